@@ -1,0 +1,49 @@
+// Package testenv starts the real servers that tests run against, each on a
+// free loopback port, and finds the files that they read.
+package testenv
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Root returns the project's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Skip skips a test that lacks something. In CI nothing may be lacking, so
+// there it fails.
+func Skip(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("in CI a skip is a failure: "+format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// Shared returns the path of a file in the folder "shared" beside the project,
+// which holds data that may not be redistributed. It skips when that is absent.
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(Root(), "..", "shared", name)
+	if _, err := os.Stat(path); err != nil {
+		Skip(t, "../shared/%s is absent", name)
+	}
+	return path
+}
+
+// FreePort returns a loopback port that nothing listens on.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}

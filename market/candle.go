@@ -1,0 +1,35 @@
+// Package market turns candles into indicators and setups. The file readers
+// and the live sources are beneath it.
+package market
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Candle is one finished period of a token's price, in the base.
+type Candle struct {
+	Time   int64   `json:"time"` // when it opened, Unix seconds
+	Open   float64 `json:"open"`
+	High   float64 `json:"high"`
+	Low    float64 `json:"low"`
+	Close  float64 `json:"close"`
+	Volume float64 `json:"volume"`
+}
+
+// Check returns what is impossible about the candle, or nil.
+func (c Candle) Check() error {
+	for _, price := range [...]float64{c.Open, c.High, c.Low, c.Close} {
+		if !(price > 0) || math.IsInf(price, 0) {
+			return fmt.Errorf("price %v is not a positive number", price)
+		}
+	}
+	if c.High < max(c.Open, c.Close) || c.Low > min(c.Open, c.Close) {
+		return fmt.Errorf("open %v and close %v must lie between low %v and high %v", c.Open, c.Close, c.Low, c.High)
+	}
+	if !(c.Volume >= 0) || math.IsInf(c.Volume, 0) {
+		return errors.New("volume is negative or not a number")
+	}
+	return nil
+}

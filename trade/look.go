@@ -1,0 +1,73 @@
+package trade
+
+import "github.com/ethereum/go-ethereum/common"
+
+// Look is the world as one block shows it.
+type Look struct {
+	Place
+	// Base is the vault's balance of the base. With base WETH it includes
+	// native ether, of which Native is the part.
+	Base   Amount
+	Native Amount
+	// BaseUSD and EtherUSD are the feeds' last answers, however old. BaseStale
+	// says why BaseUSD must not be traded on, and is empty when it may.
+	BaseUSD   Amount
+	EtherUSD  Amount
+	BaseStale string
+	// Tokens follows the order of the configured tokens.
+	Tokens []TokenLook
+	// SwapGas estimates the ether that one swap would burn now.
+	SwapGas Amount
+	// Session is nil where there is no vault.
+	Session *Session
+	// Account is the agent's key; zero where there is none.
+	Account Account
+	// History is nil on a vault that keeps none, and where there is no vault.
+	History *History
+}
+
+// TokenLook is one token's part of a Look.
+type TokenLook struct {
+	Token   Token
+	Balance Amount
+	Head    common.Hash
+	USD     Amount // the feed's last answer, however old
+	// Price is one whole token in the base, by the feeds. Stale says why it must
+	// not be traded on (either feed, or the sequencer), and is empty when it may.
+	Price float64
+	Stale string
+	// PoolPrice is the price that a quote for one stake implies, the pool's fee
+	// taken out. It is 0 when the pool gave no quote.
+	PoolPrice float64
+	// Fee is the pool's fee for one swap, as a fraction.
+	Fee float64
+	// Range is where the price went since the last look. Only a backtest knows
+	// it; zero means the one price above.
+	Range Range
+}
+
+// Session is what the vault lets the agent's key do.
+type Session struct {
+	Active             bool   `json:"active"`
+	ExpiresAt          int64  `json:"expires_at"`
+	PerTxLimit         Amount `json:"per_tx_limit"` // USD
+	DailyLimit         Amount `json:"daily_limit"`  // USD
+	DailySpent         Amount `json:"daily_spent"`  // USD, at this block: the refill is taken off
+	MaxPositionSizePct int    `json:"max_position_size_pct"`
+	MaxSlippageBps     int    `json:"max_slippage_bps"`
+}
+
+// Account is the agent's key at one block.
+type Account struct {
+	Nonce   uint64 // of its next transaction
+	Balance Amount // of Ether
+	// BaseFee and Tip are the going price of one unit of gas, in Ether.
+	BaseFee Amount
+	Tip     Amount
+}
+
+// History says how far the vault's record of swaps reaches.
+type History struct {
+	Swaps     uint64 // how many there have been
+	LastBlock uint64 // the block of the latest
+}

@@ -1,0 +1,109 @@
+package trade
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+
+	"github.com/ethereum/go-ethereum/common"
+)
+
+// Action is what a decision asks for. An order's action is Buy or Sell.
+type Action string
+
+// The three answers that a model may give.
+const (
+	Buy  Action = "BUY"
+	Sell Action = "SELL"
+	Hold Action = "HOLD"
+)
+
+// ID names one decision, and the one swap that it may cause.
+type ID = common.Hash
+
+// CandleID names the decision about a token's candle. It depends on nothing
+// else, so every copy of the agent gives the same decision the same name.
+func CandleID(vault, token common.Address, candleTime int64) ID {
+	var text [2*common.AddressLength + 8]byte
+	copy(text[:], vault[:])
+	copy(text[common.AddressLength:], token[:])
+	binary.BigEndian.PutUint64(text[2*common.AddressLength:], uint64(candleTime))
+	return sha256.Sum256(text[:])
+}
+
+// ExitID names the rule-driven sale of a position that has had the given
+// number of partial sales.
+func ExitID(position ID, sales int) ID {
+	var text [common.HashLength + 8]byte
+	copy(text[:], position[:])
+	binary.BigEndian.PutUint64(text[common.HashLength:], uint64(sales))
+	return sha256.Sum256(text[:])
+}
+
+// Order is one swap between the base and a token.
+type Order struct {
+	ID       ID          `json:"id"`
+	Action   Action      `json:"action"`
+	Token    Token       `json:"token"`
+	AmountIn Amount      `json:"amount_in"`
+	MinOut   Amount      `json:"min_out"`
+	Deadline int64       `json:"deadline"` // block time, Unix seconds
+	Head     common.Hash `json:"head"`     // the token's head when this was decided; never refreshed
+	Setup    uint8       `json:"setup"`    // of a buy: a market.Setup
+	Reason   ExitReason  `json:"reason,omitempty"`
+	Price    float64     `json:"price"` // the market's price, in the base, when this was ordered
+}
+
+// Tag is the byte that the vault records with a swap: the setup of a buy or
+// the exit reason of a sale.
+func (o Order) Tag() uint8 {
+	if o.Action == Buy {
+		return o.Setup
+	}
+	return uint8(o.Reason)
+}
+
+// Place says where on the chain something happened.
+type Place struct {
+	Block     uint64      `json:"block"`
+	BlockHash common.Hash `json:"block_hash"`
+	Time      int64       `json:"time"` // the block's timestamp
+	TxHash    common.Hash `json:"tx_hash,omitzero"`
+	TxIndex   uint        `json:"tx_index,omitempty"`
+}
+
+// Fill is a swap that happened, with the amounts that really moved.
+type Fill struct {
+	Place
+	// ID is zero for a swap that no decision of this agent made: the owner's
+	// sale, or another program's swap through the published interface.
+	ID       ID         `json:"id"`
+	Action   Action     `json:"action"`
+	Token    Token      `json:"token"`
+	Quantity Amount     `json:"quantity"` // of the token
+	Value    Amount     `json:"value"`    // of the base: paid for a buy, received for a sale
+	Gas      Amount     `json:"gas"`      // of Ether, with a rollup's data fee
+	Setup    uint8      `json:"setup"`
+	Reason   ExitReason `json:"reason,omitempty"`
+	// TokenUSD and BaseUSD are the oracle's prices at the swap, or zero when
+	// the vault did not record them.
+	TokenUSD Amount `json:"token_usd,omitzero"`
+	BaseUSD  Amount `json:"base_usd,omitzero"`
+	// Link is nil on a vault that keeps no history.
+	Link *Link `json:"link,omitempty"`
+}
+
+// Link is a swap's place in the history that our vault keeps.
+type Link struct {
+	Sequence     uint64      `json:"sequence"` // the vault's first swap is 1
+	Head         common.Hash `json:"head"`     // the token's head after the swap
+	TokenBalance Amount      `json:"token_balance"`
+	BaseBalance  Amount      `json:"base_balance"`
+}
+
+// Price is the base paid or received for one whole token.
+func (f *Fill) Price() float64 {
+	if f.Quantity.IsZero() {
+		return 0
+	}
+	return f.Value.Float() / f.Quantity.Float()
+}

@@ -1,0 +1,57 @@
+package trade
+
+// Position is what the agent holds of one token. Tokens that the owner put in
+// the vault are no part of it.
+type Position struct {
+	Entry
+	ID       ID     `json:"id"` // of the buy
+	Token    Token  `json:"token"`
+	Setup    uint8  `json:"setup"`
+	Quantity Amount `json:"quantity"` // still held
+	Cost     Amount `json:"cost"`     // base paid for what is still held, without gas
+	// The rest accumulates over the round trip.
+	Sales    int    `json:"sales"`    // partial sales so far
+	Spent    Amount `json:"spent"`    // the cost of what was sold
+	Proceeds Amount `json:"proceeds"` // base received for what was sold
+	GasCost  Amount `json:"gas_cost"` // gas of every swap, in the base
+}
+
+// EntryPrice is the base paid for one whole token.
+func (p *Position) EntryPrice() float64 { return p.Cost.Float() / p.Quantity.Float() }
+
+// Unrealized estimates the round trip's profit, in the base, if the rest were
+// sold at this price for no further cost.
+func (p *Position) Unrealized(price float64) float64 {
+	return p.Quantity.Float()*price + p.Proceeds.Float() - p.Cost.Float() - p.Spent.Float() - p.GasCost.Float()
+}
+
+// Without returns the position less some tokens and their share of its cost,
+// and that share.
+func (p Position) Without(quantity Amount) (Position, Amount) {
+	share := p.Cost.ShareDown(quantity, p.Quantity)
+	p.Quantity, p.Cost = p.Quantity.Sub(quantity), p.Cost.Sub(share)
+	return p, share
+}
+
+// RoundTrip is a position from its buy to its last sale.
+type RoundTrip struct {
+	ID        ID         `json:"id"` // of the buy
+	Symbol    string     `json:"symbol"`
+	Setup     uint8      `json:"setup"`
+	Reason    ExitReason `json:"reason"`
+	OpenedAt  int64      `json:"opened_at"`
+	ClosedAt  int64      `json:"closed_at"`
+	Spent     Amount     `json:"spent"`
+	Proceeds  Amount     `json:"proceeds"`
+	GasCost   Amount     `json:"gas_cost"`
+	Profit    Amount     `json:"profit"` // Proceeds - Spent - GasCost
+	ProfitUSD Amount     `json:"profit_usd"`
+}
+
+// Return is the profit as a fraction of what was spent.
+func (r *RoundTrip) Return() float64 {
+	if r.Spent.IsZero() {
+		return 0
+	}
+	return r.Profit.Float() / r.Spent.Float()
+}
