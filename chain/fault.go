@@ -1,0 +1,110 @@
+package chain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/rpc"
+)
+
+// fault is a request's failure, in the node's words.
+type fault struct {
+	text  string // safe to show
+	words string // lower case and unredacted: for matching, never for showing
+	code  int    // JSON-RPC
+	data  []byte // of a revert
+
+	status     int // HTTP
+	retryAfter time.Duration
+
+	broken  bool // no reply came
+	limited bool
+	lagging bool
+	dropped bool // left out of a batch's reply
+}
+
+func lagging(format string, args ...any) *fault {
+	return &fault{lagging: true, text: fmt.Sprintf(format, args...)}
+}
+
+// isAnswer reports whether err is a JSON-RPC error object.
+func isAnswer(err error) bool {
+	_, ok := errors.AsType[rpc.Error](err)
+	return ok
+}
+
+// faultOf keeps nothing of err but redacted text, since errors of net/http hold the URL.
+func (n *node) faultOf(err error) *fault {
+	if err == nil {
+		return nil
+	}
+	if outer, ok := errors.AsType[*url.Error](err); ok {
+		err = outer.Err
+	}
+	f, message := &fault{dropped: errors.Is(err, rpc.ErrMissingBatchResponse)}, err.Error()
+	if reply, ok := errors.AsType[*httpError](err); ok {
+		f.status, f.code, f.retryAfter = reply.status, reply.code, reply.retryAfter
+	} else if answer, ok := errors.AsType[rpc.Error](err); ok {
+		f.code = answer.ErrorCode()
+	} else {
+		f.broken = !f.dropped
+	}
+	if detailed, ok := errors.AsType[rpc.DataError](err); ok {
+		var detail string
+		if f.data, detail = errorData(detailed.ErrorData()); detail != "" {
+			message += ": " + detail
+		}
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		message = fmt.Sprintf("no answer within %s", n.opts.Timeout)
+	}
+	f.words, f.text = strings.ToLower(message), n.secrets.clean(message)
+	return f
+}
+
+// errorData reads an error's data field: revert data in hex, which Nethermind
+// prefixes and some gateways nest, or more words.
+func errorData(field any) (data []byte, detail string) {
+	switch field := field.(type) {
+	case map[string]any:
+		return errorData(field["data"])
+	case string:
+		if data, err := hexutil.Decode(strings.TrimPrefix(field, "Reverted ")); err == nil {
+			return data, ""
+		}
+		return nil, field
+	}
+	return nil, ""
+}
+
+func (f *fault) says(phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(f.words, phrase) })
+}
+
+// reverted reports whether the EVM ran the call and it failed.
+func (f *fault) reverted() bool {
+	return f.code == 3 || f.says("revert", "vm execution error", "evm error", "evmerror", "out of gas",
+		"invalid opcode", "invalid jump", "stack underflow", "gas required exceeds")
+}
+
+func (f *fault) rateLimited() bool {
+	return f.limited || f.status == http.StatusTooManyRequests || f.code == http.StatusTooManyRequests || f.code == -32005 ||
+		f.says("rate limit", "rate-limit", "too many requests", "request limit", "compute units")
+}
+
+func (f *fault) batchTooLarge() bool {
+	return f.dropped || f.status == http.StatusRequestEntityTooLarge || f.says("batch", "response too large")
+}
+
+// behind reports whether the node lacks the block that was asked for.
+func (f *fault) behind() bool {
+	return f.lagging || f.says("header not found", "header for hash not found", "unknown block", "block not found",
+		"beyond current head", "blockoutofrange", "resource not found", "missing trie node", "historical state")
+}

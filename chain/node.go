@@ -1,0 +1,218 @@
+package chain
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/rpc"
+)
+
+const (
+	batchElementsMax = 100
+	// batchElementsSafe is a size that even public nodes' rate limits let through.
+	batchElementsSafe = 10
+	// restMax bounds the pause that a Retry-After header can impose, because an
+	// exit may be waiting.
+	restMax = time.Minute
+)
+
+// node is one URL, with what has been learned about it.
+type node struct {
+	name    string
+	url     string // empty for a node in this process
+	secrets redactor
+	opts    Options
+	http    *http.Client
+
+	mu        sync.Mutex
+	conn      *rpc.Client // nil until first used
+	chainID   uint64      // 0 until asked, and again after a broken connection
+	batchMax  int
+	restUntil time.Time
+}
+
+func newNode(name, address string, opts Options) (*node, error) {
+	address = strings.TrimSpace(address)
+	// The parser's error quotes the URL, so it is dropped.
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Hostname() == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
+		return nil, settingf("%s is not a node's URL; write one that starts with https://, http://, wss:// or ws://", name)
+	}
+	return &node{
+		name: name, url: address, secrets: newRedactor(parsed), opts: opts, batchMax: batchElementsMax,
+		http: &http.Client{Transport: newTransport(opts.ReplyBytesMax)},
+	}, nil
+}
+
+func (n *node) connect(ctx context.Context) (*rpc.Client, error) {
+	n.mu.Lock()
+	conn := n.conn
+	n.mu.Unlock()
+	if conn != nil {
+		return conn, nil
+	}
+	conn, err := rpc.DialOptions(ctx, n.url, rpc.WithHTTPClient(n.http), rpc.WithWebsocketMessageSizeLimit(n.opts.ReplyBytesMax))
+	if err != nil {
+		return nil, err
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.conn != nil {
+		conn.Close()
+	} else {
+		n.conn = conn
+	}
+	return n.conn, nil
+}
+
+func (n *node) close() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.conn != nil {
+		n.conn.Close()
+	}
+	if n.http != nil {
+		n.http.CloseIdleConnections()
+	}
+}
+
+// rest is how much longer the node wants to be left alone.
+func (n *node) rest() time.Duration {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return max(0, time.Until(n.restUntil))
+}
+
+// forget makes the node prove its chain again.
+func (n *node) forget() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.chainID = 0
+}
+
+func (n *node) identify(ctx context.Context) (uint64, *fault) {
+	n.mu.Lock()
+	id := hexutil.Uint64(n.chainID)
+	n.mu.Unlock()
+	if id != 0 {
+		return uint64(id), nil
+	}
+	if f := n.exchange(ctx, []*request{{method: "eth_chainId", into: &id}}); f != nil {
+		return 0, f
+	}
+	if id == 0 {
+		return 0, &fault{text: "it names no chain id"}
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.chainID = uint64(id)
+	return n.chainID, nil
+}
+
+// serve sends the requests in batches that the node takes, halving a batch that
+// it refuses for its size and remembering the smaller size.
+func (n *node) serve(ctx context.Context, requests []*request) *fault {
+	for len(requests) > 0 {
+		n.mu.Lock()
+		size := min(len(requests), n.batchMax)
+		n.mu.Unlock()
+		f := n.exchange(ctx, requests[:size])
+		left := unanswered(requests)
+		switch {
+		case f == nil:
+		case size > 1 && f.batchTooLarge():
+			n.shrink(size)
+		case size > batchElementsSafe && f.rateLimited() && len(left) == len(requests):
+			// A limiter that counts calls refuses a batch above its burst for ever.
+			n.shrink(size)
+			return f
+		default:
+			return f
+		}
+		requests = left
+	}
+	return nil
+}
+
+func (n *node) shrink(refused int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.batchMax = min(n.batchMax, (refused+1)/2)
+}
+
+// exchange is one round trip. It returns the first failure, having kept every answer.
+func (n *node) exchange(ctx context.Context, requests []*request) *fault {
+	results := make([]json.RawMessage, len(requests))
+	batch := make([]rpc.BatchElem, len(requests))
+	for i, r := range requests {
+		batch[i] = rpc.BatchElem{Method: r.method, Args: r.args, Result: &results[i]}
+	}
+	whole := n.faultOf(n.roundTrip(ctx, batch))
+	var first *fault
+	for i, r := range requests {
+		f := whole
+		if f == nil {
+			f = r.settle(results[i], n.faultOf(batch[i].Error))
+		}
+		if f != nil && !f.rateLimited() {
+			r.failures++
+		}
+		if first == nil {
+			first = f
+		}
+	}
+	if whole != nil {
+		n.note(whole)
+	}
+	return first
+}
+
+func (n *node) roundTrip(ctx context.Context, batch []rpc.BatchElem) error {
+	ctx, cancel := context.WithTimeout(ctx, n.opts.Timeout)
+	defer cancel()
+	conn, err := n.connect(ctx)
+	if err != nil {
+		return err
+	}
+	if len(batch) > 1 {
+		return conn.BatchCallContext(ctx, batch)
+	}
+	// Private relays take no batches, not even of one.
+	err = conn.CallContext(ctx, batch[0].Result, batch[0].Method, batch[0].Args...)
+	if isAnswer(err) {
+		batch[0].Error, err = err, nil
+	}
+	return err
+}
+
+func (n *node) note(f *fault) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if f.retryAfter > 0 {
+		n.restUntil = time.Now().Add(min(f.retryAfter, restMax))
+	}
+	if f.broken {
+		n.chainID = 0 // whatever comes back on this port may be another chain
+	}
+}
+
+// explain turns a failure into an error with the node's name and a remedy.
+func (n *node) explain(f *fault) error {
+	switch {
+	case f.behind():
+		return fmt.Errorf("%w: %s: %s; wait for it, or add another URL", ErrNodeBehind, n.name, f.text)
+	case f.rateLimited():
+		return fmt.Errorf("%s is limiting requests: %s; add another URL, or use a larger plan", n.name, f.text)
+	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
+		return fmt.Errorf("%s refused access: %s; check the key in the URL", n.name, f.text)
+	}
+	return fmt.Errorf("%s failed: %s; check the URL and that the node is running", n.name, f.text)
+}

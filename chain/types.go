@@ -1,0 +1,104 @@
+// Package chain is the agent's access to the blockchain: nodes, the vault,
+// quotes, signing and oracle rounds. It remembers nothing about trades; the
+// journal, the nonce and reorganisations are its caller's.
+package chain
+
+import (
+	"crypto/ecdsa"
+	"errors"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/trade"
+)
+
+// The errors that callers branch on. Match them with errors.Is.
+var (
+	// ErrSetting marks an error that only a change of configuration mends.
+	ErrSetting = errors.New("a setting is wrong")
+	// ErrWrongChain means that a node serves another chain than the configured one.
+	ErrWrongChain = errors.New("wrong chain")
+	// ErrNodeBehind means that the node lacks a block that is known to exist.
+	ErrNodeBehind = errors.New("the node is behind")
+	// ErrUnknown means that the node cannot say yet what became of a transaction.
+	ErrUnknown = errors.New("the transaction's outcome is not known yet")
+	// ErrNonceUsed means that a transaction with this nonce has been mined. It
+	// may be the very one that was sent.
+	ErrNonceUsed = errors.New("the nonce is already used")
+	// ErrUnderpriced means that the fee is too low, for the node or for
+	// replacing the transaction that holds the nonce.
+	ErrUnderpriced = errors.New("the transaction's fee is too low")
+	// ErrNoGasMoney means that the agent's key cannot pay for the transaction.
+	ErrNoGasMoney = errors.New("the agent's key has too little ether for gas")
+	// ErrUnsellable means that a token, once bought, could not be sold again.
+	ErrUnsellable = errors.New("the token could not be sold again")
+)
+
+// The values of Config.Rollup.
+const (
+	RollupOP       = "op"
+	RollupArbitrum = "arbitrum"
+)
+
+// Asset is a token with its price feed and its route to the base. On our own
+// vault the listing overrides the feed, its age and the route.
+type Asset struct {
+	Symbol     string
+	Address    common.Address
+	Feed       common.Address
+	FeedMaxAge time.Duration
+	V3FeeTier  uint32 // 0: the V2 route
+}
+
+// Config says what a Venue trades, where, and with which key.
+type Config struct {
+	ChainID uint64
+	Rollup  string // "", RollupOP or RollupArbitrum
+	Base    Asset
+	Tokens  []Asset
+	WETH    Asset // its feed prices gas
+
+	V2Router      common.Address
+	V3Quoter      common.Address
+	SequencerFeed common.Address // zero where there is no sequencer
+
+	Stake string // whole base tokens
+
+	// Vault is zero in a dry run, which has prices and quotes only. Our own vault
+	// names its permission manager and swap intent; a plain one needs both given.
+	Vault             common.Address
+	PermissionManager common.Address
+	SwapIntent        common.Address
+
+	Key     *ecdsa.PrivateKey // may be nil: nothing can be signed then
+	Private *Client           // optional: takes the sends
+}
+
+// Fees is the price offered for one unit of gas, in Ether.
+type Fees struct{ Tip, Cap trade.Amount }
+
+// Signed is a transaction that is ready to send.
+type Signed struct {
+	Hash common.Hash
+	Raw  []byte
+	Gas  uint64 // its limit
+}
+
+// Receipt is what became of a mined transaction.
+type Receipt struct {
+	trade.Place
+	Gas      trade.Amount // of Ether, with a rollup's data fee
+	Fill     *trade.Fill  // nil when it reverted or was no swap
+	Reverted bool
+}
+
+// RevertError is a contract's refusal.
+type RevertError struct {
+	// Name is the Solidity error's name, or the text of a plain revert.
+	Name string
+	// Sentence says what was refused, with its numbers and a remedy.
+	Sentence string
+}
+
+func (e *RevertError) Error() string { return e.Sentence }
