@@ -1,0 +1,177 @@
+// Package keys reads and writes private keys. None of its errors quotes a key,
+// a password or a file's content.
+package keys
+
+import (
+	"bytes"
+	"crypto/ecdsa"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/ethereum/go-ethereum/accounts/keystore"
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+	"github.com/google/uuid"
+)
+
+// ErrWrongPassword means that a keystore file did not open with the password.
+var ErrWrongPassword = errors.New("the password does not open the keystore file")
+
+const (
+	keyDigits    = 64
+	fileBytesMax = 64 << 10
+	// These bound what opening a file may cost: four times the standard scrypt
+	// setting, which is a gigabyte, and some seconds of PBKDF2.
+	scryptWorkMax   = 4 * keystore.StandardScryptN * 8
+	pbkdf2RoundsMax = 10_000_000
+)
+
+// Parse reads a key of 64 hex digits, with or without 0x, quotes or white space
+// around it.
+func Parse(text string) (*ecdsa.PrivateKey, error) {
+	digits := strings.TrimPrefix(strings.ToLower(strings.Trim(text, "\ufeff \t\r\n\"'")), "0x")
+	raw, err := hex.DecodeString(digits)
+	switch {
+	case len(strings.Fields(digits)) >= 12:
+		return nil, errors.New("the private key looks like a seed phrase; give one account's key, as 64 hex digits")
+	case err == nil && len(raw) == common.AddressLength:
+		return nil, errors.New("the private key looks like an address; give the account's key, as 64 hex digits")
+	case len(digits) != keyDigits:
+		return nil, fmt.Errorf("the private key has %d characters; it must be %d hex digits, with or without 0x", len(digits), keyDigits)
+	case err != nil:
+		return nil, errors.New("the private key has a character that is no hex digit; copy it again")
+	}
+	key, err := crypto.ToECDSA(raw)
+	if err != nil {
+		return nil, errors.New("the private key is zero or too large to be one; make a new one with `zqagent key new`")
+	}
+	return key, nil
+}
+
+// ReadKeystore decrypts a keystore file of version 3.
+func ReadKeystore(path, password string) (*ecdsa.PrivateKey, error) {
+	content, err := readSmall(path)
+	if err != nil {
+		return nil, err
+	}
+	return Decrypt(content, password)
+}
+
+func readSmall(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, fileBytesMax+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if len(content) > fileBytesMax {
+		return nil, fmt.Errorf("the keystore file is over %d KiB, so it is none; check its path", fileBytesMax>>10)
+	}
+	return content, nil
+}
+
+// unreadable leaves the path out, in case a key was given in its place.
+func unreadable(err error) error {
+	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = withPath.Err
+	}
+	return fmt.Errorf("the keystore file cannot be read: %w; check its path", err)
+}
+
+var errDamaged = errors.New("the file is not a keystore file of version 3, or is damaged; restore it from a backup")
+
+// Decrypt opens the content of a keystore file of version 3.
+func Decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error) {
+	content = asUTF8(content)
+	var file struct {
+		Version int
+		Crypto  struct{ KDFParams struct{ N, R, P, C, DKLen float64 } }
+	}
+	if json.Unmarshal(content, &file) != nil || file.Version != 3 {
+		return nil, errDamaged
+	}
+	if p := file.Crypto.KDFParams; p.N*p.R*max(p.P, 1) > scryptWorkMax || p.C > pbkdf2RoundsMax || p.DKLen > 1024 {
+		return nil, errors.New("the keystore file would take too much memory or time to open; export the key again with standard settings")
+	}
+	// go-ethereum panics on a file that lacks a parameter.
+	defer func() {
+		if recover() != nil {
+			key, err = nil, errDamaged
+		}
+	}()
+	opened, err := keystore.DecryptKey(content, password)
+	switch {
+	case errors.Is(err, keystore.ErrDecrypt):
+		return nil, fmt.Errorf("%w; check the password", ErrWrongPassword)
+	case err != nil:
+		return nil, errDamaged
+	}
+	return opened.PrivateKey, nil
+}
+
+// asUTF8 undoes what Windows editors and PowerShell do to a file.
+func asUTF8(content []byte) []byte {
+	wide, ok := bytes.CutPrefix(content, []byte{0xff, 0xfe})
+	if !ok {
+		return bytes.TrimPrefix(content, []byte("\ufeff"))
+	}
+	units := make([]uint16, len(wide)/2)
+	for i := range units {
+		units[i] = uint16(wide[2*i]) | uint16(wide[2*i+1])<<8
+	}
+	return []byte(string(utf16.Decode(units)))
+}
+
+// New makes a key and writes it to a new keystore file that only its owner can
+// read. It never overwrites a file. Encrypting takes 256 MB for about a second.
+func New(path, password string) (*ecdsa.PrivateKey, error) {
+	return create(path, password, keystore.StandardScryptN, keystore.StandardScryptP)
+}
+
+func create(path, password string, scryptN, scryptP int) (*ecdsa.PrivateKey, error) {
+	if password == "" {
+		return nil, errors.New("the password is empty, which would leave the key unprotected; choose one")
+	}
+	key, err := crypto.GenerateKey()
+	if err != nil {
+		return nil, fmt.Errorf("making a key: %w", err)
+	}
+	plain := &keystore.Key{Id: uuid.New(), Address: crypto.PubkeyToAddress(key.PublicKey), PrivateKey: key}
+	content, err := keystore.EncryptKey(plain, password, scryptN, scryptP)
+	if err != nil {
+		return nil, fmt.Errorf("encrypting the key: %w", err)
+	}
+	if err := writeNew(path, content); err != nil {
+		return nil, err
+	}
+	return key, nil
+}
+
+func writeNew(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fmt.Errorf("making the keystore file's folder: %w; choose another path", err)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s: %w, and may hold a key that guards money; choose another path", path, fs.ErrExist)
+	}
+	if err != nil {
+		return fmt.Errorf("creating the keystore file: %w; choose another path", err)
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return fmt.Errorf("writing the keystore file: %w", errors.Join(err, os.Remove(path)))
+	}
+	return nil
+}
