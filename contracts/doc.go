@@ -1,0 +1,17 @@
+// Package contracts holds the Go bindings of the vault's contracts, whose
+// source is in src. Deploying Factory deploys them all, and Reverts lists every
+// reason for which they revert. docs/vault.md says what they guarantee.
+package contracts
+
+//go:generate go run ./internal/bindgen
+
+// The routes that a listing can name, as PermissionManager numbers them.
+const (
+	RouteV2 uint8 = iota
+	RouteV3SwapRouter
+	RouteV3SwapRouter02
+)
+
+// DefaultToleranceBps is the maxSlippageBps to grant unless the owner chooses
+// another. docs/vault.md has the replay of a crash from which it follows.
+const DefaultToleranceBps = 200

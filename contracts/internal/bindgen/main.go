@@ -1,0 +1,116 @@
+// Command bindgen compiles the contracts and writes their Go bindings. It runs
+// in the contracts folder, after "npm ci".
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/accounts/abi/abigen"
+)
+
+// contract names one of forge's artifacts.
+type contract struct {
+	source, name string
+	deployed     bool // by Go code, which then needs its bytecode
+}
+
+type binding struct {
+	file, pkg string
+	contracts []contract
+}
+
+var bindings = []binding{
+	{"bindings.gen.go", "contracts", []contract{
+		{"Reverts", "Reverts", false},
+		{"Factory", "Factory", true},
+		{"PermissionManager", "PermissionManager", false},
+		{"SwapIntent", "SwapIntent", false},
+		{"Vault", "Vault", false},
+	}},
+	{"dev/bindings.gen.go", "dev", []contract{
+		{"Exchange", "Pool", false},
+		{"Exchange", "Router", true},
+		{"Feed", "Feed", true},
+		{"Mover", "Mover", true},
+		{"Multicall", "Multicall", true},
+		{"PlainVault", "PlainVault", true},
+		{"Tokens", "TaxToken", true},
+		{"Tokens", "Token", true},
+		{"Tokens", "WETH", true},
+	}},
+}
+
+func main() {
+	check := flag.Bool("check", false, "write nothing, and fail if the bindings are stale")
+	flag.Parse()
+	if err := run(*check); err != nil {
+		fmt.Fprintln(os.Stderr, "bindgen:", err)
+		os.Exit(1)
+	}
+}
+
+func run(check bool) error {
+	if output, err := exec.Command("./forge.sh", "build", "src", "dev").CombinedOutput(); err != nil {
+		return fmt.Errorf("forge build: %w\n%s", err, output)
+	}
+	for _, b := range bindings {
+		code, err := b.generate()
+		if err != nil {
+			return fmt.Errorf("%s: %w", b.file, err)
+		}
+		if !check {
+			if err := os.WriteFile(b.file, []byte(code), 0o644); err != nil {
+				return err
+			}
+		} else if committed, err := os.ReadFile(b.file); err != nil || string(committed) != code {
+			return fmt.Errorf("contracts/%s is stale; run \"go generate ./contracts/...\"", b.file)
+		}
+	}
+	return nil
+}
+
+func (b binding) generate() (string, error) {
+	var names, abis, bytecodes []string
+	for _, c := range b.contracts {
+		abi, bytecode, err := c.read()
+		if err != nil {
+			return "", err
+		}
+		names, abis, bytecodes = append(names, c.name), append(abis, abi), append(bytecodes, bytecode)
+	}
+	// The placeholders give each contract the id that bind's deployer looks it up by.
+	ids := make(map[string]string)
+	for _, name := range names {
+		ids[name] = name
+	}
+	return abigen.BindV2(names, abis, bytecodes, b.pkg, ids, nil)
+}
+
+func (c contract) read() (abi, bytecode string, err error) {
+	raw, err := os.ReadFile(filepath.Join("out", c.source+".sol", c.name+".json"))
+	if err != nil {
+		return "", "", err
+	}
+	var artifact struct {
+		ABI      json.RawMessage
+		Bytecode struct{ Object string }
+	}
+	if err := json.Unmarshal(raw, &artifact); err != nil {
+		return "", "", err
+	}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, artifact.ABI); err != nil {
+		return "", "", err
+	}
+	if c.deployed {
+		bytecode = strings.TrimPrefix(artifact.Bytecode.Object, "0x")
+	}
+	return compact.String(), bytecode, nil
+}

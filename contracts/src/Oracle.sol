@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+
+import {Reverts} from "./Reverts.sol";
+import {IFeed} from "./External.sol";
+import {Price} from "./Types.sol";
+
+/// @notice Reads Chainlink feeds, and refuses an answer that cannot be trusted.
+/// @dev Safety: a fresh answer is within the feed's deviation of the market.
+/// @dev Liveness: a refusal stops an agent's swaps, never the owner.
+library Oracle {
+    /// @dev Both counts of decimals are at most 18, so scaling loses nothing.
+    function read(address feed, uint256 maxAge, uint256 feedDecimals, uint256 tokenDecimals)
+        internal
+        view
+        returns (Price memory)
+    {
+        (, int256 answer,, uint256 updatedAt,) = IFeed(feed).latestRoundData();
+        if (answer <= 0) revert Reverts.BadPrice(feed, answer);
+        if (updatedAt > block.timestamp) revert Reverts.FuturePrice(feed, updatedAt, block.timestamp);
+        uint256 age = block.timestamp - updatedAt;
+        if (age > maxAge) revert Reverts.StalePrice(feed, age, maxAge);
+
+        uint256 usd18 = uint256(answer) * 10 ** (18 - feedDecimals);
+        return Price({usd: usd18 / 1e10, unitValue: usd18 * 10 ** (18 - tokenDecimals)});
+    }
+
+    /// @dev This feed changes only with the sequencer's status, so its age means nothing.
+    function checkSequencer(address feed, uint256 grace) internal view {
+        if (feed == address(0)) return;
+        (, int256 answer, uint256 since,,) = IFeed(feed).latestRoundData();
+        if (answer != 0) revert Reverts.SequencerDown();
+        // Arbitrum's feed reads "up since 0" until it is initialized.
+        if (since == 0) revert Reverts.SequencerDown();
+        if (block.timestamp <= since + grace) revert Reverts.SequencerGrace(since + grace + 1);
+    }
+}

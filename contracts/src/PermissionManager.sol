@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.39;
+
+import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
+import {Reverts} from "./Reverts.sol";
+import {Listings} from "./Listings.sol";
+import {SwapIntent} from "./SwapIntent.sol";
+import {BPS, DOLLAR, Settings, Terms} from "./Types.sol";
+
+/// @notice Agents' sessions and their dollar limits, shared by all of a deployment's vaults.
+contract PermissionManager is Listings {
+    /// @dev One storage slot, since every buy reads and writes it.
+    struct Session {
+        uint40 expiresAt; // zero when there is no session
+        uint40 dailyLimitUSD;
+        uint40 perTxLimitUSD;
+        uint8 maxPositionSizePct;
+        uint16 maxSlippageBps;
+        uint72 spent; // in SPEND_PER_USD, as of spentAt
+        uint40 spentAt;
+    }
+
+    /// @dev Spend is kept finer than the limits, or small buys would each cost a whole dollar.
+    uint256 private constant SPEND_PER_USD = 1e8;
+    uint256 private constant LIMIT_USD_MAX = type(uint40).max;
+
+    address public immutable factory;
+    address public immutable swapIntent;
+
+    mapping(address vault => bool) public isVault;
+    mapping(address agent => Session) private granted;
+
+    event SessionCreated(address indexed agent, uint256 expiresAt);
+    event SessionRevoked(address indexed agent);
+
+    constructor(Settings memory settings) Listings(settings) {
+        factory = msg.sender;
+        swapIntent = address(new SwapIntent(this, settings.base, settings.weth));
+    }
+
+    /// @notice Grants a session, replacing the agent's present one and forgetting its spend.
+    /// @dev The lists must name executeSwap and the swap intent. Other entries grant nothing.
+    function createSession(
+        address agent,
+        uint256 expiresAt,
+        uint256 dailyLimitUSD,
+        uint256 perTxLimitUSD,
+        uint256 maxPositionSizePct,
+        uint256 maxSlippageBps,
+        uint256 maxLeverage,
+        bytes4[] memory allowedOperations,
+        address[] memory allowedProtocols
+    ) external onlyOwner {
+        if (agent == address(0)) revert Reverts.ZeroAddress();
+        if (expiresAt <= block.timestamp) revert Reverts.BadExpiry(expiresAt, block.timestamp);
+        if (expiresAt > type(uint40).max) revert Reverts.BadExpiry(expiresAt, block.timestamp);
+        if (dailyLimitUSD > LIMIT_USD_MAX) revert Reverts.LimitTooLarge(dailyLimitUSD, LIMIT_USD_MAX);
+        if (perTxLimitUSD > LIMIT_USD_MAX) revert Reverts.LimitTooLarge(perTxLimitUSD, LIMIT_USD_MAX);
+        if (maxPositionSizePct > 100) revert Reverts.BadPositionSize(maxPositionSizePct);
+        if (maxSlippageBps >= BPS) revert Reverts.BadSlippage(maxSlippageBps);
+        if (maxLeverage != 1) revert Reverts.BadLeverage(maxLeverage);
+        _requireSwapGranted(allowedOperations, allowedProtocols);
+
+        granted[agent] = Session({
+            expiresAt: uint40(expiresAt),
+            dailyLimitUSD: uint40(dailyLimitUSD),
+            perTxLimitUSD: uint40(perTxLimitUSD),
+            maxPositionSizePct: uint8(maxPositionSizePct),
+            maxSlippageBps: uint16(maxSlippageBps),
+            spent: 0,
+            spentAt: uint40(block.timestamp)
+        });
+        emit SessionCreated(agent, expiresAt);
+    }
+
+    /// @notice Ends a session at once. Revoking one that does not exist succeeds too.
+    function revokeSession(address agent) external onlyOwner {
+        delete granted[agent];
+        emit SessionRevoked(agent);
+    }
+
+    function addVault(address vault) external {
+        if (msg.sender != factory) revert Reverts.NotFactory(msg.sender);
+        isVault[vault] = true;
+    }
+
+    /// @notice Called by a vault before an agent's swap. A buy is charged its whole amountIn.
+    /// @return terms What the vault must hold the fill to.
+    function authorize(address agent, address token, bool buy, uint256 amountIn) external returns (Terms memory terms) {
+        if (!isVault[msg.sender]) revert Reverts.NotVault(msg.sender);
+        Session memory session = granted[agent];
+        if (session.expiresAt == 0) revert Reverts.NoSession(agent);
+        if (block.timestamp >= session.expiresAt) revert Reverts.SessionExpired(agent, session.expiresAt);
+
+        terms.listing = requireListing(token);
+        (terms.token, terms.base) = _prices(terms.listing);
+        terms.maxSlippageBps = session.maxSlippageBps;
+        terms.maxPositionSizePct = session.maxPositionSizePct;
+        if (buy) _charge(agent, session, Math.ceilDiv(amountIn * terms.base.unitValue, DOLLAR / SPEND_PER_USD));
+    }
+
+    function hasActiveSession(address agent) external view returns (bool) {
+        return block.timestamp < granted[agent].expiresAt;
+    }
+
+    /// @notice A session as last stored; all zeros when there is none. Its spend is rounded up.
+    function sessions(address account)
+        external
+        view
+        returns (
+            address agent,
+            uint256 expiresAt,
+            uint256 dailyLimitUSD,
+            uint256 perTxLimitUSD,
+            uint256 maxPositionSizePct,
+            uint256 maxSlippageBps,
+            uint256 maxLeverage,
+            uint256 dailySpentUSD,
+            uint256 lastResetTimestamp
+        )
+    {
+        Session memory session = granted[account];
+        if (session.expiresAt != 0) (agent, maxLeverage) = (account, 1);
+        expiresAt = session.expiresAt;
+        dailyLimitUSD = session.dailyLimitUSD;
+        perTxLimitUSD = session.perTxLimitUSD;
+        maxPositionSizePct = session.maxPositionSizePct;
+        maxSlippageBps = session.maxSlippageBps;
+        dailySpentUSD = _usdUp(session.spent);
+        lastResetTimestamp = session.spentAt;
+    }
+
+    /// @notice The spend that counts against the daily limit now, in whole dollars, rounded up.
+    function spentUSD(address agent) external view returns (uint256) {
+        return _usdUp(_spentNow(granted[agent]));
+    }
+
+    function _charge(address agent, Session memory session, uint256 cost) private {
+        uint256 perTx = session.perTxLimitUSD;
+        if (cost > perTx * SPEND_PER_USD) revert Reverts.PerTxLimitExceeded(_usdUp(cost), perTx);
+        uint256 spent = _spentNow(session);
+        uint256 available = session.dailyLimitUSD * SPEND_PER_USD - spent;
+        if (cost > available) revert Reverts.DailyLimitExceeded(_usdUp(cost), available / SPEND_PER_USD);
+        // The sum is at most LIMIT_USD_MAX * SPEND_PER_USD, which is below 2^67.
+        granted[agent].spent = uint72(spent + cost);
+        granted[agent].spentAt = uint40(block.timestamp);
+    }
+
+    /// @dev The limit refills evenly over a day, so no moment lets it be spent twice.
+    function _spentNow(Session memory session) private view returns (uint256) {
+        uint256 refill = (block.timestamp - session.spentAt) * session.dailyLimitUSD * SPEND_PER_USD / 1 days;
+        return Math.saturatingSub(session.spent, refill);
+    }
+
+    function _usdUp(uint256 spend) private pure returns (uint256) {
+        return Math.ceilDiv(spend, SPEND_PER_USD);
+    }
+
+    function _requireSwapGranted(bytes4[] memory operations, address[] memory protocols) private view {
+        bytes4 operation = SwapIntent.executeSwap.selector;
+        uint256 i = 0;
+        while (i < operations.length && operations[i] != operation) i++;
+        if (i == operations.length) revert Reverts.SwapNotGranted(operation, swapIntent);
+        i = 0;
+        while (i < protocols.length && protocols[i] != swapIntent) i++;
+        if (i == protocols.length) revert Reverts.SwapNotGranted(operation, swapIntent);
+    }
+}
