@@ -1,0 +1,131 @@
+package world
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"math/big"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/contracts"
+	"zqagent/contracts/dev"
+)
+
+// SequencerGrace is how long a deployment refuses prices after an outage.
+const SequencerGrace = time.Hour
+
+var (
+	factory = contracts.NewFactory()
+	manager = contracts.NewPermissionManager()
+)
+
+// Route is where a listed token trades.
+type Route struct {
+	Kind   uint8 // contracts.RouteV2 and so on
+	Router common.Address
+	Fee    int64
+}
+
+// Session is an agent's grant. Limits left at zero are generous.
+type Session struct {
+	ExpiresAt                    int64
+	DailyLimitUSD, PerTxLimitUSD int64
+	MaxPositionSizePct           int64
+	MaxSlippageBps               int64
+}
+
+// Deployment describes the contracts and the vault to make.
+type Deployment struct {
+	Route   Route
+	Session Session
+	Plain   bool // a vault with the published interface only
+	Native  bool // fund it with ether in place of WETH
+}
+
+// Deploy deploys the contracts, lists every token but the base, grants the
+// agent its session, and funds a freshly salted vault with 10,000 USDC or 5 WETH.
+func (w *World) Deploy(d Deployment) error {
+	info := &w.Info
+	if d.Native && info.Base.Symbol != WETH {
+		return errors.New("ether counts as the base only when that is WETH")
+	}
+	if err := w.deployFactory(); err != nil {
+		return err
+	}
+	b := w.Batch()
+	if err := b.createVault(d.Plain); err != nil {
+		return err
+	}
+	info.Router = d.Route.Router
+	for _, token := range info.Tokens {
+		if token != info.Base {
+			b.List(token, d.Route)
+		}
+	}
+	b.Grant(d.Session)
+	funds := info.Base.Units(map[string]float64{USDC: 10_000, WETH: 5}[info.Base.Symbol])
+	if d.Native {
+		b.Send(info.OwnerKey, info.Vault, funds, nil)
+	} else {
+		b.Transfer(info.Base, info.Vault, funds)
+	}
+	return b.Seal(0)
+}
+
+func (w *World) deployFactory() (err error) {
+	info := &w.Info
+	b := w.Batch()
+	info.Factory = b.Deploy(contracts.FactoryMetaData.Bin, factory.PackConstructor(contracts.Settings{
+		Owner: info.Owner, Base: info.Base.Address, Weth: info.Token(WETH).Address,
+		BaseFeed: info.Base.Feed, BaseMaxAge: uint32(info.Base.MaxAge.Seconds()),
+		SequencerFeed: info.SequencerFeed, SequencerGrace: uint32(SequencerGrace.Seconds()),
+	}))
+	if err = b.Seal(0); err != nil {
+		return err
+	}
+	if info.PermissionManager, err = read(w, info.Factory, factory.PackPermissionManager(), factory.UnpackPermissionManager); err != nil {
+		return err
+	}
+	info.SwapIntent, err = read(w, info.Factory, factory.PackSwapIntent(), factory.UnpackSwapIntent)
+	return err
+}
+
+func (b *Batch) createVault(plain bool) error {
+	info := &b.world.Info
+	if plain {
+		info.Vault = b.Deploy(dev.PlainVaultMetaData.Bin, dev.NewPlainVault().PackConstructor(info.Owner, info.PermissionManager))
+		return nil
+	}
+	salt, err := rand.Int(rand.Reader, new(big.Int).Lsh(common.Big1, 128))
+	if err != nil {
+		return err
+	}
+	b.Call(info.Factory, factory.PackCreateAccount(info.Owner, salt))
+	info.Vault, err = read(b.world, info.Factory, factory.PackGetAccountAddress(info.Owner, salt), factory.UnpackGetAccountAddress)
+	return err
+}
+
+// List has the owner list a token.
+func (b *Batch) List(token Token, route Route) {
+	b.asOwner(manager.PackListToken(token.Address, token.Feed, uint32(token.MaxAge.Seconds()), route.Kind, route.Router, big.NewInt(route.Fee)))
+}
+
+// Grant has the owner grant the agent a session.
+func (b *Batch) Grant(s Session) {
+	or := func(value, generous int64) *big.Int { return big.NewInt(cmp.Or(value, generous)) }
+	info := b.world.Info
+	executeSwap := [4]byte(contracts.NewSwapIntent().GetABI().Methods["executeSwap"].ID)
+	b.asOwner(manager.PackCreateSession(info.Agent, big.NewInt(s.ExpiresAt),
+		or(s.DailyLimitUSD, 10_000_000), or(s.PerTxLimitUSD, 1_000_000),
+		or(s.MaxPositionSizePct, 100), or(s.MaxSlippageBps, contracts.DefaultToleranceBps),
+		common.Big1, [][4]byte{executeSwap}, []common.Address{info.SwapIntent}))
+}
+
+// Revoke has the owner end the agent's session.
+func (b *Batch) Revoke() { b.asOwner(manager.PackRevokeSession(b.world.Info.Agent)) }
+
+func (b *Batch) asOwner(data []byte) {
+	b.Send(b.world.Info.OwnerKey, b.world.Info.PermissionManager, nil, data)
+}
