@@ -14,6 +14,18 @@ type Position struct {
 	Spent    Amount `json:"spent"`    // the cost of what was sold
 	Proceeds Amount `json:"proceeds"` // base received for what was sold
 	GasCost  Amount `json:"gas_cost"` // gas of every swap, in the base
+	// Shrunk is set once a withdrawal has taken part of the position. Its
+	// return then says more about gas than about the market.
+	Shrunk bool   `json:"shrunk,omitempty"`
+	Thesis Thesis `json:"thesis,omitzero"`
+}
+
+// Thesis is why a position was opened, in the provider's words. It is empty
+// for a position that was rebuilt from the chain.
+type Thesis struct {
+	Confidence int    `json:"confidence"`
+	Reasoning  string `json:"reasoning"`
+	Pattern    string `json:"pattern"`
 }
 
 // EntryPrice is the base paid for one whole token.

@@ -1,0 +1,68 @@
+// Package decision turns what the agent knows into BUY, SELL or HOLD. It
+// advises only: sizes, routes and limits are never its to choose.
+package decision
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// Request is one question: what to do about a token at the close of a candle.
+// It points into the agent's own state, so it is valid only during Begin.
+type Request struct {
+	ID        trade.ID
+	Time      int64 // block time
+	Token     trade.Token
+	Timeframe time.Duration
+	Reading   market.Reading
+	Series    *market.Series
+	// Price is the token's price now, in the base.
+	Price float64
+	Stake trade.Amount
+	// Fees and Gas are the costs of a round trip, as fractions of the stake.
+	Fees, Gas     float64
+	Exits         trade.ExitRules
+	MinConfidence int
+	// Learning is false when patterns neither veto nor belong in the prompt.
+	Learning bool
+	// State has the performance, the patterns and the position.
+	State *statemgr.State
+	// Look is the block that the question is asked at.
+	Look *trade.Look
+}
+
+// Position returns the token's open position, or nil.
+func (r *Request) Position() *trade.Position { return r.State.Positions[r.Token.Symbol] }
+
+// Answer is a provider's advice. Whatever was not plainly valid is a HOLD with
+// an Error.
+type Answer struct {
+	// Provider names who answered: a model, or "rules".
+	Provider string
+	Action   trade.Action
+	trade.Thesis
+	Error string
+	// Trace is kept with the decision: the prompt, every reply, every tool call.
+	Trace json.RawMessage
+	// Events are changes of state that the provider asks for, such as memories.
+	// The agent applies them with the decision.
+	Events []statemgr.Event
+}
+
+// Pending is the slow part of a decision. It runs beside the cycle and must not
+// touch the Request that it came from.
+type Pending func(ctx context.Context) Answer
+
+// Provider answers requests.
+type Provider interface {
+	// Name says what the provider is, as shown to people.
+	Name() string
+	// Begin runs on the cycle's goroutine and does no I/O. It returns either
+	// the answer, or the work that will produce it.
+	Begin(req *Request) (Answer, Pending)
+}

@@ -1,0 +1,252 @@
+package statemgr
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// MemoryStore is a Store that lasts as long as its process. It serves the demo,
+// backtests and dry runs without Redis, and encodes nothing on a commit: it
+// replays the events on a state of its own.
+type MemoryStore struct {
+	now           func() time.Time
+	decisionsKept int
+
+	mu        sync.Mutex
+	lease     Token
+	expires   time.Time
+	state     *State
+	writer    Token
+	scratch   Commit
+	trades    []Entry
+	recorded  map[string]bool
+	decisions []DecisionRecord
+	snapshots map[string]*Snapshot
+	control   Control
+}
+
+// NewMemoryStore returns an empty store that keeps the given number of
+// decisions. now times the lease; with nil a lease never expires.
+func NewMemoryStore(decisionsKept int, now func() time.Time) *MemoryStore {
+	return &MemoryStore{now: now, decisionsKept: decisionsKept, recorded: map[string]bool{}, snapshots: map[string]*Snapshot{}}
+}
+
+// Copy returns an independent store with the same contents, as a replica has.
+func (m *MemoryStore) Copy() (*MemoryStore, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	replica := &MemoryStore{
+		now: m.now, decisionsKept: m.decisionsKept, lease: m.lease, expires: m.expires, writer: m.writer,
+		trades: slices.Clone(m.trades), recorded: maps.Clone(m.recorded), decisions: slices.Clone(m.decisions),
+		snapshots: maps.Clone(m.snapshots), control: m.control,
+	}
+	var err error
+	if m.state != nil {
+		replica.state, err = m.state.Clone()
+	}
+	return replica, err
+}
+
+func (m *MemoryStore) holder() Token {
+	if m.now != nil && !m.now().Before(m.expires) {
+		return Token{}
+	}
+	return m.lease
+}
+
+func (m *MemoryStore) grant(token Token, ttl time.Duration) {
+	m.lease = token
+	if m.now != nil {
+		m.expires = m.now().Add(ttl)
+	}
+}
+
+// Acquire implements Store.
+func (m *MemoryStore) Acquire(_ context.Context, token Token, ttl time.Duration) (Control, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if holder := m.holder().Holder; holder != "" && holder != token.Holder {
+		return Control{}, ErrStandby
+	}
+	m.grant(token, ttl)
+	return m.control, nil
+}
+
+// Renew implements Store.
+func (m *MemoryStore) Renew(_ context.Context, token Token, ttl time.Duration) (Control, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.holder() != token {
+		return Control{}, ErrLeaseLost
+	}
+	m.grant(token, ttl)
+	return m.control, nil
+}
+
+// Release implements Store.
+func (m *MemoryStore) Release(_ context.Context, token Token) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.lease.Holder == token.Holder {
+		m.lease = Token{}
+	}
+	return nil
+}
+
+// Held implements Store.
+func (m *MemoryStore) Held(context.Context) (bool, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.holder() != Token{}, nil
+}
+
+// Load implements Store.
+func (m *MemoryStore) Load(context.Context) (Stored, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.state == nil {
+		return Stored{}, nil
+	}
+	state, err := m.state.Clone()
+	return Stored{state, m.writer.Holder}, err
+}
+
+// Import implements Store. No other agent can have left anything in memory.
+func (m *MemoryStore) Import(context.Context) (*Imported, error) { return nil, nil }
+
+// Commit implements Store.
+func (m *MemoryStore) Commit(_ context.Context, c *Commit) (Control, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var seq uint64
+	if m.state != nil {
+		seq = m.state.Seq
+	}
+	switch {
+	case seq == c.State.Seq && m.writer == c.Token:
+		return m.control, nil // a repeat
+	case m.holder() != c.Token, c.State.Seq <= seq, !c.Whole && (m.state == nil || c.State.Seq != seq+1):
+		return Control{}, ErrLeaseLost
+	case c.Buys && m.control.Stopped:
+		return Control{}, ErrStopped
+	}
+	if c.Whole {
+		state, err := c.State.Clone()
+		if err != nil {
+			return Control{}, err
+		}
+		m.state = state
+	} else if err := m.state.replay(c.State.Seq, c.Events, &m.scratch); err != nil {
+		return Control{}, corrupt(err)
+	}
+	m.writer = c.Token
+	m.record(c)
+	return m.control, nil
+}
+
+func (m *MemoryStore) record(c *Commit) {
+	for i := range c.Undone {
+		if e := &c.Undone[i]; e.Confirmed && e.IsTrade() {
+			delete(m.recorded, e.Key())
+			m.trades = slices.DeleteFunc(m.trades, func(t Entry) bool { return t.Key() == e.Key() })
+		}
+	}
+	for i := range c.Trades {
+		if key := c.Trades[i].Key(); !m.recorded[key] {
+			m.recorded[key] = true
+			m.trades = append(m.trades, c.Trades[i])
+		}
+	}
+	if m.decisionsKept > 0 {
+		m.decisions = keepLast(append(m.decisions, c.Decisions...), m.decisionsKept)
+	}
+	if len(c.Done) > 0 {
+		m.control.Commands = slices.DeleteFunc(slices.Clone(m.control.Commands), func(command Command) bool {
+			return slices.Contains(c.Done, command)
+		})
+	}
+}
+
+// Trades implements Store.
+func (m *MemoryStore) Trades(_ context.Context, limit int) ([]Entry, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if limit == 0 {
+		limit = len(m.trades)
+	}
+	return slices.Clone(keepLast(m.trades, limit)), nil
+}
+
+// Decisions implements Store.
+func (m *MemoryStore) Decisions(_ context.Context, visit func(*DecisionRecord) bool) error {
+	m.mu.Lock()
+	decisions := slices.Clone(m.decisions)
+	m.mu.Unlock()
+	for _, d := range slices.Backward(decisions) {
+		if !visit(&d) {
+			break
+		}
+	}
+	return nil
+}
+
+func (m *MemoryStore) snapshotInfos() []SnapshotInfo {
+	return parseSnapshotIDs(slices.Collect(maps.Keys(m.snapshots)))
+}
+
+// SaveSnapshot implements Store.
+func (m *MemoryStore) SaveSnapshot(_ context.Context, s *Snapshot) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.snapshots[s.ID()] = s
+	_, drop := thin(m.snapshotInfos())
+	for _, old := range drop {
+		delete(m.snapshots, old.ID())
+	}
+	return nil
+}
+
+// Snapshots implements Store.
+func (m *MemoryStore) Snapshots(context.Context) ([]SnapshotInfo, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.snapshotInfos(), nil
+}
+
+// Snapshot implements Store.
+func (m *MemoryStore) Snapshot(_ context.Context, id string) (*Snapshot, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.snapshots[id] == nil {
+		return nil, ErrNoSnapshot
+	}
+	return m.snapshots[id], nil
+}
+
+// Control implements Store.
+func (m *MemoryStore) Control(context.Context) (Control, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.control, nil
+}
+
+// SetStopped implements Store.
+func (m *MemoryStore) SetStopped(_ context.Context, stopped bool) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.control.Stopped = stopped
+	return nil
+}
+
+// Request implements Store.
+func (m *MemoryStore) Request(_ context.Context, command Command) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !slices.Contains(m.control.Commands, command) {
+		m.control.Commands = append(slices.Clone(m.control.Commands), command)
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package statemgr
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// errInvalidCommit marks a bug: memory holds a state that its own checks refuse.
+var errInvalidCommit = errors.New("internal error")
+
+// RedisStore is a Store in Redis 6.2 or later: a single server, Sentinel or
+// Cluster. All of one agent's keys share a hash slot.
+type RedisStore struct {
+	client            redis.UniversalClient
+	identity          Identity
+	decisionRetention time.Duration
+	commitKeys        []string
+	view              viewEncoder
+}
+
+// NewRedisStore returns the store of the agent whose vault or name the identity
+// gives. Decisions are kept for the retention; 0 keeps them all.
+func NewRedisStore(client redis.UniversalClient, id Identity, decisionRetention time.Duration) *RedisStore {
+	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
+	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control", "imported"} {
+		r.commitKeys = append(r.commitKeys, r.key(name))
+	}
+	return r
+}
+
+func (r *RedisStore) key(name string) string { return "{" + r.identity.Key() + "}:" + name }
+
+// failure says that an error came from Redis, and what to do about it.
+func failure(err error) error {
+	var reply redis.Error
+	switch {
+	case err == nil:
+		return nil
+	case !errors.As(err, &reply):
+		return fmt.Errorf("cannot reach Redis (%w); check redis_url and that the server is up", err)
+	case strings.Contains(err.Error(), "WRONGTYPE"):
+		return fmt.Errorf("%w: one of the agent's Redis keys holds something else, and was left as it is; rename or delete it", ErrUnusable)
+	case strings.Contains(err.Error(), "NOAUTH"), strings.Contains(err.Error(), "WRONGPASS"):
+		return fmt.Errorf("the Redis server refused the login (%w); check the user and password in redis_url", err)
+	}
+	return fmt.Errorf("the Redis server refused a command (%w); check its memory, disk and role", err)
+}
+
+// script runs a script that replies with an outcome and the control hash's fields.
+func (r *RedisStore) script(ctx context.Context, script *redis.Script, keys []string, args ...any) (Control, error) {
+	reply, err := script.Run(ctx, r.client, keys, args...).Slice()
+	if err != nil {
+		return Control{}, failure(err)
+	}
+	switch reply[0] {
+	case "standby":
+		return Control{}, ErrStandby
+	case "lost":
+		return Control{}, ErrLeaseLost
+	case "stopped":
+		return Control{}, ErrStopped
+	}
+	var fields []string
+	for _, field := range reply[1].([]any) {
+		fields = append(fields, field.(string))
+	}
+	return parseControl(fields), nil
+}
+
+// Load implements Store.
+func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
+	var stored *redis.MapStringStringCmd
+	var history *redis.IntCmd
+	if _, err := r.client.TxPipelined(ctx, func(p redis.Pipeliner) error {
+		stored, history = p.HGetAll(ctx, r.key("state")), p.Exists(ctx, r.key("events"))
+		return nil
+	}); err != nil {
+		return Stored{}, failure(err)
+	}
+	if len(stored.Val()) == 0 {
+		if history.Val() > 0 {
+			return Stored{}, corrupt(fmt.Errorf("%s is gone but its events are there, as after an eviction", r.key("state")))
+		}
+		return Stored{}, nil
+	}
+	fields := map[string]json.RawMessage{}
+	for name, text := range stored.Val() {
+		fields[name] = json.RawMessage(text)
+	}
+	state := new(State)
+	if err := state.decode(fields); err != nil {
+		return Stored{}, err
+	}
+	writer, _, _ := strings.Cut(stored.Val()["writer"], "/")
+	return Stored{state, writer}, nil
+}
+
+// Import implements Store. The reference agent names its key as its user typed
+// the address: with a checksum, in lower case or in upper.
+func (r *RedisStore) Import(ctx context.Context) (*Imported, error) {
+	if r.identity.Paper != "" {
+		return nil, nil
+	}
+	digits := r.identity.Vault.Hex()[2:]
+	var best *Imported
+	for _, spelling := range []string{digits, strings.ToLower(digits), strings.ToUpper(digits)} {
+		key := "agent:0x" + spelling
+		text, err := r.client.Get(ctx, key).Bytes()
+		if errors.Is(err, redis.Nil) {
+			continue
+		}
+		if err != nil {
+			return nil, failure(err)
+		}
+		imported, err := parseReference(key, text)
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || imported.TotalTrades > best.TotalTrades {
+			best = imported
+		}
+	}
+	return best, nil
+}
+
+// streamPage is how many entries one read of a stream takes.
+const streamPage = 500
+
+// walkBack decodes one field of a stream's entries, newest first, while visit
+// returns true.
+func walkBack[T any](ctx context.Context, r *RedisStore, stream, field string, page int, visit func(*T) bool) error {
+	for from := "+"; ; {
+		messages, err := r.client.XRevRangeN(ctx, r.key(stream), from, "-", int64(page)).Result()
+		if err != nil {
+			return failure(err)
+		}
+		for _, message := range messages {
+			text, _ := message.Values[field].(string)
+			record := new(T)
+			if err := json.Unmarshal([]byte(text), record); err != nil {
+				return fmt.Errorf("entry %s of %s is damaged (%w); remove it with XDEL", message.ID, r.key(stream), err)
+			}
+			if !visit(record) {
+				return nil
+			}
+			from = "(" + message.ID
+		}
+		if len(messages) < page {
+			return nil
+		}
+	}
+}
+
+// Trades implements Store.
+func (r *RedisStore) Trades(ctx context.Context, limit int) ([]Entry, error) {
+	page := streamPage
+	if limit > 0 {
+		page = min(limit, page)
+	}
+	var trades []Entry
+	err := walkBack(ctx, r, "trades", "fill", page, func(e *Entry) bool {
+		trades = append(trades, *e)
+		return len(trades) != limit
+	})
+	slices.Reverse(trades)
+	return trades, err
+}
+
+// Decisions implements Store. Its pages are small because records hold prompts.
+func (r *RedisStore) Decisions(ctx context.Context, visit func(*DecisionRecord) bool) error {
+	return walkBack(ctx, r, "decisions", "decision", streamPage/10, visit)
+}

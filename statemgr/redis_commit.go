@@ -1,0 +1,85 @@
+package statemgr
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+var (
+	//go:embed commit.lua
+	commitSource string
+	commitScript = redis.NewScript(commitSource)
+)
+
+// Commit implements Store, in one round trip. It writes only the channels that
+// changed, so its cost does not grow with history.
+func (r *RedisStore) Commit(ctx context.Context, c *Commit) (Control, error) {
+	args, err := r.commitArgs(c)
+	if err != nil {
+		return Control{}, fmt.Errorf("%w: a commit would have stored an invalid state: %w", errInvalidCommit, err)
+	}
+	return r.script(ctx, commitScript, r.commitKeys, args...)
+}
+
+func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
+	if err := c.State.verify(c.changed); err != nil {
+		return nil, err
+	}
+	view, err := r.view.encode(c.State, c.changed)
+	if err != nil {
+		return nil, err
+	}
+	events, err := encodeEvents(c.Events)
+	if err != nil {
+		return nil, err
+	}
+	channels, err := c.State.encode(c.changed)
+	if err != nil {
+		return nil, err
+	}
+	var fields, voided, trades, decisions, done []any
+	for name, text := range channels {
+		fields = append(fields, name, []byte(text))
+	}
+	for i := range c.Undone {
+		if e := &c.Undone[i]; e.Confirmed && e.IsTrade() {
+			voided = append(voided, e.Key())
+		}
+	}
+	for i := range c.Trades {
+		if trades, err = appendRecord(trades, c.Trades[i].Key(), &c.Trades[i]); err != nil {
+			return nil, err
+		}
+	}
+	for i := range c.Decisions {
+		if decisions, err = appendRecord(decisions, c.Decisions[i].ID.Hex(), &c.Decisions[i]); err != nil {
+			return nil, err
+		}
+	}
+	for _, command := range c.Done {
+		done = append(done, command.field())
+	}
+	args := []any{c.Token.text(), c.State.Seq, c.Whole, c.Buys, view, events, r.oldestDecision(c.Time)}
+	for _, list := range [][]any{fields, voided, trades, decisions, done} {
+		args = append(append(args, len(list)), list...)
+	}
+	return args, nil
+}
+
+func appendRecord(list []any, id string, record any) ([]any, error) {
+	text, err := json.Marshal(record)
+	return append(list, id, text), err
+}
+
+// oldestDecision is the stream id before which decisions are dropped.
+func (r *RedisStore) oldestDecision(now time.Time) int64 {
+	if r.decisionRetention == 0 {
+		return 0
+	}
+	return max(0, now.Add(-r.decisionRetention).UnixMilli())
+}

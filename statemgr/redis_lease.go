@@ -1,0 +1,100 @@
+package statemgr
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// The lease's scripts take the lease and control keys, then the token, the
+// holder's prefix and the time to live. Each may run twice without harm.
+var (
+	acquireScript = redis.NewScript(`
+local held = redis.call('GET', KEYS[1])
+if held and string.sub(held, 1, #ARGV[2]) ~= ARGV[2] then return {'standby', {}} end
+redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[3])
+return {'ok', redis.call('HKEYS', KEYS[2])}`)
+
+	renewScript = redis.NewScript(`
+if redis.call('GET', KEYS[1]) ~= ARGV[1] then return {'lost', {}} end
+redis.call('PEXPIRE', KEYS[1], ARGV[3])
+return {'ok', redis.call('HKEYS', KEYS[2])}`)
+
+	releaseScript = redis.NewScript(`
+local held = redis.call('GET', KEYS[1])
+if held and string.sub(held, 1, #ARGV[2]) == ARGV[2] then redis.call('DEL', KEYS[1]) end
+return {'ok', {}}`)
+)
+
+func (t Token) text() string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
+
+func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, token Token, ttl time.Duration) (Control, error) {
+	return r.script(ctx, script, []string{r.key("lease"), r.key("control")}, token.text(), token.Holder+"/", ttl.Milliseconds())
+}
+
+// Acquire implements Store.
+func (r *RedisStore) Acquire(ctx context.Context, token Token, ttl time.Duration) (Control, error) {
+	return r.leaseScript(ctx, acquireScript, token, ttl)
+}
+
+// Renew implements Store.
+func (r *RedisStore) Renew(ctx context.Context, token Token, ttl time.Duration) (Control, error) {
+	return r.leaseScript(ctx, renewScript, token, ttl)
+}
+
+// Release implements Store.
+func (r *RedisStore) Release(ctx context.Context, token Token) error {
+	_, err := r.leaseScript(ctx, releaseScript, token, 0)
+	return err
+}
+
+// Held implements Store.
+func (r *RedisStore) Held(ctx context.Context) (bool, error) {
+	n, err := r.client.Exists(ctx, r.key("lease")).Result()
+	return n > 0, failure(err)
+}
+
+// The control hash's meaning is in its field names: "stopped", and
+// "<command>:<symbol>" for each command that waits. Values are times.
+const fieldStopped = "stopped"
+
+func (c Command) field() string { return c.Name + ":" + c.Symbol }
+
+func parseControl(fields []string) Control {
+	var control Control
+	slices.Sort(fields)
+	for _, field := range fields {
+		if name, symbol, ok := strings.Cut(field, ":"); ok {
+			control.Commands = append(control.Commands, Command{name, symbol})
+		}
+		control.Stopped = control.Stopped || field == fieldStopped
+	}
+	return control
+}
+
+// Control implements Store.
+func (r *RedisStore) Control(ctx context.Context) (Control, error) {
+	fields, err := r.client.HKeys(ctx, r.key("control")).Result()
+	return parseControl(fields), failure(err)
+}
+
+func (r *RedisStore) setControl(ctx context.Context, field string) error {
+	return failure(r.client.HSet(ctx, r.key("control"), field, time.Now().Unix()).Err())
+}
+
+// SetStopped implements Store.
+func (r *RedisStore) SetStopped(ctx context.Context, stopped bool) error {
+	if stopped {
+		return r.setControl(ctx, fieldStopped)
+	}
+	return failure(r.client.HDel(ctx, r.key("control"), fieldStopped).Err())
+}
+
+// Request implements Store.
+func (r *RedisStore) Request(ctx context.Context, command Command) error {
+	return r.setControl(ctx, command.field())
+}

@@ -1,0 +1,114 @@
+package statemgr
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+var (
+	// ErrStandby means that another copy of the agent holds the lease.
+	ErrStandby = errors.New("another copy of the agent holds the lease")
+	// ErrLeaseLost means that a write came too late: the lease, or the state,
+	// has moved on without this copy.
+	ErrLeaseLost = errors.New("the lease was lost")
+	// ErrStopped means that a buy was not journalled because buying is stopped.
+	ErrStopped = errors.New("buying is stopped")
+)
+
+// Token is a fencing token: one holder's one acquisition of the lease. A store
+// refuses every write that does not carry the current token.
+type Token struct {
+	Holder string
+	Epoch  int
+}
+
+// Commit is one atomic write: the events since the last, and what they caused.
+type Commit struct {
+	Token Token
+	// State is the result. Its Seq follows the stored one.
+	State *State
+	Time  time.Time // wall clock
+	// Whole replaces whatever is stored, as a first commit or a restore does.
+	Whole  bool
+	Events []Event
+
+	Booked    []Entry // new, provisional entries
+	Trades    []Entry // fills that were confirmed
+	Undone    []Entry // entries that a reorg took back
+	Decisions []DecisionRecord
+	Locks     []Lock
+	// Buys is set when a buy is being journalled.
+	Buys bool
+	// Done lists the commands that were carried out.
+	Done []Command
+
+	changed channelSet
+}
+
+// reset empties the commit and keeps its memory.
+func (c *Commit) reset() {
+	c.Whole, c.Buys, c.changed = false, false, 0
+	c.Events, c.Done, c.Locks = c.Events[:0], c.Done[:0], c.Locks[:0]
+	c.Booked, c.Trades, c.Undone, c.Decisions = c.Booked[:0], c.Trades[:0], c.Undone[:0], c.Decisions[:0]
+}
+
+// Control is what other processes have asked of the agent.
+type Control struct {
+	// Stopped forbids buys until it is cleared.
+	Stopped  bool
+	Commands []Command
+}
+
+// Command is a request that the agent carries out once.
+type Command struct {
+	Name   string
+	Symbol string // empty for every token
+}
+
+// The names of commands.
+const (
+	CommandUnlock    = "unlock"
+	CommandForceExit = "forceexit"
+)
+
+// Stored is a state and the holder that last wrote it.
+type Stored struct {
+	State  *State
+	Writer string
+}
+
+// Store keeps one agent's state. Every write is safe to repeat, so an error
+// leaves the outcome unknown but never doubled.
+type Store interface {
+	// Acquire takes the lease if it is free or already this holder's, and
+	// otherwise returns ErrStandby.
+	Acquire(ctx context.Context, token Token, ttl time.Duration) (Control, error)
+	// Renew extends the lease, or returns ErrLeaseLost.
+	Renew(ctx context.Context, token Token, ttl time.Duration) (Control, error)
+	Release(ctx context.Context, token Token) error
+	// Held reports whether anyone holds the lease.
+	Held(ctx context.Context) (bool, error)
+
+	// Load returns a copy of the state, or a nil State if there is none.
+	Load(ctx context.Context) (Stored, error)
+	// Import returns what the reference agent left, or nil.
+	Import(ctx context.Context) (*Imported, error)
+	// Commit writes c whole or not at all. It keeps no reference into c.
+	Commit(ctx context.Context, c *Commit) (Control, error)
+
+	// Trades returns the newest confirmed fills, oldest first; all if limit is 0.
+	Trades(ctx context.Context, limit int) ([]Entry, error)
+	// Decisions visits the kept decisions, newest first, while visit returns true.
+	Decisions(ctx context.Context, visit func(*DecisionRecord) bool) error
+
+	// SaveSnapshot adds a snapshot and thins the older ones.
+	SaveSnapshot(ctx context.Context, s *Snapshot) error
+	// Snapshots lists the snapshots without their states, oldest first.
+	Snapshots(ctx context.Context) ([]SnapshotInfo, error)
+	Snapshot(ctx context.Context, id string) (*Snapshot, error)
+
+	Control(ctx context.Context) (Control, error)
+	SetStopped(ctx context.Context, stopped bool) error
+	Request(ctx context.Context, command Command) error
+}
