@@ -152,6 +152,16 @@ func (c *Client) ChainID(ctx context.Context) (uint64, error) {
 	return known(), err
 }
 
+// Call makes one JSON-RPC request that is safe to repeat, and decodes its result
+// into result. A call that reverts returns a *RevertError.
+func (c *Client) Call(ctx context.Context, result any, method string, args ...any) error {
+	r := &request{method: method, args: args, into: result, accept: (*fault).reverted}
+	if err := c.do(ctx, r); err != nil || r.refusal == nil {
+		return err
+	}
+	return scene{}.describe(r.refusal.data, r.refusal.text)
+}
+
 // Rotate moves on to the next URL. Call it when a node answers but has stalled.
 func (c *Client) Rotate() { c.leave(c.choose()) }
 
@@ -191,6 +201,9 @@ type request struct {
 	// accept says which errors are answers. Any other sends the request to the
 	// next node.
 	accept func(*fault) bool
+	// after is an earlier request of the batch, without whose answer this one's
+	// does not count.
+	after *request
 
 	answered bool
 	refusal  *fault // the error that was accepted
@@ -199,6 +212,8 @@ type request struct {
 
 func (r *request) settle(result json.RawMessage, f *fault) *fault {
 	switch {
+	case r.after != nil && !r.after.answered:
+		return lagging("it gave no current block")
 	case f != nil && (r.accept == nil || !r.accept(f)):
 		return f
 	case f != nil:

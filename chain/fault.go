@@ -108,3 +108,7 @@ func (f *fault) behind() bool {
 	return f.lagging || f.says("header not found", "header for hash not found", "unknown block", "block not found",
 		"beyond current head", "blockoutofrange", "resource not found", "missing trie node", "historical state")
 }
+
+func (f *fault) unsupported() bool {
+	return f.code == -32601 || f.says("not supported", "unsupported method", "method not found", "not whitelisted", "not allowed")
+}

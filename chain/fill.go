@@ -1,0 +1,129 @@
+package chain
+
+import (
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"zqagent/contracts"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+var (
+	transferTopic = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
+	swappedTopic  = mustABI(contracts.VaultMetaData.ABI).Events[contracts.VaultSwappedEventName].ID
+)
+
+// swapped decodes the vault's own record of a swap, or returns nil for any other
+// log. A token can emit the same event, but not from the vault's address.
+func (v *Venue) swapped(log rawLog) *contracts.VaultSwapped {
+	if log.Address != v.vault || log.Removed || len(log.Topics) == 0 || log.Topics[0] != swappedTopic || len(log.Data) == 0 {
+		return nil
+	}
+	event, err := vaultABI.UnpackSwappedEvent(&types.Log{Topics: log.Topics, Data: log.Data})
+	if err != nil {
+		return nil
+	}
+	return event
+}
+
+func (v *Venue) eventFill(logs []rawLog, token trade.Token) *trade.Fill {
+	for _, log := range logs {
+		if event := v.swapped(log); event != nil && event.Token == token.Address {
+			fill := v.fillOf(event, token)
+			return &fill
+		}
+	}
+	return nil
+}
+
+// fillOf lacks the fill's place and gas.
+func (v *Venue) fillOf(e *contracts.VaultSwapped, token trade.Token) trade.Fill {
+	fill := trade.Fill{
+		ID: e.DecisionId, Token: token, Gas: trade.Ether.Zero(),
+		TokenUSD: trade.USD.Units(e.TokenPriceUSD), BaseUSD: trade.USD.Units(e.BasePriceUSD),
+		Link: &trade.Link{Sequence: e.Sequence, Head: e.Head, TokenBalance: token.Units(e.TokenBalance), BaseBalance: v.base.Units(e.BaseBalance)},
+	}
+	if e.Buy {
+		fill.Action, fill.Value, fill.Quantity = trade.Buy, v.base.Units(e.AmountIn), token.Units(e.AmountOut)
+		if e.Tag < market.Setups {
+			fill.Setup = e.Tag
+		}
+		return fill
+	}
+	fill.Action, fill.Quantity, fill.Value = trade.Sell, token.Units(e.AmountIn), v.base.Units(e.AmountOut)
+	switch fill.Reason = trade.ExitReason(e.Tag); {
+	case fill.ID == trade.ID{}:
+		fill.Reason = trade.OwnerSale
+	case !fill.Reason.Known() || fill.Reason == trade.NoExit:
+		fill.Reason = trade.ExitSignal
+	}
+	return fill
+}
+
+// flows is what each account gained of one token in a transaction.
+type flows map[common.Address]*big.Int
+
+func (f flows) of(account common.Address) *big.Int {
+	if f[account] == nil {
+		f[account] = new(big.Int)
+	}
+	return f[account]
+}
+
+// others sums the gains (sign 1) or the losses (sign -1) of all but one account.
+func (f flows) others(except common.Address, sign int) *big.Int {
+	sum := new(big.Int)
+	for account, gain := range f {
+		if account != except && gain.Sign() == sign {
+			sum.Add(sum, gain)
+		}
+	}
+	return sum.Abs(sum)
+}
+
+// flowsOf nets a token's transfers. Wrapping ether is left out: it moves nothing
+// to anyone, and only some WETH contracts log it as a transfer.
+func (v *Venue) flowsOf(token common.Address, logs []rawLog) flows {
+	f := flows{}
+	for _, log := range logs {
+		if log.Address != token || len(log.Topics) != 3 || log.Topics[0] != transferTopic || len(log.Data) != wordBytes {
+			continue
+		}
+		from, to := common.BytesToAddress(log.Topics[1][:]), common.BytesToAddress(log.Topics[2][:])
+		if token == v.weth && (from == common.Address{} || to == common.Address{}) {
+			continue
+		}
+		amount := new(big.Int).SetBytes(log.Data)
+		f.of(from).Sub(f.of(from), amount)
+		f.of(to).Add(f.of(to), amount)
+	}
+	return f
+}
+
+// transferFill reads a plain vault's swap from the tokens' own logs. It returns
+// nil when nothing moved.
+func (v *Venue) transferFill(logs []rawLog, order trade.Order) *trade.Fill {
+	base := v.flowsOf(v.base.Address, logs)
+	quantity, value := order.Token.Units(v.flowsOf(order.Token.Address, logs).of(v.vault)), v.base.Units(base.of(v.vault))
+	fill := &trade.Fill{ID: order.ID, Action: order.Action, Token: order.Token}
+	// Native ether leaves no log, but the pool's side of it is in WETH and does.
+	if order.Action == trade.Buy {
+		fill.Setup, fill.Quantity, fill.Value = order.Setup, quantity, value.Neg()
+		if v.baseIsEther() {
+			fill.Value = v.base.Units(base.others(v.vault, 1))
+		}
+	} else {
+		fill.Reason, fill.Quantity, fill.Value = order.Reason, quantity.Neg(), value
+		if v.baseIsEther() && value.IsZero() {
+			fill.Value = v.base.Units(base.others(v.vault, -1))
+		}
+	}
+	if fill.Quantity.IsZero() && fill.Value.IsZero() {
+		return nil
+	}
+	return fill
+}

@@ -1,0 +1,166 @@
+package chain
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/accounts/abi"
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"zqagent/contracts"
+	"zqagent/trade"
+)
+
+// pastSwap is one link of the vault's history.
+type pastSwap struct {
+	*contracts.VaultSwapped
+	log     rawLog
+	block   uint64
+	receipt *rawReceipt
+}
+
+// History returns the vault's swaps with after < sequence <= look.History.Swaps,
+// oldest first. It follows each swap to the block of the one before, so it takes
+// a one-block log query for each, and any missing link is an error. A swap that
+// no decision made has no gas. A vault that keeps no history has none.
+func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error) {
+	if look.History == nil || look.History.Swaps <= after {
+		return nil, nil
+	}
+	var swaps []*pastSwap
+	for want, block := look.History.Swaps, look.History.LastBlock; want > after; {
+		found, err := v.swapsIn(ctx, block, want, after)
+		if err != nil {
+			return nil, fmt.Errorf("reading swap %d of the vault's history: %w", want, err)
+		}
+		swaps = append(swaps, found...)
+		first := found[len(found)-1]
+		want, block = first.Sequence-1, first.PreviousBlock
+	}
+	slices.Reverse(swaps)
+	headers, err := v.placeSwaps(ctx, look, swaps)
+	if err != nil {
+		return nil, err
+	}
+	tokens := map[common.Address]trade.Token{}
+	fills := make([]trade.Fill, len(swaps))
+	for i, s := range swaps {
+		if _, ok := tokens[s.Token]; !ok {
+			if tokens[s.Token], err = v.resolve(ctx, s.Token, tokens); err != nil {
+				return nil, err
+			}
+		}
+		fills[i] = v.fillOf(s.VaultSwapped, tokens[s.Token])
+		fills[i].Place = headers[s.block].place()
+		fills[i].TxHash, fills[i].TxIndex = s.log.TxHash, uint(s.log.TxIndex)
+		if s.receipt != nil {
+			fills[i].Gas = s.receipt.gas()
+		}
+	}
+	return fills, nil
+}
+
+// swapsIn returns swap number want and those before it in the same block, newest
+// first. A node that silently omits logs fails here, and the next is asked.
+func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*pastSwap, error) {
+	var logs []rawLog
+	var found []*pastSwap
+	filter := map[string]any{
+		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
+	}
+	err := v.client.do(ctx, &request{method: "eth_getLogs", args: []any{filter}, into: &logs, check: func() *fault {
+		bySequence := map[uint64]*pastSwap{}
+		for _, log := range logs {
+			if event := v.swapped(log); event != nil {
+				bySequence[event.Sequence] = &pastSwap{VaultSwapped: event, log: log, block: block}
+			}
+		}
+		logs, found = nil, nil
+		for sequence := want; sequence > after; sequence-- {
+			s := bySequence[sequence]
+			if s == nil {
+				return lagging("its logs of block %d lack swap %d, so it lags or has pruned them", block, sequence)
+			}
+			if found = append(found, s); s.PreviousBlock != block {
+				break
+			}
+		}
+		return nil
+	}})
+	return found, err
+}
+
+// placeSwaps fetches the swaps' blocks and receipts, and checks that they and the
+// look all lie on one chain.
+func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*pastSwap) (map[uint64]*header, error) {
+	headers := map[uint64]*header{}
+	var requests []*request
+	need := func(block uint64) {
+		if headers[block] == nil {
+			headers[block] = new(header)
+			requests = append(requests, headerRequest(hexutil.Uint64(block), headers[block]))
+		}
+	}
+	for _, s := range swaps {
+		need(s.block)
+		if s.DecisionId != (trade.ID{}) {
+			requests = append(requests, receiptRequest(s.log.TxHash, true, &s.receipt))
+		}
+	}
+	need(look.Block)
+	if err := v.client.do(ctx, requests...); err != nil {
+		return nil, fmt.Errorf("reading the vault's history: %w", err)
+	}
+	moved := headers[look.Block].Hash != look.BlockHash || slices.ContainsFunc(swaps, func(s *pastSwap) bool {
+		return headers[s.block].Hash != s.log.BlockHash || s.receipt != nil && (!s.receipt.sealed() || *s.receipt.BlockHash != s.log.BlockHash)
+	})
+	if moved {
+		return nil, fmt.Errorf("the chain reorganised while the vault's history up to block %d was read; look again", look.Block)
+	}
+	return headers, nil
+}
+
+var plainSymbol = regexp.MustCompile(`^[A-Za-z0-9._+-]{1,16}$`)
+
+// resolve describes a token, from the chain if it is not configured. Its symbol
+// is a stranger's text: an odd one, or one that is taken, gives way to the address.
+func (v *Venue) resolve(ctx context.Context, address common.Address, resolved map[common.Address]trade.Token) (trade.Token, error) {
+	if a := v.find(address); a != nil {
+		return a.Token, nil
+	}
+	decimals, symbol := newCall(address, pack("decimals")), newCall(address, pack("symbol"))
+	if err := v.reader.read(ctx, latest, nil, []*call{decimals, symbol}); err != nil {
+		return trade.Token{}, err
+	}
+	if !decimals.gave(1) || decimals.small(0) > decimalsMax {
+		return trade.Token{}, fmt.Errorf("the vault once swapped %s, which no longer gives its decimals", address)
+	}
+	name := readSymbol(symbol)
+	taken := slices.ContainsFunc(v.assets(), func(a *asset) bool { return a.Symbol == name })
+	for _, token := range resolved {
+		taken = taken || token.Symbol == name
+	}
+	if taken || !plainSymbol.MatchString(name) {
+		name = address.Hex()[:10]
+	}
+	return trade.Token{Currency: trade.Currency{Symbol: name, Decimals: uint8(decimals.small(0))}, Address: address}, nil
+}
+
+func readSymbol(c *call) string {
+	if !c.gave(1) {
+		return ""
+	}
+	if len(c.out) == wordBytes { // MKR's is a bytes32
+		return string(bytes.TrimRight(c.out, "\x00"))
+	}
+	values, err := abi.Arguments{{Type: abi.Type{T: abi.StringTy}}}.Unpack(c.out)
+	if err != nil {
+		return ""
+	}
+	name, _ := values[0].(string)
+	return name
+}

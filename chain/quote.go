@@ -1,0 +1,79 @@
+package chain
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/trade"
+)
+
+// Fee tiers are in millionths.
+const (
+	feeTierWhole = 1_000_000
+	feeTierV2    = 3000
+)
+
+// fee is the pool's fee for one swap, as a fraction.
+func (a *asset) fee() float64 {
+	if a.feeTier == 0 {
+		return float64(feeTierV2) / feeTierWhole
+	}
+	return float64(a.feeTier) / feeTierWhole
+}
+
+func (a *asset) quoteCall(in, out common.Address, amountIn *big.Int) *call {
+	if a.feeTier == 0 {
+		return newCall(a.quoter, pack("getAmountsOut", amountIn, []common.Address{in, out}))
+	}
+	return newCall(a.quoter, pack("quoteExactInputSingle", struct {
+		TokenIn, TokenOut         common.Address
+		AmountIn, Fee, PriceLimit *big.Int
+	}{in, out, amountIn, big.NewInt(int64(a.feeTier)), new(big.Int)}))
+}
+
+// quoted reads a quoteCall's output, which is zero if there is none.
+func (a *asset) quoted(c *call, out trade.Currency) trade.Amount {
+	switch {
+	case !c.gave(4):
+		return out.Zero()
+	case a.feeTier == 0:
+		return out.Units(c.word(3)) // after the array's offset, length and input
+	}
+	return out.Units(c.word(0))
+}
+
+// checkAmount refuses what the ABI's encoder would silently wrap around.
+func checkAmount(amount trade.Amount, of trade.Token) error {
+	if amount.Sign() < 0 || amount.Units().BitLen() > 8*wordBytes || !amount.IsZero() && amount.Currency() != of.Currency {
+		return fmt.Errorf("%s is not an amount of %s that can be swapped", amount, of.Symbol)
+	}
+	return nil
+}
+
+// Quote returns what the token's pool would give for amountIn at the latest
+// block. It returns a *RevertError when the pool gives nothing.
+func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error) {
+	a, err := v.asset(token)
+	if err != nil {
+		return trade.Amount{}, err
+	}
+	in, out := v.sides(a.Token, action)
+	if err := checkAmount(amountIn, in); err != nil {
+		return trade.Amount{}, err
+	}
+	c := a.quoteCall(in.Address, out.Address, amountIn.Units())
+	if err := v.reader.read(ctx, latest, nil, []*call{c}); err != nil {
+		return trade.Amount{}, err
+	}
+	if amount := a.quoted(c, out.Currency); !amount.IsZero() {
+		return amount, nil
+	}
+	if len(c.out) > 0 && !c.ok {
+		return trade.Amount{}, v.scene(a.Token, action).describe(c.out, c.reason)
+	}
+	return trade.Amount{}, &RevertError{Name: "NoQuote", Sentence: fmt.Sprintf(
+		"the pool gives no %s for %s; check that the route's pool exists and has liquidity, and that the amount is not dust", out.Symbol, amountIn)}
+}

@@ -1,0 +1,79 @@
+package chain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"zqagent/trade"
+)
+
+// CheckSellable simulates the buy at the look's block, then the buy followed by a
+// sale of all that arrived. It returns a *RevertError if the buy itself would
+// fail, and ErrUnsellable if the sale would. Without a vault and a key there is
+// nothing to simulate with, and it only asks the pool to quote both ways.
+func (v *Venue) CheckSellable(ctx context.Context, look *trade.Look, buy trade.Order) error {
+	if buy.Action != trade.Buy {
+		return nil
+	}
+	if err := v.checkOrder(buy); err != nil {
+		return err
+	}
+	if !v.hasVault() || v.key == nil {
+		return v.quoteBothWays(ctx, buy)
+	}
+	// The buy's own minimum would hide a tax on transfers behind "too little received".
+	buy.MinOut = buy.Token.Zero()
+	var s steps
+	v.addSwap(&s, look, buy)
+	out, err := v.simulate(ctx, look, &s, v.scene(buy.Token, trade.Buy))
+	if err != nil {
+		return err
+	}
+	results, err := vaultABI.UnpackExecuteBatch(out)
+	if err != nil || len(results) == 0 {
+		return errors.New("the vault does not return what executeBatch should; check vault_address")
+	}
+	amounts, err := intentABI.UnpackExecuteSwap(results[len(results)-1])
+	if err != nil || len(amounts) == 0 {
+		return errors.New("the swap intent does not return what executeSwap should; check swap_intent_address")
+	}
+	arrived := buy.Token.Units(amounts[len(amounts)-1])
+	v.addSwap(&s, look, trade.Order{Action: trade.Sell, Token: buy.Token, AmountIn: arrived, Deadline: buy.Deadline})
+	_, err = v.simulate(ctx, look, &s, v.scene(buy.Token, trade.Sell))
+	return unsellable(arrived, err)
+}
+
+func (v *Venue) quoteBothWays(ctx context.Context, buy trade.Order) error {
+	bought, err := v.Quote(ctx, buy.Token, trade.Buy, buy.AmountIn)
+	if err != nil {
+		return err
+	}
+	_, err = v.Quote(ctx, buy.Token, trade.Sell, bought)
+	return unsellable(bought, err)
+}
+
+// unsellable blames the token for a sale's revert, and never for a node's failure.
+func unsellable(amount trade.Amount, err error) error {
+	if refusal, ok := errors.AsType[*RevertError](err); ok {
+		return fmt.Errorf("%w: selling %s right after buying it fails: %s", ErrUnsellable, amount, refusal.Sentence)
+	}
+	return err
+}
+
+func (v *Venue) simulate(ctx context.Context, look *trade.Look, s *steps, where scene) ([]byte, error) {
+	var out hexutil.Bytes
+	run := &request{
+		method: "eth_call", args: []any{message{From: &v.agent, To: v.vault, Data: s.batch()}, pinned(look.BlockHash)},
+		into: &out, accept: (*fault).reverted,
+	}
+	if err := v.client.do(ctx, run); err != nil {
+		return nil, err
+	}
+	if run.refusal != nil {
+		return nil, where.describe(run.refusal.data, run.refusal.text)
+	}
+	return out, nil
+}

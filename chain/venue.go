@@ -1,0 +1,114 @@
+package chain
+
+import (
+	"crypto/ecdsa"
+	"fmt"
+	"math/big"
+	"sync/atomic"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/contracts"
+	"zqagent/trade"
+)
+
+var (
+	vaultABI   = contracts.NewVault()
+	managerABI = contracts.NewPermissionManager()
+	intentABI  = contracts.NewSwapIntent()
+)
+
+// asset is a token as the chain describes it.
+type asset struct {
+	trade.Token
+	feed feed
+	// quoter is the V2 router, or V3's quoter when there is a fee tier.
+	quoter  common.Address
+	feeTier uint32
+}
+
+// Venue is a vault, its tokens and their markets on one chain, or just the
+// markets in a dry run. It is safe for concurrent use.
+type Venue struct {
+	client  *Client
+	sender  *Client
+	reader  reader
+	chainID *big.Int
+	rollup  string
+
+	base      *asset
+	tokens    []*asset
+	stake     trade.Amount
+	weth      common.Address
+	etherFeed feed
+
+	sequencerFeed  common.Address
+	sequencerGrace time.Duration
+
+	vault, manager, intent, owner common.Address
+	ours                          bool
+
+	key   *ecdsa.PrivateKey
+	agent common.Address
+
+	lastBlock atomic.Uint64 // of the last look
+	tops      atomic.Pointer[feedTops]
+}
+
+// Base returns the token that buys are paid in.
+func (v *Venue) Base() trade.Token { return v.base.Token }
+
+// Tokens returns the traded tokens, in the configured order.
+func (v *Venue) Tokens() []trade.Token {
+	tokens := make([]trade.Token, len(v.tokens))
+	for i, a := range v.tokens {
+		tokens[i] = a.Token
+	}
+	return tokens
+}
+
+// Stake returns what one buy spends.
+func (v *Venue) Stake() trade.Amount { return v.stake }
+
+// Owner returns the vault's owner, or zero in a dry run.
+func (v *Venue) Owner() common.Address { return v.owner }
+
+// Plain reports whether there is a vault that offers only ZeroQuant's published
+// interface, and so keeps no heads and no history.
+func (v *Venue) Plain() bool { return v.hasVault() && !v.ours }
+
+// String keeps the key out of anything that prints a Venue.
+func (v *Venue) String() string { return fmt.Sprintf("vault %s on chain %s", v.vault, v.chainID) }
+
+func (v *Venue) hasVault() bool { return v.vault != common.Address{} }
+
+// baseIsEther reports whether the vault's native ether counts as base.
+func (v *Venue) baseIsEther() bool { return v.base.Address == v.weth }
+
+// assets returns the base, then the tokens.
+func (v *Venue) assets() []*asset { return append([]*asset{v.base}, v.tokens...) }
+
+func (v *Venue) find(token common.Address) *asset {
+	for _, a := range v.tokens {
+		if a.Address == token {
+			return a
+		}
+	}
+	return nil
+}
+
+func (v *Venue) asset(token trade.Token) (*asset, error) {
+	if a := v.find(token.Address); a != nil {
+		return a, nil
+	}
+	return nil, settingf("%s (%s) is not traded here; add it to trading.tokens", token.Symbol, token.Address)
+}
+
+// sides returns what a swap of the token pays and what it receives.
+func (v *Venue) sides(token trade.Token, action trade.Action) (in, out trade.Token) {
+	if action == trade.Buy {
+		return v.base.Token, token
+	}
+	return token, v.base.Token
+}
