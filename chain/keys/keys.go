@@ -96,7 +96,9 @@ func Decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error)
 	content = asUTF8(content)
 	var file struct {
 		Version int
-		Crypto  struct{ KDFParams struct{ N, R, P, C, DKLen float64 } }
+		Crypto  struct {
+			KDFParams struct{ N, R, P, C, DKLen float64 }
+		}
 	}
 	if json.Unmarshal(content, &file) != nil || file.Version != 3 {
 		return nil, errDamaged
