@@ -1,0 +1,153 @@
+// Package configs reads the settings, from a YAML file and the environment, and
+// holds the network presets.
+//
+// A setting is one field of Config. Its tags give its key, default, bounds
+// (min, max, oneof), a named check (is), a plain variable name (env) and its
+// description, from which the table in docs/configuration.md is generated.
+package configs
+
+import (
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/trade"
+)
+
+// Config is every setting. Load checks each; an address that is not set is zero.
+type Config struct {
+	NetworkName string         `key:"network" is:"name" doc:"ethereum, base, arbitrum, sepolia or devnet; by default from the node's chain id. Any other name needs the chain section."`
+	RPCURLs     []Secret       `key:"rpc_url" env:"RPC_URL" is:"node" doc:"The node's URL, or a list that is tried in order."`
+	PrivateRPC  Secret         `key:"private_rpc_url" is:"node" doc:"An endpoint that takes the signed transactions instead, such as Flashbots Protect."`
+	RedisURL    Secret         `key:"redis_url" env:"REDIS_URL" is:"redis" doc:"Where state is kept. Without it a dry run keeps its state in memory."`
+	Vault       common.Address `key:"vault_address" env:"VAULT_ADDRESS" doc:"The vault to trade from."`
+	Factory     common.Address `key:"factory_address" env:"FACTORY_ADDRESS" doc:"The factory that made the vault."`
+	Permissions common.Address `key:"permission_manager_address" env:"PERMISSION_MANAGER_ADDRESS" doc:"The contract that holds the agent's session."`
+	SwapIntent  common.Address `key:"swap_intent_address" env:"SWAP_INTENT_ADDRESS" doc:"The contract that swaps are addressed to."`
+
+	PrivateKey       Secret `key:"private_key" env:"PRIVATE_KEY" is:"key" doc:"The agent's key: 64 hex digits, with or without 0x."`
+	KeystoreFile     Path   `key:"keystore_file" doc:"A keystore v3 file that holds the key instead."`
+	KeystorePassword Secret `key:"keystore_password" is:"password" doc:"The keystore's password."`
+	AllowOwnerKey    bool   `key:"allow_owner_key" default:"false" doc:"Lets the agent run with the owner's key, which the vault does not limit."`
+
+	DryRun            bool          `key:"dry_run" default:"true" doc:"Trades on paper at real quotes. Real swaps need an explicit false."`
+	Name              string        `key:"name" default:"default" is:"name" doc:"Names a dry run's state, so that several can share one Redis."`
+	Interval          time.Duration `key:"interval" default:"60s" min:"10ms" max:"1d" doc:"Time between cycles, and so between checks of the exits."`
+	DecisionRetention time.Duration `key:"decision_retention" default:"30d" min:"1m" doc:"How long each decision's record is kept. Trades are kept for good."`
+	LogLevel          string        `key:"log_level" default:"info" oneof:"debug info warn error" doc:"The least serious messages that are logged."`
+
+	Trading   Trading   `key:"trading"`
+	Market    Market    `key:"market"`
+	LLM       LLM       `key:"llm"`
+	Learning  Learning  `key:"learning"`
+	Gas       Gas       `key:"gas"`
+	Snapshots Snapshots `key:"snapshots"`
+	Chain     Chain     `key:"chain"`
+
+	origins map[string]string // by key, for settings that the user gave
+}
+
+// Trading says what is traded, how much, and when a position closes.
+type Trading struct {
+	Base            string        `key:"base" default:"USDC" is:"symbol" doc:"The token that buys spend and profit is counted in. With WETH, idle money rides ether."`
+	Tokens          []string      `key:"tokens" default:"WETH" is:"symbol" doc:"The tokens to trade."`
+	StakeAmount     Decimal       `key:"stake_amount" default:"100" is:"positive" doc:"What one buy spends, in the base token."`
+	Timeframe       time.Duration `key:"timeframe" default:"1h" min:"1m" max:"1d" doc:"The length of a candle: whole minutes that divide a day. The model is asked once a candle."`
+	MinConfidence   int           `key:"min_confidence" default:"70" max:"100" doc:"Answers with less confidence are not acted on."`
+	SlippageBps     int           `key:"slippage_bps" default:"100" max:"5000" doc:"How far a fill may fall short of its quote."`
+	StopLossPct     float64       `key:"stop_loss_pct" default:"3" max:"99" doc:"Sells this far below the entry; 0 is off."`
+	TakeProfitPct   float64       `key:"take_profit_pct" default:"4.5" max:"100000" doc:"Sells this far above the entry; 0 is off."`
+	TrailingStopPct float64       `key:"trailing_stop_pct" default:"0" max:"99" doc:"Sells this far below the highest price since the entry; 0 is off."`
+	MaxHold         time.Duration `key:"max_hold" default:"24h" doc:"Sells after this long; 0 is off."`
+	MaxOpenTrades   int           `key:"max_open_trades" default:"3" min:"1" max:"1000" doc:"How many positions may be open at once."`
+	MaxDriftBps     int           `key:"max_drift_bps" default:"100" min:"1" max:"10000" doc:"A buy is dropped when the price has moved this far since the prompt."`
+	MaxPoolGapBps   int           `key:"max_pool_gap_bps" default:"200" min:"1" max:"10000" doc:"A buy is dropped when the pool's price is this far from the oracle's."`
+	Deadline        time.Duration `key:"deadline" default:"2m" min:"1s" max:"30d" doc:"A swap that is mined later than this reverts."`
+}
+
+// ExitRules returns the rules that close a position without the model.
+func (t Trading) ExitRules() trade.ExitRules {
+	return trade.ExitRules{StopLossPct: t.StopLossPct, TakeProfitPct: t.TakeProfitPct, TrailingStopPct: t.TrailingStopPct, MaxHold: t.MaxHold}
+}
+
+// Market says where candles come from.
+type Market struct {
+	Source  string `key:"source" default:"oracle" oneof:"oracle binance coinbase kraken geckoterminal" doc:"Where candles come from. The oracle's own rounds need only the node."`
+	URL     Secret `key:"url" is:"http" doc:"Replaces the exchange's address, for a mirror or proxy."`
+	Network string `key:"network" is:"name" doc:"GeckoTerminal's name for the chain; known for ethereum, base and arbitrum."`
+	Pairs   []Pair `key:"pairs" doc:"Markets to use in place of the usual ones."`
+}
+
+// Pair names the market whose candles price a token.
+type Pair struct {
+	Symbol string `key:"symbol" is:"symbol" doc:"The token."`
+	Pair   string `key:"pair" is:"symbol" doc:"Its market against dollars, as the exchange names it; for GeckoTerminal, a pool's address."`
+}
+
+// LLM says who is asked for decisions.
+type LLM struct {
+	Provider       string        `key:"provider" oneof:"openai rules" doc:"openai is any compatible server; rules is no model. By default openai when a model is named, otherwise rules in a dry run."`
+	BaseURL        string        `key:"base_url" env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" is:"http" doc:"The model server."`
+	APIKey         Secret        `key:"api_key" env:"OPENAI_API_KEY" doc:"The model server's key."`
+	Model          string        `key:"model" doc:"The model's name on that server."`
+	Temperature    float64       `key:"temperature" default:"0" max:"2" doc:"The sampling temperature."`
+	Timeout        time.Duration `key:"timeout" default:"60s" min:"10ms" max:"1h" doc:"How long one call may take."`
+	DailyBudgetUSD Decimal       `key:"daily_budget_usd" default:"2" doc:"The most that the model may cost in a day."`
+}
+
+// Learning says how the record of past trades is used.
+type Learning struct {
+	Enabled     bool `key:"enabled" default:"true" doc:"Scores each setup by its trades, and vetoes buys in those that lose."`
+	FundingGate bool `key:"funding_gate" default:"false" doc:"Stakes money only while the entries as a whole have been earning."`
+}
+
+// Gas bounds what transactions pay. Config.Network resolves the caps.
+type Gas struct {
+	MaxFeeGwei     Decimal       `key:"max_fee_gwei" is:"gwei" doc:"The most that a buy pays for a unit of gas; by default the preset's."`
+	ExitMaxFeeGwei Decimal       `key:"exit_max_fee_gwei" is:"gwei" doc:"The same for a sale, and no lower; by default the preset's."`
+	RepriceAfter   time.Duration `key:"reprice_after" default:"30s" min:"10ms" max:"1d" doc:"A transaction that waits this long is sent again at a higher fee."`
+}
+
+// Snapshots says when and where state is copied.
+type Snapshots struct {
+	Interval time.Duration `key:"interval" default:"60s" min:"10ms" doc:"Time between snapshots, while state changes."`
+	Dir      Path          `key:"dir" doc:"A folder that also gets each snapshot."`
+}
+
+// Chain spells a network out, or overrides parts of a preset. Config.Network
+// gives the result.
+type Chain struct {
+	ID            uint64         `key:"id" min:"1" doc:"The chain id that the node must report."`
+	Rollup        string         `key:"rollup" oneof:"none optimism arbitrum" doc:"How the chain charges for data. Base is optimism."`
+	Confirmations *int           `key:"confirmations" max:"100000" doc:"Blocks on top of a fill's own before it is final."`
+	StallAfter    *time.Duration `key:"stall_after" doc:"A node whose head stands still this long is stalled; 0 is off."`
+	V2Router      common.Address `key:"v2_router" doc:"Uniswap V2's router."`
+	V3Router      common.Address `key:"v3_router" doc:"Uniswap V3's router."`
+	V3Quoter      common.Address `key:"v3_quoter" doc:"Uniswap V3's QuoterV2."`
+	SequencerFeed common.Address `key:"sequencer_feed" doc:"Chainlink's sequencer uptime feed, on a rollup."`
+	Tokens        []ChainToken   `key:"tokens" doc:"Tokens to add to the preset's, or parts of them to change."`
+}
+
+// ChainToken adds a token to a network, or changes the parts that it sets.
+type ChainToken struct {
+	Symbol           string         `key:"symbol" is:"symbol" doc:"Its name in trading.base and trading.tokens."`
+	Address          common.Address `key:"address" doc:"Its contract."`
+	Feed             common.Address `key:"feed" doc:"Its Chainlink feed against the dollar."`
+	FeedMaxAge       time.Duration  `key:"feed_max_age" min:"1s" doc:"An older answer is stale. Set it above the feed's heartbeat."`
+	FeedDeviationBps *int           `key:"feed_deviation_bps" max:"10000" doc:"The move that makes the feed update; 50 for a new token."`
+	V3FeeTier        *int           `key:"v3_fee_tier" max:"999999" doc:"The fee of its V3 pool with the base, in millionths. 0, as for a new token, means V2."`
+}
+
+// Provider returns the model provider in force: "openai", "rules", or "" for a
+// live run that names none.
+func (c *Config) Provider() string {
+	switch {
+	case c.LLM.Provider != "":
+		return c.LLM.Provider
+	case c.LLM.Model != "":
+		return "openai"
+	case c.DryRun:
+		return "rules"
+	}
+	return ""
+}

@@ -1,0 +1,200 @@
+package configs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// fileBytesMax bounds a settings file, and a file that holds a secret.
+const fileBytesMax = 1 << 20
+
+// readText reads a small text file however it was saved. Its errors leave the
+// file's name out.
+func readText(path string) (string, error) {
+	data, err := readBounded(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read the file: %w", err)
+	}
+	if len(data) > fileBytesMax {
+		return "", errors.New("the file is larger than 1 MiB")
+	}
+	encoding := unicode.UTF8
+	if len(data) >= 2 && data[1] == 0 {
+		encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	} else if len(data) >= 2 && data[0] == 0 {
+		encoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	text, _, err := transform.String(unicode.BOMOverride(encoding.NewDecoder()), string(data))
+	if err != nil || strings.ContainsRune(text, 0) {
+		return "", errors.New("the file is not text")
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
+}
+
+func readBounded(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, fileBytesMax+1))
+}
+
+// readFile returns the file's values as *given, by their dotted keys.
+func readFile(path string) (map[string]any, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, invalid(path, "", "%v; give --config a YAML file of settings", err)
+	}
+	root, err := parseYAML(text)
+	if err != nil {
+		return nil, invalid(path, "", "%v", err)
+	}
+	values := map[string]any{}
+	if root == nil {
+		return values, nil
+	}
+	whole := &given{file: path}
+	err = whole.walk(root, "", settings, map[string]int{}, func(s setting, n *yaml.Node, indirect bool) error {
+		values[s.key] = &given{node: n, file: path, indirect: indirect}
+		return nil
+	})
+	return values, err
+}
+
+// parseYAML returns the text's one document, or nil when it is empty.
+func parseYAML(text string) (*yaml.Node, error) {
+	text, err := indentWithSpaces(text)
+	if err != nil {
+		return nil, err
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var root *yaml.Node
+	for {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil && strings.Contains(err.Error(), "anchor"):
+			// The library would quote the name, which may be a password.
+			return nil, errors.New("a value starts with * or &; put it in quotes")
+		case err != nil:
+			return nil, fmt.Errorf("%s; check the indentation and quotes there", strings.TrimPrefix(err.Error(), "yaml: "))
+		case len(document.Content) == 0 || isEmpty(document.Content[0]):
+		case root != nil:
+			return nil, fmt.Errorf("line %d starts a second document; remove the ---", document.Line)
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+var indentation = regexp.MustCompile(`^[ \t\x{a0}]+`)
+
+// indentWithSpaces mends indentation by tabs, or by the no-break spaces of text
+// copied from a page. Where some lines use tabs and others spaces, the nesting
+// depends on the editor, so it refuses.
+func indentWithSpaces(text string) (string, error) {
+	lines := strings.Split(text, "\n")
+	tabbed, spaced := 0, 0
+	for i, line := range lines {
+		indent := indentation.FindString(line)
+		rest := line[len(indent):]
+		if indent != "" && rest != "" && rest[0] != '#' {
+			if strings.Contains(indent, "\t") {
+				tabbed = i + 1
+			}
+			if indent[0] != '\t' {
+				spaced = i + 1
+			}
+		}
+		if tabbed > 0 && spaced > 0 {
+			return "", fmt.Errorf("line %d is indented with a tab and line %d with spaces; use spaces throughout", tabbed, spaced)
+		}
+		lines[i] = strings.ReplaceAll(strings.ReplaceAll(indent, "\t", "  "), "\u00a0", " ") + rest
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+func resolve(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+// isEmpty reports whether a key was given nothing, which leaves its default.
+func isEmpty(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.Anchor == "" && (n.Tag == "!!null" || n.Tag == "!!str" && n.Value == "")
+}
+
+// walk visits each setting in a mapping and its sections. seen holds the line
+// of each key so far. It descends only into known sections, so aliases cannot
+// make it loop or blow up.
+func (g *given) walk(mapping *yaml.Node, prefix string, among []setting, seen map[string]int, visit func(s setting, n *yaml.Node, indirect bool) error) error {
+	if mapping.Kind != yaml.MappingNode {
+		name := strings.TrimSuffix(prefix, ".")
+		if name == "" {
+			name = "settings"
+		}
+		return invalid(name, g.origin(mapping), `expected lines of "key: value", with a space after each colon`)
+	}
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		name, value := pair[0], resolve(pair[1])
+		key := prefix + strings.ToLower(name.Value)
+		s, known := findSetting(among, key)
+		indirect := false
+		if !known {
+			s, known = findSetting(among, strings.TrimSuffix(key, fileSuffix))
+			known, indirect = known && s.secret, true
+		}
+		section := slices.ContainsFunc(among, func(s setting) bool { return strings.HasPrefix(s.key, key+".") })
+		switch {
+		case known:
+			key = s.key
+		case !section && !showable(name.Value):
+			return invalid("a key", g.origin(name), "no such setting; put a space after the key's colon")
+		case !section:
+			return invalid(key, g.origin(name), "no such setting%s", suggest(key, withSections(among), "remove it, or see docs/configuration.md"))
+		}
+		if line, twice := seen[key]; twice {
+			return invalid(key, g.origin(name), "already set on line %d; keep one", line)
+		}
+		seen[key] = name.Line
+		var err error
+		switch {
+		case isEmpty(value):
+		case known:
+			err = visit(s, value, indirect)
+		default:
+			err = g.walk(value, key+".", among, seen, visit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withSections(among []setting) []string {
+	names := keysOf(among)
+	for _, s := range among {
+		if section, _, nested := strings.Cut(s.key, "."); nested {
+			names = append(names, section)
+		}
+	}
+	return names
+}

@@ -1,0 +1,170 @@
+package configs
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/viper"
+	"go.yaml.in/yaml/v3"
+)
+
+// Source says where settings come from. The environment overrides the file,
+// which overrides the defaults.
+type Source struct {
+	// File is a YAML file, or empty for none.
+	File string
+	// Environ holds "NAME=value" entries. Nil means the process's own; an empty
+	// list means none.
+	Environ []string
+}
+
+// given is a value as its user wrote it. Viper layers these and never converts
+// them: its conversions turn 0x…dEaD into 57005 and a bare 30 into 30 ns.
+type given struct {
+	node     *yaml.Node
+	file     string // the file that it stands in, or else
+	variable string // the variable; a default has neither
+	indirect bool   // it names a file that holds the value
+}
+
+// origin says where a part of the value stands.
+func (g *given) origin(n *yaml.Node) string {
+	if g.file != "" {
+		return fmt.Sprintf("%s line %d", g.file, n.Line)
+	}
+	return g.variable
+}
+
+// path resolves a file name that the value gives.
+func (g *given) path(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if g.file == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(g.file), name)
+}
+
+func scalar(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}
+
+// Load reads and checks the settings. Its errors match ErrInvalid, name the
+// setting, its origin and the remedy, and quote no secret.
+func Load(source Source) (*Config, error) {
+	layers := viper.New()
+	for _, s := range settings {
+		if text, ok := s.tag.Lookup("default"); ok {
+			layers.SetDefault(s.key, &given{node: scalar(text)})
+		}
+	}
+	if source.File != "" {
+		values, err := readFile(source.File)
+		if err != nil {
+			return nil, err
+		}
+		if err := layers.MergeConfigMap(values); err != nil {
+			return nil, invalid(source.File, "", "%v", err)
+		}
+	}
+	if source.Environ == nil {
+		source.Environ = os.Environ()
+	}
+	if err := setVariables(layers, source.Environ); err != nil {
+		return nil, err
+	}
+	c := &Config{origins: map[string]string{}}
+	for _, s := range settings {
+		if g, ok := layers.Get(s.key).(*given); ok {
+			if err := c.set(s, g); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Default returns the settings that hold when nothing is set.
+func Default() *Config {
+	c, err := Load(Source{Environ: []string{}})
+	if err != nil {
+		panic(err) // a default in the tags is wrong
+	}
+	return c
+}
+
+func (c *Config) set(s setting, g *given) error {
+	node := g.node
+	c.origins[s.key] = g.origin(node)
+	if g.indirect {
+		text, err := readText(g.path(node.Value))
+		if err != nil {
+			// The name is left out: a common slip is to put the secret itself there.
+			return c.Invalid(s.key+fileSuffix, "%v; it must name a file that holds %s", err, s.key)
+		}
+		if strings.TrimSpace(text) == "" && s.tag.Get("is") != "password" {
+			return c.Invalid(s.key+fileSuffix, "the file is empty; put %s in it", s.key)
+		}
+		node = scalar(strings.TrimRight(text, "\r\n"))
+		node.Line = g.node.Line
+	}
+	return g.decode(s, node, c.field(s))
+}
+
+// setVariables lays the environment over the other layers. An empty variable
+// counts as unset, since compose files pass on absent ones that way.
+func setVariables(layers *viper.Viper, environ []string) error {
+	values := map[string]string{}
+	for _, entry := range environ {
+		if name, value, _ := strings.Cut(entry, "="); strings.TrimSpace(value) != "" {
+			values[name] = value
+		}
+	}
+	var known []string
+	for _, s := range settings {
+		for _, name := range slices.Backward(s.variables()) {
+			forms := []string{name}
+			if s.secret {
+				forms = append(forms, name+strings.ToUpper(fileSuffix))
+			}
+			known = append(known, forms...)
+			if s.secret && values[forms[0]] != "" && values[forms[1]] != "" {
+				return invalid(s.key, "", "both %s and %s are set; unset one", forms[0], forms[1])
+			}
+			for i, form := range forms {
+				if value := fromVariable(s, values[form]); value != "" {
+					layers.Set(s.key, &given{node: scalar(value), variable: form, indirect: i == 1})
+				}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if strings.HasPrefix(name, variablePrefix) && !slices.Contains(known, name) {
+			return invalid(name, "", "no such variable%s", suggest(name, known, "unset it, or see docs/configuration.md"))
+		}
+	}
+	return nil
+}
+
+// fromVariable drops the carriage return and the quotes that an env file
+// leaves behind when no shell reads it. A password keeps its quotes and spaces.
+func fromVariable(s setting, value string) string {
+	if s.tag.Get("is") == "password" {
+		return strings.TrimRight(value, "\r\n")
+	}
+	value = strings.TrimSpace(value)
+	if n := len(value); n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
+		return value[1 : n-1]
+	}
+	return value
+}

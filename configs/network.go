@@ -1,0 +1,188 @@
+package configs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/trade"
+)
+
+// The values of Network.Rollup.
+const (
+	RollupNone     = "none"
+	RollupOptimism = "optimism"
+	RollupArbitrum = "arbitrum"
+)
+
+const feedDeviationBpsDefault = 50
+
+// Network is a preset with the chain and gas sections laid over it.
+type Network struct {
+	Name          string
+	ChainID       uint64
+	Rollup        string
+	Confirmations int           // blocks on top of a fill's own
+	StallAfter    time.Duration // 0 is off
+	// MaxFee and ExitMaxFee cap the price of one unit of gas, in Ether.
+	MaxFee, ExitMaxFee trade.Amount
+	// An address is zero where the network has no such contract.
+	V2Router, V3Router, V3Quoter, SequencerFeed common.Address
+	// Tokens is every token that the network knows. Base and Traded are those
+	// that trading.base and trading.tokens name, in that order.
+	Tokens []Token
+	Base   Token
+	Traded []Token
+}
+
+// Token is a token with its feed and route. Its decimals are read on chain.
+type Token struct {
+	Symbol           string
+	Address, Feed    common.Address
+	FeedMaxAge       time.Duration
+	FeedDeviationBps int
+	V3FeeTier        int // of its pool with the base, in millionths; 0 means V2
+}
+
+func (n Network) index(symbol string) int {
+	return slices.IndexFunc(n.Tokens, func(t Token) bool { return strings.EqualFold(t.Symbol, symbol) })
+}
+
+// Token finds a token by its symbol, in any letter case.
+func (n Network) Token(symbol string) (Token, bool) {
+	if i := n.index(symbol); i >= 0 {
+		return n.Tokens[i], true
+	}
+	return Token{}, false
+}
+
+func gwei(d Decimal) trade.Amount { return trade.Ether.Units(d.exact().Shift(9).BigInt()) }
+
+// Network resolves the network for the chain id that the node reports. It
+// refuses a node on another chain, and a token that the network lacks.
+func (c *Config) Network(chainID uint64) (Network, error) {
+	n, err := c.preset(chainID)
+	if err != nil {
+		return Network{}, err
+	}
+	chain := c.Chain
+	n.Rollup = cmp.Or(chain.Rollup, n.Rollup)
+	n.V2Router = cmp.Or(chain.V2Router, n.V2Router)
+	n.V3Router = cmp.Or(chain.V3Router, n.V3Router)
+	n.V3Quoter = cmp.Or(chain.V3Quoter, n.V3Quoter)
+	n.SequencerFeed = cmp.Or(chain.SequencerFeed, n.SequencerFeed)
+	override(&n.Confirmations, chain.Confirmations)
+	override(&n.StallAfter, chain.StallAfter)
+	n.capFees(c.Gas)
+	if err := c.mergeTokens(&n); err != nil {
+		return Network{}, err
+	}
+	if err := c.pickTokens(&n); err != nil {
+		return Network{}, err
+	}
+	return n, nil
+}
+
+func override[T any](value, with *T) {
+	if with != nil {
+		*value = *with
+	}
+}
+
+func (c *Config) preset(chainID uint64) (Network, error) {
+	if c.Chain.ID != 0 && c.Chain.ID != chainID {
+		return Network{}, c.Invalid("chain.id", "is %d but the node serves chain %d; check it and rpc_url", c.Chain.ID, chainID)
+	}
+	n, known := presetNamed(c.NetworkName)
+	if known && c.Chain.ID == 0 && n.ChainID != chainID {
+		return Network{}, c.Invalid("network", "%s is chain %d but the node serves chain %d; check it and rpc_url", n.Name, n.ChainID, chainID)
+	}
+	if c.NetworkName == "" {
+		n, known = findPreset(func(n Network) bool { return n.ChainID == chainID })
+	}
+	if !known && len(c.Chain.Tokens) == 0 {
+		return Network{}, c.Invalid("network", "the node serves chain %d, which has no preset here; point rpc_url at one of %s, or spell the network out under chain",
+			chainID, strings.Join(presetNames(), ", "))
+	}
+	n.Name, n.ChainID = cmp.Or(n.Name, c.NetworkName, fmt.Sprint("chain-", chainID)), chainID
+	n.Tokens = slices.Clone(n.Tokens)
+	return n, nil
+}
+
+// capFees applies the user's caps. The preset's yield, so that the exit's cap
+// is never the lower.
+func (n *Network) capFees(gas Gas) {
+	if gas.MaxFeeGwei != "" {
+		n.MaxFee = gwei(gas.MaxFeeGwei)
+	}
+	if gas.ExitMaxFeeGwei != "" {
+		n.ExitMaxFee = gwei(gas.ExitMaxFeeGwei)
+		n.MaxFee = n.MaxFee.Min(n.ExitMaxFee)
+	} else if room := n.MaxFee.Add(n.MaxFee); n.ExitMaxFee.Cmp(room) < 0 {
+		n.ExitMaxFee = room // an exit must be able to outbid a buy that waits at its cap
+	}
+}
+
+func (c *Config) mergeTokens(n *Network) error {
+	for _, change := range c.Chain.Tokens {
+		i := n.index(change.Symbol)
+		if i < 0 {
+			i = len(n.Tokens)
+			n.Tokens = append(n.Tokens, Token{Symbol: change.Symbol, FeedDeviationBps: feedDeviationBpsDefault})
+		}
+		t := &n.Tokens[i]
+		t.Address, t.Feed = cmp.Or(change.Address, t.Address), cmp.Or(change.Feed, t.Feed)
+		t.FeedMaxAge = cmp.Or(change.FeedMaxAge, t.FeedMaxAge)
+		override(&t.FeedDeviationBps, change.FeedDeviationBps)
+		override(&t.V3FeeTier, change.V3FeeTier)
+		if t.Address == (common.Address{}) || t.Feed == (common.Address{}) || t.FeedMaxAge == 0 {
+			return c.Invalid("chain.tokens", "%s is new to %s; give its address, feed and feed_max_age", t.Symbol, n.Name)
+		}
+	}
+	owners := map[common.Address]string{}
+	for _, t := range n.Tokens {
+		if other, taken := owners[t.Address]; taken {
+			return c.Invalid("chain.tokens", "%s and %s have the same address; correct one", other, t.Symbol)
+		}
+		owners[t.Address] = t.Symbol
+	}
+	return nil
+}
+
+func (c *Config) pickTokens(n *Network) (err error) {
+	if n.Base, err = c.pick(n, "trading.base", c.Trading.Base); err != nil {
+		return err
+	}
+	var none common.Address
+	for _, symbol := range c.Trading.Tokens {
+		t, err := c.pick(n, "trading.tokens", symbol)
+		switch {
+		case err != nil:
+			return err
+		case t.V3FeeTier == 0 && n.V2Router == none:
+			return c.Invalid("chain.v2_router", "%s trades on Uniswap V2; set the router, or give the token a v3_fee_tier", t.Symbol)
+		case t.V3FeeTier != 0 && (n.V3Router == none || n.V3Quoter == none):
+			return c.Invalid("chain.v3_router", "%s trades on Uniswap V3; set both this and chain.v3_quoter", t.Symbol)
+		}
+		n.Traded = append(n.Traded, t)
+	}
+	return nil
+}
+
+func (c *Config) pick(n *Network, key, symbol string) (Token, error) {
+	if t, ok := n.Token(symbol); ok {
+		return t, nil
+	}
+	if len(n.Tokens) == 0 {
+		return Token{}, c.Invalid(key, "%s has no tokens of its own; use the config.yaml that `zqagent devnet` writes, or add %s under chain.tokens", n.Name, symbol)
+	}
+	symbols := make([]string, len(n.Tokens))
+	for i, t := range n.Tokens {
+		symbols[i] = t.Symbol
+	}
+	return Token{}, c.Invalid(key, "%s has no token %s; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
+}

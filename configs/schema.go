@@ -1,0 +1,179 @@
+package configs
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/internal/redact"
+)
+
+const (
+	variablePrefix = "ZQ_"
+	fileSuffix     = "_file"
+)
+
+// setting is one key, as its field's tags describe it.
+type setting struct {
+	key    string
+	index  []int
+	typ    reflect.Type
+	tag    reflect.StructTag
+	secret bool
+}
+
+var settings = settingsOf(reflect.TypeFor[Config](), "", nil)
+
+func settingsOf(section reflect.Type, prefix string, index []int) []setting {
+	var found []setting
+	for field := range section.Fields() {
+		key, ok := field.Tag.Lookup("key")
+		if !ok {
+			continue
+		}
+		at := slices.Concat(index, field.Index)
+		if field.Type.Kind() == reflect.Struct {
+			found = append(found, settingsOf(field.Type, prefix+key+".", at)...)
+			continue
+		}
+		secret := field.Type == reflect.TypeFor[Secret]() || field.Type == reflect.TypeFor[[]Secret]()
+		found = append(found, setting{prefix + key, at, field.Type, field.Tag, secret})
+	}
+	return found
+}
+
+func (c *Config) field(s setting) reflect.Value {
+	return reflect.ValueOf(c).Elem().FieldByIndex(s.index)
+}
+
+func (s setting) isURL() bool {
+	return slices.Contains([]string{"node", "redis", "http"}, s.tag.Get("is"))
+}
+
+// holdsRecords reports whether the setting is a list of mappings.
+func (s setting) holdsRecords() bool {
+	return s.typ.Kind() == reflect.Slice && s.typ.Elem().Kind() == reflect.Struct
+}
+
+// variables returns the variables that set it, the strongest first.
+func (s setting) variables() []string {
+	names := []string{variablePrefix + strings.ToUpper(strings.ReplaceAll(s.key, ".", "_"))}
+	if plain := s.tag.Get("env"); plain != "" {
+		names = append(names, plain)
+	}
+	return names
+}
+
+func findSetting(among []setting, key string) (setting, bool) {
+	i := slices.IndexFunc(among, func(s setting) bool { return s.key == key })
+	if i < 0 {
+		return setting{}, false
+	}
+	return among[i], true
+}
+
+func keysOf(among []setting) []string {
+	keys := make([]string, len(among))
+	for i, s := range among {
+		keys[i] = s.key
+	}
+	return keys
+}
+
+// Setting is one key's value in force, fit to be shown.
+type Setting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"` // secrets masked; empty when not set
+	// Origin is a file and line, a variable, or "default".
+	Origin string `json:"origin"`
+}
+
+// Settings lists every setting, with where its value came from.
+func (c *Config) Settings() []Setting {
+	list := make([]Setting, len(settings))
+	for i, s := range settings {
+		list[i] = Setting{s.key, show(s, c.field(s)), "default"}
+		if origin := c.origins[s.key]; origin != "" {
+			list[i].Origin = origin
+		}
+	}
+	return list
+}
+
+func show(s setting, v reflect.Value) string {
+	var parts []string
+	switch {
+	case v.IsZero() && s.tag.Get("default") == "":
+		return ""
+	case v.Kind() == reflect.Pointer:
+		s.tag = `default:"0"` // a zero that was asked for is shown
+		return show(s, v.Elem())
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			parts = append(parts, show(s, v.Index(i)))
+		}
+		return strings.Join(parts, ", ")
+	case v.Kind() == reflect.Struct:
+		for _, part := range settingsOf(v.Type(), "", nil) {
+			if text := show(part, v.FieldByIndex(part.index)); text != "" {
+				parts = append(parts, part.key+": "+text)
+			}
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case s.isURL() && (s.secret || len(redact.URLSecrets(v.String())) > 0):
+		return redact.URL(v.String())
+	}
+	switch value := v.Interface().(type) {
+	case time.Duration:
+		return formatDuration(value)
+	case common.Address:
+		return value.Hex()
+	default:
+		return fmt.Sprint(value)
+	}
+}
+
+// suggest returns "; did you mean X?" for the nearest of the known names, or
+// the fallback when none is near.
+func suggest(name string, known []string, fallback string) string {
+	name = strings.ToLower(name)
+	best, least := "", 2+len(name)/6
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		d := distance(name, lower)
+		// A key in the wrong section, or without its unit, is near too.
+		if leaf := name[strings.LastIndexByte(name, '.')+1:]; strings.HasSuffix("."+lower, "."+leaf) || strings.HasPrefix(lower, name+"_") {
+			d = min(d, 1)
+		}
+		if d < least || d == least && best == "" {
+			best, least = candidate, d
+		}
+	}
+	if best == "" {
+		return "; " + fallback
+	}
+	return "; did you mean " + best + "?"
+}
+
+// distance counts the edits that turn a into b.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,119 @@
+package configs
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"zqagent/internal/redact"
+	"zqagent/trade"
+)
+
+// ErrInvalid matches every error of this package: a setting must be changed.
+var ErrInvalid = errors.New("invalid configuration")
+
+type invalidError string
+
+func (e invalidError) Error() string      { return string(e) }
+func (invalidError) Is(target error) bool { return target == ErrInvalid }
+
+// invalid words a fault in one setting. origin may be empty.
+func invalid(key, origin, format string, args ...any) error {
+	if origin != "" {
+		key += " (" + origin + ")"
+	}
+	return invalidError(key + ": " + fmt.Sprintf(format, args...))
+}
+
+// Invalid words a fault that a caller found in a setting, naming where the
+// setting came from. The error matches ErrInvalid.
+func (c *Config) Invalid(key, format string, args ...any) error {
+	return invalid(key, c.origins[key], format, args...)
+}
+
+// Secret is text that prints and marshals masked.
+type Secret string
+
+// Reveal returns the text itself.
+func (s Secret) Reveal() string { return string(s) }
+
+// String returns a mask, or nothing for an empty secret.
+func (s Secret) String() string {
+	if s == "" {
+		return ""
+	}
+	return redact.Mask
+}
+
+// Format masks the secret under every verb.
+func (s Secret) Format(f fmt.State, _ rune) { fmt.Fprint(f, s.String()) }
+
+// MarshalText writes the mask.
+func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// Path names a file or folder. One given in a file is relative to that file.
+type Path string
+
+// Decimal is a plain number, not negative, kept as written so that it stays exact.
+type Decimal string
+
+// In returns the number as whole tokens of a currency. It fails when the
+// currency has too few decimals.
+func (d Decimal) In(c trade.Currency) (trade.Amount, error) { return c.Parse(string(d)) }
+
+// Float estimates the number.
+func (d Decimal) Float() float64 {
+	estimate, _ := strconv.ParseFloat(string(d), 64) // Load has checked it; unset is 0
+	return estimate
+}
+
+// Stake returns what one buy spends, once the base's decimals are known.
+func (c *Config) Stake(base trade.Currency) (trade.Amount, error) {
+	stake, err := c.Trading.StakeAmount.In(base)
+	if err != nil {
+		return trade.Amount{}, c.Invalid("trading.stake_amount", "%v", err)
+	}
+	return stake, nil
+}
+
+// NodeURLs reveals rpc_url.
+func (c *Config) NodeURLs() []string {
+	urls := make([]string, len(c.RPCURLs))
+	for i, url := range c.RPCURLs {
+		urls[i] = url.Reveal()
+	}
+	return urls
+}
+
+// Secrets lists what must never be shown, for redact.New: keys, passwords, and
+// the parts of URLs that may be either.
+func (c *Config) Secrets() []string {
+	var secrets []string
+	for _, s := range settings {
+		field := c.field(s)
+		for i := range max(1, listLen(field)) {
+			item := field
+			if listLen(field) > 0 {
+				item = field.Index(i)
+			}
+			switch {
+			case item.Kind() != reflect.String || item.IsZero():
+			case s.isURL():
+				secrets = append(secrets, redact.URLSecrets(item.String())...)
+			case s.secret:
+				secrets = append(secrets, item.String())
+			}
+		}
+	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}
+
+func listLen(v reflect.Value) int {
+	if v.Kind() != reflect.Slice {
+		return 0
+	}
+	return v.Len()
+}

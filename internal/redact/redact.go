@@ -1,0 +1,149 @@
+// Package redact keeps secrets out of logs, errors and pages.
+package redact
+
+import (
+	"encoding/json"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Mask stands where a secret was.
+const Mask = "***"
+
+// shortBytes is the length below which a secret is masked only where it stands
+// as a word of its own: the password "es" must not shred every message.
+const shortBytes = 6
+
+// Redactor masks a fixed set of secrets. It is safe for concurrent use, and a
+// nil one masks nothing.
+type Redactor struct {
+	forms []string // in lower case
+}
+
+// New returns a Redactor for the secrets as given, URL-escaped, JSON-escaped,
+// Go-quoted, without a leading 0x, and in any letter case.
+func New(secrets ...string) *Redactor {
+	var forms []string
+	for _, secret := range secrets {
+		secret = strings.TrimSpace(secret)
+		if digits, ok := strings.CutPrefix(lower(secret), "0x"); ok && digits != "" {
+			forms = append(forms, digits)
+		}
+		if secret == "" {
+			continue
+		}
+		quoted := unquote(strconv.Quote(secret))
+		for _, form := range []string{secret, quoted, url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String()} {
+			// A JSON log line escapes an error's text once more.
+			forms = append(forms, lower(form), lower(jsonEscape(form, true)), lower(jsonEscape(form, false)))
+		}
+	}
+	slices.Sort(forms)
+	return &Redactor{forms: slices.Compact(forms)}
+}
+
+func unquote(s string) string { return s[1 : len(s)-1] }
+
+func jsonEscape(s string, html bool) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(html)
+	_ = encoder.Encode(s) // a string always encodes
+	return unquote(strings.TrimSpace(text.String()))
+}
+
+// lower folds ASCII only, so that every byte keeps its offset.
+func lower(s string) string {
+	folded := []byte(s)
+	for i, b := range folded {
+		if 'A' <= b && b <= 'Z' {
+			folded[i] += 'a' - 'A'
+		}
+	}
+	return string(folded)
+}
+
+func inWord(s string, i int) bool {
+	return i >= 0 && i < len(s) && ('a' <= s[i] && s[i] <= 'z' || '0' <= s[i] && s[i] <= '9')
+}
+
+// String returns s with every secret masked. Secrets that overlap share one mask.
+func (r *Redactor) String(s string) string {
+	if r == nil || len(r.forms) == 0 {
+		return s
+	}
+	spans := r.find(lower(s))
+	if len(spans) == 0 {
+		return s
+	}
+	var masked strings.Builder
+	done := 0
+	for _, span := range spans {
+		if span[0] >= done {
+			masked.WriteString(s[done:span[0]])
+			masked.WriteString(Mask)
+		}
+		done = max(done, span[1])
+	}
+	masked.WriteString(s[done:])
+	return masked.String()
+}
+
+// find returns where each secret starts and ends, in order of their starts.
+func (r *Redactor) find(text string) [][2]int {
+	var spans [][2]int
+	for _, form := range r.forms {
+		for from := 0; ; {
+			i := strings.Index(text[from:], form)
+			if i < 0 {
+				break
+			}
+			start, end := from+i, from+i+len(form)
+			if len(form) >= shortBytes || !inWord(text, start-1) && !inWord(text, end) {
+				spans = append(spans, [2]int{start, end})
+			}
+			from = start + 1
+		}
+	}
+	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	return spans
+}
+
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e *maskedError) Error() string { return e.text }
+func (e *maskedError) Unwrap() error { return e.cause }
+
+// Error returns err with its text masked. errors.Is and errors.As still reach
+// the original, whose own text is not masked.
+func (r *Redactor) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	if text := r.String(err.Error()); text != err.Error() {
+		return &maskedError{text, err}
+	}
+	return err
+}
+
+type writer struct {
+	redactor *Redactor
+	to       io.Writer
+}
+
+func (w writer) Write(p []byte) (int, error) {
+	if _, err := io.WriteString(w.to, w.redactor.String(string(p))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Writer masks each Write on its way to w. It holds nothing back, so a secret
+// must arrive within one Write, as it does from zap and fmt.
+func (r *Redactor) Writer(w io.Writer) io.Writer { return writer{r, w} }
