@@ -1,0 +1,252 @@
+package candlefile
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+// heldBytesMax bounds what must be held whole: a pipe's content, a JSON
+// document that is not a plain list, a workbook's strings.
+const heldBytesMax = 64 << 20
+
+var errTooLarge = errors.New("it holds more than 2 GiB; split it, or export a shorter span")
+
+// input is a file that can be read more than once.
+type input struct {
+	data  io.ReaderAt
+	size  int64
+	close func() error
+}
+
+func openInput(name string) (*input, error) {
+	file, err := os.Open(name)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%w; check the path", pathErr.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() && info.Size() <= fileBytesMax {
+		return &input{file, info.Size(), file.Close}, nil
+	}
+	defer file.Close()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("it is a folder; name one file in it")
+	case info.Mode().IsRegular():
+		return nil, errTooLarge
+	}
+	data, err := io.ReadAll(&budget{file, heldBytesMax, errors.New("a pipe may carry at most 64 MiB; save it to a file")})
+	return inMemory(data), err
+}
+
+func inMemory(data []byte) *input {
+	return &input{bytes.NewReader(data), int64(len(data)), func() error { return nil }}
+}
+
+// budget fails with its error once more than left bytes have been read.
+type budget struct {
+	from  io.Reader
+	left  int64
+	spent error
+}
+
+func (b *budget) Read(p []byte) (int, error) {
+	if b.left < 0 {
+		return 0, b.spent
+	}
+	n, err := b.from.Read(p[:min(int64(len(p)), b.left+1)])
+	if b.left -= int64(n); b.left < 0 {
+		return n, b.spent
+	}
+	return n, err
+}
+
+// unpacked words the faults of a decompressor.
+type unpacked struct{ io.Reader }
+
+func (u unpacked) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = damaged(err)
+	}
+	return n, err
+}
+
+func damaged(err error) error {
+	return fmt.Errorf("the archive is damaged or cut off (%w); fetch it again", err)
+}
+
+// table unpacks the input and finds its format by its content, never its name.
+func (in *input) table(entry string, n *notes) (*table, error) {
+	var stream io.Reader = io.NewSectionReader(in.data, 0, in.size)
+	magic, size := make([]byte, 4), in.size
+	_, _ = in.data.ReadAt(magic, 0) // a shorter file matches nothing
+	switch {
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		packed, err := gzip.NewReader(stream)
+		if err != nil {
+			return nil, damaged(err)
+		}
+		stream = unpacked{packed}
+	case bytes.HasPrefix(magic, []byte("BZh")):
+		stream = unpacked{bzip2.NewReader(stream)}
+	case string(magic) == "PK\x03\x04":
+		archive, err := zip.NewReader(in.data, in.size)
+		if err != nil {
+			return nil, damaged(err)
+		}
+		if findMember(archive, "xl/workbook.xml") != nil {
+			return workbookTable(archive, entry, n)
+		}
+		member, err := chooseMember(archive, entry)
+		if err != nil {
+			return nil, err
+		}
+		if stream, err = openMember(member); err != nil {
+			return nil, err
+		}
+		n.add("read %q from the archive", member.Name)
+		entry = ""
+	}
+	return textTable(&budget{stream, fileBytesMax, errTooLarge}, size, entry, n)
+}
+
+func findMember(archive *zip.Reader, name string) *zip.File {
+	if i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == name }); i >= 0 {
+		return archive.File[i]
+	}
+	return nil
+}
+
+// openMember's reader holds nothing that needs closing.
+func openMember(member *zip.File) (io.Reader, error) {
+	if member.UncompressedSize64 > fileBytesMax {
+		return nil, errTooLarge
+	}
+	if member.Flags&1 != 0 {
+		return nil, errors.New("the archive is encrypted; unpack it first")
+	}
+	stream, err := member.Open()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return unpacked{stream}, nil
+}
+
+// clutter matches what archives hold beside their data.
+var clutter = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\.[^/]|readme|licen[cs]e|thumbs\.db)|\.(checksum|sha256|md5|md|pdf|html?)$|/$`)
+
+func chooseMember(archive *zip.Reader, entry string) (*zip.File, error) {
+	var names []string
+	for _, member := range archive.File {
+		if member.Name == "mimetype" {
+			return nil, errors.New("it is an OpenDocument file; save it as CSV or XLSX")
+		}
+		if !clutter.MatchString(member.Name) {
+			names = append(names, member.Name)
+		}
+	}
+	i, err := chooseEntry("files", names, entry)
+	if err != nil {
+		return nil, err
+	}
+	return findMember(archive, names[i]), nil
+}
+
+// chooseEntry returns the one name that entry picks, or the only name.
+func chooseEntry(kind string, names []string, entry string) (int, error) {
+	if i := slices.Index(names, entry); entry != "" && i >= 0 {
+		return i, nil
+	}
+	var picked []int
+	for i, name := range names {
+		if entry == "" || path.Base(name) == entry {
+			picked = append(picked, i)
+		}
+	}
+	switch shown := names[:min(len(names), 8)]; {
+	case len(picked) == 1:
+		return picked[0], nil
+	case len(names) == 0:
+		return 0, fmt.Errorf("it holds no %s of candles; export them again", kind)
+	case len(picked) == 0:
+		return 0, fmt.Errorf("it holds no %.80q; give --entry one of %.80q", entry, shown)
+	default:
+		return 0, ambiguous("it holds %d %s, among them %.80q; pick one with --entry", len(names), kind, shown)
+	}
+}
+
+// foreign lists the openings of formats that hold candles but are not read here.
+var foreign = [][2]string{
+	{"ARROW1", "a Feather file; convert it with `freqtrade convert-data --format-from feather --format-to json`, or save it as CSV"},
+	{"PAR1", "a Parquet file; save it as CSV"},
+	{"\x89HDF", "an HDF5 file; save it as CSV"},
+	{"SQLite format", "an SQLite database; export the table as CSV"},
+	{"\xd0\xcf\x11\xe0", "an old or encrypted Excel workbook; save it as CSV or XLSX"},
+	{"\xfd7zXZ", "packed with xz; unpack it first"},
+	{"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"},
+	{"7z\xbc\xaf", "packed with 7-Zip; unpack it first"},
+	{"Rar!", "packed with RAR; unpack it first"},
+	{"version https://git-lfs", "a Git LFS pointer; fetch the data with `git lfs pull`"},
+}
+
+var (
+	jsonOpening = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*([\[{\]"]|\d[\d.]*\s*,))`)
+	htmlOpening = regexp.MustCompile(`(?i)^\s*<(!doctype|html|\?xml|head|table)`)
+)
+
+func textTable(stream io.Reader, size int64, entry string, n *notes) (*table, error) {
+	text := bufio.NewReader(stream)
+	head, _ := text.Peek(512) // a fault comes up again when the rows are read
+	for _, format := range foreign {
+		if bytes.HasPrefix(head, []byte(format[0])) {
+			return nil, errors.New("it is " + format[1])
+		}
+	}
+	if order, wide := utf16Order(head); wide {
+		text = bufio.NewReader(unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(text))
+	} else if bytes.HasPrefix(head, []byte(bom)) {
+		_, _ = text.Discard(len(bom)) // it has been peeked
+	}
+	head, err := text.Peek(512)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case bytes.IndexByte(head, 0) >= 0:
+		return nil, errors.New("it is not text; unpack it, or save it as CSV")
+	case htmlOpening.Match(head):
+		return nil, errors.New("it is a web page or XML; download the data itself, as CSV or JSON")
+	case jsonOpening.Match(head):
+		return jsonTable(text, entry, n)
+	}
+	return delimitedTable(text, size)
+}
+
+const bom = "\ufeff"
+
+func utf16Order(head []byte) (unicode.Endianness, bool) {
+	switch text := string(head); {
+	case strings.HasPrefix(text, "\xff\xfe"), len(text) >= 4 && text[0] != 0 && text[1] == 0 && text[3] == 0:
+		return unicode.LittleEndian, true
+	case strings.HasPrefix(text, "\xfe\xff"), len(text) >= 4 && text[1] != 0 && text[0] == 0 && text[2] == 0:
+		return unicode.BigEndian, true
+	}
+	return unicode.LittleEndian, false
+}

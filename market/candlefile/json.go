@@ -1,0 +1,263 @@
+package candlefile
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	listOfRecords = regexp.MustCompile(`^\s*\[\s*[\[{\]]`)
+	errLargeValue = errors.New("one JSON value is larger than 64 MiB; save the candles as a plain list, or as CSV")
+)
+
+// jsonRows yields the records of a list, of one value a line, or of the table
+// inside a document, one top-level value at a time.
+type jsonRows struct {
+	decoder *json.Decoder
+	limit   *budget
+	inList  bool
+	entry   string
+	notes   *notes
+
+	pending []node   // records not yet returned
+	names   []string // of the first record's fields
+	number  int
+}
+
+func jsonTable(text *bufio.Reader, entry string, n *notes) (*table, error) {
+	head, _ := text.Peek(512) // textTable has met any fault
+	j := &jsonRows{limit: &budget{text, heldBytesMax, errLargeValue}, inList: listOfRecords.Match(head), entry: entry, notes: n}
+	j.decoder = json.NewDecoder(j.limit)
+	if j.inList {
+		if _, err := j.decoder.Token(); err != nil {
+			return nil, j.broken(err)
+		}
+	}
+	return &table{next: j.next, unit: "item", pointed: true}, nil
+}
+
+func (j *jsonRows) broken(err error) error {
+	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		//nolint:errorlint // A wrapped io.EOF would pass for the end of the rows.
+		err = fmt.Errorf("the JSON is broken or cut off (%v); export it again", err)
+	}
+	return &rowError{"item", j.number + 1, err}
+}
+
+func (j *jsonRows) fill() error {
+	j.limit.left = heldBytesMax
+	if j.inList && !j.decoder.More() {
+		if _, err := j.decoder.Token(); err != nil {
+			return j.broken(err)
+		}
+		j.inList = false
+	}
+	var raw json.RawMessage
+	if err := j.decoder.Decode(&raw); errors.Is(err, io.EOF) && !j.inList {
+		return io.EOF
+	} else if err != nil {
+		return j.broken(err)
+	}
+	value, _ := parseNode(string(raw))
+	lists := value.lists("")
+	if len(lists) == 0 {
+		j.pending = []node{value}
+		return nil
+	}
+	list, err := chooseList(lists, j.entry)
+	if err != nil {
+		return err
+	}
+	if j.number == 0 && list.path != "" {
+		j.notes.add("read the list at %s", quote(list.path))
+	}
+	j.pending = list.records
+	return nil
+}
+
+func (j *jsonRows) next() (row, error) {
+	for len(j.pending) == 0 {
+		if err := j.fill(); err != nil {
+			return row{}, err
+		}
+	}
+	names, cells := j.pending[0].flatten("", nil, nil)
+	if len(cells) > columnsMax {
+		return row{}, &rowError{"item", j.number + 1, errManyColumns}
+	}
+	keyed := j.pending[0].keys != nil
+	if keyed && j.names == nil && j.number == 0 && len(names) > 0 {
+		j.names = names
+		return row{cells: names}, nil
+	}
+	j.pending = j.pending[1:]
+	if j.number++; j.number > rowsMax {
+		return row{}, errTooManyRows
+	}
+	if !keyed || slices.Equal(names, j.names) {
+		return row{cells, j.number}, nil
+	}
+	ordered := make([]string, len(j.names))
+	for i, name := range j.names {
+		ordered[i] = row{cells: cells}.cell(slices.Index(names, name))
+	}
+	return row{ordered, j.number}, nil
+}
+
+// list is a table found inside a document.
+type list struct {
+	path    string
+	records []node
+}
+
+// chooseList passes over lists that hold no times or are much shorter than the
+// longest, such as a response's warnings.
+func chooseList(lists []list, entry string) (list, error) {
+	if entry == "" {
+		longest := len(slices.MaxFunc(lists, func(a, b list) int { return len(a.records) - len(b.records) }).records)
+		lists = slices.DeleteFunc(lists, func(l list) bool { return len(l.records)*20 < longest })
+		if i := slices.IndexFunc(lists, func(l list) bool { return strings.HasSuffix(l.path, "prices") }); i >= 0 {
+			return lists[i], nil // beside it stand volumes and market values of the same shape
+		}
+	}
+	paths := make([]string, len(lists))
+	for i, l := range lists {
+		paths[i] = l.path
+	}
+	i, err := chooseEntry("lists", paths, entry)
+	if err != nil {
+		return list{}, err
+	}
+	return lists[i], nil
+}
+
+// lists finds the tables at or beneath a value.
+func (n node) lists(path string) []list {
+	if n.isRecord() {
+		return nil
+	}
+	for _, shape := range []func() []node{n.asSplit, n.asRecords, n.asKeyedColumns, n.asColumns} {
+		if records := shape(); len(records) > 0 && records[0].dated() {
+			return []list{{path, records}}
+		}
+	}
+	var found []list
+	for i, item := range n.items {
+		found = append(found, item.lists(strings.TrimPrefix(path+"/"+n.key(i), "/"))...)
+	}
+	return found
+}
+
+// isRecord reports whether a value is a list or object of plain values.
+func (n node) isRecord() bool {
+	return !slices.ContainsFunc(n.items, func(item node) bool { return item.items != nil }) && (len(n.keys) == 0 || !isTime(n.keys[0]))
+}
+
+func (n node) dated() bool {
+	_, cells := n.flatten("", nil, nil)
+	return len(cells) >= 2 && slices.ContainsFunc(cells, isTime)
+}
+
+// asRecords reads [record, …] and {"2024-01-01": record, …}.
+func (n node) asRecords() []node {
+	if n.keys == nil {
+		if slices.ContainsFunc(n.items, func(item node) bool { return item.items == nil }) || len(n.items[0].lists("")) > 0 {
+			return nil
+		}
+		return n.items
+	}
+	if !isTime(n.keys[0]) && !allDigits(n.keys[0]) {
+		return nil
+	}
+	records := make([]node, len(n.items))
+	for i, item := range n.items {
+		if item.items == nil {
+			item = node{keys: []string{"price"}, items: []node{item}}
+		}
+		records[i] = item.indexed(node{text: n.keys[i]})
+	}
+	return records
+}
+
+// indexed returns a record with its index as the first field.
+func (n node) indexed(index node) node {
+	if n.keys != nil {
+		n.keys = slices.Concat([]string{"index"}, n.keys)
+	}
+	n.items = slices.Concat([]node{index}, n.items)
+	return n
+}
+
+// asSplit reads {"columns": […], "index": […], "data": [[…], …]}.
+func (n node) asSplit() []node {
+	_, names := n.field("columns").flatten("", nil, nil)
+	index, records := n.field("index"), slices.Clone(n.field("data").items)
+	for i := range records {
+		if len(records[i].items) != len(names) {
+			return nil
+		}
+		if records[i].keys = names; len(index.items) == len(records) {
+			records[i] = records[i].indexed(index.items[i])
+		}
+	}
+	return records
+}
+
+// asKeyedColumns reads {"open": {index: value, …}, …}.
+func (n node) asKeyedColumns() []node {
+	index := n.items[0].keys
+	if n.keys == nil || len(index) < 2 || !isTime(index[0]) && !allDigits(index[0]) || len(n.keys) > columnsMax ||
+		slices.ContainsFunc(n.items, func(column node) bool { return !slices.Equal(column.keys, index) || column.items[0].items != nil }) {
+		return nil
+	}
+	records := transpose(n.keys, n.items)
+	for i := range records {
+		records[i] = records[i].indexed(node{text: index[i]})
+	}
+	return records
+}
+
+// asColumns reads {"t": […], "o": […], …}, wherever beneath the value the
+// longest lists of plain values stand.
+func (n node) asColumns() []node {
+	var names []string
+	var columns []node
+	var gather func(name string, n node, depth int)
+	gather = func(name string, n node, depth int) {
+		switch {
+		case depth > 4 || n.items == nil:
+		case n.keys != nil:
+			for i, item := range n.items {
+				gather(n.keys[i], item, depth+1)
+			}
+		case len(n.items) == 1:
+			gather(name, n.items[0], depth+1)
+		case !n.isRecord() || len(columns) > 0 && len(n.items) < len(columns[0].items):
+		case len(columns) > 0 && len(n.items) > len(columns[0].items):
+			names, columns = []string{name}, []node{n}
+		default:
+			names, columns = append(names, name), append(columns, n)
+		}
+	}
+	if gather("", n, 0); len(columns) < 2 || len(columns) > columnsMax || !slices.ContainsFunc(n.items, func(item node) bool { return item.keys == nil && len(item.items) == len(columns[0].items) }) {
+		return nil
+	}
+	return transpose(names, columns)
+}
+
+func transpose(names []string, columns []node) []node {
+	records := make([]node, len(columns[0].items))
+	for i := range records {
+		records[i] = node{keys: names, items: make([]node, len(columns))}
+		for j, column := range columns {
+			records[i].items[j] = column.items[i]
+		}
+	}
+	return records
+}

@@ -1,0 +1,282 @@
+package candlefile
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// layout is how a table holds its candles, worked out from its first rows.
+type layout struct {
+	header       []string // nil where there is none
+	preamble     []row    // the titles and headers above the data
+	rows         []row    // the sample's data
+	width        int
+	at           columns
+	complete     bool // --columns named every column
+	mark         byte
+	closing      bool // the header says that times mark a candle's close
+	serial       bool // see timeReader
+	hourly       bool
+	clockSeconds bool // a time of day in bare digits is hhmmss, not hhmm
+	notes        *notes
+}
+
+func findLayout(sample []row, pointed bool, options Options, n *notes) (*layout, error) {
+	l := &layout{at: noColumns(), notes: n}
+	if err := l.findData(sample); err != nil {
+		return nil, err
+	}
+	switch options.Decimal {
+	case "point", ".":
+		l.mark = point
+	case "comma", ",":
+		l.mark = comma
+	default:
+		if l.mark = chooseMark(l.rows, pointed); l.mark == comma {
+			n.add("numbers have a decimal comma")
+		}
+	}
+	if err := l.pick(options.Columns); err != nil {
+		return nil, err
+	}
+	if err := l.findTime(); err != nil {
+		return nil, err
+	}
+	if err := l.findPrices(); err != nil {
+		return nil, err
+	}
+	if options.Symbol != "" && l.at[roleSymbol] < 0 {
+		return nil, errors.New("--symbol needs a column of symbols; point to it with --columns, as in symbol=2")
+	}
+	return l, nil
+}
+
+// values counts the cells that are numbers or times.
+func (r row) values() int {
+	count := 0
+	for _, cell := range r.cells {
+		if _, plain := parseNumber(cell, point); plain || len(cell) <= 100 && (isTime(cell) || isNumber(cell)) {
+			count++
+		}
+	}
+	return count
+}
+
+// numbersColumns reports whether a row is the header 0,1,2,… of a nameless data frame.
+func (r row) numbersColumns() bool {
+	cells := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell == "" })
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// findData parts the sample into titles, header and data. Whatever resembles
+// data is taken for it, so that a broken first row is an error and not a title.
+func (l *layout) findData(sample []row) error {
+	typical := 0
+	for _, r := range sample[max(0, len(sample)-8):] {
+		typical = max(typical, r.values())
+	}
+	start := slices.IndexFunc(sample, func(r row) bool { return r.values() >= max(2, min(4, typical-1)) && !r.numbersColumns() })
+	if start < 0 {
+		return errors.New("no row holds a time and prices; give a file with the columns time, open, high, low, close")
+	}
+	at, most := -1, 0
+	for i, r := range sample[:start] {
+		score := 2 * r.named()
+		if score < 4 {
+			score = 0 // one familiar word makes no header
+		}
+		if len(r.cells) == len(sample[start].cells) && r.cell(len(r.cells)-1) != "" {
+			score++
+		}
+		if score > 0 && score >= most {
+			at, most = i, score
+		}
+	}
+	if at >= 0 {
+		l.header = sample[at].cells
+		if i := slices.IndexFunc(sample[at+1:start], func(r row) bool { return r.values() > 0 && !r.numbersColumns() }); i >= 0 {
+			start = at + 1 + i
+		}
+	}
+	l.preamble, l.rows = sample[:start], sample[start:]
+	if skipped := start - min(1, at+1); skipped > 0 {
+		l.notes.add("%s above the data skipped", count(skipped, "row"))
+	}
+	l.measure()
+	return nil
+}
+
+func (l *layout) measure() {
+	widths := make([]int, len(l.rows))
+	for i, r := range l.rows {
+		widths[i] = len(r.cells)
+	}
+	slices.Sort(widths)
+	l.width = widths[len(widths)/2]
+	if l.header == nil {
+		return
+	}
+	// R writes no header over its column of row names.
+	if first := l.rows[0]; l.width == len(l.header)+1 && first.cell(l.width-1) != "" && !isTime(first.cell(0)) == (timeFit(words(l.header[0])) > 0) {
+		l.header = slices.Insert(slices.Clone(l.header), 0, "")
+	} else if l.width == len(l.header)+1 && isTime(first.cell(0)) && clockOnly.MatchString(first.cell(1)) {
+		// Blanks part the columns, and so the date from its time.
+		l.header = slices.Insert(slices.Clone(l.header), 1, "")
+	}
+	l.width = len(l.header)
+}
+
+// mostly reports whether most of a column's first cells, nulls aside, pass a test.
+func (l *layout) mostly(column int, test func(string) bool) bool {
+	passed, seen := 0, 0
+	for _, r := range l.rows {
+		if cell := r.cell(column); !isNull(cell) {
+			if seen++; test(cell) {
+				passed++
+			}
+		}
+		if seen == 12 {
+			break
+		}
+	}
+	return seen > 0 && 2*passed >= seen
+}
+
+var (
+	clockOnly   = regexp.MustCompile(`(?i)^\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\W*([ap]m)?( ?(z|utc|[-+][\d:]+))?$`)
+	digitsClock = regexp.MustCompile(`^\d{1,6}$`)
+	hourlyForm  = regexp.MustCompile(`^(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])([01]\d|2[0-3])$`)
+)
+
+func (l *layout) words(column int) []string { return words(row{cells: l.header}.cell(column)) }
+
+// findTime picks the column of times: by its name, then by how many instants
+// it tells apart, then by being free of zones, then from the left.
+func (l *layout) findTime() error {
+	if l.at[roleTime] < 0 {
+		var best []int
+		for i := range l.width {
+			score := timeFit(l.words(i))
+			holdsTimes := l.mostly(i, func(cell string) bool { _, ok := peekTime(cell, score > 0); return ok })
+			// A nameless column further right may be volumes that look like Unix times.
+			if score < 0 || !holdsTimes || score == 0 && (best != nil || fit(l.words(i), roleVolume) > 0) || slices.Contains(l.at[:], i) {
+				continue
+			}
+			if rank := []int{score, l.distinct(i), l.absolute(i)}; slices.Compare(rank, best) > 0 {
+				l.at[roleTime], best = i, rank
+			}
+		}
+	}
+	column := l.at[roleTime]
+	if column < 0 {
+		return errors.New("no column holds dates or Unix times; add one, or point to it with --columns")
+	}
+	l.closing = timeFit(l.words(column)) == fitClosing
+	l.serial = !l.mostly(column, isTime)
+	l.hourly = !slices.ContainsFunc(l.rows, func(r row) bool { return allDigits(r.cell(column)) && !hourlyForm.MatchString(r.cell(column)) })
+	if l.at[roleDate] < 0 && !l.complete {
+		l.findClock(column)
+	}
+	return nil
+}
+
+func (l *layout) distinct(column int) int {
+	seen := map[string]bool{}
+	for _, r := range l.rows {
+		if strings.ContainsAny(r.cell(column), "0123456789") {
+			seen[r.cell(column)] = true
+		}
+	}
+	return len(seen)
+}
+
+// absolute is 1 for a column of times that need no zone.
+func (l *layout) absolute(column int) int {
+	t := timeReader{order: dateOrders[0]}
+	cell := l.rows[0].cell(column)
+	if _, err := t.read(cell); err != nil || t.zoneless || !strings.Contains(cell, ":") && len(cell) < 9 || len(cell) == 10 && !allDigits(cell) {
+		return 0
+	}
+	return 1
+}
+
+// findClock looks for the time of day that goes with a column of bare dates.
+func (l *layout) findClock(dates int) {
+	first := l.rows[0].cell(dates)
+	if _, clock, _ := splitClock(first); clock != nil || isNumber(first) && len(first) > 8 {
+		return
+	}
+	for i := range l.width {
+		name := l.words(i)
+		if i == dates || timeFit(name) < 0 {
+			continue
+		}
+		if l.mostly(i, clockOnly.MatchString) || slices.Equal(name, []string{"time"}) && l.mostly(i, digitsClock.MatchString) {
+			l.at[roleDate], l.at[roleTime] = dates, i
+			return
+		}
+	}
+}
+
+// timeText joins a row's date and time of day, where they stand apart.
+func (l *layout) timeText(r row) string {
+	text := r.cell(l.at[roleTime])
+	if l.at[roleDate] < 0 {
+		return text
+	}
+	if allDigits(text) && len(text) <= 6 { // hhmmss, less the zeros that a spreadsheet drops
+		width := 4
+		if l.clockSeconds {
+			width = 6
+		}
+		text = strings.Repeat("0", max(0, width-len(text))) + text + "00"
+		text = text[:2] + ":" + text[2:4] + ":" + text[4:6]
+	}
+	return r.cell(l.at[roleDate]) + " " + text
+}
+
+func (l *layout) findPrices() error {
+	l.clockSeconds = slices.ContainsFunc(l.rows, func(r row) bool { return len(r.cell(l.at[roleTime])) > 4 })
+	picked := l.at
+	for r := roleOpen; r < roles && !l.complete; r++ {
+		if l.at[r] < 0 {
+			if err := l.byName(r); err != nil {
+				return err
+			}
+		}
+	}
+	prices := l.at[roleOpen : roleClose+1]
+	if !slices.Contains(prices, -1) {
+		return nil
+	}
+	closeOnly := l.at[roleClose] >= 0 && slices.Max(prices[:3]) < 0
+	if slices.Max(picked[roleOpen:roleClose+1]) < 0 && !l.complete {
+		if found, err := l.inferPrices(); found || err != nil {
+			return err
+		}
+		if numeric := l.numeric(); slices.Max(prices) < 0 && len(numeric) == 1 && l.at[roleVolume] < 0 {
+			l.at[roleClose], closeOnly = numeric[0], true
+		}
+	}
+	if !closeOnly {
+		return ambiguous("no column is plainly the %s; say what each column holds with --columns, as in time,open,high,low,close,volume",
+			roleNames[roleOpen+role(slices.Index(prices, -1))])
+	}
+	l.notes.add("there is no open, high or low, so each candle is the one price in %s; stops and targets see no move inside it", l.name(l.at[roleClose]))
+	return nil
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

@@ -1,0 +1,185 @@
+package candlefile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"zqagent/market"
+)
+
+var errTooManyRows = errors.New("it has more than 10 million rows; split it, or export a shorter span")
+
+// reading is one pass over a file: its candles in the file's order, or its fault.
+type reading struct {
+	options Options
+	layout  *layout
+	unit    string
+	times   timeReader
+	candles []market.Candle
+	lines   []int32 // of each candle
+	notes   notes
+	err     error
+
+	symbol       string
+	needed       int   // cells in a whole row
+	footer       error // a row that is a fault unless only its like follow
+	footers      int
+	priceless    int
+	volumeless   int
+	otherSymbols int
+	snapped      bool
+}
+
+func scan(in *input, options Options) *reading {
+	r := &reading{options: options, symbol: options.Symbol}
+	r.err = r.scan(in)
+	return r
+}
+
+func (r *reading) scan(in *input) error {
+	t, err := in.table(r.options.Entry, &r.notes)
+	if err != nil {
+		return err
+	}
+	sample, err := t.sample()
+	if err != nil {
+		return err
+	}
+	if r.layout, err = findLayout(sample, t.pointed, r.options, &r.notes); err != nil {
+		return err
+	}
+	zone, _ := loadZone(r.options.Timezone) // Read has checked it
+	r.times = timeReader{order: r.options.DateOrder, zone: zone, serial: r.layout.serial, hourly: r.layout.hourly}
+	r.unit, r.needed = t.unit, slices.Max(r.layout.at[:roleVolume+1])+1
+	room := min(t.rowsHint, rowsMax)
+	r.candles, r.lines = make([]market.Candle, 0, room), make([]int32, 0, room)
+	for _, row := range r.layout.rows {
+		if err := r.take(row); err != nil {
+			return err
+		}
+	}
+	for {
+		row, err := t.next()
+		if err == nil {
+			err = r.take(row)
+		} else if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *reading) fault(row row, format string, args ...any) error {
+	return &rowError{r.unit, row.line, fmt.Errorf(format, args...)}
+}
+
+// take adds a row's candle, skips a row that plainly holds none, or fails.
+func (r *reading) take(row row) error {
+	l := r.layout
+	if l.at[roleSymbol] >= 0 && r.options.Symbol != "" && !strings.EqualFold(row.cell(l.at[roleSymbol]), r.symbol) {
+		r.otherSymbols++
+		return nil
+	}
+	text := l.timeText(row)
+	seconds, err := r.times.read(text)
+	if err != nil {
+		return r.takeTimeless(row, r.fault(row, "%s %w", quote(text), err))
+	}
+	if r.footer != nil {
+		return r.footer
+	}
+	if err := r.checkShape(row); err != nil {
+		return err
+	}
+	c := market.Candle{Time: seconds}
+	if ok, err := r.readPrices(row, &c); !ok {
+		return err
+	}
+	if err := c.Check(); err != nil {
+		return r.fault(row, "%w; correct or remove the row, or if the columns are mixed up, set --columns", err)
+	}
+	if len(r.candles) == rowsMax {
+		return errTooManyRows
+	}
+	r.candles, r.lines = append(r.candles, c), append(r.lines, int32(row.line))
+	return nil
+}
+
+var summaryWord = regexp.MustCompile(`(?i)^\W*(grand |sub)?(total|sum|average|avg|mean|min|max|highest|lowest|count|gesamt)`)
+
+// takeTimeless judges a row without a time. Blank rows, comments and repeated
+// headers may stand anywhere, and other text only beneath the last candle.
+func (r *reading) takeTimeless(line row, fault error) error {
+	repeated := slices.ContainsFunc(r.layout.preamble, func(above row) bool { return slices.Equal(above.cells, line.cells) })
+	comment := strings.HasPrefix(line.cell(0), "# ") || strings.HasPrefix(line.cell(0), "#") && line.values() == 0
+	if line.blank() || repeated || comment {
+		return nil
+	}
+	text := strings.TrimSpace(r.layout.timeText(line))
+	candleLike := isNumber(line.cell(r.layout.at[roleClose])) && !slices.ContainsFunc(line.cells, summaryWord.MatchString)
+	if r.footers++; candleLike || r.footers > 50 || text != "" && isDigit(text[0]) && !strings.Contains(text, " row") {
+		if r.footer != nil {
+			return r.footer
+		}
+		return fault
+	}
+	if r.footer == nil {
+		r.footer = fault
+	}
+	return nil
+}
+
+func (r *reading) checkShape(line row) error {
+	l := r.layout
+	if len(line.cells) > l.width && !(row{cells: line.cells[l.width:]}).blank() {
+		return r.fault(line, "it has %d values where %d are expected; put quotes round any value that holds the delimiter", len(line.cells), l.width)
+	}
+	if len(line.cells) < r.needed {
+		return r.fault(line, "it has %d values where %d are expected; complete or remove the row", len(line.cells), l.width)
+	}
+	if symbol := line.cell(l.at[roleSymbol]); r.symbol == "" {
+		r.symbol = symbol
+	} else if symbol != "" && !strings.EqualFold(symbol, r.symbol) {
+		return r.fault(line, "%w", ambiguous("the file holds both %s and %s; pick one with --symbol", quote(r.symbol), quote(symbol)))
+	}
+	return nil
+}
+
+// readPrices fills the candle in. It returns false and no error for a row whose
+// prices are all null, which is how exporters write a missing candle.
+func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
+	l := r.layout
+	var values [roles]float64
+	for role := roleOpen; role <= roleVolume; role++ {
+		if l.at[role] < 0 {
+			continue
+		}
+		cell := line.cells[l.at[role]]
+		var ok bool
+		switch values[role], ok = parseNumber(cell, l.mark); {
+		case ok:
+		case role == roleVolume && isNull(cell):
+			r.volumeless++
+		case !slices.ContainsFunc(l.at[roleOpen:roleClose+1], func(i int) bool { return !isNull(line.cell(i)) }):
+			r.priceless++
+			return false, nil
+		case l.mark == unknown && isNumber(cell):
+			return false, r.fault(line, "%w", ambiguous("%s may hold decimals or thousands; set --decimal to point or comma", quote(cell)))
+		case isNumber(cell):
+			return false, r.fault(line, "the %s %s has another decimal mark than the rest; correct it, or set --decimal", roleNames[role], quote(cell))
+		default:
+			return false, r.fault(line, "the %s %s is not a number; correct or remove the row", roleNames[role], quote(cell))
+		}
+	}
+	c.Open, c.High, c.Low, c.Close, c.Volume = values[roleOpen], values[roleHigh], values[roleLow], values[roleClose], values[roleVolume]
+	if l.at[roleOpen] < 0 {
+		c.Open, c.High, c.Low = c.Close, c.Close, c.Close
+	}
+	return true, nil
+}
