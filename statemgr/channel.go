@@ -26,6 +26,7 @@ const (
 	chErrors
 	chStatus
 	chImported
+	chMemory
 
 	allChannels = ^channelSet(0)
 )
@@ -68,6 +69,8 @@ var channels = []channel{
 		"What the last cycle saw: block, prices, session, alerts, and why each token is not being bought."},
 	{chImported, "imported", func(s *State) any { return &s.Imported }, checkImported,
 		"What was taken over from ZeroQuant's reference agent."},
+	{chMemory, "memory", func(s *State) any { return &s.Memory }, checkMemory,
+		"The last 100 closed trades with their reasoning, summaries of older ones, and the vault's owner and last 50 operations."},
 }
 
 func bounded(most int, size func(*State) int) func(*State) error {

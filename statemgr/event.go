@@ -28,6 +28,8 @@ var eventTypes = map[string]Event{
 	"unlocked":      (*Unlocked)(nil),
 	"failed":        (*Failed)(nil),
 	"observed":      (*Observed)(nil),
+	"summarised":    (*Summarised)(nil),
+	"vault_seen":    (*VaultSeen)(nil),
 }
 
 var eventNames = func() map[reflect.Type]string {

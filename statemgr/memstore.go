@@ -26,6 +26,7 @@ type MemoryStore struct {
 	decisions []DecisionRecord
 	snapshots map[string]*Snapshot
 	control   Control
+	side      sideData
 }
 
 // NewMemoryStore returns an empty store that keeps the given number of
@@ -41,7 +42,7 @@ func (m *MemoryStore) Copy() (*MemoryStore, error) {
 	replica := &MemoryStore{
 		now: m.now, decisionsKept: m.decisionsKept, lease: m.lease, expires: m.expires, writer: m.writer,
 		trades: slices.Clone(m.trades), recorded: maps.Clone(m.recorded), decisions: slices.Clone(m.decisions),
-		snapshots: maps.Clone(m.snapshots), control: m.control,
+		snapshots: maps.Clone(m.snapshots), control: m.control, side: m.side.clone(),
 	}
 	var err error
 	if m.state != nil {

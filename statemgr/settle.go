@@ -87,6 +87,7 @@ func (c *Confirmed) reduce(s *State, out *Commit) error {
 func (s *State) confirm(e *Entry, out *Commit) {
 	e.Confirmed = true
 	s.Performance.count(e, +1)
+	s.Memory.remember(e, out)
 	if e.Sent != nil {
 		s.Journal = slices.DeleteFunc(s.Journal, e.Sent.of)
 		out.changed |= chJournal
@@ -122,7 +123,7 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 		out.Undone = append(out.Undone, entries[i])
 	}
 	s.Ledger.Entries = entries[:kept]
-	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades
+	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades | chMemory
 	return nil
 }
 
@@ -147,6 +148,7 @@ func (s *State) undo(e *Entry) {
 		return
 	}
 	s.Performance.count(e, -1)
+	s.Memory.forget(e)
 	if e.IsTrade() {
 		s.Trades = s.Trades[:max(0, len(s.Trades)-1)]
 	}

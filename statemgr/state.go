@@ -75,6 +75,7 @@ type State struct {
 	Errors      []Fault
 	Status      Status
 	Imported    *Imported
+	Memory      Memory
 }
 
 // NewState returns the state of an agent that has done nothing yet.

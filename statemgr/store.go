@@ -81,6 +81,10 @@ type Stored struct {
 // Store keeps one agent's state. Every write is safe to repeat, so an error
 // leaves the outcome unknown but never doubled.
 type Store interface {
+	BudgetStore
+	AskStore
+	VectorStore
+
 	// Acquire takes the lease if it is free or already this holder's, and
 	// otherwise returns ErrStandby.
 	Acquire(ctx context.Context, token Token, ttl time.Duration) (Control, error)
