@@ -55,6 +55,8 @@ type Entry struct {
 	Rate    trade.Amount `json:"base_rate_usd,omitzero"`
 	// Closed is the round trip that this entry ended.
 	Closed *trade.RoundTrip `json:"closed,omitempty"`
+	// Equity is the base plus the cost of open positions just after that.
+	Equity float64 `json:"equity,omitempty"`
 	// Note says why a nonce was burnt.
 	Note      string `json:"note,omitempty"`
 	Confirmed bool   `json:"confirmed"`
@@ -127,6 +129,13 @@ func (e *Entry) check(s *State) error {
 
 // book adds a provisional entry to the ledger.
 func (s *State) book(e *Entry, out *Commit) {
+	if e.Closed != nil {
+		equity := s.Holding(s.Identity.Base.Currency)
+		for _, p := range s.Positions {
+			equity = equity.Add(p.Cost)
+		}
+		e.Equity = equity.Float()
+	}
 	s.Ledger.Entries = append(s.Ledger.Entries, *e)
 	out.Booked = append(out.Booked, *e)
 	out.changed |= chLedger

@@ -26,6 +26,7 @@ type Performance struct {
 	// RevertStreak counts the swaps that reverted since the last fill or lock.
 	RevertStreak int               `json:"revert_streak"`
 	Recent       []trade.RoundTrip `json:"recent"`
+	Curve        Curve             `json:"curve"`
 }
 
 // WinRate is the percentage of closed round trips that made a profit.
@@ -99,6 +100,7 @@ func (s *State) confirm(e *Entry, out *Commit) {
 	}
 	if trip := e.Closed; trip != nil {
 		s.Performance.Recent = keepLast(append(s.Performance.Recent, *trip), roundTripsKept)
+		s.Performance.Curve.add(trip.ClosedAt, trip.Profit.Float(), e.Equity)
 		if e.Kind == KindFill && !e.Before.Shrunk {
 			s.learnFromTrade(trip, e.Before.Thesis, out)
 		}

@@ -94,8 +94,11 @@ type Lock struct {
 	Until  int64  `json:"until"`
 }
 
-// RevertLock is the name of the lock that repeated reverts set.
-const RevertLock = "RepeatedReverts"
+// These locks start their own count afresh, or they would never end.
+const (
+	RevertLock   = "RepeatedReverts"
+	DrawdownLock = "MaxDrawdown"
+)
 
 // Lock returns the lock that stops buys of a token at a block time, or nil.
 func (s *State) Lock(symbol string, now int64) *Lock {
@@ -120,12 +123,14 @@ func (e *Locked) reduce(s *State, out *Commit) error {
 		return l.Until <= e.Since || l.Name == e.Name && l.Symbol == e.Symbol
 	})
 	s.Locks = keepLast(append(others, e.Lock), locksMax)
-	if e.Name == RevertLock {
+	switch e.Name {
+	case RevertLock:
 		s.Performance.RevertStreak = 0
-		out.changed |= chPerformance
+	case DrawdownLock:
+		s.Performance.Curve.Peak = s.Performance.Curve.Growth
 	}
 	out.Locks = append(out.Locks, e.Lock)
-	out.changed |= chLocks
+	out.changed |= chLocks | chPerformance
 	return nil
 }
 

@@ -1,0 +1,96 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// exitPrice is the price that exits are judged by: the feeds', which a trade in
+// the pool cannot move, and the pool's only while they are stale.
+func exitPrice(t *trade.TokenLook) float64 {
+	if t.Stale != "" && t.PoolPrice > 0 {
+		return t.PoolPrice
+	}
+	return t.Price
+}
+
+// exit closes the token's position or shadow, if that is due. It waits for
+// neither the model nor candles, and no veto, lock or stop applies to it.
+func (a *Agent) exit(ctx context.Context, look *trade.Look, t *token) error {
+	state, seen := a.books.State(), &look.Tokens[t.index]
+	position, shadow := state.Positions[t.Symbol], state.Shadows[t.Symbol]
+	if position == nil && shadow == nil {
+		return nil
+	}
+	prices := seen.Range
+	if prices.Close == 0 {
+		prices = trade.At(exitPrice(seen))
+	}
+	var entry trade.Entry
+	if position != nil {
+		entry = position.Entry
+	} else {
+		entry = shadow.Entry
+	}
+	reason, price := a.Exits.Due(entry, prices, look.Time)
+	if reason == trade.NoExit && position != nil && a.forced(t.Symbol) {
+		reason, price = trade.ForceExit, prices.Close
+	}
+	switch {
+	case reason == trade.NoExit:
+		if a.Exits.TrailingStopPct > 0 && prices.High > entry.Peak {
+			return a.books.Apply(&statemgr.Peaked{Symbol: t.Symbol, Price: prices.High})
+		}
+		return nil
+	case position != nil:
+		return a.sellByRule(ctx, look, position, seen, reason, price)
+	case price > 0 && seen.Stale == "" && a.stall == "": // an outage is no outcome
+		return a.books.Apply(&statemgr.ShadowClosed{Symbol: t.Symbol, Time: look.Time, Price: price, Reason: reason})
+	}
+	return nil
+}
+
+func (a *Agent) forced(symbol string) bool {
+	return slices.ContainsFunc(a.books.Control().Commands, func(c statemgr.Command) bool {
+		return c.Name == statemgr.CommandForceExit && (c.Symbol == "" || c.Symbol == symbol)
+	})
+}
+
+func (a *Agent) sellByRule(ctx context.Context, look *trade.Look, p *trade.Position, seen *trade.TokenLook, reason trade.ExitReason, price float64) error {
+	order := a.sale(look, p, seen, trade.ExitID(p.ID, p.Sales), reason, price)
+	send, refused := a.prepareSale(ctx, look, seen, order)
+	if refused != nil {
+		a.raise("exit "+p.Token.Symbol, fmt.Sprintf("the %s of %s is due but cannot be sent: %s", reason, p.Token.Symbol, refused.detail))
+	}
+	if send == nil {
+		return nil
+	}
+	return a.order(ctx, look, send, &statemgr.Decided{Order: order, Decision: statemgr.Decision{
+		ID: order.ID, Time: look.Time, Symbol: p.Token.Symbol, Setup: market.Setup(p.Setup), Price: price,
+		Provider: statemgr.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
+	}})
+}
+
+// sale is the order that closes a position.
+func (a *Agent) sale(look *trade.Look, p *trade.Position, seen *trade.TokenLook, id trade.ID, reason trade.ExitReason, price float64) *trade.Order {
+	return &trade.Order{
+		ID: id, Action: trade.Sell, Token: p.Token, AmountIn: p.Quantity.Min(seen.Balance),
+		Deadline: a.deadline(look), Head: seen.Head, Setup: p.Setup, Reason: reason, Price: price,
+	}
+}
+
+func (a *Agent) prepareSale(ctx context.Context, look *trade.Look, seen *trade.TokenLook, order *trade.Order) (sendFunc, *refusal) {
+	quote, refused := a.quote(ctx, order)
+	if refused == nil {
+		refused = a.oracleFloor(look, seen, order, quote)
+	}
+	if refused != nil {
+		return nil, refused
+	}
+	return a.prepare(ctx, look, order, quote)
+}

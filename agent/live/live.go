@@ -1,0 +1,93 @@
+// Package live trades on a chain. It journals each transaction before sending
+// it, keeps one nonce in flight, and takes the books from receipts, the vault's
+// history and balances, never from what it meant to happen.
+package live
+
+import (
+	"context"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"go.uber.org/zap"
+
+	"zqagent/chain"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// Node is the chain as the executor needs it; *chain.Venue is one.
+type Node interface {
+	Observe(ctx context.Context) (*trade.Look, error)
+	BlockHashes(ctx context.Context, numbers []uint64) ([]common.Hash, error)
+	Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error)
+	CheckSellable(ctx context.Context, look *trade.Look, order trade.Order) error
+	SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees chain.Fees) (chain.Signed, error)
+	SignCancel(ctx context.Context, nonce uint64, fees chain.Fees) (chain.Signed, error)
+	Send(ctx context.Context, raw []byte) error
+	Receipt(ctx context.Context, hash common.Hash, order *trade.Order) (*chain.Receipt, error)
+	History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error)
+}
+
+// Options configure a Venue. The last three are optional.
+type Options struct {
+	// Account is the address of the agent's key.
+	Account common.Address
+	// Confirmations is how many blocks must follow an entry's own.
+	Confirmations uint64
+	// MaxFee and ExitMaxFee cap the price of a unit of gas, for buys and sales.
+	MaxFee, ExitMaxFee trade.Amount
+	// RepriceAfter is how long a transaction waits before its fee is raised.
+	RepriceAfter time.Duration
+	// Private is set when sends go to an endpoint that drops what would revert.
+	Private bool
+
+	Now func() time.Time
+	Log *zap.Logger
+	// Lagging is called when the node is behind, to try another.
+	Lagging func()
+}
+
+// Venue implements agent.Venue on a chain.
+type Venue struct {
+	node  Node
+	books *statemgr.Manager
+	opts  Options
+
+	// highest is the highest block seen, and nonce the account's there.
+	highest, nonce uint64
+	// missingSince is when each used nonce was first found without a receipt.
+	missingSince map[flightKey]time.Time
+	// sentAt is when the node last took the transaction with this hash.
+	sent   common.Hash
+	sentAt time.Time
+}
+
+type flightKey struct {
+	from  common.Address
+	nonce uint64
+}
+
+// New returns a venue that trades through a node, and keeps the books.
+func New(node Node, books *statemgr.Manager, opts Options) *Venue {
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	if opts.Log == nil {
+		opts.Log = zap.NewNop()
+	}
+	if opts.Lagging == nil {
+		opts.Lagging = func() {}
+	}
+	return &Venue{node: node, books: books, opts: opts, missingSince: map[flightKey]time.Time{}}
+}
+
+// Quote implements agent.Venue.
+func (v *Venue) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
+	return v.node.Quote(ctx, order.Token, order.Action, order.AmountIn)
+}
+
+// warn logs and records something that happened once and was survived.
+func (v *Venue) warn(message string) {
+	v.opts.Log.Warn(message)
+	_ = v.books.Apply(&statemgr.Failed{Message: message, Time: v.opts.Now().Unix()}) // it is never refused
+}

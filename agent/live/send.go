@@ -1,0 +1,154 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"zqagent/chain"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// escalationsMax bounds how often one cycle answers "underpriced" with more.
+const escalationsMax = 12
+
+// dormant reports whether a flight that can still be mined no longer matters. A
+// private endpoint drops a swap that would revert and never mines a cancel, so
+// past its deadline the nonce is simply used again.
+func (v *Venue) dormant(f *statemgr.Flight, look *trade.Look) bool {
+	return v.opts.Private && !v.closed(f, look) && expired(f, look)
+}
+
+// Busy implements agent.Venue.
+func (v *Venue) Busy(look *trade.Look, symbol string) bool {
+	return slices.ContainsFunc(v.books.State().Unsettled(), func(f *statemgr.Flight) bool {
+		return !v.dormant(f, look) && (symbol == "" || concerns(f, symbol))
+	})
+}
+
+// active returns the flight of the nonce that is next to be mined, or nil.
+func (v *Venue) active(look *trade.Look) *statemgr.Flight {
+	for _, f := range v.books.State().Unsettled() {
+		if f.From == v.opts.Account && f.Nonce == look.Account.Nonce {
+			return f
+		}
+	}
+	return nil
+}
+
+// Prepare implements agent.Venue. It only ever signs the account's next nonce,
+// so a sale takes the place of a buy or a cancel that is stuck there.
+func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Order, _ trade.Amount) (func(context.Context) error, error) {
+	if v.mustWait(look, order) {
+		return nil, nil
+	}
+	ceiling := v.ceiling(order)
+	fees := goingFees(&look.Account, ceiling)
+	if f := v.active(look); f != nil && !v.dormant(f, look) {
+		var room bool
+		if fees, room = replacementFees(&look.Account, f, ceiling); !room {
+			return nil, stuck(f, ceiling)
+		}
+	}
+	if order.Action == trade.Buy {
+		if look.Account.BaseFee.Cmp(ceiling) > 0 {
+			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei", gwei(look.Account.BaseFee), gwei(ceiling))
+		}
+		if err := v.node.CheckSellable(ctx, look, *order); err != nil {
+			return nil, err
+		}
+	}
+	signed, err := v.sign(ctx, look, order, fees)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error { return v.launch(ctx, look, signed) }, nil
+}
+
+func stuck(f *statemgr.Flight, ceiling trade.Amount) error {
+	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei, or wait for gas to get cheaper", f.Nonce, gwei(ceiling))
+}
+
+// mustWait reports whether signing the order now could swap twice, or would
+// displace another sale.
+func (v *Venue) mustWait(look *trade.Look, order *trade.Order) bool {
+	if order.Action == trade.Buy {
+		return v.Busy(look, "")
+	}
+	state, active := v.books.State(), v.active(look)
+	if active != nil {
+		if last := active.Latest().Order; last != nil && last.Action == trade.Sell && last.Deadline >= look.Time {
+			return true
+		}
+	}
+	if look.History != nil {
+		return false // the head lets only one of them through
+	}
+	// Without a head, another nonce's sale of this token may yet be mined, or be
+	// mined after all in a reorg. Only its confirmed outcome rules that out.
+	for i := range state.Journal {
+		if f := &state.Journal[i]; f != active && slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool {
+			return a.Order != nil && a.Order.Action == trade.Sell && a.Order.Token == order.Token
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// sign signs an order, or with nil a cancel, for the account's next nonce.
+func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, fees chain.Fees) (*statemgr.Signed, error) {
+	var signed chain.Signed
+	var err error
+	if order == nil {
+		signed, err = v.node.SignCancel(ctx, look.Account.Nonce, fees)
+	} else {
+		signed, err = v.node.SignSwap(ctx, look, *order, look.Account.Nonce, fees)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &statemgr.Signed{Sent: statemgr.Sent{From: v.opts.Account, Nonce: look.Account.Nonce, Attempt: statemgr.Attempt{
+		Hash: signed.Hash, Raw: signed.Raw, Order: order, Tip: fees.Tip, FeeCap: fees.Cap, SignedAt: v.opts.Now().UnixMilli(),
+	}}}, nil
+}
+
+// launch journals a transaction and then sends it. While the node calls it
+// underpriced, it does the same with a higher fee.
+func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *statemgr.Signed) error {
+	for escalations := 0; ; escalations++ {
+		if err := v.books.Apply(signed); err != nil {
+			return err
+		}
+		err := v.broadcast(ctx, &signed.Attempt)
+		if !errors.Is(err, chain.ErrUnderpriced) {
+			return err
+		}
+		fees, room := escalatedFees(&signed.Attempt, v.ceiling(signed.Order))
+		if !room || escalations == escalationsMax {
+			return stuck(v.active(look), v.ceiling(signed.Order))
+		}
+		if signed, err = v.sign(ctx, look, signed.Order, fees); err != nil {
+			return err
+		}
+	}
+}
+
+// broadcast commits, and only then sends: the commit both stores the journal
+// and proves that this copy still holds the lease.
+func (v *Venue) broadcast(ctx context.Context, attempt *statemgr.Attempt) error {
+	if err := v.books.Commit(ctx); err != nil {
+		return err
+	}
+	switch err := v.node.Send(ctx, attempt.Raw); {
+	case err == nil, errors.Is(err, chain.ErrNonceUsed): // the next look tells by what
+		v.sent, v.sentAt = attempt.Hash, v.opts.Now()
+		return nil
+	case errors.Is(err, chain.ErrUnderpriced), errors.Is(err, chain.ErrNoGasMoney):
+		return err
+	default:
+		return fmt.Errorf("it is not known whether the node took transaction %s, so it is watched and sent again: %w", attempt.Hash, err)
+	}
+}

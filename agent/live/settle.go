@@ -1,0 +1,260 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"zqagent/chain"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// How long nodes may deny a receipt for a used nonce before the agent believes
+// that someone else's transaction took it: when no swap of its own can be
+// involved, and when a balance has changed as if one were.
+const (
+	receiptPatience     = 2 * time.Minute
+	swapReceiptPatience = 30 * time.Minute
+)
+
+// outcome is something mined that the books do not have yet.
+type outcome struct {
+	trade.Place
+	fill     *trade.Fill    // nil for a revert or a cancel
+	sent     *statemgr.Sent // nil unless it came from the journal
+	gas      trade.Amount
+	reverted bool
+}
+
+// closed reports whether a flight can no longer be mined.
+func (v *Venue) closed(f *statemgr.Flight, look *trade.Look) bool {
+	if f.From != v.opts.Account {
+		return expired(f, look) // a key that has been replaced: its nonce is not watched
+	}
+	return f.Nonce < look.Account.Nonce
+}
+
+// expired reports whether every swap of a flight is past its deadline.
+func expired(f *statemgr.Flight, look *trade.Look) bool {
+	return !slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool { return a.Order != nil && a.Order.Deadline >= look.Time })
+}
+
+// settle books what was mined up to the look, in the chain's order. It reports
+// whether every swap up to there is now known, so that any other change of
+// balance is a transfer.
+func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, err error) {
+	outcomes := v.receipts(ctx, look)
+	if look.History != nil {
+		if outcomes, err = v.withHistory(ctx, look, outcomes); err != nil {
+			return false, err
+		}
+	}
+	if err := v.book(ctx, look, outcomes); err != nil {
+		return false, err
+	}
+	explained = true
+	for _, f := range v.books.State().Unsettled() {
+		if !v.closed(f, look) {
+			// Another key's swap could be mined at any time, unseen.
+			explained = explained && (f.From == v.opts.Account || !v.mayHaveSwapped(f, look))
+			continue
+		}
+		written, err := v.writeOff(look, f)
+		if err != nil {
+			return false, err
+		}
+		explained = explained && (written || !v.mayHaveSwapped(f, look))
+	}
+	return explained, nil
+}
+
+// receipts looks up every hash of every flight that has ended.
+func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outcome) {
+	missing := map[flightKey]time.Time{}
+	for _, f := range v.books.State().Unsettled() {
+		if f.From == v.opts.Account && !v.closed(f, look) {
+			continue
+		}
+		found, err := v.receipt(ctx, look, f)
+		switch key := (flightKey{f.From, f.Nonce}); {
+		case found != nil:
+			outcomes = append(outcomes, *found)
+		case err == nil:
+			missing[key] = cmp.Or(v.missingSince[key], v.opts.Now())
+		}
+	}
+	v.missingSince = missing
+	return outcomes
+}
+
+// receipt returns nothing, and no error, only if the node denies every hash.
+func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *statemgr.Flight) (*outcome, error) {
+	var unknown error
+	for _, attempt := range slices.Backward(f.Attempts) {
+		r, err := v.node.Receipt(ctx, attempt.Hash, attempt.Order)
+		if err == nil && r != nil && r.Block > look.Block {
+			err = chain.ErrUnknown // it belongs to a later look
+		}
+		if err == nil && r != nil {
+			sent := &statemgr.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
+			return &outcome{r.Place, r.Fill, sent, r.Gas, r.Reverted}, nil
+		}
+		unknown = errors.Join(unknown, err)
+	}
+	return nil, unknown
+}
+
+// withHistory makes sure that the outcomes hold every swap that the vault has
+// recorded and the books have not, reading its history if receipts leave a gap.
+func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []outcome) ([]outcome, error) {
+	booked := v.books.State().Ledger.Swaps
+	if look.History.Swaps < booked {
+		return nil, fmt.Errorf("%w: the vault shows %d swaps and the books have %d", chain.ErrNodeBehind, look.History.Swaps, booked)
+	}
+	// A journal that came back from a snapshot may name swaps that are booked.
+	for i := range outcomes {
+		if o := &outcomes[i]; o.fill != nil && o.fill.Link.Sequence <= booked {
+			o.fill, o.gas = nil, trade.Ether.Zero()
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.fill != nil })
+	if uint64(len(outcomes)-len(others)) == look.History.Swaps-booked {
+		return outcomes, nil
+	}
+	fills, err := v.node.History(ctx, look, booked)
+	if err != nil {
+		return nil, fmt.Errorf("reading the vault's history: %w", err)
+	}
+	for i := range fills {
+		others = append(others, outcome{Place: fills[i].Place, fill: &fills[i], sent: v.journalled(&fills[i])})
+	}
+	return others, nil
+}
+
+// journalled returns the journal's record of a fill's transaction, or nil.
+func (v *Venue) journalled(fill *trade.Fill) *statemgr.Sent {
+	for _, f := range v.books.State().Unsettled() {
+		for _, attempt := range f.Attempts {
+			if attempt.Hash == fill.TxHash {
+				return &statemgr.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
+			}
+		}
+	}
+	return nil
+}
+
+func (v *Venue) book(ctx context.Context, look *trade.Look, outcomes []outcome) error {
+	if len(outcomes) == 0 {
+		return nil
+	}
+	// Swaps of one transaction come from the history, already in order.
+	slices.SortStableFunc(outcomes, func(a, b outcome) int {
+		return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.TxIndex, b.TxIndex))
+	})
+	places := make([]trade.Place, len(outcomes))
+	for i := range outcomes {
+		places[i] = outcomes[i].Place
+	}
+	held, err := v.canonical(ctx, look, places)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(held, false) {
+		return errHeadMoved
+	}
+	for i := range outcomes {
+		if o := &outcomes[i]; o.fill != nil {
+			err = v.bookFill(look, o)
+		} else {
+			err = v.burn(look, o, burnNote(o))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func burnNote(o *outcome) string {
+	switch order := o.sent.Order; {
+	case order == nil:
+		return "cancelled"
+	case !o.reverted:
+		return "no new swap"
+	case o.Time > order.Deadline:
+		return "mined after its deadline, and reverted"
+	}
+	return "reverted"
+}
+
+func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
+	state := v.books.State()
+	rate := state.Rate(look)
+	return v.books.Apply(&statemgr.Burnt{
+		Place: o.Place, Sent: *o.sent, Gas: o.gas, GasCost: state.GasCost(o.gas, look.EtherUSD, rate), Rate: rate,
+		Reverted: o.reverted, Note: note,
+	})
+}
+
+// bookFill books a swap, after the transfers that must have come before it.
+func (v *Venue) bookFill(look *trade.Look, o *outcome) error {
+	state := v.books.State()
+	v.distinguish(look, o.fill)
+	token, base := state.BalancesBefore(o.fill)
+	if err := errors.Join(v.count(look, o.Place, o.fill.Token, token), v.count(look, o.Place, state.Identity.Base, base)); err != nil {
+		return err
+	}
+	var order *trade.Order
+	if o.sent != nil {
+		order = o.sent.Order
+	}
+	filled := state.Price(o.fill, order, look)
+	filled.Sent = o.sent
+	return v.books.Apply(filled)
+}
+
+// distinguish renames a token of the vault's history that bears the symbol of a
+// configured one, since the books go by symbol.
+func (v *Venue) distinguish(look *trade.Look, fill *trade.Fill) {
+	clashes := func(t trade.Token) bool { return t.Symbol == fill.Token.Symbol && t.Address != fill.Token.Address }
+	if fill.Link == nil || !clashes(v.books.State().Identity.Base) && !slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool { return clashes(t.Token) }) {
+		return
+	}
+	fill.Token.Symbol += "-" + fill.Token.Address.Hex()[2:10]
+	fill.Quantity = fill.Token.Units(fill.Quantity.Units())
+	fill.Link.TokenBalance = fill.Token.Units(fill.Link.TokenBalance.Units())
+}
+
+// mayHaveSwapped reports whether a flight without a receipt could be behind a
+// change of balance. Where the vault keeps a history, that has already told.
+func (v *Venue) mayHaveSwapped(f *statemgr.Flight, look *trade.Look) bool {
+	state := v.books.State()
+	return look.History == nil && slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool {
+		return concerns(f, t.Token.Symbol) && t.Balance.Cmp(state.Holding(t.Token.Currency)) != 0
+	})
+}
+
+// concerns reports whether any of a flight's attempts swaps the token.
+func concerns(f *statemgr.Flight, symbol string) bool {
+	return slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool { return a.Order != nil && a.Order.Token.Symbol == symbol })
+}
+
+// writeOff ends a flight whose nonce is used and whose every hash the nodes have
+// long denied. Like any entry, a reorg takes that back.
+func (v *Venue) writeOff(look *trade.Look, f *statemgr.Flight) (bool, error) {
+	patience := receiptPatience
+	if v.mayHaveSwapped(f, look) {
+		patience = swapReceiptPatience
+	}
+	since, missing := v.missingSince[flightKey{f.From, f.Nonce}]
+	if !missing || v.opts.Now().Sub(since) < patience {
+		return false, nil
+	}
+	v.warn(fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", f.Nonce))
+	sent := &statemgr.Sent{From: f.From, Nonce: f.Nonce, Attempt: *f.Latest()}
+	return true, v.burn(look, &outcome{Place: look.Place, sent: sent, gas: trade.Ether.Zero()}, "never mined")
+}

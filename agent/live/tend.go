@@ -1,0 +1,81 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"zqagent/chain"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// Tend implements agent.Venue. It sends again what the node may not have, raises
+// the fee of what waits too long, and cancels what should no longer be mined.
+func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
+	f := v.active(look)
+	if f == nil || v.dormant(f, look) {
+		return v.overdue()
+	}
+	last := *f.Latest()
+	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().Stopped) {
+		return v.cancel(ctx, look, f)
+	}
+	if len(last.Raw) == 0 || v.opts.Now().Sub(time.UnixMilli(last.SignedAt)) >= v.opts.RepriceAfter {
+		return v.reprice(ctx, look, f)
+	}
+	return v.resend(ctx, &last)
+}
+
+// overdue reports a receipt that should exist and does not.
+func (v *Venue) overdue() error {
+	for key, since := range v.missingSince {
+		if v.opts.Now().Sub(since) > receiptPatience {
+			return fmt.Errorf("nonce %d is used and a balance has changed, but no node has its receipt; buys wait for it. Add a node that indexes transactions to rpc_url", key.nonce)
+		}
+	}
+	return nil
+}
+
+// resend sends the same bytes again, unless the node took them lately.
+func (v *Venue) resend(ctx context.Context, attempt *statemgr.Attempt) error {
+	if len(attempt.Raw) == 0 || v.sent == attempt.Hash && v.opts.Now().Sub(v.sentAt) < v.opts.RepriceAfter {
+		return nil
+	}
+	return v.broadcast(ctx, attempt)
+}
+
+func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *statemgr.Flight) error {
+	last := *f.Latest()
+	ceiling := v.ceiling(last.Order)
+	fees, room := replacementFees(&look.Account, f, ceiling)
+	if !room || last.Order == nil && v.opts.Private {
+		return errors.Join(stuck(f, ceiling), v.resend(ctx, &last))
+	}
+	signed, err := v.sign(ctx, look, last.Order, fees)
+	if revert := new(chain.RevertError); errors.As(err, &revert) && last.Order != nil {
+		// It would fail now. Cancelling also frees the nonce for a fresh quote.
+		return v.cancel(ctx, look, f)
+	}
+	if err != nil {
+		return errors.Join(err, v.resend(ctx, &last))
+	}
+	return v.launch(ctx, look, signed)
+}
+
+func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *statemgr.Flight) error {
+	fees, room := replacementFees(&look.Account, f, v.ceiling(nil))
+	if !room {
+		// A swap past its deadline can only revert, which frees the nonce too.
+		if last := *f.Latest(); last.Order.Deadline < look.Time {
+			return errors.Join(stuck(f, v.ceiling(nil)), v.resend(ctx, &last))
+		}
+		return stuck(f, v.ceiling(nil))
+	}
+	signed, err := v.sign(ctx, look, nil, fees)
+	if err != nil {
+		return err
+	}
+	return v.launch(ctx, look, signed)
+}

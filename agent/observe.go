@@ -1,0 +1,131 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+const (
+	alertRunesMax = 600
+	// gasSwapsLow is the number of swaps below which gas money is worth an alert.
+	gasSwapsLow = 10
+	// sessionNotice is how long before it stops buys that a session's end is announced.
+	sessionNotice = 3 * 24 * time.Hour
+)
+
+// alerts are the troubles that last. One stays up for as long as each cycle
+// raises it again.
+type alerts struct{ current, previous []statemgr.Alert }
+
+func (s *alerts) begin() { s.previous, s.current = s.current, s.previous[:0] }
+
+func find(list []statemgr.Alert, key string) int {
+	return slices.IndexFunc(list, func(a statemgr.Alert) bool { return a.Key == key })
+}
+
+// ended returns the alerts that this cycle did not raise again.
+func (s *alerts) ended() []statemgr.Alert {
+	var over []statemgr.Alert
+	for _, alert := range s.previous {
+		if find(s.current, alert.Key) < 0 {
+			over = append(over, alert)
+		}
+	}
+	return over
+}
+
+// keepAll is for a cycle that could not check whether its alerts still hold.
+func (s *alerts) keepAll() { s.current = append(s.current, s.ended()...) }
+
+// raise reports a trouble. It is logged and recorded once, as it begins.
+func (a *Agent) raise(key, message string) {
+	if find(a.alerts.current, key) >= 0 {
+		return
+	}
+	alert := statemgr.Alert{Key: key, Message: a.clean(message), Since: a.now.Unix()}
+	if i := find(a.alerts.previous, key); i >= 0 {
+		alert.Since = a.alerts.previous[i].Since
+	} else {
+		a.parts.Log.Warn(alert.Message, zap.String("alert", key))
+		_ = a.books.Apply(&statemgr.Failed{Message: alert.Message, Time: alert.Since}) // it is never refused
+	}
+	a.alerts.current = append(a.alerts.current, alert)
+}
+
+// clean makes text from outside fit to store.
+func (a *Agent) clean(text string) string {
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.*s", alertRunesMax, a.parts.Redact(text))
+}
+
+// observe fills in the status, and raises the alerts that a look alone shows.
+func (a *Agent) observe(look *trade.Look) {
+	state, s := a.books.State(), &a.status
+	s.Block, s.Time, s.BaseUSD, s.GasMoney = look.Block, look.Time, state.Rate(look), look.Account.Balance
+	watched := 0
+	for i := range a.tokens {
+		t := &a.tokens[i]
+		s.Tokens[i] = statemgr.TokenStatus{
+			Symbol: t.Symbol, Price: exitPrice(&look.Tokens[i]), Ready: t.series.Ready(), Setup: uint8(t.reading.Setup),
+			Waiting: t.waiting, NextDecision: look.Time - look.Time%a.period + a.period,
+		}
+		if stale := look.Tokens[i].Stale; stale != "" {
+			a.raise("feed "+t.Symbol, stale)
+		}
+		if t.fetchErr != nil {
+			a.raise("candles "+t.Symbol, "no candles for "+t.Symbol+": "+t.fetchErr.Error())
+		}
+		if state.Positions[t.Symbol] != nil {
+			watched++
+		}
+	}
+	if watched < len(state.Positions) {
+		a.raiseUnwatched(state)
+	}
+	if a.badAnswers >= badAnswersAlert {
+		a.raise("model", fmt.Sprintf("the model keeps failing to give a valid answer: %s", a.lastBadAnswer))
+	}
+	if look.Session != nil {
+		s.Session = *look.Session
+		a.watchKey(look)
+	}
+}
+
+func (a *Agent) raiseUnwatched(state *statemgr.State) {
+	for symbol := range state.Positions {
+		if !slices.ContainsFunc(a.Tokens, func(t trade.Token) bool { return t.Symbol == symbol }) {
+			a.raise("exit "+symbol, fmt.Sprintf("the position in %s has no stop-loss, since it is not in trading.tokens; add it there, or sell it with zqagent vault sell", symbol))
+		}
+	}
+}
+
+func (a *Agent) watchKey(look *trade.Look) {
+	switch session := look.Session; {
+	case !session.Active:
+		a.raise("session", "the agent's key has no session, so it can neither buy nor sell; the owner can run zqagent vault grant")
+	case session.ExpiresAt-look.Time < a.closingTime()+seconds(sessionNotice):
+		a.raise("session", fmt.Sprintf("the session ends at %s and buys stop at %s; the owner can renew it with zqagent vault grant",
+			stamp(session.ExpiresAt), stamp(session.ExpiresAt-a.closingTime())))
+	}
+	if look.Account.Balance.Float() < gasSwapsLow*look.SwapGas.Float() {
+		a.raise("gas", fmt.Sprintf("the agent's key has gas money for fewer than %d swaps; the owner can run zqagent vault deposit --gas", gasSwapsLow))
+	}
+}
+
+// keepStatus carries the stored status over a cycle that saw nothing.
+func (a *Agent) keepStatus() {
+	stored, s := &a.books.State().Status, &a.status
+	s.Block, s.Time, s.BaseUSD, s.GasMoney, s.Session = stored.Block, stored.Time, stored.BaseUSD, stored.GasMoney, stored.Session
+	for i := range a.tokens {
+		s.Tokens[i] = stored.Token(a.tokens[i].Symbol)
+		s.Tokens[i].Symbol = a.tokens[i].Symbol
+	}
+}

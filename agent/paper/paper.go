@@ -1,0 +1,79 @@
+// Package paper trades on paper: real or replayed prices, and a wallet that
+// exists only in the books.
+package paper
+
+import (
+	"context"
+	"errors"
+
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// Market supplies prices and quotes.
+type Market interface {
+	// Observe returns a look whose balances, session and account do not matter.
+	Observe(ctx context.Context) (*trade.Look, error)
+	Quote(ctx context.Context, order *trade.Order) (trade.Amount, error)
+}
+
+// Venue fills every order at once, at its quote, and charges the going price of
+// gas. It implements agent.Venue.
+type Venue struct {
+	Market
+	books  *statemgr.Manager
+	wallet trade.Amount
+}
+
+// New returns a venue whose wallet starts with an amount of the base.
+func New(market Market, books *statemgr.Manager, wallet trade.Amount) *Venue {
+	return &Venue{market, books, wallet}
+}
+
+// Sync looks at the market, and shows the paper wallet as the vault.
+func (v *Venue) Sync(ctx context.Context) (*trade.Look, error) {
+	look, err := v.Observe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	state := v.books.State()
+	if len(state.Holdings) == 0 {
+		if err := v.settle(&statemgr.Counted{Place: look.Place, Token: state.Identity.Base, Balance: v.wallet, Rate: state.Rate(look)}); err != nil {
+			return nil, err
+		}
+	}
+	look.Session, look.History, look.Base = nil, nil, state.Holding(state.Identity.Base.Currency)
+	for i := range look.Tokens {
+		look.Tokens[i].Balance = state.Holding(look.Tokens[i].Token.Currency)
+	}
+	return look, nil
+}
+
+// settle books an entry and confirms it: nothing on paper can be reorganised.
+func (v *Venue) settle(event statemgr.Event) error {
+	if err := v.books.Apply(event); err != nil {
+		return err
+	}
+	return v.books.Apply(&statemgr.Confirmed{Entries: 1})
+}
+
+// Prepare returns the step that books the order as filled at its quote.
+func (v *Venue) Prepare(_ context.Context, look *trade.Look, order *trade.Order, quote trade.Amount) (func(context.Context) error, error) {
+	if order.AmountIn.Sign() <= 0 {
+		return nil, errors.New("there is nothing to swap")
+	}
+	fill := trade.Fill{
+		Place: look.Place, ID: order.ID, Action: order.Action, Token: order.Token,
+		Quantity: quote, Value: order.AmountIn, Gas: look.SwapGas, Setup: order.Setup, Reason: order.Reason,
+	}
+	if order.Action == trade.Sell {
+		fill.Quantity, fill.Value = order.AmountIn, quote
+	}
+	return func(context.Context) error { return v.settle(v.books.State().Price(&fill, order, look)) }, nil
+}
+
+// Busy is always false: nothing is ever in flight.
+func (*Venue) Busy(*trade.Look, string) bool { return false }
+
+// Tend has nothing to do.
+func (*Venue) Tend(context.Context, *trade.Look) error { return nil }

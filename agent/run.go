@@ -1,0 +1,120 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"go.uber.org/zap"
+
+	"zqagent/statemgr"
+)
+
+const (
+	// Shorter waits than the interval: for a receipt or a confirmation, for
+	// the lease, and after a lost cycle.
+	receiptPoll = 2 * time.Second
+	standbyPoll = time.Second
+	retryPause  = 5 * time.Second
+	// stopGrace is how long a cycle may go on once the agent is told to stop.
+	stopGrace = 4 * time.Second
+	// complaintPause is the time between repeats of one error in the log.
+	complaintPause = time.Minute
+)
+
+// Run cycles until ctx ends. A failing node, model or store costs a cycle, and
+// never ends the run.
+func (a *Agent) Run(ctx context.Context) {
+	_ = a.loop(ctx, func(error) bool { return false })
+}
+
+// RunOnce cycles until every token is decided and every swap is settled. It
+// stops at the first cycle that fails.
+func (a *Agent) RunOnce(ctx context.Context) error {
+	return a.loop(ctx, func(err error) bool { return err != nil || a.Settled() })
+}
+
+func (a *Agent) loop(ctx context.Context, done func(error) bool) error {
+	// A cycle that has begun is left to finish, within a grace period.
+	cycleCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
+	a.workers.Go(func() { a.renew(cycleCtx) })
+
+	var trouble trouble
+	for ctx.Err() == nil {
+		err := a.Cycle(cycleCtx)
+		if done(err) {
+			return err
+		}
+		trouble.log(a, err)
+		timer := time.NewTimer(a.pause(err))
+		select {
+		case <-ctx.Done():
+		case <-a.wake:
+		case <-timer.C:
+		}
+		timer.Stop()
+	}
+	return nil
+}
+
+// pause returns the time from now to the next cycle.
+func (a *Agent) pause(err error) time.Duration {
+	switch {
+	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped):
+		return min(a.Interval, standbyPoll)
+	case err != nil:
+		return min(a.Interval, retryPause)
+	case a.unconfirmed:
+		return min(a.Interval, receiptPoll)
+	}
+	return a.Interval - a.parts.Now().Sub(a.now)
+}
+
+// renew keeps the lease between cycles, and starts one when a command arrives
+// or the lease is gone.
+func (a *Agent) renew(ctx context.Context) {
+	ticker := time.NewTicker(a.books.LeaseTTL() / 4)
+	defer ticker.Stop()
+	var last statemgr.Control
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		control, err := a.books.Renew(ctx)
+		if err == nil && !reflect.DeepEqual(control, last) || errors.Is(err, statemgr.ErrLeaseLost) {
+			last = control
+			a.Wake()
+		}
+	}
+}
+
+// trouble logs the cycles that are lost without the lease, which cannot be
+// recorded in the store, and folds their repeats.
+type trouble struct {
+	message string
+	at      time.Time
+}
+
+func (t *trouble) log(a *Agent, err error) {
+	standby := errors.Is(err, statemgr.ErrStandby)
+	switch {
+	case errors.Is(err, statemgr.ErrStopped):
+	case err == nil || a.books.Holding():
+		if t.message != "" {
+			a.parts.Log.Info("this copy holds the lease and is trading")
+		}
+		*t = trouble{}
+	case err.Error() == t.message && (standby || a.now.Sub(t.at) < complaintPause):
+	case standby:
+		*t = trouble{err.Error(), a.now}
+		a.parts.Log.Info("standing by: another copy of the agent holds the lease, and this one takes over if it stops")
+	default:
+		*t = trouble{err.Error(), a.now}
+		a.parts.Log.Error("signing nothing, not even exits, until the store is back", zap.Error(err))
+	}
+}
