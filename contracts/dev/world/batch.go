@@ -12,8 +12,8 @@ import (
 	"github.com/ethereum/go-ethereum/params"
 )
 
-// A Batch collects transactions for one block. The first error ends it, and
-// Seal returns that error.
+// A Batch collects transactions for one block. Only those of one key are sure
+// to run in order. Seal returns the first error met in collecting them.
 type Batch struct {
 	world  *World
 	nonces map[common.Address]uint64

@@ -54,10 +54,10 @@ func (w *World) Deploy(d Deployment) error {
 	if err := w.deployFactory(); err != nil {
 		return err
 	}
-	b := w.Batch()
-	if err := b.createVault(d.Plain); err != nil {
+	if err := w.createVault(d.Plain); err != nil {
 		return err
 	}
+	b := w.Batch()
 	info.Router = d.Route.Router
 	for _, token := range info.Tokens {
 		if token != info.Base {
@@ -92,19 +92,20 @@ func (w *World) deployFactory() (err error) {
 	return err
 }
 
-func (b *Batch) createVault(plain bool) error {
-	info := &b.world.Info
+func (w *World) createVault(plain bool) error {
+	info, b := &w.Info, w.Batch()
 	if plain {
 		info.Vault = b.Deploy(dev.PlainVaultMetaData.Bin, dev.NewPlainVault().PackConstructor(info.Owner, info.PermissionManager))
-		return nil
+		return b.Seal(0)
 	}
 	salt, err := rand.Int(rand.Reader, new(big.Int).Lsh(common.Big1, 128))
 	if err != nil {
 		return err
 	}
 	b.Call(info.Factory, factory.PackCreateAccount(info.Owner, salt))
-	info.Vault, err = read(b.world, info.Factory, factory.PackGetAccountAddress(info.Owner, salt), factory.UnpackGetAccountAddress)
-	return err
+	info.Vault, err = read(w, info.Factory, factory.PackGetAccountAddress(info.Owner, salt), factory.UnpackGetAccountAddress)
+	b.fail(err)
+	return b.Seal(0)
 }
 
 // List has the owner list a token.
