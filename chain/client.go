@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,7 +96,7 @@ func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
 // and Close closes the connection.
 func NewClient(conn *rpc.Client) *Client {
 	opts := Options{Passes: 1, Timeout: time.Minute}.withDefaults()
-	return &Client{opts: opts, nodes: []*node{{name: opts.Setting, opts: opts, conn: conn, batchMax: batchElementsMax}}}
+	return &Client{opts: opts, nodes: []*node{{name: opts.Setting, opts: opts, conn: conn}}}
 }
 
 // compareNodes finds a fallback on the wrong chain now, not during an outage.
@@ -328,7 +327,7 @@ type settingError struct{ error }
 
 func (e settingError) Unwrap() error { return e.error }
 
-func (settingError) Is(target error) bool { return errors.Is(ErrSetting, target) }
+func (settingError) Is(target error) bool { return target == ErrSetting }
 
 func settingf(format string, args ...any) error {
 	return settingError{fmt.Errorf(format, args...)}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/rpc"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
@@ -78,6 +79,24 @@ func TestAFailingNodeIsLeftForTheNextAndNotAskedAgain(t *testing.T) {
 			require.Empty(t, first.seen())
 		})
 	}
+}
+
+type ethService struct{}
+
+func (ethService) ChainId() hexutil.Uint64 { return 7 } //nolint:revive // JSON-RPC spells it so.
+
+func TestAWebSocketNodeServesToo(t *testing.T) {
+	node := rpc.NewServer()
+	defer node.Stop()
+	require.NoError(t, node.RegisterName("eth", ethService{}))
+	server := httptest.NewServer(node.WebsocketHandler(nil))
+	defer server.Close()
+	client, err := chain.Dial(t.Context(), []string{"ws://" + server.Listener.Addr().String()}, quick)
+	require.NoError(t, err)
+	defer client.Close()
+	id, err := client.ChainID(t.Context())
+	require.NoError(t, err)
+	require.EqualValues(t, 7, id)
 }
 
 func TestRotateMovesOnAndWrapsAround(t *testing.T) {

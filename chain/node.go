@@ -19,6 +19,8 @@ const (
 	batchElementsMax = 100
 	// batchElementsSafe is a size that even public nodes' rate limits let through.
 	batchElementsSafe = 10
+	// batchLimitKept is how long a learned limit holds, since one bad reply can teach it.
+	batchLimitKept = time.Hour
 	// restMax bounds the pause that a Retry-After header can impose, because an
 	// exit may be waiting.
 	restMax = time.Minute
@@ -36,6 +38,7 @@ type node struct {
 	conn      *rpc.Client // nil until first used
 	chainID   uint64      // 0 until asked, and again after a broken connection
 	batchMax  int
+	shrunkAt  time.Time
 	restUntil time.Time
 }
 
@@ -47,7 +50,7 @@ func newNode(name, address string, opts Options) (*node, error) {
 		return nil, settingf("%s is not a node's URL; write one that starts with https://, http://, wss:// or ws://", name)
 	}
 	return &node{
-		name: name, url: address, secrets: newRedactor(parsed), opts: opts, batchMax: batchElementsMax,
+		name: name, url: address, secrets: newRedactor(parsed), opts: opts,
 		http: &http.Client{Transport: newTransport(opts.ReplyBytesMax)},
 	}, nil
 }
@@ -121,9 +124,7 @@ func (n *node) identify(ctx context.Context) (uint64, *fault) {
 // it refuses for its size and remembering the smaller size.
 func (n *node) serve(ctx context.Context, requests []*request) *fault {
 	for len(requests) > 0 {
-		n.mu.Lock()
-		size := min(len(requests), n.batchMax)
-		n.mu.Unlock()
+		size := min(len(requests), n.batchLimit())
 		f := n.exchange(ctx, requests[:size])
 		left := unanswered(requests)
 		switch {
@@ -142,10 +143,19 @@ func (n *node) serve(ctx context.Context, requests []*request) *fault {
 	return nil
 }
 
+func (n *node) batchLimit() int {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if time.Since(n.shrunkAt) > batchLimitKept {
+		n.batchMax = batchElementsMax
+	}
+	return n.batchMax
+}
+
 func (n *node) shrink(refused int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.batchMax = min(n.batchMax, (refused+1)/2)
+	n.batchMax, n.shrunkAt = min(n.batchMax, (refused+1)/2), time.Now()
 }
 
 // exchange is one round trip. It returns the first failure, having kept every answer.
