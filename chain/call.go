@@ -74,7 +74,7 @@ func (c *call) bytes(i int) []byte { return c.out[i*wordBytes : (i+1)*wordBytes]
 
 func (c *call) word(i int) *big.Int { return new(big.Int).SetBytes(c.bytes(i)) }
 
-func (c *call) address(i int) common.Address { return common.BytesToAddress(c.bytes(i)) }
+func (c *call) address() common.Address { return common.BytesToAddress(c.bytes(0)) }
 
 func (c *call) small(i int) int64 { return saturate(c.word(i)) }
 

@@ -174,15 +174,15 @@ func (o *opener) readVault(ctx context.Context) error {
 	if !owner.gave(1) || !o.ours && (head.gave(1) || history.gave(2)) {
 		return o.notAVault()
 	}
-	o.owner = owner.address(0)
+	o.owner = owner.address()
 	if !o.ours {
 		return o.checkPlain(ctx)
 	}
-	if base.address(0) != o.base.Address {
+	if base.address() != o.base.Address {
 		return settingf("trading.base is %s (%s), but the vault's base is %s; set that one, or deploy a vault for %[1]s",
-			o.base.Symbol, o.base.Address, base.address(0))
+			o.base.Symbol, o.base.Address, base.address())
 	}
-	o.manager, o.intent, o.weth = manager.address(0), intent.address(0), weth.address(0)
+	o.manager, o.intent, o.weth = manager.address(), intent.address(), weth.address()
 	if err := agrees("permission_manager_address", o.cfg.PermissionManager, o.manager); err != nil {
 		return err
 	}
@@ -242,9 +242,9 @@ func (o *opener) readListings(ctx context.Context) error {
 	if !allGave(settings) || known.small(0) != 1 {
 		return o.notAVault()
 	}
-	o.base.feed.address, o.base.feed.maxAge = baseFeed.address(0), seconds(baseAge.small(0))
-	o.sequencerFeed, o.sequencerGrace = sequencer.address(0), seconds(grace.small(0))
-	o.etherFeed.address = cmp.Or(ether.address(0), o.etherFeed.address)
+	o.base.feed.address, o.base.feed.maxAge = baseFeed.address(), seconds(baseAge.small(0))
+	o.sequencerFeed, o.sequencerGrace = sequencer.address(), seconds(grace.small(0))
+	o.etherFeed.address = cmp.Or(ether.address(), o.etherFeed.address)
 	for i, a := range o.tokens {
 		listing, err := managerABI.UnpackListing(listings[i].out)
 		if err != nil || listing.Feed == (common.Address{}) {

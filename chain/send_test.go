@@ -82,7 +82,7 @@ func TestSendingAgainReplacingAndCancellingOnRealNodes(t *testing.T) {
 func TestALostReplyLeavesASendUnknownUnlessTheNextNodeHasIt(t *testing.T) {
 	r, d := onDevnet(t)
 	lossy := newRelay(t, d.RPC())
-	lossy.guard(func(w http.ResponseWriter, _ *http.Request, calls []rpcCall) bool {
+	lossy.guard(func(_ http.ResponseWriter, _ *http.Request, calls []rpcCall) bool {
 		if calls[0].Method == sendMethod {
 			lossy.honest(calls[0])
 			panic(http.ErrAbortHandler)

@@ -138,10 +138,10 @@ func asUTF8(content []byte) []byte {
 // New makes a key and writes it to a new keystore file that only its owner can
 // read. It never overwrites a file. Encrypting takes 256 MB for about a second.
 func New(path, password string) (*ecdsa.PrivateKey, error) {
-	return create(path, password, keystore.StandardScryptN, keystore.StandardScryptP)
+	return create(path, password, keystore.StandardScryptN)
 }
 
-func create(path, password string, scryptN, scryptP int) (*ecdsa.PrivateKey, error) {
+func create(path, password string, scryptN int) (*ecdsa.PrivateKey, error) {
 	if password == "" {
 		return nil, errors.New("the password is empty, which would leave the key unprotected; choose one")
 	}
@@ -150,7 +150,7 @@ func create(path, password string, scryptN, scryptP int) (*ecdsa.PrivateKey, err
 		return nil, fmt.Errorf("making a key: %w", err)
 	}
 	plain := &keystore.Key{Id: uuid.New(), Address: crypto.PubkeyToAddress(key.PublicKey), PrivateKey: key}
-	content, err := keystore.EncryptKey(plain, password, scryptN, scryptP)
+	content, err := keystore.EncryptKey(plain, password, scryptN, keystore.StandardScryptP)
 	if err != nil {
 		return nil, fmt.Errorf("encrypting the key: %w", err)
 	}

@@ -43,13 +43,13 @@ func TestANewFileIsPrivateOpensAgainAndIsNeverOverwritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "keys", "agent.json")
 	_, err := New(path, "")
 	require.ErrorContains(t, err, "password is empty")
-	key, err := create(path, "marker", 2, 1)
+	key, err := create(path, "marker", 2)
 	require.NoError(t, err)
 	info, err := os.Stat(path)
 	require.NoError(t, err)
 	require.Equal(t, fs.FileMode(0o600), info.Mode().Perm())
 
-	_, err = create(path, "other", 2, 1)
+	_, err = create(path, "other", 2)
 	require.ErrorIs(t, err, fs.ErrExist)
 	opened, err := ReadKeystore(path, "marker")
 	require.NoError(t, err)
@@ -61,7 +61,7 @@ func TestANewFileIsPrivateOpensAgainAndIsNeverOverwritten(t *testing.T) {
 
 func TestKeystoreFilesThatEditorsOrAccidentsChanged(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "agent.json")
-	key, err := create(path, "pw", 2, 1)
+	key, err := create(path, "pw", 2)
 	require.NoError(t, err)
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
