@@ -14,4 +14,4 @@ const (
 
 // DefaultToleranceBps is the maxSlippageBps to grant unless the owner chooses
 // another. docs/vault.md has the replay of a crash from which it follows.
-const DefaultToleranceBps = 200
+const DefaultToleranceBps = 300

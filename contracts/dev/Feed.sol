@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
+import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
+
 /// @notice Answers as a Chainlink proxy does. Anyone can write to it.
 /// @dev A round's id is its phase times 2^64 plus its number in that phase, counted from 1.
 /// It serves as a sequencer feed too: push 0 for up or 1 for down, with the time of the change.
@@ -54,5 +56,20 @@ contract Feed {
 
     function phaseId() public view returns (uint16) {
         return uint16(latestRound >> 64);
+    }
+}
+
+/// @notice Stands before a feed as Chainlink's proxy does, so that a read costs about as much gas.
+contract FeedProxy {
+    address private aggregator;
+
+    constructor(address aggregator_) {
+        aggregator = aggregator_;
+    }
+
+    fallback(bytes calldata data) external returns (bytes memory) {
+        (bool ok, bytes memory result) = aggregator.call(data);
+        if (!ok) LowLevelCall.bubbleRevert(result);
+        return result;
     }
 }

@@ -330,6 +330,50 @@ func (feed *Feed) TryPackPush(answers []*big.Int, updatedAts []uint64) ([]byte, 
 	return feed.abi.Pack("push", answers, updatedAts)
 }
 
+// FeedProxyMetaData contains all meta data concerning the FeedProxy contract.
+var FeedProxyMetaData = bind.MetaData{
+	ABI: "[{\"type\":\"constructor\",\"inputs\":[{\"name\":\"aggregator_\",\"type\":\"address\",\"internalType\":\"address\"}],\"stateMutability\":\"nonpayable\"},{\"type\":\"fallback\",\"stateMutability\":\"nonpayable\"}]",
+	ID:  "FeedProxy",
+	Bin: "0x6080604052348015600e575f5ffd5b50604051610137380380610137833981016040819052602b91604e565b5f80546001600160a01b0319166001600160a01b03929092169190911790556079565b5f60208284031215605d575f5ffd5b81516001600160a01b03811681146072575f5ffd5b9392505050565b60b2806100855f395ff3fe6080604052348015600e575f5ffd5b505f805460405136916060918491829173ffffffffffffffffffffffffffffffffffffffff909116906042908390879060a3565b5f604051808303815f865af19150503d805f81146079576040519150601f19603f3d011682016040523d82523d5f602084013e607e565b606091505b509150915081608e57608e81609b565b8051945060200192505050f35b805160208201fd5b818382375f910190815291905056",
+}
+
+// FeedProxy is an auto generated Go binding around an Ethereum contract.
+type FeedProxy struct {
+	abi abi.ABI
+}
+
+// GetABI returns the ABI associated with this contract binding.
+func (c *FeedProxy) GetABI() abi.ABI {
+	return c.abi
+}
+
+// NewFeedProxy creates a new instance of FeedProxy.
+func NewFeedProxy() *FeedProxy {
+	parsed, err := FeedProxyMetaData.ParseABI()
+	if err != nil {
+		panic(errors.New("invalid ABI: " + err.Error()))
+	}
+	return &FeedProxy{abi: *parsed}
+}
+
+// Instance creates a wrapper for a deployed contract instance at the given address.
+// Use this to create the instance object passed to abigen v2 library functions Call, Transact, etc.
+func (c *FeedProxy) Instance(backend bind.ContractBackend, addr common.Address) *bind.BoundContract {
+	return bind.NewBoundContract(addr, c.abi, backend, backend, backend)
+}
+
+// PackConstructor is the Go binding used to pack the parameters required for
+// contract deployment.
+//
+// Solidity: constructor(address aggregator_) returns()
+func (feedProxy *FeedProxy) PackConstructor(aggregator_ common.Address) []byte {
+	enc, err := feedProxy.abi.Pack("", aggregator_)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // MoverMetaData contains all meta data concerning the Mover contract.
 var MoverMetaData = bind.MetaData{
 	ABI: "[{\"type\":\"function\",\"name\":\"setV2\",\"inputs\":[{\"name\":\"factory\",\"type\":\"address\",\"internalType\":\"contractIV2Factory\"},{\"name\":\"a\",\"type\":\"address\",\"internalType\":\"contractToken\"},{\"name\":\"amountA\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"b\",\"type\":\"address\",\"internalType\":\"contractToken\"},{\"name\":\"amountB\",\"type\":\"uint256\",\"internalType\":\"uint256\"}],\"outputs\":[],\"stateMutability\":\"nonpayable\"},{\"type\":\"function\",\"name\":\"setV3\",\"inputs\":[{\"name\":\"factory\",\"type\":\"address\",\"internalType\":\"contractIV3Factory\"},{\"name\":\"fee\",\"type\":\"uint24\",\"internalType\":\"uint24\"},{\"name\":\"a\",\"type\":\"address\",\"internalType\":\"contractToken\"},{\"name\":\"amountA\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"b\",\"type\":\"address\",\"internalType\":\"contractToken\"},{\"name\":\"amountB\",\"type\":\"uint256\",\"internalType\":\"uint256\"}],\"outputs\":[],\"stateMutability\":\"nonpayable\"},{\"type\":\"function\",\"name\":\"sqrtPriceX96\",\"inputs\":[{\"name\":\"amount0\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"amount1\",\"type\":\"uint256\",\"internalType\":\"uint256\"}],\"outputs\":[{\"name\":\"\",\"type\":\"uint160\",\"internalType\":\"uint160\"}],\"stateMutability\":\"pure\"},{\"type\":\"function\",\"name\":\"uniswapV3MintCallback\",\"inputs\":[{\"name\":\"owed0\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"owed1\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"outputs\":[],\"stateMutability\":\"nonpayable\"},{\"type\":\"function\",\"name\":\"uniswapV3SwapCallback\",\"inputs\":[{\"name\":\"owed0\",\"type\":\"int256\",\"internalType\":\"int256\"},{\"name\":\"owed1\",\"type\":\"int256\",\"internalType\":\"int256\"},{\"name\":\"\",\"type\":\"bytes\",\"internalType\":\"bytes\"}],\"outputs\":[],\"stateMutability\":\"nonpayable\"}]",

@@ -15,6 +15,8 @@ library Oracle {
         view
         returns (Price memory)
     {
+        // The round's ids are deprecated as a sign of freshness; its time is what counts.
+        // slither-disable-next-line unused-return
         (, int256 answer,, uint256 updatedAt,) = IFeed(feed).latestRoundData();
         if (answer <= 0) revert Reverts.BadPrice(feed, answer);
         if (updatedAt > block.timestamp) revert Reverts.FuturePrice(feed, updatedAt, block.timestamp);
@@ -28,6 +30,7 @@ library Oracle {
     /// @dev This feed changes only with the sequencer's status, so its age means nothing.
     function checkSequencer(address feed, uint256 grace) internal view {
         if (feed == address(0)) return;
+        // slither-disable-next-line unused-return
         (, int256 answer, uint256 since,,) = IFeed(feed).latestRoundData();
         if (answer != 0) revert Reverts.SequencerDown();
         // Arbitrum's feed reads "up since 0" until it is initialized.

@@ -89,6 +89,8 @@ contract PermissionManager is Listings {
     function authorize(address agent, address token, bool buy, uint256 amountIn) external returns (Terms memory terms) {
         if (!isVault[msg.sender]) revert Reverts.NotVault(msg.sender);
         Session memory session = granted[agent];
+        // Zero marks an absent session, and only the owner writes it.
+        // slither-disable-next-line incorrect-equality
         if (session.expiresAt == 0) revert Reverts.NoSession(agent);
         if (block.timestamp >= session.expiresAt) revert Reverts.SessionExpired(agent, session.expiresAt);
 

@@ -27,6 +27,7 @@ library Routing {
         address router = listing.router;
         IERC20(tokenIn).forceApprove(router, amountIn);
 
+        // slither-disable-start unused-return
         if (listing.route == Route.V2) {
             address[] memory path = new address[](2);
             (path[0], path[1]) = (tokenIn, tokenOut);
@@ -40,6 +41,7 @@ library Routing {
             ISwapRouter02(router)
                 .exactInputSingle(ISwapRouter02.Params(tokenIn, tokenOut, listing.fee, to, amountIn, 0, 0));
         }
+        // slither-disable-end unused-return
 
         // Only a partial fill leaves any, and some tokens refuse a needless approval of zero.
         if (IERC20(tokenIn).allowance(address(this), router) != 0) IERC20(tokenIn).forceApprove(router, 0);

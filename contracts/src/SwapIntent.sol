@@ -34,6 +34,8 @@ contract SwapIntent is ReentrancyGuardTransient {
     /// @notice Takes amountIn by allowance, or as ether when the path starts at WETH. What a partial
     /// fill leaves goes back in the form in which it came.
     /// @return amounts What was spent and what `to` received.
+    // The lock is held between the readings of each balance, and their difference is the point.
+    // slither-disable-next-line reentrancy-balance
     function executeSwap(uint256 amountIn, uint256 amountOutMin, address[] memory path, address to, uint256 deadline)
         external
         payable
@@ -41,6 +43,8 @@ contract SwapIntent is ReentrancyGuardTransient {
         returns (uint256[] memory amounts)
     {
         if (block.timestamp > deadline) revert Reverts.DeadlinePassed(deadline, block.timestamp);
+        // The path itself gives the direction.
+        // slither-disable-next-line unused-return
         (address token,) = Routing.side(path, base);
         Listing memory listing = listings.requireListing(token);
         uint256 stray = IERC20(path[0]).balanceOf(address(this));

@@ -122,9 +122,8 @@ contract Vault is ReentrancyGuardTransient {
     ) external nonReentrant returns (uint256 spent, uint256 received) {
         if (decisionId == 0) revert Reverts.ZeroDecisionId();
         if (head[token] != expectedHead) revert Reverts.HeadMoved(head[token], expectedHead);
-        Trade memory trade;
-        (trade.decisionId, trade.token) = (decisionId, token);
-        (trade.buy, trade.tag) = (buy, tag);
+        Trade memory trade = _order(token, buy);
+        (trade.decisionId, trade.tag) = (decisionId, tag);
         _agentSwap(trade, amountIn, amountOutMin, deadline);
         return (trade.spent, trade.received);
     }
@@ -132,8 +131,7 @@ contract Vault is ReentrancyGuardTransient {
     /// @notice The owner's exit. It reads no oracle, so amountOutMin is its only protection.
     function sell(address token, uint256 amountIn, uint256 amountOutMin, uint256 deadline) external nonReentrant {
         if (msg.sender != owner) revert Reverts.NotOwner(msg.sender);
-        Trade memory trade;
-        trade.token = token;
+        Trade memory trade = _order(token, false);
         _fill(trade, permissionManager.requireListing(token), amountIn, amountOutMin, deadline);
         _record(trade);
     }
@@ -148,6 +146,8 @@ contract Vault is ReentrancyGuardTransient {
     function _ownerCall(address target, uint256 value, bytes calldata data) private returns (bytes memory) {
         if (value > address(this).balance) revert Reverts.InsufficientBalance(address(this).balance, value);
         emit OperationExecuted(target, value, bytes4(data));
+        // Only the owner gets here.
+        // slither-disable-next-line arbitrary-send-eth
         (bool ok, bytes memory result) = target.call{value: value}(data);
         if (!ok) LowLevelCall.bubbleRevert(result);
         return result;
@@ -158,10 +158,10 @@ contract Vault is ReentrancyGuardTransient {
         (uint256 amountIn, uint256 amountOutMin, address[] memory path, address to, uint256 deadline) =
             abi.decode(arguments, (uint256, uint256, address[], address, uint256));
         if (to != address(this)) revert Reverts.RecipientNotVault(to);
-        Trade memory trade;
-        (trade.token, trade.buy) = Routing.side(path, base);
+        (address token, bool buy) = Routing.side(path, base);
+        Trade memory trade = _order(token, buy);
         // The value only says that the order is paid in ether; none is sent anywhere.
-        uint256 inEther = trade.buy && base == weth ? amountIn : 0;
+        uint256 inEther = buy && base == weth ? amountIn : 0;
         if (value != 0 && value != inEther) revert Reverts.BadValue(value, inEther);
 
         _agentSwap(trade, amountIn, amountOutMin, deadline);
@@ -180,6 +180,8 @@ contract Vault is ReentrancyGuardTransient {
     }
 
     /// @dev Swaps, and notes in the trade what the vault's own balances say happened.
+    // Every caller holds the lock, so between the readings a balance can only be given to.
+    // slither-disable-next-line reentrancy-balance
     function _fill(Trade memory trade, Listing memory listing, uint256 amountIn, uint256 amountOutMin, uint256 deadline)
         private
     {
@@ -195,12 +197,16 @@ contract Vault is ReentrancyGuardTransient {
         trade.spent = Math.saturatingSub(heldIn, leftIn);
         trade.received = nowOut - heldOut;
         (trade.baseBalance, trade.tokenBalance) = trade.buy ? (leftIn, nowOut) : (nowOut, leftIn);
+        // A gift that hides the spend can only make this swap revert.
+        // slither-disable-next-line incorrect-equality
         if (trade.spent == 0) revert Reverts.NothingSwapped();
         if (trade.spent > amountIn) revert Reverts.Overspent(trade.spent, amountIn);
         if (trade.received < amountOutMin) revert Reverts.OutputTooLow(trade.received, amountOutMin);
     }
 
     function _wrap(uint256 shortfall) private {
+        // WETH is fixed at deployment, and credits the vault.
+        // slither-disable-next-line arbitrary-send-eth
         if (shortfall != 0) IWETH(weth).deposit{value: shortfall}();
     }
 
@@ -233,6 +239,10 @@ contract Vault is ReentrancyGuardTransient {
 
     function _includesEther(address token) private view returns (bool) {
         return token == base && base == weth;
+    }
+
+    function _order(address token, bool buy) private pure returns (Trade memory trade) {
+        (trade.token, trade.buy) = (token, buy);
     }
 
     /// @dev The floor follows what was spent, so a partial fill is held to the same price.

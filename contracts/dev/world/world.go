@@ -163,7 +163,8 @@ func (b *Batch) NewToken(symbol string, decimals uint8, bin string) Token {
 
 // NewFeed deploys a feed with no rounds.
 func (b *Batch) NewFeed() common.Address {
-	return b.Deploy(dev.FeedMetaData.Bin, feed.PackConstructor(feedDecimals))
+	aggregator := b.Deploy(dev.FeedMetaData.Bin, feed.PackConstructor(feedDecimals))
+	return b.Deploy(dev.FeedProxyMetaData.Bin, dev.NewFeedProxy().PackConstructor(aggregator))
 }
 
 func (b *Batch) withFeed(symbol string, decimals uint8, address common.Address) Token {

@@ -38,6 +38,7 @@ var bindings = []binding{
 		{"Exchange", "Pool", false},
 		{"Exchange", "Router", true},
 		{"Feed", "Feed", true},
+		{"Feed", "FeedProxy", true},
 		{"Mover", "Mover", true},
 		{"Multicall", "Multicall", true},
 		{"PlainVault", "PlainVault", true},
