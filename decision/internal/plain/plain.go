@@ -1,0 +1,51 @@
+// Package plain bounds text that came from a model, a file or a server, and
+// keeps it from passing for anything but text.
+package plain
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const ellipsis = "…"
+
+// Clip returns valid UTF-8 of at most n bytes. A cut ends in an ellipsis.
+func Clip(text string, n int) string {
+	text = strings.ToValidUTF8(text, "?")
+	if len(text) <= n {
+		return text
+	}
+	end := max(0, n-len(ellipsis))
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + ellipsis
+}
+
+// Lines drops whatever could steer a terminal, and keeps line breaks and tabs.
+func Lines(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
+
+// Line returns the text as one printable line of at most n characters.
+func Line(text string, n int) string {
+	text = Lines(strings.Join(strings.Fields(text), " "))
+	if utf8.RuneCountInString(text) <= n {
+		return text
+	}
+	return string([]rune(text)[:n-1]) + ellipsis
+}
+
+// Quote returns the text as a string literal, which nothing inside it can end,
+// of about n bytes at most.
+func Quote(text string, n int) string {
+	text = strings.NewReplacer(`"`, "'", `\`, "/").Replace(Clip(Line(text, n), n))
+	return strconv.QuoteToGraphic(text)
+}

@@ -1,0 +1,183 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
+	x.chatted, x.outputMax, x.bytesMax = true, x.client.opts.MaxTokens, bodyBytesMax
+	resp, err := x.api().CreateChatCompletion(ctx, x.chatRequest(req))
+	if err != nil {
+		return err
+	}
+	if len(resp.Choices) == 0 {
+		return x.unreadable()
+	}
+	choice, mask := resp.Choices[0], x.server.echoes.String
+	finish := strings.ToLower(string(choice.FinishReason))
+	if slices.Contains([]string{"error", "insufficient_system_resource", "aborted"}, finish) {
+		return &fault{text: "the server gave up on the reply: " + finish, passing: true}
+	}
+	for _, part := range choice.Message.MultiContent {
+		if part.Type == openai.ChatMessagePartTypeText {
+			choice.Message.Content += part.Text
+		}
+	}
+	reply.Model, reply.Finish, reply.Refusal = x.server.Model, mask(finish), mask(choice.Message.Refusal)
+	reply.Message = Message{Role: Assistant, Content: mask(choice.Message.Content)}
+	if len(choice.Message.ToolCalls) > 0 {
+		reply.Message.Thinking = mask(choice.Message.ReasoningContent)
+		reply.Message.Calls = x.toolCalls(choice.Message.ToolCalls)
+	}
+	return nil
+}
+
+// toolCalls reads the calls, with the signatures that go-openai drops.
+func (x *exchange) toolCalls(wire []openai.ToolCall) []ToolCall {
+	var raw struct {
+		Choices []struct {
+			Message struct {
+				Calls []struct {
+					Extra json.RawMessage `json:"extra_content"`
+				} `json:"tool_calls"`
+			} `json:"message"`
+		} `json:"choices"`
+	}
+	signed := json.Unmarshal(x.body, &raw) == nil && len(raw.Choices) > 0 && len(raw.Choices[0].Message.Calls) == len(wire)
+	calls, mask := make([]ToolCall, len(wire)), x.server.echoes.String
+	for i, c := range wire {
+		calls[i] = ToolCall{ID: mask(c.ID), Name: mask(c.Function.Name), Arguments: mask(c.Function.Arguments)}
+		if signed {
+			calls[i].Extra = raw.Choices[0].Message.Calls[i].Extra
+		}
+	}
+	return calls
+}
+
+func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
+	d := x.dialect
+	wire := openai.ChatCompletionRequest{Model: x.server.Model, MaxTokens: x.outputMax}
+	if d.completionTokens {
+		wire.MaxTokens, wire.MaxCompletionTokens = 0, x.outputMax
+	}
+	// The last step keeps its tools, since the history refers to them.
+	x.usedTools = len(req.Tools) > 0 && !d.noTools && (!req.Final || !d.noToolChoice)
+	messages := req.Messages
+	if x.usedTools {
+		for _, t := range req.Tools {
+			wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction,
+				Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}})
+		}
+		if x.usedToolChoice = req.Final; req.Final {
+			wire.ToolChoice = "none"
+		}
+	} else {
+		messages = withoutCalls(messages)
+	}
+	if d.noSystem {
+		messages = withoutSystem(messages)
+	}
+	wire.Messages = wireMessages(messages)
+	if x.usedFormat = req.Schema != nil && d.format != formatNone && (!x.usedTools || !d.noFormatWithTools); x.usedFormat {
+		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatType(formats[d.format])}
+		if d.format != formatObject {
+			wire.ResponseFormat.JSONSchema = &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: req.Schema, Strict: true}
+		}
+	}
+	x.amend = func(body []byte) ([]byte, error) {
+		if !d.noTemperature { // go-openai leaves out a temperature of 0
+			body = append(fmt.Appendf(nil, `{"temperature":%g,`, x.client.opts.Temperature), body[1:]...)
+		}
+		return withSignatures(body, messages)
+	}
+	return wire
+}
+
+func wireMessages(messages []Message) []openai.ChatCompletionMessage {
+	wire := make([]openai.ChatCompletionMessage, len(messages))
+	for i, m := range messages {
+		wire[i] = openai.ChatCompletionMessage{Role: m.Role, Content: m.Content, ToolCallID: m.CallID, ReasoningContent: m.Thinking}
+		if strings.TrimSpace(m.Content) == "" && len(m.Calls) == 0 {
+			wire[i].Content = "(empty)" // servers refuse a message without content
+		}
+		for _, c := range m.Calls {
+			if !json.Valid([]byte(c.Arguments)) {
+				c.Arguments = "{}" // and a history that they cannot parse
+			}
+			wire[i].ToolCalls = append(wire[i].ToolCalls, openai.ToolCall{ID: c.ID, Type: openai.ToolTypeFunction,
+				Function: openai.FunctionCall{Name: c.Name, Arguments: c.Arguments}})
+		}
+	}
+	return wire
+}
+
+// withoutCalls retells tool calls and their results as plain turns, for a
+// server that takes no tools.
+func withoutCalls(messages []Message) []Message {
+	var retold []Message
+	for _, m := range messages {
+		for _, c := range m.Calls {
+			m.Content += fmt.Sprintf("\n(I called %s with %s.)", c.Name, c.Arguments)
+		}
+		if m.Role == ToolRole {
+			m.Role, m.Content = User, "Result: "+m.Content
+		}
+		retold = joined(retold, Message{Role: m.Role, Content: m.Content})
+	}
+	return retold
+}
+
+func withoutSystem(messages []Message) []Message {
+	var retold []Message
+	for _, m := range messages {
+		if m.Role == System {
+			m.Role = User
+		}
+		retold = joined(retold, m)
+	}
+	return retold
+}
+
+// joined appends a message. Two in a row from the user become one, since some
+// chat templates insist on turns that alternate.
+func joined(messages []Message, m Message) []Message {
+	if last := len(messages) - 1; last >= 0 && m.Role == User && messages[last].Role == User {
+		messages[last].Content += "\n\n" + m.Content
+		return messages
+	}
+	return append(messages, m)
+}
+
+// withSignatures puts each call's Extra back into an encoded request.
+func withSignatures(body []byte, messages []Message) ([]byte, error) {
+	signed := func(c ToolCall) bool { return c.Extra != nil }
+	if !slices.ContainsFunc(messages, func(m Message) bool { return slices.ContainsFunc(m.Calls, signed) }) {
+		return body, nil
+	}
+	var request map[string]json.RawMessage
+	var wire []map[string]any
+	if err := json.Unmarshal(body, &request); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(request["messages"], &wire); err != nil {
+		return nil, err
+	}
+	for i, m := range messages {
+		for j, c := range m.Calls {
+			if signed(c) {
+				wire[i]["tool_calls"].([]any)[j].(map[string]any)["extra_content"] = c.Extra
+			}
+		}
+	}
+	var err error
+	if request["messages"], err = json.Marshal(wire); err != nil {
+		return nil, err
+	}
+	return json.Marshal(request)
+}

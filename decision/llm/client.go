@@ -1,0 +1,159 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+// DefaultMaxTokens leaves a reasoning model room to think before it answers.
+const DefaultMaxTokens = 2000
+
+const (
+	defaultTimeout = time.Minute
+	defaultPause   = 500 * time.Millisecond
+	// waitMax is the longest Retry-After that a call waits out. A longer one
+	// rests the model instead, for restMax at most.
+	waitMax = 30 * time.Second
+	restMax = 24 * time.Hour
+)
+
+// Endpoint is one model on one server.
+type Endpoint struct {
+	BaseURL string
+	APIKey  string
+	Model   string
+	// Price is nil when it is not known. Only the count of calls is bounded then.
+	Price *Price
+}
+
+// Options configure a Client. Only Models is required.
+type Options struct {
+	// Models are tried in order until one replies.
+	Models      []Endpoint
+	Temperature float64
+	// MaxTokens caps a reply, its thinking included.
+	MaxTokens int
+	// Format is the response format to try first: json_schema (the default),
+	// json_object or none.
+	Format string
+	// Timeout bounds one call; by default a minute.
+	Timeout time.Duration
+	// Retries is how often a passing fault is retried on each model, and Pause
+	// the first wait where the server names none.
+	Retries int
+	Pause   time.Duration
+	// Budget pays for every call. Without one nothing is bounded.
+	Budget *Budget
+}
+
+// Client is the Transport for OpenAI-compatible servers. None of its errors or
+// replies holds a key, or a secret of a URL.
+type Client struct {
+	opts    Options
+	http    *http.Client
+	servers []*server
+}
+
+// New returns a client. It makes no call.
+func New(opts Options) (*Client, error) {
+	if len(opts.Models) == 0 {
+		return nil, errors.New("no model is named; set llm.model")
+	}
+	opts.MaxTokens = cmp.Or(opts.MaxTokens, DefaultMaxTokens)
+	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	opts.Pause = cmp.Or(opts.Pause, defaultPause)
+	// A redirect would carry the prompt to a server that nobody configured.
+	c := &Client{opts: opts, http: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	for _, endpoint := range opts.Models {
+		s, err := newServer(endpoint, opts.Format)
+		if err != nil {
+			return nil, err
+		}
+		c.servers = append(c.servers, s)
+	}
+	return c, nil
+}
+
+// Name implements Transport.
+func (c *Client) Name() string { return c.servers[0].Model }
+
+// Complete implements Transport.
+func (c *Client) Complete(ctx context.Context, req *Request) (Reply, error) {
+	var reply Reply
+	var err error
+	reply.Attempts, err = c.each(ctx, func(ctx context.Context, x *exchange) error { return x.chat(ctx, req, &reply) })
+	return reply, err
+}
+
+// call is one use of a server.
+type call func(context.Context, *exchange) error
+
+// each tries the servers in order until one serves the call.
+func (c *Client) each(ctx context.Context, do call) ([]Attempt, error) {
+	var attempts []Attempt
+	var all failures
+	for _, s := range c.servers {
+		err := c.persist(ctx, s, do, &attempts)
+		if err == nil {
+			return attempts, nil
+		}
+		all = append(all, fmt.Errorf("%s: %w", s.Model, err))
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return attempts, all
+}
+
+// failures is errors.Join on one line.
+type failures []error
+
+func (f failures) Unwrap() []error { return f }
+
+func (f failures) Error() string {
+	return strings.ReplaceAll(errors.Join(f...).Error(), "\n", "; then ")
+}
+
+// persist calls one server until it serves, or trying again is of no use. It
+// ends because retries are counted and every adaptation is one-way.
+func (c *Client) persist(ctx context.Context, s *server, do call, attempts *[]Attempt) error {
+	if left := s.resting(); left > 0 {
+		return fmt.Errorf("the server asked not to be called for another %s", left.Round(time.Second))
+	}
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.Multiplier = c.opts.Pause, 2
+	for retries := 0; ; {
+		x := &exchange{client: c, server: s, dialect: s.speaks(), attempt: Attempt{Model: s.Model}}
+		f := x.run(ctx, do)
+		if f != nil {
+			x.attempt.Error, x.attempt.Adapted = f.Error(), s.adapt(x, f)
+		}
+		if x.sent {
+			*attempts = append(*attempts, x.attempt)
+		}
+		switch {
+		case f == nil:
+			return nil
+		case x.attempt.Adapted != "":
+			continue
+		case !f.passing || ctx.Err() != nil:
+			return f
+		}
+		s.rest(min(f.retryAfter, restMax))
+		if retries++; retries > c.opts.Retries || f.retryAfter > waitMax {
+			return f
+		}
+		select {
+		case <-time.After(cmp.Or(f.retryAfter, min(pauses.NextBackOff(), waitMax))):
+		case <-ctx.Done():
+			return f
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+
+	"github.com/sashabaranov/go-openai"
+
+	"zqagent/decision/internal/plain"
+	"zqagent/internal/redact"
+)
+
+// bodyBytesMax caps a chat's response. It holds some 200,000 tokens.
+const bodyBytesMax = 1 << 20
+
+// exchange is one call. It is go-openai's HTTP client for that call, which lets
+// it pay first, cap the response, and see what the library would drop.
+type exchange struct {
+	client  *Client
+	server  *server
+	dialect dialect
+
+	// amend, if set, adds to the request what the library cannot express.
+	amend     func(body []byte) ([]byte, error)
+	outputMax int // tokens
+	bytesMax  int64
+
+	chatted, usedTools, usedToolChoice, usedFormat bool
+
+	sent bool
+	// free is set when the server plainly did no work to charge for.
+	free    bool
+	hold    hold
+	body    []byte
+	attempt Attempt
+}
+
+func (x *exchange) api() *openai.Client {
+	config := openai.DefaultConfig(x.server.APIKey)
+	config.BaseURL, config.HTTPClient = x.server.base, x
+	return openai.NewClientWithConfig(config)
+}
+
+// run makes the call and pays for it.
+func (x *exchange) run(ctx context.Context, do call) *fault {
+	timed, cancel := context.WithTimeout(ctx, x.client.opts.Timeout)
+	defer cancel()
+	err := do(timed, x)
+	if x.sent {
+		x.settle(ctx)
+	}
+	var f *fault
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return &fault{text: "the call was cancelled", cause: ctx.Err()}
+	case x.sent && timed.Err() != nil:
+		return &fault{text: fmt.Sprintf("no reply within %s; raise llm.timeout, or use a faster model", x.client.opts.Timeout), passing: true}
+	case errors.As(err, &f):
+		return f
+	case !x.sent: // go-openai checks some models' parameters itself
+		body, _ := json.Marshal(wireError{Message: err.Error()})
+		return x.server.refused(http.StatusBadRequest, nil, body)
+	}
+	return x.unreadable()
+}
+
+func (x *exchange) unreadable() *fault {
+	if len(bytes.TrimSpace(x.body)) == 0 {
+		return &fault{text: "the server's response is empty", passing: true}
+	}
+	return &fault{passing: true, text: fmt.Sprintf("the server's response holds no reply (%s); check llm.base_url",
+		plain.Line(x.server.secrets.String(string(x.body)), faultCharsMax/3))}
+}
+
+// Do implements openai.HTTPDoer.
+func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	body, err := io.ReadAll(req.Body)
+	if err == nil && x.amend != nil {
+		body, err = x.amend(body)
+	}
+	if err != nil {
+		return nil, &fault{text: "cannot encode the request: " + err.Error()}
+	}
+	if err := x.reserve(req.Context(), len(body)); err != nil {
+		return nil, &fault{text: err.Error(), cause: err}
+	}
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	req.Body, _ = req.GetBody()
+	req.ContentLength, req.URL.RawQuery = int64(len(body)), x.server.query
+	x.sent = true
+	resp, err := x.client.http.Do(req)
+	if err != nil {
+		return nil, x.unreachable(err)
+	}
+	defer resp.Body.Close()
+	x.free = resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusGatewayTimeout && resp.StatusCode != http.StatusRequestTimeout
+	if x.body, err = io.ReadAll(io.LimitReader(resp.Body, x.bytesMax+1)); err != nil {
+		return nil, x.unreachable(err)
+	}
+	if int64(len(x.body)) > x.bytesMax {
+		return nil, &fault{text: fmt.Sprintf("the response is larger than %d MiB, and was dropped", x.bytesMax>>20)}
+	}
+	if resp.StatusCode != http.StatusOK || holdsError(x.body) {
+		return nil, x.server.refused(resp.StatusCode, resp.Header, x.body)
+	}
+	return &http.Response{StatusCode: resp.StatusCode, Header: resp.Header, Body: io.NopCloser(bytes.NewReader(x.body))}, nil
+}
+
+func holdsError(body []byte) bool {
+	if !bytes.Contains(body, []byte(`"error"`)) {
+		return false
+	}
+	_, nested := readError(body)
+	return nested
+}
+
+func (x *exchange) unreachable(err error) *fault {
+	var quoted *url.Error
+	if errors.As(err, &quoted) {
+		err = quoted.Err
+	}
+	var op *net.OpError
+	x.free = x.free || errors.As(err, &op) && op.Op == "dial"
+	return &fault{passing: true, text: fmt.Sprintf("cannot reach %s (%s); check llm.base_url and that the server is up",
+		redact.URL(x.server.BaseURL), plain.Line(x.server.secrets.String(err.Error()), faultCharsMax))}
+}

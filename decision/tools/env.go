@@ -1,0 +1,115 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"zqagent/decision/internal/plain"
+	"zqagent/decision/memory"
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// Quoter says what a pool would give for an amount.
+type Quoter interface {
+	Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error)
+}
+
+// CandleSource gives the candles that open after one time and close by another.
+// With after 0 it gives the latest.
+type CandleSource interface {
+	Candles(ctx context.Context, token trade.Token, after, until int64) ([]market.Candle, error)
+}
+
+// TradeRecord gives the newest confirmed fills, oldest first.
+type TradeRecord interface {
+	Trades(ctx context.Context, limit int) ([]statemgr.Entry, error)
+}
+
+// Masker hides secrets in text.
+type Masker interface{ String(text string) string }
+
+type noSecrets struct{}
+
+func (noSecrets) String(text string) string { return text }
+
+// Sources is what tools may read beyond the state. Each is optional, and must be
+// safe for concurrent use; a tool that lacks its source is not offered.
+type Sources struct {
+	Tokens    []trade.Token
+	Quotes    Quoter
+	Candles   CandleSource
+	Timeframe time.Duration
+	Trades    TradeRecord
+	// NotesDir is the one folder that may be read.
+	NotesDir string
+	Secrets  Masker
+	// Now is the wall clock.
+	Now func() time.Time
+}
+
+// Env is what one task's tools see: the sources, and a copy of the state.
+type Env struct {
+	Sources
+	// Time is the block time at which the task began.
+	Time        int64
+	Identity    statemgr.Identity
+	Positions   []trade.Position // by symbol
+	Holdings    map[string]trade.Amount
+	Prices      map[string]float64
+	Performance statemgr.Performance
+	// Unconfirmed are the newest operations, which memory does not have yet.
+	Unconfirmed []statemgr.Operation
+	Memory      memory.Bank
+	Recall      *memory.Recall
+	// Conversation is what ask remembers. A decision has none, so that nothing
+	// said there can steer a trade.
+	Conversation []memory.Item
+}
+
+// NewEnv copies what tools need of a state.
+func NewEnv(sources Sources, s *statemgr.State, blockTime int64) *Env {
+	env := &Env{
+		Sources: sources, Time: blockTime, Identity: s.Identity, Holdings: maps.Clone(s.Holdings),
+		Prices: map[string]float64{}, Performance: s.Performance, Memory: memory.Copy(s),
+	}
+	env.Performance.Recent = slices.Clone(s.Performance.Recent)
+	for _, symbol := range slices.Sorted(maps.Keys(s.Positions)) {
+		env.Positions = append(env.Positions, *s.Positions[symbol])
+	}
+	for symbol, mark := range s.Marks {
+		env.Prices[symbol] = mark.Last.Price
+	}
+	for _, e := range s.Ledger.Provisional() {
+		env.Unconfirmed = append(env.Unconfirmed, operation(&e))
+	}
+	if env.Secrets == nil {
+		env.Secrets = noSecrets{}
+	}
+	if env.Now == nil {
+		env.Now = time.Now
+	}
+	return env
+}
+
+func operation(e *statemgr.Entry) statemgr.Operation {
+	return statemgr.Operation{Time: e.Time, Kind: e.Kind, Action: e.Action, Quantity: e.Quantity, Value: e.Value, TxHash: e.TxHash}
+}
+
+func (e *Env) token(symbol string) (trade.Token, error) {
+	var symbols []string
+	for _, token := range e.Tokens {
+		if strings.EqualFold(token.Symbol, strings.TrimSpace(symbol)) {
+			return token, nil
+		}
+		symbols = append(symbols, token.Symbol)
+	}
+	return trade.Token{}, fmt.Errorf("%s is not traded; the tokens are %s", plain.Quote(symbol, 40), strings.Join(symbols, ", "))
+}
+
+func date(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04 UTC") }
