@@ -34,15 +34,17 @@ type Config struct {
 	Name              string        `key:"name" default:"default" is:"name" doc:"Names a dry run's state, so that several can share one Redis."`
 	Interval          time.Duration `key:"interval" default:"60s" min:"10ms" max:"1d" doc:"Time between cycles, and so between checks of the exits."`
 	DecisionRetention time.Duration `key:"decision_retention" default:"30d" min:"1m" doc:"How long each decision's record is kept. Trades are kept for good."`
+	LeaseTTL          time.Duration `key:"lease_ttl" default:"10s" min:"200ms" max:"10m" doc:"How long a standby waits for a copy that has died."`
 	LogLevel          string        `key:"log_level" default:"info" oneof:"debug info warn error" doc:"The least serious messages that are logged."`
 
-	Trading   Trading   `key:"trading"`
-	Market    Market    `key:"market"`
-	LLM       LLM       `key:"llm"`
-	Learning  Learning  `key:"learning"`
-	Gas       Gas       `key:"gas"`
-	Snapshots Snapshots `key:"snapshots"`
-	Chain     Chain     `key:"chain"`
+	Trading     Trading     `key:"trading"`
+	Market      Market      `key:"market"`
+	LLM         LLM         `key:"llm"`
+	Learning    Learning    `key:"learning"`
+	Protections Protections `key:"protections"`
+	Gas         Gas         `key:"gas"`
+	Snapshots   Snapshots   `key:"snapshots"`
+	Chain       Chain       `key:"chain"`
 
 	origins map[string]string // by key, for settings that the user gave
 }
@@ -86,19 +88,63 @@ type Pair struct {
 
 // LLM says who is asked for decisions.
 type LLM struct {
-	Provider       string        `key:"provider" oneof:"openai rules" doc:"openai is any compatible server; rules is no model. By default openai when a model is named, otherwise rules in a dry run."`
-	BaseURL        string        `key:"base_url" env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" is:"http" doc:"The model server."`
-	APIKey         Secret        `key:"api_key" env:"OPENAI_API_KEY" doc:"The model server's key."`
-	Model          string        `key:"model" doc:"The model's name on that server."`
-	Temperature    float64       `key:"temperature" default:"0" max:"2" doc:"The sampling temperature."`
-	Timeout        time.Duration `key:"timeout" default:"60s" min:"10ms" max:"1h" doc:"How long one call may take."`
-	DailyBudgetUSD Decimal       `key:"daily_budget_usd" default:"2" doc:"The most that the model may cost in a day."`
+	Provider        string        `key:"provider" oneof:"openai rules" doc:"openai is any compatible server; rules is no model. By default openai when a model is named, otherwise rules in a dry run."`
+	BaseURL         string        `key:"base_url" env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" is:"http" doc:"The model server."`
+	APIKey          Secret        `key:"api_key" env:"OPENAI_API_KEY" doc:"The model server's key."`
+	Model           string        `key:"model" doc:"The model's name on that server."`
+	Temperature     float64       `key:"temperature" default:"0" max:"2" doc:"The sampling temperature."`
+	Timeout         time.Duration `key:"timeout" default:"60s" min:"10ms" max:"1h" doc:"How long one call may take."`
+	DailyBudgetUSD  Decimal       `key:"daily_budget_usd" default:"2" doc:"The most that the model may cost in a UTC day, where its price is known."`
+	DailyCalls      int           `key:"daily_calls" default:"3000" max:"100000000" doc:"The most calls in a UTC day: retries, tool steps, summaries, embeddings and ask included."`
+	InputUSD        Decimal       `key:"input_usd_per_million_tokens" doc:"The model's price for what it reads; a few models' prices are built in."`
+	OutputUSD       Decimal       `key:"output_usd_per_million_tokens" doc:"Its price for what it writes."`
+	MaxTokens       int           `key:"max_tokens" default:"2000" min:"16" max:"200000" doc:"The longest reply, thinking included."`
+	ReasoningEffort string        `key:"reasoning_effort" oneof:"none minimal low medium high xhigh max" doc:"How hard a reasoning model thinks; by default as its server chooses."`
+	ResponseFormat  string        `key:"response_format" default:"json_schema" oneof:"json_schema json_object none" doc:"The format to ask for first. One that the server refuses gives way to the next."`
+	Retries         int           `key:"retries" default:"2" max:"10" doc:"How often a call is tried again after a time-out, a rate limit or a server's fault."`
+	Repairs         int           `key:"repairs" default:"2" max:"5" doc:"How often an invalid reply goes back to the model with its error."`
+	MaxSteps        int           `key:"max_steps" default:"4" min:"1" max:"16" doc:"The model's turns in one task. All but the last may call tools, so 1 means no tools."`
+	Instructions    Path          `key:"instructions_file" doc:"A text file of up to 8 KiB with your strategy, which every prompt includes."`
+	NotesDir        Path          `key:"notes_dir" doc:"The one folder that the model's tools may read."`
+	Fallbacks       []Fallback    `key:"fallbacks" doc:"Models to try, in order, when the one before gives no reply."`
+	Embedding       Embedding     `key:"embedding"`
+}
+
+// Fallback is another model to ask.
+type Fallback struct {
+	Model      string  `key:"model" doc:"Its name."`
+	BaseURL    string  `key:"base_url" is:"http" doc:"Its server; by default llm.base_url."`
+	APIKey     Secret  `key:"api_key" doc:"That server's key. llm.api_key goes to llm.base_url only."`
+	APIKeyFile Path    `key:"api_key_file" doc:"A file that holds the key instead."`
+	InputUSD   Decimal `key:"input_usd_per_million_tokens" doc:"Its price for what it reads."`
+	OutputUSD  Decimal `key:"output_usd_per_million_tokens" doc:"Its price for what it writes."`
+}
+
+// Embedding names the model that ranks memories.
+type Embedding struct {
+	Model    string  `key:"model" doc:"Ranks memories by meaning. Without it they are ranked by their words."`
+	BaseURL  string  `key:"base_url" is:"http" doc:"Its server; by default llm.base_url."`
+	APIKey   Secret  `key:"api_key" doc:"That server's key. llm.api_key goes to llm.base_url only."`
+	InputUSD Decimal `key:"usd_per_million_tokens" doc:"Its price."`
 }
 
 // Learning says how the record of past trades is used.
 type Learning struct {
 	Enabled     bool `key:"enabled" default:"true" doc:"Scores each setup by its trades, and vetoes buys in those that lose."`
 	FundingGate bool `key:"funding_gate" default:"false" doc:"Stakes money only while the entries as a whole have been earning."`
+}
+
+// Protections stop buys after losses. None of them stops an exit.
+type Protections struct {
+	CooldownCandles     int           `key:"cooldown_candles" default:"1" max:"10000" doc:"CooldownPeriod: how many decisions may not buy a token after it was sold; 0 is off."`
+	StoplossGuardTrades int           `key:"stoploss_guard_trades" default:"3" max:"32" doc:"StoplossGuard: this many stop-losses within a day lock every token; 0 is off."`
+	StoplossGuardLock   time.Duration `key:"stoploss_guard_lock" default:"12h" min:"1m" doc:"How long that lock lasts."`
+	DailyLossPct        float64       `key:"daily_loss_pct" default:"5" max:"100" doc:"Losing this share of equity in a UTC day locks every token until it ends; 0 is off."`
+	MaxDrawdownPct      float64       `key:"max_drawdown_pct" default:"15" max:"100" doc:"MaxDrawdown: falling this far below the peak of equity locks every token; 0 is off."`
+	MaxDrawdownLock     time.Duration `key:"max_drawdown_lock" default:"7d" min:"1m" doc:"How long that lock lasts. The peak then starts afresh."`
+	LowProfitTrades     int           `key:"low_profit_trades" default:"0" max:"32" doc:"LowProfitPairs: this many trades of one token within a day lock it if together they lost; 0 is off."`
+	LowProfitLock       time.Duration `key:"low_profit_lock" default:"12h" min:"1m" doc:"How long that lock lasts."`
+	MaxCostPct          float64       `key:"max_cost_pct" default:"1" max:"100" doc:"No buy when a round trip's pool fees and gas would exceed this share of the stake; 0 is off."`
 }
 
 // Gas bounds what transactions pay. Config.Network resolves the caps.
