@@ -29,12 +29,14 @@ const (
 // Task is one decision or one question, as far as it has got. It is a
 // decision's Trace, and all that is needed to resume a question.
 type Task struct {
-	ID      string    `json:"id"`
-	Started time.Time `json:"started"`
+	ID      string    `json:"id,omitempty"`
+	Started time.Time `json:"started,omitzero"`
 	// A decision has its id and Facts; a question has its words.
 	Decision trade.ID `json:"decision,omitzero"`
 	Facts    *Facts   `json:"facts,omitempty"`
 	Question string   `json:"question,omitempty"`
+	// Rule is all that a decision of the rules provider has.
+	Rule *RuleInputs `json:"rule,omitempty"`
 
 	Prompt []llm.Message `json:"prompt,omitempty"`
 	Steps  []Step        `json:"steps,omitempty"`

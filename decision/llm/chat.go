@@ -80,6 +80,12 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 	} else {
 		messages = withoutCalls(messages)
 	}
+	if !d.noEffort {
+		if wire.ReasoningEffort = x.client.opts.Effort; x.usedTools && d.toolsUnreasoned {
+			wire.ReasoningEffort = openai.ReasoningEffortNone
+		}
+		x.usedEffort = wire.ReasoningEffort != ""
+	}
 	if d.noSystem {
 		messages = withoutSystem(messages)
 	}

@@ -43,6 +43,8 @@ type Options struct {
 	// Format is the response format to try first: json_schema (the default),
 	// json_object or none.
 	Format string
+	// Effort is the reasoning_effort to ask for, if any.
+	Effort string
 	// Timeout bounds one call; by default a minute.
 	Timeout time.Duration
 	// Retries is how often a passing fault is retried on each model, and Pause

@@ -32,7 +32,7 @@ type exchange struct {
 	outputMax int // tokens
 	bytesMax  int64
 
-	chatted, usedTools, usedToolChoice, usedFormat bool
+	chatted, usedTools, usedToolChoice, usedFormat, usedEffort bool
 
 	sent bool
 	// free is set when the server plainly did no work to charge for.

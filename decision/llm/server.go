@@ -35,6 +35,9 @@ type dialect struct {
 	noToolChoice      bool
 	noFormatWithTools bool
 	noSystem          bool
+	noEffort          bool
+	// toolsUnreasoned is set where tools need a reasoning_effort of "none".
+	toolsUnreasoned bool
 }
 
 // server is an endpoint and what is known of it.
@@ -99,6 +102,7 @@ func (s *server) adapt(x *exchange, f *fault) string {
 		return ""
 	}
 	tools := f.mentions("tool", "function call", "--jinja")
+	effort := f.mentions("reasoning_effort", "reasoning effort")
 	format := f.mentions("response_format", "response format", "schema", "json_object", "mime type", "json mode", "structured output", "grammar")
 
 	s.mu.Lock()
@@ -110,6 +114,12 @@ func (s *server) adapt(x *exchange, f *fault) string {
 	case !x.dialect.noTemperature && f.mentions("temperature"):
 		d.noTemperature = true
 		return "temperature is left out"
+	case x.usedTools && tools && effort && x.client.opts.Effort == "" && !x.dialect.toolsUnreasoned:
+		d.toolsUnreasoned = true
+		return "reasoning_effort is none beside tools"
+	case x.usedEffort && effort && !tools:
+		d.noEffort = true
+		return "reasoning_effort is left out"
 	case x.usedTools && x.usedFormat && tools && format:
 		d.noFormatWithTools = true
 		return "no response format is asked for beside tools"

@@ -63,6 +63,8 @@ type Env struct {
 	Holdings    map[string]trade.Amount
 	Prices      map[string]float64
 	Performance statemgr.Performance
+	// Decisions are the last of each token.
+	Decisions []statemgr.Decision
 	// Unconfirmed are the newest operations, which memory does not have yet.
 	Unconfirmed []statemgr.Operation
 	Memory      memory.Bank
@@ -82,8 +84,13 @@ func NewEnv(sources Sources, s *statemgr.State, blockTime int64) *Env {
 	for _, symbol := range slices.Sorted(maps.Keys(s.Positions)) {
 		env.Positions = append(env.Positions, *s.Positions[symbol])
 	}
-	for symbol, mark := range s.Marks {
-		env.Prices[symbol] = mark.Last.Price
+	for _, symbol := range slices.Sorted(maps.Keys(s.Marks)) {
+		if last := s.Marks[symbol].Last; last.Symbol != "" {
+			env.Decisions = append(env.Decisions, last)
+		}
+	}
+	for _, token := range s.Status.Tokens {
+		env.Prices[token.Symbol] = token.Price
 	}
 	for _, e := range s.Ledger.Provisional() {
 		env.Unconfirmed = append(env.Unconfirmed, operation(&e))

@@ -93,7 +93,8 @@ func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
 
 func positions(_ context.Context, env *Env, _ struct{}) (string, error) { return env.Standing(), nil }
 
-// Standing tells the open positions, the balances and the profit.
+// Standing tells the open positions, the last trade and decisions, the balances
+// and the profit.
 func (e *Env) Standing() string {
 	var lines, balances []string
 	for _, p := range e.Positions {
@@ -105,6 +106,18 @@ func (e *Env) Standing() string {
 	}
 	if len(lines) == 0 {
 		lines = append(lines, "No position is open.")
+	}
+	if n := len(e.Memory.Episodes); n > 0 {
+		t := &e.Memory.Episodes[n-1]
+		lines = append(lines, fmt.Sprintf("Last closed: %s, bought %s, sold %s by %s, %+.2f%%%s",
+			t.Symbol, date(t.OpenedAt), date(t.ClosedAt), t.Reason, 100*t.Return, because(t.Thesis)))
+	}
+	for _, d := range e.Decisions {
+		line := fmt.Sprintf("Last decision on %s: %s at %s%s", d.Symbol, d.Action, date(d.Time), because(d.Thesis))
+		if why := cmp.Or(d.Error, d.Detail); why != "" {
+			line += "; not acted on: " + plain.Quote(why, thesisBytesMax)
+		}
+		lines = append(lines, line)
 	}
 	for _, symbol := range slices.Sorted(maps.Keys(e.Holdings)) {
 		balances = append(balances, e.Holdings[symbol].String())

@@ -29,6 +29,7 @@ type Request struct {
 	Temperature         *float64          `json:"temperature"`
 	MaxTokens           int               `json:"max_tokens"`
 	MaxCompletionTokens int               `json:"max_completion_tokens"`
+	Effort              string            `json:"reasoning_effort"`
 	Tools               []json.RawMessage `json:"tools"`
 	ToolChoice          any               `json:"tool_choice"`
 	Format              struct {
