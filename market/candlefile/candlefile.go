@@ -170,7 +170,8 @@ type table struct {
 // sample returns the first rows that hold anything.
 func (t *table) sample() ([]row, error) {
 	var rows []row
-	for len(rows) < sampleRows {
+	// A market that was listed late may open with many rows of nulls.
+	for len(rows) < sampleRows || len(rows) < 20*sampleRows && rows[len(rows)-sampleRows/3].hollow() {
 		r, err := t.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -192,4 +193,9 @@ func (t *table) sample() ([]row, error) {
 
 func (r row) blank() bool {
 	return !slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" })
+}
+
+// hollow reports whether a row holds at most a time and one other value.
+func (r row) hollow() bool {
+	return len(r.cells) > 4 && len(slices.DeleteFunc(slices.Clone(r.cells), isNull)) <= 2
 }

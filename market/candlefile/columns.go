@@ -177,6 +177,9 @@ func (l *layout) byName(r role) error {
 		if score == 0 || slices.Contains(l.at[:], i) {
 			continue
 		}
+		if score *= 2; r == roleClose && l.withinRange(i) {
+			score++ // of two prices, the one that is not a turnover
+		}
 		if score > most {
 			best, rival, most = i, -1, score
 		} else if score == most && slices.ContainsFunc(l.rows, func(r row) bool { return r.cell(i) != r.cell(best) }) {

@@ -153,9 +153,9 @@ func (r *reading) timeframe() (int64, error) {
 	switch {
 	case r.times.rounded && (stray > 0 || timeframe%60 != 0):
 		return 0, ambiguous(roundedTimes)
-	case r.layout.at[roleOpen] < 0 && (stray*5 > total || timeframe%60 != 0) && r.snap(steps, counts):
+	case r.layout.at[roleOpen] < 0 && (stray*5 > total || timeframe%60 != 0) && r.snap(counts):
 		return r.timeframe()
-	case stray*5 > total && stray > 2:
+	case stray*5 > total && stray > 2, counts[timeframe]*20 < total:
 		return 0, errors.New("its times follow no one timeframe, as those of single trades would; export candles of one length")
 	case stray > 0:
 		r.notes.add("%s between rows not a whole number of candles; the rows are kept as they are", count(stray, "step"))
@@ -183,13 +183,17 @@ func onGrid(step, timeframe int64) bool {
 
 // snap moves prices that were sampled about once a period, each a little late,
 // to the start of their period. It reports whether they were such.
-func (r *reading) snap(steps []int64, counts map[int64]int) bool {
-	var median int64
-	for passed, i := 0, 0; passed*2 < len(r.candles)-1; i++ {
-		median, passed = steps[i], passed+counts[steps[i]]
-	}
+func (r *reading) snap(counts map[int64]int) bool {
 	periods := []int64{60, 300, 900, 1800, 3600, 4 * 3600, day}
-	i := slices.IndexFunc(periods, func(p int64) bool { return median*10 >= p*9 && median*10 <= p*11 })
+	i := slices.IndexFunc(periods, func(period int64) bool {
+		near := 0
+		for step, n := range counts {
+			if step*5 >= period*4 && step*5 <= period*6 {
+				near += n
+			}
+		}
+		return near*4 >= (len(r.candles)-1)*3
+	})
 	if i < 0 || r.snapped {
 		return false
 	}

@@ -69,7 +69,11 @@ func (l *layout) inferPrices() (bool, error) {
 		default:
 			return false, ambiguous("either of %s and %s could be the open; say what each column holds with --columns", l.name(four[opening]), l.name(four[closing]))
 		}
-		l.at[roleOpen], l.at[roleHigh], l.at[roleLow], l.at[roleClose] = four[opening], four[high], four[low], four[closing]
+		found := []int{four[opening], four[high], four[low], four[closing]}
+		if !slices.EqualFunc(l.at[roleOpen:roleClose+1], found, func(named, found int) bool { return named < 0 || named == found }) {
+			continue // such as a close beside its bands
+		}
+		copy(l.at[roleOpen:], found)
 		l.notes.add("by their values, the open, high, low and close are columns %d, %d, %d and %d", four[opening]+1, four[high]+1, four[low]+1, four[closing]+1)
 		l.inferVolume(numeric[start+4:])
 		return true, nil
@@ -136,11 +140,16 @@ func (l *layout) inferVolume(candidates []int) {
 		if l.at[roleVolume] >= 0 {
 			return
 		}
-		if slices.ContainsFunc(l.observe([]int{column, l.at[roleLow], l.at[roleHigh]}), func(o observation) bool {
-			return o.values[0] != 0 && (o.values[0] < 0.99*o.values[1] || o.values[0] > 1.01*o.values[2])
-		}) {
+		if !l.withinRange(column) {
 			l.at[roleVolume] = column
 			l.notes.add("the volume is taken to be %s", l.name(column))
 		}
 	}
+}
+
+// withinRange reports whether a column keeps between the low and the high.
+func (l *layout) withinRange(column int) bool {
+	return !slices.ContainsFunc(l.observe([]int{column, l.at[roleLow], l.at[roleHigh]}), func(o observation) bool {
+		return o.values[0] != 0 && (o.values[0] < 0.99*o.values[1] || o.values[0] > 1.01*o.values[2])
+	})
 }

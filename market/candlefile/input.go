@@ -208,7 +208,8 @@ var foreign = [][2]string{
 }
 
 var (
-	jsonOpening = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*([\[{\]"]|\d[\d.]*\s*,))`)
+	// jsonOpening's first group is the comments, or the Markdown fence, above the JSON.
+	jsonOpening = regexp.MustCompile(`^((?:\s*(?://|#|\x60{3}).*\n)*)\s*(\{\s*["}]|\[\s*([\[{\]"]|\d[\d.]*\s*,))`)
 	htmlOpening = regexp.MustCompile(`(?i)^\s*<(!doctype|html|\?xml|head|table)`)
 )
 
@@ -234,6 +235,7 @@ func textTable(stream io.Reader, size int64, entry string, n *notes) (*table, er
 	case htmlOpening.Match(head):
 		return nil, errors.New("it is a web page or XML; download the data itself, as CSV or JSON")
 	case jsonOpening.Match(head):
+		_, _ = text.Discard(len(jsonOpening.FindSubmatch(head)[1])) // it has been peeked
 		return jsonTable(text, entry, n)
 	}
 	return delimitedTable(text, size)

@@ -2,6 +2,7 @@ package candlefile
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 
 var (
 	listOfRecords = regexp.MustCompile(`^\s*\[\s*[\[{\]]`)
-	errLargeValue = errors.New("one JSON value is larger than 64 MiB; save the candles as a plain list, or as CSV")
+	errLargeValue = errors.New("one JSON value is larger than 64 MiB or a million parts; save the candles as a plain list, or as CSV")
 )
 
 // jsonRows yields the records of a list, of one value a line, or of the table
@@ -58,11 +59,17 @@ func (j *jsonRows) fill() error {
 		}
 		j.inList = false
 	}
+	if !j.inList && j.atFence() {
+		return io.EOF
+	}
 	var raw json.RawMessage
 	if err := j.decoder.Decode(&raw); errors.Is(err, io.EOF) && !j.inList {
 		return io.EOF
 	} else if err != nil {
 		return j.broken(err)
+	}
+	if bytes.Count(raw, []byte(",")) > nodesMax || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > nodesMax {
+		return j.broken(errLargeValue)
 	}
 	value, _ := parseNode(string(raw))
 	lists := value.lists("")
@@ -79,6 +86,14 @@ func (j *jsonRows) fill() error {
 	}
 	j.pending = list.records
 	return nil
+}
+
+// atFence reports whether a Markdown fence ends the JSON here.
+func (j *jsonRows) atFence() bool {
+	var first [1]byte
+	j.decoder.More() // it skips the blanks
+	_, _ = j.decoder.Buffered().Read(first[:])
+	return first[0] == '`'
 }
 
 func (j *jsonRows) next() (row, error) {
@@ -161,7 +176,7 @@ func (n node) isRecord() bool {
 
 func (n node) dated() bool {
 	_, cells := n.flatten("", nil, nil)
-	return len(cells) >= 2 && slices.ContainsFunc(cells, isTime)
+	return len(cells) >= 2 && len(cells) <= columnsMax && slices.ContainsFunc(cells, isTime)
 }
 
 // asRecords reads [record, …] and {"2024-01-01": record, …}.

@@ -10,18 +10,18 @@ import (
 
 // layout is how a table holds its candles, worked out from its first rows.
 type layout struct {
-	header       []string // nil where there is none
-	preamble     []row    // the titles and headers above the data
-	rows         []row    // the sample's data
-	width        int
-	at           columns
-	complete     bool // --columns named every column
-	mark         byte
-	closing      bool // the header says that times mark a candle's close
-	serial       bool // see timeReader
-	hourly       bool
-	clockSeconds bool // a time of day in bare digits is hhmmss, not hhmm
-	notes        *notes
+	header      []string // nil where there is none
+	preamble    []row    // the titles and headers above the data
+	rows        []row    // the sample's data
+	width       int
+	at          columns
+	complete    bool // --columns named every column
+	mark        byte
+	closing     bool // the header says that times mark a candle's close
+	serial      bool // see timeReader
+	hourly      bool
+	clockDigits int // of a time of day without colons
+	notes       *notes
 }
 
 func findLayout(sample []row, pointed bool, options Options, n *notes) (*layout, error) {
@@ -84,7 +84,9 @@ func (l *layout) findData(sample []row) error {
 		typical = max(typical, r.values())
 	}
 	start := slices.IndexFunc(sample, func(r row) bool { return r.values() >= max(2, min(4, typical-1)) && !r.numbersColumns() })
-	if start < 0 {
+	if start < 0 && sample[len(sample)-1].named() >= 2 {
+		return errors.New("it has a header but no rows; export the candles again")
+	} else if start < 0 {
 		return errors.New("no row holds a time and prices; give a file with the columns time, open, high, low, close")
 	}
 	at, most := -1, 0
@@ -158,8 +160,8 @@ var (
 
 func (l *layout) words(column int) []string { return words(row{cells: l.header}.cell(column)) }
 
-// findTime picks the column of times: by its name, then by how many instants
-// it tells apart, then by being free of zones, then from the left.
+// findTime picks the column of times: by its name, then by its precision, then
+// from the left.
 func (l *layout) findTime() error {
 	if l.at[roleTime] < 0 {
 		var best []int
@@ -170,7 +172,10 @@ func (l *layout) findTime() error {
 			if score < 0 || !holdsTimes || score == 0 && (best != nil || fit(l.words(i), roleVolume) > 0) || slices.Contains(l.at[:], i) {
 				continue
 			}
-			if rank := []int{score, l.distinct(i), l.absolute(i)}; slices.Compare(rank, best) > 0 {
+			if !l.mostly(i, isTime) {
+				score = 0 // a count of days, or only a time of day that resembles one
+			}
+			if rank := append([]int{score}, l.precision(i)...); slices.Compare(rank, best) > 0 {
 				l.at[roleTime], best = i, rank
 			}
 		}
@@ -185,27 +190,35 @@ func (l *layout) findTime() error {
 	if l.at[roleDate] < 0 && !l.complete {
 		l.findClock(column)
 	}
+	l.measureClock()
 	return nil
 }
 
-func (l *layout) distinct(column int) int {
-	seen := map[string]bool{}
+// precision ranks a column of times: whole digits before rounded ones, more
+// instants before fewer, a candle's round minutes before a trade's odd seconds,
+// and those that need no zone before those that do.
+func (l *layout) precision(column int) []int {
+	t, seen := timeReader{order: dateOrders[0]}, map[string]bool{}
+	round, bare := true, true
 	for _, r := range l.rows {
-		if strings.ContainsAny(r.cell(column), "0123456789") {
-			seen[r.cell(column)] = true
+		cell := r.cell(column)
+		if seconds, err := t.read(cell); err == nil {
+			round = round && seconds%60 == 0
+			bare = bare && !strings.Contains(cell, ":") && (len(cell) < 9 || !isNumber(cell))
+		}
+		if strings.ContainsAny(cell, "0123456789") {
+			seen[cell] = true
 		}
 	}
-	return len(seen)
+	absolute := !bare && (!t.zoneless || hasAny(l.words(column), "utc", "gmt"))
+	return []int{oneIf(!t.rounded), len(seen), oneIf(round), oneIf(absolute)}
 }
 
-// absolute is 1 for a column of times that need no zone.
-func (l *layout) absolute(column int) int {
-	t := timeReader{order: dateOrders[0]}
-	cell := l.rows[0].cell(column)
-	if _, err := t.read(cell); err != nil || t.zoneless || !strings.Contains(cell, ":") && len(cell) < 9 || len(cell) == 10 && !allDigits(cell) {
-		return 0
+func oneIf(yes bool) int {
+	if yes {
+		return 1
 	}
-	return 1
+	return 0
 }
 
 // findClock looks for the time of day that goes with a column of bare dates.
@@ -219,10 +232,25 @@ func (l *layout) findClock(dates int) {
 		if i == dates || timeFit(name) < 0 {
 			continue
 		}
-		if l.mostly(i, clockOnly.MatchString) || slices.Equal(name, []string{"time"}) && l.mostly(i, digitsClock.MatchString) {
+		named := len(name) == 1 && hasAny(name, "time", "hour")
+		// Without a header, digits are a time of day only beside dates that repeat.
+		beside := l.header == nil && i == dates+1 && len(l.rows) > 2 && (l.rows[1].cell(dates) == first || l.rows[1].cell(dates) == l.rows[2].cell(dates))
+		if l.mostly(i, clockOnly.MatchString) || (named || beside) && l.mostly(i, digitsClock.MatchString) {
 			l.at[roleDate], l.at[roleTime] = dates, i
 			return
 		}
+	}
+}
+
+// measureClock finds whether a time of day in bare digits is hh, hhmm or hhmmss.
+func (l *layout) measureClock() {
+	for _, r := range l.rows {
+		if text := r.cell(l.at[roleTime]); digitsClock.MatchString(text) {
+			l.clockDigits = max(l.clockDigits, (len(text)+1)/2*2)
+		}
+	}
+	if l.clockDigits == 2 && !hasAny(l.words(l.at[roleTime]), "hour") {
+		l.clockDigits = 4
 	}
 }
 
@@ -232,19 +260,14 @@ func (l *layout) timeText(r row) string {
 	if l.at[roleDate] < 0 {
 		return text
 	}
-	if allDigits(text) && len(text) <= 6 { // hhmmss, less the zeros that a spreadsheet drops
-		width := 4
-		if l.clockSeconds {
-			width = 6
-		}
-		text = strings.Repeat("0", max(0, width-len(text))) + text + "00"
+	if allDigits(text) && len(text) <= l.clockDigits {
+		text = strings.Repeat("0", l.clockDigits-len(text)) + text + "0000" // a spreadsheet drops leading zeros
 		text = text[:2] + ":" + text[2:4] + ":" + text[4:6]
 	}
 	return r.cell(l.at[roleDate]) + " " + text
 }
 
 func (l *layout) findPrices() error {
-	l.clockSeconds = slices.ContainsFunc(l.rows, func(r row) bool { return len(r.cell(l.at[roleTime])) > 4 })
 	picked := l.at
 	for r := roleOpen; r < roles && !l.complete; r++ {
 		if l.at[r] < 0 {

@@ -7,8 +7,12 @@ import (
 	"strings"
 )
 
-// nodeDepthMax is how deep a document is looked into.
-const nodeDepthMax = 12
+const (
+	// nodesMax bounds a document's parts: each takes far more memory than text.
+	nodesMax = 1_000_000
+	// nodeDepthMax is how deep a document is looked into.
+	nodeDepthMax = 12
+)
 
 // node is a JSON value that keeps its keys in order and its numbers as written,
 // neither of which encoding/json's own types do. Empty lists and objects are

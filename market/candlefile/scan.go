@@ -152,7 +152,7 @@ func (r *reading) checkShape(line row) error {
 }
 
 // readPrices fills the candle in. It returns false and no error for a row whose
-// prices are all null, which is how exporters write a missing candle.
+// prices are all null or zero, which is how exporters write a missing candle.
 func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
 	l := r.layout
 	var values [roles]float64
@@ -176,6 +176,10 @@ func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
 		default:
 			return false, r.fault(line, "the %s %s is not a number; correct or remove the row", roleNames[role], quote(cell))
 		}
+	}
+	if [4]float64(values[roleOpen:]) == [4]float64{} {
+		r.priceless++
+		return false, nil
 	}
 	c.Open, c.High, c.Low, c.Close, c.Volume = values[roleOpen], values[roleHigh], values[roleLow], values[roleClose], values[roleVolume]
 	if l.at[roleOpen] < 0 {

@@ -191,6 +191,11 @@ func (t *timeReader) readText(cell string) (int64, error) {
 	if offset, ok := zoneOffset(rest); ok {
 		return seconds - offset, nil
 	}
+	if strings.Contains(rest, "/") && (t.zone == nil || t.zone.String() != rest) {
+		if zone, err := time.LoadLocation(rest); zoneName.MatchString(rest) && err == nil {
+			t.zone = zone // as in "20240102 09:30:00 US/Eastern"
+		}
+	}
 	if rest != "" && !zoneName.MatchString(rest) {
 		return 0, errNotTime
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -48,7 +47,7 @@ type (
 
 func (t richText) String() string { return t.Plain + strings.Join(t.Runs, "") }
 
-var errLargePart = errors.New("a part of the workbook is larger than 64 MiB; save the sheet as CSV")
+var errLargePart = errors.New("a part of the workbook is too large; save the sheet as CSV")
 
 // readPart decodes a part of a workbook, if it is there.
 func readPart(archive *zip.Reader, name string, into any) error {
@@ -114,7 +113,7 @@ type sheetRows struct {
 }
 
 func (s *sheetRows) next() (row, error) {
-	s.limit.left = heldBytesMax
+	s.limit.left = 16 * lineBytesMax
 	for {
 		token, err := s.decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -152,7 +151,7 @@ func (s *sheetRows) cells(raw sheetRow) (row, error) {
 		if column < 1 || column > columnsMax {
 			return row{}, &rowError{"row", s.number, errManyColumns}
 		}
-		cells = slices.Concat(cells, make([]string, max(0, column-len(cells))))
+		cells = append(cells, make([]string, max(0, column-len(cells)))...)
 		cells[column-1] = trim(text)
 	}
 	s.width = len(cells)
