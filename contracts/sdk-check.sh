@@ -18,7 +18,7 @@ if [ ! -f "$venv/installed" ]; then
 fi
 
 dir=$(mktemp -d)
-trap '[ -z "${devnet:-}" ] || { kill "$devnet" && wait "$devnet"; } || true; rm -rf "$dir"' EXIT
+trap '[ -z "${devnet:-}" ] || { kill "$devnet" && wait "$devnet"; } 2>/dev/null || true; rm -rf "$dir"' EXIT
 [ -n "${ZQAGENT:-}" ] || go build -o "$dir/zqagent" ./cmd/zqagent
 port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 "${ZQAGENT:-$dir/zqagent}" devnet --dir "$dir/devnet" --port "$port" --base WETH --step 1h >"$dir/log" 2>&1 &

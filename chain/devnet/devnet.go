@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -51,6 +52,9 @@ type Options struct {
 	Steps    int
 	Port     int  // for JSON-RPC on loopback: 0 for none, or FreePort
 	AutoMine bool // mine transactions as they arrive
+	// OnDisk keeps the chain in a temporary folder, which Close removes. It is
+	// for long runs: steps are slower, but in memory each keeps about 12 kB.
+	OnDisk bool
 }
 
 // Devnet is a running chain. It is safe for concurrent use.
@@ -58,6 +62,7 @@ type Devnet struct {
 	geth  *geth
 	rpc   *rpc.Client
 	url   string
+	dir   string // empty when the chain is in memory
 	world *world.World
 	miner sync.WaitGroup
 
@@ -90,8 +95,13 @@ func Start(opts Options) (*Devnet, error) {
 		return nil, err
 	}
 	now := time.Now().Unix()
-	if d.geth, err = startGeth(accounts, now, opts); err != nil {
-		return nil, err
+	if opts.OnDisk {
+		if d.dir, err = os.MkdirTemp("", "zqagent-devnet-"); err != nil {
+			return nil, err
+		}
+	}
+	if d.geth, err = startGeth(accounts, now, opts.Port, d.dir); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(d.dir))
 	}
 	d.rpc = d.geth.stack.Attach()
 	if opts.Port != 0 {
@@ -214,7 +224,7 @@ func (d *Devnet) Mine() error {
 	return d.locked(func() error { return d.geth.mine(true) })
 }
 
-// Close stops the chain and frees its memory. Closing twice does no harm.
+// Close stops the chain and discards it. Closing twice does no harm.
 func (d *Devnet) Close() error {
 	if d.locked(func() error { d.closed = true; return nil }) != nil {
 		return nil //nolint:nilerr // It was closed already.
@@ -222,7 +232,7 @@ func (d *Devnet) Close() error {
 	d.stopMiner()
 	d.miner.Wait()
 	d.rpc.Close()
-	return d.geth.stack.Close()
+	return errors.Join(d.geth.stack.Close(), os.RemoveAll(d.dir))
 }
 
 func (d *Devnet) locked(do func() error) error {

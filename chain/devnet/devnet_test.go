@@ -3,6 +3,7 @@ package devnet_test
 import (
 	"math/big"
 	"net/url"
+	"os"
 	"runtime"
 	"strconv"
 	"testing"
@@ -205,8 +206,29 @@ func TestBadOptionsAreNamed(t *testing.T) {
 	}
 }
 
-func BenchmarkStep(b *testing.B) {
-	n := start(b, devnet.Options{})
+func TestAChainOnDiskTradesAndLeavesNothing(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	folders := func() int {
+		entries, err := os.ReadDir(dir)
+		require.NoError(t, err)
+		return len(entries)
+	}
+	n := start(t, devnet.Options{OnDisk: true})
+	_, err := n.buy("WETH", 100)
+	require.NoError(t, err)
+	n.step()
+	require.Positive(t, n.balance("WETH").Sign())
+	require.Equal(t, 1, folders())
+	require.NoError(t, n.Close())
+	require.Zero(t, folders())
+}
+
+func BenchmarkStepInMemory(b *testing.B) { benchmarkStep(b, devnet.Options{}) }
+func BenchmarkStepOnDisk(b *testing.B)   { benchmarkStep(b, devnet.Options{OnDisk: true}) }
+
+func benchmarkStep(b *testing.B, opts devnet.Options) {
+	n := start(b, opts)
 	heap := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()

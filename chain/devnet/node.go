@@ -33,7 +33,7 @@ const (
 	finalityBlocks = 32
 )
 
-// geth is an in-memory node, put together as ethclient/simulated does it. That
+// geth is a node put together as ethclient/simulated does it. That
 // package cannot mine transactions and move time in one block, and between its
 // two a reader would see a closed candle without its prices.
 type geth struct {
@@ -41,16 +41,17 @@ type geth struct {
 	eth   *eth.Ethereum
 }
 
-func startGeth(accounts types.GenesisAlloc, genesisTime int64, opts Options) (*geth, error) {
+// startGeth keeps the chain in dir, or in memory if that is empty.
+func startGeth(accounts types.GenesisAlloc, genesisTime int64, port int, dir string) (*geth, error) {
 	// A node that fails to listen cannot be stopped cleanly, so try the port first.
-	if opts.Port > 0 {
-		listener, err := net.Listen("tcp", net.JoinHostPort(loopback, strconv.Itoa(opts.Port)))
+	if port > 0 {
+		listener, err := net.Listen("tcp", net.JoinHostPort(loopback, strconv.Itoa(port)))
 		if err != nil {
 			return nil, fmt.Errorf("%w; choose another port", err)
 		}
 		_ = listener.Close()
 	}
-	stack, err := node.New(nodeConfig(opts))
+	stack, err := node.New(nodeConfig(port, dir))
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +72,12 @@ func startGeth(accounts types.GenesisAlloc, genesisTime int64, opts Options) (*g
 	return g, nil
 }
 
-func nodeConfig(opts Options) *node.Config {
+func nodeConfig(port int, dir string) *node.Config {
 	config := node.DefaultConfig
-	config.DataDir = ""
+	config.DataDir = dir
 	config.P2P = p2p.Config{NoDiscovery: true, NoDial: true}
-	if opts.Port != 0 {
-		config.HTTPHost, config.HTTPPort = loopback, max(opts.Port, 0)
+	if port != 0 {
+		config.HTTPHost, config.HTTPPort = loopback, max(port, 0)
 		config.HTTPModules = []string{"eth", "net", "web3"}
 	}
 	return &config
@@ -98,7 +99,8 @@ func ethConfig(accounts types.GenesisAlloc, genesisTime int64) *ethconfig.Config
 	config.Miner.GasCeil = blockGasLimit
 	config.Miner.GasPrice = big.NewInt(suggestedTipWei)
 	config.GPO.MaxPrice = big.NewInt(suggestedTipWei)
-	// The database is in memory already, so caches and indexes only add to it.
+	// The state is tiny, and the defaults are sized for mainnet's.
+	config.DatabaseCache = 16
 	config.TrieCleanCache, config.TrieDirtyCache, config.SnapshotCache = 0, 1, 0
 	config.LogNoHistory, config.NoPrefetch = true, true
 	config.StateHistory, config.TransactionHistory = 1, 0
