@@ -155,7 +155,7 @@ func New(settings Settings, parts Parts) *Agent {
 		a.tokens = append(a.tokens, token{Token: t, index: i, series: market.NewSeries(settings.Timeframe)})
 	}
 	a.status.Interval, a.status.Exits, a.status.Provider = settings.Interval, settings.Exits, parts.Provider.Name()
-	a.status.Tokens = make([]statemgr.TokenStatus, len(a.tokens))
+	a.status.Learning, a.status.Tokens = settings.Learning, make([]statemgr.TokenStatus, len(a.tokens))
 	return a
 }
 

@@ -40,7 +40,7 @@ func (a *Agent) loop(ctx context.Context, done func(error) bool) error {
 	cycleCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
-	a.workers.Go(func() { a.renew(cycleCtx) })
+	a.workers.Go(func() { a.KeepLease(cycleCtx) })
 
 	var trouble trouble
 	for ctx.Err() == nil {
@@ -73,9 +73,10 @@ func (a *Agent) pause(err error) time.Duration {
 	return a.Interval - a.parts.Now().Sub(a.now)
 }
 
-// renew keeps the lease between cycles, and starts one when a command arrives
-// or the lease is gone.
-func (a *Agent) renew(ctx context.Context) {
+// KeepLease renews the lease until ctx ends, and wakes the loop when a command
+// arrives or the lease is gone. Run does this by itself; a caller of Cycle runs
+// it on a goroutine of its own.
+func (a *Agent) KeepLease(ctx context.Context) {
 	ticker := time.NewTicker(a.books.LeaseTTL() / 4)
 	defer ticker.Stop()
 	var last statemgr.Control

@@ -23,6 +23,7 @@ type Status struct {
 	GasMoney  trade.Amount  `json:"gas_money"`
 	Session   trade.Session `json:"session,omitzero"`
 	Provider  string        `json:"provider"`
+	Learning  bool          `json:"learning"`
 	// Exits are the rules in force for open positions.
 	Exits  trade.ExitRules `json:"exits"`
 	Tokens []TokenStatus   `json:"tokens"`

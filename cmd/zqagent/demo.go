@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+	"zqagent/market/candlefile"
+)
+
+const demoStepsMax = 100_000
+
+func init() { register(newDemo) }
+
+func newDemo(c *cli) *cobra.Command {
+	var (
+		candles  []string
+		reading  candlefile.Options
+		steps    int
+		seed     int64
+		useModel bool
+	)
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Run the whole agent on an embedded chain: no key, network or server",
+		Long: "The demo starts a chain in this process, deploys the vault, and trades through it.\n" +
+			"It keeps its state in Redis if REDIS_URL is set. With --json it prints only the final view.",
+		Example: "  zqagent demo\n  zqagent demo --candles WETH=eth-usd-1h.csv --steps 2000",
+	}
+	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles for WETH or WBTC, in place of a synthetic market")
+	cmd.Flags().IntVar(&steps, "steps", 1000, "how many candles to play, at most 100000")
+	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
+	cmd.Flags().BoolVar(&useModel, "llm", false, "ask the configured model in place of the rules provider")
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+		if steps < 0 || steps > demoStepsMax {
+			return app.BadInput(errors.New("--steps must be from 0 to 100000"))
+		}
+		series, err := a.ReadCandles(candles, reading)
+		if err != nil {
+			return err
+		}
+		demo, err := a.Demo(ctx, series, steps, seed, useModel)
+		if err != nil {
+			return err
+		}
+		state, err := a.Start(ctx, demo.Trader)
+		if err != nil {
+			return err
+		}
+		market := describeMarket(series, seed)
+		if c.json {
+			a.Log.Info("the market is " + market)
+		} else {
+			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; its dates are the chain's own.\n", market)
+			feed := show.Feed{Out: c.stdout}
+			feed.Summary(state)
+			demo.Books.Watch(feed.Commit)
+		}
+		if err := demo.Play(ctx, steps); err != nil {
+			return err
+		}
+		return c.report(demo.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, demo, market, a.Config.RedisURL != "") })
+	}))
+}
+
+func describeMarket(series []app.Series, seed int64) string {
+	if len(series) == 0 {
+		return fmt.Sprintf("synthetic (a random walk, seed %d)", seed)
+	}
+	text := "replayed from"
+	for _, s := range series {
+		text += " " + show.Text(s.Path)
+	}
+	return text
+}
+
+// writeDemoEnd sets the agent beside holding the same stakes throughout.
+func writeDemoEnd(w io.Writer, demo *app.Demo, market string, inRedis bool) {
+	state := demo.Books.State()
+	base, stakes := state.Identity.Base.Symbol, demo.Stake.Float()*float64(len(demo.Tokens))
+	profit, holding := state.Performance.Profit.Float(), 0.0
+	for _, position := range state.Positions {
+		profit += position.Unrealized(state.MarketPrice(position))
+	}
+	for symbol, first := range demo.First {
+		holding += demo.Stake.Float() * (demo.Last[symbol]/first - 1)
+	}
+	row := func(name string, gain float64, note string) []string {
+		return []string{name, show.Number(gain) + " " + base, fmt.Sprintf("%+.2f%%", 100*gain/stakes), note}
+	}
+	fmt.Fprintf(w, "\nAfter %d candles, %s, with %s a token:\n", demo.Steps, market, show.Amount(demo.Stake))
+	show.Table(w, []string{"", " Profit", " Of the stake", ""}, [][]string{
+		row("Agent", profit, fmt.Sprintf("%d closed, %.1f%% won, %d open; after fees and gas", state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))),
+		row("Buy and hold", holding, "before costs"),
+	})
+	fmt.Fprintln(w, "One run says nothing about future profit.")
+	if inRedis {
+		fmt.Fprintf(w, "Its state: redis-cli GET %s, or VAULT_ADDRESS=%s zqagent status\n", state.Identity.Key(), state.Identity.Vault)
+	}
+}

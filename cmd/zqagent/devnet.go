@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/chain/devnet"
+	"zqagent/configs"
+	"zqagent/internal/app"
+	"zqagent/market/candlefile"
+)
+
+const devnetStepMin = 10 * time.Millisecond
+
+func init() { register(newDevnet) }
+
+func newDevnet(c *cli) *cobra.Command {
+	var (
+		dir, base string
+		candles   []string
+		reading   candlefile.Options
+		port      int
+		seed      int64
+		step      time.Duration
+	)
+	cmd := &cobra.Command{
+		Use:   "devnet",
+		Short: "Serve the demo's chain on loopback, for zqagent run and other programs",
+		Long: "The devnet has USDC, WETH and WBTC, their pools and feeds, and a funded vault with a session.\n" +
+			"Once ready it writes DIR/config.yaml, which trades at once, and DIR/devnet.env.",
+		Example: "  zqagent devnet --dir devnet &\n  zqagent run --config devnet/config.yaml",
+	}
+	cmd.Flags().StringVar(&dir, "dir", "", "the `folder` for config.yaml and devnet.env")
+	cmd.Flags().IntVar(&port, "port", 0, "the JSON-RPC port; by default a free one")
+	cmd.Flags().StringVar(&base, "base", "", "USDC or WETH; by default trading.base")
+	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles for WETH or WBTC, in place of a synthetic market")
+	cmd.Flags().DurationVar(&step, "step", time.Second, "the wall time that one candle takes")
+	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
+	_ = cmd.MarkFlagRequired("dir")
+	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+		if err := errors.Join(checkDevnetFlags(step, port), setDevnetBase(&a.Config.Trading, base)); err != nil {
+			return app.BadInput(err)
+		}
+		series, err := a.ReadCandles(candles, reading)
+		if err != nil {
+			return err
+		}
+		if err := app.ClearDevnetDir(dir); err != nil {
+			return err
+		}
+		if port == 0 {
+			port = devnet.FreePort
+		}
+		chain, err := a.StartDevnet(series, devnet.Options{Seed: seed, Port: port, AutoMine: true})
+		if err != nil {
+			return err
+		}
+		if err := a.WriteDevnetFiles(dir, chain, step); err != nil {
+			return err
+		}
+		fmt.Fprintf(c.stdout, "The devnet is at %s, with vault %s. Its market is %s, a candle every %s.\nTrade on it with: zqagent run --config %s\n",
+			chain.URL(), chain.Info().Vault, describeMarket(series, seed), step, filepath.Join(dir, "config.yaml"))
+		return playDevnet(ctx, a, chain, step)
+	})
+}
+
+func checkDevnetFlags(step time.Duration, port int) error {
+	switch {
+	case step < devnetStepMin:
+		return errors.New("--step must be at least 10ms")
+	case port < 0 || port > 65535:
+		return errors.New("--port must be from 1 to 65535")
+	}
+	return nil
+}
+
+// setDevnetBase applies --base. Settings made for another base give way to ones
+// that suit it.
+func setDevnetBase(trading *configs.Trading, base string) error {
+	switch base = strings.ToUpper(base); {
+	case base == "" || strings.EqualFold(base, trading.Base):
+	case base == "WETH":
+		trading.Base, trading.Tokens, trading.StakeAmount = base, []string{"WBTC"}, "0.1"
+	case base == "USDC":
+		trading.Base, trading.Tokens, trading.StakeAmount = base, []string{"WETH"}, "100"
+	default:
+		return errors.New("--base must be USDC or WETH")
+	}
+	return nil
+}
+
+func playDevnet(ctx context.Context, a *app.App, chain *devnet.Devnet, step time.Duration) error {
+	ticker := time.NewTicker(step)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		more, err := chain.Step()
+		if err != nil {
+			return err
+		}
+		if !more {
+			a.Log.Info("the candles have run out; prices stand still, and transactions are still mined")
+			ticker.Stop()
+		}
+	}
+}

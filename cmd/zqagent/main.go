@@ -1,0 +1,129 @@
+// Command zqagent is an autonomous DeFi trading agent.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/configs"
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+)
+
+// Exit statuses.
+const (
+	exitFailure  = 1
+	exitBadInput = 2
+)
+
+// cli is one run of the program: its surroundings, and the flags that commands share.
+type cli struct {
+	environ        []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	configFile string
+	json       bool
+	// app is set once the configuration is loaded.
+	app *app.App
+	// started is set once flags and arguments have been accepted.
+	started bool
+}
+
+// commands are the subcommands. Each file registers its own.
+var commands []func(*cli) *cobra.Command
+
+func register(command ...func(*cli) *cobra.Command) { commands = append(commands, command...) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	c := &cli{environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(c.execute(ctx, os.Args[1:]))
+}
+
+// execute runs one command line, and returns its exit status.
+func (c *cli) execute(ctx context.Context, args []string) int {
+	root := &cobra.Command{
+		Use:   "zqagent",
+		Short: "An autonomous DeFi trading agent",
+		Long: "zqagent reads the market, asks a language model, swaps through a vault and keeps its books in Redis.\n" +
+			"It can lose money. Start with zqagent demo, which needs no key, network or server.",
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmd.ValidateRequiredFlags()
+			c.started = err == nil
+			return err
+		},
+	}
+	for _, command := range commands {
+		root.AddCommand(command(c))
+	}
+	root.SetArgs(args)
+	root.SetIn(c.stdin)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if c.app != nil {
+		c.app.Close()
+		err = c.app.Redact.Error(err)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case !c.started:
+		fmt.Fprintf(c.stderr, "zqagent: %s; see %s --help\n", show.Text(err.Error()), cmd.CommandPath())
+		return exitBadInput
+	}
+	fmt.Fprintln(c.stderr, "zqagent:", show.Text(err.Error()))
+	if app.IsBadInput(err) {
+		return exitBadInput
+	}
+	return exitFailure
+}
+
+// configured gives a command --config, and runs it with the settings loaded.
+// From then on standard output masks their secrets.
+func (c *cli) configured(cmd *cobra.Command, run func(ctx context.Context, a *app.App, args []string) error) *cobra.Command {
+	cmd.Flags().StringVarP(&c.configFile, "config", "c", "", "a YAML `file` of settings; the environment overrides it")
+	if cmd.Args == nil {
+		cmd.Args = cobra.NoArgs
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if c.app, err = app.New(configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}, c.stderr); err != nil {
+			return err
+		}
+		c.stdout = c.app.Redact.Writer(c.stdout)
+		return run(cmd.Context(), c.app, args)
+	}
+	return cmd
+}
+
+// reporting gives a command --json.
+func (c *cli) reporting(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&c.json, "json", false, "write JSON")
+	return cmd
+}
+
+// report writes a result: value as JSON, or else whatever text writes.
+func (c *cli) report(value any, text func(io.Writer)) error {
+	if c.json {
+		return show.JSON(c.stdout, value)
+	}
+	text(c.stdout)
+	return nil
+}
+
+// group returns a command that only holds others.
+func group(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(children...)
+	return cmd
+}

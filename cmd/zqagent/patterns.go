@@ -1,0 +1,21 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+	"zqagent/statemgr"
+)
+
+func init() { register(newPatterns) }
+
+func newPatterns(c *cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "patterns", Short: "Show each setup's evidence, score and status, and how confidence has matched outcomes"}
+	return c.inspecting(cmd, func(_ context.Context, _ *app.Stored, state *statemgr.State, _ []string) error {
+		patterns := show.NewPatterns(&state.Patterns)
+		return c.report(patterns, patterns.Write)
+	})
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+	"zqagent/statemgr"
+)
+
+func init() { register(newSnapshot) }
+
+func newSnapshot(c *cli) *cobra.Command {
+	return group("snapshot", "List, save and restore copies of the agent's state", newSnapshotList(c), newSnapshotSave(c), newSnapshotRestore(c))
+}
+
+type listedSnapshot struct {
+	ID string `json:"id"`
+	statemgr.SnapshotInfo
+	Where []string `json:"where"`
+}
+
+func newSnapshotList(c *cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the snapshots in Redis and in snapshots.dir, oldest first"}
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+		stored, err := a.Stored(ctx)
+		if err != nil {
+			return err
+		}
+		list := []listedSnapshot{}
+		add := func(where string, infos []statemgr.SnapshotInfo) {
+			for _, info := range infos {
+				if i := slices.IndexFunc(list, func(s listedSnapshot) bool { return s.ID == info.ID() }); i >= 0 {
+					list[i].Where = append(list[i].Where, where)
+				} else {
+					list = append(list, listedSnapshot{info.ID(), info, []string{where}})
+				}
+			}
+		}
+		infos, err := stored.Snapshots(ctx)
+		add("redis", infos)
+		if folder := a.Folder(stored.Identity); folder != nil && err == nil {
+			infos, err = folder.Snapshots()
+			add("folder", infos)
+		}
+		if err != nil {
+			return err
+		}
+		slices.SortStableFunc(list, func(a, b listedSnapshot) int { return a.Time.Compare(b.Time) })
+		return c.report(list, func(w io.Writer) {
+			var rows [][]string
+			for _, s := range list {
+				rows = append(rows, []string{s.ID, show.Span(time.Since(s.Time)), strings.Join(s.Where, ", ")})
+			}
+			show.Table(w, []string{"Snapshot of " + stored.Identity.Key(), " Age", "In"}, rows)
+		})
+	}))
+}
+
+func newSnapshotSave(c *cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "save", Short: "Save the state now, as a snapshot that does not thin with age"}
+	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
+		info, err := statemgr.SaveSnapshot(ctx, stored, c.app.Folder(stored.Identity), state, time.Now(), true)
+		if err != nil {
+			return err
+		}
+		return c.report(map[string]string{"id": info.ID()}, func(w io.Writer) { fmt.Fprintln(w, "Saved", info.ID()) })
+	})
+}
+
+func newSnapshotRestore(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "restore ID|FILE", Args: cobra.ExactArgs(1),
+		Short: "Replace the state with a snapshot, and catch up from the chain",
+		Long: "The agent must be stopped. The state that is replaced is saved first, and swaps made since\n" +
+			"the snapshot are booked again from the chain, never repeated.",
+	}
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		stored, err := a.Stored(ctx)
+		if err != nil {
+			return err
+		}
+		snapshot, err := a.FindSnapshot(ctx, stored, args[0])
+		if err != nil {
+			return err
+		}
+		done, state, err := a.Restore(ctx, stored, snapshot)
+		if err != nil {
+			return err
+		}
+		return c.report(done, func(w io.Writer) {
+			fmt.Fprintf(w, "Restored %s, and caught up with the chain.\n", snapshot.ID())
+			if done.Replaced != "" {
+				fmt.Fprintf(w, "The state that it replaced is saved as %s.\n", done.Replaced)
+			}
+			fmt.Fprintf(w, "Performance: %s; %d open.\n", show.Performance(&state.Performance), len(state.Positions))
+		})
+	}))
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+	"zqagent/statemgr"
+)
+
+func init() { register(newStatus) }
+
+// inspecting makes a command that reports on the stored state. It needs Redis,
+// and neither a node nor a key.
+func (c *cli) inspecting(cmd *cobra.Command, run func(ctx context.Context, stored *app.Stored, state *statemgr.State, args []string) error) *cobra.Command {
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		stored, err := a.Stored(ctx)
+		if err != nil {
+			return err
+		}
+		state, err := stored.State(ctx)
+		if err != nil {
+			return err
+		}
+		return run(ctx, stored, state, args)
+	}))
+}
+
+func newStatus(c *cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "status", Short: "Show the vault's value and positions, why it is not buying, and when it next decides"}
+	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
+		running, err := stored.Held(ctx)
+		if err != nil {
+			return err
+		}
+		control, err := stored.Control(ctx)
+		if err != nil {
+			return err
+		}
+		status := show.NewStatus(state, running, control, time.Now())
+		return c.report(status, func(w io.Writer) { status.Write(w) })
+	})
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/statemgr"
+)
+
+// version is set by a release build, with -ldflags "-X main.version=…".
+var version = "devel"
+
+func init() { register(newVersion) }
+
+func newVersion(c *cli) *cobra.Command {
+	return c.reporting(&cobra.Command{
+		Use: "version", Short: "Show the version, and the format of the state that it stores", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			info := struct {
+				Version string `json:"version"`
+				Commit  string `json:"commit,omitempty"`
+				Go      string `json:"go"`
+				Format  int    `json:"state_format"`
+			}{Version: version, Go: runtime.Version(), Format: statemgr.Format}
+			if build, ok := debug.ReadBuildInfo(); ok {
+				for _, setting := range build.Settings {
+					if setting.Key == "vcs.revision" {
+						info.Commit = setting.Value
+					}
+				}
+			}
+			return c.report(info, func(w io.Writer) {
+				fmt.Fprintf(w, "zqagent %s (%s, state format %d) %.12s\n", info.Version, info.Go, info.Format, info.Commit)
+			})
+		},
+	})
+}

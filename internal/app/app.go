@@ -1,0 +1,100 @@
+// Package app builds the agent, and the parts of it that a command needs, from
+// configuration.
+package app
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"golang.org/x/term"
+
+	"zqagent/chain"
+	"zqagent/configs"
+	"zqagent/internal/redact"
+	"zqagent/statemgr"
+)
+
+// App is one command's settings and connections.
+type App struct {
+	Config *configs.Config
+	Log    *zap.Logger
+	// Redact masks every secret of the configuration.
+	Redact *redact.Redactor
+
+	stderr   io.Writer
+	terminal bool
+	closers  []func()
+}
+
+// New loads the configuration. Logs go to stderr: readable on a terminal, and
+// JSON otherwise.
+func New(source configs.Source, stderr io.Writer) (*App, error) {
+	cfg, err := configs.Load(source)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Config: cfg, Redact: redact.New(cfg.Secrets()...), terminal: IsTerminal(stderr)}
+	a.stderr = a.Redact.Writer(stderr)
+
+	level, err := zapcore.ParseLevel(cfg.LogLevel)
+	if err != nil {
+		return nil, err
+	}
+	format := zap.NewProductionEncoderConfig()
+	format.EncodeTime, format.EncodeDuration = zapcore.RFC3339TimeEncoder, zapcore.StringDurationEncoder
+	encoder := zapcore.NewJSONEncoder(format)
+	if a.terminal {
+		format.EncodeTime, format.EncodeLevel = zapcore.TimeEncoderOfLayout("15:04:05"), zapcore.CapitalLevelEncoder
+		format.ConsoleSeparator = "  "
+		encoder = plainMessages{zapcore.NewConsoleEncoder(format)}
+	}
+	a.Log = zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(a.stderr)), level))
+	return a, nil
+}
+
+// IsTerminal reports whether a stream is one.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// OnClose has Close call f, before whatever was registered earlier.
+func (a *App) OnClose(f func()) { a.closers = append(a.closers, f) }
+
+// Close ends every connection.
+func (a *App) Close() {
+	for _, closer := range slices.Backward(a.closers) {
+		closer()
+	}
+	a.closers = nil
+}
+
+// explicit reports whether the user gave a setting.
+func (a *App) explicit(key string) bool {
+	return slices.ContainsFunc(a.Config.Settings(), func(s configs.Setting) bool { return s.Key == key && s.Origin != "default" })
+}
+
+// ErrInput marks a fault in a flag, an argument or a file that one names.
+var ErrInput = errors.New("bad input")
+
+type inputError struct{ error }
+
+func (e inputError) Unwrap() []error { return []error{e.error, ErrInput} }
+
+// BadInput marks err as the user's to mend, and leaves its text as it is.
+func BadInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return inputError{err}
+}
+
+// IsBadInput reports whether an error lies in the usage or the configuration.
+func IsBadInput(err error) bool {
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, statemgr.ErrRedisURL},
+		func(kind error) bool { return errors.Is(err, kind) })
+}

@@ -1,0 +1,129 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"zqagent/chain"
+	"zqagent/chain/devnet"
+	"zqagent/configs"
+	"zqagent/statemgr"
+)
+
+const (
+	// demoBlocksMax bounds the blocks that the demo mines for one candle's swaps.
+	demoBlocksMax = 50
+	// demoRetriesMax is how many cycles in a row the demo may lose.
+	demoRetriesMax = 5
+	// demoBlockLag covers the seconds by which a fill trails its candle's close.
+	// Without it a time limit of whole candles would fall due one candle late.
+	demoBlockLag = 30 * time.Second
+)
+
+// Demo is the whole product in one process: a chain, a vault and the agent.
+type Demo struct {
+	*Trader
+	chain *devnet.Devnet
+	// First and Last are each token's price in the base, as the demo began and ended.
+	First, Last map[string]float64
+	Steps       int
+}
+
+// Demo starts a devnet and builds an agent on it. Of the configuration it keeps
+// the strategy, the model and Redis, and nothing that points at a real chain.
+func (a *App) Demo(ctx context.Context, series []Series, steps int, seed int64, useModel bool) (*Demo, error) {
+	cfg := a.Config
+	switch {
+	case !useModel:
+		cfg.LLM.Provider = "rules"
+	case cfg.LLM.Model == "":
+		return nil, cfg.Invalid("llm.model", "--llm needs a model; set it, with llm.base_url and llm.api_key")
+	default:
+		cfg.LLM.Provider = "openai"
+	}
+	d, err := a.StartDevnet(series, devnet.Options{Seed: seed, Steps: steps})
+	if err != nil {
+		return nil, err
+	}
+	info, confirmations := d.Info(), 1
+	cfg.NetworkName, cfg.DryRun, cfg.PrivateRPC, cfg.Market.Source = "devnet", false, "", "oracle"
+	cfg.Vault, cfg.Permissions, cfg.SwapIntent = info.Vault, info.PermissionManager, info.SwapIntent
+	cfg.Gas, cfg.Snapshots.Dir = configs.Default().Gas, ""
+	cfg.Chain = configs.Chain{V2Router: info.Router, Confirmations: &confirmations}
+	for _, t := range info.Tokens {
+		cfg.Chain.Tokens = append(cfg.Chain.Tokens, configs.ChainToken{Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.MaxAge})
+	}
+	node, err := a.resolve(ctx, chain.NewClient(d.RPC()))
+	if err != nil {
+		return nil, err
+	}
+	trader, err := a.build(ctx, node, info.AgentKey, true)
+	if err != nil {
+		return nil, err
+	}
+	if trader.Exits.MaxHold > demoBlockLag {
+		trader.Exits.MaxHold -= demoBlockLag
+	}
+	return &Demo{Trader: trader, chain: d}, nil
+}
+
+// Play runs the agent through at most the given number of candles, and closes it.
+func (d *Demo) Play(ctx context.Context, steps int) (err error) {
+	// An interrupted demo still finishes its candle, so that its books are whole.
+	work, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer func() {
+		err = errors.Join(err, d.Close(work))
+		stop()
+	}()
+	go d.KeepLease(work)
+
+	for more := true; more; {
+		if err := d.settle(work); err != nil {
+			return err
+		}
+		if d.Last = prices(d.Books.State()); d.First == nil {
+			d.First = d.Last
+		}
+		if d.Steps == steps || ctx.Err() != nil {
+			break
+		}
+		if more, err = d.chain.Step(); err != nil {
+			return err
+		}
+		if more {
+			d.Steps++
+		}
+	}
+	return nil
+}
+
+func prices(state *statemgr.State) map[string]float64 {
+	prices := map[string]float64{}
+	for _, token := range state.Status.Tokens {
+		prices[token.Symbol] = token.Price
+	}
+	return prices
+}
+
+// settle cycles, and mines, until the agent has nothing under way.
+func (d *Demo) settle(ctx context.Context) error {
+	for blocks, lost := 0, 0; blocks < demoBlocksMax; {
+		if err := d.Cycle(ctx); err != nil {
+			if lost++; lost > demoRetriesMax {
+				return err
+			}
+			time.Sleep(time.Second)
+			continue
+		}
+		if d.Settled() {
+			return nil
+		}
+		if err := d.chain.Mine(); err != nil {
+			return err
+		}
+		blocks++
+	}
+	return fmt.Errorf("the agent did not settle within %d blocks", demoBlocksMax)
+}

@@ -1,0 +1,118 @@
+package app
+
+import (
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"zqagent/chain/devnet"
+	"zqagent/market"
+)
+
+// devnetTokens are the tokens whose prices a devnet can replay.
+var devnetTokens = []string{"WETH", "WBTC"}
+
+// StartDevnet starts the embedded chain on the given candles, and stops it with
+// the app. It sets trading.tokens to those that have candles, if any has.
+func (a *App) StartDevnet(series []Series, opts devnet.Options) (*devnet.Devnet, error) {
+	trading := &a.Config.Trading
+	trading.Base = strings.ToUpper(trading.Base)
+	if trading.Base != "USDC" && trading.Base != "WETH" {
+		return nil, a.Config.Invalid("trading.base", "the devnet's base is USDC or WETH")
+	}
+	opts.Base, opts.Timeframe, opts.Candles = trading.Base, trading.Timeframe, map[string][]market.Candle{}
+	var tokens []string
+	for _, s := range series {
+		if !slices.Contains(devnetTokens, s.Symbol) {
+			return nil, BadInput(fmt.Errorf("--candles %s: the devnet has WETH and WBTC; give the file as one of those", s.Symbol))
+		}
+		if opts.Candles[s.Symbol] = s.Candles; s.Symbol != trading.Base {
+			tokens = append(tokens, s.Symbol)
+		}
+	}
+	if len(tokens) > 0 {
+		trading.Tokens = tokens
+	}
+	chain, err := devnet.Start(opts)
+	if err != nil {
+		return nil, err
+	}
+	a.OnClose(func() { _ = chain.Close() })
+	return chain, nil
+}
+
+// WriteDevnetFiles writes config.yaml, which trades on the devnet at once, and
+// devnet.env, which has its addresses and keys. step is the wall time of a candle.
+func (a *App) WriteDevnetFiles(dir string, chain *devnet.Devnet, step time.Duration) error {
+	info, trading := chain.Info(), a.Config.Trading
+	agentKey, ownerKey := hex.EncodeToString(crypto.FromECDSA(info.AgentKey)), hex.EncodeToString(crypto.FromECDSA(info.OwnerKey))
+
+	var env strings.Builder
+	fmt.Fprintf(&env, "RPC_URL=%s\nFACTORY_ADDRESS=%s\nPERMISSION_MANAGER_ADDRESS=%s\nSWAP_INTENT_ADDRESS=%s\nVAULT_ADDRESS=%s\n",
+		chain.URL(), info.Factory, info.PermissionManager, info.SwapIntent, info.Vault)
+	fmt.Fprintf(&env, "WETH_ADDRESS=%s\nTOKEN_ADDRESS=%s\nOWNER_PRIVATE_KEY=0x%s\nPRIVATE_KEY=0x%s\n",
+		info.Token("WETH").Address, info.Token(strings.ToUpper(trading.Tokens[0])).Address, ownerKey, agentKey)
+
+	var config strings.Builder
+	fmt.Fprintf(&config, devnetHeading+` Its money is worthless and its keys are throwaways.
+network: devnet
+rpc_url: %s
+redis_url: redis://localhost:6379 # REDIS_URL overrides this
+vault_address: "%s"
+factory_address: "%s"
+private_key: "0x%s"
+dry_run: false
+interval: %s
+trading:
+  base: %s
+  tokens: [%s]
+  stake_amount: "%s"
+  timeframe: %s
+  deadline: %s # the chain's clock jumps a candle at a time
+llm:
+  provider: rules
+chain:
+  v2_router: "%s"
+  tokens:
+`, chain.URL(), info.Vault, info.Factory, agentKey, min(max(step/5, 50*time.Millisecond), 2*time.Second),
+		trading.Base, strings.Join(trading.Tokens, ", "), trading.StakeAmount, trading.Timeframe, 3*trading.Timeframe, info.Router)
+	for _, token := range info.Tokens {
+		fmt.Fprintf(&config, "    - {symbol: %s, address: \"%s\", feed: \"%s\", feed_max_age: %s, feed_deviation_bps: 0}\n",
+			token.Symbol, token.Address, token.Feed, token.MaxAge)
+	}
+
+	// Scripts wait for these files, so each appears whole, and the config last.
+	if err := writeWhole(filepath.Join(dir, "devnet.env"), env.String()); err != nil {
+		return err
+	}
+	return writeWhole(filepath.Join(dir, "config.yaml"), config.String())
+}
+
+func writeWhole(path, text string) error {
+	if err := os.WriteFile(path+".partial", []byte(text), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".partial", path)
+}
+
+// ClearDevnetDir makes the folder and removes an earlier devnet's files. It
+// refuses to touch a config.yaml that is anything else.
+func ClearDevnetDir(dir string) error {
+	config := filepath.Join(dir, "config.yaml")
+	if text, err := os.ReadFile(config); err == nil && !strings.HasPrefix(string(text), devnetHeading) {
+		return BadInput(fmt.Errorf("--dir: %s was not written by a devnet and would be overwritten; choose another folder", config))
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return BadInput(fmt.Errorf("--dir: %w; choose a folder that can be written to", err))
+	}
+	_, _ = os.Remove(config), os.Remove(filepath.Join(dir, "devnet.env")) // writing them reports what matters
+	return nil
+}
+
+const devnetHeading = "# Trades on one running devnet."

@@ -1,0 +1,60 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"zqagent/statemgr"
+)
+
+// FindSnapshot returns the snapshot that a user named: by its id, in Redis or
+// the snapshot folder, or by its file.
+func (a *App) FindSnapshot(ctx context.Context, stored *Stored, name string) (*statemgr.Snapshot, error) {
+	if file, err := os.Stat(name); err == nil && file.Mode().IsRegular() {
+		return statemgr.ReadSnapshot(name)
+	}
+	snapshot, err := stored.Snapshot(ctx, name)
+	if folder := a.Folder(stored.Identity); errors.Is(err, statemgr.ErrNoSnapshot) && folder != nil {
+		snapshot, err = statemgr.ReadSnapshot(folder.Path(name))
+	}
+	if errors.Is(err, statemgr.ErrNoSnapshot) {
+		err = BadInput(fmt.Errorf("%s: %w", name, err))
+	}
+	return snapshot, err
+}
+
+// Restore replaces the stored state with a snapshot's, and then catches up from
+// the chain. It signs nothing. It returns the state that results.
+func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Snapshot) (statemgr.Restored, *statemgr.State, error) {
+	a.Config.DryRun = stored.Identity.Paper != ""
+	key, err := a.Key()
+	if err != nil {
+		return statemgr.Restored{}, nil, err
+	}
+	node, err := a.Dial(ctx)
+	if err != nil {
+		return statemgr.Restored{}, nil, err
+	}
+	t, err := a.openBooks(ctx, node, key)
+	if err != nil {
+		return statemgr.Restored{}, nil, err
+	}
+	done, err := t.Books.Restore(ctx, snapshot)
+	if errors.Is(err, statemgr.ErrStandby) {
+		err = fmt.Errorf("the agent is running, so nothing was restored; stop every copy of it first (%w)", err)
+	}
+	if err != nil {
+		return done, nil, err
+	}
+	defer func() { _ = t.Books.Release(ctx) }() // it expires by itself otherwise
+	if _, err = t.Venue.Sync(ctx); err == nil {
+		_, _ = t.Books.Renew(ctx) // the commit reports a lease that was lost
+		err = errors.Join(t.Books.Commit(ctx), t.Books.Snapshot(ctx, true))
+	}
+	if err != nil {
+		err = fmt.Errorf("the snapshot is restored, but catching up from the chain failed, and is left to zqagent run: %w", err)
+	}
+	return done, t.Books.State(), err
+}

@@ -1,0 +1,93 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/redis/go-redis/v9"
+
+	"zqagent/statemgr"
+)
+
+// memoryDecisionsKept bounds the decisions of an agent that has no Redis.
+const memoryDecisionsKept = 1000
+
+func (a *App) dialRedis(ctx context.Context) (redis.UniversalClient, error) {
+	if err := a.Config.Require("redis_url"); err != nil {
+		return nil, err
+	}
+	client, err := statemgr.DialRedis(ctx, a.Config.RedisURL.Reveal())
+	if err != nil {
+		return nil, err
+	}
+	a.OnClose(func() { _ = client.Close() })
+	return client, nil
+}
+
+// openStore returns the store that an agent writes to: Redis if there is one.
+func (a *App) openStore(ctx context.Context, id statemgr.Identity) (statemgr.Store, error) {
+	if a.Config.RedisURL == "" {
+		a.Log.Info("redis_url is not set, so state is kept in memory and ends with this process")
+		return statemgr.NewMemoryStore(memoryDecisionsKept, nil), nil
+	}
+	client, err := a.dialRedis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	store := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention)
+	for _, warning := range store.DurabilityWarnings(ctx) {
+		a.Log.Warn(warning)
+	}
+	return store, nil
+}
+
+// Folder returns the folder that also gets an agent's snapshots, or nil.
+func (a *App) Folder(id statemgr.Identity) *statemgr.Folder {
+	if a.Config.Snapshots.Dir == "" {
+		return nil
+	}
+	return statemgr.NewFolder(string(a.Config.Snapshots.Dir), id)
+}
+
+func (a *App) newBooks(store statemgr.Store, id statemgr.Identity) *statemgr.Manager {
+	return statemgr.NewManager(store, id, statemgr.Options{
+		LeaseTTL: a.Config.LeaseTTL, SnapshotInterval: a.Config.Snapshots.Interval, Folder: a.Folder(id),
+	})
+}
+
+// Stored is the state of an agent, seen from another process.
+type Stored struct {
+	*statemgr.RedisStore
+	// Identity has the vault or the dry run's name, and nothing else.
+	Identity statemgr.Identity
+}
+
+// Stored finds, without a node, the agent that the settings mean. Where dry_run
+// is left to its default, naming a vault that has state means that vault.
+func (a *App) Stored(ctx context.Context) (*Stored, error) {
+	cfg := a.Config
+	client, err := a.dialRedis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id := statemgr.Identity{Vault: cfg.Vault}
+	switch {
+	case !cfg.DryRun:
+		if err := cfg.Require("vault_address"); err != nil {
+			return nil, err
+		}
+	case a.explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
+		id = statemgr.Identity{Paper: cfg.Name}
+	}
+	return &Stored{statemgr.NewRedisStore(client, id, cfg.DecisionRetention), id}, nil
+}
+
+// State returns the stored state, and refuses if there is none.
+func (s *Stored) State(ctx context.Context) (*statemgr.State, error) {
+	stored, err := s.Load(ctx)
+	if err == nil && stored.State == nil {
+		err = fmt.Errorf("nothing is stored for %s; start the agent with zqagent run, or check redis_url, vault_address, dry_run and name", s.Identity.Key())
+	}
+	return stored.State, err
+}

@@ -1,0 +1,168 @@
+package app
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.uber.org/zap"
+
+	"zqagent/agent"
+	"zqagent/agent/live"
+	"zqagent/agent/paper"
+	"zqagent/chain"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// paperStakes is the size of a dry run's wallet.
+const paperStakes = 10
+
+// Trader is an agent with the parts that commands reach into.
+type Trader struct {
+	*agent.Agent
+	Books *statemgr.Manager
+	Chain *chain.Venue
+	Venue agent.Venue
+}
+
+// Trader builds the agent that the configuration describes, live or on paper.
+// It has taken no lease and stored nothing.
+func (a *App) Trader(ctx context.Context) (*Trader, error) {
+	if err := a.Config.CheckLive(); err != nil {
+		return nil, err
+	}
+	var key *ecdsa.PrivateKey
+	var err error
+	if !a.Config.DryRun {
+		if key, err = a.Key(); err != nil {
+			return nil, err
+		}
+	}
+	node, err := a.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.build(ctx, node, key, false)
+}
+
+func (a *App) build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, await bool) (*Trader, error) {
+	t, err := a.openBooks(ctx, node, key)
+	if err != nil {
+		return nil, err
+	}
+	if key != nil && addressOf(key) == t.Chain.Owner() && !a.Config.AllowOwnerKey {
+		return nil, a.Config.Invalid("private_key", "this is the vault owner's key, which the vault does not limit; "+
+			"make the agent its own with zqagent key new, or set allow_owner_key: true")
+	}
+	candles, err := a.candleSource(node, t.Chain)
+	if err != nil {
+		return nil, err
+	}
+	provider, err := a.provider(t.Books.Store(), t.Chain, candles)
+	if err != nil {
+		return nil, err
+	}
+	settings := a.Settings(t.Chain.Tokens(), t.Chain.Stake())
+	settings.StallAfter = node.Network.StallAfter
+	t.Agent = agent.New(settings, agent.Parts{
+		Books: t.Books, Venue: t.Venue, Candles: candles, Provider: provider,
+		Await: await, Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate,
+	})
+	return t, nil
+}
+
+// openBooks builds everything of a Trader but its Agent.
+func (a *App) openBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*Trader, error) {
+	cfg := a.Config
+	markets, err := a.OpenVenue(ctx, node, !cfg.DryRun, key)
+	if err != nil {
+		return nil, err
+	}
+	id := statemgr.Identity{ChainID: node.Network.ChainID, Base: markets.Base(), Vault: cfg.Vault}
+	if cfg.DryRun {
+		id = statemgr.Identity{ChainID: id.ChainID, Base: id.Base, Paper: cfg.Name}
+	}
+	store, err := a.openStore(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trader{Books: a.newBooks(store, id), Chain: markets}
+	if cfg.DryRun {
+		t.Venue = paper.New(quotes{markets}, t.Books, markets.Stake().MulBpsDown(paperStakes*10_000))
+		return t, nil
+	}
+	t.Venue = live.New(markets, t.Books, live.Options{
+		Account: addressOf(key), Confirmations: uint64(node.Network.Confirmations),
+		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, RepriceAfter: cfg.Gas.RepriceAfter,
+		Private: cfg.PrivateRPC != "", Log: a.Log, Lagging: node.Client.Rotate,
+	})
+	return t, nil
+}
+
+// Settings returns the configured limits, for these tokens and this stake.
+func (a *App) Settings(tokens []trade.Token, stake trade.Amount) agent.Settings {
+	cfg, t := a.Config, a.Config.Trading
+	return agent.Settings{
+		Tokens: tokens, Stake: stake, Timeframe: t.Timeframe, Interval: cfg.Interval, MinConfidence: t.MinConfidence,
+		SlippageBps: t.SlippageBps, MaxDriftBps: t.MaxDriftBps, MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
+		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled, FundingGate: cfg.Learning.FundingGate,
+		Protections: agent.Protections(cfg.Protections),
+	}
+}
+
+// quotes makes a chain's markets a paper.Market.
+type quotes struct{ *chain.Venue }
+
+func (q quotes) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
+	return q.Venue.Quote(ctx, order.Token, order.Action, order.AmountIn)
+}
+
+// Start checks the stored state and tries for the lease. Another copy holding
+// it is no error: this one then stands by. It returns the state as it stands.
+func (a *App) Start(ctx context.Context, t *Trader) (*statemgr.State, error) {
+	err := t.Books.Hold(ctx)
+	state := t.Books.State()
+	if errors.Is(err, statemgr.ErrStandby) {
+		var stored statemgr.Stored
+		if stored, err = t.Books.Store().Load(ctx); stored.State != nil {
+			state = stored.State
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for symbol, position := range state.Positions {
+		if !slices.Contains(t.Tokens, position.Token) {
+			return nil, errors.Join(t.Books.Release(ctx), a.Config.Invalid("trading.tokens",
+				"lacks %s (%s), which has an open position that would lose its stop-loss; list it until that is closed", symbol, position.Token.Address))
+		}
+	}
+	a.announce(t, state)
+	return state, nil
+}
+
+func (a *App) announce(t *Trader, state *statemgr.State) {
+	cfg := a.Config
+	if cfg.DryRun {
+		a.Log.Info("dry run: real quotes and a paper wallet, and nothing is signed; dry_run: false trades for real", zap.String("state", state.Identity.Key()))
+	} else {
+		a.Log.Info("trading through the vault", zap.Stringer("vault", cfg.Vault), zap.Uint64("chain", state.Identity.ChainID), zap.String("state", state.Identity.Key()))
+	}
+	if cfg.Provider() == "rules" {
+		a.Log.Info("deciding by the rules provider, a fixed entry rule and no model; llm.model names one")
+	}
+	if t.Chain.Plain() {
+		a.Log.Warn("this vault offers only ZeroQuant's published interface: it keeps no history, so only the journal in Redis prevents a repeated swap")
+	}
+	if imported := state.Imported; imported != nil && state.Seq == 0 {
+		a.Log.Info("imported the reference agent's state as history; the original is kept", zap.String("from", imported.From), zap.Int("trades", len(imported.Trades)))
+		if len(imported.Positions) > 0 {
+			a.Log.Warn(fmt.Sprintf("the reference agent held %s; their cost is unknown, so they count as the owner's and have no stop-loss",
+				strings.Join(imported.Positions, ", ")))
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package show
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// Decision describes a decision in one line, without its time and token.
+func Decision(d *statemgr.Decision) string {
+	var line string
+	switch {
+	case d.Provider == statemgr.ExitRuleProvider:
+		return fmt.Sprintf("SELL by exit rule: %s at %s", d.Reasoning, Number(d.Price))
+	case d.Error != "":
+		return Text("HOLD, for want of a valid answer: " + d.Error)
+	case d.Action == trade.Hold && d.Confidence == 0:
+		line = fmt.Sprintf("HOLD by %s: %s", d.Provider, d.Reasoning)
+	default:
+		line = fmt.Sprintf("%s by %s, confidence %d: %s", d.Action, d.Provider, d.Confidence, d.Reasoning)
+	}
+	if d.Gate != "" {
+		line += fmt.Sprintf(" | blocked by %s: %s", d.Gate, d.Detail)
+	}
+	return Text(line)
+}
+
+// Entry describes an entry of the books in one line.
+func Entry(e *statemgr.Entry) string {
+	switch {
+	case e.Kind == statemgr.KindBurn:
+		return fmt.Sprintf("no swap: nonce %d was %s, for %s of gas", e.Sent.Nonce, e.Note, Amount(e.GasCost))
+	case e.Kind == statemgr.KindTransfer && e.Quantity.Sign() > 0:
+		return "deposit of " + Amount(e.Quantity)
+	case e.Kind == statemgr.KindTransfer && e.Before != nil:
+		return "withdrawal of " + Amount(e.Quantity.Neg()) + ", which shrinks the position"
+	case e.Kind == statemgr.KindTransfer:
+		return "withdrawal of " + Amount(e.Quantity.Neg())
+	}
+	verb := "bought"
+	if e.Action == trade.Sell {
+		verb = "sold"
+	}
+	line := fmt.Sprintf("%s %s for %s at %s, gas %s", verb, Amount(e.Quantity), Amount(e.Value), Number(e.Price()), Amount(e.GasCost))
+	if !e.IsTrade() {
+		return "someone else " + line
+	}
+	if trip := e.Closed; trip != nil {
+		line += fmt.Sprintf(" | %s, profit %s (%+.2f%%)", trip.Reason, Gain(trip.Profit), 100*trip.Return())
+	}
+	return line
+}
+
+// Performance sums up the confirmed books in one line.
+func Performance(p *statemgr.Performance) string {
+	if p.Trades == 0 && p.Profit.IsZero() {
+		return "no closed trades yet"
+	}
+	return fmt.Sprintf("%d closed, %d won (%.1f%%), profit %s (%s) after fees and gas",
+		p.Trades, p.Wins, p.WinRate(), Gain(p.Profit), Dollars(p.ProfitUSD.Float()))
+}
+
+// Feed writes what a running agent does, as it is committed: a line for each
+// decision, fill and lock, as text or as JSON.
+type Feed struct {
+	Out  io.Writer
+	JSON bool
+}
+
+func (f Feed) line(kind string, at int64, symbol, text string, value any) {
+	switch {
+	case f.JSON:
+		// A report that cannot be written must not stop the trading.
+		_ = json.NewEncoder(f.Out).Encode(map[string]any{"event": kind, kind: value})
+	case at == 0:
+		fmt.Fprintln(f.Out, text)
+	default:
+		fmt.Fprintf(f.Out, "%s  %-5s %s\n", Time(at), Text(symbol), text)
+	}
+}
+
+// Summary writes the performance so far.
+func (f Feed) Summary(state *statemgr.State) {
+	f.line("performance", 0, "", "Performance: "+Performance(&state.Performance), NewPerformanceJSON(&state.Performance))
+}
+
+// Commit writes one commit. Give it to Manager.Watch.
+func (f Feed) Commit(c *statemgr.Commit) {
+	for i := range c.Undone {
+		e := &c.Undone[i]
+		f.line("undone", e.Time, e.Token.Symbol, "taken back by a reorg: "+Entry(e), NewEntryJSON(e))
+	}
+	// On paper a fill follows its decision within one commit. On a chain it
+	// comes in a later one, ahead of that cycle's decisions.
+	if c.State.Identity.Paper != "" {
+		f.decisions(c)
+		f.entries(c)
+	} else {
+		f.entries(c)
+		f.decisions(c)
+	}
+}
+
+func (f Feed) decisions(c *statemgr.Commit) {
+	for i := range c.Decisions {
+		d := &c.Decisions[i].Decision
+		f.line("decision", d.Time, d.Symbol, Decision(d), d)
+	}
+}
+
+func (f Feed) entries(c *statemgr.Commit) {
+	for i := range c.Booked {
+		e := &c.Booked[i]
+		f.line(string(e.Kind), e.Time, e.Token.Symbol, Entry(e), NewEntryJSON(e))
+	}
+	for _, lock := range c.Locks {
+		f.line("lock", lock.Since, cmp.Or(lock.Symbol, "all"), Lock(lock), lock)
+	}
+	for i := range c.Trades {
+		if c.Trades[i].Closed != nil {
+			f.Summary(c.State)
+			break
+		}
+	}
+}
+
+// Lock describes a lock in one line.
+func Lock(l statemgr.Lock) string {
+	return Text(fmt.Sprintf("no buys until %s (%s): %s", Time(l.Until), l.Name, l.Reason))
+}

@@ -1,0 +1,228 @@
+package show
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// Status is how an agent stands.
+type Status struct {
+	Key      string `json:"key"`
+	DryRun   bool   `json:"dry_run"`
+	ChainID  uint64 `json:"chain_id"`
+	Running  bool   `json:"running"`
+	Provider string `json:"provider"`
+	// CheckedAt is when the last cycle ran. Prices and values are as of then.
+	CheckedAt time.Time `json:"checked_at"`
+	Block     uint64    `json:"block"`
+	ValueUSD  float64   `json:"value_usd"`
+	Base      string    `json:"base"`
+	// Balances are exact, in whole tokens.
+	Balances    map[string]string `json:"balances"`
+	Performance PerformanceJSON   `json:"performance"`
+	Positions   []PositionJSON    `json:"positions"`
+	// NotTrading lists what stops buys of every token; Tokens has each one's own.
+	NotTrading   []string         `json:"not_trading"`
+	Tokens       []TokenJSON      `json:"tokens"`
+	NextDecision *time.Time       `json:"next_decision"` // by the chain's clock; null unless running
+	InFlight     []string         `json:"in_flight"`     // hashes
+	Provisional  int              `json:"provisional"`
+	Session      *trade.Session   `json:"session,omitempty"`
+	Alerts       []statemgr.Alert `json:"alerts"`
+	Errors       []statemgr.Fault `json:"errors"`
+
+	state *statemgr.State
+	now   time.Time
+}
+
+// PositionJSON is an open position. Prices and profit are in the base; a level
+// that is off is 0.
+type PositionJSON struct {
+	ID         string     `json:"id"`
+	Token      string     `json:"token"`
+	Amount     string     `json:"amount"`
+	Cost       string     `json:"cost"`
+	EntryPrice float64    `json:"entry_price"`
+	Price      float64    `json:"price"`
+	Unrealized float64    `json:"unrealized"`
+	Stop       float64    `json:"stop_price"`
+	Target     float64    `json:"target_price"`
+	OpenedAt   time.Time  `json:"opened_at"`
+	SellBy     *time.Time `json:"sell_by"`
+}
+
+// TokenJSON says what the agent makes of one token.
+type TokenJSON struct {
+	Token string       `json:"token"`
+	Price float64      `json:"price"`
+	Setup *PatternJSON `json:"setup"`
+	// Why says why the token is not being bought now.
+	Why          []string           `json:"why"`
+	LastDecision *statemgr.Decision `json:"last_decision"`
+}
+
+func timeOf(unix int64) *time.Time {
+	if unix == 0 {
+		return nil
+	}
+	t := time.Unix(unix, 0).UTC()
+	return &t
+}
+
+// NewStatus gathers the report. running says whether some copy holds the lease.
+func NewStatus(state *statemgr.State, running bool, control statemgr.Control, now time.Time) *Status {
+	seen, base := &state.Status, state.Identity.Base
+	s := &Status{
+		Key: state.Identity.Key(), DryRun: state.Identity.Paper != "", ChainID: state.Identity.ChainID, Running: running, Provider: seen.Provider,
+		CheckedAt: time.Unix(seen.CheckedAt, 0).UTC(), Block: seen.Block, Base: base.Symbol, Balances: map[string]string{},
+		Performance: NewPerformanceJSON(&state.Performance), Positions: []PositionJSON{}, NotTrading: []string{}, InFlight: []string{},
+		Provisional: len(state.Ledger.Provisional()), Alerts: append([]statemgr.Alert{}, seen.Alerts...), Errors: state.Errors, state: state, now: now,
+	}
+	value := state.Holding(base.Currency).Float()
+	for _, symbol := range slices.Sorted(maps.Keys(state.Holdings)) {
+		s.Balances[symbol] = state.Holdings[symbol].Decimal()
+		value += state.Holdings[symbol].Float() * seen.Token(symbol).Price
+		if p := state.Positions[symbol]; p != nil {
+			s.Positions = append(s.Positions, newPositionJSON(state, p))
+		}
+	}
+	s.ValueUSD = value * seen.BaseUSD.Float()
+	if !s.DryRun {
+		s.Session = &seen.Session
+	}
+	for _, flight := range state.Unsettled() {
+		s.InFlight = append(s.InFlight, flight.Latest().Hash.Hex())
+	}
+	for _, token := range seen.Tokens {
+		s.Tokens = append(s.Tokens, newTokenJSON(state, token))
+		if running {
+			s.NextDecision = timeOf(token.NextDecision)
+		}
+	}
+	s.explain(control)
+	return s
+}
+
+func (s *Status) explain(control statemgr.Control) {
+	add := func(holds bool, why string) {
+		if holds {
+			s.NotTrading = append(s.NotTrading, why)
+		}
+	}
+	add(!s.Running, "the agent is not running, so no exit is checked either; zqagent run starts it")
+	add(control.Stopped, "buying is stopped; zqagent start resumes it")
+	add(len(s.InFlight) > 0, "a transaction is in flight")
+	for _, lock := range s.state.Locks {
+		add(lock.Symbol == "" && lock.Until > s.state.Status.Time, Lock(lock))
+	}
+}
+
+func newPositionJSON(state *statemgr.State, p *trade.Position) PositionJSON {
+	exits, price := state.Status.Exits, state.MarketPrice(p)
+	stop, _ := exits.Stop(p.Entry)
+	return PositionJSON{
+		ID: p.ID.Hex(), Token: p.Token.Symbol, Amount: p.Quantity.Decimal(), Cost: p.Cost.Decimal(), EntryPrice: p.EntryPrice(), Price: price,
+		Unrealized: p.Unrealized(price), Stop: stop, Target: exits.Target(p.Entry), OpenedAt: time.Unix(p.OpenedAt, 0).UTC(), SellBy: timeOf(exits.Expiry(p.Entry)),
+	}
+}
+
+func newTokenJSON(state *statemgr.State, seen statemgr.TokenStatus) TokenJSON {
+	t := TokenJSON{Token: seen.Symbol, Price: seen.Price, Why: []string{}}
+	if seen.Waiting != "" {
+		t.Why = append(t.Why, seen.Waiting)
+	}
+	if state.Positions[seen.Symbol] != nil {
+		t.Why = append(t.Why, "a position is open")
+	}
+	if lock := state.Lock(seen.Symbol, state.Status.Time); lock != nil && lock.Symbol != "" {
+		t.Why = append(t.Why, Lock(*lock))
+	}
+	if seen.Ready {
+		pattern := newPatternJSON(state.Patterns.Get(seen.Symbol, market.Setup(seen.Setup)))
+		if t.Setup = &pattern; pattern.Status == statemgr.FailedSetup && state.Status.Learning {
+			t.Why = append(t.Why, "its setup has failed, so buys are vetoed")
+		}
+	}
+	if mark := state.Marks[seen.Symbol]; mark != nil && mark.Last.Time != 0 {
+		if t.LastDecision = &mark.Last; !mark.Last.Ordered() {
+			t.Why = append(t.Why, "the last decision was "+Decision(&mark.Last))
+		}
+	}
+	return t
+}
+
+// Write writes the report for a person. extra lines follow the performance.
+func (s *Status) Write(w io.Writer, extra ...[2]string) {
+	row := func(label, format string, args ...any) {
+		fmt.Fprintf(w, "%-14s %s\n", label, Text(fmt.Sprintf(format, args...)))
+	}
+	mode, running := "live", "running"
+	if s.DryRun {
+		mode = "dry run"
+	}
+	if !s.Running {
+		running = "not running"
+	}
+	row("Agent", "%s (%s, chain %d, decided by %s)", s.Key, mode, s.ChainID, s.Provider)
+	row("State", "%s; last cycle %s ago, at block %d", running, Span(s.now.Sub(s.CheckedAt)), s.Block)
+	row("Value", "%s, with %s free", Dollars(s.ValueUSD), Amount(s.state.Holding(s.state.Identity.Base.Currency)))
+	row("Performance", "%s", Performance(&s.state.Performance))
+	for _, line := range extra {
+		row(line[0], "%s", line[1])
+	}
+	if session := s.Session; session != nil && session.Active {
+		row("Session", "until %s; %s of %s a day used, at most %s a buy; %s for gas", Time(session.ExpiresAt), Dollars(session.DailySpent.Float()),
+			Dollars(session.DailyLimit.Float()), Dollars(session.PerTxLimit.Float()), Amount(s.state.Status.GasMoney))
+	}
+	if s.NextDecision != nil {
+		wait := s.NextDecision.Sub(time.Unix(s.state.Status.Time, 0)) - s.now.Sub(s.CheckedAt)
+		row("Next decision", "when the candle closes at %s UTC, in %s", Time(s.NextDecision.Unix()), Span(wait))
+	}
+	for _, why := range s.NotTrading {
+		row("Not buying", "%s", why)
+	}
+	for _, alert := range s.Alerts {
+		row("Alert", "%s (since %s)", alert.Message, Time(alert.Since))
+	}
+	for _, t := range s.Tokens {
+		fmt.Fprintln(w)
+		row(Text(t.Token), "%s %s", Number(t.Price), s.Base)
+		if p := t.Setup; p != nil {
+			row("  Setup", "%s: %s, score %+.2f, %d outcomes of its own", p.Name, p.Status, p.Score, p.Outcomes)
+		}
+		for _, why := range t.Why {
+			row("  Not buying", "%s", why)
+		}
+	}
+	s.writePositions(w)
+}
+
+func (s *Status) writePositions(w io.Writer) {
+	var rows [][]string
+	level := func(price float64) string {
+		if price == 0 {
+			return "off"
+		}
+		return Number(price)
+	}
+	for _, p := range s.Positions {
+		sellBy := "off"
+		if p.SellBy != nil {
+			sellBy = Time(p.SellBy.Unix())
+		}
+		rows = append(rows, []string{
+			Amount(s.state.Positions[p.Token].Quantity), Number(p.EntryPrice), Number(p.Price), Number(p.Unrealized) + " " + s.Base, level(p.Stop), level(p.Target), sellBy,
+		})
+	}
+	if len(rows) > 0 {
+		fmt.Fprintln(w)
+		Table(w, []string{"Position", " Entry", " Now", " Unrealized", " Stop", " Target", "Sell by (UTC)"}, rows)
+	}
+}

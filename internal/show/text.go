@@ -1,0 +1,123 @@
+// Package show writes the agent's doings for people, and their JSON forms.
+package show
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/shopspring/decimal"
+
+	"zqagent/trade"
+)
+
+// Text makes text from a model, a token or a node one inert line: nothing in it
+// can move the cursor, change colours or reorder what is around it.
+func Text(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
+}
+
+// Time writes Unix seconds in UTC, to the minute.
+func Time(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04") }
+
+// Span writes a length of time in its two largest units.
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch d = max(d, 0); {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < day:
+		return fmt.Sprintf("%dh %dm", d/time.Hour, d%time.Hour/time.Minute)
+	}
+	return fmt.Sprintf("%dd %dh", d/day, d%day/time.Hour)
+}
+
+// significantDigits is how much of a price or an amount a person is shown.
+const significantDigits = 6
+
+// Number writes an estimate to six significant digits, with no exponent.
+func Number(x float64) string {
+	if x == 0 || math.IsNaN(x) || math.IsInf(x, 0) {
+		return "0"
+	}
+	decimals := max(0, significantDigits-1-int(math.Floor(math.Log10(math.Abs(x)))))
+	if decimals == 0 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(x, 'f', decimals, 64), "0"), ".")
+}
+
+// Amount writes an amount shortly, with its symbol. JSON has it exactly.
+func Amount(a trade.Amount) string { return Text(Number(a.Float()) + " " + a.Currency().Symbol) }
+
+// Gain is Amount with a plus sign where it is due.
+func Gain(a trade.Amount) string {
+	if a.Sign() > 0 {
+		return "+" + Amount(a)
+	}
+	return Amount(a)
+}
+
+// Dollars writes dollars and cents, as in -$1.20.
+func Dollars(x float64) string {
+	rounded := decimal.NewFromFloat(x).Round(2)
+	if rounded.IsNegative() {
+		return "-$" + rounded.Neg().StringFixed(2)
+	}
+	return "$" + rounded.StringFixed(2)
+}
+
+// JSON writes a value, indented.
+func JSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// Table writes rows under a header. A heading that starts with a space is of a
+// column of numbers, and is set to the right.
+func Table(w io.Writer, header []string, rows [][]string) {
+	t := table.NewWriter()
+	t.SetStyle(table.StyleLight)
+	t.Style().Format.Header = text.FormatDefault
+	t.Style().Options.DrawBorder, t.Style().Options.SeparateColumns = false, false
+	var columns []table.ColumnConfig
+	for i, heading := range header {
+		if strings.HasPrefix(heading, " ") {
+			columns = append(columns, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
+		}
+	}
+	t.SetColumnConfigs(columns)
+	t.SuppressTrailingSpaces()
+	cells := func(texts []string) (row table.Row) {
+		for _, cell := range texts {
+			row = append(row, Text(strings.TrimSpace(cell)))
+		}
+		return row
+	}
+	t.AppendHeader(cells(header))
+	for _, row := range rows {
+		t.AppendRow(cells(row))
+	}
+	fmt.Fprintln(w, t.Render())
+}
+
+// ShortID is enough of a decision's id to find it by.
+func ShortID(id trade.ID) string { return id.Hex()[:10] }
