@@ -168,7 +168,7 @@ func (d *Devnet) autoMine() {
 		defer close(due)
 		for {
 			select {
-			case <-subscription.Err():
+			case <-subscription.Err(): //nolint:errcheck // It only ever closes.
 				return
 			case <-arrivals:
 			}
