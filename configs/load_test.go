@@ -179,7 +179,7 @@ func TestBadSettingsNameTheirPlaceAndRemedy(t *testing.T) {
 		{"trading: {base: WETH}", "", "also in trading.tokens"},
 		{"trading: 5", "", `expected lines of "key: value"`},
 		{"chain: {id: 18446744073709551616}", "", "is too large"},
-		{"chain: {tokens: [{symbol: A, adress: x}]}", "", "did you mean chain.tokens.address?"},
+		{"chain: {tokens: [{symbol: A, adxress: x}]}", "", "did you mean chain.tokens.address?"},
 		{"chain: {tokens: [{feed: " + dead + "}]}", "", "item 1 has no symbol"},
 		{"chain: &a {tokens: [*a]}", "", "no such setting"},
 		{"gas: {max_fee_gwei: 2, exit_max_fee_gwei: 1.999999999}", "", "raise it to 2"},

@@ -87,6 +87,16 @@ func (c *Config) Network(chainID uint64) (Network, error) {
 	return n, nil
 }
 
+// NamedNetwork is Network for a command that has no node to ask: it goes by the
+// network setting, or by chain.id.
+func (c *Config) NamedNetwork() (Network, error) {
+	preset, _ := presetNamed(c.NetworkName)
+	if id := cmp.Or(c.Chain.ID, preset.ChainID); id != 0 {
+		return c.Network(id)
+	}
+	return Network{}, c.Require("network")
+}
+
 func override[T any](value, with *T) {
 	if with != nil {
 		*value = *with

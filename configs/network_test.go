@@ -63,6 +63,14 @@ func TestANetworkCanBeSpelledOut(t *testing.T) {
 	}
 }
 
+func TestANamedNetworkNeedsNoNode(t *testing.T) {
+	n, err := mustLoad(t, "network: base").NamedNetwork()
+	require.NoError(t, err)
+	assert.EqualValues(t, 8453, n.ChainID)
+	_, err = Default().NamedNetwork()
+	assert.ErrorIs(t, err, ErrInvalid)
+}
+
 func TestAnExitMayAlwaysPayAsMuchAsABuy(t *testing.T) {
 	for gas, want := range map[string][2]string{
 		"{}":                          {"1000000000", "10000000000"},

@@ -120,7 +120,8 @@ func TestPartialSalesShareOutTheWholeCost(t *testing.T) {
 		p := Position{Quantity: drawPositive(t, Ether), Cost: drawPositive(t, usdc)}
 		unshared := p.Cost
 		for sales := 0; !p.Quantity.IsZero(); sales++ {
-			sold, share := p.Quantity, Amount{}
+			var share Amount
+			sold := p.Quantity
 			if sales < 4 {
 				sold = sold.Min(drawPositive(t, Ether))
 			}

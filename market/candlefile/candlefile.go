@@ -96,7 +96,7 @@ func Read(path string, options Options) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	defer in.close()
+	defer func() { _ = in.close() }() // it was only read
 	file, err := read(in, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

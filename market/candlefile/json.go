@@ -157,14 +157,18 @@ func (n node) lists(path string) []list {
 	if n.isRecord() {
 		return nil
 	}
-	for _, shape := range []func() []node{n.asSplit, n.asRecords, n.asKeyedColumns, n.asColumns} {
+	beneath := func(i int) []list { return n.items[i].lists(strings.TrimPrefix(path+"/"+n.key(i), "/")) }
+	shapes, found := []func() []node{n.asSplit, n.asRecords, n.asKeyedColumns, n.asColumns}, beneath(0)
+	if n.keys == nil && len(found) > 0 {
+		shapes = nil // its items are pages, not records
+	}
+	for _, shape := range shapes {
 		if records := shape(); len(records) > 0 && records[0].dated() {
 			return []list{{path, records}}
 		}
 	}
-	var found []list
-	for i, item := range n.items {
-		found = append(found, item.lists(strings.TrimPrefix(path+"/"+n.key(i), "/"))...)
+	for i := 1; i < len(n.items); i++ {
+		found = append(found, beneath(i)...)
 	}
 	return found
 }
@@ -182,7 +186,7 @@ func (n node) dated() bool {
 // asRecords reads [record, …] and {"2024-01-01": record, …}.
 func (n node) asRecords() []node {
 	if n.keys == nil {
-		if slices.ContainsFunc(n.items, func(item node) bool { return item.items == nil }) || len(n.items[0].lists("")) > 0 {
+		if slices.ContainsFunc(n.items, func(item node) bool { return item.items == nil }) {
 			return nil
 		}
 		return n.items

@@ -23,6 +23,9 @@ const (
 	tailBytes = 8 << 10
 )
 
+// ErrJob matches a download that no retry can mend: its file or span must change.
+var ErrJob = errors.New("cannot download")
+
 // Job is one download.
 type Job struct {
 	Token trade.Token
@@ -58,7 +61,7 @@ func (s *Source) Download(ctx context.Context, job Job) (Result, error) {
 		// The stored last candle is fetched again, to be sure of the market.
 		if last := out.last; last != nil {
 			if len(page) == 0 || !sameCandle(page[0], *last) {
-				return fmt.Errorf("%s ends with a candle at %s that this market does not have; download to another file", job.Path, stamp(last.Time))
+				return fmt.Errorf("%w: %s ends with a candle at %s that this market does not have; download to another file", ErrJob, job.Path, stamp(last.Time))
 			}
 			page, out.last = page[1:], nil
 		}
@@ -87,7 +90,7 @@ func (s *Source) span(job Job, last *market.Candle) (start, end int64, err error
 		start = max(end-365*24*3600, s.earliest())
 	}
 	if start < s.earliest() {
-		return 0, 0, fmt.Errorf("%s keeps these candles only from %s on; start a new file there, or use binance or coinbase", s.venue.title, stamp(s.earliest()))
+		return 0, 0, fmt.Errorf("%w: %s keeps these candles only from %s on; start a new file there, or use binance or coinbase", ErrJob, s.venue.title, stamp(s.earliest()))
 	}
 	return start, end, nil
 }
@@ -114,7 +117,7 @@ func (s *Source) openOutput(path string) (*output, error) {
 		return nil, err
 	}
 	defer file.Close()
-	foreign := fmt.Errorf("%s is not a download of candles of this timeframe; download to another file", path)
+	foreign := fmt.Errorf("%w: %s is not a download of candles of this timeframe; download to another file", ErrJob, path)
 	head, err := io.ReadAll(io.LimitReader(file, int64(len(header))))
 	if err != nil || !strings.HasPrefix(header, string(head)) {
 		return nil, foreign

@@ -1,0 +1,217 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/configs"
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+	"zqagent/market/candlefile"
+	"zqagent/market/exchange"
+	"zqagent/trade"
+)
+
+func init() { register(newData) }
+
+func newData(c *cli) *cobra.Command {
+	return group("data", "Inspect and download files of candles", newDataInspect(c), newDataDownload(c))
+}
+
+// readingFlags gives a command that reads candle files the flags that their errors name.
+func readingFlags(cmd *cobra.Command, options *candlefile.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Columns, "columns", "", "what each column holds, as in time,-,open,high,low,close,volume or close=5")
+	flags.StringVar(&options.DateOrder, "date-order", "", "dmy, mdy or ymd, where the dates leave it open")
+	flags.StringVar(&options.Timezone, "timezone", "", "of times that name none, as in Europe/Berlin or +02:00; by default UTC")
+	flags.StringVar(&options.Decimal, "decimal", "", "point or comma, where the numbers leave it open")
+	flags.StringVar(&options.Stamp, "stamp", "", "open or close: which end of its candle a time marks")
+	flags.StringVar(&options.Symbol, "symbol", "", "whose rows to read from a file of several markets")
+	flags.StringVar(&options.Entry, "entry", "", "which file of a zip, sheet of a workbook or list of a JSON document to read")
+}
+
+// inspection is what a file of candles holds. The times are candles' opens.
+type inspection struct {
+	Rows      int       `json:"rows"`
+	Timeframe string    `json:"timeframe"`
+	FirstTime time.Time `json:"first_time"`
+	LastTime  time.Time `json:"last_time"`
+	FirstOpen float64   `json:"first_open"`
+	LastClose float64   `json:"last_close"`
+	Gaps      int       `json:"gaps"`
+	Missing   int       `json:"missing_candles"`
+	// LongestGaps has at most five, the longest first.
+	LongestGaps []inspectedGap `json:"longest_gaps"`
+	Assumed     []string       `json:"assumed"`
+}
+
+type inspectedGap struct {
+	Time    time.Time `json:"time"`
+	Missing int       `json:"missing_candles"`
+}
+
+func newInspection(file *candlefile.File) inspection {
+	first, last := file.Candles[0], file.Candles[len(file.Candles)-1]
+	in := inspection{
+		Rows: len(file.Candles), Timeframe: candlefile.Length(file.Timeframe),
+		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(), FirstOpen: first.Open, LastClose: last.Close,
+		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
+	}
+	for i, gap := range slices.SortedStableFunc(slices.Values(file.Gaps), func(a, b candlefile.Gap) int { return b.Missing - a.Missing }) {
+		if in.Missing += gap.Missing; i < 5 {
+			in.LongestGaps = append(in.LongestGaps, inspectedGap{time.Unix(gap.Time, 0).UTC(), gap.Missing})
+		}
+	}
+	return in
+}
+
+func (in inspection) write(w io.Writer) {
+	fmt.Fprintf(w, "Candles  %d of %s\n", in.Rows, in.Timeframe)
+	fmt.Fprintf(w, "First    %s, opens at %s\n", in.FirstTime.Format(time.RFC3339), show.Number(in.FirstOpen))
+	fmt.Fprintf(w, "Last     %s, closes at %s\n", in.LastTime.Format(time.RFC3339), show.Number(in.LastClose))
+	fmt.Fprintf(w, "Gaps     %d, with %d missing in all\n", in.Gaps, in.Missing)
+	for _, gap := range in.LongestGaps {
+		fmt.Fprintf(w, "         %d from %s\n", gap.Missing, gap.Time.Format(time.RFC3339))
+	}
+	for _, assumed := range in.Assumed {
+		fmt.Fprintln(w, "Assumed ", show.Text(assumed))
+	}
+}
+
+func newDataInspect(c *cli) *cobra.Command {
+	var options candlefile.Options
+	cmd := &cobra.Command{
+		Use: "inspect FILE", Short: "Show a file's span, timeframe and gaps, and what was assumed in reading it",
+		Example: "  zqagent data inspect eth.csv\n  zqagent data inspect export.csv --date-order dmy --timezone Europe/Berlin",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			file, err := candlefile.Read(args[0], options)
+			if err != nil {
+				return app.BadInput(err)
+			}
+			in := newInspection(file)
+			return c.report(in, in.write)
+		},
+	}
+	readingFlags(cmd, &options)
+	return c.reporting(cmd)
+}
+
+// downloadFlags are as their user typed them.
+type downloadFlags struct{ exchange, pair, timeframe, from, until, out string }
+
+func newDataDownload(c *cli) *cobra.Command {
+	var flags downloadFlags
+	cmd := &cobra.Command{
+		Use: "download [SYMBOL]", Short: "Download a token's dollar candles to a CSV file, or bring one up to date",
+		Long:    "The token is by default the first of trading.tokens. Run the same command again to resume.",
+		Example: "  zqagent data download WETH --from 2024-01-01\n  zqagent data download WBTC --exchange coinbase --timeframe 4h --out btc.csv",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	cmd.Flags().StringVar(&flags.exchange, "exchange", "", "binance, coinbase, kraken or geckoterminal; by default market.source, or else binance")
+	cmd.Flags().StringVar(&flags.pair, "pair", "", "the exchange's name for the market, or GeckoTerminal's pool")
+	cmd.Flags().StringVar(&flags.timeframe, "timeframe", "", "as in 1m, 4h or 1d; by default trading.timeframe")
+	cmd.Flags().StringVar(&flags.from, "from", "", "the first `date`, in UTC; by default a year before the end")
+	cmd.Flags().StringVar(&flags.until, "until", "", "the `date` to stop before; by default now")
+	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "the `file`; by default SYMBOL-EXCHANGE-TIMEFRAME.csv")
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		symbol := append(args, a.Config.Trading.Tokens...)[0]
+		source, job, err := flags.plan(a.Config, symbol)
+		if err != nil {
+			return app.BadInput(err)
+		}
+		progress := a.Progress("downloading %s")
+		job.Progress = func(done, total int64) { progress(symbol, int(done), int(total)) }
+		result, err := source.Download(ctx, job)
+		switch {
+		case errors.Is(err, exchange.ErrJob):
+			return app.BadInput(err)
+		case err != nil && result.Added > 0:
+			return fmt.Errorf("%w; %d candles were saved, and the same command resumes", err, result.Added)
+		case err != nil:
+			return err
+		case result.Resumed && flags.from != "":
+			a.Log.Info("the file was continued from its end; to reach further back, download to a new one")
+		}
+		return c.report(map[string]any{"file": job.Path, "added": result.Added, "resumed": result.Resumed}, func(w io.Writer) {
+			fmt.Fprintf(w, "Added %d candles to %s.\n", result.Added, show.Text(job.Path))
+		})
+	}))
+}
+
+func (f downloadFlags) plan(cfg *configs.Config, symbol string) (*exchange.Source, exchange.Job, error) {
+	job := exchange.Job{Token: trade.Token{Currency: trade.Currency{Symbol: symbol}}}
+	config, err := f.source(cfg, &job.Token)
+	if err != nil {
+		return nil, job, err
+	}
+	source, err := exchange.New(config)
+	if err != nil {
+		return nil, job, err
+	}
+	name := strings.ToLower(strings.ReplaceAll(symbol, "/", "-"))
+	job.Path = cmp.Or(f.out, fmt.Sprintf("%s-%s-%s.csv", name, config.Name, candlefile.Length(config.Timeframe)))
+	if job.From, err = parseDayFlag("--from", f.from); err != nil {
+		return nil, job, err
+	}
+	if job.Until, err = parseDayFlag("--until", f.until); err != nil {
+		return nil, job, err
+	}
+	if job.From >= cmp.Or(job.Until, time.Now().Unix()) {
+		return nil, job, errors.New("--from is not before --until, or is in the future; give an earlier date")
+	}
+	return source, job, source.Check(job.Token)
+}
+
+// source lays the flags over the settings. For GeckoTerminal it fills in the token's address.
+func (f downloadFlags) source(cfg *configs.Config, token *trade.Token) (config exchange.Config, err error) {
+	configured := strings.Replace(cfg.Market.Source, "oracle", "binance", 1)
+	config = exchange.Config{Name: cmp.Or(strings.ToLower(f.exchange), configured), Timeframe: cfg.Trading.Timeframe, Pairs: map[string]string{}}
+	// Another exchange's address and names for its markets would be wrong here.
+	if config.Name == configured || cfg.Market.Source == "oracle" {
+		config.URL = cfg.Market.URL.Reveal()
+		for _, pair := range cfg.Market.Pairs {
+			config.Pairs[strings.ToUpper(pair.Symbol)] = pair.Pair
+		}
+	}
+	if f.pair != "" {
+		config.Pairs[strings.ToUpper(token.Symbol)] = f.pair
+	}
+	if f.timeframe == "1d" {
+		config.Timeframe = 24 * time.Hour
+	} else if f.timeframe != "" {
+		if config.Timeframe, err = time.ParseDuration(f.timeframe); err != nil {
+			return config, fmt.Errorf("--timeframe %.20q is not one; write one such as 5m, 1h or 1d", f.timeframe)
+		}
+	}
+	if config.Name == "geckoterminal" {
+		network, err := cfg.NamedNetwork()
+		if err != nil {
+			return config, err
+		}
+		listed, _ := network.Token(token.Symbol) // the source refuses a token without an address
+		config.Network, token.Address = cmp.Or(cfg.Market.Network, network.Name), listed.Address
+	}
+	return config, nil
+}
+
+// parseDayFlag returns Unix seconds, or 0 for a flag that was not given.
+func parseDayFlag(flag, text string) (int64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	for _, layout := range []string{time.DateOnly, "20060102", time.RFC3339} {
+		if at, err := time.Parse(layout, text); err == nil && at.Year() >= 2009 {
+			return at.Unix(), nil
+		}
+	}
+	return 0, fmt.Errorf("%s %.40q is not a date since 2009; write one such as 2024-01-31", flag, text)
+}
