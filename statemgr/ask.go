@@ -31,9 +31,10 @@ const (
 	ShelfQuestions    Shelf = "question"     // the tasks of ask
 	ShelfDecisions    Shelf = "decision"     // the tasks of the latest decisions
 	ShelfConversation Shelf = "conversation" // what ask remembers
+	ShelfVault        Shelf = "vault"        // when the vault was made
 )
 
-// Record is a task, or the conversation, as far as it has got.
+// Record is one thing on a shelf, such as a task as far as it has got.
 type Record struct {
 	Shelf Shelf
 	ID    string

@@ -70,16 +70,10 @@ type Outcome struct {
 
 // VaultMemory is whose the vault is, and what has lately happened in it.
 type VaultMemory struct {
-	VaultOrigin
+	Owner common.Address `json:"owner,omitzero"`
 	// Since is the time of the first operation on the books.
 	Since      int64       `json:"since,omitempty"`
 	Operations []Operation `json:"operations,omitempty"`
-}
-
-// VaultOrigin says who owns the vault and when it was made. Zero is unknown.
-type VaultOrigin struct {
-	Owner     common.Address `json:"owner,omitzero"`
-	CreatedAt int64          `json:"created_at,omitempty"`
 }
 
 // Operation is one confirmed swap, transfer or transaction that made no swap.
@@ -185,11 +179,13 @@ func (e *Summarised) reduce(s *State, out *Commit) error {
 	return nil
 }
 
-// VaultSeen records the vault's owner and creation.
-type VaultSeen struct{ VaultOrigin }
+// VaultSeen records the vault's owner.
+type VaultSeen struct {
+	Owner common.Address `json:"owner"`
+}
 
 func (e *VaultSeen) reduce(s *State, out *Commit) error {
-	s.Memory.Vault.VaultOrigin = e.VaultOrigin
+	s.Memory.Vault.Owner = e.Owner
 	out.changed |= chMemory
 	return nil
 }

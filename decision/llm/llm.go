@@ -87,3 +87,18 @@ type Transport interface {
 	// lists the attempts. It is safe for concurrent use.
 	Complete(ctx context.Context, req *Request) (Reply, error)
 }
+
+// Bytes is the size of the text that a model reads: messages, tools and schema.
+func (r *Request) Bytes() int {
+	n := len(r.Schema)
+	for _, m := range r.Messages {
+		n += len(m.Content)
+	}
+	for _, t := range r.Tools {
+		n += len(t.Name) + len(t.Description) + len(t.Parameters)
+	}
+	return n
+}
+
+// Tokens estimates the request's tokens. Figures make prompts denser than prose.
+func (r *Request) Tokens() int { return r.Bytes() * 10 / 33 }

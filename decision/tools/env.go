@@ -46,6 +46,8 @@ type Sources struct {
 	Candles   CandleSource
 	Timeframe time.Duration
 	Trades    TradeRecord
+	// Created returns when the vault was made, or 0 if that is not known.
+	Created func(context.Context) int64
 	// NotesDir is the one folder that may be read.
 	NotesDir string
 	Secrets  Masker

@@ -138,12 +138,12 @@ type operationsArgs struct {
 	Limit int `json:"limit,omitempty"`
 }
 
-func vaultOperations(_ context.Context, env *Env, args operationsArgs) (string, error) {
+func vaultOperations(ctx context.Context, env *Env, args operationsArgs) (string, error) {
 	n, err := limit(args.Limit, 10, operationsMax)
 	if err != nil {
 		return "", err
 	}
-	lines := []string{env.origin()}
+	lines := []string{env.origin(ctx)}
 	all := slices.Concat(env.Memory.Vault.Operations, env.Unconfirmed)
 	for i := len(all) - 1; i >= max(0, len(all)-n); i-- {
 		line := tell(all[i])
@@ -161,7 +161,7 @@ func vaultOperations(_ context.Context, env *Env, args operationsArgs) (string, 
 	return strings.Join(lines, "\n"), nil
 }
 
-func (e *Env) origin() string {
+func (e *Env) origin(ctx context.Context) string {
 	v, text := &e.Memory.Vault, "A dry run, with a paper wallet"
 	if e.Identity.Paper == "" {
 		text = "Vault " + e.Identity.Vault.Hex()
@@ -169,8 +169,10 @@ func (e *Env) origin() string {
 	if v.Owner != (common.Address{}) {
 		text += ", owned by " + v.Owner.Hex()
 	}
-	if v.CreatedAt != 0 {
-		text += ", created " + date(v.CreatedAt)
+	if e.Created != nil {
+		if at := e.Created(ctx); at != 0 {
+			text += ", created " + date(at)
+		}
 	}
 	if v.Since != 0 {
 		text += ", on the agent's books since " + date(v.Since)
