@@ -1,0 +1,124 @@
+package decision
+
+import (
+	"math"
+	"math/big"
+	"testing"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/decision/llm"
+	"zqagent/internal/testmodel"
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+const (
+	hour      = 3600
+	beginning = 1_700_000_000 - 1_700_000_000%hour
+	usualWhy  = "EMA-24 sits 1.8% above EMA-96 while RSI-14 has eased to 47.3, so the pullback looks shallow against a round trip of 0.65%, " +
+		"and volatility of 0.41% a candle leaves the stop at 1,943.20 well outside the usual noise."
+)
+
+var (
+	usdc = trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}, Address: common.Address{1}}
+	weth = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
+	wbtc = trade.Token{Currency: trade.Currency{Symbol: "WBTC", Decimals: 8}, Address: common.Address{3}}
+
+	identity = statemgr.Identity{ChainID: 1, Vault: common.Address{9}, Base: usdc}
+)
+
+// world is an agent's books, changed only through events, and a market.
+type world struct {
+	t      testing.TB
+	store  *statemgr.MemoryStore
+	books  *statemgr.Manager
+	series *market.Series
+	now    int64
+	swaps  int64
+}
+
+func newWorld(t testing.TB) *world {
+	w := &world{t: t, store: statemgr.NewMemoryStore(0, nil), series: market.NewSeries(time.Hour), now: beginning}
+	w.books = statemgr.NewManager(w.store, identity, statemgr.Options{})
+	require.NoError(t, w.books.Hold(t.Context()))
+	for i := range int64(200) {
+		price := 2000 + float64(i) + 17.3*math.Sin(float64(i)/3)
+		w.series.Add(market.Candle{Time: beginning - (200-i)*hour, Open: price, High: price, Low: price, Close: price})
+	}
+	w.apply(&statemgr.Counted{Place: trade.Place{Time: w.now}, Token: usdc, Balance: usdc.MustParse("1000000")}, &statemgr.Confirmed{Entries: 1})
+	return w
+}
+
+func (w *world) apply(events ...statemgr.Event) {
+	for _, event := range events {
+		require.NoError(w.t, w.books.Apply(event))
+	}
+	require.NoError(w.t, w.books.Commit(w.t.Context()))
+}
+
+func (w *world) fill(action trade.Action, token trade.Token, value trade.Amount) *statemgr.Filled {
+	w.swaps++
+	w.now += hour
+	return &statemgr.Filled{Rate: trade.USD.MustParse("1"), Reference: 2000, Fill: trade.Fill{
+		Place: trade.Place{Time: w.now}, ID: common.BigToHash(big.NewInt(w.swaps)), Action: action, Token: token,
+		Quantity: token.MustParse("0.05"), Value: value,
+	}}
+}
+
+func (w *world) buy(token trade.Token, setup market.Setup, why string) {
+	fill := w.fill(trade.Buy, token, usdc.MustParse("100"))
+	fill.Setup = uint8(setup)
+	w.apply(&statemgr.Decided{Decision: statemgr.Decision{
+		ID: fill.ID, Time: w.now, Symbol: token.Symbol, Setup: setup, Action: trade.Buy, Thesis: trade.Thesis{Confidence: 80, Reasoning: why, Pattern: "pullback"},
+	}}, fill, &statemgr.Confirmed{Entries: 1})
+}
+
+func (w *world) roundTrip(token trade.Token, setup market.Setup, returnPct float64, why string) {
+	w.buy(token, setup, why)
+	fill := w.fill(trade.Sell, token, usdc.Approximate(100+returnPct))
+	if fill.Reason = trade.StopLoss; returnPct > 0 {
+		fill.Reason = trade.TakeProfit
+	}
+	w.apply(fill, &statemgr.Confirmed{Entries: 1})
+}
+
+// history trades every setup of two tokens: downtrends lose, and the rest win.
+func (w *world) history(trades int) {
+	for i := range trades {
+		setup, returnPct := market.Setup(i/2%market.Setups), 2.37
+		if setup.Levels()[0] == 0 {
+			returnPct = -3.41
+		}
+		w.roundTrip([]trade.Token{weth, wbtc}[i%2], setup, returnPct, usualWhy)
+	}
+}
+
+func (w *world) request() *Request {
+	reading := w.series.Reading()
+	return &Request{
+		ID: trade.ID{7}, Time: w.now, Token: weth, Timeframe: time.Hour, Reading: reading, Series: w.series, Price: reading.Candle.Close,
+		Stake: usdc.MustParse("100"), Fees: 0.006, Gas: 0.0005, MinConfidence: 70, Learning: true, State: w.books.State(),
+		Exits: trade.ExitRules{StopLossPct: 3, TakeProfitPct: 4.5, MaxHold: 24 * time.Hour},
+	}
+}
+
+func (w *world) decide(opts Options) (Answer, *Task) {
+	model, err := NewModel(opts)
+	require.NoError(w.t, err)
+	_, pending := model.Begin(w.request())
+	answer := pending(w.t.Context())
+	task, err := ReadTrace(&statemgr.DecisionRecord{Trace: answer.Trace})
+	require.NoError(w.t, err)
+	return answer, task
+}
+
+func serve(t testing.TB, script testmodel.Script) (*testmodel.Server, *llm.Client) {
+	server := testmodel.Start(t, script)
+	client, err := llm.New(llm.Options{Models: []llm.Endpoint{{BaseURL: server.URL, Model: "m"}}, Retries: 1, Pause: time.Millisecond})
+	require.NoError(t, err)
+	return server, client
+}
