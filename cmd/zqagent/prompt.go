@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/decision/llm"
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+)
+
+func init() { register(newPrompt) }
+
+func newPrompt(c *cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "prompt", Short: "Print the next prompt, its size and the projected daily bill, without calling a model"}
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+		preview, err := a.Preview(ctx)
+		if err != nil {
+			return err
+		}
+		return c.report(preview, func(w io.Writer) { writePreview(w, preview) })
+	}))
+}
+
+func writeMessages(w io.Writer, messages []llm.Message) {
+	for _, m := range messages {
+		fmt.Fprintf(w, "Prompt, %s:\n", show.Text(m.Role))
+		writeLines(w, "    ", m.Content)
+	}
+}
+
+func writePreview(w io.Writer, p *app.Preview) {
+	for _, prompt := range p.Prompts {
+		writeMessages(w, prompt.Messages)
+		var names []string
+		for _, tool := range prompt.Tools {
+			names = append(names, tool.Name)
+		}
+		if len(names) > 0 {
+			fmt.Fprintln(w, "Tools:", strings.Join(names, ", "))
+		}
+		fmt.Fprintf(w, "Size for %s: %d bytes, about %d tokens\n\n", show.Text(prompt.Token), prompt.Bytes, prompt.Tokens)
+	}
+	switch {
+	case p.Model == "":
+		fmt.Fprintf(w, "The rules provider sends no prompt and costs nothing. With llm.model set there would be %d decisions a day.\n", p.DecisionsPerDay)
+		return
+	case p.DailyUSD == nil:
+		fmt.Fprintf(w, "Projected daily bill: unknown, for %d decisions by %s; set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.\n",
+			p.DecisionsPerDay, show.Text(p.Model))
+	default:
+		fmt.Fprintf(w, "Projected daily bill: $%s for %d decisions by %s, or $%s if every reply runs to llm.max_tokens.\n",
+			*p.DailyUSD, p.DecisionsPerDay, show.Text(p.Model), *p.DailyUSDMax)
+	}
+	fmt.Fprintf(w, "Tool steps and repairs add calls. The budget is $%s and %d calls a day.\n", p.BudgetUSD, p.BudgetCalls)
+	if p.OverBudget {
+		fmt.Fprintln(w, "That budget would run out, and the rest of each day would be HOLDs; raise it, or lengthen trading.timeframe.")
+	}
+}
