@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"zqagent/statemgr"
@@ -102,10 +103,11 @@ func (a *Agent) gate(ctx context.Context, look *trade.Look, t *token) (v verdict
 func (a *Agent) gateAnswer(look *trade.Look, t *token, position *trade.Position) *refusal {
 	q := &t.question
 	mark := a.books.State().Marks[t.Symbol]
+	acted := mark != nil && (mark.ActedAt >= q.candle+a.period || slices.Contains(mark.Acted, q.id))
 	switch {
 	case q.answer.Confidence < a.MinConfidence:
 		return refuse(gateConfidence, "%d is below min_confidence of %d", q.answer.Confidence, a.MinConfidence)
-	case positionID(position) != q.position || look.Tokens[t.index].Head != q.head || mark != nil && mark.ActedAt >= q.candle+a.period:
+	case positionID(position) != q.position || look.Tokens[t.index].Head != q.head || acted:
 		return refuse(gateOutdated, "%s was traded after the question was asked", t.Symbol)
 	case q.answer.Action == trade.Buy && position != nil:
 		return &refusal{gatePosition, "a position is already open"}

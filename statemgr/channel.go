@@ -194,14 +194,3 @@ func (s *State) decode(fields map[string]json.RawMessage) error {
 	}
 	return nil
 }
-
-// Clone returns a copy that shares nothing with s.
-func (s *State) Clone() (*State, error) {
-	fields, err := s.encode(allChannels)
-	if err != nil {
-		return nil, err
-	}
-	fields[fieldSeq] = strconv.AppendUint(nil, s.Seq, 10)
-	clone := new(State)
-	return clone, clone.decode(fields)
-}

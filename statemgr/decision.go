@@ -44,15 +44,20 @@ type DecisionRecord struct {
 	Order *trade.Order `json:"order,omitempty"`
 }
 
+// actedKept covers a reorg that moves a swap to before its own candle's close.
+const actedKept = 4
+
 // Mark is how far a token's decisions have got.
 type Mark struct {
 	// Candle is the open time of the last candle decided on.
 	Candle int64 `json:"candle"`
-	// ActedAt is the block time of the last swap that a provider's answer made.
-	// It comes from the chain, so it outlives a store that was rolled back, and
-	// no candle that closed by then is decided again.
-	ActedAt int64    `json:"acted_at"`
-	Last    Decision `json:"last"`
+	// Acted are the ids of the last swaps that a provider's answers made, and
+	// ActedAt the block time of the latest. They come from the chain, so they
+	// outlive a store that was rolled back: no candle that closed by then is
+	// decided again, and none of those ids is ordered again.
+	Acted   []trade.ID `json:"acted"`
+	ActedAt int64      `json:"acted_at"`
+	Last    Decision   `json:"last"`
 	// BuyID and Thesis are of the last buy ordered.
 	BuyID  trade.ID     `json:"buy_id"`
 	Thesis trade.Thesis `json:"thesis"`

@@ -119,7 +119,7 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 		}
 		if f.Action == trade.Buy || f.Reason == trade.ExitSignal {
 			mark := s.mark(f.Token.Symbol)
-			mark.ActedAt = max(mark.ActedAt, f.Time)
+			mark.Acted, mark.ActedAt = keepLast(append(mark.Acted, f.ID), actedKept), max(mark.ActedAt, f.Time)
 		}
 	}
 	s.Performance.RevertStreak = 0

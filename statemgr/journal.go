@@ -25,6 +25,10 @@ type Attempt struct {
 	FeeCap trade.Amount  `json:"fee_cap"`
 	// SignedAt is the wall clock, in Unix milliseconds.
 	SignedAt int64 `json:"signed_at_ms"`
+	// Held is set by a restore, on a swap that was booked once already: the size
+	// of the position just before it. A vault without a history could not say
+	// which withdrawals came first.
+	Held trade.Amount `json:"held,omitzero"`
 }
 
 func (a *Attempt) check(s *State) error {
@@ -67,7 +71,7 @@ func (t *Sent) of(f Flight) bool { return f.From == t.From && f.Nonce == t.Nonce
 
 func (t *Sent) withoutBytes() *Sent {
 	sent := Sent{t.From, t.Nonce, t.Attempt.clone()}
-	sent.Raw = nil
+	sent.Raw, sent.Held = nil, trade.Amount{}
 	return &sent
 }
 

@@ -3,6 +3,7 @@ package statemgr
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -30,6 +31,11 @@ func (l *Ledger) Provisional() []Entry {
 		i--
 	}
 	return l.Entries[i:]
+}
+
+// recorded returns the entries that are in the record of trades.
+func (l *Ledger) recorded() []Entry {
+	return slices.DeleteFunc(slices.Clone(l.Entries), func(e Entry) bool { return !e.Confirmed || !e.IsTrade() })
 }
 
 // EntryKind says what an Entry records.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -104,15 +105,8 @@ func (m *Manager) load(ctx context.Context) error {
 	}
 	m.pending.reset()
 	switch {
-	case m.trusted && m.state.Seq > 0 && (stored.State == nil || stored.Writer == m.token.Holder && stored.State.Seq < m.state.Seq):
-		// The store has lost writes that it acknowledged, and nobody else has
-		// written since. Memory is the better record, so it is put back.
-		m.pending.Whole = true
-		for _, e := range m.state.Ledger.Entries {
-			if e.Confirmed && e.IsTrade() {
-				m.pending.Trades = append(m.pending.Trades, e)
-			}
-		}
+	case m.remembersMore(stored):
+		m.writeBack(stored.State)
 	case stored.State == nil:
 		fresh := NewState(m.identity)
 		if fresh.Imported, err = m.store.Import(ctx); err != nil {
@@ -127,6 +121,39 @@ func (m *Manager) load(ctx context.Context) error {
 	}
 	m.trusted = true
 	return nil
+}
+
+// remembersMore reports whether memory should replace what is stored: the store
+// has lost writes that it acknowledged, and nobody else has written since. Where
+// it has lost more fills than memory can put back, a vault's own history is the
+// better source.
+func (m *Manager) remembersMore(stored Stored) bool {
+	if !m.trusted || m.state.Seq == 0 {
+		return false
+	}
+	lostFills := m.state.Performance.Fills
+	if stored.State != nil {
+		if stored.Writer != m.token.Holder || stored.State.Seq >= m.state.Seq {
+			return false
+		}
+		lostFills -= stored.State.Performance.Fills
+	}
+	return m.state.Ledger.Swaps == 0 || lostFills <= len(m.state.Ledger.recorded())
+}
+
+// writeBack has the next commit store the whole state, with the recent end of
+// the record of trades. stale is what the store holds, or nil.
+func (m *Manager) writeBack(stale *State) {
+	m.pending.Whole, m.pending.Trades = true, m.state.Ledger.recorded()
+	if stale == nil {
+		return
+	}
+	for _, e := range stale.Ledger.recorded() {
+		kept := slices.ContainsFunc(m.pending.Trades, func(other Entry) bool { return other.Place == e.Place })
+		if !kept && e.Block > m.state.Ledger.Floor.Block {
+			m.pending.Undone = append(m.pending.Undone, e)
+		}
+	}
 }
 
 // Apply reduces one event into the state, or refuses it and changes nothing.

@@ -36,7 +36,7 @@ func NewMemoryStore(decisionsKept int, now func() time.Time) *MemoryStore {
 }
 
 // Copy returns an independent store with the same contents, as a replica has.
-func (m *MemoryStore) Copy() (*MemoryStore, error) {
+func (m *MemoryStore) Copy() *MemoryStore {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	replica := &MemoryStore{
@@ -44,11 +44,10 @@ func (m *MemoryStore) Copy() (*MemoryStore, error) {
 		trades: slices.Clone(m.trades), recorded: maps.Clone(m.recorded), decisions: slices.Clone(m.decisions),
 		snapshots: maps.Clone(m.snapshots), control: m.control, side: m.side.clone(),
 	}
-	var err error
 	if m.state != nil {
-		replica.state, err = m.state.Clone()
+		replica.state = m.state.Clone()
 	}
-	return replica, err
+	return replica
 }
 
 func (m *MemoryStore) holder() Token {
@@ -111,8 +110,7 @@ func (m *MemoryStore) Load(context.Context) (Stored, error) {
 	if m.state == nil {
 		return Stored{}, nil
 	}
-	state, err := m.state.Clone()
-	return Stored{state, m.writer.Holder}, err
+	return Stored{m.state.Clone(), m.writer.Holder}, nil
 }
 
 // Import implements Store. No other agent can have left anything in memory.
@@ -135,11 +133,7 @@ func (m *MemoryStore) Commit(_ context.Context, c *Commit) (Control, error) {
 		return Control{}, ErrStopped
 	}
 	if c.Whole {
-		state, err := c.State.Clone()
-		if err != nil {
-			return Control{}, err
-		}
-		m.state = state
+		m.state = c.State.Clone()
 	} else if err := m.state.replay(c.State.Seq, c.Events, &m.scratch); err != nil {
 		return Control{}, corrupt(err)
 	}

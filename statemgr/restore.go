@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"zqagent/trade"
 )
 
 // Restored says what a restore did.
@@ -25,8 +28,9 @@ type salvager interface {
 
 // Restore takes the lease and replaces the stored state with a snapshot's,
 // saving what it replaces. Transactions newer than the snapshot go back into
-// the journal, so the next look at the chain books them again, once.
-func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot) (Restored, error) {
+// the journal, so the next look at the chain books them again, once. onChain is
+// asked about each of their fills, and those that it denies leave the record.
+func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot, onChain func(trade.Place) (bool, error)) (Restored, error) {
 	state, err := snapshot.Open()
 	if err != nil {
 		return Restored{}, err
@@ -38,7 +42,7 @@ func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot) (Restored, er
 		return Restored{}, err
 	}
 	m.pending.reset()
-	done, err := m.supersede(ctx, state)
+	done, err := m.supersede(ctx, state, onChain)
 	if err == nil {
 		m.state, m.pending.Whole, m.trusted = state, true, true
 		err = m.Commit(ctx)
@@ -52,7 +56,7 @@ func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot) (Restored, er
 
 // supersede saves the stored state, and carries into its successor what must
 // not be forgotten.
-func (m *Manager) supersede(ctx context.Context, state *State) (done Restored, err error) {
+func (m *Manager) supersede(ctx context.Context, state *State, onChain func(trade.Place) (bool, error)) (done Restored, err error) {
 	stored, err := m.store.Load(ctx)
 	salvage, canSalvage := m.store.(salvager)
 	var seq uint64
@@ -79,45 +83,62 @@ func (m *Manager) supersede(ctx context.Context, state *State) (done Restored, e
 	if err != nil {
 		return done, err
 	}
-	known := state.knownTransactions()
-	for i := range trades {
-		if !known(&trades[i]) {
-			done.NewerFills++
-			state.rewatch(&trades[i])
-		}
-	}
 	if stored.State != nil {
-		state.inherit(stored.State, known)
+		state.inherit(stored.State)
+		trades = append(trades, stored.State.Ledger.Provisional()...)
 	}
+	for i := range trades {
+		e := &trades[i]
+		if !e.IsTrade() || state.includes(e) {
+			continue
+		}
+		stands, err := onChain(e.Place)
+		if err != nil {
+			return done, err
+		}
+		if stands {
+			done.NewerFills++
+		} else {
+			m.pending.Undone = append(m.pending.Undone, *e)
+		}
+		state.rewatch(e, stands)
+	}
+	m.pending.Trades = state.Ledger.recorded() // in case the record was lost too
 	return done, nil
 }
 
-// knownTransactions returns a test of whether the books already include an entry.
-func (s *State) knownTransactions() func(*Entry) bool {
-	return func(e *Entry) bool {
-		for i := range s.Ledger.Entries {
-			if other := &s.Ledger.Entries[i]; other.TxHash == e.TxHash && other.Kind == e.Kind && other.ID == e.ID {
-				return true
-			}
-		}
-		return e.Block <= s.Ledger.Floor.Block
-	}
+// includes reports whether the books have an entry already.
+func (s *State) includes(e *Entry) bool {
+	return e.Block <= s.Ledger.Floor.Block ||
+		slices.ContainsFunc(s.Ledger.Entries, func(other Entry) bool { return other.Place == e.Place && other.Kind == e.Kind })
 }
 
-func (s *State) rewatch(e *Entry) {
-	if e.Sent != nil {
-		s.watch(e.Sent)
+// rewatch puts an entry's transaction back in the journal.
+func (s *State) rewatch(e *Entry, stands bool) {
+	if e.Sent == nil {
+		return
 	}
+	sent := *e.Sent
+	if e.IsTrade() && stands {
+		if sent.Held = e.Token.Zero(); e.Before != nil {
+			sent.Held = e.Before.Quantity
+		}
+	}
+	s.watch(&sent)
 }
 
 // inherit takes over the transactions and decided candles of a later state.
-func (s *State) inherit(later *State, known func(*Entry) bool) {
+func (s *State) inherit(later *State) {
 	for i := range later.Ledger.Entries {
-		if e := &later.Ledger.Entries[i]; e.Kind == KindBurn && !known(e) {
-			s.rewatch(e)
+		if e := &later.Ledger.Entries[i]; e.Kind == KindBurn && !s.includes(e) {
+			s.rewatch(e, true)
 		}
 	}
 	for _, flight := range later.Journal {
+		settled := func(e Entry) bool { return e.Confirmed && e.Sent != nil && e.Sent.of(flight) }
+		if slices.ContainsFunc(s.Ledger.Entries, settled) {
+			continue // the stored state was older than the snapshot
+		}
 		for _, attempt := range flight.Attempts {
 			s.watch(&Sent{flight.From, flight.Nonce, attempt})
 		}

@@ -44,6 +44,9 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	if v.mustWait(look, order) {
 		return nil, nil
 	}
+	if f := v.rivalSale(look, order); f != nil {
+		return nil, fmt.Errorf("an earlier sale, with nonce %d, is not confirmed either way, and this vault could not refuse a second", f.Nonce)
+	}
 	ceiling := v.ceiling(order)
 	fees := goingFees(&look.Account, ceiling)
 	if f := v.active(look); f != nil && !v.dormant(f, look) {
@@ -71,31 +74,36 @@ func stuck(f *statemgr.Flight, ceiling trade.Amount) error {
 	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei, or wait for gas to get cheaper", f.Nonce, gwei(ceiling))
 }
 
-// mustWait reports whether signing the order now could swap twice, or would
-// displace another sale.
+// mustWait reports whether the nonce is taken by something that the order may
+// not displace. A sale gives way only to another that can still be mined.
 func (v *Venue) mustWait(look *trade.Look, order *trade.Order) bool {
 	if order.Action == trade.Buy {
 		return v.Busy(look, "")
 	}
-	state, active := v.books.State(), v.active(look)
-	if active != nil {
-		if last := active.Latest().Order; last != nil && last.Action == trade.Sell && last.Deadline >= look.Time {
-			return true
-		}
+	active := v.active(look)
+	if active == nil {
+		return false
 	}
-	if look.History != nil {
-		return false // the head lets only one of them through
+	last := active.Latest().Order
+	return last != nil && last.Action == trade.Sell && last.Deadline >= look.Time
+}
+
+// rivalSale returns another nonce's sale of the order's token, on a vault that
+// has no head to let only one through. That sale may yet be mined, or be mined
+// after all in a reorg; only its confirmed outcome rules that out.
+func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *statemgr.Flight {
+	if look.History != nil || order.Action != trade.Sell {
+		return nil
 	}
-	// Without a head, another nonce's sale of this token may yet be mined, or be
-	// mined after all in a reorg. Only its confirmed outcome rules that out.
-	for i := range state.Journal {
-		if f := &state.Journal[i]; f != active && slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool {
+	journal, active := v.books.State().Journal, v.active(look)
+	for i := range journal {
+		if f := &journal[i]; f != active && slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool {
 			return a.Order != nil && a.Order.Action == trade.Sell && a.Order.Token == order.Token
 		}) {
-			return true
+			return f
 		}
 	}
-	return false
+	return nil
 }
 
 // sign signs an order, or with nil a cancel, for the account's next nonce.

@@ -47,48 +47,67 @@ func expired(f *statemgr.Flight, look *trade.Look) bool {
 // whether every swap up to there is now known, so that any other change of
 // balance is a transfer.
 func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, err error) {
-	outcomes := v.receipts(ctx, look)
+	outcomes, missing := v.receipts(ctx, look)
+	explained = true
 	if look.History != nil {
 		if outcomes, err = v.withHistory(ctx, look, outcomes); err != nil {
 			return false, err
 		}
+	} else {
+		// A token's swaps make sense only in order, so each waits for those before it.
+		found := len(outcomes)
+		outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool {
+			return o.fill != nil && slices.ContainsFunc(missing, func(m absence) bool {
+				return m.from == o.sent.From && m.nonce < o.sent.Nonce && concerns(&m.flight, o.fill.Token.Symbol)
+			})
+		})
+		explained = len(outcomes) == found
 	}
 	if err := v.book(ctx, look, outcomes); err != nil {
 		return false, err
 	}
-	explained = true
-	for _, f := range v.books.State().Unsettled() {
-		if !v.closed(f, look) {
-			// Another key's swap could be mined at any time, unseen.
-			explained = explained && (f.From == v.opts.Account || !v.mayHaveSwapped(f, look))
-			continue
+	for _, m := range missing {
+		if !slices.ContainsFunc(v.books.State().Unsettled(), func(f *statemgr.Flight) bool { return flightKey{f.From, f.Nonce} == m.flightKey }) {
+			delete(v.missingSince, m.flightKey)
+			continue // the vault's history had its swap
 		}
-		written, err := v.writeOff(look, f)
+		written, err := v.writeOff(look, m)
 		if err != nil {
 			return false, err
 		}
-		explained = explained && (written || !v.mayHaveSwapped(f, look))
+		explained = explained && (written || !v.mayHaveSwapped(&m.flight, look))
 	}
 	return explained, nil
 }
 
-// receipts looks up every hash of every flight that has ended.
-func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outcome) {
-	missing := map[flightKey]time.Time{}
+// absence is a flight that may have been mined, and has no receipt.
+type absence struct {
+	flightKey
+	flight statemgr.Flight
+	// denied is set when the node said so plainly, for every hash.
+	denied bool
+}
+
+// receipts looks up every hash of every flight that may have been mined.
+func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outcome, missing []absence) {
+	since := map[flightKey]time.Time{}
 	for _, f := range v.books.State().Unsettled() {
 		if f.From == v.opts.Account && !v.closed(f, look) {
 			continue
 		}
 		found, err := v.receipt(ctx, look, f)
-		switch key := (flightKey{f.From, f.Nonce}); {
-		case found != nil:
+		if found != nil {
 			outcomes = append(outcomes, *found)
-		case err == nil:
-			missing[key] = cmp.Or(v.missingSince[key], v.opts.Now())
+			continue
+		}
+		key := flightKey{f.From, f.Nonce}
+		missing = append(missing, absence{key, *f, err == nil})
+		if v.closed(f, look) {
+			since[key] = cmp.Or(v.missingSince[key], v.opts.Now())
 		}
 	}
-	v.missingSince = missing
-	return outcomes
+	v.missingSince = since
+	return outcomes, missing
 }
 
 // receipt returns nothing, and no error, only if the node denies every hash.
@@ -204,6 +223,11 @@ func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
 func (v *Venue) bookFill(look *trade.Look, o *outcome) error {
 	state := v.books.State()
 	v.distinguish(look, o.fill)
+	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil && o.sent.Held.Currency() == p.Token.Currency && o.sent.Held.Cmp(p.Quantity) < 0 {
+		if err := v.count(look, o.Place, p.Token, o.sent.Held); err != nil {
+			return err
+		}
+	}
 	token, base := state.BalancesBefore(o.fill)
 	if err := errors.Join(v.count(look, o.Place, o.fill.Token, token), v.count(look, o.Place, state.Identity.Base, base)); err != nil {
 		return err
@@ -245,16 +269,17 @@ func concerns(f *statemgr.Flight, symbol string) bool {
 
 // writeOff ends a flight whose nonce is used and whose every hash the nodes have
 // long denied. Like any entry, a reorg takes that back.
-func (v *Venue) writeOff(look *trade.Look, f *statemgr.Flight) (bool, error) {
+func (v *Venue) writeOff(look *trade.Look, m absence) (bool, error) {
 	patience := receiptPatience
-	if v.mayHaveSwapped(f, look) {
+	if v.mayHaveSwapped(&m.flight, look) {
 		patience = swapReceiptPatience
 	}
-	since, missing := v.missingSince[flightKey{f.From, f.Nonce}]
-	if !missing || v.opts.Now().Sub(since) < patience {
+	since, closed := v.missingSince[m.flightKey]
+	if !closed || !m.denied || v.opts.Now().Sub(since) < patience {
 		return false, nil
 	}
-	v.warn(fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", f.Nonce))
-	sent := &statemgr.Sent{From: f.From, Nonce: f.Nonce, Attempt: *f.Latest()}
+	delete(v.missingSince, m.flightKey)
+	v.warn(fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))
+	sent := &statemgr.Sent{From: m.from, Nonce: m.nonce, Attempt: *m.flight.Latest()}
 	return true, v.burn(look, &outcome{Place: look.Place, sent: sent, gas: trade.Ether.Zero()}, "never mined")
 }

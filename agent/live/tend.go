@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"zqagent/chain"
@@ -16,7 +17,7 @@ import (
 func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 	f := v.active(look)
 	if f == nil || v.dormant(f, look) {
-		return v.overdue()
+		return errors.Join(v.overdue(), v.fillGap(ctx, look))
 	}
 	last := *f.Latest()
 	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().Stopped) {
@@ -30,12 +31,26 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 
 // overdue reports a receipt that should exist and does not.
 func (v *Venue) overdue() error {
-	for key, since := range v.missingSince {
-		if v.opts.Now().Sub(since) > receiptPatience {
-			return fmt.Errorf("nonce %d is used and a balance has changed, but no node has its receipt; buys wait for it. Add a node that indexes transactions to rpc_url", key.nonce)
+	for _, f := range v.books.State().Unsettled() {
+		if since, missing := v.missingSince[flightKey{f.From, f.Nonce}]; missing && v.opts.Now().Sub(since) > receiptPatience {
+			return fmt.Errorf("nonce %d is used, but no node has its receipt, and buys wait for it; add a node that indexes transactions to rpc_url", f.Nonce)
 		}
 	}
 	return nil
+}
+
+// fillGap uses up the next nonce when a later one waits behind it. A reorg leaves
+// such a gap if it drops a transaction that is not in the journal.
+func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
+	behind := func(f *statemgr.Flight) bool { return f.From == v.opts.Account && f.Nonce > look.Account.Nonce }
+	if v.opts.Private || !slices.ContainsFunc(v.books.State().Unsettled(), behind) {
+		return nil
+	}
+	signed, err := v.sign(ctx, look, nil, goingFees(&look.Account, v.ceiling(nil)))
+	if err != nil {
+		return err
+	}
+	return v.launch(ctx, look, signed)
 }
 
 // resend sends the same bytes again, unless the node took them lately.

@@ -36,6 +36,7 @@ func newDemo(c *cli) *cobra.Command {
 	cmd.Flags().IntVar(&steps, "steps", 1000, "how many candles to play, at most 100000")
 	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
 	cmd.Flags().BoolVar(&useModel, "llm", false, "ask the configured model in place of the rules provider")
+	readingFlags(cmd, &reading)
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if steps < 0 || steps > demoStepsMax {
 			return app.BadInput(errors.New("--steps must be from 0 to 100000"))

@@ -42,6 +42,7 @@ func newDevnet(c *cli) *cobra.Command {
 	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles for WETH or WBTC, in place of a synthetic market")
 	cmd.Flags().DurationVar(&step, "step", time.Second, "the wall time that one candle takes")
 	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
+	readingFlags(cmd, &reading)
 	_ = cmd.MarkFlagRequired("dir")
 	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if err := errors.Join(checkDevnetFlags(step, port), setDevnetBase(&a.Config.Trading, base)); err != nil {
@@ -57,7 +58,7 @@ func newDevnet(c *cli) *cobra.Command {
 		if port == 0 {
 			port = devnet.FreePort
 		}
-		chain, err := a.StartDevnet(series, devnet.Options{Seed: seed, Port: port, AutoMine: true})
+		chain, err := a.StartDevnet(series, devnet.Options{Seed: seed, Port: port, AutoMine: true, OnDisk: true})
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,8 @@ import (
 const (
 	// demoBlocksMax bounds the blocks that the demo mines for one candle's swaps.
 	demoBlocksMax = 50
+	// demoStepsInMemory is the longest demo whose chain, at about 14 kB a step, is kept in memory.
+	demoStepsInMemory = 5000
 	// demoRetriesMax is how many cycles in a row the demo may lose.
 	demoRetriesMax = 5
 	// demoBlockLag covers the seconds by which a fill trails its candle's close.
@@ -43,7 +45,7 @@ func (a *App) Demo(ctx context.Context, series []Series, steps int, seed int64, 
 	default:
 		cfg.LLM.Provider = "openai"
 	}
-	d, err := a.StartDevnet(series, devnet.Options{Seed: seed, Steps: steps})
+	d, err := a.StartDevnet(series, devnet.Options{Seed: seed, Steps: steps, OnDisk: steps > demoStepsInMemory})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"zqagent/statemgr"
+	"zqagent/trade"
 )
 
 // FindSnapshot returns the snapshot that a user named: by its id, in Redis or
@@ -41,7 +42,13 @@ func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Sn
 	if err != nil {
 		return statemgr.Restored{}, nil, err
 	}
-	done, err := t.Books.Restore(ctx, snapshot)
+	done, err := t.Books.Restore(ctx, snapshot, func(place trade.Place) (bool, error) {
+		if a.Config.DryRun {
+			return false, nil // what was done on paper since the snapshot is undone with it
+		}
+		hashes, err := t.Chain.BlockHashes(ctx, []uint64{place.Block})
+		return err == nil && hashes[0] == place.BlockHash, err
+	})
 	if errors.Is(err, statemgr.ErrStandby) {
 		err = fmt.Errorf("the agent is running, so nothing was restored; stop every copy of it first (%w)", err)
 	}

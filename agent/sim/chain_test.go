@@ -1,0 +1,281 @@
+package sim
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/chain"
+	"zqagent/trade"
+)
+
+// The base is WETH, so that gas is exact in the books too.
+var (
+	base   = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{1}}
+	tokens = []trade.Token{
+		{Currency: trade.Currency{Symbol: "WBTC", Decimals: 8}, Address: common.Address{2}},
+		{Currency: trade.Currency{Symbol: "LINK", Decimals: 6}, Address: common.Address{3}},
+	}
+	vault, account = common.Address{4}, common.Address{5}
+	stake          = base.MustParse("0.1")
+)
+
+const (
+	gwei             = 1_000_000_000
+	swapGas, sendGas = 250_000, 21_000
+	poolFee          = 0.003
+	etherUSD         = 2000
+)
+
+func index(token trade.Token) int { return slices.Index(tokens, token) }
+
+// tx is a transaction of the agent's key.
+type tx struct {
+	hash     common.Hash
+	nonce    uint64
+	order    *trade.Order // nil: a cancel, or someone else's use of the key
+	tip, cap int64
+}
+
+func (t *tx) String() string {
+	if t.order == nil {
+		return fmt.Sprintf("nonce %d: nothing", t.nonce)
+	}
+	return fmt.Sprintf("nonce %d: %s %s %s, decision %x", t.nonce, t.order.Action, t.order.Token.Symbol, t.order.Reason, t.order.ID[:3])
+}
+
+// ownerOp is a transfer by the owner or, with sell set, the owner's own sale.
+type ownerOp struct {
+	token int // -1 for the base
+	// share is a deposit in stakes, or if negative the part of the balance taken.
+	share float64
+	sell  bool
+}
+
+// ledger is the chain's state after a block.
+type ledger struct {
+	base             trade.Amount
+	held             [2]trade.Amount
+	heads            [2]common.Hash
+	prices           [2]float64
+	swaps, lastBlock uint64
+	nonce            uint64
+	baseFee          int64
+}
+
+// happening is a swap or a transfer, with the token's balance after it.
+type happening struct {
+	fill  *trade.Fill
+	token int
+	held  trade.Amount
+}
+
+type block struct {
+	trade.Place
+	ledger
+	txs        []*tx
+	ops        []ownerOp
+	receipts   map[common.Hash]*chain.Receipt
+	happenings []happening
+}
+
+// simChain is a chain with one vault, a pool of transactions, and reorgs.
+type simChain struct {
+	blocks []*block
+	pool   map[uint64]*tx // by nonce
+	ops    []ownerOp      // waiting for a block
+	signed map[common.Hash]*tx
+	serial uint64
+
+	plain     bool // the vault has only the published interface
+	checkHead bool
+	private   bool // what would revert is dropped, and cancels are never mined
+
+	// The next block's market.
+	prices  [2]float64
+	baseFee int64
+	// partial decides whether a swap fills only in part.
+	partial func() bool
+	log     func(string, ...any)
+}
+
+func (c *simChain) head() *block { return c.blocks[len(c.blocks)-1] }
+
+func (c *simChain) hash() (h common.Hash) {
+	c.serial++
+	binary.BigEndian.PutUint64(h[:], c.serial)
+	return h
+}
+
+func quote(l *ledger, token int, action trade.Action, in trade.Amount) trade.Amount {
+	if action == trade.Buy {
+		return tokens[token].Approximate(in.Float() / l.prices[token] * (1 - poolFee))
+	}
+	return base.Approximate(in.Float() * l.prices[token] * (1 - poolFee))
+}
+
+// refusal says why the vault would revert an order, or is empty.
+func (c *simChain) refusal(l *ledger, o *trade.Order, at int64) string {
+	i := index(o.Token)
+	available := l.base
+	if o.Action == trade.Sell {
+		available = l.held[i]
+	}
+	switch {
+	case at > o.Deadline:
+		return "past its deadline"
+	case !c.plain && c.checkHead && o.Head != l.heads[i]:
+		return "the head has moved"
+	case o.AmountIn.IsZero() || available.Cmp(o.AmountIn) < 0:
+		return "the vault holds too little"
+	case quote(l, i, o.Action, o.AmountIn).Cmp(o.MinOut) < 0:
+		return "too little would be received"
+	}
+	return ""
+}
+
+func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas trade.Amount) *trade.Fill {
+	i := index(o.Token)
+	out := quote(&b.ledger, i, o.Action, in)
+	fill := &trade.Fill{Place: place, ID: o.ID, Action: o.Action, Token: o.Token, Gas: gas, Setup: o.Setup, Reason: o.Reason}
+	if o.Action == trade.Buy {
+		fill.Quantity, fill.Value, b.held[i], b.base = out, in, b.held[i].Add(out), b.base.Sub(in)
+	} else {
+		fill.Quantity, fill.Value, b.held[i], b.base = in, out, b.held[i].Sub(in), b.base.Add(out)
+	}
+	if !c.plain {
+		b.swaps, b.lastBlock, b.heads[i] = b.swaps+1, b.Block, sha256.Sum256(append(b.heads[i][:], o.ID[:]...))
+		fill.Link = &trade.Link{Sequence: b.swaps, Head: b.heads[i], TokenBalance: b.held[i], BaseBalance: b.base}
+		fill.TokenUSD, fill.BaseUSD = trade.USD.Approximate(b.prices[i]*etherUSD), trade.USD.Approximate(etherUSD)
+	}
+	b.happenings = append(b.happenings, happening{fill, i, b.held[i]})
+	return fill
+}
+
+func (b *block) nextPlace(hash common.Hash) trade.Place {
+	place := b.Place
+	place.TxHash, place.TxIndex = hash, uint(len(b.txs)+len(b.ops))
+	return place
+}
+
+func (c *simChain) runOp(b *block, op ownerOp) {
+	place := b.nextPlace(c.hash())
+	b.ops = append(b.ops, op)
+	balance, unit := &b.base, stake
+	if op.token >= 0 {
+		balance, unit = &b.held[op.token], quote(&b.ledger, op.token, trade.Buy, stake)
+	}
+	part := balance.MulBpsDown(int(-op.share * 10_000))
+	switch {
+	case op.sell:
+		if part.Sign() > 0 {
+			c.swap(b, place, &trade.Order{Action: trade.Sell, Token: tokens[op.token], Reason: trade.OwnerSale}, part, trade.Ether.Zero())
+		}
+		return
+	case op.share > 0:
+		*balance = balance.Add(unit.MulBpsDown(int(op.share * 10_000)))
+	default:
+		*balance = balance.Sub(part)
+	}
+	if op.token >= 0 {
+		b.happenings = append(b.happenings, happening{nil, op.token, *balance})
+	}
+}
+
+// runTx reports whether the transaction entered the block.
+func (c *simChain) runTx(b *block, t *tx) bool {
+	reverts := t.order != nil && c.refusal(&b.ledger, t.order, b.Time) != ""
+	if c.private && reverts {
+		delete(c.pool, t.nonce)
+		return false
+	}
+	units := int64(swapGas)
+	if t.order == nil {
+		units = sendGas
+	}
+	receipt := &chain.Receipt{Place: b.nextPlace(t.hash), Gas: trade.Ether.Int(units * min(t.cap, b.baseFee+t.tip)), Reverted: reverts}
+	if o := t.order; o != nil && !reverts {
+		in := o.AmountIn
+		if c.partial() {
+			in = in.MulBpsUp(9_970) // still above its minimum
+		}
+		receipt.Fill = c.swap(b, receipt.Place, o, in, receipt.Gas)
+	}
+	b.txs, b.receipts[t.hash] = append(b.txs, t), receipt
+	b.nonce++
+	delete(c.pool, t.nonce)
+	return true
+}
+
+// mine makes a block. With include unset the agent's transactions keep waiting.
+func (c *simChain) mine(at int64, include bool) {
+	parent := c.head()
+	b := &block{Place: trade.Place{Block: parent.Block + 1, BlockHash: c.hash(), Time: max(at, parent.Time+1)}, ledger: parent.ledger}
+	b.prices, b.baseFee, b.receipts = c.prices, c.baseFee, map[common.Hash]*chain.Receipt{}
+	for _, op := range c.ops {
+		c.runOp(b, op)
+	}
+	c.ops = nil
+	for include && c.pool[b.nonce] != nil && c.pool[b.nonce].cap >= b.baseFee {
+		if !c.runTx(b, c.pool[b.nonce]) {
+			break
+		}
+	}
+	c.blocks = append(c.blocks, b)
+	for _, t := range b.txs {
+		c.log("mined %s, reverted %v", t, b.receipts[t.hash].Reverted)
+	}
+}
+
+// accept puts a transaction in the pool, by a node's rules.
+func (c *simChain) accept(t *tx) error {
+	waiting := c.pool[t.nonce]
+	switch {
+	case t.nonce < c.head().nonce:
+		return chain.ErrNonceUsed
+	case waiting == t:
+	case waiting != nil && !c.private && (10*t.tip < 11*waiting.tip || 10*t.cap < 11*waiting.cap):
+		return chain.ErrUnderpriced
+	default:
+		c.pool[t.nonce] = t
+	}
+	return nil
+}
+
+// unwind drops the last blocks. For each of their nonces, choose picks what the
+// other fork's miner has: any transaction ever sent for it, or nothing.
+func (c *simChain) unwind(depth int, keepOps bool, choose func(*tx) *tx) {
+	dropped := c.blocks[len(c.blocks)-depth:]
+	c.blocks = slices.Clone(c.blocks[:len(c.blocks)-depth])
+	var ops []ownerOp
+	for _, b := range dropped {
+		for _, t := range b.txs {
+			if rival := choose(t); rival != nil {
+				c.pool[t.nonce] = rival
+			}
+		}
+		if keepOps {
+			ops = append(ops, b.ops...)
+		}
+	}
+	c.ops = append(ops, c.ops...)
+}
+
+// fills returns the swaps of the canonical chain, in order.
+func (c *simChain) fills(upTo uint64) (fills []*trade.Fill) {
+	for _, b := range c.blocks[:upTo+1] {
+		for _, h := range b.happenings {
+			if h.fill != nil {
+				fills = append(fills, h.fill)
+			}
+		}
+	}
+	return fills
+}
+
+// waiting returns the pool's nonces, in order.
+func (c *simChain) waiting() []uint64 { return slices.Sorted(maps.Keys(c.pool)) }

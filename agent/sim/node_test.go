@@ -1,0 +1,174 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/chain"
+	"zqagent/trade"
+)
+
+var errNetwork = errors.New("the connection broke")
+
+// node is one process's view of the chain. It implements live.Node.
+type node struct{ *process }
+
+// view returns the blocks that answer this request: sometimes a lagging node's.
+func (n node) view() ([]*block, error) {
+	if err := n.io(); err != nil {
+		return nil, err
+	}
+	blocks := n.chain.blocks
+	if n.chance(n.faults.lag) {
+		blocks = blocks[:max(1, len(blocks)-1-n.rand.IntN(4))]
+	}
+	return blocks, nil
+}
+
+func (n node) Observe(context.Context) (*trade.Look, error) {
+	blocks, err := n.view()
+	if err != nil {
+		return nil, err
+	}
+	b, dollars := blocks[len(blocks)-1], trade.USD.Approximate(etherUSD)
+	look := &trade.Look{
+		Place: b.Place, Base: b.base, BaseUSD: dollars, EtherUSD: dollars, SwapGas: trade.Ether.Int(swapGas * b.baseFee),
+		Account: trade.Account{Nonce: b.nonce, Balance: trade.Ether.Approximate(100), BaseFee: trade.Ether.Int(b.baseFee), Tip: trade.Ether.Int(gwei / 100)},
+		Session: &trade.Session{
+			Active: true, ExpiresAt: 1 << 40, PerTxLimit: trade.USD.Approximate(1e6), DailyLimit: trade.USD.Approximate(1e9),
+			MaxPositionSizePct: 100, MaxSlippageBps: 300,
+		},
+	}
+	for i, token := range tokens {
+		look.Tokens = append(look.Tokens, trade.TokenLook{
+			Token: token, Balance: b.held[i], Head: b.heads[i], USD: trade.USD.Approximate(b.prices[i] * etherUSD),
+			Price: b.prices[i], PoolPrice: b.prices[i], Fee: poolFee,
+		})
+	}
+	if !n.chain.plain {
+		look.History = &trade.History{Swaps: b.swaps, LastBlock: b.lastBlock}
+	}
+	return look, nil
+}
+
+func (n node) BlockHashes(_ context.Context, numbers []uint64) (hashes []common.Hash, _ error) {
+	blocks, err := n.view()
+	if err != nil {
+		return nil, err
+	}
+	for _, number := range numbers {
+		if number >= uint64(len(blocks)) {
+			return nil, chain.ErrNodeBehind
+		}
+		hashes = append(hashes, blocks[number].BlockHash)
+	}
+	return hashes, nil
+}
+
+func (n node) Quote(_ context.Context, token trade.Token, action trade.Action, in trade.Amount) (trade.Amount, error) {
+	blocks, err := n.view()
+	if err != nil {
+		return trade.Amount{}, err
+	}
+	return quote(&blocks[len(blocks)-1].ledger, index(token), action, in), nil
+}
+
+func (n node) CheckSellable(context.Context, *trade.Look, trade.Order) error { return n.io() }
+
+func (n node) SignSwap(_ context.Context, look *trade.Look, order trade.Order, nonce uint64, fees chain.Fees) (chain.Signed, error) {
+	blocks, err := n.view()
+	if err != nil {
+		return chain.Signed{}, err
+	}
+	b := blocks[len(blocks)-1]
+	if b.Block < look.Block {
+		return chain.Signed{}, chain.ErrNodeBehind
+	}
+	if why := n.chain.refusal(&b.ledger, &order, b.Time); why != "" {
+		return chain.Signed{}, &chain.RevertError{Sentence: why}
+	}
+	return n.sign(&order, nonce, fees), nil
+}
+
+func (n node) SignCancel(_ context.Context, nonce uint64, fees chain.Fees) (chain.Signed, error) {
+	return n.sign(nil, nonce, fees), n.io()
+}
+
+func (n node) sign(order *trade.Order, nonce uint64, fees chain.Fees) chain.Signed {
+	t := &tx{n.chain.hash(), nonce, order, fees.Tip.Units().Int64(), fees.Cap.Units().Int64()}
+	if t.tip > t.cap || fees.Cap.Cmp(exitMaxFee) > 0 || order != nil && order.Action == trade.Buy && fees.Cap.Cmp(maxFee) > 0 {
+		n.fail("nonce %d was signed with a tip of %d and a cap of %d", nonce, t.tip, t.cap)
+	}
+	n.chain.signed[t.hash] = t
+	return chain.Signed{Hash: t.hash, Raw: t.hash[:8]}
+}
+
+func (n node) Send(_ context.Context, raw []byte) error {
+	if err := n.io(); err != nil {
+		return err
+	}
+	var hash common.Hash
+	copy(hash[:], raw)
+	t := n.chain.signed[hash]
+	if !slices.Contains(n.sent[t.nonce], t) {
+		n.sent[t.nonce] = append(n.sent[t.nonce], t)
+	}
+	n.log("sent %s", t)
+	if n.chance(n.faults.lose) || n.chain.private && t.order == nil {
+		return nil // acknowledged, and dropped
+	}
+	err := n.chain.accept(t)
+	if n.chance(n.faults.double) {
+		err = n.chain.accept(t)
+	}
+	if replyErr := n.io(); replyErr != nil {
+		return replyErr
+	}
+	return err
+}
+
+func copyFill(fill *trade.Fill) *trade.Fill {
+	if fill == nil {
+		return nil
+	}
+	clone := *fill
+	if fill.Link != nil {
+		link := *fill.Link
+		clone.Link = &link
+	}
+	return &clone
+}
+
+func (n node) Receipt(_ context.Context, hash common.Hash, _ *trade.Order) (*chain.Receipt, error) {
+	blocks, err := n.view()
+	if err != nil || n.chance(n.faults.lose) {
+		return nil, chain.ErrUnknown // "transaction indexing is in progress"
+	}
+	for _, b := range slices.Backward(blocks) {
+		if receipt := b.receipts[hash]; receipt != nil {
+			clone := *receipt
+			clone.Fill = copyFill(receipt.Fill)
+			return &clone, nil
+		}
+	}
+	return nil, nil
+}
+
+func (n node) History(_ context.Context, look *trade.Look, after uint64) (fills []trade.Fill, _ error) {
+	blocks, err := n.view()
+	if err != nil {
+		return nil, err
+	}
+	for _, fill := range n.chain.fills(min(look.Block, uint64(len(blocks)-1))) {
+		if fill.Link.Sequence > after && fill.Link.Sequence <= look.History.Swaps {
+			fills = append(fills, *copyFill(fill))
+		}
+	}
+	if uint64(len(fills)) != look.History.Swaps-after {
+		return nil, chain.ErrNodeBehind
+	}
+	return fills, nil
+}

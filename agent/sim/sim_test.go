@@ -1,0 +1,60 @@
+package sim
+
+import (
+	"flag"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	schedules = flag.Uint64("schedules", 100, "how many schedules to run; odd seeds have a plain vault")
+	seed      = flag.Int64("seed", -1, "run this one schedule, and tell its story")
+)
+
+func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
+	if *seed >= 0 {
+		w := newWorld(uint64(*seed), noBug)
+		w.telling = true
+		failure := w.play()
+		t.Log(strings.Join(w.story, "\n"))
+		require.Empty(t, failure)
+		return
+	}
+	var next, swaps, failures atomic.Uint64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for n := next.Add(1) - 1; n < *schedules && failures.Load() < 10; n = next.Add(1) - 1 {
+				w := newWorld(n, noBug)
+				if failure := w.play(); failure != "" {
+					failures.Add(1)
+					t.Errorf("%.300s\nreplay with: go test ./agent/sim -run Twice -v -seed=%d", failure, n)
+				}
+				swaps.Add(uint64(len(w.chain.fills(w.chain.head().Block))))
+			}
+		})
+	}
+	workers.Wait()
+	t.Logf("%d schedules, %d swaps", *schedules, swaps.Load())
+	require.Greater(t, swaps.Load(), 5**schedules, "the schedules must trade to prove anything")
+}
+
+func TestPlantedBugsAreCaught(t *testing.T) {
+	for name, planted := range map[string]bug{"no journal": noJournal, "no head": noHead, "no fencing": noFencing} {
+		t.Run(name, func(t *testing.T) {
+			for n := range uint64(2000) {
+				// The same schedule must pass without the bug, or it proves nothing.
+				if failure := newWorld(n, planted).play(); failure != "" && newWorld(n, noBug).play() == "" {
+					t.Logf("caught by seed %d: %.100s", n, failure)
+					return
+				}
+			}
+			t.Error("no schedule noticed")
+		})
+	}
+}

@@ -1,0 +1,302 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+const stepsPerSchedule = 100
+
+// bug is a safeguard taken away on purpose, to show that the checks notice.
+type bug int
+
+const (
+	noBug bug = iota
+	noJournal
+	noHead
+	noFencing
+)
+
+// faults are the chances of each fault. Every schedule draws its own, and turns
+// some off, so that rare faults are not always drowned by common ones.
+type faults struct {
+	crash, freeze, race, lose, double, lag              float64 // at each request
+	reorg, spike, owner, rollback, restore, stop, alien float64 // at each step
+}
+
+// world is one schedule.
+type world struct {
+	rand   *rand.Rand
+	now    time.Time
+	chain  *simChain
+	store  *statemgr.MemoryStore
+	copies [2]*process
+	faults faults
+	bug    bug
+	step   int
+	quiet  bool
+	frozen bool
+	// sent has every transaction that reached a node, by nonce.
+	sent map[uint64][]*tx
+	// settled is the highest block that a reorg may not touch.
+	settled   int
+	deepReorg bool
+	replica   *statemgr.MemoryStore
+	snapshot  string
+	// forgot is set once the store has lost writes, and with them the gas of reverts.
+	forgot bool
+
+	telling bool
+	story   []string
+	failure string
+}
+
+func newWorld(seed uint64, planted bug) *world {
+	w := &world{rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), bug: planted, sent: map[uint64][]*tx{}}
+	w.store = statemgr.NewMemoryStore(0, w.clock)
+	w.chain = &simChain{
+		pool: map[uint64]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
+		plain: seed%2 == 1, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
+	}
+	genesis := &block{Place: trade.Place{BlockHash: w.chain.hash(), Time: w.now.Unix()}}
+	genesis.ledger = ledger{base: base.MustParse("5"), held: [2]trade.Amount{tokens[0].Zero(), tokens[1].Zero()}, prices: w.chain.prices, baseFee: w.chain.baseFee}
+	w.chain.blocks = []*block{genesis}
+	if w.chance(0.6) { // the owner's own tokens, which a repeated sale would sell
+		w.chain.ops = []ownerOp{{token: 0, share: 5}, {token: 1, share: 5}}
+	}
+	w.chain.mine(0, true)
+	w.settled = 1
+
+	draw := func(most float64) float64 { return most * w.rand.Float64() * float64(min(w.rand.IntN(4), 1)) }
+	w.faults = faults{
+		crash: draw(0.02), freeze: draw(0.02), race: draw(0.15), lose: draw(0.08), double: draw(0.2), lag: draw(0.15),
+		reorg: draw(0.3), spike: draw(0.1), owner: draw(0.15), restore: draw(0.05), stop: draw(0.03), alien: draw(0.04),
+	}
+	// A plain vault promises nothing once the journal is lost, or a confirmed block.
+	if !w.chain.plain {
+		w.faults.rollback, w.deepReorg = draw(0.1), w.chance(0.3)
+	}
+	w.copies = [2]*process{w.start(), w.start()}
+	return w
+}
+
+func (w *world) clock() time.Time { return w.now }
+
+func (w *world) chance(p float64) bool { return p > 0 && w.rand.Float64() < p }
+
+func (w *world) log(format string, args ...any) {
+	if w.telling && w.failure == "" {
+		w.story = append(w.story, fmt.Sprintf("step %d, block %d: ", w.step, w.chain.head().Block)+fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *world) fail(format string, args ...any) {
+	if w.failure == "" {
+		w.failure = fmt.Sprintf(format, args...)
+	}
+}
+
+func (w *world) pass(seconds int) { w.now = w.now.Add(time.Duration(seconds) * time.Second) }
+
+// play runs the schedule, and returns what went wrong, if anything.
+func (w *world) play() string {
+	for w.step = 0; w.step < stepsPerSchedule && w.failure == ""; w.step++ {
+		w.disturb()
+		w.turn()
+	}
+	if w.failure == "" {
+		w.calm()
+	}
+	return w.failure
+}
+
+// turn moves the chain, and gives each copy that is not frozen a cycle.
+func (w *world) turn() {
+	w.pass(2 + w.rand.IntN(7))
+	w.moveChain()
+	for i, p := range w.copies {
+		if p.dead && !p.busy {
+			p = w.start()
+			w.copies[i] = p
+		}
+		if !p.busy && (i == 0 || w.faults.freeze > 0) {
+			_ = p.cycle()
+		}
+	}
+}
+
+// freeze stops one copy in mid-cycle, past its lease, while the other goes on.
+func (w *world) freeze() {
+	w.log("freeze")
+	w.frozen = true
+	w.pass(int(leaseTTL.Seconds()))
+	for range 1 + w.rand.IntN(8) {
+		w.turn()
+	}
+	w.frozen = false
+	w.log("thaw")
+}
+
+func (w *world) movePrices() {
+	for i := range w.chain.prices {
+		w.chain.prices[i] *= 1 + 0.008*w.rand.NormFloat64()
+	}
+}
+
+func (w *world) moveChain() {
+	if w.chance(w.faults.reorg) {
+		w.reorg()
+	} else {
+		w.movePrices()
+		w.chain.mine(w.now.Unix(), w.chance(0.7))
+	}
+	w.checkNoRepeat()
+}
+
+func (w *world) reorg() {
+	most := confirmations
+	if w.deepReorg {
+		most = confirmations + 3
+	}
+	head := len(w.chain.blocks) - 1
+	w.settled = max(w.settled, head-most)
+	depth := min(1+w.rand.IntN(most), head-w.settled)
+	w.log("reorg of %d", depth)
+	w.chain.unwind(depth, w.chance(0.5), func(mined *tx) *tx {
+		rivals := append([]*tx{mined, mined, nil}, w.sent[mined.nonce]...)
+		if rival := rivals[w.rand.IntN(len(rivals))]; rival == mined || rival != nil && (rival.order != nil || !w.chain.private) {
+			return rival
+		}
+		return nil
+	})
+	w.chain.prices = w.chain.head().prices
+	for i := range depth + 1 {
+		w.movePrices()
+		w.chain.mine(w.now.Unix()-int64(4*(depth-i)), w.chance(0.7))
+	}
+}
+
+func (w *world) disturb() {
+	ctx, c := context.Background(), w.chain
+	if w.chance(w.faults.spike) {
+		c.baseFee = []int64{gwei / 10, gwei / 10, gwei, 30 * gwei, 300 * gwei}[w.rand.IntN(5)]
+		w.log("base fee %d", c.baseFee)
+	}
+	if w.chance(w.faults.owner) {
+		w.ownerActs()
+	}
+	if w.chance(w.faults.alien) {
+		w.log("the key is used from outside")
+		_ = c.accept(&tx{hash: c.hash(), nonce: c.head().nonce, tip: gwei / 2, cap: gwei / 2})
+	}
+	if w.chance(w.faults.lose) {
+		for _, nonce := range c.waiting() {
+			delete(c.pool, nonce) // a node restarts, and forgets its pool
+		}
+	}
+	if w.chance(w.faults.stop) {
+		_ = w.store.SetStopped(ctx, w.chance(0.4))
+	}
+	if w.chance(w.faults.rollback) {
+		w.loseWrites()
+	}
+	if w.chance(w.faults.restore) {
+		w.restore()
+	}
+}
+
+// ownerActs deposits tokens in a schedule's first half and withdraws them in its
+// second. A withdrawal that is put back between two looks leaves no trace, so
+// with both mixed there would be no one right answer to check against.
+func (w *world) ownerActs() {
+	op := ownerOp{token: w.rand.IntN(3) - 1, share: -min(1, 1.3*w.rand.Float64())}
+	switch {
+	case op.token < 0:
+		op.share = w.rand.Float64() - 0.5
+	case !w.chain.plain && w.chance(0.4):
+		op.sell = true
+	case w.step < stepsPerSchedule/2:
+		op.share = 2 * w.rand.Float64()
+	}
+	w.log("the owner: %+v", op)
+	w.chain.ops = append(w.chain.ops, op)
+}
+
+// loseWrites fails over to a replica that lags, or wipes the store.
+func (w *world) loseWrites() {
+	switch {
+	case w.chance(0.15):
+		w.log("the store is wiped")
+		w.store, w.replica, w.forgot = statemgr.NewMemoryStore(0, w.clock), nil, true
+	case w.replica == nil:
+		w.replica = w.store.Copy()
+	default:
+		w.log("the store is rolled back")
+		w.store, w.replica, w.forgot = w.replica, nil, true
+	}
+	if w.chance(0.5) {
+		w.copies[0].dead, w.copies[1].dead = true, true
+	}
+}
+
+// restore saves a snapshot or, as an operator would, stops the agent and restores one.
+func (w *world) restore() {
+	ctx := context.Background()
+	if w.snapshot == "" {
+		if stored, _ := w.store.Load(ctx); stored.State != nil {
+			info, _ := statemgr.SaveSnapshot(ctx, w.store, nil, stored.State, w.now, true)
+			w.snapshot = info.ID()
+		}
+		return
+	}
+	snapshot, err := w.store.Snapshot(ctx, w.snapshot)
+	if w.snapshot = ""; err != nil {
+		return
+	}
+	w.log("restore")
+	w.copies[0].dead, w.copies[1].dead, w.forgot = true, true, true
+	w.pass(int(leaseTTL.Seconds()))
+	defer func(drawn faults) { w.faults = drawn }(w.faults)
+	w.faults = faults{}
+	p := &process{world: w}
+	p.books = statemgr.NewManager(w.store, identity, statemgr.Options{Now: w.clock})
+	_, err = p.books.Restore(ctx, snapshot, func(place trade.Place) (bool, error) {
+		return slices.ContainsFunc(w.chain.blocks, func(b *block) bool { return b.BlockHash == place.BlockHash }), nil
+	})
+	if err == nil {
+		_, err = p.venue().Sync(ctx)
+	}
+	if err = errors.Join(err, p.books.Commit(ctx), p.books.Release(ctx)); err != nil {
+		w.fail("restore: %v", err)
+	}
+}
+
+// calm ends the faults, and gives the agent time to finish what it began.
+func (w *world) calm() {
+	w.faults, w.quiet, w.chain.baseFee = faults{}, true, gwei/10
+	w.log("quiet")
+	var err error
+	for i := 0; i < 200 && w.failure == ""; i++ {
+		w.pass(min(5+i, 60))
+		w.chain.mine(w.now.Unix(), true)
+		w.checkNoRepeat()
+		if w.copies[0].dead {
+			w.copies[0] = w.start()
+		}
+		p := w.copies[0]
+		if err = p.cycle(); err == nil && i > confirmations && p.agent.Settled() && w.chain.pool[w.chain.head().nonce] == nil && len(w.chain.ops) == 0 {
+			w.checkBooks()
+			return
+		}
+	}
+	w.fail("the agent never settled; its last error was %v and its alerts %v", err, w.copies[0].books.State().Status.Alerts)
+}

@@ -1,0 +1,242 @@
+// Package testaudit checks an agent's stored books against a chain. It shares no
+// arithmetic with the agent: it starts from the tokens' own Transfer logs and
+// the receipts, and reads Redis as any client would.
+package testaudit
+
+import (
+	"context"
+	"encoding/json"
+	"math/big"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ethereum/go-ethereum"
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+	"github.com/ethereum/go-ethereum/ethclient"
+	"github.com/redis/go-redis/v9"
+	"github.com/shopspring/decimal"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/contracts/dev/world"
+)
+
+// swap is one transaction of the agent that moved a token in or out of the vault.
+type swap struct {
+	hash     common.Hash
+	token    world.Token
+	quantity decimal.Decimal // positive for a buy
+	value    decimal.Decimal // of the base, positive either way
+	gas      decimal.Decimal // ether
+}
+
+var transferTopic = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
+
+func whole(units *big.Int, decimals uint8) decimal.Decimal {
+	return decimal.NewFromBigInt(units, -int32(decimals))
+}
+
+// swaps reads the agent's swaps from the chain, oldest first.
+func swaps(t testing.TB, client *ethclient.Client, info world.Info) []swap {
+	ctx, vault := context.Background(), common.BytesToHash(info.Vault[:])
+	var found []swap
+	for _, token := range info.Tokens {
+		if token == info.Base {
+			continue
+		}
+		for sign, topics := range map[int64][][]common.Hash{+1: {{transferTopic}, nil, {vault}}, -1: {{transferTopic}, {vault}}} {
+			logs, err := client.FilterLogs(ctx, ethereum.FilterQuery{FromBlock: common.Big0, Addresses: []common.Address{token.Address}, Topics: topics})
+			require.NoError(t, err)
+			for _, log := range logs {
+				quantity := whole(new(big.Int).SetBytes(log.Data), token.Decimals).Mul(decimal.NewFromInt(sign))
+				found = append(found, swap{hash: log.TxHash, token: token, quantity: quantity})
+			}
+		}
+	}
+	order := map[common.Hash]uint64{}
+	var own []swap
+	for _, s := range found {
+		receipt, err := client.TransactionReceipt(ctx, s.hash)
+		require.NoError(t, err)
+		tx, _, err := client.TransactionByHash(ctx, s.hash)
+		require.NoError(t, err)
+		sender, err := client.TransactionSender(ctx, tx, receipt.BlockHash, receipt.TransactionIndex)
+		require.NoError(t, err)
+		if sender != info.Agent {
+			continue
+		}
+		// Whatever the path, the pool's side of the swap is its largest move of the base.
+		for _, log := range receipt.Logs {
+			if log.Address == info.Base.Address && log.Topics[0] == transferTopic {
+				s.value = decimal.Max(s.value, whole(new(big.Int).SetBytes(log.Data), info.Base.Decimals))
+			}
+		}
+		s.gas = whole(new(big.Int).Mul(receipt.EffectiveGasPrice, new(big.Int).SetUint64(receipt.GasUsed)), 18)
+		order[s.hash] = tx.Nonce()
+		own = append(own, s)
+	}
+	slices.SortFunc(own, func(a, b swap) int { return int(order[a.hash]) - int(order[b.hash]) })
+	return own
+}
+
+// amount is a stored amount, as in "1.50 USDC".
+type amount struct{ decimal.Decimal }
+
+func (a *amount) UnmarshalJSON(text []byte) (err error) {
+	number, _, _ := strings.Cut(strings.Trim(string(text), `"`), " ")
+	a.Decimal, err = decimal.NewFromString(number)
+	return err
+}
+
+type fill struct {
+	ID       string      `json:"id"`
+	TxHash   common.Hash `json:"tx_hash"`
+	Quantity amount      `json:"quantity"`
+	Value    amount      `json:"value"`
+	Gas      amount      `json:"gas"`
+	GasCost  amount      `json:"gas_cost"`
+	TokenUSD amount      `json:"token_usd"`
+	Rate     amount      `json:"base_rate_usd"`
+}
+
+type view struct {
+	VaultBalance string `json:"vault_balance"`
+	Trades       []struct {
+		Action, Token string
+		Amount        decimal.Decimal
+		PnL           *decimal.Decimal
+	}
+	TotalTrades int             `json:"total_trades"`
+	WinRate     float64         `json:"win_rate"`
+	TotalPnL    decimal.Decimal `json:"total_pnl"`
+	Positions   map[string]struct{ Amount *big.Int }
+}
+
+func equal(t testing.TB, want, got decimal.Decimal, what string) {
+	t.Helper()
+	require.Equal(t, want.String(), got.String(), what)
+}
+
+// Books requires that every swap of the agent is in the record once, to the last
+// unit, and that the view's trades, positions, win rate, profit and balance
+// follow from them. The owner must not have sold or withdrawn from a position.
+// It returns the number of swaps.
+func Books(t testing.TB, client *ethclient.Client, info world.Info, store redis.Cmdable) int {
+	t.Helper()
+	ctx, key := context.Background(), "agent:"+strings.ToLower(info.Vault.Hex())
+	var v view
+	text, err := store.Get(ctx, key).Bytes()
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &v))
+	messages, err := store.XRange(ctx, "{"+key+"}:trades", "-", "+").Result()
+	require.NoError(t, err)
+
+	onChain := swaps(t, client, info)
+	require.Len(t, messages, len(onChain), "fills in the record, against swaps on the chain")
+	require.Len(t, v.Trades, min(len(onChain), 100))
+	books := tally{held: map[world.Token]decimal.Decimal{}, running: map[world.Token]decimal.Decimal{}}
+	seen := map[string]bool{}
+	for i, s := range onChain {
+		var f fill
+		require.NoError(t, json.Unmarshal([]byte(messages[i].Values["fill"].(string)), &f))
+		require.False(t, seen[f.ID], "decision %s swapped twice", f.ID)
+		seen[f.ID] = true
+		checkFill(t, info, s, f)
+		pnl := books.add(t, s, f)
+		if shown := i - (len(onChain) - len(v.Trades)); shown >= 0 {
+			trade := v.Trades[shown]
+			require.Equal(t, []any{s.token.Symbol, s.quantity.IsPositive(), pnl == nil}, []any{trade.Token, trade.Action == "BUY", trade.PnL == nil})
+			equal(t, s.quantity.Abs(), trade.Amount, "the view's amount")
+			if pnl != nil {
+				equal(t, *pnl, *trade.PnL, "the view's pnl")
+			}
+		}
+	}
+	books.check(t, &v, looseGas(t, store, key))
+	require.Equal(t, baseBalance(t, client, info).String(), v.VaultBalance)
+	return len(onChain)
+}
+
+func checkFill(t testing.TB, info world.Info, s swap, f fill) {
+	require.Equal(t, s.hash, f.TxHash)
+	equal(t, s.quantity.Abs(), f.Quantity.Decimal, "quantity")
+	equal(t, s.value, f.Value.Decimal, "value")
+	equal(t, s.gas, f.Gas.Decimal, "gas")
+	switch {
+	case info.Base.Symbol == world.WETH:
+		equal(t, s.gas, f.GasCost.Decimal, "gas in the base")
+	case s.token.Symbol == world.WETH && f.TokenUSD.IsPositive():
+		equal(t, s.gas.Mul(f.TokenUSD.Decimal).DivRound(f.Rate.Decimal, 40).RoundCeil(int32(info.Base.Decimals)), f.GasCost.Decimal, "gas in the base")
+	default:
+		require.True(t, f.GasCost.IsPositive(), "gas in the base")
+	}
+}
+
+// tally follows the round trips.
+type tally struct {
+	held, running map[world.Token]decimal.Decimal
+	trades, wins  int
+	dollars       decimal.Decimal
+}
+
+// add returns the dollars made, if the swap closed a round trip.
+func (b *tally) add(t testing.TB, s swap, f fill) *decimal.Decimal {
+	flow := s.value
+	if s.quantity.IsPositive() {
+		require.True(t, b.held[s.token].IsZero(), "%s was bought while it was held", s.token.Symbol)
+		flow = flow.Neg()
+	}
+	b.held[s.token] = b.held[s.token].Add(s.quantity)
+	require.False(t, b.held[s.token].IsNegative(), "more %s was sold than bought", s.token.Symbol)
+	profit := b.running[s.token].Add(flow).Sub(f.GasCost.Decimal)
+	if b.running[s.token] = profit; !b.held[s.token].IsZero() {
+		return nil
+	}
+	delete(b.held, s.token)
+	delete(b.running, s.token)
+	if b.trades++; profit.IsPositive() {
+		b.wins++
+	}
+	pnl := profit.Mul(f.Rate.Decimal).RoundFloor(8)
+	b.dollars = b.dollars.Add(pnl)
+	return &pnl
+}
+
+func (b *tally) check(t testing.TB, v *view, loose decimal.Decimal) {
+	require.Equal(t, b.trades, v.TotalTrades)
+	require.InDelta(t, 100*float64(b.wins)/float64(max(b.trades, 1)), v.WinRate, 1e-9)
+	if loose.IsZero() {
+		equal(t, b.dollars, v.TotalPnL, "total_pnl")
+	} else {
+		require.True(t, v.TotalPnL.LessThan(b.dollars), "gas that bought nothing is a loss")
+	}
+	require.Len(t, v.Positions, len(b.held))
+	for token, held := range b.held {
+		equal(t, held, whole(v.Positions[token.Symbol].Amount, token.Decimals), "the position in "+token.Symbol)
+	}
+}
+
+func looseGas(t testing.TB, store redis.Cmdable, key string) decimal.Decimal {
+	var performance struct {
+		LooseGas amount `json:"loose_gas"`
+	}
+	text, err := store.HGet(context.Background(), "{"+key+"}:state", "performance").Bytes()
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &performance))
+	return performance.LooseGas.Decimal
+}
+
+func baseBalance(t testing.TB, client *ethclient.Client, info world.Info) *big.Int {
+	ctx := context.Background()
+	balanceOf := append(crypto.Keccak256([]byte("balanceOf(address)"))[:4], common.LeftPadBytes(info.Vault[:], 32)...)
+	reply, err := client.CallContract(ctx, ethereum.CallMsg{To: &info.Base.Address, Data: balanceOf}, nil)
+	require.NoError(t, err)
+	balance := new(big.Int).SetBytes(reply)
+	if info.Base.Symbol == world.WETH {
+		native, err := client.BalanceAt(ctx, info.Vault, nil)
+		require.NoError(t, err)
+		balance.Add(balance, native)
+	}
+	return balance
+}
