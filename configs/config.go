@@ -42,6 +42,7 @@ type Config struct {
 	LLM         LLM         `key:"llm"`
 	Learning    Learning    `key:"learning"`
 	Protections Protections `key:"protections"`
+	Backtest    Backtest    `key:"backtest"`
 	Gas         Gas         `key:"gas"`
 	Snapshots   Snapshots   `key:"snapshots"`
 	Chain       Chain       `key:"chain"`
@@ -145,6 +146,17 @@ type Protections struct {
 	LowProfitTrades     int           `key:"low_profit_trades" default:"0" max:"32" doc:"LowProfitPairs: this many trades of one token within a day lock it if together they lost; 0 is off."`
 	LowProfitLock       time.Duration `key:"low_profit_lock" default:"12h" min:"1m" doc:"How long that lock lasts."`
 	MaxCostPct          float64       `key:"max_cost_pct" default:"1" max:"100" doc:"No buy when a round trip's pool fees and gas would exceed this share of the stake; 0 is off."`
+}
+
+// Backtest says what a backtest assumes, and what it may spend on a model.
+type Backtest struct {
+	FeePct       float64 `key:"fee_pct" default:"0.05" max:"20" doc:"The pool's fee on each swap."`
+	SlippagePct  float64 `key:"slippage_pct" default:"0.05" max:"20" doc:"How much worse than the market's price each swap fills."`
+	GasUSD       float64 `key:"gas_usd" default:"0.02" max:"100000" doc:"The gas of each swap."`
+	WalletStakes int     `key:"wallet_stakes" default:"10" min:"1" max:"1000000" doc:"The starting balance, in stakes."`
+	BudgetUSD    Decimal `key:"budget_usd" default:"5" doc:"The most that one backtest may spend on a model, where its price is known."`
+	MaxCalls     int     `key:"max_calls" default:"10000" max:"100000000" doc:"The most calls that one backtest may make. Cached replies are not calls."`
+	CacheDir     Path    `key:"cache_dir" doc:"Where the model's replies are kept; by default zqagent/replies in the user's cache folder."`
 }
 
 // Gas bounds what transactions pay. Config.Network resolves the caps.

@@ -20,6 +20,7 @@ var eventTypes = map[string]Event{
 	"confirmed":     (*Confirmed)(nil),
 	"undone":        (*Undone)(nil),
 	"signed":        (*Signed)(nil),
+	"taught":        (*Taught)(nil),
 	"peaked":        (*Peaked)(nil),
 	"decided":       (*Decided)(nil),
 	"shadow_opened": (*ShadowOpened)(nil),

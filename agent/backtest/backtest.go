@@ -1,0 +1,176 @@
+// Package backtest runs the agent's own cycle over recorded candles, in a store
+// of its own, and reports what came of it and whether that can be told from luck.
+package backtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"zqagent/agent"
+	"zqagent/agent/paper"
+	"zqagent/decision"
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// ErrPlan matches the errors about a plan that cannot be run.
+var ErrPlan = errors.New("nothing to backtest")
+
+// Costs are what each swap pays.
+type Costs struct {
+	FeePct      float64 `json:"fee_pct"`
+	SlippagePct float64 `json:"slippage_pct"`
+	GasUSD      float64 `json:"gas_usd"`
+}
+
+// kept is the share of a swap's value that is left after the fee and slippage.
+func (c Costs) kept() float64 { return (1 - c.FeePct/100) * (1 - c.SlippagePct/100) }
+
+// Plan is one backtest.
+type Plan struct {
+	// Name tells it from the others in a comparison.
+	Name string
+	// Variants is how many were tried on these candles, this one included.
+	Variants int
+	Settings agent.Settings
+	Provider decision.Provider
+	// Cache is the transport of a Provider that asks a model, and otherwise nil.
+	Cache *Cache
+	// Blind says that the model sees no dates, symbols or true prices.
+	Blind bool
+
+	// Candles has each token's ascending dollar candles, in the order of
+	// Settings.Tokens, and BaseCandles the base's. Nil stands for a dollar.
+	Candles     [][]market.Candle
+	BaseCandles []market.Candle
+	// From and Until, unless 0, keep the candles that open in [From, Until).
+	// Earlier ones still fill the indicators.
+	From, Until int64
+
+	Wallet trade.Amount
+	Costs  Costs
+	// AtClose looks only at closing prices, and fills at them, as the demo does.
+	AtClose bool
+
+	// Progress, if set, hears how many candles have been played.
+	Progress func(done, total int)
+	// Watch, if set, sees every commit.
+	Watch func(*statemgr.Commit)
+}
+
+// progressStride is how many candles pass between looks at the context and calls
+// of Progress, when no model slows them.
+const progressStride = 1024
+
+// run is a backtest under way.
+type run struct {
+	*Plan
+	replay *replay
+	store  statemgr.Store
+	books  *statemgr.Manager
+	agent  *agent.Agent
+	record *record
+}
+
+// Run plays the plan's candles. Whatever is open after the last one is sold at
+// its close.
+func Run(ctx context.Context, plan *Plan) (*Report, error) {
+	r, err := start(plan)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.agent.Close(ctx) }() // its store ends with it
+
+	total := len(r.replay.times)
+	for step := range total {
+		if plan.Cache != nil || step%progressStride == 0 {
+			if err := r.pause(ctx, step); err != nil {
+				return nil, err
+			}
+		}
+		if err := r.play(ctx, step); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.pause(ctx, total); err != nil {
+		return nil, err
+	}
+	// The sales that end a backtest are no verdict of the market's on a setup.
+	learned := r.books.State().Clone().Patterns
+	if err := r.sellAll(ctx); err != nil {
+		return nil, err
+	}
+	return r.report(&learned), nil
+}
+
+func start(plan *Plan) (*run, error) {
+	replay, err := newReplay(plan)
+	if err != nil {
+		return nil, err
+	}
+	// The wall clock only times leases and alerts, which a backtest has no use for.
+	now := func() time.Time { return time.Unix(1, 0) }
+	id := statemgr.Identity{Paper: "backtest", Base: trade.Token{Currency: plan.Wallet.Currency()}}
+	r := &run{Plan: plan, replay: replay, store: statemgr.NewMemoryStore(0, nil), record: newRecord(plan, replay)}
+	r.books = statemgr.NewManager(r.store, id, statemgr.Options{Now: now})
+	r.books.Watch(r.record.commit)
+	if plan.Watch != nil {
+		r.books.Watch(plan.Watch)
+	}
+	r.agent = agent.New(plan.Settings, agent.Parts{
+		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
+		Candles: replay, Provider: plan.Provider, Await: true, Now: now,
+	})
+	return r, nil
+}
+
+// pause reports progress, and returns what ends the run early.
+func (r *run) pause(ctx context.Context, step int) error {
+	total := len(r.replay.times)
+	if ctx.Err() != nil {
+		return fmt.Errorf("interrupted after %d of %d candles; the same command starts again, and reuses every reply of the model", step, total)
+	}
+	if r.Cache != nil {
+		if r.Cache.err != nil {
+			return r.Cache.err
+		}
+		r.Cache.left = (total - 1 - step) * len(r.Settings.Tokens)
+	}
+	if r.Progress != nil {
+		r.Progress(step, total)
+	}
+	return nil
+}
+
+// play runs a cycle as a candle closes, and another as the next one opens if an
+// answer is waiting for that. No question is asked in the second, so no prompt
+// can depend on a price that had not yet been seen.
+func (r *run) play(ctx context.Context, step int) error {
+	r.record.decided = 0
+	r.replay.closeCandle(step)
+	if err := r.agent.Cycle(ctx); err != nil {
+		return err
+	}
+	r.record.mark(step)
+	if r.record.decided >= r.replay.served || r.AtClose {
+		return nil
+	}
+	r.replay.openCandle(step + 1)
+	return r.agent.Cycle(ctx)
+}
+
+func (r *run) sellAll(ctx context.Context) error {
+	if err := r.store.Request(ctx, statemgr.Command{Name: statemgr.CommandForceExit}); err != nil {
+		return err
+	}
+	r.replay.standStill()
+	// One cycle hears the command, and the next obeys it.
+	if err := errors.Join(r.agent.Cycle(ctx), r.agent.Cycle(ctx)); err != nil {
+		return err
+	}
+	r.record.finish()
+	return nil
+}

@@ -1,0 +1,166 @@
+package backtest
+
+import (
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+const (
+	day = 24 * 60 * 60
+	// pointsMax bounds the points of a chart.
+	pointsMax = 600
+)
+
+// roundTrip is a closed trade, with the market's prices at its two ends.
+type roundTrip struct {
+	trade.RoundTrip
+	token       int
+	entry, exit float64
+}
+
+// point is the last close of a stretch of candles, as charts show it.
+type point struct {
+	time int64
+	// equity is the agent's, and holding what buy-and-hold would have.
+	equity, holding float64
+	// drawdownPct is the deepest of the stretch.
+	drawdownPct float64
+	prices      []float64
+}
+
+// holding is what a record knows of one token.
+type holding struct {
+	quantity float64
+	// first is the price at its first decision, or 0 before that.
+	first float64
+}
+
+// record follows a run. It estimates equity in floats, since it does so at every
+// candle; profits come from the books, exactly.
+type record struct {
+	replay *replay
+	costs  Costs
+	stake  float64
+	wallet float64
+
+	cash     float64
+	holdings []holding
+	trips    []roundTrip
+	// traded is the market value of every swap, in the base.
+	traded float64
+
+	// decided counts the provider's decisions since the last close.
+	decided            int
+	decisions, invalid int
+	blocked, locks     map[string]int
+
+	equity, peak, drawdown, drawdownPct, stretchPct float64
+	// days holds the equity at the end of each UTC day since the first decision.
+	days   []float64
+	today  int64
+	began  int64 // the time of the first decision
+	stride int
+	points []point
+}
+
+func newRecord(plan *Plan, replay *replay) *record {
+	wallet := plan.Wallet.Float()
+	return &record{
+		replay: replay, costs: plan.Costs, stake: plan.Settings.Stake.Float(), wallet: wallet, cash: wallet, peak: wallet,
+		holdings: make([]holding, len(replay.tracks)), blocked: map[string]int{}, locks: map[string]int{},
+		stride: len(replay.times)/pointsMax + 1,
+	}
+}
+
+func (r *record) commit(c *statemgr.Commit) {
+	for i := range c.Decisions {
+		d := &c.Decisions[i]
+		if d.Provider == statemgr.ExitRuleProvider {
+			continue
+		}
+		r.decided++
+		r.decisions++
+		if d.Error != "" {
+			r.invalid++
+		}
+		if d.Gate != "" {
+			r.blocked[d.Gate]++
+		}
+	}
+	for i := range c.Trades {
+		r.fill(&c.Trades[i])
+	}
+	for i := range c.Locks {
+		r.locks[c.Locks[i].Name]++
+	}
+}
+
+func (r *record) fill(e *statemgr.Entry) {
+	token, value, quantity := r.replay.index(e.Token.Symbol), e.Value.Float(), e.Quantity.Float()
+	r.cash -= e.GasCost.Float()
+	if e.Action == trade.Buy {
+		r.cash, r.traded, r.holdings[token].quantity = r.cash-value, r.traded+value, quantity
+		return
+	}
+	worth := value / r.costs.kept()
+	r.cash, r.traded, r.holdings[token].quantity = r.cash+value, r.traded+worth, 0
+	r.trips = append(r.trips, roundTrip{*e.Closed, token, e.Before.Reference, worth / quantity})
+}
+
+// mark values the wallet at the close of a step's candle.
+func (r *record) mark(step int) {
+	look := &r.replay.look
+	r.equity = r.cash
+	for i := range r.holdings {
+		h, price := &r.holdings[i], look.Tokens[i].Price
+		r.equity += h.quantity * price
+		if h.first == 0 && r.replay.tracks[i].closed >= market.WarmupCandles {
+			if h.first = price; r.began == 0 {
+				r.began, r.today = look.Time, (look.Time-1)/day-1
+			}
+		}
+	}
+	if r.began == 0 {
+		return
+	}
+	if r.peak = max(r.peak, r.equity); r.equity < r.peak {
+		fall := r.peak - r.equity
+		r.drawdown, r.stretchPct = max(r.drawdown, fall), max(r.stretchPct, 100*fall/r.peak)
+	}
+	// A day without candles ends as the one before it did.
+	for ; r.today < (look.Time-1)/day; r.today++ {
+		r.days = append(r.days, r.lastDay())
+	}
+	r.days[len(r.days)-1] = r.equity
+	if step%r.stride == 0 || len(r.points) == 0 {
+		r.addPoint()
+	}
+}
+
+func (r *record) lastDay() float64 {
+	if len(r.days) == 0 {
+		return r.wallet
+	}
+	return r.days[len(r.days)-1]
+}
+
+func (r *record) addPoint() {
+	p := point{time: r.replay.look.Time, equity: r.equity, holding: r.wallet, drawdownPct: r.stretchPct}
+	for i := range r.holdings {
+		p.holding += r.stake * r.change(i)
+		p.prices = append(p.prices, r.replay.look.Tokens[i].Price)
+	}
+	r.points, r.drawdownPct, r.stretchPct = append(r.points, p), max(r.drawdownPct, r.stretchPct), 0
+}
+
+// change is how far a token's price has moved since its first decision, as a fraction.
+func (r *record) change(token int) float64 {
+	if first := r.holdings[token].first; first > 0 {
+		return r.replay.look.Tokens[token].Price/first - 1
+	}
+	return 0
+}
+
+// finish values the wallet once everything is sold.
+func (r *record) finish() { r.mark(0) }

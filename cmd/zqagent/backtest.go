@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/agent/backtest"
+	"zqagent/configs"
+	"zqagent/internal/app"
+	"zqagent/internal/show"
+)
+
+const backtestVariantsMax = 32
+
+func init() { register(newBacktest) }
+
+// backtestFlags are as their user typed them.
+type backtestFlags struct {
+	app.BacktestOptions
+	timerange, exits, page, lessons string
+	yes, compare, trades            bool
+	tried                           int
+}
+
+func newBacktest(c *cli) *cobra.Command {
+	var f backtestFlags
+	cmd := &cobra.Command{
+		Use:   "backtest --candles SYMBOL=FILE [--compare [VARIANT]...]",
+		Short: "Run the agent over past candles, and say whether the result can be told from luck",
+		Long: "A backtest runs the trading cycle on paper, in a store of its own: it needs no node, key or Redis.\n" +
+			"A VARIANT is another settings file, or changes to this one such as trading.stop_loss_pct=5,trading.max_hold=48h.",
+		Example: "  zqagent backtest --candles WETH=eth.csv --report report.html\n" +
+			"  zqagent backtest --candles WETH=eth.csv --candles WBTC=btc.csv --timerange 20240101-20250101\n" +
+			"  zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true other.yaml",
+		Args: cobra.MaximumNArgs(backtestVariantsMax),
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.Candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")
+	flags.StringVar(&f.timerange, "timerange", "", "`FROM-UNTIL` in UTC, as in 20240101-20250101; either may be left out")
+	flags.StringVar(&f.exits, "exits", "candle", "candle: stops and targets fill inside a candle; close: only closes are seen, as in the demo")
+	flags.StringVar(&f.page, "report", "", "write the report, with charts, to this HTML `file`")
+	flags.StringVar(&f.lessons, "save-learning", "", "write what was learned to this `file`, for zqagent learn import")
+	flags.BoolVar(&f.trades, "trades", false, "list every round trip")
+	flags.BoolVar(&f.compare, "compare", false, "set learning on beside learning off, and beside each VARIANT")
+	flags.IntVar(&f.tried, "tried", 0, "how many other variants you have tried on these candles, to deflate the Sharpe ratio by")
+	flags.BoolVar(&f.Reveal, "reveal", false, "show the model true dates, symbols and prices, which invites hindsight")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "call the model without asking")
+	readingFlags(cmd, &f.Reading)
+	_ = cmd.MarkFlagRequired("candles") // it is declared above
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, variants []string) error {
+		if err := f.check(variants); err != nil {
+			return app.BadInput(err)
+		}
+		answers := bufio.NewReader(c.stdin)
+		f.Confirm = func(projection string) error { return c.confirmBacktest(ctx, answers, projection, f.yes) }
+		report, err := c.runBacktests(ctx, a, &f, variants)
+		if err != nil {
+			return err
+		}
+		if f.trades {
+			report.ListTrades()
+		}
+		// The report comes first, so that a file that fails loses nothing else.
+		return errors.Join(c.report(report, report.Write), f.writeFiles(a, report))
+	}))
+}
+
+func (f *backtestFlags) check(variants []string) (err error) {
+	switch {
+	case len(variants) > 0 && !f.compare:
+		return fmt.Errorf("%.60q is no flag; give candles as --candles SYMBOL=FILE, and variants after --compare", variants[0])
+	case f.exits != "candle" && f.exits != "close":
+		return fmt.Errorf("--exits %.20q is neither candle nor close", f.exits)
+	case f.tried < 0 || f.tried > 1e9:
+		return errors.New("--tried must be from 0 to 1000000000")
+	}
+	f.AtClose = f.exits == "close"
+	if f.From, f.Until, err = parseTimerange(f.timerange); err != nil {
+		return err
+	}
+	return f.checkFiles()
+}
+
+// parseTimerange reads two dates around a dash, which may have dashes of their own.
+func parseTimerange(text string) (from, until int64, err error) {
+	if text == "" {
+		return 0, 0, nil
+	}
+	for i, r := range text {
+		if r != '-' {
+			continue
+		}
+		from, fromErr := parseDayFlag("", text[:i])
+		until, untilErr := parseDayFlag("", text[i+1:])
+		if fromErr == nil && untilErr == nil && (until == 0 || from < until) {
+			return from, until, nil
+		}
+	}
+	return 0, 0, fmt.Errorf("--timerange %.60q is not a range; write an earlier date and a later one, as in 20240101-20250101, 20240101- or -20250101", text)
+}
+
+// runBacktests plans every variant before it runs any, so that a fault in the
+// last costs nothing. The first one's report holds the others.
+func (c *cli) runBacktests(ctx context.Context, a *app.App, f *backtestFlags, variants []string) (*backtest.Report, error) {
+	learning := a.Config.Learning.Enabled
+	first, err := a.BacktestPlan("learning "+backtest.OnOff(learning), &f.BacktestOptions)
+	if err != nil {
+		return nil, err
+	}
+	plans := []*backtest.Plan{first}
+	if f.compare {
+		for _, variant := range append([]string{fmt.Sprintf("learning.enabled=%t", !learning)}, variants...) {
+			plan, err := c.planVariant(f, variant)
+			if err != nil {
+				return nil, fmt.Errorf("--compare %s: %w", variantName(variant), err)
+			}
+			plans = append(plans, plan)
+		}
+	}
+	var reports []*backtest.Report
+	for _, plan := range plans {
+		plan.Variants = len(plans) + f.tried
+		report, err := backtest.Run(ctx, plan)
+		if errors.Is(err, backtest.ErrPlan) {
+			err = app.BadInput(err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, report)
+	}
+	reports[0].Compare(reports[1:])
+	return reports[0], nil
+}
+
+// variantChanges splits KEY=VALUE,KEY=VALUE. It returns nothing for a file's name.
+func variantChanges(variant string) (changes [][2]string) {
+	for part := range strings.SplitSeq(variant, ",") {
+		key, value, found := strings.Cut(part, "=")
+		if !found {
+			return nil
+		}
+		changes = append(changes, [2]string{key, value})
+	}
+	return changes
+}
+
+func variantName(variant string) string {
+	return strings.NewReplacer("learning.enabled=true", "learning on", "learning.enabled=false", "learning off").Replace(variant)
+}
+
+func (c *cli) planVariant(f *backtestFlags, variant string) (*backtest.Plan, error) {
+	source := configs.Source{File: variant, Environ: append([]string{}, c.environ...)}
+	for _, change := range variantChanges(variant) {
+		name := "ZQ_" + strings.ToUpper(strings.ReplaceAll(change[0], ".", "_")) + "="
+		others := slices.DeleteFunc(source.Environ, func(entry string) bool { return strings.HasPrefix(entry, name) })
+		source.File, source.Environ = c.configFile, append(others, name+change[1])
+	}
+	a, err := app.New(source, c.stderr)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := a.BacktestPlan(a.Redact.String(variantName(variant)), &f.BacktestOptions)
+	return plan, a.Redact.Error(err)
+}
+
+// confirmBacktest states the projected bill, and waits for a yes.
+func (c *cli) confirmBacktest(ctx context.Context, answers *bufio.Reader, projection string, yes bool) error {
+	if !app.IsTerminal(c.stderr) && yes {
+		c.app.Log.Info(projection)
+		return nil
+	}
+	if fmt.Fprintf(c.stderr, "\n%s\n", show.Text(projection)); yes {
+		return nil
+	}
+	fmt.Fprint(c.stderr, "Call the model? [y/N] ")
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := answers.ReadString('\n') // no input is no yes
+		typed <- line
+	}()
+	select {
+	case <-ctx.Done():
+	case line := <-typed:
+		if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
+			return nil
+		}
+	}
+	fmt.Fprintln(c.stderr)
+	return app.BadInput(errors.New("the model was not called; answer y or pass --yes to accept its bill, or set llm.provider to rules"))
+}

@@ -1,0 +1,112 @@
+package app
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"zqagent/agent/backtest"
+	"zqagent/decision"
+	"zqagent/market"
+	"zqagent/market/candlefile"
+	"zqagent/trade"
+)
+
+// BacktestOptions are what the variants of one backtest share.
+type BacktestOptions struct {
+	// Candles holds SYMBOL=FILE for each token, and for a base that is no dollar.
+	Candles     []string
+	Reading     candlefile.Options
+	From, Until int64
+	AtClose     bool
+	// Reveal shows a model the true dates, symbols and prices.
+	Reveal bool
+	// Confirm is told the projected bill before a model is first called. An error ends the run.
+	Confirm func(projection string) error
+
+	budget *backtestBudget
+}
+
+// backtestDollars are the tokens that need no candles.
+var backtestDollars = []string{"USDC", "USDT", "DAI", "USD"}
+
+// BacktestPlan sets out a backtest of the configuration. It touches no node and no Redis.
+func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, error) {
+	cfg := a.Config
+	series, err := a.ReadCandles(opts.Candles, opts.Reading)
+	if err != nil {
+		return nil, err
+	}
+	base := backtestToken(strings.ToUpper(cfg.Trading.Base))
+	stake, err := cfg.Stake(base.Currency)
+	if err != nil {
+		return nil, err
+	}
+	plan := &backtest.Plan{
+		Name: name, Provider: decision.Rules{}, From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
+		Wallet: stake.MulBpsDown(cfg.Backtest.WalletStakes * 10_000), Settings: a.Settings(nil, stake),
+		Costs: backtest.Costs{FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct, GasUSD: cfg.Backtest.GasUSD},
+	}
+	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {
+		return nil, err
+	}
+	if cfg.Provider() == "openai" {
+		if err := a.backtestModel(plan, opts); err != nil {
+			return nil, err
+		}
+	}
+	// Without a model it is over before a log line about progress could be read.
+	if a.terminal || plan.Cache != nil {
+		progress := a.Progress("backtest, %s")
+		plan.Progress = func(done, total int) { progress(name, done, total) }
+	}
+	return plan, nil
+}
+
+// backtestMarkets trades every token that has candles. Where only the base has,
+// it trades the dollars among trading.tokens.
+func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series) error {
+	add := func(symbol string, candles []market.Candle) {
+		plan.Settings.Tokens, plan.Candles = append(plan.Settings.Tokens, backtestToken(symbol)), append(plan.Candles, candles)
+	}
+	symbolPattern := regexp.MustCompile(`^[A-Z0-9][A-Z0-9._-]{0,19}$`)
+	for _, s := range series {
+		switch {
+		case !symbolPattern.MatchString(s.Symbol):
+			return BadInput(fmt.Errorf("--candles: %.40q is not a symbol; write up to 20 letters and digits, as in WETH=eth.csv", s.Symbol))
+		case s.Symbol == base:
+			plan.BaseCandles = s.Candles
+		default:
+			add(s.Symbol, s.Candles)
+		}
+	}
+	if plan.BaseCandles == nil && !slices.Contains(backtestDollars, base) {
+		return BadInput(fmt.Errorf("the base is %s, which is no dollar, so it needs its own dollar candles; add --candles %[1]s=FILE", base))
+	}
+	if len(plan.Candles) > 0 {
+		return nil
+	}
+	for _, symbol := range a.Config.Trading.Tokens {
+		if symbol = strings.ToUpper(symbol); symbol != base && slices.Contains(backtestDollars, symbol) {
+			add(symbol, nil)
+		}
+	}
+	if len(plan.Candles) == 0 {
+		return BadInput(fmt.Errorf("only the base, %s, has candles; add --candles SYMBOL=FILE for a token to trade", base))
+	}
+	return nil
+}
+
+// backtestToken stands in for a token that no chain is asked about. Its address
+// only tells its decisions from the others'.
+func backtestToken(symbol string) trade.Token {
+	currency := trade.Currency{Symbol: symbol, Decimals: 18}
+	if symbol == "USDC" || symbol == "USDT" {
+		currency.Decimals = 6
+	}
+	return trade.Token{Currency: currency, Address: common.BytesToAddress(crypto.Keccak256([]byte(symbol)))}
+}
