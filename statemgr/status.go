@@ -17,6 +17,7 @@ const (
 type Status struct {
 	CheckedAt int64         `json:"checked_at"` // wall clock, Unix seconds
 	Interval  time.Duration `json:"interval_ns"`
+	Timeframe time.Duration `json:"timeframe_ns,omitempty"`
 	Block     uint64        `json:"block"`
 	Time      int64         `json:"time"` // the block's timestamp
 	BaseUSD   trade.Amount  `json:"base_usd"`
