@@ -1,0 +1,86 @@
+//go:build llama
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"zqagent/decision"
+	"zqagent/internal/testchain"
+	"zqagent/internal/testenv"
+)
+
+// startLlama starts the server and the model that llama.sh installs, and returns
+// the base URL.
+func startLlama(t *testing.T) string {
+	require.NotEmpty(t, os.Getenv("LLAMA_SERVER"), "run this test through e2e/llama.sh")
+	port := strconv.Itoa(testenv.FreePort(t))
+	var log output
+	server := exec.Command(os.Getenv("LLAMA_SERVER"), "-m", os.Getenv("LLAMA_MODEL"), "--host", "127.0.0.1", "--port", port,
+		"-c", "4096", "--parallel", "1", "--jinja", "--threads", "1") // more threads crawl on a busy machine
+	server.Stdout, server.Stderr = &log, &log
+	require.NoError(t, server.Start())
+	t.Cleanup(func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	})
+	url := "http://127.0.0.1:" + port
+	require.Eventually(t, func() bool {
+		resp, err := http.Get(url + "/health")
+		return err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK
+	}, patience, 100*time.Millisecond, "llama-server did not start: %s", &log)
+	return url + "/v1"
+}
+
+// The model has no judgement, so this checks that its replies arrive, are read,
+// paid for and kept, and not what they say.
+func TestRealModelDecidesAndAnswers(t *testing.T) {
+	const cycles = 3
+	r := newRig(t, testchain.Options{})
+	r.set("OPENAI_BASE_URL="+startLlama(t), "ZQ_LLM_MODEL=smollm2", "ZQ_LLM_MAX_TOKENS=80", "ZQ_LLM_TEMPERATURE=0", "ZQ_LLM_TIMEOUT=2m", "ZQ_LLM_REPAIRS=0")
+	agent := r.run()
+	for n := 1; n <= cycles; n++ {
+		agent.until(fmt.Sprint("decision ", n), func() bool { return r.redis.XLen(t.Context(), "{"+r.key()+"}:decisions").Val() == int64(n) })
+		if n < cycles {
+			r.chain.Advance(prices{"WETH": 2000 + 10*float64(n)})
+		}
+	}
+	// This prompt holds dates, so the reply varies, and the model may ramble.
+	const question = "Is a position open? Answer yes or no."
+	asking := startProcess(t, r.env, "ask", question)
+	if asking.wait() != 0 {
+		require.Contains(t, asking.stderr.String(), "cut off at the token limit")
+	}
+	agent.stop()
+	t.Log(agent.stdout.String(), asking.stdout.String())
+	// Without stored state the prompt is always the same, and is answered.
+	require.NotEmpty(t, succeedJSON[answered](t, r.with("REDIS_URL=", "RPC_URL="), "ask", question).Answer)
+
+	past, valid, calls := succeedJSON[replayed](t, r.env, "replay"), 0, 0
+	for _, d := range past.Decisions {
+		task := succeedJSON[struct{ Trace decision.Task }](t, r.env, "replay", d.ID.Hex()).Trace
+		for _, step := range task.Steps {
+			require.Empty(t, step.Failure)
+			require.Positive(t, step.Attempts[len(step.Attempts)-1].InputTokens)
+			calls += len(step.Attempts)
+		}
+		if d.Error == "" {
+			valid++
+		}
+	}
+	require.Positive(t, valid, "no reply was a valid decision")
+	require.Equal(t, cycles, succeedJSON[verified](t, r.env, "replay", "--verify").Checked)
+	task := succeedJSON[decision.Task](t, r.env, "replay", past.Tasks[0].ID)
+	require.NotEmpty(t, task.Steps[0].Message.Content)
+	asked, _ := task.Cost()
+	require.Equal(t, strconv.Itoa(calls+asked), r.redis.HGet(t.Context(), "{"+r.key()+"}:budget", "calls").Val())
+	r.audit()
+}
