@@ -77,3 +77,21 @@ func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Actio
 	return trade.Amount{}, &RevertError{Name: "NoQuote", Sentence: fmt.Sprintf(
 		"the pool gives no %s for %s; check that the route's pool exists and has liquidity, and that the amount is not dust", out.Symbol, amountIn)}
 }
+
+// Route is a pool to quote, whether or not a vault lists it.
+type Route struct {
+	Quoter    common.Address // V2's router, or V3's QuoterV2
+	V3FeeTier uint32         // 0: V2
+}
+
+// Quote returns what a route would give for amountIn of one token at the latest
+// block, which is zero where it has no pool or no liquidity.
+func (c *Client) Quote(ctx context.Context, route Route, in, out trade.Token, amountIn trade.Amount) (trade.Amount, error) {
+	if err := checkAmount(amountIn, in); err != nil {
+		return trade.Amount{}, err
+	}
+	a := asset{quoter: route.Quoter, feeTier: route.V3FeeTier}
+	quote := a.quoteCall(in.Address, out.Address, amountIn.Units())
+	err := reader{client: c, passes: c.opts.Passes}.read(ctx, latest, nil, []*call{quote})
+	return a.quoted(quote, out.Currency), err
+}

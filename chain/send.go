@@ -39,7 +39,10 @@ func judgeSend(f *fault) (understood bool, verdict error) {
 // one. It returns nil when a node took it or already had it, and ErrNonceUsed,
 // ErrUnderpriced or ErrNoGasMoney when one refused it. After any other error the
 // transaction may still be mined.
-func (v *Venue) Send(ctx context.Context, raw []byte) error {
+func (v *Venue) Send(ctx context.Context, raw []byte) error { return v.sender.Send(ctx, raw) }
+
+// Send broadcasts a signed transaction, with the outcomes of Venue.Send.
+func (c *Client) Send(ctx context.Context, raw []byte) error {
 	send := &request{
 		method: "eth_sendRawTransaction", args: []any{hexutil.Bytes(raw)}, into: new(json.RawMessage),
 		accept: func(f *fault) bool {
@@ -48,7 +51,7 @@ func (v *Venue) Send(ctx context.Context, raw []byte) error {
 		},
 	}
 	// One pass: the caller resends each cycle, and has exits to look after meanwhile.
-	if err := v.sender.persist(ctx, 1, []*request{send}); err != nil {
+	if err := c.persist(ctx, 1, []*request{send}); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnknown, err)
 	}
 	if send.refusal == nil {

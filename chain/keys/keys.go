@@ -58,35 +58,58 @@ func Parse(text string) (*ecdsa.PrivateKey, error) {
 
 // ReadKeystore decrypts a keystore file of version 3.
 func ReadKeystore(path, password string) (*ecdsa.PrivateKey, error) {
-	content, err := readSmall(path)
+	content, err := readSmall(path, "keystore file")
 	if err != nil {
 		return nil, err
 	}
 	return Decrypt(content, password)
 }
 
-func readSmall(path string) ([]byte, error) {
+// KeystoreAddress returns the address that a keystore file says it holds, which
+// needs no password.
+func KeystoreAddress(path string) (common.Address, error) {
+	content, err := readSmall(path, "keystore file")
+	if err != nil {
+		return common.Address{}, err
+	}
+	var file struct{ Address string }
+	if json.Unmarshal(asUTF8(content), &file) != nil {
+		return common.Address{}, errDamaged
+	}
+	if !common.IsHexAddress(file.Address) {
+		return common.Address{}, errors.New("the keystore file does not state its address; give the address itself")
+	}
+	return common.HexToAddress(file.Address), nil
+}
+
+// ReadSecret returns the key or password in a file, without its line ending.
+func ReadSecret(path string) (string, error) {
+	content, err := readSmall(path, "secret's file")
+	return strings.TrimRight(string(asUTF8(content)), "\r\n"), err
+}
+
+func readSmall(path, what string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, unreadable(what, err)
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, fileBytesMax+1))
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, unreadable(what, err)
 	}
 	if len(content) > fileBytesMax {
-		return nil, fmt.Errorf("the keystore file is over %d KiB, so it is none; check its path", fileBytesMax>>10)
+		return nil, fmt.Errorf("the %s is over %d KiB, so it is none; check its path", what, fileBytesMax>>10)
 	}
 	return content, nil
 }
 
 // unreadable leaves the path out, in case a key was given in its place.
-func unreadable(err error) error {
+func unreadable(what string, err error) error {
 	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = withPath.Err
 	}
-	return fmt.Errorf("the keystore file cannot be read: %w; check its path", err)
+	return fmt.Errorf("the %s cannot be read: %w; check its path", what, err)
 }
 
 var errDamaged = errors.New("the file is not a keystore file of version 3, or is damaged; restore it from a backup")
