@@ -1,0 +1,248 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/user"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/shopspring/decimal"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"zqagent/internal/app"
+	"zqagent/internal/owner"
+)
+
+func init() { register(newVault) }
+
+func newVault(c *cli) *cobra.Command {
+	cmd := group("vault", "Set up, fund, inspect and leave a vault, as its owner",
+		newVaultDeploy(c), newVaultToken(c), newVaultDeposit(c), newVaultGrant(c),
+		newVaultRevoke(c), newVaultSell(c), newVaultWithdraw(c), newVaultShow(c))
+	cmd.Long = "Each command says what it will do, simulates it and asks before it sends. After an interruption,\n" +
+		"run the same command again: it finishes, and does nothing twice.\n\n" +
+		"The owner's key comes from " + ownerKeyVariable + ", " + ownerKeyVariable + "_FILE or --keystore, whose password\n" +
+		"comes from " + ownerPasswordVariable + ", " + ownerPasswordVariable + "_FILE or a prompt. --unsigned needs no key."
+	return cmd
+}
+
+// planner builds a command's plan.
+type planner func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error)
+
+// signing is the flags of a command that sends.
+type signing struct {
+	yes, unsigned           bool
+	keystore, from, journal string
+	wait                    time.Duration
+}
+
+// sending makes a command that plans calls, and then sends or prints them. The
+// flags that it has so far are those that say what is asked for.
+func (c *cli) sending(cmd *cobra.Command, command owner.Command, plan planner) *cobra.Command {
+	var asking []*pflag.Flag
+	flags := cmd.Flags()
+	flags.VisitAll(func(flag *pflag.Flag) { asking = append(asking, flag) })
+	var s signing
+	flags.BoolVarP(&s.yes, "yes", "y", false, "send without asking")
+	flags.BoolVar(&s.unsigned, "unsigned", false, "print the calls for a hardware wallet or Safe, and send nothing")
+	flags.StringVar(&s.from, "owner", "", "the owner's `address`, for --unsigned; by default the vault's")
+	flags.StringVar(&s.keystore, "keystore", "", "a keystore v3 `file` with the owner's key")
+	flags.StringVar(&s.journal, "state-dir", "", "the `folder` that notes what is being sent; by default ~/.local/state/zqagent")
+	flags.DurationVar(&s.wait, "wait", 10*time.Minute, "how long to wait for each transaction")
+	cmd.MarkFlagsMutuallyExclusive("unsigned", "keystore")
+
+	return c.atDesk(cmd, func(ctx context.Context, desk *owner.Desk, args []string) (err error) {
+		if desk.Owner, err = flagAddress("owner", s.from); err != nil {
+			return err
+		}
+		if s.unsigned {
+			return c.printUnsigned(ctx, desk, plan, args)
+		}
+		command.Name = strings.TrimPrefix(cmd.CommandPath(), "zqagent vault ")
+		command.Line = commandLine(desk.Config.Vault, args, asking)
+		sender, err := c.ownerSender(ctx, desk, command, s)
+		if err != nil {
+			return err
+		}
+		defer sender.Close()
+		p, err := sender.Resume(ctx)
+		if err == nil && p == nil {
+			p, err = plan(ctx, desk, args)
+		}
+		if err != nil {
+			return err
+		}
+		return c.sendPlan(ctx, sender, p, s.yes)
+	})
+}
+
+// atDesk makes a command that works on the configured chain.
+func (c *cli) atDesk(cmd *cobra.Command, run func(ctx context.Context, desk *owner.Desk, args []string) error) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args = cobra.NoArgs
+	}
+	cmd.Args = cobra.MatchAll(noPastedKey, cmd.Args)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if pastedKey.MatchString(err.Error()) {
+			return errPastedKey
+		}
+		return err
+	})
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		desk, err := a.OwnerDesk(ctx)
+		if err == nil {
+			err = run(ctx, desk, args)
+		}
+		if errors.Is(err, owner.ErrRefused) {
+			return app.BadInput(err)
+		}
+		return err
+	}))
+}
+
+var (
+	pastedKey    = regexp.MustCompile(`[[:xdigit:]]{64}`)
+	errPastedKey = errors.New("the command line holds what looks like a private key, where other programs can read it; give the owner's key in " + ownerKeyVariable)
+)
+
+// noPastedKey runs before any check that would quote what it refuses.
+func noPastedKey(cmd *cobra.Command, args []string) error {
+	line := strings.Join(args, " ")
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		// A path may well have a folder that is named by a hash.
+		if value := flag.Value.String(); !strings.ContainsAny(value, `/\`) {
+			line += " " + value
+		}
+	})
+	if pastedKey.MatchString(line) {
+		return errPastedKey
+	}
+	return nil
+}
+
+// commandLine writes what is asked for the same way, however it was typed.
+func commandLine(vault common.Address, args []string, flags []*pflag.Flag) string {
+	usual := func(word string) string {
+		if number, err := decimal.NewFromString(word); err == nil && !strings.ContainsAny(word, "eE") {
+			return number.String()
+		}
+		return strings.ToLower(word)
+	}
+	words := []string{vault.Hex()}
+	for _, arg := range args {
+		words = append(words, usual(arg))
+	}
+	for _, flag := range flags {
+		words = append(words, "--"+flag.Name+"="+usual(flag.Value.String()))
+	}
+	return strings.Join(words, " ")
+}
+
+func flagAddress(flag, text string) (common.Address, error) {
+	if text == "" {
+		return common.Address{}, nil
+	}
+	address, err := owner.ParseAddress(text)
+	if err != nil {
+		return address, fmt.Errorf("--%s: %w", flag, err)
+	}
+	return address, nil
+}
+
+// agentFlag gives a command --agent. The result reads it, or else the configured key.
+func (c *cli) agentFlag(cmd *cobra.Command) func() (common.Address, error) {
+	text := cmd.Flags().String("agent", "", "the `address` of the agent's key; by default that of the configured key")
+	return func() (common.Address, error) {
+		if *text == "" {
+			return c.app.AgentAddress()
+		}
+		return flagAddress("agent", *text)
+	}
+}
+
+func (c *cli) printUnsigned(ctx context.Context, desk *owner.Desk, plan planner, args []string) error {
+	p, err := plan(ctx, desk, args)
+	if err == nil {
+		err = desk.Rehearse(ctx, p)
+	}
+	if err != nil {
+		return err
+	}
+	return c.report(p, func(w io.Writer) {
+		p.Write(w)
+		p.WriteUnsigned(w)
+	})
+}
+
+// narration is where a command speaks on its way. With --json standard output is
+// kept for the result.
+func (c *cli) narration() io.Writer {
+	if c.json {
+		return c.app.Redact.Writer(c.stderr)
+	}
+	return c.stdout
+}
+
+func (c *cli) ownerSender(ctx context.Context, desk *owner.Desk, command owner.Command, s signing) (*owner.Sender, error) {
+	if s.wait <= 0 {
+		return nil, app.BadInput(errors.New("--wait must be above zero, such as 10m"))
+	}
+	dir, err := c.journalDir(s.journal)
+	if err != nil {
+		return nil, err
+	}
+	key, err := c.ownerKey(ctx, s.keystore)
+	if err != nil {
+		return nil, app.BadInput(err)
+	}
+	named := desk.Owner
+	sender, err := desk.NewSender(key, command, owner.SendOptions{Dir: dir, Wait: s.wait, Progress: c.narration()})
+	if err == nil && named != (common.Address{}) && named != desk.Owner {
+		sender.Close()
+		return nil, app.BadInput(fmt.Errorf("--owner is %s, but the key is that of %s; use the owner's key, or --unsigned", named, desk.Owner))
+	}
+	return sender, err
+}
+
+func (c *cli) journalDir(given string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	if state := c.variable("XDG_STATE_HOME"); state != "" {
+		return filepath.Join(state, "zqagent"), nil
+	}
+	home := c.variable("HOME")
+	if account, err := user.Current(); home == "" && err == nil {
+		home = account.HomeDir
+	}
+	if home == "" {
+		return "", app.BadInput(errors.New("there is no home folder in which to note what is sent; give one with --state-dir"))
+	}
+	return filepath.Join(home, ".local", "state", "zqagent"), nil
+}
+
+func (c *cli) sendPlan(ctx context.Context, sender *owner.Sender, p *owner.Plan, yes bool) error {
+	if err := sender.Check(ctx, p); err != nil {
+		return err
+	}
+	p.Write(c.narration())
+	if len(p.Left()) > 0 && !yes {
+		if err := c.ownerAgrees(ctx); err != nil {
+			return err
+		}
+	}
+	if err := sender.Send(ctx, p); err != nil {
+		return err
+	}
+	if err := c.report(p, p.WriteOutcome); err != nil || len(p.Steps) == 0 {
+		return err
+	}
+	return sender.Forget()
+}

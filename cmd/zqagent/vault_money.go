@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/internal/owner"
+)
+
+// How long a sale stays valid by default. Signers of a Safe take longer than a key.
+const (
+	saleWithin         = 20 * time.Minute
+	unsignedSaleWithin = 24 * time.Hour
+)
+
+func newVaultDeposit(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "deposit [AMOUNT TOKEN] [--gas ETHER]",
+		Short:   "Put ether or tokens in the vault, or give the agent's key gas money",
+		Example: "  zqagent vault deposit 1000 USDC --gas 0.01\n  zqagent vault deposit 0.5 ETH",
+	}
+	var want owner.Deposit
+	agent := c.agentFlag(cmd)
+	cmd.Flags().StringVar(&want.Gas, "gas", "", "send this much `ether` to the agent's key")
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) == 2 && args[1] != "" || len(args) == 0 && want.Gas != "" {
+			return nil
+		}
+		return errors.New("give an amount and a token, as in 100 USDC, or --gas and an amount of ether")
+	}
+	return c.sending(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, args []string) (p *owner.Plan, err error) {
+		if len(args) == 2 {
+			want.Amount, want.Token = args[0], args[1]
+		}
+		if want.Gas != "" {
+			if want.Agent, err = agent(); err != nil {
+				return nil, err
+			}
+		}
+		return desk.Deposit(ctx, want)
+	})
+}
+
+func newVaultSell(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "sell AMOUNT|all TOKEN", Short: "Sell a token for the base yourself, with no oracle, session or Redis",
+		Example: "  zqagent vault sell all WETH\n  zqagent vault sell 0.05 WETH --min 95",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("give an amount or all, and a token, as in all WETH")
+			}
+			return nil
+		},
+	}
+	var want owner.Sale
+	cmd.Flags().StringVar(&want.Minimum, "min", "", "the least `amount` of the base to accept; by default the quote less trading.slippage_bps")
+	cmd.Flags().DurationVar(&want.Within, "deadline", saleWithin, "how long the sale stays valid; with --unsigned 24h by default")
+	return c.sending(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+		if unsigned, _ := cmd.Flags().GetBool("unsigned"); unsigned && !cmd.Flags().Changed("deadline") {
+			want.Within = unsignedSaleWithin
+		}
+		want.Amount, want.Token = strings.ToLower(args[0]), args[1]
+		return desk.Sell(ctx, want)
+	})
+}
+
+func newVaultWithdraw(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "withdraw AMOUNT TOKEN | all [TOKEN]", Short: "Pay the owner from the vault, whatever the feeds do",
+		Example: "  zqagent vault withdraw 250 USDC\n  zqagent vault withdraw all --unwrap",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 2 && args[1] != "" || len(args) == 1 && strings.EqualFold(args[0], owner.All) {
+				return nil
+			}
+			return errors.New("give an amount and a token, as in 100 USDC, or all")
+		},
+	}
+	var want owner.Withdrawal
+	cmd.Flags().BoolVar(&want.Unwrap, "unwrap", false, "pay WETH out as ether")
+	return c.sending(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+		if want.Amount = strings.ToLower(args[0]); len(args) == 2 {
+			want.Token = args[1]
+		}
+		return desk.Withdraw(ctx, want)
+	})
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/contracts"
+	"zqagent/internal/owner"
+)
+
+func newVaultDeploy(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "deploy",
+		Short: "Deploy the contracts and a vault, list the network's tokens, and print the settings to use",
+		Long: "The base is trading.base, and neither it nor the owner can be changed later.\n" +
+			"Run again, it does only what is still missing.",
+		Example: "  RPC_URL=https://… zqagent vault deploy --keystore owner.json\n" +
+			"  RPC_URL=https://… zqagent vault deploy --unsigned --owner 0xYourSafe",
+	}
+	tokens := cmd.Flags().StringSlice("tokens", nil, "list only these `symbols` and trading.tokens; by default all of the network's")
+	return c.sending(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
+		return desk.Deploy(ctx, *tokens)
+	})
+}
+
+func newVaultToken(c *cli) *cobra.Command {
+	list := c.atDesk(&cobra.Command{Use: "list", Short: "List the tokens, with their pools and feeds"}, func(ctx context.Context, desk *owner.Desk, _ []string) error {
+		tokens, err := desk.Tokens(ctx)
+		if err != nil {
+			return err
+		}
+		return c.report(tokens, tokens.Write)
+	})
+	remove := &cobra.Command{Use: "remove TOKEN", Args: cobra.ExactArgs(1), Short: "End all swaps of a token, sales included"}
+	return group("token", "List, add and remove the tokens that the vault lets an agent trade", list, newVaultTokenAdd(c),
+		c.sending(remove, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+			return desk.RemoveToken(ctx, args[0])
+		}))
+}
+
+func newVaultTokenAdd(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "add TOKEN", Args: cobra.ExactArgs(1),
+		Short: "List a token with the pool that quotes the stake best, or renew its listing",
+		Long:  "TOKEN is one of the network's, or one described under chain.tokens.",
+	}
+	tier := cmd.Flags().Int("fee-tier", 0, "use this Uniswap V3 tier, such as 500, or 0 for V2; by default the best")
+	return c.sending(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+		return desk.AddToken(ctx, args[0], ifGiven(cmd, "fee-tier", tier))
+	})
+}
+
+// ifGiven returns a flag's value only if the command line has the flag.
+func ifGiven[T any](cmd *cobra.Command, flag string, value *T) *T {
+	if cmd.Flags().Changed(flag) {
+		return value
+	}
+	return nil
+}
+
+func newVaultGrant(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "grant",
+		Short: "Grant or renew the agent's session",
+		Long:  "Limits that are not given follow from trading.stake_amount. Renewing disturbs no position.",
+	}
+	agent, flags := c.agentFlag(cmd), cmd.Flags()
+	var want owner.Grant
+	flags.Int64Var(&want.Days, "days", owner.GrantDays, "how long the session lasts")
+	flags.Int64Var(&want.ToleranceBps, "tolerance-bps", contracts.DefaultToleranceBps, "how far below the feeds' price a swap may fill")
+	perSwap := flags.Int64("per-swap-usd", 0, "the largest buy; by default one and a half stakes")
+	daily := flags.Int64("daily-usd", 0, "the most to buy in a day; by default trading.max_open_trades + 1 of the largest buys")
+	position := flags.Int64("max-position-pct", 0, "a token's greatest share of itself plus the base; by default twice what a stake needs")
+	return c.sending(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
+		if want.Agent, err = agent(); err != nil {
+			return nil, err
+		}
+		want.PerSwapUSD, want.DailyUSD = ifGiven(cmd, "per-swap-usd", perSwap), ifGiven(cmd, "daily-usd", daily)
+		want.MaxPositionPct = ifGiven(cmd, "max-position-pct", position)
+		return desk.Grant(ctx, want)
+	})
+}
+
+func newVaultRevoke(c *cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "revoke", Short: "End the agent's session at once, and with it the stop-losses"}
+	agent := c.agentFlag(cmd)
+	return c.sending(cmd, owner.Command{Exit: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
+		address, err := agent()
+		if err != nil {
+			return nil, err
+		}
+		return desk.Revoke(ctx, address)
+	})
+}
+
+func newVaultShow(c *cli) *cobra.Command {
+	cmd := &cobra.Command{Use: "show", Short: "Show the balances, the session, and the most that a stolen agent key could lose"}
+	agent := c.agentFlag(cmd)
+	return c.atDesk(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {
+		address, err := agent()
+		if err != nil {
+			return err
+		}
+		overview, err := desk.Overview(ctx, address)
+		if err != nil {
+			return err
+		}
+		return c.report(overview, overview.Write)
+	})
+}

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/chain/keys"
+	"zqagent/internal/owner"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// booksTimeout bounds the wait for Redis, which must not hold up an owner's exit.
+const booksTimeout = 2 * time.Second
+
+// OwnerDesk connects the owner's commands to the configured chain.
+func (a *App) OwnerDesk(ctx context.Context) (*owner.Desk, error) {
+	node, err := a.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &owner.Desk{Client: node.Client, Network: node.Network, Config: a.Config, Books: a.vaultPositions}, nil
+}
+
+// vaultPositions returns the open positions of the agent that trades the vault.
+func (a *App) vaultPositions(ctx context.Context) (positions []trade.Position, err error) {
+	if a.Config.RedisURL == "" {
+		return nil, errors.New("redis_url is not set")
+	}
+	ctx, cancel := context.WithTimeout(ctx, booksTimeout)
+	defer cancel()
+	// The vault's own books count here, even if the settings describe a dry run.
+	client, err := a.dialRedis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := statemgr.NewRedisStore(client, statemgr.Identity{Vault: a.Config.Vault}, a.Config.DecisionRetention).Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if stored.State == nil {
+		return nil, errors.New("no agent has stored anything for this vault in Redis")
+	}
+	for _, position := range stored.State.Positions {
+		positions = append(positions, *position)
+	}
+	return positions, nil
+}
+
+// AgentAddress returns the address of the agent's key, or zero if none is
+// configured. A keystore is not opened, so it needs no password.
+func (a *App) AgentAddress() (common.Address, error) {
+	if a.Config.KeystoreFile == "" {
+		key, err := a.Key()
+		return addressOf(key), err
+	}
+	address, err := keys.KeystoreAddress(string(a.Config.KeystoreFile))
+	if err != nil {
+		return address, a.Config.Invalid("keystore_file", "%v", err)
+	}
+	return address, nil
+}

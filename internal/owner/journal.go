@@ -1,0 +1,100 @@
+package owner
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// journal is a file that holds the command under way, from before its first
+// transaction is sent until its outcome has been reported. It holds no secret.
+type journal struct {
+	path string
+	lock *flock.Flock
+}
+
+type record struct {
+	Command Command `json:"command"`
+	Plan    *Plan   `json:"plan"`
+}
+
+func (d *Desk) openJournal(dir string) (*journal, error) {
+	path := filepath.Join(dir, fmt.Sprintf("owner-%d-%s.json", d.Network.ChainID, d.Owner))
+	j := &journal{path, flock.New(path + ".lock")}
+	err := os.MkdirAll(dir, 0o700)
+	locked := false
+	if err == nil {
+		locked, err = j.lock.TryLock()
+	}
+	switch {
+	case err != nil:
+		return nil, refusef("there is nowhere to note what is sent: %w; give --state-dir a folder that can be written to", err)
+	case !locked:
+		return nil, errors.New("another vault command of this owner is running; wait for it to end")
+	}
+	return j, nil
+}
+
+// load returns nil when no command is under way.
+func (j *journal) load() (*record, error) {
+	text, err := os.ReadFile(j.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var r record
+	if err == nil {
+		err = json.Unmarshal(text, &r)
+	}
+	if err != nil || !r.whole() {
+		return nil, fmt.Errorf("the note of an interrupted command cannot be read; see what was done with `zqagent vault show`, then delete %s", j.path)
+	}
+	return &r, nil
+}
+
+func (r *record) whole() bool {
+	if r.Plan == nil {
+		return false
+	}
+	for _, step := range r.Plan.Steps {
+		if step == nil || step.Flight != nil && len(step.Flight.Attempts) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// save replaces the file whole, and returns once it would survive a power cut.
+func (j *journal) save(r *record) error {
+	text, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	partial := j.path + ".partial"
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err == nil {
+		_, err = file.Write(text)
+		err = errors.Join(err, file.Sync(), file.Close())
+	}
+	if err == nil {
+		err = os.Rename(partial, j.path)
+	}
+	if err != nil {
+		return fmt.Errorf("noting the transaction: %w; free some space there, and run the same command again", err)
+	}
+	if dir, err := os.Open(filepath.Dir(j.path)); err == nil {
+		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
+	}
+	return nil
+}
+
+func (j *journal) clear() error {
+	if err := os.Remove(j.path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
