@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -26,7 +27,9 @@ import (
 func (r *rig) dump() map[string]string {
 	ctx, all := context.Background(), map[string]string{}
 	for _, key := range r.redis.Keys(ctx, "*").Val() {
-		all[key] = r.redis.Dump(ctx, key).Val()
+		if all[key] = r.redis.Dump(ctx, key).Val(); r.redis.Type(ctx, key).Val() == "hash" {
+			all[key] = fmt.Sprint(r.redis.HGetAll(ctx, key).Val()) // a dump's order varies
+		}
 	}
 	return all
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts"
@@ -107,7 +108,9 @@ func TestEveryVaultAndRouteKeepsTheSameBooks(t *testing.T) {
 
 				var books []string
 				for _, fill := range succeedJSON[[]show.EntryJSON](t, r.env, "trades") {
-					books = append(books, strings.Join([]string{string(fill.Action), fill.Amount, fill.Value, fill.Reason, fill.Setup}, " "))
+					// A V3 pool rounds a few wei differently as its tokens' random addresses sort.
+					value := decimal.RequireFromString(fill.Value).Round(12).String()
+					books = append(books, strings.Join([]string{string(fill.Action), fill.Amount, value, fill.Reason, fill.Setup}, " "))
 				}
 				if first == nil {
 					first = books

@@ -144,7 +144,7 @@ func (m *MemoryStore) Commit(_ context.Context, c *Commit) (Control, error) {
 
 func (m *MemoryStore) record(c *Commit) {
 	for i := range c.Undone {
-		if e := &c.Undone[i]; e.Confirmed && e.IsTrade() {
+		if e := &c.Undone[i]; e.IsTrade() {
 			delete(m.recorded, e.Key())
 			m.trades = slices.DeleteFunc(m.trades, func(t Entry) bool { return t.Key() == e.Key() })
 		}

@@ -47,7 +47,7 @@ func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
 		fields = append(fields, name, []byte(text))
 	}
 	for i := range c.Undone {
-		if e := &c.Undone[i]; e.Confirmed && e.IsTrade() {
+		if e := &c.Undone[i]; e.IsTrade() {
 			voided = append(voided, e.Key())
 		}
 	}

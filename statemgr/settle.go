@@ -123,6 +123,7 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 	for i := len(entries) - 1; i >= kept; i-- {
 		s.undo(&entries[i])
 		out.Undone = append(out.Undone, entries[i])
+		out.Trades = slices.DeleteFunc(out.Trades, func(e Entry) bool { return e.Place == entries[i].Place })
 	}
 	s.Ledger.Entries = entries[:kept]
 	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades | chMemory

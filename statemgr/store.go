@@ -35,7 +35,7 @@ type Commit struct {
 
 	Booked    []Entry // new, provisional entries
 	Trades    []Entry // fills that were confirmed
-	Undone    []Entry // entries that a reorg took back
+	Undone    []Entry // entries that a reorg took back; they leave the record before Trades enter it
 	Decisions []DecisionRecord
 	Locks     []Lock
 	// Buys is set when a buy is being journalled.

@@ -54,7 +54,11 @@ func goingFees(account *trade.Account, ceiling trade.Amount) chain.Fees {
 func replacementFees(account *trade.Account, f *statemgr.Flight, ceiling trade.Amount) (chain.Fees, bool) {
 	var best chain.Fees
 	for _, attempt := range f.Attempts {
-		best = chain.Fees{Tip: larger(best.Tip, attempt.Tip), Cap: larger(best.Cap, attempt.FeeCap)}
+		// One that came back from the books has lost its bytes. It cannot be sent
+		// again, so it must not stand in the way; a node that has it will say so.
+		if len(attempt.Raw) > 0 {
+			best = chain.Fees{Tip: larger(best.Tip, attempt.Tip), Cap: larger(best.Cap, attempt.FeeCap)}
+		}
 	}
 	going := goingFees(account, ceiling)
 	fees := within(chain.Fees{

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/redis/go-redis/v9"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
@@ -28,6 +29,7 @@ type App struct {
 	stderr   io.Writer
 	terminal bool
 	closers  []func()
+	redis    redis.UniversalClient // once dialled
 }
 
 // New loads the configuration. Logs go to stderr: readable on a terminal, and

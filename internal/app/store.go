@@ -14,6 +14,9 @@ import (
 const memoryDecisionsKept = 1000
 
 func (a *App) dialRedis(ctx context.Context) (redis.UniversalClient, error) {
+	if a.redis != nil {
+		return a.redis, nil
+	}
 	if err := a.Config.Require("redis_url"); err != nil {
 		return nil, err
 	}
@@ -21,6 +24,7 @@ func (a *App) dialRedis(ctx context.Context) (redis.UniversalClient, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.redis = client
 	a.OnClose(func() { _ = client.Close() })
 	return client, nil
 }

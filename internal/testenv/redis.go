@@ -3,7 +3,10 @@ package testenv
 import (
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -25,8 +28,21 @@ type Redis struct {
 // and stops it when the test ends.
 func StartRedis(t testing.TB, args ...string) *Redis {
 	t.Helper()
+	return start(t, nil, append([]string{"--save", ""}, args...))
+}
+
+// StartSentinel starts a sentinel with the given lines of configuration.
+func StartSentinel(t testing.TB, config string, args ...string) *Redis {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "sentinel.conf")
+	require.NoError(t, os.WriteFile(path, []byte(config+"\n"), 0o600))
+	return start(t, []string{path, "--sentinel"}, args)
+}
+
+func start(t testing.TB, first, args []string) *Redis {
+	t.Helper()
 	r := &Redis{Port: FreePort(t), Dir: t.TempDir(), t: t}
-	r.args = append([]string{"--port", strconv.Itoa(r.Port), "--bind", "127.0.0.1", "--dir", r.Dir, "--save", ""}, args...)
+	r.args = slices.Concat(first, []string{"--port", strconv.Itoa(r.Port), "--bind", "127.0.0.1", "--dir", r.Dir}, args)
 	r.Start()
 	t.Cleanup(r.Kill)
 	return r

@@ -1,0 +1,166 @@
+package agent_test
+
+import (
+	"cmp"
+	"context"
+	"testing"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/agent"
+	"zqagent/agent/paper"
+	"zqagent/decision"
+	"zqagent/market"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+var (
+	usdc = trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}, Address: common.Address{1}}
+	weth = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
+	wbtc = trade.Token{Currency: trade.Currency{Symbol: "WBTC", Decimals: 8}, Address: common.Address{3}}
+)
+
+const hour = 3600
+
+// desk runs the real agent on paper, with a market and answers that a test sets.
+// Its candles are flat, so the setup never changes.
+type desk struct {
+	t     testing.TB
+	agent *agent.Agent
+	books *statemgr.Manager
+	store *statemgr.MemoryStore
+
+	now       int64
+	wall      time.Duration // how far the wall clock is ahead of the chain's
+	price     float64
+	quoted    float64 // a fresh quote's price, if it is not the look's
+	fee       float64
+	stale     string
+	gas       string // dollars a swap
+	session   *trade.Session
+	gasMoney  trade.Amount
+	candleErr error
+	answer    decision.Answer
+	asked     int
+	decisions []statemgr.Decision
+}
+
+func newDesk(t testing.TB, change func(*agent.Settings)) *desk {
+	d := &desk{t: t, now: 20_000 * 24 * hour, price: 2000, gas: "0", store: statemgr.NewMemoryStore(0, nil), gasMoney: trade.Ether.MustParse("1")}
+	d.start(change)
+	return d
+}
+
+// start builds a new agent on the same store, as a restart does.
+func (d *desk) start(change func(*agent.Settings)) {
+	if d.agent != nil {
+		require.NoError(d.t, d.agent.Close(context.Background()))
+	}
+	settings := agent.Settings{
+		Tokens: []trade.Token{weth}, Stake: usdc.MustParse("100"), Timeframe: time.Hour, Interval: time.Minute, MinConfidence: 70,
+		SlippageBps: 100, MaxDriftBps: 100, MaxPoolGapBps: 200, MaxOpenTrades: 3, Deadline: 2 * time.Minute,
+		Exits: trade.ExitRules{StopLossPct: 3, TakeProfitPct: 4.5, MaxHold: 24 * time.Hour},
+	}
+	if change != nil {
+		change(&settings)
+	}
+	d.books = statemgr.NewManager(d.store, statemgr.Identity{Paper: "desk", Base: usdc}, statemgr.Options{})
+	d.books.Watch(func(c *statemgr.Commit) {
+		for _, record := range c.Decisions {
+			d.decisions = append(d.decisions[max(0, len(d.decisions)-10):], record.Decision)
+		}
+	})
+	d.agent = agent.New(settings, agent.Parts{
+		Books: d.books, Venue: withSession{paper.New(d, d.books, usdc.MustParse("1000")), d}, Candles: d, Provider: d, Await: true,
+		Now: func() time.Time { return time.Unix(d.now, 0).Add(d.wall) },
+	})
+}
+
+// withSession shows a paper wallet as a vault with a session.
+type withSession struct {
+	*paper.Venue
+	desk *desk
+}
+
+func (v withSession) Sync(ctx context.Context) (*trade.Look, error) {
+	look, err := v.Venue.Sync(ctx)
+	look.Session, look.Account.Balance = v.desk.session, v.desk.gasMoney
+	return look, err
+}
+
+func (d *desk) Observe(context.Context) (*trade.Look, error) {
+	dollar := trade.USD.MustParse("1")
+	look := &trade.Look{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: dollar, EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas)}
+	for _, token := range d.agent.Tokens {
+		look.Tokens = append(look.Tokens, trade.TokenLook{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, Fee: d.fee, Stale: d.stale})
+	}
+	return look, nil
+}
+
+func (d *desk) Quote(_ context.Context, o *trade.Order) (trade.Amount, error) {
+	price := cmp.Or(d.quoted, d.price)
+	if o.Action == trade.Buy {
+		return o.Token.Approximate(o.AmountIn.Float() / price * (1 - d.fee)), nil
+	}
+	return usdc.Approximate(o.AmountIn.Float() * price * (1 - d.fee)), nil
+}
+
+func (d *desk) Candles(_ context.Context, _ trade.Token, after, until int64) (candles []market.Candle, _ error) {
+	for at := max(after+hour, until-until%hour-market.WarmupCandles*hour); d.candleErr == nil && at+hour <= until; at += hour {
+		candles = append(candles, market.Candle{Time: at, Open: 1, High: 1, Low: 1, Close: 1})
+	}
+	return candles, d.candleErr
+}
+
+func (*desk) Name() string { return "desk" }
+
+func (d *desk) Begin(*decision.Request) (decision.Answer, decision.Pending) {
+	d.asked++
+	return d.answer, nil
+}
+
+func (d *desk) state() *statemgr.State { return d.books.State() }
+
+func (d *desk) cycle() {
+	d.t.Helper()
+	require.NoError(d.t, d.agent.Cycle(context.Background()))
+}
+
+// tick moves the price within the candle.
+func (d *desk) tick(price float64) {
+	d.t.Helper()
+	d.now, d.price = d.now+60, price
+	d.cycle()
+}
+
+// candle closes a candle, has the provider give an answer, and returns the gate
+// that blocked it.
+func (d *desk) candle(action trade.Action, confidence int) string {
+	d.t.Helper()
+	d.now += hour - d.now%hour
+	d.answer, d.decisions = decision.Answer{Provider: "desk", Action: action, Thesis: trade.Thesis{Confidence: confidence}}, nil
+	if d.cycle(); len(d.decisions) == 0 {
+		return "not asked"
+	}
+	return d.decisions[len(d.decisions)-1].Gate
+}
+
+func (d *desk) buy() string { return d.candle(trade.Buy, 100) }
+
+// lose buys, and is stopped out this many percent lower.
+func (d *desk) lose(percent float64) {
+	d.t.Helper()
+	require.Empty(d.t, d.buy())
+	d.tick(d.price * (1 - percent/100))
+	require.Empty(d.t, d.state().Positions)
+}
+
+func (d *desk) alerts() (keys []string) {
+	for _, alert := range d.state().Status.Alerts {
+		keys = append(keys, alert.Key)
+	}
+	return keys
+}

@@ -1,0 +1,183 @@
+package e2e
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	toxiproxy "github.com/Shopify/toxiproxy/v2"
+	"github.com/redis/go-redis/v9"
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/contracts"
+	"zqagent/internal/show"
+	"zqagent/internal/testchain"
+	"zqagent/internal/testenv"
+	"zqagent/internal/testmodel"
+)
+
+var (
+	kills     = flag.Int("kills", 24, "how often the drill kills the agent")
+	drillSeed = flag.Uint64("drill-seed", 1, "of the drill's choices; the timing of real processes varies anyway")
+)
+
+// proxy puts toxiproxy, on a port of its own, in front of a server.
+func proxy(t *testing.T, listen, upstream string) *toxiproxy.Proxy {
+	p := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), listen, listen, upstream)
+	require.NoError(t, p.Start())
+	t.Cleanup(p.Stop)
+	return p
+}
+
+// drill is an agent's surroundings, every connection of which can be spoiled.
+type drill struct {
+	*rig
+	rand     *rand.Rand
+	servers  [2]*testenv.Redis
+	proxies  []*toxiproxy.Proxy // the servers', then the node's
+	sentinel *redis.SentinelClient
+}
+
+func newDrill(t *testing.T) *drill {
+	d := &drill{rig: newRig(t, testchain.Options{Route: contracts.RouteV3SwapRouter02}), rand: rand.New(rand.NewPCG(*drillSeed, 0))}
+	var ports [2]string
+	for i := range d.servers {
+		ports[i] = strconv.Itoa(testenv.FreePort(t))
+		args := []string{"--appendonly", "yes", "--appendfsync", "always", "--repl-diskless-sync-delay", "0", "--replica-announce-port", ports[i]}
+		if i > 0 {
+			args = append(args, "--replicaof", "127.0.0.1", ports[0])
+		}
+		d.servers[i] = testenv.StartRedis(t, args...)
+		d.proxies = append(d.proxies, proxy(t, "127.0.0.1:"+ports[i], d.servers[i].Addr()))
+	}
+	node := "127.0.0.1:" + strconv.Itoa(testenv.FreePort(t))
+	d.proxies = append(d.proxies, proxy(t, node, strings.TrimPrefix(d.chain.URL, "http://")))
+
+	replica := redis.NewClient(&redis.Options{Addr: d.servers[1].Addr()})
+	defer replica.Close()
+	require.Eventually(t, func() bool {
+		return strings.Contains(replica.Info(context.Background()).Val(), "master_link_status:up")
+	}, patience, 50*time.Millisecond)
+	sentinel := testenv.StartSentinel(t, "sentinel monitor main 127.0.0.1 "+ports[0]+" 1\nsentinel down-after-milliseconds main 4000\nsentinel failover-timeout main 5000")
+	d.sentinel = redis.NewSentinelClient(&redis.Options{Addr: sentinel.Addr()})
+	d.redis = redis.NewFailoverClient(&redis.FailoverOptions{MasterName: "main", SentinelAddrs: []string{sentinel.Addr()}})
+	t.Cleanup(func() { _, _ = d.sentinel.Close(), d.redis.Close() })
+
+	d.set("RPC_URL=http://"+node, "REDIS_URL=redis+sentinel://"+sentinel.Addr()+"?master_name=main",
+		"ZQ_TRADING_TOKENS=WETH,WBTC", "ZQ_INTERVAL=30ms", "ZQ_LEASE_TTL=400ms", "ZQ_CHAIN_CONFIRMATIONS=2", "ZQ_GAS_REPRICE_AFTER=300ms",
+		"ZQ_LEARNING_ENABLED=false", "ZQ_PROTECTIONS_STOPLOSS_GUARD_TRADES=0", "ZQ_SNAPSHOTS_INTERVAL=1s")
+	var mu sync.Mutex
+	dice := rand.New(rand.NewPCG(*drillSeed, 1))
+	d.answer(func(testmodel.Request) testmodel.Reply {
+		mu.Lock()
+		defer mu.Unlock()
+		return testmodel.Decide([]string{"BUY", "BUY", "SELL"}[dice.IntN(3)], 90, "dice")
+	})
+	d.chain.AutoMine(false)
+	return d
+}
+
+func (d *drill) master() int {
+	addr, err := d.sentinel.GetMasterAddrByName(context.Background(), "main").Result()
+	require.NoError(d.t, err)
+	if net.JoinHostPort(addr[0], addr[1]) == d.proxies[0].Listen {
+		return 0
+	}
+	return 1
+}
+
+func (d *drill) heal() {
+	for _, p := range d.proxies {
+		p.Toxics.ResetToxics(context.Background())
+	}
+}
+
+// spoil delays one server's replies, or cuts them off in the middle.
+func (d *drill) spoil() {
+	toxic := []string{
+		fmt.Sprintf(`"type": "latency", "attributes": {"latency": %d, "jitter": 10}`, 10+d.rand.IntN(30)),
+		fmt.Sprintf(`"type": "limit_data", "attributes": {"bytes": %d}`, d.rand.IntN(4000)),
+	}[d.rand.IntN(2)]
+	target := []int{d.master(), 2}[d.rand.IntN(2)]
+	_, err := d.proxies[target].Toxics.AddToxicJson(strings.NewReader(`{"stream": "downstream", ` + toxic + `}`))
+	require.NoError(d.t, err)
+}
+
+// live runs an agent until it holds the lease, and for some random moves of the
+// market more, and kills it. during is called in the middle of that.
+func (d *drill) live(during func()) {
+	lease := func() string { return d.redis.Get(context.Background(), "{"+d.key()+"}:lease").Val() }
+	previous, _, _ := strings.Cut(lease(), "/")
+	agent := d.run()
+	agent.until("the lease", func() bool {
+		holder, _, _ := strings.Cut(lease(), "/")
+		return holder != "" && holder != previous
+	})
+	moves := 2 + d.rand.IntN(9)
+	for move := range moves {
+		time.Sleep(time.Duration(d.rand.IntN(120)) * time.Millisecond)
+		if move == moves/2 {
+			during()
+		}
+		if d.chain.Mine(); d.rand.IntN(4) == 0 {
+			drift := func(symbol string) float64 { return d.chain.Price(symbol) * (1 + 0.015*d.rand.NormFloat64()) }
+			d.chain.Advance(prices{"WETH": drift("WETH"), "WBTC": drift("WBTC")})
+		}
+	}
+	time.Sleep(time.Duration(d.rand.IntN(80)) * time.Millisecond)
+	require.True(d.t, agent.running(), "a fault ended the process: %s", agent)
+	require.Zero(d.t, agent.count("internal error"), "%s", agent)
+	agent.kill()
+	d.heal()
+}
+
+func (d *drill) failOver() {
+	old := d.master()
+	d.servers[old].Kill()
+	require.Eventually(d.t, func() bool { return d.master() != old }, patience, 50*time.Millisecond)
+}
+
+func TestDrillOfKillsRestartsAndAFailover(t *testing.T) {
+	d := newDrill(t)
+	restarts := 0
+	for i := range *kills {
+		switch {
+		case i == *kills*2/3:
+			d.live(d.failOver)
+		case i%8 == 4 && i < *kills*2/3-2:
+			// A restart must be of the first master: the other's arguments make it a replica.
+			d.live(func() {
+				d.servers[0].Kill()
+				d.servers[0].Start()
+			})
+			restarts++
+		case d.rand.IntN(2) == 0:
+			d.live(d.spoil)
+		default:
+			d.live(func() {})
+		}
+	}
+
+	d.say("HOLD")
+	agent := d.run()
+	agent.until("quiet", func() bool {
+		d.chain.Mine()
+		head, err := d.chain.Client.BlockNumber(context.Background())
+		require.NoError(t, err)
+		time.Sleep(300 * time.Millisecond)
+		s := succeedJSON[show.Status](t, d.env, "status")
+		return s.Block == head && s.Provisional == 0 && len(s.InFlight) == 0 && len(d.chain.Pending()) == 0
+	})
+	agent.stop()
+	swaps := d.audit()
+	require.Greater(t, swaps, *kills/4, "the drill must trade to prove anything")
+	t.Logf("%d kills, %d Redis restarts, 1 failover: %d swaps, each once, and the books equal the chain", *kills, restarts, swaps)
+}

@@ -1,0 +1,116 @@
+package statemgr
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/trade"
+)
+
+// withTrades returns a clerk whose store has this many fills on record.
+func withTrades(b *testing.B, fills int) (*clerk, *RedisStore, redis.UniversalClient) {
+	store, client := realRedis(b)
+	c := newClerk(b, store)
+	c.settle(c.count(usdc, "1000000"))
+	for done := 0; done < fills; done += 100 {
+		var events []Event
+		for range 50 {
+			events = append(events, c.fill(trade.Buy, "0.05", "100"), c.fill(trade.Sell, "0.05", "100.5"))
+		}
+		c.settle(events...)
+	}
+	require.EqualValues(b, fills, client.XLen(background, store.key("trades")).Val())
+	return c, store, client
+}
+
+// paired times two things in turn, and reports their medians and its ratio.
+func paired(b *testing.B, first, second string, a, z func()) {
+	var times [2][]time.Duration
+	for b.Loop() {
+		for i, run := range []func(){a, z} {
+			start := time.Now()
+			run()
+			times[i] = append(times[i], time.Since(start))
+		}
+	}
+	var medians [2]float64
+	for i, name := range []string{first, second} {
+		slices.Sort(times[i])
+		medians[i] = float64(times[i][len(times[i])/2]) / 1000
+		b.ReportMetric(medians[i], "µs-"+name)
+	}
+	b.ReportMetric(medians[0]/medians[1], "ratio")
+	b.ReportMetric(0, "ns/op")
+}
+
+// weigher notes how many bytes each commit carries.
+type weigher struct {
+	*RedisStore
+	bytes int
+}
+
+func (w *weigher) Commit(ctx context.Context, c *Commit) (Control, error) {
+	args, _ := w.commitArgs(c)
+	w.bytes = 0
+	for _, arg := range args {
+		text, _ := arg.([]byte)
+		w.bytes += len(text)
+	}
+	return w.RedisStore.Commit(ctx, c)
+}
+
+// BenchmarkCommitAgainstSet sets a whole commit, reducers and encoding included,
+// against a SET of as many bytes, ready made.
+func BenchmarkCommitAgainstSet(b *testing.B) {
+	c, store, client := withTrades(b, 100)
+	status := &Observed{Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}}
+	trace := fmt.Appendf(nil, `{"prompt":"%s"}`, bytes.Repeat([]byte("x"), 17_500))
+	buying := false
+	for name, commit := range map[string]func(){
+		"idle": func() { c.commit(status) },
+		"decision": func() {
+			c.commit(&Decided{Decision: Decision{Symbol: "WETH", Action: trade.Hold}, Trace: trace}, status)
+		},
+		"fill": func() {
+			if buying = !buying; buying {
+				c.commit(c.fill(trade.Buy, "0.05", "100"), &Confirmed{Entries: 1}, status)
+			} else {
+				c.commit(c.fill(trade.Sell, "0.05", "100.5"), &Confirmed{Entries: 1}, status)
+			}
+		},
+	} {
+		b.Run(name, func(b *testing.B) {
+			scale := &weigher{RedisStore: store}
+			c.store = scale
+			commit()
+			commit()
+			c.store = store
+			value := make([]byte, scale.bytes)
+			paired(b, "commit", "set", commit, func() { client.Set(background, "bare", value, 0) })
+			b.ReportMetric(float64(len(value))/1000, "kB")
+		})
+	}
+}
+
+func BenchmarkHistoryOf100000Against100(b *testing.B) {
+	long, _, _ := withTrades(b, 100_000)
+	short, _, _ := withTrades(b, 100)
+	b.Run("commit", func(b *testing.B) {
+		paired(b, "100000", "100", func() { long.roundTrip("100.5") }, func() { short.roundTrip("100.5") })
+	})
+	short, _, _ = withTrades(b, 100)
+	start := func(c *clerk) func() {
+		return func() {
+			c.Distrust()
+			require.NoError(b, c.Hold(background))
+		}
+	}
+	b.Run("start", func(b *testing.B) { paired(b, "100000", "100", start(long), start(short)) })
+}

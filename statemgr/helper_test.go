@@ -1,0 +1,135 @@
+package statemgr
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/internal/testenv"
+	"zqagent/trade"
+)
+
+var (
+	background = context.Background()
+
+	usdc   = trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}, Address: common.Address{1}}
+	weth   = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
+	testID = Identity{ChainID: 8453, Vault: common.HexToAddress("0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"), Base: usdc}
+	dollar = trade.USD.MustParse("1")
+)
+
+// clerk keeps books in a test, a block at a time.
+type clerk struct {
+	*Manager
+	t     testing.TB
+	block uint64
+	now   time.Time
+}
+
+func newClerk(t testing.TB, store Store) *clerk {
+	c := &clerk{t: t, now: time.Now()}
+	c.Manager = NewManager(store, testID, Options{Now: func() time.Time { return c.now }, LeaseTTL: time.Hour, SnapshotInterval: time.Minute})
+	require.NoError(t, c.Hold(background))
+	c.block = c.State().Ledger.Floor.Block + 100
+	return c
+}
+
+// funded returns a clerk in memory whose vault has 1,000 USDC.
+func funded(t testing.TB) *clerk {
+	c := newClerk(t, NewMemoryStore(10, nil))
+	c.settle(c.count(usdc, "1000"))
+	return c
+}
+
+func (c *clerk) place() trade.Place {
+	c.block++
+	n := byte(c.block)
+	return trade.Place{Block: c.block, BlockHash: common.Hash{1, n}, Time: 1_800_000_000 + 60*int64(c.block), TxHash: common.Hash{2, n}}
+}
+
+func (c *clerk) count(token trade.Token, balance string) *Counted {
+	return &Counted{Place: c.place(), Token: token, Balance: token.MustParse(balance), Rate: dollar}
+}
+
+// fill is a swap of the agent's own, which cost a cent of gas.
+func (c *clerk) fill(action trade.Action, quantity, value string) *Filled {
+	place := c.place()
+	f := &Filled{GasCost: usdc.MustParse("0.01"), Rate: dollar, Reference: 2000, Fill: trade.Fill{
+		Place: place, ID: trade.CandleID(testID.Vault, weth.Address, place.Time), Action: action, Token: weth,
+		Quantity: weth.MustParse(quantity), Value: usdc.MustParse(value), Gas: trade.Ether.MustParse("0.000005"), Setup: 13,
+	}}
+	if action == trade.Sell {
+		f.Reason = trade.StopLoss
+	}
+	f.Sent = &Sent{Nonce: c.block, Attempt: Attempt{Hash: place.TxHash}}
+	return f
+}
+
+func (c *clerk) commit(events ...Event) {
+	c.t.Helper()
+	for _, e := range events {
+		require.NoError(c.t, c.Apply(e))
+	}
+	require.NoError(c.t, c.Commit(background))
+}
+
+// settle books entries, confirms them and commits.
+func (c *clerk) settle(events ...Event) {
+	c.t.Helper()
+	c.commit(append(events, &Confirmed{Entries: len(events)})...)
+}
+
+func (c *clerk) roundTrip(proceeds string) {
+	c.t.Helper()
+	c.settle(c.fill(trade.Buy, "0.05", "100"), c.fill(trade.Sell, "0.05", proceeds))
+}
+
+func signedBuy(nonce uint64) *Signed {
+	return &Signed{Sent{Nonce: nonce, Attempt: Attempt{Hash: common.Hash{9, byte(nonce)}, Raw: []byte{1}, Order: &trade.Order{
+		Action: trade.Buy, Token: weth, AmountIn: usdc.MustParse("100"), MinOut: weth.MustParse("0.04"),
+	}}}}
+}
+
+func stateJSON(t testing.TB, s *State) string {
+	t.Helper()
+	text, err := s.MarshalJSON()
+	require.NoError(t, err)
+	return string(text)
+}
+
+func loaded(t testing.TB, store Store) *State {
+	t.Helper()
+	stored, err := store.Load(background)
+	require.NoError(t, err)
+	return stored.State
+}
+
+func dialStore(t testing.TB, url string) (*RedisStore, redis.UniversalClient) {
+	t.Helper()
+	client, err := DialRedis(background, url)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = client.Close() })
+	return NewRedisStore(client, testID, time.Hour), client
+}
+
+func realRedis(t testing.TB) (*RedisStore, redis.UniversalClient) {
+	t.Helper()
+	return dialStore(t, testenv.StartRedis(t).URL())
+}
+
+// everything returns every key's value, to show that nothing changed.
+func everything(client redis.Cmdable) map[string]any {
+	all := map[string]any{}
+	for _, key := range client.Keys(background, "*").Val() {
+		if all[key] = client.Dump(background, key).Val(); client.Type(background, key).Val() == "hash" {
+			all[key] = client.HGetAll(background, key).Val() // a dump's order varies
+		}
+	}
+	return all
+}
+
+func alwaysOnChain(trade.Place) (bool, error) { return true, nil }
