@@ -63,7 +63,7 @@ type Settings struct {
 	Protections Protections
 }
 
-// Parts are what an agent is built from. The last five are optional.
+// Parts are what an agent is built from. Those from Await on are optional.
 type Parts struct {
 	Books    *statemgr.Manager
 	Venue    Venue
@@ -80,6 +80,8 @@ type Parts struct {
 	Redact func(string) string
 	// Stalled is called while the node is stalled, to try another.
 	Stalled func()
+	// Cycled hears how each cycle ended, on the cycle's goroutine.
+	Cycled func(err error)
 }
 
 // Agent trades one vault, or one paper wallet. One goroutine uses it.

@@ -20,6 +20,9 @@ func (a *Agent) Cycle(ctx context.Context) (err error) {
 			a.books.Distrust()
 			err = fmt.Errorf("internal error, so nothing more was signed in this cycle: %v", bug)
 		}
+		if a.parts.Cycled != nil {
+			a.parts.Cycled(err)
+		}
 	}()
 	a.now = a.parts.Now()
 	a.alerts.begin()

@@ -17,6 +17,8 @@ const (
 	receiptPoll = 2 * time.Second
 	standbyPoll = time.Second
 	retryPause  = 5 * time.Second
+	// blockWait is more than the time between blocks, on every preset chain.
+	blockWait = 15 * time.Second
 	// stopGrace is how long a cycle may go on once the agent is told to stop.
 	stopGrace = 4 * time.Second
 	// complaintPause is the time between repeats of one error in the log.
@@ -70,7 +72,10 @@ func (a *Agent) pause(err error) time.Duration {
 	case a.unconfirmed:
 		return min(a.Interval, receiptPoll)
 	}
-	return a.Interval - a.parts.Now().Sub(a.now)
+	// Cycles keep to the wall clock, so agents that share a market share its
+	// reads. They trail it a little, so a block has passed a candle's close.
+	lag := min(a.Interval/4, blockWait)
+	return a.now.Add(-lag).Truncate(a.Interval).Add(a.Interval + lag).Sub(a.parts.Now())
 }
 
 // KeepLease renews the lease until ctx ends, and wakes the loop when a command
