@@ -62,9 +62,11 @@ func (x *exchange) toolCalls(wire []openai.ToolCall) []ToolCall {
 
 func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 	d := x.dialect
-	wire := openai.ChatCompletionRequest{Model: x.server.Model, MaxTokens: x.outputMax}
+	wire := openai.ChatCompletionRequest{Model: x.server.Model}
 	if d.completionTokens {
-		wire.MaxTokens, wire.MaxCompletionTokens = 0, x.outputMax
+		wire.MaxCompletionTokens = x.outputMax
+	} else {
+		wire.MaxTokens = x.outputMax //nolint:staticcheck // Ollama silently ignores its successor
 	}
 	// The last step keeps its tools, since the history refers to them.
 	x.usedTools = len(req.Tools) > 0 && !d.noTools && (!req.Final || !d.noToolChoice)
