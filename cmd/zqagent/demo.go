@@ -49,18 +49,15 @@ func newDemo(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		state, err := a.Start(ctx, demo.Trader)
-		if err != nil {
-			return err
-		}
-		market := describeMarket(series, seed)
+		member, market := &app.Member{App: a}, describeMarket(series, seed)
 		if c.json {
 			a.Log.Info("the market is " + market)
 		} else {
 			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; its dates are the chain's own.\n", market)
-			feed := show.Feed{Out: c.stdout}
-			feed.Summary(state)
-			demo.Books.Watch(feed.Commit)
+			follow(member, show.Feed{Out: c.stdout})
+		}
+		if err := member.Adopt(ctx, demo.Trader); err != nil {
+			return err
 		}
 		if err := demo.Play(ctx, steps); err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 	"zqagent/market/candlefile"
 )
 
-const devnetStepMin = 10 * time.Millisecond
+const shortestStep = 10 * time.Millisecond
 
 func init() { register(newDevnet) }
 
@@ -73,7 +73,7 @@ func newDevnet(c *cli) *cobra.Command {
 
 func checkDevnetFlags(step time.Duration, port int) error {
 	switch {
-	case step < devnetStepMin:
+	case step < shortestStep:
 		return errors.New("--step must be at least 10ms")
 	case port < 0 || port > 65535:
 		return errors.New("--port must be from 1 to 65535")

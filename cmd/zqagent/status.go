@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/show"
 	"zqagent/statemgr"
 )
 
@@ -33,15 +31,10 @@ func (c *cli) inspecting(cmd *cobra.Command, run func(ctx context.Context, store
 func newStatus(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the vault's value and positions, why it is not buying, and when it next decides"}
 	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
-		running, err := stored.Held(ctx)
+		status, err := app.NewStatus(ctx, stored, state)
 		if err != nil {
 			return err
 		}
-		control, err := stored.Control(ctx)
-		if err != nil {
-			return err
-		}
-		status := show.NewStatus(state, running, control, time.Now())
-		return c.report(status, func(w io.Writer) { status.Write(w) })
+		return c.report(status, func(w io.Writer) { status.Write(w, status.ModelBill.Lines()...) })
 	})
 }

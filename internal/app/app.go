@@ -3,12 +3,12 @@
 package app
 
 import (
+	"crypto/ecdsa"
 	"errors"
 	"io"
 	"os"
 	"slices"
 
-	"github.com/redis/go-redis/v9"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
@@ -29,7 +29,11 @@ type App struct {
 	stderr   io.Writer
 	terminal bool
 	closers  []func()
-	redis    redis.UniversalClient // once dialled
+	pool     *pool
+	// root is Log without the name of a member.
+	root *zap.Logger
+	// key is the agent's, once read: a keystore takes a second to open.
+	key *ecdsa.PrivateKey
 }
 
 // New loads the configuration. Logs go to stderr: readable on a terminal, and
@@ -40,7 +44,8 @@ func New(source configs.Source, stderr io.Writer) (*App, error) {
 		return nil, err
 	}
 	a := &App{Config: cfg, Redact: redact.New(cfg.Secrets()...), terminal: IsTerminal(stderr)}
-	a.stderr = a.Redact.Writer(stderr)
+	a.stderr, a.pool = a.Redact.Writer(stderr), &pool{slots: map[string]*slot{}}
+	a.OnClose(a.pool.close)
 
 	level, err := zapcore.ParseLevel(cfg.LogLevel)
 	if err != nil {
@@ -55,6 +60,7 @@ func New(source configs.Source, stderr io.Writer) (*App, error) {
 		encoder = plainMessages{zapcore.NewConsoleEncoder(format)}
 	}
 	a.Log = zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(a.stderr)), level))
+	a.root = a.Log
 	return a, nil
 }
 

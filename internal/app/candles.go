@@ -12,7 +12,14 @@ import (
 	"zqagent/market/exchange"
 )
 
+// candleSource opens the configured source, or joins an agent that already has.
 func (a *App) candleSource(node *Node, markets *chain.Venue) (agent.CandleSource, error) {
+	m := a.Config.Market
+	key := []any{"candles", a.Config.NodeURLs(), markets.Base(), markets.Tokens(), a.Config.Trading.Timeframe, m.Source, m.URL.Reveal(), m.Network, m.Pairs}
+	return pooled(a.pool, key, func() (agent.CandleSource, error) { return a.openCandles(node, markets) })
+}
+
+func (a *App) openCandles(node *Node, markets *chain.Venue) (agent.CandleSource, error) {
 	cfg := a.Config
 	if cfg.Market.Source == "oracle" {
 		return markets.Candles(cfg.Trading.Timeframe, a.Progress("rebuilding candles of %s from oracle rounds")), nil

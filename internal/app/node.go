@@ -23,11 +23,17 @@ func (a *App) Dial(ctx context.Context) (*Node, error) {
 	if err := a.Config.Require("rpc_url"); err != nil {
 		return nil, err
 	}
-	client, err := chain.Dial(ctx, a.Config.NodeURLs(), chain.Options{})
+	urls := a.Config.NodeURLs()
+	client, err := pooled(a.pool, []any{urls}, func() (*chain.Client, error) {
+		client, err := chain.Dial(ctx, urls, chain.Options{})
+		if err == nil {
+			a.pool.onClose(client.Close)
+		}
+		return client, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	a.OnClose(client.Close)
 	return a.resolve(ctx, client)
 }
 
@@ -41,22 +47,19 @@ func (a *App) resolve(ctx context.Context, client *chain.Client) (*Node, error) 
 }
 
 // Key returns the agent's key, or nil if none is configured.
-func (a *App) Key() (*ecdsa.PrivateKey, error) {
+func (a *App) Key() (key *ecdsa.PrivateKey, err error) {
 	switch cfg := a.Config; {
+	case a.key != nil:
 	case cfg.PrivateKey != "":
-		key, err := keys.Parse(cfg.PrivateKey.Reveal())
-		if err != nil {
+		if a.key, err = keys.Parse(cfg.PrivateKey.Reveal()); err != nil {
 			return nil, cfg.Invalid("private_key", "%v", err)
 		}
-		return key, nil
 	case cfg.KeystoreFile != "":
-		key, err := keys.ReadKeystore(string(cfg.KeystoreFile), cfg.KeystorePassword.Reveal())
-		if err != nil {
+		if a.key, err = keys.ReadKeystore(string(cfg.KeystoreFile), cfg.KeystorePassword.Reveal()); err != nil {
 			return nil, cfg.Invalid("keystore_file", "%v; check it and keystore_password", err)
 		}
-		return key, nil
 	}
-	return nil, nil
+	return a.key, nil
 }
 
 func addressOf(key *ecdsa.PrivateKey) common.Address {

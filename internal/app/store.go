@@ -14,19 +14,17 @@ import (
 const memoryDecisionsKept = 1000
 
 func (a *App) dialRedis(ctx context.Context) (redis.UniversalClient, error) {
-	if a.redis != nil {
-		return a.redis, nil
-	}
 	if err := a.Config.Require("redis_url"); err != nil {
 		return nil, err
 	}
-	client, err := statemgr.DialRedis(ctx, a.Config.RedisURL.Reveal())
-	if err != nil {
-		return nil, err
-	}
-	a.redis = client
-	a.OnClose(func() { _ = client.Close() })
-	return client, nil
+	url := a.Config.RedisURL.Reveal()
+	return pooled(a.pool, []any{"redis", url}, func() (redis.UniversalClient, error) {
+		client, err := statemgr.DialRedis(ctx, url)
+		if err == nil {
+			a.pool.onClose(func() { _ = client.Close() })
+		}
+		return client, err
+	})
 }
 
 // openStore returns the store that an agent writes to: Redis if there is one.
@@ -40,10 +38,13 @@ func (a *App) openStore(ctx context.Context, id statemgr.Identity) (statemgr.Sto
 		return nil, err
 	}
 	store := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention)
-	for _, warning := range store.DurabilityWarnings(ctx) {
-		a.Log.Warn(warning)
-	}
-	return store, nil
+	_, err = pooled(a.pool, []any{"warned of", a.Config.RedisURL.Reveal()}, func() (bool, error) {
+		for _, warning := range store.DurabilityWarnings(ctx) {
+			a.Log.Warn(warning)
+		}
+		return true, nil
+	})
+	return store, err
 }
 
 // Folder returns the folder that also gets an agent's snapshots, or nil.

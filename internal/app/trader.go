@@ -27,6 +27,9 @@ type Trader struct {
 	Books *statemgr.Manager
 	Chain *chain.Venue
 	Venue agent.Venue
+
+	stake  trade.Amount
+	cycled func(error)
 }
 
 // Trader builds the agent that the configuration describes, live or on paper.
@@ -66,36 +69,43 @@ func (a *App) build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 	if err != nil {
 		return nil, err
 	}
-	settings := a.Settings(t.Chain.Tokens(), t.Chain.Stake())
+	settings := a.Settings(t.Chain.Tokens(), t.stake)
 	settings.StallAfter = node.Network.StallAfter
 	t.Agent = agent.New(settings, agent.Parts{
 		Books: t.Books, Venue: t.Venue, Candles: candles, Provider: provider,
 		Await: await, Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate,
+		Cycled: func(err error) { t.cycled(err) },
 	})
 	return t, nil
 }
 
 // openBooks builds everything of a Trader but its Agent.
 func (a *App) openBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*Trader, error) {
-	cfg := a.Config
-	markets, err := a.OpenVenue(ctx, node, !cfg.DryRun, key)
-	if err != nil {
-		return nil, err
-	}
-	id := statemgr.Identity{ChainID: node.Network.ChainID, Base: markets.Base(), Vault: cfg.Vault}
+	cfg, t := a.Config, &Trader{cycled: func(error) {}}
+	id := statemgr.Identity{ChainID: node.Network.ChainID}
+	var market paperMarket
+	var err error
 	if cfg.DryRun {
-		id = statemgr.Identity{ChainID: id.ChainID, Base: id.Base, Paper: cfg.Name}
+		if market, err = a.paperMarket(ctx, node); err != nil {
+			return nil, err
+		}
+		t.Chain, t.stake, id.Paper = market.Venue, market.stake, cfg.Name
+	} else {
+		if t.Chain, err = a.OpenVenue(ctx, node, true, key); err != nil {
+			return nil, err
+		}
+		t.stake, id.Vault = t.Chain.Stake(), cfg.Vault
 	}
+	id.Base = t.Chain.Base()
 	store, err := a.openStore(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trader{Books: a.newBooks(store, id), Chain: markets}
-	if cfg.DryRun {
-		t.Venue = paper.New(quotes{markets}, t.Books, markets.Stake().MulBpsDown(paperStakes*10_000))
+	if t.Books = a.newBooks(store, id); cfg.DryRun {
+		t.Venue = paper.New(market, t.Books, t.stake.MulBpsDown(paperStakes*10_000))
 		return t, nil
 	}
-	t.Venue = live.New(markets, t.Books, live.Options{
+	t.Venue = live.New(t.Chain, t.Books, live.Options{
 		Account: addressOf(key), Confirmations: uint64(node.Network.Confirmations),
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", Log: a.Log, Lagging: node.Client.Rotate,
@@ -112,13 +122,6 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) agent.Settings 
 		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled, FundingGate: cfg.Learning.FundingGate,
 		Protections: agent.Protections(cfg.Protections),
 	}
-}
-
-// quotes makes a chain's markets a paper.Market.
-type quotes struct{ *chain.Venue }
-
-func (q quotes) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
-	return q.Venue.Quote(ctx, order.Token, order.Action, order.AmountIn)
 }
 
 // Start checks the stored state and tries for the lease. Another copy holding

@@ -69,18 +69,26 @@ func Performance(p *statemgr.Performance) string {
 type Feed struct {
 	Out  io.Writer
 	JSON bool
+	// Name, if set, tells this agent's lines from those of others in the process.
+	Name string
 }
 
 func (f Feed) line(kind string, at int64, symbol, text string, value any) {
-	switch {
-	case f.JSON:
-		// A report that cannot be written must not stop the trading.
-		_ = json.NewEncoder(f.Out).Encode(map[string]any{"event": kind, kind: value})
-	case at == 0:
-		fmt.Fprintln(f.Out, text)
-	default:
-		fmt.Fprintf(f.Out, "%s  %-5s %s\n", Time(at), Text(symbol), text)
+	if f.JSON {
+		event := map[string]any{"event": kind, kind: value}
+		if f.Name != "" {
+			event["config"] = f.Name
+		}
+		_ = json.NewEncoder(f.Out).Encode(event) // a report that cannot be written must not stop the trading
+		return
 	}
+	if at != 0 {
+		text = fmt.Sprintf("%s  %-5s %s", Time(at), Text(symbol), text)
+	}
+	if f.Name != "" {
+		text = "[" + Text(f.Name) + "] " + text
+	}
+	fmt.Fprintln(f.Out, text)
 }
 
 // Summary writes the performance so far.
