@@ -156,7 +156,8 @@ func New(settings Settings, parts Parts) *Agent {
 	for i, t := range settings.Tokens {
 		a.tokens = append(a.tokens, token{Token: t, index: i, series: market.NewSeries(settings.Timeframe)})
 	}
-	a.status.Interval, a.status.Exits, a.status.Provider = settings.Interval, settings.Exits, parts.Provider.Name()
+	a.status.Interval, a.status.Timeframe = settings.Interval, settings.Timeframe
+	a.status.Exits, a.status.Provider = settings.Exits, parts.Provider.Name()
 	a.status.Learning, a.status.Tokens = settings.Learning, make([]statemgr.TokenStatus, len(a.tokens))
 	return a
 }

@@ -33,3 +33,11 @@ func (c Candle) Check() error {
 	}
 	return nil
 }
+
+// PricedIn divides a dollar candle by the base's of the same time. The open and
+// close are exact, and so is the range when either is a dollar. Otherwise both
+// are taken to have peaked together, which understates the range.
+func (c Candle) PricedIn(base Candle) Candle {
+	open, last, highs, lows := c.Open/base.Open, c.Close/base.Close, c.High/base.High, c.Low/base.Low
+	return Candle{c.Time, open, max(open, last, highs, lows), min(open, last, highs, lows), last, c.Volume}
+}

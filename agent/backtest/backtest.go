@@ -69,10 +69,22 @@ const progressStride = 1024
 type run struct {
 	*Plan
 	replay *replay
-	store  statemgr.Store
+	store  *store
 	books  *statemgr.Manager
 	agent  *agent.Agent
 	record *record
+}
+
+// store is a memory store that keeps no second copy of the state and no list of
+// fills. Nothing would read them, since a run ends at its first error, and they
+// would take a third of its time.
+type store struct {
+	statemgr.Store
+	control statemgr.Control
+}
+
+func (s *store) Commit(context.Context, *statemgr.Commit) (statemgr.Control, error) {
+	return s.control, nil
 }
 
 // Run plays the plan's candles. Whatever is open after the last one is sold at
@@ -114,7 +126,7 @@ func start(plan *Plan) (*run, error) {
 	// The wall clock only times leases and alerts, which a backtest has no use for.
 	now := func() time.Time { return time.Unix(1, 0) }
 	id := statemgr.Identity{Paper: "backtest", Base: trade.Token{Currency: plan.Wallet.Currency()}}
-	r := &run{Plan: plan, replay: replay, store: statemgr.NewMemoryStore(0, nil), record: newRecord(plan, replay)}
+	r := &run{Plan: plan, replay: replay, store: &store{Store: statemgr.NewMemoryStore(0, nil)}, record: newRecord(plan, replay)}
 	r.books = statemgr.NewManager(r.store, id, statemgr.Options{Now: now})
 	r.books.Watch(r.record.commit)
 	if plan.Watch != nil {
@@ -163,9 +175,7 @@ func (r *run) play(ctx context.Context, step int) error {
 }
 
 func (r *run) sellAll(ctx context.Context) error {
-	if err := r.store.Request(ctx, statemgr.Command{Name: statemgr.CommandForceExit}); err != nil {
-		return err
-	}
+	r.store.control.Commands = []statemgr.Command{{Name: statemgr.CommandForceExit}}
 	r.replay.standStill()
 	// One cycle hears the command, and the next obeys it.
 	if err := errors.Join(r.agent.Cycle(ctx), r.agent.Cycle(ctx)); err != nil {

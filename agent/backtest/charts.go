@@ -3,7 +3,6 @@ package backtest
 import (
 	"cmp"
 	"fmt"
-	"html"
 	"math"
 	"slices"
 	"time"
@@ -14,9 +13,10 @@ import (
 )
 
 const (
-	chartWidth  = 1040
-	chartHeight = 340
-	barHeight   = 24
+	chartWidth    = 1040
+	chartHeight   = 340
+	barHeight     = 24
+	drawdownSteps = 4
 	// barsMax bounds the setups in the chart; the table has them all.
 	barsMax = 27
 )
@@ -56,7 +56,9 @@ func (r *Report) charts() []chart {
 	equity := charts.LineSeriesList{r.line("Agent", func(p *point) float64 { return p.equity }), r.line("Buy and hold", func(p *point) float64 { return p.holding })}
 	depth := charts.LineSeriesList{r.line("", func(p *point) float64 { return -p.drawdownPct })}
 	drawdown := r.overTime(depth, orange)
-	drawdown.FillArea, drawdown.FillOpacity, drawdown.YAxis[0].Max = new(true), 60, new(0.0)
+	drawdown.FillArea, drawdown.FillOpacity = new(true), 60
+	axis, step := &drawdown.YAxis[0], roundStep(r.MaxDrawdownPct/drawdownSteps)
+	axis.Min, axis.Max, axis.LabelCount = new(-drawdownSteps*step), new(0.0), drawdownSteps+1
 	list := []chart{
 		{"Equity beside buy-and-hold", "In " + r.Base + ". Buy-and-hold keeps one stake in each token throughout, and pays no costs.", 0, lines(r.overTime(equity, blue, grey))},
 		{"Drawdown", "Percent below the peak of equity, with open positions valued at every close.", chartHeight * 2 / 3, lines(drawdown)},
@@ -72,6 +74,17 @@ func (r *Report) charts() []chart {
 		list = append(list, r.patternChart())
 	}
 	return list
+}
+
+// roundStep returns the least of 0.01, 0.02, 0.05, 0.1… that reaches x.
+func roundStep(x float64) float64 {
+	for power := 0.01; ; power *= 10 {
+		for _, digit := range [...]float64{1, 2, 5} {
+			if digit*power >= x {
+				return digit * power
+			}
+		}
+	}
 }
 
 func lines(option charts.LineChartOption) func(*charts.Painter) error {
@@ -93,7 +106,8 @@ func (r *Report) overTime(series charts.LineSeriesList, colours ...string) chart
 	}
 	option := charts.NewLineChartOptionWithSeries(series)
 	option.Theme, option.LineStrokeWidth = theme(colours...), 1.5
-	option.XAxis.LabelCount, option.XAxis.BoundaryGap, option.XAxis.Labels = 7, new(false), nil
+	option.XAxis.LabelCount, option.XAxis.BoundaryGap, option.XAxis.Labels = 5, new(false), nil
+	option.Legend.Symbol = charts.SymbolSquare
 	option.YAxis = []charts.YAxisOption{{ValueFormatter: show.Number, PreferNiceIntervals: new(true)}}
 	for _, p := range r.points {
 		option.XAxis.Labels = append(option.XAxis.Labels, utc(p.time).Format(layout))
@@ -123,7 +137,7 @@ func (r *Report) patternChart() chart {
 	below, above := charts.BarSeries{Name: "Below 0"}, charts.BarSeries{Name: "Above 0"}
 	var labels []string
 	for _, s := range setups {
-		labels = append(labels, html.EscapeString(fmt.Sprintf("%s (%d)", s.Name, s.Outcomes)))
+		labels = append(labels, fmt.Sprintf("%s (%d)", s.Name, s.Outcomes))
 		below.Values, above.Values = append(below.Values, math.Max(-s.Score, 0)), append(above.Values, math.Max(s.Score, 0))
 	}
 	option := charts.NewBarChartOptionWithSeries(charts.BarSeriesList{above, below})

@@ -169,8 +169,11 @@ type venue struct {
 	replay *replay
 }
 
-// Busy holds back buys, which ask about every token, and no question, which asks about one.
-func (v venue) Busy(_ *trade.Look, symbol string) bool { return v.replay.between && symbol == "" }
+// Busy is asked about every token before a buy, and about one before a question.
+// It holds back buys at a close, and questions at an open.
+func (v venue) Busy(_ *trade.Look, symbol string) bool {
+	return !v.replay.atClose && v.replay.between == (symbol == "")
+}
 
 // Prepare holds back the provider's sales.
 func (v venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Order, quote trade.Amount) (func(context.Context) error, error) {

@@ -26,15 +26,9 @@ func inBase(token, base []market.Candle) []market.Candle {
 			}
 			c = token[i]
 		}
-		priced = append(priced, cross(c, b))
+		priced = append(priced, c.PricedIn(b))
 	}
 	return priced
-}
-
-func cross(c, b market.Candle) market.Candle {
-	p := market.Candle{Time: c.Time, Open: c.Open / b.Open, Close: c.Close / b.Close, Volume: c.Volume}
-	p.High, p.Low = max(p.Open, p.Close, c.High/b.High, c.Low/b.Low), min(p.Open, p.Close, c.High/b.High, c.Low/b.Low)
-	return p
 }
 
 func byOpen(c market.Candle, at int64) int { return cmp.Compare(c.Time, at) }

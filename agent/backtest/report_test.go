@@ -1,0 +1,137 @@
+package backtest
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/xml"
+	"html"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// The expected figures are SciPy's and NumPy's (stats.skew, stats.kurtosis,
+// stats.norm, and 100,000 resamples) for the same series.
+func TestStatisticsAgreeWithSciPy(t *testing.T) {
+	xs := make([]float64, 200)
+	for i := range xs {
+		if xs[i] = math.Sin(float64(i)*1.7) + 0.9*math.Pow(math.Cos(float64(i)*0.31), 3) + 0.12; i%37 == 0 {
+			xs[i] -= 2.5
+		}
+	}
+	m := momentsOf(xs)
+	assert.InDeltaSlice(t, []float64{0.036806664588176, 0.953887003935832, 0.669712812880733, -0.232954425085814, 2.775775087260183},
+		[]float64{m.mean, m.deviation, m.downside, m.skew, m.kurtosis}, 1e-12)
+	for variants, want := range map[int]float64{1: 0.705992502568077, 2: 0.509752849126959, 50: 0.042382428246036} {
+		v := judge(xs, 100, variants, "USDC")
+		assert.InDelta(t, 0.705992502568077, v.Probabilistic, 1e-9)
+		assert.InDelta(t, want, v.Deflated, 1e-9)
+		assert.InDeltaSlice(t, []float64{-24.06, 38.74}, []float64{v.ProfitLow, v.ProfitHigh}, 2)
+	}
+}
+
+func TestVerdictsAreRightAsOftenAsTheyClaim(t *testing.T) {
+	findings := func(mean float64, variants, trades int) map[string]int {
+		random, found := rand.New(rand.NewPCG(1, 2)), map[string]int{}
+		for range 100 {
+			daily := make([]float64, 100)
+			for i := range daily {
+				daily[i] = mean + random.NormFloat64()
+			}
+			found[judge(daily, trades, variants, "USDC").Finding]++
+		}
+		return found
+	}
+	assert.GreaterOrEqual(t, findings(0, 1, sampleMin)[luck], 88)
+	assert.GreaterOrEqual(t, findings(0.4, 1, sampleMin)[earned], 90)
+	assert.GreaterOrEqual(t, findings(-0.4, 1, sampleMin)[lost], 90)
+	assert.LessOrEqual(t, findings(0.4, 1000, sampleMin)[earned], 30, "the best of a thousand needs more")
+	assert.Equal(t, 100, findings(0.4, 1, sampleMin-1)[tooLittle])
+}
+
+func TestRatiosOfThreeKnownTrades(t *testing.T) {
+	// Over four days: +4.5 on the first, -3 on the second after a dip, nothing, and +4.5.
+	candles := flat(192, 100)
+	candles[101], candles[125], candles[170] = candle(101, 100, 105, 100, 100), candle(125, 100, 100, 98, 98), candle(170, 100, 105, 100, 100)
+	candles[126], candles[191] = candle(126, 98, 100, 90, 100), candle(191, 100, 110, 100, 110)
+	plan := newPlan(script(map[int]trade.Action{100: trade.Buy, 123: trade.Buy, 168: trade.Buy}), candles)
+	plan.From, plan.Wallet = opens(96), usdc.MustParse("1000")
+	r := play(t, plan)
+
+	assert.InDeltaSlice(t, []float64{4.5, -3, 0, 4.5}, r.daily, 1e-5)
+	assert.Equal(t, []int{3, 2, 2 * hour, 96}, []int{r.Trades, r.Wins, int(r.AvgDurationSeconds), r.Candles})
+	cagr := 100 * (math.Pow(1.006, 365*24/95.0) - 1)
+	for name, pair := range map[string][2]float64{
+		"mean profit": {2, r.AvgProfitPct}, "win rate": {200.0 / 3, r.WinRate}, "total": {0.6, r.ProfitPct}, "market": {10, r.BuyAndHoldPct},
+		"profit factor": {3, *r.ProfitFactor}, "expectancy": {2, *r.Expectancy}, "drawdown": {3, r.MaxDrawdown}, "drawdown %": {300 / 1004.5, r.MaxDrawdownPct},
+		"Sharpe": {1.5 / math.Sqrt(13.5) * math.Sqrt(365), *r.Sharpe}, "Sortino": {math.Sqrt(365), *r.Sortino},
+		"CAGR": {cagr, *r.CAGRPct}, "Calmar": {cagr / (300 / 1004.5), *r.Calmar},
+	} {
+		assert.InEpsilon(t, pair[0], pair[1], 1e-5, name)
+	}
+	assert.Equal(t, []string{"stop_loss", "take_profit"}, []string{r.ExitReasons[0].Name, r.ExitReasons[1].Name})
+}
+
+func TestDrawdownCountsAnOpenLossThatRecovers(t *testing.T) {
+	candles := flat(140, 100)
+	candles[105] = candle(105, 100, 100, 98, 98)
+	r := play(t, newPlan(buyAt(100), candles))
+	assert.InDeltaSlice(t, []float64{0, 2}, []float64{r.profit, r.MaxDrawdown}, 1e-5)
+}
+
+func TestEveryFormCopesWithOddRuns(t *testing.T) {
+	rising := walk(1, 400, func(int) (float64, float64) { return 0.02, 0 })
+	for name, plan := range map[string]*Plan{
+		"no trade": newPlan(script(nil), flat(200, 1)), "one decision": newPlan(alwaysBuy, flat(market.WarmupCandles+1, 1)),
+		"no loss": newPlan(alwaysBuy, rising), "tiny prices": newPlan(alwaysBuy, flat(200, 1e-12)),
+	} {
+		t.Run(name, func(t *testing.T) {
+			var all bytes.Buffer
+			r := play(t, plan)
+			r.Write(&all)
+			require.NoError(t, json.NewEncoder(&all).Encode(r))
+			assert.NotRegexp(t, "NaN|Inf", all.String())
+			require.NoError(t, r.WriteHTML(&all))
+			assert.Equal(t, tooLittle, r.Verdict.Finding)
+		})
+	}
+}
+
+func TestPageStandsAloneAndKeepsTextAsText(t *testing.T) {
+	const hostile = `<b x="1">&'`
+	plan := learningPlan(walk(1, 3000, planted), true)
+	plan.Name, plan.Settings.Tokens[0].Symbol = hostile+"\x1b[2J", hostile
+	r := play(t, plan)
+	r.Compare([]*Report{play(t, learningPlan(plan.Candles[0], false))})
+
+	var page, text strings.Builder
+	require.NoError(t, r.WriteHTML(&page))
+	assert.NotRegexp(t, `<b |<script|<link|href=|url\(|https?:`, page.String())
+	images := regexp.MustCompile(`src="data:image/svg[^,]*,([^"]*)"`).FindAllStringSubmatch(page.String(), -1)
+	require.Len(t, images, 4)
+	for _, image := range images {
+		svg, err := base64.StdEncoding.DecodeString(html.UnescapeString(image[1]))
+		require.NoError(t, err)
+		var drawing struct {
+			Texts []string   `xml:"text"`
+			Paths []struct{} `xml:"path"`
+		}
+		require.NoError(t, xml.Unmarshal(svg, &drawing))
+		assert.NotEmpty(t, drawing.Paths)
+		if image[0] == images[3][0] {
+			assert.True(t, slices.ContainsFunc(drawing.Texts, func(s string) bool { return strings.HasPrefix(s, hostile+": ") }), drawing.Texts)
+		}
+	}
+	r.Write(&text)
+	assert.NotContains(t, text.String(), "\x1b")
+}

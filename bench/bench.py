@@ -1,0 +1,172 @@
+"""Runs the reference strategy in zqagent and in three other backtesters.
+
+    bench/install-peers.sh
+    python3 bench/bench.py speed      # whole-process time and memory, and scaling
+    python3 bench/bench.py agreement  # round trips and profit beside freqtrade's
+
+Each prints a Markdown table, and exits with status 1 if a target is missed.
+"""
+from __future__ import annotations
+
+import argparse
+import csv
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = ROOT / "bin" / "zqagent"
+PEERS = {"NautilusTrader": "nautilus", "freqtrade": "freqtrade", "backtrader": "backtrader"}
+FILES = ["eth", "btc", "link", "uni"]
+
+SPEEDUP_MIN = 30
+MEMORY_MIB_MAX = 100
+SCALING_MAX = 11
+TRADES_APART_PCT_MAX = 6
+PROFIT_APART_MAX = 0.05
+# zqagent's runs are short, so each round has several, to steady its median.
+OWN_RUNS_PER_ROUND = 7
+# freqtrade takes profit at 4.5% after both fees, and lets no trade start in the
+# candle in which one timed out, as if it had been held an hour longer.
+FREQTRADE_RULES = {
+    "ZQ_TRADING_TAKE_PROFIT_PCT": f"{100 * (1.045 * 1.00125 / 0.99875 - 1):.4f}",
+    "ZQ_TRADING_MAX_HOLD": "25h",
+}
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_mib: float
+    output: str
+
+
+def run(command: list[str | Path], env: dict[str, str] | None = None) -> Run:
+    """Times one whole process."""
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, stdout=out, stderr=err, env=env)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        err.seek(0)
+        if child.returncode:
+            sys.exit(f"{command[0]} failed:\n{err.read()[-2000:]}")
+        return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), out.read())
+
+
+def own(candles: Path, settings: dict[str, str] | None = None) -> Run:
+    config = ROOT / "configs" / "reference.yaml"
+    return run([BINARY, "backtest", "--json", "--config", config, "--candles", f"WETH={candles}"], settings or {})
+
+
+def peer(name: str, scripts: Path, candles: Path) -> Run:
+    python = ROOT / ".tools" / "peers" / name / "bin" / "python"
+    if not python.exists():
+        sys.exit(f"{name} is not installed; run bench/install-peers.sh")
+    return run([python, scripts / f"backtest_{name}.py", candles], {**os.environ, "COLUMNS": "200"})
+
+
+def freqtrade_total(output: str) -> tuple[int, float]:
+    """Returns the round trips and their mean profit in percent, from the TOTAL row."""
+    row = re.search(r"TOTAL\W+(\d+)\s*\W\s*-?[\d.]+\s*\W\s*(-?[\d.]+)", output)
+    if not row:
+        sys.exit(f"freqtrade printed no TOTAL row:\n{output[-2000:]}")
+    return int(row[1]), float(row[2]) / int(row[1])  # a stake is 100, so dollars are percent
+
+
+def round_trips(name: str, output: str) -> int:
+    if name == "zqagent":
+        return int(json.loads(output)["total_trades"])
+    return freqtrade_total(output)[0] if name == "freqtrade" else int(output.split()[0])
+
+
+def median_seconds(runs: list[Run]) -> float:
+    return statistics.median(r.seconds for r in runs)
+
+
+def repeat(source: Path, target: Path, times: int) -> None:
+    """Writes a file's candles end to end, each copy later than the one before."""
+    with source.open() as file:
+        header, *rows = csv.reader(file)
+    opens = [datetime.fromisoformat(row[0]) for row in rows]
+    span = opens[-1] - opens[0] + timedelta(hours=1)
+    with target.open("w", newline="") as file:
+        out = csv.writer(file, lineterminator="\n")
+        out.writerow(header)
+        for copy in range(times):
+            out.writerows([f"{at + copy * span:%Y-%m-%dT%H:%M:%SZ}", *row[1:]] for at, row in zip(opens, rows))
+
+
+def check(met: bool, text: str) -> bool:
+    print(f"- {'Met' if met else 'MISSED'}: {text}")
+    return met
+
+
+def speed(data: Path, scripts: Path, rounds: int) -> bool:
+    candles = data / "eth-usd-1h.csv"
+    runs: dict[str, list[Run]] = {name: [] for name in ["zqagent", *PEERS]}
+    for _ in range(rounds):  # in turns, so that a busy spell slows them all
+        runs["zqagent"] += [own(candles) for _ in range(OWN_RUNS_PER_ROUND)]
+        for title, name in PEERS.items():
+            runs[title].append(peer(name, scripts, candles))
+    ours = median_seconds(runs["zqagent"])
+    print("|Backtester|Round trips|Seconds|Times zqagent's|Peak MiB|\n|-|-|-|-|-|")
+    for name, its in runs.items():
+        seconds = median_seconds(its)
+        print(f"|{name}|{round_trips(name, its[0].output):,}|{seconds:.3f}|{seconds / ours:.0f}|{max(r.peak_mib for r in its):.0f}|")
+
+    with tempfile.TemporaryDirectory() as folder:
+        tenfold = Path(folder) / "tenfold.csv"
+        repeat(candles, tenfold, 10)
+        pairs = [(own(candles), own(tenfold)) for _ in range(OWN_RUNS_PER_ROUND)]
+    scaling = statistics.median(long.seconds / short.seconds for short, long in pairs)
+    speedup = min(median_seconds(runs[name]) for name in PEERS) / ours
+    peak = max(r.peak_mib for r in runs["zqagent"])
+    print(f"\nLoad average: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.\n")
+    return all([
+        check(speedup >= SPEEDUP_MIN, f"{speedup:.0f} times as fast as the fastest peer (at least {SPEEDUP_MIN})"),
+        check(peak < MEMORY_MIB_MAX, f"{peak:.0f} MiB (under {MEMORY_MIB_MAX})"),
+        check(scaling <= SCALING_MAX, f"ten times the candles take {scaling:.1f} times as long (at most {SCALING_MAX})"),
+    ])
+
+
+def agreement(data: Path, scripts: Path) -> bool:
+    print("|File|freqtrade: trades|mean %|zqagent: trades|mean %|Apart|With freqtrade's two rules: trades|mean %|Apart|\n|-|-|-|-|-|-|-|-|-|")
+    met = True
+    for name in FILES:
+        candles = data / f"{name}-usd-1h.csv"
+        trades, mean = freqtrade_total(peer("freqtrade", scripts, candles).output)
+        ours, alike = json.loads(own(candles).output), json.loads(own(candles, FREQTRADE_RULES).output)
+        apart, alike_apart = (100 * (report["total_trades"] / trades - 1) for report in (ours, alike))
+        print(f"|{name.upper()}|{trades:,}|{mean:.3f}|{ours['total_trades']:,}|{ours['avg_profit_pct']:.3f}|{apart:+.1f}%"
+              f"|{alike['total_trades']:,}|{alike['avg_profit_pct']:.3f}|{alike_apart:+.1f}%|", flush=True)
+        met = met and abs(apart) <= TRADES_APART_PCT_MAX and abs(ours["avg_profit_pct"] - mean) <= PROFIT_APART_MAX
+    print()
+    return check(met, f"round trips within {TRADES_APART_PCT_MAX}% and mean profit within {PROFIT_APART_MAX} points")
+
+
+def main() -> None:
+    shared = ROOT.parent / "shared"
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=["speed", "agreement"])
+    parser.add_argument("--data", type=Path, default=shared / "data" / "clean", help="the folder of NAME-usd-1h.csv files")
+    parser.add_argument("--scripts", type=Path, default=shared / "peers", help="the folder of the peers' backtest_NAME.py scripts")
+    parser.add_argument("--rounds", type=int, default=3, help="how often each peer is timed")
+    args = parser.parse_args()
+    subprocess.run(["go", "build", "-o", BINARY, "./cmd/zqagent"], cwd=ROOT, check=True)
+    met = speed(args.data, args.scripts, args.rounds) if args.what == "speed" else agreement(args.data, args.scripts)
+    sys.exit(0 if met else 1)
+
+
+if __name__ == "__main__":
+    main()

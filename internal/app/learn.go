@@ -1,0 +1,150 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"zqagent/market/candlefile"
+	"zqagent/statemgr"
+)
+
+// lessonsBytesMax is room for over a thousand tokens.
+const lessonsBytesMax = 16 << 20
+
+// ReadLessons reads a file that backtest --save-learning wrote.
+func ReadLessons(path string) (*statemgr.Lessons, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, BadInput(fmt.Errorf("%w; name a file that zqagent backtest --save-learning wrote", err))
+	}
+	defer file.Close()
+	var lessons statemgr.Lessons
+	decoder := json.NewDecoder(io.LimitReader(file, lessonsBytesMax))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&lessons); err == nil {
+		err = (&statemgr.Taught{Patterns: lessons.Patterns}).Check()
+	}
+	if err == nil && (lessons.Timeframe <= 0 || lessons.Base == "") {
+		err = errors.New("it names no timeframe or no base")
+	}
+	if err != nil {
+		return nil, BadInput(fmt.Errorf("%s cannot be used (%.200w); write it again with zqagent backtest --save-learning", path, err))
+	}
+	return &lessons, nil
+}
+
+// DryRunLessons returns what the dry run of a name has learned.
+func (a *App) DryRunLessons(ctx context.Context, name string) (*statemgr.Lessons, error) {
+	client, err := a.dialRedis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	id := statemgr.Identity{Paper: name}
+	stored, err := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention).Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	state := stored.State
+	if state == nil || state.Status.Timeframe == 0 {
+		return nil, BadInput(fmt.Errorf("--from-dry-run: no cycle is stored for %s; give the name setting of a dry run in this Redis", id.Key()))
+	}
+	return &statemgr.Lessons{Timeframe: state.Status.Timeframe, Base: state.Identity.Base.Symbol, Patterns: state.Patterns}, nil
+}
+
+// LessonsTaken says what an agent was taught.
+type LessonsTaken struct {
+	Key string `json:"key"`
+	// Outcomes counts those behind each token's new scores.
+	Outcomes map[string]int `json:"outcomes"`
+	// Skipped are the tokens that the agent does not trade.
+	Skipped []string `json:"skipped"`
+	// Snapshot has the state as it was before.
+	Snapshot string `json:"snapshot"`
+}
+
+// ImportLessons replaces the configured agent's scores with ones learned
+// elsewhere. The agent must be stopped.
+func (a *App) ImportLessons(ctx context.Context, lessons *statemgr.Lessons) (*LessonsTaken, error) {
+	cfg := a.Config
+	if lessons.Timeframe != cfg.Trading.Timeframe {
+		return nil, cfg.Invalid("trading.timeframe", "is %s, but this was learned on candles of %s, where a setup means something else; learn again on %[1]s",
+			candlefile.Length(cfg.Trading.Timeframe), candlefile.Length(lessons.Timeframe))
+	}
+	if !strings.EqualFold(lessons.Base, cfg.Trading.Base) {
+		return nil, cfg.Invalid("trading.base", "is %s, but this was learned from prices in %.20s; learn again in %[1]s", cfg.Trading.Base, lessons.Base)
+	}
+	books, err := a.booksToTeach(ctx, lessons)
+	if err != nil {
+		return nil, err
+	}
+	taught, done, err := a.fitLessons(lessons, books.State().Identity)
+	if err != nil {
+		return nil, err
+	}
+	if done.Snapshot, err = books.Teach(ctx, taught); errors.Is(err, statemgr.ErrStandby) {
+		err = fmt.Errorf("the agent %s is running, so nothing was imported; stop every copy of it first", done.Key)
+	}
+	return done, err
+}
+
+// fitLessons keeps the tokens that the agent trades, under its network's spelling.
+func (a *App) fitLessons(lessons *statemgr.Lessons, id statemgr.Identity) (*statemgr.Taught, *LessonsTaken, error) {
+	cfg := a.Config
+	network, err := cfg.Network(id.ChainID)
+	if err != nil {
+		return nil, nil, err
+	}
+	taught, done := &statemgr.Taught{Patterns: lessons.Patterns}, &LessonsTaken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
+	taught.Tokens = map[string]*statemgr.Scores{}
+	for _, learned := range slices.Sorted(maps.Keys(lessons.Patterns.Tokens)) {
+		if token, listed := network.Token(learned); listed && slices.Contains(network.Traded, token) {
+			scores := lessons.Patterns.Tokens[learned]
+			taught.Tokens[token.Symbol], done.Outcomes[token.Symbol] = scores, scores.Outcomes
+		} else {
+			done.Skipped = append(done.Skipped, learned)
+		}
+	}
+	switch {
+	case len(lessons.Patterns.Tokens) == 0:
+		return nil, nil, BadInput(errors.New("nothing was learned there, since no trade closed; run it for longer"))
+	case len(taught.Tokens) == 0:
+		return nil, nil, cfg.Invalid("trading.tokens", "has none of the tokens that were learned (%.200s); backtest under the symbols that the agent trades", strings.Join(done.Skipped, ", "))
+	}
+	return taught, done, nil
+}
+
+// booksToTeach needs a node only for an agent that has never run, whose chain
+// and base are not stored yet.
+func (a *App) booksToTeach(ctx context.Context, lessons *statemgr.Lessons) (*statemgr.Manager, error) {
+	agent, err := a.Stored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := agent.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if state := stored.State; state != nil {
+		if ran := state.Status.Timeframe; ran != 0 && ran != lessons.Timeframe || !strings.EqualFold(state.Identity.Base.Symbol, lessons.Base) {
+			return nil, BadInput(fmt.Errorf("%s last ran on %s candles in %s, but this was learned on %s in %s; learn again with the agent's own settings",
+				state.Identity.Key(), candlefile.Length(ran), state.Identity.Base.Symbol, candlefile.Length(lessons.Timeframe), lessons.Base))
+		}
+		return a.newBooks(agent.RedisStore, state.Identity), nil
+	}
+	node, err := a.Dial(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s has never run, so its chain must be asked: %w", agent.Identity.Key(), err)
+	}
+	t, err := a.openBooks(ctx, node, nil)
+	if err != nil {
+		return nil, err
+	}
+	return t.Books, nil
+}
