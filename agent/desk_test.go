@@ -43,6 +43,7 @@ type desk struct {
 	session   *trade.Session
 	gasMoney  trade.Amount
 	candleErr error
+	refusal   error // the simulation's
 	answer    decision.Answer
 	asked     int
 	decisions []statemgr.Decision
@@ -89,6 +90,13 @@ func (v withSession) Sync(ctx context.Context) (*trade.Look, error) {
 	look, err := v.Venue.Sync(ctx)
 	look.Session, look.Account.Balance = v.desk.session, v.desk.gasMoney
 	return look, err
+}
+
+func (v withSession) Prepare(ctx context.Context, look *trade.Look, order *trade.Order, quote trade.Amount) (func(context.Context) error, error) {
+	if v.desk.refusal != nil {
+		return nil, v.desk.refusal
+	}
+	return v.Venue.Prepare(ctx, look, order, quote)
 }
 
 func (d *desk) Observe(context.Context) (*trade.Look, error) {

@@ -59,6 +59,8 @@ func TestEachGateFromBothSides(t *testing.T) {
 		"pool gap": {"pool_gap", func(d *desk, over bool) {
 			d.agent.MaxDriftBps, d.quoted = 1000, 2039.9+0.2*float64(by[over])
 		}},
+		"no quote": {"quote", func(d *desk, over bool) { d.quoted = map[bool]float64{true: 1e30}[over] }},
+		"a revert": {"simulation", func(d *desk, over bool) { d.refusal = map[bool]error{true: errors.New("it would revert")}[over] }},
 		"oracle floor": {"oracle_floor", func(d *desk, over bool) {
 			generousSession(d).MaxSlippageBps, d.fee = 30, 0.0029+0.0002*float64(by[over])
 		}},

@@ -72,7 +72,15 @@ type process struct {
 // kills it when the test ends.
 func startProcess(t testing.TB, env []string, args ...string) *process {
 	t.Helper()
-	p := &process{t: t, cmd: exec.Command(binary, args...), done: make(chan struct{})}
+	return startProgram(t, binary, env, args...)
+}
+
+// startProgram starts any program, in a process group of its own, so that its
+// children end with it.
+func startProgram(t testing.TB, program string, env []string, args ...string) *process {
+	t.Helper()
+	p := &process{t: t, cmd: exec.Command(program, args...), done: make(chan struct{})}
+	p.cmd.SysProcAttr, p.cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append([]string{}, env...), &p.stdout, &p.stderr
 	require.NoError(t, p.cmd.Start())
 	go func() {
@@ -91,7 +99,9 @@ func (p *process) String() string {
 func (p *process) signal(signal os.Signal) { require.NoError(p.t, p.cmd.Process.Signal(signal)) }
 
 func (p *process) kill() {
-	_ = p.cmd.Process.Kill()
+	if p.running() {
+		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
+	}
 	<-p.done
 }
 

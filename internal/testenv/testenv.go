@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -24,6 +25,11 @@ func Skip(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf("in CI a skip is a failure: "+format, args...)
+	}
+	// make test names a file here, and shows it when the tests end.
+	if file, err := os.OpenFile(os.Getenv("ZQAGENT_SKIPS"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		fmt.Fprintf(file, "skipped %s: %s\n", t.Name(), fmt.Sprintf(format, args...))
+		_ = file.Close()
 	}
 	t.Skipf(format, args...)
 }

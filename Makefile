@@ -1,0 +1,47 @@
+# Tools are installed, pinned, into .tools and contracts/node_modules.
+.PHONY: build test test-llama test-container lint generate sim drill bench release
+
+build:
+	go build -o bin/zqagent ./cmd/zqagent
+
+# The Go tests with the race detector, 2,000 fault schedules, and the contracts' tests.
+test:
+	scripts/install.sh test
+	scripts/go-test.sh -race ./...
+	scripts/go-test.sh ./agent/sim -run Twice -schedules 2000
+	contracts/forge.sh test
+
+# A real language model, behind llama.cpp.
+test-llama:
+	scripts/install.sh test
+	e2e/llama.sh
+
+# The image's final stage, and installs from an archive and from a clone. Needs root.
+test-container:
+	scripts/install.sh test container
+	scripts/go-test.sh -tags container -run 'TestImage|TestInstall' ./e2e
+
+lint:
+	scripts/install.sh test lint
+	scripts/lint.sh
+
+generate:
+	scripts/install.sh test
+	go generate ./contracts/...
+	go test ./configs -update
+	go test ./statemgr -run ChannelTable -update
+
+sim:
+	go test ./agent/sim -v -timeout 0 -schedules 100000
+
+drill:
+	scripts/install.sh test
+	go test ./e2e -v -count 1 -timeout 0 -run Drill -kills 200
+
+bench:
+	scripts/install.sh test
+	go test -p 1 -run '^$$' -bench . -timeout 0 ./...
+
+# make release VERSION=1.0.0
+release:
+	scripts/release.sh "$(VERSION)" dist

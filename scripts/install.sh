@@ -1,0 +1,69 @@
+#!/bin/sh
+# Installs the tools of each named group (test, container, lint), unless they are
+# there already. Go, Node.js with npm, and Python 3.11 must be installed.
+set -eu
+cd "$(dirname "$0")/.."
+tools=$PWD/.tools
+
+for program in go npm python3; do
+	command -v "$program" >/dev/null || { echo "$program is not installed; the tests need Go, Node.js and Python" >&2; exit 1; }
+done
+
+# system PROGRAM DEBIAN_PACKAGE OTHER_NAME installs from the system's package manager.
+system() {
+	command -v "$1" >/dev/null && return
+	as_root=$([ "$(id -u)" -eq 0 ] || echo sudo)
+	if command -v apt-get >/dev/null; then
+		[ -n "${updated:-}" ] || $as_root apt-get update -qq
+		updated=yes
+		$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$2" >/dev/null
+	elif command -v dnf >/dev/null; then
+		$as_root dnf install -q -y "$3"
+	elif command -v brew >/dev/null; then
+		brew install "$3"
+	else
+		echo "$1 is not installed, and no known package manager is; install it and try again" >&2
+		exit 1
+	fi
+}
+
+# once MARKER VERSION COMMAND... runs the command unless it has been run for that version.
+once() {
+	marker=$1 version=$2
+	shift 2
+	[ "$(cat "$marker" 2>/dev/null)" = "$version" ] && return
+	"$@"
+	printf '%s\n' "$version" >"$marker"
+}
+
+node_packages() { once "$1/node_modules/.installed" "$(cksum <"$1/package-lock.json")" npm ci --silent --prefix "$1"; }
+
+python_linters() {
+	python3 -m venv --clear "$tools/lint"
+	"$tools/lint/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+mkdir -p "$tools"
+for group in "$@"; do
+	case $group in
+	test)
+		system redis-server redis-server redis
+		system chromium chromium chromium
+		node_packages contracts
+		e2e/sdk-install.sh
+		;;
+	container) system buildah buildah buildah ;;
+	lint)
+		system shellcheck shellcheck shellcheck
+		linter=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+		once "$tools/golangci-lint.installed" "$linter" env GOBIN="$tools/bin" go install "$linter"
+		pins='ruff==0.17.8 mypy==2.5.0 kubernetes-validate==1.37.0'
+		# shellcheck disable=SC2086 # each pin is a word
+		once "$tools/lint.installed" "$pins" python_linters $pins
+		;;
+	*)
+		echo "there is no group $group; name test, container or lint" >&2
+		exit 2
+		;;
+	esac
+done

@@ -1,0 +1,18 @@
+#!/bin/sh
+# Every linter and type checker, and the checks that generated files are current.
+set -eux
+cd "$(dirname "$0")/.."
+tags=llama,container
+
+go mod tidy -diff
+go vet -tags "$tags" ./...
+.tools/bin/golangci-lint run --build-tags "$tags" ./...
+
+contracts/forge.sh fmt --check
+contracts/check-bindings.sh
+contracts/slither.sh
+
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+.tools/lint/bin/ruff check --quiet --no-cache bench
+.tools/lint/bin/mypy --strict --cache-dir /dev/null bench
+.tools/lint/bin/kubernetes-validate --strict --quiet deploy/kubernetes/*.yaml
