@@ -30,6 +30,10 @@ func (c *Config) check() error {
 		return c.Invalid("llm.provider", "openai needs a model; set llm.model or ZQ_LLM_MODEL")
 	case c.Gas.MaxFeeGwei != "" && c.Gas.ExitMaxFeeGwei != "" && c.Gas.ExitMaxFeeGwei.exact().LessThan(c.Gas.MaxFeeGwei.exact()):
 		return c.Invalid("gas.exit_max_fee_gwei", "%s is below gas.max_fee_gwei, so an exit could not replace a stuck buy; raise it to %s or more", c.Gas.ExitMaxFeeGwei, c.Gas.MaxFeeGwei)
+	case c.Notify.Telegram.Token != "" && c.Notify.Telegram.ChatID == "":
+		return c.Invalid("notify.telegram.chat_id", "is not set, though the token is; set it to the one chat that the bot serves")
+	case c.Notify.Telegram.Token == "" && c.Notify.Telegram.ChatID != "":
+		return c.Invalid("notify.telegram.token", "is not set, though chat_id is; set ZQ_NOTIFY_TELEGRAM_TOKEN or its _FILE form")
 	case slices.ContainsFunc(c.Market.Pairs, func(p Pair) bool { return p.Pair == "" }):
 		return c.Invalid("market.pairs", "an item has no pair; add it")
 	}

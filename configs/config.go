@@ -36,6 +36,7 @@ type Config struct {
 	DecisionRetention time.Duration `key:"decision_retention" default:"30d" min:"1m" doc:"How long each decision's record is kept. Trades are kept for good."`
 	LeaseTTL          time.Duration `key:"lease_ttl" default:"10s" min:"200ms" max:"10m" doc:"How long a standby waits for a copy that has died."`
 	LogLevel          string        `key:"log_level" default:"info" oneof:"debug info warn error" doc:"The least serious messages that are logged."`
+	HeartbeatURL      Secret        `key:"heartbeat_url" is:"http" doc:"Fetched after each healthy cycle, so that a monitor notices a dead process."`
 
 	Trading     Trading     `key:"trading"`
 	Market      Market      `key:"market"`
@@ -45,9 +46,13 @@ type Config struct {
 	Backtest    Backtest    `key:"backtest"`
 	Gas         Gas         `key:"gas"`
 	Snapshots   Snapshots   `key:"snapshots"`
+	API         API         `key:"api"`
+	Notify      Notify      `key:"notify"`
 	Chain       Chain       `key:"chain"`
 
 	origins map[string]string // by key, for settings that the user gave
+	// fileKeys are the keys in the files that llm.fallbacks names.
+	fileKeys []Secret
 }
 
 // Trading says what is traded, how much, and when a position closes.
@@ -170,6 +175,32 @@ type Gas struct {
 type Snapshots struct {
 	Interval time.Duration `key:"interval" default:"60s" min:"10ms" doc:"Time between snapshots, while state changes."`
 	Dir      Path          `key:"dir" doc:"A folder that also gets each snapshot."`
+}
+
+// API says where the dashboard, the REST API and the metrics are served.
+type API struct {
+	Listen string `key:"listen" default:"127.0.0.1:8080" doc:"The address of the dashboard, the API and the metrics, or off. Any but a loopback address needs api.token."`
+	Token  Secret `key:"token" doc:"What callers must send as a bearer token: at least 16 characters."`
+}
+
+// Notify says where the agent reports, and how often.
+type Notify struct {
+	Telegram     Telegram      `key:"telegram"`
+	DiscordURL   Secret        `key:"discord_url" is:"http" doc:"A Discord webhook."`
+	SlackURL     Secret        `key:"slack_url" is:"http" doc:"A Slack incoming webhook."`
+	WebhookURL   Secret        `key:"webhook_url" is:"http" doc:"Gets each message as a POST of JSON."`
+	Fills        bool          `key:"fills" default:"true" doc:"Reports each confirmed buy and sale."`
+	DailySummary bool          `key:"daily_summary" default:"true" doc:"Sends a summary once each UTC day."`
+	RecoverAfter time.Duration `key:"recover_after" default:"1m" max:"1h" doc:"How long a trouble must stay away before its end is reported. It doubles with each relapse."`
+	RemindAfter  time.Duration `key:"remind_after" default:"6h" doc:"A trouble that lasts is reported again this often; 0 is never."`
+}
+
+// Telegram is a bot and the one chat that it serves.
+type Telegram struct {
+	Token    Secret `key:"token" is:"bot" doc:"The bot's token, from BotFather."`
+	ChatID   string `key:"chat_id" is:"chat" doc:"The one chat that gets messages and may give commands. A group's id is negative."`
+	Commands bool   `key:"commands" default:"true" doc:"Takes commands from that chat. Only one process can do so for a bot."`
+	APIURL   string `key:"api_url" default:"https://api.telegram.org" is:"http" doc:"The Bot API's server."`
 }
 
 // Chain spells a network out, or overrides parts of a preset. Config.Network

@@ -260,6 +260,8 @@ var (
 	namePattern = regexp.MustCompile(`^[\w.-]{1,64}$`)
 	// A symbol may also be an exchange's pair, or a pool's id.
 	symbolPattern = regexp.MustCompile(`^\w[\w./+-]{0,65}$`)
+	botToken      = regexp.MustCompile(`^\d+:[\w-]+$`)
+	chatID        = regexp.MustCompile(`^-?[1-9]\d{0,17}$`)
 	redisScheme   = regexp.MustCompile(`^(redis[\w+-]*|unix)://\S+$`)
 )
 
@@ -278,6 +280,10 @@ func checkText(is, text string) error {
 		return errors.New("is finer than one wei; keep at most 9 decimals")
 	case is == "redis" && !redisScheme.MatchString(text):
 		return errors.New("is not a Redis URL; write one such as redis://localhost:6379")
+	case is == "bot" && !botToken.MatchString(text):
+		return errors.New("is not a bot's token; copy it whole from BotFather: digits, a colon and letters")
+	case is == "chat" && !chatID.MatchString(text):
+		return errors.New("is not a chat's id; write the number, as docs/alerts.md explains, and not a name")
 	case is == "node":
 		return checkURL(text, "https", "http", "wss", "ws")
 	case is == "http":

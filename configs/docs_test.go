@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated tables in docs/configuration.md")
+var update = flag.Bool("update", false, "rewrite schema.json and the tables in docs/configuration.md")
 
 func settingRows(among []setting) (rows string) {
 	for _, s := range among {

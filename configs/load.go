@@ -91,6 +91,12 @@ func Load(source Source) (*Config, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	for _, fallback := range c.LLM.Fallbacks {
+		// A file that cannot be read is an error only for a command that calls the model.
+		if key, err := readText(string(fallback.APIKeyFile)); err == nil {
+			c.fileKeys = append(c.fileKeys, Secret(strings.TrimSpace(key)))
+		}
+	}
 	return c, nil
 }
 

@@ -40,10 +40,13 @@ func settingsOf(section reflect.Type, prefix string, index []int) []setting {
 			found = append(found, settingsOf(field.Type, prefix+key+".", at)...)
 			continue
 		}
-		secret := field.Type == reflect.TypeFor[Secret]() || field.Type == reflect.TypeFor[[]Secret]()
-		found = append(found, setting{prefix + key, at, field.Type, field.Tag, secret})
+		found = append(found, setting{prefix + key, at, field.Type, field.Tag, isSecret(field.Type)})
 	}
 	return found
+}
+
+func isSecret(t reflect.Type) bool {
+	return t == reflect.TypeFor[Secret]() || t == reflect.TypeFor[[]Secret]()
 }
 
 func (c *Config) field(s setting) reflect.Value {

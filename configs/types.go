@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"zqagent/internal/redact"
 	"zqagent/trade"
@@ -87,33 +88,43 @@ func (c *Config) NodeURLs() []string {
 	return urls
 }
 
+// pathWords are long enough to pass for keys, but are the same in everyone's
+// webhook and would be masked in every sentence that has them.
+var pathWords = []string{"webhooks", "services", "heartbeat"}
+
 // Secrets lists what must never be shown, for redact.New: keys, passwords, and
-// the parts of URLs that may be either.
+// the parts of URLs that may be either, at any depth.
 func (c *Config) Secrets() []string {
 	var secrets []string
 	for _, s := range settings {
-		field := c.field(s)
-		for i := range max(1, listLen(field)) {
-			item := field
-			if listLen(field) > 0 {
-				item = field.Index(i)
-			}
-			switch {
-			case item.Kind() != reflect.String || item.IsZero():
-			case s.isURL():
-				secrets = append(secrets, redact.URLSecrets(item.String())...)
-			case s.secret:
-				secrets = append(secrets, item.String())
-			}
-		}
+		secrets = append(secrets, secretsIn(s, c.field(s))...)
+	}
+	for _, key := range c.fileKeys {
+		secrets = append(secrets, key.Reveal())
 	}
 	slices.Sort(secrets)
 	return slices.Compact(secrets)
 }
 
-func listLen(v reflect.Value) int {
-	if v.Kind() != reflect.Slice {
-		return 0
+func secretsIn(s setting, v reflect.Value) (secrets []string) {
+	switch {
+	case v.IsZero():
+	case v.Kind() == reflect.Pointer:
+		return secretsIn(s, v.Elem())
+	case v.Kind() == reflect.Slice:
+		for i := range v.Len() {
+			secrets = append(secrets, secretsIn(s, v.Index(i))...)
+		}
+	case v.Kind() == reflect.Struct:
+		for _, part := range settingsOf(v.Type(), "", nil) {
+			secrets = append(secrets, secretsIn(part, v.FieldByIndex(part.index))...)
+		}
+	case s.isURL():
+		return slices.DeleteFunc(redact.URLSecrets(v.String()), func(part string) bool {
+			return slices.Contains(pathWords, part) && strings.Contains(v.String(), "/"+part+"/")
+		})
+	case s.secret:
+		return []string{v.String()}
 	}
-	return v.Len()
+	return secrets
 }

@@ -1,0 +1,65 @@
+package configs
+
+import (
+	"fmt"
+	"reflect"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/internal/redact"
+)
+
+func TestFallbacksKeysAndURLsAreSecrets(t *testing.T) {
+	c := mustLoad(t, fmt.Sprintf(`
+llm:
+  fallbacks:
+    - {model: a, api_key: %[1]s1, base_url: "https://a.test/%[1]s2/v1"}
+    - {model: b, api_key_file: %[2]q}
+    - {model: c, api_key_file: absent}
+`, marker, write(t, marker+"3\r\n")))
+	assert.Equal(t, []string{marker + "1", marker + "2", marker + "3"}, c.Secrets())
+	assert.NotContains(t, fmt.Sprint(c.Settings()), marker)
+}
+
+// plant puts a marker of its own in every Secret and URL beneath v, going by
+// types and tags alone, so that a setting added later is tested too.
+func plant(v reflect.Value, tag reflect.StructTag, planted *[]string) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() {
+				plant(value, field.Tag, planted)
+			}
+		}
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		plant(v.Index(0), tag, planted)
+		plant(v.Index(1), tag, planted)
+	case reflect.String:
+		secret := fmt.Sprintf("%s%03d", marker, len(*planted))
+		if (setting{tag: tag}).isURL() {
+			v.SetString("https://a.test/" + secret)
+		} else if v.Type() == reflect.TypeFor[Secret]() {
+			v.SetString(secret)
+		} else {
+			return
+		}
+		*planted = append(*planted, secret)
+	}
+}
+
+func TestEverySecretAtAnyDepthIsListedAndMasked(t *testing.T) {
+	c := Default()
+	var planted []string
+	plant(reflect.ValueOf(c).Elem(), "", &planted)
+	require.Greater(t, len(planted), 15)
+	assert.Equal(t, planted, c.Secrets())
+	assert.NotContains(t, fmt.Sprint(c.Settings()), marker)
+}
+
+func TestAWebhooksVocabularyIsNotMasked(t *testing.T) {
+	c := mustLoad(t, "heartbeat_url: https://a.test/heartbeat/"+marker)
+	assert.Equal(t, "heartbeat_url ***", redact.New(c.Secrets()...).String("heartbeat_url "+marker))
+}
