@@ -27,6 +27,8 @@ const (
 	chStatus
 	chImported
 	chMemory
+	chResults
+	chHistory
 
 	allChannels = ^channelSet(0)
 )
@@ -71,6 +73,10 @@ var channels = []channel{
 		"What was taken over from ZeroQuant's reference agent."},
 	{chMemory, "memory", func(s *State) any { return &s.Memory }, checkMemory,
 		"The last 100 closed trades with their reasoning, summaries of older ones, and the vault's owner and last 50 operations."},
+	{chResults, "results", func(s *State) any { return &s.Results }, checkResults,
+		"Confirmed trades, wins and profit of each token, and of the last 31 UTC days that had any."},
+	{chHistory, "history", func(s *State) any { return &s.History }, bounded(samplesRecent+samplesOlder, func(s *State) int { return len(s.History.Samples) }),
+		"Profit, buy-and-hold and prices for the dashboard: each of the last 168 candles, and at most 192 samples of the time before."},
 }
 
 func bounded(most int, size func(*State) int) func(*State) error {

@@ -31,6 +31,7 @@ var eventTypes = map[string]Event{
 	"observed":      (*Observed)(nil),
 	"summarised":    (*Summarised)(nil),
 	"vault_seen":    (*VaultSeen)(nil),
+	"sampled":       (*Sampled)(nil),
 }
 
 var eventNames = func() map[reflect.Type]string {

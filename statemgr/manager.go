@@ -37,6 +37,7 @@ type Manager struct {
 	pending  Commit
 	control  Control
 	watchers []func(*Commit)
+	sampled  *Sampled // nil unless a history is kept
 	// trusted is false while memory holds something that must never be stored.
 	trusted     bool
 	snapshotAt  time.Time
@@ -181,6 +182,9 @@ func (m *Manager) Distrust() {
 func (m *Manager) Commit(ctx context.Context) error {
 	if !m.Holding() {
 		return ErrLeaseLost
+	}
+	if m.sampled != nil {
+		m.sample()
 	}
 	c := &m.pending
 	c.Token, c.State, c.Time = m.token, m.state, m.opts.Now()

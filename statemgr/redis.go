@@ -142,12 +142,11 @@ func walkBack[T any](ctx context.Context, r *RedisStore, stream, field string, p
 			return failure(err)
 		}
 		for _, message := range messages {
-			text, _ := message.Values[field].(string)
-			record := new(T)
-			if err := json.Unmarshal([]byte(text), record); err != nil {
-				return fmt.Errorf("entry %s of %s is damaged (%w); remove it with XDEL", message.ID, r.key(stream), err)
+			record, err := decodeMessage[T](r, stream, field, message)
+			if err != nil {
+				return err
 			}
-			if !visit(record) {
+			if !visit(&record) {
 				return nil
 			}
 			from = "(" + message.ID

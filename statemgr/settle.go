@@ -88,6 +88,7 @@ func (c *Confirmed) reduce(s *State, out *Commit) error {
 func (s *State) confirm(e *Entry, out *Commit) {
 	e.Confirmed = true
 	s.Performance.count(e, +1)
+	s.Results.count(e, +1, out)
 	s.Memory.remember(e, out)
 	if e.Sent != nil {
 		s.Journal = slices.DeleteFunc(s.Journal, e.Sent.of)
@@ -121,7 +122,7 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 	}
 	kept := len(entries) - u.Entries
 	for i := len(entries) - 1; i >= kept; i-- {
-		s.undo(&entries[i])
+		s.undo(&entries[i], out)
 		out.Undone = append(out.Undone, entries[i])
 		out.Trades = slices.DeleteFunc(out.Trades, func(e Entry) bool { return e.Place == entries[i].Place })
 	}
@@ -130,7 +131,7 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 	return nil
 }
 
-func (s *State) undo(e *Entry) {
+func (s *State) undo(e *Entry, out *Commit) {
 	symbol := e.Token.Symbol
 	switch e.Kind {
 	case KindFill:
@@ -151,6 +152,7 @@ func (s *State) undo(e *Entry) {
 		return
 	}
 	s.Performance.count(e, -1)
+	s.Results.count(e, -1, out)
 	s.Memory.forget(e)
 	if e.IsTrade() {
 		s.Trades = s.Trades[:max(0, len(s.Trades)-1)]

@@ -76,6 +76,8 @@ type State struct {
 	Status      Status
 	Imported    *Imported
 	Memory      Memory
+	Results     Results
+	History     History
 }
 
 // NewState returns the state of an agent that has done nothing yet.
@@ -96,6 +98,7 @@ func NewState(id Identity) *State {
 		Marks:    map[string]*Mark{},
 		Locks:    []Lock{},
 		Errors:   []Fault{},
+		Results:  Results{Days: []Result[int64]{}, Tokens: []Result[string]{}},
 	}
 }
 

@@ -84,6 +84,7 @@ type Store interface {
 	BudgetStore
 	AskStore
 	VectorStore
+	ArchiveStore
 
 	// Acquire takes the lease if it is free or already this holder's, and
 	// otherwise returns ErrStandby.
