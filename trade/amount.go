@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -41,11 +42,21 @@ type Amount struct {
 	units    *big.Int // never mutated; nil is zero
 }
 
+// fresh returns a zero with room for any ordinary amount, so that a result takes
+// one allocation and not two. A backtest makes dozens for each swap.
+func fresh() *big.Int {
+	n := new(struct {
+		big.Int
+		words [4]big.Word
+	})
+	return n.SetBits(n.words[:0])
+}
+
 // Units returns an amount of n smallest units. It copies n.
 func (c Currency) Units(n *big.Int) Amount { return Amount{c, new(big.Int).Set(n)} }
 
 // Int returns an amount of n smallest units.
-func (c Currency) Int(n int64) Amount { return Amount{c, big.NewInt(n)} }
+func (c Currency) Int(n int64) Amount { return Amount{c, fresh().SetInt64(n)} }
 
 // Zero returns nothing of this currency.
 func (c Currency) Zero() Amount { return Amount{currency: c} }
@@ -133,7 +144,7 @@ func (a Amount) Add(b Amount) Amount {
 	if b.IsZero() {
 		return Amount{a.shared(b), a.units}
 	}
-	return Amount{a.shared(b), new(big.Int).Add(a.big(), b.big())}
+	return Amount{a.shared(b), fresh().Add(a.big(), b.big())}
 }
 
 // Sub returns a - b.
@@ -141,11 +152,11 @@ func (a Amount) Sub(b Amount) Amount {
 	if b.IsZero() {
 		return Amount{a.shared(b), a.units}
 	}
-	return Amount{a.shared(b), new(big.Int).Sub(a.big(), b.big())}
+	return Amount{a.shared(b), fresh().Sub(a.big(), b.big())}
 }
 
 // Neg returns -a.
-func (a Amount) Neg() Amount { return Amount{a.currency, new(big.Int).Neg(a.big())} }
+func (a Amount) Neg() Amount { return Amount{a.currency, fresh().Neg(a.big())} }
 
 // Min returns the smaller of a and b.
 func (a Amount) Min(b Amount) Amount {
@@ -157,7 +168,7 @@ func (a Amount) Min(b Amount) Amount {
 
 // mulDiv returns x·y/z for a positive z, rounded toward an infinity.
 func mulDiv(x, y, z *big.Int, up bool) *big.Int {
-	product := new(big.Int).Mul(x, y)
+	product := fresh().Mul(x, y)
 	if !up {
 		return product.Div(product, z)
 	}
@@ -229,7 +240,12 @@ func (a Amount) Float() float64 {
 }
 
 func (a Amount) fixed() string {
-	digits := new(big.Int).Abs(a.big()).String()
+	var digits string
+	if n := a.big(); n.IsUint64() {
+		digits = strconv.FormatUint(n.Uint64(), 10) // several times faster
+	} else {
+		digits = strings.TrimPrefix(n.String(), "-")
+	}
 	if decimals := int(a.currency.Decimals); decimals > 0 {
 		digits = strings.Repeat("0", max(0, decimals+1-len(digits))) + digits
 		digits = digits[:len(digits)-decimals] + "." + digits[len(digits)-decimals:]
