@@ -56,7 +56,6 @@ func (r *Report) charts() []chart {
 	equity := charts.LineSeriesList{r.line("Agent", func(p *point) float64 { return p.equity }), r.line("Buy and hold", func(p *point) float64 { return p.holding })}
 	depth := charts.LineSeriesList{r.line("", func(p *point) float64 { return -p.drawdownPct })}
 	drawdown := r.overTime(depth, orange)
-	drawdown.FillArea, drawdown.FillOpacity = new(true), 60
 	axis, step := &drawdown.YAxis[0], roundStep(r.MaxDrawdownPct/drawdownSteps)
 	axis.Min, axis.Max, axis.LabelCount = new(-drawdownSteps*step), new(0.0), drawdownSteps+1
 	list := []chart{
@@ -92,7 +91,8 @@ func lines(option charts.LineChartOption) func(*charts.Painter) error {
 }
 
 func (r *Report) line(name string, value func(*point) float64) charts.LineSeries {
-	series := charts.LineSeries{Name: name, Symbol: charts.Symbol{Shape: charts.SymbolNone}}
+	// A line without a symbol would have no colour in the legend, so it gets one too small to see.
+	series := charts.LineSeries{Name: name, Symbol: charts.Symbol{Shape: charts.SymbolDot, Size: 0.01}}
 	for i := range r.points {
 		series.Values = append(series.Values, value(&r.points[i]))
 	}
@@ -107,7 +107,6 @@ func (r *Report) overTime(series charts.LineSeriesList, colours ...string) chart
 	option := charts.NewLineChartOptionWithSeries(series)
 	option.Theme, option.LineStrokeWidth = theme(colours...), 1.5
 	option.XAxis.LabelCount, option.XAxis.BoundaryGap, option.XAxis.Labels = 5, new(false), nil
-	option.Legend.Symbol = charts.SymbolSquare
 	option.YAxis = []charts.YAxisOption{{ValueFormatter: show.Number, PreferNiceIntervals: new(true)}}
 	for _, p := range r.points {
 		option.XAxis.Labels = append(option.XAxis.Labels, utc(p.time).Format(layout))
