@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/statemgr"
 )
@@ -18,13 +16,13 @@ func init() { register(newStopEntry, newStart, newForceExit, newUnlock) }
 
 // controlling makes a command that leaves word for the agent in Redis. order
 // returns what was done.
-func (c *cli) controlling(cmd *cobra.Command, order func(context.Context, *app.Stored, *statemgr.State, []string) (string, error)) *cobra.Command {
+func (c *cli) controlling(cmd *cobra.Command, order func(context.Context, app.Orders, []string) (string, error)) *cobra.Command {
 	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, args []string) error {
 		running, err := stored.Held(ctx)
 		if err != nil {
 			return err
 		}
-		done, err := order(ctx, stored, state, args)
+		done, err := order(ctx, app.Orders{Store: stored, State: state}, args)
 		if err != nil {
 			return err
 		}
@@ -38,60 +36,50 @@ func (c *cli) controlling(cmd *cobra.Command, order func(context.Context, *app.S
 }
 
 func newStopEntry(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "stopentry", Short: "Stop buying, until zqagent start; exits go on"}
-	return c.controlling(cmd, func(ctx context.Context, stored *app.Stored, _ *statemgr.State, _ []string) (string, error) {
-		return "buying is stopped, and exits go on", stored.SetStopped(ctx, true)
+	cmd := &cobra.Command{
+		Use: "stopentry", Short: "Stop buying, until zqagent start; exits go on",
+		Example: "  zqagent stopentry --config config.yaml",
+	}
+	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, _ []string) (string, error) {
+		return orders.StopEntry(ctx)
 	})
 }
 
 func newStart(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "start", Short: "Resume buying after stopentry"}
-	return c.controlling(cmd, func(ctx context.Context, stored *app.Stored, _ *statemgr.State, _ []string) (string, error) {
-		return "buying is allowed again", stored.SetStopped(ctx, false)
+	cmd := &cobra.Command{Use: "start", Short: "Resume buying after stopentry", Example: "  zqagent start --config config.yaml"}
+	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, _ []string) (string, error) {
+		return orders.Start(ctx)
 	})
 }
 
-// chosen returns the symbols that an argument picks: one, in any letter case, or all.
-func chosen(symbols []string, arg, what string) ([]string, error) {
-	if strings.EqualFold(arg, "all") {
-		return symbols, nil
-	}
-	if i := slices.IndexFunc(symbols, func(s string) bool { return strings.EqualFold(s, arg) }); i >= 0 {
-		return symbols[i : i+1], nil
-	}
-	return nil, app.BadInput(fmt.Errorf("%s is not among the %s (%s); name one of those, or all", arg, what, strings.Join(symbols, ", ")))
-}
-
 func newForceExit(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "forceexit SYMBOL|all", Short: "Have the agent sell a position now", Args: cobra.ExactArgs(1)}
-	return c.controlling(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, args []string) (string, error) {
-		symbols, err := chosen(slices.Sorted(maps.Keys(state.Positions)), args[0], "open positions")
-		if err != nil || len(symbols) == 0 {
-			return "no position is open", err
-		}
-		for _, symbol := range symbols {
-			if err := stored.Request(ctx, statemgr.Command{Name: statemgr.CommandForceExit, Symbol: symbol}); err != nil {
-				return "", err
-			}
-		}
-		return "selling " + strings.Join(symbols, ", "), nil
+	cmd := &cobra.Command{
+		Use: "forceexit SYMBOL|all", Short: "Have the agent sell a position now", Args: cobra.ExactArgs(1), ValidArgsFunction: c.completeToken,
+		Example: "  zqagent forceexit WETH --config config.yaml\n" +
+			"  zqagent stopentry && zqagent forceexit all     # sell everything, and buy no more",
+	}
+	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, args []string) (string, error) {
+		return orders.ForceExit(ctx, args[0])
 	})
 }
 
 func newUnlock(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "unlock [SYMBOL]", Short: "Lift the protections' locks: one token's own, or all", Args: cobra.MaximumNArgs(1)}
-	return c.controlling(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, args []string) (string, error) {
-		if len(args) == 0 || strings.EqualFold(args[0], "all") {
-			return "lifting every lock", stored.Request(ctx, statemgr.Command{Name: statemgr.CommandUnlock})
-		}
-		var traded []string
-		for _, token := range state.Status.Tokens {
-			traded = append(traded, token.Symbol)
-		}
-		symbols, err := chosen(traded, args[0], "traded tokens")
-		if err != nil {
-			return "", err
-		}
-		return "lifting the locks of " + symbols[0], stored.Request(ctx, statemgr.Command{Name: statemgr.CommandUnlock, Symbol: symbols[0]})
+	cmd := &cobra.Command{
+		Use: "unlock [SYMBOL]", Short: "Lift the protections' locks: one token's own, or all", Args: cobra.MaximumNArgs(1), ValidArgsFunction: c.completeToken,
+		Example: "  zqagent unlock --config config.yaml\n  zqagent unlock WETH",
+	}
+	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, args []string) (string, error) {
+		return orders.Unlock(ctx, append(args, "all")[0])
 	})
+}
+
+// completeToken offers the configured tokens to a shell. It asks no server.
+func (c *cli) completeToken(_ *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		choices = []string{"all"}
+		if cfg, err := configs.Load(configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}); err == nil {
+			choices = append(choices, cfg.Trading.Tokens...)
+		}
+	}
+	return choices, cobra.ShellCompDirectiveNoFileComp
 }

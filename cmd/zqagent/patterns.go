@@ -13,7 +13,10 @@ import (
 func init() { register(newPatterns) }
 
 func newPatterns(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "patterns", Short: "Show each setup's evidence, score and status, and how confidence has matched outcomes"}
+	cmd := &cobra.Command{
+		Use: "patterns", Short: "Show each setup's evidence, score and status, and how confidence has matched outcomes",
+		Example: "  zqagent patterns --config config.yaml",
+	}
 	return c.inspecting(cmd, func(_ context.Context, _ *app.Stored, state *statemgr.State, _ []string) error {
 		patterns := show.NewPatterns(&state.Patterns)
 		return c.report(patterns, patterns.Write)

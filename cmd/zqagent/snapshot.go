@@ -28,7 +28,10 @@ type listedSnapshot struct {
 }
 
 func newSnapshotList(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the snapshots in Redis and in snapshots.dir, oldest first"}
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the snapshots in Redis and in snapshots.dir, oldest first",
+		Example: "  zqagent snapshot list --config config.yaml",
+	}
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		stored, err := a.Stored(ctx)
 		if err != nil {
@@ -65,7 +68,10 @@ func newSnapshotList(c *cli) *cobra.Command {
 }
 
 func newSnapshotSave(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "save", Short: "Save the state now, as a snapshot that does not thin with age"}
+	cmd := &cobra.Command{
+		Use: "save", Short: "Save the state now, as a snapshot that does not thin with age",
+		Example: "  zqagent snapshot save --config config.yaml",
+	}
 	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
 		info, err := statemgr.SaveSnapshot(ctx, stored, c.app.Folder(stored.Identity), state, time.Now(), true)
 		if err != nil {
@@ -81,6 +87,7 @@ func newSnapshotRestore(c *cli) *cobra.Command {
 		Short: "Replace the state with a snapshot, and catch up from the chain",
 		Long: "The agent must be stopped. The state that is replaced is saved first, and swaps made since\n" +
 			"the snapshot are booked again from the chain, never repeated.",
+		Example: "  zqagent snapshot list --config config.yaml\n  zqagent snapshot restore ID --config config.yaml",
 	}
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
 		stored, err := a.Stored(ctx)

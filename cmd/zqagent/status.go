@@ -29,7 +29,10 @@ func (c *cli) inspecting(cmd *cobra.Command, run func(ctx context.Context, store
 }
 
 func newStatus(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show the vault's value and positions, why it is not buying, and when it next decides"}
+	cmd := &cobra.Command{
+		Use: "status", Short: "Show the vault's value and positions, why it is not buying, and when it next decides",
+		Example: "  zqagent status --config config.yaml\n  zqagent status --json",
+	}
 	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
 		status, err := app.NewStatus(ctx, stored, state)
 		if err != nil {

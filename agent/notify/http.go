@@ -1,0 +1,140 @@
+package notify
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"zqagent/internal/redact"
+	"zqagent/internal/show"
+)
+
+const (
+	requestTimeout = 10 * time.Second
+	replyBytesMax  = 4 << 20
+	// waitMax bounds the wait that a server may ask for.
+	waitMax = time.Hour
+)
+
+// poster follows no redirect: that would turn a POST into a GET, and report
+// success for a message that went nowhere.
+var poster = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// refusal is a server's answer other than success.
+type refusal struct {
+	status int
+	text   string
+	wait   time.Duration // what the server asked for, if anything
+}
+
+func (r *refusal) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, r.text))
+}
+
+// passing reports whether trying again may help, and the wait that was asked for.
+func passing(err error) (bool, time.Duration) {
+	r, answered := errors.AsType[*refusal](err)
+	if !answered {
+		return true, 0
+	}
+	return r.status >= 500 || r.status == http.StatusTooManyRequests || r.status == http.StatusRequestTimeout, r.wait
+}
+
+// call posts body as JSON, or with a nil body makes a GET.
+func call(ctx context.Context, address string, body any, timeout time.Duration) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	client, method, content := http.DefaultClient, http.MethodGet, io.Reader(nil)
+	if body != nil {
+		encoded, err := json.Marshal(body)
+		if err != nil {
+			return nil, &refusal{status: http.StatusBadRequest, text: err.Error()}
+		}
+		client, method, content = poster, http.MethodPost, bytes.NewReader(encoded)
+	}
+	request, err := http.NewRequestWithContext(ctx, method, address, content)
+	if err != nil {
+		return nil, errors.New("the URL is malformed")
+	}
+	if request.Header.Set("User-Agent", "zqagent"); body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := client.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err // the outer error quotes the URL
+	}
+	if err != nil {
+		return nil, errors.New(masked(request.URL, err.Error()))
+	}
+	defer response.Body.Close()
+	answer, _ := io.ReadAll(io.LimitReader(response.Body, replyBytesMax)) // the status says whether a message was taken
+	if response.StatusCode/100 != 2 {
+		return nil, newRefusal(request.URL, response, answer)
+	}
+	return answer, nil
+}
+
+// masked makes a server's words fit for a log. Servers quote the path that they
+// were asked for, or parts of it.
+func masked(address *url.URL, text string) string {
+	secrets := append(redact.URLSecrets(address.String()), address.RawQuery, strings.Trim(address.Path, "/"))
+	if _, afterColon, ok := strings.Cut(address.Path, ":"); ok {
+		token, _, _ := strings.Cut(afterColon, "/")
+		secrets = append(secrets, token)
+	}
+	return fmt.Sprintf("%.200s", show.Text(redact.New(secrets...).String(text)))
+}
+
+func newRefusal(address *url.URL, response *http.Response, answer []byte) *refusal {
+	var said struct {
+		Description string  `json:"description"` // Telegram
+		RetryAfter  float64 `json:"retry_after"` // Discord
+		Parameters  struct {
+			RetryAfter float64 `json:"retry_after"`
+			NewChat    int64   `json:"migrate_to_chat_id"`
+		} `json:"parameters"`
+	}
+	text := string(answer)
+	if json.Unmarshal(answer, &said) == nil && said.Description != "" {
+		text = said.Description
+	}
+	if said.Parameters.NewChat != 0 {
+		text = fmt.Sprintf("the group's chat_id is now %d", said.Parameters.NewChat)
+	}
+	header, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+	seconds := min(max(float64(header), said.RetryAfter, said.Parameters.RetryAfter, 0), waitMax.Seconds())
+	return &refusal{response.StatusCode, masked(address, text), time.Duration(seconds * float64(time.Second))}
+}
+
+// sleep reports whether the whole time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-ctx.Done():
+		return false
+	case <-timer.C:
+		return true
+	}
+}
+
+// complaint logs a fault as it begins, and then only now and again.
+type complaint struct{ at time.Time }
+
+const complaintPause = 10 * time.Minute
+
+func (c *complaint) due() bool {
+	if !c.at.IsZero() && time.Since(c.at) < complaintPause {
+		return false
+	}
+	c.at = time.Now()
+	return true
+}

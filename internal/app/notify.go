@@ -1,0 +1,189 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"zqagent/agent/notify"
+	"zqagent/configs"
+	"zqagent/statemgr"
+)
+
+const (
+	// flushTimeout bounds each of the two steps of a shutdown: finishing a
+	// summary, and delivering what waits.
+	flushTimeout = 2 * time.Second
+	// startWatch is the time between looks at agents that have not started.
+	startWatch = time.Second
+)
+
+// destination is a service, and what tells it from another of its kind.
+type destination struct {
+	id      [3]string
+	service notify.Service
+}
+
+func telegramDestination(t configs.Telegram) destination {
+	return destination{[3]string{t.APIURL, t.Token.Reveal(), t.ChatID}, notify.Telegram(t.APIURL, t.Token.Reveal(), t.ChatID)}
+}
+
+func (a *App) destinations() (list []destination) {
+	cfg := a.Config.Notify
+	if cfg.Telegram.Token != "" {
+		list = append(list, telegramDestination(cfg.Telegram))
+	}
+	add := func(url configs.Secret, open func(string) notify.Service) {
+		if service := open(url.Reveal()); url != "" {
+			list = append(list, destination{[3]string{service.Setting(), url.Reveal()}, service})
+		}
+	}
+	add(cfg.DiscordURL, notify.Discord)
+	add(cfg.SlackURL, notify.Slack)
+	add(cfg.WebhookURL, notify.Webhook)
+	return list
+}
+
+// notifier is the notifications of one process. Agents that report to one place
+// share its outbox, so that its limits hold for all of them together.
+type notifier struct {
+	outboxes  map[[3]string]*notify.Outbox
+	reporters []*reporter
+	// listeners run until the agents stop, and chores end by themselves.
+	listeners, chores sync.WaitGroup
+}
+
+// Notify has each member report to its configured services and heartbeat and,
+// unless the run is a single pass, obey its Telegram chat. Call it before Run,
+// and flush after that and before Close.
+func (f *Fleet) Notify(once bool) (flush func()) {
+	n := &notifier{outboxes: map[[3]string]*notify.Outbox{}}
+	working, abandon := context.WithCancel(context.Background())
+	for _, m := range f.Members {
+		n.attach(working, m, f.Many())
+	}
+	listening, stop := context.WithCancel(working)
+	if !once {
+		for _, bot := range n.bots() {
+			n.listeners.Go(func() { bot.Run(listening) })
+		}
+	}
+	if f.Many() {
+		n.listeners.Go(func() { n.watchStarts(listening) })
+	}
+	return func() {
+		defer abandon()
+		defer time.AfterFunc(flushTimeout, abandon).Stop()
+		stop()
+		n.listeners.Wait()
+		n.chores.Wait()
+		n.flush(once)
+	}
+}
+
+func (n *notifier) attach(ctx context.Context, m *Member, many bool) {
+	a, cfg := m.App, m.App.Config
+	r := &reporter{
+		member: m, name: agentName(m, many), outboxes: n.outboxesOf(a), fills: fillsUnknown,
+		troubles: notify.Troubles{RecoverAfter: cfg.Notify.RecoverAfter, RemindAfter: cfg.Notify.RemindAfter},
+		beside:   func(chore func(context.Context)) { n.chores.Go(func() { chore(ctx) }) },
+	}
+	if cfg.HeartbeatURL != "" {
+		r.heartbeat = notify.NewHeartbeat(cfg.HeartbeatURL.Reveal(), a.Log)
+	}
+	if len(r.outboxes) > 0 || r.heartbeat != nil {
+		m.OnStart(r.started)
+		m.OnCycle(r.cycled)
+		n.reporters = append(n.reporters, r)
+	}
+}
+
+func (n *notifier) outboxesOf(a *App) (outboxes []*notify.Outbox) {
+	for _, d := range a.destinations() {
+		if n.outboxes[d.id] == nil {
+			n.outboxes[d.id] = notify.NewOutbox(d.service, a.Log)
+		}
+		outboxes = append(outboxes, n.outboxes[d.id])
+	}
+	return outboxes
+}
+
+// agentName is what messages and commands call an agent. Among many it is the
+// file's name, which no two share.
+func agentName(m *Member, many bool) string {
+	switch cfg := m.App.Config; {
+	case many:
+		return m.Name
+	case cfg.DryRun || m.App.explicit("name"):
+		return cfg.Name
+	default:
+		return cfg.Vault.Hex()[:8]
+	}
+}
+
+// bots returns one reader for each token, with the agents of each of its chats.
+func (n *notifier) bots() (bots []*notify.Bot) {
+	groups := map[[3]string]*chatGroup{}
+	for _, r := range n.reporters {
+		t := r.member.App.Config.Notify.Telegram
+		if t.Token == "" || !t.Commands {
+			continue
+		}
+		i := slices.IndexFunc(bots, func(b *notify.Bot) bool { return b.APIURL == t.APIURL && b.Token == t.Token.Reveal() })
+		if i < 0 {
+			i, bots = len(bots), append(bots, &notify.Bot{
+				APIURL: t.APIURL, Token: t.Token.Reveal(), Chats: map[string]notify.Chat{},
+				Active: func() bool { return false }, Started: time.Now(), Log: r.member.App.root,
+			})
+		}
+		id, others := telegramDestination(t).id, bots[i].Active
+		groups[id] = cmp.Or(groups[id], new(chatGroup))
+		groups[id].agents = append(groups[id].agents, r)
+		bots[i].Chats[t.ChatID] = notify.Chat{Obey: groups[id].obey, Replies: n.outboxes[id]}
+		bots[i].Active = func() bool { return r.holding.Load() || others() }
+	}
+	return bots
+}
+
+// watchStarts reports the agents that cannot start while the others run, since
+// no cycle of theirs will.
+func (n *notifier) watchStarts(ctx context.Context) {
+	ticker := time.NewTicker(startWatch)
+	defer ticker.Stop()
+	troubles := make([]notify.Troubles, len(n.reporters))
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		for i, r := range n.reporters {
+			var standing []statemgr.Alert
+			if health := r.member.Health(); health.Err != nil && health.CycledAt.IsZero() {
+				standing = []statemgr.Alert{{Key: "start", Message: "the agent cannot start, so no exit is checked: " + health.Err.Error()}}
+			}
+			troubles[i].RemindAfter = r.member.App.Config.Notify.RemindAfter
+			r.tell(troubles[i].See(time.Now(), standing)...)
+		}
+	}
+}
+
+func (n *notifier) flush(once bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+	var closing sync.WaitGroup
+	for _, r := range n.reporters {
+		if !once {
+			r.stopped()
+		}
+		if r.heartbeat != nil {
+			closing.Go(func() { r.heartbeat.Close(ctx) })
+		}
+	}
+	for _, outbox := range n.outboxes {
+		closing.Go(func() { outbox.Close(ctx) })
+	}
+	closing.Wait()
+}

@@ -1,0 +1,162 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"go.uber.org/zap"
+
+	"zqagent/agent/notify"
+	"zqagent/internal/show"
+	"zqagent/statemgr"
+)
+
+const (
+	utcDay = 24 * time.Hour
+	// storeTimeout bounds the reads behind a summary or a chat's command.
+	storeTimeout = 10 * time.Second
+	// dailyRetry is the wait after a daily message could not be written.
+	dailyRetry = time.Minute
+)
+
+// daily is when a message that goes once a day may next be tried, in Unix seconds.
+type daily struct{ next atomic.Int64 }
+
+// onceToday writes and tells a message beside the cycle, unless some process has
+// done so this UTC day.
+func (r *reporter) onceToday(d *daily, event notify.Event, write func(context.Context) (string, error)) {
+	now := time.Now().UTC()
+	if now.Unix() < d.next.Load() {
+		return
+	}
+	d.next.Store(now.Add(dailyRetry).Unix())
+	key := fmt.Sprintf("{%s}:told:%s:%s", r.trader.Books.State().Identity.Key(), event, now.Format(time.DateOnly))
+	r.beside(func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+		defer cancel()
+		text, err := write(ctx)
+		first := false
+		if err == nil {
+			first, err = r.member.App.claim(ctx, key)
+		}
+		if err != nil {
+			r.member.App.Log.Warn("a notification could not be written, and will be tried again", zap.String("event", string(event)), zap.Error(err))
+			return
+		}
+		if d.next.Store(now.Truncate(utcDay).Add(utcDay).Unix()); first {
+			r.tell(notify.Message{Event: event, Text: text})
+		}
+	})
+}
+
+// claim reports whether this call is the first to ask for a key. Without Redis
+// there is no other process to ask.
+func (a *App) claim(ctx context.Context, key string) (bool, error) {
+	if a.Config.RedisURL == "" {
+		return true, nil
+	}
+	client, err := a.dialRedis(ctx)
+	if err != nil {
+		return false, err
+	}
+	// The value says whose claim it is, since the client repeats a command whose reply was lost.
+	mine := rand.Text()
+	if err := client.SetArgs(ctx, key, mine, redis.SetArgs{Mode: "NX", TTL: 2 * utcDay}).Err(); !errors.Is(err, redis.Nil) {
+		return err == nil, err
+	}
+	holder, err := client.Get(ctx, key).Result()
+	return holder == mine, err
+}
+
+func (r *reporter) budgetText(ctx context.Context, why string) (string, error) {
+	bill, err := r.trader.Books.Store().Bill(ctx, time.Now())
+	return show.Text(fmt.Sprintf("BUDGET: %s. Today's %d calls cost %s. Exits go on.", why, bill.CallsToday, Cost(bill.Today))), err
+}
+
+func (r *reporter) summaryText(ctx context.Context) (string, error) {
+	text, err := profitText(ctx, r.trader.Books.Store())
+	return "Daily summary\n" + text, err
+}
+
+func loadStatus(ctx context.Context, store statemgr.Store) (*Status, *statemgr.State, error) {
+	stored, err := store.Load(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if stored.State == nil {
+		return nil, nil, errors.New("nothing is stored yet; ask again after the first cycle")
+	}
+	status, err := NewStatus(ctx, store, stored.State)
+	return status, stored.State, err
+}
+
+// profitText sums up the last day, the totals and how the agent stands.
+func profitText(ctx context.Context, store statemgr.Store) (string, error) {
+	status, state, err := loadStatus(ctx, store)
+	if err != nil {
+		return "", err
+	}
+	fills, err := fillsAfter(ctx, store, state.Status.Time-int64(utcDay/time.Second))
+	var recent statemgr.Performance
+	for _, fill := range fills {
+		if trip := fill.Closed; trip != nil {
+			recent.Trades, recent.Wins = recent.Trades+1, recent.Wins+max(0, trip.Profit.Sign())
+			recent.Profit, recent.ProfitUSD = recent.Profit.Add(trip.Profit), recent.ProfitUSD.Add(trip.ProfitUSD)
+		}
+	}
+	lines := []string{
+		fmt.Sprintf("Last 24 hours: %d fills; %s", len(fills), show.Performance(&recent)),
+		"In all: " + show.Performance(&state.Performance),
+	}
+	for _, line := range status.ModelBill.Lines() {
+		lines = append(lines, line[0]+": "+line[1])
+	}
+	return joinLines(append(lines, standingLines(status)...)), err
+}
+
+// fillsAfter returns the fills later than a block time, without reading the whole record.
+func fillsAfter(ctx context.Context, store statemgr.Store, after int64) ([]statemgr.Entry, error) {
+	for limit := 64; ; limit *= 4 {
+		fills, err := store.Trades(ctx, limit)
+		if err != nil || len(fills) < limit || fills[0].Time <= after {
+			return slices.DeleteFunc(fills, func(e statemgr.Entry) bool { return e.Time <= after }), err
+		}
+	}
+}
+
+// standingLines is the status in lines short enough for a phone.
+func standingLines(s *Status) []string {
+	lines := []string{fmt.Sprintf("Value: %s, as of %s ago", show.Dollars(s.ValueUSD), show.Span(time.Since(s.CheckedAt)))}
+	for _, p := range s.Positions {
+		line := fmt.Sprintf("Open: %s, bought at %s, now %s, unrealized %s %s", p.Token, show.Number(p.EntryPrice), show.Number(p.Price), show.Number(p.Unrealized), s.Base)
+		if p.Stop > 0 {
+			line += ", stop at " + show.Number(p.Stop)
+		}
+		lines = append(lines, line)
+	}
+	if session := s.Session; session != nil && session.Active {
+		lines = append(lines, "Session: until "+show.Time(session.ExpiresAt)+" UTC")
+	}
+	for _, why := range s.NotTrading {
+		lines = append(lines, "Not buying: "+why)
+	}
+	for _, alert := range s.Alerts {
+		lines = append(lines, "Alert: "+alert.Message)
+	}
+	return lines
+}
+
+// joinLines keeps text from outside from starting a line of its own.
+func joinLines(lines []string) string {
+	for i := range lines {
+		lines[i] = show.Text(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,189 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"zqagent/agent/notify"
+	"zqagent/internal/show"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+const (
+	// fillsUnknown is the count of fills while another copy is the one to tell them.
+	fillsUnknown = -1
+	// fillsToldMax is the most fills of one commit that are told one by one. More
+	// come only from books that are being rebuilt.
+	fillsToldMax = 10
+	// storeTrouble is the key of cycles that are lost without the store, which so
+	// cannot hold their alert.
+	storeTrouble = "store"
+)
+
+// reporter turns one agent's commits and cycles into messages. Its hooks run on
+// the cycle's goroutine, and only queue.
+type reporter struct {
+	member    *Member
+	name      string
+	outboxes  []*notify.Outbox
+	heartbeat *notify.Heartbeat
+	// beside runs work that reads the store, on a goroutine of its own.
+	beside func(func(context.Context))
+	// holding is whether this copy had the lease at its last cycle.
+	holding         atomic.Bool
+	summary, budget daily
+
+	trader   *Trader
+	troubles notify.Troubles
+	// fills counts those that have been told.
+	fills int
+	// halted is whether buying was stopped at the last cycle.
+	halted bool
+}
+
+// tell queues messages for every service. Any goroutine may call it.
+func (r *reporter) tell(messages ...notify.Message) {
+	a := r.member.App
+	for _, m := range messages {
+		m.Time, m.Agent, m.Text = time.Now().UTC(), r.label(), a.Redact.String(m.Text)
+		for _, outbox := range r.outboxes {
+			outbox.Post(m)
+		}
+	}
+}
+
+// label keeps paper trades from being taken for real ones.
+func (r *reporter) label() string {
+	if r.member.App.Config.DryRun {
+		return show.Text(r.name) + ", paper"
+	}
+	return show.Text(r.name)
+}
+
+func (r *reporter) started(t *Trader, state *statemgr.State) {
+	r.trader, r.halted = t, t.Books.Control().Stopped
+	if t.Books.Holding() {
+		r.fills = state.Performance.Fills
+		r.troubles.Inherit(state.Status.Alerts)
+	}
+	if len(r.outboxes) > 0 {
+		t.Books.Watch(r.committed)
+	}
+}
+
+func (r *reporter) committed(c *statemgr.Commit) {
+	if r.member.App.Config.Notify.Fills {
+		r.tellUndone(c)
+		r.tellFills(c)
+	}
+	for _, lock := range c.Locks {
+		if lock.Name != "CooldownPeriod" { // that one follows every sale
+			r.tell(notify.Message{Event: notify.Halt, Key: lock.Name, Text: "HALT of " + cmp.Or(lock.Symbol, "every token") + ": " + show.Lock(lock), Data: lock})
+		}
+	}
+	for i := range c.Decisions {
+		// The bill alone cannot show this: a call is refused when it might pass the limit.
+		why := c.Decisions[i].Error
+		if strings.Contains(why, statemgr.ErrDollarsSpent.Error()) || strings.Contains(why, statemgr.ErrCallsSpent.Error()) {
+			r.onceToday(&r.budget, notify.Budget, func(ctx context.Context) (string, error) { return r.budgetText(ctx, why) })
+		}
+	}
+}
+
+func (r *reporter) tellUndone(c *statemgr.Commit) {
+	for i := range c.Undone {
+		if e := &c.Undone[i]; e.Confirmed && e.IsTrade() && !c.Whole {
+			r.fills = max(r.fills-1, fillsUnknown)
+			r.tell(entryMessage(notify.Reorg, "Taken back by a reorg: ", e))
+		}
+	}
+}
+
+// tellFills goes by the count, not by the commit's list. That list repeats old
+// fills when the state is written back, and lacks those of a commit whose reply
+// was lost.
+func (r *reporter) tellFills(c *statemgr.Commit) {
+	fresh, fills := c.State.Performance.Fills-r.fills, c.Trades
+	if r.fills == fillsUnknown {
+		fresh = len(fills)
+	}
+	r.fills = c.State.Performance.Fills
+	if fresh > fillsToldMax {
+		r.tell(notify.Message{Event: notify.Fill, Text: fmt.Sprintf("%d fills were booked at once; zqagent trades lists them", fresh)})
+		return
+	}
+	if fresh > len(fills) {
+		fills = slices.DeleteFunc(slices.Clone(c.State.Ledger.Entries), func(e statemgr.Entry) bool { return !e.Confirmed || !e.IsTrade() })
+	}
+	for i := max(0, len(fills)-fresh); i < len(fills); i++ {
+		r.tell(entryMessage(notify.Fill, "", &fills[i]))
+	}
+}
+
+func entryMessage(event notify.Event, prefix string, e *statemgr.Entry) notify.Message {
+	text := prefix + show.Entry(e)
+	if e.ID != (trade.ID{}) {
+		text += " | decision " + show.ShortID(e.ID)
+	}
+	if e.TxHash != (trade.ID{}) {
+		text += " | tx " + e.TxHash.Hex()
+	}
+	return notify.Message{Event: event, Key: e.Key(), Text: text, Data: show.NewEntryJSON(e)}
+}
+
+func (r *reporter) cycled(err error) {
+	books, now := r.trader.Books, time.Now()
+	holding := books.Holding()
+	r.holding.Store(holding)
+	switch {
+	case errors.Is(err, statemgr.ErrStandby):
+		r.fills, r.halted = fillsUnknown, false
+		r.troubles.Keep(storeTrouble)
+		r.tell(r.troubles.See(now, nil)...)
+	case errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped), errors.Is(err, context.Canceled):
+	case holding:
+		r.tell(r.troubles.See(now, books.State().Status.Alerts)...)
+		r.tellHalt(books.Control().Stopped)
+		if r.member.App.Config.Notify.DailySummary && len(r.outboxes) > 0 {
+			r.onceToday(&r.summary, notify.Summary, r.summaryText)
+		}
+	case err != nil:
+		r.tell(r.troubles.Raise(now, statemgr.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
+	}
+	if r.heartbeat != nil && err == nil && holding && !slices.ContainsFunc(books.State().Status.Alerts, blocksExits) {
+		r.heartbeat.Beat()
+	}
+}
+
+// blocksExits reports whether a position could be left without its stop-loss.
+func blocksExits(alert statemgr.Alert) bool {
+	return alert.Key == "node" || strings.HasPrefix(alert.Key, "exit ")
+}
+
+func (r *reporter) tellHalt(stopped bool) {
+	switch {
+	case stopped && !r.halted:
+		r.tell(notify.Message{Event: notify.Halt, Key: "stopentry", Text: "HALT: buying is stopped by stopentry, and exits go on"})
+	case r.halted && !stopped:
+		r.tell(notify.Message{Event: notify.Resumed, Key: "stopentry", Text: "Buying has resumed"})
+	}
+	r.halted = stopped
+}
+
+// stopped is called once the agent's goroutine has ended.
+func (r *reporter) stopped() {
+	if !r.holding.Load() || r.member.App.Config.DryRun {
+		return
+	}
+	if open := len(r.trader.Books.State().Positions); open > 0 {
+		r.tell(notify.Message{Event: notify.Halt, Key: "shutdown", Text: fmt.Sprintf(
+			"HALT: the agent was shut down. Its open positions (%d) have no stop-loss until it or a standby runs", open)})
+	}
+}
