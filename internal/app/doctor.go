@@ -1,0 +1,192 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"zqagent/agent/notify"
+	"zqagent/decision/llm"
+	"zqagent/statemgr"
+)
+
+// The results of a Check.
+const (
+	Pass = "pass"
+	Fail = "fail"
+	// Skip is for a check that does not apply, or that needs one that failed.
+	Skip = "skip"
+)
+
+// Check is one finding of Doctor.
+type Check struct {
+	Name   string `json:"name"`
+	Result string `json:"result"`
+	Detail string `json:"detail"`
+	// Remedy is set on every failure.
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// Examination chooses the checks that have an effect outside.
+type Examination struct {
+	// Model makes one call, which the daily budget counts.
+	Model bool
+	// Notify sends a test message to each service.
+	Notify bool
+}
+
+// skipped is why a check was not made.
+type skipped string
+
+func (s skipped) Error() string { return string(s) }
+
+// doctor is one examination. What a check opens, later ones use.
+type doctor struct {
+	*App
+	ctx  context.Context
+	tell func(Check)
+
+	store statemgr.Store
+	state *statemgr.State // nil when none is stored
+	chainView
+}
+
+// Doctor checks everything that the configured agent needs, and tells each
+// finding as it is made. It signs nothing, takes no lease and changes no state.
+func (a *App) Doctor(ctx context.Context, exam Examination, tell func(Check)) {
+	d := &doctor{App: a, ctx: ctx, tell: tell}
+	d.check("settings", "see docs/configuration.md", d.settings)
+	d.check("redis", "check redis_url", d.redis)
+	d.check("persistence", "see docs/state.md", d.persistence)
+	d.examineChain()
+	d.check("model", "check llm.base_url, llm.model and llm.api_key", func() (string, error) { return d.model(exam.Model) })
+	for _, to := range a.destinations() {
+		d.check(to.service.Setting(), "check "+to.service.Setting(), func() (string, error) { return d.notify(to.service, exam.Notify) })
+	}
+}
+
+// check runs one check. Errors here read "cause; remedy", and fallback is the
+// remedy of one that does not.
+func (d *doctor) check(name, fallback string, run func() (string, error)) (passed bool) {
+	if d.ctx.Err() != nil {
+		return false
+	}
+	detail, err := run()
+	c := Check{Name: name, Result: Pass, Detail: detail}
+	if why, ok := errors.AsType[skipped](err); ok {
+		c.Result, c.Detail = Skip, string(why)
+	} else if err != nil {
+		c.Result, c.Detail, c.Remedy = Fail, err.Error(), fallback
+		if i := strings.LastIndex(c.Detail, "; "); i >= 0 {
+			c.Detail, c.Remedy = c.Detail[:i], c.Detail[i+2:]
+		}
+	}
+	c.Detail, c.Remedy = d.Redact.String(c.Detail), d.Redact.String(c.Remedy)
+	d.tell(c)
+	return err == nil
+}
+
+func (d *doctor) settings() (string, error) {
+	if _, err := d.decisionOptions(statemgr.NewMemoryStore(0, nil), nil, nil); err != nil {
+		return "", err
+	}
+	if d.Config.DryRun {
+		return "a dry run: real quotes and a paper wallet", nil
+	}
+	return "a live run, with real money", d.Config.CheckLive()
+}
+
+func (d *doctor) identity() statemgr.Identity {
+	if d.Config.DryRun {
+		return statemgr.Identity{Paper: d.Config.Name}
+	}
+	return statemgr.Identity{Vault: d.Config.Vault}
+}
+
+func (d *doctor) redis() (string, error) {
+	if d.Config.RedisURL == "" && d.Config.DryRun {
+		return "", skipped("redis_url is not set, so state will end with the process, and status and trades cannot see it")
+	}
+	client, err := d.dialRedis(d.ctx)
+	if err != nil {
+		return "", err
+	}
+	id := d.identity()
+	d.store = statemgr.NewRedisStore(client, id, d.Config.DecisionRetention)
+	stored, err := d.store.Load(d.ctx)
+	if d.state = stored.State; d.state == nil {
+		return "it answers, and holds nothing for " + id.Key() + " yet", err
+	}
+	return fmt.Sprintf("it answers, and the state of %s is sound, with %d fills", id.Key(), d.state.Performance.Fills), nil
+}
+
+func (d *doctor) persistence() (string, error) {
+	store, ok := d.store.(*statemgr.RedisStore)
+	if !ok {
+		return "", skipped("it needs Redis")
+	}
+	var causes, remedies []string
+	for _, warning := range store.DurabilityWarnings(d.ctx) {
+		cause, remedy, _ := strings.Cut(warning, "; ")
+		causes, remedies = append(causes, cause), append(remedies, remedy)
+	}
+	if len(causes) > 0 {
+		return "", errors.New(strings.Join(causes, ", and ") + "; " + strings.Join(remedies, ", and "))
+	}
+	return "Redis has an append-only file, and evicts nothing", nil
+}
+
+// model asks the main model alone and without retries: a fallback's answer would
+// hide its fault.
+func (d *doctor) model(call bool) (string, error) {
+	cfg := &d.Config.LLM
+	switch {
+	case d.Config.Provider() != "openai":
+		return "", skipped("no model is used; llm.model names one")
+	case !call:
+		return "", skipped("--no-model was given")
+	}
+	price, err := d.price()
+	if err != nil {
+		return "", err
+	}
+	budget, counted := d.store, "which the daily budget counts"
+	if budget == nil {
+		budget, counted = statemgr.NewMemoryStore(0, nil), "which without Redis no budget remembers"
+	}
+	defer func(retries int) { cfg.Retries = retries }(cfg.Retries)
+	cfg.Retries = 0
+	client, err := d.client(budget, []llm.Endpoint{d.endpoint(cfg.Model, "", "", price)})
+	if err != nil {
+		return "", err
+	}
+	began := time.Now()
+	reply, err := client.Complete(d.ctx, &llm.Request{Messages: []llm.Message{{Role: llm.User, Content: `This is a test. Reply with the JSON object {"ok": true}.`}}})
+	switch {
+	case err != nil:
+		return "", err
+	case reply.Finish == "length":
+		return "", errors.New("the reply was cut off; raise llm.max_tokens, or lower llm.reasoning_effort")
+	case strings.TrimSpace(reply.Message.Content) == "":
+		return "", errors.New("the reply was empty; check that llm.model is a chat model")
+	}
+	calls, cost := "one call", "at an unknown price"
+	if len(reply.Attempts) > 1 {
+		calls = fmt.Sprint(len(reply.Attempts), " calls") // the server refused a parameter first
+	}
+	if price != nil {
+		cost = "for " + Cost(reply.Attempts[len(reply.Attempts)-1].Cost)
+	}
+	return fmt.Sprintf("%s answered in %s. That was %s %s, %s", cfg.Model, time.Since(began).Round(time.Millisecond), calls, cost, counted), nil
+}
+
+func (d *doctor) notify(service notify.Service, send bool) (string, error) {
+	if !send {
+		return "", skipped("--notify sends it a test message")
+	}
+	return "it took a test message", service.Send(d.ctx, notify.Message{
+		Time: time.Now().UTC(), Agent: agentName(&Member{App: d.App}, false), Event: notify.Test, Text: "This is a test from zqagent doctor.",
+	})
+}

@@ -1,0 +1,291 @@
+package app
+
+import (
+	"cmp"
+	"crypto/ecdsa"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"zqagent/chain"
+	"zqagent/internal/show"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+const (
+	// gasSwapsMin is the gas money, in swaps, below which a running agent raises an alert.
+	gasSwapsMin = 10
+	// probeBps is the share of the stake whose quote stands for the pool's own price.
+	probeBps = 100
+
+	needsNode   = skipped("it needs the node")
+	needsTokens = skipped("it needs the node and the tokens")
+	onPaper     = skipped("a dry run needs none; ZQ_DRY_RUN=false zqagent doctor checks it")
+)
+
+// chainView is as much of the chain as could be opened.
+type chainView struct {
+	node     *Node
+	agentKey *ecdsa.PrivateKey
+	// venue has the vault if that could be opened, and otherwise the markets alone.
+	venue *chain.Venue
+	look  *trade.Look
+}
+
+func (d *doctor) examineChain() {
+	d.check("node", "check rpc_url", d.checkNode)
+	d.check("key", "check private_key or keystore_file", d.checkKey)
+	vaultErr, marketsErr := d.open()
+	d.check("contracts", "check vault_address", func() (string, error) { return d.checkContracts(vaultErr) })
+	d.check("tokens", "check trading.tokens", func() (string, error) { return d.checkTokens(marketsErr) })
+	granted := d.check("session", "the owner can run zqagent vault grant", d.checkSession)
+	d.check("gas money", "the owner can run zqagent vault deposit --gas", d.checkGas)
+	funded := d.check("funds", "the owner can run zqagent vault deposit", d.checkFunds)
+	if d.look == nil {
+		for _, name := range []string{"feeds", "pool depth", "costs", "buy and sell", "candles"} {
+			d.check(name, "", func() (string, error) { return "", needsTokens })
+		}
+		return
+	}
+	for i := range d.look.Tokens {
+		seen := &d.look.Tokens[i]
+		check := func(name, fallback string, run func(*trade.TokenLook) (string, error)) {
+			d.check(name+" "+seen.Token.Symbol, fallback, func() (string, error) { return run(seen) })
+		}
+		check("feeds", "wait for the feed, or check its feed_max_age against its heartbeat", d.checkFeeds)
+		check("pool depth", "lower trading.stake_amount, or choose another pool with v3_fee_tier", d.checkPool)
+		check("costs", "raise trading.stake_amount", d.checkCosts)
+		check("buy and sell", "remove the token from trading.tokens", func(seen *trade.TokenLook) (string, error) {
+			return d.checkRoundTrip(seen, granted && funded)
+		})
+		check("candles", "check market.source, or choose another", d.checkCandles)
+	}
+}
+
+func (d *doctor) checkNode() (string, error) {
+	node, err := d.Dial(d.ctx)
+	if err != nil {
+		return "", err
+	}
+	var head struct{ Number, Timestamp hexutil.Uint64 }
+	if err := node.Client.Call(d.ctx, &head, "eth_getBlockByNumber", "latest", false); err != nil {
+		return "", err
+	}
+	d.node = node
+	n := node.Network
+	if age := time.Since(time.Unix(int64(head.Timestamp), 0)); n.StallAfter > 0 && age > n.StallAfter {
+		return "", fmt.Errorf("its newest block, %d, is %s old; check that it is synced, and this machine's clock", head.Number, show.Span(age))
+	}
+	return fmt.Sprintf("it serves %s, chain id %d, at block %d", n.Name, n.ChainID, head.Number), nil
+}
+
+func (d *doctor) checkKey() (detail string, err error) {
+	if d.Config.DryRun {
+		return "", onPaper
+	}
+	if d.agentKey, err = d.Key(); d.agentKey == nil {
+		return "", cmp.Or(err, errors.New("the agent has no key; make one with zqagent key new, and set keystore_file"))
+	}
+	return "the agent is " + addressOf(d.agentKey).Hex(), nil
+}
+
+// open falls back on the markets alone, so that a wrong vault hides no other fault.
+func (d *doctor) open() (vaultErr, marketsErr error) {
+	if d.node == nil {
+		return needsNode, needsNode
+	}
+	if !d.Config.DryRun {
+		if vaultErr = d.Config.Require("vault_address"); vaultErr == nil {
+			d.venue, vaultErr = d.OpenVenue(d.ctx, d.node, true, d.agentKey)
+		}
+	}
+	if d.venue == nil {
+		d.venue, marketsErr = d.OpenVenue(d.ctx, d.node, false, nil)
+	}
+	if marketsErr == nil {
+		d.look, marketsErr = d.venue.Observe(d.ctx)
+	}
+	return vaultErr, marketsErr
+}
+
+func (d *doctor) checkContracts(opening error) (string, error) {
+	switch {
+	case d.Config.DryRun:
+		return "", onPaper
+	case opening != nil:
+		return "", opening
+	case d.agentKey != nil && addressOf(d.agentKey) == d.venue.Owner() && !d.Config.AllowOwnerKey:
+		return "", errors.New("the agent's key is the vault owner's, which the vault does not limit; make the agent its own with zqagent key new")
+	case d.venue.Plain():
+		return fmt.Sprintf("the vault of %s, with only ZeroQuant's published interface", d.venue.Owner()), nil
+	}
+	return fmt.Sprintf("the vault of %s, which lists every traded token", d.venue.Owner()), nil
+}
+
+func (d *doctor) checkTokens(opening error) (string, error) {
+	if opening != nil {
+		return "", opening
+	}
+	base := d.venue.Base()
+	if d.state != nil {
+		if id := d.state.Identity; id.ChainID != d.node.Network.ChainID || id.Base != base {
+			return "", fmt.Errorf("the stored books are in %s (%s) on chain %d; set rpc_url and trading.base back, or use another name or Redis database",
+				id.Base.Symbol, id.Base.Address, id.ChainID)
+		}
+		for symbol := range d.state.Positions {
+			if _, err := chosen(d.Config.Trading.Tokens, symbol, ""); err != nil {
+				return "", fmt.Errorf("%s has an open position but is not traded; list it in trading.tokens until that is closed", symbol)
+			}
+		}
+	}
+	var found []string
+	for _, token := range append([]trade.Token{base}, d.venue.Tokens()...) {
+		found = append(found, fmt.Sprintf("%s has %d decimals", token.Symbol, token.Decimals))
+	}
+	return strings.Join(found, ", "), nil
+}
+
+// needsVault says why the vault and its key cannot be checked, or is nil.
+func (d *doctor) needsVault() error {
+	switch {
+	case d.Config.DryRun:
+		return onPaper
+	case d.look == nil || d.look.Session == nil || d.agentKey == nil:
+		return skipped("it needs the vault and the key")
+	}
+	return nil
+}
+
+func (d *doctor) checkSession() (string, error) {
+	if err := d.needsVault(); err != nil {
+		return "", err
+	}
+	s, t := d.look.Session, d.Config.Trading
+	stake, ends := d.venue.Stake().ValueUp(d.look.BaseUSD), show.Time(s.ExpiresAt)
+	// As the agent reckons it: the longest hold, and time to sell after that.
+	closing := cmp.Or(t.MaxHold, utcDay) + time.Hour + d.Config.Interval + 2*t.Deadline
+	switch {
+	case !s.Active:
+		return "", errors.New("the agent's key has none, so it can neither buy nor sell")
+	case time.Duration(min(s.ExpiresAt-d.look.Time, math.MaxInt32))*time.Second < closing:
+		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
+	case stake.Cmp(s.PerTxLimit.Min(s.DailyLimit)) > 0:
+		return "", fmt.Errorf("the stake is worth %s, and it allows %s a buy and %s a day; lower trading.stake_amount, or the owner can run zqagent vault grant",
+			Cost(stake), Cost(s.PerTxLimit), Cost(s.DailyLimit))
+	}
+	return fmt.Sprintf("until %s UTC, for %s a buy and %s a day", ends, Cost(s.PerTxLimit), Cost(s.DailyLimit)), nil
+}
+
+func (d *doctor) checkGas() (string, error) {
+	if err := d.needsVault(); err != nil {
+		return "", err
+	}
+	held, need := d.look.Account.Balance, d.look.SwapGas.MulBpsUp(gasSwapsMin*10_000)
+	if held.Cmp(need) < 0 || held.IsZero() {
+		return "", fmt.Errorf("the agent's key has %s, and %d swaps would cost %s", show.Amount(held), gasSwapsMin, show.Amount(need))
+	}
+	return fmt.Sprintf("%s, and a swap costs about %s", show.Amount(held), show.Amount(d.look.SwapGas)), nil
+}
+
+func (d *doctor) checkFunds() (string, error) {
+	if err := d.needsVault(); err != nil {
+		return "", err
+	}
+	detail := fmt.Sprintf("the vault has %s, and the stake is %s", show.Amount(d.look.Base), show.Amount(d.venue.Stake()))
+	switch {
+	case d.look.Base.Cmp(d.venue.Stake()) >= 0:
+		return detail, nil
+	case d.state != nil && len(d.state.Positions) > 0:
+		return "", skipped(detail + ", but the rest is in open positions")
+	}
+	return "", errors.New(detail)
+}
+
+func (d *doctor) checkFeeds(seen *trade.TokenLook) (string, error) {
+	if seen.Stale != "" {
+		return "", errors.New(seen.Stale)
+	}
+	return fmt.Sprintf("fresh, at %s %s", show.Number(seen.Price), d.venue.Base().Symbol), nil
+}
+
+func (d *doctor) checkPool(seen *trade.TokenLook) (string, error) {
+	stake, t := d.venue.Stake(), d.Config.Trading
+	bought, err := d.venue.Quote(d.ctx, seen.Token, trade.Buy, stake)
+	if err != nil {
+		return "", err
+	}
+	// A small quote is rounded too coarsely where the token has few decimals.
+	impactBps, probe := 0.0, stake.MulBpsUp(probeBps)
+	if little, err := d.venue.Quote(d.ctx, seen.Token, trade.Buy, probe); err == nil {
+		impactBps = max(0, 1e4*(1-bought.Float()/stake.Float()/(little.Float()/probe.Float())))
+	} else if _, reverted := errors.AsType[*chain.RevertError](err); !reverted {
+		return "", err
+	}
+	detail := fmt.Sprintf("a stake of %s costs %.2f%% in price impact", show.Amount(stake), impactBps/100)
+	if impactBps > float64(t.SlippageBps) {
+		return "", fmt.Errorf("%s, above trading.slippage_bps of %d", detail, t.SlippageBps)
+	}
+	if seen.Stale != "" {
+		return detail, nil
+	}
+	gapBps := 1e4 * math.Abs(stake.Float()/bought.Float()*(1-seen.Fee)/seen.Price-1)
+	if detail += fmt.Sprintf(", and fills %.2f%% from the feeds' price", gapBps/100); !(gapBps <= float64(t.MaxPoolGapBps)) {
+		return "", fmt.Errorf("%s, above trading.max_pool_gap_bps of %d; wait for them to meet, or check the token's feed and pool", detail, t.MaxPoolGapBps)
+	}
+	return detail, nil
+}
+
+func (d *doctor) checkCosts(seen *trade.TokenLook) (string, error) {
+	stakeUSD := d.venue.Stake().Float() * d.look.BaseUSD.Float()
+	if stakeUSD <= 0 {
+		return "", skipped("it needs the feeds")
+	}
+	pct := 100 * (1 - (1-seen.Fee)*(1-seen.Fee) + 2*d.look.SwapGas.Float()*d.look.EtherUSD.Float()/stakeUSD)
+	detail := fmt.Sprintf("a round trip's fees and gas take %.2f%% of the stake", pct)
+	if most := d.Config.Protections.MaxCostPct; most > 0 && pct > most {
+		return "", fmt.Errorf("%s, so protections.max_cost_pct of %g stops every buy; raise trading.stake_amount, or wait for cheaper gas", detail, most)
+	}
+	return detail, nil
+}
+
+func (d *doctor) checkRoundTrip(seen *trade.TokenLook, ready bool) (string, error) {
+	detail := "simulated through the vault, and nothing was sent"
+	switch {
+	case d.Config.DryRun:
+		detail = "the pool quotes both ways; only a vault can simulate the swaps themselves"
+	case !ready || seen.Stale != "":
+		return "", skipped("it needs a session, funds and fresh feeds")
+	case d.state != nil && d.state.Positions[seen.Token.Symbol] != nil:
+		return "", skipped("a position is open, and the agent would not add to it")
+	}
+	return detail, d.venue.CheckSellable(d.ctx, d.look, trade.Order{
+		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.look.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
+		AmountIn: d.venue.Stake(), MinOut: seen.Token.Zero(), Deadline: d.look.Time + int64(d.Config.Trading.Deadline/time.Second),
+	})
+}
+
+func (d *doctor) checkCandles(seen *trade.TokenLook) (string, error) {
+	source, err := d.candleSource(d.node, d.venue)
+	if err != nil {
+		return "", err
+	}
+	candles, err := source.Candles(d.ctx, seen.Token, 0, d.look.Time)
+	if err != nil {
+		return "", err
+	}
+	name, period := d.Config.Market.Source, int64(d.Config.Trading.Timeframe/time.Second)
+	if len(candles) < market.WarmupCandles {
+		return "", fmt.Errorf("%s gives %d, and decisions need %d; shorten trading.timeframe, or choose another market.source", name, len(candles), market.WarmupCandles)
+	}
+	closed := candles[len(candles)-1].Time + period
+	detail := fmt.Sprintf("%d from %s, the last closing at %s UTC", len(candles), name, show.Time(closed))
+	if d.look.Time-closed >= 2*period {
+		return "", errors.New(detail + ", which is too long ago")
+	}
+	return detail, nil
+}

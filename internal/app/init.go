@@ -1,0 +1,129 @@
+package app
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"zqagent/configs"
+	"zqagent/internal/redact"
+	"zqagent/market/candlefile"
+)
+
+//go:embed init.yaml.tmpl
+var starterText string
+
+var starterTemplate = template.Must(template.New("init").
+	Funcs(template.FuncMap{"quote": strconv.Quote, "join": strings.Join, "length": candlefile.Length}).Parse(starterText))
+
+// Starter is a first settings file in the making. It starts from the defaults,
+// and never from the environment, whose secrets must not end up in a file.
+type Starter struct {
+	// given holds the answers, by the variable that would set each.
+	given map[string]string
+	// devnet is a devnet's own settings, if the file is for one.
+	devnet *configs.Config
+}
+
+func variableOf(key string) string { return "ZQ_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_")) }
+
+// load has the answers judged by the loader itself.
+func (s *Starter) load() (*configs.Config, error) {
+	environ := []string{}
+	for name, value := range s.given {
+		environ = append(environ, name+"="+value)
+	}
+	cfg, err := configs.Load(configs.Source{Environ: environ})
+	if err == nil && cfg.NetworkName != "" && s.devnet == nil {
+		_, err = cfg.NamedNetwork()
+	}
+	if err != nil {
+		text := err.Error()
+		for name := range s.given {
+			text = strings.Replace(text, " ("+name+")", "", 1) // nobody set that variable
+		}
+		return nil, BadInput(errors.New(text))
+	}
+	return cfg, nil
+}
+
+// Set takes settings by key, or refuses them all and stays as it was.
+func (s *Starter) Set(values map[string]string) error {
+	next := Starter{given: map[string]string{}, devnet: s.devnet}
+	maps.Copy(next.given, s.given)
+	for key, value := range values {
+		next.given[variableOf(key)] = value
+	}
+	_, err := next.load()
+	if err == nil {
+		*s = next
+	}
+	return err
+}
+
+// UseDevnet makes the file one for the devnet that wrote dir. It takes the chain
+// and its markets, and neither the devnet's vault nor its key.
+func (s *Starter) UseDevnet(dir string) error {
+	cfg, err := configs.Load(configs.Source{File: filepath.Join(dir, "config.yaml"), Environ: []string{}})
+	if err != nil || cfg.NetworkName != "devnet" || len(cfg.RPCURLs) == 0 {
+		return BadInput(fmt.Errorf("--devnet: %s has no devnet's config.yaml; give the --dir of a running zqagent devnet", dir))
+	}
+	s.devnet = cfg
+	return s.Set(map[string]string{
+		"network": cfg.NetworkName, "rpc_url": cfg.NodeURLs()[0], "trading.base": cfg.Trading.Base, "trading.tokens": strings.Join(cfg.Trading.Tokens, ","),
+		"trading.stake_amount": string(cfg.Trading.StakeAmount), "trading.timeframe": cfg.Trading.Timeframe.String(),
+	})
+}
+
+// Write makes the file, which only its owner can read, and never replaces one.
+// It returns the settings whose values in it may hold a key or password.
+func (s *Starter) Write(path string) (secret []string, err error) {
+	cfg, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	if s.devnet != nil {
+		cfg.Chain = s.devnet.Chain
+		if _, err := cfg.NamedNetwork(); err != nil {
+			return nil, err
+		}
+	}
+	for key, urls := range map[string][]string{"rpc_url": cfg.NodeURLs(), "redis_url": {cfg.RedisURL.Reveal()}, "llm.base_url": {cfg.LLM.BaseURL}} {
+		if slices.ContainsFunc(urls, func(url string) bool { return len(redact.URLSecrets(url)) > 0 }) {
+			secret = append(secret, key)
+		}
+	}
+	slices.Sort(secret)
+	var text strings.Builder
+	if err := starterTemplate.Execute(&text, map[string]any{"C": cfg, "Devnet": s.devnet, "Secret": secret}); err != nil {
+		return nil, err
+	}
+	return secret, writeNew(path, text.String())
+}
+
+// RefuseExisting returns an error if something is at the path.
+func RefuseExisting(path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return BadInput(fmt.Errorf("%s exists, and was left as it is; name another file, or remove it first", path))
+	}
+	return nil
+}
+
+func writeNew(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return BadInput(fmt.Errorf("%w; name a new file, in a folder that can be written to", err))
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path) // half a file would block the next try
+	}
+	return err
+}
