@@ -29,7 +29,8 @@ func newDemo(c *cli) *cobra.Command {
 		Use:   "demo",
 		Short: "Run the whole agent on an embedded chain: no key, network or server",
 		Long: "The demo starts a chain in this process, deploys the vault, and trades through it.\n" +
-			"It keeps its state in Redis if REDIS_URL is set. With --json it prints only the final view.",
+			"It keeps its state in Redis if REDIS_URL is set. With --json it prints only the final view.\n" +
+			"On a terminal its dashboard stays up after the last candle, until Ctrl-C.",
 		Example: "  zqagent demo\n  zqagent demo --candles WETH=eth-usd-1h.csv --steps 2000",
 	}
 	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles for WETH or WBTC, in place of a synthetic market")
@@ -37,6 +38,7 @@ func newDemo(c *cli) *cobra.Command {
 	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
 	cmd.Flags().BoolVar(&useModel, "llm", false, "ask the configured model in place of the rules provider")
 	readingFlags(cmd, &reading)
+	watched := app.IsTerminal(c.stdin) && app.IsTerminal(c.stdout)
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if steps < 0 || steps > demoStepsMax {
 			return app.BadInput(errors.New("--steps must be from 0 to 100000"))
@@ -50,9 +52,14 @@ func newDemo(c *cli) *cobra.Command {
 			return err
 		}
 		member, market := &app.Member{App: a}, describeMarket(series, seed)
+		dashboard := new(app.Dashboard)
 		if c.json {
 			a.Log.Info("the market is " + market)
 		} else {
+			member.KeepHistory()
+			if dashboard, err = (&app.Fleet{Members: []*app.Member{member}}).Serve(market); err != nil {
+				return err
+			}
 			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; its dates are the chain's own.\n", market)
 			follow(member, show.Feed{Out: c.stdout})
 		}
@@ -62,7 +69,13 @@ func newDemo(c *cli) *cobra.Command {
 		if err := demo.Play(ctx, steps); err != nil {
 			return err
 		}
-		return c.report(demo.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, demo, market, a.Config.RedisURL != "") })
+		dashboard.Finish()
+		err = c.report(demo.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, demo, market, a.Config.RedisURL != "") })
+		if watched && dashboard.URL != "" && ctx.Err() == nil {
+			fmt.Fprintf(c.stdout, "\nSee it at %s, and press Ctrl-C to end.\n", dashboard.URL)
+			<-ctx.Done()
+		}
+		return err
 	}))
 }
 

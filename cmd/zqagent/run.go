@@ -33,7 +33,14 @@ func newRun(c *cli) *cobra.Command {
 					feed.Name = member.Name
 				}
 				follow(member, feed)
+				member.KeepHistory()
 			}
+			if !once {
+				if _, err := fleet.Serve(""); err != nil {
+					return err
+				}
+			}
+			defer fleet.Notify(once)()
 			return fleet.Run(cmd.Context(), once)
 		},
 	}

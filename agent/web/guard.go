@@ -1,0 +1,134 @@
+package web
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	bodyBytesMax = 4 << 10
+	readsAtOnce  = 4
+)
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+// guard decides who is answered. Each kind of request has its own allowance, so
+// no flood of reads or of wrong tokens can keep the owner from stopping the agent.
+type guard struct {
+	// digest is of the token, so that comparing takes the same time at any length.
+	digest                         *[sha256.Size]byte
+	files, reads, commands, denied *rate.Limiter
+}
+
+func newGuard(token string) *guard {
+	g := &guard{files: rate.NewLimiter(50, 200), reads: rate.NewLimiter(20, 100), commands: rate.NewLimiter(5, 20), denied: rate.NewLimiter(5, 20)}
+	if token != "" {
+		g.digest = new(sha256.Sum256([]byte(token)))
+	}
+	return g
+}
+
+// IsLoopback reports whether a host, without its port, can only mean this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+func withHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", contentPolicy)
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// checked runs next unless check refuses.
+func checked(next http.Handler, check func(*http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := check(r); err != nil {
+			reply(w, nil, nil, err)
+			return
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, bodyBytesMax)
+		next.ServeHTTP(w, r)
+	})
+}
+
+// page guards the page's own files, which are the same for everyone.
+func (g *guard) page(next http.Handler) http.Handler {
+	return checked(next, func(r *http.Request) error {
+		if err := g.checkHost(r); err != nil {
+			return err
+		}
+		return allow(g.files)
+	})
+}
+
+// private guards whatever reads or commands an agent.
+func (g *guard) private(next http.Handler) http.Handler {
+	return checked(next, func(r *http.Request) error {
+		switch err := g.checkHost(r); {
+		case err != nil:
+			return err
+		case crossSite(r):
+			return refuse(http.StatusForbidden, "requests from other sites' pages are not answered; open the dashboard itself")
+		case !g.hasToken(r):
+			if err := allow(g.denied); err != nil {
+				return err
+			}
+			return refuse(http.StatusUnauthorized, "the token is missing or wrong; send api.token in the header Authorization: Bearer TOKEN")
+		case r.ContentLength > bodyBytesMax:
+			return errTooLarge
+		case r.Method == http.MethodPost:
+			return allow(g.commands)
+		}
+		return allow(g.reads)
+	})
+}
+
+func allow(limiter *rate.Limiter) error {
+	if limiter.Allow() {
+		return nil
+	}
+	return refuse(http.StatusTooManyRequests, "too many requests; send at most %v a second", limiter.Limit())
+}
+
+// checkHost stops a site that has pointed its own name at this machine. Such a
+// site has no token, so with one any name will do, as proxies and clusters need.
+func (g *guard) checkHost(r *http.Request) error {
+	if g.digest != nil || IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		return nil
+	}
+	return refuse(http.StatusForbidden, "without api.token only localhost and loopback addresses are answered; use one, or set a token")
+}
+
+// crossSite reports whether a browser sent the request for another origin's page.
+// http.CrossOriginProtection would let reads through.
+func crossSite(r *http.Request) bool {
+	if site := r.Header.Get("Sec-Fetch-Site"); site != "" {
+		return site != "same-origin" && site != "none"
+	}
+	origin := r.Header.Get("Origin")
+	parsed, err := url.Parse(origin)
+	return origin != "" && (err != nil || parsed.Host != r.Host)
+}
+
+func (g *guard) hasToken(r *http.Request) bool {
+	if g.digest == nil {
+		return true
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	return subtle.ConstantTimeCompare(given[:], g.digest[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+}

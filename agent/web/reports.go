@@ -1,0 +1,150 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"zqagent/internal/show"
+	"zqagent/market"
+	"zqagent/statemgr"
+)
+
+const day = 24 * time.Hour
+
+// endpoints are the routes about one vault. Where freqtrade has one for the same
+// purpose, they have its name.
+var endpoints = map[string]func(*call) (any, error){
+	"GET /api/v1/health":         func(c *call) (any, error) { return c.vault.health(time.Now()), nil },
+	"GET /api/v1/show_config":    func(c *call) (any, error) { return c.vault.Settings, nil },
+	"GET /api/v1/status":         withState(status),
+	"GET /api/v1/balance":        withState(balance),
+	"GET /api/v1/profit":         withState(profit),
+	"GET /api/v1/performance":    withState(performance),
+	"GET /api/v1/daily":          withState(daily),
+	"GET /api/v1/locks":          withState(locks),
+	"GET /api/v1/overview":       withState(overview),
+	"GET /api/v1/trades":         withAgent(trades),
+	"GET /api/v1/decisions":      withAgent(decisions),
+	"GET /api/v1/decisions/{id}": withState(tell),
+	"POST /api/v1/stopentry":     withAgent(setStopped(true, "buying is stopped, and exits go on")),
+	"POST /api/v1/start":         withAgent(setStopped(false, "buying is allowed again")),
+	"POST /api/v1/forceexit":     withState(forceExit),
+}
+
+func status(c *call, agent *Agent, state *statemgr.State) (any, error) {
+	return c.vault.Status(c.Context(), agent.Store, state)
+}
+
+// worth estimates a holding in the base.
+func worth(state *statemgr.State, symbol string) float64 {
+	if symbol == state.Identity.Base.Symbol {
+		return state.Holdings[symbol].Float()
+	}
+	return state.Holdings[symbol].Float() * state.Status.Token(symbol).Price
+}
+
+func balance(_ *call, _ *Agent, state *statemgr.State) (any, error) {
+	currencies, total := []map[string]any{}, 0.0
+	for _, symbol := range slices.Sorted(maps.Keys(state.Holdings)) {
+		held, value := "0", worth(state, symbol)
+		if position := state.Positions[symbol]; position != nil {
+			held = position.Quantity.Decimal()
+		}
+		total += value
+		currencies = append(currencies, map[string]any{"currency": symbol, "balance": state.Holdings[symbol].Decimal(), "in_position": held, "value": value})
+	}
+	return map[string]any{"base": state.Identity.Base.Symbol, "currencies": currencies, "total": total, "total_usd": total * state.Status.BaseUSD.Float()}, nil
+}
+
+func profit(_ *call, agent *Agent, state *statemgr.State) (any, error) {
+	now := state.Sample(agent.Stake)
+	return struct {
+		show.PerformanceJSON
+		Base        string  `json:"base"`
+		WithOpen    float64 `json:"profit_with_open"`
+		Hold        float64 `json:"buy_and_hold"`
+		DrawdownPct float64 `json:"drawdown_pct"`
+	}{show.NewPerformanceJSON(&state.Performance), state.Identity.Base.Symbol, now.Profit, now.Hold, state.Performance.Curve.DrawdownPct()}, nil
+}
+
+func resultJSON[K cmp.Ordered](r statemgr.Result[K], name, key string) map[string]any {
+	return map[string]any{name: key, "trades": r.Trades, "wins": r.Wins, "profit": r.Profit.Decimal(), "profit_usd": r.ProfitUSD.Decimal()}
+}
+
+func performance(_ *call, _ *Agent, state *statemgr.State) (any, error) {
+	list, tokens := []map[string]any{}, state.Results.Tokens
+	slices.SortStableFunc(tokens, func(a, b statemgr.Result[string]) int { return b.Profit.Cmp(a.Profit) })
+	for _, r := range tokens {
+		list = append(list, resultJSON(r, "token", r.Key))
+	}
+	return list, nil
+}
+
+func daily(c *call, _ *Agent, state *statemgr.State) (any, error) {
+	days, err := c.count("timescale", 7, statemgr.ResultDays)
+	if err != nil {
+		return nil, err
+	}
+	list, today := make([]map[string]any, days), time.Unix(state.Status.Time, 0).UTC().Truncate(day)
+	for i := range list {
+		date := today.AddDate(0, 0, -i)
+		var result statemgr.Result[int64]
+		if at := slices.IndexFunc(state.Results.Days, func(r statemgr.Result[int64]) bool { return r.Key == date.Unix() }); at >= 0 {
+			result = state.Results.Days[at]
+		}
+		list[i] = resultJSON(result, "date", date.Format(time.DateOnly))
+	}
+	return map[string]any{"base": state.Identity.Base.Symbol, "data": list}, nil
+}
+
+func activeLocks(state *statemgr.State) []statemgr.Lock {
+	return slices.DeleteFunc(append([]statemgr.Lock{}, state.Locks...), func(l statemgr.Lock) bool { return l.Until <= state.Status.Time })
+}
+
+func locks(_ *call, _ *Agent, state *statemgr.State) (any, error) {
+	active := activeLocks(state)
+	return map[string]any{"lock_count": len(active), "locks": active}, nil
+}
+
+// overview is all that the dashboard shows of the state, as of one commit.
+func overview(c *call, agent *Agent, state *statemgr.State) (any, error) {
+	report, err := status(c, agent, state)
+	if err != nil {
+		return nil, err
+	}
+	control, err := agent.Store.Control(c.Context())
+	if err != nil {
+		return nil, err
+	}
+	history := append([]statemgr.Sample{}, state.History.Samples...)
+	if now := state.Sample(agent.Stake); now.Time > 0 {
+		history = append(slices.DeleteFunc(history, func(s statemgr.Sample) bool { return s.Time >= now.Time }), now)
+	}
+	selling := []string{}
+	for _, command := range control.Commands {
+		if command.Name == statemgr.CommandForceExit {
+			selling = append(selling, command.Symbol)
+		}
+	}
+	return map[string]any{
+		"status": report, "demo": c.vault.Demo, "stopped": control.Stopped, "selling": selling, "stake": agent.Stake, "fills": state.Performance.Fills,
+		"gas_money": state.Status.GasMoney.Decimal(), "model_budget": c.vault.Budget, "history": history, "setups": setups(state),
+	}, nil
+}
+
+// setups judges all 27 setups of each token, in the order of their numbers.
+func setups(state *statemgr.State) map[string][]show.PatternJSON {
+	all := map[string][]show.PatternJSON{}
+	for _, token := range state.Status.Tokens {
+		for setup := range market.Setup(market.Setups) {
+			p := state.Patterns.Get(token.Symbol, setup)
+			all[token.Symbol] = append(all[token.Symbol], show.PatternJSON{
+				Name: p.Name(), Status: p.Verdict, Score: p.Score, Shadows: p.Shadows,
+				TallyJSON: show.TallyJSON{Outcomes: p.Outcomes, Wins: p.Wins, MeanReturnPct: p.MeanPct()},
+			})
+		}
+	}
+	return all
+}

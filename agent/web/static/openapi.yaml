@@ -1,0 +1,467 @@
+openapi: 3.1.0
+info:
+  title: zqagent
+  version: "1"
+  description: >-
+    Reads and commands the agents of one process. Amounts given as strings are exact decimals; numbers are estimates
+    at market prices. Prices and profit are in the base token unless their name says otherwise.
+  license: {name: MIT, identifier: MIT}
+security:
+  - token: []
+  - {}
+paths:
+  /healthz:
+    get:
+      summary: Whether the process answers
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+  /readyz:
+    get:
+      summary: Whether every agent is doing its job, or standing by
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        "503": {$ref: "#/components/responses/Text"}
+  /metrics:
+    get:
+      summary: Prometheus metrics of every agent
+      responses:
+        "200": {$ref: "#/components/responses/Text"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/ping:
+    get:
+      summary: Answers pong
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+  /api/v1/vaults:
+    get:
+      summary: The agents of this process
+      responses:
+        "200":
+          description: Each one's name and health.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Health"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/health:
+    get:
+      summary: How the latest cycle went
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/show_config:
+    get:
+      summary: Every setting and where it came from, secrets masked
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Setting"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/status:
+    get:
+      summary: What zqagent status --json prints
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/balance:
+    get:
+      summary: What the vault holds
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Balance"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/profit:
+    get:
+      summary: The totals, beside buy-and-hold
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Profit"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/performance:
+    get:
+      summary: Each token's totals, best first
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Result"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/daily:
+    get:
+      summary: Each UTC day's totals, newest first
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+        - {name: timescale, in: query, description: "How many days, back from the latest block's.", schema: {type: integer, minimum: 1, maximum: 31, default: 7}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Daily"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/locks:
+    get:
+      summary: The protections that stop buys at present
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Locks"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/overview:
+    get:
+      summary: All that the dashboard shows of the state
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/trades:
+    get:
+      summary: Confirmed fills, newest first
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+        - {name: limit, in: query, description: "How many.", schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+        - {$ref: "#/components/parameters/Before"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Trades"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/decisions:
+    get:
+      summary: Decisions, newest first
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+        - {name: limit, in: query, description: "How many.", schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
+        - {$ref: "#/components/parameters/Before"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Decisions"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/decisions/{id}:
+    get:
+      summary: One decision, from its prompt to its outcome
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+        - {name: id, in: path, required: true, schema: {type: string, pattern: "^0x[0-9a-fA-F]{64}$"}}
+        - {name: cursor, in: query, description: "The decision's cursor in the list. Needed for one that made no fill and is not among the newest 500.", schema: {type: string}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Story"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/stopentry:
+    post:
+      summary: Stop buying until start; exits go on
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/start:
+    post:
+      summary: Allow buying again
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/forceexit:
+    post:
+      summary: Have the agent sell now
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Target"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Error"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "api.token, where one is set."}
+  parameters:
+    Vault: {name: vault, in: query, description: "A name from /api/v1/vaults. Required when the process has several.", schema: {type: string}}
+    Before: {name: before, in: query, description: "The next of the page before.", schema: {type: string}}
+  responses:
+    Text:
+      description: Plain text.
+      content: {text/plain: {schema: {type: string}}}
+    Done:
+      description: What was done.
+      content: {application/json: {schema: {type: object, properties: {status: {type: string}}}}}
+    Error:
+      description: >-
+        The cause and the remedy. 400 is a malformed request, 401 a wrong token, 403 another site or host, 404 an
+        unknown vault, position or decision, 413 a body over 4096 bytes, 429 too many requests, and 503 an agent or
+        store that is not up.
+      content: {application/json: {schema: {type: object, properties: {error: {type: string}}}}}
+  schemas:
+    Decimal: {type: string, pattern: '^-?\d+(\.\d+)?$'}
+    Target:
+      type: object
+      properties:
+        token: {type: string, description: "A symbol, or all."}
+        tradeid: {type: string, description: "In place of token: the id of the position's buy, or all."}
+    Health:
+      type: object
+      properties:
+        name: {type: string}
+        dry_run: {type: boolean}
+        ready: {type: boolean}
+        state: {type: string, enum: [ok, standby, starting, failing, overdue, exit_blocked, finished]}
+        reason: {type: string}
+        last_process: {type: [string, "null"], format: date-time}
+    Setting:
+      type: object
+      properties:
+        key: {type: string}
+        value: {type: string}
+        origin: {type: string}
+    Totals:
+      type: object
+      properties:
+        total_trades: {type: integer, description: "Closed round trips."}
+        wins: {type: integer}
+        win_rate: {type: number, description: "Percent."}
+        profit: {$ref: "#/components/schemas/Decimal"}
+        profit_usd: {$ref: "#/components/schemas/Decimal"}
+        gas_eth: {$ref: "#/components/schemas/Decimal"}
+        loose_gas: {$ref: "#/components/schemas/Decimal"}
+    Profit:
+      type: object
+      allOf: [{$ref: "#/components/schemas/Totals"}]
+      properties:
+        base: {type: string}
+        profit_with_open: {type: number}
+        buy_and_hold: {type: number}
+        drawdown_pct: {type: number}
+    Position:
+      type: object
+      properties:
+        id: {type: string}
+        token: {type: string}
+        amount: {$ref: "#/components/schemas/Decimal"}
+        cost: {$ref: "#/components/schemas/Decimal"}
+        entry_price: {type: number}
+        price: {type: number}
+        unrealized: {type: number}
+        stop_price: {type: number, description: "0 when off."}
+        target_price: {type: number, description: "0 when off."}
+        opened_at: {type: string, format: date-time}
+        sell_by: {type: [string, "null"], format: date-time}
+    Setup:
+      type: object
+      properties:
+        name: {type: string}
+        status: {type: string, enum: [unproven, successful, failed]}
+        score: {type: number}
+        outcomes: {type: integer}
+        wins: {type: integer}
+        mean_return_pct: {type: number}
+        shadows: {type: integer}
+    Token:
+      type: object
+      properties:
+        token: {type: string}
+        price: {type: number}
+        setup: {oneOf: [{$ref: "#/components/schemas/Setup"}, {type: "null"}]}
+        why: {type: array, items: {type: string}}
+        last_decision: {oneOf: [{$ref: "#/components/schemas/Decision"}, {type: "null"}]}
+    Alert:
+      type: object
+      properties:
+        key: {type: string}
+        message: {type: string}
+        since: {type: integer, description: "Unix seconds."}
+    Fault:
+      type: object
+      properties:
+        message: {type: string}
+        first: {type: integer, description: "Unix seconds."}
+        last: {type: integer, description: "Unix seconds."}
+        count: {type: integer}
+    Session:
+      type: object
+      properties:
+        active: {type: boolean}
+        expires_at: {type: integer, description: "Unix seconds."}
+        per_tx_limit: {type: string, description: "An exact amount and its currency."}
+        daily_limit: {type: string, description: "An exact amount and its currency."}
+        daily_spent: {type: string, description: "An exact amount and its currency."}
+        max_position_size_pct: {type: integer}
+        max_slippage_bps: {type: integer}
+    Bill:
+      type: object
+      properties:
+        total_usd: {$ref: "#/components/schemas/Decimal"}
+        calls: {type: integer}
+        today_usd: {$ref: "#/components/schemas/Decimal"}
+        calls_today: {type: integer}
+        unpriced_calls: {type: integer}
+        net_profit_usd: {$ref: "#/components/schemas/Decimal"}
+    Status:
+      type: object
+      properties:
+        key: {type: string}
+        dry_run: {type: boolean}
+        chain_id: {type: integer}
+        running: {type: boolean}
+        provider: {type: string}
+        checked_at: {type: string, format: date-time}
+        block: {type: integer}
+        value_usd: {type: number}
+        base: {type: string}
+        balances: {type: object, additionalProperties: {$ref: "#/components/schemas/Decimal"}}
+        performance: {$ref: "#/components/schemas/Totals"}
+        positions: {type: array, items: {$ref: "#/components/schemas/Position"}}
+        not_trading: {type: array, items: {type: string}}
+        tokens: {oneOf: [{type: array, items: {$ref: "#/components/schemas/Token"}}, {type: "null"}]}
+        next_decision: {type: [string, "null"], format: date-time}
+        in_flight: {type: array, items: {type: string}}
+        provisional: {type: integer}
+        session: {$ref: "#/components/schemas/Session"}
+        alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+        errors: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+        model_bill: {$ref: "#/components/schemas/Bill"}
+    Holding:
+      type: object
+      properties:
+        currency: {type: string}
+        balance: {$ref: "#/components/schemas/Decimal"}
+        in_position: {$ref: "#/components/schemas/Decimal"}
+        value: {type: number}
+    Balance:
+      type: object
+      properties:
+        base: {type: string}
+        currencies: {type: array, items: {$ref: "#/components/schemas/Holding"}}
+        total: {type: number}
+        total_usd: {type: number}
+    Result:
+      type: object
+      properties:
+        token: {type: string, description: "In performance."}
+        date: {type: string, format: date, description: "In daily."}
+        trades: {type: integer}
+        wins: {type: integer}
+        profit: {$ref: "#/components/schemas/Decimal"}
+        profit_usd: {$ref: "#/components/schemas/Decimal"}
+    Daily:
+      type: object
+      properties:
+        base: {type: string}
+        data: {type: array, items: {$ref: "#/components/schemas/Result"}}
+    Lock:
+      type: object
+      properties:
+        name: {type: string}
+        token: {type: string, description: "Absent for a lock of every token."}
+        reason: {type: string}
+        since: {type: integer, description: "Unix seconds."}
+        until: {type: integer, description: "Unix seconds."}
+    Locks:
+      type: object
+      properties:
+        lock_count: {type: integer}
+        locks: {type: array, items: {$ref: "#/components/schemas/Lock"}}
+    Sample:
+      type: object
+      properties:
+        time: {type: integer, description: "Unix seconds."}
+        profit: {type: number}
+        hold: {type: number}
+        prices: {type: object, additionalProperties: {type: number}}
+    Overview:
+      type: object
+      properties:
+        status: {$ref: "#/components/schemas/Status"}
+        demo: {type: string, description: "The demo's market; otherwise empty."}
+        stopped: {type: boolean}
+        selling: {type: array, items: {type: string}}
+        stake: {type: number}
+        fills: {type: integer}
+        gas_money: {$ref: "#/components/schemas/Decimal"}
+        model_budget: {type: object, properties: {daily_usd: {type: number}, daily_calls: {type: integer}}}
+        history: {type: array, items: {$ref: "#/components/schemas/Sample"}}
+        setups: {type: object, additionalProperties: {type: array, items: {$ref: "#/components/schemas/Setup"}}}
+    Fill:
+      type: object
+      properties:
+        id: {type: string, description: "Of its decision."}
+        time: {type: string, format: date-time}
+        action: {type: string}
+        token: {type: string}
+        amount: {$ref: "#/components/schemas/Decimal"}
+        base: {type: string}
+        value: {$ref: "#/components/schemas/Decimal"}
+        price: {type: number}
+        gas_eth: {$ref: "#/components/schemas/Decimal"}
+        gas_cost: {$ref: "#/components/schemas/Decimal"}
+        setup: {type: string}
+        exit_reason: {type: string}
+        profit: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
+        profit_usd: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
+        block: {type: integer}
+        tx_hash: {type: string}
+        note: {type: string}
+    Trades:
+      type: object
+      properties:
+        trades: {type: array, items: {$ref: "#/components/schemas/Fill"}}
+        next: {type: [string, "null"]}
+    Decision:
+      type: object
+      properties:
+        id: {type: string}
+        time: {type: integer, description: "Unix seconds."}
+        token: {type: string}
+        candle: {type: integer, description: "Unix seconds."}
+        setup: {type: integer}
+        price: {type: number}
+        provider: {type: string}
+        action: {type: string, enum: [BUY, SELL, HOLD]}
+        confidence: {type: integer}
+        reasoning: {type: string}
+        pattern: {type: string}
+        error: {type: string}
+        gate: {type: string, description: "What blocked it."}
+        detail: {type: string}
+        cursor: {type: string, description: "In the list only."}
+    Decisions:
+      type: object
+      properties:
+        decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+        next: {type: [string, "null"]}
+    Story:
+      type: object
+      allOf: [{$ref: "#/components/schemas/Decision"}]
+      properties:
+        trace: {type: object, description: "The provider's inputs, prompt, replies and tool calls."}
+        order: {type: object, description: "What was signed for."}
+        setup_name: {type: string}
+        in_flight: {type: array, items: {type: string}}
+        transactions: {type: array, items: {$ref: "#/components/schemas/Fill"}}
+        outcome: {oneOf: [{$ref: "#/components/schemas/Fill"}, {type: "null"}]}
+        opened_by: {type: string}
+        open: {type: boolean}
