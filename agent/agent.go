@@ -110,6 +110,10 @@ type Agent struct {
 	headBlock  uint64
 	headSeenAt time.Time
 	tradesSeen int
+	// obeyed is the control that this cycle began with.
+	obeyed statemgr.Control
+	// exitRefused is set when a due exit could not be sent in this cycle.
+	exitRefused bool
 	// badAnswers counts invalid answers in a row.
 	badAnswers    int
 	lastBadAnswer string

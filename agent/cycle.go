@@ -25,14 +25,14 @@ func (a *Agent) Cycle(ctx context.Context) (err error) {
 		}
 	}()
 	a.now = a.parts.Now()
-	a.alerts.begin()
 	for len(a.inbox) > 0 {
 		(<-a.inbox)()
 	}
 	if err := a.books.Hold(ctx); err != nil {
 		return err
 	}
-	a.tradesSeen = a.books.State().Performance.Trades
+	a.alerts.begin()
+	a.tradesSeen, a.obeyed, a.exitRefused = a.books.State().Performance.Trades, a.books.Control(), false
 
 	look, err := a.venue.Sync(ctx)
 	if err != nil {
@@ -94,6 +94,10 @@ func (a *Agent) commit(ctx context.Context) error {
 	}
 	if err := a.books.Commit(ctx); err != nil {
 		return err
+	}
+	// A commit is how commands arrive, so a new one calls for another cycle.
+	if !a.books.Control().Equal(a.obeyed) {
+		a.Wake()
 	}
 	if err := a.books.Snapshot(ctx, false); err != nil {
 		a.parts.Log.Warn("no snapshot was taken", zap.Error(err))

@@ -65,6 +65,7 @@ func (a *Agent) sellByRule(ctx context.Context, look *trade.Look, p *trade.Posit
 	order := a.sale(look, p, seen, trade.ExitID(p.ID, p.Sales), reason, price)
 	send, refused := a.prepareSale(ctx, look, seen, order)
 	if refused != nil {
+		a.exitRefused = true
 		a.raise("exit "+p.Token.Symbol, fmt.Sprintf("the %s of %s is due but cannot be sent: %s", reason, p.Token.Symbol, refused.detail))
 	}
 	if send == nil {

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"reflect"
 	"time"
 
 	"go.uber.org/zap"
@@ -13,7 +12,7 @@ import (
 
 const (
 	// Shorter waits than the interval: for a receipt or a confirmation, for
-	// the lease, and after a lost cycle.
+	// the lease, and after a lost cycle or a refused exit.
 	receiptPoll = 2 * time.Second
 	standbyPoll = time.Second
 	retryPause  = 5 * time.Second
@@ -67,10 +66,10 @@ func (a *Agent) pause(err error) time.Duration {
 	switch {
 	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped):
 		return min(a.Interval, standbyPoll)
-	case err != nil:
-		return min(a.Interval, retryPause)
-	case a.unconfirmed:
+	case err == nil && a.unconfirmed:
 		return min(a.Interval, receiptPoll)
+	case err != nil, a.exitRefused:
+		return min(a.Interval, retryPause)
 	}
 	// Cycles keep to the wall clock, so agents that share a market share its
 	// reads. They trail it a little, so a block has passed a candle's close.
@@ -81,23 +80,7 @@ func (a *Agent) pause(err error) time.Duration {
 // KeepLease renews the lease until ctx ends, and wakes the loop when a command
 // arrives or the lease is gone. Run does this by itself; a caller of Cycle runs
 // it on a goroutine of its own.
-func (a *Agent) KeepLease(ctx context.Context) {
-	ticker := time.NewTicker(a.books.LeaseTTL() / 4)
-	defer ticker.Stop()
-	var last statemgr.Control
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		control, err := a.books.Renew(ctx)
-		if err == nil && !reflect.DeepEqual(control, last) || errors.Is(err, statemgr.ErrLeaseLost) {
-			last = control
-			a.Wake()
-		}
-	}
-}
+func (a *Agent) KeepLease(ctx context.Context) { a.books.KeepLease(ctx, a.Wake) }
 
 // trouble logs the cycles that are lost without the lease, which cannot be
 // recorded in the store, and folds their repeats.

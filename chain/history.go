@@ -26,7 +26,8 @@ type pastSwap struct {
 // History returns the vault's swaps with after < sequence <= look.History.Swaps,
 // oldest first. It follows each swap to the block of the one before, so it takes
 // a one-block log query for each, and any missing link is an error. A swap that
-// no decision made has no gas. A vault that keeps no history has none.
+// no decision made has no gas, and neither has one whose receipt no node will
+// give: the swap matters more. A vault that keeps no history has none.
 func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error) {
 	if look.History == nil || look.History.Swaps <= after {
 		return nil, nil
@@ -46,6 +47,7 @@ func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]
 	if err != nil {
 		return nil, err
 	}
+	v.findReceipts(ctx, swaps)
 	tokens := map[common.Address]trade.Token{}
 	fills := make([]trade.Fill, len(swaps))
 	for i, s := range swaps {
@@ -94,8 +96,8 @@ func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*past
 	return found, err
 }
 
-// placeSwaps fetches the swaps' blocks and receipts, and checks that they and the
-// look all lie on one chain.
+// placeSwaps fetches the swaps' blocks, and checks that they and the look all lie
+// on one chain.
 func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*pastSwap) (map[uint64]*header, error) {
 	headers := map[uint64]*header{}
 	var requests []*request
@@ -107,21 +109,47 @@ func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*pastS
 	}
 	for _, s := range swaps {
 		need(s.block)
-		if s.DecisionId != (trade.ID{}) {
-			requests = append(requests, receiptRequest(s.log.TxHash, true, &s.receipt))
-		}
 	}
 	need(look.Block)
 	if err := v.client.do(ctx, requests...); err != nil {
 		return nil, fmt.Errorf("reading the vault's history: %w", err)
 	}
 	moved := headers[look.Block].Hash != look.BlockHash || slices.ContainsFunc(swaps, func(s *pastSwap) bool {
-		return headers[s.block].Hash != s.log.BlockHash || s.receipt != nil && (!s.receipt.sealed() || *s.receipt.BlockHash != s.log.BlockHash)
+		return headers[s.block].Hash != s.log.BlockHash
 	})
 	if moved {
 		return nil, fmt.Errorf("the chain reorganised while the vault's history up to block %d was read; look again", look.Block)
 	}
 	return headers, nil
+}
+
+// findReceipts finds what receipts it can of the agent's swaps: by hash, and then
+// by block, which works on a node whose index is pruned or still being built.
+func (v *Venue) findReceipts(ctx context.Context, swaps []*pastSwap) {
+	fits := func(s *pastSwap, r *rawReceipt) bool {
+		return r != nil && r.Hash == s.log.TxHash && r.sealed() && *r.BlockHash == s.log.BlockHash && r.GasUsed != nil && r.GasPrice != nil
+	}
+	wanted := slices.DeleteFunc(slices.Clone(swaps), func(s *pastSwap) bool { return s.DecisionId == trade.ID{} })
+	var requests []*request
+	for _, s := range wanted {
+		requests = append(requests, receiptRequest(s.log.TxHash, true, &s.receipt))
+	}
+	if len(requests) > 0 {
+		_ = v.client.do(ctx, requests...) // what is missing is asked for below
+	}
+	byBlock := true
+	for _, s := range wanted {
+		if fits(s, s.receipt) {
+			continue
+		}
+		var all []*rawReceipt
+		// A node that refuses one block's receipts is not asked for each of the rest.
+		byBlock = byBlock && v.client.do(ctx, &request{method: "eth_getBlockReceipts", args: []any{s.log.BlockHash}, into: &all}) == nil
+		s.receipt = nil
+		if i := slices.IndexFunc(all, func(r *rawReceipt) bool { return fits(s, r) }); i >= 0 {
+			s.receipt = all[i]
+		}
+	}
 }
 
 var plainSymbol = regexp.MustCompile(`^[A-Za-z0-9._+-]{1,16}$`)

@@ -3,6 +3,7 @@ package chain_test
 import (
 	"encoding/json"
 	"math/big"
+	"strings"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/crypto"
@@ -88,16 +89,30 @@ func TestHistoryIsWholeOrAnError(t *testing.T) {
 		forgetful := newRelay(t, d.RPC())
 		forgetful.always(method, silence)
 		requireSameFills(t, want, r.reopen(unchanged, forgetful).history(0))
-
-		r.relay.always(method, silence)
-		_, err := r.History(t.Context(), look, 0)
-		require.ErrorIs(t, err, chain.ErrNodeBehind)
-		r.relay.heal()
 	}
+	r.relay.always("eth_getLogs", []any{})
+	_, err := r.History(t.Context(), look, 0)
+	require.ErrorIs(t, err, chain.ErrNodeBehind)
+	r.relay.heal()
+
+	// Without its index a node still has each block's receipts. Without those, only the gas is lost.
+	r.relay.always("eth_getTransactionReceipt", nil)
+	requireSameFills(t, want, r.history(0))
+	r.relay.mu.Lock()
+	r.relay.answer = func(c rpcCall) any {
+		if strings.Contains(c.Method, "Receipt") {
+			return nil
+		}
+		return r.relay.honest(c)
+	}
+	r.relay.mu.Unlock()
+	want[0].Gas, want[1].Gas = trade.Ether.Zero(), trade.Ether.Zero()
+	requireSameFills(t, want, r.history(0))
+	r.relay.heal()
 
 	r.mine()
 	look = r.look()
 	require.NoError(t, d.Reorg(1))
-	_, err := r.History(t.Context(), look, 0)
+	_, err = r.History(t.Context(), look, 0)
 	require.ErrorContains(t, err, "reorganised")
 }

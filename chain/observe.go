@@ -198,19 +198,42 @@ func (s *survey) askGas(baseFee, tip *big.Int) {
 	})
 }
 
-func (s *survey) askBalance(a *asset, into *trade.Amount) {
-	*into = a.Zero()
-	if s.hasVault() {
-		c := s.require("the vault's balance of "+a.Symbol, 1, newCall(a.Address, pack("balanceOf", s.vault)))
-		s.then(func() { *into = a.Units(c.word(0)) })
+// askToken reads a token's balance. One that gives none must not stop the others' exits.
+func (s *survey) askToken(a *asset, into *trade.TokenLook) {
+	c := newCall(a.Address, pack("balanceOf", s.vault))
+	s.calls = append(s.calls, c)
+	s.then(func() {
+		if into.BalanceUnknown = !c.gave(1); into.BalanceUnknown {
+			into.Stale = fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; check that token's contract", a.Symbol)
+		} else {
+			into.Balance = a.Units(c.word(0))
+		}
+	})
+}
+
+// Balance returns the vault's balance of any token at a look.
+func (v *Venue) Balance(ctx context.Context, look *trade.Look, token trade.Token) (trade.Amount, error) {
+	c := newCall(token.Address, pack("balanceOf", v.vault))
+	if err := v.reader.read(ctx, pinned(look.BlockHash), nil, []*call{c}); err != nil {
+		return trade.Amount{}, err
 	}
+	if !c.gave(1) {
+		return trade.Amount{}, fmt.Errorf("%s does not give the vault's balance", token.Symbol)
+	}
+	return token.Units(c.word(0)), nil
 }
 
 func (s *survey) askVault() {
 	look := s.look
-	s.askBalance(s.base, &look.Base)
+	look.Base = s.base.Zero()
+	if s.hasVault() {
+		c := s.require("the vault's balance of "+s.base.Symbol, 1, newCall(s.base.Address, pack("balanceOf", s.vault)))
+		s.then(func() { look.Base = s.base.Units(c.word(0)) })
+	}
 	for i, a := range s.tokens {
-		s.askBalance(a, &look.Tokens[i].Balance)
+		if look.Tokens[i].Balance = a.Zero(); s.hasVault() {
+			s.askToken(a, &look.Tokens[i])
+		}
 	}
 	look.Native = s.base.Zero()
 	if s.hasVault() && s.baseIsEther() {

@@ -181,8 +181,11 @@ func TestANodeThatRunsBackwardsIsLeft(t *testing.T) {
 	stall(first)
 	require.Equal(t, newest.Place, r.look().Place)
 
+	order := r.order(newest, 0, trade.Buy, r.Stake())
 	stall(r.relay)
-	_, err := r.sign(newest, r.order(newest, 0, trade.Buy, r.Stake()))
+	_, err := r.sign(newest, order)
+	require.ErrorIs(t, err, chain.ErrNodeBehind)
+	_, err = r.Quote(t.Context(), order.Token, order.Action, order.AmountIn)
 	require.ErrorIs(t, err, chain.ErrNodeBehind)
 	require.Equal(t, old.Place, r.look().Place, "when all agree, it may be a reorganisation")
 }

@@ -54,7 +54,7 @@ func checkAmount(amount trade.Amount, of trade.Token) error {
 }
 
 // Quote returns what the token's pool would give for amountIn at the latest
-// block. It returns a *RevertError when the pool gives nothing.
+// block, and never at one before the last look. It returns a *RevertError when the pool gives nothing.
 func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error) {
 	a, err := v.asset(token)
 	if err != nil {
@@ -65,7 +65,12 @@ func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Actio
 		return trade.Amount{}, err
 	}
 	c := a.quoteCall(in.Address, out.Address, amountIn.Units())
-	if err := v.reader.read(ctx, latest, nil, []*call{c}); err != nil {
+	// Pinned, since a balancer may send the head and the quote to different nodes.
+	var head header
+	if err := v.client.do(ctx, notBefore(v.lastBlock.Load(), &head)); err != nil {
+		return trade.Amount{}, err
+	}
+	if err := v.reader.read(ctx, pinned(head.Hash), nil, []*call{c}); err != nil {
 		return trade.Amount{}, err
 	}
 	if amount := a.quoted(c, out.Currency); !amount.IsZero() {

@@ -120,11 +120,15 @@ func (v *Venue) sign(ctx context.Context, msg message, blockMin uint64, where sc
 	if gas > params.TxGas {
 		gas += gas/100*gasHeadroomPct + gasHeadroomFlat
 	}
-	cost := fees.Cap.Units()
-	cost.Mul(cost, new(big.Int).SetUint64(gas)).Add(cost, trial.dataFee)
-	if cost.Cmp(trial.balance) > 0 {
-		return Signed{}, fmt.Errorf("%w: %s holds %s and may need %s; send it ether, as `zqagent vault deposit --gas` does",
-			ErrNoGasMoney, v.agent, trade.Ether.Units(trial.balance), trade.Ether.Units(cost))
+	limit := new(big.Int).SetUint64(gas)
+	affordable := new(big.Int).Sub(trial.balance, trial.dataFee)
+	if most := trade.Ether.Units(affordable.Div(affordable, limit)); most.Cmp(fees.Cap) < 0 {
+		if fees.CapMin.IsZero() || most.Cmp(fees.CapMin) < 0 || most.Cmp(fees.Tip) < 0 {
+			cost := limit.Mul(limit, fees.Cap.Units())
+			return Signed{}, fmt.Errorf("%w: %s holds %s and may need %s; send it ether, as `zqagent vault deposit --gas` does",
+				ErrNoGasMoney, v.agent, trade.Ether.Units(trial.balance), trade.Ether.Units(cost.Add(cost, trial.dataFee)))
+		}
+		fees.Cap = most
 	}
 	tx, err := types.SignNewTx(v.key, types.LatestSignerForChainID(v.chainID), &types.DynamicFeeTx{
 		ChainID: v.chainID, Nonce: nonce, GasTipCap: fees.Tip.Units(), GasFeeCap: fees.Cap.Units(), Gas: gas, To: &msg.To, Data: msg.Data,
@@ -136,7 +140,7 @@ func (v *Venue) sign(ctx context.Context, msg message, blockMin uint64, where sc
 	if err != nil {
 		return Signed{}, fmt.Errorf("encoding the transaction: %w", err)
 	}
-	return Signed{Hash: tx.Hash(), Raw: raw, Gas: gas}, nil
+	return Signed{Hash: tx.Hash(), Raw: raw, Gas: gas, FeeCap: fees.Cap}, nil
 }
 
 // trial is what a transaction would need, and what the key has.
@@ -145,23 +149,28 @@ type trial struct {
 	dataFee, balance *big.Int
 }
 
+// notBefore asks for the head, and fails a node that is behind the given block:
+// it would judge by an older state.
+func notBefore(block uint64, head *header) *request {
+	current := headerRequest(latest, head)
+	current.check = func() *fault {
+		if uint64(head.Number) < block {
+			return lagging("it is at block %d, and block %d has been seen", head.Number, block)
+		}
+		return nil
+	}
+	return current
+}
+
 // try runs the message both as a call and as an estimate, because not every
 // node's estimate says why it failed. No fee is named, so a poor key still gets
 // the contract's verdict.
 func (v *Venue) try(ctx context.Context, msg message, blockMin uint64, where scene) (trial, error) {
 	var (
-		head    header
 		gas     hexutil.Uint64
 		balance hexutil.Big
 	)
-	// A node that is behind the look would judge the order by an older state.
-	current := headerRequest(latest, &head)
-	current.check = func() *fault {
-		if uint64(head.Number) < blockMin {
-			return lagging("it is at block %d, and block %d has been seen", head.Number, blockMin)
-		}
-		return nil
-	}
+	current := notBefore(blockMin, new(header))
 	failed := func(f *fault) bool { return f.reverted() || f.says(noGasMoneyPhrases...) }
 	run := &request{method: "eth_call", args: []any{msg, latest}, into: new(hexutil.Bytes), accept: failed, after: current}
 	estimate := &request{method: "eth_estimateGas", args: []any{msg, latest}, into: &gas, accept: failed, after: current}

@@ -76,13 +76,18 @@ type Config struct {
 }
 
 // Fees is the price offered for one unit of gas, in Ether.
-type Fees struct{ Tip, Cap trade.Amount }
+type Fees struct {
+	Tip, Cap trade.Amount
+	// CapMin, if set, lets a key that cannot afford Cap offer what it can, down to this.
+	CapMin trade.Amount
+}
 
 // Signed is a transaction that is ready to send.
 type Signed struct {
-	Hash common.Hash
-	Raw  []byte
-	Gas  uint64 // its limit
+	Hash   common.Hash
+	Raw    []byte
+	Gas    uint64       // its limit
+	FeeCap trade.Amount // as signed
 }
 
 // Receipt is what became of a mined transaction.

@@ -60,7 +60,6 @@ func TestBadInputGetsOneMessageAndChangesNothing(t *testing.T) {
 		"wrong chain":       {"ZQ_NETWORK=base", nil, 2, "8453"},
 		"no contract":       {"VAULT_ADDRESS=0x000000000000000000000000000000000000dEaD", nil, 2, "vault_address"},
 		"too many decimals": {"ZQ_TRADING_STAKE_AMOUNT=1.0000001", nil, 2, "trading.stake_amount"},
-		"position dropped":  {"ZQ_TRADING_TOKENS=WBTC", nil, 2, "open position"},
 		"no node":           {"RPC_URL=http://" + nobody + "/v2/MARKERMARKERMARKER", nil, 1, "rpc_url"},
 		"no Redis":          {"REDIS_URL=redis://:MARKERMARKERMARKER@" + nobody, nil, 1, "redis_url"},
 		"broken Redis URL":  {"REDIS_URL=redis://:MARKERMARKERMARKER@" + nobody + "/x/y", nil, 2, "redis_url"},

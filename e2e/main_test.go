@@ -21,7 +21,7 @@ import (
 )
 
 // patience bounds every wait. It is a guard against hanging, not a target.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // binary is the program under test.
 var binary string

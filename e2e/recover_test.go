@@ -81,9 +81,11 @@ func TestAStuckBuyIsRepricedUpToItsCapAndThenCancelled(t *testing.T) {
 	r.chain.AutoMine(false)
 	r.say("BUY")
 	agent := r.run()
+	r.awaitPending(agent, "the buy", anyTx)
+	r.chain.Call(nil, "anvil_setNextBlockBaseFeePerGas", hexutil.Uint64(10e9))
+	r.chain.Mine()
 	agent.await("cannot be raised past 3 gwei")
-	stuck := r.awaitPending(agent, "the buy", anyTx)
-	require.InDelta(t, 2.85e9, stuck.GasFeeCap().Int64(), 0.15e9)
+	require.Contains(t, r.redis.HGet(context.Background(), "{"+r.key()+"}:state", "journal").Val(), `"fee_cap":"0.000000003000000000 ETH"`)
 
 	r.chain.Wait(10 * time.Minute)
 	r.awaitPending(agent, "the cancel", func(tx *types.Transaction) bool { return *tx.To() == r.chain.Agent })

@@ -25,7 +25,7 @@ type Options struct {
 }
 
 // Manager is the one writer of an agent's state. One goroutine uses it; only
-// Renew may be called beside that.
+// Renew and KeepLease may be called beside that.
 type Manager struct {
 	store    Store
 	identity Identity
@@ -63,9 +63,6 @@ func (m *Manager) State() *State { return m.state }
 
 // Control returns what other processes had asked at the last commit.
 func (m *Manager) Control() Control { return m.control }
-
-// LeaseTTL returns how long the lease lasts without renewal.
-func (m *Manager) LeaseTTL() time.Duration { return m.opts.LeaseTTL }
 
 // Watch calls f after every commit. f must keep no reference into it.
 func (m *Manager) Watch(f func(*Commit)) { m.watchers = append(m.watchers, f) }
@@ -221,6 +218,24 @@ func (m *Manager) Renew(ctx context.Context) (Control, error) {
 		m.lease.CompareAndSwap(token, nil)
 	}
 	return control, err
+}
+
+// KeepLease renews the lease until ctx ends. It calls changed when what is asked
+// of the agent changes, or the lease is lost.
+func (m *Manager) KeepLease(ctx context.Context, changed func()) {
+	ticker := time.NewTicker(m.opts.LeaseTTL / 4)
+	defer ticker.Stop()
+	for last := (Control{}); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if control, err := m.Renew(ctx); err == nil && !control.Equal(last) || errors.Is(err, ErrLeaseLost) {
+			last = control
+			changed()
+		}
+	}
 }
 
 // Release gives up the lease, so that a standby need not wait for it to expire.

@@ -3,6 +3,7 @@ package statemgr
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -58,6 +59,11 @@ type Control struct {
 	// Stopped forbids buys until it is cleared.
 	Stopped  bool
 	Commands []Command
+}
+
+// Equal reports whether two controls ask the same.
+func (c Control) Equal(other Control) bool {
+	return c.Stopped == other.Stopped && slices.Equal(c.Commands, other.Commands)
 }
 
 // Command is a request that the agent carries out once.

@@ -30,8 +30,10 @@ type Look struct {
 type TokenLook struct {
 	Token   Token
 	Balance Amount
-	Head    common.Hash
-	USD     Amount // the feed's last answer, however old
+	// BalanceUnknown is set when the token gave no balance. It is then Stale too.
+	BalanceUnknown bool
+	Head           common.Hash
+	USD            Amount // the feed's last answer, however old
 	// Price is one whole token in the base, by the feeds. Stale says why it must
 	// not be traded on (either feed, or the sequencer), and is empty when it may.
 	Price float64

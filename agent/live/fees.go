@@ -14,6 +14,8 @@ const (
 	// and a buy may offer, so that each leaves room to be replaced by the next.
 	cancelShareBps = 9_000
 	buyShareBps    = 8_000
+	// generousTipBps of the going tip is where waiting stops raising it.
+	generousTipBps = 100_000
 )
 
 var wei = trade.Ether.Int(1)
@@ -46,26 +48,33 @@ func within(fees chain.Fees, ceiling trade.Amount) chain.Fees {
 // tip is never zero, which private endpoints refuse.
 func goingFees(account *trade.Account, ceiling trade.Amount) chain.Fees {
 	tip := larger(account.Tip, wei)
-	return within(chain.Fees{Tip: tip, Cap: account.BaseFee.MulBpsUp(20_000).Add(tip)}, ceiling)
+	return within(chain.Fees{Tip: tip, Cap: account.BaseFee.MulBpsUp(20_000).Add(tip), CapMin: account.BaseFee.Add(tip)}, ceiling)
 }
 
-// replacementFees returns fees that outbid every earlier attempt and follow the
-// market, or false if the ceiling leaves no room for that.
-func replacementFees(account *trade.Account, f *statemgr.Flight, ceiling trade.Amount) (chain.Fees, bool) {
+// replacementFees returns fees that follow the market and outbid every earlier
+// attempt that a node may hold, or false if the ceiling leaves no room for that.
+func (v *Venue) replacementFees(account *trade.Account, f *statemgr.Flight, ceiling trade.Amount) (chain.Fees, bool) {
 	var best chain.Fees
 	for _, attempt := range f.Attempts {
-		// One that came back from the books has lost its bytes. It cannot be sent
-		// again, so it must not stand in the way; a node that has it will say so.
-		if len(attempt.Raw) > 0 {
+		// One that came back from the books has lost its bytes, and one that no
+		// node took would drive fees up for nothing. A node that has either says so.
+		if len(attempt.Raw) > 0 && !v.untaken[attempt.Hash] {
 			best = chain.Fees{Tip: larger(best.Tip, attempt.Tip), Cap: larger(best.Cap, attempt.FeeCap)}
 		}
 	}
 	going := goingFees(account, ceiling)
 	fees := within(chain.Fees{
-		Tip: larger(going.Tip, best.Tip.MulBpsUp(repriceBps)),
-		Cap: larger(going.Cap, best.Cap.MulBpsUp(repriceBps)),
+		Tip:    larger(going.Tip, best.Tip.MulBpsUp(repriceBps)),
+		Cap:    larger(going.Cap, best.Cap.MulBpsUp(repriceBps)),
+		CapMin: larger(going.CapMin, best.Cap.MulBpsUp(replaceBps)),
 	}, ceiling)
 	return fees, fees.Tip.Cmp(best.Tip.MulBpsUp(replaceBps)) >= 0 && fees.Cap.Cmp(best.Cap.MulBpsUp(replaceBps)) >= 0
+}
+
+// generous reports whether an attempt offers so much more than the market asks
+// that its fee cannot be what holds it up.
+func generous(attempt *statemgr.Attempt, account *trade.Account, going chain.Fees) bool {
+	return attempt.FeeCap.Cmp(going.Cap) >= 0 && attempt.Tip.Cmp(larger(going.Tip.MulBpsUp(generousTipBps), account.BaseFee)) >= 0
 }
 
 // escalatedFees answers a node that calls an attempt underpriced. What holds

@@ -19,6 +19,7 @@ import (
 type Node interface {
 	Observe(ctx context.Context) (*trade.Look, error)
 	BlockHashes(ctx context.Context, numbers []uint64) ([]common.Hash, error)
+	Balance(ctx context.Context, look *trade.Look, token trade.Token) (trade.Amount, error)
 	Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error)
 	CheckSellable(ctx context.Context, look *trade.Look, order trade.Order) error
 	SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees chain.Fees) (chain.Signed, error)
@@ -57,9 +58,15 @@ type Venue struct {
 	highest, nonce uint64
 	// missingSince is when each used nonce was first found without a receipt.
 	missingSince map[flightKey]time.Time
-	// sentAt is when the node last took the transaction with this hash.
-	sent   common.Hash
-	sentAt time.Time
+	// taken is the last transaction that a node took.
+	taken struct {
+		hash  common.Hash
+		at    time.Time
+		block uint64
+	}
+	// untaken are this nonce's transactions that were sent, and that no node
+	// has admitted to having.
+	untaken map[common.Hash]bool
 }
 
 type flightKey struct {
@@ -78,7 +85,7 @@ func New(node Node, books *statemgr.Manager, opts Options) *Venue {
 	if opts.Lagging == nil {
 		opts.Lagging = func() {}
 	}
-	return &Venue{node: node, books: books, opts: opts, missingSince: map[flightKey]time.Time{}}
+	return &Venue{node: node, books: books, opts: opts, untaken: map[common.Hash]bool{}}
 }
 
 // Quote implements agent.Venue.

@@ -51,7 +51,7 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	fees := goingFees(&look.Account, ceiling)
 	if f := v.active(look); f != nil && !v.dormant(f, look) {
 		var room bool
-		if fees, room = replacementFees(&look.Account, f, ceiling); !room {
+		if fees, room = v.replacementFees(&look.Account, f, ceiling); !room {
 			return nil, stuck(f, ceiling)
 		}
 	}
@@ -108,6 +108,9 @@ func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *statemgr.Flight
 
 // sign signs an order, or with nil a cancel, for the account's next nonce.
 func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, fees chain.Fees) (*statemgr.Signed, error) {
+	if order != nil && order.Action == trade.Buy {
+		fees.CapMin = trade.Amount{} // the last of the gas money is for getting out
+	}
 	var signed chain.Signed
 	var err error
 	if order == nil {
@@ -119,7 +122,7 @@ func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, 
 		return nil, err
 	}
 	return &statemgr.Signed{Sent: statemgr.Sent{From: v.opts.Account, Nonce: look.Account.Nonce, Attempt: statemgr.Attempt{
-		Hash: signed.Hash, Raw: signed.Raw, Order: order, Tip: fees.Tip, FeeCap: fees.Cap, SignedAt: v.opts.Now().UnixMilli(),
+		Hash: signed.Hash, Raw: signed.Raw, Order: order, Tip: fees.Tip, FeeCap: signed.FeeCap, SignedAt: v.opts.Now().UnixMilli(),
 	}}}, nil
 }
 
@@ -130,7 +133,7 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *statemgr.S
 		if err := v.books.Apply(signed); err != nil {
 			return err
 		}
-		err := v.broadcast(ctx, &signed.Attempt)
+		err := v.broadcast(ctx, look, &signed.Attempt)
 		if !errors.Is(err, chain.ErrUnderpriced) {
 			return err
 		}
@@ -146,17 +149,22 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *statemgr.S
 
 // broadcast commits, and only then sends: the commit both stores the journal
 // and proves that this copy still holds the lease.
-func (v *Venue) broadcast(ctx context.Context, attempt *statemgr.Attempt) error {
+func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *statemgr.Attempt) error {
 	if err := v.books.Commit(ctx); err != nil {
 		return err
 	}
 	switch err := v.node.Send(ctx, attempt.Raw); {
 	case err == nil, errors.Is(err, chain.ErrNonceUsed): // the next look tells by what
-		v.sent, v.sentAt = attempt.Hash, v.opts.Now()
+		if v.taken.hash != attempt.Hash {
+			v.taken.hash, v.taken.block = attempt.Hash, look.Block
+		}
+		v.taken.at = v.opts.Now()
+		delete(v.untaken, attempt.Hash)
 		return nil
 	case errors.Is(err, chain.ErrUnderpriced), errors.Is(err, chain.ErrNoGasMoney):
 		return err
 	default:
+		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash
 		return fmt.Errorf("it is not known whether the node took transaction %s, so it is watched and sent again: %w", attempt.Hash, err)
 	}
 }

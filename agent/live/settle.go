@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"zqagent/chain"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -134,10 +136,13 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []ou
 	if look.History.Swaps < booked {
 		return nil, fmt.Errorf("%w: the vault shows %d swaps and the books have %d", chain.ErrNodeBehind, look.History.Swaps, booked)
 	}
-	// A journal that came back from a snapshot may name swaps that are booked.
+	// A receipt may be of a swap that is booked: from the history, while nodes
+	// withheld that receipt, or from a snapshot.
 	for i := range outcomes {
 		if o := &outcomes[i]; o.fill != nil && o.fill.Link.Sequence <= booked {
-			o.fill, o.gas = nil, trade.Ether.Zero()
+			if o.fill = nil; !v.lacksGas(o.TxHash) {
+				o.gas = trade.Ether.Zero()
+			}
 		}
 	}
 	others := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.fill != nil })
@@ -149,9 +154,25 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []ou
 		return nil, fmt.Errorf("reading the vault's history: %w", err)
 	}
 	for i := range fills {
-		others = append(others, outcome{Place: fills[i].Place, fill: &fills[i], sent: v.journalled(&fills[i])})
+		o := outcome{Place: fills[i].Place, fill: &fills[i], sent: v.journalled(&fills[i])}
+		if j := slices.IndexFunc(outcomes, func(found outcome) bool { return found.Place == o.Place }); j >= 0 {
+			o.fill.Gas = outcomes[j].gas
+		}
+		if o.fill.Gas.IsZero() && o.fill.ID != (trade.ID{}) {
+			// Its transaction stays in the journal, and its gas is charged once it is known.
+			o.sent = nil
+			v.warn("no node gave the receipt of a swap, so it is booked without its gas; add a node that keeps receipts to rpc_url")
+		}
+		others = append(others, o)
 	}
 	return others, nil
+}
+
+// lacksGas reports whether a transaction's swap was booked without its gas.
+func (v *Venue) lacksGas(hash common.Hash) bool {
+	return slices.ContainsFunc(v.books.State().Ledger.Entries, func(e statemgr.Entry) bool {
+		return e.Kind == statemgr.KindFill && e.TxHash == hash && e.Gas.IsZero()
+	})
 }
 
 // journalled returns the journal's record of a fill's transaction, or nil.
@@ -203,7 +224,7 @@ func burnNote(o *outcome) string {
 	case order == nil:
 		return "cancelled"
 	case !o.reverted:
-		return "no new swap"
+		return "already booked as a swap"
 	case o.Time > order.Deadline:
 		return "mined after its deadline, and reverted"
 	}
@@ -279,7 +300,11 @@ func (v *Venue) writeOff(look *trade.Look, m absence) (bool, error) {
 		return false, nil
 	}
 	delete(v.missingSince, m.flightKey)
-	v.warn(fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))
 	sent := &statemgr.Sent{From: m.from, Nonce: m.nonce, Attempt: *m.flight.Latest()}
-	return true, v.burn(look, &outcome{Place: look.Place, sent: sent, gas: trade.Ether.Zero()}, "never mined")
+	ended := &outcome{Place: look.Place, sent: sent, gas: trade.Ether.Zero()}
+	if slices.ContainsFunc(m.flight.Attempts, func(a statemgr.Attempt) bool { return v.lacksGas(a.Hash) }) {
+		return true, v.burn(look, ended, "already booked as a swap")
+	}
+	v.warn(fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))
+	return true, v.burn(look, ended, "never mined")
 }

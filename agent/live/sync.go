@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -38,15 +39,17 @@ func (v *Venue) sync(ctx context.Context) (*trade.Look, error) {
 		return nil, err
 	}
 	v.watchNonce(look)
+	v.assumeBalances(look)
 	explained, err := v.settle(ctx, look)
 	if err != nil {
 		return nil, err
 	}
 	if explained {
-		if err := v.countBalances(look); err != nil {
+		if err := v.countBalances(ctx, look); err != nil {
 			return nil, err
 		}
 	}
+	v.assumeBalances(look)
 	v.highest = look.Block
 	return look, v.confirm(look)
 }
@@ -129,7 +132,9 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 // watchNonce notices transactions that this agent did not sign.
 func (v *Venue) watchNonce(look *trade.Look) {
 	first, last := v.nonce, look.Account.Nonce
-	v.nonce = last
+	if v.nonce = last; last != first {
+		clear(v.untaken)
+	}
 	if v.highest == 0 || last <= first {
 		return
 	}
@@ -144,11 +149,33 @@ func (v *Venue) watchNonce(look *trade.Look) {
 	}
 }
 
-// countBalances books every change of balance that no swap explains.
-func (v *Venue) countBalances(look *trade.Look) error {
-	err := v.count(look, look.Place, v.books.State().Identity.Base, look.Base)
+// assumeBalances takes the books' word for the tokens that gave no balance.
+func (v *Venue) assumeBalances(look *trade.Look) {
 	for i := range look.Tokens {
-		err = errors.Join(err, v.count(look, look.Place, look.Tokens[i].Token, look.Tokens[i].Balance))
+		if t := &look.Tokens[i]; t.BalanceUnknown {
+			t.Balance = v.books.State().Holding(t.Token.Currency)
+		}
+	}
+}
+
+// countBalances books every change of balance that no swap explains.
+func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
+	state := v.books.State()
+	err := v.count(look, look.Place, state.Identity.Base, look.Base)
+	for i := range look.Tokens {
+		if t := &look.Tokens[i]; !t.BalanceUnknown {
+			err = errors.Join(err, v.count(look, look.Place, t.Token, t.Balance))
+		}
+	}
+	// A position in a token that is no longer configured still ends with its balance.
+	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
+		token := state.Positions[symbol].Token
+		if slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool { return t.Token == token }) {
+			continue
+		}
+		if balance, unknown := v.node.Balance(ctx, look, token); unknown == nil {
+			err = errors.Join(err, v.count(look, look.Place, token, balance))
+		}
 	}
 	return err
 }

@@ -23,10 +23,28 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().Stopped) {
 		return v.cancel(ctx, look, f)
 	}
-	if len(last.Raw) == 0 || v.opts.Now().Sub(time.UnixMilli(last.SignedAt)) >= v.opts.RepriceAfter {
+	if len(last.Raw) == 0 {
 		return v.reprice(ctx, look, f)
 	}
-	return v.resend(ctx, &last)
+	if v.opts.Now().Sub(time.UnixMilli(last.SignedAt)) < v.opts.RepriceAfter {
+		return v.resend(ctx, look, &last)
+	}
+	// A higher fee helps only if the market has risen, or blocks have passed it
+	// over. A node that is down or stalled is no reason to pay more.
+	going := goingFees(&look.Account, v.ceiling(last.Order))
+	pricedOut := last.FeeCap.Cmp(going.CapMin) < 0
+	passedOver := v.taken.hash == last.Hash && look.Block > v.taken.block
+	switch {
+	case pricedOut, passedOver && !generous(&last, &look.Account, going):
+		return v.reprice(ctx, look, f)
+	case passedOver:
+		return errors.Join(fmt.Errorf("nonce %d is not being mined although its fee is ample; check that the node passes transactions on", f.Nonce), v.resend(ctx, look, &last))
+	}
+	err := v.resend(ctx, look, &last)
+	if errors.Is(err, chain.ErrUnderpriced) {
+		return v.reprice(ctx, look, f)
+	}
+	return err
 }
 
 // overdue reports a receipt that should exist and does not.
@@ -54,19 +72,19 @@ func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
 }
 
 // resend sends the same bytes again, unless the node took them lately.
-func (v *Venue) resend(ctx context.Context, attempt *statemgr.Attempt) error {
-	if len(attempt.Raw) == 0 || v.sent == attempt.Hash && v.opts.Now().Sub(v.sentAt) < v.opts.RepriceAfter {
+func (v *Venue) resend(ctx context.Context, look *trade.Look, attempt *statemgr.Attempt) error {
+	if len(attempt.Raw) == 0 || v.taken.hash == attempt.Hash && v.opts.Now().Sub(v.taken.at) < v.opts.RepriceAfter {
 		return nil
 	}
-	return v.broadcast(ctx, attempt)
+	return v.broadcast(ctx, look, attempt)
 }
 
 func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *statemgr.Flight) error {
 	last := *f.Latest()
 	ceiling := v.ceiling(last.Order)
-	fees, room := replacementFees(&look.Account, f, ceiling)
+	fees, room := v.replacementFees(&look.Account, f, ceiling)
 	if !room || last.Order == nil && v.opts.Private {
-		return errors.Join(stuck(f, ceiling), v.resend(ctx, &last))
+		return errors.Join(stuck(f, ceiling), v.resend(ctx, look, &last))
 	}
 	signed, err := v.sign(ctx, look, last.Order, fees)
 	if revert := new(chain.RevertError); errors.As(err, &revert) && last.Order != nil {
@@ -74,17 +92,17 @@ func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *statemgr.Fligh
 		return v.cancel(ctx, look, f)
 	}
 	if err != nil {
-		return errors.Join(err, v.resend(ctx, &last))
+		return errors.Join(err, v.resend(ctx, look, &last))
 	}
 	return v.launch(ctx, look, signed)
 }
 
 func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *statemgr.Flight) error {
-	fees, room := replacementFees(&look.Account, f, v.ceiling(nil))
+	fees, room := v.replacementFees(&look.Account, f, v.ceiling(nil))
 	if !room {
 		// A swap past its deadline can only revert, which frees the nonce too.
 		if last := *f.Latest(); last.Order.Deadline < look.Time {
-			return errors.Join(stuck(f, v.ceiling(nil)), v.resend(ctx, &last))
+			return errors.Join(stuck(f, v.ceiling(nil)), v.resend(ctx, look, &last))
 		}
 		return stuck(f, v.ceiling(nil))
 	}

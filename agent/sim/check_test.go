@@ -32,8 +32,12 @@ type truth struct {
 	gas  trade.Amount
 }
 
-func describe(f *trade.Fill) string {
-	return fmt.Sprint(f.ID, f.Action, f.Quantity, f.Value, f.Gas, f.Place)
+func (w *world) describe(f *trade.Fill) string {
+	gas := f.Gas
+	if w.withheld {
+		gas = trade.Amount{}
+	}
+	return fmt.Sprint(f.ID, f.Action, f.Quantity, f.Value, gas, f.Place)
 }
 
 func (w *world) truth() truth {
@@ -54,11 +58,11 @@ func (w *world) truth() truth {
 				}
 			case f == nil:
 			case f.Action == trade.Buy:
-				*position, partlySold[h.token], t.fills = position.Add(f.Quantity), false, append(t.fills, describe(f))
+				*position, partlySold[h.token], t.fills = position.Add(f.Quantity), false, append(t.fills, w.describe(f))
 				t.flow = t.flow.Sub(f.Value).Sub(base.Units(f.Gas.Units()))
 			case position.Sign() > 0:
 				t.tidy = t.tidy && f.Quantity.Cmp(*position) <= 0
-				*position, partlySold[h.token], t.fills = position.Sub(f.Quantity.Min(*position)), true, append(t.fills, describe(f))
+				*position, partlySold[h.token], t.fills = position.Sub(f.Quantity.Min(*position)), true, append(t.fills, w.describe(f))
 				if t.flow = t.flow.Add(f.Value).Sub(base.Units(f.Gas.Units())); position.IsZero() {
 					t.trades++
 				}
@@ -89,7 +93,7 @@ func (w *world) checkBooks() {
 		}
 		w.same("the position in "+token.Symbol, held, truth.positions[i])
 	}
-	if truth.tidy {
+	if truth.tidy && !w.withheld {
 		w.same("the profit", flow, truth.flow)
 	}
 	if !w.forgot && !w.deepReorg {
@@ -99,7 +103,7 @@ func (w *world) checkBooks() {
 	entries, _ := w.store.Trades(ctx, 0)
 	var recorded []string
 	for i := range entries {
-		recorded = append(recorded, describe(&entries[i].Fill))
+		recorded = append(recorded, w.describe(&entries[i].Fill))
 	}
 	slices.Sort(recorded)
 	slices.Sort(truth.fills)

@@ -76,6 +76,11 @@ func (n node) Quote(_ context.Context, token trade.Token, action trade.Action, i
 	return quote(&blocks[len(blocks)-1].ledger, index(token), action, in), nil
 }
 
+func (n node) Balance(context.Context, *trade.Look, trade.Token) (trade.Amount, error) {
+	n.fail("every token is configured, so none needs a request of its own")
+	return trade.Amount{}, errNetwork
+}
+
 func (n node) CheckSellable(context.Context, *trade.Look, trade.Order) error { return n.io() }
 
 func (n node) SignSwap(_ context.Context, look *trade.Look, order trade.Order, nonce uint64, fees chain.Fees) (chain.Signed, error) {
@@ -103,12 +108,15 @@ func (n node) sign(order *trade.Order, nonce uint64, fees chain.Fees) chain.Sign
 		n.fail("nonce %d was signed with a tip of %d and a cap of %d", nonce, t.tip, t.cap)
 	}
 	n.chain.signed[t.hash] = t
-	return chain.Signed{Hash: t.hash, Raw: t.hash[:8]}
+	return chain.Signed{Hash: t.hash, Raw: t.hash[:8], FeeCap: fees.Cap}
 }
 
 func (n node) Send(_ context.Context, raw []byte) error {
 	if err := n.io(); err != nil {
 		return err
+	}
+	if n.sendsFail {
+		return errNetwork
 	}
 	var hash common.Hash
 	copy(hash[:], raw)
@@ -164,7 +172,9 @@ func (n node) History(_ context.Context, look *trade.Look, after uint64) (fills 
 	}
 	for _, fill := range n.chain.fills(min(look.Block, uint64(len(blocks)-1))) {
 		if fill.Link.Sequence > after && fill.Link.Sequence <= look.History.Swaps {
-			fills = append(fills, *copyFill(fill))
+			if fills = append(fills, *copyFill(fill)); n.chance(n.faults.withhold) {
+				fills[len(fills)-1].Gas, n.withheld = trade.Ether.Zero(), true
+			}
 		}
 	}
 	if uint64(len(fills)) != look.History.Swaps-after {

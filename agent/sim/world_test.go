@@ -29,22 +29,23 @@ const (
 // faults are the chances of each fault. Every schedule draws its own, and turns
 // some off, so that rare faults are not always drowned by common ones.
 type faults struct {
-	crash, freeze, race, lose, double, lag              float64 // at each request
+	crash, freeze, race, lose, double, lag, withhold    float64 // at each request
 	reorg, spike, owner, rollback, restore, stop, alien float64 // at each step
 }
 
 // world is one schedule.
 type world struct {
-	rand   *rand.Rand
-	now    time.Time
-	chain  *simChain
-	store  *statemgr.MemoryStore
-	copies [2]*process
-	faults faults
-	bug    bug
-	step   int
-	quiet  bool
-	frozen bool
+	rand      *rand.Rand
+	now       time.Time
+	chain     *simChain
+	store     *statemgr.MemoryStore
+	copies    [2]*process
+	faults    faults
+	bug       bug
+	step      int
+	quiet     bool
+	frozen    bool
+	sendsFail bool
 	// sent has every transaction that reached a node, by nonce.
 	sent map[uint64][]*tx
 	// settled is the highest block that a reorg may not touch.
@@ -54,6 +55,8 @@ type world struct {
 	snapshot  string
 	// forgot is set once the store has lost writes, and with them the gas of reverts.
 	forgot bool
+	// withheld is set once a swap has been read from the history without its gas.
+	withheld bool
 
 	telling bool
 	story   []string
@@ -78,7 +81,7 @@ func newWorld(seed uint64, planted bug) *world {
 
 	draw := func(most float64) float64 { return most * w.rand.Float64() * float64(min(w.rand.IntN(4), 1)) }
 	w.faults = faults{
-		crash: draw(0.02), freeze: draw(0.02), race: draw(0.15), lose: draw(0.08), double: draw(0.2), lag: draw(0.15),
+		crash: draw(0.02), freeze: draw(0.02), race: draw(0.15), lose: draw(0.08), double: draw(0.2), lag: draw(0.15), withhold: max(0, draw(1)-0.6),
 		reorg: draw(0.3), spike: draw(0.1), owner: draw(0.15), restore: draw(0.05), stop: draw(0.03), alien: draw(0.04),
 	}
 	// A plain vault promises nothing once the journal is lost, or a confirmed block.

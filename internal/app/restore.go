@@ -42,6 +42,10 @@ func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Sn
 	if err != nil {
 		return statemgr.Restored{}, nil, err
 	}
+	// Reading a long record, and the chain, can take longer than a lease lasts.
+	renewing, stop := context.WithCancel(ctx)
+	defer stop()
+	go t.Books.KeepLease(renewing, func() {})
 	done, err := t.Books.Restore(ctx, snapshot, func(place trade.Place) (bool, error) {
 		if a.Config.DryRun {
 			return false, nil // what was done on paper since the snapshot is undone with it
@@ -57,7 +61,6 @@ func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Sn
 	}
 	defer func() { _ = t.Books.Release(ctx) }() // it expires by itself otherwise
 	if _, err = t.Venue.Sync(ctx); err == nil {
-		_, _ = t.Books.Renew(ctx) // the commit reports a lease that was lost
 		err = errors.Join(t.Books.Commit(ctx), t.Books.Snapshot(ctx, true))
 	}
 	if err != nil {

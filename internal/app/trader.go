@@ -5,7 +5,6 @@ import (
 	"crypto/ecdsa"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"go.uber.org/zap"
@@ -138,10 +137,10 @@ func (a *App) Start(ctx context.Context, t *Trader) (*statemgr.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	for symbol, position := range state.Positions {
-		if !slices.Contains(t.Tokens, position.Token) {
-			return nil, errors.Join(t.Books.Release(ctx), a.Config.Invalid("trading.tokens",
-				"lacks %s (%s), which has an open position that would lose its stop-loss; list it until that is closed", symbol, position.Token.Address))
+	for _, token := range t.Tokens {
+		if position := state.Positions[token.Symbol]; position != nil && position.Token != token {
+			return nil, errors.Join(t.Books.Release(ctx), a.Config.Invalid("chain.tokens",
+				"%s has an open position at %s and is now set to %s; set it back until that is closed", token.Symbol, position.Token.Address, token.Address))
 		}
 	}
 	a.announce(t, state)
