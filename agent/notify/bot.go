@@ -86,8 +86,12 @@ func (b *Bot) Run(ctx context.Context) {
 		}
 		pauses.Reset()
 		for _, u := range updates {
-			b.offset, b.updatedAt = u.ID+1, time.Now()
-			b.handle(ctx, u)
+			if u.ID >= b.offset {
+				// The next poll confirms the update. It goes at once, or a standby that
+				// took over now would obey it again.
+				b.offset, b.updatedAt, pause = u.ID+1, time.Now(), 0
+				b.handle(ctx, u)
+			}
 		}
 		if b.caughtUp = true; time.Since(b.updatedAt) > offsetLife {
 			b.offset = 0

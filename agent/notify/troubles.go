@@ -101,6 +101,18 @@ func (t *Troubles) See(now time.Time, standing []statemgr.Alert) (messages []Mes
 	return messages
 }
 
+// Finish returns the recoveries that still wait to be told, which no later
+// process would know of.
+func (t *Troubles) Finish() (messages []Message) {
+	for _, key := range slices.Sorted(maps.Keys(t.known)) {
+		if known := t.known[key]; !known.goneAt.IsZero() && known.overAt.IsZero() {
+			messages = append(messages, Message{Event: Recovered, Key: key, Text: known.recovery()})
+		}
+	}
+	t.known = nil
+	return messages
+}
+
 func (k *trouble) recovery() string {
 	lasted := show.Span(k.goneAt.Sub(k.since))
 	if k.returns > 0 {

@@ -60,6 +60,9 @@ func newInit(c *cli) *cobra.Command {
 		if err == nil && !*yes && *devnet == "" && app.IsTerminal(c.stdin) {
 			err = c.interview(cmd.Context(), starter, given)
 		}
+		if err == nil && given["llm.base_url"] != "" && given["llm.model"] == "" {
+			err = app.BadInput(errors.New("--model-url names a server but no model; give --model too"))
+		}
 		if err != nil {
 			return err
 		}

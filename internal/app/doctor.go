@@ -89,6 +89,9 @@ func (d *doctor) check(name, fallback string, run func() (string, error)) (passe
 }
 
 func (d *doctor) settings() (string, error) {
+	if err := d.CheckAPI(); err != nil {
+		return "", err
+	}
 	if _, err := d.decisionOptions(statemgr.NewMemoryStore(0, nil), nil, nil); err != nil {
 		return "", err
 	}
@@ -116,6 +119,9 @@ func (d *doctor) redis() (string, error) {
 	id := d.identity()
 	d.store = statemgr.NewRedisStore(client, id, d.Config.DecisionRetention)
 	stored, err := d.store.Load(d.ctx)
+	if id == (statemgr.Identity{}) {
+		return "it answers", err // no vault is named, which the settings' check has said
+	}
 	if d.state = stored.State; d.state == nil {
 		return "it answers, and holds nothing for " + id.Key() + " yet", err
 	}

@@ -175,7 +175,7 @@ func (n *notifier) flush(once bool) {
 	defer cancel()
 	var closing sync.WaitGroup
 	for _, r := range n.reporters {
-		if !once {
+		if r.tell(r.troubles.Finish()...); !once {
 			r.stopped()
 		}
 		if r.heartbeat != nil {

@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"zqagent/agent/notify"
+)
+
+const (
+	chatToken = "123:MARKER0BOT0TOKEN"
+	chatID    = 42
+)
+
+// chatServer is a Bot API, a webhook and a monitor, and a service that hangs.
+type chatServer struct {
+	*httptest.Server
+
+	mu       sync.Mutex
+	messages []notify.Message
+	said     string
+	updates  []string
+	// confirmed is the first update that Telegram still serves.
+	confirmed int
+	// requests counts by the last part of the path.
+	requests map[string]int
+}
+
+func newChatServer(t *testing.T) *chatServer {
+	s := &chatServer{requests: map[string]int{}}
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var body struct {
+			notify.Message
+			Offset int
+		}
+		_ = json.NewDecoder(r.Body).Decode(&body)
+		if path.Base(r.URL.Path) == "hang" {
+			select {
+			case <-r.Context().Done():
+			case <-t.Context().Done():
+			}
+			return
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.requests[path.Base(r.URL.Path)]++
+		switch path.Base(r.URL.Path) {
+		case "webhook":
+			s.messages = append(s.messages, body.Message)
+		case "sendMessage":
+			s.said += body.Text + "\n"
+		case "getUpdates":
+			s.confirmed = max(s.confirmed, body.Offset)
+			fmt.Fprintf(w, `{"ok":true,"result":[%s]}`, strings.Join(s.updates[s.confirmed:], ","))
+		case "gone":
+			http.Error(w, "no_service "+r.URL.Path, http.StatusNotFound)
+		}
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *chatServer) telegram() []string {
+	return []string{"ZQ_NOTIFY_TELEGRAM_API_URL=" + s.URL, "ZQ_NOTIFY_TELEGRAM_TOKEN=" + chatToken, fmt.Sprint("ZQ_NOTIFY_TELEGRAM_CHAT_ID=", chatID), "ZQ_API_LISTEN=off"}
+}
+
+// events returns what the webhook got of one event, as "EVENT" or "EVENT KEY"; "" is all.
+func (s *chatServer) events(which string) []notify.Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.messages), func(m notify.Message) bool {
+		return which != "" && which != string(m.Event) && which != string(m.Event)+" "+m.Key
+	})
+}
+
+func (s *chatServer) await(p *process, which string, n int) []notify.Message {
+	p.t.Helper()
+	p.until(fmt.Sprint(n, " of ", which), func() bool { return len(s.events(which)) >= n })
+	return s.events(which)
+}
+
+func (s *chatServer) count(what string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.requests[what]
+}
+
+func (s *chatServer) chat() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.said
+}
+
+func (s *chatServer) typeIn(chat int, text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.updates = append(s.updates, fmt.Sprintf(`{"update_id":%d,"message":{"date":%d,"chat":{"id":%d},"text":%q}}`, len(s.updates), time.Now().Unix(), chat, text))
+}
+
+// command types in the allowed chat, and waits for a reply with the given words.
+func (s *chatServer) command(p *process, text, reply string) {
+	p.t.Helper()
+	p.until("a poll", func() bool { return s.count("getUpdates") > 0 })
+	before := len(s.chat())
+	s.typeIn(chatID, text)
+	p.until(fmt.Sprintf("%q after %s", reply, text), func() bool { return strings.Contains(s.chat()[before:], reply) })
+}
