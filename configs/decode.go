@@ -269,7 +269,7 @@ var (
 func checkText(is, text string) error {
 	switch {
 	case is == "name" && !namePattern.MatchString(text):
-		return errors.New("is not a name; use up to 64 letters, digits, dots, dashes and underscores")
+		return errors.New("is not a name; use up to 64 letters from a to z, digits, dots, dashes and underscores")
 	case is == "symbol" && !symbolPattern.MatchString(text):
 		return errors.New("is not a symbol; write one such as WETH")
 	case is == "key" && !hexKey.MatchString(text):

@@ -59,7 +59,7 @@ func readFile(path string) (map[string]any, error) {
 	if err != nil {
 		return nil, invalid(path, "", "%v; give --config a YAML file of settings", err)
 	}
-	root, err := parseYAML(text)
+	root, err := parseYAML(mendPasted(text))
 	if err != nil {
 		return nil, invalid(path, "", "%v", err)
 	}
@@ -73,6 +73,20 @@ func readFile(path string) (map[string]any, error) {
 		return nil
 	})
 	return values, err
+}
+
+var (
+	codeFence = regexp.MustCompile("(?m)^```[a-zA-Z]* *$")
+	// A no-break space is mended only where YAML needs a plain one: after a
+	// list's dash or a key's colon, and before a comment.
+	noBreakGap = regexp.MustCompile(`(?m)^[ \t\x{a0}]*(-[ \x{a0}]+)?([\w.]+:[ \x{a0}]+)?|\x{a0}+#[ \x{a0}]`)
+)
+
+// mendPasted undoes what copying from a page or a chat adds, and moves no line.
+func mendPasted(text string) string {
+	return noBreakGap.ReplaceAllStringFunc(codeFence.ReplaceAllString(text, ""), func(gap string) string {
+		return strings.ReplaceAll(gap, "\u00a0", " ")
+	})
 }
 
 // parseYAML returns the text's one document, or nil when it is empty.

@@ -78,7 +78,7 @@ func TestTheSchemaAndTheLoaderAgree(t *testing.T) {
 		"trading: {min_confidence: 0.7}":                              false,
 		"market: {source: nasdaq}":                                    false,
 		"llm: {fallbacks: [{model: a, api_key_file: k}]}":             true,
-		"llm: {fallbacks: [{modle: a}]}":                              false,
+		"llm: {fallbacks: [{brand: a}]}":                              false,
 		`notify: {telegram: {token: "12:ab", chat_id: -1001}}`:        true,
 		`notify: {telegram: {token: "12:ab", chat_id: "@a_channel"}}`: false,
 		`notify: {telegram: {token: "bot12:ab", chat_id: 1}}`:         false,
