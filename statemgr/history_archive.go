@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// searchMax bounds the records that one look-up reads.
-	searchMax  = 500
-	searchPage = 20
+	// These bound the records that one look-up reads.
+	fillsSearchedMax     = 500
+	decisionsSearchedMax = 200
+	searchPage           = 20
 )
 
 // ErrCursor means that a cursor is none that this store gave out.
@@ -94,7 +95,7 @@ func (m *MemoryStore) TradesFrom(_ context.Context, id trade.ID, visit func(*Ent
 	var entries []Entry
 	for i := len(m.trades) - 1; i >= 0 && entries == nil && m.recorded[id.Hex()]; i-- {
 		if m.trades[i].ID == id {
-			entries = slices.Clone(m.trades[i:min(i+searchMax, len(m.trades))])
+			entries = slices.Clone(m.trades[i:min(i+fillsSearchedMax, len(m.trades))])
 		}
 	}
 	m.mu.Unlock()
@@ -150,12 +151,12 @@ func (r *RedisStore) fillCursor(ctx context.Context, id trade.ID) (string, error
 	return cursor, failure(err)
 }
 
-// search visits a bounded number of a stream's entries. read is XRangeN or
+// search visits at most so many of a stream's entries. read is XRangeN or
 // XRevRangeN, and end the far end of the stream.
 func (r *RedisStore) search(ctx context.Context, read func(context.Context, string, string, string, int64) *redis.XMessageSliceCmd,
-	stream, from, end string, visit func(redis.XMessage) (bool, error),
+	stream, from, end string, most int, visit func(redis.XMessage) (bool, error),
 ) error {
-	for range searchMax / searchPage {
+	for range most / searchPage {
 		messages, err := read(ctx, r.key(stream), from, end, searchPage).Result()
 		for _, message := range messages {
 			if more, err := visit(message); !more || err != nil {
@@ -186,7 +187,7 @@ func (r *RedisStore) FindDecision(ctx context.Context, id trade.ID, cursor strin
 	} else if !streamID.MatchString(cursor) {
 		return nil, ErrCursor
 	}
-	err = r.search(ctx, r.client.XRevRangeN, "decisions", cursor, "-", func(message redis.XMessage) (bool, error) {
+	err = r.search(ctx, r.client.XRevRangeN, "decisions", cursor, "-", decisionsSearchedMax, func(message redis.XMessage) (bool, error) {
 		if message.Values["id"] != id.Hex() {
 			return true, nil
 		}
@@ -203,7 +204,7 @@ func (r *RedisStore) TradesFrom(ctx context.Context, id trade.ID, visit func(*En
 	if cursor == "" {
 		return err
 	}
-	return r.search(ctx, r.client.XRangeN, "trades", cursor, "+", func(message redis.XMessage) (bool, error) {
+	return r.search(ctx, r.client.XRangeN, "trades", cursor, "+", fillsSearchedMax, func(message redis.XMessage) (bool, error) {
 		e, err := decodeMessage[Entry](r, "trades", "fill", message)
 		return err == nil && visit(&e), err
 	})

@@ -13,7 +13,7 @@ import (
 const (
 	tradesPageMax = 500
 	// decisionsPageMax is smaller because records hold prompts.
-	decisionsPageMax = 100
+	decisionsPageMax = 50
 )
 
 // page reads one page of records, and gives the cursor of the next or null.

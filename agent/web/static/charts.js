@@ -26,7 +26,7 @@ const colour = (name, percent = 100) => () => {
  * @returns {Series}
  */
 const labelled = (series) => ({
-  points: { show: false },
+  points: { show: (plot) => plot.data[0].length === 1 },
   value: (plot, value, index, at) => {
     const shown = at === null && !series.paths ? Array.from(plot.data[index]).findLast((y) => y != null) : value;
     return shown == null ? "–" : number(shown);
@@ -41,7 +41,7 @@ const labelled = (series) => ({
  * @returns {Series}
  */
 const marks = (label, ring, centre) => ({
-  label, stroke: colour(ring), fill: colour(centre), paths: () => null,
+  label, class: ring, stroke: colour(ring), paths: () => null,
   points: { show: true, size: 8, width: 1.5, stroke: colour(ring), fill: colour(centre) },
 });
 
@@ -57,8 +57,18 @@ class Chart {
     const box = find(id, HTMLElement);
     const axis = { stroke: colour("muted"), font: `11px ${getComputedStyle(box).fontFamily}`, ticks: { show: false } };
     this.plot = new uPlot({
-      width: box.clientWidth, height: HEIGHT, padding: [10, 12, 0, 0],
+      width: box.clientWidth, height: HEIGHT, padding: [10, 18, 0, 0],
+      scales: {
+        // A new agent has one sample, which spans neither time nor value.
+        x: { range: (plot, first, last) => (plot.data[0].length > 1 ? [first, last] : [first - 1800, first + 1800]) },
+        y: { range: (_, low, high) => {
+          const room = low === high ? Math.abs(low) / 100 || 1 : 0;
+          return uPlot.rangeNum(low - room, high + room, 0.1, true);
+        } },
+      },
       tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
+      // The legend's markers take their colour from the series' class, and so follow the theme.
+      legend: { markers: { stroke: () => "currentColor", fill: (plot, i) => (plot.series[i].label === "Sell" ? "none" : "currentColor") } },
       cursor: { y: false, drag: { x: false, y: false } },
       series: [{ label: "UTC", value: (plot, time) => (plot.data[0].length ? when(time ?? plot.data[0].at(-1)) : "–") }, ...series.map(labelled)],
       axes: [
@@ -99,7 +109,7 @@ let charts;
 export function drawCharts(samples, fills, symbol) {
   charts ??= {
     equity: new Chart("equity", [
-      { label: "Agent", stroke: colour("accent"), fill: colour("accent", 9), width: 2 },
+      { label: "Agent", class: "accent", stroke: colour("accent"), fill: colour("accent", 9), width: 2 },
       { label: "Buy and hold", stroke: colour("muted", 75), width: 1.25 },
     ]),
     price: new Chart("price", [{ label: "Price", stroke: colour("muted", 75), width: 1.25, spanGaps: true }, marks("Buy", "accent", "accent"), marks("Sell", "warn", "card")]),

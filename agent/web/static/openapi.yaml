@@ -151,7 +151,7 @@ paths:
       summary: Decisions, newest first
       parameters:
         - {$ref: "#/components/parameters/Vault"}
-        - {name: limit, in: query, description: "How many.", schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
+        - {name: limit, in: query, description: "How many.", schema: {type: integer, minimum: 1, maximum: 50, default: 50}}
         - {$ref: "#/components/parameters/Before"}
       responses:
         "200":
@@ -164,7 +164,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/Vault"}
         - {name: id, in: path, required: true, schema: {type: string, pattern: "^0x[0-9a-fA-F]{64}$"}}
-        - {name: cursor, in: query, description: "The decision's cursor in the list. Needed for one that made no fill and is not among the newest 500.", schema: {type: string}}
+        - {name: cursor, in: query, description: "The decision's cursor in the list. Needed for one that made no fill and is not among the newest 200.", schema: {type: string}}
       responses:
         "200":
           description: OK

@@ -43,9 +43,9 @@ function track(className, property, share) {
  */
 function position(p, base, action) {
   return h("div", "item",
-    h("div", "spread", h("span", "", h("strong", "", `${number(p.amount)} ${p.token} `), h("span", tone(p.unrealized), `${signed(p.unrealized)} ${base}`)), action),
+    h("div", "spread", h("span", "holding", h("strong", "", `${number(p.amount)} ${p.token}`), h("span", tone(p.unrealized), `${signed(p.unrealized)} ${base}`)), action),
     p.stop_price > 0 && p.target_price > p.stop_price && track("range", "left", (p.price - p.stop_price) / (p.target_price - p.stop_price)),
-    h("div", "spread",
+    h("div", "spread levels",
       h("span", "muted", p.stop_price ? `Stop ${number(p.stop_price)}` : "No stop"),
       h("span", "", `Now ${number(p.price)}`),
       h("span", "muted", p.target_price ? `Target ${number(p.target_price)}` : "No target")),
@@ -101,7 +101,7 @@ export function showLimits(overview) {
 function cell(setup, current) {
   const sign = { successful: "✓ ", failed: "✕ " }[setup.status] ?? "", known = setup.score !== 0 || setup.outcomes > 0;
   const td = h("td", known ? "" : "muted", known ? sign + setup.score.toFixed(2).replace("-", "−") : "–",
-    setup.outcomes > 0 && h("small", "", `${setup.wins} of ${setup.outcomes} won`));
+    setup.outcomes > 0 && h("small", "", `${setup.wins}/${setup.outcomes} won`));
   td.title = `${setup.name}: ${setup.status}${setup.outcomes ? `, mean return ${setup.mean_return_pct.toFixed(2)}%` : ""}`;
   td.style.setProperty("--hue", setup.score < 0 ? "var(--bad)" : "var(--good)");
   td.style.setProperty("--depth", `${Math.min(34, 16 * Math.abs(setup.score))}%`);

@@ -34,7 +34,7 @@ function tradeRow(f) {
 function decisionRow(d) {
   const verdict = d.gate ? h("span", "warn", "Blocked") : d.error ? h("span", "bad", "No answer") : h("span", "muted", number(d.price));
   const note = `${d.token} by ${d.provider}${d.confidence ? `, confidence ${d.confidence}` : ""}${d.gate ? `, blocked by ${words(d.gate)}` : ""}`;
-  return button(`decision ${d.cursor}`, "row", () => openStory(d.id, d.cursor), ...columns(d.action, d.error ?? d.reasoning, note, verdict, d.time));
+  return button(`decision ${d.cursor}`, "row", () => openStory(d.id, d.cursor), ...columns(d.action, d.error ?? sentence(d.provider === "exit rule" ? words(d.reasoning) : d.reasoning), note, verdict, d.time));
 }
 
 /**
