@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,7 +75,7 @@ func TestTelegramControlsTheHolderOfTheLease(t *testing.T) {
 	stopped := func() bool { return r.redis.HExists(t.Context(), "{"+r.key()+"}:control", "stopped").Val() }
 	s.typeIn(chatID, "/forceexit all")
 	agent := r.run()
-	s.command(agent, "hello", "was not obeyed")
+	agent.until("the old command's refusal", func() bool { return strings.Contains(s.chat(), "was not obeyed") })
 
 	idle := newChatServer(t)
 	twin := startProcess(t, r.with(append(idle.telegram(), "ZQ_HEARTBEAT_URL="+idle.URL+"/beat")...), "run")
