@@ -58,7 +58,7 @@ func TestTheDemoShowsItsDashboardInEveryThemeAndWidthUntilCtrlC(t *testing.T) {
 
 	// The page's figures are those that the terminal ends with.
 	for i, name := range []string{"Agent", "Buy and hold"} {
-		printed, err := strconv.ParseFloat(regexp.MustCompile(name+` +(\S+) USDC`).FindStringSubmatch(p.stdout.String())[1], 64)
+		printed, err := strconv.ParseFloat(regexp.MustCompile(name + ` +(\S+) USDC`).FindStringSubmatch(p.stdout.String())[1], 64)
 		require.NoError(t, err)
 		assert.InDelta(t, printed, evaluate[float64](b, fmt.Sprintf(`Number(document.querySelectorAll("#equity .u-value")[%d].innerText.replace("−", "-"))`, i+1)), 0.006, name)
 	}

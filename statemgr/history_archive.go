@@ -48,7 +48,9 @@ type ArchiveStore interface {
 func memoryPage[R, T any](records []R, before string, limit int, list func(*R) Listed[T]) ([]Listed[T], error) {
 	end := len(records)
 	if before != "" {
-		for end--; end >= 0 && list(&records[end]).Cursor != before; end-- {
+		end--
+		for end >= 0 && list(&records[end]).Cursor != before {
+			end--
 		}
 		if end < 0 {
 			return nil, ErrCursor
@@ -99,7 +101,10 @@ func (m *MemoryStore) TradesFrom(_ context.Context, id trade.ID, visit func(*Ent
 		}
 	}
 	m.mu.Unlock()
-	for i := 0; i < len(entries) && visit(&entries[i]); i++ {
+	for i := range entries {
+		if !visit(&entries[i]) {
+			break
+		}
 	}
 	return nil
 }
