@@ -16,10 +16,10 @@ LABEL org.opencontainers.image.title=zqagent \
       org.opencontainers.image.licenses=MIT \
       org.opencontainers.image.version=$VERSION \
       org.opencontainers.image.revision=$REVISION
-COPY --from=build /rootfs/ /
+COPY --from=build /rootfs/root/ /
 # The agent writes no file, so the root can be read-only. /data is for what is
 # optional: snapshots.dir, the devnet's files and the journal of the owner's commands.
-COPY --from=build --chown=65532:65532 /rootfs/data /data
+COPY --from=build --chown=65532:65532 /rootfs/user/ /
 ENV HOME=/data
 USER 65532:65532
 EXPOSE 8080
