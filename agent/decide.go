@@ -82,21 +82,13 @@ func (a *Agent) unsettled(look *trade.Look, symbol string) bool {
 	return a.venue.Busy(look, symbol)
 }
 
-// costs returns a round trip's pool fees and gas, as fractions of the stake.
-func (a *Agent) costs(look *trade.Look, seen *trade.TokenLook) (fees, gas float64) {
-	if rate := look.BaseUSD.Float(); rate > 0 && !look.SwapGas.IsZero() {
-		gas = 2 * look.SwapGas.Float() * look.EtherUSD.Float() / rate / a.stake
-	}
-	return 1 - (1-seen.Fee)*(1-seen.Fee), gas
-}
-
 // fill sets out the question about a token's newest candle.
 func (a *Agent) fill(req *decision.Request, state *statemgr.State, look *trade.Look, t *token) {
 	seen := &look.Tokens[t.index]
 	req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
 	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, a.Timeframe, t.reading, t.series
 	req.Price, req.Stake, req.Exits, req.MinConfidence, req.Learning = seen.Price, a.Stake, a.Exits, a.MinConfidence, a.Learning
-	req.Fees, req.Gas = a.costs(look, seen)
+	req.Fees, req.Gas = look.RoundTripCost(seen, a.stake)
 	req.State, req.Look = state, look
 }
 
@@ -199,6 +191,6 @@ func (a *Agent) shadow(look *trade.Look, t *token) error {
 		return nil
 	}
 	shadow.Entry = trade.Entry{OpenedAt: look.Time, Reference: seen.Price, Peak: seen.Price}
-	shadow.Fees, shadow.Gas = a.costs(look, seen)
+	shadow.Fees, shadow.Gas = look.RoundTripCost(seen, a.stake)
 	return a.books.Apply(&statemgr.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
 }

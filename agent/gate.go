@@ -159,7 +159,7 @@ func (a *Agent) gateMoney(look *trade.Look, t *token) *refusal {
 	if held := state.Holding(a.Stake.Currency()); held.Cmp(a.Stake) < 0 {
 		return refuse(gateBalance, "the vault has %s, less than the stake of %s", held, a.Stake)
 	}
-	fees, gas := a.costs(look, &look.Tokens[t.index])
+	fees, gas := look.RoundTripCost(&look.Tokens[t.index], a.stake)
 	if most := a.Protections.MaxCostPct; most > 0 && 100*(fees+gas) > most {
 		return refuse(gateCost, "a round trip would cost %.2f%% of the stake, above protections.max_cost_pct of %g; raise the stake, or wait for cheaper gas",
 			100*(fees+gas), most)
@@ -176,11 +176,11 @@ func (a *Agent) gateMoney(look *trade.Look, t *token) *refusal {
 }
 
 // holdingTime is the longest that a position is expected to stay open, in seconds.
-func (a *Agent) holdingTime() int64 { return seconds(cmp.Or(a.Exits.MaxHold, holdAssumed)) }
+func (s *Settings) holdingTime() int64 { return seconds(cmp.Or(s.Exits.MaxHold, holdAssumed)) }
 
-// closingTime is how long a session must still last for a buy, in seconds.
-func (a *Agent) closingTime() int64 {
-	return a.holdingTime() + seconds(closingMargin+a.Interval+2*a.Deadline)
+// ClosingTime is how long a session must still last for a buy, in seconds.
+func (s *Settings) ClosingTime() int64 {
+	return s.holdingTime() + seconds(closingMargin+s.Interval+2*s.Deadline)
 }
 
 // gateSession holds back a buy that the vault would refuse, or that could not
@@ -195,7 +195,7 @@ func (a *Agent) gateSession(look *trade.Look, t *token) *refusal {
 	switch total := held.Add(look.Base.ValueDown(look.BaseUSD)); {
 	case !session.Active:
 		return &refusal{gateSession, "the agent's key has no session; the owner can run zqagent vault grant"}
-	case look.Time+a.closingTime() > session.ExpiresAt:
+	case look.Time+a.ClosingTime() > session.ExpiresAt:
 		return refuse(gateSession, "the session ends at %s, before this position could be closed; the owner can renew it with zqagent vault grant", stamp(session.ExpiresAt))
 	case spend.Cmp(session.PerTxLimit) > 0:
 		return refuse(gateSession, "the stake is worth %s, above the session's %s a swap", spend, session.PerTxLimit)

@@ -13,8 +13,8 @@ import (
 
 const (
 	alertRunesMax = 600
-	// gasSwapsLow is the number of swaps below which gas money is worth an alert.
-	gasSwapsLow = 10
+	// GasSwapsLow is the number of swaps below which gas money is worth an alert.
+	GasSwapsLow = 10
 	// sessionNotice is how long before it stops buys that a session's end is announced.
 	sessionNotice = 3 * 24 * time.Hour
 )
@@ -111,12 +111,12 @@ func (a *Agent) watchKey(look *trade.Look) {
 	switch session := look.Session; {
 	case !session.Active:
 		a.raise("session", "the agent's key has no session, so it can neither buy nor sell; the owner can run zqagent vault grant")
-	case session.ExpiresAt-look.Time < a.closingTime()+seconds(sessionNotice):
+	case session.ExpiresAt-look.Time < a.ClosingTime()+seconds(sessionNotice):
 		a.raise("session", fmt.Sprintf("the session ends at %s and buys stop at %s; the owner can renew it with zqagent vault grant",
-			stamp(session.ExpiresAt), stamp(session.ExpiresAt-a.closingTime())))
+			stamp(session.ExpiresAt), stamp(session.ExpiresAt-a.ClosingTime())))
 	}
-	if look.Account.Balance.Float() < gasSwapsLow*look.SwapGas.Float() {
-		a.raise("gas", fmt.Sprintf("the agent's key has gas money for fewer than %d swaps; the owner can run zqagent vault deposit --gas", gasSwapsLow))
+	if look.Account.Balance.Float() < GasSwapsLow*look.SwapGas.Float() {
+		a.raise("gas", fmt.Sprintf("the agent's key has gas money for fewer than %d swaps; the owner can run zqagent vault deposit --gas", GasSwapsLow))
 	}
 }
 

@@ -62,7 +62,7 @@ func newRig(t testing.TB, opts testchain.Options) *rig {
 	}
 	r.set("RPC_URL="+c.URL, "REDIS_URL="+r.server.URL(), "OPENAI_BASE_URL="+r.model.URL, "ZQ_LLM_MODEL=test-model",
 		"ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=0", "ZQ_LLM_OUTPUT_USD_PER_MILLION_TOKENS=0",
-		"ZQ_INTERVAL=100ms", "ZQ_LEASE_TTL=2s", "ZQ_TRADING_DEADLINE=3h", "ZQ_PROTECTIONS_MAX_COST_PCT=5", "ZQ_PROTECTIONS_COOLDOWN_CANDLES=0",
+		"ZQ_API_LISTEN=off", "ZQ_INTERVAL=100ms", "ZQ_LEASE_TTL=2s", "ZQ_TRADING_DEADLINE=3h", "ZQ_PROTECTIONS_MAX_COST_PCT=5", "ZQ_PROTECTIONS_COOLDOWN_CANDLES=0",
 		"ZQ_CHAIN_V2_ROUTER="+c.Uniswap.V2Router.Hex(), "ZQ_CHAIN_V3_ROUTER="+c.Uniswap.SwapRouter02.Hex(), "ZQ_CHAIN_V3_QUOTER="+c.Uniswap.QuoterV2.Hex(),
 		"ZQ_CHAIN_TOKENS=["+strings.Join(tokens, ", ")+"]")
 	if !opts.NoVault {

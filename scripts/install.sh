@@ -43,7 +43,20 @@ python_linters() {
 	"$tools/lint/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
-mkdir -p "$tools"
+# Debian's package would start a Prometheus server, so promtool is only unpacked from it.
+promtool_alone() {
+	if command -v promtool >/dev/null; then
+		ln -sf "$(command -v promtool)" "$tools/bin/promtool"
+		return
+	fi
+	command -v apt-get >/dev/null || { echo "promtool is not installed; it comes with Prometheus" >&2; exit 1; }
+	unpacked=$(mktemp -d)
+	(cd "$unpacked" && { apt-get download -qq prometheus || { apt-get update -qq && apt-get download -qq prometheus; }; } && dpkg -x ./*.deb .)
+	mv "$unpacked/usr/bin/promtool" "$tools/bin/"
+	rm -rf "$unpacked"
+}
+
+mkdir -p "$tools/bin"
 for group in "$@"; do
 	case $group in
 	test)
@@ -57,6 +70,7 @@ for group in "$@"; do
 		system shellcheck shellcheck shellcheck
 		linter=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 		once "$tools/golangci-lint.installed" "$linter" env GOBIN="$tools/bin" go install "$linter"
+		[ -x "$tools/bin/promtool" ] || promtool_alone
 		pins='ruff==0.17.8 mypy==2.5.0 kubernetes-validate==1.37.0'
 		# shellcheck disable=SC2086 # each pin is a word
 		once "$tools/lint.installed" "$pins" python_linters $pins

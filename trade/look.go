@@ -73,3 +73,12 @@ type History struct {
 	Swaps     uint64 // how many there have been
 	LastBlock uint64 // the block of the latest
 }
+
+// RoundTripCost returns the pool fees and the gas of buying a token and selling
+// it again, as fractions of a stake, which is in whole base tokens.
+func (l *Look) RoundTripCost(t *TokenLook, stake float64) (fees, gas float64) {
+	if rate := l.BaseUSD.Float(); rate > 0 && !l.SwapGas.IsZero() {
+		gas = 2 * l.SwapGas.Float() * l.EtherUSD.Float() / rate / stake
+	}
+	return 1 - (1-t.Fee)*(1-t.Fee), gas
+}

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Lints and type-checks the dashboard's JavaScript, and checks that the embedded
-# uPlot is the pinned release. Needs Node.js 20.19 or later.
+# Lints and type-checks the dashboard's JavaScript and the contracts' scripts, and checks
+# that the embedded uPlot is the pinned release. Needs Node.js 20.19 or later.
 set -eu
 
 web=$(cd "$(dirname "$0")" && pwd)
@@ -22,3 +22,11 @@ for file in uPlot.iife.min.js uPlot.min.css; do
 done
 node_modules/.bin/eslint --max-warnings 0 static/*.js
 node_modules/.bin/tsc --project .
+
+rm -rf scripts && mkdir scripts
+for file in "$web"/../../contracts/*.js; do
+  cp "$file" "scripts/$(basename "$file" .js).cjs"
+done
+echo 'declare module "solc"; declare module "solc/package.json";' >scripts/solc.d.ts
+node_modules/.bin/eslint --max-warnings 0 scripts/*.cjs
+node_modules/.bin/tsc --ignoreConfig --allowJs --checkJs --noEmit --strict --module preserve --target es2023 --types node scripts/*

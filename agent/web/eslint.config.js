@@ -5,6 +5,7 @@ const parsesHTML = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
   js.configs.recommended,
+  { files: ["scripts/*.cjs"], languageOptions: { globals: globals.node } },
   {
     languageOptions: { globals: { ...globals.browser, uPlot: "readonly" } },
     rules: {

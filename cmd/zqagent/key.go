@@ -27,7 +27,7 @@ func init() {
 
 func newKeyNew(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "new [FILE]", Args: cobra.MatchAll(noPastedKey, cobra.MaximumNArgs(1)),
+		Use: "new [FILE]", Example: "  zqagent key new agent-key.json", Args: cobra.MatchAll(noPastedKey, cobra.MaximumNArgs(1)),
 		Short: "Make a key for the agent, in a keystore v3 file",
 		Long: "FILE is by default keystore_file, or else " + keyFileDefault + ". No file is ever overwritten.\n" +
 			"The password is keystore_password (" + keyPasswordVariable + " or " + keyPasswordVariable + "_FILE), or is asked for.",

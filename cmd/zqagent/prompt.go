@@ -16,7 +16,7 @@ import (
 func init() { register(newPrompt) }
 
 func newPrompt(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "prompt", Short: "Print the next prompt, its size and the projected daily bill, without calling a model"}
+	cmd := &cobra.Command{Use: "prompt", Example: "  zqagent prompt -c config.yaml", Short: "Print the next prompt, its size and the projected daily bill, without calling a model"}
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		preview, err := a.Preview(ctx)
 		if err != nil {

@@ -25,14 +25,14 @@ func newVaultDeploy(c *cli) *cobra.Command {
 }
 
 func newVaultToken(c *cli) *cobra.Command {
-	list := c.atDesk(&cobra.Command{Use: "list", Short: "List the tokens, with their pools and feeds"}, func(ctx context.Context, desk *owner.Desk, _ []string) error {
+	list := c.atDesk(&cobra.Command{Use: "list", Example: "  zqagent vault token list -c config.yaml", Short: "List the tokens, with their pools and feeds"}, func(ctx context.Context, desk *owner.Desk, _ []string) error {
 		tokens, err := desk.Tokens(ctx)
 		if err != nil {
 			return err
 		}
 		return c.report(tokens, tokens.Write)
 	})
-	remove := &cobra.Command{Use: "remove TOKEN", Args: cobra.ExactArgs(1), Short: "End all swaps of a token, sales included"}
+	remove := &cobra.Command{Use: "remove TOKEN", Example: "  zqagent vault token remove WBTC -c config.yaml", Args: cobra.ExactArgs(1), Short: "End all swaps of a token, sales included"}
 	return group("token", "List, add and remove the tokens that the vault lets an agent trade", list, newVaultTokenAdd(c),
 		c.sending(remove, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 			return desk.RemoveToken(ctx, args[0])
@@ -41,7 +41,7 @@ func newVaultToken(c *cli) *cobra.Command {
 
 func newVaultTokenAdd(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "add TOKEN", Args: cobra.ExactArgs(1),
+		Use: "add TOKEN", Example: "  zqagent vault token add WBTC -c config.yaml", Args: cobra.ExactArgs(1),
 		Short: "List a token with the pool that quotes the stake best, or renew its listing",
 		Long:  "TOKEN is one of the network's, or one described under chain.tokens.",
 	}
@@ -61,7 +61,7 @@ func ifGiven[T any](cmd *cobra.Command, flag string, value *T) *T {
 
 func newVaultGrant(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "grant",
+		Use: "grant", Example: "  zqagent vault grant --days 7 -c config.yaml",
 		Short: "Grant or renew the agent's session",
 		Long:  "Limits that are not given follow from trading.stake_amount. Renewing disturbs no position.",
 	}
@@ -83,7 +83,7 @@ func newVaultGrant(c *cli) *cobra.Command {
 }
 
 func newVaultRevoke(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "revoke", Short: "End the agent's session at once, and with it the stop-losses"}
+	cmd := &cobra.Command{Use: "revoke", Example: "  zqagent vault revoke -c config.yaml", Short: "End the agent's session at once, and with it the stop-losses"}
 	agent := c.agentFlag(cmd)
 	return c.sending(cmd, owner.Command{Exit: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
 		address, err := agent()
@@ -95,7 +95,7 @@ func newVaultRevoke(c *cli) *cobra.Command {
 }
 
 func newVaultShow(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "show", Short: "Show the balances, the session, and the most that a stolen agent key could lose"}
+	cmd := &cobra.Command{Use: "show", Example: "  zqagent vault show -c config.yaml", Short: "Show the balances, the session, and the most that a stolen agent key could lose"}
 	agent := c.agentFlag(cmd)
 	return c.atDesk(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {
 		address, err := agent()

@@ -18,7 +18,7 @@ func init() { register(newVersion) }
 
 func newVersion(c *cli) *cobra.Command {
 	return c.reporting(&cobra.Command{
-		Use: "version", Short: "Show the version, and the format of the state that it stores", Args: cobra.NoArgs,
+		Use: "version", Example: "  zqagent version --json", Short: "Show the version, and the format of the state that it stores", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			info := struct {
 				Version string `json:"version"`

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"zqagent/agent"
 	"zqagent/chain"
 	"zqagent/internal/show"
 	"zqagent/market"
@@ -18,8 +19,6 @@ import (
 )
 
 const (
-	// gasSwapsMin is the gas money, in swaps, below which a running agent raises an alert.
-	gasSwapsMin = 10
 	// probeBps is the share of the stake whose quote stands for the pool's own price.
 	probeBps = 100
 
@@ -165,14 +164,12 @@ func (d *doctor) checkSession() (string, error) {
 	if err := d.needsVault(); err != nil {
 		return "", err
 	}
-	s, t := d.look.Session, d.Config.Trading
+	s, settings := d.look.Session, d.Settings(nil, d.venue.Stake())
 	stake, ends := d.venue.Stake().ValueUp(d.look.BaseUSD), show.Time(s.ExpiresAt)
-	// As the agent reckons it: the longest hold, and time to sell after that.
-	closing := cmp.Or(t.MaxHold, utcDay) + time.Hour + d.Config.Interval + 2*t.Deadline
 	switch {
 	case !s.Active:
 		return "", errors.New("the agent's key has none, so it can neither buy nor sell")
-	case time.Duration(min(s.ExpiresAt-d.look.Time, math.MaxInt32))*time.Second < closing:
+	case s.ExpiresAt-d.look.Time < settings.ClosingTime():
 		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
 	case stake.Cmp(s.PerTxLimit.Min(s.DailyLimit)) > 0:
 		return "", fmt.Errorf("the stake is worth %s, and it allows %s a buy and %s a day; lower trading.stake_amount, or the owner can run zqagent vault grant",
@@ -185,9 +182,9 @@ func (d *doctor) checkGas() (string, error) {
 	if err := d.needsVault(); err != nil {
 		return "", err
 	}
-	held, need := d.look.Account.Balance, d.look.SwapGas.MulBpsUp(gasSwapsMin*10_000)
+	held, need := d.look.Account.Balance, d.look.SwapGas.MulBpsUp(agent.GasSwapsLow*10_000)
 	if held.Cmp(need) < 0 || held.IsZero() {
-		return "", fmt.Errorf("the agent's key has %s, and %d swaps would cost %s", show.Amount(held), gasSwapsMin, show.Amount(need))
+		return "", fmt.Errorf("the agent's key has %s, and %d swaps would cost %s", show.Amount(held), agent.GasSwapsLow, show.Amount(need))
 	}
 	return fmt.Sprintf("%s, and a swap costs about %s", show.Amount(held), show.Amount(d.look.SwapGas)), nil
 }
@@ -241,11 +238,11 @@ func (d *doctor) checkPool(seen *trade.TokenLook) (string, error) {
 }
 
 func (d *doctor) checkCosts(seen *trade.TokenLook) (string, error) {
-	stakeUSD := d.venue.Stake().Float() * d.look.BaseUSD.Float()
-	if stakeUSD <= 0 {
+	if d.look.BaseUSD.Sign() <= 0 {
 		return "", skipped("it needs the feeds")
 	}
-	pct := 100 * (1 - (1-seen.Fee)*(1-seen.Fee) + 2*d.look.SwapGas.Float()*d.look.EtherUSD.Float()/stakeUSD)
+	fees, gas := d.look.RoundTripCost(seen, d.venue.Stake().Float())
+	pct := 100 * (fees + gas)
 	detail := fmt.Sprintf("a round trip's fees and gas take %.2f%% of the stake", pct)
 	if most := d.Config.Protections.MaxCostPct; most > 0 && pct > most {
 		return "", fmt.Errorf("%s, so protections.max_cost_pct of %g stops every buy; raise trading.stake_amount, or wait for cheaper gas", detail, most)

@@ -15,7 +15,6 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/decision/tools"
-	"zqagent/internal/redact"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -53,15 +52,8 @@ func (a *App) decisionOptions(store statemgr.Store, markets *chain.Venue, candle
 	if info, err := os.Stat(opts.Sources.NotesDir); cfg.NotesDir != "" && (err != nil || !info.IsDir()) {
 		return opts, a.Config.Invalid("llm.notes_dir", "is not a folder; make it, or leave the setting out")
 	}
-	fallbacks, err := a.fallbacks()
-	if err != nil {
-		return opts, err
-	}
-	secrets := a.Config.Secrets()
-	for _, e := range fallbacks {
-		secrets = append(append(secrets, e.APIKey), redact.URLSecrets(e.BaseURL)...)
-	}
-	opts.Sources.Secrets = redact.New(secrets...)
+	opts.Sources.Secrets = a.Redact
+	var err error
 	if opts.Instructions, err = a.Instructions(); err != nil || a.Config.Provider() != "openai" {
 		return opts, err
 	}

@@ -56,9 +56,11 @@ func (a *App) Folder(id statemgr.Identity) *statemgr.Folder {
 }
 
 func (a *App) newBooks(store statemgr.Store, id statemgr.Identity) *statemgr.Manager {
-	return statemgr.NewManager(store, id, statemgr.Options{
-		LeaseTTL: a.Config.LeaseTTL, SnapshotInterval: a.Config.Snapshots.Interval, Folder: a.Folder(id),
-	})
+	opts := statemgr.Options{LeaseTTL: a.Config.LeaseTTL, Folder: a.Folder(id)}
+	if a.Config.RedisURL != "" || opts.Folder != nil { // in memory alone, nobody could restore one
+		opts.SnapshotInterval = a.Config.Snapshots.Interval
+	}
+	return statemgr.NewManager(store, id, opts)
 }
 
 // Stored is the state of an agent, seen from another process.
