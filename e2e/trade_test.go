@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -211,4 +212,14 @@ func TestDemoPrintsTheViewThatRedisHolds(t *testing.T) {
 	for _, said := range []string{"synthetic", "BUY by rules, confidence 75", "bought ", "Performance: 1 closed", "Buy and hold"} {
 		require.Contains(t, plain, said)
 	}
+}
+
+func BenchmarkDefaultDemo(b *testing.B) {
+	var peak int64
+	for b.Loop() {
+		p := startProcess(b, []string{"ZQ_API_LISTEN=off"}, "demo")
+		require.Zero(b, p.wait(), "%s", p)
+		peak = max(peak, p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	}
+	b.ReportMetric(float64(peak)*1024/1e6, "MB-peak") // Linux counts in KiB
 }

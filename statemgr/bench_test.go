@@ -50,51 +50,60 @@ func paired(b *testing.B, first, second string, a, z func()) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// weigher notes how many bytes each commit carries.
-type weigher struct {
+// tap keeps the arguments of the last commit.
+type tap struct {
 	*RedisStore
-	bytes int
+	args []any
 }
 
-func (w *weigher) Commit(ctx context.Context, c *Commit) (Control, error) {
-	args, _ := w.commitArgs(c)
-	w.bytes = 0
-	for _, arg := range args {
-		text, _ := arg.([]byte)
-		w.bytes += len(text)
-	}
-	return w.RedisStore.Commit(ctx, c)
+func (t *tap) Commit(ctx context.Context, c *Commit) (Control, error) {
+	t.args, _ = t.commitArgs(c)
+	return t.RedisStore.Commit(ctx, c)
 }
 
-// BenchmarkCommitAgainstSet sets a whole commit, reducers and encoding included,
-// against a SET of as many bytes, ready made.
+// BenchmarkCommitAgainstSet sets a commit against a SET of as many bytes. "whole"
+// includes the reducers and the encoding; "sent" starts, as the SET does, from
+// bytes that are ready.
 func BenchmarkCommitAgainstSet(b *testing.B) {
 	c, store, client := withTrades(b, 100)
 	status := &Observed{Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}}
-	trace := fmt.Appendf(nil, `{"prompt":"%s"}`, bytes.Repeat([]byte("x"), 17_500))
-	buying := false
-	for name, commit := range map[string]func(){
-		"idle": func() { c.commit(status) },
-		"decision": func() {
+	trace := fmt.Appendf(nil, `{"prompt":"%s"}`, bytes.Repeat([]byte("x"), 18_500))
+	for i := range faultsMax { // a channel of about 19 kB
+		c.commit(&Failed{Message: fmt.Sprintf("%0980d", i)})
+	}
+	for _, kind := range []struct {
+		name   string
+		commit func()
+	}{
+		{"idle", func() { c.commit(status) }},
+		{"state", func() { c.commit(&Failed{Message: "again"}, status) }},
+		{"decision", func() {
 			c.commit(&Decided{Decision: Decision{Symbol: "WETH", Action: trade.Hold}, Trace: trace}, status)
-		},
-		"fill": func() {
-			if buying = !buying; buying {
-				c.commit(c.fill(trade.Buy, "0.05", "100"), &Confirmed{Entries: 1}, status)
-			} else {
-				c.commit(c.fill(trade.Sell, "0.05", "100.5"), &Confirmed{Entries: 1}, status)
-			}
-		},
+		}},
+		{"round trip", func() { c.roundTrip("100.5") }},
 	} {
-		b.Run(name, func(b *testing.B) {
-			scale := &weigher{RedisStore: store}
-			c.store = scale
-			commit()
-			commit()
-			c.store = store
-			value := make([]byte, scale.bytes)
-			paired(b, "commit", "set", commit, func() { client.Set(background, "bare", value, 0) })
-			b.ReportMetric(float64(len(value))/1000, "kB")
+		last := &tap{RedisStore: store}
+		c.store = last
+		kind.commit()
+		c.store = store
+		var value []byte
+		for _, arg := range last.args {
+			text, _ := arg.([]byte)
+			value = append(value, text...)
+		}
+		against := func(name string, commit func()) {
+			b.Run(kind.name+"/"+name, func(b *testing.B) {
+				paired(b, "commit", "set", commit, func() { client.Set(background, "bare", value, 0) })
+				b.ReportMetric(float64(len(value))/1000, "kB")
+			})
+		}
+		against("whole", kind.commit)
+		against("sent", func() {
+			c.state.Seq++
+			last.args[1] = c.state.Seq
+			if _, err := store.script(background, commitScript, store.commitKeys, last.args...); err != nil {
+				b.Fatal(err)
+			}
 		})
 	}
 }

@@ -70,8 +70,8 @@ for i = tradesFirst, tradesLast, 2 do
     redis.call('HSET', fills, ARGV[i], redis.call('XADD', trades, '*', 'id', ARGV[i], 'fill', ARGV[i + 1]))
   end
 end
-for i = decisionsFirst, decisionsLast, 2 do
-  redis.call('XADD', decisions, 'MINID', oldestDecision, '*', 'id', ARGV[i], 'decision', ARGV[i + 1])
+for i = decisionsFirst, decisionsLast, 3 do
+  redis.call('XADD', decisions, 'MINID', oldestDecision, '*', 'id', ARGV[i], 'decision', ARGV[i + 1], 'trace', ARGV[i + 2])
 end
 for i = doneFirst, doneLast do
   redis.call('HDEL', control, ARGV[i])

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"github.com/redis/go-redis/v9"
 
@@ -67,7 +66,7 @@ func memoryPage[R, T any](records []R, before string, limit int, list func(*R) L
 func (m *MemoryStore) TradePage(_ context.Context, before string, limit int) ([]Listed[Entry], error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return memoryPage(m.trades, before, limit, func(e *Entry) Listed[Entry] { return Listed[Entry]{*e, e.Key()} })
+	return memoryPage(m.trades, before, limit, func(e **Entry) Listed[Entry] { return Listed[Entry]{**e, (*e).Key()} })
 }
 
 // DecisionPage implements ArchiveStore. A sale that was signed again has several
@@ -97,7 +96,7 @@ func (m *MemoryStore) TradesFrom(_ context.Context, id trade.ID, visit func(*Ent
 	var entries []Entry
 	for i := len(m.trades) - 1; i >= 0 && entries == nil && m.recorded[id.Hex()]; i-- {
 		if m.trades[i].ID == id {
-			entries = slices.Clone(m.trades[i:min(i+fillsSearchedMax, len(m.trades))])
+			entries = copies(m.trades[i:min(i+fillsSearchedMax, len(m.trades))])
 		}
 	}
 	m.mu.Unlock()
@@ -115,6 +114,11 @@ func decodeMessage[T any](r *RedisStore, stream, field string, message redis.XMe
 	text, _ := message.Values[field].(string)
 	if err = json.Unmarshal([]byte(text), &record); err != nil {
 		err = fmt.Errorf("entry %s of %s is damaged (%w); remove it with XDEL", message.ID, r.key(stream), err)
+	}
+	if decision, ok := any(&record).(*DecisionRecord); ok {
+		if trace, _ := message.Values["trace"].(string); json.Valid([]byte(trace)) {
+			decision.Trace = json.RawMessage(trace)
+		}
 	}
 	return record, err
 }

@@ -25,10 +25,11 @@ type Attempt struct {
 	FeeCap trade.Amount  `json:"fee_cap"`
 	// SignedAt is the wall clock, in Unix milliseconds.
 	SignedAt int64 `json:"signed_at_ms"`
-	// Held is set by a restore, on a swap that was booked once already: the size
-	// of the position just before it. A vault without a history could not say
-	// which withdrawals came first.
-	Held trade.Amount `json:"held,omitzero"`
+	// Held is set by a restore, on a swap that was booked once already, in the
+	// block HeldAt: the size of the position just before it. A vault without a
+	// history could not say which withdrawals came first.
+	Held   trade.Amount `json:"held,omitzero"`
+	HeldAt common.Hash  `json:"held_at,omitzero"`
 }
 
 func (a *Attempt) check(s *State) error {
@@ -71,7 +72,7 @@ func (t *Sent) of(f Flight) bool { return f.From == t.From && f.Nonce == t.Nonce
 
 func (t *Sent) withoutBytes() *Sent {
 	sent := Sent{t.From, t.Nonce, t.Attempt.clone()}
-	sent.Raw, sent.Held = nil, trade.Amount{}
+	sent.Raw, sent.Held, sent.HeldAt = nil, trade.Amount{}, common.Hash{}
 	return &sent
 }
 

@@ -21,7 +21,7 @@ type MemoryStore struct {
 	state     *State
 	writer    Token
 	scratch   Commit
-	trades    []Entry
+	trades    []*Entry // never changed, so copies of the store share them
 	recorded  map[string]bool
 	decisions []DecisionRecord
 	snapshots map[string]*Snapshot
@@ -146,13 +146,13 @@ func (m *MemoryStore) record(c *Commit) {
 	for i := range c.Undone {
 		if e := &c.Undone[i]; e.IsTrade() {
 			delete(m.recorded, e.Key())
-			m.trades = slices.DeleteFunc(m.trades, func(t Entry) bool { return t.Key() == e.Key() })
+			m.trades = slices.DeleteFunc(m.trades, func(t *Entry) bool { return t.Key() == e.Key() })
 		}
 	}
 	for i := range c.Trades {
 		if key := c.Trades[i].Key(); !m.recorded[key] {
 			m.recorded[key] = true
-			m.trades = append(m.trades, c.Trades[i])
+			m.trades = append(m.trades, new(c.Trades[i]))
 		}
 	}
 	if m.decisionsKept > 0 {
@@ -172,7 +172,14 @@ func (m *MemoryStore) Trades(_ context.Context, limit int) ([]Entry, error) {
 	if limit == 0 {
 		limit = len(m.trades)
 	}
-	return slices.Clone(keepLast(m.trades, limit)), nil
+	return copies(keepLast(m.trades, limit)), nil
+}
+
+func copies(entries []*Entry) (list []Entry) {
+	for _, e := range entries {
+		list = append(list, *e)
+	}
+	return list
 }
 
 // Decisions implements Store.

@@ -57,9 +57,13 @@ func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
 		}
 	}
 	for i := range c.Decisions {
-		if decisions, err = appendRecord(decisions, c.Decisions[i].ID.Hex(), &c.Decisions[i]); err != nil {
+		// The trace is most of the record and is JSON already, so it is stored as it is.
+		record := c.Decisions[i]
+		record.Trace = nil
+		if decisions, err = appendRecord(decisions, record.ID.Hex(), &record); err != nil {
 			return nil, err
 		}
+		decisions = append(decisions, []byte(c.Decisions[i].Trace))
 	}
 	for _, command := range c.Done {
 		done = append(done, command.field())

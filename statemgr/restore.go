@@ -101,7 +101,7 @@ func (m *Manager) supersede(ctx context.Context, state *State, onChain func(trad
 		} else {
 			m.pending.Undone = append(m.pending.Undone, *e)
 		}
-		state.rewatch(e, stands)
+		state.rewatch(e)
 	}
 	m.pending.Trades = state.Ledger.recorded() // in case the record was lost too
 	return done, nil
@@ -114,13 +114,13 @@ func (s *State) includes(e *Entry) bool {
 }
 
 // rewatch puts an entry's transaction back in the journal.
-func (s *State) rewatch(e *Entry, stands bool) {
+func (s *State) rewatch(e *Entry) {
 	if e.Sent == nil {
 		return
 	}
 	sent := *e.Sent
-	if e.IsTrade() && stands {
-		if sent.Held = e.Token.Zero(); e.Before != nil {
+	if e.IsTrade() {
+		if sent.Held, sent.HeldAt = e.Token.Zero(), e.BlockHash; e.Before != nil {
 			sent.Held = e.Before.Quantity
 		}
 	}
@@ -131,7 +131,7 @@ func (s *State) rewatch(e *Entry, stands bool) {
 func (s *State) inherit(later *State) {
 	for i := range later.Ledger.Entries {
 		if e := &later.Ledger.Entries[i]; e.Kind == KindBurn && !s.includes(e) {
-			s.rewatch(e, true)
+			s.rewatch(e)
 		}
 	}
 	for _, flight := range later.Journal {

@@ -44,6 +44,13 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 	require.Greater(t, swaps.Load(), 5**schedules, "the schedules must trade to prove anything")
 }
 
+// Schedules beyond the usual 2,000 that once found a fault.
+func TestSchedulesThatOnceFailed(t *testing.T) {
+	for _, n := range []uint64{55927} {
+		require.Empty(t, newWorld(n, noBug).play(), "seed %d", n)
+	}
+}
+
 func TestPlantedBugsAreCaught(t *testing.T) {
 	for name, planted := range map[string]bug{"no journal": noJournal, "no head": noHead, "no fencing": noFencing} {
 		t.Run(name, func(t *testing.T) {

@@ -23,7 +23,7 @@ func newLearn(c *cli) *cobra.Command {
 
 func newLearnBenchmark(c *cli) *cobra.Command {
 	return c.reporting(&cobra.Command{
-		Use: "benchmark", Short: "Run the scoring rule on simulated markets whose true edges are known", Args: cobra.NoArgs,
+		Use: "benchmark", Example: "  zqagent learn benchmark", Short: "Run the scoring rule on simulated markets whose true edges are known", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (missed error) {
 			measures := statemgr.BenchmarkLearning()
 			var rows [][]string

@@ -190,20 +190,10 @@ func (s *Source) priced(ctx context.Context, token trade.Token, start, end int64
 	var crossed []market.Candle
 	for _, c := range tokens {
 		if i, found := slices.BinarySearchFunc(bases, c, byTime); found {
-			crossed = append(crossed, cross(c, bases[i]))
+			crossed = append(crossed, c.PricedIn(bases[i]))
 		}
 	}
 	return crossed, nil
-}
-
-// cross divides one candle by another. The open and close are exact, and so is
-// the range when either is a dollar. Otherwise the extremes are taken to have
-// come together, as they tend to, which understates the range.
-func cross(token, base market.Candle) market.Candle {
-	c := market.Candle{Time: token.Time, Open: token.Open / base.Open, Close: token.Close / base.Close, Volume: token.Volume}
-	highs, lows := token.High/base.High, token.Low/base.Low
-	c.High, c.Low = max(c.Open, c.Close, highs, lows), min(c.Open, c.Close, highs, lows)
-	return c
 }
 
 func byTime(a, b market.Candle) int { return cmp.Compare(a.Time, b.Time) }
