@@ -35,9 +35,9 @@ const (
 )
 
 const (
-	// answerLifeMin is how long an answer stays good on short timeframes; on
+	// shortestAnswerLife is how long an answer stays good on short timeframes; on
 	// longer ones it lasts a candle.
-	answerLifeMin = 5 * time.Minute
+	shortestAnswerLife = 5 * time.Minute
 	// holdAssumed stands in for max_hold where that is off.
 	holdAssumed = 24 * time.Hour
 	// closingMargin is the time left to sell in, after max_hold, before a session ends.
@@ -113,7 +113,7 @@ func (a *Agent) gateAnswer(look *trade.Look, t *token, position *trade.Position)
 		return &refusal{gatePosition, "a position is already open"}
 	case q.answer.Action == trade.Sell && position == nil:
 		return &refusal{gatePosition, "there is no position to sell, and the agent never sells short"}
-	case look.Time-q.time > max(a.period, seconds(answerLifeMin)):
+	case look.Time-q.time > max(a.period, seconds(shortestAnswerLife)):
 		return refuse(gateOutdated, "the question was asked at %s, too long ago", stamp(q.time))
 	}
 	return nil

@@ -160,22 +160,27 @@ func TestASlowModelNeverDelaysAnExit(t *testing.T) {
 	require.Equal(t, 2, r.audit())
 }
 
-func TestASpikeWhileTheModelThinksDropsTheBuy(t *testing.T) {
+func TestWhatHappensWhileTheModelThinksCanDropItsBuy(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, testchain.Options{})
-	asked, moved := make(chan struct{}), make(chan struct{})
-	r.answer(func(testmodel.Request) testmodel.Reply {
-		close(asked)
-		<-moved
-		return testmodel.Decide("BUY", 100, "cheap")
-	})
-	agent := r.run()
-	<-asked
-	r.chain.MovePool("WETH", 2300)
-	close(moved)
-	agent.await("blocked by pool_gap")
-	agent.stop()
-	require.Zero(t, r.audit())
+	for gate, meanwhile := range map[string]func(*rig){
+		"pool_gap": func(r *rig) { r.chain.MovePool("WETH", 2300) },
+		"stopped":  func(r *rig) { succeed(t, r.env, "stopentry") },
+	} {
+		r := newRig(t, testchain.Options{})
+		r.set("ZQ_INTERVAL=1d") // so no cycle learns of it beforehand
+		thinking := make(chan struct{})
+		r.answer(func(testmodel.Request) testmodel.Reply {
+			<-thinking
+			return testmodel.Decide("BUY", 100, "cheap")
+		})
+		agent := r.run()
+		agent.until("the question", func() bool { return len(r.model.Requests()) > 0 })
+		meanwhile(r)
+		close(thinking)
+		agent.await("blocked by " + gate)
+		agent.stop()
+		require.Zero(t, r.audit())
+	}
 }
 
 func TestAFrozenCopyCanNeitherWriteNorSend(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"zqagent/internal/show"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testenv"
+	"zqagent/internal/testmodel"
 	"zqagent/statemgr"
 )
 
@@ -212,6 +213,17 @@ func TestDemoPrintsTheViewThatRedisHolds(t *testing.T) {
 	for _, said := range []string{"synthetic", "BUY by rules, confidence 75", "bought ", "Performance: 1 closed", "Buy and hold"} {
 		require.Contains(t, plain, said)
 	}
+}
+
+func TestDemoAsksTheModelOnlyWhenTold(t *testing.T) {
+	t.Parallel()
+	model := testmodel.Start(t, testmodel.InTurn(testmodel.Decide("BUY", 90, "why not")))
+	env := []string{"OPENAI_BASE_URL=" + model.URL, "ZQ_LLM_MODEL=test-model", "ZQ_API_LISTEN=off"}
+	succeed(t, env, "demo", "--steps", "2")
+	require.Empty(t, model.Requests())
+	out := succeed(t, env, "demo", "--steps", "2", "--llm")
+	require.Contains(t, out, "BUY by test-model, confidence 90: why not")
+	require.Contains(t, out, "for 3 calls")
 }
 
 func BenchmarkDefaultDemo(b *testing.B) {

@@ -71,7 +71,7 @@ type Sent struct {
 func (t *Sent) of(f Flight) bool { return f.From == t.From && f.Nonce == t.Nonce }
 
 func (t *Sent) withoutBytes() *Sent {
-	sent := Sent{t.From, t.Nonce, t.Attempt.clone()}
+	sent := Sent{t.From, t.Nonce, t.clone()}
 	sent.Raw, sent.Held, sent.HeldAt = nil, trade.Amount{}, common.Hash{}
 	return &sent
 }
@@ -101,12 +101,12 @@ func (s *State) Unsettled() []*Flight {
 func (s *State) watch(t *Sent) {
 	i := slices.IndexFunc(s.Journal, t.of)
 	if i < 0 {
-		s.Journal = append(s.Journal, Flight{t.From, t.Nonce, []Attempt{t.Attempt.clone()}})
+		s.Journal = append(s.Journal, Flight{t.From, t.Nonce, []Attempt{t.clone()}})
 		slices.SortStableFunc(s.Journal, func(a, b Flight) int { return cmp.Compare(a.Nonce, b.Nonce) })
 		return
 	}
 	others := slices.DeleteFunc(s.Journal[i].Attempts, func(a Attempt) bool { return a.Hash == t.Hash })
-	s.Journal[i].Attempts = keepLast(append(others, t.Attempt.clone()), attemptsMax)
+	s.Journal[i].Attempts = keepLast(append(others, t.clone()), attemptsMax)
 }
 
 // Signed journals a transaction. It must be committed before the transaction

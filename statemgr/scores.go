@@ -100,7 +100,7 @@ type Scores struct {
 // Add scores one outcome: a return after all costs, as a fraction.
 func (s *Scores) Add(setup market.Setup, r float64) {
 	for i := range s.Setups {
-		s.Setups[i].Evidence.Add(float64(kinship[setup][i] * r))
+		s.Setups[i].Add(float64(kinship[setup][i] * r))
 	}
 	s.Setups[setup].add(r)
 	s.Outcomes++

@@ -70,7 +70,11 @@ func newDemo(c *cli) *cobra.Command {
 			return err
 		}
 		dashboard.Finish()
-		err = c.report(demo.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, demo, market, a.Config.RedisURL != "") })
+		bill, err := app.NewBill(context.WithoutCancel(ctx), demo.Books.Store(), demo.Books.State())
+		if err != nil {
+			return err
+		}
+		err = c.report(demo.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, demo, bill, market, a.Config.RedisURL != "") })
 		if watched && dashboard.URL != "" && ctx.Err() == nil {
 			fmt.Fprintf(c.stdout, "\nSee it at %s, and press Ctrl-C to end.\n", dashboard.URL)
 			<-ctx.Done()
@@ -91,7 +95,7 @@ func describeMarket(series []app.Series, seed int64) string {
 }
 
 // writeDemoEnd sets the agent beside holding the same stakes throughout.
-func writeDemoEnd(w io.Writer, demo *app.Demo, market string, inRedis bool) {
+func writeDemoEnd(w io.Writer, demo *app.Demo, bill *app.Bill, market string, inRedis bool) {
 	state := demo.Books.State()
 	base, stakes := state.Identity.Base.Symbol, demo.Stake.Float()*float64(len(demo.Tokens))
 	profit, holding := state.Performance.Profit.Float(), 0.0
@@ -109,6 +113,9 @@ func writeDemoEnd(w io.Writer, demo *app.Demo, market string, inRedis bool) {
 		row("Agent", profit, fmt.Sprintf("%d closed, %.1f%% won, %d open; after fees and gas", state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))),
 		row("Buy and hold", holding, "before costs"),
 	})
+	for _, line := range bill.Lines() {
+		fmt.Fprintf(w, "%s: %s\n", line[0], line[1])
+	}
 	fmt.Fprintln(w, "One run says nothing about future profit.")
 	if inRedis {
 		fmt.Fprintf(w, "Its state: redis-cli GET %s, or VAULT_ADDRESS=%s zqagent status\n", state.Identity.Key(), state.Identity.Vault)
