@@ -19,7 +19,8 @@ const (
 	// blockWait is more than the time between blocks, on every preset chain.
 	blockWait = 15 * time.Second
 	// stopGrace is how long a cycle may go on once the agent is told to stop.
-	stopGrace = 4 * time.Second
+	stopGrace       = 4 * time.Second
+	onceFailuresMax = 3
 	// complaintPause is the time between repeats of one error in the log.
 	complaintPause = time.Minute
 )
@@ -30,10 +31,18 @@ func (a *Agent) Run(ctx context.Context) {
 	_ = a.loop(ctx, func(error) bool { return false })
 }
 
-// RunOnce cycles until every token is decided and every swap is settled. It
-// stops at the first cycle that fails.
+// RunOnce cycles until every token is decided and every swap is settled. It gives
+// up if another copy has the lease, or three cycles in a row fail.
 func (a *Agent) RunOnce(ctx context.Context) error {
-	return a.loop(ctx, func(err error) bool { return err != nil || a.Settled() })
+	failures := 0
+	return a.loop(ctx, func(err error) bool {
+		if err == nil {
+			failures = 0
+			return a.Settled()
+		}
+		failures++
+		return failures == onceFailuresMax || errors.Is(err, statemgr.ErrStandby)
+	})
 }
 
 func (a *Agent) loop(ctx context.Context, done func(error) bool) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -35,7 +36,9 @@ func (c *Chain) startAnvil(chainID int64) {
 		_ = cmd.Wait()
 	})
 	testenv.AwaitPort(c.t, "127.0.0.1:"+port)
-	c.URL = "http://127.0.0.1:" + port
+	front := httptest.NewServer(&turnstile{url: "http://127.0.0.1:" + port})
+	c.t.Cleanup(front.Close)
+	c.URL = front.URL
 	c.Client, err = ethclient.Dial(c.URL)
 	require.NoError(c.t, err)
 	c.t.Cleanup(c.Client.Close)
