@@ -25,9 +25,9 @@ type Attempt struct {
 	FeeCap trade.Amount  `json:"fee_cap"`
 	// SignedAt is the wall clock, in Unix milliseconds.
 	SignedAt int64 `json:"signed_at_ms"`
-	// Held is set by a restore, on a swap that was booked once already, in the
-	// block HeldAt: the size of the position just before it. A vault without a
-	// history could not say which withdrawals came first.
+	// Held is set by a restore: the size of the position just before this swap,
+	// if it is mined in the block HeldAt or, with that zero, in any. A vault
+	// without a history could not say which withdrawals came first.
 	Held   trade.Amount `json:"held,omitzero"`
 	HeldAt common.Hash  `json:"held_at,omitzero"`
 }
@@ -48,6 +48,11 @@ func (a *Attempt) check(s *State) error {
 		return errors.New("an order is impossible")
 	}
 	return nil
+}
+
+// HeldBefore returns the position that the swap found, if a restore noted it.
+func (a *Attempt) HeldBefore(fill *trade.Fill) (trade.Amount, bool) {
+	return a.Held, a.Held.Currency() == fill.Token.Currency && (a.HeldAt == common.Hash{} || a.HeldAt == fill.BlockHash)
 }
 
 // Flight is every transaction signed for one nonce, oldest first. At most one

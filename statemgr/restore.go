@@ -140,6 +140,11 @@ func (s *State) inherit(later *State) {
 			continue // the stored state was older than the snapshot
 		}
 		for _, attempt := range flight.Attempts {
+			if attempt.Order != nil && later.certain(attempt.Order.Token, flight.Nonce) {
+				if attempt.Held = attempt.Order.Token.Zero(); later.Positions[attempt.Order.Token.Symbol] != nil {
+					attempt.Held = later.Positions[attempt.Order.Token.Symbol].Quantity
+				}
+			}
 			s.watch(&Sent{flight.From, flight.Nonce, attempt})
 		}
 	}
@@ -148,4 +153,13 @@ func (s *State) inherit(later *State) {
 			*s.Marks[symbol] = *mark
 		}
 	}
+}
+
+// certain reports whether the token's position is what a swap with this nonce
+// must find: nothing provisional has changed it, and no other swap can.
+func (s *State) certain(token trade.Token, nonce uint64) bool {
+	return !slices.ContainsFunc(s.Ledger.Provisional(), func(e Entry) bool { return e.Token == token }) &&
+		!slices.ContainsFunc(s.Journal, func(f Flight) bool {
+			return f.Nonce != nonce && slices.ContainsFunc(f.Attempts, func(a Attempt) bool { return a.Order != nil && a.Order.Token == token })
+		})
 }

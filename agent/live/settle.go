@@ -244,9 +244,11 @@ func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
 func (v *Venue) bookFill(look *trade.Look, o *outcome) error {
 	state := v.books.State()
 	v.distinguish(look, o.fill)
-	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil && o.sent.HeldAt == o.BlockHash && o.sent.Held.Cmp(p.Quantity) < 0 {
-		if err := v.count(look, o.Place, p.Token, o.sent.Held); err != nil {
-			return err
+	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil {
+		if held, known := o.sent.HeldBefore(o.fill); known && held.Cmp(p.Quantity) < 0 {
+			if err := v.count(look, o.Place, p.Token, held); err != nil {
+				return err
+			}
 		}
 	}
 	token, base := state.BalancesBefore(o.fill)
