@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -103,7 +104,7 @@ type Agent struct {
 	stopWork context.CancelFunc
 
 	alerts  alerts
-	status  statemgr.Observed
+	status  books.Observed
 	request decision.Request
 	// stall says why the node counts as stalled, or is empty.
 	stall      string
@@ -111,7 +112,7 @@ type Agent struct {
 	headSeenAt time.Time
 	tradesSeen int
 	// obeyed is the control that this cycle began with.
-	obeyed statemgr.Control
+	obeyed books.Control
 	// exitRefused is set when a due exit could not be sent in this cycle.
 	exitRefused bool
 	// badAnswers counts invalid answers in a row.
@@ -134,7 +135,7 @@ type token struct {
 	// question is the decision in the making; answered once it awaits its gates.
 	question question
 	answered bool
-	decided  statemgr.Decided // kept here so that a HOLD allocates nothing
+	decided  books.Decided // kept here so that a HOLD allocates nothing
 	waiting  string
 }
 
@@ -162,7 +163,7 @@ func New(settings Settings, parts Parts) *Agent {
 	}
 	a.status.Interval, a.status.Timeframe = settings.Interval, settings.Timeframe
 	a.status.Exits, a.status.Provider = settings.Exits, parts.Provider.Name()
-	a.status.Learning, a.status.Tokens = settings.Learning, make([]statemgr.TokenStatus, len(a.tokens))
+	a.status.Learning, a.status.Tokens = settings.Learning, make([]books.TokenStatus, len(a.tokens))
 	return a
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -127,11 +127,11 @@ func (a *Agent) obey() error {
 	state := a.books.State()
 	for _, command := range a.books.Control().Commands {
 		switch {
-		case command.Name == statemgr.CommandUnlock:
-			if err := a.books.Apply(&statemgr.Unlocked{Symbol: command.Symbol}); err != nil {
+		case command.Name == books.CommandUnlock:
+			if err := a.books.Apply(&books.Unlocked{Symbol: command.Symbol}); err != nil {
 				return err
 			}
-		case command.Name != statemgr.CommandForceExit:
+		case command.Name != books.CommandForceExit:
 			continue // a newer release's, perhaps
 		case state.Positions[command.Symbol] != nil, command.Symbol == "" && len(state.Positions) > 0:
 			continue // it stands until the position is gone

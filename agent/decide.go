@@ -7,8 +7,9 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/decision"
+	"zqagent/internal/books"
+	"zqagent/internal/learning"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -75,7 +76,7 @@ func (a *Agent) due(look *trade.Look, t *token) bool {
 func (a *Agent) unsettled(look *trade.Look, symbol string) bool {
 	provisional := a.books.State().Ledger.Provisional()
 	for i := range provisional {
-		if e := &provisional[i]; e.Closed != nil && symbol == "" || e.Kind == statemgr.KindFill && e.Token.Symbol == symbol {
+		if e := &provisional[i]; e.Closed != nil && symbol == "" || e.Kind == books.KindFill && e.Token.Symbol == symbol {
 			return true
 		}
 	}
@@ -83,7 +84,7 @@ func (a *Agent) unsettled(look *trade.Look, symbol string) bool {
 }
 
 // fill sets out the question about a token's newest candle.
-func (a *Agent) fill(req *decision.Request, state *statemgr.State, look *trade.Look, t *token) {
+func (a *Agent) fill(req *decision.Request, state *books.State, look *trade.Look, t *token) {
 	seen := &look.Tokens[t.index]
 	req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
 	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, a.Timeframe, t.reading, t.series
@@ -155,7 +156,7 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 		}
 	}
 
-	t.decided = statemgr.Decided{Trace: q.answer.Trace, Decision: statemgr.Decision{
+	t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
 		ID: q.id, Time: look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.price,
 		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis, Error: a.lastBadAnswer,
 	}}
@@ -179,18 +180,18 @@ func (a *Agent) shadow(look *trade.Look, t *token) error {
 	if !a.Learning || state.Positions[t.Symbol] != nil || state.Shadows[t.Symbol] != nil || seen.Stale != "" || a.stall != "" {
 		return nil
 	}
-	shadow := statemgr.Shadow{Setup: uint8(q.setup), Confidence: q.answer.Confidence}
+	shadow := books.Shadow{Setup: uint8(q.setup), Confidence: q.answer.Confidence}
 	switch scores := state.Patterns.Tokens[t.Symbol]; {
 	case t.decided.Gate == gateVeto:
-		shadow.Cause = statemgr.ShadowVetoed
+		shadow.Cause = books.ShadowVetoed
 	case t.decided.Gate == gateFunding:
-		shadow.Cause = statemgr.ShadowUnfunded
-	case scores.Verdict(q.setup) == statemgr.FailedSetup && minute(look.Time)-minute(scores.ScoredAt) >= a.holdingTime():
-		shadow.Cause, shadow.Confidence = statemgr.ShadowProbe, 0
+		shadow.Cause = books.ShadowUnfunded
+	case scores.Verdict(q.setup) == learning.FailedSetup && minute(look.Time)-minute(scores.ScoredAt) >= a.holdingTime():
+		shadow.Cause, shadow.Confidence = books.ShadowProbe, 0
 	default:
 		return nil
 	}
 	shadow.Entry = trade.Entry{OpenedAt: look.Time, Reference: seen.Price, Peak: seen.Price}
 	shadow.Fees, shadow.Gas = look.RoundTripCost(seen, a.stake)
-	return a.books.Apply(&statemgr.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
+	return a.books.Apply(&books.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
 }

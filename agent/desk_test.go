@@ -12,6 +12,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/paper"
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -46,7 +47,7 @@ type desk struct {
 	refusal   error // the simulation's
 	answer    decision.Answer
 	asked     int
-	decisions []statemgr.Decision
+	decisions []books.Decision
 }
 
 func newDesk(t testing.TB, change func(*agent.Settings)) *desk {
@@ -68,8 +69,8 @@ func (d *desk) start(change func(*agent.Settings)) {
 	if change != nil {
 		change(&settings)
 	}
-	d.books = statemgr.NewManager(d.store, statemgr.Identity{Paper: "desk", Base: usdc}, statemgr.Options{})
-	d.books.Watch(func(c *statemgr.Commit) {
+	d.books = statemgr.NewManager(d.store, books.Identity{Paper: "desk", Base: usdc}, statemgr.Options{})
+	d.books.Watch(func(c *books.Commit) {
 		for _, record := range c.Decisions {
 			d.decisions = append(d.decisions[max(0, len(d.decisions)-10):], record.Decision)
 		}
@@ -130,7 +131,7 @@ func (d *desk) Begin(*decision.Request) (decision.Answer, decision.Pending) {
 	return d.answer, nil
 }
 
-func (d *desk) state() *statemgr.State { return d.books.State() }
+func (d *desk) state() *books.State { return d.books.State() }
 
 func (d *desk) cycle() {
 	d.t.Helper()

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -44,20 +44,20 @@ func (a *Agent) exit(ctx context.Context, look *trade.Look, t *token) error {
 	switch {
 	case reason == trade.NoExit:
 		if a.Exits.TrailingStopPct > 0 && prices.High > entry.Peak {
-			return a.books.Apply(&statemgr.Peaked{Symbol: t.Symbol, Price: prices.High})
+			return a.books.Apply(&books.Peaked{Symbol: t.Symbol, Price: prices.High})
 		}
 		return nil
 	case position != nil:
 		return a.sellByRule(ctx, look, position, seen, reason, price)
 	case price > 0 && seen.Stale == "" && a.stall == "": // an outage is no outcome
-		return a.books.Apply(&statemgr.ShadowClosed{Symbol: t.Symbol, Time: look.Time, Price: price, Reason: reason})
+		return a.books.Apply(&books.ShadowClosed{Symbol: t.Symbol, Time: look.Time, Price: price, Reason: reason})
 	}
 	return nil
 }
 
 func (a *Agent) forced(symbol string) bool {
-	return slices.ContainsFunc(a.books.Control().Commands, func(c statemgr.Command) bool {
-		return c.Name == statemgr.CommandForceExit && (c.Symbol == "" || c.Symbol == symbol)
+	return slices.ContainsFunc(a.books.Control().Commands, func(c books.Command) bool {
+		return c.Name == books.CommandForceExit && (c.Symbol == "" || c.Symbol == symbol)
 	})
 }
 
@@ -71,9 +71,9 @@ func (a *Agent) sellByRule(ctx context.Context, look *trade.Look, p *trade.Posit
 	if send == nil {
 		return nil
 	}
-	return a.order(ctx, look, send, &statemgr.Decided{Order: order, Decision: statemgr.Decision{
+	return a.order(ctx, look, send, &books.Decided{Order: order, Decision: books.Decision{
 		ID: order.ID, Time: look.Time, Symbol: p.Token.Symbol, Setup: market.Setup(p.Setup), Price: price,
-		Provider: statemgr.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
+		Provider: books.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
 	}})
 }
 

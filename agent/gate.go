@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/statemgr"
+	"zqagent/internal/learning"
 	"zqagent/trade"
 )
 
@@ -131,7 +131,7 @@ func (a *Agent) gateLearning(_ *trade.Look, t *token) *refusal {
 		return nil
 	}
 	patterns := &a.books.State().Patterns
-	if p := patterns.Get(t.Symbol, t.question.setup); p.Verdict == statemgr.FailedSetup {
+	if p := patterns.Get(t.Symbol, t.question.setup); p.Verdict == learning.FailedSetup {
 		return refuse(gateVeto, "%s has failed, with a score of %.2f", p.Name(), p.Score)
 	}
 	if a.FundingGate && !patterns.Approved.Funded() {

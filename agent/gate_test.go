@@ -10,7 +10,7 @@ import (
 
 	"zqagent/agent"
 	"zqagent/decision"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -116,7 +116,7 @@ func TestNothingThatStopsBuysStopsAnExit(t *testing.T) {
 			d.agent.StallAfter, d.wall = 5*time.Minute, 20*time.Minute
 		}, "not asked"},
 		"a lock": {func(d *desk) {
-			require.NoError(t, d.books.Apply(&statemgr.Locked{Lock: statemgr.Lock{Name: "test", Until: d.now + 9*hour}}))
+			require.NoError(t, d.books.Apply(&books.Locked{Lock: books.Lock{Name: "test", Until: d.now + 9*hour}}))
 		}, "lock"},
 	} {
 		d := newDesk(t, nil)
@@ -163,7 +163,7 @@ func TestAVetoedBuyIsShadowedAndAProbeLiftsTheVeto(t *testing.T) {
 		d.lose(3.1)
 	}
 	require.Equal(t, "pattern_veto", d.buy())
-	require.Equal(t, statemgr.ShadowVetoed, d.state().Shadows["WETH"].Cause)
+	require.Equal(t, books.ShadowVetoed, d.state().Shadows["WETH"].Cause)
 	d.tick(d.price * 1.05)
 	require.Equal(t, []int{10, 11}, []int{d.state().Performance.Trades, d.state().Patterns.Tokens["WETH"].Outcomes})
 

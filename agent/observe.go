@@ -7,7 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -21,17 +21,17 @@ const (
 
 // alerts are the troubles that last. One stays up for as long as each cycle
 // raises it again.
-type alerts struct{ current, previous []statemgr.Alert }
+type alerts struct{ current, previous []books.Alert }
 
 func (s *alerts) begin() { s.previous, s.current = s.current, s.previous[:0] }
 
-func find(list []statemgr.Alert, key string) int {
-	return slices.IndexFunc(list, func(a statemgr.Alert) bool { return a.Key == key })
+func find(list []books.Alert, key string) int {
+	return slices.IndexFunc(list, func(a books.Alert) bool { return a.Key == key })
 }
 
 // ended returns the alerts that this cycle did not raise again.
-func (s *alerts) ended() []statemgr.Alert {
-	var over []statemgr.Alert
+func (s *alerts) ended() []books.Alert {
+	var over []books.Alert
 	for _, alert := range s.previous {
 		if find(s.current, alert.Key) < 0 {
 			over = append(over, alert)
@@ -48,12 +48,12 @@ func (a *Agent) raise(key, message string) {
 	if find(a.alerts.current, key) >= 0 {
 		return
 	}
-	alert := statemgr.Alert{Key: key, Message: a.clean(message), Since: a.now.Unix()}
+	alert := books.Alert{Key: key, Message: a.clean(message), Since: a.now.Unix()}
 	if i := find(a.alerts.previous, key); i >= 0 {
 		alert.Since = a.alerts.previous[i].Since
 	} else {
 		a.parts.Log.Warn(alert.Message, zap.String("alert", key))
-		_ = a.books.Apply(&statemgr.Failed{Message: alert.Message, Time: alert.Since}) // it is never refused
+		_ = a.books.Apply(&books.Failed{Message: alert.Message, Time: alert.Since}) // it is never refused
 	}
 	a.alerts.current = append(a.alerts.current, alert)
 }
@@ -73,7 +73,7 @@ func (a *Agent) observe(look *trade.Look) {
 	watched := 0
 	for i := range a.tokens {
 		t := &a.tokens[i]
-		s.Tokens[i] = statemgr.TokenStatus{
+		s.Tokens[i] = books.TokenStatus{
 			Symbol: t.Symbol, Price: exitPrice(&look.Tokens[i]), Ready: t.series.Ready(), Setup: uint8(t.reading.Setup),
 			Waiting: t.waiting, NextDecision: look.Time - look.Time%a.period + a.period,
 		}
@@ -99,7 +99,7 @@ func (a *Agent) observe(look *trade.Look) {
 	}
 }
 
-func (a *Agent) raiseUnwatched(state *statemgr.State) {
+func (a *Agent) raiseUnwatched(state *books.State) {
 	for symbol := range state.Positions {
 		if !slices.ContainsFunc(a.Tokens, func(t trade.Token) bool { return t.Symbol == symbol }) {
 			a.raise("exit "+symbol, fmt.Sprintf("the position in %s has no stop-loss, since it is not in trading.tokens; add it there, or sell it with zqagent vault sell", symbol))

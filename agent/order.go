@@ -3,7 +3,7 @@ package agent
 import (
 	"context"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -54,7 +54,7 @@ func (a *Agent) prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 
 // order records a decision and sends its swap. The record is committed with the
 // signed transaction, so no trade can exist without its reasons.
-func (a *Agent) order(ctx context.Context, look *trade.Look, send sendFunc, decided *statemgr.Decided) error {
+func (a *Agent) order(ctx context.Context, look *trade.Look, send sendFunc, decided *books.Decided) error {
 	if err := a.books.Apply(decided); err != nil {
 		return err
 	}

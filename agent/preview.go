@@ -5,14 +5,14 @@ import (
 	"fmt"
 
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
 // Preview returns the question that would be asked about each token at a look,
 // given a state. It fetches candles, needs no lease and changes nothing stored.
-func (a *Agent) Preview(ctx context.Context, state *statemgr.State, look *trade.Look) ([]decision.Request, error) {
+func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Look) ([]decision.Request, error) {
 	requests := make([]decision.Request, len(a.tokens))
 	for i := range a.tokens {
 		t := &a.tokens[i]

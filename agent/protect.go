@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -49,7 +49,7 @@ func (a *Agent) protect(look *trade.Look) error {
 	performance := &a.books.State().Performance
 	var err error
 	if performance.RevertStreak >= revertsMax {
-		err = a.lock(look, statemgr.RevertLock, "", look.Time+seconds(revertPause), "%d swaps in a row reverted", performance.RevertStreak)
+		err = a.lock(look, books.RevertLock, "", look.Time+seconds(revertPause), "%d swaps in a row reverted", performance.RevertStreak)
 	}
 	fresh := min(performance.Trades-a.tradesSeen, len(performance.Recent))
 	a.tradesSeen = performance.Trades
@@ -66,7 +66,7 @@ func (a *Agent) lock(look *trade.Look, name, symbol string, until int64, format 
 	if until <= look.Time {
 		return nil
 	}
-	return a.books.Apply(&statemgr.Locked{Lock: statemgr.Lock{
+	return a.books.Apply(&books.Locked{Lock: books.Lock{
 		Name: name, Symbol: symbol, Reason: fmt.Sprintf(format, args...), Since: look.Time, Until: until,
 	}})
 }
@@ -109,13 +109,13 @@ func (a *Agent) guard(look *trade.Look, trips []trade.RoundTrip) error {
 	return err
 }
 
-func (a *Agent) limitLosses(look *trade.Look, curve *statemgr.Curve, closedAt int64) (err error) {
+func (a *Agent) limitLosses(look *trade.Look, curve *books.Curve, closedAt int64) (err error) {
 	p := &a.Protections
 	if loss := curve.DayLossPct(); p.DailyLossPct > 0 && loss >= p.DailyLossPct {
 		err = a.lock(look, "DailyLoss", "", curve.DayEnd(), "%.2f%% of equity was lost today", loss)
 	}
 	if drawdown := curve.DrawdownPct(); p.MaxDrawdownPct > 0 && drawdown >= p.MaxDrawdownPct {
-		err = errors.Join(err, a.lock(look, statemgr.DrawdownLock, "", minute(closedAt)+seconds(p.MaxDrawdownLock),
+		err = errors.Join(err, a.lock(look, books.DrawdownLock, "", minute(closedAt)+seconds(p.MaxDrawdownLock),
 			"equity is %.2f%% below its peak", drawdown))
 	}
 	return err

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/agent"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -52,7 +52,7 @@ func TestUnlockLiftsALockForGood(t *testing.T) {
 	guard := protected(agent.Protections{StoplossGuardTrades: 1, StoplossGuardLock: 12 * time.Hour})
 	d := newDesk(t, guard)
 	d.lose(4)
-	require.NoError(t, d.store.Request(context.Background(), statemgr.Command{Name: statemgr.CommandUnlock}))
+	require.NoError(t, d.store.Request(context.Background(), books.Command{Name: books.CommandUnlock}))
 	d.start(guard)
 	d.tick(d.price)
 	d.start(guard)
@@ -99,8 +99,8 @@ func TestThreeRevertsInARowStopBuysForAnHour(t *testing.T) {
 	d.tick(2000)
 	for range 3 {
 		require.Empty(t, d.state().Locks)
-		require.NoError(t, d.books.Apply(&statemgr.Burnt{Reverted: true}))
-		require.NoError(t, d.books.Apply(&statemgr.Confirmed{Entries: 1}))
+		require.NoError(t, d.books.Apply(&books.Burnt{Reverted: true}))
+		require.NoError(t, d.books.Apply(&books.Confirmed{Entries: 1}))
 		d.tick(2000)
 	}
 	require.Equal(t, 1, lockedFor(d))

@@ -11,7 +11,8 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/decision/tools"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 )
 
 const questionBytesMax = 2000
@@ -47,7 +48,7 @@ func NewAsker(opts Options) (*Asker, error) {
 
 // Ask answers a question about a state. After an error beside a task, Resume
 // can go on with it. A task that ended without an answer has its own Error.
-func (a *Asker) Ask(ctx context.Context, state *statemgr.State, question string) (*Task, error) {
+func (a *Asker) Ask(ctx context.Context, state *books.State, question string) (*Task, error) {
 	if question = strings.TrimSpace(plain.Lines(question)); question == "" || len(question) > questionBytesMax {
 		return nil, ErrBadQuestion
 	}
@@ -68,8 +69,8 @@ func (a *Asker) Ask(ctx context.Context, state *statemgr.State, question string)
 
 // Resume goes on with the newest unfinished question, from its last stored
 // step. It repeats no call that has a stored result.
-func (a *Asker) Resume(ctx context.Context, state *statemgr.State) (*Task, error) {
-	tasks, err := Tasks(ctx, a.opts.Store, statemgr.ShelfQuestions)
+func (a *Asker) Resume(ctx context.Context, state *books.State) (*Task, error) {
+	tasks, err := Tasks(ctx, a.opts.Store, modelstore.ShelfQuestions)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func (a *Asker) Resume(ctx context.Context, state *statemgr.State) (*Task, error
 	return nil, ErrNothingToResume
 }
 
-func (a *Asker) env(state *statemgr.State, talk *conversation) *tools.Env {
+func (a *Asker) env(state *books.State, talk *conversation) *tools.Env {
 	env := tools.NewEnv(a.opts.Sources, state, state.Status.Time)
 	env.Recall, env.Conversation = a.opts.Recall, talk.items()
 	return env
@@ -104,7 +105,7 @@ func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, talk *conve
 	}
 	l.save = func(ctx context.Context, t *Task) error {
 		err := t.save(ctx, o.Store)
-		if errors.Is(err, statemgr.ErrOvertaken) {
+		if errors.Is(err, modelstore.ErrOvertaken) {
 			return fmt.Errorf("question %s has been taken over by another ask --resume: %w", t.ID, err)
 		}
 		return err

@@ -13,8 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/tools"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 	"zqagent/internal/testmodel"
-	"zqagent/statemgr"
 )
 
 func (w *world) asker(opts Options) *Asker {
@@ -98,21 +99,21 @@ func TestPastAHundredTurnsTheOldestTenAreSummarised(t *testing.T) {
 		w.ask(Options{Transport: client}, "And then?")
 	}
 	assert.Contains(t, server.Prompts()[6], `earlier: "They did sums.`)
-	assert.Len(t, load().Summaries, statemgr.SummariesKept)
+	assert.Len(t, load().Summaries, books.SummariesKept)
 	for _, summary := range load().Summaries {
-		assert.LessOrEqual(t, len(summary), statemgr.SummaryBytesMax)
+		assert.LessOrEqual(t, len(summary), books.SummaryBytesMax)
 	}
 }
 
 // dying lets a number of writes through, and then is as if its process had died.
 type dying struct {
-	statemgr.AskStore
+	modelstore.AskStore
 	writes int
 }
 
 var errDied = errors.New("died")
 
-func (d *dying) PutRecord(ctx context.Context, r statemgr.Record) error {
+func (d *dying) PutRecord(ctx context.Context, r modelstore.Record) error {
 	err := d.AskStore.PutRecord(ctx, r)
 	if d.writes--; d.writes == 0 {
 		return errDied

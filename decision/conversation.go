@@ -11,7 +11,8 @@ import (
 	"zqagent/decision/internal/plain"
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 )
 
 const (
@@ -41,8 +42,8 @@ type turn struct {
 
 func (t turn) line() string { return t.Speaker + ": " + plain.Quote(t.Text, turnBytesMax) }
 
-func loadConversation(ctx context.Context, store statemgr.AskStore) (*conversation, error) {
-	records, err := store.Records(ctx, statemgr.ShelfConversation)
+func loadConversation(ctx context.Context, store modelstore.AskStore) (*conversation, error) {
+	records, err := store.Records(ctx, modelstore.ShelfConversation)
 	if err != nil || len(records) == 0 {
 		return &conversation{}, err
 	}
@@ -73,7 +74,7 @@ func (c *conversation) render(p *page) {
 		p.line("\nThe conversation so far:")
 	}
 	for _, summary := range c.Summaries[max(0, len(c.Summaries)-summariesShown):] {
-		p.line("earlier: %s", plain.Quote(summary, statemgr.SummaryBytesMax))
+		p.line("earlier: %s", plain.Quote(summary, books.SummaryBytesMax))
 	}
 	for _, t := range c.Turns[max(0, len(c.Turns)-turnsShown):] {
 		p.line("%s", t.line())
@@ -82,31 +83,31 @@ func (c *conversation) render(p *page) {
 
 // remember adds a task's question and answer to the conversation, once. model,
 // which may be nil, writes any summary that falls due.
-func remember(ctx context.Context, store statemgr.AskStore, model llm.Transport, t *Task) error {
+func remember(ctx context.Context, store modelstore.AskStore, model llm.Transport, t *Task) error {
 	for range rememberTries {
 		c, err := loadConversation(ctx, store)
 		if err != nil || c.has(t.ID) {
 			return err
 		}
 		c.Turns = append(c.Turns, turn{t.ID, operator, plain.Clip(t.Question, turnBytesMax)}, turn{t.ID, "you", plain.Clip(t.Text, turnBytesMax)})
-		if len(c.Turns) > statemgr.ItemsKept {
+		if len(c.Turns) > books.ItemsKept {
 			c.fold(ctx, model)
 			model = nil // a lost race is not paid for twice
 		}
 		body, _ := json.Marshal(c) // strings always encode
-		err = store.PutRecord(ctx, statemgr.Record{Shelf: statemgr.ShelfConversation, ID: "all", Version: c.version + 1, Body: body})
-		if !errors.Is(err, statemgr.ErrOvertaken) {
+		err = store.PutRecord(ctx, modelstore.Record{Shelf: modelstore.ShelfConversation, ID: "all", Version: c.version + 1, Body: body})
+		if !errors.Is(err, modelstore.ErrOvertaken) {
 			return err
 		}
 	}
-	return statemgr.ErrOvertaken
+	return modelstore.ErrOvertaken
 }
 
 func (c *conversation) fold(ctx context.Context, model llm.Transport) {
 	var lines, gists []string
-	for _, t := range c.Turns[:statemgr.ItemsFolded] {
+	for _, t := range c.Turns[:books.ItemsFolded] {
 		lines = append(lines, t.line())
-		gists = append(gists, plain.Clip(strings.Join(strings.Fields(t.Text), " "), statemgr.SummaryBytesMax/statemgr.ItemsFolded-len(" / ")))
+		gists = append(gists, plain.Clip(strings.Join(strings.Fields(t.Text), " "), books.SummaryBytesMax/books.ItemsFolded-len(" / ")))
 	}
 	summary := ""
 	if model != nil {
@@ -115,9 +116,9 @@ func (c *conversation) fold(ctx context.Context, model llm.Transport) {
 	if summary == "" {
 		summary = strings.Join(gists, " / ")
 	}
-	c.Turns, c.Summaries = c.Turns[statemgr.ItemsFolded:], append(c.Summaries, summary)
-	if s := c.Summaries; len(s) > statemgr.SummariesKept {
-		const half = statemgr.SummaryBytesMax/2 - 1
+	c.Turns, c.Summaries = c.Turns[books.ItemsFolded:], append(c.Summaries, summary)
+	if s := c.Summaries; len(s) > books.SummariesKept {
+		const half = books.SummaryBytesMax/2 - 1
 		s[1] = plain.Clip(s[0], half) + " " + plain.Clip(s[1], half)
 		c.Summaries = s[1:]
 	}

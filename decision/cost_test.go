@@ -13,6 +13,8 @@ import (
 
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
+	"zqagent/internal/modelstore"
+	"zqagent/internal/redisconn"
 	"zqagent/internal/testenv"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -69,7 +71,7 @@ func BenchmarkDecision(b *testing.B) {
 	w, opts := crowded(b, 100_000)
 	tokens := countTokens(b, preview(b, opts, w.request()))
 	require.Less(b, tokens, promptTokensMax)
-	redis, err := statemgr.DialRedis(b.Context(), testenv.StartRedis(b).URL())
+	redis, err := redisconn.Dial(b.Context(), testenv.StartRedis(b).URL())
 	require.NoError(b, err)
 	network := http.DefaultTransport
 	http.DefaultTransport = instant{}
@@ -80,7 +82,7 @@ func BenchmarkDecision(b *testing.B) {
 			opts.Store = store
 			opts.Transport, err = llm.New(llm.Options{
 				Models: []llm.Endpoint{{BaseURL: "http://127.0.0.1/v1", APIKey: "a-key-of-some-length", Model: "m", Price: llm.ListPrice("gpt-6-luna")}},
-				Budget: &llm.Budget{Store: store, Limits: statemgr.Limits{Dollars: trade.USD.MustParse("1000000"), Calls: 1e9}},
+				Budget: &llm.Budget{Store: store, Limits: modelstore.Limits{Dollars: trade.USD.MustParse("1000000"), Calls: 1e9}},
 			})
 			require.NoError(b, err)
 			model, err := NewModel(opts)

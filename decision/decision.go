@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -31,7 +31,7 @@ type Request struct {
 	// Learning is false when patterns neither veto nor belong in the prompt.
 	Learning bool
 	// State has the performance, the patterns and the position.
-	State *statemgr.State
+	State *books.State
 	// Look is the block that the question is asked at.
 	Look *trade.Look
 }
@@ -51,7 +51,7 @@ type Answer struct {
 	Trace json.RawMessage
 	// Events are changes of state that the provider asks for, such as memories.
 	// The agent applies them with the decision.
-	Events []statemgr.Event
+	Events []books.Event
 }
 
 // Pending is the slow part of a decision. It runs beside the cycle and must not

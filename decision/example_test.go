@@ -7,6 +7,7 @@ import (
 	"zqagent/decision"
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
+	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -28,7 +29,7 @@ func (c contrarian) Begin(req *decision.Request) (decision.Answer, decision.Pend
 
 func ExampleProvider() {
 	var provider decision.Provider = contrarian{}
-	answer, _ := provider.Begin(&decision.Request{Reading: market.Reading{RSI: 25}, State: statemgr.NewState(statemgr.Identity{})})
+	answer, _ := provider.Begin(&decision.Request{Reading: market.Reading{RSI: 25}, State: books.NewState(books.Identity{})})
 	fmt.Println(answer.Action, "because", answer.Reasoning)
 	// Output: BUY because RSI-14 is below 30
 }
@@ -59,7 +60,7 @@ func Example_tool() {
 		Transport: echo{llm.ToolCall{Name: "break_even", Arguments: `{"cost_pct": 2}`}},
 		MaxSteps:  2, Store: statemgr.NewMemoryStore(0, nil),
 	})
-	task, _ := asker.Ask(context.Background(), statemgr.NewState(statemgr.Identity{}), "What must a trade make?")
+	task, _ := asker.Ask(context.Background(), books.NewState(books.Identity{}), "What must a trade make?")
 	fmt.Println(task.Text)
 	// Output: 2.04%
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/learning"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -68,13 +68,13 @@ type heldFacts struct {
 }
 
 type learnedFacts struct {
-	Current    statemgr.Pattern `json:"current"`
+	Current    learning.Pattern `json:"current"`
 	Failed     patternList      `json:"failed"`
 	Successful patternList      `json:"successful"`
 }
 
 type patternList struct {
-	Shown []statemgr.Pattern `json:"shown,omitempty"`
+	Shown []learning.Pattern `json:"shown,omitempty"`
 	More  int                `json:"more,omitempty"`
 }
 
@@ -130,8 +130,8 @@ func gather(req *Request, blind bool) *Facts {
 		patterns := &req.State.Patterns
 		f.Learned = &learnedFacts{
 			patterns.Get(req.Token.Symbol, r.Setup),
-			strongest(patterns, statemgr.FailedSetup, req.Token.Symbol, name),
-			strongest(patterns, statemgr.Successful, req.Token.Symbol, name),
+			strongest(patterns, learning.FailedSetup, req.Token.Symbol, name),
+			strongest(patterns, learning.Successful, req.Token.Symbol, name),
 		}
 		f.Learned.Current.Symbol = f.Symbol
 	}
@@ -139,8 +139,8 @@ func gather(req *Request, blind bool) *Facts {
 }
 
 // strongest lists the token's own patterns before those of others.
-func strongest(patterns *statemgr.Patterns, verdict statemgr.Verdict, symbol string, name func(string) string) patternList {
-	own, others := statemgr.Patterns{Tokens: map[string]*statemgr.Scores{}}, statemgr.Patterns{Tokens: maps.Clone(patterns.Tokens)}
+func strongest(patterns *learning.Patterns, verdict learning.Verdict, symbol string, name func(string) string) patternList {
+	own, others := learning.Patterns{Tokens: map[string]*learning.Scores{}}, learning.Patterns{Tokens: maps.Clone(patterns.Tokens)}
 	if scores := patterns.Tokens[symbol]; scores != nil {
 		own.Tokens[symbol] = scores
 		delete(others.Tokens, symbol)

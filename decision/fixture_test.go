@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/llm"
+	"zqagent/internal/books"
 	"zqagent/internal/testmodel"
 	"zqagent/market"
 	"zqagent/statemgr"
@@ -28,7 +29,7 @@ var (
 	weth = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
 	wbtc = trade.Token{Currency: trade.Currency{Symbol: "WBTC", Decimals: 8}, Address: common.Address{3}}
 
-	identity = statemgr.Identity{ChainID: 1, Vault: common.Address{9}, Base: usdc}
+	identity = books.Identity{ChainID: 1, Vault: common.Address{9}, Base: usdc}
 )
 
 // world is an agent's books, changed only through events, and a market.
@@ -49,21 +50,21 @@ func newWorld(t testing.TB) *world {
 		price := 2000 + float64(i) + 17.3*math.Sin(float64(i)/3)
 		w.series.Add(market.Candle{Time: beginning - (200-i)*hour, Open: price, High: price, Low: price, Close: price})
 	}
-	w.apply(&statemgr.Counted{Place: trade.Place{Time: w.now}, Token: usdc, Balance: usdc.MustParse("1000000")}, &statemgr.Confirmed{Entries: 1})
+	w.apply(&books.Counted{Place: trade.Place{Time: w.now}, Token: usdc, Balance: usdc.MustParse("1000000")}, &books.Confirmed{Entries: 1})
 	return w
 }
 
-func (w *world) apply(events ...statemgr.Event) {
+func (w *world) apply(events ...books.Event) {
 	for _, event := range events {
 		require.NoError(w.t, w.books.Apply(event))
 	}
 	require.NoError(w.t, w.books.Commit(w.t.Context()))
 }
 
-func (w *world) fill(action trade.Action, token trade.Token, value trade.Amount) *statemgr.Filled {
+func (w *world) fill(action trade.Action, token trade.Token, value trade.Amount) *books.Filled {
 	w.swaps++
 	w.now += hour
-	return &statemgr.Filled{Rate: trade.USD.MustParse("1"), Reference: 2000, Fill: trade.Fill{
+	return &books.Filled{Rate: trade.USD.MustParse("1"), Reference: 2000, Fill: trade.Fill{
 		Place: trade.Place{Time: w.now}, ID: common.BigToHash(big.NewInt(w.swaps)), Action: action, Token: token,
 		Quantity: token.MustParse("0.05"), Value: value,
 	}}
@@ -72,9 +73,9 @@ func (w *world) fill(action trade.Action, token trade.Token, value trade.Amount)
 func (w *world) buy(token trade.Token, setup market.Setup, why string) {
 	fill := w.fill(trade.Buy, token, usdc.MustParse("100"))
 	fill.Setup = uint8(setup)
-	w.apply(&statemgr.Decided{Decision: statemgr.Decision{
+	w.apply(&books.Decided{Decision: books.Decision{
 		ID: fill.ID, Time: w.now, Symbol: token.Symbol, Setup: setup, Action: trade.Buy, Thesis: trade.Thesis{Confidence: 80, Reasoning: why, Pattern: "pullback"},
-	}}, fill, &statemgr.Confirmed{Entries: 1})
+	}}, fill, &books.Confirmed{Entries: 1})
 }
 
 func (w *world) roundTrip(token trade.Token, setup market.Setup, returnPct float64, why string) {
@@ -83,7 +84,7 @@ func (w *world) roundTrip(token trade.Token, setup market.Setup, returnPct float
 	if fill.Reason = trade.StopLoss; returnPct > 0 {
 		fill.Reason = trade.TakeProfit
 	}
-	w.apply(fill, &statemgr.Confirmed{Entries: 1})
+	w.apply(fill, &books.Confirmed{Entries: 1})
 }
 
 // history trades every setup of two tokens: downtrends lose, and the rest win.
@@ -111,7 +112,7 @@ func (w *world) decide(opts Options) (Answer, *Task) {
 	require.NoError(w.t, err)
 	_, pending := model.Begin(w.request())
 	answer := pending(w.t.Context())
-	task, err := ReadTrace(&statemgr.DecisionRecord{Trace: answer.Trace})
+	task, err := ReadTrace(&books.DecisionRecord{Trace: answer.Trace})
 	require.NoError(w.t, err)
 	return answer, task
 }

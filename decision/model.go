@@ -11,7 +11,8 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/decision/tools"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 	"zqagent/trade"
 )
 
@@ -39,7 +40,7 @@ type Options struct {
 	// Recall ranks memories; by default by their words.
 	Recall *memory.Recall
 	// Store, if set, takes every step as it happens.
-	Store statemgr.AskStore
+	Store modelstore.AskStore
 }
 
 func (o *Options) complete() error {
@@ -149,7 +150,7 @@ func (j *job) answer(ctx context.Context) Answer {
 	// A summary waits for a HOLD, so that it never delays a trade.
 	if folded := j.env.Memory.Folded; a.Action == trade.Hold && len(folded) > 0 && t.Facts.Learned != nil {
 		text := summarise(ctx, j.transport, "closed trades: say which reasoning worked and which did not", memory.Lines(folded, j.voice))
-		a.Events = append(a.Events, &statemgr.Summarised{First: folded[0].ID, Text: text})
+		a.Events = append(a.Events, &books.Summarised{First: folded[0].ID, Text: text})
 	}
 	return a
 }
@@ -164,5 +165,5 @@ func summarise(ctx context.Context, transport llm.Transport, subject, lines stri
 		return ""
 	}
 	text, _ := spoken(reply.Message.Content)
-	return plain.Clip(plain.Line(text, statemgr.SummaryBytesMax), statemgr.SummaryBytesMax)
+	return plain.Clip(plain.Line(text, books.SummaryBytesMax), books.SummaryBytesMax)
 }

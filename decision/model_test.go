@@ -10,8 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/llm"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 	"zqagent/internal/testmodel"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -119,7 +120,7 @@ func TestADecisionsStepsAreStoredAsTheyHappen(t *testing.T) {
 	w := newWorld(t)
 	var seen []*Task
 	_, client := serve(t, func(r testmodel.Request) testmodel.Reply {
-		tasks, _ := Tasks(t.Context(), w.store, statemgr.ShelfDecisions)
+		tasks, _ := Tasks(t.Context(), w.store, modelstore.ShelfDecisions)
 		seen = append(seen, tasks...)
 		return calculating(r)
 	})
@@ -128,7 +129,7 @@ func TestADecisionsStepsAreStoredAsTheyHappen(t *testing.T) {
 	assert.Len(t, seen[0].Prompt, 2)
 	assert.Equal(t, []Result{{Output: "0.3"}}, seen[1].Steps[0].Results)
 	assert.False(t, seen[1].Done)
-	tasks, err := Tasks(t.Context(), w.store, statemgr.ShelfDecisions)
+	tasks, err := Tasks(t.Context(), w.store, modelstore.ShelfDecisions)
 	require.NoError(t, err)
 	assert.Equal(t, trade.Buy, tasks[0].Advice.Action)
 }
@@ -161,14 +162,14 @@ func TestACancelledDecisionEndsAtOnce(t *testing.T) {
 
 func TestAModelSummarisesTheOldestEpisodesOnAHold(t *testing.T) {
 	w := newWorld(t)
-	w.history(statemgr.ItemsKept + 1)
+	w.history(books.ItemsKept + 1)
 	server, client := serve(t, testmodel.InTurn(buy, testmodel.Decide("HOLD", 0, "r"), testmodel.Reply{Content: "Downtrends lost. " + strings.Repeat("é", 500)}))
 	answer, _ := w.decide(Options{Transport: client})
 	assert.Empty(t, answer.Events, "a summary must not delay a trade")
 
 	answer, _ = w.decide(Options{Transport: client})
 	w.apply(answer.Events...)
-	assert.Equal(t, statemgr.ItemsFolded, strings.Count(server.Requests()[2].Last().Content, "stop_loss"))
+	assert.Equal(t, books.ItemsFolded, strings.Count(server.Requests()[2].Last().Content, "stop_loss"))
 	memory := w.books.State().Memory
 	assert.True(t, strings.HasPrefix(memory.Summaries[0].Text, "Downtrends lost."))
 	assert.Empty(t, memory.Folded)
@@ -177,8 +178,8 @@ func TestAModelSummarisesTheOldestEpisodesOnAHold(t *testing.T) {
 func TestVerifyReportsWhatWouldDiffer(t *testing.T) {
 	w := newWorld(t)
 	w.history(30)
-	record := func(a Answer) *statemgr.DecisionRecord {
-		return &statemgr.DecisionRecord{Decision: statemgr.Decision{Action: a.Action, Thesis: a.Thesis}, Trace: a.Trace}
+	record := func(a Answer) *books.DecisionRecord {
+		return &books.DecisionRecord{Decision: books.Decision{Action: a.Action, Thesis: a.Thesis}, Trace: a.Trace}
 	}
 	_, client := serve(t, testmodel.InTurn(testmodel.Use("get_time", ""), testmodel.Reply{Content: sellJSON, Finish: "length"}, buy, testmodel.Fail(401, "", "no")))
 	opts := Options{Transport: client, MaxSteps: 3, Repairs: 1, Instructions: "Be brief."}
@@ -199,7 +200,7 @@ func TestJunkCannotSpendPastTheBudgetThroughARestart(t *testing.T) {
 	w := newWorld(t)
 	server := testmodel.Start(t, testmodel.InTurn(testmodel.Reply{Content: "junk", InputTokens: 1000, OutputTokens: 100}))
 	// A call costs 6 cents, and reserves more.
-	price, limits := &llm.Price{Input: trade.USD.MustParse("50"), Output: trade.USD.MustParse("100")}, statemgr.Limits{Dollars: trade.USD.MustParse("1"), Calls: 100}
+	price, limits := &llm.Price{Input: trade.USD.MustParse("50"), Output: trade.USD.MustParse("100")}, modelstore.Limits{Dollars: trade.USD.MustParse("1"), Calls: 100}
 	var answer Answer
 	for range 8 {
 		client, err := llm.New(llm.Options{

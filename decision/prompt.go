@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"zqagent/decision/internal/plain"
-	"zqagent/statemgr"
+	"zqagent/internal/learning"
 )
 
 // InstructionsBytesMax bounds the operator's instructions.
@@ -87,7 +87,7 @@ func (l *learnedFacts) render(p *page) {
 		score += ", inherited from similar setups"
 	}
 	veto := "not vetoed"
-	if c.Verdict == statemgr.FailedSetup {
+	if c.Verdict == learning.FailedSetup {
 		veto = "BUY is vetoed"
 	}
 	p.line("Current setup: %s\nIts record: %s; %s; %s, %s", c.Name(), record, score, c.Verdict, veto)

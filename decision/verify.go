@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -20,7 +20,7 @@ type Check struct {
 }
 
 // ReadTrace returns the task behind a decision, or nil if none was recorded.
-func ReadTrace(record *statemgr.DecisionRecord) (*Task, error) {
+func ReadTrace(record *books.DecisionRecord) (*Task, error) {
 	if len(record.Trace) == 0 {
 		return nil, nil
 	}
@@ -33,7 +33,7 @@ func ReadTrace(record *statemgr.DecisionRecord) (*Task, error) {
 
 // Verify runs a decision's recorded inputs through today's prompt or rule, and
 // its recorded replies through today's checks. It makes no call.
-func Verify(record *statemgr.DecisionRecord, instructions string) Check {
+func Verify(record *books.DecisionRecord, instructions string) Check {
 	task, err := ReadTrace(record)
 	if err != nil {
 		return Check{Checked: true, Difference: err.Error()}

@@ -12,6 +12,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testmodel"
 	"zqagent/statemgr"
@@ -19,7 +20,7 @@ import (
 )
 
 type replayed struct {
-	Decisions []statemgr.Decision
+	Decisions []books.Decision
 	Tasks     []struct {
 		ID   string
 		Done bool
@@ -33,7 +34,7 @@ type answered struct {
 	Tools      []string
 }
 
-func lastDecision(r *rig) statemgr.Decision {
+func lastDecision(r *rig) books.Decision {
 	return succeedJSON[replayed](r.t, r.env, "replay", "--limit", "1").Decisions[0]
 }
 
@@ -163,7 +164,7 @@ func TestJunkStopsAtTheBudgetThroughRestartsAndExitsGoOn(t *testing.T) {
 	agent.stop()
 	require.Len(t, r.model.Requests(), 1+5)
 
-	store := statemgr.NewRedisStore(r.redis, statemgr.Identity{Vault: r.chain.Vault}, 0)
+	store := statemgr.NewRedisStore(r.redis, books.Identity{Vault: r.chain.Vault}, 0)
 	stored, err := store.Load(t.Context())
 	require.NoError(t, err)
 	bill, err := app.NewBill(t.Context(), store, stored.State)

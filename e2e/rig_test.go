@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts"
+	"zqagent/internal/books"
 	"zqagent/internal/testaudit"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testenv"
 	"zqagent/internal/testmodel"
-	"zqagent/statemgr"
 )
 
 // rig is a node, a Redis and a model server, and the variables that point an
@@ -114,7 +114,7 @@ func (r *rig) once(action string, closes map[string]float64) string {
 func (r *rig) key() string { return "agent:" + strings.ToLower(r.chain.Vault.Hex()) }
 
 // view reads the view as a user of redis-cli would; it is empty until stored.
-func (r *rig) view() (view statemgr.View) {
+func (r *rig) view() (view books.View) {
 	r.t.Helper()
 	if text, err := r.redis.Get(context.Background(), r.key()).Bytes(); err == nil {
 		require.NoError(r.t, json.Unmarshal(text, &view))

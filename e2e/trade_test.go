@@ -15,11 +15,11 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testenv"
 	"zqagent/internal/testmodel"
-	"zqagent/statemgr"
 )
 
 type prices = map[string]float64
@@ -200,7 +200,7 @@ func TestDemoPrintsTheViewThatRedisHolds(t *testing.T) {
 	server := testenv.StartRedis(t)
 	env := []string{"REDIS_URL=" + server.URL()}
 	printed := succeed(t, env, "demo", "--candles", "WETH="+testenv.Shared(t, "data/clean/eth-usd-1h.csv"), "--steps", "150", "--json")
-	var view statemgr.View
+	var view books.View
 	require.NoError(t, json.Unmarshal([]byte(printed), &view))
 	require.Positive(t, view.TotalTrades)
 

@@ -66,9 +66,9 @@ func (t *tap) Commit(ctx context.Context, c *Commit) (Control, error) {
 // bytes that are ready.
 func BenchmarkCommitAgainstSet(b *testing.B) {
 	c, store, client := withTrades(b, 100)
-	status := &Observed{Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}}
+	status := &Observed{Status: Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}}
 	trace := fmt.Appendf(nil, `{"prompt":"%s"}`, bytes.Repeat([]byte("x"), 18_500))
-	for i := range faultsMax { // a channel of about 19 kB
+	for i := range 20 { // a full channel of about 19 kB
 		c.commit(&Failed{Message: fmt.Sprintf("%0980d", i)})
 	}
 	for _, kind := range []struct {

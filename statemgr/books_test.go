@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/market"
 	"zqagent/trade"
 )
 
@@ -125,28 +124,6 @@ func TestAnEventIsRefusedWhole(t *testing.T) {
 	}
 }
 
-func TestScoresFollowTheirFormula(t *testing.T) {
-	type outcome struct {
-		setup market.Setup
-		r     float64
-	}
-	var scores Scores
-	var outcomes []outcome
-	for i := range 300 {
-		o := outcome{market.Setup(i * 7 % market.Setups), 0.03 * math.Sin(float64(i*i))}
-		scores.Add(o.setup, o.r)
-		outcomes = append(outcomes, o)
-	}
-	for setup := range market.Setup(market.Setups) {
-		var sum, squares float64
-		for i, o := range outcomes {
-			w := math.Pow(0.1, float64(setup.Distance(o.setup))) * math.Pow(0.5, float64(len(outcomes)-1-i)/200)
-			sum, squares = sum+w*o.r, squares+w*w*o.r*o.r
-		}
-		require.InDelta(t, sum/math.Sqrt(squares), scores.Setups[setup].Score(), 1e-9)
-	}
-}
-
 func TestVetoesStartAtTheTenthOutcomeAndListsNameOnlyOwnSetups(t *testing.T) {
 	c := funded(t)
 	for range 9 {
@@ -172,7 +149,7 @@ func TestTheViewHasExactlyTheReferenceShape(t *testing.T) {
 	c.settle(c.count(usdc, "1000"))
 	c.roundTrip("103")
 	c.settle(c.fill(trade.Buy, "0.300000000000000001", "600"))
-	c.commit(&Observed{Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}})
+	c.commit(&Observed{Status: Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}})
 	text := client.Get(background, "agent:0x5aaeb6053f3e94c9b9a09f33669435e7ef1beaed").Val()
 	require.JSONEq(t, `{
 		"vault_address": "0x5aaeb6053f3e94c9b9a09f33669435e7ef1beaed", "vault_balance": "403000000",
@@ -191,7 +168,7 @@ func TestNothingButTheRecordGrows(t *testing.T) {
 	size := func(trips int) int {
 		for i := range trips {
 			c.roundTrip("100.5")
-			c.commit(&Failed{Message: string(rune('a' + i))}, &Locked{Lock{Name: string(rune('a' + i)), Until: 1}})
+			c.commit(&Failed{Message: string(rune('a' + i))}, &Locked{Lock: Lock{Name: string(rune('a' + i)), Until: 1}})
 		}
 		return len(stateJSON(t, c.State()))
 	}

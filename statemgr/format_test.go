@@ -98,7 +98,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(stateJSON(t, c.State())), &opened))
 		for name, text := range keys[store.key("state")].Hash {
 			var old any
-			if name != "writer" && name != fieldFormat {
+			if name != "writer" && name != "format" {
 				require.NoError(t, json.Unmarshal([]byte(text), &old))
 				requireWithin(t, name, old, opened[name])
 			}

@@ -89,7 +89,7 @@ func (c *clerk) roundTrip(proceeds string) {
 }
 
 func signedBuy(nonce uint64) *Signed {
-	return &Signed{Sent{Nonce: nonce, Attempt: Attempt{Hash: common.Hash{9, byte(nonce)}, Raw: []byte{1}, Order: &trade.Order{
+	return &Signed{Sent: Sent{Nonce: nonce, Attempt: Attempt{Hash: common.Hash{9, byte(nonce)}, Raw: []byte{1}, Order: &trade.Order{
 		Action: trade.Buy, Token: weth, AmountIn: usdc.MustParse("100"), MinOut: weth.MustParse("0.04"),
 	}}}}
 }

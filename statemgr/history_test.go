@@ -8,13 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
 const hour = 3600
 
 func seenAt(hours int64, price float64) *Observed {
-	return &Observed{Status{Time: 1_800_000_000 + hours*hour, Timeframe: time.Hour, BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: price}}}}
+	return &Observed{Status: Status{Time: 1_800_000_000 + hours*hour, Timeframe: time.Hour, BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: price}}}}
 }
 
 func TestTransfersMoveNeitherProfitNorBuyAndHold(t *testing.T) {
@@ -40,7 +41,9 @@ func TestTransfersMoveNeitherProfitNorBuyAndHold(t *testing.T) {
 func TestOnlyACandlesFirstCommitWritesTheHistory(t *testing.T) {
 	c, writes := funded(t), 0
 	c.Watch(func(commit *Commit) {
-		if commit.changed&(chHistory|chResults) != 0 {
+		fields, err := books.ChangedFields(commit)
+		require.NoError(t, err)
+		if fields["history"] != nil || fields["results"] != nil {
 			writes++
 		}
 	})
@@ -57,12 +60,12 @@ func TestOnlyACandlesFirstCommitWritesTheHistory(t *testing.T) {
 }
 
 func TestTheHistoryStaysBoundedAndEvenForAYear(t *testing.T) {
-	const hours = 365 * 24
+	const hours, samplesRecent, samplesOlder = 365 * 24, 168, 192
 	c := funded(t)
 	c.KeepHistory(100)
 	for i := range int64(hours) {
 		c.commit(seenAt(i, 2000+float64(i)))
-		require.NoError(t, c.State().verify(chHistory))
+		require.LessOrEqual(t, len(c.State().History.Samples), samplesRecent+samplesOlder)
 	}
 	samples := c.State().History.Samples
 	assert.Equal(t, seenAt(0, 0).Time, samples[0].Time)
@@ -88,7 +91,9 @@ func TestResultsSumToTheTotalsAndFollowAReorg(t *testing.T) {
 
 	s := c.State()
 	assert.Equal(t, before, s.Results)
-	assert.Equal(t, []Result[string]{{"WETH", s.Performance.Trades, s.Performance.Wins, s.Performance.Profit, s.Performance.ProfitUSD}}, s.Results.Tokens)
+	assert.Equal(t, []Result[string]{{
+		Key: "WETH", Trades: s.Performance.Trades, Wins: s.Performance.Wins, Profit: s.Performance.Profit, ProfitUSD: s.Performance.ProfitUSD,
+	}}, s.Results.Tokens)
 	require.Len(t, s.Results.Days, ResultDays)
 	for _, day := range s.Results.Days {
 		assert.Equal(t, []any{2, 1, "0.46"}, []any{day.Trades, day.Wins, day.Profit.Decimal()})

@@ -1,3 +1,5 @@
+// Package statemgr stores the agent's books. A Manager commits events to a Store,
+// in Redis or in memory, under a lease, and takes and restores snapshots.
 package statemgr
 
 import (
@@ -8,6 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"zqagent/internal/books"
 )
 
 const defaultLeaseTTL = 10 * time.Second
@@ -101,7 +105,7 @@ func (m *Manager) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m.pending.reset()
+	books.Reset(&m.pending)
 	switch {
 	case m.remembersMore(stored):
 		m.writeBack(stored.State)
@@ -112,7 +116,10 @@ func (m *Manager) load(ctx context.Context) error {
 		}
 		m.state, m.pending.Whole = fresh, true
 	default:
-		if err := m.identity.admits(stored.State.Identity); err != nil {
+		if err := books.CheckIdentity(m.identity, stored.State.Identity); err != nil {
+			return err
+		}
+		if err := m.keepOriginal(ctx, stored.State); err != nil {
 			return err
 		}
 		m.state = stored.State
@@ -136,17 +143,17 @@ func (m *Manager) remembersMore(stored Stored) bool {
 		}
 		lostFills -= stored.State.Performance.Fills
 	}
-	return m.state.Ledger.Swaps == 0 || lostFills <= len(m.state.Ledger.recorded())
+	return m.state.Ledger.Swaps == 0 || lostFills <= len(books.Recorded(&m.state.Ledger))
 }
 
 // writeBack has the next commit store the whole state, with the recent end of
 // the record of trades. stale is what the store holds, or nil.
 func (m *Manager) writeBack(stale *State) {
-	m.pending.Whole, m.pending.Trades = true, m.state.Ledger.recorded()
+	m.pending.Whole, m.pending.Trades = true, books.Recorded(&m.state.Ledger)
 	if stale == nil {
 		return
 	}
-	for _, e := range stale.Ledger.recorded() {
+	for _, e := range books.Recorded(&stale.Ledger) {
 		kept := slices.ContainsFunc(m.pending.Trades, func(other Entry) bool { return other.Place == e.Place })
 		if !kept && e.Block > m.state.Ledger.Floor.Block {
 			m.pending.Undone = append(m.pending.Undone, e)
@@ -156,13 +163,7 @@ func (m *Manager) writeBack(stale *State) {
 
 // Apply reduces one event into the state, or refuses it and changes nothing.
 // The event must stay as it is until the next commit.
-func (m *Manager) Apply(e Event) error {
-	if err := e.reduce(m.state, &m.pending); err != nil {
-		return fmt.Errorf("the books refused an event: %w", err)
-	}
-	m.pending.Events = append(m.pending.Events, e)
-	return nil
-}
+func (m *Manager) Apply(e Event) error { return books.Apply(m.state, &m.pending, e) }
 
 // Done takes a command off the queue, with the next commit.
 func (m *Manager) Done(command Command) { m.pending.Done = append(m.pending.Done, command) }
@@ -185,9 +186,6 @@ func (m *Manager) Commit(ctx context.Context) error {
 	}
 	c := &m.pending
 	c.Token, c.State, c.Time = m.token, m.state, m.opts.Now()
-	if c.Whole {
-		c.changed = allChannels
-	}
 	m.state.Seq++
 	control, err := m.store.Commit(ctx, c)
 	if err != nil {
@@ -197,13 +195,14 @@ func (m *Manager) Commit(ctx context.Context) error {
 		return err
 	}
 	m.control = control
+	books.Migrated(m.state)
 	if c.Whole {
 		m.snapshotAt = time.Time{} // the events before this one no longer lead here
 	}
 	for _, watch := range m.watchers {
 		watch(c)
 	}
-	c.reset()
+	books.Reset(c)
 	return nil
 }
 
@@ -260,4 +259,33 @@ func (m *Manager) Snapshot(ctx context.Context, now bool) error {
 	}
 	m.snapshotSeq = m.state.Seq
 	return nil
+}
+
+// Teach takes the lease, saves the state as a pinned snapshot, commits the event
+// and lets go. It returns the snapshot's id, or ErrStandby while the agent runs.
+func (m *Manager) Teach(ctx context.Context, taught *Taught) (string, error) {
+	if err := m.Hold(ctx); err != nil {
+		return "", err
+	}
+	defer func() { _ = m.Release(ctx) }() // it expires by itself otherwise
+	info, err := SaveSnapshot(ctx, m.store, m.opts.Folder, m.state, m.opts.Now(), true)
+	if err != nil {
+		return "", fmt.Errorf("saving the state first: %w", err)
+	}
+	if err := m.Apply(taught); err != nil {
+		return "", err
+	}
+	return info.ID(), m.Commit(ctx)
+}
+
+// KeepHistory has the first commit of each candle take a sample, with
+// buy-and-hold at this stake. Backtests go without.
+func (m *Manager) KeepHistory(stake float64) { m.sampled = &Sampled{Stake: stake} }
+
+func (m *Manager) sample() {
+	seen, samples := &m.state.Status, m.state.History.Samples
+	period := max(1, int64(seen.Timeframe/time.Second))
+	if seen.Time > 0 && (len(samples) == 0 || seen.Time/period > samples[len(samples)-1].Time/period) {
+		_ = m.Apply(m.sampled) // a gap in a chart must not cost a commit
+	}
 }

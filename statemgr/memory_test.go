@@ -1,4 +1,4 @@
-package statemgr_test
+package statemgr
 
 import (
 	"context"
@@ -11,59 +11,58 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
 // diarist makes round trips whose returns, in percent, it is told.
 type diarist struct {
-	*statemgr.Manager
+	*Manager
 	t          *testing.T
 	base, coin trade.Token
 	swaps      int64
 }
 
-func newDiarist(t *testing.T, store statemgr.Store) *diarist {
+func newDiarist(t *testing.T, store Store) *diarist {
 	d := &diarist{t: t, base: trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}, Address: common.Address{1}}}
 	d.coin = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
-	d.Manager = statemgr.NewManager(store, statemgr.Identity{ChainID: 1, Paper: "test", Base: d.base}, statemgr.Options{})
+	d.Manager = NewManager(store, Identity{ChainID: 1, Paper: "test", Base: d.base}, Options{})
 	require.NoError(t, d.Hold(t.Context()))
-	d.commit(&statemgr.Counted{Place: trade.Place{Time: 1}, Token: d.base, Balance: d.base.MustParse("100000")}, &statemgr.Confirmed{Entries: 1})
+	d.commit(&Counted{Place: trade.Place{Time: 1}, Token: d.base, Balance: d.base.MustParse("100000")}, &Confirmed{Entries: 1})
 	return d
 }
 
-func (d *diarist) commit(events ...statemgr.Event) {
+func (d *diarist) commit(events ...Event) {
 	for _, event := range events {
 		require.NoError(d.t, d.Apply(event))
 	}
 	require.NoError(d.t, d.Commit(d.t.Context()))
 }
 
-func (d *diarist) swap(action trade.Action, value int64) *statemgr.Filled {
+func (d *diarist) swap(action trade.Action, value int64) *Filled {
 	d.swaps++
-	return &statemgr.Filled{Rate: trade.USD.MustParse("1"), Reference: 100, Fill: trade.Fill{
+	return &Filled{Rate: trade.USD.MustParse("1"), Reference: 100, Fill: trade.Fill{
 		Place: trade.Place{Time: d.swaps}, ID: trade.CandleID(common.Address{}, d.coin.Address, d.swaps), Action: action, Token: d.coin, Setup: 5,
 		Quantity: d.coin.MustParse("1"), Value: d.base.Int(value * 1e6), Reason: trade.TimeLimit,
 	}}
 }
 
 // roundTrip leaves the sale provisional.
-func (d *diarist) roundTrip(returnPct int64) *statemgr.Filled {
+func (d *diarist) roundTrip(returnPct int64) *Filled {
 	buy, sale := d.swap(trade.Buy, 100), d.swap(trade.Sell, 100+returnPct)
 	thesis := trade.Thesis{Confidence: 80, Reasoning: strings.Repeat("涨", 400), Pattern: "dip"}
-	d.commit(&statemgr.Decided{Decision: statemgr.Decision{ID: buy.ID, Symbol: d.coin.Symbol, Action: trade.Buy, Thesis: thesis}}, buy, &statemgr.Confirmed{Entries: 1}, sale)
+	d.commit(&Decided{Decision: Decision{ID: buy.ID, Symbol: d.coin.Symbol, Action: trade.Buy, Thesis: thesis}}, buy, &Confirmed{Entries: 1}, sale)
 	return sale
 }
 
 func TestAnEpisodeIsAConfirmedRoundTripAndSurvivesAReorgOnce(t *testing.T) {
-	withoutLease(t, func(t *testing.T, store statemgr.Store) {
+	eachStore(t, func(t *testing.T, store Store) {
 		d := newDiarist(t, store)
 		sale := d.roundTrip(4)
 		assert.Empty(t, d.State().Memory.Episodes)
-		d.commit(&statemgr.Confirmed{Entries: 1})
-		d.commit(&statemgr.Undone{Entries: 1})
+		d.commit(&Confirmed{Entries: 1})
+		d.commit(&Undone{Entries: 1})
 		assert.Empty(t, d.State().Memory.Episodes)
-		d.commit(sale, &statemgr.Confirmed{Entries: 1})
+		d.commit(sale, &Confirmed{Entries: 1})
 
 		stored, err := store.Load(t.Context())
 		require.NoError(t, err)
@@ -76,30 +75,30 @@ func TestAnEpisodeIsAConfirmedRoundTripAndSurvivesAReorgOnce(t *testing.T) {
 }
 
 func TestOldEpisodesBecomeSummariesThatLoseNoTrade(t *testing.T) {
-	d := newDiarist(t, statemgr.NewMemoryStore(0, nil))
+	d := newDiarist(t, NewMemoryStore(0, nil))
 	memory := &d.State().Memory
 	for n := 1; n <= 500; n++ {
 		d.roundTrip(int64(n%7 - 3))
-		d.commit(&statemgr.Confirmed{Entries: 1})
+		d.commit(&Confirmed{Entries: 1})
 		counted := len(memory.Episodes)
 		for _, summary := range memory.Summaries {
 			counted += summary.Outcomes
 		}
 		require.Equal(t, n, counted)
-		require.Equal(t, n > statemgr.ItemsKept, len(memory.Summaries) > 0)
+		require.Equal(t, n > ItemsKept, len(memory.Summaries) > 0)
 	}
-	require.Len(t, memory.Summaries, statemgr.SummariesKept)
+	require.Len(t, memory.Summaries, SummariesKept)
 	oldest := memory.Summaries[0]
 	assert.Equal(t, []float64{0.03, -0.03}, []float64{oldest.Best.Return, oldest.Worst.Return})
 	text, err := json.Marshal(memory)
 	require.NoError(t, err)
 	assert.Less(t, len(text), 64<<10)
 
-	newest := &memory.Summaries[statemgr.SummariesKept-1]
-	d.commit(&statemgr.Summarised{First: trade.ID{1}, Text: "of other trades"})
+	newest := &memory.Summaries[SummariesKept-1]
+	d.commit(&Summarised{First: trade.ID{1}, Text: "of other trades"})
 	assert.Empty(t, newest.Text)
-	assert.Error(t, d.Apply(&statemgr.Summarised{First: memory.Folded[0].ID, Text: strings.Repeat("x", statemgr.SummaryBytesMax+1)}))
-	d.commit(&statemgr.Summarised{First: memory.Folded[0].ID, Text: "mixed"})
+	assert.Error(t, d.Apply(&Summarised{First: memory.Folded[0].ID, Text: strings.Repeat("x", SummaryBytesMax+1)}))
+	d.commit(&Summarised{First: memory.Folded[0].ID, Text: "mixed"})
 	assert.Equal(t, "mixed", newest.Text)
 }
 
@@ -107,21 +106,21 @@ func TestOldEpisodesBecomeSummariesThatLoseNoTrade(t *testing.T) {
 // and a bit in channel.go with its check, and an event in event.go whose reducer
 // marks that bit. Storing, snapshots and the channel's description then follow.
 func Example_channel() {
-	ctx, store := context.Background(), statemgr.NewMemoryStore(0, nil)
+	ctx, store := context.Background(), NewMemoryStore(0, nil)
 	base := trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}, Address: common.Address{1}}
-	books := statemgr.NewManager(store, statemgr.Identity{ChainID: 1, Vault: common.Address{2}, Base: base}, statemgr.Options{})
+	books := NewManager(store, Identity{ChainID: 1, Vault: common.Address{2}, Base: base}, Options{})
 	_ = books.Hold(ctx)
-	_ = books.Apply(&statemgr.VaultSeen{Owner: common.Address{19: 7}})
+	_ = books.Apply(&VaultSeen{Owner: common.Address{19: 7}})
 	_ = books.Commit(ctx)
 
 	stored, _ := store.Load(ctx)
 	fmt.Println(stored.State.Memory.Vault.Owner)
-	for _, channel := range statemgr.Channels() {
+	for _, channel := range Channels() {
 		if channel.Name == "memory" {
 			fmt.Println(channel.Type, channel.Default)
 		}
 	}
 	// Output:
 	// 0x0000000000000000000000000000000000000007
-	// statemgr.Memory {}
+	// Memory {}
 }

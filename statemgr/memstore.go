@@ -6,7 +6,14 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"zqagent/internal/books"
+	"zqagent/internal/lists"
+	"zqagent/internal/modelstore"
 )
+
+// memoryRecords is the part of a MemoryStore that keeps the model's records.
+type memoryRecords = modelstore.Memory
 
 // MemoryStore is a Store that lasts as long as its process. It serves the demo,
 // backtests and dry runs without Redis, and encodes nothing on a commit: it
@@ -26,13 +33,15 @@ type MemoryStore struct {
 	decisions []DecisionRecord
 	snapshots map[string]*Snapshot
 	control   Control
-	side      sideData
+	*memoryRecords
 }
 
 // NewMemoryStore returns an empty store that keeps the given number of
 // decisions. now times the lease; with nil a lease never expires.
 func NewMemoryStore(decisionsKept int, now func() time.Time) *MemoryStore {
-	return &MemoryStore{now: now, decisionsKept: decisionsKept, recorded: map[string]bool{}, snapshots: map[string]*Snapshot{}}
+	return &MemoryStore{
+		now: now, decisionsKept: decisionsKept, recorded: map[string]bool{}, snapshots: map[string]*Snapshot{}, memoryRecords: modelstore.NewMemory(),
+	}
 }
 
 // Copy returns an independent store with the same contents, as a replica has.
@@ -42,7 +51,7 @@ func (m *MemoryStore) Copy() *MemoryStore {
 	replica := &MemoryStore{
 		now: m.now, decisionsKept: m.decisionsKept, lease: m.lease, expires: m.expires, writer: m.writer,
 		trades: slices.Clone(m.trades), recorded: maps.Clone(m.recorded), decisions: slices.Clone(m.decisions),
-		snapshots: maps.Clone(m.snapshots), control: m.control, side: m.side.clone(),
+		snapshots: maps.Clone(m.snapshots), control: m.control, memoryRecords: modelstore.Copy(m.memoryRecords),
 	}
 	if m.state != nil {
 		replica.state = m.state.Clone()
@@ -134,8 +143,8 @@ func (m *MemoryStore) Commit(_ context.Context, c *Commit) (Control, error) {
 	}
 	if c.Whole {
 		m.state = c.State.Clone()
-	} else if err := m.state.replay(c.State.Seq, c.Events, &m.scratch); err != nil {
-		return Control{}, corrupt(err)
+	} else if err := books.Replay(m.state, c.State.Seq, c.Events, &m.scratch); err != nil {
+		return Control{}, books.Corrupt(err)
 	}
 	m.writer = c.Token
 	m.record(c)
@@ -156,7 +165,7 @@ func (m *MemoryStore) record(c *Commit) {
 		}
 	}
 	if m.decisionsKept > 0 {
-		m.decisions = keepLast(append(m.decisions, c.Decisions...), m.decisionsKept)
+		m.decisions = lists.Last(append(m.decisions, c.Decisions...), m.decisionsKept)
 	}
 	if len(c.Done) > 0 {
 		m.control.Commands = slices.DeleteFunc(slices.Clone(m.control.Commands), func(command Command) bool {
@@ -172,7 +181,7 @@ func (m *MemoryStore) Trades(_ context.Context, limit int) ([]Entry, error) {
 	if limit == 0 {
 		limit = len(m.trades)
 	}
-	return copies(keepLast(m.trades, limit)), nil
+	return copies(lists.Last(m.trades, limit)), nil
 }
 
 func copies(entries []*Entry) (list []Entry) {

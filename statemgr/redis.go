@@ -9,11 +9,18 @@ import (
 	"strings"
 	"time"
 
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
+	"zqagent/internal/redisconn"
+
 	"github.com/redis/go-redis/v9"
 )
 
 // errInvalidCommit marks a bug: memory holds a state that its own checks refuse.
 var errInvalidCommit = errors.New("internal error")
+
+// redisRecords is the part of a RedisStore that keeps the model's records.
+type redisRecords = modelstore.Redis
 
 // RedisStore is a Store in Redis 6.2 or later: a single server, Sentinel or
 // Cluster. All of one agent's keys share a hash slot.
@@ -22,13 +29,15 @@ type RedisStore struct {
 	identity          Identity
 	decisionRetention time.Duration
 	commitKeys        []string
-	view              viewEncoder
+	view              books.ViewEncoder
+	redisRecords
 }
 
 // NewRedisStore returns the store of the agent whose vault or name the identity
 // gives. Decisions are kept for the retention; 0 keeps them all.
 func NewRedisStore(client redis.UniversalClient, id Identity, decisionRetention time.Duration) *RedisStore {
 	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
+	r.redisRecords = modelstore.NewRedis(client, r.key(""))
 	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control", "imported"} {
 		r.commitKeys = append(r.commitKeys, r.key(name))
 	}
@@ -39,18 +48,16 @@ func (r *RedisStore) key(name string) string { return "{" + r.identity.Key() + "
 
 // failure says that an error came from Redis, and what to do about it.
 func failure(err error) error {
-	var reply redis.Error
-	switch {
-	case err == nil:
-		return nil
-	case !errors.As(err, &reply):
-		return fmt.Errorf("cannot reach Redis (%w); check redis_url and that the server is up", err)
-	case strings.Contains(err.Error(), "WRONGTYPE"):
-		return fmt.Errorf("%w: one of the agent's Redis keys holds something else, and was left as it is; rename or delete it", ErrUnusable)
-	case strings.Contains(err.Error(), "NOAUTH"), strings.Contains(err.Error(), "WRONGPASS"):
-		return fmt.Errorf("the Redis server refused the login (%w); check the user and password in redis_url", err)
+	err = redisconn.Explain(err)
+	if errors.Is(err, redisconn.ErrWrongType) {
+		return fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	return fmt.Errorf("the Redis server refused a command (%w); check its memory, disk and role", err)
+	return err
+}
+
+// DurabilityWarnings says how the server could lose the agent's state.
+func (r *RedisStore) DurabilityWarnings(ctx context.Context) []string {
+	return redisconn.DurabilityWarnings(ctx, r.client, r.identity.Key())
 }
 
 // script runs a script that replies with an outcome and the control hash's fields.
@@ -86,7 +93,7 @@ func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
 	}
 	if len(stored.Val()) == 0 {
 		if history.Val() > 0 {
-			return Stored{}, corrupt(fmt.Errorf("%s is gone but its events are there, as after an eviction", r.key("state")))
+			return Stored{}, books.Corrupt(fmt.Errorf("%s is gone but its events are there, as after an eviction", r.key("state")))
 		}
 		return Stored{}, nil
 	}
@@ -94,8 +101,9 @@ func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
 	for name, text := range stored.Val() {
 		fields[name] = json.RawMessage(text)
 	}
+	delete(fields, "writer")
 	state := new(State)
-	if err := state.decode(fields); err != nil {
+	if err := books.Decode(state, fields); err != nil {
 		return Stored{}, err
 	}
 	writer, _, _ := strings.Cut(stored.Val()["writer"], "/")
@@ -119,7 +127,7 @@ func (r *RedisStore) Import(ctx context.Context) (*Imported, error) {
 		if err != nil {
 			return nil, failure(err)
 		}
-		imported, err := parseReference(key, text)
+		imported, err := books.ParseReference(key, text)
 		if err != nil {
 			return nil, err
 		}

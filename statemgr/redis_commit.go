@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"zqagent/internal/books"
+
 	"github.com/redis/go-redis/v9"
 )
 
@@ -27,18 +29,15 @@ func (r *RedisStore) Commit(ctx context.Context, c *Commit) (Control, error) {
 }
 
 func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
-	if err := c.State.verify(c.changed); err != nil {
-		return nil, err
-	}
-	view, err := r.view.encode(c.State, c.changed)
+	channels, err := books.ChangedFields(c)
 	if err != nil {
 		return nil, err
 	}
-	events, err := encodeEvents(c.Events)
+	view, err := r.view.Encode(c)
 	if err != nil {
 		return nil, err
 	}
-	channels, err := c.State.encode(c.changed)
+	events, err := books.EncodeEvents(c.Events)
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +65,9 @@ func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
 		decisions = append(decisions, []byte(c.Decisions[i].Trace))
 	}
 	for _, command := range c.Done {
-		done = append(done, command.field())
+		done = append(done, commandField(command))
 	}
-	args := []any{c.Token.text(), c.State.Seq, c.Whole, c.Buys, view, events, r.oldestDecision(c.Time)}
+	args := []any{tokenText(c.Token), c.State.Seq, c.Whole, c.Buys, view, events, r.oldestDecision(c.Time)}
 	for _, list := range [][]any{fields, voided, trades, decisions, done} {
 		args = append(append(args, len(list)), list...)
 	}

@@ -30,10 +30,10 @@ if held and string.sub(held, 1, #ARGV[2]) == ARGV[2] then redis.call('DEL', KEYS
 return {'ok', {}}`)
 )
 
-func (t Token) text() string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
+func tokenText(t Token) string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
 
 func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, token Token, ttl time.Duration) (Control, error) {
-	return r.script(ctx, script, []string{r.key("lease"), r.key("control")}, token.text(), token.Holder+"/", ttl.Milliseconds())
+	return r.script(ctx, script, []string{r.key("lease"), r.key("control")}, tokenText(token), token.Holder+"/", ttl.Milliseconds())
 }
 
 // Acquire implements Store.
@@ -62,14 +62,14 @@ func (r *RedisStore) Held(ctx context.Context) (bool, error) {
 // "<command>:<symbol>" for each command that waits. Values are times.
 const fieldStopped = "stopped"
 
-func (c Command) field() string { return c.Name + ":" + c.Symbol }
+func commandField(c Command) string { return c.Name + ":" + c.Symbol }
 
 func parseControl(fields []string) Control {
 	var control Control
 	slices.Sort(fields)
 	for _, field := range fields {
 		if name, symbol, ok := strings.Cut(field, ":"); ok {
-			control.Commands = append(control.Commands, Command{name, symbol})
+			control.Commands = append(control.Commands, Command{Name: name, Symbol: symbol})
 		}
 		control.Stopped = control.Stopped || field == fieldStopped
 	}
@@ -96,5 +96,5 @@ func (r *RedisStore) SetStopped(ctx context.Context, stopped bool) error {
 
 // Request implements Store.
 func (r *RedisStore) Request(ctx context.Context, command Command) error {
-	return r.setControl(ctx, command.field())
+	return r.setControl(ctx, commandField(command))
 }

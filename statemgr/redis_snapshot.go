@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"zqagent/internal/books"
+
 	"github.com/redis/go-redis/v9"
 )
 
@@ -81,12 +83,12 @@ func (r *RedisStore) Replay(ctx context.Context, state *State) error {
 		}
 		for _, message := range messages[1:] {
 			text, _ := message.Values["events"].(string)
-			events, err := decodeEvents([]byte(text))
+			events, err := books.DecodeEvents([]byte(text))
 			if err == nil && streamSeq(message.ID) != state.Seq+1 {
 				err = fmt.Errorf("commit %d is missing", state.Seq+1)
 			}
 			if err == nil {
-				err = state.replay(state.Seq+1, events, &scratch)
+				err = books.Replay(state, state.Seq+1, events, &scratch)
 			}
 			if err != nil {
 				return fmt.Errorf("replaying %s: %w", r.key("events"), err)
@@ -110,7 +112,7 @@ func (r *RedisStore) setAside(ctx context.Context, at time.Time) (string, uint64
 	if err != nil {
 		return "", 0, failure(err)
 	}
-	seq := streamSeq(stored[fieldSeq])
+	seq := streamSeq(stored["seq"])
 	if len(last) > 0 {
 		seq = max(seq, streamSeq(last[0].ID))
 	}

@@ -29,15 +29,15 @@ func busyDay(c *clerk) {
 	c.settle(c.count(usdc, "1000"))
 	c.roundTrip("103")
 	c.commit(&ShadowOpened{Symbol: "WETH", Shadow: Shadow{Entry: trade.Entry{Reference: 2000.1}, Cause: ShadowProbe, Fees: 0.001}},
-		&Peaked{"WETH", 2033.3}, &ShadowClosed{Symbol: "WETH", Price: 1999.7, Reason: trade.TimeLimit})
+		&Peaked{Symbol: "WETH", Price: 2033.3}, &ShadowClosed{Symbol: "WETH", Price: 1999.7, Reason: trade.TimeLimit})
 	revert, buy := signedBuy(1), c.fill(trade.Buy, "0.049999999999999999", "100")
-	c.commit(revert, &Failed{Message: "the node is down", Time: 5}, &Locked{Lock{Name: "StoplossGuard", Since: 1, Until: 2}}, &Unlocked{"WBTC"})
+	c.commit(revert, &Failed{Message: "the node is down", Time: 5}, &Locked{Lock: Lock{Name: "StoplossGuard", Since: 1, Until: 2}}, &Unlocked{Symbol: "WBTC"})
 	c.settle(&Burnt{Place: c.place(), Sent: revert.Sent, Gas: trade.Ether.Int(7), GasCost: usdc.Int(3), Rate: dollar, Reverted: true, Note: "reverted"})
 	c.commit(&Decided{Decision: Decision{ID: buy.ID, Symbol: "WETH", Candle: 3600, Action: trade.Buy, Thesis: trade.Thesis{Confidence: 80, Reasoning: "a dip"}}})
 	c.settle(buy)
 	c.commit(c.count(weth, "0.01"), &Undone{Entries: 1}, c.fill(trade.Sell, "0.01", "21"), signedBuy(9),
 		&ShadowOpened{Symbol: "WBTC", Shadow: Shadow{Entry: trade.Entry{Reference: 40_000}, Cause: ShadowVetoed}},
-		&Observed{Status{Block: 7, BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}, Alerts: []Alert{{Key: "gas"}}}})
+		&Observed{Status: Status{Block: 7, BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}, Alerts: []Alert{{Key: "gas"}}}})
 }
 
 func TestSnapshotPlusEventsEqualsLiveState(t *testing.T) {
@@ -153,11 +153,11 @@ func TestUnusableStateIsRefusedAndLeftUntouched(t *testing.T) {
 		require.NoError(t, writer.Release(background))
 		c.damage()
 		before := everything(client)
-		books := NewManager(store, c.id, Options{})
-		err := books.Hold(background)
+		manager := NewManager(store, c.id, Options{})
+		err := manager.Hold(background)
 		require.ErrorIs(t, err, ErrUnusable, says)
 		require.ErrorContains(t, err, says)
-		require.ErrorIs(t, books.Commit(background), ErrLeaseLost)
+		require.ErrorIs(t, manager.Commit(background), ErrLeaseLost)
 		require.Equal(t, before, everything(client), says)
 	}
 }
@@ -219,7 +219,7 @@ func TestTheReferenceAgentsStateIsImportedAsHistory(t *testing.T) {
 		state := loaded(t, store)
 		require.Equal(t, []any{[]string{"late breakout"}, []string{"LINK"}, 12.5}, []any{state.Imported.Failed, state.Imported.Positions, *state.Imported.Trades[0].PnLPct})
 		view := state.View()
-		require.Equal(t, []ViewTrade{{1735689600.5, trade.Sell, "LINK", "1.0", 20.1, nil}}, view.Trades)
+		require.Equal(t, []ViewTrade{{Timestamp: 1735689600.5, Action: trade.Sell, Token: "LINK", Amount: "1.0", Price: 20.1}}, view.Trades)
 		require.Equal(t, []any{json.Number("0"), 0, 0, 0}, []any{view.TotalPnL, view.TotalTrades, len(view.Positions), len(view.FailedPatterns)})
 		require.Contains(t, []string{client.Get(background, "agent:"+address).Val(), client.Get(background, store.key("imported")).Val()}, original)
 	}
@@ -254,9 +254,9 @@ func TestTheChannelTableInTheDocsIsCurrent(t *testing.T) {
 	const begin, end = "<!-- channels: go test ./statemgr -run ChannelTable -update -->\n", "<!-- end of channels -->"
 	table := "| Channel | Go type | Default | Holds |\n|---|---|---|---|\n"
 	for _, c := range Channels() {
-		table += "| `" + c.Name + "` | `" + strings.ReplaceAll(c.Type, "statemgr.", "") + "` | " + c.Default + " | " + c.Description + " |\n"
+		table += "| `" + c.Name + "` | `" + strings.ReplaceAll(c.Type, "books.", "") + "` | " + c.Default + " | " + c.Description + " |\n"
 	}
-	require.Len(t, Channels(), reflect.TypeFor[State]().NumField()-1, "every field but Seq is a channel")
+	require.Len(t, Channels(), reflect.TypeFor[State]().NumField()-2, "every field but Seq and the original is a channel")
 	path := filepath.Join(testenv.Root(), "docs", "state.md")
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)

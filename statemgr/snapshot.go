@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"zqagent/internal/books"
 )
 
 // How snapshots thin with age.
@@ -132,9 +134,12 @@ func (s *Snapshot) Open() (*State, error) {
 }
 
 // SaveSnapshot saves a committed state in the store, and in the folder unless
-// that is nil.
+// that is nil. A state that is not migrated yet is saved in its own format.
 func SaveSnapshot(ctx context.Context, store Store, folder *Folder, state *State, at time.Time, pinned bool) (SnapshotInfo, error) {
-	text, err := state.MarshalJSON()
+	text, err := books.Original(state), error(nil)
+	if text == nil {
+		text, err = state.MarshalJSON()
+	}
 	if err != nil {
 		return SnapshotInfo{}, err
 	}
@@ -144,4 +149,20 @@ func SaveSnapshot(ctx context.Context, store Store, folder *Folder, state *State
 		err = errors.Join(err, folder.save(s))
 	}
 	return s.SnapshotInfo, err
+}
+
+// keepOriginal pins a snapshot of a state that the next commit will migrate, so
+// that there is a way back to the release that wrote it.
+func (m *Manager) keepOriginal(ctx context.Context, state *State) error {
+	if books.Original(state) == nil {
+		return nil
+	}
+	infos, err := m.store.Snapshots(ctx)
+	if err == nil && !slices.ContainsFunc(infos, func(s SnapshotInfo) bool { return s.Pinned && s.Seq == state.Seq }) {
+		_, err = SaveSnapshot(ctx, m.store, m.opts.Folder, state, m.opts.Now(), true)
+	}
+	if err != nil {
+		return fmt.Errorf("saving the state before its migration to format %d: %w", Format, err)
+	}
+	return nil
 }

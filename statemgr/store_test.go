@@ -120,7 +120,7 @@ func TestAStopRefusesTheJournalOfABuyOnly(t *testing.T) {
 
 		cancel := signedBuy(1)
 		cancel.Order = nil
-		command := Command{CommandForceExit, "WETH"}
+		command := Command{Name: CommandForceExit, Symbol: "WETH"}
 		require.NoError(t, store.Request(background, command))
 		c.commit(cancel)
 		require.Equal(t, Control{Stopped: true, Commands: []Command{command}}, c.Control())

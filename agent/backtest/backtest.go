@@ -11,6 +11,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/paper"
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -58,7 +59,7 @@ type Plan struct {
 	// Progress, if set, hears how many candles have been played.
 	Progress func(done, total int)
 	// Watch, if set, sees every commit.
-	Watch func(*statemgr.Commit)
+	Watch func(*books.Commit)
 }
 
 // progressStride is how many candles pass between looks at the context and calls
@@ -80,10 +81,10 @@ type run struct {
 // would take a third of its time.
 type store struct {
 	statemgr.Store
-	control statemgr.Control
+	control books.Control
 }
 
-func (s *store) Commit(context.Context, *statemgr.Commit) (statemgr.Control, error) {
+func (s *store) Commit(context.Context, *books.Commit) (books.Control, error) {
 	return s.control, nil
 }
 
@@ -125,7 +126,7 @@ func start(plan *Plan) (*run, error) {
 	}
 	// The wall clock only times leases and alerts, which a backtest has no use for.
 	now := func() time.Time { return time.Unix(1, 0) }
-	id := statemgr.Identity{Paper: "backtest", Base: trade.Token{Currency: plan.Wallet.Currency()}}
+	id := books.Identity{Paper: "backtest", Base: trade.Token{Currency: plan.Wallet.Currency()}}
 	r := &run{Plan: plan, replay: replay, store: &store{Store: statemgr.NewMemoryStore(0, nil)}, record: newRecord(plan, replay)}
 	r.books = statemgr.NewManager(r.store, id, statemgr.Options{Now: now})
 	r.books.Watch(r.record.commit)
@@ -175,7 +176,7 @@ func (r *run) play(ctx context.Context, step int) error {
 }
 
 func (r *run) sellAll(ctx context.Context) error {
-	r.store.control.Commands = []statemgr.Command{{Name: statemgr.CommandForceExit}}
+	r.store.control.Commands = []books.Command{{Name: books.CommandForceExit}}
 	r.replay.standStill()
 	// One cycle hears the command, and the next obeys it.
 	if err := errors.Join(r.agent.Cycle(ctx), r.agent.Cycle(ctx)); err != nil {

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -220,7 +220,7 @@ func TestPromptsDoNotDependOnLaterCandles(t *testing.T) {
 		})
 		plan := newPlan(model.provider(t, blind), files...)
 		plan.Settings.Learning, plan.Settings.MaxDriftBps = true, 100
-		plan.Watch = func(c *statemgr.Commit) {
+		plan.Watch = func(c *books.Commit) {
 			if c.State.Status.Time <= opens(cut) {
 				before = slices.Clone(all)
 			}

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/learning"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -34,7 +34,7 @@ func TestLearningFindsAPlantedEdge(t *testing.T) {
 		assert.Greater(t, on.profit, off.profit+200, "seed %d", seed)
 		assert.Positive(t, on.profit, "seed %d", seed)
 		assert.Negative(t, on.Patterns.Vetoed.MeanReturnPct, "seed %d", seed)
-		assert.NotEmpty(t, on.Lessons.Patterns.List(statemgr.Successful), "seed %d", seed)
+		assert.NotEmpty(t, on.Lessons.Patterns.List(learning.Successful), "seed %d", seed)
 	}
 }
 
@@ -45,7 +45,7 @@ func TestLearningClaimsNothingOnRandomWalks(t *testing.T) {
 		report := play(t, learningPlan(walk(seed, 4000, driftless), true))
 		assert.NotEqual(t, earned, report.Verdict.Finding, "seed %d", seed)
 		require.Greater(t, report.Lessons.Patterns.Tokens["AAA"].Outcomes, 400)
-		praised += len(report.Lessons.Patterns.List(statemgr.Successful))
+		praised += len(report.Lessons.Patterns.List(learning.Successful))
 	}
 	assert.LessOrEqual(t, praised, seeds*market.Setups/100)
 }

@@ -1,8 +1,8 @@
 package backtest
 
 import (
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -73,10 +73,10 @@ func newRecord(plan *Plan, replay *replay) *record {
 	}
 }
 
-func (r *record) commit(c *statemgr.Commit) {
+func (r *record) commit(c *books.Commit) {
 	for i := range c.Decisions {
 		d := &c.Decisions[i]
-		if d.Provider == statemgr.ExitRuleProvider {
+		if d.Provider == books.ExitRuleProvider {
 			continue
 		}
 		r.decided++
@@ -96,7 +96,7 @@ func (r *record) commit(c *statemgr.Commit) {
 	}
 }
 
-func (r *record) fill(e *statemgr.Entry) {
+func (r *record) fill(e *books.Entry) {
 	token, value, quantity := r.replay.index(e.Token.Symbol), e.Value.Float(), e.Quantity.Float()
 	r.cash -= e.GasCost.Float()
 	if e.Action == trade.Buy {

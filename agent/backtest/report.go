@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/learning"
 	"zqagent/internal/show"
 	"zqagent/market/candlefile"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -103,14 +103,14 @@ type Report struct {
 	TradeList []Trade `json:"trades,omitempty"`
 
 	// Lessons are what the run learned, to carry into an agent.
-	Lessons statemgr.Lessons `json:"-"`
+	Lessons learning.Lessons `json:"-"`
 
 	trips  []roundTrip
 	points []point
 	daily  []float64 // profit, after the model's bill
 }
 
-func (r *run) report(learned *statemgr.Patterns) *Report {
+func (r *run) report(learned *learning.Patterns) *Report {
 	rec, performance, times := r.record, &r.books.State().Performance, r.replay.times
 	base := r.Wallet.Currency().Symbol
 	report := &Report{
@@ -118,7 +118,7 @@ func (r *run) report(learned *statemgr.Patterns) *Report {
 		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe), From: utc(times[0]), To: utc(r.replay.look.Time), Candles: len(times),
 		Stake: rec.stake, Wallet: rec.wallet, ProfitUSD: exact(performance.ProfitUSD), ProfitPct: 100 * performance.Profit.Float() / rec.wallet,
 		Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
-		Patterns: show.NewPatterns(learned), Lessons: statemgr.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
+		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
 		Paid: r.paid(), Usage: r.Cache.usage(), trips: rec.trips, points: rec.points,
 	}
 	for i, token := range r.Settings.Tokens {

@@ -2,7 +2,7 @@ package live
 
 import (
 	"zqagent/chain"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -53,7 +53,7 @@ func goingFees(account *trade.Account, ceiling trade.Amount) chain.Fees {
 
 // replacementFees returns fees that follow the market and outbid every earlier
 // attempt that a node may hold, or false if the ceiling leaves no room for that.
-func (v *Venue) replacementFees(account *trade.Account, f *statemgr.Flight, ceiling trade.Amount) (chain.Fees, bool) {
+func (v *Venue) replacementFees(account *trade.Account, f *books.Flight, ceiling trade.Amount) (chain.Fees, bool) {
 	var best chain.Fees
 	for _, attempt := range f.Attempts {
 		// One that came back from the books has lost its bytes, and one that no
@@ -73,13 +73,13 @@ func (v *Venue) replacementFees(account *trade.Account, f *statemgr.Flight, ceil
 
 // generous reports whether an attempt offers so much more than the market asks
 // that its fee cannot be what holds it up.
-func generous(attempt *statemgr.Attempt, account *trade.Account, going chain.Fees) bool {
+func generous(attempt *books.Attempt, account *trade.Account, going chain.Fees) bool {
 	return attempt.FeeCap.Cmp(going.Cap) >= 0 && attempt.Tip.Cmp(larger(going.Tip.MulBpsUp(generousTipBps), account.BaseFee)) >= 0
 }
 
 // escalatedFees answers a node that calls an attempt underpriced. What holds
 // the nonce is then unknown, so the steps are large. It returns false at the ceiling.
-func escalatedFees(last *statemgr.Attempt, ceiling trade.Amount) (chain.Fees, bool) {
+func escalatedFees(last *books.Attempt, ceiling trade.Amount) (chain.Fees, bool) {
 	fees := within(chain.Fees{Tip: last.Tip.MulBpsUp(100_000), Cap: last.FeeCap.MulBpsUp(20_000)}, ceiling)
 	return fees, fees.Tip.Cmp(last.Tip) > 0 || fees.Cap.Cmp(last.FeeCap) > 0
 }

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/chain"
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -75,7 +76,7 @@ type flightKey struct {
 }
 
 // New returns a venue that trades through a node, and keeps the books.
-func New(node Node, books *statemgr.Manager, opts Options) *Venue {
+func New(node Node, manager *statemgr.Manager, opts Options) *Venue {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
@@ -85,7 +86,7 @@ func New(node Node, books *statemgr.Manager, opts Options) *Venue {
 	if opts.Lagging == nil {
 		opts.Lagging = func() {}
 	}
-	return &Venue{node: node, books: books, opts: opts, untaken: map[common.Hash]bool{}}
+	return &Venue{node: node, books: manager, opts: opts, untaken: map[common.Hash]bool{}}
 }
 
 // Quote implements agent.Venue.
@@ -96,5 +97,5 @@ func (v *Venue) Quote(ctx context.Context, order *trade.Order) (trade.Amount, er
 // warn logs and records something that happened once and was survived.
 func (v *Venue) warn(message string) {
 	v.opts.Log.Warn(message)
-	_ = v.books.Apply(&statemgr.Failed{Message: message, Time: v.opts.Now().Unix()}) // it is never refused
+	_ = v.books.Apply(&books.Failed{Message: message, Time: v.opts.Now().Unix()}) // it is never refused
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"zqagent/chain"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -17,19 +17,19 @@ const escalationsMax = 12
 // dormant reports whether a flight that can still be mined no longer matters. A
 // private endpoint drops a swap that would revert and never mines a cancel, so
 // past its deadline the nonce is simply used again.
-func (v *Venue) dormant(f *statemgr.Flight, look *trade.Look) bool {
+func (v *Venue) dormant(f *books.Flight, look *trade.Look) bool {
 	return v.opts.Private && !v.closed(f, look) && expired(f, look)
 }
 
 // Busy implements agent.Venue.
 func (v *Venue) Busy(look *trade.Look, symbol string) bool {
-	return slices.ContainsFunc(v.books.State().Unsettled(), func(f *statemgr.Flight) bool {
+	return slices.ContainsFunc(v.books.State().Unsettled(), func(f *books.Flight) bool {
 		return !v.dormant(f, look) && (symbol == "" || concerns(f, symbol))
 	})
 }
 
 // active returns the flight of the nonce that is next to be mined, or nil.
-func (v *Venue) active(look *trade.Look) *statemgr.Flight {
+func (v *Venue) active(look *trade.Look) *books.Flight {
 	for _, f := range v.books.State().Unsettled() {
 		if f.From == v.opts.Account && f.Nonce == look.Account.Nonce {
 			return f
@@ -70,7 +70,7 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	return func(ctx context.Context) error { return v.launch(ctx, look, signed) }, nil
 }
 
-func stuck(f *statemgr.Flight, ceiling trade.Amount) error {
+func stuck(f *books.Flight, ceiling trade.Amount) error {
 	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei, or wait for gas to get cheaper", f.Nonce, gwei(ceiling))
 }
 
@@ -91,13 +91,13 @@ func (v *Venue) mustWait(look *trade.Look, order *trade.Order) bool {
 // rivalSale returns another nonce's sale of the order's token, on a vault that
 // has no head to let only one through. That sale may yet be mined, or be mined
 // after all in a reorg; only its confirmed outcome rules that out.
-func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *statemgr.Flight {
+func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *books.Flight {
 	if look.History != nil || order.Action != trade.Sell {
 		return nil
 	}
 	journal, active := v.books.State().Journal, v.active(look)
 	for i := range journal {
-		if f := &journal[i]; f != active && slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool {
+		if f := &journal[i]; f != active && slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool {
 			return a.Order != nil && a.Order.Action == trade.Sell && a.Order.Token == order.Token
 		}) {
 			return f
@@ -107,7 +107,7 @@ func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *statemgr.Flight
 }
 
 // sign signs an order, or with nil a cancel, for the account's next nonce.
-func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, fees chain.Fees) (*statemgr.Signed, error) {
+func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, fees chain.Fees) (*books.Signed, error) {
 	if order != nil && order.Action == trade.Buy {
 		fees.CapMin = trade.Amount{} // the last of the gas money is for getting out
 	}
@@ -121,14 +121,14 @@ func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, 
 	if err != nil {
 		return nil, err
 	}
-	return &statemgr.Signed{Sent: statemgr.Sent{From: v.opts.Account, Nonce: look.Account.Nonce, Attempt: statemgr.Attempt{
+	return &books.Signed{Sent: books.Sent{From: v.opts.Account, Nonce: look.Account.Nonce, Attempt: books.Attempt{
 		Hash: signed.Hash, Raw: signed.Raw, Order: order, Tip: fees.Tip, FeeCap: signed.FeeCap, SignedAt: v.opts.Now().UnixMilli(),
 	}}}, nil
 }
 
 // launch journals a transaction and then sends it. While the node calls it
 // underpriced, it does the same with a higher fee.
-func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *statemgr.Signed) error {
+func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *books.Signed) error {
 	for escalations := 0; ; escalations++ {
 		if err := v.books.Apply(signed); err != nil {
 			return err
@@ -149,7 +149,7 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *statemgr.S
 
 // broadcast commits, and only then sends: the commit both stores the journal
 // and proves that this copy still holds the lease.
-func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *statemgr.Attempt) error {
+func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
 	if err := v.books.Commit(ctx); err != nil {
 		return err
 	}

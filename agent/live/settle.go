@@ -11,7 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -26,14 +26,14 @@ const (
 // outcome is something mined that the books do not have yet.
 type outcome struct {
 	trade.Place
-	fill     *trade.Fill    // nil for a revert or a cancel
-	sent     *statemgr.Sent // nil unless it came from the journal
+	fill     *trade.Fill // nil for a revert or a cancel
+	sent     *books.Sent // nil unless it came from the journal
 	gas      trade.Amount
 	reverted bool
 }
 
 // closed reports whether a flight can no longer be mined.
-func (v *Venue) closed(f *statemgr.Flight, look *trade.Look) bool {
+func (v *Venue) closed(f *books.Flight, look *trade.Look) bool {
 	if f.From != v.opts.Account {
 		return expired(f, look) // a key that has been replaced: its nonce is not watched
 	}
@@ -41,8 +41,8 @@ func (v *Venue) closed(f *statemgr.Flight, look *trade.Look) bool {
 }
 
 // expired reports whether every swap of a flight is past its deadline.
-func expired(f *statemgr.Flight, look *trade.Look) bool {
-	return !slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool { return a.Order != nil && a.Order.Deadline >= look.Time })
+func expired(f *books.Flight, look *trade.Look) bool {
+	return !slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.Deadline >= look.Time })
 }
 
 // settle books what was mined up to the look, in the chain's order. It reports
@@ -69,7 +69,7 @@ func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, e
 		return false, err
 	}
 	for _, m := range missing {
-		if !slices.ContainsFunc(v.books.State().Unsettled(), func(f *statemgr.Flight) bool { return flightKey{f.From, f.Nonce} == m.flightKey }) {
+		if !slices.ContainsFunc(v.books.State().Unsettled(), func(f *books.Flight) bool { return flightKey{f.From, f.Nonce} == m.flightKey }) {
 			delete(v.missingSince, m.flightKey)
 			continue // the vault's history had its swap
 		}
@@ -85,7 +85,7 @@ func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, e
 // absence is a flight that may have been mined, and has no receipt.
 type absence struct {
 	flightKey
-	flight statemgr.Flight
+	flight books.Flight
 	// denied is set when the node said so plainly, for every hash.
 	denied bool
 }
@@ -113,7 +113,7 @@ func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outc
 }
 
 // receipt returns nothing, and no error, only if the node denies every hash.
-func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *statemgr.Flight) (*outcome, error) {
+func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *books.Flight) (*outcome, error) {
 	var unknown error
 	for _, attempt := range slices.Backward(f.Attempts) {
 		r, err := v.node.Receipt(ctx, attempt.Hash, attempt.Order)
@@ -121,7 +121,7 @@ func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *statemgr.Fligh
 			err = chain.ErrUnknown // it belongs to a later look
 		}
 		if err == nil && r != nil {
-			sent := &statemgr.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
+			sent := &books.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
 			return &outcome{r.Place, r.Fill, sent, r.Gas, r.Reverted}, nil
 		}
 		unknown = errors.Join(unknown, err)
@@ -170,17 +170,17 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []ou
 
 // lacksGas reports whether a transaction's swap was booked without its gas.
 func (v *Venue) lacksGas(hash common.Hash) bool {
-	return slices.ContainsFunc(v.books.State().Ledger.Entries, func(e statemgr.Entry) bool {
-		return e.Kind == statemgr.KindFill && e.TxHash == hash && e.Gas.IsZero()
+	return slices.ContainsFunc(v.books.State().Ledger.Entries, func(e books.Entry) bool {
+		return e.Kind == books.KindFill && e.TxHash == hash && e.Gas.IsZero()
 	})
 }
 
 // journalled returns the journal's record of a fill's transaction, or nil.
-func (v *Venue) journalled(fill *trade.Fill) *statemgr.Sent {
+func (v *Venue) journalled(fill *trade.Fill) *books.Sent {
 	for _, f := range v.books.State().Unsettled() {
 		for _, attempt := range f.Attempts {
 			if attempt.Hash == fill.TxHash {
-				return &statemgr.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
+				return &books.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
 			}
 		}
 	}
@@ -234,7 +234,7 @@ func burnNote(o *outcome) string {
 func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
 	state := v.books.State()
 	rate := state.Rate(look)
-	return v.books.Apply(&statemgr.Burnt{
+	return v.books.Apply(&books.Burnt{
 		Place: o.Place, Sent: *o.sent, Gas: o.gas, GasCost: state.GasCost(o.gas, look.EtherUSD, rate), Rate: rate,
 		Reverted: o.reverted, Note: note,
 	})
@@ -278,7 +278,7 @@ func (v *Venue) distinguish(look *trade.Look, fill *trade.Fill) {
 
 // mayHaveSwapped reports whether a flight without a receipt could be behind a
 // change of balance. Where the vault keeps a history, that has already told.
-func (v *Venue) mayHaveSwapped(f *statemgr.Flight, look *trade.Look) bool {
+func (v *Venue) mayHaveSwapped(f *books.Flight, look *trade.Look) bool {
 	state := v.books.State()
 	return look.History == nil && slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool {
 		return concerns(f, t.Token.Symbol) && t.Balance.Cmp(state.Holding(t.Token.Currency)) != 0
@@ -286,8 +286,8 @@ func (v *Venue) mayHaveSwapped(f *statemgr.Flight, look *trade.Look) bool {
 }
 
 // concerns reports whether any of a flight's attempts swaps the token.
-func concerns(f *statemgr.Flight, symbol string) bool {
-	return slices.ContainsFunc(f.Attempts, func(a statemgr.Attempt) bool { return a.Order != nil && a.Order.Token.Symbol == symbol })
+func concerns(f *books.Flight, symbol string) bool {
+	return slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.Token.Symbol == symbol })
 }
 
 // writeOff ends a flight whose nonce is used and whose every hash the nodes have
@@ -302,9 +302,9 @@ func (v *Venue) writeOff(look *trade.Look, m absence) (bool, error) {
 		return false, nil
 	}
 	delete(v.missingSince, m.flightKey)
-	sent := &statemgr.Sent{From: m.from, Nonce: m.nonce, Attempt: *m.flight.Latest()}
+	sent := &books.Sent{From: m.from, Nonce: m.nonce, Attempt: *m.flight.Latest()}
 	ended := &outcome{Place: look.Place, sent: sent, gas: trade.Ether.Zero()}
-	if slices.ContainsFunc(m.flight.Attempts, func(a statemgr.Attempt) bool { return v.lacksGas(a.Hash) }) {
+	if slices.ContainsFunc(m.flight.Attempts, func(a books.Attempt) bool { return v.lacksGas(a.Hash) }) {
 		return true, v.burn(look, ended, "already booked as a swap")
 	}
 	v.warn(fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))

@@ -10,7 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -56,7 +56,7 @@ func (v *Venue) sync(ctx context.Context) (*trade.Look, error) {
 
 // anchor is the latest place that the books rest on. If its block is still on
 // the chain, so is that of every other entry.
-func anchor(ledger *statemgr.Ledger) trade.Place {
+func anchor(ledger *books.Ledger) trade.Place {
 	latest := ledger.Floor
 	for i := range ledger.Entries {
 		if place := ledger.Entries[i].Place; place.Block >= latest.Block {
@@ -126,7 +126,7 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 		v.warn(fmt.Sprintf("a reorg removed block %d, which counted as confirmed; the books were taken back to it and caught up from the chain. Raise chain.confirmations",
 			places[first].Block))
 	}
-	return v.books.Apply(&statemgr.Undone{Entries: len(ledger.Entries) - first})
+	return v.books.Apply(&books.Undone{Entries: len(ledger.Entries) - first})
 }
 
 // watchNonce notices transactions that this agent did not sign.
@@ -185,7 +185,7 @@ func (v *Venue) count(look *trade.Look, at trade.Place, token trade.Token, balan
 	if state.Holding(token.Currency).Cmp(balance) == 0 {
 		return nil
 	}
-	return v.books.Apply(&statemgr.Counted{Place: at, Token: token, Balance: balance, Rate: state.Rate(look)})
+	return v.books.Apply(&books.Counted{Place: at, Token: token, Balance: balance, Rate: state.Rate(look)})
 }
 
 // confirm settles the entries that are deep enough. This cycle has already
@@ -199,5 +199,5 @@ func (v *Venue) confirm(look *trade.Look) error {
 	if deep == 0 {
 		return nil
 	}
-	return v.books.Apply(&statemgr.Confirmed{Entries: deep})
+	return v.books.Apply(&books.Confirmed{Entries: deep})
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"zqagent/chain"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -60,7 +60,7 @@ func (v *Venue) overdue() error {
 // fillGap uses up the next nonce when a later one waits behind it. A reorg leaves
 // such a gap if it drops a transaction that is not in the journal.
 func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
-	behind := func(f *statemgr.Flight) bool { return f.From == v.opts.Account && f.Nonce > look.Account.Nonce }
+	behind := func(f *books.Flight) bool { return f.From == v.opts.Account && f.Nonce > look.Account.Nonce }
 	if v.opts.Private || !slices.ContainsFunc(v.books.State().Unsettled(), behind) {
 		return nil
 	}
@@ -72,14 +72,14 @@ func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
 }
 
 // resend sends the same bytes again, unless the node took them lately.
-func (v *Venue) resend(ctx context.Context, look *trade.Look, attempt *statemgr.Attempt) error {
+func (v *Venue) resend(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
 	if len(attempt.Raw) == 0 || v.taken.hash == attempt.Hash && v.opts.Now().Sub(v.taken.at) < v.opts.RepriceAfter {
 		return nil
 	}
 	return v.broadcast(ctx, look, attempt)
 }
 
-func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *statemgr.Flight) error {
+func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *books.Flight) error {
 	last := *f.Latest()
 	ceiling := v.ceiling(last.Order)
 	fees, room := v.replacementFees(&look.Account, f, ceiling)
@@ -97,7 +97,7 @@ func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *statemgr.Fligh
 	return v.launch(ctx, look, signed)
 }
 
-func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *statemgr.Flight) error {
+func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *books.Flight) error {
 	fees, room := v.replacementFees(&look.Account, f, v.ceiling(nil))
 	if !room {
 		// A swap past its deadline can only revert, which frees the nonce too.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 )
 
 // calmMax is the longest that a trouble must stay away to count as over. One
@@ -37,7 +37,7 @@ type trouble struct {
 
 // Inherit takes over the alerts that an earlier process left, so that their end
 // is told. Those that still stand are told again.
-func (t *Troubles) Inherit(alerts []statemgr.Alert) {
+func (t *Troubles) Inherit(alerts []books.Alert) {
 	t.known = map[string]*trouble{}
 	for _, alert := range alerts {
 		t.known[alert.Key] = &trouble{message: alert.Message, since: time.Unix(alert.Since, 0), calm: t.RecoverAfter}
@@ -51,7 +51,7 @@ func (t *Troubles) Keep(key string) {
 }
 
 // Raise notes that a trouble stands, and leaves the others as they were.
-func (t *Troubles) Raise(now time.Time, alert statemgr.Alert) []Message {
+func (t *Troubles) Raise(now time.Time, alert books.Alert) []Message {
 	if t.known == nil {
 		t.known = map[string]*trouble{}
 	}
@@ -81,13 +81,13 @@ func (k *trouble) forgotten(now time.Time) bool {
 }
 
 // See notes that exactly these troubles stand, and returns what is worth telling.
-func (t *Troubles) See(now time.Time, standing []statemgr.Alert) (messages []Message) {
+func (t *Troubles) See(now time.Time, standing []books.Alert) (messages []Message) {
 	for _, alert := range standing {
 		messages = append(messages, t.Raise(now, alert)...)
 	}
 	for _, key := range slices.Sorted(maps.Keys(t.known)) {
 		known := t.known[key]
-		if !known.overAt.IsZero() || slices.ContainsFunc(standing, func(a statemgr.Alert) bool { return a.Key == key }) {
+		if !known.overAt.IsZero() || slices.ContainsFunc(standing, func(a books.Alert) bool { return a.Key == key }) {
 			continue
 		}
 		if known.goneAt.IsZero() {

@@ -5,20 +5,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
+	"zqagent/internal/books"
 
-	"zqagent/statemgr"
+	"github.com/stretchr/testify/assert"
 )
 
 var (
 	epoch    = time.Unix(1_700_000_000, 0)
-	nodeDown = []statemgr.Alert{{Key: "node", Message: "down", Since: epoch.Unix()}}
+	nodeDown = []books.Alert{{Key: "node", Message: "down", Since: epoch.Unix()}}
 )
 
 // play looks once a minute, and returns what was told at which minute.
 func play(troubles *Troubles, minutes int, down func(minute int) bool) (told []string) {
 	for minute := range minutes {
-		var standing []statemgr.Alert
+		var standing []books.Alert
 		if down(minute) {
 			standing = nodeDown
 		}

@@ -13,6 +13,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/paper"
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -58,7 +59,7 @@ func start(t testing.TB, prices []float64) (*agent.Agent, *statemgr.Manager) {
 		Place: trade.Place{Time: 1000 * hour}, BaseUSD: dollar, EtherUSD: trade.USD.MustParse("2000"),
 		SwapGas: trade.Ether.MustParse("0.00001"), Tokens: []trade.TokenLook{{Token: weth}},
 	}}
-	books := statemgr.NewManager(statemgr.NewMemoryStore(0, nil), statemgr.Identity{Paper: "test", Base: usdc}, statemgr.Options{Now: now})
+	books := statemgr.NewManager(statemgr.NewMemoryStore(0, nil), books.Identity{Paper: "test", Base: usdc}, statemgr.Options{Now: now})
 	a := agent.New(agent.Settings{
 		Tokens: []trade.Token{weth}, Stake: usdc.MustParse("100"), Timeframe: time.Hour, MaxDriftBps: 100, MaxPoolGapBps: 100, MaxOpenTrades: 1,
 		Exits: trade.ExitRules{StopLossPct: 3, TakeProfitPct: 4.5, MaxHold: 24 * time.Hour},
@@ -84,11 +85,11 @@ func wander() []float64 {
 }
 
 func TestPaperWalletMovesByProfitAndGasIsCharged(t *testing.T) {
-	a, books := start(t, wander())
-	for books.State().Performance.Trades < 20 || len(books.State().Positions) > 0 {
+	a, manager := start(t, wander())
+	for manager.State().Performance.Trades < 20 || len(manager.State().Positions) > 0 {
 		require.NoError(t, a.Cycle(t.Context()))
 	}
-	state := books.State()
+	state := manager.State()
 	gas := usdc.Int(int64(state.Performance.Fills) * 20_000)
 	assert.Equal(t, usdc.MustParse("1000000").Add(state.Performance.Profit).Add(gas).String(), state.Holding(usdc.Currency).String())
 	assert.True(t, state.Holding(weth.Currency).IsZero())
@@ -107,7 +108,7 @@ func BenchmarkCycle(b *testing.B) {
 		prices []float64
 	}{{"holding", []float64{2000}}, {"trading", wander()}} {
 		b.Run(c.name, func(b *testing.B) {
-			a, books := start(b, c.prices)
+			a, manager := start(b, c.prices)
 			ctx := b.Context()
 			b.ReportAllocs()
 			for b.Loop() {
@@ -115,7 +116,7 @@ func BenchmarkCycle(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
-			b.ReportMetric(float64(books.State().Performance.Fills)/float64(b.N), "swaps/op")
+			b.ReportMetric(float64(manager.State().Performance.Fills)/float64(b.N), "swaps/op")
 		})
 	}
 }

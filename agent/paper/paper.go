@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -26,8 +27,8 @@ type Venue struct {
 }
 
 // New returns a venue whose wallet starts with an amount of the base.
-func New(market Market, books *statemgr.Manager, wallet trade.Amount) *Venue {
-	return &Venue{market, books, wallet}
+func New(market Market, manager *statemgr.Manager, wallet trade.Amount) *Venue {
+	return &Venue{market, manager, wallet}
 }
 
 // Sync looks at the market, and shows the paper wallet as the vault.
@@ -38,7 +39,7 @@ func (v *Venue) Sync(ctx context.Context) (*trade.Look, error) {
 	}
 	state := v.books.State()
 	if len(state.Holdings) == 0 {
-		if err := v.settle(&statemgr.Counted{Place: look.Place, Token: state.Identity.Base, Balance: v.wallet, Rate: state.Rate(look)}); err != nil {
+		if err := v.settle(&books.Counted{Place: look.Place, Token: state.Identity.Base, Balance: v.wallet, Rate: state.Rate(look)}); err != nil {
 			return nil, err
 		}
 	}
@@ -50,11 +51,11 @@ func (v *Venue) Sync(ctx context.Context) (*trade.Look, error) {
 }
 
 // settle books an entry and confirms it: nothing on paper can be reorganised.
-func (v *Venue) settle(event statemgr.Event) error {
+func (v *Venue) settle(event books.Event) error {
 	if err := v.books.Apply(event); err != nil {
 		return err
 	}
-	return v.books.Apply(&statemgr.Confirmed{Entries: 1})
+	return v.books.Apply(&books.Confirmed{Entries: 1})
 }
 
 // Prepare returns the step that books the order as filled at its quote.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -111,7 +111,7 @@ func (w *world) checkBooks() {
 		w.fail("the record has %d fills, the totals %d fills and %d trades, and the chain %d and %d\nrecord %v\nchain  %v",
 			len(recorded), state.Performance.Fills, state.Performance.Trades, len(truth.fills), truth.trades, recorded, truth.fills)
 	}
-	if text, err := state.MarshalJSON(); err != nil || new(statemgr.State).UnmarshalJSON(text) != nil {
+	if text, err := state.MarshalJSON(); err != nil || new(books.State).UnmarshalJSON(text) != nil {
 		w.fail("the state could not be stored and opened again")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/live"
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -22,7 +23,7 @@ const (
 
 var (
 	maxFee, exitMaxFee = trade.Ether.Int(20 * gwei), trade.Ether.Int(100 * gwei)
-	identity           = statemgr.Identity{ChainID: 1, Vault: vault, Base: base}
+	identity           = books.Identity{ChainID: 1, Vault: vault, Base: base}
 	errCrashed         = errors.New("the process is dead")
 )
 
@@ -38,7 +39,7 @@ type process struct {
 func (w *world) start() *process {
 	p := &process{world: w}
 	p.books = statemgr.NewManager(store{p: p}, identity, statemgr.Options{Now: w.clock, LeaseTTL: leaseTTL})
-	p.books.Watch(func(c *statemgr.Commit) {
+	p.books.Watch(func(c *books.Commit) {
 		for _, e := range c.Undone {
 			w.log("  undid the %s of block %d", e.Kind, e.Block)
 		}
@@ -66,7 +67,7 @@ func (p *process) cycle() error {
 	defer func() { p.busy = false }()
 	_, _ = p.books.Renew(context.Background())
 	err := p.agent.Cycle(context.Background())
-	if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "the books refused") || errors.Is(err, statemgr.ErrUnusable)) {
+	if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "the books refused") || errors.Is(err, books.ErrUnusable)) {
 		p.fail("%v", err)
 	}
 	return err
@@ -129,38 +130,38 @@ type store struct {
 }
 
 // write makes a request whose reply may be lost, and which may arrive twice.
-func (s store) write(do func() (statemgr.Control, error)) (statemgr.Control, error) {
+func (s store) write(do func() (books.Control, error)) (books.Control, error) {
 	if err := s.p.io(); err != nil {
-		return statemgr.Control{}, err
+		return books.Control{}, err
 	}
 	control, err := do()
 	if s.p.chance(s.p.faults.double) {
 		control, err = do()
 	}
 	if replyErr := s.p.io(); replyErr != nil {
-		return statemgr.Control{}, replyErr
+		return books.Control{}, replyErr
 	}
 	return control, err
 }
 
-func (s store) Acquire(ctx context.Context, token statemgr.Token, ttl time.Duration) (statemgr.Control, error) {
-	return s.write(func() (statemgr.Control, error) { return s.p.store.Acquire(ctx, token, ttl) })
+func (s store) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+	return s.write(func() (books.Control, error) { return s.p.store.Acquire(ctx, token, ttl) })
 }
 
-func (s store) Renew(ctx context.Context, token statemgr.Token, ttl time.Duration) (statemgr.Control, error) {
+func (s store) Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
 	if s.p.bug == noFencing {
-		return statemgr.Control{}, nil
+		return books.Control{}, nil
 	}
-	return s.write(func() (statemgr.Control, error) { return s.p.store.Renew(ctx, token, ttl) })
+	return s.write(func() (books.Control, error) { return s.p.store.Renew(ctx, token, ttl) })
 }
 
-func (s store) Release(ctx context.Context, token statemgr.Token) error {
-	_, err := s.write(func() (statemgr.Control, error) { return statemgr.Control{}, s.p.store.Release(ctx, token) })
+func (s store) Release(ctx context.Context, token books.Token) error {
+	_, err := s.write(func() (books.Control, error) { return books.Control{}, s.p.store.Release(ctx, token) })
 	return err
 }
 
-func (s store) Commit(ctx context.Context, c *statemgr.Commit) (statemgr.Control, error) {
-	return s.write(func() (statemgr.Control, error) {
+func (s store) Commit(ctx context.Context, c *books.Commit) (books.Control, error) {
+	return s.write(func() (books.Control, error) {
 		control, err := s.p.store.Commit(ctx, c)
 		if s.p.bug == noFencing && errors.Is(err, statemgr.ErrLeaseLost) {
 			return control, nil // a stale holder is told to go on
@@ -180,4 +181,4 @@ func (s store) Load(ctx context.Context) (statemgr.Stored, error) {
 	return stored, err
 }
 
-func (store) Import(context.Context) (*statemgr.Imported, error) { return nil, nil }
+func (store) Import(context.Context) (*books.Imported, error) { return nil, nil }

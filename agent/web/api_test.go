@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"zqagent/internal/books"
 	"zqagent/internal/redact"
 	"zqagent/internal/testenv"
 	"zqagent/statemgr"
@@ -59,7 +60,7 @@ func TestMetricsFollowTheBooksAndAStandbyReportsNone(t *testing.T) {
 	d := inMemory(t, `a "name"`)
 	_, buy := d.swap(trade.Buy, "100")
 	_, sale := d.swap(trade.Sell, "103")
-	d.cycle([]statemgr.Alert{{Key: "feed WETH"}}, buy, sale, &statemgr.Confirmed{Entries: 2})
+	d.cycle([]books.Alert{{Key: "feed WETH"}}, buy, sale, &books.Confirmed{Entries: 2})
 	metrics := send(handlerOf("", d), "GET /metrics", "").Body.String()
 	for _, line := range []string{`profit_usd{V} 2.98`, `won_trades{V} 1`, `value_usd{V} 1.000003e+06`, `alerts{kind="feed",V} 1`, `alerts{kind="exit",V} 0`, `cycles_total{V} 2`} {
 		assert.Contains(t, metrics, "zqagent_"+strings.Replace(line, "V", `vault="a \"name\""`, 1)+"\n")
@@ -88,7 +89,7 @@ func TestReadiness(t *testing.T) {
 	} {
 		d := inMemory(t, "private")
 		d.pulse = c.pulse
-		d.cycle([]statemgr.Alert{{Key: c.alert, Message: "private"}})
+		d.cycle([]books.Alert{{Key: c.alert, Message: "private"}})
 		handler := handlerOf(token, inMemory(t, "healthy"), d)
 		response := send(handler, "GET /readyz", "", "Host: pod.example")
 		assert.Equal(t, []any{c.status, c.answer + "\n"}, []any{response.Code, response.Body.String()})
@@ -106,7 +107,7 @@ func TestACommandAmongManyVaultsMustNameOne(t *testing.T) {
 	two.cycle(nil, buy)
 	send(handlerOf("", one, two), "POST /api/v1/stopentry?vault=two", "")
 	send(handlerOf("", one, two), "POST /api/v1/forceexit?vault=two", `{"tradeid": "`+buy.ID.Hex()+`"}`)
-	assert.Equal(t, statemgr.Control{Stopped: true, Commands: []statemgr.Command{{Name: statemgr.CommandForceExit, Symbol: "WETH"}}}, two.control())
+	assert.Equal(t, books.Control{Stopped: true, Commands: []books.Command{{Name: books.CommandForceExit, Symbol: "WETH"}}}, two.control())
 	assert.Equal(t, 2, two.wakes)
 	assert.Zero(t, one.control())
 }
@@ -124,7 +125,7 @@ func TestASecretIsMaskedWithoutBreakingTheAnswer(t *testing.T) {
 	decided, _ := d.swap(trade.Hold, "0")
 	decided.Reasoning, decided.Confidence = "it is marker<secret>", 80
 	d.cycle(nil, decided)
-	var story statemgr.Decision
+	var story books.Decision
 	require.NoError(t, json.Unmarshal(send(handlerOf("", d), "GET /api/v1/decisions/"+decided.ID.Hex(), "").Body.Bytes(), &story))
 	assert.Equal(t, trade.Thesis{Confidence: 80, Reasoning: "it is ***"}, story.Thesis)
 }
@@ -140,7 +141,7 @@ func TestAStoryFollowsItsBuyToASaleThatIsNotYetConfirmed(t *testing.T) {
 	d.cycle(nil, decided, buy)
 	assert.True(t, told().Open)
 	_, sale := d.swap(trade.Sell, "97")
-	for _, event := range []statemgr.Event{sale, &statemgr.Confirmed{Entries: 1}, &statemgr.Confirmed{Entries: 1}} {
+	for _, event := range []books.Event{sale, &books.Confirmed{Entries: 1}, &books.Confirmed{Entries: 1}} {
 		d.cycle(nil, event)
 		assert.Equal(t, "-3.02", *told().Outcome.Profit)
 	}

@@ -13,7 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/time/rate"
 
+	"zqagent/internal/books"
 	"zqagent/internal/redact"
+	"zqagent/internal/redisconn"
 	"zqagent/internal/testenv"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -22,14 +24,14 @@ import (
 // BenchmarkRequestsAt100000Trades times whole requests, over loopback and a real
 // Redis that holds 100,000 fills and 1,000 decisions with 17 kB prompts.
 func BenchmarkRequestsAt100000Trades(b *testing.B) {
-	client, err := statemgr.DialRedis(b.Context(), testenv.StartRedis(b).URL())
+	client, err := redisconn.Dial(b.Context(), testenv.StartRedis(b).URL())
 	require.NoError(b, err)
 	defer client.Close()
 	d := newDesk(b, "main", statemgr.NewRedisStore(client, identity, 0))
 	d.Redact = redact.New(token, strings.Repeat("ab", 32), "a-node-key-in-a-url", "a-redis-password")
 	var oldest trade.ID
 	for range 1000 {
-		var events []statemgr.Event
+		var events []books.Event
 		for i := range 50 {
 			decided, buy := d.swap(trade.Buy, "100")
 			_, sale := d.swap(trade.Sell, "100.5")
@@ -41,7 +43,7 @@ func BenchmarkRequestsAt100000Trades(b *testing.B) {
 				oldest = decided.ID
 			}
 		}
-		d.cycle(nil, append(events, &statemgr.Confirmed{Entries: 100})...)
+		d.cycle(nil, append(events, &books.Confirmed{Entries: 100})...)
 	}
 	require.Equal(b, 100_000, d.books.State().Performance.Fills)
 

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/internal/redact"
 	"zqagent/statemgr"
 )
@@ -131,7 +132,7 @@ func withAgent(answer func(*call, *Agent) (any, error)) func(*call) (any, error)
 }
 
 // withState is for answers that need the stored state.
-func withState(answer func(*call, *Agent, *statemgr.State) (any, error)) func(*call) (any, error) {
+func withState(answer func(*call, *Agent, *books.State) (any, error)) func(*call) (any, error) {
 	return withAgent(func(c *call, agent *Agent) (any, error) {
 		stored, err := agent.Store.Load(c.Context())
 		if err != nil {

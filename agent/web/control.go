@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 )
 
 // done says what a command did.
@@ -25,7 +25,7 @@ func setStopped(stopped bool, effect string) func(*call, *Agent) (any, error) {
 	}
 }
 
-func forceExit(c *call, agent *Agent, state *statemgr.State) (any, error) {
+func forceExit(c *call, agent *Agent, state *books.State) (any, error) {
 	name, open := cmp.Or(c.target.Token, c.target.TradeID), slices.Sorted(maps.Keys(state.Positions))
 	chosen := slices.DeleteFunc(slices.Clone(open), func(symbol string) bool {
 		return !strings.EqualFold(name, "all") && !strings.EqualFold(name, symbol) && !strings.EqualFold(name, state.Positions[symbol].ID.Hex())
@@ -40,7 +40,7 @@ func forceExit(c *call, agent *Agent, state *statemgr.State) (any, error) {
 	}
 	defer agent.Wake()
 	for _, symbol := range chosen {
-		if err := agent.Store.Request(c.Context(), statemgr.Command{Name: statemgr.CommandForceExit, Symbol: symbol}); err != nil {
+		if err := agent.Store.Request(c.Context(), books.Command{Name: books.CommandForceExit, Symbol: symbol}); err != nil {
 			return nil, err
 		}
 	}

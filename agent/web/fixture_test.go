@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -22,7 +23,7 @@ const token = "0123456789abcdef"
 var (
 	usdc     = trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}, Address: common.Address{1}}
 	weth     = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
-	identity = statemgr.Identity{ChainID: 8453, Vault: common.Address{3}, Base: usdc}
+	identity = books.Identity{ChainID: 8453, Vault: common.Address{3}, Base: usdc}
 	dollar   = trade.USD.MustParse("1")
 )
 
@@ -40,7 +41,7 @@ func newDesk(t testing.TB, name string, store statemgr.Store) *desk {
 	d := &desk{t: t, books: statemgr.NewManager(store, identity, statemgr.Options{LeaseTTL: time.Hour}), pulse: Pulse{CycledAt: time.Now()}}
 	d.Vault = &Vault{
 		Name: name, Interval: time.Minute, Pulse: func() Pulse { return d.pulse },
-		Status: func(ctx context.Context, store statemgr.Store, state *statemgr.State) (any, error) {
+		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
 			running, heldErr := store.Held(ctx)
 			control, controlErr := store.Control(ctx)
 			_, err := store.Bill(ctx, time.Now())
@@ -50,7 +51,7 @@ func newDesk(t testing.TB, name string, store statemgr.Store) *desk {
 	require.NoError(t, d.books.Hold(t.Context()))
 	d.books.KeepHistory(100)
 	d.Started(Agent{Store: store, Wake: func() { d.wakes++ }, Stake: 100})
-	d.cycle(nil, &statemgr.Counted{Place: d.place(), Token: usdc, Balance: usdc.MustParse("1000000"), Rate: dollar}, &statemgr.Confirmed{Entries: 1})
+	d.cycle(nil, &books.Counted{Place: d.place(), Token: usdc, Balance: usdc.MustParse("1000000"), Rate: dollar}, &books.Confirmed{Entries: 1})
 	return d
 }
 
@@ -64,22 +65,22 @@ func (d *desk) place() trade.Place {
 }
 
 // swap returns a decision and its fill.
-func (d *desk) swap(action trade.Action, value string) (*statemgr.Decided, *statemgr.Filled) {
+func (d *desk) swap(action trade.Action, value string) (*books.Decided, *books.Filled) {
 	place := d.place()
 	id := trade.CandleID(identity.Vault, weth.Address, place.Time)
-	fill := &statemgr.Filled{GasCost: usdc.MustParse("0.01"), Rate: dollar, Reference: 2000, Fill: trade.Fill{
+	fill := &books.Filled{GasCost: usdc.MustParse("0.01"), Rate: dollar, Reference: 2000, Fill: trade.Fill{
 		Place: place, ID: id, Action: action, Token: weth, Quantity: weth.MustParse("0.05"), Value: usdc.MustParse(value),
 	}}
 	if action == trade.Sell {
 		fill.Reason = trade.StopLoss
 	}
-	return &statemgr.Decided{Decision: statemgr.Decision{ID: id, Time: place.Time, Symbol: "WETH", Action: action}}, fill
+	return &books.Decided{Decision: books.Decision{ID: id, Time: place.Time, Symbol: "WETH", Action: action}}, fill
 }
 
 // cycle commits events and a status, as a cycle would.
-func (d *desk) cycle(alerts []statemgr.Alert, events ...statemgr.Event) {
-	seen := &statemgr.Observed{Status: statemgr.Status{
-		Time: d.place().Time, Timeframe: time.Minute, BaseUSD: dollar, Alerts: alerts, Tokens: []statemgr.TokenStatus{{Symbol: "WETH", Price: 2100.123456}},
+func (d *desk) cycle(alerts []books.Alert, events ...books.Event) {
+	seen := &books.Observed{Status: books.Status{
+		Time: d.place().Time, Timeframe: time.Minute, BaseUSD: dollar, Alerts: alerts, Tokens: []books.TokenStatus{{Symbol: "WETH", Price: 2100.123456}},
 	}}
 	for _, e := range append(events, seen) {
 		require.NoError(d.t, d.books.Apply(e))
@@ -88,7 +89,7 @@ func (d *desk) cycle(alerts []statemgr.Alert, events ...statemgr.Event) {
 	d.Cycled(d.books, nil)
 }
 
-func (d *desk) control() statemgr.Control {
+func (d *desk) control() books.Control {
 	control, err := d.books.Store().Control(d.t.Context())
 	require.NoError(d.t, err)
 	return control

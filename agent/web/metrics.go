@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"zqagent/internal/books"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-
-	"zqagent/statemgr"
 )
 
 // billsTimeout bounds a scrape's reads of the stores, so that the rest of the
@@ -24,15 +24,15 @@ var alertKinds = []string{"candles", "cycle", "exit", "feed", "gas", "model", "n
 
 // reading is a copy of what one cycle left. It never changes.
 type reading struct {
-	status                         statemgr.Status
-	totals                         statemgr.Performance
-	sample                         statemgr.Sample
+	status                         books.Status
+	totals                         books.Performance
+	sample                         books.Sample
 	value                          float64 // in the base
 	stopped                        bool
 	positions, locks, transactions int
 }
 
-func newReading(state *statemgr.State, control statemgr.Control, stake float64) *reading {
+func newReading(state *books.State, control books.Control, stake float64) *reading {
 	r := &reading{
 		status: state.Status, totals: state.Performance, sample: state.Sample(stake), stopped: control.Stopped,
 		positions: len(state.Positions), locks: len(activeLocks(state)), transactions: len(state.Unsettled()),

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -35,13 +36,13 @@ func page[T any](c *call, name string, most int, read func(context.Context, stri
 }
 
 func trades(c *call, agent *Agent) (any, error) {
-	return page(c, "trades", tradesPageMax, agent.Store.TradePage, func(l statemgr.Listed[statemgr.Entry]) any { return show.NewEntryJSON(&l.Record) })
+	return page(c, "trades", tradesPageMax, agent.Store.TradePage, func(l statemgr.Listed[books.Entry]) any { return show.NewEntryJSON(&l.Record) })
 }
 
 func decisions(c *call, agent *Agent) (any, error) {
-	return page(c, "decisions", decisionsPageMax, agent.Store.DecisionPage, func(l statemgr.Listed[statemgr.Decision]) any {
+	return page(c, "decisions", decisionsPageMax, agent.Store.DecisionPage, func(l statemgr.Listed[books.Decision]) any {
 		return struct {
-			statemgr.Decision
+			books.Decision
 			Cursor string `json:"cursor"`
 		}{l.Record, l.Cursor}
 	})
@@ -50,7 +51,7 @@ func decisions(c *call, agent *Agent) (any, error) {
 // story is one decision, from its prompt to its outcome, in the form of
 // zqagent replay ID --json.
 type story struct {
-	statemgr.DecisionRecord
+	books.DecisionRecord
 	SetupName    string           `json:"setup_name"`
 	InFlight     []string         `json:"in_flight"`
 	Transactions []show.EntryJSON `json:"transactions"`
@@ -60,7 +61,7 @@ type story struct {
 	Open     bool   `json:"open"`
 }
 
-func tell(c *call, agent *Agent, state *statemgr.State) (any, error) {
+func tell(c *call, agent *Agent, state *books.State) (any, error) {
 	var id trade.ID
 	if id.UnmarshalText([]byte(c.PathValue("id"))) != nil {
 		return nil, refuse(http.StatusBadRequest, "an id is 0x and 64 hex digits; /api/v1/decisions lists them")
@@ -77,14 +78,14 @@ func tell(c *call, agent *Agent, state *statemgr.State) (any, error) {
 		return s, nil
 	}
 	s.readState(state)
-	return s, agent.Store.TradesFrom(c.Context(), id, func(e *statemgr.Entry) bool {
+	return s, agent.Store.TradesFrom(c.Context(), id, func(e *books.Entry) bool {
 		s.add(e)
 		return !s.Open && s.Outcome == nil
 	})
 }
 
 // readState adds what the record of trades lacks: whatever is unconfirmed, or no swap.
-func (s *story) readState(state *statemgr.State) {
+func (s *story) readState(state *books.State) {
 	if position := state.Positions[s.Symbol]; position != nil {
 		s.Open = position.ID == s.ID
 	}
@@ -102,7 +103,7 @@ func (s *story) readState(state *statemgr.State) {
 	}
 }
 
-func (s *story) add(e *statemgr.Entry) {
+func (s *story) add(e *books.Entry) {
 	form := show.NewEntryJSON(e)
 	// A fill may have been confirmed between the two reads.
 	if e.ID == s.ID && !slices.ContainsFunc(s.Transactions, func(t show.EntryJSON) bool { return t.TxHash == form.TxHash && t.Block == form.Block }) {

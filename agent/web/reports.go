@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/market"
-	"zqagent/statemgr"
 )
 
 const day = 24 * time.Hour
@@ -33,19 +33,19 @@ var endpoints = map[string]func(*call) (any, error){
 	"POST /api/v1/forceexit":     withState(forceExit),
 }
 
-func status(c *call, agent *Agent, state *statemgr.State) (any, error) {
+func status(c *call, agent *Agent, state *books.State) (any, error) {
 	return c.vault.Status(c.Context(), agent.Store, state)
 }
 
 // worth estimates a holding in the base.
-func worth(state *statemgr.State, symbol string) float64 {
+func worth(state *books.State, symbol string) float64 {
 	if symbol == state.Identity.Base.Symbol {
 		return state.Holdings[symbol].Float()
 	}
 	return state.Holdings[symbol].Float() * state.Status.Token(symbol).Price
 }
 
-func balance(_ *call, _ *Agent, state *statemgr.State) (any, error) {
+func balance(_ *call, _ *Agent, state *books.State) (any, error) {
 	currencies, total := []map[string]any{}, 0.0
 	for _, symbol := range slices.Sorted(maps.Keys(state.Holdings)) {
 		held, value := "0", worth(state, symbol)
@@ -58,7 +58,7 @@ func balance(_ *call, _ *Agent, state *statemgr.State) (any, error) {
 	return map[string]any{"base": state.Identity.Base.Symbol, "currencies": currencies, "total": total, "total_usd": total * state.Status.BaseUSD.Float()}, nil
 }
 
-func profit(_ *call, agent *Agent, state *statemgr.State) (any, error) {
+func profit(_ *call, agent *Agent, state *books.State) (any, error) {
 	now := state.Sample(agent.Stake)
 	return struct {
 		show.PerformanceJSON
@@ -69,29 +69,29 @@ func profit(_ *call, agent *Agent, state *statemgr.State) (any, error) {
 	}{show.NewPerformanceJSON(&state.Performance), state.Identity.Base.Symbol, now.Profit, now.Hold, state.Performance.Curve.DrawdownPct()}, nil
 }
 
-func resultJSON[K cmp.Ordered](r statemgr.Result[K], name, key string) map[string]any {
+func resultJSON[K cmp.Ordered](r books.Result[K], name, key string) map[string]any {
 	return map[string]any{name: key, "trades": r.Trades, "wins": r.Wins, "profit": r.Profit.Decimal(), "profit_usd": r.ProfitUSD.Decimal()}
 }
 
-func performance(_ *call, _ *Agent, state *statemgr.State) (any, error) {
+func performance(_ *call, _ *Agent, state *books.State) (any, error) {
 	list, tokens := []map[string]any{}, state.Results.Tokens
-	slices.SortStableFunc(tokens, func(a, b statemgr.Result[string]) int { return b.Profit.Cmp(a.Profit) })
+	slices.SortStableFunc(tokens, func(a, b books.Result[string]) int { return b.Profit.Cmp(a.Profit) })
 	for _, r := range tokens {
 		list = append(list, resultJSON(r, "token", r.Key))
 	}
 	return list, nil
 }
 
-func daily(c *call, _ *Agent, state *statemgr.State) (any, error) {
-	days, err := c.count("timescale", 7, statemgr.ResultDays)
+func daily(c *call, _ *Agent, state *books.State) (any, error) {
+	days, err := c.count("timescale", 7, books.ResultDays)
 	if err != nil {
 		return nil, err
 	}
 	list, today := make([]map[string]any, days), time.Unix(state.Status.Time, 0).UTC().Truncate(day)
 	for i := range list {
 		date := today.AddDate(0, 0, -i)
-		var result statemgr.Result[int64]
-		if at := slices.IndexFunc(state.Results.Days, func(r statemgr.Result[int64]) bool { return r.Key == date.Unix() }); at >= 0 {
+		var result books.Result[int64]
+		if at := slices.IndexFunc(state.Results.Days, func(r books.Result[int64]) bool { return r.Key == date.Unix() }); at >= 0 {
 			result = state.Results.Days[at]
 		}
 		list[i] = resultJSON(result, "date", date.Format(time.DateOnly))
@@ -99,17 +99,17 @@ func daily(c *call, _ *Agent, state *statemgr.State) (any, error) {
 	return map[string]any{"base": state.Identity.Base.Symbol, "data": list}, nil
 }
 
-func activeLocks(state *statemgr.State) []statemgr.Lock {
-	return slices.DeleteFunc(append([]statemgr.Lock{}, state.Locks...), func(l statemgr.Lock) bool { return l.Until <= state.Status.Time })
+func activeLocks(state *books.State) []books.Lock {
+	return slices.DeleteFunc(append([]books.Lock{}, state.Locks...), func(l books.Lock) bool { return l.Until <= state.Status.Time })
 }
 
-func locks(_ *call, _ *Agent, state *statemgr.State) (any, error) {
+func locks(_ *call, _ *Agent, state *books.State) (any, error) {
 	active := activeLocks(state)
 	return map[string]any{"lock_count": len(active), "locks": active}, nil
 }
 
 // overview is all that the dashboard shows of the state, as of one commit.
-func overview(c *call, agent *Agent, state *statemgr.State) (any, error) {
+func overview(c *call, agent *Agent, state *books.State) (any, error) {
 	report, err := status(c, agent, state)
 	if err != nil {
 		return nil, err
@@ -118,13 +118,13 @@ func overview(c *call, agent *Agent, state *statemgr.State) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	history := append([]statemgr.Sample{}, state.History.Samples...)
+	history := append([]books.Sample{}, state.History.Samples...)
 	if now := state.Sample(agent.Stake); now.Time > 0 {
-		history = append(slices.DeleteFunc(history, func(s statemgr.Sample) bool { return s.Time >= now.Time }), now)
+		history = append(slices.DeleteFunc(history, func(s books.Sample) bool { return s.Time >= now.Time }), now)
 	}
 	selling := []string{}
 	for _, command := range control.Commands {
-		if command.Name == statemgr.CommandForceExit {
+		if command.Name == books.CommandForceExit {
 			selling = append(selling, command.Symbol)
 		}
 	}
@@ -135,7 +135,7 @@ func overview(c *call, agent *Agent, state *statemgr.State) (any, error) {
 }
 
 // setups judges all 27 setups of each token, in the order of their numbers.
-func setups(state *statemgr.State) map[string][]show.PatternJSON {
+func setups(state *books.State) map[string][]show.PatternJSON {
 	all := map[string][]show.PatternJSON{}
 	for _, token := range state.Status.Tokens {
 		for setup := range market.Setup(market.Setups) {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/internal/redact"
 	"zqagent/statemgr"
 )
@@ -35,7 +36,7 @@ type Vault struct {
 	// Pulse says how the latest cycle, or the start, went.
 	Pulse func() Pulse
 	// Status returns the report that zqagent status prints.
-	Status func(context.Context, statemgr.Store, *statemgr.State) (any, error)
+	Status func(context.Context, statemgr.Store, *books.State) (any, error)
 
 	agent    atomic.Pointer[Agent]
 	reading  atomic.Pointer[reading]
@@ -71,7 +72,7 @@ func (v *Vault) Started(agent Agent) { v.agent.Store(&agent) }
 
 // Cycled notes what a cycle left, so that probes and metrics need no store. Call
 // it on the cycle's goroutine.
-func (v *Vault) Cycled(books *statemgr.Manager, err error) {
+func (v *Vault) Cycled(manager *statemgr.Manager, err error) {
 	v.cycles.Add(1)
 	switch {
 	case errors.Is(err, statemgr.ErrStandby):
@@ -80,8 +81,8 @@ func (v *Vault) Cycled(books *statemgr.Manager, err error) {
 	case failed(err):
 		v.failures.Add(1)
 	}
-	if agent := v.agent.Load(); agent != nil && books.Holding() {
-		v.reading.Store(newReading(books.State(), books.Control(), agent.Stake))
+	if agent := v.agent.Load(); agent != nil && manager.Holding() {
+		v.reading.Store(newReading(manager.State(), manager.Control(), agent.Stake))
 	}
 }
 
@@ -132,7 +133,7 @@ func (v *Vault) health(now time.Time) health {
 	return h
 }
 
-func (v *Vault) alerts() []statemgr.Alert {
+func (v *Vault) alerts() []books.Alert {
 	if r := v.reading.Load(); r != nil {
 		return r.status.Alerts
 	}

@@ -9,7 +9,7 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 )
 
 func init() { register(newStopEntry, newStart, newForceExit, newUnlock) }
@@ -17,7 +17,7 @@ func init() { register(newStopEntry, newStart, newForceExit, newUnlock) }
 // controlling makes a command that leaves word for the agent in Redis. order
 // returns what was done.
 func (c *cli) controlling(cmd *cobra.Command, order func(context.Context, app.Orders, []string) (string, error)) *cobra.Command {
-	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, args []string) error {
+	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, args []string) error {
 		running, err := stored.Held(ctx)
 		if err != nil {
 			return err

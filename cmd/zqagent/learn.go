@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/learning"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 )
 
 func init() { register(newLearn) }
@@ -25,7 +25,7 @@ func newLearnBenchmark(c *cli) *cobra.Command {
 	return c.reporting(&cobra.Command{
 		Use: "benchmark", Example: "  zqagent learn benchmark", Short: "Run the scoring rule on simulated markets whose true edges are known", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (missed error) {
-			measures := statemgr.BenchmarkLearning()
+			measures := learning.BenchmarkLearning()
 			var rows [][]string
 			for _, m := range measures {
 				bound, met := "at least", "yes"
@@ -57,7 +57,7 @@ func newLearnImport(c *cli) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&dryRun, "from-dry-run", "", "the `name` of a dry run in the same Redis")
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) (err error) {
-		var lessons *statemgr.Lessons
+		var lessons *learning.Lessons
 		switch {
 		case (len(args) == 0) == (dryRun == ""):
 			err = app.BadInput(errors.New("give either a file from zqagent backtest --save-learning, or --from-dry-run NAME"))

@@ -15,9 +15,9 @@ import (
 	"zqagent/chain/devnet"
 	"zqagent/configs"
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/internal/testenv"
-	"zqagent/statemgr"
 )
 
 // backtestAgent is a live agent's devnet and Redis. It returns the agent's --config flag.
@@ -103,7 +103,7 @@ func TestLearnImportRefusesWhatDoesNotFit(t *testing.T) {
 	u.fails(exitBadInput, "no cycle is stored", "learn", "import", "--from-dry-run", "absent", live)
 	u.fails(exitBadInput, "give either", "learn", "import", live)
 
-	_, err = stored.Acquire(t.Context(), statemgr.Token{Holder: "the agent", Epoch: 1}, time.Minute)
+	_, err = stored.Acquire(t.Context(), books.Token{Holder: "the agent", Epoch: 1}, time.Minute)
 	require.NoError(t, err)
 	u.fails(exitFailure, "is running", "learn", "import", good, live)
 	after, err := stored.State(t.Context())

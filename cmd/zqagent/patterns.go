@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 )
 
 func init() { register(newPatterns) }
@@ -17,7 +17,7 @@ func newPatterns(c *cli) *cobra.Command {
 		Use: "patterns", Short: "Show each setup's evidence, score and status, and how confidence has matched outcomes",
 		Example: "  zqagent patterns --config config.yaml",
 	}
-	return c.inspecting(cmd, func(_ context.Context, _ *app.Stored, state *statemgr.State, _ []string) error {
+	return c.inspecting(cmd, func(_ context.Context, _ *app.Stored, state *books.State, _ []string) error {
 		patterns := show.NewPatterns(&state.Patterns)
 		return c.report(patterns, patterns.Write)
 	})

@@ -14,8 +14,9 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/app"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 )
 
 // cellCharsMax keeps a row of the list to about a line.
@@ -60,8 +61,8 @@ func newReplay(c *cli) *cobra.Command {
 
 // pastJSON lists decisions and tasks, oldest first.
 type pastJSON struct {
-	Decisions []statemgr.Decision `json:"decisions"`
-	Tasks     []taskJSON          `json:"tasks"`
+	Decisions []books.Decision `json:"decisions"`
+	Tasks     []taskJSON       `json:"tasks"`
 }
 
 type taskJSON struct {
@@ -75,20 +76,20 @@ type taskJSON struct {
 
 // ownTasks returns the tasks that no decision's record holds: questions, and
 // decisions that never reached an answer.
-func ownTasks(ctx context.Context, store statemgr.AskStore) ([]*decision.Task, error) {
-	decisions, err := decision.Tasks(ctx, store, statemgr.ShelfDecisions)
+func ownTasks(ctx context.Context, store modelstore.AskStore) ([]*decision.Task, error) {
+	decisions, err := decision.Tasks(ctx, store, modelstore.ShelfDecisions)
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := decision.Tasks(ctx, store, statemgr.ShelfQuestions)
+	tasks, err := decision.Tasks(ctx, store, modelstore.ShelfQuestions)
 	tasks = append(tasks, slices.DeleteFunc(decisions, func(t *decision.Task) bool { return t.Done })...)
 	slices.SortStableFunc(tasks, func(a, b *decision.Task) int { return a.Started.Compare(b.Started) })
 	return tasks, err
 }
 
 func (c *cli) listPast(ctx context.Context, stored *app.Stored, limit int) error {
-	past := pastJSON{[]statemgr.Decision{}, []taskJSON{}}
-	if err := stored.Decisions(ctx, func(r *statemgr.DecisionRecord) bool {
+	past := pastJSON{[]books.Decision{}, []taskJSON{}}
+	if err := stored.Decisions(ctx, func(r *books.DecisionRecord) bool {
 		past.Decisions = append(past.Decisions, r.Decision)
 		return len(past.Decisions) != limit
 	}); err != nil {
@@ -132,7 +133,7 @@ func (p *pastJSON) write(w io.Writer, key string) {
 	}
 }
 
-func hasPrefix(r *statemgr.DecisionRecord, prefix string) bool {
+func hasPrefix(r *books.DecisionRecord, prefix string) bool {
 	return strings.HasPrefix(r.ID.Hex(), "0x"+prefix)
 }
 
@@ -156,7 +157,7 @@ func (c *cli) verifyDecisions(ctx context.Context, stored *app.Stored, prefix st
 		return err
 	}
 	result := verifiedJSON{Differences: []differenceJSON{}}
-	if err := stored.Decisions(ctx, func(r *statemgr.DecisionRecord) bool {
+	if err := stored.Decisions(ctx, func(r *books.DecisionRecord) bool {
 		if hasPrefix(r, prefix) {
 			result.add(r, decision.Verify(r, instructions))
 		}
@@ -173,7 +174,7 @@ func (c *cli) verifyDecisions(ctx context.Context, stored *app.Stored, prefix st
 	return fmt.Errorf("%d of %d decisions would differ", len(result.Differences), result.Checked)
 }
 
-func (v *verifiedJSON) add(r *statemgr.DecisionRecord, check decision.Check) {
+func (v *verifiedJSON) add(r *books.DecisionRecord, check decision.Check) {
 	if !check.Checked {
 		v.Skipped++
 		return

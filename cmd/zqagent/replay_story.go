@@ -10,22 +10,22 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
 // story is one decision, from its prompt to its outcome.
 type story struct {
-	statemgr.DecisionRecord
+	books.DecisionRecord
 	// InFlight has the hashes of transactions that are signed and not yet mined.
 	InFlight     []string         `json:"in_flight"`
 	Transactions []show.EntryJSON `json:"transactions"`
 	// Outcome is the sale that closed the round trip, or null.
 	Outcome *show.EntryJSON `json:"outcome"`
 
-	entries []statemgr.Entry
-	closing *statemgr.Entry
+	entries []books.Entry
+	closing *books.Entry
 	open    bool
 }
 
@@ -36,8 +36,8 @@ func (c *cli) replayOne(ctx context.Context, stored *app.Stored, prefix string) 
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *decision.Task) bool { return !strings.HasPrefix(t.ID, prefix) })
 	// A sale that was signed again has several records under one id.
-	var records []statemgr.DecisionRecord
-	if err := stored.Decisions(ctx, func(r *statemgr.DecisionRecord) bool {
+	var records []books.DecisionRecord
+	if err := stored.Decisions(ctx, func(r *books.DecisionRecord) bool {
 		if hasPrefix(r, prefix) && (len(records) == 0 || records[0].ID != r.ID) {
 			records = append(records, *r)
 		}
@@ -64,7 +64,7 @@ func (c *cli) replayOne(ctx context.Context, stored *app.Stored, prefix string) 
 	return c.report(s, func(w io.Writer) { s.write(w, task) })
 }
 
-func newStory(ctx context.Context, stored *app.Stored, record statemgr.DecisionRecord) (*story, error) {
+func newStory(ctx context.Context, stored *app.Stored, record books.DecisionRecord) (*story, error) {
 	s := &story{DecisionRecord: record, InFlight: []string{}, Transactions: []show.EntryJSON{}}
 	if !record.Ordered() {
 		return s, nil

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 )
 
 func init() { register(newRun) }
@@ -51,7 +51,7 @@ func newRun(c *cli) *cobra.Command {
 
 // follow shows an agent's performance as it starts, and then all that it does.
 func follow(member *app.Member, feed show.Feed) {
-	member.OnStart(func(trader *app.Trader, state *statemgr.State) {
+	member.OnStart(func(trader *app.Trader, state *books.State) {
 		feed.Summary(state)
 		trader.Books.Watch(feed.Commit)
 	})

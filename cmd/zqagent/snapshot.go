@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 )
@@ -72,7 +73,7 @@ func newSnapshotSave(c *cli) *cobra.Command {
 		Use: "save", Short: "Save the state now, as a snapshot that does not thin with age",
 		Example: "  zqagent snapshot save --config config.yaml",
 	}
-	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
+	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, _ []string) error {
 		info, err := statemgr.SaveSnapshot(ctx, stored, c.app.Folder(stored.Identity), state, time.Now(), true)
 		if err != nil {
 			return err

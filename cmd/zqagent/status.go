@@ -7,14 +7,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 )
 
 func init() { register(newStatus) }
 
 // inspecting makes a command that reports on the stored state. It needs Redis,
 // and neither a node nor a key.
-func (c *cli) inspecting(cmd *cobra.Command, run func(ctx context.Context, stored *app.Stored, state *statemgr.State, args []string) error) *cobra.Command {
+func (c *cli) inspecting(cmd *cobra.Command, run func(ctx context.Context, stored *app.Stored, state *books.State, args []string) error) *cobra.Command {
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
 		stored, err := a.Stored(ctx)
 		if err != nil {
@@ -33,7 +33,7 @@ func newStatus(c *cli) *cobra.Command {
 		Use: "status", Short: "Show the vault's value and positions, why it is not buying, and when it next decides",
 		Example: "  zqagent status --config config.yaml\n  zqagent status --json",
 	}
-	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
+	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, _ []string) error {
 		status, err := app.NewStatus(ctx, stored, state)
 		if err != nil {
 			return err

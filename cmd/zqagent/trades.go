@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 )
 
 func init() { register(newTrades) }
@@ -25,7 +25,7 @@ func newTrades(c *cli) *cobra.Command {
 	}
 	cmd.Flags().IntVar(&limit, "limit", 50, "how many of the newest; 0 for all, which is the default with --json and --csv")
 	cmd.Flags().BoolVar(&csv, "csv", false, "write CSV, with hashes and exact amounts; its gas and profit sum to the totals")
-	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *statemgr.State, _ []string) error {
+	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, _ []string) error {
 		switch {
 		case limit < 0:
 			return app.BadInput(errors.New("--limit is negative; give a count, or 0 for all"))

@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/spf13/cobra"
+	"zqagent/internal/books"
 
-	"zqagent/statemgr"
+	"github.com/spf13/cobra"
 )
 
 // version is set by a release build, with -ldflags "-X main.version=…".
@@ -25,7 +25,7 @@ func newVersion(c *cli) *cobra.Command {
 				Commit  string `json:"commit,omitempty"`
 				Go      string `json:"go"`
 				Format  int    `json:"state_format"`
-			}{Version: version, Go: runtime.Version(), Format: statemgr.Format}
+			}{Version: version, Go: runtime.Version(), Format: books.Format}
 			if build, ok := debug.ReadBuildInfo(); ok {
 				for _, setting := range build.Settings {
 					if setting.Key == "vcs.revision" {

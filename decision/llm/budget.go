@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/statemgr"
+	"zqagent/internal/modelstore"
 	"zqagent/trade"
 )
 
@@ -35,13 +35,13 @@ func (p *Price) Cost(inputTokens, outputTokens int) trade.Amount {
 // Budget bounds each UTC day's calls and dollars, across every process that
 // shares the store.
 type Budget struct {
-	Store  statemgr.BudgetStore
-	Limits statemgr.Limits
+	Store  modelstore.BudgetStore
+	Limits modelstore.Limits
 	// Now is the wall clock; by default the real one.
 	Now func() time.Time
 }
 
-type hold = statemgr.Reservation
+type hold = modelstore.Reservation
 
 // reserve sets aside the most that the call can cost: no token is shorter than
 // a byte.
@@ -56,9 +56,9 @@ func (x *exchange) reserve(ctx context.Context, requestBytes int) error {
 	}
 	err := b.Store.Reserve(ctx, x.hold, b.Limits)
 	switch {
-	case errors.Is(err, statemgr.ErrCallsSpent):
+	case errors.Is(err, modelstore.ErrCallsSpent):
 		return fmt.Errorf("%w (%d); it renews at 00:00 UTC, or raise llm.daily_calls", err, b.Limits.Calls)
-	case errors.Is(err, statemgr.ErrDollarsSpent):
+	case errors.Is(err, modelstore.ErrDollarsSpent):
 		return fmt.Errorf("%w ($%s); it renews at 00:00 UTC, or raise llm.daily_budget_usd", err, b.Limits.Dollars.Decimal())
 	case err != nil:
 		return fmt.Errorf("the model was not called, because its budget cannot be checked: %w", err)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"zqagent/decision/internal/plain"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 )
 
 const (
@@ -53,12 +53,12 @@ func (v Voice) age(at int64) string {
 
 // Bank is a copy of what the state remembers. It can be read beside the cycle.
 type Bank struct {
-	statemgr.Memory
+	books.Memory
 	successful, failed []string // the reference agent's patterns
 }
 
 // Copy returns what a state remembers.
-func Copy(s *statemgr.State) Bank {
+func Copy(s *books.State) Bank {
 	m := s.Memory
 	m.Episodes, m.Folded, m.Summaries = slices.Clone(m.Episodes), slices.Clone(m.Folded), slices.Clone(m.Summaries)
 	m.Vault.Operations = slices.Clone(m.Vault.Operations)
@@ -94,7 +94,7 @@ func Quoted(source, text string) Item {
 	return Item{Text: source + ": " + text, Line: func() string { return source + ": " + plain.Quote(text, wordsBytesMax) }}
 }
 
-func (v Voice) episode(e *statemgr.Episode) Item {
+func (v Voice) episode(e *books.Episode) Item {
 	setup, outcome := e.Setup.Name(v.name(e.Symbol)), "loss"
 	if e.Return > 0 {
 		outcome = "win"
@@ -108,7 +108,7 @@ func (v Voice) episode(e *statemgr.Episode) Item {
 	}}
 }
 
-func (v Voice) summary(s *statemgr.Summary) Item {
+func (v Voice) summary(s *books.Summary) Item {
 	best, worst := s.Best.Setup.Name(v.name(s.Best.Symbol)), s.Worst.Setup.Name(v.name(s.Worst.Symbol))
 	text := s.Text
 	if text == "" {
@@ -124,7 +124,7 @@ func (v Voice) summary(s *statemgr.Summary) Item {
 }
 
 // Lines tells episodes, one to a line, with their labels.
-func Lines(episodes []statemgr.Episode, v Voice) string {
+func Lines(episodes []books.Episode, v Voice) string {
 	var lines strings.Builder
 	for i := range episodes {
 		fmt.Fprintf(&lines, "- %s %s\n", v.episode(&episodes[i]).Line(), plain.Quote(episodes[i].Pattern, labelBytesMax))

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -41,7 +42,7 @@ func TestTheSameSetupComesFirstAndThenItsNeighbours(t *testing.T) {
 	asked, near, far := market.NewSetup(2, 1, 0), market.NewSetup(2, 1, 2), market.NewSetup(0, 0, 2)
 	var bank Bank
 	for i, setup := range []market.Setup{asked, asked, near, far, far} {
-		bank.Episodes = append(bank.Episodes, statemgr.Episode{Symbol: "WETH", Setup: setup, Thesis: trade.Thesis{Reasoning: fmt.Sprint("number ", i)}})
+		bank.Episodes = append(bank.Episodes, books.Episode{Symbol: "WETH", Setup: setup, Thesis: trade.Thesis{Reasoning: fmt.Sprint("number ", i)}})
 	}
 	bank.Episodes[2].Reasoning += ", not calm"
 	var recall *Recall

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"zqagent/statemgr"
+	"zqagent/internal/modelstore"
 )
 
 const (
@@ -34,7 +34,7 @@ type Embedder interface {
 // fails, it ranks them by their words. It is safe for concurrent use.
 type Recall struct {
 	embedder Embedder
-	store    statemgr.VectorStore
+	store    modelstore.VectorStore
 	warn     func(error)
 
 	mu        sync.Mutex
@@ -45,7 +45,7 @@ type Recall struct {
 
 // NewRecall returns a Recall that keeps its vectors in the store. warn, which
 // may be nil, hears why a ranking fell back to words.
-func NewRecall(embedder Embedder, store statemgr.VectorStore, warn func(error)) *Recall {
+func NewRecall(embedder Embedder, store modelstore.VectorStore, warn func(error)) *Recall {
 	return &Recall{embedder: embedder, store: store, warn: warn, queries: map[string][]float32{}}
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"zqagent/decision/internal/plain"
 	"zqagent/decision/memory"
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -28,7 +28,7 @@ type CandleSource interface {
 
 // TradeRecord gives the newest confirmed fills, oldest first.
 type TradeRecord interface {
-	Trades(ctx context.Context, limit int) ([]statemgr.Entry, error)
+	Trades(ctx context.Context, limit int) ([]books.Entry, error)
 }
 
 // Masker hides secrets in text.
@@ -60,15 +60,15 @@ type Env struct {
 	Sources
 	// Time is the block time at which the task began.
 	Time        int64
-	Identity    statemgr.Identity
+	Identity    books.Identity
 	Positions   []trade.Position // by symbol
 	Holdings    map[string]trade.Amount
 	Prices      map[string]float64
-	Performance statemgr.Performance
+	Performance books.Performance
 	// Decisions are the last of each token.
-	Decisions []statemgr.Decision
+	Decisions []books.Decision
 	// Unconfirmed are the newest operations, which memory does not have yet.
-	Unconfirmed []statemgr.Operation
+	Unconfirmed []books.Operation
 	Memory      memory.Bank
 	Recall      *memory.Recall
 	// Conversation is what ask remembers. A decision has none, so that nothing
@@ -77,7 +77,7 @@ type Env struct {
 }
 
 // NewEnv copies what tools need of a state.
-func NewEnv(sources Sources, s *statemgr.State, blockTime int64) *Env {
+func NewEnv(sources Sources, s *books.State, blockTime int64) *Env {
 	env := &Env{
 		Sources: sources, Time: blockTime, Identity: s.Identity, Holdings: maps.Clone(s.Holdings),
 		Prices: map[string]float64{}, Performance: s.Performance, Memory: memory.Copy(s),
@@ -106,8 +106,8 @@ func NewEnv(sources Sources, s *statemgr.State, blockTime int64) *Env {
 	return env
 }
 
-func operation(e *statemgr.Entry) statemgr.Operation {
-	return statemgr.Operation{Time: e.Time, Kind: e.Kind, Action: e.Action, Quantity: e.Quantity, Value: e.Value, TxHash: e.TxHash}
+func operation(e *books.Entry) books.Operation {
+	return books.Operation{Time: e.Time, Kind: e.Kind, Action: e.Action, Quantity: e.Quantity, Value: e.Value, TxHash: e.TxHash}
 }
 
 func (e *Env) token(symbol string) (trade.Token, error) {

@@ -14,8 +14,8 @@ import (
 
 	"zqagent/decision/internal/plain"
 	"zqagent/decision/memory"
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -180,11 +180,11 @@ func (e *Env) origin(ctx context.Context) string {
 	return text
 }
 
-func tell(o statemgr.Operation) string {
+func tell(o books.Operation) string {
 	switch {
-	case o.Kind == statemgr.KindFill:
+	case o.Kind == books.KindFill:
 		return fmt.Sprintf("%s %s %s for %s", date(o.Time), o.Action, o.Quantity, o.Value)
-	case o.Kind == statemgr.KindBurn:
+	case o.Kind == books.KindBurn:
 		return date(o.Time) + " a transaction that made no swap"
 	case o.Quantity.Sign() < 0:
 		return fmt.Sprintf("%s withdrawal of %s", date(o.Time), o.Quantity.Neg())

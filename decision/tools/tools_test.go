@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"zqagent/internal/books"
 	"zqagent/internal/redact"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -29,7 +29,7 @@ var (
 )
 
 func newEnv(sources Sources) *Env {
-	return NewEnv(sources, statemgr.NewState(statemgr.Identity{Vault: common.Address{9}, Base: usdc}), 100*3600+5)
+	return NewEnv(sources, books.NewState(books.Identity{Vault: common.Address{9}, Base: usdc}), 100*3600+5)
 }
 
 // call returns a tool's output, or its error after an exclamation mark.
@@ -199,11 +199,11 @@ func TestQuotesAndCandlesKeepToTheirLimits(t *testing.T) {
 
 func TestVaultOperationsComeNewestFirst(t *testing.T) {
 	env := newEnv(Sources{Created: func(context.Context) int64 { return 60 }})
-	env.Memory.Vault = statemgr.VaultMemory{Owner: common.Address{1}, Operations: []statemgr.Operation{
-		{Time: 120, Kind: statemgr.KindTransfer, Quantity: usdc.MustParse("500")},
-		{Time: 180, Kind: statemgr.KindTransfer, Quantity: usdc.MustParse("-200")},
+	env.Memory.Vault = books.VaultMemory{Owner: common.Address{1}, Operations: []books.Operation{
+		{Time: 120, Kind: books.KindTransfer, Quantity: usdc.MustParse("500")},
+		{Time: 180, Kind: books.KindTransfer, Quantity: usdc.MustParse("-200")},
 	}}
-	env.Unconfirmed = []statemgr.Operation{{Time: 240, Kind: statemgr.KindFill, Action: trade.Buy, Quantity: weth.MustParse("0.05"), Value: usdc.MustParse("100")}}
+	env.Unconfirmed = []books.Operation{{Time: 240, Kind: books.KindFill, Action: trade.Buy, Quantity: weth.MustParse("0.05"), Value: usdc.MustParse("100")}}
 	assert.Equal(t, "Vault "+common.Address{9}.Hex()+", owned by "+common.Address{1}.Hex()+", created 1970-01-01 00:01 UTC\n"+
 		"1970-01-01 00:04 UTC BUY 0.05 WETH for 100 USDC (not yet confirmed)\n1970-01-01 00:03 UTC withdrawal of 200 USDC",
 		call(env, "vault_operations", "limit", 2))

@@ -16,7 +16,7 @@ import (
 	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/internal/redact"
-	"zqagent/statemgr"
+	"zqagent/internal/redisconn"
 )
 
 // App is one command's settings and connections.
@@ -103,6 +103,6 @@ func BadInput(err error) error {
 
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, statemgr.ErrRedisURL},
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

@@ -8,6 +8,7 @@ import (
 	"zqagent/agent"
 	"zqagent/chain"
 	"zqagent/decision"
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -17,7 +18,7 @@ const askDialTimeout = 10 * time.Second
 
 // Asker returns what answers questions, and the state that they are about. It
 // takes no lease. Without a node it lacks only quotes and candles.
-func (a *App) Asker(ctx context.Context) (*decision.Asker, *statemgr.State, error) {
+func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) {
 	store, state, err := a.reading(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -48,7 +49,7 @@ func (a *App) Asker(ctx context.Context) (*decision.Asker, *statemgr.State, erro
 
 // openMarkets opens the markets that a state is traded in, without its vault.
 // An empty state takes their chain and base.
-func (a *App) openMarkets(ctx context.Context, node *Node, state *statemgr.State) (*chain.Venue, agent.CandleSource, error) {
+func (a *App) openMarkets(ctx context.Context, node *Node, state *books.State) (*chain.Venue, agent.CandleSource, error) {
 	markets, err := a.OpenVenue(ctx, node, false, nil)
 	if err != nil {
 		return nil, nil, err
@@ -56,7 +57,7 @@ func (a *App) openMarkets(ctx context.Context, node *Node, state *statemgr.State
 	id := state.Identity
 	if id.Base == (trade.Token{}) {
 		id.ChainID, id.Base = node.Network.ChainID, markets.Base()
-		*state = *statemgr.NewState(id)
+		*state = *books.NewState(id)
 	}
 	if id.ChainID != node.Network.ChainID || id.Base != markets.Base() {
 		return nil, nil, a.Config.Invalid("rpc_url", "%s trades in %s on chain %d, not in %s on chain %d; use that agent's settings",
@@ -71,10 +72,10 @@ func (a *App) openMarkets(ctx context.Context, node *Node, state *statemgr.State
 
 // reading returns the agent's store and state for a command that can do without
 // them: where nothing is stored, the state is empty.
-func (a *App) reading(ctx context.Context) (statemgr.Store, *statemgr.State, error) {
+func (a *App) reading(ctx context.Context) (statemgr.Store, *books.State, error) {
 	if a.Config.RedisURL == "" {
 		a.Log.Info("redis_url is not set, so no trades are known and nothing is remembered")
-		return statemgr.NewMemoryStore(0, nil), statemgr.NewState(statemgr.Identity{Paper: a.Config.Name}), nil
+		return statemgr.NewMemoryStore(0, nil), books.NewState(books.Identity{Paper: a.Config.Name}), nil
 	}
 	stored, err := a.Stored(ctx)
 	if err != nil {
@@ -84,5 +85,5 @@ func (a *App) reading(ctx context.Context) (statemgr.Store, *statemgr.State, err
 	if err == nil && loaded.State == nil {
 		a.Log.Info("nothing is stored for " + stored.Identity.Key() + " yet, so no trades are known")
 	}
-	return stored, cmp.Or(loaded.State, statemgr.NewState(stored.Identity)), err
+	return stored, cmp.Or(loaded.State, books.NewState(stored.Identity)), err
 }

@@ -10,6 +10,7 @@ import (
 	"zqagent/agent/backtest"
 	"zqagent/decision"
 	"zqagent/decision/llm"
+	"zqagent/internal/modelstore"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -69,7 +70,7 @@ func (a *App) replyCacheDir() (string, error) {
 	return filepath.Join(home, "zqagent", "replies"), nil
 }
 
-func (a *App) projectBill(first *llm.Request, decisions int, limits statemgr.Limits) string {
+func (a *App) projectBill(first *llm.Request, decisions int, limits modelstore.Limits) string {
 	input := first.Tokens() + promptGrowthTokens
 	text := fmt.Sprintf("This backtest will ask %s for up to %d decisions, of about %d tokens each. ", a.Config.LLM.Model, decisions, input+replyTokens)
 	price, _ := a.price() // ModelClient has checked it
@@ -89,8 +90,8 @@ func (a *App) projectBill(first *llm.Request, decisions int, limits statemgr.Lim
 
 // backtestBudget is one command's cap, in place of an agent's daily budget.
 type backtestBudget struct {
-	statemgr.BudgetStore
-	limits statemgr.Limits
+	modelstore.BudgetStore
+	limits modelstore.Limits
 	// reached is set once a call has been refused.
 	reached bool
 }
@@ -100,18 +101,18 @@ func (a *App) newBacktestBudget() (*backtestBudget, error) {
 	if err != nil {
 		return nil, a.Config.Invalid("backtest.budget_usd", "%v", err)
 	}
-	return &backtestBudget{BudgetStore: statemgr.NewMemoryStore(0, nil), limits: statemgr.Limits{Dollars: dollars, Calls: a.Config.Backtest.MaxCalls}}, nil
+	return &backtestBudget{BudgetStore: statemgr.NewMemoryStore(0, nil), limits: modelstore.Limits{Dollars: dollars, Calls: a.Config.Backtest.MaxCalls}}, nil
 }
 
 // Reserve books every call on one day, so that midnight does not renew the cap.
-func (b *backtestBudget) Reserve(ctx context.Context, r statemgr.Reservation, _ statemgr.Limits) error {
+func (b *backtestBudget) Reserve(ctx context.Context, r modelstore.Reservation, _ modelstore.Limits) error {
 	r.Time = time.Time{}
 	err := b.BudgetStore.Reserve(ctx, r, b.limits)
 	b.reached = err != nil
 	return err
 }
 
-func (b *backtestBudget) Settle(ctx context.Context, r statemgr.Reservation, cost trade.Amount) error {
+func (b *backtestBudget) Settle(ctx context.Context, r modelstore.Reservation, cost trade.Amount) error {
 	r.Time = time.Time{}
 	return b.BudgetStore.Settle(ctx, r, cost)
 }

@@ -10,16 +10,16 @@ import (
 
 	"zqagent/agent/backtest"
 	"zqagent/configs"
+	"zqagent/internal/books"
 	"zqagent/internal/testenv"
 	"zqagent/market"
 	"zqagent/market/candlefile"
-	"zqagent/statemgr"
 )
 
 // backtestDiary notes each decision, without its time: the demo's clock is its chain's.
 type backtestDiary []string
 
-func (d *backtestDiary) note(c *statemgr.Commit) {
+func (d *backtestDiary) note(c *books.Commit) {
 	for _, e := range c.Decisions {
 		*d = append(*d, fmt.Sprintf("%s at %.2f in %s by %s: %s [%s]", e.Action, e.Price, e.Setup, e.Provider, e.Reasoning, e.Gate))
 	}

@@ -9,7 +9,7 @@ import (
 	"zqagent/chain"
 	"zqagent/chain/devnet"
 	"zqagent/configs"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 )
 
 const (
@@ -101,7 +101,7 @@ func (d *Demo) Play(ctx context.Context, steps int) (err error) {
 	return nil
 }
 
-func prices(state *statemgr.State) map[string]float64 {
+func prices(state *books.State) map[string]float64 {
 	prices := map[string]float64{}
 	for _, token := range state.Status.Tokens {
 		prices[token.Symbol] = token.Price

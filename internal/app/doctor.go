@@ -9,6 +9,7 @@ import (
 
 	"zqagent/agent/notify"
 	"zqagent/decision/llm"
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 )
 
@@ -49,7 +50,7 @@ type doctor struct {
 	tell func(Check)
 
 	store statemgr.Store
-	state *statemgr.State // nil when none is stored
+	state *books.State // nil when none is stored
 	chainView
 }
 
@@ -101,11 +102,11 @@ func (d *doctor) settings() (string, error) {
 	return "a live run, with real money", d.Config.CheckLive()
 }
 
-func (d *doctor) identity() statemgr.Identity {
+func (d *doctor) identity() books.Identity {
 	if d.Config.DryRun {
-		return statemgr.Identity{Paper: d.Config.Name}
+		return books.Identity{Paper: d.Config.Name}
 	}
-	return statemgr.Identity{Vault: d.Config.Vault}
+	return books.Identity{Vault: d.Config.Vault}
 }
 
 func (d *doctor) redis() (string, error) {
@@ -119,7 +120,7 @@ func (d *doctor) redis() (string, error) {
 	id := d.identity()
 	d.store = statemgr.NewRedisStore(client, id, d.Config.DecisionRetention)
 	stored, err := d.store.Load(d.ctx)
-	if id == (statemgr.Identity{}) {
+	if id == (books.Identity{}) {
 		return "it answers", err // no vault is named, which the settings' check has said
 	}
 	if d.state = stored.State; d.state == nil {

@@ -14,7 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/configs"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 )
 
 // membersMax bounds the agents of one process.
@@ -104,7 +104,7 @@ func (f *Fleet) join() error {
 			if !a.explicit("name") {
 				cfg.Name = m.Name
 			}
-			claims = append(claims, "the dry run "+statemgr.Identity{Paper: cfg.Name}.Key())
+			claims = append(claims, "the dry run "+books.Identity{Paper: cfg.Name}.Key())
 		} else {
 			claims = append(claims, "the vault "+cfg.Vault.Hex())
 			// A key that cannot be read fails its own member's start.

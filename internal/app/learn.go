@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"zqagent/internal/books"
+	"zqagent/internal/learning"
 	"zqagent/market/candlefile"
 	"zqagent/statemgr"
 )
@@ -19,17 +21,17 @@ import (
 const lessonsBytesMax = 16 << 20
 
 // ReadLessons reads a file that backtest --save-learning wrote.
-func ReadLessons(path string) (*statemgr.Lessons, error) {
+func ReadLessons(path string) (*learning.Lessons, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, BadInput(fmt.Errorf("%w; name a file that zqagent backtest --save-learning wrote", err))
 	}
 	defer file.Close()
-	var lessons statemgr.Lessons
+	var lessons learning.Lessons
 	decoder := json.NewDecoder(io.LimitReader(file, lessonsBytesMax))
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(&lessons); err == nil {
-		err = (&statemgr.Taught{Patterns: lessons.Patterns}).Check()
+		err = (&books.Taught{Patterns: lessons.Patterns}).Check()
 	}
 	if err == nil && (lessons.Timeframe <= 0 || lessons.Base == "") {
 		err = errors.New("it names no timeframe or no base")
@@ -41,12 +43,12 @@ func ReadLessons(path string) (*statemgr.Lessons, error) {
 }
 
 // DryRunLessons returns what the dry run of a name has learned.
-func (a *App) DryRunLessons(ctx context.Context, name string) (*statemgr.Lessons, error) {
+func (a *App) DryRunLessons(ctx context.Context, name string) (*learning.Lessons, error) {
 	client, err := a.dialRedis(ctx)
 	if err != nil {
 		return nil, err
 	}
-	id := statemgr.Identity{Paper: name}
+	id := books.Identity{Paper: name}
 	stored, err := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention).Load(ctx)
 	if err != nil {
 		return nil, err
@@ -55,7 +57,7 @@ func (a *App) DryRunLessons(ctx context.Context, name string) (*statemgr.Lessons
 	if state == nil || state.Status.Timeframe == 0 {
 		return nil, BadInput(fmt.Errorf("--from-dry-run: no cycle is stored for %s; give the name setting of a dry run in this Redis", id.Key()))
 	}
-	return &statemgr.Lessons{Timeframe: state.Status.Timeframe, Base: state.Identity.Base.Symbol, Patterns: state.Patterns}, nil
+	return &learning.Lessons{Timeframe: state.Status.Timeframe, Base: state.Identity.Base.Symbol, Patterns: state.Patterns}, nil
 }
 
 // LessonsTaken says what an agent was taught.
@@ -71,7 +73,7 @@ type LessonsTaken struct {
 
 // ImportLessons replaces the configured agent's scores with ones learned
 // elsewhere. The agent must be stopped.
-func (a *App) ImportLessons(ctx context.Context, lessons *statemgr.Lessons) (*LessonsTaken, error) {
+func (a *App) ImportLessons(ctx context.Context, lessons *learning.Lessons) (*LessonsTaken, error) {
 	cfg := a.Config
 	if lessons.Timeframe != cfg.Trading.Timeframe {
 		return nil, cfg.Invalid("trading.timeframe", "is %s, but this was learned on candles of %s, where a setup means something else; learn again on %[1]s",
@@ -80,29 +82,29 @@ func (a *App) ImportLessons(ctx context.Context, lessons *statemgr.Lessons) (*Le
 	if !strings.EqualFold(lessons.Base, cfg.Trading.Base) {
 		return nil, cfg.Invalid("trading.base", "is %s, but this was learned from prices in %.20s; learn again in %[1]s", cfg.Trading.Base, lessons.Base)
 	}
-	books, err := a.booksToTeach(ctx, lessons)
+	manager, err := a.booksToTeach(ctx, lessons)
 	if err != nil {
 		return nil, err
 	}
-	taught, done, err := a.fitLessons(lessons, books.State().Identity)
+	taught, done, err := a.fitLessons(lessons, manager.State().Identity)
 	if err != nil {
 		return nil, err
 	}
-	if done.Snapshot, err = books.Teach(ctx, taught); errors.Is(err, statemgr.ErrStandby) {
+	if done.Snapshot, err = manager.Teach(ctx, taught); errors.Is(err, statemgr.ErrStandby) {
 		err = fmt.Errorf("the agent %s is running, so nothing was imported; stop every copy of it first", done.Key)
 	}
 	return done, err
 }
 
 // fitLessons keeps the tokens that the agent trades, under its network's spelling.
-func (a *App) fitLessons(lessons *statemgr.Lessons, id statemgr.Identity) (*statemgr.Taught, *LessonsTaken, error) {
+func (a *App) fitLessons(lessons *learning.Lessons, id books.Identity) (*books.Taught, *LessonsTaken, error) {
 	cfg := a.Config
 	network, err := cfg.Network(id.ChainID)
 	if err != nil {
 		return nil, nil, err
 	}
-	taught, done := &statemgr.Taught{Patterns: lessons.Patterns}, &LessonsTaken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
-	taught.Tokens = map[string]*statemgr.Scores{}
+	taught, done := &books.Taught{Patterns: lessons.Patterns}, &LessonsTaken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
+	taught.Tokens = map[string]*learning.Scores{}
 	for _, learned := range slices.Sorted(maps.Keys(lessons.Patterns.Tokens)) {
 		if token, listed := network.Token(learned); listed && slices.Contains(network.Traded, token) {
 			scores := lessons.Patterns.Tokens[learned]
@@ -122,7 +124,7 @@ func (a *App) fitLessons(lessons *statemgr.Lessons, id statemgr.Identity) (*stat
 
 // booksToTeach needs a node only for an agent that has never run, whose chain
 // and base are not stored yet.
-func (a *App) booksToTeach(ctx context.Context, lessons *statemgr.Lessons) (*statemgr.Manager, error) {
+func (a *App) booksToTeach(ctx context.Context, lessons *learning.Lessons) (*statemgr.Manager, error) {
 	agent, err := a.Stored(ctx)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 )
 
@@ -27,7 +28,7 @@ type Member struct {
 	Name string
 	App  *App
 
-	started []func(*Trader, *statemgr.State)
+	started []func(*Trader, *books.State)
 	cycled  []func(error)
 
 	mu     sync.Mutex
@@ -47,7 +48,7 @@ type Health struct {
 
 // OnStart has f called once the agent is built, with the state as it stands and
 // before its first cycle. That is the place to watch its books.
-func (m *Member) OnStart(f func(*Trader, *statemgr.State)) { m.started = append(m.started, f) }
+func (m *Member) OnStart(f func(*Trader, *books.State)) { m.started = append(m.started, f) }
 
 // OnCycle has f called after each cycle, on the cycle's goroutine, so it must
 // not block. It may read the trader's books.
@@ -118,7 +119,7 @@ func (m *Member) startPatiently(ctx context.Context) error {
 	pauses.MaxInterval = startPauseMax
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := m.start(ctx)
-		if IsBadInput(err) || errors.Is(err, statemgr.ErrUnusable) {
+		if IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err

@@ -15,6 +15,7 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/decision/tools"
+	"zqagent/internal/modelstore"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -101,7 +102,7 @@ func (a *App) readText(key string, path configs.Path) (string, error) {
 
 // ModelClient returns the configured models, in order, under the daily budget
 // that the store keeps.
-func (a *App) ModelClient(store statemgr.BudgetStore) (*llm.Client, error) {
+func (a *App) ModelClient(store modelstore.BudgetStore) (*llm.Client, error) {
 	price, err := a.price()
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func (a *App) ModelClient(store statemgr.BudgetStore) (*llm.Client, error) {
 	return a.client(store, append([]llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)}, fallbacks...))
 }
 
-func (a *App) client(store statemgr.BudgetStore, models []llm.Endpoint) (*llm.Client, error) {
+func (a *App) client(store modelstore.BudgetStore, models []llm.Endpoint) (*llm.Client, error) {
 	cfg := &a.Config.LLM
 	dollars, err := cfg.DailyBudgetUSD.In(trade.USD)
 	if err != nil {
@@ -122,7 +123,7 @@ func (a *App) client(store statemgr.BudgetStore, models []llm.Endpoint) (*llm.Cl
 	client, err := llm.New(llm.Options{
 		Models: models, Temperature: cfg.Temperature, MaxTokens: cfg.MaxTokens, Format: cfg.ResponseFormat, Effort: cfg.ReasoningEffort,
 		Timeout: cfg.Timeout, Retries: cfg.Retries,
-		Budget: &llm.Budget{Store: store, Limits: statemgr.Limits{Dollars: dollars, Calls: cfg.DailyCalls}},
+		Budget: &llm.Budget{Store: store, Limits: modelstore.Limits{Dollars: dollars, Calls: cfg.DailyCalls}},
 	})
 	return client, BadInput(err)
 }

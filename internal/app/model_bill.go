@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -24,7 +25,7 @@ type Bill struct {
 }
 
 // NewBill reads the bill, and takes it off the confirmed profit.
-func NewBill(ctx context.Context, store statemgr.BudgetStore, state *statemgr.State) (*Bill, error) {
+func NewBill(ctx context.Context, store modelstore.BudgetStore, state *books.State) (*Bill, error) {
 	b, err := store.Bill(ctx, time.Now())
 	if err != nil {
 		return nil, err

@@ -10,7 +10,8 @@ import (
 
 	"zqagent/chain"
 	"zqagent/decision"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 )
 
 // notingOwner has the vault's owner remembered along with a decision.
@@ -25,7 +26,7 @@ func (p notingOwner) Begin(req *decision.Request) (decision.Answer, decision.Pen
 		return answer, pending
 	}
 	noted := func(answer decision.Answer) decision.Answer {
-		answer.Events = append(answer.Events, &statemgr.VaultSeen{Owner: p.owner})
+		answer.Events = append(answer.Events, &books.VaultSeen{Owner: p.owner})
 		return answer
 	}
 	if pending == nil {
@@ -37,13 +38,13 @@ func (p notingOwner) Begin(req *decision.Request) (decision.Answer, decision.Pen
 // vaultCreation remembers when the vault was made. With a node it finds that
 // out; only ask has one, so that the search never burdens the agent's own.
 type vaultCreation struct {
-	store statemgr.AskStore
+	store modelstore.AskStore
 	node  *chain.Client
 	vault common.Address
 }
 
 func (v vaultCreation) time(ctx context.Context) (at int64) {
-	records, err := v.store.Records(ctx, statemgr.ShelfVault)
+	records, err := v.store.Records(ctx, modelstore.ShelfVault)
 	if len(records) > 0 && json.Unmarshal(records[0].Body, &at) == nil || err != nil || v.node == nil {
 		return at
 	}
@@ -51,7 +52,7 @@ func (v vaultCreation) time(ctx context.Context) (at int64) {
 		return 0 // most nodes keep no old state
 	}
 	// If this fails, the next question searches again.
-	_ = v.store.PutRecord(ctx, statemgr.Record{Shelf: statemgr.ShelfVault, ID: "created", Version: 1, Body: strconv.AppendInt(nil, at, 10)})
+	_ = v.store.PutRecord(ctx, modelstore.Record{Shelf: modelstore.ShelfVault, ID: "created", Version: 1, Body: strconv.AppendInt(nil, at, 10)})
 	return at
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"zqagent/agent/notify"
 	"zqagent/configs"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 )
 
 const (
@@ -160,9 +160,9 @@ func (n *notifier) watchStarts(ctx context.Context) {
 		case <-ticker.C:
 		}
 		for i, r := range n.reporters {
-			var standing []statemgr.Alert
+			var standing []books.Alert
 			if health := r.member.Health(); health.Err != nil && health.CycledAt.IsZero() {
-				standing = []statemgr.Alert{{Key: "start", Message: "the agent cannot start, so no exit is checked: " + health.Err.Error()}}
+				standing = []books.Alert{{Key: "start", Message: "the agent cannot start, so no exit is checked: " + health.Err.Error()}}
 			}
 			troubles[i].RemindAfter = r.member.App.Config.Notify.RemindAfter
 			r.tell(troubles[i].See(time.Now(), standing)...)

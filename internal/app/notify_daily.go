@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/agent/notify"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 )
@@ -85,7 +86,7 @@ func (r *reporter) summaryText(ctx context.Context) (string, error) {
 	return "Daily summary\n" + text, err
 }
 
-func loadStatus(ctx context.Context, store statemgr.Store) (*Status, *statemgr.State, error) {
+func loadStatus(ctx context.Context, store statemgr.Store) (*Status, *books.State, error) {
 	stored, err := store.Load(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -104,7 +105,7 @@ func profitText(ctx context.Context, store statemgr.Store) (string, error) {
 		return "", err
 	}
 	fills, err := fillsAfter(ctx, store, state.Status.Time-int64(utcDay/time.Second))
-	var recent statemgr.Performance
+	var recent books.Performance
 	for _, fill := range fills {
 		if trip := fill.Closed; trip != nil {
 			recent.Trades, recent.Wins = recent.Trades+1, recent.Wins+max(0, trip.Profit.Sign())
@@ -122,11 +123,11 @@ func profitText(ctx context.Context, store statemgr.Store) (string, error) {
 }
 
 // fillsAfter returns the fills later than a block time, without reading the whole record.
-func fillsAfter(ctx context.Context, store statemgr.Store, after int64) ([]statemgr.Entry, error) {
+func fillsAfter(ctx context.Context, store statemgr.Store, after int64) ([]books.Entry, error) {
 	for limit := 64; ; limit *= 4 {
 		fills, err := store.Trades(ctx, limit)
 		if err != nil || len(fills) < limit || fills[0].Time <= after {
-			return slices.DeleteFunc(fills, func(e statemgr.Entry) bool { return e.Time <= after }), err
+			return slices.DeleteFunc(fills, func(e books.Entry) bool { return e.Time <= after }), err
 		}
 	}
 }

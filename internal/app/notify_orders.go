@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 )
 
@@ -15,7 +16,7 @@ import (
 type Orders struct {
 	Store statemgr.Store
 	// State is the stored one. Only ForceExit and Unlock read it.
-	State *statemgr.State
+	State *books.State
 }
 
 // StopEntry forbids buys until Start.
@@ -35,7 +36,7 @@ func (o Orders) ForceExit(ctx context.Context, which string) (string, error) {
 		return "no position is open", err
 	}
 	for _, symbol := range symbols {
-		if err := o.Store.Request(ctx, statemgr.Command{Name: statemgr.CommandForceExit, Symbol: symbol}); err != nil {
+		if err := o.Store.Request(ctx, books.Command{Name: books.CommandForceExit, Symbol: symbol}); err != nil {
 			return "", err
 		}
 	}
@@ -45,7 +46,7 @@ func (o Orders) ForceExit(ctx context.Context, which string) (string, error) {
 // Unlock lifts a token's own locks, or with "all" every lock.
 func (o Orders) Unlock(ctx context.Context, which string) (string, error) {
 	if strings.EqualFold(which, "all") {
-		return "lifting every lock", o.Store.Request(ctx, statemgr.Command{Name: statemgr.CommandUnlock})
+		return "lifting every lock", o.Store.Request(ctx, books.Command{Name: books.CommandUnlock})
 	}
 	var traded []string
 	for _, token := range o.State.Status.Tokens {
@@ -55,7 +56,7 @@ func (o Orders) Unlock(ctx context.Context, which string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return "lifting the locks of " + symbols[0], o.Store.Request(ctx, statemgr.Command{Name: statemgr.CommandUnlock, Symbol: symbols[0]})
+	return "lifting the locks of " + symbols[0], o.Store.Request(ctx, books.Command{Name: books.CommandUnlock, Symbol: symbols[0]})
 }
 
 // chosen returns the names that an argument picks: one, in any letter case, or all.

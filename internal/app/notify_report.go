@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"zqagent/agent/notify"
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -67,7 +69,7 @@ func (r *reporter) label() string {
 	return show.Text(r.name)
 }
 
-func (r *reporter) started(t *Trader, state *statemgr.State) {
+func (r *reporter) started(t *Trader, state *books.State) {
 	r.trader, r.halted = t, t.Books.Control().Stopped
 	if t.Books.Holding() {
 		r.fills = state.Performance.Fills
@@ -78,7 +80,7 @@ func (r *reporter) started(t *Trader, state *statemgr.State) {
 	}
 }
 
-func (r *reporter) committed(c *statemgr.Commit) {
+func (r *reporter) committed(c *books.Commit) {
 	if r.member.App.Config.Notify.Fills {
 		r.tellUndone(c)
 		r.tellFills(c)
@@ -91,13 +93,13 @@ func (r *reporter) committed(c *statemgr.Commit) {
 	for i := range c.Decisions {
 		// The bill alone cannot show this: a call is refused when it might pass the limit.
 		why := c.Decisions[i].Error
-		if strings.Contains(why, statemgr.ErrDollarsSpent.Error()) || strings.Contains(why, statemgr.ErrCallsSpent.Error()) {
+		if strings.Contains(why, modelstore.ErrDollarsSpent.Error()) || strings.Contains(why, modelstore.ErrCallsSpent.Error()) {
 			r.onceToday(&r.budget, notify.Budget, func(ctx context.Context) (string, error) { return r.budgetText(ctx, why) })
 		}
 	}
 }
 
-func (r *reporter) tellUndone(c *statemgr.Commit) {
+func (r *reporter) tellUndone(c *books.Commit) {
 	for i := range c.Undone {
 		if e := &c.Undone[i]; e.Confirmed && e.IsTrade() && !c.Whole {
 			r.fills = max(r.fills-1, fillsUnknown)
@@ -109,7 +111,7 @@ func (r *reporter) tellUndone(c *statemgr.Commit) {
 // tellFills goes by the count, not by the commit's list. That list repeats old
 // fills when the state is written back, and lacks those of a commit whose reply
 // was lost.
-func (r *reporter) tellFills(c *statemgr.Commit) {
+func (r *reporter) tellFills(c *books.Commit) {
 	fresh, fills := c.State.Performance.Fills-r.fills, c.Trades
 	if r.fills == fillsUnknown {
 		fresh = len(fills)
@@ -120,14 +122,14 @@ func (r *reporter) tellFills(c *statemgr.Commit) {
 		return
 	}
 	if fresh > len(fills) {
-		fills = slices.DeleteFunc(slices.Clone(c.State.Ledger.Entries), func(e statemgr.Entry) bool { return !e.Confirmed || !e.IsTrade() })
+		fills = slices.DeleteFunc(slices.Clone(c.State.Ledger.Entries), func(e books.Entry) bool { return !e.Confirmed || !e.IsTrade() })
 	}
 	for i := max(0, len(fills)-fresh); i < len(fills); i++ {
 		r.tell(entryMessage(notify.Fill, "", &fills[i]))
 	}
 }
 
-func entryMessage(event notify.Event, prefix string, e *statemgr.Entry) notify.Message {
+func entryMessage(event notify.Event, prefix string, e *books.Entry) notify.Message {
 	text := prefix + show.Entry(e)
 	if e.ID != (trade.ID{}) {
 		text += " | decision " + show.ShortID(e.ID)
@@ -139,8 +141,8 @@ func entryMessage(event notify.Event, prefix string, e *statemgr.Entry) notify.M
 }
 
 func (r *reporter) cycled(err error) {
-	books, now := r.trader.Books, time.Now()
-	holding := books.Holding()
+	manager, now := r.trader.Books, time.Now()
+	holding := manager.Holding()
 	r.holding.Store(holding)
 	switch {
 	case errors.Is(err, statemgr.ErrStandby):
@@ -149,21 +151,21 @@ func (r *reporter) cycled(err error) {
 		r.tell(r.troubles.See(now, nil)...)
 	case errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped), errors.Is(err, context.Canceled):
 	case holding:
-		r.tell(r.troubles.See(now, books.State().Status.Alerts)...)
-		r.tellHalt(books.Control().Stopped)
+		r.tell(r.troubles.See(now, manager.State().Status.Alerts)...)
+		r.tellHalt(manager.Control().Stopped)
 		if r.member.App.Config.Notify.DailySummary && len(r.outboxes) > 0 {
 			r.onceToday(&r.summary, notify.Summary, r.summaryText)
 		}
 	case err != nil:
-		r.tell(r.troubles.Raise(now, statemgr.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
+		r.tell(r.troubles.Raise(now, books.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
 	}
-	if r.heartbeat != nil && err == nil && holding && !slices.ContainsFunc(books.State().Status.Alerts, blocksExits) {
+	if r.heartbeat != nil && err == nil && holding && !slices.ContainsFunc(manager.State().Status.Alerts, blocksExits) {
 		r.heartbeat.Beat()
 	}
 }
 
 // blocksExits reports whether a position could be left without its stop-loss.
-func blocksExits(alert statemgr.Alert) bool {
+func blocksExits(alert books.Alert) bool {
 	return alert.Key == "node" || strings.HasPrefix(alert.Key, "exit ")
 }
 

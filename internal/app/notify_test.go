@@ -13,7 +13,7 @@ import (
 
 	"zqagent/agent/notify"
 	"zqagent/configs"
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -31,24 +31,24 @@ func TestEachFillIsToldOnceWhateverTheCommitsList(t *testing.T) {
 	r := &reporter{member: &Member{App: a}, outboxes: []*notify.Outbox{outbox}}
 
 	token := trade.Token{Currency: trade.Currency{Symbol: "WETH"}}
-	fills := func(ids ...byte) (entries []statemgr.Entry) {
+	fills := func(ids ...byte) (entries []books.Entry) {
 		for _, id := range ids {
 			fill := trade.Fill{ID: trade.ID{id}, Action: trade.Buy, Token: token, Quantity: token.Int(1)}
-			entries = append(entries, statemgr.Entry{Kind: statemgr.KindFill, Confirmed: true, Fill: fill})
+			entries = append(entries, books.Entry{Kind: books.KindFill, Confirmed: true, Fill: fill})
 		}
 		return entries
 	}
-	commit := func(c statemgr.Commit, ledger ...byte) {
-		c.State = &statemgr.State{Ledger: statemgr.Ledger{Entries: fills(ledger...)}, Performance: statemgr.Performance{Fills: len(ledger)}}
+	commit := func(c books.Commit, ledger ...byte) {
+		c.State = &books.State{Ledger: books.Ledger{Entries: fills(ledger...)}, Performance: books.Performance{Fills: len(ledger)}}
 		r.committed(&c)
 	}
-	commit(statemgr.Commit{Trades: fills(1)}, 1)
-	commit(statemgr.Commit{}, 1, 2)                                 // the reply to the commit of 2 was lost
-	commit(statemgr.Commit{Whole: true, Trades: fills(1, 2)}, 1, 2) // written back to a Redis that forgot
-	commit(statemgr.Commit{Undone: fills(2), Trades: fills(3)}, 1, 3)
+	commit(books.Commit{Trades: fills(1)}, 1)
+	commit(books.Commit{}, 1, 2)                                 // the reply to the commit of 2 was lost
+	commit(books.Commit{Whole: true, Trades: fills(1, 2)}, 1, 2) // written back to a Redis that forgot
+	commit(books.Commit{Undone: fills(2), Trades: fills(3)}, 1, 3)
 	r.fills = fillsUnknown // a twin held the lease, and told 4
-	commit(statemgr.Commit{Trades: fills(5)}, 1, 3, 4, 5)
-	commit(statemgr.Commit{}, make([]byte, 5+fillsToldMax)...) // rebuilt from the chain
+	commit(books.Commit{Trades: fills(5)}, 1, 3, 4, 5)
+	commit(books.Commit{}, make([]byte, 5+fillsToldMax)...) // rebuilt from the chain
 
 	outbox.Close(t.Context())
 	close(told)

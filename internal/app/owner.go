@@ -8,6 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain/keys"
+	"zqagent/internal/books"
 	"zqagent/internal/owner"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -37,7 +38,7 @@ func (a *App) vaultPositions(ctx context.Context) (positions []trade.Position, e
 	if err != nil {
 		return nil, err
 	}
-	stored, err := statemgr.NewRedisStore(client, statemgr.Identity{Vault: a.Config.Vault}, a.Config.DecisionRetention).Load(ctx)
+	stored, err := statemgr.NewRedisStore(client, books.Identity{Vault: a.Config.Vault}, a.Config.DecisionRetention).Load(ctx)
 	if err != nil {
 		return nil, err
 	}

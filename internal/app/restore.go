@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -28,7 +29,7 @@ func (a *App) FindSnapshot(ctx context.Context, stored *Stored, name string) (*s
 
 // Restore replaces the stored state with a snapshot's, and then catches up from
 // the chain. It signs nothing. It returns the state that results.
-func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Snapshot) (statemgr.Restored, *statemgr.State, error) {
+func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Snapshot) (statemgr.Restored, *books.State, error) {
 	a.Config.DryRun = stored.Identity.Paper != ""
 	key, err := a.Key()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 )
@@ -15,7 +16,7 @@ type Status struct {
 }
 
 // NewStatus gathers the status of a state that was loaded from the store.
-func NewStatus(ctx context.Context, store statemgr.Store, state *statemgr.State) (*Status, error) {
+func NewStatus(ctx context.Context, store statemgr.Store, state *books.State) (*Status, error) {
 	running, err := store.Held(ctx)
 	if err != nil {
 		return nil, err

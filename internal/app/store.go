@@ -7,6 +7,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/redis/go-redis/v9"
 
+	"zqagent/internal/books"
+	"zqagent/internal/redisconn"
 	"zqagent/statemgr"
 )
 
@@ -19,7 +21,7 @@ func (a *App) dialRedis(ctx context.Context) (redis.UniversalClient, error) {
 	}
 	url := a.Config.RedisURL.Reveal()
 	return pooled(a.pool, []any{"redis", url}, func() (redis.UniversalClient, error) {
-		client, err := statemgr.DialRedis(ctx, url)
+		client, err := redisconn.Dial(ctx, url)
 		if err == nil {
 			a.pool.onClose(func() { _ = client.Close() })
 		}
@@ -28,7 +30,7 @@ func (a *App) dialRedis(ctx context.Context) (redis.UniversalClient, error) {
 }
 
 // openStore returns the store that an agent writes to: Redis if there is one.
-func (a *App) openStore(ctx context.Context, id statemgr.Identity) (statemgr.Store, error) {
+func (a *App) openStore(ctx context.Context, id books.Identity) (statemgr.Store, error) {
 	if a.Config.RedisURL == "" {
 		a.Log.Info("redis_url is not set, so state is kept in memory and ends with this process")
 		return statemgr.NewMemoryStore(memoryDecisionsKept, nil), nil
@@ -48,14 +50,14 @@ func (a *App) openStore(ctx context.Context, id statemgr.Identity) (statemgr.Sto
 }
 
 // Folder returns the folder that also gets an agent's snapshots, or nil.
-func (a *App) Folder(id statemgr.Identity) *statemgr.Folder {
+func (a *App) Folder(id books.Identity) *statemgr.Folder {
 	if a.Config.Snapshots.Dir == "" {
 		return nil
 	}
 	return statemgr.NewFolder(string(a.Config.Snapshots.Dir), id)
 }
 
-func (a *App) newBooks(store statemgr.Store, id statemgr.Identity) *statemgr.Manager {
+func (a *App) newBooks(store statemgr.Store, id books.Identity) *statemgr.Manager {
 	opts := statemgr.Options{LeaseTTL: a.Config.LeaseTTL, Folder: a.Folder(id)}
 	if a.Config.RedisURL != "" || opts.Folder != nil { // in memory alone, nobody could restore one
 		opts.SnapshotInterval = a.Config.Snapshots.Interval
@@ -67,7 +69,7 @@ func (a *App) newBooks(store statemgr.Store, id statemgr.Identity) *statemgr.Man
 type Stored struct {
 	*statemgr.RedisStore
 	// Identity has the vault or the dry run's name, and nothing else.
-	Identity statemgr.Identity
+	Identity books.Identity
 }
 
 // Stored finds, without a node, the agent that the settings mean. Where dry_run
@@ -78,20 +80,20 @@ func (a *App) Stored(ctx context.Context) (*Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	id := statemgr.Identity{Vault: cfg.Vault}
+	id := books.Identity{Vault: cfg.Vault}
 	switch {
 	case !cfg.DryRun:
 		if err := cfg.Require("vault_address"); err != nil {
 			return nil, err
 		}
 	case a.explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
-		id = statemgr.Identity{Paper: cfg.Name}
+		id = books.Identity{Paper: cfg.Name}
 	}
 	return &Stored{statemgr.NewRedisStore(client, id, cfg.DecisionRetention), id}, nil
 }
 
 // State returns the stored state, and refuses if there is none.
-func (s *Stored) State(ctx context.Context) (*statemgr.State, error) {
+func (s *Stored) State(ctx context.Context) (*books.State, error) {
 	stored, err := s.Load(ctx)
 	if err == nil && stored.State == nil {
 		err = fmt.Errorf("nothing is stored for %s; start the agent with zqagent run, or check redis_url, vault_address, dry_run and name", s.Identity.Key())

@@ -13,6 +13,7 @@ import (
 	"zqagent/agent/live"
 	"zqagent/agent/paper"
 	"zqagent/chain"
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -81,7 +82,7 @@ func (a *App) build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 // openBooks builds everything of a Trader but its Agent.
 func (a *App) openBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*Trader, error) {
 	cfg, t := a.Config, &Trader{cycled: func(error) {}}
-	id := statemgr.Identity{ChainID: node.Network.ChainID}
+	id := books.Identity{ChainID: node.Network.ChainID}
 	var market paperMarket
 	var err error
 	if cfg.DryRun {
@@ -125,7 +126,7 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) agent.Settings 
 
 // Start checks the stored state and tries for the lease. Another copy holding
 // it is no error: this one then stands by. It returns the state as it stands.
-func (a *App) Start(ctx context.Context, t *Trader) (*statemgr.State, error) {
+func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 	err := t.Books.Hold(ctx)
 	state := t.Books.State()
 	if errors.Is(err, statemgr.ErrStandby) {
@@ -147,7 +148,7 @@ func (a *App) Start(ctx context.Context, t *Trader) (*statemgr.State, error) {
 	return state, nil
 }
 
-func (a *App) announce(t *Trader, state *statemgr.State) {
+func (a *App) announce(t *Trader, state *books.State) {
 	cfg := a.Config
 	if cfg.DryRun {
 		a.Log.Info("dry run: real quotes and a paper wallet, and nothing is signed; dry_run: false trades for real", zap.String("state", state.Identity.Key()))

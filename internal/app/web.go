@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/agent/web"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 )
@@ -34,7 +35,7 @@ type Dashboard struct {
 
 // KeepHistory has the member sample its profit and prices, for the dashboard's charts.
 func (m *Member) KeepHistory() {
-	m.OnStart(func(t *Trader, _ *statemgr.State) { t.Books.KeepHistory(t.Stake.Float()) })
+	m.OnStart(func(t *Trader, _ *books.State) { t.Books.KeepHistory(t.Stake.Float()) })
 }
 
 // Serve starts the dashboard where the first member's settings say, until that
@@ -68,16 +69,16 @@ func (m *Member) vault(demo string) *web.Vault {
 		Name: cmp.Or(m.Name, cfg.Name), DryRun: cfg.DryRun, Demo: demo, Interval: cfg.Interval, Settings: cfg.Settings(), Redact: m.App.Redact,
 		Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls},
 		Pulse:  func() web.Pulse { return web.Pulse(m.Health()) },
-		Status: func(ctx context.Context, store statemgr.Store, state *statemgr.State) (any, error) {
+		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
 			return NewStatus(ctx, store, state)
 		},
 	}
-	var books *statemgr.Manager
-	m.OnStart(func(t *Trader, _ *statemgr.State) {
-		books = t.Books
-		v.Started(web.Agent{Store: books.Store(), Wake: t.Wake, Stake: t.Stake.Float()})
+	var manager *statemgr.Manager
+	m.OnStart(func(t *Trader, _ *books.State) {
+		manager = t.Books
+		v.Started(web.Agent{Store: manager.Store(), Wake: t.Wake, Stake: t.Stake.Float()})
 	})
-	m.OnCycle(func(err error) { v.Cycled(books, err) })
+	m.OnCycle(func(err error) { v.Cycled(manager, err) })
 	return v
 }
 

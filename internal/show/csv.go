@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -34,7 +34,7 @@ func cell(text string) string {
 // TradesCSV writes fills with their exact amounts. When they are the whole
 // record, a last row carries whatever is in the totals but in no fill, so that
 // the columns of gas and profit sum to those totals.
-func TradesCSV(w io.Writer, state *statemgr.State, fills []statemgr.Entry, whole bool) error {
+func TradesCSV(w io.Writer, state *books.State, fills []books.Entry, whole bool) error {
 	out := csv.NewWriter(w)
 	_ = out.Write(csvHeader) // Error has the first that failed
 	for i := range fills {
@@ -56,7 +56,7 @@ func TradesCSV(w io.Writer, state *statemgr.State, fills []statemgr.Entry, whole
 }
 
 // otherRow returns nil when the fills account for everything.
-func otherRow(state *statemgr.State, fills []statemgr.Entry) []string {
+func otherRow(state *books.State, fills []books.Entry) []string {
 	totals := &state.Performance
 	gas, profit, dollars := totals.Gas, totals.Profit, totals.ProfitUSD
 	for i := range fills {
@@ -80,7 +80,7 @@ func otherRow(state *statemgr.State, fills []statemgr.Entry) []string {
 
 // withdrawnGas is the gas, in the base, of buys whose tokens were all withdrawn.
 // The books count it as loose, but each such buy's own row already shows it.
-func withdrawnGas(state *statemgr.State, fills []statemgr.Entry) (gas trade.Amount) {
+func withdrawnGas(state *books.State, fills []books.Entry) (gas trade.Amount) {
 	unsold := map[string]trade.Amount{}
 	for i := range fills {
 		e, symbol := &fills[i], fills[i].Token.Symbol
@@ -103,9 +103,9 @@ func withdrawnGas(state *statemgr.State, fills []statemgr.Entry) (gas trade.Amou
 
 // heldWhenConfirmed reports whether a token had a position before the entries
 // that still await their confirmations.
-func heldWhenConfirmed(state *statemgr.State, symbol string) bool {
+func heldWhenConfirmed(state *books.State, symbol string) bool {
 	pending := state.Ledger.Provisional()
-	if i := slices.IndexFunc(pending, func(e statemgr.Entry) bool { return e.Token.Symbol == symbol && (e.IsTrade() || e.Before != nil) }); i >= 0 {
+	if i := slices.IndexFunc(pending, func(e books.Entry) bool { return e.Token.Symbol == symbol && (e.IsTrade() || e.Before != nil) }); i >= 0 {
 		return pending[i].Before != nil
 	}
 	return state.Positions[symbol] != nil

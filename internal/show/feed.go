@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"io"
 
-	"zqagent/statemgr"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
 // Decision describes a decision in one line, without its time and token.
-func Decision(d *statemgr.Decision) string {
+func Decision(d *books.Decision) string {
 	var line string
 	switch {
-	case d.Provider == statemgr.ExitRuleProvider:
+	case d.Provider == books.ExitRuleProvider:
 		return fmt.Sprintf("SELL by exit rule: %s at %s", d.Reasoning, Number(d.Price))
 	case d.Error != "":
 		return Text("HOLD, for want of a valid answer: " + d.Error)
@@ -30,15 +30,15 @@ func Decision(d *statemgr.Decision) string {
 }
 
 // Entry describes an entry of the books in one line.
-func Entry(e *statemgr.Entry) string {
+func Entry(e *books.Entry) string {
 	switch {
-	case e.Kind == statemgr.KindBurn:
+	case e.Kind == books.KindBurn:
 		return fmt.Sprintf("no swap: nonce %d was %s, for %s of gas", e.Sent.Nonce, e.Note, Amount(e.GasCost))
-	case e.Kind == statemgr.KindTransfer && e.Quantity.Sign() > 0:
+	case e.Kind == books.KindTransfer && e.Quantity.Sign() > 0:
 		return "deposit of " + Amount(e.Quantity)
-	case e.Kind == statemgr.KindTransfer && e.Before != nil:
+	case e.Kind == books.KindTransfer && e.Before != nil:
 		return "withdrawal of " + Amount(e.Quantity.Neg()) + ", which shrinks the position"
-	case e.Kind == statemgr.KindTransfer:
+	case e.Kind == books.KindTransfer:
 		return "withdrawal of " + Amount(e.Quantity.Neg())
 	}
 	verb := "bought"
@@ -56,7 +56,7 @@ func Entry(e *statemgr.Entry) string {
 }
 
 // Performance sums up the confirmed books in one line.
-func Performance(p *statemgr.Performance) string {
+func Performance(p *books.Performance) string {
 	if p.Trades == 0 && p.Profit.IsZero() {
 		return "no closed trades yet"
 	}
@@ -92,12 +92,12 @@ func (f Feed) line(kind string, at int64, symbol, text string, value any) {
 }
 
 // Summary writes the performance so far.
-func (f Feed) Summary(state *statemgr.State) {
+func (f Feed) Summary(state *books.State) {
 	f.line("performance", 0, "", "Performance: "+Performance(&state.Performance), NewPerformanceJSON(&state.Performance))
 }
 
 // Commit writes one commit. Give it to Manager.Watch.
-func (f Feed) Commit(c *statemgr.Commit) {
+func (f Feed) Commit(c *books.Commit) {
 	for i := range c.Undone {
 		e := &c.Undone[i]
 		f.line("undone", e.Time, e.Token.Symbol, "taken back by a reorg: "+Entry(e), NewEntryJSON(e))
@@ -113,14 +113,14 @@ func (f Feed) Commit(c *statemgr.Commit) {
 	}
 }
 
-func (f Feed) decisions(c *statemgr.Commit) {
+func (f Feed) decisions(c *books.Commit) {
 	for i := range c.Decisions {
 		d := &c.Decisions[i].Decision
 		f.line("decision", d.Time, d.Symbol, Decision(d), d)
 	}
 }
 
-func (f Feed) entries(c *statemgr.Commit) {
+func (f Feed) entries(c *books.Commit) {
 	for i := range c.Booked {
 		e := &c.Booked[i]
 		f.line(string(e.Kind), e.Time, e.Token.Symbol, Entry(e), NewEntryJSON(e))
@@ -137,6 +137,6 @@ func (f Feed) entries(c *statemgr.Commit) {
 }
 
 // Lock describes a lock in one line.
-func Lock(l statemgr.Lock) string {
+func Lock(l books.Lock) string {
 	return Text(fmt.Sprintf("no buys until %s (%s): %s", Time(l.Until), l.Name, l.Reason))
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"zqagent/statemgr"
+	"zqagent/internal/learning"
 )
 
 // TallyJSON counts some outcomes.
@@ -14,7 +14,7 @@ type TallyJSON struct {
 	MeanReturnPct float64 `json:"mean_return_pct"`
 }
 
-func newTallyJSON(t statemgr.Tally) TallyJSON { return TallyJSON{t.Outcomes, t.Wins, t.MeanPct()} }
+func newTallyJSON(t learning.Tally) TallyJSON { return TallyJSON{t.Outcomes, t.Wins, t.MeanPct()} }
 
 func (t TallyJSON) cells() []string {
 	return []string{itoa(t.Outcomes), itoa(t.Wins), fmt.Sprintf("%+.2f%%", t.MeanReturnPct)}
@@ -23,13 +23,13 @@ func (t TallyJSON) cells() []string {
 // PatternJSON is one setup's evidence, score and status.
 type PatternJSON struct {
 	Name   string           `json:"name"`
-	Status statemgr.Verdict `json:"status"`
+	Status learning.Verdict `json:"status"`
 	Score  float64          `json:"score"`
 	TallyJSON
 	Shadows int `json:"shadows"`
 }
 
-func newPatternJSON(p statemgr.Pattern) PatternJSON {
+func newPatternJSON(p learning.Pattern) PatternJSON {
 	return PatternJSON{p.Name(), p.Verdict, p.Score, newTallyJSON(p.Tally), p.Shadows}
 }
 
@@ -52,9 +52,9 @@ type Patterns struct {
 }
 
 // NewPatterns gathers the report.
-func NewPatterns(p *statemgr.Patterns) Patterns {
+func NewPatterns(p *learning.Patterns) Patterns {
 	report := Patterns{Setups: []PatternJSON{}, Confidence: []BandJSON{}, Vetoed: newTallyJSON(p.Vetoed), ApprovedScore: p.Approved.Score()}
-	for _, pattern := range p.List(statemgr.Successful, statemgr.FailedSetup, statemgr.Unproven) {
+	for _, pattern := range p.List(learning.Successful, learning.FailedSetup, learning.Unproven) {
 		report.Setups = append(report.Setups, newPatternJSON(pattern))
 	}
 	for i, tally := range p.Confidence {

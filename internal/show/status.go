@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/books"
+	"zqagent/internal/learning"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -29,16 +30,16 @@ type Status struct {
 	Performance PerformanceJSON   `json:"performance"`
 	Positions   []PositionJSON    `json:"positions"`
 	// NotTrading lists what stops buys of every token; Tokens has each one's own.
-	NotTrading   []string         `json:"not_trading"`
-	Tokens       []TokenJSON      `json:"tokens"`
-	NextDecision *time.Time       `json:"next_decision"` // by the chain's clock; null unless running
-	InFlight     []string         `json:"in_flight"`     // hashes
-	Provisional  int              `json:"provisional"`
-	Session      *trade.Session   `json:"session,omitempty"`
-	Alerts       []statemgr.Alert `json:"alerts"`
-	Errors       []statemgr.Fault `json:"errors"`
+	NotTrading   []string       `json:"not_trading"`
+	Tokens       []TokenJSON    `json:"tokens"`
+	NextDecision *time.Time     `json:"next_decision"` // by the chain's clock; null unless running
+	InFlight     []string       `json:"in_flight"`     // hashes
+	Provisional  int            `json:"provisional"`
+	Session      *trade.Session `json:"session,omitempty"`
+	Alerts       []books.Alert  `json:"alerts"`
+	Errors       []books.Fault  `json:"errors"`
 
-	state *statemgr.State
+	state *books.State
 	now   time.Time
 }
 
@@ -64,8 +65,8 @@ type TokenJSON struct {
 	Price float64      `json:"price"`
 	Setup *PatternJSON `json:"setup"`
 	// Why says why the token is not being bought now.
-	Why          []string           `json:"why"`
-	LastDecision *statemgr.Decision `json:"last_decision"`
+	Why          []string        `json:"why"`
+	LastDecision *books.Decision `json:"last_decision"`
 }
 
 func timeOf(unix int64) *time.Time {
@@ -77,13 +78,13 @@ func timeOf(unix int64) *time.Time {
 }
 
 // NewStatus gathers the report. running says whether some copy holds the lease.
-func NewStatus(state *statemgr.State, running bool, control statemgr.Control, now time.Time) *Status {
+func NewStatus(state *books.State, running bool, control books.Control, now time.Time) *Status {
 	seen, base := &state.Status, state.Identity.Base
 	s := &Status{
 		Key: state.Identity.Key(), DryRun: state.Identity.Paper != "", ChainID: state.Identity.ChainID, Running: running, Provider: seen.Provider,
 		CheckedAt: time.Unix(seen.CheckedAt, 0).UTC(), Block: seen.Block, Base: base.Symbol, Balances: map[string]string{},
 		Performance: NewPerformanceJSON(&state.Performance), Positions: []PositionJSON{}, NotTrading: []string{}, InFlight: []string{},
-		Provisional: len(state.Ledger.Provisional()), Alerts: append([]statemgr.Alert{}, seen.Alerts...), Errors: state.Errors, state: state, now: now,
+		Provisional: len(state.Ledger.Provisional()), Alerts: append([]books.Alert{}, seen.Alerts...), Errors: state.Errors, state: state, now: now,
 	}
 	value := state.Holding(base.Currency).Float()
 	for _, symbol := range slices.Sorted(maps.Keys(state.Holdings)) {
@@ -110,7 +111,7 @@ func NewStatus(state *statemgr.State, running bool, control statemgr.Control, no
 	return s
 }
 
-func (s *Status) explain(control statemgr.Control) {
+func (s *Status) explain(control books.Control) {
 	add := func(holds bool, why string) {
 		if holds {
 			s.NotTrading = append(s.NotTrading, why)
@@ -124,7 +125,7 @@ func (s *Status) explain(control statemgr.Control) {
 	}
 }
 
-func newPositionJSON(state *statemgr.State, p *trade.Position) PositionJSON {
+func newPositionJSON(state *books.State, p *trade.Position) PositionJSON {
 	exits, price := state.Status.Exits, state.MarketPrice(p)
 	stop, _ := exits.Stop(p.Entry)
 	return PositionJSON{
@@ -133,7 +134,7 @@ func newPositionJSON(state *statemgr.State, p *trade.Position) PositionJSON {
 	}
 }
 
-func newTokenJSON(state *statemgr.State, seen statemgr.TokenStatus) TokenJSON {
+func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 	t := TokenJSON{Token: seen.Symbol, Price: seen.Price, Why: []string{}}
 	if seen.Waiting != "" {
 		t.Why = append(t.Why, seen.Waiting)
@@ -146,7 +147,7 @@ func newTokenJSON(state *statemgr.State, seen statemgr.TokenStatus) TokenJSON {
 	}
 	if seen.Ready {
 		pattern := newPatternJSON(state.Patterns.Get(seen.Symbol, market.Setup(seen.Setup)))
-		if t.Setup = &pattern; pattern.Status == statemgr.FailedSetup && state.Status.Learning {
+		if t.Setup = &pattern; pattern.Status == learning.FailedSetup && state.Status.Learning {
 			t.Why = append(t.Why, "its setup has failed, so buys are vetoed")
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/market"
-	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -34,7 +34,7 @@ type EntryJSON struct {
 }
 
 // NewEntryJSON returns an entry's JSON form.
-func NewEntryJSON(e *statemgr.Entry) EntryJSON {
+func NewEntryJSON(e *books.Entry) EntryJSON {
 	j := EntryJSON{
 		Time: time.Unix(e.Time, 0).UTC(), Action: e.Action, Token: e.Token.Symbol, Amount: e.Quantity.Decimal(),
 		Base: e.Value.Currency().Symbol, Value: e.Value.Decimal(), Price: e.Price(), GasEther: e.Gas.Decimal(), GasCost: e.GasCost.Decimal(),
@@ -69,12 +69,12 @@ type PerformanceJSON struct {
 }
 
 // NewPerformanceJSON returns the totals' JSON form.
-func NewPerformanceJSON(p *statemgr.Performance) PerformanceJSON {
+func NewPerformanceJSON(p *books.Performance) PerformanceJSON {
 	return PerformanceJSON{p.Trades, p.Wins, p.WinRate(), p.Profit.Decimal(), p.ProfitUSD.Decimal(), p.Gas.Decimal(), p.LooseGas.Decimal()}
 }
 
 // Trades writes a table of fills, after any imported history.
-func Trades(w io.Writer, state *statemgr.State, fills []statemgr.Entry) {
+func Trades(w io.Writer, state *books.State, fills []books.Entry) {
 	if imported := state.Imported; imported != nil && len(fills) >= state.Performance.Fills {
 		var rows [][]string
 		for _, t := range imported.Trades {

@@ -1,0 +1,94 @@
+package books
+
+import (
+	"encoding/json"
+	"errors"
+
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// ExitRuleProvider is the Provider of a decision that an exit rule made.
+const ExitRuleProvider = "exit rule"
+
+// Decision is the record of one decision: what was asked for, why, and what
+// the gates made of it. The swap that it causes has the same ID.
+type Decision struct {
+	ID     trade.ID `json:"id"`
+	Time   int64    `json:"time"` // block time
+	Symbol string   `json:"token"`
+	// Candle is the open time of the candle decided on; 0 for an exit rule.
+	Candle   int64        `json:"candle,omitempty"`
+	Setup    market.Setup `json:"setup"`
+	Price    float64      `json:"price"`
+	Provider string       `json:"provider"`
+	Action   trade.Action `json:"action"`
+	trade.Thesis
+	// Error says why there was no valid answer. The action is then HOLD.
+	Error string `json:"error,omitempty"`
+	// Gate names what blocked a BUY or SELL, and Detail says why. A BUY or SELL
+	// without a gate was ordered.
+	Gate   string `json:"gate,omitempty"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Ordered reports whether the decision led to an order.
+func (d *Decision) Ordered() bool { return d.Action != trade.Hold && d.Gate == "" }
+
+// DecisionRecord is a decision with its whole story.
+type DecisionRecord struct {
+	Decision
+	// Trace is the provider's own account: prompt, replies and tool calls.
+	Trace json.RawMessage `json:"trace,omitempty"`
+	// Order is what was signed for.
+	Order *trade.Order `json:"order,omitempty"`
+}
+
+// actedKept covers a reorg that moves a swap to before its own candle's close.
+const actedKept = 4
+
+// Mark is a token's decision cursor: how far its decisions have got.
+type Mark struct {
+	// Candle is the open time of the last candle decided on.
+	Candle int64 `json:"candle"`
+	// Acted are the ids of the last swaps that a provider's answers made, and
+	// ActedAt the block time of the latest. They come from the chain, so they
+	// outlive a store that was rolled back: no candle that closed by then is
+	// decided again, and none of those ids is ordered again.
+	Acted   []trade.ID `json:"acted"`
+	ActedAt int64      `json:"acted_at"`
+	Last    Decision   `json:"last"`
+	// BuyID and Thesis are of the last buy ordered.
+	BuyID  trade.ID     `json:"buy_id"`
+	Thesis trade.Thesis `json:"thesis"`
+}
+
+func (s *State) mark(symbol string) *Mark {
+	mark := s.Marks[symbol]
+	if mark == nil {
+		mark = &Mark{}
+		s.Marks[symbol] = mark
+	}
+	return mark
+}
+
+// Decided records a decision. Trace and Order go to the decisions stream only.
+type Decided struct {
+	Decision
+	Trace json.RawMessage `json:"-"`
+	Order *trade.Order    `json:"-"`
+}
+
+func (e *Decided) reduce(s *State, out *Commit) error {
+	if e.Symbol == "" || !finite(e.Price) || e.Setup >= market.Setups {
+		return errors.New("a decision needs a token, a price and a setup")
+	}
+	mark := s.mark(e.Symbol)
+	mark.Candle, mark.Last = max(mark.Candle, e.Candle), e.Decision
+	if e.Action == trade.Buy && e.Ordered() {
+		mark.BuyID, mark.Thesis = e.ID, e.Thesis
+	}
+	out.Decisions = append(out.Decisions, DecisionRecord{e.Decision, e.Trace, e.Order})
+	out.changed |= chMarks
+	return nil
+}

@@ -1,0 +1,84 @@
+package books
+
+import (
+	"errors"
+	"fmt"
+
+	"zqagent/internal/learning"
+	"zqagent/trade"
+)
+
+// ShadowCause says why a buy is followed on paper only.
+type ShadowCause string
+
+// The causes of a shadow.
+const (
+	ShadowVetoed   ShadowCause = "vetoed"   // proposed in a failed setup
+	ShadowProbe    ShadowCause = "probe"    // opened by code, so that a veto can lift
+	ShadowUnfunded ShadowCause = "unfunded" // approved while the funding gate is shut
+)
+
+// Shadow is a buy followed on paper, with the exits and costs of a real one.
+type Shadow struct {
+	trade.Entry
+	Setup      uint8       `json:"setup"`
+	Cause      ShadowCause `json:"cause"`
+	Confidence int         `json:"confidence"`
+	// Fees and Gas are a round trip's costs, as fractions of the proceeds and
+	// of the stake.
+	Fees float64 `json:"fees"`
+	Gas  float64 `json:"gas"`
+}
+
+func (s *Shadow) check() error {
+	if !finite(s.Fees, s.Gas) || s.Fees < 0 || s.Gas < 0 {
+		return errors.New("a shadow's costs are impossible")
+	}
+	return checkEntry(s.Entry, s.Setup)
+}
+
+// ShadowOpened starts a shadow, in a token that has no position and no shadow.
+type ShadowOpened struct {
+	Symbol string `json:"symbol"`
+	Shadow
+}
+
+func (e *ShadowOpened) reduce(s *State, out *Commit) error {
+	if s.Positions[e.Symbol] != nil || s.Shadows[e.Symbol] != nil {
+		return fmt.Errorf("%s already has a trade that will be scored", e.Symbol)
+	}
+	if err := e.check(); err != nil {
+		return err
+	}
+	shadow := e.Shadow
+	s.Shadows[e.Symbol] = &shadow
+	out.changed |= chShadows
+	return nil
+}
+
+// ShadowClosed ends a shadow at a price, and scores it.
+type ShadowClosed struct {
+	Symbol string           `json:"symbol"`
+	Time   int64            `json:"time"`
+	Price  float64          `json:"price"`
+	Reason trade.ExitReason `json:"reason"`
+}
+
+func (e *ShadowClosed) reduce(s *State, out *Commit) error {
+	shadow := s.Shadows[e.Symbol]
+	if shadow == nil || !(e.Price > 0) || !finite(e.Price/shadow.Reference) {
+		return fmt.Errorf("%s has no shadow to close at %v", e.Symbol, e.Price)
+	}
+	r := float64(e.Price/shadow.Reference*(1-shadow.Fees)) - 1 - shadow.Gas
+	learning.Learn(&s.Patterns, e.Symbol, shadow.Setup, r, shadow.Confidence, e.Time)
+	s.Patterns.Tokens[e.Symbol].Setups[shadow.Setup].Shadows++
+	switch shadow.Cause {
+	case ShadowUnfunded:
+		s.Patterns.Approved.Add(r)
+	case ShadowVetoed:
+		learning.Count(&s.Patterns.Vetoed, r)
+	}
+	delete(s.Shadows, e.Symbol)
+	out.changed |= chShadows | chPatterns
+	return nil
+}

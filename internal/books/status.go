@@ -1,0 +1,175 @@
+package books
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"zqagent/internal/lists"
+	"zqagent/trade"
+)
+
+const (
+	locksMax  = 64
+	faultsMax = 20
+)
+
+// Status is what the last cycle saw, for those who ask from outside.
+type Status struct {
+	CheckedAt int64         `json:"checked_at"` // wall clock, Unix seconds
+	Interval  time.Duration `json:"interval_ns"`
+	Timeframe time.Duration `json:"timeframe_ns,omitempty"`
+	Block     uint64        `json:"block"`
+	Time      int64         `json:"time"` // the block's timestamp
+	BaseUSD   trade.Amount  `json:"base_usd"`
+	GasMoney  trade.Amount  `json:"gas_money"`
+	Session   trade.Session `json:"session,omitzero"`
+	Provider  string        `json:"provider"`
+	Learning  bool          `json:"learning"`
+	// Exits are the rules in force for open positions.
+	Exits  trade.ExitRules `json:"exits"`
+	Tokens []TokenStatus   `json:"tokens"`
+	// Alerts are the troubles that last at present.
+	Alerts []Alert `json:"alerts"`
+}
+
+// TokenStatus is one token's part of a Status.
+type TokenStatus struct {
+	Symbol string  `json:"token"`
+	Price  float64 `json:"price"` // in the base
+	// Setup is the last closed candle's, once Ready.
+	Ready bool  `json:"ready"`
+	Setup uint8 `json:"setup"`
+	// Waiting says what keeps the token from being decided on, if anything.
+	Waiting      string `json:"waiting,omitempty"`
+	NextDecision int64  `json:"next_decision"` // block time
+}
+
+// Alert is a trouble that needs attention for as long as it lasts.
+type Alert struct {
+	Key     string `json:"key"`
+	Message string `json:"message"`
+	Since   int64  `json:"since"` // wall clock, Unix seconds
+}
+
+// Token returns a token's status, or a zero one.
+func (s *Status) Token(symbol string) TokenStatus {
+	for _, t := range s.Tokens {
+		if t.Symbol == symbol {
+			return t
+		}
+	}
+	return TokenStatus{}
+}
+
+func (s *Status) check() error {
+	for i := range s.Tokens {
+		if !finite(s.Tokens[i].Price) {
+			return errors.New("a price is not a number")
+		}
+	}
+	if !nonNegative(trade.USD, s.BaseUSD) {
+		return errors.New("the base's price is not in dollars")
+	}
+	return nil
+}
+
+// Observed replaces the status.
+type Observed struct{ Status }
+
+func (e *Observed) reduce(s *State, out *Commit) error {
+	if err := e.check(); err != nil {
+		return err
+	}
+	tokens, alerts := s.Status.Tokens[:0], s.Status.Alerts[:0]
+	s.Status = e.Status
+	s.Status.Tokens, s.Status.Alerts = append(tokens, e.Tokens...), append(alerts, e.Alerts...)
+	out.changed |= chStatus
+	return nil
+}
+
+// Lock stops buys for a time. It never stops an exit.
+type Lock struct {
+	Name   string `json:"name"`
+	Symbol string `json:"token,omitempty"` // empty for all
+	Reason string `json:"reason"`
+	Since  int64  `json:"since"` // block time
+	Until  int64  `json:"until"`
+}
+
+// These locks start their own count afresh, or they would never end.
+const (
+	RevertLock   = "RepeatedReverts"
+	DrawdownLock = "MaxDrawdown"
+)
+
+// Lock returns the lock that stops buys of a token at a block time, or nil.
+func (s *State) Lock(symbol string, now int64) *Lock {
+	var longest *Lock
+	for i := range s.Locks {
+		l := &s.Locks[i]
+		if l.Until > now && (l.Symbol == "" || l.Symbol == symbol) && (longest == nil || l.Until > longest.Until) {
+			longest = l
+		}
+	}
+	return longest
+}
+
+// Locked sets a lock, in place of one with the same name and token.
+type Locked struct{ Lock }
+
+func (e *Locked) reduce(s *State, out *Commit) error {
+	if e.Name == "" || e.Until <= e.Since {
+		return errors.New("a lock needs a name and an end after its start")
+	}
+	others := slices.DeleteFunc(s.Locks, func(l Lock) bool {
+		return l.Until <= e.Since || l.Name == e.Name && l.Symbol == e.Symbol
+	})
+	s.Locks = lists.Last(append(others, e.Lock), locksMax)
+	switch e.Name {
+	case RevertLock:
+		s.Performance.RevertStreak = 0
+	case DrawdownLock:
+		s.Performance.Curve.Peak = s.Performance.Curve.Growth
+	}
+	out.Locks = append(out.Locks, e.Lock)
+	out.changed |= chLocks | chPerformance
+	return nil
+}
+
+// Unlocked lifts a token's locks, or with no symbol every lock.
+type Unlocked struct {
+	Symbol string `json:"symbol"`
+}
+
+func (e *Unlocked) reduce(s *State, out *Commit) error {
+	s.Locks = slices.DeleteFunc(s.Locks, func(l Lock) bool { return e.Symbol == "" || l.Symbol == e.Symbol })
+	out.changed |= chLocks
+	return nil
+}
+
+// Fault is something that went wrong, with its repeats counted.
+type Fault struct {
+	Message string `json:"message"`
+	First   int64  `json:"first"` // wall clock, Unix seconds
+	Last    int64  `json:"last"`
+	Count   int    `json:"count"`
+}
+
+// Failed records a fault. Its message must hold no secret.
+type Failed struct {
+	Message string `json:"message"`
+	Time    int64  `json:"time"`
+}
+
+func (e *Failed) reduce(s *State, out *Commit) error {
+	fault := Fault{Message: e.Message, First: e.Time}
+	if i := slices.IndexFunc(s.Errors, func(f Fault) bool { return f.Message == e.Message }); i >= 0 {
+		fault = s.Errors[i]
+		s.Errors = slices.Delete(s.Errors, i, i+1)
+	}
+	fault.Last, fault.Count = e.Time, fault.Count+1
+	s.Errors = lists.Last(append(s.Errors, fault), faultsMax)
+	out.changed |= chErrors
+	return nil
+}

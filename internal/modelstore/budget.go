@@ -1,0 +1,207 @@
+package modelstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"zqagent/internal/redisconn"
+	"zqagent/trade"
+)
+
+// The reasons why a call to a model is refused.
+var (
+	ErrCallsSpent   = errors.New("the day's budget of model calls is spent")
+	ErrDollarsSpent = errors.New("the day's budget for the model is spent")
+)
+
+const (
+	budgetDaysKept = 7
+	// budgetUnitsMax is ten million dollars. Sums of such amounts are exact in
+	// Lua, whose numbers are doubles.
+	budgetUnitsMax = 1e15
+)
+
+// Limits bound one UTC day's use of models.
+type Limits struct {
+	Dollars trade.Amount
+	Calls   int
+}
+
+// Reservation sets aside the most that one call can cost.
+type Reservation struct {
+	ID   string
+	Time time.Time // wall clock
+	Cost trade.Amount
+	// Unpriced is set when the model's price is not known.
+	Unpriced bool
+}
+
+// Bill is what models have cost. A call in flight, or one whose end nobody saw,
+// counts at its reservation.
+type Bill struct {
+	Total      trade.Amount `json:"total_usd"`
+	Calls      int          `json:"calls"`
+	Today      trade.Amount `json:"today_usd"`
+	CallsToday int          `json:"calls_today"`
+	// Unpriced counts the calls whose cost is not known, and not in Total.
+	Unpriced int `json:"unpriced_calls"`
+}
+
+// BudgetStore keeps the bill. It needs no lease, and a restore never rewinds it.
+type BudgetStore interface {
+	// Reserve counts a call and its cost, once however often it is repeated, or
+	// returns ErrCallsSpent or ErrDollarsSpent and counts nothing.
+	Reserve(ctx context.Context, r Reservation, limits Limits) error
+	// Settle replaces a reservation by what the call cost, once.
+	Settle(ctx context.Context, r Reservation, cost trade.Amount) error
+	// Bill returns the total, and that of the UTC day of now.
+	Bill(ctx context.Context, now time.Time) (Bill, error)
+}
+
+// Both stores keep the budget as counters: "calls", "spent" and "unpriced" for
+// all time; "DAY:calls" and "DAY:spent"; and "DAY:ID" for each open reservation.
+type counters map[string]int64
+
+func budgetDay(t time.Time) string { return t.UTC().Format(time.DateOnly) + ":" }
+
+func (r Reservation) oldestDay() string {
+	return budgetDay(r.Time.Add(-budgetDaysKept * 24 * time.Hour))
+}
+
+func (r Reservation) unpriced() int64 {
+	if r.Unpriced {
+		return 1
+	}
+	return 0
+}
+
+// priced is 1 when a call turned out to have a known cost after all.
+func (r Reservation) priced(cost trade.Amount) int64 {
+	return r.unpriced() * int64(max(0, cost.Sign()))
+}
+
+func budgetUnits(dollars trade.Amount) int64 {
+	return max(0, dollars.Min(trade.USD.Int(budgetUnitsMax)).Units().Int64())
+}
+
+func (c counters) bill(now time.Time) Bill {
+	day := budgetDay(now)
+	return Bill{trade.USD.Int(c["spent"]), int(c["calls"]), trade.USD.Int(c[day+"spent"]), int(c[day+"calls"]), int(c["unpriced"])}
+}
+
+// Reserve implements BudgetStore.
+func (m *Memory) Reserve(_ context.Context, r Reservation, limits Limits) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	c, day, cost := m.budget, budgetDay(r.Time), budgetUnits(r.Cost)
+	switch _, repeat := c[day+r.ID]; {
+	case repeat:
+		return nil
+	case c[day+"calls"] >= int64(limits.Calls):
+		return ErrCallsSpent
+	case c[day+"spent"]+cost > budgetUnits(limits.Dollars) && (cost > 0 || r.Unpriced):
+		return ErrDollarsSpent
+	case c[day+"calls"] == 0:
+		maps.DeleteFunc(c, func(field string, _ int64) bool { return strings.Contains(field, ":") && field < r.oldestDay() })
+	}
+	c[day+r.ID] = cost
+	c[day+"calls"]++
+	c["calls"]++
+	c[day+"spent"] += cost
+	c["spent"] += cost
+	c["unpriced"] += r.unpriced()
+	return nil
+}
+
+// Settle implements BudgetStore.
+func (m *Memory) Settle(_ context.Context, r Reservation, cost trade.Amount) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	c, day := m.budget, budgetDay(r.Time)
+	if reserved, open := c[day+r.ID]; open {
+		delete(c, day+r.ID)
+		c[day+"spent"] += budgetUnits(cost) - reserved
+		c["spent"] += budgetUnits(cost) - reserved
+		c["unpriced"] -= r.priced(cost)
+	}
+	return nil
+}
+
+// Bill implements BudgetStore.
+func (m *Memory) Bill(_ context.Context, now time.Time) (Bill, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.budget.bill(now), nil
+}
+
+// Amounts pass through these scripts as text, and HINCRBY does the sums.
+var (
+	reserveScript = redis.NewScript(`
+local key, day, id, cost, unpriced, oldest = KEYS[1], ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[7]
+if redis.call('HEXISTS', key, day .. id) == 1 then return 'ok' end
+local calls = tonumber(redis.call('HGET', key, day .. 'calls') or 0)
+local spent = tonumber(redis.call('HGET', key, day .. 'spent') or 0)
+if calls >= tonumber(ARGV[5]) then return 'calls' end
+if spent + tonumber(cost) > tonumber(ARGV[6]) and (cost ~= '0' or unpriced == '1') then return 'dollars' end
+if calls == 0 then
+  for _, field in ipairs(redis.call('HKEYS', key)) do
+    if string.find(field, ':', 1, true) and field < oldest then redis.call('HDEL', key, field) end
+  end
+end
+redis.call('HSET', key, day .. id, cost)
+for _, prefix in ipairs({day, ''}) do
+  redis.call('HINCRBY', key, prefix .. 'calls', 1)
+  redis.call('HINCRBY', key, prefix .. 'spent', cost)
+end
+redis.call('HINCRBY', key, 'unpriced', unpriced)
+return 'ok'`)
+
+	settleScript = redis.NewScript(`
+if redis.call('HDEL', KEYS[1], ARGV[1] .. ARGV[2]) == 1 then
+  redis.call('HINCRBY', KEYS[1], ARGV[1] .. 'spent', ARGV[3])
+  redis.call('HINCRBY', KEYS[1], 'spent', ARGV[3])
+  redis.call('HINCRBY', KEYS[1], 'unpriced', ARGV[4])
+end
+return 'ok'`)
+)
+
+// Reserve implements BudgetStore.
+func (r Redis) Reserve(ctx context.Context, res Reservation, limits Limits) error {
+	outcome, err := reserveScript.Run(ctx, r.client, []string{r.prefix + "budget"},
+		budgetDay(res.Time), res.ID, budgetUnits(res.Cost), res.unpriced(), limits.Calls, budgetUnits(limits.Dollars), res.oldestDay()).Text()
+	switch outcome {
+	case "calls":
+		return ErrCallsSpent
+	case "dollars":
+		return ErrDollarsSpent
+	}
+	return redisconn.Explain(err)
+}
+
+// Settle implements BudgetStore.
+func (r Redis) Settle(ctx context.Context, res Reservation, cost trade.Amount) error {
+	return redisconn.Explain(settleScript.Run(ctx, r.client, []string{r.prefix + "budget"},
+		budgetDay(res.Time), res.ID, budgetUnits(cost)-budgetUnits(res.Cost), -res.priced(cost)).Err())
+}
+
+// Bill implements BudgetStore.
+func (r Redis) Bill(ctx context.Context, now time.Time) (Bill, error) {
+	fields, err := r.client.HGetAll(ctx, r.prefix+"budget").Result()
+	if err != nil {
+		return Bill{}, redisconn.Explain(err)
+	}
+	c := counters{}
+	for field, text := range fields {
+		if c[field], err = strconv.ParseInt(text, 10, 64); err != nil {
+			return Bill{}, fmt.Errorf("field %.60q of %s is no whole number; correct it with HSET", field, r.prefix+"budget")
+		}
+	}
+	return c.bill(now), nil
+}

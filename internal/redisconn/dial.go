@@ -1,0 +1,125 @@
+// Package redisconn connects to Redis, and words its errors.
+package redisconn
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+)
+
+// ErrURL means that redis_url cannot be read. It never quotes the URL,
+// which may hold a password.
+var ErrURL = errors.New("redis_url is not a Redis URL; write redis://[user:password@]host:port[/db], " +
+	"rediss:// for TLS, redis+sentinel://host:port?master_name=NAME&addr=host:port or redis+cluster://host:port?addr=host:port, " +
+	"with special characters in the password percent-encoded")
+
+// timeout bounds each dial, read and write, so that a dead server costs a
+// cycle and no more.
+const timeout = 3 * time.Second
+
+func init() {
+	logging.Disable() // its messages repeat the errors that it returns
+}
+
+// Dial connects to a single server, a Sentinel group or a Cluster, and
+// makes sure that it answers.
+func Dial(ctx context.Context, rawURL string) (redis.UniversalClient, error) {
+	client, err := newClient(rawURL)
+	if err != nil {
+		return nil, ErrURL
+	}
+	if err := client.Ping(ctx).Err(); err != nil {
+		_ = client.Close()
+		return nil, Explain(err)
+	}
+	return client, nil
+}
+
+func newClient(rawURL string) (redis.UniversalClient, error) {
+	u, err := url.Parse(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	scheme, topology, _ := strings.Cut(u.Scheme, "+")
+	query := u.Query()
+	for _, name := range []string{"dial_timeout", "read_timeout", "write_timeout"} {
+		if !query.Has(name) {
+			query.Set(name, timeout.String())
+		}
+	}
+	u.Scheme, u.RawQuery = scheme, query.Encode()
+	switch topology {
+	case "":
+		opts, err := redis.ParseURL(u.String())
+		if err != nil {
+			return nil, err
+		}
+		opts.ContextTimeoutEnabled, opts.DialerRetries = true, 1
+		return redis.NewClient(opts), nil
+	case "sentinel":
+		opts, err := redis.ParseFailoverURL(u.String())
+		if err != nil || opts.MasterName == "" {
+			return nil, errors.Join(err, ErrURL)
+		}
+		// The URL's own login is the sentinels'. It serves the data servers
+		// too, unless the query gives theirs.
+		if opts.Password == "" {
+			opts.Username, opts.Password = opts.SentinelUsername, opts.SentinelPassword
+		}
+		anyHost(opts.TLSConfig)
+		opts.ContextTimeoutEnabled = true
+		return redis.NewFailoverClient(opts), nil
+	case "cluster":
+		opts, err := redis.ParseClusterURL(u.String())
+		if err != nil {
+			return nil, err
+		}
+		anyHost(opts.TLSConfig)
+		opts.ContextTimeoutEnabled = true
+		return redis.NewClusterClient(opts), nil
+	}
+	return nil, ErrURL
+}
+
+// anyHost has each server's certificate checked against that server's own
+// name, not against the first one in the URL.
+func anyHost(config *tls.Config) {
+	if config != nil {
+		config.ServerName = ""
+	}
+}
+
+// DurabilityWarnings says how the server of a key could lose it. It reads
+// INFO, which hosted servers allow where they block CONFIG.
+func DurabilityWarnings(ctx context.Context, client redis.UniversalClient, key string) []string {
+	var server redis.Cmdable = client
+	if cluster, ok := client.(*redis.ClusterClient); ok {
+		if master, err := cluster.MasterForKey(ctx, key); err == nil {
+			server = master
+		}
+	}
+	text, err := server.Info(ctx).Result()
+	if err != nil {
+		return []string{"Redis does not say whether it keeps its data on disk; make sure that it has an append-only file and evicts nothing"}
+	}
+	info := map[string]string{}
+	for line := range strings.Lines(text) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		info[name] = value
+	}
+	var warnings []string
+	if info["aof_enabled"] == "0" {
+		warnings = append(warnings, "Redis has no append-only file, so a crash can lose an hour of state or all of it; set appendonly yes and appendfsync always")
+	}
+	if policy := info["maxmemory_policy"]; policy != "" && policy != "noeviction" {
+		warnings = append(warnings, fmt.Sprintf("Redis may evict the agent's keys (maxmemory-policy is %s); set maxmemory-policy noeviction", policy))
+	}
+	return warnings
+}

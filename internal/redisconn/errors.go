@@ -1,0 +1,28 @@
+package redisconn
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// ErrWrongType means that a key is in use for something else.
+var ErrWrongType = errors.New("one of the agent's Redis keys holds something else, and was left as it is; rename or delete it")
+
+// Explain says that an error came from Redis, and what to do about it.
+func Explain(err error) error {
+	var reply redis.Error
+	switch {
+	case err == nil:
+		return nil
+	case !errors.As(err, &reply):
+		return fmt.Errorf("cannot reach Redis (%w); check redis_url and that the server is up", err)
+	case strings.Contains(err.Error(), "WRONGTYPE"):
+		return ErrWrongType
+	case strings.Contains(err.Error(), "NOAUTH"), strings.Contains(err.Error(), "WRONGPASS"):
+		return fmt.Errorf("the Redis server refused the login (%w); check the user and password in redis_url", err)
+	}
+	return fmt.Errorf("the Redis server refused a command (%w); check its memory, disk and role", err)
+}
