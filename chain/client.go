@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"zqagent/internal/retry"
+
 	"github.com/ethereum/go-ethereum/rpc"
 )
 
@@ -239,9 +240,7 @@ func (c *Client) do(ctx context.Context, requests ...*request) error {
 
 // persist gives up after that many passes over the nodes without one answer.
 func (c *Client) persist(ctx context.Context, passes int, requests []*request) error {
-	waits := backoff.ExponentialBackOff{
-		InitialInterval: c.opts.Backoff, MaxInterval: c.opts.WaitMax, Multiplier: 2, RandomizationFactor: 0.25,
-	}
+	waits := retry.Backoff(c.opts.Backoff, c.opts.WaitMax)
 	for fruitless := 0; ; {
 		err := c.pass(ctx, requests)
 		if err == nil || ctx.Err() != nil {
@@ -257,18 +256,16 @@ func (c *Client) persist(ctx context.Context, passes int, requests []*request) e
 		if fruitless >= passes || rest > c.opts.WaitMax {
 			return err
 		}
-		select {
-		case <-time.After(max(rest, waits.NextBackOff())):
-		case <-ctx.Done():
+		if !retry.Sleep(ctx, max(rest, waits.NextBackOff())) {
 			return fmt.Errorf("%w, after: %w", ctx.Err(), err)
 		}
 	}
 }
 
 func (c *Client) shortestRest() time.Duration {
-	rest := c.nodes[0].rest()
+	rest := c.nodes[0].pause.Left()
 	for _, n := range c.nodes[1:] {
-		rest = min(rest, n.rest())
+		rest = min(rest, n.pause.Left())
 	}
 	return rest
 }
@@ -293,7 +290,7 @@ func (c *Client) pass(ctx context.Context, requests []*request) error {
 }
 
 func (c *Client) ask(ctx context.Context, n *node, requests []*request) error {
-	if rest := n.rest(); rest > 0 {
+	if rest := n.pause.Left(); rest > 0 {
 		return n.explain(&fault{limited: true, text: fmt.Sprintf("it asked for a pause of %s more", rest.Round(time.Second))})
 	}
 	id, f := n.identify(ctx)

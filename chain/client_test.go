@@ -181,7 +181,7 @@ func TestANodesWordsCannotSteerATerminal(t *testing.T) {
 	client := dial(t, quick, node)
 	node.always("web3_clientVersion", &rpcError{Code: -1, Message: "a\x1b[2J\nb" + strings.Repeat("c", 5000)})
 	_, err := who(t, client)
-	require.ErrorContains(t, err, "a [2J b")
+	require.ErrorContains(t, err, "a[2J b")
 	require.Less(t, len(err.Error()), 400)
 }
 

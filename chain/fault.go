@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
+	"zqagent/internal/plain"
+	"zqagent/internal/redact"
+
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/rpc"
 )
+
+// foreignCharsMax bounds the text that a node or a contract can put in an error.
+const foreignCharsMax = 240
 
 // fault is a request's failure, in the node's words.
 type fault struct {
@@ -45,9 +50,7 @@ func (n *node) faultOf(err error) *fault {
 	if err == nil {
 		return nil
 	}
-	if outer, ok := errors.AsType[*url.Error](err); ok {
-		err = outer.Err
-	}
+	err = redact.WithoutURL(err)
 	f, message := &fault{dropped: errors.Is(err, rpc.ErrMissingBatchResponse)}, err.Error()
 	if reply, ok := errors.AsType[*httpError](err); ok {
 		f.status, f.code, f.retryAfter = reply.status, reply.code, reply.retryAfter
@@ -65,7 +68,7 @@ func (n *node) faultOf(err error) *fault {
 	if errors.Is(err, context.DeadlineExceeded) {
 		message = fmt.Sprintf("no answer within %s", n.opts.Timeout)
 	}
-	f.words, f.text = strings.ToLower(message), n.secrets.clean(message)
+	f.words, f.text = strings.ToLower(message), plain.Line(n.secrets.String(plain.Clip(message, 4*foreignCharsMax)), foreignCharsMax)
 	return f
 }
 

@@ -11,6 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"zqagent/internal/redact"
+	"zqagent/internal/retry"
+
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/rpc"
 )
@@ -30,16 +33,16 @@ const (
 type node struct {
 	name    string
 	url     string // empty for a node in this process
-	secrets redactor
+	secrets *redact.Redactor
 	opts    Options
 	http    *http.Client
+	pause   retry.Pause
 
-	mu        sync.Mutex
-	conn      *rpc.Client // nil until first used
-	chainID   uint64      // 0 until asked, and again after a broken connection
-	batchMax  int
-	shrunkAt  time.Time
-	restUntil time.Time
+	mu       sync.Mutex
+	conn     *rpc.Client // nil until first used
+	chainID  uint64      // 0 until asked, and again after a broken connection
+	batchMax int
+	shrunkAt time.Time
 }
 
 func newNode(name, address string, opts Options) (*node, error) {
@@ -50,7 +53,7 @@ func newNode(name, address string, opts Options) (*node, error) {
 		return nil, settingf("%s is not a node's URL; write one that starts with https://, http://, wss:// or ws://", name)
 	}
 	return &node{
-		name: name, url: address, secrets: newRedactor(parsed), opts: opts,
+		name: name, url: address, secrets: redact.ForURL(parsed), opts: opts,
 		http: &http.Client{Transport: newTransport(opts.ReplyBytesMax)},
 	}, nil
 }
@@ -85,13 +88,6 @@ func (n *node) close() {
 	if n.http != nil {
 		n.http.CloseIdleConnections()
 	}
-}
-
-// rest is how much longer the node wants to be left alone.
-func (n *node) rest() time.Duration {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return max(0, time.Until(n.restUntil))
 }
 
 // forget makes the node prove its chain again.
@@ -204,13 +200,9 @@ func (n *node) roundTrip(ctx context.Context, batch []rpc.BatchElem) error {
 }
 
 func (n *node) note(f *fault) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if f.retryAfter > 0 {
-		n.restUntil = time.Now().Add(min(f.retryAfter, restMax))
-	}
+	n.pause.Extend(min(f.retryAfter, restMax))
 	if f.broken {
-		n.chainID = 0 // whatever comes back on this port may be another chain
+		n.forget() // whatever comes back on this port may be another chain
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"zqagent/contracts"
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 
@@ -68,7 +69,7 @@ func (s scene) describe(data []byte, nodeText string) *RevertError {
 		return &RevertError{"", "a contract refused the call and gave no reason; check that the route's pool exists and that the vault holds the amount"}
 	}
 	if reason, err := abi.UnpackRevert(data); err == nil {
-		return describeText(printable(reason))
+		return describeText(plain.Line(reason, foreignCharsMax))
 	}
 	if e, ok := knownErrors()[[4]byte(data)]; ok && errorSentences[e.Name] != "" {
 		if values, err := e.Inputs.Unpack(data[4:]); err == nil {

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"time"
+
+	"zqagent/internal/retry"
 )
 
 // transport sees what go-ethereum's client hides or mishandles: the size of a
@@ -95,15 +96,5 @@ func judgeReply(reply *http.Response, body []byte, batch bool) error {
 	} else if status/100 == 2 {
 		message = "its reply is not JSON-RPC"
 	}
-	return &httpError{status, answer.Error.Code, message, retryAfter(reply.Header.Get("Retry-After"))}
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if when, err := http.ParseTime(header); err == nil {
-		return time.Until(when)
-	}
-	return 0
+	return &httpError{status, answer.Error.Code, message, retry.After(reply.Header)}
 }

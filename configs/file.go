@@ -4,60 +4,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"zqagent/internal/textfile"
+
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // fileBytesMax bounds a settings file, and a file that holds a secret.
 const fileBytesMax = 1 << 20
 
-// readText reads a small text file however it was saved. Its errors leave the
-// file's name out.
-func readText(path string) (string, error) {
-	data, err := readBounded(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot read the file: %w", err)
-	}
-	if len(data) > fileBytesMax {
-		return "", errors.New("the file is larger than 1 MiB")
-	}
-	encoding := unicode.UTF8
-	if len(data) >= 2 && data[1] == 0 {
-		encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	} else if len(data) >= 2 && data[0] == 0 {
-		encoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	text, _, err := transform.String(unicode.BOMOverride(encoding.NewDecoder()), string(data))
-	if err != nil || strings.ContainsRune(text, 0) {
-		return "", errors.New("the file is not text")
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
-}
-
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, fileBytesMax+1))
-}
-
 // readFile returns the file's values as *given, by their dotted keys.
 func readFile(path string) (map[string]any, error) {
-	text, err := readText(path)
+	text, err := textfile.Read(path, fileBytesMax)
 	if err != nil {
-		return nil, invalid(path, "", "%v; give --config a YAML file of settings", err)
+		return nil, invalid(path, "", "cannot read the file: %v; give --config a YAML file of settings", err)
 	}
 	root, err := parseYAML(mendPasted(text))
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"zqagent/internal/textfile"
+
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 )
@@ -93,7 +95,7 @@ func Load(source Source) (*Config, error) {
 	}
 	for _, fallback := range c.LLM.Fallbacks {
 		// A file that cannot be read is an error only for a command that calls the model.
-		if key, err := readText(string(fallback.APIKeyFile)); err == nil {
+		if key, err := textfile.Read(string(fallback.APIKeyFile), fileBytesMax); err == nil {
 			c.fileKeys = append(c.fileKeys, Secret(strings.TrimSpace(key)))
 		}
 	}
@@ -113,15 +115,15 @@ func (c *Config) set(s setting, g *given) error {
 	node := g.node
 	c.origins[s.key] = g.origin(node)
 	if g.indirect {
-		text, err := readText(g.path(node.Value))
+		text, err := textfile.Read(g.path(node.Value), fileBytesMax)
 		if err != nil {
 			// The name is left out: a common slip is to put the secret itself there.
-			return c.Invalid(s.key+fileSuffix, "%v; it must name a file that holds %s", err, s.key)
+			return c.Invalid(s.key+fileSuffix, "cannot read the file: %v; it must name a file that holds %s", err, s.key)
 		}
 		if strings.TrimSpace(text) == "" && s.tag.Get("is") != "password" {
 			return c.Invalid(s.key+fileSuffix, "the file is empty; put %s in it", s.key)
 		}
-		node = scalar(strings.TrimRight(text, "\r\n"))
+		node = scalar(strings.TrimRight(text, "\n"))
 		node.Line = g.node.Line
 	}
 	return g.decode(s, node, c.field(s))

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/decision/tools"
 	"zqagent/internal/books"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/plain"
 )
 
 const questionBytesMax = 2000

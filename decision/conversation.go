@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/plain"
 )
 
 const (

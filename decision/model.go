@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/decision/tools"
 	"zqagent/internal/books"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 

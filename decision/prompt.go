@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/internal/learning"
+	"zqagent/internal/plain"
 )
 
 // InstructionsBytesMax bounds the operator's instructions.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/llm"
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 

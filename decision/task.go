@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 

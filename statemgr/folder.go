@@ -4,14 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"zqagent/internal/textfile"
 )
 
 const (
@@ -46,7 +44,11 @@ func (f *Folder) Snapshots() ([]SnapshotInfo, error) {
 }
 
 func (f *Folder) save(s *Snapshot) error {
-	if err := f.write(s); err != nil {
+	content, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	if err := textfile.Replace(f.Path(s.ID()), append(content, '\n')); err != nil {
 		return fmt.Errorf("snapshots.dir: %w; make the folder writable, or unset it", err)
 	}
 	infos, err := f.Snapshots()
@@ -57,39 +59,14 @@ func (f *Folder) save(s *Snapshot) error {
 	return err
 }
 
-// write renames a finished file into place, so a crash leaves no half of one.
-func (f *Folder) write(s *Snapshot) error {
-	if err := os.MkdirAll(f.dir, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(f.dir, ".partial-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(s), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), f.Path(s.ID()))
-}
-
 // ReadSnapshot reads a snapshot's file, however an editor or a shell saved it.
 func ReadSnapshot(path string) (*Snapshot, error) {
-	file, err := os.Open(path)
+	text, err := textfile.Read(path, snapshotBytesMax)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoSnapshot
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s cannot be read as a snapshot: %w; zqagent snapshot list shows them", path, err)
 	}
-	defer file.Close()
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, snapshotBytesMax+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > snapshotBytesMax {
-		return nil, fmt.Errorf("%s is above %d MiB, so it is no snapshot; zqagent snapshot list shows them", path, snapshotBytesMax>>20)
-	}
-	return parseSnapshot(text)
+	return parseSnapshot([]byte(text))
 }

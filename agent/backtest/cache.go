@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"zqagent/decision/llm"
+	"zqagent/internal/textfile"
 	"zqagent/trade"
 )
 
@@ -72,22 +72,28 @@ func (c *Cache) complete(ctx context.Context, req *llm.Request) (llm.Reply, erro
 		}
 		c.confirmed = true
 	}
-	// The file is made first, so that nothing is paid for that cannot be kept.
-	file, err := createBeside(path)
-	if err != nil {
-		return llm.Reply{}, unkept(err)
+	// An empty file is written first, so that nothing is paid for that cannot be kept.
+	if err := keep(path, nil); err != nil {
+		return llm.Reply{}, err
 	}
-	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }() // both fail once the reply is in place
-
 	reply, err := c.Transport.Complete(ctx, req)
 	c.used.Calls, c.used.spent = c.used.Calls+len(reply.Attempts), c.used.spent.Add(cost(&reply))
 	if err != nil {
+		_ = os.Remove(path) // left behind, it would still count as missing
 		return reply, fmt.Errorf("the model gave no reply: %w; the replies so far are kept, and the same command resumes", err)
 	}
-	if err = errors.Join(json.NewEncoder(file).Encode(reply), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
+	content, err := json.Marshal(reply)
+	if err != nil {
+		return reply, err
 	}
-	return reply, unkept(err)
+	return reply, keep(path, content)
+}
+
+func keep(path string, content []byte) error {
+	if err := textfile.Replace(path, content); err != nil {
+		return fmt.Errorf("the model's replies cannot be kept: %w; set backtest.cache_dir to a folder that can be written to", err)
+	}
+	return nil
 }
 
 // readReply takes a damaged file for a missing one.
@@ -102,20 +108,6 @@ func readReply(path string) (reply llm.Reply, ok bool) {
 		}
 	}
 	return reply, len(reply.Attempts) > 0
-}
-
-func createBeside(path string) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	return os.CreateTemp(filepath.Dir(path), "*.partial")
-}
-
-func unkept(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("the model's replies cannot be kept: %w; set backtest.cache_dir to a folder that can be written to", err)
 }
 
 func cost(reply *llm.Reply) (total trade.Amount) {

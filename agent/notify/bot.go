@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 
+	"zqagent/internal/retry"
 	"zqagent/internal/show"
 )
 
@@ -71,9 +71,8 @@ type update struct {
 
 // Run obeys commands until ctx ends.
 func (b *Bot) Run(ctx context.Context) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = time.Second, retryPauseMax
-	for pause := time.Duration(0); sleep(ctx, pause); {
+	pauses := retry.Backoff(time.Second, retryPauseMax)
+	for pause := time.Duration(0); retry.Sleep(ctx, pause); {
 		if pause = pollSpacing; !b.Active() {
 			continue
 		}
@@ -105,7 +104,7 @@ func (b *Bot) poll(ctx context.Context) (updates []update, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		for sleep(ctx, pollSpacing) && b.Active() {
+		for retry.Sleep(ctx, pollSpacing) && b.Active() {
 			continue
 		}
 		cancel()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"zqagent/internal/retry"
+
 	"go.uber.org/zap"
 )
 
@@ -32,7 +34,7 @@ func NewHeartbeat(url string, log *zap.Logger) *Heartbeat {
 			} else if running.Err() == nil && failing.due() {
 				log.Warn("the heartbeat was not delivered; check heartbeat_url", zap.Error(err))
 			}
-			sleep(open, beatSpacing)
+			retry.Sleep(open, beatSpacing)
 		}
 	}()
 	return h

@@ -9,12 +9,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
+	"zqagent/internal/plain"
 	"zqagent/internal/redact"
-	"zqagent/internal/show"
+	"zqagent/internal/retry"
 )
 
 const (
@@ -45,7 +45,7 @@ func passing(err error) (bool, time.Duration) {
 	if !answered {
 		return true, 0
 	}
-	return r.status >= 500 || r.status == http.StatusTooManyRequests || r.status == http.StatusRequestTimeout, r.wait
+	return retry.Transient(r.status), r.wait
 }
 
 // call posts body as JSON, or with a nil body makes a GET.
@@ -68,11 +68,8 @@ func call(ctx context.Context, address string, body any, timeout time.Duration) 
 		request.Header.Set("Content-Type", "application/json")
 	}
 	response, err := client.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = failed.Err // the outer error quotes the URL
-	}
 	if err != nil {
-		return nil, errors.New(masked(request.URL, err.Error()))
+		return nil, errors.New(masked(request.URL, redact.WithoutURL(err).Error()))
 	}
 	defer response.Body.Close()
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, replyBytesMax)) // the status says whether a message was taken
@@ -90,7 +87,7 @@ func masked(address *url.URL, text string) string {
 		token, _, _ := strings.Cut(afterColon, "/")
 		secrets = append(secrets, token)
 	}
-	return fmt.Sprintf("%.200s", show.Text(redact.New(secrets...).String(text)))
+	return plain.Line(redact.New(secrets...).String(text), 200)
 }
 
 func newRefusal(address *url.URL, response *http.Response, answer []byte) *refusal {
@@ -109,21 +106,8 @@ func newRefusal(address *url.URL, response *http.Response, answer []byte) *refus
 	if said.Parameters.NewChat != 0 {
 		text = fmt.Sprintf("the group's chat_id is now %d", said.Parameters.NewChat)
 	}
-	header, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	seconds := min(max(float64(header), said.RetryAfter, said.Parameters.RetryAfter, 0), waitMax.Seconds())
-	return &refusal{response.StatusCode, masked(address, text), time.Duration(seconds * float64(time.Second))}
-}
-
-// sleep reports whether the whole time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-		return false
-	case <-timer.C:
-		return true
-	}
+	wait := max(retry.After(response.Header), retry.Seconds(said.RetryAfter), retry.Seconds(said.Parameters.RetryAfter))
+	return &refusal{response.StatusCode, masked(address, text), min(wait, waitMax)}
 }
 
 // complaint logs a fault as it begins, and then only now and again.

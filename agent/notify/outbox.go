@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"zqagent/internal/retry"
+
 	"go.uber.org/zap"
 )
 
@@ -145,15 +146,14 @@ func (o *Outbox) run() {
 
 // deliver posts a batch until it is taken, refused for good or too old.
 func (o *Outbox) deliver(batch []Message) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 2*o.service.spacing, retryPauseMax
+	pauses := retry.Backoff(2*o.service.spacing, retryPauseMax)
 	for began := time.Now(); len(batch) > 0; {
 		// Packed afresh, since a late message says its time and so grows.
 		body, n := o.service.pack(batch, time.Now())
 		_, err := call(o.running, o.service.url, body, requestTimeout)
 		if err == nil {
 			batch, o.failing = batch[n:], complaint{}
-			sleep(o.open, o.service.spacing) // the last words may come in a burst
+			retry.Sleep(o.open, o.service.spacing) // the last words may come in a burst
 			continue
 		}
 		again, wait := passing(err)
@@ -161,7 +161,7 @@ func (o *Outbox) deliver(batch []Message) {
 			if o.failing.due() {
 				o.log.Error("a notification was not delivered; check the setting", zap.Error(err))
 			}
-			sleep(o.open, o.service.spacing)
+			retry.Sleep(o.open, o.service.spacing)
 			return
 		}
 		if wait == 0 && o.open.Err() == nil && o.failing.due() {
@@ -179,12 +179,12 @@ func (o *Outbox) deliver(batch []Message) {
 // Close cuts the back-off short once, but never a wait that the server asked for.
 func (o *Outbox) pause(asked, backOff time.Duration) bool {
 	if asked > 0 {
-		return sleep(o.running, max(asked, o.service.spacing))
+		return retry.Sleep(o.running, max(asked, o.service.spacing))
 	}
 	if o.open.Err() != nil {
 		return false
 	}
-	sleep(o.open, backOff)
+	retry.Sleep(o.open, backOff)
 	return o.running.Err() == nil
 }
 

@@ -3,18 +3,17 @@
 package keys
 
 import (
-	"bytes"
 	"crypto/ecdsa"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf16"
+
+	"zqagent/internal/textfile"
 
 	"github.com/ethereum/go-ethereum/accounts/keystore"
 	"github.com/ethereum/go-ethereum/common"
@@ -62,7 +61,7 @@ func ReadKeystore(path, password string) (*ecdsa.PrivateKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Decrypt(content, password)
+	return Decrypt([]byte(content), password)
 }
 
 // KeystoreAddress returns the address that a keystore file says it holds, which
@@ -73,7 +72,7 @@ func KeystoreAddress(path string) (common.Address, error) {
 		return common.Address{}, err
 	}
 	var file struct{ Address string }
-	if json.Unmarshal(asUTF8(content), &file) != nil {
+	if json.Unmarshal([]byte(content), &file) != nil {
 		return common.Address{}, errDamaged
 	}
 	if !common.IsHexAddress(file.Address) {
@@ -85,45 +84,29 @@ func KeystoreAddress(path string) (common.Address, error) {
 // ReadSecret returns the key or password in a file, without its line ending.
 func ReadSecret(path string) (string, error) {
 	content, err := readSmall(path, "secret's file")
-	return strings.TrimRight(string(asUTF8(content)), "\r\n"), err
+	return strings.TrimRight(content, "\n"), err
 }
 
-func readSmall(path, what string) ([]byte, error) {
-	file, err := os.Open(path)
+func readSmall(path, what string) (string, error) {
+	text, err := textfile.Read(path, fileBytesMax)
 	if err != nil {
-		return nil, unreadable(what, err)
+		return "", fmt.Errorf("the %s cannot be read: %w; check its path", what, err)
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, fileBytesMax+1))
-	if err != nil {
-		return nil, unreadable(what, err)
-	}
-	if len(content) > fileBytesMax {
-		return nil, fmt.Errorf("the %s is over %d KiB, so it is none; check its path", what, fileBytesMax>>10)
-	}
-	return content, nil
-}
-
-// unreadable leaves the path out, in case a key was given in its place.
-func unreadable(what string, err error) error {
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = withPath.Err
-	}
-	return fmt.Errorf("the %s cannot be read: %w; check its path", what, err)
+	return text, nil
 }
 
 var errDamaged = errors.New("the file is not a keystore file of version 3, or is damaged; restore it from a backup")
 
 // Decrypt opens the content of a keystore file of version 3.
 func Decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error) {
-	content = asUTF8(content)
+	text, err := textfile.Decode(content)
 	var file struct {
 		Version int
 		Crypto  struct {
 			KDFParams struct{ N, R, P, C, DKLen float64 }
 		}
 	}
-	if json.Unmarshal(content, &file) != nil || file.Version != 3 {
+	if err != nil || json.Unmarshal([]byte(text), &file) != nil || file.Version != 3 {
 		return nil, errDamaged
 	}
 	if p := file.Crypto.KDFParams; p.N*p.R*max(p.P, 1) > scryptWorkMax || p.C > pbkdf2RoundsMax || p.DKLen > 1024 {
@@ -135,7 +118,7 @@ func Decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error)
 			key, err = nil, errDamaged
 		}
 	}()
-	opened, err := keystore.DecryptKey(content, password)
+	opened, err := keystore.DecryptKey([]byte(text), password)
 	switch {
 	case errors.Is(err, keystore.ErrDecrypt):
 		return nil, fmt.Errorf("%w; check the password", ErrWrongPassword)
@@ -143,19 +126,6 @@ func Decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error)
 		return nil, errDamaged
 	}
 	return opened.PrivateKey, nil
-}
-
-// asUTF8 undoes what Windows editors and PowerShell do to a file.
-func asUTF8(content []byte) []byte {
-	wide, ok := bytes.CutPrefix(content, []byte{0xff, 0xfe})
-	if !ok {
-		return bytes.TrimPrefix(content, []byte("\ufeff"))
-	}
-	units := make([]uint16, len(wide)/2)
-	for i := range units {
-		units[i] = uint16(wide[2*i]) | uint16(wide[2*i+1])<<8
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 // New makes a key and writes it to a new keystore file that only its owner can
@@ -177,26 +147,14 @@ func create(path, password string, scryptN int) (*ecdsa.PrivateKey, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encrypting the key: %w", err)
 	}
-	if err := writeNew(path, content); err != nil {
-		return nil, err
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, fmt.Errorf("making the keystore file's folder: %w; choose another path", err)
+	}
+	switch err := textfile.Create(path, content); {
+	case errors.Is(err, fs.ErrExist):
+		return nil, fmt.Errorf("%s: %w, and may hold a key that guards money; choose another path", path, fs.ErrExist)
+	case err != nil:
+		return nil, fmt.Errorf("writing the keystore file: %w; choose another path", err)
 	}
 	return key, nil
-}
-
-func writeNew(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("making the keystore file's folder: %w; choose another path", err)
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s: %w, and may hold a key that guards money; choose another path", path, fs.ErrExist)
-	}
-	if err != nil {
-		return fmt.Errorf("creating the keystore file: %w; choose another path", err)
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return fmt.Errorf("writing the keystore file: %w", errors.Join(err, os.Remove(path)))
-	}
-	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"zqagent/internal/retry"
 )
 
 // DefaultMaxTokens leaves a reasoning model room to think before it answers.
@@ -126,11 +126,10 @@ func (f failures) Error() string {
 // persist calls one server until it serves, or trying again is of no use. It
 // ends because retries are counted and every adaptation is one-way.
 func (c *Client) persist(ctx context.Context, s *server, do call, attempts *[]Attempt) error {
-	if left := s.resting(); left > 0 {
+	if left := s.pause.Left(); left > 0 {
 		return fmt.Errorf("the server asked not to be called for another %s", left.Round(time.Second))
 	}
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier = c.opts.Pause, 2
+	pauses := retry.Backoff(c.opts.Pause, waitMax)
 	for retries := 0; ; {
 		x := &exchange{client: c, server: s, dialect: s.speaks(), attempt: Attempt{Model: s.Model}}
 		f := x.run(ctx, do)
@@ -148,13 +147,9 @@ func (c *Client) persist(ctx context.Context, s *server, do call, attempts *[]At
 		case !f.passing || ctx.Err() != nil:
 			return f
 		}
-		s.rest(min(f.retryAfter, restMax))
-		if retries++; retries > c.opts.Retries || f.retryAfter > waitMax {
-			return f
-		}
-		select {
-		case <-time.After(cmp.Or(f.retryAfter, min(pauses.NextBackOff(), waitMax))):
-		case <-ctx.Done():
+		s.pause.Extend(min(f.retryAfter, restMax))
+		retries++
+		if retries > c.opts.Retries || f.retryAfter > waitMax || !retry.Sleep(ctx, cmp.Or(f.retryAfter, pauses.NextBackOff())) {
 			return f
 		}
 	}

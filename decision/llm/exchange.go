@@ -9,11 +9,10 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 
 	"github.com/sashabaranov/go-openai"
 
-	"zqagent/decision/internal/plain"
+	"zqagent/internal/plain"
 	"zqagent/internal/redact"
 )
 
@@ -124,12 +123,8 @@ func holdsError(body []byte) bool {
 }
 
 func (x *exchange) unreachable(err error) *fault {
-	var quoted *url.Error
-	if errors.As(err, &quoted) {
-		err = quoted.Err
-	}
 	var op *net.OpError
 	x.free = x.free || errors.As(err, &op) && op.Op == "dial"
 	return &fault{passing: true, text: fmt.Sprintf("cannot reach %s (%s); check llm.base_url and that the server is up",
-		redact.URL(x.server.BaseURL), plain.Line(x.server.secrets.String(err.Error()), faultCharsMax))}
+		redact.URL(x.server.BaseURL), plain.Line(x.server.secrets.String(redact.WithoutURL(err).Error()), faultCharsMax))}
 }

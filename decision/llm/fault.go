@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"zqagent/decision/internal/plain"
+	"zqagent/internal/plain"
+	"zqagent/internal/retry"
 )
 
 const faultCharsMax = 300
@@ -81,10 +81,9 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 	} else if e.Detail != nil {
 		message = fmt.Sprint(e.Detail)
 	}
-	f := &fault{status: status, said: strings.ToLower(fmt.Sprintln(message, e.Code, e.Type, e.Param)), retryAfter: retryAfter(header)}
+	f := &fault{status: status, said: strings.ToLower(fmt.Sprintln(message, e.Code, e.Type, e.Param)), retryAfter: retry.After(header)}
 	spent := status == http.StatusPaymentRequired || f.mentions("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded")
-	f.passing = !spent && (status == http.StatusOK || status == http.StatusRequestTimeout || status == http.StatusConflict ||
-		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError)
+	f.passing = !spent && (retry.Transient(status) || status == http.StatusOK || status == http.StatusConflict)
 	f.text = fmt.Sprintf("HTTP %d: %s", status, plain.Line(s.secrets.String(cmp.Or(message, http.StatusText(status))), faultCharsMax))
 	switch {
 	case spent:
@@ -97,19 +96,4 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 		f.text += "; give the model a larger context, or lower llm.max_tokens"
 	}
 	return f
-}
-
-func retryAfter(header http.Header) time.Duration {
-	for _, form := range []struct {
-		name string
-		unit time.Duration
-	}{{"Retry-After-Ms", time.Millisecond}, {"Retry-After", time.Second}} {
-		if n, err := strconv.ParseFloat(header.Get(form.name), 64); err == nil && n >= 0 {
-			return time.Duration(min(n*float64(form.unit), float64(restMax)))
-		}
-	}
-	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return max(0, time.Until(at))
-	}
-	return 0
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"zqagent/internal/redact"
+	"zqagent/internal/retry"
 )
 
 // formats are the response formats, strictest first.
@@ -46,10 +46,10 @@ type server struct {
 	base, query string
 	// secrets masks errors, and echoes masks replies.
 	secrets, echoes *redact.Redactor
+	pause           retry.Pause
 
-	mu        sync.Mutex
-	dialect   dialect
-	notBefore time.Time
+	mu      sync.Mutex
+	dialect dialect
 }
 
 func newServer(e Endpoint, format string) (*server, error) {
@@ -76,20 +76,6 @@ func (s *server) speaks() dialect {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.dialect
-}
-
-func (s *server) rest(d time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if until := time.Now().Add(d); until.After(s.notBefore) {
-		s.notBefore = until
-	}
-}
-
-func (s *server) resting() time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return time.Until(s.notBefore)
 }
 
 // adapt gives up what the server refused, if the call used it, and says what

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/internal/books"
+	"zqagent/internal/plain"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"zqagent/decision/internal/plain"
+	"zqagent/internal/plain"
 )
 
 const (

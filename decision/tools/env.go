@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
+	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
 )

@@ -12,9 +12,9 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
+	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
 )

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +13,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/memory"
+	"zqagent/internal/plain"
+	"zqagent/internal/textfile"
 )
 
 const (
@@ -30,22 +27,9 @@ const (
 	searchedBytesMax = 4 << 20
 )
 
-// Text returns a file's text however it was saved: as UTF-8 or UTF-16, with a
-// byte order mark or without, or in Windows-1252, and with any line endings.
-func Text(data []byte) (string, error) {
-	switch utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM); {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		data, _ = utf16.NewDecoder().Bytes(data) // these decoders replace what they cannot read
-	case len(data) > 1 && data[0] == 0 && data[1] != 0:
-		data, _ = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder().Bytes(data)
-	case !utf8.Valid(data):
-		data, _ = charmap.Windows1252.NewDecoder().Bytes(data)
-	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return "", errors.New("it is not text")
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff")), nil
-}
+// Text returns a file's text, saved as UTF-8 or as UTF-16 with a byte order mark,
+// and with any line endings.
+func Text(data []byte) (string, error) { return textfile.Decode(data) }
 
 // openNotes returns the notes folder, which no path or link can leave.
 func (e *Env) openNotes() (*os.Root, error) {

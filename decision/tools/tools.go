@@ -13,8 +13,8 @@ import (
 
 	"github.com/sashabaranov/go-openai/jsonschema"
 
-	"zqagent/decision/internal/plain"
 	"zqagent/decision/llm"
+	"zqagent/internal/plain"
 )
 
 const (

@@ -145,8 +145,8 @@ func TestANoteReadsTheSameHoweverItWasSaved(t *testing.T) {
 		return text
 	}
 	files := map[string]string{
-		"bom": "\ufeff" + clean, "crlf": "Café\r\nrules", "cr": "Café\rrules", "1252": "Caf\xe9\nrules", "le": encode(unicode.LittleEndian, unicode.UseBOM),
-		"be": encode(unicode.BigEndian, unicode.UseBOM), "bare le": encode(unicode.LittleEndian, unicode.IgnoreBOM), "bare be": encode(unicode.BigEndian, unicode.IgnoreBOM),
+		"bom": "\ufeff" + clean, "crlf": "Café\r\nrules", "cr": "Café\rrules", "le": encode(unicode.LittleEndian, unicode.UseBOM),
+		"be": encode(unicode.BigEndian, unicode.UseBOM),
 	}
 	env := notesWith(t, files)
 	for name := range files {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"zqagent/internal/textfile"
+
 	"github.com/gofrs/flock"
 )
 
@@ -74,20 +76,8 @@ func (j *journal) save(r *record) error {
 	if err != nil {
 		return err
 	}
-	partial := j.path + ".partial"
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err == nil {
-		_, err = file.Write(text)
-		err = errors.Join(err, file.Sync(), file.Close())
-	}
-	if err == nil {
-		err = os.Rename(partial, j.path)
-	}
-	if err != nil {
+	if err := textfile.Replace(j.path, text); err != nil {
 		return fmt.Errorf("noting the transaction: %w; free some space there, and run the same command again", err)
-	}
-	if dir, err := os.Open(filepath.Dir(j.path)); err == nil {
-		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"encoding/base64"
+	"errors"
 	"net/url"
 	"regexp"
 	"strings"
@@ -86,4 +88,32 @@ func URLSecrets(raw string) []string {
 		}
 	}
 	return secrets
+}
+
+// ForURL returns a Redactor for what the server behind a URL says. It masks all of
+// the URL but its host, in pieces as short as shortBytes, so that a server that
+// echoes half of a key gives nothing away.
+func ForURL(u *url.URL) *Redactor {
+	password, _ := u.User.Password()
+	query, _ := url.QueryUnescape(u.RawQuery)
+	parts := []string{u.Path, u.EscapedPath(), u.RawQuery, query, u.Fragment, u.User.String(), u.User.Username(), password}
+	if u.User != nil {
+		parts = append(parts, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+	}
+	r := New(URLSecrets(u.String())...)
+	for _, word := range strings.FieldsFunc(lower(strings.Join(parts, "/")), func(c rune) bool { return strings.ContainsRune("/?&=:@", c) }) {
+		size := min(len(word), shortBytes)
+		for i := range len(word) - size + 1 {
+			r.forms = append(r.forms, word[i:i+size])
+		}
+	}
+	return r
+}
+
+// WithoutURL returns the cause of an error of net/http, whose own text quotes the URL.
+func WithoutURL(err error) error {
+	if quoting, ok := errors.AsType[*url.Error](err); ok {
+		return quoting.Err
+	}
+	return err
 }

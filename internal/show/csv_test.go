@@ -17,7 +17,7 @@ func TestTextIsNoFormulaAndLossesStayNumbers(t *testing.T) {
 	state := books.NewState(books.Identity{Base: base})
 	for symbol, want := range map[string]string{
 		"WETH": "WETH", "=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "\t=1": "'=1", "1E5": "'1E5",
-		"a;=1": "a,=1", "a\n=1,\"b\"": "a =1,\"b\"", "a\x1b[2J": "a\uFFFD[2J",
+		"a;=1": "a,=1", "a\n=1,\"b\"": "a =1,\"b\"", "a\x1b[2J": "a[2J",
 	} {
 		token := trade.Token{Currency: trade.Currency{Symbol: symbol, Decimals: 18}}
 		sale := books.Entry{

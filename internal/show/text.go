@@ -9,28 +9,18 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 	"github.com/shopspring/decimal"
 
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 
 // Text makes text from a model, a token or a node one inert line: nothing in it
 // can move the cursor, change colours or reorder what is around it.
-func Text(s string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s)
-}
+func Text(s string) string { return plain.Flat(s) }
 
 // Time writes Unix seconds in UTC, to the minute.
 func Time(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04") }
@@ -38,7 +28,8 @@ func Time(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-0
 // Span writes a length of time in its two largest units.
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", d/time.Second)
 	case d < time.Hour:

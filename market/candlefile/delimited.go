@@ -23,6 +23,9 @@ type lineReader struct {
 	done   bool
 }
 
+// bom stands inside a text wherever two files were joined.
+const bom = "\ufeff"
+
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", bom, "", "\x1a", "")
 
 func (l *lineReader) fill() error {

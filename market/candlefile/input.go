@@ -14,9 +14,8 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
-	"golang.org/x/text/encoding/unicode"
+	"zqagent/internal/textfile"
 )
 
 // heldBytesMax bounds what must be held whole: a pipe's content, a JSON
@@ -221,17 +220,13 @@ func textTable(stream io.Reader, size int64, entry string, n *notes) (*table, er
 			return nil, errors.New("it is " + format[1])
 		}
 	}
-	if order, wide := utf16Order(head); wide {
-		text = bufio.NewReader(unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(text))
-	} else if bytes.HasPrefix(head, []byte(bom)) {
-		_, _ = text.Discard(len(bom)) // it has been peeked
-	}
+	text = bufio.NewReader(textfile.NewReader(text))
 	head, err := text.Peek(512)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case bytes.IndexByte(head, 0) >= 0:
-		return nil, errors.New("it is not text; unpack it, or save it as CSV")
+		return nil, fmt.Errorf("%w; unpack it, or save it as CSV in UTF-8", textfile.ErrNotText)
 	case htmlOpening.Match(head):
 		return nil, errors.New("it is a web page or XML; download the data itself, as CSV or JSON")
 	case jsonOpening.Match(head):
@@ -239,16 +234,4 @@ func textTable(stream io.Reader, size int64, entry string, n *notes) (*table, er
 		return jsonTable(text, entry, n)
 	}
 	return delimitedTable(text, size)
-}
-
-const bom = "\ufeff"
-
-func utf16Order(head []byte) (unicode.Endianness, bool) {
-	switch text := string(head); {
-	case strings.HasPrefix(text, "\xff\xfe"), len(text) >= 4 && text[0] != 0 && text[1] == 0 && text[3] == 0:
-		return unicode.LittleEndian, true
-	case strings.HasPrefix(text, "\xfe\xff"), len(text) >= 4 && text[1] != 0 && text[0] == 0 && text[2] == 0:
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, false
 }

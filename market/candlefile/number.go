@@ -48,10 +48,12 @@ func parseFinite(text string) (float64, bool) {
 	return value, err == nil && !math.IsInf(value, 0)
 }
 
-const currency = `(?:[A-Z]{0,2}\p{Sc}|USD[TC]?|EUR|GBP|CHF|JPY|BTC|ETH|\x{fffd})?`
+const currency = `(?:[A-Z]{0,2}\p{Sc}|USD[TC]?|EUR|GBP|CHF|JPY|BTC|ETH)?`
 
 var (
-	blanks = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-")
+	// blanks makes every kind of space a plain one. U+FFFD is what is left of a
+	// no-break space or a currency sign in a file that is not Unicode.
+	blanks = strings.NewReplacer("\ufffd", " ", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-")
 	// dressed is a sign, digits with separators, an exponent or a scale, and a currency on either side.
 	dressed   = regexp.MustCompile(`^([-+]?)` + currency + ` ?(-?)([\d.,](?:[\d.,' _]*[\d.,])?)([eE][-+]?\d{1,3}| ?[kKMBT])? ?` + currency + `$`)
 	thousands = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:\.\d{3})+|(?:[ '_]\d{3})+)$`)
@@ -71,7 +73,7 @@ func parseDressed(cell string, mark byte) (float64, bool) {
 	if len(cell) > 100 || !strings.ContainsAny(cell, "0123456789") {
 		return 0, false
 	}
-	parts := dressed.FindStringSubmatch(plainBlanks(cell))
+	parts := dressed.FindStringSubmatch(strings.TrimSpace(blanks.Replace(cell)))
 	if parts == nil {
 		return 0, false
 	}
@@ -90,11 +92,6 @@ func parseDressed(cell string, mark byte) (float64, bool) {
 		exponent = scale
 	}
 	return parseFinite(parts[1] + parts[2] + whole + "." + fraction + exponent)
-}
-
-// plainBlanks makes every kind of space a plain one, Windows-1252's included.
-func plainBlanks(cell string) string {
-	return strings.ReplaceAll(blanks.Replace(cell), "\xa0", " ")
 }
 
 func allDigits(text string) bool {

@@ -145,6 +145,7 @@ func forms() map[string]string {
 		"names with units":      "time_period_start,time_period_end,price_close,price_open,24h High (USD),24h Low (USD),Open Interest,volume_traded\n" + rows("{s},{s}9,{C},{O},{H},{L},5,{V}\n"),
 		"German":                "Datum;Zuletzt;Eröffn.;Hoch;Tief;Vol.\n" + reversed(rowsIn(time.UTC, grouped("", ".", ","), "{@02.01.2006 15:04};{C};{O};{H};{L};{V}\n")),
 		"French":                "Date;Ouverture;Plus haut;Plus bas;Clôture;Volume\n" + rowsIn(time.UTC, grouped("", "\u202f", ","), "{@02/01/2006 15:04};{O} €;{H} €;{L} €;{C} €;{V}\n"),
+		"Windows-1252":          "Date;Ouverture;Plus haut;Plus bas;Cl\xf4ture;Volume\n" + rowsIn(time.UTC, grouped("", "\xa0", ","), "{@02/01/2006 15:04};{O}\xa0\x80;{H} \x80;\xa3{L};{C};{V}\n"),
 		"Chinese":               "日期,开盘,收盘,最高,最低,成交量\n" + rows("{@2006年1月2日 15:04},{O},{C},{H},{L},{V}\n"),
 		"Swiss":                 strings.ReplaceAll(head, ",", ";") + rowsIn(time.UTC, grouped("", "'", "."), "{s};{O};{H};{L};{C};{V}\n"),
 		"dollar signs":          "Date,Close/Last,Volume,Open,High,Low\n" + rowsIn(time.UTC, grouped("$", ",", "."), `{@1/2/2006 3:04 PM},"{C}","{V}","{O}","{H}","{L}"`+"\n"),

@@ -8,15 +8,14 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/time/rate"
 
 	"zqagent/internal/redact"
+	"zqagent/internal/retry"
 )
 
 const (
@@ -53,7 +52,7 @@ type client struct {
 	redactor   *redact.Redactor
 	limiter    *rate.Limiter
 	firstRetry time.Duration
-	quietUntil atomic.Int64 // Unix nanoseconds, as the exchange asked
+	pause      retry.Pause
 }
 
 func newClient(v venue, config Config) *client {
@@ -72,28 +71,24 @@ func (c *client) rows(ctx context.Context, q query) ([]rawRow, error) {
 	path, values := c.venue.request(q)
 	address = address.JoinPath(path)
 	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+values.Encode(), "&")
-	delays := backoff.NewExponentialBackOff()
-	delays.InitialInterval, delays.Multiplier = c.firstRetry, 2
 	rows, err := backoff.Retry(ctx, func() ([]rawRow, error) {
 		rows, err := c.try(ctx, address.String())
 		if r, ok := errors.AsType[*refusal](err); err != nil && (!ok || !r.passing) {
 			err = backoff.Permanent(err)
 		}
 		return rows, err
-	}, backoff.WithBackOff(delays), backoff.WithMaxTries(triesMax))
+	}, backoff.WithBackOff(retry.Backoff(c.firstRetry, waitMax)), backoff.WithMaxTries(triesMax))
 	return rows, c.redactor.Error(err)
 }
 
 // turn waits until a request may be made.
 func (c *client) turn(ctx context.Context) error {
-	quiet := time.Until(time.Unix(0, c.quietUntil.Load()))
+	quiet := c.pause.Left()
 	if quiet > waitMax {
 		return fmt.Errorf("it has asked for no requests for another %s; wait, or use another market.source", quiet.Round(time.Second))
 	}
-	select {
-	case <-ctx.Done():
+	if !retry.Sleep(ctx, quiet) {
 		return ctx.Err()
-	case <-time.After(quiet):
 	}
 	return c.limiter.Wait(ctx)
 }
@@ -102,17 +97,14 @@ func (c *client) try(ctx context.Context, address string) ([]rawRow, error) {
 	if err := c.turn(ctx); err != nil {
 		return nil, err
 	}
-	reply, body, err := c.get(ctx, address)
-	if urlErr, ok := errors.AsType[*url.Error](err); ok {
-		err = urlErr.Err // the rest of it is the URL
-	}
+	status, header, body, err := c.get(ctx, address)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		return nil, &refusal{text: "cannot reach it: " + err.Error(), passing: true}
-	case reply.status != http.StatusOK:
-		return nil, c.refused(reply, body)
+		return nil, &refusal{text: "cannot reach it: " + redact.WithoutURL(err).Error(), passing: true}
+	case status != http.StatusOK:
+		return nil, c.refused(status, header, body)
 	case len(body) > replyBytesMax:
 		return nil, &refusal{text: "its reply is larger than 4 MiB", remedy: "check market.url"}
 	}
@@ -123,28 +115,22 @@ func (c *client) try(ctx context.Context, address string) ([]rawRow, error) {
 	return rows, err
 }
 
-// answer is what is needed of a response once its body is read.
-type answer struct {
-	status     int
-	retryAfter string
-}
-
-func (c *client) get(ctx context.Context, address string) (answer, []byte, error) {
+func (c *client) get(ctx context.Context, address string) (status int, header http.Header, body []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return answer{}, nil, err
+		return 0, nil, nil, err
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "zqagent")
 	reply, err := c.http.Do(request)
 	if err != nil {
-		return answer{}, nil, err
+		return 0, nil, nil, err
 	}
 	defer reply.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(reply.Body, replyBytesMax+1))
-	return answer{reply.StatusCode, reply.Header.Get("Retry-After")}, body, err
+	body, err = io.ReadAll(io.LimitReader(reply.Body, replyBytesMax+1))
+	return reply.StatusCode, reply.Header, body, err
 }
 
 // excerpt masks before it cuts, so that no half of a secret is left.
@@ -152,30 +138,15 @@ func (c *client) excerpt(body []byte) string {
 	return fmt.Sprintf("%.160q", c.redactor.String(string(body[:min(len(body), 4096)])))
 }
 
-func (c *client) refused(reply answer, body []byte) error {
-	r := &refusal{text: fmt.Sprintf("it answered %d %s", reply.status, c.excerpt(body)), remedy: checkPair}
-	wait := retryAfter(reply.retryAfter)
-	switch status := reply.status; {
-	case status == http.StatusTeapot: // Binance's ban, for ignoring a 429
+func (c *client) refused(status int, header http.Header, body []byte) error {
+	r := &refusal{text: fmt.Sprintf("it answered %d %s", status, c.excerpt(body)), remedy: checkPair, passing: retry.Transient(status)}
+	wait := retry.After(header)
+	switch status {
+	case http.StatusTeapot: // Binance's ban, for ignoring a 429
 		wait, r.remedy = cmp.Or(wait, banDefault), "this address is banned for a while; wait, or use another market.source"
-	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
-		r.passing = true
-	case status == http.StatusUnavailableForLegalReasons, status == http.StatusForbidden, status == http.StatusUnauthorized:
+	case http.StatusUnavailableForLegalReasons, http.StatusForbidden, http.StatusUnauthorized:
 		r.remedy = "it does not serve this request from here; use another market.source"
 	}
-	if wait > 0 {
-		c.quietUntil.Store(time.Now().Add(wait).UnixNano())
-	}
+	c.pause.Extend(wait)
 	return r
-}
-
-func retryAfter(header string) time.Duration {
-	const longest = 3 * 24 * time.Hour // Binance's longest ban
-	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return min(time.Until(date), longest)
-	}
-	return 0
 }

@@ -34,6 +34,16 @@ func Lines(text string) string {
 	}, text)
 }
 
+// Flat is Lines on one line: every kind of blank becomes a space.
+func Flat(text string) string {
+	return Lines(strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return ' '
+		}
+		return r
+	}, text))
+}
+
 // Line returns the text as one printable line of at most n characters.
 func Line(text string, n int) string {
 	text = Lines(strings.Join(strings.Fields(text), " "))
