@@ -1,6 +1,9 @@
 package chain
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -8,18 +11,20 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 	"zqagent/market"
 	"zqagent/trade"
 )
 
 var (
 	transferTopic = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
-	swappedTopic  = mustABI(contracts.VaultMetaData.ABI).Events[contracts.VaultSwappedEventName].ID
+	swappedTopic  = ethcall.MustABI(contracts.VaultMetaData.ABI).Events[contracts.VaultSwappedEventName].ID
 )
 
 // swapped decodes the vault's own record of a swap, or returns nil for any other
 // log. A token can emit the same event, but not from the vault's address.
-func (v *Venue) swapped(log rawLog) *contracts.VaultSwapped {
+func (v *Venue) swapped(log ethrpc.Log) *contracts.VaultSwapped {
 	if log.Address != v.vault || log.Removed || len(log.Topics) == 0 || log.Topics[0] != swappedTopic || len(log.Data) == 0 {
 		return nil
 	}
@@ -30,7 +35,7 @@ func (v *Venue) swapped(log rawLog) *contracts.VaultSwapped {
 	return event
 }
 
-func (v *Venue) eventFill(logs []rawLog, token trade.Token) *trade.Fill {
+func (v *Venue) eventFill(logs []ethrpc.Log, token trade.Token) *trade.Fill {
 	for _, log := range logs {
 		if event := v.swapped(log); event != nil && event.Token == token.Address {
 			fill := v.fillOf(event, token)
@@ -55,7 +60,8 @@ func (v *Venue) fillOf(e *contracts.VaultSwapped, token trade.Token) trade.Fill 
 		return fill
 	}
 	fill.Action, fill.Quantity, fill.Value = trade.Sell, token.Units(e.AmountIn), v.base.Units(e.AmountOut)
-	switch fill.Reason = trade.ExitReason(e.Tag); {
+	fill.Reason = trade.ExitReason(e.Tag)
+	switch {
 	case fill.ID == trade.ID{}:
 		fill.Reason = trade.OwnerSale
 	case !fill.Reason.Known() || fill.Reason == trade.NoExit:
@@ -87,10 +93,10 @@ func (f flows) others(except common.Address, sign int) *big.Int {
 
 // flowsOf nets a token's transfers. Wrapping ether is left out: it moves nothing
 // to anyone, and only some WETH contracts log it as a transfer.
-func (v *Venue) flowsOf(token common.Address, logs []rawLog) flows {
+func (v *Venue) flowsOf(token common.Address, logs []ethrpc.Log) flows {
 	f := flows{}
 	for _, log := range logs {
-		if log.Address != token || len(log.Topics) != 3 || log.Topics[0] != transferTopic || len(log.Data) != wordBytes {
+		if log.Address != token || len(log.Topics) != 3 || log.Topics[0] != transferTopic || len(log.Data) != ethcall.WordBytes {
 			continue
 		}
 		from, to := common.BytesToAddress(log.Topics[1][:]), common.BytesToAddress(log.Topics[2][:])
@@ -106,7 +112,7 @@ func (v *Venue) flowsOf(token common.Address, logs []rawLog) flows {
 
 // transferFill reads a plain vault's swap from the tokens' own logs. It returns
 // nil when nothing moved.
-func (v *Venue) transferFill(logs []rawLog, order trade.Order) *trade.Fill {
+func (v *Venue) transferFill(logs []ethrpc.Log, order trade.Order) *trade.Fill {
 	base := v.flowsOf(v.base.Address, logs)
 	quantity, value := order.Token.Units(v.flowsOf(order.Token.Address, logs).of(v.vault)), v.base.Units(base.of(v.vault))
 	fill := &trade.Fill{ID: order.ID, Action: order.Action, Token: order.Token}
@@ -126,4 +132,35 @@ func (v *Venue) transferFill(logs []rawLog, order trade.Order) *trade.Fill {
 		return nil
 	}
 	return fill
+}
+
+// Receipt returns what became of a transaction, with the fill if it was the
+// order's swap. It returns (nil, nil) when the node plainly has no receipt, and
+// ErrUnknown when it cannot say: it is failing or indexing, or the block is not
+// sealed or has just been replaced.
+func (v *Venue) Receipt(ctx context.Context, hash common.Hash, order *trade.Order) (*Receipt, error) {
+	raw, place, err := v.client.Receipt(ctx, hash)
+	if errors.Is(err, ethrpc.ErrNoReceipt) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	receipt := &Receipt{Place: place, Gas: raw.GasCost(), Reverted: *raw.Status != 1}
+	if receipt.Reverted || order == nil || raw.To == nil || *raw.To != v.vault {
+		return receipt, nil
+	}
+	if v.ours {
+		receipt.Fill = v.eventFill(raw.Logs, order.Token)
+	} else {
+		receipt.Fill = v.transferFill(raw.Logs, *order)
+	}
+	switch {
+	case receipt.Fill != nil:
+		receipt.Fill.Place, receipt.Fill.Gas = receipt.Place, receipt.Gas
+	case v.ours:
+		return nil, fmt.Errorf("%w: the node's receipt lacks the vault's record of a swap of %s", ErrUnknown, order.Token.Symbol)
+	default:
+		receipt.Reverted = true // a vault that swallows a failed call has swapped as little as one that reverts
+	}
+	return receipt, nil
 }

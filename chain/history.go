@@ -1,26 +1,25 @@
 package chain
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
-	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
-// pastSwap is one link of the vault's history.
-type pastSwap struct {
+// loggedSwap is one link of the vault's history.
+type loggedSwap struct {
 	*contracts.VaultSwapped
-	log     rawLog
+	log     ethrpc.Log
 	block   uint64
-	receipt *rawReceipt
+	receipt *ethrpc.Receipt
 }
 
 // History returns the vault's swaps with after < sequence <= look.History.Swaps,
@@ -32,7 +31,7 @@ func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]
 	if look.History == nil || look.History.Swaps <= after {
 		return nil, nil
 	}
-	var swaps []*pastSwap
+	var swaps []*loggedSwap
 	for want, block := look.History.Swaps, look.History.LastBlock; want > after; {
 		found, err := v.swapsIn(ctx, block, want, after)
 		if err != nil {
@@ -52,15 +51,15 @@ func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]
 	fills := make([]trade.Fill, len(swaps))
 	for i, s := range swaps {
 		if _, ok := tokens[s.Token]; !ok {
-			if tokens[s.Token], err = v.resolve(ctx, s.Token, tokens); err != nil {
+			if tokens[s.Token], err = v.describeToken(ctx, s.Token, tokens); err != nil {
 				return nil, err
 			}
 		}
 		fills[i] = v.fillOf(s.VaultSwapped, tokens[s.Token])
-		fills[i].Place = headers[s.block].place()
+		fills[i].Place = headers[s.block].Place()
 		fills[i].TxHash, fills[i].TxIndex = s.log.TxHash, uint(s.log.TxIndex)
 		if s.receipt != nil {
-			fills[i].Gas = s.receipt.gas()
+			fills[i].Gas = s.receipt.GasCost()
 		}
 	}
 	return fills, nil
@@ -68,26 +67,27 @@ func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]
 
 // swapsIn returns swap number want and those before it in the same block, newest
 // first. A node that silently omits logs fails here, and the next is asked.
-func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*pastSwap, error) {
-	var logs []rawLog
-	var found []*pastSwap
+func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*loggedSwap, error) {
+	var logs []ethrpc.Log
+	var found []*loggedSwap
 	filter := map[string]any{
 		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
 	}
-	err := v.client.do(ctx, &request{method: "eth_getLogs", args: []any{filter}, into: &logs, check: func() *fault {
-		bySequence := map[uint64]*pastSwap{}
+	err := v.client.Do(ctx, &ethrpc.Request{Method: "eth_getLogs", Args: []any{filter}, Into: &logs, Check: func() *ethrpc.Fault {
+		bySequence := map[uint64]*loggedSwap{}
 		for _, log := range logs {
 			if event := v.swapped(log); event != nil {
-				bySequence[event.Sequence] = &pastSwap{VaultSwapped: event, log: log, block: block}
+				bySequence[event.Sequence] = &loggedSwap{VaultSwapped: event, log: log, block: block}
 			}
 		}
 		logs, found = nil, nil
 		for sequence := want; sequence > after; sequence-- {
 			s := bySequence[sequence]
 			if s == nil {
-				return lagging("its logs of block %d lack swap %d, so it lags or has pruned them", block, sequence)
+				return ethrpc.Lagging("its logs of block %d lack swap %d, so it lags or has pruned them", block, sequence)
 			}
-			if found = append(found, s); s.PreviousBlock != block {
+			found = append(found, s)
+			if s.PreviousBlock != block {
 				break
 			}
 		}
@@ -98,23 +98,23 @@ func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*past
 
 // placeSwaps fetches the swaps' blocks, and checks that they and the look all lie
 // on one chain.
-func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*pastSwap) (map[uint64]*header, error) {
-	headers := map[uint64]*header{}
-	var requests []*request
-	need := func(block uint64) {
+func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*loggedSwap) (map[uint64]*ethrpc.Header, error) {
+	headers := map[uint64]*ethrpc.Header{}
+	var requests []*ethrpc.Request
+	want := func(block uint64) {
 		if headers[block] == nil {
-			headers[block] = new(header)
-			requests = append(requests, headerRequest(hexutil.Uint64(block), headers[block]))
+			headers[block] = new(ethrpc.Header)
+			requests = append(requests, ethrpc.HeaderRequest(hexutil.Uint64(block), headers[block]))
 		}
 	}
 	for _, s := range swaps {
-		need(s.block)
+		want(s.block)
 	}
-	need(look.Block)
-	if err := v.client.do(ctx, requests...); err != nil {
+	want(look.Block)
+	if err := v.client.Do(ctx, requests...); err != nil {
 		return nil, fmt.Errorf("reading the vault's history: %w", err)
 	}
-	moved := headers[look.Block].Hash != look.BlockHash || slices.ContainsFunc(swaps, func(s *pastSwap) bool {
+	moved := headers[look.Block].Hash != look.BlockHash || slices.ContainsFunc(swaps, func(s *loggedSwap) bool {
 		return headers[s.block].Hash != s.log.BlockHash
 	})
 	if moved {
@@ -125,70 +125,54 @@ func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*pastS
 
 // findReceipts finds what receipts it can of the agent's swaps: by hash, and then
 // by block, which works on a node whose index is pruned or still being built.
-func (v *Venue) findReceipts(ctx context.Context, swaps []*pastSwap) {
-	fits := func(s *pastSwap, r *rawReceipt) bool {
-		return r != nil && r.Hash == s.log.TxHash && r.sealed() && *r.BlockHash == s.log.BlockHash && r.GasUsed != nil && r.GasPrice != nil
+func (v *Venue) findReceipts(ctx context.Context, swaps []*loggedSwap) {
+	fits := func(s *loggedSwap, r *ethrpc.Receipt) bool {
+		return r != nil && r.Hash == s.log.TxHash && r.Sealed() && *r.BlockHash == s.log.BlockHash && r.GasUsed != nil && r.GasPrice != nil
 	}
-	wanted := slices.DeleteFunc(slices.Clone(swaps), func(s *pastSwap) bool { return s.DecisionId == trade.ID{} })
-	var requests []*request
+	wanted := slices.DeleteFunc(slices.Clone(swaps), func(s *loggedSwap) bool { return s.DecisionId == trade.ID{} })
+	var requests []*ethrpc.Request
 	for _, s := range wanted {
-		requests = append(requests, receiptRequest(s.log.TxHash, true, &s.receipt))
+		requests = append(requests, ethrpc.ReceiptRequest(s.log.TxHash, true, &s.receipt))
 	}
 	if len(requests) > 0 {
-		_ = v.client.do(ctx, requests...) // what is missing is asked for below
+		_ = v.client.Do(ctx, requests...) // what is missing is asked for below
 	}
 	byBlock := true
 	for _, s := range wanted {
 		if fits(s, s.receipt) {
 			continue
 		}
-		var all []*rawReceipt
+		var all []*ethrpc.Receipt
 		// A node that refuses one block's receipts is not asked for each of the rest.
-		byBlock = byBlock && v.client.do(ctx, &request{method: "eth_getBlockReceipts", args: []any{s.log.BlockHash}, into: &all}) == nil
+		byBlock = byBlock && v.client.Do(ctx, &ethrpc.Request{Method: "eth_getBlockReceipts", Args: []any{s.log.BlockHash}, Into: &all}) == nil
 		s.receipt = nil
-		if i := slices.IndexFunc(all, func(r *rawReceipt) bool { return fits(s, r) }); i >= 0 {
+		if i := slices.IndexFunc(all, func(r *ethrpc.Receipt) bool { return fits(s, r) }); i >= 0 {
 			s.receipt = all[i]
 		}
 	}
 }
 
-var plainSymbol = regexp.MustCompile(`^[A-Za-z0-9._+-]{1,16}$`)
-
-// resolve describes a token, from the chain if it is not configured. Its symbol
+// describeToken describes a token, from the chain if it is not configured. Its symbol
 // is a stranger's text: an odd one, or one that is taken, gives way to the address.
-func (v *Venue) resolve(ctx context.Context, address common.Address, resolved map[common.Address]trade.Token) (trade.Token, error) {
+func (v *Venue) describeToken(ctx context.Context, address common.Address, resolved map[common.Address]trade.Token) (trade.Token, error) {
 	if a := v.find(address); a != nil {
 		return a.Token, nil
 	}
-	decimals, symbol := newCall(address, pack("decimals")), newCall(address, pack("symbol"))
-	if err := v.reader.read(ctx, latest, nil, []*call{decimals, symbol}); err != nil {
+	decimals, symbol := ethcall.New(address, "decimals"), ethcall.New(address, "symbol")
+	if err := v.reader.Read(ctx, ethrpc.Latest, nil, []*ethcall.Call{decimals, symbol}); err != nil {
 		return trade.Token{}, err
 	}
-	if !decimals.gave(1) || decimals.small(0) > decimalsMax {
+	places, ok := decimals.Decimals()
+	if !ok {
 		return trade.Token{}, fmt.Errorf("the vault once swapped %s, which no longer gives its decimals", address)
 	}
-	name := readSymbol(symbol)
+	name, plain := symbol.Symbol()
 	taken := slices.ContainsFunc(v.assets(), func(a *asset) bool { return a.Symbol == name })
 	for _, token := range resolved {
 		taken = taken || token.Symbol == name
 	}
-	if taken || !plainSymbol.MatchString(name) {
+	if taken || !plain {
 		name = address.Hex()[:10]
 	}
-	return trade.Token{Currency: trade.Currency{Symbol: name, Decimals: uint8(decimals.small(0))}, Address: address}, nil
-}
-
-func readSymbol(c *call) string {
-	if !c.gave(1) {
-		return ""
-	}
-	if len(c.out) == wordBytes { // MKR's is a bytes32
-		return string(bytes.TrimRight(c.out, "\x00"))
-	}
-	values, err := abi.Arguments{{Type: abi.Type{T: abi.StringTy}}}.Unpack(c.out)
-	if err != nil {
-		return ""
-	}
-	name, _ := values[0].(string)
-	return name
+	return trade.Token{Currency: trade.Currency{Symbol: name, Decimals: places}, Address: address}, nil
 }

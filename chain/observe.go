@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
+	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
 
@@ -21,16 +23,13 @@ const (
 	daySeconds     = 24 * 60 * 60
 )
 
-// gasOracleAddress is the OP stack's predeploy that prices a transaction's data.
-var gasOracleAddress = common.HexToAddress("0x420000000000000000000000000000000000000F")
-
 // l1FeeCall prices a typical swap's bytes, of which about 160 do not compress.
-func l1FeeCall() *call {
+func l1FeeCall() *ethcall.Call {
 	sample := make([]byte, 140, 300)
 	for i := range byte(5) {
 		sample = append(sample, crypto.Keccak256([]byte{i})...)
 	}
-	return newCall(gasOracleAddress, pack("getL1Fee", sample))
+	return ethcall.New(ethcall.GasOracle, "getL1Fee", sample)
 }
 
 // Observe reads everything that a cycle needs at the newest block, in two
@@ -41,25 +40,25 @@ func l1FeeCall() *call {
 // the lower block is returned, since a reorganisation looks the same.
 func (v *Venue) Observe(ctx context.Context) (*trade.Look, error) {
 	head, tip, err := v.newest(ctx)
-	for tried := 1; err == nil && uint64(head.Number) < v.lastBlock.Load() && tried < len(v.client.nodes); tried++ {
+	for tried := 1; err == nil && uint64(head.Number) < v.lastBlock.Load() && tried < v.client.Nodes(); tried++ {
 		v.client.Rotate()
 		head, tip, err = v.newest(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{Venue: v, look: &trade.Look{Place: head.place(), Tokens: make([]trade.TokenLook, len(v.tokens))}}
+	s := &snapshotQuery{Venue: v, look: &trade.Look{Place: head.Place(), Tokens: make([]trade.TokenLook, len(v.tokens))}}
 	s.askPrices()
 	s.askGas(head.BaseFee.ToInt(), tip)
 	s.askVault()
 	s.askSession()
 	// Quotes go apart, because an empty V3 pool can burn all the gas of its group.
-	if err := v.reader.read(ctx, pinned(head.Hash), s.requests, s.calls, s.quotes); err != nil {
+	if err := v.reader.Read(ctx, ethrpc.Pinned(head.Hash), s.requests, s.calls, s.quotes); err != nil {
 		return nil, err
 	}
-	for _, need := range s.needs {
-		if !need.call.gave(need.words) {
-			return nil, fmt.Errorf("%s cannot be read from %s at block %d; if this lasts, check that contract", need.what, need.call.to, head.Number)
+	for _, need := range s.requirements {
+		if !need.call.Gave(need.words) {
+			return nil, fmt.Errorf("%s cannot be read from %s at block %d; if this lasts, check that contract", need.what, need.call.To, head.Number)
 		}
 	}
 	for _, finish := range s.finishers {
@@ -70,17 +69,17 @@ func (v *Venue) Observe(ctx context.Context) (*trade.Look, error) {
 }
 
 // newest returns the head block and the going tip.
-func (v *Venue) newest(ctx context.Context) (head header, tip *big.Int, err error) {
+func (v *Venue) newest(ctx context.Context) (head ethrpc.Header, tip *big.Int, err error) {
 	var suggested hexutil.Big
-	askTip := &request{method: "eth_maxPriorityFeePerGas", into: &suggested, accept: (*fault).unsupported}
-	if err := v.client.do(ctx, headerRequest(latest, &head), askTip); err != nil {
+	askTip := &ethrpc.Request{Method: "eth_maxPriorityFeePerGas", Into: &suggested, Accept: (*ethrpc.Fault).Unsupported}
+	if err := v.client.Do(ctx, ethrpc.HeaderRequest(ethrpc.Latest, &head), askTip); err != nil {
 		return head, nil, err
 	}
 	head.BaseFee = cmp.Or(head.BaseFee, new(hexutil.Big))
 	switch {
 	case v.rollup == RollupArbitrum: // which ignores tips
 		return head, new(big.Int), nil
-	case askTip.refusal != nil:
+	case askTip.Refusal != nil:
 		tip = new(big.Int).Div(head.BaseFee.ToInt(), big.NewInt(10))
 	default:
 		tip = suggested.ToInt()
@@ -91,80 +90,56 @@ func (v *Venue) newest(ctx context.Context) (head header, tip *big.Int, err erro
 	return head, tip, nil
 }
 
-// survey gathers one look's reads, and what to do with their answers.
-type survey struct {
+// snapshotQuery gathers one look's reads, and what to do with their answers.
+type snapshotQuery struct {
 	*Venue
-	look      *trade.Look
-	requests  []*request
-	calls     []*call
-	quotes    []*call
-	needs     []need
-	finishers []func()
+	look         *trade.Look
+	requests     []*ethrpc.Request
+	calls        []*ethcall.Call
+	quotes       []*ethcall.Call
+	requirements []required
+	finishers    []func()
 }
 
-// need is a call without which there is no look.
-type need struct {
-	call  *call
+// required is a call without which there is no look.
+type required struct {
+	call  *ethcall.Call
 	words int
 	what  string
 }
 
-func (s *survey) require(what string, words int, c *call) *call {
-	s.calls, s.needs = append(s.calls, c), append(s.needs, need{c, words, what})
+func (s *snapshotQuery) require(what string, words int, c *ethcall.Call) *ethcall.Call {
+	s.calls, s.requirements = append(s.calls, c), append(s.requirements, required{c, words, what})
 	return c
 }
 
-func (s *survey) ask(method string, account common.Address, into any) {
-	s.requests = append(s.requests, &request{method: method, args: []any{account, pinned(s.look.BlockHash)}, into: into})
+func (s *snapshotQuery) ask(method string, account common.Address, into any) {
+	s.requests = append(s.requests, &ethrpc.Request{Method: method, Args: []any{account, ethrpc.Pinned(s.look.BlockHash)}, Into: into})
 }
 
-func (s *survey) then(finish func()) { s.finishers = append(s.finishers, finish) }
+func (s *snapshotQuery) then(finish func()) { s.finishers = append(s.finishers, finish) }
 
-// feedCalls asks each feed once for its latest round.
-func (v *Venue) feedCalls() []*call {
-	addresses := []common.Address{v.etherFeed.address, v.sequencerFeed}
-	for _, a := range v.assets() {
-		addresses = append(addresses, a.feed.address)
-	}
-	var calls []*call
-	for i, address := range addresses {
-		if address != (common.Address{}) && slices.Index(addresses, address) == i {
-			calls = append(calls, latestRoundCall(address))
-		}
-	}
-	return calls
-}
-
-func (v *Venue) keepTops(time int64, calls []*call) *feedTops {
-	tops := &feedTops{time, make(map[common.Address]answer, len(calls))}
-	for _, c := range calls {
-		tops.answers[c.to] = readAnswer(c)
-	}
-	v.tops.Store(tops)
-	return tops
-}
-
-func (s *survey) askPrices() {
-	feeds := s.feedCalls()
+func (s *snapshotQuery) askPrices() {
+	feeds := s.feeds.LatestCalls()
 	s.calls = append(s.calls, feeds...)
 	for _, a := range s.tokens {
 		s.quotes = append(s.quotes, a.quoteCall(s.base.Address, a.Address, s.stake.Units()))
 	}
 	s.then(func() {
 		look := s.look
-		answers := s.keepTops(look.Time, feeds).answers
-		base := answers[s.base.feed.address]
-		look.BaseUSD, look.EtherUSD = s.base.feed.usd(base), s.etherFeed.usd(answers[s.etherFeed.address])
-		look.BaseStale = s.base.feed.stale(base, look.Time)
+		rounds := s.feeds.Keep(look.Time, feeds)
+		base := rounds[s.base.feed.Address]
+		look.BaseUSD, look.EtherUSD = s.base.feed.USD(base), s.etherFeed.USD(rounds[s.etherFeed.Address])
+		look.BaseStale = s.base.feed.Stale(base, look.Time)
 		if s.sequencerFeed != (common.Address{}) {
-			look.BaseStale = cmp.Or(sequencerTrouble(answers[s.sequencerFeed], look.Time, s.sequencerGrace), look.BaseStale)
+			look.BaseStale = cmp.Or(oracle.SequencerTrouble(rounds[s.sequencerFeed], look.Time, s.sequencerGrace), look.BaseStale)
 		}
 		for i, a := range s.tokens {
-			t, own := &look.Tokens[i], answers[a.feed.address]
-			t.Token, t.Fee, t.USD = a.Token, a.fee(), a.feed.usd(own)
-			t.Stale = cmp.Or(look.BaseStale, a.feed.stale(own, look.Time))
-			if own.priced(look.Time) && base.priced(look.Time) {
-				t.Price = a.feed.dollars(own) / s.base.feed.dollars(base)
+			t, own := &look.Tokens[i], rounds[a.feed.Address]
+			t.Token, t.Fee, t.USD = a.Token, a.fee(), a.feed.USD(own)
+			t.Stale = cmp.Or(look.BaseStale, a.feed.Stale(own, look.Time))
+			if own.Priced(look.Time) && base.Priced(look.Time) {
+				t.Price = a.feed.Dollars(own) / s.base.feed.Dollars(base)
 			}
 			if bought := a.quoted(s.quotes[i], a.Currency); !bought.IsZero() {
 				t.PoolPrice = s.stake.Float() * (1 - t.Fee) / bought.Float()
@@ -173,15 +148,15 @@ func (s *survey) askPrices() {
 	})
 }
 
-func (s *survey) askGas(baseFee, tip *big.Int) {
+func (s *snapshotQuery) askGas(baseFee, tip *big.Int) {
 	price := new(big.Int).Add(baseFee, tip)
 	s.look.SwapGas = trade.Ether.Units(price.Mul(price, big.NewInt(swapGasTypical)))
 	if s.rollup == RollupOP {
 		fee := l1FeeCall()
 		s.calls = append(s.calls, fee)
 		s.then(func() {
-			if fee.gave(1) {
-				s.look.SwapGas = s.look.SwapGas.Add(trade.Ether.Units(fee.word(0)))
+			if fee.Gave(1) {
+				s.look.SwapGas = s.look.SwapGas.Add(trade.Ether.Units(fee.Word(0)))
 			}
 		})
 	}
@@ -199,39 +174,41 @@ func (s *survey) askGas(baseFee, tip *big.Int) {
 }
 
 // askToken reads a token's balance. One that gives none must not stop the others' exits.
-func (s *survey) askToken(a *asset, into *trade.TokenLook) {
-	c := newCall(a.Address, pack("balanceOf", s.vault))
+func (s *snapshotQuery) askToken(a *asset, into *trade.TokenLook) {
+	c := ethcall.New(a.Address, "balanceOf", s.vault)
 	s.calls = append(s.calls, c)
 	s.then(func() {
-		if into.BalanceUnknown = !c.gave(1); into.BalanceUnknown {
+		into.BalanceUnknown = !c.Gave(1)
+		if into.BalanceUnknown {
 			into.Stale = fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; check that token's contract", a.Symbol)
 		} else {
-			into.Balance = a.Units(c.word(0))
+			into.Balance = a.Units(c.Word(0))
 		}
 	})
 }
 
 // Balance returns the vault's balance of any token at a look.
 func (v *Venue) Balance(ctx context.Context, look *trade.Look, token trade.Token) (trade.Amount, error) {
-	c := newCall(token.Address, pack("balanceOf", v.vault))
-	if err := v.reader.read(ctx, pinned(look.BlockHash), nil, []*call{c}); err != nil {
+	c := ethcall.New(token.Address, "balanceOf", v.vault)
+	if err := v.reader.Read(ctx, ethrpc.Pinned(look.BlockHash), nil, []*ethcall.Call{c}); err != nil {
 		return trade.Amount{}, err
 	}
-	if !c.gave(1) {
+	if !c.Gave(1) {
 		return trade.Amount{}, fmt.Errorf("%s does not give the vault's balance", token.Symbol)
 	}
-	return token.Units(c.word(0)), nil
+	return token.Units(c.Word(0)), nil
 }
 
-func (s *survey) askVault() {
+func (s *snapshotQuery) askVault() {
 	look := s.look
 	look.Base = s.base.Zero()
 	if s.hasVault() {
-		c := s.require("the vault's balance of "+s.base.Symbol, 1, newCall(s.base.Address, pack("balanceOf", s.vault)))
-		s.then(func() { look.Base = s.base.Units(c.word(0)) })
+		c := s.require("the vault's balance of "+s.base.Symbol, 1, ethcall.New(s.base.Address, "balanceOf", s.vault))
+		s.then(func() { look.Base = s.base.Units(c.Word(0)) })
 	}
 	for i, a := range s.tokens {
-		if look.Tokens[i].Balance = a.Zero(); s.hasVault() {
+		look.Tokens[i].Balance = a.Zero()
+		if s.hasVault() {
 			s.askToken(a, &look.Tokens[i])
 		}
 	}
@@ -247,41 +224,64 @@ func (s *survey) askVault() {
 	if !s.ours {
 		return
 	}
-	history := s.require("the vault's history", 2, newCall(s.vault, vaultABI.PackHistory()))
+	history := s.require("the vault's history", 2, ethcall.Packed(s.vault, vaultABI.PackHistory()))
 	s.then(func() {
-		look.History = &trade.History{Swaps: history.word(0).Uint64(), LastBlock: history.word(1).Uint64()}
+		look.History = &trade.History{Swaps: history.Word(0).Uint64(), LastBlock: history.Word(1).Uint64()}
 	})
 	for i, a := range s.tokens {
-		head := s.require("the head of "+a.Symbol, 1, newCall(s.vault, vaultABI.PackHead(a.Address)))
-		s.then(func() { look.Tokens[i].Head = common.Hash(head.bytes(0)) })
+		head := s.require("the head of "+a.Symbol, 1, ethcall.Packed(s.vault, vaultABI.PackHead(a.Address)))
+		s.then(func() { look.Tokens[i].Head = common.BigToHash(head.Word(0)) })
 	}
 }
 
-func (s *survey) askSession() {
+func (s *snapshotQuery) askSession() {
 	if !s.hasVault() {
 		return
 	}
 	const what = "the agent's session"
-	stored := s.require(what, sessionWords, newCall(s.manager, managerABI.PackSessions(s.agent)))
-	active := s.require(what, 1, newCall(s.manager, managerABI.PackHasActiveSession(s.agent)))
-	var spentNow *call
+	stored := s.require(what, sessionWords, ethcall.Packed(s.manager, managerABI.PackSessions(s.agent)))
+	active := s.require(what, 1, ethcall.Packed(s.manager, managerABI.PackHasActiveSession(s.agent)))
+	var spentNow *ethcall.Call
 	if s.ours {
-		spentNow = s.require(what, 1, newCall(s.manager, managerABI.PackSpentUSD(s.agent)))
+		spentNow = s.require(what, 1, ethcall.Packed(s.manager, managerABI.PackSpentUSD(s.agent)))
 	}
 	s.then(func() {
-		dollars := func(whole *big.Int) trade.Amount { return rescaleDown(whole, 0, trade.USD) }
+		dollars := func(whole *big.Int) trade.Amount {
+			return trade.Currency{Symbol: "dollars"}.Units(whole).ValueDown(trade.USD.MustParse("1"))
+		}
 		session := &trade.Session{
-			Active: active.small(0) != 0, ExpiresAt: stored.small(1),
-			DailyLimit: dollars(stored.word(2)), PerTxLimit: dollars(stored.word(3)), DailySpent: dollars(stored.word(7)),
-			MaxPositionSizePct: int(min(stored.small(4), 100)), MaxSlippageBps: int(min(stored.small(5), 10_000)),
+			Active: active.Int64(0) != 0, ExpiresAt: stored.Int64(1),
+			DailyLimit: dollars(stored.Word(2)), PerTxLimit: dollars(stored.Word(3)), DailySpent: dollars(stored.Word(7)),
+			MaxPositionSizePct: int(min(stored.Int64(4), 100)), MaxSlippageBps: int(min(stored.Int64(5), 10_000)),
 		}
 		if s.ours {
-			session.DailySpent = dollars(spentNow.word(0))
-		} else if s.look.Time-stored.small(8) >= daySeconds {
+			session.DailySpent = dollars(spentNow.Word(0))
+		} else if s.look.Time-stored.Int64(8) >= daySeconds {
 			// The stored spend changes only with a swap. Were it still counted after
 			// a day, a session that once met its limit would never buy again.
 			session.DailySpent = trade.USD.Zero()
 		}
 		s.look.Session = session
 	})
+}
+
+// BlockHashes returns the hashes of the blocks at these heights, in one batch.
+// It returns ErrNodeBehind when no node has one of them.
+func (v *Venue) BlockHashes(ctx context.Context, numbers []uint64) ([]common.Hash, error) {
+	if len(numbers) == 0 {
+		return nil, nil
+	}
+	headers := make([]ethrpc.Header, len(numbers))
+	requests := make([]*ethrpc.Request, len(numbers))
+	for i, number := range numbers {
+		requests[i] = ethrpc.HeaderRequest(hexutil.Uint64(number), &headers[i])
+	}
+	if err := v.client.Do(ctx, requests...); err != nil {
+		return nil, err
+	}
+	hashes := make([]common.Hash, len(numbers))
+	for i := range headers {
+		hashes[i] = headers[i].Hash
+	}
+	return hashes, nil
 }

@@ -4,19 +4,20 @@ import (
 	"cmp"
 	"context"
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
+	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
 
-const (
-	tokensMax   = 64
-	decimalsMax = 36
-)
+const tokensMax = 64
 
 // opener reads, at one block, what a configuration leaves to the chain.
 type opener struct {
@@ -33,8 +34,8 @@ func Open(ctx context.Context, client *Client, cfg Config) (*Venue, error) {
 		return nil, err
 	}
 	v := &Venue{
-		client: client, sender: cmp.Or(cfg.Private, client), reader: reader{client: client, passes: client.opts.Passes},
-		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed, sequencerGrace: sequencerGraceDefault,
+		client: client.rpc(), sender: cmp.Or(cfg.Private, client).rpc(), reader: ethcall.Reader{Client: client.rpc()},
+		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed, sequencerGrace: oracle.SequencerGrace,
 		vault: cfg.Vault, manager: cfg.PermissionManager, intent: cfg.SwapIntent, key: cfg.Key,
 	}
 	if cfg.Key != nil {
@@ -44,7 +45,7 @@ func Open(ctx context.Context, client *Client, cfg Config) (*Venue, error) {
 	for _, token := range cfg.Tokens {
 		v.tokens = append(v.tokens, cfg.newAsset(token))
 	}
-	v.etherFeed = feed{symbol: "ETH", address: cfg.WETH.Feed}
+	v.etherFeed = oracle.Feed{Symbol: "ETH", Address: cfg.WETH.Feed}
 
 	o := &opener{Venue: v, cfg: cfg}
 	for _, step := range []func(context.Context) error{o.checkChain, o.pin, o.readVault, o.readListings, o.checkMarkets, o.readDecimals} {
@@ -52,12 +53,16 @@ func Open(ctx context.Context, client *Client, cfg Config) (*Venue, error) {
 			return nil, err
 		}
 	}
+	v.feeds.Reader, v.feeds.Addresses = v.reader, []common.Address{v.etherFeed.Address, v.sequencerFeed}
+	for _, a := range v.assets() {
+		v.feeds.Addresses = append(v.feeds.Addresses, a.feed.Address)
+	}
 	var err error
 	if v.stake, err = v.base.Parse(cfg.Stake); err != nil {
-		return nil, settingf("trading.stake_amount: %w", err)
+		return nil, ethrpc.SettingErrorf("trading.stake_amount: %w", err)
 	}
 	if v.stake.Sign() <= 0 || v.stake.Units().BitLen() > 128 {
-		return nil, settingf("trading.stake_amount is %s; set it to what one buy may spend, above zero", v.stake)
+		return nil, ethrpc.SettingErrorf("trading.stake_amount is %s; set it to what one buy may spend, above zero", v.stake)
 	}
 	return v, nil
 }
@@ -69,24 +74,24 @@ func (cfg Config) newAsset(a Asset) *asset {
 	}
 	return &asset{
 		Token: trade.Token{Currency: trade.Currency{Symbol: a.Symbol}, Address: a.Address},
-		feed:  feed{symbol: a.Symbol, address: a.Feed, maxAge: a.FeedMaxAge}, quoter: quoter, feeTier: a.V3FeeTier,
+		feed:  oracle.Feed{Symbol: a.Symbol, Address: a.Feed, MaxAge: a.FeedMaxAge}, quoter: quoter, feeTier: a.V3FeeTier,
 	}
 }
 
 func (cfg Config) check() error {
 	if cfg.Rollup != "" && cfg.Rollup != RollupOP && cfg.Rollup != RollupArbitrum {
-		return settingf("network: the rollup kind %.40q is unknown; use %q, %q or none", cfg.Rollup, RollupOP, RollupArbitrum)
+		return ethrpc.SettingErrorf("network: the rollup kind %.40q is unknown; use %q, %q or none", cfg.Rollup, RollupOP, RollupArbitrum)
 	}
 	if len(cfg.Tokens) == 0 || len(cfg.Tokens) > tokensMax {
-		return settingf("trading.tokens has %d tokens; list between 1 and %d", len(cfg.Tokens), tokensMax)
+		return ethrpc.SettingErrorf("trading.tokens has %d tokens; list between 1 and %d", len(cfg.Tokens), tokensMax)
 	}
 	seen := map[any]bool{cfg.Base.Address: true, cfg.Base.Symbol: true}
 	for _, token := range cfg.Tokens {
 		if seen[token.Address] || seen[token.Symbol] {
-			return settingf("trading.tokens: %s repeats the base or another token; list each once, and not trading.base", token.Symbol)
+			return ethrpc.SettingErrorf("trading.tokens: %s repeats the base or another token; list each once, and not trading.base", token.Symbol)
 		}
 		if token.V3FeeTier >= feeTierWhole {
-			return settingf("trading.tokens: %s has the fee tier %d; use one of Uniswap's, such as 500 or 3000", token.Symbol, token.V3FeeTier)
+			return ethrpc.SettingErrorf("trading.tokens: %s has the fee tier %d; use one of Uniswap's, such as 500 or 3000", token.Symbol, token.V3FeeTier)
 		}
 		seen[token.Address], seen[token.Symbol] = true, true
 	}
@@ -95,13 +100,14 @@ func (cfg Config) check() error {
 
 func (o *opener) checkChain(ctx context.Context) error {
 	want := o.cfg.ChainID
-	for _, client := range []*Client{o.client, o.sender} {
+	for _, client := range []*ethrpc.Client{o.client, o.sender} {
 		id, err := client.ChainID(ctx)
 		if err != nil {
 			return err
 		}
-		if want = cmp.Or(want, id); id != want {
-			return settingf("%w: %s serves chain %d, but network is chain %d; change one of them", ErrWrongChain, client.opts.Setting, id, want)
+		want = cmp.Or(want, id)
+		if id != want {
+			return ethrpc.SettingErrorf("%w: %s serves chain %d, but network is chain %d; change one of them", ErrWrongChain, client.Options().Setting, id, want)
 		}
 	}
 	o.chainID = new(big.Int).SetUint64(want)
@@ -109,22 +115,22 @@ func (o *opener) checkChain(ctx context.Context) error {
 }
 
 func (o *opener) pin(ctx context.Context) error {
-	var head header
-	if err := o.client.do(ctx, headerRequest(latest, &head)); err != nil {
+	var head ethrpc.Header
+	if err := o.client.Do(ctx, ethrpc.HeaderRequest(ethrpc.Latest, &head)); err != nil {
 		return err
 	}
 	if head.BaseFee == nil {
-		return settingf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
+		return ethrpc.SettingErrorf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
 	}
-	o.block = pinned(head.Hash)
+	o.block = ethrpc.Pinned(head.Hash)
 	var code hexutil.Bytes
-	err := o.client.do(ctx, o.codeRequest(multicallAddress, &code))
-	o.reader.multicall = len(code) > 0
+	err := o.client.Do(ctx, o.codeRequest(ethcall.Multicall, &code))
+	o.reader.Multicall = len(code) > 0
 	return err
 }
 
-func (o *opener) codeRequest(address common.Address, into *hexutil.Bytes) *request {
-	return &request{method: "eth_getCode", args: []any{address, o.block}, into: into}
+func (o *opener) codeRequest(address common.Address, into *hexutil.Bytes) *ethrpc.Request {
+	return &ethrpc.Request{Method: "eth_getCode", Args: []any{address, o.block}, Into: into}
 }
 
 // contract is an address that must hold code, and the setting that named it.
@@ -135,19 +141,19 @@ type contract struct {
 
 func (o *opener) requireCode(ctx context.Context, wanted ...contract) error {
 	codes := make([]hexutil.Bytes, len(wanted))
-	requests := make([]*request, len(wanted))
+	requests := make([]*ethrpc.Request, len(wanted))
 	for i, c := range wanted {
 		if c.address == (common.Address{}) {
-			return settingf("%s: no address is set for %s; set one", c.setting, c.what)
+			return ethrpc.SettingErrorf("%s: no address is set for %s; set one", c.setting, c.what)
 		}
 		requests[i] = o.codeRequest(c.address, &codes[i])
 	}
-	if err := o.client.do(ctx, requests...); err != nil {
+	if err := o.client.Do(ctx, requests...); err != nil {
 		return err
 	}
 	for i, c := range wanted {
 		if len(codes[i]) == 0 {
-			return settingf("%s: %s, %s, is no contract on chain %s; check the address, and that rpc_url is a synced node of the right network",
+			return ethrpc.SettingErrorf("%s: %s, %s, is no contract on chain %s; check the address, and that rpc_url is a synced node of the right network",
 				c.setting, c.what, c.address, o.chainID)
 		}
 	}
@@ -163,60 +169,60 @@ func (o *opener) readVault(ctx context.Context) error {
 	if err := o.requireCode(ctx, contract{o.vault, "vault_address", "the vault"}); err != nil {
 		return err
 	}
-	ask := func(data []byte) *call { return newCall(o.vault, data) }
+	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(o.vault, data) }
 	owner, head, history := ask(vaultABI.PackOwner()), ask(vaultABI.PackHead(o.base.Address)), ask(vaultABI.PackHistory())
 	manager, intent := ask(vaultABI.PackPermissionManager()), ask(vaultABI.PackSwapIntent())
 	base, weth := ask(vaultABI.PackBase()), ask(vaultABI.PackWeth())
-	if err := o.reader.read(ctx, o.block, nil, []*call{owner, head, history, manager, intent, base, weth}); err != nil {
+	if err := o.reader.Read(ctx, o.block, nil, []*ethcall.Call{owner, head, history, manager, intent, base, weth}); err != nil {
 		return err
 	}
-	o.ours = head.gave(1) && history.gave(2) && manager.gave(1) && intent.gave(1) && base.gave(1) && weth.gave(1)
-	if !owner.gave(1) || !o.ours && (head.gave(1) || history.gave(2)) {
+	o.ours = head.Gave(1) && history.Gave(2) && manager.Gave(1) && intent.Gave(1) && base.Gave(1) && weth.Gave(1)
+	if !owner.Gave(1) || !o.ours && (head.Gave(1) || history.Gave(2)) {
 		return o.notAVault()
 	}
-	o.owner = owner.address()
+	o.owner = owner.Address()
 	if !o.ours {
 		return o.checkPlain(ctx)
 	}
-	if base.address() != o.base.Address {
-		return settingf("trading.base is %s (%s), but the vault's base is %s; set that one, or deploy a vault for %[1]s",
-			o.base.Symbol, o.base.Address, base.address())
+	if base.Address() != o.base.Address {
+		return ethrpc.SettingErrorf("trading.base is %s (%s), but the vault's base is %s; set that one, or deploy a vault for %[1]s",
+			o.base.Symbol, o.base.Address, base.Address())
 	}
-	o.manager, o.intent, o.weth = manager.address(), intent.address(), weth.address()
-	if err := agrees("permission_manager_address", o.cfg.PermissionManager, o.manager); err != nil {
+	o.manager, o.intent, o.weth = manager.Address(), intent.Address(), weth.Address()
+	if err := checkAgrees("permission_manager_address", o.cfg.PermissionManager, o.manager); err != nil {
 		return err
 	}
-	return agrees("swap_intent_address", o.cfg.SwapIntent, o.intent)
+	return checkAgrees("swap_intent_address", o.cfg.SwapIntent, o.intent)
 }
 
 func (o *opener) notAVault() error {
-	return settingf("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", o.vault)
+	return ethrpc.SettingErrorf("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", o.vault)
 }
 
-func agrees(setting string, given, actual common.Address) error {
+func checkAgrees(setting string, given, actual common.Address) error {
 	if given == (common.Address{}) || given == actual {
 		return nil
 	}
-	return settingf("%s is %s, but the vault uses %s; remove the setting, or check vault_address", setting, given, actual)
+	return ethrpc.SettingErrorf("%s is %s, but the vault uses %s; remove the setting, or check vault_address", setting, given, actual)
 }
 
 func (o *opener) checkPlain(ctx context.Context) error {
-	own := newCall(o.vault, managerABI.PackSessions(o.agent))
-	account := newCall(o.vault, contracts.NewFactory().PackGetAccountAddress(o.owner, new(big.Int)))
-	sessions := newCall(o.manager, managerABI.PackSessions(o.agent))
-	if err := o.reader.read(ctx, o.block, nil, []*call{own, account, sessions}); err != nil {
+	own := ethcall.Packed(o.vault, managerABI.PackSessions(o.agent))
+	account := ethcall.Packed(o.vault, contracts.NewFactory().PackGetAccountAddress(o.owner, new(big.Int)))
+	sessions := ethcall.Packed(o.manager, managerABI.PackSessions(o.agent))
+	if err := o.reader.Read(ctx, o.block, nil, []*ethcall.Call{own, account, sessions}); err != nil {
 		return err
 	}
 	// A permission manager and a factory have an owner too.
-	if own.gave(sessionWords) || account.gave(1) {
+	if own.Gave(sessionWords) || account.Gave(1) {
 		return o.notAVault()
 	}
 	const why = ", which a vault with only ZeroQuant's published interface does not name"
 	err := o.requireCode(ctx,
 		contract{o.manager, "permission_manager_address", "the permission manager" + why},
 		contract{o.intent, "swap_intent_address", "the swap intent" + why})
-	if err == nil && !sessions.gave(sessionWords) {
-		return settingf("permission_manager_address: the contract at %s keeps no sessions; check the address", o.manager)
+	if err == nil && !sessions.Gave(sessionWords) {
+		return ethrpc.SettingErrorf("permission_manager_address: the contract at %s keeps no sessions; check the address", o.manager)
 	}
 	return err
 }
@@ -227,45 +233,36 @@ func (o *opener) readListings(ctx context.Context) error {
 	if !o.ours {
 		return nil
 	}
-	ask := func(data []byte) *call { return newCall(o.manager, data) }
+	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(o.manager, data) }
 	known, ether := ask(managerABI.PackIsVault(o.vault)), ask(managerABI.PackListing(o.weth))
 	baseFeed, baseAge := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge())
 	sequencer, grace := ask(managerABI.PackSequencerFeed()), ask(managerABI.PackSequencerGrace())
-	settings := []*call{known, ether, baseFeed, baseAge, sequencer, grace}
-	listings := make([]*call, len(o.tokens))
+	settings := []*ethcall.Call{known, ether, baseFeed, baseAge, sequencer, grace}
+	listings := make([]*ethcall.Call, len(o.tokens))
 	for i, a := range o.tokens {
 		listings[i] = ask(managerABI.PackListing(a.Address))
 	}
-	if err := o.reader.read(ctx, o.block, nil, settings, listings); err != nil {
+	if err := o.reader.Read(ctx, o.block, nil, settings, listings); err != nil {
 		return err
 	}
-	if !allGave(settings) || known.small(0) != 1 {
+	if slices.ContainsFunc(settings, func(c *ethcall.Call) bool { return !c.Gave(1) }) || known.Int64(0) != 1 {
 		return o.notAVault()
 	}
-	o.base.feed.address, o.base.feed.maxAge = baseFeed.address(), seconds(baseAge.small(0))
-	o.sequencerFeed, o.sequencerGrace = sequencer.address(), seconds(grace.small(0))
-	o.etherFeed.address = cmp.Or(ether.address(), o.etherFeed.address)
+	o.base.feed.Address, o.base.feed.MaxAge = baseFeed.Address(), ethcall.Seconds(baseAge.Int64(0))
+	o.sequencerFeed, o.sequencerGrace = sequencer.Address(), ethcall.Seconds(grace.Int64(0))
+	o.etherFeed.Address = cmp.Or(ether.Address(), o.etherFeed.Address)
 	for i, a := range o.tokens {
-		listing, err := managerABI.UnpackListing(listings[i].out)
+		listing, err := managerABI.UnpackListing(listings[i].Out)
 		if err != nil || listing.Feed == (common.Address{}) {
-			return settingf("trading.tokens: the vault does not list %s (%s); remove it, or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
+			return ethrpc.SettingErrorf("trading.tokens: the vault does not list %s (%s); remove it, or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
 		}
-		a.feed.address, a.feed.maxAge = listing.Feed, seconds(int64(listing.MaxAge))
+		a.feed.Address, a.feed.MaxAge = listing.Feed, ethcall.Seconds(int64(listing.MaxAge))
 		a.quoter, a.feeTier = listing.Router, 0
 		if listing.Route != contracts.RouteV2 {
 			a.quoter, a.feeTier = o.cfg.V3Quoter, uint32(listing.Fee.Uint64())
 		}
 	}
 	return nil
-}
-
-func allGave(calls []*call) bool {
-	for _, c := range calls {
-		if !c.gave(1) {
-			return false
-		}
-	}
-	return true
 }
 
 func (o *opener) settingOf(a *asset) string {
@@ -278,12 +275,12 @@ func (o *opener) settingOf(a *asset) string {
 func (o *opener) checkMarkets(ctx context.Context) error {
 	var wanted []contract
 	for _, a := range o.assets() {
-		wanted = append(wanted, contract{a.Address, o.settingOf(a), a.Symbol}, contract{a.feed.address, o.settingOf(a), "the price feed of " + a.Symbol})
-		if a.feed.maxAge <= 0 {
-			return settingf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", o.settingOf(a), a.Symbol)
+		wanted = append(wanted, contract{a.Address, o.settingOf(a), a.Symbol}, contract{a.feed.Address, o.settingOf(a), "the price feed of " + a.Symbol})
+		if a.feed.MaxAge <= 0 {
+			return ethrpc.SettingErrorf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", o.settingOf(a), a.Symbol)
 		}
 		if a.Address == o.weth {
-			o.etherFeed.address = a.feed.address
+			o.etherFeed.Address = a.feed.Address
 		}
 	}
 	for _, a := range o.tokens {
@@ -293,12 +290,12 @@ func (o *opener) checkMarkets(ctx context.Context) error {
 		}
 		wanted = append(wanted, contract{a.quoter, "network", what})
 	}
-	wanted = append(wanted, contract{o.etherFeed.address, "network", "the price feed of ether"})
+	wanted = append(wanted, contract{o.etherFeed.Address, "network", "the price feed of ether"})
 	if o.sequencerFeed != (common.Address{}) {
 		wanted = append(wanted, contract{o.sequencerFeed, "network", "the sequencer's uptime feed"})
 	}
 	if o.rollup == RollupOP {
-		wanted = append(wanted, contract{gasOracleAddress, "network", "the rollup's gas price oracle"})
+		wanted = append(wanted, contract{ethcall.GasOracle, "network", "the rollup's gas price oracle"})
 	}
 	return o.requireCode(ctx, wanted...)
 }
@@ -312,21 +309,22 @@ func (o *opener) readDecimals(ctx context.Context) error {
 	for _, a := range o.assets() {
 		targets = append(targets,
 			target{contract{a.Address, o.settingOf(a), a.Symbol}, &a.Decimals},
-			target{contract{a.feed.address, o.settingOf(a), "the price feed of " + a.Symbol}, &a.feed.decimals})
+			target{contract{a.feed.Address, o.settingOf(a), "the price feed of " + a.Symbol}, &a.feed.Decimals})
 	}
-	targets = append(targets, target{contract{o.etherFeed.address, "network", "the price feed of ether"}, &o.etherFeed.decimals})
-	calls := make([]*call, len(targets))
+	targets = append(targets, target{contract{o.etherFeed.Address, "network", "the price feed of ether"}, &o.etherFeed.Decimals})
+	calls := make([]*ethcall.Call, len(targets))
 	for i, t := range targets {
-		calls[i] = newCall(t.address, pack("decimals"))
+		calls[i] = ethcall.New(t.address, "decimals")
 	}
-	if err := o.reader.read(ctx, o.block, nil, calls); err != nil {
+	if err := o.reader.Read(ctx, o.block, nil, calls); err != nil {
 		return err
 	}
 	for i, t := range targets {
-		if !calls[i].gave(1) || calls[i].small(0) > decimalsMax {
-			return settingf("%s: %s, %s, does not give its decimals; check the address", t.setting, t.what, t.address)
+		decimals, ok := calls[i].Decimals()
+		if !ok {
+			return ethrpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address", t.setting, t.what, t.address)
 		}
-		*t.into = uint8(calls[i].small(0))
+		*t.into = decimals
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -24,30 +26,30 @@ func (a *asset) fee() float64 {
 	return float64(a.feeTier) / feeTierWhole
 }
 
-func (a *asset) quoteCall(in, out common.Address, amountIn *big.Int) *call {
+func (a *asset) quoteCall(in, out common.Address, amountIn *big.Int) *ethcall.Call {
 	if a.feeTier == 0 {
-		return newCall(a.quoter, pack("getAmountsOut", amountIn, []common.Address{in, out}))
+		return ethcall.New(a.quoter, "getAmountsOut", amountIn, []common.Address{in, out})
 	}
-	return newCall(a.quoter, pack("quoteExactInputSingle", struct {
+	return ethcall.New(a.quoter, "quoteExactInputSingle", struct {
 		TokenIn, TokenOut         common.Address
 		AmountIn, Fee, PriceLimit *big.Int
-	}{in, out, amountIn, big.NewInt(int64(a.feeTier)), new(big.Int)}))
+	}{in, out, amountIn, big.NewInt(int64(a.feeTier)), new(big.Int)})
 }
 
 // quoted reads a quoteCall's output, which is zero if there is none.
-func (a *asset) quoted(c *call, out trade.Currency) trade.Amount {
+func (a *asset) quoted(c *ethcall.Call, out trade.Currency) trade.Amount {
 	switch {
-	case !c.gave(4):
+	case !c.Gave(4):
 		return out.Zero()
 	case a.feeTier == 0:
-		return out.Units(c.word(3)) // after the array's offset, length and input
+		return out.Units(c.Word(3)) // after the array's offset, length and input
 	}
-	return out.Units(c.word(0))
+	return out.Units(c.Word(0))
 }
 
 // checkAmount refuses what the ABI's encoder would silently wrap around.
 func checkAmount(amount trade.Amount, of trade.Token) error {
-	if amount.Sign() < 0 || amount.Units().BitLen() > 8*wordBytes || !amount.IsZero() && amount.Currency() != of.Currency {
+	if amount.Sign() < 0 || amount.Units().BitLen() > 8*ethcall.WordBytes || !amount.IsZero() && amount.Currency() != of.Currency {
 		return fmt.Errorf("%s is not an amount of %s that can be swapped", amount, of.Symbol)
 	}
 	return nil
@@ -66,18 +68,18 @@ func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Actio
 	}
 	c := a.quoteCall(in.Address, out.Address, amountIn.Units())
 	// Pinned, since a balancer may send the head and the quote to different nodes.
-	var head header
-	if err := v.client.do(ctx, notBefore(v.lastBlock.Load(), &head)); err != nil {
+	var head ethrpc.Header
+	if err := v.client.Do(ctx, ethrpc.NotBefore(v.lastBlock.Load(), &head)); err != nil {
 		return trade.Amount{}, err
 	}
-	if err := v.reader.read(ctx, pinned(head.Hash), nil, []*call{c}); err != nil {
+	if err := v.reader.Read(ctx, ethrpc.Pinned(head.Hash), nil, []*ethcall.Call{c}); err != nil {
 		return trade.Amount{}, err
 	}
 	if amount := a.quoted(c, out.Currency); !amount.IsZero() {
 		return amount, nil
 	}
-	if len(c.out) > 0 && !c.ok {
-		return trade.Amount{}, v.scene(a.Token, action).describe(c.out, c.reason)
+	if len(c.Out) > 0 && !c.OK {
+		return trade.Amount{}, v.revertContext(a.Token, action).describe(c.Out, c.Reason)
 	}
 	return trade.Amount{}, &RevertError{Name: "NoQuote", Sentence: fmt.Sprintf(
 		"the pool gives no %s for %s; check that the route's pool exists and has liquidity, and that the amount is not dust", out.Symbol, amountIn)}
@@ -97,6 +99,6 @@ func (c *Client) Quote(ctx context.Context, route Route, in, out trade.Token, am
 	}
 	a := asset{quoter: route.Quoter, feeTier: route.V3FeeTier}
 	quote := a.quoteCall(in.Address, out.Address, amountIn.Units())
-	err := reader{client: c, passes: c.opts.Passes}.read(ctx, latest, nil, []*call{quote})
+	err := ethcall.Reader{Client: c.rpc()}.Read(ctx, ethrpc.Latest, nil, []*ethcall.Call{quote})
 	return a.quoted(quote, out.Currency), err
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/plain"
 	"zqagent/trade"
 )
@@ -34,31 +36,31 @@ var knownErrors = sync.OnceValue(func() map[[4]byte]abi.Error {
 		tokenErrors, contracts.FactoryMetaData.ABI, contracts.PermissionManagerMetaData.ABI,
 		contracts.SwapIntentMetaData.ABI, contracts.VaultMetaData.ABI, contracts.RevertsMetaData.ABI,
 	} {
-		for _, e := range mustABI(text).Errors {
+		for _, e := range ethcall.MustABI(text).Errors {
 			known[[4]byte(e.ID[:4])] = e
 		}
 	}
 	return known
 })
 
-// scene is what is known of the call that reverted. The zero value knows
+// revertContext is what is known of the call that reverted. The zero value knows
 // nothing, and its sentences count in smallest units.
-type scene struct {
+type revertContext struct {
 	in, out trade.Currency
 	venue   *Venue
 }
 
-func (v *Venue) scene(token trade.Token, action trade.Action) scene {
+func (v *Venue) revertContext(token trade.Token, action trade.Action) revertContext {
 	in, out := v.sides(token, action)
-	return scene{in.Currency, out.Currency, v}
+	return revertContext{in.Currency, out.Currency, v}
 }
 
 // DescribeRevert turns the data of a revert by the vault's contracts, Uniswap or
 // a token into a sentence. Amounts are in the token's smallest unit.
-func DescribeRevert(data []byte) *RevertError { return scene{}.describe(data, "") }
+func DescribeRevert(data []byte) *RevertError { return revertContext{}.describe(data, "") }
 
 // describe falls back on the node's words when it gave no data.
-func (s scene) describe(data []byte, nodeText string) *RevertError {
+func (s revertContext) describe(data []byte, nodeText string) *RevertError {
 	if len(data) < 4 {
 		if _, reason, _ := strings.Cut(nodeText, "reverted: "); reason != "" {
 			return describeText(reason)
@@ -69,11 +71,11 @@ func (s scene) describe(data []byte, nodeText string) *RevertError {
 		return &RevertError{"", "a contract refused the call and gave no reason; check that the route's pool exists and that the vault holds the amount"}
 	}
 	if reason, err := abi.UnpackRevert(data); err == nil {
-		return describeText(plain.Line(reason, foreignCharsMax))
+		return describeText(plain.Line(reason, ethrpc.ForeignCharsMax))
 	}
 	if e, ok := knownErrors()[[4]byte(data)]; ok && errorSentences[e.Name] != "" {
 		if values, err := e.Inputs.Unpack(data[4:]); err == nil {
-			return &RevertError{e.Name, s.fill(errorSentences[e.Name], values)}
+			return &RevertError{e.Name, s.format(errorSentences[e.Name], values)}
 		}
 	}
 	selector := hexutil.Encode(data[:4])
@@ -92,7 +94,7 @@ func describeText(reason string) *RevertError {
 // placeholder is {position} or {position:kind}.
 var placeholder = regexp.MustCompile(`\{(\d)(?::(\w+))?\}`)
 
-func (s scene) fill(sentence string, values []any) string {
+func (s revertContext) format(sentence string, values []any) string {
 	return placeholder.ReplaceAllStringFunc(sentence, func(text string) string {
 		parts := placeholder.FindStringSubmatch(text)
 		position := int(parts[1][0] - '0')
@@ -115,7 +117,7 @@ func (s scene) fill(sentence string, values []any) string {
 // unixSecondsMax keeps a year to four digits.
 const unixSecondsMax = 253_402_300_799
 
-func (s scene) number(n *big.Int, kind string) string {
+func (s revertContext) number(n *big.Int, kind string) string {
 	switch {
 	case kind == "in" && s.venue != nil:
 		return s.in.Units(n).String()
@@ -126,18 +128,18 @@ func (s scene) number(n *big.Int, kind string) string {
 	case kind == "ether":
 		return trade.Ether.Units(n).String()
 	case kind == "span":
-		return seconds(saturate(n)).String()
-	case kind == "time" && saturate(n) <= unixSecondsMax:
+		return ethcall.Seconds(ethcall.Saturate(n)).String()
+	case kind == "time" && ethcall.Saturate(n) <= unixSecondsMax:
 		return time.Unix(n.Int64(), 0).UTC().Format(time.RFC3339)
 	}
 	return n.String()
 }
 
 // name adds the symbol to the address of a token or of its feed.
-func (s scene) name(address common.Address) string {
+func (s revertContext) name(address common.Address) string {
 	if s.venue != nil {
 		for _, a := range s.venue.assets() {
-			if a.Address == address || a.feed.address == address {
+			if a.Address == address || a.feed.Address == address {
 				return fmt.Sprintf("%s (%s)", address, a.Symbol)
 			}
 		}

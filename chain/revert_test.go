@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
 )
 
 func TestEveryErrorHasASentenceWithAllItsNumbersAndARemedy(t *testing.T) {
-	require.Greater(t, len(knownErrors()), len(mustABI(contracts.RevertsMetaData.ABI).Errors))
+	require.Greater(t, len(knownErrors()), len(ethcall.MustABI(contracts.RevertsMetaData.ABI).Errors))
 	named := map[string]bool{}
 	for selector, e := range knownErrors() {
 		named[e.Name] = true
@@ -24,7 +25,7 @@ func TestEveryErrorHasASentenceWithAllItsNumbersAndARemedy(t *testing.T) {
 		for i := range e.Inputs {
 			require.Contains(t, sentence, "{"+strconv.Itoa(i), e.Sig)
 		}
-		got := DescribeRevert(append(selector[:], make([]byte, wordBytes*len(e.Inputs))...))
+		got := DescribeRevert(append(selector[:], make([]byte, ethcall.WordBytes*len(e.Inputs))...))
 		require.Equal(t, e.Name, got.Name)
 		require.NotContains(t, got.Sentence, "{", e.Sig)
 	}
@@ -34,7 +35,7 @@ func TestEveryErrorHasASentenceWithAllItsNumbersAndARemedy(t *testing.T) {
 }
 
 func revertData(t *testing.T, name string, args ...any) []byte {
-	e := mustABI(contracts.RevertsMetaData.ABI).Errors[name]
+	e := ethcall.MustABI(contracts.RevertsMetaData.ABI).Errors[name]
 	data, err := e.Inputs.Pack(args...)
 	require.NoError(t, err)
 	return append(e.ID[:4:4], data...)
@@ -74,7 +75,7 @@ func TestUniswapsAndTokensRevertsAreUnderstoodFromDataOrWords(t *testing.T) {
 		got := DescribeRevert(textRevert(t, reason))
 		require.Equal(t, reason, got.Name)
 		require.Contains(t, got.Sentence, want)
-		require.Equal(t, got, scene{}.describe(nil, "execution reverted: "+reason))
+		require.Equal(t, got, revertContext{}.describe(nil, "execution reverted: "+reason))
 	}
 }
 
@@ -82,16 +83,9 @@ func TestOddRevertsStayShortText(t *testing.T) {
 	require.Contains(t, DescribeRevert(nil).Sentence, "gave no reason")
 	require.Contains(t, DescribeRevert([]byte{1, 2, 3, 4, 5}).Sentence, "0x01020304")
 	require.Contains(t, DescribeRevert(revertData(t, "OutputTooLow", big.NewInt(5), big.NewInt(6))[:40]).Sentence, "unknown error")
-	overflow := append(hexutil.MustDecode("0x4e487b71"), common.LeftPadBytes([]byte{0x11}, wordBytes)...)
+	overflow := append(hexutil.MustDecode("0x4e487b71"), common.LeftPadBytes([]byte{0x11}, ethcall.WordBytes)...)
 	require.Contains(t, DescribeRevert(overflow).Sentence, "overflow")
 	hostile := DescribeRevert(textRevert(t, "\x1b[2J\n"+strings.Repeat("x", 10_000)))
 	require.NotContains(t, hostile.Sentence+hostile.Name, "\x1b")
 	require.Less(t, len(hostile.Sentence), 400)
-}
-
-func TestEachNodesFormOfRevertDataIsRead(t *testing.T) {
-	for _, field := range []any{"0x0102", "Reverted 0x0102", map[string]any{"data": "0x0102"}} {
-		data, _ := errorData(field)
-		require.Equal(t, []byte{1, 2}, data)
-	}
 }

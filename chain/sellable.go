@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ethereum/go-ethereum/common/hexutil"
-
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -26,9 +26,9 @@ func (v *Venue) CheckSellable(ctx context.Context, look *trade.Look, buy trade.O
 	}
 	// The buy's own minimum would hide a tax on transfers behind "too little received".
 	buy.MinOut = buy.Token.Zero()
-	var s steps
+	var s vaultCalls
 	v.addSwap(&s, look, buy)
-	out, err := v.simulate(ctx, look, &s, v.scene(buy.Token, trade.Buy))
+	out, err := v.simulate(ctx, look, &s, v.revertContext(buy.Token, trade.Buy))
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (v *Venue) CheckSellable(ctx context.Context, look *trade.Look, buy trade.O
 	}
 	arrived := buy.Token.Units(amounts[len(amounts)-1])
 	v.addSwap(&s, look, trade.Order{Action: trade.Sell, Token: buy.Token, AmountIn: arrived, Deadline: buy.Deadline})
-	_, err = v.simulate(ctx, look, &s, v.scene(buy.Token, trade.Sell))
+	_, err = v.simulate(ctx, look, &s, v.revertContext(buy.Token, trade.Sell))
 	return unsellable(arrived, err)
 }
 
@@ -63,17 +63,13 @@ func unsellable(amount trade.Amount, err error) error {
 	return err
 }
 
-func (v *Venue) simulate(ctx context.Context, look *trade.Look, s *steps, where scene) ([]byte, error) {
-	var out hexutil.Bytes
-	run := &request{
-		method: "eth_call", args: []any{message{From: &v.agent, To: v.vault, Data: s.batch()}, pinned(look.BlockHash)},
-		into: &out, accept: (*fault).reverted,
-	}
-	if err := v.client.do(ctx, run); err != nil {
+func (v *Venue) simulate(ctx context.Context, look *trade.Look, s *vaultCalls, reverts revertContext) ([]byte, error) {
+	run := &ethcall.Call{From: &v.agent, To: v.vault, Data: s.batch()}
+	if err := v.reader.Read(ctx, ethrpc.Pinned(look.BlockHash), nil, []*ethcall.Call{run}); err != nil {
 		return nil, err
 	}
-	if run.refusal != nil {
-		return nil, where.describe(run.refusal.data, run.refusal.text)
+	if !run.OK {
+		return nil, reverts.describe(run.Out, run.Reason)
 	}
-	return out, nil
+	return run.Out, nil
 }

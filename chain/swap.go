@@ -11,6 +11,8 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/params"
 
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -21,25 +23,25 @@ const (
 	gasHeadroomFlat = 35_000
 )
 
-var errNoKey = settingf("there is no key to sign with; set PRIVATE_KEY, or keep dry_run")
+var errNoKey = ethrpc.SettingErrorf("there is no key to sign with; set PRIVATE_KEY, or keep dry_run")
 
-// steps is a list of calls for a vault to make.
-type steps struct {
+// vaultCalls is a list of calls for a vault to make.
+type vaultCalls struct {
 	targets []common.Address
 	values  []*big.Int
 	datas   [][]byte
 }
 
-func (s *steps) add(target common.Address, value trade.Amount, data []byte) {
+func (s *vaultCalls) add(target common.Address, value trade.Amount, data []byte) {
 	s.targets, s.values, s.datas = append(s.targets, target), append(s.values, value.Units()), append(s.datas, data)
 }
 
-func (s *steps) batch() []byte { return vaultABI.PackExecuteBatch(s.targets, s.values, s.datas) }
+func (s *vaultCalls) batch() []byte { return vaultABI.PackExecuteBatch(s.targets, s.values, s.datas) }
 
 // addSwap adds an order in the published interface's terms. Our vault makes an
 // agent's swap itself; any other call is forwarded, so the swap intent must be
 // sent ether or given an allowance.
-func (v *Venue) addSwap(s *steps, look *trade.Look, order trade.Order) {
+func (v *Venue) addSwap(s *vaultCalls, look *trade.Look, order trade.Order) {
 	in, out := v.sides(order.Token, order.Action)
 	swap := intentABI.PackExecuteSwap(order.AmountIn.Units(), order.MinOut.Units(),
 		[]common.Address{in.Address, out.Address}, v.vault, big.NewInt(order.Deadline))
@@ -55,10 +57,10 @@ func (v *Venue) addSwap(s *steps, look *trade.Look, order trade.Order) {
 			return
 		}
 		if shortfall.Sign() > 0 && look.Native.Cmp(shortfall) >= 0 {
-			s.add(v.weth, shortfall, pack("deposit"))
+			s.add(v.weth, shortfall, ethcall.Pack("deposit"))
 		}
 	}
-	s.add(in.Address, none, pack("approve", v.intent, order.AmountIn.Units()))
+	s.add(in.Address, none, ethcall.Pack("approve", v.intent, order.AmountIn.Units()))
 	s.add(v.intent, none, swap)
 }
 
@@ -67,8 +69,9 @@ func (v *Venue) swapData(look *trade.Look, order trade.Order) []byte {
 		return vaultABI.PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(), order.MinOut.Units(),
 			big.NewInt(order.Deadline), order.ID, order.Head, order.Tag())
 	}
-	var s steps
-	if v.addSwap(&s, look, order); len(s.targets) == 1 {
+	var s vaultCalls
+	v.addSwap(&s, look, order)
+	if len(s.targets) == 1 {
 		return vaultABI.PackExecute(s.targets[0], s.values[0], s.datas[0])
 	}
 	return s.batch()
@@ -90,13 +93,13 @@ func (v *Venue) SignSwap(ctx context.Context, look *trade.Look, order trade.Orde
 		return Signed{}, errNoKey
 	}
 	if !v.hasVault() {
-		return Signed{}, settingf("there is no vault to swap through; set vault_address, or keep dry_run")
+		return Signed{}, ethrpc.SettingErrorf("there is no vault to swap through; set vault_address, or keep dry_run")
 	}
 	if err := v.checkOrder(order); err != nil {
 		return Signed{}, err
 	}
-	swap := message{From: &v.agent, To: v.vault, Data: v.swapData(look, order)}
-	return v.sign(ctx, swap, look.Block, v.scene(order.Token, order.Action), nonce, fees)
+	swap := ethcall.Message{From: &v.agent, To: &v.vault, Data: v.swapData(look, order)}
+	return v.sign(ctx, swap, look.Block, v.revertContext(order.Token, order.Action), nonce, fees)
 }
 
 // SignCancel signs a transfer of nothing to the agent's own address, which uses
@@ -105,33 +108,33 @@ func (v *Venue) SignCancel(ctx context.Context, nonce uint64, fees Fees) (Signed
 	if v.key == nil {
 		return Signed{}, errNoKey
 	}
-	return v.sign(ctx, message{From: &v.agent, To: v.agent}, 0, scene{}, nonce, fees)
+	return v.sign(ctx, ethcall.Message{From: &v.agent, To: &v.agent}, 0, revertContext{}, nonce, fees)
 }
 
-func (v *Venue) sign(ctx context.Context, msg message, blockMin uint64, where scene, nonce uint64, fees Fees) (Signed, error) {
+func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, reverts revertContext, nonce uint64, fees Fees) (Signed, error) {
 	if fees.Tip.Sign() < 0 || fees.Cap.Cmp(fees.Tip) < 0 {
 		return Signed{}, fmt.Errorf("a tip of %s does not fit a fee cap of %s", fees.Tip, fees.Cap)
 	}
-	trial, err := v.try(ctx, msg, blockMin, where)
+	estimate, err := v.estimateGas(ctx, msg, blockMin, reverts)
 	if err != nil {
 		return Signed{}, err
 	}
-	gas := trial.gas
+	gas := estimate.gas
 	if gas > params.TxGas {
 		gas += gas/100*gasHeadroomPct + gasHeadroomFlat
 	}
 	limit := new(big.Int).SetUint64(gas)
-	affordable := new(big.Int).Sub(trial.balance, trial.dataFee)
+	affordable := new(big.Int).Sub(estimate.balance, estimate.dataFee)
 	if most := trade.Ether.Units(affordable.Div(affordable, limit)); most.Cmp(fees.Cap) < 0 {
 		if fees.CapMin.IsZero() || most.Cmp(fees.CapMin) < 0 || most.Cmp(fees.Tip) < 0 {
 			cost := limit.Mul(limit, fees.Cap.Units())
 			return Signed{}, fmt.Errorf("%w: %s holds %s and may need %s; send it ether, as `zqagent vault deposit --gas` does",
-				ErrNoGasMoney, v.agent, trade.Ether.Units(trial.balance), trade.Ether.Units(cost.Add(cost, trial.dataFee)))
+				ErrNoGasMoney, v.agent, trade.Ether.Units(estimate.balance), trade.Ether.Units(cost.Add(cost, estimate.dataFee)))
 		}
 		fees.Cap = most
 	}
 	tx, err := types.SignNewTx(v.key, types.LatestSignerForChainID(v.chainID), &types.DynamicFeeTx{
-		ChainID: v.chainID, Nonce: nonce, GasTipCap: fees.Tip.Units(), GasFeeCap: fees.Cap.Units(), Gas: gas, To: &msg.To, Data: msg.Data,
+		ChainID: v.chainID, Nonce: nonce, GasTipCap: fees.Tip.Units(), GasFeeCap: fees.Cap.Units(), Gas: gas, To: msg.To, Data: msg.Data,
 	})
 	if err != nil {
 		return Signed{}, fmt.Errorf("signing: %w", err)
@@ -143,55 +146,48 @@ func (v *Venue) sign(ctx context.Context, msg message, blockMin uint64, where sc
 	return Signed{Hash: tx.Hash(), Raw: raw, Gas: gas, FeeCap: fees.Cap}, nil
 }
 
-// trial is what a transaction would need, and what the key has.
-type trial struct {
+// gasEstimate is what a transaction would need, and what the key has.
+type gasEstimate struct {
 	gas              uint64
 	dataFee, balance *big.Int
 }
 
-// notBefore asks for the head, and fails a node that is behind the given block:
-// it would judge by an older state.
-func notBefore(block uint64, head *header) *request {
-	current := headerRequest(latest, head)
-	current.check = func() *fault {
-		if uint64(head.Number) < block {
-			return lagging("it is at block %d, and block %d has been seen", head.Number, block)
-		}
-		return nil
-	}
-	return current
-}
-
-// try runs the message both as a call and as an estimate, because not every
+// estimateGas runs the message both as a call and as an estimate, because not every
 // node's estimate says why it failed. No fee is named, so a poor key still gets
 // the contract's verdict.
-func (v *Venue) try(ctx context.Context, msg message, blockMin uint64, where scene) (trial, error) {
+func (v *Venue) estimateGas(ctx context.Context, msg ethcall.Message, blockMin uint64, reverts revertContext) (gasEstimate, error) {
 	var (
 		gas     hexutil.Uint64
 		balance hexutil.Big
 	)
-	current := notBefore(blockMin, new(header))
-	failed := func(f *fault) bool { return f.reverted() || f.says(noGasMoneyPhrases...) }
-	run := &request{method: "eth_call", args: []any{msg, latest}, into: new(hexutil.Bytes), accept: failed, after: current}
-	estimate := &request{method: "eth_estimateGas", args: []any{msg, latest}, into: &gas, accept: failed, after: current}
-	funds := &request{method: "eth_getBalance", args: []any{v.agent, latest}, into: &balance, after: current}
-	var dataFee []*call
+	current := ethrpc.NotBefore(blockMin, new(ethrpc.Header))
+	failed := func(f *ethrpc.Fault) bool { return f.Reverted() || f.NoGasMoney() }
+	run := &ethrpc.Request{Method: "eth_call", Args: []any{msg, ethrpc.Latest}, Into: new(hexutil.Bytes), Accept: failed, After: current}
+	estimate := &ethrpc.Request{Method: "eth_estimateGas", Args: []any{msg, ethrpc.Latest}, Into: &gas, Accept: failed, After: current}
+	funds := &ethrpc.Request{Method: "eth_getBalance", Args: []any{v.agent, ethrpc.Latest}, Into: &balance, After: current}
+	var dataFee []*ethcall.Call
 	if v.rollup == RollupOP {
-		dataFee = []*call{newCall(gasOracleAddress, pack("getL1Fee", []byte(msg.Data)))}
+		dataFee = []*ethcall.Call{ethcall.New(ethcall.GasOracle, "getL1Fee", []byte(msg.Data))}
 	}
-	if err := v.reader.read(ctx, latest, []*request{current, run, estimate, funds}, dataFee); err != nil {
-		return trial{}, err
+	if err := v.reader.Read(ctx, ethrpc.Latest, []*ethrpc.Request{current, run, estimate, funds}, dataFee); err != nil {
+		return gasEstimate{}, err
 	}
-	for _, f := range []*fault{run.refusal, estimate.refusal} {
-		if f != nil && !f.reverted() {
-			return trial{}, fmt.Errorf("%w: the node said: %s; send ether to %s", ErrNoGasMoney, f.text, v.agent)
+	for _, f := range []*ethrpc.Fault{run.Refusal, estimate.Refusal} {
+		if f != nil && !f.Reverted() {
+			return gasEstimate{}, fmt.Errorf("%w: the node said: %s; send ether to %s", ErrNoGasMoney, f.Text, v.agent)
 		} else if f != nil {
-			return trial{}, where.describe(f.data, f.text)
+			return gasEstimate{}, reverts.describe(f.Data, f.Text)
 		}
 	}
-	t := trial{uint64(gas), new(big.Int), balance.ToInt()}
-	if len(dataFee) > 0 && dataFee[0].gave(1) {
-		t.dataFee = dataFee[0].word(0)
+	t := gasEstimate{uint64(gas), new(big.Int), balance.ToInt()}
+	if len(dataFee) > 0 && dataFee[0].Gave(1) {
+		t.dataFee = dataFee[0].Word(0)
 	}
 	return t, nil
 }
+
+// Send broadcasts a signed transaction, through the private endpoint if there is
+// one. It returns nil when a node took it or already had it, and ErrNonceUsed,
+// ErrUnderpriced or ErrNoGasMoney when one refused it. After any other error the
+// transaction may still be mined.
+func (v *Venue) Send(ctx context.Context, raw []byte) error { return v.sender.Send(ctx, raw) }

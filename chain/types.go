@@ -10,27 +10,28 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
 // The errors that callers branch on. Match them with errors.Is.
 var (
 	// ErrSetting marks an error that only a change of configuration mends.
-	ErrSetting = errors.New("a setting is wrong")
+	ErrSetting = ethrpc.ErrSetting
 	// ErrWrongChain means that a node serves another chain than the configured one.
-	ErrWrongChain = errors.New("wrong chain")
+	ErrWrongChain = ethrpc.ErrWrongChain
 	// ErrNodeBehind means that the node lacks a block that is known to exist.
-	ErrNodeBehind = errors.New("the node is behind")
+	ErrNodeBehind = ethrpc.ErrNodeBehind
 	// ErrUnknown means that the node cannot say yet what became of a transaction.
-	ErrUnknown = errors.New("the transaction's outcome is not known yet")
+	ErrUnknown = ethrpc.ErrUnknown
 	// ErrNonceUsed means that a transaction with this nonce has been mined. It
 	// may be the very one that was sent.
-	ErrNonceUsed = errors.New("the nonce is already used")
+	ErrNonceUsed = ethrpc.ErrNonceUsed
 	// ErrUnderpriced means that the fee is too low, for the node or for
 	// replacing the transaction that holds the nonce.
-	ErrUnderpriced = errors.New("the transaction's fee is too low")
+	ErrUnderpriced = ethrpc.ErrUnderpriced
 	// ErrNoGasMoney means that the agent's key cannot pay for the transaction.
-	ErrNoGasMoney = errors.New("the agent's key has too little ether for gas")
+	ErrNoGasMoney = ethrpc.ErrNoGasMoney
 	// ErrUnsellable means that a token, once bought, could not be sold again.
 	ErrUnsellable = errors.New("the token could not be sold again")
 )

@@ -10,6 +10,9 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
+	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
 
@@ -22,7 +25,7 @@ var (
 // asset is a token as the chain describes it.
 type asset struct {
 	trade.Token
-	feed feed
+	feed oracle.Feed
 	// quoter is the V2 router, or V3's quoter when there is a fee tier.
 	quoter  common.Address
 	feeTier uint32
@@ -31,9 +34,9 @@ type asset struct {
 // Venue is a vault, its tokens and their markets on one chain, or just the
 // markets in a dry run. It is safe for concurrent use.
 type Venue struct {
-	client  *Client
-	sender  *Client
-	reader  reader
+	client  *ethrpc.Client
+	sender  *ethrpc.Client
+	reader  ethcall.Reader
 	chainID *big.Int
 	rollup  string
 
@@ -41,7 +44,8 @@ type Venue struct {
 	tokens    []*asset
 	stake     trade.Amount
 	weth      common.Address
-	etherFeed feed
+	etherFeed oracle.Feed
+	feeds     oracle.Feeds
 
 	sequencerFeed  common.Address
 	sequencerGrace time.Duration
@@ -53,7 +57,6 @@ type Venue struct {
 	agent common.Address
 
 	lastBlock atomic.Uint64 // of the last look
-	tops      atomic.Pointer[feedTops]
 }
 
 // Base returns the token that buys are paid in.
@@ -102,7 +105,7 @@ func (v *Venue) asset(token trade.Token) (*asset, error) {
 	if a := v.find(token.Address); a != nil {
 		return a, nil
 	}
-	return nil, settingf("%s (%s) is not traded here; add it to trading.tokens", token.Symbol, token.Address)
+	return nil, ethrpc.SettingErrorf("%s (%s) is not traded here; add it to trading.tokens", token.Symbol, token.Address)
 }
 
 // sides returns what a swap of the token pays and what it receives.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"zqagent/internal/errs"
 	"zqagent/internal/redact"
 	"zqagent/trade"
 )
@@ -15,17 +16,12 @@ import (
 // ErrInvalid matches every error of this package: a setting must be changed.
 var ErrInvalid = errors.New("invalid configuration")
 
-type invalidError string
-
-func (e invalidError) Error() string      { return string(e) }
-func (invalidError) Is(target error) bool { return target == ErrInvalid }
-
 // invalid words a fault in one setting. origin may be empty.
 func invalid(key, origin, format string, args ...any) error {
 	if origin != "" {
 		key += " (" + origin + ")"
 	}
-	return invalidError(key + ": " + fmt.Sprintf(format, args...))
+	return errs.Reword(key+": "+fmt.Sprintf(format, args...), ErrInvalid)
 }
 
 // Invalid words a fault that a caller found in a setting, naming where the

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
+	"zqagent/internal/errs"
 	"zqagent/internal/retry"
 )
 
@@ -100,7 +100,7 @@ type call func(context.Context, *exchange) error
 // each tries the servers in order until one serves the call.
 func (c *Client) each(ctx context.Context, do call) ([]Attempt, error) {
 	var attempts []Attempt
-	var all failures
+	var all []error
 	for _, s := range c.servers {
 		err := c.persist(ctx, s, do, &attempts)
 		if err == nil {
@@ -111,16 +111,7 @@ func (c *Client) each(ctx context.Context, do call) ([]Attempt, error) {
 			break
 		}
 	}
-	return attempts, all
-}
-
-// failures is errors.Join on one line.
-type failures []error
-
-func (f failures) Unwrap() []error { return f }
-
-func (f failures) Error() string {
-	return strings.ReplaceAll(errors.Join(f...).Error(), "\n", "; then ")
+	return attempts, errs.Join("; then ", all...)
 }
 
 // persist calls one server until it serves, or trying again is of no use. It

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"zqagent/internal/errs"
 )
 
 // Mask stands where a secret was.
@@ -112,14 +114,6 @@ func (r *Redactor) find(text string) [][2]int {
 	return spans
 }
 
-type maskedError struct {
-	text  string
-	cause error
-}
-
-func (e *maskedError) Error() string { return e.text }
-func (e *maskedError) Unwrap() error { return e.cause }
-
 // Error returns err with its text masked. errors.Is and errors.As still reach
 // the original, whose own text is not masked.
 func (r *Redactor) Error(err error) error {
@@ -127,7 +121,7 @@ func (r *Redactor) Error(err error) error {
 		return nil
 	}
 	if text := r.String(err.Error()); text != err.Error() {
-		return &maskedError{text, err}
+		return errs.Reword(text, err)
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package chain
+package ethrpc
 
 import (
 	"context"
@@ -24,9 +24,9 @@ const (
 	batchElementsSafe = 10
 	// batchLimitKept is how long a learned limit holds, since one bad reply can teach it.
 	batchLimitKept = time.Hour
-	// restMax bounds the pause that a Retry-After header can impose, because an
+	// pauseMax bounds the pause that a Retry-After header can impose, because an
 	// exit may be waiting.
-	restMax = time.Minute
+	pauseMax = time.Minute
 )
 
 // node is one URL, with what has been learned about it.
@@ -50,7 +50,7 @@ func newNode(name, address string, opts Options) (*node, error) {
 	// The parser's error quotes the URL, so it is dropped.
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Hostname() == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
-		return nil, settingf("%s is not a node's URL; write one that starts with https://, http://, wss:// or ws://", name)
+		return nil, SettingErrorf("%s is not a node's URL; write one that starts with https://, http://, wss:// or ws://", name)
 	}
 	return &node{
 		name: name, url: address, secrets: redact.ForURL(parsed), opts: opts,
@@ -90,25 +90,25 @@ func (n *node) close() {
 	}
 }
 
-// forget makes the node prove its chain again.
-func (n *node) forget() {
+// forgetChainID makes the node prove its chain again.
+func (n *node) forgetChainID() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.chainID = 0
 }
 
-func (n *node) identify(ctx context.Context) (uint64, *fault) {
+func (n *node) readChainID(ctx context.Context) (uint64, *Fault) {
 	n.mu.Lock()
 	id := hexutil.Uint64(n.chainID)
 	n.mu.Unlock()
 	if id != 0 {
 		return uint64(id), nil
 	}
-	if f := n.exchange(ctx, []*request{{method: "eth_chainId", into: &id}}); f != nil {
+	if f := n.sendBatch(ctx, []*Request{{Method: "eth_chainId", Into: &id}}); f != nil {
 		return 0, f
 	}
 	if id == 0 {
-		return 0, &fault{text: "it names no chain id"}
+		return 0, &Fault{Text: "it names no chain id"}
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -118,10 +118,10 @@ func (n *node) identify(ctx context.Context) (uint64, *fault) {
 
 // serve sends the requests in batches that the node takes, halving a batch that
 // it refuses for its size and remembering the smaller size.
-func (n *node) serve(ctx context.Context, requests []*request) *fault {
+func (n *node) serve(ctx context.Context, requests []*Request) *Fault {
 	for len(requests) > 0 {
 		size := min(len(requests), n.batchLimit())
-		f := n.exchange(ctx, requests[:size])
+		f := n.sendBatch(ctx, requests[:size])
 		left := unanswered(requests)
 		switch {
 		case f == nil:
@@ -154,15 +154,15 @@ func (n *node) shrink(refused int) {
 	n.batchMax, n.shrunkAt = min(n.batchMax, (refused+1)/2), time.Now()
 }
 
-// exchange is one round trip. It returns the first failure, having kept every answer.
-func (n *node) exchange(ctx context.Context, requests []*request) *fault {
+// sendBatch is one round trip. It returns the first failure, having kept every answer.
+func (n *node) sendBatch(ctx context.Context, requests []*Request) *Fault {
 	results := make([]json.RawMessage, len(requests))
 	batch := make([]rpc.BatchElem, len(requests))
 	for i, r := range requests {
-		batch[i] = rpc.BatchElem{Method: r.method, Args: r.args, Result: &results[i]}
+		batch[i] = rpc.BatchElem{Method: r.Method, Args: r.Args, Result: &results[i]}
 	}
 	whole := n.faultOf(n.roundTrip(ctx, batch))
-	var first *fault
+	var first *Fault
 	for i, r := range requests {
 		f := whole
 		if f == nil {
@@ -176,7 +176,7 @@ func (n *node) exchange(ctx context.Context, requests []*request) *fault {
 		}
 	}
 	if whole != nil {
-		n.note(whole)
+		n.noteFault(whole)
 	}
 	return first
 }
@@ -199,22 +199,22 @@ func (n *node) roundTrip(ctx context.Context, batch []rpc.BatchElem) error {
 	return err
 }
 
-func (n *node) note(f *fault) {
-	n.pause.Extend(min(f.retryAfter, restMax))
-	if f.broken {
-		n.forget() // whatever comes back on this port may be another chain
+func (n *node) noteFault(f *Fault) {
+	n.pause.Extend(min(f.retryAfter, pauseMax))
+	if f.noReply {
+		n.forgetChainID() // whatever comes back on this port may be another chain
 	}
 }
 
 // explain turns a failure into an error with the node's name and a remedy.
-func (n *node) explain(f *fault) error {
+func (n *node) explain(f *Fault) error {
 	switch {
 	case f.behind():
-		return fmt.Errorf("%w: %s: %s; wait for it, or add another URL", ErrNodeBehind, n.name, f.text)
+		return fmt.Errorf("%w: %s: %s; wait for it, or add another URL", ErrNodeBehind, n.name, f.Text)
 	case f.rateLimited():
-		return fmt.Errorf("%s is limiting requests: %s; add another URL, or use a larger plan", n.name, f.text)
+		return fmt.Errorf("%s is limiting requests: %s; add another URL, or use a larger plan", n.name, f.Text)
 	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
-		return fmt.Errorf("%s refused access: %s; check the key in the URL", n.name, f.text)
+		return fmt.Errorf("%s refused access: %s; check the key in the URL", n.name, f.Text)
 	}
-	return fmt.Errorf("%s failed: %s; check the URL and that the node is running", n.name, f.text)
+	return fmt.Errorf("%s failed: %s; check the URL and that the node is running", n.name, f.Text)
 }

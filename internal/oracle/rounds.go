@@ -1,10 +1,13 @@
-package chain
+package oracle
 
 import (
 	"context"
 	"fmt"
 	"slices"
 	"sort"
+
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 )
 
 const (
@@ -30,116 +33,117 @@ type tick struct {
 // feedHistory is an unbroken run of one feed's rounds. It grows at both ends and
 // keeps whatever it has fetched, so a walk that fails resumes where it stopped.
 type feedHistory struct {
-	feed   feed
-	reader reader
-	turn   chan struct{} // a lock that a caller can stop waiting for
+	feed   Feed
+	reader ethcall.Reader
+	lock   chan struct{} // a lock that a caller can stop waiting for
 
 	ticks     []tick    // oldest first; never overwritten, so callers may keep a slice
 	ids       []roundID // of the ticks
-	newest    answer    // the last round fetched, priced or not
+	newest    Round     // the last round fetched, priced or not
 	oldest    roundID   // the first round fetched, priced or not
 	exhausted bool      // nothing comes before oldest
 	// complete is a block time: every round before it has been fetched.
 	complete int64
 }
 
-func (h *feedHistory) fetch(ctx context.Context, ids []roundID) ([]answer, error) {
-	calls := make([]*call, len(ids))
+func (h *feedHistory) fetch(ctx context.Context, ids []roundID) ([]Round, error) {
+	calls := make([]*ethcall.Call, len(ids))
 	for i, id := range ids {
-		calls[i] = newCall(h.feed.address, pack("getRoundData", id.big()))
+		calls[i] = ethcall.New(h.feed.Address, "getRoundData", id.big())
 	}
 	// A round never changes, and a long walk would outlive a pinned block's state.
-	err := h.reader.read(ctx, latest, nil, calls)
-	answers := make([]answer, 0, len(ids))
+	err := h.reader.Read(ctx, ethrpc.Latest, nil, calls)
+	rounds := make([]Round, 0, len(ids))
 	for i, c := range calls {
-		if !c.answered {
+		if !c.Answered {
 			break
 		}
-		a := readAnswer(c)
+		a := ReadRound(c)
 		a.id = ids[i]
-		answers = append(answers, a)
+		rounds = append(rounds, a)
 	}
-	return answers, err
+	return rounds, err
 }
 
-// fetchSure is fetch for rounds that should exist. A node that lags shows them
+// fetchConfirmed is fetch for rounds that should exist. A node that lags shows them
 // as missing, just like the holes that real feeds have, so a hole counts only
 // from a node that has the witness, a later round.
-func (h *feedHistory) fetchSure(ctx context.Context, ids []roundID, witness roundID) ([]answer, error) {
-	answers, err := h.fetch(ctx, ids)
-	hole := slices.IndexFunc(answers, func(a answer) bool { return !a.exists() })
+func (h *feedHistory) fetchConfirmed(ctx context.Context, ids []roundID, witness roundID) ([]Round, error) {
+	rounds, err := h.fetch(ctx, ids)
+	hole := slices.IndexFunc(rounds, func(a Round) bool { return !a.exists() })
 	if hole < 0 {
-		return answers, err
+		return rounds, err
 	}
-	if answers = answers[:hole]; err != nil {
-		return answers, err
+	rounds = rounds[:hole]
+	if err != nil {
+		return rounds, err
 	}
 	again, err := h.fetchWitnessed(ctx, ids[hole:], witness)
-	return append(answers, again...), err
+	return append(rounds, again...), err
 }
 
-func (h *feedHistory) fetchWitnessed(ctx context.Context, ids []roundID, witness roundID) ([]answer, error) {
-	answers, err := h.fetch(ctx, append([]roundID{witness}, ids...))
-	if len(answers) == 0 {
+func (h *feedHistory) fetchWitnessed(ctx context.Context, ids []roundID, witness roundID) ([]Round, error) {
+	rounds, err := h.fetch(ctx, append([]roundID{witness}, ids...))
+	if len(rounds) == 0 {
 		return nil, err
 	}
-	if !answers[0].exists() {
+	if !rounds[0].exists() {
 		return nil, fmt.Errorf("%w: it lacks round %s of the %s price feed, or the feed keeps no history; wait, or take candles from an exchange with market.source",
-			ErrNodeBehind, witness.big(), h.feed.symbol)
+			ethrpc.ErrNodeBehind, witness.big(), h.feed.Symbol)
 	}
-	return answers[1:], err
+	return rounds[1:], err
 }
 
-func (h *feedHistory) restart(top answer, now int64) {
-	h.ticks, h.ids, h.oldest, h.exhausted, h.complete = nil, nil, top.id, false, 0
-	h.push(top, now)
+func (h *feedHistory) restart(latest Round, now int64) {
+	h.ticks, h.ids, h.oldest, h.exhausted, h.complete = nil, nil, latest.id, false, 0
+	h.push(latest, now)
 }
 
-func (h *feedHistory) push(a answer, now int64) {
+func (h *feedHistory) push(a Round, now int64) {
 	h.newest = a
-	if !a.priced(now) {
+	if !a.Priced(now) {
 		return
 	}
-	t := tick{a.updatedAt, h.feed.dollars(a)}
+	t := tick{a.UpdatedAt, h.feed.Dollars(a)}
 	if len(h.ticks) > 0 {
 		t.time = max(t.time, h.ticks[len(h.ticks)-1].time)
 	}
 	h.ticks, h.ids = append(h.ticks, t), append(h.ids, a.id)
 }
 
-func sameAnswer(a, b answer) bool {
-	return a.id == b.id && a.updatedAt == b.updatedAt && a.exists() == b.exists() && (!a.exists() || a.value.Cmp(b.value) == 0)
+func sameRound(a, b Round) bool {
+	return a.id == b.id && a.UpdatedAt == b.UpdatedAt && a.exists() == b.exists() && (!a.exists() || a.Value.Cmp(b.Value) == 0)
 }
 
 // advance fetches the rounds up to top, which was the latest at block time now.
 // It starts afresh after a new phase, a reorganisation or a gap that reaches
 // back before horizon; the walk back then fetches what is needed.
-func (h *feedHistory) advance(ctx context.Context, top answer, now, horizon int64) error {
-	for !sameAnswer(h.newest, top) {
+func (h *feedHistory) advance(ctx context.Context, latest Round, now, horizon int64) error {
+	for !sameRound(h.newest, latest) {
 		last := h.newest.id
-		if last.phase != top.id.phase || last.index >= top.id.index || last.index == 0 ||
-			top.id.index-last.index > roundsKeptMax || h.newest.exists() && h.newest.updatedAt < horizon {
-			h.restart(top, now)
+		if last.phase != latest.id.phase || last.index >= latest.id.index || last.index == 0 ||
+			latest.id.index-last.index > roundsKeptMax || h.newest.exists() && h.newest.UpdatedAt < horizon {
+			h.restart(latest, now)
 			break
 		}
 		// The last known round comes again, to show that it still stands.
-		ids := make([]roundID, min(top.id.index-last.index, roundsBatchMax))
+		ids := make([]roundID, min(latest.id.index-last.index, roundsBatchMax))
 		for i := range ids {
 			ids[i] = roundID{last.phase, last.index + uint64(i)}
 		}
-		answers, err := h.fetchSure(ctx, ids, top.id)
-		if len(answers) > 0 && !sameAnswer(answers[0], h.newest) {
-			h.restart(top, now)
+		rounds, err := h.fetchConfirmed(ctx, ids, latest.id)
+		if len(rounds) > 0 && !sameRound(rounds[0], h.newest) {
+			h.restart(latest, now)
 			break
 		}
-		for _, a := range answers[min(1, len(answers)):] {
+		for _, a := range rounds[min(1, len(rounds)):] {
 			h.push(a, now)
 		}
 		if err != nil {
 			return err
 		}
-		if h.newest.id.index+1 == top.id.index {
-			h.push(top, now)
+		if h.newest.id.index+1 == latest.id.index {
+			h.push(latest, now)
 		}
 	}
 	h.complete = now
@@ -164,19 +168,19 @@ func (h *feedHistory) reachBack(ctx context.Context, start int64, reached func(i
 	}
 	for size := roundsBatchMin; edge > start && !h.exhausted && len(h.ticks)+len(ticks) < roundsKeptMax; size = min(2*size, roundsBatchMax) {
 		reached(edge)
-		answers, err := h.fetchOlder(ctx, size, edge)
-		for _, a := range answers {
+		rounds, err := h.fetchOlder(ctx, size, edge)
+		for _, a := range rounds {
 			h.oldest = a.id
-			if a.priced(h.complete) {
-				edge = min(edge, a.updatedAt)
-				ticks, ids = append(ticks, tick{edge, h.feed.dollars(a)}), append(ids, a.id)
+			if a.Priced(h.complete) {
+				edge = min(edge, a.UpdatedAt)
+				ticks, ids = append(ticks, tick{edge, h.feed.Dollars(a)}), append(ids, a.id)
 			}
 		}
 		if err != nil {
 			return err
 		}
 		// A feed that keeps only its recent rounds must not be walked to round 1.
-		if len(answers) == roundsBatchMax && !slices.ContainsFunc(answers, func(a answer) bool { return a.priced(h.complete) }) {
+		if len(rounds) == roundsBatchMax && !slices.ContainsFunc(rounds, func(a Round) bool { return a.Priced(h.complete) }) {
 			h.exhausted = true
 		}
 	}
@@ -184,7 +188,7 @@ func (h *feedHistory) reachBack(ctx context.Context, start int64, reached func(i
 }
 
 // fetchOlder returns up to size rounds before the oldest known, newest first.
-func (h *feedHistory) fetchOlder(ctx context.Context, size int, edge int64) ([]answer, error) {
+func (h *feedHistory) fetchOlder(ctx context.Context, size int, edge int64) ([]Round, error) {
 	next := roundID{h.oldest.phase, max(h.oldest.index, 1) - 1}
 	for next.index == 0 {
 		if next.phase <= 1 {
@@ -205,7 +209,7 @@ func (h *feedHistory) fetchOlder(ctx context.Context, size int, edge int64) ([]a
 	if len(h.ids) > 0 {
 		witness = h.ids[len(h.ids)-1]
 	}
-	return h.fetchSure(ctx, ids, witness)
+	return h.fetchConfirmed(ctx, ids, witness)
 }
 
 // lastBefore finds a phase's last round before a time, or 0. It goes by time
@@ -217,12 +221,12 @@ func (h *feedHistory) lastBefore(ctx context.Context, phase uint16, edge int64) 
 		probes[bit] = roundID{phase, 1 << bit}
 	}
 	for len(probes) > 0 {
-		answers, err := h.fetch(ctx, probes)
+		rounds, err := h.fetch(ctx, probes)
 		if err != nil {
 			return 0, err
 		}
-		for _, a := range slices.Backward(answers) {
-			if a.exists() && a.updatedAt < edge {
+		for _, a := range slices.Backward(rounds) {
+			if a.exists() && a.UpdatedAt < edge {
 				low = a.id.index
 				break
 			}

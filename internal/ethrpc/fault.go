@@ -1,4 +1,4 @@
-package chain
+package ethrpc
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"zqagent/internal/errs"
 	"zqagent/internal/plain"
 	"zqagent/internal/redact"
 
@@ -16,27 +17,44 @@ import (
 	"github.com/ethereum/go-ethereum/rpc"
 )
 
-// foreignCharsMax bounds the text that a node or a contract can put in an error.
-const foreignCharsMax = 240
+// The errors that callers branch on. Package chain says what each means, but for
+// ErrNoReceipt: the node plainly has no receipt of a transaction.
+var (
+	ErrSetting     = errors.New("a setting is wrong")
+	ErrWrongChain  = errors.New("wrong chain")
+	ErrNodeBehind  = errors.New("the node is behind")
+	ErrUnknown     = errors.New("the transaction's outcome is not known yet")
+	ErrNonceUsed   = errors.New("the nonce is already used")
+	ErrUnderpriced = errors.New("the transaction's fee is too low")
+	ErrNoGasMoney  = errors.New("the agent's key has too little ether for gas")
+	ErrNoReceipt   = errors.New("the node has no receipt")
+)
 
-// fault is a request's failure, in the node's words.
-type fault struct {
-	text  string // safe to show
+// SettingErrorf returns an error that matches ErrSetting without repeating its words.
+func SettingErrorf(format string, args ...any) error { return errs.Markf(ErrSetting, format, args...) }
+
+// ForeignCharsMax bounds the text that a node or a contract can put in an error.
+const ForeignCharsMax = 240
+
+// Fault is a request's failure, in the node's words.
+type Fault struct {
+	Text  string // safe to show
 	words string // lower case and unredacted: for matching, never for showing
 	code  int    // JSON-RPC
-	data  []byte // of a revert
+	Data  []byte // of a revert
 
 	status     int // HTTP
 	retryAfter time.Duration
 
-	broken  bool // no reply came
+	noReply bool // no reply came
 	limited bool
 	lagging bool
 	dropped bool // left out of a batch's reply
 }
 
-func lagging(format string, args ...any) *fault {
-	return &fault{lagging: true, text: fmt.Sprintf(format, args...)}
+// Lagging is the fault of a node that lacks what it should have by now.
+func Lagging(format string, args ...any) *Fault {
+	return &Fault{lagging: true, Text: fmt.Sprintf(format, args...)}
 }
 
 // isAnswer reports whether err is a JSON-RPC error object.
@@ -46,29 +64,30 @@ func isAnswer(err error) bool {
 }
 
 // faultOf keeps nothing of err but redacted text, since errors of net/http hold the URL.
-func (n *node) faultOf(err error) *fault {
+func (n *node) faultOf(err error) *Fault {
 	if err == nil {
 		return nil
 	}
 	err = redact.WithoutURL(err)
-	f, message := &fault{dropped: errors.Is(err, rpc.ErrMissingBatchResponse)}, err.Error()
+	f, message := &Fault{dropped: errors.Is(err, rpc.ErrMissingBatchResponse)}, err.Error()
 	if reply, ok := errors.AsType[*httpError](err); ok {
 		f.status, f.code, f.retryAfter = reply.status, reply.code, reply.retryAfter
 	} else if answer, ok := errors.AsType[rpc.Error](err); ok {
 		f.code = answer.ErrorCode()
 	} else {
-		f.broken = !f.dropped
+		f.noReply = !f.dropped
 	}
 	if detailed, ok := errors.AsType[rpc.DataError](err); ok {
 		var detail string
-		if f.data, detail = errorData(detailed.ErrorData()); detail != "" {
+		f.Data, detail = errorData(detailed.ErrorData())
+		if detail != "" {
 			message += ": " + detail
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		message = fmt.Sprintf("no answer within %s", n.opts.Timeout)
 	}
-	f.words, f.text = strings.ToLower(message), plain.Line(n.secrets.String(plain.Clip(message, 4*foreignCharsMax)), foreignCharsMax)
+	f.words, f.Text = strings.ToLower(message), plain.Line(n.secrets.String(plain.Clip(message, 4*ForeignCharsMax)), ForeignCharsMax)
 	return f
 }
 
@@ -87,31 +106,32 @@ func errorData(field any) (data []byte, detail string) {
 	return nil, ""
 }
 
-func (f *fault) says(phrases ...string) bool {
+func (f *Fault) says(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(f.words, phrase) })
 }
 
-// reverted reports whether the EVM ran the call and it failed.
-func (f *fault) reverted() bool {
+// Reverted reports whether the EVM ran the call and it failed.
+func (f *Fault) Reverted() bool {
 	return f.code == 3 || f.says("revert", "vm execution error", "evm error", "evmerror", "out of gas",
 		"invalid opcode", "invalid jump", "stack underflow", "gas required exceeds")
 }
 
-func (f *fault) rateLimited() bool {
+func (f *Fault) rateLimited() bool {
 	return f.limited || f.status == http.StatusTooManyRequests || f.code == http.StatusTooManyRequests || f.code == -32005 ||
 		f.says("rate limit", "rate-limit", "too many requests", "request limit", "compute units")
 }
 
-func (f *fault) batchTooLarge() bool {
+func (f *Fault) batchTooLarge() bool {
 	return f.dropped || f.status == http.StatusRequestEntityTooLarge || f.says("batch", "response too large")
 }
 
 // behind reports whether the node lacks the block that was asked for.
-func (f *fault) behind() bool {
+func (f *Fault) behind() bool {
 	return f.lagging || f.says("header not found", "header for hash not found", "unknown block", "block not found",
 		"beyond current head", "blockoutofrange", "resource not found", "missing trie node", "historical state")
 }
 
-func (f *fault) unsupported() bool {
+// Unsupported reports whether the node does not offer the method.
+func (f *Fault) Unsupported() bool {
 	return f.code == -32601 || f.says("not supported", "unsupported method", "method not found", "not whitelisted", "not allowed")
 }

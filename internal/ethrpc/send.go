@@ -1,4 +1,4 @@
-package chain
+package ethrpc
 
 import (
 	"context"
@@ -26,7 +26,10 @@ var sendVerdicts = []struct {
 
 var noGasMoneyPhrases = []string{"insufficient funds", "insufficientfunds", "upfront cost exceeds"}
 
-func judgeSend(f *fault) (understood bool, verdict error) {
+// NoGasMoney reports whether the sender could not pay for the transaction.
+func (f *Fault) NoGasMoney() bool { return f.says(noGasMoneyPhrases...) }
+
+func classifySend(f *Fault) (understood bool, verdict error) {
 	for _, v := range sendVerdicts {
 		if f.says(v.phrases...) {
 			return true, v.verdict
@@ -35,34 +38,30 @@ func judgeSend(f *fault) (understood bool, verdict error) {
 	return f.says("known transaction") && !f.says("unknown transaction"), nil
 }
 
-// Send broadcasts a signed transaction, through the private endpoint if there is
-// one. It returns nil when a node took it or already had it, and ErrNonceUsed,
-// ErrUnderpriced or ErrNoGasMoney when one refused it. After any other error the
-// transaction may still be mined.
-func (v *Venue) Send(ctx context.Context, raw []byte) error { return v.sender.Send(ctx, raw) }
-
-// Send broadcasts a signed transaction, with the outcomes of Venue.Send.
+// Send broadcasts a signed transaction. It returns nil when a node took it or
+// already had it, and ErrNonceUsed, ErrUnderpriced or ErrNoGasMoney when one
+// refused it. After any other error the transaction may still be mined.
 func (c *Client) Send(ctx context.Context, raw []byte) error {
-	send := &request{
-		method: "eth_sendRawTransaction", args: []any{hexutil.Bytes(raw)}, into: new(json.RawMessage),
-		accept: func(f *fault) bool {
-			understood, _ := judgeSend(f)
+	send := &Request{
+		Method: "eth_sendRawTransaction", Args: []any{hexutil.Bytes(raw)}, Into: new(json.RawMessage),
+		Accept: func(f *Fault) bool {
+			understood, _ := classifySend(f)
 			return understood
 		},
 	}
 	// One pass: the caller resends each cycle, and has exits to look after meanwhile.
-	if err := c.persist(ctx, 1, []*request{send}); err != nil {
+	if err := c.DoWithin(ctx, 1, send); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnknown, err)
 	}
-	if send.refusal == nil {
+	if send.Refusal == nil {
 		return nil
 	}
-	_, verdict := judgeSend(send.refusal)
+	_, verdict := classifySend(send.Refusal)
 	switch {
 	case verdict == nil:
 		return nil
 	case send.failures > 0 && !errors.Is(verdict, ErrNonceUsed):
-		return fmt.Errorf("%w: one node may have taken it before another said: %s", ErrUnknown, send.refusal.text)
+		return fmt.Errorf("%w: one node may have taken it before another said: %s", ErrUnknown, send.Refusal.Text)
 	}
-	return fmt.Errorf("%w: the node said: %s", verdict, send.refusal.text)
+	return fmt.Errorf("%w: the node said: %s", verdict, send.Refusal.Text)
 }

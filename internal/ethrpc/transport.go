@@ -1,4 +1,4 @@
-package chain
+package ethrpc
 
 import (
 	"bytes"

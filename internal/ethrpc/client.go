@@ -1,4 +1,6 @@
-package chain
+// Package ethrpc is a JSON-RPC client for one chain behind several nodes: it
+// batches, retries and fails over, and reads blocks and receipts.
+package ethrpc
 
 import (
 	"cmp"
@@ -6,10 +8,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"zqagent/internal/errs"
 	"zqagent/internal/retry"
 
 	"github.com/ethereum/go-ethereum/rpc"
@@ -69,7 +71,7 @@ type Client struct {
 func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
 	c := &Client{opts: opts.withDefaults()}
 	if len(urls) == 0 || len(urls) > urlsMax {
-		return nil, settingf("%s has %d URLs; give between 1 and %d", c.opts.Setting, len(urls), urlsMax)
+		return nil, SettingErrorf("%s has %d URLs; give between 1 and %d", c.opts.Setting, len(urls), urlsMax)
 	}
 	for i, url := range urls {
 		name := c.opts.Setting
@@ -108,7 +110,7 @@ func (c *Client) compareNodes(ctx context.Context) error {
 	ids := make([]uint64, len(c.nodes))
 	var asking sync.WaitGroup
 	for i, n := range c.nodes {
-		asking.Go(func() { ids[i], _ = n.identify(ctx) })
+		asking.Go(func() { ids[i], _ = n.readChainID(ctx) })
 	}
 	asking.Wait()
 	for i, id := range ids {
@@ -118,21 +120,21 @@ func (c *Client) compareNodes(ctx context.Context) error {
 		if c.chainID == 0 {
 			c.current, c.movedAt = i, time.Now()
 		}
-		if err := c.admit(c.nodes[i], id); err != nil {
+		if err := c.checkChain(c.nodes[i], id); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// admit refuses a node that serves another chain than the first to answer.
-func (c *Client) admit(n *node, id uint64) error {
+// checkChain refuses a node that serves another chain than the first to answer.
+func (c *Client) checkChain(n *node, id uint64) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.chainID = cmp.Or(c.chainID, id)
 	if id != c.chainID {
-		n.forget()
-		return settingf("%w: %s serves chain %d, but chain %d is in use; list only nodes of one network in %s",
+		n.forgetChainID()
+		return SettingErrorf("%w: %s serves chain %d, but chain %d is in use; list only nodes of one network in %s",
 			ErrWrongChain, n.name, id, c.chainID, c.opts.Setting)
 	}
 	return nil
@@ -148,19 +150,15 @@ func (c *Client) ChainID(ctx context.Context) (uint64, error) {
 	if id := known(); id != 0 {
 		return id, nil
 	}
-	err := c.do(ctx)
+	err := c.Do(ctx)
 	return known(), err
 }
 
-// Call makes one JSON-RPC request that is safe to repeat, and decodes its result
-// into result. A call that reverts returns a *RevertError.
-func (c *Client) Call(ctx context.Context, result any, method string, args ...any) error {
-	r := &request{method: method, args: args, into: result, accept: (*fault).reverted}
-	if err := c.do(ctx, r); err != nil || r.refusal == nil {
-		return err
-	}
-	return scene{}.describe(r.refusal.data, r.refusal.text)
-}
+// Options returns the client's options, with their defaults filled in.
+func (c *Client) Options() Options { return c.opts }
+
+// Nodes returns how many URLs there are.
+func (c *Client) Nodes() int { return len(c.nodes) }
 
 // Rotate moves on to the next URL. Call it when a node answers but has stalled.
 func (c *Client) Rotate() { c.leave(c.choose()) }
@@ -190,56 +188,56 @@ func (c *Client) leave(i int) {
 	}
 }
 
-// request is one JSON-RPC call and, once answered, its outcome.
-type request struct {
-	method string
-	args   []any
-	// into receives the result. A result that does not fit it is the node's fault.
-	into any
-	// check may refuse a decoded result, and the next node is asked.
-	check func() *fault
-	// accept says which errors are answers. Any other sends the request to the
+// Request is one JSON-RPC call and, once answered, its outcome.
+type Request struct {
+	Method string
+	Args   []any
+	// Into receives the result. A result that does not fit it is the node's fault.
+	Into any
+	// Check may refuse a decoded result, and the next node is asked.
+	Check func() *Fault
+	// Accept says which errors are answers. Any other sends the request to the
 	// next node.
-	accept func(*fault) bool
-	// after is an earlier request of the batch, without whose answer this one's
+	Accept func(*Fault) bool
+	// After is an earlier request of the batch, without whose answer this one's
 	// does not count.
-	after *request
+	After *Request
 
-	answered bool
-	refusal  *fault // the error that was accepted
+	Answered bool
+	Refusal  *Fault // the error that was accepted
 	failures int    // attempts that brought no answer, and may have had an effect
 }
 
-func (r *request) settle(result json.RawMessage, f *fault) *fault {
+func (r *Request) settle(result json.RawMessage, f *Fault) *Fault {
 	switch {
-	case r.after != nil && !r.after.answered:
-		return lagging("it gave no current block")
-	case f != nil && (r.accept == nil || !r.accept(f)):
+	case r.After != nil && !r.After.Answered:
+		return Lagging("it gave no current block")
+	case f != nil && (r.Accept == nil || !r.Accept(f)):
 		return f
 	case f != nil:
-		r.refusal = f
-	case json.Unmarshal(result, r.into) != nil:
-		return &fault{text: "its answer to " + r.method + " is malformed"}
-	case r.check != nil:
-		if f := r.check(); f != nil {
+		r.Refusal = f
+	case json.Unmarshal(result, r.Into) != nil:
+		return &Fault{Text: "its answer to " + r.Method + " is malformed"}
+	case r.Check != nil:
+		if f := r.Check(); f != nil {
 			return f
 		}
 	}
-	r.answered = true
+	r.Answered = true
 	return nil
 }
 
-func unanswered(requests []*request) []*request {
-	return slices.DeleteFunc(slices.Clone(requests), func(r *request) bool { return r.answered })
+func unanswered(requests []*Request) []*Request {
+	return slices.DeleteFunc(slices.Clone(requests), func(r *Request) bool { return r.Answered })
 }
 
-// do gets every request answered, in one batch where the node allows it.
-func (c *Client) do(ctx context.Context, requests ...*request) error {
-	return c.persist(ctx, c.opts.Passes, requests)
+// Do gets every request answered, in one batch where the node allows it.
+func (c *Client) Do(ctx context.Context, requests ...*Request) error {
+	return c.DoWithin(ctx, c.opts.Passes, requests...)
 }
 
-// persist gives up after that many passes over the nodes without one answer.
-func (c *Client) persist(ctx context.Context, passes int, requests []*request) error {
+// DoWithin gives up after that many passes over the nodes without one answer.
+func (c *Client) DoWithin(ctx context.Context, passes int, requests ...*Request) error {
 	waits := retry.Backoff(c.opts.Backoff, c.opts.WaitMax)
 	for fruitless := 0; ; {
 		err := c.pass(ctx, requests)
@@ -247,32 +245,33 @@ func (c *Client) persist(ctx context.Context, passes int, requests []*request) e
 			return err
 		}
 		left := unanswered(requests)
-		if fruitless++; len(left) < len(requests) {
+		fruitless++
+		if len(left) < len(requests) {
 			fruitless = 0
 			waits.Reset()
 		}
 		requests = left
-		rest := c.shortestRest()
-		if fruitless >= passes || rest > c.opts.WaitMax {
+		pause := c.shortestPause()
+		if fruitless >= passes || pause > c.opts.WaitMax {
 			return err
 		}
-		if !retry.Sleep(ctx, max(rest, waits.NextBackOff())) {
+		if !retry.Sleep(ctx, max(pause, waits.NextBackOff())) {
 			return fmt.Errorf("%w, after: %w", ctx.Err(), err)
 		}
 	}
 }
 
-func (c *Client) shortestRest() time.Duration {
-	rest := c.nodes[0].pause.Left()
+func (c *Client) shortestPause() time.Duration {
+	pause := c.nodes[0].pause.Left()
 	for _, n := range c.nodes[1:] {
-		rest = min(rest, n.pause.Left())
+		pause = min(pause, n.pause.Left())
 	}
-	return rest
+	return pause
 }
 
 // pass asks each node in turn for what is still unanswered.
-func (c *Client) pass(ctx context.Context, requests []*request) error {
-	var failures nodeErrors
+func (c *Client) pass(ctx context.Context, requests []*Request) error {
+	var failures []error
 	first := c.choose()
 	for step := range c.nodes {
 		i := (first + step) % len(c.nodes)
@@ -286,46 +285,22 @@ func (c *Client) pass(ctx context.Context, requests []*request) error {
 		failures = append(failures, err)
 		c.leave(i)
 	}
-	return failures
+	return errs.Join(". ", failures...)
 }
 
-func (c *Client) ask(ctx context.Context, n *node, requests []*request) error {
-	if rest := n.pause.Left(); rest > 0 {
-		return n.explain(&fault{limited: true, text: fmt.Sprintf("it asked for a pause of %s more", rest.Round(time.Second))})
+func (c *Client) ask(ctx context.Context, n *node, requests []*Request) error {
+	if pause := n.pause.Left(); pause > 0 {
+		return n.explain(&Fault{limited: true, Text: fmt.Sprintf("it asked for a pause of %s more", pause.Round(time.Second))})
 	}
-	id, f := n.identify(ctx)
+	id, f := n.readChainID(ctx)
 	if f != nil {
 		return n.explain(f)
 	}
-	if err := c.admit(n, id); err != nil {
+	if err := c.checkChain(n, id); err != nil {
 		return err
 	}
 	if f := n.serve(ctx, requests); f != nil {
 		return n.explain(f)
 	}
 	return nil
-}
-
-// nodeErrors is why each node failed.
-type nodeErrors []error
-
-func (e nodeErrors) Error() string {
-	texts := make([]string, len(e))
-	for i, err := range e {
-		texts[i] = err.Error()
-	}
-	return strings.Join(texts, ". ")
-}
-
-func (e nodeErrors) Unwrap() []error { return e }
-
-// settingError matches ErrSetting without repeating its words.
-type settingError struct{ error }
-
-func (e settingError) Unwrap() error { return e.error }
-
-func (settingError) Is(target error) bool { return target == ErrSetting }
-
-func settingf(format string, args ...any) error {
-	return settingError{fmt.Errorf(format, args...)}
 }
