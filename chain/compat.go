@@ -7,6 +7,7 @@ import (
 	"github.com/ethereum/go-ethereum/rpc"
 
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/gasfee"
 	"zqagent/internal/oracle"
 	"zqagent/market"
 	"zqagent/trade"
@@ -14,6 +15,9 @@ import (
 
 // Options tunes a Client. The zero value is right for most uses.
 type Options = ethrpc.Options
+
+// Fees is the price offered for one unit of gas, in Ether.
+type Fees = gasfee.Fees
 
 // Client talks to one chain through one or more nodes. It stays with a node
 // until that fails, then moves to the next. No error of its holds a URL's path,

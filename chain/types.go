@@ -76,13 +76,6 @@ type Config struct {
 	Private *Client           // optional: takes the sends
 }
 
-// Fees is the price offered for one unit of gas, in Ether.
-type Fees struct {
-	Tip, Cap trade.Amount
-	// CapMin, if set, lets a key that cannot afford Cap offer what it can, down to this.
-	CapMin trade.Amount
-}
-
 // Signed is a transaction that is ready to send.
 type Signed struct {
 	Hash   common.Hash

@@ -8,6 +8,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/gasfee"
 	"zqagent/trade"
 )
 
@@ -48,7 +49,7 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 		return nil, fmt.Errorf("an earlier sale, with nonce %d, is not confirmed either way, and this vault could not refuse a second", f.Nonce)
 	}
 	ceiling := v.ceiling(order)
-	fees := goingFees(&look.Account, ceiling)
+	fees := gasfee.Going(look.Account.BaseFee, look.Account.Tip, ceiling)
 	if f := v.active(look); f != nil && !v.dormant(f, look) {
 		var room bool
 		if fees, room = v.replacementFees(&look.Account, f, ceiling); !room {
@@ -57,7 +58,7 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	}
 	if order.Action == trade.Buy {
 		if look.Account.BaseFee.Cmp(ceiling) > 0 {
-			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei", gwei(look.Account.BaseFee), gwei(ceiling))
+			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei", gasfee.Gwei(look.Account.BaseFee), gasfee.Gwei(ceiling))
 		}
 		if err := v.node.CheckSellable(ctx, look, *order); err != nil {
 			return nil, err
@@ -70,8 +71,29 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	return func(ctx context.Context) error { return v.launch(ctx, look, signed) }, nil
 }
 
+func (v *Venue) ceiling(order *trade.Order) trade.Amount {
+	return gasfee.Ceiling(order, v.opts.MaxFee, v.opts.ExitMaxFee)
+}
+
+func offerOf(attempt *books.Attempt) chain.Fees {
+	return chain.Fees{Tip: attempt.Tip, Cap: attempt.FeeCap}
+}
+
+// replacementFees outbids every earlier attempt that a node may hold.
+func (v *Venue) replacementFees(account *trade.Account, f *books.Flight, ceiling trade.Amount) (chain.Fees, bool) {
+	var held []chain.Fees
+	for _, attempt := range f.Attempts {
+		// One that came back from the books has lost its bytes, and one that no
+		// node took would drive fees up for nothing. A node that has either says so.
+		if len(attempt.Raw) > 0 && !v.untaken[attempt.Hash] {
+			held = append(held, offerOf(&attempt))
+		}
+	}
+	return gasfee.Replacement(gasfee.Going(account.BaseFee, account.Tip, ceiling), ceiling, held...)
+}
+
 func stuck(f *books.Flight, ceiling trade.Amount) error {
-	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei, or wait for gas to get cheaper", f.Nonce, gwei(ceiling))
+	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei, or wait for gas to get cheaper", f.Nonce, gasfee.Gwei(ceiling))
 }
 
 // mustWait reports whether the nonce is taken by something that the order may
@@ -137,7 +159,7 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *books.Sign
 		if !errors.Is(err, chain.ErrUnderpriced) {
 			return err
 		}
-		fees, room := escalatedFees(&signed.Attempt, v.ceiling(signed.Order))
+		fees, room := gasfee.Escalated(offerOf(&signed.Attempt), v.ceiling(signed.Order))
 		if !room || escalations == escalationsMax {
 			return stuck(v.active(look), v.ceiling(signed.Order))
 		}

@@ -243,7 +243,6 @@ func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
 // bookFill books a swap, after the transfers that must have come before it.
 func (v *Venue) bookFill(look *trade.Look, o *outcome) error {
 	state := v.books.State()
-	v.distinguish(look, o.fill)
 	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil {
 		if held, known := o.sent.HeldBefore(o.fill); known && held.Cmp(p.Quantity) < 0 {
 			if err := v.count(look, o.Place, p.Token, held); err != nil {
@@ -262,18 +261,6 @@ func (v *Venue) bookFill(look *trade.Look, o *outcome) error {
 	filled := state.Price(o.fill, order, look)
 	filled.Sent = o.sent
 	return v.books.Apply(filled)
-}
-
-// distinguish renames a token of the vault's history that bears the symbol of a
-// configured one, since the books go by symbol.
-func (v *Venue) distinguish(look *trade.Look, fill *trade.Fill) {
-	clashes := func(t trade.Token) bool { return t.Symbol == fill.Token.Symbol && t.Address != fill.Token.Address }
-	if fill.Link == nil || !clashes(v.books.State().Identity.Base) && !slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool { return clashes(t.Token) }) {
-		return
-	}
-	fill.Token.Symbol += "-" + fill.Token.Address.Hex()[2:10]
-	fill.Quantity = fill.Token.Units(fill.Quantity.Units())
-	fill.Link.TokenBalance = fill.Token.Units(fill.Link.TokenBalance.Units())
 }
 
 // mayHaveSwapped reports whether a flight without a receipt could be behind a

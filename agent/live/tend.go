@@ -9,6 +9,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/gasfee"
 	"zqagent/trade"
 )
 
@@ -31,11 +32,11 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 	}
 	// A higher fee helps only if the market has risen, or blocks have passed it
 	// over. A node that is down or stalled is no reason to pay more.
-	going := goingFees(&look.Account, v.ceiling(last.Order))
+	going := gasfee.Going(look.Account.BaseFee, look.Account.Tip, v.ceiling(last.Order))
 	pricedOut := last.FeeCap.Cmp(going.CapMin) < 0
 	passedOver := v.taken.hash == last.Hash && look.Block > v.taken.block
 	switch {
-	case pricedOut, passedOver && !generous(&last, &look.Account, going):
+	case pricedOut, passedOver && !gasfee.Generous(offerOf(&last), going, look.Account.BaseFee):
 		return v.reprice(ctx, look, f)
 	case passedOver:
 		return errors.Join(fmt.Errorf("nonce %d is not being mined although its fee is ample; check that the node passes transactions on", f.Nonce), v.resend(ctx, look, &last))
@@ -64,7 +65,7 @@ func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
 	if v.opts.Private || !slices.ContainsFunc(v.books.State().Unsettled(), behind) {
 		return nil
 	}
-	signed, err := v.sign(ctx, look, nil, goingFees(&look.Account, v.ceiling(nil)))
+	signed, err := v.sign(ctx, look, nil, gasfee.Going(look.Account.BaseFee, look.Account.Tip, v.ceiling(nil)))
 	if err != nil {
 		return err
 	}

@@ -72,10 +72,7 @@ func (c *cli) sending(cmd *cobra.Command, command owner.Command, plan planner) *
 			return err
 		}
 		defer sender.Close()
-		p, err := sender.Resume(ctx)
-		if err == nil && p == nil {
-			p, err = plan(ctx, desk, args)
-		}
+		p, err := sender.Prepare(ctx, func() (*owner.Plan, error) { return plan(ctx, desk, args) })
 		if err != nil {
 			return err
 		}
@@ -170,7 +167,7 @@ func (c *cli) agentFlag(cmd *cobra.Command) func() (common.Address, error) {
 func (c *cli) printUnsigned(ctx context.Context, desk *owner.Desk, plan planner, args []string) error {
 	p, err := plan(ctx, desk, args)
 	if err == nil {
-		err = desk.Rehearse(ctx, p)
+		err = desk.Simulate(ctx, p)
 	}
 	if err != nil {
 		return err

@@ -5,9 +5,11 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -169,4 +171,22 @@ func TestRollupsDataFeeCountsAsGasMoney(t *testing.T) {
 	r.setEther(r.Owner, big.NewInt(1e18))
 	r.with("ZQ_CHAIN_ROLLUP=optimism").refused(exitBadInput, "vault revoke --yes", "too little ether for gas")
 	r.ok("vault revoke --yes")
+}
+
+func TestAReceiptFromAReplacedBlockDoesNotEndACommand(t *testing.T) {
+	r := ownerStart(t, testchain.Options{})
+	const deposit = "vault deposit 7 USDC --yes"
+	blockHash := regexp.MustCompile(`"blockHash":"0x[0-9a-f]{64}"`)
+	result := r.behind(func(request string, forward func() []byte) []byte {
+		if !strings.Contains(request, "eth_getTransactionReceipt") {
+			return forward()
+		}
+		return blockHash.ReplaceAll(forward(), []byte(`"blockHash":"`+common.Hash{1}.Hex()+`"`))
+	}).run(deposit + " --wait 2s")
+	require.Equal(t, exitFailure, result.status, result.stdout)
+	assert.NotContains(t, result.stdout, "Mined in block")
+
+	sent := r.nonce()
+	assert.Contains(t, r.ok(deposit), "nothing is done twice")
+	assert.Equal(t, sent, r.nonce())
 }

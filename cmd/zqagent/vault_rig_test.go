@@ -77,7 +77,8 @@ func (r *ownerRig) with(variables ...string) *ownerRig {
 	env := slices.Clone(r.env)
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
-		if env = slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }); value != "" {
+		env = slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+		if value != "" {
 			env = append(env, variable)
 		}
 	}
@@ -191,7 +192,8 @@ func (r *ownerRig) interrupt(line string, nth int, reaches bool) {
 		if !strings.Contains(request, "eth_sendRawTransaction") {
 			return forward()
 		}
-		if nth--; nth > 0 {
+		nth--
+		if nth > 0 {
 			return forward()
 		}
 		if reaches {

@@ -351,3 +351,14 @@ func TestUnsignedCallsNeedNoKeyAndWorkForAContractOwner(t *testing.T) {
 	o := ownerJSON[owner.Overview](r, "vault show --agent "+r.Agent.Hex())
 	assert.Equal(t, []any{safe, "300.00", true}, []any{o.Owner, o.TotalUSD, o.Session.Active})
 }
+
+func TestAVaultReadsTheSameWithoutMulticall(t *testing.T) {
+	r := ownerStart(t, testchain.Options{})
+	bundled := ownerJSON[owner.Overview](r, "vault show")
+	r.Call(nil, "anvil_setCode", r.Multicall, "0x")
+	r.Mine()
+	alone := ownerJSON[owner.Overview](r, "vault show")
+	require.NotEmpty(t, alone.Balances)
+	assert.Equal(t, bundled.Balances, alone.Balances)
+	assert.Equal(t, bundled.Session, alone.Session)
+}

@@ -4,17 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
-	"regexp"
 	"strings"
-	"time"
 
-	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
 
 	"zqagent/configs"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/oracle"
 	"zqagent/internal/show"
 	"zqagent/trade"
 )
@@ -23,7 +21,6 @@ const (
 	// All stands for a whole balance.
 	All = "all"
 
-	decimalsMax = 36
 	// deviationBpsUnknown is assumed of a feed that the settings do not describe.
 	deviationBpsUnknown = 50
 )
@@ -37,10 +34,10 @@ func ParseAddress(text string) (common.Address, error) {
 	text = strings.TrimSpace(text)
 	address := common.HexToAddress(text)
 	switch digits := text[max(0, len(text)-2*common.AddressLength):]; {
-	case !common.IsHexAddress(text) || address == nobody:
-		return nobody, refusef("this is no address; give 0x and 40 hex digits, not all zero")
+	case !common.IsHexAddress(text) || address == noAddress:
+		return noAddress, refusef("this is no address; give 0x and 40 hex digits, not all zero")
 	case digits != strings.ToLower(digits) && digits != strings.ToUpper(digits) && digits != address.Hex()[2:]:
-		return nobody, refusef("the address fails its checksum, so it has a typing error; copy it again")
+		return noAddress, refusef("the address fails its checksum, so it has a typing error; copy it again")
 	}
 	return address, nil
 }
@@ -50,10 +47,10 @@ func parseAmount(currency trade.Currency, text string) (trade.Amount, error) {
 	amount, err := currency.Parse(text)
 	switch {
 	case err != nil:
-		return amount, refusal{err}
+		return amount, refusef("%w", err)
 	case amount.Sign() <= 0:
 		return amount, refusef("%s is no amount to move; give one above zero", amount)
-	case amount.Units().BitLen() > 8*wordBytes:
+	case amount.Units().BitLen() > 256:
 		return amount, refusef("the amount is more %s than can exist; check it", currency.Symbol)
 	}
 	return amount, nil
@@ -72,11 +69,11 @@ func (d *Desk) addressOf(name string) (common.Address, error) {
 	for _, token := range d.Network.Tokens {
 		symbols = append(symbols, token.Symbol)
 	}
-	return nobody, refusef("%s has no token %.20q; choose among %s, or add it under chain.tokens", d.Network.Name, name, strings.Join(symbols, ", "))
+	return noAddress, refusef("%s has no token %.20q; choose among %s, or add it under chain.tokens", d.Network.Name, name, strings.Join(symbols, ", "))
 }
 
-// named returns ether or the token that the owner named.
-func (d *Desk) named(ctx context.Context, name string) (trade.Token, error) {
+// tokenNamed returns ether or the token that the owner named.
+func (d *Desk) tokenNamed(ctx context.Context, name string) (trade.Token, error) {
 	if strings.EqualFold(name, ether.Symbol) {
 		return ether, nil
 	}
@@ -85,8 +82,8 @@ func (d *Desk) named(ctx context.Context, name string) (trade.Token, error) {
 		return trade.Token{}, err
 	}
 	token, err := d.token(ctx, address)
-	if errors.Is(err, errSilent) {
-		return token, refusal{err}
+	if errors.Is(err, errNoAnswer) {
+		return token, refusef("%w", err)
 	}
 	return token, err
 }
@@ -100,35 +97,22 @@ func (d *Desk) configured(address common.Address) (configs.Token, bool) {
 	return configs.Token{}, false
 }
 
-var plainSymbol = regexp.MustCompile(`^[\w.]{1,16}$`)
-
-// symbol is a token's name in the settings, or else its own with its address.
-func (d *Desk) symbol(ctx context.Context, address common.Address) string {
-	if token, ok := d.configured(address); ok {
-		return token.Symbol
-	}
-	own, err := read(ctx, d, address, encode("symbol()"), func(out []byte) (string, error) {
-		return abi.UnpackRevert(append(encode("Error(string)"), out...)) // the same encoding: one string
-	})
-	if err != nil || !plainSymbol.MatchString(own) {
-		return address.Hex()
-	}
-	return own + ":" + address.Hex()
-}
-
-func (d *Desk) decimals(ctx context.Context, contract common.Address) (uint8, error) {
-	return read(ctx, d, contract, encode("decimals()"), func(out []byte) (uint8, error) {
-		n, err := asNumber(out)
-		if err != nil || n.Cmp(big.NewInt(decimalsMax)) > 0 {
-			return 0, errSilent
-		}
-		return uint8(n.Uint64()), nil
-	})
-}
-
+// token describes a token by its name in the settings, or else by its own with its
+// address. Beside errNoAnswer it still has the name.
 func (d *Desk) token(ctx context.Context, address common.Address) (trade.Token, error) {
-	decimals, err := d.decimals(ctx, address)
-	return trade.Token{Currency: trade.Currency{Symbol: d.symbol(ctx, address), Decimals: decimals}, Address: address}, err
+	decimals, symbol := ethcall.New(address, "decimals"), ethcall.New(address, "symbol")
+	err := d.read(ctx, decimals, symbol)
+	places, ok := decimals.Decimals()
+	token := trade.Token{Currency: trade.Currency{Symbol: address.Hex(), Decimals: places}, Address: address}
+	if known, ok := d.configured(address); ok {
+		token.Symbol = known.Symbol
+	} else if own, ok := symbol.Symbol(); ok {
+		token.Symbol = own + ":" + token.Symbol
+	}
+	if err == nil && !ok {
+		err = noAnswer(address)
+	}
+	return token, err
 }
 
 func (d *Desk) balance(ctx context.Context, token trade.Token, account common.Address) (trade.Amount, error) {
@@ -137,15 +121,11 @@ func (d *Desk) balance(ctx context.Context, token trade.Token, account common.Ad
 		err := d.Client.Call(ctx, &wei, "eth_getBalance", account, d.head.Number)
 		return ether.Units(wei.ToInt()), err
 	}
-	units, err := read(ctx, d, token.Address, encode("balanceOf(address)", account.Big()), asNumber)
-	if err != nil {
+	units := ethcall.New(token.Address, "balanceOf", account)
+	if err := d.require(ctx, units); err != nil {
 		return token.Zero(), err
 	}
-	return token.Units(units), nil
-}
-
-func transfer(to common.Address, amount trade.Amount) []byte {
-	return encode("transfer(address,uint256)", to.Big(), amount.Units())
+	return token.Units(units.Word(0)), nil
 }
 
 // isKey reports whether an account is a key's, with or without an EIP-7702 delegation.
@@ -155,18 +135,14 @@ func (d *Desk) isKey(ctx context.Context, account common.Address) (bool, error) 
 	return len(code) == 0 || delegated, err
 }
 
-// feed is a token's dollar feed.
-type feed struct {
-	address common.Address
-	maxAge  time.Duration
+func feedOf(token configs.Token) oracle.Feed {
+	return oracle.Feed{Address: token.Feed, MaxAge: token.FeedMaxAge}
 }
 
-func feedOf(token configs.Token) feed { return feed{token.Feed, token.FeedMaxAge} }
-
 // deviationBps is how far a fresh answer may be from the market.
-func (d *Desk) deviationBps(f feed) int {
+func (d *Desk) deviationBps(f oracle.Feed) int {
 	for _, token := range d.Network.Tokens {
-		if token.Feed == f.address {
+		if token.Feed == f.Address {
 			return token.FeedDeviationBps
 		}
 	}
@@ -179,55 +155,29 @@ type price struct {
 	trouble string       // why the vault would not trade on it
 }
 
-func (d *Desk) price(ctx context.Context, f feed) (price, error) {
-	none := price{trade.USD.Zero(), "gives no price"}
-	round, err := read(ctx, d, f.address, encode("latestRoundData()"), func(out []byte) ([]byte, error) {
-		if len(out) < 5*wordBytes {
-			return nil, errSilent
+// prices returns the feeds' last answers, in their order.
+func (d *Desk) prices(ctx context.Context, feeds ...oracle.Feed) ([]price, error) {
+	var calls []*ethcall.Call
+	for _, f := range feeds {
+		calls = append(calls, ethcall.New(f.Address, "latestRoundData"), ethcall.New(f.Address, "decimals"))
+	}
+	err := d.read(ctx, calls...)
+	prices := make([]price, len(feeds))
+	for i, f := range feeds {
+		round, p := oracle.ReadRound(calls[2*i]), &prices[i]
+		if decimals, ok := calls[2*i+1].Decimals(); ok {
+			p.usd = oracle.Feed{Decimals: decimals}.USD(round)
 		}
-		return out, nil
-	})
-	if err != nil {
-		return none, unlessSilent(err)
+		switch age := ethcall.Seconds(d.now() - round.UpdatedAt); {
+		case p.usd.IsZero():
+			*p = price{trade.USD.Zero(), "gives no price"}
+		case round.UpdatedAt > d.now():
+			p.trouble = "is dated ahead of the chain"
+		case age > f.MaxAge:
+			p.trouble = fmt.Sprintf("is %s old", show.Span(age))
+		}
 	}
-	decimals, err := d.decimals(ctx, f.address)
-	answer, updated := new(big.Int).SetBytes(round[wordBytes:2*wordBytes]), new(big.Int).SetBytes(round[3*wordBytes:4*wordBytes])
-	if negative := answer.Bit(8*wordBytes-1) == 1; err != nil || negative {
-		return none, unlessSilent(err)
-	}
-	p := price{usd: trade.Currency{Symbol: "USD", Decimals: decimals}.Units(answer).ValueDown(trade.USD.MustParse("1"))}
-	switch age := d.now() - whole(updated); {
-	case p.usd.IsZero():
-		return none, nil
-	case age < 0:
-		p.trouble = "is dated ahead of the chain"
-	case age > int64(f.maxAge/time.Second):
-		p.trouble = fmt.Sprintf("is %s old", show.Span(span(age)))
-	}
-	return p, nil
+	return prices, err
 }
 
-func unlessSilent(err error) error {
-	if errors.Is(err, errSilent) {
-		return nil
-	}
-	return err
-}
-
-// wholeMax is far above any real limit or time, and within year 9999.
-const wholeMax = 200_000_000_000
-
-// whole keeps "never" and "no limit", written as huge numbers, from wrapping around.
-func whole(n *big.Int) int64 {
-	if !n.IsInt64() {
-		return wholeMax
-	}
-	return min(n.Int64(), wholeMax)
-}
-
-func span(seconds int64) time.Duration {
-	const twoCenturies = 200 * 365 * 24 * 3600
-	return time.Duration(min(seconds, twoCenturies)) * time.Second
-}
-
-func stamp(unix int64) string { return show.Time(unix) + " UTC" }
+func utcTime(unix int64) string { return show.Time(unix) + " UTC" }

@@ -13,6 +13,8 @@ import (
 
 	"zqagent/configs"
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/oracle"
 )
 
 // deployer is the deterministic deployment proxy, which has this address and the
@@ -20,13 +22,8 @@ import (
 // from its owner and settings, so it cannot be made twice, and a Safe can make it.
 var deployer = common.HexToAddress("0x4e59b44847b379578588920cA78FbF26c0B4956C")
 
-const (
-	// sequencerGrace is how long prices are refused after an outage, as Chainlink advises.
-	sequencerGrace = time.Hour
-	// noncesSearchedMax bounds the search for an earlier deployment on a chain
-	// that lacks the deployer.
-	noncesSearchedMax = 64
-)
+// noncesSearchedMax bounds the search for an earlier deployment on a chain that lacks the deployer.
+const noncesSearchedMax = 64
 
 // Deployment is the settings that name a vault and its contracts.
 type Deployment struct {
@@ -42,26 +39,17 @@ type Deployment struct {
 // Deploy plans whatever is still missing of the owner's contracts, its vault and
 // its list of tokens. Without names it lists each of the network's that has a pool.
 func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
-	if err := d.look(ctx); err != nil {
+	if err := d.refreshHead(ctx); err != nil {
 		return nil, err
 	}
-	v, factory, err := d.configuredDeployment(ctx)
+	v, p, err := d.deployment(ctx)
 	if err != nil {
 		return nil, err
-	}
-	p := d.newPlan()
-	if v == nil {
-		if factory, err = d.planFactory(ctx, p); err != nil {
-			return nil, err
-		}
-		if v, err = d.planVault(ctx, p, factory); err != nil {
-			return nil, err
-		}
 	}
 	if v.base.Address != d.Network.Base.Address {
 		return nil, refusef("the configured deployment has the base %s, and trading.base is %s; to make another, unset vault_address and factory_address", v.base.Symbol, d.Network.Base.Symbol)
 	}
-	if given := d.Config.Vault; given != nobody && given != v.address {
+	if given := d.Config.Vault; given != noAddress && given != v.address {
 		return nil, refusef("vault_address, %s, is no contract on %s; check rpc_url, or unset it to make a new vault", given, d.Network.Name)
 	}
 	if err := v.planListings(ctx, p, names); err != nil {
@@ -70,25 +58,30 @@ func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
 	if len(p.Steps) == 0 {
 		p.note("The vault %s is deployed already, with its tokens.", v.address)
 	}
-	p.Settings = &Deployment{d.Network.Name, v.address, factory, v.manager, v.intent, v.base.Symbol, d.Config.Trading.Tokens}
+	p.Settings = &Deployment{d.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol, d.Config.Trading.Tokens}
 	p.Next = []string{"Next: zqagent key new, vault deposit and vault grant."}
 	return p, nil
 }
 
-// configuredDeployment returns the vault that the settings name, if it exists.
-func (d *Desk) configuredDeployment(ctx context.Context) (*vault, common.Address, error) {
-	if exists, err := d.exists(ctx, d.Config.Vault); err != nil || !exists {
-		if err == nil && d.Owner == nobody {
-			err = refusef("a new vault needs an owner; give its address with --owner")
-		}
-		return nil, nobody, err
+// deployment returns the vault that the settings name, or else the owner's, with
+// a plan of what is missing of it.
+func (d *Desk) deployment(ctx context.Context) (*vault, *Plan, error) {
+	switch exists, err := d.exists(ctx, d.Config.Vault); {
+	case err != nil:
+		return nil, nil, err
+	case exists:
+		v, err := d.openOurs(ctx, "deployment to complete; unset vault_address and factory_address to make a new vault")
+		return v, d.newPlan(), err
+	case d.Owner == noAddress:
+		return nil, nil, refusef("a new vault needs an owner; give its address with --owner")
 	}
-	v, err := d.openOurs(ctx, "deployment to complete; unset vault_address and factory_address to make a new vault")
+	p := d.newPlan()
+	factory, err := d.planFactory(ctx, p)
 	if err != nil {
-		return nil, nobody, err
+		return nil, nil, err
 	}
-	factory, err := read(ctx, d, v.manager, managerABI.PackFactory(), asAddress)
-	return v, factory, err
+	v, err := d.planVault(ctx, p, factory)
+	return v, p, err
 }
 
 // planFactory finds the owner's factory, or adds the call that makes it.
@@ -99,11 +92,11 @@ func (d *Desk) planFactory(ctx context.Context, p *Plan) (common.Address, error)
 	}
 	code, err := d.factoryCode(ctx)
 	if err != nil {
-		return nobody, err
+		return noAddress, err
 	}
 	proxied, err := d.exists(ctx, deployer)
 	if err != nil {
-		return nobody, err
+		return noAddress, err
 	}
 	var (
 		salt    common.Hash
@@ -120,9 +113,9 @@ func (d *Desk) planFactory(ctx context.Context, p *Plan) (common.Address, error)
 	}
 	switch {
 	case err != nil:
-		return nobody, err
-	case given != nobody && given != factory:
-		return nobody, refusef("factory_address, %s, is no contract on %s; check rpc_url, or unset it to deploy anew", given, d.Network.Name)
+		return noAddress, err
+	case given != noAddress && given != factory:
+		return noAddress, refusef("factory_address, %s, is no contract on %s; check rpc_url, or unset it to deploy anew", given, d.Network.Name)
 	case !exists:
 		p.add(to, code, "Deploy the contracts at %s, owned for good by %s, with the base %s", factory, d.Owner, d.Network.Base.Symbol).Prepares = true
 	}
@@ -133,12 +126,12 @@ func (d *Desk) factoryCode(ctx context.Context) ([]byte, error) {
 	n := d.Network
 	weth, _ := n.Token("WETH")
 	err := cmp.Or(d.checkListable(ctx, n.Base), d.requireContract(ctx, weth.Address, "WETH under chain.tokens"))
-	if err == nil && n.SequencerFeed != nobody {
+	if err == nil && n.SequencerFeed != noAddress {
 		err = d.requireContract(ctx, n.SequencerFeed, "chain.sequencer_feed")
 	}
 	return append(common.FromHex(contracts.FactoryMetaData.Bin), factoryABI.PackConstructor(contracts.Settings{
 		Owner: d.Owner, Base: n.Base.Address, Weth: weth.Address, BaseFeed: n.Base.Feed, BaseMaxAge: uint32(n.Base.FeedMaxAge / time.Second),
-		SequencerFeed: n.SequencerFeed, SequencerGrace: uint32(sequencerGrace / time.Second),
+		SequencerFeed: n.SequencerFeed, SequencerGrace: uint32(oracle.SequencerGrace / time.Second),
 	})...), err
 }
 
@@ -146,17 +139,17 @@ func (d *Desk) factoryCode(ctx context.Context) ([]byte, error) {
 // Finding none, it returns where the owner's next transaction would put one.
 func (d *Desk) searchFactory(ctx context.Context) (factory common.Address, exists bool, err error) {
 	if isKey, err := d.isKey(ctx, d.Owner); err != nil || !isKey {
-		return nobody, false, cmp.Or(err, refusef("%s lacks the deployment proxy %s, through which a contract such as a Safe deploys; choose an owner that is a key", d.Network.Name, deployer))
+		return noAddress, false, cmp.Or(err, refusef("%s lacks the deployment proxy %s, through which a contract such as a Safe deploys; choose an owner that is a key", d.Network.Name, deployer))
 	}
 	next, err := d.nonce(ctx, d.head.Number)
 	if err != nil {
-		return nobody, false, err
+		return noAddress, false, err
 	}
 	for back := range min(next, noncesSearchedMax) {
 		factory = crypto.CreateAddress(d.Owner, next-1-back)
 		v, err := d.readFactory(ctx, factory)
-		if unlessSilent(err) != nil {
-			return nobody, false, err
+		if err != nil && !errors.Is(err, errNoAnswer) {
+			return noAddress, false, err
 		}
 		if err == nil && v.base.Address == d.Network.Base.Address {
 			return factory, true, nil
@@ -166,22 +159,21 @@ func (d *Desk) searchFactory(ctx context.Context) (factory common.Address, exist
 }
 
 // readFactory describes the owner's vault in a deployment, whether or not it has
-// been created. A factory that is not the owner's is silent.
-func (d *Desk) readFactory(ctx context.Context, factory common.Address) (v *vault, err error) {
-	v = &vault{Desk: d}
-	if v.address, err = read(ctx, d, factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int)), asAddress); err != nil {
+// been created. A factory that is not the owner's gives errNoAnswer.
+func (d *Desk) readFactory(ctx context.Context, factory common.Address) (*vault, error) {
+	address := ethcall.Packed(factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int)))
+	manager := ethcall.Packed(factory, factoryABI.PackPermissionManager())
+	if err := d.require(ctx, address, manager); err != nil {
 		return nil, err
 	}
-	if v.manager, err = read(ctx, d, factory, factoryABI.PackPermissionManager(), asAddress); err != nil {
-		return nil, err
-	}
+	v := &vault{Desk: d, address: address.Address(), manager: manager.Address()}
 	return v, v.readManager(ctx)
 }
 
-// foresee describes the vault of a factory that is yet to be deployed. It follows
+// predictVault describes the vault of a factory that is yet to be deployed. It follows
 // the order in which the constructors create contracts, and EIP-1167's clone.
-func (d *Desk) foresee(ctx context.Context, factory common.Address) (v *vault, err error) {
-	v = &vault{Desk: d, manager: crypto.CreateAddress(factory, 1), baseFeed: feedOf(d.Network.Base)}
+func (d *Desk) predictVault(ctx context.Context, factory common.Address) (v *vault, err error) {
+	v = &vault{Desk: d, factory: factory, manager: crypto.CreateAddress(factory, 1), baseFeed: feedOf(d.Network.Base)}
 	v.intent = crypto.CreateAddress(v.manager, 1)
 	clone := slices.Concat(common.FromHex("3d602d80600a3d3981f3363d3d373d3d3d363d73"), crypto.CreateAddress(factory, 2).Bytes(), common.FromHex("5af43d82803e903d91602b57fd5bf3"))
 	v.address = crypto.CreateAddress2(factory, common.Hash{}, crypto.Keccak256(clone))
@@ -192,10 +184,10 @@ func (d *Desk) foresee(ctx context.Context, factory common.Address) (v *vault, e
 func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (*vault, error) {
 	describe := d.readFactory
 	if len(p.Steps) > 0 {
-		describe = d.foresee
+		describe = d.predictVault
 	}
 	v, err := describe(ctx, factory)
-	if errors.Is(err, errSilent) && factory == d.Config.Factory {
+	if errors.Is(err, errNoAnswer) && factory == d.Config.Factory {
 		return nil, refusef("factory_address, %s, is not a deployment that `zqagent vault deploy` made for %s; use its owner's key, or unset it to deploy anew", factory, d.Owner)
 	}
 	if err != nil {

@@ -7,15 +7,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
-	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/contracts"
+	"zqagent/internal/errs"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -24,18 +26,14 @@ var (
 	managerABI = contracts.NewPermissionManager()
 	vaultABI   = contracts.NewVault()
 
-	nobody common.Address
+	noAddress common.Address
 )
 
 // ErrRefused matches the errors that lie in what the owner asked for or holds.
 // Nothing was sent for the call that they concern.
 var ErrRefused = errors.New("refused")
 
-type refusal struct{ error }
-
-func (r refusal) Unwrap() []error { return []error{r.error, ErrRefused} }
-
-func refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+func refusef(format string, args ...any) error { return errs.Markf(ErrRefused, format, args...) }
 
 // Desk is an owner's access to one chain. It is not safe for concurrent use.
 type Desk struct {
@@ -47,20 +45,16 @@ type Desk struct {
 	// Books returns the agent's open positions in the configured vault.
 	Books func(context.Context) ([]trade.Position, error)
 
-	head header
+	head ethrpc.Header
 }
 
-type header struct {
-	Number  hexutil.Uint64 `json:"number"`
-	Time    hexutil.Uint64 `json:"timestamp"`
-	BaseFee *hexutil.Big   `json:"baseFeePerGas"`
-}
+func (d *Desk) rpc() *ethrpc.Client { return (*ethrpc.Client)(d.Client) }
 
-// look moves to the newest block, which every read then names. It never moves
+// refreshHead moves to the newest block, which every read then names. It never moves
 // back, so a node that lags fails instead of answering from before a transaction.
-func (d *Desk) look(ctx context.Context) error {
-	var head header
-	if err := d.Client.Call(ctx, &head, "eth_getBlockByNumber", "latest", false); err != nil {
+func (d *Desk) refreshHead(ctx context.Context) error {
+	var head ethrpc.Header
+	if err := d.rpc().Do(ctx, ethrpc.HeaderRequest(ethrpc.Latest, &head)); err != nil {
 		return err
 	}
 	if head.BaseFee == nil {
@@ -73,54 +67,31 @@ func (d *Desk) look(ctx context.Context) error {
 
 func (d *Desk) now() int64 { return int64(d.head.Time) }
 
-// errSilent means that a contract reverted, or gave less than was asked for.
-var errSilent = errors.New("does not answer")
+// errNoAnswer means that a contract reverted, or gave less than was asked for.
+var errNoAnswer = errors.New("does not answer")
 
-// read calls a contract and decodes its answer.
-func read[T any](ctx context.Context, d *Desk, to common.Address, data []byte, unpack func([]byte) (T, error)) (value T, err error) {
-	var out hexutil.Bytes
-	err = d.Client.Call(ctx, &out, "eth_call", message{To: &to, Data: data}, d.head.Number)
-	if err != nil && !isRevert(err) {
-		return value, err
+func noAnswer(contract common.Address) error {
+	return fmt.Errorf("the contract at %s %w as it should; check its address and the network", contract, errNoAnswer)
+}
+
+// read makes calls, any of which may revert. Where the chain lacks Multicall3 the
+// reader finds that out, and makes them one by one.
+func (d *Desk) read(ctx context.Context, calls ...*ethcall.Call) error {
+	return ethcall.Reader{Client: d.rpc(), Multicall: true}.Read(ctx, d.head.Number, nil, calls)
+}
+
+// require is read for calls that must each give a word.
+func (d *Desk) require(ctx context.Context, calls ...*ethcall.Call) error {
+	err := d.read(ctx, calls...)
+	if i := slices.IndexFunc(calls, func(c *ethcall.Call) bool { return !c.Gave(1) }); err == nil && i >= 0 {
+		return noAnswer(calls[i].To)
 	}
-	if err == nil {
-		value, err = unpack(out)
-	}
-	if err != nil {
-		return value, fmt.Errorf("the contract at %s %w as it should; check its address and the network", to, errSilent)
-	}
-	return value, nil
+	return err
 }
 
 func isRevert(err error) bool {
 	_, ok := errors.AsType[*chain.RevertError](err)
 	return ok
-}
-
-const wordBytes = 32
-
-func asNumber(out []byte) (*big.Int, error) {
-	if len(out) < wordBytes {
-		return nil, errSilent
-	}
-	return new(big.Int).SetBytes(out[:wordBytes]), nil
-}
-
-func asAddress(out []byte) (common.Address, error) {
-	n, err := asNumber(out)
-	if err != nil {
-		return nobody, err
-	}
-	return common.BigToAddress(n), nil
-}
-
-// encode packs a call to another party's contract, each argument being one word.
-func encode(signature string, words ...*big.Int) []byte {
-	data := crypto.Keccak256([]byte(signature))[:4]
-	for _, word := range words {
-		data = append(data, common.BigToHash(word).Bytes()...)
-	}
-	return data
 }
 
 func (d *Desk) code(ctx context.Context, account common.Address) ([]byte, error) {
@@ -136,7 +107,7 @@ func (d *Desk) exists(ctx context.Context, contract common.Address) (bool, error
 
 // requireContract refuses an address without code. what names its setting.
 func (d *Desk) requireContract(ctx context.Context, address common.Address, what string) error {
-	if address == nobody {
+	if address == noAddress {
 		return refusef("%s is not set; set it", what)
 	}
 	exists, err := d.exists(ctx, address)

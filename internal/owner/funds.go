@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/ethcall"
 	"zqagent/trade"
 )
 
@@ -48,7 +50,7 @@ func (d *Desk) Deposit(ctx context.Context, want Deposit) (*Plan, error) {
 }
 
 func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
-	token, err := v.named(ctx, want.Token)
+	token, err := v.tokenNamed(ctx, want.Token)
 	if err != nil {
 		return err
 	}
@@ -75,7 +77,7 @@ func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
 	if token == ether {
 		p.add(&v.address, nil, what, amount, v.address).pay(amount)
 	} else {
-		p.add(&token.Address, transfer(v.address, amount), what, amount, v.address).verify = transferred
+		p.add(&token.Address, ethcall.Pack("transfer", v.address, amount.Units()), what, amount, v.address).verify = checkTransfer
 	}
 	if token != v.base && (token != ether || v.base.Address != v.weth) {
 		p.note("The agent buys with %s only. It leaves this %s alone, as your own.", v.base.Symbol, token.Symbol)
@@ -85,10 +87,10 @@ func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
 
 var errDeclined = errors.New("the token declines the transfer; check that it is not paused and has not blocked an account")
 
-// transferred judges a token's answer to a transfer. Some give none, and some
+// checkTransfer judges a token's answer to a transfer. Some give none, and some
 // answer false where others revert.
-func transferred(out []byte) error {
-	if n, err := asNumber(out); err == nil && n.Sign() == 0 {
+func checkTransfer(out []byte) error {
+	if bytes.HasPrefix(out, make([]byte, ethcall.WordBytes)) {
 		return errDeclined
 	}
 	return nil
@@ -110,7 +112,7 @@ func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
 	p := d.newPlan()
 	var payouts []holding
 	if want.Token == "" {
-		payouts, err = v.everything(ctx, p, want.Unwrap)
+		payouts, err = v.allPayouts(ctx, p, want.Unwrap)
 	} else {
 		payouts, err = v.payout(ctx, want)
 	}
@@ -135,22 +137,22 @@ func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
 }
 
 func (v *vault) payout(ctx context.Context, want Withdrawal) ([]holding, error) {
-	token, err := v.named(ctx, want.Token)
+	token, err := v.tokenNamed(ctx, want.Token)
 	if err != nil {
 		return nil, err
 	}
 	if want.Unwrap && token.Address != v.weth {
 		return nil, refusef("--unwrap turns WETH into ether, and this withdraws %s; leave it out", token.Symbol)
 	}
-	amount, err := v.part(ctx, token, want.Amount)
+	amount, err := v.heldAmount(ctx, token, want.Amount)
 	if err != nil || amount.IsZero() {
 		return nil, err
 	}
 	return []holding{{token, amount}}, nil
 }
 
-// part reads an amount that the vault must hold, or All.
-func (v *vault) part(ctx context.Context, token trade.Token, text string) (trade.Amount, error) {
+// heldAmount reads an amount that the vault must hold, or All.
+func (v *vault) heldAmount(ctx context.Context, token trade.Token, text string) (trade.Amount, error) {
 	held, err := v.balance(ctx, token, v.address)
 	if err != nil || text == All {
 		return held, err
@@ -162,14 +164,14 @@ func (v *vault) part(ctx context.Context, token trade.Token, text string) (trade
 	return amount, err
 }
 
-// everything returns each balance that can be paid out. A token that is paused or
+// allPayouts returns each balance that can be paid out. A token that is paused or
 // broken must not lock the others in, so it is left behind, with a note.
-func (v *vault) everything(ctx context.Context, p *Plan, unwrap bool) (payouts []holding, err error) {
-	held, silent, err := v.holdings(ctx)
+func (v *vault) allPayouts(ctx context.Context, p *Plan, unwrap bool) (payouts []holding, err error) {
+	held, unreadable, err := v.holdings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, symbol := range silent {
+	for _, symbol := range unreadable {
 		p.note("Any %s stays in the vault: the token does not tell its balance.", symbol)
 	}
 	var stuck error
@@ -177,7 +179,7 @@ func (v *vault) everything(ctx context.Context, p *Plan, unwrap bool) (payouts [
 		if h.amount.IsZero() {
 			continue
 		}
-		switch err := v.try(ctx, v.payingStep([]holding{h}, unwrap)); {
+		switch err := v.simulateStep(ctx, v.payingStep([]holding{h}, unwrap)); {
 		case isRevert(err) || errors.Is(err, errDeclined):
 			p.note("%s stays in the vault: %v.", h.amount, err)
 			stuck = fmt.Errorf("%s cannot be withdrawn: %w", h.amount, err)
@@ -209,11 +211,11 @@ func (v *vault) payingStep(payouts []holding, unwrap bool) *Step {
 		case h.token == ether:
 			add(v.Owner, h.amount.Units(), nil)
 		case unwrap && h.token.Address == v.weth:
-			add(v.weth, new(big.Int), encode("withdraw(uint256)", h.amount.Units()))
+			add(v.weth, new(big.Int), ethcall.Pack("withdraw", h.amount.Units()))
 			add(v.Owner, h.amount.Units(), nil)
 			amount += " (unwrapped into ether)"
 		default:
-			add(h.token.Address, new(big.Int), transfer(v.Owner, h.amount))
+			add(h.token.Address, new(big.Int), ethcall.Pack("transfer", v.Owner, h.amount.Units()))
 		}
 		amounts = append(amounts, amount)
 	}
@@ -223,7 +225,7 @@ func (v *vault) payingStep(payouts []holding, unwrap bool) *Step {
 		verify: func(out []byte) error {
 			results, _ := vaultABI.UnpackExecuteBatch(out) // a vault that returns nothing has only its revert to go by
 			for i, result := range results {
-				if err := transferred(result); err != nil && targets[min(i, len(targets)-1)] != v.Owner {
+				if err := checkTransfer(result); err != nil && targets[min(i, len(targets)-1)] != v.Owner {
 					return err
 				}
 			}

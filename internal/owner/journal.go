@@ -42,28 +42,28 @@ func (d *Desk) openJournal(dir string) (*journal, error) {
 	return j, nil
 }
 
-// load returns nil when no command is under way.
+// load returns a record without steps when no command is under way.
 func (j *journal) load() (*record, error) {
 	text, err := os.ReadFile(j.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return &record{Plan: &Plan{}}, nil
 	}
 	var r record
 	if err == nil {
 		err = json.Unmarshal(text, &r)
 	}
-	if err != nil || !r.whole() {
+	if err != nil || !r.intact() {
 		return nil, fmt.Errorf("the note of an interrupted command cannot be read; see what was done with `zqagent vault show`, then delete %s", j.path)
 	}
 	return &r, nil
 }
 
-func (r *record) whole() bool {
+func (r *record) intact() bool {
 	if r.Plan == nil {
 		return false
 	}
 	for _, step := range r.Plan.Steps {
-		if step == nil || step.Flight != nil && len(step.Flight.Attempts) == 0 {
+		if step == nil || step.Pending != nil && len(step.Pending.Attempts) == 0 {
 			return false
 		}
 	}

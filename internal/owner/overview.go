@@ -9,6 +9,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/shopspring/decimal"
 
+	"zqagent/internal/ethcall"
+	"zqagent/internal/oracle"
 	"zqagent/internal/show"
 	"zqagent/trade"
 )
@@ -53,7 +55,8 @@ type Theft struct {
 
 // appraisal is a vault's balances at the feeds' last prices.
 type appraisal struct {
-	balances []Balance
+	balances  []Balance
+	basePrice price
 	// listed is the H of the bound. base includes ether where that counts as base.
 	total, base, listed trade.Amount
 	byToken             map[common.Address]trade.Amount
@@ -66,7 +69,7 @@ func cents(usd trade.Amount) string {
 }
 
 // feedFor is the feed by which the vault, or failing that the network, prices a token.
-func (v *vault) feedFor(token trade.Token) feed {
+func (v *vault) feedFor(token trade.Token) oracle.Feed {
 	address := token.Address
 	if token == ether {
 		address = v.weth
@@ -82,21 +85,26 @@ func (v *vault) feedFor(token trade.Token) feed {
 }
 
 func (v *vault) appraise(ctx context.Context) (appraisal, error) {
-	held, silent, err := v.holdings(ctx)
+	held, unreadable, err := v.holdings(ctx)
 	if err != nil {
 		return appraisal{}, err
 	}
-	a := appraisal{byToken: map[common.Address]trade.Amount{}, complete: len(silent) == 0}
-	for _, h := range held {
+	feeds := make([]oracle.Feed, len(held))
+	for i, h := range held {
+		feeds[i] = v.feedFor(h.token)
+	}
+	prices, err := v.prices(ctx, append(feeds, v.baseFeed)...)
+	if err != nil {
+		return appraisal{}, err
+	}
+	a := appraisal{basePrice: prices[len(held)], byToken: map[common.Address]trade.Amount{}, complete: len(unreadable) == 0}
+	for i, h := range held {
 		_, listed := v.listed(h.token.Address)
 		isBase := h.token == v.base || h.token == ether && v.base.Address == v.weth
 		if h.amount.IsZero() && !listed && h.token != v.base {
 			continue
 		}
-		p, err := v.price(ctx, v.feedFor(h.token))
-		if err != nil {
-			return a, err
-		}
+		p := prices[i]
 		usd := h.amount.ValueUp(p.usd)
 		a.total, a.byToken[h.token.Address] = a.total.Add(usd), usd
 		if isBase {
@@ -107,7 +115,7 @@ func (v *vault) appraise(ctx context.Context) (appraisal, error) {
 		}
 		a.balances = append(a.balances, newBalance(h, p, listed || isBase))
 	}
-	for _, symbol := range silent {
+	for _, symbol := range unreadable {
 		a.balances = append(a.balances, Balance{Token: symbol, Note: "it does not tell its balance"})
 	}
 	return a, nil
@@ -137,11 +145,11 @@ func lossBound(kBps int, held trade.Amount, dailyUSD, seconds int64) trade.Amoun
 	return held.Add(trade.USD.Units(units.BigInt())).Add(trade.USD.Int(int64(rest.Sign()))).MulBpsUp(kBps)
 }
 
-func (v *vault) theft(s *Session, worth appraisal) *Theft {
+func (v *vault) stolenKeyLoss(s *Session, worth appraisal) *Theft {
 	switch {
 	case v.plain:
 		return &Theft{Sentence: "This vault's own checks are not published, so no bound can be given: assume that a stolen key with a session could lose all that it holds."}
-	case s == nil || !s.Active:
+	case !s.Active:
 		return &Theft{LossUSD: new("0.00"), FirstDayUSD: new("0.00"), Sentence: "Without a session this key, if stolen, could lose nothing of the vault's."}
 	case !worth.complete:
 		return &Theft{Sentence: "A token in the vault has no price now, so the most that a stolen key could lose cannot be put in dollars."}
@@ -178,7 +186,7 @@ func (d *Desk) Overview(ctx context.Context, agent common.Address) (*Overview, e
 		Network: d.Network.Name, Vault: v.address, Owner: d.Owner, Plain: v.plain, Base: v.base.Symbol, Time: d.now(),
 		Balances: worth.balances, TotalUSD: cents(worth.total),
 	}
-	if agent == nobody {
+	if agent == noAddress {
 		return o, nil
 	}
 	gas, err := d.balance(ctx, ether, agent)
@@ -186,10 +194,15 @@ func (d *Desk) Overview(ctx context.Context, agent common.Address) (*Overview, e
 		return nil, err
 	}
 	o.Agent, o.GasEther = &agent, new(gas.Decimal())
-	if o.Session, err = v.session(ctx, agent); err != nil {
+	session, err := v.session(ctx, agent)
+	if err != nil {
 		return nil, err
 	}
-	if o.Theft = v.theft(o.Session, worth); agent == d.Owner {
+	if *session != (Session{}) {
+		o.Session = session
+	}
+	o.Theft = v.stolenKeyLoss(session, worth)
+	if agent == d.Owner {
 		o.Theft = &Theft{LossUSD: &o.TotalUSD, FirstDayUSD: &o.TotalUSD, Sentence: "This is the owner's key, which the vault does not limit: stolen, it could take everything."}
 	}
 	return o, nil
@@ -216,10 +229,10 @@ func (o *Overview) Write(w io.Writer) {
 	case s == nil:
 		fmt.Fprintln(w, "It has no session; grant one with zqagent vault grant.")
 	case !s.Active:
-		fmt.Fprintf(w, "Its session, granted until %s, has ended; renew it with zqagent vault grant.\n", stamp(s.ExpiresAt))
+		fmt.Fprintf(w, "Its session, granted until %s, has ended; renew it with zqagent vault grant.\n", utcTime(s.ExpiresAt))
 	default:
 		fmt.Fprintf(w, "Its session ends at %s, in %s.\nIt allows %s.\n$%d of the $%d a day is used.\n",
-			stamp(s.ExpiresAt), show.Span(span(s.ExpiresAt-o.Time)), s.limits(), s.UsedUSD, s.DailyUSD)
+			utcTime(s.ExpiresAt), show.Span(ethcall.Seconds(s.ExpiresAt-o.Time)), s.limits(), s.UsedUSD, s.DailyUSD)
 	}
 	fmt.Fprintln(w, o.Theft.Sentence)
 }

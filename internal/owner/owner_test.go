@@ -18,7 +18,7 @@ func TestLossBoundRoundsUp(t *testing.T) {
 	assert.Equal(t, "1528 USD", lossBound(400, trade.USD.MustParse("1000"), 600, 30*daySeconds).String())
 	// 1% of 2 × (1 + 1/86400) is 0.0200002314…
 	assert.Equal(t, "0.02000024 USD", lossBound(100, trade.Amount{}, 1, 1).String())
-	assert.Positive(t, lossBound(bpsWhole, trade.Amount{}, wholeMax, wholeMax).Sign())
+	assert.Positive(t, lossBound(bpsWhole, trade.Amount{}, boundedMax, boundedMax).Sign())
 }
 
 func TestAddressIsHeldToItsChecksumOnlyInMixedCase(t *testing.T) {
@@ -28,7 +28,7 @@ func TestAddressIsHeldToItsChecksumOnlyInMixedCase(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, weth, address.Hex())
 	}
-	for _, text := range []string{"", "0x", weth[:41], weth[:41] + "3", weth + "00", nobody.Hex()} {
+	for _, text := range []string{"", "0x", weth[:41], weth[:41] + "3", weth + "00", noAddress.Hex()} {
 		_, err := ParseAddress(text)
 		assert.ErrorIs(t, err, ErrRefused, text)
 	}

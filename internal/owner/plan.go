@@ -42,9 +42,9 @@ type Step struct {
 	// Prepares marks a call without which the later ones cannot run.
 	Prepares bool `json:"prepares,omitempty"`
 
-	// Flight is set from signing until the outcome is known, and Mined on success.
-	Flight *Flight `json:"flight,omitempty"`
-	Mined  *Mined  `json:"mined,omitempty"`
+	// Pending is set from signing until the outcome is known, and Mined on success.
+	Pending *Pending `json:"flight,omitempty"`
+	Mined   *Mined   `json:"mined,omitempty"`
 
 	// verify judges what the call returns.
 	verify func(out []byte) error

@@ -12,6 +12,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
 	"zqagent/trade"
 )
 
@@ -59,20 +60,20 @@ func (d *Desk) quote(ctx context.Context, r route, in, out trade.Token, amount t
 
 // routes returns every route that the network offers, or the one with a chosen tier.
 func (d *Desk) routes(ctx context.Context, tier *int) (routes []route, err error) {
-	if router := d.Network.V2Router; router != nobody {
+	if router := d.Network.V2Router; router != noAddress {
 		routes = append(routes, route{contracts.RouteV2, router, 0})
 	}
-	if router := d.Network.V3Router; router != nobody && d.Network.V3Quoter != nobody {
+	if router := d.Network.V3Router; router != noAddress && d.Network.V3Quoter != noAddress {
 		if err := d.requireContract(ctx, router, "chain.v3_router"); err != nil {
 			return nil, err
 		}
 		// The two routers take different arguments. Only the second also knows V2.
-		second, err := d.answers(ctx, router, encode("factoryV2()"))
-		if err != nil {
+		second := ethcall.New(router, "factoryV2")
+		if err := d.read(ctx, second); err != nil {
 			return nil, err
 		}
 		kind, tiers := contracts.RouteV3SwapRouter, feeTiers
-		if second {
+		if second.Gave(1) {
 			kind = contracts.RouteV3SwapRouter02
 		}
 		if tier != nil && *tier != 0 {
@@ -142,7 +143,8 @@ func (v *vault) offers(ctx context.Context, token trade.Token, stake trade.Amoun
 	}
 	for _, r := range routes {
 		o := offer{route: r}
-		if o.bought, err = v.quote(ctx, r, v.base, token, stake); err == nil && !o.bought.IsZero() {
+		o.bought, err = v.quote(ctx, r, v.base, token, stake)
+		if err == nil && !o.bought.IsZero() {
 			o.back, err = v.quote(ctx, r, token, v.base, o.bought)
 		}
 		if err != nil {
@@ -158,11 +160,8 @@ func (v *vault) offers(ctx context.Context, token trade.Token, stake trade.Amoun
 
 // fairAmount is what the stake buys at the feeds' prices, or zero unless both are fresh.
 func (v *vault) fairAmount(ctx context.Context, l listing, stake trade.Amount) (trade.Amount, error) {
-	base, err := v.price(ctx, v.baseFeed)
-	if err != nil {
-		return trade.Amount{}, err
-	}
-	token, err := v.price(ctx, l.feed)
+	prices, err := v.prices(ctx, v.baseFeed, l.feed)
+	base, token := prices[0], prices[1]
 	if err != nil || base.trouble != "" || token.trouble != "" {
 		return trade.Amount{}, err
 	}

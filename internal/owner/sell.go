@@ -39,7 +39,7 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	token, err := d.named(ctx, want.Token)
+	token, err := d.tokenNamed(ctx, want.Token)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	if !listed {
 		return nil, refusef("the vault does not list %s for sale against its base, %s; list it with `zqagent vault token add`, or withdraw it", token.Symbol, v.base.Symbol)
 	}
-	amount, err := v.part(ctx, token, want.Amount)
+	amount, err := v.heldAmount(ctx, token, want.Amount)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	// A chain that mines only on demand dates its next block by the clock.
 	deadline := max(d.now(), time.Now().Unix()) + int64(want.Within/time.Second)
 	p.add(&v.address, vaultABI.PackSell(token.Address, amount.Units(), minimum.Units(), big.NewInt(deadline)),
-		"Sell %s in %s for at least %s, by %s", amount, l.route, minimum, stamp(deadline))
+		"Sell %s in %s for at least %s, by %s", amount, l.route, minimum, utcTime(deadline))
 	p.Sale = &Proceeds{Offered: amount, Minimum: minimum}
 	p.note("No oracle checks this price: the minimum is its only protection. The proceeds stay in the vault.")
 	p.Next = []string{"The agent books this as the exit of its position, if it has one. It may buy again, unless you run zqagent stopentry or vault revoke."}

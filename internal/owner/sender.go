@@ -40,8 +40,7 @@ type SendOptions struct {
 // in a journal before it is sent and keeps its nonce for good, so that a run after
 // an interruption finishes the command and repeats nothing.
 //
-// Call Resume, plan the command unless that returned a plan, then Check, Send and,
-// once the owner has been told, Forget.
+// Call Prepare, Check, Send and, once the owner has been told, Forget.
 type Sender struct {
 	*Desk
 	SendOptions
@@ -75,34 +74,42 @@ func (s *Sender) say(format string, args ...any) {
 	fmt.Fprintln(s.Progress, show.Text(fmt.Sprintf(format, args...)))
 }
 
-// Resume settles whatever an interrupted run left in flight. It returns that run's
-// plan if it is this very command and must be finished, and otherwise nil.
-func (s *Sender) Resume(ctx context.Context) (*Plan, error) {
+// Prepare settles whatever an interrupted run left in flight. It returns that run's
+// plan if it is this very command and must be finished, and otherwise a new one.
+func (s *Sender) Prepare(ctx context.Context, plan func() (*Plan, error)) (*Plan, error) {
 	old, err := s.journal.load()
 	if err != nil {
 		return nil, err
 	}
-	if old != nil {
-		if err := s.settle(ctx, old); err != nil {
-			return nil, err
-		}
+	if err := s.awaitInterrupted(ctx, old); err != nil {
+		return nil, err
 	}
 	mined, pending, err := s.nonces(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if s.next = mined; pending > mined {
+	if pending > mined {
 		return nil, fmt.Errorf("%s has a pending transaction that was not noted here, and that may do what you are asking; "+
 			"wait for it or speed it up in the wallet that sent it, then look with `zqagent vault show`", s.Owner)
 	}
-	if old == nil {
-		return nil, nil
+	s.next = mined
+	unsent := old.pendingStep()
+	if unsent != nil && unsent.Pending.Nonce != s.next {
+		return nil, errors.New("the owner's account sent a transaction just now; run the same command again")
 	}
-	return s.takeUp(old)
+	s.resumed = s.command.Counted && old.Command == s.command && (old.begun() || unsent != nil)
+	if s.resumed {
+		s.say("This finishes the same command, which was interrupted; nothing is done twice. To repeat it, run it again afterwards.")
+		return old.Plan, nil
+	}
+	if err := s.drop(old); err != nil {
+		return nil, err
+	}
+	return plan()
 }
 
 func (s *Sender) nonces(ctx context.Context) (mined, pending uint64, err error) {
-	if err = s.look(ctx); err != nil {
+	if err = s.refreshHead(ctx); err != nil {
 		return 0, 0, err
 	}
 	if mined, err = s.nonce(ctx, s.head.Number); err != nil {
@@ -112,10 +119,13 @@ func (s *Sender) nonces(ctx context.Context) (mined, pending uint64, err error) 
 	return mined, pending, err
 }
 
-// settle waits for an old run's transaction, if the node has it or has mined it.
+// awaitInterrupted waits for an old run's transaction, if the node has it or has mined it.
 // One that the node never got is left as it is: its nonce is the next to be used,
 // so it and whatever is sent now cannot both be mined.
-func (s *Sender) settle(ctx context.Context, old *record) error {
+func (s *Sender) awaitInterrupted(ctx context.Context, old *record) error {
+	if len(old.Plan.Steps) == 0 {
+		return nil
+	}
 	for _, step := range old.Plan.Steps {
 		if step.Mined != nil {
 			s.next = max(s.next, step.Mined.Nonce+1)
@@ -125,14 +135,14 @@ func (s *Sender) settle(ctx context.Context, old *record) error {
 	if err != nil {
 		return err
 	}
-	step := old.inFlight()
+	step := old.pendingStep()
 	if step != nil {
-		s.next = step.Flight.Nonce
+		s.next = step.Pending.Nonce
 	}
 	if mined < s.next {
 		return fmt.Errorf("the node does not have the transactions of an interrupted `vault %s`; wait for it to catch up, or if the chain was reset delete %s", old.Command.Name, s.journal.path)
 	}
-	if step == nil || max(mined, pending) == step.Flight.Nonce {
+	if step == nil || max(mined, pending) == step.Pending.Nonce {
 		return nil
 	}
 	s.say("An interrupted `vault %s` had sent: %s.", old.Command.Name, step.What)
@@ -144,8 +154,8 @@ func (s *Sender) settle(ctx context.Context, old *record) error {
 	return err
 }
 
-func (r *record) inFlight() *Step {
-	if i := slices.IndexFunc(r.Plan.Steps, func(s *Step) bool { return s.Flight != nil }); i >= 0 {
+func (r *record) pendingStep() *Step {
+	if i := slices.IndexFunc(r.Plan.Steps, func(s *Step) bool { return s.Pending != nil }); i >= 0 {
 		return r.Plan.Steps[i]
 	}
 	return nil
@@ -157,18 +167,10 @@ func (s *Sender) couldRepeat(old *record) bool {
 	return s.command.Counted && old.Command.Name == s.command.Name
 }
 
-// takeUp decides what becomes of an old run whose transactions are settled.
-func (s *Sender) takeUp(old *record) (*Plan, error) {
-	flying := old.inFlight()
-	if flying != nil && flying.Flight.Nonce != s.next {
-		return nil, errors.New("the owner's account sent a transaction just now; run the same command again")
-	}
-	if s.resumed = s.command.Counted && old.Command == s.command && (old.begun() || flying != nil); s.resumed {
-		s.say("This finishes the same command, which was interrupted; nothing is done twice. To repeat it, run it again afterwards.")
-		return old.Plan, nil
-	}
+// drop ends an old run of another command, whose transactions are settled.
+func (s *Sender) drop(old *record) error {
 	if !old.begun() {
-		return nil, nil // the journal stands until this command's first transaction replaces it
+		return nil // the journal stands until this command's first transaction replaces it
 	}
 	if old.Command.Counted {
 		for _, step := range old.Plan.Steps {
@@ -176,17 +178,17 @@ func (s *Sender) takeUp(old *record) (*Plan, error) {
 		}
 	}
 	if err := s.journal.clear(); err != nil || !s.couldRepeat(old) {
-		return nil, err
+		return err
 	}
-	return nil, fmt.Errorf("an interrupted `vault %s` went through, so this one was not sent; run it again if you want it as well", old.Command.Name)
+	return fmt.Errorf("an interrupted `vault %s` went through, so this one was not sent; run it again if you want it as well", old.Command.Name)
 }
 
 // Send sends what is left of a checked plan, each step once the one before is mined.
 func (s *Sender) Send(ctx context.Context, p *Plan) error {
 	r := &record{s.command, p}
 	for _, step := range p.Left() {
-		if step.Flight == nil {
-			if err := s.board(ctx, r, step); err != nil {
+		if step.Pending == nil {
+			if err := s.signStep(ctx, r, step); err != nil {
 				return err
 			}
 		}
@@ -198,9 +200,9 @@ func (s *Sender) Send(ctx context.Context, p *Plan) error {
 	return nil
 }
 
-// board simulates a step once more, since the owner may have taken minutes to
+// signStep simulates a step once more, since the owner may have taken minutes to
 // agree, and then signs and notes it.
-func (s *Sender) board(ctx context.Context, r *record, step *Step) error {
+func (s *Sender) signStep(ctx context.Context, r *record, step *Step) error {
 	mined, pending, err := s.nonces(ctx)
 	if err != nil {
 		return err
@@ -216,6 +218,6 @@ func (s *Sender) board(ctx context.Context, r *record, step *Step) error {
 	if err != nil {
 		return err
 	}
-	step.Flight = &Flight{Nonce: s.next, Gas: gasLimit(gas)}
+	step.Pending = &Pending{Nonce: s.next, Gas: gasLimit(gas)}
 	return s.attempt(r, step, fees)
 }

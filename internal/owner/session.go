@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
 	"zqagent/internal/show"
 	"zqagent/trade"
 )
@@ -48,33 +49,40 @@ func (s *Session) limits() string {
 		s.PerSwapUSD, s.DailyUSD, s.MaxPositionPct, percent(int(s.ToleranceBps)))
 }
 
-// session returns an agent's session, or nil if it has none, not even an expired one.
+// session returns an agent's session, which is all zero if it never had one.
 func (v *vault) session(ctx context.Context, agent common.Address) (*Session, error) {
 	if err := v.requireContract(ctx, v.manager, "permission_manager_address"); err != nil {
 		return nil, err
 	}
-	stored, err := read(ctx, v.Desk, v.manager, managerABI.PackSessions(agent), managerABI.UnpackSessions)
-	if err != nil || stored.Agent == nobody {
-		return nil, err
+	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(v.manager, data) }
+	stored, active, spent := ask(managerABI.PackSessions(agent)), ask(managerABI.PackHasActiveSession(agent)), ask(managerABI.PackSpentUSD(agent))
+	err := v.read(ctx, stored, active, spent)
+	s, malformed := managerABI.UnpackSessions(stored.Out)
+	switch {
+	case err != nil || !stored.OK || malformed != nil || !active.Gave(1) || !v.plain && !spent.Gave(1):
+		return nil, cmp.Or(err, noAnswer(v.manager))
+	case s.Agent == noAddress:
+		return &Session{}, nil
+	case !v.plain:
+		s.DailySpentUSD = spent.Word(0)
 	}
-	used := stored.DailySpentUSD
-	if !v.plain {
-		if used, err = read(ctx, v.Desk, v.manager, managerABI.PackSpentUSD(agent), asNumber); err != nil {
-			return nil, err
-		}
-	}
-	active, err := read(ctx, v.Desk, v.manager, managerABI.PackHasActiveSession(agent), managerABI.UnpackHasActiveSession)
 	return &Session{
-		active, whole(stored.ExpiresAt), whole(stored.PerTxLimitUSD), whole(stored.DailyLimitUSD), whole(used),
-		whole(stored.MaxPositionSizePct), min(whole(stored.MaxSlippageBps), bpsWhole),
-	}, err
+		active.Int64(0) != 0, bounded(s.ExpiresAt), bounded(s.PerTxLimitUSD), bounded(s.DailyLimitUSD), bounded(s.DailySpentUSD),
+		bounded(s.MaxPositionSizePct), min(bounded(s.MaxSlippageBps), bpsWhole),
+	}, nil
 }
+
+// boundedMax is far above any real limit or time, and within year 9999.
+const boundedMax = 200_000_000_000
+
+// bounded bounds "never" and "no limit", which are written as huge numbers.
+func bounded(n *big.Int) int64 { return min(ethcall.Saturate(n), boundedMax) }
 
 var errNoAgent = refusef("the agent's address is not known; give it with --agent, or set the agent's key in the settings")
 
 func (v *vault) checkAgent(ctx context.Context, agent common.Address) error {
 	switch agent {
-	case nobody:
+	case noAddress:
 		return errNoAgent
 	case v.Owner:
 		return refusef("the agent's address, %s, is the owner's, which the vault does not limit; make the agent its own key with `zqagent key new`", agent)
@@ -139,20 +147,20 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Session, err = v.derive(ctx, p, want, worth); err != nil {
+	if p.Session, err = v.deriveLimits(p, want, worth); err != nil {
 		return nil, err
 	}
 	s, n := p.Session, big.NewInt
 	p.add(&v.manager, managerABI.PackCreateSession(want.Agent, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD), n(s.MaxPositionPct), n(s.ToleranceBps),
 		n(1), [][4]byte{executeSwap}, []common.Address{v.intent}),
-		"Let the key %s swap in the vault until %s, with %s", want.Agent, stamp(s.ExpiresAt), s.limits())
-	if old != nil && old.Active {
-		p.note("This replaces its session, which lasts until %s with %s. Open positions and their stop-losses carry on, and the daily limit starts full.", stamp(old.ExpiresAt), old.limits())
+		"Let the key %s swap in the vault until %s, with %s", want.Agent, utcTime(s.ExpiresAt), s.limits())
+	if old.Active {
+		p.note("This replaces its session, which lasts until %s with %s. Open positions and their stop-losses carry on, and the daily limit starts full.", utcTime(old.ExpiresAt), old.limits())
 	}
-	if hold := cmp.Or(d.Config.Trading.MaxHold, 24*time.Hour); span(want.Days*daySeconds) <= hold+time.Hour {
+	if hold := cmp.Or(d.Config.Trading.MaxHold, 24*time.Hour); ethcall.Seconds(want.Days*daySeconds) <= hold+time.Hour {
 		p.note("The agent will only sell: it buys nothing that it might hold for longer (%s) than the session lasts.", show.Span(hold))
 	}
-	p.note("%s", v.theft(s, worth).Sentence)
+	p.note("%s", v.stolenKeyLoss(s, worth).Sentence)
 	return p, nil
 }
 
@@ -172,19 +180,15 @@ func (v *vault) checkTolerance(bps int) error {
 		bps, worst.Symbol, v.deviationBps(worst.feed), v.deviationBps(v.baseFeed), worst.route.feeBpsUp(), impactBps, least)
 }
 
-// derive fills in the limits that the owner left out.
-func (v *vault) derive(ctx context.Context, p *Plan, want Grant, worth appraisal) (*Session, error) {
+// deriveLimits fills in the limits that the owner left out.
+func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, error) {
 	stake, err := v.stake()
 	if err != nil {
 		return nil, err
 	}
-	base, err := v.price(ctx, v.baseFeed)
-	if err != nil {
-		return nil, err
-	}
-	stakeUSD := stake.ValueUp(base.usd)
+	stakeUSD := stake.ValueUp(worth.basePrice.usd)
 	if stakeUSD.IsZero() && want.PerSwapUSD == nil {
-		return nil, refusef("the feed of %s %s, so the stake has no value in dollars; give --per-swap-usd", v.base.Symbol, base.trouble)
+		return nil, refusef("the feed of %s %s, so the stake has no value in dollars; give --per-swap-usd", v.base.Symbol, worth.basePrice.trouble)
 	}
 	or := func(given *int64, derived int64) int64 { return *cmp.Or(given, &derived) }
 	s := &Session{Active: true, ExpiresAt: v.now() + want.Days*daySeconds, ToleranceBps: want.ToleranceBps}
@@ -216,12 +220,12 @@ func (v *vault) positionPct(stakeUSD trade.Amount, worth appraisal) int64 {
 }
 
 func dollarsUp(usd trade.Amount) int64 {
-	return whole(usd.ValueUp(trade.Currency{Symbol: "dollars"}.Int(1)).Units())
+	return bounded(usd.ValueUp(trade.Currency{Symbol: "dollars"}.Int(1)).Units())
 }
 
 // Revoke plans ending an agent's session. It reads no feed.
 func (d *Desk) Revoke(ctx context.Context, agent common.Address) (*Plan, error) {
-	if agent == nobody {
+	if agent == noAddress {
 		return nil, errNoAgent
 	}
 	v, err := d.open(ctx)
@@ -233,12 +237,13 @@ func (d *Desk) Revoke(ctx context.Context, agent common.Address) (*Plan, error) 
 		return nil, err
 	}
 	p := d.newPlan()
-	if session == nil || !session.Active {
+	if !session.Active {
 		p.note("The key %s has no active session. Any other key's session stands: name that key with --agent.", agent)
 		return p, nil
 	}
 	p.add(&v.manager, managerABI.PackRevokeSession(agent), "End the session of the key %s, which can then neither buy nor sell", agent)
-	if p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) { return true, h }); err == nil && len(p.Stops.Positions) > 0 {
+	p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) { return true, h })
+	if err == nil && len(p.Stops.Positions) > 0 {
 		p.Next = []string{"The positions stay in the vault. Leave them with zqagent vault sell or vault withdraw, or protect them again with vault grant."}
 	}
 	return p, err

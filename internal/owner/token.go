@@ -12,6 +12,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/configs"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/oracle"
 	"zqagent/internal/show"
 )
 
@@ -49,7 +51,7 @@ func (d *Desk) Tokens(ctx context.Context) (TokenList, error) {
 	list := TokenList{}
 	for _, l := range v.listings {
 		list = append(list, Listed{
-			l.Symbol, l.Address, l.feed.address, int64(l.feed.maxAge / time.Second), l.route.String(), l.route.router, l.route.fee, v.toleranceBpsMin(l),
+			l.Symbol, l.Address, l.feed.Address, int64(l.feed.MaxAge / time.Second), l.route.String(), l.route.router, l.route.fee, v.toleranceBpsMin(l),
 		})
 	}
 	return list, nil
@@ -63,7 +65,7 @@ func (list TokenList) Write(w io.Writer) {
 	}
 	var rows [][]string
 	for _, l := range list {
-		rows = append(rows, []string{l.Symbol, l.Address.Hex(), l.Pool, l.Feed.Hex(), show.Span(span(l.FeedMaxAgeSeconds)), strconv.Itoa(l.ToleranceBpsMin)})
+		rows = append(rows, []string{l.Symbol, l.Address.Hex(), l.Pool, l.Feed.Hex(), show.Span(ethcall.Seconds(l.FeedMaxAgeSeconds)), strconv.Itoa(l.ToleranceBpsMin)})
 	}
 	show.Table(w, []string{"Token", "Address", "Pool", "Feed", " Stale after", " Least tolerance (bps)"}, rows)
 }
@@ -111,12 +113,12 @@ func (d *Desk) checkListable(ctx context.Context, token configs.Token) error {
 		if err := d.requireContract(ctx, part.address, part.what); err != nil {
 			return err
 		}
-		decimals, err := d.decimals(ctx, part.address)
+		described, err := d.token(ctx, part.address) // a feed gives its decimals as a token does
 		if err != nil {
 			return err
 		}
-		if decimals > listedDecimalsMax {
-			return refusef("%s has %d decimals; the vault takes tokens and feeds with at most %d", part.what, decimals, listedDecimalsMax)
+		if described.Decimals > listedDecimalsMax {
+			return refusef("%s has %d decimals; the vault takes tokens and feeds with at most %d", part.what, described.Decimals, listedDecimalsMax)
 		}
 	}
 	return nil
@@ -126,7 +128,7 @@ func (v *vault) planListing(ctx context.Context, p *Plan, token configs.Token, f
 	if err := v.checkListable(ctx, token); err != nil {
 		return err
 	}
-	l := listing{feed: feed{token.Feed, token.FeedMaxAge.Truncate(time.Second)}}
+	l := listing{feed: oracle.Feed{Address: token.Feed, MaxAge: token.FeedMaxAge.Truncate(time.Second)}}
 	if l.Token, err = v.token(ctx, token.Address); err != nil {
 		return err
 	}
@@ -139,11 +141,11 @@ func (v *vault) planListing(ctx context.Context, p *Plan, token configs.Token, f
 		p.note("%s is listed already, with %s.", l.Symbol, l.route)
 		return nil
 	}
-	p.add(&v.manager, managerABI.PackListToken(l.Address, l.feed.address, uint32(l.feed.maxAge/time.Second), l.route.kind, l.route.router, big.NewInt(int64(l.route.fee))),
-		"List %s (%s), traded in %s and priced by the feed %s, which is stale after %s", l.Symbol, l.Address, l.route, l.feed.address, show.Span(l.feed.maxAge))
+	p.add(&v.manager, managerABI.PackListToken(l.Address, l.feed.Address, uint32(l.feed.MaxAge/time.Second), l.route.kind, l.route.router, big.NewInt(int64(l.route.fee))),
+		"List %s (%s), traded in %s and priced by the feed %s, which is stale after %s", l.Symbol, l.Address, l.route, l.feed.Address, show.Span(l.feed.MaxAge))
 	p.note("%s Its exits need a session with a tolerance of at least %d basis points.", why, v.toleranceBpsMin(l))
 	if listed {
-		p.note("This replaces the listing of %s with %s and the feed %s.", l.Symbol, old.route, old.feed.address)
+		p.note("This replaces the listing of %s with %s and the feed %s.", l.Symbol, old.route, old.feed.Address)
 	}
 	return nil
 }
@@ -161,7 +163,8 @@ func (d *Desk) RemoveToken(ctx context.Context, name string) (*Plan, error) {
 	p := d.newPlan()
 	l, listed := v.listed(address)
 	if !listed {
-		p.note("The vault does not list %s.", d.symbol(ctx, address))
+		token, _ := d.token(ctx, address) // its name is all that is wanted
+		p.note("The vault does not list %s.", token.Symbol)
 		return p, nil
 	}
 	p.add(&v.manager, managerABI.PackDelistToken(address), "Remove %s (%s) from the vault's list", l.Symbol, address)

@@ -10,6 +10,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
 
@@ -17,50 +19,41 @@ import (
 // ZeroQuant's published interface, the settings stand in for what it does not name.
 type vault struct {
 	*Desk
-	address, manager, intent, weth common.Address
-	plain                          bool
-	base                           trade.Token
-	baseFeed                       feed
-	listings                       []listing
+	address, factory, manager, intent, weth common.Address
+	plain                                   bool
+	base                                    trade.Token
+	baseFeed                                oracle.Feed
+	listings                                []listing
 }
 
 // listing is a token that an agent may trade.
 type listing struct {
 	trade.Token
-	feed  feed
+	feed  oracle.Feed
 	route route
 }
 
 // open reads the configured vault, and refuses an account that does not own it.
 func (d *Desk) open(ctx context.Context) (*vault, error) {
-	if d.Config.Vault == nobody {
+	if d.Config.Vault == noAddress {
 		return nil, refusef("vault_address is not set; set it, or make a vault with `zqagent vault deploy`")
 	}
-	if err := d.look(ctx); err != nil {
+	if err := d.refreshHead(ctx); err != nil {
 		return nil, err
 	}
 	v := &vault{Desk: d, address: d.Config.Vault}
 	if err := d.requireContract(ctx, v.address, "vault_address"); err != nil {
 		return nil, err
 	}
-	owner, err := read(ctx, d, v.address, vaultABI.PackOwner(), asAddress)
-	if err == nil {
-		err = v.describe(ctx, owner)
-	}
-	if errors.Is(err, errNoVault) || owner == nobody && errors.Is(err, errSilent) {
-		return nil, refusef("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", v.address)
-	}
+	owner, err := v.describe(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return v, d.actAs(owner)
-}
-
-func (d *Desk) actAs(owner common.Address) error {
-	if d.Owner = cmp.Or(d.Owner, owner); d.Owner != owner {
-		return refusef("%s is not the owner, which is %s; use the owner's key, or --unsigned to sign elsewhere", d.Owner, owner)
+	d.Owner = cmp.Or(d.Owner, owner)
+	if d.Owner != owner {
+		return nil, refusef("%s is not the owner, which is %s; use the owner's key, or --unsigned to sign elsewhere", d.Owner, owner)
 	}
-	return nil
+	return v, nil
 }
 
 // openOurs is open for a command that the published interface cannot carry out.
@@ -72,46 +65,43 @@ func (d *Desk) openOurs(ctx context.Context, lacks string) (*vault, error) {
 	return v, err
 }
 
-var errNoVault = errors.New("no vault")
-
-// answers reports whether a contract has a function.
-func (d *Desk) answers(ctx context.Context, contract common.Address, data []byte) (bool, error) {
-	_, err := read(ctx, d, contract, data, asNumber)
-	return err == nil, unlessSilent(err)
+func (v *vault) notAVault() error {
+	return refusef("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", v.address)
 }
 
-func (v *vault) describe(ctx context.Context, owner common.Address) error {
-	ours, err := v.answers(ctx, v.address, vaultABI.PackHistory())
-	if err != nil {
-		return err
+// describe tells our vault from a plain one, reads it, and returns its owner.
+func (v *vault) describe(ctx context.Context) (common.Address, error) {
+	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(v.address, data) }
+	owner, history, manager := ask(vaultABI.PackOwner()), ask(vaultABI.PackHistory()), ask(vaultABI.PackPermissionManager())
+	if err := v.read(ctx, owner, history, manager); err != nil || !owner.Gave(1) {
+		return noAddress, cmp.Or(err, v.notAVault())
 	}
-	if !ours {
-		return v.describePlain(ctx, owner)
+	if !history.Gave(1) {
+		return owner.Address(), v.describePlain(ctx, owner.Address())
 	}
-	if v.manager, err = read(ctx, v.Desk, v.address, vaultABI.PackPermissionManager(), asAddress); err != nil {
-		return err
+	if !manager.Gave(1) {
+		return noAddress, noAnswer(v.address)
 	}
 	// The code that vaults share answers like one, and is none.
-	known, err := read(ctx, v.Desk, v.manager, managerABI.PackIsVault(v.address), managerABI.UnpackIsVault)
-	if err != nil || !known {
-		return cmp.Or(err, errNoVault)
+	v.manager = manager.Address()
+	known := ethcall.Packed(v.manager, managerABI.PackIsVault(v.address))
+	if err := v.read(ctx, known); err != nil || !known.Gave(1) || known.Int64(0) != 1 {
+		return noAddress, cmp.Or(err, v.notAVault())
 	}
-	return v.readManager(ctx)
+	return owner.Address(), v.readManager(ctx)
 }
 
 func (v *vault) describePlain(ctx context.Context, owner common.Address) (err error) {
 	// A permission manager, a factory and many tokens have an owner too.
-	for _, data := range [][]byte{managerABI.PackHasActiveSession(owner), factoryABI.PackGetAccountAddress(owner, new(big.Int)), encode("totalSupply()")} {
-		if other, err := v.answers(ctx, v.address, data); err != nil || other {
-			return cmp.Or(err, errNoVault)
-		}
+	others := []*ethcall.Call{
+		ethcall.Packed(v.address, managerABI.PackHasActiveSession(owner)),
+		ethcall.Packed(v.address, factoryABI.PackGetAccountAddress(owner, new(big.Int))), ethcall.New(v.address, "totalSupply"),
 	}
 	// Money must not go to a contract from which its owner cannot fetch it.
-	empty := message{From: &owner, To: &v.address, Data: vaultABI.PackExecute(owner, new(big.Int), nil)}
-	if out, err := v.call(ctx, empty); isRevert(err) || err == nil && len(out) == 0 {
-		return errNoVault
-	} else if err != nil {
-		return err
+	fetch := &ethcall.Call{From: &owner, To: v.address, Data: vaultABI.PackExecute(owner, new(big.Int), nil)}
+	err = cmp.Or(v.read(ctx, others...), v.read(ctx, fetch))
+	if err != nil || !fetch.OK || len(fetch.Out) == 0 || slices.ContainsFunc(others, func(c *ethcall.Call) bool { return c.Gave(1) }) {
+		return cmp.Or(err, v.notAVault())
 	}
 	weth, _ := v.Network.Token("WETH")
 	v.plain, v.manager, v.intent, v.weth = true, v.Config.Permissions, v.Config.SwapIntent, weth.Address
@@ -128,48 +118,35 @@ func (v *vault) describePlain(ctx context.Context, owner common.Address) (err er
 }
 
 func (v *vault) readManager(ctx context.Context) (err error) {
-	ask := func(into *common.Address, data []byte) {
-		if err == nil {
-			*into, err = read(ctx, v.Desk, v.manager, data, asAddress)
-		}
+	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(v.manager, data) }
+	factory, intent, weth, base := ask(managerABI.PackFactory()), ask(managerABI.PackSwapIntent()), ask(managerABI.PackWeth()), ask(managerABI.PackBase())
+	baseFeed, maxAge, listed := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge()), ask(managerABI.PackListedTokens())
+	if err := v.require(ctx, factory, intent, weth, base, baseFeed, maxAge, listed); err != nil {
+		return err
 	}
-	var base common.Address
-	ask(&v.intent, managerABI.PackSwapIntent())
-	ask(&v.weth, managerABI.PackWeth())
-	ask(&v.baseFeed.address, managerABI.PackBaseFeed())
-	ask(&base, managerABI.PackBase())
+	v.factory, v.intent, v.weth = factory.Address(), intent.Address(), weth.Address()
+	v.baseFeed = oracle.Feed{Address: baseFeed.Address(), MaxAge: ethcall.Seconds(maxAge.Int64(0))}
+	addresses, err := managerABI.UnpackListedTokens(listed.Out)
 	if err != nil {
-		return err
+		return noAnswer(v.manager)
 	}
-	maxAge, err := read(ctx, v.Desk, v.manager, managerABI.PackBaseMaxAge(), managerABI.UnpackBaseMaxAge)
-	if err != nil {
-		return err
-	}
-	v.baseFeed.maxAge = span(int64(maxAge))
-	if v.base, err = v.token(ctx, base); err != nil {
-		return err
-	}
-	return v.readListings(ctx)
-}
-
-func (v *vault) readListings(ctx context.Context) error {
-	tokens, err := read(ctx, v.Desk, v.manager, managerABI.PackListedTokens(), managerABI.UnpackListedTokens)
-	if err != nil {
-		return err
-	}
-	for _, address := range tokens {
-		l, err := read(ctx, v.Desk, v.manager, managerABI.PackListing(address), managerABI.UnpackListing)
-		if err != nil {
-			return err
+	for _, address := range addresses {
+		stored := ask(managerABI.PackListing(address))
+		err := v.require(ctx, stored)
+		l, malformed := managerABI.UnpackListing(stored.Out)
+		if err != nil || malformed != nil {
+			return cmp.Or(err, noAnswer(v.manager))
 		}
 		r := route{kind: l.Route, router: l.Router}
 		if l.Route != contracts.RouteV2 {
 			r.fee = int(l.Fee.Int64())
 		}
-		token := trade.Token{Currency: trade.Currency{Symbol: v.symbol(ctx, address), Decimals: l.TokenDecimals}, Address: address}
-		v.listings = append(v.listings, listing{token, feed{l.Feed, span(int64(l.MaxAge))}, r})
+		token, _ := v.token(ctx, address) // one that has stopped answering is still listed
+		token.Decimals = l.TokenDecimals
+		v.listings = append(v.listings, listing{token, oracle.Feed{Address: l.Feed, MaxAge: ethcall.Seconds(int64(l.MaxAge))}, r})
 	}
-	return nil
+	v.base, err = v.token(ctx, base.Address())
+	return err
 }
 
 func (v *vault) listed(address common.Address) (listing, bool) {
@@ -187,7 +164,7 @@ type holding struct {
 
 // holdings returns the balance of the base, of each listed token, of ether and of
 // the network's other tokens, and the symbols of those that would not tell.
-func (v *vault) holdings(ctx context.Context) (held []holding, silent []string, err error) {
+func (v *vault) holdings(ctx context.Context) (held []holding, unreadable []string, err error) {
 	tokens := []trade.Token{v.base}
 	for _, l := range v.listings {
 		tokens = append(tokens, l.Token)
@@ -197,24 +174,23 @@ func (v *vault) holdings(ctx context.Context) (held []holding, silent []string, 
 		if slices.ContainsFunc(tokens, func(t trade.Token) bool { return t.Address == other.Address }) {
 			continue
 		}
-		token, err := v.token(ctx, other.Address)
-		if unlessSilent(err) != nil {
-			return nil, nil, err
-		} else if err == nil {
+		if token, err := v.token(ctx, other.Address); err == nil {
 			tokens = append(tokens, token)
+		} else if !errors.Is(err, errNoAnswer) {
+			return nil, nil, err
 		}
 	}
 	for _, token := range tokens {
 		switch amount, err := v.balance(ctx, token, v.address); {
-		case errors.Is(err, errSilent):
-			silent = append(silent, token.Symbol)
+		case errors.Is(err, errNoAnswer):
+			unreadable = append(unreadable, token.Symbol)
 		case err != nil:
 			return nil, nil, err
 		default:
 			held = append(held, holding{token, amount})
 		}
 	}
-	return held, silent, nil
+	return held, unreadable, nil
 }
 
 // stake is what one buy spends.

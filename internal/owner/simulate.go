@@ -4,46 +4,32 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/params"
 
 	"zqagent/chain"
+	"zqagent/internal/ethcall"
 	"zqagent/trade"
 )
 
-// gasUnrehearsed is reckoned for a call that can be estimated only once an earlier
+// gasUnestimated is reckoned for a call that can be estimated only once an earlier
 // one is mined. Creating a vault and listing a token each take about half of it.
-const gasUnrehearsed = 250_000
+const gasUnestimated = 250_000
 
-// message is the argument of eth_call and eth_estimateGas. It names no fee, so an
-// account without gas money still gets the contract's verdict.
-type message struct {
-	From  *common.Address `json:"from,omitempty"`
-	To    *common.Address `json:"to,omitempty"`
-	Value *hexutil.Big    `json:"value,omitempty"`
-	Data  hexutil.Bytes   `json:"data"`
+func (d *Desk) message(s *Step) ethcall.Message {
+	return ethcall.Message{From: &d.Owner, To: s.To, Value: (*hexutil.Big)(s.Value.BigInt()), Data: s.Data}
 }
 
-func (d *Desk) message(s *Step) message {
-	return message{From: &d.Owner, To: s.To, Value: (*hexutil.Big)(s.Value.BigInt()), Data: s.Data}
-}
-
-func (d *Desk) call(ctx context.Context, msg message) (out hexutil.Bytes, err error) {
-	err = d.Client.Call(ctx, &out, "eth_call", msg, d.head.Number)
-	return out, err
-}
-
-// try runs a step without sending it.
-func (d *Desk) try(ctx context.Context, s *Step) error {
+// simulateStep runs a step without sending it.
+func (d *Desk) simulateStep(ctx context.Context, s *Step) error {
 	// A call to an address without code succeeds, and does nothing.
 	if s.To != nil && len(s.Data) > 0 {
 		if err := d.requireContract(ctx, *s.To, "the call's target"); err != nil {
 			return err
 		}
 	}
-	out, err := d.call(ctx, d.message(s))
-	if err != nil || s.verify == nil {
+	var out hexutil.Bytes
+	if err := d.Client.Call(ctx, &out, "eth_call", d.message(s), d.head.Number); err != nil || s.verify == nil {
 		return err
 	}
 	return s.verify(out)
@@ -52,7 +38,7 @@ func (d *Desk) try(ctx context.Context, s *Step) error {
 // estimate tries a step, and returns the gas that it takes.
 func (d *Desk) estimate(ctx context.Context, s *Step) (uint64, error) {
 	var gas hexutil.Uint64
-	err := d.try(ctx, s)
+	err := d.simulateStep(ctx, s)
 	if err == nil {
 		err = d.Client.Call(ctx, &gas, "eth_estimateGas", d.message(s), d.head.Number)
 	}
@@ -70,14 +56,14 @@ func gasLimit(estimate uint64) uint64 {
 	return estimate + estimate/10 + 65_000
 }
 
-// Rehearse simulates what is left of a plan, and sends nothing.
-func (d *Desk) Rehearse(ctx context.Context, p *Plan) error {
-	_, err := d.rehearse(ctx, p)
+// Simulate simulates what is left of a plan, and sends nothing.
+func (d *Desk) Simulate(ctx context.Context, p *Plan) error {
+	_, err := d.simulate(ctx, p)
 	return err
 }
 
-// rehearse returns the gas of each step that is left.
-func (d *Desk) rehearse(ctx context.Context, p *Plan) ([]uint64, error) {
+// simulate returns the gas of each step that is left.
+func (d *Desk) simulate(ctx context.Context, p *Plan) ([]uint64, error) {
 	left := p.Left()
 	var sent trade.Amount
 	for _, step := range left {
@@ -92,7 +78,8 @@ func (d *Desk) rehearse(ctx context.Context, p *Plan) ([]uint64, error) {
 	}
 	gas, waiting := make([]uint64, len(left)), false
 	for i, step := range left {
-		if gas[i] = gasUnrehearsed; waiting {
+		if waiting {
+			gas[i] = gasUnestimated
 			continue
 		}
 		if gas[i], err = d.estimate(ctx, step); err != nil {
@@ -101,15 +88,15 @@ func (d *Desk) rehearse(ctx context.Context, p *Plan) ([]uint64, error) {
 		waiting = step.Prepares
 	}
 	if waiting {
-		err = d.rehearseInTurn(ctx, p)
+		err = d.simulateInTurn(ctx, p)
 	}
 	return gas, err
 }
 
-// rehearseInTurn runs each step on what the earlier ones leave, where the node can.
-func (d *Desk) rehearseInTurn(ctx context.Context, p *Plan) error {
+// simulateInTurn runs each step on what the earlier ones leave, where the node can.
+func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) error {
 	left := p.Left()
-	calls := make([]message, len(left))
+	calls := make([]ethcall.Message, len(left))
 	for i, step := range left {
 		calls[i] = d.message(step)
 	}

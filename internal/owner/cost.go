@@ -1,0 +1,93 @@
+package owner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"zqagent/chain"
+	"zqagent/configs"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/gasfee"
+	"zqagent/internal/show"
+	"zqagent/trade"
+)
+
+func gasCost(fee trade.Amount, gas uint64) trade.Amount {
+	units := fee.Units()
+	return ether.Units(units.Mul(units, new(big.Int).SetUint64(gas)))
+}
+
+// ceiling returns the most that a unit of gas may cost, and the setting that says so.
+func (s *Sender) ceiling() (trade.Amount, string) {
+	if s.command.Exit {
+		return s.Network.ExitMaxFee, "gas.exit_max_fee_gwei"
+	}
+	return s.Network.MaxFee, "gas.max_fee_gwei"
+}
+
+func (s *Sender) baseFee() trade.Amount { return ether.Units(s.head.BaseFee.ToInt()) }
+
+func (s *Sender) goingFees(ctx context.Context) (chain.Fees, error) {
+	ceiling, setting := s.ceiling()
+	if s.baseFee().Cmp(ceiling) > 0 {
+		return chain.Fees{}, fmt.Errorf("gas costs %s, over the cap of %s; wait, or raise %s", gasfee.Gwei(s.baseFee()), gasfee.Gwei(ceiling), setting)
+	}
+	var suggested hexutil.Big
+	err := s.Client.Call(ctx, &suggested, "eth_maxPriorityFeePerGas")
+	return gasfee.Going(s.baseFee(), ether.Units(suggested.ToInt()), ceiling), err
+}
+
+// dataFee is what a rollup charges for a step besides its gas.
+func (d *Desk) dataFee(ctx context.Context, s *Step) (trade.Amount, error) {
+	if d.Network.Rollup != configs.RollupOptimism {
+		return ether.Zero(), nil
+	}
+	fee := ethcall.New(ethcall.GasOracle, "getL1Fee", []byte(s.Data))
+	if err := d.require(ctx, fee); err != nil {
+		return ether.Zero(), err
+	}
+	return ether.Units(fee.Word(0)), nil
+}
+
+// Check simulates what is left of a plan, and refuses unless the owner can pay
+// for all of it. It sends nothing.
+func (s *Sender) Check(ctx context.Context, p *Plan) error {
+	if len(p.Left()) == 0 {
+		return nil
+	}
+	gas, err := s.simulate(ctx, p)
+	if isRevert(err) && s.resumed && len(p.Left()) == len(p.Steps) {
+		// What was signed can no longer succeed, as with a sale past its deadline.
+		return errors.Join(fmt.Errorf("%w. The interrupted command is dropped, so running it again starts afresh", err), s.journal.clear())
+	}
+	if err != nil {
+		return err
+	}
+	fees, err := s.goingFees(ctx)
+	if err != nil {
+		return err
+	}
+	var likely, needed trade.Amount
+	for i, step := range p.Left() {
+		dataFee, err := s.dataFee(ctx, step)
+		if err != nil {
+			return err
+		}
+		likely = likely.Add(gasCost(s.baseFee().Add(fees.Tip).Min(fees.Cap), gas[i])).Add(dataFee)
+		needed = needed.Add(gasCost(fees.Cap, gasLimit(gas[i]))).Add(dataFee).Add(step.value())
+	}
+	held, err := s.balance(ctx, ether, s.Owner)
+	if err != nil {
+		return err
+	}
+	if held.Cmp(needed) < 0 {
+		return refusef("the owner's account %s has too little ether for gas: it holds %s and may need %s; send it at least %s", s.Owner, held, needed, needed.Sub(held))
+	}
+	ceiling, _ := s.ceiling()
+	p.cost = fmt.Sprintf("Gas costs about %s. If a transaction has to wait its fee is raised, to at most %s.", show.Amount(likely), gasfee.Gwei(ceiling))
+	return nil
+}
