@@ -15,31 +15,31 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/app"
+	"zqagent/internal/doctor"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testenv"
 	"zqagent/internal/testmodel"
 )
 
 // findings are doctor's checks, by result and then by name.
-type findings map[string]map[string]app.Check
+type findings map[string]map[string]doctor.Check
 
 // doctor runs the command, and requires what every report must have.
-func doctor(t *testing.T, env []string, args ...string) findings {
+func runDoctor(t *testing.T, env []string, args ...string) findings {
 	t.Helper()
 	p := startProcess(t, env, append([]string{"doctor", "--json"}, args...)...)
 	status := p.wait()
 	var report struct {
 		OK     bool
-		Checks []app.Check
+		Checks []doctor.Check
 	}
 	require.NoError(t, json.Unmarshal([]byte(p.stdout.String()), &report), "%s", p)
-	found := findings{app.Pass: {}, app.Fail: {}, app.Skip: {}}
+	found := findings{doctor.Pass: {}, doctor.Fail: {}, doctor.Skip: {}}
 	for _, check := range report.Checks {
 		found[check.Result][check.Name] = check
-		require.Equal(t, check.Result == app.Fail, check.Remedy != "", "%+v", check)
+		require.Equal(t, check.Result == doctor.Fail, check.Remedy != "", "%+v", check)
 	}
-	require.Equal(t, min(1, len(found[app.Fail])), status, "%s", p)
+	require.Equal(t, min(1, len(found[doctor.Fail])), status, "%s", p)
 	require.Equal(t, status == 0, report.OK)
 	require.Zero(t, p.count("MARKER"), "%s", p)
 	return found
@@ -48,9 +48,9 @@ func doctor(t *testing.T, env []string, args ...string) findings {
 // fails requires that exactly these checks failed, each with the given words.
 func (f findings) fails(t *testing.T, want map[string]string) {
 	t.Helper()
-	require.Len(t, f[app.Fail], len(want), "%+v", f[app.Fail])
+	require.Len(t, f[doctor.Fail], len(want), "%+v", f[doctor.Fail])
 	for name, words := range want {
-		assert.Contains(t, f[app.Fail][name].Detail+"; "+f[app.Fail][name].Remedy, words, "%s among %+v", name, f[app.Fail])
+		assert.Contains(t, f[doctor.Fail][name].Detail+"; "+f[doctor.Fail][name].Remedy, words, "%s among %+v", name, f[doctor.Fail])
 	}
 }
 
@@ -62,14 +62,14 @@ func TestDoctorPassesASoundAgentAndChangesNothingButTheBill(t *testing.T) {
 	block, err := r.chain.Client.BlockNumber(t.Context())
 	require.NoError(t, err)
 
-	found := doctor(t, r.env)
+	found := runDoctor(t, r.env)
 	for _, name := range []string{"settings", "redis", "persistence", "node", "key", "contracts", "tokens", "session", "gas money", "funds",
 		"feeds WETH", "pool depth WETH", "costs WETH", "buy and sell WETH", "candles WETH", "model"} {
-		assert.Contains(t, found[app.Pass], name, "%+v", found)
+		assert.Contains(t, found[doctor.Pass], name, "%+v", found)
 	}
-	assert.Contains(t, found[app.Pass]["model"].Detail, "one call")
+	assert.Contains(t, found[doctor.Pass]["model"].Detail, "one call")
 	assert.Empty(t, hook.events(""))
-	assert.Contains(t, doctor(t, r.env, "--notify", "--no-model")[app.Pass], "notify.webhook_url")
+	assert.Contains(t, runDoctor(t, r.env, "--notify", "--no-model")[doctor.Pass], "notify.webhook_url")
 	assert.Len(t, hook.events("test"), 1)
 
 	budget := "{" + r.key() + "}:budget"
@@ -81,25 +81,25 @@ func TestDoctorPassesASoundAgentAndChangesNothingButTheBill(t *testing.T) {
 	assert.Equal(t, block, after)
 
 	r.once("BUY", nil)
-	doctor(t, r.env, "--no-model").fails(t, nil)
-	doctor(t, r.with("ZQ_TRADING_TOKENS=WBTC"), "--no-model").fails(t, map[string]string{"tokens": "open position"})
+	runDoctor(t, r.env, "--no-model").fails(t, nil)
+	runDoctor(t, r.with("ZQ_TRADING_TOKENS=WBTC"), "--no-model").fails(t, map[string]string{"tokens": "open position"})
 }
 
 func TestDoctorNamesEachFaultAndGoesOn(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testchain.Options{})
-	with := func(variables ...string) findings { return doctor(t, r.with(variables...), "--no-model") }
+	with := func(variables ...string) findings { return runDoctor(t, r.with(variables...), "--no-model") }
 	node, down := flakyNode(t, r.chain.URL)
 	down.Store(true)
 	r.answer(testmodel.InTurn(testmodel.Fail(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: sk-MARKER0MODEL0KEY")))
-	doctor(t, r.with("RPC_URL="+node+"/MARKER0RPC0KEY", "OPENAI_API_KEY=sk-MARKER0MODEL0KEY", "REDIS_URL="+testenv.StartRedis(t).URL())).
+	runDoctor(t, r.with("RPC_URL="+node+"/MARKER0RPC0KEY", "OPENAI_API_KEY=sk-MARKER0MODEL0KEY", "REDIS_URL="+testenv.StartRedis(t).URL())).
 		fails(t, map[string]string{"node": "rpc_url", "model": "API key", "persistence": "appendonly yes"})
 
 	with("ZQ_NETWORK=base").fails(t, map[string]string{"node": "8453"})
 	found := with("VAULT_ADDRESS=0x000000000000000000000000000000000000dEaD")
 	found.fails(t, map[string]string{"contracts": "no contract"})
-	assert.Contains(t, found[app.Pass], "candles WETH")
-	assert.Contains(t, found[app.Skip], "session")
+	assert.Contains(t, found[doctor.Pass], "candles WETH")
+	assert.Contains(t, found[doctor.Skip], "session")
 	with("ZQ_TRADING_STAKE_AMOUNT=1").fails(t, map[string]string{"costs WETH": "raise trading.stake_amount"})
 	with("ZQ_TRADING_STAKE_AMOUNT=900000000").fails(t, map[string]string{"session": "a buy", "funds": "vault deposit", "pool depth WETH": "price impact"})
 	with("ZQ_TRADING_TIMEFRAME=1d").fails(t, map[string]string{"candles WETH": "decisions need 96"})
@@ -111,7 +111,7 @@ func TestDoctorNamesEachFaultAndGoesOn(t *testing.T) {
 			tokens += rest
 		}
 	}
-	assert.Contains(t, with(tokens, "ZQ_TRADING_TOKENS=TAX")[app.Fail], "buy and sell TAX")
+	assert.Contains(t, with(tokens, "ZQ_TRADING_TOKENS=TAX")[doctor.Fail], "buy and sell TAX")
 
 	r.chain.MovePool("WETH", 1.1*r.chain.Price("WETH"))
 	with().fails(t, map[string]string{"pool depth WETH": "max_pool_gap_bps", "buy and sell WETH": ""})
@@ -134,9 +134,9 @@ func TestInitAndDoctorTakeADryRunToTheDevnet(t *testing.T) {
 	assert.NotContains(t, string(text), "private_key")
 
 	env := []string{"REDIS_URL=" + testenv.StartRedis(t, "--appendonly", "yes").URL()}
-	found := doctor(t, env, "-c", path)
+	found := runDoctor(t, env, "-c", path)
 	found.fails(t, nil)
-	assert.Contains(t, found[app.Pass], "buy and sell WETH")
-	assert.Contains(t, found[app.Skip], "session")
+	assert.Contains(t, found[doctor.Pass], "buy and sell WETH")
+	assert.Contains(t, found[doctor.Skip], "session")
 	assert.Contains(t, succeed(t, env, "run", "--once", "-c", path), "by rules")
 }

@@ -13,6 +13,7 @@ import (
 	"zqagent/decision"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/preview"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testmodel"
 	"zqagent/statemgr"
@@ -48,17 +49,17 @@ func TestReplayTellsATradeFromItsPromptToItsOutcome(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testchain.Options{})
 	r.set("ZQ_LLM_INSTRUCTIONS_FILE=" + writeFile(t, "strategy.txt", "\ufeffPrefer dips.\r\n"))
-	preview := succeedJSON[app.Preview](t, r.with("ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=200", "PRIVATE_KEY="), "prompt")
+	next := succeedJSON[preview.Preview](t, r.with("ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=200", "PRIVATE_KEY="), "prompt")
 	require.Empty(t, r.model.Requests())
-	require.Equal(t, 24, preview.DecisionsPerDay)
-	require.True(t, preview.OverBudget, "24 prompts at $200 a million tokens cost %s", *preview.DailyUSD)
+	require.Equal(t, 24, next.DecisionsPerDay)
+	require.True(t, next.OverBudget, "24 prompts at $200 a million tokens cost %s", *next.DailyUSD)
 
 	r.answer(testmodel.InTurn(testmodel.Use("quote", `{"token":"WETH","action":"BUY","amount":100}`), testmodel.Use("candles", `{"token":"WETH","limit":3}`),
 		testmodel.Reply{Content: `{"action":"BUY","confidence":0.9}`}, testmodel.Decide("BUY", 90, "the pool is deep")))
 	succeed(t, r.env, "run", "--once")
 	sent := r.model.Requests()[0]
-	require.Equal(t, preview.Prompts[0].Messages[0].Content, sent.Messages[0].Content)
-	require.Equal(t, preview.Prompts[0].Messages[1].Content, sent.Messages[1].Content)
+	require.Equal(t, next.Prompts[0].Messages[0].Content, sent.Messages[0].Content)
+	require.Equal(t, next.Prompts[0].Messages[1].Content, sent.Messages[1].Content)
 	id := lastDecision(r).ID.Hex()
 	require.Contains(t, succeed(t, r.env, "replay", id), "the position is still open")
 

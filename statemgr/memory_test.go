@@ -122,5 +122,5 @@ func Example_channel() {
 	}
 	// Output:
 	// 0x0000000000000000000000000000000000000007
-	// Memory {}
+	// statemgr.Memory {}
 }

@@ -17,6 +17,7 @@ import (
 
 	"zqagent/internal/books"
 	"zqagent/internal/redact"
+	"zqagent/internal/story"
 	"zqagent/internal/testenv"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -133,7 +134,7 @@ func TestASecretIsMaskedWithoutBreakingTheAnswer(t *testing.T) {
 func TestAStoryFollowsItsBuyToASaleThatIsNotYetConfirmed(t *testing.T) {
 	d := inMemory(t, "main")
 	decided, buy := d.swap(trade.Buy, "100")
-	told := func() (s story) {
+	told := func() (s story.Story) {
 		require.NoError(t, json.Unmarshal(send(handlerOf("", d), "GET /api/v1/decisions/"+decided.ID.Hex(), "").Body.Bytes(), &s))
 		require.Len(t, s.Transactions, 1)
 		return s

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/control"
 	"zqagent/internal/redact"
 	"zqagent/statemgr"
 )
@@ -155,6 +156,8 @@ func reply(w http.ResponseWriter, secrets *redact.Redactor, value any, err error
 		status = refused.status
 	} else if errors.Is(err, statemgr.ErrCursor) {
 		status = http.StatusBadRequest
+	} else if errors.Is(err, control.ErrUnknownName) {
+		status = http.StatusNotFound
 	}
 	body, err := encode(value, secrets)
 	if err != nil {

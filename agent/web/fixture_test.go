@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -42,10 +41,7 @@ func newDesk(t testing.TB, name string, store statemgr.Store) *desk {
 	d.Vault = &Vault{
 		Name: name, Interval: time.Minute, Pulse: func() Pulse { return d.pulse },
 		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
-			running, heldErr := store.Held(ctx)
-			control, controlErr := store.Control(ctx)
-			_, err := store.Bill(ctx, time.Now())
-			return show.NewStatus(state, running, control, time.Now()), errors.Join(heldErr, controlErr, err)
+			return show.LoadStatus(ctx, store, state)
 		},
 	}
 	require.NoError(t, d.books.Hold(t.Context()))

@@ -3,10 +3,10 @@ package web
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"zqagent/internal/books"
 	"zqagent/internal/show"
+	"zqagent/internal/story"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -48,20 +48,7 @@ func decisions(c *call, agent *Agent) (any, error) {
 	})
 }
 
-// story is one decision, from its prompt to its outcome, in the form of
-// zqagent replay ID --json.
-type story struct {
-	books.DecisionRecord
-	SetupName    string           `json:"setup_name"`
-	InFlight     []string         `json:"in_flight"`
-	Transactions []show.EntryJSON `json:"transactions"`
-	Outcome      *show.EntryJSON  `json:"outcome"`
-	// OpenedBy is the buy that began the round trip, once that has closed.
-	OpenedBy string `json:"opened_by,omitempty"`
-	Open     bool   `json:"open"`
-}
-
-func tell(c *call, agent *Agent, state *books.State) (any, error) {
+func loadStory(c *call, agent *Agent, state *books.State) (any, error) {
 	var id trade.ID
 	if id.UnmarshalText([]byte(c.PathValue("id"))) != nil {
 		return nil, refuse(http.StatusBadRequest, "an id is 0x and 64 hex digits; /api/v1/decisions lists them")
@@ -73,43 +60,5 @@ func tell(c *call, agent *Agent, state *books.State) (any, error) {
 	if record == nil {
 		return nil, refuse(http.StatusNotFound, "no record of that decision was found: it may be older than decision_retention, or need its cursor from /api/v1/decisions")
 	}
-	s := &story{DecisionRecord: *record, SetupName: record.Setup.String(), InFlight: []string{}, Transactions: []show.EntryJSON{}}
-	if !record.Ordered() {
-		return s, nil
-	}
-	s.readState(state)
-	return s, agent.Store.TradesFrom(c.Context(), id, func(e *books.Entry) bool {
-		s.add(e)
-		return !s.Open && s.Outcome == nil
-	})
-}
-
-// readState adds what the record of trades lacks: whatever is unconfirmed, or no swap.
-func (s *story) readState(state *books.State) {
-	if position := state.Positions[s.Symbol]; position != nil {
-		s.Open = position.ID == s.ID
-	}
-	for _, e := range state.Ledger.Entries {
-		if !e.Confirmed || !e.IsTrade() {
-			s.add(&e)
-		}
-	}
-	for _, flight := range state.Unsettled() {
-		for _, sent := range flight.Attempts {
-			if sent.Order != nil && sent.Order.ID == s.ID {
-				s.InFlight = append(s.InFlight, sent.Hash.Hex())
-			}
-		}
-	}
-}
-
-func (s *story) add(e *books.Entry) {
-	form := show.NewEntryJSON(e)
-	// A fill may have been confirmed between the two reads.
-	if e.ID == s.ID && !slices.ContainsFunc(s.Transactions, func(t show.EntryJSON) bool { return t.TxHash == form.TxHash && t.Block == form.Block }) {
-		s.Transactions = append(s.Transactions, form)
-	}
-	if trip := e.Closed; trip != nil && (e.ID == s.ID || trip.ID == s.ID) {
-		s.Outcome, s.OpenedBy = &form, trip.ID.Hex()
-	}
+	return story.Load(c.Context(), agent.Store, state, record)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/control"
 	"zqagent/internal/show"
 	"zqagent/market"
 )
@@ -27,9 +28,9 @@ var endpoints = map[string]func(*call) (any, error){
 	"GET /api/v1/overview":       withState(overview),
 	"GET /api/v1/trades":         withAgent(trades),
 	"GET /api/v1/decisions":      withAgent(decisions),
-	"GET /api/v1/decisions/{id}": withState(tell),
-	"POST /api/v1/stopentry":     withAgent(setStopped(true, "buying is stopped, and exits go on")),
-	"POST /api/v1/start":         withAgent(setStopped(false, "buying is allowed again")),
+	"GET /api/v1/decisions/{id}": withState(loadStory),
+	"POST /api/v1/stopentry":     withAgent(wholeVault(control.StopEntry)),
+	"POST /api/v1/start":         withAgent(wholeVault(control.Start)),
 	"POST /api/v1/forceexit":     withState(forceExit),
 }
 

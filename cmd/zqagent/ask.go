@@ -64,7 +64,7 @@ func newAsk(c *cli) *cobra.Command {
 		case task.Error != "":
 			return fmt.Errorf("the model gave no answer: %s; see zqagent replay %s", task.Error, task.ID)
 		}
-		return c.report(newAnswerJSON(task), func(w io.Writer) { writeLines(w, "", task.Text) })
+		return c.report(newAnswerJSON(task), func(w io.Writer) { show.Lines(w, "", task.Text) })
 	}))
 }
 
@@ -77,11 +77,4 @@ func newAnswerJSON(task *decision.Task) answerJSON {
 		}
 	}
 	return answer
-}
-
-// writeLines writes text from outside, line by line, each inert and indented.
-func writeLines(w io.Writer, indent, text string) {
-	for line := range strings.Lines(text) {
-		fmt.Fprintln(w, strings.TrimRight(indent+show.Text(line), " "))
-	}
 }

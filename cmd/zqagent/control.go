@@ -10,19 +10,21 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/control"
+	"zqagent/statemgr"
 )
 
 func init() { register(newStopEntry, newStart, newForceExit, newUnlock) }
 
 // controlling makes a command that leaves word for the agent in Redis. order
 // returns what was done.
-func (c *cli) controlling(cmd *cobra.Command, order func(context.Context, app.Orders, []string) (string, error)) *cobra.Command {
+func (c *cli) controlling(cmd *cobra.Command, order func(context.Context, statemgr.Store, *books.State, []string) (string, error)) *cobra.Command {
 	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, args []string) error {
 		running, err := stored.Held(ctx)
 		if err != nil {
 			return err
 		}
-		done, err := order(ctx, app.Orders{Store: stored, State: state}, args)
+		done, err := order(ctx, stored, state, args)
 		if err != nil {
 			return err
 		}
@@ -40,15 +42,15 @@ func newStopEntry(c *cli) *cobra.Command {
 		Use: "stopentry", Short: "Stop buying, until zqagent start; exits go on",
 		Example: "  zqagent stopentry --config config.yaml",
 	}
-	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, _ []string) (string, error) {
-		return orders.StopEntry(ctx)
+	return c.controlling(cmd, func(ctx context.Context, store statemgr.Store, _ *books.State, _ []string) (string, error) {
+		return control.StopEntry(ctx, store)
 	})
 }
 
 func newStart(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "start", Short: "Resume buying after stopentry", Example: "  zqagent start --config config.yaml"}
-	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, _ []string) (string, error) {
-		return orders.Start(ctx)
+	return c.controlling(cmd, func(ctx context.Context, store statemgr.Store, _ *books.State, _ []string) (string, error) {
+		return control.Start(ctx, store)
 	})
 }
 
@@ -58,8 +60,8 @@ func newForceExit(c *cli) *cobra.Command {
 		Example: "  zqagent forceexit WETH --config config.yaml\n" +
 			"  zqagent stopentry && zqagent forceexit all     # sell everything, and buy no more",
 	}
-	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, args []string) (string, error) {
-		return orders.ForceExit(ctx, args[0])
+	return c.controlling(cmd, func(ctx context.Context, store statemgr.Store, state *books.State, args []string) (string, error) {
+		return control.ForceExit(ctx, store, state, args[0])
 	})
 }
 
@@ -68,8 +70,8 @@ func newUnlock(c *cli) *cobra.Command {
 		Use: "unlock [SYMBOL]", Short: "Lift the protections' locks: one token's own, or all", Args: cobra.MaximumNArgs(1), ValidArgsFunction: c.completeToken,
 		Example: "  zqagent unlock --config config.yaml\n  zqagent unlock WETH",
 	}
-	return c.controlling(cmd, func(ctx context.Context, orders app.Orders, args []string) (string, error) {
-		return orders.Unlock(ctx, append(args, "all")[0])
+	return c.controlling(cmd, func(ctx context.Context, store statemgr.Store, state *books.State, args []string) (string, error) {
+		return control.Unlock(ctx, store, state, append(args, "all")[0])
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/demo"
+	"zqagent/internal/fleet"
 	"zqagent/internal/show"
 	"zqagent/market/candlefile"
 )
@@ -47,34 +49,34 @@ func newDemo(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		demo, err := a.Demo(ctx, series, steps, seed, useModel)
+		played, err := demo.New(ctx, a, series, steps, seed, useModel)
 		if err != nil {
 			return err
 		}
-		member, market := &app.Member{App: a}, describeMarket(series, seed)
-		dashboard := new(app.Dashboard)
+		member, market := &fleet.Member{App: a}, describeMarket(series, seed)
+		dashboard := new(fleet.Dashboard)
 		if c.json {
 			a.Log.Info("the market is " + market)
 		} else {
 			member.KeepHistory()
-			if dashboard, err = (&app.Fleet{Members: []*app.Member{member}}).Serve(market); err != nil {
+			if dashboard, err = (&fleet.Fleet{Members: []*fleet.Member{member}}).Serve(market); err != nil {
 				return err
 			}
 			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; its dates are the chain's own.\n", market)
 			follow(member, show.Feed{Out: c.stdout})
 		}
-		if err := member.Adopt(ctx, demo.Trader); err != nil {
+		if err := member.Adopt(ctx, played.Trader); err != nil {
 			return err
 		}
-		if err := demo.Play(ctx, steps); err != nil {
+		if err := played.Play(ctx, steps); err != nil {
 			return err
 		}
 		dashboard.Finish()
-		bill, err := app.NewBill(context.WithoutCancel(ctx), demo.Books.Store(), demo.Books.State())
+		bill, err := show.NewBill(context.WithoutCancel(ctx), played.Books.Store(), played.Books.State())
 		if err != nil {
 			return err
 		}
-		err = c.report(demo.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, demo, bill, market, a.Config.RedisURL != "") })
+		err = c.report(played.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, played, bill, market, a.Config.RedisURL != "") })
 		if watched && dashboard.URL != "" && ctx.Err() == nil {
 			fmt.Fprintf(c.stdout, "\nSee it at %s, and press Ctrl-C to end.\n", dashboard.URL)
 			<-ctx.Done()
@@ -95,20 +97,20 @@ func describeMarket(series []app.Series, seed int64) string {
 }
 
 // writeDemoEnd sets the agent beside holding the same stakes throughout.
-func writeDemoEnd(w io.Writer, demo *app.Demo, bill *app.Bill, market string, inRedis bool) {
-	state := demo.Books.State()
-	base, stakes := state.Identity.Base.Symbol, demo.Stake.Float()*float64(len(demo.Tokens))
+func writeDemoEnd(w io.Writer, played *demo.Demo, bill *show.Bill, market string, inRedis bool) {
+	state := played.Books.State()
+	base, stakes := state.Identity.Base.Symbol, played.Stake.Float()*float64(len(played.Tokens))
 	profit, holding := state.Performance.Profit.Float(), 0.0
 	for _, position := range state.Positions {
 		profit += position.Unrealized(state.MarketPrice(position))
 	}
-	for symbol, first := range demo.First {
-		holding += demo.Stake.Float() * (demo.Last[symbol]/first - 1)
+	for symbol, first := range played.First {
+		holding += played.Stake.Float() * (played.Last[symbol]/first - 1)
 	}
 	row := func(name string, gain float64, note string) []string {
 		return []string{name, show.Number(gain) + " " + base, fmt.Sprintf("%+.2f%%", 100*gain/stakes), note}
 	}
-	fmt.Fprintf(w, "\nAfter %d candles, %s, with %s a token:\n", demo.Steps, market, show.Amount(demo.Stake))
+	fmt.Fprintf(w, "\nAfter %d candles, %s, with %s a token:\n", played.Steps, market, show.Amount(played.Stake))
 	show.Table(w, []string{"", " Profit", " Of the stake", ""}, [][]string{
 		row("Agent", profit, fmt.Sprintf("%d closed, %.1f%% won, %d open; after fees and gas", state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))),
 		row("Buy and hold", holding, "before costs"),

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"zqagent/chain/devnet"
-	"zqagent/configs"
 	"zqagent/internal/app"
+	"zqagent/internal/demo"
 	"zqagent/market/candlefile"
 )
 
@@ -45,29 +44,29 @@ func newDevnet(c *cli) *cobra.Command {
 	readingFlags(cmd, &reading)
 	_ = cmd.MarkFlagRequired("dir")
 	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
-		if err := errors.Join(checkDevnetFlags(step, port), setDevnetBase(&a.Config.Trading, base)); err != nil {
+		if err := errors.Join(checkDevnetFlags(step, port), demo.SetDevnetBase(&a.Config.Trading, base)); err != nil {
 			return app.BadInput(err)
 		}
 		series, err := a.ReadCandles(candles, reading)
 		if err != nil {
 			return err
 		}
-		if err := app.ClearDevnetDir(dir); err != nil {
+		if err := demo.ClearDevnetDir(dir); err != nil {
 			return err
 		}
 		if port == 0 {
 			port = devnet.FreePort
 		}
-		chain, err := a.StartDevnet(series, devnet.Options{Seed: seed, Port: port, AutoMine: true, OnDisk: true})
+		chain, err := demo.StartDevnet(a, series, devnet.Options{Seed: seed, Port: port, AutoMine: true, OnDisk: true})
 		if err != nil {
 			return err
 		}
-		if err := a.WriteDevnetFiles(dir, chain, step); err != nil {
+		if err := demo.WriteDevnetFiles(a, dir, chain, step); err != nil {
 			return err
 		}
 		fmt.Fprintf(c.stdout, "The devnet is at %s, with vault %s. Its market is %s, a candle every %s.\nTrade on it with: zqagent run --config %s\n",
 			chain.URL(), chain.Info().Vault, describeMarket(series, seed), step, filepath.Join(dir, "config.yaml"))
-		return playDevnet(ctx, a, chain, step)
+		return demo.PlayDevnet(ctx, a, chain, step)
 	})
 }
 
@@ -79,39 +78,4 @@ func checkDevnetFlags(step time.Duration, port int) error {
 		return errors.New("--port must be from 1 to 65535")
 	}
 	return nil
-}
-
-// setDevnetBase applies --base. Settings made for another base give way to ones
-// that suit it.
-func setDevnetBase(trading *configs.Trading, base string) error {
-	switch base = strings.ToUpper(base); {
-	case base == "" || strings.EqualFold(base, trading.Base):
-	case base == "WETH":
-		trading.Base, trading.Tokens, trading.StakeAmount = base, []string{"WBTC"}, "0.1"
-	case base == "USDC":
-		trading.Base, trading.Tokens, trading.StakeAmount = base, []string{"WETH"}, "100"
-	default:
-		return errors.New("--base must be USDC or WETH")
-	}
-	return nil
-}
-
-func playDevnet(ctx context.Context, a *app.App, chain *devnet.Devnet, step time.Duration) error {
-	ticker := time.NewTicker(step)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
-		more, err := chain.Step()
-		if err != nil {
-			return err
-		}
-		if !more {
-			a.Log.Info("the candles have run out; prices stand still, and transactions are still mined")
-			ticker.Stop()
-		}
-	}
 }

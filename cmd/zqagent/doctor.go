@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/doctor"
 	"zqagent/internal/show"
 )
 
@@ -28,10 +29,11 @@ func newDoctor(c *cli) *cobra.Command {
 	noModel := cmd.Flags().Bool("no-model", false, "do not call the model")
 	notify := cmd.Flags().Bool("notify", false, "send a test message to each chat service and webhook")
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
-		var checks []app.Check
+		var checks []doctor.Check
 		var failed []string
-		a.Doctor(ctx, app.Examination{Model: !*noModel, Notify: *notify}, func(check app.Check) {
-			if checks = append(checks, check); check.Result == app.Fail {
+		doctor.Run(ctx, a, doctor.Examination{Model: !*noModel, Notify: *notify}, func(check doctor.Check) {
+			checks = append(checks, check)
+			if check.Result == doctor.Fail {
 				failed = append(failed, check.Name)
 			}
 			if !c.json {
@@ -49,9 +51,9 @@ func newDoctor(c *cli) *cobra.Command {
 	}))
 }
 
-func writeCheck(w io.Writer, check app.Check) {
+func writeCheck(w io.Writer, check doctor.Check) {
 	result := check.Result
-	if result == app.Fail {
+	if result == doctor.Fail {
 		result = "FAIL"
 	}
 	fmt.Fprintf(w, "%s  %-18s %s\n", result, show.Text(check.Name), show.Text(check.Detail))

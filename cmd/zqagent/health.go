@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
+	"zqagent/internal/fleet"
 )
 
 func init() { register(newHealth) }
@@ -25,7 +26,7 @@ func newHealth(c *cli) *cobra.Command {
 		if ready {
 			path = "/readyz"
 		}
-		answer, err := a.Probe(ctx, path)
+		answer, err := fleet.Probe(ctx, a, path)
 		if err != nil {
 			return err
 		}

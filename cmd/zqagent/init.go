@@ -12,6 +12,7 @@ import (
 
 	"zqagent/internal/app"
 	"zqagent/internal/show"
+	"zqagent/internal/starter"
 )
 
 func init() { register(newInit) }
@@ -53,12 +54,12 @@ func newInit(c *cli) *cobra.Command {
 		_ = cmd.RegisterFlagCompletionFunc(q.flag, cobra.FixedCompletions(q.choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := app.RefuseExisting(*path); err != nil {
+		if err := starter.RefuseExisting(*path); err != nil {
 			return err
 		}
-		starter, given, err := starterFromFlags(cmd, *devnet)
+		draft, given, err := starterFromFlags(cmd, *devnet)
 		if err == nil && !*yes && *devnet == "" && app.IsTerminal(c.stdin) {
-			err = c.interview(cmd.Context(), starter, given)
+			err = c.interview(cmd.Context(), draft, given)
 		}
 		if err == nil && given["llm.base_url"] != "" && given["llm.model"] == "" {
 			err = app.BadInput(errors.New("--model-url names a server but no model; give --model too"))
@@ -66,14 +67,14 @@ func newInit(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.writeStarter(starter, *path)
+		return c.writeStarter(draft, *path)
 	}
 	return c.reporting(cmd)
 }
 
 // starterFromFlags also returns the values that the flags gave, by key.
-func starterFromFlags(cmd *cobra.Command, devnet string) (*app.Starter, map[string]string, error) {
-	starter, given := new(app.Starter), map[string]string{}
+func starterFromFlags(cmd *cobra.Command, devnet string) (*starter.Starter, map[string]string, error) {
+	draft, given := new(starter.Starter), map[string]string{}
 	for _, q := range initQuestions {
 		if value := cmd.Flag(q.flag).Value.String(); value != "" {
 			given[q.key] = value
@@ -81,7 +82,7 @@ func starterFromFlags(cmd *cobra.Command, devnet string) (*app.Starter, map[stri
 	}
 	switch {
 	case devnet != "":
-		if err := starter.UseDevnet(devnet); err != nil {
+		if err := draft.UseDevnet(devnet); err != nil {
 			return nil, nil, err
 		}
 	case strings.EqualFold(given["network"], "devnet"):
@@ -89,11 +90,11 @@ func starterFromFlags(cmd *cobra.Command, devnet string) (*app.Starter, map[stri
 	case given["trading.base"] != "" && !strings.EqualFold(given["trading.base"], "USDC") && given["trading.stake_amount"] == "":
 		return nil, nil, app.BadInput(errors.New("--base: the default stake of 100 is meant for dollars; give --stake too"))
 	}
-	return starter, given, starter.Set(given)
+	return draft, given, draft.Set(given)
 }
 
 // interview asks for what is not given, and asks again after an answer that cannot be used.
-func (c *cli) interview(ctx context.Context, starter *app.Starter, given map[string]string) error {
+func (c *cli) interview(ctx context.Context, draft *starter.Starter, given map[string]string) error {
 	lines := bufio.NewReader(c.stdin)
 	for _, q := range initQuestions {
 		if q.prompt == "" || q.key == "llm.base_url" && given["llm.model"] == "" {
@@ -105,10 +106,11 @@ func (c *cli) interview(ctx context.Context, starter *app.Starter, given map[str
 			if err != nil {
 				return errors.New("the questions were not all answered, so no file was written; try again, or add --yes")
 			}
-			if answer = strings.TrimSpace(answer); answer == "" {
+			answer = strings.TrimSpace(answer)
+			if answer == "" {
 				break
 			}
-			if err := starter.Set(map[string]string{q.key: answer}); err != nil {
+			if err := draft.Set(map[string]string{q.key: answer}); err != nil {
 				fmt.Fprintln(c.stderr, show.Text(err.Error()))
 				continue
 			}
@@ -118,8 +120,8 @@ func (c *cli) interview(ctx context.Context, starter *app.Starter, given map[str
 	return nil
 }
 
-func (c *cli) writeStarter(starter *app.Starter, path string) error {
-	secret, err := starter.Write(path)
+func (c *cli) writeStarter(draft *starter.Starter, path string) error {
+	secret, err := draft.Write(path)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/configs"
-	"zqagent/internal/app"
+	"zqagent/internal/starter"
 )
 
 func operatorLoad(t *testing.T, path string, environ ...string) (*configs.Config, string) {
@@ -37,7 +37,7 @@ func TestInitWritesAShortDryRunAndNeverOverwrites(t *testing.T) {
 	status, _, stderr = operatorRun(t, nil, "init", "-c", path, "--stake", "5")
 	assert.Equal(t, exitBadInput, status)
 	assert.Contains(t, stderr, "exists")
-	_, err := new(app.Starter).Write(path)
+	_, err := new(starter.Starter).Write(path)
 	require.ErrorIs(t, err, os.ErrExist, "nor a file that appears during the questions")
 	_, after := operatorLoad(t, path)
 	assert.Equal(t, text, after)
@@ -81,18 +81,18 @@ func TestInitRefusesWhatWouldNotLoad(t *testing.T) {
 
 func TestInitAsksAgainAfterABadAnswer(t *testing.T) {
 	var asked strings.Builder
-	starter, path := new(app.Starter), filepath.Join(t.TempDir(), "c.yaml")
+	draft, path := new(starter.Starter), filepath.Join(t.TempDir(), "c.yaml")
 	c := &cli{stdin: strings.NewReader("arbitrum\r\n\nDOGE\nWBTC\n-5\n25\n\n"), stderr: &asked}
-	require.NoError(t, c.interview(t.Context(), starter, map[string]string{"redis_url": "given as a flag"}))
+	require.NoError(t, c.interview(t.Context(), draft, map[string]string{"redis_url": "given as a flag"}))
 	assert.Equal(t, 2, strings.Count(asked.String(), "Tokens to trade"))
 	assert.Contains(t, asked.String(), "is negative")
 	assert.NotContains(t, asked.String(), "Redis")
 	assert.NotContains(t, asked.String(), "Its server", "no model was named")
-	_, err := starter.Write(path)
+	_, err := draft.Write(path)
 	require.NoError(t, err)
 	cfg, _ := operatorLoad(t, path)
 	assert.Equal(t, []any{"arbitrum", []string{"WBTC"}, configs.Decimal("25")}, []any{cfg.NetworkName, cfg.Trading.Tokens, cfg.Trading.StakeAmount})
 
 	c.stdin = strings.NewReader("base\n")
-	assert.ErrorContains(t, c.interview(t.Context(), starter, map[string]string{}), "no file was written")
+	assert.ErrorContains(t, c.interview(t.Context(), draft, map[string]string{}), "no file was written")
 }

@@ -12,6 +12,7 @@ import (
 
 	"zqagent/internal/app"
 	"zqagent/internal/learning"
+	"zqagent/internal/lessons"
 	"zqagent/internal/show"
 )
 
@@ -57,19 +58,19 @@ func newLearnImport(c *cli) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&dryRun, "from-dry-run", "", "the `name` of a dry run in the same Redis")
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) (err error) {
-		var lessons *learning.Lessons
+		var learned *learning.Lessons
 		switch {
 		case (len(args) == 0) == (dryRun == ""):
 			err = app.BadInput(errors.New("give either a file from zqagent backtest --save-learning, or --from-dry-run NAME"))
 		case dryRun != "":
-			lessons, err = a.DryRunLessons(ctx, dryRun)
+			learned, err = lessons.OfDryRun(ctx, a, dryRun)
 		default:
-			lessons, err = app.ReadLessons(args[0])
+			learned, err = lessons.Read(args[0])
 		}
 		if err != nil {
 			return err
 		}
-		done, err := a.ImportLessons(ctx, lessons)
+		done, err := lessons.Import(ctx, a, learned)
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,8 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/demo"
+	"zqagent/internal/lessons"
 	"zqagent/internal/show"
 	"zqagent/internal/testenv"
 )
@@ -27,9 +29,9 @@ func backtestAgent(t *testing.T) (u backtestUser, config string, stored *app.Sto
 	host, err := app.New(configs.Source{Environ: u.environ}, io.Discard)
 	require.NoError(t, err)
 	t.Cleanup(host.Close)
-	chain, err := host.StartDevnet(nil, devnet.Options{Port: devnet.FreePort, AutoMine: true})
+	chain, err := demo.StartDevnet(host, nil, devnet.Options{Port: devnet.FreePort, AutoMine: true})
 	require.NoError(t, err)
-	require.NoError(t, host.WriteDevnetFiles(dir, chain, time.Second))
+	require.NoError(t, demo.WriteDevnetFiles(host, dir, chain, time.Second))
 	host.Config.DryRun, host.Config.Vault = false, chain.Info().Vault
 	stored, err = host.Stored(t.Context())
 	require.NoError(t, err)
@@ -56,7 +58,7 @@ func TestLearningIsCarriedOnlyByCommand(t *testing.T) {
 	u.succeeds("run", "--once", live)
 	before, err := stored.State(t.Context())
 	require.NoError(t, err)
-	var done app.LessonsTaken
+	var done lessons.Taken
 	require.NoError(t, json.Unmarshal([]byte(u.succeeds("learn", "import", "--from-dry-run", "default", "--json", live)), &done))
 	assert.Equal(t, learned.Patterns, u.patterns(live))
 	after, err := stored.State(t.Context())

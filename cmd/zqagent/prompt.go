@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/decision/llm"
 	"zqagent/internal/app"
+	"zqagent/internal/preview"
 	"zqagent/internal/show"
+	"zqagent/internal/story"
 )
 
 func init() { register(newPrompt) }
@@ -18,24 +19,17 @@ func init() { register(newPrompt) }
 func newPrompt(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "prompt", Example: "  zqagent prompt -c config.yaml", Short: "Print the next prompt, its size and the projected daily bill, without calling a model"}
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
-		preview, err := a.Preview(ctx)
+		next, err := preview.New(ctx, a)
 		if err != nil {
 			return err
 		}
-		return c.report(preview, func(w io.Writer) { writePreview(w, preview) })
+		return c.report(next, func(w io.Writer) { writePreview(w, next) })
 	}))
 }
 
-func writeMessages(w io.Writer, messages []llm.Message) {
-	for _, m := range messages {
-		fmt.Fprintf(w, "Prompt, %s:\n", show.Text(m.Role))
-		writeLines(w, "    ", m.Content)
-	}
-}
-
-func writePreview(w io.Writer, p *app.Preview) {
+func writePreview(w io.Writer, p *preview.Preview) {
 	for _, prompt := range p.Prompts {
-		writeMessages(w, prompt.Messages)
+		story.WriteMessages(w, prompt.Messages)
 		var names []string
 		for _, tool := range prompt.Tools {
 			names = append(names, tool.Name)

@@ -3,8 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"zqagent/internal/alerts"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/fleet"
 	"zqagent/internal/show"
 )
 
@@ -22,26 +24,26 @@ func newRun(c *cli) *cobra.Command {
 			"  zqagent run --config config.yaml\n" +
 			"  zqagent run --config vaults/       # an agent for each file",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			fleet, err := app.NewFleet(configs, append([]string{}, c.environ...), c.stderr)
+			agents, err := fleet.New(configs, append([]string{}, c.environ...), c.stderr)
 			if err != nil {
 				return err
 			}
-			defer fleet.Close()
-			for _, member := range fleet.Members {
+			defer agents.Close()
+			for _, member := range agents.Members {
 				feed := show.Feed{Out: member.App.Redact.Writer(c.stdout), JSON: c.json}
-				if fleet.Many() {
+				if agents.Many() {
 					feed.Name = member.Name
 				}
 				follow(member, feed)
 				member.KeepHistory()
 			}
 			if !once {
-				if _, err := fleet.Serve(""); err != nil {
+				if _, err := agents.Serve(""); err != nil {
 					return err
 				}
 			}
-			defer fleet.Notify(once)()
-			return fleet.Run(cmd.Context(), once)
+			defer alerts.Start(agents, once)()
+			return agents.Run(cmd.Context(), once)
 		},
 	}
 	cmd.Flags().StringArrayVarP(&configs, "config", "c", nil, "a YAML `file` of settings, or a folder of them; repeat it for more vaults. The environment overrides each")
@@ -50,7 +52,7 @@ func newRun(c *cli) *cobra.Command {
 }
 
 // follow shows an agent's performance as it starts, and then all that it does.
-func follow(member *app.Member, feed show.Feed) {
+func follow(member *fleet.Member, feed show.Feed) {
 	member.OnStart(func(trader *app.Trader, state *books.State) {
 		feed.Summary(state)
 		trader.Books.Watch(feed.Commit)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,12 +21,6 @@ func newSnapshot(c *cli) *cobra.Command {
 	return group("snapshot", "List, save and restore copies of the agent's state", newSnapshotList(c), newSnapshotSave(c), newSnapshotRestore(c))
 }
 
-type listedSnapshot struct {
-	ID string `json:"id"`
-	statemgr.SnapshotInfo
-	Where []string `json:"where"`
-}
-
 func newSnapshotList(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the snapshots in Redis and in snapshots.dir, oldest first",
@@ -38,26 +31,10 @@ func newSnapshotList(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		list := []listedSnapshot{}
-		add := func(where string, infos []statemgr.SnapshotInfo) {
-			for _, info := range infos {
-				if i := slices.IndexFunc(list, func(s listedSnapshot) bool { return s.ID == info.ID() }); i >= 0 {
-					list[i].Where = append(list[i].Where, where)
-				} else {
-					list = append(list, listedSnapshot{info.ID(), info, []string{where}})
-				}
-			}
-		}
-		infos, err := stored.Snapshots(ctx)
-		add("redis", infos)
-		if folder := a.Folder(stored.Identity); folder != nil && err == nil {
-			infos, err = folder.Snapshots()
-			add("folder", infos)
-		}
+		list, err := a.Snapshots(ctx, stored)
 		if err != nil {
 			return err
 		}
-		slices.SortStableFunc(list, func(a, b listedSnapshot) int { return a.Time.Compare(b.Time) })
 		return c.report(list, func(w io.Writer) {
 			var rows [][]string
 			for _, s := range list {

@@ -2,12 +2,12 @@ package main
 
 import (
 	"context"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/show"
 )
 
 func init() { register(newStatus) }
@@ -34,10 +34,10 @@ func newStatus(c *cli) *cobra.Command {
 		Example: "  zqagent status --config config.yaml\n  zqagent status --json",
 	}
 	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, _ []string) error {
-		status, err := app.NewStatus(ctx, stored, state)
+		status, err := show.LoadStatus(ctx, stored, state)
 		if err != nil {
 			return err
 		}
-		return c.report(status, func(w io.Writer) { status.Write(w, status.ModelBill.Lines()...) })
+		return c.report(status, status.Write)
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/configs"
+	"zqagent/internal/control"
 	"zqagent/internal/redact"
 	"zqagent/internal/redisconn"
 )
@@ -23,6 +24,8 @@ import (
 type App struct {
 	Config *configs.Config
 	Log    *zap.Logger
+	// RootLog is Log without the name of one agent among many.
+	RootLog *zap.Logger
 	// Redact masks every secret of the configuration.
 	Redact *redact.Redactor
 
@@ -30,8 +33,6 @@ type App struct {
 	terminal bool
 	closers  []func()
 	pool     *pool
-	// root is Log without the name of a member.
-	root *zap.Logger
 	// key is the agent's, once read: a keystore takes a second to open.
 	key *ecdsa.PrivateKey
 }
@@ -60,7 +61,7 @@ func New(source configs.Source, stderr io.Writer) (*App, error) {
 		encoder = plainMessages{zapcore.NewConsoleEncoder(format)}
 	}
 	a.Log = zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(a.stderr)), level))
-	a.root = a.Log
+	a.RootLog = a.Log
 	return a, nil
 }
 
@@ -81,8 +82,8 @@ func (a *App) Close() {
 	a.closers = nil
 }
 
-// explicit reports whether the user gave a setting.
-func (a *App) explicit(key string) bool {
+// Explicit reports whether the user gave a setting.
+func (a *App) Explicit(key string) bool {
 	return slices.ContainsFunc(a.Config.Settings(), func(s configs.Setting) bool { return s.Key == key && s.Origin != "default" })
 }
 
@@ -103,6 +104,6 @@ func BadInput(err error) error {
 
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL},
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

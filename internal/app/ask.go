@@ -19,7 +19,7 @@ const askDialTimeout = 10 * time.Second
 // Asker returns what answers questions, and the state that they are about. It
 // takes no lease. Without a node it lacks only quotes and candles.
 func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) {
-	store, state, err := a.reading(ctx)
+	store, state, err := a.StateOrEmpty(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -30,13 +30,13 @@ func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) 
 		dialling, cancel := context.WithTimeout(ctx, askDialTimeout)
 		defer cancel()
 		if node, err = a.Dial(dialling); err == nil {
-			markets, candles, err = a.openMarkets(dialling, node, state)
+			markets, candles, err = a.OpenMarkets(dialling, node, state)
 		}
 		if err != nil {
 			a.Log.Warn("answering without quotes and candles: " + err.Error())
 		}
 	}
-	opts, err := a.decisionOptions(store, markets, candles)
+	opts, err := a.DecisionOptions(store, markets, candles)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,9 +47,9 @@ func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) 
 	return asker, state, err
 }
 
-// openMarkets opens the markets that a state is traded in, without its vault.
+// OpenMarkets opens the markets that a state is traded in, without its vault.
 // An empty state takes their chain and base.
-func (a *App) openMarkets(ctx context.Context, node *Node, state *books.State) (*chain.Venue, agent.CandleSource, error) {
+func (a *App) OpenMarkets(ctx context.Context, node *Node, state *books.State) (*chain.Venue, agent.CandleSource, error) {
 	markets, err := a.OpenVenue(ctx, node, false, nil)
 	if err != nil {
 		return nil, nil, err
@@ -63,16 +63,16 @@ func (a *App) openMarkets(ctx context.Context, node *Node, state *books.State) (
 		return nil, nil, a.Config.Invalid("rpc_url", "%s trades in %s on chain %d, not in %s on chain %d; use that agent's settings",
 			id.Key(), id.Base.Symbol, id.ChainID, markets.Base().Symbol, node.Network.ChainID)
 	}
-	candles, err := a.candleSource(node, markets)
+	candles, err := a.CandleSource(node, markets)
 	if err != nil {
 		return nil, nil, err
 	}
 	return markets, candles, nil
 }
 
-// reading returns the agent's store and state for a command that can do without
+// StateOrEmpty returns the agent's store and state for a command that can do without
 // them: where nothing is stored, the state is empty.
-func (a *App) reading(ctx context.Context) (statemgr.Store, *books.State, error) {
+func (a *App) StateOrEmpty(ctx context.Context) (statemgr.Store, *books.State, error) {
 	if a.Config.RedisURL == "" {
 		a.Log.Info("redis_url is not set, so no trades are known and nothing is remembered")
 		return statemgr.NewMemoryStore(0, nil), books.NewState(books.Identity{Paper: a.Config.Name}), nil

@@ -91,7 +91,8 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 		return nil
 	}
 	for _, symbol := range a.Config.Trading.Tokens {
-		if symbol = strings.ToUpper(symbol); symbol != base && slices.Contains(backtestDollars, symbol) {
+		symbol = strings.ToUpper(symbol)
+		if symbol != base && slices.Contains(backtestDollars, symbol) {
 			add(symbol, nil)
 		}
 	}

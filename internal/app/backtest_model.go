@@ -11,6 +11,7 @@ import (
 	"zqagent/decision"
 	"zqagent/decision/llm"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/show"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -73,14 +74,14 @@ func (a *App) replyCacheDir() (string, error) {
 func (a *App) projectBill(first *llm.Request, decisions int, limits modelstore.Limits) string {
 	input := first.Tokens() + promptGrowthTokens
 	text := fmt.Sprintf("This backtest will ask %s for up to %d decisions, of about %d tokens each. ", a.Config.LLM.Model, decisions, input+replyTokens)
-	price, _ := a.price() // ModelClient has checked it
+	price, _ := a.ModelPrice() // ModelClient has checked it
 	bill := price.Cost(input*decisions, replyTokens*decisions)
 	if price == nil {
 		text += fmt.Sprintf("Its price is not known, so the bill cannot be projected and only backtest.max_calls (%d) bounds it; "+
 			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.", limits.Calls)
 	} else {
 		text += fmt.Sprintf("The projected bill is %s, and more if the model thinks at length. The cap is %s and %d calls.",
-			Cost(bill), Cost(limits.Dollars), limits.Calls)
+			show.Cost(bill), show.Cost(limits.Dollars), limits.Calls)
 	}
 	if decisions > limits.Calls || bill.Cmp(limits.Dollars) > 0 {
 		text += " It will probably stop at the cap before the end; narrow --timerange, or raise backtest.budget_usd and backtest.max_calls."
@@ -127,7 +128,7 @@ func (m cappedModel) Complete(ctx context.Context, req *llm.Request) (llm.Reply,
 	reply, err := m.Transport.Complete(ctx, req)
 	if err != nil && m.budget.reached {
 		err = fmt.Errorf("another call could pass the cap of %s (backtest.budget_usd) or %d calls (backtest.max_calls), which each run gets afresh",
-			Cost(m.budget.limits.Dollars), m.budget.limits.Calls)
+			show.Cost(m.budget.limits.Dollars), m.budget.limits.Calls)
 	}
 	return reply, err
 }

@@ -12,8 +12,8 @@ import (
 	"zqagent/market/exchange"
 )
 
-// candleSource opens the configured source, or joins an agent that already has.
-func (a *App) candleSource(node *Node, markets *chain.Venue) (agent.CandleSource, error) {
+// CandleSource opens the configured source, or joins an agent that already has.
+func (a *App) CandleSource(node *Node, markets *chain.Venue) (agent.CandleSource, error) {
 	m := a.Config.Market
 	key := []any{"candles", a.Config.NodeURLs(), markets.Base(), markets.Tokens(), a.Config.Trading.Timeframe, m.Source, m.URL.Reveal(), m.Network, m.Pairs}
 	return pooled(a.pool, key, func() (agent.CandleSource, error) { return a.openCandles(node, markets) })
@@ -57,7 +57,8 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 	timeframe, seen := &a.Config.Trading.Timeframe, map[string]bool{}
 	for i, flag := range flags {
 		symbol, path, _ := strings.Cut(flag, "=")
-		if symbol = strings.ToUpper(symbol); symbol == "" || path == "" || seen[symbol] {
+		symbol = strings.ToUpper(symbol)
+		if symbol == "" || path == "" || seen[symbol] {
 			return nil, BadInput(fmt.Errorf("--candles %s: write SYMBOL=FILE, once for each token, as in --candles WETH=eth.csv", flag))
 		}
 		var err error
@@ -67,7 +68,7 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 		for _, assumed := range files[i].Assumed {
 			a.Log.Info(path + ": " + assumed)
 		}
-		if files[i].Timeframe > *timeframe && !a.explicit("trading.timeframe") {
+		if files[i].Timeframe > *timeframe && !a.Explicit("trading.timeframe") {
 			*timeframe = files[i].Timeframe
 		}
 		series[i], seen[symbol] = Series{Symbol: symbol, Path: path}, true

@@ -42,7 +42,8 @@ func (a *App) Progress(what string) func(name string, done, total int) {
 			bars[name] = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowCount(),
 				progressbar.OptionSetDescription(fmt.Sprintf(what, name)), progressbar.OptionClearOnFinish())
 		}
-		if _ = bars[name].Set(done); done >= total {
+		_ = bars[name].Set(done) // a bar that cannot be drawn stops nothing
+		if done >= total {
 			delete(bars, name)
 		}
 	}

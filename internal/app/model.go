@@ -28,11 +28,11 @@ func (a *App) provider(store statemgr.Store, markets *chain.Venue, candles agent
 	if a.Config.Provider() == "rules" {
 		return notingOwner{decision.Rules{Traced: true}, markets.Owner()}, nil
 	}
-	opts, err := a.decisionOptions(store, markets, candles)
+	opts, err := a.DecisionOptions(store, markets, candles)
 	if err != nil {
 		return nil, err
 	}
-	if price, _ := a.price(); price == nil {
+	if price, _ := a.ModelPrice(); price == nil {
 		a.Log.Warn(fmt.Sprintf("the price of %s is not known, so only llm.daily_calls (%d) bounds its bill; "+
 			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens, to 0 if it is free", a.Config.LLM.Model, a.Config.LLM.DailyCalls))
 	}
@@ -40,9 +40,9 @@ func (a *App) provider(store statemgr.Store, markets *chain.Venue, candles agent
 	return notingOwner{model, markets.Owner()}, err
 }
 
-// decisionOptions sets out the configured model, tools and memory. markets and
+// DecisionOptions sets out the configured model, tools and memory. markets and
 // candles may be nil. With the rules provider there is no Transport.
-func (a *App) decisionOptions(store statemgr.Store, markets *chain.Venue, candles agent.CandleSource) (decision.Options, error) {
+func (a *App) DecisionOptions(store statemgr.Store, markets *chain.Venue, candles agent.CandleSource) (decision.Options, error) {
 	cfg := &a.Config.LLM
 	opts := decision.Options{MaxSteps: cfg.MaxSteps, Repairs: cfg.Repairs, Store: store, Sources: tools.Sources{
 		Timeframe: a.Config.Trading.Timeframe, Trades: store, NotesDir: string(cfg.NotesDir), Created: vaultCreation{store: store}.time,
@@ -69,7 +69,8 @@ func (a *App) decisionOptions(store statemgr.Store, markets *chain.Venue, candle
 func (a *App) Instructions() (string, error) {
 	const key = "llm.instructions_file"
 	text, err := a.readText(key, a.Config.LLM.Instructions)
-	if text = a.Redact.String(text); len(text) > decision.InstructionsBytesMax {
+	text = a.Redact.String(text)
+	if len(text) > decision.InstructionsBytesMax {
 		return "", a.Config.Invalid(key, "has %d bytes, and every prompt pays for them; keep at most %d", len(text), decision.InstructionsBytesMax)
 	}
 	return text, err
@@ -103,7 +104,7 @@ func (a *App) readText(key string, path configs.Path) (string, error) {
 // ModelClient returns the configured models, in order, under the daily budget
 // that the store keeps.
 func (a *App) ModelClient(store modelstore.BudgetStore) (*llm.Client, error) {
-	price, err := a.price()
+	price, err := a.ModelPrice()
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +133,8 @@ func (a *App) client(store modelstore.BudgetStore, models []llm.Endpoint) (*llm.
 // never goes to another.
 func (a *App) endpoint(model, url, key string, price *llm.Price) llm.Endpoint {
 	cfg := &a.Config.LLM
-	if url = cmp.Or(url, cfg.BaseURL); strings.TrimRight(url, "/") == strings.TrimRight(cfg.BaseURL, "/") {
+	url = cmp.Or(url, cfg.BaseURL)
+	if strings.TrimRight(url, "/") == strings.TrimRight(cfg.BaseURL, "/") {
 		key = cmp.Or(key, cfg.APIKey.Reveal())
 	}
 	return llm.Endpoint{BaseURL: url, APIKey: key, Model: model, Price: price}
@@ -158,8 +160,8 @@ func (a *App) fallbacks() ([]llm.Endpoint, error) {
 	return endpoints, nil
 }
 
-// price returns the main model's price, or nil if that is not known.
-func (a *App) price() (*llm.Price, error) {
+// ModelPrice returns the main model's price, or nil if that is not known.
+func (a *App) ModelPrice() (*llm.Price, error) {
 	cfg := &a.Config.LLM
 	return a.priceOf("llm.", cfg.Model, cfg.InputUSD, cfg.OutputUSD)
 }
@@ -207,4 +209,9 @@ func (a *App) recall(store statemgr.Store) (*memory.Recall, error) {
 	return memory.NewRecall(client, store, func(err error) {
 		a.Log.Warn("memories are ranked by their words for now, since embedding failed: " + err.Error())
 	}), nil
+}
+
+// MainModel returns the main model alone, under the daily budget that the store keeps.
+func (a *App) MainModel(store modelstore.BudgetStore, price *llm.Price) (*llm.Client, error) {
+	return a.client(store, []llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)})
 }

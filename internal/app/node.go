@@ -34,10 +34,11 @@ func (a *App) Dial(ctx context.Context) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.resolve(ctx, client)
+	return a.Resolve(ctx, client)
 }
 
-func (a *App) resolve(ctx context.Context, client *chain.Client) (*Node, error) {
+// Resolve finds the network that a client serves.
+func (a *App) Resolve(ctx context.Context, client *chain.Client) (*Node, error) {
 	id, err := client.ChainID(ctx)
 	if err != nil {
 		return nil, err
@@ -62,7 +63,8 @@ func (a *App) Key() (key *ecdsa.PrivateKey, err error) {
 	return a.key, nil
 }
 
-func addressOf(key *ecdsa.PrivateKey) common.Address {
+// AddressOf returns a key's address, or zero for no key.
+func AddressOf(key *ecdsa.PrivateKey) common.Address {
 	if key == nil {
 		return common.Address{}
 	}

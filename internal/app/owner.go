@@ -34,7 +34,7 @@ func (a *App) vaultPositions(ctx context.Context) (positions []trade.Position, e
 	ctx, cancel := context.WithTimeout(ctx, booksTimeout)
 	defer cancel()
 	// The vault's own books count here, even if the settings describe a dry run.
-	client, err := a.dialRedis(ctx)
+	client, err := a.Redis(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (a *App) vaultPositions(ctx context.Context) (positions []trade.Position, e
 func (a *App) AgentAddress() (common.Address, error) {
 	if a.Config.KeystoreFile == "" {
 		key, err := a.Key()
-		return addressOf(key), err
+		return AddressOf(key), err
 	}
 	address, err := keys.KeystoreAddress(string(a.Config.KeystoreFile))
 	if err != nil {

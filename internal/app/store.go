@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/redis/go-redis/v9"
@@ -15,7 +16,8 @@ import (
 // memoryDecisionsKept bounds the decisions of an agent that has no Redis.
 const memoryDecisionsKept = 1000
 
-func (a *App) dialRedis(ctx context.Context) (redis.UniversalClient, error) {
+// Redis connects to redis_url, once.
+func (a *App) Redis(ctx context.Context) (redis.UniversalClient, error) {
 	if err := a.Config.Require("redis_url"); err != nil {
 		return nil, err
 	}
@@ -35,7 +37,7 @@ func (a *App) openStore(ctx context.Context, id books.Identity) (statemgr.Store,
 		a.Log.Info("redis_url is not set, so state is kept in memory and ends with this process")
 		return statemgr.NewMemoryStore(memoryDecisionsKept, nil), nil
 	}
-	client, err := a.dialRedis(ctx)
+	client, err := a.Redis(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,8 @@ func (a *App) Folder(id books.Identity) *statemgr.Folder {
 	return statemgr.NewFolder(string(a.Config.Snapshots.Dir), id)
 }
 
-func (a *App) newBooks(store statemgr.Store, id books.Identity) *statemgr.Manager {
+// NewBooks returns the writer of an agent's state.
+func (a *App) NewBooks(store statemgr.Store, id books.Identity) *statemgr.Manager {
 	opts := statemgr.Options{LeaseTTL: a.Config.LeaseTTL, Folder: a.Folder(id)}
 	if a.Config.RedisURL != "" || opts.Folder != nil { // in memory alone, nobody could restore one
 		opts.SnapshotInterval = a.Config.Snapshots.Interval
@@ -76,7 +79,7 @@ type Stored struct {
 // is left to its default, naming a vault that has state means that vault.
 func (a *App) Stored(ctx context.Context) (*Stored, error) {
 	cfg := a.Config
-	client, err := a.dialRedis(ctx)
+	client, err := a.Redis(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +89,7 @@ func (a *App) Stored(ctx context.Context) (*Stored, error) {
 		if err := cfg.Require("vault_address"); err != nil {
 			return nil, err
 		}
-	case a.explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
+	case a.Explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
 		id = books.Identity{Paper: cfg.Name}
 	}
 	return &Stored{statemgr.NewRedisStore(client, id, cfg.DecisionRetention), id}, nil
@@ -99,4 +102,17 @@ func (s *Stored) State(ctx context.Context) (*books.State, error) {
 		err = fmt.Errorf("nothing is stored for %s; start the agent with zqagent run, or check redis_url, vault_address, dry_run and name", s.Identity.Key())
 	}
 	return stored.State, err
+}
+
+// Claim reports whether this call is the first to ask for a key within its time to
+// live. Without Redis there is no other process to ask.
+func (a *App) Claim(ctx context.Context, key string, ttl time.Duration) (bool, error) {
+	if a.Config.RedisURL == "" {
+		return true, nil
+	}
+	client, err := a.Redis(ctx)
+	if err != nil {
+		return false, err
+	}
+	return redisconn.Claim(ctx, client, key, ttl)
 }

@@ -28,8 +28,10 @@ type Trader struct {
 	Chain *chain.Venue
 	Venue agent.Venue
 
-	stake  trade.Amount
-	cycled func(error)
+	// Cycled hears how each cycle ended. Set it before the first.
+	Cycled func(error)
+
+	stake trade.Amount
 }
 
 // Trader builds the agent that the configuration describes, live or on paper.
@@ -49,19 +51,20 @@ func (a *App) Trader(ctx context.Context) (*Trader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.build(ctx, node, key, false)
+	return a.Build(ctx, node, key, false)
 }
 
-func (a *App) build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, await bool) (*Trader, error) {
-	t, err := a.openBooks(ctx, node, key)
+// Build builds the agent on a node. With await its cycle waits for candles and answers.
+func (a *App) Build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, await bool) (*Trader, error) {
+	t, err := a.OpenBooks(ctx, node, key)
 	if err != nil {
 		return nil, err
 	}
-	if key != nil && addressOf(key) == t.Chain.Owner() && !a.Config.AllowOwnerKey {
+	if key != nil && AddressOf(key) == t.Chain.Owner() && !a.Config.AllowOwnerKey {
 		return nil, a.Config.Invalid("private_key", "this is the vault owner's key, which the vault does not limit; "+
 			"make the agent its own with zqagent key new, or set allow_owner_key: true")
 	}
-	candles, err := a.candleSource(node, t.Chain)
+	candles, err := a.CandleSource(node, t.Chain)
 	if err != nil {
 		return nil, err
 	}
@@ -74,14 +77,14 @@ func (a *App) build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 	t.Agent = agent.New(settings, agent.Parts{
 		Books: t.Books, Venue: t.Venue, Candles: candles, Provider: provider,
 		Await: await, Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate,
-		Cycled: func(err error) { t.cycled(err) },
+		Cycled: func(err error) { t.Cycled(err) },
 	})
 	return t, nil
 }
 
-// openBooks builds everything of a Trader but its Agent.
-func (a *App) openBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*Trader, error) {
-	cfg, t := a.Config, &Trader{cycled: func(error) {}}
+// OpenBooks builds everything of a Trader but its Agent.
+func (a *App) OpenBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*Trader, error) {
+	cfg, t := a.Config, &Trader{Cycled: func(error) {}}
 	id := books.Identity{ChainID: node.Network.ChainID}
 	var market paperMarket
 	var err error
@@ -101,12 +104,13 @@ func (a *App) openBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 	if err != nil {
 		return nil, err
 	}
-	if t.Books = a.newBooks(store, id); cfg.DryRun {
+	t.Books = a.NewBooks(store, id)
+	if cfg.DryRun {
 		t.Venue = paper.New(market, t.Books, t.stake.MulBpsDown(paperStakes*10_000))
 		return t, nil
 	}
 	t.Venue = live.New(t.Chain, t.Books, live.Options{
-		Account: addressOf(key), Confirmations: uint64(node.Network.Confirmations),
+		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations),
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", Log: a.Log, Lagging: node.Client.Rotate,
 	})

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strings"
 )
 
 // channelSet is a set of channels, a bit for each row of the table.
@@ -91,6 +92,9 @@ func bounded(most int, size func(*State) int) func(*State) error {
 // ChannelInfo describes one channel, for documentation.
 type ChannelInfo struct{ Name, Type, Default, Description string }
 
+// asExported names a type as programs import it.
+var asExported = strings.NewReplacer("books.", "statemgr.", "learning.", "statemgr.")
+
 // Channels describes every channel, in the order of State's fields.
 func Channels() []ChannelInfo {
 	empty := NewState(Identity{})
@@ -100,7 +104,7 @@ func Channels() []ChannelInfo {
 		if text, _ := json.Marshal(c.field(empty)); len(text) <= len("null") {
 			initial = string(text)
 		}
-		infos[i] = ChannelInfo{c.name, reflect.TypeOf(c.field(empty)).Elem().String(), initial, c.description}
+		infos[i] = ChannelInfo{c.name, asExported.Replace(reflect.TypeOf(c.field(empty)).Elem().String()), initial, c.description}
 	}
 	return infos
 }

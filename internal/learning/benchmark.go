@@ -29,6 +29,8 @@ var (
 )
 
 // LearningMeasure is one line of the learning benchmark, in percent.
+//
+//nolint:revive // It is released under this name.
 type LearningMeasure struct {
 	Name string `json:"name"`
 	// Result is that of Scores. It must reach Threshold, or with AtMost stay within it.

@@ -84,7 +84,8 @@ func (p Patterns) Write(w io.Writer) {
 	if p.Vetoed.Outcomes > 0 {
 		fmt.Fprintf(w, "The %d vetoed buys that were followed on paper would have made %+.2f%% each.\n", p.Vetoed.Outcomes, p.Vetoed.MeanReturnPct)
 	}
-	if rows = nil; len(p.Confidence) > 0 {
+	rows = nil
+	if len(p.Confidence) > 0 {
 		for _, band := range p.Confidence {
 			rows = append(rows, append([]string{fmt.Sprintf("%d-%d", band.From, band.To)}, band.cells()...))
 		}

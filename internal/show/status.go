@@ -1,6 +1,7 @@
 package show
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/learning"
 	"zqagent/market"
+	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -38,6 +40,7 @@ type Status struct {
 	Session      *trade.Session `json:"session,omitempty"`
 	Alerts       []books.Alert  `json:"alerts"`
 	Errors       []books.Fault  `json:"errors"`
+	ModelBill    *Bill          `json:"model_bill"`
 
 	state *books.State
 	now   time.Time
@@ -77,8 +80,23 @@ func timeOf(unix int64) *time.Time {
 	return &t
 }
 
-// NewStatus gathers the report. running says whether some copy holds the lease.
-func NewStatus(state *books.State, running bool, control books.Control, now time.Time) *Status {
+// LoadStatus gathers the status of a state that was loaded from the store.
+func LoadStatus(ctx context.Context, store statemgr.Store, state *books.State) (*Status, error) {
+	running, err := store.Held(ctx)
+	if err != nil {
+		return nil, err
+	}
+	control, err := store.Control(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := newStatus(state, running, control, time.Now())
+	s.ModelBill, err = NewBill(ctx, store, state)
+	return s, err
+}
+
+// newStatus gathers the report. running says whether some copy holds the lease.
+func newStatus(state *books.State, running bool, control books.Control, now time.Time) *Status {
 	seen, base := &state.Status, state.Identity.Base
 	s := &Status{
 		Key: state.Identity.Key(), DryRun: state.Identity.Paper != "", ChainID: state.Identity.ChainID, Running: running, Provider: seen.Provider,
@@ -147,20 +165,22 @@ func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 	}
 	if seen.Ready {
 		pattern := newPatternJSON(state.Patterns.Get(seen.Symbol, market.Setup(seen.Setup)))
-		if t.Setup = &pattern; pattern.Status == learning.FailedSetup && state.Status.Learning {
+		t.Setup = &pattern
+		if pattern.Status == learning.FailedSetup && state.Status.Learning {
 			t.Why = append(t.Why, "its setup has failed, so buys are vetoed")
 		}
 	}
 	if mark := state.Marks[seen.Symbol]; mark != nil && mark.Last.Time != 0 {
-		if t.LastDecision = &mark.Last; !mark.Last.Ordered() {
+		t.LastDecision = &mark.Last
+		if !mark.Last.Ordered() {
 			t.Why = append(t.Why, "the last decision was "+Decision(&mark.Last))
 		}
 	}
 	return t
 }
 
-// Write writes the report for a person. extra lines follow the performance.
-func (s *Status) Write(w io.Writer, extra ...[2]string) {
+// Write writes the report for a person.
+func (s *Status) Write(w io.Writer) {
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(w, "%-14s %s\n", label, Text(fmt.Sprintf(format, args...)))
 	}
@@ -175,7 +195,7 @@ func (s *Status) Write(w io.Writer, extra ...[2]string) {
 	row("State", "%s; last cycle %s ago, at block %d", running, Span(s.now.Sub(s.CheckedAt)), s.Block)
 	row("Value", "%s, with %s free", Dollars(s.ValueUSD), Amount(s.state.Holding(s.state.Identity.Base.Currency)))
 	row("Performance", "%s", Performance(&s.state.Performance))
-	for _, line := range extra {
+	for _, line := range s.ModelBill.Lines() {
 		row(line[0], "%s", line[1])
 	}
 	if session := s.Session; session != nil && session.Active {

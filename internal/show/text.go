@@ -112,3 +112,10 @@ func Table(w io.Writer, header []string, rows [][]string) {
 
 // ShortID is enough of a decision's id to find it by.
 func ShortID(id trade.ID) string { return id.Hex()[:10] }
+
+// Lines writes text from outside, line by line, each inert and indented.
+func Lines(w io.Writer, indent, text string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(w, strings.TrimRight(indent+Text(line), " "))
+	}
+}

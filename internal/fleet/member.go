@@ -1,4 +1,4 @@
-package app
+package fleet
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 
+	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/statemgr"
 )
@@ -26,13 +27,13 @@ const (
 type Member struct {
 	// Name is its configuration file's, without the extension; "" without a file.
 	Name string
-	App  *App
+	App  *app.App
 
-	started []func(*Trader, *books.State)
+	started []func(*app.Trader, *books.State)
 	cycled  []func(error)
 
 	mu     sync.Mutex
-	trader *Trader
+	trader *app.Trader
 	health Health
 }
 
@@ -48,7 +49,7 @@ type Health struct {
 
 // OnStart has f called once the agent is built, with the state as it stands and
 // before its first cycle. That is the place to watch its books.
-func (m *Member) OnStart(f func(*Trader, *books.State)) { m.started = append(m.started, f) }
+func (m *Member) OnStart(f func(*app.Trader, *books.State)) { m.started = append(m.started, f) }
 
 // OnCycle has f called after each cycle, on the cycle's goroutine, so it must
 // not block. It may read the trader's books.
@@ -56,7 +57,7 @@ func (m *Member) OnCycle(f func(err error)) { m.cycled = append(m.cycled, f) }
 
 // Trader returns the agent, or nil until it has started. Only its Wake, its
 // settings and its store may be used from another goroutine.
-func (m *Member) Trader() *Trader {
+func (m *Member) Trader() *app.Trader {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.trader
@@ -73,23 +74,25 @@ func (m *Member) note(err error, cycle bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	h := &m.health
-	if h.Standby, h.Err = errors.Is(err, statemgr.ErrStandby), m.App.Redact.Error(err); h.Standby {
+	h.Standby, h.Err = errors.Is(err, statemgr.ErrStandby), m.App.Redact.Error(err)
+	if h.Standby {
 		h.Err = nil
 	}
 	if cycle {
-		if h.CycledAt = time.Now(); err == nil {
+		h.CycledAt = time.Now()
+		if err == nil {
 			h.GoodAt = h.CycledAt
 		}
 	}
 }
 
 // Adopt starts a trader that is already built, as this member.
-func (m *Member) Adopt(ctx context.Context, t *Trader) error {
+func (m *Member) Adopt(ctx context.Context, t *app.Trader) error {
 	state, err := m.App.Start(ctx, t)
 	if err != nil {
 		return err
 	}
-	t.cycled = func(err error) {
+	t.Cycled = func(err error) {
 		m.note(err, true)
 		for _, f := range m.cycled {
 			f(err)
@@ -119,7 +122,7 @@ func (m *Member) startPatiently(ctx context.Context) error {
 	pauses.MaxInterval = startPauseMax
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := m.start(ctx)
-		if IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
+		if app.IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err

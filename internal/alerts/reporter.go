@@ -1,4 +1,4 @@
-package app
+package alerts
 
 import (
 	"cmp"
@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"zqagent/agent/notify"
+	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/fleet"
 	"zqagent/internal/modelstore"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
@@ -32,17 +34,17 @@ const (
 // reporter turns one agent's commits and cycles into messages. Its hooks run on
 // the cycle's goroutine, and only queue.
 type reporter struct {
-	member    *Member
+	member    *fleet.Member
 	name      string
 	outboxes  []*notify.Outbox
 	heartbeat *notify.Heartbeat
-	// beside runs work that reads the store, on a goroutine of its own.
-	beside func(func(context.Context))
+	// runAsync runs work that reads the store, on a goroutine of its own.
+	runAsync func(func(context.Context))
 	// holding is whether this copy had the lease at its last cycle.
 	holding         atomic.Bool
 	summary, budget daily
 
-	trader   *Trader
+	trader   *app.Trader
 	troubles notify.Troubles
 	// fills counts those that have been told.
 	fills int
@@ -50,8 +52,8 @@ type reporter struct {
 	halted bool
 }
 
-// tell queues messages for every service. Any goroutine may call it.
-func (r *reporter) tell(messages ...notify.Message) {
+// post queues messages for every service. Any goroutine may call it.
+func (r *reporter) post(messages ...notify.Message) {
 	a := r.member.App
 	for _, m := range messages {
 		m.Time, m.Agent, m.Text = time.Now().UTC(), r.label(), a.Redact.String(m.Text)
@@ -69,7 +71,7 @@ func (r *reporter) label() string {
 	return show.Text(r.name)
 }
 
-func (r *reporter) started(t *Trader, state *books.State) {
+func (r *reporter) started(t *app.Trader, state *books.State) {
 	r.trader, r.halted = t, t.Books.Control().Stopped
 	if t.Books.Holding() {
 		r.fills = state.Performance.Fills
@@ -82,12 +84,12 @@ func (r *reporter) started(t *Trader, state *books.State) {
 
 func (r *reporter) committed(c *books.Commit) {
 	if r.member.App.Config.Notify.Fills {
-		r.tellUndone(c)
-		r.tellFills(c)
+		r.postUndone(c)
+		r.postFills(c)
 	}
 	for _, lock := range c.Locks {
 		if lock.Name != "CooldownPeriod" { // that one follows every sale
-			r.tell(notify.Message{Event: notify.Halt, Key: lock.Name, Text: "HALT of " + cmp.Or(lock.Symbol, "every token") + ": " + show.Lock(lock), Data: lock})
+			r.post(notify.Message{Event: notify.Halt, Key: lock.Name, Text: "HALT of " + cmp.Or(lock.Symbol, "every token") + ": " + show.Lock(lock), Data: lock})
 		}
 	}
 	for i := range c.Decisions {
@@ -99,33 +101,33 @@ func (r *reporter) committed(c *books.Commit) {
 	}
 }
 
-func (r *reporter) tellUndone(c *books.Commit) {
+func (r *reporter) postUndone(c *books.Commit) {
 	for i := range c.Undone {
 		if e := &c.Undone[i]; e.Confirmed && e.IsTrade() && !c.Whole {
 			r.fills = max(r.fills-1, fillsUnknown)
-			r.tell(entryMessage(notify.Reorg, "Taken back by a reorg: ", e))
+			r.post(entryMessage(notify.Reorg, "Taken back by a reorg: ", e))
 		}
 	}
 }
 
-// tellFills goes by the count, not by the commit's list. That list repeats old
+// postFills goes by the count, not by the commit's list. That list repeats old
 // fills when the state is written back, and lacks those of a commit whose reply
 // was lost.
-func (r *reporter) tellFills(c *books.Commit) {
+func (r *reporter) postFills(c *books.Commit) {
 	fresh, fills := c.State.Performance.Fills-r.fills, c.Trades
 	if r.fills == fillsUnknown {
 		fresh = len(fills)
 	}
 	r.fills = c.State.Performance.Fills
 	if fresh > fillsToldMax {
-		r.tell(notify.Message{Event: notify.Fill, Text: fmt.Sprintf("%d fills were booked at once; zqagent trades lists them", fresh)})
+		r.post(notify.Message{Event: notify.Fill, Text: fmt.Sprintf("%d fills were booked at once; zqagent trades lists them", fresh)})
 		return
 	}
 	if fresh > len(fills) {
 		fills = slices.DeleteFunc(slices.Clone(c.State.Ledger.Entries), func(e books.Entry) bool { return !e.Confirmed || !e.IsTrade() })
 	}
 	for i := max(0, len(fills)-fresh); i < len(fills); i++ {
-		r.tell(entryMessage(notify.Fill, "", &fills[i]))
+		r.post(entryMessage(notify.Fill, "", &fills[i]))
 	}
 }
 
@@ -148,16 +150,16 @@ func (r *reporter) cycled(err error) {
 	case errors.Is(err, statemgr.ErrStandby):
 		r.fills, r.halted = fillsUnknown, false
 		r.troubles.Keep(storeTrouble)
-		r.tell(r.troubles.See(now, nil)...)
+		r.post(r.troubles.See(now, nil)...)
 	case errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped), errors.Is(err, context.Canceled):
 	case holding:
-		r.tell(r.troubles.See(now, manager.State().Status.Alerts)...)
-		r.tellHalt(manager.Control().Stopped)
+		r.post(r.troubles.See(now, manager.State().Status.Alerts)...)
+		r.postHalt(manager.Control().Stopped)
 		if r.member.App.Config.Notify.DailySummary && len(r.outboxes) > 0 {
 			r.onceToday(&r.summary, notify.Summary, r.summaryText)
 		}
 	case err != nil:
-		r.tell(r.troubles.Raise(now, books.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
+		r.post(r.troubles.Raise(now, books.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
 	}
 	if r.heartbeat != nil && err == nil && holding && !slices.ContainsFunc(manager.State().Status.Alerts, blocksExits) {
 		r.heartbeat.Beat()
@@ -169,12 +171,12 @@ func blocksExits(alert books.Alert) bool {
 	return alert.Key == "node" || strings.HasPrefix(alert.Key, "exit ")
 }
 
-func (r *reporter) tellHalt(stopped bool) {
+func (r *reporter) postHalt(stopped bool) {
 	switch {
 	case stopped && !r.halted:
-		r.tell(notify.Message{Event: notify.Halt, Key: "stopentry", Text: "HALT: buying is stopped by stopentry, and exits go on"})
+		r.post(notify.Message{Event: notify.Halt, Key: "stopentry", Text: "HALT: buying is stopped by stopentry, and exits go on"})
 	case r.halted && !stopped:
-		r.tell(notify.Message{Event: notify.Resumed, Key: "stopentry", Text: "Buying has resumed"})
+		r.post(notify.Message{Event: notify.Resumed, Key: "stopentry", Text: "Buying has resumed"})
 	}
 	r.halted = stopped
 }
@@ -185,7 +187,7 @@ func (r *reporter) stopped() {
 		return
 	}
 	if open := len(r.trader.Books.State().Positions); open > 0 {
-		r.tell(notify.Message{Event: notify.Halt, Key: "shutdown", Text: fmt.Sprintf(
+		r.post(notify.Message{Event: notify.Halt, Key: "shutdown", Text: fmt.Sprintf(
 			"HALT: the agent was shut down. Its open positions (%d) have no stop-loss until it or a standby runs", open)})
 	}
 }

@@ -1,4 +1,6 @@
-package app
+// Package alerts turns what agents do into messages for chat services, and answers
+// the chat's commands.
+package alerts
 
 import (
 	"cmp"
@@ -9,7 +11,9 @@ import (
 
 	"zqagent/agent/notify"
 	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/fleet"
 )
 
 const (
@@ -30,7 +34,7 @@ func telegramDestination(t configs.Telegram) destination {
 	return destination{[3]string{t.APIURL, t.Token.Reveal(), t.ChatID}, notify.Telegram(t.APIURL, t.Token.Reveal(), t.ChatID)}
 }
 
-func (a *App) destinations() (list []destination) {
+func destinations(a *app.App) (list []destination) {
 	cfg := a.Config.Notify
 	if cfg.Telegram.Token != "" {
 		list = append(list, telegramDestination(cfg.Telegram))
@@ -55,10 +59,10 @@ type notifier struct {
 	listeners, chores sync.WaitGroup
 }
 
-// Notify has each member report to its configured services and heartbeat and,
+// Start has each member report to its configured services and heartbeat and,
 // unless the run is a single pass, obey its Telegram chat. Call it before Run,
 // and flush after that and before Close.
-func (f *Fleet) Notify(once bool) (flush func()) {
+func Start(f *fleet.Fleet, once bool) (flush func()) {
 	n := &notifier{outboxes: map[[3]string]*notify.Outbox{}}
 	working, abandon := context.WithCancel(context.Background())
 	for _, m := range f.Members {
@@ -83,12 +87,16 @@ func (f *Fleet) Notify(once bool) (flush func()) {
 	}
 }
 
-func (n *notifier) attach(ctx context.Context, m *Member, many bool) {
+func (n *notifier) attach(ctx context.Context, m *fleet.Member, many bool) {
 	a, cfg := m.App, m.App.Config
+	name := AgentName(a)
+	if many {
+		name = m.Name // the file's, which no two share
+	}
 	r := &reporter{
-		member: m, name: agentName(m, many), outboxes: n.outboxesOf(a), fills: fillsUnknown,
+		member: m, name: name, outboxes: n.outboxesOf(a), fills: fillsUnknown,
 		troubles: notify.Troubles{RecoverAfter: cfg.Notify.RecoverAfter, RemindAfter: cfg.Notify.RemindAfter},
-		beside:   func(chore func(context.Context)) { n.chores.Go(func() { chore(ctx) }) },
+		runAsync: func(chore func(context.Context)) { n.chores.Go(func() { chore(ctx) }) },
 	}
 	if cfg.HeartbeatURL != "" {
 		r.heartbeat = notify.NewHeartbeat(cfg.HeartbeatURL.Reveal(), a.Log)
@@ -100,8 +108,8 @@ func (n *notifier) attach(ctx context.Context, m *Member, many bool) {
 	}
 }
 
-func (n *notifier) outboxesOf(a *App) (outboxes []*notify.Outbox) {
-	for _, d := range a.destinations() {
+func (n *notifier) outboxesOf(a *app.App) (outboxes []*notify.Outbox) {
+	for _, d := range destinations(a) {
 		if n.outboxes[d.id] == nil {
 			n.outboxes[d.id] = notify.NewOutbox(d.service, a.Log)
 		}
@@ -110,17 +118,20 @@ func (n *notifier) outboxesOf(a *App) (outboxes []*notify.Outbox) {
 	return outboxes
 }
 
-// agentName is what messages and commands call an agent. Among many it is the
-// file's name, which no two share.
-func agentName(m *Member, many bool) string {
-	switch cfg := m.App.Config; {
-	case many:
-		return m.Name
-	case cfg.DryRun || m.App.explicit("name"):
-		return cfg.Name
-	default:
-		return cfg.Vault.Hex()[:8]
+// AgentName is what messages and commands call an agent that runs alone.
+func AgentName(a *app.App) string {
+	if a.Config.DryRun || a.Explicit("name") {
+		return a.Config.Name
 	}
+	return a.Config.Vault.Hex()[:8]
+}
+
+// Services returns the services that an agent reports to.
+func Services(a *app.App) (services []notify.Service) {
+	for _, d := range destinations(a) {
+		services = append(services, d.service)
+	}
+	return services
 }
 
 // bots returns one reader for each token, with the agents of each of its chats.
@@ -135,7 +146,7 @@ func (n *notifier) bots() (bots []*notify.Bot) {
 		if i < 0 {
 			i, bots = len(bots), append(bots, &notify.Bot{
 				APIURL: t.APIURL, Token: t.Token.Reveal(), Chats: map[string]notify.Chat{},
-				Active: func() bool { return false }, Started: time.Now(), Log: r.member.App.root,
+				Active: func() bool { return false }, Started: time.Now(), Log: r.member.App.RootLog,
 			})
 		}
 		id, others := telegramDestination(t).id, bots[i].Active
@@ -165,7 +176,7 @@ func (n *notifier) watchStarts(ctx context.Context) {
 				standing = []books.Alert{{Key: "start", Message: "the agent cannot start, so no exit is checked: " + health.Err.Error()}}
 			}
 			troubles[i].RemindAfter = r.member.App.Config.Notify.RemindAfter
-			r.tell(troubles[i].See(time.Now(), standing)...)
+			r.post(troubles[i].See(time.Now(), standing)...)
 		}
 	}
 }
@@ -175,7 +186,8 @@ func (n *notifier) flush(once bool) {
 	defer cancel()
 	var closing sync.WaitGroup
 	for _, r := range n.reporters {
-		if r.tell(r.troubles.Finish()...); !once {
+		r.post(r.troubles.Finish()...)
+		if !once {
 			r.stopped()
 		}
 		if r.heartbeat != nil {

@@ -1,4 +1,5 @@
-package app
+// Package lessons carries what a backtest or a dry run learned into an agent.
+package lessons
 
 import (
 	"context"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/learning"
 	"zqagent/market/candlefile"
@@ -20,11 +22,11 @@ import (
 // lessonsBytesMax is room for over a thousand tokens.
 const lessonsBytesMax = 16 << 20
 
-// ReadLessons reads a file that backtest --save-learning wrote.
-func ReadLessons(path string) (*learning.Lessons, error) {
+// Read reads a file that backtest --save-learning wrote.
+func Read(path string) (*learning.Lessons, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, BadInput(fmt.Errorf("%w; name a file that zqagent backtest --save-learning wrote", err))
+		return nil, app.BadInput(fmt.Errorf("%w; name a file that zqagent backtest --save-learning wrote", err))
 	}
 	defer file.Close()
 	var lessons learning.Lessons
@@ -37,14 +39,14 @@ func ReadLessons(path string) (*learning.Lessons, error) {
 		err = errors.New("it names no timeframe or no base")
 	}
 	if err != nil {
-		return nil, BadInput(fmt.Errorf("%s cannot be used (%.200w); write it again with zqagent backtest --save-learning", path, err))
+		return nil, app.BadInput(fmt.Errorf("%s cannot be used (%.200w); write it again with zqagent backtest --save-learning", path, err))
 	}
 	return &lessons, nil
 }
 
-// DryRunLessons returns what the dry run of a name has learned.
-func (a *App) DryRunLessons(ctx context.Context, name string) (*learning.Lessons, error) {
-	client, err := a.dialRedis(ctx)
+// OfDryRun returns what the dry run of a name has learned.
+func OfDryRun(ctx context.Context, a *app.App, name string) (*learning.Lessons, error) {
+	client, err := a.Redis(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -55,13 +57,13 @@ func (a *App) DryRunLessons(ctx context.Context, name string) (*learning.Lessons
 	}
 	state := stored.State
 	if state == nil || state.Status.Timeframe == 0 {
-		return nil, BadInput(fmt.Errorf("--from-dry-run: no cycle is stored for %s; give the name setting of a dry run in this Redis", id.Key()))
+		return nil, app.BadInput(fmt.Errorf("--from-dry-run: no cycle is stored for %s; give the name setting of a dry run in this Redis", id.Key()))
 	}
 	return &learning.Lessons{Timeframe: state.Status.Timeframe, Base: state.Identity.Base.Symbol, Patterns: state.Patterns}, nil
 }
 
-// LessonsTaken says what an agent was taught.
-type LessonsTaken struct {
+// Taken says what an agent was taught.
+type Taken struct {
 	Key string `json:"key"`
 	// Outcomes counts those behind each token's new scores.
 	Outcomes map[string]int `json:"outcomes"`
@@ -71,9 +73,9 @@ type LessonsTaken struct {
 	Snapshot string `json:"snapshot"`
 }
 
-// ImportLessons replaces the configured agent's scores with ones learned
+// Import replaces the configured agent's scores with ones learned
 // elsewhere. The agent must be stopped.
-func (a *App) ImportLessons(ctx context.Context, lessons *learning.Lessons) (*LessonsTaken, error) {
+func Import(ctx context.Context, a *app.App, lessons *learning.Lessons) (*Taken, error) {
 	cfg := a.Config
 	if lessons.Timeframe != cfg.Trading.Timeframe {
 		return nil, cfg.Invalid("trading.timeframe", "is %s, but this was learned on candles of %s, where a setup means something else; learn again on %[1]s",
@@ -82,11 +84,11 @@ func (a *App) ImportLessons(ctx context.Context, lessons *learning.Lessons) (*Le
 	if !strings.EqualFold(lessons.Base, cfg.Trading.Base) {
 		return nil, cfg.Invalid("trading.base", "is %s, but this was learned from prices in %.20s; learn again in %[1]s", cfg.Trading.Base, lessons.Base)
 	}
-	manager, err := a.booksToTeach(ctx, lessons)
+	manager, err := booksToTeach(ctx, a, lessons)
 	if err != nil {
 		return nil, err
 	}
-	taught, done, err := a.fitLessons(lessons, manager.State().Identity)
+	taught, done, err := fitLessons(a, lessons, manager.State().Identity)
 	if err != nil {
 		return nil, err
 	}
@@ -97,13 +99,13 @@ func (a *App) ImportLessons(ctx context.Context, lessons *learning.Lessons) (*Le
 }
 
 // fitLessons keeps the tokens that the agent trades, under its network's spelling.
-func (a *App) fitLessons(lessons *learning.Lessons, id books.Identity) (*books.Taught, *LessonsTaken, error) {
+func fitLessons(a *app.App, lessons *learning.Lessons, id books.Identity) (*books.Taught, *Taken, error) {
 	cfg := a.Config
 	network, err := cfg.Network(id.ChainID)
 	if err != nil {
 		return nil, nil, err
 	}
-	taught, done := &books.Taught{Patterns: lessons.Patterns}, &LessonsTaken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
+	taught, done := &books.Taught{Patterns: lessons.Patterns}, &Taken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
 	taught.Tokens = map[string]*learning.Scores{}
 	for _, learned := range slices.Sorted(maps.Keys(lessons.Patterns.Tokens)) {
 		if token, listed := network.Token(learned); listed && slices.Contains(network.Traded, token) {
@@ -115,7 +117,7 @@ func (a *App) fitLessons(lessons *learning.Lessons, id books.Identity) (*books.T
 	}
 	switch {
 	case len(lessons.Patterns.Tokens) == 0:
-		return nil, nil, BadInput(errors.New("nothing was learned there, since no trade closed; run it for longer"))
+		return nil, nil, app.BadInput(errors.New("nothing was learned there, since no trade closed; run it for longer"))
 	case len(taught.Tokens) == 0:
 		return nil, nil, cfg.Invalid("trading.tokens", "has none of the tokens that were learned (%.200s); backtest under the symbols that the agent trades", strings.Join(done.Skipped, ", "))
 	}
@@ -124,7 +126,7 @@ func (a *App) fitLessons(lessons *learning.Lessons, id books.Identity) (*books.T
 
 // booksToTeach needs a node only for an agent that has never run, whose chain
 // and base are not stored yet.
-func (a *App) booksToTeach(ctx context.Context, lessons *learning.Lessons) (*statemgr.Manager, error) {
+func booksToTeach(ctx context.Context, a *app.App, lessons *learning.Lessons) (*statemgr.Manager, error) {
 	agent, err := a.Stored(ctx)
 	if err != nil {
 		return nil, err
@@ -135,16 +137,16 @@ func (a *App) booksToTeach(ctx context.Context, lessons *learning.Lessons) (*sta
 	}
 	if state := stored.State; state != nil {
 		if ran := state.Status.Timeframe; ran != 0 && ran != lessons.Timeframe || !strings.EqualFold(state.Identity.Base.Symbol, lessons.Base) {
-			return nil, BadInput(fmt.Errorf("%s last ran on %s candles in %s, but this was learned on %s in %s; learn again with the agent's own settings",
+			return nil, app.BadInput(fmt.Errorf("%s last ran on %s candles in %s, but this was learned on %s in %s; learn again with the agent's own settings",
 				state.Identity.Key(), candlefile.Length(ran), state.Identity.Base.Symbol, candlefile.Length(lessons.Timeframe), lessons.Base))
 		}
-		return a.newBooks(agent.RedisStore, state.Identity), nil
+		return a.NewBooks(agent.RedisStore, state.Identity), nil
 	}
 	node, err := a.Dial(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%s has never run, so its chain must be asked: %w", agent.Identity.Key(), err)
 	}
-	t, err := a.openBooks(ctx, node, nil)
+	t, err := a.OpenBooks(ctx, node, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package app
+package alerts
 
 import (
 	"encoding/json"
@@ -13,7 +13,9 @@ import (
 
 	"zqagent/agent/notify"
 	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/fleet"
 	"zqagent/trade"
 )
 
@@ -25,10 +27,10 @@ func TestEachFillIsToldOnceWhateverTheCommitsList(t *testing.T) {
 		told <- fmt.Sprintf("%s %.4s", m.Event, m.Key)
 	}))
 	defer server.Close()
-	a, err := New(configs.Source{Environ: []string{}}, io.Discard)
+	a, err := app.New(configs.Source{Environ: []string{}}, io.Discard)
 	require.NoError(t, err)
 	outbox := notify.NewOutbox(notify.Webhook(server.URL), a.Log)
-	r := &reporter{member: &Member{App: a}, outboxes: []*notify.Outbox{outbox}}
+	r := &reporter{member: &fleet.Member{App: a}, outboxes: []*notify.Outbox{outbox}}
 
 	token := trade.Token{Currency: trade.Currency{Symbol: "WETH"}}
 	fills := func(ids ...byte) (entries []books.Entry) {

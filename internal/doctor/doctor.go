@@ -1,4 +1,5 @@
-package app
+// Package doctor checks everything that a configured agent needs.
+package doctor
 
 import (
 	"context"
@@ -9,7 +10,11 @@ import (
 
 	"zqagent/agent/notify"
 	"zqagent/decision/llm"
+	"zqagent/internal/alerts"
+	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/fleet"
+	"zqagent/internal/show"
 	"zqagent/statemgr"
 )
 
@@ -21,7 +26,7 @@ const (
 	Skip = "skip"
 )
 
-// Check is one finding of Doctor.
+// Check is one finding.
 type Check struct {
 	Name   string `json:"name"`
 	Result string `json:"result"`
@@ -45,26 +50,26 @@ func (s skipped) Error() string { return string(s) }
 
 // doctor is one examination. What a check opens, later ones use.
 type doctor struct {
-	*App
-	ctx  context.Context
-	tell func(Check)
+	*app.App
+	ctx    context.Context
+	report func(Check)
 
 	store statemgr.Store
 	state *books.State // nil when none is stored
 	chainView
 }
 
-// Doctor checks everything that the configured agent needs, and tells each
+// Run checks everything that the configured agent needs, and reports each
 // finding as it is made. It signs nothing, takes no lease and changes no state.
-func (a *App) Doctor(ctx context.Context, exam Examination, tell func(Check)) {
-	d := &doctor{App: a, ctx: ctx, tell: tell}
+func Run(ctx context.Context, a *app.App, exam Examination, report func(Check)) {
+	d := &doctor{App: a, ctx: ctx, report: report}
 	d.check("settings", "see docs/configuration.md", d.settings)
 	d.check("redis", "check redis_url", d.redis)
 	d.check("persistence", "see docs/state.md", d.persistence)
 	d.examineChain()
 	d.check("model", "check llm.base_url, llm.model and llm.api_key", func() (string, error) { return d.model(exam.Model) })
-	for _, to := range a.destinations() {
-		d.check(to.service.Setting(), "check "+to.service.Setting(), func() (string, error) { return d.notify(to.service, exam.Notify) })
+	for _, service := range alerts.Services(a) {
+		d.check(service.Setting(), "check "+service.Setting(), func() (string, error) { return d.notify(service, exam.Notify) })
 	}
 }
 
@@ -85,15 +90,15 @@ func (d *doctor) check(name, fallback string, run func() (string, error)) (passe
 		}
 	}
 	c.Detail, c.Remedy = d.Redact.String(c.Detail), d.Redact.String(c.Remedy)
-	d.tell(c)
+	d.report(c)
 	return err == nil
 }
 
 func (d *doctor) settings() (string, error) {
-	if err := d.CheckAPI(); err != nil {
+	if err := fleet.CheckAPI(d.App); err != nil {
 		return "", err
 	}
-	if _, err := d.decisionOptions(statemgr.NewMemoryStore(0, nil), nil, nil); err != nil {
+	if _, err := d.DecisionOptions(statemgr.NewMemoryStore(0, nil), nil, nil); err != nil {
 		return "", err
 	}
 	if d.Config.DryRun {
@@ -113,7 +118,7 @@ func (d *doctor) redis() (string, error) {
 	if d.Config.RedisURL == "" && d.Config.DryRun {
 		return "", skipped("redis_url is not set, so state will end with the process, and status and trades cannot see it")
 	}
-	client, err := d.dialRedis(d.ctx)
+	client, err := d.Redis(d.ctx)
 	if err != nil {
 		return "", err
 	}
@@ -123,7 +128,8 @@ func (d *doctor) redis() (string, error) {
 	if id == (books.Identity{}) {
 		return "it answers", err // no vault is named, which the settings' check has said
 	}
-	if d.state = stored.State; d.state == nil {
+	d.state = stored.State
+	if d.state == nil {
 		return "it answers, and holds nothing for " + id.Key() + " yet", err
 	}
 	return fmt.Sprintf("it answers, and the state of %s is sound, with %d fills", id.Key(), d.state.Performance.Fills), nil
@@ -155,7 +161,7 @@ func (d *doctor) model(call bool) (string, error) {
 	case !call:
 		return "", skipped("--no-model was given")
 	}
-	price, err := d.price()
+	price, err := d.ModelPrice()
 	if err != nil {
 		return "", err
 	}
@@ -165,7 +171,7 @@ func (d *doctor) model(call bool) (string, error) {
 	}
 	defer func(retries int) { cfg.Retries = retries }(cfg.Retries)
 	cfg.Retries = 0
-	client, err := d.client(budget, []llm.Endpoint{d.endpoint(cfg.Model, "", "", price)})
+	client, err := d.MainModel(budget, price)
 	if err != nil {
 		return "", err
 	}
@@ -184,7 +190,7 @@ func (d *doctor) model(call bool) (string, error) {
 		calls = fmt.Sprint(len(reply.Attempts), " calls") // the server refused a parameter first
 	}
 	if price != nil {
-		cost = "for " + Cost(reply.Attempts[len(reply.Attempts)-1].Cost)
+		cost = "for " + show.Cost(reply.Attempts[len(reply.Attempts)-1].Cost)
 	}
 	return fmt.Sprintf("%s answered in %s. That was %s %s, %s", cfg.Model, time.Since(began).Round(time.Millisecond), calls, cost, counted), nil
 }
@@ -194,6 +200,6 @@ func (d *doctor) notify(service notify.Service, send bool) (string, error) {
 		return "", skipped("--notify sends it a test message")
 	}
 	return "it took a test message", service.Send(d.ctx, notify.Message{
-		Time: time.Now().UTC(), Agent: agentName(&Member{App: d.App}, false), Event: notify.Test, Text: "This is a test from zqagent doctor.",
+		Time: time.Now().UTC(), Agent: alerts.AgentName(d.App), Event: notify.Test, Text: "This is a test from zqagent doctor.",
 	})
 }

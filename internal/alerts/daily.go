@@ -1,8 +1,7 @@
-package app
+package alerts
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"go.uber.org/zap"
 
 	"zqagent/agent/notify"
@@ -39,46 +37,28 @@ func (r *reporter) onceToday(d *daily, event notify.Event, write func(context.Co
 	}
 	d.next.Store(now.Add(dailyRetry).Unix())
 	key := fmt.Sprintf("{%s}:told:%s:%s", r.trader.Books.State().Identity.Key(), event, now.Format(time.DateOnly))
-	r.beside(func(ctx context.Context) {
+	r.runAsync(func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 		defer cancel()
 		text, err := write(ctx)
 		first := false
 		if err == nil {
-			first, err = r.member.App.claim(ctx, key)
+			first, err = r.member.App.Claim(ctx, key, 2*utcDay)
 		}
 		if err != nil {
 			r.member.App.Log.Warn("a notification could not be written, and will be tried again", zap.String("event", string(event)), zap.Error(err))
 			return
 		}
-		if d.next.Store(now.Truncate(utcDay).Add(utcDay).Unix()); first {
-			r.tell(notify.Message{Event: event, Text: text})
+		d.next.Store(now.Truncate(utcDay).Add(utcDay).Unix())
+		if first {
+			r.post(notify.Message{Event: event, Text: text})
 		}
 	})
 }
 
-// claim reports whether this call is the first to ask for a key. Without Redis
-// there is no other process to ask.
-func (a *App) claim(ctx context.Context, key string) (bool, error) {
-	if a.Config.RedisURL == "" {
-		return true, nil
-	}
-	client, err := a.dialRedis(ctx)
-	if err != nil {
-		return false, err
-	}
-	// The value says whose claim it is, since the client repeats a command whose reply was lost.
-	mine := rand.Text()
-	if err := client.SetArgs(ctx, key, mine, redis.SetArgs{Mode: "NX", TTL: 2 * utcDay}).Err(); !errors.Is(err, redis.Nil) {
-		return err == nil, err
-	}
-	holder, err := client.Get(ctx, key).Result()
-	return holder == mine, err
-}
-
 func (r *reporter) budgetText(ctx context.Context, why string) (string, error) {
 	bill, err := r.trader.Books.Store().Bill(ctx, time.Now())
-	return show.Text(fmt.Sprintf("BUDGET: %s. Today's %d calls cost %s. Exits go on.", why, bill.CallsToday, Cost(bill.Today))), err
+	return show.Text(fmt.Sprintf("BUDGET: %s. Today's %d calls cost %s. Exits go on.", why, bill.CallsToday, show.Cost(bill.Today))), err
 }
 
 func (r *reporter) summaryText(ctx context.Context) (string, error) {
@@ -86,7 +66,7 @@ func (r *reporter) summaryText(ctx context.Context) (string, error) {
 	return "Daily summary\n" + text, err
 }
 
-func loadStatus(ctx context.Context, store statemgr.Store) (*Status, *books.State, error) {
+func loadStatus(ctx context.Context, store statemgr.Store) (*show.Status, *books.State, error) {
 	stored, err := store.Load(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -94,7 +74,7 @@ func loadStatus(ctx context.Context, store statemgr.Store) (*Status, *books.Stat
 	if stored.State == nil {
 		return nil, nil, errors.New("nothing is stored yet; ask again after the first cycle")
 	}
-	status, err := NewStatus(ctx, store, stored.State)
+	status, err := show.LoadStatus(ctx, store, stored.State)
 	return status, stored.State, err
 }
 
@@ -133,7 +113,7 @@ func fillsAfter(ctx context.Context, store statemgr.Store, after int64) ([]books
 }
 
 // standingLines is the status in lines short enough for a phone.
-func standingLines(s *Status) []string {
+func standingLines(s *show.Status) []string {
 	lines := []string{fmt.Sprintf("Value: %s, as of %s ago", show.Dollars(s.ValueUSD), show.Span(time.Since(s.CheckedAt)))}
 	for _, p := range s.Positions {
 		line := fmt.Sprintf("Open: %s, bought at %s, now %s, unrealized %s %s", p.Token, show.Number(p.EntryPrice), show.Number(p.Price), show.Number(p.Unrealized), s.Base)

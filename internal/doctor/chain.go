@@ -1,4 +1,4 @@
-package app
+package doctor
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 
 	"zqagent/agent"
 	"zqagent/chain"
+	"zqagent/internal/app"
+	"zqagent/internal/control"
 	"zqagent/internal/show"
 	"zqagent/market"
 	"zqagent/trade"
@@ -29,7 +31,7 @@ const (
 
 // chainView is as much of the chain as could be opened.
 type chainView struct {
-	node     *Node
+	node     *app.Node
 	agentKey *ecdsa.PrivateKey
 	// venue has the vault if that could be opened, and otherwise the markets alone.
 	venue *chain.Venue
@@ -87,10 +89,11 @@ func (d *doctor) checkKey() (detail string, err error) {
 	if d.Config.DryRun {
 		return "", onPaper
 	}
-	if d.agentKey, err = d.Key(); d.agentKey == nil {
+	d.agentKey, err = d.Key()
+	if d.agentKey == nil {
 		return "", cmp.Or(err, errors.New("the agent has no key; make one with zqagent key new, and set keystore_file"))
 	}
-	return "the agent is " + addressOf(d.agentKey).Hex(), nil
+	return "the agent is " + app.AddressOf(d.agentKey).Hex(), nil
 }
 
 // open falls back on the markets alone, so that a wrong vault hides no other fault.
@@ -118,7 +121,7 @@ func (d *doctor) checkContracts(opening error) (string, error) {
 		return "", onPaper
 	case opening != nil:
 		return "", opening
-	case d.agentKey != nil && addressOf(d.agentKey) == d.venue.Owner() && !d.Config.AllowOwnerKey:
+	case d.agentKey != nil && app.AddressOf(d.agentKey) == d.venue.Owner() && !d.Config.AllowOwnerKey:
 		return "", errors.New("the agent's key is the vault owner's, which the vault does not limit; make the agent its own with zqagent key new")
 	case d.venue.Plain():
 		return fmt.Sprintf("the vault of %s, with only ZeroQuant's published interface", d.venue.Owner()), nil
@@ -137,7 +140,7 @@ func (d *doctor) checkTokens(opening error) (string, error) {
 				id.Base.Symbol, id.Base.Address, id.ChainID)
 		}
 		for symbol := range d.state.Positions {
-			if _, err := chosen(d.Config.Trading.Tokens, symbol, ""); err != nil {
+			if _, err := control.Choose(d.Config.Trading.Tokens, symbol, ""); err != nil {
 				return "", fmt.Errorf("%s has an open position but is not traded; list it in trading.tokens until that is closed", symbol)
 			}
 		}
@@ -173,9 +176,9 @@ func (d *doctor) checkSession() (string, error) {
 		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
 	case stake.Cmp(s.PerTxLimit.Min(s.DailyLimit)) > 0:
 		return "", fmt.Errorf("the stake is worth %s, and it allows %s a buy and %s a day; lower trading.stake_amount, or the owner can run zqagent vault grant",
-			Cost(stake), Cost(s.PerTxLimit), Cost(s.DailyLimit))
+			show.Cost(stake), show.Cost(s.PerTxLimit), show.Cost(s.DailyLimit))
 	}
-	return fmt.Sprintf("until %s UTC, for %s a buy and %s a day", ends, Cost(s.PerTxLimit), Cost(s.DailyLimit)), nil
+	return fmt.Sprintf("until %s UTC, for %s a buy and %s a day", ends, show.Cost(s.PerTxLimit), show.Cost(s.DailyLimit)), nil
 }
 
 func (d *doctor) checkGas() (string, error) {
@@ -231,7 +234,8 @@ func (d *doctor) checkPool(seen *trade.TokenLook) (string, error) {
 		return detail, nil
 	}
 	gapBps := 1e4 * math.Abs(stake.Float()/bought.Float()*(1-seen.Fee)/seen.Price-1)
-	if detail += fmt.Sprintf(", and fills %.2f%% from the feeds' price", gapBps/100); !(gapBps <= float64(t.MaxPoolGapBps)) {
+	detail += fmt.Sprintf(", and fills %.2f%% from the feeds' price", gapBps/100)
+	if !(gapBps <= float64(t.MaxPoolGapBps)) {
 		return "", fmt.Errorf("%s, above trading.max_pool_gap_bps of %d; wait for them to meet, or check the token's feed and pool", detail, t.MaxPoolGapBps)
 	}
 	return detail, nil
@@ -267,7 +271,7 @@ func (d *doctor) checkRoundTrip(seen *trade.TokenLook, ready bool) (string, erro
 }
 
 func (d *doctor) checkCandles(seen *trade.TokenLook) (string, error) {
-	source, err := d.candleSource(d.node, d.venue)
+	source, err := d.CandleSource(d.node, d.venue)
 	if err != nil {
 		return "", err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"zqagent/internal/books"
 	"zqagent/statemgr"
@@ -39,7 +40,7 @@ func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Sn
 	if err != nil {
 		return statemgr.Restored{}, nil, err
 	}
-	t, err := a.openBooks(ctx, node, key)
+	t, err := a.OpenBooks(ctx, node, key)
 	if err != nil {
 		return statemgr.Restored{}, nil, err
 	}
@@ -68,4 +69,33 @@ func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Sn
 		err = fmt.Errorf("the snapshot is restored, but catching up from the chain failed, and is left to zqagent run: %w", err)
 	}
 	return done, t.Books.State(), err
+}
+
+// ListedSnapshot is a snapshot, and the places that have it.
+type ListedSnapshot struct {
+	ID string `json:"id"`
+	statemgr.SnapshotInfo
+	Where []string `json:"where"`
+}
+
+// Snapshots lists those in Redis and in the snapshot folder, oldest first.
+func (a *App) Snapshots(ctx context.Context, stored *Stored) ([]ListedSnapshot, error) {
+	list := []ListedSnapshot{}
+	add := func(where string, infos []statemgr.SnapshotInfo) {
+		for _, info := range infos {
+			if i := slices.IndexFunc(list, func(s ListedSnapshot) bool { return s.ID == info.ID() }); i >= 0 {
+				list[i].Where = append(list[i].Where, where)
+			} else {
+				list = append(list, ListedSnapshot{info.ID(), info, []string{where}})
+			}
+		}
+	}
+	infos, err := stored.Snapshots(ctx)
+	add("redis", infos)
+	if folder := a.Folder(stored.Identity); folder != nil && err == nil {
+		infos, err = folder.Snapshots()
+		add("folder", infos)
+	}
+	slices.SortStableFunc(list, func(a, b ListedSnapshot) int { return a.Time.Compare(b.Time) })
+	return list, err
 }

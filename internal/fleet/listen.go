@@ -1,8 +1,9 @@
-package app
+package fleet
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -14,9 +15,8 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/agent/web"
-	"zqagent/internal/books"
+	"zqagent/internal/app"
 	"zqagent/internal/show"
-	"zqagent/statemgr"
 )
 
 const (
@@ -25,65 +25,8 @@ const (
 	probeBytesMax = 200
 )
 
-// Dashboard is the server of a process's agents.
-type Dashboard struct {
-	// URL is where this machine reaches it; empty when nothing is served.
-	URL string
-
-	vaults []*web.Vault
-}
-
-// KeepHistory has the member sample its profit and prices, for the dashboard's charts.
-func (m *Member) KeepHistory() {
-	m.OnStart(func(t *Trader, _ *books.State) { t.Books.KeepHistory(t.Stake.Float()) })
-}
-
-// Serve starts the dashboard where the first member's settings say, until that
-// member's App closes. Call it before the members start. demo describes the
-// demo's market, and is otherwise empty.
-func (f *Fleet) Serve(demo string) (*Dashboard, error) {
-	a, d := f.Members[0].App, new(Dashboard)
-	listener, err := a.listen()
-	if listener == nil {
-		return d, err
-	}
-	for _, m := range f.Members {
-		d.vaults = append(d.vaults, m.vault(demo))
-	}
-	a.OnClose(web.Serve(listener, web.Options{Vaults: d.vaults, Refused: len(f.refused), Token: a.Config.API.Token.Reveal(), Log: zap.NewStdLog(a.root)}))
-	d.URL = localURL(listener.Addr().String())
-	a.root.Info("the dashboard is at " + d.URL)
-	return d, nil
-}
-
-// Finish has the page say that the agents have ended.
-func (d *Dashboard) Finish() {
-	for _, v := range d.vaults {
-		v.Finish()
-	}
-}
-
-func (m *Member) vault(demo string) *web.Vault {
-	cfg := m.App.Config
-	v := &web.Vault{
-		Name: cmp.Or(m.Name, cfg.Name), DryRun: cfg.DryRun, Demo: demo, Interval: cfg.Interval, Settings: cfg.Settings(), Redact: m.App.Redact,
-		Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls},
-		Pulse:  func() web.Pulse { return web.Pulse(m.Health()) },
-		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
-			return NewStatus(ctx, store, state)
-		},
-	}
-	var manager *statemgr.Manager
-	m.OnStart(func(t *Trader, _ *books.State) {
-		manager = t.Books
-		v.Started(web.Agent{Store: manager.Store(), Wake: t.Wake, Stake: t.Stake.Float()})
-	})
-	m.OnCycle(func(err error) { v.Cycled(manager, err) })
-	return v
-}
-
 // apiAddress returns api.listen's host and port; both are empty when it is off.
-func (a *App) apiAddress() (host, port string, err error) {
+func apiAddress(a *app.App) (host, port string, err error) {
 	listen := a.Config.API.Listen
 	if strings.EqualFold(listen, "off") {
 		return "", "", nil
@@ -99,8 +42,8 @@ func (a *App) apiAddress() (host, port string, err error) {
 }
 
 // CheckAPI refuses api settings that the server would not start with.
-func (a *App) CheckAPI() error {
-	host, port, err := a.apiAddress()
+func CheckAPI(a *app.App) error {
+	host, port, err := apiAddress(a)
 	switch token := a.Config.API.Token.Reveal(); {
 	case port == "":
 		return err
@@ -112,21 +55,23 @@ func (a *App) CheckAPI() error {
 	return nil
 }
 
-// listen returns nil when there is nothing to serve on.
-func (a *App) listen() (net.Listener, error) {
-	host, port, _ := a.apiAddress()
-	if err := a.CheckAPI(); err != nil || port == "" {
-		return nil, err
+// errNotServed means that the agent goes on without a dashboard.
+var errNotServed = errors.New("nothing is served")
+
+func listen(a *app.App) (net.Listener, error) {
+	host, port, _ := apiAddress(a)
+	if err := CheckAPI(a); err != nil || port == "" {
+		return nil, cmp.Or(err, errNotServed)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	switch {
 	case err == nil:
 		return listener, nil
-	case a.explicit("api.listen"):
+	case a.Explicit("api.listen"):
 		return nil, fmt.Errorf("api.listen: %w; stop whatever has that port, or choose another address", err)
 	}
-	a.root.Warn("going on without a dashboard, since its usual port is taken; api.listen can name another", zap.Error(err))
-	return nil, nil
+	a.RootLog.Warn("going on without a dashboard, since its usual port is taken; api.listen can name another", zap.Error(err))
+	return nil, errNotServed
 }
 
 // localURL returns how this machine reaches a server that listens on an address.
@@ -140,8 +85,8 @@ func localURL(address string) string {
 
 // Probe asks the agent at api.listen for /healthz or /readyz. It returns the
 // answer, or an error unless that is a pass.
-func (a *App) Probe(ctx context.Context, path string) (string, error) {
-	host, port, err := a.apiAddress()
+func Probe(ctx context.Context, a *app.App, path string) (string, error) {
+	host, port, err := apiAddress(a)
 	if port == "" {
 		return "", cmp.Or(err, fmt.Errorf("api.listen is off, so there is no %s to ask; give it an address", path))
 	}

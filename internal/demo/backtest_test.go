@@ -1,4 +1,4 @@
-package app
+package demo
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 
 	"zqagent/agent/backtest"
 	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/testenv"
 	"zqagent/market"
@@ -29,20 +30,20 @@ func TestBacktestAtClosesDecidesAsTheDemoDoes(t *testing.T) {
 	const steps = 300
 	flags := []string{"WETH=" + testenv.Shared(t, "data/clean/eth-usd-1h.csv")}
 	demoCosts := []string{"ZQ_BACKTEST_FEE_PCT=0.3", "ZQ_BACKTEST_SLIPPAGE_PCT=0", "ZQ_BACKTEST_GAS_USD=0.003", "ZQ_BACKTEST_WALLET_STAKES=100"}
-	a, err := New(configs.Source{Environ: demoCosts}, io.Discard)
+	a, err := app.New(configs.Source{Environ: demoCosts}, io.Discard)
 	require.NoError(t, err)
 	defer a.Close()
 	series, err := a.ReadCandles(flags, candlefile.Options{})
 	require.NoError(t, err)
 
 	var onPaper, onChain backtestDiary
-	plan, err := a.BacktestPlan("", &BacktestOptions{Candles: flags, AtClose: true, Until: series[0].Candles[market.WarmupCandles+steps+1].Time})
+	plan, err := a.BacktestPlan("", &app.BacktestOptions{Candles: flags, AtClose: true, Until: series[0].Candles[market.WarmupCandles+steps+1].Time})
 	require.NoError(t, err)
 	plan.Watch = onPaper.note
 	report, err := backtest.Run(t.Context(), plan)
 	require.NoError(t, err)
 
-	demo, err := a.Demo(t.Context(), series, steps, 1, false)
+	demo, err := New(t.Context(), a, series, steps, 1, false)
 	require.NoError(t, err)
 	demo.Books.Watch(onChain.note)
 	require.NoError(t, demo.Play(t.Context(), steps))

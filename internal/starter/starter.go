@@ -1,4 +1,5 @@
-package app
+// Package starter writes a first settings file.
+package starter
 
 import (
 	_ "embed"
@@ -13,6 +14,7 @@ import (
 	"text/template"
 
 	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/internal/redact"
 	"zqagent/market/candlefile"
 )
@@ -49,7 +51,7 @@ func (s *Starter) load() (*configs.Config, error) {
 		for name := range s.given {
 			text = strings.Replace(text, " ("+name+")", "", 1) // nobody set that variable
 		}
-		return nil, BadInput(errors.New(text))
+		return nil, app.BadInput(errors.New(text))
 	}
 	return cfg, nil
 }
@@ -73,7 +75,7 @@ func (s *Starter) Set(values map[string]string) error {
 func (s *Starter) UseDevnet(dir string) error {
 	cfg, err := configs.Load(configs.Source{File: filepath.Join(dir, "config.yaml"), Environ: []string{}})
 	if err != nil || cfg.NetworkName != "devnet" || len(cfg.RPCURLs) == 0 {
-		return BadInput(fmt.Errorf("--devnet: %s has no devnet's config.yaml; give the --dir of a running zqagent devnet", dir))
+		return app.BadInput(fmt.Errorf("--devnet: %s has no devnet's config.yaml; give the --dir of a running zqagent devnet", dir))
 	}
 	s.devnet = cfg
 	return s.Set(map[string]string{
@@ -111,7 +113,7 @@ func (s *Starter) Write(path string) (secret []string, err error) {
 // RefuseExisting returns an error if something is at the path.
 func RefuseExisting(path string) error {
 	if _, err := os.Lstat(path); err == nil {
-		return BadInput(fmt.Errorf("%s exists, and was left as it is; name another file, or remove it first", path))
+		return app.BadInput(fmt.Errorf("%s exists, and was left as it is; name another file, or remove it first", path))
 	}
 	return nil
 }
@@ -119,7 +121,7 @@ func RefuseExisting(path string) error {
 func writeNew(path, text string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return BadInput(fmt.Errorf("%w; name a new file, in a folder that can be written to", err))
+		return app.BadInput(fmt.Errorf("%w; name a new file, in a folder that can be written to", err))
 	}
 	_, err = file.WriteString(text)
 	if err = errors.Join(err, file.Close()); err != nil {

@@ -1,4 +1,5 @@
-package app
+// Package preview makes the prompts that an agent would send, and projects their bill.
+package preview
 
 import (
 	"context"
@@ -7,6 +8,7 @@ import (
 	"zqagent/agent"
 	"zqagent/decision"
 	"zqagent/decision/llm"
+	"zqagent/internal/app"
 	"zqagent/statemgr"
 )
 
@@ -40,10 +42,10 @@ type Prompt struct {
 // noModel stands for the model where none must be called.
 type noModel struct{ llm.Transport }
 
-// Preview makes the prompts that the agent would send now. It calls no model,
+// New makes the prompts that the agent would send now. It calls no model,
 // and needs neither the lease nor the key.
-func (a *App) Preview(ctx context.Context) (*Preview, error) {
-	store, state, err := a.reading(ctx)
+func New(ctx context.Context, a *app.App) (*Preview, error) {
+	store, state, err := a.StateOrEmpty(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +53,7 @@ func (a *App) Preview(ctx context.Context) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	markets, candles, err := a.openMarkets(ctx, node, state)
+	markets, candles, err := a.OpenMarkets(ctx, node, state)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +68,7 @@ func (a *App) Preview(ctx context.Context) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts, err := a.decisionOptions(store, markets, candles)
+	opts, err := a.DecisionOptions(store, markets, candles)
 	if err != nil {
 		return nil, err
 	}
@@ -80,17 +82,17 @@ func (a *App) Preview(ctx context.Context) (*Preview, error) {
 		req := model.Preview(&requests[i])
 		prompts = append(prompts, Prompt{requests[i].Token.Symbol, req, req.Bytes(), req.Tokens()})
 	}
-	return a.project(prompts)
+	return project(a, prompts)
 }
 
-func (a *App) project(prompts []Prompt) (*Preview, error) {
+func project(a *app.App, prompts []Prompt) (*Preview, error) {
 	cfg, candles := &a.Config.LLM, int(24*time.Hour/a.Config.Trading.Timeframe)
 	p := &Preview{Prompts: prompts, DecisionsPerDay: candles * len(prompts), BudgetUSD: string(cfg.DailyBudgetUSD), BudgetCalls: cfg.DailyCalls}
 	if a.Config.Provider() != "openai" {
 		return p, nil
 	}
 	p.Model, p.OverBudget = cfg.Model, p.DecisionsPerDay > cfg.DailyCalls
-	price, err := a.price()
+	price, err := a.ModelPrice()
 	if price == nil {
 		return p, err
 	}

@@ -1,7 +1,9 @@
-package app
+package demo
 
 import (
+	"context"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +14,8 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain/devnet"
+	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/market"
 )
 
@@ -20,7 +24,7 @@ var devnetTokens = []string{"WETH", "WBTC"}
 
 // StartDevnet starts the embedded chain on the given candles, and stops it with
 // the app. It sets trading.tokens to those that have candles, if any has.
-func (a *App) StartDevnet(series []Series, opts devnet.Options) (*devnet.Devnet, error) {
+func StartDevnet(a *app.App, series []app.Series, opts devnet.Options) (*devnet.Devnet, error) {
 	trading := &a.Config.Trading
 	trading.Base = strings.ToUpper(trading.Base)
 	if trading.Base != "USDC" && trading.Base != "WETH" {
@@ -30,9 +34,10 @@ func (a *App) StartDevnet(series []Series, opts devnet.Options) (*devnet.Devnet,
 	var tokens []string
 	for _, s := range series {
 		if !slices.Contains(devnetTokens, s.Symbol) {
-			return nil, BadInput(fmt.Errorf("--candles %s: the devnet has WETH and WBTC; give the file as one of those", s.Symbol))
+			return nil, app.BadInput(fmt.Errorf("--candles %s: the devnet has WETH and WBTC; give the file as one of those", s.Symbol))
 		}
-		if opts.Candles[s.Symbol] = s.Candles; s.Symbol != trading.Base {
+		opts.Candles[s.Symbol] = s.Candles
+		if s.Symbol != trading.Base {
 			tokens = append(tokens, s.Symbol)
 		}
 	}
@@ -49,7 +54,7 @@ func (a *App) StartDevnet(series []Series, opts devnet.Options) (*devnet.Devnet,
 
 // WriteDevnetFiles writes config.yaml, which trades on the devnet at once, and
 // devnet.env, which has its addresses and keys. step is the wall time of a candle.
-func (a *App) WriteDevnetFiles(dir string, chain *devnet.Devnet, step time.Duration) error {
+func WriteDevnetFiles(a *app.App, dir string, chain *devnet.Devnet, step time.Duration) error {
 	info, trading := chain.Info(), a.Config.Trading
 	agentKey, ownerKey := hex.EncodeToString(crypto.FromECDSA(info.AgentKey)), hex.EncodeToString(crypto.FromECDSA(info.OwnerKey))
 
@@ -106,13 +111,49 @@ func writeWhole(path, text string) error {
 func ClearDevnetDir(dir string) error {
 	config := filepath.Join(dir, "config.yaml")
 	if text, err := os.ReadFile(config); err == nil && !strings.HasPrefix(string(text), devnetHeading) {
-		return BadInput(fmt.Errorf("--dir: %s was not written by a devnet and would be overwritten; choose another folder", config))
+		return app.BadInput(fmt.Errorf("--dir: %s was not written by a devnet and would be overwritten; choose another folder", config))
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return BadInput(fmt.Errorf("--dir: %w; choose a folder that can be written to", err))
+		return app.BadInput(fmt.Errorf("--dir: %w; choose a folder that can be written to", err))
 	}
 	_, _ = os.Remove(config), os.Remove(filepath.Join(dir, "devnet.env")) // writing them reports what matters
 	return nil
 }
 
 const devnetHeading = "# Trades on one running devnet."
+
+// SetDevnetBase applies --base. Settings made for another base give way to ones
+// that suit it.
+func SetDevnetBase(trading *configs.Trading, base string) error {
+	switch base = strings.ToUpper(base); {
+	case base == "" || strings.EqualFold(base, trading.Base):
+	case base == "WETH":
+		trading.Base, trading.Tokens, trading.StakeAmount = base, []string{"WBTC"}, "0.1"
+	case base == "USDC":
+		trading.Base, trading.Tokens, trading.StakeAmount = base, []string{"WETH"}, "100"
+	default:
+		return errors.New("--base must be USDC or WETH")
+	}
+	return nil
+}
+
+// PlayDevnet plays a candle at each step of the wall clock, until ctx ends.
+func PlayDevnet(ctx context.Context, a *app.App, chain *devnet.Devnet, step time.Duration) error {
+	ticker := time.NewTicker(step)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		more, err := chain.Step()
+		if err != nil {
+			return err
+		}
+		if !more {
+			a.Log.Info("the candles have run out; prices stand still, and transactions are still mined")
+			ticker.Stop()
+		}
+	}
+}

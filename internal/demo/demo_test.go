@@ -1,4 +1,4 @@
-package app
+package demo
 
 import (
 	"context"
@@ -20,6 +20,7 @@ import (
 
 	"zqagent/chain/devnet"
 	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/internal/testaudit"
 	"zqagent/internal/testenv"
 	"zqagent/market/candlefile"
@@ -27,9 +28,9 @@ import (
 
 var demoSteps = flag.Int("demo-steps", 200, "how many candles the audited demo plays")
 
-func openApp(t testing.TB, file string, environ ...string) *App {
+func openApp(t testing.TB, file string, environ ...string) *app.App {
 	t.Helper()
-	a, err := New(configs.Source{File: file, Environ: append([]string{}, environ...)}, io.Discard)
+	a, err := app.New(configs.Source{File: file, Environ: append([]string{}, environ...)}, io.Discard)
 	require.NoError(t, err)
 	t.Cleanup(a.Close)
 	return a
@@ -40,7 +41,7 @@ func TestTheDemosBooksAgreeWithItsChain(t *testing.T) {
 	a := openApp(t, "", "REDIS_URL="+server.URL())
 	series, err := a.ReadCandles([]string{"WETH=" + testenv.Shared(t, "data/clean/eth-usd-1h.csv")}, candlefile.Options{})
 	require.NoError(t, err)
-	demo, err := a.Demo(ctx, series, *demoSteps, 1, false)
+	demo, err := New(ctx, a, series, *demoSteps, 1, false)
 	require.NoError(t, err)
 	require.NoError(t, demo.Play(ctx, *demoSteps))
 
@@ -76,9 +77,9 @@ func (c *requestCounter) ProcessPipelineHook(next redis.ProcessPipelineHook) red
 func idleCycle(t testing.TB) func() (node, store int64) {
 	ctx, dir := context.Background(), t.TempDir()
 	host := openApp(t, "", "ZQ_TRADING_TOKENS=WETH,WBTC")
-	chain, err := host.StartDevnet(nil, devnet.Options{Port: devnet.FreePort, AutoMine: true})
+	chain, err := StartDevnet(host, nil, devnet.Options{Port: devnet.FreePort, AutoMine: true})
 	require.NoError(t, err)
-	require.NoError(t, host.WriteDevnetFiles(dir, chain, time.Second))
+	require.NoError(t, WriteDevnetFiles(host, dir, chain, time.Second))
 
 	var requests atomic.Int64
 	target, err := url.Parse(chain.URL())
@@ -92,7 +93,7 @@ func idleCycle(t testing.TB) func() (node, store int64) {
 
 	a := openApp(t, filepath.Join(dir, "config.yaml"), "RPC_URL="+server.URL, "REDIS_URL="+testenv.StartRedis(t).URL(), "ZQ_LEASE_TTL=10m", "ZQ_SNAPSHOTS_INTERVAL=1h")
 	trips := new(requestCounter)
-	client, err := a.dialRedis(ctx)
+	client, err := a.Redis(ctx)
 	require.NoError(t, err)
 	client.AddHook(trips)
 	trader, err := a.Trader(ctx)

@@ -1,4 +1,4 @@
-package app
+package alerts
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"zqagent/internal/control"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 )
@@ -37,9 +38,9 @@ func (g *chatGroup) obey(ctx context.Context, name string, args []string) []stri
 	case name == "profit":
 		command = profitText
 	case name == "stopentry":
-		command = func(ctx context.Context, s statemgr.Store) (string, error) { return Orders{Store: s}.StopEntry(ctx) }
+		command = control.StopEntry
 	case name == "start" && len(args) > 0:
-		command = func(ctx context.Context, s statemgr.Store) (string, error) { return Orders{Store: s}.Start(ctx) }
+		command = control.Start
 	case name == "start":
 		return []string{"Nothing was changed, since Telegram sends /start by itself when a chat is opened. To resume buying, send /start all.\n" + g.help()}
 	case name == "forceexit" && len(args) == 1 && len(g.agents) > 1:
@@ -79,7 +80,7 @@ func (g *chatGroup) pick(which string) ([]*reporter, error) {
 	if i := slices.Index(names, which); i >= 0 && which != "all" {
 		return g.agents[i : i+1], nil
 	}
-	names, err := chosen(names, which, "agents")
+	names, err := control.Choose(names, which, "agents")
 	return slices.DeleteFunc(slices.Clone(g.agents), func(r *reporter) bool { return !slices.Contains(names, r.name) }), err
 }
 
@@ -126,7 +127,7 @@ func forceExitCommand(which string) chatCommand {
 		if err != nil {
 			return "", err
 		}
-		return Orders{store, state}.ForceExit(ctx, which)
+		return control.ForceExit(ctx, store, state, which)
 	}
 }
 

@@ -1,4 +1,4 @@
-package app
+package fleet
 
 import (
 	"net"
@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/configs"
+	"zqagent/internal/app"
 )
 
-func apiApp(t *testing.T, environ ...string) (*App, *strings.Builder) {
+func apiApp(t *testing.T, environ ...string) (*app.App, *strings.Builder) {
 	log := new(strings.Builder)
-	a, err := New(configs.Source{Environ: append([]string{}, environ...)}, log)
+	a, err := app.New(configs.Source{Environ: append([]string{}, environ...)}, log)
 	require.NoError(t, err)
 	t.Cleanup(a.Close)
 	return a, log
@@ -32,11 +33,12 @@ func TestOnlyLoopbackIsServedWithoutAToken(t *testing.T) {
 		{Listen: "localhost.example:1"}: "set api.token",
 		{Listen: "8080"}:                "host and a port", {Listen: "127.0.0.1:65536"}: "host and a port", {Listen: "http://127.0.0.1:1"}: "host and a port",
 	} {
-		if a.Config.API = api; fault == "" {
-			assert.NoError(t, a.CheckAPI(), api.Listen)
+		a.Config.API = api
+		if fault == "" {
+			assert.NoError(t, CheckAPI(a), api.Listen)
 		} else {
-			assert.ErrorContains(t, a.CheckAPI(), fault, api.Listen)
-			assert.True(t, IsBadInput(a.CheckAPI()))
+			assert.ErrorContains(t, CheckAPI(a), fault, api.Listen)
+			assert.True(t, app.IsBadInput(CheckAPI(a)))
 		}
 	}
 }
@@ -58,6 +60,6 @@ func TestOffServesNothing(t *testing.T) {
 	dashboard, err := (&Fleet{Members: []*Member{{App: a}}}).Serve("")
 	require.NoError(t, err)
 	assert.Empty(t, dashboard.URL+log.String())
-	_, err = a.Probe(t.Context(), "/healthz")
+	_, err = Probe(t.Context(), a, "/healthz")
 	assert.ErrorContains(t, err, "api.listen is off")
 }

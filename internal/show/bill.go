@@ -1,4 +1,4 @@
-package app
+package show
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 
 	"zqagent/internal/books"
 	"zqagent/internal/modelstore"
-	"zqagent/internal/show"
 	"zqagent/trade"
 )
 
@@ -40,7 +39,7 @@ func NewBill(ctx context.Context, store modelstore.BudgetStore, state *books.Sta
 		if b.Unpriced > 0 {
 			line += fmt.Sprintf("; %d calls had no known price and are not in it", b.Unpriced)
 		}
-		bill.lines = [][2]string{{"Model bill", line}, {"Net profit", show.Dollars(net.Float()) + " after the model's bill"}}
+		bill.lines = [][2]string{{"Model bill", line}, {"Net profit", Dollars(net.Float()) + " after the model's bill"}}
 	}
 	return bill, nil
 }
@@ -54,5 +53,5 @@ func Cost(dollars trade.Amount) string {
 	if x := dollars.Float(); x > 0 && x < 1 {
 		return "$" + dollars.Decimal()
 	}
-	return show.Dollars(dollars.Float())
+	return Dollars(dollars.Float())
 }

@@ -1,4 +1,5 @@
-package app
+// Package fleet runs the agents of one process, and serves their dashboard.
+package fleet
 
 import (
 	"context"
@@ -14,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/internal/books"
 )
 
@@ -47,25 +49,25 @@ func configFiles(paths []string) ([]string, error) {
 			}
 		}
 		if len(files) == found {
-			return nil, BadInput(fmt.Errorf("--config %s: the folder has no .yaml file; put one there for each vault", path))
+			return nil, app.BadInput(fmt.Errorf("--config %s: the folder has no .yaml file; put one there for each vault", path))
 		}
 	}
 	if len(files) > membersMax {
-		return nil, BadInput(fmt.Errorf("--config names %d files, and one process runs at most %d; split them between processes", len(files), membersMax))
+		return nil, app.BadInput(fmt.Errorf("--config names %d files, and one process runs at most %d; split them between processes", len(files), membersMax))
 	}
 	return files, nil
 }
 
-// NewFleet reads the configurations: files, or folders of them. The environment
+// New reads the configurations: files, or folders of them. The environment
 // applies to each.
-func NewFleet(paths, environ []string, stderr io.Writer) (*Fleet, error) {
+func New(paths, environ []string, stderr io.Writer) (*Fleet, error) {
 	files, err := configFiles(paths)
 	if err != nil {
 		return nil, err
 	}
 	f, many := new(Fleet), len(files) > 1
 	for _, file := range files {
-		a, err := New(configs.Source{File: file, Environ: environ}, stderr)
+		a, err := app.New(configs.Source{File: file, Environ: environ}, stderr)
 		if err == nil {
 			err = a.Config.CheckLive()
 		}
@@ -93,15 +95,13 @@ func NewFleet(paths, environ []string, stderr io.Writer) (*Fleet, error) {
 
 // join has the members share one pool, and refuses two that would collide.
 func (f *Fleet) join() error {
-	shared := f.Members[0].App.pool
-	shared.many = true
 	claimed := map[string]string{}
 	for _, m := range f.Members {
 		a, cfg := m.App, m.App.Config
-		a.pool, a.Log, a.terminal = shared, a.Log.With(zap.String("config", m.Name)), false
+		a.Join(f.Members[0].App, m.Name)
 		claims := []string{"the file name " + m.Name}
 		if cfg.DryRun {
-			if !a.explicit("name") {
+			if !a.Explicit("name") {
 				cfg.Name = m.Name
 			}
 			claims = append(claims, "the dry run "+books.Identity{Paper: cfg.Name}.Key())
@@ -109,12 +109,12 @@ func (f *Fleet) join() error {
 			claims = append(claims, "the vault "+cfg.Vault.Hex())
 			// A key that cannot be read fails its own member's start.
 			if key, err := a.Key(); err == nil {
-				claims = append(claims, "the key of "+addressOf(key).Hex())
+				claims = append(claims, "the key of "+app.AddressOf(key).Hex())
 			}
 		}
 		for _, claim := range claims {
 			if other, taken := claimed[claim]; taken {
-				return BadInput(fmt.Errorf("%s and %s share %s; give each its own, and mind that the environment applies to every file", other, m.Name, claim))
+				return app.BadInput(fmt.Errorf("%s and %s share %s; give each its own, and mind that the environment applies to every file", other, m.Name, claim))
 			}
 			claimed[claim] = m.Name
 		}
@@ -133,7 +133,7 @@ func (f *Fleet) Run(ctx context.Context, once bool) error {
 		return m.App.Redact.Error(m.run(ctx, once, false))
 	}
 	for _, err := range f.refused {
-		f.Members[0].App.root.Error("this configuration is not running", zap.Error(err))
+		f.Members[0].App.RootLog.Error("this configuration is not running", zap.Error(err))
 	}
 	failures := make([]error, len(f.Members))
 	var running sync.WaitGroup

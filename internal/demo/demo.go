@@ -1,4 +1,5 @@
-package app
+// Package demo runs the agent on an embedded chain, and serves that chain as a devnet.
+package demo
 
 import (
 	"context"
@@ -9,6 +10,7 @@ import (
 	"zqagent/chain"
 	"zqagent/chain/devnet"
 	"zqagent/configs"
+	"zqagent/internal/app"
 	"zqagent/internal/books"
 )
 
@@ -26,16 +28,16 @@ const (
 
 // Demo is the whole product in one process: a chain, a vault and the agent.
 type Demo struct {
-	*Trader
+	*app.Trader
 	chain *devnet.Devnet
 	// First and Last are each token's price in the base, as the demo began and ended.
 	First, Last map[string]float64
 	Steps       int
 }
 
-// Demo starts a devnet and builds an agent on it. Of the configuration it keeps
+// New starts a devnet and builds an agent on it. Of the configuration it keeps
 // the strategy, the model and Redis, and nothing that points at a real chain.
-func (a *App) Demo(ctx context.Context, series []Series, steps int, seed int64, useModel bool) (*Demo, error) {
+func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed int64, useModel bool) (*Demo, error) {
 	cfg := a.Config
 	switch {
 	case !useModel:
@@ -45,7 +47,7 @@ func (a *App) Demo(ctx context.Context, series []Series, steps int, seed int64, 
 	default:
 		cfg.LLM.Provider = "openai"
 	}
-	d, err := a.StartDevnet(series, devnet.Options{Seed: seed, Steps: steps, OnDisk: steps > demoStepsInMemory})
+	d, err := StartDevnet(a, series, devnet.Options{Seed: seed, Steps: steps, OnDisk: steps > demoStepsInMemory})
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +59,11 @@ func (a *App) Demo(ctx context.Context, series []Series, steps int, seed int64, 
 	for _, t := range info.Tokens {
 		cfg.Chain.Tokens = append(cfg.Chain.Tokens, configs.ChainToken{Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.MaxAge})
 	}
-	node, err := a.resolve(ctx, chain.NewClient(d.RPC()))
+	node, err := a.Resolve(ctx, chain.NewClient(d.RPC()))
 	if err != nil {
 		return nil, err
 	}
-	trader, err := a.build(ctx, node, info.AgentKey, true)
+	trader, err := a.Build(ctx, node, info.AgentKey, true)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +87,8 @@ func (d *Demo) Play(ctx context.Context, steps int) (err error) {
 		if err := d.settle(work); err != nil {
 			return err
 		}
-		if d.Last = prices(d.Books.State()); d.First == nil {
+		d.Last = prices(d.Books.State())
+		if d.First == nil {
 			d.First = d.Last
 		}
 		if d.Steps == steps || ctx.Err() != nil {
@@ -113,7 +116,8 @@ func prices(state *books.State) map[string]float64 {
 func (d *Demo) settle(ctx context.Context) error {
 	for blocks, lost := 0, 0; blocks < demoBlocksMax; {
 		if err := d.Cycle(ctx); err != nil {
-			if lost++; lost > demoRetriesMax {
+			lost++
+			if lost > demoRetriesMax {
 				return err
 			}
 			time.Sleep(time.Second)

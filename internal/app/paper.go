@@ -1,0 +1,77 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"zqagent/chain"
+	"zqagent/trade"
+)
+
+// lookLifeMax is the oldest that a shared look may be.
+const lookLifeMax = 2 * time.Second
+
+// sharedMarket reads a chain's markets once for all the dry runs that ask at
+// about the same time.
+type sharedMarket struct {
+	*chain.Venue
+
+	mu     sync.Mutex
+	look   *trade.Look
+	err    error
+	readAt time.Time
+}
+
+// paperMarket is one dry run's use of a shared market. It is a paper.Market.
+type paperMarket struct {
+	*sharedMarket
+	stake trade.Amount
+	// life is how old a look may be; 0 reads afresh each time.
+	life time.Duration
+}
+
+func (m paperMarket) Observe(ctx context.Context) (*trade.Look, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if time.Since(m.readAt) >= m.life {
+		m.look, m.err = m.Venue.Observe(ctx)
+		m.readAt = time.Now()
+	}
+	if m.err != nil {
+		return nil, m.err
+	}
+	look := *m.look
+	look.Tokens = slices.Clone(look.Tokens)
+	if m.stake.Cmp(m.Stake()) != 0 {
+		for i := range look.Tokens {
+			look.Tokens[i].PoolPrice = 0 // it was quoted for another stake
+		}
+	}
+	return &look, nil
+}
+
+func (m paperMarket) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
+	return m.Venue.Quote(ctx, order.Token, order.Action, order.AmountIn)
+}
+
+// paperMarket opens the configured markets for a dry run, or joins them.
+func (a *App) paperMarket(ctx context.Context, node *Node) (paperMarket, error) {
+	n := node.Network
+	weth, _ := n.Token("WETH")
+	key := []any{a.Config.NodeURLs(), n.Rollup, n.Base, n.Traded, weth, n.V2Router, n.V3Quoter, n.SequencerFeed}
+	shared, err := pooled(a.pool, key, func() (*sharedMarket, error) {
+		venue, err := a.OpenVenue(ctx, node, false, nil)
+		return &sharedMarket{Venue: venue}, err
+	})
+	if err != nil {
+		return paperMarket{}, err
+	}
+	market := paperMarket{sharedMarket: shared}
+	if a.pool.many {
+		market.life = min(a.Config.Interval/4, lookLifeMax)
+	}
+	market.stake, err = a.Config.Stake(shared.Base().Currency)
+	return market, err
+}

@@ -1,0 +1,75 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"go.uber.org/zap"
+
+	"zqagent/agent/web"
+	"zqagent/internal/app"
+	"zqagent/internal/books"
+	"zqagent/internal/show"
+	"zqagent/statemgr"
+)
+
+// Dashboard is the server of a process's agents.
+type Dashboard struct {
+	// URL is where this machine reaches it; empty when nothing is served.
+	URL string
+
+	vaults []*web.Vault
+}
+
+// KeepHistory has the member sample its profit and prices, for the dashboard's charts.
+func (m *Member) KeepHistory() {
+	m.OnStart(func(t *app.Trader, _ *books.State) { t.Books.KeepHistory(t.Stake.Float()) })
+}
+
+// Serve starts the dashboard where the first member's settings say, until that
+// member's App closes. Call it before the members start. demo describes the
+// demo's market, and is otherwise empty.
+func (f *Fleet) Serve(demo string) (*Dashboard, error) {
+	a, d := f.Members[0].App, new(Dashboard)
+	listener, err := listen(a)
+	if errors.Is(err, errNotServed) {
+		return d, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range f.Members {
+		d.vaults = append(d.vaults, m.vault(demo))
+	}
+	a.OnClose(web.Serve(listener, web.Options{Vaults: d.vaults, Refused: len(f.refused), Token: a.Config.API.Token.Reveal(), Log: zap.NewStdLog(a.RootLog)}))
+	d.URL = localURL(listener.Addr().String())
+	a.RootLog.Info("the dashboard is at " + d.URL)
+	return d, nil
+}
+
+// Finish has the page say that the agents have ended.
+func (d *Dashboard) Finish() {
+	for _, v := range d.vaults {
+		v.Finish()
+	}
+}
+
+func (m *Member) vault(demo string) *web.Vault {
+	cfg := m.App.Config
+	v := &web.Vault{
+		Name: cmp.Or(m.Name, cfg.Name), DryRun: cfg.DryRun, Demo: demo, Interval: cfg.Interval, Settings: cfg.Settings(), Redact: m.App.Redact,
+		Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls},
+		Pulse:  func() web.Pulse { return web.Pulse(m.Health()) },
+		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
+			return show.LoadStatus(ctx, store, state)
+		},
+	}
+	var manager *statemgr.Manager
+	m.OnStart(func(t *app.Trader, _ *books.State) {
+		manager = t.Books
+		v.Started(web.Agent{Store: manager.Store(), Wake: t.Wake, Stake: t.Stake.Float()})
+	})
+	m.OnCycle(func(err error) { v.Cycled(manager, err) })
+	return v
+}

@@ -1,0 +1,72 @@
+// Package story tells a decision from its prompt to its outcome, for replay and
+// for the dashboard.
+package story
+
+import (
+	"context"
+	"slices"
+
+	"zqagent/internal/books"
+	"zqagent/internal/show"
+	"zqagent/statemgr"
+)
+
+// Story is one decision and all that came of it.
+type Story struct {
+	books.DecisionRecord
+	SetupName string `json:"setup_name"`
+	// InFlight has the hashes of transactions that are signed and not yet mined.
+	InFlight     []string         `json:"in_flight"`
+	Transactions []show.EntryJSON `json:"transactions"`
+	// Outcome is the sale that closed the round trip, or null.
+	Outcome *show.EntryJSON `json:"outcome"`
+	// OpenedBy is the buy that began the round trip, once that has closed.
+	OpenedBy string `json:"opened_by,omitempty"`
+	Open     bool   `json:"open"`
+
+	entries []books.Entry
+	closing books.Entry
+}
+
+// Load finds what came of a decision. It reads a bounded number of fills.
+func Load(ctx context.Context, archive statemgr.ArchiveStore, state *books.State, record *books.DecisionRecord) (*Story, error) {
+	s := &Story{DecisionRecord: *record, SetupName: record.Setup.String(), InFlight: []string{}, Transactions: []show.EntryJSON{}}
+	if !record.Ordered() {
+		return s, nil
+	}
+	s.readState(state)
+	return s, archive.TradesFrom(ctx, s.ID, func(e *books.Entry) bool {
+		s.add(e)
+		return !s.Open && s.Outcome == nil
+	})
+}
+
+// readState adds what the record of trades lacks: whatever is unconfirmed, or no swap.
+func (s *Story) readState(state *books.State) {
+	if position := state.Positions[s.Symbol]; position != nil {
+		s.Open = position.ID == s.ID
+	}
+	for _, e := range state.Ledger.Entries {
+		if !e.Confirmed || !e.IsTrade() {
+			s.add(&e)
+		}
+	}
+	for _, pending := range state.Unsettled() {
+		for _, attempt := range pending.Attempts {
+			if attempt.Order != nil && attempt.Order.ID == s.ID {
+				s.InFlight = append(s.InFlight, attempt.Hash.Hex())
+			}
+		}
+	}
+}
+
+func (s *Story) add(e *books.Entry) {
+	form := show.NewEntryJSON(e)
+	// A fill may have been confirmed between the two reads.
+	if e.ID == s.ID && !slices.ContainsFunc(s.entries, func(other books.Entry) bool { return other.Place == e.Place }) {
+		s.entries, s.Transactions = append(s.entries, *e), append(s.Transactions, form)
+	}
+	if trip := e.Closed; trip != nil && (e.ID == s.ID || trip.ID == s.ID) {
+		s.closing, s.Outcome, s.OpenedBy = *e, &form, trip.ID.Hex()
+	}
+}

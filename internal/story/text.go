@@ -1,0 +1,118 @@
+package story
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"zqagent/decision"
+	"zqagent/decision/llm"
+	"zqagent/internal/show"
+	"zqagent/trade"
+)
+
+// Write writes the story for a person. task is its trace, if it has one.
+func (s *Story) Write(w io.Writer, task *decision.Task) {
+	line := func(format string, args ...any) { fmt.Fprintln(w, show.Text(fmt.Sprintf(format, args...))) }
+	line("Decision %s", s.ID.Hex())
+	line("%s UTC, %s, at %s", show.Time(s.Time), s.Setup.Name(s.Symbol), show.Number(s.Price))
+	if task != nil {
+		writeSteps(w, task)
+	}
+	answer := s.Decision
+	answer.Gate = ""
+	line("Answer: %s", show.Decision(&answer))
+	switch {
+	case s.Gate != "":
+		line("Gates: blocked by %s: %s", s.Gate, s.Detail)
+	case s.Action == trade.Hold:
+		line("Gates: none, since there was nothing to do")
+	default:
+		line("Gates: all passed")
+	}
+	if o := s.Order; o != nil {
+		line("Order: %s for at least %s, by %s UTC", o.AmountIn, o.MinOut, show.Time(o.Deadline))
+	}
+	for i := range s.entries {
+		e := &s.entries[i]
+		where := cmp.Or(s.Transactions[i].TxHash, "on paper")
+		if !e.Confirmed {
+			where += ", not yet confirmed"
+		}
+		line("Transaction: %s (block %d, %s)", show.Entry(e), e.Block, where)
+	}
+	for _, hash := range s.InFlight {
+		line("Transaction: %s is in flight", hash)
+	}
+	switch {
+	case s.Outcome != nil:
+		line("Outcome: %s UTC, %s", show.Time(s.closing.Time), show.Entry(&s.closing))
+	case s.Open:
+		line("Outcome: the position is still open")
+	}
+}
+
+// WriteTask writes a question, or a decision that never reached an answer.
+func WriteTask(w io.Writer, t *decision.Task) {
+	fmt.Fprintf(w, "Task %s, %s UTC\n", t.ID, show.Time(t.Started.Unix()))
+	if t.Question != "" {
+		fmt.Fprintln(w, "Question:", show.Text(t.Question))
+	}
+	writeSteps(w, t)
+	switch {
+	case t.Text != "":
+		fmt.Fprintln(w, "Answer:")
+		show.Lines(w, "    ", t.Text)
+	case t.Done:
+		fmt.Fprintln(w, "No answer:", show.Text(t.Error))
+	case t.Question != "":
+		fmt.Fprintln(w, "Unfinished; zqagent ask --resume goes on from here.")
+	default:
+		fmt.Fprintln(w, "Unfinished: the model is still thinking, or the agent was stopped.")
+	}
+}
+
+func writeSteps(w io.Writer, t *decision.Task) {
+	if r := t.Rule; r != nil {
+		fmt.Fprintf(w, "Inputs: EMA-24 %s, EMA-96 %s, RSI-14 %.1f, position open: %t\n", show.Number(r.EMAFast), show.Number(r.EMASlow), r.RSI, r.Holding)
+	}
+	WriteMessages(w, t.Prompt)
+	for i := range t.Steps {
+		fmt.Fprintf(w, "Step %d:\n", i+1)
+		writeStep(w, &t.Steps[i])
+	}
+}
+
+func writeStep(w io.Writer, step *decision.Step) {
+	part := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(w, "  %s:\n", show.Text(label))
+			show.Lines(w, "    ", text)
+		}
+	}
+	for _, a := range step.Attempts {
+		text := fmt.Sprintf("%d tokens in, %d out, %s", a.InputTokens, a.OutputTokens, show.Cost(a.Cost))
+		if a.Adapted != "" {
+			a.Error += "; from now on " + a.Adapted
+		}
+		fmt.Fprintln(w, show.Text("  Call to "+a.Model+": "+cmp.Or(a.Error, text)))
+	}
+	part("No reply", step.Failure)
+	part("Reply", step.Message.Content)
+	for i, call := range step.Message.Calls {
+		result := "not run"
+		if i < len(step.Results) {
+			result = cmp.Or(step.Results[i].Output, "error: "+step.Results[i].Error)
+		}
+		part("Tool "+call.Name+" "+call.Arguments, result)
+	}
+	part("Invalid", step.Invalid)
+}
+
+// WriteMessages writes a prompt.
+func WriteMessages(w io.Writer, messages []llm.Message) {
+	for _, m := range messages {
+		fmt.Fprintf(w, "Prompt, %s:\n", show.Text(m.Role))
+		show.Lines(w, "    ", m.Content)
+	}
+}
