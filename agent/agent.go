@@ -43,27 +43,6 @@ type CandleSource interface {
 	Candles(ctx context.Context, token trade.Token, after, until int64) ([]market.Candle, error)
 }
 
-// Settings are the limits that the agent trades within.
-type Settings struct {
-	Tokens        []trade.Token
-	Stake         trade.Amount
-	Timeframe     time.Duration
-	Interval      time.Duration
-	MinConfidence int
-	SlippageBps   int
-	MaxDriftBps   int
-	MaxPoolGapBps int
-	MaxOpenTrades int
-	// Deadline is how long, in block time, a swap may take to be mined.
-	Deadline time.Duration
-	// StallAfter is the age at which the head block means a stalled node; 0 is never.
-	StallAfter  time.Duration
-	Exits       trade.ExitRules
-	Learning    bool
-	FundingGate bool
-	Protections Protections
-}
-
 // Parts are what an agent is built from. Those from Await on are optional.
 type Parts struct {
 	Books    *statemgr.Manager
@@ -111,8 +90,8 @@ type Agent struct {
 	headBlock  uint64
 	headSeenAt time.Time
 	tradesSeen int
-	// obeyed is the control that this cycle began with.
-	obeyed books.Control
+	// control is what was asked of the agent as this cycle began.
+	control books.Control
 	// exitRefused is set when a due exit could not be sent in this cycle.
 	exitRefused bool
 	// badAnswers counts invalid answers in a row.
@@ -167,9 +146,9 @@ func New(settings Settings, parts Parts) *Agent {
 	return a
 }
 
-// beside runs slow work on its own goroutine. The function that it returns is
+// runAsync runs slow work on its own goroutine. The function that it returns is
 // run by the next cycle, which starts at once.
-func (a *Agent) beside(work func(ctx context.Context) func()) {
+func (a *Agent) runAsync(work func(ctx context.Context) func()) {
 	a.workers.Go(func() {
 		a.inbox <- work(a.workCtx)
 		a.Wake()

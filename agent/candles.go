@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -20,7 +21,7 @@ func (a *Agent) fetch(ctx context.Context, look *trade.Look, t *token) {
 	}
 	if a.parts.Await {
 		candles, err := a.parts.Candles.Candles(ctx, t.Token, after, until)
-		a.take(t, candles, err)
+		a.addCandles(t, candles, err)
 		return
 	}
 	if a.now.Before(t.fetchAfter) {
@@ -28,18 +29,18 @@ func (a *Agent) fetch(ctx context.Context, look *trade.Look, t *token) {
 	}
 	t.fetching = true
 	source, token := a.parts.Candles, t.Token
-	a.beside(func(ctx context.Context) func() {
+	a.runAsync(func(ctx context.Context) func() {
 		candles, err := source.Candles(ctx, token, after, until)
-		return func() { a.take(t, candles, err) }
+		return func() { a.addCandles(t, candles, err) }
 	})
 }
 
-// take adds fetched candles to a series, up to the first that is impossible.
-func (a *Agent) take(t *token, candles []market.Candle, err error) {
+// addCandles adds fetched candles to a series, up to the first that is impossible.
+func (a *Agent) addCandles(t *token, candles []market.Candle, err error) {
 	before := t.series.Len()
 	for _, c := range candles {
 		if bad := c.Check(); bad != nil {
-			err = fmt.Errorf("the candle of %s is broken: %w", stamp(c.Time), bad)
+			err = fmt.Errorf("the candle of %s is broken: %w", plain.Stamp(c.Time), bad)
 			break
 		}
 		t.series.Add(c)

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/internal/books"
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 
@@ -32,17 +33,17 @@ func (a *Agent) Cycle(ctx context.Context) (err error) {
 		return err
 	}
 	a.alerts.begin()
-	a.tradesSeen, a.obeyed, a.exitRefused = a.books.State().Performance.Trades, a.books.Control(), false
+	a.tradesSeen, a.control, a.exitRefused = a.books.State().Performance.Trades, a.books.Control(), false
 
 	look, err := a.venue.Sync(ctx)
 	if err != nil {
-		return a.lose(ctx, err)
+		return a.failCycle(ctx, err)
 	}
 	a.watchHead(look)
 	if err := a.trade(ctx, look); err != nil {
-		return a.lose(ctx, err)
+		return a.failCycle(ctx, err)
 	}
-	a.observe(look)
+	a.updateStatus(look)
 	a.unconfirmed = a.venue.Busy(look, "") || len(a.books.State().Ledger.Provisional()) > 0
 	return a.commit(ctx)
 }
@@ -50,7 +51,7 @@ func (a *Agent) Cycle(ctx context.Context) (err error) {
 // trade is the part of the cycle that may sign. Trouble with one token is an
 // alert and spares the others; an error is trouble with the books.
 func (a *Agent) trade(ctx context.Context, look *trade.Look) error {
-	if err := errors.Join(a.protect(look), a.obey()); err != nil {
+	if err := errors.Join(a.protect(look), a.runCommands()); err != nil {
 		return err
 	}
 	for i := range a.tokens {
@@ -73,8 +74,8 @@ func (a *Agent) trade(ctx context.Context, look *trade.Look) error {
 	return err
 }
 
-// lose records why a cycle was lost, if the store can still take it.
-func (a *Agent) lose(ctx context.Context, cause error) error {
+// failCycle records why a cycle was lost, if the store can still take it.
+func (a *Agent) failCycle(ctx context.Context, cause error) error {
 	if !a.books.Holding() || ctx.Err() != nil {
 		return cause
 	}
@@ -96,7 +97,7 @@ func (a *Agent) commit(ctx context.Context) error {
 		return err
 	}
 	// A commit is how commands arrive, so a new one calls for another cycle.
-	if !a.books.Control().Equal(a.obeyed) {
+	if !a.books.Control().Equal(a.control) {
 		a.Wake()
 	}
 	if err := a.books.Snapshot(ctx, false); err != nil {
@@ -115,15 +116,15 @@ func (a *Agent) watchHead(look *trade.Look) {
 		return
 	}
 	a.stall = fmt.Sprintf("the node is stalled at block %d of %s; check it and this machine's clock, or add another to rpc_url",
-		look.Block, stamp(look.Time))
+		look.Block, plain.Stamp(look.Time))
 	a.raise("node", a.stall)
 	if a.parts.Stalled != nil {
 		a.parts.Stalled()
 	}
 }
 
-// obey carries out the commands that need no transaction.
-func (a *Agent) obey() error {
+// runCommands carries out the commands that need no transaction.
+func (a *Agent) runCommands() error {
 	state := a.books.State()
 	for _, command := range a.books.Control().Commands {
 		switch {
@@ -140,5 +141,3 @@ func (a *Agent) obey() error {
 	}
 	return nil
 }
-
-func stamp(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04 UTC") }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/ethereum/go-ethereum/common"
-
 	"zqagent/decision"
 	"zqagent/internal/books"
 	"zqagent/internal/learning"
+	"zqagent/internal/plain"
+	"zqagent/internal/risk"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -16,23 +16,17 @@ import (
 // badAnswersAlert is how many invalid answers in a row raise an alert.
 const badAnswersAlert = 3
 
-// question is what was true when the provider was asked. Its answer is gated
-// against a later look.
+// question is a decision in the making. Its answer is gated against a later look.
 type question struct {
-	id       trade.ID
-	time     int64
-	candle   int64
-	setup    market.Setup
-	price    float64
-	pool     float64
-	head     common.Hash
-	position trade.ID // zero when there was none
-	answer   decision.Answer
+	risk.Question
+	candle int64 // its open
+	setup  market.Setup
+	answer decision.Answer
 }
 
 // decide asks about the token's newest candle, once, and acts on the answer.
 func (a *Agent) decide(ctx context.Context, look *trade.Look, t *token) error {
-	if !t.asking && !t.answered && a.due(look, t) {
+	if !t.asking && !t.answered && a.canDecide(look, t) {
 		a.ask(ctx, look, t)
 	}
 	if !t.answered {
@@ -45,9 +39,9 @@ func (a *Agent) decide(ctx context.Context, look *trade.Look, t *token) error {
 	return a.act(ctx, look, t)
 }
 
-// due reports whether there is a candle to decide on, and notes what stands in
+// canDecide reports whether there is a candle to decide on, and notes what stands in
 // the way.
-func (a *Agent) due(look *trade.Look, t *token) bool {
+func (a *Agent) canDecide(look *trade.Look, t *token) bool {
 	seen, candle := &look.Tokens[t.index], t.reading.Candle.Time
 	mark := a.books.State().Marks[t.Symbol]
 	t.waiting = ""
@@ -61,7 +55,7 @@ func (a *Agent) due(look *trade.Look, t *token) bool {
 	case !t.series.Ready():
 		t.waiting = fmt.Sprintf("it has %d of the %d candles that a decision needs", t.series.Len(), market.WarmupCandles)
 	case look.Time >= candle+3*a.period:
-		t.waiting = "its newest candle, of " + stamp(candle) + ", is too old"
+		t.waiting = "its newest candle, of " + plain.Stamp(candle) + ", is too old"
 	case mark != nil && (mark.Candle >= candle || mark.ActedAt >= candle+a.period):
 	case a.unsettled(look, t.Symbol):
 		t.waiting = "its last swap is not confirmed yet"
@@ -83,8 +77,8 @@ func (a *Agent) unsettled(look *trade.Look, symbol string) bool {
 	return a.venue.Busy(look, symbol)
 }
 
-// fill sets out the question about a token's newest candle.
-func (a *Agent) fill(req *decision.Request, state *books.State, look *trade.Look, t *token) {
+// buildRequest sets out the question about a token's newest candle.
+func (a *Agent) buildRequest(req *decision.Request, state *books.State, look *trade.Look, t *token) {
 	seen := &look.Tokens[t.index]
 	req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
 	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, a.Timeframe, t.reading, t.series
@@ -95,9 +89,12 @@ func (a *Agent) fill(req *decision.Request, state *books.State, look *trade.Look
 
 func (a *Agent) ask(ctx context.Context, look *trade.Look, t *token) {
 	req, seen, q := &a.request, &look.Tokens[t.index], &t.question
-	a.fill(req, a.books.State(), look, t)
-	q.id, q.time, q.candle, q.setup = req.ID, look.Time, t.reading.Candle.Time, t.reading.Setup
-	q.price, q.pool, q.head, q.position = seen.Price, seen.PoolPrice, seen.Head, positionID(req.Position())
+	a.buildRequest(req, a.books.State(), look, t)
+	q.candle, q.setup = t.reading.Candle.Time, t.reading.Setup
+	q.Question = risk.Question{
+		ID: req.ID, Time: look.Time, CandleClose: q.candle + a.period,
+		Price: seen.Price, PoolPrice: seen.PoolPrice, Head: seen.Head, Position: risk.PositionID(req.Position()),
+	}
 
 	var pending decision.Pending
 	q.answer, pending = a.parts.Provider.Begin(req)
@@ -105,31 +102,24 @@ func (a *Agent) ask(ctx context.Context, look *trade.Look, t *token) {
 	case pending == nil:
 		t.answered = true
 	case a.parts.Await:
-		q.answer, t.answered = safely(ctx, pending), true
+		q.answer, t.answered = awaitAnswer(ctx, pending), true
 	default:
 		t.asking, t.waiting = true, "the model is thinking"
-		a.beside(func(ctx context.Context) func() {
-			answer := safely(ctx, pending)
+		a.runAsync(func(ctx context.Context) func() {
+			answer := awaitAnswer(ctx, pending)
 			return func() { q.answer, t.asking, t.answered = answer, false, true }
 		})
 	}
 }
 
-// safely keeps a provider's bug from ending the process, and with it the exits.
-func safely(ctx context.Context, pending decision.Pending) (answer decision.Answer) {
+// awaitAnswer keeps a provider's bug from ending the process, and with it the exits.
+func awaitAnswer(ctx context.Context, pending decision.Pending) (answer decision.Answer) {
 	defer func() {
 		if bug := recover(); bug != nil {
 			answer = decision.Answer{Action: trade.Hold, Error: fmt.Sprint("internal error in the provider: ", bug)}
 		}
 	}()
 	return pending(ctx)
-}
-
-func positionID(p *trade.Position) trade.ID {
-	if p == nil {
-		return trade.ID{}
-	}
-	return p.ID
 }
 
 // act gates an answer and records it, unless it has to wait for the nonce.
@@ -140,16 +130,18 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 	}
 	var verdict verdict
 	if q.answer.Action != trade.Hold {
-		if verdict = a.gate(ctx, look, t); verdict.send == nil && verdict.refused == nil {
-			t.waiting = "its answer waits for another swap to settle"
-			return nil
-		}
+		verdict = a.judge(ctx, look, t)
+	}
+	if verdict.waits {
+		t.waiting = "its answer waits for another swap to settle"
+		return nil
 	}
 	t.answered, t.waiting = false, ""
-	if a.badAnswers++; q.answer.Error == "" {
+	a.badAnswers++
+	if q.answer.Error == "" {
 		a.badAnswers = 0
 	}
-	a.lastBadAnswer = a.clean(q.answer.Error)
+	a.lastBadAnswer = a.storable(q.answer.Error)
 	for _, event := range q.answer.Events {
 		if err := a.books.Apply(event); err != nil {
 			a.raise("provider", err.Error())
@@ -157,36 +149,35 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 	}
 
 	t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
-		ID: q.id, Time: look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.price,
+		ID: q.ID, Time: look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price,
 		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis, Error: a.lastBadAnswer,
 	}}
 	if verdict.send != nil {
-		t.decided.Order = verdict.order
-		return a.order(ctx, look, verdict.send, &t.decided)
+		return a.send(ctx, look, verdict, &t.decided)
 	}
 	if verdict.refused != nil {
-		t.decided.Gate, t.decided.Detail = verdict.refused.gate, a.clean(verdict.refused.detail)
+		t.decided.Gate, t.decided.Detail = verdict.refused.Gate, a.storable(verdict.refused.Detail)
 	}
 	if err := a.books.Apply(&t.decided); err != nil {
 		return err
 	}
-	return a.shadow(look, t)
+	return a.openShadow(look, t)
 }
 
-// shadow follows on paper a buy that learning held back. It also probes a
+// openShadow follows on paper a buy that learning held back. It also probes a
 // failed setup that nobody proposes, since otherwise its veto could never lift.
-func (a *Agent) shadow(look *trade.Look, t *token) error {
+func (a *Agent) openShadow(look *trade.Look, t *token) error {
 	state, q, seen := a.books.State(), &t.question, &look.Tokens[t.index]
 	if !a.Learning || state.Positions[t.Symbol] != nil || state.Shadows[t.Symbol] != nil || seen.Stale != "" || a.stall != "" {
 		return nil
 	}
 	shadow := books.Shadow{Setup: uint8(q.setup), Confidence: q.answer.Confidence}
 	switch scores := state.Patterns.Tokens[t.Symbol]; {
-	case t.decided.Gate == gateVeto:
+	case t.decided.Gate == risk.GateVeto:
 		shadow.Cause = books.ShadowVetoed
-	case t.decided.Gate == gateFunding:
+	case t.decided.Gate == risk.GateFunding:
 		shadow.Cause = books.ShadowUnfunded
-	case scores.Verdict(q.setup) == learning.FailedSetup && minute(look.Time)-minute(scores.ScoredAt) >= a.holdingTime():
+	case scores.Verdict(q.setup) == learning.FailedSetup && risk.Minute(look.Time)-risk.Minute(scores.ScoredAt) >= a.holdingTime():
 		shadow.Cause, shadow.Confidence = books.ShadowProbe, 0
 	default:
 		return nil

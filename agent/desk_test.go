@@ -159,7 +159,7 @@ func (d *desk) candle(action trade.Action, confidence int) string {
 
 func (d *desk) buy() string { return d.candle(trade.Buy, 100) }
 
-// lose buys, and is stopped out this many percent lower.
+// failCycle buys, and is stopped out this many percent lower.
 func (d *desk) lose(percent float64) {
 	d.t.Helper()
 	require.Empty(d.t, d.buy())

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"zqagent/internal/books"
+	"zqagent/internal/risk"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -48,7 +49,7 @@ func (a *Agent) exit(ctx context.Context, look *trade.Look, t *token) error {
 		}
 		return nil
 	case position != nil:
-		return a.sellByRule(ctx, look, position, seen, reason, price)
+		return a.sellByRule(ctx, look, t, reason, price)
 	case price > 0 && seen.Stale == "" && a.stall == "": // an outage is no outcome
 		return a.books.Apply(&books.ShadowClosed{Symbol: t.Symbol, Time: look.Time, Price: price, Reason: reason})
 	}
@@ -61,37 +62,18 @@ func (a *Agent) forced(symbol string) bool {
 	})
 }
 
-func (a *Agent) sellByRule(ctx context.Context, look *trade.Look, p *trade.Position, seen *trade.TokenLook, reason trade.ExitReason, price float64) error {
-	order := a.sale(look, p, seen, trade.ExitID(p.ID, p.Sales), reason, price)
-	send, refused := a.prepareSale(ctx, look, seen, order)
-	if refused != nil {
+func (a *Agent) sellByRule(ctx context.Context, look *trade.Look, t *token, reason trade.ExitReason, price float64) error {
+	p, seen := a.books.State().Positions[t.Symbol], a.observed(look, t)
+	v := a.prepare(ctx, risk.Sale(trade.ExitID(p.ID, p.Sales), p.Quantity, reason, price, &seen), &seen, nil)
+	if v.refused != nil {
 		a.exitRefused = true
-		a.raise("exit "+p.Token.Symbol, fmt.Sprintf("the %s of %s is due but cannot be sent: %s", reason, p.Token.Symbol, refused.detail))
+		a.raise("exit "+t.Symbol, fmt.Sprintf("the %s of %s is due but cannot be sent: %s", reason, t.Symbol, v.refused.Detail))
 	}
-	if send == nil {
+	if v.send == nil {
 		return nil
 	}
-	return a.order(ctx, look, send, &books.Decided{Order: order, Decision: books.Decision{
-		ID: order.ID, Time: look.Time, Symbol: p.Token.Symbol, Setup: market.Setup(p.Setup), Price: price,
+	return a.send(ctx, look, v, &books.Decided{Decision: books.Decision{
+		ID: v.order.ID, Time: look.Time, Symbol: t.Symbol, Setup: market.Setup(p.Setup), Price: price,
 		Provider: books.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
 	}})
-}
-
-// sale is the order that closes a position.
-func (a *Agent) sale(look *trade.Look, p *trade.Position, seen *trade.TokenLook, id trade.ID, reason trade.ExitReason, price float64) *trade.Order {
-	return &trade.Order{
-		ID: id, Action: trade.Sell, Token: p.Token, AmountIn: p.Quantity.Min(seen.Balance),
-		Deadline: a.deadline(look), Head: seen.Head, Setup: p.Setup, Reason: reason, Price: price,
-	}
-}
-
-func (a *Agent) prepareSale(ctx context.Context, look *trade.Look, seen *trade.TokenLook, order *trade.Order) (sendFunc, *refusal) {
-	quote, refused := a.quote(ctx, order)
-	if refused == nil {
-		refused = a.oracleFloor(look, seen, order, quote)
-	}
-	if refused != nil {
-		return nil, refused
-	}
-	return a.prepare(ctx, look, order, quote)
 }

@@ -17,14 +17,15 @@ func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Loo
 	for i := range a.tokens {
 		t := &a.tokens[i]
 		candles, err := a.parts.Candles.Candles(ctx, t.Token, t.series.Last().Time, look.Time)
-		if a.take(t, candles, err); t.fetchErr != nil {
+		a.addCandles(t, candles, err)
+		if t.fetchErr != nil {
 			return nil, t.fetchErr
 		}
 		if !t.series.Ready() {
 			return nil, fmt.Errorf("%s has %d of the %d candles that a decision needs; wait, or choose another market.source",
 				t.Symbol, t.series.Len(), market.WarmupCandles)
 		}
-		a.fill(&requests[i], state, look, t)
+		a.buildRequest(&requests[i], state, look, t)
 	}
 	return requests, nil
 }

@@ -21,8 +21,8 @@ const (
 	// stopGrace is how long a cycle may go on once the agent is told to stop.
 	stopGrace       = 4 * time.Second
 	onceFailuresMax = 3
-	// complaintPause is the time between repeats of one error in the log.
-	complaintPause = time.Minute
+	// repeatPause is the time between repeats of one error in the log.
+	repeatPause = time.Minute
 )
 
 // Run cycles until ctx ends. A failing node, model or store costs a cycle, and
@@ -52,13 +52,13 @@ func (a *Agent) loop(ctx context.Context, done func(error) bool) error {
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
 	a.workers.Go(func() { a.KeepLease(cycleCtx) })
 
-	var trouble trouble
+	var lost storeLog
 	for ctx.Err() == nil {
 		err := a.Cycle(cycleCtx)
 		if done(err) {
 			return err
 		}
-		trouble.log(a, err)
+		lost.log(a, err)
 		timer := time.NewTimer(a.pause(err))
 		select {
 		case <-ctx.Done():
@@ -91,14 +91,14 @@ func (a *Agent) pause(err error) time.Duration {
 // it on a goroutine of its own.
 func (a *Agent) KeepLease(ctx context.Context) { a.books.KeepLease(ctx, a.Wake) }
 
-// trouble logs the cycles that are lost without the lease, which cannot be
+// storeLog logs the cycles that are lost without the lease, which cannot be
 // recorded in the store, and folds their repeats.
-type trouble struct {
+type storeLog struct {
 	message string
 	at      time.Time
 }
 
-func (t *trouble) log(a *Agent, err error) {
+func (t *storeLog) log(a *Agent, err error) {
 	standby := errors.Is(err, statemgr.ErrStandby)
 	switch {
 	case errors.Is(err, statemgr.ErrStopped):
@@ -106,13 +106,13 @@ func (t *trouble) log(a *Agent, err error) {
 		if t.message != "" {
 			a.parts.Log.Info("this copy holds the lease and is trading")
 		}
-		*t = trouble{}
-	case err.Error() == t.message && (standby || a.now.Sub(t.at) < complaintPause):
+		*t = storeLog{}
+	case err.Error() == t.message && (standby || a.now.Sub(t.at) < repeatPause):
 	case standby:
-		*t = trouble{err.Error(), a.now}
+		*t = storeLog{err.Error(), a.now}
 		a.parts.Log.Info("standing by: another copy of the agent holds the lease, and this one takes over if it stops")
 	default:
-		*t = trouble{err.Error(), a.now}
+		*t = storeLog{err.Error(), a.now}
 		a.parts.Log.Error("signing nothing, not even exits, until the store is back", zap.Error(err))
 	}
 }

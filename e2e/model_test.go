@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision"
-	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/preview"
+	"zqagent/internal/show"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testmodel"
 	"zqagent/statemgr"
@@ -168,7 +168,7 @@ func TestJunkStopsAtTheBudgetThroughRestartsAndExitsGoOn(t *testing.T) {
 	store := statemgr.NewRedisStore(r.redis, books.Identity{Vault: r.chain.Vault}, 0)
 	stored, err := store.Load(t.Context())
 	require.NoError(t, err)
-	bill, err := app.NewBill(t.Context(), store, stored.State)
+	bill, err := show.NewBill(t.Context(), store, stored.State)
 	require.NoError(t, err)
 	require.Equal(t, "1", bill.TotalUSD)
 	require.Equal(t, stored.State.Performance.ProfitUSD.Sub(trade.USD.MustParse("1")).Decimal(), bill.NetProfitUSD)

@@ -52,7 +52,8 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	fees := gasfee.Going(look.Account.BaseFee, look.Account.Tip, ceiling)
 	if f := v.active(look); f != nil && !v.dormant(f, look) {
 		var room bool
-		if fees, room = v.replacementFees(&look.Account, f, ceiling); !room {
+		fees, room = v.replacementFees(&look.Account, f, ceiling)
+		if !room {
 			return nil, stuck(f, ceiling)
 		}
 	}

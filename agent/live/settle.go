@@ -140,7 +140,8 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []ou
 	// withheld that receipt, or from a snapshot.
 	for i := range outcomes {
 		if o := &outcomes[i]; o.fill != nil && o.fill.Link.Sequence <= booked {
-			if o.fill = nil; !v.lacksGas(o.TxHash) {
+			o.fill = nil
+			if !v.lacksGas(o.TxHash) {
 				o.gas = trade.Ether.Zero()
 			}
 		}

@@ -132,7 +132,8 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 // watchNonce notices transactions that this agent did not sign.
 func (v *Venue) watchNonce(look *trade.Look) {
 	first, last := v.nonce, look.Account.Nonce
-	if v.nonce = last; last != first {
+	v.nonce = last
+	if last != first {
 		clear(v.untaken)
 	}
 	if v.highest == 0 || last <= first {

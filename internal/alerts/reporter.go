@@ -15,6 +15,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/fleet"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/risk"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -88,7 +89,7 @@ func (r *reporter) committed(c *books.Commit) {
 		r.postFills(c)
 	}
 	for _, lock := range c.Locks {
-		if lock.Name != "CooldownPeriod" { // that one follows every sale
+		if lock.Name != risk.CooldownLock { // that one follows every sale
 			r.post(notify.Message{Event: notify.Halt, Key: lock.Name, Text: "HALT of " + cmp.Or(lock.Symbol, "every token") + ": " + show.Lock(lock), Data: lock})
 		}
 	}

@@ -5,6 +5,7 @@ package plain
 import (
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -59,3 +60,6 @@ func Quote(text string, n int) string {
 	text = strings.NewReplacer(`"`, "'", `\`, "/").Replace(Clip(Line(text, n), n))
 	return strconv.QuoteToGraphic(text)
 }
+
+// Stamp writes Unix seconds for a message, to the minute.
+func Stamp(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04 UTC") }

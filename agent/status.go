@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"go.uber.org/zap"
-
 	"zqagent/internal/books"
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 
@@ -19,55 +18,8 @@ const (
 	sessionNotice = 3 * 24 * time.Hour
 )
 
-// alerts are the troubles that last. One stays up for as long as each cycle
-// raises it again.
-type alerts struct{ current, previous []books.Alert }
-
-func (s *alerts) begin() { s.previous, s.current = s.current, s.previous[:0] }
-
-func find(list []books.Alert, key string) int {
-	return slices.IndexFunc(list, func(a books.Alert) bool { return a.Key == key })
-}
-
-// ended returns the alerts that this cycle did not raise again.
-func (s *alerts) ended() []books.Alert {
-	var over []books.Alert
-	for _, alert := range s.previous {
-		if find(s.current, alert.Key) < 0 {
-			over = append(over, alert)
-		}
-	}
-	return over
-}
-
-// keepAll is for a cycle that could not check whether its alerts still hold.
-func (s *alerts) keepAll() { s.current = append(s.current, s.ended()...) }
-
-// raise reports a trouble. It is logged and recorded once, as it begins.
-func (a *Agent) raise(key, message string) {
-	if find(a.alerts.current, key) >= 0 {
-		return
-	}
-	alert := books.Alert{Key: key, Message: a.clean(message), Since: a.now.Unix()}
-	if i := find(a.alerts.previous, key); i >= 0 {
-		alert.Since = a.alerts.previous[i].Since
-	} else {
-		a.parts.Log.Warn(alert.Message, zap.String("alert", key))
-		_ = a.books.Apply(&books.Failed{Message: alert.Message, Time: alert.Since}) // it is never refused
-	}
-	a.alerts.current = append(a.alerts.current, alert)
-}
-
-// clean makes text from outside fit to store.
-func (a *Agent) clean(text string) string {
-	if text == "" {
-		return ""
-	}
-	return fmt.Sprintf("%.*s", alertRunesMax, a.parts.Redact(text))
-}
-
-// observe fills in the status, and raises the alerts that a look alone shows.
-func (a *Agent) observe(look *trade.Look) {
+// updateStatus fills in the status, and raises the alerts that a look alone shows.
+func (a *Agent) updateStatus(look *trade.Look) {
 	state, s := a.books.State(), &a.status
 	s.Block, s.Time, s.BaseUSD, s.GasMoney = look.Block, look.Time, state.Rate(look), look.Account.Balance
 	watched := 0
@@ -113,7 +65,7 @@ func (a *Agent) watchKey(look *trade.Look) {
 		a.raise("session", "the agent's key has no session, so it can neither buy nor sell; the owner can run zqagent vault grant")
 	case session.ExpiresAt-look.Time < a.ClosingTime()+seconds(sessionNotice):
 		a.raise("session", fmt.Sprintf("the session ends at %s and buys stop at %s; the owner can renew it with zqagent vault grant",
-			stamp(session.ExpiresAt), stamp(session.ExpiresAt-a.ClosingTime())))
+			plain.Stamp(session.ExpiresAt), plain.Stamp(session.ExpiresAt-a.ClosingTime())))
 	}
 	if look.Account.Balance.Float() < GasSwapsLow*look.SwapGas.Float() {
 		a.raise("gas", fmt.Sprintf("the agent's key has gas money for fewer than %d swaps; the owner can run zqagent vault deposit --gas", GasSwapsLow))

@@ -1,0 +1,59 @@
+package agent
+
+import (
+	"cmp"
+	"time"
+
+	"zqagent/internal/risk"
+	"zqagent/trade"
+)
+
+// Settings are the limits that the agent trades within.
+type Settings struct {
+	Tokens        []trade.Token
+	Stake         trade.Amount
+	Timeframe     time.Duration
+	Interval      time.Duration
+	MinConfidence int
+	SlippageBps   int
+	MaxDriftBps   int
+	MaxPoolGapBps int
+	MaxOpenTrades int
+	// Deadline is how long, in block time, a swap may take to be mined.
+	Deadline time.Duration
+	// StallAfter is the age at which the head block means a stalled node; 0 is never.
+	StallAfter  time.Duration
+	Exits       trade.ExitRules
+	Learning    bool
+	FundingGate bool
+	Protections Protections
+}
+
+const (
+	// shortestAnswerLife is how long an answer stays good on short timeframes; on
+	// longer ones it lasts a candle.
+	shortestAnswerLife = 5 * time.Minute
+	// holdAssumed stands in for max_hold where that is off.
+	holdAssumed = 24 * time.Hour
+	// closingMargin is the time left to sell in, after max_hold, before a session ends.
+	closingMargin = time.Hour
+)
+
+// holdingTime is the longest that a position is expected to stay open, in seconds.
+func (s *Settings) holdingTime() int64 { return seconds(cmp.Or(s.Exits.MaxHold, holdAssumed)) }
+
+// ClosingTime is how long a session must still last for a buy, in seconds.
+func (s *Settings) ClosingTime() int64 {
+	return s.holdingTime() + seconds(closingMargin+s.Interval+2*s.Deadline)
+}
+
+func seconds(d time.Duration) int64 { return int64(d / time.Second) }
+
+// limits returns what the gates hold an order to.
+func (s *Settings) limits() risk.Limits {
+	return risk.Limits{
+		MinConfidence: s.MinConfidence, MaxOpenTrades: s.MaxOpenTrades, MaxBuys: 1, MaxDriftBps: s.MaxDriftBps, MaxPoolGapBps: s.MaxPoolGapBps,
+		MaxCostPct: s.Protections.MaxCostPct, Veto: s.Learning, FundingGate: s.Learning && s.FundingGate,
+		AnswerLife: seconds(max(s.Timeframe, shortestAnswerLife)), ClosingTime: s.ClosingTime(),
+	}
+}
