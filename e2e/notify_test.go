@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -41,11 +40,15 @@ func TestFillsOutagesAndRecoveriesAreEachToldOnce(t *testing.T) {
 	r.chain.SetPrice("WETH", 0.9*r.chain.Price("WETH"))
 	s.await(agent, "alert session", 1)
 	s.await(agent, "alert exit WETH", 1)
-	time.Sleep(1500 * time.Millisecond) // a beat that was due before the trouble may still go
-	beats := s.count("beat")
-	assert.Never(t, func() bool { return s.count("beat") > beats }, 1500*time.Millisecond, 50*time.Millisecond, "a stuck exit is not healthy")
 	agent.stop()
 	assert.Len(t, s.events("halt shutdown"), 1, "it is flushed, though another service hangs")
+
+	// A copy that starts with the exit stuck never beats. Stopping it flushes any beat that is due.
+	monitor := newChatServer(t)
+	stuck := startProcess(t, r.with("ZQ_HEARTBEAT_URL="+monitor.URL+"/beat", "ZQ_NOTIFY_WEBHOOK_URL="+monitor.URL+"/webhook", "ZQ_NOTIFY_DISCORD_URL=", "ZQ_NOTIFY_SLACK_URL="), "run")
+	monitor.await(stuck, "alert exit WETH", 1)
+	stuck.stop()
+	assert.Zero(t, monitor.count("beat"), "a stuck exit is not healthy")
 
 	r.chain.Do(func(b *world.Batch) { b.Grant(world.Session{ExpiresAt: r.chain.Now() + 365*86400}) })
 	r.chain.Advance(nil)

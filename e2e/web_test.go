@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -87,6 +88,22 @@ func (s *site) awaitAnswer(path, text string) (status int) {
 		return strings.Contains(answer, text)
 	})
 	return status
+}
+
+var cyclesLine = regexp.MustCompile(`(?m)^zqagent_cycles_total\S* (\d+)$`)
+
+// awaitCycle waits until a cycle has both begun and ended since the call.
+func (s *site) awaitCycle() {
+	s.t.Helper()
+	cycles := func() int {
+		time.Sleep(60 * time.Millisecond) // within the server's limit
+		found := cyclesLine.FindStringSubmatch(s.get("/metrics"))
+		require.NotNil(s.t, found)
+		n, _ := strconv.Atoi(found[1])
+		return n
+	}
+	before := cycles()
+	s.until("two more cycles", func() bool { return cycles() >= before+2 })
 }
 
 func read[T any](s *site, path string) (value T) {

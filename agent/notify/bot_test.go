@@ -22,6 +22,7 @@ type botRig struct {
 	api, replies *server
 	active       atomic.Bool
 	conflict     atomic.Bool
+	leaseLooks   atomic.Int64
 	started      time.Time
 
 	mu      sync.Mutex
@@ -44,7 +45,11 @@ func newBotRig(t *testing.T, started time.Time) *botRig {
 		}
 	})
 	replies, _ := newOutbox(t, Webhook(r.replies.URL))
-	bot := &Bot{APIURL: r.api.URL, Token: "1:x", Active: r.active.Load, Started: started, Log: zap.NewNop(), Chats: map[string]Chat{"7": {
+	active := func() bool {
+		r.leaseLooks.Add(1)
+		return r.active.Load()
+	}
+	bot := &Bot{APIURL: r.api.URL, Token: "1:x", Active: active, Started: started, Log: zap.NewNop(), Chats: map[string]Chat{"7": {
 		Replies: replies,
 		Obey: func(_ context.Context, command string, args []string) []string {
 			r.mu.Lock()
@@ -102,7 +107,8 @@ func TestAStandbyReadsNothingAndThenRefusesWhatIsOld(t *testing.T) {
 	r := newBotRig(t, time.Now().Add(-time.Hour))
 	r.send("message", 7, time.Now().Add(-commandLife-time.Second), "/forceexit all", "")
 	r.send("message", 7, time.Now().Add(-time.Minute), "/stopentry", "")
-	assert.Never(t, func() bool { return len(r.api.seen()) > 0 }, 3*pollSpacing, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return r.leaseLooks.Load() >= 3 }, patience, 10*time.Millisecond)
+	assert.Empty(t, r.api.seen())
 	r.active.Store(true)
 	r.replies.await(t, 2)
 	assert.Equal(t, []string{"stopentry"}, r.done())
