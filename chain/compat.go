@@ -8,6 +8,7 @@ import (
 
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/gasfee"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/market"
 	"zqagent/trade"
@@ -68,10 +69,7 @@ type OracleCandles struct {
 // Candles returns a source of candles of that length. progress, which may be nil,
 // hears how many candles of a feed's backfill are done.
 func (v *Venue) Candles(timeframe time.Duration, progress func(symbol string, done, total int)) *OracleCandles {
-	var feeds []oracle.Feed
-	for _, a := range v.assets() {
-		feeds = append(feeds, a.feed)
-	}
+	feeds := lists.Map(v.assets(), func(a *asset) oracle.Feed { return a.feed })
 	return &OracleCandles{v, oracle.NewCandles(&v.feeds, feeds, timeframe, progress)}
 }
 

@@ -11,6 +11,7 @@ import (
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/lists"
 	"zqagent/trade"
 )
 
@@ -130,10 +131,7 @@ func (v *Venue) findReceipts(ctx context.Context, swaps []*loggedSwap) {
 		return r != nil && r.Hash == s.log.TxHash && r.Sealed() && *r.BlockHash == s.log.BlockHash && r.GasUsed != nil && r.GasPrice != nil
 	}
 	wanted := slices.DeleteFunc(slices.Clone(swaps), func(s *loggedSwap) bool { return s.DecisionId == trade.ID{} })
-	var requests []*ethrpc.Request
-	for _, s := range wanted {
-		requests = append(requests, ethrpc.ReceiptRequest(s.log.TxHash, true, &s.receipt))
-	}
+	requests := lists.Map(wanted, func(s *loggedSwap) *ethrpc.Request { return ethrpc.ReceiptRequest(s.log.TxHash, true, &s.receipt) })
 	if len(requests) > 0 {
 		_ = v.client.Do(ctx, requests...) // what is missing is asked for below
 	}
@@ -145,17 +143,14 @@ func (v *Venue) findReceipts(ctx context.Context, swaps []*loggedSwap) {
 		var all []*ethrpc.Receipt
 		// A node that refuses one block's receipts is not asked for each of the rest.
 		byBlock = byBlock && v.client.Do(ctx, &ethrpc.Request{Method: "eth_getBlockReceipts", Args: []any{s.log.BlockHash}, Into: &all}) == nil
-		s.receipt = nil
-		if i := slices.IndexFunc(all, func(r *ethrpc.Receipt) bool { return fits(s, r) }); i >= 0 {
-			s.receipt = all[i]
-		}
+		s.receipt, _ = lists.Find(all, func(r *ethrpc.Receipt) bool { return fits(s, r) })
 	}
 }
 
 // describeToken describes a token, from the chain if it is not configured. Its symbol
 // is a stranger's text: an odd one, or one that is taken, gives way to the address.
 func (v *Venue) describeToken(ctx context.Context, address common.Address, resolved map[common.Address]trade.Token) (trade.Token, error) {
-	if a := v.find(address); a != nil {
+	if a, err := v.asset(trade.Token{Address: address}); err == nil {
 		return a.Token, nil
 	}
 	decimals, symbol := ethcall.New(address, "decimals"), ethcall.New(address, "symbol")

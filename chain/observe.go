@@ -12,6 +12,7 @@ import (
 
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
@@ -279,9 +280,5 @@ func (v *Venue) BlockHashes(ctx context.Context, numbers []uint64) ([]common.Has
 	if err := v.client.Do(ctx, requests...); err != nil {
 		return nil, err
 	}
-	hashes := make([]common.Hash, len(numbers))
-	for i := range headers {
-		hashes[i] = headers[i].Hash
-	}
-	return hashes, nil
+	return lists.Map(headers, func(h ethrpc.Header) common.Hash { return h.Hash }), nil
 }

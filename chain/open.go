@@ -13,6 +13,7 @@ import (
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
@@ -48,7 +49,7 @@ func Open(ctx context.Context, client *Client, cfg Config) (*Venue, error) {
 	v.etherFeed = oracle.Feed{Symbol: "ETH", Address: cfg.WETH.Feed}
 
 	o := &opener{Venue: v, cfg: cfg}
-	for _, step := range []func(context.Context) error{o.checkChain, o.pin, o.readVault, o.readListings, o.checkMarkets, o.readDecimals} {
+	for _, step := range []func(context.Context) error{o.checkChain, o.pin, o.readVault, o.readListings, o.readMarkets} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -137,6 +138,7 @@ func (o *opener) codeRequest(address common.Address, into *hexutil.Bytes) *ethrp
 type contract struct {
 	address       common.Address
 	setting, what string
+	decimals      *uint8 // where its decimals go, if it has any
 }
 
 func (o *opener) requireCode(ctx context.Context, wanted ...contract) error {
@@ -166,7 +168,7 @@ func (o *opener) readVault(ctx context.Context) error {
 	if !o.hasVault() {
 		return nil
 	}
-	if err := o.requireCode(ctx, contract{o.vault, "vault_address", "the vault"}); err != nil {
+	if err := o.requireCode(ctx, contract{o.vault, "vault_address", "the vault", nil}); err != nil {
 		return err
 	}
 	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(o.vault, data) }
@@ -219,8 +221,8 @@ func (o *opener) checkPlain(ctx context.Context) error {
 	}
 	const why = ", which a vault with only ZeroQuant's published interface does not name"
 	err := o.requireCode(ctx,
-		contract{o.manager, "permission_manager_address", "the permission manager" + why},
-		contract{o.intent, "swap_intent_address", "the swap intent" + why})
+		contract{o.manager, "permission_manager_address", "the permission manager" + why, nil},
+		contract{o.intent, "swap_intent_address", "the swap intent" + why, nil})
 	if err == nil && !sessions.Gave(sessionWords) {
 		return ethrpc.SettingErrorf("permission_manager_address: the contract at %s keeps no sessions; check the address", o.manager)
 	}
@@ -238,10 +240,7 @@ func (o *opener) readListings(ctx context.Context) error {
 	baseFeed, baseAge := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge())
 	sequencer, grace := ask(managerABI.PackSequencerFeed()), ask(managerABI.PackSequencerGrace())
 	settings := []*ethcall.Call{known, ether, baseFeed, baseAge, sequencer, grace}
-	listings := make([]*ethcall.Call, len(o.tokens))
-	for i, a := range o.tokens {
-		listings[i] = ask(managerABI.PackListing(a.Address))
-	}
+	listings := lists.Map(o.tokens, func(a *asset) *ethcall.Call { return ask(managerABI.PackListing(a.Address)) })
 	if err := o.reader.Read(ctx, o.block, nil, settings, listings); err != nil {
 		return err
 	}
@@ -265,19 +264,18 @@ func (o *opener) readListings(ctx context.Context) error {
 	return nil
 }
 
-func (o *opener) settingOf(a *asset) string {
-	if a == o.base {
-		return "trading.base"
-	}
-	return "trading.tokens"
-}
-
-func (o *opener) checkMarkets(ctx context.Context) error {
+// readMarkets checks every contract that a cycle reads, and takes the decimals of
+// the tokens and feeds.
+func (o *opener) readMarkets(ctx context.Context) error {
 	var wanted []contract
 	for _, a := range o.assets() {
-		wanted = append(wanted, contract{a.Address, o.settingOf(a), a.Symbol}, contract{a.feed.Address, o.settingOf(a), "the price feed of " + a.Symbol})
+		setting := "trading.tokens"
+		if a == o.base {
+			setting = "trading.base"
+		}
+		wanted = append(wanted, contract{a.Address, setting, a.Symbol, &a.Decimals}, contract{a.feed.Address, setting, "the price feed of " + a.Symbol, &a.feed.Decimals})
 		if a.feed.MaxAge <= 0 {
-			return ethrpc.SettingErrorf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", o.settingOf(a), a.Symbol)
+			return ethrpc.SettingErrorf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", setting, a.Symbol)
 		}
 		if a.Address == o.weth {
 			o.etherFeed.Address = a.feed.Address
@@ -288,43 +286,32 @@ func (o *opener) checkMarkets(ctx context.Context) error {
 		if a.feeTier != 0 {
 			what = "the Uniswap V3 quoter"
 		}
-		wanted = append(wanted, contract{a.quoter, "network", what})
+		wanted = append(wanted, contract{a.quoter, "network", what, nil})
 	}
-	wanted = append(wanted, contract{o.etherFeed.Address, "network", "the price feed of ether"})
+	wanted = append(wanted, contract{o.etherFeed.Address, "network", "the price feed of ether", &o.etherFeed.Decimals})
 	if o.sequencerFeed != (common.Address{}) {
-		wanted = append(wanted, contract{o.sequencerFeed, "network", "the sequencer's uptime feed"})
+		wanted = append(wanted, contract{o.sequencerFeed, "network", "the sequencer's uptime feed", nil})
 	}
 	if o.rollup == RollupOP {
-		wanted = append(wanted, contract{ethcall.GasOracle, "network", "the rollup's gas price oracle"})
+		wanted = append(wanted, contract{ethcall.GasOracle, "network", "the rollup's gas price oracle", nil})
 	}
-	return o.requireCode(ctx, wanted...)
+	if err := o.requireCode(ctx, wanted...); err != nil {
+		return err
+	}
+	return o.readDecimals(ctx, slices.DeleteFunc(wanted, func(c contract) bool { return c.decimals == nil }))
 }
 
-func (o *opener) readDecimals(ctx context.Context) error {
-	type target struct {
-		contract
-		into *uint8
-	}
-	var targets []target
-	for _, a := range o.assets() {
-		targets = append(targets,
-			target{contract{a.Address, o.settingOf(a), a.Symbol}, &a.Decimals},
-			target{contract{a.feed.Address, o.settingOf(a), "the price feed of " + a.Symbol}, &a.feed.Decimals})
-	}
-	targets = append(targets, target{contract{o.etherFeed.Address, "network", "the price feed of ether"}, &o.etherFeed.Decimals})
-	calls := make([]*ethcall.Call, len(targets))
-	for i, t := range targets {
-		calls[i] = ethcall.New(t.address, "decimals")
-	}
+func (o *opener) readDecimals(ctx context.Context, wanted []contract) error {
+	calls := lists.Map(wanted, func(c contract) *ethcall.Call { return ethcall.New(c.address, "decimals") })
 	if err := o.reader.Read(ctx, o.block, nil, calls); err != nil {
 		return err
 	}
-	for i, t := range targets {
+	for i, c := range wanted {
 		decimals, ok := calls[i].Decimals()
 		if !ok {
-			return ethrpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address", t.setting, t.what, t.address)
+			return ethrpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address", c.setting, c.what, c.address)
 		}
-		*t.into = decimals
+		*c.decimals = decimals
 	}
 	return nil
 }

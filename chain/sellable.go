@@ -26,7 +26,7 @@ func (v *Venue) CheckSellable(ctx context.Context, look *trade.Look, buy trade.O
 	}
 	// The buy's own minimum would hide a tax on transfers behind "too little received".
 	buy.MinOut = buy.Token.Zero()
-	var s vaultCalls
+	var s ethcall.Batch
 	v.addSwap(&s, look, buy)
 	out, err := v.simulate(ctx, look, &s, v.revertContext(buy.Token, trade.Buy))
 	if err != nil {
@@ -63,8 +63,8 @@ func unsellable(amount trade.Amount, err error) error {
 	return err
 }
 
-func (v *Venue) simulate(ctx context.Context, look *trade.Look, s *vaultCalls, reverts revertContext) ([]byte, error) {
-	run := &ethcall.Call{From: &v.agent, To: v.vault, Data: s.batch()}
+func (v *Venue) simulate(ctx context.Context, look *trade.Look, s *ethcall.Batch, reverts revertContext) ([]byte, error) {
+	run := &ethcall.Call{From: &v.agent, To: v.vault, Data: vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)}
 	if err := v.reader.Read(ctx, ethrpc.Pinned(look.BlockHash), nil, []*ethcall.Call{run}); err != nil {
 		return nil, err
 	}

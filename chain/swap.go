@@ -25,43 +25,30 @@ const (
 
 var errNoKey = ethrpc.SettingErrorf("there is no key to sign with; set PRIVATE_KEY, or keep dry_run")
 
-// vaultCalls is a list of calls for a vault to make.
-type vaultCalls struct {
-	targets []common.Address
-	values  []*big.Int
-	datas   [][]byte
-}
-
-func (s *vaultCalls) add(target common.Address, value trade.Amount, data []byte) {
-	s.targets, s.values, s.datas = append(s.targets, target), append(s.values, value.Units()), append(s.datas, data)
-}
-
-func (s *vaultCalls) batch() []byte { return vaultABI.PackExecuteBatch(s.targets, s.values, s.datas) }
-
 // addSwap adds an order in the published interface's terms. Our vault makes an
 // agent's swap itself; any other call is forwarded, so the swap intent must be
 // sent ether or given an allowance.
-func (v *Venue) addSwap(s *vaultCalls, look *trade.Look, order trade.Order) {
+func (v *Venue) addSwap(s *ethcall.Batch, look *trade.Look, order trade.Order) {
 	in, out := v.sides(order.Token, order.Action)
 	swap := intentABI.PackExecuteSwap(order.AmountIn.Units(), order.MinOut.Units(),
 		[]common.Address{in.Address, out.Address}, v.vault, big.NewInt(order.Deadline))
 	var none trade.Amount
 	if v.ours && v.agent != v.owner {
-		s.add(v.intent, none, swap)
+		s.Add(v.intent, none, swap)
 		return
 	}
 	if order.Action == trade.Buy && v.baseIsEther() {
 		shortfall := order.AmountIn.Sub(look.Base.Sub(look.Native))
 		if shortfall.Sign() > 0 && look.Native.Cmp(order.AmountIn) >= 0 {
-			s.add(v.intent, order.AmountIn, swap)
+			s.Add(v.intent, order.AmountIn, swap)
 			return
 		}
 		if shortfall.Sign() > 0 && look.Native.Cmp(shortfall) >= 0 {
-			s.add(v.weth, shortfall, ethcall.Pack("deposit"))
+			s.Add(v.weth, shortfall, ethcall.Pack("deposit"))
 		}
 	}
-	s.add(in.Address, none, ethcall.Pack("approve", v.intent, order.AmountIn.Units()))
-	s.add(v.intent, none, swap)
+	s.Add(in.Address, none, ethcall.Pack("approve", v.intent, order.AmountIn.Units()))
+	s.Add(v.intent, none, swap)
 }
 
 func (v *Venue) swapData(look *trade.Look, order trade.Order) []byte {
@@ -69,12 +56,12 @@ func (v *Venue) swapData(look *trade.Look, order trade.Order) []byte {
 		return vaultABI.PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(), order.MinOut.Units(),
 			big.NewInt(order.Deadline), order.ID, order.Head, order.Tag())
 	}
-	var s vaultCalls
+	var s ethcall.Batch
 	v.addSwap(&s, look, order)
-	if len(s.targets) == 1 {
-		return vaultABI.PackExecute(s.targets[0], s.values[0], s.datas[0])
+	if len(s.Targets) == 1 {
+		return vaultABI.PackExecute(s.Targets[0], s.Values[0], s.Datas[0])
 	}
-	return s.batch()
+	return vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)
 }
 
 func (v *Venue) checkOrder(order trade.Order) error {

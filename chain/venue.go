@@ -12,6 +12,7 @@ import (
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
@@ -64,11 +65,7 @@ func (v *Venue) Base() trade.Token { return v.base.Token }
 
 // Tokens returns the traded tokens, in the configured order.
 func (v *Venue) Tokens() []trade.Token {
-	tokens := make([]trade.Token, len(v.tokens))
-	for i, a := range v.tokens {
-		tokens[i] = a.Token
-	}
-	return tokens
+	return lists.Map(v.tokens, func(a *asset) trade.Token { return a.Token })
 }
 
 // Stake returns what one buy spends.
@@ -92,17 +89,8 @@ func (v *Venue) baseIsEther() bool { return v.base.Address == v.weth }
 // assets returns the base, then the tokens.
 func (v *Venue) assets() []*asset { return append([]*asset{v.base}, v.tokens...) }
 
-func (v *Venue) find(token common.Address) *asset {
-	for _, a := range v.tokens {
-		if a.Address == token {
-			return a
-		}
-	}
-	return nil
-}
-
 func (v *Venue) asset(token trade.Token) (*asset, error) {
-	if a := v.find(token.Address); a != nil {
+	if a, ok := lists.Find(v.tokens, func(a *asset) bool { return a.Address == token.Address }); ok {
 		return a, nil
 	}
 	return nil, ethrpc.SettingErrorf("%s (%s) is not traded here; add it to trading.tokens", token.Symbol, token.Address)

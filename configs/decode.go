@@ -22,7 +22,7 @@ import (
 const listItemsMax = 256
 
 // decode checks a value and stores it in its field.
-func (g *given) decode(s setting, n *yaml.Node, field reflect.Value) error {
+func (g *rawValue) decode(s setting, n *yaml.Node, field reflect.Value) error {
 	switch {
 	case field.Kind() == reflect.Slice:
 		return g.decodeList(s, n, field)
@@ -49,9 +49,9 @@ func (g *given) decode(s setting, n *yaml.Node, field reflect.Value) error {
 	if field.Type() == reflect.TypeFor[Path]() {
 		text = g.path(text)
 	}
-	if err := store(s, text, field); err != nil {
+	if err := parseInto(s, text, field); err != nil {
 		subject := "the value"
-		if !s.secret && showable(text) {
+		if !s.secret && safeToQuote(text) {
 			subject = strconv.Quote(text)
 		}
 		return invalid(s.key, g.origin(n), "%s %v", subject, err)
@@ -59,9 +59,9 @@ func (g *given) decode(s setting, n *yaml.Node, field reflect.Value) error {
 	return nil
 }
 
-// showable reports whether text is too short and plain to be a key or URL that
+// safeToQuote reports whether text is too short and plain to be a key or URL that
 // was pasted into the wrong place.
-func showable(text string) bool {
+func safeToQuote(text string) bool {
 	return !strings.ContainsAny(text, "/@:") && !strings.HasPrefix(text, "sk-") && !strings.ContainsFunc(text, unicode.IsControl) &&
 		(len(text) <= 30 || len(text) <= 44 && strings.HasPrefix(text, "0x"))
 }
@@ -69,7 +69,7 @@ func showable(text string) bool {
 // urlSeparator is a comma or space before a scheme; a query may hold commas of its own.
 var urlSeparator = regexp.MustCompile(`[,\s]+([a-zA-Z]+://)`)
 
-func (g *given) decodeList(s setting, n *yaml.Node, field reflect.Value) error {
+func (g *rawValue) decodeList(s setting, n *yaml.Node, field reflect.Value) error {
 	items := n.Content
 	if n.Kind == yaml.ScalarNode {
 		var err error
@@ -84,7 +84,7 @@ func (g *given) decodeList(s setting, n *yaml.Node, field reflect.Value) error {
 	}
 	field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := g.decode(s, resolve(item), field.Index(i)); err != nil {
+		if err := g.decode(s, resolveAlias(item), field.Index(i)); err != nil {
 			return err
 		}
 	}
@@ -113,9 +113,9 @@ func splitList(s setting, n *yaml.Node) ([]*yaml.Node, error) {
 	return items, nil
 }
 
-// store parses one value. Its errors complete a sentence about the value, and
+// parseInto parses one value. Its errors complete a sentence about the value, and
 // never quote it.
-func store(s setting, text string, field reflect.Value) error {
+func parseInto(s setting, text string, field reflect.Value) error {
 	switch field.Interface().(type) {
 	case common.Address:
 		address, err := parseAddress(text)
@@ -148,7 +148,8 @@ func store(s setting, text string, field reflect.Value) error {
 		return checkText(s.tag.Get("is"), n.String())
 	default:
 		if choices := strings.Fields(s.tag.Get("oneof")); len(choices) > 0 {
-			if text = strings.ToLower(text); !slices.Contains(choices, text) {
+			text = strings.ToLower(text)
+			if !slices.Contains(choices, text) {
 				return fmt.Errorf("is not known; write one of %s", strings.Join(choices, ", "))
 			}
 		}
@@ -255,39 +256,35 @@ func parseAddress(text string) (common.Address, error) {
 	return address, nil
 }
 
-var (
-	hexKey      = regexp.MustCompile(`^(0x)?[0-9a-fA-F]{64}$`)
-	namePattern = regexp.MustCompile(`^[\w.-]{1,64}$`)
+var hexKey = regexp.MustCompile(`^(0x)?[0-9a-fA-F]{64}$`)
+
+// textPatterns are the checks that "is" tags name, where a pattern can say them.
+var textPatterns = map[string]struct{ pattern, fault string }{
+	"name": {`^[\w.-]{1,64}$`, "is not a name; use up to 64 letters from a to z, digits, dots, dashes and underscores"},
 	// A symbol may also be an exchange's pair, or a pool's id.
-	symbolPattern = regexp.MustCompile(`^\w[\w./+-]{0,65}$`)
-	botToken      = regexp.MustCompile(`^\d+:[\w-]+$`)
-	chatID        = regexp.MustCompile(`^-?[1-9]\d{0,17}$`)
-	redisScheme   = regexp.MustCompile(`^(redis[\w+-]*|unix)://\S+$`)
-)
+	"symbol": {`^\w[\w./+-]{0,65}$`, "is not a symbol; write one such as WETH"},
+	"key":    {hexKey.String(), "is not a private key; write 64 hex digits, with or without 0x"},
+	"redis":  {`^(redis[\w+-]*|unix)://\S+$`, "is not a Redis URL; write one such as redis://localhost:6379"},
+	"bot":    {`^\d+:[\w-]+$`, "is not a bot's token; copy it whole from BotFather: digits, a colon and letters"},
+	"chat":   {`^-?[1-9]\d{0,17}$`, "is not a chat's id; write the number, as docs/alerts.md explains, and not a name"},
+	// These two patterns are for editors. checkURL is what judges.
+	"node": {`^(http|ws)s?://\S+$`, ""},
+	"http": {`^https?://\S+$`, ""},
+}
 
 // checkText applies the check that a setting's "is" tag names.
 func checkText(is, text string) error {
-	switch {
-	case is == "name" && !namePattern.MatchString(text):
-		return errors.New("is not a name; use up to 64 letters from a to z, digits, dots, dashes and underscores")
-	case is == "symbol" && !symbolPattern.MatchString(text):
-		return errors.New("is not a symbol; write one such as WETH")
-	case is == "key" && !hexKey.MatchString(text):
-		return errors.New("is not a private key; write 64 hex digits, with or without 0x")
-	case (is == "positive" || is == "gwei") && text == "0":
-		return errors.New("is zero; write a larger number")
-	case is == "gwei" && decimal.RequireFromString(text).Exponent() < -9:
-		return errors.New("is finer than one wei; keep at most 9 decimals")
-	case is == "redis" && !redisScheme.MatchString(text):
-		return errors.New("is not a Redis URL; write one such as redis://localhost:6379")
-	case is == "bot" && !botToken.MatchString(text):
-		return errors.New("is not a bot's token; copy it whole from BotFather: digits, a colon and letters")
-	case is == "chat" && !chatID.MatchString(text):
-		return errors.New("is not a chat's id; write the number, as docs/alerts.md explains, and not a name")
+	switch check := textPatterns[is]; {
 	case is == "node":
 		return checkURL(text, "https", "http", "wss", "ws")
 	case is == "http":
 		return checkURL(text, "https", "http")
+	case !regexp.MustCompile(check.pattern).MatchString(text):
+		return errors.New(check.fault)
+	case (is == "positive" || is == "gwei") && text == "0":
+		return errors.New("is zero; write a larger number")
+	case is == "gwei" && decimal.RequireFromString(text).Exponent() < -9:
+		return errors.New("is finer than one wei; keep at most 9 decimals")
 	case is != "password" && strings.ContainsFunc(text, unicode.IsControl):
 		return errors.New("holds a line break or control character; write it on one line")
 	}

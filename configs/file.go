@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/textfile"
 
 	"go.yaml.in/yaml/v3"
@@ -22,7 +23,7 @@ func readFile(path string) (map[string]any, error) {
 	if err != nil {
 		return nil, invalid(path, "", "cannot read the file: %v; give --config a YAML file of settings", err)
 	}
-	root, err := parseYAML(mendPasted(text))
+	root, err := parseYAML(cleanPasted(text))
 	if err != nil {
 		return nil, invalid(path, "", "%v", err)
 	}
@@ -30,9 +31,9 @@ func readFile(path string) (map[string]any, error) {
 	if root == nil {
 		return values, nil
 	}
-	whole := &given{file: path}
+	whole := &rawValue{file: path}
 	err = whole.walk(root, "", settings, map[string]int{}, func(s setting, n *yaml.Node, indirect bool) error {
-		values[s.key] = &given{node: n, file: path, indirect: indirect}
+		values[s.key] = &rawValue{node: n, file: path, indirect: indirect}
 		return nil
 	})
 	return values, err
@@ -45,8 +46,8 @@ var (
 	noBreakGap = regexp.MustCompile(`(?m)^[ \t\x{a0}]*(-[ \x{a0}]+)?([\w.]+:[ \x{a0}]+)?|\x{a0}+#[ \x{a0}]`)
 )
 
-// mendPasted undoes what copying from a page or a chat adds, and moves no line.
-func mendPasted(text string) string {
+// cleanPasted undoes what copying from a page or a chat adds, and moves no line.
+func cleanPasted(text string) string {
 	return noBreakGap.ReplaceAllStringFunc(codeFence.ReplaceAllString(text, ""), func(gap string) string {
 		return strings.ReplaceAll(gap, "\u00a0", " ")
 	})
@@ -106,7 +107,7 @@ func indentWithSpaces(text string) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
-func resolve(n *yaml.Node) *yaml.Node {
+func resolveAlias(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		return n.Alias
 	}
@@ -121,7 +122,7 @@ func isEmpty(n *yaml.Node) bool {
 // walk visits each setting in a mapping and its sections. seen holds the line
 // of each key so far. It descends only into known sections, so aliases cannot
 // make it loop or blow up.
-func (g *given) walk(mapping *yaml.Node, prefix string, among []setting, seen map[string]int, visit func(s setting, n *yaml.Node, indirect bool) error) error {
+func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen map[string]int, visit func(s setting, n *yaml.Node, indirect bool) error) error {
 	if mapping.Kind != yaml.MappingNode {
 		name := strings.TrimSuffix(prefix, ".")
 		if name == "" {
@@ -130,7 +131,7 @@ func (g *given) walk(mapping *yaml.Node, prefix string, among []setting, seen ma
 		return invalid(name, g.origin(mapping), `expected lines of "key: value", with a space after each colon`)
 	}
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		name, value := pair[0], resolve(pair[1])
+		name, value := pair[0], resolveAlias(pair[1])
 		key := prefix + strings.ToLower(name.Value)
 		s, known := findSetting(among, key)
 		indirect := false
@@ -142,7 +143,7 @@ func (g *given) walk(mapping *yaml.Node, prefix string, among []setting, seen ma
 		switch {
 		case known:
 			key = s.key
-		case !section && !showable(name.Value):
+		case !section && !safeToQuote(name.Value):
 			return invalid("a key", g.origin(name), "no such setting; put a space after the key's colon")
 		case !section:
 			return invalid(key, g.origin(name), "no such setting%s", suggest(key, withSections(among), "remove it, or see docs/configuration.md"))
@@ -167,7 +168,7 @@ func (g *given) walk(mapping *yaml.Node, prefix string, among []setting, seen ma
 }
 
 func withSections(among []setting) []string {
-	names := keysOf(among)
+	names := lists.Map(among, func(s setting) string { return s.key })
 	for _, s := range among {
 		if section, _, nested := strings.Cut(s.key, "."); nested {
 			names = append(names, section)

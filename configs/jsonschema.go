@@ -13,12 +13,6 @@ type object = map[string]any
 
 const durationPattern = `^(0|(\d+(\.\d+)? ?(ms|s|m|h|d) ?)+)$`
 
-// textPatterns are the checks that "is" tags name, where a pattern can say them.
-var textPatterns = map[string]string{
-	"name": namePattern.String(), "symbol": symbolPattern.String(), "key": hexKey.String(), "redis": redisScheme.String(),
-	"bot": botToken.String(), "chat": chatID.String(), "node": `^(http|ws)s?://\S+$`, "http": `^https?://\S+$`,
-}
-
 // Schema returns the JSON Schema of a settings file, for editors. It judges
 // each value alone; Load also judges them together.
 func Schema() []byte {
@@ -46,7 +40,8 @@ func sectionSchema(section reflect.Type) object {
 		if text, ok := field.Tag.Lookup("default"); ok {
 			value["default"] = defaultValue(field.Type, text)
 		}
-		if properties[key] = value; isSecret(field.Type) {
+		properties[key] = value
+		if isSecret(field.Type) {
 			properties[key+fileSuffix] = object{"type": orNull("string"), "description": "A file that holds " + key + "."}
 		}
 	}
@@ -104,7 +99,7 @@ func textSchema(tag reflect.StructTag) object {
 	if is == "chat" || is == "key" {
 		schema["type"] = orNull("string", "number")
 	}
-	if pattern := textPatterns[is]; pattern != "" {
+	if pattern := textPatterns[is].pattern; pattern != "" {
 		schema["pattern"] = pattern
 	}
 	return schema

@@ -24,9 +24,9 @@ type Source struct {
 	Environ []string
 }
 
-// given is a value as its user wrote it. Viper layers these and never converts
+// rawValue is a value as its user wrote it. Viper layers these and never converts
 // them: its conversions turn 0x…dEaD into 57005 and a bare 30 into 30 ns.
-type given struct {
+type rawValue struct {
 	node     *yaml.Node
 	file     string // the file that it stands in, or else
 	variable string // the variable; a default has neither
@@ -34,7 +34,7 @@ type given struct {
 }
 
 // origin says where a part of the value stands.
-func (g *given) origin(n *yaml.Node) string {
+func (g *rawValue) origin(n *yaml.Node) string {
 	if g.file != "" {
 		return fmt.Sprintf("%s line %d", g.file, n.Line)
 	}
@@ -42,7 +42,7 @@ func (g *given) origin(n *yaml.Node) string {
 }
 
 // path resolves a file name that the value gives.
-func (g *given) path(name string) string {
+func (g *rawValue) path(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
@@ -64,7 +64,7 @@ func Load(source Source) (*Config, error) {
 	layers := viper.New()
 	for _, s := range settings {
 		if text, ok := s.tag.Lookup("default"); ok {
-			layers.SetDefault(s.key, &given{node: scalar(text)})
+			layers.SetDefault(s.key, &rawValue{node: scalar(text)})
 		}
 	}
 	if source.File != "" {
@@ -84,7 +84,7 @@ func Load(source Source) (*Config, error) {
 	}
 	c := &Config{origins: map[string]string{}}
 	for _, s := range settings {
-		if g, ok := layers.Get(s.key).(*given); ok {
+		if g, ok := layers.Get(s.key).(*rawValue); ok {
 			if err := c.set(s, g); err != nil {
 				return nil, err
 			}
@@ -111,7 +111,7 @@ func Default() *Config {
 	return c
 }
 
-func (c *Config) set(s setting, g *given) error {
+func (c *Config) set(s setting, g *rawValue) error {
 	node := g.node
 	c.origins[s.key] = g.origin(node)
 	if g.indirect {
@@ -151,7 +151,7 @@ func setVariables(layers *viper.Viper, environ []string) error {
 			}
 			for i, form := range forms {
 				if value := fromVariable(s, values[form]); value != "" {
-					layers.Set(s.key, &given{node: scalar(value), variable: form, indirect: i == 1})
+					layers.Set(s.key, &rawValue{node: scalar(value), variable: form, indirect: i == 1})
 				}
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/lists"
 	"zqagent/trade"
 )
 
@@ -48,17 +49,12 @@ type Token struct {
 	V3FeeTier        int // of its pool with the base, in millionths; 0 means V2
 }
 
-func (n Network) index(symbol string) int {
-	return slices.IndexFunc(n.Tokens, func(t Token) bool { return strings.EqualFold(t.Symbol, symbol) })
+func hasSymbol(symbol string) func(Token) bool {
+	return func(t Token) bool { return strings.EqualFold(t.Symbol, symbol) }
 }
 
 // Token finds a token by its symbol, in any letter case.
-func (n Network) Token(symbol string) (Token, bool) {
-	if i := n.index(symbol); i >= 0 {
-		return n.Tokens[i], true
-	}
-	return Token{}, false
-}
+func (n Network) Token(symbol string) (Token, bool) { return lists.Find(n.Tokens, hasSymbol(symbol)) }
 
 func gwei(d Decimal) trade.Amount { return trade.Ether.Units(d.exact().Shift(9).BigInt()) }
 
@@ -139,7 +135,7 @@ func (n *Network) capFees(gas Gas) {
 
 func (c *Config) mergeTokens(n *Network) error {
 	for _, change := range c.Chain.Tokens {
-		i := n.index(change.Symbol)
+		i := slices.IndexFunc(n.Tokens, hasSymbol(change.Symbol))
 		if i < 0 {
 			i = len(n.Tokens)
 			n.Tokens = append(n.Tokens, Token{Symbol: change.Symbol, FeedDeviationBps: feedDeviationBpsDefault})
@@ -190,9 +186,6 @@ func (c *Config) pick(n *Network, key, symbol string) (Token, error) {
 	if len(n.Tokens) == 0 {
 		return Token{}, c.Invalid(key, "%s has no tokens of its own; use the config.yaml that `zqagent devnet` writes, or add %s under chain.tokens", n.Name, symbol)
 	}
-	symbols := make([]string, len(n.Tokens))
-	for i, t := range n.Tokens {
-		symbols[i] = t.Symbol
-	}
+	symbols := lists.Map(n.Tokens, func(t Token) string { return t.Symbol })
 	return Token{}, c.Invalid(key, "%s has no token %s; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
 }

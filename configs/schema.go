@@ -1,6 +1,8 @@
 package configs
 
 import (
+	"github.com/agnivade/levenshtein"
+
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/redact"
 )
 
@@ -72,19 +75,7 @@ func (s setting) variables() []string {
 }
 
 func findSetting(among []setting, key string) (setting, bool) {
-	i := slices.IndexFunc(among, func(s setting) bool { return s.key == key })
-	if i < 0 {
-		return setting{}, false
-	}
-	return among[i], true
-}
-
-func keysOf(among []setting) []string {
-	keys := make([]string, len(among))
-	for i, s := range among {
-		keys[i] = s.key
-	}
-	return keys
+	return lists.Find(among, func(s setting) bool { return s.key == key })
 }
 
 // Setting is one key's value in force, fit to be shown.
@@ -147,7 +138,7 @@ func suggest(name string, known []string, fallback string) string {
 	best, least := "", 2+len(name)/6
 	for _, candidate := range known {
 		lower := strings.ToLower(candidate)
-		d := distance(name, lower)
+		d := levenshtein.ComputeDistance(name, lower)
 		// A key in the wrong section, or without its unit, is near too.
 		if leaf := name[strings.LastIndexByte(name, '.')+1:]; strings.HasSuffix("."+lower, "."+leaf) || strings.HasPrefix(lower, name+"_") {
 			d = min(d, 1)
@@ -160,23 +151,4 @@ func suggest(name string, known []string, fallback string) string {
 		return "; " + fallback
 	}
 	return "; did you mean " + best + "?"
-}
-
-// distance counts the edits that turn a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

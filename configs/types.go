@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"zqagent/internal/errs"
+	"zqagent/internal/lists"
 	"zqagent/internal/redact"
 	"zqagent/trade"
 )
@@ -76,13 +77,7 @@ func (c *Config) Stake(base trade.Currency) (trade.Amount, error) {
 }
 
 // NodeURLs reveals rpc_url.
-func (c *Config) NodeURLs() []string {
-	urls := make([]string, len(c.RPCURLs))
-	for i, url := range c.RPCURLs {
-		urls[i] = url.Reveal()
-	}
-	return urls
-}
+func (c *Config) NodeURLs() []string { return lists.Map(c.RPCURLs, Secret.Reveal) }
 
 // pathWords are long enough to pass for keys, but are the same in everyone's
 // webhook and would be masked in every sentence that has them.

@@ -49,22 +49,23 @@ func NewAsker(opts Options) (*Asker, error) {
 // Ask answers a question about a state. After an error beside a task, Resume
 // can go on with it. A task that ended without an answer has its own Error.
 func (a *Asker) Ask(ctx context.Context, state *books.State, question string) (*Task, error) {
-	if question = strings.TrimSpace(plain.Lines(question)); question == "" || len(question) > questionBytesMax {
+	question = strings.TrimSpace(plain.Lines(question))
+	if question == "" || len(question) > questionBytesMax {
 		return nil, ErrBadQuestion
 	}
-	talk, err := loadConversation(ctx, a.opts.Store)
+	history, err := loadConversation(ctx, a.opts.Store)
 	if err != nil {
 		return nil, err
 	}
-	env, t := a.env(state, talk), newTask(a.opts.Sources.Now())
+	env, t := a.env(state, history), newTask(a.opts.Sources.Now())
 	t.Question = env.Secrets.String(question)
 	if a.opts.Transport != nil {
 		t.Prompt = []llm.Message{
 			{Role: llm.System, Content: withInstructions(askRole, a.opts.Instructions)},
-			{Role: llm.User, Content: briefing(ctx, env, talk, t.Question)},
+			{Role: llm.User, Content: briefing(ctx, env, history, t.Question)},
 		}
 	}
-	return a.finish(ctx, t, env, talk)
+	return a.finish(ctx, t, env, history)
 }
 
 // Resume goes on with the newest unfinished question, from its last stored
@@ -74,34 +75,34 @@ func (a *Asker) Resume(ctx context.Context, state *books.State) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	talk, err := loadConversation(ctx, a.opts.Store)
+	history, err := loadConversation(ctx, a.opts.Store)
 	if err != nil {
 		return nil, err
 	}
 	for i, t := range slices.Backward(tasks) {
 		// The newest may have its answer, and have crashed before giving it.
-		if t.Done && (i < len(tasks)-1 || t.Text == "" || talk.has(t.ID)) {
+		if t.Done && (i < len(tasks)-1 || t.Text == "" || history.has(t.ID)) {
 			continue
 		}
 		if !t.Done && t.Prompt != nil && a.opts.Transport == nil {
 			return nil, fmt.Errorf("question %s was put to a model; set llm.model to go on with it", t.ID)
 		}
-		return a.finish(ctx, t, a.env(state, talk), talk)
+		return a.finish(ctx, t, a.env(state, history), history)
 	}
 	return nil, ErrNothingToResume
 }
 
-func (a *Asker) env(state *books.State, talk *conversation) *tools.Env {
+func (a *Asker) env(state *books.State, history *conversation) *tools.Env {
 	env := tools.NewEnv(a.opts.Sources, state, state.Status.Time)
-	env.Recall, env.Conversation = a.opts.Recall, talk.items()
+	env.Recall, env.Conversation = a.opts.Recall, history.items()
 	return env
 }
 
-func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, talk *conversation) (*Task, error) {
+func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, history *conversation) (*Task, error) {
 	o := &a.opts
 	l := loop{transport: o.Transport, tools: o.Tools, env: env, maxSteps: o.MaxSteps, repairs: o.Repairs}
 	if t.Prompt == nil {
-		l.transport, l.maxSteps = &lookups{question: t.Question, env: env, talk: talk}, 2
+		l.transport, l.maxSteps = &lookups{question: t.Question, env: env, history: history}, 2
 	}
 	l.save = func(ctx context.Context, t *Task) error {
 		err := t.save(ctx, o.Store)
@@ -120,8 +121,8 @@ func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, talk *conve
 	return t, remember(ctx, o.Store, o.Transport, t)
 }
 
-func briefing(ctx context.Context, env *tools.Env, talk *conversation, question string) string {
-	var p page
+func briefing(ctx context.Context, env *tools.Env, history *conversation, question string) string {
+	var p promptBuilder
 	p.line("Your state:\n%s", plain.Clip(env.Standing(), replyBytesMax/4))
 	for i, item := range env.Recall.Top(ctx, env.Memory.Items(memory.Voice{Now: env.Time}), memory.Query{Text: question}, memoriesShown) {
 		if i == 0 {
@@ -129,7 +130,7 @@ func briefing(ctx context.Context, env *tools.Env, talk *conversation, question 
 		}
 		p.line("- %s", item.Line())
 	}
-	talk.render(&p)
+	history.render(&p)
 	p.line("\nThe operator asks: %s", question)
 	return p.String()
 }

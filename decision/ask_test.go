@@ -77,9 +77,9 @@ func TestTheConversationReachesLaterQuestionsAndNoDecision(t *testing.T) {
 func TestPastAHundredTurnsTheOldestTenAreSummarised(t *testing.T) {
 	w := newWorld(t)
 	load := func() *conversation {
-		talk, err := loadConversation(t.Context(), w.store)
+		history, err := loadConversation(t.Context(), w.store)
 		require.NoError(t, err)
-		return talk
+		return history
 	}
 	for i := range 50 {
 		w.ask(Options{}, fmt.Sprint(i, "+1000"))
@@ -115,7 +115,8 @@ var errDied = errors.New("died")
 
 func (d *dying) PutRecord(ctx context.Context, r modelstore.Record) error {
 	err := d.AskStore.PutRecord(ctx, r)
-	if d.writes--; d.writes == 0 {
+	d.writes--
+	if d.writes == 0 {
 		return errDied
 	}
 	return err
@@ -170,7 +171,7 @@ func TestQuestionsAskedAtOnceAreAllRemembered(t *testing.T) {
 		})
 	}
 	askers.Wait()
-	talk, err := loadConversation(t.Context(), w.store)
+	history, err := loadConversation(t.Context(), w.store)
 	require.NoError(t, err)
-	assert.Len(t, talk.Turns, 20)
+	assert.Len(t, history.Turns, 20)
 }

@@ -11,6 +11,7 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
 	"zqagent/internal/modelstore"
 	"zqagent/internal/plain"
 )
@@ -69,14 +70,14 @@ func (c *conversation) items() []memory.Item {
 	return items
 }
 
-func (c *conversation) render(p *page) {
+func (c *conversation) render(p *promptBuilder) {
 	if len(c.Turns) > 0 {
 		p.line("\nThe conversation so far:")
 	}
-	for _, summary := range c.Summaries[max(0, len(c.Summaries)-summariesShown):] {
+	for _, summary := range lists.Last(c.Summaries, summariesShown) {
 		p.line("earlier: %s", plain.Quote(summary, books.SummaryBytesMax))
 	}
-	for _, t := range c.Turns[max(0, len(c.Turns)-turnsShown):] {
+	for _, t := range lists.Last(c.Turns, turnsShown) {
 		p.line("%s", t.line())
 	}
 }
@@ -91,7 +92,7 @@ func remember(ctx context.Context, store modelstore.AskStore, model llm.Transpor
 		}
 		c.Turns = append(c.Turns, turn{t.ID, operator, plain.Clip(t.Question, turnBytesMax)}, turn{t.ID, "you", plain.Clip(t.Text, turnBytesMax)})
 		if len(c.Turns) > books.ItemsKept {
-			c.fold(ctx, model)
+			c.summariseOldest(ctx, model)
 			model = nil // a lost race is not paid for twice
 		}
 		body, _ := json.Marshal(c) // strings always encode
@@ -103,7 +104,7 @@ func remember(ctx context.Context, store modelstore.AskStore, model llm.Transpor
 	return modelstore.ErrOvertaken
 }
 
-func (c *conversation) fold(ctx context.Context, model llm.Transport) {
+func (c *conversation) summariseOldest(ctx context.Context, model llm.Transport) {
 	var lines, gists []string
 	for _, t := range c.Turns[:books.ItemsFolded] {
 		lines = append(lines, t.line())

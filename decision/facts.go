@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"zqagent/internal/learning"
+	"zqagent/internal/lists"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -90,10 +91,10 @@ func blindName(asked string) func(string) string {
 
 func sameName(symbol string) string { return symbol }
 
-// gather copies what the prompt needs out of a request. Blind facts have no
+// gatherFacts copies what the prompt needs out of a request. Blind facts have no
 // date, symbol or amount, and prices in hundredths of the last close, so that a
 // model cannot tell which stretch of history it is being shown.
-func gather(req *Request, blind bool) *Facts {
+func gatherFacts(req *Request, blind bool) *Facts {
 	r, perf := &req.Reading, &req.State.Performance
 	f := &Facts{
 		Timeframe: req.Timeframe, Setup: r.Setup, RSI: r.RSI, TrendPct: pct(r.EMAFast-r.EMASlow, r.EMASlow),
@@ -112,7 +113,7 @@ func gather(req *Request, blind bool) *Facts {
 	for _, c := range req.Series.Recent(closesShown) {
 		f.Closes = append(f.Closes, c.Close*scale)
 	}
-	for _, t := range slices.Backward(perf.Recent[max(0, len(perf.Recent)-tradesShown):]) {
+	for _, t := range slices.Backward(lists.Last(perf.Recent, tradesShown)) {
 		f.Recent = append(f.Recent, pastTrade{name(t.Symbol), req.Time - t.ClosedAt, 100 * t.Return(), t.Reason})
 	}
 	if p := req.Position(); p != nil {

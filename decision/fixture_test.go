@@ -81,7 +81,8 @@ func (w *world) buy(token trade.Token, setup market.Setup, why string) {
 func (w *world) roundTrip(token trade.Token, setup market.Setup, returnPct float64, why string) {
 	w.buy(token, setup, why)
 	fill := w.fill(trade.Sell, token, usdc.Approximate(100+returnPct))
-	if fill.Reason = trade.StopLoss; returnPct > 0 {
+	fill.Reason = trade.StopLoss
+	if returnPct > 0 {
 		fill.Reason = trade.TakeProfit
 	}
 	w.apply(fill, &books.Confirmed{Entries: 1})

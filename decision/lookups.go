@@ -19,7 +19,7 @@ const needsModel = "That question needs a model; set llm.model. Without one I ca
 type lookups struct {
 	question string
 	env      *tools.Env
-	talk     *conversation
+	history  *conversation
 }
 
 func words(list string) *regexp.Regexp { return regexp.MustCompile(`(?i)\b(` + list + `)\b`) }
@@ -56,7 +56,8 @@ func (l *lookups) Complete(_ context.Context, req *llm.Request) (llm.Reply, erro
 	case asksEarlier.MatchString(l.question):
 		message.Content = l.earlier()
 	default:
-		if message.Calls = l.plan(); len(message.Calls) == 0 {
+		message.Calls = l.plan()
+		if len(message.Calls) == 0 {
 			message.Content = needsModel
 		}
 	}
@@ -64,7 +65,7 @@ func (l *lookups) Complete(_ context.Context, req *llm.Request) (llm.Reply, erro
 }
 
 func (l *lookups) earlier() string {
-	for _, t := range slices.Backward(l.talk.Turns) {
+	for _, t := range slices.Backward(l.history.Turns) {
 		if t.Speaker == operator {
 			return "You asked: " + t.Text
 		}

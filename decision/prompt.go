@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"zqagent/internal/learning"
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 )
 
@@ -32,23 +33,24 @@ var adviceSchema = json.RawMessage(`{"type":"object","properties":{"action":{"ty
 	`"required":["action","confidence","reasoning","pattern"],"additionalProperties":false}`)
 
 func withInstructions(fixed, instructions string) string {
-	if instructions = strings.TrimSpace(instructions); instructions == "" {
+	instructions = strings.TrimSpace(instructions)
+	if instructions == "" {
 		return fixed
 	}
 	return fixed + "\n\nThe operator's strategy:\n" + instructions
 }
 
-// page builds a prompt line by line.
-type page struct{ strings.Builder }
+// promptBuilder builds a prompt line by line.
+type promptBuilder struct{ strings.Builder }
 
-func (p *page) line(format string, args ...any) {
+func (p *promptBuilder) line(format string, args ...any) {
 	fmt.Fprintf(p, format, args...)
 	p.WriteByte('\n')
 }
 
 // render writes the part of the prompt that changes.
 func (f *Facts) render() string {
-	var p page
+	var p promptBuilder
 	f.performance(&p)
 	if f.Learned != nil {
 		f.Learned.render(&p)
@@ -63,7 +65,7 @@ func (f *Facts) render() string {
 	return p.String()
 }
 
-func (f *Facts) performance(p *page) {
+func (f *Facts) performance(p *promptBuilder) {
 	p.line("Performance: %d trades, win rate %.1f%%, profit after costs %s", f.Trades, f.WinRate, f.Profit)
 	if len(f.Recent) > 0 {
 		p.line("Last trades:")
@@ -73,7 +75,7 @@ func (f *Facts) performance(p *page) {
 	}
 }
 
-func (l *learnedFacts) render(p *page) {
+func (l *learnedFacts) render(p *promptBuilder) {
 	p.line("")
 	l.Failed.render(p, "Failed patterns, to avoid")
 	l.Successful.render(p, "Successful patterns")
@@ -93,7 +95,7 @@ func (l *learnedFacts) render(p *page) {
 	p.line("Current setup: %s\nIts record: %s; %s; %s, %s", c.Name(), record, score, c.Verdict, veto)
 }
 
-func (l *patternList) render(p *page, title string) {
+func (l *patternList) render(p *promptBuilder, title string) {
 	if len(l.Shown) == 0 {
 		p.line("%s: none", title)
 		return
@@ -107,7 +109,7 @@ func (l *patternList) render(p *page, title string) {
 	}
 }
 
-func (f *Facts) position(p *page) {
+func (f *Facts) position(p *promptBuilder) {
 	var exits []string
 	add := func(on bool, text string) {
 		if on {
@@ -140,17 +142,13 @@ func (f *Facts) position(p *page) {
 	p.line("Confidence below %d is not acted on", f.MinConfidence)
 }
 
-func (f *Facts) market(p *page) {
+func (f *Facts) market(p *promptBuilder) {
 	when := ""
 	if f.Time != 0 {
 		when = ", " + date(f.Time)
 	}
 	p.line("\nMarket: %s in %s, %s candles%s", f.Symbol, f.Base, span(int64(f.Timeframe/time.Second)), when)
-	closes := make([]string, len(f.Closes))
-	for i, price := range f.Closes {
-		closes[i] = number(price)
-	}
-	p.line("Price: %s\nCloses, oldest first: %s", number(f.Price), strings.Join(closes, " "))
+	p.line("Price: %s\nCloses, oldest first: %s", number(f.Price), strings.Join(lists.Map(f.Closes, number), " "))
 	p.line("EMA-24 over EMA-96 %s%%, RSI-14 %.1f, volatility %.2f%% a candle (%.2f times its usual)", signed(f.TrendPct), f.RSI, f.VolatilityPct, f.Turbulence)
 }
 

@@ -40,8 +40,8 @@ var (
 	percentage = regexp.MustCompile(`^(\d{1,3})(?:\.(\d+))?$`)
 )
 
-// finished returns why a reply is not a whole one.
-func finished(r *llm.Reply) error {
+// checkFinished returns why a reply is not a whole one.
+func checkFinished(r *llm.Reply) error {
 	switch {
 	case r.Refusal != "":
 		return fmt.Errorf("%w: %s", errRefused, plain.Quote(r.Refusal, reasoningCharsMax))
@@ -85,10 +85,11 @@ func withoutThinking(text string) (string, error) {
 	return kept.String() + text[from:], nil
 }
 
-// spoken returns what a reply says, its thinking aside.
-func spoken(content string) (string, error) {
+// visibleText returns what a reply says, its thinking aside.
+func visibleText(content string) (string, error) {
 	text, err := withoutThinking(content)
-	if text = strings.TrimSpace(text); err == nil && text == "" {
+	text = strings.TrimSpace(text)
+	if err == nil && text == "" {
 		err = errors.New("the reply is empty")
 	}
 	return text, err
@@ -97,7 +98,7 @@ func spoken(content string) (string, error) {
 // parseAdvice reads the one decision that a reply plainly holds: bare, fenced
 // or inside prose. It never mends JSON, nor chooses between two decisions.
 func parseAdvice(content string) (Advice, error) {
-	text, err := spoken(content)
+	text, err := visibleText(content)
 	if err != nil {
 		return Advice{}, err
 	}
@@ -107,7 +108,8 @@ func parseAdvice(content string) (Advice, error) {
 		if err != nil {
 			return Advice{}, err
 		}
-		if text = text[at[0]+length:]; fields["action"] == nil {
+		text = text[at[0]+length:]
+		if fields["action"] == nil {
 			continue
 		}
 		advice, err := readAdvice(fields)
@@ -158,17 +160,17 @@ func readAdvice(fields map[string]json.RawMessage) (Advice, error) {
 	_ = json.Unmarshal(fields["action"], &action) // anything else is refused below
 	advice := Advice{Action: trade.Action(strings.ToUpper(strings.TrimSpace(action)))}
 	if advice.Action != trade.Buy && advice.Action != trade.Sell && advice.Action != trade.Hold {
-		return Advice{}, fmt.Errorf("action is %s, and must be BUY, SELL or HOLD", shown(fields["action"]))
+		return Advice{}, fmt.Errorf("action is %s, and must be BUY, SELL or HOLD", describeValue(fields["action"]))
 	}
 	var err error
 	if advice.Confidence, err = readConfidence(fields["confidence"]); err != nil {
 		return Advice{}, err
 	}
 	if json.Unmarshal(fields["reasoning"], &reasoning) != nil || reasoning == nil {
-		return Advice{}, fmt.Errorf("reasoning is %s, and must be a string", shown(fields["reasoning"]))
+		return Advice{}, fmt.Errorf("reasoning is %s, and must be a string", describeValue(fields["reasoning"]))
 	}
 	if raw := fields["pattern"]; raw != nil && json.Unmarshal(raw, &pattern) != nil {
-		return Advice{}, fmt.Errorf("pattern is %s, and must be a string", shown(raw))
+		return Advice{}, fmt.Errorf("pattern is %s, and must be a string", describeValue(raw))
 	}
 	advice.Reasoning, advice.Pattern = plain.Line(*reasoning, reasoningCharsMax), plain.Line(pattern, patternCharsMax)
 	return advice, nil
@@ -181,15 +183,15 @@ func readConfidence(raw json.RawMessage) (int, error) {
 		exact := strings.Trim(parts[2], "0") == ""
 		switch {
 		case whole == 0 && !exact, whole == 1 && exact && parts[2] != "":
-			return 0, fmt.Errorf("confidence %s looks like a fraction of 1, and must be a whole number from 0 to 100", shown(raw))
+			return 0, fmt.Errorf("confidence %s looks like a fraction of 1, and must be a whole number from 0 to 100", describeValue(raw))
 		case whole < 100 || whole == 100 && exact:
 			return whole, nil
 		}
 	}
-	return 0, fmt.Errorf("confidence is %s, and must be a whole number from 0 to 100", shown(raw))
+	return 0, fmt.Errorf("confidence is %s, and must be a whole number from 0 to 100", describeValue(raw))
 }
 
-func shown(raw json.RawMessage) string {
+func describeValue(raw json.RawMessage) string {
 	if raw == nil {
 		return "missing"
 	}

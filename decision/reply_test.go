@@ -124,7 +124,8 @@ func FuzzParseAdvice(f *testing.F) {
 
 		// Whatever it was, a different decision after it makes it none.
 		rival, _ := json.Marshal(Advice{advice.Action, trade.Thesis{Confidence: (advice.Confidence + 1) % 101}})
-		if _, err = parseAdvice(reply + "\n" + string(rival)); !json.Valid([]byte(reply)) || !thinkingTag.MatchString(reply) {
+		_, err = parseAdvice(reply + "\n" + string(rival))
+		if !json.Valid([]byte(reply)) || !thinkingTag.MatchString(reply) {
 			require.Error(t, err)
 		}
 	})

@@ -169,7 +169,7 @@ func (t *Task) waiting() *Step {
 // judge takes the task's outcome from a reply, if that has one, or returns why
 // the reply is invalid.
 func (t *Task) judge(reply *llm.Reply, mayCall bool) error {
-	if err := finished(reply); err != nil {
+	if err := checkFinished(reply); err != nil {
 		return err
 	}
 	switch calls := len(reply.Message.Calls) > 0; {
@@ -184,7 +184,7 @@ func (t *Task) judge(reply *llm.Reply, mayCall bool) error {
 		}
 		t.Advice = &advice
 	default:
-		text, err := spoken(reply.Message.Content)
+		text, err := visibleText(reply.Message.Content)
 		if err != nil {
 			return err
 		}
@@ -194,9 +194,9 @@ func (t *Task) judge(reply *llm.Reply, mayCall bool) error {
 	return nil
 }
 
-// bound cuts a reply down to what may be stored, before it is judged, so that a
+// clipReply cuts a reply down to what may be stored, before it is judged, so that a
 // replay judges the very same.
-func bound(r *llm.Reply, step int) {
+func clipReply(r *llm.Reply, step int) {
 	m := &r.Message
 	if len(m.Content) > replyBytesMax {
 		if text, err := withoutThinking(m.Content); err == nil && len(text) <= replyBytesMax {
@@ -279,7 +279,7 @@ func (l *loop) askModel(ctx context.Context, t *Task) error {
 		t.Steps = append(t.Steps, Step{Reply: llm.Reply{Attempts: reply.Attempts}, Failure: err.Error()})
 		return err
 	}
-	bound(&reply, len(t.Steps))
+	clipReply(&reply, len(t.Steps))
 	t.Steps = append(t.Steps, Step{Reply: reply})
 	invalid := t.judge(&reply, len(req.Tools) > 0 && !req.Final)
 	if invalid == nil {

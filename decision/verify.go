@@ -46,7 +46,7 @@ func Verify(record *books.DecisionRecord, instructions string) Check {
 	case task != nil && task.Facts != nil:
 		check.PromptChanged = len(task.Prompt) != 2 ||
 			task.Prompt[0].Content != withInstructions(role, instructions) || task.Prompt[1].Content != task.Facts.render()
-		if advice := task.rejudge(); advice != nil {
+		if advice := task.reparse(); advice != nil {
 			today = *advice
 		}
 	default:
@@ -58,8 +58,8 @@ func Verify(record *books.DecisionRecord, instructions string) Check {
 	return check
 }
 
-// rejudge returns the first of the task's replies that is valid today, or nil.
-func (t *Task) rejudge() *Advice {
+// reparse returns the first of the task's replies that is valid today, or nil.
+func (t *Task) reparse() *Advice {
 	again := Task{Facts: t.Facts}
 	for i := 0; i < len(t.Steps) && !again.Done; i++ {
 		if step := &t.Steps[i]; step.Failure == "" {

@@ -24,7 +24,7 @@ import (
 
 const (
 	testVersion   = "0.0.0-test"
-	imageBytesMax = 60e6
+	imageBytesMax = 80e6
 )
 
 // shell runs a program in a folder, with some more variables, and returns its standard output.

@@ -59,7 +59,8 @@ func (w *window) add(x float64) {
 	w.sum -= old
 	w.squares -= old * old
 	w.values[w.next] = x
-	if w.next++; w.next == len(w.values) {
+	w.next++
+	if w.next == len(w.values) {
 		// Summing afresh once a lap keeps rounding errors from piling up.
 		w.next, w.sum, w.squares = 0, 0, 0
 		for _, v := range w.values {

@@ -27,7 +27,8 @@ func column(t *testing.T, file, name string) []float64 {
 	at := slices.Index(rows[0], name)
 	values := make([]float64, len(rows)-1)
 	for i, row := range rows[1:] {
-		if values[i] = math.NaN(); row[at] != "" {
+		values[i] = math.NaN()
+		if row[at] != "" {
 			values[i], err = strconv.ParseFloat(row[at], 64)
 			require.NoError(t, err)
 		}

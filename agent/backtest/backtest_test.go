@@ -181,7 +181,8 @@ func TestAGainSmallerThanItsCostsIsALoss(t *testing.T) {
 	candles[102] = candle(102, 100.4, 100.4, 100, 100)
 	var prompts []string
 	flipper := reader(func(prompt string) trade.Action {
-		if prompts = append(prompts, prompt); strings.Contains(prompt, "Position: none") {
+		prompts = append(prompts, prompt)
+		if strings.Contains(prompt, "Position: none") {
 			return trade.Buy
 		}
 		return trade.Sell
@@ -213,7 +214,8 @@ func TestPromptsDoNotDependOnLaterCandles(t *testing.T) {
 		}
 		var all []string
 		model := reader(func(prompt string) trade.Action {
-			if all = append(all, prompt); strings.Contains(prompt, "Position: none") {
+			all = append(all, prompt)
+			if strings.Contains(prompt, "Position: none") {
 				return trade.Buy
 			}
 			return trade.Sell

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-analyze/charts"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/show"
 )
 
@@ -45,11 +46,7 @@ const (
 )
 
 func theme(colours ...string) charts.ColorPalette {
-	var parsed []charts.Color
-	for _, c := range colours {
-		parsed = append(parsed, charts.ColorFromHex(c))
-	}
-	return charts.GetTheme(charts.ThemeLight).WithSeriesColors(parsed)
+	return charts.GetTheme(charts.ThemeLight).WithSeriesColors(lists.Map(colours, charts.ColorFromHex))
 }
 
 func (r *Report) charts() []chart {

@@ -80,7 +80,8 @@ func momentsOf(xs []float64) moments {
 		second, third, fourth, losses = second+d*d/m.n, third+d*d*d/m.n, fourth+d*d*d*d/m.n, losses+min(x, 0)*min(x, 0)/m.n
 	}
 	// A constant sample leaves only rounding errors, which are no spread.
-	if m.downside = math.Sqrt(losses); second > 1e-20*m.mean*m.mean {
+	m.downside = math.Sqrt(losses)
+	if second > 1e-20*m.mean*m.mean {
 		m.deviation, m.skew, m.kurtosis = math.Sqrt(second*m.n/(m.n-1)), third/math.Pow(second, 1.5), fourth/(second*second)
 	}
 	return m

@@ -116,7 +116,8 @@ func (r *record) mark(step int) {
 		h, price := &r.holdings[i], look.Tokens[i].Price
 		r.equity += h.quantity * price
 		if h.first == 0 && r.replay.tracks[i].closed >= market.WarmupCandles {
-			if h.first = price; r.began == 0 {
+			h.first = price
+			if r.began == 0 {
 				r.began, r.today = look.Time, (look.Time-1)/day-1
 			}
 		}
@@ -124,7 +125,8 @@ func (r *record) mark(step int) {
 	if r.began == 0 {
 		return
 	}
-	if r.peak = max(r.peak, r.equity); r.equity < r.peak {
+	r.peak = max(r.peak, r.equity)
+	if r.equity < r.peak {
 		fall := r.peak - r.equity
 		r.drawdown, r.stretchPct = max(r.drawdown, fall), max(r.stretchPct, 100*fall/r.peak)
 	}

@@ -3,6 +3,7 @@ package backtest
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"zqagent/agent/paper"
@@ -125,11 +126,7 @@ func (r *replay) priceBase(dollars float64) {
 }
 
 func (r *replay) index(symbol string) int {
-	i := 0
-	for r.tracks[i].symbol != symbol {
-		i++
-	}
-	return i
+	return slices.IndexFunc(r.tracks, func(t track) bool { return t.symbol == symbol })
 }
 
 // Observe implements paper.Market.

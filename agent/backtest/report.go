@@ -150,13 +150,15 @@ func sum(name string, trips []roundTrip, belongs func(*roundTrip) bool) Group {
 			continue
 		}
 		g.Trades, g.AvgProfitPct, g.AvgDurationSeconds = g.Trades+1, g.AvgProfitPct+100*t.Return(), g.AvgDurationSeconds+t.ClosedAt-t.OpenedAt
-		if profit = profit.Add(t.Profit); t.Profit.Sign() > 0 {
+		profit = profit.Add(t.Profit)
+		if t.Profit.Sign() > 0 {
 			g.Wins, g.gains = g.Wins+1, g.gains+t.Profit.Float()
 		} else {
 			g.losses -= t.Profit.Float()
 		}
 	}
-	if g.Profit, g.profit = exact(profit), profit.Float(); g.Trades > 0 {
+	g.Profit, g.profit = exact(profit), profit.Float()
+	if g.Trades > 0 {
 		n := float64(g.Trades)
 		g.WinRate, g.AvgProfitPct, g.AvgDurationSeconds = 100*float64(g.Wins)/n, g.AvgProfitPct/n, g.AvgDurationSeconds/int64(g.Trades)
 	}

@@ -25,7 +25,8 @@ import (
 func TestStatisticsAgreeWithSciPy(t *testing.T) {
 	xs := make([]float64, 200)
 	for i := range xs {
-		if xs[i] = math.Sin(float64(i)*1.7) + 0.9*math.Pow(math.Cos(float64(i)*0.31), 3) + 0.12; i%37 == 0 {
+		xs[i] = math.Sin(float64(i)*1.7) + 0.9*math.Pow(math.Cos(float64(i)*0.31), 3) + 0.12
+		if i%37 == 0 {
 			xs[i] -= 2.5
 		}
 	}

@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/show"
 )
 
@@ -51,14 +53,8 @@ func (r *Report) groups(heading string, groups []Group) table {
 }
 
 func counts(byName map[string]int) string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		parts = append(parts, fmt.Sprintf("%s %d", name, byName[name]))
-	}
-	if parts == nil {
-		return "none"
-	}
-	return strings.Join(parts, ", ")
+	parts := lists.Map(slices.Sorted(maps.Keys(byName)), func(name string) string { return fmt.Sprintf("%s %d", name, byName[name]) })
+	return cmp.Or(strings.Join(parts, ", "), "none")
 }
 
 func (r *Report) summary() table {
@@ -114,7 +110,8 @@ func (r *Report) tables() []table {
 	if r.Trades > 0 {
 		tables = append(tables, r.groups("Exit reason", r.ExitReasons))
 	}
-	if tables = append(tables, r.summary()); len(r.Compared) > 0 {
+	tables = append(tables, r.summary())
+	if len(r.Compared) > 0 {
 		tables = append(tables, r.comparison())
 	}
 	return tables

@@ -54,7 +54,7 @@ type Bot struct {
 	// caughtUp is set once the updates that waited at the start have been read.
 	caughtUp                    bool
 	name                        string
-	failing, stranger, conflict complaint
+	failing, stranger, conflict logThrottle
 }
 
 type update struct {
@@ -73,13 +73,14 @@ type update struct {
 func (b *Bot) Run(ctx context.Context) {
 	pauses := retry.Backoff(time.Second, retryPauseMax)
 	for pause := time.Duration(0); retry.Sleep(ctx, pause); {
-		if pause = pollSpacing; !b.Active() {
+		pause = pollSpacing
+		if !b.Active() {
 			continue
 		}
 		updates, err := b.poll(ctx)
 		if err != nil {
-			b.complain(err)
-			_, asked := passing(err)
+			b.reportFault(err)
+			_, asked := retryable(err)
 			pause = max(asked, pauses.NextBackOff())
 			continue
 		}
@@ -92,7 +93,8 @@ func (b *Bot) Run(ctx context.Context) {
 				b.handle(ctx, u)
 			}
 		}
-		if b.caughtUp = true; time.Since(b.updatedAt) > offsetLife {
+		b.caughtUp = true
+		if time.Since(b.updatedAt) > offsetLife {
 			b.offset = 0
 		}
 	}
@@ -113,7 +115,8 @@ func (b *Bot) poll(ctx context.Context) (updates []update, err error) {
 	if b.caughtUp {
 		request["timeout"] = pollSeconds
 	}
-	if err = b.ask(ctx, "getUpdates", request, &updates); err != nil && ctx.Err() != nil {
+	err = b.ask(ctx, "getUpdates", request, &updates)
+	if err != nil && ctx.Err() != nil {
 		return nil, context.Canceled
 	}
 	return updates, err
@@ -134,7 +137,7 @@ func (b *Bot) ask(ctx context.Context, method string, request, result any) error
 	return nil
 }
 
-func (b *Bot) complain(err error) {
+func (b *Bot) reportFault(err error) {
 	refused, answered := errors.AsType[*refusal](err)
 	switch {
 	case errors.Is(err, context.Canceled):

@@ -27,10 +27,10 @@ func NewHeartbeat(url string, log *zap.Logger) *Heartbeat {
 	h := &Heartbeat{make(chan struct{}, 1), shut, abandon, make(chan struct{})}
 	go func() {
 		defer close(h.done)
-		var failing complaint
+		var failing logThrottle
 		for h.await(open) {
 			if _, err := call(running, url, nil, requestTimeout); err == nil {
-				failing = complaint{}
+				failing = logThrottle{}
 			} else if running.Err() == nil && failing.due() {
 				log.Warn("the heartbeat was not delivered; check heartbeat_url", zap.Error(err))
 			}

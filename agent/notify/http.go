@@ -24,9 +24,9 @@ const (
 	waitMax = time.Hour
 )
 
-// poster follows no redirect: that would turn a POST into a GET, and report
+// postClient follows no redirect: that would turn a POST into a GET, and report
 // success for a message that went nowhere.
-var poster = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var postClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // refusal is a server's answer other than success.
 type refusal struct {
@@ -39,8 +39,8 @@ func (r *refusal) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, r.text))
 }
 
-// passing reports whether trying again may help, and the wait that was asked for.
-func passing(err error) (bool, time.Duration) {
+// retryable reports whether trying again may help, and the wait that was asked for.
+func retryable(err error) (bool, time.Duration) {
 	r, answered := errors.AsType[*refusal](err)
 	if !answered {
 		return true, 0
@@ -58,13 +58,14 @@ func call(ctx context.Context, address string, body any, timeout time.Duration) 
 		if err != nil {
 			return nil, &refusal{status: http.StatusBadRequest, text: err.Error()}
 		}
-		client, method, content = poster, http.MethodPost, bytes.NewReader(encoded)
+		client, method, content = postClient, http.MethodPost, bytes.NewReader(encoded)
 	}
 	request, err := http.NewRequestWithContext(ctx, method, address, content)
 	if err != nil {
 		return nil, errors.New("the URL is malformed")
 	}
-	if request.Header.Set("User-Agent", "zqagent"); body != nil {
+	request.Header.Set("User-Agent", "zqagent")
+	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	response, err := client.Do(request)
@@ -110,13 +111,13 @@ func newRefusal(address *url.URL, response *http.Response, answer []byte) *refus
 	return &refusal{response.StatusCode, masked(address, text), min(wait, waitMax)}
 }
 
-// complaint logs a fault as it begins, and then only now and again.
-type complaint struct{ at time.Time }
+// logThrottle logs a fault as it begins, and then only now and again.
+type logThrottle struct{ at time.Time }
 
-const complaintPause = 10 * time.Minute
+const logPause = 10 * time.Minute
 
-func (c *complaint) due() bool {
-	if !c.at.IsZero() && time.Since(c.at) < complaintPause {
+func (c *logThrottle) due() bool {
+	if !c.at.IsZero() && time.Since(c.at) < logPause {
 		return false
 	}
 	c.at = time.Now()

@@ -59,7 +59,7 @@ type Outbox struct {
 	open, running context.Context
 	shut, abandon context.CancelFunc
 	done          chan struct{}
-	failing       complaint
+	failing       logThrottle
 }
 
 // NewOutbox starts delivering to a service.
@@ -152,11 +152,11 @@ func (o *Outbox) deliver(batch []Message) {
 		body, n := o.service.pack(batch, time.Now())
 		_, err := call(o.running, o.service.url, body, requestTimeout)
 		if err == nil {
-			batch, o.failing = batch[n:], complaint{}
+			batch, o.failing = batch[n:], logThrottle{}
 			retry.Sleep(o.open, o.service.spacing) // the last words may come in a burst
 			continue
 		}
-		again, wait := passing(err)
+		again, wait := retryable(err)
 		if !again || time.Since(began) > retryFor {
 			if o.failing.due() {
 				o.log.Error("a notification was not delivered; check the setting", zap.Error(err))

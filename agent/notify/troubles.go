@@ -10,9 +10,9 @@ import (
 	"zqagent/internal/show"
 )
 
-// calmMax is the longest that a trouble must stay away to count as over. One
+// quietMax is the longest that a trouble must stay away to count as over. One
 // that stays away this long after that starts with a clean record.
-const calmMax = time.Hour
+const quietMax = time.Hour
 
 // Troubles turns the alerts that stand at each moment into few messages: one as
 // a trouble begins, a reminder now and then, and one when it has stayed away.
@@ -31,7 +31,7 @@ type trouble struct {
 	message string
 	// goneAt is zero while the trouble stands, and overAt until its end is told.
 	since, toldAt, goneAt, overAt time.Time
-	calm                          time.Duration
+	quiet                         time.Duration
 	returns                       int
 }
 
@@ -40,7 +40,7 @@ type trouble struct {
 func (t *Troubles) Inherit(alerts []books.Alert) {
 	t.known = map[string]*trouble{}
 	for _, alert := range alerts {
-		t.known[alert.Key] = &trouble{message: alert.Message, since: time.Unix(alert.Since, 0), calm: t.RecoverAfter}
+		t.known[alert.Key] = &trouble{message: alert.Message, since: time.Unix(alert.Since, 0), quiet: t.RecoverAfter}
 	}
 }
 
@@ -58,9 +58,9 @@ func (t *Troubles) Raise(now time.Time, alert books.Alert) []Message {
 	known := t.known[alert.Key]
 	switch {
 	case known == nil || known.forgotten(now):
-		known = &trouble{since: now, calm: t.RecoverAfter}
+		known = &trouble{since: now, quiet: t.RecoverAfter}
 	case !known.overAt.IsZero():
-		known = &trouble{since: now, calm: min(2*known.calm, calmMax)}
+		known = &trouble{since: now, quiet: min(2*known.quiet, quietMax)}
 	case !known.goneAt.IsZero():
 		known.returns++
 	}
@@ -77,7 +77,7 @@ func (t *Troubles) Raise(now time.Time, alert books.Alert) []Message {
 }
 
 func (k *trouble) forgotten(now time.Time) bool {
-	return !k.overAt.IsZero() && now.Sub(k.overAt) >= calmMax
+	return !k.overAt.IsZero() && now.Sub(k.overAt) >= quietMax
 }
 
 // See notes that exactly these troubles stand, and returns what is worth telling.
@@ -93,7 +93,7 @@ func (t *Troubles) See(now time.Time, standing []books.Alert) (messages []Messag
 		if known.goneAt.IsZero() {
 			known.goneAt = now
 		}
-		if now.Sub(known.goneAt) >= known.calm {
+		if now.Sub(known.goneAt) >= known.quiet {
 			known.overAt = now
 			messages = append(messages, Message{Event: Recovered, Key: key, Text: known.recovery()})
 		}

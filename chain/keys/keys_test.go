@@ -83,7 +83,7 @@ func TestKeystoreFilesThatEditorsOrAccidentsChanged(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(path, make([]byte, fileBytesMax+1), 0o600))
 	_, err = ReadKeystore(path, "pw")
-	require.ErrorContains(t, err, "over 64 KiB")
+	require.ErrorContains(t, err, "larger than 64 KiB")
 	_, err = ReadKeystore(filepath.Join(t.TempDir(), "c0ffee"), "pw")
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	require.NotContains(t, err.Error(), "c0ffee")

@@ -176,21 +176,9 @@ func (c *cli) confirmBacktest(ctx context.Context, answers *bufio.Reader, projec
 		c.app.Log.Info(projection)
 		return nil
 	}
-	if fmt.Fprintf(c.stderr, "\n%s\n", show.Text(projection)); yes {
+	fmt.Fprintf(c.stderr, "\n%s\n", show.Text(projection))
+	if yes || c.agrees(ctx, answers, "Call the model?") {
 		return nil
-	}
-	fmt.Fprint(c.stderr, "Call the model? [y/N] ")
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := answers.ReadString('\n') // no input is no yes
-		typed <- line
-	}()
-	select {
-	case <-ctx.Done():
-	case line := <-typed:
-		if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
-			return nil
-		}
 	}
 	fmt.Fprintln(c.stderr)
 	return app.BadInput(errors.New("the model was not called; answer y or pass --yes to accept its bill, or set llm.provider to rules"))

@@ -66,7 +66,8 @@ func newInspection(file *candlefile.File) inspection {
 		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
 	}
 	for i, gap := range slices.SortedStableFunc(slices.Values(file.Gaps), func(a, b candlefile.Gap) int { return b.Missing - a.Missing }) {
-		if in.Missing += gap.Missing; i < 5 {
+		in.Missing += gap.Missing
+		if i < 5 {
 			in.LongestGaps = append(in.LongestGaps, inspectedGap{time.Unix(gap.Time, 0).UTC(), gap.Missing})
 		}
 	}

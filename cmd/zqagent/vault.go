@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/user"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -28,28 +26,28 @@ func newVault(c *cli) *cobra.Command {
 		newVaultRevoke(c), newVaultSell(c), newVaultWithdraw(c), newVaultShow(c))
 	cmd.Long = "Each command says what it will do, simulates it and asks before it sends. After an interruption,\n" +
 		"run the same command again: it finishes, and does nothing twice.\n\n" +
-		"The owner's key comes from " + ownerKeyVariable + ", " + ownerKeyVariable + "_FILE or --keystore, whose password\n" +
-		"comes from " + ownerPasswordVariable + ", " + ownerPasswordVariable + "_FILE or a prompt. --unsigned needs no key."
+		"The owner's key comes from " + owner.KeyVariable + ", " + owner.KeyVariable + "_FILE or --keystore, whose password\n" +
+		"comes from " + owner.PasswordVariable + ", " + owner.PasswordVariable + "_FILE or a prompt. --unsigned needs no key."
 	return cmd
 }
 
 // planner builds a command's plan.
 type planner func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error)
 
-// signing is the flags of a command that sends.
-type signing struct {
+// sendFlags is the flags of a command that sends.
+type sendFlags struct {
 	yes, unsigned           bool
 	keystore, from, journal string
 	wait                    time.Duration
 }
 
-// sending makes a command that plans calls, and then sends or prints them. The
+// sendingCommand makes a command that plans calls, and then sends or prints them. The
 // flags that it has so far are those that say what is asked for.
-func (c *cli) sending(cmd *cobra.Command, command owner.Command, plan planner) *cobra.Command {
-	var asking []*pflag.Flag
+func (c *cli) sendingCommand(cmd *cobra.Command, command owner.Command, plan planner) *cobra.Command {
+	var requestFlags []*pflag.Flag
 	flags := cmd.Flags()
-	flags.VisitAll(func(flag *pflag.Flag) { asking = append(asking, flag) })
-	var s signing
+	flags.VisitAll(func(flag *pflag.Flag) { requestFlags = append(requestFlags, flag) })
+	var s sendFlags
 	flags.BoolVarP(&s.yes, "yes", "y", false, "send without asking")
 	flags.BoolVar(&s.unsigned, "unsigned", false, "print the calls for a hardware wallet or Safe, and send nothing")
 	flags.StringVar(&s.from, "owner", "", "the owner's `address`, for --unsigned; by default the vault's")
@@ -58,7 +56,7 @@ func (c *cli) sending(cmd *cobra.Command, command owner.Command, plan planner) *
 	flags.DurationVar(&s.wait, "wait", 10*time.Minute, "how long to wait for each transaction")
 	cmd.MarkFlagsMutuallyExclusive("unsigned", "keystore")
 
-	return c.atDesk(cmd, func(ctx context.Context, desk *owner.Desk, args []string) (err error) {
+	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, args []string) (err error) {
 		if desk.Owner, err = flagAddress("owner", s.from); err != nil {
 			return err
 		}
@@ -66,7 +64,7 @@ func (c *cli) sending(cmd *cobra.Command, command owner.Command, plan planner) *
 			return c.printUnsigned(ctx, desk, plan, args)
 		}
 		command.Name = strings.TrimPrefix(cmd.CommandPath(), "zqagent vault ")
-		command.Line = commandLine(desk.Config.Vault, args, asking)
+		command.Line = commandLine(desk.Config.Vault, args, requestFlags)
 		sender, err := c.ownerSender(ctx, desk, command, s)
 		if err != nil {
 			return err
@@ -80,8 +78,8 @@ func (c *cli) sending(cmd *cobra.Command, command owner.Command, plan planner) *
 	})
 }
 
-// atDesk makes a command that works on the configured chain.
-func (c *cli) atDesk(cmd *cobra.Command, run func(ctx context.Context, desk *owner.Desk, args []string) error) *cobra.Command {
+// ownerCommand makes a command that works on the configured chain.
+func (c *cli) ownerCommand(cmd *cobra.Command, run func(ctx context.Context, desk *owner.Desk, args []string) error) *cobra.Command {
 	if cmd.Args == nil {
 		cmd.Args = cobra.NoArgs
 	}
@@ -106,7 +104,7 @@ func (c *cli) atDesk(cmd *cobra.Command, run func(ctx context.Context, desk *own
 
 var (
 	pastedKey    = regexp.MustCompile(`[[:xdigit:]]{64}`)
-	errPastedKey = errors.New("the command line holds what looks like a private key, where other programs can read it; give the owner's key in " + ownerKeyVariable)
+	errPastedKey = errors.New("the command line holds what looks like a private key, where other programs can read it; give the owner's key in " + owner.KeyVariable)
 )
 
 // noPastedKey runs before any check that would quote what it refuses.
@@ -178,20 +176,20 @@ func (c *cli) printUnsigned(ctx context.Context, desk *owner.Desk, plan planner,
 	})
 }
 
-// narration is where a command speaks on its way. With --json standard output is
+// progressWriter is where a command speaks on its way. With --json standard output is
 // kept for the result.
-func (c *cli) narration() io.Writer {
+func (c *cli) progressWriter() io.Writer {
 	if c.json {
 		return c.app.Redact.Writer(c.stderr)
 	}
 	return c.stdout
 }
 
-func (c *cli) ownerSender(ctx context.Context, desk *owner.Desk, command owner.Command, s signing) (*owner.Sender, error) {
+func (c *cli) ownerSender(ctx context.Context, desk *owner.Desk, command owner.Command, s sendFlags) (*owner.Sender, error) {
 	if s.wait <= 0 {
 		return nil, app.BadInput(errors.New("--wait must be above zero, such as 10m"))
 	}
-	dir, err := c.journalDir(s.journal)
+	dir, err := owner.JournalDir(s.journal, c.variable)
 	if err != nil {
 		return nil, err
 	}
@@ -199,37 +197,14 @@ func (c *cli) ownerSender(ctx context.Context, desk *owner.Desk, command owner.C
 	if err != nil {
 		return nil, app.BadInput(err)
 	}
-	named := desk.Owner
-	sender, err := desk.NewSender(key, command, owner.SendOptions{Dir: dir, Wait: s.wait, Progress: c.narration()})
-	if err == nil && named != (common.Address{}) && named != desk.Owner {
-		sender.Close()
-		return nil, app.BadInput(fmt.Errorf("--owner is %s, but the key is that of %s; use the owner's key, or --unsigned", named, desk.Owner))
-	}
-	return sender, err
-}
-
-func (c *cli) journalDir(given string) (string, error) {
-	if given != "" {
-		return given, nil
-	}
-	if state := c.variable("XDG_STATE_HOME"); state != "" {
-		return filepath.Join(state, "zqagent"), nil
-	}
-	home := c.variable("HOME")
-	if account, err := user.Current(); home == "" && err == nil {
-		home = account.HomeDir
-	}
-	if home == "" {
-		return "", app.BadInput(errors.New("there is no home folder in which to note what is sent; give one with --state-dir"))
-	}
-	return filepath.Join(home, ".local", "state", "zqagent"), nil
+	return desk.NewSender(key, command, owner.SendOptions{Dir: dir, Wait: s.wait, Progress: c.progressWriter()})
 }
 
 func (c *cli) sendPlan(ctx context.Context, sender *owner.Sender, p *owner.Plan, yes bool) error {
 	if err := sender.Check(ctx, p); err != nil {
 		return err
 	}
-	p.Write(c.narration())
+	p.Write(c.progressWriter())
 	if len(p.Left()) > 0 && !yes {
 		if err := c.ownerAgrees(ctx); err != nil {
 			return err

@@ -32,7 +32,7 @@ func newVaultDeposit(c *cli) *cobra.Command {
 		}
 		return errors.New("give an amount and a token, as in 100 USDC, or --gas and an amount of ether")
 	}
-	return c.sending(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, args []string) (p *owner.Plan, err error) {
+	return c.sendingCommand(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, args []string) (p *owner.Plan, err error) {
 		if len(args) == 2 {
 			want.Amount, want.Token = args[0], args[1]
 		}
@@ -59,7 +59,7 @@ func newVaultSell(c *cli) *cobra.Command {
 	var want owner.Sale
 	cmd.Flags().StringVar(&want.Minimum, "min", "", "the least `amount` of the base to accept; by default the quote less trading.slippage_bps")
 	cmd.Flags().DurationVar(&want.Within, "deadline", saleWithin, "how long the sale stays valid; with --unsigned 24h by default")
-	return c.sending(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+	return c.sendingCommand(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 		if unsigned, _ := cmd.Flags().GetBool("unsigned"); unsigned && !cmd.Flags().Changed("deadline") {
 			want.Within = unsignedSaleWithin
 		}
@@ -81,8 +81,9 @@ func newVaultWithdraw(c *cli) *cobra.Command {
 	}
 	var want owner.Withdrawal
 	cmd.Flags().BoolVar(&want.Unwrap, "unwrap", false, "pay WETH out as ether")
-	return c.sending(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
-		if want.Amount = strings.ToLower(args[0]); len(args) == 2 {
+	return c.sendingCommand(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+		want.Amount = strings.ToLower(args[0])
+		if len(args) == 2 {
 			want.Token = args[1]
 		}
 		return desk.Withdraw(ctx, want)

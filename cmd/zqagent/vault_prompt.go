@@ -14,15 +14,9 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"golang.org/x/term"
 
-	"zqagent/chain/keys"
 	"zqagent/internal/app"
+	"zqagent/internal/owner"
 	"zqagent/internal/redact"
-)
-
-// The owner's secrets are no settings, so that the running agent never reads them.
-const (
-	ownerKeyVariable      = "OWNER_PRIVATE_KEY"
-	ownerPasswordVariable = "OWNER_KEYSTORE_PASSWORD"
 )
 
 func (c *cli) variable(name string) string {
@@ -34,64 +28,15 @@ func (c *cli) variable(name string) string {
 	return ""
 }
 
-// ownerSecret reads a variable or its _FILE form, and returns which was set.
-func (c *cli) ownerSecret(name string) (secret, origin string, err error) {
-	value, path := c.variable(name), c.variable(name+"_FILE")
-	switch {
-	case value != "" && path != "":
-		return "", "", fmt.Errorf("%s and %[1]s_FILE are both set; keep one", name)
-	case value != "":
-		return value, name, nil
-	case path == "":
-		return "", "", nil
-	}
-	if secret, err = keys.ReadSecret(path); err != nil {
-		err = fmt.Errorf("%s_FILE: %w", name, err)
-	}
-	return secret, name + "_FILE", err
-}
-
 // ownerKey reads the owner's key, and has errors mask it from then on.
-func (c *cli) ownerKey(ctx context.Context, keystore string) (key *ecdsa.PrivateKey, err error) {
-	if keystore != "" {
-		key, err = c.ownerKeystore(ctx, keystore)
-	} else {
-		key, err = c.ownerPlainKey()
-	}
+func (c *cli) ownerKey(ctx context.Context, keystore string) (*ecdsa.PrivateKey, error) {
+	key, err := owner.ReadKey(c.variable, keystore, func() (string, error) {
+		return c.askHidden(ctx, "Password of the owner's keystore: ", owner.PasswordVariable)
+	})
 	if err == nil {
 		c.app.Redact = redact.New(append(c.app.Config.Secrets(), hex.EncodeToString(crypto.FromECDSA(key)))...)
 	}
 	return key, err
-}
-
-func (c *cli) ownerPlainKey() (*ecdsa.PrivateKey, error) {
-	text, origin, err := c.ownerSecret(ownerKeyVariable)
-	if err != nil {
-		return nil, err
-	}
-	if origin == "" {
-		return nil, fmt.Errorf("this needs the owner's key; set %s or %[1]s_FILE, give --keystore, or print the calls with --unsigned", ownerKeyVariable)
-	}
-	key, err := keys.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", origin, err)
-	}
-	return key, nil
-}
-
-func (c *cli) ownerKeystore(ctx context.Context, path string) (*ecdsa.PrivateKey, error) {
-	password, origin, err := c.ownerSecret(ownerPasswordVariable)
-	if err == nil && origin == "" {
-		password, err = c.askHidden(ctx, "Password of the owner's keystore: ", ownerPasswordVariable)
-	}
-	if err != nil {
-		return nil, err
-	}
-	key, err := keys.ReadKeystore(path, password)
-	if err != nil {
-		return nil, fmt.Errorf("--keystore: %w", err)
-	}
-	return key, nil
 }
 
 // askHidden reads a password from the terminal. variable is what serves without one.
@@ -117,12 +62,17 @@ func (c *cli) ownerAgrees(ctx context.Context) error {
 	if !app.IsTerminal(c.stdin) {
 		return app.BadInput(errors.New("nothing was sent, since there is no terminal on which to ask; add --yes to send this"))
 	}
-	fmt.Fprint(c.stderr, "Send this? [y/N] ")
-	answer, err := awaitTyping(ctx, func() (string, error) { return bufio.NewReader(c.stdin).ReadString('\n') })
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+	if !c.agrees(ctx, bufio.NewReader(c.stdin), "Send this?") {
 		return errors.New("nothing was sent")
 	}
 	return nil
+}
+
+// agrees asks a question to which only a typed yes is a yes.
+func (c *cli) agrees(ctx context.Context, answers *bufio.Reader, question string) bool {
+	fmt.Fprint(c.stderr, question+" [y/N] ")
+	answer, _ := awaitTyping(ctx, func() (string, error) { return answers.ReadString('\n') })
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
 // awaitTyping lets a signal end a read from the terminal, which takes no context.

@@ -110,7 +110,8 @@ func TestPendingTransactionIsRepricedUnderTheCapAndNeverDoubled(t *testing.T) {
 	r.with("HOME="+t.TempDir()).refused(exitFailure, withdraw, "has a pending transaction")
 	hurried := r.with("ZQ_GAS_REPRICE_AFTER=10ms", "ZQ_GAS_EXIT_MAX_FEE_GWEI=2")
 	for range 20 {
-		if hurried.refused(exitFailure, withdraw, "may still be mined"); r.Pending()[0].GasFeeCap().Cmp(big.NewInt(1.8e9)) > 0 {
+		hurried.refused(exitFailure, withdraw, "may still be mined")
+		if r.Pending()[0].GasFeeCap().Cmp(big.NewInt(1.8e9)) > 0 {
 			break
 		}
 	}

@@ -19,13 +19,13 @@ func newVaultDeploy(c *cli) *cobra.Command {
 			"  RPC_URL=https://… zqagent vault deploy --unsigned --owner 0xYourSafe",
 	}
 	tokens := cmd.Flags().StringSlice("tokens", nil, "list only these `symbols` and trading.tokens; by default all of the network's")
-	return c.sending(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
+	return c.sendingCommand(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
 		return desk.Deploy(ctx, *tokens)
 	})
 }
 
 func newVaultToken(c *cli) *cobra.Command {
-	list := c.atDesk(&cobra.Command{Use: "list", Example: "  zqagent vault token list -c config.yaml", Short: "List the tokens, with their pools and feeds"}, func(ctx context.Context, desk *owner.Desk, _ []string) error {
+	list := c.ownerCommand(&cobra.Command{Use: "list", Example: "  zqagent vault token list -c config.yaml", Short: "List the tokens, with their pools and feeds"}, func(ctx context.Context, desk *owner.Desk, _ []string) error {
 		tokens, err := desk.Tokens(ctx)
 		if err != nil {
 			return err
@@ -34,7 +34,7 @@ func newVaultToken(c *cli) *cobra.Command {
 	})
 	remove := &cobra.Command{Use: "remove TOKEN", Example: "  zqagent vault token remove WBTC -c config.yaml", Args: cobra.ExactArgs(1), Short: "End all swaps of a token, sales included"}
 	return group("token", "List, add and remove the tokens that the vault lets an agent trade", list, newVaultTokenAdd(c),
-		c.sending(remove, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+		c.sendingCommand(remove, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 			return desk.RemoveToken(ctx, args[0])
 		}))
 }
@@ -46,7 +46,7 @@ func newVaultTokenAdd(c *cli) *cobra.Command {
 		Long:  "TOKEN is one of the network's, or one described under chain.tokens.",
 	}
 	tier := cmd.Flags().Int("fee-tier", 0, "use this Uniswap V3 tier, such as 500, or 0 for V2; by default the best")
-	return c.sending(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+	return c.sendingCommand(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 		return desk.AddToken(ctx, args[0], ifGiven(cmd, "fee-tier", tier))
 	})
 }
@@ -72,7 +72,7 @@ func newVaultGrant(c *cli) *cobra.Command {
 	perSwap := flags.Int64("per-swap-usd", 0, "the largest buy; by default one and a half stakes")
 	daily := flags.Int64("daily-usd", 0, "the most to buy in a day; by default trading.max_open_trades + 1 of the largest buys")
 	position := flags.Int64("max-position-pct", 0, "a token's greatest share of itself plus the base; by default twice what a stake needs")
-	return c.sending(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
+	return c.sendingCommand(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
 		if want.Agent, err = agent(); err != nil {
 			return nil, err
 		}
@@ -85,7 +85,7 @@ func newVaultGrant(c *cli) *cobra.Command {
 func newVaultRevoke(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "revoke", Example: "  zqagent vault revoke -c config.yaml", Short: "End the agent's session at once, and with it the stop-losses"}
 	agent := c.agentFlag(cmd)
-	return c.sending(cmd, owner.Command{Exit: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
+	return c.sendingCommand(cmd, owner.Command{Exit: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
 		address, err := agent()
 		if err != nil {
 			return nil, err
@@ -97,7 +97,7 @@ func newVaultRevoke(c *cli) *cobra.Command {
 func newVaultShow(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "show", Example: "  zqagent vault show -c config.yaml", Short: "Show the balances, the session, and the most that a stolen agent key could lose"}
 	agent := c.agentFlag(cmd)
-	return c.atDesk(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {
+	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {
 		address, err := agent()
 		if err != nil {
 			return err

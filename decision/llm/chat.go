@@ -19,10 +19,10 @@ func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
 	if len(resp.Choices) == 0 {
 		return x.unreadable()
 	}
-	choice, mask := resp.Choices[0], x.server.echoes.String
+	choice, mask := resp.Choices[0], x.server.replySecrets.String
 	finish := strings.ToLower(string(choice.FinishReason))
 	if slices.Contains([]string{"error", "insufficient_system_resource", "aborted"}, finish) {
-		return &fault{text: "the server gave up on the reply: " + finish, passing: true}
+		return &fault{text: "the server gave up on the reply: " + finish, transient: true}
 	}
 	for _, part := range choice.Message.MultiContent {
 		if part.Type == openai.ChatMessagePartTypeText {
@@ -50,7 +50,7 @@ func (x *exchange) toolCalls(wire []openai.ToolCall) []ToolCall {
 		} `json:"choices"`
 	}
 	signed := json.Unmarshal(x.body, &raw) == nil && len(raw.Choices) > 0 && len(raw.Choices[0].Message.Calls) == len(wire)
-	calls, mask := make([]ToolCall, len(wire)), x.server.echoes.String
+	calls, mask := make([]ToolCall, len(wire)), x.server.replySecrets.String
 	for i, c := range wire {
 		calls[i] = ToolCall{ID: mask(c.ID), Name: mask(c.Function.Name), Arguments: mask(c.Function.Arguments)}
 		if signed {
@@ -76,14 +76,16 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 			wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction,
 				Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}})
 		}
-		if x.usedToolChoice = req.Final; req.Final {
+		x.usedToolChoice = req.Final
+		if req.Final {
 			wire.ToolChoice = "none"
 		}
 	} else {
 		messages = withoutCalls(messages)
 	}
 	if !d.noEffort {
-		if wire.ReasoningEffort = x.client.opts.Effort; x.usedTools && d.toolsUnreasoned {
+		wire.ReasoningEffort = x.client.opts.Effort
+		if x.usedTools && d.toolsUnreasoned {
 			wire.ReasoningEffort = openai.ReasoningEffortNone
 		}
 		x.usedEffort = wire.ReasoningEffort != ""
@@ -92,7 +94,8 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 		messages = withoutSystem(messages)
 	}
 	wire.Messages = wireMessages(messages)
-	if x.usedFormat = req.Schema != nil && d.format != formatNone && (!x.usedTools || !d.noFormatWithTools); x.usedFormat {
+	x.usedFormat = req.Schema != nil && d.format != formatNone && (!x.usedTools || !d.noFormatWithTools)
+	if x.usedFormat {
 		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatType(formats[d.format])}
 		if d.format != formatObject {
 			wire.ResponseFormat.JSONSchema = &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: req.Schema, Strict: true}

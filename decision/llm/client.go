@@ -90,19 +90,19 @@ func (c *Client) Name() string { return c.servers[0].Model }
 func (c *Client) Complete(ctx context.Context, req *Request) (Reply, error) {
 	var reply Reply
 	var err error
-	reply.Attempts, err = c.each(ctx, func(ctx context.Context, x *exchange) error { return x.chat(ctx, req, &reply) })
+	reply.Attempts, err = c.withFallbacks(ctx, func(ctx context.Context, x *exchange) error { return x.chat(ctx, req, &reply) })
 	return reply, err
 }
 
 // call is one use of a server.
 type call func(context.Context, *exchange) error
 
-// each tries the servers in order until one serves the call.
-func (c *Client) each(ctx context.Context, do call) ([]Attempt, error) {
+// withFallbacks tries the servers in order until one serves the call.
+func (c *Client) withFallbacks(ctx context.Context, do call) ([]Attempt, error) {
 	var attempts []Attempt
 	var all []error
 	for _, s := range c.servers {
-		err := c.persist(ctx, s, do, &attempts)
+		err := c.callWithRetries(ctx, s, do, &attempts)
 		if err == nil {
 			return attempts, nil
 		}
@@ -114,15 +114,15 @@ func (c *Client) each(ctx context.Context, do call) ([]Attempt, error) {
 	return attempts, errs.Join("; then ", all...)
 }
 
-// persist calls one server until it serves, or trying again is of no use. It
+// callWithRetries calls one server until it serves, or trying again is of no use. It
 // ends because retries are counted and every adaptation is one-way.
-func (c *Client) persist(ctx context.Context, s *server, do call, attempts *[]Attempt) error {
+func (c *Client) callWithRetries(ctx context.Context, s *server, do call, attempts *[]Attempt) error {
 	if left := s.pause.Left(); left > 0 {
 		return fmt.Errorf("the server asked not to be called for another %s", left.Round(time.Second))
 	}
 	pauses := retry.Backoff(c.opts.Pause, waitMax)
 	for retries := 0; ; {
-		x := &exchange{client: c, server: s, dialect: s.speaks(), attempt: Attempt{Model: s.Model}}
+		x := &exchange{client: c, server: s, dialect: s.currentDialect(), attempt: Attempt{Model: s.Model}}
 		f := x.run(ctx, do)
 		if f != nil {
 			x.attempt.Error, x.attempt.Adapted = f.Error(), s.adapt(x, f)
@@ -135,7 +135,7 @@ func (c *Client) persist(ctx context.Context, s *server, do call, attempts *[]At
 			return nil
 		case x.attempt.Adapted != "":
 			continue
-		case !f.passing || ctx.Err() != nil:
+		case !f.transient || ctx.Err() != nil:
 			return f
 		}
 		s.pause.Extend(min(f.retryAfter, restMax))

@@ -62,7 +62,7 @@ func (x *exchange) run(ctx context.Context, do call) *fault {
 	case ctx.Err() != nil:
 		return &fault{text: "the call was cancelled", cause: ctx.Err()}
 	case x.sent && timed.Err() != nil:
-		return &fault{text: fmt.Sprintf("no reply within %s; raise llm.timeout, or use a faster model", x.client.opts.Timeout), passing: true}
+		return &fault{text: fmt.Sprintf("no reply within %s; raise llm.timeout, or use a faster model", x.client.opts.Timeout), transient: true}
 	case errors.As(err, &f):
 		return f
 	case !x.sent: // go-openai checks some models' parameters itself
@@ -74,9 +74,9 @@ func (x *exchange) run(ctx context.Context, do call) *fault {
 
 func (x *exchange) unreadable() *fault {
 	if len(bytes.TrimSpace(x.body)) == 0 {
-		return &fault{text: "the server's response is empty", passing: true}
+		return &fault{text: "the server's response is empty", transient: true}
 	}
-	return &fault{passing: true, text: fmt.Sprintf("the server's response holds no reply (%s); check llm.base_url",
+	return &fault{transient: true, text: fmt.Sprintf("the server's response holds no reply (%s); check llm.base_url",
 		plain.Line(x.server.secrets.String(string(x.body)), faultCharsMax/3))}
 }
 
@@ -125,6 +125,6 @@ func holdsError(body []byte) bool {
 func (x *exchange) unreachable(err error) *fault {
 	var op *net.OpError
 	x.free = x.free || errors.As(err, &op) && op.Op == "dial"
-	return &fault{passing: true, text: fmt.Sprintf("cannot reach %s (%s); check llm.base_url and that the server is up",
+	return &fault{transient: true, text: fmt.Sprintf("cannot reach %s (%s); check llm.base_url and that the server is up",
 		redact.URL(x.server.BaseURL), plain.Line(x.server.secrets.String(redact.WithoutURL(err).Error()), faultCharsMax))}
 }

@@ -19,11 +19,11 @@ const faultCharsMax = 300
 // fault is why a call failed.
 type fault struct {
 	status int
-	// said is the server's own words, in lower case.
-	said string
-	text string
-	// passing is set when the same call may succeed later.
-	passing    bool
+	// serverText is the server's own words, in lower case.
+	serverText string
+	text       string
+	// transient is set when the same call may succeed later.
+	transient  bool
 	retryAfter time.Duration
 	// cause is set only where it holds no secret.
 	cause error
@@ -33,7 +33,7 @@ func (f *fault) Error() string { return f.text }
 func (f *fault) Unwrap() error { return f.cause }
 
 func (f *fault) mentions(words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.said, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.serverText, word) })
 }
 
 // wireError is an error body, in any of the vendors' shapes.
@@ -81,9 +81,9 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 	} else if e.Detail != nil {
 		message = fmt.Sprint(e.Detail)
 	}
-	f := &fault{status: status, said: strings.ToLower(fmt.Sprintln(message, e.Code, e.Type, e.Param)), retryAfter: retry.After(header)}
+	f := &fault{status: status, serverText: strings.ToLower(fmt.Sprintln(message, e.Code, e.Type, e.Param)), retryAfter: retry.After(header)}
 	spent := status == http.StatusPaymentRequired || f.mentions("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded")
-	f.passing = !spent && (retry.Transient(status) || status == http.StatusOK || status == http.StatusConflict)
+	f.transient = !spent && (retry.Transient(status) || status == http.StatusOK || status == http.StatusConflict)
 	f.text = fmt.Sprintf("HTTP %d: %s", status, plain.Line(s.secrets.String(cmp.Or(message, http.StatusText(status))), faultCharsMax))
 	switch {
 	case spent:

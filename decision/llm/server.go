@@ -45,8 +45,8 @@ type server struct {
 	Endpoint
 	base, query string
 	// secrets masks errors, and echoes masks replies.
-	secrets, echoes *redact.Redactor
-	pause           retry.Pause
+	secrets, replySecrets *redact.Redactor
+	pause                 retry.Pause
 
 	mu      sync.Mutex
 	dialect dialect
@@ -65,14 +65,14 @@ func newServer(e Endpoint, format string) (*server, error) {
 	e.APIKey = strings.TrimSpace(e.APIKey)
 	secrets := append(redact.URLSecrets(e.BaseURL), e.APIKey)
 	s := &server{Endpoint: e, query: u.RawQuery, secrets: redact.New(secrets...)}
-	s.echoes = redact.New(slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) <= placeholderBytesMax })...)
+	s.replySecrets = redact.New(slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) <= placeholderBytesMax })...)
 	u.RawQuery, u.Fragment = "", ""
 	s.base = strings.TrimSuffix(strings.TrimRight(u.String(), "/"), "/chat/completions")
 	s.dialect.format = max(0, slices.Index(formats, format))
 	return s, nil
 }
 
-func (s *server) speaks() dialect {
+func (s *server) currentDialect() dialect {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.dialect

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"zqagent/internal/lists"
 )
 
 const termsMax = 32
@@ -62,10 +64,8 @@ func holds(text, term string) bool {
 // lexical scores each item by the query's words that it holds, a rare word
 // counting for more. The weights are BM25's; items are too short for the rest of it.
 func lexical(items []Item, q Query) []float64 {
-	texts, scores, all := make([]string, len(items)), make([]float64, len(items)), 0.0
-	for i := range items {
-		texts[i] = strings.ToLower(items[i].Text)
-	}
+	texts := lists.Map(items, func(item Item) string { return strings.ToLower(item.Text) })
+	scores, all := make([]float64, len(items)), 0.0
 	var holders []int
 	for _, term := range terms(q.Text) {
 		holders = holders[:0]
@@ -98,11 +98,7 @@ func best(items []Item, scores []float64, floor float64, n int) []Item {
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), b-a) })
-	chosen := make([]Item, min(n, len(order)))
-	for i := range chosen {
-		chosen[i] = items[order[i]]
-	}
-	return chosen
+	return lists.Map(order[:min(n, len(order))], func(i int) Item { return items[i] })
 }
 
 // Match returns up to n items that share words with a query, the best first.

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/modelstore"
 )
 
@@ -139,17 +140,15 @@ func (r *Recall) catchUp(ctx context.Context, texts map[string]string) error {
 	var missing []string
 	keep := make(map[string]bool, len(texts))
 	for name := range texts {
-		if keep[name] = true; r.vectors[name] == nil {
+		keep[name] = true
+		if r.vectors[name] == nil {
 			missing = append(missing, name)
 		}
 	}
 	maps.DeleteFunc(r.vectors, func(name string, _ []float32) bool { return !keep[name] })
 	slices.Sort(missing)
 	for names := range slices.Chunk(missing, batchMax) {
-		batch, added := make([]string, len(names)), map[string][]byte{}
-		for i, name := range names {
-			batch[i] = texts[name]
-		}
+		batch, added := lists.Map(names, func(name string) string { return texts[name] }), map[string][]byte{}
 		vectors, err := r.embedder.Embed(ctx, batch)
 		if err != nil {
 			return err

@@ -40,7 +40,7 @@ func calculator(_ context.Context, _ *Env, args calculatorArgs) (string, error) 
 	}
 	p := parser{rest: spellings.Replace(args.Expression)}
 	value := p.sum()
-	if p.take(""); p.rest != "" {
+	if strings.TrimSpace(p.rest) != "" {
 		p.expected("an operator")
 	}
 	if p.err != nil {
@@ -128,7 +128,7 @@ func (p *parser) signed() *big.Rat {
 	x := p.operand()
 	if p.take("%") {
 		x.Quo(x, big.NewRat(100, 1))
-		if p.take(""); numeral.MatchString(p.rest) {
+		if numeral.MatchString(strings.TrimSpace(p.rest)) {
 			return p.fail(errors.New("% means percent here, not a remainder"))
 		}
 	}

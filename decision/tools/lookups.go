@@ -14,6 +14,7 @@ import (
 
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
@@ -85,7 +86,7 @@ func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
 		return "", err
 	}
 	lines := []string{fmt.Sprintf("%s in %s: opened, open, high, low, close", token.Symbol, env.Identity.Base.Symbol)}
-	for _, c := range found[max(0, len(found)-n):] {
+	for _, c := range lists.Last(found, n) {
 		lines = append(lines, fmt.Sprintf("%s %.7g %.7g %.7g %.7g", date(c.Time), c.Open, c.High, c.Low, c.Close))
 	}
 	return strings.Join(lines, "\n"), nil
@@ -146,7 +147,7 @@ func vaultOperations(ctx context.Context, env *Env, args operationsArgs) (string
 	lines := []string{env.origin(ctx)}
 	all := slices.Concat(env.Memory.Vault.Operations, env.Unconfirmed)
 	for i := len(all) - 1; i >= max(0, len(all)-n); i-- {
-		line := tell(all[i])
+		line := describeOperation(all[i])
 		if hash := all[i].TxHash; hash != (common.Hash{}) {
 			line += ", transaction " + hash.Hex()
 		}
@@ -180,7 +181,7 @@ func (e *Env) origin(ctx context.Context) string {
 	return text
 }
 
-func tell(o books.Operation) string {
+func describeOperation(o books.Operation) string {
 	switch {
 	case o.Kind == books.KindFill:
 		return fmt.Sprintf("%s %s %s for %s", date(o.Time), o.Action, o.Quantity, o.Value)
@@ -232,9 +233,9 @@ func (e *Env) fills(ctx context.Context) ([]memory.Item, error) {
 	items := make([]memory.Item, len(entries))
 	for i := range entries {
 		entry, words := &entries[i], " trade bought "
-		line := fmt.Sprintf("%s in %s", tell(operation(entry)), market.Setup(entry.Setup))
+		line := fmt.Sprintf("%s in %s", describeOperation(operation(entry)), market.Setup(entry.Setup))
 		if entry.Action == trade.Sell {
-			line, words = tell(operation(entry))+" by "+entry.Reason.String(), " trade sold "
+			line, words = describeOperation(operation(entry))+" by "+entry.Reason.String(), " trade sold "
 		}
 		if entry.Closed != nil {
 			line += ", profit " + entry.Closed.Profit.String()

@@ -151,7 +151,8 @@ func (e *Env) notes(ctx context.Context) ([]memory.Item, error) {
 		text, _ := e.readNote(root, name)
 		read += len(text)
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				items = append(items, memory.Quoted(plain.Line(name, 100), line))
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/sashabaranov/go-openai/jsonschema"
 
 	"zqagent/decision/llm"
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 )
 
@@ -118,21 +119,18 @@ func (s Set) Offered(env *Env) []llm.Tool {
 func (s Set) Run(ctx context.Context, env *Env, name, arguments string) (string, error) {
 	i := slices.IndexFunc(s, func(t Tool) bool { return t.spec.Name == name && t.offered(env) })
 	if i < 0 {
-		var names []string
-		for _, spec := range s.Offered(env) {
-			names = append(names, spec.Name)
-		}
+		names := lists.Map(s.Offered(env), func(spec llm.Tool) string { return spec.Name })
 		return "", fmt.Errorf("there is no tool %s; there are %s", plain.Quote(name, errorCharsMax), strings.Join(names, ", "))
 	}
-	output, err := s[i].guarded(ctx, env, arguments)
+	output, err := s[i].runSafely(ctx, env, arguments)
 	if err != nil {
 		return "", errors.New(plain.Line(env.Secrets.String(err.Error()), errorCharsMax))
 	}
 	return plain.Clip(plain.Lines(env.Secrets.String(strings.TrimSpace(output))), outputBytesMax), nil
 }
 
-// guarded keeps a tool that panics or hangs from taking the agent with it.
-func (t Tool) guarded(ctx context.Context, env *Env, arguments string) (string, error) {
+// runSafely keeps a tool that panics or hangs from taking the agent with it.
+func (t Tool) runSafely(ctx context.Context, env *Env, arguments string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var output string

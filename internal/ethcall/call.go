@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"zqagent/trade"
+
 	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -132,4 +134,16 @@ func Saturate(n *big.Int) int64 {
 // Seconds does the same for a contract's span of time.
 func Seconds(n int64) time.Duration {
 	return time.Duration(min(n, math.MaxInt64/int64(time.Second))) * time.Second
+}
+
+// Batch is calls for a vault to make, as its executeBatch takes them.
+type Batch struct {
+	Targets []common.Address
+	Values  []*big.Int
+	Datas   [][]byte
+}
+
+// Add appends a call, which carries value in ether.
+func (b *Batch) Add(target common.Address, value trade.Amount, data []byte) {
+	b.Targets, b.Values, b.Datas = append(b.Targets, target), append(b.Values, value.Units()), append(b.Datas, data)
 }

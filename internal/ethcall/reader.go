@@ -3,11 +3,13 @@ package ethcall
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/lists"
 )
 
 // Multicall is where Multicall3 lives on every chain that has it.
@@ -54,14 +56,7 @@ func (r Reader) Read(ctx context.Context, block any, others []*ethrpc.Request, g
 		return err
 	}
 	// A call that burns all its gas takes its whole bundle down with it.
-	var unanswered []*Call
-	for _, group := range groups {
-		for _, c := range group {
-			if !c.Answered {
-				unanswered = append(unanswered, c)
-			}
-		}
-	}
+	unanswered := slices.DeleteFunc(slices.Concat(groups...), func(c *Call) bool { return c.Answered })
 	if len(unanswered) == 0 {
 		return nil
 	}
@@ -91,10 +86,7 @@ type bundledResult = struct {
 }
 
 func bundle(block any, group []*Call) (*ethrpc.Request, func()) {
-	calls := make([]bundledCall, len(group))
-	for i, c := range group {
-		calls[i] = bundledCall{c.To, true, c.Data}
-	}
+	calls := lists.Map(group, func(c *Call) bundledCall { return bundledCall{c.To, true, c.Data} })
 	outer := New(Multicall, "aggregate3", calls)
 	r, finish := single(block, outer)
 	return r, func() {

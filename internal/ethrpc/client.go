@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"zqagent/internal/errs"
+	"zqagent/internal/lists"
 	"zqagent/internal/retry"
 
 	"github.com/ethereum/go-ethereum/rpc"
@@ -56,11 +58,11 @@ func (o Options) withDefaults() Options {
 // until that fails, then moves to the next. No error of its holds a URL's path,
 // query or userinfo. It is safe for concurrent use.
 type Client struct {
-	opts  Options
-	nodes []*node
+	opts    Options
+	nodes   []*node
+	chainID atomic.Uint64 // 0 until a node has answered
 
 	mu      sync.Mutex
-	chainID uint64 // 0 until a node has answered
 	current int
 	movedAt time.Time
 }
@@ -117,7 +119,7 @@ func (c *Client) compareNodes(ctx context.Context) error {
 		if id == 0 {
 			continue
 		}
-		if c.chainID == 0 {
+		if c.chainID.Load() == 0 {
 			c.current, c.movedAt = i, time.Now()
 		}
 		if err := c.checkChain(c.nodes[i], id); err != nil {
@@ -129,29 +131,22 @@ func (c *Client) compareNodes(ctx context.Context) error {
 
 // checkChain refuses a node that serves another chain than the first to answer.
 func (c *Client) checkChain(n *node, id uint64) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.chainID = cmp.Or(c.chainID, id)
-	if id != c.chainID {
-		n.forgetChainID()
+	c.chainID.CompareAndSwap(0, id)
+	if id != c.chainID.Load() {
+		n.chainID.Store(0)
 		return SettingErrorf("%w: %s serves chain %d, but chain %d is in use; list only nodes of one network in %s",
-			ErrWrongChain, n.name, id, c.chainID, c.opts.Setting)
+			ErrWrongChain, n.name, id, c.chainID.Load(), c.opts.Setting)
 	}
 	return nil
 }
 
 // ChainID returns the id of the chain that the nodes serve.
 func (c *Client) ChainID(ctx context.Context) (uint64, error) {
-	known := func() uint64 {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		return c.chainID
-	}
-	if id := known(); id != 0 {
+	if id := c.chainID.Load(); id != 0 {
 		return id, nil
 	}
 	err := c.Do(ctx)
-	return known(), err
+	return c.chainID.Load(), err
 }
 
 // Options returns the client's options, with their defaults filled in.
@@ -251,7 +246,7 @@ func (c *Client) DoWithin(ctx context.Context, passes int, requests ...*Request)
 			waits.Reset()
 		}
 		requests = left
-		pause := c.shortestPause()
+		pause := slices.Min(lists.Map(c.nodes, func(n *node) time.Duration { return n.pause.Left() }))
 		if fruitless >= passes || pause > c.opts.WaitMax {
 			return err
 		}
@@ -259,14 +254,6 @@ func (c *Client) DoWithin(ctx context.Context, passes int, requests ...*Request)
 			return fmt.Errorf("%w, after: %w", ctx.Err(), err)
 		}
 	}
-}
-
-func (c *Client) shortestPause() time.Duration {
-	pause := c.nodes[0].pause.Left()
-	for _, n := range c.nodes[1:] {
-		pause = min(pause, n.pause.Left())
-	}
-	return pause
 }
 
 // pass asks each node in turn for what is still unanswered.

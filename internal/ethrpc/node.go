@@ -1,6 +1,7 @@
 package ethrpc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"zqagent/internal/redact"
@@ -37,10 +39,10 @@ type node struct {
 	opts    Options
 	http    *http.Client
 	pause   retry.Pause
+	chainID atomic.Uint64 // 0 until asked, and again after a broken connection
 
 	mu       sync.Mutex
 	conn     *rpc.Client // nil until first used
-	chainID  uint64      // 0 until asked, and again after a broken connection
 	batchMax int
 	shrunkAt time.Time
 }
@@ -90,17 +92,8 @@ func (n *node) close() {
 	}
 }
 
-// forgetChainID makes the node prove its chain again.
-func (n *node) forgetChainID() {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.chainID = 0
-}
-
 func (n *node) readChainID(ctx context.Context) (uint64, *Fault) {
-	n.mu.Lock()
-	id := hexutil.Uint64(n.chainID)
-	n.mu.Unlock()
+	id := hexutil.Uint64(n.chainID.Load())
 	if id != 0 {
 		return uint64(id), nil
 	}
@@ -110,10 +103,8 @@ func (n *node) readChainID(ctx context.Context) (uint64, *Fault) {
 	if id == 0 {
 		return 0, &Fault{Text: "it names no chain id"}
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.chainID = uint64(id)
-	return n.chainID, nil
+	n.chainID.Store(uint64(id))
+	return uint64(id), nil
 }
 
 // serve sends the requests in batches that the node takes, halving a batch that
@@ -171,12 +162,13 @@ func (n *node) sendBatch(ctx context.Context, requests []*Request) *Fault {
 		if f != nil && !f.rateLimited() {
 			r.failures++
 		}
-		if first == nil {
-			first = f
-		}
+		first = cmp.Or(first, f)
 	}
 	if whole != nil {
-		n.noteFault(whole)
+		n.pause.Extend(min(whole.retryAfter, pauseMax))
+		if whole.noReply {
+			n.chainID.Store(0) // whatever comes back on this port may be another chain
+		}
 	}
 	return first
 }
@@ -197,13 +189,6 @@ func (n *node) roundTrip(ctx context.Context, batch []rpc.BatchElem) error {
 		batch[0].Error, err = err, nil
 	}
 	return err
-}
-
-func (n *node) noteFault(f *Fault) {
-	n.pause.Extend(min(f.retryAfter, pauseMax))
-	if f.noReply {
-		n.forgetChainID() // whatever comes back on this port may be another chain
-	}
 }
 
 // explain turns a failure into an error with the node's name and a remedy.

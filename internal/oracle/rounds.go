@@ -8,10 +8,11 @@ import (
 
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/lists"
 )
 
 const (
-	// roundsKeptMax bounds a feed's history, at 16 bytes a round. A month of the
+	// roundsKeptMax bounds a feed's history, at 32 bytes a round. A month of the
 	// busiest feeds is well under it.
 	roundsKeptMax = 200_000
 	// A walk's batches start small, because most walks are short.
@@ -28,6 +29,7 @@ const (
 type tick struct {
 	time    int64
 	dollars float64
+	id      roundID
 }
 
 // feedHistory is an unbroken run of one feed's rounds. It grows at both ends and
@@ -37,20 +39,16 @@ type feedHistory struct {
 	reader ethcall.Reader
 	lock   chan struct{} // a lock that a caller can stop waiting for
 
-	ticks     []tick    // oldest first; never overwritten, so callers may keep a slice
-	ids       []roundID // of the ticks
-	newest    Round     // the last round fetched, priced or not
-	oldest    roundID   // the first round fetched, priced or not
-	exhausted bool      // nothing comes before oldest
+	ticks     []tick  // oldest first; never overwritten, so callers may keep a slice
+	newest    Round   // the last round fetched, priced or not
+	oldest    roundID // the first round fetched, priced or not
+	exhausted bool    // nothing comes before oldest
 	// complete is a block time: every round before it has been fetched.
 	complete int64
 }
 
 func (h *feedHistory) fetch(ctx context.Context, ids []roundID) ([]Round, error) {
-	calls := make([]*ethcall.Call, len(ids))
-	for i, id := range ids {
-		calls[i] = ethcall.New(h.feed.Address, "getRoundData", id.big())
-	}
+	calls := lists.Map(ids, func(id roundID) *ethcall.Call { return ethcall.New(h.feed.Address, "getRoundData", id.big()) })
 	// A round never changes, and a long walk would outlive a pinned block's state.
 	err := h.reader.Read(ctx, ethrpc.Latest, nil, calls)
 	rounds := make([]Round, 0, len(ids))
@@ -95,7 +93,7 @@ func (h *feedHistory) fetchWitnessed(ctx context.Context, ids []roundID, witness
 }
 
 func (h *feedHistory) restart(latest Round, now int64) {
-	h.ticks, h.ids, h.oldest, h.exhausted, h.complete = nil, nil, latest.id, false, 0
+	h.ticks, h.oldest, h.exhausted, h.complete = nil, latest.id, false, 0
 	h.push(latest, now)
 }
 
@@ -104,11 +102,11 @@ func (h *feedHistory) push(a Round, now int64) {
 	if !a.Priced(now) {
 		return
 	}
-	t := tick{a.UpdatedAt, h.feed.Dollars(a)}
+	t := tick{a.UpdatedAt, h.feed.Dollars(a), a.id}
 	if len(h.ticks) > 0 {
 		t.time = max(t.time, h.ticks[len(h.ticks)-1].time)
 	}
-	h.ticks, h.ids = append(h.ticks, t), append(h.ids, a.id)
+	h.ticks = append(h.ticks, t)
 }
 
 func sameRound(a, b Round) bool {
@@ -154,12 +152,10 @@ func (h *feedHistory) advance(ctx context.Context, latest Round, now, horizon in
 // or the room for it ends. It reports the time reached after each batch.
 func (h *feedHistory) reachBack(ctx context.Context, start int64, reached func(int64)) error {
 	var ticks []tick // newest first
-	var ids []roundID
 	defer func() {
 		if len(ticks) > 0 {
 			slices.Reverse(ticks)
-			slices.Reverse(ids)
-			h.ticks, h.ids = append(ticks, h.ticks...), append(ids, h.ids...)
+			h.ticks = append(ticks, h.ticks...)
 		}
 	}()
 	edge := h.complete
@@ -173,7 +169,7 @@ func (h *feedHistory) reachBack(ctx context.Context, start int64, reached func(i
 			h.oldest = a.id
 			if a.Priced(h.complete) {
 				edge = min(edge, a.UpdatedAt)
-				ticks, ids = append(ticks, tick{edge, h.feed.Dollars(a)}), append(ids, a.id)
+				ticks = append(ticks, tick{edge, h.feed.Dollars(a), a.id})
 			}
 		}
 		if err != nil {
@@ -206,8 +202,8 @@ func (h *feedHistory) fetchOlder(ctx context.Context, size int, edge int64) ([]R
 		ids[i] = roundID{next.phase, next.index - uint64(i)}
 	}
 	witness := h.newest.id
-	if len(h.ids) > 0 {
-		witness = h.ids[len(h.ids)-1]
+	if len(h.ticks) > 0 {
+		witness = h.ticks[len(h.ticks)-1].id
 	}
 	return h.fetchConfirmed(ctx, ids, witness)
 }
@@ -249,6 +245,6 @@ func (h *feedHistory) inForce(time int64) int {
 // forget drops the rounds that no candle from that time on needs.
 func (h *feedHistory) forget(before int64) {
 	if n := max(h.inForce(before), len(h.ticks)-roundsKeptMax); n > 0 {
-		h.ticks, h.ids, h.oldest, h.exhausted = h.ticks[n:], h.ids[n:], h.ids[n], false
+		h.ticks, h.oldest, h.exhausted = h.ticks[n:], h.ticks[n].id, false
 	}
 }

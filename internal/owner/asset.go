@@ -12,6 +12,7 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/ethcall"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/internal/show"
 	"zqagent/trade"
@@ -65,10 +66,7 @@ func (d *Desk) addressOf(name string) (common.Address, error) {
 	if strings.HasPrefix(strings.ToLower(name), "0x") {
 		return ParseAddress(name)
 	}
-	var symbols []string
-	for _, token := range d.Network.Tokens {
-		symbols = append(symbols, token.Symbol)
-	}
+	symbols := lists.Map(d.Network.Tokens, func(t configs.Token) string { return t.Symbol })
 	return noAddress, refusef("%s has no token %.20q; choose among %s, or add it under chain.tokens", d.Network.Name, name, strings.Join(symbols, ", "))
 }
 
@@ -89,12 +87,7 @@ func (d *Desk) tokenNamed(ctx context.Context, name string) (trade.Token, error)
 }
 
 func (d *Desk) configured(address common.Address) (configs.Token, bool) {
-	for _, token := range d.Network.Tokens {
-		if token.Address == address {
-			return token, true
-		}
-	}
-	return configs.Token{}, false
+	return lists.Find(d.Network.Tokens, func(t configs.Token) bool { return t.Address == address })
 }
 
 // token describes a token by its name in the settings, or else by its own with its
@@ -179,5 +172,3 @@ func (d *Desk) prices(ctx context.Context, feeds ...oracle.Feed) ([]price, error
 	}
 	return prices, err
 }
-
-func utcTime(unix int64) string { return show.Time(unix) + " UTC" }

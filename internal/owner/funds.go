@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -196,36 +195,29 @@ func (v *vault) allPayouts(ctx context.Context, p *Plan, unwrap bool) (payouts [
 }
 
 func (v *vault) payingStep(payouts []holding, unwrap bool) *Step {
-	var (
-		targets []common.Address
-		values  []*big.Int
-		datas   [][]byte
-		amounts []string
-	)
-	add := func(target common.Address, value *big.Int, data []byte) {
-		targets, values, datas = append(targets, target), append(values, value), append(datas, data)
-	}
+	var batch ethcall.Batch
+	var amounts []string
 	for _, h := range payouts {
 		amount := h.amount.String()
 		switch {
 		case h.token == ether:
-			add(v.Owner, h.amount.Units(), nil)
+			batch.Add(v.Owner, h.amount, nil)
 		case unwrap && h.token.Address == v.weth:
-			add(v.weth, new(big.Int), ethcall.Pack("withdraw", h.amount.Units()))
-			add(v.Owner, h.amount.Units(), nil)
+			batch.Add(v.weth, ether.Zero(), ethcall.Pack("withdraw", h.amount.Units()))
+			batch.Add(v.Owner, h.amount, nil)
 			amount += " (unwrapped into ether)"
 		default:
-			add(h.token.Address, new(big.Int), ethcall.Pack("transfer", v.Owner, h.amount.Units()))
+			batch.Add(h.token.Address, ether.Zero(), ethcall.Pack("transfer", v.Owner, h.amount.Units()))
 		}
 		amounts = append(amounts, amount)
 	}
 	return &Step{
 		What: fmt.Sprintf("Withdraw %s from the vault to the owner %s", strings.Join(amounts, " and "), v.Owner),
-		To:   &v.address, Data: vaultABI.PackExecuteBatch(targets, values, datas),
+		To:   &v.address, Data: vaultABI.PackExecuteBatch(batch.Targets, batch.Values, batch.Datas),
 		verify: func(out []byte) error {
 			results, _ := vaultABI.UnpackExecuteBatch(out) // a vault that returns nothing has only its revert to go by
 			for i, result := range results {
-				if err := checkTransfer(result); err != nil && targets[min(i, len(targets)-1)] != v.Owner {
+				if err := checkTransfer(result); err != nil && batch.Targets[min(i, len(batch.Targets)-1)] != v.Owner {
 					return err
 				}
 			}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
+	"slices"
 
 	"zqagent/internal/textfile"
 
@@ -23,6 +25,24 @@ type journal struct {
 type record struct {
 	Command Command `json:"command"`
 	Plan    *Plan   `json:"plan"`
+}
+
+// JournalDir returns the folder that was given, or else the usual one.
+func JournalDir(given string, getenv func(string) string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	if state := getenv("XDG_STATE_HOME"); state != "" {
+		return filepath.Join(state, "zqagent"), nil
+	}
+	home := getenv("HOME")
+	if account, err := user.Current(); home == "" && err == nil {
+		home = account.HomeDir
+	}
+	if home == "" {
+		return "", refusef("there is no home folder in which to note what is sent; give one with --state-dir")
+	}
+	return filepath.Join(home, ".local", "state", "zqagent"), nil
 }
 
 func (d *Desk) openJournal(dir string) (*journal, error) {
@@ -59,15 +79,7 @@ func (j *journal) load() (*record, error) {
 }
 
 func (r *record) intact() bool {
-	if r.Plan == nil {
-		return false
-	}
-	for _, step := range r.Plan.Steps {
-		if step == nil || step.Pending != nil && len(step.Pending.Attempts) == 0 {
-			return false
-		}
-	}
-	return true
+	return r.Plan != nil && !slices.ContainsFunc(r.Plan.Steps, func(s *Step) bool { return s == nil || s.Pending != nil && len(s.Pending.Attempts) == 0 })
 }
 
 // save replaces the file whole, and returns once it would survive a power cut.

@@ -10,6 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"zqagent/internal/ethcall"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/internal/show"
 	"zqagent/trade"
@@ -89,10 +90,7 @@ func (v *vault) appraise(ctx context.Context) (appraisal, error) {
 	if err != nil {
 		return appraisal{}, err
 	}
-	feeds := make([]oracle.Feed, len(held))
-	for i, h := range held {
-		feeds[i] = v.feedFor(h.token)
-	}
+	feeds := lists.Map(held, func(h holding) oracle.Feed { return v.feedFor(h.token) })
 	prices, err := v.prices(ctx, append(feeds, v.baseFeed)...)
 	if err != nil {
 		return appraisal{}, err
@@ -229,10 +227,10 @@ func (o *Overview) Write(w io.Writer) {
 	case s == nil:
 		fmt.Fprintln(w, "It has no session; grant one with zqagent vault grant.")
 	case !s.Active:
-		fmt.Fprintf(w, "Its session, granted until %s, has ended; renew it with zqagent vault grant.\n", utcTime(s.ExpiresAt))
+		fmt.Fprintf(w, "Its session, granted until %s, has ended; renew it with zqagent vault grant.\n", show.UTC(s.ExpiresAt))
 	default:
 		fmt.Fprintf(w, "Its session ends at %s, in %s.\nIt allows %s.\n$%d of the $%d a day is used.\n",
-			utcTime(s.ExpiresAt), show.Span(ethcall.Seconds(s.ExpiresAt-o.Time)), s.limits(), s.UsedUSD, s.DailyUSD)
+			show.UTC(s.ExpiresAt), show.Span(ethcall.Seconds(s.ExpiresAt-o.Time)), s.limits(), s.UsedUSD, s.DailyUSD)
 	}
 	fmt.Fprintln(w, o.Theft.Sentence)
 }

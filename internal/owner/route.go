@@ -13,6 +13,7 @@ import (
 	"zqagent/chain"
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
+	"zqagent/internal/lists"
 	"zqagent/trade"
 )
 
@@ -115,10 +116,7 @@ func (v *vault) pickRoute(ctx context.Context, l *listing, tier *int) (why strin
 	if err != nil {
 		return "", err
 	}
-	var quotes []string
-	for _, o := range offers {
-		quotes = append(quotes, fmt.Sprintf("%s in %s", o.back, o.route))
-	}
+	quotes := lists.Map(offers, func(o offer) string { return fmt.Sprintf("%s in %s", o.back, o.route) })
 	why = fmt.Sprintf("Buying %s for %s and selling it again returns %s.", l.Symbol, stake, strings.Join(quotes, "; "))
 	if fair.IsZero() {
 		why += " A feed is not fresh, so the pools' prices were not compared with it."

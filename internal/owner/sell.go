@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"time"
 
+	"zqagent/internal/show"
 	"zqagent/trade"
 )
 
@@ -63,7 +64,7 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	// A chain that mines only on demand dates its next block by the clock.
 	deadline := max(d.now(), time.Now().Unix()) + int64(want.Within/time.Second)
 	p.add(&v.address, vaultABI.PackSell(token.Address, amount.Units(), minimum.Units(), big.NewInt(deadline)),
-		"Sell %s in %s for at least %s, by %s", amount, l.route, minimum, utcTime(deadline))
+		"Sell %s in %s for at least %s, by %s", amount, l.route, minimum, show.UTC(deadline))
 	p.Sale = &Proceeds{Offered: amount, Minimum: minimum}
 	p.note("No oracle checks this price: the minimum is its only protection. The proceeds stay in the vault.")
 	p.Next = []string{"The agent books this as the exit of its position, if it has one. It may buy again, unless you run zqagent stopentry or vault revoke."}

@@ -1,16 +1,17 @@
 package owner
 
 import (
+	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/show"
 )
 
@@ -56,7 +57,11 @@ type Sender struct {
 // NewSender makes the key's account the desk's owner. Only one Sender of an owner
 // is open on a machine at a time.
 func (d *Desk) NewSender(key *ecdsa.PrivateKey, command Command, opts SendOptions) (*Sender, error) {
-	d.Owner = crypto.PubkeyToAddress(key.PublicKey)
+	account := crypto.PubkeyToAddress(key.PublicKey)
+	d.Owner = cmp.Or(d.Owner, account)
+	if d.Owner != account {
+		return nil, refusef("--owner is %s, but the key is that of %s; use the owner's key, or --unsigned", d.Owner, account)
+	}
 	journal, err := d.openJournal(opts.Dir)
 	if err != nil {
 		return nil, err
@@ -155,10 +160,8 @@ func (s *Sender) awaitInterrupted(ctx context.Context, old *record) error {
 }
 
 func (r *record) pendingStep() *Step {
-	if i := slices.IndexFunc(r.Plan.Steps, func(s *Step) bool { return s.Pending != nil }); i >= 0 {
-		return r.Plan.Steps[i]
-	}
-	return nil
+	step, _ := lists.Find(r.Plan.Steps, func(s *Step) bool { return s.Pending != nil })
+	return step
 }
 
 func (r *record) begun() bool { return len(r.Plan.Left()) < len(r.Plan.Steps) }

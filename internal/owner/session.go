@@ -153,9 +153,9 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	s, n := p.Session, big.NewInt
 	p.add(&v.manager, managerABI.PackCreateSession(want.Agent, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD), n(s.MaxPositionPct), n(s.ToleranceBps),
 		n(1), [][4]byte{executeSwap}, []common.Address{v.intent}),
-		"Let the key %s swap in the vault until %s, with %s", want.Agent, utcTime(s.ExpiresAt), s.limits())
+		"Let the key %s swap in the vault until %s, with %s", want.Agent, show.UTC(s.ExpiresAt), s.limits())
 	if old.Active {
-		p.note("This replaces its session, which lasts until %s with %s. Open positions and their stop-losses carry on, and the daily limit starts full.", utcTime(old.ExpiresAt), old.limits())
+		p.note("This replaces its session, which lasts until %s with %s. Open positions and their stop-losses carry on, and the daily limit starts full.", show.UTC(old.ExpiresAt), old.limits())
 	}
 	if hold := cmp.Or(d.Config.Trading.MaxHold, 24*time.Hour); ethcall.Seconds(want.Days*daySeconds) <= hold+time.Hour {
 		p.note("The agent will only sell: it buys nothing that it might hold for longer (%s) than the session lasts.", show.Span(hold))

@@ -9,6 +9,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/ethcall"
+	"zqagent/internal/lists"
 	"zqagent/trade"
 )
 
@@ -96,10 +97,7 @@ func (d *Desk) simulate(ctx context.Context, p *Plan) ([]uint64, error) {
 // simulateInTurn runs each step on what the earlier ones leave, where the node can.
 func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) error {
 	left := p.Left()
-	calls := make([]ethcall.Message, len(left))
-	for i, step := range left {
-		calls[i] = d.message(step)
-	}
+	calls := lists.Map(left, d.message)
 	var blocks []struct {
 		Calls []struct {
 			Status     hexutil.Uint64

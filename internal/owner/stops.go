@@ -80,7 +80,7 @@ func (s *Stops) write(w io.Writer) {
 			line = p.Unprotected + " of " + line
 		}
 		if p.Cost != "" {
-			line += fmt.Sprintf(", bought for %s at %s", p.Cost, utcTime(p.OpenedAt))
+			line += fmt.Sprintf(", bought for %s at %s", p.Cost, show.UTC(p.OpenedAt))
 		}
 		fmt.Fprintln(w, "  -", show.Text(line))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
@@ -150,10 +151,7 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 }
 
 func (v *vault) listed(address common.Address) (listing, bool) {
-	if i := slices.IndexFunc(v.listings, func(l listing) bool { return l.Address == address }); i >= 0 {
-		return v.listings[i], true
-	}
-	return listing{}, false
+	return lists.Find(v.listings, func(l listing) bool { return l.Address == address })
 }
 
 // holding is something that the vault holds.

@@ -25,6 +25,9 @@ func Text(s string) string { return plain.Flat(s) }
 // Time writes Unix seconds in UTC, to the minute.
 func Time(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04") }
 
+// UTC is Time with its zone.
+func UTC(unix int64) string { return Time(unix) + " UTC" }
+
 // Span writes a length of time in its two largest units.
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour

@@ -96,7 +96,7 @@ func Read(path string, options Options) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	defer func() { _ = in.close() }() // it was only read
+	defer in.close()
 	file, err := read(in, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -161,8 +161,8 @@ type table struct {
 	// next returns io.EOF after the last row. Its cells last until the next call.
 	next func() (row, error)
 	unit string // what a row's number counts
-	// pointed is set where the format itself suggests a decimal point.
-	pointed bool
+	// impliesPoint is set where the format itself suggests a decimal point.
+	impliesPoint bool
 	// rowsHint is about how many rows there are, or 0.
 	rowsHint int
 }
@@ -171,7 +171,7 @@ type table struct {
 func (t *table) sample() ([]row, error) {
 	var rows []row
 	// A market that was listed late may open with many rows of nulls.
-	for len(rows) < sampleRows || len(rows) < 20*sampleRows && rows[len(rows)-sampleRows/3].hollow() {
+	for len(rows) < sampleRows || len(rows) < 20*sampleRows && rows[len(rows)-sampleRows/3].mostlyNull() {
 		r, err := t.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -195,7 +195,7 @@ func (r row) blank() bool {
 	return !slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" })
 }
 
-// hollow reports whether a row holds at most a time and one other value.
-func (r row) hollow() bool {
+// mostlyNull reports whether a row holds at most a time and one other value.
+func (r row) mostlyNull() bool {
 	return len(r.cells) > 4 && len(slices.DeleteFunc(slices.Clone(r.cells), isNull)) <= 2
 }

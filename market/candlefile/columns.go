@@ -40,7 +40,8 @@ func parseColumns(flag string) (map[role]string, error) {
 	picks := map[role]string{}
 	for i, part := range strings.Split(flag, ",") {
 		name, column, named := strings.Cut(part, "=")
-		if name = strings.ToLower(strings.TrimSpace(name)); name == "" || name == "-" || name == "_" {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if name == "" || name == "-" || name == "_" {
 			continue
 		}
 		if !named {
@@ -110,8 +111,8 @@ var roleWords = [roles][]string{
 
 var timeWord = regexp.MustCompile(`time|date|^(t|ts|dt|mts|unix|epoch|day|at|start|end|period|datum|zeit|fecha)$`)
 
-// fit says how well a header names a role: 0 not at all, and more is better.
-func fit(name []string, r role) int {
+// nameScore says how well a header names a role: 0 not at all, and more is better.
+func nameScore(name []string, r role) int {
 	if slices.ContainsFunc(name, timeWord.MatchString) {
 		return 0
 	}
@@ -120,7 +121,7 @@ func fit(name []string, r role) int {
 		case len(name) == 1 && name[0] == word:
 			return 200 - 10*i
 		case !slices.Contains(name, word), r == roleSymbol, len(word) == 1 && name[len(name)-1] != word:
-		case r == roleClose && i > 2 && (fit(name, roleOpen) > 0 || fit(name, roleHigh) > 0 || fit(name, roleLow) > 0):
+		case r == roleClose && i > 2 && (nameScore(name, roleOpen) > 0 || nameScore(name, roleHigh) > 0 || nameScore(name, roleLow) > 0):
 		case hasAny(name, "interest", "change", "chg", "cap", "pct", "percent", "ma", "sma", "ema", "prev", "previous"):
 		case hasAny(name, "adj", "adjusted", "quote", "taker", "buy", "sell", "tick"):
 			return 50 - i
@@ -131,8 +132,8 @@ func fit(name []string, r role) int {
 	return 0
 }
 
-// timeFit is fit for the time. The candle's opening is best, and its close last.
-func timeFit(name []string) int {
+// timeNameScore is nameScore for the time. The candle's opening is best, and its close last.
+func timeNameScore(name []string) int {
 	joined := strings.Join(name, " ")
 	switch {
 	case !slices.ContainsFunc(name, timeWord.MatchString):
@@ -140,23 +141,23 @@ func timeFit(name []string) int {
 	case strings.Contains(joined, "high") || strings.Contains(joined, "low") || strings.Contains(joined, "update"):
 		return -1
 	case strings.Contains(joined, "close") || hasAny(name, "end", "endtime"):
-		return fitClosing
+		return closingTimeScore
 	case strings.Contains(joined, "open") || strings.Contains(joined, "start"):
-		return fitClosing + 2
+		return closingTimeScore + 2
 	}
-	return fitClosing + 1
+	return closingTimeScore + 1
 }
 
-const fitClosing = 1
+const closingTimeScore = 1
 
 // named counts the roles that a row names, were it the header.
 func (r row) named() int {
 	found := map[role]bool{}
 	for _, cell := range r.cells {
 		name := words(cell)
-		found[roleTime] = found[roleTime] || timeFit(name) > 0
+		found[roleTime] = found[roleTime] || timeNameScore(name) > 0
 		for role := roleOpen; role < roleSymbol; role++ {
-			if len(name) <= 5 && fit(name, role) > 0 {
+			if len(name) <= 5 && nameScore(name, role) > 0 {
 				found[role] = true
 				break
 			}
@@ -173,11 +174,12 @@ func (r row) named() int {
 func (l *layout) byName(r role) error {
 	best, rival, most := -1, -1, 0
 	for i, name := range l.header {
-		score := fit(words(name), r)
+		score := nameScore(words(name), r)
 		if score == 0 || slices.Contains(l.at[:], i) {
 			continue
 		}
-		if score *= 2; r == roleClose && l.withinRange(i) {
+		score *= 2
+		if r == roleClose && l.withinRange(i) {
 			score++ // of two prices, the one that is not a turnover
 		}
 		if score > most {

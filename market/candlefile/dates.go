@@ -100,7 +100,7 @@ func chooseOrder(readings []*reading) (*reading, error) {
 	}
 	why := "no other order fits them all"
 	if len(fitting) > 1 {
-		fitting, why = slices.DeleteFunc(slices.Clone(fitting), func(r *reading) bool { return leaps(r.candles) }), "any other order makes them leap about"
+		fitting, why = slices.DeleteFunc(slices.Clone(fitting), func(r *reading) bool { return jumpsByMonths(r.candles) }), "any other order makes them leap about"
 	}
 	if len(fitting) != 1 {
 		return nil, ambiguous("dates such as %s can be read in more than one order; set --date-order to dmy, mdy or ymd", quote(readings[0].times.unordered))
@@ -116,9 +116,9 @@ func (r *reading) reached() int {
 	return 0
 }
 
-// leaps reports whether times jump as they do when days are taken for months
+// jumpsByMonths reports whether times jump as they do when days are taken for months
 // or years. Steps of a month throughout are no leaps: they may be monthly candles.
-func leaps(candles []market.Candle) bool {
+func jumpsByMonths(candles []market.Candle) bool {
 	months, others := 0, 0
 	for i := 1; i < len(candles); i++ {
 		switch step := max(candles[i].Time-candles[i-1].Time, candles[i-1].Time-candles[i].Time); {

@@ -63,7 +63,8 @@ func (l *lineReader) next() (string, error) {
 	}
 	var line string
 	line, l.block, _ = strings.Cut(l.block, "\n")
-	if l.number++; l.number > 2*rowsMax {
+	l.number++
+	if l.number > 2*rowsMax {
 		return "", errTooManyRows
 	}
 	if len(line) > lineBytesMax {
@@ -89,14 +90,15 @@ func delimitedTable(text io.Reader, size int64) (*table, error) {
 		for cells, open = split(cells[:0], line, delimiter); open; cells, open = split(cells[:0], line, delimiter) {
 			// A quoted cell may run over a few lines, but must not swallow candles.
 			more, err := lines.next()
-			if line += " " + more; err != nil || lines.number-number > 20 || values(more, delimiter) > 3 && !strings.Contains(more, `"`) {
+			line += " " + more
+			if err != nil || lines.number-number > 20 || values(more, delimiter) > 3 && !strings.Contains(more, `"`) {
 				return row{}, &rowError{"line", number, errors.New("a quote is never closed; close or remove it")}
 			}
 		}
 		return row{cells, number}, nil
 	}
 	perByte := float64(strings.Count(lines.block, "\n")) / float64(max(1, len(lines.block)))
-	return &table{next: next, unit: "line", pointed: delimiter == ',', rowsHint: int(min(1.02*perByte, 0.05) * float64(size))}, nil
+	return &table{next: next, unit: "line", impliesPoint: delimiter == ',', rowsHint: int(min(1.02*perByte, 0.05) * float64(size))}, nil
 }
 
 // chooseDelimiter returns the one that cuts the opening lines into the most
@@ -128,7 +130,8 @@ func values(line string, delimiter byte) int {
 // split appends a line's cells, and reports whether it ends inside quotes.
 func split(cells []string, line string, delimiter byte) (_ []string, open bool) {
 	if delimiter == ' ' || strings.IndexByte(line, '"') >= 0 {
-		if cells, open = splitQuoted(cells, line, delimiter); len(cells) == 1 && !open && delimiter != ' ' {
+		cells, open = splitQuoted(cells, line, delimiter)
+		if len(cells) == 1 && !open && delimiter != ' ' {
 			// A spreadsheet that took a whole line for one cell quotes it whole.
 			cells, _ = splitQuoted(cells[:0], cells[0], delimiter)
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/lists"
 	"zqagent/market"
 )
 
@@ -51,16 +52,16 @@ func (r *reading) report() error {
 	if l.serial {
 		r.notes.add("times are a spreadsheet's count of days since 1900")
 	}
-	if r.priceless > 0 {
-		r.notes.add("%s without prices skipped", count(r.priceless, "row"))
+	if r.withoutPrices > 0 {
+		r.notes.add("%s without prices skipped", count(r.withoutPrices, "row"))
 	}
 	if r.footers > 0 {
 		r.notes.add("%s beneath the data skipped", count(r.footers, "row"))
 	}
 	if l.at[roleVolume] < 0 {
 		r.notes.add("there is no volume; it is taken as 0")
-	} else if r.volumeless > 0 {
-		r.notes.add("%s without a volume, taken as 0", count(r.volumeless, "row"))
+	} else if r.withoutVolume > 0 {
+		r.notes.add("%s without a volume, taken as 0", count(r.withoutVolume, "row"))
 	}
 	return nil
 }
@@ -112,11 +113,8 @@ func (r *reading) sort() {
 		order[i] = int32(i)
 	}
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(r.candles[a].Time, r.candles[b].Time), int(a-b)) })
-	candles, lines := make([]market.Candle, len(order)), make([]int32, len(order))
-	for i, from := range order {
-		candles[i], lines[i] = r.candles[from], r.lines[from]
-	}
-	r.candles, r.lines = candles, lines
+	r.candles = lists.Map(order, func(from int32) market.Candle { return r.candles[from] })
+	r.lines = lists.Map(order, func(from int32) int32 { return r.lines[from] })
 }
 
 func (r *reading) conflict(a, b int, at int64) error {
@@ -153,7 +151,7 @@ func (r *reading) timeframe() (int64, error) {
 	switch {
 	case r.times.rounded && (stray > 0 || timeframe%60 != 0):
 		return 0, ambiguous(roundedTimes)
-	case r.layout.at[roleOpen] < 0 && (stray*5 > total || timeframe%60 != 0) && r.snap(counts):
+	case r.layout.at[roleOpen] < 0 && (stray*5 > total || timeframe%60 != 0) && r.alignSamples(counts):
 		return r.timeframe()
 	case stray*5 > total && stray > 2, counts[timeframe]*20 < total:
 		return 0, errors.New("its times follow no one timeframe, as those of single trades would; export candles of one length")
@@ -181,9 +179,9 @@ func onGrid(step, timeframe int64) bool {
 	return rest == 0 || timeframe >= day && min(rest, timeframe-rest) == 3600 || timeframe >= 28*day && step >= 28*day-3600
 }
 
-// snap moves prices that were sampled about once a period, each a little late,
+// alignSamples moves prices that were sampled about once a period, each a little late,
 // to the start of their period. It reports whether they were such.
-func (r *reading) snap(counts map[int64]int) bool {
+func (r *reading) alignSamples(counts map[int64]int) bool {
 	periods := []int64{60, 300, 900, 1800, 3600, 4 * 3600, day}
 	i := slices.IndexFunc(periods, func(period int64) bool {
 		near := 0
@@ -194,19 +192,19 @@ func (r *reading) snap(counts map[int64]int) bool {
 		}
 		return near*4 >= (len(r.candles)-1)*3
 	})
-	if i < 0 || r.snapped {
+	if i < 0 || r.aligned {
 		return false
 	}
-	snapped := slices.Clone(r.candles)
-	for j := range snapped {
-		snapped[j].Time = floor(snapped[j].Time, periods[i])
+	aligned := slices.Clone(r.candles)
+	for j := range aligned {
+		aligned[j].Time = floor(aligned[j].Time, periods[i])
 	}
-	snapped = slices.CompactFunc(snapped, func(a, b market.Candle) bool { return a.Time == b.Time })
-	if len(snapped) < 2 {
+	aligned = slices.CompactFunc(aligned, func(a, b market.Candle) bool { return a.Time == b.Time })
+	if len(aligned) < 2 {
 		return false
 	}
-	r.notes.add("prices were sampled at uneven times; each period keeps its first, at its start (%s dropped)", count(len(r.candles)-len(snapped), "row"))
-	r.candles, r.snapped = snapped, true
+	r.notes.add("prices were sampled at uneven times; each period keeps its first, at its start (%s dropped)", count(len(r.candles)-len(aligned), "row"))
+	r.candles, r.aligned = aligned, true
 	return true
 }
 

@@ -55,7 +55,7 @@ func (l *layout) inferPrices() (bool, error) {
 		if high >= 0 {
 			low = extreme(seen, []int{2, 3, 1, 0}, high, slices.Min)
 		}
-		if low < 0 || !alike(seen, high, low) {
+		if low < 0 || !sameMagnitude(seen, high, low) {
 			continue
 		}
 		ends := slices.DeleteFunc([]int{0, 1, 2, 3}, func(i int) bool { return i == high || i == low })
@@ -102,9 +102,9 @@ func extreme(seen []observation, preference []int, taken int, of func([]float64)
 	return best
 }
 
-// alike reports whether highs and lows are mostly of one magnitude, as a
+// sameMagnitude reports whether highs and lows are mostly of one magnitude, as a
 // volume or a count beside three prices would not be.
-func alike(seen []observation, high, low int) bool {
+func sameMagnitude(seen []observation, high, low int) bool {
 	near := 0
 	for _, o := range seen {
 		if o.values[high] < 2*o.values[low] {

@@ -9,38 +9,43 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"regexp"
 	"slices"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/textfile"
 )
 
 // heldBytesMax bounds what must be held whole: a pipe's content, a JSON
-// document that is not a plain list, a workbook's strings.
+// document that is not a plain list.
 const heldBytesMax = 64 << 20
 
 var errTooLarge = errors.New("it holds more than 2 GiB; split it, or export a shorter span")
 
 // input is a file that can be read more than once.
 type input struct {
-	data  io.ReaderAt
-	size  int64
-	close func() error
+	data io.ReaderAt
+	size int64
+	// opened is closed with the input.
+	opened []io.Closer
+}
+
+func (in *input) close() {
+	for _, opened := range slices.Backward(in.opened) {
+		_ = opened.Close() // it was only read
+	}
 }
 
 func openInput(name string) (*input, error) {
 	file, err := os.Open(name)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%w; check the path", pathErr.Err)
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, fmt.Errorf("%w; check the path", errors.Unwrap(err)) // Read names it
 	}
 	info, err := file.Stat()
 	if err == nil && info.Mode().IsRegular() && info.Size() <= fileBytesMax {
-		return &input{file, info.Size(), file.Close}, nil
+		return &input{file, info.Size(), []io.Closer{file}}, nil
 	}
 	defer file.Close()
 	switch {
@@ -51,36 +56,35 @@ func openInput(name string) (*input, error) {
 	case info.Mode().IsRegular():
 		return nil, errTooLarge
 	}
-	data, err := io.ReadAll(&budget{file, heldBytesMax, errors.New("a pipe may carry at most 64 MiB; save it to a file")})
+	data, err := io.ReadAll(&limitedReader{file, heldBytesMax, errors.New("a pipe may carry at most 64 MiB; save it to a file")})
 	return inMemory(data), err
 }
 
-func inMemory(data []byte) *input {
-	return &input{bytes.NewReader(data), int64(len(data)), func() error { return nil }}
+func inMemory(data []byte) *input { return &input{data: bytes.NewReader(data), size: int64(len(data))} }
+
+// limitedReader fails with its error once more than left bytes have been read.
+type limitedReader struct {
+	from     io.Reader
+	left     int64
+	exceeded error
 }
 
-// budget fails with its error once more than left bytes have been read.
-type budget struct {
-	from  io.Reader
-	left  int64
-	spent error
-}
-
-func (b *budget) Read(p []byte) (int, error) {
+func (b *limitedReader) Read(p []byte) (int, error) {
 	if b.left < 0 {
-		return 0, b.spent
+		return 0, b.exceeded
 	}
 	n, err := b.from.Read(p[:min(int64(len(p)), b.left+1)])
-	if b.left -= int64(n); b.left < 0 {
-		return n, b.spent
+	b.left -= int64(n)
+	if b.left < 0 {
+		return n, b.exceeded
 	}
 	return n, err
 }
 
-// unpacked words the faults of a decompressor.
-type unpacked struct{ io.Reader }
+// decompressed words the faults of a decompressor.
+type decompressed struct{ io.Reader }
 
-func (u unpacked) Read(p []byte) (int, error) {
+func (u decompressed) Read(p []byte) (int, error) {
 	n, err := u.Reader.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(err)
@@ -103,16 +107,16 @@ func (in *input) table(entry string, n *notes) (*table, error) {
 		if err != nil {
 			return nil, damaged(err)
 		}
-		stream = unpacked{packed}
+		stream = decompressed{packed}
 	case bytes.HasPrefix(magic, []byte("BZh")):
-		stream = unpacked{bzip2.NewReader(stream)}
+		stream = decompressed{bzip2.NewReader(stream)}
 	case string(magic) == "PK\x03\x04":
 		archive, err := zip.NewReader(in.data, in.size)
 		if err != nil {
 			return nil, damaged(err)
 		}
 		if findMember(archive, "xl/workbook.xml") != nil {
-			return workbookTable(archive, entry, n)
+			return in.workbookTable(archive, entry, n)
 		}
 		member, err := chooseMember(archive, entry)
 		if err != nil {
@@ -124,14 +128,12 @@ func (in *input) table(entry string, n *notes) (*table, error) {
 		n.add("read %q from the archive", member.Name)
 		entry = ""
 	}
-	return textTable(&budget{stream, fileBytesMax, errTooLarge}, size, entry, n)
+	return textTable(&limitedReader{stream, fileBytesMax, errTooLarge}, size, entry, n)
 }
 
 func findMember(archive *zip.Reader, name string) *zip.File {
-	if i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == name }); i >= 0 {
-		return archive.File[i]
-	}
-	return nil
+	member, _ := lists.Find(archive.File, func(f *zip.File) bool { return f.Name == name })
+	return member
 }
 
 // openMember's reader holds nothing that needs closing.
@@ -146,11 +148,11 @@ func openMember(member *zip.File) (io.Reader, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return unpacked{stream}, nil
+	return decompressed{stream}, nil
 }
 
-// clutter matches what archives hold beside their data.
-var clutter = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\.[^/]|readme|licen[cs]e|thumbs\.db)|\.(checksum|sha256|md5|md|pdf|html?)$|/$`)
+// notData matches what archives hold beside their data.
+var notData = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\.[^/]|readme|licen[cs]e|thumbs\.db)|\.(checksum|sha256|md5|md|pdf|html?)$|/$`)
 
 func chooseMember(archive *zip.Reader, entry string) (*zip.File, error) {
 	var names []string
@@ -158,7 +160,7 @@ func chooseMember(archive *zip.Reader, entry string) (*zip.File, error) {
 		if member.Name == "mimetype" {
 			return nil, errors.New("it is an OpenDocument file; save it as CSV or XLSX")
 		}
-		if !clutter.MatchString(member.Name) {
+		if !notData.MatchString(member.Name) {
 			names = append(names, member.Name)
 		}
 	}
@@ -192,8 +194,8 @@ func chooseEntry(kind string, names []string, entry string) (int, error) {
 	}
 }
 
-// foreign lists the openings of formats that hold candles but are not read here.
-var foreign = [][2]string{
+// unsupportedFormats lists the openings of formats that hold candles but are not read here.
+var unsupportedFormats = [][2]string{
 	{"ARROW1", "a Feather file; convert it with `freqtrade convert-data --format-from feather --format-to json`, or save it as CSV"},
 	{"PAR1", "a Parquet file; save it as CSV"},
 	{"\x89HDF", "an HDF5 file; save it as CSV"},
@@ -215,7 +217,7 @@ var (
 func textTable(stream io.Reader, size int64, entry string, n *notes) (*table, error) {
 	text := bufio.NewReader(stream)
 	head, _ := text.Peek(512) // a fault comes up again when the rows are read
-	for _, format := range foreign {
+	for _, format := range unsupportedFormats {
 		if bytes.HasPrefix(head, []byte(format[0])) {
 			return nil, errors.New("it is " + format[1])
 		}

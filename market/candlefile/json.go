@@ -1,6 +1,10 @@
 package candlefile
 
 import (
+	"github.com/tidwall/gjson"
+
+	"zqagent/internal/lists"
+
 	"bufio"
 	"bytes"
 	"encoding/json"
@@ -21,7 +25,7 @@ var (
 // inside a document, one top-level value at a time.
 type jsonRows struct {
 	decoder *json.Decoder
-	limit   *budget
+	limit   *limitedReader
 	inList  bool
 	entry   string
 	notes   *notes
@@ -33,14 +37,14 @@ type jsonRows struct {
 
 func jsonTable(text *bufio.Reader, entry string, n *notes) (*table, error) {
 	head, _ := text.Peek(512) // textTable has met any fault
-	j := &jsonRows{limit: &budget{text, heldBytesMax, errLargeValue}, inList: listOfRecords.Match(head), entry: entry, notes: n}
+	j := &jsonRows{limit: &limitedReader{text, heldBytesMax, errLargeValue}, inList: listOfRecords.Match(head), entry: entry, notes: n}
 	j.decoder = json.NewDecoder(j.limit)
 	if j.inList {
 		if _, err := j.decoder.Token(); err != nil {
 			return nil, j.broken(err)
 		}
 	}
-	return &table{next: j.next, unit: "item", pointed: true}, nil
+	return &table{next: j.next, unit: "item", impliesPoint: true}, nil
 }
 
 func (j *jsonRows) broken(err error) error {
@@ -71,13 +75,13 @@ func (j *jsonRows) fill() error {
 	if bytes.Count(raw, []byte(",")) > nodesMax || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > nodesMax {
 		return j.broken(errLargeValue)
 	}
-	value, _ := parseNode(string(raw))
-	lists := value.lists("")
-	if len(lists) == 0 {
+	value := newNode(gjson.ParseBytes(raw), 0)
+	tables := value.tables("")
+	if len(tables) == 0 {
 		j.pending = []node{value}
 		return nil
 	}
-	list, err := chooseList(lists, j.entry)
+	list, err := chooseList(tables, j.entry)
 	if err != nil {
 		return err
 	}
@@ -112,59 +116,52 @@ func (j *jsonRows) next() (row, error) {
 		return row{cells: names}, nil
 	}
 	j.pending = j.pending[1:]
-	if j.number++; j.number > rowsMax {
+	j.number++
+	if j.number > rowsMax {
 		return row{}, errTooManyRows
 	}
 	if !keyed || slices.Equal(names, j.names) {
 		return row{cells, j.number}, nil
 	}
-	ordered := make([]string, len(j.names))
-	for i, name := range j.names {
-		ordered[i] = row{cells: cells}.cell(slices.Index(names, name))
-	}
-	return row{ordered, j.number}, nil
+	return row{lists.Map(j.names, func(name string) string { return row{cells: cells}.cell(slices.Index(names, name)) }), j.number}, nil
 }
 
-// list is a table found inside a document.
-type list struct {
+// jsonList is a table found inside a document.
+type jsonList struct {
 	path    string
 	records []node
 }
 
 // chooseList passes over lists that hold no times or are much shorter than the
 // longest, such as a response's warnings.
-func chooseList(lists []list, entry string) (list, error) {
+func chooseList(tables []jsonList, entry string) (jsonList, error) {
 	if entry == "" {
-		longest := len(slices.MaxFunc(lists, func(a, b list) int { return len(a.records) - len(b.records) }).records)
-		lists = slices.DeleteFunc(lists, func(l list) bool { return len(l.records)*20 < longest })
-		if i := slices.IndexFunc(lists, func(l list) bool { return strings.HasSuffix(l.path, "prices") }); i >= 0 {
-			return lists[i], nil // beside it stand volumes and market values of the same shape
+		longest := len(slices.MaxFunc(tables, func(a, b jsonList) int { return len(a.records) - len(b.records) }).records)
+		tables = slices.DeleteFunc(tables, func(l jsonList) bool { return len(l.records)*20 < longest })
+		if i := slices.IndexFunc(tables, func(l jsonList) bool { return strings.HasSuffix(l.path, "prices") }); i >= 0 {
+			return tables[i], nil // beside it stand volumes and market values of the same shape
 		}
 	}
-	paths := make([]string, len(lists))
-	for i, l := range lists {
-		paths[i] = l.path
-	}
-	i, err := chooseEntry("lists", paths, entry)
+	i, err := chooseEntry("lists", lists.Map(tables, func(l jsonList) string { return l.path }), entry)
 	if err != nil {
-		return list{}, err
+		return jsonList{}, err
 	}
-	return lists[i], nil
+	return tables[i], nil
 }
 
-// lists finds the tables at or beneath a value.
-func (n node) lists(path string) []list {
+// tables finds the tables at or beneath a value.
+func (n node) tables(path string) []jsonList {
 	if n.isRecord() {
 		return nil
 	}
-	beneath := func(i int) []list { return n.items[i].lists(strings.TrimPrefix(path+"/"+n.key(i), "/")) }
+	beneath := func(i int) []jsonList { return n.items[i].tables(strings.TrimPrefix(path+"/"+n.key(i), "/")) }
 	shapes, found := []func() []node{n.asSplit, n.asRecords, n.asKeyedColumns, n.asColumns}, beneath(0)
 	if n.keys == nil && len(found) > 0 {
 		shapes = nil // its items are pages, not records
 	}
 	for _, shape := range shapes {
 		if records := shape(); len(records) > 0 && records[0].dated() {
-			return []list{{path, records}}
+			return []jsonList{{path, records}}
 		}
 	}
 	for i := 1; i < len(n.items); i++ {
@@ -221,7 +218,8 @@ func (n node) asSplit() []node {
 		if len(records[i].items) != len(names) {
 			return nil
 		}
-		if records[i].keys = names; len(index.items) == len(records) {
+		records[i].keys = names
+		if len(index.items) == len(records) {
 			records[i] = records[i].indexed(index.items[i])
 		}
 	}
@@ -264,7 +262,8 @@ func (n node) asColumns() []node {
 			names, columns = append(names, name), append(columns, n)
 		}
 	}
-	if gather("", n, 0); len(columns) < 2 || len(columns) > columnsMax || !slices.ContainsFunc(n.items, func(item node) bool { return item.keys == nil && len(item.items) == len(columns[0].items) }) {
+	gather("", n, 0)
+	if len(columns) < 2 || len(columns) > columnsMax || !slices.ContainsFunc(n.items, func(item node) bool { return item.keys == nil && len(item.items) == len(columns[0].items) }) {
 		return nil
 	}
 	return transpose(names, columns)
@@ -273,10 +272,7 @@ func (n node) asColumns() []node {
 func transpose(names []string, columns []node) []node {
 	records := make([]node, len(columns[0].items))
 	for i := range records {
-		records[i] = node{keys: names, items: make([]node, len(columns))}
-		for j, column := range columns {
-			records[i].items[j] = column.items[i]
-		}
+		records[i] = node{keys: names, items: lists.Map(columns, func(column node) node { return column.items[i] })}
 	}
 	return records
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"zqagent/internal/lists"
 )
 
 // layout is how a table holds its candles, worked out from its first rows.
@@ -24,7 +26,7 @@ type layout struct {
 	notes       *notes
 }
 
-func findLayout(sample []row, pointed bool, options Options, n *notes) (*layout, error) {
+func findLayout(sample []row, impliesPoint bool, options Options, n *notes) (*layout, error) {
 	l := &layout{at: noColumns(), notes: n}
 	if err := l.findData(sample); err != nil {
 		return nil, err
@@ -35,7 +37,8 @@ func findLayout(sample []row, pointed bool, options Options, n *notes) (*layout,
 	case "comma", ",":
 		l.mark = comma
 	default:
-		if l.mark = chooseMark(l.rows, pointed); l.mark == comma {
+		l.mark = chooseMark(l.rows, impliesPoint)
+		if l.mark == comma {
 			n.add("numbers have a decimal comma")
 		}
 	}
@@ -117,17 +120,14 @@ func (l *layout) findData(sample []row) error {
 }
 
 func (l *layout) measure() {
-	widths := make([]int, len(l.rows))
-	for i, r := range l.rows {
-		widths[i] = len(r.cells)
-	}
+	widths := lists.Map(l.rows, func(r row) int { return len(r.cells) })
 	slices.Sort(widths)
 	l.width = widths[len(widths)/2]
 	if l.header == nil {
 		return
 	}
 	// R writes no header over its column of row names.
-	if first := l.rows[0]; l.width == len(l.header)+1 && first.cell(l.width-1) != "" && !isTime(first.cell(0)) == (timeFit(words(l.header[0])) > 0) {
+	if first := l.rows[0]; l.width == len(l.header)+1 && first.cell(l.width-1) != "" && !isTime(first.cell(0)) == (timeNameScore(words(l.header[0])) > 0) {
 		l.header = slices.Insert(slices.Clone(l.header), 0, "")
 	} else if l.width == len(l.header)+1 && isTime(first.cell(0)) && clockOnly.MatchString(first.cell(1)) {
 		// Blanks part the columns, and so the date from its time.
@@ -141,7 +141,8 @@ func (l *layout) mostly(column int, test func(string) bool) bool {
 	passed, seen := 0, 0
 	for _, r := range l.rows {
 		if cell := r.cell(column); !isNull(cell) {
-			if seen++; test(cell) {
+			seen++
+			if test(cell) {
 				passed++
 			}
 		}
@@ -166,10 +167,10 @@ func (l *layout) findTime() error {
 	if l.at[roleTime] < 0 {
 		var best []int
 		for i := range l.width {
-			score := timeFit(l.words(i))
+			score := timeNameScore(l.words(i))
 			holdsTimes := l.mostly(i, func(cell string) bool { _, ok := peekTime(cell, score > 0); return ok })
 			// A nameless column further right may be volumes that look like Unix times.
-			if score < 0 || !holdsTimes || score == 0 && (best != nil || fit(l.words(i), roleVolume) > 0) || slices.Contains(l.at[:], i) {
+			if score < 0 || !holdsTimes || score == 0 && (best != nil || nameScore(l.words(i), roleVolume) > 0) || slices.Contains(l.at[:], i) {
 				continue
 			}
 			if !l.mostly(i, isTime) {
@@ -184,7 +185,7 @@ func (l *layout) findTime() error {
 	if column < 0 {
 		return errors.New("no column holds dates or Unix times; add one, or point to it with --columns")
 	}
-	l.closing = timeFit(l.words(column)) == fitClosing
+	l.closing = timeNameScore(l.words(column)) == closingTimeScore
 	l.serial = !l.mostly(column, isTime)
 	l.hourly = !slices.ContainsFunc(l.rows, func(r row) bool { return allDigits(r.cell(column)) && !hourlyForm.MatchString(r.cell(column)) })
 	if l.at[roleDate] < 0 && !l.complete {
@@ -229,7 +230,7 @@ func (l *layout) findClock(dates int) {
 	}
 	for i := range l.width {
 		name := l.words(i)
-		if i == dates || timeFit(name) < 0 {
+		if i == dates || timeNameScore(name) < 0 {
 			continue
 		}
 		named := len(name) == 1 && hasAny(name, "time", "hour")

@@ -1,10 +1,10 @@
 package candlefile
 
 import (
-	"encoding/json"
+	"github.com/tidwall/gjson"
+
 	"slices"
 	"strconv"
-	"strings"
 )
 
 const (
@@ -23,45 +23,21 @@ type node struct {
 	items []node   // of a list or an object
 }
 
-// parseNode reads the first value of valid JSON, and returns the rest.
-func parseNode(text string) (node, string) { return parseNested(text, 0) }
-
-func parseNested(text string, depth int) (n node, rest string) {
-	const between = " \t\r\n,:"
-	switch text = strings.TrimLeft(text, between); text[0] {
-	case '"':
-		end := 1
-		for ; text[end] != '"'; end++ {
-			if text[end] == '\\' {
-				end++
+func newNode(value gjson.Result, depth int) (n node) {
+	switch {
+	case value.Type == gjson.String:
+		n.text = trim(value.Str)
+	case value.Type != gjson.JSON:
+		n.text = value.Raw
+	case depth <= nodeDepthMax:
+		for key, item := range value.ForEach {
+			if value.IsObject() {
+				n.keys = append(n.keys, trim(key.Str))
 			}
+			n.items = append(n.items, newNode(item, depth+1))
 		}
-		if n.text = text[1:end]; strings.Contains(n.text, `\`) {
-			var unescaped string
-			_ = json.Unmarshal([]byte(text[:end+1]), &unescaped) // it is valid
-			n.text = unescaped
-		}
-		return node{text: trim(n.text)}, text[end+1:]
-	case '[', '{':
-		for rest = strings.TrimLeft(text[1:], between); rest[0] != ']' && rest[0] != '}'; rest = strings.TrimLeft(rest, between) {
-			var item node
-			if text[0] == '{' {
-				item, rest = parseNested(rest, depth)
-				n.keys = append(n.keys, item.text)
-			}
-			item, rest = parseNested(rest, depth+1)
-			n.items = append(n.items, item)
-		}
-		if depth > nodeDepthMax {
-			n = node{}
-		}
-		return n, rest[1:]
 	}
-	end := strings.IndexAny(text, between+"]}")
-	if end < 0 {
-		end = len(text)
-	}
-	return node{text: text[:end]}, text[end:]
+	return n
 }
 
 func (n node) key(i int) string {

@@ -28,7 +28,7 @@ func parseNumber(cell string, mark byte) (float64, bool) {
 		case b == mark && at < 0 && mark != unknown:
 			at = i
 		default:
-			return parseDressed(cell, mark)
+			return parseFormatted(cell, mark)
 		}
 	}
 	switch {
@@ -54,17 +54,17 @@ var (
 	// blanks makes every kind of space a plain one. U+FFFD is what is left of a
 	// no-break space or a currency sign in a file that is not Unicode.
 	blanks = strings.NewReplacer("\ufffd", " ", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-")
-	// dressed is a sign, digits with separators, an exponent or a scale, and a currency on either side.
-	dressed   = regexp.MustCompile(`^([-+]?)` + currency + ` ?(-?)([\d.,](?:[\d.,' _]*[\d.,])?)([eE][-+]?\d{1,3}| ?[kKMBT])? ?` + currency + `$`)
-	thousands = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:\.\d{3})+|(?:[ '_]\d{3})+)$`)
-	scales    = map[string]string{"k": "e3", "K": "e3", "M": "e6", "B": "e9", "T": "e12"}
+	// formattedNumber is a sign, digits with separators, an exponent or a scale, and a currency on either side.
+	formattedNumber = regexp.MustCompile(`^([-+]?)` + currency + ` ?(-?)([\d.,](?:[\d.,' _]*[\d.,])?)([eE][-+]?\d{1,3}| ?[kKMBT])? ?` + currency + `$`)
+	thousands       = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:\.\d{3})+|(?:[ '_]\d{3})+)$`)
+	scales          = map[string]string{"k": "e3", "K": "e3", "M": "e6", "B": "e9", "T": "e12"}
 )
 
-// parseDressed reads numbers such as "$67,148.5", "1 234,5 €", "32.94K" and "1.2E-5".
-func parseDressed(cell string, mark byte) (float64, bool) {
+// parseFormatted reads numbers such as "$67,148.5", "1 234,5 €", "32.94K" and "1.2E-5".
+func parseFormatted(cell string, mark byte) (float64, bool) {
 	if mark == unknown {
-		a, isA := parseDressed(cell, point)
-		b, isB := parseDressed(cell, comma)
+		a, isA := parseFormatted(cell, point)
+		b, isB := parseFormatted(cell, comma)
 		if isA {
 			return a, !isB || a == b
 		}
@@ -73,7 +73,7 @@ func parseDressed(cell string, mark byte) (float64, bool) {
 	if len(cell) > 100 || !strings.ContainsAny(cell, "0123456789") {
 		return 0, false
 	}
-	parts := dressed.FindStringSubmatch(strings.TrimSpace(blanks.Replace(cell)))
+	parts := formattedNumber.FindStringSubmatch(strings.TrimSpace(blanks.Replace(cell)))
 	if parts == nil {
 		return 0, false
 	}
@@ -121,7 +121,7 @@ func isNull(cell string) bool {
 }
 
 // chooseMark finds the decimal mark by the numbers that fit only one.
-func chooseMark(rows []row, pointed bool) byte {
+func chooseMark(rows []row, impliesPoint bool) byte {
 	points, commas, grouped := 0, 0, false
 	for _, r := range rows {
 		for _, cell := range r.cells {
@@ -146,7 +146,7 @@ func chooseMark(rows []row, pointed bool) byte {
 	switch {
 	case commas > points:
 		return comma
-	case points > 0, pointed && !grouped:
+	case points > 0, impliesPoint && !grouped:
 		return point
 	}
 	return unknown

@@ -102,9 +102,10 @@ func gzipped(text string) string {
 
 func workbook() string {
 	return zipped(
-		"xl/workbook.xml", `<workbook xmlns:r="r"><sheets><sheet name="ETH" sheetId="1" r:id="a"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="a" Target="worksheets/s.xml"/></Relationships>`,
-		"xl/sharedStrings.xml", `<sst><si><t>Date</t></si><si><r><t>Vol</t></r><r><t>ume</t></r></si></sst>`,
+		"_rels/.rels", `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="a" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
+		"xl/workbook.xml", `<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets><sheet name="ETH" sheetId="1" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels", `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="a" Target="worksheets/s.xml"/></Relationships>`,
+		"xl/sharedStrings.xml", `<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><si><t>Date</t></si><si><r><t>Vol</t></r><r><t>ume</t></r></si></sst>`,
 		"xl/worksheets/s.xml", `<worksheet><sheetData><row><c r="B1" t="s"><v>0</v></c><c r="G1" t="s"><v>1</v></c></row>`+
 			rows(`<row><c r="B2"><v>{days}</v></c><c><v>{O}</v></c><c><v>{H}</v></c><c><v>{L}</v></c><c t="inlineStr"><is><t>{C}</t></is></c><c><v>{V}</v></c></row>`)+`</sheetData></worksheet>`)
 }
@@ -423,4 +424,19 @@ func FuzzRead(f *testing.F) {
 			require.True(t, i == 0 || c.Time > file.Candles[i-1].Time)
 		}
 	})
+}
+
+func TestADamagedWorkbookIsNeverReadAsAShorterOne(t *testing.T) {
+	whole, refused := workbook(), 0
+	for at := 0; at < len(whole); at += 7 {
+		damaged := []byte(whole)
+		damaged[at] ^= 0x55
+		file, err := readText(string(damaged), Options{})
+		if err != nil {
+			refused++
+			continue
+		}
+		require.Len(t, file.Candles, len(made), "with byte %d changed", at)
+	}
+	require.Greater(t, refused, len(whole)/7/2)
 }

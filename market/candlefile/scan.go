@@ -1,6 +1,7 @@
 package candlefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,14 +25,14 @@ type reading struct {
 	notes   notes
 	err     error
 
-	symbol       string
-	needed       int   // cells in a whole row
-	footer       error // a row that is a fault unless only its like follow
-	footers      int
-	priceless    int
-	volumeless   int
-	otherSymbols int
-	snapped      bool
+	symbol        string
+	needed        int   // cells in a whole row
+	footer        error // a row that is a fault unless only its like follow
+	footers       int
+	withoutPrices int
+	withoutVolume int
+	otherSymbols  int
+	aligned       bool
 }
 
 func scan(in *input, options Options) *reading {
@@ -49,11 +50,13 @@ func (r *reading) scan(in *input) error {
 	if err != nil {
 		return err
 	}
-	if r.layout, err = findLayout(sample, t.pointed, r.options, &r.notes); err != nil {
+	if r.layout, err = findLayout(sample, t.impliesPoint, r.options, &r.notes); err != nil {
 		return err
 	}
-	zone, _ := loadZone(r.options.Timezone) // Read has checked it
-	r.times = timeReader{order: r.options.DateOrder, zone: zone, serial: r.layout.serial, hourly: r.layout.hourly}
+	r.times = timeReader{order: r.options.DateOrder, serial: r.layout.serial, hourly: r.layout.hourly}
+	if r.options.Timezone != "" {
+		r.times.zone, _ = loadZone(r.options.Timezone) // Read has checked it
+	}
 	r.unit, r.needed = t.unit, slices.Max(r.layout.at[:roleVolume+1])+1
 	room := min(t.rowsHint, rowsMax)
 	r.candles, r.lines = make([]market.Candle, 0, room), make([]int32, 0, room)
@@ -89,7 +92,7 @@ func (r *reading) take(row row) error {
 	text := l.timeText(row)
 	seconds, err := r.times.read(text)
 	if err != nil {
-		return r.takeTimeless(row, r.fault(row, "%s %w", quote(text), err))
+		return r.takeUndated(row, r.fault(row, "%s %w", quote(text), err))
 	}
 	if r.footer != nil {
 		return r.footer
@@ -113,9 +116,9 @@ func (r *reading) take(row row) error {
 
 var summaryWord = regexp.MustCompile(`(?i)^\W*(grand |sub)?(total|sum|average|avg|mean|min|max|highest|lowest|count|gesamt)`)
 
-// takeTimeless judges a row without a time. Blank rows, comments and repeated
+// takeUndated judges a row without a time. Blank rows, comments and repeated
 // headers may stand anywhere, and other text only beneath the last candle.
-func (r *reading) takeTimeless(line row, fault error) error {
+func (r *reading) takeUndated(line row, fault error) error {
 	repeated := slices.ContainsFunc(r.layout.preamble, func(above row) bool { return slices.Equal(above.cells, line.cells) })
 	comment := strings.HasPrefix(line.cell(0), "# ") || strings.HasPrefix(line.cell(0), "#") && line.values() == 0
 	if line.blank() || repeated || comment {
@@ -123,15 +126,11 @@ func (r *reading) takeTimeless(line row, fault error) error {
 	}
 	text := strings.TrimSpace(r.layout.timeText(line))
 	candleLike := isNumber(line.cell(r.layout.at[roleClose])) && !slices.ContainsFunc(line.cells, summaryWord.MatchString)
-	if r.footers++; candleLike || r.footers > 50 || text != "" && isDigit(text[0]) && !strings.Contains(text, " row") {
-		if r.footer != nil {
-			return r.footer
-		}
-		return fault
+	r.footers++
+	if candleLike || r.footers > 50 || text != "" && isDigit(text[0]) && !strings.Contains(text, " row") {
+		return cmp.Or(r.footer, fault)
 	}
-	if r.footer == nil {
-		r.footer = fault
-	}
+	r.footer = cmp.Or(r.footer, fault)
 	return nil
 }
 
@@ -161,13 +160,13 @@ func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
 			continue
 		}
 		cell := line.cells[l.at[role]]
-		var ok bool
-		switch values[role], ok = parseNumber(cell, l.mark); {
+		switch value, ok := parseNumber(cell, l.mark); {
 		case ok:
+			values[role] = value
 		case role == roleVolume && isNull(cell):
-			r.volumeless++
+			r.withoutVolume++
 		case !slices.ContainsFunc(l.at[roleOpen:roleClose+1], func(i int) bool { return !isNull(line.cell(i)) }):
-			r.priceless++
+			r.withoutPrices++
 			return false, nil
 		case l.mark == unknown && isNumber(cell):
 			return false, r.fault(line, "%w", ambiguous("%s may hold decimals or thousands; set --decimal to point or comma", quote(cell)))
@@ -178,7 +177,7 @@ func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
 		}
 	}
 	if [4]float64(values[roleOpen:]) == [4]float64{} {
-		r.priceless++
+		r.withoutPrices++
 		return false, nil
 	}
 	c.Open, c.High, c.Low, c.Close, c.Volume = values[roleOpen], values[roleHigh], values[roleLow], values[roleClose], values[roleVolume]

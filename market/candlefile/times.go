@@ -135,7 +135,8 @@ func splitClock(cell string) (date string, clock []string, rest string) {
 		if start > 0 && isDigit(cell[start-1]) {
 			start--
 		}
-		if clock = colonClock.FindStringSubmatch(cell[start:]); clock != nil && (start == 0 || cell[start-1] != '+' && !isDigit(cell[start-1])) {
+		clock = colonClock.FindStringSubmatch(cell[start:])
+		if clock != nil && (start == 0 || cell[start-1] != '+' && !isDigit(cell[start-1])) {
 			return cell[:start], clock[1:], cell[start+len(clock[0]):]
 		}
 	}
@@ -156,7 +157,8 @@ func secondsOfDay(clock []string) (int64, bool) {
 		if h < 1 || h > 12 {
 			return 0, false
 		}
-		if h %= 12; strings.EqualFold(clock[3], "p") {
+		h %= 12
+		if strings.EqualFold(clock[3], "p") {
 			h += 12
 		}
 	}
@@ -261,9 +263,6 @@ func zoneOffset(text string) (int64, bool) {
 }
 
 func loadZone(name string) (*time.Location, error) {
-	if name == "" {
-		return nil, nil
-	}
 	if zone, err := time.LoadLocation(name); err == nil {
 		return zone, nil
 	}

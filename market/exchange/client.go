@@ -34,11 +34,11 @@ const (
 // refusal is a request that failed, and whether another try may succeed.
 type refusal struct {
 	text, remedy string
-	passing      bool
+	transient    bool
 }
 
 func (r *refusal) Error() string {
-	if r.passing {
+	if r.transient {
 		return r.text + "; try again later"
 	}
 	return r.text + "; " + r.remedy
@@ -73,7 +73,7 @@ func (c *client) rows(ctx context.Context, q query) ([]rawRow, error) {
 	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+values.Encode(), "&")
 	rows, err := backoff.Retry(ctx, func() ([]rawRow, error) {
 		rows, err := c.try(ctx, address.String())
-		if r, ok := errors.AsType[*refusal](err); err != nil && (!ok || !r.passing) {
+		if r, ok := errors.AsType[*refusal](err); err != nil && (!ok || !r.transient) {
 			err = backoff.Permanent(err)
 		}
 		return rows, err
@@ -81,8 +81,8 @@ func (c *client) rows(ctx context.Context, q query) ([]rawRow, error) {
 	return rows, c.redactor.Error(err)
 }
 
-// turn waits until a request may be made.
-func (c *client) turn(ctx context.Context) error {
+// waitTurn waits until a request may be made.
+func (c *client) waitTurn(ctx context.Context) error {
 	quiet := c.pause.Left()
 	if quiet > waitMax {
 		return fmt.Errorf("it has asked for no requests for another %s; wait, or use another market.source", quiet.Round(time.Second))
@@ -94,7 +94,7 @@ func (c *client) turn(ctx context.Context) error {
 }
 
 func (c *client) try(ctx context.Context, address string) ([]rawRow, error) {
-	if err := c.turn(ctx); err != nil {
+	if err := c.waitTurn(ctx); err != nil {
 		return nil, err
 	}
 	status, header, body, err := c.get(ctx, address)
@@ -102,7 +102,7 @@ func (c *client) try(ctx context.Context, address string) ([]rawRow, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
-		return nil, &refusal{text: "cannot reach it: " + redact.WithoutURL(err).Error(), passing: true}
+		return nil, &refusal{text: "cannot reach it: " + redact.WithoutURL(err).Error(), transient: true}
 	case status != http.StatusOK:
 		return nil, c.refused(status, header, body)
 	case len(body) > replyBytesMax:
@@ -139,7 +139,7 @@ func (c *client) excerpt(body []byte) string {
 }
 
 func (c *client) refused(status int, header http.Header, body []byte) error {
-	r := &refusal{text: fmt.Sprintf("it answered %d %s", status, c.excerpt(body)), remedy: checkPair, passing: retry.Transient(status)}
+	r := &refusal{text: fmt.Sprintf("it answered %d %s", status, c.excerpt(body)), remedy: checkPair, transient: retry.Transient(status)}
 	wait := retry.After(header)
 	switch status {
 	case http.StatusTeapot: // Binance's ban, for ignoring a 429

@@ -68,7 +68,8 @@ func (s *Source) Download(ctx context.Context, job Job) (Result, error) {
 		if err := out.append(page); err != nil {
 			return fmt.Errorf("cannot write the candles: %w", err)
 		}
-		if result.Added += len(page); job.Progress != nil {
+		result.Added += len(page)
+		if job.Progress != nil {
 			job.Progress((reached-start)/s.timeframe, (end-start)/s.timeframe)
 		}
 		return nil
@@ -181,7 +182,8 @@ func (o *output) append(page []market.Candle) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.WriteAt(text, o.size); err == nil {
+	_, err = file.WriteAt(text, o.size)
+	if err == nil {
 		o.size += int64(len(text))
 	}
 	// This cuts off a torn row, whether an earlier run left it or a full disk just did.

@@ -129,8 +129,8 @@ func krakenRows(body []byte) ([]rawRow, error) {
 		return nil, err
 	}
 	if text := strings.Join(reply.Error, "; "); text != "" {
-		passing := strings.Contains(text, "Rate limit") || strings.Contains(text, "Too many") || strings.HasPrefix(text, "EService")
-		return nil, &refusal{text: fmt.Sprintf("it answered %.200q", text), remedy: checkPair, passing: passing}
+		transient := strings.Contains(text, "Rate limit") || strings.Contains(text, "Too many") || strings.HasPrefix(text, "EService")
+		return nil, &refusal{text: fmt.Sprintf("it answered %.200q", text), remedy: checkPair, transient: transient}
 	}
 	for key, rows := range reply.Result {
 		if key != "last" {

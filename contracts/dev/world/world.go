@@ -19,6 +19,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"zqagent/contracts/dev"
+	"zqagent/internal/lists"
 )
 
 // The symbols of the three tokens.
@@ -81,12 +82,8 @@ type Info struct {
 
 // Token returns the token with a symbol, or the zero Token.
 func (i Info) Token(symbol string) Token {
-	for _, token := range i.Tokens {
-		if token.Symbol == symbol {
-			return token
-		}
-	}
-	return Token{}
+	token, _ := lists.Find(i.Tokens, func(t Token) bool { return t.Symbol == symbol })
+	return token
 }
 
 // World is not safe for concurrent use.
