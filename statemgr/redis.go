@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -136,51 +135,4 @@ func (r *RedisStore) Import(ctx context.Context) (*Imported, error) {
 		}
 	}
 	return best, nil
-}
-
-// streamPage is how many entries one read of a stream takes.
-const streamPage = 500
-
-// walkBack decodes one field of a stream's entries, newest first, while visit
-// returns true.
-func walkBack[T any](ctx context.Context, r *RedisStore, stream, field string, page int, visit func(*T) bool) error {
-	for from := "+"; ; {
-		messages, err := r.client.XRevRangeN(ctx, r.key(stream), from, "-", int64(page)).Result()
-		if err != nil {
-			return failure(err)
-		}
-		for _, message := range messages {
-			record, err := decodeMessage[T](r, stream, field, message)
-			if err != nil {
-				return err
-			}
-			if !visit(&record) {
-				return nil
-			}
-			from = "(" + message.ID
-		}
-		if len(messages) < page {
-			return nil
-		}
-	}
-}
-
-// Trades implements Store.
-func (r *RedisStore) Trades(ctx context.Context, limit int) ([]Entry, error) {
-	page := streamPage
-	if limit > 0 {
-		page = min(limit, page)
-	}
-	var trades []Entry
-	err := walkBack(ctx, r, "trades", "fill", page, func(e *Entry) bool {
-		trades = append(trades, *e)
-		return len(trades) != limit
-	})
-	slices.Reverse(trades)
-	return trades, err
-}
-
-// Decisions implements Store. Its pages are small because records hold prompts.
-func (r *RedisStore) Decisions(ctx context.Context, visit func(*DecisionRecord) bool) error {
-	return walkBack(ctx, r, "decisions", "decision", streamPage/10, visit)
 }

@@ -67,34 +67,26 @@ func (r *RedisStore) Snapshot(ctx context.Context, id string) (*Snapshot, error)
 // it level with the live state. It fails if the events do not lead on from that
 // snapshot, as after a restore.
 func (r *RedisStore) Replay(ctx context.Context, state *State) error {
-	var scratch Commit
 	// The snapshot's own commit is kept in the stream, as proof of the link.
-	for linked := false; ; {
-		messages, err := r.client.XRangeN(ctx, r.key("events"), fmt.Sprintf("%d-0", state.Seq), "+", streamPage).Result()
-		if err != nil {
-			return failure(err)
+	first, next := state.Seq, state.Seq
+	w := walk{stream: "events", from: fmt.Sprintf("%d-0", first), forward: true, perRead: longRead}
+	err := r.visit(ctx, w, func(message redis.XMessage) (bool, error) {
+		seq := streamSeq(message.ID)
+		if seq != next {
+			return false, fmt.Errorf("the stored events do not lead on from commit %d: commit %d is missing", first, next)
 		}
-		if !linked && (len(messages) == 0 || streamSeq(messages[0].ID) != state.Seq) {
-			return fmt.Errorf("the stored events do not lead on from commit %d", state.Seq)
+		next++
+		text, _ := message.Values["events"].(string)
+		events, err := books.DecodeEvents([]byte(text))
+		if err == nil && seq != first {
+			err = books.Replay(state, seq, events, new(Commit))
 		}
-		linked = true
-		if len(messages) <= 1 {
-			return nil
-		}
-		for _, message := range messages[1:] {
-			text, _ := message.Values["events"].(string)
-			events, err := books.DecodeEvents([]byte(text))
-			if err == nil && streamSeq(message.ID) != state.Seq+1 {
-				err = fmt.Errorf("commit %d is missing", state.Seq+1)
-			}
-			if err == nil {
-				err = books.Replay(state, state.Seq+1, events, &scratch)
-			}
-			if err != nil {
-				return fmt.Errorf("replaying %s: %w", r.key("events"), err)
-			}
-		}
+		return true, err
+	})
+	if err == nil && next == first {
+		return fmt.Errorf("the stored events do not lead on from commit %d", first)
 	}
+	return err
 }
 
 func streamSeq(id string) uint64 {

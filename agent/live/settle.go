@@ -103,7 +103,7 @@ func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outc
 			continue
 		}
 		key := flightKey{f.From, f.Nonce}
-		missing = append(missing, absence{key, *f, err == nil})
+		missing = append(missing, absence{key, *f, errors.Is(err, errNoReceipt)})
 		if v.closed(f, look) {
 			since[key] = cmp.Or(v.missingSince[key], v.opts.Now())
 		}
@@ -112,7 +112,9 @@ func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outc
 	return outcomes, missing
 }
 
-// receipt returns nothing, and no error, only if the node denies every hash.
+var errNoReceipt = errors.New("the node denies every hash")
+
+// receipt finds the one attempt that was mined.
 func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *books.Flight) (*outcome, error) {
 	var unknown error
 	for _, attempt := range slices.Backward(f.Attempts) {
@@ -126,7 +128,7 @@ func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *books.Flight) 
 		}
 		unknown = errors.Join(unknown, err)
 	}
-	return nil, unknown
+	return nil, cmp.Or(unknown, errNoReceipt)
 }
 
 // withHistory makes sure that the outcomes hold every swap that the vault has

@@ -1,0 +1,159 @@
+package statemgr
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"zqagent/trade"
+)
+
+// How many entries one read of a stream takes: many to read it through, and few
+// to search it, or where they hold prompts.
+const (
+	longRead  = 500
+	shortRead = 20
+)
+
+var streamID = regexp.MustCompile(`^[1-9]\d{0,17}-\d{1,18}$`)
+
+// walk is a pass over part of a stream.
+type walk struct {
+	stream string
+	// from is the first id, as XRANGE writes it. The walk goes back in time unless forward is set.
+	from    string
+	forward bool
+	// limit bounds the entries; 0 is none.
+	limit, perRead int
+}
+
+// visit calls a function for each entry, while that returns true.
+func (r *RedisStore) visit(ctx context.Context, w walk, visit func(redis.XMessage) (bool, error)) error {
+	read, end := r.client.XRevRangeN, "-"
+	if w.forward {
+		read, end = r.client.XRangeN, "+"
+	}
+	for left := cmp.Or(w.limit, math.MaxInt); left > 0; left -= w.perRead {
+		messages, err := read(ctx, r.key(w.stream), w.from, end, int64(min(left, w.perRead))).Result()
+		for _, message := range messages {
+			if more, err := visit(message); !more || err != nil {
+				return err
+			}
+			w.from = "(" + message.ID
+		}
+		if len(messages) < w.perRead {
+			return failure(err)
+		}
+	}
+	return nil
+}
+
+// visitRecords is visit for the trades and the decisions, decoded.
+func visitRecords[T any](ctx context.Context, r *RedisStore, w walk, visit func(record *T, cursor string) bool) error {
+	field := map[string]string{"trades": "fill", "decisions": "decision"}[w.stream]
+	return r.visit(ctx, w, func(message redis.XMessage) (bool, error) {
+		record := new(T)
+		text, _ := message.Values[field].(string)
+		if err := json.Unmarshal([]byte(text), record); err != nil {
+			return false, fmt.Errorf("entry %s of %s is damaged (%w); remove it with XDEL", message.ID, r.key(w.stream), err)
+		}
+		if decision, ok := any(record).(*DecisionRecord); ok {
+			if trace, _ := message.Values["trace"].(string); json.Valid([]byte(trace)) {
+				decision.Trace = json.RawMessage(trace)
+			}
+		}
+		return visit(record, message.ID), nil
+	})
+}
+
+// Trades implements Store.
+func (r *RedisStore) Trades(ctx context.Context, limit int) (trades []Entry, err error) {
+	err = visitRecords(ctx, r, walk{stream: "trades", from: "+", limit: limit, perRead: longRead}, func(e *Entry, _ string) bool {
+		trades = append(trades, *e)
+		return true
+	})
+	slices.Reverse(trades)
+	return trades, err
+}
+
+// Decisions implements Store.
+func (r *RedisStore) Decisions(ctx context.Context, visit func(*DecisionRecord) bool) error {
+	return visitRecords(ctx, r, walk{stream: "decisions", from: "+", perRead: shortRead}, func(d *DecisionRecord, _ string) bool { return visit(d) })
+}
+
+func redisPage[T any](ctx context.Context, r *RedisStore, stream, before string, limit int) (page []Listed[T], err error) {
+	w := walk{stream: stream, from: "+", limit: limit, perRead: limit}
+	if before != "" {
+		if !streamID.MatchString(before) {
+			return nil, ErrCursor
+		}
+		w.from = "(" + before
+	}
+	err = visitRecords(ctx, r, w, func(record *T, cursor string) bool {
+		page = append(page, Listed[T]{*record, cursor})
+		return true
+	})
+	return page, err
+}
+
+// TradePage implements ArchiveStore.
+func (r *RedisStore) TradePage(ctx context.Context, before string, limit int) ([]Listed[Entry], error) {
+	return redisPage[Entry](ctx, r, "trades", before, limit)
+}
+
+// DecisionPage implements ArchiveStore.
+func (r *RedisStore) DecisionPage(ctx context.Context, before string, limit int) ([]Listed[Decision], error) {
+	return redisPage[Decision](ctx, r, "decisions", before, limit)
+}
+
+// fillCursor returns where a decision's fill is in the trades, or nothing.
+func (r *RedisStore) fillCursor(ctx context.Context, id trade.ID) (string, error) {
+	cursor, err := r.client.HGet(ctx, r.key("fills"), id.Hex()).Result()
+	if errors.Is(err, redis.Nil) {
+		return "", nil
+	}
+	return cursor, failure(err)
+}
+
+// FindDecision implements ArchiveStore. Both streams are numbered by Redis's
+// clock, and a decision is stored no later than its fill.
+func (r *RedisStore) FindDecision(ctx context.Context, id trade.ID, cursor string) (found *DecisionRecord, err error) {
+	if cursor != "" && !streamID.MatchString(cursor) {
+		return nil, ErrCursor
+	}
+	if cursor == "" {
+		filled, err := r.fillCursor(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		cursor = "+"
+		if filled != "" {
+			cursor = fmt.Sprint(streamSeq(filled) + 1) // a script may span two milliseconds
+		}
+	}
+	w := walk{stream: "decisions", from: cursor, limit: decisionsSearchedMax, perRead: shortRead}
+	err = visitRecords(ctx, r, w, func(record *DecisionRecord, _ string) bool {
+		if record.ID == id {
+			found = record
+		}
+		return found == nil
+	})
+	return found, err
+}
+
+// TradesFrom implements ArchiveStore.
+func (r *RedisStore) TradesFrom(ctx context.Context, id trade.ID, visit func(*Entry) bool) error {
+	cursor, err := r.fillCursor(ctx, id)
+	if cursor == "" {
+		return err
+	}
+	w := walk{stream: "trades", from: cursor, forward: true, limit: fillsSearchedMax, perRead: shortRead}
+	return visitRecords(ctx, r, w, func(e *Entry, _ string) bool { return visit(e) })
+}
