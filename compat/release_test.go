@@ -1,0 +1,63 @@
+package compat
+
+import (
+	"cmp"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"zqagent/internal/testenv"
+)
+
+var (
+	recordName = flag.String("record", "", "record a release under this `name`, in place of checking")
+	recordTree = flag.String("tree", "", "the `folder` that holds the release to record")
+)
+
+func recording() bool { return *recordName != "" }
+
+// tree is the source under test: today's, or the release that is being recorded.
+func tree() string { return cmp.Or(*recordTree, testenv.Root()) }
+
+// release is the name of a folder of testdata.
+type release string
+
+func (r release) path(file string) string { return filepath.Join("testdata", string(r), file) }
+
+// eachRelease runs a check against every release, or only the one being recorded.
+func eachRelease(t *testing.T, check func(*testing.T, release)) {
+	t.Parallel()
+	if recording() {
+		require.NotEmpty(t, *recordTree, "-record needs -tree")
+		require.NoError(t, os.MkdirAll(release(*recordName).path(""), 0o755))
+		check(t, release(*recordName))
+		return
+	}
+	folders, err := os.ReadDir("testdata")
+	require.NoError(t, err)
+	require.NotEmpty(t, folders)
+	for _, folder := range folders {
+		t.Run(folder.Name(), func(t *testing.T) { check(t, release(folder.Name())) })
+	}
+}
+
+// keeps fails the test unless today's facts include the recorded ones. While
+// recording, it writes them instead.
+func (r release) keeps(t *testing.T, file string, today facts) {
+	t.Helper()
+	if recording() {
+		today.write(t, r.path(file))
+		return
+	}
+	found := breaks(readFacts(t, r.path(file)), today, intended[file])
+	if len(found) == 0 {
+		return
+	}
+	const shownMax = 60
+	t.Errorf("%d differences from %s:\n  %s\nRestore what was released. If the released value was wrong, list the change in intended_test.go.",
+		len(found), r.path(file), strings.Join(found[:min(len(found), shownMax)], "\n  "))
+}
