@@ -1,6 +1,10 @@
 package notify
 
 import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
 	"bytes"
 	"context"
 	"encoding/json"
@@ -91,23 +95,14 @@ func masked(address *url.URL, text string) string {
 	return plain.Line(redact.New(secrets...).String(text), 200)
 }
 
+// newRefusal knows how Telegram and Discord word a refusal.
 func newRefusal(address *url.URL, response *http.Response, answer []byte) *refusal {
-	var said struct {
-		Description string  `json:"description"` // Telegram
-		RetryAfter  float64 `json:"retry_after"` // Discord
-		Parameters  struct {
-			RetryAfter float64 `json:"retry_after"`
-			NewChat    int64   `json:"migrate_to_chat_id"`
-		} `json:"parameters"`
+	said := gjson.ParseBytes(answer)
+	text := cmp.Or(said.Get("description").Str, string(answer))
+	if chat := said.Get("parameters.migrate_to_chat_id").Int(); chat != 0 {
+		text = fmt.Sprintf("the group's chat_id is now %d", chat)
 	}
-	text := string(answer)
-	if json.Unmarshal(answer, &said) == nil && said.Description != "" {
-		text = said.Description
-	}
-	if said.Parameters.NewChat != 0 {
-		text = fmt.Sprintf("the group's chat_id is now %d", said.Parameters.NewChat)
-	}
-	wait := max(retry.After(response.Header), retry.Seconds(said.RetryAfter), retry.Seconds(said.Parameters.RetryAfter))
+	wait := max(retry.After(response.Header), retry.Seconds(said.Get("retry_after").Num), retry.Seconds(said.Get("parameters.retry_after").Num))
 	return &refusal{response.StatusCode, masked(address, text), min(wait, waitMax)}
 }
 

@@ -16,6 +16,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/control"
 	"zqagent/internal/redact"
+	"zqagent/internal/textfile"
 	"zqagent/statemgr"
 )
 
@@ -96,11 +97,11 @@ func (s *server) newCall(r *http.Request) (*call, error) {
 }
 
 func (c *call) readBody() error {
-	body, err := io.ReadAll(c.Body)
+	body, err := io.ReadAll(textfile.NewReader(c.Body))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errTooLarge
 	}
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	body = bytes.TrimSpace(body)
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err != nil || len(body) > 0 && (!json.Valid(body) || decoder.Decode(&c.target) != nil) {

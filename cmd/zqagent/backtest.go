@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"zqagent/agent/backtest"
 	"zqagent/configs"
 	"zqagent/internal/app"
+	"zqagent/internal/compare"
 	"zqagent/internal/show"
 )
 
@@ -59,7 +57,8 @@ func newBacktest(c *cli) *cobra.Command {
 		}
 		answers := bufio.NewReader(c.stdin)
 		f.Confirm = func(projection string) error { return c.confirmBacktest(ctx, answers, projection, f.yes) }
-		report, err := c.runBacktests(ctx, a, &f, variants)
+		runs := compare.Backtests{App: a, Source: configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}, Stderr: c.stderr, Options: &f.BacktestOptions, Tried: f.tried}
+		report, err := runs.Run(ctx, f.compare, variants)
 		if err != nil {
 			return err
 		}
@@ -103,71 +102,6 @@ func parseTimerange(text string) (from, until int64, err error) {
 		}
 	}
 	return 0, 0, fmt.Errorf("--timerange %.60q is not a range; write an earlier date and a later one, as in 20240101-20250101, 20240101- or -20250101", text)
-}
-
-// runBacktests plans every variant before it runs any, so that a fault in the
-// last costs nothing. The first one's report holds the others.
-func (c *cli) runBacktests(ctx context.Context, a *app.App, f *backtestFlags, variants []string) (*backtest.Report, error) {
-	learning := a.Config.Learning.Enabled
-	first, err := a.BacktestPlan("learning "+backtest.OnOff(learning), &f.BacktestOptions)
-	if err != nil {
-		return nil, err
-	}
-	plans := []*backtest.Plan{first}
-	if f.compare {
-		for _, variant := range append([]string{fmt.Sprintf("learning.enabled=%t", !learning)}, variants...) {
-			plan, err := c.planVariant(f, variant)
-			if err != nil {
-				return nil, fmt.Errorf("--compare %s: %w", variantName(variant), err)
-			}
-			plans = append(plans, plan)
-		}
-	}
-	var reports []*backtest.Report
-	for _, plan := range plans {
-		plan.Variants = len(plans) + f.tried
-		report, err := backtest.Run(ctx, plan)
-		if errors.Is(err, backtest.ErrPlan) {
-			err = app.BadInput(err)
-		}
-		if err != nil {
-			return nil, err
-		}
-		reports = append(reports, report)
-	}
-	reports[0].Compare(reports[1:])
-	return reports[0], nil
-}
-
-// variantChanges splits KEY=VALUE,KEY=VALUE. It returns nothing for a file's name.
-func variantChanges(variant string) (changes [][2]string) {
-	for part := range strings.SplitSeq(variant, ",") {
-		key, value, found := strings.Cut(part, "=")
-		if !found {
-			return nil
-		}
-		changes = append(changes, [2]string{key, value})
-	}
-	return changes
-}
-
-func variantName(variant string) string {
-	return strings.NewReplacer("learning.enabled=true", "learning on", "learning.enabled=false", "learning off").Replace(variant)
-}
-
-func (c *cli) planVariant(f *backtestFlags, variant string) (*backtest.Plan, error) {
-	source := configs.Source{File: variant, Environ: append([]string{}, c.environ...)}
-	for _, change := range variantChanges(variant) {
-		name := "ZQ_" + strings.ToUpper(strings.ReplaceAll(change[0], ".", "_")) + "="
-		others := slices.DeleteFunc(source.Environ, func(entry string) bool { return strings.HasPrefix(entry, name) })
-		source.File, source.Environ = c.configFile, append(others, name+change[1])
-	}
-	a, err := app.New(source, c.stderr)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := a.BacktestPlan(a.Redact.String(variantName(variant)), &f.BacktestOptions)
-	return plan, a.Redact.Error(err)
 }
 
 // confirmBacktest states the projected bill, and waits for a yes.

@@ -12,12 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/show"
 	"zqagent/market/candlefile"
 	"zqagent/market/exchange"
-	"zqagent/trade"
 )
 
 func init() { register(newData) }
@@ -125,7 +123,7 @@ func newDataDownload(c *cli) *cobra.Command {
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "the `file`; by default SYMBOL-EXCHANGE-TIMEFRAME.csv")
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
 		symbol := append(args, a.Config.Trading.Tokens...)[0]
-		source, job, err := flags.plan(a.Config, symbol)
+		source, job, err := flags.plan(a, symbol)
 		if err != nil {
 			return app.BadInput(err)
 		}
@@ -148,18 +146,19 @@ func newDataDownload(c *cli) *cobra.Command {
 	}))
 }
 
-func (f downloadFlags) plan(cfg *configs.Config, symbol string) (*exchange.Source, exchange.Job, error) {
-	job := exchange.Job{Token: trade.Token{Currency: trade.Currency{Symbol: symbol}}}
-	config, err := f.source(cfg, &job.Token)
-	if err != nil {
+func (f downloadFlags) plan(a *app.App, symbol string) (source *exchange.Source, job exchange.Job, err error) {
+	timeframe := a.Config.Trading.Timeframe
+	if f.timeframe == "1d" {
+		timeframe = 24 * time.Hour
+	} else if f.timeframe != "" {
+		if timeframe, err = time.ParseDuration(f.timeframe); err != nil {
+			return nil, job, fmt.Errorf("--timeframe %.20q is not one; write one such as 5m, 1h or 1d", f.timeframe)
+		}
+	}
+	if source, job, err = a.Download(symbol, strings.ToLower(f.exchange), f.pair, timeframe); err != nil {
 		return nil, job, err
 	}
-	source, err := exchange.New(config)
-	if err != nil {
-		return nil, job, err
-	}
-	name := strings.ToLower(strings.ReplaceAll(symbol, "/", "-"))
-	job.Path = cmp.Or(f.out, fmt.Sprintf("%s-%s-%s.csv", name, config.Name, candlefile.Length(config.Timeframe)))
+	job.Path = cmp.Or(f.out, job.Path)
 	if job.From, err = parseDayFlag("--from", f.from); err != nil {
 		return nil, job, err
 	}
@@ -170,38 +169,6 @@ func (f downloadFlags) plan(cfg *configs.Config, symbol string) (*exchange.Sourc
 		return nil, job, errors.New("--from is not before --until, or is in the future; give an earlier date")
 	}
 	return source, job, source.Check(job.Token)
-}
-
-// source lays the flags over the settings. For GeckoTerminal it fills in the token's address.
-func (f downloadFlags) source(cfg *configs.Config, token *trade.Token) (config exchange.Config, err error) {
-	configured := strings.Replace(cfg.Market.Source, "oracle", "binance", 1)
-	config = exchange.Config{Name: cmp.Or(strings.ToLower(f.exchange), configured), Timeframe: cfg.Trading.Timeframe, Pairs: map[string]string{}}
-	// Another exchange's address and names for its markets would be wrong here.
-	if config.Name == configured || cfg.Market.Source == "oracle" {
-		config.URL = cfg.Market.URL.Reveal()
-		for _, pair := range cfg.Market.Pairs {
-			config.Pairs[strings.ToUpper(pair.Symbol)] = pair.Pair
-		}
-	}
-	if f.pair != "" {
-		config.Pairs[strings.ToUpper(token.Symbol)] = f.pair
-	}
-	if f.timeframe == "1d" {
-		config.Timeframe = 24 * time.Hour
-	} else if f.timeframe != "" {
-		if config.Timeframe, err = time.ParseDuration(f.timeframe); err != nil {
-			return config, fmt.Errorf("--timeframe %.20q is not one; write one such as 5m, 1h or 1d", f.timeframe)
-		}
-	}
-	if config.Name == "geckoterminal" {
-		network, err := cfg.NamedNetwork()
-		if err != nil {
-			return config, err
-		}
-		listed, _ := network.Token(token.Symbol) // the source refuses a token without an address
-		config.Network, token.Address = cmp.Or(cfg.Market.Network, network.Name), listed.Address
-	}
-	return config, nil
 }
 
 // parseDayFlag returns Unix seconds, or 0 for a flag that was not given.

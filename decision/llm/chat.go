@@ -1,6 +1,10 @@
 package llm
 
 import (
+	"github.com/tidwall/sjson"
+
+	"github.com/tidwall/gjson"
+
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,21 +44,12 @@ func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
 
 // toolCalls reads the calls, with the signatures that go-openai drops.
 func (x *exchange) toolCalls(wire []openai.ToolCall) []ToolCall {
-	var raw struct {
-		Choices []struct {
-			Message struct {
-				Calls []struct {
-					Extra json.RawMessage `json:"extra_content"`
-				} `json:"tool_calls"`
-			} `json:"message"`
-		} `json:"choices"`
-	}
-	signed := json.Unmarshal(x.body, &raw) == nil && len(raw.Choices) > 0 && len(raw.Choices[0].Message.Calls) == len(wire)
+	raw := gjson.GetBytes(x.body, "choices.0.message.tool_calls").Array()
 	calls, mask := make([]ToolCall, len(wire)), x.server.replySecrets.String
 	for i, c := range wire {
 		calls[i] = ToolCall{ID: mask(c.ID), Name: mask(c.Function.Name), Arguments: mask(c.Function.Arguments)}
-		if signed {
-			calls[i].Extra = raw.Choices[0].Message.Calls[i].Extra
+		if len(raw) == len(wire) && raw[i].Get("extra_content").Exists() {
+			calls[i].Extra = json.RawMessage(raw[i].Get("extra_content").Raw)
 		}
 	}
 	return calls
@@ -166,29 +161,13 @@ func joined(messages []Message, m Message) []Message {
 }
 
 // withSignatures puts each call's Extra back into an encoded request.
-func withSignatures(body []byte, messages []Message) ([]byte, error) {
-	signed := func(c ToolCall) bool { return c.Extra != nil }
-	if !slices.ContainsFunc(messages, func(m Message) bool { return slices.ContainsFunc(m.Calls, signed) }) {
-		return body, nil
-	}
-	var request map[string]json.RawMessage
-	var wire []map[string]any
-	if err := json.Unmarshal(body, &request); err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(request["messages"], &wire); err != nil {
-		return nil, err
-	}
+func withSignatures(body []byte, messages []Message) (_ []byte, err error) {
 	for i, m := range messages {
 		for j, c := range m.Calls {
-			if signed(c) {
-				wire[i]["tool_calls"].([]any)[j].(map[string]any)["extra_content"] = c.Extra
+			if c.Extra != nil && err == nil {
+				body, err = sjson.SetRawBytes(body, fmt.Sprintf("messages.%d.tool_calls.%d.extra_content", i, j), c.Extra)
 			}
 		}
 	}
-	var err error
-	if request["messages"], err = json.Marshal(wire); err != nil {
-		return nil, err
-	}
-	return json.Marshal(request)
+	return body, err
 }

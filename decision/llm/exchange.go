@@ -3,7 +3,6 @@ package llm
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -66,8 +65,7 @@ func (x *exchange) run(ctx context.Context, do call) *fault {
 	case errors.As(err, &f):
 		return f
 	case !x.sent: // go-openai checks some models' parameters itself
-		body, _ := json.Marshal(wireError{Message: err.Error()})
-		return x.server.refused(http.StatusBadRequest, nil, body)
+		return x.server.refused(http.StatusBadRequest, nil, []byte(err.Error()))
 	}
 	return x.unreadable()
 }
@@ -108,18 +106,10 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if int64(len(x.body)) > x.bytesMax {
 		return nil, &fault{text: fmt.Sprintf("the response is larger than %d MiB, and was dropped", x.bytesMax>>20)}
 	}
-	if resp.StatusCode != http.StatusOK || holdsError(x.body) {
+	if _, holdsError := readError(x.body); holdsError || resp.StatusCode != http.StatusOK {
 		return nil, x.server.refused(resp.StatusCode, resp.Header, x.body)
 	}
 	return &http.Response{StatusCode: resp.StatusCode, Header: resp.Header, Body: io.NopCloser(bytes.NewReader(x.body))}, nil
-}
-
-func holdsError(body []byte) bool {
-	if !bytes.Contains(body, []byte(`"error"`)) {
-		return false
-	}
-	_, nested := readError(body)
-	return nested
 }
 
 func (x *exchange) unreachable(err error) *fault {

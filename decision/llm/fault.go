@@ -1,7 +1,8 @@
 package llm
 
 import (
-	"bytes"
+	"github.com/tidwall/gjson"
+
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -36,52 +37,34 @@ func (f *fault) mentions(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.serverText, word) })
 }
 
-// wireError is an error body, in any of the vendors' shapes.
-type wireError struct {
-	Message any `json:"message"`
-	Detail  any `json:"detail"`
-	Code    any `json:"code"`
-	Type    any `json:"type"`
-	Param   any `json:"param"`
-}
-
-// readError finds the error in a body: under "error" as an object or a string,
-// at the top, or in Gemini's array.
-func readError(body []byte) (e wireError, nested bool) {
-	var list []json.RawMessage
-	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
-		body = list[0]
+// readError finds the error in a body, in any of the vendors' shapes: under "error"
+// as an object or a string, at the top, in Gemini's array, or as plain text.
+func readError(body []byte) (e gjson.Result, nested bool) {
+	if !json.Valid(body) {
+		return gjson.Result{Type: gjson.String, Str: string(body)}, false
 	}
-	var outer struct {
-		wireError
-		Error json.RawMessage `json:"error"`
+	e = gjson.ParseBytes(body)
+	if e.IsArray() {
+		e = e.Get("0")
 	}
-	if json.Unmarshal(body, &outer) != nil {
-		return wireError{Message: string(body)}, false
+	if inner := e.Get("error"); inner.Type != gjson.Null {
+		return inner, true
 	}
-	if len(outer.Error) == 0 || bytes.Equal(outer.Error, []byte("null")) {
-		return outer.wireError, false
-	}
-	if json.Unmarshal(outer.Error, &e) != nil {
-		_ = json.Unmarshal(outer.Error, &e.Message) // valid JSON always fits
-	}
-	return e, true
+	return e, false
 }
 
 // refused reads a server's refusal. OpenRouter sends one with status 200 and
 // the real status inside.
 func (s *server) refused(status int, header http.Header, body []byte) *fault {
 	e, _ := readError(body)
-	if code, ok := e.Code.(float64); ok && status == http.StatusOK {
-		status = int(code)
+	if code := e.Get("code"); code.Type == gjson.Number && status == http.StatusOK {
+		status = int(code.Int())
 	}
-	message := http.StatusText(status)
-	if e.Message != nil {
-		message = fmt.Sprint(e.Message)
-	} else if e.Detail != nil {
-		message = fmt.Sprint(e.Detail)
+	message := e.String()
+	if e.IsObject() {
+		message = cmp.Or(e.Get("message").String(), e.Get("detail").String())
 	}
-	f := &fault{status: status, serverText: strings.ToLower(fmt.Sprintln(message, e.Code, e.Type, e.Param)), retryAfter: retry.After(header)}
+	f := &fault{status: status, serverText: strings.ToLower(fmt.Sprintln(message, e.Get("code"), e.Get("type"), e.Get("param"))), retryAfter: retry.After(header)}
 	spent := status == http.StatusPaymentRequired || f.mentions("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded")
 	f.transient = !spent && (retry.Transient(status) || status == http.StatusOK || status == http.StatusConflict)
 	f.text = fmt.Sprintf("HTTP %d: %s", status, plain.Line(s.secrets.String(cmp.Or(message, http.StatusText(status))), faultCharsMax))

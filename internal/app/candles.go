@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"zqagent/agent"
 	"zqagent/chain"
@@ -24,14 +25,9 @@ func (a *App) openCandles(node *Node, markets *chain.Venue) (agent.CandleSource,
 	if cfg.Market.Source == "oracle" {
 		return markets.Candles(cfg.Trading.Timeframe, a.Progress("rebuilding candles of %s from oracle rounds")), nil
 	}
-	pairs := map[string]string{}
-	for _, pair := range cfg.Market.Pairs {
-		pairs[pair.Symbol] = pair.Pair
-	}
-	source, err := exchange.New(exchange.Config{
-		Name: cfg.Market.Source, Timeframe: cfg.Trading.Timeframe, Base: markets.Base(), URL: cfg.Market.URL.Reveal(),
-		Pairs: pairs, Network: cmp.Or(cfg.Market.Network, node.Network.Name),
-	})
+	config := a.exchangeConfig()
+	config.Base, config.Network = markets.Base(), cmp.Or(config.Network, node.Network.Name)
+	source, err := exchange.New(config)
 	for _, token := range markets.Tokens() {
 		if err == nil {
 			err = source.Check(token)
@@ -41,6 +37,42 @@ func (a *App) openCandles(node *Node, markets *chain.Venue) (agent.CandleSource,
 		return nil, cfg.Invalid("market.source", "%v", err)
 	}
 	return source, nil
+}
+
+func (a *App) exchangeConfig() exchange.Config {
+	m := a.Config.Market
+	config := exchange.Config{Name: m.Source, Timeframe: a.Config.Trading.Timeframe, URL: m.URL.Reveal(), Network: m.Network, Pairs: map[string]string{}}
+	for _, pair := range m.Pairs {
+		config.Pairs[strings.ToUpper(pair.Symbol)] = pair.Pair
+	}
+	return config
+}
+
+// Download sets out the download of a token's dollar candles, to a file of the
+// usual name. name and pair, unless empty, replace the configured exchange and market.
+func (a *App) Download(symbol, name, pair string, timeframe time.Duration) (*exchange.Source, exchange.Job, error) {
+	config := a.exchangeConfig()
+	if config.Name == "oracle" {
+		config.Name = "binance"
+	} else if name != "" && name != config.Name {
+		config.URL, config.Pairs = "", map[string]string{} // they are another exchange's
+	}
+	config.Name, config.Timeframe = cmp.Or(name, config.Name), timeframe
+	if pair != "" {
+		config.Pairs[strings.ToUpper(symbol)] = pair
+	}
+	job := exchange.Job{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, candlefile.Length(timeframe))}
+	job.Token.Symbol = symbol
+	if config.Name == "geckoterminal" {
+		network, err := a.Config.NamedNetwork()
+		if err != nil {
+			return nil, job, err
+		}
+		listed, _ := network.Token(symbol) // the source refuses a token without an address
+		config.Network, job.Token.Address = cmp.Or(config.Network, network.Name), listed.Address
+	}
+	source, err := exchange.New(config)
+	return source, job, err
 }
 
 // Series is the candles of one --candles flag.

@@ -2,9 +2,7 @@ package app
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -16,6 +14,7 @@ import (
 	"zqagent/decision/memory"
 	"zqagent/decision/tools"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/textfile"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -82,21 +81,9 @@ func (a *App) readText(key string, path configs.Path) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	var data []byte
-	file, err := os.Open(string(path))
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, textFileBytesMax+1))
-	}
+	text, err := textfile.Read(string(path), textFileBytesMax)
 	if err != nil {
-		return "", a.Config.Invalid(key, "cannot be read (%v); name a text file", errors.Unwrap(err))
-	}
-	if len(data) > textFileBytesMax {
-		return "", a.Config.Invalid(key, "is far too large; name a short text file")
-	}
-	text, err := tools.Text(data)
-	if err != nil {
-		return "", a.Config.Invalid(key, "%v; save it as plain text", err)
+		return "", a.Config.Invalid(key, "cannot be read (%v); name a short text file", err)
 	}
 	return strings.TrimSpace(text), nil
 }

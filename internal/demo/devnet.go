@@ -16,6 +16,7 @@ import (
 	"zqagent/chain/devnet"
 	"zqagent/configs"
 	"zqagent/internal/app"
+	"zqagent/internal/textfile"
 	"zqagent/market"
 )
 
@@ -93,17 +94,10 @@ chain:
 	}
 
 	// Scripts wait for these files, so each appears whole, and the config last.
-	if err := writeWhole(filepath.Join(dir, "devnet.env"), env.String()); err != nil {
+	if err := textfile.Replace(filepath.Join(dir, "devnet.env"), []byte(env.String())); err != nil {
 		return err
 	}
-	return writeWhole(filepath.Join(dir, "config.yaml"), config.String())
-}
-
-func writeWhole(path, text string) error {
-	if err := os.WriteFile(path+".partial", []byte(text), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".partial", path)
+	return textfile.Replace(filepath.Join(dir, "config.yaml"), []byte(config.String()))
 }
 
 // ClearDevnetDir makes the folder and removes an earlier devnet's files. It

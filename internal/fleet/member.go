@@ -12,6 +12,7 @@ import (
 
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/retry"
 	"zqagent/statemgr"
 )
 
@@ -118,15 +119,13 @@ func (m *Member) start(ctx context.Context) error {
 
 // startPatiently tries again for as long as the fault may pass by itself.
 func (m *Member) startPatiently(ctx context.Context) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.MaxInterval = startPauseMax
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := m.start(ctx)
 		if app.IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
+	}, backoff.WithBackOff(retry.Backoff(backoff.DefaultInitialInterval, startPauseMax)), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
 		m.App.Log.Error("could not start, and will try again", zap.Error(err), zap.Duration("in", pause.Round(time.Second/10)))
 	}))
 	return err

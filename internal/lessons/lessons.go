@@ -6,15 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/learning"
+	"zqagent/internal/textfile"
 	"zqagent/market/candlefile"
 	"zqagent/statemgr"
 )
@@ -24,15 +23,15 @@ const lessonsBytesMax = 16 << 20
 
 // Read reads a file that backtest --save-learning wrote.
 func Read(path string) (*learning.Lessons, error) {
-	file, err := os.Open(path)
+	text, err := textfile.Read(path, lessonsBytesMax)
 	if err != nil {
-		return nil, app.BadInput(fmt.Errorf("%w; name a file that zqagent backtest --save-learning wrote", err))
+		return nil, app.BadInput(fmt.Errorf("%s: %w; name a file that zqagent backtest --save-learning wrote", path, err))
 	}
-	defer file.Close()
 	var lessons learning.Lessons
-	decoder := json.NewDecoder(io.LimitReader(file, lessonsBytesMax))
+	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&lessons); err == nil {
+	err = decoder.Decode(&lessons)
+	if err == nil {
 		err = (&books.Taught{Patterns: lessons.Patterns}).Check()
 	}
 	if err == nil && (lessons.Timeframe <= 0 || lessons.Base == "") {

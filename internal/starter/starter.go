@@ -16,6 +16,7 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/redact"
+	"zqagent/internal/textfile"
 	"zqagent/market/candlefile"
 )
 
@@ -107,7 +108,10 @@ func (s *Starter) Write(path string) (secret []string, err error) {
 	if err := starterTemplate.Execute(&text, map[string]any{"C": cfg, "Devnet": s.devnet, "Secret": secret}); err != nil {
 		return nil, err
 	}
-	return secret, writeNew(path, text.String())
+	if err := textfile.Create(path, []byte(text.String())); err != nil {
+		return nil, app.BadInput(fmt.Errorf("%w; name a new file, in a folder that can be written to", err))
+	}
+	return secret, nil
 }
 
 // RefuseExisting returns an error if something is at the path.
@@ -116,16 +120,4 @@ func RefuseExisting(path string) error {
 		return app.BadInput(fmt.Errorf("%s exists, and was left as it is; name another file, or remove it first", path))
 	}
 	return nil
-}
-
-func writeNew(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return app.BadInput(fmt.Errorf("%w; name a new file, in a folder that can be written to", err))
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(path) // half a file would block the next try
-	}
-	return err
 }

@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"github.com/tidwall/gjson"
+
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/lists"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 )
@@ -121,20 +124,14 @@ func stamp(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(tim
 // krakenRows finds the rows under a key that is not the pair asked for, and
 // the errors that come with status 200.
 func krakenRows(body []byte) ([]rawRow, error) {
-	var reply struct {
-		Error  []string
-		Result map[string]json.RawMessage
-	}
-	if err := json.Unmarshal(body, &reply); err != nil {
-		return nil, err
-	}
-	if text := strings.Join(reply.Error, "; "); text != "" {
+	problems := lists.Map(gjson.GetBytes(body, "error").Array(), gjson.Result.String)
+	if text := strings.Join(problems, "; "); text != "" {
 		transient := strings.Contains(text, "Rate limit") || strings.Contains(text, "Too many") || strings.HasPrefix(text, "EService")
 		return nil, &refusal{text: fmt.Sprintf("it answered %.200q", text), remedy: checkPair, transient: transient}
 	}
-	for key, rows := range reply.Result {
+	for key, rows := range gjson.GetBytes(body, "result").Map() {
 		if key != "last" {
-			return plainRows(rows)
+			return plainRows([]byte(rows.Raw))
 		}
 	}
 	return nil, errors.New("no result")
@@ -158,15 +155,5 @@ func geckoRequest(q query) (string, url.Values) {
 }
 
 func geckoRows(body []byte) ([]rawRow, error) {
-	var reply struct {
-		Data struct {
-			Attributes struct {
-				List json.RawMessage `json:"ohlcv_list"`
-			}
-		}
-	}
-	if err := json.Unmarshal(body, &reply); err != nil {
-		return nil, err
-	}
-	return plainRows(reply.Data.Attributes.List)
+	return plainRows([]byte(gjson.GetBytes(body, "data.attributes.ohlcv_list").Raw))
 }

@@ -3,8 +3,8 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
+	"github.com/tidwall/gjson"
+
 	"flag"
 	"fmt"
 	"os"
@@ -79,39 +79,19 @@ func run(check bool) error {
 
 func (b binding) generate() (string, error) {
 	var names, abis, bytecodes []string
+	// The placeholders give each contract the id that bind's deployer looks it up by.
+	ids := make(map[string]string)
 	for _, c := range b.contracts {
-		abi, bytecode, err := c.read()
+		artifact, err := os.ReadFile(filepath.Join("out", c.source+".sol", c.name+".json"))
 		if err != nil {
 			return "", err
 		}
-		names, abis, bytecodes = append(names, c.name), append(abis, abi), append(bytecodes, bytecode)
-	}
-	// The placeholders give each contract the id that bind's deployer looks it up by.
-	ids := make(map[string]string)
-	for _, name := range names {
-		ids[name] = name
+		bytecode := ""
+		if c.deployed {
+			bytecode = strings.TrimPrefix(gjson.GetBytes(artifact, "bytecode.object").Str, "0x")
+		}
+		ids[c.name] = c.name
+		names, abis, bytecodes = append(names, c.name), append(abis, gjson.GetBytes(artifact, "abi|@ugly").Raw), append(bytecodes, bytecode)
 	}
 	return abigen.BindV2(names, abis, bytecodes, b.pkg, ids, nil)
-}
-
-func (c contract) read() (abi, bytecode string, err error) {
-	raw, err := os.ReadFile(filepath.Join("out", c.source+".sol", c.name+".json"))
-	if err != nil {
-		return "", "", err
-	}
-	var artifact struct {
-		ABI      json.RawMessage
-		Bytecode struct{ Object string }
-	}
-	if err := json.Unmarshal(raw, &artifact); err != nil {
-		return "", "", err
-	}
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, artifact.ABI); err != nil {
-		return "", "", err
-	}
-	if c.deployed {
-		bytecode = strings.TrimPrefix(artifact.Bytecode.Object, "0x")
-	}
-	return compact.String(), bytecode, nil
 }
