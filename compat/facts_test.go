@@ -3,7 +3,6 @@ package compat
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -23,15 +22,13 @@ func (f facts) write(t *testing.T, path string) {
 		require.NotContains(t, name+f[name], "\n")
 		fmt.Fprintf(&text, "%s\t%s\n", name, f[name])
 	}
-	require.NoError(t, os.WriteFile(path, []byte(text.String()), 0o644))
+	writeText(t, path, text.String())
 }
 
 func readFacts(t *testing.T, path string) facts {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
 	read := facts{}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(readText(t, path)) {
 		name, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
 		require.True(t, found, "%s has a line without a tab: %q", path, line)
 		read[name] = value
@@ -45,20 +42,27 @@ func breaks(released, today facts, allowed []change) (found []string) {
 	for _, name := range slices.Sorted(maps.Keys(released)) {
 		was := released[name]
 		now, present := today[name]
+		if !present {
+			now = gone
+		}
 		switch {
-		case !present:
-			found = append(found, fmt.Sprintf("%s is gone; it was %s", name, was))
-		case now != was && !slices.ContainsFunc(allowed, func(c change) bool { return c.allows(name, now) }):
+		case now == was, slices.ContainsFunc(allowed, func(c change) bool { return c.allows(name, now) }):
+		case present:
 			found = append(found, fmt.Sprintf("%s was %s, and is now %s", name, was, now))
+		default:
+			found = append(found, fmt.Sprintf("%s is gone; it was %s", name, was))
 		}
 	}
 	return found
 }
 
 func TestBreaksAreLossesAndChangesButNotAdditions(t *testing.T) {
-	released := facts{"kept": "1", "lost": "2", "changed": "3", "meant": "4", "meant otherwise": "5", "meant but lost": "6"}
+	released := facts{"kept": "1", "lost": "2", "changed": "3", "meant": "4", "meant otherwise": "5", "meant but lost": "6", "meant to go": "8"}
 	today := facts{"kept": "1", "added": "7", "changed": "30", "meant": "40", "meant otherwise": "51"}
-	allowed := []change{{"meant", "40", "a reason"}, {"meant otherwise", "50", "a reason"}, {"meant but lost", anyValue, "a reason"}}
+	allowed := []change{
+		{"meant", "40", "a reason"}, {"meant otherwise", "50", "a reason"}, {"meant but lost", anyValue, "a reason"},
+		{"meant to go", gone, "a reason"}, {fact: "changed", now: "30"},
+	}
 	require.Equal(t, []string{
 		"changed was 3, and is now 30",
 		"lost is gone; it was 2",

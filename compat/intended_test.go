@@ -1,17 +1,19 @@
 package compat
 
-// change is a difference from a release that is meant. It may give a fact a new
-// value, but nothing released may disappear.
+// change is a difference from a release that is meant, such as a corrected result.
 type change struct {
 	fact string // its name in the recorded file
-	now  string // its new value, or anyValue
+	now  string // its new value, anyValue or gone
 	why  string
 }
 
-const anyValue = "*"
+const (
+	anyValue = "(any value)"
+	gone     = "(gone)"
+)
 
 func (c change) allows(fact, now string) bool {
-	return c.fact == fact && c.why != "" && (c.now == now || c.now == anyValue)
+	return c.fact == fact && c.why != "" && (c.now == now || c.now == anyValue && now != gone)
 }
 
 // intended lists the changes by the recorded file that they depart from.

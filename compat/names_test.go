@@ -17,7 +17,7 @@ func TestReleasedGoNamesRemain(t *testing.T) {
 		if !recording() {
 			released = readFacts(t, r.path("names.txt"))
 		}
-		r.keeps(t, "names.txt", describeAPI(publicPackages(t, tree()), released))
+		r.keeps(t, "names.txt", describeAPI(publicPackages(t), released))
 	})
 }
 

@@ -24,14 +24,21 @@ type listed struct {
 	GoFiles, EmbedFiles           []string
 }
 
-// listPackages compiles a module, and lists its packages and their dependencies.
-func listPackages(t *testing.T, dir string) (packages []listed) {
+// goTool runs the go command in the tree under test.
+func goTool(t *testing.T, args ...string) []byte {
 	t.Helper()
 	var stderr bytes.Buffer
-	list := exec.Command("go", "list", "-export", "-deps", "-json=ImportPath,Name,Dir,Export,DepOnly,GoFiles,EmbedFiles", "./...")
-	list.Dir, list.Stderr = dir, &stderr
-	output, err := list.Output()
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = tree(), &stderr
+	output, err := cmd.Output()
 	require.NoError(t, err, "%s", &stderr)
+	return output
+}
+
+// listPackages compiles the tree, and lists its packages and their dependencies.
+func listPackages(t *testing.T) (packages []listed) {
+	t.Helper()
+	output := goTool(t, "list", "-export", "-deps", "-json=ImportPath,Name,Dir,Export,DepOnly,GoFiles,EmbedFiles", "./...")
 	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
 		var p listed
 		require.NoError(t, decoder.Decode(&p))
@@ -50,9 +57,9 @@ func listPackages(t *testing.T, dir string) (packages []listed) {
 
 // publicPackages returns the types of the packages that other modules can import.
 // The toolchain that compiles them also reads them, so its version does not matter.
-func publicPackages(t *testing.T, dir string) (public []*types.Package) {
+func publicPackages(t *testing.T) (public []*types.Package) {
 	t.Helper()
-	packages, compiled := listPackages(t, dir), map[string]string{}
+	packages, compiled := listPackages(t), map[string]string{}
 	for _, p := range packages {
 		compiled[p.ImportPath] = p.Export
 	}

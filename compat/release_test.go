@@ -33,15 +33,15 @@ func eachRelease(t *testing.T, check func(*testing.T, release)) {
 	t.Parallel()
 	if recording() {
 		require.NotEmpty(t, *recordTree, "-record needs -tree")
-		require.NoError(t, os.MkdirAll(release(*recordName).path(""), 0o755))
 		check(t, release(*recordName))
 		return
 	}
-	folders, err := os.ReadDir("testdata")
+	recorded, err := filepath.Glob(release("*").path("names.txt"))
 	require.NoError(t, err)
-	require.NotEmpty(t, folders)
-	for _, folder := range folders {
-		t.Run(folder.Name(), func(t *testing.T) { check(t, release(folder.Name())) })
+	require.NotEmpty(t, recorded)
+	for _, file := range recorded {
+		name := filepath.Base(filepath.Dir(file))
+		t.Run(name, func(t *testing.T) { check(t, release(name)) })
 	}
 }
 
@@ -60,4 +60,28 @@ func (r release) keeps(t *testing.T, file string, today facts) {
 	const shownMax = 60
 	t.Errorf("%d differences from %s:\n  %s\nRestore what was released. If the released value was wrong, list the change in intended_test.go.",
 		len(found), r.path(file), strings.Join(found[:min(len(found), shownMax)], "\n  "))
+}
+
+// input returns the path of a file that is kept with the release. While
+// recording, it is first copied there from source.
+func (r release) input(t *testing.T, source string) string {
+	t.Helper()
+	path := r.path(filepath.Base(source))
+	if recording() {
+		writeText(t, path, readText(t, source))
+	}
+	return path
+}
+
+func readText(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(text)
+}
+
+func writeText(t *testing.T, path, text string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 }
