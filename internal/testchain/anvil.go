@@ -19,7 +19,7 @@ import (
 
 func modules() string { return filepath.Join(testenv.Root(), "contracts", "node_modules") }
 
-func (c *Chain) startAnvil(chainID int64) {
+func (c *Chain) startAnvil(chainID int64, flags ...string) {
 	// The binary itself: killing npm's launcher would leave it running.
 	found, err := filepath.Glob(filepath.Join(modules(), "@foundry-rs", "anvil-*", "bin", "anvil"))
 	require.NoError(c.t, err)
@@ -30,6 +30,7 @@ func (c *Chain) startAnvil(chainID int64) {
 	cmd := exec.Command(found[0], "--host", "127.0.0.1", "--port", port, "--chain-id", strconv.FormatInt(chainID, 10),
 		"--silent", "--accounts", "0", "--hardfork", "prague", "--gas-limit", "200000000",
 		"--base-fee", "10000000", "--cache-path", c.t.TempDir())
+	cmd.Args = append(cmd.Args, flags...)
 	require.NoError(c.t, cmd.Start())
 	c.t.Cleanup(func() {
 		_ = cmd.Process.Kill()

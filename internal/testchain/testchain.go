@@ -14,6 +14,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/ethclient"
 	"github.com/stretchr/testify/require"
 
@@ -54,6 +55,8 @@ type Chain struct {
 	world    *world.World
 	prices   world.Prices
 	autoMine bool
+	// artifacts are those of Uniswap's that were deployed.
+	artifacts []string
 }
 
 // Start starts a chain, and stops it when the test ends. Its head is just past
@@ -67,12 +70,7 @@ func Start(t testing.TB, opts Options) *Chain {
 	c.startAnvil(chainID)
 	accounts, err := w.Accounts()
 	require.NoError(t, err)
-	for address, account := range accounts {
-		c.Call(nil, "anvil_setBalance", address, (*hexutil.Big)(account.Balance))
-		if account.Code != nil {
-			c.Call(nil, "anvil_setCode", address, hexutil.Bytes(account.Code))
-		}
-	}
+	c.setAccounts(accounts)
 
 	b := w.Begin(world.Chain{ID: chainID, Client: c.Client, Seal: c.seal})
 	c.deployUniswap(b)
@@ -92,6 +90,15 @@ func Start(t testing.TB, opts Options) *Chain {
 	}
 	c.Info = w.Info
 	return c
+}
+
+func (c *Chain) setAccounts(accounts types.GenesisAlloc) {
+	for address, account := range accounts {
+		c.Call(nil, "anvil_setBalance", address, (*hexutil.Big)(account.Balance))
+		if account.Code != nil {
+			c.Call(nil, "anvil_setCode", address, hexutil.Bytes(account.Code))
+		}
+	}
 }
 
 func (c *Chain) writeHistory(b *world.Batch, given map[string][]market.Candle, closes int64) {

@@ -33,17 +33,23 @@ func (u Uniswap) Route(kind uint8) world.Route {
 	}
 }
 
+// bytecode reads one of Uniswap's installed artifacts.
+func (c *Chain) bytecode(artifact string) string {
+	raw, err := os.ReadFile(filepath.Join(modules(), "@uniswap", artifact))
+	require.NoError(c.t, err)
+	var compiled struct{ Bytecode string }
+	require.NoError(c.t, json.Unmarshal(raw, &compiled))
+	return compiled.Bytecode
+}
+
 func (c *Chain) deployUniswap(b *world.Batch) {
 	deploy := func(artifact string, arguments ...common.Address) common.Address {
-		raw, err := os.ReadFile(filepath.Join(modules(), "@uniswap", artifact))
-		require.NoError(c.t, err)
-		var compiled struct{ Bytecode string }
-		require.NoError(c.t, json.Unmarshal(raw, &compiled))
+		c.artifacts = append(c.artifacts, artifact)
 		var words []byte
 		for _, address := range arguments {
 			words = append(words, common.LeftPadBytes(address[:], 32)...)
 		}
-		return b.Deploy(compiled.Bytecode, words)
+		return b.Deploy(c.bytecode(artifact), words)
 	}
 	u, weth, none := &c.Uniswap, c.world.Info.Token(world.WETH).Address, common.Address{}
 	u.V2Factory = deploy("v2-core/build/UniswapV2Factory.json", none)
