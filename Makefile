@@ -1,5 +1,5 @@
 # Tools are installed, pinned, into .tools and contracts/node_modules.
-.PHONY: build test test-llama test-container lint generate sim drill bench release
+.PHONY: build test test-llama test-container lint generate sim drill bench release record-release
 
 build:
 	go build -o bin/zqagent ./cmd/zqagent
@@ -45,3 +45,12 @@ bench:
 # make release VERSION=1.0.0
 release:
 	scripts/release.sh "$(VERSION)" dist
+
+# Records what a release promises, for the tests in compat, and then checks today's code by it.
+# make record-release RELEASE=1.0.0 TREE=../zqagent-1.0.0
+record-release:
+	@test -n "$(RELEASE)" -a -f "$(TREE)/go.mod" || { echo "give RELEASE=name and TREE=the folder of its source" >&2; exit 2; }
+	@test ! -e "compat/testdata/$(RELEASE)" || { echo "compat/testdata/$(RELEASE) exists; to record it again, delete it first" >&2; exit 2; }
+	scripts/install.sh test
+	CI=true go test -count 1 ./compat -record "$(RELEASE)" -tree "$$(cd "$(TREE)" && pwd)"
+	scripts/go-test.sh ./compat

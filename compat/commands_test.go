@@ -18,6 +18,21 @@ func TestReleasedCommandsAndFlagsRemain(t *testing.T) {
 	})
 }
 
+// A release whose commands the tests do not all run would be recorded in part.
+func TestEveryReleasedJSONCommandHasItsKeysRecorded(t *testing.T) {
+	eachRecorded(t, func(t *testing.T, r release) {
+		var shapes string
+		for _, file := range []string{"json-agent.txt", "json-offline.txt", "json-owner.txt"} {
+			shapes += "\n" + readText(t, r.path(file))
+		}
+		for name := range readFacts(t, r.path("commands.txt")) {
+			if command, reports := strings.CutSuffix(strings.TrimPrefix(name, "zqagent "), " --json"); reports {
+				require.True(t, strings.Contains(shapes, "\n"+command+": $") || strings.Contains(shapes, "\n"+command+", "), "no test ran %s", name)
+			}
+		}
+	})
+}
+
 // addCommand describes a command and those beneath it, from their help and from
 // what they offer to a shell's completion.
 func (f facts) addCommand(p program, path []string) {

@@ -33,6 +33,15 @@ func encode(t *testing.T, value any) string {
 	return text.String()
 }
 
+// member returns a key of a JSON object, which must have it.
+func member[T any](t *testing.T, value any, key string) T {
+	t.Helper()
+	members, _ := value.(object)
+	found, present := members[key].(T)
+	require.True(t, present, "the key %q is gone, or has another type, in %.500s", key, encode(t, value))
+	return found
+}
+
 // addShape notes the type of every key in a JSON value. A key that is seen with
 // several types, in a list or in another call, has them all.
 func (f facts) addShape(path string, value any) {
@@ -40,8 +49,8 @@ func (f facts) addShape(path string, value any) {
 	switch value := value.(type) {
 	case object:
 		kind = "object"
-		for key, member := range value {
-			f.addShape(path+"."+key, member)
+		for key, inner := range value {
+			f.addShape(path+"."+key, inner)
 		}
 	case []any:
 		kind = "list"
@@ -75,8 +84,8 @@ const listedMax = 100
 func (f facts) addValues(path string, value any) {
 	switch value := value.(type) {
 	case object:
-		for key, member := range value {
-			f.addValues(path+"."+key, member)
+		for key, inner := range value {
+			f.addValues(path+"."+key, inner)
 		}
 	case []any:
 		f[path+" length"] = strconv.Itoa(len(value))

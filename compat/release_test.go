@@ -45,6 +45,13 @@ func eachRelease(t *testing.T, check func(*testing.T, release)) {
 	}
 }
 
+// eachRecorded is eachRelease for a check that has nothing to record.
+func eachRecorded(t *testing.T, check func(*testing.T, release)) {
+	if !recording() {
+		eachRelease(t, check)
+	}
+}
+
 // keeps fails the test unless today's facts include the recorded ones. While
 // recording, it writes them instead.
 func (r release) keeps(t *testing.T, file string, today facts) {
