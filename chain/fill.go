@@ -19,7 +19,7 @@ import (
 
 var (
 	transferTopic = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
-	swappedTopic  = ethcall.MustABI(contracts.VaultMetaData.ABI).Events[contracts.VaultSwappedEventName].ID
+	swappedTopic  = vaultABI.GetABI().Events[contracts.VaultSwappedEventName].ID
 )
 
 // swapped decodes the vault's own record of a swap, or returns nil for any other

@@ -15,18 +15,23 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// NewReader turns bytes into text: UTF-8, or UTF-16 behind a byte order mark.
-// What is neither becomes U+FFFD. Nothing else in the program decodes text.
-func NewReader(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+// decoded turns bytes into text: UTF-16 behind a byte order mark, and otherwise
+// UTF-8, which goes through check. Nothing else in the program decodes text.
+func decoded(r io.Reader, check transform.Transformer) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(check))
 }
+
+// NewReader decodes a stream. Bytes that are not UTF-8 pass as they are: looking
+// for them would add a third to the time that a file of candles takes.
+func NewReader(r io.Reader) io.Reader { return decoded(r, transform.Nop) }
 
 // ErrNotText is the error of a binary file.
 var ErrNotText = errors.New("it is not text in UTF-8, or in UTF-16 with a byte order mark")
 
 // Decode returns a file's content as text, with every line ended by \n.
+// Bytes that are not UTF-8 become U+FFFD.
 func Decode(content []byte) (string, error) {
-	text, err := io.ReadAll(NewReader(bytes.NewReader(content)))
+	text, err := io.ReadAll(decoded(bytes.NewReader(content), unicode.UTF8.NewDecoder()))
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		return "", ErrNotText
 	}

@@ -51,8 +51,6 @@ func parseFinite(text string) (float64, bool) {
 const currency = `(?:[A-Z]{0,2}\p{Sc}|USD[TC]?|EUR|GBP|CHF|JPY|BTC|ETH)?`
 
 var (
-	// blanks makes every kind of space a plain one. U+FFFD is what is left of a
-	// no-break space or a currency sign in a file that is not Unicode.
 	blanks = strings.NewReplacer("\ufffd", " ", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-")
 	// formattedNumber is a sign, digits with separators, an exponent or a scale, and a currency on either side.
 	formattedNumber = regexp.MustCompile(`^([-+]?)` + currency + ` ?(-?)([\d.,](?:[\d.,' _]*[\d.,])?)([eE][-+]?\d{1,3}| ?[kKMBT])? ?` + currency + `$`)
@@ -73,7 +71,7 @@ func parseFormatted(cell string, mark byte) (float64, bool) {
 	if len(cell) > 100 || !strings.ContainsAny(cell, "0123456789") {
 		return 0, false
 	}
-	parts := formattedNumber.FindStringSubmatch(strings.TrimSpace(blanks.Replace(cell)))
+	parts := formattedNumber.FindStringSubmatch(plainBlanks(cell))
 	if parts == nil {
 		return 0, false
 	}
@@ -92,6 +90,12 @@ func parseFormatted(cell string, mark byte) (float64, bool) {
 		exponent = scale
 	}
 	return parseFinite(parts[1] + parts[2] + whole + "." + fraction + exponent)
+}
+
+// plainBlanks makes every kind of space a plain one. So it does bytes that are not
+// text, such as a no-break space or a currency sign in a file that is not Unicode.
+func plainBlanks(cell string) string {
+	return strings.TrimSpace(blanks.Replace(strings.ToValidUTF8(cell, " ")))
 }
 
 func allDigits(text string) bool {

@@ -173,7 +173,7 @@ func atoi(digits string) int {
 }
 
 func (t *timeReader) readText(cell string) (int64, error) {
-	date, clock, rest := splitClock(blanks.Replace(cell))
+	date, clock, rest := splitClock(plainBlanks(cell))
 	rest = strings.TrimSpace(rest)
 	if year := trailingYear.FindString(rest); year != "" {
 		date, rest = date+" "+year, strings.TrimSuffix(rest, year) // as in "Mon Jan 2 15:04:05 UTC 2006"
