@@ -3,6 +3,7 @@ package compat
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -37,20 +38,29 @@ func readFacts(t *testing.T, path string) facts {
 	return read
 }
 
-// breaks says which released facts are gone or have changed.
-func breaks(released, today facts, allowed []change) (found []string) {
-	for _, name := range slices.Sorted(maps.Keys(released)) {
-		was := released[name]
-		now, present := today[name]
-		if !present {
-			now = gone
+// differences returns today's values of the released facts that have changed or are gone.
+func differences(released, today facts) facts {
+	changed := facts{}
+	for name, was := range released {
+		if now, present := today[name]; !present {
+			changed[name] = gone
+		} else if now != was {
+			changed[name] = now
 		}
-		switch {
-		case now == was, slices.ContainsFunc(allowed, func(c change) bool { return c.allows(name, now) }):
-		case present:
-			found = append(found, fmt.Sprintf("%s was %s, and is now %s", name, was, now))
-		default:
+	}
+	return changed
+}
+
+// breaks describes the differences that are not allowed.
+func breaks(released, today facts, allowed []change) (found []string) {
+	changed := differences(released, today)
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		switch was, now := released[name], changed[name]; {
+		case slices.ContainsFunc(allowed, func(c change) bool { return c.allows(name, now) }):
+		case now == gone:
 			found = append(found, fmt.Sprintf("%s is gone; it was %s", name, was))
+		default:
+			found = append(found, fmt.Sprintf("%s was %s, and is now %s", name, was, now))
 		}
 	}
 	return found
@@ -60,8 +70,11 @@ func TestBreaksAreLossesAndChangesButNotAdditions(t *testing.T) {
 	released := facts{"kept": "1", "lost": "2", "changed": "3", "meant": "4", "meant otherwise": "5", "meant but lost": "6", "meant to go": "8"}
 	today := facts{"kept": "1", "added": "7", "changed": "30", "meant": "40", "meant otherwise": "51"}
 	allowed := []change{
-		{"meant", "40", "a reason"}, {"meant otherwise", "50", "a reason"}, {"meant but lost", anyValue, "a reason"},
-		{"meant to go", gone, "a reason"}, {fact: "changed", now: "30"},
+		{fact: "meant", now: "40", why: "a reason"},
+		{fact: "meant otherwise", now: "50", why: "a reason"},
+		{fact: "meant but lost", now: anyValue, why: "a reason"},
+		{fact: "meant to go", now: gone, why: "a reason"},
+		{fact: "changed", now: "30"},
 	}
 	require.Equal(t, []string{
 		"changed was 3, and is now 30",
@@ -69,4 +82,13 @@ func TestBreaksAreLossesAndChangesButNotAdditions(t *testing.T) {
 		"meant but lost is gone; it was 6",
 		"meant otherwise was 5, and is now 51",
 	}, breaks(released, today, allowed))
+}
+
+func TestAFileOfCorrectionsAllowsItsValuesAndNoOthers(t *testing.T) {
+	released, corrected := facts{"profit": "1", "wins": "2", "locks": "3"}, facts{"profit": "10", "wins": "2"}
+	file := filepath.Join(t.TempDir(), "corrected.txt")
+	differences(released, corrected).write(t, file)
+	allowed := singly(t, []change{{file: file, why: "a reason"}})
+	require.Empty(t, breaks(released, corrected, allowed))
+	require.Len(t, breaks(released, facts{"profit": "11", "wins": "20"}, allowed), 2)
 }

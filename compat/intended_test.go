@@ -1,9 +1,14 @@
 package compat
 
+import "testing"
+
 // change is a difference from a release that is meant, such as a corrected result.
 type change struct {
 	fact string // its name in the recorded file
 	now  string // its new value, anyValue or gone
+	// file stands for both when a correction moves many results. It names a file of
+	// the new values, such as a failing check writes.
+	file string
 	why  string
 }
 
@@ -21,4 +26,18 @@ var intended = map[string][]change{
 	"names.txt": {
 		{fact: "statemgr.Format value", now: anyValue, why: "It rises with each stored format, and migrations open the earlier ones."},
 	},
+}
+
+// singly returns the changes with each file's spelt out.
+func singly(t *testing.T, changes []change) (all []change) {
+	for _, c := range changes {
+		if c.file == "" {
+			all = append(all, c)
+			continue
+		}
+		for fact, now := range readFacts(t, c.file) {
+			all = append(all, change{fact: fact, now: now, why: c.why})
+		}
+	}
+	return all
 }

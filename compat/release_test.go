@@ -60,13 +60,17 @@ func (r release) keeps(t *testing.T, file string, today facts) {
 		today.write(t, r.path(file))
 		return
 	}
-	found := breaks(readFacts(t, r.path(file)), today, intended[file])
+	released := readFacts(t, r.path(file))
+	found := breaks(released, today, singly(t, intended[file]))
 	if len(found) == 0 {
 		return
 	}
+	dir, err := os.MkdirTemp("", "zqagent-differences")
+	require.NoError(t, err)
+	differences(released, today).write(t, filepath.Join(dir, file))
 	const shownMax = 60
-	t.Errorf("%d differences from %s:\n  %s\nRestore what was released. If the released value was wrong, list the change in intended_test.go.",
-		len(found), r.path(file), strings.Join(found[:min(len(found), shownMax)], "\n  "))
+	t.Errorf("differences from %s (%d):\n  %s\nRestore what was released. If it was wrong, list the change in intended_test.go; today's values are in %s.",
+		r.path(file), len(found), strings.Join(found[:min(len(found), shownMax)], "\n  "), filepath.Join(dir, file))
 }
 
 // input returns the path of a file that is kept with the release. While

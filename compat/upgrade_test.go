@@ -121,7 +121,7 @@ func TestReleasedSnapshotsRestore(t *testing.T) {
 		maps.DeleteFunc(learned, func(name, _ string) bool { return !strings.HasPrefix(name, "patterns: ") })
 		restored.addValues("patterns: $", r.report("patterns"))
 		require.NotEmpty(t, learned)
-		require.Empty(t, breaks(learned, restored, intended["shown.txt"]))
+		require.Empty(t, breaks(learned, restored, singly(t, intended["shown.txt"])))
 		r.stopOut()
 	})
 }
