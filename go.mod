@@ -9,6 +9,7 @@ require (
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/ethereum/go-ethereum v1.17.10
+	github.com/expr-lang/expr v1.18.2
 	github.com/go-analyze/charts v0.6.4
 	github.com/gofrs/flock v0.12.1
 	github.com/google/renameio/v2 v2.0.2

@@ -3,6 +3,7 @@
 package plain
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -63,3 +64,18 @@ func Quote(text string, n int) string {
 
 // Stamp writes Unix seconds for a message, to the minute.
 func Stamp(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04 UTC") }
+
+// significantDigits is how much of a price or an amount a person is shown.
+const significantDigits = 6
+
+// Number writes an estimate to six significant digits, with no exponent.
+func Number(x float64) string {
+	if x == 0 || math.IsNaN(x) || math.IsInf(x, 0) {
+		return "0"
+	}
+	decimals := max(0, significantDigits-1-int(math.Floor(math.Log10(math.Abs(x)))))
+	if decimals == 0 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(x, 'f', decimals, 64), "0"), ".")
+}

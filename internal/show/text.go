@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -43,20 +41,8 @@ func Span(d time.Duration) string {
 	return fmt.Sprintf("%dd %dh", d/day, d%day/time.Hour)
 }
 
-// significantDigits is how much of a price or an amount a person is shown.
-const significantDigits = 6
-
 // Number writes an estimate to six significant digits, with no exponent.
-func Number(x float64) string {
-	if x == 0 || math.IsNaN(x) || math.IsInf(x, 0) {
-		return "0"
-	}
-	decimals := max(0, significantDigits-1-int(math.Floor(math.Log10(math.Abs(x)))))
-	if decimals == 0 {
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(x, 'f', decimals, 64), "0"), ".")
-}
+func Number(x float64) string { return plain.Number(x) }
 
 // Amount writes an amount shortly, with its symbol. JSON has it exactly.
 func Amount(a trade.Amount) string { return Text(Number(a.Float()) + " " + a.Currency().Symbol) }

@@ -1,0 +1,30 @@
+// Package nearest finds the name that a user most likely meant.
+package nearest
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Hint returns "; did you mean X?" for the nearest of the known names, or "; "
+// and the fallback when none is near.
+func Hint(name string, known []string, fallback string) string {
+	name = strings.ToLower(name)
+	best, least := "", 2+len(name)/6
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		d := levenshtein.ComputeDistance(name, lower)
+		// A key in the wrong section, or without its unit, is near too.
+		if leaf := name[strings.LastIndexByte(name, '.')+1:]; strings.HasSuffix("."+lower, "."+leaf) || strings.HasPrefix(lower, name+"_") {
+			d = min(d, 1)
+		}
+		if d < least || d == least && best == "" {
+			best, least = candidate, d
+		}
+	}
+	if best == "" {
+		return "; " + fallback
+	}
+	return "; did you mean " + best + "?"
+}

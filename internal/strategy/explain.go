@@ -1,0 +1,166 @@
+package strategy
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"zqagent/internal/plain"
+	"zqagent/trade"
+)
+
+// Explanation is how a strategy saw one candle and one account. It holds no NaN,
+// and survives being written as JSON and read back.
+type Explanation struct {
+	Strategy string       `json:"strategy"`
+	Action   trade.Action `json:"action"`
+	Reason   string       `json:"reason"`
+	// Values are the named ones, in the file's order.
+	Values []Value `json:"values,omitempty"`
+	Rules  []Rule  `json:"rules"`
+	// Symbols are the token's own, and then those that of() names.
+	Symbols []string `json:"symbols,omitempty"`
+}
+
+// Value is the result of an expression. It has exactly one of Number, Truth, Missing and Hidden.
+type Value struct {
+	// Name is empty for a part or a term of a rule.
+	Name       string `json:"name,omitempty"`
+	Expression string `json:"expression,omitempty"`
+	Unit       Unit   `json:"unit"`
+	// Of names the token of a price or a volume that is not the traded token's.
+	Of string `json:"of,omitempty"`
+
+	Number *float64 `json:"number,omitempty"`
+	Truth  *bool    `json:"truth,omitempty"`
+	// Missing says why there is no value.
+	Missing string `json:"missing,omitempty"`
+	// Hidden is set where Masked has removed a number.
+	Hidden bool `json:"hidden,omitempty"`
+	// StatesLevel is set when a number in the expression may be a price, an amount or a volume.
+	StatesLevel bool `json:"states_level,omitempty"`
+}
+
+// Rule is the result of one key. Its Name is the key.
+type Rule struct {
+	Value
+	// Parts are the outermost parts of a condition that has several, and Joint is "and" or "or".
+	Joint string  `json:"joint,omitempty"`
+	Parts []Value `json:"parts,omitempty"`
+	// Terms are what a size or a weight came from.
+	Terms []Value `json:"terms,omitempty"`
+}
+
+// Explain shows the working of Decide.
+func (r *Runner) Explain(a *Account) *Explanation {
+	signal := r.Decide(a)
+	e := &Explanation{Strategy: r.program.Name, Action: signal.Action, Reason: signal.Reason, Symbols: slices.Concat([]string{r.symbol}, r.program.Others())}
+	for _, t := range r.program.named {
+		e.Values = append(e.Values, r.explainTerm(t))
+	}
+	for k, rule := range r.program.rules {
+		if rule != nil {
+			e.Rules = append(e.Rules, r.explainRule(key(k), a))
+		}
+	}
+	return e
+}
+
+func (r *Runner) explainTerm(t term) Value {
+	v := Value{Name: t.name, Expression: t.text, StatesLevel: t.node.StatesLevel()}
+	v.Unit, v.Of = t.node.Unit()
+	switch x := r.machine.Value(t.node); {
+	case math.IsNaN(x):
+		v.Missing = r.program.graph.Lack(r.machine.Cause(t.node))
+	case t.node.Truth:
+		v.Truth = new(x == 1)
+	default:
+		v.Number = &x
+	}
+	return v
+}
+
+func (r *Runner) explainRule(k key, a *Account) Rule {
+	if k == stopKey || k == targetKey {
+		r.showBuy(a)
+	} else {
+		r.show(a, math.NaN())
+	}
+	rule := r.program.rules[k]
+	shown := Rule{Value: r.explainTerm(rule.term)}
+	// The key says what the result measures, whatever it was computed from.
+	if wanted := keys[k].unit; shown.Unit != wanted || shown.Of != "" {
+		_, fixed := rule.node.Constant()
+		shown.StatesLevel = wanted != Number || shown.StatesLevel && !fixed
+		shown.Unit, shown.Of = wanted, ""
+	}
+	if len(rule.parts) > 1 {
+		shown.Joint = "and"
+		if rule.either {
+			shown.Joint = "or"
+		}
+		for _, p := range rule.parts {
+			shown.Parts = append(shown.Parts, r.explainTerm(p.term))
+		}
+	}
+	if k == sizeKey || k == weightKey {
+		for _, t := range rule.terms {
+			shown.Terms = append(shown.Terms, r.explainTerm(t))
+		}
+	}
+	if t := r.allotment(a); k == weightKey && isFinite(t.wanted+t.held) {
+		shown.Terms = append(shown.Terms,
+			Value{Name: "this token's slice of equity", Unit: Amount, Number: &t.slice},
+			Value{Name: "to hold", Unit: Amount, Number: &t.wanted},
+			Value{Name: "held now", Unit: Amount, Number: &t.held})
+	}
+	return shown
+}
+
+// Result writes the value alone, as in "1834.5", "true" or "missing (…)".
+func (v Value) Result() string {
+	switch {
+	case v.Number != nil:
+		return plain.Number(*v.Number)
+	case v.Truth != nil:
+		return fmt.Sprint(*v.Truth)
+	case v.Hidden:
+		return "hidden"
+	}
+	return "missing (" + v.Missing + ")"
+}
+
+// String writes the value with its name and expression, as in "room = 3 * atr(14) = 212.4".
+func (v Value) String() string {
+	label := cmp.Or(v.Name, v.Expression, "a hidden expression")
+	if v.Name != "" && v.Expression != "" && v.Expression != v.Result() {
+		label += " = " + v.Expression
+	}
+	if v.Number == nil {
+		return label + " is " + v.Result()
+	}
+	return label + " = " + v.Result()
+}
+
+// Lines writes the values and the rules as plain text. Parts and terms are indented.
+func (e *Explanation) Lines() (lines []string) {
+	for _, v := range e.Values {
+		lines = append(lines, plain.Flat(v.String()))
+	}
+	for _, rule := range e.Rules {
+		head := rule.Value
+		if len(rule.Parts) > 0 {
+			head.Expression = "" // its parts follow
+		}
+		line := head.String()
+		if rule.Joint != "" {
+			line += map[string]string{"and": "; it needs all of:", "or": "; it needs one of:"}[rule.Joint]
+		}
+		lines = append(lines, plain.Flat(line))
+		for _, v := range slices.Concat(rule.Parts, rule.Terms) {
+			lines = append(lines, "  "+plain.Flat(v.String()))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,118 @@
+package strategy
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"zqagent/internal/strategy/formula"
+	"zqagent/internal/timeframe"
+	"zqagent/market"
+)
+
+// Program is a strategy for candles of one length. It never changes, and may be
+// shared between goroutines.
+type Program struct {
+	*Strategy
+	Timeframe time.Duration
+
+	graph *formula.Graph
+	named []term
+	// rules is nil at a key that the file does not give.
+	rules [keyCount]*rule
+	// awaited is what must have a value before a position is opened, so that it can be closed.
+	awaited []awaited
+	// boughtEnough and nearWeight are the reasons that no rule words.
+	boughtEnough, nearWeight string
+}
+
+// term is an expression and its node.
+type term struct {
+	name string
+	text string
+	node *formula.Node
+}
+
+// awaited is a part of a selling rule that needs history.
+type awaited struct {
+	rule *rule
+	node *formula.Node
+}
+
+// Compile fixes the length of a candle. The strategy's own timeframe, if it has one, wins.
+func (s *Strategy) Compile(length time.Duration) (*Program, error) {
+	length = cmp.Or(s.Timeframe, length)
+	if length < time.Second || length%time.Second != 0 {
+		return nil, fmt.Errorf("%s cannot run on candles of %s; give it a timeframe such as 1h", s.Name, length)
+	}
+	p, err := s.compile(length)
+	if err != nil {
+		return nil, err
+	}
+	for k, r := range p.rules {
+		if r == nil {
+			continue
+		}
+		r.prepareReasons(p.graph)
+		if key(k) == exitKey || key(k) == reduceKey || key(k) == trailKey {
+			p.await(r)
+		}
+	}
+	p.boughtEnough = fmt.Sprintf("a position is open, and max_buys is %d", s.MaxBuys)
+	p.nearWeight = fmt.Sprintf("weight is within rebalance_pct, %g%%, of the share held", s.RebalancePct)
+	return p, nil
+}
+
+// compile builds the nodes. With a length of 0 it checks all that does not depend on one.
+func (s *Strategy) compile(length time.Duration) (*Program, error) {
+	p := &Program{Strategy: s, Timeframe: length, graph: formula.NewGraph(length, s.paramValues(), s.values)}
+	for _, name := range s.valueNames {
+		node, err := p.graph.Value(name)
+		if err != nil {
+			return nil, err
+		}
+		p.named = append(p.named, term{name, s.values[name].Text, node})
+	}
+	for k, e := range s.expressions {
+		if e == nil {
+			continue
+		}
+		r, err := newRule(p.graph, key(k), e)
+		if err != nil {
+			return nil, err
+		}
+		p.rules[k] = r
+	}
+	return p, nil
+}
+
+func (p *Program) await(r *rule) {
+	r.node.Walk(func(n *formula.Node) bool {
+		if !n.OnAccount && n.Lookback > 0 {
+			p.awaited = append(p.awaited, awaited{r, n})
+		}
+		return n.OnAccount
+	})
+}
+
+// History is how many candles to fetch so that the values no longer depend on
+// where the first one lies. It is never under market.HistoryCandles.
+func (p *Program) History() int { return max(market.HistoryCandles, p.graph.History()) }
+
+// Warmup is how many candles must have closed before every value exists, and
+// decisions start. It is never under market.WarmupCandles.
+func (p *Program) Warmup() int { return max(market.WarmupCandles, p.graph.Warmup()) }
+
+// Others returns the symbols that of() names, as they are written.
+func (p *Program) Others() []string { return p.graph.Others() }
+
+// Inputs returns the names that input() is given.
+func (p *Program) Inputs() []string { return p.graph.Inputs() }
+
+// NeedsVolume reports whether any expression reads a volume.
+func (p *Program) NeedsVolume() bool { return p.graph.NeedsVolume() }
+
+// String names the program, as in "trend on 1d candles".
+func (p *Program) String() string {
+	return fmt.Sprintf("%s on %s candles", p.Name, timeframe.Format(p.Timeframe))
+}
