@@ -57,7 +57,7 @@ func Parse(name string, text string, params map[string]float64) (*Strategy, erro
 	if len(text) > fileBytesMax {
 		return nil, &Error{name, 1, 1, fmt.Sprintf("the strategy is larger than %d KiB", fileBytesMax>>10)}
 	}
-	document, err := yamlfile.Parse(text)
+	document, err := yamlfile.Parse(strings.ReplaceAll(text, "\u00a0", " ")) // no password stands here that might hold one
 	if err != nil {
 		return nil, syntaxError(name, err)
 	}
