@@ -7,6 +7,7 @@ import (
 
 	"zqagent/internal/books"
 	"zqagent/internal/plain"
+	"zqagent/internal/timeframe"
 	"zqagent/trade"
 )
 
@@ -27,7 +28,7 @@ func (a *Agent) updateStatus(look *trade.Look) {
 		t := &a.tokens[i]
 		s.Tokens[i] = books.TokenStatus{
 			Symbol: t.Symbol, Price: exitPrice(&look.Tokens[i]), Ready: t.series.Ready(), Setup: uint8(t.reading.Setup),
-			Waiting: t.waiting, NextDecision: look.Time - look.Time%a.period + a.period,
+			Waiting: t.waiting, NextDecision: timeframe.Open(look.Time, a.period) + a.period,
 		}
 		if stale := look.Tokens[i].Stale; stale != "" {
 			a.raise("feed "+t.Symbol, stale)

@@ -19,6 +19,7 @@ import (
 	"zqagent/chain"
 	"zqagent/internal/testenv"
 	"zqagent/market"
+	"zqagent/market/candlefile"
 )
 
 const (
@@ -154,6 +155,17 @@ func TestCandlesCrossPhasesHolesAndBadRounds(t *testing.T) {
 			require.Equal(t, want, o.candles(t, 0, now))
 		}
 	}
+}
+
+func TestWeeklyCandlesOpenOnMonday(t *testing.T) {
+	const week, now = 7 * 24 * time.Hour, dawn + 600*hour
+	rounds := wander(1, dawn, now)
+	o := newOracle(t, true, now, rounds)
+	o.source = o.venue.Candles(week, nil)
+	want, err := candlefile.Resample(expectedCandles(rounds, dawn, now), time.Hour, week)
+	require.NoError(t, err)
+	require.Equal(t, time.Monday, time.Unix(want[1].Time, 0).UTC().Weekday())
+	require.Equal(t, want, o.candles(t, 0, now))
 }
 
 func TestLaterCallsFetchOnlyNewRoundsAndKeepABoundedHistory(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/indicator"
 	"zqagent/internal/testenv"
 )
 
@@ -42,13 +43,13 @@ func hourly(i int, price float64) Candle {
 
 func TestIndicatorsAgreeWithTALib(t *testing.T) {
 	closes := column(t, "data/clean/eth-usd-1h.csv", "close")
-	fast, slow, series := ema{period: 12}, ema{period: 26}, NewSeries(time.Hour)
+	fast, slow, series := indicator.EMA{Period: 12}, indicator.EMA{Period: 26}, NewSeries(time.Hour)
 	for name, test := range map[string]struct {
 		warmup int
 		next   func(i int) float64
 	}{
-		"ema12": {11, func(i int) float64 { fast.add(closes[i]); return fast.value }},
-		"ema26": {25, func(i int) float64 { slow.add(closes[i]); return slow.value }},
+		"ema12": {11, func(i int) float64 { return fast.Add(closes[i]) }},
+		"ema26": {25, func(i int) float64 { return slow.Add(closes[i]) }},
 		"rsi14": {14, func(i int) float64 { series.Add(hourly(i, closes[i])); return series.Reading().RSI }},
 	} {
 		want := column(t, "data/indicators-talib.csv", name)
@@ -120,8 +121,11 @@ func TestSetupsChangeAtTheirSplits(t *testing.T) {
 	// The indicators are set directly: no run of candles lands a hair from a split.
 	setupAt := func(timeframe time.Duration, trend, strength, ratio float64) string {
 		s := NewSeries(timeframe)
-		s.fast.value, s.slow.value = 100*(1+trend), 100
-		s.momentum.gain, s.momentum.loss = strength, 100-strength
+		s.fast.Add(100 * (1 + trend))
+		s.slow.Add(100)
+		for _, price := range []float64{100, 100 + strength, 2 * strength} {
+			s.momentum.Add(price)
+		}
 		for _, sign := range []float64{1, -1} {
 			s.short.add(sign * ratio)
 			s.long.add(sign)

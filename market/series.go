@@ -3,6 +3,8 @@ package market
 import (
 	"math"
 	"time"
+
+	"zqagent/internal/indicator"
 )
 
 const (
@@ -36,8 +38,8 @@ type Series struct {
 	trendSplit  float64
 	count       int
 	recent      [recentKept]Candle // a ring
-	fast, slow  ema
-	momentum    rsi
+	fast, slow  indicator.EMA
+	momentum    indicator.RSI
 	short, long window
 }
 
@@ -46,9 +48,9 @@ func NewSeries(timeframe time.Duration) *Series {
 	return &Series{
 		// A random walk's spread grows with the root of time.
 		trendSplit: trendSplitHourly * math.Sqrt(timeframe.Hours()),
-		fast:       ema{period: trendFast},
-		slow:       ema{period: WarmupCandles},
-		momentum:   rsi{period: momentumPeriod},
+		fast:       indicator.EMA{Period: trendFast},
+		slow:       indicator.EMA{Period: WarmupCandles},
+		momentum:   *indicator.NewRSI(momentumPeriod),
 		short:      newWindow(volatilityShort),
 		long:       newWindow(volatilityLong),
 	}
@@ -62,13 +64,13 @@ func (s *Series) Add(c Candle) {
 		if c.Time <= last.Time {
 			return
 		}
-		s.momentum.add(c.Close - last.Close)
 		change := c.Close/last.Close - 1
 		s.short.add(change)
 		s.long.add(change)
 	}
-	s.fast.add(c.Close)
-	s.slow.add(c.Close)
+	s.fast.Add(c.Close)
+	s.slow.Add(c.Close)
+	s.momentum.Add(c.Close)
 	s.recent[s.count%recentKept] = c
 	s.count++
 }
@@ -99,8 +101,8 @@ func (s *Series) Recent(n int) []Candle {
 // Reading returns the indicators at the newest candle.
 func (s *Series) Reading() Reading {
 	r := Reading{
-		Candle: s.Last(), EMAFast: s.fast.value, EMASlow: s.slow.value,
-		RSI: s.momentum.value(), Volatility: s.short.deviation(), VolatilityRatio: 1,
+		Candle: s.Last(), EMAFast: s.fast.Value(), EMASlow: s.slow.Value(),
+		RSI: s.momentum.Value(), Volatility: s.short.deviation(), VolatilityRatio: 1,
 	}
 	if long := s.long.deviation(); long > 0 {
 		r.VolatilityRatio = r.Volatility / long

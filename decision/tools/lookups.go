@@ -16,6 +16,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
+	"zqagent/internal/timeframe"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -79,7 +80,7 @@ func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
 	}
 	until, after := cmp.Or(env.Time, env.Now().Unix()), int64(0)
 	if period := int64(env.Timeframe / time.Second); period > 0 {
-		after = max(0, until-until%period-int64(n+1)*period)
+		after = max(0, timeframe.Open(until, period)-int64(n+1)*period)
 	}
 	found, err := env.Candles.Candles(ctx, token, after, until)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/timeframe"
 	"zqagent/market"
 )
 
@@ -86,8 +87,8 @@ type Candles struct {
 
 // NewCandles returns a source of candles for some of the feeds. progress, which
 // may be nil, hears how many candles of a feed's backfill are done.
-func NewCandles(feeds *Feeds, priced []Feed, timeframe time.Duration, progress func(symbol string, done, total int)) *Candles {
-	o := &Candles{feeds: feeds, period: int64(timeframe / time.Second), progress: progress, histories: map[common.Address]*feedHistory{}}
+func NewCandles(feeds *Feeds, priced []Feed, length time.Duration, progress func(symbol string, done, total int)) *Candles {
+	o := &Candles{feeds: feeds, period: int64(length / time.Second), progress: progress, histories: map[common.Address]*feedHistory{}}
 	patient, passes := feeds.Reader, feeds.Reader.Client.Options().Passes
 	patient.Passes = passes * min(passes, backfillPatience)
 	for _, f := range priced {
@@ -104,8 +105,8 @@ func (o *Candles) Between(ctx context.Context, token, base common.Address, after
 	if o.period <= 0 {
 		return nil, ethrpc.SettingErrorf("trading.timeframe is under a second; use one such as 1m or 1h")
 	}
-	end := until - until%o.period
-	start := max(after-after%o.period+o.period, end-candlesMax*o.period)
+	end := timeframe.Open(until, o.period)
+	start := max(timeframe.Open(after, o.period)+o.period, end-candlesMax*o.period)
 	if after == 0 {
 		start = max(start, end-market.HistoryCandles*o.period)
 	}

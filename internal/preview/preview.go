@@ -86,7 +86,7 @@ func New(ctx context.Context, a *app.App) (*Preview, error) {
 }
 
 func project(a *app.App, prompts []Prompt) (*Preview, error) {
-	cfg, candles := &a.Config.LLM, int(24*time.Hour/a.Config.Trading.Timeframe)
+	cfg, candles := &a.Config.LLM, max(1, int(24*time.Hour/a.Config.Trading.Timeframe))
 	p := &Preview{Prompts: prompts, DecisionsPerDay: candles * len(prompts), BudgetUSD: string(cfg.DailyBudgetUSD), BudgetCalls: cfg.DailyCalls}
 	if a.Config.Provider() != "openai" {
 		return p, nil

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/timeframe"
 	"zqagent/trade"
 )
 
@@ -85,7 +86,7 @@ func (l *lockList) cooldown(trip *trade.RoundTrip, mark *books.Mark, period int6
 	if l.CooldownCandles == 0 {
 		return
 	}
-	nextDecision := trip.ClosedAt - trip.ClosedAt%period
+	nextDecision := timeframe.Open(trip.ClosedAt, period)
 	if mark != nil {
 		nextDecision = max(nextDecision, mark.Candle+2*period)
 	}

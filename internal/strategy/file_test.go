@@ -36,7 +36,7 @@ var faults = map[string]string{
 	// Names, wherever the text stands in its scalar.
 	"enter: ‸clsoe > 1": "unknown name clsoe; did you mean close?",
 	"enter: ‸Close > 1": "did you mean close?",
-	"params: {days: 3}\nenter: close > sma(close, ‸dayss)":     "did you mean days?",
+	"params: {days: 3}\nenter: close > sma(close, ‸dayss)":    "did you mean days?",
 	"enter: close > ‸emma(close, 3)":                          "unknown function emma; did you mean ema?",
 	"enter: close > ‸supertrend":                              "define it under params or values",
 	"enter: ‸rsi < 30":                                        "rsi is a function; write rsi(x, n)",

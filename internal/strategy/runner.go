@@ -105,9 +105,8 @@ func (r *Runner) value(k key) float64 {
 
 // Decide applies the rules to the newest candle, and allocates nothing. Waiting for
 // the first market.WarmupCandles is left to the caller.
-func (r *Runner) Decide(a *Account) Signal {
+func (r *Runner) Decide(a *Account) (s Signal) {
 	r.show(a, math.NaN())
-	var s Signal
 	if r.program.rules[weightKey] != nil {
 		r.followWeight(a, &s)
 	} else {

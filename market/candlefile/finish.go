@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"zqagent/internal/lists"
+	"zqagent/internal/timeframe"
 	"zqagent/market"
 )
 
@@ -197,7 +198,7 @@ func (r *reading) alignSamples(counts map[int64]int) bool {
 	}
 	aligned := slices.Clone(r.candles)
 	for j := range aligned {
-		aligned[j].Time = floor(aligned[j].Time, periods[i])
+		aligned[j].Time = timeframe.Open(aligned[j].Time, periods[i])
 	}
 	aligned = slices.CompactFunc(aligned, func(a, b market.Candle) bool { return a.Time == b.Time })
 	if len(aligned) < 2 {

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"time"
 
+	"zqagent/internal/timeframe"
 	"zqagent/market"
 )
 
 // Resample joins ascending candles of one length into longer ones, aligned to
-// midnight UTC. It drops a first or last candle that the data covers only in
-// part. With equal lengths it returns the candles themselves.
+// midnight UTC, and weeks to Monday. It drops a first or last candle that the data
+// covers only in part. With equal lengths it returns the candles themselves.
 func Resample(candles []market.Candle, from, to time.Duration) ([]market.Candle, error) {
 	if from < time.Second || to < from || to%from != 0 {
 		return nil, fmt.Errorf("candles of %s cannot make candles of %s; use finer candles, or set trading.timeframe to a multiple of theirs", Length(from), Length(to))
@@ -33,7 +34,7 @@ func Resample(candles []market.Candle, from, to time.Duration) ([]market.Candle,
 func Join(candles []market.Candle, from, to time.Duration) []market.Candle {
 	joined := make([]market.Candle, 0, len(candles)/int(to/from)+2)
 	for _, c := range candles {
-		c.Time = floor(c.Time+seconds(from)-1, seconds(to))
+		c.Time = timeframe.Open(c.Time+seconds(from)-1, seconds(to))
 		if n := len(joined); n > 0 && joined[n-1].Time == c.Time {
 			last := &joined[n-1]
 			last.High, last.Low, last.Close, last.Volume = max(last.High, c.High), min(last.Low, c.Low), c.Close, last.Volume+c.Volume
@@ -44,17 +45,7 @@ func Join(candles []market.Candle, from, to time.Duration) []market.Candle {
 	return joined
 }
 
-// Length writes a timeframe as traders do: 30s, 5m, 4h, 1d.
-func Length(timeframe time.Duration) string {
-	n := seconds(timeframe)
-	for i, unit := range [...]int64{day, 3600, 60} {
-		if n > 0 && n%unit == 0 {
-			return fmt.Sprintf("%d%c", n/unit, "dhm"[i])
-		}
-	}
-	return fmt.Sprint(n, "s")
-}
+// Length writes a timeframe as traders do: 30s, 5m, 4h, 1d, 1w.
+func Length(length time.Duration) string { return timeframe.Format(length) }
 
 func seconds(d time.Duration) int64 { return int64(d / time.Second) }
-
-func floor(t, period int64) int64 { return t - (t%period+period)%period }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/timeframe"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/trade"
@@ -61,8 +62,8 @@ func New(config Config) (*Source, error) {
 	if !ok {
 		return nil, fmt.Errorf("%.40q is not an exchange; choose among %s", config.Name, strings.Join(slices.Sorted(maps.Keys(venues)), ", "))
 	}
-	if config.Timeframe < time.Minute || config.Timeframe%time.Minute != 0 || 24*time.Hour%config.Timeframe != 0 {
-		return nil, fmt.Errorf("the timeframe %s is not a whole number of minutes that divides a day; use one such as 5m, 1h or 1d", config.Timeframe)
+	if !timeframe.Valid(config.Timeframe) {
+		return nil, fmt.Errorf("the timeframe %s is not a whole number of minutes that divides a day, nor a week; use one such as 5m, 1h, 1d or 1w", config.Timeframe)
 	}
 	if config.Now == nil {
 		config.Now = time.Now
@@ -136,7 +137,7 @@ func (s *Source) Candles(ctx context.Context, token trade.Token, after, until in
 	return candles, nil
 }
 
-func (s *Source) floor(t int64) int64 { return t - t%s.timeframe }
+func (s *Source) floor(t int64) int64 { return timeframe.Open(t, s.timeframe) }
 
 // finished returns the close of the last candle that has ended by until, and by now.
 func (s *Source) finished(until int64) int64 {
@@ -157,7 +158,7 @@ func (s *Source) walk(ctx context.Context, token trade.Token, start, end int64, 
 	if err := s.Check(token); err != nil {
 		return err
 	}
-	for span := s.floor(s.venue.page * s.native); start < end; start += span {
+	for span := s.venue.page * s.native / s.timeframe * s.timeframe; start < end; start += span {
 		stop := min(start+span, end)
 		parts, err := s.priced(ctx, token, start, stop)
 		if err != nil {

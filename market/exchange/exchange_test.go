@@ -40,6 +40,17 @@ func TestEveryExchangeGivesTheSameCandles(t *testing.T) {
 	}
 }
 
+func TestWeeksOpenOnMonday(t *testing.T) {
+	const week, monday = 7 * 24 * hour, midnight - 4*24*hour
+	for name := range venues {
+		weeks := map[string]int64{"binance": 400, "coinbase": 400, "kraken": 100, "geckoterminal": 20}[name]
+		candles, err := new(exchanges).source(t, Config{Name: name, Timeframe: week * time.Second}).Candles(t.Context(), weth, monday-(weeks+1)*week, math.MaxInt64)
+		require.NoError(t, err)
+		require.Equal(t, run(monday-weeks*week, monday, week), candles, name)
+		assert.Equal(t, time.Monday, time.Unix(candles[0].Time, 0).UTC().Weekday())
+	}
+}
+
 func TestBoundsAreExactAndNothingNewCostsNoRequest(t *testing.T) {
 	for name := range venues {
 		e := new(exchanges)

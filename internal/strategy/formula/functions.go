@@ -193,11 +193,12 @@ func (c call) cci() *Node {
 
 func (c call) mfi() *Node {
 	price, period := c.typicalPrice(), c.period(0)
-	flow := func(direction *operation) *Node {
-		money := c.number(multiply, price, c.field(volumeField))
-		return c.indicator(sma, period, c.number(choose, c.truth(direction, price, c.earlier(price, 1)), money, c.constant(0)))
+	flow := func(direction *operation, threshold float64) *Node {
+		moved := c.truth(direction, c.change(price, 1), c.constant(threshold))
+		return c.indicator(sma, period, c.number(choose, moved, c.number(multiply, price, c.field(volumeField)), c.constant(0)))
 	}
-	in, out := flow(above), flow(below)
+	const rounding = 1e-14 // two typical prices that are equal in decimals may differ by this much
+	in, out := flow(above, rounding), flow(below, -rounding)
 	return c.number(multiply, c.number(share, in, c.number(add, in, out)), c.constant(100))
 }
 
