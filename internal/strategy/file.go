@@ -218,7 +218,7 @@ func (r *reader) readTimeframe(e entry) error {
 	if err != nil {
 		return r.errorf(e.value, "timeframe: %.20q %v", text, err)
 	}
-	r.addSetting(timeframeSetting, fmt.Sprint(int64(r.Timeframe.Minutes()), "m"), e.value)
+	r.addSetting(timeframeSetting, timeframe.Format(r.Timeframe), e.value)
 	return nil
 }
 

@@ -196,11 +196,11 @@ func TestCompileRefusesATimeframeThatAtCannotUse(t *testing.T) {
 
 func TestParametersCanBeReplaced(t *testing.T) {
 	const text = "params: {n: {value: 3, min: 1, max: 9}, k: {value: 0.5, min: 0, max: 1}}\nenter: sma(close, n) > k\nmax_buys: n"
-	s, err := Parse("my.yaml", text, map[string]float64{"n": 200})
+	s, err := Parse("my.yaml", text, map[string]float64{"N": 200})
 	require.NoError(t, err)
 	assert.Equal(t, []Param{{"n", 200, &Range{1, 9, 1}}, {"k", 0.5, &Range{0, 1, 0.1}}}, s.Params)
 	assert.Equal(t, 200, s.MaxBuys)
-	for name, words := range map[string]string{"N": "my has no parameter N; did you mean n?", "k": "k is NaN"} {
+	for name, words := range map[string]string{"nn": "my has no parameter nn; did you mean n?", "k": "k is NaN"} {
 		_, err = Parse("my.yaml", text, map[string]float64{name: math.NaN()})
 		assert.ErrorIs(t, err, ErrParams)
 		assert.ErrorContains(t, err, words)

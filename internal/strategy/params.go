@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/internal/nearest"
 	"zqagent/internal/plain"
 	"zqagent/internal/yamlfile"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // stepsMax bounds the steps of one parameter's range.
@@ -41,6 +41,9 @@ func (r *reader) readParam(e entry) error {
 		return err
 	}
 	name := e.name.Value
+	if twin, found := lists.Find(r.Params, func(p Param) bool { return strings.EqualFold(p.Name, name) }); found {
+		return r.errorf(e.name, "%s differs from %s only in letter case; rename one", name, twin.Name)
+	}
 	if e.value.Kind != yaml.MappingNode {
 		value, err := r.number(e)
 		r.Params = append(r.Params, Param{Name: name, Value: value})
@@ -110,11 +113,11 @@ func (r *reader) rangeOf(name string, parts map[string]float64, at yamlfile.Posi
 	return &Range{least, most, step}, nil
 }
 
-// override gives some parameters other values.
+// override gives some parameters other values. Letter case does not count, since a variable's name has none.
 func (s *Strategy) override(values map[string]float64) error {
 	names := lists.Map(s.Params, func(p Param) string { return p.Name })
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		i := slices.Index(names, name)
+		i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 		switch {
 		case len(names) == 0:
 			return errs.Markf(ErrParams, "%s has no parameters; remove %s", s.Name, plain.Line(name, 40))

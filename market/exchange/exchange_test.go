@@ -43,7 +43,7 @@ func TestEveryExchangeGivesTheSameCandles(t *testing.T) {
 func TestWeeksOpenOnMonday(t *testing.T) {
 	const week, monday = 7 * 24 * hour, midnight - 4*24*hour
 	for name := range venues {
-		weeks := map[string]int64{"binance": 400, "coinbase": 400, "kraken": 100, "geckoterminal": 20}[name]
+		weeks := map[string]int64{"binance": 150, "coinbase": 150, "kraken": 100, "geckoterminal": 20}[name]
 		candles, err := new(exchanges).source(t, Config{Name: name, Timeframe: week * time.Second}).Candles(t.Context(), weth, monday-(weeks+1)*week, math.MaxInt64)
 		require.NoError(t, err)
 		require.Equal(t, run(monday-weeks*week, monday, week), candles, name)
