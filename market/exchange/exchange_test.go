@@ -46,7 +46,10 @@ func TestWeeksOpenOnMonday(t *testing.T) {
 		weeks := map[string]int64{"binance": 150, "coinbase": 150, "kraken": 100, "geckoterminal": 20}[name]
 		candles, err := new(exchanges).source(t, Config{Name: name, Timeframe: week * time.Second}).Candles(t.Context(), weth, monday-(weeks+1)*week, math.MaxInt64)
 		require.NoError(t, err)
-		require.Equal(t, run(monday-weeks*week, monday, week), candles, name)
+		require.Len(t, candles, int(weeks), name)
+		for i, c := range candles {
+			require.Equal(t, truth("ETH", monday-(weeks-int64(i))*week, week), c, name)
+		}
 		assert.Equal(t, time.Monday, time.Unix(candles[0].Time, 0).UTC().Weekday())
 	}
 }
