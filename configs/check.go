@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+
+	"zqagent/internal/nearest"
+	"zqagent/internal/timeframe"
 )
 
 // check judges the settings that depend on each other.
@@ -14,14 +17,14 @@ func (c *Config) check() error {
 	_, known := presetNamed(c.NetworkName)
 	switch t := c.Trading; {
 	case c.NetworkName != "" && !known && c.Chain.ID == 0:
-		return c.Invalid("network", "there is no such preset%s", suggest(c.NetworkName, presetNames(),
+		return c.Invalid("network", "there is no such preset%s", nearest.Hint(c.NetworkName, presetNames(),
 			"write one of "+strings.Join(presetNames(), ", ")+", or spell the network out under chain, with its id"))
 	case len(t.Tokens) == 0:
 		return c.Invalid("trading.tokens", "is empty; name a token, such as WETH")
 	case slices.ContainsFunc(t.Tokens, func(symbol string) bool { return strings.EqualFold(symbol, t.Base) }):
 		return c.Invalid("trading.base", "%s is also in trading.tokens; list only other tokens there", t.Base)
-	case t.Timeframe%time.Minute != 0 || 24*time.Hour%t.Timeframe != 0:
-		return c.Invalid("trading.timeframe", "%s is not a whole number of minutes that divides a day; write one such as 5m, 1h or 4h", formatDuration(t.Timeframe))
+	case !timeframe.Valid(t.Timeframe):
+		return c.Invalid("trading.timeframe", "%s is not a whole number of minutes that divides a day, nor a week; write one such as 5m, 4h, 1d or 1w", formatDuration(t.Timeframe))
 	case t.MaxHold > 0 && t.MaxHold < time.Second:
 		return c.Invalid("trading.max_hold", "is under a second; write a longer time, or 0 for no limit")
 	case c.PrivateKey != "" && c.KeystoreFile != "":
@@ -93,7 +96,7 @@ func (c *Config) CheckLive() error {
 		return invalid("private_key", "", "a live run needs the agent's key; set PRIVATE_KEY, PRIVATE_KEY_FILE or keystore_file")
 	}
 	if c.Provider() == "" {
-		return invalid("llm.provider", "", "a live run assumes none; set llm.model, or llm.provider to rules to trade without a model")
+		return invalid("llm.provider", "", "a live run assumes none; set strategy or llm.model, or llm.provider to rules to trade without a model")
 	}
 	return nil
 }

@@ -38,6 +38,10 @@ type Config struct {
 	LogLevel          string        `key:"log_level" default:"info" oneof:"debug info warn error" doc:"The least serious messages that are logged."`
 	HeartbeatURL      Secret        `key:"heartbeat_url" is:"http" doc:"Fetched after each healthy cycle, so that a monitor notices a dead process."`
 
+	Strategy       string             `key:"strategy" is:"strategy" doc:"A built-in strategy's name, or a strategy file. It changes some defaults: see docs/strategies.md."`
+	StrategyParams map[string]float64 `key:"strategy_params" doc:"Values for the strategy's parameters, as in {days: 30}."`
+	DryRunWallet   Decimal            `key:"dry_run_wallet" is:"positive" doc:"What a dry run or a backtest starts with, in the base token; by default ten stakes, or backtest.wallet_stakes."`
+
 	Trading     Trading     `key:"trading"`
 	Market      Market      `key:"market"`
 	LLM         LLM         `key:"llm"`
@@ -50,7 +54,11 @@ type Config struct {
 	Notify      Notify      `key:"notify"`
 	Chain       Chain       `key:"chain"`
 
-	origins map[string]string // by key, for settings that the user gave
+	// origins says, by key, where each value came from that is not the usual
+	// default, and explicit marks those that the user gave.
+	origins      map[string]string
+	explicit     map[string]bool
+	strategyText string
 	// fileKeys are the keys in the files that llm.fallbacks names.
 	fileKeys []Secret
 }
@@ -60,13 +68,13 @@ type Trading struct {
 	Base            string        `key:"base" default:"USDC" is:"symbol" doc:"The token that buys spend and profit is counted in. With WETH, idle money rides ether."`
 	Tokens          []string      `key:"tokens" default:"WETH" is:"symbol" doc:"The tokens to trade."`
 	StakeAmount     Decimal       `key:"stake_amount" default:"100" is:"positive" doc:"What one buy spends, in the base token."`
-	Timeframe       time.Duration `key:"timeframe" default:"1h" min:"1m" max:"1d" doc:"The length of a candle: whole minutes that divide a day. The model is asked once a candle."`
+	Timeframe       time.Duration `key:"timeframe" default:"1h" min:"1m" max:"1w" doc:"The length of a candle: whole minutes that divide a day, or a week. The model is asked once a candle. A strategy's own timeframe wins."`
 	MinConfidence   int           `key:"min_confidence" default:"70" max:"100" doc:"Answers with less confidence are not acted on."`
 	SlippageBps     int           `key:"slippage_bps" default:"100" max:"5000" doc:"How far a fill may fall short of its quote."`
-	StopLossPct     float64       `key:"stop_loss_pct" default:"3" max:"99" doc:"Sells this far below the entry; 0 is off."`
-	TakeProfitPct   float64       `key:"take_profit_pct" default:"4.5" max:"100000" doc:"Sells this far above the entry; 0 is off."`
+	StopLossPct     float64       `key:"stop_loss_pct" default:"3" max:"99" doc:"Sells this far below the entry; 0 is off, which is the default with a strategy."`
+	TakeProfitPct   float64       `key:"take_profit_pct" default:"4.5" max:"100000" doc:"Sells this far above the entry; 0 is off, which is the default with a strategy."`
 	TrailingStopPct float64       `key:"trailing_stop_pct" default:"0" max:"99" doc:"Sells this far below the highest price since the entry; 0 is off."`
-	MaxHold         time.Duration `key:"max_hold" default:"24h" doc:"Sells after this long; 0 is off."`
+	MaxHold         time.Duration `key:"max_hold" default:"24h" doc:"Sells after this long; 0 is off, which is the default with a strategy."`
 	MaxOpenTrades   int           `key:"max_open_trades" default:"3" min:"1" max:"1000" doc:"How many positions may be open at once."`
 	MaxDriftBps     int           `key:"max_drift_bps" default:"100" min:"1" max:"10000" doc:"A buy is dropped when the price has moved this far since the prompt."`
 	MaxPoolGapBps   int           `key:"max_pool_gap_bps" default:"200" min:"1" max:"10000" doc:"A buy is dropped when the pool's price is this far from the oracle's."`
@@ -94,7 +102,7 @@ type Pair struct {
 
 // LLM says who is asked for decisions.
 type LLM struct {
-	Provider        string        `key:"provider" oneof:"openai rules" doc:"openai is any compatible server; rules is no model. By default openai when a model is named, otherwise rules in a dry run."`
+	Provider        string        `key:"provider" oneof:"openai rules" doc:"openai is any compatible server; rules is no model. By default openai when a model is named, otherwise rules in a dry run or with a strategy."`
 	BaseURL         string        `key:"base_url" env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" is:"http" doc:"The model server."`
 	APIKey          Secret        `key:"api_key" env:"OPENAI_API_KEY" doc:"The model server's key."`
 	Model           string        `key:"model" doc:"The model's name on that server."`
@@ -138,6 +146,7 @@ type Embedding struct {
 type Learning struct {
 	Enabled     bool `key:"enabled" default:"true" doc:"Scores each setup by its trades, and vetoes buys in those that lose."`
 	FundingGate bool `key:"funding_gate" default:"false" doc:"Stakes money only while the entries as a whole have been earning."`
+	Veto        bool `key:"veto" default:"true" doc:"With false, setups are still scored and shown to the model, but none blocks a buy."`
 }
 
 // Protections stop buys after losses. None of them stops an exit.
@@ -151,6 +160,7 @@ type Protections struct {
 	LowProfitTrades     int           `key:"low_profit_trades" default:"0" max:"32" doc:"LowProfitPairs: this many trades of one token within a day lock it if together they lost; 0 is off."`
 	LowProfitLock       time.Duration `key:"low_profit_lock" default:"12h" min:"1m" doc:"How long that lock lasts."`
 	MaxCostPct          float64       `key:"max_cost_pct" default:"1" max:"100" doc:"No buy when a round trip's pool fees and gas would exceed this share of the stake; 0 is off."`
+	OpenPositions       bool          `key:"open_positions" default:"false" doc:"The daily loss and the drawdown count open positions at market. True by default with a strategy."`
 }
 
 // Backtest says what a backtest assumes, and what it may spend on a model.
@@ -158,7 +168,7 @@ type Backtest struct {
 	FeePct       float64 `key:"fee_pct" default:"0.05" max:"20" doc:"The pool's fee on each swap."`
 	SlippagePct  float64 `key:"slippage_pct" default:"0.05" max:"20" doc:"How much worse than the market's price each swap fills."`
 	GasUSD       float64 `key:"gas_usd" default:"0.02" max:"100000" doc:"The gas of each swap."`
-	WalletStakes int     `key:"wallet_stakes" default:"10" min:"1" max:"1000000" doc:"The starting balance, in stakes."`
+	WalletStakes int     `key:"wallet_stakes" default:"10" min:"1" max:"1000000" doc:"The starting balance, in stakes, unless dry_run_wallet is set."`
 	BudgetUSD    Decimal `key:"budget_usd" default:"5" doc:"The most that one backtest may spend on a model, where its price is known."`
 	MaxCalls     int     `key:"max_calls" default:"10000" max:"100000000" doc:"The most calls that one backtest may make. Cached replies are not calls."`
 	CacheDir     Path    `key:"cache_dir" doc:"Where the model's replies are kept; by default zqagent/replies in the user's cache folder."`
@@ -228,14 +238,14 @@ type ChainToken struct {
 }
 
 // Provider returns the model provider in force: "openai", "rules", or "" for a
-// live run that names none.
+// live run that names none and has no strategy.
 func (c *Config) Provider() string {
 	switch {
 	case c.LLM.Provider != "":
 		return c.LLM.Provider
 	case c.LLM.Model != "":
 		return "openai"
-	case c.DryRun:
+	case c.DryRun || c.Strategy != "":
 		return "rules"
 	}
 	return ""

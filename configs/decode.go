@@ -16,6 +16,9 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
+
+	"zqagent/internal/timeframe"
+	"zqagent/internal/yamlfile"
 )
 
 // listItemsMax bounds every list.
@@ -48,6 +51,8 @@ func (g *rawValue) decode(s setting, n *yaml.Node, field reflect.Value) error {
 	}
 	if field.Type() == reflect.TypeFor[Path]() {
 		text = g.path(text)
+	} else if s.tag.Get("is") == "strategy" {
+		text = g.strategyPath(text)
 	}
 	if err := parseInto(s, text, field); err != nil {
 		subject := "the value"
@@ -84,7 +89,7 @@ func (g *rawValue) decodeList(s setting, n *yaml.Node, field reflect.Value) erro
 	}
 	field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := g.decode(s, resolveAlias(item), field.Index(i)); err != nil {
+		if err := g.decode(s, yamlfile.Resolve(item), field.Index(i)); err != nil {
 			return err
 		}
 	}
@@ -95,11 +100,11 @@ func (g *rawValue) decodeList(s setting, n *yaml.Node, field reflect.Value) erro
 func splitList(s setting, n *yaml.Node) ([]*yaml.Node, error) {
 	text := strings.TrimSpace(n.Value)
 	if strings.HasPrefix(text, "[") || s.holdsRecords() {
-		list, err := parseYAML(text)
-		if err != nil || list == nil || list.Kind != yaml.SequenceNode {
+		list, err := yamlfile.Parse(text)
+		if err != nil || list.Root == nil || list.Root.Kind != yaml.SequenceNode {
 			return nil, errors.New("is not a list; write it as JSON, between [ and ]")
 		}
-		return list.Content, nil
+		return list.Root.Content, nil
 	}
 	parts := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	if s.isURL() {
@@ -176,7 +181,7 @@ func bounded(s setting, text string, parse func(string) (decimal.Decimal, error)
 
 var (
 	plainNumber  = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)$`)
-	durationPart = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?`)
+	durationPart = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w) ?`)
 	largest      = decimal.NewFromInt(math.MaxInt64)
 	errNegative  = errors.New("is negative; write it without the minus sign")
 )
@@ -204,7 +209,7 @@ func parseWhole(text string) (decimal.Decimal, error) {
 	return n, nil
 }
 
-var durationUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+var durationUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": timeframe.Day, "w": timeframe.Week}
 
 // parseDuration returns nanoseconds.
 func parseDuration(text string) (decimal.Decimal, error) {

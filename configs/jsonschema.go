@@ -11,7 +11,7 @@ import (
 
 type object = map[string]any
 
-const durationPattern = `^(0|(\d+(\.\d+)? ?(ms|s|m|h|d) ?)+)$`
+const durationPattern = `^(0|(\d+(\.\d+)? ?(ms|s|m|h|d|w) ?)+)$`
 
 // Schema returns the JSON Schema of a settings file, for editors. It judges
 // each value alone; Load also judges them together.
@@ -67,6 +67,8 @@ func valueSchema(t reflect.Type, tag reflect.StructTag) object {
 		return sectionSchema(t)
 	case reflect.Slice:
 		return object{"type": orNull("array", "string"), "items": valueSchema(t.Elem(), tag), "maxItems": listItemsMax}
+	case reflect.Map:
+		return object{"type": orNull("object", "string"), "additionalProperties": object{"type": "number"}}
 	case reflect.Bool:
 		return object{"type": orNull("boolean")}
 	case reflect.Int, reflect.Uint64:

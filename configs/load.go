@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -8,14 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/internal/textfile"
-
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
+
+	"zqagent/internal/nearest"
+	"zqagent/internal/textfile"
 )
 
 // Source says where settings come from. The environment overrides the file,
-// which overrides the defaults.
+// which overrides the strategy's settings, which override the defaults.
 type Source struct {
 	// File is a YAML file, or empty for none.
 	File string
@@ -30,6 +32,7 @@ type rawValue struct {
 	node     *yaml.Node
 	file     string // the file that it stands in, or else
 	variable string // the variable; a default has neither
+	implied  string // what says where a default came from, if a strategy changed it
 	indirect bool   // it names a file that holds the value
 }
 
@@ -38,7 +41,7 @@ func (g *rawValue) origin(n *yaml.Node) string {
 	if g.file != "" {
 		return fmt.Sprintf("%s line %d", g.file, n.Line)
 	}
-	return g.variable
+	return cmp.Or(g.variable, g.implied)
 }
 
 // path resolves a file name that the value gives.
@@ -67,24 +70,29 @@ func Load(source Source) (*Config, error) {
 			layers.SetDefault(s.key, &rawValue{node: scalar(text)})
 		}
 	}
+	var file map[string]any
 	if source.File != "" {
-		values, err := readFile(source.File)
-		if err != nil {
+		var err error
+		if file, err = readFile(source.File); err != nil {
 			return nil, err
 		}
-		if err := layers.MergeConfigMap(values); err != nil {
+		if err := layers.MergeConfigMap(file); err != nil {
 			return nil, invalid(source.File, "", "%v", err)
 		}
 	}
 	if source.Environ == nil {
 		source.Environ = os.Environ()
 	}
-	if err := setVariables(layers, source.Environ); err != nil {
+	variables := readVariables(source.Environ)
+	if err := setVariables(layers, variables); err != nil {
 		return nil, err
 	}
-	c := &Config{origins: map[string]string{}}
+	c := newConfig()
+	if err := c.loadStrategy(layers, file, variables); err != nil {
+		return nil, err
+	}
 	for _, s := range settings {
-		if g, ok := layers.Get(s.key).(*rawValue); ok {
+		if g, ok := layers.Get(s.key).(*rawValue); ok && s.key != paramsKey {
 			if err := c.set(s, g); err != nil {
 				return nil, err
 			}
@@ -102,6 +110,8 @@ func Load(source Source) (*Config, error) {
 	return c, nil
 }
 
+func newConfig() *Config { return &Config{origins: map[string]string{}, explicit: map[string]bool{}} }
+
 // Default returns the settings that hold when nothing is set.
 func Default() *Config {
 	c, err := Load(Source{Environ: []string{}})
@@ -113,7 +123,7 @@ func Default() *Config {
 
 func (c *Config) set(s setting, g *rawValue) error {
 	node := g.node
-	c.origins[s.key] = g.origin(node)
+	c.origins[s.key], c.explicit[s.key] = g.origin(node), g.file != "" || g.variable != ""
 	if g.indirect {
 		text, err := textfile.Read(g.path(node.Value), fileBytesMax)
 		if err != nil {
@@ -129,15 +139,20 @@ func (c *Config) set(s setting, g *rawValue) error {
 	return g.decode(s, node, c.field(s))
 }
 
-// setVariables lays the environment over the other layers. An empty variable
-// counts as unset, since compose files pass on absent ones that way.
-func setVariables(layers *viper.Viper, environ []string) error {
+// readVariables leaves out an empty variable, since compose files pass on absent
+// ones that way. Of two with one name, the later counts.
+func readVariables(environ []string) map[string]string {
 	values := map[string]string{}
 	for _, entry := range environ {
 		if name, value, _ := strings.Cut(entry, "="); strings.TrimSpace(value) != "" {
 			values[name] = value
 		}
 	}
+	return values
+}
+
+// setVariables lays the environment over the other layers.
+func setVariables(layers *viper.Viper, values map[string]string) error {
 	var known []string
 	for _, s := range settings {
 		for _, name := range slices.Backward(s.variables()) {
@@ -157,8 +172,8 @@ func setVariables(layers *viper.Viper, environ []string) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if strings.HasPrefix(name, variablePrefix) && !slices.Contains(known, name) {
-			return invalid(name, "", "no such variable%s", suggest(name, known, "unset it, or see docs/configuration.md"))
+		if strings.HasPrefix(name, variablePrefix) && !strings.HasPrefix(name, paramVariablePrefix) && !slices.Contains(known, name) {
+			return invalid(name, "", "no such variable%s", nearest.Hint(name, known, "unset it, or see docs/configuration.md"))
 		}
 	}
 	return nil

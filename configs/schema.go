@@ -1,8 +1,6 @@
 package configs
 
 import (
-	"github.com/agnivade/levenshtein"
-
 	"fmt"
 	"reflect"
 	"slices"
@@ -82,7 +80,8 @@ func findSetting(among []setting, key string) (setting, bool) {
 type Setting struct {
 	Key   string `json:"key"`
 	Value string `json:"value"` // secrets masked; empty when not set
-	// Origin is a file and line, a variable, or "default".
+	// Origin is a file and line, a variable, a place in the strategy, "default" or
+	// "default with a strategy".
 	Origin string `json:"origin"`
 }
 
@@ -97,6 +96,10 @@ func (c *Config) Settings() []Setting {
 	}
 	return list
 }
+
+// Explicit reports whether a setting's value is the user's, from the file or the
+// environment, and neither a default nor the strategy's.
+func (c *Config) Explicit(key string) bool { return c.explicit[key] }
 
 func show(s setting, v reflect.Value) string {
 	var parts []string
@@ -124,31 +127,11 @@ func show(s setting, v reflect.Value) string {
 	switch value := v.Interface().(type) {
 	case time.Duration:
 		return formatDuration(value)
+	case map[string]float64:
+		return showParams(value)
 	case common.Address:
 		return value.Hex()
 	default:
 		return fmt.Sprint(value)
 	}
-}
-
-// suggest returns "; did you mean X?" for the nearest of the known names, or
-// the fallback when none is near.
-func suggest(name string, known []string, fallback string) string {
-	name = strings.ToLower(name)
-	best, least := "", 2+len(name)/6
-	for _, candidate := range known {
-		lower := strings.ToLower(candidate)
-		d := levenshtein.ComputeDistance(name, lower)
-		// A key in the wrong section, or without its unit, is near too.
-		if leaf := name[strings.LastIndexByte(name, '.')+1:]; strings.HasSuffix("."+lower, "."+leaf) || strings.HasPrefix(lower, name+"_") {
-			d = min(d, 1)
-		}
-		if d < least || d == least && best == "" {
-			best, least = candidate, d
-		}
-	}
-	if best == "" {
-		return "; " + fallback
-	}
-	return "; did you mean " + best + "?"
 }

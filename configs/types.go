@@ -76,6 +76,22 @@ func (c *Config) Stake(base trade.Currency) (trade.Amount, error) {
 	return stake, nil
 }
 
+// Wallet returns what a dry run or a backtest starts with: dry_run_wallet, or else so many stakes.
+func (c *Config) Wallet(base trade.Currency, stakes int) (trade.Amount, error) {
+	if c.DryRunWallet == "" {
+		stake, err := c.Stake(base)
+		if err != nil {
+			return trade.Amount{}, err
+		}
+		return stake.MulBpsDown(stakes * 10_000), nil
+	}
+	wallet, err := c.DryRunWallet.In(base)
+	if err != nil {
+		return trade.Amount{}, c.Invalid("dry_run_wallet", "%v", err)
+	}
+	return wallet, nil
+}
+
 // NodeURLs reveals rpc_url.
 func (c *Config) NodeURLs() []string { return lists.Map(c.RPCURLs, Secret.Reveal) }
 

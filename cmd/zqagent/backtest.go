@@ -34,6 +34,7 @@ func newBacktest(c *cli) *cobra.Command {
 		Long: "A backtest runs the trading cycle on paper, in a store of its own: it needs no node, key or Redis.\n" +
 			"A VARIANT is another settings file, or changes to this one such as trading.stop_loss_pct=5,trading.max_hold=48h.",
 		Example: "  zqagent backtest --candles WETH=eth.csv --report report.html\n" +
+			"  zqagent backtest --candles WETH=eth.csv --strategy trend\n" +
 			"  zqagent backtest --candles WETH=eth.csv --candles WBTC=btc.csv --timerange 20240101-20250101\n" +
 			"  zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true other.yaml",
 		Args: cobra.MaximumNArgs(backtestVariantsMax),
@@ -50,6 +51,7 @@ func newBacktest(c *cli) *cobra.Command {
 	flags.BoolVar(&f.Reveal, "reveal", false, "show the model true dates, symbols and prices, which invites hindsight")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "call the model without asking")
 	readingFlags(cmd, &f.Reading)
+	c.strategyFlag(cmd)
 	_ = cmd.MarkFlagRequired("candles") // it is declared above
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, variants []string) error {
 		if err := f.check(variants); err != nil {

@@ -40,6 +40,7 @@ func newDemo(c *cli) *cobra.Command {
 	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
 	cmd.Flags().BoolVar(&useModel, "llm", false, "ask the configured model in place of the rules provider")
 	readingFlags(cmd, &reading)
+	c.strategyFlag(cmd)
 	watched := app.IsTerminal(c.stdin) && app.IsTerminal(c.stdout)
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if steps < 0 || steps > demoStepsMax {

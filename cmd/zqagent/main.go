@@ -3,10 +3,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -104,6 +107,20 @@ func (c *cli) configured(cmd *cobra.Command, run func(ctx context.Context, a *ap
 		return run(cmd.Context(), c.app, args)
 	}
 	return cmd
+}
+
+// strategyFlag gives a command --strategy.
+func (c *cli) strategyFlag(cmd *cobra.Command) {
+	cmd.Flags().Func("strategy", "a built-in strategy's name or a file (`NAME|FILE`), in place of the setting", c.useStrategy)
+}
+
+// useStrategy overrides the setting as its variable would, so that variants of a backtest inherit it.
+func (c *cli) useStrategy(nameOrPath string) error {
+	if strings.TrimSpace(nameOrPath) == "" {
+		return errors.New("give a strategy's name or file")
+	}
+	c.environ = append(slices.Clip(c.environ), "ZQ_STRATEGY="+nameOrPath)
+	return nil
 }
 
 // reporting gives a command --json.

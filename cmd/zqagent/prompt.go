@@ -18,6 +18,7 @@ func init() { register(newPrompt) }
 
 func newPrompt(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "prompt", Example: "  zqagent prompt -c config.yaml", Short: "Print the next prompt, its size and the projected daily bill, without calling a model"}
+	c.strategyFlag(cmd)
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		next, err := preview.New(ctx, a)
 		if err != nil {

@@ -46,9 +46,13 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	if err != nil {
 		return nil, err
 	}
+	wallet, err := cfg.Wallet(base.Currency, cfg.Backtest.WalletStakes)
+	if err != nil {
+		return nil, err
+	}
 	plan := &backtest.Plan{
 		Name: name, Provider: decision.Rules{}, From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
-		Wallet: stake.MulBpsDown(cfg.Backtest.WalletStakes * 10_000), Settings: a.Settings(nil, stake),
+		Wallet: wallet, Settings: a.Settings(nil, stake),
 		Costs: backtest.Costs{FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct, GasUSD: cfg.Backtest.GasUSD},
 	}
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {

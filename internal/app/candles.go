@@ -82,8 +82,12 @@ type Series struct {
 }
 
 // ReadCandles reads each SYMBOL=FILE, at the configured timeframe. Finer candles
-// are joined. Coarser ones set the timeframe, unless the user gave one.
+// are joined. Coarser ones set the timeframe, unless the user or the strategy gave one.
 func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series, error) {
+	fixedBy, err := a.strategyWithTimeframe()
+	if err != nil {
+		return nil, err
+	}
 	files := make([]*candlefile.File, len(flags))
 	series := make([]Series, len(flags))
 	timeframe, seen := &a.Config.Trading.Timeframe, map[string]bool{}
@@ -93,12 +97,15 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 		if symbol == "" || path == "" || seen[symbol] {
 			return nil, BadInput(fmt.Errorf("--candles %s: write SYMBOL=FILE, once for each token, as in --candles WETH=eth.csv", flag))
 		}
-		var err error
 		if files[i], err = candlefile.Read(path, options); err != nil {
 			return nil, BadInput(err)
 		}
 		for _, assumed := range files[i].Assumed {
 			a.Log.Info(path + ": " + assumed)
+		}
+		if fixedBy != "" && *timeframe%files[i].Timeframe != 0 {
+			return nil, BadInput(fmt.Errorf("%s: candles of %s cannot make the candles of %s that the strategy %s is written for; give a file of finer candles",
+				path, candlefile.Length(files[i].Timeframe), candlefile.Length(*timeframe), fixedBy))
 		}
 		if files[i].Timeframe > *timeframe && !a.Explicit("trading.timeframe") {
 			*timeframe = files[i].Timeframe
@@ -108,7 +115,7 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 	for i, file := range files {
 		candles, err := candlefile.Resample(file.Candles, file.Timeframe, *timeframe)
 		if err == nil && len(candles) <= market.WarmupCandles {
-			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; give a longer file, or a shorter trading.timeframe",
+			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; give a longer file, or use a shorter timeframe",
 				len(candles), candlefile.Length(*timeframe), market.WarmupCandles)
 		}
 		if err != nil {

@@ -18,7 +18,7 @@ import (
 	"zqagent/trade"
 )
 
-// paperStakes is the size of a dry run's wallet.
+// paperStakes is the size of a dry run's wallet, unless dry_run_wallet is set.
 const paperStakes = 10
 
 // Trader is an agent with the parts that commands reach into.
@@ -106,7 +106,11 @@ func (a *App) OpenBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 	}
 	t.Books = a.NewBooks(store, id)
 	if cfg.DryRun {
-		t.Venue = paper.New(market, t.Books, t.stake.MulBpsDown(paperStakes*10_000))
+		wallet, err := cfg.Wallet(id.Base.Currency, paperStakes)
+		if err != nil {
+			return nil, err
+		}
+		t.Venue = paper.New(market, t.Books, wallet)
 		return t, nil
 	}
 	t.Venue = live.New(t.Chain, t.Books, live.Options{

@@ -35,6 +35,8 @@ type Protections struct {
 	LowProfitLock   time.Duration
 	// MaxCostPct is the greatest cost of a round trip, as a share of the stake.
 	MaxCostPct float64
+	// OpenPositions has DailyLossPct and MaxDrawdownPct count open positions at market.
+	OpenPositions bool
 }
 
 // Minute drops the seconds by which a block trails its candle, so that a span of
