@@ -12,20 +12,30 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
+
+	"zqagent/internal/strategy"
 )
 
-func TestTheCommittedSchemaIsCurrent(t *testing.T) {
-	if *update {
-		require.NoError(t, os.WriteFile("schema.json", Schema(), 0o644))
-	}
-	stored, err := os.ReadFile("schema.json")
+func strategySchema(t *testing.T) []byte {
+	schema, err := strategy.Schema(Schema())
 	require.NoError(t, err)
-	require.Equal(t, string(Schema()), string(stored), "run: go test ./configs -update")
+	return schema
+}
+
+func TestTheCommittedSchemasAreCurrent(t *testing.T) {
+	for file, schema := range map[string][]byte{"schema.json": Schema(), "strategy.schema.json": strategySchema(t)} {
+		if *update {
+			require.NoError(t, os.WriteFile(file, schema, 0o644))
+		}
+		stored, err := os.ReadFile(file)
+		require.NoError(t, err)
+		require.Equal(t, string(schema), string(stored), "run: go test ./configs -update")
+	}
 }
 
 // validator judges YAML by the schema, as an editor does.
-func validator(t *testing.T) func(text string) error {
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(Schema()))
+func validator(t *testing.T, source []byte) func(text string) error {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
 	require.NoError(t, err)
 	compiler := jsonschema.NewCompiler()
 	require.NoError(t, compiler.AddResource("schema.json", document))
@@ -43,7 +53,7 @@ func validator(t *testing.T) func(text string) error {
 }
 
 func TestTheSchemaAdmitsTheExamplesAndEveryDefault(t *testing.T) {
-	validate := validator(t)
+	validate := validator(t, Schema())
 	files, err := filepath.Glob("*.yaml")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
@@ -59,7 +69,7 @@ func TestTheSchemaAdmitsTheExamplesAndEveryDefault(t *testing.T) {
 }
 
 func TestTheSchemaAndTheLoaderAgree(t *testing.T) {
-	validate := validator(t)
+	validate := validator(t, Schema())
 	for text, good := range map[string]bool{
 		"rpc_url: https://a.test":                                     true,
 		"rpc_url: [https://a.test, wss://b.test]":                     true,
@@ -67,6 +77,9 @@ func TestTheSchemaAndTheLoaderAgree(t *testing.T) {
 		"vault_address: " + dead:                                      true,
 		`vault_address: "0x1234"`:                                     false,
 		"interval: 1h30m":                                             true,
+		"trading: {timeframe: 1w}":                                    true,
+		"{strategy: breakout, strategy_params: {days: 30}}":           true,
+		"{strategy: breakout, strategy_params: {days: many}}":         false,
 		"interval: 60":                                                false,
 		"dry_run: no":                                                 false,
 		"trading:":                                                    true,
@@ -84,6 +97,56 @@ func TestTheSchemaAndTheLoaderAgree(t *testing.T) {
 		`notify: {telegram: {token: "bot12:ab", chat_id: 1}}`:         false,
 	} {
 		_, err := load(t, text)
+		assert.Equal(t, good, err == nil, "the loader, on %s: %v", text, err)
+		err = validate(text)
+		assert.Equal(t, good, err == nil, "the schema, on %s: %v", text, err)
+	}
+}
+
+func TestTheStrategySchemaAndTheLoaderAgree(t *testing.T) {
+	validate := validator(t, strategySchema(t))
+	const enter = "enter: true\n"
+	files := map[string]bool{
+		enter:                  true,
+		"description: no rule": false,
+		"enter: 1":             false,
+		"enter: [true]":        false,
+		enter + "exit:":        false,
+		enter + "exit: ''":     false,
+		enter + "exti: true":   false,
+		enter + "params:\nvalues:\nsettings:\ndescription:":                    true,
+		enter + "timeframe: 1w":                                                true,
+		enter + "timeframe: 60":                                                false,
+		enter + "size: 0.5\nreduce: 1":                                         true,
+		enter + "size: 0":                                                      false,
+		enter + "reduce: 1.1":                                                  false,
+		enter + "max_buys: n\nparams: {n: 2}":                                  true,
+		enter + "max_buys: 0":                                                  false,
+		enter + "max_buys: 1.5":                                                false,
+		enter + "rebalance_pct: 5":                                             false,
+		enter + "weight: 1":                                                    false,
+		"weight: 0\nrebalance_pct: 0\nstop: close / 2":                         true,
+		"weight: true":                                                         false,
+		"weight: 1\nrebalance_pct: 101":                                        false,
+		enter + "params: {a: {value: -1, min: 0, max: 9}}":                     true,
+		enter + "params: {a: {value: 1, min: 0}}":                              false,
+		enter + "params: {a: {min: 0, max: 9}}":                                false,
+		enter + "params: {a: {value: 1, min: 0, max: 9, step: 0}}":             false,
+		enter + "params: {a: close}":                                           false,
+		enter + "values: {atr: atr(14), two: 2}":                               true,
+		enter + "values: {close: open}":                                        false,
+		enter + "values: {a-b: open}":                                          false,
+		enter + "settings: {trading: {max_hold: 3d}, learning: {veto: false}}": true,
+		enter + "settings: {trading: {max_hold: }}":                            true,
+		enter + "settings: {trading: {stop_loss_pct: 100}}":                    false,
+		enter + "settings: {trading: {slippage_bps: 1}}":                       false,
+		enter + "settings: {dry_run: true}":                                    false,
+	}
+	for _, name := range strategy.BuiltIns() {
+		files[mustLoad(t, "strategy: "+name).StrategyText()] = true
+	}
+	for text, good := range files {
+		_, err := loadWithStrategy(t, text, "strategy: mine.yaml")
 		assert.Equal(t, good, err == nil, "the loader, on %s: %v", text, err)
 		err = validate(text)
 		assert.Equal(t, good, err == nil, "the schema, on %s: %v", text, err)

@@ -92,7 +92,7 @@ func (r *Runner) explainRule(k key, a *Account) Rule {
 	// The key says what the result measures, whatever it was computed from.
 	if wanted := keys[k].unit; shown.Unit != wanted || shown.Of != "" {
 		_, fixed := rule.node.Constant()
-		shown.StatesLevel = wanted != Number || shown.StatesLevel && !fixed
+		shown.StatesLevel = wanted != Number || !fixed
 		shown.Unit, shown.Of = wanted, ""
 	}
 	if len(rule.parts) > 1 {
@@ -118,7 +118,7 @@ func (r *Runner) explainRule(k key, a *Account) Rule {
 	return shown
 }
 
-// Result writes the value alone, as in "1834.5", "true" or "missing (…)".
+// Result writes the value alone: a number, "true", "false", "missing" or "hidden".
 func (v Value) Result() string {
 	switch {
 	case v.Number != nil:
@@ -128,19 +128,24 @@ func (v Value) Result() string {
 	case v.Hidden:
 		return "hidden"
 	}
-	return "missing (" + v.Missing + ")"
+	return "missing"
 }
 
-// String writes the value with its name and expression, as in "room = 3 * atr(14) = 212.4".
+// String writes the value with its name and expression, as in "room = 3 * atr(14) = 212.4"
+// or "exit is true: close < bottom".
 func (v Value) String() string {
-	label := cmp.Or(v.Name, v.Expression, "a hidden expression")
-	if v.Name != "" && v.Expression != "" && v.Expression != v.Result() {
-		label += " = " + v.Expression
+	label, result := cmp.Or(v.Name, v.Expression, "a hidden expression"), v.Result()
+	switch working := v.Name != "" && v.Expression != "" && v.Expression != result; {
+	case v.Missing != "":
+		return label + " is missing: " + v.Missing
+	case v.Number == nil && working:
+		return label + " is " + result + ": " + v.Expression
+	case v.Number == nil:
+		return label + " is " + result
+	case working:
+		return label + " = " + v.Expression + " = " + result
 	}
-	if v.Number == nil {
-		return label + " is " + v.Result()
-	}
-	return label + " = " + v.Result()
+	return label + " = " + result
 }
 
 // Lines writes the values and the rules as plain text. Parts and terms are indented.

@@ -43,7 +43,7 @@ func TestAnExplanationShowsTheWorking(t *testing.T) {
 	assert.Equal(t, "enter does not hold: close < 1777 + 1 is false", e.Reason)
 	assert.Equal(t, `top = highest(high, 2)[1] = 1950
 room = 2 * atr(1) = 100
-slow = sma(close, 50) is missing (sma(close, 50) has too little history)
+slow is missing: sma(close, 50) has too little history
 btc_ratio = close / of("WBTC", close) = 0.05
 btc = of("WBTC", close) = 40000
 enter is false; it needs all of:
@@ -70,8 +70,8 @@ func TestAMaskedExplanationTellsNoTokenPriceOrAmount(t *testing.T) {
 	masked := e.Masked(0.05)
 	assert.Equal(t, explain(t), e, "the original is untouched")
 	assert.Subset(t, masked.Lines(), []string{
-		"top = highest(high, 2)[1] = 97.5", `OTHER1_ratio = close / of("OTHER1", close) is hidden`, "  close > top is true",
-		"  a hidden expression is false", "size = equity * risk * close / room is hidden", "stop = close - room = 95", "target = 138.85",
+		"top = highest(high, 2)[1] = 97.5", `OTHER1_ratio is hidden: close / of("OTHER1", close)`, "  close > top is true",
+		"  a hidden expression is false", "size is hidden: equity * risk * close / room", "stop = close - room = 95", "target = 138.85",
 	})
 	stored, err := json.Marshal(masked)
 	require.NoError(t, err)

@@ -261,6 +261,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mine.yaml")
 	for name, text := range map[string]string{
 		"Windows": "\ufeff" + strings.ReplaceAll(clean.Text, "\n", "\r\n"), "UTF-16": wide, "tabs": strings.ReplaceAll(clean.Text, "\n  ", "\n\t"),
+		"typeset":     strings.NewReplacer(" - ", " – ", " * ", " × ").Replace(clean.Text),
 		"from a chat": "```yaml\n" + clean.Text + "```\n", "from a page": strings.ReplaceAll(clean.Text, " ", "\u00a0"),
 	} {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))

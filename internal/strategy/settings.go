@@ -8,6 +8,7 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/internal/nearest"
+	"zqagent/internal/yamlfile"
 )
 
 const timeframeSetting = "trading.timeframe"
@@ -49,6 +50,8 @@ func (r *reader) readSettings(section *yaml.Node, prefix string) error {
 			return r.errorf(e.name, "settings: write timeframe at the top of the file, and not under settings")
 		case twice:
 			return r.errorf(e.name, "%s is already set on line %d; keep one", key, earlier.Line)
+		case slices.Contains(Settable, key) && yamlfile.IsEmpty(e.value):
+			return nil // it keeps its default, as in a settings file
 		case slices.Contains(Settable, key):
 			value, err := r.scalar(e)
 			r.addSetting(key, value, e.value)

@@ -58,8 +58,12 @@ func catch(err *error) {
 // every later line of an expression that YAML has folded into one.
 var comment = regexp.MustCompile(`/[/*]`)
 
+// typeset undoes what a word processor or a web page does to signs. It moves no character.
+var typeset = strings.NewReplacer("–", "-", "−", "-", "×", "*", "“", `"`, "”", `"`, "‘", "'", "’", "'")
+
 // Parse reads an expression. It checks the syntax alone.
 func Parse(text string, fault Fault) (_ *Expression, err error) {
+	text = typeset.Replace(text)
 	if utf8.RuneCountInString(text) > charactersMax {
 		return nil, fault(0, fmt.Sprintf("the expression is longer than %d characters; name parts of it under values", charactersMax))
 	}

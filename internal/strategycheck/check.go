@@ -1,0 +1,186 @@
+// Package strategycheck says what a strategy needs, and what its values are now.
+package strategycheck
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"zqagent/internal/app"
+	"zqagent/internal/strategy"
+	"zqagent/internal/timeframe"
+	"zqagent/market"
+	"zqagent/market/candlefile"
+	"zqagent/trade"
+)
+
+// Summary is what a strategy's file says of it.
+type Summary struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Timeframe is empty when the strategy leaves it to trading.timeframe.
+	Timeframe   string             `json:"timeframe"`
+	Fingerprint string             `json:"fingerprint"`
+	Params      []strategy.Param   `json:"params"`
+	Settings    []strategy.Setting `json:"settings"`
+}
+
+// Summarize returns a strategy's summary.
+func Summarize(s *strategy.Strategy) Summary {
+	summary := Summary{s.Name, s.Description, "", s.Fingerprint(), orEmpty(s.Params), orEmpty(s.Settings)}
+	if s.Timeframe > 0 {
+		summary.Timeframe = timeframe.Format(s.Timeframe)
+	}
+	return summary
+}
+
+// orEmpty keeps a list from being null in JSON.
+func orEmpty[T any](items []T) []T { return append([]T{}, items...) }
+
+// Report is the result of a check. Its timeframe is the one in force.
+type Report struct {
+	Summary
+	// WarmupCandles give every value, and HistoryCandles settle them.
+	WarmupCandles  int      `json:"warmup_candles"`
+	HistoryCandles int      `json:"history_candles"`
+	NeedsVolume    bool     `json:"needs_volume"`
+	Others         []string `json:"other_tokens"`
+	Inputs         []string `json:"inputs"`
+	// Wallet is the equity, all in cash, that Tokens were decided with, in the Base.
+	Wallet float64  `json:"wallet"`
+	Base   string   `json:"base"`
+	Tokens []Token  `json:"tokens"`
+	Notes  []string `json:"notes"`
+
+	program *strategy.Program
+}
+
+// Token is how the strategy sees one token's newest candle, without a position.
+type Token struct {
+	Symbol   string    `json:"symbol"`
+	Candles  int       `json:"candles"`
+	ClosedAt time.Time `json:"closed_at"`
+	Close    float64   `json:"close"`
+	*strategy.Explanation
+	// Refused says why a BUY could not become an order.
+	Refused string `json:"refused,omitempty"`
+}
+
+// Run checks the configured strategy, with candles from files, each SYMBOL=FILE, or
+// else from the configured source. When only those cannot be fetched, it returns a
+// report beside its error.
+func Run(ctx context.Context, a *app.App, files []string, reading candlefile.Options) (*Report, error) {
+	series, err := a.ReadCandles(files, reading)
+	if err != nil {
+		return nil, err
+	}
+	p, err := a.Strategy()
+	if err != nil {
+		return nil, err
+	}
+	cfg := a.Config
+	wallet, err := cfg.Wallet(trade.Currency{Symbol: cfg.Trading.Base, Decimals: 18}, cfg.Backtest.WalletStakes)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{
+		Summary: Summarize(p.Strategy), WarmupCandles: p.Warmup(), HistoryCandles: p.History(), NeedsVolume: p.NeedsVolume(),
+		Others: orEmpty(p.Others()), Inputs: orEmpty(p.Inputs()), Wallet: wallet.Float(), Base: cfg.Trading.Base,
+		Tokens: []Token{}, Notes: []string{}, program: p,
+	}
+	r.Timeframe = timeframe.Format(p.Timeframe)
+	switch {
+	case len(series) > 0:
+		series = r.inBase(series)
+	case len(cfg.RPCURLs) > 0:
+		series, err = fetch(ctx, a, p)
+	default:
+		r.note("To see its present values, add --candles %s=FILE, or set rpc_url. zqagent data download fetches such a file.", cfg.Trading.Tokens[0])
+	}
+	if len(series) > 0 {
+		r.evaluate(series, cfg.Trading.Tokens)
+	}
+	return r, err
+}
+
+func (r *Report) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func hasSymbol(symbols []string, symbol string) bool {
+	return slices.ContainsFunc(symbols, func(other string) bool { return strings.EqualFold(other, symbol) })
+}
+
+// inBase prices files of dollar candles in the base, where one of them is the base's.
+func (r *Report) inBase(series []app.Series) []app.Series {
+	i := slices.IndexFunc(series, func(s app.Series) bool { return strings.EqualFold(s.Symbol, r.Base) })
+	if i < 0 || len(series) == 1 {
+		return series
+	}
+	base := map[int64]market.Candle{}
+	for _, c := range series[i].Candles {
+		base[c.Time] = c
+	}
+	series = slices.Delete(series, i, i+1)
+	for i := range series {
+		var priced []market.Candle
+		for _, c := range series[i].Candles {
+			if b, found := base[c.Time]; found {
+				priced = append(priced, c.PricedIn(b))
+			}
+		}
+		series[i].Candles = priced
+	}
+	return series
+}
+
+// evaluate decides on every series but those that are there only for of().
+func (r *Report) evaluate(series []app.Series, traded []string) {
+	decided := slices.DeleteFunc(slices.Clone(series), func(s app.Series) bool { return hasSymbol(r.Others, s.Symbol) && !hasSymbol(traded, s.Symbol) })
+	if len(decided) == 0 {
+		decided = series
+	}
+	for _, other := range r.Others {
+		if !slices.ContainsFunc(series, func(s app.Series) bool { return strings.EqualFold(s.Symbol, other) }) {
+			r.note("It reads %s too; add --candles %[1]s=FILE.", other)
+		}
+	}
+	account := &strategy.Account{Equity: r.Wallet, Cash: r.Wallet, Tokens: len(decided), Confidence: 100}
+	for _, s := range decided {
+		switch n := len(s.Candles); {
+		case n < r.WarmupCandles:
+			r.note("%s has only %d of the %d candles that it needs to start.", s.Symbol, n, r.WarmupCandles)
+		case n < r.HistoryCandles:
+			r.note("%s has only %d of the %d candles that settle its values, so they may differ from a longer history's.", s.Symbol, n, r.HistoryCandles)
+		}
+		if r.NeedsVolume && !slices.ContainsFunc(s.Candles, func(c market.Candle) bool { return c.Volume > 0 }) {
+			r.note("The candles of %s have no volume, which it needs; take them from an exchange.", s.Symbol)
+		}
+		if len(s.Candles) > 0 {
+			r.Tokens = append(r.Tokens, r.decide(s, series, account))
+		}
+	}
+}
+
+func (r *Report) decide(own app.Series, all []app.Series, account *strategy.Account) Token {
+	runner := r.program.NewRunner(own.Symbol, nil)
+	for _, other := range all {
+		for _, c := range other.Candles {
+			runner.AddOther(other.Symbol, c)
+		}
+	}
+	for _, c := range own.Candles {
+		runner.Add(c)
+	}
+	last := own.Candles[len(own.Candles)-1]
+	t := Token{
+		Symbol: own.Symbol, Candles: len(own.Candles), ClosedAt: time.Unix(last.Time, 0).UTC().Add(r.program.Timeframe), Close: last.Close,
+		Explanation: runner.Explain(account),
+	}
+	if _, err := runner.Buy(account); err != nil && t.Action == trade.Buy {
+		t.Refused = err.Error()
+	}
+	return t
+}
