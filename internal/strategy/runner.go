@@ -37,6 +37,9 @@ type Account struct {
 	Confidence float64
 }
 
+// buys counts a position that was stored without a count as bought once.
+func (a *Account) buys() int { return max(a.Buys, 1) }
+
 // Signal is what a strategy asks for.
 type Signal struct {
 	Action trade.Action
@@ -80,7 +83,7 @@ func (r *Runner) show(a *Account, entry float64) {
 	}
 	shown := formula.Account{Equity: a.Equity, Cash: a.Cash, Entry: entry, Confidence: a.Confidence}
 	if a.Holding {
-		shown.Holding, shown.Entry, shown.Held, shown.Buys, shown.Sales = 1, a.Entry, float64(a.Held), float64(a.Buys), float64(a.Sales)
+		shown.Holding, shown.Entry, shown.Held, shown.Buys, shown.Sales = 1, a.Entry, float64(a.Held), float64(a.buys()), float64(a.Sales)
 	}
 	shown.ProfitPct = (r.machine.Close() - shown.Entry) / shown.Entry * 100
 	r.machine.SetAccount(&shown)
@@ -165,7 +168,7 @@ func (r *Runner) followConditions(a *Account, s *Signal) {
 		case share > 0:
 			s.Action, s.Share, s.Reason = trade.Sell, min(share, 1), "reduce is above 0"
 			return
-		case a.Buys >= p.MaxBuys:
+		case a.buys() >= p.MaxBuys:
 			return
 		}
 	}

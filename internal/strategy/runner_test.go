@@ -57,6 +57,7 @@ func TestDecideFollowsTheKeys(t *testing.T) {
 		"reduce sells at most all":   {"enter: true\nreduce: close", holding(1, 1), sell(1, "reduce is above 0")},
 		"negative reduce":            {"enter: true\nreduce: -close", holding(1, 1), hold("reduce is not above 0")},
 		"one buy by default":         {"enter: true", holding(1, 1), hold("a position is open, and max_buys is 1")},
+		"a position was bought once": {"enter: true", holding(1, 0), hold("a position is open, and max_buys is 1")},
 		"under max_buys":             {"enter: true\nmax_buys: 3", holding(1, 2), buy("enter holds: true")},
 		"at max_buys":                {"enter: true\nmax_buys: 3\nexit: held > 3", holding(1, 3), hold("exit does not hold: held > 3 is false")},
 		"missing exit adds nothing":  {"enter: true\nmax_buys: 3\nexit: close < sma(close, 9)", holding(1, 1), lacking(hold("exit"+short), "exit"+short)},
