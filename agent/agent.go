@@ -4,7 +4,10 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,6 +15,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -36,6 +40,14 @@ type Venue interface {
 	Tend(ctx context.Context, look *trade.Look) error
 }
 
+// reconciler is a Venue whose Sync has two halves, so that exits can go on when
+// the second fails.
+type reconciler interface {
+	// Observe reads the head block. Any goroutine may call it.
+	Observe(ctx context.Context) (*trade.Look, error)
+	Reconcile(ctx context.Context, look *trade.Look) error
+}
+
 // CandleSource supplies finished candles, priced in the base.
 type CandleSource interface {
 	// Candles returns those that open after one time and close by another,
@@ -49,7 +61,6 @@ type Parts struct {
 	Venue    Venue
 	Candles  CandleSource
 	Provider decision.Provider
-
 	// Await makes the cycle wait for candles and answers, as the demo and
 	// backtests do. Otherwise they are fetched beside it.
 	Await bool
@@ -62,64 +73,116 @@ type Parts struct {
 	Stalled func()
 	// Cycled hears how each cycle ended, on the cycle's goroutine.
 	Cycled func(err error)
+
+	// Explain keeps a strategy's values with each decision. Backtests go without.
+	Explain bool
+	// Input returns the last value of a named series that was known at a time, or NaN.
+	Input func(name string, at int64) float64
+	// StopOf tells a guard the stop that the agent has for a position, if it is known.
+	StopOf func(*trade.Position) (trade.Levels, bool)
+	// Rebuild returns new settings and parts for the same books, with the held tokens
+	// among them. It runs beside the cycle.
+	Rebuild func(ctx context.Context, held []trade.Token) (Settings, Parts, error)
 }
 
 // Agent trades one vault, or one paper wallet. One goroutine uses it.
 type Agent struct {
 	Settings
-	parts  Parts
-	books  *statemgr.Manager
-	venue  Venue
-	tokens []token
+	parts Parts
+	books *statemgr.Manager
+	venue Venue
+
+	// These follow from the settings.
+	tokens []*token
+	feeds  []*candleFeed
 	period int64 // the timeframe, in seconds
 	stake  float64
+	keys   strategyKeys
+	// rescoped is the scope that scores are earned under.
+	rescoped books.Rescoped
 
-	// inbox carries the results of work done beside the cycle.
-	inbox   chan func()
+	// inbox has the results of work done beside the cycle.
+	inbox   inbox
 	wake    chan struct{}
 	workers sync.WaitGroup
 	// workCtx outlives single cycles, and ends at Close.
 	workCtx  context.Context
 	stopWork context.CancelFunc
+	watchdog watchdog
+	rebuild  rebuild
+	outage   outage
 
-	alerts  alerts
+	alerts alerts
+	// These events are reused, so that an idle cycle allocates nothing.
 	status  books.Observed
+	valued  books.Valued
 	request decision.Request
+
 	// stall says why the node counts as stalled, or is empty.
 	stall      string
 	headBlock  uint64
 	headSeenAt time.Time
-	tradesSeen int
-	// control is what was asked of the agent as this cycle began.
-	control books.Control
-	// exitRefused is set when a due exit could not be sent in this cycle.
-	exitRefused bool
+	// earlierExits are the rules of the last run, until the positions that were open under them are known.
+	earlierExits trade.ExitRules
+	// equity and cash are as of the newest candles' close, in the base.
+	equity, cash float64
 	// badAnswers counts invalid answers in a row.
 	badAnswers    int
 	lastBadAnswer string
-	now           time.Time // when this cycle began
-	unconfirmed   bool      // the last cycle left a transaction or entry open
+
+	// These are of the present cycle, or the last.
+	now         time.Time // when it began
+	control     books.Control
+	tradesSeen  int
+	level       bool // the books are level with its look
+	unconfirmed bool // it left a transaction or an entry open
 }
 
 // token is the agent's work on one token.
 type token struct {
 	trade.Token
-	index   int
+	index int // in a look
+	// exitOnly is set on one that is held, and no longer traded.
+	exitOnly bool
+
+	feed    *candleFeed
+	unread  []market.Candle // fetched, and not yet in the indicators
+	others  []otherToken
 	series  *market.Series
-	reading market.Reading // at the series' last candle
-	// fetching and asking are set while work runs beside the cycle.
-	fetching, asking bool
-	fetchAfter       time.Time
-	fetchErr         error
-	// question is the decision in the making; answered once it awaits its gates.
-	question question
-	answered bool
-	decided  books.Decided // kept here so that a HOLD allocates nothing
-	waiting  string
+	reading market.Reading   // at the series' last candle
+	runner  *strategy.Runner // nil without a strategy
+	advice  strategy.Advice  // kept here so that a candle allocates nothing
+	// values are the strategy's at that candle, and missing says which exit has none.
+	values, missing string
+	// exitTrace explains the strategy's signal to sell.
+	exitTrace json.RawMessage
+	// unwatched is the last span of block time in which no price could be trusted or seen.
+	unwatched struct{ from, until int64 }
+
+	// dueSince is when the exit fell due, by the wall clock, or zero.
+	dueSince  time.Time
+	dueReason trade.ExitReason
+	// sellableMax is the least that the balance has left for the agent since swaps
+	// that the books lack moved the head. What is added to it after that is the owner's.
+	sellableMax *trade.Amount
+
+	// question is the decision in the making: being asked, or answered and awaiting its gates.
+	question         question
+	asking, answered bool
+	decided          books.Decided // kept here so that a HOLD allocates nothing
+	waiting          string
 }
 
 // New returns an agent that has not run yet.
 func New(settings Settings, parts Parts) *Agent {
+	a := &Agent{books: parts.Books, wake: make(chan struct{}, 1)}
+	a.workCtx, a.stopWork = context.WithCancel(context.Background())
+	a.configure(settings, parts)
+	return a
+}
+
+// configure starts afresh on everything that follows from the settings.
+func (a *Agent) configure(settings Settings, parts Parts) {
 	if parts.Now == nil {
 		parts.Now = time.Now
 	}
@@ -129,49 +192,29 @@ func New(settings Settings, parts Parts) *Agent {
 	if parts.Redact == nil {
 		parts.Redact = func(text string) string { return text }
 	}
-	a := &Agent{
-		Settings: settings, parts: parts, books: parts.Books, venue: parts.Venue,
-		period: seconds(settings.Timeframe), stake: settings.Stake.Float(),
-		// Each token has at most a fetch and a question under way.
-		inbox: make(chan func(), 2*len(settings.Tokens)),
-		wake:  make(chan struct{}, 1),
+	a.Settings, a.parts, a.venue = settings, parts, parts.Venue
+	a.period, a.stake, a.keys = seconds(settings.Timeframe), settings.Stake.Float(), keysOf(settings.Strategy)
+	a.rescoped = books.Rescoped{To: settings.scope()}
+	a.tokens, a.feeds = nil, nil
+	for i, traded := range slices.Concat(settings.Tokens, settings.ExitOnly) {
+		a.tokens = append(a.tokens, &token{Token: traded, index: i, exitOnly: i >= len(settings.Tokens), series: market.NewSeries(settings.Timeframe)})
 	}
-	a.workCtx, a.stopWork = context.WithCancel(context.Background())
-	for i, t := range settings.Tokens {
-		a.tokens = append(a.tokens, token{Token: t, index: i, series: market.NewSeries(settings.Timeframe)})
+	a.connectFeeds()
+	a.status.Status = books.Status{
+		Interval: settings.Interval, Timeframe: settings.Timeframe, Exits: settings.Exits, Provider: parts.Provider.Name(),
+		Learning: settings.Learning, VetoOff: settings.VetoOff,
 	}
-	a.status.Interval, a.status.Timeframe = settings.Interval, settings.Timeframe
-	a.status.Exits, a.status.Provider = settings.Exits, parts.Provider.Name()
-	a.status.Learning, a.status.Tokens = settings.Learning, make([]books.TokenStatus, len(a.tokens))
-	return a
-}
-
-// runAsync runs slow work on its own goroutine. The function that it returns is
-// run by the next cycle, which starts at once.
-func (a *Agent) runAsync(work func(ctx context.Context) func()) {
-	a.workers.Go(func() {
-		a.inbox <- work(a.workCtx)
-		a.Wake()
-	})
-}
-
-// Wake starts the next cycle now. Any goroutine may call it.
-func (a *Agent) Wake() {
-	select {
-	case a.wake <- struct{}{}:
-	default:
+	if s := settings.Strategy; s != nil {
+		a.status.Strategy, a.status.MaxBuys = s.Name, min(s.MaxBuys, math.MaxInt32)
 	}
 }
 
 // Settled reports whether nothing is under way: no fetch, question, answer,
 // transaction or provisional entry.
 func (a *Agent) Settled() bool {
-	for i := range a.tokens {
-		if t := &a.tokens[i]; t.fetching || t.asking || t.answered {
-			return false
-		}
-	}
-	return !a.unconfirmed
+	return !a.unconfirmed && !a.rebuild.running &&
+		!slices.ContainsFunc(a.feeds, func(f *candleFeed) bool { return f.fetching }) &&
+		!slices.ContainsFunc(a.tokens, func(t *token) bool { return t.asking || t.answered })
 }
 
 // Close ends the work beside the cycle, takes a last snapshot and gives up the

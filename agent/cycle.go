@@ -4,21 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"go.uber.org/zap"
 
-	"zqagent/internal/books"
-	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 
 // Cycle runs the loop once: look, exit, decide, gate, send, commit. An error
-// means that this cycle was lost; the next one starts afresh.
+// means that it bought nothing and may have stored nothing; the next one starts
+// afresh. On our vault its exits were checked all the same, if a node answered.
 func (a *Agent) Cycle(ctx context.Context) (err error) {
 	defer func() {
 		if bug := recover(); bug != nil {
 			a.books.Distrust()
+			a.parts.Log.Error("internal error", zap.Any("panic", bug), zap.Stack("stack"))
 			err = fmt.Errorf("internal error, so nothing more was signed in this cycle: %v", bug)
 		}
 		if a.parts.Cycled != nil {
@@ -26,57 +25,65 @@ func (a *Agent) Cycle(ctx context.Context) (err error) {
 		}
 	}()
 	a.now = a.parts.Now()
-	for len(a.inbox) > 0 {
-		(<-a.inbox)()
-	}
-	if err := a.books.Hold(ctx); err != nil {
+	a.inbox.run()
+	if err := a.hold(ctx); err != nil {
 		return err
 	}
 	a.alerts.begin()
-	a.tradesSeen, a.control, a.exitRefused = a.books.State().Performance.Trades, a.books.Control(), false
-
-	look, err := a.venue.Sync(ctx)
-	if err != nil {
-		return a.failCycle(ctx, err)
+	a.tradesSeen, a.control = a.books.State().Performance.Trades, a.books.Control()
+	if err := a.adoptSettings(); err != nil {
+		return err
+	}
+	look, booksErr := a.sync(ctx)
+	a.level = booksErr == nil
+	if look == nil {
+		return a.failCycle(ctx, booksErr)
 	}
 	a.watchHead(look)
 	if err := a.trade(ctx, look); err != nil {
 		return a.failCycle(ctx, err)
 	}
-	a.updateStatus(look)
+	a.updateStatus(look, booksErr)
+	a.watchUnlisted()
 	a.unconfirmed = a.venue.Busy(look, "") || len(a.books.State().Ledger.Provisional()) > 0
-	return a.commit(ctx)
+	return errors.Join(booksErr, a.commit(ctx))
 }
 
 // trade is the part of the cycle that may sign. Trouble with one token is an
 // alert and spares the others; an error is trouble with the books.
 func (a *Agent) trade(ctx context.Context, look *trade.Look) error {
-	if err := errors.Join(a.protect(look), a.runCommands()); err != nil {
+	if err := errors.Join(a.recoverFromOutage(), a.keepEarlierStops(), a.protect(look), a.runCommands()); err != nil {
 		return err
 	}
-	for i := range a.tokens {
-		if err := a.exit(ctx, look, &a.tokens[i]); err != nil {
+	for _, t := range a.tokens {
+		if err := a.exit(ctx, look, t); err != nil {
 			return err
 		}
 	}
-	for i := range a.tokens {
-		t := &a.tokens[i]
-		a.fetch(ctx, look, t)
-		if err := a.decide(ctx, look, t); err != nil {
+	if !a.Guard {
+		if err := a.readCandles(ctx, look); err != nil {
+			return err
+		}
+	}
+	if !a.Guard && a.level && a.books.Holding() {
+		if err := a.valueAtMarket(look); err != nil {
+			return err
+		}
+		if err := a.decide(ctx, look); err != nil {
 			return err
 		}
 	}
 	err := a.venue.Tend(ctx, look)
-	if err != nil && a.books.Holding() {
-		a.raise("transaction", err.Error())
-		return nil
+	if err == nil || !a.maySign() {
+		return err
 	}
-	return err
+	a.raiseUnsent(look, err)
+	return nil
 }
 
 // failCycle records why a cycle was lost, if the store can still take it.
 func (a *Agent) failCycle(ctx context.Context, cause error) error {
-	if !a.books.Holding() || ctx.Err() != nil {
+	if !a.maySign() || ctx.Err() != nil {
 		return cause
 	}
 	a.raise("cycle", "the last cycle failed, so exits are not being checked: "+cause.Error())
@@ -86,6 +93,9 @@ func (a *Agent) failCycle(ctx context.Context, cause error) error {
 }
 
 func (a *Agent) commit(ctx context.Context) error {
+	if err := a.books.Outage(); err != nil {
+		a.raise("store", "the store fails, so nothing is bought or recorded; exits go on: "+err.Error())
+	}
 	a.status.CheckedAt, a.status.Alerts = a.now.Unix(), a.alerts.current
 	for _, over := range a.alerts.ended() {
 		a.parts.Log.Info("recovered", zap.String("from", over.Message))
@@ -102,42 +112,6 @@ func (a *Agent) commit(ctx context.Context) error {
 	}
 	if err := a.books.Snapshot(ctx, false); err != nil {
 		a.parts.Log.Warn("no snapshot was taken", zap.Error(err))
-	}
-	return nil
-}
-
-// watchHead notices a node that keeps answering with an old block.
-func (a *Agent) watchHead(look *trade.Look) {
-	if look.Block != a.headBlock || a.headSeenAt.IsZero() {
-		a.headBlock, a.headSeenAt = look.Block, a.now
-	}
-	a.stall = ""
-	if a.StallAfter == 0 || max(a.now.Sub(a.headSeenAt), a.now.Sub(time.Unix(look.Time, 0))) <= a.StallAfter {
-		return
-	}
-	a.stall = fmt.Sprintf("the node is stalled at block %d of %s; check it and this machine's clock, or add another to rpc_url",
-		look.Block, plain.Stamp(look.Time))
-	a.raise("node", a.stall)
-	if a.parts.Stalled != nil {
-		a.parts.Stalled()
-	}
-}
-
-// runCommands carries out the commands that need no transaction.
-func (a *Agent) runCommands() error {
-	state := a.books.State()
-	for _, command := range a.books.Control().Commands {
-		switch {
-		case command.Name == books.CommandUnlock:
-			if err := a.books.Apply(&books.Unlocked{Symbol: command.Symbol}); err != nil {
-				return err
-			}
-		case command.Name != books.CommandForceExit:
-			continue // a newer release's, perhaps
-		case state.Positions[command.Symbol] != nil, command.Symbol == "" && len(state.Positions) > 0:
-			continue // it stands until the position is gone
-		}
-		a.books.Done(command)
 	}
 	return nil
 }

@@ -1,9 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
 	"zqagent/internal/books"
 	"zqagent/internal/risk"
@@ -20,60 +21,151 @@ func exitPrice(t *trade.TokenLook) float64 {
 	return t.Price
 }
 
-// exit closes the token's position or shadow, if that is due. It waits for
-// neither the model nor candles, and no veto, lock or stop applies to it.
-func (a *Agent) exit(ctx context.Context, look *trade.Look, t *token) error {
-	state, seen := a.books.State(), &look.Tokens[t.index]
-	position, shadow := state.Positions[t.Symbol], state.Shadows[t.Symbol]
-	if position == nil && shadow == nil {
-		return nil
+// exitRange is where that price has been since the last look.
+func exitRange(t *trade.TokenLook) trade.Range {
+	if t.Range.Close == 0 {
+		return trade.At(exitPrice(t))
 	}
-	prices := seen.Range
-	if prices.Close == 0 {
-		prices = trade.At(exitPrice(seen))
+	return t.Range
+}
+
+// openExit is all that says when one position must be sold. It shares nothing
+// with the books, so it can be judged beside the cycle.
+type openExit struct {
+	index int // of the token in a look
+	rules trade.ExitRules
+	entry trade.Entry
+	// ordered is a sale that is due at any price.
+	ordered trade.ExitReason
+}
+
+func (e *openExit) judge(look *trade.Look) (trade.ExitReason, float64) {
+	prices := exitRange(&look.Tokens[e.index])
+	if reason, price := e.rules.Due(e.entry, prices, look.Time); reason != trade.NoExit {
+		return reason, price
 	}
-	var entry trade.Entry
-	if position != nil {
-		entry = position.Entry
-	} else {
-		entry = shadow.Entry
-	}
-	reason, price := a.Exits.Due(entry, prices, look.Time)
-	if reason == trade.NoExit && position != nil && a.forced(t.Symbol) {
-		reason, price = trade.ForceExit, prices.Close
-	}
+	return e.ordered, prices.Close
+}
+
+func (e *openExit) due(look *trade.Look) bool {
+	reason, _ := e.judge(look)
+	return reason != trade.NoExit
+}
+
+func (a *Agent) openExit(t *token, p *trade.Position) openExit {
+	e := openExit{index: t.index, rules: a.Exits, entry: p.Entry}
 	switch {
-	case reason == trade.NoExit:
-		if a.Exits.TrailingStopPct > 0 && prices.High > entry.Peak {
-			return a.books.Apply(&books.Peaked{Symbol: t.Symbol, Price: prices.High})
+	case a.Guard:
+		e.rules = trade.ExitRules{StopLossPct: a.Exits.StopLossPct}
+		if levels, known := a.stopOf(p); known {
+			e.rules, e.entry.Levels = trade.ExitRules{}, trade.Levels{StopPrice: levels.StopPrice, Trailed: levels.Trailed}
 		}
+	case a.forced(t.Symbol):
+		e.ordered = trade.ForceExit
+	case p.ExitSignal != "":
+		e.ordered = trade.ExitSignal
+	}
+	return e
+}
+
+func (a *Agent) stopOf(p *trade.Position) (trade.Levels, bool) {
+	if a.parts.StopOf == nil {
+		return trade.Levels{}, false
+	}
+	return a.parts.StopOf(p)
+}
+
+// openExits lists the exits of a look that the books have not been brought level with.
+func (a *Agent) openExits(look *trade.Look) (exits []openExit) {
+	for _, t := range a.tokens {
+		if seen := &look.Tokens[t.index]; !seen.BalanceUnknown {
+			if p := risk.HeldUnreconciled(a.books.State(), seen).Position; p != nil {
+				exits = append(exits, a.openExit(t, p))
+			}
+		}
+	}
+	return exits
+}
+
+// holding is what an exit may sell of a token in this cycle.
+func (a *Agent) holding(look *trade.Look, t *token) risk.Holding {
+	if a.level {
+		t.sellableMax = nil
+		return risk.Holding{Position: a.books.State().Positions[t.Symbol]}
+	}
+	held := risk.HeldUnreconciled(a.books.State(), &look.Tokens[t.index])
+	switch {
+	case held.Position == nil:
+		t.sellableMax = new(t.Zero())
+	case !held.Unexplained:
+		t.sellableMax = nil
+	case t.sellableMax == nil || t.sellableMax.Cmp(held.Position.Quantity) > 0:
+		t.sellableMax = new(held.Position.Quantity)
+	case t.sellableMax.IsZero():
+		return risk.Holding{}
+	default:
+		held.Position.Quantity = *t.sellableMax
+	}
+	return held
+}
+
+// exit closes the token's position or shadow, if that is due. It waits for nothing
+// but a node, and no veto, lock or stop applies to it.
+func (a *Agent) exit(ctx context.Context, look *trade.Look, t *token) error {
+	held := a.holding(look, t)
+	if held.Position == nil {
+		t.dueSince = time.Time{}
+		return a.exitShadow(look, t)
+	}
+	exit := a.openExit(t, held.Position)
+	if reason, price := exit.judge(look); reason != trade.NoExit {
+		return a.sell(ctx, look, t, held, reason, price)
+	}
+	t.dueSince = time.Time{}
+	if stop, _ := exit.rules.Stop(exit.entry); a.Guard && stop == 0 {
+		a.raise("stop "+t.Symbol, fmt.Sprintf("the position in %s has no stop for the guard to enforce; set trading.stop_loss_pct, "+
+			"or give the strategy a stop and the guard the agent's redis_url", t.Symbol))
+	}
+	return a.followPeak(look, t, &held.Position.Entry)
+}
+
+// followPeak raises the peak that a trailing stop hangs from. A pool can be pushed,
+// so only the feeds' price counts.
+func (a *Agent) followPeak(look *trade.Look, t *token, entry *trade.Entry) error {
+	if a.Exits.TrailingStopPct == 0 {
 		return nil
-	case position != nil:
-		return a.sellByRule(ctx, look, t, reason, price)
-	case price > 0 && seen.Stale == "" && a.stall == "": // an outage is no outcome
-		return a.books.Apply(&books.ShadowClosed{Symbol: t.Symbol, Time: look.Time, Price: price, Reason: reason})
+	}
+	if seen := &look.Tokens[t.index]; seen.Stale == "" && exitRange(seen).High > entry.Peak {
+		return a.books.Apply(&books.Peaked{Symbol: t.Symbol, Price: exitRange(seen).High})
 	}
 	return nil
 }
 
-func (a *Agent) forced(symbol string) bool {
-	return slices.ContainsFunc(a.books.Control().Commands, func(c books.Command) bool {
-		return c.Name == books.CommandForceExit && (c.Symbol == "" || c.Symbol == symbol)
-	})
-}
-
-func (a *Agent) sellByRule(ctx context.Context, look *trade.Look, t *token, reason trade.ExitReason, price float64) error {
-	p, seen := a.books.State().Positions[t.Symbol], a.observed(look, t)
-	v := a.prepare(ctx, risk.Sale(trade.ExitID(p.ID, p.Sales), p.Quantity, reason, price, &seen), &seen, nil)
+// sell sends the exit of a whole position.
+func (a *Agent) sell(ctx context.Context, look *trade.Look, t *token, held risk.Holding, reason trade.ExitReason, price float64) error {
+	t.dueSince, t.dueReason = cmp.Or(t.dueSince, a.now), reason
+	if a.now.Sub(t.dueSince) < a.grace() {
+		return nil
+	}
+	p, seen := held.Position, a.observed(look, t)
+	v := a.prepare(ctx, risk.Sale(held.ExitID(seen.Token.Head), p, p.Quantity, reason, price, &seen), &seen, nil)
 	if v.refused != nil {
-		a.exitRefused = true
-		a.raise("exit "+t.Symbol, fmt.Sprintf("the %s of %s is due but cannot be sent: %s", reason, t.Symbol, v.refused.Detail))
+		a.raiseBlockedExit(t, reason, "cannot be sent: "+v.refused.Detail)
 	}
 	if v.send == nil {
 		return nil
 	}
-	return a.send(ctx, look, v, &books.Decided{Decision: books.Decision{
+	decided := &books.Decided{Decision: books.Decision{
 		ID: v.order.ID, Time: look.Time, Symbol: t.Symbol, Setup: market.Setup(p.Setup), Price: price,
 		Provider: books.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
-	}})
+	}}
+	if reason == trade.ExitSignal && a.Strategy != nil {
+		decided.Provider, decided.Thesis = a.Strategy.Name, trade.Thesis{Confidence: 100, Reasoning: p.ExitSignal}
+		decided.Candle, decided.Setup, decided.Values, decided.Trace = t.reading.Candle.Time, t.reading.Setup, t.values, t.exitTrace
+	}
+	err := a.send(ctx, look, v, decided)
+	if a.level && a.books.State().Positions[t.Symbol] == nil {
+		t.dueSince = time.Time{} // on paper it has already happened
+	}
+	return err
 }

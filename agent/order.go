@@ -1,11 +1,18 @@
 package agent
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"slices"
+
+	"go.uber.org/zap"
 
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
+	"zqagent/internal/plain"
 	"zqagent/internal/risk"
+	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -17,6 +24,8 @@ type verdict struct {
 	refused *risk.Refusal
 	// waits is set while another transaction has the nonce. The order is judged again later.
 	waits bool
+	// sizing says how a strategy's order got its size.
+	sizing string
 }
 
 // observed is what the gates see of a token.
@@ -31,17 +40,38 @@ func (a *Agent) judge(ctx context.Context, look *trade.Look, t *token) verdict {
 	if refused := risk.CheckAnswer(q.answer.Action, q.answer.Confidence, &q.Question, &seen, &limits); refused != nil {
 		return verdict{refused: refused}
 	}
-	if q.answer.Action == trade.Sell {
-		return a.prepare(ctx, risk.Sale(q.ID, seen.Token.Balance, trade.ExitSignal, seen.Token.Price, &seen), &seen, nil)
-	}
-	if a.unsettled(look, "") {
+	var order *trade.Order
+	var v verdict
+	switch {
+	case q.answer.Action == trade.Sell:
+		p := seen.State.Positions[t.Symbol]
+		order = risk.Sale(q.ID, p, risk.Share(p, q.share, &seen), trade.ExitSignal, seen.Token.Price, &seen)
+		if order.Partial {
+			v.sizing = fmt.Sprintf("%s%% of the position of %s", plain.Number(100*q.share), p.Quantity)
+			v.refused = risk.CheckPartialSale(order, &seen, &limits)
+		}
+	case a.unsettled(look, "") || a.saleWaits():
 		return verdict{waits: true}
+	default:
+		order = risk.Buy(a.Stake, q.setup, &q.Question, &seen)
+		if t.runner != nil {
+			v.sizing, v.refused = a.sizeBuy(t, order, &seen)
+		}
+		if v.refused == nil {
+			v.refused = risk.CheckBuy(order, &seen, &limits)
+		}
 	}
-	order := risk.Buy(a.Stake, q.setup, &q.Question, &seen)
-	if refused := risk.CheckBuy(order, &seen, &limits); refused != nil {
-		return verdict{refused: refused}
+	if v.refused != nil {
+		return v
 	}
-	return a.prepare(ctx, order, &seen, &q.Question)
+	prepared := a.prepare(ctx, order, &seen, &q.Question)
+	prepared.sizing = v.sizing
+	return prepared
+}
+
+// saleWaits reports whether one of the strategy's sales has yet to be sent.
+func (a *Agent) saleWaits() bool {
+	return a.keys.sells && slices.ContainsFunc(a.tokens, func(t *token) bool { return t.answered && t.question.answer.Action == trade.Sell })
 }
 
 // prepare quotes an order afresh, checks the quote, and has the venue simulate and
@@ -79,22 +109,19 @@ func (a *Agent) send(ctx context.Context, look *trade.Look, v verdict, decided *
 	if err := a.books.Apply(decided); err != nil {
 		return err
 	}
-	if err := v.send(ctx); err != nil {
-		if !a.books.Holding() {
-			return err
-		}
-		a.raise("transaction", err.Error())
+	err := v.send(ctx)
+	isExit := v.order.Action == trade.Sell && !v.order.Partial
+	switch {
+	case a.books.Holding():
+	case isExit && a.maySign():
+		a.outage.unrecorded = lists.Last(append(a.outage.unrecorded, *decided), unrecordedMax)
+		a.parts.Log.Warn("an exit goes out without the store, and is booked when that is back",
+			zap.String("token", decided.Symbol), zap.Stringer("reason", v.order.Reason), zap.Stringer("decision", decided.ID))
+	default:
+		return cmp.Or(err, statemgr.ErrLeaseLost)
+	}
+	if err != nil {
+		a.raiseUnsent(look, err)
 	}
 	return a.protect(look) // on paper the swap has already happened
-}
-
-// protect sets the locks that newly confirmed round trips and reverts call for.
-// They are committed with what caused them, so a lifted lock stays lifted.
-func (a *Agent) protect(look *trade.Look) (err error) {
-	state := a.books.State()
-	for _, lock := range risk.Locks(&a.Protections, state, state.Performance.Trades-a.tradesSeen, a.period, look.Time) {
-		err = errors.Join(err, a.books.Apply(&books.Locked{Lock: lock}))
-	}
-	a.tradesSeen = state.Performance.Trades
-	return err
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"zqagent/decision"
 	"zqagent/internal/books"
@@ -13,14 +14,20 @@ import (
 // Preview returns the question that would be asked about each token at a look,
 // given a state. It fetches candles, needs no lease and changes nothing stored.
 func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Look) ([]decision.Request, error) {
-	requests := make([]decision.Request, len(a.tokens))
-	for i := range a.tokens {
-		t := &a.tokens[i]
-		candles, err := a.parts.Candles.Candles(ctx, t.Token, t.series.Last().Time, look.Time)
-		a.addCandles(t, candles, err)
-		if t.fetchErr != nil {
-			return nil, t.fetchErr
+	for _, feed := range a.feeds {
+		candles, err := fetchCandles(ctx, a.parts.Candles, feed.token, feed.last.Time, look.Time)
+		if err != nil {
+			return nil, err
 		}
+		a.queueCandles(feed, candles, look.Time, nil)
+	}
+	a.valueAtClose(state, look)
+	requests := make([]decision.Request, len(a.Tokens))
+	for i, t := range a.tokens[:len(a.Tokens)] {
+		for read := 0; a.nextCandle(t, read, math.MaxInt64); read++ {
+			t.reading = t.series.Reading()
+		}
+		t.unread = nil
 		if !t.series.Ready() {
 			return nil, fmt.Errorf("%s has %d of the %d candles that a decision needs; wait, or choose another market.source",
 				t.Symbol, t.series.Len(), market.WarmupCandles)

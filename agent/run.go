@@ -1,12 +1,15 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 )
 
@@ -16,6 +19,7 @@ const (
 	receiptPoll = 2 * time.Second
 	standbyPoll = time.Second
 	retryPause  = 5 * time.Second
+	pauseMin    = 100 * time.Millisecond
 	// blockWait is more than the time between blocks, on every preset chain.
 	blockWait = 15 * time.Second
 	// stopGrace is how long a cycle may go on once the agent is told to stop.
@@ -32,13 +36,13 @@ func (a *Agent) Run(ctx context.Context) {
 }
 
 // RunOnce cycles until every token is decided and every swap is settled. It gives
-// up if another copy has the lease, or three cycles in a row fail.
+// up if another copy has the lease, or three cycles in a row fail or leave an exit blocked.
 func (a *Agent) RunOnce(ctx context.Context) error {
 	failures := 0
 	return a.loop(ctx, func(err error) bool {
 		if err == nil {
 			failures = 0
-			return a.Settled()
+			return a.Settled() && !slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() })
 		}
 		failures++
 		return failures == onceFailuresMax || errors.Is(err, statemgr.ErrStandby)
@@ -51,12 +55,16 @@ func (a *Agent) loop(ctx context.Context, done func(error) bool) error {
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
 	a.workers.Go(func() { a.KeepLease(cycleCtx) })
+	log := a.parts.Log
+	a.workers.Go(func() { a.watchCycles(cycleCtx, log) })
 
 	var lost storeLog
 	for ctx.Err() == nil {
+		a.watchdog.begin()
 		err := a.Cycle(cycleCtx)
-		if done(err) {
-			return err
+		a.watchdog.end()
+		if failure := cmp.Or(err, a.blockedExit()); done(failure) {
+			return failure
 		}
 		lost.log(a, err)
 		timer := time.NewTimer(a.pause(err))
@@ -77,8 +85,9 @@ func (a *Agent) pause(err error) time.Duration {
 		return min(a.Interval, standbyPoll)
 	case err == nil && a.unconfirmed:
 		return min(a.Interval, receiptPoll)
-	case err != nil, a.exitRefused:
-		return min(a.Interval, retryPause)
+	case err != nil, slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() || t.answered }):
+		// From the cycle's start, so that waiting on a dead server does not space the exits out.
+		return max(a.now.Add(min(a.Interval, retryPause)).Sub(a.parts.Now()), min(a.Interval, pauseMin))
 	}
 	// Cycles keep to the wall clock, so agents that share a market share its
 	// reads. They trail it a little, so a block has passed a candle's close.
@@ -90,6 +99,14 @@ func (a *Agent) pause(err error) time.Duration {
 // arrives or the lease is gone. Run does this by itself; a caller of Cycle runs
 // it on a goroutine of its own.
 func (a *Agent) KeepLease(ctx context.Context) { a.books.KeepLease(ctx, a.Wake) }
+
+// blockedExit returns, as an error, an exit that the last cycle left due and blocked.
+func (a *Agent) blockedExit() error {
+	if alert, blocked := books.BlockedExit(a.alerts.current); blocked {
+		return errors.New(alert.Message)
+	}
+	return nil
+}
 
 // storeLog logs the cycles that are lost without the lease, which cannot be
 // recorded in the store, and folds their repeats.
@@ -111,6 +128,9 @@ func (t *storeLog) log(a *Agent, err error) {
 	case standby:
 		*t = storeLog{err.Error(), a.now}
 		a.parts.Log.Info("standing by: another copy of the agent holds the lease, and this one takes over if it stops")
+	case a.maySign():
+		*t = storeLog{err.Error(), a.now}
+		a.parts.Log.Error("buying nothing until the store is back; exits go on", zap.Error(err))
 	default:
 		*t = storeLog{err.Error(), a.now}
 		a.parts.Log.Error("signing nothing, not even exits, until the store is back", zap.Error(err))

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"time"
 
+	"zqagent/internal/learning"
 	"zqagent/internal/risk"
+	"zqagent/internal/strategy"
 	"zqagent/trade"
 )
 
@@ -27,6 +29,24 @@ type Settings struct {
 	Learning    bool
 	FundingGate bool
 	Protections Protections
+
+	// VetoOff keeps the scores, and buys in failed setups all the same.
+	VetoOff bool
+	// Strategy, if set, sizes the orders, sets each position's own exits, and says
+	// when to trade. With Confirm the provider is asked only about its buys.
+	Strategy *strategy.Program
+	Confirm  bool
+	// Watched are the tokens whose candles the strategy reads, and that are not traded.
+	Watched []trade.Token
+	// ExitOnly are tokens that are held and no longer traded. A look has them after Tokens.
+	ExitOnly []trade.Token
+	// OwnStopLoss and OwnTrailingStop say that the user set that rule. One that is
+	// only a default never takes a stop away from an open position.
+	OwnStopLoss, OwnTrailingStop bool
+	// Guard makes it a guard: it enforces stops and does nothing else, and only once
+	// one has been due for Grace.
+	Guard bool
+	Grace time.Duration
 }
 
 const (
@@ -52,8 +72,23 @@ func seconds(d time.Duration) int64 { return int64(d / time.Second) }
 // limits returns what the gates hold an order to.
 func (s *Settings) limits() risk.Limits {
 	return risk.Limits{
-		MinConfidence: s.MinConfidence, MaxOpenTrades: s.MaxOpenTrades, MaxBuys: 1, MaxDriftBps: s.MaxDriftBps, MaxPoolGapBps: s.MaxPoolGapBps,
-		MaxCostPct: s.Protections.MaxCostPct, Veto: s.Learning, FundingGate: s.Learning && s.FundingGate,
-		AnswerLife: seconds(max(s.Timeframe, shortestAnswerLife)), ClosingTime: s.ClosingTime(),
+		MinConfidence: s.MinConfidence, MaxOpenTrades: s.MaxOpenTrades, MaxBuys: s.maxBuys(), MaxDriftBps: s.MaxDriftBps, MaxPoolGapBps: s.MaxPoolGapBps,
+		MaxCostPct: s.Protections.MaxCostPct, Veto: s.Learning && !s.VetoOff, FundingGate: s.Learning && s.FundingGate,
+		AnswerLife: seconds(max(s.Timeframe, shortestAnswerLife)), ClosingTime: s.ClosingTime(), Sized: s.Strategy != nil,
 	}
+}
+
+func (s *Settings) maxBuys() int {
+	if s.Strategy == nil {
+		return 1
+	}
+	return s.Strategy.MaxBuys
+}
+
+// scope names what scores are earned under.
+func (s *Settings) scope() string {
+	if s.Strategy == nil {
+		return learning.Scope(s.Timeframe, "")
+	}
+	return learning.Scope(s.Timeframe, s.Strategy.Fingerprint())
 }

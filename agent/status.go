@@ -2,7 +2,6 @@ package agent
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"zqagent/internal/books"
@@ -15,36 +14,36 @@ const (
 	alertRunesMax = 600
 	// GasSwapsLow is the number of swaps below which gas money is worth an alert.
 	GasSwapsLow = 10
+	// noticeLife is how long something that happened once stands as an alert.
+	noticeLife = 24 * time.Hour
 	// sessionNotice is how long before it stops buys that a session's end is announced.
 	sessionNotice = 3 * 24 * time.Hour
 )
 
 // updateStatus fills in the status, and raises the alerts that a look alone shows.
-func (a *Agent) updateStatus(look *trade.Look) {
+func (a *Agent) updateStatus(look *trade.Look, booksErr error) {
 	state, s := a.books.State(), &a.status
-	s.Block, s.Time, s.BaseUSD, s.GasMoney = look.Block, look.Time, state.Rate(look), look.Account.Balance
-	watched := 0
-	for i := range a.tokens {
-		t := &a.tokens[i]
-		s.Tokens[i] = books.TokenStatus{
-			Symbol: t.Symbol, Price: exitPrice(&look.Tokens[i]), Ready: t.series.Ready(), Setup: uint8(t.reading.Setup),
-			Waiting: t.waiting, NextDecision: timeframe.Open(look.Time, a.period) + a.period,
-		}
-		if stale := look.Tokens[i].Stale; stale != "" {
-			a.raise("feed "+t.Symbol, stale)
-		}
-		if t.fetchErr != nil {
-			a.raise("candles "+t.Symbol, "no candles for "+t.Symbol+": "+t.fetchErr.Error())
-		}
-		if state.Positions[t.Symbol] != nil {
-			watched++
+	s.Block, s.Time, s.BaseUSD, s.GasMoney, s.Tokens = look.Block, look.Time, state.Rate(look), look.Account.Balance, s.Tokens[:0]
+	if booksErr != nil {
+		a.raise("cycle", "the books cannot be brought level with the chain, so nothing is bought; exits go on: "+booksErr.Error())
+	}
+	for _, t := range a.tokens {
+		if !t.exitOnly || state.Positions[t.Symbol] != nil {
+			a.updateToken(look, t)
 		}
 	}
-	if watched < len(state.Positions) {
-		a.raiseUnwatched(state)
+	for _, feed := range a.feeds {
+		if feed.err != nil {
+			a.raise("candles "+feed.token.Symbol, "the candles of "+feed.token.Symbol+" are incomplete: "+feed.err.Error())
+		}
+	}
+	for i := range state.Errors {
+		if fault := state.Errors[i]; fault.Alert != "" && a.now.Unix()-fault.Last < seconds(noticeLife) {
+			a.stand(fault.Alert, fault.Message, fault.Last)
+		}
 	}
 	if a.badAnswers >= badAnswersAlert {
-		a.raise("model", fmt.Sprintf("the model keeps failing to give a valid answer: %s", a.lastBadAnswer))
+		a.raise("model", "the model keeps failing to give a valid answer: "+a.lastBadAnswer)
 	}
 	if look.Session != nil {
 		s.Session = *look.Session
@@ -52,16 +51,30 @@ func (a *Agent) updateStatus(look *trade.Look) {
 	}
 }
 
-func (a *Agent) raiseUnwatched(state *books.State) {
-	for symbol := range state.Positions {
-		if !slices.ContainsFunc(a.Tokens, func(t trade.Token) bool { return t.Symbol == symbol }) {
-			a.raise("exit "+symbol, fmt.Sprintf("the position in %s has no stop-loss, since it is not in trading.tokens; add it there, or sell it with zqagent vault sell", symbol))
-		}
+func (a *Agent) updateToken(look *trade.Look, t *token) {
+	seen := &look.Tokens[t.index]
+	a.status.Tokens = append(a.status.Tokens, books.TokenStatus{
+		Symbol: t.Symbol, Price: exitPrice(seen), Ready: t.series.Ready(), Setup: uint8(t.reading.Setup),
+		Waiting: t.waiting, NextDecision: timeframe.Open(look.Time, a.period) + a.period, Values: t.values,
+	})
+	if seen.Stale != "" {
+		a.raise("feed "+t.Symbol, seen.Stale)
+	}
+	if t.missing != "" && a.books.State().Positions[t.Symbol] != nil {
+		a.raise("strategy "+t.Symbol, fmt.Sprintf("the strategy cannot judge the position in %s, which keeps its stop: %s", t.Symbol, t.missing))
+	}
+	if !t.dueSince.IsZero() || len(a.books.State().Journal) > 0 {
+		a.watchExit(look, t)
 	}
 }
 
 func (a *Agent) watchKey(look *trade.Look) {
 	switch session := look.Session; {
+	case a.Guard && !session.Active:
+		a.raise("session", "the guard's key has no session, so it cannot sell; the owner can run zqagent vault grant --guard")
+	case a.Guard && session.ExpiresAt-look.Time < seconds(sessionNotice):
+		a.raise("session", fmt.Sprintf("the guard's session ends at %s; the owner can renew it with zqagent vault grant --guard", plain.Stamp(session.ExpiresAt)))
+	case a.Guard:
 	case !session.Active:
 		a.raise("session", "the agent's key has no session, so it can neither buy nor sell; the owner can run zqagent vault grant")
 	case session.ExpiresAt-look.Time < a.ClosingTime()+seconds(sessionNotice):
@@ -77,8 +90,10 @@ func (a *Agent) watchKey(look *trade.Look) {
 func (a *Agent) keepStatus() {
 	stored, s := &a.books.State().Status, &a.status
 	s.Block, s.Time, s.BaseUSD, s.GasMoney, s.Session = stored.Block, stored.Time, stored.BaseUSD, stored.GasMoney, stored.Session
-	for i := range a.tokens {
-		s.Tokens[i] = stored.Token(a.tokens[i].Symbol)
-		s.Tokens[i].Symbol = a.tokens[i].Symbol
+	s.Tokens = s.Tokens[:0]
+	for _, t := range a.tokens {
+		kept := stored.Token(t.Symbol)
+		kept.Symbol = t.Symbol
+		s.Tokens = append(s.Tokens, kept)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"zqagent/contracts"
+	"zqagent/internal/errs"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
@@ -67,21 +68,45 @@ func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]
 }
 
 // swapsIn returns swap number want and those before it in the same block, newest
-// first. A node that silently omits logs fails here, and the next is asked.
+// first. It reads the block's logs or its receipts, since free nodes refuse one or
+// the other, and starts with whichever worked last.
 func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*loggedSwap, error) {
-	var logs []ethrpc.Log
-	var found []*loggedSwap
-	filter := map[string]any{
-		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
+	byReceipts := v.byReceipts.Load()
+	found, err := v.readSwaps(ctx, byReceipts, block, want, after)
+	if err == nil || ctx.Err() != nil {
+		return found, err
 	}
-	err := v.client.Do(ctx, &ethrpc.Request{Method: "eth_getLogs", Args: []any{filter}, Into: &logs, Check: func() *ethrpc.Fault {
+	found, otherErr := v.readSwaps(ctx, !byReceipts, block, want, after)
+	if otherErr != nil {
+		return nil, errs.Join(". ", err, otherErr)
+	}
+	v.byReceipts.Store(!byReceipts)
+	return found, nil
+}
+
+// readSwaps is one way of swapsIn. A node that silently omits logs fails here, and the next is asked.
+func (v *Venue) readSwaps(ctx context.Context, byReceipts bool, block, want, after uint64) (found []*loggedSwap, err error) {
+	var logs []ethrpc.Log
+	var receipts []*ethrpc.Receipt
+	request := &ethrpc.Request{Method: "eth_getLogs", Into: &logs, Args: []any{map[string]any{
+		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
+	}}}
+	if byReceipts {
+		request = &ethrpc.Request{Method: "eth_getBlockReceipts", Into: &receipts, Args: []any{hexutil.Uint64(block)}}
+	}
+	request.Check = func() *ethrpc.Fault {
+		for _, receipt := range receipts {
+			if receipt != nil {
+				logs = append(logs, receipt.Logs...)
+			}
+		}
 		bySequence := map[uint64]*loggedSwap{}
 		for _, log := range logs {
 			if event := v.swapped(log); event != nil {
 				bySequence[event.Sequence] = &loggedSwap{VaultSwapped: event, log: log, block: block}
 			}
 		}
-		logs, found = nil, nil
+		logs, receipts, found = nil, nil, nil
 		for sequence := want; sequence > after; sequence-- {
 			s := bySequence[sequence]
 			if s == nil {
@@ -93,7 +118,8 @@ func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*logg
 			}
 		}
 		return nil
-	}})
+	}
+	err = v.client.Do(ctx, request)
 	return found, err
 }
 

@@ -91,6 +91,13 @@ func TestHistoryIsWholeOrAnError(t *testing.T) {
 		requireSameFills(t, want, r.reopen(unchanged, forgetful).history(0))
 	}
 	r.relay.always("eth_getLogs", []any{})
+	requireSameFills(t, want, r.history(0)) // from the blocks' receipts
+	r.relay.answer = func(c rpcCall) any {
+		if c.Method == "eth_getLogs" || c.Method == "eth_getBlockReceipts" {
+			return []any{}
+		}
+		return r.relay.honest(c)
+	}
 	_, err := r.History(t.Context(), look, 0)
 	require.ErrorIs(t, err, chain.ErrNodeBehind)
 	r.relay.heal()

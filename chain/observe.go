@@ -12,7 +12,6 @@ import (
 
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
-	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
 	"zqagent/trade"
 )
@@ -170,7 +169,7 @@ func (s *snapshotQuery) askGas(baseFee, tip *big.Int) {
 	s.ask("eth_getBalance", s.agent, &balance)
 	s.then(func() {
 		ether := trade.Ether.Units
-		s.look.Account = trade.Account{Nonce: uint64(nonce), Balance: ether(balance.ToInt()), BaseFee: ether(baseFee), Tip: ether(tip)}
+		s.look.Account = trade.Account{Address: s.agent, Nonce: uint64(nonce), Balance: ether(balance.ToInt()), BaseFee: ether(baseFee), Tip: ether(tip)}
 	})
 }
 
@@ -264,21 +263,4 @@ func (s *snapshotQuery) askSession() {
 		}
 		s.look.Session = session
 	})
-}
-
-// BlockHashes returns the hashes of the blocks at these heights, in one batch.
-// It returns ErrNodeBehind when no node has one of them.
-func (v *Venue) BlockHashes(ctx context.Context, numbers []uint64) ([]common.Hash, error) {
-	if len(numbers) == 0 {
-		return nil, nil
-	}
-	headers := make([]ethrpc.Header, len(numbers))
-	requests := make([]*ethrpc.Request, len(numbers))
-	for i, number := range numbers {
-		requests[i] = ethrpc.HeaderRequest(hexutil.Uint64(number), &headers[i])
-	}
-	if err := v.client.Do(ctx, requests...); err != nil {
-		return nil, err
-	}
-	return lists.Map(headers, func(h ethrpc.Header) common.Hash { return h.Hash }), nil
 }

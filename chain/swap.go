@@ -178,3 +178,6 @@ func (v *Venue) estimateGas(ctx context.Context, msg ethcall.Message, blockMin u
 // ErrUnderpriced or ErrNoGasMoney when one refused it. After any other error the
 // transaction may still be mined.
 func (v *Venue) Send(ctx context.Context, raw []byte) error { return v.sender.Send(ctx, raw) }
+
+// SendPublicly is Send through rpc_url, whether or not there is a private endpoint.
+func (v *Venue) SendPublicly(ctx context.Context, raw []byte) error { return v.client.Send(ctx, raw) }

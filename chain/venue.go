@@ -58,6 +58,8 @@ type Venue struct {
 	agent common.Address
 
 	lastBlock atomic.Uint64 // of the last look
+	// byReceipts is set while the history is read from block receipts, and not from logs.
+	byReceipts atomic.Bool
 }
 
 // Base returns the token that buys are paid in.

@@ -19,6 +19,7 @@ type Config struct {
 	NetworkName string         `key:"network" is:"name" doc:"ethereum, base, arbitrum, sepolia or devnet; by default from the node's chain id. Any other name needs the chain section."`
 	RPCURLs     []Secret       `key:"rpc_url" env:"RPC_URL" is:"node" doc:"The node's URL, or a list that is tried in order."`
 	PrivateRPC  Secret         `key:"private_rpc_url" is:"node" doc:"An endpoint that takes the signed transactions instead, such as Flashbots Protect."`
+	PublicExits bool           `key:"public_exits" default:"false" doc:"Lets an exit go to rpc_url, where it can be front-run within its slippage, when the private endpoint refuses it or does not get it mined."`
 	RedisURL    Secret         `key:"redis_url" env:"REDIS_URL" is:"redis" doc:"Where state is kept. Without it a dry run keeps its state in memory."`
 	Vault       common.Address `key:"vault_address" env:"VAULT_ADDRESS" doc:"The vault to trade from."`
 	Factory     common.Address `key:"factory_address" env:"FACTORY_ADDRESS" doc:"The factory that made the vault."`
@@ -122,6 +123,7 @@ type LLM struct {
 	NotesDir        Path          `key:"notes_dir" doc:"The one folder that the model's tools may read."`
 	Fallbacks       []Fallback    `key:"fallbacks" doc:"Models to try, in order, when the one before gives no reply."`
 	Embedding       Embedding     `key:"embedding"`
+	Role            string        `key:"role" default:"decide" oneof:"decide confirm" doc:"With a strategy: decide asks the model at every candle, and only its BUY buys; confirm asks it only about the buys that the strategy would make."`
 }
 
 // Fallback is another model to ask.
@@ -179,6 +181,7 @@ type Gas struct {
 	MaxFeeGwei     Decimal       `key:"max_fee_gwei" is:"gwei" doc:"The most that a buy pays for a unit of gas; by default the preset's."`
 	ExitMaxFeeGwei Decimal       `key:"exit_max_fee_gwei" is:"gwei" doc:"The same for a sale, and no lower; by default the preset's."`
 	RepriceAfter   time.Duration `key:"reprice_after" default:"30s" min:"10ms" max:"1d" doc:"A transaction that waits this long is sent again at a higher fee."`
+	ExitMaxCostPct float64       `key:"exit_max_cost_pct" default:"10" max:"100" doc:"The share of a sale's value that its gas may come to; five times that for a stop or a forced exit, and never under $2. 0 is no bound."`
 }
 
 // Snapshots says when and where state is copied.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -34,6 +35,12 @@ type Request struct {
 	State *books.State
 	// Look is the block that the question is asked at.
 	Look *trade.Look
+	// VetoOff is set when failed setups are bought all the same.
+	VetoOff bool
+	// Strategy is what the strategy would do, or nil if there is none. With Confirm
+	// the provider is only asked whether to make the strategy's buy.
+	Strategy *strategy.Advice
+	Confirm  bool
 }
 
 // Position returns the token's open position, or nil.

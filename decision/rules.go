@@ -3,6 +3,7 @@ package decision
 import (
 	"encoding/json"
 
+	"zqagent/internal/strategy"
 	"zqagent/trade"
 )
 
@@ -12,7 +13,8 @@ const (
 	rulesRSIMax     = 60
 )
 
-// Rules is a fixed entry rule, and no model: buy when flat, EMA-24 is above
+// Rules is no model. It does what the strategy says, or without one follows a
+// fixed entry rule: buy when flat, EMA-24 is above
 // EMA-96 and RSI-14 is below 60. It leaves selling to the exit rules. It is a
 // yardstick and a way to try the agent, not advice.
 type Rules struct {
@@ -26,6 +28,9 @@ func (Rules) Name() string { return rulesName }
 
 // Begin implements Provider.
 func (p Rules) Begin(req *Request) (Answer, Pending) {
+	if req.Strategy != nil {
+		return p.follow(req.Strategy), nil
+	}
 	inputs := RuleInputs{req.Reading.EMAFast, req.Reading.EMASlow, req.Reading.RSI, req.Position() != nil}
 	a := inputs.answer()
 	if p.Traced {
@@ -33,6 +38,18 @@ func (p Rules) Begin(req *Request) (Answer, Pending) {
 		a.Trace, _ = json.Marshal(Task{Rule: &recorded, Done: true}) // only a reading that is no number fails
 	}
 	return a, nil
+}
+
+// follow answers as the strategy does.
+func (p Rules) follow(advice *strategy.Advice) Answer {
+	a := Answer{Provider: advice.Runner.Name(), Action: advice.Signal.Action, Thesis: trade.Thesis{Reasoning: advice.Signal.Reason}}
+	if a.Action != trade.Hold {
+		a.Confidence, a.Pattern = 100, a.Provider
+	}
+	if p.Traced {
+		a.Trace, _ = json.Marshal(Task{Strategy: advice.Runner.Explain(&advice.Account), Done: true}) // an explanation always encodes
+	}
+	return a
 }
 
 // RuleInputs is what the rule looks at.

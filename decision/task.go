@@ -14,6 +14,7 @@ import (
 	"zqagent/decision/tools"
 	"zqagent/internal/modelstore"
 	"zqagent/internal/plain"
+	"zqagent/internal/strategy"
 	"zqagent/trade"
 )
 
@@ -37,6 +38,8 @@ type Task struct {
 	Question string   `json:"question,omitempty"`
 	// Rule is all that a decision of the rules provider has.
 	Rule *RuleInputs `json:"rule,omitempty"`
+	// Strategy is how the strategy saw the candle, if there is one.
+	Strategy *strategy.Explanation `json:"strategy,omitempty"`
 
 	Prompt []llm.Message `json:"prompt,omitempty"`
 	Steps  []Step        `json:"steps,omitempty"`

@@ -40,6 +40,8 @@ func Verify(record *books.DecisionRecord, instructions string) Check {
 	}
 	check, today := Check{Checked: true}, Advice{Action: trade.Hold}
 	switch {
+	case task != nil && task.Strategy != nil && task.Facts == nil:
+		return Check{} // its inputs are candles, which are not kept
 	case task != nil && task.Rule != nil:
 		answer := task.Rule.answer()
 		today = Advice{answer.Action, answer.Thesis}

@@ -2,13 +2,11 @@ package e2e
 
 import (
 	"context"
-	"encoding/hex"
 	"math/big"
 	"syscall"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
-	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/testchain"
@@ -78,8 +76,8 @@ func TestATokenThatBreaksOrIsDroppedStopsNoOtherExit(t *testing.T) {
 
 	r.set("ZQ_TRADING_TOKENS=WETH")
 	r.once("HOLD", nil)
-	require.Contains(t, succeed(t, r.env, "status"), "the position in WBTC has no stop-loss")
-	succeed(t, r.with("OWNER_PRIVATE_KEY="+hex.EncodeToString(crypto.FromECDSA(r.chain.OwnerKey)), "HOME="+t.TempDir()), "vault", "withdraw", "all", "WBTC", "--yes")
-	r.once("HOLD", nil)
+	require.Contains(t, succeed(t, r.env, "status"), "only looked after until it is sold")
+	require.Contains(t, r.once("HOLD", map[string]float64{"WBTC": 0.9 * r.chain.Price("WBTC")}), "stop_loss, profit")
 	require.Empty(t, r.view().Positions)
+	require.Equal(t, 4, r.audit())
 }

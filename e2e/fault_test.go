@@ -120,13 +120,12 @@ func TestOutagesCostCyclesAndLeakNoSecret(t *testing.T) {
 	r.chain.Advance(nil)
 	agent.until("a position", func() bool { return len(r.view().Positions) == 1 })
 
-	// A stop-loss falls due while Redis is down. Nothing is signed until it is back.
+	// A stop-loss falls due while Redis is down. It is sold all the same, and booked afterwards.
 	r.server.Kill()
-	agent.await("signing nothing")
+	agent.await("buying nothing")
 	r.say("HOLD")
 	r.chain.SetPrice("WETH", 1900)
-	serving(agent).awaitCycle()
-	require.Positive(t, r.chain.Balance("WETH", r.chain.Vault).Sign())
+	agent.until("the sale", func() bool { return r.chain.Balance("WETH", r.chain.Vault).Sign() == 0 })
 	r.server.Start()
 	agent.await("Performance: 1 closed")
 	agent.stop()

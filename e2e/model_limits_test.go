@@ -41,7 +41,7 @@ func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
 		swaps++
 	}
 
-	next("balance", "less than the stake", "ZQ_TRADING_STAKE_AMOUNT=20000")
+	next("balance", "less than the order", "ZQ_TRADING_STAKE_AMOUNT=20000")
 	next("cost", "max_cost_pct", "ZQ_PROTECTIONS_MAX_COST_PCT=0.01")
 	next("session", "the session ends", "ZQ_TRADING_MAX_HOLD=400d")
 	grant := func(s world.Session) {

@@ -204,7 +204,8 @@ func TestReadinessFollowsExitsAndTheStoreAndAStandbyIsReady(t *testing.T) {
 	twin.stop()
 
 	r.server.Kill()
-	assert.Equal(t, http.StatusServiceUnavailable, s.awaitAnswer("/readyz", "failing\n"))
+	s.awaitAnswer("/metrics", `zqagent_alerts{kind="store",vault="default"} 1`)
+	assert.Equal(t, http.StatusServiceUnavailable, s.awaitAnswer("/readyz", "exit_blocked\n"))
 	assert.Equal(t, http.StatusServiceUnavailable, s.awaitAnswer("/api/v1/status", "redis_url"))
 	assert.Contains(t, s.get("/metrics"), `zqagent_ready{vault="default"} 0`)
 }

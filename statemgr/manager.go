@@ -3,6 +3,7 @@
 package statemgr
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -43,7 +44,14 @@ type Manager struct {
 	watchers []func(*Commit)
 	sampled  *Sampled // nil unless a history is kept
 	// trusted is false while memory holds something that must never be stored.
-	trusted     bool
+	trusted bool
+	// lastHolder is set from taking the lease until another copy is seen with it.
+	// standIn is set on one that read the state from a store that could grant no lease.
+	lastHolder, standIn bool
+	// failure is why the store last failed, until it works again.
+	failure error
+	// timeout bounds each use of the store; 0 leaves that to its client.
+	timeout     time.Duration
 	snapshotAt  time.Time
 	snapshotSeq uint64
 }
@@ -80,22 +88,30 @@ func (m *Manager) Hold(ctx context.Context) error {
 	if m.Holding() {
 		return nil
 	}
+	ctx, cancel := m.bounded(ctx)
+	defer cancel()
 	if err := m.acquire(ctx); err != nil {
+		m.noteFailure(err)
+		m.standInIfFree(ctx)
 		return err
 	}
 	if err := m.load(ctx); err != nil {
 		_ = m.Release(ctx) // it expires by itself if this fails too
+		m.noteFailure(err)
 		return err
 	}
+	m.lastHolder, m.standIn, m.failure = true, false, nil
 	return nil
 }
 
-func (m *Manager) acquire(ctx context.Context) (err error) {
+func (m *Manager) acquire(ctx context.Context) error {
 	m.token.Epoch++
 	token := m.token
-	if m.control, err = m.store.Acquire(ctx, token, m.opts.LeaseTTL); err != nil {
+	control, err := m.store.Acquire(ctx, token, m.opts.LeaseTTL)
+	if err != nil {
 		return err
 	}
+	m.control = control
 	m.lease.Store(&token)
 	return nil
 }
@@ -179,8 +195,11 @@ func (m *Manager) Distrust() {
 // finds out what was stored.
 func (m *Manager) Commit(ctx context.Context) error {
 	if !m.Holding() {
-		return ErrLeaseLost
+		books.Reset(&m.pending) // the next Hold starts from what is stored
+		return cmp.Or(m.Outage(), ErrLeaseLost)
 	}
+	ctx, cancel := m.bounded(ctx)
+	defer cancel()
 	if m.sampled != nil {
 		m.sample()
 	}
@@ -191,6 +210,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 	if err != nil {
 		m.state.Seq--
 		m.lease.Store(nil)
+		m.noteFailure(err)
 		m.trusted = m.trusted && !errors.Is(err, errInvalidCommit) && !errors.Is(err, ErrUnusable)
 		return err
 	}
@@ -206,43 +226,6 @@ func (m *Manager) Commit(ctx context.Context) error {
 	return nil
 }
 
-// Renew extends the lease, if it is held, and returns what is asked of the agent.
-func (m *Manager) Renew(ctx context.Context) (Control, error) {
-	token := m.lease.Load()
-	if token == nil {
-		return Control{}, nil
-	}
-	control, err := m.store.Renew(ctx, *token, m.opts.LeaseTTL)
-	if errors.Is(err, ErrLeaseLost) {
-		m.lease.CompareAndSwap(token, nil)
-	}
-	return control, err
-}
-
-// KeepLease renews the lease until ctx ends. It calls changed when what is asked
-// of the agent changes, or the lease is lost.
-func (m *Manager) KeepLease(ctx context.Context, changed func()) {
-	ticker := time.NewTicker(m.opts.LeaseTTL / 4)
-	defer ticker.Stop()
-	for last := (Control{}); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		if control, err := m.Renew(ctx); err == nil && !control.Equal(last) || errors.Is(err, ErrLeaseLost) {
-			last = control
-			changed()
-		}
-	}
-}
-
-// Release gives up the lease, so that a standby need not wait for it to expire.
-func (m *Manager) Release(ctx context.Context) error {
-	m.lease.Store(nil)
-	return m.store.Release(ctx, m.token)
-}
-
 // Snapshot saves the committed state if it has changed, and the interval has
 // passed or now is set.
 func (m *Manager) Snapshot(ctx context.Context, now bool) error {
@@ -254,6 +237,8 @@ func (m *Manager) Snapshot(ctx context.Context, now bool) error {
 		return nil
 	}
 	m.snapshotAt = at
+	ctx, cancel := m.bounded(ctx)
+	defer cancel()
 	if _, err := SaveSnapshot(ctx, m.store, m.opts.Folder, m.state, at, false); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -137,7 +138,7 @@ func TestUnusableStateIsRefusedAndLeftUntouched(t *testing.T) {
 		damage func()
 		id     Identity
 	}{
-		"upgrade zqagent":      {set("format", "2"), testID},
+		"upgrade zqagent":      {set("format", fmt.Sprint(Format+1)), testID},
 		"channel positions":    {set("positions", `{"WETH": {"quantity": "-1.0 WETH"}}`), testID},
 		"channel ledger":       {set("ledger", `{"entries": [`), testID},
 		"channel holdings":     {set("holdings", `null`), testID},

@@ -15,13 +15,14 @@ const (
 	StopLoss
 	TakeProfit
 	TimeLimit
-	ExitSignal // the model said SELL
+	ExitSignal // the model or the strategy said to sell
 	OwnerSale  // sold by someone other than this agent
 	TrailingStop
 	ForceExit
+	WrittenOff // what was left was worth under a cent
 )
 
-var exitNames = [...]string{"", "stop_loss", "take_profit", "time_limit", "exit_signal", "owner_sale", "trailing_stop_loss", "force_exit"}
+var exitNames = [...]string{"", "stop_loss", "take_profit", "time_limit", "exit_signal", "owner_sale", "trailing_stop_loss", "force_exit", "written_off"}
 
 // Known reports whether this release has a name for the reason.
 func (r ExitReason) Known() bool { return int(r) < len(exitNames) }
@@ -57,12 +58,22 @@ type ExitRules struct {
 // Entry is what the exit rules know of a position, real or shadow.
 type Entry struct {
 	OpenedAt int64 `json:"opened_at"`
-	// Reference is the market's price when the position opened. Exits measure
-	// from it and not from the price paid, so that like is compared with like
+	// Reference is the market's price at the buy, or the mean of several by
+	// quantity. Exits measure from it and not from the price paid, so that like is compared with like
 	// and a pool's fee does not bring the stop nearer.
 	Reference float64 `json:"reference_price"`
 	// Peak is the highest price seen before the current look.
 	Peak float64 `json:"peak_price"`
+	// Levels are the position's own. They hold beside the exit rules.
+	Levels
+}
+
+// Levels are the prices at which a strategy wants a position sold. 0 is none.
+type Levels struct {
+	StopPrice   float64 `json:"stop_price,omitempty"`
+	TargetPrice float64 `json:"target_price,omitempty"`
+	// Trailed is set once the strategy's trail has raised the stop.
+	Trailed bool `json:"trailed,omitempty"`
 }
 
 // Range is where the price went since the last look. Live trading knows one
@@ -73,11 +84,14 @@ type Range struct{ Open, High, Low, Close float64 }
 func At(price float64) Range { return Range{price, price, price, price} }
 
 // Stop returns the price at which the position is stopped out, or 0, and the
-// rule that set it.
+// rule that set it. Of several stops the nearest wins.
 func (x ExitRules) Stop(e Entry) (float64, ExitReason) {
-	stop, reason := 0.0, StopLoss
-	if x.StopLossPct > 0 {
-		stop = e.Reference * (1 - x.StopLossPct/100)
+	stop, reason := e.StopPrice, StopLoss
+	if e.Trailed {
+		reason = TrailingStop
+	}
+	if fixed := e.Reference * (1 - x.StopLossPct/100); x.StopLossPct > 0 && fixed > stop {
+		stop, reason = fixed, StopLoss
 	}
 	if trail := e.Peak * (1 - x.TrailingStopPct/100); x.TrailingStopPct > 0 && trail > stop {
 		stop, reason = trail, TrailingStop
@@ -87,10 +101,11 @@ func (x ExitRules) Stop(e Entry) (float64, ExitReason) {
 
 // Target returns the price at which profit is taken, or 0.
 func (x ExitRules) Target(e Entry) float64 {
-	if x.TakeProfitPct <= 0 {
-		return 0
+	fixed := e.Reference * (1 + x.TakeProfitPct/100)
+	if x.TakeProfitPct > 0 && (e.TargetPrice == 0 || fixed < e.TargetPrice) {
+		return fixed
 	}
-	return e.Reference * (1 + x.TakeProfitPct/100)
+	return e.TargetPrice
 }
 
 // Expiry returns the time at which the position is sold regardless, or 0.

@@ -2,7 +2,7 @@ package trade
 
 import "github.com/ethereum/go-ethereum/common"
 
-// Look is the world as one block shows it.
+// Look is a snapshot of the chain: prices, balances and the session at one block.
 type Look struct {
 	Place
 	// Base is the vault's balance of the base. With base WETH it includes
@@ -61,6 +61,7 @@ type Session struct {
 
 // Account is the agent's key at one block.
 type Account struct {
+	Address common.Address
 	Nonce   uint64 // of its next transaction
 	Balance Amount // of Ether
 	// BaseFee and Tip are the going price of one unit of gas, in Ether.

@@ -51,6 +51,10 @@ type Order struct {
 	Setup    uint8       `json:"setup"`    // of a buy: a market.Setup
 	Reason   ExitReason  `json:"reason,omitempty"`
 	Price    float64     `json:"price"` // the market's price, in the base, when this was ordered
+	// Partial is set on a sale that leaves part of the position. It is no exit.
+	Partial bool `json:"partial,omitempty"`
+	// Levels are what a buy gives its position.
+	Levels
 }
 
 // Tag is the byte that the vault records with a swap: the setup of a buy or

@@ -1,10 +1,12 @@
 package trade
 
+import "github.com/ethereum/go-ethereum/common"
+
 // Position is what the agent holds of one token. Tokens that the owner put in
 // the vault are no part of it.
 type Position struct {
 	Entry
-	ID       ID     `json:"id"` // of the buy
+	ID       ID     `json:"id"` // of the first buy
 	Token    Token  `json:"token"`
 	Setup    uint8  `json:"setup"`
 	Quantity Amount `json:"quantity"` // still held
@@ -18,6 +20,16 @@ type Position struct {
 	// return then says more about gas than about the market.
 	Shrunk bool   `json:"shrunk,omitempty"`
 	Thesis Thesis `json:"thesis,omitzero"`
+
+	// AddedBuys counts the buys after the first, and AddedAt is the time of the last.
+	AddedBuys int   `json:"added_buys,omitempty"`
+	AddedAt   int64 `json:"added_at,omitempty"`
+	// Head is the token's head in our vault after the position's last swap.
+	Head common.Hash `json:"head,omitzero"`
+	// ExitSignal is why the strategy wants it sold, from then until it is.
+	ExitSignal string `json:"exit_signal,omitempty"`
+	// Unscored is set when its outcome must teach nothing.
+	Unscored bool `json:"unscored,omitempty"`
 }
 
 // Thesis is why a position was opened, in the provider's words. It is empty
@@ -45,7 +57,7 @@ func (p Position) Without(quantity Amount) (Position, Amount) {
 	return p, share
 }
 
-// RoundTrip is a position from its buy to its last sale.
+// RoundTrip is a position from its first buy to its last sale.
 type RoundTrip struct {
 	ID        ID         `json:"id"` // of the buy
 	Symbol    string     `json:"symbol"`

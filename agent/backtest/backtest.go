@@ -47,6 +47,8 @@ type Plan struct {
 	// Settings.Tokens, and BaseCandles the base's. Nil stands for a dollar.
 	Candles     [][]market.Candle
 	BaseCandles []market.Candle
+	// WatchedCandles are the same for Settings.Watched.
+	WatchedCandles [][]market.Candle
 	// From and Until, unless 0, keep the candles that open in [From, Until).
 	// Earlier ones still fill the indicators.
 	From, Until int64

@@ -32,6 +32,8 @@ type point struct {
 // holding is what a record knows of one token.
 type holding struct {
 	quantity float64
+	// sold is what its round trip has sold so far, and soldFor the market value of that.
+	sold, soldFor float64
 	// first is the price at its first decision, or 0 before that.
 	first float64
 }
@@ -49,6 +51,7 @@ type record struct {
 	trips    []roundTrip
 	// traded is the market value of every swap, in the base.
 	traded float64
+	swaps  int
 
 	// decided counts the provider's decisions since the last close.
 	decided            int
@@ -98,14 +101,19 @@ func (r *record) commit(c *books.Commit) {
 
 func (r *record) fill(e *books.Entry) {
 	token, value, quantity := r.replay.index(e.Token.Symbol), e.Value.Float(), e.Quantity.Float()
-	r.cash -= e.GasCost.Float()
+	h := &r.holdings[token]
+	r.cash, r.swaps = r.cash-e.GasCost.Float(), r.swaps+1
 	if e.Action == trade.Buy {
-		r.cash, r.traded, r.holdings[token].quantity = r.cash-value, r.traded+value, quantity
+		r.cash, r.traded, h.quantity = r.cash-value, r.traded+value, h.quantity+quantity
 		return
 	}
 	worth := value / r.costs.kept()
-	r.cash, r.traded, r.holdings[token].quantity = r.cash+value, r.traded+worth, 0
-	r.trips = append(r.trips, roundTrip{*e.Closed, token, e.Before.Reference, worth / quantity})
+	r.cash, r.traded, h.quantity = r.cash+value, r.traded+worth, e.Before.Quantity.Float()-quantity
+	h.sold, h.soldFor = h.sold+quantity, h.soldFor+worth
+	if e.Closed != nil {
+		r.trips = append(r.trips, roundTrip{*e.Closed, token, e.Before.Reference, h.soldFor / h.sold})
+		h.sold, h.soldFor = 0, 0
+	}
 }
 
 // mark values the wallet at the close of a step's candle.

@@ -16,9 +16,13 @@ const noCandle = "its file has no candle here"
 // replay is the market of a backtest: a paper.Market and an agent.CandleSource.
 type replay struct {
 	// times are the opens of the candles to play.
-	times   []int64
-	period  int64
-	tracks  []track
+	times  []int64
+	period int64
+	tracks []track
+	// watched are the tokens that the strategy reads and does not trade.
+	watched []track
+	// history is how many candles the agent gets at its start.
+	history int
 	base    track // empty when the base is a dollar
 	kept    float64
 	gasUSD  float64
@@ -41,12 +45,24 @@ type track struct {
 	served  int // how many the agent has been given
 }
 
-// closeAt passes the candles that open by a time, and returns the newest.
-func (t *track) closeAt(opens int64) *market.Candle {
+// pass counts the candles that open by a time as closed.
+func (t *track) pass(opens int64) {
 	for t.closed < len(t.candles) && t.candles[t.closed].Time <= opens {
 		t.closed++
 	}
+}
+
+// closeAt passes the candles that open by a time, and returns the newest.
+func (t *track) closeAt(opens int64) *market.Candle {
+	t.pass(opens)
 	return &t.candles[t.closed-1]
+}
+
+// serve returns at most so many of the closed candles that the agent has not had.
+func (t *track) serve(most int) []market.Candle {
+	fresh := t.candles[max(t.served, t.closed-most):t.closed]
+	t.served = t.closed
+	return fresh
 }
 
 // opening returns the next candle if it opens at a time, and otherwise nil.
@@ -60,7 +76,13 @@ func (t *track) opening(at int64) *market.Candle {
 func newReplay(plan *Plan) (*replay, error) {
 	r := &replay{
 		period: int64(plan.Settings.Timeframe / time.Second), base: track{candles: plan.BaseCandles},
-		kept: plan.Costs.kept(), gasUSD: plan.Costs.GasUSD, atClose: plan.AtClose,
+		kept: plan.Costs.kept(), gasUSD: plan.Costs.GasUSD, atClose: plan.AtClose, history: market.HistoryCandles,
+	}
+	if program := plan.Settings.Strategy; program != nil {
+		r.history = program.History()
+	}
+	for i, token := range plan.Settings.Watched {
+		r.watched = append(r.watched, track{symbol: token.Symbol, candles: inBase(plan.WatchedCandles[i], plan.BaseCandles)})
 	}
 	for i, token := range plan.Settings.Tokens {
 		r.tracks = append(r.tracks, track{symbol: token.Symbol, candles: inBase(plan.Candles[i], plan.BaseCandles)})
@@ -149,13 +171,17 @@ func (r *replay) waits(order *trade.Order) bool { return r.between && order.Reas
 
 // Candles implements agent.CandleSource. It knows only those that have closed.
 func (r *replay) Candles(_ context.Context, token trade.Token, _, _ int64) ([]market.Candle, error) {
-	t := &r.tracks[r.index(token.Symbol)]
-	if r.ended || t.served == t.closed {
+	if r.ended {
 		return nil, nil
 	}
-	fresh := t.candles[max(t.served, t.closed-market.HistoryCandles):t.closed]
-	t.served = t.closed
-	r.served++
+	for i := range r.watched {
+		if t := &r.watched[i]; t.symbol == token.Symbol {
+			t.pass(r.look.Time - r.period)
+			return t.serve(r.history), nil
+		}
+	}
+	fresh := r.tracks[r.index(token.Symbol)].serve(r.history)
+	r.served += min(1, len(fresh))
 	return fresh, nil
 }
 

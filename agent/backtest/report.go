@@ -86,6 +86,8 @@ type Report struct {
 	Usage
 	NetProfitUSD json.Number `json:"net_pnl"`
 
+	// Swaps counts every buy and sale; a trade is a round trip from flat to flat.
+	Swaps          int `json:"swaps"`
 	Decisions      int `json:"decisions"`
 	InvalidAnswers int `json:"invalid_answers"`
 	// Blocked counts answers by the gate that stopped them, and Locks by name.
@@ -117,7 +119,7 @@ func (r *run) report(learned *learning.Patterns) *Report {
 		Group: sum(r.Name, rec.trips, func(*roundTrip) bool { return true }), Provider: r.Provider.Name(), Learning: r.Settings.Learning,
 		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe), From: utc(times[0]), To: utc(r.replay.look.Time), Candles: len(times),
 		Stake: rec.stake, Wallet: rec.wallet, ProfitUSD: exact(performance.ProfitUSD), ProfitPct: 100 * performance.Profit.Float() / rec.wallet,
-		Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
+		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
 		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
 		Paid: r.paid(), Usage: r.Cache.usage(), trips: rec.trips, points: rec.points,
 	}

@@ -30,7 +30,17 @@ type Node interface {
 	History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error)
 }
 
-// Options configure a Venue. The last three are optional.
+// What a Node may offer besides. *chain.Venue has both.
+type (
+	transferReader interface {
+		Transfers(ctx context.Context, token trade.Token, from, to uint64) ([]chain.Transfer, error)
+	}
+	publicSender interface {
+		SendPublicly(ctx context.Context, raw []byte) error
+	}
+)
+
+// Options configure a Venue. Those from Now on are optional.
 type Options struct {
 	// Account is the address of the agent's key.
 	Account common.Address
@@ -47,6 +57,10 @@ type Options struct {
 	Log *zap.Logger
 	// Lagging is called when the node is behind, to try another.
 	Lagging func()
+	// ExitMaxCostPct is the share of a sale's value that its gas may come to.
+	ExitMaxCostPct float64
+	// PublicFallback lets an exit go to the public node when the private endpoint fails it.
+	PublicFallback bool
 }
 
 // Venue implements agent.Venue on a chain.
@@ -57,6 +71,10 @@ type Venue struct {
 
 	// highest is the highest block seen, and nonce the account's there.
 	highest, nonce uint64
+	// final is a place that the books rest on, and that no reorg can reach.
+	final trade.Place
+	// unjournalled are the exits that were sent while the store failed.
+	unjournalled []books.Signed
 	// missingSince is when each used nonce was first found without a receipt.
 	missingSince map[flightKey]time.Time
 	// taken is the last transaction that a node took.
@@ -95,7 +113,10 @@ func (v *Venue) Quote(ctx context.Context, order *trade.Order) (trade.Amount, er
 }
 
 // warn logs and records something that happened once and was survived.
-func (v *Venue) warn(message string) {
+func (v *Venue) warn(message string) { v.alert("", message) }
+
+// alert is warn for what the operator must hear of. It stands under a key for a day.
+func (v *Venue) alert(key, message string) {
 	v.opts.Log.Warn(message)
-	_ = v.books.Apply(&books.Failed{Message: message, Time: v.opts.Now().Unix()}) // it is never refused
+	_ = v.books.Apply(&books.Failed{Message: message, Time: v.opts.Now().Unix(), Alert: key}) // it is never refused
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"zqagent/chain"
 	"zqagent/internal/books"
@@ -48,13 +49,16 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	if f := v.rivalSale(look, order); f != nil {
 		return nil, fmt.Errorf("an earlier sale, with nonce %d, is not confirmed either way, and this vault could not refuse a second", f.Nonce)
 	}
-	ceiling := v.ceiling(order)
-	fees := gasfee.Going(look.Account.BaseFee, look.Account.Tip, ceiling)
+	fees, ceiling := v.offer(look, order)
+	if order.Action == trade.Sell && look.Account.BaseFee.Cmp(ceiling) > 0 && ceiling.Cmp(v.opts.ExitMaxFee) < 0 {
+		return nil, fmt.Errorf("gas costs %s, and above %s it would burn too much of this sale; see gas.exit_max_cost_pct",
+			gasfee.Gwei(look.Account.BaseFee), gasfee.Gwei(ceiling))
+	}
 	if f := v.active(look); f != nil && !v.dormant(f, look) {
 		var room bool
-		fees, room = v.replacementFees(&look.Account, f, ceiling)
+		fees, room = v.replacementFees(f, fees, ceiling)
 		if !room {
-			return nil, stuck(f, ceiling)
+			return nil, stuck(f.Nonce, ceiling)
 		}
 	}
 	if order.Action == trade.Buy {
@@ -72,33 +76,9 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	return func(ctx context.Context) error { return v.launch(ctx, look, signed) }, nil
 }
 
-func (v *Venue) ceiling(order *trade.Order) trade.Amount {
-	return gasfee.Ceiling(order, v.opts.MaxFee, v.opts.ExitMaxFee)
-}
-
-func offerOf(attempt *books.Attempt) chain.Fees {
-	return chain.Fees{Tip: attempt.Tip, Cap: attempt.FeeCap}
-}
-
-// replacementFees outbids every earlier attempt that a node may hold.
-func (v *Venue) replacementFees(account *trade.Account, f *books.Flight, ceiling trade.Amount) (chain.Fees, bool) {
-	var held []chain.Fees
-	for _, attempt := range f.Attempts {
-		// One that came back from the books has lost its bytes, and one that no
-		// node took would drive fees up for nothing. A node that has either says so.
-		if len(attempt.Raw) > 0 && !v.untaken[attempt.Hash] {
-			held = append(held, offerOf(&attempt))
-		}
-	}
-	return gasfee.Replacement(gasfee.Going(account.BaseFee, account.Tip, ceiling), ceiling, held...)
-}
-
-func stuck(f *books.Flight, ceiling trade.Amount) error {
-	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei, or wait for gas to get cheaper", f.Nonce, gasfee.Gwei(ceiling))
-}
-
 // mustWait reports whether the nonce is taken by something that the order may
-// not displace. A sale gives way only to another that can still be mined.
+// not displace. A sale gives way only to another that can still be mined, and an
+// exit not even to that, if it sells only part.
 func (v *Venue) mustWait(look *trade.Look, order *trade.Order) bool {
 	if order.Action == trade.Buy {
 		return v.Busy(look, "")
@@ -108,7 +88,7 @@ func (v *Venue) mustWait(look *trade.Look, order *trade.Order) bool {
 		return false
 	}
 	last := active.Latest().Order
-	return last != nil && last.Action == trade.Sell && last.Deadline >= look.Time
+	return last != nil && last.Action == trade.Sell && last.Deadline >= look.Time && (order.Partial || !last.Partial)
 }
 
 // rivalSale returns another nonce's sale of the order's token, on a vault that
@@ -160,9 +140,10 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *books.Sign
 		if !errors.Is(err, chain.ErrUnderpriced) {
 			return err
 		}
-		fees, room := gasfee.Escalated(offerOf(&signed.Attempt), v.ceiling(signed.Order))
+		_, ceiling := v.offer(look, signed.Order)
+		fees, room := gasfee.Escalated(offerOf(&signed.Attempt), ceiling)
 		if !room || escalations == escalationsMax {
-			return stuck(v.active(look), v.ceiling(signed.Order))
+			return stuck(signed.Nonce, ceiling)
 		}
 		if signed, err = v.sign(ctx, look, signed.Order, fees); err != nil {
 			return err
@@ -173,10 +154,10 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *books.Sign
 // broadcast commits, and only then sends: the commit both stores the journal
 // and proves that this copy still holds the lease.
 func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
-	if err := v.books.Commit(ctx); err != nil {
+	if err := v.journal(ctx, look, attempt); err != nil {
 		return err
 	}
-	switch err := v.node.Send(ctx, attempt.Raw); {
+	switch err := v.send(ctx, look, attempt); {
 	case err == nil, errors.Is(err, chain.ErrNonceUsed): // the next look tells by what
 		if v.taken.hash != attempt.Hash {
 			v.taken.hash, v.taken.block = attempt.Hash, look.Block
@@ -190,4 +171,27 @@ func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *books.
 		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash
 		return fmt.Errorf("it is not known whether the node took transaction %s, so it is watched and sent again: %w", attempt.Hash, err)
 	}
+}
+
+// privateWait is how long an exit waits for the private endpoint, where the public node may take over.
+const privateWait = time.Second
+
+// send falls back on the public node for an exit that the private endpoint refuses,
+// or takes and does not get mined.
+func (v *Venue) send(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
+	public, ok := v.node.(publicSender)
+	if !ok || !v.opts.Private || !v.opts.PublicFallback || !isExit(attempt.Order) {
+		return v.node.Send(ctx, attempt.Raw)
+	}
+	privately, cancel := context.WithTimeout(ctx, privateWait)
+	defer cancel()
+	err := v.node.Send(privately, attempt.Raw)
+	pending := v.active(look)
+	waitedLong := pending != nil && slices.ContainsFunc(pending.Attempts, func(a books.Attempt) bool {
+		return isExit(a.Order) && a.Order.ID == attempt.Order.ID && v.opts.Now().Sub(time.UnixMilli(a.SignedAt)) >= v.opts.RepriceAfter
+	})
+	if err == nil && !waitedLong {
+		return nil
+	}
+	return public.SendPublicly(ctx, attempt.Raw)
 }

@@ -157,7 +157,7 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []ou
 		return nil, fmt.Errorf("reading the vault's history: %w", err)
 	}
 	for i := range fills {
-		o := outcome{Place: fills[i].Place, fill: &fills[i], sent: v.journalled(&fills[i])}
+		o := outcome{Place: fills[i].Place, fill: &fills[i], sent: v.journalled(fills[i].TxHash)}
 		if j := slices.IndexFunc(outcomes, func(found outcome) bool { return found.Place == o.Place }); j >= 0 {
 			o.fill.Gas = outcomes[j].gas
 		}
@@ -176,94 +176,6 @@ func (v *Venue) lacksGas(hash common.Hash) bool {
 	return slices.ContainsFunc(v.books.State().Ledger.Entries, func(e books.Entry) bool {
 		return e.Kind == books.KindFill && e.TxHash == hash && e.Gas.IsZero()
 	})
-}
-
-// journalled returns the journal's record of a fill's transaction, or nil.
-func (v *Venue) journalled(fill *trade.Fill) *books.Sent {
-	for _, f := range v.books.State().Unsettled() {
-		for _, attempt := range f.Attempts {
-			if attempt.Hash == fill.TxHash {
-				return &books.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
-			}
-		}
-	}
-	return nil
-}
-
-func (v *Venue) book(ctx context.Context, look *trade.Look, outcomes []outcome) error {
-	if len(outcomes) == 0 {
-		return nil
-	}
-	// Swaps of one transaction come from the history, already in order.
-	slices.SortStableFunc(outcomes, func(a, b outcome) int {
-		return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.TxIndex, b.TxIndex))
-	})
-	places := make([]trade.Place, len(outcomes))
-	for i := range outcomes {
-		places[i] = outcomes[i].Place
-	}
-	held, err := v.canonical(ctx, look, places)
-	if err != nil {
-		return err
-	}
-	if slices.Contains(held, false) {
-		return errHeadMoved
-	}
-	for i := range outcomes {
-		if o := &outcomes[i]; o.fill != nil {
-			err = v.bookFill(look, o)
-		} else {
-			err = v.burn(look, o, burnNote(o))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func burnNote(o *outcome) string {
-	switch order := o.sent.Order; {
-	case order == nil:
-		return "cancelled"
-	case !o.reverted:
-		return "already booked as a swap"
-	case o.Time > order.Deadline:
-		return "mined after its deadline, and reverted"
-	}
-	return "reverted"
-}
-
-func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
-	state := v.books.State()
-	rate := state.Rate(look)
-	return v.books.Apply(&books.Burnt{
-		Place: o.Place, Sent: *o.sent, Gas: o.gas, GasCost: state.GasCost(o.gas, look.EtherUSD, rate), Rate: rate,
-		Reverted: o.reverted, Note: note,
-	})
-}
-
-// bookFill books a swap, after the transfers that must have come before it.
-func (v *Venue) bookFill(look *trade.Look, o *outcome) error {
-	state := v.books.State()
-	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil {
-		if held, known := o.sent.HeldBefore(o.fill); known && held.Cmp(p.Quantity) < 0 {
-			if err := v.count(look, o.Place, p.Token, held); err != nil {
-				return err
-			}
-		}
-	}
-	token, base := state.BalancesBefore(o.fill)
-	if err := errors.Join(v.count(look, o.Place, o.fill.Token, token), v.count(look, o.Place, state.Identity.Base, base)); err != nil {
-		return err
-	}
-	var order *trade.Order
-	if o.sent != nil {
-		order = o.sent.Order
-	}
-	filled := state.Price(o.fill, order, look)
-	filled.Sent = o.sent
-	return v.books.Apply(filled)
 }
 
 // mayHaveSwapped reports whether a flight without a receipt could be behind a
@@ -297,6 +209,6 @@ func (v *Venue) writeOff(look *trade.Look, m absence) (bool, error) {
 	if slices.ContainsFunc(m.flight.Attempts, func(a books.Attempt) bool { return v.lacksGas(a.Hash) }) {
 		return true, v.burn(look, ended, "already booked as a swap")
 	}
-	v.warn(fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))
+	v.alert("key", fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))
 	return true, v.burn(look, ended, "never mined")
 }

@@ -24,6 +24,9 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().Stopped) {
 		return v.cancel(ctx, look, f)
 	}
+	if last.Order != nil && !isExit(last.Order) && !v.books.Holding() {
+		return nil // without the store only exits are sent
+	}
 	if len(last.Raw) == 0 {
 		return v.reprice(ctx, look, f)
 	}
@@ -32,7 +35,7 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 	}
 	// A higher fee helps only if the market has risen, or blocks have passed it
 	// over. A node that is down or stalled is no reason to pay more.
-	going := gasfee.Going(look.Account.BaseFee, look.Account.Tip, v.ceiling(last.Order))
+	going, _ := v.offer(look, last.Order)
 	pricedOut := last.FeeCap.Cmp(going.CapMin) < 0
 	passedOver := v.taken.hash == last.Hash && look.Block > v.taken.block
 	switch {
@@ -65,7 +68,8 @@ func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
 	if v.opts.Private || !slices.ContainsFunc(v.books.State().Unsettled(), behind) {
 		return nil
 	}
-	signed, err := v.sign(ctx, look, nil, gasfee.Going(look.Account.BaseFee, look.Account.Tip, v.ceiling(nil)))
+	going, _ := v.offer(look, nil)
+	signed, err := v.sign(ctx, look, nil, going)
 	if err != nil {
 		return err
 	}
@@ -82,10 +86,10 @@ func (v *Venue) resend(ctx context.Context, look *trade.Look, attempt *books.Att
 
 func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *books.Flight) error {
 	last := *f.Latest()
-	ceiling := v.ceiling(last.Order)
-	fees, room := v.replacementFees(&look.Account, f, ceiling)
+	going, ceiling := v.offer(look, last.Order)
+	fees, room := v.replacementFees(f, going, ceiling)
 	if !room || last.Order == nil && v.opts.Private {
-		return errors.Join(stuck(f, ceiling), v.resend(ctx, look, &last))
+		return errors.Join(stuck(f.Nonce, ceiling), v.resend(ctx, look, &last))
 	}
 	signed, err := v.sign(ctx, look, last.Order, fees)
 	if revert := new(chain.RevertError); errors.As(err, &revert) && last.Order != nil {
@@ -99,13 +103,14 @@ func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *books.Flight) 
 }
 
 func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *books.Flight) error {
-	fees, room := v.replacementFees(&look.Account, f, v.ceiling(nil))
+	going, ceiling := v.offer(look, nil)
+	fees, room := v.replacementFees(f, going, ceiling)
 	if !room {
 		// A swap past its deadline can only revert, which frees the nonce too.
 		if last := *f.Latest(); last.Order.Deadline < look.Time {
-			return errors.Join(stuck(f, v.ceiling(nil)), v.resend(ctx, look, &last))
+			return errors.Join(stuck(f.Nonce, ceiling), v.resend(ctx, look, &last))
 		}
-		return stuck(f, v.ceiling(nil))
+		return stuck(f.Nonce, ceiling)
 	}
 	signed, err := v.sign(ctx, look, nil, fees)
 	if err != nil {

@@ -1,13 +1,13 @@
 package sim
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain"
 	"zqagent/trade"
@@ -20,8 +20,10 @@ var (
 		{Currency: trade.Currency{Symbol: "WBTC", Decimals: 8}, Address: common.Address{2}},
 		{Currency: trade.Currency{Symbol: "LINK", Decimals: 6}, Address: common.Address{3}},
 	}
-	vault, account = common.Address{4}, common.Address{5}
-	stake          = base.MustParse("0.1")
+	vault = common.Address{4}
+	// accounts are the agent's key and the guard's.
+	accounts = [2]common.Address{{5}, {6}}
+	stake    = base.MustParse("0.1")
 )
 
 const (
@@ -33,19 +35,27 @@ const (
 
 func index(token trade.Token) int { return slices.Index(tokens, token) }
 
-// tx is a transaction of the agent's key.
+const agentKey, guardKey = 0, 1
+
+// slot is one nonce of one key.
+type slot struct {
+	key   int
+	nonce uint64
+}
+
+// tx is a transaction of the agent's key or the guard's.
 type tx struct {
-	hash     common.Hash
-	nonce    uint64
+	hash common.Hash
+	slot
 	order    *trade.Order // nil: a cancel, or someone else's use of the key
 	tip, cap int64
 }
 
 func (t *tx) String() string {
 	if t.order == nil {
-		return fmt.Sprintf("nonce %d: nothing", t.nonce)
+		return fmt.Sprintf("nonce %v: nothing", t.slot)
 	}
-	return fmt.Sprintf("nonce %d: %s %s %s, decision %x", t.nonce, t.order.Action, t.order.Token.Symbol, t.order.Reason, t.order.ID[:3])
+	return fmt.Sprintf("nonce %v: %s %s %s, decision %x", t.slot, t.order.Action, t.order.AmountIn, t.order.Reason, t.order.ID[:3])
 }
 
 // ownerOp is a transfer by the owner or, with sell set, the owner's own sale.
@@ -54,6 +64,8 @@ type ownerOp struct {
 	// share is a deposit in stakes, or if negative the part of the balance taken.
 	share float64
 	sell  bool
+	// dust withdraws all but one unit.
+	dust bool
 }
 
 // ledger is the chain's state after a block.
@@ -63,7 +75,7 @@ type ledger struct {
 	heads            [2]common.Hash
 	prices           [2]float64
 	swaps, lastBlock uint64
-	nonce            uint64
+	nonces           [2]uint64
 	baseFee          int64
 }
 
@@ -72,6 +84,7 @@ type happening struct {
 	fill  *trade.Fill
 	token int
 	held  trade.Amount
+	chain.Transfer
 }
 
 type block struct {
@@ -86,8 +99,8 @@ type block struct {
 // simChain is a chain with one vault, a pool of transactions, and reorgs.
 type simChain struct {
 	blocks []*block
-	pool   map[uint64]*tx // by nonce
-	ops    []ownerOp      // waiting for a block
+	pool   map[slot]*tx
+	ops    []ownerOp // waiting for a block
 	signed map[common.Hash]*tx
 	serial uint64
 
@@ -140,7 +153,7 @@ func (c *simChain) refusal(l *ledger, o *trade.Order, at int64) string {
 
 func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas trade.Amount) *trade.Fill {
 	i := index(o.Token)
-	out := quote(&b.ledger, i, o.Action, in)
+	out, before := quote(&b.ledger, i, o.Action, in), b.held[i]
 	fill := &trade.Fill{Place: place, ID: o.ID, Action: o.Action, Token: o.Token, Gas: gas, Setup: o.Setup, Reason: o.Reason}
 	if o.Action == trade.Buy {
 		fill.Quantity, fill.Value, b.held[i], b.base = out, in, b.held[i].Add(out), b.base.Sub(in)
@@ -148,11 +161,11 @@ func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas tra
 		fill.Quantity, fill.Value, b.held[i], b.base = in, out, b.held[i].Sub(in), b.base.Add(out)
 	}
 	if !c.plain {
-		b.swaps, b.lastBlock, b.heads[i] = b.swaps+1, b.Block, sha256.Sum256(append(b.heads[i][:], o.ID[:]...))
+		b.swaps, b.lastBlock, b.heads[i] = b.swaps+1, b.Block, crypto.Keccak256Hash(b.heads[i][:], o.ID[:])
 		fill.Link = &trade.Link{Sequence: b.swaps, Head: b.heads[i], TokenBalance: b.held[i], BaseBalance: b.base}
 		fill.TokenUSD, fill.BaseUSD = trade.USD.Approximate(b.prices[i]*etherUSD), trade.USD.Approximate(etherUSD)
 	}
-	b.happenings = append(b.happenings, happening{fill, i, b.held[i]})
+	b.happenings = append(b.happenings, happening{fill, i, b.held[i], chain.Transfer{Place: place, Change: b.held[i].Sub(before)}})
 	return fill
 }
 
@@ -169,8 +182,10 @@ func (c *simChain) runOp(b *block, op ownerOp) {
 	if op.token >= 0 {
 		balance, unit = &b.held[op.token], quote(&b.ledger, op.token, trade.Buy, stake)
 	}
-	part := balance.MulBpsDown(int(-op.share * 10_000))
+	before, part := *balance, balance.MulBpsDown(int(-op.share*10_000))
 	switch {
+	case op.dust:
+		*balance = balance.Min(balance.Currency().Int(1))
 	case op.sell:
 		if part.Sign() > 0 {
 			c.swap(b, place, &trade.Order{Action: trade.Sell, Token: tokens[op.token], Reason: trade.OwnerSale}, part, trade.Ether.Zero())
@@ -182,7 +197,7 @@ func (c *simChain) runOp(b *block, op ownerOp) {
 		*balance = balance.Sub(part)
 	}
 	if op.token >= 0 {
-		b.happenings = append(b.happenings, happening{nil, op.token, *balance})
+		b.happenings = append(b.happenings, happening{nil, op.token, *balance, chain.Transfer{Place: place, Change: balance.Sub(before)}})
 	}
 }
 
@@ -190,7 +205,7 @@ func (c *simChain) runOp(b *block, op ownerOp) {
 func (c *simChain) runTx(b *block, t *tx) bool {
 	reverts := t.order != nil && c.refusal(&b.ledger, t.order, b.Time) != ""
 	if c.private && reverts {
-		delete(c.pool, t.nonce)
+		delete(c.pool, t.slot)
 		return false
 	}
 	units := int64(swapGas)
@@ -206,8 +221,8 @@ func (c *simChain) runTx(b *block, t *tx) bool {
 		receipt.Fill = c.swap(b, receipt.Place, o, in, receipt.Gas)
 	}
 	b.txs, b.receipts[t.hash] = append(b.txs, t), receipt
-	b.nonce++
-	delete(c.pool, t.nonce)
+	b.nonces[t.key]++
+	delete(c.pool, t.slot)
 	return true
 }
 
@@ -220,9 +235,10 @@ func (c *simChain) mine(at int64, include bool) {
 		c.runOp(b, op)
 	}
 	c.ops = nil
-	for include && c.pool[b.nonce] != nil && c.pool[b.nonce].cap >= b.baseFee {
-		if !c.runTx(b, c.pool[b.nonce]) {
-			break
+	for turn := range accounts {
+		key := (turn + int(c.serial%2)) % 2 // either may come first
+		for t := c.next(b, key); include && t != nil && t.cap >= b.baseFee && c.runTx(b, t); {
+			t = c.next(b, key)
 		}
 	}
 	c.blocks = append(c.blocks, b)
@@ -233,15 +249,15 @@ func (c *simChain) mine(at int64, include bool) {
 
 // accept puts a transaction in the pool, by a node's rules.
 func (c *simChain) accept(t *tx) error {
-	waiting := c.pool[t.nonce]
+	waiting := c.pool[t.slot]
 	switch {
-	case t.nonce < c.head().nonce:
+	case t.nonce < c.head().nonces[t.key]:
 		return chain.ErrNonceUsed
 	case waiting == t:
 	case waiting != nil && !c.private && (10*t.tip < 11*waiting.tip || 10*t.cap < 11*waiting.cap):
 		return chain.ErrUnderpriced
 	default:
-		c.pool[t.nonce] = t
+		c.pool[t.slot] = t
 	}
 	return nil
 }
@@ -255,7 +271,7 @@ func (c *simChain) unwind(depth int, keepOps bool, choose func(*tx) *tx) {
 	for _, b := range dropped {
 		for _, t := range b.txs {
 			if rival := choose(t); rival != nil {
-				c.pool[t.nonce] = rival
+				c.pool[t.slot] = rival
 			}
 		}
 		if keepOps {
@@ -277,5 +293,11 @@ func (c *simChain) fills(upTo uint64) (fills []*trade.Fill) {
 	return fills
 }
 
-// waiting returns the pool's nonces, in order.
-func (c *simChain) waiting() []uint64 { return slices.Sorted(maps.Keys(c.pool)) }
+// next returns the transaction of a key that could follow a block, or nil.
+func (c *simChain) next(b *block, key int) *tx { return c.pool[slot{key, b.nonces[key]}] }
+
+// priceAt returns a token's price at a time.
+func (c *simChain) priceAt(token int, at int64) float64 {
+	later, _ := slices.BinarySearchFunc(c.blocks, at+1, func(b *block, at int64) int { return cmp.Compare(b.Time, at) })
+	return c.blocks[max(0, later-1)].prices[token]
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"zqagent/internal/books"
 	"zqagent/trade"
@@ -30,6 +31,13 @@ type truth struct {
 	flow trade.Amount
 	tidy bool
 	gas  trade.Amount
+	// dusty is set once a position was worth about a cent or less. When that is written off
+	// depends on when the agent looked.
+	dusty bool
+	// added is set once a buy has added to a position.
+	added bool
+	// soldOwners is the first of the agent's sales that took the owner's tokens.
+	soldOwners *trade.Fill
 }
 
 func (w *world) describe(f *trade.Fill) string {
@@ -45,36 +53,44 @@ func (w *world) truth() truth {
 	var partlySold [2]bool
 	for _, b := range w.chain.blocks {
 		for hash, receipt := range b.receipts {
-			if w.chain.signed[hash] != nil {
+			// Of the guard's gas the books can know only that of its swaps.
+			if signed := w.chain.signed[hash]; signed != nil && (signed.key == agentKey || receipt.Fill != nil) {
 				t.gas = t.gas.Add(receipt.Gas)
 			}
 		}
 		for _, h := range b.happenings {
 			position := &t.positions[h.token]
+			if f := h.fill; f != nil && f.Action == trade.Sell && t.soldOwners == nil && w.tookOwners(f, *position, b) {
+				t.soldOwners = f
+			}
 			switch f := h.fill; {
 			case f == nil && h.held.Cmp(*position) < 0:
-				if *position, t.tidy = h.held, false; h.held.IsZero() && partlySold[h.token] {
+				*position, t.tidy = h.held, false
+				if h.held.IsZero() && partlySold[h.token] {
 					t.trades++
 				}
 			case f == nil:
 			case f.Action == trade.Buy:
-				*position, partlySold[h.token], t.fills = position.Add(f.Quantity), false, append(t.fills, w.describe(f))
+				t.added = t.added || partlySold[h.token] || !position.IsZero()
+				*position, partlySold[h.token], t.fills = position.Add(f.Quantity), partlySold[h.token] && !position.IsZero(), append(t.fills, w.describe(f))
 				t.flow = t.flow.Sub(f.Value).Sub(base.Units(f.Gas.Units()))
 			case position.Sign() > 0:
 				t.tidy = t.tidy && f.Quantity.Cmp(*position) <= 0
 				*position, partlySold[h.token], t.fills = position.Sub(f.Quantity.Min(*position)), true, append(t.fills, w.describe(f))
-				if t.flow = t.flow.Add(f.Value).Sub(base.Units(f.Gas.Units())); position.IsZero() {
+				t.flow = t.flow.Add(f.Value).Sub(base.Units(f.Gas.Units()))
+				if position.IsZero() {
 					t.trades++
 				}
 			}
+			t.dusty = t.dusty || !position.IsZero() && dollars(h.token, *position, b.prices) < 2*books.DustUSD
 		}
 	}
 	return t
 }
 
-func (w *world) same(what string, books, chain trade.Amount) {
-	if books.Cmp(chain) != 0 {
-		w.fail("%s is %s in the books and %s on the chain", what, books, chain)
+func (w *world) same(what string, booked, chain trade.Amount) {
+	if booked.Cmp(chain) != 0 {
+		w.fail("%s is %s in the books and %s on the chain", what, booked, chain)
 	}
 }
 
@@ -91,12 +107,24 @@ func (w *world) checkBooks() {
 		if p := state.Positions[token.Symbol]; p != nil {
 			held, flow = p.Quantity, flow.Add(p.Proceeds).Sub(p.Cost).Sub(p.Spent).Sub(p.GasCost)
 		}
-		w.same("the position in "+token.Symbol, held, truth.positions[i])
+		short := dollars(i, truth.positions[i].Sub(held), head.prices)
+		switch {
+		case !held.IsZero() && dollars(i, held, head.prices) < books.DustUSD:
+			w.fail("%s of dust is still a position", held)
+		case w.disowned && short >= 0, truth.dusty && short >= 0 && short < 0.1:
+		default:
+			w.same("the position in "+token.Symbol, held, truth.positions[i])
+		}
 	}
-	if truth.tidy && !w.withheld {
+	if truth.soldOwners != nil && !w.chain.plain {
+		w.fail("the sale of %s in block %d took the owner's tokens", truth.soldOwners.Quantity, truth.soldOwners.Block)
+	}
+	// A sale of tokens that the books have given up is no trade.
+	gaveUp := w.disowned || truth.dusty
+	if truth.tidy && !gaveUp && !w.withheld {
 		w.same("the profit", flow, truth.flow)
 	}
-	if !w.forgot && !w.deepReorg {
+	if !w.forgot && !w.deepReorg && !w.unjournalled && !w.prunedReceipt && (w.guard == nil || !w.withheld) {
 		w.same("the gas", state.Performance.Gas, truth.gas)
 	}
 
@@ -107,6 +135,14 @@ func (w *world) checkBooks() {
 	}
 	slices.Sort(recorded)
 	slices.Sort(truth.fills)
+	if w.chain.plain && !truth.tidy && truth.added {
+		truth.trades = state.Performance.Trades // it cannot say whether a withdrawal or an added buy came first
+	}
+	if gaveUp {
+		truth.trades, truth.fills = state.Performance.Trades, slices.DeleteFunc(truth.fills, func(fill string) bool {
+			return !slices.Contains(recorded, fill) && strings.Contains(fill, string(trade.Sell))
+		})
+	}
 	if !slices.Equal(recorded, truth.fills) || state.Performance.Fills != len(recorded) || state.Performance.Trades != truth.trades {
 		w.fail("the record has %d fills, the totals %d fills and %d trades, and the chain %d and %d\nrecord %v\nchain  %v",
 			len(recorded), state.Performance.Fills, state.Performance.Trades, len(truth.fills), truth.trades, recorded, truth.fills)
@@ -114,4 +150,15 @@ func (w *world) checkBooks() {
 	if text, err := state.MarshalJSON(); err != nil || new(books.State).UnmarshalJSON(text) != nil {
 		w.fail("the state could not be stored and opened again")
 	}
+}
+
+// tookOwners reports whether a sale by the agent or the guard went beyond the position.
+// Two things can, as the docs admit: a reorg that mines the buy again for a little
+// less, and a deposit that comes together with swaps that no node will show.
+func (w *world) tookOwners(f *trade.Fill, position trade.Amount, b *block) bool {
+	sale := w.chain.signed[f.TxHash]
+	if sale == nil || sale.order.ID == trade.ExitID(sale.order.Head, 0) && w.blindDeposit {
+		return false
+	}
+	return f.Quantity.Sub(position).Float()*b.prices[index(f.Token)] > 0.1*stake.Float()
 }

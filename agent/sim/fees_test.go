@@ -10,7 +10,8 @@ import (
 // in each turn, and returns the highest tip that was signed.
 func highestTip(t *testing.T, turn func(*world)) (highest int64) {
 	w := newWorld(0, noBug)
-	w.faults, w.chain.private = faults{}, false
+	w.faults, w.chain.private, w.scales, w.eager = faults{}, false, false, true
+	w.copies[0] = w.start()
 	for range 180 {
 		w.pass(5)
 		turn(w)

@@ -8,13 +8,21 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
-var errNetwork = errors.New("the connection broke")
+var (
+	errNetwork = errors.New("the connection broke")
+	errRefused = errors.New("the method is not available")
+)
 
 // node is one process's view of the chain. It implements live.Node.
-type node struct{ *process }
+type node struct {
+	*process
+	// listed are the tokens that it was opened with.
+	listed []trade.Token
+}
 
 // view returns the blocks that answer this request: sometimes a lagging node's.
 func (n node) view() ([]*block, error) {
@@ -36,13 +44,14 @@ func (n node) Observe(context.Context) (*trade.Look, error) {
 	b, dollars := blocks[len(blocks)-1], trade.USD.Approximate(etherUSD)
 	look := &trade.Look{
 		Place: b.Place, Base: b.base, BaseUSD: dollars, EtherUSD: dollars, SwapGas: trade.Ether.Int(swapGas * b.baseFee),
-		Account: trade.Account{Nonce: b.nonce, Balance: trade.Ether.Approximate(100), BaseFee: trade.Ether.Int(b.baseFee), Tip: trade.Ether.Int(gwei / 100)},
+		Account: trade.Account{Nonce: b.nonces[n.key], Balance: trade.Ether.Approximate(100), BaseFee: trade.Ether.Int(b.baseFee), Tip: trade.Ether.Int(gwei / 100)},
 		Session: &trade.Session{
 			Active: true, ExpiresAt: 1 << 40, PerTxLimit: trade.USD.Approximate(1e6), DailyLimit: trade.USD.Approximate(1e9),
 			MaxPositionSizePct: 100, MaxSlippageBps: 300,
 		},
 	}
-	for i, token := range tokens {
+	for _, token := range n.listed {
+		i := index(token)
 		look.Tokens = append(look.Tokens, trade.TokenLook{
 			Token: token, Balance: b.held[i], Head: b.heads[i], USD: trade.USD.Approximate(b.prices[i] * etherUSD),
 			Price: b.prices[i], PoolPrice: b.prices[i], Fee: poolFee,
@@ -63,6 +72,12 @@ func (n node) BlockHashes(_ context.Context, numbers []uint64) (hashes []common.
 		if number >= uint64(len(blocks)) {
 			return nil, chain.ErrNodeBehind
 		}
+		if number < n.prunedBelow() && n.bug == needsOldBlock {
+			return nil, errRefused
+		}
+		if number < n.prunedBelow() {
+			return nil, ethrpc.ErrPruned
+		}
 		hashes = append(hashes, blocks[number].BlockHash)
 	}
 	return hashes, nil
@@ -76,9 +91,27 @@ func (n node) Quote(_ context.Context, token trade.Token, action trade.Action, i
 	return quote(&blocks[len(blocks)-1].ledger, index(token), action, in), nil
 }
 
-func (n node) Balance(context.Context, *trade.Look, trade.Token) (trade.Amount, error) {
-	n.fail("every token is configured, so none needs a request of its own")
-	return trade.Amount{}, errNetwork
+func (n node) Balance(_ context.Context, look *trade.Look, token trade.Token) (trade.Amount, error) {
+	blocks, err := n.view()
+	if err != nil || look.Block >= uint64(len(blocks)) || blocks[look.Block].BlockHash != look.BlockHash {
+		return trade.Amount{}, errNetwork
+	}
+	return blocks[look.Block].held[index(token)], nil
+}
+
+func (n node) Transfers(_ context.Context, token trade.Token, from, to uint64) (transfers []chain.Transfer, _ error) {
+	blocks, err := n.view()
+	if err != nil || n.troubles.noLogs || from < n.prunedBelow() || to >= uint64(len(blocks)) {
+		return nil, errRefused
+	}
+	for _, b := range blocks[from : to+1] {
+		for _, h := range b.happenings {
+			if h.token == index(token) {
+				transfers = append(transfers, h.Transfer)
+			}
+		}
+	}
+	return transfers, nil
 }
 
 func (n node) CheckSellable(context.Context, *trade.Look, trade.Order) error { return n.io() }
@@ -103,7 +136,7 @@ func (n node) SignCancel(_ context.Context, nonce uint64, fees chain.Fees) (chai
 }
 
 func (n node) sign(order *trade.Order, nonce uint64, fees chain.Fees) chain.Signed {
-	t := &tx{n.chain.hash(), nonce, order, fees.Tip.Units().Int64(), fees.Cap.Units().Int64()}
+	t := &tx{n.chain.hash(), slot{n.key, nonce}, order, fees.Tip.Units().Int64(), fees.Cap.Units().Int64()}
 	if t.tip > t.cap || fees.Cap.Cmp(exitMaxFee) > 0 || order != nil && order.Action == trade.Buy && fees.Cap.Cmp(maxFee) > 0 {
 		n.fail("nonce %d was signed with a tip of %d and a cap of %d", nonce, t.tip, t.cap)
 	}
@@ -121,10 +154,11 @@ func (n node) Send(_ context.Context, raw []byte) error {
 	var hash common.Hash
 	copy(hash[:], raw)
 	t := n.chain.signed[hash]
-	if !slices.Contains(n.sent[t.nonce], t) {
-		n.sent[t.nonce] = append(n.sent[t.nonce], t)
+	if !slices.Contains(n.sent[t.slot], t) {
+		n.sent[t.slot] = append(n.sent[t.slot], t)
 	}
 	n.log("sent %s", t)
+	n.checkMaySend(t)
 	if n.chance(n.faults.lose) || n.chain.private && t.order == nil {
 		return nil // acknowledged, and dropped
 	}
@@ -152,11 +186,13 @@ func copyFill(fill *trade.Fill) *trade.Fill {
 
 func (n node) Receipt(_ context.Context, hash common.Hash, _ *trade.Order) (*chain.Receipt, error) {
 	blocks, err := n.view()
-	if err != nil || n.chance(n.faults.lose) {
+	if err != nil || n.troubles.noReceipts || n.chance(n.faults.lose) {
 		return nil, chain.ErrUnknown // "transaction indexing is in progress"
 	}
 	for _, b := range slices.Backward(blocks) {
-		if receipt := b.receipts[hash]; receipt != nil {
+		if b.receipts[hash] != nil && b.Block < n.prunedBelow() {
+			n.prunedReceipt = true
+		} else if receipt := b.receipts[hash]; receipt != nil {
 			clone := *receipt
 			clone.Fill = copyFill(receipt.Fill)
 			return &clone, nil
@@ -170,9 +206,13 @@ func (n node) History(_ context.Context, look *trade.Look, after uint64) (fills 
 	if err != nil {
 		return nil, err
 	}
+	if n.troubles.noHistory {
+		return nil, errRefused
+	}
 	for _, fill := range n.chain.fills(min(look.Block, uint64(len(blocks)-1))) {
-		if fill.Link.Sequence > after && fill.Link.Sequence <= look.History.Swaps {
-			if fills = append(fills, *copyFill(fill)); n.chance(n.faults.withhold) {
+		if fill.Link.Sequence > after && fill.Link.Sequence <= look.History.Swaps && fill.Block >= n.prunedBelow() {
+			fills = append(fills, *copyFill(fill))
+			if n.troubles.noReceipts || n.chance(n.faults.withhold) {
 				fills[len(fills)-1].Gas, n.withheld = trade.Ether.Zero(), true
 			}
 		}

@@ -3,6 +3,8 @@ package sim
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 	"zqagent/agent/live"
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -19,6 +22,7 @@ const (
 	timeframe     = time.Minute
 	leaseTTL      = 10 * time.Second
 	confirmations = 4
+	guardGrace    = 15 * time.Second
 )
 
 var (
@@ -27,13 +31,43 @@ var (
 	errCrashed         = errors.New("the process is dead")
 )
 
-// process is one copy of the real agent, with simulated surroundings.
+// process is one copy of the real agent, or the guard, with simulated surroundings.
 type process struct {
 	*world
 	agent *agent.Agent
 	books *statemgr.Manager
+	key   int
 	dead  bool
 	busy  bool // it is in the middle of a cycle
+}
+
+// scaling buys up to three times, sells in parts, and sets and trails its own stop.
+var scaling = func() *strategy.Program {
+	parsed, err := strategy.Parse("scaling", `
+enter: input("enter") < 0.8
+max_buys: 3
+reduce: 'input("reduce") < 0.3 ? 0.4 : 0'
+exit: input("exit") < 0.1
+size: 0.05 + 0.1 * input("size")
+stop: close * 0.96
+trail: close * 0.97
+`, nil)
+	if err != nil {
+		panic(err)
+	}
+	program, err := parsed.Compile(timeframe)
+	if err != nil {
+		panic(err)
+	}
+	return program
+}()
+
+// input is the same for every copy, as a real one is.
+func (w *world) input(name string, at int64) float64 {
+	if w.quiet {
+		return 1
+	}
+	return rand.New(rand.NewPCG(w.seed, uint64(at)*256+uint64(name[1]+name[0]*3))).Float64()
 }
 
 func (w *world) start() *process {
@@ -47,17 +81,56 @@ func (w *world) start() *process {
 			w.log("  booked a %s of block %d: %s %s %s", e.Kind, e.Block, e.Action, e.Quantity, e.Note)
 		}
 	})
-	p.agent = agent.New(agent.Settings{
-		Tokens: tokens, Stake: stake, Timeframe: timeframe, Interval: 5 * time.Second, MinConfidence: 70,
-		SlippageBps: 100, MaxDriftBps: 200, MaxPoolGapBps: 200, MaxOpenTrades: 2, Deadline: 90 * time.Second, Learning: true,
-		Exits: trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
-	}, agent.Parts{Books: p.books, Venue: p.venue(), Candles: flatCandles{}, Provider: p, Await: true, Now: w.clock})
+	settings := w.settings()
+	if w.chance(w.faults.reconfigure) {
+		w.log("the settings change")
+		settings.Exits.StopLossPct, settings.Strategy = 1+2*w.rand.Float64(), []*strategy.Program{nil, scaling}[w.rand.IntN(2)]
+		if !w.chain.plain {
+			settings.Tokens = tokens[w.rand.IntN(2):][:1]
+		}
+	}
+	p.agent = agent.New(settings, p.parts(settings))
 	return p
 }
 
-func (p *process) venue() *live.Venue {
-	return live.New(node{p}, p.books, live.Options{
-		Account: account, Confirmations: confirmations, MaxFee: maxFee, ExitMaxFee: exitMaxFee,
+// startGuard starts one that remembers nothing, and has no Redis.
+func (w *world) startGuard() *process {
+	p, settings := &process{world: w, key: guardKey}, w.settings()
+	p.books = statemgr.NewManager(statemgr.NewMemoryStore(0, nil), identity, statemgr.Options{Now: w.clock})
+	settings.Guard, settings.Grace = true, time.Duration(w.rand.IntN(2))*guardGrace
+	p.agent = agent.New(settings, p.parts(settings))
+	return p
+}
+
+func (w *world) settings() agent.Settings {
+	settings := agent.Settings{
+		Tokens: tokens, Stake: stake, Timeframe: timeframe, Interval: 5 * time.Second, MinConfidence: 70,
+		SlippageBps: 100, MaxDriftBps: 200, MaxPoolGapBps: 200, MaxOpenTrades: 2, Deadline: 90 * time.Second, Learning: true,
+		Exits: trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
+	}
+	if w.scales {
+		settings.Strategy, settings.Exits = scaling, trade.ExitRules{StopLossPct: 4, MaxHold: 6 * time.Minute}
+	}
+	return settings
+}
+
+func (p *process) parts(settings agent.Settings) agent.Parts {
+	parts := agent.Parts{
+		Books: p.books, Venue: p.venue(slices.Concat(settings.Tokens, settings.ExitOnly)), Candles: p, Provider: p, Await: true, Now: p.clock, Input: p.input,
+		Rebuild: func(_ context.Context, held []trade.Token) (agent.Settings, agent.Parts, error) {
+			settings.ExitOnly = slices.DeleteFunc(held, func(t trade.Token) bool { return slices.Contains(settings.Tokens, t) })
+			return settings, p.parts(settings), nil
+		},
+	}
+	if p.bug == needsOldBlock {
+		parts.Venue = struct{ agent.Venue }{parts.Venue} // and exits wait for the books
+	}
+	return parts
+}
+
+func (p *process) venue(listed []trade.Token) *live.Venue {
+	return live.New(node{p, listed}, p.books, live.Options{
+		Account: accounts[p.key], ExitMaxCostPct: 10, Confirmations: confirmations, MaxFee: maxFee, ExitMaxFee: exitMaxFee,
 		RepriceAfter: 20 * time.Second, Private: p.chain.private, Now: p.clock,
 	})
 }
@@ -67,6 +140,7 @@ func (p *process) cycle() error {
 	defer func() { p.busy = false }()
 	_, _ = p.books.Renew(context.Background())
 	err := p.agent.Cycle(context.Background())
+	p.noteCycle(err)
 	if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "the books refused") || errors.Is(err, books.ErrUnusable)) {
 		p.fail("%v", err)
 	}
@@ -102,7 +176,9 @@ func (p *process) Begin(req *decision.Request) (decision.Answer, decision.Pendin
 	action := trade.Hold
 	switch {
 	case p.quiet:
-	case req.Position() == nil && p.chance(0.85), p.chance(0.1):
+	case req.Strategy != nil && p.chance(0.8):
+		action = req.Strategy.Signal.Action
+	case req.Position() == nil && (p.eager || p.chance(0.85)), p.chance(0.1):
 		action = trade.Buy
 	case p.chance(0.5):
 		action = trade.Sell
@@ -113,72 +189,12 @@ func (p *process) Begin(req *decision.Request) (decision.Answer, decision.Pendin
 	}
 }
 
-type flatCandles struct{}
-
-func (flatCandles) Candles(_ context.Context, _ trade.Token, after, until int64) (candles []market.Candle, _ error) {
+// Candles makes the process its own source, of the chain's prices.
+func (p *process) Candles(_ context.Context, token trade.Token, after, until int64) (candles []market.Candle, _ error) {
 	const period = int64(timeframe / time.Second)
 	for at := max(after+period, until-until%period-market.WarmupCandles*period); at+period <= until; at += period {
-		candles = append(candles, market.Candle{Time: at, Open: 1, High: 1, Low: 1, Close: 1})
+		price := p.chain.priceAt(index(token), at+period)
+		candles = append(candles, market.Candle{Time: at, Open: price, High: price, Low: price, Close: price})
 	}
 	return candles, nil
 }
-
-// store is one process's connection to the world's store of the moment.
-type store struct {
-	statemgr.Store // the rest is not called
-	p              *process
-}
-
-// write makes a request whose reply may be lost, and which may arrive twice.
-func (s store) write(do func() (books.Control, error)) (books.Control, error) {
-	if err := s.p.io(); err != nil {
-		return books.Control{}, err
-	}
-	control, err := do()
-	if s.p.chance(s.p.faults.double) {
-		control, err = do()
-	}
-	if replyErr := s.p.io(); replyErr != nil {
-		return books.Control{}, replyErr
-	}
-	return control, err
-}
-
-func (s store) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
-	return s.write(func() (books.Control, error) { return s.p.store.Acquire(ctx, token, ttl) })
-}
-
-func (s store) Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
-	if s.p.bug == noFencing {
-		return books.Control{}, nil
-	}
-	return s.write(func() (books.Control, error) { return s.p.store.Renew(ctx, token, ttl) })
-}
-
-func (s store) Release(ctx context.Context, token books.Token) error {
-	_, err := s.write(func() (books.Control, error) { return books.Control{}, s.p.store.Release(ctx, token) })
-	return err
-}
-
-func (s store) Commit(ctx context.Context, c *books.Commit) (books.Control, error) {
-	return s.write(func() (books.Control, error) {
-		control, err := s.p.store.Commit(ctx, c)
-		if s.p.bug == noFencing && errors.Is(err, statemgr.ErrLeaseLost) {
-			return control, nil // a stale holder is told to go on
-		}
-		return control, err
-	})
-}
-
-func (s store) Load(ctx context.Context) (statemgr.Stored, error) {
-	if err := s.p.io(); err != nil {
-		return statemgr.Stored{}, err
-	}
-	stored, err := s.p.store.Load(ctx)
-	if s.p.bug == noJournal && stored.State != nil {
-		stored.State.Journal = nil
-	}
-	return stored, err
-}
-
-func (store) Import(context.Context) (*books.Imported, error) { return nil, nil }

@@ -26,6 +26,7 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 		return
 	}
 	var next, swaps, failures atomic.Uint64
+	var exitBlocks [exitBlocksMax + 1]atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
@@ -35,12 +36,20 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 					failures.Add(1)
 					t.Errorf("%.300s\nreplay with: go test ./agent/sim -run Twice -v -seed=%d", failure, n)
 				}
+				exitBlocks[w.slowestExit].Add(1)
 				swaps.Add(uint64(len(w.chain.fills(w.chain.head().Block))))
 			}
 		})
 	}
 	workers.Wait()
-	t.Logf("%d schedules, %d swaps", *schedules, swaps.Load())
+	sieges, slowest := int64(0), 0
+	for blocks := 2; blocks <= exitBlocksMax; blocks++ { // one block means that nothing was held
+		if n := exitBlocks[blocks].Load(); n > 0 {
+			sieges, slowest = sieges+n, blocks
+		}
+	}
+	t.Logf("%d schedules, %d swaps; %d sieges with a stop due, the slowest sold in %d blocks", *schedules, swaps.Load(), sieges, slowest)
+	require.Greater(t, sieges, int64(*schedules/8), "stops must fall due to prove anything")
 	require.Greater(t, swaps.Load(), 5**schedules, "the schedules must trade to prove anything")
 }
 
@@ -52,11 +61,14 @@ func TestSchedulesThatOnceFailed(t *testing.T) {
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {
-	for name, planted := range map[string]bug{"no journal": noJournal, "no head": noHead, "no fencing": noFencing} {
+	for name, planted := range map[string]bug{"no journal": noJournal, "no head": noHead, "no fencing": noFencing, "needs an old block": needsOldBlock} {
 		t.Run(name, func(t *testing.T) {
 			for n := range uint64(2000) {
 				// The same schedule must pass without the bug, or it proves nothing.
 				if failure := newWorld(n, planted).play(); failure != "" && newWorld(n, noBug).play() == "" {
+					if planted == needsOldBlock {
+						require.Contains(t, failure, "were due from block", "it is the check of liveness that must notice")
+					}
 					t.Logf("caught by seed %d: %.100s", n, failure)
 					return
 				}

@@ -24,6 +24,8 @@ const (
 	noJournal
 	noHead
 	noFencing
+	// needsOldBlock fails every cycle, exits too, once the block of the last entry is pruned.
+	needsOldBlock
 )
 
 // faults are the chances of each fault. Every schedule draws its own, and turns
@@ -31,23 +33,34 @@ const (
 type faults struct {
 	crash, freeze, race, lose, double, lag, withhold    float64 // at each request
 	reorg, spike, owner, rollback, restore, stop, alien float64 // at each step
+	trouble                                             float64 // at each step
+	reconfigure                                         float64 // at each start
 }
 
 // world is one schedule.
 type world struct {
-	rand      *rand.Rand
-	now       time.Time
-	chain     *simChain
-	store     *statemgr.MemoryStore
-	copies    [2]*process
-	faults    faults
+	seed     uint64
+	rand     *rand.Rand
+	now      time.Time
+	chain    *simChain
+	store    *statemgr.MemoryStore
+	copies   [2]*process
+	guard    *process // nil if there is none
+	scales   bool     // the agent has a strategy that scales in and out
+	faults   faults
+	troubles troubles
+	// siegeAt is the step at which exits are put to the test, and slowestExit how many blocks that took.
+	siegeAt, slowestExit int
+	// levelAt is the last block at which the agent's books were level.
+	levelAt   uint64
 	bug       bug
 	step      int
 	quiet     bool
 	frozen    bool
 	sendsFail bool
+	eager     bool // the model buys whenever it can
 	// sent has every transaction that reached a node, by nonce.
-	sent map[uint64][]*tx
+	sent map[slot][]*tx
 	// settled is the highest block that a reorg may not touch.
 	settled   int
 	deepReorg bool
@@ -57,6 +70,13 @@ type world struct {
 	forgot bool
 	// withheld is set once a swap has been read from the history without its gas.
 	withheld bool
+	// disowned is set once a rebuilt position was left to the owner, and unjournalled once
+	// something was sent without the store.
+	disowned, unjournalled bool
+	// prunedReceipt is set once a receipt was denied for its age, and with it a revert's gas.
+	prunedReceipt bool
+	// blindDeposit is set once the owner has deposited tokens while the agent runs.
+	blindDeposit bool
 
 	telling bool
 	story   []string
@@ -64,10 +84,10 @@ type world struct {
 }
 
 func newWorld(seed uint64, planted bug) *world {
-	w := &world{rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), bug: planted, sent: map[uint64][]*tx{}}
+	w := &world{rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), bug: planted, sent: map[slot][]*tx{}, seed: seed}
 	w.store = statemgr.NewMemoryStore(0, w.clock)
 	w.chain = &simChain{
-		pool: map[uint64]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
+		pool: map[slot]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
 		plain: seed%2 == 1, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
 	}
 	genesis := &block{Place: trade.Place{BlockHash: w.chain.hash(), Time: w.now.Unix()}}
@@ -83,12 +103,17 @@ func newWorld(seed uint64, planted bug) *world {
 	w.faults = faults{
 		crash: draw(0.02), freeze: draw(0.02), race: draw(0.15), lose: draw(0.08), double: draw(0.2), lag: draw(0.15), withhold: max(0, draw(1)-0.6),
 		reorg: draw(0.3), spike: draw(0.1), owner: draw(0.15), restore: draw(0.05), stop: draw(0.03), alien: draw(0.04),
+		trouble: draw(0.1), reconfigure: draw(0.4),
 	}
 	// A plain vault promises nothing once the journal is lost, or a confirmed block.
 	if !w.chain.plain {
 		w.faults.rollback, w.deepReorg = draw(0.1), w.chance(0.3)
 	}
+	w.scales, w.siegeAt = w.chance(0.5), 10+w.rand.IntN(stepsPerSchedule-10)
 	w.copies = [2]*process{w.start(), w.start()}
+	if !w.chain.plain && w.chance(0.5) {
+		w.guard = w.startGuard()
+	}
 	return w
 }
 
@@ -115,6 +140,9 @@ func (w *world) play() string {
 	for w.step = 0; w.step < stepsPerSchedule && w.failure == ""; w.step++ {
 		w.disturb()
 		w.turn()
+		if w.step == w.siegeAt && !w.chain.plain { // there a second sale waits for the first to be confirmed
+			w.siege()
+		}
 	}
 	if w.failure == "" {
 		w.calm()
@@ -134,6 +162,12 @@ func (w *world) turn() {
 		if !p.busy && (i == 0 || w.faults.freeze > 0) {
 			_ = p.cycle()
 		}
+	}
+	if w.guard != nil && !w.guard.busy {
+		if w.guard.dead {
+			w.guard = w.startGuard()
+		}
+		_ = w.guard.cycle()
 	}
 }
 
@@ -175,7 +209,7 @@ func (w *world) reorg() {
 	depth := min(1+w.rand.IntN(most), head-w.settled)
 	w.log("reorg of %d", depth)
 	w.chain.unwind(depth, w.chance(0.5), func(mined *tx) *tx {
-		rivals := append([]*tx{mined, mined, nil}, w.sent[mined.nonce]...)
+		rivals := append([]*tx{mined, mined, nil}, w.sent[mined.slot]...)
 		if rival := rivals[w.rand.IntN(len(rivals))]; rival == mined || rival != nil && (rival.order != nil || !w.chain.private) {
 			return rival
 		}
@@ -199,12 +233,13 @@ func (w *world) disturb() {
 	}
 	if w.chance(w.faults.alien) {
 		w.log("the key is used from outside")
-		_ = c.accept(&tx{hash: c.hash(), nonce: c.head().nonce, tip: gwei / 2, cap: gwei / 2})
+		_ = c.accept(&tx{hash: c.hash(), slot: slot{agentKey, c.head().nonces[agentKey]}, tip: gwei / 2, cap: gwei / 2})
 	}
 	if w.chance(w.faults.lose) {
-		for _, nonce := range c.waiting() {
-			delete(c.pool, nonce) // a node restarts, and forgets its pool
-		}
+		clear(c.pool) // a node restarts, and forgets its pool
+	}
+	if w.chance(w.faults.trouble) {
+		w.troubles = w.drawTroubles(0.25)
 	}
 	if w.chance(w.faults.stop) {
 		_ = w.store.SetStopped(ctx, w.chance(0.4))
@@ -228,7 +263,9 @@ func (w *world) ownerActs() {
 	case !w.chain.plain && w.chance(0.4):
 		op.sell = true
 	case w.step < stepsPerSchedule/2:
-		op.share = 2 * w.rand.Float64()
+		op.share, w.blindDeposit = 2*w.rand.Float64(), true
+	case w.chance(0.2):
+		op.dust = true
 	}
 	w.log("the owner: %+v", op)
 	w.chain.ops = append(w.chain.ops, op)
@@ -262,21 +299,22 @@ func (w *world) restore() {
 		return
 	}
 	snapshot, err := w.store.Snapshot(ctx, w.snapshot)
-	if w.snapshot = ""; err != nil {
+	w.snapshot = ""
+	if err != nil {
 		return
 	}
 	w.log("restore")
 	w.copies[0].dead, w.copies[1].dead, w.forgot = true, true, true
 	w.pass(int(leaseTTL.Seconds()))
 	defer func(drawn faults) { w.faults = drawn }(w.faults)
-	w.faults = faults{}
+	w.faults, w.troubles = faults{}, troubles{}
 	p := &process{world: w}
 	p.books = statemgr.NewManager(w.store, identity, statemgr.Options{Now: w.clock})
 	_, err = p.books.Restore(ctx, snapshot, func(place trade.Place) (bool, error) {
 		return slices.ContainsFunc(w.chain.blocks, func(b *block) bool { return b.BlockHash == place.BlockHash }), nil
 	})
 	if err == nil {
-		_, err = p.venue().Sync(ctx)
+		_, err = p.venue(tokens).Sync(ctx)
 	}
 	if err = errors.Join(err, p.books.Commit(ctx), p.books.Release(ctx)); err != nil {
 		w.fail("restore: %v", err)
@@ -285,18 +323,20 @@ func (w *world) restore() {
 
 // calm ends the faults, and gives the agent time to finish what it began.
 func (w *world) calm() {
-	w.faults, w.quiet, w.chain.baseFee = faults{}, true, gwei/10
+	w.faults, w.troubles, w.quiet, w.chain.baseFee = faults{}, troubles{}, true, gwei/10
 	w.log("quiet")
 	var err error
 	for i := 0; i < 200 && w.failure == ""; i++ {
 		w.pass(min(5+i, 60))
 		w.chain.mine(w.now.Unix(), true)
 		w.checkNoRepeat()
-		if w.copies[0].dead {
+		if w.copies[0].dead || len(w.copies[0].agent.Tokens) < len(tokens) {
 			w.copies[0] = w.start()
 		}
 		p := w.copies[0]
-		if err = p.cycle(); err == nil && i > confirmations && p.agent.Settled() && w.chain.pool[w.chain.head().nonce] == nil && len(w.chain.ops) == 0 {
+		err = p.cycle()
+		head := w.chain.head()
+		if err == nil && i > confirmations && p.agent.Settled() && w.chain.next(head, agentKey) == nil && w.chain.next(head, guardKey) == nil && len(w.chain.ops) == 0 {
 			w.checkBooks()
 			return
 		}

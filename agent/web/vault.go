@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -18,8 +17,6 @@ const (
 	// covers a node that answers only at its time-out.
 	overdueIntervals = 3
 	overdueGrace     = 2 * time.Minute
-	// exitAlert starts the key of an alert about an exit that cannot execute.
-	exitAlert = "exit "
 )
 
 // Vault is one agent, as the server knows it. Its fields are set before it is served.
@@ -81,7 +78,7 @@ func (v *Vault) Cycled(manager *statemgr.Manager, err error) {
 	case failed(err):
 		v.failures.Add(1)
 	}
-	if agent := v.agent.Load(); agent != nil && manager.Holding() {
+	if agent := v.agent.Load(); agent != nil && (manager.Holding() || manager.Outage() != nil) {
 		v.reading.Store(newReading(manager.State(), manager.Control(), agent.Stake))
 	}
 }
@@ -109,9 +106,12 @@ func (v *Vault) health(now time.Time) health {
 	if !pulse.CycledAt.IsZero() {
 		h.LastProcess = new(pulse.CycledAt.UTC().Truncate(time.Second))
 	}
+	blocked, isBlocked := books.BlockedExit(v.alerts())
 	switch silent := now.Sub(pulse.CycledAt); {
 	case v.finished.Load():
 		h.State, h.Reason = "finished", "the last candle has been played"
+	case isBlocked && !pulse.Standby:
+		h.State, h.Reason = "exit_blocked", blocked.Message
 	case failed(pulse.Err):
 		h.State, h.Reason = "failing", pulse.Err.Error()
 	case pulse.CycledAt.IsZero():
@@ -124,11 +124,6 @@ func (v *Vault) health(now time.Time) health {
 		h.Ready, h.State, h.Reason = true, "standby", "another copy holds the lease, and this one takes over if it stops"
 	default:
 		h.Ready, h.State = true, "ok"
-		for _, alert := range v.alerts() {
-			if strings.HasPrefix(alert.Key, exitAlert) {
-				h.Ready, h.State, h.Reason = false, "exit_blocked", alert.Message
-			}
-		}
 	}
 	return h
 }

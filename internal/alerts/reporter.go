@@ -159,17 +159,20 @@ func (r *reporter) cycled(err error) {
 		if r.member.App.Config.Notify.DailySummary && len(r.outboxes) > 0 {
 			r.onceToday(&r.summary, notify.Summary, r.summaryText)
 		}
+	case manager.Outage() != nil && slices.ContainsFunc(manager.State().Status.Alerts, func(a books.Alert) bool { return a.Key == storeTrouble }):
+		r.post(r.troubles.See(now, manager.State().Status.Alerts)...) // exits go on, and memory has their alerts
 	case err != nil:
 		r.post(r.troubles.Raise(now, books.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
 	}
-	if r.heartbeat != nil && err == nil && holding && !slices.ContainsFunc(manager.State().Status.Alerts, blocksExits) {
+	if r.heartbeat != nil && err == nil && holding && !exitsInDoubt(manager.State().Status.Alerts) {
 		r.heartbeat.Beat()
 	}
 }
 
-// blocksExits reports whether a position could be left without its stop-loss.
-func blocksExits(alert books.Alert) bool {
-	return alert.Key == "node" || strings.HasPrefix(alert.Key, "exit ")
+// exitsInDoubt reports whether a position could be left without its stop-loss.
+func exitsInDoubt(alerts []books.Alert) bool {
+	_, blocked := books.BlockedExit(alerts)
+	return blocked || slices.ContainsFunc(alerts, func(a books.Alert) bool { return a.Key == "node" })
 }
 
 func (r *reporter) postHalt(stopped bool) {

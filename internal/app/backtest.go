@@ -50,9 +50,13 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	if err != nil {
 		return nil, err
 	}
+	settings, err := a.Settings(nil, stake)
+	if err != nil {
+		return nil, err
+	}
 	plan := &backtest.Plan{
 		Name: name, Provider: decision.Rules{}, From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
-		Wallet: wallet, Settings: a.Settings(nil, stake),
+		Wallet: wallet, Settings: settings,
 		Costs: backtest.Costs{FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct, GasUSD: cfg.Backtest.GasUSD},
 	}
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {
@@ -71,11 +75,19 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	return plan, nil
 }
 
-// backtestMarkets trades every token that has candles. Where only the base has,
-// it trades the dollars among trading.tokens.
+// backtestMarkets trades every token that has candles, except one that the strategy
+// reads with of() and trading.tokens does not list. Where only the base has
+// candles, it trades the dollars among trading.tokens.
 func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series) error {
 	add := func(symbol string, candles []market.Candle) {
 		plan.Settings.Tokens, plan.Candles = append(plan.Settings.Tokens, backtestToken(symbol)), append(plan.Candles, candles)
+	}
+	is := func(symbol string) func(string) bool {
+		return func(s string) bool { return strings.EqualFold(s, symbol) }
+	}
+	var others []string
+	if plan.Settings.Strategy != nil {
+		others = plan.Settings.Strategy.Others()
 	}
 	symbolPattern := regexp.MustCompile(`^[A-Z0-9][A-Z0-9._-]{0,19}$`)
 	for _, s := range series {
@@ -84,8 +96,15 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 			return BadInput(fmt.Errorf("--candles: %.40q is not a symbol; write up to 20 letters and digits, as in WETH=eth.csv", s.Symbol))
 		case s.Symbol == base:
 			plan.BaseCandles = s.Candles
+		case slices.ContainsFunc(others, is(s.Symbol)) && !slices.ContainsFunc(a.Config.Trading.Tokens, is(s.Symbol)) && len(series) > 1:
+			plan.Settings.Watched, plan.WatchedCandles = append(plan.Settings.Watched, backtestToken(s.Symbol)), append(plan.WatchedCandles, s.Candles)
 		default:
 			add(s.Symbol, s.Candles)
+		}
+	}
+	for _, symbol := range others {
+		if !slices.ContainsFunc(series, func(s Series) bool { return is(symbol)(s.Symbol) && s.Symbol != base }) {
+			return BadInput(fmt.Errorf("the strategy reads of(%q), which has no candles in the base; add --candles %s=FILE", symbol, symbol))
 		}
 	}
 	if plan.BaseCandles == nil && !slices.Contains(backtestDollars, base) {

@@ -2,15 +2,19 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"zqagent/agent"
 	"zqagent/chain"
+	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/market/exchange"
+	"zqagent/trade"
 )
 
 // CandleSource opens the configured source, or joins an agent that already has.
@@ -28,7 +32,8 @@ func (a *App) openCandles(node *Node, markets *chain.Venue) (agent.CandleSource,
 	config := a.exchangeConfig()
 	config.Base, config.Network = markets.Base(), cmp.Or(config.Network, node.Network.Name)
 	source, err := exchange.New(config)
-	for _, token := range markets.Tokens() {
+	// A token that is only held needs no candles for its stop.
+	for _, token := range markets.Tokens()[:len(node.Network.Traded)] {
 		if err == nil {
 			err = source.Check(token)
 		}
@@ -124,4 +129,32 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 		series[i].Candles = candles
 	}
 	return series, nil
+}
+
+// StrategyCandles opens the source of the traded tokens' candles and of those that
+// the strategy names besides, which it also returns. program may be nil.
+func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program) (agent.CandleSource, []trade.Token, error) {
+	wider, traded := *node, len(node.Network.Traded)
+	wider.Network.Traded = slices.Clone(node.Network.Traded)
+	if program != nil {
+		for _, symbol := range program.Others() {
+			token, known := node.Network.Token(symbol)
+			if !known || token == node.Network.Base {
+				return nil, nil, a.Config.Invalid("strategy", "of(%q) names the base, or no token of this network; name another, or add it under chain.tokens", symbol)
+			}
+			if !slices.Contains(wider.Network.Traded, token) {
+				wider.Network.Traded = append(wider.Network.Traded, token)
+			}
+		}
+	}
+	var watched []trade.Token
+	if len(wider.Network.Traded) > traded {
+		var err error
+		if markets, err = a.OpenVenue(ctx, &wider, false, nil); err != nil {
+			return nil, nil, err
+		}
+		watched = markets.Tokens()[traded:]
+	}
+	source, err := a.CandleSource(node, markets)
+	return source, watched, err
 }

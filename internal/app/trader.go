@@ -7,31 +7,25 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
 
 	"zqagent/agent"
-	"zqagent/agent/live"
-	"zqagent/agent/paper"
-	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/market/candlefile"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
-// paperStakes is the size of a dry run's wallet, unless dry_run_wallet is set.
-const paperStakes = 10
-
 // Trader is an agent with the parts that commands reach into.
 type Trader struct {
 	*agent.Agent
+	*tradingPlace
 	Books *statemgr.Manager
-	Chain *chain.Venue
+	// Venue is for catching up from the chain without the agent.
 	Venue agent.Venue
-
 	// Cycled hears how each cycle ended. Set it before the first.
 	Cycled func(error)
-
-	stake trade.Amount
 }
 
 // Trader builds the agent that the configuration describes, live or on paper.
@@ -64,72 +58,73 @@ func (a *App) Build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 		return nil, a.Config.Invalid("private_key", "this is the vault owner's key, which the vault does not limit; "+
 			"make the agent its own with zqagent key new, or set allow_owner_key: true")
 	}
-	candles, err := a.CandleSource(node, t.Chain)
+	var assemble func(context.Context, *tradingPlace) (agent.Settings, agent.Parts, error)
+	assemble = func(ctx context.Context, m *tradingPlace) (agent.Settings, agent.Parts, error) {
+		settings, parts, err := a.agentOn(ctx, node, m, t.Books)
+		parts.Await, parts.Cycled = await, func(err error) { t.Cycled(err) }
+		parts.Rebuild = func(ctx context.Context, held []trade.Token) (agent.Settings, agent.Parts, error) {
+			m, err := a.openPlace(ctx, withHeld(node, held), key)
+			if err != nil {
+				return agent.Settings{}, agent.Parts{}, err
+			}
+			return assemble(ctx, m)
+		}
+		return settings, parts, err
+	}
+	settings, parts, err := assemble(ctx, t.tradingPlace)
 	if err != nil {
 		return nil, err
 	}
-	provider, err := a.provider(t.Books.Store(), t.Chain, candles)
-	if err != nil {
-		return nil, err
-	}
-	settings := a.Settings(t.Chain.Tokens(), t.stake)
-	settings.StallAfter = node.Network.StallAfter
-	t.Agent = agent.New(settings, agent.Parts{
-		Books: t.Books, Venue: t.Venue, Candles: candles, Provider: provider,
-		Await: await, Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate,
-		Cycled: func(err error) { t.Cycled(err) },
-	})
+	t.Agent = agent.New(settings, parts)
 	return t, nil
+}
+
+// agentOn sets out an agent for a place. Whatever that has beyond the node's
+// traded tokens is only held.
+func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager *statemgr.Manager) (settings agent.Settings, parts agent.Parts, err error) {
+	tokens, traded := m.Chain.Tokens(), len(node.Network.Traded)
+	if settings, err = a.Settings(tokens[:traded], m.stake); err != nil {
+		return settings, parts, err
+	}
+	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
+	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true}
+	if parts.Candles, settings.Watched, err = a.StrategyCandles(ctx, node, m.Chain, settings.Strategy); err != nil {
+		return settings, parts, err
+	}
+	parts.Provider, err = a.provider(manager.Store(), m.Chain, parts.Candles)
+	return settings, parts, err
 }
 
 // OpenBooks builds everything of a Trader but its Agent.
 func (a *App) OpenBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*Trader, error) {
-	cfg, t := a.Config, &Trader{Cycled: func(error) {}}
-	id := books.Identity{ChainID: node.Network.ChainID}
-	var market paperMarket
-	var err error
-	if cfg.DryRun {
-		if market, err = a.paperMarket(ctx, node); err != nil {
-			return nil, err
-		}
-		t.Chain, t.stake, id.Paper = market.Venue, market.stake, cfg.Name
-	} else {
-		if t.Chain, err = a.OpenVenue(ctx, node, true, key); err != nil {
-			return nil, err
-		}
-		t.stake, id.Vault = t.Chain.Stake(), cfg.Vault
+	m, err := a.openPlace(ctx, node, key)
+	if err != nil {
+		return nil, err
 	}
-	id.Base = t.Chain.Base()
+	id := books.Identity{ChainID: node.Network.ChainID, Vault: a.Config.Vault, Base: m.Chain.Base()}
+	if a.Config.DryRun {
+		id.Vault, id.Paper = common.Address{}, a.Config.Name
+	}
 	store, err := a.openStore(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	t.Books = a.NewBooks(store, id)
-	if cfg.DryRun {
-		wallet, err := cfg.Wallet(id.Base.Currency, paperStakes)
-		if err != nil {
-			return nil, err
-		}
-		t.Venue = paper.New(market, t.Books, wallet)
-		return t, nil
-	}
-	t.Venue = live.New(t.Chain, t.Books, live.Options{
-		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations),
-		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, RepriceAfter: cfg.Gas.RepriceAfter,
-		Private: cfg.PrivateRPC != "", Log: a.Log, Lagging: node.Client.Rotate,
-	})
+	t := &Trader{tradingPlace: m, Books: a.NewBooks(store, id), Cycled: func(error) {}}
+	t.Venue = m.venue(t.Books)
 	return t, nil
 }
 
-// Settings returns the configured limits, for these tokens and this stake.
-func (a *App) Settings(tokens []trade.Token, stake trade.Amount) agent.Settings {
+// Settings returns the configured limits and strategy, for these tokens and this stake.
+func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings, error) {
 	cfg, t := a.Config, a.Config.Trading
+	program, err := a.Strategy()
 	return agent.Settings{
 		Tokens: tokens, Stake: stake, Timeframe: t.Timeframe, Interval: cfg.Interval, MinConfidence: t.MinConfidence,
 		SlippageBps: t.SlippageBps, MaxDriftBps: t.MaxDriftBps, MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
-		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled, FundingGate: cfg.Learning.FundingGate,
-		Protections: agent.Protections(cfg.Protections),
-	}
+		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled, FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,
+		Protections: agent.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",
+		OwnStopLoss: a.Explicit("trading.stop_loss_pct"), OwnTrailingStop: a.Explicit("trading.trailing_stop_pct"),
+	}, err
 }
 
 // Start checks the stored state and tries for the lease. Another copy holding
@@ -142,6 +137,9 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 		if stored, err = t.Books.Store().Load(ctx); stored.State != nil {
 			state = stored.State
 		}
+	}
+	if t.Books.Outage() != nil && !a.Config.DryRun && !t.Chain.Plain() {
+		err = nil // the store can be read and not written, which is enough for exits
 	}
 	if err != nil {
 		return nil, err
@@ -163,7 +161,9 @@ func (a *App) announce(t *Trader, state *books.State) {
 	} else {
 		a.Log.Info("trading through the vault", zap.Stringer("vault", cfg.Vault), zap.Uint64("chain", state.Identity.ChainID), zap.String("state", state.Identity.Key()))
 	}
-	if cfg.Provider() == "rules" {
+	if t.Strategy != nil {
+		a.Log.Info("following the strategy "+t.Strategy.Name, zap.String("timeframe", candlefile.Length(t.Timeframe)))
+	} else if cfg.Provider() == "rules" {
 		a.Log.Info("deciding by the rules provider, a fixed entry rule and no model; llm.model names one")
 	}
 	if t.Chain.Plain() {

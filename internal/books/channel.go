@@ -28,6 +28,10 @@ const (
 	chMemory
 	chResults
 	chHistory
+	chEquity
+	chReconciled
+	chFollowed
+	chShelved
 
 	allChannels = ^channelSet(0)
 )
@@ -78,6 +82,14 @@ var channels = []channel{
 		"Confirmed trades, wins and profit of each token, and of the last 31 UTC days that had any."},
 	{chHistory, "history", 1, func(s *State) any { return &s.History }, bounded(samplesRecent+samplesOlder, func(s *State) int { return len(s.History.Samples) }),
 		"Profit, buy-and-hold and prices for the dashboard: each of the last 168 candles, and at most 192 samples of the time before."},
+	{chEquity, "equity", 2, func(s *State) any { return &s.Equity }, checkEquity,
+		"The curve of equity with open positions at market, while the protections go by it."},
+	{chReconciled, "reconciled", 2, func(s *State) any { return &s.Reconciled }, func(*State) error { return nil },
+		"The last block at which the books were level with the chain, and the key's nonce there."},
+	{chFollowed, "followed", 2, func(s *State) any { return &s.Followed }, bounded(followedKept, func(s *State) int { return len(s.Followed) }),
+		"What the last 100 buys that were held back would have made."},
+	{chShelved, "shelved", 2, func(s *State) any { return &s.Shelved }, checkShelved,
+		"What was learned under the last 4 other strategies or timeframes, in case one of them returns."},
 }
 
 func bounded(most int, size func(*State) int) func(*State) error {

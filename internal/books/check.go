@@ -103,7 +103,7 @@ func checkEntry(e trade.Entry, setup uint8) error {
 	if !(e.Reference > 0) || !finite(e.Reference, e.Peak) || setup >= market.Setups {
 		return fmt.Errorf("price %v or setup %d is impossible", e.Reference, setup)
 	}
-	return nil
+	return checkLevels(e.Levels)
 }
 
 func checkLedger(s *State) error {
@@ -146,8 +146,17 @@ func checkPerformance(s *State) error {
 	return nil
 }
 
-func checkPatterns(s *State) error {
-	return checkEach(s.Patterns.Tokens, func(_ string, scores *learning.Scores) error {
+func checkPatterns(s *State) error { return checkScores(&s.Patterns) }
+
+func checkShelved(s *State) (err error) {
+	for i := range s.Shelved {
+		err = errors.Join(err, checkScores(&s.Shelved[i]))
+	}
+	return err
+}
+
+func checkScores(patterns *learning.Patterns) error {
+	return checkEach(patterns.Tokens, func(_ string, scores *learning.Scores) error {
 		for _, record := range scores.Setups {
 			if record.Squares < 0 || !finite(record.Sum, record.Squares) || record.Wins > record.Outcomes {
 				return errors.New("a setup's record is impossible")

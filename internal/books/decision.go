@@ -30,6 +30,9 @@ type Decision struct {
 	// without a gate was ordered.
 	Gate   string `json:"gate,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// Values lists a strategy's named values, and Sizing says how the order's size came about.
+	Values string `json:"values,omitempty"`
+	Sizing string `json:"sizing,omitempty"`
 }
 
 // Ordered reports whether the decision led to an order.
@@ -61,6 +64,11 @@ type Mark struct {
 	// BuyID and Thesis are of the last buy ordered.
 	BuyID  trade.ID     `json:"buy_id"`
 	Thesis trade.Thesis `json:"thesis"`
+	// Taught are the last round trips that were scored: as many as a reorg can have booked again.
+	Taught []trade.ID `json:"taught,omitempty"`
+	// StoppedAt is when a stop or a person last closed the position, until a
+	// strategy's weight has been 0 since or the token is unlocked.
+	StoppedAt int64 `json:"stopped_at,omitempty"`
 }
 
 func (s *State) mark(symbol string) *Mark {

@@ -1,8 +1,12 @@
 package books
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/internal/lists"
 	"zqagent/trade"
@@ -19,6 +23,8 @@ type Filled struct {
 	// Reference is the market's price of the token at the swap, in the base.
 	Reference float64 `json:"reference_price"`
 	Sent      *Sent   `json:"sent,omitempty"`
+	// Levels are those of a buy's order. The chain does not record them.
+	trade.Levels
 }
 
 // Rate returns the dollar price of the base at a look, or else the last one known.
@@ -48,7 +54,7 @@ func (s *State) Price(fill *trade.Fill, order *trade.Order, look *trade.Look) *F
 	f := &Filled{Fill: *fill, Rate: s.Rate(look), Reference: fill.Price()}
 	etherUSD := look.EtherUSD
 	if order != nil && order.Price > 0 {
-		f.Reference = order.Price
+		f.Reference, f.Levels = order.Price, order.Levels
 	}
 	if fill.BaseUSD.Sign() > 0 && fill.TokenUSD.Sign() > 0 {
 		f.Rate, f.Reference = fill.BaseUSD, fill.TokenUSD.Float()/fill.BaseUSD.Float()
@@ -110,7 +116,7 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 	}
 	if e.IsTrade() {
 		if f.Action == trade.Buy {
-			s.open(&e, f.Reference)
+			s.buy(&e, f)
 		} else {
 			s.sell(&e)
 		}
@@ -118,8 +124,11 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 			mark := s.mark(f.Token.Symbol)
 			mark.Acted, mark.ActedAt = lists.Last(append(mark.Acted, f.ID), actedKept), max(mark.ActedAt, f.Time)
 		}
+		if e.stoppedOut() {
+			s.mark(f.Token.Symbol).StoppedAt = f.Time
+		}
 	}
-	s.Performance.RevertStreak = 0
+	e.RevertsBefore, s.Performance.RevertStreak = s.Performance.RevertStreak, 0
 	s.book(&e, out)
 	out.changed |= chHoldings | chPositions | chShadows | chMarks | chPerformance
 	return nil
@@ -129,7 +138,7 @@ func (f *Filled) admissible(s *State, e *Entry) error {
 	if err := e.check(s); err != nil {
 		return err
 	}
-	if !finite(f.Reference) || e.IsTrade() && f.Action == trade.Buy && f.Reference <= 0 {
+	if checkLevels(f.Levels) != nil || !finite(f.Reference) || e.IsTrade() && f.Action == trade.Buy && f.Reference <= 0 {
 		return errors.New("a buy needs the market's price")
 	}
 	if f.Link != nil && f.Link.Sequence != s.Ledger.Swaps+1 {
@@ -143,29 +152,53 @@ func (f *Filled) admissible(s *State, e *Entry) error {
 	return nil
 }
 
-func (s *State) open(e *Entry, reference float64) {
-	base := s.Identity.Base.Zero()
-	p := trade.Position{Token: e.Token, Quantity: e.Token.Zero(), Cost: base, Spent: base, Proceeds: base, GasCost: base}
-	if e.Before != nil {
-		// The agent never adds to a position, but a history rebuilt without the
-		// owner's transfers can look as if it had.
+// buy opens a position, or adds to it. An added buy keeps the position's id, age,
+// peak and count of sales.
+func (s *State) buy(e *Entry, f *Filled) {
+	var p trade.Position
+	if e.Before == nil {
+		none := s.Identity.Base.Zero()
+		p = trade.Position{
+			ID: e.ID, Token: e.Token, Setup: e.Setup, Entry: trade.Entry{OpenedAt: e.Time, Reference: f.Reference, Peak: f.Reference},
+			Quantity: e.Token.Zero(), Cost: none, Spent: none, Proceeds: none, GasCost: none,
+		}
+		if mark := s.mark(e.Token.Symbol); mark.BuyID == e.ID {
+			p.Thesis = mark.Thesis
+		}
+	} else {
 		p = *e.Before
+		held, bought := p.Quantity.Float(), e.Quantity.Float()
+		// The conversions forbid fused multiply-adds, so that events replay to the same bits.
+		p.Reference = (float64(held*p.Reference) + float64(bought*f.Reference)) / (held + bought)
+		p.AddedBuys, p.AddedAt = p.AddedBuys+1, e.Time
 	}
-	p.ID, p.Setup, p.Sales, p.Thesis = e.ID, e.Setup, 0, trade.Thesis{}
-	p.Entry = trade.Entry{OpenedAt: e.Time, Reference: reference, Peak: reference}
+	if f.StopPrice > p.StopPrice {
+		p.StopPrice, p.Trailed = f.StopPrice, false
+	}
+	p.TargetPrice, p.Head = cmp.Or(f.TargetPrice, p.TargetPrice), e.head()
 	p.Quantity, p.Cost, p.GasCost = p.Quantity.Add(e.Quantity), p.Cost.Add(e.Value), p.GasCost.Add(e.GasCost)
-	if mark := s.mark(e.Token.Symbol); mark.BuyID == e.ID {
-		p.Thesis = mark.Thesis
-	}
 	s.setPosition(e.Token.Symbol, &p)
 	delete(s.Shadows, e.Token.Symbol) // one scored trade a token at a time
+}
+
+// head is the token's head after a swap, or zero on a vault that keeps none.
+func (e *Entry) head() common.Hash {
+	if e.Link == nil {
+		return common.Hash{}
+	}
+	return e.Link.Head
+}
+
+// stoppedOut reports whether a stop or a person ended the position.
+func (e *Entry) stoppedOut() bool {
+	return e.Closed != nil && slices.Contains([]trade.ExitReason{trade.StopLoss, trade.TrailingStop, trade.ForceExit, trade.OwnerSale}, e.Reason)
 }
 
 func (s *State) sell(e *Entry) {
 	// The owner may sell more than the position: the rest was the owner's own.
 	sold := e.Quantity.Min(e.Before.Quantity)
 	p, cost := e.Before.Without(sold)
-	p.Sales++
+	p.Sales, p.Head = p.Sales+1, e.head()
 	p.Spent, p.GasCost = p.Spent.Add(cost), p.GasCost.Add(e.GasCost)
 	p.Proceeds = p.Proceeds.Add(e.Value.ShareDown(sold, e.Quantity))
 	if p.Quantity.IsZero() {
@@ -184,25 +217,4 @@ func closeRoundTrip(p *trade.Position, reason trade.ExitReason, e *Entry) *trade
 
 func dollarsDown(base, rate trade.Amount) trade.Amount {
 	return trade.USD.Zero().Add(base.ValueDown(rate))
-}
-
-// Peaked raises the highest price that a token's position or shadow has seen.
-type Peaked struct {
-	Symbol string  `json:"symbol"`
-	Price  float64 `json:"price"`
-}
-
-func (e *Peaked) reduce(s *State, out *Commit) error {
-	if !finite(e.Price) {
-		return errors.New("a peak must be a price")
-	}
-	if p := s.Positions[e.Symbol]; p != nil {
-		p.Peak = max(p.Peak, e.Price)
-		out.changed |= chPositions
-	}
-	if shadow := s.Shadows[e.Symbol]; shadow != nil {
-		shadow.Peak = max(shadow.Peak, e.Price)
-		out.changed |= chShadows
-	}
-	return nil
 }

@@ -5,15 +5,34 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"zqagent/trade"
 )
 
 // Format is the version of the stored state that this release writes. It rises
 // when an earlier release would misread what this one stores.
-const Format = 1
+const Format = 2
 
 // migrations bring the stored fields of each format up to the next one. A format
 // that only adds channels or fields needs none: those start from their defaults.
-var migrations = map[int]func(fields map[string]json.RawMessage) error{}
+var migrations = map[int]func(fields map[string]json.RawMessage) error{1: addPositionHeads}
+
+// addPositionHeads gives each position the head of its last swap, where the ledger
+// still has that.
+func addPositionHeads(fields map[string]json.RawMessage) (err error) {
+	var positions map[string]*trade.Position
+	var ledger Ledger
+	if err := errors.Join(json.Unmarshal(fields["positions"], &positions), json.Unmarshal(fields["ledger"], &ledger)); err != nil {
+		return err
+	}
+	for _, e := range ledger.Entries {
+		if p := positions[e.Token.Symbol]; p != nil && e.Kind == KindFill && e.Link != nil {
+			p.Head = e.Link.Head
+		}
+	}
+	fields["positions"], err = json.Marshal(positions)
+	return err
+}
 
 // Fields of the stored state that are not channels.
 const (

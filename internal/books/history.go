@@ -35,15 +35,8 @@ type Sample struct {
 
 // Sample returns the present as the next sample would have it.
 func (s *State) Sample(stake float64) Sample {
-	totals := s.Performance
-	for _, e := range s.Ledger.Provisional() {
-		totals.count(&e, +1)
-	}
-	now := Sample{Time: s.Status.Time, Profit: totals.Profit.Float(), Prices: map[string]float64{}}
-	// In order, so that replaying the event rounds as it first did.
-	for _, symbol := range slices.Sorted(maps.Keys(s.Positions)) {
-		now.Profit += s.Positions[symbol].Unrealized(s.MarketPrice(s.Positions[symbol]))
-	}
+	now := Sample{Time: s.Status.Time, Prices: map[string]float64{}}
+	now.Profit, _ = ProfitAt(s, s.MarketPrice)
 	last := Sample{Hold: now.Profit}
 	if n := len(s.History.Samples); n > 0 {
 		last = s.History.Samples[n-1]

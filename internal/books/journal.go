@@ -48,7 +48,7 @@ func (a *Attempt) check(s *State) error {
 	if o.Action != trade.Buy && o.Action != trade.Sell || !nonNegative(in, o.AmountIn) || !nonNegative(out, o.MinOut) || !finite(o.Price) {
 		return errors.New("an order is impossible")
 	}
-	return nil
+	return checkLevels(o.Levels)
 }
 
 // HeldBefore returns the position that the swap found, if a restore noted it.

@@ -63,6 +63,10 @@ type Entry struct {
 	Closed *trade.RoundTrip `json:"closed,omitempty"`
 	// Equity is the base plus the cost of open positions just after that.
 	Equity float64 `json:"equity,omitempty"`
+	// CurveBefore is the performance curve before that round trip was confirmed.
+	CurveBefore *Curve `json:"curve_before,omitempty"`
+	// RevertsBefore is how many swaps in a row had reverted before this entry.
+	RevertsBefore int `json:"reverts_before,omitempty"`
 	// Note says why a nonce was burnt.
 	Note      string `json:"note,omitempty"`
 	Confirmed bool   `json:"confirmed"`
@@ -198,7 +202,8 @@ func (c *Counted) reduce(s *State, out *Commit) error {
 	if before != nil && before.Quantity.Cmp(c.Balance) > 0 {
 		e.Before = before
 		rest, _ := before.Without(before.Quantity.Sub(c.Balance))
-		rest.Shrunk = true
+		// What was withdrawn takes its unrealised profit with it, which is no gain or loss.
+		rest.Shrunk, s.Equity.Valued = true, false
 		if rest.Quantity.IsZero() && rest.Sales > 0 {
 			e.Closed = closeRoundTrip(&rest, trade.OwnerSale, &e) // what was really sold still counts
 		}
@@ -206,7 +211,7 @@ func (c *Counted) reduce(s *State, out *Commit) error {
 	}
 	s.Holdings[c.Token.Symbol] = c.Balance
 	s.book(&e, out)
-	out.changed |= chHoldings | chPositions
+	out.changed |= chHoldings | chPositions | chEquity
 	return nil
 }
 
@@ -232,6 +237,7 @@ func (b *Burnt) reduce(s *State, out *Commit) error {
 	if err := errors.Join(e.check(s), sent.check(s)); err != nil {
 		return err
 	}
+	e.RevertsBefore = s.Performance.RevertStreak
 	if b.Reverted {
 		s.Performance.RevertStreak++
 		out.changed |= chPerformance

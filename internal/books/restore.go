@@ -51,7 +51,9 @@ func Inherit(s, later *State) {
 	}
 	for symbol, mark := range later.Marks {
 		if mark.Candle >= s.mark(symbol).Candle {
+			taught := s.Marks[symbol].Taught // the scores are the snapshot's
 			*s.Marks[symbol] = *mark
+			s.Marks[symbol].Taught = taught
 		}
 	}
 }

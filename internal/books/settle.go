@@ -102,8 +102,9 @@ func (s *State) confirm(e *Entry, out *Commit) {
 	}
 	if trip := e.Closed; trip != nil {
 		s.Performance.Recent = lists.Last(append(s.Performance.Recent, *trip), roundTripsKept)
+		e.CurveBefore = new(s.Performance.Curve)
 		s.Performance.Curve.add(trip.ClosedAt, trip.Profit.Float(), e.Equity)
-		if e.Kind == KindFill && !e.Before.Shrunk {
+		if e.Kind == KindFill && !e.Before.Shrunk && !e.Before.Unscored {
 			s.learnFromTrade(trip, e.Before.Thesis, out)
 		}
 	}
@@ -128,7 +129,7 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 		out.Trades = slices.DeleteFunc(out.Trades, func(e Entry) bool { return e.Place == entries[i].Place })
 	}
 	s.Ledger.Entries = entries[:kept]
-	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades | chMemory
+	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades | chMemory | chMarks | chEquity
 	return nil
 }
 
@@ -147,7 +148,16 @@ func (s *State) undo(e *Entry, out *Commit) {
 		s.Holdings[symbol] = s.Holding(e.Token.Currency).Sub(e.Quantity)
 	}
 	if e.IsTrade() || e.Before != nil {
-		s.setPosition(symbol, e.Before)
+		s.restorePosition(symbol, e.Before)
+	}
+	if e.Kind != KindTransfer {
+		s.Performance.RevertStreak = e.RevertsBefore
+	}
+	if e.Kind == KindTransfer && e.Before != nil {
+		s.Equity.Valued = false
+	}
+	if e.Kind == KindFill && e.stoppedOut() {
+		s.mark(symbol).StoppedAt = 0
 	}
 	if !e.Confirmed {
 		return
@@ -158,10 +168,28 @@ func (s *State) undo(e *Entry, out *Commit) {
 	if e.IsTrade() {
 		s.Trades = s.Trades[:max(0, len(s.Trades)-1)]
 	}
+	if e.CurveBefore != nil {
+		s.Performance.Curve = *e.CurveBefore
+	}
 	if e.Closed != nil {
 		s.Performance.Recent = s.Performance.Recent[:max(0, len(s.Performance.Recent)-1)]
 	}
 	if e.Sent != nil {
 		s.watch(e.Sent)
+	}
+}
+
+// restorePosition puts a position back as it was before an entry. What the market
+// has done to it since still holds: its peak, its trailed stop and a signal to sell.
+func (s *State) restorePosition(symbol string, before *trade.Position) {
+	later := s.Positions[symbol]
+	s.setPosition(symbol, before)
+	p := s.Positions[symbol]
+	if p == nil || later == nil || later.ID != p.ID {
+		return
+	}
+	p.Peak, p.ExitSignal = max(p.Peak, later.Peak), later.ExitSignal
+	if later.Trailed && later.StopPrice > p.StopPrice {
+		p.StopPrice, p.Trailed = later.StopPrice, true
 	}
 }

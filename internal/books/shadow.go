@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"zqagent/internal/learning"
+	"zqagent/internal/lists"
 	"zqagent/trade"
 )
 
@@ -13,9 +14,12 @@ type ShadowCause string
 
 // The causes of a shadow.
 const (
-	ShadowVetoed   ShadowCause = "vetoed"   // proposed in a failed setup
-	ShadowProbe    ShadowCause = "probe"    // opened by code, so that a veto can lift
-	ShadowUnfunded ShadowCause = "unfunded" // approved while the funding gate is shut
+	ShadowVetoed     ShadowCause = "vetoed"     // proposed in a failed setup
+	ShadowProbe      ShadowCause = "probe"      // opened by code, so that a veto can lift
+	ShadowUnfunded   ShadowCause = "unfunded"   // approved while the funding gate is shut
+	ShadowDeclined   ShadowCause = "declined"   // proposed by the strategy, and not confirmed by the model
+	ShadowUnanswered ShadowCause = "unanswered" // the same, where the model gave no valid answer
+	ShadowRejected   ShadowCause = "rejected"   // not approved by the operator
 )
 
 // Shadow is a buy followed on paper, with the exits and costs of a real one.
@@ -28,6 +32,20 @@ type Shadow struct {
 	// of the stake.
 	Fees float64 `json:"fees"`
 	Gas  float64 `json:"gas"`
+	// Decision is the one that did not buy.
+	Decision trade.ID `json:"decision,omitzero"`
+}
+
+const followedKept = 100
+
+// Followed is what a buy that was held back would have made.
+type Followed struct {
+	Decision trade.ID         `json:"decision"`
+	Symbol   string           `json:"token"`
+	Cause    ShadowCause      `json:"cause"`
+	ClosedAt int64            `json:"closed_at"`
+	Reason   trade.ExitReason `json:"reason"`
+	Return   float64          `json:"return"` // after all costs, as a fraction
 }
 
 func (s *Shadow) check() error {
@@ -77,6 +95,12 @@ func (e *ShadowClosed) reduce(s *State, out *Commit) error {
 		s.Patterns.Approved.Add(r)
 	case ShadowVetoed:
 		learning.Count(&s.Patterns.Vetoed, r)
+	case ShadowDeclined, ShadowUnanswered, ShadowRejected:
+		learning.Count(&s.Patterns.Declined, r)
+	}
+	if shadow.Cause != ShadowProbe {
+		s.Followed = lists.Last(append(s.Followed, Followed{shadow.Decision, e.Symbol, shadow.Cause, e.Time, e.Reason, r}), followedKept)
+		out.changed |= chFollowed
 	}
 	delete(s.Shadows, e.Symbol)
 	out.changed |= chShadows | chPatterns

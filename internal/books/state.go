@@ -79,6 +79,10 @@ type State struct {
 	Memory      Memory
 	Results     Results
 	History     History
+	Equity      Equity
+	Reconciled  Reconciled
+	Followed    []Followed
+	Shelved     []learning.Patterns
 
 	// original is the state as an older format stored it, until it is migrated.
 	original json.RawMessage
@@ -102,6 +106,8 @@ func NewState(id Identity) *State {
 		Marks:    map[string]*Mark{},
 		Locks:    []Lock{},
 		Errors:   []Fault{},
+		Followed: []Followed{},
+		Shelved:  []learning.Patterns{},
 		Results:  Results{Days: []Result[int64]{}, Tokens: []Result[string]{}},
 	}
 }

@@ -3,6 +3,7 @@ package books
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"zqagent/internal/lists"
@@ -26,6 +27,11 @@ type Status struct {
 	Session   trade.Session `json:"session,omitzero"`
 	Provider  string        `json:"provider"`
 	Learning  bool          `json:"learning"`
+	// VetoOff is set when failed setups are bought all the same.
+	VetoOff bool `json:"veto_off,omitempty"`
+	// Strategy names the strategy, if there is one, and MaxBuys is how many buys it allows a position.
+	Strategy string `json:"strategy,omitempty"`
+	MaxBuys  int    `json:"max_buys,omitempty"`
 	// Exits are the rules in force for open positions.
 	Exits  trade.ExitRules `json:"exits"`
 	Tokens []TokenStatus   `json:"tokens"`
@@ -43,6 +49,8 @@ type TokenStatus struct {
 	// Waiting says what keeps the token from being decided on, if anything.
 	Waiting      string `json:"waiting,omitempty"`
 	NextDecision int64  `json:"next_decision"` // block time
+	// Values lists the strategy's named values at the last closed candle.
+	Values string `json:"values,omitempty"`
 }
 
 // Alert is a trouble that needs attention for as long as it lasts.
@@ -99,8 +107,9 @@ type Lock struct {
 
 // These locks start their own count afresh, or they would never end.
 const (
-	RevertLock   = "RepeatedReverts"
-	DrawdownLock = "MaxDrawdown"
+	RevertLock    = "RepeatedReverts"
+	DrawdownLock  = "MaxDrawdown"
+	DailyLossLock = "DailyLoss"
 )
 
 // Lock returns the lock that stops buys of a token at a block time, or nil.
@@ -130,10 +139,12 @@ func (e *Locked) reduce(s *State, out *Commit) error {
 	case RevertLock:
 		s.Performance.RevertStreak = 0
 	case DrawdownLock:
-		s.Performance.Curve.Peak = s.Performance.Curve.Growth
+		s.Performance.Curve.Peak, s.Equity.Curve.Peak = s.Performance.Curve.Growth, s.Equity.Curve.Growth
+	case DailyLossLock:
+		s.Equity.LockedDay = s.Equity.Curve.Day
 	}
 	out.Locks = append(out.Locks, e.Lock)
-	out.changed |= chLocks | chPerformance
+	out.changed |= chLocks | chPerformance | chEquity
 	return nil
 }
 
@@ -144,7 +155,12 @@ type Unlocked struct {
 
 func (e *Unlocked) reduce(s *State, out *Commit) error {
 	s.Locks = slices.DeleteFunc(s.Locks, func(l Lock) bool { return e.Symbol == "" || l.Symbol == e.Symbol })
-	out.changed |= chLocks
+	for symbol, mark := range s.Marks {
+		if e.Symbol == "" || symbol == e.Symbol {
+			mark.StoppedAt = 0
+		}
+	}
+	out.changed |= chLocks | chMarks
 	return nil
 }
 
@@ -154,22 +170,42 @@ type Fault struct {
 	First   int64  `json:"first"` // wall clock, Unix seconds
 	Last    int64  `json:"last"`
 	Count   int    `json:"count"`
+	// Alert, if set, is the key under which it stands as an alert for a day.
+	Alert string `json:"alert,omitempty"`
 }
 
 // Failed records a fault. Its message must hold no secret.
 type Failed struct {
 	Message string `json:"message"`
 	Time    int64  `json:"time"`
+	// Alert is set on a fault that is over at once, and that the operator must hear of all the same.
+	Alert string `json:"alert,omitempty"`
 }
 
 func (e *Failed) reduce(s *State, out *Commit) error {
-	fault := Fault{Message: e.Message, First: e.Time}
+	fault := Fault{Message: e.Message, First: e.Time, Alert: e.Alert}
 	if i := slices.IndexFunc(s.Errors, func(f Fault) bool { return f.Message == e.Message }); i >= 0 {
 		fault = s.Errors[i]
 		s.Errors = slices.Delete(s.Errors, i, i+1)
 	}
 	fault.Last, fault.Count = e.Time, fault.Count+1
-	s.Errors = lists.Last(append(s.Errors, fault), faultsMax)
+	s.Errors = append(s.Errors, fault)
+	if len(s.Errors) > faultsMax {
+		// A burst of passing faults must not push out one that stands as an alert.
+		oldest := max(0, slices.IndexFunc(s.Errors[:faultsMax/2], func(f Fault) bool { return f.Alert == "" }))
+		s.Errors = slices.Delete(s.Errors, oldest, oldest+1)
+	}
 	out.changed |= chErrors
 	return nil
+}
+
+// exitAlertPrefix starts the key of an alert about an exit that is due and not mined.
+const exitAlertPrefix = "exit "
+
+// ExitAlertKey is the key of that alert for a token.
+func ExitAlertKey(symbol string) string { return exitAlertPrefix + symbol }
+
+// BlockedExit returns the first alert that says a position is without its exit.
+func BlockedExit(alerts []Alert) (Alert, bool) {
+	return lists.Find(alerts, func(a Alert) bool { return strings.HasPrefix(a.Key, exitAlertPrefix) })
 }

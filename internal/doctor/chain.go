@@ -167,7 +167,11 @@ func (d *doctor) checkSession() (string, error) {
 	if err := d.needsVault(); err != nil {
 		return "", err
 	}
-	s, settings := d.look.Session, d.Settings(nil, d.venue.Stake())
+	settings, err := d.Settings(nil, d.venue.Stake())
+	if err != nil {
+		return "", err
+	}
+	s := d.look.Session
 	stake, ends := d.venue.Stake().ValueUp(d.look.BaseUSD), show.Time(s.ExpiresAt)
 	switch {
 	case !s.Active:

@@ -27,7 +27,9 @@ var (
 	ErrNonceUsed   = errors.New("the nonce is already used")
 	ErrUnderpriced = errors.New("the transaction's fee is too low")
 	ErrNoGasMoney  = errors.New("the agent's key has too little ether for gas")
-	ErrNoReceipt   = errors.New("the node has no receipt")
+	// ErrPruned means that a block is so old that the node has dropped it.
+	ErrPruned    = errors.New("the node has pruned an old block")
+	ErrNoReceipt = errors.New("the node has no receipt")
 )
 
 // SettingErrorf returns an error that matches ErrSetting without repeating its words.
@@ -134,4 +136,9 @@ func (f *Fault) behind() bool {
 // Unsupported reports whether the node does not offer the method.
 func (f *Fault) Unsupported() bool {
 	return f.code == -32601 || f.says("not supported", "unsupported method", "method not found", "not whitelisted", "not allowed")
+}
+
+// Pruned reports whether the node has dropped the old block that was asked for.
+func (f *Fault) Pruned() bool {
+	return f.code == 4444 || f.says("pruned", "history unavailable", "history is not available", "history has been")
 }

@@ -30,6 +30,8 @@ type Log struct {
 	Address   common.Address `json:"address"`
 	Topics    []common.Hash  `json:"topics"`
 	Data      hexutil.Bytes  `json:"data"`
+	Block     hexutil.Uint64 `json:"blockNumber"`
+	Index     hexutil.Uint   `json:"logIndex"`
 	BlockHash common.Hash    `json:"blockHash"`
 	TxHash    common.Hash    `json:"transactionHash"`
 	TxIndex   hexutil.Uint   `json:"transactionIndex"`

@@ -68,7 +68,11 @@ func (m *Member) Trader() *app.Trader {
 func (m *Member) Health() Health {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.health
+	health := m.health
+	if m.trader != nil && m.trader.Hung() {
+		health.Err = errors.New("the cycle hangs, so exits are not being checked; restart the agent")
+	}
+	return health
 }
 
 func (m *Member) note(err error, cycle bool) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"zqagent/market"
@@ -14,11 +15,15 @@ const confidenceBands = 10
 
 // Patterns is what the agent has learned.
 type Patterns struct {
+	// Scope names the timeframe and the strategy that the scores were earned under.
+	Scope  string             `json:"scope,omitempty"`
 	Tokens map[string]*Scores `json:"tokens"`
 	// Approved scores every entry that the veto let through, funded or not.
 	Approved Evidence `json:"approved"`
 	// Vetoed tallies what the vetoed buys would have made.
 	Vetoed Tally `json:"vetoed"`
+	// Declined tallies what the buys would have made that the model or the operator declined.
+	Declined Tally `json:"declined,omitzero"`
 	// Confidence tallies outcomes by the confidence of their buy, in tens.
 	Confidence [confidenceBands]Tally `json:"confidence"`
 }
@@ -88,4 +93,9 @@ type Lessons struct {
 	Timeframe time.Duration `json:"timeframe_ns"`
 	Base      string        `json:"base"`
 	Patterns  Patterns      `json:"patterns"`
+}
+
+// Scope names a timeframe and a strategy, whose fingerprint is empty if there is none.
+func Scope(timeframe time.Duration, fingerprint string) string {
+	return strings.TrimSpace(timeframe.String() + " " + fingerprint)
 }

@@ -61,7 +61,14 @@ func New(ctx context.Context, a *app.App) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	idle := agent.New(a.Settings(markets.Tokens(), markets.Stake()), agent.Parts{
+	settings, err := a.Settings(markets.Tokens(), markets.Stake())
+	if err == nil {
+		candles, settings.Watched, err = a.StrategyCandles(ctx, node, markets, settings.Strategy)
+	}
+	if err != nil {
+		return nil, err
+	}
+	idle := agent.New(settings, agent.Parts{
 		Books: statemgr.NewManager(store, state.Identity, statemgr.Options{}), Candles: candles, Provider: decision.Rules{}, Log: a.Log,
 	})
 	requests, err := idle.Preview(ctx, state, look)

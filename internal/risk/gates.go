@@ -22,6 +22,7 @@ const (
 	GateConfidence  = "confidence"
 	GatePosition    = "position"
 	GateOutdated    = "outdated"
+	GateStrategy    = "strategy"
 	GateMarket      = "market_data"
 	GateVeto        = "pattern_veto"
 	GateFunding     = "funding_gate"
@@ -62,6 +63,8 @@ type Limits struct {
 	MaxDriftBps, MaxPoolGapBps int
 	MaxCostPct                 float64
 	Veto, FundingGate          bool
+	// Sized is set when orders can be of any size, so that some may be too small to send.
+	Sized bool
 	// AnswerLife is how long an answer stays good, and ClosingTime how long a
 	// session must still last for a buy, both in seconds.
 	AnswerLife, ClosingTime int64
@@ -110,6 +113,10 @@ func CheckAnswer(action trade.Action, confidence int, q *Question, seen *Observe
 		return Refuse(GateOutdated, "%s was traded after the question was asked", symbol)
 	case action == trade.Buy && position != nil && limits.MaxBuys <= 1:
 		return &Refusal{GatePosition, "a position is already open"}
+	case action == trade.Buy && position != nil && position.AddedBuys+1 >= limits.MaxBuys:
+		return Refuse(GatePosition, "the position has had %d buys, which is max_buys", position.AddedBuys+1)
+	case action == trade.Buy && position != nil && position.ExitSignal != "":
+		return &Refusal{GatePosition, "the position is being sold"}
 	case action == trade.Sell && position == nil:
 		return &Refusal{GatePosition, "there is no position to sell, and the agent never sells short"}
 	case seen.Look.Time-q.Time > limits.AnswerLife:
@@ -164,6 +171,9 @@ func checkMoney(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	if held := seen.State.Holding(order.AmountIn.Currency()); held.Cmp(order.AmountIn) < 0 {
 		return Refuse(GateBalance, "the vault has %s, less than the order of %s", held, order.AmountIn)
 	}
+	if refused := checkSize(order.AmountIn.Float(), look, 0); refused != nil && limits.Sized {
+		return refused
+	}
 	fees, gas := look.RoundTripCost(seen.Token, order.AmountIn.Float())
 	if most := limits.MaxCostPct; most > 0 && 100*(fees+gas) > most {
 		return Refuse(GateCost, "a round trip would cost %.2f%% of the order, above protections.max_cost_pct of %g; raise its size, or wait for cheaper gas",
@@ -176,6 +186,25 @@ func checkMoney(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	if need := look.SwapGas.MulBpsUp(gasMargin * bpsWhole * (2 + len(seen.State.Positions))); look.Account.Balance.Cmp(need) < 0 {
 		return Refuse(GateGasBalance, "the agent's key has %s and needs %s to be sure of selling again; the owner can run zqagent vault deposit --gas",
 			look.Account.Balance, need)
+	}
+	return nil
+}
+
+// CheckPartialSale skips a sale of part of a position that is too small for its gas.
+// The pool's fee does not count: that part would pay it at the exit anyway.
+func CheckPartialSale(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
+	return checkSize(order.AmountIn.Float()*order.Price, seen.Look, limits.MaxCostPct)
+}
+
+// checkSize refuses a swap, of some value in the base, whose gas is above a
+// percentage of it. With 0 for that, the gas may be as much as the swap.
+func checkSize(value float64, look *trade.Look, gasPctMax float64) *Refusal {
+	dollars, gas := value*look.BaseUSD.Float(), look.SwapGas.Float()*look.EtherUSD.Float()
+	switch most := cmp.Or(gasPctMax, 100); {
+	case dollars < books.DustUSD:
+		return &Refusal{GateCost, "the order is worth less than a cent, so it is skipped"}
+	case 100*gas/dollars > most:
+		return Refuse(GateCost, "the order is worth $%.2f and its gas $%.2f, which is over %g%% of it, so it is skipped; see protections.max_cost_pct", dollars, gas, most)
 	}
 	return nil
 }

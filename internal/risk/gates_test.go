@@ -82,9 +82,9 @@ func TestASecondBuyNeedsLeaveButNoFreePlace(t *testing.T) {
 
 func TestASaleTakesPartOrAllAndNeverTheOwnersTokens(t *testing.T) {
 	seen, _ := calm()
-	hold(seen, "2", "5")
+	p := hold(seen, "2", "5")
 	sold := func(wanted string) string {
-		return Sale(trade.ID{}, weth.MustParse(wanted), trade.ExitSignal, 2000, seen).AmountIn.Decimal()
+		return Sale(trade.ID{}, p, weth.MustParse(wanted), trade.ExitSignal, 2000, seen).AmountIn.Decimal()
 	}
 	assert.Equal(t, []string{"0.5", "2", "2"}, []string{sold("0.5"), sold("2"), sold("7")})
 	seen.Token.Balance = weth.MustParse("1.5")

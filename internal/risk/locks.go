@@ -50,7 +50,6 @@ const (
 	CooldownLock      = "CooldownPeriod"
 	stoplossGuardLock = "StoplossGuard"
 	lowProfitLock     = "LowProfitPairs"
-	dailyLossLock     = "DailyLoss"
 )
 
 // lockList collects the locks that one moment calls for.
@@ -78,9 +77,19 @@ func Locks(p *Protections, state *books.State, newTrips int, period, now int64) 
 		l.cooldown(&trips[i], state.Marks[trips[i].Symbol], period)
 		l.afterBadDay(trips[:i+1])
 	}
-	if newTrips > 0 && len(trips) > 0 {
+	if newTrips > 0 && len(trips) > 0 && !p.OpenPositions {
 		l.limitLosses(&performance.Curve, trips[len(trips)-1].ClosedAt)
 	}
+	return l.locks
+}
+
+// LocksAtMarket returns the locks that equity calls for, just after it was valued at market.
+func LocksAtMarket(p Protections, equity *books.Equity, now int64) []books.Lock {
+	if equity.LockedDay == equity.Curve.Day {
+		p.DailyLossPct = 0
+	}
+	l := lockList{Protections: &p, now: now}
+	l.limitLosses(&equity.Curve, now)
 	return l.locks
 }
 
@@ -121,7 +130,7 @@ func (l *lockList) afterBadDay(trips []trade.RoundTrip) {
 
 func (l *lockList) limitLosses(curve *books.Curve, at int64) {
 	if loss := curve.DayLossPct(); l.DailyLossPct > 0 && loss >= l.DailyLossPct {
-		l.add(dailyLossLock, "", curve.DayEnd(), "%.2f%% of equity was lost today", loss)
+		l.add(books.DailyLossLock, "", curve.DayEnd(), "%.2f%% of equity was lost today", loss)
 	}
 	if drawdown := curve.DrawdownPct(); l.MaxDrawdownPct > 0 && drawdown >= l.MaxDrawdownPct {
 		l.add(books.DrawdownLock, "", Minute(at)+seconds(l.MaxDrawdownLock), "equity is %.2f%% below its peak", drawdown)

@@ -23,6 +23,11 @@ func Decision(d *books.Decision) string {
 	default:
 		line = fmt.Sprintf("%s by %s, confidence %d: %s", d.Action, d.Provider, d.Confidence, d.Reasoning)
 	}
+	for _, part := range []string{d.Values, d.Sizing} {
+		if part != "" {
+			line += " | " + part
+		}
+	}
 	if d.Gate != "" {
 		line += fmt.Sprintf(" | blocked by %s: %s", d.Gate, d.Detail)
 	}
@@ -34,6 +39,8 @@ func Entry(e *books.Entry) string {
 	switch {
 	case e.Kind == books.KindBurn:
 		return fmt.Sprintf("no swap: nonce %d was %s, for %s of gas", e.Sent.Nonce, e.Note, Amount(e.GasCost))
+	case e.Closed != nil && e.Closed.Reason == trade.WrittenOff:
+		return fmt.Sprintf("wrote off %s, which is worth under a cent | profit %s", Amount(e.Before.Quantity), Gain(e.Closed.Profit))
 	case e.Kind == books.KindTransfer && e.Quantity.Sign() > 0:
 		return "deposit of " + Amount(e.Quantity)
 	case e.Kind == books.KindTransfer && e.Before != nil:
@@ -48,6 +55,9 @@ func Entry(e *books.Entry) string {
 	line := fmt.Sprintf("%s %s for %s at %s, gas %s", verb, Amount(e.Quantity), Amount(e.Value), Number(e.Price()), Amount(e.GasCost))
 	if !e.IsTrade() {
 		return "someone else " + line
+	}
+	if e.Action == trade.Sell && e.Closed == nil {
+		line += " | part of the position"
 	}
 	if trip := e.Closed; trip != nil {
 		line += fmt.Sprintf(" | %s, profit %s (%+.2f%%)", trip.Reason, Gain(trip.Profit), 100*trip.Return())

@@ -22,6 +22,7 @@ type Status struct {
 	ChainID  uint64 `json:"chain_id"`
 	Running  bool   `json:"running"`
 	Provider string `json:"provider"`
+	Strategy string `json:"strategy,omitempty"`
 	// CheckedAt is when the last cycle ran. Prices and values are as of then.
 	CheckedAt time.Time `json:"checked_at"`
 	Block     uint64    `json:"block"`
@@ -60,6 +61,8 @@ type PositionJSON struct {
 	Target     float64    `json:"target_price"`
 	OpenedAt   time.Time  `json:"opened_at"`
 	SellBy     *time.Time `json:"sell_by"`
+	Buys       int        `json:"buys"`
+	Sales      int        `json:"sales"`
 }
 
 // TokenJSON says what the agent makes of one token.
@@ -67,6 +70,8 @@ type TokenJSON struct {
 	Token string       `json:"token"`
 	Price float64      `json:"price"`
 	Setup *PatternJSON `json:"setup"`
+	// Values lists the strategy's named values at the last closed candle.
+	Values string `json:"values,omitempty"`
 	// Why says why the token is not being bought now.
 	Why          []string        `json:"why"`
 	LastDecision *books.Decision `json:"last_decision"`
@@ -99,7 +104,7 @@ func LoadStatus(ctx context.Context, store statemgr.Store, state *books.State) (
 func newStatus(state *books.State, running bool, control books.Control, now time.Time) *Status {
 	seen, base := &state.Status, state.Identity.Base
 	s := &Status{
-		Key: state.Identity.Key(), DryRun: state.Identity.Paper != "", ChainID: state.Identity.ChainID, Running: running, Provider: seen.Provider,
+		Key: state.Identity.Key(), DryRun: state.Identity.Paper != "", ChainID: state.Identity.ChainID, Running: running, Provider: seen.Provider, Strategy: seen.Strategy,
 		CheckedAt: time.Unix(seen.CheckedAt, 0).UTC(), Block: seen.Block, Base: base.Symbol, Balances: map[string]string{},
 		Performance: NewPerformanceJSON(&state.Performance), Positions: []PositionJSON{}, NotTrading: []string{}, InFlight: []string{},
 		Provisional: len(state.Ledger.Provisional()), Alerts: append([]books.Alert{}, seen.Alerts...), Errors: state.Errors, state: state, now: now,
@@ -149,15 +154,16 @@ func newPositionJSON(state *books.State, p *trade.Position) PositionJSON {
 	return PositionJSON{
 		ID: p.ID.Hex(), Token: p.Token.Symbol, Amount: p.Quantity.Decimal(), Cost: p.Cost.Decimal(), EntryPrice: p.EntryPrice(), Price: price,
 		Unrealized: p.Unrealized(price), Stop: stop, Target: exits.Target(p.Entry), OpenedAt: time.Unix(p.OpenedAt, 0).UTC(), SellBy: timeOf(exits.Expiry(p.Entry)),
+		Buys: 1 + p.AddedBuys, Sales: p.Sales,
 	}
 }
 
 func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
-	t := TokenJSON{Token: seen.Symbol, Price: seen.Price, Why: []string{}}
+	t := TokenJSON{Token: seen.Symbol, Price: seen.Price, Values: seen.Values, Why: []string{}}
 	if seen.Waiting != "" {
 		t.Why = append(t.Why, seen.Waiting)
 	}
-	if state.Positions[seen.Symbol] != nil {
+	if p := state.Positions[seen.Symbol]; p != nil && p.AddedBuys+1 >= state.Status.MaxBuys {
 		t.Why = append(t.Why, "a position is open")
 	}
 	if lock := state.Lock(seen.Symbol, state.Status.Time); lock != nil && lock.Symbol != "" {
@@ -166,7 +172,7 @@ func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 	if seen.Ready {
 		pattern := newPatternJSON(state.Patterns.Get(seen.Symbol, market.Setup(seen.Setup)))
 		t.Setup = &pattern
-		if pattern.Status == learning.FailedSetup && state.Status.Learning {
+		if pattern.Status == learning.FailedSetup && state.Status.Learning && !state.Status.VetoOff {
 			t.Why = append(t.Why, "its setup has failed, so buys are vetoed")
 		}
 	}
@@ -192,6 +198,9 @@ func (s *Status) Write(w io.Writer) {
 		running = "not running"
 	}
 	row("Agent", "%s (%s, chain %d, decided by %s)", s.Key, mode, s.ChainID, s.Provider)
+	if s.Strategy != "" {
+		row("Strategy", "%s", s.Strategy)
+	}
 	row("State", "%s; last cycle %s ago, at block %d", running, Span(s.now.Sub(s.CheckedAt)), s.Block)
 	row("Value", "%s, with %s free", Dollars(s.ValueUSD), Amount(s.state.Holding(s.state.Identity.Base.Currency)))
 	row("Performance", "%s", Performance(&s.state.Performance))
@@ -218,6 +227,9 @@ func (s *Status) Write(w io.Writer) {
 		if p := t.Setup; p != nil {
 			row("  Setup", "%s: %s, score %+.2f, %d outcomes of its own", p.Name, p.Status, p.Score, p.Outcomes)
 		}
+		if t.Values != "" {
+			row("  Values", "%s", t.Values)
+		}
 		for _, why := range t.Why {
 			row("  Not buying", "%s", why)
 		}
@@ -227,19 +239,13 @@ func (s *Status) Write(w io.Writer) {
 
 func (s *Status) writePositions(w io.Writer) {
 	var rows [][]string
-	level := func(price float64) string {
-		if price == 0 {
-			return "off"
-		}
-		return Number(price)
-	}
 	for _, p := range s.Positions {
 		sellBy := "off"
 		if p.SellBy != nil {
 			sellBy = Time(p.SellBy.Unix())
 		}
 		rows = append(rows, []string{
-			Amount(s.state.Positions[p.Token].Quantity), Number(p.EntryPrice), Number(p.Price), Number(p.Unrealized) + " " + s.Base, level(p.Stop), level(p.Target), sellBy,
+			Amount(s.state.Positions[p.Token].Quantity), Number(p.EntryPrice), Number(p.Price), Number(p.Unrealized) + " " + s.Base, Level(p.Stop), Level(p.Target), sellBy,
 		})
 	}
 	if len(rows) > 0 {

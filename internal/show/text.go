@@ -108,3 +108,11 @@ func Lines(w io.Writer, indent, text string) {
 		fmt.Fprintln(w, strings.TrimRight(indent+Text(line), " "))
 	}
 }
+
+// Level writes a stop or a target, of which 0 is off.
+func Level(price float64) string {
+	if price == 0 {
+		return "off"
+	}
+	return Number(price)
+}

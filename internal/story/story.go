@@ -7,8 +7,11 @@ import (
 	"slices"
 
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
+	"zqagent/internal/risk"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
+	"zqagent/trade"
 )
 
 // Story is one decision and all that came of it.
@@ -24,28 +27,37 @@ type Story struct {
 	OpenedBy string `json:"opened_by,omitempty"`
 	Open     bool   `json:"open"`
 
-	entries []books.Entry
-	closing books.Entry
+	// Followed is what a buy that was held back would have made, once that is known.
+	Followed *books.Followed `json:"followed,omitempty"`
+
+	// position is the one that the decision opened or changed.
+	position trade.ID
+	entries  []books.Entry
+	closing  books.Entry
 }
 
 // Load finds what came of a decision. It reads a bounded number of fills.
 func Load(ctx context.Context, archive statemgr.ArchiveStore, state *books.State, record *books.DecisionRecord) (*Story, error) {
 	s := &Story{DecisionRecord: *record, SetupName: record.Setup.String(), InFlight: []string{}, Transactions: []show.EntryJSON{}}
+	if followed, found := lists.Find(state.Followed, func(f books.Followed) bool { return f.Decision == s.ID }); found {
+		s.Followed = &followed
+	}
 	if !record.Ordered() {
 		return s, nil
 	}
-	s.readState(state)
-	return s, archive.TradesFrom(ctx, s.ID, func(e *books.Entry) bool {
+	s.position = s.ID
+	held := risk.PositionID(state.Positions[s.Symbol])
+	err := archive.TradesFrom(ctx, s.ID, func(e *books.Entry) bool {
 		s.add(e)
-		return !s.Open && s.Outcome == nil
+		return s.position != held && s.Outcome == nil
 	})
+	s.readState(state)
+	s.Open = s.position == held
+	return s, err
 }
 
 // readState adds what the record of trades lacks: whatever is unconfirmed, or no swap.
 func (s *Story) readState(state *books.State) {
-	if position := state.Positions[s.Symbol]; position != nil {
-		s.Open = position.ID == s.ID
-	}
 	for _, e := range state.Ledger.Entries {
 		if !e.Confirmed || !e.IsTrade() {
 			s.add(&e)
@@ -66,7 +78,10 @@ func (s *Story) add(e *books.Entry) {
 	if e.ID == s.ID && !slices.ContainsFunc(s.entries, func(other books.Entry) bool { return other.Place == e.Place }) {
 		s.entries, s.Transactions = append(s.entries, *e), append(s.Transactions, form)
 	}
-	if trip := e.Closed; trip != nil && (e.ID == s.ID || trip.ID == s.ID) {
+	if e.ID == s.ID && e.Before != nil {
+		s.position = e.Before.ID
+	}
+	if trip := e.Closed; trip != nil && trip.ID == s.position {
 		s.closing, s.Outcome, s.OpenedBy = *e, &form, trip.ID.Hex()
 	}
 }

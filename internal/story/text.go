@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"zqagent/decision"
 	"zqagent/decision/llm"
@@ -20,7 +21,7 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 		writeSteps(w, task)
 	}
 	answer := s.Decision
-	answer.Gate = ""
+	answer.Gate, answer.Values, answer.Sizing = "", "", ""
 	line("Answer: %s", show.Decision(&answer))
 	switch {
 	case s.Gate != "":
@@ -30,8 +31,14 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 	default:
 		line("Gates: all passed")
 	}
+	if s.Sizing != "" {
+		line("Size: %s", s.Sizing)
+	}
 	if o := s.Order; o != nil {
 		line("Order: %s for at least %s, by %s UTC", o.AmountIn, o.MinOut, show.Time(o.Deadline))
+		if o.Levels != (trade.Levels{}) {
+			line("Levels: stop %s, target %s", show.Level(o.StopPrice), show.Level(o.TargetPrice))
+		}
 	}
 	for i := range s.entries {
 		e := &s.entries[i]
@@ -49,6 +56,8 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 		line("Outcome: %s UTC, %s", show.Time(s.closing.Time), show.Entry(&s.closing))
 	case s.Open:
 		line("Outcome: the position is still open")
+	case s.Followed != nil:
+		line("Outcome: followed on paper, it would have made %+.2f%% by %s UTC (%s)", 100*s.Followed.Return, show.Time(s.Followed.ClosedAt), s.Followed.Reason)
 	}
 }
 
@@ -75,6 +84,10 @@ func WriteTask(w io.Writer, t *decision.Task) {
 func writeSteps(w io.Writer, t *decision.Task) {
 	if r := t.Rule; r != nil {
 		fmt.Fprintf(w, "Inputs: EMA-24 %s, EMA-96 %s, RSI-14 %.1f, position open: %t\n", show.Number(r.EMAFast), show.Number(r.EMASlow), r.RSI, r.Holding)
+	}
+	if t.Strategy != nil {
+		fmt.Fprintf(w, "Strategy %s:\n", show.Text(t.Strategy.Strategy))
+		show.Lines(w, "    ", strings.Join(t.Strategy.Lines(), "\n"))
 	}
 	WriteMessages(w, t.Prompt)
 	for i := range t.Steps {

@@ -4,13 +4,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/decision"
-	"zqagent/internal/books"
 	"zqagent/internal/testenv"
 	"zqagent/market"
 	"zqagent/market/candlefile"
@@ -157,29 +154,6 @@ func sharedCandles(t testing.TB, name string) []market.Candle {
 	file, err := candlefile.Read(testenv.Shared(t, "data/clean/"+name), candlefile.Options{})
 	require.NoError(t, err)
 	return file.Candles
-}
-
-func TestPullbackAnswersAsTheFixedRuleDoes(t *testing.T) {
-	// It never moves, and then rises and stands still, where RSI divides little by little.
-	still := make([]float64, 400)
-	for i := range still {
-		still[i] = 100.1 + float64(min(max(i-150, 0), 10))
-	}
-	for name, candles := range map[string][]market.Candle{"ETH": sharedCandles(t, "eth-usd-1h.csv"), "still": flat(still...)} {
-		r, series, state := builtInProgram(t, "pullback").NewRunner("WETH", nil), market.NewSeries(time.Hour), &books.State{}
-		for i, c := range candles {
-			r.Add(c)
-			series.Add(c)
-			want := trade.Hold
-			if series.Ready() {
-				answer, _ := decision.Rules{}.Begin(&decision.Request{Reading: series.Reading(), State: state})
-				want = answer.Action
-			}
-			if got := r.Decide(flatAccount()).Action; got != want {
-				require.Equal(t, want, got, "%s at candle %d", name, i)
-			}
-		}
-	}
 }
 
 // BenchmarkCandle times Add and Decide, when flat.

@@ -270,6 +270,8 @@ components:
         target_price: {type: number, description: "0 when off."}
         opened_at: {type: string, format: date-time}
         sell_by: {type: [string, "null"], format: date-time}
+        buys: {type: integer}
+        sales: {type: integer, description: Sales of part of it.}
     Setup:
       type: object
       properties:
@@ -283,6 +285,7 @@ components:
     Token:
       type: object
       properties:
+        values: {type: string, description: "The strategy's named values at the last closed candle."}
         token: {type: string}
         price: {type: number}
         setup: {oneOf: [{$ref: "#/components/schemas/Setup"}, {type: "null"}]}
@@ -297,6 +300,7 @@ components:
     Fault:
       type: object
       properties:
+        alert: {type: string, description: The key under which it stands as an alert for a day.}
         message: {type: string}
         first: {type: integer, description: "Unix seconds."}
         last: {type: integer, description: "Unix seconds."}
@@ -328,6 +332,7 @@ components:
         chain_id: {type: integer}
         running: {type: boolean}
         provider: {type: string}
+        strategy: {type: string}
         checked_at: {type: string, format: date-time}
         block: {type: integer}
         value_usd: {type: number}
@@ -447,6 +452,8 @@ components:
         error: {type: string}
         gate: {type: string, description: "What blocked it."}
         detail: {type: string}
+        values: {type: string, description: "The strategy's named values."}
+        sizing: {type: string, description: "How the order's size came about."}
         cursor: {type: string, description: "In the list only."}
     Decisions:
       type: object
@@ -457,6 +464,7 @@ components:
       type: object
       allOf: [{$ref: "#/components/schemas/Decision"}]
       properties:
+        followed: {type: object, description: What a buy that was held back would have made.}
         trace: {type: object, description: "The provider's inputs, prompt, replies and tool calls."}
         order: {type: object, description: "What was signed for."}
         setup_name: {type: string}

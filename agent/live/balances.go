@@ -1,0 +1,63 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"zqagent/internal/books"
+	"zqagent/trade"
+)
+
+// assumeBalances takes the books' word for the tokens that gave no balance.
+func (v *Venue) assumeBalances(look *trade.Look) {
+	for i := range look.Tokens {
+		if t := &look.Tokens[i]; t.BalanceUnknown {
+			t.Balance = v.books.State().Holding(t.Token.Currency)
+		}
+	}
+}
+
+// countBalances books every change of balance that no swap explains.
+func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
+	state := v.books.State()
+	err := v.count(look, look.Place, state.Identity.Base, look.Base)
+	for i := range look.Tokens {
+		if t := &look.Tokens[i]; !t.BalanceUnknown {
+			err = errors.Join(err, v.countToken(ctx, look, look.Place, t.Token, t.Balance, false))
+		}
+		// The pool must agree, so that a feed gone wrong cannot write a real position off.
+		if t := &look.Tokens[i]; t.Stale == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
+			err = errors.Join(err, v.writeOffDust(look, look.Place, t.Token, max(t.Price, t.PoolPrice)*look.BaseUSD.Float()))
+		}
+	}
+	// A position in a token that is no longer configured still ends with its balance.
+	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
+		token := state.Positions[symbol].Token
+		if slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool { return t.Token == token }) {
+			continue
+		}
+		if balance, unknown := v.node.Balance(ctx, look, token); unknown == nil {
+			err = errors.Join(err, v.countToken(ctx, look, look.Place, token, balance, false))
+		}
+	}
+	return err
+}
+
+func (v *Venue) count(look *trade.Look, at trade.Place, token trade.Token, balance trade.Amount) error {
+	state := v.books.State()
+	if state.Holding(token.Currency).Cmp(balance) == 0 {
+		return nil
+	}
+	return v.books.Apply(&books.Counted{Place: at, Token: token, Balance: balance, Rate: state.Rate(look)})
+}
+
+// writeOffDust closes a position that is worth too little to be sold. A price of 0 is not known.
+func (v *Venue) writeOffDust(look *trade.Look, at trade.Place, token trade.Token, priceUSD float64) error {
+	state := v.books.State()
+	if p := state.Positions[token.Symbol]; p == nil || priceUSD <= 0 || p.Quantity.Float()*priceUSD >= books.DustUSD {
+		return nil
+	}
+	return v.books.Apply(&books.WrittenOff{Place: at, Symbol: token.Symbol, Rate: state.Rate(look)})
+}

@@ -1,0 +1,95 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"zqagent/internal/books"
+	"zqagent/trade"
+)
+
+func (v *Venue) book(ctx context.Context, look *trade.Look, outcomes []outcome) error {
+	if len(outcomes) == 0 {
+		return nil
+	}
+	// Swaps of one transaction come from the history, already in order.
+	slices.SortStableFunc(outcomes, func(a, b outcome) int {
+		return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.TxIndex, b.TxIndex))
+	})
+	places := make([]trade.Place, len(outcomes))
+	for i := range outcomes {
+		places[i] = outcomes[i].Place
+	}
+	held, err := v.canonical(ctx, look, places)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(held, false) {
+		return errHeadMoved
+	}
+	for i := range outcomes {
+		if o := &outcomes[i]; o.fill != nil {
+			err = v.bookFill(ctx, look, o)
+		} else {
+			err = v.burn(look, o, burnNote(o))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func burnNote(o *outcome) string {
+	switch order := o.sent.Order; {
+	case order == nil:
+		return "cancelled"
+	case !o.reverted:
+		return "already booked as a swap"
+	case o.Time > order.Deadline:
+		return "mined after its deadline, and reverted"
+	}
+	return "reverted"
+}
+
+func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
+	state := v.books.State()
+	rate := state.Rate(look)
+	return v.books.Apply(&books.Burnt{
+		Place: o.Place, Sent: *o.sent, Gas: o.gas, GasCost: state.GasCost(o.gas, look.EtherUSD, rate), Rate: rate,
+		Reverted: o.reverted, Note: note,
+	})
+}
+
+// bookFill books a swap, after the transfers that must have come before it.
+func (v *Venue) bookFill(ctx context.Context, look *trade.Look, o *outcome) error {
+	state := v.books.State()
+	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil {
+		if held, known := o.sent.HeldBefore(o.fill); known && held.Cmp(p.Quantity) < 0 {
+			if err := v.count(look, o.Place, p.Token, held); err != nil {
+				return err
+			}
+		}
+	}
+	token, base := state.BalancesBefore(o.fill)
+	soldByAgent := o.fill.Action == trade.Sell && o.fill.ID != trade.ID{}
+	if err := v.countToken(ctx, look, o.Place, o.fill.Token, token, soldByAgent); err != nil {
+		return err
+	}
+	if err := v.count(look, o.Place, state.Identity.Base, base); err != nil {
+		return err
+	}
+	if o.fill.Action == trade.Buy { // in a rebuilt history, dust may still look like a position
+		if err := v.writeOffDust(look, o.Place, o.fill.Token, o.fill.TokenUSD.Float()); err != nil {
+			return err
+		}
+	}
+	var order *trade.Order
+	if o.sent != nil {
+		order = o.sent.Order
+	}
+	filled := state.Price(o.fill, order, look)
+	filled.Sent = o.sent
+	return v.books.Apply(filled)
+}

@@ -1,0 +1,46 @@
+package live
+
+import (
+	"fmt"
+
+	"zqagent/chain"
+	"zqagent/internal/books"
+	"zqagent/internal/gasfee"
+	"zqagent/trade"
+)
+
+func offerOf(attempt *books.Attempt) chain.Fees {
+	return chain.Fees{Tip: attempt.Tip, Cap: attempt.FeeCap}
+}
+
+// replacementFees outbids every earlier attempt that a node may hold.
+func (v *Venue) replacementFees(f *books.Flight, going chain.Fees, ceiling trade.Amount) (chain.Fees, bool) {
+	var held []chain.Fees
+	for _, attempt := range f.Attempts {
+		// One that came back from the books has lost its bytes, and one that no
+		// node took would drive fees up for nothing. A node that has either says so.
+		if len(attempt.Raw) > 0 && !v.untaken[attempt.Hash] {
+			held = append(held, offerOf(&attempt))
+		}
+	}
+	return gasfee.Replacement(going, ceiling, held...)
+}
+
+func stuck(nonce uint64, ceiling trade.Amount) error {
+	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei or gas.exit_max_cost_pct, or wait for gas to get cheaper", nonce, gasfee.Gwei(ceiling))
+}
+
+// offer returns the going fees of an order, or with nil of a cancel, and the most
+// that it may ever offer.
+func (v *Venue) offer(look *trade.Look, order *trade.Order) (going chain.Fees, ceiling trade.Amount) {
+	ceiling = gasfee.Ceiling(order, v.opts.MaxFee, v.opts.ExitMaxFee)
+	tip := look.Account.Tip.Min(look.Account.BaseFee) // a cancel has nothing at stake
+	if order != nil {
+		stake := gasfee.StakeOf(order, look)
+		tip = stake.Tip(look.Account.Tip, look.Account.BaseFee)
+		if order.Action == trade.Sell {
+			ceiling = stake.SaleCeiling(ceiling, order.Reason, v.opts.ExitMaxCostPct)
+		}
+	}
+	return gasfee.Going(look.Account.BaseFee, tip, ceiling), ceiling
+}

@@ -1,0 +1,175 @@
+package sim
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"zqagent/internal/books"
+	"zqagent/trade"
+)
+
+// exitBlocksMax is the promise of liveness: a stop that is due is mined within so
+// many blocks, five seconds apart, whatever else is wrong. It allows for two
+// positions, a stuck nonce, a sale that was signed before the fall, and the guard's grace.
+const exitBlocksMax = 20
+
+// troubles last for a stretch, where faults strike at one moment.
+type troubles struct {
+	// A node prunes, or refuses the methods that give the vault's history, the tokens' logs, or receipts.
+	pruning, noHistory, noLogs, noReceipts bool
+	// The store is out of reach, or takes no writes.
+	storeDown, storeFull bool
+}
+
+func (w *world) drawTroubles(each float64) troubles {
+	t := troubles{w.chance(each), w.chance(each), w.chance(each), w.chance(each), w.chance(each), w.chance(each)}
+	// A plain vault has nothing but receipts and the journal.
+	t.noReceipts = t.noReceipts && !w.chain.plain
+	w.log("troubles: %+v", t)
+	return t
+}
+
+// prunedBelow is the lowest block that the node has. A real one keeps hours of
+// blocks, so it never drops one that a reorg replaced before the agent looked.
+func (w *world) prunedBelow() uint64 {
+	if !w.troubles.pruning || w.forgot {
+		return 0
+	}
+	return min(w.levelAt, uint64(w.settled))
+}
+
+func (p *process) noteCycle(err error) {
+	if p.key != agentKey {
+		return
+	}
+	state := p.books.State()
+	if err == nil {
+		p.levelAt = state.Reconciled.Block
+		if provisional := state.Ledger.Provisional(); len(provisional) > 0 {
+			p.levelAt = min(p.levelAt, provisional[0].Block)
+		}
+	}
+	p.disowned = p.disowned || slices.ContainsFunc(state.Errors, func(f books.Fault) bool { return strings.HasPrefix(f.Alert, "ownership") })
+}
+
+// checkMaySend holds every sender to its rights.
+func (p *process) checkMaySend(t *tx) {
+	exit := t.order == nil || t.order.Action == trade.Sell && !t.order.Partial
+	stored := p.books.Outage() == nil
+	p.unjournalled = p.unjournalled || !stored
+	switch {
+	case p.key == guardKey && t.order != nil && (!exit || t.order.Reason != trade.StopLoss):
+		p.fail("the guard sent %s", t)
+	case !stored && (!exit || p.chain.plain):
+		p.fail("%s was sent without the store", t)
+	}
+}
+
+// siege is the check of liveness. Once the agent has seen its positions, troubles
+// set in and prices fall through every stop. One node still answers for the head
+// block and takes transactions, so every position must be sold.
+func (w *world) siege() {
+	defer func(f faults, t troubles) { w.faults, w.troubles, w.quiet = f, t, false }(w.faults, w.troubles)
+	w.faults, w.troubles, w.quiet, w.chain.baseFee = faults{}, troubles{}, true, gwei/10
+	if len(w.chain.ops) > 0 {
+		w.mineSoon()
+	}
+	if !w.comeLevel() {
+		return
+	}
+	w.troubles = w.drawTroubles(0.5)
+	alone := w.guard != nil && w.chance(0.4)
+	seller := w.holder()
+	if alone {
+		seller = w.guard
+	}
+	w.log("siege; the guard is alone: %v", alone)
+	if len(w.chain.pool) == 0 && w.chance(0.5) {
+		w.chain.ops = append(w.chain.ops, ownerOp{token: w.rand.IntN(2), share: -0.05 * w.rand.Float64(), sell: true})
+	}
+	// Nobody can know of a buy that is in no journal and in no history that a node will show.
+	maps.DeleteFunc(w.chain.pool, func(_ slot, t *tx) bool {
+		return t.order != nil && t.order.Action == trade.Buy && !slices.ContainsFunc(w.holder().books.State().Unsettled(), func(f *books.Flight) bool {
+			return slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Hash == t.hash })
+		})
+	})
+	before := w.truth().positions
+	w.mineSoon()
+	due := w.truth().positions
+	for i := range due {
+		w.chain.prices[i] = 0.8 * slices.MinFunc(w.chain.blocks, func(a, b *block) int { return cmp.Compare(a.prices[i], b.prices[i]) }).prices[i]
+		if alone { // it cannot know of a buy that was mined since
+			due[i] = due[i].Min(before[i])
+		}
+		if due[i].Cmp(before[i].MulBpsDown(1_000)) < 0 { // what an exit left over, which only the history shows
+			due[i] = tokens[i].Zero()
+		}
+	}
+	start, sold := w.chain.head().Block, [2]trade.Amount{}
+	for blocks := 1; w.failure == ""; blocks++ {
+		w.mineSoon()
+		for _, h := range w.chain.head().happenings {
+			if h.fill != nil && h.fill.Action == trade.Sell {
+				sold[h.token] = sold[h.token].Add(h.fill.Quantity)
+			}
+		}
+		// A pool may fill in part, and what is known of a buy that is not booked is its minimum.
+		out := func(i int) bool {
+			return sold[i].Cmp(due[i].MulBpsDown(9_000)) >= 0 || dollars(i, due[i], w.chain.prices) < 2*books.DustUSD
+		}
+		if out(0) && out(1) {
+			w.slowestExit = blocks
+			return
+		}
+		if blocks == exitBlocksMax {
+			w.fail("%v were due from block %d, and %v were sold in %d blocks; the alerts are %v", due, start+1, sold, blocks, seller.books.State().Status.Alerts)
+		}
+		for _, p := range []*process{w.copies[0], w.copies[1], w.guard} {
+			if p != nil && (!alone || p == w.guard) {
+				_ = p.cycle()
+			}
+		}
+	}
+}
+
+func (w *world) mineSoon() {
+	w.pass(5)
+	w.chain.mine(w.now.Unix(), true)
+	w.settled = max(w.settled, len(w.chain.blocks)-1-confirmations-3)
+	w.checkNoRepeat()
+}
+
+func (w *world) holder() *process {
+	if w.copies[1].books.Holding() && !w.copies[1].dead {
+		return w.copies[1]
+	}
+	return w.copies[0]
+}
+
+// comeLevel runs until the holder of the lease and the guard have seen the head
+// block. It reports false if either has left a position to the owner.
+func (w *world) comeLevel() bool {
+	for range 10 {
+		for i, p := range w.copies {
+			if p.dead {
+				w.copies[i] = w.start()
+			}
+		}
+		if w.guard != nil && w.guard.dead {
+			w.guard = w.startGuard()
+		}
+		first, second := w.copies[0].cycle(), w.copies[1].cycle()
+		if (first == nil || second == nil) && (w.guard == nil || w.guard.cycle() == nil) {
+			return !w.disowned && (w.guard == nil || !slices.ContainsFunc(w.guard.books.State().Errors, func(f books.Fault) bool { return strings.HasPrefix(f.Alert, "ownership") }))
+		}
+		w.mineSoon()
+	}
+	w.fail("without faults the books did not come level")
+	return false
+}
+
+func dollars(token int, amount trade.Amount, prices [2]float64) float64 {
+	return amount.Float() * prices[token] * etherUSD
+}

@@ -1,0 +1,87 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"zqagent/internal/books"
+	"zqagent/statemgr"
+)
+
+// store is one process's connection to the world's store of the moment.
+type store struct {
+	statemgr.Store // the rest is not called
+	p              *process
+}
+
+// write makes a request whose reply may be lost, and which may arrive twice.
+func (s store) write(do func() (books.Control, error)) (books.Control, error) {
+	if err := s.p.io(); err != nil {
+		return books.Control{}, err
+	}
+	if s.p.troubles.storeDown || s.p.troubles.storeFull {
+		return books.Control{}, errRefused
+	}
+	control, err := do()
+	if s.p.chance(s.p.faults.double) {
+		control, err = do()
+	}
+	if replyErr := s.p.io(); replyErr != nil {
+		return books.Control{}, replyErr
+	}
+	return control, err
+}
+
+func (s store) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+	return s.write(func() (books.Control, error) { return s.p.store.Acquire(ctx, token, ttl) })
+}
+
+func (s store) Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+	if s.p.bug == noFencing {
+		return books.Control{}, nil
+	}
+	return s.write(func() (books.Control, error) { return s.p.store.Renew(ctx, token, ttl) })
+}
+
+func (s store) Release(ctx context.Context, token books.Token) error {
+	_, err := s.write(func() (books.Control, error) { return books.Control{}, s.p.store.Release(ctx, token) })
+	return err
+}
+
+func (s store) Commit(ctx context.Context, c *books.Commit) (books.Control, error) {
+	return s.write(func() (books.Control, error) {
+		control, err := s.p.store.Commit(ctx, c)
+		if s.p.bug == noFencing && errors.Is(err, statemgr.ErrLeaseLost) {
+			return control, nil // a stale holder is told to go on
+		}
+		return control, err
+	})
+}
+
+func (s store) Load(ctx context.Context) (statemgr.Stored, error) {
+	if err := s.read(); err != nil {
+		return statemgr.Stored{}, err
+	}
+	stored, err := s.p.store.Load(ctx)
+	if s.p.bug == noJournal && stored.State != nil {
+		stored.State.Journal = nil
+	}
+	return stored, err
+}
+
+func (store) Import(context.Context) (*books.Imported, error) { return nil, nil }
+
+func (s store) read() error {
+	if s.p.troubles.storeDown {
+		return errNetwork
+	}
+	return s.p.io()
+}
+
+func (s store) Held(ctx context.Context) (bool, error) {
+	held, _ := s.p.store.Held(ctx)
+	return held, s.read()
+}
+
+func (s store) Control(ctx context.Context) (books.Control, error) { return s.p.store.Control(ctx) }

@@ -1,0 +1,66 @@
+package app
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"slices"
+
+	"zqagent/agent"
+	"zqagent/agent/live"
+	"zqagent/agent/paper"
+	"zqagent/chain"
+	"zqagent/configs"
+	"zqagent/internal/lists"
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// paperStakes is the size of a dry run's wallet, unless dry_run_wallet is set.
+const paperStakes = 10
+
+// tradingPlace is where an agent trades: through a vault, or on paper.
+type tradingPlace struct {
+	Chain *chain.Venue
+	stake trade.Amount
+	// venue returns what trades there, and writes to these books.
+	venue func(*statemgr.Manager) agent.Venue
+}
+
+func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*tradingPlace, error) {
+	cfg := a.Config
+	if cfg.DryRun {
+		quotes, err := a.paperMarket(ctx, node)
+		if err != nil {
+			return nil, err
+		}
+		wallet, err := cfg.Wallet(quotes.Base().Currency, paperStakes)
+		return &tradingPlace{quotes.Venue, quotes.stake, func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
+	}
+	vault, err := a.OpenVenue(ctx, node, true, key)
+	if err != nil {
+		return nil, err
+	}
+	opts := live.Options{
+		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations),
+		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
+		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
+	}
+	return &tradingPlace{vault, vault.Stake(), func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+}
+
+// withHeld returns the node with more tokens after its traded ones. For one that
+// the settings do not know, our vault's listing supplies the feed and the route.
+func withHeld(node *Node, held []trade.Token) *Node {
+	wider := *node
+	n := &wider.Network
+	n.Traded = slices.Clone(n.Traded)
+	for _, token := range held {
+		isIt := func(t configs.Token) bool { return t.Address == token.Address }
+		if !slices.ContainsFunc(n.Traded, isIt) {
+			known, _ := lists.Find(n.Tokens, isIt)
+			known.Symbol, known.Address = token.Symbol, token.Address
+			n.Traded = append(n.Traded, known)
+		}
+	}
+	return &wider
+}

@@ -1,0 +1,84 @@
+package risk
+
+import (
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"zqagent/internal/books"
+	"zqagent/trade"
+)
+
+// NextHead is a token's head in our vault after one more swap.
+func NextHead(head common.Hash, id trade.ID) common.Hash { return crypto.Keccak256Hash(head[:], id[:]) }
+
+// Holding is what an exit may sell of a token.
+type Holding struct {
+	// Position is nil when there is nothing to sell.
+	Position *trade.Position
+	// Unexplained is set when swaps that the books lack have moved the token's head.
+	Unexplained bool
+}
+
+// ExitID names the holding's exit at a head. Where the head is unexplained the
+// position's own exit id may have been used by now; one made from the head cannot have been.
+func (h Holding) ExitID(head common.Hash) trade.ID {
+	if h.Unexplained {
+		return trade.ExitID(head, 0)
+	}
+	return trade.ExitID(h.Position.ID, h.Position.Sales)
+}
+
+// HeldUnreconciled is the holding while the books cannot be brought level with our
+// vault. The vault checks only the head, so a fresh head would let a sale through
+// a second time, out of the owner's tokens. The head says how far the last known
+// position can be trusted.
+func HeldUnreconciled(state *books.State, seen *trade.TokenLook) Holding {
+	known, owners := state.Positions[seen.Token.Symbol], state.Holding(seen.Token.Currency)
+	if known != nil {
+		owners = owners.Sub(known.Quantity)
+		switch seen.Head {
+		case known.Head: // only transfers, and a withdrawal takes the owner's tokens first
+			return Holding{Position: atMost(known, seen.Balance)}
+		case NextHead(known.Head, trade.ExitID(known.ID, known.Sales)):
+			return Holding{}
+		}
+	}
+	above := seen.Balance.Sub(owners)
+	for _, pending := range state.Unsettled() {
+		for _, attempt := range pending.Attempts {
+			if order := attempt.Order; order != nil && order.Token == seen.Token && NextHead(order.Head, order.ID) == seen.Head {
+				return Holding{Position: atMost(afterOrder(known, order, attempt.SignedAt/1000), above)}
+			}
+		}
+	}
+	return Holding{Position: atMost(known, above), Unexplained: true}
+}
+
+// afterOrder returns the least that is left of a position, or nil, once one of the
+// agent's own orders has been mined.
+func afterOrder(known *trade.Position, order *trade.Order, signedAt int64) *trade.Position {
+	switch {
+	case order.Action == trade.Buy && known == nil:
+		entry := trade.Entry{OpenedAt: signedAt, Reference: order.Price, Peak: order.Price, Levels: order.Levels}
+		return &trade.Position{ID: order.ID, Token: order.Token, Setup: order.Setup, Entry: entry, Quantity: order.MinOut}
+	case order.Action == trade.Buy:
+		p := *known
+		p.Quantity, p.StopPrice = p.Quantity.Add(order.MinOut), max(p.StopPrice, order.StopPrice)
+		return &p
+	case order.Partial && known != nil:
+		p := *known
+		p.Quantity, p.Sales = p.Quantity.Sub(order.AmountIn), p.Sales+1
+		return &p
+	}
+	return nil
+}
+
+// atMost returns a copy of a position with at most a quantity, or nil if that leaves nothing.
+func atMost(p *trade.Position, most trade.Amount) *trade.Position {
+	if p == nil || p.Quantity.Min(most).Sign() <= 0 {
+		return nil
+	}
+	kept := *p
+	kept.Quantity = p.Quantity.Min(most)
+	return &kept
+}

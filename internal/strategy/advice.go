@@ -1,0 +1,23 @@
+package strategy
+
+import "strings"
+
+// Advice is what a strategy would do at one candle, and what it saw. It is valid
+// until its runner takes another candle.
+type Advice struct {
+	Runner  *Runner
+	Account Account
+	Signal  Signal
+}
+
+// Name is the strategy's.
+func (r *Runner) Name() string { return r.program.Name }
+
+// ValuesLine lists the named values on one line, as in "top 1834.5, room 96.2".
+func (r *Runner) ValuesLine() string {
+	var parts []string
+	for _, t := range r.program.named {
+		parts = append(parts, t.name+" "+r.explainTerm(t).Result())
+	}
+	return strings.Join(parts, ", ")
+}

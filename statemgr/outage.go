@@ -1,0 +1,62 @@
+package statemgr
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"zqagent/internal/books"
+)
+
+// Outage returns why the store fails, while this copy is the one to look after the
+// positions meanwhile: it was the last to hold the lease, or it stands in. Its
+// state in memory then goes on taking events, and none of them is stored.
+func (m *Manager) Outage() error {
+	if m.Holding() || !m.lastHolder && !m.standIn {
+		return nil
+	}
+	return m.failure
+}
+
+// StandsIn reports whether this copy acts in an outage without having held the lease last.
+func (m *Manager) StandsIn() bool { return m.standIn }
+
+// SetTimeout bounds each Hold, Commit and Snapshot from now on; 0 lifts the bound.
+func (m *Manager) SetTimeout(timeout time.Duration) { m.timeout = timeout }
+
+func (m *Manager) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if m.timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, m.timeout)
+}
+
+// noteFailure tells a store that fails from one that works, and says no.
+func (m *Manager) noteFailure(err error) {
+	switch {
+	case errors.Is(err, ErrStandby):
+		m.lastHolder, m.standIn, m.failure = false, false, nil
+	case errors.Is(err, ErrLeaseLost), errors.Is(err, ErrStopped):
+		m.failure = nil
+	default:
+		m.failure = err
+	}
+}
+
+// standInIfFree reads the state from a store that is full or read-only, if nobody
+// holds the lease. Otherwise an agent that restarted then would leave its positions
+// without exits.
+func (m *Manager) standInIfFree(ctx context.Context) {
+	if m.failure == nil || m.lastHolder || m.standIn {
+		return
+	}
+	if held, err := m.store.Held(ctx); held || err != nil {
+		return
+	}
+	stored, err := m.store.Load(ctx)
+	if err != nil || stored.State == nil || books.CheckIdentity(m.identity, stored.State.Identity) != nil {
+		return
+	}
+	m.state, m.trusted, m.standIn = stored.State, false, true
+	m.control, _ = m.store.Control(ctx) // without it only a forced exit waits
+}
