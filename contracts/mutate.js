@@ -2,7 +2,7 @@
 // Removes each guard from the contracts in turn, and fails unless a test then
 // goes red. Only src is compiled each round, in memory; no source file changes.
 //
-//     contracts/mutate.js [TEXT]     only the guards whose line holds TEXT
+//     contracts/mutate.js [TEXT]     only the guards whose text or file name holds TEXT
 "use strict";
 const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
@@ -33,6 +33,11 @@ const OTHERS = [
   ["Vault.sol", "Math.ceilDiv(trade.spent *", "Math.mulDiv(trade.spent,"],
   ["Vault.sol", "Math.ceilDiv(position * 100,", "Math.mulDiv(position, 100,"],
   ["Vault.sol", "token == base && base == weth", "token == weth"],
+  ["PathAdapter.sol", "params.tokenIn == first && params.tokenOut == last", "params.tokenIn == first"],
+  ["PathAdapter.sol", "params.tokenIn == last && params.tokenOut == first", "params.tokenIn == last"],
+  ["PathAdapter.sol", "hops < 2 || ", ""],
+  ["PathAdapter.sol", "hops > 3 || ", ""],
+  ["PathAdapter.sol", " || tokens.length != hops + 1", ""],
   ["SwapIntent.sol", "if (left != 0) _refund(path[0], left);", ""],
 ];
 
@@ -42,10 +47,15 @@ const BOUND = new RegExp(
     "NotOwner|NotFactory|SessionExpired|PerTxLimit|DailyLimit|PositionTooLarge|BelowOracleFloor",
     "StalePrice|answer != 0|SequencerGrace|checkSequencer|_checkFloor|_checkPosition|_charge",
     "forceApprove|delete granted|\\.spent = |\\.spentAt = |== owner\\) return",
+    "NotAPoolOfThePath|HopFilledInPart",
   ].join("|"),
 );
 
-const ARTIFACT = "out/mutant.json";
+/** Where each contract that the tests deploy is written, with the variable that tells them so. */
+const ARTIFACTS = [
+  { name: "Factory", file: "out/mutant-factory.json", variable: "FACTORY_ARTIFACT" },
+  { name: "PathAdapter", file: "out/mutant-adapter.json", variable: "ADAPTER_ARTIFACT" },
+];
 process.chdir(__dirname);
 
 /** @type {Record<string, string>} */
@@ -65,7 +75,7 @@ function mutants() {
 }
 
 /**
- * Writes the artifact of a factory built from the sources, with one file replaced.
+ * Writes the artifacts, built from the sources, with one file replaced.
  * @param {Record<string, string>} changed
  */
 function build(changed) {
@@ -75,18 +85,20 @@ function build(changed) {
     settings: {
       evmVersion: "cancun",
       optimizer: { enabled: true },
-      outputSelection: { "Factory.sol": { Factory: ["evm.bytecode.object"] } },
+      outputSelection: Object.fromEntries(ARTIFACTS.map(({ name }) => [`${name}.sol`, { [name]: ["evm.bytecode.object"] }])),
     },
   };
   const library = (/** @type {string} */ file) => ({ contents: fs.readFileSync(path.join("node_modules", file), "utf8") });
   const output = JSON.parse(solc.compile(JSON.stringify(input), { import: library }));
   const failure = output.errors?.find((/** @type {{severity: string}} */ e) => e.severity === "error");
   if (failure) throw new Error(failure.formattedMessage);
-  fs.writeFileSync(ARTIFACT, JSON.stringify({ bytecode: "0x" + output.contracts["Factory.sol"].Factory.evm.bytecode.object }));
+  for (const { name, file } of ARTIFACTS) {
+    fs.writeFileSync(file, JSON.stringify({ bytecode: "0x" + output.contracts[`${name}.sol`][name].evm.bytecode.object }));
+  }
 }
 
 /**
- * Runs the invariants, or all other tests, on the artifact.
+ * Runs the invariants, or all other tests, on the artifacts.
  * @param {boolean} invariants
  * @returns {string | undefined} the first test that went red, or why the invariant did
  */
@@ -98,7 +110,7 @@ function red(invariants) {
     encoding: "utf8",
     env: {
       ...process.env,
-      FACTORY_ARTIFACT: ARTIFACT,
+      ...Object.fromEntries(ARTIFACTS.map(({ variable, file }) => [variable, file])),
       FOUNDRY_INVARIANT_SHRINK_RUN_LIMIT: "0",
       FOUNDRY_INVARIANT_FAILURE_PERSIST_DIR: "cache/mutants",
     },
@@ -115,7 +127,7 @@ function main() {
   const already = red(false) ?? red(true);
   if (already) throw new Error(`the tests fail with nothing removed: ${already}`);
 
-  const chosen = mutants().filter((m) => m.text.includes(process.argv[2] ?? ""));
+  const chosen = mutants().filter((m) => `${m.file} ${m.text}`.includes(process.argv[2] ?? ""));
   let survivors = 0;
   let bounding = 0;
   for (const { file, start, text, becomes } of chosen) {

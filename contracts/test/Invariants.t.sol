@@ -3,7 +3,8 @@ pragma solidity 0.8.39;
 
 import {IERC20} from "@openzeppelin/contracts/token/ERC20/IERC20.sol";
 import {Token} from "../dev/Tokens.sol";
-import {IWETH} from "../src/External.sol";
+import {ISwapRouter02, IWETH} from "../src/External.sol";
+import {PathAdapter} from "../src/PathAdapter.sol";
 import {Route} from "../src/Types.sol";
 import {Vault} from "../src/Vault.sol";
 import {Fixture} from "./support/Fixture.sol";
@@ -23,24 +24,24 @@ abstract contract Watched is Fixture {
     Token[4] internal tokens;
     mapping(address => bool) private isPinnedPool;
     bytes32 private termsAtStart;
+    /// @dev For a token that trades through an adapter, the tokens of its path.
+    mapping(Token => Token[]) internal paths;
+    /// @dev What each adapter has been given of each token.
+    mapping(address => mapping(Token => uint256)) internal gifts;
 
     // In dollars with 18 decimals, at true prices.
     uint256 private worthAtStart;
     uint256 private tokensAtStart;
     uint256 private bought;
 
-    constructor(bool baseIsWeth) {
+    constructor(bool baseIsWeth, bool adapters) {
         deployUniswap();
         deploy(baseIsWeth ? weth : newToken(6), baseIsWeth ? 2000e8 : 1e8);
         tokens = [baseIsWeth ? newToken(6) : weth, newToken(8), newToken(18), newToken(6)];
-        listDeep(tokens[0], baseIsWeth ? 1e8 : 2000e8, Route.V2);
-        listDeep(tokens[1], 40_000e8, Route.V3SwapRouter);
-        listDeep(tokens[2], 15e8, Route.V3SwapRouter02);
-        listNarrow(tokens[3], 1e8, Route.V3SwapRouter02);
-        isPinnedPool[v2.getPair(address(base), address(tokens[0]))] = true;
-        for (uint256 i = 1; i < 4; i++) {
-            isPinnedPool[address(v3.getPool(address(base), address(tokens[i]), FEE))] = true;
-        }
+        (usd[tokens[0]], usd[tokens[1]]) = (baseIsWeth ? 1e8 : 2000e8, 40_000e8);
+        (usd[tokens[2]], usd[tokens[3]]) = (15e8, 1e8);
+        if (adapters) listPaths();
+        else listPools();
         vaults = [vault, Vault(payable(factory.createAccount(address(this), 1)))];
         for (uint256 v = 0; v < 2; v++) {
             base.mint(address(vaults[v]), units(base, v == 0 ? 50_000 : 500));
@@ -52,6 +53,40 @@ abstract contract Watched is Fixture {
         }
         grant(DAILY_USD, PER_TX_USD, POSITION_PCT, TOLERANCE_BPS);
         (worthAtStart, termsAtStart) = (worth(), terms());
+    }
+
+    function listPools() private {
+        listDeep(tokens[0], usd[tokens[0]], Route.V2);
+        listDeep(tokens[1], usd[tokens[1]], Route.V3SwapRouter);
+        listDeep(tokens[2], usd[tokens[2]], Route.V3SwapRouter02);
+        listNarrow(tokens[3], usd[tokens[3]], Route.V3SwapRouter02);
+        isPinnedPool[v2.getPair(address(base), address(tokens[0]))] = true;
+        for (uint256 i = 1; i < 4; i++) {
+            pin(base, tokens[i]);
+        }
+    }
+
+    /// @dev Paths of two and three hops that share pools. The last ends in a pool that can run dry.
+    function listPaths() private {
+        listDeep(tokens[0], usd[tokens[0]], Route.V3SwapRouter02);
+        mover.narrow(v3, tokens[0], units(tokens[0], 500), tokens[3], units(tokens[3], 500));
+        paths[tokens[1]] = hops(tokens[0], tokens[1]);
+        paths[tokens[2]] = hops(tokens[0], tokens[1], tokens[2]);
+        paths[tokens[3]] = hops(tokens[0], tokens[3]);
+        pin(base, tokens[0]);
+        for (uint256 i = 1; i < 4; i++) {
+            Token[] memory steps = paths[tokens[i]];
+            listPath(steps);
+            pin(steps[steps.length - 2], tokens[i]);
+        }
+    }
+
+    function pin(Token a, Token b) private {
+        isPinnedPool[address(v3.getPool(address(a), address(b), FEE))] = true;
+    }
+
+    function routerOf(Token token) internal view returns (address) {
+        return manager.listing(address(token)).router;
     }
 
     function loss() public view returns (uint256) {
@@ -68,6 +103,12 @@ abstract contract Watched is Fixture {
         vm.assertLe(loss(), bound(), "the loss is beyond the bound");
         vm.assertLe(bought, allowedSoFar() * 10_000 / (10_000 - DEVIATION_BPS), "buys are beyond the daily limit");
         vm.assertTrue(terms() == termsAtStart, "the owner's settings changed");
+        for (uint256 i = 0; i < 4; i++) {
+            (address adapter, Token[] memory steps) = (routerOf(tokens[i]), paths[tokens[i]]);
+            for (uint256 s = 0; s < steps.length; s++) {
+                vm.assertEq(steps[s].balanceOf(adapter), gifts[adapter][steps[s]], "an adapter kept or lost tokens");
+            }
+        }
         uint256 id = vm.snapshotState();
         getOut();
         vm.revertToStateAndDelete(id);
@@ -167,14 +208,14 @@ abstract contract Watched is Fixture {
 
 /// @notice What the fuzzer may do: anything with the agent's key, move any pool at no cost, and let time pass.
 contract Handler is Watched {
-    constructor(bool baseIsWeth) Watched(baseIsWeth) {}
+    constructor(bool baseIsWeth, bool adapters) Watched(baseIsWeth, adapters) {}
 
     /// @notice Skews a pool, then swaps through any of the three entry points with no minimum.
     function trade(uint256 seed) external {
         Token token = choose(seed);
         bool buy = roll(seed, "side", 2) == 0;
         uint256 reach = roll(seed, "far", 5) == 0 ? 5000 : 300;
-        movePool(token, 10_000 - reach + roll(seed, "skew", 2 * reach));
+        skewRoute(token, seed, 10_000 - reach + roll(seed, "skew", 2 * reach));
         uint256 amount = units(buy ? base : token, 2500) * roll(seed, "size", 10_001) / 10_000;
         amount >>= roll(seed, "dust", 5) == 0 ? roll(seed, "shift", 64) : 0;
         uint256 entry = roll(seed, "entry", 3);
@@ -187,14 +228,14 @@ contract Handler is Watched {
     /// @notice The worst that is allowed: buy dear and sell all cheap, with each feed at its wrong edge.
     function churn(uint256 seed) public {
         Token token = choose(seed);
-        uint256 skew = K_BPS - 10 - (address(token) == address(tokens[0]) ? 30 : 5);
+        uint256 skew = K_BPS - 10 - feesBps(token);
         report(token, 10_000 + DEVIATION_BPS, time());
         report(base, 10_000 - DEVIATION_BPS, time());
-        movePool(token, 10_000 + skew);
+        skewRoute(token, seed, 10_000 + skew);
         order(token, true, units(base, 500));
         report(token, 10_000 - DEVIATION_BPS, time());
         report(base, 10_000 + DEVIATION_BPS, time());
-        movePool(token, 10_000 - skew);
+        skewRoute(token, seed, 10_000 - skew);
         order(token, false, token.balanceOf(address(vault)));
     }
 
@@ -205,7 +246,7 @@ contract Handler is Watched {
         report(token, 5000, kind == 0 ? time() - MAX_AGE - 1 : kind == 1 ? time() + 1 : time());
         if (kind == 2) push(sequencer, 1, 1);
         if (kind == 3) push(sequencer, 0, time() - GRACE);
-        movePool(token, 5000);
+        skewRoute(token, seed, 5000);
         order(token, false, token.balanceOf(address(vault)));
         push(sequencer, 0, 1);
         report(token, 10_000, time());
@@ -215,9 +256,26 @@ contract Handler is Watched {
     function meddle(uint256 seed, bytes calldata noise) external {
         Token token = choose(seed);
         (address target, bytes memory data) = anyCall(roll(seed, "call", 14), token, noise);
-        movePool(token, 9000);
+        skewRoute(token, seed, 9000);
         forward(target, roll(seed, "value", 2) * 0.1 ether, data, 1 + roll(seed, "entry", 2));
         attempt(target, data);
+    }
+
+    /// @notice Gives an adapter tokens and ether, and then tries to take them, or the vault's, through it.
+    function tempt(uint256 seed) external {
+        Token token = choose(seed);
+        (address adapter, Token[] memory steps) = (routerOf(token), paths[token]);
+        if (steps.length == 0) return;
+        Token gift = steps[roll(seed, "gift", steps.length)];
+        uint256 amount = units(gift, 1 + roll(seed, "size", 1000));
+        gift.mint(adapter, amount);
+        gifts[adapter][gift] += amount;
+        vm.deal(adapter, 10 ether);
+
+        bytes memory debt = abi.encode(gift, roll(seed, "payer", 2) == 0 ? adapter : address(vault), amount);
+        attempt(adapter, abi.encodeCall(PathAdapter.uniswapV3SwapCallback, (int256(amount), 0, debt)));
+        ISwapRouter02.Params memory taking = ISwapRouter02.Params(address(gift), address(token), 0, AGENT, amount, 0, 0);
+        attempt(adapter, abi.encodeCall(PathAdapter.exactInputSingle, (taking)));
     }
 
     /// @notice Time passes, now and then past the session's end, and feeds land within their deviation.
@@ -228,6 +286,21 @@ contract Handler is Watched {
                 i < 4 ? tokens[i] : base, 10_000 - DEVIATION_BPS + roll(seed, bytes32(i), 2 * DEVIATION_BPS + 1), time()
             );
         }
+    }
+
+    /// @dev On a path any one pool may be the skewed one, and the others are put at their true prices.
+    function skewRoute(Token token, uint256 seed, uint256 bps) private {
+        Token[] memory steps = paths[token];
+        if (steps.length == 0) return movePool(token, bps);
+        uint256 skewed = roll(seed, "hop", steps.length - 1);
+        for (uint256 i = 0; i + 1 < steps.length; i++) {
+            moveHop(steps[i], steps[i + 1], i == skewed ? bps : 10_000);
+        }
+    }
+
+    function feesBps(Token token) private view returns (uint256) {
+        if (manager.listing(address(token)).route == Route.V2) return 30;
+        return paths[token].length == 0 ? 5 : 5 * (paths[token].length - 1);
     }
 
     function anyCall(uint256 kind, Token token, bytes calldata noise) private view returns (address, bytes memory) {
@@ -299,10 +372,11 @@ abstract contract StolenKey {
     }
 
     function targetSelectors() external view returns (FuzzSelector[] memory targets) {
-        bytes4[] memory moves = new bytes4[](7);
+        bytes4[] memory moves = new bytes4[](8);
         moves[0] = moves[1] = moves[2] = Handler.trade.selector;
         (moves[3], moves[4]) = (Handler.churn.selector, Handler.outage.selector);
         (moves[5], moves[6]) = (Handler.meddle.selector, Handler.wait.selector);
+        moves[7] = Handler.tempt.selector;
         targets = new FuzzSelector[](1);
         targets[0] = FuzzSelector(address(handler), moves);
     }
@@ -321,19 +395,26 @@ abstract contract StolenKey {
         vm.assertLe(handler.bound() * 80 / 100, handler.loss(), "the handler is too weak");
     }
 
-    function deployHandler(bool baseIsWeth) internal {
-        handler = Handler(payable(vm.deployCode("Invariants.t.sol:Handler", abi.encode(baseIsWeth))));
+    function deployHandler(bool baseIsWeth, bool adapters) internal {
+        handler = Handler(payable(vm.deployCode("Invariants.t.sol:Handler", abi.encode(baseIsWeth, adapters))));
     }
 }
 
 contract StolenKeyWithBaseUsdc is StolenKey {
     function setUp() external {
-        deployHandler(false);
+        deployHandler(false, false);
     }
 }
 
 contract StolenKeyWithBaseWeth is StolenKey {
     function setUp() external {
-        deployHandler(true);
+        deployHandler(true, false);
+    }
+}
+
+/// forge-config: default.invariant.runs = 20
+contract StolenKeyThroughAdapters is StolenKey {
+    function setUp() external {
+        deployHandler(false, true);
     }
 }

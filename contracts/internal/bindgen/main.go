@@ -34,6 +34,10 @@ var bindings = []binding{
 		{"SwapIntent", "SwapIntent", false},
 		{"Vault", "Vault", false},
 	}},
+	{"../internal/route/bindings.gen.go", "route", []contract{
+		{"PathAdapter", "PathAdapter", true},
+		{"TransferProbe", "TransferProbe", true},
+	}},
 	{"dev/bindings.gen.go", "dev", []contract{
 		{"Exchange", "Pool", false},
 		{"Exchange", "Router", true},
@@ -71,7 +75,7 @@ func run(check bool) error {
 				return err
 			}
 		} else if committed, err := os.ReadFile(b.file); err != nil || string(committed) != code {
-			return fmt.Errorf("contracts/%s is stale; run \"go generate ./contracts/...\"", b.file)
+			return fmt.Errorf("%s is stale; run \"go generate ./contracts/...\"", filepath.Join("contracts", b.file))
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import {Feed} from "../../dev/Feed.sol";
 import {IV2Factory, IV3Factory} from "../../dev/Mover.sol";
 import {Token} from "../../dev/Tokens.sol";
 import {Factory} from "../../src/Factory.sol";
+import {PathAdapter} from "../../src/PathAdapter.sol";
 import {PermissionManager} from "../../src/PermissionManager.sol";
 import {SwapIntent} from "../../src/SwapIntent.sol";
 import {Route, Settings} from "../../src/Types.sol";
@@ -156,6 +157,44 @@ abstract contract Fixture {
         (uint256 tokens, uint256 bases) = (units(token, 1e9), units(base, 1e9) * bps / 10_000);
         if (manager.listing(address(token)).route == Route.V2) mover.setV2(v2, token, tokens, base, bases);
         else mover.setV3(v3, FEE, token, tokens, base, bases);
+    }
+
+    /// @dev Puts the V3 pool of any two tokens at so many ten-thousandths of b's true price.
+    function moveHop(Token a, Token b, uint256 bps) internal {
+        mover.setV3(v3, FEE, b, units(b, 1e9), a, units(a, 1e9) * bps / 10_000);
+    }
+
+    function hops(Token via, Token end) internal view returns (Token[] memory tokens) {
+        tokens = new Token[](3);
+        (tokens[0], tokens[1], tokens[2]) = (base, via, end);
+    }
+
+    function hops(Token via, Token then, Token end) internal view returns (Token[] memory tokens) {
+        tokens = new Token[](4);
+        (tokens[0], tokens[1], tokens[2], tokens[3]) = (base, via, then, end);
+    }
+
+    function newAdapter(Token[] memory tokens, uint256 pools) public returns (PathAdapter) {
+        uint24[] memory fees = new uint24[](pools);
+        for (uint256 i = 0; i < pools; i++) {
+            fees[i] = FEE;
+        }
+        return
+            PathAdapter(
+                create(vm.envOr("ADAPTER_ARTIFACT", "PathAdapter.sol:PathAdapter"), abi.encode(v3, tokens, fees))
+            );
+    }
+
+    /// @dev Lists the last of the tokens through an adapter. The pools that are missing are made deep.
+    function listPath(Token[] memory tokens) internal returns (PathAdapter adapter) {
+        uint256 pools = tokens.length - 1;
+        for (uint256 i = 0; i < pools; i++) {
+            if (address(v3.getPool(address(tokens[i]), address(tokens[i + 1]), FEE)) == address(0)) {
+                moveHop(tokens[i], tokens[i + 1], 10_000);
+            }
+        }
+        adapter = newAdapter(tokens, pools);
+        list(tokens[pools], usd[tokens[pools]], Route.V3SwapRouter02, address(adapter));
     }
 
     function units(Token token, uint256 dollars) internal view returns (uint256) {
