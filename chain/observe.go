@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math/big"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
-	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
@@ -17,20 +17,9 @@ import (
 )
 
 const (
-	// swapGasTypical is about what a swap through the vault burns.
-	swapGasTypical = 250_000
-	sessionWords   = 9
-	daySeconds     = 24 * 60 * 60
+	sessionWords = 9
+	daySeconds   = 24 * 60 * 60
 )
-
-// l1FeeCall prices a typical swap's bytes, of which about 160 do not compress.
-func l1FeeCall() *ethcall.Call {
-	sample := make([]byte, 140, 300)
-	for i := range byte(5) {
-		sample = append(sample, crypto.Keccak256([]byte{i})...)
-	}
-	return ethcall.New(ethcall.GasOracle, "getL1Fee", sample)
-}
 
 // Observe reads everything that a cycle needs at the newest block, in two
 // requests. A feed that must not be traded on is a sentence in the Look, and a
@@ -38,15 +27,32 @@ func l1FeeCall() *ethcall.Call {
 //
 // A node whose head is below the last look's is left for the next. If all are,
 // the lower block is returned, since a reorganisation looks the same.
-func (v *Venue) Observe(ctx context.Context) (*trade.Look, error) {
-	head, tip, err := v.newest(ctx)
-	for tried := 1; err == nil && uint64(head.Number) < v.lastBlock.Load() && tried < v.client.Nodes(); tried++ {
-		v.client.Rotate()
-		head, tip, err = v.newest(ctx)
+func (v *Venue) Observe(ctx context.Context) (look *trade.Look, err error) {
+	var tip *big.Int
+	newest := func(ctx context.Context) (ethrpc.Header, error) {
+		now, err := v.newest(ctx)
+		for tried := 1; err == nil && uint64(now.head.Number) < v.lastBlock.Load() && tried < v.client.Nodes(); tried++ {
+			v.client.Rotate()
+			now, err = v.newest(ctx)
+		}
+		tip = now.tip
+		return now.head, err
 	}
+	if time.Since(v.slotGas.Load().measuredAt) > slotGasKept {
+		_ = v.measureSlotGas(ctx) // the last measure serves meanwhile
+	}
+	err = ethrpc.AtHead(ctx, newest, func(head ethrpc.Header) error {
+		look, err = v.observeAt(ctx, head, tip)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
+	v.lastBlock.Store(look.Block)
+	return look, nil
+}
+
+func (v *Venue) observeAt(ctx context.Context, head ethrpc.Header, tip *big.Int) (*trade.Look, error) {
 	s := &snapshotQuery{Venue: v, look: &trade.Look{Place: head.Place(), Tokens: make([]trade.TokenLook, len(v.tokens))}}
 	s.askPrices()
 	s.askGas(head.BaseFee.ToInt(), tip)
@@ -61,33 +67,18 @@ func (v *Venue) Observe(ctx context.Context) (*trade.Look, error) {
 			return nil, fmt.Errorf("%s cannot be read from %s at block %d; if this lasts, check that contract", need.what, need.call.To, head.Number)
 		}
 	}
+	for _, q := range s.ethers {
+		if q.call.Gave(1) {
+			continue
+		}
+		if err := v.client.Do(ctx, q.request); err != nil {
+			return nil, err
+		}
+	}
 	for _, finish := range s.finishers {
 		finish()
 	}
-	v.lastBlock.Store(s.look.Block)
-	return s.look, nil
-}
-
-// newest returns the head block and the going tip.
-func (v *Venue) newest(ctx context.Context) (head ethrpc.Header, tip *big.Int, err error) {
-	var suggested hexutil.Big
-	askTip := &ethrpc.Request{Method: "eth_maxPriorityFeePerGas", Into: &suggested, Accept: (*ethrpc.Fault).Unsupported}
-	if err := v.client.Do(ctx, ethrpc.HeaderRequest(ethrpc.Latest, &head), askTip); err != nil {
-		return head, nil, err
-	}
-	head.BaseFee = cmp.Or(head.BaseFee, new(hexutil.Big))
-	switch {
-	case v.rollup == RollupArbitrum: // which ignores tips
-		return head, new(big.Int), nil
-	case askTip.Refusal != nil:
-		tip = new(big.Int).Div(head.BaseFee.ToInt(), big.NewInt(10))
-	default:
-		tip = suggested.ToInt()
-	}
-	if tip.Sign() == 0 {
-		tip = big.NewInt(1) // private relays refuse a tip of zero
-	}
-	return head, tip, nil
+	return s.look, s.settleNonce(ctx)
 }
 
 // snapshotQuery gathers one look's reads, and what to do with their answers.
@@ -99,6 +90,8 @@ type snapshotQuery struct {
 	quotes       []*ethcall.Call
 	requirements []required
 	finishers    []func()
+	ethers       []etherQuery
+	askNonce     *ethrpc.Request
 }
 
 // required is a call without which there is no look.
@@ -113,8 +106,30 @@ func (s *snapshotQuery) require(what string, words int, c *ethcall.Call) *ethcal
 	return c
 }
 
-func (s *snapshotQuery) ask(method string, account common.Address, into any) {
-	s.requests = append(s.requests, &ethrpc.Request{Method: method, Args: []any{account, ethrpc.Pinned(s.look.BlockHash)}, Into: into})
+// etherQuery is an account's ether, asked of Multicall3 or else of the node.
+type etherQuery struct {
+	call    *ethcall.Call
+	request *ethrpc.Request
+}
+
+func (s *snapshotQuery) askEther(account common.Address, keep func(wei *big.Int)) {
+	var wei hexutil.Big
+	q := etherQuery{
+		ethcall.New(ethcall.Multicall, "getEthBalance", account),
+		&ethrpc.Request{Method: "eth_getBalance", Args: []any{account, ethrpc.Pinned(s.look.BlockHash)}, Into: &wei},
+	}
+	if s.reader.Multicall {
+		s.calls, s.ethers = append(s.calls, q.call), append(s.ethers, q)
+	} else {
+		s.requests = append(s.requests, q.request)
+	}
+	s.then(func() {
+		if q.call.Gave(1) {
+			keep(q.call.Word(0))
+		} else {
+			keep(wei.ToInt())
+		}
+	})
 }
 
 func (s *snapshotQuery) then(finish func()) { s.finishers = append(s.finishers, finish) }
@@ -123,7 +138,7 @@ func (s *snapshotQuery) askPrices() {
 	feeds := s.feeds.LatestCalls()
 	s.calls = append(s.calls, feeds...)
 	for _, a := range s.tokens {
-		s.quotes = append(s.quotes, a.quoteCall(s.base.Address, a.Address, s.stake.Units()))
+		s.quotes = append(s.quotes, a.quoteCall(trade.Buy, s.stake))
 	}
 	s.then(func() {
 		look := s.look
@@ -136,7 +151,7 @@ func (s *snapshotQuery) askPrices() {
 		}
 		for i, a := range s.tokens {
 			t, own := &look.Tokens[i], rounds[a.feed.Address]
-			t.Token, t.Fee, t.USD = a.Token, a.fee(), a.feed.USD(own)
+			t.Token, t.Fee, t.USD = a.Token, a.route.Fee(), a.feed.USD(own)
 			t.Stale = cmp.Or(look.BaseStale, a.feed.Stale(own, look.Time))
 			if own.Priced(look.Time) && base.Priced(look.Time) {
 				t.Price = a.feed.Dollars(own) / s.base.feed.Dollars(base)
@@ -145,31 +160,6 @@ func (s *snapshotQuery) askPrices() {
 				t.PoolPrice = s.stake.Float() * (1 - t.Fee) / bought.Float()
 			}
 		}
-	})
-}
-
-func (s *snapshotQuery) askGas(baseFee, tip *big.Int) {
-	price := new(big.Int).Add(baseFee, tip)
-	s.look.SwapGas = trade.Ether.Units(price.Mul(price, big.NewInt(swapGasTypical)))
-	if s.rollup == RollupOP {
-		fee := l1FeeCall()
-		s.calls = append(s.calls, fee)
-		s.then(func() {
-			if fee.Gave(1) {
-				s.look.SwapGas = s.look.SwapGas.Add(trade.Ether.Units(fee.Word(0)))
-			}
-		})
-	}
-	if s.key == nil {
-		return
-	}
-	var nonce hexutil.Uint64
-	var balance hexutil.Big
-	s.ask("eth_getTransactionCount", s.agent, &nonce)
-	s.ask("eth_getBalance", s.agent, &balance)
-	s.then(func() {
-		ether := trade.Ether.Units
-		s.look.Account = trade.Account{Address: s.agent, Nonce: uint64(nonce), Balance: ether(balance.ToInt()), BaseFee: ether(baseFee), Tip: ether(tip)}
 	})
 }
 
@@ -214,10 +204,8 @@ func (s *snapshotQuery) askVault() {
 	}
 	look.Native = s.base.Zero()
 	if s.hasVault() && s.baseIsEther() {
-		var native hexutil.Big
-		s.ask("eth_getBalance", s.vault, &native)
-		s.then(func() {
-			look.Native = s.base.Units(native.ToInt())
+		s.askEther(s.vault, func(wei *big.Int) {
+			look.Native = s.base.Units(wei)
 			look.Base = look.Base.Add(look.Native)
 		})
 	}

@@ -15,6 +15,7 @@ import (
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
+	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -25,14 +26,30 @@ type opener struct {
 	*Venue
 	cfg   Config
 	block any
+	// routers are those of the V3 listings, any of which may be an adapter.
+	routers map[*asset]common.Address
 }
 
 // Open checks the configuration against the chain and returns its Venue. Errors
 // that are the configuration's fault match ErrSetting. Listings are read once,
 // here.
-func Open(ctx context.Context, client *Client, cfg Config) (*Venue, error) {
+func Open(ctx context.Context, client *Client, cfg Config) (v *Venue, err error) {
 	if err := cfg.check(); err != nil {
 		return nil, err
+	}
+	err = ethrpc.AtHead(ctx, client.rpc().Head, func(head ethrpc.Header) error {
+		v, err = openAt(ctx, client, cfg, head)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+func openAt(ctx context.Context, client *Client, cfg Config, head ethrpc.Header) (*Venue, error) {
+	if head.BaseFee == nil {
+		return nil, ethrpc.SettingErrorf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
 	}
 	v := &Venue{
 		client: client.rpc(), sender: cmp.Or(cfg.Private, client).rpc(), reader: ethcall.Reader{Client: client.rpc()},
@@ -48,8 +65,8 @@ func Open(ctx context.Context, client *Client, cfg Config) (*Venue, error) {
 	}
 	v.etherFeed = oracle.Feed{Symbol: "ETH", Address: cfg.WETH.Feed}
 
-	o := &opener{Venue: v, cfg: cfg}
-	for _, step := range []func(context.Context) error{o.checkChain, o.pin, o.readVault, o.readListings, o.readMarkets} {
+	o := &opener{Venue: v, cfg: cfg, block: ethrpc.Pinned(head.Hash), routers: map[*asset]common.Address{}}
+	for _, step := range []func(context.Context) error{o.checkChain, o.findMulticall, o.readVault, o.readListings, o.readMarkets, o.measureSlotGas} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -69,13 +86,17 @@ func Open(ctx context.Context, client *Client, cfg Config) (*Venue, error) {
 }
 
 func (cfg Config) newAsset(a Asset) *asset {
-	quoter := cfg.V2Router
-	if a.V3FeeTier != 0 {
-		quoter = cfg.V3Quoter
+	way, isPath := route.Unpack(cfg.Paths[a.Address], cfg.Base.Address, a.Address)
+	if !isPath {
+		way = route.Direct(cfg.Base.Address, a.V3FeeTier, a.Address)
+	}
+	quoter := cfg.V3Quoter
+	if way.V2() {
+		quoter = cfg.V2Router
 	}
 	return &asset{
 		Token: trade.Token{Currency: trade.Currency{Symbol: a.Symbol}, Address: a.Address},
-		feed:  oracle.Feed{Symbol: a.Symbol, Address: a.Feed, MaxAge: a.FeedMaxAge}, quoter: quoter, feeTier: a.V3FeeTier,
+		feed:  oracle.Feed{Symbol: a.Symbol, Address: a.Feed, MaxAge: a.FeedMaxAge}, quoter: quoter, route: way,
 	}
 }
 
@@ -93,6 +114,9 @@ func (cfg Config) check() error {
 		}
 		if token.V3FeeTier >= feeTierWhole {
 			return ethrpc.SettingErrorf("trading.tokens: %s has the fee tier %d; use one of Uniswap's, such as 500 or 3000", token.Symbol, token.V3FeeTier)
+		}
+		if _, ok := route.Unpack(cfg.Paths[token.Address], cfg.Base.Address, token.Address); !ok && cfg.Paths[token.Address] != nil {
+			return ethrpc.SettingErrorf("chain.tokens: the path of %s is not up to %d V3 pools between it and the base; correct it", token.Symbol, route.HopsMax)
 		}
 		seen[token.Address], seen[token.Symbol] = true, true
 	}
@@ -115,18 +139,12 @@ func (o *opener) checkChain(ctx context.Context) error {
 	return nil
 }
 
-func (o *opener) pin(ctx context.Context) error {
-	var head ethrpc.Header
-	if err := o.client.Do(ctx, ethrpc.HeaderRequest(ethrpc.Latest, &head)); err != nil {
-		return err
-	}
-	if head.BaseFee == nil {
-		return ethrpc.SettingErrorf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
-	}
-	o.block = ethrpc.Pinned(head.Hash)
-	var code hexutil.Bytes
-	err := o.client.Do(ctx, o.codeRequest(ethcall.Multicall, &code))
-	o.reader.Multicall = len(code) > 0
+func (o *opener) findMulticall(ctx context.Context) (err error) {
+	o.reader.Multicall, err = ethrpc.Once(ctx, o.client, "multicall", func(ctx context.Context) (bool, error) {
+		var code hexutil.Bytes
+		err := o.client.Do(ctx, o.codeRequest(ethcall.Multicall, &code))
+		return len(code) > 0, err
+	})
 	return err
 }
 
@@ -138,10 +156,23 @@ func (o *opener) codeRequest(address common.Address, into *hexutil.Bytes) *ethrp
 type contract struct {
 	address       common.Address
 	setting, what string
-	decimals      *uint8 // where its decimals go, if it has any
+	// question is a call whose answer shows that there is code.
+	question *ethcall.Call
+	decimals *uint8 // where the answer goes, if it is the contract's decimals
+}
+
+func withDecimals(address common.Address, setting, what string, into *uint8) contract {
+	return contract{address, setting, what, ethcall.New(address, "decimals"), into}
+}
+
+func ofNetwork(what string, question *ethcall.Call) contract {
+	return contract{address: question.To, setting: "network", what: what, question: question}
 }
 
 func (o *opener) requireCode(ctx context.Context, wanted ...contract) error {
+	if len(wanted) == 0 {
+		return nil
+	}
 	codes := make([]hexutil.Bytes, len(wanted))
 	requests := make([]*ethrpc.Request, len(wanted))
 	for i, c := range wanted {
@@ -168,9 +199,6 @@ func (o *opener) readVault(ctx context.Context) error {
 	if !o.hasVault() {
 		return nil
 	}
-	if err := o.requireCode(ctx, contract{o.vault, "vault_address", "the vault", nil}); err != nil {
-		return err
-	}
 	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(o.vault, data) }
 	owner, head, history := ask(vaultABI.PackOwner()), ask(vaultABI.PackHead(o.base.Address)), ask(vaultABI.PackHistory())
 	manager, intent := ask(vaultABI.PackPermissionManager()), ask(vaultABI.PackSwapIntent())
@@ -180,7 +208,7 @@ func (o *opener) readVault(ctx context.Context) error {
 	}
 	o.ours = head.Gave(1) && history.Gave(2) && manager.Gave(1) && intent.Gave(1) && base.Gave(1) && weth.Gave(1)
 	if !owner.Gave(1) || !o.ours && (head.Gave(1) || history.Gave(2)) {
-		return o.notAVault()
+		return cmp.Or(o.requireCode(ctx, contract{address: o.vault, setting: "vault_address", what: "the vault"}), o.notAVault())
 	}
 	o.owner = owner.Address()
 	if !o.ours {
@@ -221,8 +249,8 @@ func (o *opener) checkPlain(ctx context.Context) error {
 	}
 	const why = ", which a vault with only ZeroQuant's published interface does not name"
 	err := o.requireCode(ctx,
-		contract{o.manager, "permission_manager_address", "the permission manager" + why, nil},
-		contract{o.intent, "swap_intent_address", "the swap intent" + why, nil})
+		contract{address: o.manager, setting: "permission_manager_address", what: "the permission manager" + why},
+		contract{address: o.intent, setting: "swap_intent_address", what: "the swap intent" + why})
 	if err == nil && !sessions.Gave(sessionWords) {
 		return ethrpc.SettingErrorf("permission_manager_address: the contract at %s keeps no sessions; check the address", o.manager)
 	}
@@ -256,9 +284,9 @@ func (o *opener) readListings(ctx context.Context) error {
 			return ethrpc.SettingErrorf("trading.tokens: the vault does not list %s (%s); remove it, or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
 		}
 		a.feed.Address, a.feed.MaxAge = listing.Feed, ethcall.Seconds(int64(listing.MaxAge))
-		a.quoter, a.feeTier = listing.Router, 0
+		a.route, a.quoter = route.OfListing(listing, o.base.Address, a.Address), listing.Router
 		if listing.Route != contracts.RouteV2 {
-			a.quoter, a.feeTier = o.cfg.V3Quoter, uint32(listing.Fee.Uint64())
+			a.quoter, o.routers[a] = o.cfg.V3Quoter, listing.Router
 		}
 	}
 	return nil
@@ -273,7 +301,7 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		if a == o.base {
 			setting = "trading.base"
 		}
-		wanted = append(wanted, contract{a.Address, setting, a.Symbol, &a.Decimals}, contract{a.feed.Address, setting, "the price feed of " + a.Symbol, &a.feed.Decimals})
+		wanted = append(wanted, withDecimals(a.Address, setting, a.Symbol, &a.Decimals), withDecimals(a.feed.Address, setting, "the price feed of "+a.Symbol, &a.feed.Decimals))
 		if a.feed.MaxAge <= 0 {
 			return ethrpc.SettingErrorf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", setting, a.Symbol)
 		}
@@ -282,32 +310,45 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		}
 	}
 	for _, a := range o.tokens {
-		what := "the Uniswap V2 router"
-		if a.feeTier != 0 {
-			what = "the Uniswap V3 quoter"
+		what := "the Uniswap V3 quoter"
+		if a.route.V2() {
+			what = "the Uniswap V2 router"
 		}
-		wanted = append(wanted, contract{a.quoter, "network", what, nil})
+		wanted = append(wanted, ofNetwork(what, ethcall.New(a.quoter, "factory")))
 	}
-	wanted = append(wanted, contract{o.etherFeed.Address, "network", "the price feed of ether", &o.etherFeed.Decimals})
+	wanted = append(wanted, withDecimals(o.etherFeed.Address, "network", "the price feed of ether", &o.etherFeed.Decimals))
 	if o.sequencerFeed != (common.Address{}) {
-		wanted = append(wanted, contract{o.sequencerFeed, "network", "the sequencer's uptime feed", nil})
+		wanted = append(wanted, ofNetwork("the sequencer's uptime feed", ethcall.New(o.sequencerFeed, "latestRoundData")))
 	}
 	if o.rollup == RollupOP {
-		wanted = append(wanted, contract{ethcall.GasOracle, "network", "the rollup's gas price oracle", nil})
+		wanted = append(wanted, ofNetwork("the rollup's gas price oracle", ethcall.SwapDataFee()))
 	}
-	if err := o.requireCode(ctx, wanted...); err != nil {
-		return err
+	calls := lists.Map(wanted, func(c contract) *ethcall.Call { return c.question })
+	paths := map[*asset]*ethcall.Call{}
+	for _, a := range o.tokens {
+		if router, isV3 := o.routers[a]; isV3 {
+			paths[a] = route.PathCall(router)
+			calls = append(calls, paths[a])
+		}
 	}
-	return o.readDecimals(ctx, slices.DeleteFunc(wanted, func(c contract) bool { return c.decimals == nil }))
-}
-
-func (o *opener) readDecimals(ctx context.Context, wanted []contract) error {
-	calls := lists.Map(wanted, func(c contract) *ethcall.Call { return ethcall.New(c.address, "decimals") })
 	if err := o.reader.Read(ctx, o.block, nil, calls); err != nil {
 		return err
 	}
-	for i, c := range wanted {
-		decimals, ok := calls[i].Decimals()
+	for a, path := range paths {
+		if way, isAdapter := route.OfAdapter(path, o.base.Address, a.Address); isAdapter {
+			a.route = way
+		}
+	}
+	silent := slices.DeleteFunc(slices.Clone(wanted), func(c contract) bool { return c.question.Gave(1) })
+	return cmp.Or(o.requireCode(ctx, silent...), keepDecimals(wanted))
+}
+
+func keepDecimals(wanted []contract) error {
+	for _, c := range wanted {
+		if c.decimals == nil {
+			continue
+		}
+		decimals, ok := c.question.Decimals()
 		if !ok {
 			return ethrpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address", c.setting, c.what, c.address)
 		}

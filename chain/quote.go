@@ -3,48 +3,29 @@ package chain
 import (
 	"context"
 	"fmt"
-	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
-// Fee tiers are in millionths.
-const (
-	feeTierWhole = 1_000_000
-	feeTierV2    = 3000
-)
+// feeTierWhole is a fee of everything: tiers are in millionths.
+const feeTierWhole = 1_000_000
 
-// fee is the pool's fee for one swap, as a fraction.
-func (a *asset) fee() float64 {
-	if a.feeTier == 0 {
-		return float64(feeTierV2) / feeTierWhole
+// quoteCall asks what the token's route gives for an amount of the base, or for a sale of the token.
+func (a *asset) quoteCall(action trade.Action, amountIn trade.Amount) *ethcall.Call {
+	if action == trade.Buy {
+		return a.route.QuoteCall(a.quoter, amountIn.Units())
 	}
-	return float64(a.feeTier) / feeTierWhole
-}
-
-func (a *asset) quoteCall(in, out common.Address, amountIn *big.Int) *ethcall.Call {
-	if a.feeTier == 0 {
-		return ethcall.New(a.quoter, "getAmountsOut", amountIn, []common.Address{in, out})
-	}
-	return ethcall.New(a.quoter, "quoteExactInputSingle", struct {
-		TokenIn, TokenOut         common.Address
-		AmountIn, Fee, PriceLimit *big.Int
-	}{in, out, amountIn, big.NewInt(int64(a.feeTier)), new(big.Int)})
+	return a.route.Reverse().QuoteCall(a.quoter, amountIn.Units())
 }
 
 // quoted reads a quoteCall's output, which is zero if there is none.
 func (a *asset) quoted(c *ethcall.Call, out trade.Currency) trade.Amount {
-	switch {
-	case !c.Gave(4):
-		return out.Zero()
-	case a.feeTier == 0:
-		return out.Units(c.Word(3)) // after the array's offset, length and input
-	}
-	return out.Units(c.Word(0))
+	return out.Units(a.route.Quoted(c))
 }
 
 // checkAmount refuses what the ABI's encoder would silently wrap around.
@@ -66,13 +47,16 @@ func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Actio
 	if err := checkAmount(amountIn, in); err != nil {
 		return trade.Amount{}, err
 	}
-	c := a.quoteCall(in.Address, out.Address, amountIn.Units())
-	// Pinned, since a balancer may send the head and the quote to different nodes.
-	var head ethrpc.Header
-	if err := v.client.Do(ctx, ethrpc.NotBefore(v.lastBlock.Load(), &head)); err != nil {
-		return trade.Amount{}, err
+	c := a.quoteCall(action, amountIn)
+	newest := func(ctx context.Context) (head ethrpc.Header, err error) {
+		err = v.client.Do(ctx, ethrpc.NotBefore(v.lastBlock.Load(), &head))
+		return head, err
 	}
-	if err := v.reader.Read(ctx, ethrpc.Pinned(head.Hash), nil, []*ethcall.Call{c}); err != nil {
+	// Pinned, since a balancer may send the head and the quote to different nodes.
+	err = ethrpc.AtHead(ctx, newest, func(head ethrpc.Header) error {
+		return v.reader.Read(ctx, ethrpc.Pinned(head.Hash), nil, []*ethcall.Call{c})
+	})
+	if err != nil {
 		return trade.Amount{}, err
 	}
 	if amount := a.quoted(c, out.Currency); !amount.IsZero() {
@@ -93,12 +77,12 @@ type Route struct {
 
 // Quote returns what a route would give for amountIn of one token at the latest
 // block, which is zero where it has no pool or no liquidity.
-func (c *Client) Quote(ctx context.Context, route Route, in, out trade.Token, amountIn trade.Amount) (trade.Amount, error) {
+func (c *Client) Quote(ctx context.Context, pool Route, in, out trade.Token, amountIn trade.Amount) (trade.Amount, error) {
 	if err := checkAmount(amountIn, in); err != nil {
 		return trade.Amount{}, err
 	}
-	a := asset{quoter: route.Quoter, feeTier: route.V3FeeTier}
-	quote := a.quoteCall(in.Address, out.Address, amountIn.Units())
+	a := asset{quoter: pool.Quoter, route: route.Direct(in.Address, pool.V3FeeTier, out.Address)}
+	quote := a.quoteCall(trade.Buy, amountIn)
 	err := ethcall.Reader{Client: c.rpc()}.Read(ctx, ethrpc.Latest, nil, []*ethcall.Call{quote})
 	return a.quoted(quote, out.Currency), err
 }

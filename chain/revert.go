@@ -16,6 +16,7 @@ import (
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/plain"
+	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -34,7 +35,7 @@ var knownErrors = sync.OnceValue(func() map[[4]byte]abi.Error {
 	known := map[[4]byte]abi.Error{}
 	for _, text := range []string{
 		tokenErrors, contracts.FactoryMetaData.ABI, contracts.PermissionManagerMetaData.ABI,
-		contracts.SwapIntentMetaData.ABI, contracts.VaultMetaData.ABI, contracts.RevertsMetaData.ABI,
+		contracts.SwapIntentMetaData.ABI, contracts.VaultMetaData.ABI, contracts.RevertsMetaData.ABI, route.PathAdapterMetaData.ABI,
 	} {
 		for _, e := range ethcall.MustABI(text).Errors {
 			known[[4]byte(e.ID[:4])] = e

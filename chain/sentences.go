@@ -62,7 +62,18 @@ var errorSentences = map[string]string{
 	"ZeroMaxAge":      "the feed's greatest age is zero; give one above its heartbeat",
 	"TooManyTokens":   "the vault already lists {0} tokens, which is the most; remove one with `zqagent vault token remove`",
 
+	// The adapter's, for a route of several pools.
+	"HopFilledInPart":   "the pool {0} on the token's route ran out of liquidity after {1} of {2} units; swap less, as `zqagent vault sell` can, or list another route with `zqagent vault token add`",
+	"PathOutputTooLow":  "the route would return {0:out}, under its minimum of {1:out}; quote again",
+	"NotThisPath":       "the adapter's path does not lead from {0} to {1}; list the token again with `zqagent vault token add`",
+	"PoolMissing":       "Uniswap V3 has no pool of {0} and {1} at the tier {2}; choose another path",
+	"BadHopCount":       "a path of {0} tokens and {1} fees is not two or three pools; give one that is",
+	"PriceLimitGiven":   "the adapter takes no price limit; give zero",
+	"NotAPoolOfThePath": "{0} is no pool of the adapter's path, and asked it for money; do not trust that contract",
+
 	// OpenZeppelin's, inside our contracts and in tokens.
+	"SafeCastOverflowedIntToUint":  "a pool reported the impossible amount {0}; list another route",
+	"SafeCastOverflowedUintToInt":  "{0} units is more than a pool can swap; use a smaller amount",
 	"ReentrancyGuardReentrantCall": "a token or a router called back into the vault during a swap; it cannot be trusted, so delist it",
 	"SafeERC20FailedOperation":     "the token {0} refused a transfer or an approval; " + checkToken,
 	"FailedCall":                   "ether could not be paid out; check that the recipient accepts ether",

@@ -13,6 +13,7 @@ import (
 
 	"zqagent/internal/ethcall"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/gasfee"
 	"zqagent/trade"
 )
 
@@ -102,13 +103,15 @@ func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, 
 	if fees.Tip.Sign() < 0 || fees.Cap.Cmp(fees.Tip) < 0 {
 		return Signed{}, fmt.Errorf("a tip of %s does not fit a fee cap of %s", fees.Tip, fees.Cap)
 	}
+	v.nonce.Store(nil) // should it be wrong, the next look must not repeat it
 	estimate, err := v.estimateGas(ctx, msg, blockMin, reverts)
 	if err != nil {
 		return Signed{}, err
 	}
 	gas := estimate.gas
 	if gas > params.TxGas {
-		gas += gas/100*gasHeadroomPct + gasHeadroomFlat
+		// A tick that is crossed for the first time also fills two slots, whose price a fork may have raised.
+		gas += gas/100*gasHeadroomPct + gasHeadroomFlat + 2*uint64(max(v.slotGas.Load().gas, gasfee.SlotGasUsual)-gasfee.SlotGasUsual)
 	}
 	limit := new(big.Int).SetUint64(gas)
 	affordable := new(big.Int).Sub(estimate.balance, estimate.dataFee)

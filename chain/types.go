@@ -64,6 +64,10 @@ type Config struct {
 	V3Quoter      common.Address
 	SequencerFeed common.Address // zero where there is no sequencer
 
+	// Paths gives tokens a route of several V3 pools, in Uniswap's packed form, in
+	// place of their V3FeeTier. On our own vault the listing overrides it.
+	Paths map[common.Address][]byte
+
 	Stake string // whole base tokens
 
 	// Vault is zero in a dry run, which has prices and quotes only. Our own vault

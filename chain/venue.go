@@ -14,6 +14,7 @@ import (
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
+	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -27,9 +28,9 @@ var (
 type asset struct {
 	trade.Token
 	feed oracle.Feed
-	// quoter is the V2 router, or V3's quoter when there is a fee tier.
-	quoter  common.Address
-	feeTier uint32
+	// route leads to it from the base. quoter is V2's router, or V3's quoter.
+	route  route.Route
+	quoter common.Address
 }
 
 // Venue is a vault, its tokens and their markets on one chain, or just the
@@ -56,6 +57,9 @@ type Venue struct {
 
 	key   *ecdsa.PrivateKey
 	agent common.Address
+	nonce atomic.Pointer[knownNonce]
+
+	slotGas atomic.Pointer[knownSlotGas]
 
 	lastBlock atomic.Uint64 // of the last look
 	// byReceipts is set while the history is read from block receipts, and not from logs.

@@ -27,6 +27,10 @@ func (c *Config) check() error {
 		return c.Invalid("trading.timeframe", "%s is not a whole number of minutes that divides a day, nor a week; write one such as 5m, 4h, 1d or 1w", formatDuration(t.Timeframe))
 	case t.MaxHold > 0 && t.MaxHold < time.Second:
 		return c.Invalid("trading.max_hold", "is under a second; write a longer time, or 0 for no limit")
+	case c.Chain.ConfirmAfter != nil && c.Chain.Confirmations != nil:
+		return c.Invalid("chain.confirm_after", "chain.confirmations is set too; keep one")
+	case c.RPCRate > 0 && c.RPCRate < 0.1:
+		return c.Invalid("rpc_calls_per_second", "at %g an exit would take minutes; write 0.1 or more, or remove it", c.RPCRate)
 	case c.PrivateKey != "" && c.KeystoreFile != "":
 		return c.Invalid("keystore_file", "private_key is set too (%s); keep one", c.origins["private_key"])
 	case c.LLM.Provider == "openai" && c.LLM.Model == "":

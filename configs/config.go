@@ -18,6 +18,7 @@ import (
 type Config struct {
 	NetworkName string         `key:"network" is:"name" doc:"ethereum, base, arbitrum, sepolia or devnet; by default from the node's chain id. Any other name needs the chain section."`
 	RPCURLs     []Secret       `key:"rpc_url" env:"RPC_URL" is:"node" doc:"The node's URL, or a list that is tried in order."`
+	RPCRate     float64        `key:"rpc_calls_per_second" max:"4000" doc:"The most calls a second that the process makes to each node, for all its vaults; by default learned from the node's refusals."`
 	PrivateRPC  Secret         `key:"private_rpc_url" is:"node" doc:"An endpoint that takes the signed transactions instead, such as Flashbots Protect."`
 	PublicExits bool           `key:"public_exits" default:"false" doc:"Lets an exit go to rpc_url, where it can be front-run within its slippage, when the private endpoint refuses it or does not get it mined."`
 	RedisURL    Secret         `key:"redis_url" env:"REDIS_URL" is:"redis" doc:"Where state is kept. Without it a dry run keeps its state in memory."`
@@ -221,7 +222,8 @@ type Telegram struct {
 type Chain struct {
 	ID            uint64         `key:"id" min:"1" doc:"The chain id that the node must report."`
 	Rollup        string         `key:"rollup" oneof:"none optimism arbitrum" doc:"How the chain charges for data. Base is optimism."`
-	Confirmations *int           `key:"confirmations" max:"100000" doc:"Blocks on top of a fill's own before it is final."`
+	ConfirmAfter  *time.Duration `key:"confirm_after" max:"1d" doc:"How much chain time must pass before a fill is final."`
+	Confirmations *int           `key:"confirmations" max:"100000" doc:"Blocks on top of a fill's own before it is final, in place of a time."`
 	StallAfter    *time.Duration `key:"stall_after" doc:"A node whose head stands still this long is stalled; 0 is off."`
 	V2Router      common.Address `key:"v2_router" doc:"Uniswap V2's router."`
 	V3Router      common.Address `key:"v3_router" doc:"Uniswap V3's router."`
@@ -235,9 +237,10 @@ type ChainToken struct {
 	Symbol           string         `key:"symbol" is:"symbol" doc:"Its name in trading.base and trading.tokens."`
 	Address          common.Address `key:"address" doc:"Its contract."`
 	Feed             common.Address `key:"feed" doc:"Its Chainlink feed against the dollar."`
-	FeedMaxAge       time.Duration  `key:"feed_max_age" min:"1s" doc:"An older answer is stale. Set it above the feed's heartbeat."`
+	FeedMaxAge       time.Duration  `key:"feed_max_age" min:"1s" doc:"An older answer is stale. Set it above the feed's heartbeat; 25h for a new token."`
 	FeedDeviationBps *int           `key:"feed_deviation_bps" max:"10000" doc:"The move that makes the feed update; 50 for a new token."`
-	V3FeeTier        *int           `key:"v3_fee_tier" max:"999999" doc:"The fee of its V3 pool with the base, in millionths. 0, as for a new token, means V2."`
+	V3FeeTier        *int           `key:"v3_fee_tier" max:"999999" doc:"Has a dry run quote the V3 pool with the base that has this fee, in millionths, or with 0 the V2 pool; by default the best route."`
+	Path             string         `key:"path" doc:"The route to quote and to list, such as USDC/500/WETH/3000/LINK; by default the best."`
 }
 
 // Provider returns the model provider in force: "openai", "rules", or "" for a

@@ -36,9 +36,9 @@ func presetRows() (rows string) {
 	for _, n := range presets {
 		var tokens []string
 		for _, t := range n.Tokens {
-			tokens = append(tokens, fmt.Sprintf("%s (%s, %d, %d)", t.Symbol, formatDuration(t.FeedMaxAge), t.FeedDeviationBps, t.V3FeeTier))
+			tokens = append(tokens, fmt.Sprintf("%s (%s, %d)", t.Symbol, formatDuration(t.FeedMaxAge), t.FeedDeviationBps))
 		}
-		rows += fmt.Sprintf("| %s | %d | %d | %s | %g, %g | %s |\n", n.Name, n.ChainID, n.Confirmations, formatDuration(n.StallAfter),
+		rows += fmt.Sprintf("| %s | %d | %s | %s | %g, %g | %s |\n", n.Name, n.ChainID, formatDuration(n.ConfirmAfter), formatDuration(n.StallAfter),
 			float64(n.MaxFee.Units().Int64())/1e9, float64(n.ExitMaxFee.Units().Int64())/1e9, strings.Join(tokens, ", "))
 	}
 	return rows

@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/internal/lists"
+	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -24,10 +25,16 @@ const feedDeviationBpsDefault = 50
 
 // Network is a preset with the chain and gas sections laid over it.
 type Network struct {
-	Name          string
-	ChainID       uint64
-	Rollup        string
-	Confirmations int           // blocks on top of a fill's own
+	Name    string
+	ChainID uint64
+	Rollup  string
+	// BlockTime is the usual time between blocks, and 0 where that is not known.
+	BlockTime time.Duration
+	// ConfirmAfter is how much chain time makes a fill final. Where it is 0,
+	// Confirmations blocks on top of the fill's own do. Otherwise Confirmations is
+	// only the same time in blocks of the usual length.
+	ConfirmAfter  time.Duration
+	Confirmations int
 	StallAfter    time.Duration // 0 is off
 	// MaxFee and ExitMaxFee cap the price of one unit of gas, in Ether.
 	MaxFee, ExitMaxFee trade.Amount
@@ -46,7 +53,12 @@ type Token struct {
 	Address, Feed    common.Address
 	FeedMaxAge       time.Duration
 	FeedDeviationBps int
-	V3FeeTier        int // of its pool with the base, in millionths; 0 means V2
+	V3FeeTier        int // of the pool to quote when no route is chosen, in millionths; 0 means V2
+}
+
+// NewToken describes a token that no preset knows. Its feed is assumed to update at least daily.
+func NewToken(symbol string, address, feed common.Address) Token {
+	return Token{Symbol: symbol, Address: address, Feed: feed, FeedMaxAge: feedMaxAge(day), FeedDeviationBps: feedDeviationBpsDefault}
 }
 
 func hasSymbol(symbol string) func(Token) bool {
@@ -71,13 +83,16 @@ func (c *Config) Network(chainID uint64) (Network, error) {
 	n.V3Router = cmp.Or(chain.V3Router, n.V3Router)
 	n.V3Quoter = cmp.Or(chain.V3Quoter, n.V3Quoter)
 	n.SequencerFeed = cmp.Or(chain.SequencerFeed, n.SequencerFeed)
-	override(&n.Confirmations, chain.Confirmations)
+	n.setFinality(chain)
 	override(&n.StallAfter, chain.StallAfter)
 	n.capFees(c.Gas)
 	if err := c.mergeTokens(&n); err != nil {
 		return Network{}, err
 	}
 	if err := c.pickTokens(&n); err != nil {
+		return Network{}, err
+	}
+	if err := c.checkPaths(n); err != nil {
 		return Network{}, err
 	}
 	return n, nil
@@ -91,6 +106,19 @@ func (c *Config) NamedNetwork() (Network, error) {
 		return c.Network(id)
 	}
 	return Network{}, c.Require("network")
+}
+
+// setFinality lets a number of blocks, if the user gives one, replace the time.
+func (n *Network) setFinality(chain Chain) {
+	override(&n.ConfirmAfter, chain.ConfirmAfter)
+	switch {
+	case chain.Confirmations != nil:
+		n.ConfirmAfter, n.Confirmations = 0, *chain.Confirmations
+	case n.BlockTime > 0:
+		n.Confirmations = int((n.ConfirmAfter + n.BlockTime - 1) / n.BlockTime)
+	case chain.ConfirmAfter != nil:
+		n.Confirmations = 0
+	}
 }
 
 func override[T any](value, with *T) {
@@ -116,6 +144,19 @@ func (c *Config) preset(chainID uint64) (Network, error) {
 	}
 	n.Name, n.ChainID = cmp.Or(n.Name, c.NetworkName, fmt.Sprint("chain-", chainID)), chainID
 	n.Tokens = slices.Clone(n.Tokens)
+	named := slices.Concat(c.Trading.Tokens, []string{c.Trading.Base, "WETH"}, lists.Map(c.Chain.Tokens, func(t ChainToken) string { return t.Symbol }))
+	isNamed := func(t Token) bool {
+		return slices.ContainsFunc(named, func(symbol string) bool { return strings.EqualFold(symbol, t.Symbol) })
+	}
+	for _, t := range unoffered[n.Name] {
+		if isNamed(t) {
+			n.Tokens = append(n.Tokens, t)
+		}
+	}
+	// A token that the user has described under another symbol goes by that one.
+	n.Tokens = slices.DeleteFunc(n.Tokens, func(t Token) bool {
+		return !isNamed(t) && slices.ContainsFunc(c.Chain.Tokens, func(own ChainToken) bool { return own.Address == t.Address })
+	})
 	return n, nil
 }
 
@@ -138,15 +179,15 @@ func (c *Config) mergeTokens(n *Network) error {
 		i := slices.IndexFunc(n.Tokens, hasSymbol(change.Symbol))
 		if i < 0 {
 			i = len(n.Tokens)
-			n.Tokens = append(n.Tokens, Token{Symbol: change.Symbol, FeedDeviationBps: feedDeviationBpsDefault})
+			n.Tokens = append(n.Tokens, NewToken(change.Symbol, common.Address{}, common.Address{}))
 		}
 		t := &n.Tokens[i]
 		t.Address, t.Feed = cmp.Or(change.Address, t.Address), cmp.Or(change.Feed, t.Feed)
 		t.FeedMaxAge = cmp.Or(change.FeedMaxAge, t.FeedMaxAge)
 		override(&t.FeedDeviationBps, change.FeedDeviationBps)
 		override(&t.V3FeeTier, change.V3FeeTier)
-		if t.Address == (common.Address{}) || t.Feed == (common.Address{}) || t.FeedMaxAge == 0 {
-			return c.Invalid("chain.tokens", "%s is new to %s; give its address, feed and feed_max_age", t.Symbol, n.Name)
+		if t.Address == (common.Address{}) || t.Feed == (common.Address{}) {
+			return c.Invalid("chain.tokens", "%s is new to %s; give its address and feed", t.Symbol, n.Name)
 		}
 	}
 	owners := map[common.Address]string{}
@@ -166,12 +207,13 @@ func (c *Config) pickTokens(n *Network) (err error) {
 	var none common.Address
 	for _, symbol := range c.Trading.Tokens {
 		t, err := c.pick(n, "trading.tokens", symbol)
+		hasV3 := n.V3Router != none && n.V3Quoter != none
 		switch {
 		case err != nil:
 			return err
-		case t.V3FeeTier == 0 && n.V2Router == none:
+		case t.V3FeeTier == 0 && n.V2Router == none && !hasV3:
 			return c.Invalid("chain.v2_router", "%s trades on Uniswap V2; set the router, or give the token a v3_fee_tier", t.Symbol)
-		case t.V3FeeTier != 0 && (n.V3Router == none || n.V3Quoter == none):
+		case t.V3FeeTier != 0 && !hasV3:
 			return c.Invalid("chain.v3_router", "%s trades on Uniswap V3; set both this and chain.v3_quoter", t.Symbol)
 		}
 		n.Traded = append(n.Traded, t)
@@ -188,4 +230,30 @@ func (c *Config) pick(n *Network, key, symbol string) (Token, error) {
 	}
 	symbols := lists.Map(n.Tokens, func(t Token) string { return t.Symbol })
 	return Token{}, c.Invalid(key, "%s has no token %s; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
+}
+
+func (c *Config) checkPaths(n Network) error {
+	for _, change := range c.Chain.Tokens {
+		if change.Path == "" {
+			continue
+		}
+		t, _ := n.Token(change.Symbol)
+		_, err := route.Parse(change.Path, n.Base.Address, t.Address, n.Address)
+		if err != nil {
+			return c.Invalid("chain.tokens", "the path of %s: %v", t.Symbol, err)
+		}
+		if change.V3FeeTier != nil {
+			return c.Invalid("chain.tokens", "%s has both a path and a v3_fee_tier; keep one", t.Symbol)
+		}
+	}
+	return nil
+}
+
+// Address returns the address of the token with a symbol.
+func (n Network) Address(symbol string) (common.Address, error) {
+	if t, ok := n.Token(symbol); ok {
+		return t.Address, nil
+	}
+	symbols := lists.Map(n.Tokens, func(t Token) string { return t.Symbol })
+	return common.Address{}, fmt.Errorf("%s has no token %.20q; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
 }

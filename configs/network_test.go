@@ -97,7 +97,7 @@ func TestAWrongNetworkIsRefused(t *testing.T) {
 		{"", DevnetID, "devnet has no tokens of its own"},
 		{"trading: {tokens: [WBTC]}", 8453, "base has no token WBTC; choose among WETH, USDC, cbBTC"},
 		{"trading: {base: DAI}", 1, "ethereum has no token DAI"},
-		{"chain: {tokens: [{symbol: DAI, address: " + dead + "}]}", 1, "give its address, feed and feed_max_age"},
+		{"chain: {tokens: [{symbol: DAI, address: " + dead + "}]}", 1, "give its address and feed"},
 		{"chain: {tokens: [{symbol: USDC, address: 0x4200000000000000000000000000000000000006}]}", 8453, "the same address"},
 		{spelled + "    - {symbol: X, address: " + dead + ", feed: " + dead + ", feed_max_age: 1h, v3_fee_tier: 500}\ntrading: {tokens: [X]}", 7, "chain.v3_quoter"},
 	} {

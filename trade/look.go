@@ -41,8 +41,10 @@ type TokenLook struct {
 	// PoolPrice is the price that a quote for one stake implies, the pool's fee
 	// taken out. It is 0 when the pool gave no quote.
 	PoolPrice float64
-	// Fee is the pool's fee for one swap, as a fraction.
+	// Fee is the fee of the route's pools for one swap, as a fraction.
 	Fee float64
+	// ExtraGas is the ether that a route of several pools burns beyond the Look's SwapGas.
+	ExtraGas Amount
 	// Range is where the price went since the last look. Only a backtest knows
 	// it; zero means the one price above.
 	Range Range
@@ -79,7 +81,7 @@ type History struct {
 // it again, as fractions of a stake, which is in whole base tokens.
 func (l *Look) RoundTripCost(t *TokenLook, stake float64) (fees, gas float64) {
 	if rate := l.BaseUSD.Float(); rate > 0 && !l.SwapGas.IsZero() {
-		gas = 2 * l.SwapGas.Float() * l.EtherUSD.Float() / rate / stake
+		gas = 2 * (l.SwapGas.Float() + t.ExtraGas.Float()) * l.EtherUSD.Float() / rate / stake
 	}
 	return 1 - (1-t.Fee)*(1-t.Fee), gas
 }

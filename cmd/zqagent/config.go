@@ -26,6 +26,9 @@ func newConfig(c *cli) *cobra.Command {
 	schema := cmd.Flags().Bool("schema", false, "write the JSON Schema of a settings file instead")
 	changed := cmd.Flags().Bool("changed", false, "leave out the settings that keep their defaults")
 	c.reporting(c.configured(cmd, func(_ context.Context, a *app.App, _ []string) error {
+		if err := a.CheckNetwork(); err != nil {
+			return err
+		}
 		settings := slices.DeleteFunc(a.Config.Settings(), func(s configs.Setting) bool { return *changed && s.Origin == "default" })
 		return c.report(settings, func(w io.Writer) { writeSettings(w, settings) })
 	}))

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"zqagent/internal/app"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/owner"
 )
 
@@ -91,6 +92,8 @@ func (c *cli) ownerCommand(cmd *cobra.Command, run func(ctx context.Context, des
 		return err
 	})
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		// The command is all that this process does, so it keeps no calls in reserve.
+		ctx = ethrpc.WithPriority(ctx, ethrpc.Exit)
 		desk, err := a.OwnerDesk(ctx)
 		if err == nil {
 			err = run(ctx, desk, args)
@@ -209,6 +212,7 @@ func (c *cli) sendPlan(ctx context.Context, sender *owner.Sender, p *owner.Plan,
 		if err := c.ownerAgrees(ctx); err != nil {
 			return err
 		}
+		sender.Recheck()
 	}
 	if err := sender.Send(ctx, p); err != nil {
 		return err

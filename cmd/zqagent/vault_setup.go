@@ -12,13 +12,13 @@ import (
 func newVaultDeploy(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deploy",
-		Short: "Deploy the contracts and a vault, list the network's tokens, and print the settings to use",
+		Short: "Deploy the contracts and a vault, list tokens, and print the settings to use",
 		Long: "The base is trading.base, and neither it nor the owner can be changed later.\n" +
 			"Run again, it does only what is still missing.",
 		Example: "  RPC_URL=https://… zqagent vault deploy --keystore owner.json\n" +
 			"  RPC_URL=https://… zqagent vault deploy --unsigned --owner 0xYourSafe",
 	}
-	tokens := cmd.Flags().StringSlice("tokens", nil, "list only these `symbols` and trading.tokens; by default all of the network's")
+	tokens := cmd.Flags().StringSlice("tokens", nil, "list only these `symbols` and trading.tokens; by default also ether, bitcoin and chain.tokens")
 	return c.sendingCommand(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
 		return desk.Deploy(ctx, *tokens)
 	})
@@ -41,13 +41,19 @@ func newVaultToken(c *cli) *cobra.Command {
 
 func newVaultTokenAdd(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "add TOKEN", Example: "  zqagent vault token add WBTC -c config.yaml", Args: cobra.ExactArgs(1),
-		Short: "List a token with the pool that quotes the stake best, or renew its listing",
-		Long:  "TOKEN is one of the network's, or one described under chain.tokens.",
+		Use: "add TOKEN", Args: cobra.ExactArgs(1),
+		Short: "List a token with the route that trades the stake most cheaply, or renew its listing",
+		Long: "TOKEN is one of the network's, one described under chain.tokens, or an address with --feed.\n" +
+			"A route is one Uniswap pool, or two or three V3 pools through an adapter.",
+		Example: "  zqagent vault token add LINK -c config.yaml\n  zqagent vault token add 0xToken --feed 0xFeed -c config.yaml",
 	}
-	tier := cmd.Flags().Int("fee-tier", 0, "use this Uniswap V3 tier, such as 500, or 0 for V2; by default the best")
+	choice := tokenFlags(cmd)
+	tier := cmd.Flags().Int("fee-tier", 0, "use the Uniswap V3 pool with the base of this tier, such as 500, or 0 for V2")
+	force := cmd.Flags().Bool("force", false, "list it even if its feed, its pools or its transfers look wrong")
+	cmd.MarkFlagsMutuallyExclusive("path", "fee-tier")
 	return c.sendingCommand(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
-		return desk.AddToken(ctx, args[0], ifGiven(cmd, "fee-tier", tier))
+		choice.Name, choice.FeeTier = args[0], ifGiven(cmd, "fee-tier", tier)
+		return desk.AddToken(ctx, *choice, *force)
 	})
 }
 
@@ -67,7 +73,7 @@ func newVaultGrant(c *cli) *cobra.Command {
 	}
 	agent, flags := c.agentFlag(cmd), cmd.Flags()
 	var want owner.Grant
-	flags.Int64Var(&want.Days, "days", owner.GrantDays, "how long the session lasts")
+	flags.Int64Var(&want.Days, "days", owner.GrantDays, "how long the session lasts; longer by default when trading.max_hold is over a day")
 	flags.Int64Var(&want.ToleranceBps, "tolerance-bps", contracts.DefaultToleranceBps, "how far below the feeds' price a swap may fill")
 	perSwap := flags.Int64("per-swap-usd", 0, "the largest buy; by default one and a half stakes")
 	daily := flags.Int64("daily-usd", 0, "the most to buy in a day; by default trading.max_open_trades + 1 of the largest buys")
@@ -77,6 +83,9 @@ func newVaultGrant(c *cli) *cobra.Command {
 			return nil, err
 		}
 		want.PerSwapUSD, want.DailyUSD = ifGiven(cmd, "per-swap-usd", perSwap), ifGiven(cmd, "daily-usd", daily)
+		if !flags.Changed("days") {
+			want.Days = owner.DefaultGrantDays(desk.Config.Trading.MaxHold)
+		}
 		want.MaxPositionPct = ifGiven(cmd, "max-position-pct", position)
 		return desk.Grant(ctx, want)
 	})

@@ -291,7 +291,8 @@ func TestTokenAddPicksThePoolByQuoting(t *testing.T) {
 	assert.Contains(t, r.ok("vault token list"), "usdc:"+lone.Address.Hex())
 	lone.Symbol, lone.MaxAge = "LONE", time.Hour
 	r.set("ZQ_CHAIN_TOKENS=" + ownerTokens(r.Base, r.Token("WETH"), lone))
-	require.Len(t, r.plan("vault token add LONE --yes").Steps, 1)
+	r.refused(exitBadInput, "vault token add LONE --yes", "LONE taxes transfers")
+	require.Len(t, r.plan("vault token add LONE --force --yes").Steps, 1)
 	assert.Equal(t, "Uniswap V2's 0.3% pool", listed("LONE").Pool)
 }
 

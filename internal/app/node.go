@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/ecdsa"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
@@ -10,6 +11,14 @@ import (
 	"zqagent/chain"
 	"zqagent/chain/keys"
 	"zqagent/configs"
+	"zqagent/internal/route"
+)
+
+const (
+	// ratePatience outlasts a limit that is counted by the minute.
+	ratePatience = 90 * time.Second
+	// gatherTime is how long the agents of one process wait for each other's reads.
+	gatherTime = 25 * time.Millisecond
 )
 
 // Node is a connection to the configured chain.
@@ -20,21 +29,45 @@ type Node struct {
 
 // Dial connects to rpc_url and resolves the network that it serves.
 func (a *App) Dial(ctx context.Context) (*Node, error) {
+	if err := a.CheckNetwork(); err != nil {
+		return nil, err
+	}
+	client, err := a.Client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.Resolve(ctx, client)
+}
+
+// CheckNetwork refuses tokens and paths that the named preset lacks, without asking a node.
+func (a *App) CheckNetwork() error {
+	if a.Config.NetworkName == "" || a.Config.Chain.ID != 0 {
+		return nil
+	}
+	_, err := a.Config.NamedNetwork()
+	return err
+}
+
+// Client connects to rpc_url, or joins an agent that has.
+func (a *App) Client(ctx context.Context) (*chain.Client, error) {
 	if err := a.Config.Require("rpc_url"); err != nil {
 		return nil, err
 	}
-	urls := a.Config.NodeURLs()
-	client, err := pooled(a.pool, []any{urls}, func() (*chain.Client, error) {
-		client, err := chain.Dial(ctx, urls, chain.Options{})
+	urls, opts := a.Config.NodeURLs(), chain.Options{CallsPerSecond: a.Config.RPCRate, Patience: ratePatience}
+	if a.pool.many {
+		opts.Gather = gatherTime
+	}
+	return a.dial(ctx, urls, opts)
+}
+
+func (a *App) dial(ctx context.Context, urls []string, opts chain.Options) (*chain.Client, error) {
+	return pooled(a.pool, []any{urls, opts}, func() (*chain.Client, error) {
+		client, err := chain.Dial(ctx, urls, opts)
 		if err == nil {
 			a.pool.onClose(client.Close)
 		}
 		return client, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return a.Resolve(ctx, client)
 }
 
 // Resolve finds the network that a client serves.
@@ -78,6 +111,14 @@ func asset(t configs.Token) chain.Asset {
 // OpenVenue checks the configuration against the chain. With withVault unset it
 // opens the markets alone, as a dry run does. key may be nil.
 func (a *App) OpenVenue(ctx context.Context, node *Node, withVault bool, key *ecdsa.PrivateKey) (*chain.Venue, error) {
+	routes, err := a.routes(ctx, node, !withVault)
+	if err != nil {
+		return nil, err
+	}
+	return a.openVenue(ctx, node, routes, withVault, key)
+}
+
+func (a *App) openVenue(ctx context.Context, node *Node, routes []route.Route, withVault bool, key *ecdsa.PrivateKey) (*chain.Venue, error) {
 	cfg, network := a.Config, node.Network
 	weth, ok := network.Token("WETH")
 	if !ok {
@@ -86,20 +127,23 @@ func (a *App) OpenVenue(ctx context.Context, node *Node, withVault bool, key *ec
 	open := chain.Config{
 		ChainID: network.ChainID, Base: asset(network.Base), WETH: asset(weth), Stake: string(cfg.Trading.StakeAmount),
 		Rollup:   map[string]string{configs.RollupOptimism: chain.RollupOP, configs.RollupArbitrum: chain.RollupArbitrum}[network.Rollup],
-		V2Router: network.V2Router, V3Quoter: network.V3Quoter, SequencerFeed: network.SequencerFeed,
+		V2Router: network.V2Router, V3Quoter: network.V3Quoter, SequencerFeed: network.SequencerFeed, Paths: map[common.Address][]byte{},
 	}
-	for _, token := range network.Traded {
+	for i, token := range network.Traded {
+		token.V3FeeTier = int(routes[i].Hops()[0].Tier)
 		open.Tokens = append(open.Tokens, asset(token))
+		if routes[i].NeedsAdapter() {
+			open.Paths[token.Address] = routes[i].Pack()
+		}
 	}
 	if withVault {
 		open.Vault, open.PermissionManager, open.SwapIntent, open.Key = cfg.Vault, cfg.Permissions, cfg.SwapIntent, key
 	}
 	if withVault && key != nil && cfg.PrivateRPC != "" {
-		private, err := chain.Dial(ctx, []string{cfg.PrivateRPC.Reveal()}, chain.Options{Setting: "private_rpc_url"})
+		private, err := a.dial(ctx, []string{cfg.PrivateRPC.Reveal()}, chain.Options{Setting: "private_rpc_url"})
 		if err != nil {
 			return nil, err
 		}
-		a.OnClose(private.Close)
 		open.Private = private
 	}
 	return chain.Open(ctx, node.Client, open)

@@ -60,9 +60,13 @@ func (m paperMarket) Quote(ctx context.Context, order *trade.Order) (trade.Amoun
 func (a *App) paperMarket(ctx context.Context, node *Node) (paperMarket, error) {
 	n := node.Network
 	weth, _ := n.Token("WETH")
-	key := []any{a.Config.NodeURLs(), n.Rollup, n.Base, n.Traded, weth, n.V2Router, n.V3Quoter, n.SequencerFeed}
+	routes, err := a.routes(ctx, node, true)
+	if err != nil {
+		return paperMarket{}, err
+	}
+	key := []any{a.Config.NodeURLs(), n.Rollup, n.Base, n.Traded, routes, weth, n.V2Router, n.V3Quoter, n.SequencerFeed}
 	shared, err := pooled(a.pool, key, func() (*sharedMarket, error) {
-		venue, err := a.OpenVenue(ctx, node, false, nil)
+		venue, err := a.openVenue(ctx, node, routes, false, nil)
 		return &sharedMarket{Venue: venue}, err
 	})
 	if err != nil {

@@ -58,6 +58,9 @@ func (a *App) Build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 		return nil, a.Config.Invalid("private_key", "this is the vault owner's key, which the vault does not limit; "+
 			"make the agent its own with zqagent key new, or set allow_owner_key: true")
 	}
+	if a.Config.DryRun {
+		a.announceRoutes(ctx, node)
+	}
 	var assemble func(context.Context, *tradingPlace) (agent.Settings, agent.Parts, error)
 	assemble = func(ctx context.Context, m *tradingPlace) (agent.Settings, agent.Parts, error) {
 		settings, parts, err := a.agentOn(ctx, node, m, t.Books)

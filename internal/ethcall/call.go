@@ -30,7 +30,15 @@ var thirdParty = MustABI(`[
 {"type":"function","name":"withdraw","inputs":[{"type":"uint256"}]},
 {"type":"function","name":"latestRoundData"},
 {"type":"function","name":"getRoundData","inputs":[{"type":"uint80"}]},
+{"type":"function","name":"description"},
+{"type":"function","name":"factory"},
 {"type":"function","name":"factoryV2"},
+{"type":"function","name":"getPair","inputs":[{"type":"address"},{"type":"address"}]},
+{"type":"function","name":"getPool","inputs":[{"type":"address"},{"type":"address"},{"type":"uint24"}]},
+{"type":"function","name":"slot0"},
+{"type":"function","name":"liquidity"},
+{"type":"function","name":"quoteExactInput","inputs":[{"type":"bytes"},{"type":"uint256"}]},
+{"type":"function","name":"getEthBalance","inputs":[{"type":"address"}]},
 {"type":"function","name":"getAmountsOut","inputs":[{"type":"uint256"},{"type":"address[]"}]},
 {"type":"function","name":"quoteExactInputSingle","inputs":[{"type":"tuple","components":[
   {"name":"tokenIn","type":"address"},{"name":"tokenOut","type":"address"},{"name":"amountIn","type":"uint256"},
@@ -73,6 +81,8 @@ type Call struct {
 	From *common.Address // only for a call that is read alone
 	To   common.Address
 	Data []byte
+	// Costly marks a call that may burn much gas, and is kept apart from others that share a block.
+	Costly bool
 
 	Answered bool
 	OK       bool          // it did not revert
@@ -121,6 +131,30 @@ func (c *Call) Symbol() (string, bool) {
 		symbol, _ = values[0].(string)
 	}
 	return symbol, c.Gave(1) && plainSymbol.MatchString(symbol)
+}
+
+// Text reads an answer that is a string, and is empty for any other. It is a stranger's text.
+func (c *Call) Text() string {
+	values, err := thirdParty.Unpack("symbol", c.Out)
+	if err != nil || !c.OK {
+		return ""
+	}
+	text, _ := values[0].(string)
+	return text
+}
+
+// Key is equal for calls that ask the same thing.
+type Key struct {
+	to   common.Address
+	data string
+}
+
+// Key returns what the call asks.
+func (c *Call) Key() Key { return Key{c.To, string(c.Data)} }
+
+// Adopt takes the outcome of another call that asked the same.
+func (c *Call) Adopt(other *Call) {
+	c.Answered, c.OK, c.Out, c.Reason = other.Answered, other.OK, other.Out, other.Reason
 }
 
 // Saturate keeps "never" and "no limit", written as huge numbers, from wrapping around.

@@ -21,6 +21,7 @@ type Message struct {
 	From  *common.Address `json:"from,omitempty"`
 	To    *common.Address `json:"to,omitempty"`
 	Value *hexutil.Big    `json:"value,omitempty"`
+	Gas   hexutil.Uint64  `json:"gas,omitempty"`
 	Data  hexutil.Bytes   `json:"data"`
 }
 
@@ -35,12 +36,49 @@ type Reader struct {
 // to Multicall3, so it shares one allowance of gas. After an error, the calls
 // that were answered are marked so.
 func (r Reader) Read(ctx context.Context, block any, others []*ethrpc.Request, groups ...[]*Call) error {
-	requests := others
+	if r.Multicall && r.Client.Options().Gather > 0 && block != ethrpc.Latest {
+		if err := r.readWithOthers(ctx, block, groups); err != nil {
+			return err
+		}
+	}
+	for {
+		groups = lists.Map(groups, unanswered)
+		hasMulticall, err := r.Try(ctx, block, others, groups...)
+		if err != nil || len(unanswered(slices.Concat(groups...))) == 0 {
+			return err
+		}
+		// A call that burns all its gas takes its whole bundle down with it.
+		var smaller [][]*Call
+		for _, group := range lists.Map(groups, unanswered) {
+			size := 1
+			if hasMulticall && len(group) > splitMin {
+				size = (len(group) + 1) / 2
+			}
+			smaller = slices.AppendSeq(smaller, slices.Chunk(group, size))
+		}
+		others, groups = nil, smaller
+	}
+}
+
+// splitMin is the size up to which a failed bundle's calls are made one by one, and not in halves.
+const splitMin = 4
+
+func unanswered(calls []*Call) []*Call {
+	return slices.DeleteFunc(slices.Clone(calls), func(c *Call) bool { return c.Answered })
+}
+
+// Try is one round trip of Read, which leaves the calls of a failed bundle
+// unanswered. hasMulticall is false once a bundle has found no Multicall3.
+func (r Reader) Try(ctx context.Context, block any, others []*ethrpc.Request, groups ...[]*Call) (hasMulticall bool, err error) {
+	requests := slices.Clone(others)
 	var finishers []func()
+	var bundles []*Call
 	for _, group := range groups {
 		if r.Multicall && len(group) > 1 {
-			bundled, finish := bundle(block, group)
-			requests, finishers = append(requests, bundled), append(finishers, finish)
+			outer := bundle(group)
+			request, finish := single(block, outer)
+			requests, bundles = append(requests, request), append(bundles, outer)
+			finishers = append(finishers, finish, func() { unbundle(outer, group) })
 			continue
 		}
 		for _, c := range group {
@@ -48,20 +86,13 @@ func (r Reader) Read(ctx context.Context, block any, others []*ethrpc.Request, g
 			requests, finishers = append(requests, alone), append(finishers, finish)
 		}
 	}
-	err := r.Client.DoWithin(ctx, cmp.Or(r.Passes, r.Client.Options().Passes), requests...)
+	if len(requests) > 0 {
+		err = r.Client.DoWithin(ctx, cmp.Or(r.Passes, r.Client.Options().Passes), requests...)
+	}
 	for _, finish := range finishers {
 		finish()
 	}
-	if err != nil {
-		return err
-	}
-	// A call that burns all its gas takes its whole bundle down with it.
-	unanswered := slices.DeleteFunc(slices.Concat(groups...), func(c *Call) bool { return c.Answered })
-	if len(unanswered) == 0 {
-		return nil
-	}
-	r.Multicall = false
-	return r.Read(ctx, block, nil, unanswered)
+	return !slices.ContainsFunc(bundles, func(c *Call) bool { return c.OK && len(c.Out) == 0 }), err
 }
 
 func single(block any, c *Call) (*ethrpc.Request, func()) {
@@ -85,20 +116,18 @@ type bundledResult = struct {
 	ReturnData []byte `json:"returnData"`
 }
 
-func bundle(block any, group []*Call) (*ethrpc.Request, func()) {
-	calls := lists.Map(group, func(c *Call) bundledCall { return bundledCall{c.To, true, c.Data} })
-	outer := New(Multicall, "aggregate3", calls)
-	r, finish := single(block, outer)
-	return r, func() {
-		finish()
-		values, err := thirdParty.Unpack("aggregate3", outer.Out)
-		if err != nil || !outer.OK {
-			return
-		}
-		if results, ok := values[0].([]bundledResult); ok && len(results) == len(group) {
-			for i, c := range group {
-				c.Answered, c.OK, c.Out = true, results[i].Success, results[i].ReturnData
-			}
+func bundle(group []*Call) *Call {
+	return New(Multicall, "aggregate3", lists.Map(group, func(c *Call) bundledCall { return bundledCall{c.To, true, c.Data} }))
+}
+
+func unbundle(outer *Call, group []*Call) {
+	values, err := thirdParty.Unpack("aggregate3", outer.Out)
+	if err != nil || !outer.OK {
+		return
+	}
+	if results, ok := values[0].([]bundledResult); ok && len(results) == len(group) {
+		for i, c := range group {
+			c.Answered, c.OK, c.Out = true, results[i].Success, results[i].ReturnData
 		}
 	}
 }

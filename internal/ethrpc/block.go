@@ -10,10 +10,11 @@ import (
 // Header is the part of a block that every chain has. Its hash is the node's:
 // one computed here would be wrong wherever a chain adds fields.
 type Header struct {
-	Number  hexutil.Uint64 `json:"number"`
-	Hash    common.Hash    `json:"hash"`
-	Time    hexutil.Uint64 `json:"timestamp"`
-	BaseFee *hexutil.Big   `json:"baseFeePerGas"`
+	Number   hexutil.Uint64 `json:"number"`
+	Hash     common.Hash    `json:"hash"`
+	Time     hexutil.Uint64 `json:"timestamp"`
+	BaseFee  *hexutil.Big   `json:"baseFeePerGas"`
+	GasLimit hexutil.Uint64 `json:"gasLimit"`
 }
 
 // Place returns where on the chain the block is.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -24,6 +25,8 @@ const (
 	// preferFirstAfter is how long a fallback serves before the first URL is
 	// tried again.
 	preferFirstAfter = 10 * time.Minute
+	// turnWaitMax is how long a request waits for one node's budget when there are others to ask.
+	turnWaitMax = 500 * time.Millisecond
 )
 
 // Options tunes a Client. The zero value is right for most uses.
@@ -41,17 +44,25 @@ type Options struct {
 	WaitMax time.Duration
 	// ReplyBytesMax bounds one reply. The default is 16 MiB.
 	ReplyBytesMax int64
+	// CallsPerSecond bounds what the whole process asks of each URL. Each call of a
+	// batch counts. By default there is no bound.
+	CallsPerSecond float64
+	// Patience is how long a request waits out rate limits, which the client then
+	// learns. By default a refusal is a failure like any other.
+	Patience time.Duration
+	// Gather is how long a read waits for others that can share its calls. By
+	// default none are shared.
+	Gather time.Duration
 }
 
 func (o Options) withDefaults() Options {
-	return Options{
-		Setting:       cmp.Or(o.Setting, "rpc_url"),
-		Timeout:       cmp.Or(o.Timeout, 10*time.Second),
-		Passes:        cmp.Or(o.Passes, 3),
-		Backoff:       cmp.Or(o.Backoff, 250*time.Millisecond),
-		WaitMax:       cmp.Or(o.WaitMax, 10*time.Second),
-		ReplyBytesMax: cmp.Or(o.ReplyBytesMax, 16<<20),
-	}
+	o.Setting = cmp.Or(o.Setting, "rpc_url")
+	o.Timeout = cmp.Or(o.Timeout, 10*time.Second)
+	o.Passes = cmp.Or(o.Passes, 3)
+	o.Backoff = cmp.Or(o.Backoff, 250*time.Millisecond)
+	o.WaitMax = cmp.Or(o.WaitMax, 10*time.Second)
+	o.ReplyBytesMax = cmp.Or(o.ReplyBytesMax, 16<<20)
+	return o
 }
 
 // Client talks to one chain through one or more nodes. It stays with a node
@@ -62,26 +73,32 @@ type Client struct {
 	nodes   []*node
 	chainID atomic.Uint64 // 0 until a node has answered
 
-	mu      sync.Mutex
-	current int
-	movedAt time.Time
+	mu         sync.Mutex
+	current    int
+	movedAt    time.Time
+	gatherings map[gatheringKey]any
 }
 
 // Dial connects to the http(s) or ws(s) URLs, which are tried in order. At least
 // one must answer, and all that do must serve the same chain; the others are
 // checked before their first use.
 func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
-	c := &Client{opts: opts.withDefaults()}
+	c := &Client{opts: opts.withDefaults(), gatherings: map[gatheringKey]any{}}
 	if len(urls) == 0 || len(urls) > urlsMax {
 		return nil, SettingErrorf("%s has %d URLs; give between 1 and %d", c.opts.Setting, len(urls), urlsMax)
+	}
+	queueWaitMax := max(c.opts.Patience, c.opts.WaitMax)
+	if len(urls) > 1 && c.opts.Patience > 0 {
+		queueWaitMax = turnWaitMax
 	}
 	for i, url := range urls {
 		name := c.opts.Setting
 		if len(urls) > 1 {
 			name = fmt.Sprintf("%s #%d", name, i+1)
 		}
-		n, err := newNode(name, url, c.opts)
+		n, err := newNode(name, url, c.opts, queueWaitMax)
 		if err != nil {
+			c.Close()
 			return nil, err
 		}
 		c.nodes = append(c.nodes, n)
@@ -101,7 +118,7 @@ func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
 // and Close closes the connection.
 func NewClient(conn *rpc.Client) *Client {
 	opts := Options{Passes: 1, Timeout: time.Minute}.withDefaults()
-	return &Client{opts: opts, nodes: []*node{{name: opts.Setting, opts: opts, conn: conn}}}
+	return &Client{opts: opts, nodes: []*node{{name: opts.Setting, opts: opts, conn: conn, budget: new(budget), leaveBudget: func() {}}}}
 }
 
 // compareNodes finds a fallback on the wrong chain now, not during an outage.
@@ -231,26 +248,35 @@ func (c *Client) Do(ctx context.Context, requests ...*Request) error {
 	return c.DoWithin(ctx, c.opts.Passes, requests...)
 }
 
-// DoWithin gives up after that many passes over the nodes without one answer.
+// DoWithin gives up after that many passes over the nodes without one answer. A
+// pass that met a rate limit does not count while the client's patience lasts.
 func (c *Client) DoWithin(ctx context.Context, passes int, requests ...*Request) error {
 	waits := retry.Backoff(c.opts.Backoff, c.opts.WaitMax)
-	for fruitless := 0; ; {
+	for fruitless, progressAt := 0, time.Now(); ; {
 		err := c.pass(ctx, requests)
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		left := unanswered(requests)
-		fruitless++
-		if len(left) < len(requests) {
-			fruitless = 0
+		progressed := len(left) < len(requests)
+		if progressed {
+			fruitless, progressAt = 0, time.Now()
 			waits.Reset()
 		}
 		requests = left
 		pause := slices.Min(lists.Map(c.nodes, func(n *node) time.Duration { return n.pause.Left() }))
-		if fruitless >= passes || pause > c.opts.WaitMax {
-			return err
+		if errors.Is(err, errLimited) && time.Since(progressAt)+pause < c.opts.Patience {
+			pause = max(pause, probeGapMin/10) // the budget does the rest of the waiting
+		} else {
+			if !progressed {
+				fruitless++
+			}
+			if fruitless >= passes || pause > c.opts.WaitMax || errors.Is(err, errLimited) {
+				return err
+			}
+			pause = max(pause, waits.NextBackOff())
 		}
-		if !retry.Sleep(ctx, max(pause, waits.NextBackOff())) {
+		if !retry.Sleep(ctx, pause) {
 			return fmt.Errorf("%w, after: %w", ctx.Err(), err)
 		}
 	}

@@ -32,6 +32,10 @@ var (
 	ErrNoReceipt = errors.New("the node has no receipt")
 )
 
+// ErrFeeOverCap means that a node will not pass on a transaction whose gas limit
+// times its fee cap is over the node's own limit, which in geth is 1 ETH by default.
+var ErrFeeOverCap = errors.New("the transaction could cost more in fees than the node lets any transaction")
+
 // SettingErrorf returns an error that matches ErrSetting without repeating its words.
 func SettingErrorf(format string, args ...any) error { return errs.Markf(ErrSetting, format, args...) }
 
@@ -118,7 +122,15 @@ func (f *Fault) Reverted() bool {
 		"invalid opcode", "invalid jump", "stack underflow", "gas required exceeds")
 }
 
+// errLimited marks a rate limit that is worth waiting out.
+var errLimited = errors.New("rate limited")
+
+// rateLimited leaves out what only resembles a limit: a contract's own words, and
+// Infura's use of the same code for a query that is too wide.
 func (f *Fault) rateLimited() bool {
+	if f.code == 3 || f.says("reverted", "query returned more than") {
+		return false
+	}
 	return f.limited || f.status == http.StatusTooManyRequests || f.code == http.StatusTooManyRequests || f.code == -32005 ||
 		f.says("rate limit", "rate-limit", "too many requests", "request limit", "compute units")
 }

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"zqagent/internal/errs"
 	"zqagent/internal/redact"
 	"zqagent/internal/retry"
 
@@ -41,20 +42,26 @@ type node struct {
 	pause   retry.Pause
 	chainID atomic.Uint64 // 0 until asked, and again after a broken connection
 
+	budget       *budget
+	leaveBudget  func()
+	queueWaitMax time.Duration
+
 	mu       sync.Mutex
 	conn     *rpc.Client // nil until first used
 	batchMax int
 	shrunkAt time.Time
 }
 
-func newNode(name, address string, opts Options) (*node, error) {
+func newNode(name, address string, opts Options, queueWaitMax time.Duration) (*node, error) {
 	address = strings.TrimSpace(address)
 	// The parser's error quotes the URL, so it is dropped.
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Hostname() == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
 		return nil, SettingErrorf("%s is not a node's URL; write one that starts with https://, http://, wss:// or ws://", name)
 	}
+	budget, leave := joinBudget(address, opts.CallsPerSecond)
 	return &node{
+		budget: budget, leaveBudget: leave, queueWaitMax: queueWaitMax,
 		name: name, url: address, secrets: redact.ForURL(parsed), opts: opts,
 		http: &http.Client{Transport: newTransport(opts.ReplyBytesMax)},
 	}, nil
@@ -82,6 +89,7 @@ func (n *node) connect(ctx context.Context) (*rpc.Client, error) {
 }
 
 func (n *node) close() {
+	n.leaveBudget()
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.conn != nil {
@@ -97,7 +105,7 @@ func (n *node) readChainID(ctx context.Context) (uint64, *Fault) {
 	if id != 0 {
 		return uint64(id), nil
 	}
-	if f := n.sendBatch(ctx, []*Request{{Method: "eth_chainId", Into: &id}}); f != nil {
+	if f := n.serve(ctx, []*Request{{Method: "eth_chainId", Into: &id}}); f != nil {
 		return 0, f
 	}
 	if id == 0 {
@@ -111,8 +119,16 @@ func (n *node) readChainID(ctx context.Context) (uint64, *Fault) {
 // it refuses for its size and remembering the smaller size.
 func (n *node) serve(ctx context.Context, requests []*Request) *Fault {
 	for len(requests) > 0 {
-		size := min(len(requests), n.batchLimit())
-		f := n.sendBatch(ctx, requests[:size])
+		turn, granted := n.budget.take(ctx, min(len(requests), n.batchLimit()), n.queueWaitMax)
+		if !granted {
+			return &Fault{limited: true, Text: "more calls are waiting than its limit, or rpc_calls_per_second, lets through"}
+		}
+		size := turn.calls
+		f, refused := n.sendBatch(ctx, requests[:size])
+		if n.opts.Patience == 0 && !turn.probe {
+			refused = 0 // a client that will not wait has no use for what it would learn
+		}
+		n.budget.finish(turn, refused)
 		left := unanswered(requests)
 		switch {
 		case f == nil:
@@ -145,21 +161,24 @@ func (n *node) shrink(refused int) {
 	n.batchMax, n.shrunkAt = min(n.batchMax, (refused+1)/2), time.Now()
 }
 
-// sendBatch is one round trip. It returns the first failure, having kept every answer.
-func (n *node) sendBatch(ctx context.Context, requests []*Request) *Fault {
+// sendBatch is one round trip. It keeps every answer, and returns the first failure
+// and how many calls were refused for their rate.
+func (n *node) sendBatch(ctx context.Context, requests []*Request) (first *Fault, refused int) {
 	results := make([]json.RawMessage, len(requests))
 	batch := make([]rpc.BatchElem, len(requests))
 	for i, r := range requests {
 		batch[i] = rpc.BatchElem{Method: r.Method, Args: r.Args, Result: &results[i]}
 	}
 	whole := n.faultOf(n.roundTrip(ctx, batch))
-	var first *Fault
 	for i, r := range requests {
-		f := whole
-		if f == nil {
-			f = r.settle(results[i], n.faultOf(batch[i].Error))
+		f := cmp.Or(whole, n.faultOf(batch[i].Error))
+		limited := f != nil && f.rateLimited()
+		if limited {
+			refused++
+		} else if whole == nil {
+			f = r.settle(results[i], f)
 		}
-		if f != nil && !f.rateLimited() {
+		if f != nil && !limited {
 			r.failures++
 		}
 		first = cmp.Or(first, f)
@@ -170,7 +189,7 @@ func (n *node) sendBatch(ctx context.Context, requests []*Request) *Fault {
 			n.chainID.Store(0) // whatever comes back on this port may be another chain
 		}
 	}
-	return first
+	return first, refused
 }
 
 func (n *node) roundTrip(ctx context.Context, batch []rpc.BatchElem) error {
@@ -197,7 +216,11 @@ func (n *node) explain(f *Fault) error {
 	case f.behind():
 		return fmt.Errorf("%w: %s: %s; wait for it, or add another URL", ErrNodeBehind, n.name, f.Text)
 	case f.rateLimited():
-		return fmt.Errorf("%s is limiting requests: %s; add another URL, or use a larger plan", n.name, f.Text)
+		err := fmt.Errorf("%s is limiting requests: %s; add another URL, or use a larger plan", n.name, f.Text)
+		if n.budget.refusing() < n.opts.Patience { // a longer refusal is a spent quota
+			return errs.Reword(err.Error(), errLimited)
+		}
+		return err
 	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
 		return fmt.Errorf("%s refused access: %s; check the key in the URL", n.name, f.Text)
 	}

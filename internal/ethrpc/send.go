@@ -9,13 +9,14 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 )
 
-// sendVerdicts is how geth, reth, Nethermind, Besu, Erigon, Arbitrum and anvil
-// word their answers to a send. The first match wins.
+// sendVerdicts is how geth, reth, Nethermind, Besu, Erigon, Arbitrum, anvil and
+// Flashbots word their answers to a send. The first match wins.
 var sendVerdicts = []struct {
 	verdict error
 	phrases []string
 }{
-	{ErrNonceUsed, []string{"nonce too low", "oldnonce", "nonce has already been used"}},
+	{ErrNonceUsed, []string{"nonce too low", "oldnonce", "nonce has already been used", "invalid nonce"}},
+	{ErrFeeOverCap, []string{"exceeds the configured cap"}},
 	{ErrUnderpriced, []string{
 		"underpriced", "replacementnotallowed", "could not replace existing", "feetoolow", "fee too low",
 		"gas price below", "less than block base fee",
@@ -39,8 +40,8 @@ func classifySend(f *Fault) (understood bool, verdict error) {
 }
 
 // Send broadcasts a signed transaction. It returns nil when a node took it or
-// already had it, and ErrNonceUsed, ErrUnderpriced or ErrNoGasMoney when one
-// refused it. After any other error the transaction may still be mined.
+// already had it, and ErrNonceUsed, ErrUnderpriced, ErrFeeOverCap or ErrNoGasMoney
+// when one refused it. After any other error the transaction may still be mined.
 func (c *Client) Send(ctx context.Context, raw []byte) error {
 	send := &Request{
 		Method: "eth_sendRawTransaction", Args: []any{hexutil.Bytes(raw)}, Into: new(json.RawMessage),

@@ -60,14 +60,14 @@ func parseAmount(currency trade.Currency, text string) (trade.Amount, error) {
 // addressOf finds a token by its address, or by its symbol in the settings. What
 // a token calls itself never counts, since any token can call itself USDC.
 func (d *Desk) addressOf(name string) (common.Address, error) {
-	if token, ok := d.Network.Token(name); ok {
-		return token.Address, nil
-	}
-	if strings.HasPrefix(strings.ToLower(name), "0x") {
+	address, err := d.Network.Address(name)
+	switch {
+	case err == nil:
+		return address, nil
+	case strings.HasPrefix(strings.ToLower(name), "0x"):
 		return ParseAddress(name)
 	}
-	symbols := lists.Map(d.Network.Tokens, func(t configs.Token) string { return t.Symbol })
-	return noAddress, refusef("%s has no token %.20q; choose among %s, or add it under chain.tokens", d.Network.Name, name, strings.Join(symbols, ", "))
+	return noAddress, refusef("%w", err)
 }
 
 // tokenNamed returns ether or the token that the owner named.
@@ -93,13 +93,13 @@ func (d *Desk) configured(address common.Address) (configs.Token, bool) {
 // token describes a token by its name in the settings, or else by its own with its
 // address. Beside errNoAnswer it still has the name.
 func (d *Desk) token(ctx context.Context, address common.Address) (trade.Token, error) {
-	decimals, symbol := ethcall.New(address, "decimals"), ethcall.New(address, "symbol")
-	err := d.read(ctx, decimals, symbol)
-	places, ok := decimals.Decimals()
+	calls := d.tokenCalls(address)
+	err := d.read(ctx, calls...)
+	places, ok := calls[0].Decimals()
 	token := trade.Token{Currency: trade.Currency{Symbol: address.Hex(), Decimals: places}, Address: address}
 	if known, ok := d.configured(address); ok {
 		token.Symbol = known.Symbol
-	} else if own, ok := symbol.Symbol(); ok {
+	} else if own, ok := calls[1].Symbol(); ok {
 		token.Symbol = own + ":" + token.Symbol
 	}
 	if err == nil && !ok {
@@ -108,10 +108,29 @@ func (d *Desk) token(ctx context.Context, address common.Address) (trade.Token, 
 	return token, err
 }
 
+func etherOf(account common.Address) *ethcall.Call {
+	return ethcall.New(ethcall.Multicall, "getEthBalance", account)
+}
+
+// tokenCalls are what token, and balance for each of the holders, will ask.
+func (d *Desk) tokenCalls(address common.Address, holders ...common.Address) []*ethcall.Call {
+	calls := []*ethcall.Call{ethcall.New(address, "decimals")}
+	if _, known := d.configured(address); !known {
+		calls = append(calls, ethcall.New(address, "symbol"))
+	}
+	for _, holder := range holders {
+		calls = append(calls, ethcall.New(address, "balanceOf", holder))
+	}
+	return calls
+}
+
 func (d *Desk) balance(ctx context.Context, token trade.Token, account common.Address) (trade.Amount, error) {
 	if token == ether {
+		if known := etherOf(account); len(d.recall([]*ethcall.Call{known})) == 0 && known.Gave(1) {
+			return ether.Units(known.Word(0)), nil
+		}
 		var wei hexutil.Big
-		err := d.Client.Call(ctx, &wei, "eth_getBalance", account, d.head.Number)
+		err := d.call(ctx, &wei, "eth_getBalance", account)
 		return ether.Units(wei.ToInt()), err
 	}
 	units := ethcall.New(token.Address, "balanceOf", account)

@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/gasfee"
+	"zqagent/internal/lists"
 	"zqagent/internal/show"
 	"zqagent/trade"
 )
@@ -36,21 +38,28 @@ func (s *Sender) goingFees(ctx context.Context) (chain.Fees, error) {
 	if s.baseFee().Cmp(ceiling) > 0 {
 		return chain.Fees{}, fmt.Errorf("gas costs %s, over the cap of %s; wait, or raise %s", gasfee.Gwei(s.baseFee()), gasfee.Gwei(ceiling), setting)
 	}
-	var suggested hexutil.Big
-	err := s.Client.Call(ctx, &suggested, "eth_maxPriorityFeePerGas")
-	return gasfee.Going(s.baseFee(), ether.Units(suggested.ToInt()), ceiling), err
+	// One tip serves a whole command: a transaction that it leaves waiting is repriced.
+	if s.tip == nil {
+		if err := s.Client.Call(ctx, &s.tip, "eth_maxPriorityFeePerGas"); err != nil {
+			return chain.Fees{}, err
+		}
+	}
+	return gasfee.Going(s.baseFee(), ether.Units(cmp.Or(s.tip, new(hexutil.Big)).ToInt()), ceiling), nil
 }
 
-// dataFee is what a rollup charges for a step besides its gas.
-func (d *Desk) dataFee(ctx context.Context, s *Step) (trade.Amount, error) {
+// dataFees is what a rollup charges for the steps besides their gas.
+func (d *Desk) dataFees(ctx context.Context, steps []*Step) (sum trade.Amount, err error) {
 	if d.Network.Rollup != configs.RollupOptimism {
 		return ether.Zero(), nil
 	}
-	fee := ethcall.New(ethcall.GasOracle, "getL1Fee", []byte(s.Data))
-	if err := d.require(ctx, fee); err != nil {
-		return ether.Zero(), err
+	fees := lists.Map(steps, func(s *Step) *ethcall.Call { return ethcall.New(ethcall.GasOracle, "getL1Fee", []byte(s.Data)) })
+	if err := d.require(ctx, fees...); err != nil {
+		return sum, err
 	}
-	return ether.Units(fee.Word(0)), nil
+	for _, fee := range fees {
+		sum = sum.Add(ether.Units(fee.Word(0)))
+	}
+	return sum, nil
 }
 
 // Check simulates what is left of a plan, and refuses unless the owner can pay
@@ -71,14 +80,14 @@ func (s *Sender) Check(ctx context.Context, p *Plan) error {
 	if err != nil {
 		return err
 	}
-	var likely, needed trade.Amount
+	dataFees, err := s.dataFees(ctx, p.Left())
+	if err != nil {
+		return err
+	}
+	likely, needed := dataFees, dataFees
 	for i, step := range p.Left() {
-		dataFee, err := s.dataFee(ctx, step)
-		if err != nil {
-			return err
-		}
-		likely = likely.Add(gasCost(s.baseFee().Add(fees.Tip).Min(fees.Cap), gas[i])).Add(dataFee)
-		needed = needed.Add(gasCost(fees.Cap, gasLimit(gas[i]))).Add(dataFee).Add(step.value())
+		likely = likely.Add(gasCost(s.baseFee().Add(fees.Tip).Min(fees.Cap), gas[i]))
+		needed = needed.Add(gasCost(fees.Cap, s.gasLimit(gas[i]))).Add(step.value())
 	}
 	held, err := s.balance(ctx, ether, s.Owner)
 	if err != nil {
@@ -89,5 +98,6 @@ func (s *Sender) Check(ctx context.Context, p *Plan) error {
 	}
 	ceiling, _ := s.ceiling()
 	p.cost = fmt.Sprintf("Gas costs about %s. If a transaction has to wait its fee is raised, to at most %s.", show.Amount(likely), gasfee.Gwei(ceiling))
+	s.checked = checked{p.Left()[0], gas[0]}
 	return nil
 }

@@ -14,7 +14,9 @@ import (
 	"zqagent/configs"
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
+	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
+	"zqagent/internal/survey"
 )
 
 // deployer is the deterministic deployment proxy, which has this address and the
@@ -37,9 +39,13 @@ type Deployment struct {
 }
 
 // Deploy plans whatever is still missing of the owner's contracts, its vault and
-// its list of tokens. Without names it lists each of the network's that has a pool.
+// its list of tokens. Without names it lists the usual ones that have a pool.
 func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
-	if err := d.refreshHead(ctx); err != nil {
+	ahead := []*ethcall.Call{etherOf(d.Owner), ethcall.New(d.Network.SequencerFeed, "latestRoundData"), ethcall.New(d.Network.Base.Feed, "decimals")}
+	for _, token := range d.Network.Tokens {
+		ahead = append(ahead, d.tokenCalls(token.Address)...)
+	}
+	if err := d.askAhead(ctx, ahead...); err != nil {
 		return nil, err
 	}
 	v, p, err := d.deployment(ctx)
@@ -98,34 +104,65 @@ func (d *Desk) planFactory(ctx context.Context, p *Plan) (common.Address, error)
 	if err != nil {
 		return noAddress, err
 	}
-	var (
-		salt    common.Hash
-		factory common.Address
-		exists  bool
-		to      *common.Address
-	)
+	create := d.searchFactory
 	if proxied {
-		factory, to = crypto.CreateAddress2(deployer, salt, crypto.Keccak256(code)), &deployer
-		code = append(salt.Bytes(), code...)
-		exists, err = d.exists(ctx, factory)
-	} else {
-		factory, exists, err = d.searchFactory(ctx)
+		create = d.throughDeployer
 	}
+	factory, err := create(ctx, code)
 	switch {
 	case err != nil:
 		return noAddress, err
-	case given != noAddress && given != factory:
+	case given != noAddress && given != factory.address:
 		return noAddress, refusef("factory_address, %s, is no contract on %s; check rpc_url, or unset it to deploy anew", given, d.Network.Name)
-	case !exists:
-		p.add(to, code, "Deploy the contracts at %s, owned for good by %s, with the base %s", factory, d.Owner, d.Network.Base.Symbol).Prepares = true
+	case !factory.exists:
+		p.add(factory.to, factory.data, "Deploy the contracts at %s, owned for good by %s, with the base %s", factory.address, d.Owner, d.Network.Base.Symbol).Prepares = true
 	}
-	return factory, nil
+	return factory.address, nil
+}
+
+// creation is where a contract is, or where a call would put it.
+type creation struct {
+	address common.Address
+	exists  bool
+	to      *common.Address // nil for a transaction that itself creates it
+	data    []byte
+}
+
+func (d *Desk) throughDeployer(ctx context.Context, code []byte) (c creation, err error) {
+	var salt common.Hash
+	c = creation{address: crypto.CreateAddress2(deployer, salt, crypto.Keccak256(code)), to: &deployer, data: append(salt.Bytes(), code...)}
+	c.exists, err = d.exists(ctx, c.address)
+	return c, err
+}
+
+// ownersContracts returns where the owner's last transactions would have put a
+// contract, the newest first, and the owner's next nonce.
+func (d *Desk) ownersContracts(ctx context.Context) (earlier []common.Address, next uint64, err error) {
+	if isKey, err := d.isKey(ctx, d.Owner); err != nil || !isKey {
+		return nil, 0, cmp.Or(err, refusef("%s lacks the deployment proxy %s, through which a contract such as a Safe deploys; choose an owner that is a key", d.Network.Name, deployer))
+	}
+	next, err = d.nonce(ctx)
+	for back := range min(next, noncesSearchedMax) {
+		earlier = append(earlier, crypto.CreateAddress(d.Owner, next-1-back))
+	}
+	return earlier, next, err
+}
+
+// checkBase refuses what the contracts would, where their reason would be lost.
+func (d *Desk) checkBase(ctx context.Context) error {
+	base := d.Network.Base
+	token, feed := ethcall.New(base.Address, "decimals"), ethcall.New(base.Feed, "decimals")
+	err := cmp.Or(d.requireContract(ctx, base.Address, base.Symbol), d.requireContract(ctx, base.Feed, "the price feed of "+base.Symbol), d.require(ctx, token, feed))
+	if err != nil {
+		return err
+	}
+	return checkListable(base.Symbol, max(token.Int64(0), feed.Int64(0)), base.FeedMaxAge)
 }
 
 func (d *Desk) factoryCode(ctx context.Context) ([]byte, error) {
 	n := d.Network
 	weth, _ := n.Token("WETH")
-	err := cmp.Or(d.checkListable(ctx, n.Base), d.requireContract(ctx, weth.Address, "WETH under chain.tokens"))
+	err := cmp.Or(d.checkBase(ctx), d.requireContract(ctx, weth.Address, "WETH under chain.tokens"))
 	if err == nil && n.SequencerFeed != noAddress {
 		err = d.requireContract(ctx, n.SequencerFeed, "chain.sequencer_feed")
 	}
@@ -137,36 +174,42 @@ func (d *Desk) factoryCode(ctx context.Context) ([]byte, error) {
 
 // searchFactory looks among the contracts that the owner's last transactions made.
 // Finding none, it returns where the owner's next transaction would put one.
-func (d *Desk) searchFactory(ctx context.Context) (factory common.Address, exists bool, err error) {
-	if isKey, err := d.isKey(ctx, d.Owner); err != nil || !isKey {
-		return noAddress, false, cmp.Or(err, refusef("%s lacks the deployment proxy %s, through which a contract such as a Safe deploys; choose an owner that is a key", d.Network.Name, deployer))
-	}
-	next, err := d.nonce(ctx, d.head.Number)
+func (d *Desk) searchFactory(ctx context.Context, code []byte) (creation, error) {
+	earlier, next, err := d.ownersContracts(ctx)
 	if err != nil {
-		return noAddress, false, err
+		return creation{}, err
 	}
-	for back := range min(next, noncesSearchedMax) {
-		factory = crypto.CreateAddress(d.Owner, next-1-back)
+	if err := d.askAhead(ctx, slices.Concat(lists.Map(earlier, d.factoryCalls)...)...); err != nil {
+		return creation{}, err
+	}
+	for _, factory := range earlier {
 		v, err := d.readFactory(ctx, factory)
 		if err != nil && !errors.Is(err, errNoAnswer) {
-			return noAddress, false, err
+			return creation{}, err
 		}
 		if err == nil && v.base.Address == d.Network.Base.Address {
-			return factory, true, nil
+			return creation{address: factory, exists: true}, nil
 		}
 	}
-	return crypto.CreateAddress(d.Owner, next), false, nil
+	return creation{address: crypto.CreateAddress(d.Owner, next), data: code}, nil
+}
+
+// factoryCalls ask a factory for the owner's vault and for its permission manager.
+func (d *Desk) factoryCalls(factory common.Address) []*ethcall.Call {
+	return []*ethcall.Call{
+		ethcall.Packed(factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int))),
+		ethcall.Packed(factory, factoryABI.PackPermissionManager()),
+	}
 }
 
 // readFactory describes the owner's vault in a deployment, whether or not it has
 // been created. A factory that is not the owner's gives errNoAnswer.
 func (d *Desk) readFactory(ctx context.Context, factory common.Address) (*vault, error) {
-	address := ethcall.Packed(factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int)))
-	manager := ethcall.Packed(factory, factoryABI.PackPermissionManager())
-	if err := d.require(ctx, address, manager); err != nil {
+	calls := d.factoryCalls(factory)
+	if err := d.require(ctx, calls...); err != nil {
 		return nil, err
 	}
-	v := &vault{Desk: d, address: address.Address(), manager: manager.Address()}
+	v := &vault{Desk: d, address: calls[0].Address(), manager: calls[1].Address()}
 	return v, v.readManager(ctx)
 }
 
@@ -193,37 +236,58 @@ func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (
 	if err != nil {
 		return nil, err
 	}
-	exists, err := d.exists(ctx, v.address)
+	exists := false
+	if len(p.Steps) == 0 {
+		exists, err = d.exists(ctx, v.address)
+	}
 	if !exists {
 		p.add(&factory, factoryABI.PackCreateAccount(d.Owner, new(big.Int)), "Create the vault at %s", v.address)
 	}
 	return v, err
 }
 
+// usualTokens are listed without being named, as are those under chain.tokens. Each
+// other token would cost gas, and would let the agent's key buy what nobody chose.
+var usualTokens = []string{"WETH", "USDC", "WBTC", "cbBTC"}
+
 // planListings lists what is not listed yet. The tokens that are traded or named
-// must have a pool; the network's others are left out if they have none.
+// must be fit to list; the others are left out if they are not.
 func (v *vault) planListings(ctx context.Context, p *Plan, names []string) error {
-	required := slices.Clone(v.Network.Traded)
+	required := lists.Map(v.Network.Traded, func(t configs.Token) common.Address { return t.Address })
 	for _, name := range names {
 		address, err := v.addressOf(name)
 		if err != nil {
 			return err
 		}
-		token, ok := v.configured(address)
-		if !ok || address == v.base.Address {
+		if _, ok := v.configured(address); !ok || address == v.base.Address {
 			return refusef("--tokens: %s is the base, or has no feed under chain.tokens; name the tokens to trade against the base", name)
 		}
-		required = append(required, token)
+		required = append(required, address)
 	}
+	var wishes []survey.Wish
 	for _, token := range v.Network.Tokens {
-		needed := slices.ContainsFunc(required, func(t configs.Token) bool { return t.Address == token.Address })
-		if _, listed := v.listed(token.Address); listed || token.Address == v.base.Address || !needed && len(names) > 0 {
-			continue
+		usual := len(names) == 0 && (slices.Contains(usualTokens, token.Symbol) || survey.Setting(v.Config, token).Symbol != "")
+		if _, listed := v.listed(token.Address); !listed && token.Address != v.base.Address && (usual || slices.Contains(required, token.Address)) {
+			wishes = append(wishes, survey.WishFor(v.Config, v.Network, token))
 		}
-		switch err := v.planListing(ctx, p, token, nil); {
-		case errors.Is(err, errNoPool) && !needed:
-			p.note("%s is left out: %v.", token.Symbol, err)
-		case err != nil:
+	}
+	if len(wishes) == 0 {
+		return nil
+	}
+	report, err := survey.Run(ctx, v.rpc(), v.Config, v.Network, wishes...)
+	if err != nil {
+		return err
+	}
+	for _, f := range report.Findings {
+		switch {
+		case f.Flaw == "":
+			err = v.planListing(ctx, p, report, f)
+		case slices.Contains(required, f.Address):
+			err = refusef("%s", f.Reason)
+		default:
+			p.note("%s is left out: %s.", f.Symbol, f.Reason)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -173,11 +173,12 @@ func (v *vault) allPayouts(ctx context.Context, p *Plan, unwrap bool) (payouts [
 	for _, symbol := range unreadable {
 		p.note("Any %s stays in the vault: the token does not tell its balance.", symbol)
 	}
+	held = slices.DeleteFunc(held, func(h holding) bool { return h.amount.IsZero() })
+	if len(held) > 1 && v.simulateStep(ctx, v.payingStep(held, unwrap)) == nil {
+		return held, nil
+	}
 	var stuck error
 	for _, h := range held {
-		if h.amount.IsZero() {
-			continue
-		}
 		switch err := v.simulateStep(ctx, v.payingStep([]holding{h}, unwrap)); {
 		case isRevert(err) || errors.Is(err, errDeclined):
 			p.note("%s stays in the vault: %v.", h.amount, err)

@@ -172,7 +172,7 @@ func (v *vault) stolenKeyLoss(s *Session, worth appraisal) *Theft {
 
 // Overview describes the vault. The agent's address may be zero.
 func (d *Desk) Overview(ctx context.Context, agent common.Address) (*Overview, error) {
-	v, err := d.open(ctx)
+	v, err := d.open(ctx, agent)
 	if err != nil {
 		return nil, err
 	}

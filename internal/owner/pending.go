@@ -86,13 +86,22 @@ func (s *Sender) broadcast(ctx context.Context, step *Step) error {
 }
 
 // await sends a step's last attempt, raises its fee while it waits, and records
-// its outcome. Any error but errFailed and errDisplaced leaves it in flight.
-func (s *Sender) await(ctx context.Context, r *record, step *Step) error {
+// its outcome. A fresh step has never been sent. Any error but errFailed,
+// errDisplaced and a node's refusal of its fee leaves it in flight.
+func (s *Sender) await(ctx context.Context, r *record, step *Step, fresh bool) error {
 	patience, giveUp := s.Config.Gas.RepriceAfter, time.Now().Add(s.Wait)
 	var sentAt, usedAt time.Time
-	for pause := pollFirst; ; pause = min(2*pause, pollMax, patience) {
+	if fresh {
+		if err := s.rebroadcast(ctx, r, step, false); err != nil {
+			return err
+		}
+		sentAt = time.Now()
+	}
+	// Each poll is a call, and asking oftener than blocks come learns nothing.
+	blockTime := s.Network.BlockTime
+	for pause := max(pollFirst, blockTime/2); ; pause = max(min(2*pause, pollMax), blockTime/2) {
 		// A node that fails now may answer at the next poll.
-		receipt, used, err := s.outcome(ctx, step.Pending)
+		receipt, used, err := s.outcome(ctx, step.Pending, time.Since(sentAt) >= patience)
 		switch {
 		case receipt != nil:
 			return s.recordMined(r, step, receipt)
@@ -112,7 +121,7 @@ func (s *Sender) await(ctx context.Context, r *record, step *Step) error {
 		if time.Now().After(giveUp) {
 			return errors.Join(unfinished(step, "it is not mined after "+s.Wait.String()), err)
 		}
-		if !retry.Sleep(ctx, pause) {
+		if !retry.Sleep(ctx, min(pause, patience, s.Wait)) {
 			return unfinished(step, "interrupted")
 		}
 	}
@@ -125,7 +134,7 @@ func unfinished(step *Step, why string) error {
 // rebroadcast sends a step, at a higher fee if asked and if the cap allows.
 func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher bool) error {
 	last := step.Pending.last()
-	ceiling, _ := s.ceiling()
+	ceiling, setting := s.ceiling()
 	fees, room := gasfee.Replacement(gasfee.Going(s.baseFee(), last.Tip, ceiling), ceiling, chain.Fees{Tip: last.Tip, Cap: last.Cap})
 	if higher && room && len(step.Pending.Attempts) < attemptsMax {
 		if err := s.attempt(r, step, fees); err != nil {
@@ -133,19 +142,31 @@ func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher 
 		}
 		s.say("  Still waiting, so it now offers up to %s.", gasfee.Gwei(fees.Cap))
 	}
-	if err := s.broadcast(ctx, step); err != nil && ctx.Err() == nil {
+	err := s.broadcast(ctx, step)
+	if errors.Is(err, ethrpc.ErrFeeOverCap) && len(step.Pending.Attempts) == 1 {
+		return s.abandon(r, step, fmt.Errorf("it was not sent, since %w. It offers up to %s for %d gas; wait for cheaper gas, lower %s, or use a node with a higher --rpc.txfeecap",
+			err, gasfee.Gwei(last.Cap), step.Pending.Gas, setting))
+	}
+	if err != nil && ctx.Err() == nil {
 		s.say("  Trying again shortly: %v.", err)
 	}
 	return nil
 }
 
 // outcome returns the receipt of whichever attempt is in a block of the chain, and
-// whether the nonce has been used.
-func (s *Sender) outcome(ctx context.Context, f *Pending) (mined *ethrpc.Receipt, used bool, err error) {
+// whether the nonce has been used. Until a lone attempt is overdue, its receipt is all that is asked for.
+func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *ethrpc.Receipt, used bool, err error) {
+	if len(f.Attempts) == 1 && !overdue {
+		mined, _, err = s.rpc().Receipt(ctx, f.last().Hash)
+		if errors.Is(err, ethrpc.ErrNoReceipt) {
+			err = nil
+		}
+		return mined, mined != nil, err
+	}
 	if err := s.refreshHead(ctx); err != nil {
 		return nil, false, err
 	}
-	if count, err := s.nonce(ctx, s.head.Number); err != nil || count <= f.Nonce {
+	if count, err := s.nonce(ctx); err != nil || count <= f.Nonce {
 		return nil, false, err
 	}
 	for _, attempt := range f.Attempts {
@@ -161,7 +182,7 @@ func (s *Sender) recordMined(r *record, step *Step, mined *ethrpc.Receipt) error
 	if *mined.Status != 1 {
 		return s.abandon(r, step, fmt.Errorf("%w but %s of gas (%s); a price or a balance moved after it was simulated, so run the command again", errFailed, gas, mined.Hash))
 	}
-	s.next = step.Pending.Nonce + 1
+	s.next, s.head.Number = step.Pending.Nonce+1, max(s.head.Number, *mined.Block)
 	step.Mined, step.Pending = &Mined{mined.Hash, step.Pending.Nonce, uint64(*mined.Block), gas.Decimal()}, nil
 	if sale := r.Plan.Sale; sale != nil {
 		for _, log := range mined.Logs {

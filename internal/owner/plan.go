@@ -11,6 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"zqagent/internal/show"
+	"zqagent/internal/survey"
 	"zqagent/trade"
 )
 
@@ -24,10 +25,11 @@ type Plan struct {
 	Notes []string `json:"notes,omitempty"`
 	Next  []string `json:"next,omitempty"`
 
-	Stops    *Stops      `json:"stop_losses_ended,omitempty"`
-	Session  *Session    `json:"session,omitempty"`
-	Sale     *Proceeds   `json:"sale,omitempty"`
-	Settings *Deployment `json:"settings,omitempty"`
+	Routes   []survey.Comparison `json:"routes,omitempty"`
+	Stops    *Stops              `json:"stop_losses_ended,omitempty"`
+	Session  *Session            `json:"session,omitempty"`
+	Sale     *Proceeds           `json:"sale,omitempty"`
+	Settings *Deployment         `json:"settings,omitempty"`
 
 	// cost is a sentence on the gas, once a Sender has checked the plan.
 	cost string
@@ -48,6 +50,8 @@ type Step struct {
 
 	// verify judges what the call returns.
 	verify func(out []byte) error
+	// standsAlone marks a call that needs none of those before it.
+	standsAlone bool
 }
 
 // Mined is where a step succeeded.
@@ -92,6 +96,12 @@ func (p *Plan) Write(w io.Writer) {
 			done = " (done already)"
 		}
 		fmt.Fprintf(w, "  %d. %s%s.\n", i+1, show.Text(step.What), done)
+	}
+	for _, routes := range p.Routes {
+		routes.Write(w)
+	}
+	if len(p.Routes) > 0 {
+		fmt.Fprintln(w)
 	}
 	for _, note := range p.Notes {
 		fmt.Fprintln(w, show.Text(note))

@@ -1,176 +1,120 @@
 package owner
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/shopspring/decimal"
 
-	"zqagent/chain"
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
-	"zqagent/internal/lists"
+	"zqagent/internal/route"
+	"zqagent/internal/survey"
 	"zqagent/trade"
 )
 
-const (
-	bpsWhole = 10_000
-	// feeV2 is Uniswap V2's fee, in millionths like V3's tiers.
-	feeV2 = 3000
-)
-
-var feeTiers = []int{100, 500, 3000, 10_000}
-
-// route is the pool in which a token trades against the base.
-type route struct {
-	kind   uint8
-	router common.Address
-	fee    int // V3's tier; 0 is V2
-}
-
-func (r route) millionths() int {
-	if r.fee == 0 {
-		return feeV2
-	}
-	return r.fee
-}
-
-func (r route) feeBpsUp() int { return (r.millionths() + 99) / 100 }
-
-func (r route) String() string {
-	version := "V3"
-	if r.fee == 0 {
-		version = "V2"
-	}
-	return fmt.Sprintf("Uniswap %s's %s%% pool", version, decimal.New(int64(r.millionths()), -4))
-}
+const bpsWhole = 10_000
 
 func percent(bps int) string { return decimal.New(int64(bps), -2).String() + "%" }
 
-func (d *Desk) quote(ctx context.Context, r route, in, out trade.Token, amount trade.Amount) (trade.Amount, error) {
-	quoted := chain.Route{Quoter: r.router}
-	if r.fee != 0 {
-		quoted = chain.Route{Quoter: d.Network.V3Quoter, V3FeeTier: uint32(r.fee)}
-	}
-	return d.Client.Quote(ctx, quoted, in, out, amount)
+func feeBpsUp(r route.Route) int { return (r.Millionths() + 99) / 100 }
+
+// name returns a token's symbol in the settings or the vault's list, and otherwise its address.
+func (v *vault) name(address common.Address) string {
+	known, _ := v.configured(address)
+	listed, _ := v.listed(address)
+	return cmp.Or(known.Symbol, listed.Symbol, address.Hex())
 }
 
-// routes returns every route that the network offers, or the one with a chosen tier.
-func (d *Desk) routes(ctx context.Context, tier *int) (routes []route, err error) {
-	if router := d.Network.V2Router; router != noAddress {
-		routes = append(routes, route{contracts.RouteV2, router, 0})
-	}
-	if router := d.Network.V3Router; router != noAddress && d.Network.V3Quoter != noAddress {
-		if err := d.requireContract(ctx, router, "chain.v3_router"); err != nil {
-			return nil, err
-		}
-		// The two routers take different arguments. Only the second also knows V2.
-		second := ethcall.New(router, "factoryV2")
-		if err := d.read(ctx, second); err != nil {
-			return nil, err
-		}
-		kind, tiers := contracts.RouteV3SwapRouter, feeTiers
-		if second.Gave(1) {
-			kind = contracts.RouteV3SwapRouter02
-		}
-		if tier != nil && *tier != 0 {
-			tiers = []int{*tier}
-		}
-		for _, fee := range tiers {
-			routes = append(routes, route{kind, router, fee})
+// readPaths asks the listings' adapters for their paths. Until then such a listing's
+// route is one pool with the fees of all, which serves whatever does not quote or name it.
+func (v *vault) readPaths(ctx context.Context) error {
+	paths := map[int]*ethcall.Call{}
+	var calls []*ethcall.Call
+	for i, l := range v.listings {
+		if l.kind != contracts.RouteV2 && l.router != v.Network.V3Router {
+			paths[i] = route.PathCall(l.router)
+			calls = append(calls, paths[i])
 		}
 	}
-	return slices.DeleteFunc(routes, func(r route) bool { return tier != nil && r.fee != *tier }), nil
+	err := v.read(ctx, calls...)
+	for i, call := range paths {
+		if path, isAdapter := route.OfAdapter(call, v.base.Address, v.listings[i].Address); isAdapter {
+			v.listings[i].route = path
+		}
+	}
+	return err
 }
 
-// offer is what a route would do with one stake.
-type offer struct {
-	route  route
-	bought trade.Amount
-	back   trade.Amount // for selling what was bought
+// quoteSale returns what a listing's route pays for an amount of its token, which may be nothing.
+func (v *vault) quoteSale(ctx context.Context, l listing, amount trade.Amount) (trade.Amount, error) {
+	quoter := v.Network.V3Quoter
+	if l.route.V2() {
+		quoter = l.router
+	}
+	quote := l.route.Reverse().QuoteCall(quoter, amount.Units())
+	err := v.read(ctx, quote)
+	return v.base.Units(l.route.Quoted(quote)), err
 }
 
-// errNoPool means that no pool can trade a token at a fair price.
-var errNoPool = errors.New("no pool")
+// planRouter gives a listing the contract through which the vault takes its route.
+// For several pools that is an adapter, whose deployment joins the plan if need be.
+func (v *vault) planRouter(ctx context.Context, p *Plan, report *survey.Report, l *listing) (err error) {
+	switch old, _ := v.listed(l.Address); {
+	case l.route.V2():
+		l.kind, l.router = contracts.RouteV2, v.Network.V2Router
+	case !l.route.NeedsAdapter():
+		l.kind, l.router = report.V3Kind, v.Network.V3Router
+	case old.route == l.route:
+		l.kind, l.router = old.kind, old.router
+	default:
+		l.kind = contracts.RouteV3SwapRouter02
+		l.router, err = v.planAdapter(ctx, p, report, l.route)
+	}
+	return err
+}
 
-// pickRoute quotes a stake there and back in every pool, and lists the token with
-// the one that returns most. Going both ways cancels a pool's passing price, which
-// one quote would mistake for cheapness, and leaves its fee and its depth.
-func (v *vault) pickRoute(ctx context.Context, l *listing, tier *int) (why string, err error) {
-	stake, err := v.stake()
+// planAdapter finds an adapter for a route, or adds the call that makes one. Through
+// the deployment proxy its address follows from its code and path, so one that anybody
+// has made serves every vault.
+func (v *vault) planAdapter(ctx context.Context, p *Plan, report *survey.Report, path route.Route) (common.Address, error) {
+	var creation creation
+	proxied, err := v.exists(ctx, deployer)
+	switch code := path.AdapterCode(report.V3Factory); {
+	case err != nil:
+	case proxied:
+		creation, err = v.throughDeployer(ctx, code)
+	default:
+		creation, err = v.searchAdapter(ctx, code, path, len(p.Steps))
+	}
+	if err == nil && !creation.exists {
+		step := p.add(creation.to, creation.data, "Deploy at %s an adapter, which has no owner and swaps only along %s", creation.address, path.Text(report.Name))
+		step.Prepares, step.standsAlone = true, true
+	}
+	return creation.address, err
+}
+
+// searchAdapter looks among the contracts that the owner's last transactions made.
+// Finding none, it plans one to follow so many other transactions.
+func (v *vault) searchAdapter(ctx context.Context, code []byte, path route.Route, after int) (creation, error) {
+	earlier, next, err := v.ownersContracts(ctx)
 	if err != nil {
-		return "", err
+		return creation{}, err
 	}
-	offers, err := v.offers(ctx, l.Token, stake, tier)
-	if err != nil {
-		return "", err
+	var calls []*ethcall.Call
+	for _, address := range earlier {
+		calls = append(calls, route.PathCall(address))
 	}
-	if len(offers) == 0 {
-		return "", refusef("%w quotes %s of %s; check the token's address, the fee tier and the routers under chain", errNoPool, stake, l.Symbol)
+	err = v.read(ctx, calls...)
+	i := slices.IndexFunc(calls, func(c *ethcall.Call) bool {
+		found, isAdapter := route.OfAdapter(c, path.From, path.To())
+		return isAdapter && found == path
+	})
+	if i >= 0 {
+		return creation{address: earlier[i], exists: true}, nil
 	}
-	fair, err := v.fairAmount(ctx, *l, stake)
-	if err != nil {
-		return "", err
-	}
-	quotes := lists.Map(offers, func(o offer) string { return fmt.Sprintf("%s in %s", o.back, o.route) })
-	why = fmt.Sprintf("Buying %s for %s and selling it again returns %s.", l.Symbol, stake, strings.Join(quotes, "; "))
-	if fair.IsZero() {
-		why += " A feed is not fresh, so the pools' prices were not compared with it."
-	}
-	i := slices.IndexFunc(offers, func(o offer) bool { return o.usable(stake, fair) })
-	if i < 0 && tier == nil {
-		return "", refusef("%w trades %s of %s within %s of its feed's price, so the vault would refuse its swaps; check the token's feed, or name a pool with `vault token add %[3]s --fee-tier`",
-			errNoPool, stake, l.Symbol, percent(contracts.DefaultToleranceBps))
-	}
-	if i < 0 {
-		why += fmt.Sprintf(" That pool is more than %s from the feed's price, so the vault may refuse its swaps.", percent(contracts.DefaultToleranceBps))
-	}
-	l.route = offers[max(i, 0)].route
-	return why, nil
-}
-
-// offers returns the routes that quote both ways, the best first.
-func (v *vault) offers(ctx context.Context, token trade.Token, stake trade.Amount, tier *int) (offers []offer, err error) {
-	routes, err := v.routes(ctx, tier)
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range routes {
-		o := offer{route: r}
-		o.bought, err = v.quote(ctx, r, v.base, token, stake)
-		if err == nil && !o.bought.IsZero() {
-			o.back, err = v.quote(ctx, r, token, v.base, o.bought)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !o.back.IsZero() {
-			offers = append(offers, o)
-		}
-	}
-	slices.SortStableFunc(offers, func(a, b offer) int { return b.back.Cmp(a.back) })
-	return offers, nil
-}
-
-// fairAmount is what the stake buys at the feeds' prices, or zero unless both are fresh.
-func (v *vault) fairAmount(ctx context.Context, l listing, stake trade.Amount) (trade.Amount, error) {
-	prices, err := v.prices(ctx, v.baseFeed, l.feed)
-	base, token := prices[0], prices[1]
-	if err != nil || base.trouble != "" || token.trouble != "" {
-		return trade.Amount{}, err
-	}
-	return stake.ConvertUp(base.usd, l.Currency, token.usd), nil
-}
-
-// usable reports whether both swaps would pass the default tolerance.
-func (o offer) usable(stake, fair trade.Amount) bool {
-	const kept = bpsWhole - contracts.DefaultToleranceBps
-	if fair.IsZero() {
-		return o.back.Cmp(stake.MulBpsUp(kept).MulBpsUp(kept)) >= 0
-	}
-	return o.bought.Cmp(fair.MulBpsUp(kept)) >= 0 && o.back.Cmp(stake.ShareDown(o.bought, fair).MulBpsUp(kept)) >= 0
+	return creation{address: crypto.CreateAddress(v.Owner, next+uint64(after)), data: code}, err
 }

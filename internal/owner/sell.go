@@ -64,7 +64,7 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	// A chain that mines only on demand dates its next block by the clock.
 	deadline := max(d.now(), time.Now().Unix()) + int64(want.Within/time.Second)
 	p.add(&v.address, vaultABI.PackSell(token.Address, amount.Units(), minimum.Units(), big.NewInt(deadline)),
-		"Sell %s in %s for at least %s, by %s", amount, l.route, minimum, show.UTC(deadline))
+		"Sell %s in %s for at least %s, by %s", amount, l.route.Describe(v.name), minimum, show.UTC(deadline))
 	p.Sale = &Proceeds{Offered: amount, Minimum: minimum}
 	p.note("No oracle checks this price: the minimum is its only protection. The proceeds stay in the vault.")
 	p.Next = []string{"The agent books this as the exit of its position, if it has one. It may buy again, unless you run zqagent stopentry or vault revoke."}
@@ -72,7 +72,7 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 }
 
 func (v *vault) minimum(ctx context.Context, p *Plan, l listing, amount trade.Amount, given string) (trade.Amount, error) {
-	quote, err := v.quote(ctx, l.route, l.Token, v.base, amount)
+	quote, err := v.quoteSale(ctx, l, amount)
 	if err != nil {
 		return quote, err
 	}
@@ -82,7 +82,7 @@ func (v *vault) minimum(ctx context.Context, p *Plan, l listing, amount trade.Am
 	if given == "" {
 		minimum := quote.MulBpsUp(bpsWhole - v.Config.Trading.SlippageBps)
 		if minimum.IsZero() {
-			return minimum, refusef("%s quotes nothing for %s; give the least to accept with --min, or withdraw the token", l.route, amount)
+			return minimum, refusef("%s quotes nothing for %s; give the least to accept with --min, or withdraw the token", l.route.Describe(v.name), amount)
 		}
 		return minimum, nil
 	}

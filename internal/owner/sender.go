@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/internal/lists"
@@ -52,7 +53,19 @@ type Sender struct {
 	// owner's may have done what the plan was about to.
 	next    uint64
 	resumed bool
+	tip     *hexutil.Big
+	checked checked
 }
+
+// checked is the first step of a plan, as Check last simulated it.
+type checked struct {
+	step *Step
+	gas  uint64
+}
+
+// Recheck has Send simulate the first step again. Call it after asking the owner,
+// who may have taken minutes to agree.
+func (s *Sender) Recheck() { s.checked = checked{} }
 
 // NewSender makes the key's account the desk's owner. Only one Sender of an owner
 // is open on a machine at a time.
@@ -117,10 +130,10 @@ func (s *Sender) nonces(ctx context.Context) (mined, pending uint64, err error) 
 	if err = s.refreshHead(ctx); err != nil {
 		return 0, 0, err
 	}
-	if mined, err = s.nonce(ctx, s.head.Number); err != nil {
+	if mined, err = s.nonce(ctx); err != nil {
 		return 0, 0, err
 	}
-	pending, err = s.nonce(ctx, "pending")
+	pending, err = s.pendingNonce(ctx)
 	return mined, pending, err
 }
 
@@ -151,7 +164,7 @@ func (s *Sender) awaitInterrupted(ctx context.Context, old *record) error {
 		return nil
 	}
 	s.say("An interrupted `vault %s` had sent: %s.", old.Command.Name, step.What)
-	err = s.await(ctx, old, step)
+	err = s.await(ctx, old, step, false)
 	if errors.Is(err, errFailed) || errors.Is(err, errDisplaced) && !s.couldRepeat(old) {
 		s.say("That came to nothing: %v.", err)
 		return nil
@@ -190,30 +203,23 @@ func (s *Sender) drop(old *record) error {
 func (s *Sender) Send(ctx context.Context, p *Plan) error {
 	r := &record{s.command, p}
 	for _, step := range p.Left() {
-		if step.Pending == nil {
+		fresh := step.Pending == nil
+		if fresh {
 			if err := s.signStep(ctx, r, step); err != nil {
 				return err
 			}
 		}
 		s.say("Sending: %s.", step.What)
-		if err := s.await(ctx, r, step); err != nil {
+		if err := s.await(ctx, r, step, fresh); err != nil {
 			return fmt.Errorf("%q: %w", step.What, err)
 		}
 	}
 	return nil
 }
 
-// signStep simulates a step once more, since the owner may have taken minutes to
-// agree, and then signs and notes it.
+// signStep signs and notes a step.
 func (s *Sender) signStep(ctx context.Context, r *record, step *Step) error {
-	mined, pending, err := s.nonces(ctx)
-	if err != nil {
-		return err
-	}
-	if max(mined, pending) != s.next {
-		return errors.New("the owner's account has sent another transaction meanwhile, so nothing more was sent; look with `zqagent vault show`, and run the command again")
-	}
-	gas, err := s.estimate(ctx, step)
+	gas, err := s.recheck(ctx, step)
 	if err != nil {
 		return err
 	}
@@ -221,6 +227,24 @@ func (s *Sender) signStep(ctx context.Context, r *record, step *Step) error {
 	if err != nil {
 		return err
 	}
-	step.Pending = &Pending{Nonce: s.next, Gas: gasLimit(gas)}
+	step.Pending = &Pending{Nonce: s.next, Gas: s.gasLimit(gas)}
 	return s.attempt(r, step, fees)
+}
+
+// recheck simulates a step, unless Check has only just done so, and returns its gas.
+func (s *Sender) recheck(ctx context.Context, step *Step) (uint64, error) {
+	if s.checked.step == step {
+		return s.checked.gas, nil
+	}
+	if err := s.refreshHead(ctx); err != nil {
+		return 0, err
+	}
+	pending, err := s.pendingNonce(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if pending > s.next {
+		return 0, errors.New("the owner's account has sent another transaction meanwhile, so nothing more was sent; look with `zqagent vault show`, and run the command again")
+	}
+	return s.estimate(ctx, step)
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	daySeconds = 24 * 3600
-	// GrantDays is how long a session lasts by default.
+	// GrantDays is how long a session lasts by default, unless positions are held for over a day.
 	GrantDays    = 30
 	grantDaysMax = 3650
 	limitUSDMax  = 100_000_000_000
@@ -100,7 +100,13 @@ func (v *vault) feedErrorBps(l listing) int {
 }
 
 func (v *vault) toleranceBpsMin(l listing) int {
-	return v.feedErrorBps(l) + l.route.feeBpsUp() + impactBps
+	return v.feedErrorBps(l) + feeBpsUp(l.route) + impactBps
+}
+
+// DefaultGrantDays leaves the agent about a month in which to buy, however long it
+// holds: it buys nothing that it might still hold when the session ends.
+func DefaultGrantDays(maxHold time.Duration) int64 {
+	return min(GrantDays+int64(max(0, maxHold-1)/(24*time.Hour)), grantDaysMax)
 }
 
 // Grant is a session to grant. A limit left nil follows from the stake.
@@ -131,7 +137,7 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	if err := want.check(); err != nil {
 		return nil, err
 	}
-	v, err := d.open(ctx)
+	v, err := d.open(ctx, want.Agent)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +183,7 @@ func (v *vault) checkTolerance(bps int) error {
 	}
 	return refusef("a tolerance of %d basis points would block ordinary exits from %s, stop-losses included: its feed may be off by %d, the base's by %d, "+
 		"the pool takes %d and the sale moves the price by up to %d; give --tolerance-bps %d or more",
-		bps, worst.Symbol, v.deviationBps(worst.feed), v.deviationBps(v.baseFeed), worst.route.feeBpsUp(), impactBps, least)
+		bps, worst.Symbol, v.deviationBps(worst.feed), v.deviationBps(v.baseFeed), feeBpsUp(worst.route), impactBps, least)
 }
 
 // deriveLimits fills in the limits that the owner left out.
@@ -228,7 +234,7 @@ func (d *Desk) Revoke(ctx context.Context, agent common.Address) (*Plan, error) 
 	if agent == noAddress {
 		return nil, errNoAgent
 	}
-	v, err := d.open(ctx)
+	v, err := d.open(ctx, agent)
 	if err != nil {
 		return nil, err
 	}

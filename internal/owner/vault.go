@@ -9,10 +9,10 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/contracts"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
+	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -25,24 +25,29 @@ type vault struct {
 	base                                    trade.Token
 	baseFeed                                oracle.Feed
 	listings                                []listing
+	agents                                  []common.Address
 }
 
 // listing is a token that an agent may trade.
 type listing struct {
 	trade.Token
 	feed  oracle.Feed
-	route route
+	route route.Route // from the base
+	// kind says how the vault calls the router, which may be an adapter.
+	kind   uint8
+	router common.Address
 }
 
 // open reads the configured vault, and refuses an account that does not own it.
-func (d *Desk) open(ctx context.Context) (*vault, error) {
+// Naming the agents whose sessions will be read saves calls.
+func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, error) {
 	if d.Config.Vault == noAddress {
 		return nil, refusef("vault_address is not set; set it, or make a vault with `zqagent vault deploy`")
 	}
-	if err := d.refreshHead(ctx); err != nil {
+	v := &vault{Desk: d, address: d.Config.Vault, agents: agents}
+	if err := d.askAhead(ctx, append(v.vaultCalls(), v.managerCalls(d.Config.Permissions, d.Owner)...)...); err != nil {
 		return nil, err
 	}
-	v := &vault{Desk: d, address: d.Config.Vault}
 	if err := d.requireContract(ctx, v.address, "vault_address"); err != nil {
 		return nil, err
 	}
@@ -57,13 +62,46 @@ func (d *Desk) open(ctx context.Context) (*vault, error) {
 	return v, nil
 }
 
+// vaultCalls are what most commands ask of the vault and the network's tokens.
+func (v *vault) vaultCalls() []*ethcall.Call {
+	calls := lists.Map([][]byte{vaultABI.PackOwner(), vaultABI.PackHistory(), vaultABI.PackPermissionManager()}, func(data []byte) *ethcall.Call {
+		return ethcall.Packed(v.address, data)
+	})
+	for _, account := range append([]common.Address{v.address, v.Owner}, v.agents...) {
+		calls = append(calls, etherOf(account))
+	}
+	for _, token := range v.Network.Tokens {
+		calls = append(calls, v.tokenCalls(token.Address, v.address, v.Owner)...)
+	}
+	return calls
+}
+
+// managerCalls are what they ask once the permission manager and the owner are known.
+func (v *vault) managerCalls(manager, owner common.Address) []*ethcall.Call {
+	if manager == noAddress {
+		return nil
+	}
+	m := managerABI
+	asked := [][]byte{m.PackIsVault(v.address), m.PackFactory(), m.PackSwapIntent(), m.PackWeth(), m.PackBase(), m.PackBaseFeed(), m.PackBaseMaxAge(), m.PackListedTokens()}
+	for _, token := range v.Network.Tokens {
+		asked = append(asked, m.PackListing(token.Address))
+	}
+	for _, agent := range v.agents {
+		asked = append(asked, m.PackSessions(agent), m.PackHasActiveSession(agent), m.PackSpentUSD(agent))
+	}
+	return append(lists.Map(asked, func(data []byte) *ethcall.Call { return ethcall.Packed(manager, data) }), etherOf(owner))
+}
+
 // openOurs is open for a command that the published interface cannot carry out.
 func (d *Desk) openOurs(ctx context.Context, lacks string) (*vault, error) {
 	v, err := d.open(ctx)
 	if err == nil && v.plain {
 		return nil, refusef("the vault at %s offers only ZeroQuant's published interface, which has no %s", v.address, lacks)
 	}
-	return v, err
+	if err != nil {
+		return nil, err
+	}
+	return v, v.readPaths(ctx)
 }
 
 func (v *vault) notAVault() error {
@@ -86,7 +124,7 @@ func (v *vault) describe(ctx context.Context) (common.Address, error) {
 	// The code that vaults share answers like one, and is none.
 	v.manager = manager.Address()
 	known := ethcall.Packed(v.manager, managerABI.PackIsVault(v.address))
-	if err := v.read(ctx, known); err != nil || !known.Gave(1) || known.Int64(0) != 1 {
+	if err := cmp.Or(v.askAhead(ctx, v.managerCalls(v.manager, owner.Address())...), v.read(ctx, known)); err != nil || !known.Gave(1) || known.Int64(0) != 1 {
 		return noAddress, cmp.Or(err, v.notAVault())
 	}
 	return owner.Address(), v.readManager(ctx)
@@ -112,7 +150,7 @@ func (v *vault) describePlain(ctx context.Context, owner common.Address) (err er
 		if err != nil {
 			return err
 		}
-		v.listings = append(v.listings, listing{token, feedOf(traded), route{fee: traded.V3FeeTier}})
+		v.listings = append(v.listings, listing{Token: token, feed: feedOf(traded), route: route.Direct(v.Network.Base.Address, uint32(traded.V3FeeTier), traded.Address)})
 	}
 	v.base, err = v.token(ctx, v.Network.Base.Address)
 	return err
@@ -131,6 +169,13 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 	if err != nil {
 		return noAnswer(v.manager)
 	}
+	var ahead []*ethcall.Call
+	for _, address := range addresses {
+		ahead = append(append(ahead, ask(managerABI.PackListing(address))), v.tokenCalls(address, v.address)...)
+	}
+	if err := v.askAhead(ctx, ahead...); err != nil {
+		return err
+	}
 	for _, address := range addresses {
 		stored := ask(managerABI.PackListing(address))
 		err := v.require(ctx, stored)
@@ -138,13 +183,10 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 		if err != nil || malformed != nil {
 			return cmp.Or(err, noAnswer(v.manager))
 		}
-		r := route{kind: l.Route, router: l.Router}
-		if l.Route != contracts.RouteV2 {
-			r.fee = int(l.Fee.Int64())
-		}
 		token, _ := v.token(ctx, address) // one that has stopped answering is still listed
 		token.Decimals = l.TokenDecimals
-		v.listings = append(v.listings, listing{token, oracle.Feed{Address: l.Feed, MaxAge: ethcall.Seconds(int64(l.MaxAge))}, r})
+		feed := oracle.Feed{Address: l.Feed, MaxAge: ethcall.Seconds(int64(l.MaxAge))}
+		v.listings = append(v.listings, listing{token, feed, route.OfListing(l, base.Address(), address), l.Route, l.Router})
 	}
 	v.base, err = v.token(ctx, base.Address())
 	return err

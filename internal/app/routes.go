@@ -1,0 +1,84 @@
+package app
+
+import (
+	"context"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/configs"
+	"zqagent/internal/ethrpc"
+	"zqagent/internal/lists"
+	"zqagent/internal/route"
+	"zqagent/internal/survey"
+)
+
+// HasV3 reports whether the network has Uniswap V3, without which there is no route to choose.
+func (n *Node) HasV3() bool {
+	return n.Network.V3Router != common.Address{} && n.Network.V3Quoter != common.Address{}
+}
+
+// wishes returns each traded token with the route that the settings name, if any.
+func (a *App) wishes(network configs.Network) []survey.Wish {
+	return lists.Map(network.Traded, func(token configs.Token) survey.Wish {
+		w := survey.WishFor(a.Config, network, token)
+		if tier := survey.Setting(a.Config, token).V3FeeTier; tier != nil {
+			w.Route = route.Direct(network.Base.Address, uint32(*tier), token.Address)
+		}
+		return w
+	})
+}
+
+// SurveyTraded surveys the traded tokens, once for all the agents that ask the same.
+func (a *App) SurveyTraded(ctx context.Context, node *Node) (*survey.Report, error) {
+	wishes := a.wishes(node.Network)
+	return pooled(a.pool, []any{a.Config.NodeURLs(), node.Network.Base, node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount}, func() (*survey.Report, error) {
+		return survey.Run(ctx, (*ethrpc.Client)(node.Client), a.Config, node.Network, wishes...)
+	})
+}
+
+// routes returns the route of each traded token, for where no vault's list names one.
+// With search, as in a dry run, that is the route that a vault would list now.
+func (a *App) routes(ctx context.Context, node *Node, search bool) ([]route.Route, error) {
+	network := node.Network
+	routes := lists.Map(a.wishes(network), func(w survey.Wish) route.Route {
+		if w.Route != (route.Route{}) {
+			return w.Route
+		}
+		return route.Direct(network.Base.Address, uint32(w.V3FeeTier), w.Address)
+	})
+	if !search || !node.HasV3() {
+		return routes, nil
+	}
+	report, err := a.SurveyTraded(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	for i, f := range report.Findings {
+		if len(f.Offers) > 0 {
+			routes[i] = f.Best.Route
+		}
+		if f.Flaw == survey.NoPool && survey.Setting(a.Config, network.Traded[i]).Path != "" {
+			return nil, a.Config.Invalid("chain.tokens", "%s", f.Reason)
+		}
+	}
+	return routes, nil
+}
+
+// announceRoutes says how a dry run trades each token, and warns of any that a vault should not list.
+func (a *App) announceRoutes(ctx context.Context, node *Node) {
+	if !node.HasV3() {
+		return
+	}
+	report, err := a.SurveyTraded(ctx, node)
+	if err != nil {
+		return // opening the markets has reported it
+	}
+	for _, f := range report.Findings {
+		if len(f.Offers) > 0 {
+			a.Log.Info("quoting " + f.Symbol + " in " + f.Best.Route.Describe(report.Name))
+		}
+		if f.Flaw != "" {
+			a.Log.Warn(f.Reason)
+		}
+	}
+}

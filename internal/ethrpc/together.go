@@ -1,0 +1,77 @@
+package ethrpc
+
+import (
+	"context"
+	"time"
+)
+
+// gathering is the callers that want the same kind of thing at about the same time.
+type gathering[T, R any] struct {
+	wishes  []T
+	waiting int
+	cancel  context.CancelFunc
+	done    chan struct{}
+	result  R
+	err     error
+}
+
+type gatheringKey struct {
+	topic    string
+	priority Priority
+}
+
+// Together fetches once for all who come with the same topic and priority within
+// Options.Gather of the first. The fetch starts after the last has joined, so
+// nobody gets an answer older than its question. All get the same result, and
+// must not change it. A topic always has the same types.
+func Together[T, R any](ctx context.Context, c *Client, topic string, wish T, fetch func(context.Context, []T) (R, error)) (R, error) {
+	if c.opts.Gather == 0 {
+		return fetch(ctx, []T{wish})
+	}
+	key := gatheringKey{topic, PriorityOf(ctx)}
+	c.mu.Lock()
+	g, open := c.gatherings[key].(*gathering[T, R])
+	if !open {
+		// The first to come may leave before the others.
+		shared, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		g = &gathering[T, R]{cancel: cancel, done: make(chan struct{})}
+		c.gatherings[key] = g
+		time.AfterFunc(c.opts.Gather, func() {
+			defer close(g.done)
+			c.mu.Lock()
+			if c.gatherings[key] == g {
+				delete(c.gatherings, key)
+			}
+			c.mu.Unlock()
+			g.result, g.err = fetch(shared, g.wishes)
+		})
+	}
+	g.wishes = append(g.wishes, wish)
+	g.waiting++
+	c.mu.Unlock()
+
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		g.waiting--
+		if g.waiting > 0 {
+			return
+		}
+		g.cancel()
+		if c.gatherings[key] == g {
+			delete(c.gatherings, key)
+		}
+	}()
+	select {
+	case <-g.done:
+		return g.result, g.err
+	case <-ctx.Done():
+		var none R
+		return none, ctx.Err()
+	}
+}
+
+// Once is Together for callers who all want the very same thing.
+func Once[R any](ctx context.Context, c *Client, topic string, fetch func(context.Context) (R, error)) (R, error) {
+	return Together(ctx, c, topic, struct{}{}, func(ctx context.Context, _ []struct{}) (R, error) { return fetch(ctx) })
+}
