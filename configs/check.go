@@ -43,11 +43,16 @@ func (c *Config) check() error {
 		return c.Invalid("notify.telegram.token", "is not set, though chat_id is; set ZQ_NOTIFY_TELEGRAM_TOKEN or its _FILE form")
 	case slices.ContainsFunc(c.Market.Pairs, func(p Pair) bool { return p.Pair == "" }):
 		return c.Invalid("market.pairs", "an item has no pair; add it")
+	case slices.ContainsFunc(c.Market.History, func(h History) bool { return h.File == "" }):
+		return c.Invalid("market.history", "an item has no file; add it")
 	}
 	if err := checkSymbols(c, "trading.tokens", c.Trading.Tokens, func(s string) string { return s }); err != nil {
 		return err
 	}
 	if err := checkSymbols(c, "market.pairs", c.Market.Pairs, func(p Pair) string { return p.Symbol }); err != nil {
+		return err
+	}
+	if err := checkSymbols(c, "market.history", c.Market.History, func(h History) string { return h.Symbol }); err != nil {
 		return err
 	}
 	return checkSymbols(c, "chain.tokens", c.Chain.Tokens, func(t ChainToken) string { return t.Symbol })

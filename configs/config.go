@@ -94,6 +94,15 @@ type Market struct {
 	URL     Secret `key:"url" is:"http" doc:"Replaces the exchange's address, for a mirror or proxy."`
 	Network string `key:"network" is:"name" doc:"GeckoTerminal's name for the chain; known for ethereum, base and arbitrum."`
 	Pairs   []Pair `key:"pairs" doc:"Markets to use in place of the usual ones."`
+
+	History           []History `key:"history" doc:"Files of older candles for a strategy, which the source continues."`
+	OracleRequestsMax int       `key:"oracle_requests_max" default:"500" min:"1" max:"1000000" doc:"The most requests that a strategy's first candles may take from the oracle."`
+}
+
+// History names a file of a token's past candles.
+type History struct {
+	Symbol string `key:"symbol" is:"symbol" doc:"The token, or the base if that is no dollar."`
+	File   Path   `key:"file" doc:"Its candles in dollars, at the strategy's timeframe or a finer one."`
 }
 
 // Pair names the market whose candles price a token.

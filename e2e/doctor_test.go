@@ -34,10 +34,10 @@ func runDoctor(t *testing.T, env []string, args ...string) findings {
 		Checks []doctor.Check
 	}
 	require.NoError(t, json.Unmarshal([]byte(p.stdout.String()), &report), "%s", p)
-	found := findings{doctor.Pass: {}, doctor.Fail: {}, doctor.Skip: {}}
+	found := findings{doctor.Pass: {}, doctor.Warn: {}, doctor.Fail: {}, doctor.Skip: {}}
 	for _, check := range report.Checks {
 		found[check.Result][check.Name] = check
-		require.Equal(t, check.Result == doctor.Fail, check.Remedy != "", "%+v", check)
+		require.Equal(t, check.Result == doctor.Fail || check.Result == doctor.Warn, check.Remedy != "", "%+v", check)
 	}
 	require.Equal(t, min(1, len(found[doctor.Fail])), status, "%s", p)
 	require.Equal(t, status == 0, report.OK)
@@ -82,7 +82,9 @@ func TestDoctorPassesASoundAgentAndChangesNothingButTheBill(t *testing.T) {
 
 	r.once("BUY", nil)
 	runDoctor(t, r.env, "--no-model").fails(t, nil)
-	runDoctor(t, r.with("ZQ_TRADING_TOKENS=WBTC"), "--no-model").fails(t, map[string]string{"tokens": "open position"})
+	found = runDoctor(t, r.with("ZQ_TRADING_TOKENS=WBTC"), "--no-model")
+	found.fails(t, nil)
+	assert.Contains(t, found[doctor.Warn]["tokens"].Detail, "managed until sold")
 }
 
 func TestDoctorNamesEachFaultAndGoesOn(t *testing.T) {

@@ -76,8 +76,8 @@ func TestCheckAsksTheNodeForTokensTradedOrNot(t *testing.T) {
 	assert.InDelta(t, 2005, *report.Tokens[0].Values[1].Number, 6)
 	assert.Equal(t, trade.Buy, report.Tokens[0].Action)
 
-	r.refused(exitBadInput, "strategy check "+r.file("enter: volume > 0"), "the oracle's candles have none; set it to an exchange")
-	r.refused(exitBadInput, "strategy check "+r.file(`enter: of("NONE", close) > 0`), "reads NONE")
+	r.refused(exitBadInput, "strategy check "+r.file("enter: volume > 0"), "the oracle's candles have none; set market.source to an exchange")
+	r.refused(exitBadInput, "strategy check "+r.file(`enter: of("NONE", close) > 0`), `of("NONE") names`)
 }
 
 func TestABadStrategyIsRefusedBeforeAnythingRuns(t *testing.T) {

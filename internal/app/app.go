@@ -16,6 +16,7 @@ import (
 	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/internal/control"
+	"zqagent/internal/history"
 	"zqagent/internal/redact"
 	"zqagent/internal/redisconn"
 )
@@ -102,6 +103,6 @@ func BadInput(err error) error {
 
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName},
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, history.ErrUnfit},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"zqagent/agent"
 	"zqagent/chain"
 	"zqagent/decision"
 	"zqagent/internal/books"
@@ -25,7 +24,7 @@ func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) 
 	}
 	var node *Node
 	var markets *chain.Venue
-	var candles agent.CandleSource
+	candles := new(Candles)
 	if len(a.Config.RPCURLs) > 0 {
 		dialling, cancel := context.WithTimeout(ctx, askDialTimeout)
 		defer cancel()
@@ -33,10 +32,11 @@ func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) 
 			markets, candles, err = a.OpenMarkets(dialling, node, state)
 		}
 		if err != nil {
+			candles = new(Candles)
 			a.Log.Warn("answering without quotes and candles: " + err.Error())
 		}
 	}
-	opts, err := a.DecisionOptions(store, markets, candles)
+	opts, err := a.DecisionOptions(store, markets, candles.CandleSource)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,7 +49,7 @@ func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) 
 
 // OpenMarkets opens the markets that a state is traded in, without its vault.
 // An empty state takes their chain and base.
-func (a *App) OpenMarkets(ctx context.Context, node *Node, state *books.State) (*chain.Venue, agent.CandleSource, error) {
+func (a *App) OpenMarkets(ctx context.Context, node *Node, state *books.State) (*chain.Venue, *Candles, error) {
 	markets, err := a.OpenVenue(ctx, node, false, nil)
 	if err != nil {
 		return nil, nil, err
@@ -63,7 +63,11 @@ func (a *App) OpenMarkets(ctx context.Context, node *Node, state *books.State) (
 		return nil, nil, a.Config.Invalid("rpc_url", "%s trades in %s on chain %d, not in %s on chain %d; use that agent's settings",
 			id.Key(), id.Base.Symbol, id.ChainID, markets.Base().Symbol, node.Network.ChainID)
 	}
-	candles, err := a.CandleSource(node, markets)
+	program, err := a.Strategy()
+	if err != nil {
+		return nil, nil, err
+	}
+	candles, err := a.StrategyCandles(ctx, node, markets, program)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,19 +2,15 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"zqagent/agent"
 	"zqagent/chain"
-	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/market/exchange"
-	"zqagent/trade"
 )
 
 // CandleSource opens the configured source, or joins an agent that already has.
@@ -129,32 +125,4 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 		series[i].Candles = candles
 	}
 	return series, nil
-}
-
-// StrategyCandles opens the source of the traded tokens' candles and of those that
-// the strategy names besides, which it also returns. program may be nil.
-func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program) (agent.CandleSource, []trade.Token, error) {
-	wider, traded := *node, len(node.Network.Traded)
-	wider.Network.Traded = slices.Clone(node.Network.Traded)
-	if program != nil {
-		for _, symbol := range program.Others() {
-			token, known := node.Network.Token(symbol)
-			if !known || token == node.Network.Base {
-				return nil, nil, a.Config.Invalid("strategy", "of(%q) names the base, or no token of this network; name another, or add it under chain.tokens", symbol)
-			}
-			if !slices.Contains(wider.Network.Traded, token) {
-				wider.Network.Traded = append(wider.Network.Traded, token)
-			}
-		}
-	}
-	var watched []trade.Token
-	if len(wider.Network.Traded) > traded {
-		var err error
-		if markets, err = a.OpenVenue(ctx, &wider, false, nil); err != nil {
-			return nil, nil, err
-		}
-		watched = markets.Tokens()[traded:]
-	}
-	source, err := a.CandleSource(node, markets)
-	return source, watched, err
 }

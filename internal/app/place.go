@@ -24,6 +24,8 @@ type tradingPlace struct {
 	stake trade.Amount
 	// venue returns what trades there, and writes to these books.
 	venue func(*statemgr.Manager) agent.Venue
+	// candles is set once an agent is built on it.
+	candles *Candles
 }
 
 func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) (*tradingPlace, error) {
@@ -34,7 +36,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 			return nil, err
 		}
 		wallet, err := cfg.Wallet(quotes.Base().Currency, paperStakes)
-		return &tradingPlace{quotes.Venue, quotes.stake, func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
+		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
 	}
 	vault, err := a.OpenVenue(ctx, node, true, key)
 	if err != nil {
@@ -45,7 +47,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}
-	return &tradingPlace{vault, vault.Stake(), func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+	return &tradingPlace{Chain: vault, stake: vault.Stake(), venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
 }
 
 // withHeld returns the node with more tokens after its traded ones. For one that

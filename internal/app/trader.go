@@ -91,9 +91,10 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 	}
 	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
 	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true}
-	if parts.Candles, settings.Watched, err = a.StrategyCandles(ctx, node, m.Chain, settings.Strategy); err != nil {
+	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
 	}
+	parts.Candles, settings.Watched = m.candles.CandleSource, m.candles.Watched
 	parts.Provider, err = a.provider(manager.Store(), m.Chain, parts.Candles)
 	return settings, parts, err
 }
@@ -104,10 +105,7 @@ func (a *App) OpenBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 	if err != nil {
 		return nil, err
 	}
-	id := books.Identity{ChainID: node.Network.ChainID, Vault: a.Config.Vault, Base: m.Chain.Base()}
-	if a.Config.DryRun {
-		id.Vault, id.Paper = common.Address{}, a.Config.Name
-	}
+	id := a.identity(node, m)
 	store, err := a.openStore(ctx, id)
 	if err != nil {
 		return nil, err
@@ -115,6 +113,14 @@ func (a *App) OpenBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 	t := &Trader{tradingPlace: m, Books: a.NewBooks(store, id), Cycled: func(error) {}}
 	t.Venue = m.venue(t.Books)
 	return t, nil
+}
+
+func (a *App) identity(node *Node, m *tradingPlace) books.Identity {
+	id := books.Identity{ChainID: node.Network.ChainID, Vault: a.Config.Vault, Base: m.Chain.Base()}
+	if a.Config.DryRun {
+		id.Vault, id.Paper = common.Address{}, a.Config.Name
+	}
+	return id
 }
 
 // Settings returns the configured limits and strategy, for these tokens and this stake.
@@ -152,6 +158,9 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 			return nil, errors.Join(t.Books.Release(ctx), a.Config.Invalid("chain.tokens",
 				"%s has an open position at %s and is now set to %s; set it back until that is closed", token.Symbol, position.Token.Address, token.Address))
 		}
+	}
+	if err := a.checkHistory(ctx, t, state); err != nil {
+		return nil, errors.Join(t.Books.Release(ctx), err)
 	}
 	a.announce(t, state)
 	return state, nil

@@ -5,7 +5,9 @@ import (
 	"crypto/ecdsa"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +18,6 @@ import (
 	"zqagent/internal/app"
 	"zqagent/internal/control"
 	"zqagent/internal/show"
-	"zqagent/market"
 	"zqagent/trade"
 )
 
@@ -64,8 +65,8 @@ func (d *doctor) examineChain() {
 		check("buy and sell", "remove the token from trading.tokens", func(seen *trade.TokenLook) (string, error) {
 			return d.checkRoundTrip(seen, granted && funded)
 		})
-		check("candles", "check market.source, or choose another", d.checkCandles)
 	}
+	d.examineCandles()
 }
 
 func (d *doctor) checkNode() (string, error) {
@@ -139,9 +140,9 @@ func (d *doctor) checkTokens(opening error) (string, error) {
 			return "", fmt.Errorf("the stored books are in %s (%s) on chain %d; set rpc_url and trading.base back, or use another name or Redis database",
 				id.Base.Symbol, id.Base.Address, id.ChainID)
 		}
-		for symbol := range d.state.Positions {
+		for _, symbol := range slices.Sorted(maps.Keys(d.state.Positions)) {
 			if _, err := control.Choose(d.Config.Trading.Tokens, symbol, ""); err != nil {
-				return "", fmt.Errorf("%s has an open position but is not traded; list it in trading.tokens until that is closed", symbol)
+				return "", warning(symbol + " has an open position and is not in trading.tokens, so it is managed until sold and then left alone; list it there to go on trading it")
 			}
 		}
 	}
@@ -272,25 +273,4 @@ func (d *doctor) checkRoundTrip(seen *trade.TokenLook, ready bool) (string, erro
 		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.look.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
 		AmountIn: d.venue.Stake(), MinOut: seen.Token.Zero(), Deadline: d.look.Time + int64(d.Config.Trading.Deadline/time.Second),
 	})
-}
-
-func (d *doctor) checkCandles(seen *trade.TokenLook) (string, error) {
-	source, err := d.CandleSource(d.node, d.venue)
-	if err != nil {
-		return "", err
-	}
-	candles, err := source.Candles(d.ctx, seen.Token, 0, d.look.Time)
-	if err != nil {
-		return "", err
-	}
-	name, period := d.Config.Market.Source, int64(d.Config.Trading.Timeframe/time.Second)
-	if len(candles) < market.WarmupCandles {
-		return "", fmt.Errorf("%s gives %d, and decisions need %d; shorten trading.timeframe, or choose another market.source", name, len(candles), market.WarmupCandles)
-	}
-	closed := candles[len(candles)-1].Time + period
-	detail := fmt.Sprintf("%d from %s, the last closing at %s UTC", len(candles), name, show.Time(closed))
-	if d.look.Time-closed >= 2*period {
-		return "", errors.New(detail + ", which is too long ago")
-	}
-	return detail, nil
 }

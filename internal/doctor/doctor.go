@@ -15,6 +15,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/fleet"
 	"zqagent/internal/show"
+	"zqagent/internal/strategy"
 	"zqagent/statemgr"
 )
 
@@ -22,6 +23,8 @@ import (
 const (
 	Pass = "pass"
 	Fail = "fail"
+	// Warn is for what works, and deserves a look. It fails nothing.
+	Warn = "warn"
 	// Skip is for a check that does not apply, or that needs one that failed.
 	Skip = "skip"
 )
@@ -31,7 +34,7 @@ type Check struct {
 	Name   string `json:"name"`
 	Result string `json:"result"`
 	Detail string `json:"detail"`
-	// Remedy is set on every failure.
+	// Remedy is set on every failure and warning.
 	Remedy string `json:"remedy,omitempty"`
 }
 
@@ -48,6 +51,11 @@ type skipped string
 
 func (s skipped) Error() string { return string(s) }
 
+// warning is a finding that reads "cause; remedy", and fails nothing.
+type warning string
+
+func (w warning) Error() string { return string(w) }
+
 // doctor is one examination. What a check opens, later ones use.
 type doctor struct {
 	*app.App
@@ -56,6 +64,8 @@ type doctor struct {
 
 	store statemgr.Store
 	state *books.State // nil when none is stored
+	// program is nil without a strategy.
+	program *strategy.Program
 	chainView
 }
 
@@ -88,13 +98,19 @@ func (d *doctor) check(name, fallback string, run func() (string, error)) (passe
 		if i := strings.LastIndex(c.Detail, "; "); i >= 0 {
 			c.Detail, c.Remedy = c.Detail[:i], c.Detail[i+2:]
 		}
+		if _, mild := errors.AsType[warning](err); mild {
+			c.Result = Warn
+		}
 	}
 	c.Detail, c.Remedy = d.Redact.String(c.Detail), d.Redact.String(c.Remedy)
 	d.report(c)
-	return err == nil
+	return c.Result == Pass || c.Result == Warn
 }
 
-func (d *doctor) settings() (string, error) {
+func (d *doctor) settings() (_ string, err error) {
+	if d.program, err = d.Strategy(); err != nil {
+		return "", err
+	}
 	if err := fleet.CheckAPI(d.App); err != nil {
 		return "", err
 	}

@@ -63,7 +63,7 @@ func New(ctx context.Context, a *app.App) (*Preview, error) {
 	}
 	settings, err := a.Settings(markets.Tokens(), markets.Stake())
 	if err == nil {
-		candles, settings.Watched, err = a.StrategyCandles(ctx, node, markets, settings.Strategy)
+		settings.Watched, err = candles.Watched, candles.Check(ctx, look.Time)
 	}
 	if err != nil {
 		return nil, err

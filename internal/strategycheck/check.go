@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"zqagent/internal/app"
+	"zqagent/internal/history"
 	"zqagent/internal/strategy"
 	"zqagent/internal/timeframe"
 	"zqagent/market"
@@ -119,19 +120,10 @@ func (r *Report) inBase(series []app.Series) []app.Series {
 	if i < 0 || len(series) == 1 {
 		return series
 	}
-	base := map[int64]market.Candle{}
-	for _, c := range series[i].Candles {
-		base[c.Time] = c
-	}
+	base := series[i].Candles
 	series = slices.Delete(series, i, i+1)
 	for i := range series {
-		var priced []market.Candle
-		for _, c := range series[i].Candles {
-			if b, found := base[c.Time]; found {
-				priced = append(priced, c.PricedIn(b))
-			}
-		}
-		series[i].Candles = priced
+		series[i].Candles = history.InBase(series[i].Candles, base)
 	}
 	return series
 }
