@@ -194,7 +194,7 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 	}
 	a.Settings, a.parts, a.venue = settings, parts, parts.Venue
 	a.period, a.stake, a.keys = seconds(settings.Timeframe), settings.Stake.Float(), keysOf(settings.Strategy)
-	a.rescoped = books.Rescoped{To: settings.scope()}
+	a.rescoped = books.Rescoped{To: strategy.Scope(settings.Timeframe, settings.Strategy)}
 	a.tokens, a.feeds = nil, nil
 	for i, traded := range slices.Concat(settings.Tokens, settings.ExitOnly) {
 		a.tokens = append(a.tokens, &token{Token: traded, index: i, exitOnly: i >= len(settings.Tokens), series: market.NewSeries(settings.Timeframe)})

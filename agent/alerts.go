@@ -56,10 +56,12 @@ func (a *Agent) storable(text string) string {
 	return fmt.Sprintf("%.*s", alertRunesMax, a.parts.Redact(text))
 }
 
-// stand is raise for a fault that is logged and recorded already.
+// stand is raise for a fault that is recorded already.
 func (a *Agent) stand(key, message string, since int64) {
 	if i := find(a.alerts.current, key); i >= 0 {
 		a.alerts.current = slices.Delete(a.alerts.current, i, i+1) // the newest of a kind stands for all
+	} else if find(a.alerts.previous, key) < 0 {
+		a.parts.Log.Warn(message, zap.String("alert", key))
 	}
 	a.alerts.current = append(a.alerts.current, books.Alert{Key: key, Message: a.storable(message), Since: since})
 }

@@ -52,7 +52,7 @@ func (a *Agent) Cycle(ctx context.Context) (err error) {
 // trade is the part of the cycle that may sign. Trouble with one token is an
 // alert and spares the others; an error is trouble with the books.
 func (a *Agent) trade(ctx context.Context, look *trade.Look) error {
-	if err := errors.Join(a.recoverFromOutage(), a.keepEarlierStops(), a.protect(look), a.runCommands()); err != nil {
+	if err := errors.Join(a.recoverFromOutage(), a.noteRebuild(), a.keepEarlierStops(), a.protect(look), a.runCommands()); err != nil {
 		return err
 	}
 	for _, t := range a.tokens {
@@ -96,6 +96,9 @@ func (a *Agent) commit(ctx context.Context) error {
 	if err := a.books.Outage(); err != nil {
 		a.raise("store", "the store fails, so nothing is bought or recorded; exits go on: "+err.Error())
 	}
+	if err := a.books.SnapshotTrouble(); err != nil {
+		a.raise("snapshots", err.Error())
+	}
 	a.status.CheckedAt, a.status.Alerts = a.now.Unix(), a.alerts.current
 	for _, over := range a.alerts.ended() {
 		a.parts.Log.Info("recovered", zap.String("from", over.Message))
@@ -110,8 +113,6 @@ func (a *Agent) commit(ctx context.Context) error {
 	if !a.books.Control().Equal(a.control) {
 		a.Wake()
 	}
-	if err := a.books.Snapshot(ctx, false); err != nil {
-		a.parts.Log.Warn("no snapshot was taken", zap.Error(err))
-	}
+	_ = a.books.Snapshot(ctx, false) // the next cycle raises it
 	return nil
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"zqagent/internal/books"
@@ -22,6 +23,8 @@ const (
 type outage struct {
 	// ourVault and plainVault are both false until the chain has been seen.
 	ourVault, plainVault bool
+	// startedEmpty is set from a start on an empty store until the books are level.
+	startedEmpty bool
 	// stoodBy is set once another copy has been seen with the lease.
 	stoodBy bool
 	// unrecorded are the decisions of the exits that were sent meanwhile.
@@ -42,6 +45,7 @@ func (a *Agent) hold(ctx context.Context) error {
 	if a.books.State() != state && a.outage.positions == nil {
 		a.outage.positions = state.Positions
 	}
+	a.outage.startedEmpty = a.outage.startedEmpty || err == nil && a.books.State().Seq == 0
 	if err == nil || a.maySign() {
 		return nil
 	}
@@ -89,4 +93,19 @@ func (a *Agent) recoverFromOutage() (err error) {
 	}
 	a.outage.unrecorded, a.outage.positions = nil, nil
 	return err
+}
+
+// noteRebuild says so when an empty store has been filled from the vault's history.
+func (a *Agent) noteRebuild() error {
+	if !a.outage.startedEmpty || !a.level {
+		return nil
+	}
+	a.outage.startedEmpty = false
+	state := a.books.State()
+	if state.Performance.Fills+len(state.Positions) == 0 || a.Guard {
+		return nil
+	}
+	message := fmt.Sprintf("the store held no books, so they were rebuilt from the vault's %d swaps, without their locks and reasons. %s",
+		state.Ledger.Swaps, books.WhetherBuying(a.books.Control()))
+	return a.books.Apply(&books.Failed{Alert: books.RebuiltAlert, Message: message, Time: a.now.Unix()})
 }

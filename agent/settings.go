@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"zqagent/internal/learning"
 	"zqagent/internal/risk"
 	"zqagent/internal/strategy"
 	"zqagent/trade"
@@ -83,12 +82,4 @@ func (s *Settings) maxBuys() int {
 		return 1
 	}
 	return s.Strategy.MaxBuys
-}
-
-// scope names what scores are earned under.
-func (s *Settings) scope() string {
-	if s.Strategy == nil {
-		return learning.Scope(s.Timeframe, "")
-	}
-	return learning.Scope(s.Timeframe, s.Strategy.Fingerprint())
 }

@@ -36,6 +36,7 @@ type Config struct {
 	Name              string        `key:"name" default:"default" is:"name" doc:"Names a dry run's state, so that several can share one Redis."`
 	Interval          time.Duration `key:"interval" default:"60s" min:"10ms" max:"1d" doc:"Time between cycles, and so between checks of the exits."`
 	DecisionRetention time.Duration `key:"decision_retention" default:"30d" min:"1m" doc:"How long each decision's record is kept. Trades are kept for good."`
+	DecisionMaxMB     int           `key:"decision_max_mb" default:"100" max:"1000000" doc:"About how many megabytes of those records are kept, the oldest going first; 0 is no bound."`
 	LeaseTTL          time.Duration `key:"lease_ttl" default:"10s" min:"200ms" max:"10m" doc:"How long a standby waits for a copy that has died."`
 	LogLevel          string        `key:"log_level" default:"info" oneof:"debug info warn error" doc:"The least serious messages that are logged."`
 	HeartbeatURL      Secret        `key:"heartbeat_url" is:"http" doc:"Fetched after each healthy cycle, so that a monitor notices a dead process."`

@@ -3,14 +3,14 @@
 -- write. Numbers here are doubles, so amounts pass through as text.
 local view, state, events, trades, fills, decisions, lease, control, imported = unpack(KEYS)
 local token, seq, whole, buys = ARGV[1], ARGV[2], ARGV[3] == '1', ARGV[4] == '1'
-local viewText, eventsText, oldestDecision = ARGV[5], ARGV[6], ARGV[7]
+local viewText, eventsText, oldestDecision, decisionsKept, eventsKept = ARGV[5], ARGV[6], ARGV[7], ARGV[8], ARGV[9]
 
 local function reply(outcome)
   return { outcome, redis.call('HKEYS', control) }
 end
 
 -- The rest of ARGV is lists, each preceded by its length.
-local at = 8
+local at = 10
 local function nextList()
   local first, count = at + 1, tonumber(ARGV[at])
   at = first + count
@@ -54,7 +54,7 @@ if whole then
   end
   redis.call('DEL', events)
 end
-redis.call('XADD', events, seq .. '-0', 'events', eventsText)
+redis.call('XADD', events, 'MAXLEN', '~', eventsKept, seq .. '-0', 'events', eventsText)
 redis.call('HSET', state, 'seq', seq, 'writer', token, unpack(ARGV, fieldsFirst, fieldsLast))
 redis.call('SET', view, viewText)
 
@@ -72,6 +72,9 @@ for i = tradesFirst, tradesLast, 2 do
 end
 for i = decisionsFirst, decisionsLast, 3 do
   redis.call('XADD', decisions, 'MINID', oldestDecision, '*', 'id', ARGV[i], 'decision', ARGV[i + 1], 'trace', ARGV[i + 2])
+end
+if decisionsLast >= decisionsFirst and decisionsKept ~= '0' then
+  redis.call('XTRIM', decisions, 'MAXLEN', decisionsKept)
 end
 for i = doneFirst, doneLast do
   redis.call('HDEL', control, ARGV[i])

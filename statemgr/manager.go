@@ -51,9 +51,11 @@ type Manager struct {
 	// failure is why the store last failed, until it works again.
 	failure error
 	// timeout bounds each use of the store; 0 leaves that to its client.
-	timeout     time.Duration
-	snapshotAt  time.Time
-	snapshotSeq uint64
+	timeout         time.Duration
+	snapshotAt      time.Time
+	snapshotSeq     uint64
+	snapshotStopped bool
+	snapshotTrouble error
 }
 
 // NewManager returns a manager that holds no lease yet.
@@ -90,13 +92,18 @@ func (m *Manager) Hold(ctx context.Context) error {
 	}
 	ctx, cancel := m.bounded(ctx)
 	defer cancel()
+	known := m.keepsake()
 	if err := m.acquire(ctx); err != nil {
+		if m.lastHolder && errors.Is(err, ErrStandby) {
+			m.handOver(ctx, known)
+		}
 		m.noteFailure(err)
 		m.standInIfFree(ctx)
 		return err
 	}
-	if err := m.load(ctx); err != nil {
-		_ = m.Release(ctx) // it expires by itself if this fails too
+	if err := m.load(ctx, known); err != nil {
+		m.control.Stopped = m.control.Stopped || known.Stopped // for the next try
+		_ = m.Release(ctx)                                     // it expires by itself if this fails too
 		m.noteFailure(err)
 		return err
 	}
@@ -116,8 +123,12 @@ func (m *Manager) acquire(ctx context.Context) error {
 	return nil
 }
 
-func (m *Manager) load(ctx context.Context) error {
+func (m *Manager) load(ctx context.Context, known keepsake) error {
 	stored, err := m.store.Load(ctx)
+	if err != nil {
+		return err
+	}
+	lost, err := m.putBack(ctx, known, stored.State)
 	if err != nil {
 		return err
 	}
@@ -141,6 +152,10 @@ func (m *Manager) load(ctx context.Context) error {
 		m.state = stored.State
 	}
 	m.trusted = true
+	if lost {
+		return m.Apply(&books.Failed{Alert: books.RebuiltAlert, Time: m.opts.Now().Unix(), Message: "Redis had lost writes. The books were put back from " +
+			"memory or the chain, and the model's spend and any stopentry as they were last known. " + books.WhetherBuying(m.control)})
+	}
 	return nil
 }
 
@@ -223,26 +238,6 @@ func (m *Manager) Commit(ctx context.Context) error {
 		watch(c)
 	}
 	books.Reset(c)
-	return nil
-}
-
-// Snapshot saves the committed state if it has changed, and the interval has
-// passed or now is set.
-func (m *Manager) Snapshot(ctx context.Context, now bool) error {
-	if m.opts.SnapshotInterval == 0 || !m.Holding() || len(m.pending.Events) > 0 || m.pending.Whole || m.state.Seq == m.snapshotSeq {
-		return nil
-	}
-	at := m.opts.Now()
-	if !now && at.Sub(m.snapshotAt) < m.opts.SnapshotInterval {
-		return nil
-	}
-	m.snapshotAt = at
-	ctx, cancel := m.bounded(ctx)
-	defer cancel()
-	if _, err := SaveSnapshot(ctx, m.store, m.opts.Folder, m.state, at, false); err != nil {
-		return err
-	}
-	m.snapshotSeq = m.state.Seq
 	return nil
 }
 

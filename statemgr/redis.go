@@ -27,6 +27,7 @@ type RedisStore struct {
 	client            redis.UniversalClient
 	identity          Identity
 	decisionRetention time.Duration
+	decisionSizes     decisionSizes
 	commitKeys        []string
 	view              books.ViewEncoder
 	redisRecords
@@ -84,8 +85,9 @@ func (r *RedisStore) script(ctx context.Context, script *redis.Script, keys []st
 func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
 	var stored *redis.MapStringStringCmd
 	var history *redis.IntCmd
-	if _, err := r.client.TxPipelined(ctx, func(p redis.Pipeliner) error {
-		stored, history = p.HGetAll(ctx, r.key("state")), p.Exists(ctx, r.key("events"))
+	// A full server refuses a transaction. In this order a first commit in between does no harm.
+	if _, err := r.client.Pipelined(ctx, func(p redis.Pipeliner) error {
+		history, stored = p.Exists(ctx, r.key("events")), p.HGetAll(ctx, r.key("state"))
 		return nil
 	}); err != nil {
 		return Stored{}, failure(err)

@@ -62,12 +62,14 @@ func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
 		if decisions, err = appendRecord(decisions, record.ID.Hex(), &record); err != nil {
 			return nil, err
 		}
+		r.decisionSizes.records++
+		r.decisionSizes.bytes += int64(len(decisions[len(decisions)-1].([]byte)) + len(c.Decisions[i].Trace))
 		decisions = append(decisions, []byte(c.Decisions[i].Trace))
 	}
 	for _, command := range c.Done {
 		done = append(done, commandField(command))
 	}
-	args := []any{tokenText(c.Token), c.State.Seq, c.Whole, c.Buys, view, events, r.oldestDecision(c.Time)}
+	args := []any{tokenText(c.Token), c.State.Seq, c.Whole, c.Buys, view, events, r.oldestDecision(c.Time), r.decisionSizes.kept(), eventsKept}
 	for _, list := range [][]any{fields, voided, trades, decisions, done} {
 		args = append(append(args, len(list)), list...)
 	}

@@ -2,10 +2,13 @@ package statemgr
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"zqagent/internal/redisconn"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -38,7 +41,11 @@ func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, toke
 
 // Acquire implements Store.
 func (r *RedisStore) Acquire(ctx context.Context, token Token, ttl time.Duration) (Control, error) {
-	return r.leaseScript(ctx, acquireScript, token, ttl)
+	control, err := r.leaseScript(ctx, acquireScript, token, ttl)
+	if errors.Is(err, redisconn.ErrFull) && r.makeRoom(ctx) == nil {
+		return r.leaseScript(ctx, acquireScript, token, ttl)
+	}
+	return control, err
 }
 
 // Renew implements Store.

@@ -15,14 +15,17 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
 )
 
 // How snapshots thin with age.
 const (
 	snapshotsNewestKept = 10
 	snapshotsPinnedKept = 10
-	snapshotsHourlyFor  = 24 * time.Hour
-	snapshotsDailyFor   = 7 * 24 * time.Hour
+	// A day and a week, with the hour and the day that are under way.
+	snapshotHoursKept, snapshotDaysKept = 25, 8
+	// snapshotLeadMax is how far two machines' clocks may differ.
+	snapshotLeadMax = time.Hour
 
 	snapshotTimeLayout = "20060102T150405Z"
 	pinnedSuffix       = "-pinned"
@@ -67,30 +70,31 @@ func parseSnapshotIDs(ids []string) []SnapshotInfo {
 	return infos
 }
 
-// thin splits snapshots, oldest first, into those to keep and those to drop. It
-// keeps the newest ten, the first of each hour for a day, and the first of each
-// day for a week, counted back from the newest.
+// thin splits snapshots, oldest first, into those to keep and those to drop. It keeps
+// the newest ten, and the first of each of the last hours and days that have any.
+// Going by counts, and not by age, a wrong clock costs one place and not a week.
 func thin(infos []SnapshotInfo) (keep, drop []SnapshotInfo) {
-	pinnedLeft := 0
+	var pinned, routine, hourly, daily []SnapshotInfo
 	for _, s := range infos {
 		if s.Pinned {
-			pinnedLeft++
+			pinned = append(pinned, s)
+			continue
 		}
+		firstOf := func(period time.Duration) bool {
+			return len(routine) == 0 || !s.Time.Truncate(period).Equal(routine[len(routine)-1].Time.Truncate(period))
+		}
+		if firstOf(time.Hour) {
+			hourly = append(hourly, s)
+		}
+		if firstOf(24 * time.Hour) {
+			daily = append(daily, s)
+		}
+		routine = append(routine, s)
 	}
-	var previous time.Time
-	for i, s := range infos {
-		age := infos[len(infos)-1].Time.Sub(s.Time)
-		first := func(period time.Duration) bool { return !s.Time.Truncate(period).Equal(previous.Truncate(period)) }
-		var kept bool
-		if s.Pinned {
-			kept = pinnedLeft <= snapshotsPinnedKept
-			pinnedLeft--
-		} else {
-			kept = len(infos)-i <= snapshotsNewestKept ||
-				age <= snapshotsHourlyFor && first(time.Hour) || age <= snapshotsDailyFor && first(24*time.Hour)
-			previous = s.Time
-		}
-		if kept {
+	kept := slices.Concat(lists.Last(pinned, snapshotsPinnedKept), lists.Last(routine, snapshotsNewestKept),
+		lists.Last(hourly, snapshotHoursKept), lists.Last(daily, snapshotDaysKept))
+	for _, s := range infos {
+		if slices.Contains(kept, s) {
 			keep = append(keep, s)
 		} else {
 			drop = append(drop, s)
@@ -149,20 +153,4 @@ func SaveSnapshot(ctx context.Context, store Store, folder *Folder, state *State
 		err = errors.Join(err, folder.save(s))
 	}
 	return s.SnapshotInfo, err
-}
-
-// keepOriginal pins a snapshot of a state that the next commit will migrate, so
-// that there is a way back to the release that wrote it.
-func (m *Manager) keepOriginal(ctx context.Context, state *State) error {
-	if books.Original(state) == nil {
-		return nil
-	}
-	infos, err := m.store.Snapshots(ctx)
-	if err == nil && !slices.ContainsFunc(infos, func(s SnapshotInfo) bool { return s.Pinned && s.Seq == state.Seq }) {
-		_, err = SaveSnapshot(ctx, m.store, m.opts.Folder, state, m.opts.Now(), true)
-	}
-	if err != nil {
-		return fmt.Errorf("saving the state before its migration to format %d: %w", Format, err)
-	}
-	return nil
 }

@@ -117,6 +117,8 @@ func (v *Venue) warn(message string) { v.alert("", message) }
 
 // alert is warn for what the operator must hear of. It stands under a key for a day.
 func (v *Venue) alert(key, message string) {
-	v.opts.Log.Warn(message)
+	if key == "" {
+		v.opts.Log.Warn(message)
+	}
 	_ = v.books.Apply(&books.Failed{Message: message, Time: v.opts.Now().Unix(), Alert: key}) // it is never refused
 }

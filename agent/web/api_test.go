@@ -87,6 +87,9 @@ func TestReadiness(t *testing.T) {
 		{Pulse{}, "", 503, "starting"},
 		{Pulse{Err: errors.New("private")}, "", 503, "failing"},
 		{Pulse{CycledAt: now}, "exit WETH", 503, "exit_blocked"},
+		{Pulse{CycledAt: now, Err: errors.New("private")}, "exit WETH", 503, "exit_blocked"},
+		{Pulse{CycledAt: now}, "node", 503, "node_stalled"},
+		{Pulse{CycledAt: now}, "model", 200, "model_failing, ok"},
 	} {
 		d := inMemory(t, "private")
 		d.pulse = c.pulse

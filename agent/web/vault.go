@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
 	"zqagent/internal/redact"
 	"zqagent/statemgr"
 )
@@ -124,6 +125,13 @@ func (v *Vault) health(now time.Time) health {
 		h.Ready, h.State, h.Reason = true, "standby", "another copy holds the lease, and this one takes over if it stops"
 	default:
 		h.Ready, h.State = true, "ok"
+		// Exits go on without a model, so that alone is no reason to replace the agent.
+		if alert, found := v.alert("model"); found {
+			h.State, h.Reason = "model_failing", alert.Message
+		}
+		if alert, found := v.alert("node"); found {
+			h.Ready, h.State, h.Reason = false, "node_stalled", alert.Message
+		}
 	}
 	return h
 }
@@ -133,4 +141,8 @@ func (v *Vault) alerts() []books.Alert {
 		return r.status.Alerts
 	}
 	return nil
+}
+
+func (v *Vault) alert(key string) (books.Alert, bool) {
+	return lists.Find(v.alerts(), func(a books.Alert) bool { return a.Key == key })
 }

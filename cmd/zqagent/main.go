@@ -11,11 +11,13 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"zqagent/configs"
 	"zqagent/internal/app"
+	"zqagent/internal/output"
 	"zqagent/internal/show"
 )
 
@@ -37,6 +39,8 @@ type cli struct {
 	app *app.App
 	// started is set once flags and arguments have been accepted.
 	started bool
+	// queues are the streams of a command that outlives its terminal.
+	queues []*output.Queue
 }
 
 // commands are the subcommands. Each file registers its own.
@@ -73,6 +77,11 @@ func (c *cli) execute(ctx context.Context, args []string) int {
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)
 
+	defer func() {
+		for _, queue := range c.queues {
+			queue.Close(flushWait)
+		}
+	}()
 	cmd, err := root.ExecuteContextC(ctx)
 	if c.app != nil {
 		c.app.Close()
@@ -90,6 +99,23 @@ func (c *cli) execute(ctx context.Context, args []string) int {
 		return exitBadInput
 	}
 	return exitFailure
+}
+
+// flushWait is how long the last of the output may take.
+const flushWait = 2 * time.Second
+
+// outliveTerminal is for a command that guards positions. From here on a full pipe,
+// a closed one or a terminal that hangs up costs output, and nothing else.
+func (c *cli) outliveTerminal() {
+	// Caught rather than ignored, which a child process would inherit.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+	var stderr *output.Queue
+	tell := func(writes int) {
+		fmt.Fprintf(stderr, `{"level":"warn","msg":"output was dropped while nothing read it","lines":%d}`+"\n", writes)
+	}
+	stderr = output.NewQueue(c.stderr, tell)
+	stdout := output.NewQueue(c.stdout, tell)
+	c.stdout, c.stderr, c.queues = stdout, stderr, []*output.Queue{stdout, stderr}
 }
 
 // configured gives a command --config, and runs it with the settings loaded.

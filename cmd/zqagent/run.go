@@ -24,6 +24,7 @@ func newRun(c *cli) *cobra.Command {
 			"  zqagent run --config config.yaml\n" +
 			"  zqagent run --config vaults/       # an agent for each file",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			c.outliveTerminal()
 			agents, err := fleet.New(configs, append([]string{}, c.environ...), c.stderr)
 			if err != nil {
 				return err

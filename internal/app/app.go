@@ -17,6 +17,7 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/control"
 	"zqagent/internal/history"
+	"zqagent/internal/output"
 	"zqagent/internal/redact"
 	"zqagent/internal/redisconn"
 )
@@ -68,6 +69,9 @@ func New(source configs.Source, stderr io.Writer) (*App, error) {
 
 // IsTerminal reports whether a stream is one.
 func IsTerminal(stream any) bool {
+	if queue, ok := stream.(*output.Queue); ok {
+		stream = queue.Unwrap()
+	}
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -42,6 +42,7 @@ func (a *App) openStore(ctx context.Context, id books.Identity) (statemgr.Store,
 		return nil, err
 	}
 	store := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention)
+	store.LimitDecisions(int64(a.Config.DecisionMaxMB) << 20)
 	_, err = pooled(a.pool, []any{"warned of", a.Config.RedisURL.Reveal()}, func() (bool, error) {
 		for _, warning := range store.DurabilityWarnings(ctx) {
 			a.Log.Warn(warning)

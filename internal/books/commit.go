@@ -65,3 +65,14 @@ const (
 	CommandUnlock    = "unlock"
 	CommandForceExit = "forceexit"
 )
+
+// RebuiltAlert is the key of the alert about books that had to be put back.
+const RebuiltAlert = "rebuilt"
+
+// WhetherBuying says whether the agent buys after that, and why.
+func WhetherBuying(control Control) string {
+	if control.Stopped {
+		return "Buying is still stopped; zqagent start resumes it"
+	}
+	return "No stop is known, so buying goes on; zqagent stopentry stops it"
+}

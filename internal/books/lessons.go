@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"zqagent/internal/learning"
 	"zqagent/internal/lists"
@@ -41,12 +42,19 @@ func (e *Taught) reduce(s *State, out *Commit) error {
 	if err := e.Check(); err != nil {
 		return err
 	}
+	if e.Scope != "" {
+		from := learning.Scope(cmp.Or(s.Status.Timeframe, time.Hour), "")
+		if err := (&Rescoped{From: from, To: e.Scope}).reduce(s, out); err != nil {
+			return err
+		}
+	}
 	for symbol, scores := range e.Tokens {
 		// The time and id of the last outcome belong to this agent's own clock and books.
 		own := learning.ScoresOf(&s.Patterns, symbol)
 		own.Setups, own.Outcomes = scores.Setups, scores.Outcomes
 	}
 	s.Patterns.Approved, s.Patterns.Vetoed, s.Patterns.Confidence = e.Approved, e.Vetoed, e.Confidence
+	s.Patterns.Declined = e.Declined
 	out.changed |= chPatterns
 	return nil
 }

@@ -76,6 +76,7 @@ func Run(ctx context.Context, a *app.App, exam Examination, report func(Check)) 
 	d.check("settings", "see docs/configuration.md", d.settings)
 	d.check("redis", "check redis_url", d.redis)
 	d.check("persistence", "see docs/state.md", d.persistence)
+	d.check("other positions", "", d.unattended)
 	d.examineChain()
 	d.check("model", "check llm.base_url, llm.model and llm.api_key", func() (string, error) { return d.model(exam.Model) })
 	for _, service := range alerts.Services(a) {
@@ -139,8 +140,12 @@ func (d *doctor) redis() (string, error) {
 		return "", err
 	}
 	id := d.identity()
-	d.store = statemgr.NewRedisStore(client, id, d.Config.DecisionRetention)
-	stored, err := d.store.Load(d.ctx)
+	store := statemgr.NewRedisStore(client, id, d.Config.DecisionRetention)
+	d.store = store
+	stored, err := store.Load(d.ctx)
+	if err == nil {
+		err = store.CheckWritable(d.ctx)
+	}
 	if id == (books.Identity{}) {
 		return "it answers", err // no vault is named, which the settings' check has said
 	}
@@ -148,7 +153,17 @@ func (d *doctor) redis() (string, error) {
 	if d.state == nil {
 		return "it answers, and holds nothing for " + id.Key() + " yet", err
 	}
-	return fmt.Sprintf("it answers, and the state of %s is sound, with %d fills", id.Key(), d.state.Performance.Fills), nil
+	return fmt.Sprintf("it answers, and the state of %s is sound, with %d fills", id.Key(), d.state.Performance.Fills), err
+}
+
+func (d *doctor) unattended() (string, error) {
+	if d.store == nil {
+		return "", skipped("it needs Redis")
+	}
+	if warnings := d.Unattended(d.ctx, d.identity().Vault); len(warnings) > 0 {
+		return "", errors.New(warnings[0])
+	}
+	return "no other vault in this Redis has a position without an agent", nil
 }
 
 func (d *doctor) persistence() (string, error) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
 
 	"zqagent/configs"
@@ -128,6 +129,9 @@ func (f *Fleet) Many() bool { return len(f.Members)+len(f.refused) > 1 }
 // Run runs every member until ctx ends or, with once, until each has settled.
 // One that fails does not stop the others; the result says which did.
 func (f *Fleet) Run(ctx context.Context, once bool) error {
+	var warning sync.WaitGroup
+	defer warning.Wait()
+	warning.Go(func() { f.warnOfUnattended(ctx) })
 	if !f.Many() {
 		m := f.Members[0]
 		return m.App.Redact.Error(m.run(ctx, once, false))
@@ -153,5 +157,19 @@ func (f *Fleet) Run(ctx context.Context, once bool) error {
 func (f *Fleet) Close() {
 	for _, m := range slices.Backward(f.Members) {
 		m.App.Close()
+	}
+}
+
+// warnOfUnattended names the live positions that this process leaves without an agent.
+func (f *Fleet) warnOfUnattended(ctx context.Context) {
+	var traded []common.Address
+	for _, m := range f.Members {
+		if !m.App.Config.DryRun {
+			traded = append(traded, m.App.Config.Vault)
+		}
+	}
+	first := f.Members[0].App
+	for _, warning := range first.Unattended(ctx, traded...) {
+		first.RootLog.Warn(warning)
 	}
 }

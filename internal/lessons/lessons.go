@@ -2,6 +2,7 @@
 package lessons
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,9 +14,11 @@ import (
 	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/learning"
+	"zqagent/internal/strategy"
 	"zqagent/internal/textfile"
 	"zqagent/market/candlefile"
 	"zqagent/statemgr"
+	"zqagent/trade"
 )
 
 // lessonsBytesMax is room for over a thousand tokens.
@@ -83,6 +86,14 @@ func Import(ctx context.Context, a *app.App, lessons *learning.Lessons) (*Taken,
 	if !strings.EqualFold(lessons.Base, cfg.Trading.Base) {
 		return nil, cfg.Invalid("trading.base", "is %s, but this was learned from prices in %.20s; learn again in %[1]s", cfg.Trading.Base, lessons.Base)
 	}
+	settings, err := a.Settings(nil, trade.Amount{})
+	if err != nil {
+		return nil, err
+	}
+	scope := strategy.Scope(settings.Timeframe, settings.Strategy)
+	if cmp.Or(lessons.Patterns.Scope, strategy.Scope(lessons.Timeframe, nil)) != scope {
+		return nil, cfg.Invalid("strategy", "this was learned under another strategy, or other parameters; learn again with the agent's own")
+	}
 	manager, err := booksToTeach(ctx, a, lessons)
 	if err != nil {
 		return nil, err
@@ -91,6 +102,7 @@ func Import(ctx context.Context, a *app.App, lessons *learning.Lessons) (*Taken,
 	if err != nil {
 		return nil, err
 	}
+	taught.Scope = scope
 	if done.Snapshot, err = manager.Teach(ctx, taught); errors.Is(err, statemgr.ErrStandby) {
 		err = fmt.Errorf("the agent %s is running, so nothing was imported; stop every copy of it first", done.Key)
 	}

@@ -174,6 +174,9 @@ return 'ok'`)
 
 // Reserve implements BudgetStore.
 func (r Redis) Reserve(ctx context.Context, res Reservation, limits Limits) error {
+	if err := KeepBill(ctx, r, KnownBill(r)); err != nil {
+		return err
+	}
 	outcome, err := reserveScript.Run(ctx, r.client, []string{r.prefix + "budget"},
 		budgetDay(res.Time), res.ID, budgetUnits(res.Cost), res.unpriced(), limits.Calls, budgetUnits(limits.Dollars), res.oldestDay()).Text()
 	switch outcome {
@@ -187,8 +190,12 @@ func (r Redis) Reserve(ctx context.Context, res Reservation, limits Limits) erro
 
 // Settle implements BudgetStore.
 func (r Redis) Settle(ctx context.Context, res Reservation, cost trade.Amount) error {
-	return redisconn.Explain(settleScript.Run(ctx, r.client, []string{r.prefix + "budget"},
-		budgetDay(res.Time), res.ID, budgetUnits(cost)-budgetUnits(res.Cost), -res.priced(cost)).Err())
+	err := settleScript.Run(ctx, r.client, []string{r.prefix + "budget"},
+		budgetDay(res.Time), res.ID, budgetUnits(cost)-budgetUnits(res.Cost), -res.priced(cost)).Err()
+	if err != nil {
+		return redisconn.Explain(err)
+	}
+	return KeepBill(ctx, r, KnownBill(r))
 }
 
 // Bill implements BudgetStore.

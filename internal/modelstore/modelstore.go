@@ -33,7 +33,10 @@ func Copy(m *Memory) *Memory {
 type Redis struct {
 	client redis.UniversalClient
 	prefix string
+	known  *knownBill
 }
 
 // NewRedis returns the records whose keys start with the prefix.
-func NewRedis(client redis.UniversalClient, prefix string) Redis { return Redis{client, prefix} }
+func NewRedis(client redis.UniversalClient, prefix string) Redis {
+	return Redis{client, prefix, new(knownBill)}
+}

@@ -11,6 +11,9 @@ import (
 // ErrWrongType means that a key is in use for something else.
 var ErrWrongType = errors.New("one of the agent's Redis keys holds something else, and was left as it is; rename or delete it")
 
+// ErrFull means that Redis takes no writes for want of memory.
+var ErrFull = errors.New("the Redis server is full (it is at its maxmemory)")
+
 // Explain says that an error came from Redis, and what to do about it.
 func Explain(err error) error {
 	var reply redis.Error
@@ -19,6 +22,10 @@ func Explain(err error) error {
 		return nil
 	case !errors.As(err, &reply):
 		return fmt.Errorf("cannot reach Redis (%w); check redis_url and that the server is up", err)
+	case strings.Contains(err.Error(), "OOM command"):
+		return fmt.Errorf("%w; raise maxmemory, or lower decision_retention and restart the agent, which frees room", ErrFull)
+	case strings.Contains(err.Error(), "READONLY"):
+		return errors.New("the Redis server is a read-only replica; point redis_url at the master, or promote this one")
 	case strings.Contains(err.Error(), "WRONGTYPE"):
 		return ErrWrongType
 	case strings.Contains(err.Error(), "NOAUTH"), strings.Contains(err.Error(), "WRONGPASS"):

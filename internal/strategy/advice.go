@@ -1,6 +1,11 @@
 package strategy
 
-import "strings"
+import (
+	"strings"
+	"time"
+
+	"zqagent/internal/learning"
+)
 
 // Advice is what a strategy would do at one candle, and what it saw. It is valid
 // until its runner takes another candle.
@@ -20,4 +25,12 @@ func (r *Runner) ValuesLine() string {
 		parts = append(parts, t.name+" "+r.explainTerm(t).Result())
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Scope names what scores are earned under: a timeframe and a program, which may be nil.
+func Scope(timeframe time.Duration, program *Program) string {
+	if program == nil {
+		return learning.Scope(timeframe, "")
+	}
+	return learning.Scope(timeframe, program.Fingerprint())
 }

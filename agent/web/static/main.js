@@ -14,6 +14,7 @@ const THEMES = ["auto", "light", "dark"];
 const STATES = {
   ok: ["Healthy", "good"], standby: ["Standing by", "muted"], starting: ["Starting", "muted"], finished: ["Finished", "muted"],
   failing: ["Failing", "bad"], overdue: ["Overdue", "bad"], exit_blocked: ["An exit cannot execute", "bad"],
+  node_stalled: ["The node is stalled", "bad"], model_failing: ["The model is failing", "warn"],
 };
 
 const board = find("board", HTMLElement);

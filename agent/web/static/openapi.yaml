@@ -229,7 +229,7 @@ components:
         name: {type: string}
         dry_run: {type: boolean}
         ready: {type: boolean}
-        state: {type: string, enum: [ok, standby, starting, failing, overdue, exit_blocked, finished]}
+        state: {type: string, enum: [ok, standby, starting, failing, overdue, exit_blocked, node_stalled, model_failing, finished]}
         reason: {type: string}
         last_process: {type: [string, "null"], format: date-time}
     Setting:

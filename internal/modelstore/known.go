@@ -1,0 +1,56 @@
+package modelstore
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+
+	"zqagent/internal/redisconn"
+)
+
+// knownBill is the budget's counters as this process last saw them. A Redis that
+// comes back empty, or from an older dump, would otherwise grant the day's budget again.
+type knownBill struct {
+	mu       sync.Mutex
+	counters counters // replaced, never changed
+}
+
+// keepScript takes pairs of a counter and its value. The count of calls never falls,
+// so a lower one shows that writes were lost.
+var keepScript = redis.NewScript(`
+if tonumber(redis.call('HGET', KEYS[1], 'calls') or 0) < tonumber(ARGV[1]) then
+  redis.call('HSET', KEYS[1], unpack(ARGV, 2))
+end
+return redis.call('HGETALL', KEYS[1])`)
+
+// KnownBill returns the counters as last seen. They must not be changed.
+func KnownBill(r Redis) map[string]int64 {
+	r.known.mu.Lock()
+	defer r.known.mu.Unlock()
+	return r.known.counters
+}
+
+// KeepBill puts known counters back if Redis has lost them, and notes what it has then.
+func KeepBill(ctx context.Context, r Redis, known map[string]int64) error {
+	args := []any{known["calls"]}
+	for field, value := range known {
+		args = append(args, field, value)
+	}
+	fields, err := keepScript.Run(ctx, r.client, []string{r.prefix + "budget"}, args...).StringSlice()
+	if err != nil {
+		return redisconn.Explain(err)
+	}
+	seen := counters{}
+	for pair := range slices.Chunk(fields, 2) {
+		seen[pair[0]], _ = strconv.ParseInt(pair[1], 10, 64) // Bill reports one that is no number
+	}
+	r.known.mu.Lock()
+	defer r.known.mu.Unlock()
+	if seen["calls"] >= r.known.counters["calls"] {
+		r.known.counters = seen
+	}
+	return nil
+}

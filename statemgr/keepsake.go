@@ -1,0 +1,78 @@
+package statemgr
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+
+	"zqagent/internal/modelstore"
+	"zqagent/internal/textfile"
+)
+
+const (
+	keepsakeFile     = "keepsake.json"
+	keepsakeBytesMax = 1 << 20
+)
+
+// keepsake is what the store holds outside the books, and the chain cannot give
+// back. Memory has it, and the snapshot folder a copy, for when Redis forgets.
+type keepsake struct {
+	// Seq is the commit as of which it is known.
+	Seq     uint64 `json:"seq"`
+	Stopped bool   `json:"stopped"`
+	// Bill has the counters of the model's spend.
+	Bill map[string]int64 `json:"bill"`
+}
+
+// billKeeper is a store that can forget the model's spend.
+type billKeeper interface{ records() modelstore.Redis }
+
+func (r *RedisStore) records() modelstore.Redis { return r.redisRecords }
+
+func (m *Manager) keepsake() keepsake {
+	k := keepsake{Seq: m.state.Seq, Stopped: m.control.Stopped}
+	if keeper, ok := m.store.(billKeeper); ok {
+		k.Bill = modelstore.KnownBill(keeper.records())
+	}
+	return k
+}
+
+func (f *Folder) saveKeepsake(k keepsake) error {
+	content, err := json.Marshal(k)
+	if err != nil {
+		return err
+	}
+	return textfile.Replace(filepath.Join(f.dir, keepsakeFile), content)
+}
+
+// keepsake returns the folder's copy, or an empty one if it has none that can be read.
+func (f *Folder) keepsake() (k keepsake) {
+	if text, err := textfile.Read(filepath.Join(f.dir, keepsakeFile), keepsakeBytesMax); err != nil || json.Unmarshal([]byte(text), &k) != nil {
+		return keepsake{}
+	}
+	return k
+}
+
+// putBack gives a store that is behind what is known of it the stop and the spend
+// that it has lost, and reports whether it was behind.
+func (m *Manager) putBack(ctx context.Context, known keepsake, stored *State) (lost bool, err error) {
+	if known.Seq == 0 && m.opts.Folder != nil {
+		known = m.opts.Folder.keepsake()
+	}
+	lost = known.Seq > 0 && (stored == nil || stored.Seq < known.Seq)
+	if keeper, ok := m.store.(billKeeper); ok {
+		_ = modelstore.KeepBill(ctx, keeper.records(), known.Bill) // the next call to a model tries again, and fails with it
+	}
+	if lost && known.Stopped && !m.control.Stopped {
+		m.control.Stopped, err = true, m.store.SetStopped(ctx, true)
+	}
+	return lost, err
+}
+
+// handOver is putBack for a store that forgot, and gave its lease to a standby that knows nothing.
+func (m *Manager) handOver(ctx context.Context, known keepsake) {
+	if stored, err := m.store.Load(ctx); err == nil {
+		m.control.Stopped = false
+		_, _ = m.putBack(ctx, known, stored.State) // it is a standby's courtesy
+	}
+}
