@@ -74,6 +74,9 @@ func (r *Redis) Kill() {
 	}
 }
 
+// Signal sends the server a signal, such as the one that freezes it.
+func (r *Redis) Signal(signal os.Signal) { require.NoError(r.t, r.cmd.Process.Signal(signal)) }
+
 // AwaitPort waits until something listens at addr.
 func AwaitPort(t testing.TB, addr string) {
 	t.Helper()
