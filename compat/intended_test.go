@@ -26,6 +26,9 @@ var intended = map[string][]change{
 	"names.txt": {
 		{fact: "statemgr.Format value", now: anyValue, why: "It rises with each stored format, and migrations open the earlier ones."},
 	},
+	"shown.txt": {
+		{fact: "status of the dry run: $.alerts length", now: "1", why: "A dry run warns of a live position that nothing guards."},
+	},
 }
 
 // singly returns the changes with each file's spelt out.
