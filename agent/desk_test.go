@@ -27,7 +27,7 @@ var (
 const hour = 3600
 
 // desk runs the real agent on paper, with a market and answers that a test sets.
-// Its candles are flat, so the setup never changes.
+// Its candles are flat, so the setup never changes, unless the test gives its own.
 type desk struct {
 	t     testing.TB
 	agent *agent.Agent
@@ -44,14 +44,17 @@ type desk struct {
 	session   *trade.Session
 	gasMoney  trade.Amount
 	candleErr error
+	candleAt  func(opens int64) market.Candle
 	refusal   error // the simulation's
 	answer    decision.Answer
+	alone     bool // the rules answer
 	asked     int
 	decisions []books.Decision
 }
 
 func newDesk(t testing.TB, change func(*agent.Settings)) *desk {
 	d := &desk{t: t, now: 20_000 * 24 * hour, price: 2000, gas: "0", store: statemgr.NewMemoryStore(0, nil), gasMoney: trade.Ether.MustParse("1")}
+	d.candleAt = func(opens int64) market.Candle { return flat(opens, 1) }
 	d.start(change)
 	return d
 }
@@ -119,14 +122,21 @@ func (d *desk) Quote(_ context.Context, o *trade.Order) (trade.Amount, error) {
 
 func (d *desk) Candles(_ context.Context, _ trade.Token, after, until int64) (candles []market.Candle, _ error) {
 	for at := max(after+hour, until-until%hour-market.WarmupCandles*hour); d.candleErr == nil && at+hour <= until; at += hour {
-		candles = append(candles, market.Candle{Time: at, Open: 1, High: 1, Low: 1, Close: 1})
+		candles = append(candles, d.candleAt(at))
 	}
 	return candles, d.candleErr
 }
 
+func flat(opens int64, price float64) market.Candle {
+	return market.Candle{Time: opens, Open: price, High: price, Low: price, Close: price}
+}
+
 func (*desk) Name() string { return "desk" }
 
-func (d *desk) Begin(*decision.Request) (decision.Answer, decision.Pending) {
+func (d *desk) Begin(req *decision.Request) (decision.Answer, decision.Pending) {
+	if d.alone {
+		return decision.Rules{}.Begin(req)
+	}
 	d.asked++
 	return d.answer, nil
 }
@@ -159,7 +169,7 @@ func (d *desk) candle(action trade.Action, confidence int) string {
 
 func (d *desk) buy() string { return d.candle(trade.Buy, 100) }
 
-// failCycle buys, and is stopped out this many percent lower.
+// lose buys, and is stopped out this many percent lower.
 func (d *desk) lose(percent float64) {
 	d.t.Helper()
 	require.Empty(d.t, d.buy())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -177,4 +178,33 @@ func TestNothingButTheRecordGrows(t *testing.T) {
 	trades, err := c.Store().Trades(background, 0)
 	require.NoError(t, err)
 	require.Len(t, trades, 1500)
+}
+
+func TestASaleThatIsUndoneAndMinedAgainCountsOnceEverywhere(t *testing.T) {
+	straight, reorged := funded(t), funded(t)
+	for _, c := range []*clerk{straight, reorged} {
+		c.roundTrip("110")
+		c.settle(c.fill(trade.Buy, "0.05", "100"))
+		sale := c.fill(trade.Sell, "0.05", "60")
+		if c == reorged {
+			c.settle(sale)
+			c.commit(&Undone{Entries: 1})
+		}
+		c.settle(sale)
+	}
+	want, got := straight.State().Clone(), reorged.State().Clone()
+	got.Seq = want.Seq
+	require.JSONEq(t, stateJSON(t, want), stateJSON(t, got))
+}
+
+func TestScoresBelongToWhatEarnedThem(t *testing.T) {
+	c := funded(t)
+	c.commit(&books.Rescoped{From: "1h", To: "1h"})
+	c.roundTrip("90")
+	outcomes := func() int { return c.State().Patterns.Get("WETH", 13).Outcomes }
+	require.Equal(t, 1, outcomes())
+	c.commit(&books.Rescoped{From: "1h", To: "4h"})
+	require.Zero(t, outcomes())
+	c.commit(&books.Rescoped{From: "4h", To: "1h"})
+	require.Equal(t, 1, outcomes(), "and come back with it")
 }

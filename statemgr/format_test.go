@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/lists"
 	"zqagent/trade"
 )
 
@@ -113,6 +114,13 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 
 		infos, err := store.Snapshots(background)
 		require.NoError(t, err)
+		wayBack, pinned := lists.Find(infos, func(s SnapshotInfo) bool { return s.Pinned })
+		require.Equal(t, format < Format, pinned, "the state is kept as its release wrote it")
+		if pinned {
+			original, err := store.Snapshot(background, wayBack.ID())
+			require.NoError(t, err)
+			require.Contains(t, string(original.State), fmt.Sprintf(`"format":%d`, format))
+		}
 		snapshot, err := store.Snapshot(background, infos[0].ID())
 		require.NoError(t, err)
 		replayed, err := snapshot.Open()

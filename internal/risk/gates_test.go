@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -89,4 +90,28 @@ func TestASaleTakesPartOrAllAndNeverTheOwnersTokens(t *testing.T) {
 	assert.Equal(t, []string{"0.5", "2", "2"}, []string{sold("0.5"), sold("2"), sold("7")})
 	seen.Token.Balance = weth.MustParse("1.5")
 	assert.Equal(t, "1.5", sold("2"))
+}
+
+func TestACutOrderPassesTheLimitThatCutIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	dollars := func() trade.Amount { return trade.USD.Approximate(1 + 1500*random.Float64()) }
+	for range 500 {
+		seen, limits := calm()
+		session := seen.Look.Session
+		session.PerTxLimit, session.DailyLimit, session.MaxPositionSizePct = dollars(), dollars(), 1+random.IntN(100)
+		seen.Look.BaseUSD = trade.USD.Approximate(0.98 + 0.04*random.Float64())
+		wanted := Amount(1+2000*random.Float64(), usdc.Currency)
+		amount, to := Cut(wanted, seen)
+		assert.Equal(t, to == "", amount.Cmp(wanted) == 0)
+		assert.LessOrEqual(t, amount.Cmp(wanted), 0)
+		assert.Empty(t, gateOf(CheckBuy(Buy(amount, 0, &Question{}, seen), seen, limits)), "%s of %s", amount, wanted)
+	}
+}
+
+func TestAShareLeavesNoDust(t *testing.T) {
+	seen, _ := calm()
+	p := hold(seen, "0.05", "0")
+	assert.Equal(t, "0.015", Share(p, 0.3, seen).Decimal())
+	assert.Equal(t, "0.04999", Share(p, 0.9998, seen).Decimal(), "two cents are left")
+	assert.Equal(t, "0.05", Share(p, 0.99995, seen).Decimal())
 }

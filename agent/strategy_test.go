@@ -1,0 +1,196 @@
+package agent_test
+
+import (
+	"cmp"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"zqagent/agent"
+	"zqagent/decision"
+	"zqagent/internal/books"
+	"zqagent/internal/control"
+	"zqagent/internal/strategy"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// strategyDesk is a desk whose candles close at the prices that a test gives.
+type strategyDesk struct {
+	*desk
+	closes map[int64]float64
+}
+
+func newStrategyDesk(t *testing.T, text string, changes ...func(*agent.Settings)) strategyDesk {
+	d := strategyDesk{newDesk(t, nil), map[int64]float64{}}
+	d.alone = true
+	d.candleAt = func(opens int64) market.Candle { return flat(opens, cmp.Or(d.closes[opens], 2000)) }
+	d.follow(text, changes...)
+	return d
+}
+
+// follow restarts the agent with a strategy.
+func (d strategyDesk) follow(text string, changes ...func(*agent.Settings)) {
+	parsed, err := strategy.Parse("test", text, nil)
+	require.NoError(d.t, err)
+	program, err := parsed.Compile(time.Hour)
+	require.NoError(d.t, err)
+	d.start(func(s *agent.Settings) {
+		s.Strategy, s.Exits = program, trade.ExitRules{}
+		for _, change := range changes {
+			change(s)
+		}
+	})
+}
+
+// pass closes candles that the agent does not see.
+func (d strategyDesk) pass(prices ...float64) {
+	for _, price := range prices {
+		d.closes[d.now-d.now%hour], d.price = price, price
+		d.now += hour - d.now%hour
+	}
+}
+
+// close closes a candle, and returns the last decision that it led to.
+func (d strategyDesk) close(price float64) (last books.Decision) {
+	d.t.Helper()
+	d.pass(price)
+	d.decisions = nil
+	d.cycle()
+	for _, last = range d.decisions {
+		continue
+	}
+	return last
+}
+
+func (d strategyDesk) position() *trade.Position { return d.state().Positions["WETH"] }
+
+func (d strategyDesk) cash() string { return d.state().Holding(usdc.Currency).Decimal() }
+
+func TestAddedBuysAndPartialSalesAreOneRoundTrip(t *testing.T) {
+	d := newStrategyDesk(t, "enter: close <= 2000\nmax_buys: 2\nreduce: 'close == 2200 ? 0.25 : 0'\nexit: close == 2400\nstop: close / 4\ntarget: close * 3")
+	d.close(2000)
+	opened := *d.position()
+	d.close(1000)
+	p := d.position()
+	require.Equal(t, []any{opened.ID, opened.OpenedAt, "0.15"}, []any{p.ID, p.OpenedAt, p.Quantity.Decimal()})
+	require.InDelta(t, 200/0.15, p.Reference, 1e-6, "the mean, weighted by quantity")
+	require.Equal(t, trade.Levels{StopPrice: 500, TargetPrice: 3000}, p.Levels, "the higher stop, and the new target")
+
+	require.Equal(t, trade.Hold, d.close(1000).Action, "max_buys")
+	require.Equal(t, "25% of the position of 0.15 WETH", d.close(2200).Sizing)
+	require.Equal(t, "0.1125", d.position().Quantity.Decimal())
+	require.Zero(t, d.state().Performance.Trades)
+
+	d.close(2400)
+	require.Nil(t, d.position())
+	require.Equal(t, []int{1, 4}, []int{d.state().Performance.Trades, d.state().Performance.Fills})
+	require.Equal(t, "1152.5", d.cash())
+}
+
+func TestASizeIsCutToTheCashAndTheSessionAndSaysSo(t *testing.T) {
+	d := newStrategyDesk(t, "enter: true\nsize: 5000")
+	require.Contains(t, d.close(2000).Sizing, "cut to the cash: 1000 USDC")
+	require.Equal(t, "0", d.cash())
+
+	d = newStrategyDesk(t, "enter: true\nsize: 5000")
+	generousSession(d.desk).PerTxLimit = trade.USD.MustParse("200")
+	require.Contains(t, d.close(2000).Sizing, "limit on one swap: 199 USDC")
+}
+
+func TestAnOrderThatMakesNoSenseIsRefusedWithItsReason(t *testing.T) {
+	for _, rule := range []string{"size: 0.0000001", "size: 1995 - close", "size: 1 / (close - 2000)", "stop: close", "stop: sma(close, 5) / (close - 2000)"} {
+		d := newStrategyDesk(t, "enter: true\n"+rule)
+		decided := d.close(2000)
+		require.Nil(t, d.position(), rule)
+		require.NotEmpty(t, decided.Detail+decided.Reasoning, rule)
+		require.Equal(t, "1000", d.cash(), rule)
+	}
+}
+
+func TestATrailRisesAtEachCloseAndSellsBetweenThem(t *testing.T) {
+	const text = "enter: close == 2000\ntrail: close - 100"
+	d := newStrategyDesk(t, text)
+	d.close(2000)
+	d.close(2300)
+	d.close(2250)
+	d.follow(text)
+	d.tick(2201)
+	require.Equal(t, 2200.0, d.position().StopPrice)
+	d.tick(2200)
+	require.Nil(t, d.position())
+	require.Equal(t, "trailing_stop_loss", d.decisions[len(d.decisions)-1].Reasoning)
+}
+
+func TestACrossingWhileTheAgentWasDownStillSells(t *testing.T) {
+	const text = "enter: close == 2000\nexit: crossunder(close, 1900)"
+	d := newStrategyDesk(t, text)
+	d.close(2000)
+	d.pass(1800, 1850, 1950)
+	d.follow(text)
+	d.cycle()
+	require.Nil(t, d.position())
+}
+
+func TestAWeightIsKeptAndAfterAForcedExitWaitsForZero(t *testing.T) {
+	d := newStrategyDesk(t, "weight: 'close == 1990 ? 0 : 0.5'\nrebalance_pct: 20")
+	d.close(2000)
+	require.Equal(t, "500", d.cash())
+	require.Equal(t, trade.Hold, d.close(2400).Action, "55% is near enough")
+	d.close(6000)
+	require.Equal(t, "1000", d.cash())
+
+	_, err := control.ForceExit(t.Context(), d.store, d.state(), "WETH")
+	require.NoError(t, err)
+	d.tick(6000)
+	d.tick(6000)
+	require.Contains(t, d.close(6000).Reasoning, "stopped out")
+	require.Nil(t, d.position())
+	d.close(1990)
+	d.close(2000)
+	require.Equal(t, "1000", d.cash())
+	require.NotNil(t, d.position())
+}
+
+func TestAChangeOfStrategyNeverRemovesAStop(t *testing.T) {
+	d := strategyDesk{newDesk(t, nil), map[int64]float64{}}
+	require.Empty(t, d.buy())
+	d.alone = true
+	d.follow("enter: false")
+	d.tick(1941)
+	require.InDelta(t, 1940, d.position().StopPrice, 1e-9)
+	d.tick(1939)
+	require.Nil(t, d.position())
+}
+
+func TestAnOpenLossCountsTowardTheDailyLimit(t *testing.T) {
+	d := newStrategyDesk(t, "enter: true\nmax_buys: 5\nsize: 400", func(s *agent.Settings) {
+		s.Protections.DailyLossPct, s.Protections.OpenPositions = 5, true
+	})
+	d.close(2000)
+	require.Empty(t, d.close(1760).Gate, "48 of 1,000")
+	require.Equal(t, "lock", d.close(1750).Gate)
+	require.NotNil(t, d.position(), "a lock sells nothing")
+}
+
+func TestAConfirmingModelIsAskedOnlyAboutBuysAndItsRefusalsAreFollowed(t *testing.T) {
+	d := newStrategyDesk(t, "enter: close > 2050\nexit: close > 2400", func(s *agent.Settings) { s.Confirm = true })
+	d.alone, d.answer = false, decision.Answer{Provider: "desk", Action: trade.Sell, Thesis: trade.Thesis{Confidence: 100}}
+	d.close(2000)
+	require.Zero(t, d.asked)
+	d.close(2100)
+	d.close(2200)
+	require.Equal(t, 1, d.asked, "once for one trade")
+	require.Equal(t, books.ShadowDeclined, d.state().Shadows["WETH"].Cause)
+
+	d.answer.Action = trade.Buy
+	d.close(2520)
+	require.Empty(t, d.state().Shadows)
+	require.Equal(t, 1, d.state().Patterns.Declined.Outcomes)
+	require.NotNil(t, d.position())
+	asked := d.asked
+	d.close(2600)
+	require.Nil(t, d.position())
+	require.Equal(t, asked, d.asked, "a sale waits for nobody")
+}

@@ -1,0 +1,42 @@
+package risk
+
+import (
+	"testing"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/stretchr/testify/assert"
+
+	"zqagent/trade"
+)
+
+func TestWithoutLevelBooksAnExitNeverTakesTheOwnersTokens(t *testing.T) {
+	known := common.Hash{1}
+	afterOwnExit := NextHead(known, trade.ExitID(trade.ID{7}, 0))
+	// The position is 1 WETH, and the owner has 3.
+	for name, c := range map[string]struct {
+		head          common.Hash
+		balance, sold string
+	}{
+		"nothing happened":                   {known, "4", "1"},
+		"a deposit":                          {known, "9", "1"},
+		"the owner took their own":           {known, "1", "1"},
+		"the owner took some of ours":        {known, "0.4", "0.4"},
+		"its own exit":                       {afterOwnExit, "3", "0"},
+		"its own exit, and a deposit":        {afterOwnExit, "8", "0"},
+		"someone sold part":                  {common.Hash{2}, "3.25", "0.25"},
+		"someone sold all":                   {common.Hash{2}, "3", "0"},
+		"someone sold more than all":         {common.Hash{2}, "2", "0"},
+		"someone bought, and it is not ours": {common.Hash{2}, "6", "1"},
+	} {
+		seen, _ := calm()
+		hold(seen, "1", "3").Head = known
+		seen.State.Holdings["WETH"] = weth.MustParse("4")
+		seen.Token.Head, seen.Token.Balance = c.head, weth.MustParse(c.balance)
+		held, sold := HeldUnreconciled(seen.State, seen.Token), "0"
+		if held.Position != nil {
+			sold = held.Position.Quantity.Decimal()
+			assert.Equal(t, c.head == known, held.ExitID(c.head) == trade.ExitID(trade.ID{7}, 0), "%s: an id is never used twice", name)
+		}
+		assert.Equal(t, c.sold, sold, name)
+	}
+}
