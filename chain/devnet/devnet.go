@@ -7,7 +7,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,6 +22,7 @@ import (
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/timeframe"
 	"zqagent/market"
 )
 
@@ -29,6 +33,11 @@ const (
 	year = int64(365 * 24 * 60 * 60)
 	// expiryMax is the latest end that the permission manager takes.
 	expiryMax = 1<<40 - 1
+	week      = int64(7 * 24 * 60 * 60)
+	// candlesPerBlock is how much history of every token fits in a block.
+	candlesPerBlock = 256
+	// sessionLimitUSD is far above any wallet that the pools can serve.
+	sessionLimitUSD = 10_000_000_000
 )
 
 var errClosed = errors.New("the devnet is closed")
@@ -55,6 +64,11 @@ type Options struct {
 	// OnDisk keeps the chain in a temporary folder, which Close removes. It is
 	// for long runs: steps are slower, but in memory each keeps about 12 kB.
 	OnDisk bool
+	// History is how many closed candles the feeds start with; by default
+	// market.WarmupCandles. With it, given candles keep their weekdays and hours.
+	History int
+	// Funds is how much of the base the vault has; by default 10,000 USDC or 5 WETH.
+	Funds float64
 }
 
 // Devnet is a running chain. It is safe for concurrent use.
@@ -75,12 +89,15 @@ type Devnet struct {
 	stopMiner func()
 }
 
-// Start starts a devnet whose feeds hold market.WarmupCandles closed candles.
+// Start starts a devnet whose feeds hold Options.History closed candles.
 // Its clock is ahead of the wall's, and moves only with its blocks.
 func Start(opts Options) (*Devnet, error) {
 	opts.Base, opts.Timeframe = cmp.Or(opts.Base, world.USDC), cmp.Or(opts.Timeframe, time.Hour)
 	if opts.Port < FreePort || opts.Port > 65535 {
 		return nil, fmt.Errorf("the port is %d; it must be from 1 to 65535", opts.Port)
+	}
+	if opts.History < 0 || !(opts.Funds >= 0) || math.IsInf(opts.Funds, 0) {
+		return nil, fmt.Errorf("the history is %d candles and the funds are %v; neither may be negative or endless", opts.History, opts.Funds)
 	}
 	w, err := world.New(opts.Base, opts.Timeframe)
 	if err != nil {
@@ -107,8 +124,8 @@ func Start(opts Options) (*Devnet, error) {
 	if opts.Port != 0 {
 		d.url = d.geth.stack.HTTPEndpoint()
 	}
-	d.opens = (now/d.period() + 1) * d.period()
-	if err := d.populate(opts.Steps); err != nil {
+	d.opens = firstOpen(now, opts)
+	if err := d.populate(opts); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up the devnet: %w", err), d.Close())
 	}
 	if opts.AutoMine {
@@ -117,35 +134,62 @@ func Start(opts Options) (*Devnet, error) {
 	return d, nil
 }
 
-func (d *Devnet) populate(steps int) error {
+// firstOpen is when the first candle of the history opens.
+func firstOpen(now int64, opts Options) int64 {
+	period := int64(opts.Timeframe / time.Second)
+	if opts.History == 0 || week%period != 0 {
+		return timeframe.Open(now, period) + period
+	}
+	// A strategy may read the clock, and a run must not depend on the day it is made.
+	monday, intoWeek := timeframe.Open(now, week)+week, int64(0)
+	for _, symbol := range slices.Sorted(maps.Keys(opts.Candles)) {
+		first := timeframe.Open(opts.Candles[symbol][0].Time, period)
+		intoWeek = first - timeframe.Open(first, week)
+	}
+	return monday + intoWeek
+}
+
+func (o Options) history() int { return cmp.Or(o.History, market.WarmupCandles) }
+
+func (d *Devnet) populate(opts Options) error {
 	w := d.world
 	b := w.Begin(world.Chain{ID: params.AllDevChainProtocolChanges.ChainID.Int64(), Client: ethclient.NewClient(d.rpc), Seal: d.geth.seal})
 	router := b.Deploy(dev.RouterMetaData.Bin, nil)
-
-	history := make(map[string][]market.Candle)
-	d.prices = make(world.Prices)
-	for range market.WarmupCandles {
-		for symbol, candle := range d.script.deal() {
-			history[symbol], d.prices[symbol] = append(history[symbol], candle), candle.Close
-		}
-	}
 	for _, token := range w.Info.Tokens {
-		b.History(token, d.opens, history[token.Symbol])
 		if token != w.Info.Base {
 			w.Pools = append(w.Pools, world.Pool{Factory: router, A: w.Info.Base, B: token})
 		}
 	}
-	b.SetPools(d.prices)
-	d.opens += market.WarmupCandles * d.period()
-	if err := b.Seal(d.opens + 1); err != nil {
-		return err
+	for left := opts.history(); left > 0; left -= candlesPerBlock {
+		d.writeHistory(b, min(left, candlesPerBlock))
+		if err := b.Seal(d.opens + 1); err != nil {
+			return err
+		}
+		b = w.Batch()
 	}
-	err := w.Deploy(world.Deployment{
-		Route:   world.Route{Kind: contracts.RouteV2, Router: router},
-		Session: world.Session{ExpiresAt: d.expiry(steps)},
-	})
+	session := world.Session{ExpiresAt: d.expiry(opts.Steps)}
+	if opts.Funds > 0 || opts.History > 0 {
+		session.DailyLimitUSD, session.PerTxLimitUSD = sessionLimitUSD, sessionLimitUSD
+	}
+	err := w.Deploy(world.Deployment{Route: world.Route{Kind: contracts.RouteV2, Router: router}, Session: session, Funds: opts.Funds})
 	d.lastOwn = d.geth.head().Number.Uint64()
 	return err
+}
+
+// writeHistory puts the next candles in the feeds, and the pools at their close.
+func (d *Devnet) writeHistory(b *world.Batch, count int) {
+	history := make(map[string][]market.Candle)
+	d.prices = make(world.Prices)
+	for range count {
+		for symbol, candle := range d.script.deal() {
+			history[symbol], d.prices[symbol] = append(history[symbol], candle), candle.Close
+		}
+	}
+	for _, token := range d.world.Info.Tokens {
+		b.History(token, d.opens, history[token.Symbol])
+	}
+	b.SetPools(d.prices)
+	d.opens += int64(count) * d.period()
 }
 
 // expiry leaves a year to spare, since an agent opens nothing near its session's end.

@@ -23,7 +23,7 @@ func newScript(opts Options) (*script, error) {
 	}
 	for _, symbol := range slices.Sorted(maps.Keys(opts.Candles)) {
 		rows := opts.Candles[symbol]
-		if err := checkRows(symbol, rows); err != nil {
+		if err := checkRows(symbol, rows, opts.history()); err != nil {
 			return nil, err
 		}
 		if s.left < 0 || len(rows) < s.left {
@@ -38,12 +38,12 @@ func newScript(opts Options) (*script, error) {
 	return s, nil
 }
 
-func checkRows(symbol string, rows []market.Candle) error {
+func checkRows(symbol string, rows []market.Candle, history int) error {
 	if symbol != world.WETH && symbol != world.WBTC {
 		return fmt.Errorf("the devnet takes candles for WETH and WBTC, not for %q; give them under one of those names", symbol)
 	}
-	if len(rows) <= market.WarmupCandles {
-		return fmt.Errorf("%s has %d candles, and the first %d are only history; give more", symbol, len(rows), market.WarmupCandles)
+	if len(rows) <= history {
+		return fmt.Errorf("%s has %d candles, and the first %d are only history; give more", symbol, len(rows), history)
 	}
 	for i, row := range rows {
 		if err := cmp.Or(row.Check(), world.CheckPrice(row.Low), world.CheckPrice(row.High)); err != nil {

@@ -31,9 +31,10 @@ func newDemo(c *cli) *cobra.Command {
 		Use:   "demo",
 		Short: "Run the whole agent on an embedded chain: no key, network or server",
 		Long: "The demo starts a chain in this process, deploys the vault, and trades through it.\n" +
+			"With a strategy its chain starts with all the history that the strategy needs.\n" +
 			"It keeps its state in Redis if REDIS_URL is set. With --json it prints only the final view.\n" +
 			"On a terminal its dashboard stays up after the last candle, until Ctrl-C.",
-		Example: "  zqagent demo\n  zqagent demo --candles WETH=eth-usd-1h.csv --steps 2000",
+		Example: "  zqagent demo\n  zqagent demo --strategy trend\n  zqagent demo --candles WETH=eth-usd-1h.csv --steps 2000",
 	}
 	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles for WETH or WBTC, in place of a synthetic market")
 	cmd.Flags().IntVar(&steps, "steps", 1000, "how many candles to play, at most 100000")
@@ -97,22 +98,27 @@ func describeMarket(series []app.Series, seed int64) string {
 	return text
 }
 
-// writeDemoEnd sets the agent beside holding the same stakes throughout.
+// writeDemoEnd sets the agent beside holding the same money throughout: a stake for
+// each token or, with a strategy that can spend more, the whole wallet.
 func writeDemoEnd(w io.Writer, played *demo.Demo, bill *show.Bill, market string, inRedis bool) {
 	state := played.Books.State()
 	base, stakes := state.Identity.Base.Symbol, played.Stake.Float()*float64(len(played.Tokens))
+	with, basis := show.Amount(played.Stake)+" a token", " Of the stake"
+	if s := played.Strategy; s != nil && (s.SizesBuys() || s.MaxBuys > 1) {
+		stakes, with, basis = played.Wallet.Float(), "a wallet of "+show.Amount(played.Wallet), " Of the wallet"
+	}
 	profit, holding := state.Performance.Profit.Float(), 0.0
 	for _, position := range state.Positions {
 		profit += position.Unrealized(state.MarketPrice(position))
 	}
 	for symbol, first := range played.First {
-		holding += played.Stake.Float() * (played.Last[symbol]/first - 1)
+		holding += stakes / float64(len(played.Tokens)) * (played.Last[symbol]/first - 1)
 	}
 	row := func(name string, gain float64, note string) []string {
 		return []string{name, show.Number(gain) + " " + base, fmt.Sprintf("%+.2f%%", 100*gain/stakes), note}
 	}
-	fmt.Fprintf(w, "\nAfter %d candles, %s, with %s a token:\n", played.Steps, market, show.Amount(played.Stake))
-	show.Table(w, []string{"", " Profit", " Of the stake", ""}, [][]string{
+	fmt.Fprintf(w, "\nAfter %d candles, %s, with %s:\n", played.Steps, market, with)
+	show.Table(w, []string{"", " Profit", basis, ""}, [][]string{
 		row("Agent", profit, fmt.Sprintf("%d closed, %.1f%% won, %d open; after fees and gas", state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))),
 		row("Buy and hold", holding, "before costs"),
 	})
@@ -120,6 +126,9 @@ func writeDemoEnd(w io.Writer, played *demo.Demo, bill *show.Bill, market string
 		fmt.Fprintf(w, "%s: %s\n", line[0], line[1])
 	}
 	fmt.Fprintln(w, "One run says nothing about future profit.")
+	if played.Strategy == nil {
+		fmt.Fprintln(w, "No strategy was set. To see the one that zqagent init starts you on: zqagent demo --strategy trend")
+	}
 	if inRedis {
 		fmt.Fprintf(w, "Its state: redis-cli GET %s, or VAULT_ADDRESS=%s zqagent status\n", state.Identity.Key(), state.Identity.Vault)
 	}

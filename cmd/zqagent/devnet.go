@@ -32,7 +32,8 @@ func newDevnet(c *cli) *cobra.Command {
 		Use:   "devnet",
 		Short: "Serve the demo's chain on loopback, for zqagent run and other programs",
 		Long: "The devnet has USDC, WETH and WBTC, their pools and feeds, and a funded vault with a session.\n" +
-			"Once ready it writes DIR/config.yaml, which trades at once, and DIR/devnet.env.",
+			"Once ready it writes DIR/config.yaml, which trades at once, and DIR/devnet.env.\n" +
+			"With a strategy it has that strategy's timeframe and history, and config.yaml trades by it.",
 		Example: "  zqagent devnet --dir devnet &\n  zqagent run --config devnet/config.yaml",
 	}
 	cmd.Flags().StringVar(&dir, "dir", "", "the `folder` for config.yaml and devnet.env")
@@ -42,6 +43,7 @@ func newDevnet(c *cli) *cobra.Command {
 	cmd.Flags().DurationVar(&step, "step", time.Second, "the wall time that one candle takes")
 	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
 	readingFlags(cmd, &reading)
+	c.strategyFlag(cmd)
 	_ = cmd.MarkFlagRequired("dir")
 	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if err := errors.Join(checkDevnetFlags(step, port), demo.SetDevnetBase(&a.Config.Trading, base)); err != nil {

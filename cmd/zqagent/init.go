@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
 	"zqagent/internal/show"
 	"zqagent/internal/starter"
+	"zqagent/internal/strategy"
+	"zqagent/internal/timeframe"
 )
 
 func init() { register(newInit) }
@@ -30,9 +33,14 @@ var initQuestions = []initQuestion{
 	{"redis-url", "redis_url", "where state is kept; by default REDIS_URL", "Redis's URL, which is written to the file [none: read REDIS_URL]", nil},
 	{"base", "trading.base", "the token that buys spend; by default USDC", "", []string{"USDC", "WETH"}},
 	{"tokens", "trading.tokens", "the tokens to trade, with commas between; by default WETH", "Tokens to trade [WETH]", nil},
-	{"stake", "trading.stake_amount", "what one buy spends, in the base; by default 100", "What one buy spends, in the base token [100]", nil},
-	{"timeframe", "trading.timeframe", "the length of a candle; by default 1h", "", []string{"5m", "15m", "1h", "4h", "1d"}},
-	{"model", "llm.model", "the model to ask; by default a fixed rule decides", "The model to ask [none: a fixed rule decides]", nil},
+	{"strategy", "strategy", "a built-in strategy's name, a file, or none (`NAME|FILE`); by default trend",
+		"The strategy: " + strings.Join(strategy.BuiltIns(), ", ") + ", a file, or none [trend]", append(strategy.BuiltIns(), starter.NoStrategy)},
+	{"wallet", "dry_run_wallet", "what the dry run starts with, in the base; by default ten stakes", "Your wallet: what you would trade with, in the base token [1000]", nil},
+	{"source", "market.source", "where candles come from; by default the oracle, or binance if the strategy needs more than that gives", "",
+		[]string{"oracle", "binance", "coinbase", "kraken"}},
+	{"stake", "trading.stake_amount", "what one buy spends, in the base, unless the strategy sizes it; by default 100", "What one buy spends, in the base token [100]", nil},
+	{"timeframe", "trading.timeframe", "the length of a candle; by default the strategy's, or 1h", "", []string{"5m", "15m", "1h", "4h", "1d"}},
+	{"model", "llm.model", "the model to ask; by default the strategy decides alone", "The model to ask [none: the strategy decides alone]", nil},
 	{"model-url", "llm.base_url", "its OpenAI-compatible server", "Its server [https://api.openai.com/v1]", nil},
 }
 
@@ -40,9 +48,11 @@ func newInit(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "init", Args: cobra.NoArgs, Short: "Write a first settings file, for a dry run",
 		Long: "On a terminal it asks for what the flags leave out. It never overwrites a file, and copies\n" +
-			"nothing from the environment.",
+			"nothing from the environment. The strategy is trend, which sizes its own buys on daily candles;\n" +
+			"--stake or another --timeframe, without --strategy, therefore means no strategy.",
 		Example: "  zqagent init\n" +
-			"  zqagent init --yes --network base --tokens WETH,cbBTC --stake 50\n" +
+			"  zqagent init --yes --network base --tokens WETH,cbBTC --wallet 5000\n" +
+			"  zqagent init --yes --strategy mine.yaml\n" +
 			"  zqagent init --devnet devnet --config practice.yaml",
 	}
 	flags := cmd.Flags()
@@ -51,18 +61,25 @@ func newInit(c *cli) *cobra.Command {
 	yes := flags.BoolP("yes", "y", false, "ask nothing, and take the defaults")
 	for _, q := range initQuestions {
 		flags.String(q.flag, "", q.usage)
-		_ = cmd.RegisterFlagCompletionFunc(q.flag, cobra.FixedCompletions(q.choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+		files := cobra.ShellCompDirectiveNoFileComp
+		if q.flag == "strategy" {
+			files = cobra.ShellCompDirectiveDefault
+		}
+		_ = cmd.RegisterFlagCompletionFunc(q.flag, cobra.FixedCompletions(q.choices, files)) // the flag exists
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := starter.RefuseExisting(*path); err != nil {
 			return err
 		}
 		draft, given, err := starterFromFlags(cmd, *devnet)
+		if err == nil && given["strategy"] == starter.NoStrategy && !cmd.Flag("strategy").Changed {
+			fmt.Fprintln(c.stderr, "The file has no strategy, since trend would not follow --stake or --timeframe. For trend, give --wallet in their place.")
+		}
 		if err == nil && !*yes && *devnet == "" && app.IsTerminal(c.stdin) {
 			err = c.interview(cmd.Context(), draft, given)
 		}
-		if err == nil && given["llm.base_url"] != "" && given["llm.model"] == "" {
-			err = app.BadInput(errors.New("--model-url names a server but no model; give --model too"))
+		if err == nil {
+			err = app.BadInput(checkAnswers(draft, given, *devnet != ""))
 		}
 		if err != nil {
 			return err
@@ -82,22 +99,47 @@ func starterFromFlags(cmd *cobra.Command, devnet string) (*starter.Starter, map[
 	}
 	switch {
 	case devnet != "":
-		if err := draft.UseDevnet(devnet); err != nil {
+		if err := draft.UseDevnet(devnet, given["strategy"] != ""); err != nil {
 			return nil, nil, err
 		}
 	case strings.EqualFold(given["network"], "devnet"):
 		return nil, nil, app.BadInput(errors.New("--network: each devnet has its own addresses; give its folder with --devnet instead"))
-	case given["trading.base"] != "" && !strings.EqualFold(given["trading.base"], "USDC") && given["trading.stake_amount"] == "":
-		return nil, nil, app.BadInput(errors.New("--base: the default stake of 100 is meant for dollars; give --stake too"))
+	case given["strategy"] != "":
+	case given["trading.stake_amount"] != "" || !isDaily(given["trading.timeframe"]):
+		given["strategy"] = starter.NoStrategy
+	default:
+		if err := draft.Set(map[string]string{"strategy": starter.DefaultStrategy}); err != nil {
+			return nil, nil, err
+		}
 	}
 	return draft, given, draft.Set(given)
+}
+
+// checkAnswers refuses what only all the answers together can show to be wrong.
+func checkAnswers(draft *starter.Starter, given map[string]string, onDevnet bool) error {
+	switch base := given["trading.base"]; {
+	case given["llm.base_url"] != "" && given["llm.model"] == "":
+		return errors.New("--model-url names a server but no model; give --model too")
+	case onDevnet, base == "", strings.EqualFold(base, "USDC"), given["trading.stake_amount"] != "":
+	case draft.UsesStake():
+		return errors.New("--base: the default stake of 100 is meant for dollars; give --stake too")
+	case given["dry_run_wallet"] == "":
+		return errors.New("--base: the default wallet of 1000 is meant for dollars; give --wallet too")
+	}
+	return nil
+}
+
+// isDaily reports whether a --timeframe, if it is given, is the default strategy's.
+func isDaily(text string) bool {
+	length, _ := timeframe.Parse(text)
+	return text == "" || length == 24*time.Hour
 }
 
 // interview asks for what is not given, and asks again after an answer that cannot be used.
 func (c *cli) interview(ctx context.Context, draft *starter.Starter, given map[string]string) error {
 	lines := bufio.NewReader(c.stdin)
 	for _, q := range initQuestions {
-		if q.prompt == "" || q.key == "llm.base_url" && given["llm.model"] == "" {
+		if q.prompt == "" || q.key == "llm.base_url" && given["llm.model"] == "" || q.key == "trading.stake_amount" && !draft.UsesStake() {
 			continue
 		}
 		for given[q.key] == "" {

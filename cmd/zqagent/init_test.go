@@ -29,7 +29,8 @@ func TestInitWritesAShortDryRunAndNeverOverwrites(t *testing.T) {
 	require.Zero(t, status, stderr)
 	cfg, text := operatorLoad(t, path, "ZQ_LLM_MODEL=later")
 	assert.True(t, cfg.DryRun)
-	assert.Equal(t, configs.Default().Trading, cfg.Trading)
+	assert.Equal(t, []any{"trend", configs.Decimal("1000"), "binance", 25.0, true},
+		[]any{cfg.Strategy, cfg.DryRunWallet, cfg.Market.Source, cfg.Trading.StopLossPct, cfg.Explicit("trading.stop_loss_pct")})
 	assert.Equal(t, "openai", cfg.Provider(), "the file does not hide a model that is named later")
 	assert.NotContains(t, text, operatorMarker)
 	assert.Less(t, strings.Count(text, "\n"), 35)
@@ -52,6 +53,7 @@ func TestInitKeepsFlagsAsTypedAndSaysWhenItWritesASecret(t *testing.T) {
 	assert.NotContains(t, stdout+stderr, operatorMarker)
 	cfg, text := operatorLoad(t, path)
 	assert.Contains(t, text, "This file holds a secret")
+	assert.Contains(t, stderr, "has no strategy")
 	assert.Equal(t, []any{"base", []string{node}, "WETH", []string{"USDC", "cbBTC"}, configs.Decimal("0.3"), 15 * time.Minute, model},
 		[]any{cfg.NetworkName, cfg.NodeURLs(), cfg.Trading.Base, cfg.Trading.Tokens, cfg.Trading.StakeAmount, cfg.Trading.Timeframe, cfg.LLM.Model})
 	info, err := os.Stat(path)
@@ -68,9 +70,13 @@ func TestInitRefusesWhatWouldNotLoad(t *testing.T) {
 		"--network base --tokens DOGE": "base has no token DOGE",
 		"--network devnet":             "--devnet",
 		"--devnet " + dir:              "no devnet's config.yaml",
-		"--base WETH --tokens USDC":    "give --stake too",
-		"--model-url https://a.test":   "give --model too",
-		"--rpc-url " + operatorMarker:  "rpc_url: the value is not a URL",
+		"--base WETH --tokens USDC":    "give --wallet too",
+		"--base WETH --tokens USDC --strategy dca --wallet 5": "give --stake too",
+		"--strategy trned":                "did you mean trend?",
+		"--strategy trend --timeframe 1h": "trend is written for candles of 1d",
+		"--wallet 0":                      "dry_run_wallet",
+		"--model-url https://a.test":      "give --model too",
+		"--rpc-url " + operatorMarker:     "rpc_url: the value is not a URL",
 	} {
 		status, _, stderr := operatorRun(t, nil, append([]string{"init", "-c", path}, strings.Fields(flags)...)...)
 		assert.Equal(t, exitBadInput, status, flags)
@@ -82,7 +88,7 @@ func TestInitRefusesWhatWouldNotLoad(t *testing.T) {
 func TestInitAsksAgainAfterABadAnswer(t *testing.T) {
 	var asked strings.Builder
 	draft, path := new(starter.Starter), filepath.Join(t.TempDir(), "c.yaml")
-	c := &cli{stdin: strings.NewReader("arbitrum\r\n\nDOGE\nWBTC\n-5\n25\n\n"), stderr: &asked}
+	c := &cli{stdin: strings.NewReader("arbitrum\r\n\nDOGE\nWBTC\nnone\n\n-5\n25\n\n"), stderr: &asked}
 	require.NoError(t, c.interview(t.Context(), draft, map[string]string{"redis_url": "given as a flag"}))
 	assert.Equal(t, 2, strings.Count(asked.String(), "Tokens to trade"))
 	assert.Contains(t, asked.String(), "is negative")
@@ -95,4 +101,41 @@ func TestInitAsksAgainAfterABadAnswer(t *testing.T) {
 
 	c.stdin = strings.NewReader("base\n")
 	assert.ErrorContains(t, c.interview(t.Context(), draft, map[string]string{}), "no file was written")
+}
+
+func TestInitAsksForAWalletAndNoStakeOnTheDefaultStrategy(t *testing.T) {
+	var asked strings.Builder
+	c, path := &cli{stdin: strings.NewReader("\n\n\n\n\n20000\n\n"), stderr: &asked}, filepath.Join(t.TempDir(), "c.yaml")
+	draft, given, err := starterFromFlags(newInit(c), "")
+	require.NoError(t, err)
+	require.NoError(t, c.interview(t.Context(), draft, given))
+	assert.NotContains(t, asked.String(), "one buy")
+	_, err = draft.Write(path)
+	require.NoError(t, err)
+	cfg, _ := operatorLoad(t, path)
+	assert.Equal(t, []any{"trend", configs.Decimal("20000"), configs.Decimal("2000")}, []any{cfg.Strategy, cfg.DryRunWallet, cfg.Trading.StakeAmount})
+}
+
+func TestInitSuitsTheSourceAndTheStopToTheStrategy(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("settings", 0o700))
+	require.NoError(t, os.WriteFile("settings/loud.yaml", []byte("timeframe: 5m\nenter: volume > 5"), 0o600))
+	require.NoError(t, os.WriteFile("quiet.yaml", []byte("enter: close > 5"), 0o600))
+	for flags, want := range map[string][]any{
+		"--strategy none":                      {"oracle", 3.0, time.Hour},
+		"--strategy pullback":                  {"oracle", 3.0, time.Hour},
+		"--strategy dca --stake 20":            {"binance", 0.0, 24 * time.Hour},
+		"--timeframe 1d --source coinbase":     {"coinbase", 25.0, 24 * time.Hour},
+		"--strategy settings/loud.yaml":        {"binance", 25.0, 5 * time.Minute},
+		"--strategy quiet.yaml --timeframe 4h": {"binance", 25.0, 4 * time.Hour},
+	} {
+		status, _, stderr := operatorRun(t, nil, append([]string{"init", "-c", "settings/c.yaml"}, strings.Fields(flags)...)...)
+		require.Zero(t, status, stderr)
+		cfg, _ := operatorLoad(t, "settings/c.yaml")
+		assert.Equal(t, want, []any{cfg.Market.Source, cfg.Trading.StopLossPct, cfg.Trading.Timeframe}, flags)
+		require.NoError(t, os.Remove("settings/c.yaml"))
+	}
+	status, _, stderr := operatorRun(t, nil, "init", "--strategy", "settings/loud.yaml", "--source", "oracle")
+	assert.Equal(t, exitBadInput, status)
+	assert.Contains(t, stderr, "needs volume")
 }

@@ -12,6 +12,7 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/trade"
 )
 
 const (
@@ -33,6 +34,8 @@ type Demo struct {
 	// First and Last are each token's price in the base, as the demo began and ended.
 	First, Last map[string]float64
 	Steps       int
+	// Wallet is what the vault began with.
+	Wallet trade.Amount
 }
 
 // New starts a devnet and builds an agent on it. Of the configuration it keeps
@@ -52,7 +55,7 @@ func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed i
 		return nil, err
 	}
 	info, confirmations := d.Info(), 1
-	cfg.NetworkName, cfg.DryRun, cfg.PrivateRPC, cfg.Market.Source = "devnet", false, "", "oracle"
+	cfg.NetworkName, cfg.DryRun, cfg.PrivateRPC, cfg.Market = "devnet", false, "", configs.Default().Market
 	cfg.Vault, cfg.Permissions, cfg.SwapIntent = info.Vault, info.PermissionManager, info.SwapIntent
 	cfg.Gas, cfg.Snapshots.Dir = configs.Default().Gas, ""
 	cfg.Chain = configs.Chain{V2Router: info.Router, Confirmations: &confirmations}
@@ -70,7 +73,11 @@ func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed i
 	if trader.Exits.MaxHold > demoBlockLag {
 		trader.Exits.MaxHold -= demoBlockLag
 	}
-	return &Demo{Trader: trader, chain: d}, nil
+	look, err := trader.Chain.Observe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Demo{Trader: trader, chain: d, Wallet: look.Base}, nil
 }
 
 // Play runs the agent through at most the given number of candles, and closes it.

@@ -23,8 +23,12 @@ import (
 // devnetTokens are the tokens whose prices a devnet can replay.
 var devnetTokens = []string{"WETH", "WBTC"}
 
+// fundsMax is the largest wallet, by base, that moves the pools by well under 1%.
+var fundsMax = map[string]float64{"USDC": 5_000_000, "WETH": 2_000}
+
 // StartDevnet starts the embedded chain on the given candles, and stops it with
-// the app. It sets trading.tokens to those that have candles, if any has.
+// the app. It sets trading.tokens to those that have candles, if any has. The feeds
+// start with the history that the strategy needs, and the vault with dry_run_wallet.
 func StartDevnet(a *app.App, series []app.Series, opts devnet.Options) (*devnet.Devnet, error) {
 	trading := &a.Config.Trading
 	trading.Base = strings.ToUpper(trading.Base)
@@ -32,18 +36,32 @@ func StartDevnet(a *app.App, series []app.Series, opts devnet.Options) (*devnet.
 		return nil, a.Config.Invalid("trading.base", "the devnet's base is USDC or WETH")
 	}
 	opts.Base, opts.Timeframe, opts.Candles = trading.Base, trading.Timeframe, map[string][]market.Candle{}
+	program, err := a.Strategy()
+	if err != nil {
+		return nil, err
+	}
 	var tokens []string
 	for _, s := range series {
 		if !slices.Contains(devnetTokens, s.Symbol) {
 			return nil, app.BadInput(fmt.Errorf("--candles %s: the devnet has WETH and WBTC; give the file as one of those", s.Symbol))
 		}
 		opts.Candles[s.Symbol] = s.Candles
-		if s.Symbol != trading.Base {
+		// As in a backtest, one that is there for of() is traded only if it is listed.
+		onlyRead := program != nil && hasSymbol(program.Others(), s.Symbol) && !hasSymbol(trading.Tokens, s.Symbol)
+		if s.Symbol != trading.Base && !onlyRead {
 			tokens = append(tokens, s.Symbol)
 		}
 	}
 	if len(tokens) > 0 {
 		trading.Tokens = tokens
+	}
+	if opts.Funds = a.Config.DryRunWallet.Float(); opts.Funds > fundsMax[trading.Base] {
+		return nil, a.Config.Invalid("dry_run_wallet", "the devnet's pools serve a wallet of up to %.0f %s; lower it", fundsMax[trading.Base], trading.Base)
+	}
+	if program != nil {
+		if opts.History, err = historyFor(program, series); err != nil {
+			return nil, app.BadInput(err)
+		}
 	}
 	chain, err := devnet.Start(opts)
 	if err != nil {
@@ -65,6 +83,10 @@ func WriteDevnetFiles(a *app.App, dir string, chain *devnet.Devnet, step time.Du
 	fmt.Fprintf(&env, "WETH_ADDRESS=%s\nTOKEN_ADDRESS=%s\nOWNER_PRIVATE_KEY=0x%s\nPRIVATE_KEY=0x%s\n",
 		info.Token("WETH").Address, info.Token(strings.ToUpper(trading.Tokens[0])).Address, ownerKey, agentKey)
 
+	carried, err := carryStrategy(a.Config, dir)
+	if err != nil {
+		return err
+	}
 	var config strings.Builder
 	fmt.Fprintf(&config, devnetHeading+` Its money is worthless and its keys are throwaways.
 network: devnet
@@ -75,19 +97,19 @@ factory_address: "%s"
 private_key: "0x%s"
 dry_run: false
 interval: %s
-trading:
+%strading:
   base: %s
   tokens: [%s]
   stake_amount: "%s"
   timeframe: %s
   deadline: %s # the chain's clock jumps a candle at a time
-llm:
+%sllm:
   provider: rules
 chain:
   v2_router: "%s"
   tokens:
-`, chain.URL(), info.Vault, info.Factory, agentKey, min(max(step/5, 50*time.Millisecond), 2*time.Second),
-		trading.Base, strings.Join(trading.Tokens, ", "), trading.StakeAmount, trading.Timeframe, 3*trading.Timeframe, info.Router)
+`, chain.URL(), info.Vault, info.Factory, agentKey, min(max(step/5, 50*time.Millisecond), 2*time.Second), carried.top,
+		trading.Base, strings.Join(trading.Tokens, ", "), trading.StakeAmount, trading.Timeframe, 3*trading.Timeframe, carried.trading, info.Router)
 	for _, token := range info.Tokens {
 		fmt.Fprintf(&config, "    - {symbol: %s, address: \"%s\", feed: \"%s\", feed_max_age: %s, feed_deviation_bps: 0}\n",
 			token.Symbol, token.Address, token.Feed, token.MaxAge)

@@ -16,15 +16,16 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/redact"
+	"zqagent/internal/strategy"
 	"zqagent/internal/textfile"
-	"zqagent/market/candlefile"
+	"zqagent/internal/timeframe"
 )
 
 //go:embed init.yaml.tmpl
 var starterText string
 
 var starterTemplate = template.Must(template.New("init").
-	Funcs(template.FuncMap{"quote": strconv.Quote, "join": strings.Join, "length": candlefile.Length}).Parse(starterText))
+	Funcs(template.FuncMap{"quote": strconv.Quote, "join": strings.Join, "length": timeframe.Format}).Parse(starterText))
 
 // Starter is a first settings file in the making. It starts from the defaults,
 // and never from the environment, whose secrets must not end up in a file.
@@ -37,24 +38,32 @@ type Starter struct {
 
 func variableOf(key string) string { return "ZQ_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_")) }
 
-// load has the answers judged by the loader itself.
-func (s *Starter) load() (*configs.Config, error) {
+// load has the answers judged by the loader itself. The program is nil without a strategy.
+func (s *Starter) load() (cfg *configs.Config, program *strategy.Program, err error) {
 	environ := []string{}
 	for name, value := range s.given {
-		environ = append(environ, name+"="+value)
+		if name != variableOf("strategy") || !strings.EqualFold(value, NoStrategy) {
+			environ = append(environ, name+"="+value)
+		}
 	}
-	cfg, err := configs.Load(configs.Source{Environ: environ})
+	cfg, err = configs.Load(configs.Source{Environ: environ})
 	if err == nil && cfg.NetworkName != "" && s.devnet == nil {
 		_, err = cfg.NamedNetwork()
+	}
+	if err == nil {
+		program, err = compile(cfg)
+	}
+	if err == nil && program != nil {
+		err = s.checkStrategy(cfg, program)
 	}
 	if err != nil {
 		text := err.Error()
 		for name := range s.given {
 			text = strings.Replace(text, " ("+name+")", "", 1) // nobody set that variable
 		}
-		return nil, app.BadInput(errors.New(text))
+		return nil, nil, app.BadInput(errors.New(text))
 	}
-	return cfg, nil
+	return cfg, program, nil
 }
 
 // Set takes settings by key, or refuses them all and stays as it was.
@@ -64,7 +73,7 @@ func (s *Starter) Set(values map[string]string) error {
 	for key, value := range values {
 		next.given[variableOf(key)] = value
 	}
-	_, err := next.load()
+	_, _, err := next.load()
 	if err == nil {
 		*s = next
 	}
@@ -72,23 +81,37 @@ func (s *Starter) Set(values map[string]string) error {
 }
 
 // UseDevnet makes the file one for the devnet that wrote dir. It takes the chain
-// and its markets, and neither the devnet's vault nor its key.
-func (s *Starter) UseDevnet(dir string) error {
+// with its markets and strategy, and neither the devnet's vault nor its key. With
+// ownStrategy it leaves the strategy to a later Set.
+func (s *Starter) UseDevnet(dir string, ownStrategy bool) error {
 	cfg, err := configs.Load(configs.Source{File: filepath.Join(dir, "config.yaml"), Environ: []string{}})
 	if err != nil || cfg.NetworkName != "devnet" || len(cfg.RPCURLs) == 0 {
 		return app.BadInput(fmt.Errorf("--devnet: %s has no devnet's config.yaml; give the --dir of a running zqagent devnet", dir))
 	}
 	s.devnet = cfg
-	return s.Set(map[string]string{
+	values := map[string]string{
 		"network": cfg.NetworkName, "rpc_url": cfg.NodeURLs()[0], "trading.base": cfg.Trading.Base, "trading.tokens": strings.Join(cfg.Trading.Tokens, ","),
-		"trading.stake_amount": string(cfg.Trading.StakeAmount), "trading.timeframe": cfg.Trading.Timeframe.String(),
-	})
+		"trading.stake_amount": string(cfg.Trading.StakeAmount), "trading.timeframe": timeframe.Format(cfg.Trading.Timeframe),
+		"strategy": cfg.Strategy, "dry_run_wallet": string(cfg.DryRunWallet),
+	}
+	if ownStrategy {
+		delete(values, "strategy")
+	} else {
+		for name, value := range cfg.StrategyParams {
+			values["strategy_params."+name] = fmt.Sprint(value)
+		}
+	}
+	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
+	return s.Set(values)
 }
 
 // Write makes the file, which only its owner can read, and never replaces one.
 // It returns the settings whose values in it may hold a key or password.
 func (s *Starter) Write(path string) (secret []string, err error) {
-	cfg, err := s.load()
+	cfg, program, err := s.load()
+	if err == nil && program != nil {
+		err = s.suit(cfg, program, path)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +128,7 @@ func (s *Starter) Write(path string) (secret []string, err error) {
 	}
 	slices.Sort(secret)
 	var text strings.Builder
-	if err := starterTemplate.Execute(&text, map[string]any{"C": cfg, "Devnet": s.devnet, "Secret": secret}); err != nil {
+	if err := starterTemplate.Execute(&text, map[string]any{"C": cfg, "Strategy": program, "Devnet": s.devnet, "Secret": secret}); err != nil {
 		return nil, err
 	}
 	if err := textfile.Create(path, []byte(text.String())); err != nil {

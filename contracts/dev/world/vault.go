@@ -42,10 +42,12 @@ type Deployment struct {
 	Session Session
 	Plain   bool // a vault with the published interface only
 	Native  bool // fund it with ether in place of WETH
+	// Funds is how much of the base the vault gets: by default 10,000 USDC or 5 WETH.
+	Funds float64
 }
 
 // Deploy deploys the contracts, lists every token but the base, grants the
-// agent its session, and funds a freshly salted vault with 10,000 USDC or 5 WETH.
+// agent its session, and funds a freshly salted vault.
 func (w *World) Deploy(d Deployment) error {
 	info := &w.Info
 	if d.Native && info.Base.Symbol != WETH {
@@ -66,9 +68,15 @@ func (w *World) Deploy(d Deployment) error {
 	}
 	b.Grant(d.Session)
 	funds := info.Base.Units(map[string]float64{USDC: 10_000, WETH: 5}[info.Base.Symbol])
-	if d.Native {
+	if d.Funds > 0 {
+		funds = info.Base.Units(d.Funds)
+	}
+	switch {
+	case d.Native:
 		b.Send(info.OwnerKey, info.Vault, funds, nil)
-	} else {
+	case d.Funds > 0: // it may be more than the owner has
+		b.Mint(info.Base, info.Vault, funds)
+	default:
 		b.Transfer(info.Base, info.Vault, funds)
 	}
 	return b.Seal(0)

@@ -89,6 +89,11 @@ func (n *Node) key() Key {
 // Constant returns the node's value, if it is the same at every candle.
 func (n *Node) Constant() (float64, bool) { return n.number, n.frame == nil }
 
+// ReadsMoreThanFunds reports whether the node is a part of a candle or of the position.
+func (n *Node) ReadsMoreThanFunds() bool {
+	return n.op == leaf && n.name != "equity" && n.name != "cash" && n.name != "confidence"
+}
+
 // Walk visits the node and all that it depends on, each once. It does not go
 // beneath a node for which visit returns false.
 func (n *Node) Walk(visit func(*Node) bool) {
