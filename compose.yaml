@@ -4,8 +4,8 @@
 name: zqagent
 
 x-zqagent: &zqagent
+  # No image is named, so each service tags its own: builds that run at once cannot share a tag.
   build: .
-  image: zqagent
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]

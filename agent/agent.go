@@ -74,6 +74,9 @@ type Parts struct {
 	// Cycled hears how each cycle ended, on the cycle's goroutine.
 	Cycled func(err error)
 
+	// Stagger delays the cycles by this fraction of the interval, so that many agents do not all ask a node at once.
+	Stagger float64
+
 	// Explain keeps a strategy's values with each decision. Backtests go without.
 	Explain bool
 	// Input returns the last value of a named series that was known at a time, or NaN.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/risk"
 	"zqagent/market"
 	"zqagent/trade"
@@ -147,6 +148,7 @@ func (a *Agent) sell(ctx context.Context, look *trade.Look, t *token, held risk.
 	if a.now.Sub(t.dueSince) < a.grace() {
 		return nil
 	}
+	ctx = ethrpc.WithPriority(ctx, ethrpc.Exit)
 	p, seen := held.Position, a.observed(look, t)
 	v := a.prepare(ctx, risk.Sale(held.ExitID(seen.Token.Head), p, p.Quantity, reason, price, &seen), &seen, nil)
 	if v.refused != nil {

@@ -14,12 +14,13 @@ import (
 )
 
 const (
-	// Shorter waits than the interval: for a receipt or a confirmation, for
+	// Shorter waits than the interval: for a receipt, for a confirmation, for
 	// the lease, and after a lost cycle or a refused exit.
-	receiptPoll = 2 * time.Second
-	standbyPoll = time.Second
-	retryPause  = 5 * time.Second
-	pauseMin    = 100 * time.Millisecond
+	receiptPoll      = 2 * time.Second
+	confirmationPoll = 20 * time.Second
+	standbyPoll      = time.Second
+	retryPause       = 5 * time.Second
+	pauseMin         = 100 * time.Millisecond
 	// blockWait is more than the time between blocks, on every preset chain.
 	blockWait = 15 * time.Second
 	// stopGrace is how long a cycle may go on once the agent is told to stop.
@@ -51,7 +52,7 @@ func (a *Agent) RunOnce(ctx context.Context) error {
 
 func (a *Agent) loop(ctx context.Context, done func(error) bool) error {
 	// A cycle that has begun is left to finish, within a grace period.
-	cycleCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	cycleCtx, cancel := context.WithCancel(a.watchdog.queued.Track(context.WithoutCancel(ctx)))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
 	a.workers.Go(func() { a.KeepLease(cycleCtx) })
@@ -83,15 +84,18 @@ func (a *Agent) pause(err error) time.Duration {
 	switch {
 	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped):
 		return min(a.Interval, standbyPoll)
-	case err == nil && a.unconfirmed:
+	case err == nil && a.unconfirmed && len(a.books.State().Unsettled()) > 0:
 		return min(a.Interval, receiptPoll)
 	case err != nil, slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() || t.answered }):
 		// From the cycle's start, so that waiting on a dead server does not space the exits out.
 		return max(a.now.Add(min(a.Interval, retryPause)).Sub(a.parts.Now()), min(a.Interval, pauseMin))
 	}
+	if a.unconfirmed {
+		return min(a.Interval, confirmationPoll)
+	}
 	// Cycles keep to the wall clock, so agents that share a market share its
 	// reads. They trail it a little, so a block has passed a candle's close.
-	lag := min(a.Interval/4, blockWait)
+	lag := min(a.Interval/4, blockWait) + time.Duration(a.parts.Stagger*float64(a.Interval))
 	return a.now.Add(-lag).Truncate(a.Interval).Add(a.Interval + lag).Sub(a.parts.Now())
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/plain"
 	"zqagent/internal/retry"
 	"zqagent/statemgr"
@@ -30,7 +31,7 @@ func (a *Agent) sync(ctx context.Context) (*trade.Look, error) {
 		}
 		return look, nil
 	}
-	look, err := venue.Observe(ctx)
+	look, err := venue.Observe(ethrpc.WithPriority(ctx, a.lookPriority()))
 	if err != nil {
 		return nil, errors.Join(err, a.books.Outage())
 	}
@@ -43,6 +44,17 @@ func (a *Agent) sync(ctx context.Context) (*trade.Look, error) {
 		return nil, err
 	}
 	return look, err
+}
+
+// lookPriority puts the look of a vault that has something to lose before that of an idle one.
+func (a *Agent) lookPriority() ethrpc.Priority {
+	switch {
+	case slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() }):
+		return ethrpc.Exit
+	case a.Guard || len(a.books.State().Positions) > 0:
+		return ethrpc.Watch
+	}
+	return ethrpc.Normal
 }
 
 // reconcileUntilExit watches the head block while the books are slow to come level,
@@ -67,7 +79,7 @@ func (a *Agent) reconcileUntilExit(ctx context.Context, venue reconciler, look *
 			return
 		}
 		for len(exits) > 0 && retry.Sleep(watching, max(interval, reconcileWait)) {
-			if later, err := venue.Observe(watching); err == nil && anyDue(later) {
+			if later, err := venue.Observe(ethrpc.WithPriority(watching, ethrpc.Watch)); err == nil && anyDue(later) {
 				urgent <- later
 				stop()
 				return

@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/retry"
 )
 
@@ -19,6 +20,7 @@ type watchdog struct {
 	aliveAt     atomic.Int64
 	reconciling atomic.Bool
 	hung        atomic.Bool
+	queued      ethrpc.Queued
 }
 
 func (w *watchdog) begin() { w.aliveAt.Store(time.Now().UnixNano()) }
@@ -37,7 +39,7 @@ func (a *Agent) watchCycles(ctx context.Context, log *zap.Logger) {
 	for w := &a.watchdog; retry.Sleep(ctx, time.Second); {
 		switch alive := w.aliveAt.Load(); {
 		case alive == 0:
-		case w.reconciling.Load(): // a long history takes its time, and exits are watched meanwhile
+		case w.reconciling.Load(), w.queued.Now(): // a long history takes its time, and so does a node's rate limit
 			w.aliveAt.CompareAndSwap(alive, time.Now().UnixNano())
 		case time.Since(time.Unix(0, alive)) > hangLimit && !w.hung.Swap(true):
 			a.books.Abandon()

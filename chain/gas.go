@@ -17,7 +17,8 @@ import (
 const (
 	// slotGasKept is how soon a fork's new price of state is noticed.
 	slotGasKept = time.Hour
-	// nonceKept is how long a venue that shares its node goes by a nonce that it has read.
+	// nonceKept is the least time for which a venue that shares its node goes by a
+	// nonce that it has read. The key's address adds up to as much again, or all would ask at once.
 	nonceKept = 30 * time.Minute
 )
 
@@ -108,7 +109,8 @@ func (s *snapshotQuery) settleNonce(ctx context.Context) error {
 		return nil
 	}
 	account := &s.look.Account
-	if known := s.nonce.Load(); known != nil && known.balance.Cmp(account.Balance) == 0 && time.Since(known.readAt) < nonceKept {
+	kept := nonceKept + nonceKept/256*time.Duration(s.agent[0])
+	if known := s.nonce.Load(); known != nil && known.balance.Cmp(account.Balance) == 0 && time.Since(known.readAt) < kept {
 		account.Nonce = known.nonce
 		return nil
 	}

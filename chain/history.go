@@ -33,6 +33,7 @@ func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]
 	if look.History == nil || look.History.Swaps <= after {
 		return nil, nil
 	}
+	ctx = ethrpc.WithPriority(ctx, ethrpc.Background)
 	var swaps []*loggedSwap
 	for want, block := look.History.Swaps, look.History.LastBlock; want > after; {
 		found, err := v.swapsIn(ctx, block, want, after)

@@ -32,7 +32,7 @@ func (v *Venue) Transfers(ctx context.Context, token trade.Token, from, to uint6
 			"address": token.Address, "topics": topics, "fromBlock": hexutil.Uint64(from), "toBlock": hexutil.Uint64(to),
 		}}}
 	}
-	if err := v.client.DoWithin(ctx, 1, request(&out, transferTopic, vault), request(&in, transferTopic, nil, vault)); err != nil {
+	if err := v.client.DoWithin(ethrpc.WithPriority(ctx, ethrpc.Background), 1, request(&out, transferTopic, vault), request(&in, transferTopic, nil, vault)); err != nil {
 		return nil, err
 	}
 	logs := slices.DeleteFunc(append(in, out...), func(log ethrpc.Log) bool {

@@ -61,6 +61,9 @@ type Venue struct {
 
 	slotGas atomic.Pointer[knownSlotGas]
 
+	// hashes are the blocks that BlockHashes last found, by height.
+	hashes atomic.Pointer[map[uint64]common.Hash]
+
 	lastBlock atomic.Uint64 // of the last look
 	// byReceipts is set while the history is read from block receipts, and not from logs.
 	byReceipts atomic.Bool

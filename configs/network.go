@@ -2,6 +2,7 @@ package configs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/internal/route"
 	"zqagent/trade"
@@ -20,6 +22,9 @@ const (
 	RollupOptimism = "optimism"
 	RollupArbitrum = "arbitrum"
 )
+
+// ErrTokens marks, among the errors of Config.Network, those that lie in the tokens and not in the choice of node.
+var ErrTokens = errors.New("the tokens do not fit the network")
 
 const feedDeviationBpsDefault = 50
 
@@ -86,14 +91,10 @@ func (c *Config) Network(chainID uint64) (Network, error) {
 	n.setFinality(chain)
 	override(&n.StallAfter, chain.StallAfter)
 	n.capFees(c.Gas)
-	if err := c.mergeTokens(&n); err != nil {
-		return Network{}, err
-	}
-	if err := c.pickTokens(&n); err != nil {
-		return Network{}, err
-	}
-	if err := c.checkPaths(n); err != nil {
-		return Network{}, err
+	for _, step := range []func(*Network) error{c.mergeTokens, c.pickTokens, c.checkPaths} {
+		if err := step(&n); err != nil {
+			return Network{}, errs.Markf(ErrTokens, "%w", err)
+		}
 	}
 	return n, nil
 }
@@ -232,7 +233,7 @@ func (c *Config) pick(n *Network, key, symbol string) (Token, error) {
 	return Token{}, c.Invalid(key, "%s has no token %s; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
 }
 
-func (c *Config) checkPaths(n Network) error {
+func (c *Config) checkPaths(n *Network) error {
 	for _, change := range c.Chain.Tokens {
 		if change.Path == "" {
 			continue

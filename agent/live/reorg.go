@@ -114,7 +114,7 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 		return fmt.Errorf("block %d, which the books rest on, is not on this node's chain, and that is further back than they can be undone; "+
 			"check rpc_url, or stop the agent and restore an earlier snapshot (zqagent snapshot list)", ledger.Floor.Block)
 	case ledger.Entries[first].Confirmed:
-		v.warn(fmt.Sprintf("a reorg removed block %d, which counted as confirmed; the books were taken back to it and caught up from the chain. Raise chain.confirmations",
+		v.warn(fmt.Sprintf("a reorg removed block %d, which counted as confirmed; the books were taken back to it and caught up from the chain. Raise chain.confirm_after, or chain.confirmations",
 			places[first].Block))
 	}
 	return v.books.Apply(&books.Undone{Entries: len(ledger.Entries) - first})

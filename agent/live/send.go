@@ -9,6 +9,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/gasfee"
 	"zqagent/trade"
 )
@@ -167,6 +168,9 @@ func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *books.
 		return nil
 	case errors.Is(err, chain.ErrUnderpriced), errors.Is(err, chain.ErrNoGasMoney):
 		return err
+	case errors.Is(err, ethrpc.ErrFeeOverCap):
+		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash
+		return fmt.Errorf("%w; wait for cheaper gas, lower the caps under gas, or use a node with a higher --rpc.txfeecap", err)
 	default:
 		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash
 		return fmt.Errorf("it is not known whether the node took transaction %s, so it is watched and sent again: %w", attempt.Hash, err)

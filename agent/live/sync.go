@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -113,11 +114,19 @@ func (v *Venue) watchKey(look *trade.Look) {
 func (v *Venue) confirm(look *trade.Look) error {
 	provisional := v.books.State().Ledger.Provisional()
 	deep := 0
-	for deep < len(provisional) && provisional[deep].Block+v.opts.Confirmations <= look.Block {
+	for deep < len(provisional) && v.deepEnough(provisional[deep].Place, look) {
 		deep++
 	}
 	if deep == 0 {
 		return nil
 	}
 	return v.books.Apply(&books.Confirmed{Entries: deep})
+}
+
+// deepEnough goes by time where it can, since a chain may change how fast its blocks come.
+func (v *Venue) deepEnough(entry trade.Place, look *trade.Look) bool {
+	if v.opts.ConfirmAfter > 0 {
+		return time.Unix(look.Time, 0).Sub(time.Unix(entry.Time, 0)) >= v.opts.ConfirmAfter
+	}
+	return entry.Block+v.opts.Confirmations <= look.Block
 }

@@ -9,7 +9,9 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/gasfee"
+	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 
@@ -21,6 +23,14 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 		return errors.Join(v.overdue(), v.fillGap(ctx, look))
 	}
 	last := *f.Latest()
+	if isExit(last.Order) {
+		ctx = ethrpc.WithPriority(ctx, ethrpc.Exit)
+	}
+	if last.Order == nil && v.opts.Private && v.taken.hash == last.Hash {
+		// A private endpoint never mines a cancel, so there is nothing to send again.
+		// The flight stays open until its swaps' deadlines, since any may still be mined.
+		return nil
+	}
 	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().Stopped) {
 		return v.cancel(ctx, look, f)
 	}
@@ -115,6 +125,10 @@ func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *books.Flight) e
 	signed, err := v.sign(ctx, look, nil, fees)
 	if err != nil {
 		return err
+	}
+	if v.opts.Private && len(f.Attempts) > 1 && !expired(f, look) {
+		v.warn(fmt.Sprintf("a private endpoint may cancel only the last of the %d transactions with nonce %d; an earlier one can still be mined until %s, and is then booked as usual",
+			len(f.Attempts), f.Nonce, plain.Stamp(f.Latest().Order.Deadline)))
 	}
 	return v.launch(ctx, look, signed)
 }

@@ -67,6 +67,11 @@ func (v *Venue) Prepare(_ context.Context, look *trade.Look, order *trade.Order,
 		Place: look.Place, ID: order.ID, Action: order.Action, Token: order.Token,
 		Quantity: quote, Value: order.AmountIn, Gas: look.SwapGas, Setup: order.Setup, Reason: order.Reason,
 	}
+	for i := range look.Tokens {
+		if seen := &look.Tokens[i]; !seen.ExtraGas.IsZero() && seen.Token == order.Token {
+			fill.Gas = fill.Gas.Add(seen.ExtraGas)
+		}
+	}
 	if order.Action == trade.Sell {
 		fill.Quantity, fill.Value = order.AmountIn, quote
 	}

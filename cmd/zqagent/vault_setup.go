@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/contracts"
+	"zqagent/internal/ethcall"
 	"zqagent/internal/owner"
+	"zqagent/trade"
 )
 
 func newVaultDeploy(c *cli) *cobra.Command {
@@ -73,7 +75,7 @@ func newVaultGrant(c *cli) *cobra.Command {
 	}
 	agent, flags := c.agentFlag(cmd), cmd.Flags()
 	var want owner.Grant
-	flags.Int64Var(&want.Days, "days", owner.GrantDays, "how long the session lasts; longer by default when trading.max_hold is over a day")
+	flags.Int64Var(&want.Days, "days", owner.GrantDays, "how long the session lasts; longer by default when a position may be held for days")
 	flags.Int64Var(&want.ToleranceBps, "tolerance-bps", contracts.DefaultToleranceBps, "how far below the feeds' price a swap may fill")
 	perSwap := flags.Int64("per-swap-usd", 0, "the largest buy; by default one and a half stakes")
 	daily := flags.Int64("daily-usd", 0, "the most to buy in a day; by default trading.max_open_trades + 1 of the largest buys")
@@ -84,7 +86,11 @@ func newVaultGrant(c *cli) *cobra.Command {
 		}
 		want.PerSwapUSD, want.DailyUSD = ifGiven(cmd, "per-swap-usd", perSwap), ifGiven(cmd, "daily-usd", daily)
 		if !flags.Changed("days") {
-			want.Days = owner.DefaultGrantDays(desk.Config.Trading.MaxHold)
+			settings, err := c.app.Settings(nil, trade.Amount{})
+			if err != nil {
+				return nil, err
+			}
+			want.Days = owner.DefaultGrantDays(ethcall.Seconds(settings.ClosingTime()))
 		}
 		want.MaxPositionPct = ifGiven(cmd, "max-position-pct", position)
 		return desk.Grant(ctx, want)

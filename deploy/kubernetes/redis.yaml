@@ -5,15 +5,22 @@ kind: ConfigMap
 metadata:
   name: zqagent-redis
 data:
-  # Prints the master's name: the one that a sentinel knows, or else the first pod.
-  master.sh: |
+  # Each server goes by the cluster IP of a Service of its own. A pod's own name stops
+  # resolving when the pod is gone, and a sentinel that waits on DNS does not fail over.
+  addresses.sh: |
+    address() {
+      until ip=$(getent hosts "$1-ip" | awk '{print $1; exit}') && [ -n "$ip" ]; do sleep 1; done
+      echo "$ip"
+    }
+    self=$(address "$(hostname)")
+    # The master is the one that a sentinel knows, or else the first pod.
+    master=$(address zqagent-redis-0)
     for n in 0 1 2; do
-      known=$(timeout 2 redis-cli -h "zqagent-redis-$n.zqagent-redis" -p 26379 sentinel get-master-addr-by-name zqagent 2>/dev/null | head -n 1)
-      case $known in zqagent-redis-*) echo "$known"; exit ;; esac
+      known=$(timeout 2 redis-cli -h "$(address "zqagent-redis-$n")" -p 26379 sentinel get-master-addr-by-name zqagent 2>/dev/null | head -n 1)
+      case $known in "" | *" "*) ;; *) master=$known && break ;; esac
     done
-    echo zqagent-redis-0.zqagent-redis
   redis.sh: |
-    self=$(hostname).zqagent-redis master=$(sh /scripts/master.sh)
+    . /scripts/addresses.sh
     {
       echo "requirepass $REDISCLI_AUTH"
       echo "masterauth $REDISCLI_AUTH"
@@ -22,15 +29,15 @@ data:
     } >/tmp/redis.conf
     exec redis-server /tmp/redis.conf --dir /data --appendonly yes --appendfsync always --maxmemory-policy noeviction --min-replicas-to-write 1
   sentinel.sh: |
+    . /scripts/addresses.sh
     cat >/tmp/sentinel.conf <<END
     requirepass $REDISCLI_AUTH
-    sentinel resolve-hostnames yes
-    sentinel announce-hostnames yes
-    sentinel announce-ip $(hostname).zqagent-redis
+    sentinel announce-ip $self
     sentinel myid $(hostname | sha1sum | cut -c 1-40)
-    sentinel monitor zqagent $(sh /scripts/master.sh) 6379 2
+    sentinel monitor zqagent $master 6379 2
     sentinel auth-pass zqagent $REDISCLI_AUTH
     sentinel down-after-milliseconds zqagent 5000
+    sentinel failover-timeout zqagent 15000
     END
     exec redis-server /tmp/sentinel.conf --sentinel
 ---
@@ -42,6 +49,39 @@ spec:
   clusterIP: None
   publishNotReadyAddresses: true
   selector: {app.kubernetes.io/name: zqagent-redis}
+  ports:
+    - {name: redis, port: 6379}
+    - {name: sentinel, port: 26379}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: zqagent-redis-0-ip
+spec:
+  publishNotReadyAddresses: true
+  selector: {statefulset.kubernetes.io/pod-name: zqagent-redis-0}
+  ports:
+    - {name: redis, port: 6379}
+    - {name: sentinel, port: 26379}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: zqagent-redis-1-ip
+spec:
+  publishNotReadyAddresses: true
+  selector: {statefulset.kubernetes.io/pod-name: zqagent-redis-1}
+  ports:
+    - {name: redis, port: 6379}
+    - {name: sentinel, port: 26379}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: zqagent-redis-2-ip
+spec:
+  publishNotReadyAddresses: true
+  selector: {statefulset.kubernetes.io/pod-name: zqagent-redis-2}
   ports:
     - {name: redis, port: 6379}
     - {name: sentinel, port: 26379}

@@ -30,6 +30,8 @@ type App struct {
 	RootLog *zap.Logger
 	// Redact masks every secret of the configuration.
 	Redact *redact.Redactor
+	// Stagger is the agent's turn among those of a process, as a fraction of its interval.
+	Stagger float64
 
 	stderr   io.Writer
 	terminal bool

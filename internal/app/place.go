@@ -43,7 +43,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		return nil, err
 	}
 	opts := live.Options{
-		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations),
+		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations), ConfirmAfter: node.Network.ConfirmAfter,
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}

@@ -90,7 +90,7 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 		return settings, parts, err
 	}
 	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
-	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true}
+	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger}
 	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
 	}

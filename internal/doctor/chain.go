@@ -15,9 +15,11 @@ import (
 
 	"zqagent/agent"
 	"zqagent/chain"
+	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/control"
 	"zqagent/internal/show"
+	"zqagent/internal/survey"
 	"zqagent/trade"
 )
 
@@ -32,8 +34,10 @@ const (
 
 // chainView is as much of the chain as could be opened.
 type chainView struct {
-	node     *app.Node
-	agentKey *ecdsa.PrivateKey
+	node *app.Node
+	// tokensErr is why there is no node, if the settings' tokens are at fault.
+	tokensErr error
+	agentKey  *ecdsa.PrivateKey
 	// venue has the vault if that could be opened, and otherwise the markets alone.
 	venue *chain.Venue
 	look  *trade.Look
@@ -60,7 +64,7 @@ func (d *doctor) examineChain() {
 			d.check(name+" "+seen.Token.Symbol, fallback, func() (string, error) { return run(seen) })
 		}
 		check("feeds", "wait for the feed, or check its feed_max_age against its heartbeat", d.checkFeeds)
-		check("pool depth", "lower trading.stake_amount, or choose another pool with v3_fee_tier", d.checkPool)
+		check("pool depth", "lower trading.stake_amount, or compare its routes with zqagent tokens", d.checkPool)
 		check("costs", "raise trading.stake_amount", d.checkCosts)
 		check("buy and sell", "remove the token from trading.tokens", func(seen *trade.TokenLook) (string, error) {
 			return d.checkRoundTrip(seen, granted && funded)
@@ -70,7 +74,15 @@ func (d *doctor) examineChain() {
 }
 
 func (d *doctor) checkNode() (string, error) {
-	node, err := d.Dial(d.ctx)
+	client, err := d.Client(d.ctx)
+	if err != nil {
+		return "", err
+	}
+	node, err := d.Resolve(d.ctx, client)
+	if errors.Is(err, configs.ErrTokens) {
+		d.tokensErr = err
+		return "it answers", nil
+	}
 	if err != nil {
 		return "", err
 	}
@@ -100,7 +112,7 @@ func (d *doctor) checkKey() (detail string, err error) {
 // open falls back on the markets alone, so that a wrong vault hides no other fault.
 func (d *doctor) open() (vaultErr, marketsErr error) {
 	if d.node == nil {
-		return needsNode, needsNode
+		return needsNode, cmp.Or[error](d.tokensErr, needsNode)
 	}
 	if !d.Config.DryRun {
 		if vaultErr = d.Config.Require("vault_address"); vaultErr == nil {
@@ -263,6 +275,9 @@ func (d *doctor) checkRoundTrip(seen *trade.TokenLook, ready bool) (string, erro
 	detail := "simulated through the vault, and nothing was sent"
 	switch {
 	case d.Config.DryRun:
+		if err := d.checkListable(seen); err != nil {
+			return "", err
+		}
 		detail = "the pool quotes both ways; only a vault can simulate the swaps themselves"
 	case !ready || seen.Stale != "":
 		return "", skipped("it needs a session, funds and fresh feeds")
@@ -273,4 +288,21 @@ func (d *doctor) checkRoundTrip(seen *trade.TokenLook, ready bool) (string, erro
 		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.look.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
 		AmountIn: d.venue.Stake(), MinOut: seen.Token.Zero(), Deadline: d.look.Time + int64(d.Config.Trading.Deadline/time.Second),
 	})
+}
+
+// checkListable finds what a dry run's quotes cannot: another token's feed, or a tax on transfers.
+func (d *doctor) checkListable(seen *trade.TokenLook) error {
+	if !d.node.HasV3() {
+		return nil
+	}
+	report, err := d.SurveyTraded(d.ctx, d.node)
+	if err != nil {
+		return err
+	}
+	for _, f := range report.Findings {
+		if f.Address == seen.Token.Address && (f.Flaw == survey.BadFeed || f.Flaw == survey.Taxed) {
+			return errors.New(f.Reason)
+		}
+	}
+	return nil
 }

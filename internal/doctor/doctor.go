@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,9 @@ import (
 	"zqagent/internal/alerts"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/fleet"
+	"zqagent/internal/redisconn"
 	"zqagent/internal/show"
 	"zqagent/internal/strategy"
 	"zqagent/statemgr"
@@ -72,7 +75,8 @@ type doctor struct {
 // Run checks everything that the configured agent needs, and reports each
 // finding as it is made. It signs nothing, takes no lease and changes no state.
 func Run(ctx context.Context, a *app.App, exam Examination, report func(Check)) {
-	d := &doctor{App: a, ctx: ctx, report: report}
+	// Nothing trades in this process, so it keeps no calls in reserve for exits.
+	d := &doctor{App: a, ctx: ethrpc.WithPriority(ctx, ethrpc.Exit), report: report}
 	d.check("settings", "see docs/configuration.md", d.settings)
 	d.check("redis", "check redis_url", d.redis)
 	d.check("persistence", "see docs/state.md", d.persistence)
@@ -112,7 +116,7 @@ func (d *doctor) settings() (_ string, err error) {
 	if d.program, err = d.Strategy(); err != nil {
 		return "", err
 	}
-	if err := fleet.CheckAPI(d.App); err != nil {
+	if err := cmp.Or(fleet.CheckAPI(d.App), d.CheckNetwork()); err != nil {
 		return "", err
 	}
 	if _, err := d.DecisionOptions(statemgr.NewMemoryStore(0, nil), nil, nil); err != nil {
@@ -140,6 +144,9 @@ func (d *doctor) redis() (string, error) {
 		return "", err
 	}
 	id := d.identity()
+	if err := redisconn.CheckScripts(d.ctx, client, id.Key()); err != nil {
+		return "", err
+	}
 	store := statemgr.NewRedisStore(client, id, d.Config.DecisionRetention)
 	d.store = store
 	stored, err := store.Load(d.ctx)

@@ -77,6 +77,7 @@ func joinBudget(url string, callsPerSecond float64) (b *budget, leave func()) {
 // take waits for the right to make between one and so many calls. It returns
 // false if that takes longer than waitMax. Every ticket must go to finish.
 func (b *budget) take(ctx context.Context, calls int, waitMax time.Duration) (*ticket, bool) {
+	defer markQueued(ctx)()
 	t := &ticket{urgency: urgencyOf(ctx), calls: calls, ready: make(chan struct{})}
 	b.mu.Lock()
 	place := len(b.queue)

@@ -276,7 +276,10 @@ func (c *Client) DoWithin(ctx context.Context, passes int, requests ...*Request)
 			}
 			pause = max(pause, waits.NextBackOff())
 		}
-		if !retry.Sleep(ctx, pause) {
+		resume := markQueued(ctx)
+		slept := retry.Sleep(ctx, pause)
+		resume()
+		if !slept {
 			return fmt.Errorf("%w, after: %w", ctx.Err(), err)
 		}
 	}

@@ -51,6 +51,8 @@ func (l limit) share(priority Priority) int {
 	case Background:
 		return l.calls - reserve
 	case Normal:
+		return l.calls - reserve*3/4
+	case Watch:
 		return l.calls - reserve/2
 	}
 	return l.calls

@@ -2,6 +2,7 @@ package ethrpc
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,8 +30,12 @@ type urgency struct {
 
 type urgencyKey struct{}
 
-// WithPriority returns a context whose requests have that priority.
+// WithPriority returns a context whose requests have that priority. Whatever is
+// done on behalf of an exit stays an exit.
 func WithPriority(ctx context.Context, priority Priority) context.Context {
+	if PriorityOf(ctx) == Exit {
+		return ctx
+	}
 	return context.WithValue(ctx, urgencyKey{}, urgency{priority, time.Now()})
 }
 
@@ -46,4 +51,28 @@ func urgencyOf(ctx context.Context) urgency {
 
 func (u urgency) before(other urgency) bool {
 	return u.priority > other.priority || u.priority == other.priority && u.since.Before(other.since)
+}
+
+// Queued tells whether any request of a context is waiting its turn at a node.
+// Such a wait is bounded, and is not to be mistaken for a hang.
+type Queued struct{ requests atomic.Int64 }
+
+type queuedKey struct{}
+
+// Track returns a context whose requests q follows.
+func (q *Queued) Track(ctx context.Context) context.Context {
+	return context.WithValue(ctx, queuedKey{}, q)
+}
+
+// Now reports whether a request is waiting.
+func (q *Queued) Now() bool { return q.requests.Load() > 0 }
+
+// markQueued counts one of the context's requests as waiting, until done is called.
+func markQueued(ctx context.Context) (done func()) {
+	q, tracked := ctx.Value(queuedKey{}).(*Queued)
+	if !tracked {
+		return func() {}
+	}
+	q.requests.Add(1)
+	return func() { q.requests.Add(-1) }
 }

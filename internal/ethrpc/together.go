@@ -28,6 +28,7 @@ func Together[T, R any](ctx context.Context, c *Client, topic string, wish T, fe
 	if c.opts.Gather == 0 {
 		return fetch(ctx, []T{wish})
 	}
+	defer markQueued(ctx)()
 	key := gatheringKey{topic, PriorityOf(ctx)}
 	c.mu.Lock()
 	g, open := c.gatherings[key].(*gathering[T, R])

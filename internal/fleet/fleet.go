@@ -120,6 +120,7 @@ func (f *Fleet) join() error {
 			claimed[claim] = m.Name
 		}
 	}
+	f.stagger()
 	return nil
 }
 
@@ -141,8 +142,12 @@ func (f *Fleet) Run(ctx context.Context, once bool) error {
 	}
 	failures := make([]error, len(f.Members))
 	var running sync.WaitGroup
+	turns := f.startTurns(ctx)
 	for i, m := range f.Members {
 		running.Go(func() {
+			if turn, waits := turns[m]; waits {
+				<-turn
+			}
 			if err := m.App.Redact.Error(m.run(ctx, once, !once)); err != nil {
 				m.App.Log.Error("this configuration is not running", zap.Error(err))
 				failures[i] = fmt.Errorf("%s: %w", m.Name, err)

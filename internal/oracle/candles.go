@@ -113,6 +113,7 @@ func (o *Candles) Between(ctx context.Context, token, base common.Address, after
 	if start >= end {
 		return nil, nil
 	}
+	ctx = ethrpc.WithPriority(ctx, ethrpc.Background)
 	tokenTicks, err := o.ticks(ctx, o.histories[token], start, end)
 	if err != nil {
 		return nil, err

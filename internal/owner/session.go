@@ -103,10 +103,10 @@ func (v *vault) toleranceBpsMin(l listing) int {
 	return v.feedErrorBps(l) + feeBpsUp(l.route) + impactBps
 }
 
-// DefaultGrantDays leaves the agent about a month in which to buy, however long it
-// holds: it buys nothing that it might still hold when the session ends.
-func DefaultGrantDays(maxHold time.Duration) int64 {
-	return min(GrantDays+int64(max(0, maxHold-1)/(24*time.Hour)), grantDaysMax)
+// DefaultGrantDays leaves the agent about a month in which to buy. closing is how
+// long it needs to close a position, and it buys nothing once the session has less left.
+func DefaultGrantDays(closing time.Duration) int64 {
+	return min(max(GrantDays, GrantDays-1+int64(closing/(24*time.Hour))), grantDaysMax)
 }
 
 // Grant is a session to grant. A limit left nil follows from the stake.

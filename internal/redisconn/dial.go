@@ -4,8 +4,10 @@ package redisconn
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 	"time"
@@ -73,7 +75,7 @@ func newClient(rawURL string) (redis.UniversalClient, error) {
 		if opts.Password == "" {
 			opts.Username, opts.Password = opts.SentinelUsername, opts.SentinelPassword
 		}
-		anyHost(opts.TLSConfig)
+		opts.Dialer = dialAnyNode(opts.TLSConfig, opts.DialTimeout)
 		opts.ContextTimeoutEnabled = true
 		return redis.NewFailoverClient(opts), nil
 	case "cluster":
@@ -81,19 +83,35 @@ func newClient(rawURL string) (redis.UniversalClient, error) {
 		if err != nil {
 			return nil, err
 		}
-		anyHost(opts.TLSConfig)
+		opts.Dialer = dialAnyNode(opts.TLSConfig, opts.DialTimeout)
 		opts.ContextTimeoutEnabled = true
 		return redis.NewClusterClient(opts), nil
 	}
 	return nil, ErrURL
 }
 
-// anyHost has each server's certificate checked against that server's own
-// name, not against the first one in the URL.
-func anyHost(config *tls.Config) {
-	if config != nil {
-		config.ServerName = ""
+// dialAnyNode takes a certificate for the server's own name, or else for the host in
+// the URL: hosted clusters announce bare IP addresses under that host's certificate.
+// Without TLS it returns nil, which leaves dialling to the client.
+func dialAnyNode(config *tls.Config, timeout time.Duration) func(ctx context.Context, network, addr string) (net.Conn, error) {
+	if config == nil {
+		return nil
 	}
+	ownName := config.Clone()
+	ownName.ServerName = ""
+	return func(ctx context.Context, network, addr string) (net.Conn, error) {
+		dialer := &net.Dialer{Timeout: timeout}
+		conn, err := (&tls.Dialer{NetDialer: dialer, Config: ownName}).DialContext(ctx, network, addr)
+		if _, wrongName := errors.AsType[x509.HostnameError](err); wrongName && config.ServerName != "" {
+			return (&tls.Dialer{NetDialer: dialer, Config: config}).DialContext(ctx, network, addr)
+		}
+		return conn, err
+	}
+}
+
+// CheckScripts refuses a server that will not run a script on a key, since every commit is one.
+func CheckScripts(ctx context.Context, client redis.UniversalClient, key string) error {
+	return Explain(redis.NewScript("return redis.call('EXISTS', KEYS[1])").Run(ctx, client, []string{key}).Err())
 }
 
 // DurabilityWarnings says how the server of a key could lose it. It reads
@@ -106,6 +124,10 @@ func DurabilityWarnings(ctx context.Context, client redis.UniversalClient, key s
 		}
 	}
 	text, err := server.Info(ctx).Result()
+	if err != nil && deniedByACL(err) {
+		return []string{"the ACL of the user in redis_url forbids INFO, so whether Redis keeps its data on disk cannot be checked; " +
+			"grant it +info, or make sure yourself that Redis has an append-only file and evicts nothing"}
+	}
 	if err != nil {
 		return []string{"Redis does not say whether it keeps its data on disk; make sure that it has an append-only file and evicts nothing"}
 	}

@@ -3,6 +3,7 @@ package redisconn
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -13,6 +14,14 @@ var ErrWrongType = errors.New("one of the agent's Redis keys holds something els
 
 // ErrFull means that Redis takes no writes for want of memory.
 var ErrFull = errors.New("the Redis server is full (it is at its maxmemory)")
+
+// aclRules are enough for everything that the agent does.
+const aclRules = "~* +@read +@write +@scripting +@transaction +@connection +time +info +cluster|slots"
+
+// deniedByACL also knows how servers word a denial inside a script.
+func deniedByACL(err error) bool {
+	return slices.ContainsFunc([]string{"NOPERM", "ACL failure", "The user executing the script"}, func(words string) bool { return strings.Contains(err.Error(), words) })
+}
 
 // Explain says that an error came from Redis, and what to do about it.
 func Explain(err error) error {
@@ -30,6 +39,8 @@ func Explain(err error) error {
 		return ErrWrongType
 	case strings.Contains(err.Error(), "NOAUTH"), strings.Contains(err.Error(), "WRONGPASS"):
 		return fmt.Errorf("the Redis server refused the login (%w); check the user and password in redis_url", err)
+	case deniedByACL(err):
+		return fmt.Errorf("the ACL of the user in redis_url forbids what the agent needs (%w); grant it with ACL SETUSER name %s", err, aclRules)
 	}
 	return fmt.Errorf("the Redis server refused a command (%w); check its memory, disk and role", err)
 }
