@@ -66,6 +66,7 @@ type process struct {
 	cmd            *exec.Cmd
 	stdout, stderr output
 	done           chan struct{}
+	patience       time.Duration
 }
 
 // startProcess starts the program with nothing in its environment but env, and
@@ -79,7 +80,7 @@ func startProcess(t testing.TB, env []string, args ...string) *process {
 // children end with it.
 func startProgram(t testing.TB, program string, env []string, args ...string) *process {
 	t.Helper()
-	p := &process{t: t, cmd: exec.Command(program, args...), done: make(chan struct{})}
+	p := &process{t: t, cmd: exec.Command(program, args...), done: make(chan struct{}), patience: patience}
 	p.cmd.SysProcAttr, p.cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append([]string{}, env...), &p.stdout, &p.stderr
 	require.NoError(t, p.cmd.Start())
@@ -119,7 +120,7 @@ func (p *process) wait() int {
 	p.t.Helper()
 	select {
 	case <-p.done:
-	case <-time.After(patience):
+	case <-time.After(p.patience):
 		p.t.Fatalf("it did not end: %s", p)
 	}
 	return p.cmd.ProcessState.ExitCode()
@@ -135,7 +136,7 @@ func (p *process) stop() {
 // until waits for something to hold while the process runs.
 func (p *process) until(what string, holds func() bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(p.patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if (!p.running() || time.Now().After(deadline)) && !holds() {
 			p.t.Fatalf("never saw %s: %s", what, p)
 		}
@@ -161,8 +162,13 @@ func succeed(t testing.TB, env []string, args ...string) string {
 }
 
 // succeedJSON runs the program with --json, and decodes its output.
-func succeedJSON[T any](t testing.TB, env []string, args ...string) (result T) {
+func succeedJSON[T any](t testing.TB, env []string, args ...string) T {
 	t.Helper()
-	require.NoError(t, json.Unmarshal([]byte(succeed(t, env, append(args, "--json")...)), &result))
+	return decodeJSON[T](t, succeed(t, env, append(args, "--json")...))
+}
+
+func decodeJSON[T any](t testing.TB, text string) (result T) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal([]byte(text), &result))
 	return result
 }

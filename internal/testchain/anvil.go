@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"testing"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
@@ -19,27 +20,33 @@ import (
 
 func modules() string { return filepath.Join(testenv.Root(), "contracts", "node_modules") }
 
-func (c *Chain) startAnvil(chainID int64, flags ...string) {
+// StartAnvil starts a bare anvil that mines each transaction as it comes, and returns its URL.
+func StartAnvil(t testing.TB, chainID int64, flags ...string) string {
 	// The binary itself: killing npm's launcher would leave it running.
 	found, err := filepath.Glob(filepath.Join(modules(), "@foundry-rs", "anvil-*", "bin", "anvil"))
-	require.NoError(c.t, err)
+	require.NoError(t, err)
 	if len(found) == 0 {
-		testenv.Skip(c.t, `anvil is not installed; run "npm ci" in contracts`)
+		testenv.Skip(t, `anvil is not installed; run "npm ci" in contracts`)
 	}
-	port := strconv.Itoa(testenv.FreePort(c.t))
+	port := strconv.Itoa(testenv.FreePort(t))
 	cmd := exec.Command(found[0], "--host", "127.0.0.1", "--port", port, "--chain-id", strconv.FormatInt(chainID, 10),
 		"--silent", "--accounts", "0", "--hardfork", "prague", "--gas-limit", "200000000",
-		"--base-fee", "10000000", "--cache-path", c.t.TempDir())
+		"--base-fee", "10000000", "--cache-path", t.TempDir())
 	cmd.Args = append(cmd.Args, flags...)
-	require.NoError(c.t, cmd.Start())
-	c.t.Cleanup(func() {
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
-	testenv.AwaitPort(c.t, "127.0.0.1:"+port)
+	testenv.AwaitPort(t, "127.0.0.1:"+port)
 	front := httptest.NewServer(&turnstile{url: "http://127.0.0.1:" + port})
-	c.t.Cleanup(front.Close)
-	c.URL = front.URL
+	t.Cleanup(front.Close)
+	return front.URL
+}
+
+func (c *Chain) startAnvil(chainID int64, flags ...string) {
+	c.URL = StartAnvil(c.t, chainID, flags...)
+	var err error
 	c.Client, err = ethclient.Dial(c.URL)
 	require.NoError(c.t, err)
 	c.t.Cleanup(c.Client.Close)

@@ -76,7 +76,7 @@ func (c *Chain) Record() Recording {
 func (c *Chain) standIns() map[string]string {
 	codes := map[string]string{}
 	for _, artifact := range c.artifacts {
-		codes["{"+artifact+"}"] = strings.TrimPrefix(c.bytecode(artifact), "0x")
+		codes["{"+artifact+"}"] = strings.TrimPrefix(Bytecode(c.t, artifact), "0x")
 	}
 	return codes
 }

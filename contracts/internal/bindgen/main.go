@@ -38,6 +38,10 @@ var bindings = []binding{
 		{"PathAdapter", "PathAdapter", true},
 		{"TransferProbe", "TransferProbe", true},
 	}},
+	{"../internal/lookalike/bindings.gen.go", "lookalike", []contract{
+		{"Lookalike", "RollupSystem", true},
+		{"Lookalike", "SteadyFeed", true},
+	}},
 	{"dev/bindings.gen.go", "dev", []contract{
 		{"Exchange", "Pool", false},
 		{"Exchange", "Router", true},
