@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/testchain"
 	"zqagent/trade"
 )
@@ -19,8 +20,9 @@ func TestEachNodesWordingOfASendIsUnderstood(t *testing.T) {
 	c := newFeedChain(t, false)
 	venue := c.open(t)
 	for want, wordings := range map[error][]string{
-		nil:                {"already known", "AlreadyKnown", "Known transaction", "transaction already imported"},
-		chain.ErrNonceUsed: {"nonce too low: next nonce 5, tx nonce 4", "OldNonce, Current nonce: 5", "Nonce too low"},
+		nil:                  {"already known", "AlreadyKnown", "Known transaction", "transaction already imported"},
+		chain.ErrNonceUsed:   {"nonce too low: next nonce 5, tx nonce 4", "OldNonce, Current nonce: 5", "Nonce too low", "invalid nonce"},
+		ethrpc.ErrFeeOverCap: {"tx fee (1.53 ether) exceeds the configured cap (1.00 ether)"},
 		chain.ErrUnderpriced: {
 			"replacement transaction underpriced", "ReplacementNotAllowed", "Replacement transaction underpriced",
 			"INTERNAL_ERROR: could not replace existing tx", "transaction gas price below minimum: gas tip cap 0", "transaction underpriced",

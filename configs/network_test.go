@@ -63,6 +63,41 @@ func TestANetworkCanBeSpelledOut(t *testing.T) {
 	}
 }
 
+func TestFinalityIsATimeUnlessBlocksAreGiven(t *testing.T) {
+	for file, want := range map[string][2]any{
+		"":                            {time.Minute, 300},
+		"chain: {confirm_after: 10s}": {10 * time.Second, 50},
+		"chain: {confirm_after: 0}":   {time.Duration(0), 0},
+		"chain: {confirmations: 7}":   {time.Duration(0), 7},
+	} {
+		n, err := mustLoad(t, file).Network(8453)
+		require.NoError(t, err)
+		assert.Equal(t, want, [2]any{n.ConfirmAfter, n.Confirmations}, file)
+	}
+}
+
+func TestArbitrumsFeedsAreHeldToTheirHeartbeats(t *testing.T) {
+	n, err := Default().Network(42161)
+	require.NoError(t, err)
+	for symbol, want := range map[string][2]any{"USDC": {15 * time.Minute, 10}, "WETH": {40 * time.Minute, 5}, "WBTC": {25 * time.Hour, 5}} {
+		token, _ := n.Token(symbol)
+		assert.Equal(t, want, [2]any{token.FeedMaxAge, token.FeedDeviationBps}, symbol)
+	}
+	_, offered := n.Token("cbBTC")
+	assert.False(t, offered, "no pool of it is known")
+
+	n, err = mustLoad(t, "trading: {tokens: [cbbtc]}").Network(42161)
+	require.NoError(t, err, "a vault may hold it already")
+	assert.Equal(t, "cbBTC", n.Traded[0].Symbol)
+}
+
+func TestAPresetsTokenMayGoByTheUsersOwnSymbol(t *testing.T) {
+	n, err := mustLoad(t, "trading: {tokens: [Chainlink]}\nchain: {tokens: [{symbol: Chainlink, address: 0x514910771AF9Ca656af840dff83E8264EcF986CA, feed: "+dead+"}]}").Network(1)
+	require.NoError(t, err)
+	assert.Equal(t, 25*time.Hour, n.Traded[0].FeedMaxAge)
+	assert.False(t, n.KnownPair(n.Traded[0]))
+}
+
 func TestANamedNetworkNeedsNoNode(t *testing.T) {
 	n, err := mustLoad(t, "network: base").NamedNetwork()
 	require.NoError(t, err)
@@ -96,6 +131,8 @@ func TestAWrongNetworkIsRefused(t *testing.T) {
 		{"", 56, "chain 56, which has no preset"},
 		{"", DevnetID, "devnet has no tokens of its own"},
 		{"trading: {tokens: [WBTC]}", 8453, "base has no token WBTC; choose among WETH, USDC, cbBTC"},
+		{"chain: {tokens: [{symbol: LINK, path: USDC/500/WETH}]}", 1, "the path of LINK: it does not join"},
+		{"chain: {tokens: [{symbol: LINK, path: USDC/500/LINK, v3_fee_tier: 500}]}", 1, "keep one"},
 		{"trading: {base: DAI}", 1, "ethereum has no token DAI"},
 		{"chain: {tokens: [{symbol: DAI, address: " + dead + "}]}", 1, "give its address and feed"},
 		{"chain: {tokens: [{symbol: USDC, address: 0x4200000000000000000000000000000000000006}]}", 8453, "the same address"},

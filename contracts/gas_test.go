@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/accounts/abi/bind/v2"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
@@ -14,10 +15,16 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
+	"zqagent/contracts/dev/world"
+	"zqagent/internal/ethcall"
+	"zqagent/internal/route"
 	"zqagent/internal/testchain"
 )
 
-const overheadGasMax = 120_000
+const (
+	overheadGasMax        = 120_000
+	adapterOverheadGasMax = 60_000
+)
 
 // TestGas prints, with -v, the table in docs/vault.md. Gas is exact, so the
 // target can be a test.
@@ -45,6 +52,49 @@ func TestGas(t *testing.T) {
 			if swap != "first buy" {
 				require.LessOrEqual(t, guarded-bare, int64(overheadGasMax))
 			}
+		}
+	}
+}
+
+// TestAdapterGas prints, with -v, the table in docs/tokens.md. Both ways are the
+// owner's own swaps on a standing allowance.
+func TestAdapterGas(t *testing.T) {
+	c := testchain.Start(t, testchain.Options{})
+	c.AutoMine(false)
+	m := meter{t: t, c: c}
+	usdc, weth, wbtc := c.Base, c.Token("WETH"), c.Token("WBTC")
+	var last world.Token
+	c.Do(func(b *world.Batch) {
+		last = b.NewToken("LAST", 18, dev.TokenMetaData.Bin)
+		b.Mint(last, c.Owner, last.Units(1e6))
+		b.Call(b.Deploy(dev.MoverMetaData.Bin, nil), dev.NewMover().PackSetV3(c.Uniswap.V3Factory, big.NewInt(testchain.Fee), wbtc.Address, wbtc.Units(1e4), last.Address, last.Units(4e8)))
+	})
+	exactInput := ethcall.MustABI(`[{"type":"function","name":"exactInput","inputs":[{"type":"tuple","components":[
+		{"name":"path","type":"bytes"},{"name":"recipient","type":"address"},{"name":"amountIn","type":"uint256"},{"name":"minimum","type":"uint256"}]}]}]`)
+	twoPools := route.Direct(usdc.Address, testchain.Fee, weth.Address).Then(testchain.Fee, wbtc.Address)
+
+	t.Log("| Pools | Swap | Uniswap's router | Adapter | More |")
+	for _, path := range []route.Route{twoPools, twoPools.Then(testchain.Fee, last.Address)} {
+		var adapter common.Address
+		c.Do(func(b *world.Batch) { adapter = b.Deploy(common.Bytes2Hex(path.AdapterCode(c.Uniswap.V3Factory)), nil) })
+		for i, way := range []route.Route{path, path.Reverse()} {
+			amount := map[common.Address]*big.Int{usdc.Address: usdc.Units(100), wbtc.Address: wbtc.Units(0.002), last.Address: last.Units(100)}[way.From]
+			for _, spender := range []common.Address{adapter, c.Uniswap.SwapRouter02} {
+				m.gas(c.OwnerKey, way.From, dev.NewToken().PackApprove(spender, abi.MaxUint256))
+			}
+			straight, err := exactInput.Pack("exactInput", struct {
+				Path              []byte
+				Recipient         common.Address
+				AmountIn, Minimum *big.Int
+			}{way.Pack(), c.Owner, amount, common.Big1})
+			require.NoError(t, err)
+			m.gas(c.OwnerKey, c.Uniswap.SwapRouter02, straight) // sets up the pools' fee counters
+			bare := m.gas(c.OwnerKey, c.Uniswap.SwapRouter02, straight)
+			adapted := m.gas(c.OwnerKey, adapter, route.NewPathAdapter().PackExactInputSingle(route.ISwapRouter02Params{
+				TokenIn: way.From, TokenOut: way.To(), Fee: new(big.Int), Recipient: c.Owner, AmountIn: amount, AmountOutMinimum: common.Big1, SqrtPriceLimitX96: new(big.Int),
+			}))
+			t.Logf("| %d | %s | %d | %d | %d |", len(path.Hops()), []string{"buy", "sale"}[i], bare, adapted, adapted-bare)
+			require.LessOrEqual(t, adapted-bare, int64(adapterOverheadGasMax))
 		}
 	}
 }

@@ -56,8 +56,7 @@ func TestEachNetworkFromFirstContactToWithdrawal(t *testing.T) {
 	} {
 		journeys.Go(func() {
 			t.Run(c.name, func(t *testing.T) {
-				n := lookalike.Start(t, lookalike.Options{Network: c.network, Glamsterdam: c.glamsterdam, Node: lookalike.Free(*freeWindow)})
-				j := &journey{Network: n, t: t, token: c.token}
+				j := newJourney(t, lookalike.Options{Network: c.network, Glamsterdam: c.glamsterdam, Node: lookalike.Free(*freeWindow)}, c.token)
 				j.step("a dry run's first decision", j.dryRun)
 				j.step("deploy, deposit and grant", j.setUp)
 				j.step("doctor", j.doctor)
@@ -68,6 +67,8 @@ func TestEachNetworkFromFirstContactToWithdrawal(t *testing.T) {
 		})
 	}
 }
+
+func with(env []string, more ...string) []string { return slices.Concat(env, more) }
 
 // step logs what a part of the journey took.
 func (j *journey) step(name string, run func()) {
@@ -103,9 +104,14 @@ func (j *journey) dryRun() {
 	assert.Zero(j.t, run.count(`"level":"error"`)+run.count(`"level":"warn"`), "%s", run)
 }
 
+func newJourney(t *testing.T, opts lookalike.Options, token string) *journey {
+	j := &journey{Network: lookalike.Start(t, opts), t: t, token: token}
+	j.shell = []string{"RPC_URL=" + j.URL, "HOME=" + t.TempDir(), "OWNER_PRIVATE_KEY=" + hex.EncodeToString(crypto.FromECDSA(j.OwnerKey))}
+	return j
+}
+
 func (j *journey) setUp() {
-	j.shell = []string{"RPC_URL=" + j.URL, "HOME=" + j.t.TempDir(), "OWNER_PRIVATE_KEY=" + hex.EncodeToString(crypto.FromECDSA(j.OwnerKey))}
-	printed := j.succeed(append(j.shell, "ZQ_TRADING_TOKENS="+j.token), "vault", "deploy", "--tokens", j.token, "--yes")
+	printed := j.succeed(with(j.shell, "ZQ_TRADING_TOKENS="+j.token), "vault", "deploy", "--tokens", j.token, "--yes")
 	_, settings, _ := strings.Cut(printed, "configuration:\n\n")
 	settings, _, _ = strings.Cut(settings, "\n\n")
 	j.config = filepath.Join(j.t.TempDir(), "config.yaml")

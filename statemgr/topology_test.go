@@ -25,13 +25,13 @@ import (
 
 const redisPassword = "p@ss/word"
 
-// certify writes a self-signed certificate for loopback, and returns the
-// arguments that make a redis-server serve TLS with it.
-func certify(t *testing.T) (certFile string, args []string) {
+// certify writes a self-signed certificate for localhost and the addresses, and
+// returns the arguments that make a redis-server serve TLS with it.
+func certify(t *testing.T, addresses ...net.IP) (certFile string, args []string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(t, err)
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: addresses,
 		IsCA: true, BasicConstraintsValid: true, DNSNames: []string{"localhost"},
 	}
 	template.Subject.CommonName = "test"
@@ -49,8 +49,10 @@ func certify(t *testing.T) (certFile string, args []string) {
 }
 
 func TestEveryTopologyWorksWithTLSAndAPassword(t *testing.T) {
-	certFile, secure := certify(t)
+	certFile, secure := certify(t, net.IPv4(127, 0, 0, 1))
+	nameOnlyFile, nameOnly := certify(t)
 	t.Setenv("SSL_CERT_FILE", certFile)
+	t.Setenv("SSL_CERT_DIR", filepath.Dir(nameOnlyFile))
 	// serve returns a server's TLS address. Its plain port only shows that it is up.
 	serve := func(t *testing.T, start func(testing.TB, ...string) *testenv.Redis, args ...string) (string, string) {
 		port := strconv.Itoa(testenv.FreePort(t))
@@ -83,6 +85,20 @@ func TestEveryTopologyWorksWithTLSAndAPassword(t *testing.T) {
 			return testenv.StartSentinel(t, "sentinel monitor main 127.0.0.1 "+port+" 1\nsentinel auth-pass main "+redisPassword, args...)
 		})
 		works(t, "rediss+sentinel"+login+addr+"?master_name=main")
+	})
+	t.Run("cluster that announces addresses under a name's certificate", func(t *testing.T) {
+		port := strconv.Itoa(testenv.FreePort(t))
+		testenv.StartRedis(t, append(nameOnly, "--tls-port", port, "--cluster-enabled", "yes", "--tls-cluster", "yes",
+			"--cluster-port", strconv.Itoa(testenv.FreePort(t)), "--cluster-announce-ip", "127.0.0.1")...)
+		testenv.AwaitPort(t, "127.0.0.1:"+port)
+		node := redis.NewClient(&redis.Options{Addr: "localhost:" + port, Password: redisPassword, TLSConfig: &tls.Config{}})
+		defer node.Close()
+		require.NoError(t, node.ClusterAddSlotsRange(background, 0, 16383).Err())
+		require.Eventually(t, func() bool { return strings.Contains(node.ClusterInfo(background).Val(), "cluster_state:ok") }, time.Minute, 50*time.Millisecond)
+		works(t, "rediss+cluster"+login+"localhost:"+port)
+
+		_, err := DialRedis(background, "rediss+cluster"+login+"127.0.0.1:"+port)
+		require.ErrorContains(t, err, "certificate", "a name that the certificate lacks is still refused")
 	})
 	t.Run("cluster", func(t *testing.T) {
 		var nodes []*redis.Client

@@ -83,6 +83,22 @@ type Client struct {
 // one must answer, and all that do must serve the same chain; the others are
 // checked before their first use.
 func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
+	c, err := newClient(urls, opts)
+	if err != nil {
+		return nil, err
+	}
+	err = c.compareNodes(ctx)
+	if err == nil {
+		_, err = c.ChainID(ctx)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func newClient(urls []string, opts Options) (*Client, error) {
 	c := &Client{opts: opts.withDefaults(), gatherings: map[gatheringKey]any{}}
 	if len(urls) == 0 || len(urls) > urlsMax {
 		return nil, SettingErrorf("%s has %d URLs; give between 1 and %d", c.opts.Setting, len(urls), urlsMax)
@@ -102,14 +118,6 @@ func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
 			return nil, err
 		}
 		c.nodes = append(c.nodes, n)
-	}
-	err := c.compareNodes(ctx)
-	if err == nil {
-		_, err = c.ChainID(ctx)
-	}
-	if err != nil {
-		c.Close()
-		return nil, err
 	}
 	return c, nil
 }

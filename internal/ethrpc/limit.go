@@ -29,11 +29,13 @@ type limit struct {
 }
 
 func perSecond(calls float64) limit {
-	if calls <= 0 {
+	switch {
+	case calls <= 0:
 		return limit{}
+	case calls < 1:
+		return limit{1, time.Duration(float64(time.Second) / calls)}
 	}
-	whole := min(max(1, math.Floor(calls)), callsKeptMax)
-	return limit{int(whole), time.Duration(whole / calls * float64(time.Second))}
+	return limit{int(min(calls, callsKeptMax)), time.Second}
 }
 
 func (l limit) rate() float64 {

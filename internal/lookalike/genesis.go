@@ -36,6 +36,10 @@ var (
 	v3Factory = madeUp("V3 factory")
 )
 
+// enableLowestTier is enableFeeAmount(100, 1), which Uniswap's governance has called on every network.
+var enableLowestTier = slices.Concat(crypto.Keccak256([]byte("enableFeeAmount(uint24,int24)"))[:4],
+	common.BigToHash(big.NewInt(100)).Bytes(), common.BigToHash(common.Big1).Bytes())
+
 // madeUp returns an address for something whose own no preset gives.
 func madeUp(name string) common.Address {
 	return common.BytesToAddress(crypto.Keccak256([]byte(name)))
@@ -83,6 +87,7 @@ func (n *Network) genesis(now time.Time) types.GenesisAlloc {
 	b.uniswap(v2Factory, testchain.V2FactoryArtifact, none)
 	b.uniswap(preset.V2Router, testchain.V2RouterArtifact, v2Factory, weth)
 	b.uniswap(v3Factory, testchain.V3FactoryArtifact)
+	b.call(v3Factory, enableLowestTier)
 	b.uniswap(preset.V3Router, testchain.SwapRouter02Artifact, v2Factory, v3Factory, none, weth)
 	b.uniswap(preset.V3Quoter, testchain.QuoterV2Artifact, v3Factory, weth)
 	for _, pool := range n.traits.pools {

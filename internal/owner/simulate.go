@@ -80,13 +80,16 @@ func (d *Desk) simulate(ctx context.Context, p *Plan) ([]uint64, error) {
 	for _, step := range left {
 		sent = sent.Add(step.value())
 	}
-	held, err := d.balance(ctx, ether, d.Owner)
-	if err != nil {
-		return nil, err
+	if sent.Sign() > 0 {
+		held, err := d.balance(ctx, ether, d.Owner)
+		if err != nil {
+			return nil, err
+		}
+		if held.Cmp(sent) < 0 {
+			return nil, refusef("the owner's account %s holds %s, less than the %s to send; fund it, or send less", d.Owner, held, sent)
+		}
 	}
-	if held.Cmp(sent) < 0 {
-		return nil, refusef("the owner's account %s holds %s, less than the %s to send; fund it, or send less", d.Owner, held, sent)
-	}
+	var err error
 	gas, waiting := make([]uint64, len(left)), false
 	for i, step := range left {
 		if waiting && !step.standsAlone {

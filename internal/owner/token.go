@@ -201,6 +201,7 @@ func (v *vault) planListing(ctx context.Context, p *Plan, report *survey.Report,
 	}
 	p.Routes = append(p.Routes, report.Compare(f))
 	old, listed := v.listed(l.Address)
+	old.Symbol = l.Symbol // the chain holds none
 	if old == l {
 		p.note("%s is listed already, with %s.", l.Symbol, l.route.Describe(v.name))
 		return nil

@@ -155,12 +155,16 @@ func (s *surveyor) judgeOffers(f *Finding, gas gasPrices) {
 		f.refuse(Thin, "no pool holds enough to trade %s of %s; lower trading.stake_amount, or choose another token", s.Stake, f.Symbol)
 		return
 	}
-	f.Best = f.Offers[max(0, slices.IndexFunc(f.Offers, func(o Offer) bool { return o.Usable }))]
+	best := slices.IndexFunc(f.Offers, func(o Offer) bool { return o.Usable && math.Abs(o.Gap) <= s.gapMax })
+	if best < 0 {
+		best = slices.IndexFunc(f.Offers, func(o Offer) bool { return o.Usable })
+	}
+	f.Best = f.Offers[max(0, best)]
 	const tolerancePct = contracts.DefaultToleranceBps / 100
 	switch best := f.Best; {
 	case best.Usable:
-	case math.Abs(best.Gap) < best.Impact/2:
-		f.refuse(Thin, "no pool is deep enough for %s of %s: buying and selling it again in %s returns %s, so a vault would refuse its swaps; lower trading.stake_amount",
+	case math.Abs(best.Gap) < min(best.Impact+best.Fees, tolerancePct/50.0)/2:
+		f.refuse(Thin, "no pool is deep and cheap enough for %s of %s: buying and selling it again in %s returns %s, so a vault would refuse its swaps; lower trading.stake_amount",
 			s.Stake, f.Symbol, best.Route.Describe(s.Name), best.Back)
 	default:
 		remedy := "check the token's feed and route"
@@ -180,7 +184,7 @@ func (o *Offer) measure(stake, fair trade.Amount) {
 		o.Usable = o.Back.Cmp(stake.MulBpsUp(keptBps).MulBpsUp(keptBps)) >= 0
 		return
 	}
-	// The pools' own price lies halfway between that of the buy and that of the sale.
-	o.Gap = fair.Float()/o.Bought.Float()*math.Sqrt(kept) - 1
+	// The buy paid the pools' own price, their fees, and half of the round trip's impact.
+	o.Gap = fair.Float()/o.Bought.Float()*(1-o.Route.Fee())/((1+afterFees/kept)/2) - 1
 	o.Usable = o.Bought.Cmp(fair.MulBpsUp(keptBps)) >= 0 && o.Back.Cmp(stake.ShareDown(o.Bought, fair).MulBpsUp(keptBps)) >= 0
 }

@@ -18,6 +18,10 @@ import (
 // hubs and four tiers make hundreds, so they are first ranked by the pools' state.
 const pathsQuotedMax = 6
 
+// keptMin is the least share of a stake that a V3 route must seem to return to be
+// quoted at all. A quote that runs a pool dry can burn tens of millions of gas.
+const keptMin = 0.5
+
 // pair is two tokens in the order that their pools have them.
 type pair [2]common.Address
 
@@ -159,18 +163,25 @@ func (s *surveyor) chooseRoutes(f *Finding) {
 		f.refuse(NoPool, "no pool quotes %s of %s, directly or through %d pools; check the token's address and the routers under chain", s.Stake, f.Symbol, route.HopsMax)
 		return
 	}
-	back := map[route.Route]float64{}
+	// Each route's estimate is the share of a stake that it returns, less any large gap to the feeds' price.
+	estimates, shallow := map[route.Route]float64{}, map[route.Route]bool{}
 	stake, _ := s.Stake.Units().Float64()
 	for _, r := range all {
-		if !r.V2() {
-			back[r] = s.estimate(r.Reverse(), s.estimate(r, stake))
+		if r.V2() {
+			continue
+		}
+		bought := s.estimate(r, stake)
+		estimates[r] = s.estimate(r.Reverse(), bought) / stake
+		shallow[r] = estimates[r] < keptMin
+		worth := bought / math.Pow10(int(f.Decimals)) * f.USD.Float() / (s.Stake.Float() * s.base.USD.Float())
+		if gap := math.Abs(worth - 1); gap > s.gapMax && !math.IsInf(gap, 0) {
+			estimates[r] -= gap
 		}
 	}
-	slices.SortStableFunc(all, func(a, b route.Route) int { return cmp.Compare(back[b], back[a]) })
+	slices.SortStableFunc(all, func(a, b route.Route) int { return cmp.Compare(estimates[b], estimates[a]) })
 	paths := 0
 	for _, r := range all {
-		// A V3 pool that runs dry is not quoted at all: that can burn tens of millions of gas.
-		if !r.V2() && back[r] == 0 || r.NeedsAdapter() && paths == pathsQuotedMax {
+		if shallow[r] || r.NeedsAdapter() && paths == pathsQuotedMax {
 			continue
 		}
 		if r.NeedsAdapter() {

@@ -125,6 +125,7 @@ type surveyor struct {
 	reader    ethcall.Reader
 	ether     Asset
 	v2Factory common.Address
+	gapMax    float64 // from the feeds' price, beyond which the agent does not buy
 	pools     map[pair][]*pool
 }
 
@@ -132,6 +133,7 @@ type surveyor struct {
 // and fifteen for a dozen. It sends nothing.
 func Run(ctx context.Context, client *ethrpc.Client, cfg *configs.Config, network configs.Network, wishes ...Wish) (*Report, error) {
 	s := &surveyor{Report: &Report{network: network, names: map[common.Address]string{}}, reader: ethcall.Reader{Client: client, Multicall: true}}
+	s.gapMax = float64(cfg.Trading.MaxPoolGapBps) / 1e4
 	for _, w := range wishes {
 		s.Findings = append(s.Findings, &Finding{wish: w})
 	}
@@ -155,7 +157,7 @@ func (s *surveyor) read(ctx context.Context, calls []*ethcall.Call) error {
 }
 
 // askAsset returns the calls that describe a token, and what keeps their answers.
-func askAsset(token configs.Token, into *Asset) ([]*ethcall.Call, func()) {
+func (s *surveyor) askAsset(token configs.Token, into *Asset) ([]*ethcall.Call, func()) {
 	decimals, symbol := ethcall.New(token.Address, "decimals"), ethcall.New(token.Address, "symbol")
 	feedDecimals, round, name := ethcall.New(token.Feed, "decimals"), ethcall.New(token.Feed, "latestRoundData"), ethcall.New(token.Feed, "description")
 	return []*ethcall.Call{decimals, symbol, feedDecimals, round, name}, func() {
@@ -164,9 +166,10 @@ func askAsset(token configs.Token, into *Asset) ([]*ethcall.Call, func()) {
 			a.ownSymbol = own
 		}
 		a.Symbol, a.Address = token.Symbol, token.Address
-		if a.Symbol == "" {
-			// Any token can call itself USDC, so its own name never stands alone.
-			a.Symbol = strings.TrimPrefix(a.ownSymbol+":"+a.Address.Hex(), ":")
+		a.Symbol = cmp.Or(a.Symbol, a.ownSymbol, a.Address.Hex())
+		// Any token can call itself USDC.
+		if _, taken := s.network.Token(a.Symbol); taken && token.Symbol == "" {
+			a.Symbol += ":" + a.Address.Hex()
 		}
 		a.Decimals, a.answers = decimals.Decimals()
 		a.Feed = oracle.Feed{Symbol: a.Symbol, Address: token.Feed, MaxAge: token.FeedMaxAge.Truncate(time.Second)}
@@ -185,7 +188,7 @@ func (s *surveyor) readAssets(ctx context.Context) error {
 	calls := []*ethcall.Call{v2, v3, second}
 	var keepers []func()
 	ask := func(token configs.Token, into *Asset) {
-		asked, keep := askAsset(token, into)
+		asked, keep := s.askAsset(token, into)
 		calls, keepers = append(calls, asked...), append(keepers, keep)
 	}
 	weth, _ := n.Token("WETH")
