@@ -109,32 +109,25 @@ func (f *liveFleet) commits() (counts []int64) {
 	return counts
 }
 
-// round waits until every vault has ended another cycle, and mines a block each
-// second meanwhile. It returns when each did.
-func (f *liveFleet) round(run *process) []time.Time {
-	before, ended, minedAt := f.commits(), make([]time.Time, len(f.vaults)), time.Time{}
+// round waits until every vault has ended another cycle, and mines a block each second meanwhile.
+func (f *liveFleet) round(run *process) {
+	before, minedAt := f.commits(), time.Time{}
 	run.until("a cycle of every vault", func() bool {
 		if time.Since(minedAt) > time.Second {
 			f.chain.Mine()
 			minedAt = time.Now()
 		}
 		time.Sleep(time.Duration(len(f.vaults)) * time.Millisecond) // reading them all is itself a load
-		for i, count := range f.commits() {
-			if count != before[i] && ended[i].IsZero() {
-				ended[i] = time.Now()
-			}
-		}
-		return !slices.Contains(ended, time.Time{})
+		return slices.EqualFunc(before, f.commits(), func(was, is int64) bool { return is > was })
 	})
-	return ended
 }
 
 // troubles counts the log's warnings and errors. Each failed cycle writes one.
 func troubles(run *process) int { return run.count(`"level":"warn"`) + run.count(`"level":"error"`) }
 
-func TestLiveVaultsTakeTurnsAndShareALimitedNode(t *testing.T) {
+func TestLiveVaultsShareALimitedNodeWithoutAFailedCycle(t *testing.T) {
 	t.Parallel()
-	// Alone they would make 150 calls a second, where the node allows 100.
+	// Alone they would make 210 calls a second, where the node allows 100.
 	const vaults, interval = 30, time.Second
 	f := newLiveFleet(t, vaults)
 	f.buy()
@@ -144,9 +137,14 @@ func TestLiveVaultsTakeTurnsAndShareALimitedNode(t *testing.T) {
 		f.round(run)
 	}
 	require.Positive(t, f.node.Tally().Refused, "the start was meant to meet the limit")
-	ended := f.round(run)
-	assert.Less(t, len(f.node.Tally().Methods), 2*vaults)
-	assert.Greater(t, slices.MaxFunc(ended, time.Time.Compare).Sub(slices.MinFunc(ended, time.Time.Compare)), interval/4)
+	before := f.commits()
+	f.round(run)
+	f.round(run)
+	var cycles int64
+	for i, count := range f.commits() {
+		cycles += count - before[i]
+	}
+	assert.Less(t, int64(len(f.node.Tally().Methods)), 3*cycles, "alone, each cycle would make 7 calls")
 	assert.Zero(t, troubles(run), "%s", run)
 
 	f.chain.SetPrice("WETH", 1900)

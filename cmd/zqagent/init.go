@@ -27,7 +27,7 @@ type initQuestion struct {
 }
 
 var initQuestions = []initQuestion{
-	{"network", "network", "ethereum, base, arbitrum or sepolia; by default the node's", "Network: ethereum, base, arbitrum or sepolia [the node's]",
+	{"network", "network", "ethereum, base or arbitrum; by default the node's", "Network: ethereum, base or arbitrum [the node's]",
 		[]string{"ethereum", "base", "arbitrum", "sepolia"}},
 	{"rpc-url", "rpc_url", "the node; one with a key in it is better left to RPC_URL", "The node's URL, which is written to the file [none: read RPC_URL]", nil},
 	{"redis-url", "redis_url", "where state is kept; by default REDIS_URL", "Redis's URL, which is written to the file [none: read REDIS_URL]", nil},

@@ -1,0 +1,99 @@
+package agent_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/agent"
+	"zqagent/agent/paper"
+	"zqagent/decision"
+	"zqagent/internal/ethrpc"
+	"zqagent/trade"
+)
+
+// onNode is a paper venue that looks and reconciles apart, as one on a chain does,
+// and tells of each request that it would make.
+type onNode struct {
+	*paper.Venue
+	asks func(ctx context.Context, what string)
+}
+
+func (v onNode) Observe(ctx context.Context) (*trade.Look, error) {
+	v.asks(ctx, "look")
+	return v.Sync(ctx)
+}
+
+func (onNode) Reconcile(context.Context, *trade.Look) error { return nil }
+
+func (v onNode) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
+	v.asks(ctx, string(order.Action))
+	return v.Venue.Quote(ctx, order)
+}
+
+func newDeskOnNode(t *testing.T, parts agent.Parts, asks func(context.Context, string)) *desk {
+	d := newDesk(t, nil)
+	d.answer = decision.Answer{Action: trade.Hold}
+	parts.Books, parts.Candles, parts.Provider, parts.Await = d.books, d, d, true
+	parts.Venue = onNode{paper.New(d, d.books, usdc.MustParse("1000")), asks}
+	d.agent = agent.New(d.agent.Settings, parts)
+	return d
+}
+
+func (d *desk) runFor(span time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), span)
+	defer cancel()
+	d.agent.Run(ctx)
+	require.NoError(d.t, d.agent.Close(context.Background()))
+}
+
+func TestRequestsGoFirstAsMoreIsAtStake(t *testing.T) {
+	var asked []any
+	d := newDeskOnNode(t, agent.Parts{}, func(ctx context.Context, what string) { asked = append(asked, what, ethrpc.PriorityOf(ctx)) })
+	d.answer.Action, d.answer.Confidence = trade.Buy, 90
+	require.NoError(t, d.agent.Cycle(t.Context()))
+	d.price = 1900
+	require.NoError(t, d.agent.Cycle(t.Context()))
+	assert.Equal(t, []any{"look", ethrpc.Normal, "BUY", ethrpc.Normal, "look", ethrpc.Watch, "SELL", ethrpc.Exit}, asked)
+}
+
+func TestAStaggeredAgentLooksAtOnceAndThenInItsTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var seconds []int
+		began := time.Now() // which is on the minute
+		newDeskOnNode(t, agent.Parts{Stagger: 0.5}, func(context.Context, string) { seconds = append(seconds, int(time.Since(began).Seconds())) }).runFor(2 * time.Minute)
+		assert.Equal(t, []int{0, 45, 105}, seconds)
+	})
+}
+
+func TestWaitingForANodesLimitIsNoHang(t *testing.T) {
+	const wait = 80 * time.Second
+	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"id":1,"result":"0x1"}`) }))
+	defer node.Close()
+	client, err := ethrpc.Dial(t.Context(), []string{node.URL}, ethrpc.Options{Gather: wait})
+	require.NoError(t, err)
+	defer client.Close()
+	for _, queued := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			var d *desk
+			var hung []bool
+			d = newDeskOnNode(t, agent.Parts{}, func(ctx context.Context, _ string) {
+				if queued {
+					_, _ = ethrpc.Once(ctx, client, "nothing", func(context.Context) (bool, error) { return true, nil })
+				} else {
+					time.Sleep(wait)
+				}
+				hung = append(hung, d.agent.Hung())
+			})
+			d.runFor(wait - time.Second)
+			assert.Equal(t, []bool{!queued}, hung)
+		})
+	}
+}
