@@ -20,6 +20,10 @@ type Candle struct {
 
 // Check returns what is impossible about the candle, or nil.
 func (c Candle) Check() error {
+	// The usual case, which no NaN passes, goes first: a backtest checks each candle twice.
+	if 0 < c.Low && c.Low <= c.Open && c.Low <= c.Close && c.Open <= c.High && c.Close <= c.High && 0 <= c.Volume && c.High+c.Volume <= math.MaxFloat64 {
+		return nil
+	}
 	for _, price := range [...]float64{c.Open, c.High, c.Low, c.Close} {
 		if !(price > 0) || math.IsInf(price, 0) {
 			return fmt.Errorf("price %v is not a positive number", price)

@@ -60,7 +60,7 @@ func NewSeries(timeframe time.Duration) *Series {
 // Candles on either side of a gap are taken as consecutive.
 func (s *Series) Add(c Candle) {
 	if s.count > 0 {
-		last := s.Last()
+		last := &s.recent[(s.count-1)%recentKept]
 		if c.Time <= last.Time {
 			return
 		}

@@ -144,6 +144,9 @@ func (a Amount) Add(b Amount) Amount {
 	if b.IsZero() {
 		return Amount{a.shared(b), a.units}
 	}
+	if a.IsZero() {
+		return Amount{a.shared(b), b.units}
+	}
 	return Amount{a.shared(b), fresh().Add(a.big(), b.big())}
 }
 
@@ -235,8 +238,12 @@ func (a Amount) ConvertUp(price Amount, to Currency, toPrice Amount) Amount {
 
 // Float estimates the amount in whole tokens, for ratios and display.
 func (a Amount) Float() float64 {
-	units, _ := a.big().Float64()
-	return units / math.Pow10(int(a.currency.Decimals))
+	scale := math.Pow10(int(a.currency.Decimals))
+	if n := a.big(); n.IsInt64() {
+		return float64(n.Int64()) / scale // several times faster
+	}
+	units, _ := a.units.Float64()
+	return units / scale
 }
 
 func (a Amount) fixed() string {

@@ -34,7 +34,7 @@ func nonNegative(c trade.Currency, amounts ...trade.Amount) bool {
 
 func finite(values ...float64) bool {
 	for _, v := range values {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
+		if !(math.Abs(v) <= math.MaxFloat64) {
 			return false
 		}
 	}

@@ -96,7 +96,7 @@ func (e *Decided) reduce(s *State, out *Commit) error {
 	if e.Action == trade.Buy && e.Ordered() {
 		mark.BuyID, mark.Thesis = e.ID, e.Thesis
 	}
-	out.Decisions = append(out.Decisions, DecisionRecord{e.Decision, e.Trace, e.Order})
+	out.Decisions = append(out.Decisions, DecisionRecord(*e))
 	out.changed |= chMarks
 	return nil
 }

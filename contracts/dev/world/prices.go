@@ -55,7 +55,7 @@ func (b *Batch) SetFeed(address common.Address, usd float64, updatedAt int64) {
 		b.fail(CheckPrice(usd))
 		return
 	}
-	b.Call(address, feed.PackPush([]*big.Int{answer(usd)}, []uint64{uint64(updatedAt)}))
+	b.Call(address, feed().PackPush([]*big.Int{answer(usd)}, []uint64{uint64(updatedAt)}))
 }
 
 // SetSequencer changes the sequencer's status as of a time.
@@ -64,11 +64,11 @@ func (b *Batch) SetSequencer(down bool, since int64) {
 	if down {
 		status.SetInt64(1)
 	}
-	b.Call(b.world.Info.SequencerFeed, feed.PackPush([]*big.Int{status}, []uint64{uint64(since)}))
+	b.Call(b.world.Info.SequencerFeed, feed().PackPush([]*big.Int{status}, []uint64{uint64(since)}))
 }
 
 // NextPhase makes a token's feed change its aggregator.
-func (b *Batch) NextPhase(token Token) { b.Call(token.Feed, feed.PackNextPhase()) }
+func (b *Batch) NextPhase(token Token) { b.Call(token.Feed, feed().PackNextPhase()) }
 
 // History puts consecutive candles, the first opening at start, in a token's feed.
 func (b *Batch) History(token Token, start int64, candles []market.Candle) {
@@ -91,7 +91,7 @@ func (b *Batch) Play(opens int64, candles map[string]market.Candle) Prices {
 		closes[token.Symbol] = candle.Close
 		calls = append(calls, dev.MulticallCall{Target: token.Feed, CallData: b.rounds(opens, []market.Candle{candle})})
 	}
-	b.Call(Multicall3, multicall.PackAggregate3(append(calls, b.poolCalls(closes)...)))
+	b.Call(Multicall3, multicall().PackAggregate3(append(calls, b.poolCalls(closes)...)))
 	return closes
 }
 
@@ -116,7 +116,7 @@ func (b *Batch) rounds(opens int64, candles []market.Candle) []byte {
 		push(c.Close, period-1)
 		opens += period
 	}
-	return feed.PackPush(answers, times)
+	return feed().PackPush(answers, times)
 }
 
 func (b *Batch) poolCalls(prices Prices) (calls []dev.MulticallCall) {
@@ -134,9 +134,9 @@ func (b *Batch) poolCalls(prices Prices) (calls []dev.MulticallCall) {
 		unitsA, unitsB := p.A.Units(poolDepthUSD/priceA), p.B.Units(poolDepthUSD/priceB)
 		call := dev.MulticallCall{Target: b.world.mover}
 		if p.Fee == 0 {
-			call.CallData = mover.PackSetV2(p.Factory, p.A.Address, unitsA, p.B.Address, unitsB)
+			call.CallData = mover().PackSetV2(p.Factory, p.A.Address, unitsA, p.B.Address, unitsB)
 		} else {
-			call.CallData = mover.PackSetV3(p.Factory, big.NewInt(p.Fee), p.A.Address, unitsA, p.B.Address, unitsB)
+			call.CallData = mover().PackSetV3(p.Factory, big.NewInt(p.Fee), p.A.Address, unitsA, p.B.Address, unitsB)
 		}
 		calls = append(calls, call)
 	}

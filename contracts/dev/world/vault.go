@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"math/big"
+	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -17,8 +18,8 @@ import (
 const SequencerGrace = time.Hour
 
 var (
-	factory = contracts.NewFactory()
-	manager = contracts.NewPermissionManager()
+	factory = sync.OnceValue(contracts.NewFactory)
+	manager = sync.OnceValue(contracts.NewPermissionManager)
 )
 
 // Route is where a listed token trades.
@@ -85,7 +86,7 @@ func (w *World) Deploy(d Deployment) error {
 func (w *World) deployFactory() (err error) {
 	info := &w.Info
 	b := w.Batch()
-	info.Factory = b.Deploy(contracts.FactoryMetaData.Bin, factory.PackConstructor(contracts.Settings{
+	info.Factory = b.Deploy(contracts.FactoryMetaData.Bin, factory().PackConstructor(contracts.Settings{
 		Owner: info.Owner, Base: info.Base.Address, Weth: info.Token(WETH).Address,
 		BaseFeed: info.Base.Feed, BaseMaxAge: uint32(info.Base.MaxAge.Seconds()),
 		SequencerFeed: info.SequencerFeed, SequencerGrace: uint32(SequencerGrace.Seconds()),
@@ -93,10 +94,10 @@ func (w *World) deployFactory() (err error) {
 	if err = b.Seal(0); err != nil {
 		return err
 	}
-	if info.PermissionManager, err = read(w, info.Factory, factory.PackPermissionManager(), factory.UnpackPermissionManager); err != nil {
+	if info.PermissionManager, err = read(w, info.Factory, factory().PackPermissionManager(), factory().UnpackPermissionManager); err != nil {
 		return err
 	}
-	info.SwapIntent, err = read(w, info.Factory, factory.PackSwapIntent(), factory.UnpackSwapIntent)
+	info.SwapIntent, err = read(w, info.Factory, factory().PackSwapIntent(), factory().UnpackSwapIntent)
 	return err
 }
 
@@ -110,15 +111,15 @@ func (w *World) createVault(plain bool) error {
 	if err != nil {
 		return err
 	}
-	b.Call(info.Factory, factory.PackCreateAccount(info.Owner, salt))
-	info.Vault, err = read(w, info.Factory, factory.PackGetAccountAddress(info.Owner, salt), factory.UnpackGetAccountAddress)
+	b.Call(info.Factory, factory().PackCreateAccount(info.Owner, salt))
+	info.Vault, err = read(w, info.Factory, factory().PackGetAccountAddress(info.Owner, salt), factory().UnpackGetAccountAddress)
 	b.fail(err)
 	return b.Seal(0)
 }
 
 // List has the owner list a token.
 func (b *Batch) List(token Token, route Route) {
-	b.asOwner(manager.PackListToken(token.Address, token.Feed, uint32(token.MaxAge.Seconds()), route.Kind, route.Router, big.NewInt(route.Fee)))
+	b.asOwner(manager().PackListToken(token.Address, token.Feed, uint32(token.MaxAge.Seconds()), route.Kind, route.Router, big.NewInt(route.Fee)))
 }
 
 // Grant has the owner grant the agent a session.
@@ -126,14 +127,14 @@ func (b *Batch) Grant(s Session) {
 	or := func(value, generous int64) *big.Int { return big.NewInt(cmp.Or(value, generous)) }
 	info := b.world.Info
 	executeSwap := [4]byte(contracts.NewSwapIntent().GetABI().Methods["executeSwap"].ID)
-	b.asOwner(manager.PackCreateSession(info.Agent, big.NewInt(s.ExpiresAt),
+	b.asOwner(manager().PackCreateSession(info.Agent, big.NewInt(s.ExpiresAt),
 		or(s.DailyLimitUSD, 10_000_000), or(s.PerTxLimitUSD, 1_000_000),
 		or(s.MaxPositionSizePct, 100), or(s.MaxSlippageBps, contracts.DefaultToleranceBps),
 		common.Big1, [][4]byte{executeSwap}, []common.Address{info.SwapIntent}))
 }
 
 // Revoke has the owner end the agent's session.
-func (b *Batch) Revoke() { b.asOwner(manager.PackRevokeSession(b.world.Info.Agent)) }
+func (b *Batch) Revoke() { b.asOwner(manager().PackRevokeSession(b.world.Info.Agent)) }
 
 func (b *Batch) asOwner(data []byte) {
 	b.Send(b.world.Info.OwnerKey, b.world.Info.PermissionManager, nil, data)

@@ -8,6 +8,7 @@ import (
 	"crypto/ecdsa"
 	"fmt"
 	"math/big"
+	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum"
@@ -32,11 +33,12 @@ const (
 // Multicall3 has this address on every chain.
 var Multicall3 = common.HexToAddress("0xcA11bde05977b3631167028862bE2a173976CA11")
 
+// Each parses its ABI when it is first used, and not as every command starts.
 var (
-	erc20     = dev.NewToken()
-	feed      = dev.NewFeed()
-	mover     = dev.NewMover()
-	multicall = dev.NewMulticall()
+	erc20     = sync.OnceValue(dev.NewToken)
+	feed      = sync.OnceValue(dev.NewFeed)
+	mover     = sync.OnceValue(dev.NewMover)
+	multicall = sync.OnceValue(dev.NewMulticall)
 )
 
 // Chain is what a world stands on.
@@ -155,12 +157,12 @@ func (w *World) Begin(chain Chain) *Batch {
 
 // NewToken deploys dev.Token's or dev.TaxToken's bytecode, with an empty feed.
 func (b *Batch) NewToken(symbol string, decimals uint8, bin string) Token {
-	return b.withFeed(symbol, decimals, b.Deploy(bin, erc20.PackConstructor(symbol, decimals)))
+	return b.withFeed(symbol, decimals, b.Deploy(bin, erc20().PackConstructor(symbol, decimals)))
 }
 
 // NewFeed deploys a feed with no rounds.
 func (b *Batch) NewFeed() common.Address {
-	aggregator := b.Deploy(dev.FeedMetaData.Bin, feed.PackConstructor(feedDecimals))
+	aggregator := b.Deploy(dev.FeedMetaData.Bin, feed().PackConstructor(feedDecimals))
 	return b.Deploy(dev.FeedProxyMetaData.Bin, dev.NewFeedProxy().PackConstructor(aggregator))
 }
 
@@ -171,17 +173,17 @@ func (b *Batch) withFeed(symbol string, decimals uint8, address common.Address) 
 
 // Mint makes tokens out of nothing.
 func (b *Batch) Mint(token Token, to common.Address, units *big.Int) {
-	b.Call(token.Address, erc20.PackMint(to, units))
+	b.Call(token.Address, erc20().PackMint(to, units))
 }
 
 // Transfer sends the owner's tokens.
 func (b *Batch) Transfer(token Token, to common.Address, units *big.Int) {
-	b.Send(b.world.Info.OwnerKey, token.Address, nil, erc20.PackTransfer(to, units))
+	b.Send(b.world.Info.OwnerKey, token.Address, nil, erc20().PackTransfer(to, units))
 }
 
 // Balance returns what an account holds of a token.
 func (w *World) Balance(token Token, account common.Address) (*big.Int, error) {
-	return read(w, token.Address, erc20.PackBalanceOf(account), erc20.UnpackBalanceOf)
+	return read(w, token.Address, erc20().PackBalanceOf(account), erc20().UnpackBalanceOf)
 }
 
 func read[T any](w *World, to common.Address, data []byte, unpack func([]byte) (T, error)) (T, error) {
