@@ -79,6 +79,9 @@ type Parts struct {
 
 	// Explain keeps a strategy's values with each decision. Backtests go without.
 	Explain bool
+	// UnnamedHolds gives a decision its id only once it is a BUY or a SELL. It spares a backtest
+	// without a model a hash at every candle, and is for nothing that keeps its decisions.
+	UnnamedHolds bool
 	// Input returns the last value of a named series that was known at a time, or NaN.
 	Input func(name string, at int64) float64
 	// StopOf tells a guard the stop that the agent has for a position, if it is known.

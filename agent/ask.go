@@ -28,7 +28,9 @@ type question struct {
 // buildRequest sets out the question about a token's newest candle.
 func (a *Agent) buildRequest(req *decision.Request, state *books.State, look *trade.Look, t *token) {
 	seen := &look.Tokens[t.index]
-	req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
+	if !a.parts.UnnamedHolds {
+		req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
+	}
 	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, a.Timeframe, t.reading, t.series
 	req.Price, req.Stake, req.Exits, req.MinConfidence, req.Learning = seen.Price, a.Stake, a.Exits, a.MinConfidence, a.Learning
 	req.Fees, req.Gas = look.RoundTripCost(seen, a.stake)

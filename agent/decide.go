@@ -47,6 +47,9 @@ func (a *Agent) decide(ctx context.Context, look *trade.Look) error {
 func (a *Agent) reduce(ctx context.Context, look *trade.Look, t *token) error {
 	state := a.books.State()
 	inTheMaking := (t.asking || t.answered) && t.question.candle == t.reading.Candle.Time
+	if inTheMaking && t.answered && t.question.answer.Action == trade.Sell {
+		return a.act(ctx, look, t) // it had to wait, and every buy waits for it
+	}
 	if state.Positions[t.Symbol] == nil || inTheMaking || !a.canDecide(look, t) || a.advise(state, t).Signal.Action != trade.Sell {
 		return nil
 	}
@@ -119,6 +122,9 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 	}
 	var v verdict
 	if q.answer.Action != trade.Hold {
+		if a.parts.UnnamedHolds {
+			q.ID = trade.CandleID(state.Identity.Vault, t.Address, q.candle)
+		}
 		v = a.judge(ctx, look, t)
 	}
 	switch {

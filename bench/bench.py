@@ -3,6 +3,7 @@
     bench/install-peers.sh
     python3 bench/bench.py speed      # whole-process time and memory, and scaling
     python3 bench/bench.py agreement  # round trips and profit beside freqtrade's
+    python3 bench/bench.py release --binary FILE  # time beside an earlier zqagent
 
 Each prints a Markdown table, and exits with status 1 if a target is missed.
 """
@@ -18,6 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -28,12 +30,18 @@ PEERS = {"NautilusTrader": "nautilus", "freqtrade": "freqtrade", "backtrader": "
 FILES = ["eth", "btc", "link", "uni"]
 
 SPEEDUP_MIN = 30
+STRATEGY_SPEEDUP_MIN = 35
+STRATEGY_SLOWDOWN_MAX = 1.25
+RELEASE_SLOWDOWN_MAX = 1.10
 MEMORY_MIB_MAX = 100
 SCALING_MAX = 11
 TRADES_APART_PCT_MAX = 6
 PROFIT_APART_MAX = 0.05
 # zqagent's runs are short, so each round has several, to steady its median.
 OWN_RUNS_PER_ROUND = 7
+RELEASE_PAIRS = 100
+PULLBACK = {"ZQ_STRATEGY": "pullback"}
+AS_A_FILE = "zqagent, with the strategy `pullback`"
 # freqtrade takes profit at 4.5% after both fees, and lets no trade start in the
 # candle in which one timed out, as if it had been held an hour longer.
 FREQTRADE_RULES = {
@@ -45,6 +53,7 @@ FREQTRADE_RULES = {
 @dataclass
 class Run:
     seconds: float
+    cpu_seconds: float
     peak_mib: float
     output: str
 
@@ -61,12 +70,12 @@ def run(command: list[str | Path], env: dict[str, str] | None = None) -> Run:
         err.seek(0)
         if child.returncode:
             sys.exit(f"{command[0]} failed:\n{err.read()[-2000:]}")
-        return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), out.read())
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), out.read())
 
 
-def own(candles: Path, settings: dict[str, str] | None = None) -> Run:
+def own(candles: Path, settings: dict[str, str] | None = None, binary: Path = BINARY) -> Run:
     config = ROOT / "configs" / "reference.yaml"
-    return run([BINARY, "backtest", "--json", "--config", config, "--candles", f"WETH={candles}"], settings or {})
+    return run([binary, "backtest", "--json", "--config", config, "--candles", f"WETH={candles}"], settings or {})
 
 
 def peer(name: str, scripts: Path, candles: Path) -> Run:
@@ -85,7 +94,7 @@ def freqtrade_total(output: str) -> tuple[int, float]:
 
 
 def round_trips(name: str, output: str) -> int:
-    if name == "zqagent":
+    if name.startswith("zqagent"):
         return int(json.loads(output)["total_trades"])
     return freqtrade_total(output)[0] if name == "freqtrade" else int(output.split()[0])
 
@@ -112,18 +121,36 @@ def check(met: bool, text: str) -> bool:
     return met
 
 
+def print_load() -> None:
+    print(f"\nLoad average: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.\n")
+
+
+def release(data: Path, binary: Path) -> bool:
+    candles = data / "eth-usd-1h.csv"
+    pairs = [(own(candles), own(candles, binary=binary)) for _ in range(RELEASE_PAIRS)]
+    print("|Binary|Seconds|CPU seconds|\n|-|-|-|")
+    for name, its in zip(["This one", binary.name], zip(*pairs)):
+        print(f"|{name}|{median_seconds(list(its)):.3f}|{statistics.median(r.cpu_seconds for r in its):.3f}|")
+    wall = statistics.median(new.seconds / old.seconds for new, old in pairs)
+    cpu = statistics.median(new.cpu_seconds / old.cpu_seconds for new, old in pairs)
+    print_load()
+    return check(max(wall, cpu) <= RELEASE_SLOWDOWN_MAX, f"{wall:.2f} times as long, and {cpu:.2f} times the CPU (at most {RELEASE_SLOWDOWN_MAX})")
+
+
 def speed(data: Path, scripts: Path, rounds: int) -> bool:
     candles = data / "eth-usd-1h.csv"
-    runs: dict[str, list[Run]] = {name: [] for name in ["zqagent", *PEERS]}
+    runs: dict[str, list[Run]] = {name: [] for name in ["zqagent", AS_A_FILE, *PEERS]}
     for _ in range(rounds):  # in turns, so that a busy spell slows them all
-        runs["zqagent"] += [own(candles) for _ in range(OWN_RUNS_PER_ROUND)]
+        for _ in range(OWN_RUNS_PER_ROUND):
+            runs["zqagent"].append(own(candles))
+            runs[AS_A_FILE].append(own(candles, PULLBACK))
         for title, name in PEERS.items():
             runs[title].append(peer(name, scripts, candles))
     ours = median_seconds(runs["zqagent"])
     print("|Backtester|Round trips|Seconds|Times zqagent's|Peak MiB|\n|-|-|-|-|-|")
     for name, its in runs.items():
         seconds = median_seconds(its)
-        print(f"|{name}|{round_trips(name, its[0].output):,}|{seconds:.3f}|{seconds / ours:.0f}|{max(r.peak_mib for r in its):.0f}|")
+        print(f"|{name}|{round_trips(name, its[0].output):,}|{seconds:.3f}|{seconds / ours:.3g}|{max(r.peak_mib for r in its):.0f}|")
 
     with tempfile.TemporaryDirectory() as folder:
         tenfold = Path(folder) / "tenfold.csv"
@@ -132,9 +159,13 @@ def speed(data: Path, scripts: Path, rounds: int) -> bool:
     scaling = statistics.median(long.seconds / short.seconds for short, long in pairs)
     speedup = min(median_seconds(runs[name]) for name in PEERS) / ours
     peak = max(r.peak_mib for r in runs["zqagent"])
-    print(f"\nLoad average: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores.\n")
+    as_a_file = statistics.median(file.seconds / rule.seconds for rule, file in zip(runs["zqagent"], runs[AS_A_FILE]))
+    file_speedup = median_seconds(runs["NautilusTrader"]) / median_seconds(runs[AS_A_FILE])
+    print_load()
     return all([
         check(speedup >= SPEEDUP_MIN, f"{speedup:.0f} times as fast as the fastest peer (at least {SPEEDUP_MIN})"),
+        check(as_a_file <= STRATEGY_SLOWDOWN_MAX, f"pullback takes {as_a_file:.2f} times as long as the built-in rule (at most {STRATEGY_SLOWDOWN_MAX})"),
+        check(file_speedup >= STRATEGY_SPEEDUP_MIN, f"pullback is {file_speedup:.0f} times as fast as NautilusTrader (at least {STRATEGY_SPEEDUP_MIN})"),
         check(peak < MEMORY_MIB_MAX, f"{peak:.0f} MiB (under {MEMORY_MIB_MAX})"),
         check(scaling <= SCALING_MAX, f"ten times the candles take {scaling:.1f} times as long (at most {SCALING_MAX})"),
     ])
@@ -158,14 +189,21 @@ def agreement(data: Path, scripts: Path) -> bool:
 def main() -> None:
     shared = ROOT.parent / "shared"
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["speed", "agreement"])
+    parser.add_argument("what", choices=["speed", "agreement", "release"])
     parser.add_argument("--data", type=Path, default=shared / "data" / "clean", help="the folder of NAME-usd-1h.csv files")
     parser.add_argument("--scripts", type=Path, default=shared / "peers", help="the folder of the peers' backtest_NAME.py scripts")
     parser.add_argument("--rounds", type=int, default=3, help="how often each peer is timed")
+    parser.add_argument("--binary", type=Path, help="for release: an earlier zqagent, made with go build")
     args = parser.parse_args()
+    if args.what == "release" and not args.binary:
+        parser.error("release needs --binary")
     subprocess.run(["go", "build", "-o", BINARY, "./cmd/zqagent"], cwd=ROOT, check=True)
-    met = speed(args.data, args.scripts, args.rounds) if args.what == "speed" else agreement(args.data, args.scripts)
-    sys.exit(0 if met else 1)
+    benchmarks: dict[str, Callable[[], bool]] = {
+        "speed": lambda: speed(args.data, args.scripts, args.rounds),
+        "agreement": lambda: agreement(args.data, args.scripts),
+        "release": lambda: release(args.data, args.binary),
+    }
+    sys.exit(0 if benchmarks[args.what]() else 1)
 
 
 if __name__ == "__main__":

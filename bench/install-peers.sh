@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the three other backtesters under .tools/peers, each in its own
-# Python 3.11 environment. They are GPL or LGPL and run beside zqagent only.
+# Installs the four other backtesters under .tools/peers, each in its own
+# Python 3.11 environment. They have licences of their own, and run beside zqagent only.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -17,3 +17,4 @@ install() {
 install freqtrade freqtrade==2026.9
 install nautilus nautilus-trader==1.221.0 pandas==2.3.3
 install backtrader backtrader==1.9.78.123 pandas==2.3.3
+install vectorbt vectorbt==1.2.0 vectorbt-rust==1.2.0 ta-lib==0.8.3.post1

@@ -23,6 +23,9 @@ func (c change) allows(fact, now string) bool {
 
 // intended lists the changes by the recorded file that they depart from.
 var intended = map[string][]change{
+	"backtests.txt": {
+		{file: "testdata/intended/verdicts.txt", why: "A verdict goes on to say whether holding did better, since a loss beside a falling market read as a win."},
+	},
 	"names.txt": {
 		{fact: "statemgr.Format value", now: anyValue, why: "It rises with each stored format, and migrations open the earlier ones."},
 	},

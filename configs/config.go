@@ -180,6 +180,7 @@ type Protections struct {
 type Backtest struct {
 	FeePct       float64 `key:"fee_pct" default:"0.05" max:"20" doc:"The pool's fee on each swap."`
 	SlippagePct  float64 `key:"slippage_pct" default:"0.05" max:"20" doc:"How much worse than the market's price each swap fills."`
+	PoolDepthUSD float64 `key:"pool_depth_usd" default:"0" max:"1000000000000" doc:"The value of both sides of the pool. A larger order then slips further, as in a constant-product pool; 0 is off."`
 	GasUSD       float64 `key:"gas_usd" default:"0.02" max:"100000" doc:"The gas of each swap."`
 	WalletStakes int     `key:"wallet_stakes" default:"10" min:"1" max:"1000000" doc:"The starting balance, in stakes, unless dry_run_wallet is set."`
 	BudgetUSD    Decimal `key:"budget_usd" default:"5" doc:"The most that one backtest may spend on a model, where its price is known."`

@@ -210,7 +210,7 @@ func TestDemoPrintsTheViewThatRedisHolds(t *testing.T) {
 	require.Contains(t, succeed(t, append(env, "VAULT_ADDRESS="+view.VaultAddress), "status"), "Value          $")
 
 	plain := succeed(t, nil, "demo", "--steps", "60")
-	for _, said := range []string{"synthetic", "BUY by rules, confidence 75", "bought ", "Performance: 1 closed", "Buy and hold"} {
+	for _, said := range []string{"synthetic", "BUY by rules, confidence 75", "bought ", "Performance: 1 closed", "Holding, same exposure"} {
 		require.Contains(t, plain, said)
 	}
 }

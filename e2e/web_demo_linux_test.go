@@ -56,12 +56,10 @@ func TestTheDemoShowsItsDashboardInEveryThemeAndWidthUntilCtrlC(t *testing.T) {
 	b.sees("#health", "Finished")
 	b.sees("#notices", "synthetic")
 
-	// The page's figures are those that the terminal ends with.
-	for i, name := range []string{"Agent", "Buy and hold"} {
-		printed, err := strconv.ParseFloat(regexp.MustCompile(name + ` +(\S+) USDC`).FindStringSubmatch(p.stdout.String())[1], 64)
-		require.NoError(t, err)
-		assert.InDelta(t, printed, evaluate[float64](b, fmt.Sprintf(`Number(document.querySelectorAll("#equity .u-value")[%d].innerText.replace("−", "-"))`, i+1)), 0.006, name)
-	}
+	// The page's profit is the one that the terminal ends with.
+	printed, err := strconv.ParseFloat(regexp.MustCompile(`Profit: (\S+) USDC`).FindStringSubmatch(p.stdout.String())[1], 64)
+	require.NoError(t, err)
+	assert.InDelta(t, printed, evaluate[float64](b, `Number(document.querySelectorAll("#equity .u-value")[1].innerText.replace("−", "-"))`), 0.006)
 	assert.Equal(t, 27, evaluate[int](b, `document.querySelectorAll("#setups tbody td").length`))
 	assert.True(t, evaluate[bool](b, `performance.getEntriesByType("resource").every((r) => r.name.startsWith(location.origin))`))
 	const (
@@ -92,7 +90,7 @@ func TestTheDemoShowsItsDashboardInEveryThemeAndWidthUntilCtrlC(t *testing.T) {
 	b.shoot("phone")
 	assert.Empty(t, b.complaints.String())
 
-	_, err := keyboard.Write([]byte{'C' & 0x1f})
+	_, err = keyboard.Write([]byte{'C' & 0x1f})
 	require.NoError(t, err)
 	assert.Zero(t, p.wait(), "%s", p)
 }

@@ -12,23 +12,23 @@ import (
 	"zqagent/agent/paper"
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/tape"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
 // ErrPlan matches the errors about a plan that cannot be run.
-var ErrPlan = errors.New("nothing to backtest")
+var ErrPlan = tape.ErrUnplayable
 
 // Costs are what each swap pays.
 type Costs struct {
 	FeePct      float64 `json:"fee_pct"`
 	SlippagePct float64 `json:"slippage_pct"`
 	GasUSD      float64 `json:"gas_usd"`
+	// PoolDepthUSD, unless 0, is the value of a constant-product pool, in which a larger order slips further.
+	PoolDepthUSD float64 `json:"pool_depth_usd,omitempty"`
 }
-
-// kept is the share of a swap's value that is left after the fee and slippage.
-func (c Costs) kept() float64 { return (1 - c.FeePct/100) * (1 - c.SlippagePct/100) }
 
 // Plan is one backtest.
 type Plan struct {
@@ -90,7 +90,7 @@ func (s *store) Commit(context.Context, *books.Commit) (books.Control, error) {
 	return s.control, nil
 }
 
-// Run plays the plan's candles. Whatever is open after the last one is sold at
+// Run plays the plan's candles. Whatever is open after a token's last one is sold at
 // its close.
 func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	r, err := start(plan)
@@ -99,7 +99,7 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	}
 	defer func() { _ = r.agent.Close(ctx) }() // its store ends with it
 
-	total := len(r.replay.times)
+	total := len(r.replay.Times)
 	for step := range total {
 		if plan.Cache != nil || step%progressStride == 0 {
 			if err := r.pause(ctx, step); err != nil {
@@ -115,9 +115,10 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	}
 	// The sales that end a backtest are no verdict of the market's on a setup.
 	learned := r.books.State().Clone().Patterns
-	if err := r.sellAll(ctx); err != nil {
+	if err := r.sellOff(ctx, ""); err != nil {
 		return nil, err
 	}
+	r.record.finish()
 	return r.report(&learned), nil
 }
 
@@ -135,16 +136,17 @@ func start(plan *Plan) (*run, error) {
 	if plan.Watch != nil {
 		r.books.Watch(plan.Watch)
 	}
+	_, byRules := plan.Provider.(decision.Rules)
 	r.agent = agent.New(plan.Settings, agent.Parts{
 		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
-		Candles: replay, Provider: plan.Provider, Await: true, Now: now,
+		Candles: replay, Provider: plan.Provider, Await: true, Now: now, UnnamedHolds: byRules && plan.Watch == nil,
 	})
 	return r, nil
 }
 
 // pause reports progress, and returns what ends the run early.
 func (r *run) pause(ctx context.Context, step int) error {
-	total := len(r.replay.times)
+	total := len(r.replay.Times)
 	if ctx.Err() != nil {
 		return fmt.Errorf("interrupted after %d of %d candles; the same command starts again, and reuses every reply of the model", step, total)
 	}
@@ -165,11 +167,19 @@ func (r *run) pause(ctx context.Context, step int) error {
 // can depend on a price that had not yet been seen.
 func (r *run) play(ctx context.Context, step int) error {
 	r.record.decided = 0
+	r.record.noteExposure()
 	r.replay.closeCandle(step)
 	if err := r.agent.Cycle(ctx); err != nil {
 		return err
 	}
-	r.record.mark(step)
+	for i := range r.replay.tracks {
+		if t := &r.replay.tracks[i]; t.closed == len(t.Candles) && t.Last() == r.replay.Times[step] && !r.replay.ended {
+			if err := r.sellOff(ctx, t.Symbol); err != nil {
+				return err
+			}
+		}
+	}
+	r.record.mark()
 	if r.record.decided >= r.replay.served || r.AtClose {
 		return nil
 	}
@@ -177,13 +187,12 @@ func (r *run) play(ctx context.Context, step int) error {
 	return r.agent.Cycle(ctx)
 }
 
-func (r *run) sellAll(ctx context.Context) error {
-	r.store.control.Commands = []books.Command{{Name: books.CommandForceExit}}
-	r.replay.standStill()
+// sellOff sells a token whose candles have ended, or with no symbol every token, at the last close.
+func (r *run) sellOff(ctx context.Context, symbol string) error {
+	r.replay.standStill(symbol == "")
 	// One cycle hears the command, and the next obeys it.
-	if err := errors.Join(r.agent.Cycle(ctx), r.agent.Cycle(ctx)); err != nil {
-		return err
-	}
-	r.record.finish()
-	return nil
+	r.store.control.Commands = []books.Command{{Name: books.CommandForceExit, Symbol: symbol}}
+	err := r.agent.Cycle(ctx)
+	r.store.control.Commands = nil
+	return errors.Join(err, r.agent.Cycle(ctx))
 }

@@ -79,7 +79,7 @@ func TestNothingTradesInAGapOfTheFile(t *testing.T) {
 
 	for name, others := range map[string][][]market.Candle{"alone": nil, "beside a token that has candles": {flat(160, 5)}} {
 		t.Run(name, func(t *testing.T) {
-			only := func(s strategy) strategy {
+			only := func(s answers) answers {
 				return func(req *decision.Request) trade.Action {
 					if req.Token.Symbol != "AAA" {
 						return trade.Hold
@@ -116,7 +116,7 @@ func TestWhatIsOpenAtTheEndIsSoldAndTeachesNothing(t *testing.T) {
 func TestRangeWarmsUpOnEarlierCandles(t *testing.T) {
 	candles := walk(1, 2000, driftless)
 	readings := func(from, until int64) (seen []market.Reading) {
-		plan := newPlan(strategy(func(req *decision.Request) trade.Action { seen = append(seen, req.Reading); return trade.Hold }), candles)
+		plan := newPlan(answers(func(req *decision.Request) trade.Action { seen = append(seen, req.Reading); return trade.Hold }), candles)
 		plan.From, plan.Until = from, until
 		play(t, plan)
 		return seen
@@ -132,9 +132,13 @@ func TestRangeWarmsUpOnEarlierCandles(t *testing.T) {
 func TestPlansWithNothingToDecideAreRefused(t *testing.T) {
 	late := flat(400, 1)[250:]
 	for want, change := range map[string]func(*Plan){
-		"widen --timerange":          func(p *Plan) { p.Until = opens(market.WarmupCandles) },
-		"no candle to decide on":     func(p *Plan) { p.From = opens(500) },
-		"before another starts":      func(p *Plan) { p.Candles[1] = late },
+		"widen --timerange":      func(p *Plan) { p.Until = opens(market.WarmupCandles) },
+		"no candle to decide on": func(p *Plan) { p.From = opens(500) },
+		"BBB open 20m after those of AAA": func(p *Plan) {
+			for i := range p.Candles[1] {
+				p.Candles[1][i].Time += 1200
+			}
+		},
 		"no candle at the same time": func(p *Plan) { p.BaseCandles = late },
 	} {
 		plan := newPlan(alwaysBuy, flat(200, 1), flat(200, 1))
@@ -148,14 +152,68 @@ func TestPlansWithNothingToDecideAreRefused(t *testing.T) {
 	assert.Equal(t, 1, play(t, plan).Decisions)
 }
 
-func TestTokensShareTheWalletAndTheirCommonSpan(t *testing.T) {
-	plan := newPlan(alwaysBuy, flat(300, 100), flat(200, 5)[50:])
+func TestTokensShareTheWallet(t *testing.T) {
+	plan := newPlan(alwaysBuy, flat(200, 100), flat(200, 5))
 	plan.Wallet = usdc.MustParse("150")
 	report := play(t, plan)
-	assert.Equal(t, 150, report.Candles)
 	assert.Equal(t, []int{5, 0}, []int{report.Tokens[0].Trades, report.Tokens[1].Trades})
-	assert.Contains(t, strings.Join(report.Warnings, "\n"), "The wallet lacked a stake")
-	assert.Contains(t, strings.Join(report.Warnings, "\n"), "different spans")
+	assert.Contains(t, report.Warnings[0], "The wallet lacked a stake")
+}
+
+func TestEachTokenTradesOverItsOwnSpanAsItWouldAlone(t *testing.T) {
+	long, short := walk(1, 900, driftless), walk(2, 600, driftless)[250:]
+	newTrailingPlan := func(candles ...[]market.Candle) *Plan {
+		plan := newPlan(alwaysBuy, candles...)
+		plan.From, plan.Settings.Exits.TrailingStopPct = opens(10), 1
+		return plan
+	}
+	both := play(t, newTrailingPlan(long, short))
+	assert.Equal(t, 890, both.Candles)
+	for symbol, candles := range map[string][]market.Candle{"AAA": long, "BBB": short} {
+		own := slices.DeleteFunc(slices.Clone(both.TradeList), func(trip Trade) bool { return trip.Token != symbol })
+		for i := range own {
+			own[i].Token = "AAA"
+		}
+		assert.Equal(t, play(t, newTrailingPlan(candles)).TradeList, own, symbol)
+	}
+	require.Len(t, both.Warnings, 2)
+	assert.Contains(t, both.Warnings[0], "BBB joins later: its data starts at 2024-01-11 10:00, and it is traded from 2024-01-15 10:00")
+	assert.Contains(t, both.Warnings[1], "BBB leaves early: its data ends at 2024-01-26 00:00")
+	assert.InDelta(t, 50*(long[899].Close/long[95].Close+short[349].Close/short[95].Close-2), both.BesideHolding.WholeWallet.ReturnPct, 1e-9)
+}
+
+func TestALargerOrderSlipsFurtherInAPoolWithADepth(t *testing.T) {
+	roundTrip := func(stake string, depthUSD float64) *Report {
+		plan := newPlan(buyAt(100), flat(140, 100))
+		plan.Settings.Stake, plan.Settings.MaxDriftBps, plan.Costs = usdc.MustParse(stake), 1, Costs{FeePct: 0.1, PoolDepthUSD: depthUSD}
+		return play(t, plan)
+	}
+	for stake, size := range map[string]float64{"100": 100, "5000": 5000} {
+		// Each side holds 500,000, and the product of the two stays the same.
+		bought := 0.999 * (500_000 - 500_000*500_000/(500_000+size))
+		sold := 0.999 * (500_000 - 500_000*500_000/(500_000+bought))
+		report := roundTrip(stake, 1e6)
+		assert.InDelta(t, sold-size, report.profit, 1e-5)
+		assert.InDelta(t, size-sold, report.Paid.Fees+report.Paid.Slippage, 1e-5)
+		assert.InDeltaSlice(t, []float64{100, 100}, []float64{report.TradeList[0].EntryPrice, report.TradeList[0].ExitPrice}, 1e-5)
+	}
+	shallow := roundTrip("5000", 1e5)
+	assert.Zero(t, shallow.Trades, "the agent would not pay 10% above the oracle's price")
+	assert.Contains(t, shallow.Warnings[0], "backtest.pool_depth_usd")
+}
+
+func TestAnExitInsideTheCostsIsWarnedOf(t *testing.T) {
+	warnings := func(stopPct float64) []string {
+		plan := newPlan(buyAt(100), flat(140, 100))
+		plan.Costs, plan.Settings.Exits.StopLossPct = Costs{GasUSD: 0.1}, stopPct
+		return play(t, plan).Warnings
+	}
+	assert.Equal(t, []string{"trading.stop_loss_pct is 0.1%, which is inside the 0.20% that a round trip costs. It is a percentage: for 10%, write 10."}, warnings(0.1))
+	assert.Empty(t, warnings(0.21))
+
+	plan := strategyPlan(t, "enter: true\ntarget: close * 1.001", flat(140, 100))
+	plan.Costs.FeePct = 0.1
+	assert.Contains(t, play(t, plan).Warnings[0], "stop or target lay within the cost of a round trip for 1 buys")
 }
 
 func TestABaseThatIsNoDollarPricesEverything(t *testing.T) {

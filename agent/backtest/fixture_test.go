@@ -79,23 +79,23 @@ func play(t testing.TB, plan *Plan) *Report {
 	return report
 }
 
-// strategy is a provider that answers at once.
-type strategy func(*decision.Request) trade.Action
+// answers is a provider that answers at once.
+type answers func(*decision.Request) trade.Action
 
-func (strategy) Name() string { return "test" }
+func (answers) Name() string { return "test" }
 
-func (s strategy) Begin(req *decision.Request) (decision.Answer, decision.Pending) {
+func (s answers) Begin(req *decision.Request) (decision.Answer, decision.Pending) {
 	return decision.Answer{Provider: "test", Action: s(req), Thesis: trade.Thesis{Confidence: 80}}, nil
 }
 
 // script acts at the close of the given candles.
-func script(actions map[int]trade.Action) strategy {
+func script(actions map[int]trade.Action) answers {
 	return func(req *decision.Request) trade.Action { return actions[int((req.Reading.Candle.Time-epoch)/hour)] }
 }
 
-func buyAt(i int) strategy { return script(map[int]trade.Action{i: trade.Buy}) }
+func buyAt(i int) answers { return script(map[int]trade.Action{i: trade.Buy}) }
 
-var alwaysBuy = strategy(func(req *decision.Request) trade.Action {
+var alwaysBuy = answers(func(req *decision.Request) trade.Action {
 	if req.Position() != nil {
 		return trade.Hold
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/learning"
+	"zqagent/internal/luck"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -43,7 +44,7 @@ func TestLearningClaimsNothingOnRandomWalks(t *testing.T) {
 	praised := 0
 	for seed := range uint64(seeds) {
 		report := play(t, learningPlan(walk(seed, 4000, driftless), true))
-		assert.NotEqual(t, earned, report.Verdict.Finding, "seed %d", seed)
+		assert.NotEqual(t, luck.Earned, report.Verdict.Finding, "seed %d", seed)
 		require.Greater(t, report.Lessons.Patterns.Tokens["AAA"].Outcomes, 400)
 		praised += len(report.Lessons.Patterns.List(learning.Successful))
 	}
@@ -73,7 +74,7 @@ func TestAFailedSetupThatTurnsGoodIsTradedAgain(t *testing.T) {
 	plan.Provider, plan.Costs.FeePct = obedient.provider(t, true), 0.01
 	report := play(t, plan)
 
-	var early, avoided, again []roundTrip
+	var early, avoided, again []*roundTrip
 	for _, trip := range report.trips {
 		switch {
 		case trip.OpenedAt < opens(200):

@@ -2,38 +2,34 @@ package backtest
 
 import (
 	"zqagent/internal/books"
+	"zqagent/internal/holding"
 	"zqagent/market"
 	"zqagent/trade"
 )
 
-const (
-	day = 24 * 60 * 60
-	// pointsMax bounds the points of a chart.
-	pointsMax = 600
-)
-
-// roundTrip is a closed trade, with the market's prices at its two ends.
+// roundTrip is a closed trade, with the market's mean prices over its buys and over its sales.
 type roundTrip struct {
 	trade.RoundTrip
 	token       int
 	entry, exit float64
+	buys, sales int
 }
 
-// point is the last close of a stretch of candles, as charts show it.
-type point struct {
-	time int64
-	// equity is the agent's, and holding what buy-and-hold would have.
-	equity, holding float64
-	// drawdownPct is the deepest of the stretch.
-	drawdownPct float64
-	prices      []float64
+// swap is a buy or a sale, at the market's price.
+type swap struct {
+	time  int64
+	token int
+	buy   bool
+	price float64
 }
 
-// holding is what a record knows of one token.
-type holding struct {
-	quantity float64
-	// sold is what its round trip has sold so far, and soldFor the market value of that.
-	sold, soldFor float64
+// side sums the buys, or the sales, of a round trip. worth is at the market's prices.
+type side struct{ quantity, worth float64 }
+
+// position is what a record knows of one token.
+type position struct {
+	quantity     float64
+	bought, sold side
 	// first is the price at its first decision, or 0 before that.
 	first float64
 }
@@ -41,38 +37,33 @@ type holding struct {
 // record follows a run. It estimates equity in floats, since it does so at every
 // candle; profits come from the books, exactly.
 type record struct {
-	replay *replay
-	costs  Costs
-	stake  float64
-	wallet float64
-
-	cash     float64
-	holdings []holding
-	trips    []roundTrip
-	// traded is the market value of every swap, in the base.
-	traded float64
-	swaps  int
+	replay    *replay
+	cash      float64
+	positions []position
+	trips     []*roundTrip
+	swaps     []swap
+	// traded is the market value of every swap, and impact what their size cost, both in the base.
+	traded, impact float64
+	// tightExits counts the buys whose own stop or target lay within the cost of a round trip.
+	tightExits int
 
 	// decided counts the provider's decisions since the last close.
 	decided            int
 	decisions, invalid int
 	blocked, locks     map[string]int
 
-	equity, peak, drawdown, drawdownPct, stretchPct float64
-	// days holds the equity at the end of each UTC day since the first decision.
-	days   []float64
-	today  int64
-	began  int64 // the time of the first decision
-	stride int
-	points []point
+	// series has a point for each close since the first decision.
+	series *holding.Series
+	// exposure is the share of equity that was in tokens as the candle opened.
+	exposure float64
+	prices   []float64 // kept here so that a close allocates nothing
 }
 
 func newRecord(plan *Plan, replay *replay) *record {
-	wallet := plan.Wallet.Float()
+	wallet, tokens := plan.Wallet.Float(), len(replay.tracks)
 	return &record{
-		replay: replay, costs: plan.Costs, stake: plan.Settings.Stake.Float(), wallet: wallet, cash: wallet, peak: wallet,
-		holdings: make([]holding, len(replay.tracks)), blocked: map[string]int{}, locks: map[string]int{},
-		stride: len(replay.times)/pointsMax + 1,
+		replay: replay, cash: wallet, positions: make([]position, tokens), blocked: map[string]int{}, locks: map[string]int{},
+		series: holding.NewSeries(wallet, tokens, len(replay.Times)), prices: make([]float64, tokens),
 	}
 }
 
@@ -90,6 +81,9 @@ func (r *record) commit(c *books.Commit) {
 		if d.Gate != "" {
 			r.blocked[d.Gate]++
 		}
+		if d.Order != nil && r.hasTightExit(d.Order) {
+			r.tightExits++
+		}
 	}
 	for i := range c.Trades {
 		r.fill(&c.Trades[i])
@@ -99,78 +93,76 @@ func (r *record) commit(c *books.Commit) {
 	}
 }
 
+func (r *record) hasTightExit(order *trade.Order) bool {
+	if order.StopPrice == 0 && order.TargetPrice == 0 {
+		return false
+	}
+	fees, gas := r.replay.look.RoundTripCost(&r.replay.look.Tokens[0], order.AmountIn.Float())
+	cost := order.Price * (fees + gas)
+	return order.Price-order.StopPrice <= cost || order.TargetPrice > 0 && order.TargetPrice-order.Price <= cost
+}
+
 func (r *record) fill(e *books.Entry) {
 	token, value, quantity := r.replay.index(e.Token.Symbol), e.Value.Float(), e.Quantity.Float()
-	h := &r.holdings[token]
-	r.cash, r.swaps = r.cash-e.GasCost.Float(), r.swaps+1
+	p, pool, baseUSD := &r.positions[token], r.replay.pool, r.replay.baseUSD
+	r.cash -= e.GasCost.Float()
 	if e.Action == trade.Buy {
-		r.cash, r.traded, h.quantity = r.cash-value, r.traded+value, h.quantity+quantity
+		worth := pool.Out(value, baseUSD)
+		r.cash, r.traded, r.impact, p.quantity = r.cash-value, r.traded+value, r.impact+(value*pool.Kept-worth), p.quantity+quantity
+		p.bought, r.swaps = side{p.bought.quantity + quantity, p.bought.worth + worth}, append(r.swaps, swap{e.Time, token, true, worth / quantity})
 		return
 	}
-	worth := value / r.costs.kept()
-	r.cash, r.traded, h.quantity = r.cash+value, r.traded+worth, e.Before.Quantity.Float()-quantity
-	h.sold, h.soldFor = h.sold+quantity, h.soldFor+worth
-	if e.Closed != nil {
-		r.trips = append(r.trips, roundTrip{*e.Closed, token, e.Before.Reference, h.soldFor / h.sold})
-		h.sold, h.soldFor = 0, 0
+	worth := pool.In(value, baseUSD)
+	r.cash, r.traded, r.impact, p.quantity = r.cash+value, r.traded+worth, r.impact+(worth-value/pool.Kept)*pool.Kept, e.Before.Quantity.Float()-quantity
+	p.sold, r.swaps = side{p.sold.quantity + quantity, p.sold.worth + worth}, append(r.swaps, swap{e.Time, token, false, worth / quantity})
+	if e.Closed == nil {
+		return
+	}
+	trip := &roundTrip{*e.Closed, token, e.Before.Reference, p.sold.worth / p.sold.quantity, 1 + e.Before.AddedBuys, 1 + e.Before.Sales}
+	if trip.buys > 1 {
+		trip.entry = p.bought.worth / p.bought.quantity // the position's own mean forgets what was sold between buys
+	}
+	r.trips, p.bought, p.sold = append(r.trips, trip), side{}, side{}
+}
+
+// invested is what the positions are worth at the present look.
+func (r *record) invested() (value float64) {
+	for i := range r.positions {
+		value += r.positions[i].quantity * r.replay.look.Tokens[i].Price
+	}
+	return value
+}
+
+// noteExposure is for the moment before a candle is played, so that a position
+// which opens and closes within one candle counts too.
+func (r *record) noteExposure() {
+	r.exposure = 0
+	if invested := r.invested(); invested > 0 {
+		r.exposure = invested / (max(r.cash, 0) + invested)
 	}
 }
 
-// mark values the wallet at the close of a step's candle.
-func (r *record) mark(step int) {
-	look := &r.replay.look
-	r.equity = r.cash
-	for i := range r.holdings {
-		h, price := &r.holdings[i], look.Tokens[i].Price
-		r.equity += h.quantity * price
-		if h.first == 0 && r.replay.tracks[i].closed >= market.WarmupCandles {
-			h.first = price
-			if r.began == 0 {
-				r.began, r.today = look.Time, (look.Time-1)/day-1
-			}
+// mark values the wallet at a close.
+func (r *record) mark() {
+	look, began := &r.replay.look, false
+	for i := range r.positions {
+		p, price := &r.positions[i], look.Tokens[i].Price
+		if p.first == 0 && r.replay.tracks[i].closed >= market.WarmupCandles && look.Tokens[i].Stale == "" {
+			p.first = price
+		}
+		if p.first > 0 {
+			r.prices[i], began = price, true
 		}
 	}
-	if r.began == 0 {
-		return
+	if began {
+		r.series.Add(look.Time, r.cash+r.invested(), r.exposure, r.prices)
 	}
-	r.peak = max(r.peak, r.equity)
-	if r.equity < r.peak {
-		fall := r.peak - r.equity
-		r.drawdown, r.stretchPct = max(r.drawdown, fall), max(r.stretchPct, 100*fall/r.peak)
-	}
-	// A day without candles ends as the one before it did.
-	for ; r.today < (look.Time-1)/day; r.today++ {
-		r.days = append(r.days, r.lastDay())
-	}
-	r.days[len(r.days)-1] = r.equity
-	if step%r.stride == 0 || len(r.points) == 0 {
-		r.addPoint()
-	}
-}
-
-func (r *record) lastDay() float64 {
-	if len(r.days) == 0 {
-		return r.wallet
-	}
-	return r.days[len(r.days)-1]
-}
-
-func (r *record) addPoint() {
-	p := point{time: r.replay.look.Time, equity: r.equity, holding: r.wallet, drawdownPct: r.stretchPct}
-	for i := range r.holdings {
-		p.holding += r.stake * r.change(i)
-		p.prices = append(p.prices, r.replay.look.Tokens[i].Price)
-	}
-	r.points, r.drawdownPct, r.stretchPct = append(r.points, p), max(r.drawdownPct, r.stretchPct), 0
 }
 
 // change is how far a token's price has moved since its first decision, as a fraction.
 func (r *record) change(token int) float64 {
-	if first := r.holdings[token].first; first > 0 {
-		return r.replay.look.Tokens[token].Price/first - 1
-	}
-	return 0
+	return holding.Return(r.positions[token].first, r.replay.look.Tokens[token].Price)
 }
 
-// finish values the wallet once everything is sold.
-func (r *record) finish() { r.mark(0) }
+// finish values the wallet at the last close again, once everything is sold.
+func (r *record) finish() { r.series.Equity[len(r.series.Equity)-1] = r.cash + r.invested() }

@@ -3,10 +3,12 @@ package backtest
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
-	"time"
 
 	"zqagent/agent/paper"
+	"zqagent/internal/lists"
+	"zqagent/internal/tape"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -15,17 +17,17 @@ const noCandle = "its file has no candle here"
 
 // replay is the market of a backtest: a paper.Market and an agent.CandleSource.
 type replay struct {
-	// times are the opens of the candles to play.
-	times  []int64
-	period int64
+	*tape.Tape
 	tracks []track
 	// watched are the tokens that the strategy reads and does not trade.
 	watched []track
 	// history is how many candles the agent gets at its start.
 	history int
 	base    track // empty when the base is a dollar
-	kept    float64
+	baseUSD float64
+	pool    tape.Pool
 	gasUSD  float64
+	stake   float64
 	atClose bool
 
 	look trade.Look
@@ -39,79 +41,86 @@ type replay struct {
 
 // track is one token's candles, in the base, and how far they have been played.
 type track struct {
-	symbol  string
-	candles []market.Candle
-	closed  int // how many have closed
-	served  int // how many the agent has been given
+	tape.Track
+	closed int // how many have closed
+	served int // how many the agent has been given
 }
 
 // pass counts the candles that open by a time as closed.
 func (t *track) pass(opens int64) {
-	for t.closed < len(t.candles) && t.candles[t.closed].Time <= opens {
+	for t.closed < len(t.Candles) && t.Candles[t.closed].Time <= opens {
 		t.closed++
 	}
 }
 
-// closeAt passes the candles that open by a time, and returns the newest.
+// closeAt passes the candles that open by a time, and returns the newest, which is a zero one before the first.
 func (t *track) closeAt(opens int64) *market.Candle {
 	t.pass(opens)
-	return &t.candles[t.closed-1]
+	if t.closed == 0 {
+		return &market.Candle{}
+	}
+	return &t.Candles[t.closed-1]
 }
 
 // serve returns at most so many of the closed candles that the agent has not had.
 func (t *track) serve(most int) []market.Candle {
-	fresh := t.candles[max(t.served, t.closed-most):t.closed]
+	fresh := t.Candles[max(t.served, t.closed-most):t.closed]
 	t.served = t.closed
 	return fresh
 }
 
 // opening returns the next candle if it opens at a time, and otherwise nil.
 func (t *track) opening(at int64) *market.Candle {
-	if t.closed < len(t.candles) && t.candles[t.closed].Time == at {
-		return &t.candles[t.closed]
+	if t.closed < len(t.Candles) && t.Candles[t.closed].Time == at {
+		return &t.Candles[t.closed]
 	}
 	return nil
 }
 
 func newReplay(plan *Plan) (*replay, error) {
+	played, err := tape.New(tape.Source{
+		Timeframe: plan.Settings.Timeframe, Base: tape.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
+		Traded: tape.Tracks(plan.Settings.Tokens, plan.Candles), Watched: tape.Tracks(plan.Settings.Watched, plan.WatchedCandles),
+	})
+	if err != nil {
+		return nil, err
+	}
+	newTrack := func(t tape.Track) track { return track{Track: t} }
 	r := &replay{
-		period: int64(plan.Settings.Timeframe / time.Second), base: track{candles: plan.BaseCandles},
-		kept: plan.Costs.kept(), gasUSD: plan.Costs.GasUSD, atClose: plan.AtClose, history: market.HistoryCandles,
+		Tape: played, tracks: lists.Map(played.Traded, newTrack), watched: lists.Map(played.Watched, newTrack), base: newTrack(played.Base), baseUSD: 1,
+		pool: tape.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD), gasUSD: plan.Costs.GasUSD,
+		stake: plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
 	}
-	if program := plan.Settings.Strategy; program != nil {
-		r.history = program.History()
-	}
-	for i, token := range plan.Settings.Watched {
-		r.watched = append(r.watched, track{symbol: token.Symbol, candles: inBase(plan.WatchedCandles[i], plan.BaseCandles)})
-	}
-	for i, token := range plan.Settings.Tokens {
-		r.tracks = append(r.tracks, track{symbol: token.Symbol, candles: inBase(plan.Candles[i], plan.BaseCandles)})
-		r.look.Tokens = append(r.look.Tokens, trade.TokenLook{Token: token, Fee: 1 - r.kept})
+	for _, token := range plan.Settings.Tokens {
+		r.look.Tokens = append(r.look.Tokens, trade.TokenLook{Token: token, Fee: 1 - r.pool.Kept})
 	}
 	// The books price gas through ether. Where ether is not the base, any price
 	// for it gives the same cost, and a dollar keeps the sum exact.
 	r.look.BaseUSD, r.look.EtherUSD, r.look.SwapGas = trade.USD.MustParse("1"), trade.USD.MustParse("1"), trade.Ether.Approximate(r.gasUSD)
-	var err error
-	r.times, err = timeline(r.tracks, plan.From, plan.Until)
-	return r, err
+	if program := plan.Settings.Strategy; program != nil {
+		r.history = math.MaxInt // so that its values do not depend on where the range starts
+		return r, played.CheckVolume(program)
+	}
+	return r, nil
 }
 
 // closeCandle moves to the close of a step's candle.
 func (r *replay) closeCandle(step int) {
-	opens := r.times[step]
+	opens := r.Times[step]
 	r.look.Block++
-	r.look.Time, r.between, r.served, r.ended = opens+r.period, !r.atClose, 0, step == len(r.times)-1
+	r.look.Time, r.between, r.served, r.ended = opens+r.Period, !r.atClose, 0, step == len(r.Times)-1
+	if r.base.Candles != nil {
+		r.priceBase(r.base.closeAt(opens).Close)
+	}
 	for i := range r.tracks {
 		c, seen := r.tracks[i].closeAt(opens), &r.look.Tokens[i]
 		seen.Price, seen.Stale, seen.Range = c.Close, "", trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
-		if c.Time != opens {
-			seen.Stale, seen.Range = noCandle, unmoved(c.Close)
+		seen.PoolPrice = r.pool.PriceFor(r.stake, c.Close, r.baseUSD)
+		if c.Time != opens || c.Close == 0 {
+			seen.Stale, seen.Range, seen.PoolPrice = noCandle, unmoved(c.Close), 0
 		} else if r.atClose {
 			seen.Range = trade.At(c.Close)
 		}
-	}
-	if r.base.candles != nil {
-		r.priceBase(r.base.closeAt(opens).Close)
 	}
 }
 
@@ -122,7 +131,7 @@ func unmoved(price float64) trade.Range { return trade.Range{Close: price} }
 // its close, which sees a gap too.
 func (r *replay) openCandle(step int) {
 	r.look.Block++
-	r.look.Time, r.between = r.times[step], false
+	r.look.Time, r.between = r.Times[step], false
 	for i := range r.tracks {
 		seen := &r.look.Tokens[i]
 		seen.Stale = noCandle
@@ -133,22 +142,26 @@ func (r *replay) openCandle(step int) {
 	}
 }
 
-// standStill lets every token be sold at its last close.
-func (r *replay) standStill() {
+// standStill keeps every token at its last close, where no stop or target is met again.
+// With lifted set, a token can be sold there even if it had no candle at that time.
+func (r *replay) standStill(lifted bool) {
 	for i := range r.look.Tokens {
 		seen := &r.look.Tokens[i]
-		seen.Stale, seen.Range = "", unmoved(seen.Price)
+		seen.Range = unmoved(seen.Price)
+		if lifted {
+			seen.Stale = ""
+		}
 	}
 }
 
 func (r *replay) priceBase(dollars float64) {
-	r.look.BaseUSD = trade.USD.Approximate(dollars)
+	r.baseUSD, r.look.BaseUSD = dollars, trade.USD.Approximate(dollars)
 	// The books take gas one for one where the base is ether, and by this price otherwise.
 	r.look.EtherUSD, r.look.SwapGas = r.look.BaseUSD, trade.Ether.Approximate(r.gasUSD/dollars)
 }
 
 func (r *replay) index(symbol string) int {
-	return slices.IndexFunc(r.tracks, func(t track) bool { return t.symbol == symbol })
+	return slices.IndexFunc(r.tracks, func(t track) bool { return t.Symbol == symbol })
 }
 
 // Observe implements paper.Market.
@@ -161,9 +174,9 @@ func (r *replay) Quote(_ context.Context, order *trade.Order) (trade.Amount, err
 		return trade.Amount{}, errors.New(noCandle)
 	}
 	if order.Action == trade.Buy {
-		return order.Token.Approximate(order.AmountIn.Float() * r.kept / order.Price), nil
+		return order.Token.Approximate(r.pool.Bought(order.AmountIn.Float(), order.Price, r.baseUSD)), nil
 	}
-	return r.look.Base.Currency().Approximate(order.AmountIn.Float() * r.kept * order.Price), nil
+	return r.look.Base.Currency().Approximate(r.pool.Sold(order.AmountIn.Float(), order.Price, r.baseUSD)), nil
 }
 
 // waits reports whether an order is the provider's, and the next candle has yet to open.
@@ -175,8 +188,8 @@ func (r *replay) Candles(_ context.Context, token trade.Token, _, _ int64) ([]ma
 		return nil, nil
 	}
 	for i := range r.watched {
-		if t := &r.watched[i]; t.symbol == token.Symbol {
-			t.pass(r.look.Time - r.period)
+		if t := &r.watched[i]; t.Symbol == token.Symbol {
+			t.pass(r.look.Time - r.Period)
 			return t.serve(r.history), nil
 		}
 	}

@@ -2,18 +2,22 @@ package backtest
 
 import (
 	"encoding/json"
-	"fmt"
-	"math"
 	"slices"
+	"strings"
 	"time"
 
+	"zqagent/internal/holding"
 	"zqagent/internal/learning"
+	"zqagent/internal/lists"
+	"zqagent/internal/luck"
+	"zqagent/internal/plain"
 	"zqagent/internal/show"
 	"zqagent/market/candlefile"
 	"zqagent/trade"
 )
 
-const daysPerYear = 365
+// Verdict says whether a result can be told from luck, and whether holding did better.
+type Verdict = luck.Verdict
 
 // Group sums up some round trips.
 type Group struct {
@@ -21,16 +25,18 @@ type Group struct {
 	Trades int    `json:"total_trades"`
 	Wins   int    `json:"wins"`
 	// WinRate is a percentage.
-	WinRate      float64 `json:"win_rate"`
+	WinRate float64 `json:"win_rate"`
+	// AvgProfitPct is the mean of the round trips' returns, each its profit over all that it spent.
 	AvgProfitPct float64 `json:"avg_profit_pct"`
 	// Profit is exact, in the base, after fees, slippage and gas.
 	Profit             json.Number `json:"total_profit"`
 	AvgDurationSeconds int64       `json:"avg_duration_seconds"`
 
-	profit, gains, losses float64
+	profit, gains, losses, bought float64
 }
 
-// Trade is one round trip. Its prices are the market's, before costs.
+// Trade is one round trip. Its prices are the market's, before costs, and are means
+// by quantity where it had several buys or sales.
 type Trade struct {
 	Token      string           `json:"token"`
 	OpenedAt   time.Time        `json:"opened_at"`
@@ -40,6 +46,10 @@ type Trade struct {
 	Reason     trade.ExitReason `json:"exit_reason"`
 	ProfitPct  float64          `json:"profit_pct"`
 	Profit     json.Number      `json:"profit"`
+	// Spent is what all its buys cost, which ProfitPct is a percentage of.
+	Spent json.Number `json:"spent"`
+	Buys  int         `json:"buys"`
+	Sales int         `json:"sales"`
 }
 
 // Paid is what the swaps cost, in the base, beside the rates assumed.
@@ -67,6 +77,10 @@ type Ratios struct {
 // Report is what came of a backtest. Amounts are in the base unless named otherwise.
 type Report struct {
 	Group
+	// Strategy is its name, or empty. StrategyParams are the values that it ran with.
+	Strategy       string             `json:"strategy,omitempty"`
+	StrategyParams map[string]float64 `json:"strategy_params,omitempty"`
+
 	Provider  string    `json:"provider"`
 	Learning  bool      `json:"learning"`
 	Base      string    `json:"base"`
@@ -81,6 +95,9 @@ type Report struct {
 	ProfitPct float64     `json:"total_profit_pct"`
 	// BuyAndHoldPct is the tokens' mean change since their first decisions.
 	BuyAndHoldPct float64 `json:"buy_and_hold_pct"`
+	// BesideHolding is after the model's bill, and ExposurePct the mean share of equity that was in tokens.
+	BesideHolding holding.Comparison `json:"beside_holding"`
+	ExposurePct   float64            `json:"exposure_pct"`
 	Ratios
 	Paid Paid `json:"costs"`
 	Usage
@@ -106,22 +123,28 @@ type Report struct {
 
 	// Lessons are what the run learned, to carry into an agent.
 	Lessons learning.Lessons `json:"-"`
+	// Series is the wallet's course, with a point at every close since the first decision.
+	Series *holding.Series `json:"-"`
 
-	trips  []roundTrip
-	points []point
-	daily  []float64 // profit, after the model's bill
+	trips []*roundTrip
+	swaps []swap
+	// sized is set when the strategy sizes its own buys.
+	sized bool
 }
 
 func (r *run) report(learned *learning.Patterns) *Report {
-	rec, performance, times := r.record, &r.books.State().Performance, r.replay.times
+	rec, performance, times := r.record, &r.books.State().Performance, r.replay.Times
 	base := r.Wallet.Currency().Symbol
 	report := &Report{
 		Group: sum(r.Name, rec.trips, func(*roundTrip) bool { return true }), Provider: r.Provider.Name(), Learning: r.Settings.Learning,
 		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe), From: utc(times[0]), To: utc(r.replay.look.Time), Candles: len(times),
-		Stake: rec.stake, Wallet: rec.wallet, ProfitUSD: exact(performance.ProfitUSD), ProfitPct: 100 * performance.Profit.Float() / rec.wallet,
-		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
+		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD), ProfitPct: 100 * performance.Profit.Float() / rec.series.Wallet,
+		Swaps: len(rec.swaps), Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
 		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
-		Paid: r.paid(), Usage: r.Cache.usage(), trips: rec.trips, points: rec.points,
+		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips, swaps: rec.swaps,
+	}
+	if s := r.Settings.Strategy; s != nil {
+		report.Strategy, report.StrategyParams, report.sized = s.Name, s.ParamValues(), s.SizesBuys()
 	}
 	for i, token := range r.Settings.Tokens {
 		report.BuyAndHoldPct += 100 * rec.change(i) / float64(len(r.Settings.Tokens))
@@ -133,9 +156,8 @@ func (r *run) report(learned *learning.Patterns) *Report {
 		}
 	}
 	report.NetProfitUSD = exact(performance.ProfitUSD.Sub(report.bill))
-	report.measure(rec, report.bill.Float()/r.replay.look.BaseUSD.Float())
+	report.measure(report.bill.Float()/r.replay.look.BaseUSD.Float(), r.Variants)
 	report.Warnings = r.warnings()
-	report.Verdict = judge(report.daily, report.Trades, max(r.Variants, 1), base)
 	return report
 }
 
@@ -143,16 +165,15 @@ func utc(unix int64) time.Time { return time.Unix(unix, 0).UTC() }
 
 func exact(a trade.Amount) json.Number { return json.Number(a.Decimal()) }
 
-func sum(name string, trips []roundTrip, belongs func(*roundTrip) bool) Group {
+func sum(name string, trips []*roundTrip, belongs func(*roundTrip) bool) Group {
 	g := Group{Name: name}
 	var profit trade.Amount
-	for i := range trips {
-		t := &trips[i]
+	for _, t := range trips {
 		if !belongs(t) {
 			continue
 		}
 		g.Trades, g.AvgProfitPct, g.AvgDurationSeconds = g.Trades+1, g.AvgProfitPct+100*t.Return(), g.AvgDurationSeconds+t.ClosedAt-t.OpenedAt
-		profit = profit.Add(t.Profit)
+		profit, g.bought = profit.Add(t.Profit), g.bought+t.Spent.Float()
 		if t.Profit.Sign() > 0 {
 			g.Wins, g.gains = g.Wins+1, g.gains+t.Profit.Float()
 		} else {
@@ -169,38 +190,55 @@ func sum(name string, trips []roundTrip, belongs func(*roundTrip) bool) Group {
 
 func (r *run) paid() Paid {
 	fee, traded := r.Costs.FeePct/100, r.record.traded
-	paid := Paid{Costs: r.Costs, Fees: traded * fee, Slippage: traded * (1 - fee) * r.Costs.SlippagePct / 100}
+	paid := Paid{Costs: r.Costs, Fees: traded * fee, Slippage: traded*(1-fee)*r.Costs.SlippagePct/100 + r.record.impact}
 	for i := range r.record.trips {
 		paid.Gas += r.record.trips[i].GasCost.Float()
 	}
 	return paid
 }
 
-// defined returns nil for what is no finite number.
-func defined(x float64) *float64 {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return nil
+// measure works out the ratios and the verdict. bill is the model's, in the base.
+//
+// A strategy's stakes may compound, so it is judged by daily percentage returns. Without
+// one the stake is fixed, and a day counts by its profit.
+func (r *Report) measure(bill float64, variants int) {
+	own, net := r.Series.Strategy(), afterBill(r.Series, bill)
+	daily, sample := own.Returns(), luck.Sample{Daily: net.Strategy().Returns(), Wallet: r.Wallet, Base: r.Base, Trades: r.Swaps / 2, Variants: variants}
+	if r.Strategy == "" {
+		daily = dailyProfits(own)
+		sample.Daily, sample.Wallet = lists.Map(daily, func(profit float64) float64 { return profit - bill/float64(len(daily)) }), 0
 	}
-	return &x
+	m, cagrPct := luck.MomentsOf(daily), holding.CAGRPct(r.profit/r.Wallet, r.To.Unix()-own.Times[0])
+	r.Ratios = Ratios{
+		ProfitFactor: plain.Defined(r.gains / r.losses), Expectancy: plain.Defined(r.profit / float64(r.Trades)),
+		Sharpe: plain.Defined(m.Sharpe()), Sortino: plain.Defined(m.Sortino()), CAGRPct: plain.Defined(cagrPct),
+	}
+	r.MaxDrawdown, r.MaxDrawdownPct = own.Drawdown()
+	r.Calmar = plain.Defined(cagrPct / r.MaxDrawdownPct)
+	r.BesideHolding, r.Verdict = net.Compare(), luck.Judge(sample)
+	r.ExposurePct = r.BesideHolding.Strategy.ExposurePct
+	r.Verdict.Text += " " + r.BesideHolding.Sentence("The "+strings.ToLower(r.subject()))
 }
 
-// measure works out the ratios. A stake is fixed and profit does not compound,
-// so a day's return is its profit over the starting balance. bill is in the base.
-func (r *Report) measure(rec *record, bill float64) {
-	before := rec.wallet
-	for _, equity := range rec.days {
-		r.daily, before = append(r.daily, equity-before), equity
+// afterBill returns a series that pays a bill evenly as it goes.
+func afterBill(series *holding.Series, bill float64) *holding.Series {
+	if bill == 0 {
+		return series
 	}
-	m, years := momentsOf(r.daily), float64(r.To.Unix()-rec.began)/day/daysPerYear
-	cagrPct := 100 * (math.Pow(1+r.profit/rec.wallet, 1/years) - 1)
-	r.Ratios = Ratios{
-		ProfitFactor: defined(r.gains / r.losses), Expectancy: defined(r.profit / float64(r.Trades)),
-		Sharpe: defined(m.mean / m.deviation * math.Sqrt(daysPerYear)), Sortino: defined(m.mean / m.downside * math.Sqrt(daysPerYear)),
-		CAGRPct: defined(cagrPct), Calmar: defined(cagrPct / rec.drawdownPct), MaxDrawdown: rec.drawdown, MaxDrawdownPct: rec.drawdownPct,
+	net := *series
+	net.Equity = slices.Clone(series.Equity)
+	for i := range net.Equity {
+		net.Equity[i] -= bill * float64(i+1) / float64(len(net.Equity))
 	}
-	for i := range r.daily {
-		r.daily[i] -= bill / m.n
+	return &net
+}
+
+func dailyProfits(equity holding.Curve) []float64 {
+	profits, before := equity.Days(), equity.Start
+	for i, value := range profits {
+		profits[i], before = value-before, value
 	}
+	return profits
 }
 
 // Compare sets other variants beside this one, and takes on their warnings.
@@ -218,36 +256,9 @@ func (r *Report) Compare(others []*Report) {
 
 // ListTrades fills TradeList.
 func (r *Report) ListTrades() {
-	r.TradeList = make([]Trade, len(r.trips))
-	for i := range r.trips {
-		t := &r.trips[i]
-		r.TradeList[i] = Trade{t.Symbol, utc(t.OpenedAt), utc(t.ClosedAt), t.entry, t.exit, t.Reason, 100 * t.Return(), exact(t.Profit)}
-	}
+	r.TradeList = lists.Map(r.trips, newTrade)
 }
 
-func (r *run) warnings() []string {
-	warnings, rec := []string{}, r.record
-	switch {
-	case r.Cache != nil && r.Blind:
-		warnings = append(warnings, "Hindsight: the model may remember this period. Dates and symbols were hidden and prices rescaled, "+
-			"which reduces its recall and does not remove it. Only candles from after its training are a fair test.")
-	case r.Cache != nil:
-		warnings = append(warnings, "Hindsight: the model saw true dates, symbols and prices, and may remember what came next. "+
-			"Only candles from after its training are a fair test.")
-	}
-	if rec.invalid > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of %d answers were not valid, and counted as HOLD.", rec.invalid, rec.decisions))
-	}
-	if short := rec.blocked["balance"]; short > 0 {
-		warnings = append(warnings, fmt.Sprintf("The wallet lacked a stake for %d buys; backtest.wallet_stakes sets its size.", short))
-	}
-	if missing := r.replay.missing(); missing > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d candles are missing from the files. Nothing trades in a gap, and an exit that falls due in one fills after it.", missing))
-	}
-	for _, t := range r.replay.tracks {
-		if r.From == 0 && t.candles[0].Time < r.replay.times[0] || r.Until == 0 && t.closed < len(t.candles) {
-			return append(warnings, "The files cover different spans, and only the span that they share was played.")
-		}
-	}
-	return warnings
+func newTrade(t *roundTrip) Trade {
+	return Trade{t.Symbol, utc(t.OpenedAt), utc(t.ClosedAt), t.entry, t.exit, t.Reason, 100 * t.Return(), exact(t.Profit), exact(t.Spent), t.buys, t.sales}
 }

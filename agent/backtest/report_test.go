@@ -5,60 +5,20 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"html"
 	"math"
-	"math/rand/v2"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/luck"
 	"zqagent/market"
 	"zqagent/trade"
 )
-
-// The expected figures are SciPy's and NumPy's (stats.skew, stats.kurtosis,
-// stats.norm, and 100,000 resamples) for the same series.
-func TestStatisticsAgreeWithSciPy(t *testing.T) {
-	xs := make([]float64, 200)
-	for i := range xs {
-		xs[i] = math.Sin(float64(i)*1.7) + 0.9*math.Pow(math.Cos(float64(i)*0.31), 3) + 0.12
-		if i%37 == 0 {
-			xs[i] -= 2.5
-		}
-	}
-	m := momentsOf(xs)
-	assert.InDeltaSlice(t, []float64{0.036806664588176, 0.953887003935832, 0.669712812880733, -0.232954425085814, 2.775775087260183},
-		[]float64{m.mean, m.deviation, m.downside, m.skew, m.kurtosis}, 1e-12)
-	for variants, want := range map[int]float64{1: 0.705992502568077, 2: 0.509752849126959, 50: 0.042382428246036} {
-		v := judge(xs, 100, variants, "USDC")
-		assert.InDelta(t, 0.705992502568077, v.Probabilistic, 1e-9)
-		assert.InDelta(t, want, v.Deflated, 1e-9)
-		assert.InDeltaSlice(t, []float64{-24.06, 38.74}, []float64{v.ProfitLow, v.ProfitHigh}, 2)
-	}
-}
-
-func TestVerdictsAreRightAsOftenAsTheyClaim(t *testing.T) {
-	findings := func(mean float64, variants, trades int) map[string]int {
-		random, found := rand.New(rand.NewPCG(1, 2)), map[string]int{}
-		for range 100 {
-			daily := make([]float64, 100)
-			for i := range daily {
-				daily[i] = mean + random.NormFloat64()
-			}
-			found[judge(daily, trades, variants, "USDC").Finding]++
-		}
-		return found
-	}
-	assert.GreaterOrEqual(t, findings(0, 1, sampleMin)[luck], 88)
-	assert.GreaterOrEqual(t, findings(0.4, 1, sampleMin)[earned], 90)
-	assert.GreaterOrEqual(t, findings(-0.4, 1, sampleMin)[lost], 90)
-	assert.LessOrEqual(t, findings(0.4, 1000, sampleMin)[earned], 30, "the best of a thousand needs more")
-	assert.Equal(t, 100, findings(0.4, 1, sampleMin-1)[tooLittle])
-}
 
 func TestRatiosOfThreeKnownTrades(t *testing.T) {
 	// Over four days: +4.5 on the first, -3 on the second after a dip, nothing, and +4.5.
@@ -69,7 +29,7 @@ func TestRatiosOfThreeKnownTrades(t *testing.T) {
 	plan.From, plan.Wallet = opens(96), usdc.MustParse("1000")
 	r := play(t, plan)
 
-	assert.InDeltaSlice(t, []float64{4.5, -3, 0, 4.5}, r.daily, 1e-5)
+	assert.InDeltaSlice(t, []float64{4.5, -3, 0, 4.5}, dailyProfits(r.Series.Strategy()), 1e-5)
 	assert.Equal(t, []int{3, 2, 2 * hour, 96}, []int{r.Trades, r.Wins, int(r.AvgDurationSeconds), r.Candles})
 	cagr := 100 * (math.Pow(1.006, 365*24/95.0) - 1)
 	for name, pair := range map[string][2]float64{
@@ -95,6 +55,7 @@ func TestEveryFormCopesWithOddRuns(t *testing.T) {
 	for name, plan := range map[string]*Plan{
 		"no trade": newPlan(script(nil), flat(200, 1)), "one decision": newPlan(alwaysBuy, flat(market.WarmupCandles+1, 1)),
 		"no loss": newPlan(alwaysBuy, rising), "tiny prices": newPlan(alwaysBuy, flat(200, 1e-12)),
+		"a token that never joins": newPlan(alwaysBuy, flat(200, 1), flat(200, 1)[150:]),
 	} {
 		t.Run(name, func(t *testing.T) {
 			var all bytes.Buffer
@@ -103,7 +64,7 @@ func TestEveryFormCopesWithOddRuns(t *testing.T) {
 			require.NoError(t, json.NewEncoder(&all).Encode(r))
 			assert.NotRegexp(t, "NaN|Inf", all.String())
 			require.NoError(t, r.WriteHTML(&all))
-			assert.Equal(t, tooLittle, r.Verdict.Finding)
+			assert.Equal(t, luck.TooLittle, r.Verdict.Finding)
 		})
 	}
 }
@@ -119,7 +80,7 @@ func TestPageStandsAloneAndKeepsTextAsText(t *testing.T) {
 	require.NoError(t, r.WriteHTML(&page))
 	assert.NotRegexp(t, `<b |<script|<link|href=|url\(|https?:`, page.String())
 	images := regexp.MustCompile(`src="data:image/svg[^,]*,([^"]*)"`).FindAllStringSubmatch(page.String(), -1)
-	require.Len(t, images, 4)
+	require.Len(t, images, 3)
 	for _, image := range images {
 		svg, err := base64.StdEncoding.DecodeString(html.UnescapeString(image[1]))
 		require.NoError(t, err)
@@ -129,10 +90,18 @@ func TestPageStandsAloneAndKeepsTextAsText(t *testing.T) {
 		}
 		require.NoError(t, xml.Unmarshal(svg, &drawing))
 		assert.NotEmpty(t, drawing.Paths)
-		if image[0] == images[3][0] {
-			assert.True(t, slices.ContainsFunc(drawing.Texts, func(s string) bool { return strings.HasPrefix(s, hostile+": ") }), drawing.Texts)
+		assert.NotEmpty(t, drawing.Texts)
+	}
+	assert.Contains(t, page.String(), html.EscapeString(hostile)+": ")
+	assert.Contains(t, page.String(), fmt.Sprintf("Trades (%d)", r.Trades))
+	below := 0
+	for _, setup := range r.Patterns.Setups {
+		if setup.Score < 0 {
+			below++
 		}
 	}
+	require.True(t, below > 0 && below < len(r.Patterns.Setups))
+	assert.Equal(t, below, strings.Count(page.String(), `class="below"`), "a negative score points the other way")
 	r.Write(&text)
 	assert.NotContains(t, text.String(), "\x1b")
 }

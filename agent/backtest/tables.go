@@ -2,125 +2,44 @@ package backtest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/jedib0t/go-pretty/v6/text"
-
+	"zqagent/internal/holding"
 	"zqagent/internal/lists"
+	"zqagent/internal/page"
+	"zqagent/internal/plain"
+	"zqagent/internal/risk"
 	"zqagent/internal/show"
 )
 
-const lineWidth = 110
-
-// table is shown alike on a terminal and on the page. A heading that starts
-// with a space is of a column of numbers.
-type table struct {
-	Header []string
-	Rows   [][]string
-}
-
-// money writes an amount of the base, to the cent unless it is small.
-func money(x float64) string {
-	if x != 0 && math.Abs(x) < 1 {
-		return strconv.FormatFloat(x, 'f', 4, 64)
+// Write writes the report for a terminal. It opens with the comparison with holding, and ends with the verdict.
+func (r *Report) Write(w io.Writer) {
+	opening := r.besideHolding()
+	opening.Notes = []page.Note{{Text: opening.Caption}}
+	sections := append([]page.Section{opening}, r.tables()...)
+	if len(r.TradeList) > 0 {
+		sections = append(sections, page.Section{Table: r.tradeTable(r.TradeList)})
 	}
-	return strconv.FormatFloat(x, 'f', 2, 64)
-}
-
-func ratio(x *float64, unit string) string {
-	if x == nil {
-		return "n/a"
-	}
-	return fmt.Sprintf("%.2f%s", *x, unit)
-}
-
-func (r *Report) groups(heading string, groups []Group) table {
-	t := table{Header: []string{heading, " Trades", " Avg Profit %", " Tot Profit " + r.Base, " Tot Profit %", " Avg Duration", " Win", " Loss", " Win%"}}
-	for _, g := range groups {
-		t.Rows = append(t.Rows, []string{
-			g.Name, strconv.Itoa(g.Trades), fmt.Sprintf("%.2f", g.AvgProfitPct), money(g.profit), fmt.Sprintf("%.2f", 100*g.profit/r.Wallet),
-			show.Span(time.Duration(g.AvgDurationSeconds) * time.Second), strconv.Itoa(g.Wins), strconv.Itoa(g.Trades - g.Wins), fmt.Sprintf("%.1f", g.WinRate),
-		})
-	}
-	return t
-}
-
-func counts(byName map[string]int) string {
-	parts := lists.Map(slices.Sorted(maps.Keys(byName)), func(name string) string { return fmt.Sprintf("%s %d", name, byName[name]) })
-	return cmp.Or(strings.Join(parts, ", "), "none")
-}
-
-func (r *Report) summary() table {
-	amount := func(x float64) string { return money(x) + " " + r.Base }
-	expectancy, bill, vetoed := "n/a", "none: the rules provider is no model", "none"
-	if r.Expectancy != nil {
-		expectancy = amount(*r.Expectancy) + " a trade"
-	}
-	if r.Calls+r.Cached > 0 {
-		bill = fmt.Sprintf("$%s, which leaves $%s; this run made %d calls for $%s and reused %d replies", r.BillUSD, r.NetProfitUSD, r.Calls, r.SpentUSD, r.Cached)
-	}
-	if v := r.Patterns.Vetoed; v.Outcomes > 0 {
-		vetoed = fmt.Sprintf("%d followed on paper would have made %+.2f%% each, %s in all", v.Outcomes, v.MeanReturnPct, amount(float64(v.Outcomes)*v.MeanReturnPct/100*r.Stake))
-	}
-	return table{[]string{"Metric", "Value"}, [][]string{
-		{"Starting balance", amount(r.Wallet) + ", in stakes of " + show.Number(r.Stake)},
-		{"Final balance", amount(r.Wallet + r.profit)},
-		{"Total profit %", fmt.Sprintf("%.2f%%", r.ProfitPct)},
-		{"Market change", fmt.Sprintf("%.2f%%; holding a stake of each token made %s", r.BuyAndHoldPct, amount(r.BuyAndHoldPct/100*r.Stake*float64(len(r.Tokens))))},
-		{"CAGR %", ratio(r.CAGRPct, "%")},
-		{"Sharpe", ratio(r.Sharpe, "")},
-		{"Sortino", ratio(r.Sortino, "")},
-		{"Calmar", ratio(r.Calmar, "")},
-		{"Profit factor", ratio(r.ProfitFactor, "")},
-		{"Expectancy", expectancy},
-		{"Max drawdown", fmt.Sprintf("%.2f%%, %s", r.MaxDrawdownPct, amount(r.MaxDrawdown))},
-		{"Pool fees", fmt.Sprintf("%s, at %g%% a swap", amount(r.Paid.Fees), r.Paid.FeePct)},
-		{"Slippage", fmt.Sprintf("%s, at %g%% a swap", amount(r.Paid.Slippage), r.Paid.SlippagePct)},
-		{"Gas", fmt.Sprintf("%s, at $%g a swap", amount(r.Paid.Gas), r.Paid.GasUSD)},
-		{"Model bill", bill},
-		{"Vetoed buys", vetoed},
-		{"Blocked answers", counts(r.Blocked)},
-		{"Locks", counts(r.Locks)},
-	}}
-}
-
-func (r *Report) comparison() table {
-	t := table{Header: []string{"Variant", " Trades", " Avg Profit %", " Tot Profit", " Win%", " Sharpe", " Drawdown", " 95% interval", " Deflated Sharpe", "Verdict"}}
-	for _, v := range append([]*Report{r}, r.Compared...) {
-		t.Rows = append(t.Rows, []string{
-			v.Name, strconv.Itoa(v.Trades), fmt.Sprintf("%.2f", v.AvgProfitPct), money(v.profit) + " " + v.Base, fmt.Sprintf("%.1f", v.WinRate),
-			ratio(v.Sharpe, ""), fmt.Sprintf("%.2f%%", v.MaxDrawdownPct), money(v.Verdict.ProfitLow) + " to " + money(v.Verdict.ProfitHigh),
-			fmt.Sprintf("%.1f%%", 100*v.Verdict.Deflated), strings.ReplaceAll(v.Verdict.Finding, "_", " "),
-		})
-	}
-	return t
-}
-
-func (r *Report) tables() []table {
-	total := r.Group
-	total.Name = "TOTAL"
-	tables := []table{r.groups("Token", append(slices.Clone(r.Tokens), total))}
-	if r.Trades > 0 {
-		tables = append(tables, r.groups("Exit reason", r.ExitReasons))
-	}
-	tables = append(tables, r.summary())
-	if len(r.Compared) > 0 {
-		tables = append(tables, r.comparison())
-	}
-	return tables
+	sections = append(sections, page.Section{Notes: append(page.Warnings(r.Warnings), r.verdictNote())})
+	(&page.Page{Title: "Backtest", Headline: r.headline(), Sections: sections}).Write(w)
 }
 
 // headline says what was tested.
 func (r *Report) headline() string {
 	who := "the model " + r.Provider
-	if r.Calls+r.Cached == 0 {
+	switch asked := r.Calls+r.Cached > 0; {
+	case r.Strategy != "" && asked:
+		who = "the strategy " + r.Strategy + " and " + who + ","
+	case r.Strategy != "":
+		who = "the strategy " + r.Strategy + " (no model)"
+	case !asked:
 		who = "the rules provider (no model)"
 	}
 	return fmt.Sprintf("%d candles of %s, from %s to %s UTC, decided by %s with learning %s.",
@@ -135,35 +54,162 @@ func OnOff(on bool) string {
 	return "off"
 }
 
-// Write writes the report for a terminal, ending with the verdict.
-func (r *Report) Write(w io.Writer) {
-	paragraph := func(s string) {
-		for line := range strings.Lines(text.WrapSoft(show.Text(s), lineWidth)) {
-			fmt.Fprintln(w, strings.TrimSpace(line))
-		}
+// subject is what tables call the one that traded.
+func (r *Report) subject() string {
+	if r.Strategy == "" {
+		return "Agent"
 	}
-	paragraph("Backtest of " + r.headline())
-	tables := r.tables()
-	if len(r.TradeList) > 0 {
-		tables = append([]table{r.tradeTable()}, tables...)
-	}
-	for _, t := range tables {
-		fmt.Fprintln(w)
-		show.Table(w, t.Header, t.Rows)
-	}
-	fmt.Fprintln(w)
-	for _, warning := range r.Warnings {
-		paragraph(warning)
-	}
-	paragraph("Verdict: " + r.Verdict.Text)
+	return "Strategy"
 }
 
-func (r *Report) tradeTable() table {
-	t := table{Header: []string{"Token", "Opened", "Closed", " Entry", " Exit", "Exit reason", " Profit %", " Profit " + r.Base}}
-	for _, trip := range r.TradeList {
+func (r *Report) besideHolding() page.Section {
+	name := r.subject()
+	if !r.bill.IsZero() {
+		name += ", after the model's bill"
+	}
+	return page.Section{Title: "Beside holding", Caption: page.HoldingCaption, Table: &page.Table{Header: holding.Header(), Rows: r.BesideHolding.Rows(name)}}
+}
+
+func (r *Report) verdictNote() page.Note {
+	return page.Note{Kind: r.Verdict.Finding, Label: "Verdict", Text: r.Verdict.Text}
+}
+
+func (r *Report) tables() []page.Section {
+	total := r.Group
+	total.Name = "TOTAL"
+	sections := []page.Section{{Title: "By token", Table: r.groups("Token", append(slices.Clone(r.Tokens), total))}}
+	if r.sized && r.Trades > 0 {
+		sections[0].Notes = []page.Note{{Text: fmt.Sprintf("The round trips differ in size, and Avg Profit %% counts a small one as much as a large one. Together they made %s on the %s %s that their buys cost.",
+			plain.Change(100*r.profit/r.bought), plain.Money(r.bought), r.Base)}}
+	}
+	if r.Trades > 0 {
+		sections = append(sections, page.Section{Title: "By exit reason", Caption: "A round trip counts under the reason for its last sale.", Table: r.groups("Exit reason", r.ExitReasons)})
+	}
+	sections = append(sections, page.Years(&r.BesideHolding, r.subject()), page.Months(&r.BesideHolding), page.Section{Title: "Summary", Table: r.summary()})
+	if len(r.Compared) > 0 {
+		sections = append(sections, page.Section{Title: "Variants", Table: r.variants()})
+	}
+	return sections
+}
+
+func (r *Report) groups(heading string, groups []Group) *page.Table {
+	t := &page.Table{Header: []string{heading, " Trades", " Avg Profit %", " Tot Profit " + r.Base, " Tot Profit %", " Avg Duration", " Win", " Loss", " Win%"}}
+	for _, g := range groups {
 		t.Rows = append(t.Rows, []string{
-			trip.Token, show.Time(trip.OpenedAt.Unix()), show.Time(trip.ClosedAt.Unix()), show.Number(trip.EntryPrice), show.Number(trip.ExitPrice),
-			trip.Reason.String(), fmt.Sprintf("%.2f", trip.ProfitPct), trip.Profit.String(),
+			g.Name, strconv.Itoa(g.Trades), plain.Fixed(g.AvgProfitPct, 2), plain.Money(g.profit), plain.Fixed(100*g.profit/r.Wallet, 2),
+			show.Span(time.Duration(g.AvgDurationSeconds) * time.Second), strconv.Itoa(g.Wins), strconv.Itoa(g.Trades - g.Wins), plain.Fixed(g.WinRate, 1),
+		})
+	}
+	return t
+}
+
+func listed[T any](byName map[string]T) string {
+	parts := lists.Map(slices.Sorted(maps.Keys(byName)), func(name string) string { return fmt.Sprint(name, " ", byName[name]) })
+	return cmp.Or(strings.Join(parts, ", "), "none")
+}
+
+func (r *Report) amount(x float64) string { return plain.Money(x) + " " + r.Base }
+
+func (r *Report) summary() *page.Table {
+	start, expectancy, basis := r.amount(r.Wallet), "n/a", ""
+	if !r.sized {
+		start += ", in stakes of " + show.Number(r.Stake)
+	}
+	if r.Expectancy != nil {
+		expectancy = r.amount(*r.Expectancy) + " a trade"
+	}
+	t := &page.Table{Header: []string{"Metric", "Value"}}
+	if r.Strategy == "" {
+		basis = ", of daily profit in money"
+	} else {
+		t.Rows = [][]string{{"Strategy", r.Strategy}, {"Parameters", listed(r.StrategyParams)}}
+	}
+	t.Rows = append(t.Rows, [][]string{
+		{"Starting balance", start},
+		{"Final balance", r.amount(r.Wallet + r.profit)},
+		{"Total profit %", plain.Fixed(r.ProfitPct, 2) + "%, with a mean of " + holding.Share(r.ExposurePct) + " of the wallet in tokens"},
+		{"Market change", plain.Fixed(r.BuyAndHoldPct, 2) + "%, which needs all of the wallet in tokens"},
+		{"CAGR %", r.cagr()},
+		{"Sharpe", plain.Ratio(r.Sharpe) + basis},
+		{"Sortino", plain.Ratio(r.Sortino) + basis},
+		{"Calmar", plain.Ratio(r.Calmar)},
+		{"Profit factor", plain.Ratio(r.ProfitFactor)},
+		{"Expectancy", expectancy},
+		{"Max drawdown", plain.Fixed(r.MaxDrawdownPct, 2) + "%; the largest in money was " + r.amount(r.MaxDrawdown)},
+		{"Swaps", strconv.Itoa(r.Swaps)},
+		{"Pool fees", fmt.Sprintf("%s, at %g%% a swap", r.amount(r.Paid.Fees), r.Paid.FeePct)},
+		{"Slippage", r.slippage()},
+		{"Gas", fmt.Sprintf("%s, at $%g a swap", r.amount(r.Paid.Gas), r.Paid.GasUSD)},
+		{"Model bill", r.modelBill()},
+		{"Vetoed buys", r.vetoed()},
+		{"Blocked answers", listed(r.Blocked)},
+		{"Locks", listed(r.Locks)},
+	}...)
+	return t
+}
+
+func (r *Report) cagr() string {
+	span := r.To.Sub(r.From)
+	switch {
+	case r.CAGRPct == nil:
+		return "n/a"
+	case span < 365*24*time.Hour:
+		return plain.Ratio(r.CAGRPct) + "%, scaled up from only " + show.Span(span)
+	}
+	return plain.Ratio(r.CAGRPct) + "%"
+}
+
+func (r *Report) slippage() string {
+	text := fmt.Sprintf("%s, at %g%% a swap", r.amount(r.Paid.Slippage), r.Paid.SlippagePct)
+	if depth := r.Paid.PoolDepthUSD; depth > 0 {
+		text += " and each order's effect on a pool of $" + show.Number(depth)
+	}
+	return text
+}
+
+func (r *Report) modelBill() string {
+	if r.Calls+r.Cached == 0 {
+		return "none: no model was asked"
+	}
+	return fmt.Sprintf("$%s, which leaves $%s; this run made %d calls for $%s and reused %d replies", r.BillUSD, r.NetProfitUSD, r.Calls, r.SpentUSD, r.Cached)
+}
+
+func (r *Report) vetoed() string {
+	v, count := r.Patterns.Vetoed, r.Blocked[risk.GateVeto]
+	switch {
+	case v.Outcomes == 0 && count == 0:
+		return "none"
+	case v.Outcomes == 0:
+		return fmt.Sprintf("%d, of which none was followed to its end on paper", count)
+	}
+	text := fmt.Sprintf("%d followed on paper would have made %+.2f%% each", v.Outcomes, v.MeanReturnPct)
+	if !r.sized {
+		text += ", " + r.amount(float64(v.Outcomes)*v.MeanReturnPct/100*r.Stake) + " in all"
+	}
+	return text
+}
+
+func (r *Report) variants() *page.Table {
+	t := &page.Table{Header: []string{"Variant", " Trades", " Tot Profit", " Sharpe", " Drawdown", " Exposure", " 95% interval", " Deflated Sharpe", "Verdict"}}
+	for _, v := range append([]*Report{r}, r.Compared...) {
+		t.Rows = append(t.Rows, []string{
+			v.Name, strconv.Itoa(v.Trades), v.amount(v.profit), plain.Ratio(v.BesideHolding.Strategy.Sharpe), holding.Share(v.MaxDrawdownPct), holding.Share(v.ExposurePct),
+			plain.Money(v.Verdict.ProfitLow) + " to " + plain.Money(v.Verdict.ProfitHigh), holding.Share(100 * v.Verdict.Deflated), strings.ReplaceAll(v.Verdict.Finding, "_", " "),
+		})
+	}
+	return t
+}
+
+func (r *Report) tradeTable(trades []Trade) *page.Table {
+	t := &page.Table{Header: []string{"Token", "Opened", "Closed", " Swaps", " Spent", " Entry", " Exit", "Exit reason", " Profit %", " Profit " + r.Base}}
+	money := func(n json.Number) string {
+		x, _ := n.Float64() // it was written from an amount
+		return plain.Money(x)
+	}
+	for _, trip := range trades {
+		t.Rows = append(t.Rows, []string{
+			trip.Token, show.Time(trip.OpenedAt.Unix()), show.Time(trip.ClosedAt.Unix()), strconv.Itoa(trip.Buys + trip.Sales), money(trip.Spent),
+			show.Number(trip.EntryPrice), show.Number(trip.ExitPrice), trip.Reason.String(), plain.Fixed(trip.ProfitPct, 2), money(trip.Profit),
 		})
 	}
 	return t

@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -57,6 +60,7 @@ func newBacktest(c *cli) *cobra.Command {
 		if err := f.check(variants); err != nil {
 			return app.BadInput(err)
 		}
+		collectLessAtFirst()
 		answers := bufio.NewReader(c.stdin)
 		f.Confirm = func(projection string) error { return c.confirmBacktest(ctx, answers, projection, f.yes) }
 		runs := compare.Backtests{App: a, Source: configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}, Stderr: c.stderr, Options: &f.BacktestOptions, Tried: f.tried}
@@ -71,6 +75,13 @@ func newBacktest(c *cli) *cobra.Command {
 		return errors.Join(c.report(report, report.Write), f.writeFiles(a, report))
 	}))
 }
+
+// collectLessAtFirst spares a short run most of its garbage collections, which would take a
+// tenth of its time. A long run, whose memory matters more, soon has the usual pace again.
+var collectLessAtFirst = sync.OnceFunc(func() {
+	usual := debug.SetGCPercent(200)
+	time.AfterFunc(time.Second, func() { debug.SetGCPercent(usual) })
+})
 
 func (f *backtestFlags) check(variants []string) (err error) {
 	switch {

@@ -11,6 +11,7 @@ import (
 	"zqagent/internal/app"
 	"zqagent/internal/demo"
 	"zqagent/internal/fleet"
+	"zqagent/internal/holding"
 	"zqagent/internal/show"
 	"zqagent/market/candlefile"
 )
@@ -98,30 +99,14 @@ func describeMarket(series []app.Series, seed int64) string {
 	return text
 }
 
-// writeDemoEnd sets the agent beside holding the same money throughout: a stake for
-// each token or, with a strategy that can spend more, the whole wallet.
+// writeDemoEnd sets the agent beside holding, as a backtest does.
 func writeDemoEnd(w io.Writer, played *demo.Demo, bill *show.Bill, market string, inRedis bool) {
-	state := played.Books.State()
-	base, stakes := state.Identity.Base.Symbol, played.Stake.Float()*float64(len(played.Tokens))
-	with, basis := show.Amount(played.Stake)+" a token", " Of the stake"
-	if s := played.Strategy; s != nil && (s.SizesBuys() || s.MaxBuys > 1) {
-		stakes, with, basis = played.Wallet.Float(), "a wallet of "+show.Amount(played.Wallet), " Of the wallet"
-	}
-	profit, holding := state.Performance.Profit.Float(), 0.0
-	for _, position := range state.Positions {
-		profit += position.Unrealized(state.MarketPrice(position))
-	}
-	for symbol, first := range played.First {
-		holding += stakes / float64(len(played.Tokens)) * (played.Last[symbol]/first - 1)
-	}
-	row := func(name string, gain float64, note string) []string {
-		return []string{name, show.Number(gain) + " " + base, fmt.Sprintf("%+.2f%%", 100*gain/stakes), note}
-	}
-	fmt.Fprintf(w, "\nAfter %d candles, %s, with %s:\n", played.Steps, market, with)
-	show.Table(w, []string{"", " Profit", basis, ""}, [][]string{
-		row("Agent", profit, fmt.Sprintf("%d closed, %.1f%% won, %d open; after fees and gas", state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))),
-		row("Buy and hold", holding, "before costs"),
-	})
+	state, series := played.Books.State(), played.Series
+	base, comparison := state.Identity.Base.Symbol, series.Compare()
+	fmt.Fprintf(w, "\nAfter %d candles, %s, with a wallet of %s %s:\n", played.Steps, market, show.Number(series.Wallet), base)
+	show.Table(w, holding.Header(), comparison.Rows("Agent"))
+	fmt.Fprintf(w, "\n%s\nProfit: %s %s after fees and gas; %d closed, %.1f%% won, %d open. Holding pays no costs.\n", comparison.Sentence("The agent"),
+		show.Number(series.Strategy().End()-series.Wallet), base, state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))
 	for _, line := range bill.Lines() {
 		fmt.Fprintf(w, "%s: %s\n", line[0], line[1])
 	}

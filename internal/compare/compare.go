@@ -53,6 +53,9 @@ func (b Backtests) Run(ctx context.Context, compare bool, variants []string) (*b
 		} else if err != nil {
 			return nil, err
 		}
+		if i > 0 {
+			reports[i].Series = nil // only the first is drawn
+		}
 	}
 	reports[0].Compare(reports[1:])
 	return reports[0], nil

@@ -12,6 +12,9 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/holding"
+	"zqagent/internal/lists"
+	"zqagent/internal/timeframe"
 	"zqagent/trade"
 )
 
@@ -31,11 +34,11 @@ const (
 type Demo struct {
 	*app.Trader
 	chain *devnet.Devnet
-	// First and Last are each token's price in the base, as the demo began and ended.
-	First, Last map[string]float64
-	Steps       int
-	// Wallet is what the vault began with.
-	Wallet trade.Amount
+	Steps int
+	// Series is the vault's course, with a point for each candle.
+	Series *holding.Series
+	// exposure is the share of equity that was in tokens after the last candle.
+	exposure float64
 }
 
 // New starts a devnet and builds an agent on it. Of the configuration it keeps
@@ -77,7 +80,7 @@ func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed i
 	if err != nil {
 		return nil, err
 	}
-	return &Demo{Trader: trader, chain: d, Wallet: look.Base}, nil
+	return &Demo{Trader: trader, chain: d, Series: holding.NewSeries(look.Base.Float(), len(trader.Tokens), steps+1)}, nil
 }
 
 // Play runs the agent through at most the given number of candles, and closes it.
@@ -94,10 +97,7 @@ func (d *Demo) Play(ctx context.Context, steps int) (err error) {
 		if err := d.settle(work); err != nil {
 			return err
 		}
-		d.Last = prices(d.Books.State())
-		if d.First == nil {
-			d.First = d.Last
-		}
+		d.mark()
 		if d.Steps == steps || ctx.Err() != nil {
 			break
 		}
@@ -111,12 +111,15 @@ func (d *Demo) Play(ctx context.Context, steps int) (err error) {
 	return nil
 }
 
-func prices(state *books.State) map[string]float64 {
-	prices := map[string]float64{}
-	for _, token := range state.Status.Tokens {
-		prices[token.Symbol] = token.Price
+// mark values the vault at a candle's close, after fees and gas.
+func (d *Demo) mark() {
+	state := d.Books.State()
+	profit, equity := books.ProfitAt(state, state.MarketPrice)
+	prices := lists.Map(d.Tokens, func(t trade.Token) float64 { return state.Status.Token(t.Symbol).Price })
+	d.Series.Add(timeframe.Open(state.Status.Time, int64(d.Timeframe/time.Second)), d.Series.Wallet+profit, d.exposure, prices)
+	if equity > 0 {
+		d.exposure = 1 - state.Holding(state.Identity.Base.Currency).Float()/equity
 	}
-	return prices
 }
 
 // settle cycles, and mines, until the agent has nothing under way.

@@ -131,7 +131,8 @@ func (s *Strategy) override(values map[string]float64) error {
 	return nil
 }
 
-func (s *Strategy) paramValues() map[string]float64 {
+// ParamValues returns the values in force, by name.
+func (s *Strategy) ParamValues() map[string]float64 {
 	values := map[string]float64{}
 	for _, p := range s.Params {
 		values[p.Name] = p.Value

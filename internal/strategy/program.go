@@ -65,7 +65,7 @@ func (s *Strategy) Compile(length time.Duration) (*Program, error) {
 
 // compile builds the nodes. With a length of 0 it checks all that does not depend on one.
 func (s *Strategy) compile(length time.Duration) (*Program, error) {
-	p := &Program{Strategy: s, Timeframe: length, graph: formula.NewGraph(length, s.paramValues(), s.values)}
+	p := &Program{Strategy: s, Timeframe: length, graph: formula.NewGraph(length, s.ParamValues(), s.values)}
 	for _, name := range s.valueNames {
 		node, err := p.graph.Value(name)
 		if err != nil {
@@ -111,6 +111,9 @@ func (p *Program) Inputs() []string { return p.graph.Inputs() }
 
 // NeedsVolume reports whether any expression reads a volume.
 func (p *Program) NeedsVolume() bool { return p.graph.NeedsVolume() }
+
+// NeedsVolumeOf reports whether one reads that of a token which of() names, or with no symbol the token's own.
+func (p *Program) NeedsVolumeOf(symbol string) bool { return p.graph.NeedsVolumeOf(symbol) }
 
 // String names the program, as in "trend on 1d candles".
 func (p *Program) String() string {

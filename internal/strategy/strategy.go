@@ -104,7 +104,7 @@ func (s *Strategy) Has(name string) bool {
 func (s *Strategy) Fingerprint() string {
 	hash := sha256.New()
 	fmt.Fprintln(hash, int64(s.Timeframe/time.Second), min(s.MaxBuys, maxBuysMax), s.RebalancePct)
-	params := s.paramValues()
+	params := s.ParamValues()
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		fmt.Fprintln(hash, "param", name, params[name])
 	}

@@ -150,7 +150,9 @@ func (s scope) lookUp(name string) *Node {
 }
 
 func (s scope) field(index int) *Node {
-	s.usesVolume = s.usesVolume || index == volumeField
+	if index == volumeField && !s.NeedsVolumeOf(s.frame.symbol) {
+		s.volumes = append(s.volumes, s.frame.symbol)
+	}
 	return s.frame.leaves[index]
 }
 

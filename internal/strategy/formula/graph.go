@@ -43,9 +43,11 @@ type Graph struct {
 	// pending has the values that are being compiled, the outermost first.
 	pending []string
 
-	others, inputs          []string
-	usesVolume, usesAccount bool
-	kept, visits            int
+	others, inputs []string
+	// volumes has the symbols whose volume is read. The token's own is empty.
+	volumes      []string
+	usesAccount  bool
+	kept, visits int
 }
 
 type namedValue struct {
@@ -123,7 +125,12 @@ func (g *Graph) Others() []string { return slices.Clone(g.others) }
 func (g *Graph) Inputs() []string { return slices.Clone(g.inputs) }
 
 // NeedsVolume reports whether any expression reads a volume.
-func (g *Graph) NeedsVolume() bool { return g.usesVolume }
+func (g *Graph) NeedsVolume() bool { return len(g.volumes) > 0 }
+
+// NeedsVolumeOf reports whether one reads that of a token which of() names, or with no symbol the token's own.
+func (g *Graph) NeedsVolumeOf(symbol string) bool {
+	return slices.ContainsFunc(g.volumes, func(read string) bool { return strings.EqualFold(read, symbol) })
+}
 
 // NeedsAccount reports whether any expression reads the account or the position.
 func (g *Graph) NeedsAccount() bool { return g.usesAccount }

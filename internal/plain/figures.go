@@ -1,0 +1,58 @@
+package plain
+
+import (
+	"math"
+	"strconv"
+)
+
+// From here on a figure has more digits than anyone reads, and gets an exponent.
+const figureMax = 1e12
+
+// Fixed writes a figure with so many decimals. It never writes -0.00.
+func Fixed(x float64, decimals int) string {
+	switch size := math.Abs(x); {
+	case size >= figureMax:
+		return strconv.FormatFloat(x, 'e', 2, 64)
+	case size < 0.5*math.Pow10(-decimals):
+		x = 0
+	}
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// Money writes an amount of the base, to the cent unless it is small.
+func Money(x float64) string {
+	if x != 0 && math.Abs(x) < 1 {
+		return Fixed(x, 4)
+	}
+	return Fixed(x, 2)
+}
+
+// Change writes a percentage with its sign, and with fewer decimals the larger it is.
+func Change(pct float64) string {
+	decimals := 2
+	if size := math.Abs(pct); size >= 100 {
+		decimals = 0
+	} else if size >= 10 {
+		decimals = 1
+	}
+	if pct >= 0.005 {
+		return "+" + Fixed(pct, decimals) + "%"
+	}
+	return Fixed(pct, decimals) + "%"
+}
+
+// Ratio writes a ratio, or n/a for one that is undefined.
+func Ratio(x *float64) string {
+	if x == nil {
+		return "n/a"
+	}
+	return Fixed(*x, 2)
+}
+
+// Defined returns nil for what is no finite number, which JSON then writes as null.
+func Defined(x float64) *float64 {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return nil
+	}
+	return &x
+}
