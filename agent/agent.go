@@ -89,6 +89,10 @@ type Parts struct {
 	// Rebuild returns new settings and parts for the same books, with the held tokens
 	// among them. It runs beside the cycle.
 	Rebuild func(ctx context.Context, held []trade.Token) (Settings, Parts, error)
+	// Reload is Rebuild from the settings as they are written now.
+	Reload func(ctx context.Context, held []trade.Token) (Settings, Parts, error)
+	// Reloaded is called as the parts that Reload made take over, and says what changed.
+	Reloaded func() (changes string)
 }
 
 // Agent trades one vault, or one paper wallet. One goroutine uses it.
@@ -117,6 +121,8 @@ type Agent struct {
 	watchdog watchdog
 	rebuild  rebuild
 	outage   outage
+	// loadedAt is the first second, by the wall clock, in which a reload is news to this copy.
+	loadedAt int64
 
 	alerts alerts
 	// These events are reused, so that an idle cycle allocates nothing.
@@ -142,6 +148,7 @@ type Agent struct {
 	tradesSeen  int
 	level       bool // the books are level with its look
 	unconfirmed bool // it left a transaction or an entry open
+	orderWaits  bool // it left one of the operator's orders waiting
 }
 
 // token is the agent's work on one token.
@@ -184,6 +191,7 @@ func New(settings Settings, parts Parts) *Agent {
 	a := &Agent{books: parts.Books, wake: make(chan struct{}, 1)}
 	a.workCtx, a.stopWork = context.WithCancel(context.Background())
 	a.configure(settings, parts)
+	a.loadedAt = a.parts.Now().Unix()
 	return a
 }
 
@@ -208,7 +216,7 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 	a.connectFeeds()
 	a.status.Status = books.Status{
 		Interval: settings.Interval, Timeframe: settings.Timeframe, Exits: settings.Exits, Provider: parts.Provider.Name(),
-		Learning: settings.Learning, VetoOff: settings.VetoOff,
+		Learning: settings.Learning, VetoOff: settings.VetoOff, Stake: settings.Stake,
 	}
 	if s := settings.Strategy; s != nil {
 		a.status.Strategy, a.status.MaxBuys = s.Name, min(s.MaxBuys, math.MaxInt32)
@@ -218,7 +226,7 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 // Settled reports whether nothing is under way: no fetch, question, answer,
 // transaction or provisional entry.
 func (a *Agent) Settled() bool {
-	return !a.unconfirmed && !a.rebuild.running &&
+	return !a.unconfirmed && !a.orderWaits && !a.rebuild.running &&
 		!slices.ContainsFunc(a.feeds, func(f *candleFeed) bool { return f.fetching }) &&
 		!slices.ContainsFunc(a.tokens, func(t *token) bool { return t.asking || t.answered })
 }

@@ -69,6 +69,9 @@ func (a *Agent) trade(ctx context.Context, look *trade.Look) error {
 		if err := a.valueAtMarket(look); err != nil {
 			return err
 		}
+		if err := a.runOrders(ctx, look); err != nil {
+			return err
+		}
 		if err := a.decide(ctx, look); err != nil {
 			return err
 		}

@@ -141,6 +141,9 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 		ID: q.ID, Time: look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price, Values: t.values, Sizing: v.sizing,
 		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis, Error: a.storable(q.answer.Error),
 	}}
+	if v.send != nil && q.answer.Action == trade.Buy && a.Approval {
+		return a.propose(look, t, v)
+	}
 	if v.send != nil {
 		return a.send(ctx, look, v, &t.decided)
 	}

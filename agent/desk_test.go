@@ -49,6 +49,7 @@ type desk struct {
 	answer    decision.Answer
 	alone     bool // the rules answer
 	asked     int
+	orders    byte
 	decisions []books.Decision
 }
 

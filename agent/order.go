@@ -19,6 +19,7 @@ import (
 // verdict is what became of an order: it is ready to send, refused or waiting.
 type verdict struct {
 	order *trade.Order
+	quote trade.Amount
 	// send journals the signed order, and sends it.
 	send    func(context.Context) error
 	refused *risk.Refusal
@@ -50,6 +51,8 @@ func (a *Agent) judge(ctx context.Context, look *trade.Look, t *token) verdict {
 			v.sizing = fmt.Sprintf("%s%% of the position of %s", plain.Number(100*q.share), p.Quantity)
 			v.refused = risk.CheckPartialSale(order, &seen, &limits)
 		}
+	case seen.State.Proposals[t.Symbol] != nil:
+		return verdict{refused: risk.Refuse(risk.GateApproval, "an earlier buy of %s still waits for approval", t.Symbol)}
 	case a.unsettled(look, "") || a.saleWaits():
 		return verdict{waits: true}
 	default:
@@ -99,7 +102,7 @@ func (a *Agent) prepare(ctx context.Context, order *trade.Order, seen *risk.Obse
 	if err != nil {
 		return verdict{refused: risk.Refuse(risk.GateSimulation, "%v", err)}
 	}
-	return verdict{order: order, send: send, waits: send == nil}
+	return verdict{order: order, quote: quote, send: send, waits: send == nil}
 }
 
 // send records a decision and sends its swap. The record is committed with the

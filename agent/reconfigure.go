@@ -114,24 +114,65 @@ func (a *Agent) watchUnlisted() {
 	}
 }
 
-// startRebuild has new settings and parts made beside the cycle, and then takes them.
+// startRebuild takes on the held tokens.
 func (a *Agent) startRebuild() {
-	held, build := heldTokens(a.books.State()), a.parts.Rebuild
+	a.buildBeside(a.parts.Rebuild, func(settings Settings, parts Parts, err error) {
+		if err != nil {
+			a.rebuild = rebuild{err: err, after: a.now.Add(rebuildPause)}
+			return
+		}
+		a.rebuild = rebuild{after: a.now.Add(min(a.Interval, time.Second))}
+		a.configure(settings, parts)
+	})
+}
+
+// buildBeside has new settings and parts made beside the cycle. The next cycle starts by calling built.
+func (a *Agent) buildBeside(build func(context.Context, []trade.Token) (Settings, Parts, error), built func(Settings, Parts, error)) {
+	held := heldTokens(a.books.State())
 	a.rebuild.running = true
 	work := func(ctx context.Context) func() {
 		settings, parts, err := build(ctx, held)
 		return func() {
-			if err != nil {
-				a.rebuild = rebuild{err: err, after: a.now.Add(rebuildPause)}
-				return
-			}
-			a.rebuild = rebuild{after: a.now.Add(min(a.Interval, time.Second))}
-			a.configure(settings, parts)
+			a.rebuild.running = false
+			built(settings, parts, err)
 		}
 	}
 	if a.parts.Await {
 		a.inbox.put(work(a.workCtx))
 	} else {
 		a.runAsync(work)
+	}
+}
+
+// reload reads the settings again. If they cannot be used, the old ones go on.
+func (a *Agent) reload(command books.Command) {
+	switch {
+	case a.parts.Reload == nil:
+		a.refuse(command, "this agent has no settings to read again")
+	case !a.rebuild.running:
+		a.buildBeside(a.parts.Reload, func(settings Settings, parts Parts, err error) {
+			switch {
+			case !a.books.Holding() || !a.level || a.hasReply(command):
+				// What an exit knows in a time of trouble must not be started afresh.
+			case err != nil:
+				a.loadedAt = a.now.Unix() + 1
+				a.refuse(command, "the old settings go on: "+err.Error())
+			default:
+				a.loadedAt = a.now.Unix() + 1
+				a.configure(settings, parts)
+				a.reply(command, books.Reply{Text: parts.Reloaded()})
+			}
+		})
+	}
+}
+
+// followReload has a standby that took over read the settings, if the last holder did so after it had.
+func (a *Agent) followReload() {
+	if len(a.books.State().Replies) == 0 || a.parts.Reload == nil || !a.level || !a.books.Holding() {
+		return
+	}
+	last, found := books.LastReply(a.books.State(), func(r books.Reply) bool { return r.Command == books.CommandReload && !r.Refused })
+	if found && last.Time >= a.loadedAt && last.Time <= a.now.Unix() {
+		a.reload(books.Command{Name: books.CommandReload, Terms: books.Terms{ID: trade.ExitID(last.Request, int(a.loadedAt))}})
 	}
 }

@@ -84,7 +84,7 @@ func (a *Agent) pause(err error) time.Duration {
 	switch {
 	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped):
 		return min(a.Interval, standbyPoll)
-	case err == nil && a.unconfirmed && len(a.books.State().Unsettled()) > 0:
+	case err == nil && (a.orderWaits || a.unconfirmed && len(a.books.State().Unsettled()) > 0):
 		return min(a.Interval, receiptPoll)
 	case err != nil, slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() || t.answered }):
 		// From the cycle's start, so that waiting on a dead server does not space the exits out.

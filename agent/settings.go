@@ -35,6 +35,10 @@ type Settings struct {
 	// when to trade. With Confirm the provider is asked only about its buys.
 	Strategy *strategy.Program
 	Confirm  bool
+	// Approval has each buy wait for the operator: for ApprovalTimeout, or with 0
+	// until the next candle closes.
+	Approval        bool
+	ApprovalTimeout time.Duration
 	// Watched are the tokens whose candles the strategy reads, and that are not traded.
 	Watched []trade.Token
 	// ExitOnly are tokens that are held and no longer traded. A look has them after Tokens.

@@ -18,7 +18,8 @@ const shadowCandlesMax = 200
 // setup that nobody proposes, since otherwise its veto could never lift.
 func (a *Agent) openShadow(look *trade.Look, t *token) error {
 	state, q, seen := a.books.State(), &t.question, &look.Tokens[t.index]
-	if !a.Learning && !q.confirming || state.Positions[t.Symbol] != nil || state.Shadows[t.Symbol] != nil || seen.Stale != "" || a.stall != "" {
+	if !a.Learning && !q.confirming || state.Positions[t.Symbol] != nil || state.Shadows[t.Symbol] != nil || state.Proposals[t.Symbol] != nil ||
+		seen.Stale != "" || a.stall != "" {
 		return nil
 	}
 	shadow := books.Shadow{Setup: uint8(q.setup), Confidence: q.answer.Confidence, Decision: q.ID}
@@ -44,17 +45,22 @@ func (a *Agent) openShadow(look *trade.Look, t *token) error {
 // startShadow gives a shadow the entry, levels and costs that a buy would have now.
 func (a *Agent) startShadow(look *trade.Look, t *token, shadow books.Shadow) error {
 	seen, size := &look.Tokens[t.index], a.stake
-	shadow.Entry = trade.Entry{OpenedAt: look.Time, Reference: seen.Price, Peak: seen.Price}
+	var levels trade.Levels
 	if t.runner != nil {
 		buy, err := t.runner.Buy(new(a.flatAccount()))
 		if err != nil || buy.Stop >= seen.Price {
 			return nil //nolint:nilerr // There would have been no buy to follow.
 		}
-		shadow.StopPrice, shadow.TargetPrice, size = buy.Stop, buy.Target, cmp.Or(buy.Size, size)
+		levels.StopPrice, levels.TargetPrice, size = buy.Stop, buy.Target, cmp.Or(buy.Size, size)
 	}
+	enterShadow(&shadow, look, seen, levels, size)
+	return a.books.Apply(&books.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
+}
+
+func enterShadow(shadow *books.Shadow, look *trade.Look, seen *trade.TokenLook, levels trade.Levels, size float64) {
+	shadow.Entry = trade.Entry{OpenedAt: look.Time, Reference: seen.Price, Peak: seen.Price, Levels: levels}
 	shadow.Fees, shadow.Gas = look.RoundTripCost(seen, size)
 	shadow.Gas = min(shadow.Gas, 1)
-	return a.books.Apply(&books.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
 }
 
 // exitShadow ends the token's shadow by the rules that would end a position.

@@ -164,13 +164,13 @@ func (a *Agent) sizeBuy(t *token, order *trade.Order, seen *risk.Observed) (sizi
 	}
 	q.account.Confidence = float64(q.answer.Confidence)
 	buy, err := t.runner.Buy(&q.account)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}
-	case buy.Stop >= order.Price:
-		return "", risk.Refuse(risk.GateStrategy, "the stop of %s is not below the price of %s", plain.Number(buy.Stop), plain.Number(order.Price))
 	}
 	order.Levels = trade.Levels{StopPrice: buy.Stop, TargetPrice: buy.Target}
+	if refused := risk.CheckLevels(order.Levels, order.Price); refused != nil {
+		return "", refused
+	}
 	wanted, from := a.Stake, "trading.stake_amount is "
 	if a.keys.size {
 		wanted, from = risk.Amount(buy.Size, a.Stake.Currency()), "the strategy asks for "

@@ -141,7 +141,7 @@ func TestAWeightIsKeptAndAfterAForcedExitWaitsForZero(t *testing.T) {
 	d.close(6000)
 	require.Equal(t, "1000", d.cash())
 
-	_, err := control.ForceExit(t.Context(), d.store, d.state(), "WETH")
+	_, err := control.ForceExit(t.Context(), d.store, d.state(), "WETH", 100)
 	require.NoError(t, err)
 	d.tick(6000)
 	d.tick(6000)

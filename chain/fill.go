@@ -54,8 +54,8 @@ func (v *Venue) fillOf(e *contracts.VaultSwapped, token trade.Token) trade.Fill 
 	}
 	if e.Buy {
 		fill.Action, fill.Value, fill.Quantity = trade.Buy, v.base.Units(e.AmountIn), token.Units(e.AmountOut)
-		if e.Tag < market.Setups {
-			fill.Setup = e.Tag
+		if setup := e.Tag &^ trade.ByHandTag; setup < market.Setups {
+			fill.Setup, fill.ByHand = setup, setup != e.Tag
 		}
 		return fill
 	}

@@ -31,6 +31,7 @@ type Config struct {
 	KeystoreFile     Path   `key:"keystore_file" doc:"A keystore v3 file that holds the key instead."`
 	KeystorePassword Secret `key:"keystore_password" is:"password" doc:"The keystore's password."`
 	AllowOwnerKey    bool   `key:"allow_owner_key" default:"false" doc:"Lets the agent run with the owner's key, which the vault does not limit."`
+	AllowForceEnter  bool   `key:"allow_forceenter" default:"false" doc:"Lets the API, the dashboard and Telegram order a buy. The command line always may."`
 
 	DryRun            bool          `key:"dry_run" default:"true" doc:"Trades on paper at real quotes. Real swaps need an explicit false."`
 	Name              string        `key:"name" default:"default" is:"name" doc:"Names a dry run's state, so that several can share one Redis."`
@@ -82,6 +83,8 @@ type Trading struct {
 	MaxDriftBps     int           `key:"max_drift_bps" default:"100" min:"1" max:"10000" doc:"A buy is dropped when the price has moved this far since the prompt."`
 	MaxPoolGapBps   int           `key:"max_pool_gap_bps" default:"200" min:"1" max:"10000" doc:"A buy is dropped when the pool's price is this far from the oracle's."`
 	Deadline        time.Duration `key:"deadline" default:"2m" min:"1s" max:"30d" doc:"A swap that is mined later than this reverts."`
+	Approval        bool          `key:"approval" default:"false" doc:"Each buy waits for zqagent approve or reject. Sales never wait."`
+	ApprovalTimeout time.Duration `key:"approval_timeout" min:"1s" max:"30d" doc:"How long a buy waits; by default until the next candle closes, and at least five minutes."`
 }
 
 // ExitRules returns the rules that close a position without the model.

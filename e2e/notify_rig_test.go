@@ -28,6 +28,8 @@ type chatServer struct {
 	messages []notify.Message
 	said     string
 	updates  []string
+	// buttons has the data of each button that was sent.
+	buttons []string
 	// confirmed is the first update that Telegram still serves.
 	confirmed int
 	// requests counts by the last part of the path.
@@ -40,6 +42,9 @@ func newChatServer(t *testing.T) *chatServer {
 		var body struct {
 			notify.Message
 			Offset int
+			Markup struct {
+				Rows [][]map[string]string `json:"inline_keyboard"`
+			} `json:"reply_markup"`
 		}
 		_ = json.NewDecoder(r.Body).Decode(&body)
 		if path.Base(r.URL.Path) == "hang" {
@@ -56,6 +61,13 @@ func newChatServer(t *testing.T) *chatServer {
 		case "webhook":
 			s.messages = append(s.messages, body.Message)
 		case "sendMessage":
+			for _, button := range slices.Concat(body.Markup.Rows...) {
+				if n := len(button["callback_data"]); n < 1 || n > 64 {
+					http.Error(w, `{"ok":false,"error_code":400,"description":"Bad Request: BUTTON_DATA_INVALID"}`, http.StatusBadRequest)
+					return
+				}
+				s.buttons = append(s.buttons, button["callback_data"])
+			}
 			s.said += body.Text + "\n"
 		case "getUpdates":
 			s.confirmed = max(s.confirmed, body.Offset)
@@ -103,6 +115,14 @@ func (s *chatServer) typeIn(chat int, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.updates = append(s.updates, fmt.Sprintf(`{"update_id":%d,"message":{"date":%d,"chat":{"id":%d},"text":%q}}`, len(s.updates), time.Now().Unix(), chat, text))
+}
+
+// press presses the button that was sent as number i.
+func (s *chatServer) press(chat, i int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.updates = append(s.updates, fmt.Sprintf(`{"update_id":%d,"callback_query":{"id":"%[1]d","data":%q,"message":{"date":0,"chat":{"id":%d}}}}`,
+		len(s.updates), s.buttons[i], chat))
 }
 
 // command types in the allowed chat, and waits for a reply with the given words.

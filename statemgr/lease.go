@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// controlPoll is the time between looks for a command.
+const controlPoll = 400 * time.Millisecond
+
 // Renew extends the lease, if it is held, and returns what is asked of the agent.
 func (m *Manager) Renew(ctx context.Context) (Control, error) {
 	token := m.lease.Load()
@@ -22,18 +25,45 @@ func (m *Manager) Renew(ctx context.Context) (Control, error) {
 // KeepLease renews the lease until ctx ends. It calls changed when what is asked
 // of the agent changes, or the lease is lost.
 func (m *Manager) KeepLease(ctx context.Context, changed func()) {
-	ticker := time.NewTicker(m.opts.LeaseTTL / 4)
-	defer ticker.Stop()
+	renewals, looks := time.NewTicker(m.opts.LeaseTTL/4), time.NewTicker(controlPoll)
+	defer renewals.Stop()
+	defer looks.Stop()
 	for last := (Control{}); ; {
+		var control Control
+		var err error
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-renewals.C:
+			control, err = m.Renew(ctx)
+		case <-looks.C:
+			control, err = m.lookAtControl(ctx)
 		}
-		if control, err := m.Renew(ctx); err == nil && !control.Equal(last) || errors.Is(err, ErrLeaseLost) {
+		if err == nil && !control.Equal(last) || errors.Is(err, ErrLeaseLost) {
 			last = control
+			m.asked.Store(true)
 			changed()
 		}
+	}
+}
+
+func (m *Manager) lookAtControl(ctx context.Context) (Control, error) {
+	if !m.Holding() {
+		return Control{}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, controlPoll)
+	defer cancel()
+	return m.store.Control(ctx)
+}
+
+// hear takes in the commands that KeepLease has seen, which spares them a cycle's wait.
+// Only a commit may end a stop, since only it can tell that the store has not forgotten.
+func (m *Manager) hear(ctx context.Context) {
+	if !m.asked.Swap(false) {
+		return
+	}
+	if control, err := m.lookAtControl(ctx); err == nil {
+		m.control = Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
 	}
 }
 

@@ -37,6 +37,8 @@ type Manager struct {
 	opts     Options
 	token    Token
 	lease    atomic.Pointer[Token] // nil unless held
+	// asked is set when the store has a command that control may lack.
+	asked atomic.Bool
 
 	state    *State
 	pending  Commit
@@ -88,6 +90,7 @@ func (m *Manager) Holding() bool { return m.lease.Load() != nil }
 // it acquires the lease under a new token and loads the state afresh.
 func (m *Manager) Hold(ctx context.Context) error {
 	if m.Holding() {
+		m.hear(ctx)
 		return nil
 	}
 	ctx, cancel := m.bounded(ctx)

@@ -2,12 +2,14 @@ package statemgr
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/internal/redisconn"
 
 	"github.com/redis/go-redis/v9"
@@ -66,17 +68,34 @@ func (r *RedisStore) Held(ctx context.Context) (bool, error) {
 }
 
 // The control hash's meaning is in its field names: "stopped", and
-// "<command>:<symbol>" for each command that waits. Values are times.
+// "<command>:<symbol>" for each command that waits, with a space and its terms
+// as JSON if it has any. Values are times.
 const fieldStopped = "stopped"
 
-func commandField(c Command) string { return c.Name + ":" + c.Symbol }
+func commandField(c Command) string {
+	if c.Terms == (books.Terms{}) {
+		return c.Name + ":" + c.Symbol
+	}
+	terms, _ := json.Marshal(c.Terms) // it has only strings and a number
+	return c.Name + ":" + c.Symbol + " " + string(terms)
+}
+
+// parseCommand takes terms only as commandField writes them, so that every command can be deleted.
+func parseCommand(name, rest string) Command {
+	symbol, terms, _ := strings.Cut(rest, " ")
+	c := Command{Name: name, Symbol: symbol}
+	if json.Unmarshal([]byte(terms), &c.Terms) != nil || commandField(c) != name+":"+rest {
+		return Command{Name: name, Symbol: rest}
+	}
+	return c
+}
 
 func parseControl(fields []string) Control {
 	var control Control
 	slices.Sort(fields)
 	for _, field := range fields {
-		if name, symbol, ok := strings.Cut(field, ":"); ok {
-			control.Commands = append(control.Commands, Command{Name: name, Symbol: symbol})
+		if name, rest, ok := strings.Cut(field, ":"); ok {
+			control.Commands = append(control.Commands, parseCommand(name, rest))
 		}
 		control.Stopped = control.Stopped || field == fieldStopped
 	}

@@ -55,15 +55,23 @@ type Order struct {
 	Partial bool `json:"partial,omitempty"`
 	// Levels are what a buy gives its position.
 	Levels
+	// ByHand is set on a buy that the operator ordered.
+	ByHand bool `json:"by_hand,omitempty"`
 }
+
+// ByHandTag is added to the tag of a buy that the operator ordered.
+const ByHandTag = 0x80
 
 // Tag is the byte that the vault records with a swap: the setup of a buy or
 // the exit reason of a sale.
 func (o Order) Tag() uint8 {
-	if o.Action == Buy {
-		return o.Setup
+	switch {
+	case o.Action != Buy:
+		return uint8(o.Reason)
+	case o.ByHand:
+		return o.Setup | ByHandTag
 	}
-	return uint8(o.Reason)
+	return o.Setup
 }
 
 // Place says where on the chain something happened.
@@ -94,6 +102,8 @@ type Fill struct {
 	BaseUSD  Amount `json:"base_usd,omitzero"`
 	// Link is nil on a vault that keeps no history.
 	Link *Link `json:"link,omitempty"`
+	// ByHand is set on a swap that the operator ordered.
+	ByHand bool `json:"by_hand,omitempty"`
 }
 
 // Link is a swap's place in the history that our vault keeps.

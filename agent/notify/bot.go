@@ -23,7 +23,8 @@ const (
 	pollSpacing = 250 * time.Millisecond
 	// commandLife is how long a command stays good. One that was held up by an
 	// outage may no longer be meant.
-	commandLife = 5 * time.Minute
+	commandLife   = 5 * time.Minute
+	tapAnswerWait = 2 * time.Second
 	// offsetLife is less than the quiet week after which Telegram starts its
 	// updates' ids afresh, perhaps lower.
 	offsetLife = 24 * time.Hour
@@ -51,22 +52,34 @@ type Bot struct {
 
 	offset    int64
 	updatedAt time.Time
+	// polledAt is when updates were last read. Those that come next are no older.
+	polledAt time.Time
 	// caughtUp is set once the updates that waited at the start have been read.
 	caughtUp                    bool
 	name                        string
 	failing, stranger, conflict logThrottle
 }
 
+type chatMessage struct {
+	Date int64  `json:"date"`
+	Text string `json:"text"`
+	Chat struct {
+		ID int64 `json:"id"`
+	} `json:"chat"`
+	Forwarded json.RawMessage `json:"forward_origin"`
+}
+
+// tap is the press of a button under one of the bot's messages.
+type tap struct {
+	ID      string      `json:"id"`
+	Data    string      `json:"data"`
+	Message chatMessage `json:"message"`
+}
+
 type update struct {
-	ID      int64 `json:"update_id"`
-	Message struct {
-		Date int64  `json:"date"`
-		Text string `json:"text"`
-		Chat struct {
-			ID int64 `json:"id"`
-		} `json:"chat"`
-		Forwarded json.RawMessage `json:"forward_origin"`
-	} `json:"message"`
+	ID      int64       `json:"update_id"`
+	Message chatMessage `json:"message"`
+	Tap     *tap        `json:"callback_query"`
 }
 
 // Run obeys commands until ctx ends.
@@ -93,7 +106,7 @@ func (b *Bot) Run(ctx context.Context) {
 				b.handle(ctx, u)
 			}
 		}
-		b.caughtUp = true
+		b.caughtUp, b.polledAt = true, time.Now()
 		if time.Since(b.updatedAt) > offsetLife {
 			b.offset = 0
 		}
@@ -111,7 +124,7 @@ func (b *Bot) poll(ctx context.Context) (updates []update, err error) {
 		}
 		cancel()
 	}()
-	request := map[string]any{"offset": b.offset, "allowed_updates": []string{"message"}}
+	request := map[string]any{"offset": b.offset, "allowed_updates": []string{"message", "callback_query"}}
 	if b.caughtUp {
 		request["timeout"] = pollSeconds
 	}
@@ -159,16 +172,17 @@ func (b *Bot) reportFault(err error) {
 }
 
 func (b *Bot) handle(ctx context.Context, u update) {
+	if u.Tap != nil {
+		b.handleTap(ctx, u.Tap)
+		return
+	}
 	m := u.Message
 	words := strings.Fields(m.Text)
 	if len(words) == 0 || !strings.HasPrefix(words[0], "/") || m.Forwarded != nil {
 		return
 	}
-	chat, allowed := b.Chats[strconv.FormatInt(m.Chat.ID, 10)]
+	chat, allowed := b.chatOf(m)
 	if !allowed {
-		if b.stranger.due() {
-			b.Log.Warn("ignored a command from a chat that is not notify.telegram.chat_id", zap.Int64("chat_id", m.Chat.ID))
-		}
 		return
 	}
 	command, addressee, _ := strings.Cut(strings.ToLower(words[0][1:]), "@")
@@ -183,8 +197,42 @@ func (b *Bot) handle(ctx context.Context, u update) {
 	default:
 		replies = chat.Obey(ctx, command, words[1:])
 	}
+	chat.post(replies)
+}
+
+// handleTap obeys a button. Telegram does not say when it was pressed, and its
+// spinner turns until the press is answered.
+func (b *Bot) handleTap(ctx context.Context, t *tap) {
+	chat, allowed := b.chatOf(t.Message)
+	words, refusal := strings.Fields(t.Data), ""
+	switch {
+	case !allowed:
+		refusal = "Nothing was done: this chat may not command the agent."
+	case time.Since(b.polledAt) > commandLife:
+		refusal = "Nothing was done, since the agent was not listening then. Press it again if you still mean it."
+	}
+	answering, cancel := context.WithTimeout(ctx, tapAnswerWait)
+	defer cancel()
+	_ = b.ask(answering, "answerCallbackQuery", map[string]any{"callback_query_id": t.ID, "text": refusal}, new(bool)) // it is only a courtesy
+	switch {
+	case allowed && refusal != "":
+		chat.post([]string{refusal})
+	case allowed && len(words) > 0:
+		chat.post(chat.Obey(ctx, words[0], words[1:]))
+	}
+}
+
+func (b *Bot) chatOf(m chatMessage) (Chat, bool) {
+	chat, allowed := b.Chats[strconv.FormatInt(m.Chat.ID, 10)]
+	if !allowed && b.stranger.due() {
+		b.Log.Warn("ignored a command from a chat that is not notify.telegram.chat_id", zap.Int64("chat_id", m.Chat.ID))
+	}
+	return chat, allowed
+}
+
+func (c Chat) post(replies []string) {
 	for _, text := range replies {
-		chat.Replies.Post(Message{Time: time.Now(), Event: reply, Text: text})
+		c.Replies.Post(Message{Time: time.Now(), Event: reply, Text: text})
 	}
 }
 

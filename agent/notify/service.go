@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"zqagent/internal/lists"
 )
 
 // Event says what kind of thing a Message reports.
@@ -57,6 +59,19 @@ type Service struct {
 	// body wraps the text of one or more messages. Without it each message is
 	// posted alone, as its own JSON.
 	body func(text string) any
+	// withButtons adds buttons to such a body, where the service has them.
+	withButtons func(body any, buttons [][2]string) any
+}
+
+// asking is the Data of a message that a tap can answer. Each button is a label, and
+// a command of at most 64 bytes without its slash.
+type asking interface{ Buttons() [][2]string }
+
+func (s Service) buttons(m Message) [][2]string {
+	if question, ok := m.Data.(asking); ok && s.withButtons != nil {
+		return question.Buttons()
+	}
+	return nil
 }
 
 // Setting returns the name of the setting that configures the service.
@@ -83,6 +98,11 @@ func Telegram(apiURL, token, chatID string) Service {
 				"chat_id": json.Number(chatID), "text": text, "entities": []any{block},
 				"link_preview_options": map[string]bool{"is_disabled": true},
 			}
+		},
+		withButtons: func(body any, buttons [][2]string) any {
+			row := lists.Map(buttons, func(b [2]string) any { return map[string]string{"text": b[0], "callback_data": b[1]} })
+			body.(map[string]any)["reply_markup"] = map[string]any{"inline_keyboard": [][]any{row}}
+			return body
 		},
 	}
 }
@@ -145,7 +165,10 @@ func (s Service) pack(waiting []Message, now time.Time) (body any, n int) {
 		return waiting[0], 1
 	}
 	text := s.fit(waiting[0].line(now))
-	for n = 1; n < len(waiting); n++ {
+	if buttons := s.buttons(waiting[0]); buttons != nil {
+		return s.withButtons(s.body(text), buttons), 1 // alone, so that it is plain what they answer
+	}
+	for n = 1; n < len(waiting) && s.buttons(waiting[n]) == nil; n++ {
 		more := text + "\n" + s.fit(waiting[n].line(now))
 		if len(more) > s.bytesMax {
 			break

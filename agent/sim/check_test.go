@@ -17,6 +17,7 @@ func (w *world) checkNoRepeat() {
 			w.fail("decision %s swapped twice", fill.ID)
 		}
 		seen = append(seen, fill.ID)
+		w.checkApproved(fill)
 	}
 }
 

@@ -106,7 +106,8 @@ func (w *world) settings() agent.Settings {
 	settings := agent.Settings{
 		Tokens: tokens, Stake: stake, Timeframe: timeframe, Interval: 5 * time.Second, MinConfidence: 70,
 		SlippageBps: 100, MaxDriftBps: 200, MaxPoolGapBps: 200, MaxOpenTrades: 2, Deadline: 90 * time.Second, Learning: true,
-		Exits: trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
+		Approval: w.operator.approves,
+		Exits:    trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
 	}
 	if w.scales {
 		settings.Strategy, settings.Exits = scaling, trade.ExitRules{StopLossPct: 4, MaxHold: 6 * time.Minute}

@@ -25,7 +25,7 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 		require.Empty(t, failure)
 		return
 	}
-	var next, swaps, failures atomic.Uint64
+	var next, swaps, wished, failures atomic.Uint64
 	var exitBlocks [exitBlocksMax + 1]atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
@@ -37,7 +37,12 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 					t.Errorf("%.300s\nreplay with: go test ./agent/sim -run Twice -v -seed=%d", failure, n)
 				}
 				exitBlocks[w.slowestExit].Add(1)
-				swaps.Add(uint64(len(w.chain.fills(w.chain.head().Block))))
+				for _, fill := range w.chain.fills(w.chain.head().Block) {
+					swaps.Add(1)
+					if w.operator.wished(fill) {
+						wished.Add(1)
+					}
+				}
 			}
 		})
 	}
@@ -48,7 +53,9 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 			sieges, slowest = sieges+n, blocks
 		}
 	}
-	t.Logf("%d schedules, %d swaps; %d sieges with a stop due, the slowest sold in %d blocks", *schedules, swaps.Load(), sieges, slowest)
+	t.Logf("%d schedules, %d swaps, %d of them the operator's; %d sieges with a stop due, the slowest sold in %d blocks",
+		*schedules, swaps.Load(), wished.Load(), sieges, slowest)
+	require.Greater(t, wished.Load(), *schedules/2, "commands must be carried out to prove anything")
 	require.Greater(t, sieges, int64(*schedules/8), "stops must fall due to prove anything")
 	require.Greater(t, swaps.Load(), 5**schedules, "the schedules must trade to prove anything")
 }

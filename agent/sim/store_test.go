@@ -85,3 +85,8 @@ func (s store) Held(ctx context.Context) (bool, error) {
 }
 
 func (s store) Control(ctx context.Context) (books.Control, error) { return s.p.store.Control(ctx) }
+
+func (s store) SetStopped(ctx context.Context, stopped bool) error {
+	_, err := s.write(func() (books.Control, error) { return books.Control{}, s.p.store.SetStopped(ctx, stopped) })
+	return err
+}

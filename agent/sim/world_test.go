@@ -49,6 +49,7 @@ type world struct {
 	scales   bool     // the agent has a strategy that scales in and out
 	faults   faults
 	troubles troubles
+	operator operator
 	// siegeAt is the step at which exits are put to the test, and slowestExit how many blocks that took.
 	siegeAt, slowestExit int
 	// levelAt is the last block at which the agent's books were level.
@@ -85,6 +86,7 @@ type world struct {
 
 func newWorld(seed uint64, planted bug) *world {
 	w := &world{rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), bug: planted, sent: map[slot][]*tx{}, seed: seed}
+	w.operator = newOperator(seed)
 	w.store = statemgr.NewMemoryStore(0, w.clock)
 	w.chain = &simChain{
 		pool: map[slot]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
@@ -139,6 +141,7 @@ func (w *world) pass(seconds int) { w.now = w.now.Add(time.Duration(seconds) * t
 func (w *world) play() string {
 	for w.step = 0; w.step < stepsPerSchedule && w.failure == ""; w.step++ {
 		w.disturb()
+		w.command()
 		w.turn()
 		if w.step == w.siegeAt && !w.chain.plain { // there a second sale waits for the first to be confirmed
 			w.siege()

@@ -43,12 +43,6 @@ type call struct {
 	target target
 }
 
-// target names a position or a token. freqtrade's clients send tradeid.
-type target struct {
-	Token   string `json:"token"`
-	TradeID string `json:"tradeid"`
-}
-
 func (s *server) endpoint(answer func(*call) (any, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), workTimeout)
@@ -153,12 +147,18 @@ func reply(w http.ResponseWriter, secrets *redact.Redactor, value any, err error
 	if err != nil {
 		status, value = http.StatusServiceUnavailable, map[string]string{"error": err.Error()}
 	}
-	if refused, ok := errors.AsType[*refusal](err); ok {
+	refused, isRefusal := errors.AsType[*refusal](err)
+	switch result, _ := value.(control.Result); {
+	case isRefusal:
 		status = refused.status
-	} else if errors.Is(err, statemgr.ErrCursor) {
+	case errors.Is(err, statemgr.ErrCursor), errors.Is(err, control.ErrBadValue):
 		status = http.StatusBadRequest
-	} else if errors.Is(err, control.ErrUnknownName) {
+	case errors.Is(err, control.ErrUnknownName):
 		status = http.StatusNotFound
+	case errors.Is(err, control.ErrRefused):
+		status = http.StatusConflict
+	case result.Pending:
+		status = http.StatusAccepted
 	}
 	body, err := encode(value, secrets)
 	if err != nil {

@@ -148,8 +148,8 @@ func (e emitter) session(r *reading) {
 }
 
 func (e emitter) model(ctx context.Context, v *Vault) {
-	e.put("model_budget_usd", "What the model may cost in a UTC day.", v.Budget.USD)
-	e.put("model_budget_calls", "How often it may be called in a UTC day.", float64(v.Budget.Calls))
+	e.put("model_budget_usd", "What the model may cost in a UTC day.", v.inForce().Budget.USD)
+	e.put("model_budget_calls", "How often it may be called in a UTC day.", float64(v.inForce().Budget.Calls))
 	if bill, err := v.agent.Load().Store.Bill(ctx, time.Now()); err == nil {
 		e.put("model_spent_usd", "What the model has cost in all.", bill.Total.Float())
 		e.put("model_spent_today_usd", "What it has cost in this UTC day.", bill.Today.Float())

@@ -18,7 +18,7 @@ const day = 24 * time.Hour
 // purpose, they have its name.
 var endpoints = map[string]func(*call) (any, error){
 	"GET /api/v1/health":         func(c *call) (any, error) { return c.vault.health(time.Now()), nil },
-	"GET /api/v1/show_config":    func(c *call) (any, error) { return c.vault.Settings, nil },
+	"GET /api/v1/show_config":    func(c *call) (any, error) { return c.vault.inForce().Settings, nil },
 	"GET /api/v1/status":         withState(status),
 	"GET /api/v1/balance":        withState(balance),
 	"GET /api/v1/profit":         withState(profit),
@@ -32,6 +32,11 @@ var endpoints = map[string]func(*call) (any, error){
 	"POST /api/v1/stopentry":     withAgent(wholeVault(control.StopEntry)),
 	"POST /api/v1/start":         withAgent(wholeVault(control.Start)),
 	"POST /api/v1/forceexit":     withState(forceExit),
+	"POST /api/v1/forceenter":    withState(forceEnter),
+	"POST /api/v1/approve":       withState(aboutBuy(control.Approve)),
+	"POST /api/v1/reject":        withState(aboutBuy(control.Reject)),
+	"POST /api/v1/reload":        withAgent(wholeVault(control.Reload)),
+	"POST /api/v1/reload_config": withAgent(wholeVault(control.Reload)),
 }
 
 func status(c *call, agent *Agent, state *books.State) (any, error) {
@@ -131,7 +136,8 @@ func overview(c *call, agent *Agent, state *books.State) (any, error) {
 	}
 	return map[string]any{
 		"status": report, "demo": c.vault.Demo, "stopped": control.Stopped, "selling": selling, "stake": agent.Stake, "fills": state.Performance.Fills,
-		"gas_money": state.Status.GasMoney.Decimal(), "model_budget": c.vault.Budget, "history": history, "setups": setups(state),
+		"gas_money": state.Status.GasMoney.Decimal(), "model_budget": c.vault.inForce().Budget, "history": history, "setups": setups(state),
+		"allow_forceenter": agent.AllowForceEnter,
 	}, nil
 }
 

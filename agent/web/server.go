@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"zqagent/internal/control"
 )
 
 const (
@@ -93,7 +95,7 @@ func (s *server) routes() []route {
 	routes := []route{
 		{"GET /healthz", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })},
 		{"GET /readyz", true, http.HandlerFunc(s.readyz)},
-		{"GET /api/v1/ping", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, nil, done{"pong"}, nil) })},
+		{"GET /api/v1/ping", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, nil, control.Result{Status: "pong"}, nil) })},
 		{"GET /metrics", false, metricsHandler(collector{s.Vaults, s.Refused})},
 		{"GET /api/v1/vaults", false, http.HandlerFunc(s.listVaults)},
 	}

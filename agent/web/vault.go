@@ -63,9 +63,21 @@ type Agent struct {
 	Wake  func()
 	// Stake is what one buy spends, in the base.
 	Stake float64
+	// AllowForceEnter lets callers order a buy.
+	AllowForceEnter bool
+	// Reloaded, once set, has the Interval, Budget and Settings that are in force.
+	Reloaded *Vault
 }
 
-// Started makes the vault's state readable.
+// inForce returns the vault that has the present settings.
+func (v *Vault) inForce() *Vault {
+	if agent := v.agent.Load(); agent != nil && agent.Reloaded != nil {
+		return agent.Reloaded
+	}
+	return v
+}
+
+// Started makes the vault's state readable. A reload calls it again.
 func (v *Vault) Started(agent Agent) { v.agent.Store(&agent) }
 
 // Cycled notes what a cycle left, so that probes and metrics need no store. Call
@@ -117,7 +129,7 @@ func (v *Vault) health(now time.Time) health {
 		h.State, h.Reason = "failing", pulse.Err.Error()
 	case pulse.CycledAt.IsZero():
 		h.State, h.Reason = "starting", "the first cycle has not ended yet"
-	case silent > overdueIntervals*v.Interval+overdueGrace:
+	case silent > overdueIntervals*v.inForce().Interval+overdueGrace:
 		h.State, h.Reason = "overdue", fmt.Sprintf("no cycle has ended for %s, so exits are not being checked; restart the agent", silent.Round(time.Second))
 	case pulse.Standby:
 		// A new copy gets the lease only once the old one is told to stop, and a

@@ -9,11 +9,14 @@ import (
 	"sync"
 	"time"
 
+	"go.uber.org/zap"
+
 	"zqagent/agent/notify"
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/fleet"
+	"zqagent/internal/lists"
 )
 
 const (
@@ -53,26 +56,29 @@ func destinations(a *app.App) (list []destination) {
 // notifier is the notifications of one process. Agents that report to one place
 // share its outbox, so that its limits hold for all of them together.
 type notifier struct {
-	outboxes  map[[3]string]*notify.Outbox
 	reporters []*reporter
 	// listeners run until the agents stop, and chores end by themselves.
 	listeners, chores sync.WaitGroup
+	// reloaded hears that a member's Telegram settings have changed.
+	reloaded chan struct{}
+
+	mu       sync.Mutex
+	outboxes map[[3]string]*notify.Outbox
 }
 
 // Start has each member report to its configured services and heartbeat and,
 // unless the run is a single pass, obey its Telegram chat. Call it before Run,
 // and flush after that and before Close.
 func Start(f *fleet.Fleet, once bool) (flush func()) {
-	n := &notifier{outboxes: map[[3]string]*notify.Outbox{}}
+	n := &notifier{outboxes: map[[3]string]*notify.Outbox{}, reloaded: make(chan struct{}, 1)}
 	working, abandon := context.WithCancel(context.Background())
 	for _, m := range f.Members {
 		n.attach(working, m, f.Many())
 	}
 	listening, stop := context.WithCancel(working)
 	if !once {
-		for _, bot := range n.bots() {
-			n.listeners.Go(func() { bot.Run(listening) })
-		}
+		bots := n.bots()
+		n.listeners.Go(func() { n.listen(listening, bots) })
 	}
 	if f.Many() {
 		n.listeners.Go(func() { n.watchStarts(listening) })
@@ -87,35 +93,59 @@ func Start(f *fleet.Fleet, once bool) (flush func()) {
 	}
 }
 
+// listen runs the bots, and makes them anew after a reload that concerns them.
+func (n *notifier) listen(ctx context.Context, bots []*notify.Bot) {
+	for ; ctx.Err() == nil; bots = n.bots() {
+		current, stop := context.WithCancel(ctx)
+		var running sync.WaitGroup
+		for _, bot := range bots {
+			running.Go(func() { bot.Run(current) })
+		}
+		select {
+		case <-ctx.Done():
+		case <-n.reloaded:
+		}
+		stop()
+		running.Wait()
+	}
+}
+
 func (n *notifier) attach(ctx context.Context, m *fleet.Member, many bool) {
-	a, cfg := m.App, m.App.Config
-	name := AgentName(a)
+	name := AgentName(m.App)
 	if many {
 		name = m.Name // the file's, which no two share
 	}
 	r := &reporter{
-		member: m, name: name, outboxes: n.outboxesOf(a), fills: fillsUnknown,
-		troubles: notify.Troubles{RecoverAfter: cfg.Notify.RecoverAfter, RemindAfter: cfg.Notify.RemindAfter},
+		member: m, name: name, fills: fillsUnknown,
 		runAsync: func(chore func(context.Context)) { n.chores.Go(func() { chore(ctx) }) },
 	}
-	if cfg.HeartbeatURL != "" {
-		r.heartbeat = notify.NewHeartbeat(cfg.HeartbeatURL.Reveal(), a.Log)
-	}
-	if len(r.outboxes) > 0 || r.heartbeat != nil {
-		m.OnStart(r.started)
-		m.OnCycle(r.cycled)
-		n.reporters = append(n.reporters, r)
-	}
+	r.configure(n.outboxesOf(m.App))
+	m.OnStart(r.started)
+	m.OnCycle(r.cycled)
+	m.OnReload(func() {
+		before := r.routes.Load().notify.Telegram
+		r.configure(n.outboxesOf(m.Current()))
+		if before != r.routes.Load().notify.Telegram {
+			select {
+			case n.reloaded <- struct{}{}:
+			default:
+			}
+		}
+	})
+	n.reporters = append(n.reporters, r)
 }
 
-func (n *notifier) outboxesOf(a *app.App) (outboxes []*notify.Outbox) {
-	for _, d := range destinations(a) {
-		if n.outboxes[d.id] == nil {
-			n.outboxes[d.id] = notify.NewOutbox(d.service, a.Log)
-		}
-		outboxes = append(outboxes, n.outboxes[d.id])
+func (n *notifier) outboxesOf(a *app.App) []*notify.Outbox {
+	return lists.Map(destinations(a), func(d destination) *notify.Outbox { return n.outbox(d, a.Log) })
+}
+
+func (n *notifier) outbox(d destination, log *zap.Logger) *notify.Outbox {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.outboxes[d.id] == nil {
+		n.outboxes[d.id] = notify.NewOutbox(d.service, log)
 	}
-	return outboxes
+	return n.outboxes[d.id]
 }
 
 // AgentName is what messages and commands call an agent that runs alone.
@@ -138,7 +168,7 @@ func Services(a *app.App) (services []notify.Service) {
 func (n *notifier) bots() (bots []*notify.Bot) {
 	groups := map[[3]string]*chatGroup{}
 	for _, r := range n.reporters {
-		t := r.member.App.Config.Notify.Telegram
+		t := r.routes.Load().notify.Telegram
 		if t.Token == "" || !t.Commands {
 			continue
 		}
@@ -152,7 +182,7 @@ func (n *notifier) bots() (bots []*notify.Bot) {
 		id, others := telegramDestination(t).id, bots[i].Active
 		groups[id] = cmp.Or(groups[id], new(chatGroup))
 		groups[id].agents = append(groups[id].agents, r)
-		bots[i].Chats[t.ChatID] = notify.Chat{Obey: groups[id].obey, Replies: n.outboxes[id]}
+		bots[i].Chats[t.ChatID] = notify.Chat{Obey: groups[id].obey, Replies: n.outbox(telegramDestination(t), r.member.App.Log)}
 		bots[i].Active = func() bool { return r.holding.Load() || others() }
 	}
 	return bots

@@ -1,15 +1,18 @@
 package alerts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"go.uber.org/zap"
 
+	"zqagent/internal/books"
 	"zqagent/internal/control"
 	"zqagent/internal/show"
 	"zqagent/statemgr"
@@ -19,7 +22,9 @@ const chatHelp = `/status: value, positions, and why it is not buying
 /profit: the last 24 hours, and the totals
 /stopentry: stop buying; exits go on
 /start all: resume buying
-/forceexit SYMBOL, or all: sell now`
+/forceexit SYMBOL, or all: sell now; add 50% to sell half
+/forceenter SYMBOL [AMOUNT]: buy now, if allow_forceenter is set
+/approve ID, /reject ID: answer a buy that waits`
 
 // chatReadersMax is how many agents answer one command at a time.
 const chatReadersMax = 16
@@ -28,25 +33,23 @@ const chatReadersMax = 16
 type chatGroup struct{ agents []*reporter }
 
 // chatCommand acts on one agent's store, and returns its reply.
-type chatCommand func(context.Context, statemgr.Store) (string, error)
+type chatCommand func(context.Context, *reporter, statemgr.Store) (string, error)
 
 func (g *chatGroup) obey(ctx context.Context, name string, args []string) []string {
 	var command chatCommand
 	switch {
 	case name == "status":
-		command = statusText
+		command = reading(statusText)
 	case name == "profit":
-		command = profitText
+		command = reading(profitText)
 	case name == "stopentry":
-		command = control.StopEntry
+		command = ordering(control.StopEntry)
 	case name == "start" && len(args) > 0:
-		command = control.Start
+		command = ordering(control.Start)
 	case name == "start":
 		return []string{"Nothing was changed, since Telegram sends /start by itself when a chat is opened. To resume buying, send /start all.\n" + g.help()}
-	case name == "forceexit" && len(args) == 1 && len(g.agents) > 1:
-		return []string{show.Text(fmt.Sprintf("Nothing was sold. Say where: /forceexit %.64s AGENT, or /forceexit %[1]s all.", args[0])) + "\n" + g.help()}
-	case name == "forceexit" && len(args) > 0:
-		command, args = forceExitCommand(args[0]), args[1:]
+	case tradeCommands[name] != nil && len(args) > 0:
+		return g.obeyTrade(ctx, name, args)
 	default:
 		return []string{g.help()}
 	}
@@ -55,6 +58,68 @@ func (g *chatGroup) obey(ctx context.Context, name string, args []string) []stri
 		return []string{show.Text("Nothing was done: " + err.Error())}
 	}
 	return answerAll(ctx, agents, name, command)
+}
+
+// tradeCommands take a token or an id, and some a number.
+var tradeCommands = map[string]func(ctx context.Context, store statemgr.Store, state *books.State, which, number string) (control.Result, error){
+	"forceenter": control.ForceEnter,
+	"forceexit": func(ctx context.Context, store statemgr.Store, state *books.State, which, number string) (control.Result, error) {
+		pct, err := strconv.ParseFloat(strings.TrimSuffix(cmp.Or(number, "100"), "%"), 64)
+		if err != nil {
+			return control.Result{}, fmt.Errorf("%.30s is no percentage; write one such as 50%%", number)
+		}
+		return control.ForceExit(ctx, store, state, which, pct)
+	},
+	"approve": func(ctx context.Context, store statemgr.Store, state *books.State, id, _ string) (control.Result, error) {
+		return control.Approve(ctx, store, state, id)
+	},
+	"reject": func(ctx context.Context, store statemgr.Store, state *books.State, id, _ string) (control.Result, error) {
+		return control.Reject(ctx, store, state, id)
+	},
+}
+
+// obeyTrade never guesses which agent is meant, and buys for one at a time.
+func (g *chatGroup) obeyTrade(ctx context.Context, name string, args []string) []string {
+	which, rest, number := args[0], args[1:], ""
+	if strings.HasPrefix(name, "force") && len(rest) > 0 && strings.ContainsAny(rest[0][:1], "0123456789-.") {
+		if _, err := g.pick(strings.Join(rest, " ")); err != nil { // an agent's name may start with a digit too
+			number, rest = rest[0], rest[1:]
+		}
+	}
+	agents, err := g.pick(strings.Join(rest, " "))
+	switch {
+	case err != nil:
+		return []string{show.Text("Nothing was done: " + err.Error())}
+	case len(agents) > 1 && name == "forceexit" && len(rest) == 0:
+		said := strings.Join(args, " ")
+		return []string{show.Text(fmt.Sprintf("Nothing was sold. Say where: /forceexit %.64s AGENT, or /forceexit %.64[1]s all.", said)) + "\n" + g.help()}
+	case len(agents) > 1 && name != "forceexit":
+		return []string{"Nothing was done. End the command with one agent's name.\n" + g.help()}
+	}
+	return answerAll(ctx, agents, name, func(ctx context.Context, r *reporter, store statemgr.Store) (string, error) {
+		if name == "forceenter" && !r.member.Current().Config.AllowForceEnter {
+			return "", errors.New(control.ForceEnterOff)
+		}
+		_, state, err := loadStatus(ctx, store)
+		if err != nil {
+			return "", err
+		}
+		result, err := tradeCommands[name](ctx, store, state, which, number)
+		return show.Text(result.Status), err
+	})
+}
+
+func reading(report func(context.Context, statemgr.Store) (string, error)) chatCommand {
+	return func(ctx context.Context, _ *reporter, store statemgr.Store) (string, error) {
+		return report(ctx, store)
+	}
+}
+
+func ordering(command func(context.Context, statemgr.Store) (control.Result, error)) chatCommand {
+	return func(ctx context.Context, _ *reporter, store statemgr.Store) (string, error) {
+		result, err := command(ctx, store)
+		return result.Status, err
+	}
 }
 
 func (g *chatGroup) names() (names []string) {
@@ -77,7 +142,7 @@ func (g *chatGroup) pick(which string) ([]*reporter, error) {
 	if which == "" {
 		return g.agents, nil
 	}
-	if i := slices.Index(names, which); i >= 0 && which != "all" {
+	if i := slices.IndexFunc(g.agents, func(r *reporter) bool { return r.name == which || r.tag() == which }); i >= 0 && which != "all" {
 		return g.agents[i : i+1], nil
 	}
 	names, err := control.Choose(names, which, "agents")
@@ -113,22 +178,12 @@ func (r *reporter) answer(ctx context.Context, name string, command chatCommand)
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	text, err := command(ctx, trader.Books.Store())
+	text, err := command(ctx, r, trader.Books.Store())
 	if err == nil && name != "status" && name != "profit" {
 		r.member.App.Log.Info("a command from Telegram: "+text, zap.String("command", name))
 		trader.Wake()
 	}
 	return text, err
-}
-
-func forceExitCommand(which string) chatCommand {
-	return func(ctx context.Context, store statemgr.Store) (string, error) {
-		_, state, err := loadStatus(ctx, store)
-		if err != nil {
-			return "", err
-		}
-		return control.ForceExit(ctx, store, state, which)
-	}
 }
 
 func statusText(ctx context.Context, store statemgr.Store) (string, error) {
@@ -137,6 +192,9 @@ func statusText(ctx context.Context, store statemgr.Store) (string, error) {
 		return "", err
 	}
 	lines := standingLines(status)
+	for _, waiting := range status.Approvals {
+		lines = append(lines, "Waits for approval: "+waiting.Text)
+	}
 	for _, t := range status.Tokens {
 		line := fmt.Sprintf("%s at %s", t.Token, show.Number(t.Price))
 		if len(t.Why) > 0 {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"zqagent/agent/notify"
+	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/fleet"
@@ -35,22 +36,46 @@ const (
 // reporter turns one agent's commits and cycles into messages. Its hooks run on
 // the cycle's goroutine, and only queue.
 type reporter struct {
-	member    *fleet.Member
-	name      string
-	outboxes  []*notify.Outbox
-	heartbeat *notify.Heartbeat
+	member *fleet.Member
+	name   string
+	routes atomic.Pointer[routes]
 	// runAsync runs work that reads the store, on a goroutine of its own.
 	runAsync func(func(context.Context))
 	// holding is whether this copy had the lease at its last cycle.
 	holding         atomic.Bool
 	summary, budget daily
 
-	trader   *app.Trader
-	troubles notify.Troubles
+	trader    *app.Trader
+	heartbeat *notify.Heartbeat
+	troubles  notify.Troubles
 	// fills counts those that have been told.
 	fills int
 	// halted is whether buying was stopped at the last cycle.
 	halted bool
+}
+
+// routes say where an agent reports, and what.
+type routes struct {
+	outboxes     []*notify.Outbox
+	notify       configs.Notify
+	heartbeatURL configs.Secret
+}
+
+// configure takes on the member's settings: before its start, and on the cycle's goroutine after a reload.
+func (r *reporter) configure(outboxes []*notify.Outbox) {
+	a := r.member.Current()
+	now := &routes{outboxes, a.Config.Notify, a.Config.HeartbeatURL}
+	r.troubles.RecoverAfter, r.troubles.RemindAfter = now.notify.RecoverAfter, now.notify.RemindAfter
+	if before := r.routes.Swap(now); before != nil && before.heartbeatURL == now.heartbeatURL {
+		return
+	}
+	if old := r.heartbeat; old != nil {
+		r.runAsync(old.Close)
+	}
+	r.heartbeat = nil
+	if now.heartbeatURL != "" {
+		r.heartbeat = notify.NewHeartbeat(now.heartbeatURL.Reveal(), a.Log)
+	}
 }
 
 // post queues messages for every service. Any goroutine may call it.
@@ -58,7 +83,7 @@ func (r *reporter) post(messages ...notify.Message) {
 	a := r.member.App
 	for _, m := range messages {
 		m.Time, m.Agent, m.Text = time.Now().UTC(), r.label(), a.Redact.String(m.Text)
-		for _, outbox := range r.outboxes {
+		for _, outbox := range r.routes.Load().outboxes {
 			outbox.Post(m)
 		}
 	}
@@ -78,16 +103,20 @@ func (r *reporter) started(t *app.Trader, state *books.State) {
 		r.fills = state.Performance.Fills
 		r.troubles.Inherit(state.Status.Alerts)
 	}
-	if len(r.outboxes) > 0 {
-		t.Books.Watch(r.committed)
-	}
+	t.Books.Watch(r.committed)
 }
 
 func (r *reporter) committed(c *books.Commit) {
-	if r.member.App.Config.Notify.Fills {
+	routes := r.routes.Load()
+	if routes.notify.Fills && len(routes.outboxes) > 0 {
 		r.postUndone(c)
 		r.postFills(c)
 	}
+	r.fills = c.State.Performance.Fills
+	if len(routes.outboxes) == 0 {
+		return
+	}
+	r.postForOperator(c)
 	for _, lock := range c.Locks {
 		if lock.Name != risk.CooldownLock { // that one follows every sale
 			r.post(notify.Message{Event: notify.Halt, Key: lock.Name, Text: "HALT of " + cmp.Or(lock.Symbol, "every token") + ": " + show.Lock(lock), Data: lock})
@@ -119,7 +148,6 @@ func (r *reporter) postFills(c *books.Commit) {
 	if r.fills == fillsUnknown {
 		fresh = len(fills)
 	}
-	r.fills = c.State.Performance.Fills
 	if fresh > fillsToldMax {
 		r.post(notify.Message{Event: notify.Fill, Text: fmt.Sprintf("%d fills were booked at once; zqagent trades lists them", fresh)})
 		return
@@ -156,7 +184,7 @@ func (r *reporter) cycled(err error) {
 	case holding:
 		r.post(r.troubles.See(now, manager.State().Status.Alerts)...)
 		r.postHalt(manager.Control().Stopped)
-		if r.member.App.Config.Notify.DailySummary && len(r.outboxes) > 0 {
+		if routes := r.routes.Load(); routes.notify.DailySummary && len(routes.outboxes) > 0 {
 			r.onceToday(&r.summary, notify.Summary, r.summaryText)
 		}
 	case manager.Outage() != nil && slices.ContainsFunc(manager.State().Status.Alerts, func(a books.Alert) bool { return a.Key == storeTrouble }):

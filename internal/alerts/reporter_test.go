@@ -30,7 +30,8 @@ func TestEachFillIsToldOnceWhateverTheCommitsList(t *testing.T) {
 	a, err := app.New(configs.Source{Environ: []string{}}, io.Discard)
 	require.NoError(t, err)
 	outbox := notify.NewOutbox(notify.Webhook(server.URL), a.Log)
-	r := &reporter{member: &fleet.Member{App: a}, outboxes: []*notify.Outbox{outbox}}
+	r := &reporter{member: &fleet.Member{App: a}}
+	r.configure([]*notify.Outbox{outbox})
 
 	token := trade.Token{Currency: trade.Currency{Symbol: "WETH"}}
 	fills := func(ids ...byte) (entries []books.Entry) {

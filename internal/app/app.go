@@ -33,10 +33,13 @@ type App struct {
 	// Stagger is the agent's turn among those of a process, as a fraction of its interval.
 	Stagger float64
 
-	stderr   io.Writer
-	terminal bool
-	closers  []func()
-	pool     *pool
+	source configs.Source
+	// instructions are the model's, as they were when the settings were read.
+	instructions string
+	stderr       io.Writer
+	terminal     bool
+	closers      []func()
+	pool         *pool
 	// key is the agent's, once read: a keystore takes a second to open.
 	key *ecdsa.PrivateKey
 }
@@ -48,7 +51,7 @@ func New(source configs.Source, stderr io.Writer) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Config: cfg, Redact: redact.New(cfg.Secrets()...), terminal: IsTerminal(stderr)}
+	a := &App{Config: cfg, source: source, Redact: redact.New(cfg.Secrets()...), terminal: IsTerminal(stderr)}
 	a.stderr, a.pool = a.Redact.Writer(stderr), &pool{slots: map[string]*slot{}}
 	a.OnClose(a.pool.close)
 
@@ -109,6 +112,7 @@ func BadInput(err error) error {
 
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, history.ErrUnfit},
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, control.ErrBadValue,
+		history.ErrUnfit},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

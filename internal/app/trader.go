@@ -26,6 +26,8 @@ type Trader struct {
 	Venue agent.Venue
 	// Cycled hears how each cycle ended. Set it before the first.
 	Cycled func(error)
+	// Reloaded hears of new settings as they take over, on the cycle's goroutine.
+	Reloaded func(*App)
 }
 
 // Trader builds the agent that the configuration describes, live or on paper.
@@ -61,20 +63,8 @@ func (a *App) Build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 	if a.Config.DryRun {
 		a.announceRoutes(ctx, node)
 	}
-	var assemble func(context.Context, *tradingPlace) (agent.Settings, agent.Parts, error)
-	assemble = func(ctx context.Context, m *tradingPlace) (agent.Settings, agent.Parts, error) {
-		settings, parts, err := a.agentOn(ctx, node, m, t.Books)
-		parts.Await, parts.Cycled = await, func(err error) { t.Cycled(err) }
-		parts.Rebuild = func(ctx context.Context, held []trade.Token) (agent.Settings, agent.Parts, error) {
-			m, err := a.openPlace(ctx, withHeld(node, held), key)
-			if err != nil {
-				return agent.Settings{}, agent.Parts{}, err
-			}
-			return assemble(ctx, m)
-		}
-		return settings, parts, err
-	}
-	settings, parts, err := assemble(ctx, t.tradingPlace)
+	a.instructions, _ = a.Instructions() // the provider reports a fault in them
+	settings, parts, err := assembly{a, node, key, await, t}.on(ctx, t.tradingPlace)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +80,7 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 		return settings, parts, err
 	}
 	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
+	settings.Approval, settings.ApprovalTimeout = a.Config.Trading.Approval, a.Config.Trading.ApprovalTimeout
 	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger}
 	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
@@ -110,7 +101,7 @@ func (a *App) OpenBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 	if err != nil {
 		return nil, err
 	}
-	t := &Trader{tradingPlace: m, Books: a.NewBooks(store, id), Cycled: func(error) {}}
+	t := &Trader{tradingPlace: m, Books: a.NewBooks(store, id), Cycled: func(error) {}, Reloaded: func(*App) {}}
 	t.Venue = m.venue(t.Books)
 	return t, nil
 }

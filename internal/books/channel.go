@@ -32,6 +32,8 @@ const (
 	chReconciled
 	chFollowed
 	chShelved
+	chProposals
+	chReplies
 
 	allChannels = ^channelSet(0)
 )
@@ -90,6 +92,10 @@ var channels = []channel{
 		"What the last 100 buys that were held back would have made."},
 	{chShelved, "shelved", 2, func(s *State) any { return &s.Shelved }, checkShelved,
 		"What was learned under the last 4 other strategies or timeframes, in case one of them returns."},
+	{chProposals, "proposals", 2, func(s *State) any { return &s.Proposals }, checkProposals,
+		"The buys that wait for approval, at most one a token."},
+	{chReplies, "replies", 2, func(s *State) any { return &s.Replies }, bounded(repliesKept, func(s *State) int { return len(s.Replies) }),
+		"What came of the last 100 approvals, trades by hand and reloads."},
 }
 
 func bounded(most int, size func(*State) int) func(*State) error {

@@ -1,7 +1,6 @@
 package books
 
 import (
-	"slices"
 	"time"
 )
 
@@ -40,39 +39,4 @@ func Reset(c *Commit) {
 	c.Whole, c.Buys, c.changed = false, false, 0
 	c.Events, c.Done, c.Locks = c.Events[:0], c.Done[:0], c.Locks[:0]
 	c.Booked, c.Trades, c.Undone, c.Decisions = c.Booked[:0], c.Trades[:0], c.Undone[:0], c.Decisions[:0]
-}
-
-// Control is what other processes have asked of the agent.
-type Control struct {
-	// Stopped forbids buys until it is cleared.
-	Stopped  bool
-	Commands []Command
-}
-
-// Equal reports whether two controls ask the same.
-func (c Control) Equal(other Control) bool {
-	return c.Stopped == other.Stopped && slices.Equal(c.Commands, other.Commands)
-}
-
-// Command is a request that the agent carries out once.
-type Command struct {
-	Name   string
-	Symbol string // empty for every token
-}
-
-// The names of commands.
-const (
-	CommandUnlock    = "unlock"
-	CommandForceExit = "forceexit"
-)
-
-// RebuiltAlert is the key of the alert about books that had to be put back.
-const RebuiltAlert = "rebuilt"
-
-// WhetherBuying says whether the agent buys after that, and why.
-func WhetherBuying(control Control) string {
-	if control.Stopped {
-		return "Buying is still stopped; zqagent start resumes it"
-	}
-	return "No stop is known, so buying goes on; zqagent stopentry stops it"
 }

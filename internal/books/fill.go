@@ -52,6 +52,7 @@ func (s *State) GasCost(gas, etherUSD, baseUSD trade.Amount) trade.Amount {
 // takes the rest from the order (nil if unknown) and the look.
 func (s *State) Price(fill *trade.Fill, order *trade.Order, look *trade.Look) *Filled {
 	f := &Filled{Fill: *fill, Rate: s.Rate(look), Reference: fill.Price()}
+	f.ByHand = f.ByHand || f.Reason == trade.ForceExit || order != nil && order.ByHand
 	etherUSD := look.EtherUSD
 	if order != nil && order.Price > 0 {
 		f.Reference, f.Levels = order.Price, order.Levels
@@ -175,7 +176,7 @@ func (s *State) buy(e *Entry, f *Filled) {
 	if f.StopPrice > p.StopPrice {
 		p.StopPrice, p.Trailed = f.StopPrice, false
 	}
-	p.TargetPrice, p.Head = cmp.Or(f.TargetPrice, p.TargetPrice), e.head()
+	p.TargetPrice, p.Head, p.Unscored = cmp.Or(f.TargetPrice, p.TargetPrice), e.head(), p.Unscored || e.ByHand
 	p.Quantity, p.Cost, p.GasCost = p.Quantity.Add(e.Quantity), p.Cost.Add(e.Value), p.GasCost.Add(e.GasCost)
 	s.setPosition(e.Token.Symbol, &p)
 	delete(s.Shadows, e.Token.Symbol) // one scored trade a token at a time
@@ -198,7 +199,7 @@ func (s *State) sell(e *Entry) {
 	// The owner may sell more than the position: the rest was the owner's own.
 	sold := e.Quantity.Min(e.Before.Quantity)
 	p, cost := e.Before.Without(sold)
-	p.Sales, p.Head = p.Sales+1, e.head()
+	p.Sales, p.Head, p.Unscored = p.Sales+1, e.head(), p.Unscored || e.ByHand
 	p.Spent, p.GasCost = p.Spent.Add(cost), p.GasCost.Add(e.GasCost)
 	p.Proceeds = p.Proceeds.Add(e.Value.ShareDown(sold, e.Quantity))
 	if p.Quantity.IsZero() {

@@ -89,6 +89,11 @@ func (e *Entry) IsTrade() bool {
 	return e.Before != nil && !e.Quantity.IsZero()
 }
 
+// teaches reports whether the entry ends a round trip that says something of the market.
+func (e *Entry) teaches() bool {
+	return e.Closed != nil && e.Kind == KindFill && !e.ByHand && !e.Before.Shrunk && !e.Before.Unscored
+}
+
 // Key names a fill once and for all: by its decision, or else by its place in
 // the vault's history.
 func (e *Entry) Key() string {

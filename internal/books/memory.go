@@ -109,7 +109,7 @@ func (m *Memory) remember(e *Entry, out *Commit) {
 	}
 	v.Operations = lists.Last(append(v.Operations, Operation{e.Time, e.Kind, e.Action, e.Quantity, e.Value, e.TxHash}), operationsKept)
 	trip := e.Closed
-	if trip == nil || e.Kind != KindFill || e.Before.Shrunk || e.Before.Unscored {
+	if !e.teaches() {
 		return
 	}
 	thesis := e.Before.Thesis

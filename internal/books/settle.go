@@ -104,7 +104,7 @@ func (s *State) confirm(e *Entry, out *Commit) {
 		s.Performance.Recent = lists.Last(append(s.Performance.Recent, *trip), roundTripsKept)
 		e.CurveBefore = new(s.Performance.Curve)
 		s.Performance.Curve.add(trip.ClosedAt, trip.Profit.Float(), e.Equity)
-		if e.Kind == KindFill && !e.Before.Shrunk && !e.Before.Unscored {
+		if e.teaches() {
 			s.learnFromTrade(trip, e.Before.Thesis, out)
 		}
 	}

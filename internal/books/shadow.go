@@ -19,7 +19,8 @@ const (
 	ShadowUnfunded   ShadowCause = "unfunded"   // approved while the funding gate is shut
 	ShadowDeclined   ShadowCause = "declined"   // proposed by the strategy, and not confirmed by the model
 	ShadowUnanswered ShadowCause = "unanswered" // the same, where the model gave no valid answer
-	ShadowRejected   ShadowCause = "rejected"   // not approved by the operator
+	ShadowRejected   ShadowCause = "rejected"   // rejected by the operator
+	ShadowExpired    ShadowCause = "expired"    // not approved in time
 )
 
 // Shadow is a buy followed on paper, with the exits and costs of a real one.
@@ -95,7 +96,7 @@ func (e *ShadowClosed) reduce(s *State, out *Commit) error {
 		s.Patterns.Approved.Add(r)
 	case ShadowVetoed:
 		learning.Count(&s.Patterns.Vetoed, r)
-	case ShadowDeclined, ShadowUnanswered, ShadowRejected:
+	case ShadowDeclined, ShadowUnanswered, ShadowRejected, ShadowExpired:
 		learning.Count(&s.Patterns.Declined, r)
 	}
 	if shadow.Cause != ShadowProbe {

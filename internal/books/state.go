@@ -83,6 +83,8 @@ type State struct {
 	Reconciled  Reconciled
 	Followed    []Followed
 	Shelved     []learning.Patterns
+	Proposals   map[string]*Proposal
+	Replies     []Reply
 
 	// original is the state as an older format stored it, until it is migrated.
 	original json.RawMessage
@@ -101,14 +103,16 @@ func NewState(id Identity) *State {
 			Profit: id.Base.Zero(), ProfitUSD: trade.USD.Zero(), LooseGas: id.Base.Zero(), Gas: trade.Ether.Zero(),
 			Recent: []trade.RoundTrip{},
 		},
-		Patterns: learning.Patterns{Tokens: map[string]*learning.Scores{}},
-		Shadows:  map[string]*Shadow{},
-		Marks:    map[string]*Mark{},
-		Locks:    []Lock{},
-		Errors:   []Fault{},
-		Followed: []Followed{},
-		Shelved:  []learning.Patterns{},
-		Results:  Results{Days: []Result[int64]{}, Tokens: []Result[string]{}},
+		Patterns:  learning.Patterns{Tokens: map[string]*learning.Scores{}},
+		Shadows:   map[string]*Shadow{},
+		Marks:     map[string]*Mark{},
+		Locks:     []Lock{},
+		Errors:    []Fault{},
+		Followed:  []Followed{},
+		Shelved:   []learning.Patterns{},
+		Proposals: map[string]*Proposal{},
+		Replies:   []Reply{},
+		Results:   Results{Days: []Result[int64]{}, Tokens: []Result[string]{}},
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"zqagent/internal/lists"
 	"zqagent/trade"
 )
@@ -32,6 +34,8 @@ type Status struct {
 	// Strategy names the strategy, if there is one, and MaxBuys is how many buys it allows a position.
 	Strategy string `json:"strategy,omitempty"`
 	MaxBuys  int    `json:"max_buys,omitempty"`
+	// Stake is what a buy spends, unless a strategy or the operator says otherwise.
+	Stake trade.Amount `json:"stake,omitzero"`
 	// Exits are the rules in force for open positions.
 	Exits  trade.ExitRules `json:"exits"`
 	Tokens []TokenStatus   `json:"tokens"`
@@ -51,6 +55,8 @@ type TokenStatus struct {
 	NextDecision int64  `json:"next_decision"` // block time
 	// Values lists the strategy's named values at the last closed candle.
 	Values string `json:"values,omitempty"`
+	// Head is the token's in our vault.
+	Head common.Hash `json:"head,omitzero"`
 }
 
 // Alert is a trouble that needs attention for as long as it lasts.

@@ -1,5 +1,5 @@
 // Package control leaves commands for an agent in its store. The command line, the
-// API and the chat all go through it. Each command returns what was done, as a phrase.
+// API and the chat all go through it.
 package control
 
 import (
@@ -7,61 +7,55 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"zqagent/internal/books"
+	"zqagent/internal/errs"
+	"zqagent/internal/lists"
 	"zqagent/statemgr"
 )
 
-// ErrUnknownName marks a command that names no token, position or agent.
-var ErrUnknownName = errors.New("name one of those, or all")
+var (
+	// ErrUnknownName marks a command that names no token, position, buy or agent.
+	ErrUnknownName = errors.New("name one of those, or all")
+	// ErrBadValue marks an amount or a percentage that no agent could take.
+	ErrBadValue = errors.New("bad value")
+	// ErrRefused marks a command that cannot be carried out as things stand.
+	ErrRefused = errors.New("refused")
+)
+
+func fail(kind error, format string, args ...any) (Result, error) {
+	return Result{}, errs.Reword(fmt.Sprintf(format, args...), kind)
+}
+
+// Result says what a command did, as a phrase.
+type Result struct {
+	Status string `json:"status"`
+	// Pending is set when it is not known yet whether it will happen.
+	Pending bool `json:"pending,omitempty"`
+}
 
 // StopEntry forbids buys until Start.
-func StopEntry(ctx context.Context, store statemgr.Store) (string, error) {
-	return "buying is stopped, and exits go on", store.SetStopped(ctx, true)
+func StopEntry(ctx context.Context, store statemgr.Store) (Result, error) {
+	return Result{Status: "buying is stopped, and exits go on"}, store.SetStopped(ctx, true)
 }
 
 // Start allows buys again.
-func Start(ctx context.Context, store statemgr.Store) (string, error) {
-	return "buying is allowed again", store.SetStopped(ctx, false)
-}
-
-// ForceExit asks for the sale of a position, named by its token or its id, or
-// with "all" of every one.
-func ForceExit(ctx context.Context, store statemgr.Store, state *books.State, which string) (string, error) {
-	for symbol, position := range state.Positions {
-		if strings.EqualFold(which, position.ID.Hex()) {
-			which = symbol
-		}
-	}
-	symbols, err := Choose(slices.Sorted(maps.Keys(state.Positions)), which, "open positions")
-	if err != nil || len(symbols) == 0 {
-		return "no position is open", err
-	}
-	for _, symbol := range symbols {
-		if err := store.Request(ctx, books.Command{Name: books.CommandForceExit, Symbol: symbol}); err != nil {
-			return "", err
-		}
-	}
-	return "selling " + strings.Join(symbols, ", "), nil
+func Start(ctx context.Context, store statemgr.Store) (Result, error) {
+	return Result{Status: "buying is allowed again"}, store.SetStopped(ctx, false)
 }
 
 // Unlock lifts a token's own locks, or with "all" every lock.
-func Unlock(ctx context.Context, store statemgr.Store, state *books.State, which string) (string, error) {
+func Unlock(ctx context.Context, store statemgr.Store, state *books.State, which string) (Result, error) {
 	if strings.EqualFold(which, "all") {
-		return "lifting every lock", store.Request(ctx, books.Command{Name: books.CommandUnlock})
+		return Result{Status: "lifting every lock"}, store.Request(ctx, books.Command{Name: books.CommandUnlock})
 	}
-	var traded []string
-	for _, token := range state.Status.Tokens {
-		traded = append(traded, token.Symbol)
-	}
-	symbols, err := Choose(traded, which, "traded tokens")
+	symbols, err := Choose(traded(state), which, "traded tokens")
 	if err != nil {
-		return "", err
+		return Result{}, err
 	}
-	return "lifting the locks of " + symbols[0], store.Request(ctx, books.Command{Name: books.CommandUnlock, Symbol: symbols[0]})
+	return Result{Status: "lifting the locks of " + symbols[0]}, store.Request(ctx, books.Command{Name: books.CommandUnlock, Symbol: symbols[0]})
 }
 
 // Choose returns the names that an argument picks: one, in any letter case, or all.
@@ -73,4 +67,21 @@ func Choose(names []string, arg, what string) ([]string, error) {
 		return names[i : i+1], nil
 	}
 	return nil, fmt.Errorf("%.70s is not among the %s (%s); %w", arg, what, cmp.Or(strings.Join(names, ", "), "there are none"), ErrUnknownName)
+}
+
+func traded(state *books.State) []string {
+	return lists.Map(state.Status.Tokens, func(t books.TokenStatus) string { return t.Symbol })
+}
+
+// Reload has the running agent read its settings again.
+func Reload(ctx context.Context, store statemgr.Store) (Result, error) {
+	running, err := store.Held(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	if !running {
+		return fail(ErrRefused, "no agent with these settings is running, so nothing was reloaded. "+
+			"If you changed vault_address, dry_run, name or redis_url, mind that they take a restart")
+	}
+	return request(ctx, store, books.Command{Name: books.CommandReload})
 }

@@ -8,6 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/agent/web"
+	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/show"
@@ -55,21 +56,29 @@ func (d *Dashboard) Finish() {
 	}
 }
 
+// describe returns the part of a vault that a reload can change.
+func describe(cfg *configs.Config) *web.Vault {
+	return &web.Vault{Interval: cfg.Interval, Settings: cfg.Settings(), Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls}}
+}
+
 func (m *Member) vault(demo string) *web.Vault {
 	cfg := m.App.Config
-	v := &web.Vault{
-		Name: cmp.Or(m.Name, cfg.Name), DryRun: cfg.DryRun, Demo: demo, Interval: cfg.Interval, Settings: cfg.Settings(), Redact: m.App.Redact,
-		Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls},
-		Pulse:  func() web.Pulse { return web.Pulse(m.Health()) },
-		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
-			return show.LoadStatus(ctx, store, state)
-		},
+	v := describe(cfg)
+	v.Name, v.DryRun, v.Demo, v.Redact = cmp.Or(m.Name, cfg.Name), cfg.DryRun, demo, m.App.Redact
+	v.Pulse = func() web.Pulse { return web.Pulse(m.Health()) }
+	v.Status = func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
+		return show.LoadStatus(ctx, store, state)
 	}
-	var manager *statemgr.Manager
+	var trader *app.Trader
+	serve := func() {
+		cfg := m.Current().Config
+		v.Started(web.Agent{Store: trader.Books.Store(), Wake: trader.Wake, Stake: trader.Stake.Float(), AllowForceEnter: cfg.AllowForceEnter, Reloaded: describe(cfg)})
+	}
 	m.OnStart(func(t *app.Trader, _ *books.State) {
-		manager = t.Books
-		v.Started(web.Agent{Store: manager.Store(), Wake: t.Wake, Stake: t.Stake.Float()})
+		trader = t
+		serve()
 	})
-	m.OnCycle(func(err error) { v.Cycled(manager, err) })
+	m.OnReload(serve)
+	m.OnCycle(func(err error) { v.Cycled(trader.Books, err) })
 	return v
 }

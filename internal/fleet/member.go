@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,12 +31,14 @@ type Member struct {
 	Name string
 	App  *app.App
 
-	started []func(*app.Trader, *books.State)
-	cycled  []func(error)
+	started  []func(*app.Trader, *books.State)
+	cycled   []func(error)
+	reloaded []func()
 
-	mu     sync.Mutex
-	trader *app.Trader
-	health Health
+	mu      sync.Mutex
+	trader  *app.Trader
+	current *app.App // nil until a reload
+	health  Health
 }
 
 // Health is how a member's latest cycle, or its start, went.
@@ -56,8 +59,18 @@ func (m *Member) OnStart(f func(*app.Trader, *books.State)) { m.started = append
 // not block. It may read the trader's books.
 func (m *Member) OnCycle(f func(err error)) { m.cycled = append(m.cycled, f) }
 
-// Trader returns the agent, or nil until it has started. Only its Wake, its
-// settings and its store may be used from another goroutine.
+// OnReload has f called as new settings take over, on the cycle's goroutine.
+func (m *Member) OnReload(f func()) { m.reloaded = append(m.reloaded, f) }
+
+// Current is App with the settings in force.
+func (m *Member) Current() *app.App {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return cmp.Or(m.current, m.App)
+}
+
+// Trader returns the agent, or nil until it has started. Only its Wake and
+// its store may be used from another goroutine.
 func (m *Member) Trader() *app.Trader {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -101,6 +114,14 @@ func (m *Member) Adopt(ctx context.Context, t *app.Trader) error {
 		m.note(err, true)
 		for _, f := range m.cycled {
 			f(err)
+		}
+	}
+	t.Reloaded = func(a *app.App) {
+		m.mu.Lock()
+		m.current = a
+		m.mu.Unlock()
+		for _, f := range m.reloaded {
+			f()
 		}
 	}
 	for _, f := range m.started {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"zqagent/internal/errs"
 )
@@ -19,16 +20,26 @@ const Mask = "***"
 // as a word of its own: the password "es" must not shred every message.
 const shortBytes = 6
 
-// Redactor masks a fixed set of secrets. It is safe for concurrent use, and a
+// Redactor masks a set of secrets. It is safe for concurrent use, and a
 // nil one masks nothing.
 type Redactor struct {
+	mu    sync.RWMutex
 	forms []string // in lower case
 }
 
 // New returns a Redactor for the secrets as given, URL-escaped, JSON-escaped,
 // Go-quoted, without a leading 0x, and in any letter case.
 func New(secrets ...string) *Redactor {
-	var forms []string
+	r := new(Redactor)
+	r.Add(secrets...)
+	return r
+}
+
+// Add masks more secrets from now on.
+func (r *Redactor) Add(secrets ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	forms := r.forms
 	for _, secret := range secrets {
 		secret = strings.TrimSpace(secret)
 		if digits, ok := strings.CutPrefix(lower(secret), "0x"); ok && digits != "" {
@@ -44,7 +55,7 @@ func New(secrets ...string) *Redactor {
 		}
 	}
 	slices.Sort(forms)
-	return &Redactor{forms: slices.Compact(forms)}
+	r.forms = slices.Compact(forms)
 }
 
 func unquote(s string) string { return s[1 : len(s)-1] }
@@ -74,7 +85,7 @@ func inWord(s string, i int) bool {
 
 // String returns s with every secret masked. Secrets that overlap share one mask.
 func (r *Redactor) String(s string) string {
-	if r == nil || len(r.forms) == 0 {
+	if r == nil {
 		return s
 	}
 	spans := r.find(lower(s))
@@ -96,6 +107,8 @@ func (r *Redactor) String(s string) string {
 
 // find returns where each secret starts and ends, in order of their starts.
 func (r *Redactor) find(text string) [][2]int {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
 	var spans [][2]int
 	for _, form := range r.forms {
 		for from := 0; ; {

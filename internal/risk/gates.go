@@ -38,6 +38,10 @@ const (
 	GateQuote       = "quote"
 	GateOracleFloor = "oracle_floor"
 	GateSimulation  = "simulation"
+	// GateApproval holds a buy for the operator. It may end as GateRejected or GateExpired.
+	GateApproval = "approval"
+	GateRejected = "rejected"
+	GateExpired  = "expired"
 )
 
 const (
@@ -111,16 +115,43 @@ func CheckAnswer(action trade.Action, confidence int, q *Question, seen *Observe
 		return Refuse(GateConfidence, "%d is below min_confidence of %d", confidence, limits.MinConfidence)
 	case PositionID(position) != q.Position || seen.Token.Head != q.Head || acted:
 		return Refuse(GateOutdated, "%s was traded after the question was asked", symbol)
-	case action == trade.Buy && position != nil && limits.MaxBuys <= 1:
-		return &Refusal{GatePosition, "a position is already open"}
-	case action == trade.Buy && position != nil && position.AddedBuys+1 >= limits.MaxBuys:
-		return Refuse(GatePosition, "the position has had %d buys, which is max_buys", position.AddedBuys+1)
-	case action == trade.Buy && position != nil && position.ExitSignal != "":
-		return &Refusal{GatePosition, "the position is being sold"}
+	case action == trade.Buy && checkRoomInPosition(position, limits) != nil:
+		return checkRoomInPosition(position, limits)
 	case action == trade.Sell && position == nil:
 		return &Refusal{GatePosition, "there is no position to sell, and the agent never sells short"}
 	case seen.Look.Time-q.Time > limits.AnswerLife:
 		return Refuse(GateOutdated, "the question was asked at %s, too long ago", plain.Stamp(q.Time))
+	}
+	return nil
+}
+
+// checkRoomInPosition judges whether a position, which may be nil, can take another buy.
+func checkRoomInPosition(position *trade.Position, limits *Limits) *Refusal {
+	switch {
+	case position == nil:
+	case limits.MaxBuys <= 1:
+		return &Refusal{GatePosition, "a position is already open"}
+	case position.AddedBuys+1 >= limits.MaxBuys:
+		return Refuse(GatePosition, "the position has had %d buys, which is max_buys", position.AddedBuys+1)
+	case position.ExitSignal != "":
+		return &Refusal{GatePosition, "the position is being sold"}
+	}
+	return nil
+}
+
+// CheckStanding refuses an order whose token has been traded since it was given.
+func CheckStanding(then books.Standing, seen *Observed) *Refusal {
+	token := seen.Token.Token
+	if then.Head != seen.Token.Head || seen.Look.History == nil && then.Balance != seen.State.Holdings[token.Symbol].Decimal() {
+		return Refuse(GateOutdated, "%s has been traded since", token.Symbol)
+	}
+	return nil
+}
+
+// CheckLevels refuses a buy whose stop would sell it at once.
+func CheckLevels(levels trade.Levels, price float64) *Refusal {
+	if levels.StopPrice > 0 && levels.StopPrice >= price {
+		return Refuse(GateStrategy, "the stop of %s is not below the price of %s", plain.Number(levels.StopPrice), plain.Number(price))
 	}
 	return nil
 }
@@ -140,7 +171,7 @@ func CheckBuy(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 
 // checkLearning judges only a position's first buy, whose setup its outcome will score.
 func checkLearning(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
-	if seen.position() != nil {
+	if seen.position() != nil || order.ByHand {
 		return nil
 	}
 	patterns := &seen.State.Patterns
@@ -157,7 +188,7 @@ func checkLocks(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	if seen.Stopped {
 		return &Refusal{GateStopped, "buying is stopped; zqagent start resumes it"}
 	}
-	if lock := seen.State.Lock(order.Token.Symbol, seen.Look.Time); lock != nil {
+	if lock := lockOn(order, seen); lock != nil {
 		return Refuse(GateLock, "%s until %s: %s", lock.Name, plain.Stamp(lock.Until), lock.Reason)
 	}
 	if open := len(seen.State.Positions); seen.position() == nil && open >= limits.MaxOpenTrades {
@@ -166,16 +197,26 @@ func checkLocks(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	return nil
 }
 
+// lockOn returns the lock that stops a buy, or nil. The cooldown is there to keep the
+// agent from buying straight back, and does not bind the operator.
+func lockOn(order *trade.Order, seen *Observed) *books.Lock {
+	locked := seen.State
+	if order.ByHand {
+		locked = &books.State{Locks: slices.DeleteFunc(slices.Clone(locked.Locks), func(l books.Lock) bool { return l.Name == CooldownLock })}
+	}
+	return locked.Lock(order.Token.Symbol, seen.Look.Time)
+}
+
 func checkMoney(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	look := seen.Look
 	if held := seen.State.Holding(order.AmountIn.Currency()); held.Cmp(order.AmountIn) < 0 {
 		return Refuse(GateBalance, "the vault has %s, less than the order of %s", held, order.AmountIn)
 	}
-	if refused := checkSize(order.AmountIn.Float(), look, 0); refused != nil && limits.Sized {
+	if refused := checkSize(order.AmountIn.Float(), look, 0); refused != nil && (limits.Sized || order.ByHand) {
 		return refused
 	}
 	fees, gas := look.RoundTripCost(seen.Token, order.AmountIn.Float())
-	if most := limits.MaxCostPct; most > 0 && 100*(fees+gas) > most {
+	if most := limits.MaxCostPct; most > 0 && 100*(fees+gas) > most && !order.ByHand {
 		return Refuse(GateCost, "a round trip would cost %.2f%% of the order, above protections.max_cost_pct of %g; raise its size, or wait for cheaper gas",
 			100*(fees+gas), most)
 	}

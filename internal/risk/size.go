@@ -70,6 +70,11 @@ func Share(p *trade.Position, share float64, seen *Observed) trade.Amount {
 	if left := (1 - share) * p.Quantity.Float() * seen.Token.Price * seen.Look.BaseUSD.Float(); left < books.DustUSD {
 		return p.Quantity
 	}
-	parts := trade.Currency{Decimals: 18}
-	return p.Quantity.ShareDown(Amount(share, parts), parts.MustParse("1"))
+	return Part(p.Quantity, share, 1)
+}
+
+// Part returns so many parts of a quantity that has a whole number of them, rounded down.
+func Part(quantity trade.Amount, parts, of float64) trade.Amount {
+	exact := trade.Currency{Decimals: 18}
+	return quantity.ShareDown(Amount(parts, exact), Amount(of, exact))
 }

@@ -16,6 +16,8 @@ func Decision(d *books.Decision) string {
 	switch {
 	case d.Provider == books.ExitRuleProvider:
 		return fmt.Sprintf("SELL by exit rule: %s at %s", d.Reasoning, Number(d.Price))
+	case d.Provider == books.OperatorProvider:
+		return Text(fmt.Sprintf("%s at %s, %s", d.Action, Number(d.Price), d.Reasoning))
 	case d.Error != "":
 		return Text("HOLD, for want of a valid answer: " + d.Error)
 	case d.Action == trade.Hold && d.Confidence == 0:
@@ -30,6 +32,8 @@ func Decision(d *books.Decision) string {
 	}
 	if d.Gate != "" {
 		line += fmt.Sprintf(" | blocked by %s: %s", d.Gate, d.Detail)
+	} else if d.Detail != "" {
+		line += " | " + d.Detail
 	}
 	return Text(line)
 }
@@ -55,6 +59,9 @@ func Entry(e *books.Entry) string {
 	line := fmt.Sprintf("%s %s for %s at %s, gas %s", verb, Amount(e.Quantity), Amount(e.Value), Number(e.Price()), Amount(e.GasCost))
 	if !e.IsTrade() {
 		return "someone else " + line
+	}
+	if e.ByHand && e.Closed == nil { // a round trip's reason says so itself
+		line += " | by hand"
 	}
 	if e.Action == trade.Sell && e.Closed == nil {
 		line += " | part of the position"
@@ -127,6 +134,14 @@ func (f Feed) decisions(c *books.Commit) {
 	for i := range c.Decisions {
 		d := &c.Decisions[i].Decision
 		f.line("decision", d.Time, d.Symbol, Decision(d), d)
+	}
+	for _, event := range c.Events {
+		switch e := event.(type) {
+		case *books.Proposed:
+			f.line("approval", e.Time, e.Symbol, "approve? "+Proposal(&e.Proposal), NewApprovalJSON(&e.Proposal))
+		case *books.Replied:
+			f.line("reply", 0, "", Reply(e.Reply), e.Reply)
+		}
 	}
 }
 

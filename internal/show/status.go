@@ -10,10 +10,14 @@ import (
 
 	"zqagent/internal/books"
 	"zqagent/internal/learning"
+	"zqagent/internal/lists"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
+
+// A status lists the last repliesListed replies, and writes out the last repliesWritten.
+const repliesListed, repliesWritten = 20, 3
 
 // Status is how an agent stands.
 type Status struct {
@@ -42,6 +46,9 @@ type Status struct {
 	Alerts       []books.Alert  `json:"alerts"`
 	Errors       []books.Fault  `json:"errors"`
 	ModelBill    *Bill          `json:"model_bill"`
+	// Approvals are the buys that wait, and Replies what came of the latest commands, oldest first.
+	Approvals []ApprovalJSON `json:"approvals"`
+	Replies   []books.Reply  `json:"replies"`
 
 	state *books.State
 	now   time.Time
@@ -128,6 +135,12 @@ func newStatus(state *books.State, running bool, control books.Control, now time
 		s.Tokens = append(s.Tokens, newTokenJSON(state, token))
 		if running {
 			s.NextDecision = timeOf(token.NextDecision)
+		}
+	}
+	s.Approvals, s.Replies = []ApprovalJSON{}, lists.Last(state.Replies, repliesListed)
+	for _, symbol := range slices.Sorted(maps.Keys(state.Proposals)) {
+		if p := state.Proposals[symbol]; now.Unix() < p.Expires {
+			s.Approvals = append(s.Approvals, NewApprovalJSON(p))
 		}
 	}
 	s.explain(control)
@@ -220,6 +233,12 @@ func (s *Status) Write(w io.Writer) {
 	}
 	for _, alert := range s.Alerts {
 		row("Alert", "%s (since %s)", alert.Message, Time(alert.Since))
+	}
+	for _, reply := range lists.Last(s.Replies, repliesWritten) {
+		row("Command", "%s UTC, %s", Time(reply.Time), Reply(reply))
+	}
+	for _, waiting := range s.Approvals {
+		row("Approve?", "%s", waiting.Text)
 	}
 	for _, t := range s.Tokens {
 		fmt.Fprintln(w)

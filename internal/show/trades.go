@@ -31,6 +31,7 @@ type EntryJSON struct {
 	Block     uint64       `json:"block"`
 	TxHash    string       `json:"tx_hash,omitempty"`
 	Note      string       `json:"note,omitempty"`
+	ByHand    bool         `json:"by_hand,omitempty"`
 }
 
 // NewEntryJSON returns an entry's JSON form.
@@ -38,7 +39,7 @@ func NewEntryJSON(e *books.Entry) EntryJSON {
 	j := EntryJSON{
 		Time: time.Unix(e.Time, 0).UTC(), Action: e.Action, Token: e.Token.Symbol, Amount: e.Quantity.Decimal(),
 		Base: e.Value.Currency().Symbol, Value: e.Value.Decimal(), Price: e.Price(), GasEther: e.Gas.Decimal(), GasCost: e.GasCost.Decimal(),
-		Reason: e.Reason.String(), Block: e.Block, Note: e.Note,
+		Reason: e.Reason.String(), Block: e.Block, Note: e.Note, ByHand: e.ByHand,
 	}
 	if e.ID != (trade.ID{}) {
 		j.ID = e.ID.Hex()
@@ -95,8 +96,12 @@ func Trades(w io.Writer, state *books.State, fills []books.Entry) {
 		if trip := e.Closed; trip != nil {
 			profit, result = Gain(trip.Profit), fmt.Sprintf("%+.2f%%", 100*trip.Return())
 		}
+		action := string(e.Action)
+		if e.ByHand {
+			action += " by hand"
+		}
 		rows = append(rows, []string{
-			Time(e.Time), string(e.Action), Amount(e.Quantity), Amount(e.Value), Number(e.Price()), Number(e.GasCost.Float()),
+			Time(e.Time), action, Amount(e.Quantity), Amount(e.Value), Number(e.Price()), Number(e.GasCost.Float()),
 			e.Reason.String(), profit, result, ShortID(e.ID),
 		})
 	}

@@ -21,7 +21,7 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 		writeSteps(w, task)
 	}
 	answer := s.Decision
-	answer.Gate, answer.Values, answer.Sizing = "", "", ""
+	answer.Gate, answer.Detail, answer.Values, answer.Sizing = "", "", "", ""
 	line("Answer: %s", show.Decision(&answer))
 	switch {
 	case s.Gate != "":
@@ -29,7 +29,7 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 	case s.Action == trade.Hold:
 		line("Gates: none, since there was nothing to do")
 	default:
-		line("Gates: all passed")
+		line("Gates: %s", strings.TrimSuffix("all passed, "+s.Detail, ", "))
 	}
 	if s.Sizing != "" {
 		line("Size: %s", s.Sizing)

@@ -196,6 +196,61 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Target"}}}
       responses:
         "200": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/forceenter:
+    post:
+      summary: Have the agent buy now, if allow_forceenter is set
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Purchase"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/approve:
+    post:
+      summary: Let a waiting buy go ahead
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Waiting"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/reject:
+    post:
+      summary: Drop a waiting buy
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Waiting"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/reload:
+    post:
+      summary: Have the agent read its settings again
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Pending"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/reload_config:
+    post:
+      summary: The same as reload, under freqtrade's name
+      parameters:
+        - {$ref: "#/components/parameters/Vault"}
+      responses:
+        "200": {$ref: "#/components/responses/Done"}
+        "202": {$ref: "#/components/responses/Pending"}
         default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
@@ -210,19 +265,36 @@ components:
     Done:
       description: What was done.
       content: {application/json: {schema: {type: object, properties: {status: {type: string}}}}}
+    Pending:
+      description: The command stands, and it is not known yet what will come of it. The status route's replies will say.
+      content: {application/json: {schema: {type: object, properties: {status: {type: string}, pending: {type: boolean}}}}}
     Error:
       description: >-
-        The cause and the remedy. 400 is a malformed request, 401 a wrong token, 403 another site or host, 404 an
-        unknown vault, position or decision, 413 a body over 4096 bytes, 429 too many requests, and 503 an agent or
-        store that is not up.
+        The cause and the remedy. 400 is a malformed request, 401 a wrong token, 403 another site or host or a command
+        that is off, 404 an unknown vault, position or decision, 409 a command that the agent refused, 413 a body over
+        4096 bytes, 429 too many requests, and 503 an agent or store that is not up.
       content: {application/json: {schema: {type: object, properties: {error: {type: string}}}}}
   schemas:
     Decimal: {type: string, pattern: '^-?\d+(\.\d+)?$'}
+    Purchase:
+      type: object
+      required: [token]
+      additionalProperties: false
+      properties:
+        token: {type: string}
+        amount: {description: "What to spend, in the base; by default the stake.", oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: number}]}
+    Waiting:
+      type: object
+      required: [id]
+      additionalProperties: false
+      properties:
+        id: {type: string, description: "The id of one of the status route's approvals, or its first digits."}
     Target:
       type: object
       properties:
         token: {type: string, description: "A symbol, or all."}
         tradeid: {type: string, description: "In place of token: the id of the position's buy, or all."}
+        pct: {type: number, minimum: 1, maximum: 100, default: 100, description: "The percentage of the position to sell."}
     Health:
       type: object
       properties:

@@ -1,0 +1,113 @@
+package books
+
+import (
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/internal/lists"
+	"zqagent/trade"
+)
+
+// Control is what other processes have asked of the agent.
+type Control struct {
+	// Stopped forbids buys until it is cleared.
+	Stopped  bool
+	Commands []Command
+}
+
+// Equal reports whether two controls ask the same.
+func (c Control) Equal(other Control) bool {
+	return c.Stopped == other.Stopped && slices.Equal(c.Commands, other.Commands)
+}
+
+// Command is a request that the agent carries out once.
+type Command struct {
+	Name   string
+	Symbol string // empty for every token
+	// Terms are zero for unlock and forceexit, which may safely be repeated.
+	Terms Terms
+}
+
+// Terms keep a command from being carried out twice, by a later cycle or from an older Redis.
+type Terms struct {
+	// ID names the request, and the swap of a trade by hand.
+	ID trade.ID `json:"id"`
+	// Decision is the buy that is approved or rejected.
+	Decision trade.ID `json:"decision,omitzero"`
+	// Amount is what the swap spends, in whole tokens.
+	Amount string `json:"amount,omitempty"`
+	Standing
+	Expires int64 `json:"expires"` // wall clock, Unix seconds
+}
+
+// Standing tells whether a token has been traded since: by its head in our vault,
+// and anywhere else by its balance.
+type Standing struct {
+	Head    common.Hash `json:"head,omitzero"`
+	Balance string      `json:"balance,omitempty"`
+}
+
+// StandingOf returns a token's standing at the last cycle.
+func StandingOf(s *State, symbol string) Standing {
+	return Standing{s.Status.Token(symbol).Head, s.Holdings[symbol].Decimal()}
+}
+
+// The names of commands.
+const (
+	CommandUnlock    = "unlock"
+	CommandForceExit = "forceexit"
+	// CommandSellPart has a name of its own, since an earlier release would sell all.
+	CommandSellPart   = "sellpart"
+	CommandForceEnter = "forceenter"
+	CommandApprove    = "approve"
+	CommandReject     = "reject"
+	CommandReload     = "reload"
+)
+
+// OperatorProvider is the Provider of a trade by hand.
+const OperatorProvider = "the operator"
+
+const repliesKept = 100
+
+// Reply is what came of a command with terms, or of a buy that waited in vain.
+type Reply struct {
+	Request trade.ID `json:"request,omitzero"`
+	Command string   `json:"command,omitempty"`
+	Symbol  string   `json:"token,omitempty"`
+	// Decision is the one that it concerned or made.
+	Decision trade.ID `json:"decision,omitzero"`
+	Time     int64    `json:"time"` // wall clock, Unix seconds
+	Refused  bool     `json:"refused"`
+	Text     string   `json:"text"`
+}
+
+// LastReply returns the newest reply that fits.
+func LastReply(s *State, fits func(Reply) bool) (Reply, bool) {
+	for _, reply := range slices.Backward(s.Replies) {
+		if fits(reply) {
+			return reply, true
+		}
+	}
+	return Reply{}, false
+}
+
+// Replied records a reply. Its text must hold no secret.
+type Replied struct{ Reply }
+
+func (e *Replied) reduce(s *State, out *Commit) error {
+	s.Replies = lists.Last(append(s.Replies, e.Reply), repliesKept)
+	out.changed |= chReplies
+	return nil
+}
+
+// RebuiltAlert is the key of the alert about books that had to be put back.
+const RebuiltAlert = "rebuilt"
+
+// WhetherBuying says whether the agent buys after that, and why.
+func WhetherBuying(control Control) string {
+	if control.Stopped {
+		return "Buying is still stopped; zqagent start resumes it"
+	}
+	return "No stop is known, so buying goes on; zqagent stopentry stops it"
+}
