@@ -143,6 +143,9 @@ func parseInto(s setting, text string, field reflect.Value) error {
 	case float64:
 		n, err := bounded(s, text, parseNumber)
 		field.SetFloat(n.InexactFloat64())
+		if errors.Is(err, errNegative) && strings.HasSuffix(s.key, "_pct") {
+			return errors.New("is negative; it is a percentage without a sign, so 10% is 10, which freqtrade writes as -0.1")
+		}
 		return err
 	case Decimal:
 		n, err := bounded(s, text, parseNumber)

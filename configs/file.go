@@ -63,6 +63,8 @@ func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen
 			key = s.key
 		case !section && !safeToQuote(name.Value):
 			return invalid("a key", g.origin(name), "no such setting; put a space after the key's colon")
+		case !section && foreignHint(key) != "":
+			return invalid(key, g.origin(name), "no such setting%s", foreignHint(key))
 		case !section:
 			return invalid(key, g.origin(name), "no such setting%s", nearest.Hint(key, withSections(among), "remove it, or see docs/configuration.md"))
 		}

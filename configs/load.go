@@ -173,7 +173,7 @@ func setVariables(layers *viper.Viper, values map[string]string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if strings.HasPrefix(name, variablePrefix) && !strings.HasPrefix(name, paramVariablePrefix) && !slices.Contains(known, name) {
-			return invalid(name, "", "no such variable%s", nearest.Hint(name, known, "unset it, or see docs/configuration.md"))
+			return invalid(name, "", "no such variable%s", cmp.Or(foreignHint(name), nearest.Hint(name, known, "unset it, or see docs/configuration.md")))
 		}
 	}
 	return nil

@@ -17,8 +17,6 @@ import (
 	"zqagent/internal/show"
 )
 
-const backtestVariantsMax = 32
-
 func init() { register(newBacktest) }
 
 // backtestFlags are as their user typed them.
@@ -35,12 +33,13 @@ func newBacktest(c *cli) *cobra.Command {
 		Use:   "backtest --candles SYMBOL=FILE [--compare [VARIANT]...]",
 		Short: "Run the agent over past candles, and say whether the result can be told from luck",
 		Long: "A backtest runs the trading cycle on paper, in a store of its own: it needs no node, key or Redis.\n" +
-			"A VARIANT is another settings file, or changes to this one such as trading.stop_loss_pct=5,trading.max_hold=48h.",
+			"A VARIANT is another settings file, or changes to this one such as trading.stop_loss_pct=5,trading.max_hold=48h.\n" +
+			"Several values make a variant each, as in trading.stop_loss_pct=2,4,8.",
 		Example: "  zqagent backtest --candles WETH=eth.csv --report report.html\n" +
 			"  zqagent backtest --candles WETH=eth.csv --strategy trend\n" +
 			"  zqagent backtest --candles WETH=eth.csv --candles WBTC=btc.csv --timerange 20240101-20250101\n" +
 			"  zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true other.yaml",
-		Args: cobra.MaximumNArgs(backtestVariantsMax),
+		Args: cobra.MaximumNArgs(compare.VariantsMax),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")

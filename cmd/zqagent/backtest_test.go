@@ -16,6 +16,7 @@ import (
 
 	"zqagent/agent/backtest"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/lists"
 	"zqagent/internal/testenv"
 	"zqagent/internal/testmodel"
 )
@@ -142,6 +143,20 @@ func TestBacktestComparesVariantsAndDeflatesByTheirNumber(t *testing.T) {
 	assert.Equal(t, u.with("ZQ_LEARNING_ENABLED=false").report(candles).Group, all.Compared[0].Group)
 	assert.Equal(t, 500, all.Compared[1].Candles)
 	assert.InDelta(t, 0.125, all.Compared[2].Paid.FeePct, 0)
+}
+
+func TestBacktestMakesAVariantOfEachValue(t *testing.T) {
+	u, candles := backtestUser{T: t}, backtestCandles(t, 400)
+	names := func(variant string) []string {
+		return lists.Map(u.report(candles, "--compare", variant).Compared[1:], func(r *backtest.Report) string { return r.Name })
+	}
+	assert.Equal(t, []string{"trading.stop_loss_pct=2", "trading.stop_loss_pct=4", "trading.stop_loss_pct=8"}, names("trading.stop_loss_pct=2,4,8"))
+	assert.Equal(t, []string{
+		"trading.stop_loss_pct=2,trading.max_hold=1h", "trading.stop_loss_pct=2,trading.max_hold=2h",
+		"trading.stop_loss_pct=4,trading.max_hold=1h", "trading.stop_loss_pct=4,trading.max_hold=2h",
+	}, names("trading.stop_loss_pct=2, 4,trading.max_hold=1h,2h"))
+	assert.Equal(t, u.with("ZQ_TRADING_MAX_HOLD=2h").report(candles).Profit, u.report(candles, "--compare", "trading.max_hold=1h,2h").Compared[2].Profit)
+	u.fails(exitBadInput, "at most 32 variants", "backtest", candles, "--compare", "trading.stop_loss_pct=1,2,3,4,5,6,trading.take_profit_pct=1,2,3,4,5,6")
 }
 
 func TestBacktestRefusesBadInput(t *testing.T) {

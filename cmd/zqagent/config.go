@@ -29,6 +29,7 @@ func newConfig(c *cli) *cobra.Command {
 		if err := a.CheckNetwork(); err != nil {
 			return err
 		}
+		a.WarnOfTightExits()
 		settings := slices.DeleteFunc(a.Config.Settings(), func(s configs.Setting) bool { return *changed && s.Origin == "default" })
 		return c.report(settings, func(w io.Writer) { writeSettings(w, settings) })
 	}))

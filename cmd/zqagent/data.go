@@ -14,6 +14,8 @@ import (
 
 	"zqagent/internal/app"
 	"zqagent/internal/show"
+	"zqagent/internal/tape"
+	"zqagent/internal/timeframe"
 	"zqagent/market/candlefile"
 	"zqagent/market/exchange"
 )
@@ -49,6 +51,7 @@ type inspection struct {
 	// LongestGaps has at most five, the longest first.
 	LongestGaps []inspectedGap `json:"longest_gaps"`
 	Assumed     []string       `json:"assumed"`
+	Warnings    []string       `json:"warnings,omitempty"`
 }
 
 type inspectedGap struct {
@@ -62,6 +65,9 @@ func newInspection(file *candlefile.File) inspection {
 		Rows: len(file.Candles), Timeframe: candlefile.Length(file.Timeframe),
 		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(), FirstOpen: first.Open, LastClose: last.Close,
 		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
+	}
+	if jumps := tape.Jumps(file.Candles); jumps != "" {
+		in.Warnings = append(in.Warnings, jumps)
 	}
 	for i, gap := range slices.SortedStableFunc(slices.Values(file.Gaps), func(a, b candlefile.Gap) int { return b.Missing - a.Missing }) {
 		in.Missing += gap.Missing
@@ -82,6 +88,9 @@ func (in inspection) write(w io.Writer) {
 	}
 	for _, assumed := range in.Assumed {
 		fmt.Fprintln(w, "Assumed ", show.Text(assumed))
+	}
+	for _, warning := range in.Warnings {
+		fmt.Fprintln(w, "Warning ", warning)
 	}
 }
 
@@ -117,7 +126,7 @@ func newDataDownload(c *cli) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&flags.exchange, "exchange", "", "binance, coinbase, kraken or geckoterminal; by default market.source, or else binance")
 	cmd.Flags().StringVar(&flags.pair, "pair", "", "the exchange's name for the market, or GeckoTerminal's pool")
-	cmd.Flags().StringVar(&flags.timeframe, "timeframe", "", "as in 1m, 4h or 1d; by default trading.timeframe")
+	cmd.Flags().StringVar(&flags.timeframe, "timeframe", "", "as in 1m, 4h, 1d or 1w; by default trading.timeframe")
 	cmd.Flags().StringVar(&flags.from, "from", "", "the first `date`, in UTC; by default a year before the end")
 	cmd.Flags().StringVar(&flags.until, "until", "", "the `date` to stop before; by default now")
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "the `file`; by default SYMBOL-EXCHANGE-TIMEFRAME.csv")
@@ -147,15 +156,16 @@ func newDataDownload(c *cli) *cobra.Command {
 }
 
 func (f downloadFlags) plan(a *app.App, symbol string) (source *exchange.Source, job exchange.Job, err error) {
-	timeframe := a.Config.Trading.Timeframe
-	if f.timeframe == "1d" {
-		timeframe = 24 * time.Hour
-	} else if f.timeframe != "" {
-		if timeframe, err = time.ParseDuration(f.timeframe); err != nil {
-			return nil, job, fmt.Errorf("--timeframe %.20q is not one; write one such as 5m, 1h or 1d", f.timeframe)
+	length := a.Config.Trading.Timeframe
+	if f.timeframe != "" {
+		if length, err = timeframe.Parse(f.timeframe); err != nil {
+			length, err = time.ParseDuration(f.timeframe) // such as 1h30m
+		}
+		if err != nil {
+			return nil, job, fmt.Errorf("--timeframe %.20q is not one; write one such as 5m, 1h, 1d or 1w", f.timeframe)
 		}
 	}
-	if source, job, err = a.Download(symbol, strings.ToLower(f.exchange), f.pair, timeframe); err != nil {
+	if source, job, err = a.Download(symbol, strings.ToLower(f.exchange), f.pair, length); err != nil {
 		return nil, job, err
 	}
 	job.Path = cmp.Or(f.out, job.Path)

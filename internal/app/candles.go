@@ -51,18 +51,18 @@ func (a *App) exchangeConfig() exchange.Config {
 
 // Download sets out the download of a token's dollar candles, to a file of the
 // usual name. name and pair, unless empty, replace the configured exchange and market.
-func (a *App) Download(symbol, name, pair string, timeframe time.Duration) (*exchange.Source, exchange.Job, error) {
+func (a *App) Download(symbol, name, pair string, length time.Duration) (*exchange.Source, exchange.Job, error) {
 	config := a.exchangeConfig()
 	if config.Name == "oracle" {
 		config.Name = "binance"
 	} else if name != "" && name != config.Name {
 		config.URL, config.Pairs = "", map[string]string{} // they are another exchange's
 	}
-	config.Name, config.Timeframe = cmp.Or(name, config.Name), timeframe
+	config.Name, config.Timeframe = cmp.Or(name, config.Name), length
 	if pair != "" {
 		config.Pairs[strings.ToUpper(symbol)] = pair
 	}
-	job := exchange.Job{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, candlefile.Length(timeframe))}
+	job := exchange.Job{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, candlefile.Length(length))}
 	job.Token.Symbol = symbol
 	if config.Name == "geckoterminal" {
 		network, err := a.Config.NamedNetwork()
@@ -91,7 +91,7 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 	}
 	files := make([]*candlefile.File, len(flags))
 	series := make([]Series, len(flags))
-	timeframe, seen := &a.Config.Trading.Timeframe, map[string]bool{}
+	length, seen := &a.Config.Trading.Timeframe, map[string]bool{}
 	for i, flag := range flags {
 		symbol, path, _ := strings.Cut(flag, "=")
 		symbol = strings.ToUpper(symbol)
@@ -104,20 +104,23 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 		for _, assumed := range files[i].Assumed {
 			a.Log.Info(path + ": " + assumed)
 		}
-		if fixedBy != "" && *timeframe%files[i].Timeframe != 0 {
+		if fixedBy != "" && *length%files[i].Timeframe != 0 {
 			return nil, BadInput(fmt.Errorf("%s: candles of %s cannot make the candles of %s that the strategy %s is written for; give a file of finer candles",
-				path, candlefile.Length(files[i].Timeframe), candlefile.Length(*timeframe), fixedBy))
+				path, candlefile.Length(files[i].Timeframe), candlefile.Length(*length), fixedBy))
 		}
-		if files[i].Timeframe > *timeframe && !a.Explicit("trading.timeframe") {
-			*timeframe = files[i].Timeframe
+		if files[i].Timeframe > *length && !a.Explicit("trading.timeframe") {
+			*length = files[i].Timeframe
 		}
 		series[i], seen[symbol] = Series{Symbol: symbol, Path: path}, true
 	}
 	for i, file := range files {
-		candles, err := candlefile.Resample(file.Candles, file.Timeframe, *timeframe)
+		candles, err := candlefile.Resample(file.Candles, file.Timeframe, *length)
 		if err == nil && len(candles) <= market.WarmupCandles {
-			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; give a longer file, or use a shorter timeframe",
-				len(candles), candlefile.Length(*timeframe), market.WarmupCandles)
+			remedy := "give a longer file"
+			if *length > file.Timeframe && fixedBy == "" {
+				remedy += ", or use a shorter timeframe"
+			}
+			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; %s", len(candles), candlefile.Length(*length), market.WarmupCandles, remedy)
 		}
 		if err != nil {
 			return nil, BadInput(fmt.Errorf("%s: %w", series[i].Path, err))

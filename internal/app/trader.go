@@ -169,6 +169,7 @@ func (a *App) announce(t *Trader, state *books.State) {
 	} else if cfg.Provider() == "rules" {
 		a.Log.Info("deciding by the rules provider, a fixed entry rule and no model; llm.model names one")
 	}
+	a.WarnOfTightExits()
 	if t.Chain.Plain() {
 		a.Log.Warn("this vault offers only ZeroQuant's published interface: it keeps no history, so only the journal in Redis prevents a repeated swap")
 	}

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"zqagent/agent/backtest"
 	"zqagent/configs"
@@ -27,7 +25,7 @@ type Backtests struct {
 
 // Run plans every variant before it runs any, so that a fault in the last costs
 // nothing. With compare set, the report holds those of learning switched and of
-// the variants, each a settings file or KEY=VALUE,KEY=VALUE.
+// the variants, each a settings file or KEY=VALUE,KEY=VALUE, where a key may have several values.
 func (b Backtests) Run(ctx context.Context, compare bool, variants []string) (*backtest.Report, error) {
 	learning := b.App.Config.Learning.Enabled
 	first, err := b.App.BacktestPlan("learning "+backtest.OnOff(learning), b.Options)
@@ -36,10 +34,14 @@ func (b Backtests) Run(ctx context.Context, compare bool, variants []string) (*b
 	}
 	plans := []*backtest.Plan{first}
 	if compare {
-		for _, variant := range append([]string{fmt.Sprintf("learning.enabled=%t", !learning)}, variants...) {
-			plan, err := b.plan(variant)
+		all, err := expand(append([]string{fmt.Sprintf("learning.enabled=%t", !learning)}, variants...))
+		if err != nil {
+			return nil, app.BadInput(err)
+		}
+		for _, v := range all {
+			plan, err := b.plan(v)
 			if err != nil {
-				return nil, fmt.Errorf("--compare %s: %w", name(variant), err)
+				return nil, fmt.Errorf("--compare %s: %w", v.name(), err)
 			}
 			plans = append(plans, plan)
 		}
@@ -61,28 +63,11 @@ func (b Backtests) Run(ctx context.Context, compare bool, variants []string) (*b
 	return reports[0], nil
 }
 
-var name = strings.NewReplacer("learning.enabled=true", "learning on", "learning.enabled=false", "learning off").Replace
-
-func (b Backtests) plan(variant string) (*backtest.Plan, error) {
-	a, err := app.New(b.source(variant), b.Stderr)
+func (b Backtests) plan(v variant) (*backtest.Plan, error) {
+	a, err := app.New(v.source(b.Source), b.Stderr)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := a.BacktestPlan(a.Redact.String(name(variant)), b.Options)
+	plan, err := a.BacktestPlan(a.Redact.String(v.name()), b.Options)
 	return plan, a.Redact.Error(err)
-}
-
-// source gives each change as the variable that would make it. A variant that is
-// not a list of changes is a file.
-func (b Backtests) source(variant string) configs.Source {
-	environ := slices.Clone(b.Source.Environ)
-	for change := range strings.SplitSeq(variant, ",") {
-		key, value, found := strings.Cut(change, "=")
-		if !found {
-			return configs.Source{File: variant, Environ: b.Source.Environ}
-		}
-		prefix := "ZQ_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_")) + "="
-		environ = append(slices.DeleteFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, prefix) }), prefix+value)
-	}
-	return configs.Source{File: b.Source.File, Environ: environ}
 }

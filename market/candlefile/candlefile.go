@@ -1,9 +1,10 @@
 // Package candlefile reads candles from the files that people have: delimited
-// text, JSON and workbooks, plain or packed. It works out a file's layout from
+// text, JSON, Feather and workbooks, plain or packed. It works out a file's layout from
 // the file itself, says what it assumed, and refuses what it cannot be sure of.
 package candlefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +22,9 @@ const (
 	columnsMax   = 1000
 	// sampleRows is how many rows the layout is worked out from.
 	sampleRows = 300
+	// rowsUncountedMax is how many rows are kept before the rest are counted, so that a
+	// file with too many is refused before it fills the memory.
+	rowsUncountedMax = 1_000_000
 )
 
 // Options settle what a file leaves open. Each is the flag that errors name,
@@ -122,25 +126,31 @@ func (o Options) Check() error {
 }
 
 func read(in *input, options Options) (*File, error) {
-	if options.DateOrder != "" {
-		return scan(in, options).finish()
-	}
-	options.DateOrder = dateOrders[0]
+	ordered := options.DateOrder != ""
+	options.DateOrder = cmp.Or(options.DateOrder, dateOrders[0])
 	first := scan(in, options)
-	if first.times.unordered == "" {
-		return first.finish()
+	chosen, err := first, error(nil)
+	if !ordered && first.times.unordered != "" && !errors.Is(first.err, errTooManyRows) {
+		chosen, err = settleOrder(in, first)
 	}
+	var file *File
+	if err == nil {
+		file, err = chosen.finish()
+	}
+	if _, atRow := errors.AsType[*rowError](err); atRow {
+		return nil, cmp.Or(first.severalMarkets(in), err)
+	}
+	return file, err
+}
+
+func settleOrder(in *input, first *reading) (*reading, error) {
 	// A row far down may be the first to settle the order, so the whole file is
 	// read under each. A wrong one usually fails within a few rows.
-	readings := []*reading{first}
+	readings, options := []*reading{first}, first.options
 	for _, options.DateOrder = range dateOrders[1:] {
 		readings = append(readings, scan(in, options))
 	}
-	chosen, err := chooseOrder(readings)
-	if err != nil {
-		return nil, err
-	}
-	return chosen.finish()
+	return chooseOrder(readings)
 }
 
 // row is one record's cells, and its line or item number.
@@ -163,6 +173,8 @@ type table struct {
 	unit string // what a row's number counts
 	// impliesPoint is set where the format itself suggests a decimal point.
 	impliesPoint bool
+	// countsDays is set where the format writes a date as a count of days.
+	countsDays bool
 	// rowsHint is about how many rows there are, or 0.
 	rowsHint int
 }

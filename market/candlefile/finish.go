@@ -36,6 +36,9 @@ func (r *reading) finish() (*File, error) {
 		return nil, err
 	}
 	r.openTimes(timeframe)
+	if r.layout.at[roleOpen] < 0 {
+		joinPrices(r.candles, timeframe)
+	}
 	return &File{r.candles, time.Duration(timeframe) * time.Second, findGaps(r.candles, timeframe), r.notes}, nil
 }
 
@@ -209,28 +212,47 @@ func (r *reading) alignSamples(counts map[int64]int) bool {
 	return true
 }
 
-// openTimes moves times that mark a candle's close, or its last second, to its open.
+// openTimes moves times that mark a candle's close, or its last second or minute, to its open.
 func (r *reading) openTimes(timeframe int64) {
-	lastSecond := timeframe%60 == 0 && !slices.ContainsFunc(r.candles, func(c market.Candle) bool { return (c.Time+1)%60 != 0 })
-	if r.options.Stamp == "open" || r.options.Stamp == "" && !lastSecond && !r.layout.closing {
+	early := r.secondsBeforeClose(timeframe)
+	if r.options.Stamp == "open" || r.options.Stamp == "" && early == 0 && !r.layout.closing {
 		if r.options.Stamp == "" && r.layout.header == nil {
 			r.notes.add("each time is taken as its candle's open; --stamp close changes that")
 		}
 		return
 	}
-	if lastSecond {
-		timeframe--
-	}
 	for i := range r.candles {
-		r.candles[i].Time -= timeframe
+		r.candles[i].Time -= timeframe - early
 	}
 	r.notes.add("times mark each candle's close, and were moved to its open; --stamp open leaves them")
 }
 
+// secondsBeforeClose is 1 where every time is like 23:59:59, 60 where every one is like 23:59, and otherwise 0.
+func (r *reading) secondsBeforeClose(timeframe int64) int64 {
+	for _, stamp := range [...]struct{ early, round int64 }{{1, 60}, {60, 300}} {
+		if timeframe%stamp.round == 0 && !slices.ContainsFunc(r.candles, func(c market.Candle) bool { return (c.Time+stamp.early)%stamp.round != 0 }) {
+			return stamp.early
+		}
+	}
+	return 0
+}
+
+// joinPrices opens each candle of a file of single prices at the price before it. Left flat,
+// each would open far from the last close, and no order could fill near the price that it was made at.
+func joinPrices(candles []market.Candle, timeframe int64) {
+	for i := 1; i < len(candles); i++ {
+		if c, before := &candles[i], &candles[i-1]; !isGap(c.Time-before.Time, timeframe) {
+			c.Open, c.High, c.Low = before.Close, max(before.Close, c.Close), min(before.Close, c.Close)
+		}
+	}
+}
+
+func isGap(step, timeframe int64) bool { return 2*step >= 3*timeframe }
+
 func findGaps(candles []market.Candle, timeframe int64) []Gap {
 	var gaps []Gap
 	for i := 1; i < len(candles); i++ {
-		if step := candles[i].Time - candles[i-1].Time; 2*step >= 3*timeframe {
+		if step := candles[i].Time - candles[i-1].Time; isGap(step, timeframe) {
 			gaps = append(gaps, Gap{candles[i-1].Time + timeframe, int((step+timeframe/2)/timeframe) - 1})
 		}
 	}

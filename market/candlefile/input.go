@@ -99,7 +99,7 @@ func damaged(err error) error {
 // table unpacks the input and finds its format by its content, never its name.
 func (in *input) table(entry string, n *notes) (*table, error) {
 	var stream io.Reader = io.NewSectionReader(in.data, 0, in.size)
-	magic, size := make([]byte, 4), in.size
+	magic, size := make([]byte, 6), in.size
 	_, _ = in.data.ReadAt(magic, 0) // a shorter file matches nothing
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
@@ -108,9 +108,11 @@ func (in *input) table(entry string, n *notes) (*table, error) {
 			return nil, damaged(err)
 		}
 		stream = decompressed{packed}
+	case string(magic) == "ARROW1":
+		return in.featherTable()
 	case bytes.HasPrefix(magic, []byte("BZh")):
 		stream = decompressed{bzip2.NewReader(stream)}
-	case string(magic) == "PK\x03\x04":
+	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
 		archive, err := zip.NewReader(in.data, in.size)
 		if err != nil {
 			return nil, damaged(err)
@@ -196,8 +198,9 @@ func chooseEntry(kind string, names []string, entry string) (int, error) {
 
 // unsupportedFormats lists the openings of formats that hold candles but are not read here.
 var unsupportedFormats = [][2]string{
-	{"ARROW1", "a Feather file; convert it with `freqtrade convert-data --format-from feather --format-to json`, or save it as CSV"},
-	{"PAR1", "a Parquet file; save it as CSV"},
+	{"ARROW1", "a Feather file inside an archive; unpack it first"},
+	{"FEA1", "a Feather file of version 1; save it again as version 2, or as CSV"},
+	{"PAR1", "a Parquet file; save it as CSV or Feather"},
 	{"\x89HDF", "an HDF5 file; save it as CSV"},
 	{"SQLite format", "an SQLite database; export the table as CSV"},
 	{"\xd0\xcf\x11\xe0", "an old or encrypted Excel workbook; save it as CSV or XLSX"},

@@ -22,11 +22,12 @@ type layout struct {
 	closing     bool // the header says that times mark a candle's close
 	serial      bool // see timeReader
 	hourly      bool
-	clockDigits int // of a time of day without colons
+	clockDigits int   // of a time of day without colons
+	spare       []int // see spareColumns
 	notes       *notes
 }
 
-func findLayout(sample []row, impliesPoint bool, options Options, n *notes) (*layout, error) {
+func findLayout(sample []row, t *table, options Options, n *notes) (*layout, error) {
 	l := &layout{at: noColumns(), notes: n}
 	if err := l.findData(sample); err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func findLayout(sample []row, impliesPoint bool, options Options, n *notes) (*la
 	case "comma", ",":
 		l.mark = comma
 	default:
-		l.mark = chooseMark(l.rows, impliesPoint)
+		l.mark = chooseMark(l.rows, t.impliesPoint)
 		if l.mark == comma {
 			n.add("numbers have a decimal comma")
 		}
@@ -45,14 +46,14 @@ func findLayout(sample []row, impliesPoint bool, options Options, n *notes) (*la
 	if err := l.pick(options.Columns); err != nil {
 		return nil, err
 	}
-	if err := l.findTime(); err != nil {
+	if err := l.findTime(t.countsDays); err != nil {
 		return nil, err
 	}
 	if err := l.findPrices(); err != nil {
 		return nil, err
 	}
-	if options.Symbol != "" && l.at[roleSymbol] < 0 {
-		return nil, errors.New("--symbol needs a column of symbols; point to it with --columns, as in symbol=2")
+	if options.Symbol != "" && len(l.spareColumns()) == 0 {
+		return nil, errors.New("--symbol needs a column of symbols, and it has none; leave the flag out")
 	}
 	return l, nil
 }
@@ -163,7 +164,7 @@ func (l *layout) words(column int) []string { return words(row{cells: l.header}.
 
 // findTime picks the column of times: by its name, then by its precision, then
 // from the left.
-func (l *layout) findTime() error {
+func (l *layout) findTime(countsDays bool) error {
 	if l.at[roleTime] < 0 {
 		var best []int
 		for i := range l.width {
@@ -180,6 +181,11 @@ func (l *layout) findTime() error {
 				l.at[roleTime], best = i, rank
 			}
 		}
+	}
+	// A data frame's index has no name, and in a workbook its dates are plain numbers.
+	unnamed := len(l.words(0)) == 0 || hasAny(l.words(0), "unnamed", "index")
+	if l.at[roleTime] < 0 && countsDays && unnamed && l.mostly(0, func(cell string) bool { _, ok := peekTime(cell, true); return ok }) {
+		l.at[roleTime] = 0
 	}
 	column := l.at[roleTime]
 	if column < 0 {
@@ -294,7 +300,7 @@ func (l *layout) findPrices() error {
 		return ambiguous("no column is plainly the %s; say what each column holds with --columns, as in time,open,high,low,close,volume",
 			roleNames[roleOpen+role(slices.Index(prices, -1))])
 	}
-	l.notes.add("there is no open, high or low, so each candle is the one price in %s; stops and targets see no move inside it", l.name(l.at[roleClose]))
+	l.notes.add("there is no open, high or low, so each candle runs straight from the price before it to its own in %s", l.name(l.at[roleClose]))
 	return nil
 }
 

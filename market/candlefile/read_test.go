@@ -278,7 +278,7 @@ func TestClosingTimesMoveToTheOpen(t *testing.T) {
 	}
 }
 
-func TestPricesSampledALittleLateBecomeFlatCandles(t *testing.T) {
+func TestPricesSampledALittleLateBecomeCandlesFromOneToTheNext(t *testing.T) {
 	prices := items("[{s}123,{C}]")
 	for i, c := range made {
 		prices = strings.Replace(prices, fmt.Sprint(c.Time), fmt.Sprint(c.Time+int64(i*i%200)), 1)
@@ -287,7 +287,8 @@ func TestPricesSampledALittleLateBecomeFlatCandles(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, file.Candles, len(made))
 	for i, c := range made {
-		assert.Equal(t, market.Candle{Time: c.Time, Open: c.Close, High: c.Close, Low: c.Close, Close: c.Close}, file.Candles[i])
+		open := made[max(i-1, 0)].Close
+		require.Equal(t, market.Candle{Time: c.Time, Open: open, High: max(open, c.Close), Low: min(open, c.Close), Close: c.Close}, file.Candles[i])
 	}
 }
 

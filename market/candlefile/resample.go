@@ -13,7 +13,7 @@ import (
 // covers only in part. With equal lengths it returns the candles themselves.
 func Resample(candles []market.Candle, from, to time.Duration) ([]market.Candle, error) {
 	if from < time.Second || to < from || to%from != 0 {
-		return nil, fmt.Errorf("candles of %s cannot make candles of %s; use finer candles, or set trading.timeframe to a multiple of theirs", Length(from), Length(to))
+		return nil, fmt.Errorf("candles of %s cannot make candles of %s; use finer candles, or leave trading.timeframe out to trade on these", Length(from), Length(to))
 	}
 	if from == to || len(candles) == 0 {
 		return candles, nil

@@ -12,6 +12,9 @@ import (
 	"zqagent/market"
 )
 
+// footersMax bounds the rows of text beneath the last candle.
+const footersMax = 50
+
 var errTooManyRows = errors.New("it has more than 10 million rows; split it, or export a shorter span")
 
 // reading is one pass over a file: its candles in the file's order, or its fault.
@@ -33,6 +36,7 @@ type reading struct {
 	withoutVolume int
 	otherSymbols  int
 	aligned       bool
+	counted       bool
 }
 
 func scan(in *input, options Options) *reading {
@@ -50,7 +54,7 @@ func (r *reading) scan(in *input) error {
 	if err != nil {
 		return err
 	}
-	if r.layout, err = findLayout(sample, t.impliesPoint, r.options, &r.notes); err != nil {
+	if r.layout, err = findLayout(sample, t, r.options, &r.notes); err != nil {
 		return err
 	}
 	r.times = timeReader{order: r.options.DateOrder, serial: r.layout.serial, hourly: r.layout.hourly}
@@ -58,7 +62,7 @@ func (r *reading) scan(in *input) error {
 		r.times.zone, _ = loadZone(r.options.Timezone) // Read has checked it
 	}
 	r.unit, r.needed = t.unit, slices.Max(r.layout.at[:roleVolume+1])+1
-	room := min(t.rowsHint, rowsMax)
+	room := min(t.rowsHint, rowsUncountedMax)
 	r.candles, r.lines = make([]market.Candle, 0, room), make([]int32, 0, room)
 	for _, row := range r.layout.rows {
 		if err := r.take(row); err != nil {
@@ -72,10 +76,34 @@ func (r *reading) scan(in *input) error {
 		} else if errors.Is(err, io.EOF) {
 			return nil
 		}
+		if err == nil && len(r.candles) == rowsUncountedMax && !r.counted {
+			err = r.makeRoom(in)
+		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// makeRoom counts the file's rows, and takes memory for just so many candles.
+func (r *reading) makeRoom(in *input) error {
+	t, err := in.table(r.options.Entry, new(notes))
+	if err != nil {
+		return err
+	}
+	rows := -len(r.layout.preamble)
+	// A fault comes up again when the rows are read.
+	for line, err := t.next(); err == nil; line, err = t.next() {
+		if line.cell(r.layout.at[roleClose]) != "" && (r.options.Symbol == "" || r.layout.ofMarket(line, r.symbol)) {
+			rows++
+		}
+		if rows > rowsMax+footersMax {
+			return errTooManyRows
+		}
+	}
+	more := max(0, rows+len(r.layout.preamble)-len(r.candles))
+	r.candles, r.lines, r.counted = slices.Grow(r.candles, more), slices.Grow(r.lines, more), true
+	return nil
 }
 
 func (r *reading) fault(row row, format string, args ...any) error {
@@ -85,7 +113,7 @@ func (r *reading) fault(row row, format string, args ...any) error {
 // take adds a row's candle, skips a row that plainly holds none, or fails.
 func (r *reading) take(row row) error {
 	l := r.layout
-	if l.at[roleSymbol] >= 0 && r.options.Symbol != "" && !strings.EqualFold(row.cell(l.at[roleSymbol]), r.symbol) {
+	if r.options.Symbol != "" && !l.ofMarket(row, r.symbol) {
 		r.otherSymbols++
 		return nil
 	}
@@ -127,7 +155,7 @@ func (r *reading) takeUndated(line row, fault error) error {
 	text := strings.TrimSpace(r.layout.timeText(line))
 	candleLike := isNumber(line.cell(r.layout.at[roleClose])) && !slices.ContainsFunc(line.cells, summaryWord.MatchString)
 	r.footers++
-	if candleLike || r.footers > 50 || text != "" && isDigit(text[0]) && !strings.Contains(text, " row") {
+	if candleLike || r.footers > footersMax || text != "" && isDigit(text[0]) && !strings.Contains(text, " row") {
 		return cmp.Or(r.footer, fault)
 	}
 	r.footer = cmp.Or(r.footer, fault)

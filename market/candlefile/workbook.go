@@ -56,7 +56,7 @@ func (in *input) workbookTable(archive *zip.Reader, entry string, n *notes) (*ta
 	in.opened = append(in.opened, rows)
 	n.add("read the sheet %s", quote(names[i]))
 	number, width := 0, 0
-	return &table{unit: "row", impliesPoint: true, next: func() (row, error) {
+	return &table{unit: "row", impliesPoint: true, countsDays: true, next: func() (row, error) {
 		if !rows.Next() {
 			return row{}, cmp.Or(rows.Error(), io.EOF)
 		}

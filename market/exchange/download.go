@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,17 +59,21 @@ func (s *Source) Download(ctx context.Context, job Job) (Result, error) {
 		return result, err
 	}
 	err = s.walk(ctx, job.Token, start, end, func(page []market.Candle, reached int64) error {
-		// The stored last candle is fetched again, to be sure of the market.
+		// A stored candle is fetched again, to be sure of the market.
 		if last := out.last; last != nil {
 			if len(page) == 0 || !sameCandle(page[0], *last) {
-				return fmt.Errorf("%w: %s ends with a candle at %s that this market does not have; download to another file", ErrJob, job.Path, stamp(last.Time))
+				return fmt.Errorf("%w: %s has a candle at %s that this market does not have; download to another file", ErrJob, job.Path, stamp(last.Time))
 			}
 			page, out.last = page[1:], nil
 		}
 		if err := out.append(page); err != nil {
 			return fmt.Errorf("cannot write the candles: %w", err)
 		}
-		result.Added += len(page)
+		for _, c := range page {
+			if c.Time > out.newest {
+				result.Added++
+			}
+		}
 		if job.Progress != nil {
 			job.Progress((reached-start)/s.timeframe, (end-start)/s.timeframe)
 		}
@@ -81,10 +86,8 @@ func (s *Source) Download(ctx context.Context, job Job) (Result, error) {
 }
 
 func (s *Source) span(job Job, last *market.Candle) (start, end int64, err error) {
-	if job.Until == 0 {
-		job.Until = math.MaxInt64
-	}
-	start, end = s.floor(job.From+s.timeframe-1), s.finished(job.Until)
+	job.Until = cmp.Or(job.Until, s.final())
+	start, end = s.floor(job.From+s.timeframe-1), min(s.floor(job.Until), s.final())
 	if last != nil {
 		start = last.Time
 	} else if job.From == 0 {
@@ -105,8 +108,10 @@ func sameCandle(a, b market.Candle) bool {
 // output is a download's file. It is created only once there is a candle for it.
 type output struct {
 	path string
-	size int64 // up to the end of its last whole row
-	last *market.Candle
+	// last is the last row that is kept, and size where it ends. Where there are several, the
+	// newest is written again, since it may have been stored before it was finished.
+	last         *market.Candle
+	size, newest int64
 }
 
 func (s *Source) openOutput(path string) (*output, error) {
@@ -137,14 +142,18 @@ func (s *Source) openOutput(path string) (*output, error) {
 		return nil, foreign
 	}
 	out.size = size - int64(len(lines[len(lines)-1]))
-	adjacent := len(lines) < 10 // too few rows to tell
-	for _, line := range lines[1 : len(lines)-1] {
+	adjacent, rows := len(lines) < 10, lines[1:len(lines)-1] // with fewer rows it cannot tell
+	for i, line := range rows {
 		c, ok := parseRow(string(line))
-		if !ok || c.Time%s.timeframe != 0 {
+		if !ok || c.Time != s.floor(c.Time) {
 			return nil, foreign
 		}
-		adjacent = adjacent || out.last != nil && c.Time-out.last.Time == s.timeframe
-		out.last = &c
+		adjacent, out.newest = adjacent || c.Time-out.newest == s.timeframe, c.Time
+		if i > 0 && i == len(rows)-1 {
+			out.size -= int64(len(line) + 1)
+		} else {
+			out.last = &c
+		}
 	}
 	if !adjacent {
 		return nil, foreign

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -105,4 +106,47 @@ func TestADownloadBeyondAnExchangesReachIsRefused(t *testing.T) {
 	result, err := s.Download(t.Context(), job)
 	require.NoError(t, err)
 	assert.Equal(t, 719, result.Added)
+}
+
+func TestACandleThatAnExchangeFinishesLateIsNeverTakenInPart(t *testing.T) {
+	const closes = lastClose + hour
+	for name := range venues {
+		e, job := &exchanges{behind: 40, later: closes + 10 - now}, newJob(t, 10)
+		s := e.source(t, Config{Name: name, Timeframe: time.Hour})
+		live := func() int {
+			candles, err := s.Candles(t.Context(), weth, lastClose-hour, closes+hour)
+			require.NoError(t, err)
+			for _, c := range candles {
+				require.Equal(t, truth("ETH", c.Time, hour), c, name)
+			}
+			return len(candles)
+		}
+		downloaded := func() int {
+			result, err := s.Download(t.Context(), job)
+			require.NoError(t, err)
+			return result.Added
+		}
+		assert.Equal(t, []int{0, 10}, []int{live(), downloaded()}, name)
+		e.later += 31
+		assert.Equal(t, []int{1, 0}, []int{live(), downloaded()}, "%s: the next candle has begun", name)
+		e.later, e.quiet = e.later+lagSeconds, func(opens int64) bool { return opens >= closes }
+		assert.Equal(t, []int{1, 1}, []int{live(), downloaded()}, "%s: nothing has traded since, but it is too old to change", name)
+	}
+}
+
+func TestADownloadMendsALastCandleThatWasStoredInPart(t *testing.T) {
+	for _, timeframe := range []time.Duration{time.Hour, 7 * 24 * time.Hour} {
+		s, job := new(exchanges).source(t, Config{Name: "binance", Timeframe: timeframe}), newJob(t, 2000)
+		_, err := s.Download(t.Context(), job)
+		require.NoError(t, err)
+		whole := contents(t, job.Path)
+		rows := strings.SplitAfter(whole, "\n")
+		cells := strings.Split(rows[5], ",")
+		require.NoError(t, os.WriteFile(job.Path, []byte(strings.Join(rows[:5], "")+strings.Join(cells[:4], ",")+",1999999.125,0.5\n"), 0o600))
+
+		result, err := s.Download(t.Context(), job)
+		require.NoError(t, err)
+		assert.Equal(t, Result{Added: len(rows) - 7, Resumed: true}, result)
+		assert.Equal(t, whole, contents(t, job.Path))
+	}
 }

@@ -21,11 +21,11 @@ import (
 )
 
 const (
-	// settleSeconds is how long after its end a candle counts as finished. It
+	// settleSeconds is how long after its end a candle is first asked for. It
 	// allows for the last trades, and for a clock that runs a little fast.
 	settleSeconds = 2
-	// lagSeconds is how long a missing part of a joined candle may be late
-	// rather than a period without trades.
+	// lagSeconds is how long after its end a candle may still change: an exchange can finish
+	// one a minute late, and cache its reply for another.
 	lagSeconds = 120
 )
 
@@ -119,7 +119,7 @@ func (s *Source) pair(token trade.Token) (string, error) {
 // Candles returns the token's candles, priced in the base and oldest first,
 // that open after `after` and close at or before `until`. When after is 0 it
 // reaches back market.HistoryCandles. It leaves out what the exchange no longer
-// keeps, and a candle that is unfinished by the wall clock.
+// keeps, and a candle that may be unfinished.
 func (s *Source) Candles(ctx context.Context, token trade.Token, after, until int64) ([]market.Candle, error) {
 	end := s.finished(until)
 	start := s.floor(after) + s.timeframe
@@ -158,24 +158,45 @@ func (s *Source) walk(ctx context.Context, token trade.Token, start, end int64, 
 	if err := s.Check(token); err != nil {
 		return err
 	}
-	for span := s.venue.page * s.native / s.timeframe * s.timeframe; start < end; start += span {
+	span, final := s.venue.page*s.native/s.timeframe*s.timeframe, s.final()
+	for start < end {
 		stop := min(start+span, end)
-		parts, err := s.priced(ctx, token, start, stop)
+		if stop > final && stop-start == span {
+			stop = max(final, start+s.timeframe) // a full page has no room to look ahead
+		}
+		page, err := s.page(ctx, token, start, stop, stop > final)
 		if err != nil {
 			return err
-		}
-		page := candlefile.Join(parts, time.Duration(s.native)*time.Second, s.config.Timeframe)
-		if n := len(page); n > 0 {
-			closes := page[n-1].Time + s.timeframe
-			if parts[len(parts)-1].Time+s.native < closes && s.config.Now().Unix() < closes+lagSeconds {
-				page = page[:n-1]
-			}
 		}
 		if err := visit(page, stop); err != nil {
 			return err
 		}
+		start = stop
 	}
 	return nil
+}
+
+// final returns the close of the last candle that is too old to change.
+func (s *Source) final() int64 { return s.floor(s.config.Now().Unix() - lagSeconds) }
+
+// page returns the finished candles that open in [start, end). A recent one counts as
+// finished only once the exchange shows its last part, and a trade from after it.
+func (s *Source) page(ctx context.Context, token trade.Token, start, end int64, recent bool) ([]market.Candle, error) {
+	ahead := end
+	if recent {
+		ahead += s.native
+	}
+	parts, err := s.priced(ctx, token, start, ahead)
+	if err != nil {
+		return nil, err
+	}
+	unfinished := func(c market.Candle) bool {
+		closes := c.Time + s.timeframe
+		last, whole := slices.BinarySearchFunc(parts, market.Candle{Time: closes - s.native}, byTime)
+		return closes > end || closes > s.final() && (!whole || last == len(parts)-1)
+	}
+	page := candlefile.Join(parts, time.Duration(s.native)*time.Second, s.config.Timeframe)
+	return slices.DeleteFunc(page, unfinished), nil
 }
 
 // priced returns the exchange's own candles, in the base.

@@ -47,14 +47,17 @@ type exchanges struct {
 	requests atomic.Int64
 	// quiet, if set, says which candles had no trades.
 	quiet func(opens int64) bool
+	// behind is by how many seconds their data trails the true market, and later by how many the clock is past now.
+	behind, later int64
 	// intercept, if set, may answer a request in their place.
 	intercept func(w http.ResponseWriter, r *http.Request, number int64) bool
 }
 
 func (e *exchanges) between(coin string, length, first, last int64) (candles []market.Candle) {
-	for t := (first + length - 1) / length * length; t <= min(last, now); t += length {
+	seen := now + e.later - e.behind
+	for t := (first + length - 1) / length * length; t <= min(last, seen); t += length {
 		if e.quiet == nil || !e.quiet(t) {
-			candles = append(candles, truth(coin, t, length))
+			candles = append(candles, truth(coin, t, min(length, seen-t)))
 		}
 	}
 	return candles
@@ -110,7 +113,7 @@ func (e *exchanges) kraken(r *http.Request) (int, any) {
 		return 200, map[string]any{"error": []string{"EGeneral:Invalid arguments"}}
 	}
 	rows := []any{}
-	for _, c := range e.between(coin, length, max(number(r, "since")+1, now-720*length+1), now) {
+	for _, c := range e.between(coin, length, max(number(r, "since")+1, now-720*length+1), now+e.later) {
 		rows = append(rows, []any{c.Time, text(c.Open), text(c.High), text(c.Low), text(c.Close), text(c.Open), text(c.Volume), 7})
 	}
 	return 200, map[string]any{"error": []string{}, "result": map[string]any{"X" + coin + "ZUSD": rows, "last": now}}
@@ -156,7 +159,7 @@ func (e *exchanges) source(t *testing.T, config Config) *Source {
 	}
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-	config.URL, config.Network, config.Now = server.URL+"/"+secretPath, "ethereum", func() time.Time { return time.Unix(now, 0) }
+	config.URL, config.Network, config.Now = server.URL+"/"+secretPath, "ethereum", func() time.Time { return time.Unix(now+e.later, 0) }
 	if config.Name == "geckoterminal" {
 		config.Pairs = map[string]string{"weth": "0xpool", "WBTC": "0xpool"}
 	}

@@ -113,7 +113,7 @@ var venues = map[string]venue{
 	},
 	"geckoterminal": {
 		title: "GeckoTerminal", url: "https://api.geckoterminal.com",
-		minutes: []int64{1, 5, 15, 60, 240, 720, 1440}, page: 1000, spacing: 3 * time.Second,
+		minutes: []int64{1, 5, 15, 60, 240, 720, 1440}, page: 1000, spacing: 10 * time.Second,
 		reach:   func(int64) int64 { return 179 * 24 * 3600 },
 		request: geckoRequest, rows: geckoRows, order: [5]int{1, 2, 3, 4, 5}, perSecond: 1,
 	},
