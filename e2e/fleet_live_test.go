@@ -110,8 +110,10 @@ func (f *liveFleet) commits() (counts []int64) {
 }
 
 // round waits until every vault has ended another cycle, and mines a block each second meanwhile.
-func (f *liveFleet) round(run *process) {
-	before, minedAt := f.commits(), time.Time{}
+func (f *liveFleet) round(run *process) { f.awaitCycles(run, f.commits()) }
+
+func (f *liveFleet) awaitCycles(run *process, before []int64) {
+	var minedAt time.Time
 	run.until("a cycle of every vault", func() bool {
 		if time.Since(minedAt) > time.Second {
 			f.chain.Mine()
@@ -213,10 +215,10 @@ func BenchmarkLiveVaults(b *testing.B) {
 	f.buy()
 	f.node.SetLimits(lookalike.Limits{Calls: 25, Window: time.Second})
 	f.node.Tally()
-	began := time.Now()
+	began, stopped := time.Now(), f.commits()
 	run := startProcess(b, f.with("ZQ_INTERVAL=60s"), "run", "--config", f.folder(0, len(f.vaults)))
 	run.patience = 30 * time.Minute
-	f.round(run)
+	f.awaitCycles(run, stopped)
 	start, atStart := time.Since(began), f.node.Tally()
 
 	began = time.Now()
