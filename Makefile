@@ -1,5 +1,5 @@
 # Tools are installed, pinned, into .tools and contracts/node_modules.
-.PHONY: build test test-llama test-container lint generate sim drill bench release record-release
+.PHONY: build test test-llama test-container lint generate sim drill mutate bench release record-release
 
 build:
 	go build -o bin/zqagent ./cmd/zqagent
@@ -37,6 +37,10 @@ sim:
 drill:
 	scripts/install.sh test
 	go test ./e2e -v -count 1 -timeout 0 -run Drill -kills 200
+
+mutate:
+	scripts/install.sh test
+	contracts/mutate.js
 
 bench:
 	scripts/install.sh test

@@ -48,8 +48,11 @@ func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Actio
 		return trade.Amount{}, err
 	}
 	c := a.quoteCall(action, amountIn)
-	newest := func(ctx context.Context) (head ethrpc.Header, err error) {
-		err = v.client.Do(ctx, ethrpc.NotBefore(v.lastBlock.Load(), &head))
+	newest := func(ctx context.Context) (ethrpc.Header, error) {
+		head, err := v.client.Head(ctx)
+		if seen := v.lastBlock.Load(); err == nil && uint64(head.Number) < seen {
+			err = v.client.Do(ctx, ethrpc.NotBefore(seen, &head))
+		}
 		return head, err
 	}
 	// Pinned, since a balancer may send the head and the quote to different nodes.

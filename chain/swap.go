@@ -142,8 +142,8 @@ type gasEstimate struct {
 	dataFee, balance *big.Int
 }
 
-// estimateGas runs the message both as a call and as an estimate, because not every
-// node's estimate says why it failed. No fee is named, so a poor key still gets
+// estimateGas runs a message that fails as a call too, because not every node's
+// estimate says why. No fee is named, so a poor key still gets
 // the contract's verdict.
 func (v *Venue) estimateGas(ctx context.Context, msg ethcall.Message, blockMin uint64, reverts revertContext) (gasEstimate, error) {
 	var (
@@ -159,8 +159,13 @@ func (v *Venue) estimateGas(ctx context.Context, msg ethcall.Message, blockMin u
 	if v.rollup == RollupOP {
 		dataFee = []*ethcall.Call{ethcall.New(ethcall.GasOracle, "getL1Fee", []byte(msg.Data))}
 	}
-	if err := v.reader.Read(ctx, ethrpc.Latest, []*ethrpc.Request{current, run, estimate, funds}, dataFee); err != nil {
+	if err := v.reader.Read(ctx, ethrpc.Latest, []*ethrpc.Request{current, estimate, funds}, dataFee); err != nil {
 		return gasEstimate{}, err
+	}
+	if estimate.Refusal != nil {
+		if err := v.client.Do(ctx, run); err != nil {
+			return gasEstimate{}, err
+		}
 	}
 	for _, f := range []*ethrpc.Fault{run.Refusal, estimate.Refusal} {
 		if f != nil && !f.Reverted() {

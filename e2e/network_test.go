@@ -75,7 +75,7 @@ func (j *journey) step(name string, run func()) {
 	began := time.Now()
 	run()
 	tally := j.Tally()
-	j.t.Logf("%s: %d calls, %d more refused, in %s", name, len(tally.Methods), tally.Refused, time.Since(began).Round(100*time.Millisecond))
+	j.t.Logf("%s: %d calls, %d at a state that was gone, %d more refused, in %s", name, len(tally.Methods), tally.Expired, tally.Refused, time.Since(began).Round(100*time.Millisecond))
 }
 
 // start runs the program, and waits for it as long as the node's window calls for.
@@ -152,6 +152,7 @@ func (j *journey) buy() {
 }
 
 func (j *journey) trades() []show.EntryJSON {
+	time.Sleep(*freeWindow / 10) // it is polled, and each call is a process
 	return succeedJSON[[]show.EntryJSON](j.t, j.agent, "trades", "--config", j.config)
 }
 

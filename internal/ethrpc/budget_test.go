@@ -305,6 +305,9 @@ func TestThoseWhoComeTogetherShareOneFetchThatOutlivesTheFirst(t *testing.T) {
 		time.Sleep(100 * time.Millisecond)
 		late := join(t.Context(), 4)
 		leave()
-		assert.Equal(t, [][]int{nil, {1, 2}, {3}, {4}}, [][]int{<-first, <-second, <-urgent, <-late})
+		time.Sleep(500 * time.Millisecond)
+		later := join(t.Context(), 5)
+		assert.Equal(t, [][]int{nil, {1, 2}, {3}}, [][]int{<-first, <-second, <-urgent})
+		assert.Equal(t, [][]int{{4, 5}, {4, 5}}, [][]int{<-late, <-later}, "both came while the first fetch was under way")
 	})
 }

@@ -2,7 +2,7 @@
 // local chain with its id, block time and fee fields, with Uniswap's own bytecode,
 // tokens and proxied feeds at the preset's addresses, behind a free node.
 //
-// Its clock runs fast. Blocks come as requests do, at most ten a second and one for
+// Its clock runs fast. Blocks come as requests do, up to ten a second and one for
 // each transaction, and each is the network's block time after the last.
 package lookalike
 
@@ -31,7 +31,10 @@ import (
 	"zqagent/internal/lists"
 )
 
-const blockGapMin = 100 * time.Millisecond
+const (
+	blockGapMin      = 100 * time.Millisecond
+	catchUpBlocksMax = 100
+)
 
 // Options describe a look-alike.
 type Options struct {
@@ -142,13 +145,17 @@ func (n *Network) mine(skip time.Duration) {
 	}
 }
 
-// keepTime makes a block if one is due.
+// keepTime makes the blocks that are due: never fewer than the real network would
+// have, up to more than a free node keeps the state of.
 func (n *Network) keepTime() {
 	n.mu.Lock()
-	due := time.Since(n.minedAt) >= blockGapMin
+	idle := time.Since(n.minedAt)
+	if idle >= blockGapMin {
+		n.minedAt = time.Now()
+	}
 	n.mu.Unlock()
-	if due {
-		n.mine(0)
+	if idle >= blockGapMin {
+		n.Mine(min(max(1, int(idle/n.Preset.BlockTime)), catchUpBlocksMax))
 	}
 }
 

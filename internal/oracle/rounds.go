@@ -17,7 +17,7 @@ const (
 	roundsKeptMax = 200_000
 	// A walk's batches start small, because most walks are short.
 	roundsBatchMin = 16
-	roundsBatchMax = 256
+	roundsBatchMax = 512
 	// backfillPatience multiplies the passes of a client that retries at all.
 	backfillPatience = 2
 	// phaseIndexBits bounds the search for a phase's last round.
