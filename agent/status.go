@@ -24,7 +24,10 @@ const (
 func (a *Agent) updateStatus(look *trade.Look, booksErr error) {
 	state, s := a.books.State(), &a.status
 	s.Block, s.Time, s.BaseUSD, s.GasMoney, s.Tokens = look.Block, look.Time, state.Rate(look), look.Account.Balance, s.Tokens[:0]
-	if booksErr != nil {
+	if booksErr != nil && a.Guard {
+		a.raise("cycle", "the guard cannot read the vault's history, so it guards only the positions that it already knows; "+
+			"give it the agent's redis_url, or a node that keeps old blocks: "+booksErr.Error())
+	} else if booksErr != nil {
 		a.raise("cycle", "the books cannot be brought level with the chain, so nothing is bought; exits go on: "+booksErr.Error())
 	}
 	for _, t := range a.tokens {
@@ -81,7 +84,10 @@ func (a *Agent) watchKey(look *trade.Look) {
 		a.raise("session", fmt.Sprintf("the session ends at %s and buys stop at %s; the owner can renew it with zqagent vault grant",
 			plain.Stamp(session.ExpiresAt), plain.Stamp(session.ExpiresAt-a.ClosingTime())))
 	}
-	if look.Account.Balance.Float() < GasSwapsLow*look.SwapGas.Float() {
+	switch low := look.Account.Balance.Float() < GasSwapsLow*look.SwapGas.Float(); {
+	case low && a.Guard:
+		a.raise("gas", fmt.Sprintf("the guard's key has gas money for fewer than %d swaps; the owner can run zqagent vault grant --guard", GasSwapsLow))
+	case low:
 		a.raise("gas", fmt.Sprintf("the agent's key has gas money for fewer than %d swaps; the owner can run zqagent vault deposit --gas", GasSwapsLow))
 	}
 }

@@ -33,6 +33,10 @@ func (c *Config) check() error {
 		return c.Invalid("rpc_calls_per_second", "at %g an exit would take minutes; write 0.1 or more, or remove it", c.RPCRate)
 	case c.PrivateKey != "" && c.KeystoreFile != "":
 		return c.Invalid("keystore_file", "private_key is set too (%s); keep one", c.origins["private_key"])
+	case c.Guard.PrivateKey != "" && c.Guard.KeystoreFile != "":
+		return c.Invalid("guard.keystore_file", "guard.private_key is set too (%s); keep one", c.origins["guard.private_key"])
+	case c.Guard.HeartbeatURL != "" && c.Guard.HeartbeatURL == c.HeartbeatURL:
+		return c.Invalid("guard.heartbeat_url", "is the agent's, so either process would hide the other's death; give the guard a monitor of its own")
 	case c.LLM.Provider == "openai" && c.LLM.Model == "":
 		return c.Invalid("llm.provider", "openai needs a model; set llm.model or ZQ_LLM_MODEL")
 	case c.Gas.MaxFeeGwei != "" && c.Gas.ExitMaxFeeGwei != "" && c.Gas.ExitMaxFeeGwei.exact().LessThan(c.Gas.MaxFeeGwei.exact()):

@@ -51,6 +51,7 @@ type Config struct {
 	LLM         LLM         `key:"llm"`
 	Learning    Learning    `key:"learning"`
 	Protections Protections `key:"protections"`
+	Guard       Guard       `key:"guard"`
 	Backtest    Backtest    `key:"backtest"`
 	Gas         Gas         `key:"gas"`
 	Snapshots   Snapshots   `key:"snapshots"`
@@ -177,6 +178,17 @@ type Protections struct {
 	LowProfitLock       time.Duration `key:"low_profit_lock" default:"12h" min:"1m" doc:"How long that lock lasts."`
 	MaxCostPct          float64       `key:"max_cost_pct" default:"1" max:"100" doc:"No buy when a round trip's pool fees and gas would exceed this share of the stake; 0 is off."`
 	OpenPositions       bool          `key:"open_positions" default:"false" doc:"The daily loss and the drawdown count open positions at market. True by default with a strategy."`
+}
+
+// Guard is a second process that sells when a stop is due and the agent has not.
+type Guard struct {
+	Address          common.Address `key:"address" doc:"The address of the guard's key, so that vault show, grant and revoke, and doctor, know of it."`
+	Grace            time.Duration  `key:"grace" default:"2m" max:"1d" doc:"How long a stop must have been due before the guard sells."`
+	PrivateKey       Secret         `key:"private_key" is:"key" doc:"The guard's own key: never the agent's or the owner's."`
+	KeystoreFile     Path           `key:"keystore_file" doc:"A keystore v3 file that holds that key instead."`
+	KeystorePassword Secret         `key:"keystore_password" is:"password" doc:"That keystore's password."`
+	Dir              Path           `key:"dir" doc:"Where the guard keeps its books and the stops; by default ~/.local/state/zqagent."`
+	HeartbeatURL     Secret         `key:"heartbeat_url" is:"http" doc:"Fetched after each cycle in which the guard could have sold. It never fetches the agent's."`
 }
 
 // Backtest says what a backtest assumes, and what it may spend on a model.

@@ -6,8 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"math/big"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -239,18 +237,13 @@ func BenchmarkLiveVaults(b *testing.B) {
 		}
 	}
 	steady, seconds := f.node.Tally(), time.Since(began).Seconds()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", run.cmd.Process.Pid))
-	if err != nil {
-		testenv.Skip(b, "peak memory is read from /proc")
-	}
-	peak, _ := strconv.ParseFloat(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
 	assert.Zero(b, troubles(run), "%s", run)
 	b.ReportMetric(float64(troubles(run)), "failed-cycles")
 	b.ReportMetric(start.Seconds(), "s-to-start")
 	b.ReportMetric(float64(len(steady.Methods))/seconds, "calls/s")
 	b.ReportMetric(float64(atStart.Refused+steady.Refused), "refused-calls")
 	b.ReportMetric(longest.Seconds(), "s-longest-gap")
-	b.ReportMetric(peak*1024/1e6, "MB-peak")
+	b.ReportMetric(run.memoryMB("VmHWM"), "MB-peak")
 
 	f.chain.SetPrice("WETH", 1900)
 	began = time.Now()

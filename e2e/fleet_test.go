@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,7 +20,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
 )
 
 // folder writes a configuration file for each name.
@@ -163,12 +161,7 @@ func BenchmarkTwoHundredVaults(b *testing.B) {
 		ended := time.Now()
 		slowest, most = max(slowest, ended.Sub(ended.Add(-lag).Truncate(interval).Add(lag))), max(most, requests)
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.process.cmd.Process.Pid))
-	if err != nil {
-		testenv.Skip(b, "peak memory is read from /proc")
-	}
-	peak, _ := strconv.ParseFloat(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
 	b.ReportMetric(slowest.Seconds(), "s-slowest-round")
 	b.ReportMetric(float64(most), "node-requests")
-	b.ReportMetric(peak*1024/1e6, "MB-peak")
+	b.ReportMetric(d.process.memoryMB("VmHWM"), "MB-peak")
 }

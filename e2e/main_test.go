@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -171,4 +173,14 @@ func decodeJSON[T any](t testing.TB, text string) (result T) {
 	t.Helper()
 	require.NoError(t, json.Unmarshal([]byte(text), &result))
 	return result
+}
+
+// memoryMB is a figure of the process's resident memory, such as VmRSS at present or VmHWM at its peak.
+func (p *process) memoryMB(field string) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	if err != nil {
+		testenv.Skip(p.t, "memory is read from /proc")
+	}
+	kib, _ := strconv.ParseFloat(regexp.MustCompile(field + `:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
+	return kib * 1024 / 1e6
 }

@@ -16,5 +16,6 @@ agent/web/check.sh
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 .tools/lint/bin/ruff check --quiet --no-cache bench
 .tools/lint/bin/mypy --strict --cache-dir /dev/null bench
-.tools/lint/bin/kubernetes-validate --strict --quiet deploy/kubernetes/*.yaml
+.tools/lint/bin/kubernetes-validate --strict --quiet deploy/kubernetes/*.yaml deploy/guard/kubernetes.yaml
+.tools/bin/promtool check rules deploy/guard/alerts.yml
 (cd deploy/prometheus && ../../.tools/bin/promtool check config prometheus.yml && ../../.tools/bin/promtool test rules alerts_test.yml)

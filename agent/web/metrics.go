@@ -157,7 +157,7 @@ func (e emitter) model(ctx context.Context, v *Vault) {
 	}
 }
 
-func metricsHandler(c collector) http.Handler {
+func metricsHandler(c prometheus.Collector) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(c, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: readsAtOnce})

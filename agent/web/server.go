@@ -17,6 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"zqagent/internal/control"
 )
 
@@ -43,6 +45,14 @@ type Options struct {
 	Token string
 	// Log receives the faults of connections.
 	Log *log.Logger
+	// Only, if set, is all that is served.
+	Only *Probes
+}
+
+// Probes are the /readyz and /metrics of a process that has no dashboard, as a guard is.
+type Probes struct {
+	Ready   http.Handler
+	Metrics prometheus.Collector
 }
 
 type server struct {
@@ -93,7 +103,7 @@ type route struct {
 
 func (s *server) routes() []route {
 	routes := []route{
-		{"GET /healthz", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })},
+		{"GET /healthz", true, http.HandlerFunc(healthz)},
 		{"GET /readyz", true, http.HandlerFunc(s.readyz)},
 		{"GET /api/v1/ping", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, nil, control.Result{Status: "pong"}, nil) })},
 		{"GET /metrics", false, metricsHandler(collector{s.Vaults, s.Refused})},
@@ -107,6 +117,12 @@ func (s *server) routes() []route {
 
 func (s *server) handler() http.Handler {
 	mux := http.NewServeMux()
+	if s.Only != nil {
+		mux.HandleFunc("GET /healthz", healthz)
+		mux.Handle("GET /readyz", s.Only.Ready)
+		mux.Handle("GET /metrics", s.guard.private(metricsHandler(s.Only.Metrics)))
+		return withHeaders(mux)
+	}
 	for _, r := range s.routes() {
 		if !r.public {
 			r.handler = s.guard.private(r.handler)
@@ -120,6 +136,8 @@ func (s *server) handler() http.Handler {
 	mux.Handle("GET /api/v1/openapi.yaml", http.StripPrefix("/api/v1", page))
 	return withHeaders(mux)
 }
+
+func healthz(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
 
 // readyz answers with states alone: no name, amount or error.
 func (s *server) readyz(w http.ResponseWriter, _ *http.Request) {

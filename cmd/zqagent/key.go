@@ -51,7 +51,8 @@ func newKeyNew(c *cli) *cobra.Command {
 		address := crypto.PubkeyToAddress(key.PublicKey)
 		return c.report(map[string]string{"address": address.Hex(), "keystore_file": path}, func(w io.Writer) {
 			fmt.Fprintf(w, "Made the key of %s. Without its file and its password it is lost.\n"+
-				"Put this in the agent's configuration, and the password in %s or %[2]s_FILE:\n\nkeystore_file: %q\n", address, keyPasswordVariable, path)
+				"Put this in the agent's configuration, and the password in %s or %[2]s_FILE:\n\nkeystore_file: %q\n\n"+
+				"For a guard it is guard.keystore_file instead, with ZQ_GUARD_KEYSTORE_PASSWORD.\n", address, keyPasswordVariable, path)
 		})
 	}))
 }

@@ -5,10 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/contracts"
-	"zqagent/internal/ethcall"
 	"zqagent/internal/owner"
-	"zqagent/trade"
 )
 
 func newVaultDeploy(c *cli) *cobra.Command {
@@ -65,62 +62,4 @@ func ifGiven[T any](cmd *cobra.Command, flag string, value *T) *T {
 		return value
 	}
 	return nil
-}
-
-func newVaultGrant(c *cli) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "grant", Example: "  zqagent vault grant --days 7 -c config.yaml",
-		Short: "Grant or renew the agent's session",
-		Long:  "Limits that are not given follow from trading.stake_amount. Renewing disturbs no position.",
-	}
-	agent, flags := c.agentFlag(cmd), cmd.Flags()
-	var want owner.Grant
-	flags.Int64Var(&want.Days, "days", owner.GrantDays, "how long the session lasts; longer by default when a position may be held for days")
-	flags.Int64Var(&want.ToleranceBps, "tolerance-bps", contracts.DefaultToleranceBps, "how far below the feeds' price a swap may fill")
-	perSwap := flags.Int64("per-swap-usd", 0, "the largest buy; by default one and a half stakes")
-	daily := flags.Int64("daily-usd", 0, "the most to buy in a day; by default trading.max_open_trades + 1 of the largest buys")
-	position := flags.Int64("max-position-pct", 0, "a token's greatest share of itself plus the base; by default twice what a stake needs")
-	return c.sendingCommand(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
-		if want.Agent, err = agent(); err != nil {
-			return nil, err
-		}
-		want.PerSwapUSD, want.DailyUSD = ifGiven(cmd, "per-swap-usd", perSwap), ifGiven(cmd, "daily-usd", daily)
-		if !flags.Changed("days") {
-			settings, err := c.app.Settings(nil, trade.Amount{})
-			if err != nil {
-				return nil, err
-			}
-			want.Days = owner.DefaultGrantDays(ethcall.Seconds(settings.ClosingTime()))
-		}
-		want.MaxPositionPct = ifGiven(cmd, "max-position-pct", position)
-		return desk.Grant(ctx, want)
-	})
-}
-
-func newVaultRevoke(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "revoke", Example: "  zqagent vault revoke -c config.yaml", Short: "End the agent's session at once, and with it the stop-losses"}
-	agent := c.agentFlag(cmd)
-	return c.sendingCommand(cmd, owner.Command{Exit: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
-		address, err := agent()
-		if err != nil {
-			return nil, err
-		}
-		return desk.Revoke(ctx, address)
-	})
-}
-
-func newVaultShow(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "show", Example: "  zqagent vault show -c config.yaml", Short: "Show the balances, the session, and the most that a stolen agent key could lose"}
-	agent := c.agentFlag(cmd)
-	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {
-		address, err := agent()
-		if err != nil {
-			return err
-		}
-		overview, err := desk.Overview(ctx, address)
-		if err != nil {
-			return err
-		}
-		return c.report(overview, overview.Write)
-	})
 }

@@ -82,18 +82,25 @@ func (a *App) Resolve(ctx context.Context, client *chain.Client) (*Node, error) 
 
 // Key returns the agent's key, or nil if none is configured.
 func (a *App) Key() (key *ecdsa.PrivateKey, err error) {
-	switch cfg := a.Config; {
-	case a.key != nil:
-	case cfg.PrivateKey != "":
-		if a.key, err = keys.Parse(cfg.PrivateKey.Reveal()); err != nil {
-			return nil, cfg.Invalid("private_key", "%v", err)
+	if cfg := a.Config; a.key == nil {
+		a.key, err = a.readKey("", cfg.PrivateKey, cfg.KeystoreFile, cfg.KeystorePassword)
+	}
+	return a.key, err
+}
+
+// readKey opens the key of the settings whose names begin with a prefix. It is nil if they have none.
+func (a *App) readKey(prefix string, hex configs.Secret, keystore configs.Path, password configs.Secret) (key *ecdsa.PrivateKey, err error) {
+	switch {
+	case hex != "":
+		if key, err = keys.Parse(hex.Reveal()); err != nil {
+			return nil, a.Config.Invalid(prefix+"private_key", "%v", err)
 		}
-	case cfg.KeystoreFile != "":
-		if a.key, err = keys.ReadKeystore(string(cfg.KeystoreFile), cfg.KeystorePassword.Reveal()); err != nil {
-			return nil, cfg.Invalid("keystore_file", "%v; check it and keystore_password", err)
+	case keystore != "":
+		if key, err = keys.ReadKeystore(string(keystore), password.Reveal()); err != nil {
+			return nil, a.Config.Invalid(prefix+"keystore_file", "%v; check it and %skeystore_password", err, prefix)
 		}
 	}
-	return a.key, nil
+	return key, nil
 }
 
 // AddressOf returns a key's address, or zero for no key.

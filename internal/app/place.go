@@ -18,6 +18,11 @@ import (
 // paperStakes is the size of a dry run's wallet, unless dry_run_wallet is set.
 const paperStakes = 10
 
+// PaperWallet returns what a dry run starts with.
+func (a *App) PaperWallet(base trade.Currency) (trade.Amount, error) {
+	return a.Config.Wallet(base, paperStakes)
+}
+
 // tradingPlace is where an agent trades: through a vault, or on paper.
 type tradingPlace struct {
 	Chain *chain.Venue
@@ -35,7 +40,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		if err != nil {
 			return nil, err
 		}
-		wallet, err := cfg.Wallet(quotes.Base().Currency, paperStakes)
+		wallet, err := a.PaperWallet(quotes.Base().Currency)
 		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
 	}
 	vault, err := a.OpenVenue(ctx, node, true, key)

@@ -17,7 +17,9 @@ import (
 	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/internal/app"
+	"zqagent/internal/books"
 	"zqagent/internal/control"
+	"zqagent/internal/risk"
 	"zqagent/internal/show"
 	"zqagent/internal/survey"
 	"zqagent/trade"
@@ -29,6 +31,7 @@ const (
 
 	needsNode   = skipped("it needs the node")
 	needsTokens = skipped("it needs the node and the tokens")
+	needsFunds  = skipped("it needs funds, from which the strategy sizes its buys")
 	onPaper     = skipped("a dry run needs none; ZQ_DRY_RUN=false zqagent doctor checks it")
 )
 
@@ -41,6 +44,9 @@ type chainView struct {
 	// venue has the vault if that could be opened, and otherwise the markets alone.
 	venue *chain.Venue
 	look  *trade.Look
+	// wanted is the largest buy that the agent may ask for, and largest what is
+	// left of that within the session's limits.
+	wanted, largest trade.Amount
 }
 
 func (d *doctor) examineChain() {
@@ -49,9 +55,11 @@ func (d *doctor) examineChain() {
 	vaultErr, marketsErr := d.open()
 	d.check("contracts", "check vault_address", func() (string, error) { return d.checkContracts(vaultErr) })
 	d.check("tokens", "check trading.tokens", func() (string, error) { return d.checkTokens(marketsErr) })
+	d.sizeBuys()
 	granted := d.check("session", "the owner can run zqagent vault grant", d.checkSession)
 	d.check("gas money", "the owner can run zqagent vault deposit --gas", d.checkGas)
 	funded := d.check("funds", "the owner can run zqagent vault deposit", d.checkFunds)
+	d.examineGuard()
 	if d.look == nil {
 		for _, name := range []string{"feeds", "pool depth", "costs", "buy and sell", "candles"} {
 			d.check(name, "", func() (string, error) { return "", needsTokens })
@@ -64,8 +72,8 @@ func (d *doctor) examineChain() {
 			d.check(name+" "+seen.Token.Symbol, fallback, func() (string, error) { return run(seen) })
 		}
 		check("feeds", "wait for the feed, or check its feed_max_age against its heartbeat", d.checkFeeds)
-		check("pool depth", "lower trading.stake_amount, or compare its routes with zqagent tokens", d.checkPool)
-		check("costs", "raise trading.stake_amount", d.checkCosts)
+		check("pool depth", d.smallerBuys()+", or compare its routes with zqagent tokens", d.checkPool)
+		check("costs", d.largerBuys(), d.checkCosts)
 		check("buy and sell", "remove the token from trading.tokens", func(seen *trade.TokenLook) (string, error) {
 			return d.checkRoundTrip(seen, granted && funded)
 		})
@@ -185,12 +193,18 @@ func (d *doctor) checkSession() (string, error) {
 		return "", err
 	}
 	s := d.look.Session
-	stake, ends := d.venue.Stake().ValueUp(d.look.BaseUSD), show.Time(s.ExpiresAt)
+	stake, ends := d.wanted.ValueUp(d.look.BaseUSD), show.Time(s.ExpiresAt)
 	switch {
 	case !s.Active:
 		return "", errors.New("the agent's key has none, so it can neither buy nor sell")
 	case s.ExpiresAt-d.look.Time < settings.ClosingTime():
 		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
+	case s.PerTxLimit.Min(s.DailyLimit).IsZero():
+		return "", errors.New("the agent's key has a guard's session, which allows no buy")
+	case d.program != nil:
+		if err := d.checkSessionSuitsStrategy(stake); err != nil {
+			return "", err
+		}
 	case stake.Cmp(s.PerTxLimit.Min(s.DailyLimit)) > 0:
 		return "", fmt.Errorf("the stake is worth %s, and it allows %s a buy and %s a day; lower trading.stake_amount, or the owner can run zqagent vault grant",
 			show.Cost(stake), show.Cost(s.PerTxLimit), show.Cost(s.DailyLimit))
@@ -214,8 +228,12 @@ func (d *doctor) checkFunds() (string, error) {
 		return "", err
 	}
 	detail := fmt.Sprintf("the vault has %s, and the stake is %s", show.Amount(d.look.Base), show.Amount(d.venue.Stake()))
+	enough := d.look.Base.Cmp(d.venue.Stake()) >= 0
+	if d.sized() {
+		detail, enough = "the vault has "+show.Amount(d.look.Base), d.look.Base.Sign() > 0
+	}
 	switch {
-	case d.look.Base.Cmp(d.venue.Stake()) >= 0:
+	case enough:
 		return detail, nil
 	case d.state != nil && len(d.state.Positions) > 0:
 		return "", skipped(detail + ", but the rest is in open positions")
@@ -231,7 +249,10 @@ func (d *doctor) checkFeeds(seen *trade.TokenLook) (string, error) {
 }
 
 func (d *doctor) checkPool(seen *trade.TokenLook) (string, error) {
-	stake, t := d.venue.Stake(), d.Config.Trading
+	stake, t := d.largest, d.Config.Trading
+	if stake.IsZero() {
+		return "", needsFunds
+	}
 	bought, err := d.venue.Quote(d.ctx, seen.Token, trade.Buy, stake)
 	if err != nil {
 		return "", err
@@ -243,7 +264,7 @@ func (d *doctor) checkPool(seen *trade.TokenLook) (string, error) {
 	} else if _, reverted := errors.AsType[*chain.RevertError](err); !reverted {
 		return "", err
 	}
-	detail := fmt.Sprintf("a stake of %s costs %.2f%% in price impact", show.Amount(stake), impactBps/100)
+	detail := fmt.Sprintf("%s of %s costs %.2f%% in price impact", d.buyName("a"), show.Amount(stake), impactBps/100)
 	if impactBps > float64(t.SlippageBps) {
 		return "", fmt.Errorf("%s, above trading.slippage_bps of %d", detail, t.SlippageBps)
 	}
@@ -262,11 +283,22 @@ func (d *doctor) checkCosts(seen *trade.TokenLook) (string, error) {
 	if d.look.BaseUSD.Sign() <= 0 {
 		return "", skipped("it needs the feeds")
 	}
-	fees, gas := d.look.RoundTripCost(seen, d.venue.Stake().Float())
+	if d.largest.IsZero() {
+		return "", needsFunds
+	}
+	fees, gas := d.look.RoundTripCost(seen, d.largest.Float())
 	pct := 100 * (fees + gas)
-	detail := fmt.Sprintf("a round trip's fees and gas take %.2f%% of the stake", pct)
-	if most := d.Config.Protections.MaxCostPct; most > 0 && pct > most {
-		return "", fmt.Errorf("%s, so protections.max_cost_pct of %g stops every buy; raise trading.stake_amount, or wait for cheaper gas", detail, most)
+	detail := fmt.Sprintf("a round trip's fees and gas take %.2f%% of %s", pct, d.buyName("the"))
+	switch most := d.Config.Protections.MaxCostPct; {
+	case most == 0:
+	case pct > most:
+		return "", fmt.Errorf("%s, so protections.max_cost_pct of %g stops every buy; %s, or wait for cheaper gas", detail, most, d.largerBuys())
+	case d.sized() && gas > 0:
+		smallest := d.largest.Float() * gas / (most/100 - fees)
+		detail += fmt.Sprintf(", and a buy under %s %s is skipped for its gas", show.Number(smallest), show.Text(d.venue.Base().Symbol))
+		if smallest > d.largest.Float()*skippedShareMax {
+			return "", warning(fmt.Sprintf("%s, which may be most of them; %s, or trade where gas is cheaper", detail, d.largerBuys()))
+		}
 	}
 	return detail, nil
 }
@@ -281,12 +313,18 @@ func (d *doctor) checkRoundTrip(seen *trade.TokenLook, ready bool) (string, erro
 		detail = "the pool quotes both ways; only a vault can simulate the swaps themselves"
 	case !ready || seen.Stale != "":
 		return "", skipped("it needs a session, funds and fresh feeds")
-	case d.state != nil && d.state.Positions[seen.Token.Symbol] != nil:
+	case d.state != nil && d.state.Positions[seen.Token.Symbol] != nil && (d.program == nil || d.program.MaxBuys == 1):
 		return "", skipped("a position is open, and the agent would not add to it")
+	}
+	amount := d.largest
+	if d.program != nil && !d.Config.DryRun { // as the agent cuts it, to what the vault allows now
+		state := books.NewState(books.Identity{Base: d.venue.Base()})
+		state.Holdings[d.venue.Base().Symbol] = d.look.Base
+		amount, _ = risk.Cut(amount, &risk.Observed{Look: d.look, Token: seen, State: state})
 	}
 	return detail, d.venue.CheckSellable(d.ctx, d.look, trade.Order{
 		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.look.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
-		AmountIn: d.venue.Stake(), MinOut: seen.Token.Zero(), Deadline: d.look.Time + int64(d.Config.Trading.Deadline/time.Second),
+		AmountIn: amount, MinOut: seen.Token.Zero(), Deadline: d.look.Time + int64(d.Config.Trading.Deadline/time.Second),
 	})
 }
 

@@ -33,8 +33,8 @@ func (m *Member) KeepHistory() {
 // demo's market, and is otherwise empty.
 func (f *Fleet) Serve(demo string) (*Dashboard, error) {
 	a, d := f.Members[0].App, new(Dashboard)
-	listener, err := listen(a)
-	if errors.Is(err, errNotServed) {
+	listener, err := Listen(a, a.Explicit("api.listen"))
+	if errors.Is(err, ErrNotServed) {
 		return d, nil
 	}
 	if err != nil {

@@ -55,23 +55,24 @@ func CheckAPI(a *app.App) error {
 	return nil
 }
 
-// errNotServed means that the agent goes on without a dashboard.
-var errNotServed = errors.New("nothing is served")
+// ErrNotServed means that the process goes on without a server.
+var ErrNotServed = errors.New("nothing is served")
 
-func listen(a *app.App) (net.Listener, error) {
+// Listen opens api.listen. A port that is taken is an error only if it is needed.
+func Listen(a *app.App, needed bool) (net.Listener, error) {
 	host, port, _ := apiAddress(a)
 	if err := CheckAPI(a); err != nil || port == "" {
-		return nil, cmp.Or(err, errNotServed)
+		return nil, cmp.Or(err, ErrNotServed)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	switch {
 	case err == nil:
 		return listener, nil
-	case a.Explicit("api.listen"):
+	case needed:
 		return nil, fmt.Errorf("api.listen: %w; stop whatever has that port, or choose another address", err)
 	}
-	a.RootLog.Warn("going on without a dashboard, since its usual port is taken; api.listen can name another", zap.Error(err))
-	return nil, errNotServed
+	a.RootLog.Warn("going on without a dashboard or probes, since their port is taken; api.listen can name another", zap.Error(err))
+	return nil, ErrNotServed
 }
 
 // localURL returns how this machine reaches a server that listens on an address.

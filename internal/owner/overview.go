@@ -28,6 +28,9 @@ type Overview struct {
 	Balances []Balance `json:"balances"`
 	TotalUSD string    `json:"total_usd"` // of the balances that have a price
 
+	// Guard is nil unless its address is known.
+	Guard *Guard `json:"guard,omitempty"`
+
 	// The rest is nil while the agent's address is not known.
 	Agent    *common.Address `json:"agent"`
 	GasEther *string         `json:"agent_gas_eth"`
@@ -135,10 +138,20 @@ func newBalance(h holding, p price, traded bool) Balance {
 	return b
 }
 
-// lossBound is k(H + 2B(1 + t)), rounded up: the key sells what is held, and then
-// buys and sells all that the daily limit lets through, losing k each time.
-func lossBound(kBps int, held trade.Amount, dailyUSD, seconds int64) trade.Amount {
-	turnover := decimal.NewFromInt(2 * dailyUSD).Mul(decimal.NewFromInt(daySeconds + seconds)).Shift(int32(trade.USD.Decimals))
+// lossBps is the k of the bound: the most that one swap can lose.
+func (v *vault) lossBps(s *Session) int {
+	k := int(s.ToleranceBps)
+	for _, l := range v.listings {
+		k = max(k, int(s.ToleranceBps)+v.feedErrorBps(l))
+	}
+	return k
+}
+
+// lossBound is k(H + S(1 + t)), rounded up: the key sells what is held, and then
+// swaps S dollars a day, losing k each time. An agent's S is twice its daily limit,
+// since it buys and sells all that this lets through.
+func lossBound(kBps int, held trade.Amount, swappedUSD, seconds int64) trade.Amount {
+	turnover := decimal.NewFromInt(swappedUSD).Mul(decimal.NewFromInt(daySeconds + seconds)).Shift(int32(trade.USD.Decimals))
 	units, rest := turnover.QuoRem(decimal.NewFromInt(daySeconds), 0)
 	return held.Add(trade.USD.Units(units.BigInt())).Add(trade.USD.Int(int64(rest.Sign()))).MulBpsUp(kBps)
 }
@@ -152,13 +165,10 @@ func (v *vault) stolenKeyLoss(s *Session, worth appraisal) *Theft {
 	case !worth.complete:
 		return &Theft{Sentence: "A token in the vault has no price now, so the most that a stolen key could lose cannot be put in dollars."}
 	}
-	t := &Theft{KBps: int(s.ToleranceBps), HeldUSD: cents(worth.listed)}
-	for _, l := range v.listings {
-		t.KBps = max(t.KBps, int(s.ToleranceBps)+v.feedErrorBps(l))
-	}
+	t := &Theft{KBps: v.lossBps(s), HeldUSD: cents(worth.listed)}
 	left := s.ExpiresAt - v.now()
-	bound := lossBound(t.KBps, worth.listed, s.DailyUSD, left)
-	t.LossUSD, t.FirstDayUSD = new(cents(bound)), new(cents(lossBound(t.KBps, worth.listed, s.DailyUSD, min(left, daySeconds))))
+	bound := lossBound(t.KBps, worth.listed, 2*s.DailyUSD, left)
+	t.LossUSD, t.FirstDayUSD = new(cents(bound)), new(cents(lossBound(t.KBps, worth.listed, 2*s.DailyUSD, min(left, daySeconds))))
 	t.Sentence = fmt.Sprintf("A stolen agent key could lose at most $%s by bad swaps before the session ends, and $%s in its first day.", *t.LossUSD, *t.FirstDayUSD)
 	if bound.Cmp(worth.total) > 0 {
 		t.Sentence += fmt.Sprintf(" It cannot lose more than the vault holds, which is $%s now.", cents(worth.total))
@@ -170,9 +180,9 @@ func (v *vault) stolenKeyLoss(s *Session, worth appraisal) *Theft {
 	return t
 }
 
-// Overview describes the vault. The agent's address may be zero.
-func (d *Desk) Overview(ctx context.Context, agent common.Address) (*Overview, error) {
-	v, err := d.open(ctx, agent)
+// Overview describes the vault. Either address may be zero.
+func (d *Desk) Overview(ctx context.Context, agent, guard common.Address) (*Overview, error) {
+	v, err := d.open(ctx, agent, guard)
 	if err != nil {
 		return nil, err
 	}
@@ -184,6 +194,13 @@ func (d *Desk) Overview(ctx context.Context, agent common.Address) (*Overview, e
 		Network: d.Network.Name, Vault: v.address, Owner: d.Owner, Plain: v.plain, Base: v.base.Symbol, Time: d.now(),
 		Balances: worth.balances, TotalUSD: cents(worth.total),
 	}
+	session, err := v.session(ctx, agent)
+	if err == nil && guard != noAddress {
+		o.Guard, err = v.guard(ctx, guard, session, worth)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if agent == noAddress {
 		return o, nil
 	}
@@ -192,10 +209,6 @@ func (d *Desk) Overview(ctx context.Context, agent common.Address) (*Overview, e
 		return nil, err
 	}
 	o.Agent, o.GasEther = &agent, new(gas.Decimal())
-	session, err := v.session(ctx, agent)
-	if err != nil {
-		return nil, err
-	}
 	if *session != (Session{}) {
 		o.Session = session
 	}
@@ -218,6 +231,13 @@ func (o *Overview) Write(w io.Writer) {
 		rows = append(rows, []string{b.Token, b.Amount, worth, b.Note})
 	}
 	show.Table(w, []string{"Token", " Balance", " Worth", ""}, append(rows, []string{"Total", "", "$" + o.TotalUSD, ""}))
+	o.writeAgent(w)
+	if o.Guard != nil {
+		o.Guard.write(w)
+	}
+}
+
+func (o *Overview) writeAgent(w io.Writer) {
 	if o.Agent == nil {
 		fmt.Fprintln(w, "\nGive the agent's address with --agent to see its session, and what its key could lose.")
 		return

@@ -15,10 +15,10 @@ import (
 // The commands themselves are tested on a chain, in cmd/zqagent.
 
 func TestLossBoundRoundsUp(t *testing.T) {
-	assert.Equal(t, "1528 USD", lossBound(400, trade.USD.MustParse("1000"), 600, 30*daySeconds).String())
+	assert.Equal(t, "1528 USD", lossBound(400, trade.USD.MustParse("1000"), 2*600, 30*daySeconds).String())
 	// 1% of 2 × (1 + 1/86400) is 0.0200002314…
-	assert.Equal(t, "0.02000024 USD", lossBound(100, trade.Amount{}, 1, 1).String())
-	assert.Positive(t, lossBound(bpsWhole, trade.Amount{}, boundedMax, boundedMax).Sign())
+	assert.Equal(t, "0.02000024 USD", lossBound(100, trade.Amount{}, 2, 1).String())
+	assert.Positive(t, lossBound(bpsWhole, trade.Amount{}, 2*boundedMax, boundedMax).Sign())
 }
 
 func TestAddressIsHeldToItsChecksumOnlyInMixedCase(t *testing.T) {

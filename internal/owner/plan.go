@@ -25,11 +25,12 @@ type Plan struct {
 	Notes []string `json:"notes,omitempty"`
 	Next  []string `json:"next,omitempty"`
 
-	Routes   []survey.Comparison `json:"routes,omitempty"`
-	Stops    *Stops              `json:"stop_losses_ended,omitempty"`
-	Session  *Session            `json:"session,omitempty"`
-	Sale     *Proceeds           `json:"sale,omitempty"`
-	Settings *Deployment         `json:"settings,omitempty"`
+	Routes       []survey.Comparison `json:"routes,omitempty"`
+	Stops        *Stops              `json:"stop_losses_ended,omitempty"`
+	Session      *Session            `json:"session,omitempty"`
+	GuardSession *Session            `json:"guard_session,omitempty"`
+	Sale         *Proceeds           `json:"sale,omitempty"`
+	Settings     *Deployment         `json:"settings,omitempty"`
 
 	// cost is a sentence on the gas, once a Sender has checked the plan.
 	cost string

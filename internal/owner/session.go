@@ -12,7 +12,7 @@ import (
 	"zqagent/contracts"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/show"
-	"zqagent/trade"
+	"zqagent/internal/strategy"
 )
 
 const (
@@ -22,13 +22,8 @@ const (
 	grantDaysMax = 3650
 	limitUSDMax  = 100_000_000_000
 
-	// perSwapStakeBps leaves room for the base's own price to rise by half.
-	perSwapStakeBps = 15_000
 	// impactBps is allowed for the price that an ordinary exit moves.
 	impactBps = 10
-	// positionRoom is how many times the share of one stake a position may be, so
-	// that losses and withdrawals do not stop buys at once.
-	positionRoom = 2
 )
 
 var executeSwap = [4]byte(contracts.NewSwapIntent().GetABI().Methods["executeSwap"].ID)
@@ -51,6 +46,9 @@ func (s *Session) limits() string {
 
 // session returns an agent's session, which is all zero if it never had one.
 func (v *vault) session(ctx context.Context, agent common.Address) (*Session, error) {
+	if agent == noAddress {
+		return &Session{}, nil
+	}
 	if err := v.requireContract(ctx, v.manager, "permission_manager_address"); err != nil {
 		return nil, err
 	}
@@ -109,11 +107,16 @@ func DefaultGrantDays(closing time.Duration) int64 {
 	return min(max(GrantDays, GrantDays-1+int64(closing/(24*time.Hour))), grantDaysMax)
 }
 
-// Grant is a session to grant. A limit left nil follows from the stake.
+// Grant is a session to grant. A limit left nil follows from the largest buy.
 type Grant struct {
 	Agent                                common.Address
 	Days, ToleranceBps                   int64
 	PerSwapUSD, DailyUSD, MaxPositionPct *int64
+	// Strategy is the agent's, if it has one.
+	Strategy *strategy.Program
+	// Guard is the guard's address, if there is one. GuardGas is the ether to send it, or empty for enough.
+	Guard    common.Address
+	GuardGas string
 }
 
 func (g Grant) check() error {
@@ -132,12 +135,16 @@ func (g Grant) check() error {
 	return nil
 }
 
-// Grant plans a session, which replaces the agent's present one in one step.
+// Grant plans a session, which replaces the agent's present one in one step. It
+// renews the guard's with it.
 func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	if err := want.check(); err != nil {
 		return nil, err
 	}
-	v, err := d.open(ctx, want.Agent)
+	if want.Agent == want.Guard && want.Agent != noAddress {
+		return nil, refusef("%s is the guard's address, whose session must not allow buys; give the agent's with --agent, or correct guard.address", want.Agent)
+	}
+	v, err := d.open(ctx, want.Agent, want.Guard)
 	if err != nil {
 		return nil, err
 	}
@@ -156,9 +163,8 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	if p.Session, err = v.deriveLimits(p, want, worth); err != nil {
 		return nil, err
 	}
-	s, n := p.Session, big.NewInt
-	p.add(&v.manager, managerABI.PackCreateSession(want.Agent, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD), n(s.MaxPositionPct), n(s.ToleranceBps),
-		n(1), [][4]byte{executeSwap}, []common.Address{v.intent}),
+	s := p.Session
+	p.add(&v.manager, v.createSession(want.Agent, s),
 		"Let the key %s swap in the vault until %s, with %s", want.Agent, show.UTC(s.ExpiresAt), s.limits())
 	if old.Active {
 		p.note("This replaces its session, which lasts until %s with %s. Open positions and their stop-losses carry on, and the daily limit starts full.", show.UTC(old.ExpiresAt), old.limits())
@@ -166,8 +172,20 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	if hold := cmp.Or(d.Config.Trading.MaxHold, 24*time.Hour); ethcall.Seconds(want.Days*daySeconds) <= hold+time.Hour {
 		p.note("The agent will only sell: it buys nothing that it might hold for longer (%s) than the session lasts.", show.Span(hold))
 	}
+	if want.Strategy != nil && d.Config.Trading.MaxHold == 0 {
+		p.note("%s may hold a position past the session's end, and it then has no exit until you grant again. The agent raises an alert some days before.", want.Strategy.Name)
+	}
 	p.note("%s", v.stolenKeyLoss(s, worth).Sentence)
-	return p, nil
+	if want.Guard == noAddress {
+		return p, nil
+	}
+	return p, v.renewGuard(ctx, p, want, worth)
+}
+
+func (v *vault) createSession(key common.Address, s *Session) []byte {
+	n := big.NewInt
+	return managerABI.PackCreateSession(key, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD), n(s.MaxPositionPct), n(s.ToleranceBps),
+		n(1), [][4]byte{executeSwap}, []common.Address{v.intent})
 }
 
 func (v *vault) checkTolerance(bps int) error {
@@ -186,68 +204,50 @@ func (v *vault) checkTolerance(bps int) error {
 		bps, worst.Symbol, v.deviationBps(worst.feed), v.deviationBps(v.baseFeed), feeBpsUp(worst.route), impactBps, least)
 }
 
-// deriveLimits fills in the limits that the owner left out.
-func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, error) {
-	stake, err := v.stake()
-	if err != nil {
-		return nil, err
-	}
-	stakeUSD := stake.ValueUp(worth.basePrice.usd)
-	if stakeUSD.IsZero() && want.PerSwapUSD == nil {
-		return nil, refusef("the feed of %s %s, so the stake has no value in dollars; give --per-swap-usd", v.base.Symbol, worth.basePrice.trouble)
-	}
-	or := func(given *int64, derived int64) int64 { return *cmp.Or(given, &derived) }
-	s := &Session{Active: true, ExpiresAt: v.now() + want.Days*daySeconds, ToleranceBps: want.ToleranceBps}
-	s.PerSwapUSD = or(want.PerSwapUSD, min(dollarsUp(stakeUSD.MulBpsUp(perSwapStakeBps)), or(want.DailyUSD, limitUSDMax)))
-	s.DailyUSD = or(want.DailyUSD, min(s.PerSwapUSD*int64(v.Config.Trading.MaxOpenTrades+1), limitUSDMax))
-	s.MaxPositionPct = or(want.MaxPositionPct, v.positionPct(stakeUSD, worth))
-	if dollarsUp(stakeUSD) > min(s.PerSwapUSD, s.DailyUSD) {
-		p.note("The agent will only sell: its stake of %s is worth $%d, which is over these limits.", stake, dollarsUp(stakeUSD))
-	}
-	return s, nil
+// Revocation names the sessions to end. Either address may be zero.
+type Revocation struct {
+	Agent, Guard common.Address
+	// KeepGuard is set when the guard's session stands, and is only spoken of.
+	KeepGuard bool
 }
 
-// positionPct is the share that lets the agent buy any of its tokens, on top of
-// what the vault holds of it, while its other positions are open.
-func (v *vault) positionPct(stakeUSD trade.Amount, worth appraisal) int64 {
-	others := min(v.Config.Trading.MaxOpenTrades, len(v.Network.Traded)) - 1
-	free := worth.base.Sub(stakeUSD.MulBpsUp(others * bpsWhole))
-	if stakeUSD.IsZero() || free.Cmp(stakeUSD) <= 0 || !worth.complete {
-		return 100 // an empty vault may be funded with any amount
-	}
-	var held trade.Amount
-	for _, token := range v.Network.Traded {
-		if usd := worth.byToken[token.Address]; usd.Cmp(held) > 0 {
-			held = usd
-		}
-	}
-	share := trade.USD.MustParse("100").ShareDown(held.Add(stakeUSD), held.Add(free))
-	return min(100, dollarsUp(share.MulBpsUp(positionRoom*bpsWhole)))
-}
-
-func dollarsUp(usd trade.Amount) int64 {
-	return bounded(usd.ValueUp(trade.Currency{Symbol: "dollars"}.Int(1)).Units())
-}
-
-// Revoke plans ending an agent's session. It reads no feed.
-func (d *Desk) Revoke(ctx context.Context, agent common.Address) (*Plan, error) {
-	if agent == noAddress {
+// Revoke plans ending sessions, the agent's first. It reads no feed.
+func (d *Desk) Revoke(ctx context.Context, want Revocation) (*Plan, error) {
+	if want.Agent == noAddress && (want.Guard == noAddress || want.KeepGuard) {
 		return nil, errNoAgent
 	}
-	v, err := d.open(ctx, agent)
+	if want.Guard == want.Agent {
+		want.Guard = noAddress
+	}
+	v, err := d.open(ctx, want.Agent, want.Guard)
 	if err != nil {
 		return nil, err
 	}
-	session, err := v.session(ctx, agent)
-	if err != nil {
-		return nil, err
+	p, unprotected := d.newPlan(), false
+	for _, key := range []common.Address{want.Agent, want.Guard} {
+		session, err := v.session(ctx, key)
+		switch {
+		case err != nil:
+			return nil, err
+		case key == noAddress:
+		case key == want.Guard && want.KeepGuard && session.Active:
+			unprotected = false
+			p.note("The session of the guard %s stands, so a running guard still sells at the stops. End it with --guard %[1]s.", key)
+		case key == want.Guard && (want.KeepGuard || session.ExpiresAt == 0):
+			p.note("The guard %s has no active session.", key)
+		case key == want.Guard: // one that has expired too, which a grant to the agent would renew
+			p.add(&v.manager, managerABI.PackRevokeSession(key), "End the session of the guard's key %s, which can then no longer sell", key).standsAlone = true
+			unprotected = want.Agent != noAddress
+		case !session.Active:
+			p.note("The key %s has no active session. Any other key's session stands: name that key with --agent.", key)
+		default:
+			p.add(&v.manager, managerABI.PackRevokeSession(key), "End the session of the key %s, which can then neither buy nor sell", key)
+			unprotected = true
+		}
 	}
-	p := d.newPlan()
-	if !session.Active {
-		p.note("The key %s has no active session. Any other key's session stands: name that key with --agent.", agent)
+	if !unprotected {
 		return p, nil
 	}
-	p.add(&v.manager, managerABI.PackRevokeSession(agent), "End the session of the key %s, which can then neither buy nor sell", agent)
 	p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) { return true, h })
 	if err == nil && len(p.Stops.Positions) > 0 {
 		p.Next = []string{"The positions stay in the vault. Leave them with zqagent vault sell or vault withdraw, or protect them again with vault grant."}

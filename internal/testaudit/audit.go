@@ -22,9 +22,10 @@ import (
 	"zqagent/contracts/dev/world"
 )
 
-// swap is one transaction of the agent that moved a token in or out of the vault.
+// swap is one transaction of the agent or its guard that moved a token in or out of the vault.
 type swap struct {
 	hash     common.Hash
+	guard    bool
 	token    world.Token
 	quantity decimal.Decimal // positive for a buy
 	value    decimal.Decimal // of the base, positive either way
@@ -38,7 +39,7 @@ func whole(units *big.Int, decimals uint8) decimal.Decimal {
 }
 
 // swaps reads the agent's swaps from the chain, oldest first.
-func swaps(t testing.TB, client *ethclient.Client, info world.Info) []swap {
+func swaps(t testing.TB, client *ethclient.Client, info world.Info, guard common.Address) []swap {
 	ctx, vault := context.Background(), common.BytesToHash(info.Vault[:])
 	var found []swap
 	for _, token := range info.Tokens {
@@ -63,7 +64,8 @@ func swaps(t testing.TB, client *ethclient.Client, info world.Info) []swap {
 		require.NoError(t, err)
 		sender, err := client.TransactionSender(ctx, tx, receipt.BlockHash, receipt.TransactionIndex)
 		require.NoError(t, err)
-		if sender != info.Agent {
+		s.guard = sender == guard
+		if sender != info.Agent && !s.guard {
 			continue
 		}
 		// Whatever the path, the pool's side of the swap is its largest move of the base.
@@ -73,7 +75,7 @@ func swaps(t testing.TB, client *ethclient.Client, info world.Info) []swap {
 			}
 		}
 		s.gas = whole(new(big.Int).Mul(receipt.EffectiveGasPrice, new(big.Int).SetUint64(receipt.GasUsed)), 18)
-		order[s.hash] = tx.Nonce()
+		order[s.hash] = receipt.BlockNumber.Uint64()<<20 + uint64(receipt.TransactionIndex)
 		own = append(own, s)
 	}
 	slices.SortFunc(own, func(a, b swap) int { return int(order[a.hash]) - int(order[b.hash]) })
@@ -118,11 +120,26 @@ func equal(t testing.TB, want, got decimal.Decimal, what string) {
 	require.Equal(t, want.String(), got.String(), what)
 }
 
-// Books requires that every swap of the agent is in the record once, to the last
-// unit, and that the view's trades, positions, win rate, profit and balance
-// follow from them. The owner must not have sold or withdrawn from a position.
-// It returns the number of swaps.
+// Agent is what the audited agent may do. The zero value buys once and has no guard.
+type Agent struct {
+	// AddedBuysMax is how often it may add to a position.
+	AddedBuysMax int
+	Guard        common.Address
+}
+
+// Counts are the swaps that an audit found on the chain.
+type Counts struct{ Swaps, AddedBuys, PartialSales, GuardSales int }
+
+// Books audits an agent that buys once and has no guard, and returns the number of its swaps.
 func Books(t testing.TB, client *ethclient.Client, info world.Info, store redis.Cmdable) int {
+	t.Helper()
+	return Agent{}.Books(t, client, info, store).Swaps
+}
+
+// Books requires that every swap of the agent and its guard is in the record once, to
+// the last unit, and that the positions and the view's trades, win rate, profit and
+// balance follow from them. The owner must not have sold or withdrawn from a position.
+func (a Agent) Books(t testing.TB, client *ethclient.Client, info world.Info, store redis.Cmdable) Counts {
 	t.Helper()
 	ctx, key := context.Background(), "agent:"+strings.ToLower(info.Vault.Hex())
 	var v view
@@ -132,10 +149,10 @@ func Books(t testing.TB, client *ethclient.Client, info world.Info, store redis.
 	messages, err := store.XRange(ctx, "{"+key+"}:trades", "-", "+").Result()
 	require.NoError(t, err)
 
-	onChain := swaps(t, client, info)
+	onChain := swaps(t, client, info, a.Guard)
 	require.Len(t, messages, len(onChain), "fills in the record, against swaps on the chain")
 	require.Len(t, v.Trades, min(len(onChain), 100))
-	books := tally{held: map[world.Token]decimal.Decimal{}, running: map[world.Token]decimal.Decimal{}}
+	books := tally{Agent: a, open: map[world.Token]*position{}}
 	seen := map[string]bool{}
 	for i, s := range onChain {
 		var f fill
@@ -155,7 +172,8 @@ func Books(t testing.TB, client *ethclient.Client, info world.Info, store redis.
 	}
 	books.check(t, &v, looseGas(t, store, key))
 	require.Equal(t, baseBalance(t, client, info).String(), v.VaultBalance)
-	return len(onChain)
+	books.checkPositions(t, info, store, key)
+	return books.Counts
 }
 
 func checkFill(t testing.TB, info world.Info, s swap, f fill) {
@@ -173,28 +191,66 @@ func checkFill(t testing.TB, info world.Info, s swap, f fill) {
 	}
 }
 
+// position is a round trip that is open. cost is that of what is still held, and
+// profit is all that it has paid and fetched so far, gas included.
+type position struct {
+	held, cost, profit decimal.Decimal
+	addedBuys, sales   int
+}
+
 // tally follows the round trips.
 type tally struct {
-	held, running map[world.Token]decimal.Decimal
-	trades, wins  int
-	dollars       decimal.Decimal
+	Agent
+	Counts
+	open         map[world.Token]*position
+	trades, wins int
+	dollars      decimal.Decimal
+}
+
+func (b *tally) buy(t testing.TB, s swap) *position {
+	require.False(t, s.guard, "the guard bought")
+	p := b.open[s.token]
+	if p == nil {
+		p = new(position)
+		b.open[s.token] = p
+	} else {
+		p.addedBuys++
+		b.AddedBuys++
+		require.LessOrEqual(t, p.addedBuys, b.AddedBuysMax, "%s was bought while it was held", s.token.Symbol)
+	}
+	p.cost, p.profit = p.cost.Add(s.value), p.profit.Sub(s.value)
+	return p
+}
+
+func (b *tally) sell(t testing.TB, s swap) *position {
+	p, sold := b.open[s.token], s.quantity.Neg()
+	require.True(t, p != nil && sold.LessThanOrEqual(p.held), "more %s was sold than bought", s.token.Symbol)
+	if sold.LessThan(p.held) {
+		require.False(t, s.guard, "the guard sold only a part")
+		p.sales++
+		b.PartialSales++
+	}
+	if s.guard {
+		b.GuardSales++
+	}
+	p.cost, p.profit = p.cost.Sub(p.cost.Mul(sold).DivRound(p.held, 40)), p.profit.Add(s.value)
+	return p
 }
 
 // add returns the dollars made, if the swap closed a round trip.
 func (b *tally) add(t testing.TB, s swap, f fill) *decimal.Decimal {
-	flow := s.value
+	apply := b.sell
 	if s.quantity.IsPositive() {
-		require.True(t, b.held[s.token].IsZero(), "%s was bought while it was held", s.token.Symbol)
-		flow = flow.Neg()
+		apply = b.buy
 	}
-	b.held[s.token] = b.held[s.token].Add(s.quantity)
-	require.False(t, b.held[s.token].IsNegative(), "more %s was sold than bought", s.token.Symbol)
-	profit := b.running[s.token].Add(flow).Sub(f.GasCost.Decimal)
-	if b.running[s.token] = profit; !b.held[s.token].IsZero() {
+	b.Swaps++
+	p := apply(t, s)
+	p.held, p.profit = p.held.Add(s.quantity), p.profit.Sub(f.GasCost.Decimal)
+	if !p.held.IsZero() {
 		return nil
 	}
-	delete(b.held, s.token)
-	delete(b.running, s.token)
+	delete(b.open, s.token)
+	profit := p.profit
 	if b.trades++; profit.IsPositive() {
 		b.wins++
 	}
@@ -211,9 +267,29 @@ func (b *tally) check(t testing.TB, v *view, loose decimal.Decimal) {
 	} else {
 		require.True(t, v.TotalPnL.LessThan(b.dollars), "gas that bought nothing is a loss")
 	}
-	require.Len(t, v.Positions, len(b.held))
-	for token, held := range b.held {
-		equal(t, held, whole(v.Positions[token.Symbol].Amount, token.Decimals), "the position in "+token.Symbol)
+	require.Len(t, v.Positions, len(b.open))
+	for token, p := range b.open {
+		equal(t, p.held, whole(v.Positions[token.Symbol].Amount, token.Decimals), "the position in "+token.Symbol)
+	}
+}
+
+// checkPositions requires that each open position has counted its buys and sales, and
+// their money to the last unit. Only the cost's split may round, by a unit at each sale.
+func (b *tally) checkPositions(t testing.TB, info world.Info, store redis.Cmdable, key string) {
+	var stored map[string]struct {
+		Cost, Spent, Proceeds amount
+		GasCost               amount `json:"gas_cost"`
+		AddedBuys             int    `json:"added_buys"`
+		Sales                 int
+	}
+	text, err := store.HGet(context.Background(), "{"+key+"}:state", "positions").Bytes()
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &stored))
+	for token, p := range b.open {
+		s := stored[token.Symbol]
+		require.Equal(t, []int{p.addedBuys, p.sales}, []int{s.AddedBuys, s.Sales}, "the added buys and partial sales of %s", token.Symbol)
+		equal(t, p.profit, s.Proceeds.Sub(s.Cost.Decimal).Sub(s.Spent.Decimal).Sub(s.GasCost.Decimal), "what "+token.Symbol+" has paid and fetched")
+		require.True(t, s.Cost.Sub(p.cost).Abs().LessThanOrEqual(whole(big.NewInt(int64(p.sales)), info.Base.Decimals)), "the cost of %s is %s, not %s", token.Symbol, s.Cost, p.cost)
 	}
 }
 

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"math/big"
+	"testing"
+	"time"
+
+	"github.com/ethereum/go-ethereum/accounts/abi/bind/v2"
+	"github.com/ethereum/go-ethereum/crypto"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/contracts"
+	"zqagent/internal/owner"
+	"zqagent/internal/testchain"
+)
+
+const grantDay = 24 * 3600
+
+func TestAGuardIsGrantedShownRenewedAndRevoked(t *testing.T) {
+	r := ownerStart(t, testchain.Options{})
+	key, err := crypto.GenerateKey()
+	require.NoError(t, err)
+	address := crypto.PubkeyToAddress(key.PublicKey)
+	r.refused(exitBadInput, "vault grant --yes --guard "+r.Agent.Hex(), "is the agent's address")
+	r.with("PRIVATE_KEY=").refused(exitBadInput, "vault grant --yes --guard "+r.Agent.Hex(), "has an agent's session")
+	r.refused(exitBadInput, "vault grant --yes --guard "+r.Owner.Hex(), "is the owner's address")
+	r.refused(exitBadInput, "vault grant --yes --guard "+r.Vault.Hex(), "is a contract's")
+	r.refused(exitBadInput, "vault grant --yes --guard=", "give the address")
+	r.refused(exitBadInput, "vault grant --yes --gas 1", "give --guard too")
+	r.refused(exitBadInput, "vault grant --yes --daily-usd 5 --guard "+address.Hex(), "daily-usd")
+
+	r.ok("vault deposit 0.5 WETH --yes")
+	r.ok("vault grant --days 10 --daily-usd 432 --yes")
+	agents := ownerJSON[owner.Overview](r, "vault show").Session
+	assert.Contains(t, r.ok("vault grant --days 5 --yes --guard "+address.Hex()), "guard: {address:")
+	r.set("ZQ_GUARD_ADDRESS=" + address.Hex())
+	o := ownerJSON[owner.Overview](r, "vault show")
+	assert.Equal(t, agents, o.Session)
+	assert.Equal(t, owner.Session{Active: true, ExpiresAt: o.Time - 2 + 5*grantDay, ToleranceBps: 300}, *o.Guard.Session)
+	assert.Equal(t, "74.56", *o.Guard.Theft.FirstDayUSD, "4% of 1000 + 2 × 432")
+	assert.Contains(t, r.ok("vault show"), "allows only sales")
+	gas := r.ether(address)
+	assert.Positive(t, gas.Sign())
+
+	swap := func(buy bool, units int64) error {
+		vault := contracts.NewVault()
+		_, err := bind.Transact(vault.Instance(r.Client, r.Vault), bind.NewKeyedTransactor(key, big.NewInt(r.ChainID)),
+			vault.PackSwap(r.Token("WETH").Address, buy, big.NewInt(units), big.NewInt(0), big.NewInt(r.Now()+grantDay), [32]byte{1}, [32]byte{}, 0))
+		return err
+	}
+	require.ErrorContains(t, swap(true, 1_000_000), "revert")
+	require.NoError(t, swap(false, 1e16))
+
+	r.refused(exitBadInput, "vault grant --yes --agent "+address.Hex(), "is the guard's address")
+	r.Wait(6 * 24 * time.Hour)
+	renewal := r.plan("vault grant --yes --per-swap-usd 100")
+	assert.Len(t, renewal.Steps, 2, "it has gas money enough")
+	assert.Equal(t, renewal.Session.ExpiresAt, ownerJSON[owner.Overview](r, "vault show").Guard.Session.ExpiresAt)
+
+	kept := r.plan("vault revoke --yes --agent " + r.Agent.Hex())
+	assert.Len(t, kept.Steps, 1)
+	assert.Contains(t, kept.Notes[0], "still sells")
+	r.ok("vault grant --yes")
+	assert.Len(t, r.plan("vault revoke --yes").Steps, 2)
+	o = ownerJSON[owner.Overview](r, "vault show")
+	assert.True(t, o.Session == nil && o.Guard.Session == nil)
+	assert.Len(t, r.plan("vault grant --yes").Steps, 1, "a key that was revoked may have been stolen")
+}
+
+func TestAGrantFollowsTheStrategysLargestBuy(t *testing.T) {
+	r := ownerStart(t, testchain.Options{})
+	r.set("ZQ_TRADING_TOKENS=WETH,WBTC")
+	unsigned := "vault grant --unsigned --owner " + r.Owner.Hex()
+	// Of a vault of 10,000: the largest buy, a day's, a token's share, and the days.
+	for strategy, want := range map[string][]int64{
+		"trend":                          {7500, 15_000, 100, 90},
+		"rebalance":                      {3750, 7500, 100, 90},
+		"breakout":                       {15_000, 15_000, 100, 90},
+		"dca":                            {150, 300, 100, 90},
+		"pullback":                       {150, 600, 3, 30},
+		r.file("enter: true\nsize: 250"): {375, 1500, 100, 30},
+	} {
+		s := r.with("ZQ_STRATEGY=" + strategy).plan(unsigned).Session
+		assert.Equal(t, want, []int64{s.PerSwapUSD, s.DailyUSD, s.MaxPositionPct, (s.ExpiresAt - r.Now()) / grantDay}, strategy)
+	}
+
+	r.set("ZQ_STRATEGY=trend")
+	// 4% of 2 × 15,000 × 2 days' limits.
+	assert.Contains(t, r.ok(unsigned), "$2400.00 in its first day")
+	assert.Contains(t, r.ok(unsigned+" --per-swap-usd 100"), "is cut to these limits")
+	r.ok("vault withdraw all --yes")
+	r.refused(exitBadInput, unsigned, "deposit first")
+	assert.EqualValues(t, 1500, r.with("ZQ_DRY_RUN_WALLET=2000").plan(unsigned).Session.PerSwapUSD)
+}
