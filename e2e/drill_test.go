@@ -4,8 +4,10 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,15 +20,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
+	"zqagent/internal/testaudit"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testenv"
 	"zqagent/internal/testmodel"
+	"zqagent/trade"
 )
 
 var (
-	kills     = flag.Int("kills", 24, "how often the drill kills the agent")
-	drillSeed = flag.Uint64("drill-seed", 1, "of the drill's choices; the timing of real processes varies anyway")
+	kills        = flag.Int("kills", 24, "how often the drill kills the agent")
+	scalingKills = flag.Int("scaling-kills", 12, "how often it kills an agent that scales in and out")
+	blackouts    = flag.Int("blackouts", 2, "how often it kills the agent and Redis together")
+	drillSeed    = flag.Uint64("drill-seed", 1, "of the drill's choices; the timing of real processes varies anyway")
 )
 
 // proxy puts toxiproxy, on a port of its own, in front of a server.
@@ -44,10 +51,12 @@ type drill struct {
 	servers  [2]*testenv.Redis
 	proxies  []*toxiproxy.Proxy // the servers', then the node's
 	sentinel *redis.SentinelClient
+	// candleOdds is in how many moves of four a candle closes.
+	candleOdds int
 }
 
 func newDrill(t *testing.T) *drill {
-	d := &drill{rig: newRig(t, testchain.Options{Route: contracts.RouteV3SwapRouter02}), rand: rand.New(rand.NewPCG(*drillSeed, 0))}
+	d := &drill{rig: newRig(t, testchain.Options{Route: contracts.RouteV3SwapRouter02}), rand: rand.New(rand.NewPCG(*drillSeed, 0)), candleOdds: 1}
 	var ports [2]string
 	for i := range d.servers {
 		ports[i] = strconv.Itoa(testenv.FreePort(t))
@@ -127,7 +136,7 @@ func (d *drill) live(during func()) {
 		if move == moves/2 {
 			during()
 		}
-		if d.chain.Mine(); d.rand.IntN(4) == 0 {
+		if d.chain.Mine(); d.rand.IntN(4) < d.candleOdds {
 			drift := func(symbol string) float64 { return d.chain.Price(symbol) * (1 + 0.015*d.rand.NormFloat64()) }
 			d.chain.Advance(prices{"WETH": drift("WETH"), "WBTC": drift("WBTC")})
 		}
@@ -146,13 +155,35 @@ func (d *drill) failOver() {
 }
 
 func TestDrillOfKillsRestartsAndAFailover(t *testing.T) {
+	newDrill(t).killAndAudit(*kills, testaudit.Agent{})
+}
+
+func TestDrillOfAStrategyThatScalesInAndOut(t *testing.T) {
+	t.Parallel()
 	d := newDrill(t)
-	restarts := 0
-	for i := range *kills {
+	d.follow(`
+enter: true
+max_buys: 4
+reduce: 'buys > sales + 1 ? 0.4 : 0'
+exit: held >= 9
+size: equity * 0.02
+stop: close * 0.96
+trail: close * 0.96
+`)
+	d.set("ZQ_TRADING_MAX_DRIFT_BPS=10000")
+	d.candleOdds = 3
+	counts := d.killAndAudit(*scalingKills, testaudit.Agent{AddedBuysMax: 3})
+	require.Positive(t, min(counts.AddedBuys, counts.PartialSales), "the drill must scale to prove anything: %+v", counts)
+}
+
+// killAndAudit kills the agent so many times among other faults, lets it settle, and audits its books.
+func (d *drill) killAndAudit(kills int, audited testaudit.Agent) testaudit.Counts {
+	t, restarts := d.t, 0
+	for i := range kills {
 		switch {
-		case i == *kills*2/3:
+		case i == kills*2/3:
 			d.live(d.failOver)
-		case i%8 == 4 && i < *kills*2/3-2:
+		case i%8 == 4 && i < kills*2/3-2:
 			// A restart must be of the first master: the other's arguments make it a replica.
 			d.live(func() {
 				d.servers[0].Kill()
@@ -166,6 +197,12 @@ func TestDrillOfKillsRestartsAndAFailover(t *testing.T) {
 		}
 	}
 
+	// On a slow machine few candles are decided in a life, so it goes on until it has scaled.
+	partial := func(v books.ViewTrade) bool { return v.Action == trade.Sell && v.PnL == nil }
+	for most := 4 * kills; audited.AddedBuysMax > 0 && kills < most && !slices.ContainsFunc(d.view().Trades, partial); kills++ {
+		d.live(func() {})
+	}
+
 	d.say("HOLD")
 	agent := d.run()
 	agent.until("quiet", func() bool {
@@ -177,7 +214,60 @@ func TestDrillOfKillsRestartsAndAFailover(t *testing.T) {
 		return s.Block == head && s.Provisional == 0 && len(s.InFlight) == 0 && len(d.chain.Pending()) == 0
 	})
 	agent.stop()
-	swaps := d.audit()
-	require.Greater(t, swaps, *kills/4, "the drill must trade to prove anything")
-	t.Logf("%d kills, %d Redis restarts, 1 failover: %d swaps, each once, and the books equal the chain", *kills, restarts, swaps)
+	counts := audited.Books(t, d.chain.Client, d.chain.Info, d.redis)
+	require.Greater(t, counts.Swaps, kills/4, "the drill must trade to prove anything")
+	t.Logf("%d kills, %d Redis restarts, 1 failover: %d swaps (%d added buys, %d partial sales), each once, and the books equal the chain",
+		kills, restarts, counts.Swaps, counts.AddedBuys, counts.PartialSales)
+	return counts
+}
+
+// The stop is one that only Redis knew. The guard is itself killed at random
+// moments of the fall, and in every other round the agent is back before the sale is mined.
+func TestDrillOfABlackoutWhileThePriceFalls(t *testing.T) {
+	t.Parallel()
+	g, dice := newGuarded(t), rand.New(rand.NewPCG(*drillSeed, 2))
+	g.follow("enter: true\nstop: close * 0.9\ntrail: close * 0.95")
+	g.set("ZQ_GUARD_GRACE=200ms", "ZQ_LEASE_TTL=400ms", "ZQ_PROTECTIONS_STOPLOSS_GUARD_TRADES=0", "ZQ_PROTECTIONS_MAX_DRAWDOWN_PCT=0", "ZQ_LEARNING_VETO=false", "ZQ_TRADING_MAX_DRIFT_BPS=10000")
+	agent, guard, guardKills := g.run(), g.guard(), 0
+	for round := range *blackouts {
+		agent.until("a position", func() bool { return len(g.view().Positions) == 1 })
+		trailed := 2100 + float64(round)
+		g.chain.Advance(prices{"WETH": trailed / 0.95})
+		guard.until("the trailed stop on disk", func() bool { return math.Abs(g.rememberedStop()-trailed) < 0.01 })
+
+		g.chain.AutoMine(false)
+		agent.kill()
+		g.server.Kill()
+		for price := 2200.0; price > 2000; price -= 45 {
+			g.chain.SetPrice("WETH", price)
+			if price > trailed {
+				require.Empty(t, g.chain.Pending(), "it sold above the stop")
+			}
+			time.Sleep(time.Duration(dice.IntN(400)) * time.Millisecond)
+			if dice.IntN(2) == 0 {
+				guard.kill()
+				guard = g.guard()
+				guardKills++
+			}
+		}
+		g.awaitPending(guard, "the guard's sale", anyTx)
+		if round%2 == 0 {
+			guard.until("the sale", func() bool { g.chain.Mine(); return g.weth() <= 1 })
+		}
+		g.server.Start()
+		agent = g.run()
+		agent.await("trading through the vault")
+		agent.until("the sale in the books", func() bool { g.chain.Mine(); return g.view().TotalTrades == round+1 })
+		require.Equal(t, 1.0, g.weth())
+		g.chain.AutoMine(true)
+		if round+1 < *blackouts {
+			g.chain.Advance(prices{"WETH": 2000})
+		}
+	}
+	agent.stop()
+	guard.stop()
+	counts := g.audit()
+	require.Equal(t, 2**blackouts, counts.Swaps)
+	require.GreaterOrEqual(t, counts.GuardSales, (*blackouts+1)/2)
+	t.Logf("%d blackouts, with %d kills of the guard: each position was sold once, %d of them by the guard, and the books equal the chain", *blackouts, guardKills, counts.GuardSales)
 }
