@@ -1,5 +1,5 @@
 # Tools are installed, pinned, into .tools and contracts/node_modules.
-.PHONY: build test test-llama test-container lint generate sim drill mutate bench release record-release
+.PHONY: build test test-llama test-container lint generate sim drill prove mutate bench release record-release
 
 build:
 	go build -o bin/zqagent ./cmd/zqagent
@@ -36,7 +36,12 @@ sim:
 
 drill:
 	scripts/install.sh test
-	go test ./e2e -v -count 1 -timeout 0 -run Drill -kills 200
+	go test ./e2e -v -count 1 -timeout 0 -run Drill -kills 200 -scaling-kills 200 -blackouts 20
+
+# The vault's symbolic proofs, each also shown to fail without its guards.
+prove:
+	scripts/install.sh prove
+	contracts/prove.js
 
 mutate:
 	scripts/install.sh test

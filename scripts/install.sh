@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the tools of each named group (test, container, lint), unless they are
+# Installs the tools of each named group (test, container, lint, prove), unless they are
 # there already. Go, Node.js with npm, and Python 3.11 must be installed.
 set -eu
 cd "$(dirname "$0")/.."
@@ -38,9 +38,12 @@ once() {
 
 node_packages() { once "$1/node_modules/.installed" "$(cksum <"$1/package-lock.json")" npm ci --silent --prefix "$1"; }
 
-python_linters() {
-	python3 -m venv --clear "$tools/lint"
-	"$tools/lint/bin/pip" install --quiet --disable-pip-version-check "$@"
+# python_tools FOLDER PIN... makes a virtual environment under .tools.
+python_tools() {
+	environment=$tools/$1
+	shift
+	python3 -m venv --clear "$environment"
+	"$environment/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
 # Debian's package would start a Prometheus server, so promtool is only unpacked from it.
@@ -73,10 +76,14 @@ for group in "$@"; do
 		[ -x "$tools/bin/promtool" ] || promtool_alone
 		pins='ruff==0.17.8 mypy==2.5.0 kubernetes-validate==1.37.0'
 		# shellcheck disable=SC2086 # each pin is a word
-		once "$tools/lint.installed" "$pins" python_linters $pins
+		once "$tools/lint.installed" "$pins" python_tools lint $pins
+		;;
+	prove)
+		node_packages contracts
+		once "$tools/halmos.installed" halmos==0.3.3 python_tools halmos halmos==0.3.3
 		;;
 	*)
-		echo "there is no group $group; name test, container or lint" >&2
+		echo "there is no group $group; name test, container, lint or prove" >&2
 		exit 2
 		;;
 	esac
