@@ -91,4 +91,11 @@ func TestTheCSVSumsToTheChain(t *testing.T) {
 	require.Equal(t, bought.String(), columns["amount"][4])
 	require.Equal(t, keyBefore.Sub(keyAfter).String(), csvSum(columns["gas_cost"]).String())
 	require.Equal(t, profit.Sub(key.Sub(keyAfter)).String(), csvSum(columns["profit"]).String())
+
+	columns = r.csvColumns("--statement")
+	require.Equal(t, "OPENING OPENING DEPOSIT GAS BUY SELL BUY SELL BUY WITHDRAWAL CLOSING CLOSING", strings.Join(columns["action"], " "))
+	vault, _ = balances()
+	require.Equal(t, []string{vault.String(), vault.String(), "0"}, []string{columns["amount"][11], csvSum(columns["base_change"]).String(), csvSum(columns["token_change"]).String()})
+	require.Equal(t, csvSum([]string{columns["profit"][5], columns["profit"][7]}).String(), csvSum(columns["gain"]).String())
+	require.Equal(t, []string{"0", "0", "0", "0"}, r.csvColumns("--statement", "--timerange", "2001-01-01-2002-01-01")["amount"])
 }

@@ -1,7 +1,7 @@
 -- One commit: all of it or none, and at most once.
 -- Redis does not roll a script back, so everything is checked before the first
 -- write. Numbers here are doubles, so amounts pass through as text.
-local view, state, events, trades, fills, decisions, lease, control, imported = unpack(KEYS)
+local view, state, events, trades, fills, decisions, lease, control, imported, movements, movementIDs = unpack(KEYS)
 local token, seq, whole, buys = ARGV[1], ARGV[2], ARGV[3] == '1', ARGV[4] == '1'
 local viewText, eventsText, oldestDecision, decisionsKept, eventsKept = ARGV[5], ARGV[6], ARGV[7], ARGV[8], ARGV[9]
 
@@ -17,8 +17,12 @@ local function nextList()
   return first, at - 1
 end
 local fieldsFirst, fieldsLast = nextList()
-local voidFirst, voidLast = nextList()
-local tradesFirst, tradesLast = nextList()
+-- A record is a stream, with a hash that finds each of its entries by key.
+local records = { { stream = trades, index = fills, field = 'fill' }, { stream = movements, index = movementIDs, field = 'movement' } }
+for _, record in ipairs(records) do
+  record.voidFirst, record.voidLast = nextList()
+  record.first, record.last = nextList()
+end
 local decisionsFirst, decisionsLast = nextList()
 local doneFirst, doneLast = nextList()
 
@@ -35,9 +39,11 @@ if buys and redis.call('HEXISTS', control, 'stopped') == 1 then
   return { 'stopped', {} }
 end
 -- These reads fail on a key of another type, while nothing is written yet.
-if voidLast >= voidFirst or tradesLast >= tradesFirst then
-  redis.call('XLEN', trades)
-  redis.call('HLEN', fills)
+for _, record in ipairs(records) do
+  if record.voidLast >= record.voidFirst or record.last >= record.first then
+    redis.call('XLEN', record.stream)
+    redis.call('HLEN', record.index)
+  end
 end
 if decisionsLast >= decisionsFirst then
   redis.call('XLEN', decisions)
@@ -58,16 +64,18 @@ redis.call('XADD', events, 'MAXLEN', '~', eventsKept, seq .. '-0', 'events', eve
 redis.call('HSET', state, 'seq', seq, 'writer', token, unpack(ARGV, fieldsFirst, fieldsLast))
 redis.call('SET', view, viewText)
 
-for i = voidFirst, voidLast do
-  local id = redis.call('HGET', fills, ARGV[i])
-  if id then
-    redis.call('XDEL', trades, id)
-    redis.call('HDEL', fills, ARGV[i])
+for _, record in ipairs(records) do
+  for i = record.voidFirst, record.voidLast do
+    local id = redis.call('HGET', record.index, ARGV[i])
+    if id then
+      redis.call('XDEL', record.stream, id)
+      redis.call('HDEL', record.index, ARGV[i])
+    end
   end
-end
-for i = tradesFirst, tradesLast, 2 do
-  if redis.call('HEXISTS', fills, ARGV[i]) == 0 then
-    redis.call('HSET', fills, ARGV[i], redis.call('XADD', trades, '*', 'id', ARGV[i], 'fill', ARGV[i + 1]))
+  for i = record.first, record.last, 2 do
+    if redis.call('HEXISTS', record.index, ARGV[i]) == 0 then
+      redis.call('HSET', record.index, ARGV[i], redis.call('XADD', record.stream, '*', 'id', ARGV[i], record.field, ARGV[i + 1]))
+    end
   end
 end
 for i = decisionsFirst, decisionsLast, 3 do

@@ -38,7 +38,7 @@ type RedisStore struct {
 func NewRedisStore(client redis.UniversalClient, id Identity, decisionRetention time.Duration) *RedisStore {
 	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
 	r.redisRecords = modelstore.NewRedis(client, r.key(""))
-	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control", "imported"} {
+	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control", "imported", "movements", "movement_ids"} {
 		r.commitKeys = append(r.commitKeys, r.key(name))
 	}
 	return r

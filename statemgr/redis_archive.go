@@ -12,6 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -55,9 +56,9 @@ func (r *RedisStore) visit(ctx context.Context, w walk, visit func(redis.XMessag
 	return nil
 }
 
-// visitRecords is visit for the trades and the decisions, decoded.
+// visitRecords is visit for the trades, the movements and the decisions, decoded.
 func visitRecords[T any](ctx context.Context, r *RedisStore, w walk, visit func(record *T, cursor string) bool) error {
-	field := map[string]string{"trades": "fill", "decisions": "decision"}[w.stream]
+	field := map[string]string{"trades": "fill", "decisions": "decision", "movements": "movement"}[w.stream]
 	return r.visit(ctx, w, func(message redis.XMessage) (bool, error) {
 		record := new(T)
 		text, _ := message.Values[field].(string)
@@ -81,6 +82,15 @@ func (r *RedisStore) Trades(ctx context.Context, limit int) (trades []Entry, err
 	})
 	slices.Reverse(trades)
 	return trades, err
+}
+
+// Movements returns the confirmed entries that are no trades, oldest first.
+func (r *RedisStore) Movements(ctx context.Context) (movements []books.Movement, err error) {
+	err = visitRecords(ctx, r, walk{stream: "movements", from: "-", forward: true, perRead: longRead}, func(m *books.Movement, _ string) bool {
+		movements = append(movements, *m)
+		return true
+	})
+	return movements, err
 }
 
 // Decisions implements Store.

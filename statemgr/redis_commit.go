@@ -41,13 +41,20 @@ func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var fields, voided, trades, decisions, done []any
+	var fields, voided, trades, voidedMovements, movements, decisions, done []any
 	for name, text := range channels {
 		fields = append(fields, name, []byte(text))
 	}
 	for i := range c.Undone {
 		if e := &c.Undone[i]; e.IsTrade() {
 			voided = append(voided, e.Key())
+		} else if e.Confirmed {
+			voidedMovements = append(voidedMovements, books.MovementKey(e))
+		}
+	}
+	for _, m := range books.Movements(c) {
+		if movements, err = appendRecord(movements, books.MovementKey(&m.Entry), &m); err != nil {
+			return nil, err
 		}
 	}
 	for i := range c.Trades {
@@ -70,7 +77,7 @@ func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
 		done = append(done, commandField(command))
 	}
 	args := []any{tokenText(c.Token), c.State.Seq, c.Whole, c.Buys, view, events, r.oldestDecision(c.Time), r.decisionSizes.kept(), eventsKept}
-	for _, list := range [][]any{fields, voided, trades, decisions, done} {
+	for _, list := range [][]any{fields, voided, trades, voidedMovements, movements, decisions, done} {
 		args = append(append(args, len(list)), list...)
 	}
 	return args, nil

@@ -19,13 +19,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"zqagent/internal/books"
+	"zqagent/internal/lists"
 	"zqagent/internal/testenv"
 	"zqagent/trade"
 )
 
 var update = flag.Bool("update", false, "rewrite the channel table in docs/state.md")
 
-// busyDay applies every kind of event.
+// busyDay applies nearly every kind of event.
 func busyDay(c *clerk) {
 	c.settle(c.count(usdc, "1000"))
 	c.roundTrip("103")
@@ -36,6 +38,13 @@ func busyDay(c *clerk) {
 	c.settle(&Burnt{Place: c.place(), Sent: revert.Sent, Gas: trade.Ether.Int(7), GasCost: usdc.Int(3), Rate: dollar, Reverted: true, Note: "reverted"})
 	c.commit(&Decided{Decision: Decision{ID: buy.ID, Symbol: "WETH", Candle: 3600, Action: trade.Buy, Thesis: trade.Thesis{Confidence: 80, Reasoning: "a dip"}}})
 	c.settle(buy)
+	waiting := books.Proposal{Shadow: Shadow{Entry: trade.Entry{Reference: 2000}}, Quote: weth.MustParse("0.04"), Expires: 9}
+	waiting.Symbol, waiting.Order = "WETH", signedBuy(8).Order
+	c.commit(&books.Proposed{Proposal: waiting}, &books.Resolved{Symbol: "WETH"}, &books.Proposed{Proposal: waiting},
+		&books.Replied{Reply: books.Reply{Request: trade.ID{1}, Command: books.CommandReload, Time: 7, Text: "reloaded"}},
+		&books.StopRaised{Symbol: "WETH", Levels: trade.Levels{StopPrice: 1900.5, TargetPrice: 2500, Trailed: true}},
+		&books.ExitSignalled{Symbol: "WETH", Reason: "close < bottom"}, &books.Rearmed{Symbol: "WETH"}, &books.Valued{Time: 6, Profit: 1.5, Equity: 1001.5},
+		&books.Reconciled{Block: 5, Nonce: 2}, &books.Rescoped{From: "1h", To: "4h"})
 	c.commit(c.count(weth, "0.01"), &Undone{Entries: 1}, c.fill(trade.Sell, "0.01", "21"), signedBuy(9),
 		&ShadowOpened{Symbol: "WBTC", Shadow: Shadow{Entry: trade.Entry{Reference: 40_000}, Cause: ShadowVetoed}},
 		&Observed{Status: Status{Block: 7, BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}, Alerts: []Alert{{Key: "gas"}}}})
@@ -269,4 +278,16 @@ func TestTheChannelTableInTheDocsIsCurrent(t *testing.T) {
 		return
 	}
 	require.Equal(t, want, string(text))
+}
+
+func TestAReorgCorrectsTheMovements(t *testing.T) {
+	store, _ := realRedis(t)
+	c := newClerk(t, store)
+	c.settle(c.count(usdc, "1000"))
+	c.settle(c.count(usdc, "400"))
+	c.commit(&Undone{Entries: 1})
+	c.settle(c.count(usdc, "1200"))
+	movements, err := store.Movements(background)
+	require.NoError(t, err)
+	require.Equal(t, []string{"1000", "200"}, lists.Map(movements, func(m books.Movement) string { return m.Quantity.Decimal() }))
 }

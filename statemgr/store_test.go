@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -201,5 +202,22 @@ func TestSnapshotsAreTakenWhenDueAndThinWithAge(t *testing.T) {
 		}
 		require.InDelta(t, 5+25+6, len(infos), 1, "the newest ten, hours for a day, days for a week")
 		require.InDelta(t, 7*24, c.now.Sub(infos[0].Time).Hours(), 24)
+	})
+}
+
+func TestACommandKeepsItsTermsAndIsTakenOffOnceDone(t *testing.T) {
+	eachStore(t, func(t *testing.T, store Store) {
+		c := newClerk(t, store)
+		terms := books.Terms{ID: trade.ID{1}, Decision: trade.ID{2}, Amount: "0.5", Standing: books.Standing{Head: trade.ID{3}, Balance: "1"}, Expires: 4}
+		commands := []Command{{Name: books.CommandApprove, Symbol: "WETH", Terms: terms}, {Name: books.CommandForceEnter, Symbol: `WETH { "id": 5 }`}}
+		for _, command := range commands {
+			require.NoError(t, store.Request(background, command))
+		}
+		c.commit()
+		require.Equal(t, commands, c.Control().Commands)
+		c.Done(commands[0])
+		c.Done(commands[1])
+		c.commit()
+		require.Empty(t, c.Control().Commands)
 	})
 }

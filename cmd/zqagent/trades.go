@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,46 +10,70 @@ import (
 
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
 	"zqagent/internal/show"
+	"zqagent/internal/statement"
 )
 
 func init() { register(newTrades) }
 
 func newTrades(c *cli) *cobra.Command {
 	var (
-		limit int
-		csv   bool
+		limit         int
+		csv, balances bool
+		timerange     string
 	)
 	cmd := &cobra.Command{
 		Use: "trades", Short: "List the confirmed fills, oldest first",
-		Example: "  zqagent trades --config config.yaml\n  zqagent trades --csv > trades.csv",
+		Example: "  zqagent trades --config config.yaml\n  zqagent trades --csv > trades.csv\n" +
+			"  zqagent trades --csv --statement --timerange 20260101-20270101 > 2026.csv",
 	}
-	cmd.Flags().IntVar(&limit, "limit", 50, "how many of the newest; 0 for all, which is the default with --json and --csv")
-	cmd.Flags().BoolVar(&csv, "csv", false, "write CSV, with hashes and exact amounts; its gas and profit sum to the totals")
+	cmd.Flags().IntVar(&limit, "limit", 50, "how many of the newest; 0 for all, which is the default with --json, --csv and --timerange")
+	cmd.Flags().BoolVar(&csv, "csv", false, "write CSV, with hashes, exact amounts and each sale's cost and gain; its gas and profit sum to the totals")
+	cmd.Flags().BoolVar(&balances, "statement", false, "with --csv, add deposits, withdrawals, gas that bought nothing, and the opening and closing balances")
+	cmd.Flags().StringVar(&timerange, "timerange", "", "only from one date until before another, in UTC, as in 20260101-20270101; either may be left out")
 	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, _ []string) error {
+		from, until, err := parseTimerange(timerange)
 		switch {
+		case err != nil:
+			return app.BadInput(err)
 		case limit < 0:
 			return app.BadInput(errors.New("--limit is negative; give a count, or 0 for all"))
 		case csv && c.json:
 			return app.BadInput(errors.New("--csv and --json are both given; choose one"))
-		case (c.json || csv) && !cmd.Flags().Changed("limit"):
+		case balances && (!csv || limit > 0 && cmd.Flags().Changed("limit")):
+			return app.BadInput(errors.New("--statement is a CSV of every row between two balances; add --csv, and use --timerange in place of --limit"))
+		case (c.json || csv || timerange != "") && !cmd.Flags().Changed("limit"):
 			limit = 0
 		}
-		fills, err := stored.Trades(ctx, limit)
+		read := limit
+		if csv || timerange != "" {
+			read = 0 // a sale's cost follows from the rows before it
+		}
+		fills, err := stored.Trades(ctx, read)
 		if err != nil {
 			return err
 		}
-		if csv {
-			if limit == 0 {
-				// A fill that was confirmed since the state was read is not in its totals.
-				fills = fills[:min(len(fills), state.Performance.Fills)]
-			}
-			return show.TradesCSV(c.stdout, state, fills, limit == 0)
+		if csv { // a fill that was confirmed since the state was read is not in its totals
+			fills = fills[:min(len(fills), state.Performance.Fills)]
 		}
+		whole := limit == 0 && timerange == ""
+		if balances {
+			movements, err := stored.Movements(ctx)
+			if err != nil {
+				return err
+			}
+			return statement.WriteCSV(c.stdout, state, statement.WithBalances(state, statement.Whole(state, fills, movements), from, until), whole)
+		}
+		rows := lists.Last(statement.Between(statement.Trades(fills), from, until), cmp.Or(limit, len(fills)))
+		if csv {
+			return statement.WriteCSV(c.stdout, state, rows, whole)
+		}
+		fills = lists.Map(rows, func(r statement.Row) books.Entry { return r.Entry })
 		list := make([]show.EntryJSON, len(fills))
 		for i := range fills {
 			list[i] = show.NewEntryJSON(&fills[i])
 		}
-		return c.report(list, func(w io.Writer) { show.Trades(w, state, fills) })
+		return c.report(list, func(w io.Writer) { show.Trades(w, state, fills, timerange != "") })
 	})
 }

@@ -31,12 +31,13 @@ type Commit struct {
 	// Done lists the commands that were carried out.
 	Done []Command
 
-	changed channelSet
+	movements []Movement
+	changed   channelSet
 }
 
 // Reset empties a commit and keeps its memory.
 func Reset(c *Commit) {
 	c.Whole, c.Buys, c.changed = false, false, 0
-	c.Events, c.Done, c.Locks = c.Events[:0], c.Done[:0], c.Locks[:0]
+	c.Events, c.Done, c.Locks, c.movements = c.Events[:0], c.Done[:0], c.Locks[:0], c.movements[:0]
 	c.Booked, c.Trades, c.Undone, c.Decisions = c.Booked[:0], c.Trades[:0], c.Undone[:0], c.Decisions[:0]
 }

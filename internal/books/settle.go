@@ -99,6 +99,8 @@ func (s *State) confirm(e *Entry, out *Commit) {
 		s.Trades = lists.Last(append(s.Trades, viewTrade(e)), viewTradesMax)
 		out.Trades = append(out.Trades, *e)
 		out.changed |= chTrades
+	} else {
+		out.movements = append(out.movements, Movement{*e, s.Performance.Fills})
 	}
 	if trip := e.Closed; trip != nil {
 		s.Performance.Recent = lists.Last(append(s.Performance.Recent, *trip), roundTripsKept)
@@ -127,6 +129,7 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 		s.undo(&entries[i], out)
 		out.Undone = append(out.Undone, entries[i])
 		out.Trades = slices.DeleteFunc(out.Trades, func(e Entry) bool { return e.Place == entries[i].Place })
+		out.movements = slices.DeleteFunc(out.movements, func(m Movement) bool { return m.Place == entries[i].Place })
 	}
 	s.Ledger.Entries = entries[:kept]
 	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades | chMemory | chMarks | chEquity

@@ -74,8 +74,9 @@ func NewPerformanceJSON(p *books.Performance) PerformanceJSON {
 	return PerformanceJSON{p.Trades, p.Wins, p.WinRate(), p.Profit.Decimal(), p.ProfitUSD.Decimal(), p.Gas.Decimal(), p.LooseGas.Decimal()}
 }
 
-// Trades writes a table of fills, after any imported history.
-func Trades(w io.Writer, state *books.State, fills []books.Entry) {
+// Trades writes a table of fills, after any imported history. With picked they
+// are those of some dates, and otherwise the newest.
+func Trades(w io.Writer, state *books.State, fills []books.Entry, picked bool) {
 	if imported := state.Imported; imported != nil && len(fills) >= state.Performance.Fills {
 		var rows [][]string
 		for _, t := range imported.Trades {
@@ -108,7 +109,9 @@ func Trades(w io.Writer, state *books.State, fills []books.Entry) {
 	if len(rows) > 0 {
 		Table(w, []string{"Time (UTC)", "Action", " Amount", " Value", " Price", " Gas", "Exit", " Profit", " Return", "Decision"}, rows)
 	}
-	if len(fills) < state.Performance.Fills {
+	if picked {
+		fmt.Fprintf(w, "These are %d of %d fills. The performance is that of all.\n", len(fills), state.Performance.Fills)
+	} else if len(fills) < state.Performance.Fills {
 		fmt.Fprintf(w, "These are the last %d of %d fills; --limit 0 shows all.\n", len(fills), state.Performance.Fills)
 	}
 	fmt.Fprintln(w, "Performance: "+Performance(&state.Performance))

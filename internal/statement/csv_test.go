@@ -1,4 +1,4 @@
-package show
+package statement
 
 import (
 	"encoding/csv"
@@ -21,11 +21,12 @@ func TestTextIsNoFormulaAndLossesStayNumbers(t *testing.T) {
 	} {
 		token := trade.Token{Currency: trade.Currency{Symbol: symbol, Decimals: 18}}
 		sale := books.Entry{
+			Kind:   books.KindFill,
 			Fill:   trade.Fill{Action: trade.Sell, Token: token, Quantity: token.Int(1), Value: base.Int(1)},
 			Closed: &trade.RoundTrip{Profit: base.MustParse("0.5").Neg()},
 		}
 		var text strings.Builder
-		require.NoError(t, TradesCSV(&text, state, []books.Entry{sale}, false))
+		require.NoError(t, WriteCSV(&text, state, Trades([]books.Entry{sale}), false))
 		rows, err := csv.NewReader(strings.NewReader(text.String())).ReadAll()
 		require.NoError(t, err)
 		require.Len(t, rows, 2)
