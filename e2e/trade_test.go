@@ -79,7 +79,7 @@ func TestRunTradesThroughEveryExitAndARestart(t *testing.T) {
 	for _, setup := range succeedJSON[show.Patterns](t, r.env, "patterns").Setups {
 		outcomes += setup.Outcomes
 	}
-	require.Equal(t, 4, outcomes)
+	require.Equal(t, 3, outcomes, "the sale by hand teaches nothing")
 }
 
 // Each kind of vault makes the same two round trips, so each must end with the

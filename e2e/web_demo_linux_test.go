@@ -29,7 +29,7 @@ func startOnTerminal(t *testing.T, env []string, args ...string) (*process, io.W
 	require.NoError(t, err)
 	defer screen.Close()
 
-	p := &process{t: t, cmd: exec.Command(binary, args...), done: make(chan struct{})}
+	p := &process{t: t, cmd: exec.Command(binary, args...), done: make(chan struct{}), patience: patience}
 	p.cmd.Env, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = env, screen, screen, &p.stderr
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	require.NoError(t, p.cmd.Start())

@@ -22,6 +22,15 @@ type schema struct {
 	OneOf      []*schema `yaml:"oneOf"`
 }
 
+// UnmarshalYAML takes false, which allows nothing, as a schema of no type.
+func (s *schema) UnmarshalYAML(node *yaml.Node) error {
+	if node.Value == "false" {
+		return nil
+	}
+	type fields schema
+	return node.Decode((*fields)(s))
+}
+
 // openAPI is the document that a site serves.
 type openAPI struct {
 	site  *site

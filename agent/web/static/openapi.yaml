@@ -421,6 +421,37 @@ components:
         alerts: {type: array, items: {$ref: "#/components/schemas/Alert"}}
         errors: {type: array, items: {$ref: "#/components/schemas/Fault"}}
         model_bill: {$ref: "#/components/schemas/Bill"}
+        approvals: {type: array, items: {$ref: "#/components/schemas/Approval"}}
+        replies: {type: array, items: {$ref: "#/components/schemas/Reply"}}
+    Approval:
+      description: A buy that waits for the operator. Prices are in the base.
+      type: object
+      properties:
+        id: {type: string}
+        token: {type: string}
+        spend: {$ref: "#/components/schemas/Decimal"}
+        quote: {$ref: "#/components/schemas/Decimal"}
+        price: {type: number}
+        cost_pct: {type: number, description: "A round trip's pool fees and gas."}
+        stop_price: {type: number}
+        target_price: {type: number}
+        provider: {type: string}
+        confidence: {type: integer}
+        reasoning: {type: string}
+        sizing: {type: string}
+        expires: {type: string, format: date-time}
+        text: {type: string}
+    Reply:
+      description: What came of a command.
+      type: object
+      properties:
+        request: {type: string}
+        command: {type: string}
+        token: {type: string}
+        decision: {type: string}
+        time: {type: integer}
+        refused: {type: boolean}
+        text: {type: string}
     Holding:
       type: object
       properties:
@@ -472,6 +503,7 @@ components:
     Overview:
       type: object
       properties:
+        allow_forceenter: {type: boolean}
         status: {$ref: "#/components/schemas/Status"}
         demo: {type: string, description: "The demo's market; otherwise empty."}
         stopped: {type: boolean}
@@ -497,6 +529,7 @@ components:
         gas_cost: {$ref: "#/components/schemas/Decimal"}
         setup: {type: string}
         exit_reason: {type: string}
+        by_hand: {type: boolean}
         profit: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
         profit_usd: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
         block: {type: integer}
