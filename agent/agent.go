@@ -15,6 +15,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/input"
 	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/statemgr"
@@ -82,8 +83,8 @@ type Parts struct {
 	// UnnamedHolds gives a decision its id only once it is a BUY or a SELL. It spares a backtest
 	// without a model a hash at every candle, and is for nothing that keeps its decisions.
 	UnnamedHolds bool
-	// Input returns the last value of a named series that was known at a time, or NaN.
-	Input func(name string, at int64) float64
+	// Inputs are the series from outside that the strategy and the model read.
+	Inputs *input.Set
 	// StopOf tells a guard the stop that the agent has for a position, if it is known.
 	StopOf func(*trade.Position) (trade.Levels, bool)
 	// Rebuild returns new settings and parts for the same books, with the held tokens
@@ -105,6 +106,7 @@ type Agent struct {
 	// These follow from the settings.
 	tokens []*token
 	feeds  []*candleFeed
+	inputs []*inputFeed
 	period int64 // the timeframe, in seconds
 	stake  float64
 	keys   strategyKeys
@@ -143,12 +145,13 @@ type Agent struct {
 	lastBadAnswer string
 
 	// These are of the present cycle, or the last.
-	now         time.Time // when it began
-	control     books.Control
-	tradesSeen  int
-	level       bool // the books are level with its look
-	unconfirmed bool // it left a transaction or an entry open
-	orderWaits  bool // it left one of the operator's orders waiting
+	now          time.Time // when it began
+	control      books.Control
+	tradesSeen   int
+	level        bool // the books are level with its look
+	unconfirmed  bool // it left a transaction or an entry open
+	awaitsInputs bool // its new candles wait for the inputs
+	orderWaits   bool // it left one of the operator's orders waiting
 }
 
 // token is the agent's work on one token.
@@ -214,6 +217,7 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 		a.tokens = append(a.tokens, &token{Token: traded, index: i, exitOnly: i >= len(settings.Tokens), series: market.NewSeries(settings.Timeframe)})
 	}
 	a.connectFeeds()
+	a.connectInputs()
 	a.status.Status = books.Status{
 		Interval: settings.Interval, Timeframe: settings.Timeframe, Exits: settings.Exits, Provider: parts.Provider.Name(),
 		Learning: settings.Learning, VetoOff: settings.VetoOff, Stake: settings.Stake,
@@ -228,6 +232,7 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 func (a *Agent) Settled() bool {
 	return !a.unconfirmed && !a.orderWaits && !a.rebuild.running &&
 		!slices.ContainsFunc(a.feeds, func(f *candleFeed) bool { return f.fetching }) &&
+		!slices.ContainsFunc(a.inputs, func(f *inputFeed) bool { return f.fetching && !f.failing }) &&
 		!slices.ContainsFunc(a.tokens, func(t *token) bool { return t.asking || t.answered })
 }
 

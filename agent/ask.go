@@ -22,7 +22,9 @@ type question struct {
 	share   float64
 	// strategyBuys is set if it would buy, and confirming if that is all the provider is asked.
 	strategyBuys, confirming bool
-	answer                   decision.Answer
+	// inputs lists the values from outside that it rests on.
+	inputs string
+	answer decision.Answer
 }
 
 // buildRequest sets out the question about a token's newest candle.
@@ -35,6 +37,7 @@ func (a *Agent) buildRequest(req *decision.Request, state *books.State, look *tr
 	req.Price, req.Stake, req.Exits, req.MinConfidence, req.Learning = seen.Price, a.Stake, a.Exits, a.MinConfidence, a.Learning
 	req.Fees, req.Gas = look.RoundTripCost(seen, a.stake)
 	req.State, req.Look, req.VetoOff, req.Strategy, req.Confirm = state, look, a.VetoOff, nil, false
+	req.Inputs = a.parts.Inputs
 	if t.runner != nil {
 		req.Strategy, req.Confirm = a.advise(state, t), a.Confirm || a.keys.weight
 	}
@@ -44,6 +47,7 @@ func (a *Agent) ask(ctx context.Context, look *trade.Look, t *token) {
 	req, seen, q := &a.request, &look.Tokens[t.index], &t.question
 	a.buildRequest(req, a.books.State(), look, t)
 	q.candle, q.setup, q.share = t.reading.Candle.Time, t.reading.Setup, 1
+	q.inputs = a.inputsLine(q.candle+a.period, look.Time)
 	q.Question = risk.Question{
 		ID: req.ID, Time: look.Time, CandleClose: q.candle + a.period,
 		Price: seen.Price, PoolPrice: seen.PoolPrice, Head: seen.Head, Position: risk.PositionID(req.Position()),
@@ -100,6 +104,9 @@ func (a *Agent) noteAnswer(answer *decision.Answer) {
 		a.badAnswers = 0
 	}
 	for _, event := range answer.Events {
+		if failed, ok := event.(*books.Failed); ok {
+			a.parts.Log.Warn(failed.Message)
+		}
 		if err := a.books.Apply(event); err != nil {
 			a.raise("provider", err.Error())
 		}

@@ -54,7 +54,7 @@ func (a *Agent) connectFeeds() {
 		}
 	}
 	for _, t := range a.tokens {
-		t.runner = a.Strategy.NewRunner(t.Symbol, a.parts.Input)
+		t.runner = a.Strategy.NewRunner(t.Symbol, a.parts.Inputs.Value)
 		for _, feed := range a.feeds {
 			if feed != t.feed && slices.ContainsFunc(a.Strategy.Others(), func(name string) bool { return strings.EqualFold(name, feed.token.Symbol) }) {
 				t.others = append(t.others, otherToken{feed: feed})
@@ -70,6 +70,10 @@ func (a *Agent) connectFeeds() {
 // readCandles fetches what should have closed, and runs what has arrived through the
 // indicators and the strategy.
 func (a *Agent) readCandles(ctx context.Context, look *trade.Look) error {
+	if len(a.inputs) > 0 {
+		a.awaitsInputs = a.readInputs(ctx, look)
+		a.catchUpWithInputs()
+	}
 	for _, feed := range a.feeds {
 		a.fetch(ctx, feed, look.Time)
 	}

@@ -72,6 +72,8 @@ func (a *Agent) canDecide(look *trade.Look, t *token) bool {
 		t.waiting = "its price feed cannot be trusted now"
 	case t.feed.fetching:
 		t.waiting = "its candles are being fetched"
+	case a.awaitsInputs && len(t.unread) > 0:
+		t.waiting = "its inputs are being fetched"
 	case len(t.unread) > 0 || a.awaitsOtherCandles():
 		t.waiting = "it waits for another token's candle"
 	case !t.series.Ready():
@@ -138,7 +140,7 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 	t.answered, t.waiting = false, ""
 	a.noteAnswer(&q.answer)
 	t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
-		ID: q.ID, Time: look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price, Values: t.values, Sizing: v.sizing,
+		ID: q.ID, Time: look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price, Values: t.values, Inputs: q.inputs, Sizing: v.sizing,
 		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis, Error: a.storable(q.answer.Error),
 	}}
 	if v.send != nil && q.answer.Action == trade.Buy && a.Approval {

@@ -164,6 +164,7 @@ func (a *Agent) sell(ctx context.Context, look *trade.Look, t *token, held risk.
 	if reason == trade.ExitSignal && a.Strategy != nil {
 		decided.Provider, decided.Thesis = a.Strategy.Name, trade.Thesis{Confidence: 100, Reasoning: p.ExitSignal}
 		decided.Candle, decided.Setup, decided.Values, decided.Trace = t.reading.Candle.Time, t.reading.Setup, t.values, t.exitTrace
+		decided.Inputs = a.inputsLine(t.reading.Candle.Time+a.period, look.Time)
 	}
 	err := a.send(ctx, look, v, decided)
 	if a.level && a.books.State().Positions[t.Symbol] == nil {

@@ -11,7 +11,7 @@ import (
 // nextCandle moves the token's indicators on by one candle. It reports false if
 // none is unread, or the strategy needs another token's that may still come.
 func (a *Agent) nextCandle(t *token, i int, now int64) bool {
-	if i == len(t.unread) {
+	if i == len(t.unread) || a.awaitsInputs {
 		return false
 	}
 	c := t.unread[i]

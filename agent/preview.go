@@ -7,6 +7,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/timeframe"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -20,6 +21,9 @@ func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Loo
 			return nil, err
 		}
 		a.queueCandles(feed, candles, look.Time, nil)
+	}
+	for _, feed := range a.inputs {
+		a.inputRefresher(feed, timeframe.Open(look.Time, a.period))(ctx)() // one that fails shows as missing
 	}
 	a.valueAtClose(state, look)
 	requests := make([]decision.Request, len(a.Tokens))

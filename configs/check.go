@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -49,6 +50,9 @@ func (c *Config) check() error {
 		return c.Invalid("market.pairs", "an item has no pair; add it")
 	case slices.ContainsFunc(c.Market.History, func(h History) bool { return h.File == "" }):
 		return c.Invalid("market.history", "an item has no file; add it")
+	}
+	if err := cmp.Or(c.checkInputs(), c.checkMCPServers()); err != nil {
+		return err
 	}
 	if err := checkSymbols(c, "trading.tokens", c.Trading.Tokens, func(s string) string { return s }); err != nil {
 		return err

@@ -45,6 +45,7 @@ type Config struct {
 	Strategy       string             `key:"strategy" is:"strategy" doc:"A built-in strategy's name, or a strategy file. It changes some defaults: see docs/strategies.md."`
 	StrategyParams map[string]float64 `key:"strategy_params" doc:"Values for the strategy's parameters, as in {days: 30}."`
 	DryRunWallet   Decimal            `key:"dry_run_wallet" is:"positive" doc:"What a dry run or a backtest starts with, in the base token; by default ten stakes, or backtest.wallet_stakes."`
+	Inputs         []Input            `key:"inputs" doc:"Series of numbers from outside, for the strategy and the model: see docs/inputs.md."`
 
 	Trading     Trading     `key:"trading"`
 	Market      Market      `key:"market"`
@@ -137,6 +138,7 @@ type LLM struct {
 	Instructions    Path          `key:"instructions_file" doc:"A text file of up to 8 KiB with your strategy, which every prompt includes."`
 	NotesDir        Path          `key:"notes_dir" doc:"The one folder that the model's tools may read."`
 	Fallbacks       []Fallback    `key:"fallbacks" doc:"Models to try, in order, when the one before gives no reply."`
+	MCPServers      []MCPServer   `key:"mcp_servers" doc:"Servers whose tools the model may call, by the Model Context Protocol: see docs/inputs.md."`
 	Embedding       Embedding     `key:"embedding"`
 	Role            string        `key:"role" default:"decide" oneof:"decide confirm" doc:"With a strategy: decide asks the model at every candle, and only its BUY buys; confirm asks it only about the buys that the strategy would make."`
 }

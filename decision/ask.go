@@ -104,6 +104,7 @@ func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, history *co
 	if t.Prompt == nil {
 		l.transport, l.maxSteps = &lookups{question: t.Question, env: env, history: history}, 2
 	}
+	l.addExternalTools(ctx, o, t)
 	l.save = func(ctx context.Context, t *Task) error {
 		err := t.save(ctx, o.Store)
 		if errors.Is(err, modelstore.ErrOvertaken) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/input"
 	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/trade"
@@ -41,6 +42,8 @@ type Request struct {
 	// the provider is only asked whether to make the strategy's buy.
 	Strategy *strategy.Advice
 	Confirm  bool
+	// Inputs are the series from outside, or nil.
+	Inputs *input.Set
 }
 
 // Position returns the token's open position, or nil.

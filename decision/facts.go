@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/input"
 	"zqagent/internal/learning"
 	"zqagent/internal/lists"
 	"zqagent/market"
@@ -49,6 +50,8 @@ type Facts struct {
 	// Learned is nil when learning is off.
 	Learned  *learnedFacts `json:"learned,omitempty"`
 	Memories []string      `json:"memories,omitempty"`
+
+	Inputs []input.Reading `json:"inputs,omitempty"`
 }
 
 type pastTrade struct {

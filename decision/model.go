@@ -37,6 +37,8 @@ type Options struct {
 	// Tools are by default tools.Builtin, and Sources are what they may read.
 	Tools   tools.Set
 	Sources tools.Sources
+	// ExternalTools, if set, gives the further tools that can be had now, and what is wrong with the rest.
+	ExternalTools func(context.Context) (tools.Set, error)
 	// Recall ranks memories; by default by their words.
 	Recall *memory.Recall
 	// Store, if set, takes every step as it happens.
@@ -103,6 +105,7 @@ func (m *Model) prepare(req *Request) *decisionRun {
 	o := &m.opts
 	j := &decisionRun{opts: o, task: newTask(o.Sources.Now()), voice: memory.Voice{Now: req.Time}}
 	j.task.Decision, j.task.Facts = req.ID, gatherFacts(req, o.Blind)
+	j.task.Facts.Inputs = inputFacts(req, o.Blind)
 	if o.Blind {
 		j.voice.Alias = blindName(req.Token.Symbol)
 	}
@@ -136,12 +139,14 @@ func (j *decisionRun) compose(ctx context.Context, recall *memory.Recall) {
 func (j *decisionRun) answer(ctx context.Context) Answer {
 	t := j.task
 	j.compose(ctx, j.opts.Recall)
+	j.addExternalTools(ctx, j.opts, t)
 	_ = j.record(ctx, t)
 	if err := j.run(ctx, t); err != nil {
 		t.Done, t.Error = true, err.Error()
 		_ = j.record(context.WithoutCancel(ctx), t)
 	}
 	a := Answer{Provider: j.transport.Name(), Action: trade.Hold, Error: plain.Line(t.Error, errorCharsMax)}
+	a.Events = j.externalFaults(t)
 	a.Trace, _ = json.Marshal(t) // only a price that is no number fails, and then there is no trace
 	if t.Advice == nil {
 		return a

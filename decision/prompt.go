@@ -62,6 +62,7 @@ func (f *Facts) render() string {
 	}
 	f.position(&p)
 	f.market(&p)
+	renderInputs(&p, f.Inputs)
 	return p.String()
 }
 

@@ -43,6 +43,8 @@ type Task struct {
 
 	Prompt []llm.Message `json:"prompt,omitempty"`
 	Steps  []Step        `json:"steps,omitempty"`
+	// ToolsError says why some external tools could not be offered.
+	ToolsError string `json:"tools_error,omitempty"`
 
 	Done bool `json:"done"`
 	// The outcome is Advice for a decision, Text for a question, or Error.
@@ -228,6 +230,8 @@ type loop struct {
 	env       *tools.Env
 	maxSteps  int
 	repairs   int
+	// external names the tools that other programs run.
+	external []string
 	// save is called after every reply and every result.
 	save func(context.Context, *Task) error
 }

@@ -12,6 +12,7 @@ import (
 	"zqagent/agent/paper"
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/input"
 	"zqagent/internal/tape"
 	"zqagent/market"
 	"zqagent/statemgr"
@@ -49,6 +50,9 @@ type Plan struct {
 	BaseCandles []market.Candle
 	// WatchedCandles are the same for Settings.Watched.
 	WatchedCandles [][]market.Candle
+	// Inputs are recorded series from outside. LeftOut tells the report what a live agent would have beside them.
+	Inputs  *input.Set
+	LeftOut []string
 	// From and Until, unless 0, keep the candles that open in [From, Until).
 	// Earlier ones still fill the indicators.
 	From, Until int64
@@ -139,7 +143,7 @@ func start(plan *Plan) (*run, error) {
 	_, byRules := plan.Provider.(decision.Rules)
 	r.agent = agent.New(plan.Settings, agent.Parts{
 		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
-		Candles: replay, Provider: plan.Provider, Await: true, Now: now, UnnamedHolds: byRules && plan.Watch == nil,
+		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true, Now: now, UnnamedHolds: byRules && plan.Watch == nil,
 	})
 	return r, nil
 }

@@ -29,6 +29,7 @@ func (r *run) warnings() []string {
 	}
 	warnings = append(warnings, r.blockedBuys()...)
 	warnings = append(warnings, r.tightExits()...)
+	warnings = append(warnings, r.inputWarnings()...)
 	if s := r.Settings.Strategy; s != nil && !slices.ContainsFunc(r.replay.tracks, func(t track) bool { return t.closed > s.Warmup() }) {
 		warnings = append(warnings, fmt.Sprintf("The strategy needs %d candles before all its values exist, and no file has more; give a longer file.", s.Warmup()))
 	}

@@ -52,6 +52,7 @@ func newBacktest(c *cli) *cobra.Command {
 	flags.IntVar(&f.tried, "tried", 0, "how many other variants you have tried on these candles, to deflate the Sharpe ratio by")
 	flags.BoolVar(&f.Reveal, "reveal", false, "show the model true dates, symbols and prices, which invites hindsight")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "call the model without asking")
+	inputFlag(cmd, &f.Inputs)
 	readingFlags(cmd, &f.Reading)
 	c.strategyFlag(cmd)
 	_ = cmd.MarkFlagRequired("candles") // it is declared above

@@ -114,23 +114,30 @@ func newDataInspect(c *cli) *cobra.Command {
 }
 
 // downloadFlags are as their user typed them.
-type downloadFlags struct{ exchange, pair, timeframe, from, until, out string }
+type downloadFlags struct{ exchange, pair, timeframe, from, until, out, input string }
 
 func newDataDownload(c *cli) *cobra.Command {
 	var flags downloadFlags
 	cmd := &cobra.Command{
-		Use: "download [SYMBOL]", Short: "Download a token's dollar candles to a CSV file, or bring one up to date",
-		Long:    "The token is by default the first of trading.tokens. Run the same command again to resume.",
-		Example: "  zqagent data download WETH --from 2024-01-01\n  zqagent data download WBTC --exchange coinbase --timeframe 4h --out btc.csv",
-		Args:    cobra.MaximumNArgs(1),
+		Use: "download [SYMBOL]", Short: "Download a token's dollar candles, or an input's values, to a CSV file, or bring one up to date",
+		Long: "The token is by default the first of trading.tokens. Run the same command again to resume.",
+		Example: "  zqagent data download WETH --from 2024-01-01\n  zqagent data download WBTC --exchange coinbase --timeframe 4h --out btc.csv\n" +
+			"  zqagent data download --input binance-funding --from 2024-01-01",
+		Args: cobra.MaximumNArgs(1),
 	}
 	cmd.Flags().StringVar(&flags.exchange, "exchange", "", "binance, coinbase, kraken or geckoterminal; by default market.source, or else binance")
+	cmd.Flags().StringVar(&flags.input, "input", "", "download this input's past values instead: a `name` from the settings, or a preset")
 	cmd.Flags().StringVar(&flags.pair, "pair", "", "the exchange's name for the market, or GeckoTerminal's pool")
 	cmd.Flags().StringVar(&flags.timeframe, "timeframe", "", "as in 1m, 4h, 1d or 1w; by default trading.timeframe")
 	cmd.Flags().StringVar(&flags.from, "from", "", "the first `date`, in UTC; by default a year before the end")
 	cmd.Flags().StringVar(&flags.until, "until", "", "the `date` to stop before; by default now")
 	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "the `file`; by default SYMBOL-EXCHANGE-TIMEFRAME.csv")
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		if flags.input != "" && len(args) > 0 {
+			return app.BadInput(errors.New("--input downloads no token's candles; leave the symbol out, and name a funding rate's market with --pair"))
+		} else if flags.input != "" {
+			return c.downloadInput(ctx, a, flags)
+		}
 		symbol := append(args, a.Config.Trading.Tokens...)[0]
 		source, job, err := flags.plan(a, symbol)
 		if err != nil {
@@ -155,6 +162,8 @@ func newDataDownload(c *cli) *cobra.Command {
 	}))
 }
 
+var errBackwardSpan = errors.New("--from is not before --until, or is in the future; give an earlier date")
+
 func (f downloadFlags) plan(a *app.App, symbol string) (source *exchange.Source, job exchange.Job, err error) {
 	length := a.Config.Trading.Timeframe
 	if f.timeframe != "" {
@@ -176,7 +185,7 @@ func (f downloadFlags) plan(a *app.App, symbol string) (source *exchange.Source,
 		return nil, job, err
 	}
 	if job.From >= cmp.Or(job.Until, time.Now().Unix()) {
-		return nil, job, errors.New("--from is not before --until, or is in the future; give an earlier date")
+		return nil, job, errBackwardSpan
 	}
 	return source, job, source.Check(job.Token)
 }

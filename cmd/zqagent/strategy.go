@@ -62,7 +62,7 @@ func newStrategyShow(c *cli) *cobra.Command {
 }
 
 func newStrategyCheck(c *cli) *cobra.Command {
-	var candles []string
+	var candles, inputs []string
 	var reading candlefile.Options
 	cmd := &cobra.Command{
 		Use:   "check [FILE|NAME]",
@@ -79,12 +79,13 @@ func newStrategyCheck(c *cli) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")
+	inputFlag(cmd, &inputs)
 	readingFlags(cmd, &reading)
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if a.Config.Strategy == "" {
 			return app.BadInput(errors.New("no strategy is set; name one, as in zqagent strategy check mine.yaml"))
 		}
-		report, err := strategycheck.Run(ctx, a, candles, reading)
+		report, err := strategycheck.Run(ctx, a, candles, inputs, reading)
 		if report == nil {
 			return err
 		}

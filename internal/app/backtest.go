@@ -19,7 +19,9 @@ import (
 // BacktestOptions are what the variants of one backtest share.
 type BacktestOptions struct {
 	// Candles holds SYMBOL=FILE for each token, and for a base that is no dollar.
-	Candles     []string
+	Candles []string
+	// Inputs holds NAME=FILE for each input that is played from another file than the settings name.
+	Inputs      []string
 	Reading     candlefile.Options
 	From, Until int64
 	AtClose     bool
@@ -60,6 +62,9 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 		Costs: backtest.Costs{FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct, GasUSD: cfg.Backtest.GasUSD, PoolDepthUSD: cfg.Backtest.PoolDepthUSD},
 	}
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {
+		return nil, err
+	}
+	if err := a.backtestInputs(plan, opts.Inputs); err != nil {
 		return nil, err
 	}
 	if cfg.Provider() == "openai" {

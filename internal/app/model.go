@@ -60,6 +60,7 @@ func (a *App) DecisionOptions(store statemgr.Store, markets *chain.Venue, candle
 	if opts.Transport, err = a.ModelClient(store); err != nil {
 		return opts, err
 	}
+	opts.ExternalTools = a.externalTools()
 	opts.Recall, err = a.recall(store)
 	return opts, err
 }

@@ -85,6 +85,9 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
 	}
+	if parts.Inputs, err = a.Inputs(settings.Strategy); err != nil {
+		return settings, parts, err
+	}
 	parts.Candles, settings.Watched = m.candles.CandleSource, m.candles.Watched
 	parts.Provider, err = a.provider(manager.Store(), m.Chain, parts.Candles)
 	return settings, parts, err

@@ -33,6 +33,8 @@ type Decision struct {
 	// Values lists a strategy's named values, and Sizing says how the order's size came about.
 	Values string `json:"values,omitempty"`
 	Sizing string `json:"sizing,omitempty"`
+	// Inputs lists the values from outside that it rested on.
+	Inputs string `json:"inputs,omitempty"`
 }
 
 // Ordered reports whether the decision led to an order.

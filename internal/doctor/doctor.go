@@ -83,6 +83,7 @@ func Run(ctx context.Context, a *app.App, exam Examination, report func(Check)) 
 	d.check("other positions", "", d.unattended)
 	d.examineChain()
 	d.check("model", "check llm.base_url, llm.model and llm.api_key", func() (string, error) { return d.model(exam.Model) })
+	d.examineOutside()
 	for _, service := range alerts.Services(a) {
 		d.check(service.Setting(), "check "+service.Setting(), func() (string, error) { return d.notify(service, exam.Notify) })
 	}

@@ -25,7 +25,7 @@ func Decision(d *books.Decision) string {
 	default:
 		line = fmt.Sprintf("%s by %s, confidence %d: %s", d.Action, d.Provider, d.Confidence, d.Reasoning)
 	}
-	for _, part := range []string{d.Values, d.Sizing} {
+	for _, part := range []string{d.Values, d.Inputs, d.Sizing} {
 		if part != "" {
 			line += " | " + part
 		}

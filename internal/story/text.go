@@ -21,7 +21,13 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 		writeSteps(w, task)
 	}
 	answer := s.Decision
-	answer.Gate, answer.Detail, answer.Values, answer.Sizing = "", "", "", ""
+	answer.Gate, answer.Detail, answer.Values, answer.Sizing, answer.Inputs = "", "", "", "", ""
+	if s.Inputs != "" {
+		line("From outside: %s", s.Inputs)
+	}
+	if task != nil && task.ToolsError != "" {
+		line("Tools that were not offered: %s", task.ToolsError)
+	}
 	line("Answer: %s", show.Decision(&answer))
 	switch {
 	case s.Gate != "":

@@ -10,6 +10,8 @@ import (
 
 	"zqagent/internal/app"
 	"zqagent/internal/history"
+	"zqagent/internal/input"
+	"zqagent/internal/lists"
 	"zqagent/internal/strategy"
 	"zqagent/internal/timeframe"
 	"zqagent/market"
@@ -56,6 +58,7 @@ type Report struct {
 	Notes  []string `json:"notes"`
 
 	program *strategy.Program
+	inputs  *input.Set
 }
 
 // Token is how the strategy sees one token's newest candle, without a position.
@@ -72,7 +75,7 @@ type Token struct {
 // Run checks the configured strategy, with candles from files, each SYMBOL=FILE, or
 // else from the configured source. When only those cannot be fetched, it returns a
 // report beside its error.
-func Run(ctx context.Context, a *app.App, files []string, reading candlefile.Options) (*Report, error) {
+func Run(ctx context.Context, a *app.App, files, inputFiles []string, reading candlefile.Options) (*Report, error) {
 	series, err := a.ReadCandles(files, reading)
 	if err != nil {
 		return nil, err
@@ -91,6 +94,9 @@ func Run(ctx context.Context, a *app.App, files []string, reading candlefile.Opt
 		Others: orEmpty(p.Others()), Inputs: orEmpty(p.Inputs()), Wallet: wallet.Float(), Base: cfg.Trading.Base,
 		Tokens: []Token{}, Notes: []string{}, program: p,
 	}
+	if r.inputs, _, err = a.RecordedInputs(inputFiles, nil); err != nil {
+		return nil, err
+	}
 	r.Timeframe = timeframe.Format(p.Timeframe)
 	switch {
 	case len(series) > 0:
@@ -101,6 +107,7 @@ func Run(ctx context.Context, a *app.App, files []string, reading candlefile.Opt
 		r.note("To see its present values, add --candles %s=FILE, or set rpc_url. zqagent data download fetches such a file.", cfg.Trading.Tokens[0])
 	}
 	if len(series) > 0 {
+		r.fetchInputs(ctx, a, series[0].Candles, len(files) == 0)
 		r.evaluate(series, cfg.Trading.Tokens)
 	}
 	return r, err
@@ -108,6 +115,24 @@ func Run(ctx context.Context, a *app.App, files []string, reading candlefile.Opt
 
 func (r *Report) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// fetchInputs adds those that the strategy reads and no file gave, if its candles came from a server too.
+func (r *Report) fetchInputs(ctx context.Context, a *app.App, candles []market.Candle, online bool) {
+	for _, name := range r.Inputs {
+		spec, configured := lists.Find(a.InputSpecs(), func(s input.Spec) bool { return strings.EqualFold(s.Name, name) })
+		switch _, given := r.inputs.Find(name); {
+		case given || len(candles) == 0:
+		case !configured || !online:
+			r.note("It reads the input %s; add --input %[1]s=FILE.", name)
+		default:
+			in := input.New(spec)
+			if err := in.Refresh(ctx, candles[0].Time, candles[len(candles)-1].Time+int64(r.program.Timeframe/time.Second)); err != nil {
+				r.note("The input %s failed: %v.", name, a.Redact.Error(err))
+			}
+			r.inputs.Inputs = append(r.inputs.Inputs, in)
+		}
+	}
 }
 
 func hasSymbol(symbols []string, symbol string) bool {
@@ -157,7 +182,7 @@ func (r *Report) evaluate(series []app.Series, traded []string) {
 }
 
 func (r *Report) decide(own app.Series, all []app.Series, account *strategy.Account) Token {
-	runner := r.program.NewRunner(own.Symbol, nil)
+	runner := r.program.NewRunner(own.Symbol, r.inputs.Value)
 	for _, other := range all {
 		for _, c := range other.Candles {
 			runner.AddOther(other.Symbol, c)

@@ -69,7 +69,10 @@ type Gap struct {
 // ErrAmbiguous matches the errors about a file that can be read in more than one way.
 var ErrAmbiguous = errors.New("ambiguous")
 
-var errManyColumns = errors.New("it has more than 1,000 columns; keep only the time, prices and volume")
+var (
+	errManyColumns = errors.New("it has more than 1,000 columns; keep only the time, prices and volume")
+	errEmpty       = errors.New("it is empty; export the candles again")
+)
 
 func ambiguous(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrAmbiguous, fmt.Sprintf(format, args...))
@@ -198,7 +201,7 @@ func (t *table) sample() ([]row, error) {
 		}
 	}
 	if len(rows) == 0 {
-		return nil, errors.New("it is empty; export the candles again")
+		return nil, errEmpty
 	}
 	return rows, nil
 }

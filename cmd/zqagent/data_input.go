@@ -1,0 +1,71 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"zqagent/internal/app"
+	"zqagent/internal/input"
+	"zqagent/internal/lists"
+	"zqagent/internal/nearest"
+	"zqagent/internal/show"
+)
+
+// inputFlag gives a command that plays recorded candles the inputs to go with them.
+func inputFlag(cmd *cobra.Command, files *[]string) {
+	cmd.Flags().StringArrayVar(files, "input", nil, "`NAME=FILE`: an input's past values, with the columns time and value")
+}
+
+// downloadInput is data download --input.
+func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) error {
+	spec, err := f.inputSpec(a)
+	from, fromErr := parseDayFlag("--from", f.from)
+	until, untilErr := parseDayFlag("--until", f.until)
+	if err := cmp.Or(err, fromErr, untilErr); err != nil {
+		return app.BadInput(err)
+	}
+	end := time.Unix(cmp.Or(until, time.Now().Unix()), 0)
+	if from >= end.Unix() {
+		return app.BadInput(errBackwardSpan)
+	}
+	path := cmp.Or(f.out, spec.Name+".csv")
+	added, resumed, err := input.Download(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
+	switch {
+	case errors.Is(err, input.ErrNotOurs):
+		return app.BadInput(err)
+	case err != nil && added > 0:
+		return fmt.Errorf("the input %s: %w; %d values were saved, and the same command resumes", spec.Name, err, added)
+	case err != nil:
+		return fmt.Errorf("the input %s: %w", spec.Name, err)
+	}
+	return c.report(map[string]any{"file": path, "added": added, "resumed": resumed}, func(w io.Writer) {
+		fmt.Fprintf(w, "Added %d values to %s. To play them: zqagent backtest --input %s=%[2]s\n", added, show.Text(path), spec.Name)
+		if spec.Delay > 0 {
+			fmt.Fprintf(w, "Its times are stamps. A backtest adds the delay of %s only if the settings list the input.\n", spec.Delay)
+		}
+	})
+}
+
+// inputSpec finds the input in the settings, or else among the presets.
+func (f downloadFlags) inputSpec(a *app.App) (input.Spec, error) {
+	specs := append(a.InputSpecs(), lists.Map(input.Presets(), input.OfPreset)...)
+	i := slices.IndexFunc(specs, func(s input.Spec) bool { return strings.EqualFold(s.Name, f.input) })
+	switch names := lists.Map(specs, func(s input.Spec) string { return s.Name }); {
+	case f.exchange != "" || f.timeframe != "":
+		return input.Spec{}, errors.New("--exchange and --timeframe are for candles; leave them out with --input")
+	case i < 0:
+		return input.Spec{}, fmt.Errorf("--input %.40q is neither in the settings nor a preset%s", f.input, nearest.Hint(f.input, names, "name one of "+strings.Join(names, ", ")))
+	case specs[i].File != "":
+		return input.Spec{}, fmt.Errorf("the input %s is a file already, which a backtest plays as it is", specs[i].Name)
+	}
+	specs[i].Symbol = cmp.Or(f.pair, specs[i].Symbol)
+	return specs[i], nil
+}

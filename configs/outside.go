@@ -1,0 +1,109 @@
+package configs
+
+import (
+	"regexp"
+	"strings"
+	"time"
+)
+
+// Limits on what is brought in from outside, since every prompt pays for it.
+const (
+	inputsMax           = 16
+	descriptionBytesMax = 200
+	mcpServersMax       = 8
+	mcpToolsMax         = 16
+)
+
+// Input is a named series of numbers from outside.
+type Input struct {
+	Name         string         `key:"name" is:"name" doc:"What a strategy's input() and the prompt call it."`
+	Description  string         `key:"description" doc:"Tells the model what it is, and its unit. A preset has its own."`
+	Preset       string         `key:"preset" oneof:"binance-funding hyperliquid-funding fear-greed" doc:"A public source."`
+	Symbol       string         `key:"symbol" is:"symbol" doc:"A funding preset's market; by default ETHUSDT on Binance and ETH on Hyperliquid."`
+	File         Path           `key:"file" doc:"A file of times and values, which is read again when it changes."`
+	Column       string         `key:"column" doc:"The header of the file's values; by default value, or its only column of numbers."`
+	URL          Secret         `key:"url" is:"http" doc:"An address that answers with JSON. With a preset, a mirror or proxy."`
+	Path         string         `key:"path" doc:"Leads to the number in that JSON, as in data.0.value, or to many, as in data.#.value."`
+	TimePath     string         `key:"time_path" doc:"Leads to each number's stamp. Without it the number counts from when it is fetched."`
+	APIKey       Secret         `key:"api_key" doc:"That server's key."`
+	APIKeyHeader string         `key:"api_key_header" is:"name" doc:"The header that carries the key; by default it is sent as a bearer token."`
+	Delay        *time.Duration `key:"delay" max:"365d" doc:"How long after its stamp a value is known; by default 0, and 1h for fear-greed."`
+	MaxAge       time.Duration  `key:"max_age" min:"1s" doc:"How long a known value lasts before it counts as missing; by default three of the series' usual steps."`
+}
+
+// MCPServer is a Model Context Protocol server, some of whose tools the model may call.
+type MCPServer struct {
+	Name    string        `key:"name" is:"name" doc:"Starts the names of its tools, as the model sees them."`
+	Tools   []string      `key:"tools" doc:"The tools that the model may call. No other is offered."`
+	Command string        `key:"command" doc:"The program to start, for a server that speaks over stdio."`
+	Args    []string      `key:"args" doc:"Its arguments."`
+	Env     []Variable    `key:"env" doc:"Its environment, which has none of the agent's."`
+	URL     Secret        `key:"url" is:"http" doc:"The address of a server that speaks over HTTP."`
+	APIKey  Secret        `key:"api_key" doc:"That server's bearer token."`
+	Timeout time.Duration `key:"timeout" min:"10ms" max:"20s" doc:"How long its start, or one call, may take; by default 15s."`
+}
+
+// Variable is one variable of a program's environment.
+type Variable struct {
+	Name  string `key:"name" is:"name" doc:"Its name."`
+	Value Secret `key:"value" doc:"Its value, which is masked as a secret."`
+}
+
+func (c *Config) checkInputs() error {
+	const key = "inputs"
+	if len(c.Inputs) > inputsMax {
+		return c.Invalid(key, "has %d items; keep at most %d", len(c.Inputs), inputsMax)
+	}
+	seen := map[string]bool{}
+	for i, in := range c.Inputs {
+		name, fromJSON := strings.ToLower(in.Name), in.Preset == "" && in.File == ""
+		switch {
+		case name == "":
+			return c.Invalid(key, "item %d has no name; add it", i+1)
+		case seen[name]:
+			return c.Invalid(key, "%s is listed twice; keep one", in.Name)
+		case fromJSON && in.URL == "":
+			return c.Invalid(key, "%s has no source; give it a preset, a file or a url", in.Name)
+		case in.File != "" && (in.Preset != "" || in.URL != ""):
+			return c.Invalid(key, "%s has a file and another source; keep one, and give a backtest its file with --input", in.Name)
+		case fromJSON && in.Path == "":
+			return c.Invalid(key, "%s has a url and no path; say where its number is, as in data.0.value", in.Name)
+		case !fromJSON && (in.Path != "" || in.TimePath != ""):
+			return c.Invalid(key, "%s has a path, which only a url of your own takes; remove it, or for a file set column", in.Name)
+		case in.Symbol != "" && !strings.HasSuffix(in.Preset, "-funding"):
+			return c.Invalid(key, "%s has a symbol, which only a funding preset takes; remove it", in.Name)
+		case len(in.Description) > descriptionBytesMax:
+			return c.Invalid(key, "the description of %s has %d bytes, and every prompt pays for them; keep at most %d", in.Name, len(in.Description), descriptionBytesMax)
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+// serverName leaves room in the 64 characters that model servers allow a tool's name.
+var serverName = regexp.MustCompile(`^[a-zA-Z][\w-]{0,15}$`)
+
+func (c *Config) checkMCPServers() error {
+	const key = "llm.mcp_servers"
+	seen, tools := map[string]bool{}, 0
+	for i, server := range c.LLM.MCPServers {
+		tools += len(server.Tools)
+		switch {
+		case !serverName.MatchString(server.Name):
+			return c.Invalid(key, "item %d needs a name of up to 16 letters, digits, dashes and underscores; start it with a letter", i+1)
+		case seen[server.Name]:
+			return c.Invalid(key, "%s is listed twice; keep one", server.Name)
+		case (server.Command == "") == (server.URL == ""):
+			return c.Invalid(key, "%s needs either a command or a url; give it one", server.Name)
+		case len(server.Tools) == 0:
+			return c.Invalid(key, "%s names no tools, and only named ones are offered; list them under tools", server.Name)
+		case i >= mcpServersMax || tools > mcpToolsMax:
+			return c.Invalid(key, "has too many, and every prompt pays for them; keep at most %d servers and %d tools in all", mcpServersMax, mcpToolsMax)
+		}
+		seen[server.Name] = true
+	}
+	if tools > 0 && c.LLM.MaxSteps < 2 {
+		return c.Invalid(key, "llm.max_steps is 1, which allows no tool to be called; raise it, or remove the servers")
+	}
+	return nil
+}

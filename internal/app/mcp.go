@@ -1,0 +1,38 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"zqagent/configs"
+	"zqagent/decision/tools"
+	"zqagent/internal/lists"
+	"zqagent/internal/mcptools"
+)
+
+// MCPServers returns the configured tool servers, in order. None starts before it is
+// used, and the agents of one process share those that are alike.
+func (a *App) MCPServers() []*mcptools.Server {
+	return lists.Map(a.Config.LLM.MCPServers, func(c configs.MCPServer) *mcptools.Server {
+		spec := mcptools.Spec{
+			Name: c.Name, Tools: c.Tools, Command: c.Command, Args: c.Args, URL: c.URL.Reveal(), APIKey: c.APIKey.Reveal(),
+			Env:     lists.Map(c.Env, func(v configs.Variable) string { return v.Name + "=" + v.Value.Reveal() }),
+			Timeout: cmp.Or(c.Timeout, mcptools.DefaultTimeout),
+		}
+		server, _ := pooled(a.pool, []any{spec}, func() (*mcptools.Server, error) { // it cannot fail
+			server := mcptools.New(spec, a.Redact)
+			a.pool.onClose(server.Close)
+			return server, nil
+		})
+		return server
+	})
+}
+
+// externalTools returns nil if no server is configured.
+func (a *App) externalTools() func(context.Context) (tools.Set, error) {
+	servers := a.MCPServers()
+	if len(servers) == 0 {
+		return nil
+	}
+	return func(ctx context.Context) (tools.Set, error) { return mcptools.Offer(ctx, servers) }
+}
