@@ -44,11 +44,11 @@ type process struct {
 // scaling buys up to three times, sells in parts, and sets and trails its own stop.
 var scaling = func() *strategy.Program {
 	parsed, err := strategy.Parse("scaling", `
-enter: input("enter") < 0.8
+enter: volume < 0.8
 max_buys: 3
-reduce: 'input("reduce") < 0.3 ? 0.4 : 0'
-exit: input("exit") < 0.1
-size: 0.05 + 0.1 * input("size")
+reduce: 'volume < 1 and volume[1] < 0.3 ? 0.4 : 0'
+exit: volume < 1 and volume[2] < 0.1
+size: 0.05 + 0.1 * volume[3]
 stop: close * 0.96
 trail: close * 0.97
 `, nil)
@@ -62,12 +62,12 @@ trail: close * 0.97
 	return program
 }()
 
-// input is the same for every copy, as a real one is.
-func (w *world) input(name string, at int64) float64 {
+// volume is the dice that the strategy throws: the same for every copy, and 1 once it is to rest.
+func (w *world) volume(at int64) float64 {
 	if w.quiet {
 		return 1
 	}
-	return rand.New(rand.NewPCG(w.seed, uint64(at)*256+uint64(name[1]+name[0]*3))).Float64()
+	return rand.New(rand.NewPCG(w.seed, uint64(at))).Float64()
 }
 
 func (w *world) start() *process {
@@ -117,7 +117,7 @@ func (w *world) settings() agent.Settings {
 
 func (p *process) parts(settings agent.Settings) agent.Parts {
 	parts := agent.Parts{
-		Books: p.books, Venue: p.venue(slices.Concat(settings.Tokens, settings.ExitOnly)), Candles: p, Provider: p, Await: true, Now: p.clock, Input: p.input,
+		Books: p.books, Venue: p.venue(slices.Concat(settings.Tokens, settings.ExitOnly)), Candles: p, Provider: p, Await: true, Now: p.clock,
 		Rebuild: func(_ context.Context, held []trade.Token) (agent.Settings, agent.Parts, error) {
 			settings.ExitOnly = slices.DeleteFunc(held, func(t trade.Token) bool { return slices.Contains(settings.Tokens, t) })
 			return settings, p.parts(settings), nil
@@ -195,7 +195,7 @@ func (p *process) Candles(_ context.Context, token trade.Token, after, until int
 	const period = int64(timeframe / time.Second)
 	for at := max(after+period, until-until%period-market.WarmupCandles*period); at+period <= until; at += period {
 		price := p.chain.priceAt(index(token), at+period)
-		candles = append(candles, market.Candle{Time: at, Open: price, High: price, Low: price, Close: price})
+		candles = append(candles, market.Candle{Time: at, Open: price, High: price, Low: price, Close: price, Volume: p.volume(at)})
 	}
 	return candles, nil
 }
