@@ -17,7 +17,7 @@ import (
 // propose sets a buy that has passed its gates waiting for the operator, in place of sending it.
 func (a *Agent) propose(look *trade.Look, t *token, v verdict) error {
 	state, q, seen := a.books.State(), &t.question, &look.Tokens[t.index]
-	life := cmp.Or(seconds(a.ApprovalTimeout), timeframe.Open(look.Time+seconds(shortestAnswerLife), a.period)+a.period-look.Time)
+	life := cmp.Or(seconds(a.ApprovalTimeout), timeframe.Open(look.Time+seconds(risk.ShortestAnswerLife), a.period)+a.period-look.Time)
 	expires := a.now.Unix() + life
 	t.decided.Gate, t.decided.Detail = risk.GateApproval, "it waits for zqagent approve or reject until "+plain.Stamp(expires)
 	p := books.Proposal{

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"zqagent/internal/books"
+	"zqagent/internal/risk"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -17,7 +18,7 @@ func (a *Agent) nextCandle(t *token, i int, now int64) bool {
 	c := t.unread[i]
 	for k := range t.others {
 		feed := t.others[k].feed
-		if feed.last.Time < c.Time && !a.parts.Await && (feed.fetching || now < c.Time+a.period+min(a.period/2, seconds(shortestAnswerLife))) {
+		if feed.last.Time < c.Time && !a.parts.Await && (feed.fetching || now < c.Time+a.period+min(a.period/2, seconds(risk.ShortestAnswerLife))) {
 			return false
 		}
 	}

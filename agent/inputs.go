@@ -57,7 +57,7 @@ func (a *Agent) readInputs(ctx context.Context, look *trade.Look) (wait bool) {
 		}
 		if !feed.fetching || feed.failing {
 			if trouble := feed.Trouble(look.Time); trouble != "" {
-				a.raise("input:"+feed.Name, trouble)
+				a.raise("input "+feed.Name, trouble)
 			}
 		}
 		wait = wait || feed.fetching && !feed.failing && a.now.Sub(feed.startedAt) < patience

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"time"
 
 	"zqagent/internal/risk"
@@ -53,21 +52,13 @@ type Settings struct {
 }
 
 const (
-	// shortestAnswerLife is how long an answer stays good on short timeframes; on
-	// longer ones it lasts a candle.
-	shortestAnswerLife = 5 * time.Minute
-	// holdAssumed stands in for max_hold where that is off.
-	holdAssumed = 24 * time.Hour
 	// closingMargin is the time left to sell in, after max_hold, before a session ends.
 	closingMargin = time.Hour
 )
 
-// holdingTime is the longest that a position is expected to stay open, in seconds.
-func (s *Settings) holdingTime() int64 { return seconds(cmp.Or(s.Exits.MaxHold, holdAssumed)) }
-
 // ClosingTime is how long a session must still last for a buy, in seconds.
 func (s *Settings) ClosingTime() int64 {
-	return s.holdingTime() + seconds(closingMargin+s.Interval+2*s.Deadline)
+	return risk.HoldingTime(s.Exits) + seconds(closingMargin+s.Interval+2*s.Deadline)
 }
 
 func seconds(d time.Duration) int64 { return int64(d / time.Second) }
@@ -77,7 +68,7 @@ func (s *Settings) limits() risk.Limits {
 	return risk.Limits{
 		MinConfidence: s.MinConfidence, MaxOpenTrades: s.MaxOpenTrades, MaxBuys: s.maxBuys(), MaxDriftBps: s.MaxDriftBps, MaxPoolGapBps: s.MaxPoolGapBps,
 		MaxCostPct: s.Protections.MaxCostPct, Veto: s.Learning && !s.VetoOff, FundingGate: s.Learning && s.FundingGate,
-		AnswerLife: seconds(max(s.Timeframe, shortestAnswerLife)), ClosingTime: s.ClosingTime(), Sized: s.Strategy != nil,
+		AnswerLife: seconds(max(s.Timeframe, risk.ShortestAnswerLife)), ClosingTime: s.ClosingTime(), Sized: s.Strategy != nil,
 	}
 }
 

@@ -10,10 +10,6 @@ import (
 	"zqagent/trade"
 )
 
-// shadowCandlesMax ends a shadow where max_hold does not. One that nothing sells
-// would stand for good, and then no veto could lift.
-const shadowCandlesMax = 200
-
 // openShadow follows on paper a buy that was held back. It also probes a failed
 // setup that nobody proposes, since otherwise its veto could never lift.
 func (a *Agent) openShadow(look *trade.Look, t *token) error {
@@ -34,7 +30,7 @@ func (a *Agent) openShadow(look *trade.Look, t *token) error {
 		shadow.Cause, shadow.Confidence = books.ShadowDeclined, 0
 	case !a.Learning || a.keys.ownExits() && !q.strategyBuys:
 		return nil // a strategy's exits say nothing of an entry that it would not make
-	case scores.Verdict(q.setup) == learning.FailedSetup && risk.Minute(look.Time)-risk.Minute(scores.ScoredAt) >= a.holdingTime():
+	case scores.Verdict(q.setup) == learning.FailedSetup && risk.Minute(look.Time)-risk.Minute(scores.ScoredAt) >= risk.HoldingTime(a.Exits):
 		shadow.Cause, shadow.Confidence = books.ShadowProbe, 0
 	default:
 		return nil
@@ -48,7 +44,7 @@ func (a *Agent) startShadow(look *trade.Look, t *token, shadow books.Shadow) err
 	var levels trade.Levels
 	if t.runner != nil {
 		buy, err := t.runner.Buy(new(a.flatAccount()))
-		if err != nil || buy.Stop >= seen.Price {
+		if err != nil || buy.Stop >= seen.Price || buy.Size > 0 && buy.Size*look.BaseUSD.Float() < books.DustUSD {
 			return nil //nolint:nilerr // There would have been no buy to follow.
 		}
 		levels.StopPrice, levels.TargetPrice, size = buy.Stop, buy.Target, cmp.Or(buy.Size, size)
@@ -69,9 +65,7 @@ func (a *Agent) exitShadow(look *trade.Look, t *token) error {
 	if shadow == nil {
 		return nil
 	}
-	rules := a.Exits
-	rules.MaxHold = cmp.Or(rules.MaxHold, shadowCandlesMax*a.Timeframe)
-	reason, price := rules.Due(shadow.Entry, exitRange(&look.Tokens[t.index]), look.Time)
+	reason, price := risk.ShadowRules(a.Exits, a.Timeframe).Due(shadow.Entry, exitRange(&look.Tokens[t.index]), look.Time)
 	if reason == trade.NoExit {
 		return a.followPeak(look, t, &shadow.Entry)
 	}

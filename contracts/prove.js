@@ -34,6 +34,26 @@ const GUARDS = {
   aRouterCannotSwapDuringASwap: [["Vault.sol", "external nonReentrant returns (uint256 spent,", "external returns (uint256 spent,"]],
 };
 
+/**
+ * A counterexample is a swap that succeeds, and no solver finds one through the oracle floor's arithmetic in good
+ * time. So it is looked for among these amounts alone. What refutes a proof for some amounts refutes it for all.
+ * @type {Record<string, string>}
+ */
+const FEW_AMOUNTS = {
+  slippage: "100",
+  position: "100",
+  limit: "100000",
+  amountIn: "1e18",
+  "base held": "1e21",
+  "token held": "1e21",
+  "ether held": "0",
+  "base taken": '(any.createBool("takes base") ? 6e17 : 0)',
+  "token taken": '(any.createBool("takes token") ? 6e17 : 0)',
+  "base given": '(any.createBool("gives base") ? 1e22 : 0)',
+  "token given": '(any.createBool("gives token") ? 1e22 : 0)',
+  fee: '(amount > 0 && any.createBool("charges") ? amount : 0)',
+};
+
 /** What halmos reports of a proof. Its other codes are for a time-out, an error, or a proof of which no path ends. */
 const PROVED = 0;
 const REFUTED = 1;
@@ -83,6 +103,13 @@ function isProved(proof) {
   return proved;
 }
 
+function narrowAmounts() {
+  for (const name of fs.readdirSync(path.join(project, "test/proofs"))) {
+    const file = path.join(project, "test/proofs", name);
+    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/any\.createUint\(\d+, "([^"]+)"\)/g, (any, amount) => FEW_AMOUNTS[amount] ?? any));
+  }
+}
+
 /**
  * @param {string} proof
  * @param {[string, string, string]} guard
@@ -95,7 +122,7 @@ function isRefutedWithout(proof, [file, text, becomes]) {
   const [result] = halmos(proof, "--contract", "DollarBaseProofs", "--early-exit");
   fs.writeFileSync(copy, source);
   const refuted = result.exitcode === REFUTED && result.models.some((model) => model.is_valid);
-  console.log(`    ${refuted ? "fails" : "DOES NOT FAIL"} without ${file}: ${text.slice(0, 70)}`);
+  console.log(`${proof}: ${refuted ? "fails" : "DOES NOT FAIL"} without ${file}: ${text.slice(0, 70)}`);
   return refuted;
 }
 
@@ -106,7 +133,9 @@ function main() {
   if (unguarded.length > 0) throw new Error(`nothing shows that ${unguarded.join(", ")} can fail; add to GUARDS`);
 
   const chosen = written.filter((proof) => proof.includes(process.argv[2] ?? ""));
-  const verdicts = chosen.flatMap((proof) => [isProved(proof), ...GUARDS[proof].map((guard) => isRefutedWithout(proof, guard))]);
+  const verdicts = chosen.map(isProved);
+  narrowAmounts();
+  verdicts.push(...chosen.flatMap((proof) => GUARDS[proof].map((guard) => isRefutedWithout(proof, guard))));
   const wrong = verdicts.filter((right) => !right).length;
   console.log(`${chosen.length} proofs and ${verdicts.length - chosen.length} removed guards: ${wrong} went wrong`);
   process.exitCode = wrong > 0 || chosen.length === 0 ? 1 : 0;

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"zqagent/agent/backtest"
@@ -13,28 +15,34 @@ import (
 	"zqagent/internal/show"
 )
 
-// checkFiles refuses, before a long run, an output that could not be written or
-// that would replace something else.
 func (f *backtestFlags) checkFiles() error {
-	for _, out := range []struct{ flag, path, suffix string }{{"--report", f.page, ".html"}, {"--save-learning", f.lessons, ".json"}} {
-		if out.path == "" {
-			continue
-		}
-		if !strings.HasSuffix(strings.ToLower(out.path), out.suffix) {
-			return fmt.Errorf("%s %s: give a name that ends in %s", out.flag, out.path, out.suffix)
-		}
-		if folder, err := os.Stat(filepath.Dir(out.path)); err != nil || !folder.IsDir() {
-			return fmt.Errorf("%s %s: there is no such folder; make it, or choose another", out.flag, out.path)
-		}
-		existing, err := os.Stat(out.path)
-		for _, candles := range f.Candles {
-			_, path, _ := strings.Cut(candles, "=")
-			if input, inputErr := os.Stat(path); err == nil && inputErr == nil && os.SameFile(existing, input) {
-				return fmt.Errorf("%s %s would replace the candles; choose another name", out.flag, out.path)
-			}
+	return cmp.Or(checkOutput("--report", f.page, f.Candles, ".html"), checkOutput("--save-learning", f.lessons, f.Candles, ".json"))
+}
+
+// checkOutput refuses, before a long run, an output that could not be written or
+// that would replace something else. An empty path is no output.
+func checkOutput(flag, path string, candles []string, suffixes ...string) error {
+	if path == "" {
+		return nil
+	}
+	if !slices.Contains(suffixes, strings.ToLower(filepath.Ext(path))) {
+		return fmt.Errorf("%s %s: give a name that ends in %s", flag, path, suffixes[0])
+	}
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("%s %s: there is no such folder; make it, or choose another", flag, path)
+	}
+	for _, given := range candles {
+		if _, input, _ := strings.Cut(given, "="); sameFile(path, input) {
+			return fmt.Errorf("%s %s would replace the candles; choose another name", flag, path)
 		}
 	}
 	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (f *backtestFlags) writeFiles(a *app.App, report *backtest.Report) error {

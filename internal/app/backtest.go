@@ -27,6 +27,8 @@ type BacktestOptions struct {
 	AtClose     bool
 	// Reveal shows a model the true dates, symbols and prices.
 	Reveal bool
+	// NoModel leaves a configured model out, so that the strategy alone decides.
+	NoModel bool
 	// Confirm is told the projected bill before a model is first called. An error ends the run.
 	Confirm func(projection string) error
 
@@ -67,7 +69,7 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	if err := a.backtestInputs(plan, opts.Inputs); err != nil {
 		return nil, err
 	}
-	if cfg.Provider() == "openai" {
+	if cfg.Provider() == "openai" && !opts.NoModel {
 		if err := a.backtestModel(plan, opts); err != nil {
 			return nil, err
 		}

@@ -137,7 +137,7 @@ func checkJournal(s *State) error {
 
 func checkPerformance(s *State) error {
 	p, base := &s.Performance, s.Identity.Base.Currency
-	if p.Wins < 0 || p.Wins > p.Trades || len(p.Recent) > roundTripsKept {
+	if p.Wins < 0 || p.Wins > p.Trades || len(p.Recent) > RoundTripsKept {
 		return fmt.Errorf("%d wins of %d trades is impossible", p.Wins, p.Trades)
 	}
 	if !sameCurrency(base, p.Profit) || !sameCurrency(trade.USD, p.ProfitUSD) || !nonNegative(base, p.LooseGas) || !nonNegative(trade.Ether, p.Gas) {

@@ -17,7 +17,8 @@ type Curve struct {
 // growthMin keeps a total loss from leaving nothing to measure against.
 const growthMin = -0.999999
 
-func (c *Curve) add(at int64, profit, equityAfter float64) {
+// Add takes a profit, and the equity that it left.
+func (c *Curve) Add(at int64, profit, equityAfter float64) {
 	if day := at - at%secondsPerDay; day > c.Day {
 		c.Day, c.DayStart = day, c.Growth
 	}

@@ -56,7 +56,7 @@ func (e *Valued) reduce(s *State, out *Commit) error {
 	}
 	if s.Equity.Valued {
 		// A valuation at midnight ends the day before.
-		s.Equity.Curve.add(e.Time-1, e.Profit-s.Equity.Profit, e.Equity)
+		s.Equity.Curve.Add(e.Time-1, e.Profit-s.Equity.Profit, e.Equity)
 	}
 	s.Equity.Profit, s.Equity.Valued = e.Profit, true
 	out.changed |= chEquity

@@ -8,7 +8,8 @@ import (
 	"zqagent/trade"
 )
 
-const roundTripsKept = 32
+// RoundTripsKept is how many of the latest round trips the books remember.
+const RoundTripsKept = 32
 
 // Performance totals the confirmed books.
 type Performance struct {
@@ -103,9 +104,9 @@ func (s *State) confirm(e *Entry, out *Commit) {
 		out.movements = append(out.movements, Movement{*e, s.Performance.Fills})
 	}
 	if trip := e.Closed; trip != nil {
-		s.Performance.Recent = lists.Last(append(s.Performance.Recent, *trip), roundTripsKept)
+		s.Performance.Recent = lists.Last(append(s.Performance.Recent, *trip), RoundTripsKept)
 		e.CurveBefore = new(s.Performance.Curve)
-		s.Performance.Curve.add(trip.ClosedAt, trip.Profit.Float(), e.Equity)
+		s.Performance.Curve.Add(trip.ClosedAt, trip.Profit.Float(), e.Equity)
 		if e.teaches() {
 			s.learnFromTrade(trip, e.Before.Thesis, out)
 		}

@@ -2,6 +2,7 @@
 package luck
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -55,11 +56,13 @@ type Sample struct {
 	Trades int
 	// Variants is how many were tried, this one included.
 	Variants int
+	// Confidence, unless 0, is what the Sharpe ratio must reach in place of 95%.
+	Confidence float64
 }
 
 // Judge gives the verdict on a sample.
 func Judge(s Sample) Verdict {
-	m := MomentsOf(s.Daily)
+	m, needed := MomentsOf(s.Daily), cmp.Or(s.Confidence, confidence)
 	v := Verdict{Variants: max(s.Variants, 1), Probabilistic: m.sharpeAbove(0), Deflated: m.sharpeAbove(m.luckiest(s.Variants))}
 	v.ProfitLow, v.ProfitHigh = s.profitInterval()
 	switch {
@@ -69,7 +72,7 @@ func Judge(s Sample) Verdict {
 		return v
 	case v.ProfitHigh < 0:
 		v.Finding, v.Text = Lost, "It lost more than bad luck explains."
-	case v.ProfitLow > 0 && v.Deflated >= confidence:
+	case v.ProfitLow > 0 && v.Deflated >= needed:
 		v.Finding, v.Text = Earned, "It earned more than luck explains, on these candles. A rising market can do that by itself, and it promises nothing about the future."
 	default:
 		v.Finding, v.Text = Luck, "This result cannot be told from luck."
@@ -79,7 +82,7 @@ func Judge(s Sample) Verdict {
 	if s.Variants > 1 {
 		v.Text += fmt.Sprintf(", and %.1f%% once deflated for %d variants", 100*v.Deflated, s.Variants)
 	}
-	v.Text += "; an edge needs 95%."
+	v.Text += fmt.Sprintf("; an edge needs %.0f%%.", 100*needed)
 	return v
 }
 

@@ -1,11 +1,30 @@
 package risk
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
 	"zqagent/internal/plain"
 	"zqagent/trade"
 )
+
+const (
+	// holdAssumed stands in for max_hold where that is off.
+	holdAssumed = 24 * time.Hour
+	// shadowCandlesMax ends a shadow where max_hold does not. One that nothing sells
+	// would stand for good, and then no veto could lift.
+	shadowCandlesMax = 200
+)
+
+// HoldingTime is the longest that a position is expected to stay open, in seconds.
+func HoldingTime(rules trade.ExitRules) int64 { return seconds(cmp.Or(rules.MaxHold, holdAssumed)) }
+
+// ShadowRules returns the rules that end a buy which is followed on paper.
+func ShadowRules(rules trade.ExitRules, timeframe time.Duration) trade.ExitRules {
+	rules.MaxHold = cmp.Or(rules.MaxHold, shadowCandlesMax*timeframe)
+	return rules
+}
 
 // TightExits warns of each exit rule that lies within the cost of a round trip, which is a fraction.
 func TightExits(rules trade.ExitRules, cost float64) (warnings []string) {

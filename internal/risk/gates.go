@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -49,6 +50,9 @@ const (
 	// gasMargin is how many times today's price of gas an exit must be able to pay.
 	gasMargin = 3
 )
+
+// ShortestAnswerLife is how long an answer stays good on short timeframes; on longer ones it lasts a candle.
+const ShortestAnswerLife = 5 * time.Minute
 
 // Refusal names a gate and says why it is shut. A check that passes returns nil.
 type Refusal struct{ Gate, Detail string }

@@ -13,8 +13,8 @@ const (
 	// revertsMax swaps that revert in a row stop buys for revertPause.
 	revertsMax  = 3
 	revertPause = time.Hour
-	// guardWindow is how far back StoplossGuard and LowProfitPairs look.
-	guardWindow = 24 * time.Hour
+	// GuardWindow is how far back StoplossGuard and LowProfitPairs look.
+	GuardWindow = 24 * time.Hour
 )
 
 // Protections stop buys after losses. Each is off at zero, and none stops an exit.
@@ -112,7 +112,7 @@ func (l *lockList) afterBadDay(trips []trade.RoundTrip) {
 		return (trip.Reason == trade.StopLoss || trip.Reason == trade.TrailingStop) && trip.Profit.Sign() < 0
 	}
 	stops, own, returns := 0, 0, 0.0
-	for i := len(trips) - 1; i >= 0 && closed-Minute(trips[i].ClosedAt) < seconds(guardWindow); i-- {
+	for i := len(trips) - 1; i >= 0 && closed-Minute(trips[i].ClosedAt) < seconds(GuardWindow); i-- {
 		if stopped(&trips[i]) {
 			stops++
 		}

@@ -44,8 +44,6 @@ var (
 type reader struct {
 	*Strategy
 	document *yamlfile.Document
-	// fixed has the expressions of max_buys and rebalance_pct, which may use parameters.
-	fixed map[string]*formula.Expression
 }
 
 // entry is one "name: value" of a mapping.
@@ -53,7 +51,7 @@ type entry struct{ name, value *yaml.Node }
 
 // Parse is Load for a file's text. The name stands for the file in errors.
 func Parse(name string, text string, params map[string]float64) (*Strategy, error) {
-	s := &Strategy{Name: plain.Line(stem(name), 64), Source: name, Text: text, values: map[string]*formula.Expression{}}
+	s := &Strategy{Name: plain.Line(stem(name), 64), Source: name, Text: text, values: map[string]*formula.Expression{}, fixed: map[string]*formula.Expression{}}
 	if len(text) > fileBytesMax {
 		return nil, &Error{name, 1, 1, fmt.Sprintf("the strategy is larger than %d KiB", fileBytesMax>>10)}
 	}
@@ -64,21 +62,28 @@ func Parse(name string, text string, params map[string]float64) (*Strategy, erro
 	if document.Root == nil {
 		return nil, &Error{name, 1, 1, `the file is empty; a strategy needs at least a line such as "enter: close > sma(close, 200)"`}
 	}
-	r := reader{s, document, map[string]*formula.Expression{}}
+	r := reader{s, document}
 	if err := r.readFile(); err != nil {
 		return nil, err
 	}
-	if err := s.override(params); err != nil {
+	return s.With(params)
+}
+
+// With returns a copy in which some parameters have other values, and checks it.
+func (s *Strategy) With(params map[string]float64) (*Strategy, error) {
+	changed := *s
+	changed.Params = slices.Clone(s.Params)
+	if err := changed.override(params); err != nil {
 		return nil, err
 	}
-	p, err := s.compile(s.Timeframe)
+	p, err := changed.compile(s.Timeframe)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.fixLimits(p.graph); err != nil {
+	if err := changed.fixLimits(p.graph); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return &changed, nil
 }
 
 func syntaxError(file string, err error) error {
@@ -245,20 +250,20 @@ func (r *reader) readValue(e entry) (err error) {
 }
 
 // fixLimits works out max_buys and rebalance_pct.
-func (r *reader) fixLimits(graph *formula.Graph) error {
-	if r.Has("weight") {
-		pct, err := r.fixedNumber(graph, "rebalance_pct", rebalancePctDefault, "a number from 0 to 100", func(x float64) bool { return x >= 0 && x <= 100 })
-		r.MaxBuys, r.RebalancePct = math.MaxInt, pct
+func (s *Strategy) fixLimits(graph *formula.Graph) error {
+	if s.Has("weight") {
+		pct, err := s.fixedNumber(graph, "rebalance_pct", rebalancePctDefault, "a number from 0 to 100", func(x float64) bool { return x >= 0 && x <= 100 })
+		s.MaxBuys, s.RebalancePct = math.MaxInt, pct
 		return err
 	}
-	buys, err := r.fixedNumber(graph, "max_buys", 1, fmt.Sprint("a whole number from 1 to ", maxBuysMax),
+	buys, err := s.fixedNumber(graph, "max_buys", 1, fmt.Sprint("a whole number from 1 to ", maxBuysMax),
 		func(x float64) bool { return x >= 1 && x <= maxBuysMax && x == math.Trunc(x) })
-	r.MaxBuys = int(buys)
+	s.MaxBuys = int(buys)
 	return err
 }
 
-func (r *reader) fixedNumber(graph *formula.Graph, name string, byDefault float64, wanted string, valid func(float64) bool) (float64, error) {
-	e := r.fixed[name]
+func (s *Strategy) fixedNumber(graph *formula.Graph, name string, byDefault float64, wanted string, valid func(float64) bool) (float64, error) {
+	e := s.fixed[name]
 	if e == nil {
 		return byDefault, nil
 	}

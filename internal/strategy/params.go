@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
 
 	"zqagent/internal/errs"
@@ -34,6 +35,16 @@ type Range struct {
 	Min  float64 `json:"min"`
 	Max  float64 `json:"max"`
 	Step float64 `json:"step"`
+}
+
+// Values lists the range's numbers as they would be written: 0.3, and not 0.1 + 0.2.
+func (r *Range) Values() []float64 {
+	values := make([]float64, int((r.Max-r.Min)/r.Step+1e-9)+1)
+	least, step := decimal.NewFromFloat(r.Min), decimal.NewFromFloat(r.Step)
+	for i := range values {
+		values[i] = min(least.Add(step.Mul(decimal.NewFromInt(int64(i)))).InexactFloat64(), r.Max)
+	}
+	return slices.Compact(values)
 }
 
 func (r *reader) readParam(e entry) error {
@@ -96,7 +107,7 @@ func (r *reader) rangeOf(name string, parts map[string]float64, at yamlfile.Posi
 	case whole(least) && whole(most) && whole(parts["value"]):
 		step = 1
 	default:
-		step = (most - least) / 10
+		step = decimal.NewFromFloat(most).Sub(decimal.NewFromFloat(least)).Shift(-1).InexactFloat64()
 	}
 	switch steps := (most - least) / step; {
 	case !hasMin || !hasMax:

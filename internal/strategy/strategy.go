@@ -47,6 +47,8 @@ type Strategy struct {
 	valueNames  []string // in the file's order
 	values      map[string]*formula.Expression
 	expressions [keyCount]*formula.Expression
+	// fixed has the expressions of max_buys and rebalance_pct, which may use parameters.
+	fixed map[string]*formula.Expression
 }
 
 // Error is a fault at a place in a strategy file.

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/internal/testenv"
+	"zqagent/market/candlefile"
+)
+
+// The round trips are counted here from the file alone.
+func TestABacktestPlaysARealInputOnlyFromWhenItWasKnown(t *testing.T) {
+	file := testenv.Shared(t, "data/fear-greed.csv")
+	values, err := candlefile.ReadValues(file, "")
+	require.NoError(t, err)
+	args := []string{realCandles(t, "btc-usd-1d"), "--timerange=20190101-20240101", "--trades", "--input", "mood=" + file,
+		"--strategy", strategyFile(t, "timeframe: 1d\nenter: input(\"mood\") < 20\nexit: input(\"mood\") > 70")}
+	for delay, lateDays := range map[string]int64{"0": 0, "1s": 1} {
+		var want, got []int64
+		holding := false
+		for _, v := range values {
+			if acted := v.Time + lateDays*86400; acted > 1546300800 && acted < 1704067200 && (holding && v.Value > 70 || !holding && v.Value < 20) {
+				if holding = !holding; holding {
+					want = append(want, acted)
+				}
+			}
+		}
+		report := unprotected(t, "0").with(`ZQ_INPUTS=[{name: mood, preset: fear-greed, delay: ` + delay + `}]`).report(args...)
+		for _, trip := range report.TradeList {
+			got = append(got, trip.OpenedAt.Unix())
+		}
+		require.NotEmpty(t, want)
+		assert.Equal(t, want, got, "with a delay of %s", delay)
+	}
+}
+
+func TestABacktestSaysWhatItLacksOfInputsAndTools(t *testing.T) {
+	u, server, _ := backtestModel(t)
+	path := filepath.Join(t.TempDir(), "funding.csv")
+	require.NoError(t, os.WriteFile(path, []byte("time,value\n2024-01-11T00:00:00Z,0.000123\n2024-01-11T01:00:00Z,-0.000456\n"), 0o600))
+	u = u.with(`ZQ_INPUTS=[{name: eth_funding, preset: binance-funding, max_age: 1h}, {name: mood, preset: fear-greed}]`,
+		`ZQ_LLM_MCP_SERVERS=[{name: news, command: no-such-program, tools: [latest]}]`)
+	candles := backtestCandles(t, 246)
+	warnings := strings.Join(u.report(candles, "--yes", "--timerange=20240110-", "--input", "eth_funding="+path).Warnings, "\n")
+	assert.Contains(t, warnings, "eth_funding was missing or stale at 27 of 30 candles")
+	assert.Contains(t, warnings, "not shown the input mood")
+	assert.Contains(t, warnings, "MCP tools of llm.mcp_servers were off")
+	var shown []string
+	for _, prompt := range server.Prompts() {
+		_, line, _ := strings.Cut(prompt, "- coin_funding ")
+		if line, _, _ = strings.Cut(line, ":"); len(shown) == 0 || shown[len(shown)-1] != line {
+			shown = append(shown, line)
+		}
+	}
+	assert.Equal(t, []string{"missing (it has no value yet)", "0.000123 (new)", "-0.000456 (new)", "-0.000456 (60 minutes old)", "missing (its last value is too old)"}, shown)
+
+	reading := strategyFile(t, `enter: input("mood") < 20`)
+	u.fails(exitBadInput, "add --input mood=FILE", "backtest", candles, "--strategy", reading)
+	u.fails(exitBadInput, "is not NAME=FILE", "backtest", candles, "--input", path)
+	u.fails(exitBadInput, "the input mood: nowhere.csv", "backtest", candles, "--input", "mood=nowhere.csv")
+	assert.Contains(t, u.succeeds("strategy", "check", reading, candles), "add --input mood=FILE")
+}
+
+func TestDataDownloadFetchesAConfiguredInput(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `[{"date": 1704067200, "tvl": 5e10}, {"date": 1704153600, "tvl": 51000000000.5}]`)
+	}))
+	defer server.Close()
+	u := backtestUser{T: t, environ: []string{fmt.Sprintf(`ZQ_INPUTS=[{name: tvl, url: %q, path: "#.tvl", time_path: "#.date"}]`, server.URL)}}
+	path := filepath.Join(t.TempDir(), "tvl.csv")
+	assert.Contains(t, u.succeeds("data", "download", "--input", "tvl", "--from", "2024-01-01", "--out", path), "Added 2 values")
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, "time,value\n2024-01-01T00:00:00Z,50000000000\n2024-01-02T00:00:00Z,51000000000.5\n", string(text))
+	u.fails(exitBadInput, "did you mean fear-greed?", "data", "download", "--input", "feargreed")
+	u.fails(exitBadInput, "--from is not before", "data", "download", "--input", "tvl", "--from", time.Now().AddDate(0, 0, 2).Format(time.DateOnly))
+}
+
+func TestInputsAndToolServersThatCannotWorkAreRefused(t *testing.T) {
+	for variable, says := range map[string]string{
+		`ZQ_INPUTS=[{name: a}]`:                                      "a has no source",
+		`ZQ_INPUTS=[{file: a.csv}]`:                                  "item 1 has no name",
+		`ZQ_INPUTS=[{name: a, url: "http://127.0.0.1:1"}]`:           "no path",
+		`ZQ_INPUTS=[{name: a, file: a.csv}, {name: A, file: b.csv}]`: "listed twice",
+		`ZQ_INPUTS=[{name: a, preset: fear-greed, symbol: ETH}]`:     "only a funding preset",
+		`ZQ_INPUTS=[{name: a, preset: fear-greed, delay: -1h}]`:      "negative",
+		`ZQ_LLM_MCP_SERVERS=[{name: a, command: x}]`:                 "names no tools",
+		`ZQ_LLM_MCP_SERVERS=[{name: a, tools: [x]}]`:                 "either a command or a url",
+		`ZQ_LLM_MCP_SERVERS=[{name: a.b, command: x, tools: [x]}]`:   "needs a name",
+	} {
+		backtestUser{T: t, environ: []string{variable}}.fails(exitBadInput, says, "config")
+	}
+}

@@ -1,0 +1,118 @@
+package fastpath
+
+import (
+	"zqagent/internal/strategy"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// position is a trade.Position in floats.
+type position struct {
+	trade.Entry
+	setup                                market.Setup
+	quantity, cost, spent, proceeds, gas float64
+	buys, sales                          int
+	exitSignalled                        bool
+}
+
+// exit closes the token's position or shadow, if that is due.
+func (r *run) exit(t *token) {
+	if !t.holding {
+		if t.shadowed {
+			r.exitShadow(t)
+		}
+		return
+	}
+	p := &t.position
+	switch reason, price := r.settings.Exits.Due(p.Entry, t.prices, r.now); {
+	case reason != trade.NoExit:
+		r.sell(t, p.quantity, price, reason)
+	case !p.exitSignalled:
+		p.Peak = max(p.Peak, t.prices.High)
+	case !r.between:
+		r.sell(t, p.quantity, t.price, trade.ExitSignal)
+	}
+}
+
+// sellOff sells what is held as a token's candles end.
+func (r *run) sellOff(t *token) {
+	if t.holding {
+		r.sell(t, t.position.quantity, t.price, trade.ForceExit)
+	}
+}
+
+// followStrategy does at a candle's close all that needs no decision.
+func (r *run) followStrategy(t *token) {
+	switch {
+	case t.holding:
+		account := r.account(t)
+		t.trail(&account, &t.position.Levels)
+		if r.sells && sellsAll(t.seeker.Decide(&account)) {
+			t.position.exitSignalled = true
+		}
+	case t.shadowed:
+		r.followShadow(t)
+	case r.weighs && t.stopped:
+		t.stopped = !t.seeker.Decide(&r.atClose).ZeroWeight
+	}
+}
+
+func sellsAll(signal strategy.Signal) bool { return signal.Action == trade.Sell && signal.Share == 1 }
+
+func (t *token) trail(account *strategy.Account, levels *trade.Levels) {
+	if stop := t.seeker.Trail(account); stop > levels.StopPrice {
+		levels.StopPrice, levels.Trailed = stop, true
+	}
+}
+
+// account is what the strategy sees of a token at its last close.
+func (r *run) account(t *token) strategy.Account {
+	if !t.holding {
+		return r.atClose
+	}
+	p := &t.position
+	account := r.heldAccount(&p.Entry)
+	account.Quantity, account.Buys, account.Sales = p.quantity, p.buys, p.sales
+	return account
+}
+
+func (r *run) heldAccount(entry *trade.Entry) strategy.Account {
+	account := r.atClose
+	account.Holding, account.Entry, account.Buys, account.Held = true, entry.Reference, 1, int((r.now-entry.OpenedAt+r.Period-1)/r.Period)
+	return account
+}
+
+// sell books a sale, unless the token has no candle now or would fetch nothing.
+func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
+	value := r.roundDown(r.pool.Sold(quantity, price, r.rate))
+	if t.stale || value <= 0 {
+		return
+	}
+	if reason == trade.ExitSignal {
+		t.decided = t.read
+	}
+	p := &t.position
+	cost := p.cost * (quantity / p.quantity)
+	r.cash += value
+	p.quantity, p.cost, p.spent, p.proceeds, p.sales = p.quantity-quantity, p.cost-cost, p.spent+cost, p.proceeds+value, p.sales+1
+	r.payGas(p)
+	if p.quantity > 0 {
+		return
+	}
+	trip := Trip{t.Symbol, p.OpenedAt, r.now, reason, p.buys, p.sales, p.spent, p.proceeds - p.spent - p.gas}
+	t.holding, r.open, r.profit = false, r.open-1, r.profit+trip.Profit
+	t.stopped = t.stopped || reason == trade.StopLoss || reason == trade.TrailingStop || reason == trade.ForceExit
+	if r.learns && reason != trade.ForceExit {
+		t.learn(p.setup, trip.Profit/trip.Spent, r.now)
+		r.approved.Add(trip.Profit / trip.Spent)
+	}
+	r.protect(t, &trip)
+	if r.course.Watch != nil {
+		r.course.Watch(trip)
+	}
+}
+
+func (r *run) payGas(p *position) {
+	gas := r.gasUSD / r.rate
+	p.gas, r.gasPaid, r.swaps = p.gas+gas, r.gasPaid+gas, r.swaps+1
+}

@@ -1,0 +1,164 @@
+// Package fastpath plays a strategy over candles as a backtest would, many times faster,
+// so that a search can rank thousands of settings. It keeps its books in floats, shares
+// indicators between settings, and skips the candles on which nothing can happen.
+//
+// It restates what package agent does for a strategy without a model. The cycle stays the
+// judge: a seeded test holds the two to the same trades, so a change to the cycle's rules
+// must be made here too.
+package fastpath
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"zqagent/agent"
+	"zqagent/agent/backtest"
+	"zqagent/internal/holding"
+	"zqagent/internal/risk"
+	"zqagent/internal/strategy/formula"
+	"zqagent/internal/tape"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// Market is what every setting of one search shares. It is safe for concurrent use.
+type Market struct {
+	*tape.Tape
+	settings *agent.Settings
+	tracks   []track
+	pool     tape.Pool
+	// baseUSD is the base's price at each step, or nil for a dollar.
+	baseUSD               []float64
+	gasUSD, stake, wallet float64
+	// unitsPerBase is how many of its smallest units make one of the base.
+	unitsPerBase float64
+	// learns is set when scores or shadows can change a trade, and valuesAtMarket when open positions can set a lock.
+	learns, valuesAtMarket bool
+	// shadowRules end a shadow.
+	shadowRules trade.ExitRules
+
+	// FirstDay numbers the UTC day of the first decision, and FirstStep is its step.
+	FirstDay  int64
+	FirstStep int
+	// dayEnds has each day's last step, from that day on.
+	dayEnds []int32
+}
+
+// track is one traded token.
+type track struct {
+	tape.Track
+	columns *formula.Columns
+	// closedBy counts the candles that have closed at each step, and stepOf is each candle's step.
+	closedBy, stepOf []int32
+	// These repeat the candles' prices, side by side, where a scan reads them faster.
+	lows, highs []float64
+	// dayCloses has the price as each day ends.
+	dayCloses []float64
+	// setups has one for each candle, if the market learns.
+	setups []market.Setup
+}
+
+// NewMarket lays out the candles of a plan that has a strategy, and no model.
+func NewMarket(plan *backtest.Plan) (*Market, error) {
+	s := &plan.Settings
+	played, err := tape.New(tape.Source{
+		Timeframe: s.Timeframe, Base: tape.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
+		Traded: tape.Tracks(s.Tokens, plan.Candles), Watched: tape.Tracks(s.Watched, plan.WatchedCandles),
+	})
+	if err != nil {
+		return nil, err
+	}
+	p := &s.Protections
+	m := &Market{
+		Tape: played, settings: s, pool: tape.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD),
+		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(), unitsPerBase: math.Pow10(int(plan.Wallet.Currency().Decimals)),
+		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
+		valuesAtMarket: p.OpenPositions && (p.DailyLossPct > 0 || p.MaxDrawdownPct > 0),
+		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: len(played.Times) - 1,
+	}
+	all := map[string][]market.Candle{}
+	for _, t := range slices.Concat(played.Traded, played.Watched) {
+		if slices.ContainsFunc(s.Strategy.Others(), func(name string) bool { return strings.EqualFold(name, t.Symbol) }) {
+			all[t.Symbol] = t.Candles
+		}
+	}
+	for _, t := range played.Traded {
+		m.tracks = append(m.tracks, m.newTrack(t, formula.NewColumns(t.Symbol, t.Candles, all, nil)))
+	}
+	if base := &played.Base; base.Candles != nil {
+		for _, opens := range m.Times {
+			m.baseUSD = append(m.baseUSD, base.Candles[base.Before(opens+1)-1].Close)
+		}
+	}
+	m.layOutDays()
+	return m, played.CheckVolume(s.Strategy)
+}
+
+func (m *Market) newTrack(candles tape.Track, columns *formula.Columns) track {
+	n := len(candles.Candles)
+	t := track{Track: candles, columns: columns, closedBy: make([]int32, len(m.Times)), stepOf: make([]int32, n), lows: make([]float64, n), highs: make([]float64, n)}
+	closed := 0
+	for step, opens := range m.Times {
+		for ; closed < n && t.Candles[closed].Time <= opens; closed++ {
+			t.stepOf[closed] = int32(step)
+		}
+		t.closedBy[step] = int32(closed)
+		if closed >= market.WarmupCandles && t.Candles[closed-1].Time == opens {
+			m.FirstStep = min(m.FirstStep, step)
+		}
+	}
+	for i := range t.Candles {
+		t.lows[i], t.highs[i] = t.Candles[i].Low, t.Candles[i].High
+	}
+	if m.learns {
+		series := market.NewSeries(m.settings.Timeframe)
+		for _, c := range t.Candles {
+			series.Add(c)
+			t.setups = append(t.setups, series.Reading().Setup)
+		}
+	}
+	return t
+}
+
+func (m *Market) layOutDays() {
+	m.FirstDay = holding.Day(m.Times[m.FirstStep] + m.Period)
+	for step := m.FirstStep + 1; step < len(m.Times); step++ {
+		for day := holding.Day(m.Times[step]+m.Period) - m.FirstDay; int64(len(m.dayEnds)) < day; {
+			m.dayEnds = append(m.dayEnds, int32(step-1))
+		}
+	}
+	m.dayEnds = append(m.dayEnds, int32(len(m.Times)-1))
+	for i := range m.tracks {
+		t := &m.tracks[i]
+		for _, step := range m.dayEnds {
+			t.dayCloses = append(t.dayCloses, t.Candles[max(t.closedBy[step], 1)-1].Close)
+		}
+	}
+}
+
+// Days is how many UTC days a run covers.
+func (m *Market) Days() int { return len(m.dayEnds) }
+
+// Playable reports whether Play gives the cycle's trades on these candles. It does not
+// where two open less than a period apart, as when a file follows summer time, or one is broken.
+func (m *Market) Playable() bool {
+	for i := 1; i < len(m.Times); i++ {
+		if m.Times[i]-m.Times[i-1] < m.Period {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(slices.Concat(m.Traded, m.Watched), func(t tape.Track) bool {
+		for i, c := range t.Candles {
+			if c.Check() != nil || i > 0 && c.Time-t.Candles[i-1].Time < m.Period {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// roundDown cuts an amount of the base to whole units, as the books do.
+func (m *Market) roundDown(amount float64) float64 {
+	return math.Trunc(amount*m.unitsPerBase) / m.unitsPerBase
+}

@@ -1,0 +1,159 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"zqagent/agent/backtest"
+	"zqagent/internal/fastpath"
+	"zqagent/internal/holding"
+	"zqagent/internal/strategy"
+)
+
+// batchSize is how many neighbouring settings one core takes at a time.
+const batchSize = 10
+
+// trial is how a setting did from the first day up to a cut.
+type trial struct {
+	setting          setting
+	score, returnPct float64
+	// trades is half its swaps, as the verdict counts them.
+	trades int
+	// ranked is set when it made trades enough to be chosen.
+	ranked bool
+}
+
+// compareTrials puts the better first. It never ties, so no choice depends on which core was faster.
+func compareTrials(a, b trial) int {
+	if a.ranked != b.ranked {
+		if a.ranked {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.returnPct, a.returnPct), slices.Compare(a.setting, b.setting))
+}
+
+// ranking is what a search has found so far.
+type ranking struct {
+	mu sync.Mutex
+	// leaders has the best trial up to each cut, and trials every one over all the candles.
+	leaders, trials []trial
+	// refused counts the settings that the strategy does not take. refusal is why, for the first of them.
+	refused      int
+	refusal      error
+	firstRefused setting
+}
+
+// rank plays each setting once, over all the candles. Nothing in a run depends on what
+// comes later, so its first days are the run that would have been made at any cut.
+func (s *search) rank(ctx context.Context, settings []setting, random *rand.Rand) error {
+	// In a random order, so that a search which is interrupted has seen all parts of the grid.
+	batches := slices.Collect(slices.Chunk(settings, batchSize))
+	random.Shuffle(len(batches), func(i, j int) { batches[i], batches[j] = batches[j], batches[i] })
+	queue := make(chan []setting, len(batches))
+	for _, batch := range batches {
+		queue <- batch
+	}
+	close(queue)
+	workers, ctx := errgroup.WithContext(ctx)
+	for range s.Jobs {
+		workers.Go(func() error {
+			var course fastpath.Course
+			for batch := range queue {
+				for _, setting := range batch {
+					if ctx.Err() != nil {
+						return nil //nolint:nilerr // What was tried until then is reported.
+					}
+					if err := s.try(ctx, setting, &course, len(settings)); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	}
+	return workers.Wait()
+}
+
+func (s *search) try(ctx context.Context, setting setting, course *fastpath.Course, total int) error {
+	program, refusal := s.compile(s.grid.params(setting))
+	var trials []trial
+	if refusal == nil {
+		if err := s.play(ctx, program, course); err != nil {
+			return fmt.Errorf("with %s: %w", s.grid.describe(s.grid.params(setting)), err)
+		}
+		trials = s.score(setting, course)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, t := range trials {
+		if len(s.trials) == 0 || compareTrials(t, s.leaders[i]) < 0 {
+			s.leaders[i] = t
+		}
+	}
+	if refusal == nil {
+		s.trials = append(s.trials, trials[len(trials)-1])
+	} else {
+		if s.refused == 0 || slices.Compare(setting, s.firstRefused) < 0 {
+			s.refusal, s.firstRefused = refusal, setting
+		}
+		s.refused++
+	}
+	if s.Progress != nil {
+		s.Progress(len(s.trials)+s.refused, total)
+	}
+	return nil
+}
+
+func (s *search) compile(params map[string]float64) (*strategy.Program, error) {
+	changed, err := s.plan.Settings.Strategy.With(params)
+	if err != nil {
+		return nil, err
+	}
+	return changed.Compile(s.plan.Settings.Timeframe)
+}
+
+// play uses the fast path where it can, and otherwise the cycle.
+func (s *search) play(ctx context.Context, program *strategy.Program, course *fastpath.Course) error {
+	if s.fast {
+		s.market.Play(program, course)
+		return nil
+	}
+	report, err := backtest.Run(context.WithoutCancel(ctx), s.planFor(program))
+	if err != nil {
+		return err
+	}
+	report.ListTrades()
+	course.Equity = report.Series.Strategy().Days()
+	course.Swaps = make([]int32, len(course.Equity))
+	for _, trip := range report.TradeList {
+		course.Swaps[holding.Day(trip.ClosedAt.Unix())-s.market.FirstDay] += int32(trip.Buys + trip.Sales)
+	}
+	for day := 1; day < len(course.Swaps); day++ {
+		course.Swaps[day] += course.Swaps[day-1]
+	}
+	return nil
+}
+
+// score returns a trial for each cut.
+func (s *search) score(setting setting, course *fastpath.Course) []trial {
+	tally, trials := newTally(s.plan.Wallet.Float()), make([]trial, len(s.cuts))
+	for i, c := range s.cuts {
+		tally.add(course.Equity[tally.days:c.days])
+		trades := int(course.Swaps[c.days-1] / 2)
+		trials[i] = trial{setting, tally.score(s.Objective), tally.returnPct(), trades, trades >= s.tradesNeeded(c)}
+	}
+	return trials
+}
+
+// tradesNeeded is the share of MinTrades that falls to the days before a cut, rounded up.
+func (s *search) tradesNeeded(c cut) int {
+	return (s.MinTrades*c.days + s.market.Days() - 1) / s.market.Days()
+}
