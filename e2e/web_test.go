@@ -241,3 +241,18 @@ func TestAnAddressThatCannotBeServedSafelyStopsTheStart(t *testing.T) {
 	succeed(t, []string{"ZQ_API_LISTEN=" + taken.Addr().String()}, "demo", "--steps", "1", "--json")
 	assert.NotContains(t, succeed(t, []string{anyPort}, "demo", "--steps", "1"), "Ctrl-C")
 }
+
+func TestACommandFindsTheDryRunThatItsFileLastRanAs(t *testing.T) {
+	t.Parallel()
+	r, dir := newRig(t, testchain.Options{NoVault: true}), paperVaults(t, "a", "b")
+	a, b := filepath.Join(dir, "a.yaml"), filepath.Join(dir, "b.yaml")
+	found := func(env []string) show.Status { return succeedJSON[show.Status](t, env, "status", "-c", b) }
+	succeed(t, r.env, "run", "--once", "-c", a, "-c", b)
+	among := found(r.env)
+	assert.Equal(t, "paper:agent:b", among.Key)
+
+	time.Sleep(time.Until(among.CheckedAt.Add(time.Second))) // cycles are dated to the second
+	succeed(t, r.env, "run", "--once", "-c", b)
+	assert.Equal(t, "paper:agent:default", found(r.env).Key)
+	assert.Equal(t, "paper:agent:a", found(r.with("ZQ_NAME=a")).Key)
+}

@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -91,9 +93,38 @@ func (a *App) Stored(ctx context.Context) (*Stored, error) {
 			return nil, err
 		}
 	case a.Explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
-		id = books.Identity{Paper: cfg.Name}
+		id = a.storedDryRun(ctx, client)
 	}
 	return &Stored{statemgr.NewRedisStore(client, id, cfg.DecisionRetention), id}, nil
+}
+
+// NameOf returns the name that a file of settings gives its agent, or "" without a file.
+func NameOf(file string) string {
+	if file == "" {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+}
+
+// storedDryRun finds the dry run that the settings mean. One without a name has the
+// default when it runs alone, and its file's among several. Where both have state,
+// the file's is meant unless it has stopped and the other has run since.
+func (a *App) storedDryRun(ctx context.Context, client redis.UniversalClient) books.Identity {
+	alone, among := books.Identity{Paper: a.Config.Name}, books.Identity{Paper: NameOf(a.source.File)}
+	if a.Explicit("name") || among.Paper == "" || client.Exists(ctx, among.Key()).Val() == 0 {
+		return alone
+	}
+	lastCycle := func(id books.Identity) int64 {
+		// A state that cannot be read is reported by the command that needs it.
+		if stored, _ := statemgr.NewRedisStore(client, id, 0).Load(ctx); stored.State != nil {
+			return stored.State.Status.CheckedAt
+		}
+		return 0
+	}
+	if running, _ := statemgr.NewRedisStore(client, among, 0).Held(ctx); !running && lastCycle(alone) > lastCycle(among) {
+		return alone
+	}
+	return among
 }
 
 // State returns the stored state, and refuses if there is none.
