@@ -97,7 +97,7 @@ func (a *Agent) prepare(ctx context.Context, order *trade.Order, seen *risk.Obse
 	if refused != nil {
 		return verdict{refused: refused}
 	}
-	order.MinOut = risk.MinOut(quote, a.SlippageBps)
+	order.Quote, order.MinOut = quote, risk.MinOut(quote, a.SlippageBps)
 	send, err := a.venue.Prepare(ctx, seen.Look, order, quote)
 	if err != nil {
 		return verdict{refused: risk.Refuse(risk.GateSimulation, "%v", err)}

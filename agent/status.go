@@ -24,6 +24,10 @@ const (
 func (a *Agent) updateStatus(look *trade.Look, booksErr error) {
 	state, s := a.books.State(), &a.status
 	s.Block, s.Time, s.BaseUSD, s.GasMoney, s.Tokens = look.Block, look.Time, state.Rate(look), look.Account.Balance, s.Tokens[:0]
+	s.SeenAt = a.now.Unix()
+	if a.stall != "" {
+		s.SeenAt = min(a.headSeenAt.Unix(), look.Time)
+	}
 	if booksErr != nil && a.Guard {
 		a.raise("cycle", "the guard cannot read the vault's history, so it guards only the positions that it already knows; "+
 			"give it the agent's redis_url, or a node that keeps old blocks: "+booksErr.Error())
@@ -96,7 +100,7 @@ func (a *Agent) watchKey(look *trade.Look) {
 func (a *Agent) keepStatus() {
 	stored, s := &a.books.State().Status, &a.status
 	s.Block, s.Time, s.BaseUSD, s.GasMoney, s.Session = stored.Block, stored.Time, stored.BaseUSD, stored.GasMoney, stored.Session
-	s.Tokens = s.Tokens[:0]
+	s.SeenAt, s.Tokens = stored.SeenAt, s.Tokens[:0]
 	for _, t := range a.tokens {
 		kept := stored.Token(t.Symbol)
 		kept.Symbol = t.Symbol

@@ -57,6 +57,8 @@ type Order struct {
 	Levels
 	// ByHand is set on a buy that the operator ordered.
 	ByHand bool `json:"by_hand,omitempty"`
+	// Quote is what the pool offered for AmountIn as this was signed.
+	Quote Amount `json:"quote,omitzero"`
 }
 
 // ByHandTag is added to the tag of a buy that the operator ordered.

@@ -31,17 +31,45 @@ type Sample struct {
 	Profit float64            `json:"profit"`
 	Hold   float64            `json:"hold"`
 	Prices map[string]float64 `json:"prices"`
+	// Equity is the base, and open positions at market. Growth is what one unit of the
+	// first equity has become, whatever was deposited or withdrawn; 0 until there is any.
+	Equity float64 `json:"equity,omitempty"`
+	Growth float64 `json:"growth,omitempty"`
+	// Exposed sums the seconds since then, each times the share of equity that was in
+	// tokens. Like Growth it is a running total, so thinning loses none of it.
+	Exposed float64 `json:"exposed,omitempty"`
+}
+
+// follow carries the running totals on from the sample before. cash is the base in the wallet.
+func (now *Sample) follow(last *Sample, cash float64) {
+	now.Growth, now.Exposed = last.Growth, last.Exposed
+	if last.Growth == 0 {
+		if now.Equity > 0 {
+			now.Growth = 1
+		}
+		return
+	}
+	// A deposit counts as made before the gain, and a withdrawal as made after it.
+	// The conversions forbid fused multiply-adds, so that events replay to the same bits.
+	gain := now.Profit - last.Profit
+	if before := max(last.Equity, now.Equity-gain); before > 0 {
+		now.Growth = max(1+growthMin, float64(last.Growth*(1+gain/before)))
+	}
+	if now.Equity > 0 {
+		now.Exposed += float64((1 - cash/now.Equity) * float64(now.Time-last.Time))
+	}
 }
 
 // Sample returns the present as the next sample would have it.
 func (s *State) Sample(stake float64) Sample {
 	now := Sample{Time: s.Status.Time, Prices: map[string]float64{}}
-	now.Profit, _ = ProfitAt(s, s.MarketPrice)
+	now.Profit, now.Equity = ProfitAt(s, s.MarketPrice)
 	last := Sample{Hold: now.Profit}
 	if n := len(s.History.Samples); n > 0 {
 		last = s.History.Samples[n-1]
 	}
 	now.Hold = last.Hold
+	now.follow(&last, s.Holding(s.Identity.Base.Currency).Float())
 	for _, token := range s.Status.Tokens {
 		before, price := last.Prices[token.Symbol], token.Price
 		if price <= 0 {
@@ -64,7 +92,7 @@ type Sampled struct {
 
 func (e *Sampled) reduce(s *State, out *Commit) error {
 	h, now := &s.History, s.Sample(e.Stake)
-	if !finite(now.Profit, now.Hold) || len(h.Samples) > 0 && now.Time <= h.Samples[len(h.Samples)-1].Time {
+	if !finite(now.Profit, now.Hold, now.Equity, now.Growth, now.Exposed) || len(h.Samples) > 0 && now.Time <= h.Samples[len(h.Samples)-1].Time {
 		return errors.New("a sample must be finite, and later than the last")
 	}
 	bought := maps.Clone(now.Prices)

@@ -19,7 +19,9 @@ const (
 
 // Status is what the last cycle saw, for those who ask from outside.
 type Status struct {
-	CheckedAt int64         `json:"checked_at"` // wall clock, Unix seconds
+	CheckedAt int64 `json:"checked_at"` // wall clock, Unix seconds
+	// SeenAt is when the prices were last known to be current, by the same clock.
+	SeenAt    int64         `json:"seen_at,omitempty"`
 	Interval  time.Duration `json:"interval_ns"`
 	Timeframe time.Duration `json:"timeframe_ns,omitempty"`
 	Block     uint64        `json:"block"`
