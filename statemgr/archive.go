@@ -64,13 +64,13 @@ func (m *MemoryStore) TradePage(_ context.Context, before string, limit int) ([]
 	return memoryPage(m.trades, before, limit, func(e **Entry) Listed[Entry] { return Listed[Entry]{**e, (*e).Key()} })
 }
 
-// DecisionPage implements ArchiveStore. A sale that was signed again has several
-// records under one id, so the cursor has the time too.
+// DecisionPage implements ArchiveStore. A sale that was signed again, or a buy
+// that waited, has several records under one id, so the cursor has the time and the gate too.
 func (m *MemoryStore) DecisionPage(_ context.Context, before string, limit int) ([]Listed[Decision], error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return memoryPage(m.decisions, before, limit, func(r *DecisionRecord) Listed[Decision] {
-		return Listed[Decision]{r.Decision, fmt.Sprintf("%d-%x", r.Time, r.ID[:8])}
+		return Listed[Decision]{r.Decision, fmt.Sprintf("%d-%x%s", r.Time, r.ID[:8], r.Gate)}
 	})
 }
 

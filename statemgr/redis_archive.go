@@ -58,12 +58,10 @@ func (r *RedisStore) visit(ctx context.Context, w walk, visit func(redis.XMessag
 
 // visitRecords is visit for the trades, the movements and the decisions, decoded.
 func visitRecords[T any](ctx context.Context, r *RedisStore, w walk, visit func(record *T, cursor string) bool) error {
-	field := map[string]string{"trades": "fill", "decisions": "decision", "movements": "movement"}[w.stream]
 	return r.visit(ctx, w, func(message redis.XMessage) (bool, error) {
-		record := new(T)
-		text, _ := message.Values[field].(string)
-		if err := json.Unmarshal([]byte(text), record); err != nil {
-			return false, fmt.Errorf("entry %s of %s is damaged (%w); remove it with XDEL", message.ID, r.key(w.stream), err)
+		record, err := decodeRecord[T](r, w.stream, message)
+		if err != nil {
+			return false, err
 		}
 		if decision, ok := any(record).(*DecisionRecord); ok {
 			if trace, _ := message.Values["trace"].(string); json.Valid([]byte(trace)) {
@@ -72,6 +70,16 @@ func visitRecords[T any](ctx context.Context, r *RedisStore, w walk, visit func(
 		}
 		return visit(record, message.ID), nil
 	})
+}
+
+func decodeRecord[T any](r *RedisStore, stream string, message redis.XMessage) (*T, error) {
+	field := map[string]string{"trades": "fill", "decisions": "decision", "movements": "movement"}[stream]
+	record := new(T)
+	text, _ := message.Values[field].(string)
+	if err := json.Unmarshal([]byte(text), record); err != nil {
+		return nil, fmt.Errorf("entry %s of %s is damaged (%w); remove it with XDEL", message.ID, r.key(stream), err)
+	}
+	return record, nil
 }
 
 // Trades implements Store.

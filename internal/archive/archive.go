@@ -1,0 +1,140 @@
+// Package archive finds a page of trades or decisions by token, action and date. It
+// works on their headings, so that a store need read only the records on the page.
+package archive
+
+import (
+	"slices"
+	"strings"
+
+	"zqagent/trade"
+)
+
+// Query says which records are wanted. A zero field leaves them all in.
+type Query struct {
+	Token  string
+	Action trade.Action
+	// From is the first second of block time that is wanted, and Until the first that is not.
+	From, Until int64
+	// The page has the rows just older than Before, or else those just newer than After.
+	Before, After string
+	Limit         int
+	// Fold makes one row of a run of HOLDs.
+	Fold bool
+}
+
+// Heading is as much of a record as a Query looks at.
+type Heading struct {
+	Cursor string
+	Time   int64
+	Token  string
+	Action trade.Action
+	// Unanswered marks a HOLD for want of a valid answer. It never folds with a chosen one.
+	Unanswered bool
+}
+
+// Run describes the HOLDs that one row stands for.
+type Run struct {
+	Count  int      `json:"count"`
+	Since  int64    `json:"since"` // block time of the oldest
+	Tokens []string `json:"tokens"`
+}
+
+// Row is one record, or the newest of a run.
+type Row struct {
+	Cursor string
+	Run    Run
+	// oldest is the cursor of the run's other end.
+	oldest string
+}
+
+// Page is some rows, newest first. Newer is the After of the page before it, and
+// Older the Before of the page after it; each is empty where there is none.
+type Page struct {
+	Rows         []Row
+	Newer, Older string
+}
+
+func (q *Query) matches(h *Heading) bool {
+	return (q.Action == "" || h.Action == q.Action) && h.Time >= q.From && (q.Until == 0 || h.Time < q.Until) &&
+		(q.Token == "" || strings.EqualFold(h.Token, q.Token))
+}
+
+func (q *Query) folds(a, b *Heading) bool {
+	return q.Fold && a.Action == trade.Hold && b.Action == trade.Hold && a.Unanswered == b.Unanswered
+}
+
+// Select picks a page from headings that are oldest first. locate returns how many
+// of them are older than a cursor, and whether the next one is the cursor's own.
+func (q *Query) Select(headings []Heading, locate func(cursor string) (older int, found bool)) Page {
+	start, step := len(headings)-1, -1
+	if q.Before != "" {
+		older, _ := locate(q.Before)
+		start = older - 1
+	} else if q.After != "" {
+		older, found := locate(q.After)
+		start, step = older, +1
+		if found {
+			start++
+		}
+	}
+	rows, more := q.walk(headings, start, step)
+	if len(rows) == 0 {
+		return Page{}
+	}
+	hasNewer, hasOlder := q.anyMatch(headings[start+1:]), more
+	if step > 0 {
+		slices.Reverse(rows)
+		hasNewer, hasOlder = more, q.anyMatch(headings[:start])
+	}
+	page := Page{Rows: rows}
+	if hasNewer {
+		page.Newer = rows[0].Cursor
+	}
+	if hasOlder {
+		page.Older = rows[len(rows)-1].oldest
+	}
+	return page
+}
+
+func (q *Query) anyMatch(headings []Heading) bool {
+	return slices.ContainsFunc(headings, func(h Heading) bool { return q.matches(&h) })
+}
+
+// walk gathers rows in one direction, and reports whether more follow.
+func (q *Query) walk(headings []Heading, start, step int) (rows []Row, more bool) {
+	var last *Heading
+	for i := start; i >= 0 && i < len(headings); i += step {
+		h := &headings[i]
+		if !q.matches(h) {
+			continue
+		}
+		if last == nil || !q.folds(last, h) {
+			if len(rows) == q.Limit {
+				return rows, true
+			}
+			rows = append(rows, Row{Cursor: h.Cursor, oldest: h.Cursor, Run: Run{Since: h.Time}})
+		}
+		rows[len(rows)-1].add(h, step)
+		last = h
+	}
+	return rows, false
+}
+
+func (r *Row) add(h *Heading, step int) {
+	if step > 0 {
+		r.Cursor = h.Cursor
+	} else {
+		r.oldest, r.Run.Since = h.Cursor, h.Time
+	}
+	r.Run.Count++
+	if at, listed := slices.BinarySearch(r.Run.Tokens, h.Token); !listed {
+		r.Run.Tokens = slices.Insert(r.Run.Tokens, at, h.Token)
+	}
+}
+
+// Found is a page and its records, by their cursors. One that was dropped since the
+// page was picked is missing.
+type Found[T any] struct {
+	Page
+	Records map[string]*T
+}
