@@ -30,6 +30,8 @@ type tab struct {
 	ctx context.Context
 	// complaints has the console's errors: exceptions, and what the policy blocked.
 	complaints output
+	// eager has the page update as fast as the server allows, while the test waits for it.
+	eager bool
 }
 
 func openTab(t *testing.T) *tab {
@@ -39,7 +41,7 @@ func openTab(t *testing.T) *tab {
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, giveUp := context.WithTimeout(context.Background(), patience)
+	ctx, giveUp := context.WithTimeout(context.Background(), 3*patience)
 	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); closeBrowser(); giveUp() })
@@ -73,10 +75,14 @@ func evaluate[T any](b *tab, expression string) T {
 func (b *tab) until(expression string) {
 	b.t.Helper()
 	evaluate[bool](b, fmt.Sprintf(`new Promise((resolve, reject) => {
-		setTimeout(() => reject(new Error(document.body.innerText)), 60000);
-		const look = () => (%s) ? resolve(true) : setTimeout(look, 20);
-		look();
-	})`, expression))
+		setTimeout(() => reject(new Error(document.body.innerText.replace(/\s+/g, " "))), 60000);
+		const look = (count) => {
+			if (%s) return resolve(true);
+			if (%t && count %% 20 === 5) document.dispatchEvent(new Event("visibilitychange"));
+			setTimeout(look, 20, count + 1);
+		};
+		look(0);
+	})`, expression, b.eager))
 }
 
 func (b *tab) sees(selector, text string) {
@@ -84,11 +90,65 @@ func (b *tab) sees(selector, text string) {
 	b.until(fmt.Sprintf(`[...document.querySelectorAll(%q)].some((e) => e.checkVisibility() && e.innerText.includes(%q))`, selector, text))
 }
 
+func (b *tab) seesOnScreen(selector, text string) {
+	b.t.Helper()
+	b.sees(selector, text)
+	box := evaluate[struct{ Top, Bottom float64 }](b, fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect().toJSON()`, selector))
+	assert.True(b.t, box.Top > -1 && box.Bottom < evaluate[float64](b, `innerHeight`)+1, "%s is off the screen, at %v", selector, box)
+}
+
+func (b *tab) texts(selector string) []string {
+	b.t.Helper()
+	return evaluate[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map((e) => e.innerText)`, selector))
+}
+
+// pointAt moves the mouse to a fraction of an element's width.
+func (b *tab) pointAt(selector string, fraction float64) {
+	b.t.Helper()
+	at := evaluate[[]float64](b, fmt.Sprintf(`{
+		const element = document.querySelector(%q);
+		element.scrollIntoView({block: "center"});
+		new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))).then(() => {
+			const box = element.getBoundingClientRect();
+			return [box.left + %v * box.width, box.top + box.height / 2];
+		})
+	}`, selector, fraction))
+	b.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
+}
+
+// click gives the first or second click of a series, once the control is free. It
+// goes by element and not by place, since an update can move the page under the mouse.
+func (b *tab) click(selector string, nth int) {
+	b.t.Helper()
+	b.until(fmt.Sprintf(`[document.querySelector(%q)].some((e) => {
+		if (!e?.checkVisibility() || e.ariaDisabled === "true") return false;
+		e.focus();
+		e.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true, detail: %d}));
+		return true;
+	})`, selector, nth))
+}
+
+// confirm clicks a control that asks first, types any answer, and agrees.
+func (b *tab) confirm(selector, answer string) {
+	b.t.Helper()
+	b.click(selector, 1)
+	if answer != "" {
+		b.pick("#confirm input", answer)
+	}
+	b.click("#confirm-yes", 1)
+}
+
+// pick gives a field a value, as choosing or typing it would.
+func (b *tab) pick(selector, value string) {
+	b.t.Helper()
+	evaluate[bool](b, fmt.Sprintf(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value))
+}
+
 // tabTo presses Tab until the focus is on an element.
 func (b *tab) tabTo(selector string) {
 	b.t.Helper()
 	for presses := 0; !evaluate[bool](b, fmt.Sprintf(`document.activeElement.matches(%q)`, selector)); presses++ {
-		require.Less(b.t, presses, 60, "the keyboard cannot reach %s", selector)
+		require.Less(b.t, presses, 120, "the keyboard cannot reach %s", selector)
 		b.do(chromedp.KeyEvent(kb.Tab))
 	}
 }
@@ -113,7 +173,11 @@ func (b *tab) fitsItsWidth() {
 
 func (b *tab) shoot(name string) {
 	if *screenshots != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		take := chromedp.FullScreenshot(100)
+		if evaluate[bool](b, `!!document.querySelector("dialog[open]")`) {
+			take = chromedp.CaptureScreenshot()
+		}
+		picture, err := chromedp.Run(b.ctx, take)
 		require.NoError(b.t, err)
 		require.NoError(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 	}
@@ -155,10 +219,11 @@ func TestThePageIsWorkedByKeyboardAndKeepsHostileTextAsText(t *testing.T) {
 	assert.Contains(t, succeed(t, r.env, "status"), "buying is stopped")
 	b.press("#positions button")
 	b.sees("#confirm", "Sell WETH now?")
-	b.press(`#confirm [value="sell"]`)
-	b.sees("#trades", "Force exit")
+	b.press("#confirm-yes")
+	b.sees("#trades", "Sold by hand")
 	require.Equal(t, 2, r.audit())
 	b.press("#toggle")
+	b.press("#confirm-yes")
 	b.sees("#toggle", "Stop buying")
 
 	b.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
@@ -172,7 +237,9 @@ func TestThePageIsWorkedByKeyboardAndKeepsHostileTextAsText(t *testing.T) {
 func TestThePageCommandsOnlyItsOwnVaultAndAnotherSiteCommandsNone(t *testing.T) {
 	t.Parallel()
 	b, r := openTab(t), newRig(t, testchain.Options{NoVault: true})
-	s := serving(startProcess(t, r.with(anyPort), "run", "--config", paperVaults(t, "first", "second")))
+	dir := paperVaults(t, "first", "second")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "broken.yaml"), []byte("dry_run: perhaps\n"), 0o600))
+	s := serving(startProcess(t, r.with(anyPort), "run", "--config", dir))
 	s.awaitAnswer("/readyz", "ok\n")
 	stopped := func(name string) bool { return read[struct{ Stopped bool }](s, "overview?vault="+name).Stopped }
 
@@ -185,6 +252,17 @@ func TestThePageCommandsOnlyItsOwnVaultAndAnotherSiteCommandsNone(t *testing.T) 
 	b.press("#toggle")
 	b.sees("#toggle", "Resume buying")
 	assert.True(t, stopped("second"))
+	assert.Regexp(t, `(?s)paper:agent:second.*buying is stopped`, succeed(t, r.env, "status", "-c", filepath.Join(dir, "second.yaml")))
+
+	for name, why := range map[string]string{"third": "no vault of that name", "broken": "dry_run"} {
+		b.do(chromedp.Navigate(s.url + "?vault=" + name))
+		b.sees("#notices", "“"+name+"” is not running")
+		b.sees("#notices", why)
+		assert.Equal(t, []string{"Theme: auto"}, evaluate[[]string](b, `[...document.querySelectorAll("button")].filter((e) => e.checkVisibility()).map((e) => e.innerText)`))
+		status, answer := s.send(http.MethodPost, "/api/v1/stopentry?vault="+name, "")
+		assert.Equal(t, http.StatusNotFound, status, answer)
+	}
+	assert.Len(t, read[[]any](s, "vaults"), 2)
 	assert.Empty(t, b.complaints.String())
 
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><p>Another site") }))

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"regexp"
@@ -60,6 +61,21 @@ func TestTheDemoShowsItsDashboardInEveryThemeAndWidthUntilCtrlC(t *testing.T) {
 	printed, err := strconv.ParseFloat(regexp.MustCompile(`Profit: (\S+) USDC`).FindStringSubmatch(p.stdout.String())[1], 64)
 	require.NoError(t, err)
 	assert.InDelta(t, printed, evaluate[float64](b, `Number(document.querySelectorAll("#equity .u-value")[1].innerText.replace("−", "-"))`), 0.006)
+	// So is its comparison with holding, to within the candle by which their samples differ.
+	const returnLine, drawdownLine, exposureLine = 0, 2, 3
+	for column, row := range []string{"Agent", "Holding, same exposure", "Holding, whole wallet"} {
+		cells := regexp.MustCompile(row + ` +(\S+)% +\S+ +(\S+)% +(\S+)%`).FindStringSubmatch(p.stdout.String())
+		for i, line := range []int{returnLine, drawdownLine, exposureLine} {
+			want, err := strconv.ParseFloat(cells[i+1], 64)
+			require.NoError(t, err)
+			cell := fmt.Sprintf(`parseFloat(document.querySelector("#holding tbody").rows[%d].cells[%d].innerText.replace("−", "-"))`, line, column+1)
+			if line == drawdownLine && *screenshots != "" {
+				b.sees("#holding", "may have been deeper")
+				continue
+			}
+			assert.InDelta(t, want, evaluate[float64](b, cell), 0.011+math.Abs(want)/50, "%s, line %d", row, line)
+		}
+	}
 	assert.Equal(t, 27, evaluate[int](b, `document.querySelectorAll("#setups tbody td").length`))
 	assert.True(t, evaluate[bool](b, `performance.getEntriesByType("resource").every((r) => r.name.startsWith(location.origin))`))
 	const (
@@ -81,7 +97,7 @@ func TestTheDemoShowsItsDashboardInEveryThemeAndWidthUntilCtrlC(t *testing.T) {
 	b.press(`[data-key="Older decisions"]`)
 	b.sees("#decisions", "Newer")
 	b.press("#trades .row:has(.warn)")
-	b.press(`[data-key="other"]`)
+	b.press(`[data-key^="other"]`)
 	b.sees("#story-title", "BUY WETH")
 	b.sees("#story", "RSI-14")
 	b.do(chromedp.KeyEvent(kb.Escape), chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/time/rate"
 
+	"zqagent/internal/archive"
 	"zqagent/internal/books"
 	"zqagent/internal/redact"
 	"zqagent/internal/redisconn"
@@ -51,9 +52,21 @@ func BenchmarkRequestsAt100000Trades(b *testing.B) {
 	s.guard.reads.SetLimit(rate.Inf)
 	site := httptest.NewServer(s.handler())
 	defer site.Close()
-	for _, route := range []string{"overview", "status", "profit", "daily?timescale=31", "performance", "trades?limit=500", "decisions?limit=50"} {
+	// A start reads the headings before anyone asks. Here the fills came after it.
+	buildIndex(d.books.Store().(indexed))
+	for _, route := range []string{
+		"overview", "status", "profit", "daily?timescale=31", "performance", "trades?limit=500", "decisions?limit=50", "decisions?fold=true",
+		// The oldest day, and a token that was never traded, are the furthest to seek.
+		"trades?token=WETH&action=SELL", "trades?token=WETH&action=SELL&to=2027-01-15", "trades?token=WETH&action=SELL&to=2027-01-16&limit=500", "trades?token=WBTC",
+	} {
 		b.Run(route, func(b *testing.B) { timeRequests(b, site.URL+"/api/v1/"+route, http.StatusOK) })
 	}
+	b.Run("first search", func(b *testing.B) {
+		for b.Loop() {
+			_, err := statemgr.NewRedisStore(client, identity, 0).SearchTrades(b.Context(), &archive.Query{})
+			require.NoError(b, err)
+		}
+	})
 	b.Run("oldest story", func(b *testing.B) { timeRequests(b, site.URL+"/api/v1/decisions/"+oldest.Hex(), http.StatusOK) })
 	b.Run("unknown story", func(b *testing.B) {
 		timeRequests(b, site.URL+"/api/v1/decisions/"+trade.ID{1}.Hex(), http.StatusNotFound)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,6 +81,8 @@ func (s *server) newCall(r *http.Request) (*call, error) {
 	switch {
 	case name == "" && len(s.Vaults)+s.Refused > 1:
 		return nil, refuse(http.StatusBadRequest, "this process has several vaults; add ?vault=NAME, with a name from /api/v1/vaults")
+	case i < 0 && s.NotLoaded[name] != "":
+		return nil, refuse(http.StatusNotFound, "the vault %q is not running: %s", name, s.NotLoaded[name])
 	case name != "" && i < 0:
 		return nil, refuse(http.StatusNotFound, "there is no vault %.60q; /api/v1/vaults lists them", name)
 	}
@@ -114,6 +117,15 @@ func (c *call) count(name string, initial, most int) (int, error) {
 		return 0, refuse(http.StatusBadRequest, "%s must be a whole number from 1 to %d", name, most)
 	}
 	return n, nil
+}
+
+// flag reads true or false from the query.
+func (c *call) flag(name string) (bool, error) {
+	on, err := strconv.ParseBool(cmp.Or(c.query.Get(name), "false"))
+	if err != nil {
+		return false, refuse(http.StatusBadRequest, "%s must be true or false", name)
+	}
+	return on, nil
 }
 
 // withAgent is for answers that need the store.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"zqagent/internal/archive"
 	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/internal/story"
@@ -17,34 +18,52 @@ const (
 	decisionsPageMax = 50
 )
 
-// page reads one page of records, and gives the cursor of the next or null.
-func page[T any](c *call, name string, most int, read func(context.Context, string, int) ([]statemgr.Listed[T], error), form func(statemgr.Listed[T]) any) (any, error) {
-	limit, err := c.count("limit", 50, most)
+// page reads one page of records, and gives the cursors of its neighbours or null.
+func page[T any](c *call, agent *Agent, name string, most int,
+	search func(context.Context, statemgr.Store, *archive.Query) (archive.Found[T], error), form func(*T, archive.Row) any,
+) (any, error) {
+	q, err := c.search(most)
 	if err != nil {
 		return nil, err
 	}
-	records, err := read(c.Context(), c.query.Get("before"), limit+1)
-	var next *string
-	if len(records) > limit {
-		records, next = records[:limit], &records[limit-1].Cursor
+	found, err := search(c.Context(), agent.Store, q)
+	if err != nil {
+		return nil, err
 	}
-	list := make([]any, len(records))
-	for i, record := range records {
-		list[i] = form(record)
+	list := []any{}
+	for _, row := range found.Rows {
+		if record := found.Records[row.Cursor]; record != nil {
+			list = append(list, form(record, row))
+		}
 	}
-	return map[string]any{name: list, "next": next}, err
+	return map[string]any{name: list, "next": orNull(found.Older), "previous": orNull(found.Newer)}, nil
+}
+
+func orNull(cursor string) *string {
+	if cursor == "" {
+		return nil
+	}
+	return &cursor
 }
 
 func trades(c *call, agent *Agent) (any, error) {
-	return page(c, "trades", tradesPageMax, agent.Store.TradePage, func(l statemgr.Listed[books.Entry]) any { return show.NewEntryJSON(&l.Record) })
+	return page(c, agent, "trades", tradesPageMax, searchTrades, func(e *books.Entry, _ archive.Row) any { return show.NewEntryJSON(e) })
+}
+
+type listedDecision struct {
+	books.Decision
+	Cursor string `json:"cursor"`
+	// Run is set on a row that stands for several HOLDs. It is the newest of them.
+	Run *archive.Run `json:"run,omitempty"`
 }
 
 func decisions(c *call, agent *Agent) (any, error) {
-	return page(c, "decisions", decisionsPageMax, agent.Store.DecisionPage, func(l statemgr.Listed[books.Decision]) any {
-		return struct {
-			books.Decision
-			Cursor string `json:"cursor"`
-		}{l.Record, l.Cursor}
+	return page(c, agent, "decisions", decisionsPageMax, searchDecisions, func(d *books.Decision, row archive.Row) any {
+		listed := listedDecision{Decision: *d, Cursor: row.Cursor}
+		if row.Run.Count > 1 {
+			listed.Run = &row.Run
+		}
+		return listed
 	})
 }
 
@@ -57,8 +76,12 @@ func loadStory(c *call, agent *Agent, state *books.State) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if record == nil {
-		return nil, refuse(http.StatusNotFound, "no record of that decision was found: it may be older than decision_retention, or need its cursor from /api/v1/decisions")
+	if record != nil {
+		return story.Load(c.Context(), agent.Store, state, record)
 	}
-	return story.Load(c.Context(), agent.Store, state, record)
+	told, found, err := story.FromFill(c.Context(), agent.Store, state, id)
+	if err == nil && !found {
+		err = refuse(http.StatusNotFound, "no record of that decision was found: it may be older than decision_retention, or need its cursor from /api/v1/decisions")
+	}
+	return told, err
 }

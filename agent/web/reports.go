@@ -9,7 +9,6 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/control"
 	"zqagent/internal/show"
-	"zqagent/market"
 )
 
 const day = 24 * time.Hour
@@ -112,46 +111,4 @@ func activeLocks(state *books.State) []books.Lock {
 func locks(_ *call, _ *Agent, state *books.State) (any, error) {
 	active := activeLocks(state)
 	return map[string]any{"lock_count": len(active), "locks": active}, nil
-}
-
-// overview is all that the dashboard shows of the state, as of one commit.
-func overview(c *call, agent *Agent, state *books.State) (any, error) {
-	report, err := status(c, agent, state)
-	if err != nil {
-		return nil, err
-	}
-	control, err := agent.Store.Control(c.Context())
-	if err != nil {
-		return nil, err
-	}
-	history := append([]books.Sample{}, state.History.Samples...)
-	if now := state.Sample(agent.Stake); now.Time > 0 {
-		history = append(slices.DeleteFunc(history, func(s books.Sample) bool { return s.Time >= now.Time }), now)
-	}
-	selling := []string{}
-	for _, command := range control.Commands {
-		if command.Name == books.CommandForceExit {
-			selling = append(selling, command.Symbol)
-		}
-	}
-	return map[string]any{
-		"status": report, "demo": c.vault.Demo, "stopped": control.Stopped, "selling": selling, "stake": agent.Stake, "fills": state.Performance.Fills,
-		"gas_money": state.Status.GasMoney.Decimal(), "model_budget": c.vault.inForce().Budget, "history": history, "setups": setups(state),
-		"allow_forceenter": agent.AllowForceEnter,
-	}, nil
-}
-
-// setups judges all 27 setups of each token, in the order of their numbers.
-func setups(state *books.State) map[string][]show.PatternJSON {
-	all := map[string][]show.PatternJSON{}
-	for _, token := range state.Status.Tokens {
-		for setup := range market.Setup(market.Setups) {
-			p := state.Patterns.Get(token.Symbol, setup)
-			all[token.Symbol] = append(all[token.Symbol], show.PatternJSON{
-				Name: p.Name(), Status: p.Verdict, Score: p.Score, Shadows: p.Shadows,
-				TallyJSON: show.TallyJSON{Outcomes: p.Outcomes, Wins: p.Wins, MeanReturnPct: p.MeanPct()},
-			})
-		}
-	}
-	return all
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -40,6 +41,8 @@ type Options struct {
 	Vaults []*Vault
 	// Refused counts the configurations of the process that could not be read.
 	Refused int
+	// NotLoaded says why, by their names. It must hold no secret.
+	NotLoaded map[string]string
 	// Token, if set, is required of everything but the probes and the page's own
 	// files. Without one, only requests addressed to a loopback name are answered.
 	Token string
@@ -155,10 +158,16 @@ func (s *server) readyz(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprintln(w, strings.Join(slices.Compact(shown), ", "))
 }
 
-func (s *server) listVaults(w http.ResponseWriter, _ *http.Request) {
+func (s *server) listVaults(w http.ResponseWriter, r *http.Request) {
+	all, err := (&call{query: r.URL.Query()}).flag("all")
 	list, now := make([]health, len(s.Vaults)), time.Now()
 	for i, v := range s.Vaults {
 		list[i] = v.health(now)
 	}
-	reply(w, nil, list, nil)
+	for _, name := range slices.Sorted(maps.Keys(s.NotLoaded)) {
+		if all && !slices.ContainsFunc(s.Vaults, func(v *Vault) bool { return v.Name == name }) {
+			list = append(list, health{Name: name, State: "not_loaded", Reason: s.NotLoaded[name]})
+		}
+	}
+	reply(w, nil, list, err)
 }

@@ -78,7 +78,12 @@ func (v *Vault) inForce() *Vault {
 }
 
 // Started makes the vault's state readable. A reload calls it again.
-func (v *Vault) Started(agent Agent) { v.agent.Store(&agent) }
+func (v *Vault) Started(agent Agent) {
+	first := v.agent.Swap(&agent) == nil
+	if store, ok := agent.Store.(indexed); ok && first {
+		go buildIndex(store)
+	}
+}
 
 // Cycled notes what a cycle left, so that probes and metrics need no store. Call
 // it on the cycle's goroutine.

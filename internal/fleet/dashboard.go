@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 
 	"go.uber.org/zap"
 
@@ -40,10 +41,16 @@ func (f *Fleet) Serve(demo string) (*Dashboard, error) {
 	if err != nil {
 		return nil, err
 	}
+	notLoaded := maps.Clone(f.notLoaded)
 	for _, m := range f.Members {
 		d.vaults = append(d.vaults, m.vault(demo))
+		for name, cause := range notLoaded {
+			notLoaded[name] = m.App.Redact.String(cause)
+		}
 	}
-	a.OnClose(web.Serve(listener, web.Options{Vaults: d.vaults, Refused: len(f.refused), Token: a.Config.API.Token.Reveal(), Log: zap.NewStdLog(a.RootLog)}))
+	a.OnClose(web.Serve(listener, web.Options{
+		Vaults: d.vaults, Refused: len(f.refused), NotLoaded: notLoaded, Token: a.Config.API.Token.Reveal(), Log: zap.NewStdLog(a.RootLog),
+	}))
 	d.URL = localURL(listener.Addr().String())
 	a.RootLog.Info("the dashboard is at " + d.URL)
 	return d, nil

@@ -28,6 +28,8 @@ type Fleet struct {
 	Members []*Member
 	// refused are the configurations that could not be read. The rest run anyway.
 	refused []error
+	// notLoaded has the same causes for the dashboard, by the names that the vaults would have had.
+	notLoaded map[string]string
 }
 
 // configFiles expands folders into their YAML files. With no paths there is one
@@ -66,7 +68,7 @@ func New(paths, environ []string, stderr io.Writer) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, many := new(Fleet), len(files) > 1
+	f, many := &Fleet{notLoaded: map[string]string{}}, len(files) > 1
 	for _, file := range files {
 		a, err := app.New(configs.Source{File: file, Environ: environ}, stderr)
 		if err == nil {
@@ -77,13 +79,10 @@ func New(paths, environ []string, stderr io.Writer) (*Fleet, error) {
 		}
 		if err != nil {
 			f.refused = append(f.refused, fmt.Errorf("%s: %w", file, err))
+			f.notLoaded[app.NameOf(file)] = err.Error()
 			continue
 		}
-		m := &Member{App: a}
-		if file != "" {
-			m.Name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-		}
-		f.Members = append(f.Members, m)
+		f.Members = append(f.Members, &Member{Name: app.NameOf(file), App: a})
 	}
 	if len(f.Members) == 0 {
 		return nil, errors.Join(f.refused...)

@@ -14,10 +14,11 @@ const (
 	// neighbourWeight is what an outcome counts for in a setup that differs
 	// from its own in one factor.
 	neighbourWeight = 0.1
-	// outcomesBeforeVeto keeps one first loss from vetoing all 27 setups.
-	outcomesBeforeVeto = 10
-	successfulScore    = 2
-	fundedScore        = 1
+	// OutcomesBeforeVeto keeps one first loss from vetoing all 27 setups.
+	OutcomesBeforeVeto = 10
+	// SuccessfulScore is the score from which a setup is successful.
+	SuccessfulScore = 2
+	fundedScore     = 1
 )
 
 var (
@@ -125,9 +126,9 @@ func (s *Scores) Verdict(setup market.Setup) Verdict {
 		return Unproven
 	}
 	switch score := s.Setups[setup].Score(); {
-	case score < 0 && s.Outcomes >= outcomesBeforeVeto:
+	case score < 0 && s.Outcomes >= OutcomesBeforeVeto:
 		return FailedSetup
-	case score >= successfulScore:
+	case score >= SuccessfulScore:
 		return Successful
 	}
 	return Unproven

@@ -10,6 +10,7 @@ import (
 	"zqagent/internal/lists"
 	"zqagent/internal/risk"
 	"zqagent/internal/show"
+	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -26,6 +27,8 @@ type Story struct {
 	// OpenedBy is the buy that began the round trip, once that has closed.
 	OpenedBy string `json:"opened_by,omitempty"`
 	Open     bool   `json:"open"`
+	// RecordMissing is set when the story is told from the fill alone.
+	RecordMissing bool `json:"record_missing,omitempty"`
 
 	// Followed is what a buy that was held back would have made, once that is known.
 	Followed *books.Followed `json:"followed,omitempty"`
@@ -54,6 +57,25 @@ func Load(ctx context.Context, archive statemgr.ArchiveStore, state *books.State
 	s.readState(state)
 	s.Open = s.position == held
 	return s, err
+}
+
+// FromFill tells what can be told of a trade whose decision is no longer kept, or
+// never was: books that are rebuilt from the chain have fills alone.
+func FromFill(ctx context.Context, archive statemgr.ArchiveStore, state *books.State, id trade.ID) (s *Story, found bool, err error) {
+	s, err = Load(ctx, archive, state, &books.DecisionRecord{Decision: books.Decision{ID: id}})
+	fill, found := lists.Find(s.entries, func(e books.Entry) bool { return e.IsTrade() })
+	if err != nil || !found {
+		return nil, false, err
+	}
+	s.RecordMissing, s.Time, s.Symbol, s.Action, s.Price, s.Setup = true, fill.Time, fill.Token.Symbol, fill.Action, fill.Price(), market.Setup(fill.Setup)
+	if fill.Action == trade.Sell {
+		s.Setup = market.Setup(fill.Before.Setup)
+	}
+	s.SetupName = s.Setup.String()
+	if fill.Sent != nil {
+		s.Order = fill.Sent.Order
+	}
+	return s, true, nil
 }
 
 // readState adds what the record of trades lacks: whatever is unconfirmed, or no swap.

@@ -1,4 +1,4 @@
-// Building elements and writing numbers. Nothing on the page is ever parsed as HTML.
+// Building elements. Nothing on the page is ever parsed as HTML.
 
 /**
  * @template {keyof HTMLElementTagNameMap} K
@@ -13,6 +13,20 @@ export function h(tag, className, ...children) {
   element.append(...present(children));
   return element;
 }
+
+/**
+ * Text that a model or a person wrote, in the direction of its own script.
+ * @param {keyof HTMLElementTagNameMap} tag
+ * @param {string} className
+ * @param {string} text
+ */
+export const quoted = (tag, className, text) => Object.assign(h(tag, className, text), { dir: "auto" });
+
+/**
+ * @param {"row" | "col"} scope
+ * @param {...Child} children
+ */
+export const heading = (scope, ...children) => Object.assign(h("th", "", ...children), { scope });
 
 /** @param {Child[]} children */
 const present = (children) => children.flatMap((child) => (child ? [child] : []));
@@ -30,21 +44,40 @@ export function find(id, type) {
 }
 
 /**
- * A button that `fill` can find again by its key.
+ * Listens for clicks, and takes a double-click for one: by its second half the button may mean something else.
+ * @param {HTMLElement} element
+ * @param {() => void} listener
+ */
+export function onClick(element, listener) {
+  element.addEventListener("click", (event) => (event.detail > 1 || element.ariaDisabled === "true" ? event.preventDefault() : listener()));
+}
+
+/**
+ * A button that `fill` can find again by its key. `fill` keeps one that looks the same,
+ * so whatever its listener holds on to must be in the key.
  * @param {string} key
  * @param {string} className
- * @param {() => void} onClick
+ * @param {() => void} listener
  * @param {...Child} children
  */
-export function button(key, className, onClick, ...children) {
+export function button(key, className, listener, ...children) {
   const element = h("button", className, ...children);
   element.dataset.key = key;
-  element.addEventListener("click", onClick);
+  onClick(element, listener);
   return element;
 }
 
 /** @param {string} key */
 export const keyed = (key) => /** @type {HTMLElement | null} */ (document.querySelector(`[data-key="${CSS.escape(key)}"]`));
+
+/** @type {Set<HTMLElement>} */
+const filled = new Set();
+
+/** Removes all that `fill` has put on the page, and closes the dialogs. */
+export function emptyAll() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close("");
+  for (const element of filled) element.replaceChildren();
+}
 
 /**
  * Replaces an element's children, if they differ, and keeps the keyboard's place.
@@ -55,6 +88,7 @@ export function fill(id, ...children) {
   const target = find(id, HTMLElement);
   const fresh = /** @type {HTMLElement} */ (target.cloneNode());
   fresh.append(...present(children));
+  filled.add(target);
   if (fresh.isEqualNode(target)) return;
   const focused = document.activeElement;
   const key = focused instanceof HTMLElement && target.contains(focused) && focused.dataset.key;
@@ -75,28 +109,3 @@ export function choose(id, options, wanted) {
   if (menu.value !== chosen) menu.value = chosen;
   return chosen;
 }
-
-/** @param {string | number} value A number, or an exact amount with or without its currency. */
-export function number(value) {
-  const x = parseFloat(String(value));
-  const digits = Math.abs(x) >= 1 || x === 0 ? { minimumFractionDigits: 2, maximumFractionDigits: 2 } : { minimumSignificantDigits: 2, maximumSignificantDigits: 4 };
-  return x.toLocaleString("en-US", digits).replace("-", "−");
-}
-
-/** @param {string | number} value */
-export const signed = (value) => (Number(value) > 0 ? "+" : "") + number(value);
-
-/** @param {string | number} value */
-export const dollars = (value) => `$${number(value)}`;
-
-/** @param {string | number} value */
-export const tone = (value) => ["bad", "", "good"][Math.sign(Number(value)) + 1];
-
-/** @param {string | number} time RFC 3339, or Unix seconds. */
-export const when = (time) => new Date(typeof time === "number" ? time * 1000 : time).toISOString().slice(0, 16).replace("T", " ");
-
-/** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-/** @param {string} name Such as stop_loss. */
-export const words = (name) => name.replaceAll("_", " ");

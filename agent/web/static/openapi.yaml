@@ -38,6 +38,8 @@ paths:
   /api/v1/vaults:
     get:
       summary: The agents of this process
+      parameters:
+        - {name: all, in: query, description: "Adds the files that could not be read, in the state not_loaded.", schema: {type: boolean, default: false}}
       responses:
         "200":
           description: Each one's name and health.
@@ -141,6 +143,11 @@ paths:
         - {$ref: "#/components/parameters/Vault"}
         - {name: limit, in: query, description: "How many.", schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
         - {$ref: "#/components/parameters/Before"}
+        - {$ref: "#/components/parameters/After"}
+        - {$ref: "#/components/parameters/Token"}
+        - {$ref: "#/components/parameters/Action"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
       responses:
         "200":
           description: OK
@@ -153,6 +160,12 @@ paths:
         - {$ref: "#/components/parameters/Vault"}
         - {name: limit, in: query, description: "How many.", schema: {type: integer, minimum: 1, maximum: 50, default: 50}}
         - {$ref: "#/components/parameters/Before"}
+        - {$ref: "#/components/parameters/After"}
+        - {$ref: "#/components/parameters/Token"}
+        - {$ref: "#/components/parameters/Action"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/To"}
+        - {name: fold, in: query, description: "Makes one row of each run of HOLDs.", schema: {type: boolean, default: false}}
       responses:
         "200":
           description: OK
@@ -258,6 +271,11 @@ components:
   parameters:
     Vault: {name: vault, in: query, description: "A name from /api/v1/vaults. Required when the process has several.", schema: {type: string}}
     Before: {name: before, in: query, description: "The next of the page before.", schema: {type: string}}
+    After: {name: after, in: query, description: "The previous of the page after, in place of before.", schema: {type: string}}
+    Token: {name: token, in: query, description: "Only this symbol's, in any letter case.", schema: {type: string}}
+    Action: {name: action, in: query, schema: {type: string, enum: [BUY, SELL, HOLD]}}
+    From: {name: from, in: query, description: "The first UTC day, by block time.", schema: {type: string, format: date}}
+    To: {name: to, in: query, description: "The last UTC day, included.", schema: {type: string, format: date}}
   responses:
     Text:
       description: Plain text.
@@ -301,7 +319,7 @@ components:
         name: {type: string}
         dry_run: {type: boolean}
         ready: {type: boolean}
-        state: {type: string, enum: [ok, standby, starting, failing, overdue, exit_blocked, node_stalled, model_failing, finished]}
+        state: {type: string, enum: [ok, standby, starting, failing, overdue, exit_blocked, node_stalled, model_failing, finished, not_loaded]}
         reason: {type: string}
         last_process: {type: [string, "null"], format: date-time}
     Setting:
@@ -498,11 +516,41 @@ components:
       properties:
         time: {type: integer, description: "Unix seconds."}
         profit: {type: number}
-        hold: {type: number}
+        hold: {type: number, description: "The gain of one stake of each token, bought at the first sample."}
+        equity: {type: number, description: "The base, and open positions at market."}
+        growth: {type: number, description: "What one unit of the first equity has become, without transfers."}
+        exposed: {type: number, description: "The seconds since then, each times the share of equity that was in tokens."}
         prices: {type: object, additionalProperties: {type: number}}
+    Course:
+      type: object
+      properties:
+        return_pct: {type: number}
+        cagr_pct: {type: [number, "null"]}
+        sharpe: {type: [number, "null"]}
+        max_drawdown_pct: {type: number}
+        exposure_pct: {type: number}
+    Comparison:
+      description: The agent beside holding, on the basis of a backtest's report.
+      type: object
+      properties:
+        since: {type: integer, description: "Unix seconds."}
+        agent: {$ref: "#/components/schemas/Course"}
+        same_exposure: {$ref: "#/components/schemas/Course"}
+        whole_wallet: {$ref: "#/components/schemas/Course"}
+        better: {type: string, enum: [strategy, holding, neither]}
+        verdict: {type: string}
+        thinned: {type: boolean, description: "Whether samples have been dropped, so that drawdowns may be understated."}
+        same_exposure_gains: {type: array, items: {type: number}, description: "In the base, for each sample of the history since then."}
+        whole_wallet_gains: {type: array, items: {type: number}}
     Overview:
       type: object
       properties:
+        holding: {oneOf: [{$ref: "#/components/schemas/Comparison"}, {type: "null"}]}
+        age_seconds: {type: integer, description: "How long ago the prices were last known to be current."}
+        old_after_seconds: {type: number, description: "The age from which the dashboard calls them old."}
+        timeframe_seconds: {type: number}
+        base_usd: {type: number, description: "0 when unknown."}
+        learning: {type: object, properties: {vetoes: {type: boolean}, outcomes_before_veto: {type: integer}, successful_score: {type: number}}}
         allow_forceenter: {type: boolean}
         status: {$ref: "#/components/schemas/Status"}
         demo: {type: string, description: "The demo's market; otherwise empty."}
@@ -540,6 +588,7 @@ components:
       properties:
         trades: {type: array, items: {$ref: "#/components/schemas/Fill"}}
         next: {type: [string, "null"]}
+        previous: {type: [string, "null"]}
     Decision:
       type: object
       properties:
@@ -560,18 +609,24 @@ components:
         values: {type: string, description: "The strategy's named values."}
         sizing: {type: string, description: "How the order's size came about."}
         cursor: {type: string, description: "In the list only."}
+        run:
+          description: With fold, on the newest of several HOLDs in a row.
+          type: object
+          properties: {count: {type: integer}, since: {type: integer, description: "Unix seconds."}, tokens: {type: array, items: {type: string}}}
     Decisions:
       type: object
       properties:
         decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
         next: {type: [string, "null"]}
+        previous: {type: [string, "null"]}
     Story:
       type: object
       allOf: [{$ref: "#/components/schemas/Decision"}]
       properties:
         followed: {type: object, description: What a buy that was held back would have made.}
         trace: {type: object, description: "The provider's inputs, prompt, replies and tool calls."}
-        order: {type: object, description: "What was signed for."}
+        order: {type: object, description: "What was signed for, and its quote."}
+        record_missing: {type: boolean, description: "Set when the decision is no longer kept, and the story is told from its fill."}
         setup_name: {type: string}
         in_flight: {type: array, items: {type: string}}
         transactions: {type: array, items: {$ref: "#/components/schemas/Fill"}}

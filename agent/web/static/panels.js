@@ -1,10 +1,11 @@
 // The panels that show how the vault stands.
 
-import { button, dollars, fill, h, number, sentence, signed, tone, when } from "./dom.js";
+import { control, noteAt, reloadSettings } from "./commands.js";
+import { fill, h, heading } from "./dom.js";
+import { change, clock, counted, date, dollars, fixed, number, share, signed, tone, when } from "./format.js";
+import { decidedBy, plainly, sentence } from "./words.js";
 
-const TRENDS = ["Downtrend", "Sideways", "Uptrend"];
-const MOMENTA = ["Oversold", "Neutral", "Overbought"];
-const VOLATILITIES = ["Calm", "Normal", "Volatile"];
+const REPLIES_SHOWN = 3;
 
 /**
  * @param {string} label
@@ -12,120 +13,117 @@ const VOLATILITIES = ["Calm", "Normal", "Volatile"];
  * @param {string} note
  * @param {string} [className]
  */
-const tile = (label, figure, note, className = "") => h("div", "card", h("dt", "", label), h("dd", `figure ${className}`, figure), h("dd", "note", note));
+const tile = (label, figure, note, className = "") => h("div", "card",
+  h("dt", "", label), h("dd", `figure ${className}`, figure), h("dd", "note", note), h("dd", "age"));
+
+/** @param {Status} status */
+function decider({ strategy, provider }) {
+  if (!strategy) return decidedBy({ provider });
+  return provider === "rules" ? "by the strategy alone" : `by the strategy, with ${provider}`;
+}
+
+/**
+ * @param {Overview} overview
+ * @param {boolean} old
+ */
+export function showTiles({ status, history, holding, base_usd: baseUSD }, old) {
+  const { base, performance: done, next_decision: next } = status, profit = history.at(-1)?.profit ?? 0;
+  const unpriced = (status.tokens ?? []).filter((t) => !t.price && Number(status.balances[t.token]) > 0).map((t) => t.token);
+  const lacking = [...unpriced, ...(baseUSD ? [] : [base])].join(" and ");
+  const unvalued = status.positions.some((p) => unpriced.includes(p.token));
+  const free = `${number(status.balances[base] ?? 0)} ${base} free`;
+  const beside = holding ? `${signed(holding.same_exposure_gains.at(-1) ?? 0)} by holding at the same exposure` : "fees and gas included";
+  fill("tiles",
+    lacking ? tile("Vault value", "Unknown", `no price for ${lacking}; ${free}`) : tile("Vault value", dollars(status.value_usd), free),
+    unvalued ? tile("Profit after costs", "Unknown", "an open position has no price") : tile("Profit after costs", `${signed(profit)} ${base}`, beside, tone(profit)),
+    tile("Closed trades", String(done.total_trades), done.total_trades ? `${done.win_rate.toFixed(0)}% won, for ${signed(done.profit)} ${base}` : "none yet"),
+    tile("Next decision", old ? "Unknown" : next ? `${clock(next)} UTC` : "None due", `${next && !old ? `${date(next)}, ` : ""}${decider(status)}`));
+}
+
+/** @type {[label: string, write: (result: HoldingResult) => string][]} */
+const MEASURES = [
+  ["Return", (r) => change(r.return_pct)], ["Sharpe ratio", (r) => (r.sharpe === null ? "n/a" : fixed(r.sharpe, 2))],
+  ["Drawdown", (r) => share(r.max_drawdown_pct)], ["Exposure", (r) => share(r.exposure_pct)],
+];
 
 /** @param {Overview} overview */
-export function showTiles({ status, history }) {
-  const { base, performance: done } = status, now = history.at(-1) ?? { profit: 0, hold: 0 };
-  const decider = status.provider === "rules" ? "by a fixed rule, not a model" : `by ${status.provider}`;
-  fill("tiles",
-    tile("Vault value", dollars(status.value_usd), `${number(status.balances[base] ?? 0)} ${base} free`),
-    tile("Profit after costs", `${signed(now.profit)} ${base}`, `buy-and-hold ${signed(now.hold)} ${base}`, tone(now.profit)),
-    tile("Closed trades", String(done.total_trades), done.total_trades ? `${done.win_rate.toFixed(0)}% won, for ${signed(done.profit)} ${base}` : "none yet"),
-    tile("Next decision", status.next_decision ? `${when(status.next_decision).slice(11)} UTC` : "None due", decider));
+export function showHolding({ holding }) {
+  if (!holding) return fill("holding", h("p", "muted", "The comparison starts once the wallet has been valued twice."));
+  const results = [holding.agent, holding.same_exposure, holding.whole_wallet];
+  fill("holding",
+    h("p", "", holding.verdict.replace(/-(?=\d)/g, "−")),
+    h("table", "figures",
+      h("thead", "", h("tr", "", h("td", ""), ...["Agent", "Holding, same exposure", "Holding, whole wallet"].map((name) => heading("col", name)))),
+      h("tbody", "", ...MEASURES.map(([label, write]) => h("tr", "", heading("row", label), ...results.map((r) => h("td", "", write(r))))))),
+    h("p", "note", `Since ${date(holding.since)}. Exposure is the mean share of the wallet that was in tokens. Holding pays no costs.`,
+      holding.thinned && " Older candles have been thinned out, so the drawdowns may have been deeper."));
+}
+
+/** @type {Record<string, string>} */
+const COMMANDS = { forceenter: "Buy by hand", sellpart: "Sale by hand", approve: "Approval", reject: "Rejection", reload: "Reload" };
+
+/** @param {Reply} r */
+const reply = (r) => h("p", "note", `${when(r.time)}: `, COMMANDS[r.command ?? ""] ?? "Waiting buy", r.token && ` of ${r.token}`,
+  r.refused ? ", refused. " : ". ", sentence(plainly(r.text)));
+
+/** @param {string} line Such as "strength 0.5, calm true". */
+export const valuesList = (line) => h("dl", "values", ...line.split(", ").map((pair) => {
+  const [name, value] = pair.split(" ");
+  return h("div", "", h("dt", "muted", name), h("dd", "", value));
+}));
+
+/**
+ * @param {Overview} overview
+ * @param {boolean} commandable
+ */
+export function showStrategy({ status }, commandable) {
+  const valued = (status.tokens ?? []).filter((t) => t.values), replies = (status.replies ?? []).slice(-REPLIES_SHOWN).reverse();
+  fill("strategy",
+    h("div", "spread",
+      h("p", "", status.strategy ? h("strong", "", status.strategy) : "No strategy is set", `. Decisions are made ${decider(status)}.`),
+      commandable && control("settings", "reload", "Reload settings", reloadSettings)),
+    noteAt("settings"),
+    ...valued.map((t) => h("div", "part", h("h3", "", `${t.token} at the last closed candle`), valuesList(t.values ?? ""))),
+    replies.length > 0 && h("div", "part", h("h3", "", "Latest commands"), ...replies.map(reply)));
 }
 
 /**
  * @param {string} className
  * @param {"left" | "width"} property
- * @param {number} share
+ * @param {number} fraction
  */
-function track(className, property, share) {
+export function track(className, property, fraction) {
   const mark = h("span", "");
-  mark.style[property] = `${100 * Math.min(1, Math.max(0, share))}%`;
+  mark.style[property] = `${100 * Math.min(1, Math.max(0, fraction))}%`;
   return h("div", `track ${className}`, mark);
-}
-
-/**
- * @param {Position} p
- * @param {string} base
- * @param {Child} action
- */
-function position(p, base, action) {
-  return h("div", "item",
-    h("div", "spread", h("span", "holding", h("strong", "", `${number(p.amount)} ${p.token}`), h("span", tone(p.unrealized), `${signed(p.unrealized)} ${base}`)), action),
-    p.stop_price > 0 && p.target_price > p.stop_price && track("range", "left", (p.price - p.stop_price) / (p.target_price - p.stop_price)),
-    h("div", "spread levels",
-      h("span", "muted", p.stop_price ? `Stop ${number(p.stop_price)}` : "No stop"),
-      h("span", "", `Now ${number(p.price)}`),
-      h("span", "muted", p.target_price ? `Target ${number(p.target_price)}` : "No target")),
-    h("p", "note", `Bought at ${number(p.entry_price)}. `, p.sell_by ? `Sells by ${when(p.sell_by)} UTC at the latest.` : "No time limit."));
-}
-
-/**
- * @param {Overview} overview
- * @param {((symbol: string) => void) | undefined} sell
- */
-export function showPositions({ status, selling }, sell) {
-  const idle = (status.tokens ?? []).filter((t) => !status.positions.some((p) => p.token === t.token));
-  /** @type {(symbol: string) => Child} */
-  const action = (symbol) => (selling.includes(symbol) ? h("span", "tag warn", "Selling") : sell && button(`sell ${symbol}`, "", () => sell(symbol), "Sell now"));
-  fill("positions",
-    ...status.positions.map((p) => position(p, status.base, action(p.token))),
-    ...idle.map((t) => h("div", "item",
-      h("div", "spread", h("strong", "", t.token), h("span", "muted", "No position")),
-      ...t.why.map((why) => h("p", "note", sentence(why))))));
 }
 
 /**
  * @param {string} label
  * @param {string} figures
- * @param {number} share
+ * @param {number} used
  * @param {string} note
  */
-const meter = (label, figures, share, note) => h("div", "item",
-  h("div", "spread", h("span", "", label), h("span", "", figures)), track(share >= 0.9 ? "warn" : "accent", "width", share || 0), h("p", "note", note));
+const meter = (label, figures, used, note) => h("div", "item",
+  h("div", "spread", h("span", "", label), h("span", "", figures)), track(used >= 0.9 ? "warn" : "accent", "width", used || 0), h("p", "note", note));
 
 /** @param {Overview} overview */
 function sessionLimit({ status: { session }, gas_money: gas }) {
   if (!session) return h("p", "item muted", "A dry run has no session: nothing is signed.");
   if (!session.active) return h("p", "item bad", "The agent's key has no session, so it can neither buy nor sell.");
   return meter("Session's daily buys", `${dollars(session.daily_spent)} of ${dollars(session.daily_limit)}`, parseFloat(session.daily_spent) / parseFloat(session.daily_limit),
-    `At most ${dollars(session.per_tx_limit)} a buy, until ${when(session.expires_at).slice(0, 10)}. ${number(gas)} ETH for gas.`);
+    `At most ${dollars(session.per_tx_limit)} a buy, until ${date(session.expires_at)}. ${number(gas)} ETH for gas.`);
 }
 
 /** @param {Overview} overview */
-export function showLimits(overview) {
-  const bill = overview.status.model_bill, budget = overview.model_budget;
-  const unpriced = bill.unpriced_calls ? ` ${bill.unpriced_calls} calls had no known price.` : "";
-  fill("limits", sessionLimit(overview),
-    meter("Model spend today", `${dollars(bill.today_usd)} of ${dollars(budget.daily_usd)}`,
-      Math.max(Number(bill.today_usd) / budget.daily_usd || 0, bill.calls_today / budget.daily_calls),
-      bill.calls ? `${bill.calls_today} of ${budget.daily_calls} calls today; ${dollars(bill.total_usd)} in all.${unpriced}` : "No model has been called."));
+function modelLimit({ status: { model_bill: bill }, model_budget: budget }) {
+  const used = Math.max(Number(bill.today_usd) / budget.daily_usd || 0, bill.calls_today / budget.daily_calls);
+  const calls = `${bill.calls_today} of ${budget.daily_calls} calls today`;
+  if (bill.unpriced_calls > 0 && !Number(bill.total_usd)) return meter("Model spend today", "Unknown", used, `${calls}. The model's price is not known.`);
+  const unpriced = bill.unpriced_calls ? ` That leaves out ${counted(bill.unpriced_calls, "call")} with no known price.` : "";
+  return meter("Model spend today", `${unpriced && "at least "}${dollars(bill.today_usd)} of ${dollars(budget.daily_usd)}`, used,
+    bill.calls ? `${calls}; ${dollars(bill.total_usd)} in all.${unpriced}` : "No model has been called.");
 }
 
-/**
- * @param {Setup} setup
- * @param {boolean} current
- */
-function cell(setup, current) {
-  const sign = { successful: "✓ ", failed: "✕ " }[setup.status] ?? "", known = setup.score !== 0 || setup.outcomes > 0;
-  const td = h("td", known ? "" : "muted", known ? sign + setup.score.toFixed(2).replace("-", "−") : "–",
-    setup.outcomes > 0 && h("small", "", `${setup.wins}/${setup.outcomes} won`));
-  td.title = `${setup.name}: ${setup.status}${setup.outcomes ? `, mean return ${setup.mean_return_pct.toFixed(2)}%` : ""}`;
-  td.style.setProperty("--hue", setup.score < 0 ? "var(--bad)" : "var(--good)");
-  td.style.setProperty("--depth", `${Math.min(34, 16 * Math.abs(setup.score))}%`);
-  if (current) td.setAttribute("aria-current", "true");
-  return td;
-}
-
-/**
- * @param {string} scope
- * @param {string} text
- */
-const heading = (scope, text) => Object.assign(h("th", "", text), { scope });
-
-/**
- * A table for each trend, with momentum down and volatility across.
- * @param {Overview} overview
- * @param {string} symbol
- */
-export function showSetups({ setups, status }, symbol) {
-  const all = setups[symbol] ?? [], current = status.tokens?.find((t) => t.token === symbol)?.setup?.name;
-  fill("setups-title", `What it has learned of ${symbol}'s 27 setups`);
-  fill("setups", ...TRENDS.map((trend, t) => h("table", "",
-    h("caption", "", trend),
-    h("thead", "", h("tr", "", h("td", ""), ...VOLATILITIES.map((name) => heading("col", name)))),
-    h("tbody", "", ...MOMENTA.map((name, m) => h("tr", "", heading("row", name),
-      ...all.slice(9 * t + 3 * m, 9 * t + 3 * m + 3).map((setup) => cell(setup, setup.name === current))))))));
-}
+/** @param {Overview} overview */
+export const showLimits = (overview) => fill("limits", sessionLimit(overview), modelLimit(overview));

@@ -1,49 +1,59 @@
 // The lists of trades and decisions. Each row opens its story.
 
-import { ask, currentVault } from "./api.js";
-import { button, fill, h, number, sentence, signed, tone, when, words } from "./dom.js";
-import { openStory } from "./story.js";
+import { Superseded, ask, explain, fromAddress, setAddress } from "./api.js";
+import { button, choose, fill, find, h, quoted } from "./dom.js";
+import { counted, number, signed, tone, when } from "./format.js";
+import { openStory, openTrade } from "./story.js";
+import { decidedBy, exitWords, gateWords, reasonOf, sentence } from "./words.js";
 
 const PAGE = 6;
+const FILTERS = ["token", "action", "from", "to"];
 
 /** @type {Record<string, string>} */
-const ACTION_TONES = { BUY: "accent", SELL: "warn", HOLD: "muted" };
+const ACTION_TONES = { BUY: "accent", SELL: "warn", HOLD: "muted", NONE: "bad" };
 
 /**
  * @param {string} action
  * @param {string} title
- * @param {string} note
  * @param {Child} figure
+ * @param {string} note
  * @param {string | number} time
  */
-const columns = (action, title, note, figure, time) => [
-  h("span", `tag ${ACTION_TONES[action]}`, action),
-  h("span", "", h("span", "line", title), h("span", "line note", note)),
-  h("span", "", h("span", "line", figure), h("span", "line note", when(time).slice(5))),
+const columns = (action, title, figure, note, time) => [
+  h("span", `tag ${ACTION_TONES[action]}`, action), quoted("span", "title", title), h("span", "end", figure), h("span", "note", note), h("span", "note end", when(time)),
 ];
 
 /** @param {Fill} f */
 function tradeRow(f) {
   const figure = f.profit === null ? h("span", "muted", `${number(f.value)} ${f.base}`) : h("span", tone(f.profit), `${signed(f.profit)} ${f.base}`);
-  const content = columns(f.action, `${number(f.amount)} ${f.token} at ${number(f.price)}`, sentence(words(f.exit_reason ?? f.setup ?? "")), figure, f.time);
-  const id = f.id; // the owner's own sale has no decision
-  return id ? button(`trade ${id}`, "row", () => openStory(id), ...content) : h("div", "row", ...content);
+  const why = f.exit_reason ? sentence(exitWords(f.exit_reason)) : f.by_hand ? "Bought by hand" : f.setup ? `Market: ${f.setup}` : "";
+  const note = f.action === "SELL" && f.profit === null ? `${why}, in part` : why;
+  return button(`trade ${f.id ?? f.tx_hash}`, "row", () => openTrade(f), ...columns(f.action, `${number(f.amount)} ${f.token} at ${number(f.price)}`, figure, note, f.time));
+}
+
+/** @param {Decision} d */
+function decisionNote(d) {
+  if (d.run) return `${d.run.tokens.join(", ")}, since ${when(d.run.since)}`;
+  if (d.error) return `${d.token}, so nothing was done`;
+  return d.gate ? `${d.token}: ${gateWords(d.gate)}` : `${d.token}, ${decidedBy(d)}`;
 }
 
 /** @param {Decision} d */
 function decisionRow(d) {
-  const verdict = d.gate ? h("span", "warn", "Blocked") : d.error ? h("span", "bad", "No answer") : h("span", "muted", number(d.price));
-  const note = `${d.token} by ${d.provider}${d.confidence ? `, confidence ${d.confidence}` : ""}${d.gate ? `, blocked by ${words(d.gate)}` : ""}`;
-  return button(`decision ${d.cursor}`, "row", () => openStory(d.id, d.cursor), ...columns(d.action, d.error ?? sentence(d.provider === "exit rule" ? words(d.reasoning) : d.reasoning), note, verdict, d.time));
+  const figure = d.run ? h("strong", "", `${counted(d.run.count, "time")}`)
+    : d.gate ? h("span", "warn", d.gate === "approval" ? "Held back" : "No trade") : d.price > 0 && h("span", "muted", number(d.price));
+  return button(`decision ${d.cursor}`, "row", () => openStory(d.id, d.cursor), ...columns(d.error ? "NONE" : d.action, reasonOf(d), figure, decisionNote(d), d.time));
 }
 
 /**
- * A list that is read a page at a time.
+ * A list that is read a page at a time. A page is named by the row beside it, so new rows never shift it.
  * @template T
  */
 class List {
-  /** @type {string[]} The cursors that led to this page. */
-  #trail = [];
+  /** @type {{query: string, records: T[], next: string | null, previous: string | null} | undefined} */
+  #page;
+  /** Counts requests, so that a slow answer never replaces a newer one. */
+  #requests = 0;
 
   /**
    * @param {string} name Of the route, the answer's field and the element.
@@ -52,38 +62,77 @@ class List {
   constructor(name, row) {
     this.name = name;
     this.row = row;
+    this.filters = find(`${name}-filters`, HTMLFormElement);
+    this.filters.addEventListener("submit", (event) => event.preventDefault());
+    this.filters.addEventListener("change", () => {
+      if (this.filters.checkValidity()) this.#go(Object.fromEntries(FILTERS.map((filter) => [filter, this.#field(filter).value])));
+    });
+    this.reset();
+  }
+
+  /** @param {string} filter */
+  #field(filter) {
+    return /** @type {HTMLInputElement | HTMLSelectElement} */ (this.filters.elements.namedItem(filter));
+  }
+
+  /** @param {string} part */
+  #wanted(part) {
+    return fromAddress(`${this.name}.${part}`);
   }
 
   reset() {
-    this.#trail = [];
-    fill(this.name);
+    this.#page = undefined;
+    for (const filter of FILTERS) this.#field(filter).value = this.#wanted(filter);
   }
 
+  /** @param {string[]} symbols */
+  offerTokens(symbols) {
+    const wanted = this.#wanted("token");
+    choose(`${this.name}-token`, [...new Set(["", ...symbols, wanted])].map((symbol) => [symbol, symbol || "All"]), wanted);
+  }
+
+  /** Never fails: a fault is shown in the list, which keeps its place. */
   async refresh() {
-    const trail = this.#trail, vault = currentVault();
-    /** @type {Record<string, T[]> & {next: string | null}} */
-    const page = await ask(this.name, { limit: String(PAGE), before: trail.at(-1) ?? "" }).catch((error) => {
-      this.#trail = []; // the page that was shown may have been dropped
-      throw error;
-    });
-    if (trail !== this.#trail || vault !== currentVault()) return;
-    const records = page[this.name];
+    const turn = ++this.#requests, wanted = Object.fromEntries([...FILTERS, "before", "after"].map((part) => [part, this.#wanted(part)]));
+    const query = JSON.stringify(wanted);
+    try {
+      /** @type {Record<string, T[]> & {next: string | null, previous: string | null}} */
+      const answer = await ask(this.name, { ...wanted, limit: String(PAGE), fold: String(wanted.action === "") });
+      if (turn !== this.#requests) return;
+      this.#page = { query, records: answer[this.name], next: answer.next, previous: answer.previous };
+      this.#draw("");
+    } catch (error) {
+      if (turn !== this.#requests || error instanceof Superseded) return;
+      if (this.#page?.query !== query) this.#page = undefined;
+      this.#draw(`The ${this.name} could not be read: ${explain(error)}.`);
+    }
+  }
+
+  /** @param {string} fault */
+  #draw(fault) {
+    const page = this.#page, paged = Boolean(this.#wanted("before") || this.#wanted("after"));
+    const none = paged ? `No ${this.name} are left on this page.` : FILTERS.some((filter) => this.#wanted(filter)) ? `No ${this.name} match.` : `No ${this.name} yet.`;
     fill(this.name,
-      records.length ? h("ul", "rows", ...records.map((record) => h("li", "", this.row(record)))) : h("p", "muted", `No ${this.name} yet.`),
-      (trail.length > 0 || page.next !== null) && h("div", "actions pager",
-        trail.length > 0 && this.#turn("Newer", trail.slice(0, -1)),
-        page.next !== null && this.#turn("Older", [...trail, page.next])));
+      fault && h("p", "outcome bad", fault),
+      page && (page.records.length ? h("ul", "rows", ...page.records.map((record) => h("li", "", this.row(record)))) : h("p", "muted", none)),
+      h("div", "actions pager",
+        paged && this.#turn("Latest", () => ({})),
+        page?.previous && this.#turn("Newer", () => ({ after: this.#page?.previous ?? "" })),
+        page?.next && this.#turn("Older", () => ({ before: this.#page?.next ?? "" }))));
   }
 
   /**
    * @param {string} label
-   * @param {string[]} trail
+   * @param {() => Record<string, string>} place
    */
-  #turn(label, trail) {
-    return button(`${label} ${this.name}`, "", () => {
-      this.#trail = trail;
-      this.refresh().catch(() => {}); // the next update says what is wrong
-    }, label);
+  #turn(label, place) {
+    return button(`${label} ${this.name}`, "", () => this.#go(place()), label);
+  }
+
+  /** @param {Record<string, string>} changes */
+  #go(changes) {
+    setAddress(Object.fromEntries(Object.entries({ before: "", after: "", ...changes }).map(([part, value]) => [`${this.name}.${part}`, value])));
+    this.refresh();
   }
 }
 

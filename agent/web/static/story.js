@@ -1,12 +1,17 @@
 // One decision, from its prompt to its outcome.
 
-import { ask, explain } from "./api.js";
-import { button, dollars, fill, find, h, keyed, number, sentence, signed, tone, when, words } from "./dom.js";
+import { Superseded, ask, explain } from "./api.js";
+import { button, fill, find, h, keyed, quoted } from "./dom.js";
+import { amount, change, dollars, fixed, number, price, signed, tone, when } from "./format.js";
+import { valuesList } from "./panels.js";
+import { EXIT_RULE, decidedBy, exitWords, gateWords, plainly, reasonOf, sentence } from "./words.js";
 
 const dialog = find("story", HTMLDialogElement);
 
 /** The key of the row that opened the dialog. An update may have replaced that row. */
 let opener = "";
+/** Counts requests, so that a slow story never replaces a later one. */
+let requests = 0;
 dialog.addEventListener("close", () => keyed(opener)?.focus());
 
 /**
@@ -31,58 +36,157 @@ const folded = (label, text) => h("details", "", h("summary", "", label), h("pre
 function stepChapter(step, index) {
   const results = step.results ?? [];
   return chapter(`Step ${index + 1}`,
-    ...(step.attempts ?? []).map((a) => h("p", "muted", `${a.model}: ${a.error ?? `${a.input_tokens ?? 0} tokens in, ${a.output_tokens ?? 0} out, ${dollars(a.cost ?? 0)}`}`)),
+    ...(step.attempts ?? []).map((a) => h("p", "muted",
+      `${a.model}: ${a.error ?? `${a.input_tokens ?? 0} tokens in, ${a.output_tokens ?? 0} out, ${a.cost ? dollars(a.cost) : "no known cost"}`}`)),
     step.failure && h("p", "bad", `No reply: ${step.failure}`),
     step.message?.content && h("pre", "", step.message.content),
     ...(step.message?.calls ?? []).map((call, i) => folded(`Tool ${call.name} ${call.arguments}`, results[i]?.output ?? results[i]?.error ?? "not run")),
     step.invalid && h("p", "bad", `Invalid: ${step.invalid}`));
 }
 
-/** @param {Fill} f */
-const transaction = (f) => h("div", "",
-  h("p", "", f.note ? `No swap: ${f.note}.` : `${f.action === "BUY" ? "Bought" : "Sold"} ${f.amount} ${f.token} for ${f.value} ${f.base}, at ${number(f.price)}.`),
-  h("p", "muted", `Gas ${number(f.gas_cost)} ${f.base ?? ""}, block ${f.block}, ${f.tx_hash ?? "on paper"}`));
-
-/** @param {Story} story */
-function outcome({ id, outcome: sale, opened_by: buy, open }) {
-  if (!sale) return chapter("Outcome", open && "The position is still open.");
-  const other = sale.id === id ? buy : sale.id;
-  return chapter("Outcome",
-    h("p", "", h("strong", tone(sale.profit ?? 0), `${signed(sale.profit ?? 0)} ${sale.base ?? ""}`), ` after costs: ${words(sale.exit_reason ?? "closed")}, ${when(sale.time)} UTC.`),
-    other && button("other", "", () => openStory(other), sale.id === id ? "See the buy" : "See the sale"));
+/**
+ * One line of a strategy's working, and below it those that it came from.
+ * @param {Working} v
+ * @returns {HTMLElement}
+ */
+function working(v) {
+  const result = v.missing ? h("span", "warn", `Unknown: ${v.missing}`)
+    : v.truth === undefined ? h("strong", "", v.number === undefined ? "hidden" : v.number.toLocaleString("en-US", { maximumSignificantDigits: 6 }))
+      : h("strong", v.truth ? "good" : "bad", v.truth ? "✓ held" : "✕ failed");
+  const formula = v.parts ? h("span", "muted", v.joint === "or" ? "needs one of" : "needs all of") : v.expression && v.expression !== String(v.number) && h("code", "muted", v.expression);
+  const below = [...(v.parts ?? []), ...(v.terms ?? [])];
+  return h("li", "", h("div", "spread", h("span", "", v.name && `${v.name} `, formula), result), below.length > 0 && h("ul", "", ...below.map(working)));
 }
 
 /** @param {Story} s */
-function chapters(s) {
-  const { rule, prompt = [], steps = [] } = s.trace ?? {};
-  const passed = s.action === "HOLD" ? "None, since there was nothing to do." : "All passed.";
+function strategyChapters({ trace, values }) {
+  if (!trace?.strategy) return [chapter("Values", values && valuesList(values))];
+  const { strategy: name, values: named = [], rules } = trace.strategy;
   return [
-    chapter("Market", `${sentence(s.setup_name)}, at ${number(s.price)}.`, rule && `EMA-24 ${number(rule.ema_24)}, EMA-96 ${number(rule.ema_96)}, RSI-14 ${rule.rsi_14.toFixed(1)}.`),
+    chapter("Values", named.length > 0 && h("ul", "working", ...named.map(working))),
+    chapter("Rules", h("p", "muted", `Of the strategy ${name}.`), h("ul", "working", ...(rules ?? []).map(working))),
+  ];
+}
+
+/**
+ * @param {Fill} f
+ * @param {Order} [order]
+ */
+function againstQuote(f, order) {
+  if (!order?.quote || f.note) return false;
+  const gap = 100 * (Number(f.action === "BUY" ? f.amount : f.value) / parseFloat(order.quote) - 1);
+  return h("p", "", `The quote was ${amount(order.quote)}, and the fill ${Math.abs(gap) < 0.005 ? "matched it" : `gave ${fixed(Math.abs(gap), 2)}% ${gap < 0 ? "less" : "more"}`}.`);
+}
+
+/**
+ * @param {Fill} f
+ * @param {Order} [order]
+ */
+const transaction = (f, order) => h("div", "",
+  h("p", "", f.note ? `No swap: ${f.note}.`
+    : `${f.action === "BUY" ? "Bought" : "Sold"} ${number(f.amount)} ${f.token} for ${number(f.value)} ${f.base}, at ${number(f.price)}${f.by_hand ? ", by hand" : ""}.`),
+  againstQuote(f, order),
+  h("p", "muted", `Gas ${number(f.gas_cost, 4)} ${f.base ?? ""}, block ${f.block}, ${f.tx_hash ? `transaction ${f.tx_hash}` : "on paper"}`));
+
+/** @param {Fill} sale */
+const result = (sale) => h("p", "", h("strong", tone(sale.profit ?? 0), `${signed(sale.profit ?? 0)} ${sale.base ?? ""}`),
+  ` after costs. Closed on ${when(sale.time)} UTC${sale.exit_reason ? `: ${exitWords(sale.exit_reason)}` : ""}.`);
+
+/** @param {Story} story */
+function outcome({ id, outcome: sale, opened_by: buy, open, followed, transactions }) {
+  if (sale) {
+    const other = sale.id === id ? buy : sale.id;
+    return chapter("Outcome", result(sale), other && button(`other ${other}`, "", () => openStory(other), sale.id === id ? "See the buy" : "See the sale"));
+  }
+  if (followed) return chapter("Outcome", `Followed on paper, it would have made ${change(100 * followed.return)} by ${when(followed.closed_at)} UTC: ${exitWords(followed.reason)}.`);
+  return chapter("Outcome", open ? "The position is still open."
+    : transactions.some((f) => !f.note) && "The position has been closed, by a withdrawal or too many trades later for its sale to be found from here.");
+}
+
+/** @param {Story} s */
+function market(s) {
+  const rule = s.trace?.rule;
+  // The record of such a sale has the setup of its buy.
+  if (s.provider === EXIT_RULE || (s.record_missing && s.action === "SELL")) {
+    return [chapter("Price", sentence(`${price(s.price)}.`)), chapter("Market at the buy", `${sentence(s.setup_name)}.`)];
+  }
+  return [chapter("Market", `${sentence(s.setup_name)}, at ${price(s.price)}.`,
+    rule && `EMA-24 ${number(rule.ema_24)}, EMA-96 ${number(rule.ema_96)}, RSI-14 ${rule.rsi_14.toFixed(1)}.`)];
+}
+
+/** @param {Story} s */
+function reasons(s) {
+  if (s.record_missing) return [chapter("Reasons", "The record of this decision is no longer kept, so only its trade can be shown.")];
+  const { prompt = [], steps = [] } = s.trace ?? {};
+  const passed = s.action === "HOLD" ? "None, since there was nothing to do." : `All passed${s.detail ? `; ${s.detail}` : ""}.`;
+  return [
+    ...strategyChapters(s),
     chapter("Prompt", ...prompt.map((message) => folded(sentence(message.role), message.content))),
     ...steps.map(stepChapter),
-    chapter("Answer", `${s.action} by ${s.provider}${s.confidence ? `, confidence ${s.confidence}` : ""}.`, s.reasoning, s.error && h("p", "bad", s.error)),
-    chapter("Gates", s.gate ? h("p", "warn", `Blocked by ${words(s.gate)}: ${s.detail}`) : passed),
-    chapter("Order", s.order && `${s.order.amount_in} for at least ${s.order.min_out}, by ${when(s.order.deadline)} UTC.`),
-    chapter("Receipt", ...s.transactions.map(transaction), ...s.in_flight.map((hash) => `${hash} is in flight.`)),
-    outcome(s),
-    chapter("Id", h("p", "muted", s.id)),
+    s.error ? chapter("Answer", h("p", "bad", reasonOf(s)), "So nothing was done.") : chapter("Answer", `${s.action} ${decidedBy(s)}.`, quoted("p", "", reasonOf(s))),
+    chapter("Checks", s.gate ? h("p", "warn", `No trade, since ${gateWords(s.gate)}. `, s.detail && `${sentence(plainly(s.detail))}.`) : passed),
+    chapter("Size", s.sizing && `${sentence(s.sizing)}.`),
   ];
+}
+
+/** @param {Order} order */
+const orderChapter = (order) => chapter("Order",
+  `${amount(order.amount_in)} for at least ${amount(order.min_out)}, by ${when(order.deadline)} UTC.`,
+  order.price > 0 && `The market's price was ${number(order.price)}.`,
+  order.stop_price !== undefined && `Stop ${number(order.stop_price)}.`, order.target_price !== undefined && `Target ${number(order.target_price)}.`);
+
+/** @param {Story} s */
+const chapters = (s) => [
+  ...market(s), ...reasons(s), s.order && orderChapter(s.order),
+  chapter("Fill", ...s.transactions.map((f) => transaction(f, s.order)), ...s.in_flight.map((hash) => `Transaction ${hash} is not mined yet.`)),
+  outcome(s), chapter("Id", h("p", "muted", s.id)),
+];
+
+/**
+ * @param {string} title
+ * @param {Child[]} body
+ */
+function show(title, body) {
+  fill("story-title", title);
+  fill("story-body", ...body);
+  if (!dialog.open) {
+    opener = document.activeElement instanceof HTMLElement ? (document.activeElement.dataset.key ?? "") : "";
+    dialog.showModal();
+  }
+  find("story-body", HTMLElement).scrollTop = 0;
+}
+
+/** @param {Pick<Fill | Story, "action" | "token" | "time">} about */
+const titleOf = ({ action, token, time }) => `${action} ${token}, ${when(time)} UTC`;
+
+/**
+ * Shows what a row of the trades knows by itself.
+ * @param {Fill} f
+ * @param {string} why
+ */
+const showFill = (f, why) => show(titleOf(f), [chapter("Reasons", why), chapter("Fill", transaction(f)), chapter("Outcome", f.profit !== null && result(f))]);
+
+/** @param {Fill} f */
+export function openTrade(f) {
+  requests++;
+  if (f.id) openStory(f.id, "", f);
+  else showFill(f, "The agent did not decide on this trade.");
 }
 
 /**
  * @param {string} id
  * @param {string} [cursor]
+ * @param {Fill} [known] Its trade, which is shown whatever else cannot be.
  */
-export async function openStory(id, cursor = "") {
-  if (!dialog.open && document.activeElement instanceof HTMLElement) opener = document.activeElement.dataset.key ?? "";
+export async function openStory(id, cursor = "", known = undefined) {
+  const turn = ++requests;
   try {
     /** @type {Story} */
     const story = await ask(`decisions/${id}`, { cursor });
-    fill("story-title", `${story.action} ${story.token}, ${when(story.time)} UTC`);
-    fill("story-body", ...chapters(story));
+    if (turn === requests) show(titleOf({ ...story, action: story.error ? "No answer on" : story.action }), chapters(story));
   } catch (error) {
-    fill("story-title", "The decision cannot be shown");
-    fill("story-body", h("p", "", sentence(explain(error))));
+    if (turn !== requests || error instanceof Superseded) return;
+    if (known) showFill(known, `They cannot be shown: ${explain(error)}.`);
+    else show("The decision cannot be shown", [h("p", "", sentence(explain(error)))]);
   }
-  if (!dialog.open) dialog.showModal();
 }
