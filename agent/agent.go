@@ -15,6 +15,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/chart"
 	"zqagent/internal/input"
 	"zqagent/internal/strategy"
 	"zqagent/market"
@@ -107,7 +108,8 @@ type Agent struct {
 	tokens []*token
 	feeds  []*candleFeed
 	inputs []*inputFeed
-	period int64 // the timeframe, in seconds
+	charts *chart.Charts // nil without a model
+	period int64         // the timeframe, in seconds
 	stake  float64
 	keys   strategyKeys
 	// rescoped is the scope that scores are earned under.
@@ -212,12 +214,15 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 	a.Settings, a.parts, a.venue = settings, parts, parts.Venue
 	a.period, a.stake, a.keys = seconds(settings.Timeframe), settings.Stake.Float(), keysOf(settings.Strategy)
 	a.rescoped = books.Rescoped{To: strategy.Scope(settings.Timeframe, settings.Strategy)}
-	a.tokens, a.feeds = nil, nil
+	a.tokens, a.feeds, a.charts = nil, nil, nil
 	for i, traded := range slices.Concat(settings.Tokens, settings.ExitOnly) {
 		a.tokens = append(a.tokens, &token{Token: traded, index: i, exitOnly: i >= len(settings.Tokens), series: market.NewSeries(settings.Timeframe)})
 	}
 	a.connectFeeds()
 	a.connectInputs()
+	if parts.Provider.Name() != (decision.Rules{}).Name() {
+		a.keepCharts()
+	}
 	a.status.Status = books.Status{
 		Interval: settings.Interval, Timeframe: settings.Timeframe, Exits: settings.Exits, Provider: parts.Provider.Name(),
 		Learning: settings.Learning, VetoOff: settings.VetoOff, Stake: settings.Stake,

@@ -36,12 +36,15 @@ func (a *Agent) buildRequest(req *decision.Request, state *books.State, look *tr
 	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, a.Timeframe, t.reading, t.series
 	req.Price, req.Stake, req.Exits, req.MinConfidence, req.Learning = seen.Price, a.Stake, a.Exits, a.MinConfidence, a.Learning
 	req.Fees, req.Gas = look.RoundTripCost(seen, a.stake)
-	req.State, req.Look, req.VetoOff, req.Strategy, req.Confirm = state, look, a.VetoOff, nil, false
 	req.Inputs = a.parts.Inputs
+	req.State, req.Look, req.Charts, req.VetoOff, req.Strategy, req.Confirm = state, look, a.charts, a.VetoOff, nil, false
 	if t.runner != nil {
-		req.Strategy, req.Confirm = a.advise(state, t), a.Confirm || a.keys.weight
+		req.Strategy, req.Confirm = a.advise(state, t), a.confirms()
 	}
 }
+
+// confirms reports whether the provider is asked only about the strategy's buys.
+func (a *Agent) confirms() bool { return a.Confirm || a.keys.weight }
 
 func (a *Agent) ask(ctx context.Context, look *trade.Look, t *token) {
 	req, seen, q := &a.request, &look.Tokens[t.index], &t.question

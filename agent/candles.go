@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"zqagent/internal/chart"
 	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
@@ -26,6 +27,8 @@ type candleFeed struct {
 	// last is the newest candle fetched, and readers the queues that each new one joins.
 	last    market.Candle
 	readers []*[]market.Candle
+	// chart is what a model is shown of it, or nil without a model.
+	chart *chart.Chart
 
 	fetching   bool
 	startedAt  time.Time
@@ -64,6 +67,15 @@ func (a *Agent) connectFeeds() {
 			other := &t.others[i]
 			other.feed.readers = append(other.feed.readers, &other.unread)
 		}
+	}
+}
+
+// keepCharts has each feed keep the past that a model is shown.
+func (a *Agent) keepCharts() {
+	a.charts = new(chart.Charts)
+	for _, feed := range a.feeds {
+		feed.chart = chart.New(feed.token.Symbol, a.Timeframe)
+		a.charts.All = append(a.charts.All, feed.chart)
 	}
 }
 
@@ -130,6 +142,9 @@ func (a *Agent) queueCandles(feed *candleFeed, candles []market.Candle, until in
 			err = fmt.Errorf("the candle of %s is broken, and was left out: %w", plain.Stamp(c.Time), impossible)
 		case c.Time > feed.last.Time || feed.last.Close == 0:
 			feed.last = *c
+			if feed.chart != nil {
+				feed.chart.Add(*c)
+			}
 			for _, queue := range feed.readers {
 				*queue = append(*queue, *c)
 			}

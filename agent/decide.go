@@ -156,7 +156,7 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 		return err
 	}
 	// A shadow leaves as a position would, on the model's word too.
-	if q.answer.Action == trade.Sell && t.decided.Gate == risk.GatePosition && state.Shadows[t.Symbol] != nil {
+	if s := state.Shadows[t.Symbol]; s != nil && s.EndsOnSell() && q.answer.Action == trade.Sell && t.decided.Gate == risk.GatePosition {
 		return a.closeShadow(look, t, trade.ExitSignal, look.Tokens[t.index].Price)
 	}
 	return a.openShadow(look, t)

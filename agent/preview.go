@@ -15,6 +15,9 @@ import (
 // Preview returns the question that would be asked about each token at a look,
 // given a state. It fetches candles, needs no lease and changes nothing stored.
 func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Look) ([]decision.Request, error) {
+	if a.charts == nil {
+		a.keepCharts()
+	}
 	for _, feed := range a.feeds {
 		candles, err := fetchCandles(ctx, a.parts.Candles, feed.token, feed.last.Time, look.Time)
 		if err != nil {

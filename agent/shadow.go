@@ -14,7 +14,7 @@ import (
 // setup that nobody proposes, since otherwise its veto could never lift.
 func (a *Agent) openShadow(look *trade.Look, t *token) error {
 	state, q, seen := a.books.State(), &t.question, &look.Tokens[t.index]
-	if !a.Learning && !q.confirming || state.Positions[t.Symbol] != nil || state.Shadows[t.Symbol] != nil || state.Proposals[t.Symbol] != nil ||
+	if !a.Learning && !q.strategyBuys || state.Positions[t.Symbol] != nil || state.Shadows[t.Symbol] != nil || state.Proposals[t.Symbol] != nil ||
 		seen.Stale != "" || a.stall != "" {
 		return nil
 	}
@@ -24,9 +24,9 @@ func (a *Agent) openShadow(look *trade.Look, t *token) error {
 		shadow.Cause = books.ShadowVetoed
 	case t.decided.Gate == risk.GateFunding:
 		shadow.Cause = books.ShadowUnfunded
-	case q.confirming && q.answer.Error != "":
+	case q.strategyBuys && q.answer.Error != "":
 		shadow.Cause, shadow.Confidence = books.ShadowUnanswered, 0
-	case q.confirming && (q.answer.Action != trade.Buy || t.decided.Gate == risk.GateConfidence):
+	case q.strategyBuys && (q.answer.Action != trade.Buy || t.decided.Gate == risk.GateConfidence):
 		shadow.Cause, shadow.Confidence = books.ShadowDeclined, 0
 	case !a.Learning || a.keys.ownExits() && !q.strategyBuys:
 		return nil // a strategy's exits say nothing of an entry that it would not make

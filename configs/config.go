@@ -141,6 +141,18 @@ type LLM struct {
 	MCPServers      []MCPServer   `key:"mcp_servers" doc:"Servers whose tools the model may call, by the Model Context Protocol: see docs/inputs.md."`
 	Embedding       Embedding     `key:"embedding"`
 	Role            string        `key:"role" default:"decide" oneof:"decide confirm" doc:"With a strategy: decide asks the model at every candle, and only its BUY buys; confirm asks it only about the buys that the strategy would make."`
+	Brief           Brief         `key:"brief"`
+}
+
+// Brief says how much a decision's prompt shows.
+type Brief struct {
+	Candles       int `key:"candles" default:"16" max:"200" doc:"How many of the newest candles are shown in full."`
+	OtherTokens   int `key:"other_tokens" default:"5" max:"50" doc:"How many other tokens' moves are shown."`
+	Trades        int `key:"trades" default:"5" max:"32" doc:"How many of the last trades are shown."`
+	Patterns      int `key:"patterns" default:"5" max:"27" doc:"How many failed setups are shown, and how many successful ones."`
+	Memories      int `key:"memories" default:"5" max:"20" doc:"How many memories are shown."`
+	StrategyLines int `key:"strategy_lines" default:"14" max:"100" doc:"How many lines of the strategy's values and rules are shown."`
+	ToolTokens    int `key:"tool_tokens" default:"2400" min:"200" max:"1000000" doc:"The most tokens that tool calls and their results may add to one decision."`
 }
 
 // Fallback is another model to ask.

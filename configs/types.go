@@ -107,7 +107,9 @@ func (c *Config) Secrets() []string {
 		secrets = append(secrets, secretsIn(s, c.field(s))...)
 	}
 	for _, key := range c.fileKeys {
-		secrets = append(secrets, key.Reveal())
+		if !redact.PlaceholderKey(key.Reveal()) {
+			secrets = append(secrets, key.Reveal())
+		}
 	}
 	slices.Sort(secrets)
 	return slices.Compact(secrets)
@@ -130,6 +132,7 @@ func secretsIn(s setting, v reflect.Value) (secrets []string) {
 		return slices.DeleteFunc(redact.URLSecrets(v.String()), func(part string) bool {
 			return slices.Contains(pathWords, part) && strings.Contains(v.String(), "/"+part+"/")
 		})
+	case strings.HasSuffix(s.key, "api_key") && redact.PlaceholderKey(v.String()):
 	case s.secret:
 		return []string{v.String()}
 	}

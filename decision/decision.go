@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"zqagent/internal/books"
+	"zqagent/internal/chart"
 	"zqagent/internal/input"
 	"zqagent/internal/strategy"
 	"zqagent/market"
@@ -44,10 +45,24 @@ type Request struct {
 	Confirm  bool
 	// Inputs are the series from outside, or nil.
 	Inputs *input.Set
+	// Charts have the past of every token that the agent follows. They may be nil.
+	Charts *chart.Charts
 }
 
 // Position returns the token's open position, or nil.
 func (r *Request) Position() *trade.Position { return r.State.Positions[r.Token.Symbol] }
+
+// copyCharts returns the charts as they are now, or without any, one of the token's recent candles.
+func (r *Request) copyCharts() []chart.Chart {
+	if r.Charts != nil {
+		return r.Charts.Copy()
+	}
+	own := chart.New(r.Token.Symbol, r.Timeframe)
+	for _, c := range r.Series.Recent(r.Series.Len()) {
+		own.Add(c)
+	}
+	return []chart.Chart{*own}
+}
 
 // Answer is a provider's advice. Whatever was not plainly valid is a HOLD with
 // an Error.

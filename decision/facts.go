@@ -5,37 +5,46 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/chart"
 	"zqagent/internal/input"
 	"zqagent/internal/learning"
 	"zqagent/internal/lists"
+	"zqagent/internal/mask"
+	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
 )
 
-const (
-	tradesShown   = 5
-	patternsShown = 5
-	closesShown   = 8
-	// blindPrice is what a blind prompt calls the last close.
-	blindPrice = 100
-)
+// Depth says how much of each list a decision's prompt shows, and how much its tools may add.
+type Depth struct {
+	Candles, OtherTokens, Trades, Patterns, Memories, StrategyLines int
+	// ToolTokens bounds what a decision's tool calls and their results add to its prompt.
+	ToolTokens int
+}
+
+// usualDepth keeps a prompt within 3,000 tokens, and a whole decision within a context of 8,000.
+var usualDepth = Depth{Candles: 16, OtherTokens: 5, Trades: 5, Patterns: 5, Memories: 5, StrategyLines: 14, ToolTokens: 2400}
 
 // Facts is all that a decision's prompt is made of. It is kept with the
 // decision, so that the prompt can be made again.
 type Facts struct {
 	// Time is 0 in a blind prompt. Every other time is an age, in seconds.
-	Time          int64           `json:"time,omitempty"`
-	Symbol        string          `json:"token"`
-	Base          string          `json:"base"`
-	Timeframe     time.Duration   `json:"timeframe_ns"`
-	Price         float64         `json:"price"`
-	Closes        []float64       `json:"closes"`
-	TrendPct      float64         `json:"trend_pct"`
-	RSI           float64         `json:"rsi"`
-	VolatilityPct float64         `json:"volatility_pct"`
-	Turbulence    float64         `json:"volatility_ratio"`
+	Time      int64         `json:"time,omitempty"`
+	Symbol    string        `json:"token"`
+	Base      string        `json:"base"`
+	Timeframe time.Duration `json:"timeframe_ns"`
+	Price     float64       `json:"price"`
+	// Closes are those of the last few Candles.
+	Closes        []float64 `json:"closes"`
+	TrendPct      float64   `json:"trend_pct"`
+	RSI           float64   `json:"rsi"`
+	VolatilityPct float64   `json:"volatility_pct"`
+	Turbulence    float64   `json:"volatility_ratio"`
+	// Stake is what a buy would spend. FeesPct and GasPct are a round trip's costs, as
+	// percentages of it, and SlippagePct is the part of FeesPct that a backtest assumes.
 	Stake         string          `json:"stake,omitempty"`
 	FeesPct       float64         `json:"fees_pct"`
+	SlippagePct   float64         `json:"slippage_pct,omitempty"`
 	GasPct        float64         `json:"gas_pct"`
 	Exits         trade.ExitRules `json:"exits"`
 	MinConfidence int             `json:"min_confidence"`
@@ -51,7 +60,14 @@ type Facts struct {
 	Learned  *learnedFacts `json:"learned,omitempty"`
 	Memories []string      `json:"memories,omitempty"`
 
-	Inputs []input.Reading `json:"inputs,omitempty"`
+	Inputs      []input.Reading `json:"inputs,omitempty"`
+	Blind       bool            `json:"blind,omitempty"`
+	Account     accountFacts    `json:"account,omitzero"`
+	Candles     []chart.Row     `json:"candles,omitempty"`
+	Moves       []chart.Move    `json:"moves,omitempty"`
+	OtherTokens []otherToken    `json:"other_tokens,omitempty"`
+	// Strategy is nil where there is none.
+	Strategy *strategyFacts `json:"strategy,omitempty"`
 }
 
 type pastTrade struct {
@@ -61,20 +77,11 @@ type pastTrade struct {
 	Reason    trade.ExitReason `json:"reason"`
 }
 
-type heldFacts struct {
-	Quantity  string  `json:"quantity,omitempty"`
-	Age       int64   `json:"age"`
-	Entry     float64 `json:"entry"`
-	ReturnPct float64 `json:"return_pct"`
-	Stop      float64 `json:"stop"`
-	Target    float64 `json:"target"`
-	Reasoning string  `json:"reasoning"`
-}
-
 type learnedFacts struct {
 	Current    learning.Pattern `json:"current"`
 	Failed     patternList      `json:"failed"`
 	Successful patternList      `json:"successful"`
+	VetoOff    bool             `json:"veto_off,omitempty"`
 }
 
 type patternList struct {
@@ -82,80 +89,75 @@ type patternList struct {
 	More  int                `json:"more,omitempty"`
 }
 
-// blindName stands in for every symbol in a blind prompt.
-func blindName(asked string) func(string) string {
-	return func(symbol string) string {
-		if symbol == asked {
-			return "TOKEN"
+// newMask returns the mask of a blind decision.
+func newMask(req *Request, charts []chart.Chart) *mask.Mask {
+	symbols, closes := []string{req.Token.Symbol}, map[string]float64{}
+	for i := range charts {
+		if charts[i].Symbol != req.Token.Symbol {
+			symbols = append(symbols, charts[i].Symbol)
 		}
-		return "OTHER"
+		closes[charts[i].Symbol], _ = charts[i].Last()
 	}
+	closes[req.Token.Symbol] = req.Reading.Candle.Close
+	return mask.New(req.Time, req.equity(), symbols, closes)
 }
 
-func sameName(symbol string) string { return symbol }
-
-// gatherFacts copies what the prompt needs out of a request. Blind facts have no
-// date, symbol or amount, and prices in hundredths of the last close, so that a
-// model cannot tell which stretch of history it is being shown.
-func gatherFacts(req *Request, blind bool) *Facts {
-	r, perf := &req.Reading, &req.State.Performance
+// gatherFacts copies what the prompt needs out of a request. Under a mask they have no
+// date, symbol, true price or true amount, so that a model cannot tell which stretch
+// of history it is being shown.
+func gatherFacts(req *Request, charts []chart.Chart, m *mask.Mask, depth *Depth) *Facts {
 	f := &Facts{
-		Timeframe: req.Timeframe, Setup: r.Setup, RSI: r.RSI, TrendPct: pct(r.EMAFast-r.EMASlow, r.EMASlow),
-		VolatilityPct: 100 * r.Volatility, Turbulence: r.VolatilityRatio, FeesPct: 100 * req.Fees, GasPct: 100 * req.Gas,
-		Exits: req.Exits, MinConfidence: req.MinConfidence, Trades: perf.Trades, WinRate: perf.WinRate(), Others: len(req.State.Positions),
+		Blind: m != nil, Symbol: m.Name(req.Token.Symbol), Base: m.Base(req.State.Identity.Base.Symbol),
+		Timeframe: req.Timeframe, Setup: req.Reading.Setup, Exits: req.Exits, MinConfidence: req.MinConfidence,
 	}
-	name, scale := sameName, 1.0
-	if blind {
-		name, scale = blindName(req.Token.Symbol), blindPrice/r.Candle.Close
-		f.Base, f.Profit = "CASH", signed(pct(perf.Profit.Float(), req.Stake.Float()))+"% of one stake"
-	} else {
-		f.Time, f.Base, f.Stake = req.Time, req.State.Identity.Base.Symbol, req.Stake.String()
-		f.Profit = number(perf.Profit.Float()) + " " + f.Base + " (" + signed(perf.ProfitUSD.Float()) + " USD)"
+	if !f.Blind {
+		f.Time = req.Time
 	}
-	f.Symbol, f.Price = name(req.Token.Symbol), req.Price*scale
-	for _, c := range req.Series.Recent(closesShown) {
-		f.Closes = append(f.Closes, c.Close*scale)
-	}
-	for _, t := range slices.Backward(lists.Last(perf.Recent, tradesShown)) {
-		f.Recent = append(f.Recent, pastTrade{name(t.Symbol), req.Time - t.ClosedAt, 100 * t.Return(), t.Reason})
-	}
-	if p := req.Position(); p != nil {
-		stop, _ := req.Exits.Stop(p.Entry)
-		f.Others--
-		f.Holding = &heldFacts{
-			Age: req.Time - p.OpenedAt, Entry: p.EntryPrice() * scale, ReturnPct: pct(p.Unrealized(req.Price), p.Cost.Float()+p.Spent.Float()),
-			Stop: stop * scale, Target: req.Exits.Target(p.Entry) * scale, Reasoning: p.Thesis.Reasoning,
-		}
-		if !blind {
-			f.Holding.Quantity = number(p.Quantity.Float())
-		}
-	}
-	if req.Learning {
-		patterns := &req.State.Patterns
-		f.Learned = &learnedFacts{
-			patterns.Get(req.Token.Symbol, r.Setup),
-			strongest(patterns, learning.FailedSetup, req.Token.Symbol, name),
-			strongest(patterns, learning.Successful, req.Token.Symbol, name),
-		}
-		f.Learned.Current.Symbol = f.Symbol
-	}
+	f.gatherRecord(req, m, depth)
+	f.gatherStrategy(req, m, depth)
+	f.gatherAccount(req, m)
+	f.gatherMarket(req, charts, m, depth)
 	return f
 }
 
+// gatherRecord takes the performance and the patterns.
+func (f *Facts) gatherRecord(req *Request, m *mask.Mask, depth *Depth) {
+	perf := &req.State.Performance
+	f.Trades, f.WinRate, f.Profit = perf.Trades, perf.WinRate(), f.money(perf.Profit.Float()*m.MoneyScale())
+	if !f.Blind {
+		f.Profit += " (" + signed(perf.ProfitUSD.Float()) + " USD)"
+	}
+	for _, t := range slices.Backward(lists.Last(perf.Recent, depth.Trades)) {
+		f.Recent = append(f.Recent, pastTrade{m.Name(t.Symbol), req.Time - t.ClosedAt, 100 * t.Return(), t.Reason})
+	}
+	if !req.Learning {
+		return
+	}
+	patterns, symbol := &req.State.Patterns, req.Token.Symbol
+	f.Learned = &learnedFacts{
+		Current: patterns.Get(symbol, f.Setup), VetoOff: req.VetoOff,
+		Failed:     strongest(patterns, learning.FailedSetup, symbol, m, depth.Patterns),
+		Successful: strongest(patterns, learning.Successful, symbol, m, depth.Patterns),
+	}
+	f.Learned.Current.Symbol = f.Symbol
+}
+
 // strongest lists the token's own patterns before those of others.
-func strongest(patterns *learning.Patterns, verdict learning.Verdict, symbol string, name func(string) string) patternList {
+func strongest(patterns *learning.Patterns, verdict learning.Verdict, symbol string, m *mask.Mask, most int) patternList {
 	own, others := learning.Patterns{Tokens: map[string]*learning.Scores{}}, learning.Patterns{Tokens: maps.Clone(patterns.Tokens)}
 	if scores := patterns.Tokens[symbol]; scores != nil {
 		own.Tokens[symbol] = scores
 		delete(others.Tokens, symbol)
 	}
 	all := append(own.List(verdict), others.List(verdict)...)
-	list := patternList{Shown: all[:min(len(all), patternsShown)], More: max(0, len(all)-patternsShown)}
+	list := patternList{Shown: all[:min(len(all), most)], More: max(0, len(all)-most)}
 	for i := range list.Shown {
-		list.Shown[i].Symbol = name(list.Shown[i].Symbol)
+		list.Shown[i].Symbol = m.Name(list.Shown[i].Symbol)
 	}
 	return list
 }
+
+func (f *Facts) money(x float64) string { return plain.Number(x) + " " + f.Base }
 
 func pct(part, whole float64) float64 {
 	if whole == 0 {

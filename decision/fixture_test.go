@@ -3,6 +3,7 @@ package decision
 import (
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 
 	"zqagent/decision/llm"
 	"zqagent/internal/books"
+	"zqagent/internal/chart"
+	"zqagent/internal/lists"
+	"zqagent/internal/strategy"
 	"zqagent/internal/testmodel"
 	"zqagent/market"
 	"zqagent/statemgr"
@@ -40,6 +44,9 @@ type world struct {
 	series *market.Series
 	now    int64
 	swaps  int64
+	// charts and runner are set by follow.
+	charts *chart.Charts
+	runner *strategy.Runner
 }
 
 func newWorld(t testing.TB) *world {
@@ -99,22 +106,62 @@ func (w *world) history(trades int) {
 	}
 }
 
+// follow plays so many hours of each token's candles, up to now, through a strategy for the first.
+func (w *world) follow(text string, hours int64, tokens ...trade.Token) {
+	s, err := strategy.Parse("eth_swing.yaml", text, nil)
+	require.NoError(w.t, err)
+	program, err := s.Compile(time.Hour)
+	require.NoError(w.t, err)
+	w.runner, w.series = program.NewRunner(tokens[0].Symbol, nil), market.NewSeries(time.Hour)
+	w.charts = &chart.Charts{All: lists.Map(tokens, func(t trade.Token) *chart.Chart { return chart.New(t.Symbol, time.Hour) })}
+	for ago := hours; ago > 0; ago-- {
+		for i, token := range slices.Backward(tokens) {
+			price := float64(1+30*i) * (2100 - float64(ago)/17 + 17.3*math.Sin(float64(ago)/3))
+			c := market.Candle{Time: w.now - ago*hour, Open: price * 0.9993, High: price * 1.0031, Low: price * 0.9962, Close: price, Volume: float64(4100 + ago%7*1000)}
+			w.charts.All[i].Add(c)
+			w.runner.AddOther(token.Symbol, c)
+			if i == 0 {
+				w.series.Add(c)
+				w.runner.Add(c)
+			}
+		}
+	}
+}
+
+// advice is the strategy's, or nil.
+func (w *world) advice() *strategy.Advice {
+	if w.runner == nil {
+		return nil
+	}
+	state := w.books.State()
+	a := &strategy.Advice{Runner: w.runner, Account: strategy.Account{Cash: state.Holding(usdc.Currency).Float(), Tokens: 1, Confidence: 100}}
+	a.Account.Equity = a.Account.Cash
+	if p := state.Positions[weth.Symbol]; p != nil {
+		a.Account.Holding, a.Account.Entry, a.Account.Quantity, a.Account.Buys = true, p.Reference, p.Quantity.Float(), 1
+	}
+	a.Signal = w.runner.Decide(&a.Account)
+	return a
+}
+
 func (w *world) request() *Request {
 	reading := w.series.Reading()
 	return &Request{
+		Charts: w.charts, Strategy: w.advice(),
 		ID: trade.ID{7}, Time: w.now, Token: weth, Timeframe: time.Hour, Reading: reading, Series: w.series, Price: reading.Candle.Close,
 		Stake: usdc.MustParse("100"), Fees: 0.006, Gas: 0.0005, MinConfidence: 70, Learning: true, State: w.books.State(),
 		Exits: trade.ExitRules{StopLossPct: 3, TakeProfitPct: 4.5, MaxHold: 24 * time.Hour},
 	}
 }
 
-func (w *world) decide(opts Options) (Answer, *Task) {
+func (w *world) decide(opts Options) (Answer, *Task) { return decide(w.t, opts, w.request()) }
+
+func decide(t testing.TB, opts Options, req *Request) (Answer, *Task) {
 	model, err := NewModel(opts)
-	require.NoError(w.t, err)
-	_, pending := model.Begin(w.request())
-	answer := pending(w.t.Context())
+	require.NoError(t, err)
+	_, pending := model.Begin(req)
+	answer := pending(t.Context())
 	task, err := ReadTrace(&books.DecisionRecord{Trace: answer.Trace})
-	require.NoError(w.t, err)
+	require.NoError(t, err)
 	return answer, task
 }
 

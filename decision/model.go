@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	// memoriesShown is how many a question gets.
 	memoriesShown = 5
 	errorCharsMax = 600
 )
@@ -26,9 +27,11 @@ type Options struct {
 	Transport llm.Transport
 	// Instructions are the operator's strategy, added to the prompt's fixed part.
 	Instructions string
-	// Blind hides dates, symbols and amounts, rescales prices and offers no
-	// tools, so that a model cannot recognise a stretch of history.
+	// Blind hides dates and symbols, and rescales prices and amounts, so that a model
+	// cannot recognise a stretch of history. Only tools that do the same are offered.
 	Blind bool
+	// Depth is how much a decision's prompt shows. Nil gives the usual.
+	Depth *Depth
 	// MaxSteps bounds the model's turns, of which all but the last may call
 	// tools. Up to 1 there are no tools.
 	MaxSteps int
@@ -56,8 +59,8 @@ func (o *Options) complete() error {
 	if o.Sources.Now == nil {
 		o.Sources.Now = time.Now
 	}
-	if o.Blind {
-		o.MaxSteps = 1
+	if o.Depth == nil {
+		o.Depth = new(usualDepth)
 	}
 	return nil
 }
@@ -104,16 +107,24 @@ type decisionRun struct {
 func (m *Model) prepare(req *Request) *decisionRun {
 	o := &m.opts
 	j := &decisionRun{opts: o, task: newTask(o.Sources.Now()), voice: memory.Voice{Now: req.Time}}
-	j.task.Decision, j.task.Facts = req.ID, gatherFacts(req, o.Blind)
-	j.task.Facts.Inputs = inputFacts(req, o.Blind)
+	env := tools.NewEnv(o.Sources, req.State, req.Time)
+	env.Recall, env.Charts, env.Timeframe = o.Recall, req.copyCharts(), req.Timeframe
+	for symbol, p := range req.State.Positions {
+		env.Prices[symbol] = req.priceOf(p)
+	}
+	env.Prices[req.Token.Symbol] = req.Price
 	if o.Blind {
-		j.voice.Alias = blindName(req.Token.Symbol)
+		env.Mask = newMask(req, env.Charts)
+		j.voice.Alias = env.Mask.Name
+	}
+	j.task.Decision, j.task.Facts = req.ID, gatherFacts(req, env.Charts, env.Mask, o.Depth)
+	j.task.Facts.Inputs = inputFacts(req, o.Blind)
+	if req.Strategy != nil {
+		j.task.Strategy = req.Strategy.Explain()
 	}
 	setup := req.Reading.Setup.Name(j.task.Facts.Symbol)
 	j.query = memory.Query{Text: setup, Setup: setup}
-	env := tools.NewEnv(o.Sources, req.State, req.Time)
-	env.Prices[req.Token.Symbol], env.Recall = req.Price, o.Recall
-	j.loop = loop{transport: o.Transport, tools: o.Tools, env: env, maxSteps: o.MaxSteps, repairs: o.Repairs, save: j.record}
+	j.loop = loop{transport: o.Transport, tools: o.Tools, env: env, maxSteps: o.MaxSteps, repairs: o.Repairs, toolTokens: o.Depth.ToolTokens, save: j.record}
 	return j
 }
 
@@ -128,12 +139,12 @@ func (j *decisionRun) record(ctx context.Context, t *Task) error {
 
 func (j *decisionRun) compose(ctx context.Context, recall *memory.Recall) {
 	f := j.task.Facts
-	if f.Learned != nil {
-		for _, item := range recall.Top(ctx, j.env.Memory.Items(j.voice), j.query, memoriesShown) {
+	if shown := j.opts.Depth.Memories; f.Learned != nil && shown > 0 {
+		for _, item := range recall.Top(ctx, j.env.Memory.Items(j.voice), j.query, shown) {
 			f.Memories = append(f.Memories, item.Line())
 		}
 	}
-	j.task.Prompt = []llm.Message{{Role: llm.System, Content: withInstructions(role, j.opts.Instructions)}, {Role: llm.User, Content: f.render()}}
+	j.task.Prompt = []llm.Message{{Role: llm.System, Content: f.fixedPart(j.opts.Instructions)}, {Role: llm.User, Content: f.render()}}
 }
 
 func (j *decisionRun) answer(ctx context.Context) Answer {

@@ -29,7 +29,7 @@ func calculating(r testmodel.Request) testmodel.Reply {
 func TestEveryVendorWorksAndIsAdaptedToOnce(t *testing.T) {
 	// The calls of the first decision, and of each later one.
 	calls := map[string][2]int{
-		"OpenAI": {2, 2}, "OpenAI reasoning": {4, 2}, "Azure": {4, 2}, "OpenRouter": {3, 2}, "DeepSeek": {3, 2},
+		"OpenAI": {2, 2}, "OpenAI reasoning": {4, 2}, "Azure": {4, 2}, "OpenRouter": {4, 2}, "DeepSeek": {3, 2},
 		"Anthropic": {3, 2}, "Gemini": {3, 2}, "Ollama": {2, 1}, "vLLM": {2, 1}, "llama.cpp": {2, 1},
 	}
 	for name, vendor := range testmodel.Vendors {
@@ -67,8 +67,8 @@ func TestABadReplyIsARecordedHold(t *testing.T) {
 		calls int
 	}{
 		"is empty":                 {testmodel.Reply{}, 3},
-		"raise llm.max_tokens":     {testmodel.Reply{Content: "<think>" + buyJSON, Finish: "length"}, 3},
-		"at the token limit":       {testmodel.Reply{Content: buyJSON, Finish: "length"}, 3},
+		"raise llm.max_tokens":     {testmodel.Reply{Content: "<think>" + buyJSON, Finish: "length"}, 1},
+		"at the token limit":       {testmodel.Reply{Content: buyJSON, Finish: "length"}, 2},
 		"no JSON object":           {testmodel.Reply{Content: "Hm.", Thinking: buyJSON}, 3},
 		"unknown reason":           {testmodel.Reply{Content: buyJSON, Finish: "bored"}, 3},
 		"longer than 16 KiB":       {testmodel.Reply{Content: buyJSON + strings.Repeat(" x", 10_000)}, 3},

@@ -26,22 +26,24 @@ func TestThePromptTellsEverythingInOrder(t *testing.T) {
 	req := w.request()
 	req.Reading.Setup = market.NewSetup(0, 1, 1)
 	messages := preview(t, Options{Instructions: "Never buy on Sundays."}, req).Messages
-	assert.Equal(t, role+"\n\nThe operator's strategy:\nNever buy on Sundays.", messages[0].Content)
+	assert.Equal(t, roleAlone+commonRules+"\n\nThe operator's strategy:\nNever buy on Sundays.", messages[0].Content)
 
 	rest := messages[1].Content
 	for _, want := range []string{
-		"216 trades, win rate 66.7%, profit after costs 95.76 USDC", "- WBTC +2.37% take_profit, 1h ago",
-		"Failed patterns", "- WETH: downtrend", "(4, -3.41%)", "- and 13 more", "Successful patterns", "(4, +2.37%)",
-		"Current setup: WETH: downtrend, neutral, normal", "4 trades, 0 won, mean -3.41%", "failed, BUY is vetoed",
-		"Memories:\n- WETH: downtrend, neutral, normal, ", `-3.41% stop_loss: "EMA-24 sits`,
-		"Position: 0.05 WETH bought 0m ago at 2000", `because: "it dipped"`, "stop-loss at 1940, take-profit at 2090, time limit in 24h",
-		"cost: 0.65% (pool fees 0.60%, gas 0.05%) of the 100 USDC stake", "below 70", "Market: WETH in USDC, 1h candles, 2023-", "RSI-14",
+		"216 closed trades, win rate 66.7%, profit after costs 95.76 USDC", "- WBTC +2.37% take_profit, 1h ago",
+		"Failed patterns", "- WETH: downtrend", "(4; -3.41%)", "- and 13 more", "Successful patterns", "(4; +2.37%)",
+		"Current setup: WETH: downtrend, neutral, normal", "4 trades (0 on paper), 0 won, mean return -3.41%", "standard errors",
+		"Memories (returns are after costs):\n- WETH: downtrend, neutral, normal, ", `-3.41% stop_loss: "EMA-24 sits`,
+		"Market: WETH in USDC, 1h candles, 2023-", "candles ago, open, high, low, close", "\n15 ", "\n0 ", "Last 24h: ", "RSI-14",
+		"Account: equity ", "Position: 0.05 WETH worth ", "opened 0m ago at a mean cost of 2000 USDC", `because: "it dipped"`,
+		"stop-loss at 1940 USDC; take-profit at 2090 USDC; time limit in 24h",
+		"cost: 0.65% (pool fees 0.60%, gas 0.05%) of an order of 100 USDC", "Answer SELL or HOLD", "below 70",
 	} {
 		_, after, found := strings.Cut(rest, want)
 		require.True(t, found, "%q is missing or out of order in:\n%s", want, messages[1].Content)
 		rest = after
 	}
-	assert.Equal(t, tradesShown+2*(patternsShown+1)+memoriesShown, strings.Count(messages[1].Content, "\n- "))
+	assert.Equal(t, usualDepth.Trades+2*(usualDepth.Patterns+1)+usualDepth.Memories, strings.Count(messages[1].Content, "\n- "))
 	for range 10 {
 		assert.Equal(t, messages[1], preview(t, Options{}, req).Messages[1])
 	}
@@ -53,12 +55,15 @@ func TestAnInheritedVetoIsNamed(t *testing.T) {
 		w.roundTrip(weth, 0, -1, "")
 	}
 	req := w.request()
-	assert.Regexp(t, `no trades of its own; score -\d\.\d\d, inherited from similar setups; failed, BUY is vetoed`, preview(t, Options{}, req).Messages[1].Content)
+	assert.Regexp(t, `no trades of its own; failed, BUY is vetoed\nIts score: -\d\.\d\d standard errors from no profit, counting similar setups`, preview(t, Options{}, req).Messages[1].Content)
+
+	req.VetoOff = true
+	assert.Contains(t, preview(t, Options{}, req).Messages[1].Content, "failed, not vetoed")
 
 	req.Learning = false
 	prompt := preview(t, Options{}, req).Messages[1].Content
 	assert.NotRegexp(t, "veto|patterns|Memories", prompt)
-	assert.Contains(t, prompt, "10 trades")
+	assert.Contains(t, prompt, "10 closed trades")
 }
 
 func TestABlindPromptGivesNoPeriodAway(t *testing.T) {
@@ -69,9 +74,8 @@ func TestABlindPromptGivesNoPeriodAway(t *testing.T) {
 	w.buy(weth, 3, "it dipped")
 	w.books.State().Imported = &books.Imported{Failed: []string{"TOKEN uptrend neutral overbought calm normal: WETH in 2021"}}
 	req := preview(t, Options{Blind: true, MaxSteps: 4}, w.request())
-	assert.Empty(t, req.Tools)
 	assert.NotRegexp(t, `WETH|WBTC|USD|UTC| [12]\d\d\d`, req.Messages[1].Content)
-	assert.Contains(t, req.Messages[1].Content, "Price: 100\n")
+	assert.Contains(t, req.Messages[1].Content, "Price now: 100 CASH\n")
 }
 
 func TestStoredTextStaysInsideItsQuotes(t *testing.T) {

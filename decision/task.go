@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"zqagent/decision/llm"
@@ -25,6 +27,8 @@ const (
 	thinkingBytesMax  = 32 << 10
 	// echoBytesMax bounds an invalid reply on its way back to the model.
 	echoBytesMax = 1 << 10
+	// resultTokensMin is the least room in which a tool is still run. An error fits in it.
+	resultTokensMin = 100
 )
 
 // Task is one decision or one question, as far as it has got. It is a
@@ -133,8 +137,9 @@ func (t *Task) messages() []llm.Message {
 			if t.Facts != nil {
 				again = "Reply with the JSON object alone, briefly."
 			}
-			messages = append(messages, llm.Message{Role: llm.Assistant, Content: plain.Clip(step.Message.Content, echoBytesMax)},
-				llm.Message{Role: llm.User, Content: "That reply is invalid: " + step.Invalid + ". " + again})
+			echo := step.Message
+			echo.Role, echo.Content, echo.Calls = llm.Assistant, plain.Clip(echo.Content, echoBytesMax), nil
+			messages = append(messages, echo, llm.Message{Role: llm.User, Content: "That reply is invalid: " + step.Invalid + ". " + again})
 		default:
 			messages = append(messages, step.Message)
 			for i, result := range step.Results {
@@ -211,6 +216,9 @@ func clipReply(r *llm.Reply, step int) {
 		}
 	}
 	m.Content, m.Thinking = plain.Clip(m.Content, replyBytesMax), plain.Clip(m.Thinking, thinkingBytesMax)
+	if len(m.ThinkingDetails) > thinkingBytesMax {
+		m.ThinkingDetails = nil
+	}
 	r.Finish, r.Refusal = plain.Clip(r.Finish, patternCharsMax), plain.Clip(r.Refusal, reasoningCharsMax)
 	m.Calls = append([]llm.ToolCall(nil), m.Calls[:min(len(m.Calls), callsMax)]...)
 	for i := range m.Calls {
@@ -232,6 +240,8 @@ type loop struct {
 	repairs   int
 	// external names the tools that other programs run.
 	external []string
+	// toolTokens, unless 0, bounds what tool calls and their results add to the prompt.
+	toolTokens int
 	// save is called after every reply and every result.
 	save func(context.Context, *Task) error
 }
@@ -242,7 +252,7 @@ func (l *loop) run(ctx context.Context, t *Task) error {
 	for !t.Done {
 		var interrupted error
 		if step := t.waiting(); step != nil {
-			interrupted = l.callTool(ctx, step)
+			interrupted = l.callTool(ctx, t, step)
 		} else {
 			interrupted = l.askModel(ctx, t)
 		}
@@ -254,24 +264,39 @@ func (l *loop) run(ctx context.Context, t *Task) error {
 	return nil
 }
 
-func (l *loop) callTool(ctx context.Context, step *Step) error {
-	call := step.Message.Calls[len(step.Results)]
+func (l *loop) callTool(ctx context.Context, t *Task, step *Step) error {
+	call, room := step.Message.Calls[len(step.Results)], l.room(t)
+	if room < resultTokensMin {
+		step.Results = append(step.Results, Result{Error: "no room is left for results"})
+		return nil
+	}
 	output, err := l.tools.Run(ctx, l.env, call.Name, call.Arguments)
-	switch {
-	case err == nil:
-		step.Results = append(step.Results, Result{Output: output})
-	case ctx.Err() != nil:
+	switch size := llm.EstimateTokens(output); {
+	case err != nil && ctx.Err() != nil:
 		return ctx.Err()
-	default:
+	case err != nil:
 		step.Results = append(step.Results, Result{Error: err.Error()})
+	case size > room:
+		step.Results = append(step.Results, Result{Error: fmt.Sprintf("the result has about %d tokens, and llm.brief.tool_tokens leaves room for %d; ask for less, or answer", size, room)})
+	default:
+		step.Results = append(step.Results, Result{Output: output})
 	}
 	return nil
+}
+
+// room is how many more tokens the task's tools may add to its prompt.
+func (l *loop) room(t *Task) int {
+	if l.toolTokens == 0 {
+		return math.MaxInt
+	}
+	steps := llm.Request{Messages: t.messages()[len(t.Prompt):]}
+	return l.toolTokens - steps.Tokens()
 }
 
 func (l *loop) request(t *Task) *llm.Request {
 	req := &llm.Request{Messages: t.messages()}
 	if rounds, _ := t.count(); l.maxSteps > 1 {
-		req.Tools, req.Final = l.tools.Offered(l.env), rounds >= l.maxSteps-1
+		req.Tools, req.Final = l.tools.Offered(l.env), rounds >= l.maxSteps-1 || l.room(t) < resultTokensMin
 	}
 	if t.Facts != nil {
 		req.Schema = adviceSchema
@@ -287,17 +312,24 @@ func (l *loop) askModel(ctx context.Context, t *Task) error {
 		return err
 	}
 	clipReply(&reply, len(t.Steps))
+	cutOffBefore := slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Finish == "length" })
 	t.Steps = append(t.Steps, Step{Reply: reply})
-	invalid := t.judge(&reply, len(req.Tools) > 0 && !req.Final)
-	if invalid == nil {
-		return nil
-	}
-	t.Steps[len(t.Steps)-1].Invalid = invalid.Error()
-	if _, count := t.count(); count > l.repairs || errors.Is(invalid, errRefused) {
-		t.Done, t.Error = true, invalid.Error()
-		if errors.Is(invalid, errTruncated) {
-			t.Error += "; raise llm.max_tokens, which a reasoning model also spends on thinking"
+	step := &t.Steps[len(t.Steps)-1]
+	if invalid := t.judge(&reply, len(req.Tools) > 0 && !req.Final); invalid != nil {
+		step.Invalid = invalid.Error()
+		_, count := t.count()
+		_, unsaid := visibleText(reply.Message.Content)
+		switch cutOff := errors.Is(invalid, errTruncated); {
+		case cutOff && unsaid != nil: // asked again under the same cap, it would think as long again
+			t.Done, t.Error = true, "the model's thinking used up the token limit before any answer; raise llm.max_tokens, or lower llm.reasoning_effort"
+		case cutOff && (cutOffBefore || count > l.repairs):
+			t.Done, t.Error = true, step.Invalid+"; raise llm.max_tokens, which a reasoning model also spends on thinking"
+		case count > l.repairs || errors.Is(invalid, errRefused):
+			t.Done, t.Error = true, step.Invalid
 		}
+	}
+	if t.Done { // no later turn needs it
+		step.Message.Thinking, step.Message.ThinkingDetails = "", nil
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func Verify(record *books.DecisionRecord, instructions string) Check {
 		today = Advice{answer.Action, answer.Thesis}
 	case task != nil && task.Facts != nil:
 		check.PromptChanged = len(task.Prompt) != 2 ||
-			task.Prompt[0].Content != withInstructions(role, instructions) || task.Prompt[1].Content != task.Facts.render()
+			task.Prompt[0].Content != task.Facts.fixedPart(instructions) || task.Prompt[1].Content != task.Facts.render()
 		if advice := task.reparse(); advice != nil {
 			today = *advice
 		}

@@ -64,7 +64,7 @@ func TestReplayTellsATradeFromItsPromptToItsOutcome(t *testing.T) {
 	require.Contains(t, succeed(t, r.env, "replay", id), "the position is still open")
 
 	r.once("HOLD", prices{"WETH": 1900})
-	require.Regexp(t, `(?s)Prefer dips\..*Position: none.*Tool quote.*100 USDC would get 0\.04\d+ WETH.*Tool candles.*close\n(    20[^\n]+\n){3}Step 3`+
+	require.Regexp(t, `(?s)Prefer dips\..*Position: none.*Tool quote.*100 USDC would get 0\.04\d+ WETH.*Tool candles.*no volume\)\n(    [012] [^\n]+\n){3}Step 3`+
 		`.*fraction of 1.*Answer: BUY.*Gates: all passed.*Order: 100 USDC.*Transaction: bought.*0x[0-9a-f]{64}.*Outcome:.*stop_loss, profit -`,
 		succeed(t, r.env, "replay", strings.ToUpper(id[2:8])))
 	require.Contains(t, succeed(t, r.env, "prompt"), `stop_loss: "the pool is deep"`, "the episode is remembered")

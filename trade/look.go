@@ -43,6 +43,8 @@ type TokenLook struct {
 	PoolPrice float64
 	// Fee is the fee of the route's pools for one swap, as a fraction.
 	Fee float64
+	// Slippage is the part of Fee that a backtest assumes for slippage.
+	Slippage float64
 	// ExtraGas is the ether that a route of several pools burns beyond the Look's SwapGas.
 	ExtraGas Amount
 	// Range is where the price went since the last look. Only a backtest knows

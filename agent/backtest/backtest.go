@@ -50,7 +50,7 @@ type Plan struct {
 	BaseCandles []market.Candle
 	// WatchedCandles are the same for Settings.Watched.
 	WatchedCandles [][]market.Candle
-	// Inputs are recorded series from outside. LeftOut tells the report what a live agent would have beside them.
+	// Inputs are recorded series from outside. LeftOut tells the report what the settings ask for, and this run goes without.
 	Inputs  *input.Set
 	LeftOut []string
 	// From and Until, unless 0, keep the candles that open in [From, Until).
@@ -66,6 +66,9 @@ type Plan struct {
 	Progress func(done, total int)
 	// Watch, if set, sees every commit.
 	Watch func(*books.Commit)
+
+	// lookups is set once Sources has been called.
+	lookups *lookups
 }
 
 // progressStride is how many candles pass between looks at the context and calls
@@ -139,6 +142,10 @@ func start(plan *Plan) (*run, error) {
 	r.books.Watch(r.record.commit)
 	if plan.Watch != nil {
 		r.books.Watch(plan.Watch)
+	}
+	if plan.lookups != nil {
+		*plan.lookups = lookups{replay: replay}
+		r.books.Watch(plan.lookups.commit)
 	}
 	_, byRules := plan.Provider.(decision.Rules)
 	r.agent = agent.New(plan.Settings, agent.Parts{

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"zqagent/decision/llm"
 	"zqagent/internal/textfile"
@@ -44,6 +45,8 @@ type Cache struct {
 	confirmed bool
 	used      Usage
 	err       error
+	// adapted has what any reply, cached or not, says was changed for its server.
+	adapted []string
 }
 
 // Complete implements llm.Transport, for one goroutine.
@@ -52,6 +55,11 @@ func (c *Cache) Complete(ctx context.Context, req *llm.Request) (reply llm.Reply
 		reply, c.err = c.complete(ctx, req)
 	}
 	c.used.bill = c.used.bill.Add(cost(&reply))
+	for _, change := range reply.Adaptations {
+		if !slices.Contains(c.adapted, change) {
+			c.adapted = append(c.adapted, change)
+		}
+	}
 	return reply, c.err
 }
 

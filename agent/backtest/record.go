@@ -50,6 +50,7 @@ type record struct {
 	// decided counts the provider's decisions since the last close.
 	decided            int
 	decisions, invalid int
+	lastInvalid        string
 	blocked, locks     map[string]int
 
 	// series has a point for each close since the first decision.
@@ -76,7 +77,7 @@ func (r *record) commit(c *books.Commit) {
 		r.decided++
 		r.decisions++
 		if d.Error != "" {
-			r.invalid++
+			r.invalid, r.lastInvalid = r.invalid+1, d.Error
 		}
 		if d.Gate != "" {
 			r.blocked[d.Gate]++

@@ -92,7 +92,7 @@ func newReplay(plan *Plan) (*replay, error) {
 		stake: plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
 	}
 	for _, token := range plan.Settings.Tokens {
-		r.look.Tokens = append(r.look.Tokens, trade.TokenLook{Token: token, Fee: 1 - r.pool.Kept})
+		r.look.Tokens = append(r.look.Tokens, trade.TokenLook{Token: token, Fee: 1 - r.pool.Kept, Slippage: (1 - plan.Costs.FeePct/100) * plan.Costs.SlippagePct / 100})
 	}
 	// The books price gas through ether. Where ether is not the base, any price
 	// for it gives the same cost, and a dollar keeps the sum exact.

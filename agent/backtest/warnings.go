@@ -3,6 +3,7 @@ package backtest
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"zqagent/internal/risk"
 )
@@ -25,7 +26,10 @@ func (r *run) warnings() []string {
 			"Only candles from after its training are a fair test.")
 	}
 	if rec := r.record; rec.invalid > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of %d answers were not valid, and counted as HOLD.", rec.invalid, rec.decisions))
+		warnings = append(warnings, fmt.Sprintf("%d of %d answers were not valid, and counted as HOLD. The last: %s.", rec.invalid, rec.decisions, rec.lastInvalid))
+	}
+	if r.Cache != nil && len(r.Cache.adapted) > 0 {
+		warnings = append(warnings, "The model refuses part of the request, which was adapted as a live agent's would be: "+strings.Join(r.Cache.adapted, "; ")+".")
 	}
 	warnings = append(warnings, r.blockedBuys()...)
 	warnings = append(warnings, r.tightExits()...)

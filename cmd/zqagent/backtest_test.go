@@ -201,7 +201,7 @@ func TestBacktestAsksBeforeCallingAndARerunIsFree(t *testing.T) {
 	assert.Contains(t, first.Warnings[0], "reduces its recall and does not remove it")
 	for _, request := range server.Requests() {
 		assert.NotRegexp(t, `WETH|USDC|2024|\b(19|20|21)\d\d\.\d`, request.Prompt())
-		assert.Empty(t, request.Tools)
+		assert.NotEmpty(t, request.Tools)
 	}
 
 	u.types = ""

@@ -1,10 +1,6 @@
 package llm
 
 import (
-	"github.com/tidwall/sjson"
-
-	"github.com/tidwall/gjson"
-
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
@@ -34,9 +32,12 @@ func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
 		}
 	}
 	reply.Model, reply.Finish, reply.Refusal = x.server.Model, mask(finish), mask(choice.Message.Refusal)
-	reply.Message = Message{Role: Assistant, Content: mask(choice.Message.Content)}
+	reply.Message = Message{Role: Assistant, Content: mask(choice.Message.Content), Thinking: mask(choice.Message.ReasoningContent)}
+	reply.Adaptations = x.adaptations(req)
+	if details := gjson.GetBytes(x.body, "choices.0.message.reasoning_details"); details.IsArray() {
+		reply.Message.ThinkingDetails = x.server.replySecrets.JSON([]byte(details.Raw))
+	}
 	if len(choice.Message.ToolCalls) > 0 {
-		reply.Message.Thinking = mask(choice.Message.ReasoningContent)
 		reply.Message.Calls = x.toolCalls(choice.Message.ToolCalls)
 	}
 	return nil
@@ -85,6 +86,8 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 		}
 		x.usedEffort = wire.ReasoningEffort != ""
 	}
+	x.unreasoned = wire.ReasoningEffort == openai.ReasoningEffortNone
+	x.usedTemperature = !d.noTemperature && (x.unreasoned || !d.noTemperatureReasoning)
 	if d.noSystem {
 		messages = withoutSystem(messages)
 	}
@@ -97,10 +100,10 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 		}
 	}
 	x.amend = func(body []byte) ([]byte, error) {
-		if !d.noTemperature { // go-openai leaves out a temperature of 0
+		if x.usedTemperature { // go-openai leaves out a temperature of 0
 			body = append(fmt.Appendf(nil, `{"temperature":%g,`, x.client.opts.Temperature), body[1:]...)
 		}
-		return withSignatures(body, messages)
+		return withThinking(body, messages, x.usedTools && d.thinkingAlways)
 	}
 	return wire
 }
@@ -160,13 +163,21 @@ func joined(messages []Message, m Message) []Message {
 	return append(messages, m)
 }
 
-// withSignatures puts each call's Extra back into an encoded request.
-func withSignatures(body []byte, messages []Message) (_ []byte, err error) {
+// withThinking puts back into an encoded request what servers demand of a model's earlier
+// turns. With always, one that had no thinking gets some.
+func withThinking(body []byte, messages []Message, always bool) (_ []byte, err error) {
+	set := func(value json.RawMessage, path string, places ...any) {
+		if value != nil && err == nil {
+			body, err = sjson.SetRawBytes(body, fmt.Sprintf(path, places...), value)
+		}
+	}
 	for i, m := range messages {
+		set(m.ThinkingDetails, "messages.%d.reasoning_details", i)
+		if always && m.Role == Assistant && m.Thinking == "" {
+			set(json.RawMessage(`"(none)"`), "messages.%d.reasoning_content", i)
+		}
 		for j, c := range m.Calls {
-			if c.Extra != nil && err == nil {
-				body, err = sjson.SetRawBytes(body, fmt.Sprintf("messages.%d.tool_calls.%d.extra_content", i, j), c.Extra)
-			}
+			set(c.Extra, "messages.%d.tool_calls.%d.extra_content", i, j)
 		}
 	}
 	return body, err

@@ -21,7 +21,10 @@ const (
 	// waitMax is the longest Retry-After that a call waits out. A longer one
 	// rests the model instead, for restMax at most.
 	waitMax = 30 * time.Second
-	restMax = 24 * time.Hour
+	// lastWaitMax is the same for the last model, which no other can stand in for. It
+	// outlasts a limit on calls a minute.
+	lastWaitMax = 65 * time.Second
+	restMax     = 24 * time.Hour
 )
 
 // Endpoint is one model on one server.
@@ -53,6 +56,8 @@ type Options struct {
 	Pause   time.Duration
 	// Budget pays for every call. Without one nothing is bounded.
 	Budget *Budget
+	// Adapted, if set, hears of each change that a refusal makes to later calls.
+	Adapted func(model, change string)
 }
 
 // Client is the Transport for OpenAI-compatible servers. None of its errors or
@@ -71,6 +76,9 @@ func New(opts Options) (*Client, error) {
 	opts.MaxTokens = cmp.Or(opts.MaxTokens, DefaultMaxTokens)
 	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
 	opts.Pause = cmp.Or(opts.Pause, defaultPause)
+	if opts.Adapted == nil {
+		opts.Adapted = func(string, string) {}
+	}
 	// A redirect would carry the prompt to a server that nobody configured.
 	c := &Client{opts: opts, http: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
 	for _, endpoint := range opts.Models {
@@ -120,7 +128,10 @@ func (c *Client) callWithRetries(ctx context.Context, s *server, do call, attemp
 	if left := s.pause.Left(); left > 0 {
 		return fmt.Errorf("the server asked not to be called for another %s", left.Round(time.Second))
 	}
-	pauses := retry.Backoff(c.opts.Pause, waitMax)
+	pauses, patience := retry.Backoff(c.opts.Pause, waitMax), waitMax
+	if s == c.servers[len(c.servers)-1] {
+		patience = lastWaitMax
+	}
 	for retries := 0; ; {
 		x := &exchange{client: c, server: s, dialect: s.currentDialect(), attempt: Attempt{Model: s.Model}}
 		f := x.run(ctx, do)
@@ -134,13 +145,14 @@ func (c *Client) callWithRetries(ctx context.Context, s *server, do call, attemp
 		case f == nil:
 			return nil
 		case x.attempt.Adapted != "":
+			c.opts.Adapted(s.Model, x.attempt.Adapted)
 			continue
 		case !f.transient || ctx.Err() != nil:
 			return f
 		}
 		s.pause.Extend(min(f.retryAfter, restMax))
 		retries++
-		if retries > c.opts.Retries || f.retryAfter > waitMax || !retry.Sleep(ctx, cmp.Or(f.retryAfter, pauses.NextBackOff())) {
+		if retries > c.opts.Retries || f.retryAfter > patience || !retry.Sleep(ctx, cmp.Or(f.retryAfter, pauses.NextBackOff())) {
 			return f
 		}
 	}

@@ -57,7 +57,7 @@ func TestTheRequestIsAsConfigured(t *testing.T) {
 }
 
 func TestModelsThatTheLibraryChecksItselfWork(t *testing.T) {
-	for model, want := range map[string]string{"gpt-5-mini": "1 ", "gpt-6-luna": "1 none", "gpt-6-astra": "0 "} {
+	for model, want := range map[string]string{"gpt-5.4-mini": "1 ", "gpt-6-luna": "1 none", "gpt-6-astra": "0 "} {
 		server := testmodel.Start(t, testmodel.Vendors["OpenAI reasoning"](testmodel.InTurn(fine)))
 		reply, err := connect(t, llm.Options{Temperature: 0.2}, at(server, model)).Complete(t.Context(), question)
 		require.NoError(t, err, model)

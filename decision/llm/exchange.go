@@ -30,7 +30,9 @@ type exchange struct {
 	outputMax int // tokens
 	bytesMax  int64
 
-	chatted, usedTools, usedToolChoice, usedFormat, usedEffort bool
+	chatted, usedTools, usedToolChoice, usedFormat, usedEffort, usedTemperature bool
+	// unreasoned is set when the call asks for no thinking.
+	unreasoned bool
 
 	sent bool
 	// free is set when the server plainly did no work to charge for.

@@ -1,8 +1,6 @@
 package llm
 
 import (
-	"github.com/tidwall/gjson"
-
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -10,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"zqagent/internal/plain"
 	"zqagent/internal/retry"
@@ -53,6 +53,19 @@ func readError(body []byte) (e gjson.Result, nested bool) {
 	return e, false
 }
 
+func messageOf(e gjson.Result) string {
+	if e.IsObject() {
+		return cmp.Or(e.Get("message").String(), e.Get("detail").String())
+	}
+	return e.String()
+}
+
+// retryDelay returns the wait that Gemini gives in an error's details, or 0.
+func retryDelay(e gjson.Result) time.Duration {
+	wait, _ := time.ParseDuration(e.Get("details.#(retryDelay).retryDelay").String())
+	return max(0, wait)
+}
+
 // refused reads a server's refusal. OpenRouter sends one with status 200 and
 // the real status inside.
 func (s *server) refused(status int, header http.Header, body []byte) *fault {
@@ -60,11 +73,15 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 	if code := e.Get("code"); code.Type == gjson.Number && status == http.StatusOK {
 		status = int(code.Int())
 	}
-	message := e.String()
-	if e.IsObject() {
-		message = cmp.Or(e.Get("message").String(), e.Get("detail").String())
+	message, wait := messageOf(e), retryDelay(e)
+	words := fmt.Sprintln(message, e.Get("code"), e.Get("type"), e.Get("param"))
+	// OpenRouter wraps the provider's own error, as text or as an object.
+	if raw := e.Get("metadata.raw"); raw.String() != "" {
+		inner, _ := readError([]byte(raw.String()))
+		message, wait = message+": "+cmp.Or(messageOf(inner), raw.String()), cmp.Or(wait, retryDelay(inner))
+		words = fmt.Sprintln(words, message, inner.Get("code"), inner.Get("type"), inner.Get("param"))
 	}
-	f := &fault{status: status, serverText: strings.ToLower(fmt.Sprintln(message, e.Get("code"), e.Get("type"), e.Get("param"))), retryAfter: retry.After(header)}
+	f := &fault{status: status, serverText: strings.ToLower(words), retryAfter: cmp.Or(retry.After(header), wait)}
 	spent := status == http.StatusPaymentRequired || f.mentions("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded")
 	f.transient = !spent && (retry.Transient(status) || status == http.StatusOK || status == http.StatusConflict)
 	f.text = fmt.Sprintf("HTTP %d: %s", status, plain.Line(s.secrets.String(cmp.Or(message, http.StatusText(status))), faultCharsMax))
@@ -76,7 +93,7 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 	case status == http.StatusNotFound || status/100 == 3:
 		f.text += "; check llm.model and llm.base_url, which usually ends in /v1"
 	case f.mentions("context_size", "context_length", "context length"):
-		f.text += "; give the model a larger context, or lower llm.max_tokens"
+		f.text += "; give the model a larger context, or lower llm.max_tokens or the settings under llm.brief"
 	}
 	return f
 }

@@ -25,8 +25,10 @@ type Message struct {
 	Calls   []ToolCall `json:"calls,omitempty"`
 	// CallID names the call that a tool's message answers.
 	CallID string `json:"call_id,omitempty"`
-	// Thinking is kept only beside calls, where DeepSeek demands it back.
-	Thinking string `json:"thinking,omitempty"`
+	// Thinking and ThinkingDetails are kept where another turn follows, since DeepSeek
+	// demands the first back, and OpenRouter the second.
+	Thinking        string          `json:"thinking,omitempty"`
+	ThinkingDetails json.RawMessage `json:"thinking_details,omitempty"`
 }
 
 // ToolCall is a model's request to run a tool.
@@ -66,6 +68,9 @@ type Reply struct {
 	Refusal string `json:"refusal,omitempty"`
 	// Attempts lists every call that was made, failed ones included.
 	Attempts []Attempt `json:"attempts,omitempty"`
+	// Adaptations says how the call that was answered differed from the request and
+	// the settings, because its server had refused them.
+	Adaptations []string `json:"adaptations,omitempty"`
 }
 
 // Attempt is one call to a server.
@@ -99,6 +104,3 @@ func (r *Request) Bytes() int {
 	}
 	return n
 }
-
-// Tokens estimates the request's tokens. Figures make prompts denser than prose.
-func (r *Request) Tokens() int { return r.Bytes() * 10 / 33 }

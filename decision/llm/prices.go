@@ -12,9 +12,6 @@ var listPrices = map[string][2]string{
 	"gpt-6-luna":   {"0.125", "0.50"},
 	"gpt-6-sol":    {"2.50", "10"},
 	"gpt-5.4-mini": {"0.75", "4.50"},
-	"gpt-5-mini":   {"0.25", "2"},
-	"gpt-4o":       {"2.50", "10"},
-	"gpt-4o-mini":  {"0.15", "0.60"},
 }
 
 // ListPrice returns a model's published price, or nil if that is not built in.

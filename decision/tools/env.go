@@ -10,6 +10,8 @@ import (
 
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
+	"zqagent/internal/chart"
+	"zqagent/internal/mask"
 	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
@@ -24,6 +26,12 @@ type Quoter interface {
 // With after 0 it gives the latest.
 type CandleSource interface {
 	Candles(ctx context.Context, token trade.Token, after, until int64) ([]market.Candle, error)
+}
+
+// Markets gives the candles of any token that the network knows, of any length.
+type Markets interface {
+	Symbols() []string
+	Candles(ctx context.Context, symbol string, length time.Duration, after, until int64) ([]market.Candle, error)
 }
 
 // TradeRecord gives the newest confirmed fills, oldest first.
@@ -45,6 +53,7 @@ type Sources struct {
 	Quotes    Quoter
 	Candles   CandleSource
 	Timeframe time.Duration
+	Markets   Markets
 	Trades    TradeRecord
 	// Created returns when the vault was made, or 0 if that is not known.
 	Created func(context.Context) int64
@@ -74,6 +83,9 @@ type Env struct {
 	// Conversation is what ask remembers. A decision has none, so that nothing
 	// said there can steer a trade.
 	Conversation []memory.Item
+	// Charts are the candles that the agent remembers, and Mask is set in a blind decision.
+	Charts []chart.Chart
+	Mask   *mask.Mask
 }
 
 // NewEnv copies what tools need of a state.
@@ -110,15 +122,35 @@ func operation(e *books.Entry) books.Operation {
 	return books.Operation{Time: e.Time, Kind: e.Kind, Action: e.Action, Quantity: e.Quantity, Value: e.Value, TxHash: e.TxHash}
 }
 
-func (e *Env) token(symbol string) (trade.Token, error) {
-	var symbols []string
-	for _, token := range e.Tokens {
-		if strings.EqualFold(token.Symbol, strings.TrimSpace(symbol)) {
-			return token, nil
-		}
-		symbols = append(symbols, token.Symbol)
-	}
-	return trade.Token{}, fmt.Errorf("%s is not traded; the tokens are %s", plain.Quote(symbol, 40), strings.Join(symbols, ", "))
+// calls reports whether a model means a token by a name. Under a mask its true one means nothing.
+func (e *Env) calls(symbol, name string) bool {
+	return strings.EqualFold(e.Mask.Name(symbol), strings.TrimSpace(name))
 }
 
-func date(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04 UTC") }
+func (e *Env) token(name string) (trade.Token, error) {
+	var names []string
+	for _, token := range e.Tokens {
+		if e.calls(token.Symbol, name) {
+			return token, nil
+		}
+		names = append(names, e.Mask.Name(token.Symbol))
+	}
+	return trade.Token{}, fmt.Errorf("%s is not traded; the tokens are %s", plain.Quote(name, 40), strings.Join(names, ", "))
+}
+
+// amount writes an amount of the base or of a token: exactly, or as the mask has it.
+func (e *Env) amount(a trade.Amount) string {
+	if e.Mask == nil {
+		return a.String()
+	}
+	name, scale := e.maskOf(a.Currency())
+	return plain.Number(a.Float()*scale) + " " + name
+}
+
+// maskOf returns what the base or a token is called, and what its amounts are multiplied by.
+func (e *Env) maskOf(c trade.Currency) (name string, scale float64) {
+	if base := e.Identity.Base.Symbol; c.Symbol == base || c.Symbol == "" {
+		return e.Mask.Base(base), e.Mask.MoneyScale()
+	}
+	return e.Mask.Name(c.Symbol), e.Mask.QuantityScale(c.Symbol)
+}

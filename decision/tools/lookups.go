@@ -7,24 +7,21 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
-	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/internal/timeframe"
 	"zqagent/market"
 	"zqagent/trade"
 )
 
 const (
 	thesisBytesMax = 400
-	// The limits are what fits in a tool's output.
-	candlesMax    = 48
+	// operationsMax is what fits in a tool's output.
 	operationsMax = 20
 	// tradesSearched is how many of the newest fills a search reads.
 	tradesSearched = 500
@@ -32,9 +29,12 @@ const (
 )
 
 func getTime(_ context.Context, env *Env, _ struct{}) (string, error) {
+	if env.Mask != nil {
+		return env.Now().UTC().Format("Monday 15:04") + " in Greenwich; the date is hidden", nil
+	}
 	text := env.Now().UTC().Format("Monday 2006-01-02 15:04:05 UTC")
 	if env.Time != 0 {
-		text += "; the last block seen is of " + date(env.Time)
+		text += "; the last block seen is of " + plain.Stamp(env.Time)
 	}
 	return text, nil
 }
@@ -56,7 +56,7 @@ func quote(ctx context.Context, env *Env, args quoteArgs) (string, error) {
 	} else if action != trade.Sell {
 		return "", errors.New("action must be BUY or SELL")
 	}
-	in, err := currency.Parse(string(args.Amount))
+	in, err := env.readAmount(currency, string(args.Amount))
 	if err != nil {
 		return "", err
 	}
@@ -64,33 +64,20 @@ func quote(ctx context.Context, env *Env, args quoteArgs) (string, error) {
 		return "", errors.New("amount must be above 0, and one that a pool could hold")
 	}
 	out, err := env.Quotes.Quote(ctx, token, action, in)
-	return fmt.Sprintf("%s would get %s, after the pool's fee and before gas", in, out), err
+	return fmt.Sprintf("%s would get %s, after the pool's fee and before gas", env.amount(in), env.amount(out)), err
 }
 
-type candlesArgs struct {
-	Token string `json:"token"`
-	Limit int    `json:"limit,omitempty"`
-}
-
-func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
-	token, unknown := env.token(args.Token)
-	n, err := limit(args.Limit, 12, candlesMax)
-	if err := cmp.Or(unknown, err); err != nil {
-		return "", err
+// readAmount is the inverse of amount. Under a mask even its errors name no currency.
+func (e *Env) readAmount(currency trade.Currency, text string) (trade.Amount, error) {
+	if e.Mask == nil {
+		return currency.Parse(text)
 	}
-	until, after := cmp.Or(env.Time, env.Now().Unix()), int64(0)
-	if period := int64(env.Timeframe / time.Second); period > 0 {
-		after = max(0, timeframe.Open(until, period)-int64(n+1)*period)
+	_, scale := e.maskOf(currency)
+	shown, err := strconv.ParseFloat(text, 64)
+	if err != nil || plain.Defined(shown/scale) == nil {
+		return trade.Amount{}, errors.New("amount must be a number, of a token that has a price")
 	}
-	found, err := env.Candles.Candles(ctx, token, after, until)
-	if err != nil {
-		return "", err
-	}
-	lines := []string{fmt.Sprintf("%s in %s: opened, open, high, low, close", token.Symbol, env.Identity.Base.Symbol)}
-	for _, c := range lists.Last(found, n) {
-		lines = append(lines, fmt.Sprintf("%s %.7g %.7g %.7g %.7g", date(c.Time), c.Open, c.High, c.Low, c.Close))
-	}
-	return strings.Join(lines, "\n"), nil
+	return currency.Approximate(shown / scale), nil
 }
 
 func positions(_ context.Context, env *Env, _ struct{}) (string, error) { return env.Standing(), nil }
@@ -99,10 +86,10 @@ func positions(_ context.Context, env *Env, _ struct{}) (string, error) { return
 // and the profit.
 func (e *Env) Standing() string {
 	var lines, balances []string
-	for _, p := range e.Positions {
-		line := fmt.Sprintf("Open: %s, bought %s for %s in %s", p.Quantity, date(p.OpenedAt), p.Cost, market.Setup(p.Setup))
+	for _, p := range byName(e, e.Positions, func(p trade.Position) string { return p.Token.Symbol }) {
+		line := fmt.Sprintf("Open: %s, bought %s for %s in %s", e.amount(p.Quantity), e.Mask.When(p.OpenedAt), e.amount(p.Cost), market.Setup(p.Setup))
 		if price := e.Prices[p.Token.Symbol]; price > 0 {
-			line += fmt.Sprintf("; %+.6g %s at a price of %.7g", p.Unrealized(price), e.Identity.Base.Symbol, price)
+			line += fmt.Sprintf("; %+.6g %s at a price of %.7g", p.Unrealized(price)*e.Mask.MoneyScale(), e.Mask.Base(e.Identity.Base.Symbol), price*e.Mask.PriceScale(p.Token.Symbol))
 		}
 		lines = append(lines, line+because(p.Thesis))
 	}
@@ -112,21 +99,36 @@ func (e *Env) Standing() string {
 	if n := len(e.Memory.Episodes); n > 0 {
 		t := &e.Memory.Episodes[n-1]
 		lines = append(lines, fmt.Sprintf("Last closed: %s, bought %s, sold %s by %s, %+.2f%%%s",
-			t.Symbol, date(t.OpenedAt), date(t.ClosedAt), t.Reason, 100*t.Return, because(t.Thesis)))
+			e.Mask.Name(t.Symbol), e.Mask.When(t.OpenedAt), e.Mask.When(t.ClosedAt), t.Reason, 100*t.Return, because(t.Thesis)))
 	}
-	for _, d := range e.Decisions {
-		line := fmt.Sprintf("Last decision on %s: %s at %s%s", d.Symbol, d.Action, date(d.Time), because(d.Thesis))
-		if why := cmp.Or(d.Error, d.Detail); why != "" {
-			line += "; not acted on: " + plain.Quote(why, thesisBytesMax)
-		}
-		lines = append(lines, line)
+	for _, d := range byName(e, e.Decisions, func(d books.Decision) string { return d.Symbol }) {
+		lines = append(lines, e.describeDecision(&d))
 	}
-	for _, symbol := range slices.Sorted(maps.Keys(e.Holdings)) {
-		balances = append(balances, e.Holdings[symbol].String())
+	for _, symbol := range slices.SortedFunc(maps.Keys(e.Holdings), e.Mask.Compare) {
+		balances = append(balances, e.amount(e.Holdings[symbol]))
 	}
 	p := &e.Performance
-	return strings.Join(append(lines, "Balances: "+cmp.Or(strings.Join(balances, ", "), "none"),
-		fmt.Sprintf("Closed trades: %d, win rate %.1f%%, profit after fees and gas %s (%s)", p.Trades, p.WinRate(), p.Profit, p.ProfitUSD)), "\n")
+	record := fmt.Sprintf("Closed trades: %d, win rate %.1f%%, profit after fees and gas %s", p.Trades, p.WinRate(), e.amount(p.Profit))
+	if e.Mask == nil {
+		record += " (" + p.ProfitUSD.String() + ")"
+	}
+	return strings.Join(append(lines, "Balances: "+cmp.Or(strings.Join(balances, ", "), "none"), record), "\n")
+}
+
+func byName[T any](e *Env, items []T, symbol func(T) string) []T {
+	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return e.Mask.Compare(symbol(a), symbol(b)) })
+}
+
+func (e *Env) describeDecision(d *books.Decision) string {
+	thesis, why := d.Thesis, cmp.Or(d.Error, d.Detail)
+	if e.Mask != nil { // a strategy's reason and a gate's detail state true names, prices and dates
+		thesis, why = trade.Thesis{}, d.Gate
+	}
+	line := fmt.Sprintf("Last decision on %s: %s at %s%s", e.Mask.Name(d.Symbol), d.Action, e.Mask.When(d.Time), because(thesis))
+	if why != "" {
+		line += "; not acted on: " + plain.Quote(why, thesisBytesMax)
+	}
+	return line
 }
 
 func because(t trade.Thesis) string {
@@ -148,8 +150,8 @@ func vaultOperations(ctx context.Context, env *Env, args operationsArgs) (string
 	lines := []string{env.origin(ctx)}
 	all := slices.Concat(env.Memory.Vault.Operations, env.Unconfirmed)
 	for i := len(all) - 1; i >= max(0, len(all)-n); i-- {
-		line := describeOperation(all[i])
-		if hash := all[i].TxHash; hash != (common.Hash{}) {
+		line := env.describeOperation(all[i])
+		if hash := all[i].TxHash; hash != (common.Hash{}) && env.Mask == nil {
 			line += ", transaction " + hash.Hex()
 		}
 		if i >= len(env.Memory.Vault.Operations) {
@@ -164,6 +166,9 @@ func vaultOperations(ctx context.Context, env *Env, args operationsArgs) (string
 }
 
 func (e *Env) origin(ctx context.Context) string {
+	if e.Mask != nil {
+		return "A paper wallet"
+	}
 	v, text := &e.Memory.Vault, "A dry run, with a paper wallet"
 	if e.Identity.Paper == "" {
 		text = "Vault " + e.Identity.Vault.Hex()
@@ -173,25 +178,26 @@ func (e *Env) origin(ctx context.Context) string {
 	}
 	if e.Created != nil {
 		if at := e.Created(ctx); at != 0 {
-			text += ", created " + date(at)
+			text += ", created " + plain.Stamp(at)
 		}
 	}
 	if v.Since != 0 {
-		text += ", on the agent's books since " + date(v.Since)
+		text += ", on the agent's books since " + plain.Stamp(v.Since)
 	}
 	return text
 }
 
-func describeOperation(o books.Operation) string {
-	switch {
+func (e *Env) describeOperation(o books.Operation) string {
+	switch when := e.Mask.When(o.Time); {
 	case o.Kind == books.KindFill:
-		return fmt.Sprintf("%s %s %s for %s", date(o.Time), o.Action, o.Quantity, o.Value)
+		return fmt.Sprintf("%s %s %s for %s", when, o.Action, e.amount(o.Quantity), e.amount(o.Value))
 	case o.Kind == books.KindBurn:
-		return date(o.Time) + " a transaction that made no swap"
+		return when + " a transaction that made no swap"
 	case o.Quantity.Sign() < 0:
-		return fmt.Sprintf("%s withdrawal of %s", date(o.Time), o.Quantity.Neg())
+		return fmt.Sprintf("%s withdrawal of %s", when, e.amount(o.Quantity.Neg()))
+	default:
+		return fmt.Sprintf("%s deposit of %s", when, e.amount(o.Quantity))
 	}
-	return fmt.Sprintf("%s deposit of %s", date(o.Time), o.Quantity)
 }
 
 type searchArgs struct {
@@ -210,6 +216,10 @@ func search(ctx context.Context, env *Env, args searchArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	voice := memory.Voice{Now: env.Time}
+	if env.Mask != nil {
+		voice.Alias, notes = env.Mask.Name, nil
+	}
 	var lines []string
 	section := func(title string, found []memory.Item) {
 		if len(found) > 0 {
@@ -220,7 +230,7 @@ func search(ctx context.Context, env *Env, args searchArgs) (string, error) {
 		}
 	}
 	section("Notes:", memory.Match(notes, args.Query, matchesShown))
-	section("Memories:", env.Recall.Search(ctx, env.Memory.Items(memory.Voice{Now: env.Time}), args.Query, matchesShown))
+	section("Memories:", env.Recall.Search(ctx, env.Memory.Items(voice), args.Query, matchesShown))
 	section("Trades:", memory.Match(fills, args.Query, matchesShown))
 	section("Conversation:", memory.Match(env.Conversation, args.Query, matchesShown))
 	return cmp.Or(strings.Join(lines, "\n"), "Nothing matches."), nil
@@ -234,12 +244,12 @@ func (e *Env) fills(ctx context.Context) ([]memory.Item, error) {
 	items := make([]memory.Item, len(entries))
 	for i := range entries {
 		entry, words := &entries[i], " trade bought "
-		line := fmt.Sprintf("%s in %s", describeOperation(operation(entry)), market.Setup(entry.Setup))
+		line := fmt.Sprintf("%s in %s", e.describeOperation(operation(entry)), market.Setup(entry.Setup))
 		if entry.Action == trade.Sell {
-			line, words = describeOperation(operation(entry))+" by "+entry.Reason.String(), " trade sold "
+			line, words = e.describeOperation(operation(entry))+" by "+entry.Reason.String(), " trade sold "
 		}
 		if entry.Closed != nil {
-			line += ", profit " + entry.Closed.Profit.String()
+			line += ", profit " + e.amount(entry.Closed.Profit)
 		}
 		items[i] = memory.Item{Text: line + words + entry.ID.Hex() + " " + entry.TxHash.Hex(), Line: func() string { return line }}
 	}

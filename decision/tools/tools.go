@@ -29,6 +29,8 @@ type Tool struct {
 	spec  llm.Tool
 	run   func(ctx context.Context, env *Env, arguments string) (string, error)
 	ready func(*Env) bool
+	// masks is set on a tool that obeys Env.Mask. No other is offered in a blind decision.
+	masks bool
 }
 
 // New makes a tool of a function. A is the struct of its arguments: the json tags
@@ -83,7 +85,14 @@ func (t Tool) When(ready func(*Env) bool) Tool {
 	return t
 }
 
-func (t Tool) offered(env *Env) bool { return t.ready == nil || t.ready(env) }
+func (t Tool) masking() Tool {
+	t.masks = true
+	return t
+}
+
+func (t Tool) offered(env *Env) bool {
+	return (env.Mask == nil || t.masks) && (t.ready == nil || t.ready(env))
+}
 
 // Set is the tools that a model has.
 type Set []Tool
@@ -92,14 +101,14 @@ type Set []Tool
 // prompt pays for them.
 func Builtin() Set {
 	return Set{
-		New("calculator", "Exact arithmetic: + - * / ^ % ( )", calculator),
-		New("get_time", "The time now", getTime),
-		New("search", "Search memories, trades and notes", search),
+		New("calculator", "Exact arithmetic: + - * / ^ % ( )", calculator).masking(),
+		New("get_time", "The time now", getTime).masking(),
+		New("search", "Search memories, trades and notes", search).masking(),
 		New("read_file", "Read one of the operator's notes", readFile).When(func(e *Env) bool { return e.NotesDir != "" }),
-		New("quote", "The pool's quote. BUY spends amount of the base, SELL of the token", quote).When(func(e *Env) bool { return e.Quotes != nil }),
-		New("candles", "Latest candles", candles).When(func(e *Env) bool { return e.Candles != nil }),
-		New("positions", "Open positions, balances and profit", positions),
-		New("vault_operations", "The vault's owner, latest swaps and transfers", vaultOperations),
+		New("quote", "The pool's quote. BUY spends amount of the base, SELL of the token", quote).masking().When(func(e *Env) bool { return e.Quotes != nil }),
+		New("candles", "Up to 60 finished candles of any known token, at a timeframe such as 4h, 1d or 1w", candles).masking().When(hasCandles),
+		New("positions", "Open positions, balances and profit", positions).masking(),
+		New("vault_operations", "The vault's owner, latest swaps and transfers", vaultOperations).masking(),
 	}
 }
 

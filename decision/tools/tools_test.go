@@ -192,9 +192,10 @@ func TestQuotesAndCandlesKeepToTheirLimits(t *testing.T) {
 		assert.Regexp(t, "^!", call(env, "quote", "token", "WETH", "action", "BUY", "amount", amount))
 	}
 	most := call(env, "candles", "token", "WETH", "limit", candlesMax)
-	assert.Equal(t, candlesMax, strings.Count(most, "\n"))
-	assert.True(t, strings.HasSuffix(most, "1970-01-05 03:00 UTC 2000 2000 2000 2000"), most)
-	assert.Equal(t, "!limit must be from 1 to 48", call(env, "candles", "token", "WETH", "limit", candlesMax+1))
+	assert.Equal(t, 1+candlesMax, strings.Count(most, "\n"))
+	assert.Contains(t, most, "WETH in USDC, 1h candles, oldest first; the newest closed 1970-01-05 04:00 UTC\n")
+	assert.True(t, strings.HasSuffix(most, "\n0 2000 2000 2000 2000"), most)
+	assert.Equal(t, "!limit must be from 1 to 60", call(env, "candles", "token", "WETH", "limit", candlesMax+1))
 }
 
 func TestVaultOperationsComeNewestFirst(t *testing.T) {

@@ -40,6 +40,9 @@ func (a *App) Asker(ctx context.Context) (*decision.Asker, *books.State, error) 
 	if err != nil {
 		return nil, nil, err
 	}
+	if markets != nil {
+		opts.Sources.Markets = knownMarkets{a, node}
+	}
 	if id := state.Identity; markets != nil && id.Paper == "" && state.Seq > 0 {
 		opts.Sources.Created = vaultCreation{store, node.Client, id.Vault}.time
 	}

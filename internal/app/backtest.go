@@ -60,7 +60,7 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	}
 	plan := &backtest.Plan{
 		Name: name, Provider: decision.Rules{}, From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
-		Wallet: wallet, Settings: settings,
+		Wallet: wallet, Settings: settings, LeftOut: a.UnusedModelSettings(),
 		Costs: backtest.Costs{FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct, GasUSD: cfg.Backtest.GasUSD, PoolDepthUSD: cfg.Backtest.PoolDepthUSD},
 	}
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {

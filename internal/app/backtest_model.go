@@ -23,8 +23,8 @@ const (
 	replyTokens        = 100
 )
 
-// backtestModel has the plan ask the configured model, through the cache. It
-// gets no tools and no embeddings, which would read the present.
+// backtestModel has the plan ask the configured model, through the cache, as a live
+// agent would. It gets no notes and no embeddings, and the report says so.
 func (a *App) backtestModel(plan *backtest.Plan, opts *BacktestOptions) (err error) {
 	cfg := a.Config
 	if opts.budget == nil {
@@ -54,8 +54,17 @@ func (a *App) backtestModel(plan *backtest.Plan, opts *BacktestOptions) (err err
 			return opts.Confirm(a.projectBill(first, decisions, opts.budget.limits))
 		},
 	}
+	if cfg.LLM.NotesDir != "" && cfg.LLM.MaxSteps > 1 {
+		plan.LeftOut = append(plan.LeftOut, "Unlike a live agent, the model could not read or search llm.notes_dir, whose notes may tell of the future.")
+	}
+	if cfg.LLM.Embedding.Model != "" {
+		plan.LeftOut = append(plan.LeftOut, "Unlike a live agent's, its memories were ranked by their words, and not by llm.embedding.model.")
+	}
+	sources := plan.Sources()
+	sources.Secrets = a.Redact
 	plan.Provider, err = decision.NewModel(decision.Options{
-		Transport: plan.Cache, Instructions: instructions, Blind: plan.Blind, MaxSteps: 1, Repairs: cfg.LLM.Repairs,
+		Transport: plan.Cache, Instructions: instructions, Blind: plan.Blind, Depth: new(decision.Depth(cfg.LLM.Brief)),
+		MaxSteps: cfg.LLM.MaxSteps, Repairs: cfg.LLM.Repairs, Sources: sources,
 	})
 	return err
 }
@@ -80,7 +89,7 @@ func (a *App) projectBill(first *llm.Request, decisions int, limits modelstore.L
 		text += fmt.Sprintf("Its price is not known, so the bill cannot be projected and only backtest.max_calls (%d) bounds it; "+
 			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.", limits.Calls)
 	} else {
-		text += fmt.Sprintf("The projected bill is %s, and more if the model thinks at length. The cap is %s and %d calls.",
+		text += fmt.Sprintf("The projected bill is %s, and more if the model calls tools or thinks at length. The cap is %s and %d calls.",
 			show.Cost(bill), show.Cost(limits.Dollars), limits.Calls)
 	}
 	if decisions > limits.Calls || bill.Cmp(limits.Dollars) > 0 {

@@ -15,17 +15,22 @@ import (
 
 // CandleSource opens the configured source, or joins an agent that already has.
 func (a *App) CandleSource(node *Node, markets *chain.Venue) (agent.CandleSource, error) {
-	m := a.Config.Market
-	key := []any{"candles", a.Config.NodeURLs(), markets.Base(), markets.Tokens(), a.Config.Trading.Timeframe, m.Source, m.URL.Reveal(), m.Network, m.Pairs}
-	return pooled(a.pool, key, func() (agent.CandleSource, error) { return a.openCandles(node, markets) })
+	return a.candleSourceOf(node, markets, a.Config.Trading.Timeframe)
 }
 
-func (a *App) openCandles(node *Node, markets *chain.Venue) (agent.CandleSource, error) {
+func (a *App) candleSourceOf(node *Node, markets *chain.Venue, length time.Duration) (agent.CandleSource, error) {
+	m := a.Config.Market
+	key := []any{"candles", a.Config.NodeURLs(), markets.Base(), markets.Tokens(), length, m.Source, m.URL.Reveal(), m.Network, m.Pairs}
+	return pooled(a.pool, key, func() (agent.CandleSource, error) { return a.openCandles(node, markets, length) })
+}
+
+func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration) (agent.CandleSource, error) {
 	cfg := a.Config
 	if cfg.Market.Source == "oracle" {
-		return markets.Candles(cfg.Trading.Timeframe, a.Progress("rebuilding candles of %s from oracle rounds")), nil
+		return markets.Candles(length, a.Progress("rebuilding candles of %s from oracle rounds")), nil
 	}
 	config := a.exchangeConfig()
+	config.Timeframe = length
 	config.Base, config.Network = markets.Base(), cmp.Or(config.Network, node.Network.Name)
 	source, err := exchange.New(config)
 	// A token that is only held needs no candles for its stop.

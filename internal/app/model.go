@@ -23,7 +23,7 @@ import (
 const textFileBytesMax = 64 << 10
 
 // provider builds whoever the configuration asks for decisions.
-func (a *App) provider(store statemgr.Store, markets *chain.Venue, candles agent.CandleSource) (decision.Provider, error) {
+func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, candles agent.CandleSource) (decision.Provider, error) {
 	if a.Config.Provider() == "rules" {
 		return notingOwner{decision.Rules{Traced: true}, markets.Owner()}, nil
 	}
@@ -31,6 +31,7 @@ func (a *App) provider(store statemgr.Store, markets *chain.Venue, candles agent
 	if err != nil {
 		return nil, err
 	}
+	opts.Sources.Markets = knownMarkets{a, node}
 	if price, _ := a.ModelPrice(); price == nil {
 		a.Log.Warn(fmt.Sprintf("the price of %s is not known, so only llm.daily_calls (%d) bounds its bill; "+
 			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens, to 0 if it is free", a.Config.LLM.Model, a.Config.LLM.DailyCalls))
@@ -43,7 +44,7 @@ func (a *App) provider(store statemgr.Store, markets *chain.Venue, candles agent
 // candles may be nil. With the rules provider there is no Transport.
 func (a *App) DecisionOptions(store statemgr.Store, markets *chain.Venue, candles agent.CandleSource) (decision.Options, error) {
 	cfg := &a.Config.LLM
-	opts := decision.Options{MaxSteps: cfg.MaxSteps, Repairs: cfg.Repairs, Store: store, Sources: tools.Sources{
+	opts := decision.Options{MaxSteps: cfg.MaxSteps, Repairs: cfg.Repairs, Depth: new(decision.Depth(cfg.Brief)), Store: store, Sources: tools.Sources{
 		Timeframe: a.Config.Trading.Timeframe, Trades: store, NotesDir: string(cfg.NotesDir), Created: vaultCreation{store: store}.time,
 	}}
 	if markets != nil {
@@ -112,6 +113,9 @@ func (a *App) client(store modelstore.BudgetStore, models []llm.Endpoint) (*llm.
 	client, err := llm.New(llm.Options{
 		Models: models, Temperature: cfg.Temperature, MaxTokens: cfg.MaxTokens, Format: cfg.ResponseFormat, Effort: cfg.ReasoningEffort,
 		Timeout: cfg.Timeout, Retries: cfg.Retries,
+		Adapted: func(model, change string) {
+			a.Log.Warn(model + " refuses part of the request, so from now on " + change)
+		},
 		Budget: &llm.Budget{Store: store, Limits: modelstore.Limits{Dollars: dollars, Calls: cfg.DailyCalls}},
 	})
 	return client, BadInput(err)

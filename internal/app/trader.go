@@ -89,7 +89,7 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 		return settings, parts, err
 	}
 	parts.Candles, settings.Watched = m.candles.CandleSource, m.candles.Watched
-	parts.Provider, err = a.provider(manager.Store(), m.Chain, parts.Candles)
+	parts.Provider, err = a.provider(manager.Store(), node, m.Chain, parts.Candles)
 	return settings, parts, err
 }
 
@@ -173,6 +173,9 @@ func (a *App) announce(t *Trader, state *books.State) {
 		a.Log.Info("deciding by the rules provider, a fixed entry rule and no model; llm.model names one")
 	}
 	a.WarnOfTightExits()
+	for _, warning := range a.UnusedModelSettings() {
+		a.Log.Warn(warning)
+	}
 	if t.Chain.Plain() {
 		a.Log.Warn("this vault offers only ZeroQuant's published interface: it keeps no history, so only the journal in Redis prevents a repeated swap")
 	}

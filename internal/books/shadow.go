@@ -37,6 +37,10 @@ type Shadow struct {
 	Decision trade.ID `json:"decision,omitzero"`
 }
 
+// EndsOnSell reports whether a model's SELL ends the shadow. One that the model
+// declined is the strategy's trade, and shows what the strategy alone would have made.
+func (s *Shadow) EndsOnSell() bool { return s.Cause != ShadowDeclined && s.Cause != ShadowUnanswered }
+
 const followedKept = 100
 
 // Followed is what a buy that was held back would have made.

@@ -10,14 +10,12 @@ import (
 	"time"
 
 	"zqagent/agent/notify"
-	"zqagent/decision/llm"
 	"zqagent/internal/alerts"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/fleet"
 	"zqagent/internal/redisconn"
-	"zqagent/internal/show"
 	"zqagent/internal/strategy"
 	"zqagent/statemgr"
 )
@@ -192,48 +190,6 @@ func (d *doctor) persistence() (string, error) {
 
 // model asks the main model alone and without retries: a fallback's answer would
 // hide its fault.
-func (d *doctor) model(call bool) (string, error) {
-	cfg := &d.Config.LLM
-	switch {
-	case d.Config.Provider() != "openai":
-		return "", skipped("no model is used; llm.model names one")
-	case !call:
-		return "", skipped("--no-model was given")
-	}
-	price, err := d.ModelPrice()
-	if err != nil {
-		return "", err
-	}
-	budget, counted := d.store, "which the daily budget counts"
-	if budget == nil {
-		budget, counted = statemgr.NewMemoryStore(0, nil), "which without Redis no budget remembers"
-	}
-	defer func(retries int) { cfg.Retries = retries }(cfg.Retries)
-	cfg.Retries = 0
-	client, err := d.MainModel(budget, price)
-	if err != nil {
-		return "", err
-	}
-	began := time.Now()
-	reply, err := client.Complete(d.ctx, &llm.Request{Messages: []llm.Message{{Role: llm.User, Content: `This is a test. Reply with the JSON object {"ok": true}.`}}})
-	switch {
-	case err != nil:
-		return "", err
-	case reply.Finish == "length":
-		return "", errors.New("the reply was cut off; raise llm.max_tokens, or lower llm.reasoning_effort")
-	case strings.TrimSpace(reply.Message.Content) == "":
-		return "", errors.New("the reply was empty; check that llm.model is a chat model")
-	}
-	calls, cost := "one call", "at an unknown price"
-	if len(reply.Attempts) > 1 {
-		calls = fmt.Sprint(len(reply.Attempts), " calls") // the server refused a parameter first
-	}
-	if price != nil {
-		cost = "for " + show.Cost(reply.Attempts[len(reply.Attempts)-1].Cost)
-	}
-	return fmt.Sprintf("%s answered in %s. That was %s %s, %s", cfg.Model, time.Since(began).Round(time.Millisecond), calls, cost, counted), nil
-}
-
 func (d *doctor) notify(service notify.Service, send bool) (string, error) {
 	if !send {
 		return "", skipped("--notify sends it a test message")

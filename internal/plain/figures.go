@@ -56,3 +56,15 @@ func Defined(x float64) *float64 {
 	}
 	return &x
 }
+
+// Span writes a number of seconds in the one unit that suits it, as in 45m, 36h or 7.5d.
+func Span(seconds int64) string {
+	in := func(unit float64) string { return Number(math.Round(10*float64(max(0, seconds))/unit) / 10) }
+	switch {
+	case seconds < 3600:
+		return in(60) + "m"
+	case seconds < 3*86400:
+		return in(3600) + "h"
+	}
+	return in(86400) + "d"
+}

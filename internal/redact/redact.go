@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,15 @@ const Mask = "***"
 // as a word of its own: the password "es" must not shred every message.
 const shortBytes = 6
 
+// placeholder matches what people write where a server asks for a key and checks none. It
+// guards nothing, and masking it would rewrite ordinary words and figures.
+var placeholder = regexp.MustCompile(`^(?i:.?|x+|n/a|true|false|none|null|empty|unused|dummy|anything|placeholder|ollama|lm[-_]?studio|` +
+	`(sk-)?(not[-_ ]?(needed|required|used)|no[-_ ]?key([-_ ]?(needed|required))?))$`)
+
+// PlaceholderKey reports whether a model server's key is too short to be one, as "test" and
+// "123" are. Such a key is masked only in that server's errors.
+func PlaceholderKey(key string) bool { return len(strings.TrimSpace(key)) < keyBytesMin }
+
 // Redactor masks a set of secrets. It is safe for concurrent use, and a
 // nil one masks nothing.
 type Redactor struct {
@@ -28,7 +38,7 @@ type Redactor struct {
 }
 
 // New returns a Redactor for the secrets as given, URL-escaped, JSON-escaped,
-// Go-quoted, without a leading 0x, and in any letter case.
+// Go-quoted, without a leading 0x, and in any letter case. A placeholder is no secret.
 func New(secrets ...string) *Redactor {
 	r := new(Redactor)
 	r.Add(secrets...)
@@ -42,11 +52,11 @@ func (r *Redactor) Add(secrets ...string) {
 	forms := r.forms
 	for _, secret := range secrets {
 		secret = strings.TrimSpace(secret)
+		if placeholder.MatchString(secret) {
+			continue
+		}
 		if digits, ok := strings.CutPrefix(lower(secret), "0x"); ok && digits != "" {
 			forms = append(forms, digits)
-		}
-		if secret == "" {
-			continue
 		}
 		quoted := unquote(strconv.Quote(secret))
 		for _, form := range []string{secret, quoted, url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String()} {
@@ -145,12 +155,12 @@ type writer struct {
 }
 
 func (w writer) Write(p []byte) (int, error) {
-	if _, err := io.WriteString(w.to, w.redactor.String(string(p))); err != nil {
+	if _, err := w.to.Write(w.redactor.JSON(p)); err != nil {
 		return 0, err
 	}
 	return len(p), nil
 }
 
-// Writer masks each Write on its way to w. It holds nothing back, so a secret
+// Writer masks each Write on its way to w, as JSON if it is that. It holds nothing back, so a secret
 // must arrive within one Write, as it does from zap and fmt.
 func (r *Redactor) Writer(w io.Writer) io.Writer { return writer{r, w} }

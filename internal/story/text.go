@@ -116,6 +116,7 @@ func writeStep(w io.Writer, step *decision.Step) {
 		}
 		fmt.Fprintln(w, show.Text("  Call to "+a.Model+": "+cmp.Or(a.Error, text)))
 	}
+	part("Adapted to the server", strings.Join(step.Adaptations, "\n"))
 	part("No reply", step.Failure)
 	part("Reply", step.Message.Content)
 	for i, call := range step.Message.Calls {

@@ -15,6 +15,16 @@ type Advice struct {
 	Signal  Signal
 }
 
+// Explain shows its working, with the signal as the agent took it.
+func (a *Advice) Explain() *Explanation {
+	e := a.Runner.Explain(&a.Account)
+	e.Action, e.Reason = a.Signal.Action, a.Signal.Reason
+	return e
+}
+
+// Program is the one that it runs.
+func (r *Runner) Program() *Program { return r.program }
+
 // Name is the strategy's.
 func (r *Runner) Name() string { return r.program.Name }
 

@@ -149,22 +149,25 @@ func (v Value) String() string {
 }
 
 // Lines writes the values and the rules as plain text. Parts and terms are indented.
-func (e *Explanation) Lines() (lines []string) {
+func (e *Explanation) Lines() []string { return e.LinesBy(Value.String) }
+
+// LinesBy is Lines with another way to write a value, which it calls once a line.
+func (e *Explanation) LinesBy(write func(Value) string) (lines []string) {
 	for _, v := range e.Values {
-		lines = append(lines, plain.Flat(v.String()))
+		lines = append(lines, plain.Flat(write(v)))
 	}
 	for _, rule := range e.Rules {
 		head := rule.Value
 		if len(rule.Parts) > 0 {
 			head.Expression = "" // its parts follow
 		}
-		line := head.String()
+		line := write(head)
 		if rule.Joint != "" {
 			line += map[string]string{"and": "; it needs all of:", "or": "; it needs one of:"}[rule.Joint]
 		}
 		lines = append(lines, plain.Flat(line))
 		for _, v := range slices.Concat(rule.Parts, rule.Terms) {
-			lines = append(lines, "  "+plain.Flat(v.String()))
+			lines = append(lines, "  "+plain.Flat(write(v)))
 		}
 	}
 	return lines

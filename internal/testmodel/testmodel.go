@@ -44,10 +44,11 @@ type Request struct {
 
 // Message is one turn of a Request.
 type Message struct {
-	Role     string `json:"role"`
-	Content  string `json:"content"`
-	Thinking string `json:"reasoning_content"`
-	CallID   string `json:"tool_call_id"`
+	Role     string          `json:"role"`
+	Content  string          `json:"content"`
+	Thinking string          `json:"reasoning_content"`
+	Details  json.RawMessage `json:"reasoning_details"`
+	CallID   string          `json:"tool_call_id"`
 	Calls    []struct {
 		ID    string          `json:"id"`
 		Extra json.RawMessage `json:"extra_content"`
@@ -74,6 +75,8 @@ type Reply struct {
 	Finish   string
 	Refusal  string
 	Thinking string
+	// Details is the thinking as OpenRouter gives it.
+	Details json.RawMessage
 	// Signature is attached to each call, as Gemini does.
 	Signature string
 	// Vectors answers a call for embeddings.
@@ -206,7 +209,7 @@ func (r Reply) encode(req Request) string {
 		response["data"] = vectors
 	} else {
 		response["choices"] = []object{{"finish_reason": cmp.Or(r.Finish, finish), "message": object{
-			"role": "assistant", "content": r.Content, "refusal": r.Refusal, "reasoning_content": r.Thinking, "tool_calls": calls,
+			"role": "assistant", "content": r.Content, "refusal": r.Refusal, "reasoning_content": r.Thinking, "reasoning_details": r.Details, "tool_calls": calls,
 		}}}
 	}
 	text, _ := json.Marshal(response)

@@ -58,13 +58,25 @@ func reasoning(script Script) Script {
 	}
 }
 
-// openRouter fails its first generation, inside a 200.
+// openRouter fails its first generation, inside a 200. Its provider takes no temperature,
+// which it says in a wrapped error, and demands its reasoning back.
 func openRouter(script Script) Script {
+	wrapped := func(message string) Reply {
+		body, _ := json.Marshal(object{"error": object{"code": http.StatusBadRequest, "message": "Provider returned error", "metadata": object{"raw": refuse(message).Body}}})
+		return Reply{Status: http.StatusBadRequest, Body: string(body)}
+	}
 	return func(r Request) Reply {
-		if r.N == 0 {
+		switch {
+		case r.N == 0:
 			return Reply{Status: http.StatusOK, Body: `{"error":{"code":502,"message":"Provider returned error"}}`}
+		case r.Temperature != nil:
+			return wrapped("`temperature` is deprecated for this model.")
+		case r.calledWithout(func(m Message) bool { return !strings.Contains(string(m.Details), "sealed") }):
+			return wrapped("A part is missing its thought_signature.")
 		}
-		return script(r)
+		reply := script(r)
+		reply.Details = json.RawMessage(`[{"type":"reasoning.encrypted","data":"sealed"}]`)
+		return reply
 	}
 }
 
@@ -73,7 +85,7 @@ func deepSeek(script Script) Script {
 		switch {
 		case r.Format.Type == "json_schema":
 			return refuse("This response_format type is unavailable now")
-		case r.calledWithout(func(m Message) bool { return m.Thinking == "" }):
+		case len(r.Tools) > 0 && slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Role == "assistant" && m.Thinking == "" }):
 			return refuse("The reasoning_content in the thinking mode must be passed back to the API.")
 		}
 		reply := openAI(script)(r)
@@ -125,6 +137,8 @@ func ollama(script Script) Script {
 		switch {
 		case len(r.Tools) > 0:
 			return refuse("library/" + r.Model + " does not support tools")
+		case r.Effort != "":
+			return refuse(`"` + r.Model + `" does not support thinking`)
 		case r.MaxTokens == 0 || r.Temperature == nil:
 			return Fail(http.StatusTeapot, "", "the reply would be unbounded, or sampled at 1.0")
 		}
