@@ -151,8 +151,10 @@ func TestJunkStopsAtTheBudgetThroughRestartsAndExitsGoOn(t *testing.T) {
 	// Each call reserves 20 cents, and costs as much.
 	r.set("ZQ_LLM_DAILY_BUDGET_USD=1", "ZQ_LLM_OUTPUT_USD_PER_MILLION_TOKENS=100")
 	r.answer(testmodel.InTurn(testmodel.Reply{Content: "<think>" + testmodel.Decide("SELL", 99, "a draft").Content, Finish: "length", OutputTokens: 2000}))
-	r.chain.Advance(nil)
-	require.Contains(t, succeed(t, r.env, "run", "--once"), "cut off at the token limit; raise llm.max_tokens")
+	for range 5 {
+		r.chain.Advance(nil)
+		require.Contains(t, succeed(t, r.env, "run", "--once"), "used up the token limit before any answer; raise llm.max_tokens")
+	}
 
 	agent := r.run()
 	for i := 1; i <= 3; i++ {

@@ -55,6 +55,22 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 	return &tradingPlace{Chain: vault, stake: vault.Stake(), venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
 }
 
+// StartingCash returns the base that an agent would find at its first cycle.
+func (a *App) StartingCash(ctx context.Context, node *Node, base trade.Currency) (trade.Amount, error) {
+	if a.Config.DryRun {
+		return a.Config.Wallet(base, paperStakes)
+	}
+	vault, err := a.OpenVenue(ctx, node, true, nil)
+	if err != nil {
+		return trade.Amount{}, err
+	}
+	look, err := vault.Observe(ctx)
+	if err != nil {
+		return trade.Amount{}, err
+	}
+	return look.Base, nil
+}
+
 // withHeld returns the node with more tokens after its traded ones. For one that
 // the settings do not know, our vault's listing supplies the feed and the route.
 func withHeld(node *Node, held []trade.Token) *Node {

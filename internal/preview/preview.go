@@ -61,6 +61,12 @@ func New(ctx context.Context, a *app.App) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
+	if base := markets.Base(); state.Seq == 0 { // it has never run
+		if state.Holdings[base.Symbol], err = a.StartingCash(ctx, node, base.Currency); err != nil {
+			a.Log.Warn("the prompt shows no cash, since the vault cannot be read: " + err.Error())
+			delete(state.Holdings, base.Symbol)
+		}
+	}
 	settings, err := a.Settings(markets.Tokens(), markets.Stake())
 	if err == nil {
 		settings.Watched, err = candles.Watched, candles.Check(ctx, look.Time)
