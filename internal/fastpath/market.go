@@ -51,8 +51,6 @@ type track struct {
 	columns *formula.Columns
 	// closedBy counts the candles that have closed at each step, and stepOf is each candle's step.
 	closedBy, stepOf []int32
-	// These repeat the candles' prices, side by side, where a scan reads them faster.
-	lows, highs []float64
 	// dayCloses has the price as each day ends.
 	dayCloses []float64
 	// setups has one for each candle, if the market learns.
@@ -97,7 +95,7 @@ func NewMarket(plan *backtest.Plan) (*Market, error) {
 
 func (m *Market) newTrack(candles tape.Track, columns *formula.Columns) track {
 	n := len(candles.Candles)
-	t := track{Track: candles, columns: columns, closedBy: make([]int32, len(m.Times)), stepOf: make([]int32, n), lows: make([]float64, n), highs: make([]float64, n)}
+	t := track{Track: candles, columns: columns, closedBy: make([]int32, len(m.Times)), stepOf: make([]int32, n)}
 	closed := 0
 	for step, opens := range m.Times {
 		for ; closed < n && t.Candles[closed].Time <= opens; closed++ {
@@ -107,9 +105,6 @@ func (m *Market) newTrack(candles tape.Track, columns *formula.Columns) track {
 		if closed >= market.WarmupCandles && t.Candles[closed-1].Time == opens {
 			m.FirstStep = min(m.FirstStep, step)
 		}
-	}
-	for i := range t.Candles {
-		t.lows[i], t.highs[i] = t.Candles[i].Low, t.Candles[i].High
 	}
 	if m.learns {
 		series := market.NewSeries(m.settings.Timeframe)

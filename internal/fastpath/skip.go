@@ -77,9 +77,9 @@ func (t *token) nextEvent(rules *trade.ExitRules, entry *trade.Entry, mayBuy boo
 		if mayBuy {
 			found = t.seeker.NextBuy(from, found)
 		}
-		highs := t.highs[from:found]
-		for i, low := range t.lows[from:found] {
-			if low <= floor || highs[i] >= ceiling {
+		candles := t.Candles[from:found]
+		for i := range candles {
+			if candles[i].Low <= floor || candles[i].High >= ceiling {
 				return from + i
 			}
 		}

@@ -117,6 +117,9 @@ func (c *Columns) computeFromArguments(g *Graph, n *Node, values []float64) {
 		defer c.giveBack(col)
 		args[i], masks[i] = col.values, -1
 	}
+	if masks[0]&masks[1] != 0 && combine(n.op, args[0], args[1], values) {
+		return
+	}
 	compute := n.op.pure
 	if n.op.begin != nil {
 		compute = n.op.begin(n.periods)
@@ -124,6 +127,27 @@ func (c *Columns) computeFromArguments(g *Graph, n *Node, values []float64) {
 	for i := range values {
 		values[i] = compute(args[0][i&masks[0]], args[1][i&masks[1]], args[2][i&masks[2]])
 	}
+}
+
+// combine does the operations that nearly every setting has a new column of, without a call
+// for each candle. It reports false for any other.
+func combine(op *operation, a, b, values []float64) bool {
+	a, b = a[:len(values)], b[:len(values)]
+	switch op {
+	case and:
+		for i := range values {
+			values[i] = both(a[i], b[i])
+		}
+	case below:
+		return combine(above, b, a, values)
+	case above:
+		for i := range values {
+			values[i] = verdict(a[i] > b[i], a[i], b[i])
+		}
+	default:
+		return false
+	}
+	return true
 }
 
 // computeByMachine serves the nodes that read candles, an input or another frame.

@@ -46,6 +46,13 @@ func verdict(holds bool, a, b float64) float64 {
 	return 0
 }
 
+func both(a, b float64) float64 {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return a * b
+}
+
 func pure(name string, dimension func(*Node) dimension, lack string, compute step) *operation {
 	return &operation{name: name, pure: compute, dimension: dimension, lack: lack}
 }
@@ -95,13 +102,8 @@ var (
 	equal   = pure("==", compared, "", func(a, b, _ float64) float64 { return verdict(a == b, a, b) })
 	unequal = pure("!=", compared, "", func(a, b, _ float64) float64 { return verdict(a != b, a, b) })
 	not     = pure("not", plainResult, "", func(a, _, _ float64) float64 { return 1 - a })
-	and     = pure("and", plainResult, "", func(a, b, _ float64) float64 {
-		if a == 0 || b == 0 {
-			return 0
-		}
-		return a * b
-	})
-	or = pure("or", plainResult, "", func(a, b, _ float64) float64 {
+	and     = pure("and", plainResult, "", func(a, b, _ float64) float64 { return both(a, b) })
+	or      = pure("or", plainResult, "", func(a, b, _ float64) float64 {
 		if a == 1 || b == 1 {
 			return 1
 		}
