@@ -1,7 +1,8 @@
-"""Runs the reference strategy in zqagent and in three other backtesters.
+"""Runs the reference strategy in zqagent and in four other backtesters.
 
     bench/install-peers.sh
     python3 bench/bench.py speed      # whole-process time and memory, and scaling
+    python3 bench/bench.py tune       # a search of 500 settings beside vectorbt, and scaling
     python3 bench/bench.py agreement  # round trips and profit beside freqtrade's
     python3 bench/bench.py release --binary FILE  # time beside an earlier zqagent
 
@@ -34,6 +35,8 @@ STRATEGY_SPEEDUP_MIN = 35
 STRATEGY_SLOWDOWN_MAX = 1.25
 RELEASE_SLOWDOWN_MAX = 1.10
 MEMORY_MIB_MAX = 100
+SEARCH_SPEEDUP_MIN = 5
+SEARCH_MEMORY_MIB_MAX = 200
 SCALING_MAX = 11
 TRADES_APART_PCT_MAX = 6
 PROFIT_APART_MAX = 0.05
@@ -42,6 +45,8 @@ OWN_RUNS_PER_ROUND = 7
 RELEASE_PAIRS = 100
 PULLBACK = {"ZQ_STRATEGY": "pullback"}
 AS_A_FILE = "zqagent, with the strategy `pullback`"
+# The costs and the wallet of sweep_vectorbt.py.
+VECTORBT_COSTS = {"ZQ_BACKTEST_FEE_PCT": "0.125", "ZQ_BACKTEST_SLIPPAGE_PCT": "0", "ZQ_BACKTEST_GAS_USD": "0", "ZQ_DRY_RUN_WALLET": "10000"}
 # freqtrade takes profit at 4.5% after both fees, and lets no trade start in the
 # candle in which one timed out, as if it had been held an hour longer.
 FREQTRADE_RULES = {
@@ -78,11 +83,15 @@ def own(candles: Path, settings: dict[str, str] | None = None, binary: Path = BI
     return run([binary, "backtest", "--json", "--config", config, "--candles", f"WETH={candles}"], settings or {})
 
 
-def peer(name: str, scripts: Path, candles: Path) -> Run:
+def search(strategy: Path, candles: Path) -> Run:
+    return run([BINARY, "tune", "--json", "--objective=profit", "--strategy", strategy, "--candles", f"WETH={candles}"], VECTORBT_COSTS)
+
+
+def peer(name: str, scripts: Path, candles: Path, task: str = "backtest") -> Run:
     python = ROOT / ".tools" / "peers" / name / "bin" / "python"
     if not python.exists():
         sys.exit(f"{name} is not installed; run bench/install-peers.sh")
-    return run([python, scripts / f"backtest_{name}.py", candles], {**os.environ, "COLUMNS": "200"})
+    return run([python, scripts / f"{task}_{name}.py", candles], {**os.environ, "COLUMNS": "200"})
 
 
 def freqtrade_total(output: str) -> tuple[int, float]:
@@ -171,6 +180,46 @@ def speed(data: Path, scripts: Path, rounds: int) -> bool:
     ])
 
 
+def print_search(name: str, runs: list[Run], best: str) -> None:
+    print(f"|{name}|{median_seconds(runs):.2f}|{statistics.median(r.cpu_seconds for r in runs):.2f}|{max(r.peak_mib for r in runs):.0f}|{best}|")
+
+
+def own_best(result: Run) -> str:
+    report = json.loads(result.output)
+    values, best = ", ".join(f"{report['best'][name]:g}" for name in ("fast", "slow", "rsi_max")), report["in_sample"]
+    return f"({values}): {best['total_trades']} trades, {best['total_profit']:.2f}"
+
+
+def tune(data: Path, scripts: Path, rounds: int) -> bool:
+    candles, sweep = data / "eth-usd-1h.csv", scripts / "sweep.yaml"
+    ours, theirs, wide, long = (list[Run]() for _ in range(4))
+    with tempfile.TemporaryDirectory() as folder:
+        wider, tenfold = Path(folder) / "wider.yaml", Path(folder) / "tenfold.csv"
+        wider.write_text(sweep.read_text().replace("min: 50, max: 70, step: 5", "min: 50, max: 74.5, step: 0.5"))
+        repeat(candles, tenfold, 10)
+        for _ in range(rounds):  # in turns, so that a busy spell slows them all
+            ours += [search(sweep, candles) for _ in range(OWN_RUNS_PER_ROUND // 2)]
+            theirs.append(peer("vectorbt", scripts, candles, "sweep"))
+            ours += [search(sweep, candles) for _ in range(OWN_RUNS_PER_ROUND // 2)]
+            wide.append(search(wider, candles))
+            long.append(search(sweep, tenfold))
+    if [json.loads(runs[0].output)["settings_tried"] for runs in (ours, wide)] != [500, 5000]:
+        sys.exit(f"{sweep} is not the search of 500 settings that this expects")
+    print("|Search|Seconds|CPU seconds|Peak MiB|Best setting|\n|-|-|-|-|-|")
+    print_search("vectorbt", theirs, theirs[0].output.split("best ")[1].strip())
+    for name, runs in {"zqagent": ours, "zqagent, 5,000 settings": wide, "zqagent, ten times the candles": long}.items():
+        print_search(name, runs, own_best(runs[0]))
+    speedup, by_settings, by_candles = (median_seconds(runs) / median_seconds(ours) for runs in (theirs, wide, long))
+    peak = max(r.peak_mib for r in ours)
+    print_load()
+    return all([
+        check(speedup >= SEARCH_SPEEDUP_MIN, f"{speedup:.1f} times as fast as vectorbt (at least {SEARCH_SPEEDUP_MIN})"),
+        check(peak < SEARCH_MEMORY_MIB_MAX, f"{peak:.0f} MiB (under {SEARCH_MEMORY_MIB_MAX})"),
+        check(by_settings <= SCALING_MAX, f"ten times the settings take {by_settings:.1f} times as long (at most {SCALING_MAX})"),
+        check(by_candles <= SCALING_MAX, f"ten times the candles take {by_candles:.1f} times as long (at most {SCALING_MAX})"),
+    ])
+
+
 def agreement(data: Path, scripts: Path) -> bool:
     print("|File|freqtrade: trades|mean %|zqagent: trades|mean %|Apart|With freqtrade's two rules: trades|mean %|Apart|\n|-|-|-|-|-|-|-|-|-|")
     met = True
@@ -189,9 +238,9 @@ def agreement(data: Path, scripts: Path) -> bool:
 def main() -> None:
     shared = ROOT.parent / "shared"
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["speed", "agreement", "release"])
+    parser.add_argument("what", choices=["speed", "tune", "agreement", "release"])
     parser.add_argument("--data", type=Path, default=shared / "data" / "clean", help="the folder of NAME-usd-1h.csv files")
-    parser.add_argument("--scripts", type=Path, default=shared / "peers", help="the folder of the peers' backtest_NAME.py scripts")
+    parser.add_argument("--scripts", type=Path, default=shared / "peers", help="the folder of the peers' scripts, and sweep.yaml")
     parser.add_argument("--rounds", type=int, default=3, help="how often each peer is timed")
     parser.add_argument("--binary", type=Path, help="for release: an earlier zqagent, made with go build")
     args = parser.parse_args()
@@ -200,6 +249,7 @@ def main() -> None:
     subprocess.run(["go", "build", "-o", BINARY, "./cmd/zqagent"], cwd=ROOT, check=True)
     benchmarks: dict[str, Callable[[], bool]] = {
         "speed": lambda: speed(args.data, args.scripts, args.rounds),
+        "tune": lambda: tune(args.data, args.scripts, args.rounds),
         "agreement": lambda: agreement(args.data, args.scripts),
         "release": lambda: release(args.data, args.binary),
     }

@@ -97,7 +97,6 @@ func (f *tuneFlags) check(strategy, configFile string) (err error) {
 }
 
 func (f *tuneFlags) run(ctx context.Context, a *app.App) (*tune.Report, error) {
-	collectLessAtFirst()
 	plan, err := a.BacktestPlan("", &f.BacktestOptions)
 	if err != nil {
 		return nil, err
