@@ -131,6 +131,9 @@ func fetchCandles(ctx context.Context, source CandleSource, token trade.Token, a
 // queueCandles hands fetched candles to their readers. An impossible one leaves a gap.
 func (a *Agent) queueCandles(feed *candleFeed, candles []market.Candle, until int64, err error) {
 	before := feed.last.Time
+	for _, queue := range feed.readers {
+		*queue = slices.Grow(*queue, len(candles))
+	}
 	for i := range candles {
 		c := &candles[i]
 		impossible := c.Check()

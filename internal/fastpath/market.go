@@ -15,6 +15,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/backtest"
 	"zqagent/internal/holding"
+	"zqagent/internal/lists"
 	"zqagent/internal/risk"
 	"zqagent/internal/strategy/formula"
 	"zqagent/internal/tape"
@@ -51,11 +52,17 @@ type track struct {
 	columns *formula.Columns
 	// closedBy counts the candles that have closed at each step, and stepOf is each candle's step.
 	closedBy, stepOf []int32
+	// reaches has one for each candle.
+	reaches []reach
 	// dayCloses has the price as each day ends.
 	dayCloses []float64
 	// setups has one for each candle, if the market learns.
 	setups []market.Setup
 }
+
+// reach holds a candle's low and high, and a little more. A scan for a stop or a target
+// reads a sixth of the memory that it would in the candles, and errs only by waking early.
+type reach struct{ low, high float32 }
 
 // NewMarket lays out the candles of a plan that has a strategy, and no model.
 func NewMarket(plan *backtest.Plan) (*Market, error) {
@@ -106,6 +113,9 @@ func (m *Market) newTrack(candles tape.Track, columns *formula.Columns) track {
 			m.FirstStep = min(m.FirstStep, step)
 		}
 	}
+	t.reaches = lists.Map(t.Candles, func(c market.Candle) reach {
+		return reach{math.Nextafter32(float32(c.Low), 0), math.Nextafter32(float32(c.High), float32(math.Inf(1)))}
+	})
 	if m.learns {
 		series := market.NewSeries(m.settings.Timeframe)
 		for _, c := range t.Candles {
@@ -131,6 +141,9 @@ func (m *Market) layOutDays() {
 		}
 	}
 }
+
+// Close frees the indicators that settings shared. Nothing can be played afterwards.
+func (m *Market) Close() { m.tracks = nil }
 
 // Days is how many UTC days a run covers.
 func (m *Market) Days() int { return len(m.dayEnds) }

@@ -77,9 +77,8 @@ func (t *token) nextEvent(rules *trade.ExitRules, entry *trade.Entry, mayBuy boo
 		if mayBuy {
 			found = t.seeker.NextBuy(from, found)
 		}
-		candles := t.Candles[from:found]
-		for i := range candles {
-			if candles[i].Low <= floor || candles[i].High >= ceiling {
+		for i, r := range t.reaches[from:found] {
+			if float64(r.low) <= floor || float64(r.high) >= ceiling {
 				return from + i
 			}
 		}

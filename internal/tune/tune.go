@@ -59,6 +59,7 @@ func Run(ctx context.Context, plan *backtest.Plan, options Options) (*Report, er
 	if err := s.rank(ctx, settings, random); err != nil {
 		return nil, err
 	}
+	s.market.Close()
 	interrupted := len(s.trials)+s.refused < len(settings)
 	switch {
 	case len(s.trials) == 0 && interrupted:
