@@ -170,3 +170,11 @@ func TestNoDecisionOfAStrategyDependsOnLaterCandles(t *testing.T) {
 		assert.NotEqual(t, originalAll, changedAll, "seed %d", seed)
 	}
 }
+
+func TestABuyOfLessThanACentIsNotFollowedOnPaper(t *testing.T) {
+	for size, followed := range map[string]bool{"0.009": false, "0.011": true} {
+		plan := strategyPlan(t, "enter: true\nexit: true\nsize: "+size, flat(110, 100))
+		plan.Settings.Learning, plan.Settings.FundingGate = true, true
+		assert.Equal(t, followed, len(play(t, plan).Patterns.Setups) > 0, size)
+	}
+}

@@ -49,6 +49,7 @@ func newTune(c *cli) *cobra.Command {
 	flags.IntVar(&f.search.Jobs, "jobs", 0, "how many cores to use; by default all")
 	flags.StringVar(&f.page, "report", "", "write the report, with heat maps, to this HTML `file`")
 	flags.StringVar(&f.write, "write", "", "write the strategy, with the best parameters, to this YAML `file`")
+	inputFlag(cmd, &f.Inputs)
 	readingFlags(cmd, &f.Reading)
 	c.strategyFlag(cmd)
 	_ = cmd.MarkFlagRequired("candles") // it is declared above
@@ -104,6 +105,7 @@ func (f *tuneFlags) run(ctx context.Context, a *app.App) (*tune.Report, error) {
 	if a.Config.Provider() == "openai" {
 		a.Log.Info("the configured model is left out: a search judges the strategy alone")
 	}
+	plan.LeftOut = nil // those are about the model
 	progress := a.Progress("trying settings of %s")
 	f.search.Progress = func(done, total int) { progress(plan.Settings.Strategy.Name, done, total) }
 	return tune.Run(ctx, plan, f.search)

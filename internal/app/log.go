@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"go.uber.org/zap"
@@ -40,7 +41,7 @@ func (a *App) Progress(what string) func(name string, done, total int) {
 		}
 		if bars[name] == nil {
 			bars[name] = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowCount(),
-				progressbar.OptionSetDescription(fmt.Sprintf(what, name)), progressbar.OptionClearOnFinish())
+				progressbar.OptionSetDescription(fmt.Sprintf(what, name)), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
 		}
 		_ = bars[name].Set(done) // a bar that cannot be drawn stops nothing
 		if done >= total {

@@ -16,8 +16,12 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/backtest"
 	"zqagent/decision"
+	"zqagent/internal/input"
+	"zqagent/internal/lists"
 	"zqagent/internal/strategy"
+	"zqagent/internal/testenv"
 	"zqagent/market"
+	"zqagent/market/candlefile"
 	"zqagent/trade"
 )
 
@@ -50,7 +54,7 @@ func (d dice) condition(other string, longer time.Duration) string {
 	return pick(d,
 		"ema(close, a) > ema(close, b)", "rsi(close, a) < 45", "rsi(close, a) > 55", "crossover(close, sma(close, a))", "crossunder(close, sma(close, b))",
 		"close > highest(high, a)[1]", "close < lowest(low, a)[1]", "close < bb_lower(close, b, 1)", "adx(a) > 25", "mfi(a) < 40", "weekday == 3",
-		"sma(ema(close, a) - close, b * 10) > 0", "macd(close, a, b + 20) > 0", "cash > equity / 2", "1 / (hour % 3) > 0.6",
+		"sma(ema(close, a) - close, b * 10) > 0", "macd(close, a, b + 20) > 0", "cash > equity / 2", "1 / (hour % 3) > 0.6", `input("mood") > sma(input("mood"), a)`,
 		fmt.Sprintf(`of(%q, roc(close, a)) > 0`, other), fmt.Sprintf(`close > at("%dm", sma(close, a))`, int(longer.Minutes())),
 	)
 }
@@ -115,6 +119,8 @@ func (d dice) plan(t *testing.T) *backtest.Plan {
 		plan.Settings.Tokens = append(plan.Settings.Tokens, token(symbol))
 		plan.Candles = append(plan.Candles, d.candles(start+int64(late)*period, period, n-late-pick(d, 0, 70*i), 0.01))
 	}
+	mood := lists.Map(d.candles(start, 2*period, n/2, 0.01), func(c market.Candle) input.Point { return input.Point{Time: c.Time, Value: c.Close} })
+	plan.Inputs = &input.Set{Inputs: []*input.Input{input.Recorded(input.Spec{Name: "mood", MaxAge: 3 * length}, mood)}}
 	other := pick(d, "AAA", "WWW")
 	plan.Settings.Watched, plan.WatchedCandles = []trade.Token{token("WWW")}, [][]market.Candle{d.candles(start, period, n, 0.01)}
 	plan.From, plan.Until = pick(d, 0, 0, start+150*period), pick(d, 0, 0, start+460*period)
@@ -191,4 +197,30 @@ func differences(m *Market, program *strategy.Program, report *backtest.Report) 
 		}
 	}
 	return ""
+}
+
+func TestBuiltInStrategiesMakeTheCyclesTradesOnRealCandles(t *testing.T) {
+	file, err := candlefile.Read(testenv.Shared(t, "data/clean/eth-usd-1d.csv"), candlefile.Options{})
+	require.NoError(t, err)
+	for _, name := range strategy.BuiltIns() {
+		s, err := strategy.Load(name, nil)
+		require.NoError(t, err)
+		usdc := trade.Currency{Symbol: "USDC", Decimals: 6}
+		plan := &backtest.Plan{
+			Provider: decision.Rules{}, Candles: [][]market.Candle{file.Candles}, Wallet: usdc.MustParse("5000"), Costs: backtest.Costs{FeePct: 0.05, GasUSD: 0.02},
+			Settings: agent.Settings{
+				Tokens: []trade.Token{{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}}}, Stake: usdc.MustParse("100"), Timeframe: 24 * time.Hour,
+				MaxDriftBps: 100, MaxPoolGapBps: 200, MaxOpenTrades: 3, Learning: true, Exits: trade.ExitRules{StopLossPct: 25},
+				Protections: agent.Protections{CooldownCandles: 1, DailyLossPct: 5, MaxDrawdownPct: 15, MaxDrawdownLock: 7 * 24 * time.Hour, MaxCostPct: 1, OpenPositions: true},
+			},
+		}
+		plan.Settings.Strategy, err = s.Compile(24 * time.Hour)
+		require.NoError(t, err)
+		m, err := NewMarket(plan)
+		require.NoError(t, err)
+		report, err := backtest.Run(t.Context(), plan)
+		require.NoError(t, err)
+		assert.Positive(t, report.Swaps, name)
+		assert.Empty(t, differences(m, plan.Settings.Strategy, report), name)
+	}
 }

@@ -89,7 +89,7 @@ func NewMarket(plan *backtest.Plan) (*Market, error) {
 		}
 	}
 	for _, t := range played.Traded {
-		m.tracks = append(m.tracks, m.newTrack(t, formula.NewColumns(t.Symbol, t.Candles, all, nil)))
+		m.tracks = append(m.tracks, m.newTrack(t, formula.NewColumns(t.Symbol, t.Candles, all, plan.Inputs.Value)))
 	}
 	if base := &played.Base; base.Candles != nil {
 		for _, opens := range m.Times {

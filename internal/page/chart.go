@@ -58,7 +58,7 @@ type image struct {
 // images draws the chart at three widths, so that its text is never scaled down by much.
 func (c *Chart) images() ([]image, error) {
 	var images []image
-	for _, size := range []struct{ fromWidth, width, height, labels int }{{940, 1000, 340, 6}, {560, 600, 300, 4}, {0, 340, 270, 3}} {
+	for _, size := range []struct{ fromWidth, width, height, labels int }{{940, 1000, 340, 6}, {560, 600, 300, 4}, {0, 340, 270, 2}} {
 		painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: size.width, Height: size.height})
 		if err := painter.LineChart(c.option(size.labels)); err != nil {
 			return nil, fmt.Errorf("drawing a chart: %w", err)
@@ -93,7 +93,8 @@ func (c *Chart) option(labels int) charts.LineChartOption {
 	}
 	option, font := charts.NewLineChartOptionWithSeries(series), charts.FontStyle{FontSize: 10}
 	option.Theme = charts.GetTheme(charts.ThemeLight).WithSeriesColors(lists.Map(c.Lines, func(l Line) charts.Color { return charts.ColorFromHex(l.Colour) }))
-	option.LineStrokeWidth, option.Padding, option.Legend.FontStyle, axis.LabelFontStyle = 1.5, charts.NewBox(0, 8, 4, 0), font, font
+	// A browser may lack the font that the labels were measured in, so the last gets room to spare.
+	option.LineStrokeWidth, option.Padding, option.Legend.FontStyle, axis.LabelFontStyle = 1.5, charts.NewBox(0, 8, 12, 0), font, font
 	option.YAxis = []charts.YAxisOption{axis}
 	option.XAxis = charts.XAxisOption{LabelCount: labels, BoundaryGap: new(false), LabelFontStyle: font, Labels: c.dates(stride)}
 	return option

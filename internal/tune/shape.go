@@ -64,7 +64,7 @@ func medianScore(trials []trial) float64 {
 }
 
 func (s *Shape) sentence() string {
-	meaning := "A small change in the settings changes little."
+	meaning := "A small change in the settings keeps most of its lead."
 	if s.Kind == spike {
 		meaning = "A small change in the settings loses most of its lead, which is what luck looks like."
 	}

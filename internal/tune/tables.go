@@ -38,7 +38,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	sections = append(sections, tables[1:]...)
 	if r.InSample != nil {
-		sections = append(sections, r.heatMaps()...)
+		sections = slices.Insert(sections, len(sections)-1, r.heatMaps()...) // before the list of the best
 	}
 	return (&page.Page{Title: "Search", Headline: r.headline(), Sections: sections}).WriteHTML(w)
 }
