@@ -324,3 +324,14 @@ func TestAStopAndTheSpendOutliveRedis(t *testing.T) {
 	require.Contains(t, e.once("BUY", nil), "blocked by stopped")
 	stillKnown()
 }
+
+func TestDoctorProbesBothWaysToTheVaultsHistory(t *testing.T) {
+	t.Parallel()
+	e := newExposed(t)
+	e.node.refuseMethods("eth_getLogs")
+	require.Contains(t, succeed(t, e.env, "doctor", "--no-model"), "history is read from block receipts")
+	e.node.refuseMethods("eth_getLogs", "eth_getBlockReceipts")
+	doctor := startProcess(t, e.env, "doctor", "--no-model")
+	require.Equal(t, 1, doctor.wait())
+	require.Contains(t, doctor.stdout.String(), "neither eth_getLogs nor eth_getBlockReceipts")
+}

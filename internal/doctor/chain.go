@@ -55,6 +55,7 @@ func (d *doctor) examineChain() {
 	vaultErr, marketsErr := d.open()
 	d.check("contracts", "check vault_address", func() (string, error) { return d.checkContracts(vaultErr) })
 	d.check("tokens", "check trading.tokens", func() (string, error) { return d.checkTokens(marketsErr) })
+	d.check("logs", "check rpc_url", d.checkLogs)
 	d.sizeBuys()
 	granted := d.check("session", "the owner can run zqagent vault grant", d.checkSession)
 	d.check("gas money", "the owner can run zqagent vault deposit --gas", d.checkGas)
