@@ -220,12 +220,12 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 	}
 	a.connectFeeds()
 	a.connectInputs()
-	if parts.Provider.Name() != (decision.Rules{}).Name() {
-		a.keepCharts()
-	}
 	a.status.Status = books.Status{
 		Interval: settings.Interval, Timeframe: settings.Timeframe, Exits: settings.Exits, Provider: parts.Provider.Name(),
 		Learning: settings.Learning, VetoOff: settings.VetoOff, Stake: settings.Stake,
+	}
+	if a.hasModel() {
+		a.keepCharts()
 	}
 	if s := settings.Strategy; s != nil {
 		a.status.Strategy, a.status.MaxBuys = s.Name, min(s.MaxBuys, math.MaxInt32)

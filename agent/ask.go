@@ -43,6 +43,8 @@ func (a *Agent) buildRequest(req *decision.Request, state *books.State, look *tr
 	}
 }
 
+func (a *Agent) hasModel() bool { return a.status.Provider != (decision.Rules{}).Name() }
+
 // confirms reports whether the provider is asked only about the strategy's buys.
 func (a *Agent) confirms() bool { return a.Confirm || a.keys.weight }
 

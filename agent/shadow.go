@@ -28,8 +28,8 @@ func (a *Agent) openShadow(look *trade.Look, t *token) error {
 		shadow.Cause, shadow.Confidence = books.ShadowUnanswered, 0
 	case q.strategyBuys && (q.answer.Action != trade.Buy || t.decided.Gate == risk.GateConfidence):
 		shadow.Cause, shadow.Confidence = books.ShadowDeclined, 0
-	case !a.Learning || a.keys.ownExits() && !q.strategyBuys:
-		return nil // a strategy's exits say nothing of an entry that it would not make
+	case !a.Learning || a.keys.ownExits() && !q.strategyBuys && (!a.hasModel() || a.confirms()):
+		return nil // nobody else makes entries, and a strategy's exits say nothing of one that it would not make
 	case scores.Verdict(q.setup) == learning.FailedSetup && risk.Minute(look.Time)-risk.Minute(scores.ScoredAt) >= risk.HoldingTime(a.Exits):
 		shadow.Cause, shadow.Confidence = books.ShadowProbe, 0
 	default:
@@ -50,13 +50,16 @@ func (a *Agent) startShadow(look *trade.Look, t *token, shadow books.Shadow) err
 		levels.StopPrice, levels.TargetPrice, size = buy.Stop, buy.Target, cmp.Or(buy.Size, size)
 	}
 	enterShadow(&shadow, look, seen, levels, size)
+	if t.runner != nil {
+		shadow.Size = min(size, a.cash) // as its order would have been cut
+	}
 	return a.books.Apply(&books.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
 }
 
 func enterShadow(shadow *books.Shadow, look *trade.Look, seen *trade.TokenLook, levels trade.Levels, size float64) {
 	shadow.Entry = trade.Entry{OpenedAt: look.Time, Reference: seen.Price, Peak: seen.Price, Levels: levels}
 	shadow.Fees, shadow.Gas = look.RoundTripCost(seen, size)
-	shadow.Gas = min(shadow.Gas, 1)
+	shadow.Gas, shadow.Size = min(shadow.Gas, 1), size
 }
 
 // exitShadow ends the token's shadow by the rules that would end a position.

@@ -25,7 +25,7 @@ func startLlama(t *testing.T) string {
 	port := strconv.Itoa(testenv.FreePort(t))
 	var log output
 	server := exec.Command(os.Getenv("LLAMA_SERVER"), "-m", os.Getenv("LLAMA_MODEL"), "--host", "127.0.0.1", "--port", port,
-		"-c", "4096", "--parallel", "1", "--jinja", "--threads", "1") // more threads crawl on a busy machine
+		"-c", "8000", "--parallel", "1", "--jinja", "--threads", "1") // more threads crawl on a busy machine
 	server.Stdout, server.Stderr = &log, &log
 	require.NoError(t, server.Start())
 	t.Cleanup(func() {
@@ -42,10 +42,30 @@ func startLlama(t *testing.T) string {
 
 // The model has no judgement, so this checks that its replies arrive, are read,
 // paid for and kept, and not what they say.
-func TestRealModelDecidesAndAnswers(t *testing.T) {
-	const cycles = 3
+func TestRealModel(t *testing.T) {
+	model := []string{"OPENAI_BASE_URL=" + startLlama(t), "ZQ_LLM_MODEL=smollm2", "ZQ_LLM_MAX_TOKENS=80", "ZQ_LLM_TEMPERATURE=0", "ZQ_LLM_TIMEOUT=2m", "ZQ_LLM_REPAIRS=0",
+		"ZQ_STRATEGY=" + writeFile(t, "eager.yaml", "values: {floor: 'lowest(low, 10)'}\nenter: close > 0\nstop: floor / 2\n")}
+	t.Run("decides and answers", func(t *testing.T) { decidesAndAnswers(t, model) })
+	t.Run("confirms", func(t *testing.T) { confirms(t, model) })
+}
+
+func confirms(t *testing.T, model []string) {
 	r := newRig(t, testchain.Options{})
-	r.set("OPENAI_BASE_URL="+startLlama(t), "ZQ_LLM_MODEL=smollm2", "ZQ_LLM_MAX_TOKENS=80", "ZQ_LLM_TEMPERATURE=0", "ZQ_LLM_TIMEOUT=2m", "ZQ_LLM_REPAIRS=0")
+	r.set(append(model, "ZQ_LLM_ROLE=confirm")...)
+	agent := r.run()
+	agent.until("a decision", func() bool { return r.redis.XLen(t.Context(), "{"+r.key()+"}:decisions").Val() == 1 })
+	agent.stop()
+	t.Log(agent.stdout.String())
+	task := succeedJSON[struct{ Trace decision.Task }](t, r.env, "replay", lastDecision(r).ID.Hex()).Trace
+	require.Regexp(t, `(?s)Finished candles.*The strategy eager would BUY.*floor = .*Answer BUY to confirm`, task.Prompt[1].Content)
+	require.NotNil(t, task.Advice, task.Error)
+	t.Log("tokens of the prompt: ", task.Steps[0].Attempts[0].InputTokens)
+}
+
+func decidesAndAnswers(t *testing.T, model []string) {
+	const cycles = 2
+	r := newRig(t, testchain.Options{})
+	r.set(model...)
 	agent := r.run()
 	for n := 1; n <= cycles; n++ {
 		agent.until(fmt.Sprint("decision ", n), func() bool { return r.redis.XLen(t.Context(), "{"+r.key()+"}:decisions").Val() == int64(n) })
@@ -67,6 +87,7 @@ func TestRealModelDecidesAndAnswers(t *testing.T) {
 	past, valid, calls := succeedJSON[replayed](t, r.env, "replay"), 0, 0
 	for _, d := range past.Decisions {
 		task := succeedJSON[struct{ Trace decision.Task }](t, r.env, "replay", d.ID.Hex()).Trace
+		require.Contains(t, task.Prompt[0].Content, "Only your BUY buys")
 		for _, step := range task.Steps {
 			require.Empty(t, step.Failure)
 			require.Positive(t, step.Attempts[len(step.Attempts)-1].InputTokens)

@@ -98,7 +98,7 @@ func (s *store) Commit(context.Context, *books.Commit) (books.Control, error) {
 }
 
 // Run plays the plan's candles. Whatever is open after a token's last one is sold at
-// its close.
+// its close. With a model and a strategy it plays them again without the model.
 func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	r, err := start(plan)
 	if err != nil {
@@ -126,7 +126,11 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 		return nil, err
 	}
 	r.record.finish()
-	return r.report(&learned), nil
+	report := r.report(&learned)
+	if _, byRules := plan.Provider.(decision.Rules); !byRules && plan.Settings.Strategy != nil {
+		report.ModelWorth, err = measureModel(ctx, plan, report, r.inBase(report.bill))
+	}
+	return report, err
 }
 
 func start(plan *Plan) (*run, error) {

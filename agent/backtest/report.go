@@ -116,6 +116,10 @@ type Report struct {
 	Patterns    show.Patterns `json:"patterns"`
 	Warnings    []string      `json:"warnings"`
 	Verdict     Verdict       `json:"verdict"`
+	// ModelWorth is set where a model and a strategy ran together.
+	ModelWorth *ModelWorth `json:"model_worth,omitempty"`
+	// VetoesSaved is what the vetoed buys that were followed on paper would have lost. Below 0 the vetoes cost that.
+	VetoesSaved float64 `json:"vetoes_saved"`
 	// Compared has the other variants' reports.
 	Compared []*Report `json:"compared,omitempty"`
 	// TradeList is empty until ListTrades is called.
@@ -130,6 +134,9 @@ type Report struct {
 	swaps []swap
 	// sized is set when the strategy sizes its own buys.
 	sized bool
+	// declined and declinedProfit are of the buys that the model declined.
+	declined       learning.Tally
+	declinedProfit float64
 }
 
 func (r *run) report(learned *learning.Patterns) *Report {
@@ -143,6 +150,7 @@ func (r *run) report(learned *learning.Patterns) *Report {
 		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
 		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips, swaps: rec.swaps,
 	}
+	report.VetoesSaved, report.declined, report.declinedProfit = 0-learned.VetoedProfit, learned.Declined, learned.DeclinedProfit
 	if s := r.Settings.Strategy; s != nil {
 		report.Strategy, report.StrategyParams, report.sized = s.Name, s.ParamValues(), s.SizesBuys()
 	}
@@ -156,9 +164,14 @@ func (r *run) report(learned *learning.Patterns) *Report {
 		}
 	}
 	report.NetProfitUSD = exact(performance.ProfitUSD.Sub(report.bill))
-	report.measure(report.bill.Float()/r.replay.look.BaseUSD.Float(), r.Variants)
+	report.measure(r.inBase(report.bill), r.Variants)
 	report.Warnings = r.warnings()
 	return report
+}
+
+// inBase converts dollars at the last close.
+func (r *run) inBase(dollars trade.Amount) float64 {
+	return dollars.Float() / r.replay.look.BaseUSD.Float()
 }
 
 func utc(unix int64) time.Time { return time.Unix(unix, 0).UTC() }

@@ -86,6 +86,7 @@ func (r *Report) tables() []page.Section {
 		sections = append(sections, page.Section{Title: "By exit reason", Caption: "A round trip counts under the reason for its last sale.", Table: r.groups("Exit reason", r.ExitReasons)})
 	}
 	sections = append(sections, page.Years(&r.BesideHolding, r.subject()), page.Months(&r.BesideHolding), page.Section{Title: "Summary", Table: r.summary()})
+	sections = append(sections, r.worthSections()...)
 	if len(r.Compared) > 0 {
 		sections = append(sections, page.Section{Title: "Variants", Table: r.variants()})
 	}
@@ -145,6 +146,9 @@ func (r *Report) summary() *page.Table {
 		{"Blocked answers", listed(r.Blocked)},
 		{"Locks", listed(r.Locks)},
 	}...)
+	if d := r.declined; d.Outcomes > 0 {
+		t.Rows = append(t.Rows, []string{"Declined buys", r.heldBack("declining", d.Outcomes, d.MeanPct(), -r.declinedProfit)})
+	}
 	return t
 }
 
@@ -182,11 +186,16 @@ func (r *Report) vetoed() string {
 	case v.Outcomes == 0:
 		return fmt.Sprintf("%d, of which none was followed to its end on paper", count)
 	}
-	text := fmt.Sprintf("%d followed on paper would have made %+.2f%% each", v.Outcomes, v.MeanReturnPct)
-	if !r.sized {
-		text += ", " + r.amount(float64(v.Outcomes)*v.MeanReturnPct/100*r.Stake) + " in all"
+	return r.heldBack("vetoing", v.Outcomes, v.MeanReturnPct, r.VetoesSaved)
+}
+
+// heldBack says what came of the buys that were followed on paper.
+func (r *Report) heldBack(doing string, count int, meanPct, saved float64) string {
+	verb := "saved"
+	if saved < 0 {
+		verb, saved = "cost", -saved
 	}
-	return text
+	return fmt.Sprintf("%d followed on paper would have made %+.2f%% each, so %s them %s %s", count, meanPct, doing, verb, r.amount(saved))
 }
 
 func (r *Report) variants() *page.Table {

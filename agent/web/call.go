@@ -172,7 +172,7 @@ func reply(w http.ResponseWriter, secrets *redact.Redactor, value any, err error
 	case result.Pending:
 		status = http.StatusAccepted
 	}
-	body, err := encode(value, secrets)
+	body, err := json.Marshal(value)
 	if err != nil {
 		status, body = http.StatusInternalServerError, []byte(`{"error":"internal error: the answer has no JSON form"}`)
 	}
@@ -184,37 +184,5 @@ func reply(w http.ResponseWriter, secrets *redact.Redactor, value any, err error
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n')) // the caller has gone
-}
-
-// encode masks secrets in strings alone: a password such as "token" must not
-// break the names and numbers around them.
-func encode(value any, secrets *redact.Redactor) ([]byte, error) {
-	body, err := json.Marshal(value)
-	if err != nil || secrets.String(string(body)) == string(body) {
-		return body, err
-	}
-	var tree any
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	if err := decoder.Decode(&tree); err != nil {
-		return nil, err
-	}
-	return json.Marshal(mask(tree, secrets))
-}
-
-func mask(tree any, secrets *redact.Redactor) any {
-	switch node := tree.(type) {
-	case string:
-		return secrets.String(node)
-	case []any:
-		for i := range node {
-			node[i] = mask(node[i], secrets)
-		}
-	case map[string]any:
-		for key := range node {
-			node[key] = mask(node[key], secrets)
-		}
-	}
-	return tree
+	_, _ = w.Write(append(secrets.JSON(body), '\n')) // the caller has gone
 }

@@ -111,6 +111,7 @@ func (s *server) routes() []route {
 		{"GET /api/v1/ping", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, nil, control.Result{Status: "pong"}, nil) })},
 		{"GET /metrics", false, metricsHandler(collector{s.Vaults, s.Refused})},
 		{"GET /api/v1/vaults", false, http.HandlerFunc(s.listVaults)},
+		{"GET /api/v1/rivals", false, http.HandlerFunc(s.listRivals)},
 	}
 	for pattern, answer := range endpoints {
 		routes = append(routes, route{pattern, false, s.endpoint(answer)})

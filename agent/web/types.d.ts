@@ -85,3 +85,10 @@ interface View { health?: Health; board?: Board; failure?: unknown }
 
 /** What may go inside an element. Strings always become text. */
 type Child = Node | string | false | null | undefined;
+
+interface Rival {
+  name: string; model: string; bill: number; return_pct: number; max_drawdown_pct: number;
+  against_baseline: { finding: string; difference_pct: number; low_pct: number; high_pct: number } | null;
+}
+
+interface Standings { comparison: { from: string; to: string; base: string; text: string; agents: Rival[]; warnings: string[] } | null; reason: string }

@@ -54,7 +54,7 @@ func (e *Taught) reduce(s *State, out *Commit) error {
 		own.Setups, own.Outcomes = scores.Setups, scores.Outcomes
 	}
 	s.Patterns.Approved, s.Patterns.Vetoed, s.Patterns.Confidence = e.Approved, e.Vetoed, e.Confidence
-	s.Patterns.Declined = e.Declined
+	s.Patterns.Declined, s.Patterns.VetoedProfit, s.Patterns.DeclinedProfit = e.Declined, e.VetoedProfit, e.DeclinedProfit
 	out.changed |= chPatterns
 	return nil
 }

@@ -33,6 +33,8 @@ type Shadow struct {
 	// of the stake.
 	Fees float64 `json:"fees"`
 	Gas  float64 `json:"gas"`
+	// Size is what the buy would have spent, in the base, or 0 where that is not known.
+	Size float64 `json:"size,omitempty"`
 	// Decision is the one that did not buy.
 	Decision trade.ID `json:"decision,omitzero"`
 }
@@ -54,7 +56,7 @@ type Followed struct {
 }
 
 func (s *Shadow) check() error {
-	if !finite(s.Fees, s.Gas) || s.Fees < 0 || s.Gas < 0 {
+	if !finite(s.Fees, s.Gas, s.Size) || s.Size < 0 || s.Fees < 0 || s.Gas < 0 {
 		return errors.New("a shadow's costs are impossible")
 	}
 	return checkEntry(s.Entry, s.Setup)
@@ -100,8 +102,10 @@ func (e *ShadowClosed) reduce(s *State, out *Commit) error {
 		s.Patterns.Approved.Add(r)
 	case ShadowVetoed:
 		learning.Count(&s.Patterns.Vetoed, r)
+		s.Patterns.VetoedProfit += float64(r * shadow.Size)
 	case ShadowDeclined, ShadowUnanswered, ShadowRejected, ShadowExpired:
 		learning.Count(&s.Patterns.Declined, r)
+		s.Patterns.DeclinedProfit += float64(r * shadow.Size)
 	}
 	if shadow.Cause != ShadowProbe {
 		s.Followed = lists.Last(append(s.Followed, Followed{shadow.Decision, e.Symbol, shadow.Cause, e.Time, e.Reason, r}), followedKept)

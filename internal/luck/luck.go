@@ -95,14 +95,18 @@ func (s *Sample) profitInterval() (low, high float64) {
 	return profit(low), profit(high)
 }
 
-// interval bounds the sum of a series by the circular block bootstrap, which
-// keeps neighbouring days together. Its seed is fixed, so a rerun agrees.
-func interval(xs []float64) (low, high float64) {
+func interval(xs []float64) (low, high float64) { return bootstrap(xs, (1-confidence)/2, resamples) }
+
+func blockLength(n int) int { return int(math.Ceil(math.Cbrt(float64(n)))) }
+
+// bootstrap bounds the sum of a series, with a share of the resamples beyond each bound. It draws
+// circular blocks, which keep neighbouring days together. Its seed is fixed, so a rerun agrees.
+func bootstrap(xs []float64, share float64, resamples int) (low, high float64) {
 	n := len(xs)
 	if n == 0 {
 		return 0, 0
 	}
-	block := int(math.Ceil(math.Cbrt(float64(n))))
+	block := blockLength(n)
 	running := make([]float64, n+block+1)
 	for i := range n + block {
 		running[i+1] = running[i] + xs[i%n]
@@ -115,6 +119,6 @@ func interval(xs []float64) (low, high float64) {
 		}
 	}
 	slices.Sort(sums)
-	tail := int(math.Round(resamples * (1 - confidence) / 2))
+	tail := int(math.Round(float64(resamples) * share))
 	return sums[tail], sums[resamples-1-tail]
 }

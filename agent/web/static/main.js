@@ -8,6 +8,7 @@ import { isOld, label, showAges, showHeader, showVaults } from "./header.js";
 import { showHolding, showLimits, showStrategy, showTiles } from "./panels.js";
 import { showApprovals, showPositions } from "./positions.js";
 import { lists } from "./records.js";
+import { showRivals } from "./rivals.js";
 import { showSetups } from "./setups.js";
 
 const POLL_MS = 2000;
@@ -53,6 +54,7 @@ function draw() {
   showStrategy(overview, commandable);
   showLimits(overview);
   showSetups(overview, marked.symbol);
+  showRivals(vaults);
   fill("footer", `${status.key} · chain ${status.chain_id} · block ${status.block} · times are UTC`);
   showAges(view);
 }

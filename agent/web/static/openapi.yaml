@@ -45,6 +45,48 @@ paths:
           description: Each one's name and health.
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Health"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/rivals:
+    get:
+      summary: The vaults of this process compared, as zqagent compare does
+      responses:
+        "200":
+          description: The comparison, or null and the reason why there is none. Every figure is after the model's bill.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  reason: {type: string}
+                  comparison:
+                    type: [object, "null"]
+                    properties:
+                      from: {type: string, format: date-time}
+                      to: {type: string, format: date-time}
+                      days: {type: number}
+                      base: {type: string}
+                      baseline: {type: string, description: The vault that the others are set against.}
+                      rivals: {type: integer}
+                      leader: {type: string, description: The rival with the highest return.}
+                      finding: {type: string, enum: [better, worse, luck, too_little_data], description: The leader's.}
+                      text: {type: string}
+                      warnings: {type: array, items: {type: string}}
+                      agents:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name: {type: string}
+                            dry_run: {type: boolean}
+                            strategy: {type: string}
+                            model: {type: string}
+                            profit: {type: number}
+                            bill: {type: number}
+                            return_pct: {type: number}
+                            max_drawdown_pct: {type: number}
+                            against_baseline:
+                              type: [object, "null"]
+                              properties: {finding: {type: string}, difference_pct: {type: number}, low_pct: {type: number}, high_pct: {type: number}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/health:
     get:
       summary: How the latest cycle went

@@ -1,0 +1,56 @@
+package rivals
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"zqagent/internal/holding"
+	"zqagent/internal/luck"
+	"zqagent/internal/page"
+	"zqagent/internal/plain"
+)
+
+// sentence is the finding on the leader.
+func (c *Comparison) sentence() string {
+	against, who, allowing := c.Agents[1].Against, c.Leader, ""
+	if c.Rivals > 1 {
+		who, allowing = fmt.Sprintf("%s, the best of %d rivals,", c.Leader, c.Rivals), fmt.Sprintf(" The intervals are widened for %d rivals, since one of several often leads by luck.", c.Rivals)
+	}
+	side := "ahead of"
+	if against.DifferencePct < 0 {
+		side = "behind"
+	}
+	text := fmt.Sprintf("%s is %s percentage points %s %s", who, plain.Fixed(max(against.DifferencePct, -against.DifferencePct), 2), side, c.Baseline)
+	switch against.Finding {
+	case luck.TooLittle:
+		return text + ". That is too little to tell from luck: " + against.shortfall + "."
+	case luck.Better:
+		return text + ", which is more than luck explains. It promises nothing about the future." + allowing
+	case luck.Worse:
+		return text + ", which is more than bad luck explains." + allowing
+	}
+	return text + ", which cannot be told from luck." + allowing
+}
+
+// Write writes the comparison for a terminal.
+func (c *Comparison) Write(w io.Writer) {
+	table := &page.Table{Header: []string{"Agent", "Model", " Bill " + c.Base, " Return", " Drawdown", " Difference", " 95% interval", "Finding"}}
+	for _, row := range c.Agents {
+		against := []string{"", "", "baseline"}
+		if a := row.Against; a != nil {
+			against = []string{plain.Change(a.DifferencePct), plain.Change(a.LowPct) + " to " + plain.Change(a.HighPct), strings.ReplaceAll(a.Finding, "_", " ")}
+			if a.Finding == luck.TooLittle {
+				against[1] = "n/a"
+			}
+		}
+		table.Rows = append(table.Rows, append([]string{row.Name, cmp.Or(row.Model, "none"), plain.Money(row.Bill), plain.Change(row.ReturnPct), holding.Share(row.MaxDrawdownPct)}, against...))
+	}
+	(&page.Page{
+		Title: "Comparison",
+		Headline: fmt.Sprintf("%d agents over the %s that they share, from %s to %s, after each model's bill.",
+			len(c.Agents), plain.Span(c.To.Unix()-c.From.Unix()), plain.Stamp(c.From.Unix()), plain.Stamp(c.To.Unix())),
+		Sections: []page.Section{{Table: table, Notes: append(page.Warnings(c.Warnings), page.Note{Label: "Finding", Text: c.Text})}},
+	}).Write(w)
+}
