@@ -20,7 +20,7 @@ type question struct {
 	price         float64
 }
 
-// bought stands for no gate, and other for any whose name changes nothing.
+// The outcomes of a buy, beside the gates that open a shadow.
 const (
 	bought    = ""
 	otherGate = "other"
@@ -35,10 +35,10 @@ func (r *run) decide() {
 	}
 	for i := range r.tokens {
 		t := &r.tokens[i]
-		switch {
+		switch beingSold := t.holding && t.position.exitSignalled; {
 		case t.question.waiting:
 			r.act(t)
-		case r.between && !t.stale && t.ready() && t.decided < t.read && !(t.holding && t.position.exitSignalled):
+		case r.between && !t.stale && t.ready() && t.decided < t.read && !beingSold:
 			r.ask(t)
 		}
 	}
@@ -48,7 +48,8 @@ func (r *run) ask(t *token) {
 	q := &t.question
 	q.account, q.time, q.price = r.account(t), r.now, t.price
 	signal := t.seeker.Decide(&q.account)
-	q.buys, q.share = signal.Action == trade.Buy && !(r.weighs && !t.holding && t.stopped), signal.Share
+	stoppedOut := r.weighs && !t.holding && t.stopped
+	q.buys, q.share = signal.Action == trade.Buy && !stoppedOut, signal.Share
 	switch {
 	case q.buys:
 		q.waiting = true

@@ -25,7 +25,7 @@ type Trip struct {
 	Spent, Profit      float64
 }
 
-// run is one setting under way. Its methods follow those of agent.Agent by name.
+// run is one setting under way. Its methods have the names of those of agent.Agent that they restate.
 type run struct {
 	*Market
 	program *strategy.Program
