@@ -81,9 +81,9 @@ type Parts struct {
 
 	// Explain keeps a strategy's values with each decision. Backtests go without.
 	Explain bool
-	// UnnamedHolds gives a decision its id only once it is a BUY or a SELL. It spares a backtest
-	// without a model a hash at every candle, and is for nothing that keeps its decisions.
-	UnnamedHolds bool
+	// Unwatched is for a backtest without a model, whose decisions and status nothing reads. A decision
+	// then gets its id only once it is a BUY or a SELL, and the status is not kept.
+	Unwatched bool
 	// Inputs are the series from outside that the strategy and the model read.
 	Inputs *input.Set
 	// StopOf tells a guard the stop that the agent has for a position, if it is known.

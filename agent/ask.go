@@ -30,7 +30,7 @@ type question struct {
 // buildRequest sets out the question about a token's newest candle.
 func (a *Agent) buildRequest(req *decision.Request, state *books.State, look *trade.Look, t *token) {
 	seen := &look.Tokens[t.index]
-	if !a.parts.UnnamedHolds {
+	if !a.parts.Unwatched {
 		req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
 	}
 	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, a.Timeframe, t.reading, t.series

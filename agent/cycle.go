@@ -43,6 +43,9 @@ func (a *Agent) Cycle(ctx context.Context) (err error) {
 	if err := a.trade(ctx, look); err != nil {
 		return a.failCycle(ctx, err)
 	}
+	if a.parts.Unwatched {
+		return errors.Join(booksErr, a.books.Commit(ctx))
+	}
 	a.updateStatus(look, booksErr)
 	a.watchUnlisted()
 	a.unconfirmed = a.venue.Busy(look, "") || len(a.books.State().Ledger.Provisional()) > 0

@@ -124,7 +124,7 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 	}
 	var v verdict
 	if q.answer.Action != trade.Hold {
-		if a.parts.UnnamedHolds {
+		if a.parts.Unwatched {
 			q.ID = trade.CandleID(state.Identity.Vault, t.Address, q.candle)
 		}
 		v = a.judge(ctx, look, t)
