@@ -189,3 +189,16 @@ func TestMemoriesAreRankedByAnEmbeddingModel(t *testing.T) {
 	require.EqualValues(t, 1, r.redis.HLen(t.Context(), "{"+r.key()+"}:vectors").Val())
 	require.Equal(t, "4", r.redis.HGet(t.Context(), "{"+r.key()+"}:budget", "calls").Val(), "two decisions, a memory and a query")
 }
+
+func TestTheCandlesToolReadsAnyKnownTokenAtAnyTimeframe(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, testchain.Options{})
+	candles := func(arguments string) testmodel.Call { return testmodel.Call{Name: "candles", Arguments: arguments} }
+	r.answer(testmodel.InTurn(testmodel.Reply{Calls: []testmodel.Call{
+		candles(`{"token":"wbtc","timeframe":"4h","limit":3}`), candles(`{"token":"WETH","timeframe":"15m","limit":8}`), candles(`{"token":"WETH","timeframe":"1d","limit":60}`),
+		candles(`{"token":"DOGE"}`), candles(`{"token":"WETH","timeframe":"1M"}`),
+	}}, testmodel.Decide("HOLD", 90, "seen enough")))
+	succeed(t, r.with("ZQ_TRADING_TOKENS=WETH"), "run", "--once")
+	require.Regexp(t, `(?s)WBTC in USDC, 4h candles[^\n]+UTC\n[^\n]+\n2 .*WETH in USDC, 15m candles[^\n]+UTC\n[^\n]+\n7 .*WETH in USDC, 1d candles[^\n]+only \d+ are known`+
+		`.*the tokens are WBTC, WETH.*"1M" is not a timeframe`, r.model.Requests()[1].Prompt())
+}

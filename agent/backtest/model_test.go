@@ -149,7 +149,9 @@ func TestABuyThatTheModelDeclinesIsFollowedInEitherRole(t *testing.T) {
 		plan.Provider, plan.Settings.Confirm = answers(func(*decision.Request) trade.Action { return trade.Sell }), confirm
 		var followed []books.Followed
 		plan.Watch = func(c *books.Commit) { followed = c.State.Followed }
-		assert.Zero(t, play(t, plan).Trades)
+		report := play(t, plan)
+		assert.Zero(t, report.Trades)
+		assert.Contains(t, report.summary().Rows, []string{"Declined buys", "1 followed on paper would have made +10.00% each, so declining them cost 50.00 USDC"})
 		require.Len(t, followed, 1)
 		assert.Equal(t, books.ShadowDeclined, followed[0].Cause)
 		assert.InDelta(t, 0.1, followed[0].Return, 1e-9, "it leaves when the strategy would, and not on the model's word")

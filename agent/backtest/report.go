@@ -134,9 +134,6 @@ type Report struct {
 	swaps []swap
 	// sized is set when the strategy sizes its own buys.
 	sized bool
-	// declined and declinedProfit are of the buys that the model declined.
-	declined       learning.Tally
-	declinedProfit float64
 }
 
 func (r *run) report(learned *learning.Patterns) *Report {
@@ -150,7 +147,7 @@ func (r *run) report(learned *learning.Patterns) *Report {
 		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
 		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips, swaps: rec.swaps,
 	}
-	report.VetoesSaved, report.declined, report.declinedProfit = 0-learned.VetoedProfit, learned.Declined, learned.DeclinedProfit
+	report.VetoesSaved -= learned.VetoedProfit
 	if s := r.Settings.Strategy; s != nil {
 		report.Strategy, report.StrategyParams, report.sized = s.Name, s.ParamValues(), s.SizesBuys()
 	}

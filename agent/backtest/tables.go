@@ -146,8 +146,8 @@ func (r *Report) summary() *page.Table {
 		{"Blocked answers", listed(r.Blocked)},
 		{"Locks", listed(r.Locks)},
 	}...)
-	if d := r.declined; d.Outcomes > 0 {
-		t.Rows = append(t.Rows, []string{"Declined buys", r.heldBack("declining", d.Outcomes, d.MeanPct(), -r.declinedProfit)})
+	if d := r.Patterns.Declined; d.Outcomes > 0 {
+		t.Rows = append(t.Rows, []string{"Declined buys", r.heldBack("declining", d.Outcomes, d.MeanReturnPct, -r.Patterns.DeclinedProfit)})
 	}
 	return t
 }

@@ -109,5 +109,5 @@ func TestAModelThatAgreesToEverythingAddsOnlyItsBill(t *testing.T) {
 	}
 
 	plan.Until = opens(96 + 20*24)
-	assert.Contains(t, play(t, plan).ModelWorth.Text, "a finding needs 30 days, and there are 2")
+	assert.Contains(t, play(t, plan).ModelWorth.Text, "a finding needs 30 days, and this has 2")
 }

@@ -81,7 +81,7 @@ func shortSampleFactor(n int, tail float64) float64 {
 // Shortfall says what a difference that is found too little lacks.
 func (d Difference) Shortfall() string {
 	if d.Periods < SampleMin {
-		return fmt.Sprintf("a finding needs %d days, and there are %d", SampleMin, d.Periods)
+		return fmt.Sprintf("a finding needs %d days, and this has %d", SampleMin, d.Periods)
 	}
 	return fmt.Sprintf("the difference arose on about %d days, and a finding needs %d such", d.Carrying, CarryingMin)
 }

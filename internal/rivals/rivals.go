@@ -229,6 +229,9 @@ func (a *Agent) warnings(baseline *Agent, from, to int64) (warnings []string) {
 	if a.model != "" && a.strategy != baseline.strategy {
 		warnings = append(warnings, a.name+" and "+baseline.name+" follow different strategies, so their difference is not the model's alone.")
 	}
+	if a.spacing > day {
+		warnings = append(warnings, fmt.Sprintf("%s has a sample only every %s, so each day that a finding counts is a span at least that long.", a.name, plain.Span(a.spacing)))
+	}
 	if a.paper != baseline.paper {
 		warnings = append(warnings, "One of "+a.name+" and "+baseline.name+" trades on paper, where no swap fails or slips.")
 	}

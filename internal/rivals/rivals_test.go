@@ -115,8 +115,13 @@ func TestWhatMakesAComparisonUnfairIsSaid(t *testing.T) {
 		s.History.Samples = append(s.History.Samples[:8], s.History.Samples[27:]...)
 	}})
 	require.NoError(t, err)
-	assert.Contains(t, c.Text, "too little to tell from luck: a finding needs 30 days, and there are 20")
+	assert.Contains(t, c.Text, "too little to tell from luck: a finding needs 30 days, and this has 20")
 	assert.Regexp(t, "different strategies.*on paper.*did not run for 5d", c.Warnings)
+
+	c, err = compare(t, alone, course{name: "thinned", model: "m", to: 60, edge: 9, change: func(s *books.State) { s.History.Step = 3 * day }})
+	require.NoError(t, err)
+	assert.Contains(t, c.Text, "and this has 20")
+	assert.Regexp(t, "only every 3d", c.Warnings)
 
 	for says, other := range map[string]course{
 		"share no time":        {name: "late", from: 70, to: 90},
