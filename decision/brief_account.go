@@ -171,7 +171,7 @@ func (f *Facts) writeCosts(p *promptBuilder) {
 	if f.SlippagePct > 0 {
 		slippage = fmt.Sprintf(", assumed slippage %.2f%%", f.SlippagePct)
 	}
-	p.line("Round trip cost: %.2f%% (pool fees %.2f%%%s, gas %.2f%%) of an order of %s, before its own effect on the pool's price",
+	p.line("Round trip cost: %.2f%% (pool fees %.2f%%%s, gas %.2f%%) of an order of %s, before its price impact",
 		f.FeesPct+f.GasPct, f.FeesPct-f.SlippagePct, slippage, f.GasPct, f.Stake)
 	switch {
 	case !f.mayBuy():
@@ -180,7 +180,7 @@ func (f *Facts) writeCosts(p *promptBuilder) {
 	case f.Strategy != nil && f.Strategy.Refuses:
 		p.line("A buy would be refused: the strategy has no size, stop or target for one now")
 	case f.Strategy != nil:
-		p.line("The strategy sizes that order, here as if your confidence were 100")
+		p.line("The strategy sizes that order, here at confidence 100")
 	}
 }
 

@@ -71,7 +71,7 @@ func (f *Facts) writeMarket(p *promptBuilder) {
 		p.line("Last %s: %s, between %s and %s", plain.Span(move.Seconds), plain.Change(move.ReturnPct), plain.Number(move.Low), f.money(move.High))
 	}
 	p.line("The 24-candle EMA is %s%% from the 96-candle EMA. RSI-14 is %.1f, on a scale of 0 to 100", signed(f.TrendPct), f.RSI)
-	p.line("Volatility: the last 24 candles' returns have a standard deviation of %.2f%%, which is %.2f times that of up to 720 candles", f.VolatilityPct, f.Turbulence)
+	p.line("Standard deviation of the last 24 candles' returns: %.2f%%, or %.2f times that of up to 720", f.VolatilityPct, f.Turbulence)
 	if len(f.OtherTokens) > 0 {
 		p.line("Other tokens' prices in %s:", f.Base)
 	}

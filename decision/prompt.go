@@ -122,7 +122,7 @@ func (l *patternList) write(p *promptBuilder, title string) {
 		p.line("%s: none", title)
 		return
 	}
-	p.line("%s (trades, real or on paper; mean return after costs):", title)
+	p.line("%s (real and paper trades; mean return after costs):", title)
 	for _, pattern := range l.Shown {
 		p.line("- %s (%d; %s%%)", pattern.Name(), pattern.Outcomes, signed(pattern.MeanPct()))
 	}
