@@ -30,14 +30,16 @@ type RedisStore struct {
 	decisionSizes     decisionSizes
 	commitKeys        []string
 	view              books.ViewEncoder
-	indexes           *indexes
+	tradeIndex        *streamIndex
+	decisionIndex     *streamIndex
 	redisRecords
 }
 
 // NewRedisStore returns the store of the agent whose vault or name the identity
 // gives. Decisions are kept for the retention; 0 keeps them all.
 func NewRedisStore(client redis.UniversalClient, id Identity, decisionRetention time.Duration) *RedisStore {
-	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}, indexes: new(indexes)}
+	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
+	r.tradeIndex, r.decisionIndex = newStreamIndex(), newStreamIndex()
 	r.redisRecords = modelstore.NewRedis(client, r.key(""))
 	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control", "imported", "movements", "movement_ids"} {
 		r.commitKeys = append(r.commitKeys, r.key(name))

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/redis/go-redis/v9"
 
@@ -51,12 +50,12 @@ type headingsRead struct {
 // streamIndex has the headings of a stream, in memory. Nothing is stored for it, so
 // it serves a Redis of any release. Each search first reads what has been added.
 type streamIndex struct {
-	mu       sync.Mutex
+	// turn is a lock that a request can give up waiting for.
+	turn     chan struct{}
 	headings []archive.Heading
 }
 
-// indexes are those of the two streams that can be searched.
-type indexes struct{ trades, decisions streamIndex }
+func newStreamIndex() *streamIndex { return &streamIndex{turn: make(chan struct{}, 1)} }
 
 func compareStreamIDs(a, b string) int {
 	parts := func(id string) (milliseconds, count uint64) {
@@ -108,8 +107,12 @@ func (x *streamIndex) page(ctx context.Context, client redis.Scripter, key strin
 	if cursor := cmp.Or(q.Before, q.After); cursor != "" && !streamID.MatchString(cursor) {
 		return archive.Page{}, ErrCursor
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
+	select {
+	case x.turn <- struct{}{}:
+		defer func() { <-x.turn }()
+	case <-ctx.Done():
+		return archive.Page{}, fmt.Errorf("the records are still being read for searching (%w); try again shortly", ctx.Err())
+	}
 	if err := x.update(ctx, client, key); err != nil {
 		return archive.Page{}, err
 	}
@@ -141,10 +144,10 @@ func redisSearch[T any](ctx context.Context, r *RedisStore, x *streamIndex, stre
 
 // SearchTrades serves the dashboard. The first search reads every fill's heading.
 func (r *RedisStore) SearchTrades(ctx context.Context, q *archive.Query) (archive.Found[Entry], error) {
-	return redisSearch[Entry](ctx, r, &r.indexes.trades, "trades", q)
+	return redisSearch[Entry](ctx, r, r.tradeIndex, "trades", q)
 }
 
 // SearchDecisions is SearchTrades for the decisions.
 func (r *RedisStore) SearchDecisions(ctx context.Context, q *archive.Query) (archive.Found[Decision], error) {
-	return redisSearch[Decision](ctx, r, &r.indexes.decisions, "decisions", q)
+	return redisSearch[Decision](ctx, r, r.decisionIndex, "decisions", q)
 }

@@ -61,11 +61,13 @@ func BenchmarkRequestsAt100000Trades(b *testing.B) {
 	} {
 		b.Run(route, func(b *testing.B) { timeRequests(b, site.URL+"/api/v1/"+route, http.StatusOK) })
 	}
-	b.Run("first search", func(b *testing.B) {
+	b.Run("building the index", func(b *testing.B) {
 		for b.Loop() {
 			_, err := statemgr.NewRedisStore(client, identity, 0).SearchTrades(b.Context(), &archive.Query{})
 			require.NoError(b, err)
 		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(float64(b.Elapsed().Milliseconds())/float64(b.N), "ms-mean")
 	})
 	b.Run("oldest story", func(b *testing.B) { timeRequests(b, site.URL+"/api/v1/decisions/"+oldest.Hex(), http.StatusOK) })
 	b.Run("unknown story", func(b *testing.B) {

@@ -69,6 +69,9 @@ func (c *call) date(name string, after time.Duration) (int64, error) {
 }
 
 func searchTrades(ctx context.Context, store statemgr.Store, q *archive.Query) (archive.Found[books.Entry], error) {
+	if q.Unfiltered() {
+		return readPage(ctx, q, store.TradePage)
+	}
 	if index, ok := store.(indexed); ok {
 		return index.SearchTrades(ctx, q)
 	}
@@ -78,6 +81,9 @@ func searchTrades(ctx context.Context, store statemgr.Store, q *archive.Query) (
 }
 
 func searchDecisions(ctx context.Context, store statemgr.Store, q *archive.Query) (archive.Found[books.Decision], error) {
+	if q.Unfiltered() {
+		return readPage(ctx, q, store.DecisionPage)
+	}
 	if index, ok := store.(indexed); ok {
 		return index.SearchDecisions(ctx, q)
 	}
@@ -86,10 +92,27 @@ func searchDecisions(ctx context.Context, store statemgr.Store, q *archive.Query
 	})
 }
 
+// pager reads so many of the records before a cursor, newest first.
+type pager[T any] func(ctx context.Context, before string, limit int) ([]statemgr.Listed[T], error)
+
+// readPage needs no index, so it never waits for one to be built.
+func readPage[T any](ctx context.Context, q *archive.Query, read pager[T]) (archive.Found[T], error) {
+	listed, err := read(ctx, q.Before, q.Limit+1)
+	found := archive.Found[T]{Records: map[string]*T{}}
+	if len(listed) > q.Limit {
+		listed, found.Older = listed[:q.Limit], listed[q.Limit-1].Cursor
+	}
+	if q.Before != "" && len(listed) > 0 {
+		found.Newer = listed[0].Cursor
+	}
+	for i := range listed {
+		found.Rows, found.Records[listed[i].Cursor] = append(found.Rows, archive.Row{Cursor: listed[i].Cursor}), &listed[i].Record
+	}
+	return found, err
+}
+
 // searchAll serves a store that has no index, as the one in memory.
-func searchAll[T any](ctx context.Context, q *archive.Query, read func(context.Context, string, int) ([]statemgr.Listed[T], error),
-	heading func(*T) archive.Heading,
-) (archive.Found[T], error) {
+func searchAll[T any](ctx context.Context, q *archive.Query, read pager[T], heading func(*T) archive.Heading) (archive.Found[T], error) {
 	all, err := read(ctx, "", math.MaxInt32)
 	if err != nil {
 		return archive.Found[T]{}, err

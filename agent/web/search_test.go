@@ -91,19 +91,19 @@ func TestASearchFollowsWhatRedisLosesAndGains(t *testing.T) {
 	d, client := inRedis(t)
 	ctx, key := t.Context(), "{"+identity.Key()+"}:trades"
 	ids := d.roundTrips(250)
-	require.Len(t, d.tradeIDs("limit=500"), 500)
+	require.Len(t, d.tradeIDs("token=WETH&limit=500"), 500)
 
 	require.NoError(t, client.XDel(ctx, key, client.XRevRangeN(ctx, key, "+", "-", 1).Val()[0].ID).Err())
 	added := d.roundTrips(1)
-	assert.Equal(t, []string{added[1], added[0], ids[498]}, d.tradeIDs("limit=3"))
+	assert.Equal(t, []string{added[1], added[0], ids[498]}, d.tradeIDs("token=WETH&limit=3"))
 
 	require.NoError(t, client.XTrimMaxLen(ctx, key, 2).Err())
-	assert.Empty(t, get[listing](d, "trades?limit=2").Next)
+	assert.Empty(t, get[listing](d, "trades?token=WETH&limit=2").Next)
 
 	damaged := client.XAdd(ctx, &redis.XAddArgs{Stream: key, Values: []string{"fill", "{"}}).Val()
-	assert.Contains(t, send(handlerOf("", d), "GET /api/v1/trades", "").Body.String(), "entry "+damaged)
+	assert.Contains(t, send(handlerOf("", d), "GET /api/v1/trades?from=1970-01-01&fold=true", "").Body.String(), "entry "+damaged)
 	assert.Equal(t, added[:1], d.tradeIDs("action=BUY"))
 
 	require.NoError(t, client.Del(ctx, key).Err())
-	assert.Empty(t, d.tradeIDs(""))
+	assert.Empty(t, d.tradeIDs("token=WETH"))
 }

@@ -54,6 +54,9 @@ type Page struct {
 	Newer, Older string
 }
 
+// Unfiltered reports whether the page is simply the records before a cursor.
+func (q *Query) Unfiltered() bool { return *q == Query{Before: q.Before, Limit: q.Limit} }
+
 func (q *Query) matches(h *Heading) bool {
 	return (q.Action == "" || h.Action == q.Action) && h.Time >= q.From && (q.Until == 0 || h.Time < q.Until) &&
 		(q.Token == "" || strings.EqualFold(h.Token, q.Token))
