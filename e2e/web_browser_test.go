@@ -239,8 +239,9 @@ func TestThePageCommandsOnlyItsOwnVaultAndAnotherSiteCommandsNone(t *testing.T) 
 	b, r := openTab(t), newRig(t, testchain.Options{NoVault: true})
 	dir := paperVaults(t, "first", "second")
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "broken.yaml"), []byte("dry_run: perhaps\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "unfit.yaml"), []byte("trading: {tokens: [FOO]}\n"), 0o600))
 	s := serving(startProcess(t, r.with(anyPort), "run", "--config", dir))
-	s.awaitAnswer("/readyz", "ok\n")
+	s.awaitAnswer("/api/v1/health?vault=first", `"ok"`)
 	stopped := func(name string) bool { return read[struct{ Stopped bool }](s, "overview?vault="+name).Stopped }
 
 	b.do(chromedp.Navigate(s.url))
@@ -254,15 +255,15 @@ func TestThePageCommandsOnlyItsOwnVaultAndAnotherSiteCommandsNone(t *testing.T) 
 	assert.True(t, stopped("second"))
 	assert.Regexp(t, `(?s)paper:agent:second.*buying is stopped`, succeed(t, r.env, "status", "-c", filepath.Join(dir, "second.yaml")))
 
-	for name, why := range map[string]string{"third": "no vault of that name", "broken": "dry_run"} {
+	for name, why := range map[string]string{"third": "no vault of that name", "broken": "dry_run", "unfit": "FOO"} {
 		b.do(chromedp.Navigate(s.url + "?vault=" + name))
 		b.sees("#notices", "“"+name+"” is not running")
 		b.sees("#notices", why)
 		assert.Equal(t, []string{"Theme: auto"}, evaluate[[]string](b, `[...document.querySelectorAll("button")].filter((e) => e.checkVisibility()).map((e) => e.innerText)`))
 		status, answer := s.send(http.MethodPost, "/api/v1/stopentry?vault="+name, "")
-		assert.Equal(t, http.StatusNotFound, status, answer)
+		assert.Contains(t, []int{http.StatusNotFound, http.StatusServiceUnavailable}, status, answer)
 	}
-	assert.Len(t, read[[]any](s, "vaults"), 2)
+	assert.Len(t, read[[]any](s, "vaults"), 3)
 	assert.Empty(t, b.complaints.String())
 
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><p>Another site") }))

@@ -69,6 +69,8 @@ func (r *reader) wordsAndAmountsNeedNoCode() {
 	require.Len(r.t, failed, 1)
 	assert.Contains(r.t, failed[0], "No valid answer came: the server answered 500")
 	assert.NotContains(r.t, failed[0], "HOLD")
+	assert.Equal(r.t, []string{"+4.99551 WETH", "−2.50 USDC", "0.000012345", "$0.0042", "0.00"}, evaluate[[]string](r.tab, `import("/assets/format.js").then((f) =>
+		[f.gain(4.99551, "WETH"), f.gain(-2.503, "USDC"), f.number("0.000012345"), f.dollars(0.0042), f.fixed(-0.001, 2)])`))
 	r.sees("#holding", "holding at the same exposure of")
 	r.sees("#holding", "Holding, whole wallet")
 	r.speaksPlainly()
@@ -218,6 +220,7 @@ func (r *reader) oneVaultNeverShowsUnderAnothersName() {
 	<-arrived
 	// From the switch on, note any change that leaves something of the live vault on the page.
 	evaluate[bool](r.tab, `{
+		performance.clearResourceTimings();
 		window.leaks = [];
 		window.look = () => /Live|4\.99551|0xab|Jan 2027 20:00/.test(document.body.textContent) && leaks.push(document.body.textContent);
 		document.addEventListener("change", () => {

@@ -1,6 +1,6 @@
 // The parts of the API's answers that the page reads. static/openapi.yaml has them whole.
 
-interface Health { name: string; dry_run: boolean; ready: boolean; state: string; reason: string }
+interface Health { name: string; dry_run: boolean; ready: boolean; state: string; reason: string; last_process: string | null }
 interface Sample { time: number; profit: number; prices: Record<string, number> }
 interface Setup { name: string; status: string; score: number; outcomes: number; wins: number; mean_return_pct: number; shadows: number }
 interface TokenStatus { token: string; price: number; setup: Setup | null; why: string[]; values?: string; last_decision: Decision | null }

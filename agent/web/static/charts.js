@@ -172,13 +172,15 @@ class Chart {
 
 /** @type {{equity: Chart, price: Chart} | undefined} */
 let charts;
+/** What the amounts in the charts are of. */
+let base = "";
 
 const makeCharts = () => ({
   equity: new Chart("equity", [
     { label: "Agent", class: "accent", stroke: colour("accent"), fill: colour("accent", 9), width: 2 },
     { label: "Holding, same exposure", stroke: colour("muted", 85), width: 1.25 },
     { label: "Holding, whole wallet", class: "warn", stroke: colour("warn"), width: 1.25, show: false },
-  ], signed),
+  ], (value) => signed(value, base)),
   price: new Chart("price", [
     { label: "Price", stroke: colour("muted", 85), width: 1.25, spanGaps: true },
     marks("Buy", "accent", "accent"), marks("Sale", "warn", "card"), marks("Buy still held", "good", "good", 11),
@@ -192,12 +194,13 @@ const makeCharts = () => ({
  */
 export function drawCharts({ history, holding, status }, { symbol, fills, more }, span) {
   charts ??= makeCharts();
+  base = status.base;
   const from = Math.max(history[0]?.time ?? 0, span && (history.at(-1)?.time ?? 0) - span);
   const samples = history.filter((s) => s.time >= from), times = samples.map((s) => s.time);
   /** @type {(gains?: number[]) => (number | null)[]} */
   const aligned = (gains = []) => samples.map((_, i) => gains.at(i - samples.length) ?? null);
   charts.equity.show([times, samples.map((s) => s.profit), aligned(holding?.same_exposure_gains), aligned(holding?.whole_wallet_gains)], from, []);
-  fill("equity-note", `In ${status.base}, without deposits and withdrawals. A click on a name in the legend shows or hides its line.`);
+  fill("equity-note", `In ${status.base}, without deposits and withdrawals. Click a name to show or hide its line.`);
 
   const position = status.positions.find((p) => p.token === symbol), held = position ? buysOf(position, fills) : [];
   const shown = fills.filter((f) => seconds(f.time) >= from).reverse();

@@ -24,7 +24,7 @@ const SUCCESS_SHOWN_MS = 10_000;
  * @property {"sending" | "done" | "waiting" | "refused" | "unconfirmed" | "recovered"} phase
  * @property {string} text
  * @property {number} since
- * @property {string} [facts] As they were when the note was true.
+ * @property {string} facts As they were when the note was true.
  * @property {Reply[]} earlier The replies that were there before the command.
  * @property {boolean} [cutOff] Whether the page has failed to reach the agent since.
  */
@@ -79,8 +79,7 @@ async function outcome({ route, body, subject }) {
   } catch (error) {
     if (error instanceof Superseded) return {};
     if (error instanceof Refusal && error.status < 500) {
-      // The page may not know yet what the agent went by, so the next overview supplies the facts.
-      return { phase: "refused", text: `${subject} was refused: ${error.message.replace("nothing was done: ", "")}`, facts: undefined };
+      return { phase: "refused", text: `${subject} was refused: ${error.message.replace("nothing was done: ", "")}` };
     }
     return { phase: "unconfirmed", text: `${subject} was not confirmed: ${explain(error)}` };
   }
@@ -94,9 +93,12 @@ async function send(command) {
   notes.set(command.place, note);
   hooks.draw();
   const came = await outcome(command);
-  // After a success the control stays busy until the page shows what has changed.
+  // After an answer the control stays busy until the page shows what has changed, or what the agent went by.
   const updated = hooks.update();
-  if (came.phase === "done") await updated;
+  if (came.phase === "done" || came.phase === "refused") {
+    await updated;
+    if (latest) note.facts = JSON.stringify(command.facts(latest));
+  }
   Object.assign(note, came, { since: Date.now() });
   hooks.draw();
   keyed(`dismiss ${command.place}`)?.parentElement?.scrollIntoView({ block: "nearest" });
@@ -118,7 +120,6 @@ export function reviewNotes(overview) {
     } else if (note.phase === "unconfirmed" && note.cutOff) {
       Object.assign(note, { phase: "recovered", text: `the agent answers again. ${command.subject} has not taken effect so far.` });
     }
-    note.facts ??= facts;
     if (note.phase === "done" ? Date.now() - note.since > SUCCESS_SHOWN_MS : note.facts !== facts) notes.delete(place);
   }
 }

@@ -18,8 +18,18 @@ export function number(value, digits = 6) {
  */
 export const fixed = (x, decimals) => (Number(x.toFixed(decimals)) || 0).toFixed(decimals).replace("-", "−");
 
-/** @param {string | number} value A gain or a loss. */
-export const signed = (value) => (Number(value) > 0 ? "+" : "") + number(value, 4);
+/**
+ * Writes a gain or a loss. Cents are enough for a dollar coin, and too coarse for ether.
+ * @param {string | number} value
+ * @param {string} base
+ */
+export const signed = (value, base) => (Number(value) > 0 ? "+" : "") + number(value, /USD|DAI/.test(base) ? 2 : 6);
+
+/**
+ * @param {string | number} value
+ * @param {string} [base]
+ */
+export const gain = (value, base = "") => `${signed(value, base)} ${base}`;
 
 /** @param {string} exact Such as "0.050000000000000000 WETH". */
 export const amount = (exact) => `${number(exact)} ${exact.split(" ")[1]}`;

@@ -35,7 +35,7 @@ export function label(id, text, className) {
  */
 export function showVaults(vaults) {
   const name = currentVault(), reason = "this process has no vault of that name";
-  const health = vaults.find((v) => v.name === name) ?? { name, dry_run: false, ready: false, state: "not_loaded", reason };
+  const health = vaults.find((v) => v.name === name) ?? { name, dry_run: false, ready: false, state: "not_loaded", reason, last_process: null };
   const offered = [...new Set([...vaults, health])];
   choose("vault", offered.map((v) => [v.name, v.ready ? v.name : `${v.name} (${STATES[v.state][0].toLowerCase()})`]), name);
   find("vault", HTMLElement).hidden = offered.length < 2;
@@ -77,7 +77,7 @@ function stateOf(view) {
  */
 function noticesOf(view) {
   const { health, board, failure } = view;
-  if (health?.state === "not_loaded" || (!board && health?.state === "failing")) return [[`The vault “${health.name}” is not running: ${health.reason}`, "bad"]];
+  if (health?.state === "not_loaded" || (!board && health?.state === "failing" && !health.last_process)) return [[`The vault “${health.name}” is not running: ${health.reason}`, "bad"]];
   const finished = health?.state === "finished", { status, demo } = board?.overview ?? {};
   const alerts = status?.alerts ?? [], isExit = (/** @type {Alert} */ alert) => alert.key.startsWith("exit ");
   const blocked = [...alerts.filter(isExit).map((alert) => alert.message), ...(health?.state === "exit_blocked" ? [health.reason] : [])];

@@ -111,11 +111,10 @@ async function load(current) {
     view = { health: view.health };
     return;
   }
-  const listsRead = Promise.all(lists.map((list) => list.refresh()));
+  for (const list of lists) list.poll();
   /** @type {Overview} */
   const overview = await ask("overview");
   const fetchedAt = Date.now(), marked = await loadMarks(overview);
-  await listsRead;
   if (!current()) return;
   view = { health: view.health, board: { overview, marked, fetchedAt } };
   const { tokens, balances, base } = overview.status;

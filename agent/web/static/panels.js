@@ -2,7 +2,7 @@
 
 import { control, noteAt, reloadSettings } from "./commands.js";
 import { fill, h, heading } from "./dom.js";
-import { change, clock, counted, date, dollars, fixed, number, share, signed, tone, when } from "./format.js";
+import { change, clock, counted, date, dollars, fixed, gain, number, share, signed, tone, when } from "./format.js";
 import { decidedBy, plainly, sentence } from "./words.js";
 
 const REPLIES_SHOWN = 3;
@@ -32,11 +32,11 @@ export function showTiles({ status, history, holding, base_usd: baseUSD }, old) 
   const lacking = [...unpriced, ...(baseUSD ? [] : [base])].join(" and ");
   const unvalued = status.positions.some((p) => unpriced.includes(p.token));
   const free = `${number(status.balances[base] ?? 0)} ${base} free`;
-  const beside = holding ? `${signed(holding.same_exposure_gains.at(-1) ?? 0)} by holding at the same exposure` : "fees and gas included";
+  const beside = holding ? `${signed(holding.same_exposure_gains.at(-1) ?? 0, base)} by holding at the same exposure` : "fees and gas included";
   fill("tiles",
     lacking ? tile("Vault value", "Unknown", `no price for ${lacking}; ${free}`) : tile("Vault value", dollars(status.value_usd), free),
-    unvalued ? tile("Profit after costs", "Unknown", "an open position has no price") : tile("Profit after costs", `${signed(profit)} ${base}`, beside, tone(profit)),
-    tile("Closed trades", String(done.total_trades), done.total_trades ? `${done.win_rate.toFixed(0)}% won, for ${signed(done.profit)} ${base}` : "none yet"),
+    unvalued ? tile("Profit after costs", "Unknown", "an open position has no price") : tile("Profit after costs", gain(profit, base), beside, tone(profit)),
+    tile("Closed trades", String(done.total_trades), done.total_trades ? `${done.win_rate.toFixed(0)}% won, for ${gain(done.profit, base)}` : "none yet"),
     tile("Next decision", old ? "Unknown" : next ? `${clock(next)} UTC` : "None due", `${next && !old ? `${date(next)}, ` : ""}${decider(status)}`));
 }
 

@@ -2,7 +2,7 @@
 
 import { approve, buy, control, noteAt, reject, sell } from "./commands.js";
 import { fill, find, h, quoted } from "./dom.js";
-import { counted, fixed, number, seconds, signed, tone, when } from "./format.js";
+import { counted, fixed, gain, number, seconds, tone, when } from "./format.js";
 import { track } from "./panels.js";
 import { decidedBy, gateWords, plainly, reasonOf, sentence } from "./words.js";
 
@@ -20,7 +20,7 @@ export const buysOf = (p, fills) => fills.filter((f) => f.action === "BUY" && f.
  */
 const held = (p, base, priced, actions) => [
   h("div", "spread", h("span", "holding", h("strong", "", `${number(p.amount)} ${p.token}`),
-    priced && h("span", tone(p.unrealized), `${signed(p.unrealized)} ${base}`)), actions),
+    priced && h("span", tone(p.unrealized), gain(p.unrealized, base))), actions),
   priced && p.stop_price > 0 && p.target_price > p.stop_price && track("range", "left", (p.price - p.stop_price) / (p.target_price - p.stop_price)),
   h("div", "spread levels",
     h("span", "muted", p.stop_price ? `Stop ${number(p.stop_price)}` : "No stop"),

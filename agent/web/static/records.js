@@ -1,8 +1,8 @@
 // The lists of trades and decisions. Each row opens its story.
 
-import { Superseded, ask, explain, fromAddress, setAddress } from "./api.js";
+import { ask, explain, fromAddress, setAddress } from "./api.js";
 import { button, choose, fill, find, h, quoted } from "./dom.js";
-import { counted, number, signed, tone, when } from "./format.js";
+import { counted, gain, number, tone, when } from "./format.js";
 import { openStory, openTrade } from "./story.js";
 import { decidedBy, exitWords, gateWords, reasonOf, sentence } from "./words.js";
 
@@ -25,7 +25,7 @@ const columns = (action, title, figure, note, time) => [
 
 /** @param {Fill} f */
 function tradeRow(f) {
-  const figure = f.profit === null ? h("span", "muted", `${number(f.value)} ${f.base}`) : h("span", tone(f.profit), `${signed(f.profit)} ${f.base}`);
+  const figure = f.profit === null ? h("span", "muted", `${number(f.value)} ${f.base}`) : h("span", tone(f.profit), gain(f.profit, f.base));
   const why = f.exit_reason ? sentence(exitWords(f.exit_reason)) : f.by_hand ? "Bought by hand" : f.setup ? `Market: ${f.setup}` : "";
   const note = f.action === "SELL" && f.profit === null ? `${why}, in part` : why;
   return button(`trade ${f.id ?? f.tx_hash}`, "row", () => openTrade(f), ...columns(f.action, `${number(f.amount)} ${f.token} at ${number(f.price)}`, figure, note, f.time));
@@ -40,7 +40,7 @@ function decisionNote(d) {
 
 /** @param {Decision} d */
 function decisionRow(d) {
-  const figure = d.run ? h("strong", "", `${counted(d.run.count, "time")}`)
+  const figure = d.run ? h("strong", "", counted(d.run.count, "time"))
     : d.gate ? h("span", "warn", d.gate === "approval" ? "Held back" : "No trade") : d.price > 0 && h("span", "muted", number(d.price));
   return button(`decision ${d.cursor}`, "row", () => openStory(d.id, d.cursor), ...columns(d.error ? "NONE" : d.action, reasonOf(d), figure, decisionNote(d), d.time));
 }
@@ -54,6 +54,7 @@ class List {
   #page;
   /** Counts requests, so that a slow answer never replaces a newer one. */
   #requests = 0;
+  #reading = false;
 
   /**
    * @param {string} name Of the route, the answer's field and the element.
@@ -82,6 +83,8 @@ class List {
 
   reset() {
     this.#page = undefined;
+    this.#reading = false;
+    this.#requests++;
     for (const filter of FILTERS) this.#field(filter).value = this.#wanted(filter);
   }
 
@@ -91,10 +94,16 @@ class List {
     choose(`${this.name}-token`, [...new Set(["", ...symbols, wanted])].map((symbol) => [symbol, symbol || "All"]), wanted);
   }
 
+  /** Reads the page again, unless that is under way. A slow list holds up nothing else. */
+  poll() {
+    if (!this.#reading) this.#read();
+  }
+
   /** Never fails: a fault is shown in the list, which keeps its place. */
-  async refresh() {
+  async #read() {
     const turn = ++this.#requests, wanted = Object.fromEntries([...FILTERS, "before", "after"].map((part) => [part, this.#wanted(part)]));
     const query = JSON.stringify(wanted);
+    this.#reading = true;
     try {
       /** @type {Record<string, T[]> & {next: string | null, previous: string | null}} */
       const answer = await ask(this.name, { ...wanted, limit: String(PAGE), fold: String(wanted.action === "") });
@@ -102,10 +111,11 @@ class List {
       this.#page = { query, records: answer[this.name], next: answer.next, previous: answer.previous };
       this.#draw("");
     } catch (error) {
-      if (turn !== this.#requests || error instanceof Superseded) return;
+      if (turn !== this.#requests) return;
       if (this.#page?.query !== query) this.#page = undefined;
       this.#draw(`The ${this.name} could not be read: ${explain(error)}.`);
     }
+    this.#reading = false;
   }
 
   /** @param {string} fault */
@@ -132,7 +142,7 @@ class List {
   /** @param {Record<string, string>} changes */
   #go(changes) {
     setAddress(Object.fromEntries(Object.entries({ before: "", after: "", ...changes }).map(([part, value]) => [`${this.name}.${part}`, value])));
-    this.refresh();
+    this.#read();
   }
 }
 

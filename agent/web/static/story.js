@@ -2,7 +2,7 @@
 
 import { Superseded, ask, explain } from "./api.js";
 import { button, fill, find, h, keyed, quoted } from "./dom.js";
-import { amount, change, dollars, fixed, number, price, signed, tone, when } from "./format.js";
+import { amount, change, dollars, fixed, gain, number, price, tone, when } from "./format.js";
 import { valuesList } from "./panels.js";
 import { EXIT_RULE, decidedBy, exitWords, gateWords, plainly, reasonOf, sentence } from "./words.js";
 
@@ -89,7 +89,7 @@ const transaction = (f, order) => h("div", "",
   h("p", "muted", `Gas ${number(f.gas_cost, 4)} ${f.base ?? ""}, block ${f.block}, ${f.tx_hash ? `transaction ${f.tx_hash}` : "on paper"}`));
 
 /** @param {Fill} sale */
-const result = (sale) => h("p", "", h("strong", tone(sale.profit ?? 0), `${signed(sale.profit ?? 0)} ${sale.base ?? ""}`),
+const result = (sale) => h("p", "", h("strong", tone(sale.profit ?? 0), gain(sale.profit ?? 0, sale.base)),
   ` after costs. Closed on ${when(sale.time)} UTC${sale.exit_reason ? `: ${exitWords(sale.exit_reason)}` : ""}.`);
 
 /** @param {Story} story */
