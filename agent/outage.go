@@ -13,7 +13,7 @@ import (
 
 const (
 	// While a position is open, the store gets half an interval to answer, within these bounds.
-	storeWaitMin, storeWaitMax = time.Second, 5 * time.Second
+	shortestStoreWait, longestStoreWait = time.Second, 5 * time.Second
 	// standInGrace is how long a standby leaves an exit to the last holder, when the store grants no lease.
 	standInGrace  = 15 * time.Second
 	unrecordedMax = 64
@@ -38,7 +38,7 @@ type outage struct {
 func (a *Agent) hold(ctx context.Context) error {
 	state, wait := a.books.State(), time.Duration(0)
 	if a.outage.ourVault && len(state.Positions) > 0 && !a.parts.Await {
-		wait = min(max(a.Interval/2, storeWaitMin), storeWaitMax)
+		wait = min(max(a.Interval/2, shortestStoreWait), longestStoreWait)
 	}
 	a.books.SetTimeout(wait)
 	err := a.books.Hold(ctx)

@@ -20,7 +20,7 @@ const (
 	confirmationPoll = 20 * time.Second
 	standbyPoll      = time.Second
 	retryPause       = 5 * time.Second
-	pauseMin         = 100 * time.Millisecond
+	shortestPause    = 100 * time.Millisecond
 	// blockWait is more than the time between blocks, on every preset chain.
 	blockWait = 15 * time.Second
 	// stopGrace is how long a cycle may go on once the agent is told to stop.
@@ -88,7 +88,7 @@ func (a *Agent) pause(err error) time.Duration {
 		return min(a.Interval, receiptPoll)
 	case err != nil, slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() || t.answered }):
 		// From the cycle's start, so that waiting on a dead server does not space the exits out.
-		return max(a.now.Add(min(a.Interval, retryPause)).Sub(a.parts.Now()), min(a.Interval, pauseMin))
+		return max(a.now.Add(min(a.Interval, retryPause)).Sub(a.parts.Now()), min(a.Interval, shortestPause))
 	}
 	if a.unconfirmed {
 		return min(a.Interval, confirmationPoll)

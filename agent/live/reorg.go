@@ -92,7 +92,7 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 		return ctx.Err()
 	case errors.Is(err, ethrpc.ErrPruned), old && (err != nil || held[0]): // nodes have many ways to refuse an old block
 		v.final = latest
-		return nil
+		return nil //nolint:nilerr // A block so old is final, whatever the node says.
 	case err != nil || held[0]:
 		return err
 	}

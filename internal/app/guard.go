@@ -49,15 +49,16 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 	}
 	id, cfg := a.identity(node, m), a.Config
 	t := &Trader{tradingPlace: m, Books: statemgr.NewManager(openStore(id), id, statemgr.Options{}), Cycled: func(error) {}}
-	var assemble func(*tradingPlace) (agent.Settings, agent.Parts, error)
+	var assemble func(*tradingPlace) (agent.Settings, agent.Parts)
 	rebuild := func(ctx context.Context, held []trade.Token) (agent.Settings, agent.Parts, error) {
 		m, err := a.openPlace(ctx, withHeld(node, held), key)
 		if err != nil {
 			return agent.Settings{}, agent.Parts{}, err
 		}
-		return assemble(m)
+		settings, parts := assemble(m)
+		return settings, parts, nil
 	}
-	assemble = func(m *tradingPlace) (agent.Settings, agent.Parts, error) {
+	assemble = func(m *tradingPlace) (agent.Settings, agent.Parts) {
 		tokens, traded := m.Chain.Tokens(), len(node.Network.Traded)
 		settings := agent.Settings{
 			Guard: true, Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
@@ -67,9 +68,9 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 		return settings, agent.Parts{
 			Books: t.Books, Venue: m.venue(t.Books), Provider: decision.Rules{}, Log: a.Log, Redact: a.Redact.String,
 			Stalled: node.Client.Rotate, StopOf: stopOf, Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild,
-		}, nil
+		}
 	}
-	settings, parts, err := assemble(m)
+	settings, parts := assemble(m)
 	t.Agent, t.Venue = agent.New(settings, parts), parts.Venue
-	return t, err
+	return t, nil
 }

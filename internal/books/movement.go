@@ -19,10 +19,10 @@ func Movements(c *Commit) []Movement { return c.movements }
 
 // MovementKey names an entry that is no trade, so that it is recorded once.
 func MovementKey(e *Entry) string {
-	switch {
-	case e.Kind == KindBurn:
+	switch e.Kind {
+	case KindBurn:
 		return fmt.Sprintf("%s/%d", e.Sent.From, e.Sent.Nonce)
-	case e.Kind == KindFill:
+	case KindFill:
 		return e.Key()
 	}
 	return fmt.Sprintf("%s/%d/%s", e.BlockHash, e.TxIndex, e.Quantity)

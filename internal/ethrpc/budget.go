@@ -10,8 +10,8 @@ import (
 
 const (
 	// A node that is refusing calls is tried with one at a time, at gaps between these.
-	probeGapMin = 250 * time.Millisecond
-	probeGapMax = 3 * time.Second
+	shortestProbeGap = 250 * time.Millisecond
+	longestProbeGap  = 3 * time.Second
 	// learnedKept is how long a learned limit holds without another refusal.
 	learnedKept = 10 * time.Minute
 )
@@ -111,9 +111,9 @@ func (b *budget) finish(t *ticket, refused int) {
 		b.learned = b.served.estimate(now.Add(-min(lookback, callsKeptFor)), now)
 		b.refusedAt, b.probing, b.resumedAt, b.grownAt = time.Time{}, false, now, now
 	case t.probe:
-		b.probing, b.probeAt = false, now.Add(min(max(now.Sub(b.refusedAt)/2, probeGapMin), probeGapMax))
+		b.probing, b.probeAt = false, now.Add(min(max(now.Sub(b.refusedAt)/2, shortestProbeGap), longestProbeGap))
 	case refused > 0 && b.refusedAt.IsZero() && !t.grantedAt.Before(b.resumedAt):
-		b.refusedAt, b.probeAt = now, now.Add(probeGapMin)
+		b.refusedAt, b.probeAt = now, now.Add(shortestProbeGap)
 	}
 	b.inFlight -= t.calls
 	b.sent, b.served = b.sent.add(t.calls, now), b.served.add(t.calls-refused, now)
@@ -165,7 +165,7 @@ func (b *budget) room(priority Priority, now time.Time) (int, time.Duration) {
 	case room <= 0:
 		return 0, wait
 	case b.probing:
-		return 0, probeGapMax
+		return 0, longestProbeGap
 	case !b.refusedAt.IsZero() && now.Before(b.probeAt):
 		return 0, b.probeAt.Sub(now)
 	case !b.refusedAt.IsZero():

@@ -274,7 +274,7 @@ func (c *Client) DoWithin(ctx context.Context, passes int, requests ...*Request)
 		requests = left
 		pause := slices.Min(lists.Map(c.nodes, func(n *node) time.Duration { return n.pause.Left() }))
 		if errors.Is(err, errLimited) && time.Since(progressAt)+pause < c.opts.Patience {
-			pause = max(pause, probeGapMin/10) // the budget does the rest of the waiting
+			pause = max(pause, shortestProbeGap/10) // the budget does the rest of the waiting
 		} else {
 			if !progressed {
 				fruitless++

@@ -26,7 +26,7 @@ func (g *Guard) openKey() (err error) {
 	if g.key == nil {
 		return cfg.Invalid("guard.keystore_file", "is not set, so the guard has no key; %s", ownKey)
 	}
-	debug.FreeOSMemory() // opening a keystore takes 256 MiB, and the guard may be on a small machine
+	debug.FreeOSMemory()         // opening a keystore takes 256 MiB, and the guard may be on a small machine
 	agent, _ := a.AgentAddress() // the agent's keystore need not be on this machine
 	g.sharedKey = agent == g.address()
 	switch named := cfg.Guard.Address; {

@@ -42,19 +42,18 @@ func (c *client) ask(ctx context.Context, address, body string) (gjson.Result, e
 	if left := c.pause.Left(); left > 0 {
 		return gjson.Result{}, fmt.Errorf("its server has asked for no requests for another %s; wait", left.Round(time.Second))
 	}
-	reply, text, err := c.send(ctx, address, body)
+	status, text, err := c.send(ctx, address, body)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("its server gave no answer in %s; check its url", requestTimeout)
 	case err != nil:
 		err = fmt.Errorf("its server cannot be reached (%w); check its url", redact.WithoutURL(err))
-	case reply.StatusCode != http.StatusOK:
-		c.pause.Extend(retry.After(reply.Header))
+	case status != http.StatusOK:
 		remedy := "check its settings"
-		if retry.Transient(reply.StatusCode) {
+		if retry.Transient(status) {
 			remedy = "try again later"
 		}
-		err = fmt.Errorf("its server answered %d %s; %s", reply.StatusCode, c.excerpt(text), remedy)
+		err = fmt.Errorf("its server answered %d %s; %s", status, c.excerpt(text), remedy)
 	case len(text) > replyBytesMax:
 		err = errors.New("its reply is larger than 4 MiB; ask its server for less")
 	case !gjson.Valid(text):
@@ -65,12 +64,12 @@ func (c *client) ask(ctx context.Context, address, body string) (gjson.Result, e
 	return gjson.Result{}, c.secrets.Error(err)
 }
 
-func (c *client) send(ctx context.Context, address, body string) (*http.Response, string, error) {
+func (c *client) send(ctx context.Context, address, body string) (int, string, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, strings.NewReader(body))
 	if err != nil {
-		return nil, "", err
+		return 0, "", err
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "zqagent")
@@ -90,11 +89,14 @@ func (c *client) send(ctx context.Context, address, body string) (*http.Response
 	}
 	reply, err := sender.Do(request)
 	if err != nil {
-		return nil, "", err
+		return 0, "", err
 	}
 	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		c.pause.Extend(retry.After(reply.Header))
+	}
 	text, err := io.ReadAll(io.LimitReader(reply.Body, replyBytesMax+1))
-	return reply, string(text), err
+	return reply.StatusCode, string(text), err
 }
 
 // excerpt masks before it cuts, so that no half of a secret is left.

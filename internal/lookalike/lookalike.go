@@ -32,7 +32,7 @@ import (
 )
 
 const (
-	blockGapMin      = 100 * time.Millisecond
+	shortestBlockGap = 100 * time.Millisecond
 	catchUpBlocksMax = 100
 )
 
@@ -103,7 +103,7 @@ func Start(t testing.TB, opts Options) *Network {
 	t.Cleanup(n.Client.Close)
 	n.mine(0)
 	n.Node = newNode(t, n.engine.url, opts.Node)
-	n.Node.chain = n
+	n.chain = n
 	n.serve()
 	return n
 }
@@ -150,11 +150,11 @@ func (n *Network) mine(skip time.Duration) {
 func (n *Network) keepTime() {
 	n.mu.Lock()
 	idle := time.Since(n.minedAt)
-	if idle >= blockGapMin {
+	if idle >= shortestBlockGap {
 		n.minedAt = time.Now()
 	}
 	n.mu.Unlock()
-	if idle >= blockGapMin {
+	if idle >= shortestBlockGap {
 		n.Mine(min(max(1, int(idle/n.Preset.BlockTime)), catchUpBlocksMax))
 	}
 }

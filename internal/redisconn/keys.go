@@ -12,9 +12,9 @@ func Keys(ctx context.Context, client redis.UniversalClient, pattern string) (ke
 	var mu sync.Mutex
 	scan := func(ctx context.Context, server redis.Cmdable) error {
 		found := server.Scan(ctx, 0, pattern, 1000).Iterator()
-		for found.Next(ctx) {
+		for key := range found.Vals(ctx) {
 			mu.Lock()
-			keys = append(keys, found.Val())
+			keys = append(keys, key)
 			mu.Unlock()
 		}
 		return found.Err()

@@ -17,7 +17,7 @@ import (
 const (
 	// DefaultStrategy is what a new user starts on.
 	DefaultStrategy = "trend"
-	// NoStrategy, as the strategy, asks for the fixed rule or the model alone.
+	// NoStrategy is the name that asks for the fixed rule or the model alone.
 	NoStrategy = "none"
 
 	// wideStopPct is far enough that a strategy's own exits usually come first.
