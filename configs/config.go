@@ -138,7 +138,7 @@ type LLM struct {
 	Instructions    Path          `key:"instructions_file" doc:"A text file of up to 8 KiB with your strategy, which every prompt includes."`
 	NotesDir        Path          `key:"notes_dir" doc:"The one folder that the model's tools may read."`
 	Fallbacks       []Fallback    `key:"fallbacks" doc:"Models to try, in order, when the one before gives no reply."`
-	MCPServers      []MCPServer   `key:"mcp_servers" doc:"Servers whose tools the model may call, by the Model Context Protocol: see docs/inputs.md."`
+	MCP             []MCPServer   `key:"mcp" doc:"Servers whose tools the model may call, by the Model Context Protocol: see docs/inputs.md."`
 	Embedding       Embedding     `key:"embedding"`
 	Role            string        `key:"role" default:"decide" oneof:"decide confirm" doc:"With a strategy: decide asks the model at every candle, and only its BUY buys; confirm asks it only about the buys that the strategy would make."`
 	Brief           Brief         `key:"brief"`

@@ -18,7 +18,7 @@ const (
 type Input struct {
 	Name         string         `key:"name" is:"name" doc:"What a strategy's input() and the prompt call it."`
 	Description  string         `key:"description" doc:"Tells the model what it is, and its unit. A preset has its own."`
-	Preset       string         `key:"preset" oneof:"binance-funding hyperliquid-funding fear-greed" doc:"A public source."`
+	Preset       string         `key:"preset" oneof:"binance_funding hyperliquid_funding fear_greed" doc:"A public source."`
 	Symbol       string         `key:"symbol" is:"symbol" doc:"A funding preset's market; by default ETHUSDT on Binance and ETH on Hyperliquid."`
 	File         Path           `key:"file" doc:"A file of times and values, which is read again when it changes."`
 	Column       string         `key:"column" doc:"The header of the file's values; by default value, or its only column of numbers."`
@@ -35,8 +35,7 @@ type Input struct {
 type MCPServer struct {
 	Name    string        `key:"name" is:"name" doc:"Starts the names of its tools, as the model sees them."`
 	Tools   []string      `key:"tools" doc:"The tools that the model may call. No other is offered."`
-	Command string        `key:"command" doc:"The program to start, for a server that speaks over stdio."`
-	Args    []string      `key:"args" doc:"Its arguments."`
+	Command []string      `key:"command" doc:"The program to start and its arguments, for a server that speaks over stdio."`
 	Env     []Variable    `key:"env" doc:"Its environment, which has none of the agent's."`
 	URL     Secret        `key:"url" is:"http" doc:"The address of a server that speaks over HTTP."`
 	APIKey  Secret        `key:"api_key" doc:"That server's bearer token."`
@@ -70,7 +69,7 @@ func (c *Config) checkInputs() error {
 			return c.Invalid(key, "%s has a url and no path; say where its number is, as in data.0.value", in.Name)
 		case !fromJSON && (in.Path != "" || in.TimePath != ""):
 			return c.Invalid(key, "%s has a path, which only a url of your own takes; remove it, or for a file set column", in.Name)
-		case in.Symbol != "" && !strings.HasSuffix(in.Preset, "-funding"):
+		case in.Symbol != "" && !strings.HasSuffix(in.Preset, "_funding"):
 			return c.Invalid(key, "%s has a symbol, which only a funding preset takes; remove it", in.Name)
 		case len(in.Description) > descriptionBytesMax:
 			return c.Invalid(key, "the description of %s has %d bytes, and every prompt pays for them; keep at most %d", in.Name, len(in.Description), descriptionBytesMax)
@@ -84,16 +83,16 @@ func (c *Config) checkInputs() error {
 var serverName = regexp.MustCompile(`^[a-zA-Z][\w-]{0,15}$`)
 
 func (c *Config) checkMCPServers() error {
-	const key = "llm.mcp_servers"
+	const key = "llm.mcp"
 	seen, tools := map[string]bool{}, 0
-	for i, server := range c.LLM.MCPServers {
+	for i, server := range c.LLM.MCP {
 		tools += len(server.Tools)
 		switch {
 		case !serverName.MatchString(server.Name):
 			return c.Invalid(key, "item %d needs a name of up to 16 letters, digits, dashes and underscores; start it with a letter", i+1)
 		case seen[server.Name]:
 			return c.Invalid(key, "%s is listed twice; keep one", server.Name)
-		case (server.Command == "") == (server.URL == ""):
+		case (len(server.Command) == 0) == (server.URL == ""):
 			return c.Invalid(key, "%s needs either a command or a url; give it one", server.Name)
 		case len(server.Tools) == 0:
 			return c.Invalid(key, "%s names no tools, and only named ones are offered; list them under tools", server.Name)

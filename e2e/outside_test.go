@@ -68,7 +68,7 @@ func TestTheModelCallsARealToolServerAndGoesOnWithoutABrokenOne(t *testing.T) {
 	node, err := exec.LookPath("node")
 	require.NoError(t, err)
 	script := filepath.Join(testenv.Root(), "internal/mcptools/testdata/node_modules/.bin/mcp-server-everything")
-	r.set(fmt.Sprintf(`ZQ_LLM_MCP_SERVERS=[{name: ref, command: %q, args: [%q, stdio], tools: [get-env], timeout: 20s, env: [{name: NEWS_KEY, value: key-for-the-news-0123456789}]},
+	r.set(fmt.Sprintf(`ZQ_LLM_MCP=[{name: ref, command: [%q, %q, stdio], tools: [get-env], timeout: 20s, env: [{name: NEWS_KEY, value: key-for-the-news-0123456789}]},
 		{name: gone, command: /no/such/program, tools: [latest]}]`, node, script))
 	r.answer(testmodel.InTurn(testmodel.Use("ref_get-env", "{}"), testmodel.Decide("BUY", 90, "the news is good")))
 	r.chain.Advance(nil)

@@ -34,7 +34,7 @@ func TestABacktestPlaysARealInputOnlyFromWhenItWasKnown(t *testing.T) {
 				}
 			}
 		}
-		report := unprotected(t, "0").with(`ZQ_INPUTS=[{name: mood, preset: fear-greed, delay: ` + delay + `}]`).report(args...)
+		report := unprotected(t, "0").with(`ZQ_INPUTS=[{name: mood, preset: fear_greed, delay: ` + delay + `}]`).report(args...)
 		for _, trip := range report.TradeList {
 			got = append(got, trip.OpenedAt.Unix())
 		}
@@ -47,13 +47,13 @@ func TestABacktestSaysWhatItLacksOfInputsAndTools(t *testing.T) {
 	u, server, _ := backtestModel(t)
 	path := filepath.Join(t.TempDir(), "funding.csv")
 	require.NoError(t, os.WriteFile(path, []byte("time,value\n2024-01-11T00:00:00Z,0.000123\n2024-01-11T01:00:00Z,-0.000456\n"), 0o600))
-	u = u.with(`ZQ_INPUTS=[{name: eth_funding, preset: binance-funding, max_age: 1h}, {name: mood, preset: fear-greed}]`,
-		`ZQ_LLM_MCP_SERVERS=[{name: news, command: no-such-program, tools: [latest]}]`)
+	u = u.with(`ZQ_INPUTS=[{name: eth_funding, preset: binance_funding, max_age: 1h}, {name: mood, preset: fear_greed}]`,
+		`ZQ_LLM_MCP=[{name: news, command: no-such-program, tools: [latest]}]`)
 	candles := backtestCandles(t, 246)
 	warnings := strings.Join(u.report(candles, "--yes", "--timerange=20240110-", "--input", "eth_funding="+path).Warnings, "\n")
 	assert.Contains(t, warnings, "eth_funding was missing or stale at 27 of 30 candles")
 	assert.Contains(t, warnings, "not shown the input mood")
-	assert.Contains(t, warnings, "MCP tools of llm.mcp_servers were off")
+	assert.Contains(t, warnings, "MCP tools of llm.mcp were off")
 	var shown []string
 	for _, prompt := range server.Prompts() {
 		_, line, _ := strings.Cut(prompt, "- coin_funding ")
@@ -81,7 +81,7 @@ func TestDataDownloadFetchesAConfiguredInput(t *testing.T) {
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, "time,value\n2024-01-01T00:00:00Z,50000000000\n2024-01-02T00:00:00Z,51000000000.5\n", string(text))
-	u.fails(exitBadInput, "did you mean fear-greed?", "data", "download", "--input", "feargreed")
+	u.fails(exitBadInput, "did you mean fear_greed?", "data", "download", "--input", "feargreed")
 	u.fails(exitBadInput, "--from is not before", "data", "download", "--input", "tvl", "--from", time.Now().AddDate(0, 0, 2).Format(time.DateOnly))
 }
 
@@ -91,11 +91,11 @@ func TestInputsAndToolServersThatCannotWorkAreRefused(t *testing.T) {
 		`ZQ_INPUTS=[{file: a.csv}]`:                                  "item 1 has no name",
 		`ZQ_INPUTS=[{name: a, url: "http://127.0.0.1:1"}]`:           "no path",
 		`ZQ_INPUTS=[{name: a, file: a.csv}, {name: A, file: b.csv}]`: "listed twice",
-		`ZQ_INPUTS=[{name: a, preset: fear-greed, symbol: ETH}]`:     "only a funding preset",
-		`ZQ_INPUTS=[{name: a, preset: fear-greed, delay: -1h}]`:      "negative",
-		`ZQ_LLM_MCP_SERVERS=[{name: a, command: x}]`:                 "names no tools",
-		`ZQ_LLM_MCP_SERVERS=[{name: a, tools: [x]}]`:                 "either a command or a url",
-		`ZQ_LLM_MCP_SERVERS=[{name: a.b, command: x, tools: [x]}]`:   "needs a name",
+		`ZQ_INPUTS=[{name: a, preset: fear_greed, symbol: ETH}]`:     "only a funding preset",
+		`ZQ_INPUTS=[{name: a, preset: fear_greed, delay: -1h}]`:      "negative",
+		`ZQ_LLM_MCP=[{name: a, command: x}]`:                         "names no tools",
+		`ZQ_LLM_MCP=[{name: a, tools: [x]}]`:                         "either a command or a url",
+		`ZQ_LLM_MCP=[{name: a.b, command: x, tools: [x]}]`:           "needs a name",
 	} {
 		backtestUser{T: t, environ: []string{variable}}.fails(exitBadInput, says, "config")
 	}

@@ -122,7 +122,7 @@ func newDataDownload(c *cli) *cobra.Command {
 		Use: "download [SYMBOL]", Short: "Download a token's dollar candles, or an input's values, to a CSV file, or bring one up to date",
 		Long: "The token is by default the first of trading.tokens. Run the same command again to resume.",
 		Example: "  zqagent data download WETH --from 2024-01-01\n  zqagent data download WBTC --exchange coinbase --timeframe 4h --out btc.csv\n" +
-			"  zqagent data download --input binance-funding --from 2024-01-01",
+			"  zqagent data download --input binance_funding --from 2024-01-01",
 		Args: cobra.MaximumNArgs(1),
 	}
 	cmd.Flags().StringVar(&flags.exchange, "exchange", "", "binance, coinbase, kraken or geckoterminal; by default market.source, or else binance")

@@ -103,8 +103,8 @@ func (a *App) backtestInputs(plan *backtest.Plan, files []string) error {
 	for _, name := range unplayed {
 		plan.LeftOut = append(plan.LeftOut, fmt.Sprintf("The model was not shown the input %s, as it would be live; add --input %[1]s=FILE.", name))
 	}
-	if len(a.Config.LLM.MCPServers) > 0 {
-		plan.LeftOut = append(plan.LeftOut, "The MCP tools of llm.mcp_servers were off, since they would read the present. A live agent has them, and may decide otherwise.")
+	if len(a.Config.LLM.MCP) > 0 {
+		plan.LeftOut = append(plan.LeftOut, "The MCP tools of llm.mcp were off, since they would read the present. A live agent has them, and may decide otherwise.")
 	}
 	return err
 }

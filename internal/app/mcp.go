@@ -13,9 +13,9 @@ import (
 // MCPServers returns the configured tool servers, in order. None starts before it is
 // used, and the agents of one process share those that are alike.
 func (a *App) MCPServers() []*mcptools.Server {
-	return lists.Map(a.Config.LLM.MCPServers, func(c configs.MCPServer) *mcptools.Server {
+	return lists.Map(a.Config.LLM.MCP, func(c configs.MCPServer) *mcptools.Server {
 		spec := mcptools.Spec{
-			Name: c.Name, Tools: c.Tools, Command: c.Command, Args: c.Args, URL: c.URL.Reveal(), APIKey: c.APIKey.Reveal(),
+			Name: c.Name, Tools: c.Tools, Command: c.Command, URL: c.URL.Reveal(), APIKey: c.APIKey.Reveal(),
 			Env:     lists.Map(c.Env, func(v configs.Variable) string { return v.Name + "=" + v.Value.Reveal() }),
 			Timeout: cmp.Or(c.Timeout, mcptools.DefaultTimeout),
 		}

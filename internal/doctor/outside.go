@@ -26,10 +26,10 @@ func (d *doctor) examineOutside() {
 		})
 	}
 	for i, server := range d.MCPServers() {
-		settings := d.Config.LLM.MCPServers[i]
+		settings := d.Config.LLM.MCP[i]
 		d.check("tools "+settings.Name, "see docs/inputs.md", func() (string, error) {
 			if d.Config.Provider() != "openai" {
-				return "", warning("no model is set, so nothing calls its tools; set llm.model, or remove llm.mcp_servers")
+				return "", warning("no model is set, so nothing calls its tools; set llm.model, or remove llm.mcp")
 			}
 			_, err := server.Tools(d.ctx)
 			return fmt.Sprint("it offers ", strings.Join(settings.Tools, ", ")), err

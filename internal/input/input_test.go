@@ -185,7 +185,7 @@ func presetServer(t *testing.T, series []Point, failAt *atomic.Int32) string {
 }
 
 func TestEachPresetDownloadsARealSeriesAndResumes(t *testing.T) {
-	for name, file := range map[string]string{"binance-funding": "clean/eth-funding-8h.csv", "hyperliquid-funding": "clean/eth-funding-8h.csv", "fear-greed": "fear-greed.csv"} {
+	for name, file := range map[string]string{"binance_funding": "clean/eth-funding-8h.csv", "hyperliquid_funding": "clean/eth-funding-8h.csv", "fear_greed": "fear-greed.csv"} {
 		series, err := candlefile.ReadValues(testenv.Shared(t, "data/"+file), "")
 		require.NoError(t, err)
 		var failAt atomic.Int32
@@ -200,7 +200,7 @@ func TestEachPresetDownloadsARealSeriesAndResumes(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, 690, added, name)
 		failAt.Store(2)
-		if added, err := download(0); name != "fear-greed" {
+		if added, err := download(0); name != "fear_greed" {
 			require.ErrorContains(t, err, "502")
 			assert.InDelta(t, presets[name].pageRows, added, 1, "the page before the fault is saved")
 		}

@@ -31,7 +31,7 @@ type preset struct {
 }
 
 var presets = map[string]preset{
-	"binance-funding": {
+	"binance_funding": {
 		url: "https://fapi.binance.com", symbol: "ETHUSDT", maxAge: 24 * time.Hour,
 		description: "Binance's perpetual funding rate, as a fraction per period of usually 8 hours; above 0, longs pay",
 		request: func(symbol string, from int64) (string, string) {
@@ -39,7 +39,7 @@ var presets = map[string]preset{
 		},
 		path: "#.fundingRate", timePath: "#.fundingTime", pageRows: 1000, spacing: 700 * time.Millisecond, // 500 requests in 5 minutes
 	},
-	"hyperliquid-funding": {
+	"hyperliquid_funding": {
 		url: "https://api.hyperliquid.xyz", symbol: "ETH", maxAge: 3 * time.Hour,
 		description: "Hyperliquid's perpetual funding rate, as a fraction per hour; above 0, longs pay",
 		request: func(symbol string, from int64) (string, string) {
@@ -48,7 +48,7 @@ var presets = map[string]preset{
 		path: "#.fundingRate", timePath: "#.time", pageRows: 500, spacing: 2500 * time.Millisecond, // a weight of 1200 a minute, and a full page weighs up to 45
 	},
 	// When a day's value appears is not documented, so it is not taken to be known at its stamp.
-	"fear-greed": {
+	"fear_greed": {
 		url: "https://api.alternative.me", delay: time.Hour, maxAge: 3 * 24 * time.Hour,
 		description: "alternative.me's daily Crypto Fear & Greed index, from 0 (extreme fear) to 100 (extreme greed)",
 		request: func(_ string, from int64) (string, string) {

@@ -30,8 +30,7 @@ const (
 type Spec struct {
 	Name    string
 	Tools   []string
-	Command string
-	Args    []string
+	Command []string
 	// Env is NAME=value pairs.
 	Env         []string
 	URL, APIKey string
@@ -142,7 +141,7 @@ func (s *Server) fault(err error, c *connection) error {
 			cause += ", after it wrote " + plain.Quote(words[max(0, len(words)-faultCharsMax):], faultCharsMax)
 		}
 	}
-	return fmt.Errorf("the tool server %s failed: %s; check it under llm.mcp_servers", s.spec.Name, cause)
+	return fmt.Errorf("the tool server %s failed: %s; check it under llm.mcp", s.spec.Name, cause)
 }
 
 func (c *connection) find(name string) (*mcp.Tool, bool) {

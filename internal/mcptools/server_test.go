@@ -103,7 +103,7 @@ func everything(t *testing.T) (node, script string) {
 func TestTheReferenceServerOffersOnlyNamedToolsAndSeesNoneOfOurEnvironment(t *testing.T) {
 	t.Setenv("PRIVATE_KEY", "never-for-a-child")
 	node, script := everything(t)
-	c := start(t, Spec{Command: node, Args: []string{script, "stdio"}, Env: []string{"GIVEN=plain", "TOKEN=" + secret}, Tools: []string{"echo", "get-env", "get-tiny-image"}})
+	c := start(t, Spec{Command: []string{node, script, "stdio"}, Env: []string{"GIVEN=plain", "TOKEN=" + secret}, Tools: []string{"echo", "get-env", "get-tiny-image"}})
 	set, err := c.Tools(t.Context())
 	require.NoError(t, err)
 	offered := set.Offered(env)
@@ -151,12 +151,12 @@ func TestAnUnrulyServerIsBoundedQuotedAndStartedAgain(t *testing.T) {
 	}))
 	t.Cleanup(site.Close)
 
-	for _, spec := range []Spec{{Command: os.Args[0], Env: []string{"BE_A_SERVER=unruly"}}, {URL: site.URL, APIKey: secret}} {
+	for _, spec := range []Spec{{Command: os.Args[:1], Env: []string{"BE_A_SERVER=unruly"}}, {URL: site.URL, APIKey: secret}} {
 		spec.Tools = []string{"news.get"}
 		c := start(t, spec)
 		do := func(what string) (string, error) { return c.use("srv_news_get", `{"do": "`+what+`"}`) }
 		faults := map[string]string{"flood": "the tool server srv failed", "fail": `saying "no news for ***"`, "hang": "no answer in 200ms"}
-		if spec.Command != "" {
+		if spec.URL == "" {
 			faults["crash"] = "the tool server srv failed"
 		}
 		for what, says := range faults {
@@ -181,9 +181,9 @@ func TestAnUnrulyServerIsBoundedQuotedAndStartedAgain(t *testing.T) {
 func TestAServerThatDoesNotStartIsNamedWithItsCause(t *testing.T) {
 	t.Parallel()
 	for says, spec := range map[string]Spec{
-		`after it wrote "cannot log in with ***"`: {Command: os.Args[0], Env: []string{"BE_A_SERVER=broken"}},
-		"no answer in 100ms":                      {Command: os.Args[0], Env: []string{"BE_A_SERVER=silent"}, Timeout: 100 * time.Millisecond},
-		"not found":                               {Command: "no-such-program"},
+		`after it wrote "cannot log in with ***"`: {Command: os.Args[:1], Env: []string{"BE_A_SERVER=broken"}},
+		"no answer in 100ms":                      {Command: os.Args[:1], Env: []string{"BE_A_SERVER=silent"}, Timeout: 100 * time.Millisecond},
+		"not found":                               {Command: []string{"no-such-program"}},
 		"the tool server srv failed":              {URL: fmt.Sprintf("http://127.0.0.1:%d/%s", testenv.FreePort(t), secret)},
 	} {
 		set, err := start(t, spec).Tools(t.Context())

@@ -79,7 +79,7 @@ func (s *Server) describe(c *connection, name string) (llm.Tool, error) {
 	}
 	parameters, _ := json.Marshal(schema) // it was read from JSON
 	if len(parameters) > schemaBytesMax || s.secrets.String(string(parameters)) != string(parameters) {
-		return llm.Tool{}, fmt.Errorf("the schema of %s's tool %s is over 4 KiB or holds a secret; take the tool out of llm.mcp_servers", s.spec.Name, name)
+		return llm.Tool{}, fmt.Errorf("the schema of %s's tool %s is over 4 KiB or holds a secret; take the tool out of llm.mcp", s.spec.Name, name)
 	}
 	offered := notInName.ReplaceAllString(s.spec.Name+"_"+name, "_")
 	return llm.Tool{

@@ -25,14 +25,14 @@ func (s *Server) transport(stderr io.Writer) (mcp.Transport, error) {
 		client := &http.Client{Transport: boundedHTTP{s.spec.APIKey}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 		return &mcp.StreamableClientTransport{Endpoint: s.spec.URL, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: messageBytesMax}, nil
 	}
-	program, err := exec.LookPath(s.spec.Command)
+	program, err := exec.LookPath(s.spec.Command[0])
 	if err == nil {
 		program, err = filepath.Abs(program)
 	}
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, s.spec.Args...) //nolint:gosec,noctx // the operator names it, and the session ends it
+	cmd := exec.Command(program, s.spec.Command[1:]...) //nolint:gosec,noctx // the operator names it, and the session ends it
 	// A script such as npx looks for its interpreter, which is usually beside it. The operator's own PATH, being later, wins.
 	cmd.Env = append([]string{"PATH=" + filepath.Dir(program) + ":/usr/local/bin:/usr/bin:/bin"}, s.spec.Env...)
 	cmd.Stderr, cmd.WaitDelay = stderr, stopWait
