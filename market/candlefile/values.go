@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -120,16 +121,21 @@ func (s *valueScan) findLayout(t *table) error {
 	return nil
 }
 
+// accountantsMinus matches (12.5) and 12.5-.
+var accountantsMinus = regexp.MustCompile(`^\(([\d.,]+)\)$|^([\d.,]+)-$`)
+
 func (s *valueScan) take(r row) error {
 	l := s.layout
 	if r.blank() || strings.HasPrefix(r.cell(0), "#") || slices.Equal(r.cells, l.header) {
 		return nil
 	}
 	seconds, err := s.times.read(l.timeText(r))
-	if err != nil {
+	if err != nil && (summaryWord.MatchString(r.cell(0)) || r.values() == 0 && len(r.cells) == 1) {
+		return nil // a total, or a line of text
+	} else if err != nil {
 		return fmt.Errorf("%s %w", quote(l.timeText(r)), err)
 	}
-	cell := r.cell(l.at[roleClose])
+	cell := accountantsMinus.ReplaceAllString(r.cell(l.at[roleClose]), "-$1$2")
 	value, ok := parseNumber(cell, l.mark)
 	switch {
 	case len(r.cells) > l.width && !(row{cells: r.cells[l.width:]}).blank():

@@ -28,6 +28,7 @@ func TestValuesReadAlikeHoweverTheyWereSaved(t *testing.T) {
 		"month first":   "date,rate\n01/13/2024,-0.0001\n01/14/2024,0\n01/15/2024,2.5\n",
 		"data frame":    ",date,rate\n0,2024-01-13,-0.0001\n1,2024-01-14,0\n2,2024-01-15,2.5\n3,2024-01-16,NaN\n",
 		"repeats, gaps": "time,other,value\n2024-01-15,7,2.5\n2024-01-13,7,-0.0001\n# a note\n2024-01-15,7,2.5\n2024-01-14,7,0\n2024-01-12,7,\n",
+		"accounts":      "time,value\n2024-01-13,(0.0001)\n2024-01-14,0\n2024-01-15,2.5\nTotal,2.4999\nSource: our desk\n",
 		"JSON":          `{"data": [{"value": "2.5", "timestamp": "1705276800"}, {"value": "0", "timestamp": "1705190400"}, {"value": "-0.0001", "timestamp": "1705104000"}]}`,
 	} {
 		values, err := valuesOf(t, text, "")
