@@ -13,6 +13,7 @@ import (
 	"zqagent/agent/paper"
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/input"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -43,6 +44,7 @@ type desk struct {
 	gas       string // dollars a swap
 	session   *trade.Session
 	gasMoney  trade.Amount
+	inputs    *input.Set
 	candleErr error
 	candleAt  func(opens int64) market.Candle
 	refusal   error // the simulation's
@@ -80,7 +82,7 @@ func (d *desk) start(change func(*agent.Settings)) {
 		}
 	})
 	d.agent = agent.New(settings, agent.Parts{
-		Books: d.books, Venue: withSession{paper.New(d, d.books, usdc.MustParse("1000")), d}, Candles: d, Provider: d, Await: true,
+		Books: d.books, Venue: withSession{paper.New(d, d.books, usdc.MustParse("1000")), d}, Candles: d, Provider: d, Await: true, Inputs: d.inputs,
 		Now: func() time.Time { return time.Unix(d.now, 0).Add(d.wall) },
 	})
 }

@@ -97,5 +97,5 @@ func TestTheCSVSumsToTheChain(t *testing.T) {
 	vault, _ = balances()
 	require.Equal(t, []string{vault.String(), vault.String(), "0"}, []string{columns["amount"][11], csvSum(columns["base_change"]).String(), csvSum(columns["token_change"]).String()})
 	require.Equal(t, csvSum([]string{columns["profit"][5], columns["profit"][7]}).String(), csvSum(columns["gain"]).String())
-	require.Equal(t, []string{"0", "0", "0", "0"}, r.csvColumns("--statement", "--timerange", "2001-01-01-2002-01-01")["amount"])
+	require.Equal(t, []string{"0", "0", "0", "0"}, r.csvColumns("--statement", "--timerange", "2010-01-01-2011-01-01")["amount"])
 }
