@@ -4,14 +4,14 @@
 build:
 	go build -o bin/zqagent ./cmd/zqagent
 
-# Their tests compute at length on one goroutine, which the race detector only slows.
-SEQUENTIAL = agent/sim internal/demo internal/fastpath internal/learning internal/luck market/candlefile
+# Their tests compute at length, which the race detector makes ten times as slow. The commands' tests still run a search under it.
+COMPUTING = agent/backtest agent/sim internal/tune internal/demo internal/fastpath internal/learning internal/luck market/candlefile
 
 # The Go tests, 2,000 fault schedules, and the contracts' tests.
 test:
 	scripts/install.sh test
-	scripts/go-test.sh -race $$(go list ./... | grep -vxF $(SEQUENTIAL:%=-e zqagent/%))
-	scripts/go-test.sh $(SEQUENTIAL:%=./%)
+	scripts/go-test.sh -race $$(go list ./... | grep -vxF $(COMPUTING:%=-e zqagent/%))
+	scripts/go-test.sh $(COMPUTING:%=./%)
 	scripts/go-test.sh ./agent/sim -run Twice -schedules 2000
 	contracts/forge.sh test
 

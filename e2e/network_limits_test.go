@@ -57,7 +57,7 @@ func TestAStateThatExpiresWhileALimitIsWaitedOutIsReadAfresh(t *testing.T) {
 	j := newJourney(t, lookalike.Options{Network: "base"}, "WETH")
 	j.setUp()
 	// As on Base's free node, a state is gone before the limit lets calls through again.
-	j.SetLimits(lookalike.Limits{Calls: 20, Window: time.Second, States: 4})
+	j.SetLimits(lookalike.Limits{Calls: 20, Window: 3 * time.Second, States: 12})
 	j.Tally()
 	for expired, tries := 0, 0; expired == 0; tries++ {
 		require.Less(t, tries, 30, "no state ever expired, so nothing was tested")
