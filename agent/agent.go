@@ -180,9 +180,8 @@ type token struct {
 	// dueSince is when the exit fell due, by the wall clock, or zero.
 	dueSince  time.Time
 	dueReason trade.ExitReason
-	// sellableMax is the least that the balance has left for the agent since swaps
-	// that the books lack moved the head. What is added to it after that is the owner's.
-	sellableMax *trade.Amount
+	// sellable bounds an exit while the books are not level, or is nil.
+	sellable *sellable
 
 	// question is the decision in the making: being asked, or answered and awaiting its gates.
 	question         question

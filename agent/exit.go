@@ -88,24 +88,38 @@ func (a *Agent) openExits(look *trade.Look) (exits []openExit) {
 	return exits
 }
 
+// sellable is the least that the balance has left of a position since swaps that
+// the books lack moved the head. What is added to it after that is the owner's.
+type sellable struct {
+	position trade.ID
+	most     trade.Amount
+	// block is when the balance showed that. Books that were level later, in any copy, know better.
+	block uint64
+}
+
 // holding is what an exit may sell of a token in this cycle.
 func (a *Agent) holding(look *trade.Look, t *token) risk.Holding {
-	if a.level {
-		t.sellableMax = nil
-		return risk.Holding{Position: a.books.State().Positions[t.Symbol]}
+	state := a.books.State()
+	known := state.Positions[t.Symbol]
+	if bound := t.sellable; a.level || bound != nil && (known == nil || known.ID != bound.position || state.Reconciled.Block > bound.block) {
+		t.sellable = nil
 	}
-	held := risk.HeldUnreconciled(a.books.State(), &look.Tokens[t.index])
+	if a.level {
+		return risk.Holding{Position: known}
+	}
+	held := risk.HeldUnreconciled(state, &look.Tokens[t.index])
 	switch {
+	case known == nil:
 	case held.Position == nil:
-		t.sellableMax = new(t.Zero())
+		t.sellable = &sellable{known.ID, t.Zero(), look.Block}
 	case !held.Unexplained:
-		t.sellableMax = nil
-	case t.sellableMax == nil || t.sellableMax.Cmp(held.Position.Quantity) > 0:
-		t.sellableMax = new(held.Position.Quantity)
-	case t.sellableMax.IsZero():
+		t.sellable = nil
+	case t.sellable == nil || t.sellable.most.Cmp(held.Position.Quantity) > 0:
+		t.sellable = &sellable{known.ID, held.Position.Quantity, look.Block}
+	case t.sellable.most.IsZero():
 		return risk.Holding{}
 	default:
-		held.Position.Quantity = *t.sellableMax
+		held.Position.Quantity = t.sellable.most
 	}
 	return held
 }

@@ -10,9 +10,6 @@ import (
 )
 
 func (v *Venue) book(ctx context.Context, look *trade.Look, outcomes []outcome) error {
-	if len(outcomes) == 0 {
-		return nil
-	}
 	// Swaps of one transaction come from the history, already in order.
 	slices.SortStableFunc(outcomes, func(a, b outcome) int {
 		return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.TxIndex, b.TxIndex))
@@ -27,6 +24,9 @@ func (v *Venue) book(ctx context.Context, look *trade.Look, outcomes []outcome) 
 	}
 	if slices.Contains(held, false) {
 		return errHeadMoved
+	}
+	if err := v.checkHeads(look, outcomes); err != nil {
+		return err
 	}
 	for i := range outcomes {
 		if o := &outcomes[i]; o.fill != nil {

@@ -19,6 +19,8 @@ const finalAfterSeconds = 60 * 60
 
 var errHeadMoved = errors.New("the chain was reorganised while it was being read")
 
+func isOld(look *trade.Look, place trade.Place) bool { return look.Time-place.Time > finalAfterSeconds }
+
 // anchor is the latest place that the books rest on. If its block is still on
 // the chain, so is that of every other entry.
 func anchor(ledger *books.Ledger) trade.Place {
@@ -61,7 +63,7 @@ func (v *Venue) canonical(ctx context.Context, look *trade.Look, places []trade.
 }
 
 // canonicalOrPruned is canonical where a block that the node has pruned counts as
-// being on its chain, since a node prunes only what is final.
+// being on its chain. checkHeads finds the swaps of one that was not.
 func (v *Venue) canonicalOrPruned(ctx context.Context, look *trade.Look, places []trade.Place) ([]bool, error) {
 	held, err := v.canonical(ctx, look, places)
 	if !errors.Is(err, ethrpc.ErrPruned) {
@@ -86,13 +88,13 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 		return nil
 	}
 	held, err := v.canonical(ctx, look, []trade.Place{latest})
-	old := look.Time-latest.Time > finalAfterSeconds && len(ledger.Provisional()) == 0
+	old := isOld(look, latest) && len(ledger.Provisional()) == 0
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, ethrpc.ErrPruned), old && (err != nil || held[0]): // nodes have many ways to refuse an old block
 		v.final = latest
-		return nil //nolint:nilerr // A block so old is final, whatever the node says.
+		return nil //nolint:nilerr // Only the vault's heads can still speak against it.
 	case err != nil || held[0]:
 		return err
 	}

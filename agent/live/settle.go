@@ -49,6 +49,7 @@ func expired(f *books.Flight, look *trade.Look) bool {
 // whether every swap up to there is now known, so that any other change of
 // balance is a transfer.
 func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, err error) {
+	v.assumeBalances(look)
 	outcomes, missing := v.receipts(ctx, look)
 	explained = true
 	if look.History != nil {
@@ -136,7 +137,7 @@ func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *books.Flight) 
 func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []outcome) ([]outcome, error) {
 	booked := v.books.State().Ledger.Swaps
 	if look.History.Swaps < booked {
-		return nil, fmt.Errorf("%w: the vault shows %d swaps and the books have %d", chain.ErrNodeBehind, look.History.Swaps, booked)
+		return nil, fmt.Errorf("%w: it shows %d swaps and they have %d", errOtherSwaps, look.History.Swaps, booked)
 	}
 	// A receipt may be of a swap that is booked: from the history, while nodes
 	// withheld that receipt, or from a snapshot.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ethereum/go-ethereum/common"
-
 	"zqagent/chain"
 	"zqagent/internal/books"
 	"zqagent/trade"
@@ -61,10 +59,12 @@ func (v *Venue) reconcile(ctx context.Context, look *trade.Look) error {
 	if err := v.undoReorg(ctx, look); err != nil {
 		return err
 	}
-	v.assumeBalances(look)
 	explained, err := v.settle(ctx, look)
-	if err == nil {
-		err = v.checkHeads(look)
+	for errors.Is(err, errOtherSwaps) {
+		if err := v.undoLastSwap(ctx, look, err); err != nil {
+			return err
+		}
+		explained, err = v.settle(ctx, look)
 	}
 	if err == nil && explained {
 		err = v.countBalances(ctx, look)
@@ -75,18 +75,6 @@ func (v *Venue) reconcile(ctx context.Context, look *trade.Look) error {
 	v.watchKey(look)
 	v.highest = look.Block
 	return errors.Join(v.confirm(look), v.books.Apply(&books.Reconciled{Block: look.Block, Account: v.opts.Account, Nonce: look.Account.Nonce}))
-}
-
-// checkHeads refuses books whose positions rest on other swaps than the vault's.
-// That takes a reorg which no node can show any more.
-func (v *Venue) checkHeads(look *trade.Look) error {
-	for i := range look.Tokens {
-		seen := &look.Tokens[i]
-		if p := v.books.State().Positions[seen.Token.Symbol]; p != nil && look.History != nil && p.Head != (common.Hash{}) && p.Head != seen.Head {
-			return fmt.Errorf("the vault's last swap of %s is not the one in the books; if this lasts, add a node that keeps old blocks to rpc_url", seen.Token.Symbol)
-		}
-	}
-	return nil
 }
 
 // watchKey notices transactions that this agent did not sign, since the books were

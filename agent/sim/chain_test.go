@@ -58,12 +58,13 @@ func (t *tx) String() string {
 	return fmt.Sprintf("nonce %v: %s %s %s, decision %x", t.slot, t.order.Action, t.order.AmountIn, t.order.Reason, t.order.ID[:3])
 }
 
-// ownerOp is a transfer by the owner or, with sell set, the owner's own sale.
+// ownerOp is a transfer by the owner, or a swap that is none of the agent's.
 type ownerOp struct {
 	token int // -1 for the base
 	// share is a deposit in stakes, or if negative the part of the balance taken.
 	share float64
-	sell  bool
+	// sell is the owner's own sale, and buy another session's, through the published interface.
+	sell, buy bool
 	// dust withdraws all but one unit.
 	dust bool
 }
@@ -189,6 +190,11 @@ func (c *simChain) runOp(b *block, op ownerOp) {
 	case op.sell:
 		if part.Sign() > 0 {
 			c.swap(b, place, &trade.Order{Action: trade.Sell, Token: tokens[op.token], Reason: trade.OwnerSale}, part, trade.Ether.Zero())
+		}
+		return
+	case op.buy:
+		if in := stake.MulBpsDown(int(op.share * 10_000)); in.Sign() > 0 && in.Cmp(b.base) <= 0 {
+			c.swap(b, place, &trade.Order{Action: trade.Buy, Token: tokens[op.token]}, in, trade.Ether.Zero())
 		}
 		return
 	case op.share > 0:

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -42,6 +43,9 @@ type truth struct {
 }
 
 func (w *world) describe(f *trade.Fill) string {
+	if w.unseenReorg {
+		return fmt.Sprint(f.ID, f.Action)
+	}
 	gas := f.Gas
 	if w.withheld {
 		gas = trade.Amount{}
@@ -70,7 +74,7 @@ func (w *world) truth() truth {
 				if h.held.IsZero() && partlySold[h.token] {
 					t.trades++
 				}
-			case f == nil:
+			case f == nil, f.Action == trade.Buy && f.ID == (trade.ID{}):
 			case f.Action == trade.Buy:
 				t.added = t.added || partlySold[h.token] || !position.IsZero()
 				*position, partlySold[h.token], t.fills = position.Add(f.Quantity), partlySold[h.token] && !position.IsZero(), append(t.fills, w.describe(f))
@@ -113,6 +117,7 @@ func (w *world) checkBooks() {
 		case !held.IsZero() && dollars(i, held, head.prices) < books.DustUSD:
 			w.fail("%s of dust is still a position", held)
 		case w.disowned && short >= 0, truth.dusty && short >= 0 && short < 0.1:
+		case w.unseenReorg && math.Abs(short) < 0.1*stake.Float()*etherUSD: // its buy was mined again, for a little more or less
 		default:
 			w.same("the position in "+token.Symbol, held, truth.positions[i])
 		}
@@ -122,10 +127,10 @@ func (w *world) checkBooks() {
 	}
 	// A sale of tokens that the books have given up is no trade.
 	gaveUp := w.disowned || truth.dusty
-	if truth.tidy && !gaveUp && !w.withheld {
+	if truth.tidy && !gaveUp && !w.withheld && !w.unseenReorg {
 		w.same("the profit", flow, truth.flow)
 	}
-	if !w.forgot && !w.deepReorg && !w.unjournalled && !w.prunedReceipt && (w.guard == nil || !w.withheld) {
+	if !w.forgot && !w.deepReorg && !w.unjournalled && !w.prunedReceipt && !w.unseenReorg && (w.guard == nil || !w.withheld) {
 		w.same("the gas", state.Performance.Gas, truth.gas)
 	}
 

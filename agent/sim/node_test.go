@@ -76,6 +76,7 @@ func (n node) BlockHashes(_ context.Context, numbers []uint64) (hashes []common.
 			return nil, errRefused
 		}
 		if number < n.prunedBelow() {
+			n.noteUnseenReorg()
 			return nil, ethrpc.ErrPruned
 		}
 		hashes = append(hashes, blocks[number].BlockHash)
@@ -157,7 +158,7 @@ func (n node) Send(_ context.Context, raw []byte) error {
 	if !slices.Contains(n.sent[t.slot], t) {
 		n.sent[t.slot] = append(n.sent[t.slot], t)
 	}
-	n.log("sent %s", t)
+	n.log("%s sent %s", n.name, t)
 	n.checkMaySend(t)
 	if n.chance(n.faults.lose) || n.chain.private && t.order == nil {
 		return nil // acknowledged, and dropped

@@ -50,14 +50,14 @@ func (w *world) command() {
 
 // wished reports whether the operator approved or ordered a swap.
 func (o *operator) wished(fill *trade.Fill) bool {
-	return slices.ContainsFunc(o.given, func(c books.Command) bool {
+	return fill.ID != (trade.ID{}) && slices.ContainsFunc(o.given, func(c books.Command) bool {
 		return c.Terms.ID == fill.ID || c.Name == books.CommandApprove && c.Terms.Decision == fill.ID
 	})
 }
 
-// checkApproved requires that, with approval on, every buy was the operator's wish.
+// checkApproved requires that, with approval on, every buy of the agent's was the operator's wish.
 func (w *world) checkApproved(fill *trade.Fill) {
-	if w.operator.approves && fill.Action == trade.Buy && !w.operator.wished(fill) {
+	if w.operator.approves && fill.Action == trade.Buy && fill.ID != (trade.ID{}) && !w.operator.wished(fill) {
 		w.fail("decision %s bought without approval", fill.ID)
 	}
 }

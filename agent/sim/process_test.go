@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ var (
 // process is one copy of the real agent, or the guard, with simulated surroundings.
 type process struct {
 	*world
+	name  string
 	agent *agent.Agent
 	books *statemgr.Manager
 	key   int
@@ -73,14 +75,7 @@ func (w *world) volume(at int64) float64 {
 func (w *world) start() *process {
 	p := &process{world: w}
 	p.books = statemgr.NewManager(store{p: p}, identity, statemgr.Options{Now: w.clock, LeaseTTL: leaseTTL})
-	p.books.Watch(func(c *books.Commit) {
-		for _, e := range c.Undone {
-			w.log("  undid the %s of block %d", e.Kind, e.Block)
-		}
-		for _, e := range c.Booked {
-			w.log("  booked a %s of block %d: %s %s %s", e.Kind, e.Block, e.Action, e.Quantity, e.Note)
-		}
-	})
+	p.narrateAs("agent")
 	settings := w.settings()
 	if w.chance(w.faults.reconfigure) {
 		w.log("the settings change")
@@ -97,9 +92,24 @@ func (w *world) start() *process {
 func (w *world) startGuard() *process {
 	p, settings := &process{world: w, key: guardKey}, w.settings()
 	p.books = statemgr.NewManager(statemgr.NewMemoryStore(0, nil), identity, statemgr.Options{Now: w.clock})
+	p.narrateAs("guard")
 	settings.Guard, settings.Grace = true, time.Duration(w.rand.IntN(2))*guardGrace
 	p.agent = agent.New(settings, p.parts(settings))
 	return p
+}
+
+// narrateAs names the process, and puts what it books into the schedule's story.
+func (p *process) narrateAs(role string) {
+	p.started++
+	p.name = fmt.Sprint(role, " ", p.started)
+	p.books.Watch(func(c *books.Commit) {
+		for _, e := range c.Undone {
+			p.log("  %s undid the %s of block %d", p.name, e.Kind, e.Block)
+		}
+		for _, e := range c.Booked {
+			p.log("  %s booked a %s of block %d: %s %s %s", p.name, e.Kind, e.Block, e.Action, e.Quantity, e.Note)
+		}
+	})
 }
 
 func (w *world) settings() agent.Settings {
@@ -142,6 +152,9 @@ func (p *process) cycle() error {
 	_, _ = p.books.Renew(context.Background())
 	err := p.agent.Cycle(context.Background())
 	p.noteCycle(err)
+	if err != nil && !errors.Is(err, statemgr.ErrStandby) {
+		p.log("  %s failed: %q", p.name, err)
+	}
 	if err != nil && (strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "the books refused") || errors.Is(err, books.ErrUnusable)) {
 		p.fail("%v", err)
 	}
@@ -154,9 +167,10 @@ func (p *process) io() error {
 	switch {
 	case p.dead:
 	case p.chance(p.faults.crash):
-		p.log("crash")
+		p.log("%s crashes", p.name)
 		p.dead = true
 	case p.chance(p.faults.freeze) && !p.frozen:
+		p.log("%s freezes", p.name)
 		p.freeze()
 	case p.chance(p.faults.race):
 		p.moveChain()

@@ -31,13 +31,24 @@ func (w *world) drawTroubles(each float64) troubles {
 	return t
 }
 
-// prunedBelow is the lowest block that the node has. A real one keeps hours of
-// blocks, so it never drops one that a reorg replaced before the agent looked.
+// prunedBelow is the lowest block that the node has. It drops whatever no reorg can
+// reach any more, even if a process that was down has not seen the last one yet. A
+// rebuild needs old blocks, and a plain vault has nothing else to go by.
 func (w *world) prunedBelow() uint64 {
-	if !w.troubles.pruning || w.forgot {
+	switch {
+	case !w.troubles.pruning || w.forgot:
 		return 0
+	case w.chain.plain:
+		return min(w.levelAt, uint64(w.settled))
 	}
-	return min(w.levelAt, uint64(w.settled))
+	return uint64(w.settled)
+}
+
+// noteUnseenReorg notes when the agent's books rest on a block that was replaced, and then pruned.
+func (p *process) noteUnseenReorg() {
+	p.unseenReorg = p.unseenReorg || p.key == agentKey && slices.ContainsFunc(p.books.State().Ledger.Entries, func(e books.Entry) bool {
+		return e.Block < p.prunedBelow() && p.chain.blocks[e.Block].BlockHash != e.BlockHash
+	})
 }
 
 func (p *process) noteCycle(err error) {

@@ -46,6 +46,7 @@ type world struct {
 	store    *statemgr.MemoryStore
 	copies   [2]*process
 	guard    *process // nil if there is none
+	started  int      // processes so far
 	scales   bool     // the agent has a strategy that scales in and out
 	faults   faults
 	troubles troubles
@@ -76,6 +77,9 @@ type world struct {
 	disowned, unjournalled bool
 	// prunedReceipt is set once a receipt was denied for its age, and with it a revert's gas.
 	prunedReceipt bool
+	// unseenReorg is set once the agent has had to take a replaced block on trust. A swap
+	// that was mined again keeps its first place and amounts in the books.
+	unseenReorg bool
 	// blindDeposit is set once the owner has deposited tokens while the agent runs.
 	blindDeposit bool
 
@@ -176,7 +180,6 @@ func (w *world) turn() {
 
 // freeze stops one copy in mid-cycle, past its lease, while the other goes on.
 func (w *world) freeze() {
-	w.log("freeze")
 	w.frozen = true
 	w.pass(int(leaseTTL.Seconds()))
 	for range 1 + w.rand.IntN(8) {
@@ -267,6 +270,7 @@ func (w *world) ownerActs() {
 		op.sell = true
 	case w.step < stepsPerSchedule/2:
 		op.share, w.blindDeposit = 2*w.rand.Float64(), true
+		op.buy = !w.chain.plain && op.share < 0.6
 	case w.chance(0.2):
 		op.dust = true
 	}

@@ -128,6 +128,10 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 		if e.stoppedOut() {
 			s.mark(f.Token.Symbol).StoppedAt = f.Time
 		}
+	} else if e.Before != nil { // another session's buy leaves the position as it is, and moves its head
+		p := *e.Before
+		p.Head = e.head()
+		s.setPosition(f.Token.Symbol, &p)
 	}
 	e.RevertsBefore, s.Performance.RevertStreak = s.Performance.RevertStreak, 0
 	s.book(&e, out)

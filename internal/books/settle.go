@@ -127,10 +127,15 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 	}
 	kept := len(entries) - u.Entries
 	for i := len(entries) - 1; i >= kept; i-- {
-		s.undo(&entries[i], out)
-		out.Undone = append(out.Undone, entries[i])
-		out.Trades = slices.DeleteFunc(out.Trades, func(e Entry) bool { return e.Place == entries[i].Place })
-		out.movements = slices.DeleteFunc(out.movements, func(m Movement) bool { return m.Place == entries[i].Place })
+		e := &entries[i]
+		s.undo(e, out)
+		out.Undone = append(out.Undone, *e)
+		// One transaction can be behind several entries, so its place does not name one.
+		if e.IsTrade() {
+			out.Trades = slices.DeleteFunc(out.Trades, func(other Entry) bool { return other.Key() == e.Key() })
+		} else {
+			out.movements = slices.DeleteFunc(out.movements, func(m Movement) bool { return MovementKey(&m.Entry) == MovementKey(e) })
+		}
 	}
 	s.Ledger.Entries = entries[:kept]
 	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades | chMemory | chMarks | chEquity

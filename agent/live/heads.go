@@ -1,0 +1,83 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/chain"
+	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
+	"zqagent/internal/risk"
+	"zqagent/trade"
+)
+
+// A node that has pruned a block cannot say whether a reorg replaced it first. The
+// vault can: it counts its swaps, and a token's head is a hash of all of that token's.
+var errOtherSwaps = errors.New("the books hold a swap that the vault does not")
+
+// bookedHeads returns the head that the books' last swap of each token left, where they still know it.
+func bookedHeads(state *books.State) map[common.Address]common.Hash {
+	heads := map[common.Address]common.Hash{}
+	for _, p := range state.Positions {
+		if p.Head != (common.Hash{}) {
+			heads[p.Token.Address] = p.Head
+		}
+	}
+	for i := range state.Ledger.Entries {
+		if e := &state.Ledger.Entries[i]; isLinkedFill(e) {
+			heads[e.Token.Address] = e.Link.Head
+		}
+	}
+	return heads
+}
+
+func isLinkedFill(e *books.Entry) bool { return e.Kind == books.KindFill && e.Link != nil }
+
+// checkHeads makes sure that the outcomes, in order, lead from the books' heads to the vault's.
+func (v *Venue) checkHeads(look *trade.Look, outcomes []outcome) error {
+	if look.History == nil {
+		return nil
+	}
+	heads := bookedHeads(v.books.State())
+	for i := range outcomes {
+		if fill := outcomes[i].fill; fill != nil {
+			if head, known := heads[fill.Token.Address]; known && risk.NextHead(head, fill.ID) != fill.Link.Head {
+				return fmt.Errorf("%w: its swap %d does not follow their last of %s", errOtherSwaps, fill.Link.Sequence, fill.Token.Symbol)
+			}
+			heads[fill.Token.Address] = fill.Link.Head
+		}
+	}
+	for i := range look.Tokens {
+		seen := &look.Tokens[i]
+		if head, known := heads[seen.Token.Address]; known && head != seen.Head {
+			return fmt.Errorf("%w: its last swap of %s is another", errOtherSwaps, seen.Token.Symbol)
+		}
+	}
+	return nil
+}
+
+// undoLastSwap answers a difference between the books' swaps and the vault's. A reorg
+// removes the newest blocks, so whichever swaps are gone, the last is one of them.
+func (v *Venue) undoLastSwap(ctx context.Context, look *trade.Look, difference error) error {
+	entries := v.books.State().Ledger.Entries
+	for i := range slices.Backward(entries) {
+		if !isLinkedFill(&entries[i]) {
+			continue
+		}
+		place := entries[i].Place
+		switch held, err := v.canonical(ctx, look, []trade.Place{place}); {
+		case err == nil && held[0]:
+			return fmt.Errorf("%w: it has block %d, and yet %s", chain.ErrNodeBehind, place.Block, difference.Error())
+		case ctx.Err() != nil, err != nil && !errors.Is(err, ethrpc.ErrPruned) && !isOld(look, place):
+			return cmp.Or(ctx.Err(), err)
+		}
+		v.warn(fmt.Sprintf("a reorg removed the swap of block %d, which the node no longer has; the books were taken back to before it", place.Block))
+		return v.books.Apply(&books.Undone{Entries: len(entries) - i})
+	}
+	return fmt.Errorf("%w, further back than they can be undone; check rpc_url, or stop the agent and restore an earlier snapshot (zqagent snapshot list)", difference)
+}

@@ -1,0 +1,141 @@
+package sim
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// These schedules are written out, since the dice throw each only once in tens of thousands.
+
+// holdingBoth returns a world without faults whose first copy holds both tokens
+// beside the owner's own, with every entry confirmed. The model buys no more.
+func holdingBoth(t *testing.T) *world {
+	w := newWorld(0, noBug)
+	w.faults, w.guard, w.scales, w.eager, w.operator.approves = faults{}, nil, false, true, false
+	w.chain.private, w.chain.partial = false, func() bool { return false }
+	w.chain.ops = []ownerOp{{token: 0, share: 5}, {token: 1, share: 5}}
+	w.copies = [2]*process{w.start(), w.start()}
+	for i := 0; len(w.copies[0].books.State().Positions) < 2; i++ {
+		require.Less(t, i, 30, "it never held both")
+		w.run(t, w.copies[0], 1)
+	}
+	w.quiet = true
+	w.run(t, w.copies[0], confirmations+1)
+	require.Len(t, w.copies[0].books.State().Positions, 2)
+	return w
+}
+
+// run gives one process a cycle in each of so many blocks.
+func (w *world) run(t *testing.T, p *process, blocks int) {
+	for range blocks {
+		w.mineSoon()
+		require.NoError(t, p.cycle())
+	}
+}
+
+func (w *world) requireBooksEqualTheChain(t *testing.T) {
+	w.calm()
+	require.Empty(t, w.failure)
+}
+
+func TestASwapIsTakenBackThoughItsReplacedBlockWasPruned(t *testing.T) {
+	for name, since := range map[string][]ownerOp{
+		"the vault counts fewer swaps": nil,
+		"it counts as many":            {{token: 1, share: -0.01, sell: true}},
+		"it counts more":               {{token: 1, share: -0.01, sell: true}, {token: 0, share: -0.01, sell: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			agent := w.copies[0]
+			w.chain.ops = []ownerOp{{token: 0, share: -1, sell: true}}
+			w.run(t, agent, 1)
+			require.NotContains(t, agent.books.State().Positions, "WBTC")
+
+			replaced := w.chain.head().Block
+			w.chain.unwind(1, false, func(*tx) *tx { return nil })
+			for uint64(w.settled) <= replaced {
+				w.mineSoon()
+			}
+			w.troubles.pruning, w.chain.ops = true, since
+			w.run(t, agent, 1)
+
+			require.Contains(t, agent.books.State().Positions, "WBTC", "the sale never happened, so the position needs its stop")
+			w.unseenReorg = false // nothing was mined again, so the record must be exact
+			w.requireBooksEqualTheChain(t)
+		})
+	}
+}
+
+func TestAnotherSessionsBuyDoesNotUnsettleAPosition(t *testing.T) {
+	w := holdingBoth(t)
+	agent := w.copies[0]
+	w.chain.ops = []ownerOp{{token: 0, share: 0.5, buy: true}}
+	w.run(t, agent, 1)
+	require.Equal(t, w.chain.head().heads[0], agent.books.State().Positions["WBTC"].Head)
+
+	for range 20 { // deposits push that buy out of the ledger
+		w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
+		w.run(t, agent, 1)
+	}
+	w.requireBooksEqualTheChain(t)
+}
+
+func TestACopyThatOnceKnewNoPositionSellsTheOneItTakesOver(t *testing.T) {
+	w := newWorld(0, noBug)
+	w.faults, w.guard, w.scales, w.quiet, w.operator.approves, w.chain.private = faults{}, nil, false, true, false, false
+	w.copies = [2]*process{w.start(), w.start()}
+	first, second := w.copies[0], w.copies[1]
+	w.run(t, first, 1)
+	w.troubles.noHistory, w.chain.ops = true, []ownerOp{{token: 1, share: 0.5, buy: true}}
+	w.mineSoon()
+	require.Error(t, first.cycle(), "its books cannot come level, and have no position")
+
+	w.troubles, w.quiet, w.eager = troubles{}, false, true
+	w.pass(int(leaseTTL.Seconds()))
+	for i := 0; second.books.State().Positions["WBTC"] == nil; i++ {
+		require.Less(t, i, 30, "the second copy never bought")
+		w.run(t, second, 1)
+	}
+
+	w.troubles.noHistory, w.quiet, w.chain.ops = true, true, []ownerOp{{token: 0, share: -0.01, sell: true}}
+	w.chain.prices[0] *= 0.8
+	w.pass(int(leaseTTL.Seconds()))
+	w.mineSoon()
+	require.Error(t, first.cycle())
+	w.mineSoon()
+	require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
+}
+
+func TestASwapStaysInTheRecordWhenOnlyItsGasIsTakenBack(t *testing.T) {
+	w := holdingBoth(t)
+	agent := w.copies[0]
+	// Two sales are booked from the history, and their gas after both, all without the store.
+	w.troubles = troubles{storeFull: true, noReceipts: true}
+	for token := range tokens {
+		w.chain.prices[token] *= 0.8
+		for range 2 {
+			w.mineSoon()
+			require.Error(t, agent.cycle())
+		}
+	}
+	w.troubles.noReceipts = false
+	for range confirmations - 1 {
+		require.Error(t, agent.cycle())
+		w.mineSoon()
+	}
+	require.Error(t, agent.cycle())
+	require.Empty(t, agent.books.State().Positions)
+
+	// The store comes back empty, and a reorg removes the second sale.
+	w.store, w.troubles, w.forgot = statemgr.NewMemoryStore(0, w.clock), troubles{}, true
+	w.chain.unwind(confirmations, true, func(mined *tx) *tx { return mined })
+	require.Equal(t, trade.Sell, w.chain.fills(w.chain.head().Block)[2].Action)
+	for range confirmations + 1 {
+		w.mineSoon()
+	}
+	w.requireBooksEqualTheChain(t)
+}
