@@ -1,26 +1,26 @@
 package decision
 
 import (
-	"regexp"
 	"strings"
 
 	"zqagent/internal/input"
+	"zqagent/internal/mask"
 	"zqagent/internal/plain"
 )
 
 const inputDescriptionCharsMax = 200
 
-// inputFacts reads each input as the question is asked. A blind prompt loses the
-// token's name wherever the operator has written it; the values are shown as they are.
-func inputFacts(req *Request, blind bool) []input.Reading {
+// inputFacts reads each input as the question is asked. Under a mask tokens lose their
+// names wherever the operator has written them; the values are shown as they are.
+func inputFacts(req *Request, m *mask.Mask) []input.Reading {
 	readings := req.Inputs.Read(req.Time)
-	if !blind || len(readings) == 0 {
+	if m == nil || len(readings) == 0 {
 		return readings
 	}
-	symbol := regexp.MustCompile(`(?i)(^|[^a-z])(` + regexp.QuoteMeta(req.Token.Symbol) + `|w?eth(er(eum)?)?|(w|cb)?btc|bitcoin)(usd[ct]?)?($|[^a-z])`)
+	rename := m.Renamer()
 	for i := range readings {
 		r := &readings[i]
-		r.Name, r.Description = symbol.ReplaceAllString(r.Name, "${1}coin${7}"), symbol.ReplaceAllString(r.Description, "${1}coin${7}")
+		r.Name, r.Description = rename(r.Name), rename(r.Description)
 	}
 	return readings
 }

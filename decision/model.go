@@ -118,7 +118,7 @@ func (m *Model) prepare(req *Request) *decisionRun {
 		j.voice.Alias = env.Mask.Name
 	}
 	j.task.Decision, j.task.Facts = req.ID, gatherFacts(req, env.Charts, env.Mask, o.Depth)
-	j.task.Facts.Inputs = inputFacts(req, o.Blind)
+	j.task.Facts.Inputs = inputFacts(req, env.Mask)
 	if req.Strategy != nil {
 		j.task.Strategy = req.Strategy.Explain()
 	}

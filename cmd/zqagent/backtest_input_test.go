@@ -56,7 +56,7 @@ func TestABacktestSaysWhatItLacksOfInputsAndTools(t *testing.T) {
 	assert.Contains(t, warnings, "MCP tools of llm.mcp were off")
 	var shown []string
 	for _, prompt := range server.Prompts() {
-		_, line, _ := strings.Cut(prompt, "- coin_funding ")
+		_, line, _ := strings.Cut(prompt, "- TOKEN_funding ")
 		if line, _, _ = strings.Cut(line, ":"); len(shown) == 0 || shown[len(shown)-1] != line {
 			shown = append(shown, line)
 		}

@@ -1,13 +1,9 @@
 package strategy
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
 	"strings"
 
-	"zqagent/internal/lists"
-	"zqagent/internal/plain"
+	"zqagent/internal/mask"
 )
 
 // Masked returns a copy from which a model cannot tell the token or the date. The
@@ -15,7 +11,7 @@ import (
 // numbers of unknown unit are hidden, as are expressions that may state one, and
 // symbols become TOKEN, OTHER1 and so on wherever they stand as a word.
 func (e *Explanation) Masked(scale float64) *Explanation {
-	m := &masker{scale: scale, symbols: lists.Map(e.Symbols, symbolPattern)}
+	m := &masker{scale: scale, text: (&mask.Mask{Symbols: e.Symbols}).Renamer()}
 	masked := &Explanation{Strategy: m.text(e.Strategy), Action: e.Action, Values: m.values(e.Values)}
 	for _, rule := range e.Rules {
 		masked.Rules = append(masked.Rules, Rule{m.value(rule.Value), rule.Joint, m.values(rule.Parts), m.values(rule.Terms)})
@@ -31,8 +27,8 @@ func (e *Explanation) Masked(scale float64) *Explanation {
 }
 
 type masker struct {
-	scale   float64
-	symbols []*regexp.Regexp
+	scale float64
+	text  func(string) string
 }
 
 func (m *masker) values(values []Value) (masked []Value) {
@@ -58,24 +54,4 @@ func (m *masker) value(v Value) Value {
 		}
 	}
 	return v
-}
-
-// text replaces the symbols in it.
-func (m *masker) text(text string) string {
-	for i, symbol := range m.symbols {
-		name := "TOKEN"
-		if i > 0 {
-			name = fmt.Sprint("OTHER", i)
-		}
-		text = symbol.ReplaceAllString(text, "${1}"+name+"${2}")
-	}
-	return text
-}
-
-var wrapped = regexp.MustCompile(`^(?i:w|cb)(.{3,})$`)
-
-// symbolPattern matches a symbol as a word, wrapped or bare: btc_trend gives away WBTC too.
-func symbolPattern(symbol string) *regexp.Regexp {
-	bare := wrapped.ReplaceAllString(cmp.Or(plain.Flat(symbol), "TOKEN"), "$1")
-	return regexp.MustCompile(`(?i)(\b|_|\d)(?:w|cb)?` + regexp.QuoteMeta(bare) + `(\b|_|\d|usd)`)
 }
