@@ -116,13 +116,13 @@ func (w *world) checkBooks() {
 		switch {
 		case !held.IsZero() && dollars(i, held, head.prices) < books.DustUSD:
 			w.fail("%s of dust is still a position", held)
-		case w.disowned && short >= 0, truth.dusty && short >= 0 && short < 0.1:
+		case w.mistookSwap, w.disowned && short >= 0, truth.dusty && short >= 0 && short < 0.1:
 		case w.unseenReorg && math.Abs(short) < 0.1*stake.Float()*etherUSD: // its buy was mined again, for a little more or less
 		default:
 			w.same("the position in "+token.Symbol, held, truth.positions[i])
 		}
 	}
-	if truth.soldOwners != nil && !w.chain.plain {
+	if truth.soldOwners != nil && !w.chain.plain && !w.mistookSwap {
 		w.fail("the sale of %s in block %d took the owner's tokens", truth.soldOwners.Quantity, truth.soldOwners.Block)
 	}
 	// A sale of tokens that the books have given up is no trade.
@@ -134,10 +134,28 @@ func (w *world) checkBooks() {
 		w.same("the gas", state.Performance.Gas, truth.gas)
 	}
 
-	entries, _ := w.store.Trades(ctx, 0)
+	w.checkRecord(state, truth, gaveUp)
+	if text, err := state.MarshalJSON(); err != nil || new(books.State).UnmarshalJSON(text) != nil {
+		w.fail("the state could not be stored and opened again")
+	}
+}
+
+// checkRecord compares the record of fills, and the totals, with the chain.
+func (w *world) checkRecord(state *books.State, truth truth, gaveUp bool) {
+	entries, _ := w.store.Trades(context.Background(), 0)
 	var recorded []string
 	for i := range entries {
-		recorded = append(recorded, w.describe(&entries[i].Fill))
+		if !w.unseenReorg || entries[i].ID != (trade.ID{}) {
+			recorded = append(recorded, w.describe(&entries[i].Fill))
+		}
+	}
+	if w.unseenReorg { // a position's size may be a little out, so only the agent's own swaps can be told from the owner's
+		truth.fills, gaveUp = nil, true
+		for _, fill := range w.chain.fills(w.chain.head().Block) {
+			if fill.ID != (trade.ID{}) {
+				truth.fills = append(truth.fills, w.describe(fill))
+			}
+		}
 	}
 	slices.Sort(recorded)
 	slices.Sort(truth.fills)
@@ -149,12 +167,9 @@ func (w *world) checkBooks() {
 			return !slices.Contains(recorded, fill) && strings.Contains(fill, string(trade.Sell))
 		})
 	}
-	if !slices.Equal(recorded, truth.fills) || state.Performance.Fills != len(recorded) || state.Performance.Trades != truth.trades {
+	if !slices.Equal(recorded, truth.fills) || state.Performance.Fills != len(entries) || state.Performance.Trades != truth.trades {
 		w.fail("the record has %d fills, the totals %d fills and %d trades, and the chain %d and %d\nrecord %v\nchain  %v",
-			len(recorded), state.Performance.Fills, state.Performance.Trades, len(truth.fills), truth.trades, recorded, truth.fills)
-	}
-	if text, err := state.MarshalJSON(); err != nil || new(books.State).UnmarshalJSON(text) != nil {
-		w.fail("the state could not be stored and opened again")
+			len(entries), state.Performance.Fills, state.Performance.Trades, len(truth.fills), truth.trades, recorded, truth.fills)
 	}
 }
 

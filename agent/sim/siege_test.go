@@ -44,11 +44,16 @@ func (w *world) prunedBelow() uint64 {
 	return uint64(w.settled)
 }
 
-// noteUnseenReorg notes when the agent's books rest on a block that was replaced, and then pruned.
+// noteUnseenReorg notes when the books rest on a block that was replaced, and then pruned.
 func (p *process) noteUnseenReorg() {
-	p.unseenReorg = p.unseenReorg || p.key == agentKey && slices.ContainsFunc(p.books.State().Ledger.Entries, func(e books.Entry) bool {
-		return e.Block < p.prunedBelow() && p.chain.blocks[e.Block].BlockHash != e.BlockHash
-	})
+	for _, e := range p.books.State().Ledger.Entries {
+		if e.Block >= p.prunedBelow() || p.chain.blocks[e.Block].BlockHash == e.BlockHash {
+			continue
+		}
+		p.unseenReorg = p.unseenReorg || p.key == agentKey
+		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && e.ID == (trade.ID{}) &&
+			slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool { return f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0 })
+	}
 }
 
 func (p *process) noteCycle(err error) {

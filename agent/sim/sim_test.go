@@ -13,6 +13,7 @@ import (
 
 var (
 	schedules = flag.Uint64("schedules", 100, "how many schedules to run; odd seeds have a plain vault")
+	first     = flag.Uint64("first", 0, "the seed of the first of them")
 	seed      = flag.Int64("seed", -1, "run this one schedule, and tell its story")
 )
 
@@ -28,9 +29,10 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 	var next, swaps, wished, failures atomic.Uint64
 	var exitBlocks [exitBlocksMax + 1]atomic.Int64
 	var workers sync.WaitGroup
+	next.Store(*first)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for n := next.Add(1) - 1; n < *schedules && failures.Load() < 10; n = next.Add(1) - 1 {
+			for n := next.Add(1) - 1; n < *first+*schedules && failures.Load() < 10; n = next.Add(1) - 1 {
 				w := newWorld(n, noBug)
 				if failure := w.play(); failure != "" {
 					failures.Add(1)

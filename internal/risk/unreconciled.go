@@ -36,22 +36,36 @@ func HeldUnreconciled(state *books.State, seen *trade.TokenLook) Holding {
 	known, owners := state.Positions[seen.Token.Symbol], state.Holding(seen.Token.Currency)
 	if known != nil {
 		owners = owners.Sub(known.Quantity)
-		switch seen.Head {
-		case known.Head: // only transfers, and a withdrawal takes the owner's tokens first
+		if seen.Head == known.Head { // only transfers, and a withdrawal takes the owner's tokens first
 			return Holding{Position: atMost(known, seen.Balance)}
-		case NextHead(known.Head, trade.ExitID(known.ID, known.Sales)):
-			return Holding{}
 		}
 	}
-	above := seen.Balance.Sub(owners)
+	held := heldAt(state, seen.Token, seen.Head)
+	held.Position = atMost(held.Position, seen.Balance.Sub(owners))
+	return held
+}
+
+// heldAt follows the agent's own orders back from a head to the known position, and
+// returns what they have made of it.
+func heldAt(state *books.State, token trade.Token, head common.Hash) Holding {
+	known := state.Positions[token.Symbol]
+	switch {
+	case known == nil:
+	case head == known.Head:
+		return Holding{Position: known}
+	case head == NextHead(known.Head, trade.ExitID(known.ID, known.Sales)):
+		return Holding{}
+	}
 	for _, pending := range state.Unsettled() {
 		for _, attempt := range pending.Attempts {
-			if order := attempt.Order; order != nil && order.Token == seen.Token && NextHead(order.Head, order.ID) == seen.Head {
-				return Holding{Position: atMost(afterOrder(known, order, attempt.SignedAt/1000), above)}
+			if order := attempt.Order; order != nil && order.Token == token && NextHead(order.Head, order.ID) == head {
+				held := heldAt(state, token, order.Head)
+				held.Position = afterOrder(held.Position, order, attempt.SignedAt/1000)
+				return held
 			}
 		}
 	}
-	return Holding{Position: atMost(known, above), Unexplained: true}
+	return Holding{Position: known, Unexplained: known != nil}
 }
 
 // afterOrder returns the least that is left of a position, or nil, once one of the

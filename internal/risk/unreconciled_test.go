@@ -6,6 +6,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -38,5 +39,28 @@ func TestWithoutLevelBooksAnExitNeverTakesTheOwnersTokens(t *testing.T) {
 			assert.Equal(t, c.head == known, held.ExitID(c.head) == trade.ExitID(trade.ID{7}, 0), "%s: an id is never used twice", name)
 		}
 		assert.Equal(t, c.sold, sold, name)
+	}
+}
+
+func TestABuyThatFollowsUnbookedSwapsDoesNotRenewAUsedExitID(t *testing.T) {
+	known, used := common.Hash{1}, trade.ExitID(trade.ID{7}, 0)
+	for name, c := range map[string]struct {
+		before   common.Hash
+		position trade.ID
+	}{
+		"after its own exit":       {NextHead(known, used), trade.ID{8}},
+		"after swaps of another's": {common.Hash{2}, trade.ID{7}},
+	} {
+		seen, _ := calm()
+		hold(seen, "1", "3").Head = known
+		buy := &trade.Order{ID: trade.ID{8}, Action: trade.Buy, Token: weth, Head: c.before, MinOut: weth.MustParse("0.5")}
+		seen.State.Journal = []books.Flight{{Attempts: []books.Attempt{{Order: buy}}}}
+		seen.State.Holdings["WETH"] = weth.MustParse("4")
+		seen.Token.Head, seen.Token.Balance = NextHead(c.before, buy.ID), weth.MustParse("3.5")
+
+		held := HeldUnreconciled(seen.State, seen.Token)
+		assert.Equal(t, c.position, held.Position.ID, name)
+		assert.Equal(t, "0.5", held.Position.Quantity.Decimal(), name)
+		assert.NotEqual(t, used, held.ExitID(seen.Token.Head), name)
 	}
 }
