@@ -125,7 +125,11 @@ func (cfg Config) check() error {
 
 func (o *opener) checkChain(ctx context.Context) error {
 	want := o.cfg.ChainID
-	for _, client := range []*ethrpc.Client{o.client, o.sender} {
+	clients := []*ethrpc.Client{o.client}
+	if !o.cfg.Lenient {
+		clients = append(clients, o.sender)
+	}
+	for _, client := range clients {
 		id, err := client.ChainID(ctx)
 		if err != nil {
 			return err
@@ -278,11 +282,18 @@ func (o *opener) readListings(ctx context.Context) error {
 	o.base.feed.Address, o.base.feed.MaxAge = baseFeed.Address(), ethcall.Seconds(baseAge.Int64(0))
 	o.sequencerFeed, o.sequencerGrace = sequencer.Address(), ethcall.Seconds(grace.Int64(0))
 	o.etherFeed.Address = cmp.Or(ether.Address(), o.etherFeed.Address)
-	for i, a := range o.tokens {
+	wanted := o.tokens
+	o.tokens = nil
+	for i, a := range wanted {
 		listing, err := managerABI.UnpackListing(listings[i].Out)
-		if err != nil || listing.Feed == (common.Address{}) {
+		unlisted := err != nil || listing.Feed == (common.Address{})
+		if unlisted && o.cfg.Lenient {
+			continue
+		}
+		if unlisted {
 			return ethrpc.SettingErrorf("trading.tokens: the vault does not list %s (%s); remove it, or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
 		}
+		o.tokens = append(o.tokens, a)
 		a.feed.Address, a.feed.MaxAge = listing.Feed, ethcall.Seconds(int64(listing.MaxAge))
 		a.route, a.quoter = route.OfListing(listing, o.base.Address, a.Address), listing.Router
 		if listing.Route != contracts.RouteV2 {

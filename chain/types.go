@@ -78,6 +78,10 @@ type Config struct {
 
 	Key     *ecdsa.PrivateKey // may be nil: nothing can be signed then
 	Private *Client           // optional: takes the sends
+
+	// Lenient opens what exits need: it leaves out tokens that our vault does not
+	// list, and asks nothing of Private.
+	Lenient bool
 }
 
 // Signed is a transaction that is ready to send.

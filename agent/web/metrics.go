@@ -20,7 +20,7 @@ const billsTimeout = 2 * time.Second
 
 // alertKinds are the first words of the agent's alert keys. They are reported
 // even at 0, so that a rule can tell "no trouble" from "no data".
-var alertKinds = []string{"candles", "cycle", "exit", "feed", "gas", "key", "model", "node", "ownership", "provider", "rebuilt", "session", "snapshots", "stop", "store", "strategy", "transaction"}
+var alertKinds = []string{"candles", "cycle", "exit", "feed", "gas", "key", "model", "node", "ownership", "provider", "rebuilt", "record", "session", "settings", "snapshots", "stop", "store", "strategy", "transaction"}
 
 // reading is a copy of what one cycle left. It never changes.
 type reading struct {

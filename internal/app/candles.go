@@ -33,9 +33,9 @@ func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration
 	config.Timeframe = length
 	config.Base, config.Network = markets.Base(), cmp.Or(config.Network, node.Network.Name)
 	source, err := exchange.New(config)
-	// A token that is only held needs no candles for its stop.
-	for _, token := range markets.Tokens()[:len(node.Network.Traded)] {
-		if err == nil {
+	// A token that is only held, or held under an earlier symbol, needs no candles for its stop.
+	for i, traded := range node.Network.Traded {
+		if token := markets.Tokens()[i]; err == nil && token.Symbol == traded.Symbol {
 			err = source.Check(token)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+	"go.uber.org/zap"
 
 	"zqagent/agent"
 	"zqagent/chain/keys"
@@ -47,6 +48,9 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 	if err != nil {
 		return nil, err
 	}
+	if m.lacks != nil {
+		a.Log.Error("guarding what can be guarded", zap.Error(m.lacks))
+	}
 	id, cfg := a.identity(node, m), a.Config
 	t := &Trader{tradingPlace: m, Books: statemgr.NewManager(openStore(id), id, statemgr.Options{}), Cycled: func(error) {}}
 	var assemble func(*tradingPlace) (agent.Settings, agent.Parts)
@@ -59,7 +63,7 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 		return settings, parts, nil
 	}
 	assemble = func(m *tradingPlace) (agent.Settings, agent.Parts) {
-		tokens, traded := m.Chain.Tokens(), len(node.Network.Traded)
+		tokens, traded := m.Chain.Tokens(), len(m.opened(node).Network.Traded)
 		settings := agent.Settings{
 			Guard: true, Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
 			Tokens: slices.Clip(tokens[:traded]), ExitOnly: tokens[traded:], Stake: m.stake, Timeframe: cfg.Trading.Timeframe, Interval: cfg.Interval,

@@ -11,6 +11,7 @@ import (
 	"zqagent/chain"
 	"zqagent/chain/keys"
 	"zqagent/configs"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/route"
 )
 
@@ -25,6 +26,8 @@ const (
 type Node struct {
 	Client  *chain.Client
 	Network configs.Network
+	// lenient has a vault opened as far as exits need it.
+	lenient bool
 }
 
 // Dial connects to rpc_url and resolves the network that it serves.
@@ -57,10 +60,6 @@ func (a *App) Client(ctx context.Context) (*chain.Client, error) {
 	if a.pool.many {
 		opts.Gather = gatherTime
 	}
-	return a.dial(ctx, urls, opts)
-}
-
-func (a *App) dial(ctx context.Context, urls []string, opts chain.Options) (*chain.Client, error) {
 	return pooled(a.pool, []any{urls, opts}, func() (*chain.Client, error) {
 		client, err := chain.Dial(ctx, urls, opts)
 		if err == nil {
@@ -77,7 +76,7 @@ func (a *App) Resolve(ctx context.Context, client *chain.Client) (*Node, error) 
 		return nil, err
 	}
 	network, err := a.Config.Network(id)
-	return &Node{client, network}, err
+	return &Node{Client: client, Network: network}, err
 }
 
 // Key returns the agent's key, or nil if none is configured.
@@ -135,6 +134,7 @@ func (a *App) openVenue(ctx context.Context, node *Node, routes []route.Route, w
 		ChainID: network.ChainID, Base: asset(network.Base), WETH: asset(weth), Stake: string(cfg.Trading.StakeAmount),
 		Rollup:   map[string]string{configs.RollupOptimism: chain.RollupOP, configs.RollupArbitrum: chain.RollupArbitrum}[network.Rollup],
 		V2Router: network.V2Router, V3Quoter: network.V3Quoter, SequencerFeed: network.SequencerFeed, Paths: map[common.Address][]byte{},
+		Lenient: node.lenient,
 	}
 	for i, token := range network.Traded {
 		token.V3FeeTier = int(routes[i].Hops()[0].Tier)
@@ -147,11 +147,24 @@ func (a *App) openVenue(ctx context.Context, node *Node, routes []route.Route, w
 		open.Vault, open.PermissionManager, open.SwapIntent, open.Key = cfg.Vault, cfg.Permissions, cfg.SwapIntent, key
 	}
 	if withVault && key != nil && cfg.PrivateRPC != "" {
-		private, err := a.dial(ctx, []string{cfg.PrivateRPC.Reveal()}, chain.Options{Setting: "private_rpc_url"})
+		private, err := a.privateClient()
 		if err != nil {
 			return nil, err
 		}
 		open.Private = private
 	}
 	return chain.Open(ctx, node.Client, open)
+}
+
+
+// privateClient asks nothing of the endpoint yet, so that one which is down keeps no exit from the public node.
+func (a *App) privateClient() (*chain.Client, error) {
+	url := a.Config.PrivateRPC.Reveal()
+	return pooled(a.pool, []any{"private", url}, func() (*chain.Client, error) {
+		client, err := ethrpc.DialLater([]string{url}, chain.Options{Setting: "private_rpc_url"})
+		if err == nil {
+			a.pool.onClose(client.Close)
+		}
+		return (*chain.Client)(client), err
+	})
 }

@@ -29,6 +29,8 @@ type tradingPlace struct {
 	stake trade.Amount
 	// venue returns what trades there, and writes to these books.
 	venue func(*statemgr.Manager) agent.Venue
+	// lacks is why it was opened only as far as exits need it, or nil.
+	lacks error
 	// candles is set once an agent is built on it.
 	candles *Candles
 }
@@ -43,16 +45,31 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		wallet, err := a.PaperWallet(quotes.Base().Currency)
 		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
 	}
-	vault, err := a.OpenVenue(ctx, node, true, key)
-	if err != nil {
-		return nil, err
+	vault, lacks := a.OpenVenue(ctx, node, true, key)
+	if lacks != nil {
+		forExits := *node
+		forExits.lenient = true
+		var err error
+		if vault, err = a.OpenVenue(ctx, &forExits, true, key); err != nil {
+			return nil, lacks
+		}
 	}
 	opts := live.Options{
 		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations), ConfirmAfter: node.Network.ConfirmAfter,
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}
-	return &tradingPlace{Chain: vault, stake: vault.Stake(), venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+	return &tradingPlace{Chain: vault, stake: vault.Stake(), lacks: lacks, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+}
+
+// opened returns the node with those of its traded tokens that the place has. They
+// come first among the place's; the rest are only held.
+func (p *tradingPlace) opened(node *Node) *Node {
+	narrower := *node
+	narrower.Network.Traded = slices.DeleteFunc(slices.Clone(node.Network.Traded), func(traded configs.Token) bool {
+		return !slices.ContainsFunc(p.Chain.Tokens(), func(t trade.Token) bool { return t.Address == traded.Address })
+	})
+	return &narrower
 }
 
 // StartingCash returns the base that an agent would find at its first cycle.
@@ -72,14 +89,17 @@ func (a *App) StartingCash(ctx context.Context, node *Node, base trade.Currency)
 }
 
 // withHeld returns the node with more tokens after its traded ones. For one that
-// the settings do not know, our vault's listing supplies the feed and the route.
+// the settings do not know, our vault's listing supplies the feed and the route. A
+// held token keeps the symbol that it was bought under, which the books know it by.
 func withHeld(node *Node, held []trade.Token) *Node {
 	wider := *node
 	n := &wider.Network
 	n.Traded = slices.Clone(n.Traded)
 	for _, token := range held {
 		isIt := func(t configs.Token) bool { return t.Address == token.Address }
-		if !slices.ContainsFunc(n.Traded, isIt) {
+		if i := slices.IndexFunc(n.Traded, isIt); i >= 0 {
+			n.Traded[i].Symbol = token.Symbol
+		} else {
 			known, _ := lists.Find(n.Tokens, isIt)
 			known.Symbol, known.Address = token.Symbol, token.Address
 			n.Traded = append(n.Traded, known)

@@ -59,6 +59,9 @@ func (b assembly) reload(ctx context.Context, held []trade.Token) (settings agen
 	if err != nil {
 		return settings, parts, err
 	}
+	if place.lacks != nil {
+		return settings, parts, place.lacks
+	}
 	if settings, parts, err = b.on(ctx, place); err != nil {
 		return settings, parts, err
 	}

@@ -1,11 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
@@ -75,6 +77,7 @@ func (a *App) Build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 // agentOn sets out an agent for a place. Whatever that has beyond the node's
 // traded tokens is only held.
 func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager *statemgr.Manager) (settings agent.Settings, parts agent.Parts, err error) {
+	node = m.opened(node)
 	tokens, traded := m.Chain.Tokens(), len(node.Network.Traded)
 	if settings, err = a.Settings(tokens[:traded], m.stake); err != nil {
 		return settings, parts, err
@@ -153,11 +156,25 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 				"%s has an open position at %s and is now set to %s; set it back until that is closed", token.Symbol, position.Token.Address, token.Address))
 		}
 	}
-	if err := a.checkHistory(ctx, t, state); err != nil {
+	if err := cmp.Or(a.checkPlace(ctx, t, state), a.checkHistory(ctx, t, state)); err != nil {
 		return nil, errors.Join(t.Books.Release(ctx), err)
 	}
 	a.announce(t, state)
 	return state, nil
+}
+
+// checkPlace refuses a start that could open only what exits need, unless there may be something to sell.
+func (a *App) checkPlace(ctx context.Context, t *Trader, state *books.State) error {
+	if t.lacks == nil {
+		return nil
+	}
+	if len(state.Positions) == 0 && len(state.Journal) == 0 {
+		if look, err := t.Chain.Observe(ctx); err != nil || look.History == nil || look.History.Swaps <= state.Ledger.Swaps {
+			return t.lacks
+		}
+	}
+	message := "started only because positions may be open: " + a.Redact.String(t.lacks.Error())
+	return t.Books.Apply(&books.Failed{Alert: "settings", Message: message, Time: time.Now().Unix()})
 }
 
 func (a *App) announce(t *Trader, state *books.State) {

@@ -91,7 +91,7 @@ func bucket(perSecond, burst float64) *limitedNode {
 
 // connect returns a patient client of the nodes. Clients of one test share their budgets.
 func connect(t *testing.T, callsPerSecond float64, nodes ...*limitedNode) *Client {
-	c, err := newClient(lists.Map(nodes, func(n *limitedNode) string {
+	c, err := DialLater(lists.Map(nodes, func(n *limitedNode) string {
 		return "http://127.0.0.1/" + t.Name() + string(rune('a'+slices.Index(nodes, n)))
 	}), Options{CallsPerSecond: callsPerSecond, Patience: 90 * time.Second})
 	require.NoError(t, err)

@@ -83,7 +83,7 @@ type Client struct {
 // one must answer, and all that do must serve the same chain; the others are
 // checked before their first use.
 func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
-	c, err := newClient(urls, opts)
+	c, err := DialLater(urls, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,8 @@ func Dial(ctx context.Context, urls []string, opts Options) (*Client, error) {
 	return c, nil
 }
 
-func newClient(urls []string, opts Options) (*Client, error) {
+// DialLater is Dial without a request: each node is checked before its first use.
+func DialLater(urls []string, opts Options) (*Client, error) {
 	c := &Client{opts: opts.withDefaults(), gatherings: map[gatheringKey]any{}}
 	if len(urls) == 0 || len(urls) > urlsMax {
 		return nil, SettingErrorf("%s has %d URLs; give between 1 and %d", c.opts.Setting, len(urls), urlsMax)
