@@ -50,6 +50,9 @@ type Manager struct {
 	// lastHolder is set from taking the lease until another copy is seen with it.
 	// standIn is set on one that read the state from a store that could grant no lease.
 	lastHolder, standIn bool
+	// followed is the holder's state as a standby last read it, at followedAt.
+	followed   *State
+	followedAt time.Time
 	// failure is why the store last failed, until it works again.
 	failure error
 	// timeout bounds each use of the store; 0 leaves that to its client.
@@ -101,6 +104,7 @@ func (m *Manager) Hold(ctx context.Context) error {
 			m.handOver(ctx, known)
 		}
 		m.noteFailure(err)
+		m.followHolder(ctx, err)
 		m.standInIfFree(ctx)
 		return err
 	}
@@ -110,7 +114,7 @@ func (m *Manager) Hold(ctx context.Context) error {
 		m.noteFailure(err)
 		return err
 	}
-	m.lastHolder, m.standIn, m.failure = true, false, nil
+	m.lastHolder, m.standIn, m.failure, m.followed = true, false, nil, nil
 	return nil
 }
 
@@ -138,7 +142,9 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 	books.Reset(&m.pending)
 	switch {
 	case m.remembersMore(stored):
-		m.writeBack(stored.State)
+		if err := m.writeBack(stored.State); err != nil {
+			return err
+		}
 	case stored.State == nil:
 		fresh := NewState(m.identity)
 		if fresh.Imported, err = m.store.Import(ctx); err != nil {
@@ -165,34 +171,38 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 // remembersMore reports whether memory should replace what is stored: the store
 // has lost writes that it acknowledged, and nobody else has written since. Where
 // it has lost more fills than memory can put back, a vault's own history is the
-// better source.
+// better source, unless something is held: its stop cannot wait for that.
 func (m *Manager) remembersMore(stored Stored) bool {
-	if !m.trusted || m.state.Seq == 0 {
+	if !m.trusted || m.state.Seq == 0 || stored.State != nil && (stored.Writer != m.token.Holder || stored.State.Seq >= m.state.Seq) {
 		return false
 	}
-	lostFills := m.state.Performance.Fills
-	if stored.State != nil {
-		if stored.Writer != m.token.Holder || stored.State.Seq >= m.state.Seq {
-			return false
-		}
-		lostFills -= stored.State.Performance.Fills
+	holds := len(m.state.Positions) > 0 || len(m.state.Unsettled()) > 0
+	return holds || m.state.Ledger.Swaps == 0 || m.forgottenFills(stored.State) <= 0
+}
+
+// forgottenFills is how many fills neither memory nor a stale state's record has. stale may be nil.
+func (m *Manager) forgottenFills(stale *State) int {
+	forgotten := m.state.Performance.Fills - len(books.Recorded(&m.state.Ledger))
+	if stale != nil {
+		forgotten -= stale.Performance.Fills
 	}
-	return m.state.Ledger.Swaps == 0 || lostFills <= len(books.Recorded(&m.state.Ledger))
+	return forgotten
 }
 
 // writeBack has the next commit store the whole state, with the recent end of
 // the record of trades. stale is what the store holds, or nil.
-func (m *Manager) writeBack(stale *State) {
+func (m *Manager) writeBack(stale *State) error {
 	m.pending.Whole, m.pending.Trades = true, books.Recorded(&m.state.Ledger)
-	if stale == nil {
-		return
+	if stale != nil {
+		m.pending.Undone = slices.DeleteFunc(books.Recorded(&stale.Ledger), func(e Entry) bool {
+			return e.Block <= m.state.Ledger.Floor.Block || slices.ContainsFunc(m.pending.Trades, func(other Entry) bool { return other.Place == e.Place })
+		})
 	}
-	for _, e := range books.Recorded(&stale.Ledger) {
-		kept := slices.ContainsFunc(m.pending.Trades, func(other Entry) bool { return other.Place == e.Place })
-		if !kept && e.Block > m.state.Ledger.Floor.Block {
-			m.pending.Undone = append(m.pending.Undone, e)
-		}
+	if forgotten := m.forgottenFills(stale); forgotten > 0 {
+		return m.Apply(&books.Failed{Alert: books.RecordAlert, Time: m.opts.Now().Unix(), Message: fmt.Sprintf(
+			"Redis lost %d fills that memory no longer has, so the list of trades and its export lack them; the positions and totals are whole", forgotten)})
 	}
+	return nil
 }
 
 // Apply reduces one event into the state, or refuses it and changes nothing.

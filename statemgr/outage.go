@@ -43,20 +43,34 @@ func (m *Manager) noteFailure(err error) {
 	}
 }
 
-// standInIfFree reads the state from a store that is full or read-only, if nobody
-// holds the lease. Otherwise an agent that restarted then would leave its positions
-// without exits.
+// followHolder has a standby keep a recent state, for when the store cannot be read.
+func (m *Manager) followHolder(ctx context.Context, refusal error) {
+	if now := m.opts.Now(); errors.Is(refusal, ErrStandby) && (m.followed == nil || now.Sub(m.followedAt) >= m.opts.LeaseTTL) {
+		if stored, err := m.store.Load(ctx); err == nil && stored.State != nil {
+			m.followed, m.followedAt = stored.State, now
+		}
+	}
+}
+
+// standInIfFree takes the state from a store that is full or read-only, if nobody
+// holds the lease, or the last that was read from one that does not answer. Otherwise
+// the positions of a holder that died then would have no exits.
 func (m *Manager) standInIfFree(ctx context.Context) {
 	if m.failure == nil || m.lastHolder || m.standIn {
 		return
 	}
-	if held, err := m.store.Held(ctx); held || err != nil {
+	state := m.followed
+	switch held, err := m.store.Held(ctx); {
+	case err == nil && held:
+		return
+	case err == nil:
+		if stored, err := m.store.Load(ctx); err == nil {
+			state = stored.State
+		}
+	}
+	if state == nil || books.CheckIdentity(m.identity, state.Identity) != nil {
 		return
 	}
-	stored, err := m.store.Load(ctx)
-	if err != nil || stored.State == nil || books.CheckIdentity(m.identity, stored.State.Identity) != nil {
-		return
-	}
-	m.state, m.trusted, m.standIn = stored.State, false, true
+	m.state, m.trusted, m.standIn, m.followed = state, false, true, nil
 	m.control, _ = m.store.Control(ctx) // without it only a forced exit waits
 }

@@ -104,6 +104,9 @@ func (e *Replied) reduce(s *State, out *Commit) error {
 // RebuiltAlert is the key of the alert about books that had to be put back.
 const RebuiltAlert = "rebuilt"
 
+// RecordAlert is the key of the alert about fills that the store has lost for good.
+const RecordAlert = "record"
+
 // WhetherBuying says whether the agent buys after that, and why.
 func WhetherBuying(control Control) string {
 	if control.Stopped {
