@@ -17,6 +17,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/chart"
 	"zqagent/internal/input"
+	"zqagent/internal/lists"
 	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/statemgr"
@@ -199,7 +200,7 @@ func New(settings Settings, parts Parts) *Agent {
 	return a
 }
 
-// configure starts afresh on everything that follows from the settings.
+// configure starts afresh on everything that follows from the settings, but for the exits that are under way.
 func (a *Agent) configure(settings Settings, parts Parts) {
 	if parts.Now == nil {
 		parts.Now = time.Now
@@ -213,9 +214,14 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 	a.Settings, a.parts, a.venue = settings, parts, parts.Venue
 	a.period, a.stake, a.keys = seconds(settings.Timeframe), settings.Stake.Float(), keysOf(settings.Strategy)
 	a.rescoped = books.Rescoped{To: strategy.Scope(settings.Timeframe, settings.Strategy)}
+	before := a.tokens
 	a.tokens, a.feeds, a.charts = nil, nil, nil
 	for i, traded := range slices.Concat(settings.Tokens, settings.ExitOnly) {
-		a.tokens = append(a.tokens, &token{Token: traded, index: i, exitOnly: i >= len(settings.Tokens), series: market.NewSeries(settings.Timeframe)})
+		t := &token{Token: traded, index: i, exitOnly: i >= len(settings.Tokens), series: market.NewSeries(settings.Timeframe)}
+		if was, found := lists.Find(before, func(was *token) bool { return was.Token == traded }); found {
+			t.dueSince, t.dueReason, t.sellable = was.dueSince, was.dueReason, was.sellable
+		}
+		a.tokens = append(a.tokens, t)
 	}
 	a.connectFeeds()
 	a.connectInputs()

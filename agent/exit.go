@@ -79,9 +79,9 @@ func (a *Agent) stopOf(p *trade.Position) (trade.Levels, bool) {
 // openExits lists the exits of a look that the books have not been brought level with.
 func (a *Agent) openExits(look *trade.Look) (exits []openExit) {
 	for _, t := range a.tokens {
-		if seen := &look.Tokens[t.index]; !seen.BalanceUnknown {
-			if p := risk.HeldUnreconciled(a.books.State(), seen).Position; p != nil {
-				exits = append(exits, a.openExit(t, p))
+		if !look.Tokens[t.index].BalanceUnknown {
+			if held, _ := a.unreconciled(look, t); held.Position != nil {
+				exits = append(exits, a.openExit(t, held.Position))
 			}
 		}
 	}
@@ -99,29 +99,42 @@ type sellable struct {
 
 // holding is what an exit may sell of a token in this cycle.
 func (a *Agent) holding(look *trade.Look, t *token) risk.Holding {
-	state := a.books.State()
-	known := state.Positions[t.Symbol]
-	if bound := t.sellable; a.level || bound != nil && (known == nil || known.ID != bound.position || state.Reconciled.Block > bound.block) {
-		t.sellable = nil
+	if !a.level {
+		held, bound := a.unreconciled(look, t)
+		t.sellable = bound
+		return held
 	}
-	if a.level {
-		return risk.Holding{Position: known}
+	t.sellable = nil
+	return risk.Holding{Position: a.position(t)}
+}
+
+// position returns the token's, or nil. One whose symbol has come to name another token is not it.
+func (a *Agent) position(t *token) *trade.Position {
+	if p := a.books.State().Positions[t.Symbol]; p != nil && p.Token == t.Token {
+		return p
+	}
+	return nil
+}
+
+// unreconciled is holding for a look that the books are not level with, and the bound that this look leaves.
+func (a *Agent) unreconciled(look *trade.Look, t *token) (risk.Holding, *sellable) {
+	state, known, bound := a.books.State(), a.position(t), t.sellable
+	if known == nil && state.Positions[t.Symbol] != nil {
+		return risk.Holding{}, nil
 	}
 	held := risk.HeldUnreconciled(state, &look.Tokens[t.index])
 	switch {
-	case known == nil:
+	case known == nil, held.Position != nil && !held.Unexplained:
+		return held, nil
 	case held.Position == nil:
-		t.sellable = &sellable{known.ID, t.Zero(), look.Block}
-	case !held.Unexplained:
-		t.sellable = nil
-	case t.sellable == nil || t.sellable.most.Cmp(held.Position.Quantity) > 0:
-		t.sellable = &sellable{known.ID, held.Position.Quantity, look.Block}
-	case t.sellable.most.IsZero():
-		return risk.Holding{}
-	default:
-		held.Position.Quantity = t.sellable.most
+		return held, &sellable{known.ID, t.Zero(), look.Block}
+	case bound == nil || bound.position != known.ID || state.Reconciled.Block > bound.block || bound.most.Cmp(held.Position.Quantity) > 0:
+		return held, &sellable{known.ID, held.Position.Quantity, look.Block}
+	case bound.most.IsZero():
+		return risk.Holding{}, bound
 	}
-	return held
+	held.Position.Quantity = bound.most
+	return held, bound
 }
 
 // exit closes the token's position or shadow, if that is due. It waits for nothing

@@ -80,6 +80,9 @@ func (a *Agent) saleWaits() bool {
 // prepare quotes an order afresh, checks the quote, and has the venue simulate and
 // sign it. q is the question behind a buy.
 func (a *Agent) prepare(ctx context.Context, order *trade.Order, seen *risk.Observed, q *risk.Question) verdict {
+	if held, clashes := books.Namesake(seen.State, order.Token); clashes {
+		return verdict{refused: risk.Refuse(risk.GatePosition, "the open position in %s (%s) has this token's symbol or address", held.Symbol, held.Address)}
+	}
 	order.Deadline = seen.Look.Time + seconds(a.Deadline)
 	quote, err := a.venue.Quote(ctx, order)
 	var refused *risk.Refusal

@@ -17,6 +17,9 @@ import (
 // rebuildPause is the time between tries at taking on a token that is held.
 const rebuildPause = time.Minute
 
+// errNotListed is why a rebuild brings no new token.
+var errNotListed = errors.New("the vault does not list it")
+
 // rebuild is the work of replacing the settings.
 type rebuild struct {
 	running bool
@@ -93,7 +96,7 @@ func heldTokens(state *books.State) []trade.Token {
 func (a *Agent) watchUnlisted() {
 	state, watched := a.books.State(), 0
 	for _, t := range a.tokens {
-		if state.Positions[t.Symbol] != nil {
+		if a.position(t) != nil {
 			watched++
 		}
 	}
@@ -101,22 +104,29 @@ func (a *Agent) watchUnlisted() {
 		return
 	}
 	for _, held := range heldTokens(state) {
-		if slices.ContainsFunc(a.tokens, func(t *token) bool { return t.Symbol == held.Symbol }) {
+		if a.watches(held) {
 			continue
 		}
 		if a.parts.Rebuild != nil && !a.rebuild.running && !a.now.Before(a.rebuild.after) {
 			a.startRebuild()
 		}
 		if !a.rebuild.running || a.rebuild.err != nil {
-			a.raise(books.ExitAlertKey(held.Symbol), fmt.Sprintf("the position in %s has no stop-loss: it is not in trading.tokens, and its market cannot be opened (%v); "+
-				"add it there, or sell it with zqagent vault sell", held.Symbol, cmp.Or(a.rebuild.err, errors.ErrUnsupported)))
+			a.raise(books.ExitAlertKey(held.Symbol), fmt.Sprintf("the position in %s has no stop-loss, since its market cannot be opened (%v); "+
+				"see that trading.tokens and the vault list it, or sell it with zqagent vault sell", held.Symbol, cmp.Or(a.rebuild.err, errors.ErrUnsupported)))
 		}
 	}
+}
+
+func (a *Agent) watches(held trade.Token) bool {
+	return slices.ContainsFunc(a.tokens, func(t *token) bool { return t.Token == held })
 }
 
 // startRebuild takes on the held tokens.
 func (a *Agent) startRebuild() {
 	a.buildBeside(a.parts.Rebuild, func(settings Settings, parts Parts, err error) {
+		if err == nil && !slices.ContainsFunc(slices.Concat(settings.Tokens, settings.ExitOnly), func(t trade.Token) bool { return !a.watches(t) }) {
+			err = errNotListed
+		}
 		if err != nil {
 			a.rebuild = rebuild{err: err, after: a.now.Add(rebuildPause)}
 			return

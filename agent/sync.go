@@ -15,8 +15,13 @@ import (
 	"zqagent/trade"
 )
 
-// reconcileWait is how long an exit that is due waits for the books.
-const reconcileWait = 750 * time.Millisecond
+const (
+	// reconcileWait is how long an exit that is due waits for the books.
+	reconcileWait = 750 * time.Millisecond
+	// ownershipWait takes its place once transfers have changed the token's balance,
+	// since only their logs can tell the position from a deposit of the owner's.
+	ownershipWait = 10 * time.Second
+)
 
 var errExitFirst = errors.New("the node is slow to give its history, and an exit that is due goes first")
 
@@ -72,8 +77,12 @@ func (a *Agent) reconcileUntilExit(ctx context.Context, venue reconciler, look *
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	urgent, dueAlready, interval := make(chan *trade.Look, 1), anyDue(look), a.Interval
+	patience := reconcileWait
+	if slices.ContainsFunc(exits, func(e openExit) bool { return e.due(look) && a.transferred(look, a.tokens[e.index]) }) {
+		patience = ownershipWait
+	}
 	a.workers.Go(func() {
-		if dueAlready && retry.Sleep(watching, reconcileWait) {
+		if dueAlready && retry.Sleep(watching, patience) {
 			urgent <- look
 			stop()
 			return
@@ -91,6 +100,12 @@ func (a *Agent) reconcileUntilExit(ctx context.Context, venue reconciler, look *
 		return look, err
 	}
 	return <-urgent, errExitFirst
+}
+
+// transferred reports whether a held token's balance has changed without a swap.
+func (a *Agent) transferred(look *trade.Look, t *token) bool {
+	p, seen := a.position(t), &look.Tokens[t.index]
+	return p != nil && p.Head == seen.Head && seen.Balance.Cmp(a.books.State().Holding(t.Currency)) != 0
 }
 
 // watchHead notices a node that keeps answering with an old block.

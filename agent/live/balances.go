@@ -24,11 +24,15 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
 	state := v.books.State()
 	err := v.count(look, look.Place, state.Identity.Base, look.Base)
 	for i := range look.Tokens {
-		if t := &look.Tokens[i]; !t.BalanceUnknown {
+		t := &look.Tokens[i]
+		if _, clashes := books.Namesake(state, t.Token); clashes {
+			continue // the position's own token is counted below
+		}
+		if !t.BalanceUnknown {
 			err = errors.Join(err, v.countToken(ctx, look, look.Place, t.Token, t.Balance, false))
 		}
 		// The pool must agree, so that a feed gone wrong cannot write a real position off.
-		if t := &look.Tokens[i]; t.Stale == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
+		if t.Stale == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
 			err = errors.Join(err, v.writeOffDust(look, look.Place, t.Token, max(t.Price, t.PoolPrice)*look.BaseUSD.Float()))
 		}
 	}
@@ -40,6 +44,19 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
 		}
 		if balance, unknown := v.node.Balance(ctx, look, token); unknown == nil {
 			err = errors.Join(err, v.countToken(ctx, look, look.Place, token, balance, false))
+		}
+	}
+	return err
+}
+
+// countUnswapped books the transfers of each held token whose head shows that it has not
+// been swapped. That needs no history, and keeps a withdrawn position from being
+// taken for a later deposit.
+func (v *Venue) countUnswapped(ctx context.Context, look *trade.Look) (err error) {
+	for i := range look.Tokens {
+		t := &look.Tokens[i]
+		if p := v.books.State().Positions[t.Token.Symbol]; p != nil && p.Token == t.Token && p.Head == t.Head && !t.BalanceUnknown {
+			err = errors.Join(err, v.countToken(ctx, look, look.Place, t.Token, t.Balance, false))
 		}
 	}
 	return err

@@ -65,6 +65,9 @@ func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
 // bookFill books a swap, after the transfers that must have come before it.
 func (v *Venue) bookFill(ctx context.Context, look *trade.Look, o *outcome) error {
 	state := v.books.State()
+	if held, found := books.Namesake(state, o.fill.Token); found && held.Address == o.fill.Token.Address {
+		rename(o.fill, held)
+	}
 	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil {
 		if held, known := o.sent.HeldBefore(o.fill); known && held.Cmp(p.Quantity) < 0 {
 			if err := v.count(look, o.Place, p.Token, held); err != nil {
@@ -92,4 +95,12 @@ func (v *Venue) bookFill(ctx context.Context, look *trade.Look, o *outcome) erro
 	filled := state.Price(o.fill, order, look)
 	filled.Sent = o.sent
 	return v.books.Apply(filled)
+}
+
+// rename gives a swap the symbol that its token's position has.
+func rename(fill *trade.Fill, held trade.Token) {
+	fill.Token, fill.Quantity = held, held.Units(fill.Quantity.Units())
+	if fill.Link != nil {
+		fill.Link.TokenBalance = held.Units(fill.Link.TokenBalance.Units())
+	}
 }

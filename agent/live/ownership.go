@@ -56,7 +56,7 @@ func rebuilt(state *books.State, p *trade.Position) bool {
 func lastKnown(state *books.State, token trade.Token) trade.Place {
 	place := trade.Place{Block: state.Reconciled.Block}
 	for i := range state.Ledger.Entries {
-		if e := &state.Ledger.Entries[i]; e.Kind == books.KindFill && e.Token == token && e.Block > state.Reconciled.Block {
+		if e := &state.Ledger.Entries[i]; e.Kind != books.KindBurn && e.Token == token && e.Block > state.Reconciled.Block {
 			place = e.Place
 		}
 	}

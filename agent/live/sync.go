@@ -66,6 +66,9 @@ func (v *Venue) reconcile(ctx context.Context, look *trade.Look) error {
 		}
 		explained, err = v.settle(ctx, look)
 	}
+	if err != nil && look.History != nil {
+		return errors.Join(err, v.countUnswapped(ctx, look))
+	}
 	if err == nil && explained {
 		err = v.countBalances(ctx, look)
 	}

@@ -104,6 +104,10 @@ type simChain struct {
 	ops    []ownerOp // waiting for a block
 	signed map[common.Hash]*tx
 	serial uint64
+	// unnamed has, for each head that a swap without a decision id has left on any fork, what it
+	// swapped. ambiguous are the heads that two different ones have left.
+	unnamed   map[common.Hash]string
+	ambiguous map[common.Hash]bool
 
 	plain     bool // the vault has only the published interface
 	checkHead bool
@@ -164,6 +168,10 @@ func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas tra
 	if !c.plain {
 		b.swaps, b.lastBlock, b.heads[i] = b.swaps+1, b.Block, crypto.Keccak256Hash(b.heads[i][:], o.ID[:])
 		fill.Link = &trade.Link{Sequence: b.swaps, Head: b.heads[i], TokenBalance: b.held[i], BaseBalance: b.base}
+		if swapped := fmt.Sprint(fill.Token.Symbol, fill.Action, in); o.ID == (trade.ID{}) {
+			c.ambiguous[b.heads[i]] = c.ambiguous[b.heads[i]] || cmp.Or(c.unnamed[b.heads[i]], swapped) != swapped
+			c.unnamed[b.heads[i]] = swapped
+		}
 		fill.TokenUSD, fill.BaseUSD = trade.USD.Approximate(b.prices[i]*etherUSD), trade.USD.Approximate(etherUSD)
 	}
 	b.happenings = append(b.happenings, happening{fill, i, b.held[i], chain.Transfer{Place: place, Change: b.held[i].Sub(before)}})

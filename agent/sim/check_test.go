@@ -167,18 +167,27 @@ func (w *world) checkRecord(state *books.State, truth truth, gaveUp bool) {
 			return !slices.Contains(recorded, fill) && strings.Contains(fill, string(trade.Sell))
 		})
 	}
-	if !slices.Equal(recorded, truth.fills) || state.Performance.Fills != len(entries) || state.Performance.Trades != truth.trades {
+	fills := len(entries)
+	if w.shortRecord { // what is left of it must be true, and the totals whole
+		fills = len(truth.fills)
+		if gaveUp {
+			fills = state.Performance.Fills
+		}
+		truth.fills = slices.DeleteFunc(truth.fills, func(fill string) bool { return !slices.Contains(recorded, fill) })
+	}
+	if !slices.Equal(recorded, truth.fills) || state.Performance.Fills != fills || state.Performance.Trades != truth.trades {
 		w.fail("the record has %d fills, the totals %d fills and %d trades, and the chain %d and %d\nrecord %v\nchain  %v",
 			len(entries), state.Performance.Fills, state.Performance.Trades, len(truth.fills), truth.trades, recorded, truth.fills)
 	}
 }
 
 // tookOwners reports whether a sale by the agent or the guard went beyond the position.
-// Two things can, as the docs admit: a reorg that mines the buy again for a little
-// less, and a deposit that comes together with swaps that no node will show.
+// Three things can, as the docs admit: a reorg that mines the buy again for a little
+// less, one that puts one of the owner's swaps in the place of another, and a deposit
+// that comes together with swaps that no node will show.
 func (w *world) tookOwners(f *trade.Fill, position trade.Amount, b *block) bool {
 	sale := w.chain.signed[f.TxHash]
-	if sale == nil || sale.order.ID == trade.ExitID(sale.order.Head, 0) && w.blindDeposit {
+	if sale == nil || w.chain.ambiguous[sale.order.Head] || sale.order.ID == trade.ExitID(sale.order.Head, 0) && w.blindDeposit {
 		return false
 	}
 	return f.Quantity.Sub(position).Float()*b.prices[index(f.Token)] > 0.1*stake.Float()

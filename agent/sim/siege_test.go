@@ -32,11 +32,11 @@ func (w *world) drawTroubles(each float64) troubles {
 }
 
 // prunedBelow is the lowest block that the node has. It drops whatever no reorg can
-// reach any more, even if a process that was down has not seen the last one yet. A
-// rebuild needs old blocks, and a plain vault has nothing else to go by.
+// reach any more, even if a process that was down has not seen the last one yet. A plain
+// vault has no heads to show that by.
 func (w *world) prunedBelow() uint64 {
 	switch {
-	case !w.troubles.pruning || w.forgot:
+	case !w.troubles.pruning, w.chain.plain && w.forgot:
 		return 0
 	case w.chain.plain:
 		return min(w.levelAt, uint64(w.settled))
@@ -52,7 +52,9 @@ func (p *process) noteUnseenReorg() {
 		}
 		p.unseenReorg = p.unseenReorg || p.key == agentKey
 		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && e.ID == (trade.ID{}) &&
-			slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool { return f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0 })
+			slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
+				return f.Token == e.Token && f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0
+			})
 	}
 }
 
@@ -113,23 +115,21 @@ func (w *world) siege() {
 	})
 	before := w.truth().positions
 	w.mineSoon()
-	due := w.truth().positions
+	due, justSold := w.truth().positions, w.chain.head().sold()
 	for i := range due {
 		w.chain.prices[i] = 0.8 * slices.MinFunc(w.chain.blocks, func(a, b *block) int { return cmp.Compare(a.prices[i], b.prices[i]) }).prices[i]
 		if alone { // it cannot know of a buy that was mined since
 			due[i] = due[i].Min(before[i])
 		}
-		if due[i].Cmp(before[i].MulBpsDown(1_000)) < 0 { // what an exit left over, which only the history shows
+		if due[i].Cmp(justSold[i].MulBpsDown(1_000)) < 0 { // what an exit left over, which only the history shows
 			due[i] = tokens[i].Zero()
 		}
 	}
 	start, sold := w.chain.head().Block, [2]trade.Amount{}
 	for blocks := 1; w.failure == ""; blocks++ {
 		w.mineSoon()
-		for _, h := range w.chain.head().happenings {
-			if h.fill != nil && h.fill.Action == trade.Sell {
-				sold[h.token] = sold[h.token].Add(h.fill.Quantity)
-			}
+		for i, more := range w.chain.head().sold() {
+			sold[i] = sold[i].Add(more)
 		}
 		// A pool may fill in part, and what is known of a buy that is not booked is its minimum.
 		out := func(i int) bool {
@@ -148,6 +148,17 @@ func (w *world) siege() {
 			}
 		}
 	}
+}
+
+// sold is how much of each token a block sold.
+func (b *block) sold() [2]trade.Amount {
+	sold := [2]trade.Amount{tokens[0].Zero(), tokens[1].Zero()}
+	for _, h := range b.happenings {
+		if h.fill != nil && h.fill.Action == trade.Sell {
+			sold[h.token] = sold[h.token].Add(h.fill.Quantity)
+		}
+	}
+	return sold
 }
 
 func (w *world) mineSoon() {

@@ -139,3 +139,67 @@ func TestASwapStaysInTheRecordWhenOnlyItsGasIsTakenBack(t *testing.T) {
 	}
 	w.requireBooksEqualTheChain(t)
 }
+
+// try gives one process a cycle in each of so many blocks, however each ends.
+func (w *world) try(p *process, blocks int) {
+	for range blocks {
+		w.mineSoon()
+		_ = p.cycle()
+	}
+}
+
+func TestAPositionSeenWithdrawnIsNotRevivedByADeposit(t *testing.T) {
+	for name, seller := range map[string]func(*world) *process{
+		"agent": func(w *world) *process { return w.copies[0] },
+		"guard": (*world).startGuard,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			p := seller(w)
+			w.run(t, p, 1)
+			w.troubles.noHistory, w.chain.ops = true, []ownerOp{{token: 1, share: -0.01, sell: true}}
+			w.try(p, 1)
+			w.chain.ops = []ownerOp{{token: 0, share: -1}}
+			w.try(p, 3) // it sees a balance of zero
+			w.chain.ops = []ownerOp{{token: 0, share: 3}}
+			w.try(p, 1)
+			deposited := w.chain.head().held[0]
+			w.chain.prices[0] *= 0.8
+			w.try(p, 6)
+			require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
+		})
+	}
+}
+
+func TestARunningAgentKeepsItsStopsWhenTheStoreIsWipedAndTheNodeLacksHistory(t *testing.T) {
+	for name, deposits := range map[string]int{"its fills are all in the ledger": 0, "one has left it": 20} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			agent := w.copies[0]
+			for range deposits {
+				w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
+				w.run(t, agent, 1)
+			}
+			require.Len(t, agent.books.State().Positions, 2)
+			w.store, w.troubles.noHistory = statemgr.NewMemoryStore(0, w.clock), true
+			w.try(agent, 2)
+			w.chain.prices[0] *= 0.8
+			w.try(agent, exitBlocksMax)
+			require.True(t, w.truth().positions[0].IsZero(), "%s is left; the alerts are %v", w.truth().positions[0], agent.books.State().Status.Alerts)
+		})
+	}
+}
+
+func TestAStandbyStandsInWhileTheStoreFails(t *testing.T) {
+	for name, trouble := range map[string]troubles{"full": {storeFull: true}, "unreachable": {storeDown: true}} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			standby := w.copies[1]
+			require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+			w.troubles = trouble // and the holder cycles no more
+			w.chain.prices[0] *= 0.8
+			w.try(standby, exitBlocksMax)
+			require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
+		})
+	}
+}

@@ -70,6 +70,8 @@ type world struct {
 	snapshot  string
 	// forgot is set once the store has lost writes, and with them the gas of reverts.
 	forgot bool
+	// shortRecord is set once the agent has said that the store lost fills for good.
+	shortRecord bool
 	// withheld is set once a swap has been read from the history without its gas.
 	withheld bool
 	// disowned is set once a rebuilt position was left to the owner, and unjournalled once
@@ -97,6 +99,7 @@ func newWorld(seed uint64, planted bug) *world {
 	w.store = statemgr.NewMemoryStore(0, w.clock)
 	w.chain = &simChain{
 		pool: map[slot]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
+		unnamed: map[common.Hash]string{}, ambiguous: map[common.Hash]bool{},
 		plain: seed%2 == 1, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
 	}
 	genesis := &block{Place: trade.Place{BlockHash: w.chain.hash(), Time: w.now.Unix()}}

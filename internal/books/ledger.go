@@ -173,6 +173,17 @@ func (s *State) checkToken(token trade.Token) error {
 	return nil
 }
 
+// Namesake returns the token of an open position that shares a token's symbol or its
+// address, and not both. That takes a change of the settings while it was open.
+func Namesake(s *State, token trade.Token) (trade.Token, bool) {
+	for _, p := range s.Positions {
+		if (p.Token.Symbol == token.Symbol) != (p.Token.Address == token.Address) {
+			return p.Token, true
+		}
+	}
+	return trade.Token{}, false
+}
+
 // positionCopy returns a copy of the token's position, or nil.
 func (s *State) positionCopy(symbol string) *trade.Position {
 	if p := s.Positions[symbol]; p != nil {

@@ -79,7 +79,7 @@ func afterOrder(known *trade.Position, order *trade.Order, signedAt int64) *trad
 		p := *known
 		p.Quantity, p.StopPrice = p.Quantity.Add(order.MinOut), max(p.StopPrice, order.StopPrice)
 		return &p
-	case order.Partial && known != nil:
+	case known != nil && order.AmountIn.Cmp(known.Quantity) < 0:
 		p := *known
 		p.Quantity, p.Sales = p.Quantity.Sub(order.AmountIn), p.Sales+1
 		return &p
