@@ -24,8 +24,9 @@ const (
 	// blockWait is more than the time between blocks, on every preset chain.
 	blockWait = 15 * time.Second
 	// stopGrace is how long a cycle may go on once the agent is told to stop.
-	stopGrace       = 4 * time.Second
-	onceFailuresMax = 3
+	stopGrace = 4 * time.Second
+	// A single pass outlasts so many failed cycles in a row, and so many waits of an exit while they fail.
+	onceFailuresMax, onceExitWaitsMax = 3, 2
 	// repeatPause is the time between repeats of one error in the log.
 	repeatPause = time.Minute
 )
@@ -37,16 +38,33 @@ func (a *Agent) Run(ctx context.Context) {
 }
 
 // RunOnce cycles until every token is decided and every swap is settled. It gives
-// up if another copy has the lease, or three cycles in a row fail or leave an exit blocked.
+// up if another copy has the lease, or three cycles in a row fail or leave an exit
+// blocked. Cycles in which an exit is only waiting its turn are not counted.
 func (a *Agent) RunOnce(ctx context.Context) error {
-	failures := 0
+	failures, failingSince := 0, time.Time{}
 	return a.loop(ctx, func(err error) bool {
 		if err == nil {
-			failures = 0
-			return a.Settled() && !slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() })
+			failures, failingSince = 0, time.Time{}
+			// The lease is gone if the books were replaced after the cycle, and no cycle has seen those.
+			return a.books.Holding() && a.Settled() && !slices.ContainsFunc(a.tokens, func(t *token) bool { return !t.dueSince.IsZero() })
 		}
-		failures++
+		failures, failingSince = failures+1, cmp.Or(failingSince, a.now)
+		// A price that keeps crossing its stop begins the wait anew, so the waits together are bounded too.
+		if a.exitWaits() && a.now.Sub(failingSince) < onceExitWaitsMax*a.exitWait() {
+			failures = 0
+		}
 		return failures == onceFailuresMax || errors.Is(err, statemgr.ErrStandby)
+	})
+}
+
+// exitWait is the longest that an exit may be due before it counts as blocked.
+func (a *Agent) exitWait() time.Duration { return a.grace() + exitAllowance }
+
+// exitWaits reports whether an exit that is not blocked waits for its grace, for the
+// sale before it or for a block, or a held token's market is still being opened.
+func (a *Agent) exitWaits() bool {
+	return a.rebuild.running || slices.ContainsFunc(a.tokens, func(t *token) bool {
+		return !t.dueSince.IsZero() && a.now.Sub(t.dueSince) <= a.exitWait() && find(a.alerts.current, books.ExitAlertKey(t.Symbol)) < 0
 	})
 }
 
