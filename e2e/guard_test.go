@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -212,6 +213,98 @@ func TestAGuardThatCannotReadTheHistorySaysSoAndTakesTheAgentsBooks(t *testing.T
 	assert.Len(t, report.Sales, 1)
 	assert.Equal(t, "disk", report.Alerts[0].Key)
 	assert.Equal(t, 1.0, g.weth())
+}
+
+func TestOnePassOfTheGuardSellsEveryDuePositionWithoutTheHistory(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t)
+	g.set("ZQ_TRADING_TOKENS=WETH,WBTC")
+	g.once("BUY", nil)
+	g.guardOnce(0)
+	g.asOwner("sell", "0.01", "WETH")
+	g.node.refuseMethods("eth_getLogs", "eth_getBlockReceipts")
+	g.chain.SetPrice("WETH", 1900)
+	g.chain.SetPrice("WBTC", 0.9*g.chain.Price("WBTC"))
+
+	// Several cycles fail in the grace, and more while the second sale waits for the first one's block.
+	g.chain.AutoMine(false)
+	p := startProcess(t, g.with("RPC_URL="+g.node.url, "ZQ_GUARD_GRACE=3s"), "guard", "--once")
+	p.until("the first sale", func() bool { return len(g.chain.Pending()) > 0 })
+	var cycles atomic.Int64
+	g.node.change(func() {
+		refuse := g.node.refuse
+		g.node.refuse = func(c rpcCall) *rpcRefusal {
+			if c.Method == "eth_maxPriorityFeePerGas" {
+				cycles.Add(1)
+			}
+			return refuse(c)
+		}
+	})
+	p.until("more cycles", func() bool { return cycles.Load() > 3 })
+	g.chain.Mine()
+	p.until("the second sale", func() bool { return len(g.chain.Pending()) > 0 })
+	g.chain.Mine()
+	require.Equal(t, 1, p.wait(), "its books are still not level: %s", p)
+	assert.Equal(t, 1.0, g.weth())
+	assert.Zero(t, g.chain.Balance("WBTC", g.chain.Vault).Sign())
+}
+
+func TestAGuardThatCannotTellWhoseAPositionIsTakesTheAgentsWord(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t)
+	g.once("BUY", nil)
+	g.deposit(1)
+	g.once("HOLD", nil)
+	g.node.refuseMethods("eth_getLogs")
+	g.chain.SetPrice("WETH", 1900)
+
+	report := g.guardOnce(1, "REDIS_URL=")
+	assert.Equal(t, "unprotected", report.State)
+	assert.Contains(t, report.Reason, "may be the owner's")
+
+	report = g.guardOnce(0)
+	assert.Len(t, report.Sales, 1)
+	assert.Empty(t, report.Alerts)
+	assert.Equal(t, 2.0, g.weth())
+
+	// The agent's books still have the position, but they lack its sale.
+	assert.Empty(t, g.guardOnce(0).Sales)
+	assert.Equal(t, 2.0, g.weth())
+}
+
+func TestAGuardTakesNoWordForAPositionThatItSawWithdrawn(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t)
+	g.once("BUY", nil)
+	g.deposit(1)
+	g.node.refuseMethods("eth_getLogs")
+	g.guardOnce(1, "REDIS_URL=")
+	g.asOwner("withdraw", "all", "WETH")
+	g.guardOnce(1, "REDIS_URL=")
+	g.deposit(3)
+	g.chain.SetPrice("WETH", 1900)
+	assert.Equal(t, "unprotected", g.guardOnce(1).State)
+	assert.Equal(t, 3.0, g.weth())
+}
+
+func TestAGuardIsReadyOnlyIfItCanPayForItsSales(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t)
+	g.once("BUY", nil)
+	// At this base fee a swap costs about 0.025 ether.
+	leave := func(ether string) {
+		g.chain.Call(nil, "anvil_setBalance", g.address, (*hexutil.Big)(trade.Ether.MustParse(ether).Units()))
+		g.chain.Call(nil, "anvil_setNextBlockBaseFeePerGas", hexutil.Uint64(100e9))
+		g.chain.Mine()
+	}
+	for _, tooLittle := range []string{"0", "0.000000000000001", "0.03"} {
+		leave(tooLittle)
+		report := g.guardOnce(1)
+		assert.Equal(t, "unprotected", report.State, tooLittle)
+		assert.Contains(t, report.Reason, "vault grant --guard", tooLittle)
+	}
+	leave("0.06")
+	assert.Equal(t, "gas", g.guardOnce(0).Alerts[0].Key, "it is low, and enough")
 }
 
 func TestAGuardOutlastsANodeThatIsDownAndSaysWhenItCannotSell(t *testing.T) {

@@ -10,8 +10,6 @@ import (
 	"context"
 	"crypto/ecdsa"
 	"errors"
-	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +22,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/retry"
 	"zqagent/statemgr"
+	"zqagent/trade"
 )
 
 // startPauseMax is the longest wait between tries at starting.
@@ -46,6 +45,8 @@ type Guard struct {
 	// These are set by the start, and used on the cycle's goroutine.
 	trader *app.Trader
 	store  *store
+	// reclaimed has, by symbol, the last position that was taken back on the agent's word.
+	reclaimed map[string]trade.ID
 	// halt ends the run with an error.
 	halt context.CancelCauseFunc
 }
@@ -60,7 +61,7 @@ func New(a *app.App, stateDir string) (*Guard, error) {
 	if err := cfg.Require("rpc_url", "vault_address"); err != nil {
 		return nil, err
 	}
-	g := &Guard{app: a, dir: cmp.Or(string(cfg.Guard.Dir), stateDir), redis: newAgentRedis(a)}
+	g := &Guard{app: a, dir: cmp.Or(string(cfg.Guard.Dir), stateDir), redis: newAgentRedis(a), reclaimed: map[string]trade.ID{}}
 	g.stops.ownRuleFirst = a.Explicit("trading.stop_loss_pct")
 	if err := g.openKey(); err != nil {
 		return nil, err
@@ -154,7 +155,7 @@ func (g *Guard) start(ctx context.Context) error {
 		return err
 	}
 	g.redis.awaitFirst(ctx)
-	g.trader.Cycled = g.cycled
+	g.trader.Cycled = func(err error) { g.cycled(ctx, err) }
 	g.trader.Books.Watch(g.noteSales)
 	g.app.Log.Info("guarding the vault", zap.Stringer("vault", g.app.Config.Vault), zap.Stringer("guard", g.address()),
 		zap.Duration("grace", g.app.Config.Guard.Grace), zap.String("file", g.store.path))
@@ -162,16 +163,14 @@ func (g *Guard) start(ctx context.Context) error {
 }
 
 // cycled runs on the cycle's goroutine, after each.
-func (g *Guard) cycled(err error) {
+func (g *Guard) cycled(ctx context.Context, err error) {
 	state := g.trader.Books.State()
 	if err := g.checkSession(state.Status.Session); err != nil {
 		g.halt(err)
 	}
 	g.readStops()
-	g.publish(g.report(state, err))
-	if theirs := g.agentBooks(); err != nil && theirs != nil && theirs.Ledger.Swaps > state.Ledger.Swaps {
-		g.adopt(theirs)
-	}
+	g.publish(g.report(ctx, state, err))
+	g.adoptIfBetter(state, err)
 	g.stops.forget(state, g.agentBooks())
 	g.store.saveIfDue()
 }
@@ -184,15 +183,4 @@ func (g *Guard) agentBooks() *books.State {
 		return nil
 	}
 	return state
-}
-
-// adopt takes the agent's books in place of the guard's, which lack swaps that the
-// node cannot give. Without that, a guard on a node that prunes could never begin.
-func (g *Guard) adopt(theirs *books.State) {
-	own, adopted := g.trader.Books.State(), theirs.Clone()
-	adopted.Seq, adopted.Journal, adopted.Errors, adopted.Status = own.Seq+1, slices.Clone(own.Journal), slices.Clone(own.Errors), own.Status
-	g.store.replace(adopted)
-	g.trader.Books.Distrust()
-	g.trader.Wake()
-	g.app.Log.Info(fmt.Sprintf("the node did not give the vault's history, so the guard carries on from the agent's books, which have %d swaps", adopted.Ledger.Swaps))
 }

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -79,7 +80,7 @@ func (g *Guard) newReport() *Report {
 }
 
 // report describes the cycle that has just ended.
-func (g *Guard) report(state *books.State, cycleErr error) *Report {
+func (g *Guard) report(ctx context.Context, state *books.State, cycleErr error) *Report {
 	r, status := g.newReport(), &state.Status
 	r.Block, r.cycledAt, r.gasEther = status.Block, time.Now(), status.GasMoney.Float()
 	if status.Session.Active {
@@ -103,13 +104,11 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	}
 	blocked, isBlocked := books.BlockedExit(r.Alerts)
 	stalled, isStalled := find("node")
-	unprotecting := []string{"stop"}
+	unprotecting := []string{"stop", ownershipAlert}
 	if !status.Session.Active {
 		unprotecting = append(unprotecting, "session")
 	}
-	if status.GasMoney.IsZero() {
-		unprotecting = append(unprotecting, "gas")
-	}
+	lowGas, isLowOnGas := find("gas")
 	switch unprotected, isUnprotected := find(unprotecting...); {
 	case isBlocked:
 		r.State, r.Reason = stateExitBlocked, blocked.Message
@@ -119,6 +118,8 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 		r.State, r.Reason = stateFailing, stalled.Message
 	case isUnprotected:
 		r.State, r.Reason = stateUnprotected, unprotected.Message
+	case isLowOnGas && !g.canPay(ctx, state):
+		r.State, r.Reason = stateUnprotected, "the guard may be unable to pay for its sales: "+lowGas.Message
 	default:
 		r.State, r.Ready = stateOK, true
 	}

@@ -1,0 +1,72 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+
+	"zqagent/internal/books"
+)
+
+// ownershipAlert is the kind of alert about a position that the loop has left alone,
+// because the node could not show that its tokens are not the owner's.
+const ownershipAlert = "ownership"
+
+func isDisowning(f books.Fault, symbol string) bool { return f.Alert == ownershipAlert+" "+symbol }
+
+func disowned(own *books.State, symbol string) bool {
+	return slices.ContainsFunc(own.Errors, func(f books.Fault) bool { return isDisowning(f, symbol) })
+}
+
+// adoptIfBetter takes the agent's books where they know what the node cannot tell the
+// guard. Without that, a guard on a node that prunes, or has no logs, could never begin.
+func (g *Guard) adoptIfBetter(own *books.State, cycleErr error) {
+	switch theirs := g.agentBooks(); {
+	case theirs == nil:
+	case cycleErr != nil && theirs.Ledger.Swaps > own.Ledger.Swaps:
+		g.adopt(own, theirs, "the node did not give the vault's history")
+	case theirs.Ledger.Swaps >= own.Ledger.Swaps && g.canReclaim(own, theirs) && !sawWithdrawal(own, theirs):
+		g.adopt(own, theirs, "the node's logs did not show whose a position is")
+	}
+}
+
+// canReclaim reports whether the agent has a position that the guard has left alone.
+// Each is tried once, since the agent's books may leave the same doubt.
+func (g *Guard) canReclaim(own, theirs *books.State) bool {
+	for symbol, p := range theirs.Positions {
+		if disowned(own, symbol) && g.reclaimed[symbol] != p.ID {
+			return true
+		}
+	}
+	return false
+}
+
+// sawWithdrawal reports whether the guard has seen one of the agent's positions withdrawn
+// since the agent last looked, and tokens put in its place. Those are the owner's.
+func sawWithdrawal(own, theirs *books.State) bool {
+	return slices.ContainsFunc(own.Ledger.Entries, func(e books.Entry) bool {
+		p := theirs.Positions[e.Token.Symbol]
+		if p == nil || p.Token != e.Token || e.Kind != books.KindTransfer || e.Block <= theirs.Reconciled.Block {
+			return false
+		}
+		// Leaving a position alone is itself booked as a withdrawal of it.
+		presumed := e.Before != nil && e.Link.TokenBalance.IsZero() && disowned(own, e.Token.Symbol)
+		return !presumed && e.Link.TokenBalance.Cmp(p.Quantity.Min(own.Holding(p.Token.Currency))) < 0
+	})
+}
+
+// adopt takes the agent's books in place of the guard's. The guard keeps its own
+// transactions and troubles, less its doubts about the agent's positions.
+func (g *Guard) adopt(own, theirs *books.State, why string) {
+	adopted := theirs.Clone()
+	adopted.Seq, adopted.Journal, adopted.Errors, adopted.Status = own.Seq+1, slices.Clone(own.Journal), slices.Clone(own.Errors), own.Status
+	for symbol, p := range theirs.Positions {
+		if disowned(own, symbol) {
+			g.reclaimed[symbol] = p.ID
+			adopted.Errors = slices.DeleteFunc(adopted.Errors, func(f books.Fault) bool { return isDisowning(f, symbol) })
+		}
+	}
+	g.store.replace(adopted)
+	g.trader.Books.Distrust()
+	g.trader.Wake()
+	g.app.Log.Info(fmt.Sprintf("%s, so the guard carries on from the agent's books, which have %d swaps", why, adopted.Ledger.Swaps))
+}
