@@ -2,28 +2,19 @@ package fleet
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"go.uber.org/zap"
 
 	"zqagent/agent/web"
 	"zqagent/internal/app"
-	"zqagent/internal/show"
 )
 
-const (
-	tokenCharsMin = 16
-	probeTimeout  = 3 * time.Second
-	probeBytesMax = 200
-)
+const tokenCharsMin = 16
 
 // apiAddress returns api.listen's host and port; both are empty when it is off.
 func apiAddress(a *app.App) (host, port string, err error) {
@@ -82,32 +73,4 @@ func localURL(address string) string {
 		host = "127.0.0.1"
 	}
 	return "http://" + net.JoinHostPort(host, port)
-}
-
-// Probe asks the agent at api.listen for /healthz or /readyz. It returns the
-// answer, or an error unless that is a pass.
-func Probe(ctx context.Context, a *app.App, path string) (string, error) {
-	host, port, err := apiAddress(a)
-	if port == "" {
-		return "", cmp.Or(err, fmt.Errorf("api.listen is off, so there is no %s to ask; give it an address", path))
-	}
-	url := localURL(net.JoinHostPort(host, port)) + path
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return "", err
-	}
-	// A transport of its own takes no proxy from the environment.
-	client := http.Client{Timeout: probeTimeout, Transport: &http.Transport{DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return "", fmt.Errorf("no agent answers (%w); start zqagent run, or check api.listen", err)
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, probeBytesMax))
-	answer := show.Text(strings.TrimSpace(string(body)))
-	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("%s answers %d: %s; zqagent status says why", url, response.StatusCode, answer)
-	}
-	return answer, err
 }
