@@ -3,18 +3,24 @@ package e2e
 import (
 	"context"
 	"math/big"
+	"os"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/books"
+	"zqagent/internal/lists"
 	"zqagent/internal/show"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testenv"
+	"zqagent/statemgr"
 )
 
 func (r *rig) awaitPending(agent *process, what string, is func(*types.Transaction) bool) (tx *types.Transaction) {
@@ -219,4 +225,24 @@ func TestADeadFirstNodeIsPassedOver(t *testing.T) {
 	agent.await("Performance: 1 closed")
 	agent.kill()
 	require.Zero(t, agent.count("exits are not being checked"))
+}
+
+func TestARunningAgentAlertsToTroubleWithItsSnapshots(t *testing.T) {
+	t.Parallel()
+	r, chat := newRig(t, testchain.Options{}), newChatServer(t)
+	dir := writeFile(t, "snapshots", "a file, where a folder should be")
+	r.set("ZQ_SNAPSHOTS_DIR="+dir, "ZQ_SNAPSHOTS_INTERVAL=200ms", "ZQ_NOTIFY_WEBHOOK_URL="+chat.URL+"/webhook")
+	agent := r.run()
+	assert.Contains(t, chat.await(agent, "alert snapshots", 1)[0].Text, dir)
+	alert := func() string {
+		found, _ := lists.Find(succeedJSON[show.Status](t, r.env, "status").Alerts, func(a books.Alert) bool { return a.Key == "snapshots" })
+		return found.Message
+	}
+	assert.Contains(t, alert(), dir)
+	require.NoError(t, os.Remove(dir))
+	agent.until("the alert's end", func() bool { return alert() == "" })
+
+	ahead := statemgr.SnapshotInfo{Time: time.Now().AddDate(0, 1, 0), Seq: 1}.ID()
+	require.NoError(t, r.redis.HSet(t.Context(), "{"+r.key()+"}:snapshots", ahead, "{}").Err())
+	agent.until("an alert of the date", func() bool { return strings.Contains(alert(), ahead+" is dated in the future") })
 }

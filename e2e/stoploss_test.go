@@ -4,12 +4,10 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"math/big"
 	"net/http"
 	"os"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -22,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/books"
 	"zqagent/internal/show"
 	"zqagent/internal/testchain"
 	"zqagent/internal/testenv"
@@ -152,30 +151,6 @@ func TestAStopLossSellsOnceThroughEveryTrouble(t *testing.T) {
 	}
 }
 
-// BenchmarkStopToBroadcast times a stop from the block in which it falls due to
-// its broadcast, at an interval of one second.
-func BenchmarkStopToBroadcast(b *testing.B) {
-	for _, name := range slices.Sorted(maps.Keys(exitTroubles)) {
-		b.Run(name, func(b *testing.B) {
-			var slowest time.Duration
-			for b.Loop() {
-				e := newExposed(b, "ZQ_INTERVAL=1s", "ZQ_LEASE_TTL=10s")
-				agent := e.run()
-				agent.await(`"done":721`)
-				end := exitTroubles[name](e, agent)
-				due := time.Now()
-				e.chain.SetPrice("WETH", 1900)
-				e.awaitSale(agent)
-				e.node.change(func() { slowest = max(slowest, e.node.sentAt.Sub(due)) })
-				end()
-				agent.kill()
-			}
-			b.ReportMetric(slowest.Seconds(), "s-slowest")
-			b.ReportMetric(0, "ns/op")
-		})
-	}
-}
-
 func TestAnAgentThatStartsOnAFullRedisStillSells(t *testing.T) {
 	t.Parallel()
 	e := newExposed(t)
@@ -231,6 +206,47 @@ func TestAnExitThatNoNodeTakesIsSaidEverywhere(t *testing.T) {
 	require.Zero(t, chat.count("heartbeat"))
 
 	require.Contains(t, succeed(t, e.with("ZQ_PUBLIC_EXITS=true"), "run", "--once"), "stop_loss, profit")
+}
+
+func TestStatusNamesABlockedExitWhileRedisFails(t *testing.T) {
+	t.Parallel()
+	const due = "the stop_loss of WETH is due"
+	e := newExposed(t, "ZQ_API_TOKEN="+webToken)
+	s := e.serve()
+	e.set("ZQ_API_LISTEN=" + strings.TrimPrefix(s.url, "http://"))
+	e.redisDo("CONFIG", "SET", "maxmemory", "1")
+	s.await("maxmemory")
+	e.node.refuseMethods("eth_sendRawTransaction")
+	e.chain.SetPrice("WETH", 1900)
+	s.awaitAnswer("/readyz", "exit_blocked")
+
+	named := func() {
+		t.Helper()
+		status := succeedJSON[show.Status](t, e.env, "status")
+		blocked, _ := books.BlockedExit(status.Alerts)
+		require.Equal(t, "exit WETH", blocked.Key, "%+v", status.Alerts)
+		require.Contains(t, blocked.Message, due)
+		require.True(t, status.Running)
+	}
+	named()
+	e.redisDo("REPLICAOF", "127.0.0.1", testenv.FreePort(t))
+	e.redisDo("CONFIG", "SET", "maxmemory", "0")
+	var unasked string
+	s.until("the lease's end", func() bool {
+		unasked = succeed(t, e.with("ZQ_API_LISTEN=off"), "status")
+		return strings.Contains(unasked, "not running")
+	})
+	require.Contains(t, unasked, "an exit may be blocked without showing here")
+	named()
+
+	e.server.Kill()
+	failed := func(variables ...string) string {
+		p := startProcess(t, e.with(variables...), "status")
+		require.Equal(t, 1, p.wait(), "%s", p)
+		return p.stderr.String()
+	}
+	require.Contains(t, failed(), due)
+	require.NotContains(t, failed("VAULT_ADDRESS="+e.chain.Owner.Hex()), due, "that is another vault's agent")
 }
 
 func TestDustIsWrittenOffAndBarsNoBuy(t *testing.T) {
@@ -300,6 +316,62 @@ func TestWhatHappenedBetweenTwoRunsIsNoticed(t *testing.T) {
 	e.chain.Advance(map[string]float64{"WETH": 2400})
 	require.Contains(t, e.once("HOLD", map[string]float64{"WETH": 2200}), "trailing_stop_loss", "from a peak that it never saw")
 	require.Contains(t, succeed(t, e.env, "status"), "sent a transaction that is not in the journal")
+}
+
+func TestAStartOnAnotherVaultWarnsOfThePositionThatItLeaves(t *testing.T) {
+	t.Parallel()
+	e, other := newExposed(t), newRig(t, testchain.Options{Plain: true})
+	require.NotEqual(t, e.chain.Vault, other.chain.Vault)
+	other.set("REDIS_URL=" + e.server.URL())
+	// The first status finds nothing stored for its own vault.
+	for _, command := range [][]string{{"status"}, {"run", "--once"}, {"status"}, {"doctor", "--no-model"}} {
+		p := startProcess(t, other.env, command...)
+		p.wait()
+		require.Positive(t, p.count(e.chain.Vault.Hex()+" has a live position in WETH"), "%s", p)
+	}
+}
+
+func TestAStopAndTheSpendOutliveAnOlderDump(t *testing.T) {
+	t.Parallel()
+	for _, running := range []bool{true, false} {
+		r := newRig(t, testchain.Options{})
+		r.set("ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=1", "ZQ_LLM_OUTPUT_USD_PER_MILLION_TOKENS=1")
+		if !running { // without the agent's memory, only the folder has them
+			r.set("ZQ_SNAPSHOTS_DIR=" + t.TempDir())
+		}
+		status := func() show.Status { return succeedJSON[show.Status](t, r.env, "status") }
+		r.once("HOLD", nil)
+		rollBack := r.rollBack()
+		r.chain.Advance(nil)
+		agent := r.run()
+		agent.until("the second decision", func() bool { return strings.Count(agent.stdout.String(), "HOLD") > 0 })
+		succeed(t, r.env, "stopentry")
+		for range 2 { // the agent hears of it with a commit
+			seq := func() string { return r.redis.HGet(t.Context(), "{"+r.key()+"}:state", "seq").Val() }
+			before := seq()
+			agent.until("another commit", func() bool { return seq() != before })
+		}
+		spent := status().ModelBill
+		require.EqualValues(t, 2, spent.Calls)
+
+		if running {
+			agent.signal(syscall.SIGSTOP) // a server loads its dump before it answers anyone
+			rollBack()
+			agent.signal(syscall.SIGCONT)
+		} else {
+			agent.kill()
+			rollBack()
+			agent = r.run()
+		}
+		agent.await("Buying is still stopped")
+		agent.stop()
+		require.Contains(t, r.once("BUY", nil), "blocked by stopped", "running: %t", running)
+		// The lost decision may have been asked for again, and every call is on the bill.
+		bill, calls := status().ModelBill, len(r.model.Requests())
+		require.GreaterOrEqual(t, bill.Calls, calls, "running: %t", running)
+		dollars := func(b *show.Bill) float64 { return trade.USD.MustParse(b.TotalUSD).Float() }
+		require.Greater(t, dollars(bill), dollars(spent)/2*(float64(calls)-0.5), "running: %t", running)
+	}
 }
 
 func TestAStopAndTheSpendOutliveRedis(t *testing.T) {
