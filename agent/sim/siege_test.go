@@ -51,7 +51,7 @@ func (p *process) noteUnseenReorg() {
 			continue
 		}
 		p.unseenReorg = p.unseenReorg || p.key == agentKey
-		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && e.ID == (trade.ID{}) &&
+		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && (e.ID == trade.ID{} || e.Action == trade.Sell) &&
 			slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
 				return f.Token == e.Token && f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0
 			})
