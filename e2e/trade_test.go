@@ -207,7 +207,7 @@ func TestDemoPrintsTheViewThatRedisHolds(t *testing.T) {
 	client := redis.NewClient(&redis.Options{Addr: server.Addr()})
 	defer client.Close()
 	require.JSONEq(t, printed, client.Get(context.Background(), "agent:"+view.VaultAddress).Val())
-	require.Contains(t, succeed(t, append(env, "VAULT_ADDRESS="+view.VaultAddress), "status"), "Value          $")
+	require.Contains(t, succeed(t, append(env, "ZQ_API_LISTEN=off", "VAULT_ADDRESS="+view.VaultAddress), "status"), "Value          $")
 
 	plain := succeed(t, nil, "demo", "--steps", "60")
 	for _, said := range []string{"synthetic", "BUY by rules, confidence 75", "bought ", "Performance: 1 closed", "Holding, same exposure"} {

@@ -50,7 +50,7 @@ func (p *process) noteUnseenReorg() {
 		if e.Block >= p.prunedBelow() || p.chain.blocks[e.Block].BlockHash == e.BlockHash {
 			continue
 		}
-		p.unseenReorg = p.unseenReorg || p.key == agentKey
+		p.unseenReorg, p.guardsUnseenReorg = p.unseenReorg || p.key == agentKey, p.guardsUnseenReorg || p.key == guardKey
 		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && (e.ID == trade.ID{} || e.Action == trade.Sell) &&
 			slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
 				return f.Token == e.Token && f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0
@@ -113,7 +113,10 @@ func (w *world) siege() {
 			return slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Hash == t.hash })
 		})
 	})
-	before := w.truth().positions
+	before, booked := w.truth().positions, [2]trade.Amount{tokens[0].Zero(), tokens[1].Zero()}
+	for _, p := range seller.books.State().Positions {
+		booked[index(p.Token)] = p.Quantity
+	}
 	w.mineSoon()
 	due, justSold := w.truth().positions, w.chain.head().sold()
 	for i := range due {
@@ -123,6 +126,9 @@ func (w *world) siege() {
 		}
 		if due[i].Cmp(justSold[i].MulBpsDown(1_000)) < 0 { // what an exit left over, which only the history shows
 			due[i] = tokens[i].Zero()
+		}
+		if w.unseenReorg || alone && w.guardsUnseenReorg { // a swap that was mined again unseen may have left more than the books know
+			due[i] = due[i].Min(booked[i])
 		}
 	}
 	start, sold := w.chain.head().Block, [2]trade.Amount{}

@@ -81,7 +81,7 @@ type world struct {
 	prunedReceipt bool
 	// unseenReorg is set once the agent has had to take a replaced block on trust. A swap
 	// that was mined again keeps its first place and amounts in the books.
-	unseenReorg bool
+	unseenReorg, guardsUnseenReorg bool
 	// mistookSwap is set if that block had a sale, or a swap without a decision id, and one of another
 	// size took its place. Both leave the same head, so the difference looks like a transfer.
 	mistookSwap bool
