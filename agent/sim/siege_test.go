@@ -51,7 +51,7 @@ func (p *process) noteUnseenReorg() {
 			continue
 		}
 		p.unseenReorg, p.guardsUnseenReorg = p.unseenReorg || p.key == agentKey, p.guardsUnseenReorg || p.key == guardKey
-		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && (e.ID == trade.ID{} || e.Action == trade.Sell) &&
+		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && e.Link != nil && (e.ID == trade.ID{} || e.Action == trade.Sell) &&
 			slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
 				return f.Token == e.Token && f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0
 			})
@@ -124,7 +124,7 @@ func (w *world) siege() {
 		if alone { // it cannot know of a buy that was mined since
 			due[i] = due[i].Min(before[i])
 		}
-		if due[i].Cmp(justSold[i].MulBpsDown(1_000)) < 0 { // what an exit left over, which only the history shows
+		if due[i].Cmp(justSold[i].MulBpsDown(1_000)) < 0 || w.chain.head().hasOwnExit(tokens[i]) { // what an exit left over, which only the history shows
 			due[i] = tokens[i].Zero()
 		}
 		if w.unseenReorg || alone && w.guardsUnseenReorg { // a swap that was mined again unseen may have left more than the books know
@@ -165,6 +165,14 @@ func (b *block) sold() [2]trade.Amount {
 		}
 	}
 	return sold
+}
+
+// hasOwnExit reports whether a block has a sale under the id of a whole position's exit.
+func (b *block) hasOwnExit(token trade.Token) bool {
+	return slices.ContainsFunc(b.txs, func(t *tx) bool {
+		o := t.order
+		return b.receipts[t.hash].Fill != nil && o.Token == token && o.Action == trade.Sell && !o.Partial && o.ID != trade.ExitID(o.Head, 0)
+	})
 }
 
 func (w *world) mineSoon() {
