@@ -175,6 +175,9 @@ func (w *world) checkRecord(state *books.State, truth truth, gaveUp bool) {
 		}
 		truth.fills = slices.DeleteFunc(truth.fills, func(fill string) bool { return !slices.Contains(recorded, fill) })
 	}
+	if w.unseenReorg && w.forgot { // older totals may count a sale otherwise than the record does
+		fills = state.Performance.Fills
+	}
 	if !slices.Equal(recorded, truth.fills) || state.Performance.Fills != fills || state.Performance.Trades != truth.trades {
 		w.fail("the record has %d fills, the totals %d fills and %d trades, and the chain %d and %d\nrecord %v\nchain  %v",
 			len(entries), state.Performance.Fills, state.Performance.Trades, len(truth.fills), truth.trades, recorded, truth.fills)

@@ -75,7 +75,7 @@ func (n node) BlockHashes(_ context.Context, numbers []uint64) (hashes []common.
 		if number < n.prunedBelow() && n.bug == needsOldBlock {
 			return nil, errRefused
 		}
-		if number < n.prunedBelow() {
+		if number < n.prunedBelow() && (!n.chain.plain || len(n.replacedAndPruned()) == 0) {
 			n.noteUnseenReorg()
 			return nil, ethrpc.ErrPruned
 		}

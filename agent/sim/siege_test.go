@@ -44,17 +44,23 @@ func (w *world) prunedBelow() uint64 {
 	return uint64(w.settled)
 }
 
-// noteUnseenReorg notes when the books rest on a block that was replaced, and then pruned.
+// replacedAndPruned returns the entries of the books whose block a reorg has replaced, and the node has then pruned.
+func (p *process) replacedAndPruned() []books.Entry {
+	return slices.DeleteFunc(slices.Clone(p.books.State().Ledger.Entries), func(e books.Entry) bool {
+		return e.Block >= p.prunedBelow() || p.chain.blocks[e.Block].BlockHash == e.BlockHash
+	})
+}
+
+// noteUnseenReorg notes which checks such entries spare the schedule.
 func (p *process) noteUnseenReorg() {
-	for _, e := range p.books.State().Ledger.Entries {
-		if e.Block >= p.prunedBelow() || p.chain.blocks[e.Block].BlockHash == e.BlockHash {
+	for _, e := range p.replacedAndPruned() {
+		p.unseenReorg, p.guardsUnseenReorg = p.unseenReorg || p.key == agentKey, p.guardsUnseenReorg || p.key == guardKey
+		if e.Kind != books.KindFill || e.ID != (trade.ID{}) && e.Action == trade.Buy {
 			continue
 		}
-		p.unseenReorg, p.guardsUnseenReorg = p.unseenReorg || p.key == agentKey, p.guardsUnseenReorg || p.key == guardKey
-		p.mistookSwap = p.mistookSwap || e.Kind == books.KindFill && e.Link != nil && (e.ID == trade.ID{} || e.Action == trade.Sell) &&
-			slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
-				return f.Token == e.Token && f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0
-			})
+		p.mistookSwap = p.mistookSwap || slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
+			return f.Token == e.Token && f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0
+		})
 	}
 }
 
