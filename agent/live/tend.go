@@ -94,12 +94,25 @@ func (v *Venue) resend(ctx context.Context, look *trade.Look, attempt *books.Att
 	return v.broadcast(ctx, look, attempt)
 }
 
+// sendable returns what to send again when fees can rise no more. The last attempt has
+// no bytes if a reorg took it back from the books; an earlier sale or cancel then frees the nonce.
+func sendable(f *books.Flight) *books.Attempt {
+	if len(f.Latest().Raw) == 0 {
+		for _, attempt := range slices.Backward(f.Attempts) {
+			if len(attempt.Raw) > 0 && (attempt.Order == nil || attempt.Order.Action == trade.Sell) {
+				return &attempt
+			}
+		}
+	}
+	return new(*f.Latest())
+}
+
 func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *books.Flight) error {
 	last := *f.Latest()
 	going, ceiling := v.offer(look, last.Order)
 	fees, room := v.replacementFees(f, going, ceiling)
 	if !room || last.Order == nil && v.opts.Private {
-		return errors.Join(stuck(f.Nonce, ceiling), v.resend(ctx, look, &last))
+		return errors.Join(stuck(f.Nonce, ceiling), v.resend(ctx, look, sendable(f)))
 	}
 	signed, err := v.sign(ctx, look, last.Order, fees)
 	if revert := new(chain.RevertError); errors.As(err, &revert) && last.Order != nil {
@@ -117,8 +130,8 @@ func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *books.Flight) e
 	fees, room := v.replacementFees(f, going, ceiling)
 	if !room {
 		// A swap past its deadline can only revert, which frees the nonce too.
-		if last := *f.Latest(); last.Order.Deadline < look.Time {
-			return errors.Join(stuck(f.Nonce, ceiling), v.resend(ctx, look, &last))
+		if f.Latest().Order.Deadline < look.Time {
+			return errors.Join(stuck(f.Nonce, ceiling), v.resend(ctx, look, sendable(f)))
 		}
 		return stuck(f.Nonce, ceiling)
 	}
