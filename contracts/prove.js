@@ -34,6 +34,9 @@ const GUARDS = {
   aRouterCannotSwapDuringASwap: [["Vault.sol", "external nonReentrant returns (uint256 spent,", "external returns (uint256 spent,"]],
 };
 
+/** What a router leaves of 1e21: much more, less by part of the order, or less by twice the order. */
+const FEW_BALANCES = '(any.createBool("gives") ? 1e25 : any.createBool("overspends") ? 1e21 - 2e18 : 1e21 - 6e17)';
+
 /**
  * A counterexample is a swap that succeeds, and no solver finds one through the oracle floor's arithmetic in good
  * time. So it is looked for among these amounts alone. What refutes a proof for some amounts refutes it for all.
@@ -47,11 +50,9 @@ const FEW_AMOUNTS = {
   "base held": "1e21",
   "token held": "1e21",
   "ether held": "0",
-  "base taken": '(any.createBool("takes base") ? 6e17 : 0)',
-  "token taken": '(any.createBool("takes token") ? 6e17 : 0)',
-  "base given": '(any.createBool("gives base") ? 1e22 : 0)',
-  "token given": '(any.createBool("gives token") ? 1e22 : 0)',
-  fee: '(amount > 0 && any.createBool("charges") ? amount : 0)',
+  "base left": FEW_BALANCES,
+  "token left": FEW_BALANCES,
+  "ether left": "0",
 };
 
 /** What halmos reports of a proof. Its other codes are for a time-out, an error, or a proof of which no path ends. */
@@ -60,6 +61,10 @@ const REFUTED = 1;
 
 /** By default halmos follows any branch that it cannot rule out in a millisecond, which on a busy machine is most. */
 const BRANCHING = ["--solver-timeout-branching", "200ms"];
+
+/** A proof has a solver that knows little arithmetic. A counterexample needs all of it, and halmos's own. */
+const TO_PROVE = ["--solver-command", path.join(__dirname, "solver.sh"), "--solver-timeout-assertion", "10m"];
+const TO_REFUTE = ["--contract", "DollarBaseProofs", "--early-exit", "--solver-timeout-assertion", "1m"];
 
 /** @typedef {{name: string, exitcode: number, num_paths: number[], num_bounded_loops: number, models: {is_valid: boolean}[]}} Result */
 
@@ -85,7 +90,7 @@ function copyProject() {
 function halmos(proof, ...flags) {
   const report = path.join(project, "report.json");
   fs.rmSync(report, { force: true });
-  const args = ["--function", `check_${proof}`, "--json-output", report, "--solver-timeout-assertion", "10m", "--loop", "3", "--no-status", ...flags, ...BRANCHING];
+  const args = ["--function", `check_${proof}`, "--json-output", report, "--loop", "3", "--no-status", ...flags, ...BRANCHING];
   const run = spawnSync("halmos", args, { cwd: project, encoding: "utf8", maxBuffer: 1 << 28 });
   const results = fs.existsSync(report) ? Object.values(JSON.parse(fs.readFileSync(report, "utf8")).test_results ?? {}) : [];
   if (results.length === 0 || results.some((ofContract) => ofContract.length !== 1)) {
@@ -96,7 +101,7 @@ function halmos(proof, ...flags) {
 
 /** @param {string} proof */
 function isProved(proof) {
-  const results = halmos(proof);
+  const results = halmos(proof, ...TO_PROVE);
   // A loop that halmos cut short would leave paths unproved.
   const proved = results.every((r) => r.exitcode === PROVED && r.num_bounded_loops === 0);
   console.log(`${proof}: ${proved ? "proved" : "NOT PROVED"}, over ${results.map((r) => r.num_paths?.[0]).join(" and ")} paths`);
@@ -119,7 +124,7 @@ function isRefutedWithout(proof, [file, text, becomes]) {
   const source = fs.readFileSync(copy, "utf8");
   if (!source.includes(text)) throw new Error(`src/${file} no longer holds ${text}; update GUARDS`);
   fs.writeFileSync(copy, source.replace(text, becomes));
-  const [result] = halmos(proof, "--contract", "DollarBaseProofs", "--early-exit");
+  const [result] = halmos(proof, ...TO_REFUTE);
   fs.writeFileSync(copy, source);
   const refuted = result.exitcode === REFUTED && result.models.some((model) => model.is_valid);
   console.log(`${proof}: ${refuted ? "fails" : "DOES NOT FAIL"} without ${file}: ${text.slice(0, 70)}`);

@@ -21,7 +21,7 @@ interface Cheats {
 Svm constant any = Svm(address(uint160(uint256(keccak256("svm cheat code")))));
 Cheats constant cheats = Cheats(address(uint160(uint256(keccak256("hevm cheat code")))));
 
-/// @notice A token that tells its balances truly, and may charge a sender up to as much again as a fee.
+/// @notice A token that tells its balances truly.
 contract AnyToken {
     uint8 public constant decimals = 18;
     mapping(address => uint256) public balanceOf;
@@ -45,12 +45,12 @@ contract AnyToken {
         return true;
     }
 
-    function transferFrom(address from, address, uint256 amount) external returns (bool) {
-        allowance[from][msg.sender] -= amount;
-        uint256 fee = any.createUint(128, "fee");
-        cheats.assume(fee <= amount);
-        balanceOf[from] -= amount + fee;
-        return true;
+    /// @notice Stands for every transfer, fee and rebase that the caller could bring about: it leaves
+    /// the account any balance, and the caller any part of its allowance.
+    function upset(address account, uint256 balance) external {
+        uint256 left = any.createUint(256, "allowance left");
+        cheats.assume(left <= allowance[account][msg.sender]);
+        (balanceOf[account], allowance[account][msg.sender]) = (balance, left);
     }
 }
 
@@ -68,8 +68,8 @@ contract FreshFeed {
     }
 }
 
-/// @notice A router that ignores what it is asked. It takes whatever it can of either token, gives any
-/// amount of either, and may call back into the vault. One that reverts undoes the swap, so is left out.
+/// @notice A router that ignores what it is asked. It leaves the vault any balance of either token and
+/// of ether, and may call back into it. One that reverts undoes the swap, so is left out.
 contract AnyRouter {
     AnyToken private immutable base;
     AnyToken private immutable token;
@@ -86,10 +86,9 @@ contract AnyRouter {
     }
 
     fallback(bytes calldata) external returns (bytes memory) {
-        base.transferFrom(msg.sender, address(this), any.createUint(256, "base taken"));
-        token.transferFrom(msg.sender, address(this), any.createUint(256, "token taken"));
-        base.mint(msg.sender, any.createUint(128, "base given"));
-        token.mint(msg.sender, any.createUint(128, "token given"));
+        base.upset(msg.sender, any.createUint(128, "base left"));
+        token.upset(msg.sender, any.createUint(128, "token left"));
+        cheats.deal(msg.sender, any.createUint(96, "ether left"));
         bytes memory data = callback;
         if (data.length != 0) {
             delete callback;

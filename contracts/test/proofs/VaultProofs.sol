@@ -89,10 +89,9 @@ abstract contract VaultProofs {
     }
 
     /// A swap takes at most its order, of one token, and leaves the router no allowance.
-    function check_noSwapTakesMoreThanItsOrderOrLeavesAnAllowance(address caller, uint256 amountIn, uint8 entry)
-        public
-    {
+    function check_noSwapTakesMoreThanItsOrderOrLeavesAnAllowance(address caller, uint8 entry) public {
         _anyVault();
+        uint256 amountIn = any.createUint(256, "amountIn");
         _grant(caller, START + 1, any.createUint(40, "limit"));
         cheats.assume(caller != OWNER || entry == 1 || entry == 2); // the owner's execute is any call, and no swap
         (uint256 baseBefore, uint256 tokenBefore) = (_held(base), _held(token));
@@ -149,7 +148,9 @@ abstract contract VaultProofs {
         base.mint(address(vault), any.createUint(128, "base held"));
         token.mint(address(vault), any.createUint(128, "token held"));
         cheats.deal(address(vault), any.createUint(96, "ether held"));
-        Route route = Route(any.createUint(2, "route") % 3);
+        // Branches keep the listing's slots concrete, and with them its prices.
+        Route route = Route.V2;
+        if (any.createBool("V3")) route = any.createBool("02") ? Route.V3SwapRouter02 : Route.V3SwapRouter;
         cheats.prank(OWNER);
         manager.listToken(address(token), feed, 1 hours, route, address(router), 500);
     }
@@ -182,7 +183,7 @@ abstract contract VaultProofs {
     /// @dev Each of the vault's four ways to swap, with any arguments.
     function _anySwap(uint8 entry, uint256 amountIn) private view returns (bytes memory) {
         (uint256 minOut, uint256 deadline) = (any.createUint(256, "minOut"), any.createUint(256, "deadline"));
-        address which = any.createAddress("token");
+        address which = _anyToken();
         if (entry == 1) {
             (bool buy, uint8 tag) = (any.createBool("buy"), uint8(any.createUint(8, "tag")));
             return abi.encodeCall(
@@ -192,11 +193,18 @@ abstract contract VaultProofs {
         }
         if (entry == 2) return abi.encodeCall(Vault.sell, (which, amountIn, minOut, deadline));
         address[] memory path = new address[](2);
-        (path[0], path[1]) = (which, any.createAddress("to token"));
+        (path[0], path[1]) = (which, _anyToken());
         bytes memory intent = abi.encodeWithSelector(
             any.createBytes4("selector"), amountIn, minOut, path, any.createAddress("to"), deadline
         );
         return _execute(entry == 3, any.createAddress("target"), intent);
+    }
+
+    /// @dev Any address. Naming the two tokens keeps what is read of them concrete.
+    function _anyToken() private view returns (address which) {
+        which = any.createAddress("token");
+        if (which == address(token)) return address(token);
+        if (which == address(base)) return address(base);
     }
 
     function _swapAt(bytes32 head, bytes32 id) private view returns (bytes memory) {
@@ -225,7 +233,7 @@ abstract contract VaultProofs {
     }
 
     function _held(AnyToken which) private view returns (uint256) {
-        return which.balanceOf(address(vault)) + (which == base && baseIsWeth() ? address(vault).balance : 0);
+        return which.balanceOf(address(vault)) + (address(which) == address(base) && baseIsWeth() ? address(vault).balance : 0);
     }
 }
 
