@@ -116,13 +116,13 @@ func (w *world) checkBooks() {
 		switch {
 		case !held.IsZero() && dollars(i, held, head.prices) < books.DustUSD:
 			w.fail("%s of dust is still a position", held)
-		case w.mistookSwap, w.disowned && short >= 0, truth.dusty && short >= 0 && short < 0.1:
+		case w.misbooked, w.disowned && short >= 0, truth.dusty && short >= 0 && short < 0.1:
 		case w.unseenReorg && math.Abs(short) < 0.1*stake.Float()*etherUSD: // its buy was mined again, for a little more or less
 		default:
 			w.same("the position in "+token.Symbol, held, truth.positions[i])
 		}
 	}
-	if truth.soldOwners != nil && !w.chain.plain && !w.mistookSwap {
+	if truth.soldOwners != nil && !w.chain.plain && !w.misbooked {
 		w.fail("the sale of %s in block %d took the owner's tokens", truth.soldOwners.Quantity, truth.soldOwners.Block)
 	}
 	// A sale of tokens that the books have given up is no trade.

@@ -33,6 +33,9 @@ func (w *world) command() {
 	switch waiting, held := stored.State.Proposals[symbol], stored.State.Positions[symbol]; {
 	case len(o.given) > 0 && w.chance(0.3):
 		c = o.given[w.rand.IntN(len(o.given))]
+		if w.chain.plain && !slices.ContainsFunc(stored.State.Replies, func(r books.Reply) bool { return r.Request == c.Terms.ID }) {
+			return // without heads, only its reply keeps a command from being carried out again
+		}
 	case waiting != nil:
 		c.Name = []string{books.CommandApprove, books.CommandApprove, books.CommandReject}[w.rand.IntN(3)]
 		c.Terms.Decision, c.Terms.Amount, c.Terms.Standing = waiting.ID, waiting.Order.AmountIn.Decimal(), waiting.Standing

@@ -55,10 +55,11 @@ func (p *process) replacedAndPruned() []books.Entry {
 func (p *process) noteUnseenReorg() {
 	for _, e := range p.replacedAndPruned() {
 		p.unseenReorg, p.guardsUnseenReorg = p.unseenReorg || p.key == agentKey, p.guardsUnseenReorg || p.key == guardKey
+		p.misbooked = p.misbooked || e.Kind == books.KindTransfer && e.Before != nil
 		if e.Kind != books.KindFill || e.ID != (trade.ID{}) && e.Action == trade.Buy {
 			continue
 		}
-		p.mistookSwap = p.mistookSwap || slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
+		p.misbooked = p.misbooked || slices.ContainsFunc(p.chain.fills(p.chain.head().Block), func(f *trade.Fill) bool {
 			return f.Token == e.Token && f.Link.Head == e.Link.Head && f.Quantity.Cmp(e.Quantity) != 0
 		})
 	}

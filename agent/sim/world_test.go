@@ -82,9 +82,9 @@ type world struct {
 	// unseenReorg is set once the agent has had to take a replaced block on trust. A swap
 	// that was mined again keeps its first place and amounts in the books.
 	unseenReorg, guardsUnseenReorg bool
-	// mistookSwap is set if that block had a sale, or a swap without a decision id, and one of another
-	// size took its place. Both leave the same head, so the difference looks like a transfer.
-	mistookSwap bool
+	// misbooked is set if no head can show how far out a position is then: that block withdrew it, or
+	// had a sale or a swap without a decision id, whose place one of another size took.
+	misbooked bool
 	// blindDeposit is set once the owner has deposited tokens while the agent runs.
 	blindDeposit bool
 
