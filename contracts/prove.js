@@ -34,8 +34,13 @@ const GUARDS = {
   aRouterCannotSwapDuringASwap: [["Vault.sol", "external nonReentrant returns (uint256 spent,", "external returns (uint256 spent,"]],
 };
 
-/** What a router leaves of 1e21: much more, less by part of the order, or less by twice the order. */
-const FEW_BALANCES = '(any.createBool("gives") ? 1e25 : any.createBool("overspends") ? 1e21 - 2e18 : 1e21 - 6e17)';
+/**
+ * What a router leaves of a token: much more or, if it may spend that one, less by part of the order or by twice the order.
+ * @param {string} token
+ */
+const fewBalances = (token) =>
+  `(${token}.allowance(msg.sender, address(this)) == 0 ? ${token}.balanceOf(msg.sender) + 1e25
+    : ${token}.balanceOf(msg.sender) - (any.createBool("overspends") ? 2e18 : 4e17))`;
 
 /**
  * A counterexample is a swap that succeeds, and no solver finds one through the oracle floor's arithmetic in good
@@ -50,9 +55,10 @@ const FEW_AMOUNTS = {
   "base held": "1e21",
   "token held": "1e21",
   "ether held": "0",
-  "base left": FEW_BALANCES,
-  "token left": FEW_BALANCES,
+  "base left": fewBalances("base"),
+  "token left": fewBalances("token"),
   "ether left": "0",
+  "allowance left": "allowance[account][msg.sender] / 2",
 };
 
 /** What halmos reports of a proof. Its other codes are for a time-out, an error, or a proof of which no path ends. */
