@@ -283,7 +283,7 @@ func TestAGuardTakesNoWordForAPositionThatItSawWithdrawn(t *testing.T) {
 	g.guardOnce(1, "REDIS_URL=")
 	g.deposit(3)
 	g.chain.SetPrice("WETH", 1900)
-	assert.Equal(t, "unprotected", g.guardOnce(1).State)
+	assert.Empty(t, g.guardOnce(0).Positions)
 	assert.Equal(t, 3.0, g.weth())
 }
 

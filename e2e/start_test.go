@@ -1,6 +1,10 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -54,4 +58,19 @@ func TestWithNothingToSellADelistedTokenStopsTheStart(t *testing.T) {
 	agent := startProcess(t, r.env, "run")
 	require.Equal(t, 2, agent.wait())
 	require.Contains(t, agent.String(), "the vault does not list WBTC")
+}
+
+func TestAGuardWhosePrivateEndpointServesAnotherChainDoesNotStart(t *testing.T) {
+	g := newGuarded(t)
+	g.once("BUY", nil)
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var call struct{ ID json.RawMessage }
+		_ = json.NewDecoder(r.Body).Decode(&call)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":"0x1"}`, call.ID)
+	}))
+	t.Cleanup(other.Close)
+	p := startProcess(t, g.with("ZQ_PRIVATE_RPC_URL="+other.URL, "ZQ_PUBLIC_EXITS=false"), "guard", "--once", "--json")
+	require.Equal(t, 2, p.wait())
+	require.Contains(t, p.String(), "private_rpc_url serves chain 1")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"math/big"
 	"slices"
 	"strings"
@@ -141,4 +142,36 @@ func TestASlowNodeDoesNotCostTheOwnerTheirDeposit(t *testing.T) {
 	})
 	startProcess(t, e.env, "run", "--once").wait()
 	require.Equal(t, 3.0, e.weth())
+}
+
+func TestAStrategyStillReadsATokenThatWasRenamedWhileHeld(t *testing.T) {
+	r := newRig(t, testchain.Options{})
+	price := r.chain.Price("WBTC")
+	r.set("ZQ_TRADING_TOKENS=WETH,WBTC")
+	r.follow("enter: true\nstop: close * 0.5")
+	r.once("", nil)
+	require.Len(t, r.view().Positions, 2)
+	r.rename("WBTC", "BTC")
+	r.set("ZQ_TRADING_TOKENS=WETH,BTC")
+	r.follow(fmt.Sprintf("enter: close < 0\nstop: close * 0.5\nexit: 'of(\"BTC\", close) < %f'", 0.99*price))
+	r.once("", prices{"WBTC": price})
+	r.once("", prices{"WBTC": 0.98 * price})
+	require.Empty(t, r.view().Positions)
+}
+
+func TestAGuardThatLacksASwapTakesNoWordForAPositionThatItSawWithdrawn(t *testing.T) {
+	g := newGuarded(t)
+	g.depositWBTC()
+	g.once("BUY", nil)
+	g.guardOnce(0)
+	g.asOwner("sell", "0.01", "WBTC")
+	g.once("HOLD", nil)
+	g.node.refuseMethods("eth_getLogs", "eth_getBlockReceipts")
+	g.asOwner("withdraw", "all", "WETH")
+	require.Empty(t, g.guardOnce(1, "REDIS_URL=").Positions, "it has booked the withdrawal")
+	g.deposit(3)
+	g.chain.SetPrice("WETH", 1900)
+	p := startProcess(t, g.with("RPC_URL="+g.node.url), "guard", "--once")
+	p.wait()
+	require.Equal(t, 3.0, g.weth(), "these are the owner's: %s", p)
 }

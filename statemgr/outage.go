@@ -36,6 +36,7 @@ func (m *Manager) noteFailure(err error) {
 	switch {
 	case errors.Is(err, ErrStandby):
 		m.lastHolder, m.standIn, m.failure = false, false, nil
+		m.trusted = false // the holder's books go on from here, so these must never be written back
 	case errors.Is(err, ErrLeaseLost), errors.Is(err, ErrStopped):
 		m.failure = nil
 	default:

@@ -148,11 +148,13 @@ func (w *world) try(p *process, blocks int) {
 	}
 }
 
+var sellers = map[string]func(*world) *process{
+	"agent": func(w *world) *process { return w.copies[0] },
+	"guard": (*world).startGuard,
+}
+
 func TestAPositionSeenWithdrawnIsNotRevivedByADeposit(t *testing.T) {
-	for name, seller := range map[string]func(*world) *process{
-		"agent": func(w *world) *process { return w.copies[0] },
-		"guard": (*world).startGuard,
-	} {
+	for name, seller := range sellers {
 		t.Run(name, func(t *testing.T) {
 			w := holdingBoth(t)
 			p := seller(w)
@@ -202,4 +204,54 @@ func TestAStandbyStandsInWhileTheStoreFails(t *testing.T) {
 			require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
 		})
 	}
+}
+
+func TestADepositAfterAnExitOfWhatTheOwnerLeftIsNotSold(t *testing.T) {
+	for name, seller := range sellers {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			p := seller(w)
+			w.run(t, p, 1)
+			owners := w.chain.head().held[0].Sub(w.truth().positions[0])
+			w.troubles.noHistory, w.chain.ops = true, []ownerOp{{token: 0, share: -0.1, sell: true}}
+			w.try(p, 2) // it sees what the owner's sale has left
+			w.chain.prices[0] *= 0.8
+			for i := 0; w.chain.head().held[0].Cmp(owners) > 0; i++ {
+				require.Less(t, i, exitBlocksMax, "it never sold")
+				_ = p.cycle()
+				w.mineSoon()
+			}
+			require.True(t, w.truth().positions[0].IsZero())
+
+			w.chain.ops = []ownerOp{{token: 0, share: 3}}
+			w.mineSoon()
+			deposited := w.chain.head().held[0]
+			w.try(p, exitBlocksMax)
+			require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
+		})
+	}
+}
+
+func TestAFormerHolderDoesNotWriteItsOldBooksBack(t *testing.T) {
+	w := holdingBoth(t)
+	former, holder := w.copies[0], w.copies[1]
+	for range 20 { // deposits push the buys out of the ledger
+		w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
+		w.run(t, former, 1)
+	}
+	w.pass(int(leaseTTL.Seconds()))
+	w.chain.ops = []ownerOp{{token: 0, share: -1, sell: true}}
+	w.run(t, holder, 1)
+	w.chain.ops = []ownerOp{{token: 0, share: 12}}
+	w.run(t, holder, confirmations+2)
+	require.NotContains(t, holder.books.State().Positions, "WBTC")
+	w.try(former, 1) // it loses its lease
+	w.run(t, holder, 1)
+	require.ErrorIs(t, former.cycle(), statemgr.ErrStandby)
+
+	deposited := w.chain.head().held[0]
+	w.store, w.troubles.noHistory = statemgr.NewMemoryStore(0, w.clock), true
+	w.chain.prices[0] *= 0.8
+	w.try(former, exitBlocksMax)
+	require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
 }

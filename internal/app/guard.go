@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
-	"go.uber.org/zap"
 
 	"zqagent/agent"
 	"zqagent/chain/keys"
@@ -47,9 +46,6 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 	m, err := a.openPlace(ctx, node, key)
 	if err != nil {
 		return nil, err
-	}
-	if m.lacks != nil {
-		a.Log.Error("guarding what can be guarded", zap.Error(m.lacks))
 	}
 	id, cfg := a.identity(node, m), a.Config
 	t := &Trader{tradingPlace: m, Books: statemgr.NewManager(openStore(id), id, statemgr.Options{}), Cycled: func(error) {}}

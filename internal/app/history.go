@@ -74,7 +74,7 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 		Name: cfg.Market.Source, Base: markets.Base(), Timeframe: program.Timeframe, Needed: program.History(), NeedsVolume: program.NeedsVolume(),
 		Files: map[string]string{}, Shelf: shelf, Log: a.Log,
 	}
-	if opts.Live, c.Watched, err = a.withWatched(ctx, node, live, program); err != nil {
+	if opts.Live, c.Watched, err = a.withWatched(ctx, node, c.Traded, live, program); err != nil {
 		return nil, err
 	}
 	for _, h := range cfg.Market.History {
@@ -93,8 +93,8 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 	return c, nil
 }
 
-// withWatched adds to a source the tokens that the strategy reads and that are not traded.
-func (a *App) withWatched(ctx context.Context, node *Node, source agent.CandleSource, program *strategy.Program) (agent.CandleSource, []trade.Token, error) {
+// withWatched adds to a source the tokens that the strategy reads and that are not traded under that name.
+func (a *App) withWatched(ctx context.Context, node *Node, traded []trade.Token, source agent.CandleSource, program *strategy.Program) (agent.CandleSource, []trade.Token, error) {
 	others := *node
 	others.Network.Traded = nil
 	for _, symbol := range program.Others() {
@@ -102,7 +102,8 @@ func (a *App) withWatched(ctx context.Context, node *Node, source agent.CandleSo
 		if !known || token.Address == node.Network.Base.Address {
 			return nil, nil, a.Config.Invalid("strategy", "of(%q) names the base, or no token of this network; name another, or add it under chain.tokens", symbol)
 		}
-		if !slices.ContainsFunc(slices.Concat(node.Network.Traded, others.Network.Traded), func(t configs.Token) bool { return t.Address == token.Address }) {
+		isTraded := slices.ContainsFunc(traded, func(t trade.Token) bool { return t.Address == token.Address && t.Symbol == token.Symbol })
+		if !isTraded && !slices.ContainsFunc(others.Network.Traded, func(t configs.Token) bool { return t.Address == token.Address }) {
 			others.Network.Traded = append(others.Network.Traded, token)
 		}
 	}

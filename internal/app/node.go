@@ -156,7 +156,6 @@ func (a *App) openVenue(ctx context.Context, node *Node, routes []route.Route, w
 	return chain.Open(ctx, node.Client, open)
 }
 
-
 // privateClient asks nothing of the endpoint yet, so that one which is down keeps no exit from the public node.
 func (a *App) privateClient() (*chain.Client, error) {
 	url := a.Config.PrivateRPC.Reveal()

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/ecdsa"
+	"errors"
 	"slices"
 
 	"zqagent/agent"
@@ -29,8 +30,8 @@ type tradingPlace struct {
 	stake trade.Amount
 	// venue returns what trades there, and writes to these books.
 	venue func(*statemgr.Manager) agent.Venue
-	// lacks is why it was opened only as far as exits need it, or nil.
-	lacks error
+	// Lacks is why it was opened only as far as exits need it, or nil.
+	Lacks error
 	// candles is set once an agent is built on it.
 	candles *Candles
 }
@@ -46,6 +47,9 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
 	}
 	vault, lacks := a.OpenVenue(ctx, node, true, key)
+	if errors.Is(lacks, chain.ErrWrongChain) && !cfg.PublicExits {
+		return nil, lacks // no exit could ever be sent
+	}
 	if lacks != nil {
 		forExits := *node
 		forExits.lenient = true
@@ -59,7 +63,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}
-	return &tradingPlace{Chain: vault, stake: vault.Stake(), lacks: lacks, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+	return &tradingPlace{Chain: vault, stake: vault.Stake(), Lacks: lacks, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
 }
 
 // opened returns the node with those of its traded tokens that the place has. They
@@ -97,9 +101,11 @@ func withHeld(node *Node, held []trade.Token) *Node {
 	n.Traded = slices.Clone(n.Traded)
 	for _, token := range held {
 		isIt := func(t configs.Token) bool { return t.Address == token.Address }
-		if i := slices.IndexFunc(n.Traded, isIt); i >= 0 {
+		switch i := slices.IndexFunc(n.Traded, isIt); {
+		case i >= 0 && slices.ContainsFunc(held, func(t trade.Token) bool { return t.Address == token.Address && t.Symbol == n.Traded[i].Symbol }):
+		case i >= 0:
 			n.Traded[i].Symbol = token.Symbol
-		} else {
+		default:
 			known, _ := lists.Find(n.Tokens, isIt)
 			known.Symbol, known.Address = token.Symbol, token.Address
 			n.Traded = append(n.Traded, known)

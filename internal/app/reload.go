@@ -59,8 +59,8 @@ func (b assembly) reload(ctx context.Context, held []trade.Token) (settings agen
 	if err != nil {
 		return settings, parts, err
 	}
-	if place.lacks != nil {
-		return settings, parts, place.lacks
+	if place.Lacks != nil {
+		return settings, parts, place.Lacks
 	}
 	if settings, parts, err = b.on(ctx, place); err != nil {
 		return settings, parts, err

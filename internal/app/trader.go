@@ -165,15 +165,15 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 
 // checkPlace refuses a start that could open only what exits need, unless there may be something to sell.
 func (a *App) checkPlace(ctx context.Context, t *Trader, state *books.State) error {
-	if t.lacks == nil {
+	if t.Lacks == nil {
 		return nil
 	}
 	if len(state.Positions) == 0 && len(state.Journal) == 0 {
 		if look, err := t.Chain.Observe(ctx); err != nil || look.History == nil || look.History.Swaps <= state.Ledger.Swaps {
-			return t.lacks
+			return t.Lacks
 		}
 	}
-	message := "started only because positions may be open: " + a.Redact.String(t.lacks.Error())
+	message := "started only because positions may be open: " + a.Redact.String(t.Lacks.Error())
 	return t.Books.Apply(&books.Failed{Alert: "settings", Message: message, Time: time.Now().Unix()})
 }
 

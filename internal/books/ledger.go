@@ -175,7 +175,11 @@ func (s *State) checkToken(token trade.Token) error {
 
 // Namesake returns the token of an open position that shares a token's symbol or its
 // address, and not both. That takes a change of the settings while it was open.
+// A token with a position of its own has none: the first release could open both.
 func Namesake(s *State, token trade.Token) (trade.Token, bool) {
+	if p := s.Positions[token.Symbol]; p != nil && p.Token == token {
+		return trade.Token{}, false
+	}
 	for _, p := range s.Positions {
 		if (p.Token.Symbol == token.Symbol) != (p.Token.Address == token.Address) {
 			return p.Token, true

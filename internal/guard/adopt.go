@@ -1,8 +1,11 @@
 package guard
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+
+	"go.uber.org/zap"
 
 	"zqagent/internal/books"
 )
@@ -24,7 +27,7 @@ func (g *Guard) adoptIfBetter(own *books.State, cycleErr error) {
 	case theirs == nil:
 	case cycleErr != nil && theirs.Ledger.Swaps > own.Ledger.Swaps:
 		g.adopt(own, theirs, "the node did not give the vault's history")
-	case theirs.Ledger.Swaps >= own.Ledger.Swaps && g.canReclaim(own, theirs) && !sawWithdrawal(own, theirs):
+	case theirs.Ledger.Swaps >= own.Ledger.Swaps && g.canReclaim(own, theirs):
 		g.adopt(own, theirs, "the node's logs did not show whose a position is")
 	}
 }
@@ -40,24 +43,31 @@ func (g *Guard) canReclaim(own, theirs *books.State) bool {
 	return false
 }
 
-// sawWithdrawal reports whether the guard has seen one of the agent's positions withdrawn
-// since the agent last looked, and tokens put in its place. Those are the owner's.
-func sawWithdrawal(own, theirs *books.State) bool {
-	return slices.ContainsFunc(own.Ledger.Entries, func(e books.Entry) bool {
+// carryWithdrawals books in the agent's books what the guard has seen withdrawn of their
+// positions since the agent last looked. Tokens that came after that are the owner's.
+func carryWithdrawals(own, theirs *books.State) (err error) {
+	for _, e := range own.Ledger.Entries {
 		p := theirs.Positions[e.Token.Symbol]
 		if p == nil || p.Token != e.Token || e.Kind != books.KindTransfer || e.Block <= theirs.Reconciled.Block {
-			return false
+			continue
 		}
 		// Leaving a position alone is itself booked as a withdrawal of it.
 		presumed := e.Before != nil && e.Link.TokenBalance.IsZero() && disowned(own, e.Token.Symbol)
-		return !presumed && e.Link.TokenBalance.Cmp(p.Quantity.Min(own.Holding(p.Token.Currency))) < 0
-	})
+		if !presumed && e.Link.TokenBalance.Cmp(p.Quantity) < 0 {
+			err = errors.Join(err, books.Apply(theirs, new(books.Commit), &books.Counted{Place: e.Place, Token: e.Token, Balance: e.Link.TokenBalance, Rate: e.Rate}))
+		}
+	}
+	return err
 }
 
 // adopt takes the agent's books in place of the guard's. The guard keeps its own
 // transactions and troubles, less its doubts about the agent's positions.
 func (g *Guard) adopt(own, theirs *books.State, why string) {
 	adopted := theirs.Clone()
+	if err := carryWithdrawals(own, adopted); err != nil {
+		g.app.Log.Error("the guard cannot take the agent's books", zap.Error(err))
+		return
+	}
 	adopted.Seq, adopted.Journal, adopted.Errors, adopted.Status = own.Seq+1, slices.Clone(own.Journal), slices.Clone(own.Errors), own.Status
 	for symbol, p := range theirs.Positions {
 		if disowned(own, symbol) {

@@ -14,7 +14,7 @@ import (
 )
 
 // alertKinds are reported even at 0, so that a rule can tell "no trouble" from "no data".
-var alertKinds = []string{"cycle", "disk", "exit", "feed", "gas", "key", "node", "ownership", "redis", "session", "start", "stop", "transaction"}
+var alertKinds = []string{"cycle", "disk", "exit", "feed", "gas", "key", "node", "ownership", "redis", "session", "settings", "start", "stop", "transaction"}
 
 // serve starts the probes and the metrics. Settings that are shared with an agent on
 // the same machine name a port that is taken, and that must not end the guard.

@@ -94,7 +94,7 @@ func (g *Guard) report(ctx context.Context, state *books.State, cycleErr error) 
 	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
 		r.Positions = append(r.Positions, g.position(state.Positions[symbol], status.Token(symbol).Price))
 	}
-	r.Alerts = slices.Concat(r.Alerts, status.Alerts, g.ownAlerts())
+	r.Alerts = append(append(r.Alerts, status.Alerts...), g.ownAlerts()...)
 	if r.cycles > 1 {
 		r.Alerts = slices.DeleteFunc(r.Alerts, func(a books.Alert) bool { return kind(a) == "stop" && g.stopMayStillCome(state, a) })
 	}
@@ -153,7 +153,7 @@ func (g *Guard) position(p *trade.Position, price float64) Position {
 	return shown
 }
 
-// ownAlerts are the troubles that the loop knows nothing of. Neither stops a sale.
+// ownAlerts are the troubles that the loop knows nothing of. None stops a sale.
 func (g *Guard) ownAlerts() (alerts []books.Alert) {
 	raise := func(key, message string) {
 		alert, stands := lists.Find(g.latest.Load().Alerts, func(a books.Alert) bool { return a.Key == key })
@@ -167,6 +167,9 @@ func (g *Guard) ownAlerts() (alerts []books.Alert) {
 		raise("redis", "the guard cannot read the agent's stops from Redis, and goes by those that it remembers and by trading.stop_loss_pct: "+(*fault).Error())
 	} else if theirs := g.redis.state.Load(); theirs != nil && g.agentBooks() == nil {
 		raise("redis", "the books in Redis are of another chain or base, so the guard takes no stop from them; give it the agent's rpc_url and trading.base")
+	}
+	if lacks := g.trader.Lacks; lacks != nil {
+		raise("settings", "the guard started with only what it could open; restart it once this is mended: "+lacks.Error())
 	}
 	if g.store.fault != nil {
 		raise("disk", fmt.Sprintf("the guard cannot write its file (%v), so a restart would forget the stops and need old blocks; set guard.dir to a folder that it can write to", g.store.fault))

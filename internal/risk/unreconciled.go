@@ -60,6 +60,9 @@ func heldAt(state *books.State, token trade.Token, head common.Hash) Holding {
 		for _, attempt := range pending.Attempts {
 			if order := attempt.Order; order != nil && order.Token == token && NextHead(order.Head, order.ID) == head {
 				held := heldAt(state, token, order.Head)
+				if held.Unexplained && order.Action == trade.Sell && !order.Partial {
+					return Holding{} // it sold all that the balance had left, which may be less than the books have
+				}
 				held.Position = afterOrder(held.Position, order, attempt.SignedAt/1000)
 				return held
 			}
