@@ -58,13 +58,21 @@ func heldAt(state *books.State, token trade.Token, head common.Hash) Holding {
 	}
 	for _, pending := range state.Unsettled() {
 		for _, attempt := range pending.Attempts {
-			if order := attempt.Order; order != nil && order.Token == token && NextHead(order.Head, order.ID) == head {
+			order := attempt.Order
+			if order == nil || order.Token != token {
+				continue
+			}
+			switch after := NextHead(order.Head, order.ID); {
+			case head == after:
 				held := heldAt(state, token, order.Head)
 				if held.Unexplained && order.Action == trade.Sell && !order.Partial {
 					return Holding{} // it sold all that the balance had left, which may be less than the books have
 				}
 				held.Position = afterOrder(held.Position, order, attempt.SignedAt/1000)
 				return held
+			case known != nil && order.Action == trade.Buy && head == NextHead(after, trade.ExitID(after, 0)):
+				// A guard that has not seen this buy has sold what it knew of.
+				return Holding{Position: heldAt(state, token, after).Position, Unexplained: true}
 			}
 		}
 	}
