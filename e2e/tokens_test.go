@@ -20,10 +20,10 @@ import (
 	"zqagent/internal/testchain"
 )
 
-// rename gives a token another symbol in chain.tokens.
-func (r *rig) rename(from, to string) {
+// renameWBTC calls that token BTC in chain.tokens.
+func (r *rig) renameWBTC() {
 	i := slices.IndexFunc(r.env, func(v string) bool { return strings.HasPrefix(v, "ZQ_CHAIN_TOKENS=") })
-	r.set(strings.Replace(r.env[i], "symbol: "+from+",", "symbol: "+to+",", 1))
+	r.set(strings.Replace(r.env[i], "symbol: WBTC,", "symbol: BTC,", 1))
 }
 
 func (r *rig) depositWBTC() string {
@@ -37,7 +37,7 @@ func (r *rig) wbtc() string { return r.chain.Balance("WBTC", r.chain.Vault).Stri
 func TestASaleOfADroppedTokenClosesItsPositionWhateverItsSymbol(t *testing.T) {
 	g := newGuarded(t)
 	owners := g.depositWBTC()
-	g.rename("WBTC", "BTC")
+	g.renameWBTC()
 	g.set("ZQ_TRADING_TOKENS=BTC")
 	g.once("BUY", nil)
 	g.chain.SetPrice("WBTC", 0.9*g.chain.Price("WBTC"))
@@ -60,7 +60,7 @@ func TestARenamedTokenKeepsItsStop(t *testing.T) {
 	r.set("ZQ_TRADING_TOKENS=WBTC")
 	r.once("BUY", nil)
 	r.say("HOLD")
-	r.rename("WBTC", "BTC")
+	r.renameWBTC()
 	r.set("ZQ_TRADING_TOKENS=BTC")
 	r.chain.SetPrice("WBTC", 0.9*r.chain.Price("WBTC"))
 	agent := r.run()
@@ -72,7 +72,7 @@ func TestARenamedTokenHoldsUpNoOtherStopOfTheGuard(t *testing.T) {
 	g.set("ZQ_TRADING_TOKENS=WETH,WBTC")
 	g.once("BUY", nil)
 	require.Len(t, g.guardOnce(0).Positions, 2)
-	g.rename("WBTC", "BTC")
+	g.renameWBTC()
 	g.chain.SetPrice("WETH", 1900)
 	p := g.guard("ZQ_TRADING_TOKENS=WETH,BTC", "ZQ_GUARD_GRACE=3s")
 	g.awaitSale(p)
@@ -80,7 +80,7 @@ func TestARenamedTokenHoldsUpNoOtherStopOfTheGuard(t *testing.T) {
 
 func TestTheOwnersSaleUnderAnotherSymbolReducesThePosition(t *testing.T) {
 	e := newExposed(t, "ZQ_TRADING_TOKENS=WBTC")
-	e.rename("WBTC", "BTC")
+	e.renameWBTC()
 	e.set("ZQ_TRADING_TOKENS=BTC")
 	e.asOwner("sell", "0.0001", "BTC")
 	e.once("BUY", nil) // a second position in the same token would share its head
@@ -151,7 +151,7 @@ func TestAStrategyStillReadsATokenThatWasRenamedWhileHeld(t *testing.T) {
 	r.follow("enter: true\nstop: close * 0.5")
 	r.once("", nil)
 	require.Len(t, r.view().Positions, 2)
-	r.rename("WBTC", "BTC")
+	r.renameWBTC()
 	r.set("ZQ_TRADING_TOKENS=WETH,BTC")
 	r.follow(fmt.Sprintf("enter: close < 0\nstop: close * 0.5\nexit: 'of(\"BTC\", close) < %f'", 0.99*price))
 	r.once("", prices{"WBTC": price})
