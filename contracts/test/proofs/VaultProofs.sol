@@ -233,7 +233,8 @@ abstract contract VaultProofs {
     }
 
     function _held(AnyToken which) private view returns (uint256) {
-        return which.balanceOf(address(vault)) + (address(which) == address(base) && baseIsWeth() ? address(vault).balance : 0);
+        return which.balanceOf(address(vault))
+            + (address(which) == address(base) && baseIsWeth() ? address(vault).balance : 0);
     }
 }
 
