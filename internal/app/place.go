@@ -101,14 +101,17 @@ func withHeld(node *Node, held []trade.Token) *Node {
 	n.Traded = slices.Clone(n.Traded)
 	for _, token := range held {
 		isIt := func(t configs.Token) bool { return t.Address == token.Address }
-		switch i := slices.IndexFunc(n.Traded, isIt); {
-		case i >= 0 && slices.ContainsFunc(held, func(t trade.Token) bool { return t.Address == token.Address && t.Symbol == n.Traded[i].Symbol }):
-		case i >= 0:
-			n.Traded[i].Symbol = token.Symbol
-		default:
+		i := slices.IndexFunc(n.Traded, isIt)
+		if i < 0 {
 			known, _ := lists.Find(n.Tokens, isIt)
 			known.Symbol, known.Address = token.Symbol, token.Address
 			n.Traded = append(n.Traded, known)
+			continue
+		}
+		// The first release could open a position under each of two symbols. The present one then stays.
+		heldAsNamed := slices.ContainsFunc(held, func(t trade.Token) bool { return t.Address == token.Address && t.Symbol == n.Traded[i].Symbol })
+		if !heldAsNamed {
+			n.Traded[i].Symbol = token.Symbol
 		}
 	}
 	return &wider

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"crypto/ecdsa"
 	"errors"
@@ -156,7 +155,10 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 				"%s has an open position at %s and is now set to %s; set it back until that is closed", token.Symbol, position.Token.Address, token.Address))
 		}
 	}
-	if err := cmp.Or(a.checkPlace(ctx, t, state), a.checkHistory(ctx, t, state)); err != nil {
+	if err := a.checkPlace(ctx, t, state); err != nil {
+		return nil, errors.Join(t.Books.Release(ctx), err)
+	}
+	if err := a.checkHistory(ctx, t, state); err != nil {
 		return nil, errors.Join(t.Books.Release(ctx), err)
 	}
 	a.announce(t, state)
