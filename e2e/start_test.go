@@ -12,34 +12,35 @@ import (
 	"zqagent/internal/testchain"
 )
 
-func TestAPrivateEndpointThatIsDownAtTheStartBlocksNoPublicExit(t *testing.T) {
+// sellsFromItsStart requires a due stop to be sold by an agent, and by a guard, that starts
+// after a trouble has set in. trouble returns the environment to start in.
+func sellsFromItsStart(t *testing.T, trouble func(*testing.T, guarded) []string) {
 	for _, command := range []string{"run", "guard"} {
 		t.Run(command, func(t *testing.T) {
 			g := newGuarded(t)
 			g.once("BUY", nil)
 			g.say("HOLD")
-			private, down := flakyNode(t, g.chain.URL)
-			down.Store(true)
+			env := trouble(t, g)
 			g.chain.SetPrice("WETH", 1900)
-			p := startProcess(t, g.with("ZQ_PRIVATE_RPC_URL="+private, "ZQ_PUBLIC_EXITS=true"), command)
-			g.awaitSale(p)
+			g.awaitSale(startProcess(t, env, command))
 		})
 	}
 }
 
+func TestAPrivateEndpointThatIsDownAtTheStartBlocksNoPublicExit(t *testing.T) {
+	sellsFromItsStart(t, func(t *testing.T, g guarded) []string {
+		private, down := flakyNode(t, g.chain.URL)
+		down.Store(true)
+		return g.with("ZQ_PRIVATE_RPC_URL="+private, "ZQ_PUBLIC_EXITS=true")
+	})
+}
+
 func TestADelistedTokenBlocksNoOtherStopAtTheStart(t *testing.T) {
-	for _, command := range []string{"run", "guard"} {
-		t.Run(command, func(t *testing.T) {
-			g := newGuarded(t)
-			g.once("BUY", nil)
-			g.say("HOLD")
-			g.set("ZQ_TRADING_TOKENS=WETH,WBTC")
-			g.asOwner("token", "remove", "WBTC")
-			g.chain.SetPrice("WETH", 1900)
-			p := startProcess(t, g.env, command)
-			g.awaitSale(p)
-		})
-	}
+	sellsFromItsStart(t, func(_ *testing.T, g guarded) []string {
+		g.set("ZQ_TRADING_TOKENS=WETH,WBTC")
+		g.asOwner("token", "remove", "WBTC")
+		return g.env
+	})
 }
 
 func TestAHeldTokenThatIsDelistedIsSaidToHaveNoStop(t *testing.T) {

@@ -148,29 +148,34 @@ func (w *world) try(p *process, blocks int) {
 	}
 }
 
-var sellers = map[string]func(*world) *process{
-	"agent": func(w *world) *process { return w.copies[0] },
-	"guard": (*world).startGuard,
-}
-
-func TestAPositionSeenWithdrawnIsNotRevivedByADeposit(t *testing.T) {
-	for name, seller := range sellers {
+// forEachSeller plays a story from holdingBoth, for an agent and for a guard that has seen the positions.
+func forEachSeller(t *testing.T, story func(*testing.T, *world, *process)) {
+	for name, seller := range map[string]func(*world) *process{
+		"agent": func(w *world) *process { return w.copies[0] },
+		"guard": (*world).startGuard,
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := holdingBoth(t)
 			p := seller(w)
 			w.run(t, p, 1)
-			w.troubles.noHistory, w.chain.ops = true, []ownerOp{{token: 1, share: -0.01, sell: true}}
-			w.try(p, 1)
-			w.chain.ops = []ownerOp{{token: 0, share: -1}}
-			w.try(p, 3) // it sees a balance of zero
-			w.chain.ops = []ownerOp{{token: 0, share: 3}}
-			w.try(p, 1)
-			deposited := w.chain.head().held[0]
-			w.chain.prices[0] *= 0.8
-			w.try(p, 6)
-			require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
+			story(t, w, p)
 		})
 	}
+}
+
+func TestAPositionSeenWithdrawnIsNotRevivedByADeposit(t *testing.T) {
+	forEachSeller(t, func(t *testing.T, w *world, p *process) {
+		w.troubles.noHistory, w.chain.ops = true, []ownerOp{{token: 1, share: -0.01, sell: true}}
+		w.try(p, 1)
+		w.chain.ops = []ownerOp{{token: 0, share: -1}}
+		w.try(p, 3) // it sees a balance of zero
+		w.chain.ops = []ownerOp{{token: 0, share: 3}}
+		w.try(p, 1)
+		deposited := w.chain.head().held[0]
+		w.chain.prices[0] *= 0.8
+		w.try(p, 6)
+		require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
+	})
 }
 
 func TestARunningAgentKeepsItsStopsWhenTheStoreIsWipedAndTheNodeLacksHistory(t *testing.T) {
@@ -207,29 +212,24 @@ func TestAStandbyStandsInWhileTheStoreFails(t *testing.T) {
 }
 
 func TestADepositAfterAnExitOfWhatTheOwnerLeftIsNotSold(t *testing.T) {
-	for name, seller := range sellers {
-		t.Run(name, func(t *testing.T) {
-			w := holdingBoth(t)
-			p := seller(w)
-			w.run(t, p, 1)
-			owners := w.chain.head().held[0].Sub(w.truth().positions[0])
-			w.troubles.noHistory, w.chain.ops = true, []ownerOp{{token: 0, share: -0.1, sell: true}}
-			w.try(p, 2) // it sees what the owner's sale has left
-			w.chain.prices[0] *= 0.8
-			for i := 0; w.chain.head().held[0].Cmp(owners) > 0; i++ {
-				require.Less(t, i, exitBlocksMax, "it never sold")
-				_ = p.cycle()
-				w.mineSoon()
-			}
-			require.True(t, w.truth().positions[0].IsZero())
-
-			w.chain.ops = []ownerOp{{token: 0, share: 3}}
+	forEachSeller(t, func(t *testing.T, w *world, p *process) {
+		owners := w.chain.head().held[0].Sub(w.truth().positions[0])
+		w.troubles.noHistory, w.chain.ops = true, []ownerOp{{token: 0, share: -0.1, sell: true}}
+		w.try(p, 2) // it sees what the owner's sale has left
+		w.chain.prices[0] *= 0.8
+		for i := 0; w.chain.head().held[0].Cmp(owners) > 0; i++ {
+			require.Less(t, i, exitBlocksMax, "it never sold")
+			_ = p.cycle()
 			w.mineSoon()
-			deposited := w.chain.head().held[0]
-			w.try(p, exitBlocksMax)
-			require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
-		})
-	}
+		}
+		require.True(t, w.truth().positions[0].IsZero())
+
+		w.chain.ops = []ownerOp{{token: 0, share: 3}}
+		w.mineSoon()
+		deposited := w.chain.head().held[0]
+		w.try(p, exitBlocksMax)
+		require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
+	})
 }
 
 func TestAFormerHolderDoesNotWriteItsOldBooksBack(t *testing.T) {
