@@ -2,14 +2,12 @@ package testenv
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -76,15 +74,3 @@ func (r *Redis) Kill() {
 
 // Signal sends the server a signal, such as the one that freezes it.
 func (r *Redis) Signal(signal os.Signal) { require.NoError(r.t, r.cmd.Process.Signal(signal)) }
-
-// AwaitPort waits until something listens at addr.
-func AwaitPort(t testing.TB, addr string) {
-	t.Helper()
-	require.Eventually(t, func() bool {
-		conn, err := net.Dial("tcp", addr)
-		if err == nil {
-			_ = conn.Close()
-		}
-		return err == nil
-	}, time.Minute, 10*time.Millisecond, "nothing listens on %s", addr)
-}

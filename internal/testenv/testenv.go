@@ -4,13 +4,10 @@ package testenv
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 )
 
 // Root returns the project's folder.
@@ -43,13 +40,4 @@ func Shared(t testing.TB, name string) string {
 		Skip(t, "../shared/%s is absent", name)
 	}
 	return path
-}
-
-// FreePort returns a loopback port that nothing listens on.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
 }
