@@ -108,21 +108,27 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 	if held, err = v.canonicalOrPruned(ctx, look, places); err != nil {
 		return err
 	}
-	first := slices.Index(held[:len(ledger.Entries)], false)
-	// If a later entry stands, the floor's block was replaced before that was booked, and taken on trust.
-	standsAbove := false
-	for i := range ledger.Entries {
-		standsAbove = standsAbove || held[i] && places[i].Block >= ledger.Floor.Block
+	kept := 0
+	if ledger.Floor.Block > 0 && !held[len(held)-1] {
+		// If a later entry stands, the floor's block was replaced before that was booked, and taken
+		// on trust. That entry must stay, for the books to rest on.
+		for kept < len(ledger.Entries) && (!held[kept] || places[kept].Block < ledger.Floor.Block) {
+			kept++
+		}
+		if kept == len(ledger.Entries) {
+			return fmt.Errorf("block %d, which the books rest on, is not on this node's chain, and that is further back than they can be undone; "+
+				"check rpc_url, or stop the agent and restore an earlier snapshot (zqagent snapshot list)", ledger.Floor.Block)
+		}
+	}
+	for kept < len(ledger.Entries) && held[kept] {
+		kept++
 	}
 	switch {
-	case ledger.Floor.Block > 0 && !held[len(held)-1] && !standsAbove:
-		return fmt.Errorf("block %d, which the books rest on, is not on this node's chain, and that is further back than they can be undone; "+
-			"check rpc_url, or stop the agent and restore an earlier snapshot (zqagent snapshot list)", ledger.Floor.Block)
-	case first < 0:
+	case kept == len(ledger.Entries):
 		return errHeadMoved
-	case ledger.Entries[first].Confirmed:
+	case ledger.Entries[kept].Confirmed:
 		v.warn(fmt.Sprintf("a reorg removed block %d, which counted as confirmed; the books were taken back to it and caught up from the chain. Raise chain.confirm_after, or chain.confirmations",
-			places[first].Block))
+			places[kept].Block))
 	}
-	return v.books.Apply(&books.Undone{Entries: len(ledger.Entries) - first})
+	return v.books.Apply(&books.Undone{Entries: len(ledger.Entries) - kept})
 }

@@ -255,3 +255,48 @@ func TestAFormerHolderDoesNotWriteItsOldBooksBack(t *testing.T) {
 	w.try(former, exitBlocksMax)
 	require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
 }
+
+func TestAReorgIsTakenBackThoughTheOldestBlocksWereTakenOnTrust(t *testing.T) {
+	w := holdingBoth(t)
+	agent := w.copies[0]
+	deposit := func() {
+		w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
+		w.run(t, agent, 1)
+	}
+	// Two deposits are mined again, and pruned before the agent looks.
+	deposit()
+	deposit()
+	replaced := w.chain.head().Block
+	w.chain.unwind(2, true, func(*tx) *tx { return nil })
+	for uint64(w.settled) <= replaced {
+		w.mineSoon()
+	}
+	w.troubles.pruning = true
+	for agent.books.State().Ledger.Floor.Block < replaced-1 { // the first of them leaves the ledger
+		deposit()
+	}
+	require.Equal(t, replaced, agent.books.State().Ledger.Entries[0].Block)
+
+	// A node that has every block shows a reorg of the newest, and at first not the swap that followed.
+	w.chain.unwind(1, false, func(*tx) *tx { return nil })
+	w.troubles, w.chain.ops = troubles{noHistory: true}, []ownerOp{{token: 0, share: -0.01, sell: true}}
+	w.try(agent, 1)
+	w.troubles = troubles{}
+	w.run(t, agent, 1)
+	w.requireBooksEqualTheChain(t)
+}
+
+func TestAWithdrawalThatAReorgRemovedDoesNotCountAsThePosition(t *testing.T) {
+	forEachSeller(t, func(t *testing.T, w *world, p *process) {
+		w.chain.ops = []ownerOp{{token: 0, share: -0.5}}
+		w.run(t, p, 1)
+		w.chain.unwind(1, false, func(*tx) *tx { return nil })
+		w.chain.ops = []ownerOp{{token: 0, share: -0.3, sell: true}} // more than the position
+		w.mineSoon()
+		owners := w.chain.head().held[0]
+		w.chain.prices[0] *= 0.8
+		w.troubles.noHistory = true
+		w.try(p, exitBlocksMax)
+		require.Equal(t, owners.String(), w.chain.head().held[0].String(), "these are the owner's")
+	})
+}
