@@ -104,10 +104,8 @@ type simChain struct {
 	ops    []ownerOp // waiting for a block
 	signed map[common.Hash]*tx
 	serial uint64
-	// unnamed has, for each head that a swap without a decision id has left on any fork, what it
-	// swapped. ambiguous are the heads that two different ones have left.
-	unnamed   map[common.Hash]string
-	ambiguous map[common.Hash]bool
+	// largest has, for each head of each token, the most that the swap which left it has added to the balance on any fork.
+	largest [2]map[common.Hash]trade.Amount
 
 	plain     bool // the vault has only the published interface
 	checkHead bool
@@ -168,9 +166,8 @@ func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas tra
 	if !c.plain {
 		b.swaps, b.lastBlock, b.heads[i] = b.swaps+1, b.Block, crypto.Keccak256Hash(b.heads[i][:], o.ID[:])
 		fill.Link = &trade.Link{Sequence: b.swaps, Head: b.heads[i], TokenBalance: b.held[i], BaseBalance: b.base}
-		if swapped := fmt.Sprint(fill.Token.Symbol, fill.Action, in); o.ID == (trade.ID{}) {
-			c.ambiguous[b.heads[i]] = c.ambiguous[b.heads[i]] || cmp.Or(c.unnamed[b.heads[i]], swapped) != swapped
-			c.unnamed[b.heads[i]] = swapped
+		if most, seen := c.largest[i][b.heads[i]]; !seen || most.Cmp(b.held[i].Sub(before)) < 0 {
+			c.largest[i][b.heads[i]] = b.held[i].Sub(before)
 		}
 		fill.TokenUSD, fill.BaseUSD = trade.USD.Approximate(b.prices[i]*etherUSD), trade.USD.Approximate(etherUSD)
 	}
@@ -305,6 +302,20 @@ func (c *simChain) fills(upTo uint64) (fills []*trade.Fill) {
 		}
 	}
 	return fills
+}
+
+// shortfall is how much less the swaps before a sale have left of its token than they
+// did, under the same heads, on other forks.
+func (c *simChain) shortfall(sale *trade.Fill) trade.Amount {
+	short := sale.Token.Zero()
+	for _, b := range c.blocks[:sale.Block+1] {
+		for _, h := range b.happenings {
+			if f := h.fill; f != nil && f.Token == sale.Token && f.Link.Sequence < sale.Link.Sequence {
+				short = short.Add(c.largest[h.token][f.Link.Head].Sub(h.Change))
+			}
+		}
+	}
+	return short
 }
 
 // next returns the transaction of a key that could follow a block, or nil.

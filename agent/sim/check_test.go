@@ -65,7 +65,7 @@ func (w *world) truth() truth {
 		}
 		for _, h := range b.happenings {
 			position := &t.positions[h.token]
-			if f := h.fill; f != nil && f.Action == trade.Sell && t.soldOwners == nil && w.tookOwners(f, *position, b) {
+			if f := h.fill; f != nil && f.Action == trade.Sell && t.soldOwners == nil && w.tookOwners(f, *position) {
 				t.soldOwners = f
 			}
 			switch f := h.fill; {
@@ -122,7 +122,7 @@ func (w *world) checkBooks() {
 			w.same("the position in "+token.Symbol, held, truth.positions[i])
 		}
 	}
-	if truth.soldOwners != nil && !w.chain.plain && !w.misbooked {
+	if truth.soldOwners != nil && !w.misbooked {
 		w.fail("the sale of %s in block %d took the owner's tokens", truth.soldOwners.Quantity, truth.soldOwners.Block)
 	}
 	// A sale of tokens that the books have given up is no trade.
@@ -185,13 +185,12 @@ func (w *world) checkRecord(state *books.State, truth truth, gaveUp bool) {
 }
 
 // tookOwners reports whether a sale by the agent or the guard went beyond the position.
-// Three things can, as the docs admit: a reorg that mines the buy again for a little
-// less, one that puts one of the owner's swaps in the place of another, and a deposit
-// that comes together with swaps that no node will show.
-func (w *world) tookOwners(f *trade.Fill, position trade.Amount, b *block) bool {
+// Two things can, as the docs admit: a reorg that mines an earlier swap again for another
+// amount, and a deposit that comes together with swaps that the agent has not seen.
+func (w *world) tookOwners(f *trade.Fill, position trade.Amount) bool {
 	sale := w.chain.signed[f.TxHash]
-	if sale == nil || w.chain.ambiguous[sale.order.Head] || sale.order.ID == trade.ExitID(sale.order.Head, 0) && w.blindDeposit {
+	if sale == nil || w.chain.plain || sale.order.ID == trade.ExitID(sale.order.Head, 0) && w.blindDeposit {
 		return false
 	}
-	return f.Quantity.Sub(position).Float()*b.prices[index(f.Token)] > 0.1*stake.Float()
+	return f.Quantity.Cmp(position.Add(w.chain.shortfall(f))) > 0
 }

@@ -85,7 +85,7 @@ type world struct {
 	// misbooked is set if no head can show how far out a position is then: that block withdrew it, or
 	// had a sale or a swap without a decision id, whose place one of another size took.
 	misbooked bool
-	// blindDeposit is set once the owner has deposited tokens while the agent runs.
+	// blindDeposit is set once the owner has deposited tokens while the agent runs, or a reorg has removed a withdrawal.
 	blindDeposit bool
 
 	telling bool
@@ -99,8 +99,8 @@ func newWorld(seed uint64, planted bug) *world {
 	w.store = statemgr.NewMemoryStore(0, w.clock)
 	w.chain = &simChain{
 		pool: map[slot]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
-		unnamed: map[common.Hash]string{}, ambiguous: map[common.Hash]bool{},
-		plain: seed%2 == 1, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
+		largest: [2]map[common.Hash]trade.Amount{{}, {}},
+		plain:   seed%2 == 1, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
 	}
 	genesis := &block{Place: trade.Place{BlockHash: w.chain.hash(), Time: w.now.Unix()}}
 	genesis.ledger = ledger{base: base.MustParse("5"), held: [2]trade.Amount{tokens[0].Zero(), tokens[1].Zero()}, prices: w.chain.prices, baseFee: w.chain.baseFee}
@@ -220,7 +220,11 @@ func (w *world) reorg() {
 	w.settled = max(w.settled, head-most)
 	depth := min(1+w.rand.IntN(most), head-w.settled)
 	w.log("reorg of %d", depth)
-	w.chain.unwind(depth, w.chance(0.5), func(mined *tx) *tx {
+	keepOps := w.chance(0.5)
+	for _, b := range w.chain.blocks[head+1-depth:] {
+		w.blindDeposit = w.blindDeposit || !keepOps && slices.ContainsFunc(b.happenings, func(h happening) bool { return h.fill == nil && h.Change.Sign() < 0 })
+	}
+	w.chain.unwind(depth, keepOps, func(mined *tx) *tx {
 		rivals := append([]*tx{mined, mined, nil}, w.sent[mined.slot]...)
 		if rival := rivals[w.rand.IntN(len(rivals))]; rival == mined || rival != nil && (rival.order != nil || !w.chain.private) {
 			return rival
