@@ -105,20 +105,13 @@ func (a *Agent) holding(look *trade.Look, t *token) risk.Holding {
 		return held
 	}
 	t.sellable = nil
-	return risk.Holding{Position: a.position(t)}
-}
-
-// position returns the token's, or nil. One whose symbol has come to name another token is not it.
-func (a *Agent) position(t *token) *trade.Position {
-	if p := a.books.State().Positions[t.Symbol]; p != nil && p.Token == t.Token {
-		return p
-	}
-	return nil
+	return risk.Holding{Position: books.PositionIn(a.books.State(), t.Token)}
 }
 
 // unreconciled is holding for a look that the books are not level with, and the bound that this look leaves.
 func (a *Agent) unreconciled(look *trade.Look, t *token) (risk.Holding, *sellable) {
-	state, known, bound := a.books.State(), a.position(t), t.sellable
+	state, bound := a.books.State(), t.sellable
+	known := books.PositionIn(state, t.Token)
 	if known == nil && state.Positions[t.Symbol] != nil {
 		return risk.Holding{}, nil
 	}

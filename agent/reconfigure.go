@@ -96,7 +96,7 @@ func heldTokens(state *books.State) []trade.Token {
 func (a *Agent) watchUnlisted() {
 	state, watched := a.books.State(), 0
 	for _, t := range a.tokens {
-		if a.position(t) != nil {
+		if books.PositionIn(state, t.Token) != nil {
 			watched++
 		}
 	}

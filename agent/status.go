@@ -94,6 +94,21 @@ func (a *Agent) watchKey(look *trade.Look) {
 	case low:
 		a.raise("gas", fmt.Sprintf("the agent's key has gas money for fewer than %d swaps; the owner can run zqagent vault deposit --gas", GasSwapsLow))
 	}
+	if a.Guard && look.Account.Balance.Cmp(gasForSales(look, a.books.State())) < 0 {
+		a.raise(books.SalesGasAlert, "the guard may be unable to pay for its sales; the owner can run zqagent vault grant --guard")
+	}
+}
+
+// gasForSales is a sale of each open position, or of the next if there is none, and one
+// more: a node takes a sale only if the key could pay for its gas limit, which has headroom.
+func gasForSales(look *trade.Look, state *books.State) trade.Amount {
+	needed := look.SwapGas.MulBpsUp(10_000 * (max(len(state.Positions), 1) + 1))
+	for i := range look.Tokens {
+		if t := &look.Tokens[i]; state.Positions[t.Token.Symbol] != nil {
+			needed = needed.Add(t.ExtraGas)
+		}
+	}
+	return needed
 }
 
 // keepStatus carries the stored status over a cycle that saw nothing.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/books"
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/plain"
 	"zqagent/internal/retry"
@@ -104,7 +105,7 @@ func (a *Agent) reconcileUntilExit(ctx context.Context, venue reconciler, look *
 
 // transferred reports whether a held token's balance has changed without a swap.
 func (a *Agent) transferred(look *trade.Look, t *token) bool {
-	p, seen := a.position(t), &look.Tokens[t.index]
+	p, seen := books.PositionIn(a.books.State(), t.Token), &look.Tokens[t.index]
 	return p != nil && p.Head == seen.Head && seen.Balance.Cmp(a.books.State().Holding(t.Currency)) != 0
 }
 

@@ -55,7 +55,7 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
 func (v *Venue) countUnswapped(ctx context.Context, look *trade.Look) (err error) {
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
-		if p := v.books.State().Positions[t.Token.Symbol]; p != nil && p.Token == t.Token && p.Head == t.Head && !t.BalanceUnknown {
+		if p := books.PositionIn(v.books.State(), t.Token); p != nil && p.Head == t.Head && !t.BalanceUnknown {
 			err = errors.Join(err, v.countToken(ctx, look, look.Place, t.Token, t.Balance, false))
 		}
 	}

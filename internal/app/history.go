@@ -174,7 +174,7 @@ func (a *App) checkHistory(ctx context.Context, t *Trader, state *books.State) e
 		defer cancel()
 		look, err := t.Chain.Observe(ctx)
 		if err == nil {
-			holds = holds || look.History != nil && look.History.Swaps > booked
+			holds = holds || swappedSince(look, booked)
 			err = t.candles.Check(ctx, look.Time)
 		}
 		switch {
@@ -186,7 +186,7 @@ func (a *App) checkHistory(ctx context.Context, t *Trader, state *books.State) e
 		a.Log.Error("starting only because positions may be open, whose stops need no candles", zap.Error(err))
 		return nil
 	}
-	if len(state.Positions) == 0 && len(state.Journal) == 0 {
+	if !mayHold(state) {
 		return check(false)
 	}
 	go func() { _ = check(true) }()

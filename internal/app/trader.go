@@ -165,13 +165,21 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 	return state, nil
 }
 
+// mayHold reports whether the books have a position, or a transaction that could open one.
+func mayHold(state *books.State) bool { return len(state.Positions) > 0 || len(state.Journal) > 0 }
+
+// swappedSince reports whether the vault has more swaps than are booked, so that it may hold a position that the books lack.
+func swappedSince(look *trade.Look, booked uint64) bool {
+	return look.History != nil && look.History.Swaps > booked
+}
+
 // checkPlace refuses a start that could open only what exits need, unless there may be something to sell.
 func (a *App) checkPlace(ctx context.Context, t *Trader, state *books.State) error {
 	if t.Lacks == nil {
 		return nil
 	}
-	if len(state.Positions) == 0 && len(state.Journal) == 0 {
-		if look, err := t.Chain.Observe(ctx); err != nil || look.History == nil || look.History.Swaps <= state.Ledger.Swaps {
+	if !mayHold(state) {
+		if look, err := t.Chain.Observe(ctx); err != nil || !swappedSince(look, state.Ledger.Swaps) {
 			return t.Lacks
 		}
 	}

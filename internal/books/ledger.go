@@ -173,11 +173,19 @@ func (s *State) checkToken(token trade.Token) error {
 	return nil
 }
 
+// PositionIn returns a token's position, or nil. One whose symbol has come to name another token is not it.
+func PositionIn(s *State, token trade.Token) *trade.Position {
+	if p := s.Positions[token.Symbol]; p != nil && p.Token == token {
+		return p
+	}
+	return nil
+}
+
 // Namesake returns the token of an open position that shares a token's symbol or its
 // address, and not both. That takes a change of the settings while it was open.
 // A token with a position of its own has none: the first release could open both.
 func Namesake(s *State, token trade.Token) (trade.Token, bool) {
-	if p := s.Positions[token.Symbol]; p != nil && p.Token == token {
+	if PositionIn(s, token) != nil {
 		return trade.Token{}, false
 	}
 	for _, p := range s.Positions {

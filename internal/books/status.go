@@ -207,6 +207,9 @@ func (e *Failed) reduce(s *State, out *Commit) error {
 	return nil
 }
 
+// SalesGasAlert is the key of the alert that a guard's key may be unable to pay for its sales.
+const SalesGasAlert = "gas for sales"
+
 // exitAlertPrefix starts the key of an alert about an exit that is due and not mined.
 const exitAlertPrefix = "exit "
 

@@ -47,8 +47,8 @@ func (g *Guard) canReclaim(own, theirs *books.State) bool {
 // positions since the agent last looked. Tokens that came after that are the owner's.
 func carryWithdrawals(own, theirs *books.State) (err error) {
 	for _, e := range own.Ledger.Entries {
-		p := theirs.Positions[e.Token.Symbol]
-		if p == nil || p.Token != e.Token || e.Kind != books.KindTransfer || e.Block <= theirs.Reconciled.Block {
+		p := books.PositionIn(theirs, e.Token)
+		if p == nil || e.Kind != books.KindTransfer || e.Block <= theirs.Reconciled.Block {
 			continue
 		}
 		// Leaving a position alone is itself booked as a withdrawal of it.

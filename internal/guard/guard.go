@@ -155,7 +155,7 @@ func (g *Guard) start(ctx context.Context) error {
 		return err
 	}
 	g.redis.awaitFirst(ctx)
-	g.trader.Cycled = func(err error) { g.cycled(ctx, err) }
+	g.trader.Cycled = g.cycled
 	g.trader.Books.Watch(g.noteSales)
 	g.app.Log.Info("guarding the vault", zap.Stringer("vault", g.app.Config.Vault), zap.Stringer("guard", g.address()),
 		zap.Duration("grace", g.app.Config.Guard.Grace), zap.String("file", g.store.path))
@@ -163,13 +163,13 @@ func (g *Guard) start(ctx context.Context) error {
 }
 
 // cycled runs on the cycle's goroutine, after each.
-func (g *Guard) cycled(ctx context.Context, err error) {
+func (g *Guard) cycled(err error) {
 	state := g.trader.Books.State()
 	if err := g.checkSession(state.Status.Session); err != nil {
 		g.halt(err)
 	}
 	g.readStops()
-	g.publish(g.report(ctx, state, err))
+	g.publish(g.report(state, err))
 	g.adoptIfBetter(state, err)
 	g.stops.forget(state, g.agentBooks())
 	g.store.saveIfDue()

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -80,7 +79,7 @@ func (g *Guard) newReport() *Report {
 }
 
 // report describes the cycle that has just ended.
-func (g *Guard) report(ctx context.Context, state *books.State, cycleErr error) *Report {
+func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	r, status := g.newReport(), &state.Status
 	r.Block, r.cycledAt, r.gasEther = status.Block, time.Now(), status.GasMoney.Float()
 	if status.Session.Active {
@@ -108,7 +107,7 @@ func (g *Guard) report(ctx context.Context, state *books.State, cycleErr error) 
 	if !status.Session.Active {
 		unprotecting = append(unprotecting, "session")
 	}
-	lowGas, isLowOnGas := find("gas")
+	outOfGas, isOutOfGas := lists.Find(r.Alerts, func(a books.Alert) bool { return a.Key == books.SalesGasAlert })
 	switch unprotected, isUnprotected := find(unprotecting...); {
 	case isBlocked:
 		r.State, r.Reason = stateExitBlocked, blocked.Message
@@ -118,8 +117,8 @@ func (g *Guard) report(ctx context.Context, state *books.State, cycleErr error) 
 		r.State, r.Reason = stateFailing, stalled.Message
 	case isUnprotected:
 		r.State, r.Reason = stateUnprotected, unprotected.Message
-	case isLowOnGas && !g.canPay(ctx, state):
-		r.State, r.Reason = stateUnprotected, "the guard may be unable to pay for its sales: "+lowGas.Message
+	case isOutOfGas:
+		r.State, r.Reason = stateUnprotected, outOfGas.Message
 	default:
 		r.State, r.Ready = stateOK, true
 	}
