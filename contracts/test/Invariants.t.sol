@@ -278,6 +278,17 @@ contract Handler is Watched {
         attempt(adapter, abi.encodeCall(PathAdapter.exactInputSingle, (taking)));
     }
 
+    /// @notice At true prices, buys a little more than the pool that can run dry has left.
+    function drain(uint256 seed) external {
+        (Token token, Token[] memory steps) = (tokens[3], paths[tokens[3]]);
+        if (steps.length == 0) return;
+        vault = vaults[0];
+        skewRoute(token, seed, 10_000);
+        uint256 left = token.balanceOf(address(v3.getPool(address(steps[1]), address(token), FEE)));
+        uint256 cost = left * units(base, 1000) / units(token, 1000);
+        order(token, true, cost * (10_000 + roll(seed, "beyond", TOLERANCE_BPS)) / 10_000);
+    }
+
     /// @notice Time passes, now and then past the session's end, and feeds land within their deviation.
     function wait(uint256 seed) external {
         vm.warp(time() + (roll(seed, "long", 60) == 0 ? 30 days : roll(seed, "span", 12 hours)));
@@ -372,11 +383,11 @@ abstract contract StolenKey {
     }
 
     function targetSelectors() external view returns (FuzzSelector[] memory targets) {
-        bytes4[] memory moves = new bytes4[](8);
+        bytes4[] memory moves = new bytes4[](9);
         moves[0] = moves[1] = moves[2] = Handler.trade.selector;
         (moves[3], moves[4]) = (Handler.churn.selector, Handler.outage.selector);
         (moves[5], moves[6]) = (Handler.meddle.selector, Handler.wait.selector);
-        moves[7] = Handler.tempt.selector;
+        (moves[7], moves[8]) = (Handler.tempt.selector, Handler.drain.selector);
         targets = new FuzzSelector[](1);
         targets[0] = FuzzSelector(address(handler), moves);
     }
