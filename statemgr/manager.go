@@ -145,6 +145,14 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 		if err := m.writeBack(stored.State); err != nil {
 			return err
 		}
+	case stored.State == nil && m.followed != nil && holdsSomething(m.followed) && books.CheckIdentity(m.identity, m.followed.Identity) == nil:
+		// A standby that is first to a wiped store has the holder's books, whose stops cannot wait for
+		// a rebuild. The commits are counted afresh, which tells the holder to hand over what it knows.
+		m.state, lost = m.followed, true
+		m.state.Seq = 1
+		if err := m.writeBack(nil); err != nil {
+			return err
+		}
 	case stored.State == nil:
 		fresh := NewState(m.identity)
 		if fresh.Imported, err = m.store.Import(ctx); err != nil {
@@ -176,9 +184,10 @@ func (m *Manager) remembersMore(stored Stored) bool {
 	if !m.trusted || m.state.Seq == 0 || stored.State != nil && (stored.Writer != m.token.Holder || stored.State.Seq >= m.state.Seq) {
 		return false
 	}
-	holds := len(m.state.Positions) > 0 || len(m.state.Unsettled()) > 0
-	return holds || m.state.Ledger.Swaps == 0 || m.forgottenFills(stored.State) <= 0
+	return holdsSomething(m.state) || m.state.Ledger.Swaps == 0 || m.forgottenFills(stored.State) <= 0
 }
+
+func holdsSomething(s *State) bool { return len(s.Positions) > 0 || len(s.Unsettled()) > 0 }
 
 // forgottenFills is how many fills neither memory nor a stale state's record has. stale may be nil.
 func (m *Manager) forgottenFills(stale *State) int {

@@ -72,6 +72,6 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 	if state == nil || books.CheckIdentity(m.identity, state.Identity) != nil {
 		return
 	}
-	m.state, m.trusted, m.standIn, m.followed = state, false, true, nil
+	m.state, m.trusted, m.standIn, m.followed = state.Clone(), false, true, state
 	m.control, _ = m.store.Control(ctx) // without it only a forced exit waits
 }

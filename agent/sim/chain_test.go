@@ -305,12 +305,15 @@ func (c *simChain) fills(upTo uint64) (fills []*trade.Fill) {
 }
 
 // shortfall is how much less the swaps before a sale have left of its token than they
-// did, under the same heads, on other forks.
-func (c *simChain) shortfall(sale *trade.Fill) trade.Amount {
+// did, under the same heads, on other forks. It counts from the buy that opened the position.
+func (c *simChain) shortfall(sale *trade.Fill, opened trade.Place) trade.Amount {
 	short := sale.Token.Zero()
 	for _, b := range c.blocks[:sale.Block+1] {
 		for _, h := range b.happenings {
 			if f := h.fill; f != nil && f.Token == sale.Token && f.Link.Sequence < sale.Link.Sequence {
+				if f.Place == opened {
+					short = sale.Token.Zero()
+				}
 				short = short.Add(c.largest[h.token][f.Link.Head].Sub(h.Change))
 			}
 		}

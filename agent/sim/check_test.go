@@ -56,6 +56,7 @@ func (w *world) describe(f *trade.Fill) string {
 func (w *world) truth() truth {
 	t := truth{tidy: true}
 	var partlySold [2]bool
+	var opened [2]trade.Place
 	for _, b := range w.chain.blocks {
 		for hash, receipt := range b.receipts {
 			// Of the guard's gas the books can know only that of its swaps.
@@ -65,7 +66,7 @@ func (w *world) truth() truth {
 		}
 		for _, h := range b.happenings {
 			position := &t.positions[h.token]
-			if f := h.fill; f != nil && f.Action == trade.Sell && t.soldOwners == nil && w.tookOwners(f, *position) {
+			if f := h.fill; f != nil && f.Action == trade.Sell && t.soldOwners == nil && w.tookOwners(f, *position, opened[h.token]) {
 				t.soldOwners = f
 			}
 			switch f := h.fill; {
@@ -76,6 +77,9 @@ func (w *world) truth() truth {
 				}
 			case f == nil, f.Action == trade.Buy && f.ID == (trade.ID{}):
 			case f.Action == trade.Buy:
+				if position.IsZero() {
+					opened[h.token] = f.Place
+				}
 				t.added = t.added || partlySold[h.token] || !position.IsZero()
 				*position, partlySold[h.token], t.fills = position.Add(f.Quantity), partlySold[h.token] && !position.IsZero(), append(t.fills, w.describe(f))
 				t.flow = t.flow.Sub(f.Value).Sub(base.Units(f.Gas.Units()))
@@ -187,10 +191,10 @@ func (w *world) checkRecord(state *books.State, truth truth, gaveUp bool) {
 // tookOwners reports whether a sale by the agent or the guard went beyond the position.
 // Two things can, as the docs admit: a reorg that mines an earlier swap again for another
 // amount, and a deposit that comes together with swaps that the agent has not seen.
-func (w *world) tookOwners(f *trade.Fill, position trade.Amount) bool {
+func (w *world) tookOwners(f *trade.Fill, position trade.Amount, opened trade.Place) bool {
 	sale := w.chain.signed[f.TxHash]
 	if sale == nil || w.chain.plain || sale.order.ID == trade.ExitID(sale.order.Head, 0) && w.blindDeposit {
 		return false
 	}
-	return f.Quantity.Cmp(position.Add(w.chain.shortfall(f))) > 0
+	return f.Quantity.Cmp(position.Add(w.chain.shortfall(f, opened))) > 0
 }

@@ -300,3 +300,61 @@ func TestAWithdrawalThatAReorgRemovedDoesNotCountAsThePosition(t *testing.T) {
 		require.Equal(t, owners.String(), w.chain.head().held[0].String(), "these are the owner's")
 	})
 }
+
+func TestAnOldReorgExcusesNoLaterSaleOfTheOwnersTokens(t *testing.T) {
+	w := holdingBoth(t)
+	agent := w.copies[0]
+	// A reorg puts a large sale of the owner's in the place of a small one. It ends the position.
+	w.chain.ops = []ownerOp{{token: 0, share: -0.01, sell: true}}
+	w.run(t, agent, 1)
+	w.chain.unwind(1, false, func(*tx) *tx { return nil })
+	w.chain.ops = []ownerOp{{token: 0, share: -0.4, sell: true}}
+	w.run(t, agent, confirmations+2)
+	require.NotContains(t, agent.books.State().Positions, "WBTC")
+
+	w.quiet = false
+	for i := 0; agent.books.State().Positions["WBTC"] == nil; i++ {
+		require.Less(t, i, 60, "it never bought again")
+		w.run(t, agent, 1)
+	}
+	w.quiet = true
+	w.run(t, agent, confirmations+2)
+
+	// The planted fault: an exit of twice the new position.
+	position, head := w.truth().positions[0], w.chain.head()
+	require.Positive(t, position.Sign())
+	order := &trade.Order{
+		ID: trade.ID{1}, Action: trade.Sell, Token: tokens[0], AmountIn: position.Add(position), MinOut: base.Zero(), Head: head.heads[0], Deadline: 1 << 40,
+	}
+	sale := &tx{w.chain.hash(), slot{guardKey, head.nonces[guardKey]}, order, gwei, gwei}
+	w.chain.signed[sale.hash] = sale
+	require.NoError(t, w.chain.accept(sale))
+	w.mineSoon()
+	require.Equal(t, head.held[0].Sub(order.AmountIn).String(), w.chain.head().held[0].String())
+	require.NotNil(t, w.truth().soldOwners, "the check did not notice")
+}
+
+func TestAStandbyThatIsFirstToAWipedStoreKeepsTheStops(t *testing.T) {
+	for name, blocksDown := range map[string]int{"it is flushed": 0, "it restarts empty": 2} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			holder, standby := w.copies[0], w.copies[1]
+			require.NoError(t, w.store.SetStopped(t.Context(), true))
+			w.run(t, holder, 1)
+			require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+			w.troubles.storeDown = true
+			w.try(standby, blocksDown)
+
+			w.store, w.troubles, w.forgot = statemgr.NewMemoryStore(0, w.clock), troubles{noHistory: true}, true
+			w.chain.prices[0] *= 0.8
+			for range exitBlocksMax {
+				w.try(standby, 1)
+				_ = holder.cycle()
+			}
+			require.True(t, w.truth().positions[0].IsZero(), "%s is left; the alerts are %v", w.truth().positions[0], standby.books.State().Status.Alerts)
+			require.True(t, standby.books.Control().Stopped, "the last holder hands over the stop of buying")
+			w.copies = [2]*process{standby, holder}
+			w.requireBooksEqualTheChain(t)
+		})
+	}
+}
