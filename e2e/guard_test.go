@@ -272,6 +272,33 @@ func TestAGuardThatCannotTellWhoseAPositionIsTakesTheAgentsWord(t *testing.T) {
 	assert.Equal(t, 2.0, g.weth())
 }
 
+func TestAGuardSaysThatAPositionHasNoStopForAsLongAsThatMayBeSo(t *testing.T) {
+	t.Parallel()
+	for name, settle := range map[string]func(guarded){
+		"the agent sells":     func(g guarded) { g.once("SELL", nil) },
+		"the owner withdraws": func(g guarded) { g.asOwner("withdraw", "all", "WETH") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := newGuarded(t)
+			g.once("BUY", nil)
+			g.deposit(1)
+			g.node.refuseMethods("eth_getLogs")
+			g.guardOnce(1, "REDIS_URL=")
+
+			// Its file is made to say that this was long ago.
+			saved, err := os.ReadFile(g.file())
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(g.file(), regexp.MustCompile(`"last":\d+`).ReplaceAll(saved, []byte(`"last":1`)), 0o600))
+			report := g.guardOnce(1, "REDIS_URL=")
+			require.Len(t, report.Alerts, 1)
+			assert.Equal(t, books.Alert{Key: "ownership WETH", Message: report.Reason, Since: 1}, report.Alerts[0])
+
+			settle(g)
+			assert.Empty(t, g.guardOnce(0, "REDIS_URL=").Alerts)
+		})
+	}
+}
+
 func TestAGuardTakesNoWordForAPositionThatItSawWithdrawn(t *testing.T) {
 	t.Parallel()
 	g := newGuarded(t)

@@ -1,10 +1,16 @@
 package e2e
 
 import (
+	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,6 +34,7 @@ func sellsFromItsStart(t *testing.T, trouble func(*testing.T, guarded) []string)
 }
 
 func TestAPrivateEndpointThatIsDownAtTheStartBlocksNoPublicExit(t *testing.T) {
+	t.Parallel()
 	sellsFromItsStart(t, func(t *testing.T, g guarded) []string {
 		private, down := flakyNode(t, g.chain.URL)
 		down.Store(true)
@@ -36,6 +43,7 @@ func TestAPrivateEndpointThatIsDownAtTheStartBlocksNoPublicExit(t *testing.T) {
 }
 
 func TestADelistedTokenBlocksNoOtherStopAtTheStart(t *testing.T) {
+	t.Parallel()
 	sellsFromItsStart(t, func(_ *testing.T, g guarded) []string {
 		g.set("ZQ_TRADING_TOKENS=WETH,WBTC")
 		g.asOwner("token", "remove", "WBTC")
@@ -44,6 +52,7 @@ func TestADelistedTokenBlocksNoOtherStopAtTheStart(t *testing.T) {
 }
 
 func TestAHeldTokenThatIsDelistedIsSaidToHaveNoStop(t *testing.T) {
+	t.Parallel()
 	e := newExposed(t)
 	e.asOwner("token", "remove", "WETH")
 	agent := startProcess(t, e.env, "run", "--once")
@@ -53,6 +62,7 @@ func TestAHeldTokenThatIsDelistedIsSaidToHaveNoStop(t *testing.T) {
 }
 
 func TestWithNothingToSellADelistedTokenStopsTheStart(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testchain.Options{})
 	r.set("ZQ_TRADING_TOKENS=WETH,WBTC")
 	exposed{rig: r}.asOwner("token", "remove", "WBTC")
@@ -62,6 +72,7 @@ func TestWithNothingToSellADelistedTokenStopsTheStart(t *testing.T) {
 }
 
 func TestAGuardWhosePrivateEndpointServesAnotherChainDoesNotStart(t *testing.T) {
+	t.Parallel()
 	g := newGuarded(t)
 	g.once("BUY", nil)
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -74,4 +85,72 @@ func TestAGuardWhosePrivateEndpointServesAnotherChainDoesNotStart(t *testing.T) 
 	p := startProcess(t, g.with("ZQ_PRIVATE_RPC_URL="+other.URL, "ZQ_PUBLIC_EXITS=false"), "guard", "--once", "--json")
 	require.Equal(t, 2, p.wait())
 	require.Contains(t, p.String(), "private_rpc_url serves chain 1")
+}
+
+func TestAnAgentThatStandsByAtItsStartSaysWhatItStartedWithout(t *testing.T) {
+	t.Parallel()
+	e := newExposed(t)
+	holder := e.run()
+	holder.await("trading through the vault")
+	e.asOwner("token", "remove", "WBTC")
+	next := startProcess(t, e.with("ZQ_TRADING_TOKENS=WETH,WBTC"), "run")
+	next.await("standing by")
+	holder.stop()
+	e.chain.SetPrice("WETH", 1900)
+	next.await(" sold ")
+	next.stop()
+	require.Contains(t, succeed(t, e.env, "status"), "the vault does not list WBTC", "%s", next)
+}
+
+func TestAVaultWithADelistedTokenOutlastsANodeThatFailsDuringItsStart(t *testing.T) {
+	t.Parallel()
+	e := newExposed(t)
+	e.asOwner("token", "remove", "WBTC")
+	e.chain.SetPrice("WETH", 1900)
+
+	// The node goes down once it has answered for the listings.
+	target, err := url.Parse(e.chain.URL)
+	require.NoError(t, err)
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL = target }}
+	wbtc := []byte(hex.EncodeToString(e.chain.Token("WBTC").Address.Bytes()))
+	var asked, mended atomic.Bool
+	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if asked.Load() && !mended.Load() {
+			http.Error(w, "no upstream", http.StatusBadGateway)
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		asked.Store(bytes.Contains(body, wbtc))
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(node.Close)
+
+	dir := folder(t, map[string]string{
+		"live":  "dry_run: false\ntrading: {tokens: [WETH, WBTC]}\nrpc_url: " + node.URL,
+		"paper": "rpc_url: " + e.chain.URL,
+	})
+	fleet := startProcess(t, e.without("ZQ_DRY_RUN", "RPC_URL"), "run", "--config", dir)
+	fleet.until("a failed start", func() bool { return fleet.count("will try again")+fleet.count("is not running") > 0 })
+	mended.Store(true)
+	require.Zero(t, fleet.count("is not running"), "it gave up on a vault with a stop due: %s", fleet)
+	e.awaitSale(fleet)
+}
+
+func TestAGuardIsNotReadyUntilItsOnlyWayToSellAnswers(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t)
+	g.once("BUY", nil)
+	private, down := flakyNode(t, g.chain.URL)
+	down.Store(true)
+	g.set("ZQ_PRIVATE_RPC_URL=" + private)
+	require.Equal(t, "ok", g.guardOnce(0, "ZQ_PUBLIC_EXITS=true").State)
+	report := g.guardOnce(1, "ZQ_PUBLIC_EXITS=false")
+	require.Equal(t, "unprotected", report.State)
+	require.Contains(t, report.Reason, "private_rpc_url")
+
+	probes := g.serve("ZQ_PUBLIC_EXITS=false")
+	probes.awaitAnswer("/readyz", "guard unprotected")
+	down.Store(false)
+	probes.awaitAnswer("/readyz", "guard ok")
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/ecdsa"
+	"fmt"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -154,6 +155,20 @@ func (a *App) openVenue(ctx context.Context, node *Node, routes []route.Route, w
 		open.Private = private
 	}
 	return chain.Open(ctx, node.Client, open)
+}
+
+// CheckPrivate reports why the private endpoint cannot take a chain's transactions.
+// Once it has answered, this costs no request.
+func (a *App) CheckPrivate(ctx context.Context, chainID uint64) error {
+	private, err := a.privateClient()
+	if err != nil {
+		return err
+	}
+	id, err := private.ChainID(ctx)
+	if err == nil && id != chainID {
+		return fmt.Errorf("private_rpc_url serves chain %d, and the vault is on chain %d", id, chainID)
+	}
+	return err
 }
 
 // privateClient asks nothing of the endpoint yet, so that one which is down keeps no exit from the public node.

@@ -55,7 +55,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		forExits.lenient = true
 		var err error
 		if vault, err = a.OpenVenue(ctx, &forExits, true, key); err != nil {
-			return nil, lacks
+			return nil, err // lacks would make a passing fault look like a bad setting, which is not tried again
 		}
 	}
 	opts := live.Options{

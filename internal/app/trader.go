@@ -29,6 +29,9 @@ type Trader struct {
 	Cycled func(error)
 	// Reloaded hears of new settings as they take over, on the cycle's goroutine.
 	Reloaded func(*App)
+
+	// lacksAlert waits here until this copy holds the lease, since only then is it stored.
+	lacksAlert *books.Failed
 }
 
 // Trader builds the agent that the configuration describes, live or on paper.
@@ -179,12 +182,27 @@ func (a *App) checkPlace(ctx context.Context, t *Trader, state *books.State) err
 		return nil
 	}
 	if !mayHold(state) {
-		if look, err := t.Chain.Observe(ctx); err != nil || !swappedSince(look, state.Ledger.Swaps) {
+		look, err := t.Chain.Observe(ctx)
+		if err != nil {
+			return err
+		}
+		if !swappedSince(look, state.Ledger.Swaps) {
 			return t.Lacks
 		}
 	}
 	message := "started only because positions may be open: " + a.Redact.String(t.Lacks.Error())
-	return t.Books.Apply(&books.Failed{Alert: "settings", Message: message, Time: time.Now().Unix()})
+	t.lacksAlert = &books.Failed{Alert: "settings", Message: message}
+	t.raiseLacks()
+	return nil
+}
+
+// raiseLacks records what the agent started without, once it holds the lease.
+func (t *Trader) raiseLacks() {
+	if t.lacksAlert != nil && t.Books.Holding() {
+		t.lacksAlert.Time = time.Now().Unix()
+		_ = t.Books.Apply(t.lacksAlert) // it is never refused
+		t.lacksAlert = nil
+	}
 }
 
 func (a *App) announce(t *Trader, state *books.State) {

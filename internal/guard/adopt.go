@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -18,6 +19,32 @@ func isDisowning(f books.Fault, symbol string) bool { return f.Alert == ownershi
 
 func disowned(own *books.State, symbol string) bool {
 	return slices.ContainsFunc(own.Errors, func(f books.Fault) bool { return isDisowning(f, symbol) })
+}
+
+// lastingDoubts are the alerts about positions left alone that the loop has let lapse. The
+// agent may hold such a position for as long as nobody swaps or withdraws the token, unless
+// its books say otherwise. theirs may be nil.
+func lastingDoubts(own, theirs *books.State) (alerts []books.Alert) {
+	for _, fault := range slices.Backward(own.Errors) {
+		symbol, isDoubt := strings.CutPrefix(fault.Alert, ownershipAlert+" ")
+		agentHasNone := theirs != nil && theirs.Ledger.Swaps >= own.Ledger.Swaps && theirs.Positions[symbol] == nil
+		stands := slices.ContainsFunc(slices.Concat(own.Status.Alerts, alerts), func(a books.Alert) bool { return a.Key == fault.Alert })
+		if isDoubt && !agentHasNone && !stands && untouchedSinceDisowned(own, symbol) {
+			alerts = append(alerts, books.Alert{Key: fault.Alert, Message: fault.Message, Since: fault.Last})
+		}
+	}
+	return alerts
+}
+
+// untouchedSinceDisowned reports whether the ledger has the withdrawal as which a position
+// was left alone, and the token has not been swapped or all withdrawn since.
+func untouchedSinceDisowned(own *books.State, symbol string) bool {
+	for _, e := range slices.Backward(own.Ledger.Entries) {
+		if e.Token.Symbol == symbol && (e.Kind == books.KindFill || e.Kind == books.KindTransfer && e.Link.TokenBalance.IsZero()) {
+			return e.Kind == books.KindTransfer && e.Before != nil && own.Holding(e.Token.Currency).Sign() > 0
+		}
+	}
+	return false
 }
 
 // adoptIfBetter takes the agent's books where they know what the node cannot tell the

@@ -25,8 +25,12 @@ import (
 	"zqagent/trade"
 )
 
-// startPauseMax is the longest wait between tries at starting.
-const startPauseMax = 30 * time.Second
+const (
+	// startPauseMax is the longest wait between tries at starting.
+	startPauseMax = 30 * time.Second
+	// privateWait bounds each question to a private endpoint that has not answered yet.
+	privateWait = 2 * time.Second
+)
 
 // Guard watches one vault.
 type Guard struct {
@@ -173,6 +177,16 @@ func (g *Guard) cycled(err error) {
 	g.adoptIfBetter(state, err)
 	g.stops.forget(state, g.agentBooks())
 	g.store.saveIfDue()
+}
+
+// checkOnlySender is for a guard that started while the one endpoint that may take its sales was down.
+func (g *Guard) checkOnlySender(chainID uint64) error {
+	if cfg := g.app.Config; cfg.PrivateRPC == "" || cfg.PublicExits {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), privateWait)
+	defer cancel()
+	return g.app.CheckPrivate(ctx, chainID)
 }
 
 // agentBooks returns the last state that was read from the agent's Redis, or nil.

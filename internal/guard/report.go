@@ -33,6 +33,8 @@ const (
 	overdueIntervals = 3
 	overdueGrace     = 2 * time.Minute
 	salesKept        = 16
+	// privateAlert is the key of the alert that no sale can be sent.
+	privateAlert = "private"
 )
 
 // Report is what a guard saw in its last cycle. It never changes.
@@ -93,7 +95,7 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
 		r.Positions = append(r.Positions, g.position(state.Positions[symbol], status.Token(symbol).Price))
 	}
-	r.Alerts = append(append(r.Alerts, status.Alerts...), g.ownAlerts()...)
+	r.Alerts = append(r.Alerts, slices.Concat(status.Alerts, lastingDoubts(state, g.agentBooks()), g.ownAlerts(state))...)
 	if r.cycles > 1 {
 		r.Alerts = slices.DeleteFunc(r.Alerts, func(a books.Alert) bool { return kind(a) == "stop" && g.stopMayStillCome(state, a) })
 	}
@@ -103,7 +105,7 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	}
 	blocked, isBlocked := books.BlockedExit(r.Alerts)
 	stalled, isStalled := find("node")
-	unprotecting := []string{"stop", ownershipAlert}
+	unprotecting := []string{"stop", ownershipAlert, privateAlert}
 	if !status.Session.Active {
 		unprotecting = append(unprotecting, "session")
 	}
@@ -152,8 +154,8 @@ func (g *Guard) position(p *trade.Position, price float64) Position {
 	return shown
 }
 
-// ownAlerts are the troubles that the loop knows nothing of. None stops a sale.
-func (g *Guard) ownAlerts() (alerts []books.Alert) {
+// ownAlerts are the troubles that the loop knows nothing of. Only the private endpoint's stops a sale.
+func (g *Guard) ownAlerts(state *books.State) (alerts []books.Alert) {
 	raise := func(key, message string) {
 		alert, stands := lists.Find(g.latest.Load().Alerts, func(a books.Alert) bool { return a.Key == key })
 		alert.Key, alert.Message, alert.Since = key, g.app.Redact.String(message), cmp.Or(alert.Since, time.Now().Unix())
@@ -169,6 +171,9 @@ func (g *Guard) ownAlerts() (alerts []books.Alert) {
 	}
 	if lacks := g.trader.Lacks; lacks != nil {
 		raise("settings", "the guard started with only what it could open; restart it once this is mended: "+lacks.Error())
+	}
+	if err := g.checkOnlySender(state.Identity.ChainID); err != nil {
+		raise(privateAlert, "the guard cannot sell, since private_rpc_url has not answered and public_exits is off; mend the one or turn on the other: "+err.Error())
 	}
 	if g.store.fault != nil {
 		raise("disk", fmt.Sprintf("the guard cannot write its file (%v), so a restart would forget the stops and need old blocks; set guard.dir to a folder that it can write to", g.store.fault))
