@@ -31,6 +31,9 @@ func (r *RedisStore) records() modelstore.Redis { return r.redisRecords }
 
 func (m *Manager) keepsake() keepsake {
 	k := keepsake{Seq: m.state.Seq, Stopped: m.control.Stopped}
+	if m.followed != nil {
+		k.Seq = m.followed.Seq
+	}
 	if keeper, ok := m.store.(billKeeper); ok {
 		k.Bill = modelstore.KnownBill(keeper.records())
 	}
@@ -56,8 +59,13 @@ func (f *Folder) keepsake() (k keepsake) {
 // putBack gives a store that is behind what is known of it the stop and the spend
 // that it has lost, and reports whether it was behind.
 func (m *Manager) putBack(ctx context.Context, known keepsake, stored *State) (lost bool, err error) {
-	if known.Seq == 0 && m.opts.Folder != nil {
-		known = m.opts.Folder.keepsake()
+	if !m.lastHolder && m.opts.Folder != nil {
+		switch saved := m.opts.Folder.keepsake(); {
+		case known.Seq == 0:
+			known = saved
+		case saved.Bill["calls"] > known.Bill["calls"]: // a standby does not follow the spend
+			known.Bill = saved.Bill
+		}
 	}
 	lost = known.Seq > 0 && (stored == nil || stored.Seq < known.Seq)
 	if keeper, ok := m.store.(billKeeper); ok {
@@ -69,10 +77,18 @@ func (m *Manager) putBack(ctx context.Context, known keepsake, stored *State) (l
 	return lost, err
 }
 
-// handOver is putBack for a store that forgot, and gave its lease to a standby that knows nothing.
+// handOver is the last holder's putBack, for a store that forgot and gave its lease to another copy.
 func (m *Manager) handOver(ctx context.Context, known keepsake) {
-	if stored, err := m.store.Load(ctx); err == nil {
-		m.control.Stopped = false
-		_, _ = m.putBack(ctx, known, stored.State) // it is a standby's courtesy
+	if !m.lastHolder {
+		return
 	}
+	stored, err := m.store.Load(ctx)
+	if err != nil {
+		return
+	}
+	if stored.State == nil && m.trusted {
+		m.followed = m.state.Clone() // the other copy may die before it stores anything
+	}
+	m.control.Stopped = false
+	_, _ = m.putBack(ctx, known, stored.State) // it is a standby's courtesy
 }

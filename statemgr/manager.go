@@ -100,11 +100,11 @@ func (m *Manager) Hold(ctx context.Context) error {
 	defer cancel()
 	known := m.keepsake()
 	if err := m.acquire(ctx); err != nil {
-		if m.lastHolder && errors.Is(err, ErrStandby) {
+		if errors.Is(err, ErrStandby) {
 			m.handOver(ctx, known)
+			m.followHolder(ctx)
 		}
 		m.noteFailure(err)
-		m.followHolder(ctx, err)
 		m.standInIfFree(ctx)
 		return err
 	}
@@ -145,9 +145,8 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 		if err := m.writeBack(stored.State); err != nil {
 			return err
 		}
-	case stored.State == nil && m.followed != nil && holdsSomething(m.followed) && books.CheckIdentity(m.identity, m.followed.Identity) == nil:
-		// A standby that is first to a wiped store has the holder's books, whose stops cannot wait for
-		// a rebuild. The commits are counted afresh, which tells the holder to hand over what it knows.
+	case stored.State == nil && m.followsPositions():
+		// The commits are counted afresh, which tells the last holder to hand over what it knows.
 		m.state, lost = m.followed, true
 		m.state.Seq = 1
 		if err := m.writeBack(nil); err != nil {

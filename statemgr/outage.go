@@ -44,13 +44,25 @@ func (m *Manager) noteFailure(err error) {
 	}
 }
 
-// followHolder has a standby keep a recent state, for when the store cannot be read.
-func (m *Manager) followHolder(ctx context.Context, refusal error) {
-	if now := m.opts.Now(); errors.Is(refusal, ErrStandby) && (m.followed == nil || now.Sub(m.followedAt) >= m.opts.LeaseTTL) {
+// followHolder has a standby keep a recent state, and whether buying is stopped, for
+// when the store cannot be read or has forgotten them.
+func (m *Manager) followHolder(ctx context.Context) {
+	if now := m.opts.Now(); m.followed == nil || now.Sub(m.followedAt) >= m.opts.LeaseTTL {
 		if stored, err := m.store.Load(ctx); err == nil && stored.State != nil {
 			m.followed, m.followedAt = stored.State, now
 		}
 	}
+	if control, err := m.store.Control(ctx); err == nil {
+		m.control = Control{Stopped: control.Stopped}
+	}
+}
+
+// followsPositions reports whether a standby that finds the store wiped should put back the
+// holder's books, whose stops cannot wait for a rebuild. They may lack the holder's last sale,
+// so they must be of a vault that counts its swaps: only its heads keep that from a repeat.
+func (m *Manager) followsPositions() bool {
+	s := m.followed
+	return s != nil && holdsSomething(s) && s.Ledger.Swaps > 0 && books.CheckIdentity(m.identity, s.Identity) == nil
 }
 
 // standInIfFree takes the state from a store that is full or read-only, if nobody
@@ -73,5 +85,8 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 		return
 	}
 	m.state, m.trusted, m.standIn, m.followed = state.Clone(), false, true, state
-	m.control, _ = m.store.Control(ctx) // without it only a forced exit waits
+	m.control.Commands = nil
+	if control, err := m.store.Control(ctx); err == nil { // without it only a forced exit waits
+		m.control = Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
+	}
 }

@@ -13,8 +13,11 @@ import (
 
 // holdingBoth returns a world without faults whose first copy holds both tokens
 // beside the owner's own, with every entry confirmed. The model buys no more.
-func holdingBoth(t *testing.T) *world {
-	w := newWorld(0, noBug)
+func holdingBoth(t *testing.T) *world { return holdingBothIn(t, 0) }
+
+// holdingBothIn is that with a plain vault for an odd seed.
+func holdingBothIn(t *testing.T, seed uint64) *world {
+	w := newWorld(seed, noBug)
 	w.faults, w.guard, w.scales, w.eager, w.operator.approves = faults{}, nil, false, true, false
 	w.chain.private, w.chain.partial = false, func() bool { return false }
 	w.chain.ops = []ownerOp{{token: 0, share: 5}, {token: 1, share: 5}}
@@ -178,39 +181,6 @@ func TestAPositionSeenWithdrawnIsNotRevivedByADeposit(t *testing.T) {
 	})
 }
 
-func TestARunningAgentKeepsItsStopsWhenTheStoreIsWipedAndTheNodeLacksHistory(t *testing.T) {
-	for name, deposits := range map[string]int{"its fills are all in the ledger": 0, "one has left it": 20} {
-		t.Run(name, func(t *testing.T) {
-			w := holdingBoth(t)
-			agent := w.copies[0]
-			for range deposits {
-				w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
-				w.run(t, agent, 1)
-			}
-			require.Len(t, agent.books.State().Positions, 2)
-			w.store, w.troubles.noHistory = statemgr.NewMemoryStore(0, w.clock), true
-			w.try(agent, 2)
-			w.chain.prices[0] *= 0.8
-			w.try(agent, exitBlocksMax)
-			require.True(t, w.truth().positions[0].IsZero(), "%s is left; the alerts are %v", w.truth().positions[0], agent.books.State().Status.Alerts)
-		})
-	}
-}
-
-func TestAStandbyStandsInWhileTheStoreFails(t *testing.T) {
-	for name, trouble := range map[string]troubles{"full": {storeFull: true}, "unreachable": {storeDown: true}} {
-		t.Run(name, func(t *testing.T) {
-			w := holdingBoth(t)
-			standby := w.copies[1]
-			require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
-			w.troubles = trouble // and the holder cycles no more
-			w.chain.prices[0] *= 0.8
-			w.try(standby, exitBlocksMax)
-			require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
-		})
-	}
-}
-
 func TestADepositAfterAnExitOfWhatTheOwnerLeftIsNotSold(t *testing.T) {
 	forEachSeller(t, func(t *testing.T, w *world, p *process) {
 		owners := w.chain.head().held[0].Sub(w.truth().positions[0])
@@ -230,30 +200,6 @@ func TestADepositAfterAnExitOfWhatTheOwnerLeftIsNotSold(t *testing.T) {
 		w.try(p, exitBlocksMax)
 		require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
 	})
-}
-
-func TestAFormerHolderDoesNotWriteItsOldBooksBack(t *testing.T) {
-	w := holdingBoth(t)
-	former, holder := w.copies[0], w.copies[1]
-	for range 20 { // deposits push the buys out of the ledger
-		w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
-		w.run(t, former, 1)
-	}
-	w.pass(int(leaseTTL.Seconds()))
-	w.chain.ops = []ownerOp{{token: 0, share: -1, sell: true}}
-	w.run(t, holder, 1)
-	w.chain.ops = []ownerOp{{token: 0, share: 12}}
-	w.run(t, holder, confirmations+2)
-	require.NotContains(t, holder.books.State().Positions, "WBTC")
-	w.try(former, 1) // it loses its lease
-	w.run(t, holder, 1)
-	require.ErrorIs(t, former.cycle(), statemgr.ErrStandby)
-
-	deposited := w.chain.head().held[0]
-	w.store, w.troubles.noHistory = statemgr.NewMemoryStore(0, w.clock), true
-	w.chain.prices[0] *= 0.8
-	w.try(former, exitBlocksMax)
-	require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
 }
 
 func TestAReorgIsTakenBackThoughTheOldestBlocksWereTakenOnTrust(t *testing.T) {
@@ -332,29 +278,4 @@ func TestAnOldReorgExcusesNoLaterSaleOfTheOwnersTokens(t *testing.T) {
 	w.mineSoon()
 	require.Equal(t, head.held[0].Sub(order.AmountIn).String(), w.chain.head().held[0].String())
 	require.NotNil(t, w.truth().soldOwners, "the check did not notice")
-}
-
-func TestAStandbyThatIsFirstToAWipedStoreKeepsTheStops(t *testing.T) {
-	for name, blocksDown := range map[string]int{"it is flushed": 0, "it restarts empty": 2} {
-		t.Run(name, func(t *testing.T) {
-			w := holdingBoth(t)
-			holder, standby := w.copies[0], w.copies[1]
-			require.NoError(t, w.store.SetStopped(t.Context(), true))
-			w.run(t, holder, 1)
-			require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
-			w.troubles.storeDown = true
-			w.try(standby, blocksDown)
-
-			w.store, w.troubles, w.forgot = statemgr.NewMemoryStore(0, w.clock), troubles{noHistory: true}, true
-			w.chain.prices[0] *= 0.8
-			for range exitBlocksMax {
-				w.try(standby, 1)
-				_ = holder.cycle()
-			}
-			require.True(t, w.truth().positions[0].IsZero(), "%s is left; the alerts are %v", w.truth().positions[0], standby.books.State().Status.Alerts)
-			require.True(t, standby.books.Control().Stopped, "the last holder hands over the stop of buying")
-			w.copies = [2]*process{standby, holder}
-			w.requireBooksEqualTheChain(t)
-		})
-	}
 }

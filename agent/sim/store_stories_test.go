@@ -1,0 +1,174 @@
+package sim
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"zqagent/statemgr"
+	"zqagent/trade"
+)
+
+// These are the written schedules in which the store fails or forgets.
+
+func (w *world) wipe() { w.store, w.forgot = statemgr.NewMemoryStore(0, w.clock), true }
+
+func TestARunningAgentKeepsItsStopsWhenTheStoreIsWipedAndTheNodeLacksHistory(t *testing.T) {
+	for name, deposits := range map[string]int{"its fills are all in the ledger": 0, "one has left it": 20} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			agent := w.copies[0]
+			for range deposits {
+				w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
+				w.run(t, agent, 1)
+			}
+			require.Len(t, agent.books.State().Positions, 2)
+			w.store, w.troubles.noHistory = statemgr.NewMemoryStore(0, w.clock), true
+			w.try(agent, 2)
+			w.chain.prices[0] *= 0.8
+			w.try(agent, exitBlocksMax)
+			require.True(t, w.truth().positions[0].IsZero(), "%s is left; the alerts are %v", w.truth().positions[0], agent.books.State().Status.Alerts)
+		})
+	}
+}
+
+func TestAStandbyStandsInWhileTheStoreFails(t *testing.T) {
+	for name, trouble := range map[string]troubles{"full": {storeFull: true}, "unreachable": {storeDown: true}} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			standby := w.copies[1]
+			require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+			w.troubles = trouble // and the holder cycles no more
+			w.chain.prices[0] *= 0.8
+			w.try(standby, exitBlocksMax)
+			require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
+		})
+	}
+}
+
+func TestAFormerHolderDoesNotWriteItsOldBooksBack(t *testing.T) {
+	w := holdingBoth(t)
+	former, holder := w.copies[0], w.copies[1]
+	for range 20 { // deposits push the buys out of the ledger
+		w.chain.ops = []ownerOp{{token: -1, share: 0.1}}
+		w.run(t, former, 1)
+	}
+	w.pass(int(leaseTTL.Seconds()))
+	w.chain.ops = []ownerOp{{token: 0, share: -1, sell: true}}
+	w.run(t, holder, 1)
+	w.chain.ops = []ownerOp{{token: 0, share: 12}}
+	w.run(t, holder, confirmations+2)
+	require.NotContains(t, holder.books.State().Positions, "WBTC")
+	w.try(former, 1) // it loses its lease
+	w.run(t, holder, 1)
+	require.ErrorIs(t, former.cycle(), statemgr.ErrStandby)
+
+	deposited := w.chain.head().held[0]
+	w.store, w.troubles.noHistory = statemgr.NewMemoryStore(0, w.clock), true
+	w.chain.prices[0] *= 0.8
+	w.try(former, exitBlocksMax)
+	require.Equal(t, deposited.String(), w.chain.head().held[0].String(), "these are the owner's")
+}
+
+func TestAStandbyThatIsFirstToAWipedStoreKeepsTheStops(t *testing.T) {
+	for name, blocksDown := range map[string]int{"it is flushed": 0, "it restarts empty": 2} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBoth(t)
+			holder, standby := w.copies[0], w.copies[1]
+			require.NoError(t, w.store.SetStopped(t.Context(), true))
+			w.run(t, holder, 1)
+			require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+			w.troubles.storeDown = true
+			w.try(standby, blocksDown)
+
+			w.store, w.troubles, w.forgot = statemgr.NewMemoryStore(0, w.clock), troubles{noHistory: true}, true
+			w.chain.prices[0] *= 0.8
+			for range exitBlocksMax {
+				w.try(standby, 1)
+				_ = holder.cycle()
+			}
+			require.True(t, w.truth().positions[0].IsZero(), "%s is left; the alerts are %v", w.truth().positions[0], standby.books.State().Status.Alerts)
+			require.True(t, standby.books.Control().Stopped, "the last holder hands over the stop of buying")
+			w.copies = [2]*process{standby, holder}
+			w.requireBooksEqualTheChain(t)
+		})
+	}
+}
+
+func TestAStandbyRevivesNoPositionThatWasSoldSinceItsLastRead(t *testing.T) {
+	for name, c := range map[string]struct {
+		seed      uint64
+		noHistory bool
+	}{"our vault": {0, false}, "our vault without history": {0, true}, "a plain vault": {1, false}} {
+		t.Run(name, func(t *testing.T) {
+			w := holdingBothIn(t, c.seed)
+			holder, standby := w.copies[0], w.copies[1]
+			owners := w.chain.head().held[0].Sub(w.truth().positions[0])
+			require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+			w.chain.prices[0] *= 0.8
+			w.run(t, holder, 1) // it sends the exit
+			w.mineSoon()
+			require.Equal(t, owners.String(), w.chain.head().held[0].String())
+
+			w.wipe()
+			w.troubles.noHistory = c.noHistory
+			_ = standby.cycle()
+			w.try(standby, 3*exitBlocksMax)
+			require.Empty(t, w.failure)
+			require.Equal(t, owners.String(), w.chain.head().held[0].String(), "these are the owner's")
+		})
+	}
+}
+
+func TestAStandbyThatIsFirstToAWipedStoreBuysNothingWhileStopped(t *testing.T) {
+	w := holdingBoth(t)
+	holder, standby := w.copies[0], w.copies[1]
+	require.NoError(t, w.store.SetStopped(t.Context(), true))
+	w.chain.prices[0] *= 0.8
+	w.run(t, holder, 3*confirmations)
+	require.Len(t, holder.books.State().Positions, 1)
+	require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+
+	// The holder's machine, which also ran Redis, goes down. Redis comes back empty.
+	w.wipe()
+	w.quiet = false
+	before := len(w.chain.fills(w.chain.head().Block))
+	w.try(standby, 60)
+	for _, f := range w.chain.fills(w.chain.head().Block)[before:] {
+		require.NotEqual(t, trade.Buy, f.Action, "it bought %s", f.Quantity)
+	}
+}
+
+func TestAFormerHolderDoesNotStopBuyingAgainAfterItWasResumed(t *testing.T) {
+	w := holdingBoth(t)
+	holder, standby := w.copies[0], w.copies[1]
+	require.NoError(t, w.store.SetStopped(t.Context(), true))
+	w.run(t, holder, 20)
+	require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+	w.wipe()
+	w.run(t, standby, 1)
+	require.ErrorIs(t, holder.cycle(), statemgr.ErrStandby)
+	w.run(t, standby, 1)
+	require.True(t, standby.books.Control().Stopped)
+
+	require.NoError(t, w.store.SetStopped(t.Context(), false))
+	for range 3 {
+		w.run(t, standby, 1)
+		require.ErrorIs(t, holder.cycle(), statemgr.ErrStandby)
+	}
+	require.NoError(t, standby.books.Release(t.Context()))
+	w.run(t, holder, 1)
+	require.False(t, holder.books.Control().Stopped, "the operator had resumed, and nothing was lost since")
+}
+
+func TestTheStopsOutlastAStandbyThatDiesBeforeItsFirstCommit(t *testing.T) {
+	w := holdingBoth(t)
+	holder, standby := w.copies[0], w.copies[1]
+	require.ErrorIs(t, standby.cycle(), statemgr.ErrStandby)
+	w.wipe()
+	require.NoError(t, standby.books.Hold(t.Context()))
+	w.troubles.noHistory = true
+	w.chain.prices[0] *= 0.8
+	w.try(holder, 2*exitBlocksMax)
+	require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
+}
