@@ -226,8 +226,8 @@ func (c *simChain) runTx(b *block, t *tx) bool {
 	receipt := &chain.Receipt{Place: b.nextPlace(t.hash), Gas: trade.Ether.Int(units * min(t.cap, b.baseFee+t.tip)), Reverted: reverts}
 	if o := t.order; o != nil && !reverts {
 		in := o.AmountIn
-		if c.partial() {
-			in = in.MulBpsUp(9_970) // still above its minimum
+		if less := in.MulBpsUp(9_970); c.partial() && quote(&b.ledger, index(o.Token), o.Action, less).Cmp(o.MinOut) >= 0 {
+			in = less // the vault holds a partial fill to the whole minimum
 		}
 		receipt.Fill = c.swap(b, receipt.Place, o, in, receipt.Gas)
 	}

@@ -191,7 +191,7 @@ func (n node) Receipt(_ context.Context, hash common.Hash, _ *trade.Order) (*cha
 		return nil, chain.ErrUnknown // "transaction indexing is in progress"
 	}
 	for _, b := range slices.Backward(blocks) {
-		if b.receipts[hash] != nil && b.Block < n.prunedBelow() {
+		if b.receipts[hash] != nil && b.Block < n.prunedBelow() && !n.chain.plain { // a plain vault has nothing but receipts
 			n.prunedReceipt = true
 		} else if receipt := b.receipts[hash]; receipt != nil {
 			clone := *receipt

@@ -64,10 +64,10 @@ func heldAt(state *books.State, token trade.Token, head common.Hash) Holding {
 			}
 			switch after := NextHead(order.Head, order.ID); {
 			case head == after:
-				held := heldAt(state, token, order.Head)
-				if held.Unexplained && order.Action == trade.Sell && !order.Partial {
+				if order.Action == trade.Sell && !order.Partial {
 					return Holding{} // it sold all that the balance had left, which may be less than the books have
 				}
+				held := heldAt(state, token, order.Head)
 				held.Position = afterOrder(held.Position, order, attempt.SignedAt/1000)
 				return held
 			case known != nil && order.Action == trade.Buy && head == NextHead(after, trade.ExitID(after, 0)):

@@ -64,3 +64,16 @@ func TestABuyThatFollowsUnbookedSwapsDoesNotRenewAUsedExitID(t *testing.T) {
 		assert.NotEqual(t, used, held.ExitID(seen.Token.Head), name)
 	}
 }
+
+func TestAnExitThatTheBalanceCutShortLeavesNothingForADepositToFill(t *testing.T) {
+	seen, _ := calm()
+	known := common.Hash{1}
+	hold(seen, "1", "3").Head = known
+	buy := &trade.Order{ID: trade.ID{8}, Action: trade.Buy, Token: weth, Head: known, MinOut: weth.MustParse("0.5")}
+	// The owner withdrew 0.1 after that buy.
+	exit := &trade.Order{ID: trade.ExitID(trade.ID{7}, 0), Action: trade.Sell, Token: weth, Head: NextHead(known, buy.ID), AmountIn: weth.MustParse("1.4")}
+	seen.State.Journal = []books.Flight{{Attempts: []books.Attempt{{Order: buy}}}, {Nonce: 1, Attempts: []books.Attempt{{Order: exit}}}}
+	seen.State.Holdings["WETH"] = weth.MustParse("4")
+	seen.Token.Head, seen.Token.Balance = NextHead(exit.Head, exit.ID), weth.MustParse("9")
+	assert.Nil(t, HeldUnreconciled(seen.State, seen.Token).Position)
+}
