@@ -87,6 +87,8 @@ type Parts struct {
 	Unwatched bool
 	// Inputs are the series from outside that the strategy and the model read.
 	Inputs *input.Set
+	// Lacks is why the venue was opened only as far as exits need it, or nil.
+	Lacks error
 	// StopOf tells a guard the stop that the agent has for a position, if it is known.
 	StopOf func(*trade.Position) (trade.Levels, bool)
 	// Rebuild returns new settings and parts for the same books, with the held tokens

@@ -39,6 +39,9 @@ func (a *Agent) updateStatus(look *trade.Look, booksErr error) {
 			a.updateToken(look, t)
 		}
 	}
+	if a.parts.Lacks != nil {
+		a.raise("settings", "started with only what could be opened, since positions may be open; restart once this is mended: "+a.parts.Lacks.Error())
+	}
 	for _, feed := range a.feeds {
 		if feed.err != nil {
 			a.raise("candles "+feed.token.Symbol, "the candles of "+feed.token.Symbol+" are incomplete: "+feed.err.Error())

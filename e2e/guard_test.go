@@ -295,6 +295,14 @@ func TestAGuardSaysThatAPositionHasNoStopForAsLongAsThatMayBeSo(t *testing.T) {
 
 			settle(g)
 			assert.Empty(t, g.guardOnce(0, "REDIS_URL=").Alerts)
+
+			// The doubt does not return with a withdrawal and a deposit that the guard sees.
+			g.once("BUY", nil)
+			require.Len(t, g.guardOnce(0, "REDIS_URL=").Positions, 1)
+			g.asOwner("withdraw", "all", "WETH")
+			g.guardOnce(0, "REDIS_URL=")
+			g.deposit(1)
+			assert.Empty(t, g.guardOnce(0, "REDIS_URL=").Alerts)
 		})
 	}
 }

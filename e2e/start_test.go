@@ -102,6 +102,24 @@ func TestAnAgentThatStandsByAtItsStartSaysWhatItStartedWithout(t *testing.T) {
 	require.Contains(t, succeed(t, e.env, "status"), "the vault does not list WBTC", "%s", next)
 }
 
+func TestAnAgentThatStartsOnAFullRedisSaysWhatItStartedWithout(t *testing.T) {
+	t.Parallel()
+	e := newExposed(t)
+	e.asOwner("token", "remove", "WBTC")
+	e.redisDo("CONFIG", "SET", "maxmemory", "1")
+	startProcess(t, e.with("ZQ_TRADING_TOKENS=WETH,WBTC"), "run").await("the vault does not list WBTC")
+}
+
+func TestTheAlertOfALenientStartEndsWithARestartThatLacksNothing(t *testing.T) {
+	t.Parallel()
+	e := newExposed(t)
+	e.asOwner("token", "remove", "WBTC")
+	succeed(t, e.with("ZQ_TRADING_TOKENS=WETH,WBTC"), "run", "--once")
+	require.Regexp(t, `"key":\s*"settings"`, succeed(t, e.env, "status", "--json"))
+	succeed(t, e.with("ZQ_TRADING_TOKENS=WETH"), "run", "--once")
+	require.NotRegexp(t, `"key":\s*"settings"`, succeed(t, e.env, "status", "--json"))
+}
+
 func TestAVaultWithADelistedTokenOutlastsANodeThatFailsDuringItsStart(t *testing.T) {
 	t.Parallel()
 	e := newExposed(t)

@@ -67,7 +67,7 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 		}
 		return settings, agent.Parts{
 			Books: t.Books, Venue: m.venue(t.Books), Provider: decision.Rules{}, Log: a.Log, Redact: a.Redact.String,
-			Stalled: node.Client.Rotate, StopOf: stopOf, Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild,
+			Stalled: node.Client.Rotate, StopOf: stopOf, Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild, Lacks: m.Lacks,
 		}
 	}
 	settings, parts := assemble(m)

@@ -32,11 +32,7 @@ type assembly struct {
 
 func (b assembly) on(ctx context.Context, place *tradingPlace) (agent.Settings, agent.Parts, error) {
 	settings, parts, err := b.app.agentOn(ctx, b.node, place, b.trader.Books)
-	parts.Await, parts.Rebuild, parts.Reload = b.await, b.rebuild, b.reload
-	parts.Cycled = func(err error) {
-		b.trader.raiseLacks()
-		b.trader.Cycled(err)
-	}
+	parts.Await, parts.Cycled, parts.Rebuild, parts.Reload = b.await, func(err error) { b.trader.Cycled(err) }, b.rebuild, b.reload
 	return settings, parts, err
 }
 

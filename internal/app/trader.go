@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
@@ -29,9 +28,6 @@ type Trader struct {
 	Cycled func(error)
 	// Reloaded hears of new settings as they take over, on the cycle's goroutine.
 	Reloaded func(*App)
-
-	// lacksAlert waits here until this copy holds the lease, since only then is it stored.
-	lacksAlert *books.Failed
 }
 
 // Trader builds the agent that the configuration describes, live or on paper.
@@ -86,7 +82,7 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 	}
 	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
 	settings.Approval, settings.ApprovalTimeout = a.Config.Trading.Approval, a.Config.Trading.ApprovalTimeout
-	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger}
+	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger, Lacks: m.Lacks}
 	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
 	}
@@ -158,7 +154,7 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 				"%s has an open position at %s and is now set to %s; set it back until that is closed", token.Symbol, position.Token.Address, token.Address))
 		}
 	}
-	if err := a.checkPlace(ctx, t, state); err != nil {
+	if err := checkPlace(ctx, t, state); err != nil {
 		return nil, errors.Join(t.Books.Release(ctx), err)
 	}
 	if err := a.checkHistory(ctx, t, state); err != nil {
@@ -177,32 +173,15 @@ func swappedSince(look *trade.Look, booked uint64) bool {
 }
 
 // checkPlace refuses a start that could open only what exits need, unless there may be something to sell.
-func (a *App) checkPlace(ctx context.Context, t *Trader, state *books.State) error {
-	if t.Lacks == nil {
+func checkPlace(ctx context.Context, t *Trader, state *books.State) error {
+	if t.Lacks == nil || mayHold(state) {
 		return nil
 	}
-	if !mayHold(state) {
-		look, err := t.Chain.Observe(ctx)
-		if err != nil {
-			return err
-		}
-		if !swappedSince(look, state.Ledger.Swaps) {
-			return t.Lacks
-		}
+	look, err := t.Chain.Observe(ctx)
+	if err != nil || swappedSince(look, state.Ledger.Swaps) {
+		return err
 	}
-	message := "started only because positions may be open: " + a.Redact.String(t.Lacks.Error())
-	t.lacksAlert = &books.Failed{Alert: "settings", Message: message}
-	t.raiseLacks()
-	return nil
-}
-
-// raiseLacks records what the agent started without, once it holds the lease.
-func (t *Trader) raiseLacks() {
-	if t.lacksAlert != nil && t.Books.Holding() {
-		t.lacksAlert.Time = time.Now().Unix()
-		_ = t.Books.Apply(t.lacksAlert) // it is never refused
-		t.lacksAlert = nil
-	}
+	return t.Lacks
 }
 
 func (a *App) announce(t *Trader, state *books.State) {

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/internal/books"
+	"zqagent/trade"
 )
 
 // ownershipAlert is the kind of alert about a position that the loop has left alone,
@@ -36,12 +37,17 @@ func lastingDoubts(own, theirs *books.State) (alerts []books.Alert) {
 	return alerts
 }
 
-// untouchedSinceDisowned reports whether the ledger has the withdrawal as which a position
-// was left alone, and the token has not been swapped or all withdrawn since.
+// untouchedSinceDisowned reports whether the ledger shows a position left alone, which is booked as its
+// withdrawal and a deposit in one place, and the token has not been swapped or all withdrawn since.
 func untouchedSinceDisowned(own *books.State, symbol string) bool {
+	var next trade.Place
 	for _, e := range slices.Backward(own.Ledger.Entries) {
-		if e.Token.Symbol == symbol && (e.Kind == books.KindFill || e.Kind == books.KindTransfer && e.Link.TokenBalance.IsZero()) {
-			return e.Kind == books.KindTransfer && e.Before != nil && own.Holding(e.Token.Currency).Sign() > 0
+		switch {
+		case e.Token.Symbol != symbol || e.Kind == books.KindBurn:
+		case e.Kind == books.KindFill || e.Link.TokenBalance.IsZero():
+			return e.Kind == books.KindTransfer && e.Before != nil && e.Place == next
+		default:
+			next = e.Place
 		}
 	}
 	return false

@@ -169,9 +169,6 @@ func (g *Guard) ownAlerts(state *books.State) (alerts []books.Alert) {
 	} else if theirs := g.redis.state.Load(); theirs != nil && g.agentBooks() == nil {
 		raise("redis", "the books in Redis are of another chain or base, so the guard takes no stop from them; give it the agent's rpc_url and trading.base")
 	}
-	if lacks := g.trader.Lacks; lacks != nil {
-		raise("settings", "the guard started with only what it could open; restart it once this is mended: "+lacks.Error())
-	}
 	if err := g.checkOnlySender(state.Identity.ChainID); err != nil {
 		raise(privateAlert, "the guard cannot sell, since private_rpc_url has not answered and public_exits is off; mend the one or turn on the other: "+err.Error())
 	}
