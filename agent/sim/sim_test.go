@@ -64,7 +64,7 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 
 // Schedules beyond the usual 2,000 that once found a fault.
 func TestSchedulesThatOnceFailed(t *testing.T) {
-	for _, n := range []uint64{46674, 55927, 79611, 1003082, 1009872, 2002016, 2030380, 2031502} {
+	for _, n := range []uint64{46674, 55927, 79611, 89820, 1003082, 1009872, 2002016, 2030380, 2031502, 3024315, 3069480, 3092980} {
 		require.Empty(t, newWorld(n, noBug).play(), "seed %d", n)
 	}
 }

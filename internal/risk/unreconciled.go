@@ -64,10 +64,13 @@ func heldAt(state *books.State, token trade.Token, head common.Hash) Holding {
 			}
 			switch after := NextHead(order.Head, order.ID); {
 			case head == after:
-				if order.Action == trade.Sell && !order.Partial {
-					return Holding{} // it sold all that the balance had left, which may be less than the books have
-				}
 				held := heldAt(state, token, order.Head)
+				// An exit sells all that the balance has left, which may be less than the books have.
+				// Only one that was signed before the books caught up with its head can have left a rest.
+				caughtUp := order.ID == trade.ExitID(order.Head, 0) && !held.Unexplained
+				if order.Action == trade.Sell && !order.Partial && !caughtUp {
+					return Holding{}
+				}
 				held.Position = afterOrder(held.Position, order, attempt.SignedAt/1000)
 				return held
 			case known != nil && order.Action == trade.Buy && head == NextHead(after, trade.ExitID(after, 0)):

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/books"
 	"zqagent/trade"
@@ -76,4 +77,17 @@ func TestAnExitThatTheBalanceCutShortLeavesNothingForADepositToFill(t *testing.T
 	seen.State.Holdings["WETH"] = weth.MustParse("4")
 	seen.Token.Head, seen.Token.Balance = NextHead(exit.Head, exit.ID), weth.MustParse("9")
 	assert.Nil(t, HeldUnreconciled(seen.State, seen.Token).Position)
+}
+
+func TestAnExitSignedBeforeTheBooksCaughtUpLeavesTheRestForSale(t *testing.T) {
+	seen, _ := calm()
+	known := common.Hash{1}
+	hold(seen, "1", "3").Head = known
+	exit := &trade.Order{ID: trade.ExitID(known, 0), Action: trade.Sell, Token: weth, Head: known, AmountIn: weth.MustParse("0.4")}
+	seen.State.Journal = []books.Flight{{Attempts: []books.Attempt{{Order: exit}}}}
+	seen.State.Holdings["WETH"] = weth.MustParse("4")
+	seen.Token.Head, seen.Token.Balance = NextHead(known, exit.ID), weth.MustParse("3.6")
+	rest := HeldUnreconciled(seen.State, seen.Token).Position
+	require.NotNil(t, rest)
+	assert.Equal(t, weth.MustParse("0.6").String(), rest.Quantity.String())
 }
