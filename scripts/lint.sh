@@ -2,11 +2,9 @@
 # Every linter and type checker, and the checks that generated files are current.
 set -eux
 cd "$(dirname "$0")/.."
-tags=llama,container
 
 go mod tidy -diff
-go vet -tags "$tags" ./...
-.tools/bin/golangci-lint run --build-tags "$tags" ./...
+.tools/bin/golangci-lint run --build-tags llama,container ./...
 
 contracts/forge.sh fmt --check
 contracts/check-bindings.sh
