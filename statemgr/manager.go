@@ -146,6 +146,9 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 			return err
 		}
 	case stored.State == nil && m.followsPositions():
+		if err := m.keepOriginal(ctx, m.followed); err != nil {
+			return err
+		}
 		// The commits are counted afresh, which tells the last holder to hand over what it knows.
 		m.state, lost = m.followed, true
 		m.state.Seq = 1

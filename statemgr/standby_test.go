@@ -97,6 +97,27 @@ func TestAStandbyPutsTheBooksBackIntoRedis(t *testing.T) {
 	require.Len(t, recordOf(t, store), len(record)+1)
 }
 
+func TestAStandbyKeepsTheWayBackToTheReleaseWhoseBooksItPutsBack(t *testing.T) {
+	_, _, store, flush := holdingInRedis(t)
+	require.NoError(t, store.client.HSet(background, store.key("state"), "format", 1).Err())
+	standby := NewManager(store, testID, Options{LeaseTTL: time.Hour})
+	require.ErrorIs(t, standby.Hold(background), ErrStandby)
+	flush()
+	require.NoError(t, standby.Hold(background))
+	require.NoError(t, standby.Commit(background))
+
+	infos, err := store.Snapshots(background)
+	require.NoError(t, err)
+	require.Len(t, infos, 1)
+	require.True(t, infos[0].Pinned)
+	wayBack, err := store.Snapshot(background, infos[0].ID())
+	require.NoError(t, err)
+	require.Contains(t, string(wayBack.State), `"format":1`)
+	state, err := wayBack.Open()
+	require.NoError(t, err)
+	require.Len(t, state.Positions, 1)
+}
+
 func TestTheStopOfBuyingOutlastsOneFailedRequestOfTheHandOver(t *testing.T) {
 	holder, link, store, flush := holdingInRedis(t)
 	require.NoError(t, store.SetStopped(background, true))
