@@ -8,9 +8,10 @@ build:
 COMPUTING = agent/backtest agent/sim internal/tune internal/demo internal/fastpath internal/learning internal/luck market/candlefile
 
 # The Go tests, 2,000 fault schedules, and the contracts' tests.
+# The race detector needs cgo, but the programs that tests build keep the caller's setting.
 test:
 	scripts/install.sh test
-	scripts/go-test.sh -race $$(go list ./... | grep -vxF $(COMPUTING:%=-e zqagent/%))
+	CGO_ENABLED=1 scripts/go-test.sh -race -exec "env CGO_ENABLED=$$(go env CGO_ENABLED)" $$(go list ./... | grep -vxF $(COMPUTING:%=-e zqagent/%))
 	scripts/go-test.sh $(COMPUTING:%=./%)
 	scripts/go-test.sh ./agent/sim -run Twice -schedules 2000
 	contracts/forge.sh test

@@ -6,14 +6,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
+// packageDir is where go test started the tests, before any of them changed folder.
+var packageDir, _ = os.Getwd()
+
 // Root returns the project's folder.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	panic("the tests must start in a folder of the project, and not in " + packageDir)
 }
 
 // Skip skips a test that lacks something. In CI nothing may be lacking, so
