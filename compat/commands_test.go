@@ -2,6 +2,7 @@ package compat
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,8 +23,10 @@ func TestReleasedCommandsAndFlagsRemain(t *testing.T) {
 func TestEveryReleasedJSONCommandHasItsKeysRecorded(t *testing.T) {
 	eachRecorded(t, func(t *testing.T, r release) {
 		var shapes string
-		for _, file := range []string{"json-agent.txt", "json-offline.txt", "json-owner.txt"} {
-			shapes += "\n" + readText(t, r.path(file))
+		files, err := filepath.Glob(r.path("json-*.txt"))
+		require.NoError(t, err)
+		for _, file := range files {
+			shapes += "\n" + readText(t, file)
 		}
 		for name := range readFacts(t, r.path("commands.txt")) {
 			if command, reports := strings.CutSuffix(strings.TrimPrefix(name, "zqagent "), " --json"); reports {

@@ -42,6 +42,8 @@ func dumpRedis(t *testing.T, client *redis.Client) (d dump) {
 			for _, field := range slices.Sorted(maps.Keys(fields)) {
 				add("HSET", key, field, fields[field])
 			}
+		case "list":
+			add(append([]string{"RPUSH", key}, client.LRange(ctx, key, 0, -1).Val()...)...)
 		case "stream":
 			entries, err := client.Do(ctx, "XRANGE", key, "-", "+").Slice()
 			require.NoError(t, err)
@@ -80,6 +82,7 @@ func (d dump) load(t *testing.T, client *redis.Client) {
 
 var (
 	anAddress = regexp.MustCompile(`0x[0-9a-f]{40}`)
+	aSource   = regexp.MustCompile(`:[0-9a-f]{8}$`)
 	aDay      = regexp.MustCompile(`\d{4}-\d\d-\d\d`)
 )
 
@@ -88,15 +91,17 @@ var (
 func (f facts) addRedis(t *testing.T, d dump) {
 	for _, command := range d {
 		key := "redis " + aDay.ReplaceAllString(anAddress.ReplaceAllString(command[1], "0x…"), "DAY")
+		key = aSource.ReplaceAllString(key, ":SOURCE")
 		_, part, _ := strings.Cut(key, "}:")
-		if kind := map[string]string{"SET": "string", "HSET": "hash", "XADD": "stream"}[command[0]]; kind != "" {
+		if kind := map[string]string{"SET": "string", "HSET": "hash", "RPUSH": "list", "XADD": "stream"}[command[0]]; kind != "" {
 			f[key] = kind
 		}
 		switch part {
 		case "":
 			f.addShape(key+": $", decode[any](t, command[2]))
 		case "state", "control":
-			f[key+" "+command[2]] = "a field"
+			name, _, _ := strings.Cut(command[2], " ") // a command's terms follow
+			f[key+" "+name] = "a field"
 		case "trades", "decisions":
 			for field := range slices.Chunk(command[3:], 2) {
 				f[key+" "+field[0]] = "a field"

@@ -26,9 +26,6 @@ var intended = map[string][]change{
 	"backtests.txt": {
 		{file: "testdata/intended/verdicts.txt", why: "A verdict goes on to say whether holding did better, since a loss beside a falling market read as a win."},
 	},
-	"names.txt": {
-		{fact: "statemgr.Format value", now: anyValue, why: "It rises with each stored format, and migrations open the earlier ones."},
-	},
 	"shown.txt": {
 		{fact: "status of the dry run: $.alerts length", now: "1", why: "A dry run warns of a live position that nothing guards."},
 	},

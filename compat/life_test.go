@@ -2,6 +2,7 @@ package compat
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -29,6 +30,8 @@ func TestReleasedJSONRoutesMetricsAndKeysRemain(t *testing.T) {
 		r.converse()
 		r.dieWithABuyInFlight()
 		r.inspect()
+		// A prompt has the other token's moves only if its candles won a race.
+		maps.DeleteFunc(r.shapes, func(name, _ string) bool { return strings.Contains(name, ".other_tokens") })
 		r.shapes.addRedis(t, dumpRedis(t, r.redis))
 		if recording() {
 			r.recordStored(released)

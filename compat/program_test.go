@@ -43,7 +43,6 @@ type program struct {
 func newProgram(t *testing.T) program {
 	t.Helper()
 	build.Do(func() {
-		listPackages(t)
 		goTool(t, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "./cmd/zqagent")
 	})
 	require.FileExists(t, binary, "the program did not build")
@@ -138,4 +137,15 @@ func (p *process) stop() string {
 	<-p.done
 	require.Zero(p.t, p.cmd.ProcessState.ExitCode(), "%s", p)
 	return readText(p.t, p.stdout.Name())
+}
+
+// goTool runs the go command in the tree under test.
+func goTool(t *testing.T, args ...string) []byte {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = tree(), &stderr
+	output, err := cmd.Output()
+	require.NoError(t, err, "%s", &stderr)
+	return output
 }

@@ -36,7 +36,7 @@ func eachRelease(t *testing.T, check func(*testing.T, release)) {
 		check(t, release(*recordName))
 		return
 	}
-	recorded, err := filepath.Glob(release("*").path("names.txt"))
+	recorded, err := filepath.Glob(release("*").path("commands.txt"))
 	require.NoError(t, err)
 	require.NotEmpty(t, recorded)
 	for _, file := range recorded {

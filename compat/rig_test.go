@@ -23,6 +23,8 @@ type rig struct {
 	redis     *redis.Client
 	model     *testmodel.Server
 	snapshots string // the folder
+	// addedBuysMax is how often the strategy may add to a position.
+	addedBuysMax int
 
 	script atomic.Pointer[testmodel.Script]
 	// shapes holds the keys and types of the JSON that has been seen.
@@ -137,7 +139,8 @@ func (r *rig) key() string { return "agent:" + strings.ToLower(r.chain.Vault.Hex
 // audit requires that the books equal the chain, and returns the number of swaps.
 func (r *rig) audit() int {
 	r.t.Helper()
-	return testaudit.Books(r.t, r.chain.Client, r.chain.Info, r.redis)
+	return testaudit.Agent{AddedBuysMax: r.addedBuysMax, Guard: crypto.PubkeyToAddress(guardKey.PublicKey)}.
+		Books(r.t, r.chain.Client, r.chain.Info, r.redis).Swaps
 }
 
 // fills returns the confirmed fills, as in "SELL WETH stop_loss".

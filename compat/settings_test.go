@@ -43,6 +43,11 @@ func TestReleasedSettingsRemain(t *testing.T) {
 		today.addVariables(p, values)
 		delete(values, "keystore_file")
 		values["private_key"] = strings.Repeat("01", 32)
+		if values["guard.keystore_file"] != "" {
+			delete(values, "guard.keystore_file")
+			delete(values, "chain.confirmations")
+			values["guard.private_key"], values["chain.confirm_after"] = strings.Repeat("02", 32), "3m"
+		}
 		today.addVariables(p, values)
 
 		if recording() {

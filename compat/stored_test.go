@@ -93,5 +93,6 @@ func (r *rig) shown() facts {
 	}
 	// Prompts may be reworded; the decisions that follow from the replies may not change.
 	delete(shown, "replay --verify: $.prompts_changed")
+	delete(shown, "status of the dry run: $.alerts[0].since") // it is raised as the command runs
 	return shown
 }

@@ -88,7 +88,7 @@ func TestReleasedSnapshotsRestore(t *testing.T) {
 	eachRecorded(t, func(t *testing.T, released release) {
 		r, inFlight := openStored(t, released)
 		r.chain.Call(nil, "eth_sendRawTransaction", inFlight)
-		files, err := filepath.Glob(released.path("snapshots/agent-*/*"))
+		files, err := filepath.Glob(released.path("snapshots/agent-*/2*"))
 		require.NoError(t, err)
 		var pinned []string
 		for _, file := range files {

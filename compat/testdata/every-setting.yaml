@@ -2,6 +2,8 @@
 # file, and fails until a new setting is added here. It is only ever loaded, never run.
 network: mychain
 rpc_url: [https://first.invalid, https://second.invalid]
+rpc_calls_per_second: 25
+public_exits: true
 private_rpc_url: https://private.invalid
 redis_url: redis://redis.invalid:6379/2
 vault_address: "0x1111111111111111111111111111111111111111"
@@ -12,7 +14,16 @@ swap_intent_address: "0x4444444444444444444444444444444444444444"
 keystore_file: /etc/zqagent/key.json
 keystore_password: not-a-real-password
 allow_owner_key: true
+allow_forceenter: true
 dry_run: false
+dry_run_wallet: "25"
+decision_max_mb: 50
+strategy: pullback
+strategy_params: fast=12
+inputs:
+  - {name: funding, preset: binance_funding, symbol: BTCUSDT, delay: 1h, max_age: 2d}
+  - {name: own, description: My own series., file: /etc/zqagent/own.csv, column: score}
+  - {name: web, url: "https://input.invalid/x", path: data.0.value, time_path: data.0.time, api_key: not-a-real-input-key, api_key_header: X-Key}
 name: every
 interval: 500ms
 decision_retention: 7d
@@ -34,10 +45,14 @@ trading:
   max_drift_bps: 75
   max_pool_gap_bps: 150
   deadline: 5m
+  approval: true
+  approval_timeout: 2h
 market:
   source: geckoterminal
   url: https://mirror.invalid
   network: mynet
+  oracle_requests_max: 100
+  history: [{symbol: LINK, file: /etc/zqagent/link.csv}]
   pairs: [{symbol: LINK, pair: "0x5555555555555555555555555555555555555555"}]
 llm:
   provider: openai
@@ -64,6 +79,10 @@ llm:
       api_key: not-a-real-fallback-key
       input_usd_per_million_tokens: 1
       output_usd_per_million_tokens: 2
+  role: confirm
+  brief: {candles: 8, other_tokens: 2, trades: 3, patterns: 3, memories: 2, strategy_lines: 10, tool_tokens: 1000}
+  mcp:
+    - {name: news, tools: [headlines], url: "https://tools.invalid/mcp", api_key: not-a-real-tool-key, timeout: 5s}
   embedding:
     model: third
     base_url: https://embedding.invalid/v1
@@ -72,6 +91,7 @@ llm:
 learning:
   enabled: false
   funding_gate: true
+  veto: false
 protections:
   cooldown_candles: 2
   stoploss_guard_trades: 4
@@ -82,10 +102,20 @@ protections:
   low_profit_trades: 5
   low_profit_lock: 8h
   max_cost_pct: 0.75
+  open_positions: true
+guard:
+  address: "0x5656565656565656565656565656565656565656"
+  grace: 5m
+  # private_key excludes keystore_file here too.
+  keystore_file: /etc/zqagent/guard.json
+  keystore_password: not-a-real-guard-password
+  dir: /var/lib/zqagent-guard
+  heartbeat_url: https://monitor.invalid/guard
 backtest:
   fee_pct: 0.3
   slippage_pct: 0.1
   gas_usd: 0.5
+  pool_depth_usd: 5000000
   wallet_stakes: 20
   budget_usd: 3
   max_calls: 2000
@@ -94,6 +124,7 @@ gas:
   max_fee_gwei: 20
   exit_max_fee_gwei: 80.5
   reprice_after: 15s
+  exit_max_cost_pct: 5
 snapshots:
   interval: 5m
   dir: /var/lib/zqagent
@@ -116,6 +147,7 @@ notify:
 chain:
   id: 31337
   rollup: optimism
+  # confirm_after excludes confirmations, so it is tried as a variable only.
   confirmations: 4
   stall_after: 90s
   v2_router: "0x6666666666666666666666666666666666666666"
