@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -56,9 +57,17 @@ func newStopEntry(c *cli) *cobra.Command {
 		Use: "stopentry", Short: "Stop buying, until zqagent start; exits go on",
 		Example: "  zqagent stopentry --config config.yaml",
 	}
-	return c.controlling(cmd, func(ctx context.Context, store statemgr.Store, _ *books.State, _ []string) (control.Result, error) {
-		return control.StopEntry(ctx, store)
-	})
+	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+		stored, err := a.Stored(ctx)
+		if err != nil {
+			return err
+		}
+		// Books that cannot be read are no reason to go on buying. None at all means the wrong agent.
+		if _, err := stored.State(ctx); err != nil && !errors.Is(err, books.ErrUnusable) {
+			return err
+		}
+		return c.command(ctx, stored, func(ctx context.Context) (control.Result, error) { return control.StopEntry(ctx, stored) })
+	}))
 }
 
 func newStart(c *cli) *cobra.Command {

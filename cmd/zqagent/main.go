@@ -118,6 +118,18 @@ func (c *cli) outliveTerminal() {
 	c.stdout, c.stderr, c.queues = stdout, stderr, []*output.Queue{stdout, stderr}
 }
 
+// emergencyCommands work while the settings that they do not need are broken.
+var emergencyCommands = map[string]configs.Needs{
+	"status": configs.WayToAgent, "trades": configs.WayToAgent, "patterns": configs.WayToAgent,
+	"stopentry": configs.WayToAgent, "start": configs.WayToAgent, "unlock": configs.WayToAgent,
+	"forceexit": configs.WayToAgent, "forceenter": configs.WayToAgent,
+	"approve": configs.WayToAgent, "reject": configs.WayToAgent,
+	"snapshot list": configs.WayToAgent, "snapshot save": configs.WayToAgent,
+	"health":     configs.WayToAPI,
+	"vault show": configs.WayToVault, "vault revoke": configs.WayToVault,
+	"vault sell": configs.WayToVault, "vault withdraw": configs.WayToVault,
+}
+
 // configured gives a command --config, and runs it with the settings loaded.
 // From then on standard output masks their secrets.
 func (c *cli) configured(cmd *cobra.Command, run func(ctx context.Context, a *app.App, args []string) error) *cobra.Command {
@@ -126,7 +138,13 @@ func (c *cli) configured(cmd *cobra.Command, run func(ctx context.Context, a *ap
 		cmd.Args = cobra.NoArgs
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if c.app, err = app.New(configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}, c.stderr); err != nil {
+		source := configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}
+		if needs, urgent := emergencyCommands[strings.TrimPrefix(cmd.CommandPath(), "zqagent ")]; urgent {
+			c.app, err = app.NewForEmergency(source, needs, c.stderr)
+		} else {
+			c.app, err = app.New(source, c.stderr)
+		}
+		if err != nil {
 			return err
 		}
 		c.stdout = c.app.Redact.Writer(c.stdout)

@@ -34,6 +34,8 @@ type App struct {
 	Stagger float64
 
 	source configs.Source
+	// emergency is set for a command that must work while settings that it does not need are broken.
+	emergency bool
 	// instructions are the model's, as they were when the settings were read.
 	instructions string
 	stderr       io.Writer
@@ -51,6 +53,31 @@ func New(source configs.Source, stderr io.Writer) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	return withConfig(cfg, source, stderr)
+}
+
+// NewForEmergency is New for a command that someone may need in a hurry. If the
+// settings are broken it says so, and goes on with those that the command needs.
+func NewForEmergency(source configs.Source, needs configs.Needs, stderr io.Writer) (*App, error) {
+	cfg, fault := configs.Load(source)
+	if fault != nil {
+		var err error
+		if cfg, err = configs.LoadNeeded(source, needs); err != nil {
+			return nil, err
+		}
+	}
+	a, err := withConfig(cfg, source, stderr)
+	if err != nil {
+		return nil, err
+	}
+	a.emergency = true
+	if fault != nil {
+		a.Log.Warn("this command goes on, but the settings have a fault that would stop the agent from starting: " + fault.Error())
+	}
+	return a, nil
+}
+
+func withConfig(cfg *configs.Config, source configs.Source, stderr io.Writer) (*App, error) {
 	a := &App{Config: cfg, source: source, Redact: redact.New(cfg.Secrets()...), terminal: IsTerminal(stderr)}
 	a.stderr, a.pool = a.Redact.Writer(stderr), &pool{slots: map[string]*slot{}}
 	a.OnClose(a.pool.close)

@@ -8,6 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain/keys"
+	"zqagent/configs"
 	"zqagent/internal/books"
 	"zqagent/internal/owner"
 	"zqagent/statemgr"
@@ -20,10 +21,27 @@ const booksTimeout = 2 * time.Second
 // OwnerDesk connects the owner's commands to the configured chain.
 func (a *App) OwnerDesk(ctx context.Context) (*owner.Desk, error) {
 	node, err := a.Dial(ctx)
+	if a.emergency && errors.Is(err, configs.ErrTokens) {
+		a.Log.Warn("this command goes on, but the agent would not start: " + err.Error())
+		node, err = a.dialWithoutUnknownTokens(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return &owner.Desk{Client: node.Client, Network: node.Network, Config: a.Config, Books: a.vaultPositions}, nil
+}
+
+func (a *App) dialWithoutUnknownTokens(ctx context.Context) (*Node, error) {
+	client, err := a.Client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chainID, err := client.ChainID(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.Config.DropUnknownTokens(chainID)
+	return a.Resolve(ctx, client)
 }
 
 // vaultPositions returns the open positions of the agent that trades the vault.

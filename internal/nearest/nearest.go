@@ -10,6 +10,14 @@ import (
 // Hint returns "; did you mean X?" for the nearest of the known names, or "; "
 // and the fallback when none is near.
 func Hint(name string, known []string, fallback string) string {
+	if best := Find(name, known); best != "" {
+		return "; did you mean " + best + "?"
+	}
+	return "; " + fallback
+}
+
+// Find returns the nearest of the known names, or "" when none is near.
+func Find(name string, known []string) string {
 	name = strings.ToLower(name)
 	best, least := "", 2+len(name)/6
 	for _, candidate := range known {
@@ -23,8 +31,5 @@ func Hint(name string, known []string, fallback string) string {
 			best, least = candidate, d
 		}
 	}
-	if best == "" {
-		return "; " + fallback
-	}
-	return "; did you mean " + best + "?"
+	return best
 }
