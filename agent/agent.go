@@ -143,8 +143,8 @@ type Agent struct {
 	headSeenAt time.Time
 	// earlierExits are the rules of the last run, until the positions that were open under them are known.
 	earlierExits trade.ExitRules
-	// equity and cash are as of the newest candles' close, in the base.
-	equity, cash float64
+	// funds are as of the newest candles' close.
+	funds strategy.Funds
 	// badAnswers counts invalid answers in a row.
 	badAnswers    int
 	lastBadAnswer string

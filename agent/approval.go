@@ -59,7 +59,7 @@ func (a *Agent) approve(ctx context.Context, look *trade.Look, t *token, command
 		ID: p.ID, Time: p.Time, CandleClose: p.Candle + a.period, Price: p.Price, PoolPrice: p.PoolPrice, Head: command.Terms.Head, Position: p.Position,
 	}
 	order := risk.Buy(p.Order.AmountIn, p.Setup, q, &seen)
-	order.Levels = p.Order.Levels
+	order.Levels, order.Slopes = p.Order.Levels, p.Order.Slopes
 	v := verdict{refused: cmp.Or(
 		risk.CheckAnswer(trade.Buy, p.Confidence, q, &seen, &limits), a.checkOperatorsBuy(t),
 		risk.CheckBuy(order, &seen, &limits), risk.CheckLevels(order.Levels, order.Price),

@@ -44,6 +44,8 @@ func (a *Agent) checkOperatorsBuy(t *token) *risk.Refusal {
 	switch {
 	case t.exitOnly:
 		return risk.Refuse(risk.GatePosition, "%s is not in trading.tokens", t.Symbol)
+	case a.forced(t.Symbol):
+		return risk.Refuse(risk.GatePosition, "forceexit was given for %s while this buy waited", t.Symbol)
 	case !t.dueSince.IsZero():
 		return &risk.Refusal{Gate: risk.GatePosition, Detail: "the position is being sold"}
 	}
@@ -55,7 +57,8 @@ func (a *Agent) giveLevels(t *token, order *trade.Order) *risk.Refusal {
 	if !a.keys.levels {
 		return nil
 	}
-	order.StopPrice, order.TargetPrice = t.runner.Levels(new(a.account(t, a.books.State().Positions[t.Symbol])))
+	account := a.account(t, a.books.State().Positions[t.Symbol])
+	order.Levels, order.Slopes = t.runner.Levels(&account, order.AmountIn.Float(), order.Price)
 	if a.Strategy.Has("stop") && order.StopPrice == 0 {
 		return &risk.Refusal{Gate: risk.GateStrategy, Detail: "the strategy's stop has no value yet, so the position would have none"}
 	}

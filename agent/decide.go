@@ -30,6 +30,7 @@ func (a *Agent) decide(ctx context.Context, look *trade.Look) error {
 				return err
 			}
 		}
+		a.funds.TurnToBuys()
 	}
 	for _, t := range a.tokens {
 		if !t.asking && !t.answered && a.canDecide(look, t) {
@@ -54,6 +55,7 @@ func (a *Agent) reduce(ctx context.Context, look *trade.Look, t *token) error {
 		return nil
 	}
 	t.asking = false
+	a.funds.ExpectSale(t.advice.Signal.Share * t.advice.Account.Quantity * t.reading.Candle.Close)
 	a.ask(ctx, look, t)
 	return a.act(ctx, look, t)
 }

@@ -64,7 +64,7 @@ func (a *Agent) followCandles(ctx context.Context, look *trade.Look, t *token) (
 		return nil
 	}
 	if lostLevels && p.Levels == (trade.Levels{}) && t.series.Ready() {
-		return a.restoreLevels(t) // the candle of its buy is not among those that were read
+		return a.restoreLevels(t, p) // the candle of its buy is not among those that were read
 	}
 	if held := a.holding(look, t); p.ExitSignal != "" && t.dueSince.IsZero() && held.Position != nil {
 		return a.sell(ctx, look, t, held, trade.ExitSignal, exitRange(&look.Tokens[t.index]).Close)

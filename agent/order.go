@@ -89,7 +89,7 @@ func (a *Agent) prepare(ctx context.Context, order *trade.Order, seen *risk.Obse
 	switch limits := a.limits(); {
 	case err != nil:
 		refused = risk.Refuse(risk.GateQuote, "the pool gave no quote: %v", err)
-	case quote.Sign() <= 0:
+	case quote.Sign() <= 0 && !writesOff(order, seen.Look):
 		refused = risk.Refuse(risk.GateQuote, "the pool would give nothing for %s", order.AmountIn)
 	case order.Action == trade.Buy:
 		refused = risk.CheckBuyPrice(order, quote, q, seen, &limits)
@@ -106,6 +106,14 @@ func (a *Agent) prepare(ctx context.Context, order *trade.Order, seen *risk.Obse
 		return verdict{refused: risk.Refuse(risk.GateSimulation, "%v", err)}
 	}
 	return verdict{order: order, quote: quote, send: send, waits: send == nil}
+}
+
+// writesOff reports whether an order may fetch nothing. On paper the exit of a position
+// that has become worthless does, which books the loss. A vault would refuse that swap,
+// so there the position is written off when the books are next compared with the chain.
+func writesOff(order *trade.Order, look *trade.Look) bool {
+	return look.Session == nil && order.Action == trade.Sell && !order.Partial &&
+		order.AmountIn.Float()*order.Price*look.BaseUSD.Float() < books.DustUSD
 }
 
 // send records a decision and sends its swap. The record is committed with the

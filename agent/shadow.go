@@ -43,7 +43,7 @@ func (a *Agent) startShadow(look *trade.Look, t *token, shadow books.Shadow) err
 	seen, size := &look.Tokens[t.index], a.stake
 	var levels trade.Levels
 	if t.runner != nil {
-		buy, err := t.runner.Buy(new(a.flatAccount()))
+		buy, err := t.runner.BuyAt(new(a.flatAccount()), seen.Price)
 		if err != nil || buy.Stop >= seen.Price || buy.Size > 0 && buy.Size*look.BaseUSD.Float() < books.DustUSD {
 			return nil //nolint:nilerr // There would have been no buy to follow.
 		}
@@ -51,7 +51,7 @@ func (a *Agent) startShadow(look *trade.Look, t *token, shadow books.Shadow) err
 	}
 	enterShadow(&shadow, look, seen, levels, size)
 	if t.runner != nil {
-		shadow.Size = min(size, a.cash) // as its order would have been cut
+		shadow.Size = min(size, a.funds.Cash) // as its order would have been cut
 	}
 	return a.books.Apply(&books.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
 }

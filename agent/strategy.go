@@ -33,22 +33,23 @@ func (k strategyKeys) ownExits() bool { return k.levels || k.trail || k.sells }
 // valueAtClose notes the cash and the equity as candles close, before any swap that
 // they cause. The owner's own tokens are no part of it.
 func (a *Agent) valueAtClose(state *books.State, look *trade.Look) {
-	a.cash = state.Holding(state.Identity.Base.Currency).Float()
-	a.equity = a.cash
+	cash := state.Holding(state.Identity.Base.Currency).Float()
+	equity := cash
 	for _, t := range a.tokens {
 		if p := state.Positions[t.Symbol]; p != nil {
 			price := t.feed.last.Close
 			if look.Time >= t.feed.last.Time+2*a.period {
 				price = cmp.Or(look.Tokens[t.index].Price, price, p.Reference)
 			}
-			a.equity += p.Quantity.Float() * price
+			equity += p.Quantity.Float() * price
 		}
 	}
+	a.funds = strategy.NewFunds(equity, cash)
 }
 
 // flatAccount is what a strategy sees without a position.
 func (a *Agent) flatAccount() strategy.Account {
-	return strategy.Account{Equity: a.equity, Cash: a.cash, Tokens: len(a.Tokens), Confidence: 100}
+	return strategy.Account{Equity: a.funds.Equity, Cash: a.funds.Cash, Stake: a.stake, Tokens: len(a.Tokens), Confidence: 100}
 }
 
 // heldAccount is what it sees with a position or a shadow, at the token's last close.
@@ -81,8 +82,10 @@ func (a *Agent) followStrategy(t *token, c *market.Candle, newest, lostLevels bo
 	bought := func(at int64) bool { return closed <= at && at < closed+a.period }
 	t.missing = ""
 	switch {
-	case lostLevels && (bought(p.OpenedAt) || bought(p.AddedAt)):
-		return a.restoreLevels(t)
+	case lostLevels && bought(cmp.Or(p.AddedAt, p.OpenedAt)):
+		return a.restoreLevels(t, p)
+	case lostLevels && bought(p.OpenedAt):
+		return a.restoreFirstStop(t, c)
 	case mark != nil && c.Time <= mark.Candle:
 	case p != nil && closed > p.OpenedAt:
 		return a.followPosition(t, p, closed > p.AddedAt && (newest || !a.keys.weight))
@@ -114,6 +117,7 @@ func (a *Agent) followPosition(t *token, p *trade.Position, maySell bool) error 
 		answer, _ := decision.Rules{Traced: true}.Begin(&decision.Request{Strategy: &t.advice})
 		t.exitTrace = answer.Trace
 	}
+	a.funds.ExpectSale(t.advice.Account.Quantity * t.series.Last().Close)
 	return a.books.Apply(&books.ExitSignalled{Symbol: t.Symbol, Reason: signal.Reason})
 }
 
@@ -127,15 +131,22 @@ func (a *Agent) trail(t *token, account *strategy.Account, levels *trade.Levels)
 	return nil
 }
 
-// restoreLevels gives a position the stop and target that a buy would get at the
+// restoreLevels gives a position the stop and target that its last buy would get at the
 // last candle read. The chain does not record them, so one rebuilt from it has none.
-func (a *Agent) restoreLevels(t *token) error {
-	stop, target := t.runner.Levels(new(a.flatAccount()))
-	if stop == 0 && target == 0 {
+func (a *Agent) restoreLevels(t *token, p *trade.Position) error {
+	levels := t.runner.LevelsOf(new(a.account(t, p)))
+	if levels == (trade.Levels{}) {
 		t.missing = "its stop or target has no value"
 		return nil
 	}
-	return a.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: trade.Levels{StopPrice: stop, TargetPrice: target}})
+	return a.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: levels})
+}
+
+// restoreFirstStop gives a position of several buys the stop of the first, which may be
+// the highest. That buy's price is not kept, so its candle's close stands in.
+func (a *Agent) restoreFirstStop(t *token, c *market.Candle) error {
+	levels, _ := t.runner.Levels(new(a.flatAccount()), a.stake, c.Close)
+	return a.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: trade.Levels{StopPrice: levels.StopPrice}})
 }
 
 // advise has the strategy judge the token's newest candle.
@@ -163,20 +174,26 @@ func (a *Agent) sizeBuy(t *token, order *trade.Order, seen *risk.Observed) (sizi
 		return "", &risk.Refusal{Gate: risk.GateOutdated, Detail: "another candle has closed since the question was asked"}
 	}
 	q.account.Confidence = float64(q.answer.Confidence)
-	buy, err := t.runner.Buy(&q.account)
+	q.account.Cash = a.funds.AfterSales(seen.State.Holding(a.Stake.Currency()).Float())
+	size, err := t.runner.Size(&q.account)
 	if err != nil {
 		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}
 	}
-	order.Levels = trade.Levels{StopPrice: buy.Stop, TargetPrice: buy.Target}
-	if refused := risk.CheckLevels(order.Levels, order.Price); refused != nil {
-		return "", refused
-	}
 	wanted, from := a.Stake, "trading.stake_amount is "
 	if a.keys.size {
-		wanted, from = risk.Amount(buy.Size, a.Stake.Currency()), "the strategy asks for "
+		wanted, from = risk.Amount(size, a.Stake.Currency()), "the strategy asks for "
 	}
 	var cutTo string
 	order.AmountIn, cutTo = risk.Cut(wanted, seen)
+	if order.Levels, order.Slopes, err = t.runner.CheckedLevels(&q.account, order.AmountIn.Float(), order.Price); err != nil {
+		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}
+	}
+	if refused := risk.CheckLevels(order.Levels, order.Price); refused != nil {
+		return "", refused
+	}
+	if p := seen.State.Positions[t.Symbol]; p != nil && a.Exits.Meets(p.Entry, order.Price) {
+		return "", &risk.Refusal{Gate: risk.GatePosition, Detail: "the position is being sold"}
+	}
 	switch {
 	case cutTo != "":
 		return fmt.Sprintf("%s%s, which is cut to %s: %s", from, plain.Clip(wanted.String(), 60), cutTo, order.AmountIn), nil

@@ -194,3 +194,26 @@ func TestAConfirmingModelIsAskedOnlyAboutBuysAndItsRefusalsAreFollowed(t *testin
 	require.Nil(t, d.position())
 	require.Equal(t, asked, d.asked, "a sale waits for nobody")
 }
+
+func TestLevelsSeeThePositionAsTheBuyLeavesIt(t *testing.T) {
+	d := newStrategyDesk(t, "enter: close < 2000\nmax_buys: 2\ntarget: entry * 1.2\nstop: 'holding and cash < 850 ? 500 * buys : 100'")
+	d.fee = 0.01 // so the fills are smaller than the orders were planned
+	d.close(1800)
+	require.InDelta(t, 1800*1.2, d.state().Positions["WETH"].TargetPrice, 1e-6)
+	require.Equal(t, 100.0, d.state().Positions["WETH"].StopPrice)
+	d.fee = 0.015
+	d.close(1500)
+	p := d.state().Positions["WETH"]
+	require.Equal(t, 1, p.AddedBuys)
+	require.InDelta(t, p.Reference*1.2, p.TargetPrice, 1e-6)
+	require.Equal(t, 1000.0, p.StopPrice)
+}
+
+func TestAnApprovedBuysLevelsFollowThePriceThatItGot(t *testing.T) {
+	d := newStrategyDesk(t, "enter: close < 2000\nstop: entry * 0.9\ntarget: close + 500", approving)
+	d.close(1900)
+	d.tick(1910)
+	require.Contains(t, d.replyTo(d.order(books.CommandApprove, "")), "buying")
+	require.InDelta(t, 1910*0.9, d.state().Positions["WETH"].StopPrice, 1e-6)
+	require.Equal(t, 2400.0, d.state().Positions["WETH"].TargetPrice)
+}

@@ -66,6 +66,9 @@ func (c *Config) loadStrategy(layers *viper.Viper, file map[string]any, variable
 	for key, text := range defaultsWithStrategy {
 		layers.SetDefault(key, &rawValue{node: scalar(text), implied: "default with a strategy"})
 	}
+	if loaded.Has("weight") { // every token has a slice of equity, so each needs a place
+		layers.SetDefault("trading.max_open_trades", &rawValue{node: scalar("1000"), implied: "default with a weight"})
+	}
 	for _, s := range loaded.Settings {
 		value := &rawValue{node: scalar(s.Value), implied: fmt.Sprintf("strategy %s:%d:%d", loaded.Source, s.Line, s.Column)}
 		// A wrong value is refused even where the user's hides it.

@@ -1,7 +1,9 @@
 package trade
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -76,6 +78,44 @@ type Levels struct {
 	Trailed bool `json:"trailed,omitempty"`
 }
 
+// LevelSlopes let the levels of an order follow its fill. They were worked out for a
+// position whose mean price is Entry, and each moves by its slope for every unit
+// that the real mean lies above that.
+type LevelSlopes struct {
+	Entry  float64 `json:"entry"`
+	Stop   float64 `json:"stop,omitempty"`
+	Target float64 `json:"target,omitempty"`
+}
+
+// At returns the levels for the real mean price. One that would be no price stays as it is.
+func (s LevelSlopes) At(entry float64, levels Levels) Levels {
+	move := func(level, slope float64) float64 {
+		// The conversion forbids a fused multiply-add, so that events replay to the same bits.
+		if moved := level + float64(slope*(entry-s.Entry)); level > 0 && moved > 0 && !math.IsInf(moved, 0) {
+			return moved
+		}
+		return level
+	}
+	levels.StopPrice, levels.TargetPrice = move(levels.StopPrice, s.Stop), move(levels.TargetPrice, s.Target)
+	return levels
+}
+
+// MeanPrice returns the mean, by quantity, of the price of what is held and of what is bought.
+func MeanPrice(held, heldPrice, bought, boughtPrice float64) float64 {
+	// The conversions forbid fused multiply-adds, as above.
+	return (float64(held*heldPrice) + float64(bought*boughtPrice)) / (held + bought)
+}
+
+// AfterBuy returns a position's levels once a buy has brought its own. The stop
+// never falls, and a new target replaces the old.
+func (l Levels) AfterBuy(bought Levels) Levels {
+	if bought.StopPrice > l.StopPrice {
+		l.StopPrice, l.Trailed = bought.StopPrice, false
+	}
+	l.TargetPrice = cmp.Or(bought.TargetPrice, l.TargetPrice)
+	return l
+}
+
 // Range is where the price went since the last look. Live trading knows one
 // price; a backtest knows a candle.
 type Range struct{ Open, High, Low, Close float64 }
@@ -116,21 +156,32 @@ func (x ExitRules) Expiry(e Entry) int64 {
 	return e.OpenedAt + int64(x.MaxHold/time.Second)
 }
 
-// Due returns why the position must close, and at what price, or NoExit. A
-// range that opens beyond a level fills at its open; one that touches both
-// levels is taken to have met the stop first. Without a price (a zero range)
-// only the time limit can be judged.
+// Due returns why the position must close, and at what price, or NoExit. The open
+// comes first: it raises a trailing stop, and a level that it is beyond fills there.
+// After that, a range that touches both levels is taken to have met the stop first.
+// Without a price (a zero range) only the time limit can be judged.
 func (x ExitRules) Due(e Entry, r Range, now int64) (ExitReason, float64) {
 	if r.Low > 0 {
-		if stop, reason := x.Stop(e); r.Low <= stop {
+		e.Peak = max(e.Peak, r.Open)
+		stop, reason := x.Stop(e)
+		switch target := x.Target(e); {
+		case target > 0 && r.Open >= target && r.Open > stop:
+			return TakeProfit, r.Open
+		case r.Low <= stop:
 			return reason, min(stop, r.Open)
-		}
-		if target := x.Target(e); target > 0 && r.High >= target {
-			return TakeProfit, max(target, r.Open)
+		case target > 0 && r.High >= target:
+			return TakeProfit, target
 		}
 	}
 	if expiry := x.Expiry(e); expiry > 0 && now >= expiry {
 		return TimeLimit, r.Close
 	}
 	return NoExit, 0
+}
+
+// Meets reports whether a price is at or beyond the position's stop or its target.
+func (x ExitRules) Meets(e Entry, price float64) bool {
+	stop, _ := x.Stop(e)
+	target := x.Target(e)
+	return price <= stop || target > 0 && price >= target
 }

@@ -55,6 +55,8 @@ type Order struct {
 	Partial bool `json:"partial,omitempty"`
 	// Levels are what a buy gives its position.
 	Levels
+	// Slopes move the levels that depend on the position's mean price to the real one.
+	Slopes LevelSlopes `json:"level_slopes,omitzero"`
 	// ByHand is set on a buy that the operator ordered.
 	ByHand bool `json:"by_hand,omitempty"`
 	// Quote is what the pool offered for AmountIn as this was signed.

@@ -82,9 +82,8 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	return plan, nil
 }
 
-// backtestMarkets trades every token that has candles, except one that the strategy
-// reads with of() and trading.tokens does not list. Where only the base has
-// candles, it trades the dollars among trading.tokens.
+// backtestMarkets trades every token that has candles, except those that the strategy
+// only reads. Where only the base has candles, it trades the dollars among trading.tokens.
 func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series) error {
 	add := func(symbol string, candles []market.Candle) {
 		plan.Settings.Tokens, plan.Candles = append(plan.Settings.Tokens, backtestToken(symbol)), append(plan.Candles, candles)
@@ -96,6 +95,7 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 	if plan.Settings.Strategy != nil {
 		others = plan.Settings.Strategy.Others()
 	}
+	onlyRead := plan.Settings.Strategy.OnlyReads(TokenSymbols(series, base), a.Config.Trading.Tokens)
 	symbolPattern := regexp.MustCompile(`^[A-Z0-9][A-Z0-9._-]{0,19}$`)
 	for _, s := range series {
 		switch {
@@ -103,7 +103,7 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 			return BadInput(fmt.Errorf("--candles: %.40q is not a symbol; write up to 20 letters and digits, as in WETH=eth.csv", s.Symbol))
 		case s.Symbol == base:
 			plan.BaseCandles = s.Candles
-		case slices.ContainsFunc(others, is(s.Symbol)) && !slices.ContainsFunc(a.Config.Trading.Tokens, is(s.Symbol)) && len(series) > 1:
+		case slices.Contains(onlyRead, s.Symbol):
 			plan.Settings.Watched, plan.WatchedCandles = append(plan.Settings.Watched, backtestToken(s.Symbol)), append(plan.WatchedCandles, s.Candles)
 		default:
 			add(s.Symbol, s.Candles)
@@ -130,6 +130,16 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 		return BadInput(fmt.Errorf("only the base, %s, has candles; add --candles SYMBOL=FILE for a token to trade", base))
 	}
 	return nil
+}
+
+// TokenSymbols returns the symbols of the series, other than the base's.
+func TokenSymbols(series []Series, base string) (symbols []string) {
+	for _, s := range series {
+		if s.Symbol != base {
+			symbols = append(symbols, s.Symbol)
+		}
+	}
+	return symbols
 }
 
 // backtestToken stands in for a token that no chain is asked about. Its address

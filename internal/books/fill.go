@@ -1,7 +1,6 @@
 package books
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +24,7 @@ type Filled struct {
 	Sent      *Sent   `json:"sent,omitempty"`
 	// Levels are those of a buy's order. The chain does not record them.
 	trade.Levels
+	Slopes trade.LevelSlopes `json:"level_slopes,omitzero"`
 }
 
 // Rate returns the dollar price of the base at a look, or else the last one known.
@@ -55,7 +55,7 @@ func (s *State) Price(fill *trade.Fill, order *trade.Order, look *trade.Look) *F
 	f.ByHand = f.ByHand || f.Reason == trade.ForceExit || order != nil && order.ByHand
 	etherUSD := look.EtherUSD
 	if order != nil && order.Price > 0 {
-		f.Reference, f.Levels = order.Price, order.Levels
+		f.Reference, f.Levels, f.Slopes = order.Price, order.Levels, order.Slopes
 	}
 	if fill.BaseUSD.Sign() > 0 && fill.TokenUSD.Sign() > 0 {
 		f.Rate, f.Reference = fill.BaseUSD, fill.TokenUSD.Float()/fill.BaseUSD.Float()
@@ -172,15 +172,11 @@ func (s *State) buy(e *Entry, f *Filled) {
 		}
 	} else {
 		p = *e.Before
-		held, bought := p.Quantity.Float(), e.Quantity.Float()
-		// The conversions forbid fused multiply-adds, so that events replay to the same bits.
-		p.Reference = (float64(held*p.Reference) + float64(bought*f.Reference)) / (held + bought)
+		p.Reference = trade.MeanPrice(p.Quantity.Float(), p.Reference, e.Quantity.Float(), f.Reference)
 		p.AddedBuys, p.AddedAt = p.AddedBuys+1, e.Time
 	}
-	if f.StopPrice > p.StopPrice {
-		p.StopPrice, p.Trailed = f.StopPrice, false
-	}
-	p.TargetPrice, p.Head, p.Unscored = cmp.Or(f.TargetPrice, p.TargetPrice), e.head(), p.Unscored || e.ByHand
+	p.Levels = p.AfterBuy(f.Slopes.At(p.Reference, f.Levels))
+	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
 	p.Quantity, p.Cost, p.GasCost = p.Quantity.Add(e.Quantity), p.Cost.Add(e.Value), p.GasCost.Add(e.GasCost)
 	s.setPosition(e.Token.Symbol, &p)
 	delete(s.Shadows, e.Token.Symbol) // one scored trade a token at a time

@@ -41,14 +41,13 @@ func StartDevnet(a *app.App, series []app.Series, opts devnet.Options) (*devnet.
 		return nil, err
 	}
 	var tokens []string
+	onlyRead := program.OnlyReads(app.TokenSymbols(series, trading.Base), trading.Tokens)
 	for _, s := range series {
 		if !slices.Contains(devnetTokens, s.Symbol) {
 			return nil, app.BadInput(fmt.Errorf("--candles %s: the devnet has WETH and WBTC; give the file as one of those", s.Symbol))
 		}
 		opts.Candles[s.Symbol] = s.Candles
-		// As in a backtest, one that is there for of() is traded only if it is listed.
-		onlyRead := program != nil && hasSymbol(program.Others(), s.Symbol) && !hasSymbol(trading.Tokens, s.Symbol)
-		if s.Symbol != trading.Base && !onlyRead {
+		if s.Symbol != trading.Base && !slices.Contains(onlyRead, s.Symbol) {
 			tokens = append(tokens, s.Symbol)
 		}
 	}

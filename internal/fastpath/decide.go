@@ -29,19 +29,30 @@ const (
 // decide asks about each token's newest candle, once, and acts on the answers. Sales go first.
 func (r *run) decide() {
 	for i := range r.tokens {
-		if t := &r.tokens[i]; t.question.waiting && !t.question.buys {
+		switch t := &r.tokens[i]; {
+		case t.question.waiting && !t.question.buys:
 			r.act(t)
+		case r.sells && t.holding && r.canAsk(t):
+			if signal := t.seeker.Decide(new(r.account(t))); signal.Action == trade.Sell {
+				r.funds.ExpectSale(signal.Share * t.position.quantity * t.price)
+				r.ask(t)
+			}
 		}
 	}
+	r.funds.TurnToBuys()
 	for i := range r.tokens {
-		t := &r.tokens[i]
-		switch beingSold := t.holding && t.position.exitSignalled; {
+		switch t := &r.tokens[i]; {
 		case t.question.waiting:
 			r.act(t)
-		case r.between && !t.stale && t.ready() && t.decided < t.read && !beingSold:
+		case r.canAsk(t):
 			r.ask(t)
 		}
 	}
+}
+
+func (r *run) canAsk(t *token) bool {
+	beingSold := t.holding && t.position.exitSignalled
+	return r.between && !t.question.waiting && !t.stale && t.ready() && t.decided < t.read && !beingSold
 }
 
 func (r *run) ask(t *token) {
@@ -89,7 +100,7 @@ func (r *run) reduce(t *token) {
 	}
 	switch {
 	case partial && r.tooSmall(quantity*t.price, r.settings.Protections.MaxCostPct):
-	case r.between && r.roundDown(r.pool.Sold(quantity, t.price, r.rate)) > 0:
+	case r.between && (!partial || r.roundDown(r.pool.Sold(quantity, t.price, r.rate)) > 0):
 		return
 	default:
 		r.sell(t, quantity, t.price, trade.ExitSignal)
@@ -109,8 +120,21 @@ func (r *run) roundTripCost(amount float64) (fees, gas float64) {
 
 // buy passes the token's order through the gates and books it. It returns the gate that was shut.
 func (r *run) buy(t *token) string {
-	terms, err := t.seeker.Buy(&t.question.account)
-	if err != nil || terms.Stop >= t.price || t.stale {
+	account := &t.question.account
+	account.Cash = r.funds.AfterSales(r.cash)
+	size, err := t.seeker.Size(account)
+	if err != nil || t.stale {
+		return otherGate
+	}
+	amount := r.stake
+	if r.sizes {
+		amount = r.roundDown(math.Nextafter(size, math.Inf(1))) // 100.1 is a little under that as a float
+	}
+	if r.cash > 0 {
+		amount = min(amount, r.cash)
+	}
+	levels, slopes, err := t.seeker.CheckedLevels(account, amount, t.price)
+	if err != nil || levels.StopPrice >= t.price || t.holding && r.settings.Exits.Meets(t.position.Entry, t.price) {
 		return otherGate
 	}
 	if r.learns && !t.holding {
@@ -121,18 +145,13 @@ func (r *run) buy(t *token) string {
 			return risk.GateFunding
 		}
 	}
-	amount := r.stake
-	if r.sizes {
-		amount = r.roundDown(math.Nextafter(terms.Size, math.Inf(1))) // 100.1 is a little under that as a float
-	}
-	amount = min(amount, r.cash)
 	quantity := r.pool.Bought(amount, t.price, r.rate)
-	if !r.mayBuy(t, amount, quantity) {
+	if amount > r.cash || !r.mayBuy(t, amount, quantity) {
 		return otherGate
 	}
 	p := &t.position
 	if t.holding {
-		p.Reference = (float64(p.quantity*p.Reference) + float64(quantity*t.price)) / (p.quantity + quantity)
+		p.Reference = trade.MeanPrice(p.quantity, p.Reference, quantity, t.price)
 	} else {
 		*p = position{Entry: trade.Entry{OpenedAt: r.now, Reference: t.price, Peak: t.price}}
 		t.holding, t.shadowed, r.open = true, false, r.open+1
@@ -140,10 +159,8 @@ func (r *run) buy(t *token) string {
 			p.setup = t.setups[t.read-1]
 		}
 	}
-	if terms.Stop > p.StopPrice {
-		p.StopPrice, p.Trailed = terms.Stop, false
-	}
-	p.TargetPrice, p.quantity, p.cost, p.buys = cmp.Or(terms.Target, p.TargetPrice), p.quantity+quantity, p.cost+amount, p.buys+1
+	p.Levels = p.AfterBuy(slopes.At(p.Reference, levels))
+	p.quantity, p.cost, p.buys = p.quantity+quantity, p.cost+amount, p.buys+1
 	r.cash -= amount
 	r.payGas(p)
 	return bought

@@ -1,6 +1,7 @@
 package fastpath
 
 import (
+	"zqagent/internal/books"
 	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/trade"
@@ -47,13 +48,14 @@ func (r *run) followStrategy(t *token) {
 	case t.holding:
 		account := r.account(t)
 		t.trail(&account, &t.position.Levels)
-		if r.sells && sellsAll(t.seeker.Decide(&account)) {
+		if r.sells && !t.position.exitSignalled && sellsAll(t.seeker.Decide(&account)) {
 			t.position.exitSignalled = true
+			r.funds.ExpectSale(account.Quantity * t.price)
 		}
 	case t.shadowed:
 		r.followShadow(t)
 	case r.weighs && t.stopped:
-		t.stopped = !t.seeker.Decide(&r.atClose).ZeroWeight
+		t.stopped = !t.seeker.Decide(new(r.flatAccount())).ZeroWeight
 	}
 }
 
@@ -65,10 +67,14 @@ func (t *token) trail(account *strategy.Account, levels *trade.Levels) {
 	}
 }
 
+func (r *run) flatAccount() strategy.Account {
+	return strategy.Account{Equity: r.funds.Equity, Cash: r.funds.Cash, Stake: r.stake, Tokens: len(r.tokens), Confidence: 100}
+}
+
 // account is what the strategy sees of a token at its last close.
 func (r *run) account(t *token) strategy.Account {
 	if !t.holding {
-		return r.atClose
+		return r.flatAccount()
 	}
 	p := &t.position
 	account := r.heldAccount(&p.Entry)
@@ -77,15 +83,15 @@ func (r *run) account(t *token) strategy.Account {
 }
 
 func (r *run) heldAccount(entry *trade.Entry) strategy.Account {
-	account := r.atClose
+	account := r.flatAccount()
 	account.Holding, account.Entry, account.Buys, account.Held = true, entry.Reference, 1, int((r.now-entry.OpenedAt+r.Period-1)/r.Period)
 	return account
 }
 
-// sell books a sale, unless the token has no candle now or would fetch nothing.
+// sell books a sale, unless the token has no candle now. Only a worthless position is sold for nothing.
 func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
 	value := r.roundDown(r.pool.Sold(quantity, price, r.rate))
-	if t.stale || value <= 0 {
+	if writesOff := quantity == t.position.quantity && quantity*price*r.rate < books.DustUSD; t.stale || value <= 0 && !writesOff {
 		return
 	}
 	if reason == trade.ExitSignal {

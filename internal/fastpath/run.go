@@ -44,8 +44,8 @@ type run struct {
 	// cash is the base in the vault. Gas is paid from outside it, and profit is that of closed round trips.
 	cash, gasPaid, profit float64
 	open, swaps           int
-	// atClose is the account of a token without a position, as the last candles closed.
-	atClose strategy.Account
+	// funds are as the last candles closed.
+	funds strategy.Funds
 	locks
 	approved learning.Evidence
 }
@@ -170,12 +170,13 @@ func (r *run) openCandle(step int) {
 }
 
 func (r *run) readCandles(step int) {
-	r.atClose = strategy.Account{Equity: r.cash, Cash: r.cash, Tokens: len(r.tokens), Confidence: 100}
+	equity := r.cash
 	for i := range r.tokens {
 		if t := &r.tokens[i]; t.holding {
-			r.atClose.Equity += t.position.quantity * t.price
+			equity += t.position.quantity * t.price
 		}
 	}
+	r.funds = strategy.NewFunds(equity, r.cash)
 	for i := range r.tokens {
 		t := &r.tokens[i]
 		if closed := int(t.closedBy[step]); closed > t.read {

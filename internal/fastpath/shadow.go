@@ -26,7 +26,7 @@ func (r *run) openShadow(t *token, gate string) {
 			return
 		}
 	}
-	terms, err := t.seeker.Buy(&r.atClose)
+	terms, err := t.seeker.BuyAt(new(r.flatAccount()), t.price)
 	if err != nil || terms.Stop >= t.price || terms.Size > 0 && terms.Size*r.rate < books.DustUSD {
 		return
 	}

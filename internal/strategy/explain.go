@@ -85,7 +85,7 @@ func (r *Runner) explainRule(k key, a *Account) Rule {
 	if k == stopKey || k == targetKey {
 		r.showBuy(a)
 	} else {
-		r.show(a, math.NaN())
+		r.show(a)
 	}
 	rule := r.program.rules[k]
 	shown := Rule{Value: r.explainTerm(rule.term)}

@@ -26,7 +26,7 @@ func (p *Program) LargestBuy(equity float64, tokens int) float64 {
 	}
 	runner := p.NewRunner("", nil)
 	runner.Add(market.Candle{Time: 1, Open: 1, High: 1, Low: 1, Close: 1})
-	size, err := runner.size(&Account{Equity: equity, Cash: equity, Tokens: tokens, Confidence: 100})
+	size, err := runner.Size(&Account{Equity: equity, Cash: equity, Tokens: tokens, Confidence: 100})
 	if err != nil {
 		return most
 	}

@@ -3,6 +3,8 @@ package strategy
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"zqagent/internal/strategy/formula"
@@ -118,4 +120,22 @@ func (p *Program) NeedsVolumeOf(symbol string) bool { return p.graph.NeedsVolume
 // String names the program, as in "trend on 1d candles".
 func (p *Program) String() string {
 	return fmt.Sprintf("%s on %s candles", p.Name, timeframe.Format(p.Timeframe))
+}
+
+// OnlyReads returns those of the tokens with candles that are there for of() and not to
+// be traded. A named token is traded if trading.tokens lists it. If every token is named,
+// as in a rotation, the names say nothing about which to trade, and all are.
+func (p *Program) OnlyReads(given, listed []string) (read []string) {
+	among := func(symbols []string, symbol string) bool {
+		return slices.ContainsFunc(symbols, func(s string) bool { return strings.EqualFold(s, symbol) })
+	}
+	if p == nil || !slices.ContainsFunc(given, func(symbol string) bool { return !among(p.Others(), symbol) }) {
+		return nil
+	}
+	for _, symbol := range given {
+		if among(p.Others(), symbol) && !among(listed, symbol) {
+			read = append(read, symbol)
+		}
+	}
+	return read
 }

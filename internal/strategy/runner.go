@@ -1,11 +1,8 @@
 package strategy
 
 import (
-	"errors"
-	"fmt"
 	"math"
 
-	"zqagent/internal/plain"
 	"zqagent/internal/strategy/formula"
 	"zqagent/market"
 	"zqagent/trade"
@@ -25,6 +22,8 @@ type Runner struct {
 type Account struct {
 	// Equity and Cash are in the base, without the owner's own tokens.
 	Equity, Cash float64
+	// Stake is what a buy spends where the strategy gives no size.
+	Stake float64
 	// Tokens is how many are traded.
 	Tokens int
 	// Holding is set when there is a position. Without one the next five are not read.
@@ -76,12 +75,12 @@ func (r *Runner) Add(c market.Candle) {
 // Len is the number of the token's candles seen.
 func (r *Runner) Len() int { return r.candles }
 
-// show gives the machine the account. entry is what stands for it when there is no position.
-func (r *Runner) show(a *Account, entry float64) {
+// show gives the machine the account.
+func (r *Runner) show(a *Account) {
 	if !r.program.graph.NeedsAccount() {
 		return
 	}
-	shown := formula.Account{Equity: a.Equity, Cash: a.Cash, Entry: entry, Confidence: a.Confidence}
+	shown := formula.Account{Equity: a.Equity, Cash: a.Cash, Entry: math.NaN(), Confidence: a.Confidence}
 	if a.Holding {
 		shown.Holding, shown.Entry, shown.Held, shown.Buys, shown.Sales = 1, a.Entry, float64(a.Held), float64(a.buys()), float64(a.Sales)
 	}
@@ -109,7 +108,7 @@ func (r *Runner) value(k key) float64 {
 // Decide applies the rules to the newest candle, and allocates nothing. Waiting for
 // the first market.WarmupCandles is left to the caller.
 func (r *Runner) Decide(a *Account) (s Signal) {
-	r.show(a, math.NaN())
+	r.show(a)
 	if r.program.rules[weightKey] != nil {
 		r.followWeight(a, &s)
 	} else {
@@ -213,78 +212,13 @@ func (r *Runner) followWeight(a *Account, s *Signal) {
 	}
 }
 
-// Buy is the terms of a buy.
-type Buy struct {
-	// Size is in the base. 0 means trading.stake_amount.
-	Size float64
-	// Stop and Target are 0 when the key is absent.
-	Stop, Target float64
-}
-
-// Buy returns the terms on which to buy now, whether or not enter holds. Its error
-// says in plain words why there must be no buy.
-func (r *Runner) Buy(a *Account) (Buy, error) {
-	size, err := r.size(a)
-	if err != nil {
-		return Buy{}, err
-	}
-	r.showBuy(a)
-	b, price := Buy{size, r.value(stopKey), r.value(targetKey)}, r.machine.Close()
-	switch hasStop, hasTarget := r.program.rules[stopKey] != nil, r.program.rules[targetKey] != nil; {
-	case math.IsNaN(b.Stop):
-		err = errors.New(r.lack(stopKey))
-	case math.IsNaN(b.Target):
-		err = errors.New(r.lack(targetKey))
-	case hasStop && b.Stop <= 0:
-		err = fmt.Errorf("stop is %s, which no price can fall to", plain.Number(b.Stop))
-	case hasStop && !(b.Stop < price):
-		err = fmt.Errorf("stop is %s, which is not below the close of %s", plain.Number(b.Stop), plain.Number(price))
-	case hasTarget && !(b.Target > price):
-		err = fmt.Errorf("target is %s, which is not above the close of %s", plain.Number(b.Target), plain.Number(price))
-	}
-	if err != nil {
-		return Buy{}, err
-	}
-	return b, nil
-}
-
-// showBuy is show for stop and target. A first buy's entry is about to be the
-// close, which lets "stop: entry * 0.9" mean what it says.
-func (r *Runner) showBuy(a *Account) { r.show(a, r.machine.Close()) }
-
-func (r *Runner) size(a *Account) (float64, error) {
-	r.show(a, math.NaN())
-	switch size, t := r.value(sizeKey), r.allotment(a); {
-	case math.IsNaN(size):
-		return 0, errors.New(r.lack(sizeKey))
-	case math.IsNaN(t.weight):
-		return 0, errors.New(r.lack(weightKey))
-	case r.program.rules[weightKey] != nil:
-		if distance := t.wanted - t.held; distance > 0 && isFinite(distance) {
-			return distance, nil
-		}
-		return 0, fmt.Errorf("weight is %s, which asks for no more than is held", plain.Number(t.weight))
-	case r.program.rules[sizeKey] != nil && size <= 0:
-		return 0, fmt.Errorf("size is %s, and a buy must spend more than 0", plain.Number(size))
-	default:
-		return size, nil
-	}
-}
-
-// Levels returns the stop and the target that a buy would get, unchecked against
-// the close. Each is 0 when it is absent, missing or no price.
-func (r *Runner) Levels(a *Account) (stop, target float64) {
-	r.showBuy(a)
-	return r.price(stopKey), r.price(targetKey)
-}
-
 // Trail returns the price that the stop should rise to. It is 0 when it is absent,
 // missing or no price.
 func (r *Runner) Trail(a *Account) float64 {
 	if r.program.rules[trailKey] == nil {
 		return 0
 	}
-	r.show(a, math.NaN())
+	r.show(a)
 	return r.price(trailKey)
 }
 

@@ -82,6 +82,8 @@ func TestDecideFollowsTheKeys(t *testing.T) {
 }
 
 func TestBuyGivesItsTermsOrSaysWhyNot(t *testing.T) {
+	adding := holding(1, 1)
+	adding.Stake = 100
 	twoTokens := holding(1, 1)
 	twoTokens.Tokens = 2
 	for text, test := range map[string]struct {
@@ -92,7 +94,7 @@ func TestBuyGivesItsTermsOrSaysWhyNot(t *testing.T) {
 		"enter: false": {flatAccount(), Buy{}, ""},
 		"enter: false\nsize: equity * confidence / 400\nstop: close - 5\ntarget: close * 2": {flatAccount(), Buy{250, 95, 200}, ""},
 		"enter: true\nstop: entry / 2\ntarget: entry * 2":                                   {flatAccount(), Buy{0, 50, 200}, ""},
-		"enter: true\nstop: entry / 2":                                                      {holding(1, 1), Buy{0, 40, 0}, ""},
+		"enter: true\nstop: entry / 2":                                                      {adding, Buy{0, 45, 0}, ""},
 		"weight: 0.5":                                                                       {twoTokens, Buy{Size: 150}, ""},
 		"weight: 0.1":                                                                       {holding(1, 1), Buy{}, "weight is 0.1, which asks for no more than is held"},
 		"weight: 0 / 0":                                                                     {flatAccount(), Buy{}, "weight has no value: 0 / 0 divides by zero"},
@@ -120,11 +122,11 @@ func TestBuyGivesItsTermsOrSaysWhyNot(t *testing.T) {
 
 func TestLevelsAndTrailAreZeroWhereMissing(t *testing.T) {
 	r := runner(t, "enter: true\nstop: close[2]\ntarget: close + 1\ntrail: max(entry, close[2])", 90, 100)
-	stop, target := r.Levels(flatAccount())
-	assert.Equal(t, []float64{0, 101, 0}, []float64{stop, target, r.Trail(holding(1, 1))})
+	levels, _ := r.Levels(flatAccount(), 100, 100)
+	assert.Equal(t, []float64{0, 101, 0}, []float64{levels.StopPrice, levels.TargetPrice, r.Trail(holding(1, 1))})
 	r.Add(flat(0, 0, 110)[2])
-	stop, target = r.Levels(flatAccount())
-	assert.Equal(t, []float64{90, 111, 90}, []float64{stop, target, r.Trail(holding(1, 1))})
+	levels, _ = r.Levels(flatAccount(), 100, 110)
+	assert.Equal(t, []float64{90, 111, 90}, []float64{levels.StopPrice, levels.TargetPrice, r.Trail(holding(1, 1))})
 	assert.Zero(t, runner(t, "enter: true", 1).Trail(holding(1, 1)))
 }
 

@@ -6,7 +6,6 @@ params:
 weight: share
 rebalance_pct: band_pct
 settings:
-  trading: {max_open_trades: 1000}   # every token has its own slice of equity
   protections:                       # these two would stop the buys after a fall, and leave only the sales
     daily_loss_pct: 0
     max_drawdown_pct: 0

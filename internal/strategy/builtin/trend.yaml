@@ -12,5 +12,4 @@ values:
   yearly_volatility: volatility(volatility_days)
 weight: strength * min(1, target_volatility / yearly_volatility)
 settings:
-  trading: {max_open_trades: 1000}   # every token has its own slice of equity
   learning: {veto: false}            # a few large wins carry it, and the veto takes the small losses between them for failure

@@ -1,0 +1,31 @@
+package strategy
+
+// Funds is the money that a strategy sees at one close, in the base. The close's
+// sales go first, and every buy then sees the same cash: what those sales left.
+type Funds struct {
+	// Equity is as of the close, before any swap that it causes.
+	Equity float64
+	// Cash is what the rules read.
+	Cash float64
+
+	// proceeds is what the sales that were decided should fetch, until Cash counts it.
+	proceeds float64
+	// afterSales is the most cash that has been seen since the close.
+	afterSales float64
+}
+
+// NewFunds returns the funds as a candle closes.
+func NewFunds(equity, cash float64) Funds { return Funds{Equity: equity, Cash: cash, afterSales: cash} }
+
+// ExpectSale notes a sale that was decided at this close, by its value there.
+func (f *Funds) ExpectSale(value float64) { f.proceeds += value }
+
+// TurnToBuys adds those sales to Cash, before the rules are asked whether to buy.
+func (f *Funds) TurnToBuys() { f.Cash, f.proceeds = f.Cash+f.proceeds, 0 }
+
+// AfterSales returns the cash that a buy is sized on, given the wallet's now. The
+// first buy meets what the sales really fetched, and the later ones are told the same.
+func (f *Funds) AfterSales(walletCash float64) float64 {
+	f.afterSales = max(f.afterSales, walletCash)
+	return f.afterSales
+}
