@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"zqagent/internal/books"
@@ -22,8 +23,9 @@ func (a *Agent) runCommands() (err error) {
 		case books.CommandUnlock:
 			err = errors.Join(err, a.books.Apply(&books.Unlocked{Symbol: command.Symbol}))
 			a.books.Done(command)
-		case books.CommandForceExit: // it stands until the position is gone
-			if state.Positions[command.Symbol] == nil && (command.Symbol != "" || len(state.Positions) == 0) {
+		case books.CommandForceExit: // it stands until the position is gone, and no buy is on its way
+			open := slices.AppendSeq(state.BeingBought(a.books.Control()), maps.Keys(state.Positions))
+			if !slices.Contains(open, command.Symbol) && (command.Symbol != "" || len(open) == 0) {
 				a.books.Done(command)
 			}
 		case books.CommandForceEnter, books.CommandSellPart, books.CommandApprove, books.CommandReject, books.CommandReload:

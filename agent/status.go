@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"zqagent/internal/books"
@@ -48,8 +49,8 @@ func (a *Agent) updateStatus(look *trade.Look, booksErr error) {
 		}
 	}
 	for i := range state.Errors {
-		if fault := state.Errors[i]; fault.Alert != "" && a.now.Unix()-fault.Last < seconds(noticeLife) {
-			a.stand(fault.Alert, fault.Message, fault.Last)
+		if fault := &state.Errors[i]; fault.Alert != "" && a.now.Unix()-fault.Last < seconds(noticeLife) && !a.mended(look, fault) {
+			a.stand(fault.Alert, fault.Notice(a.books.Control()), fault.Last)
 		}
 	}
 	if a.badAnswers >= badAnswersAlert {
@@ -59,6 +60,16 @@ func (a *Agent) updateStatus(look *trade.Look, booksErr error) {
 		s.Session = *look.Session
 		a.watchKey(look)
 	}
+}
+
+// mended reports whether the cause of a notice is gone before its day is over.
+func (a *Agent) mended(look *trade.Look, fault *books.Fault) bool {
+	if symbol, found := strings.CutPrefix(fault.Alert, "ownership "); found {
+		t := a.token(symbol) // the tokens in doubt have left the vault
+		return t != nil && !look.Tokens[t.index].BalanceUnknown && look.Tokens[t.index].Balance.IsZero()
+	}
+	// A key that may be stolen can do no more once its session is revoked.
+	return fault.Alert == "key" && look.Session != nil && !look.Session.Active
 }
 
 func (a *Agent) updateToken(look *trade.Look, t *token) {

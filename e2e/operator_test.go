@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -15,6 +16,7 @@ import (
 
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/show"
+	"zqagent/internal/testaudit"
 	"zqagent/internal/testchain"
 )
 
@@ -226,4 +228,64 @@ func BenchmarkCommandToEffect(b *testing.B) {
 	b.ReportMetric(slowest.Seconds(), "s-slowest")
 	b.ReportMetric(sum.Seconds()/float64(b.N), "s-mean")
 	b.ReportMetric(0, "ns/op")
+}
+
+func TestCommandsTakeEffectInOrderAndOnceForEachKey(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, testchain.Options{Session: world.Session{PerTxLimitUSD: 500}})
+	strategy := filepath.Join(t.TempDir(), "never.yaml")
+	require.NoError(t, os.WriteFile(strategy, []byte("enter: close < 0\nmax_buys: 9\n"), 0o600))
+	r.set("ZQ_INTERVAL=1h", "ZQ_ALLOW_FORCEENTER=true", "ZQ_STRATEGY="+strategy, "ZQ_LLM_MODEL=")
+	s := r.serve()
+	keyed := func(command, key, body string) string {
+		request, err := http.NewRequest(http.MethodPost, s.url+"/api/v1/"+command, strings.NewReader(body))
+		require.NoError(t, err)
+		request.Header = http.Header{"Authorization": {"Bearer " + webToken}, "Idempotency-Key": {key}}
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		text, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		require.Equal(t, http.StatusOK, response.StatusCode, "%s", text)
+		return string(text)
+	}
+
+	succeed(t, r.env, "stopentry")
+	require.Contains(t, refused(t, r.env, "forceenter", "WETH", "10"), "buying is stopped")
+	succeed(t, r.env, "start")
+	require.Contains(t, succeed(t, r.env, "forceenter", "WETH", "10"), "for 10 USDC")
+
+	for range 3 {
+		require.Contains(t, keyed("forceenter", "first", `{"token": "WETH", "amount": "20"}`), "for 20 USDC")
+	}
+	require.Contains(t, keyed("forceenter", "second", `{"token": "WETH", "amount": "30"}`), "for 30 USDC")
+	for range 2 {
+		require.Contains(t, keyed("forceexit", "third", `{"token": "WETH", "pct": 50}`), "sold")
+	}
+	succeed(t, r.env, "forceexit", "WETH")
+	s.until("the round trip", func() bool { return r.view().TotalTrades == 1 })
+	s.stop()
+	require.Equal(t, 5, testaudit.Agent{AddedBuysMax: 2}.Books(t, r.chain.Client, r.chain.Info, r.redis).Swaps)
+
+	// A sale of all that is ordered after a buy leaves nothing, though no position is open yet.
+	require.Contains(t, succeed(t, r.env, "forceenter", "WETH", "10"), "nothing is done yet")
+	require.Contains(t, succeed(t, r.env, "forceexit", "all"), "WETH")
+	require.Contains(t, succeed(t, r.env, "run", "--once"), "forceexit was given")
+	require.Zero(t, r.chain.Balance("WETH", r.chain.Vault).Sign())
+}
+
+func TestANoticeThatBuyingIsStoppedEndsWhenItResumes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, testchain.Options{})
+	agent := r.serve()
+	succeed(t, r.env, "stopentry")
+	agent.awaitCycle()
+	require.NoError(t, r.redis.FlushAll(t.Context()).Err())
+	agent.awaitAnswer("/api/v1/status", "Buying is still stopped")
+	succeed(t, r.env, "start")
+	agent.awaitCycle()
+	for _, alert := range succeedJSON[struct{ Alerts []struct{ Message string } }](t, r.env, "status").Alerts {
+		require.NotContains(t, alert.Message, "stopped")
+	}
+	require.Contains(t, succeed(t, r.env, "status"), "Redis had lost writes")
 }

@@ -3,6 +3,7 @@ package statemgr
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -58,11 +59,15 @@ func (m *Manager) lookAtControl(ctx context.Context) (Control, error) {
 
 // hear takes in the commands that KeepLease has seen, which spares them a cycle's wait.
 // Only a commit may end a stop, since only it can tell that the store has not forgotten.
+// A buy that was ordered after such an end therefore waits for that commit too.
 func (m *Manager) hear(ctx context.Context) {
 	if !m.asked.Swap(false) {
 		return
 	}
 	if control, err := m.lookAtControl(ctx); err == nil {
+		if m.control.Stopped && !control.Stopped {
+			control.Commands = slices.DeleteFunc(slices.Clone(control.Commands), Command.Buys)
+		}
 		m.control = Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
 	}
 }

@@ -1,6 +1,7 @@
 package statemgr
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -99,6 +100,7 @@ func parseControl(fields []string) Control {
 		}
 		control.Stopped = control.Stopped || field == fieldStopped
 	}
+	slices.SortStableFunc(control.Commands, func(a, b Command) int { return cmp.Compare(a.Terms.Given, b.Terms.Given) })
 	return control
 }
 

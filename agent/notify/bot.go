@@ -33,7 +33,8 @@ const (
 // Chat is a chat whose commands a Bot obeys.
 type Chat struct {
 	// Obey carries out a command, named without its slash, and returns the replies.
-	Obey func(ctx context.Context, command string, args []string) []string
+	// key is the same if Telegram delivers the same message or press again.
+	Obey func(ctx context.Context, key, command string, args []string) []string
 	// Replies delivers them.
 	Replies *Outbox
 }
@@ -195,7 +196,7 @@ func (b *Bot) handle(ctx context.Context, u update) {
 		replies = []string{show.Text(fmt.Sprintf("/%.32s of %s UTC was not obeyed, since the agent was not listening then. Send it again if you still mean it.",
 			command, show.Time(m.Date)))}
 	default:
-		replies = chat.Obey(ctx, command, words[1:])
+		replies = chat.Obey(ctx, fmt.Sprint("message ", m.Chat.ID, u.ID, m.Date), command, words[1:])
 	}
 	chat.post(replies)
 }
@@ -218,7 +219,7 @@ func (b *Bot) handleTap(ctx context.Context, t *tap) {
 	case allowed && refusal != "":
 		chat.post([]string{refusal})
 	case allowed && len(words) > 0:
-		chat.post(chat.Obey(ctx, words[0], words[1:]))
+		chat.post(chat.Obey(ctx, "press "+t.ID, words[0], words[1:]))
 	}
 }
 

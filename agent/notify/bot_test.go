@@ -51,7 +51,7 @@ func newBotRig(t *testing.T, started time.Time) *botRig {
 	}
 	bot := &Bot{APIURL: r.api.URL, Token: "1:x", Active: active, Started: started, Log: zap.NewNop(), Chats: map[string]Chat{"7": {
 		Replies: replies,
-		Obey: func(_ context.Context, command string, args []string) []string {
+		Obey: func(_ context.Context, _, command string, args []string) []string {
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			r.obeyed = append(r.obeyed, strings.Join(append([]string{command}, args...), " "))

@@ -15,6 +15,8 @@ import (
 // answerWait is how long a command waits for the agent, and for its swap to be mined.
 const answerWait = workTimeout - 2*time.Second
 
+const keyBytesMax = 100
+
 // target is a command's body. freqtrade's clients send tradeid.
 type target struct {
 	Token   string      `json:"token"`
@@ -30,8 +32,12 @@ func give(c *call, agent *Agent, takes target, example string, command func(cont
 	if c.target != takes {
 		return nil, refuse(http.StatusBadRequest, "the body has a field that this command does not take; send %s", example)
 	}
+	key := c.Request.Header.Get("Idempotency-Key")
+	if len(key) > keyBytesMax {
+		return nil, refuse(http.StatusBadRequest, "Idempotency-Key is over %d characters; send a shorter one, such as a UUID", keyBytesMax)
+	}
 	defer agent.Wake()
-	ctx, cancel := context.WithTimeout(c.Context(), answerWait)
+	ctx, cancel := context.WithTimeout(control.WithKey(c.Context(), key), answerWait)
 	defer cancel()
 	return command(ctx)
 }

@@ -35,7 +35,8 @@ type chatGroup struct{ agents []*reporter }
 // chatCommand acts on one agent's store, and returns its reply.
 type chatCommand func(context.Context, *reporter, statemgr.Store) (string, error)
 
-func (g *chatGroup) obey(ctx context.Context, name string, args []string) []string {
+func (g *chatGroup) obey(ctx context.Context, key, name string, args []string) []string {
+	ctx = control.WithKey(ctx, key)
 	var command chatCommand
 	switch {
 	case name == "status":

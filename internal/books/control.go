@@ -2,6 +2,7 @@ package books
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -39,7 +40,12 @@ type Terms struct {
 	Amount string `json:"amount,omitempty"`
 	Standing
 	Expires int64 `json:"expires"` // wall clock, Unix seconds
+	// Given is when the command was left, in Unix microseconds. Commands are carried out in that order.
+	Given int64 `json:"given,omitempty"`
 }
+
+// Buys reports whether the command would buy its token.
+func (c Command) Buys() bool { return c.Name == CommandForceEnter || c.Name == CommandApprove }
 
 // Standing tells whether a token has been traded since: by its head in our vault,
 // and anywhere else by its balance.
@@ -107,10 +113,40 @@ const RebuiltAlert = "rebuilt"
 // RecordAlert is the key of the alert about fills that the store has lost for good.
 const RecordAlert = "record"
 
-// WhetherBuying says whether the agent buys after that, and why.
+// The two endings of that alert.
+const (
+	buyingStopped = "Buying is still stopped; zqagent start resumes it"
+	buyingGoesOn  = "No stop is known, so buying goes on; zqagent stopentry stops it"
+)
+
+// WhetherBuying says whether the agent buys after its books were put back, and why.
 func WhetherBuying(control Control) string {
 	if control.Stopped {
-		return "Buying is still stopped; zqagent start resumes it"
+		return buyingStopped
 	}
-	return "No stop is known, so buying goes on; zqagent stopentry stops it"
+	return buyingGoesOn
+}
+
+// Notice returns what is still true of a fault's message. What it said about
+// buying is left out once the operator has changed that.
+func (f *Fault) Notice(control Control) string {
+	outdated := WhetherBuying(Control{Stopped: !control.Stopped})
+	return strings.TrimSpace(strings.TrimSuffix(f.Message, outdated))
+}
+
+// BeingBought returns the tokens of the buys that are on their way: signed, or ordered by a command.
+func (s *State) BeingBought(control Control) (symbols []string) {
+	for _, pending := range s.Unsettled() {
+		for _, attempt := range pending.Attempts {
+			if order := attempt.Order; order != nil && order.Action == trade.Buy {
+				symbols = append(symbols, order.Token.Symbol)
+			}
+		}
+	}
+	for _, command := range control.Commands {
+		if command.Buys() {
+			symbols = append(symbols, command.Symbol)
+		}
+	}
+	return symbols
 }

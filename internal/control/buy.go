@@ -26,6 +26,10 @@ const ForceEnterOff = "buying by hand is off here; use zqagent forceenter, or se
 
 // ForceEnter asks for a buy of a token, for an amount of the base or with "" for the stake.
 func ForceEnter(ctx context.Context, store statemgr.Store, state *books.State, token, amountText string) (Result, error) {
+	id := requestID(ctx, books.CommandForceEnter, token)
+	if result, found, err := answered(state, id); found {
+		return result, err
+	}
 	seen, found := lists.Find(state.Status.Tokens, func(t books.TokenStatus) bool { return strings.EqualFold(t.Symbol, token) })
 	if !found {
 		return fail(ErrUnknownName, "%.70s is not among the traded tokens (%s); name one of those", token, strings.Join(traded(state), ", "))
@@ -40,25 +44,33 @@ func ForceEnter(ctx context.Context, store statemgr.Store, state *books.State, t
 	}
 	order := &trade.Order{Action: trade.Buy, Token: trade.Token{Currency: trade.Currency{Symbol: seen.Symbol}}, AmountIn: amount, ByHand: true}
 	terms := books.Terms{Amount: amount.Decimal(), Standing: books.StandingOf(state, seen.Symbol)}
-	return requestBuy(ctx, store, state, order, books.Command{Name: books.CommandForceEnter, Symbol: seen.Symbol, Terms: terms})
+	return requestBuy(ctx, store, state, id, order, books.Command{Name: books.CommandForceEnter, Symbol: seen.Symbol, Terms: terms})
 }
 
 // Approve lets the waiting buy go ahead whose id starts as given.
-func Approve(ctx context.Context, store statemgr.Store, state *books.State, id string) (Result, error) {
-	p, err := waiting(state, id)
+func Approve(ctx context.Context, store statemgr.Store, state *books.State, buy string) (Result, error) {
+	id := requestID(ctx, books.CommandApprove, buy)
+	if result, found, err := answered(state, id); found {
+		return result, err
+	}
+	p, err := waiting(state, buy)
 	if err != nil {
 		return Result{}, err
 	}
-	return requestBuy(ctx, store, state, p.Order, about(p, books.CommandApprove))
+	return requestBuy(ctx, store, state, id, p.Order, about(p, books.CommandApprove))
 }
 
 // Reject drops the waiting buy whose id starts as given.
-func Reject(ctx context.Context, store statemgr.Store, state *books.State, id string) (Result, error) {
-	p, err := waiting(state, id)
+func Reject(ctx context.Context, store statemgr.Store, state *books.State, buy string) (Result, error) {
+	id := requestID(ctx, books.CommandReject, buy)
+	if result, found, err := answered(state, id); found {
+		return result, err
+	}
+	p, err := waiting(state, buy)
 	if err != nil {
 		return Result{}, err
 	}
-	return request(ctx, store, about(p, books.CommandReject))
+	return request(ctx, store, id, about(p, books.CommandReject))
 }
 
 func about(p *books.Proposal, name string) books.Command {
@@ -82,7 +94,7 @@ func waiting(state *books.State, id string) (*books.Proposal, error) {
 
 // requestBuy is request, except that it refuses for an agent that is not running
 // what that would refuse as things last stood.
-func requestBuy(ctx context.Context, store statemgr.Store, state *books.State, order *trade.Order, command books.Command) (Result, error) {
+func requestBuy(ctx context.Context, store statemgr.Store, state *books.State, id trade.ID, order *trade.Order, command books.Command) (Result, error) {
 	running, heldErr := store.Held(ctx)
 	control, err := store.Control(ctx)
 	if err = cmp.Or(heldErr, err); err != nil {
@@ -91,5 +103,5 @@ func requestBuy(ctx context.Context, store statemgr.Store, state *books.State, o
 	if refused := risk.CheckBuyAsLastSeen(order, state, control.Stopped); refused != nil && !running {
 		return fail(ErrRefused, "nothing was done: as of the agent's last cycle, %s", refused.Detail)
 	}
-	return request(ctx, store, command)
+	return request(ctx, store, id, command)
 }

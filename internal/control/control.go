@@ -83,5 +83,5 @@ func Reload(ctx context.Context, store statemgr.Store) (Result, error) {
 		return fail(ErrRefused, "no agent with these settings is running, so nothing was reloaded. "+
 			"If you changed vault_address, dry_run, name or redis_url, mind that they take a restart")
 	}
-	return request(ctx, store, books.Command{Name: books.CommandReload})
+	return request(ctx, store, requestID(ctx, books.CommandReload, ""), books.Command{Name: books.CommandReload})
 }

@@ -24,7 +24,15 @@ func ForceExit(ctx context.Context, store statemgr.Store, state *books.State, wh
 			which = symbol
 		}
 	}
-	symbols, err := Choose(slices.Sorted(maps.Keys(state.Positions)), which, "open positions")
+	held := slices.Collect(maps.Keys(state.Positions))
+	if pct == 100 { // a buy that was ordered earlier, and is not booked yet, must not outlive the sale
+		control, err := store.Control(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		held = append(held, state.BeingBought(control)...)
+	}
+	symbols, err := Choose(slices.Compact(slices.Sorted(slices.Values(held))), which, "open positions")
 	switch {
 	case err != nil || len(symbols) == 0:
 		return Result{Status: "no position is open"}, err
@@ -60,7 +68,8 @@ func sellParts(ctx context.Context, store statemgr.Store, state *books.State, sy
 	for i, symbol := range symbols {
 		terms := books.Terms{Amount: risk.Part(state.Positions[symbol].Quantity, pct, 100).Decimal(), Standing: books.StandingOf(state, symbol)}
 		selling.Go(func() {
-			results[i], failures[i] = request(ctx, store, books.Command{Name: books.CommandSellPart, Symbol: symbol, Terms: terms})
+			command := books.Command{Name: books.CommandSellPart, Symbol: symbol, Terms: terms}
+			results[i], failures[i] = request(ctx, store, requestID(ctx, command.Name, symbol), command)
 		})
 	}
 	selling.Wait()

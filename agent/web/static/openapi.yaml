@@ -230,6 +230,7 @@ paths:
       summary: Stop buying until start; exits go on
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}
@@ -238,6 +239,7 @@ paths:
       summary: Allow buying again
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Error"}
@@ -246,6 +248,7 @@ paths:
       summary: Have the agent sell now
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Target"}}}
@@ -258,6 +261,7 @@ paths:
       summary: Have the agent buy now, if allow_forceenter is set
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Purchase"}}}
@@ -270,6 +274,7 @@ paths:
       summary: Let a waiting buy go ahead
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Waiting"}}}
@@ -282,6 +287,7 @@ paths:
       summary: Drop a waiting buy
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Waiting"}}}
@@ -294,6 +300,7 @@ paths:
       summary: Have the agent read its settings again
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         "202": {$ref: "#/components/responses/Pending"}
@@ -303,6 +310,7 @@ paths:
       summary: The same as reload, under freqtrade's name
       parameters:
         - {$ref: "#/components/parameters/Vault"}
+        - {$ref: "#/components/parameters/Key"}
       responses:
         "200": {$ref: "#/components/responses/Done"}
         "202": {$ref: "#/components/responses/Pending"}
@@ -311,6 +319,11 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: "api.token, where one is set."}
   parameters:
+    Key:
+      name: Idempotency-Key
+      in: header
+      description: Makes the command happen once, however often the request is repeated.
+      schema: {type: string, maxLength: 100}
     Vault: {name: vault, in: query, description: "A name from /api/v1/vaults. Required when the process has several.", schema: {type: string}}
     Before: {name: before, in: query, description: "The next of the page before.", schema: {type: string}}
     After: {name: after, in: query, description: "The previous of the page after, in place of before.", schema: {type: string}}
