@@ -97,8 +97,8 @@ func (s *store) Commit(context.Context, *books.Commit) (books.Control, error) {
 	return s.control, nil
 }
 
-// Run plays the plan's candles. Whatever is open after a token's last one is sold at
-// its close. With a model and a strategy it plays them again without the model.
+// Run plays the plan's candles, from the first that can be traded on. Whatever is open after a token's
+// last one is sold at its close. With a model and a strategy it plays them again without the model.
 func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	r, err := start(plan)
 	if err != nil {
@@ -106,9 +106,9 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	}
 	defer func() { _ = r.agent.Close(ctx) }() // its store ends with it
 
-	total := len(r.replay.Times)
-	for step := range total {
-		if plan.Cache != nil || step%progressStride == 0 {
+	first, total := r.replay.start.Step, len(r.replay.Times)
+	for step := first; step < total; step++ {
+		if plan.Cache != nil || step == first || step%progressStride == 0 {
 			if err := r.pause(ctx, step); err != nil {
 				return nil, err
 			}

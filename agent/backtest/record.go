@@ -3,7 +3,6 @@ package backtest
 import (
 	"zqagent/internal/books"
 	"zqagent/internal/holding"
-	"zqagent/market"
 	"zqagent/trade"
 )
 
@@ -145,19 +144,18 @@ func (r *record) noteExposure() {
 
 // mark values the wallet at a close.
 func (r *record) mark() {
-	look, began := &r.replay.look, false
+	look := &r.replay.look
 	for i := range r.positions {
 		p, price := &r.positions[i], look.Tokens[i].Price
-		if p.first == 0 && r.replay.tracks[i].closed >= market.WarmupCandles && look.Tokens[i].Stale == "" {
+		// A model may buy a late token before the strategy could.
+		if p.first == 0 && (look.Time-r.replay.Period >= r.replay.start.Joins[i] || p.quantity > 0) {
 			p.first = price
 		}
 		if p.first > 0 {
-			r.prices[i], began = price, true
+			r.prices[i] = price
 		}
 	}
-	if began {
-		r.series.Add(look.Time, r.cash+r.invested(), r.exposure, r.prices)
-	}
+	r.series.Add(look.Time, r.cash+r.invested(), r.exposure, r.prices)
 }
 
 // change is how far a token's price has moved since its first decision, as a fraction.

@@ -18,6 +18,7 @@ const noCandle = "its file has no candle here"
 // replay is the market of a backtest: a paper.Market and an agent.CandleSource.
 type replay struct {
 	*tape.Tape
+	start  tape.Start
 	tracks []track
 	// watched are the tokens that the strategy reads and does not trade.
 	watched []track
@@ -91,6 +92,7 @@ func newReplay(plan *Plan) (*replay, error) {
 		pool: tape.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD), gasUSD: plan.Costs.GasUSD,
 		stake: plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
 	}
+	r.start = played.Start(plan.Settings.Strategy, plan.Inputs.Value, plan.Wallet.Float())
 	for _, token := range plan.Settings.Tokens {
 		r.look.Tokens = append(r.look.Tokens, trade.TokenLook{Token: token, Fee: 1 - r.pool.Kept, Slippage: (1 - plan.Costs.FeePct/100) * plan.Costs.SlippagePct / 100})
 	}

@@ -1,7 +1,9 @@
 package backtest
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -74,6 +76,21 @@ type Ratios struct {
 	MaxDrawdownPct float64 `json:"max_drawdown_pct"`
 }
 
+// Roles says what a run did with the tokens that it was given.
+type Roles struct {
+	Traded   []string `json:"traded_tokens"`
+	OnlyRead []string `json:"read_only_tokens"`
+}
+
+// Sentence names both kinds, for a headline.
+func (r Roles) Sentence() string {
+	text := "Traded: " + cmp.Or(strings.Join(r.Traded, ", "), "nothing") + "."
+	if len(r.OnlyRead) > 0 {
+		text += " Only read, and never bought: " + strings.Join(r.OnlyRead, ", ") + "."
+	}
+	return text
+}
+
 // Report is what came of a backtest. Amounts are in the base unless named otherwise.
 type Report struct {
 	Group
@@ -81,15 +98,19 @@ type Report struct {
 	Strategy       string             `json:"strategy,omitempty"`
 	StrategyParams map[string]float64 `json:"strategy_params,omitempty"`
 
-	Provider  string    `json:"provider"`
-	Learning  bool      `json:"learning"`
-	Base      string    `json:"base"`
-	Timeframe string    `json:"timeframe"`
-	From      time.Time `json:"from"`
-	To        time.Time `json:"to"`
-	Candles   int       `json:"candles"`
-	Stake     float64   `json:"stake"`
-	Wallet    float64   `json:"starting_balance"`
+	Roles
+	Provider  string `json:"provider"`
+	Learning  bool   `json:"learning"`
+	Base      string `json:"base"`
+	Timeframe string `json:"timeframe"`
+	// From is when trading could begin, and every figure starts there.
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+	// Candles counts those in the range, and WarmupCandles those of them that closed by From.
+	Candles       int     `json:"candles"`
+	WarmupCandles int     `json:"warmup_candles"`
+	Stake         float64 `json:"stake"`
+	Wallet        float64 `json:"starting_balance"`
 	// ProfitUSD adds up each trade's profit in dollars of its own day.
 	ProfitUSD json.Number `json:"total_pnl"`
 	ProfitPct float64     `json:"total_profit_pct"`
@@ -141,12 +162,14 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	base := r.Wallet.Currency().Symbol
 	report := &Report{
 		Group: sum(r.Name, rec.trips, func(*roundTrip) bool { return true }), Provider: r.Provider.Name(), Learning: r.Settings.Learning,
-		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe), From: utc(times[0]), To: utc(r.replay.look.Time), Candles: len(times),
+		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe), From: utc(r.replay.From(r.replay.start.Step)), To: utc(r.replay.look.Time), Candles: len(times),
 		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD), ProfitPct: 100 * performance.Profit.Float() / rec.series.Wallet,
 		Swaps: len(rec.swaps), Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
 		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
 		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips, swaps: rec.swaps,
 	}
+	report.Traded, report.OnlyRead = r.replay.Roles(r.replay.start)
+	report.WarmupCandles = r.replay.WarmupCandles(r.replay.start.Step)
 	report.VetoesSaved -= learned.VetoedProfit
 	if s := r.Settings.Strategy; s != nil {
 		report.Strategy, report.StrategyParams, report.sized = s.Name, s.ParamValues(), s.SizesBuys()
@@ -256,6 +279,13 @@ func (r *Report) Compare(others []*Report) {
 	r.Compared = others
 	shared := len(r.Warnings)
 	for _, other := range others {
+		if !other.From.Equal(r.From) {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: It starts at %s, when it first can trade, so it covers other days than %s.",
+				other.Name, show.UTC(other.From.Unix()), r.Name))
+		}
+		if !slices.Equal(other.Traded, r.Traded) {
+			r.Warnings = append(r.Warnings, other.Name+": It trades other tokens. "+other.Sentence())
+		}
 		for _, warning := range other.Warnings {
 			if !slices.Contains(r.Warnings[:shared], warning) {
 				r.Warnings = append(r.Warnings, other.Name+": "+warning)

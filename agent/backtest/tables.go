@@ -42,8 +42,16 @@ func (r *Report) headline() string {
 	case !asked:
 		who = "the rules provider (no model)"
 	}
-	return fmt.Sprintf("%d candles of %s, from %s to %s UTC, decided by %s with learning %s.",
-		r.Candles, r.Timeframe, show.Time(r.From.Unix()), show.Time(r.To.Unix()), who, OnOff(r.Learning))
+	if len(r.Traded) == 0 {
+		return fmt.Sprintf("%d candles of %s, until %s, on none of which %s could trade yet. %s",
+			r.Candles, r.Timeframe, show.UTC(r.To.Unix()), who, r.Sentence())
+	}
+	text := fmt.Sprintf("%d candles of %s, from %s to %s, decided by %s with learning %s. %s", r.Candles-r.WarmupCandles,
+		r.Timeframe, show.Time(r.From.Unix()), show.UTC(r.To.Unix()), who, OnOff(r.Learning), r.Sentence())
+	if r.WarmupCandles > 0 {
+		text += fmt.Sprintf(" The %d candles before that only fill the indicators.", r.WarmupCandles)
+	}
+	return text
 }
 
 // OnOff words a switch, as reports do.

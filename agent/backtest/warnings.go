@@ -2,10 +2,10 @@ package backtest
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"zqagent/internal/risk"
+	"zqagent/internal/show"
 )
 
 // gateRemedies are for the gates that an assumption or a file can shut on most buys.
@@ -34,10 +34,31 @@ func (r *run) warnings() []string {
 	warnings = append(warnings, r.blockedBuys()...)
 	warnings = append(warnings, r.tightExits()...)
 	warnings = append(warnings, r.inputWarnings()...)
-	if s := r.Settings.Strategy; s != nil && !slices.ContainsFunc(r.replay.tracks, func(t track) bool { return t.closed > s.Warmup() }) {
-		warnings = append(warnings, fmt.Sprintf("The strategy needs %d candles before all its values exist, and no file has more; give a longer file.", s.Warmup()))
+	warnings = append(warnings, r.lateStart()...)
+	return append(warnings, r.replay.Warnings(r.replay.start)...)
+}
+
+// lateStart says why a strategy never could trade, or could only later than its indicators explain.
+func (r *run) lateStart() []string {
+	s, start := r.Settings.Strategy, r.replay.start
+	if s == nil {
+		return nil
 	}
-	return append(warnings, r.replay.Warnings()...)
+	seen := 0 // the most candles that a token had before the first decision's
+	for i := range r.replay.Traded {
+		seen = max(seen, r.replay.Traded[i].Before(r.replay.Times[start.Step]))
+	}
+	const causes = "Check that each input, and each token that it reads, has data for "
+	switch {
+	case !start.Trades() && seen < s.Warmup():
+		return []string{fmt.Sprintf("The strategy needs %d candles before all its values exist, and no file has more; give a longer file.", s.Warmup())}
+	case !start.Trades():
+		return []string{"The strategy lacks a value that a buy needs at every candle. " + causes + "this period."}
+	case start.Step > 0 && seen >= s.Warmup():
+		return []string{fmt.Sprintf("The strategy lacks a value that a buy needs until %s, so everything starts there. %sthe time before.",
+			show.UTC(r.replay.From(start.Step)), causes)}
+	}
+	return nil
 }
 
 func (r *run) blockedBuys() (warnings []string) {

@@ -188,6 +188,7 @@ func differences(m *Market, program *strategy.Program, report *backtest.Report) 
 		}
 	}
 	days := report.Series.Strategy().Days()
+	course.Equity = course.Equity[course.IdleDays:]
 	if swaps := int(course.Swaps[len(course.Swaps)-1]); len(trips) != report.Trades || swaps != report.Swaps || len(days) != len(course.Equity) {
 		return fmt.Sprintf("%d round trips, %d swaps and %d days, against the cycle's %d, %d and %d", len(trips), swaps, len(course.Equity), report.Trades, report.Swaps, len(days))
 	}

@@ -17,6 +17,7 @@ import (
 	"zqagent/internal/holding"
 	"zqagent/internal/lists"
 	"zqagent/internal/risk"
+	"zqagent/internal/strategy"
 	"zqagent/internal/strategy/formula"
 	"zqagent/internal/tape"
 	"zqagent/market"
@@ -38,8 +39,9 @@ type Market struct {
 	learns, valuesAtMarket bool
 	// shadowRules end a shadow.
 	shadowRules trade.ExitRules
+	input       formula.Input
 
-	// FirstDay numbers the UTC day of the first decision, and FirstStep is its step.
+	// FirstDay numbers the UTC day of the earliest decision that any program could make, and FirstStep is its step.
 	FirstDay  int64
 	FirstStep int
 	// dayEnds has each day's last step, from that day on.
@@ -80,7 +82,7 @@ func NewMarket(plan *backtest.Plan) (*Market, error) {
 		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(), unitsPerBase: math.Pow10(int(plan.Wallet.Currency().Decimals)),
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
 		valuesAtMarket: p.OpenPositions && (p.DailyLossPct > 0 || p.MaxDrawdownPct > 0),
-		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: len(played.Times) - 1,
+		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: played.Start(nil, nil, 0).Step, input: plan.Inputs.Value,
 	}
 	all := map[string][]market.Candle{}
 	for _, t := range slices.Concat(played.Traded, played.Watched) {
@@ -109,9 +111,6 @@ func (m *Market) newTrack(candles tape.Track, columns *formula.Columns) track {
 			t.stepOf[closed] = int32(step)
 		}
 		t.closedBy[step] = int32(closed)
-		if closed >= market.WarmupCandles && t.Candles[closed-1].Time == opens {
-			m.FirstStep = min(m.FirstStep, step)
-		}
 	}
 	t.reaches = lists.Map(t.Candles, func(c market.Candle) reach {
 		return reach{math.Nextafter32(float32(c.Low), 0), math.Nextafter32(float32(c.High), float32(math.Inf(1)))}
@@ -141,6 +140,14 @@ func (m *Market) layOutDays() {
 		}
 	}
 }
+
+// StartOf finds when a program first can trade.
+func (m *Market) StartOf(program *strategy.Program) tape.Start {
+	return m.Start(program, m.input, m.wallet)
+}
+
+// DayOf counts the days from FirstDay to that of a step's close.
+func (m *Market) DayOf(step int) int { return int(holding.Day(m.Times[step]+m.Period) - m.FirstDay) }
 
 // Close frees the indicators that settings shared. Nothing can be played afterwards.
 func (m *Market) Close() { m.tracks = nil }

@@ -7,11 +7,13 @@ import (
 	"zqagent/trade"
 )
 
-// Course is how a run went, by the UTC day from the first decision on.
+// Course is how a run went, by the UTC day from the market's FirstDay on.
 type Course struct {
 	// Equity is the wallet's value as each day ends, and Swaps counts those made by then.
 	Equity []float64
 	Swaps  []int32
+	// IdleDays counts the first days, on which the program could not trade yet. They are no part of its result.
+	IdleDays int
 	// Watch, if set, hears of each round trip.
 	Watch func(Trip)
 }
@@ -89,8 +91,9 @@ func (m *Market) Play(program *strategy.Program, course *Course) {
 			t.scores = &learning.Scores{}
 		}
 	}
-	last := len(m.Times) - 1
-	for step := 0; step < last; {
+	first, last := m.StartOf(program).Step, len(m.Times)-1
+	course.IdleDays = m.DayOf(first)
+	for step := first; step < last; {
 		r.play(step)
 		step = r.skip(step + 1)
 	}

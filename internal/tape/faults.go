@@ -97,7 +97,7 @@ func Jumps(candles []market.Candle) string {
 }
 
 // Warnings says what is odd about the candles that are played.
-func (t *Tape) Warnings() (warnings []string) {
+func (t *Tape) Warnings(start Start) (warnings []string) {
 	first, last := t.Span()
 	missing := 0
 	for i := range t.Traded {
@@ -110,7 +110,7 @@ func (t *Tape) Warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%d candles are missing from the files. Nothing trades in a gap, and an exit that falls due in one fills after it.", missing))
 	}
 	for i := range t.Traded {
-		warnings = append(warnings, t.spanWarnings(&t.Traded[i])...)
+		warnings = append(warnings, t.spanWarnings(i, start)...)
 	}
 	for _, track := range slices.Concat(t.Traded, t.Watched) {
 		if jumps := Jumps(t.Played(&track)); jumps != "" {
@@ -120,16 +120,17 @@ func (t *Tape) Warnings() (warnings []string) {
 	return warnings
 }
 
-func (t *Tape) spanWarnings(track *Track) (warnings []string) {
-	first, last := t.Span()
-	start, end := track.Candles[0].Time, track.Last()
-	if end < first || track.Before(last) < market.WarmupCandles {
-		return []string{fmt.Sprintf("%s is never traded: its data runs from %s to %s, and its first %d candles only fill the indicators.",
-			track.Symbol, show.Time(start), show.UTC(end+t.Period), market.WarmupCandles)}
+func (t *Tape) spanWarnings(token int, start Start) (warnings []string) {
+	track, joins := &t.Traded[token], start.Joins[token]
+	_, last := t.Span()
+	begins, end := track.Candles[0].Time, track.Last()
+	if joins == Never {
+		return []string{fmt.Sprintf("%s is never traded: its data runs from %s to %s, and no candle in the range has all that a buy needs.",
+			track.Symbol, show.Time(begins), show.UTC(end+t.Period))}
 	}
-	if start > first {
+	if joins > t.Times[start.Step] {
 		warnings = append(warnings, fmt.Sprintf("%s joins later: its data starts at %s, and it is traded from %s, after %d candles.",
-			track.Symbol, show.Time(start), show.UTC(track.Candles[market.WarmupCandles-1].Time+t.Period), market.WarmupCandles))
+			track.Symbol, show.Time(begins), show.UTC(joins+t.Period), track.Before(joins)+1))
 	}
 	if end < last {
 		warnings = append(warnings, fmt.Sprintf("%s leaves early: its data ends at %s, and what was held of it is sold there.", track.Symbol, show.UTC(end+t.Period)))

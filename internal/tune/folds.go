@@ -6,7 +6,6 @@ import (
 
 	"zqagent/internal/errs"
 	"zqagent/internal/fastpath"
-	"zqagent/internal/holding"
 	"zqagent/internal/show"
 )
 
@@ -22,16 +21,9 @@ type cut struct {
 	days, step int
 }
 
-// cutInto divides the candles, from when every setting has its history, into one more
+// cutInto divides the candles, from the step at which every setting can trade, into one more
 // stretch than there are folds. The last cut is the end of the candles.
-func cutInto(folds int, m *fastpath.Market, warmup int) ([]cut, error) {
-	ready := len(m.Times) - 1
-	for _, track := range m.Traded {
-		if len(track.Candles) > warmup {
-			step, _ := slices.BinarySearch(m.Times, track.Candles[warmup-1].Time)
-			ready = min(ready, max(step, m.FirstStep))
-		}
-	}
+func cutInto(folds int, m *fastpath.Market, ready int) ([]cut, error) {
 	remedy := "give a longer file, or widen --timerange"
 	for fewer := folds; fewer >= min(folds, 1); fewer-- {
 		cuts, fit := equalStretches(fewer+1, m, ready)
@@ -43,9 +35,9 @@ func cutInto(folds int, m *fastpath.Market, warmup int) ([]cut, error) {
 		}
 	}
 	first, last := m.Span()
-	return nil, errs.Markf(ErrSearch, "the candles are too short for %d folds. They cover %s to %s, and leave %d candles once the slowest setting has the %d that it needs. "+
+	return nil, errs.Markf(ErrSearch, "the candles are too short for %d folds. They cover %s to %s, and leave %d candles once the slowest setting can trade. "+
 		"That must make %d stretches, each of at least %d days and %d candles; %s",
-		folds, show.Time(first), show.UTC(last+m.Period), len(m.Times)-1-ready, warmup, folds+1, stretchDaysMin, stretchCandlesMin, remedy)
+		folds, show.Time(first), show.UTC(last+m.Period), len(m.Times)-1-ready, folds+1, stretchDaysMin, stretchCandlesMin, remedy)
 }
 
 // equalStretches gives each about as many candles, and reports whether all are long enough.
@@ -58,7 +50,7 @@ func equalStretches(count int, m *fastpath.Market, ready int) (cuts []cut, fit b
 		cuts = append(cuts, cut{int(midnight - m.FirstDay), after - 1})
 	}
 	cuts = append(cuts, cut{m.Days(), last})
-	before := cut{int(holding.Day(m.Times[ready]+m.Period) - m.FirstDay), ready}
+	before := cut{m.DayOf(ready), ready}
 	for _, c := range cuts {
 		if c.days-before.days < stretchDaysMin || c.step-before.step < stretchCandlesMin {
 			return nil, false

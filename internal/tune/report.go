@@ -21,15 +21,19 @@ const topMax = 10
 
 // Report is what came of a search.
 type Report struct {
-	Strategy  string    `json:"strategy"`
-	Tokens    []string  `json:"tokens"`
-	Base      string    `json:"base"`
-	Timeframe string    `json:"timeframe"`
-	From      time.Time `json:"from"`
-	To        time.Time `json:"to"`
-	Candles   int       `json:"candles"`
-	Objective Objective `json:"objective"`
-	MinTrades int       `json:"min_trades"`
+	Strategy string   `json:"strategy"`
+	Tokens   []string `json:"tokens"`
+	backtest.Roles
+	Base      string `json:"base"`
+	Timeframe string `json:"timeframe"`
+	// From is when the first setting could trade. Each is measured from when it first can.
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+	// Candles counts those in the range, and WarmupCandles those of them that closed by From.
+	Candles       int       `json:"candles"`
+	WarmupCandles int       `json:"warmup_candles"`
+	Objective     Objective `json:"objective"`
+	MinTrades     int       `json:"min_trades"`
 	// SettingsTried counts distinct ones, of the grid's SettingsPossible.
 	SettingsTried    int     `json:"settings_tried"`
 	SettingsPossible float64 `json:"settings_possible"`
@@ -122,14 +126,16 @@ type Ranked struct {
 }
 
 func (s *search) newReport(chosen int, interrupted bool) *Report {
-	first, last := s.market.Span()
+	_, last := s.market.Span()
 	r := &Report{
 		Strategy: s.plan.Settings.Strategy.Name, Base: s.plan.Wallet.Currency().Symbol, Timeframe: timeframe.Format(s.plan.Settings.Timeframe),
-		From: time.Unix(first, 0).UTC(), To: time.Unix(last+s.market.Period, 0).UTC(), Candles: len(s.market.Times), Objective: s.Objective, MinTrades: s.MinTrades,
+		From: time.Unix(s.market.From(s.start.Step), 0).UTC(), To: time.Unix(last+s.market.Period, 0).UTC(), Candles: len(s.market.Times), Objective: s.Objective, MinTrades: s.MinTrades,
 		SettingsTried: len(s.trials), SettingsPossible: s.grid.size(), Sampled: float64(chosen) < s.grid.size(), Seed: s.Seed, Interrupted: interrupted,
 		Verdict: luck.Verdict{Finding: luck.TooLittle, Text: "Nothing was judged out of sample, so nothing here can be told from luck. Leave out --folds 0 for a verdict."},
 		Folds:   []Fold{}, Top: []Ranked{}, Warnings: s.warnings(chosen, interrupted), grid: s.grid, trials: s.trials, Shape: shapeOf(s.grid, s.trials),
 	}
+	r.Traded, r.OnlyRead = s.market.Roles(s.start)
+	r.WarmupCandles = s.market.WarmupCandles(s.start.Step)
 	for _, track := range s.market.Traded {
 		r.Tokens = append(r.Tokens, track.Symbol)
 	}

@@ -131,7 +131,8 @@ func (s *search) play(ctx context.Context, program *strategy.Program, course *fa
 		return err
 	}
 	report.ListTrades()
-	course.Equity = report.Series.Strategy().Days()
+	course.IdleDays = int(holding.Day(report.Series.Times[0]) - s.market.FirstDay)
+	course.Equity = append(make([]float64, course.IdleDays), report.Series.Strategy().Days()...)
 	course.Swaps = make([]int32, len(course.Equity))
 	for _, trip := range report.TradeList {
 		course.Swaps[holding.Day(trip.ClosedAt.Unix())-s.market.FirstDay] += int32(trip.Buys + trip.Sales)
@@ -146,7 +147,7 @@ func (s *search) play(ctx context.Context, program *strategy.Program, course *fa
 func (s *search) score(setting setting, course *fastpath.Course) []trial {
 	tally, trials := newTally(s.plan.Wallet.Float()), make([]trial, len(s.cuts))
 	for i, c := range s.cuts {
-		tally.add(course.Equity[tally.days:c.days])
+		tally.add(course.Equity[min(course.IdleDays+tally.days, c.days):c.days])
 		trades := int(course.Swaps[c.days-1] / 2)
 		trials[i] = trial{setting, tally.score(s.Objective), tally.returnPct(), trades, trades >= s.tradesNeeded(c)}
 	}
@@ -155,5 +156,7 @@ func (s *search) score(setting setting, course *fastpath.Course) []trial {
 
 // tradesNeeded is the share of MinTrades that falls to the days before a cut, rounded up.
 func (s *search) tradesNeeded(c cut) int {
-	return (s.MinTrades*c.days + s.market.Days() - 1) / s.market.Days()
+	idle := s.market.DayOf(s.start.Step)
+	days := s.market.Days() - idle
+	return (s.MinTrades*(c.days-idle) + days - 1) / days
 }

@@ -48,8 +48,9 @@ func (r *Report) headline() string {
 	if r.Sampled {
 		tried += fmt.Sprintf(", drawn from %.7g with seed %d,", r.SettingsPossible, r.Seed)
 	}
-	return fmt.Sprintf("%s of the strategy %s on %s, ranked by %s, over %d candles of %s from %s to %s.", tried, r.Strategy, strings.Join(r.Tokens, ", "),
-		strings.TrimSuffix(r.Objective.title(), " %"), r.Candles, r.Timeframe, show.Time(r.From.Unix()), show.UTC(r.To.Unix()))
+	return fmt.Sprintf("%s of the strategy %s, ranked by %s, over %d candles of %s from %s to %s. %s",
+		tried, r.Strategy, strings.TrimSuffix(r.Objective.title(), " %"), r.Candles-r.WarmupCandles, r.Timeframe,
+		show.Time(r.From.Unix()), show.UTC(r.To.Unix()), r.Sentence())
 }
 
 func (r *Report) verdictNote() page.Note {

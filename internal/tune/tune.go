@@ -15,6 +15,7 @@ import (
 	"zqagent/internal/errs"
 	"zqagent/internal/fastpath"
 	"zqagent/internal/strategy"
+	"zqagent/internal/tape"
 )
 
 // ErrSearch matches the errors about a search that cannot be made.
@@ -44,7 +45,9 @@ type search struct {
 	market *fastpath.Market
 	// fast is set when the fast path can play these candles.
 	fast bool
-	cuts []cut
+	// start is that of the setting which can trade first.
+	start tape.Start
+	cuts  []cut
 	ranking
 }
 
@@ -92,17 +95,35 @@ func newSearch(plan *backtest.Plan, options Options) (_ *search, err error) {
 	if s.market, err = fastpath.NewMarket(plan); err != nil {
 		return nil, errs.Reword(err.Error(), err, ErrSearch)
 	}
-	warmup := own.Warmup()
-	for _, corner := range s.grid.corners() {
-		if program, err := s.compile(s.grid.params(corner)); err == nil {
-			warmup = max(warmup, program.Warmup())
-		}
-	}
-	if s.cuts, err = cutInto(s.Folds, s.market, warmup); err != nil {
+	var slowest int
+	s.start, slowest = s.starts()
+	if s.cuts, err = cutInto(s.Folds, s.market, slowest); err != nil {
 		return nil, err
 	}
 	s.fast, s.leaders = s.market.Playable(), make([]trial, len(s.cuts))
 	return s, nil
+}
+
+// starts finds when the first setting can trade, and the step from which all can. One that never
+// can, though the candles are enough for its indicators, holds no other back.
+func (s *search) starts() (earliest tape.Start, slowest int) {
+	programs := []*strategy.Program{s.plan.Settings.Strategy}
+	for _, corner := range s.grid.corners() {
+		if program, err := s.compile(s.grid.params(corner)); err == nil {
+			programs = append(programs, program)
+		}
+	}
+	for i, program := range programs {
+		start := s.market.StartOf(program)
+		if i == 0 || start.Step < earliest.Step {
+			earliest = start
+		}
+		hasHistory := func(t tape.Track) bool { return t.Before(s.market.Times[start.Step]) >= program.Warmup() }
+		if start.Trades() || !slices.ContainsFunc(s.market.Traded, hasHistory) {
+			slowest = max(slowest, start.Step)
+		}
+	}
+	return earliest, max(slowest, earliest.Step)
 }
 
 // planFor returns the backtest of a program over all the candles.

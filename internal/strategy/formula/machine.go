@@ -24,6 +24,8 @@ type Machine struct {
 	period int64
 	// newest is when the token's last candle opened.
 	newest int64
+	// outlooks is the room that CanHold works in.
+	outlooks []outlook
 }
 
 type instruction struct {
