@@ -128,7 +128,7 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	r.record.finish()
 	report := r.report(&learned)
 	if _, byRules := plan.Provider.(decision.Rules); !byRules && plan.Settings.Strategy != nil {
-		report.ModelWorth, err = measureModel(ctx, plan, report, r.inBase(report.bill))
+		report.ModelWorth, err = measureModel(ctx, plan, report)
 	}
 	return report, err
 }

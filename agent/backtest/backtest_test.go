@@ -172,7 +172,7 @@ func TestEachTokenTradesOverItsOwnSpanAsItWouldAlone(t *testing.T) {
 	for symbol, candles := range map[string][]market.Candle{"AAA": long, "BBB": short} {
 		own := slices.DeleteFunc(slices.Clone(both.TradeList), func(trip Trade) bool { return trip.Token != symbol })
 		for i := range own {
-			own[i].Token = "AAA"
+			own[i].Token, own[i].Number = "AAA", i+1
 		}
 		assert.Equal(t, play(t, newTrailingPlan(candles)).TradeList, own, symbol)
 	}

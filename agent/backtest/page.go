@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"zqagent/internal/lists"
 	"zqagent/internal/page"
 	"zqagent/internal/plain"
 	"zqagent/internal/show"
+	"zqagent/trade"
 )
 
 const (
@@ -19,50 +20,95 @@ const (
 	barsMax = 27
 	// tradesShownMax bounds the page's table of trades.
 	tradesShownMax = 3000
+	// swapsShownMax is shared among those trades, each of which shows at least swapsShownMin.
+	swapsShownMax, swapsShownMin = 20_000, 20
+	tradesID                     = "trades"
 )
 
 // WriteHTML writes the report as one page, which has no script and loads nothing.
 func (r *Report) WriteHTML(w io.Writer) error {
-	opening := r.besideHolding()
-	opening.Notes = append([]page.Note{r.verdictNote()}, page.Warnings(r.Warnings)...)
-	sections := []page.Section{opening}
+	shown := r.shownTrips()
+	var toWorst []page.Link
+	if len(shown) > 0 {
+		toWorst = append(tradeLinks(r.WorstTrade.Number), page.Link{Text: "Every trade", To: tradesID})
+	}
+	sections := []page.Section{{Notes: append([]page.Note{r.verdictNote()}, page.Warnings(r.Warnings)...)}, r.besideHolding()}
+	if notes := r.Notes(r.Base, toWorst...); len(notes) > 0 {
+		sections = append(sections, page.Section{Title: "The worst of it", Notes: notes})
+	}
 	if r.Series != nil { // a report that was read from JSON has none
-		sections = append(sections, page.Equity(r.Series, r.subject(), r.Base), page.Drawdown(r.Series))
+		sections = append(sections, page.Equity(r.Series, r.walletName(), r.Base), page.Drawdown(r.Series))
 		for i := range r.Tokens {
-			sections = append(sections, r.swapsOnPrice(i)...)
+			sections = append(sections, r.swapsOnPrice(i, shown)...)
 		}
 	}
 	sections = append(sections, r.tables()...)
 	if len(r.Patterns.Setups) > 0 {
 		sections = append(sections, r.patternBars(), r.patternTable())
 	}
-	if len(r.trips) > 0 {
-		sections = append(sections, r.tradeSection())
+	if len(shown) > 0 {
+		sections = append(sections, r.tradeSection(shown))
 	}
 	return (&page.Page{Title: "Backtest", Headline: r.headline(), Sections: sections}).WriteHTML(w)
 }
 
-// swapsOnPrice draws a token's buys and sales on its price. One that never joined has no chart.
-func (r *Report) swapsOnPrice(token int) []page.Section {
+// shownTrips returns the last trades, and the worst wherever it lies.
+func (r *Report) shownTrips() []*roundTrip {
+	shown := lists.Last(r.trips, tradesShownMax)
+	if len(shown) > 0 && r.WorstTrade.Number < shown[0].number {
+		return append([]*roundTrip{r.trips[r.WorstTrade.Number-1]}, shown...)
+	}
+	return shown
+}
+
+func rowID(number int) string   { return fmt.Sprint("trade-", number) }
+func placeID(number int) string { return fmt.Sprint("chart-", number) }
+
+func tradeLinks(number int) []page.Link {
+	return []page.Link{{Text: "Swaps", To: rowID(number)}, {Text: "Chart", To: placeID(number)}}
+}
+
+func (s swap) point() page.Point { return page.Point{Time: s.time, Value: s.price} }
+
+// swapsOnPrice draws a token's buys and sales on its price, and gives each trade that is shown its
+// place there. A token that never joined has no chart.
+func (r *Report) swapsOnPrice(token int, shown []*roundTrip) []page.Section {
 	prices := r.Series.Prices[token]
 	first := slices.IndexFunc(prices, func(price float64) bool { return price > 0 })
 	if first < 0 {
 		return nil
 	}
-	times := r.Series.Times[first:]
-	dots := func(name, colour string, buy bool) page.Line {
-		values := slices.Repeat([]float64{math.NaN()}, len(times))
-		for _, s := range r.swaps {
-			if at, _ := slices.BinarySearch(times, s.time); s.token == token && s.buy == buy {
-				values[min(at, len(values)-1)] = s.price
-			}
+	buys, sales, closing := page.Marks{Name: "Buy", Symbol: page.Up}, page.Marks{Name: "Sale", Symbol: page.Down},
+		page.Marks{Name: "Closing sale", Symbol: page.Square}
+	for _, trip := range r.trips {
+		if trip.token != token {
+			continue
 		}
-		return page.Line{Name: name, Colour: colour, Values: values, Dots: true}
+		for _, s := range trip.swaps {
+			marks := &buys
+			if isClosingSale(s.reason) {
+				marks = &closing
+			} else if s.action == trade.Sell {
+				marks = &sales
+			}
+			marks.Points = append(marks.Points, s.point())
+		}
 	}
-	return []page.Section{{
-		Title: "Swaps on the price of " + r.Tokens[token].Name, Caption: "In " + r.Base + ". Where swaps crowd, only some are shown.",
-		Chart: &page.Chart{Times: times, Lines: []page.Line{{Name: "Price", Colour: page.Grey, Values: prices[first:]}, dots("Buy", page.Blue, true), dots("Sale", page.Orange, false)}},
-	}}
+	chart := &page.Chart{
+		Times: r.Series.Times[first:], Lines: []page.Line{{Name: "Price", Colour: page.Grey, Values: prices[first:]}},
+		Marks: []page.Marks{buys, sales, closing},
+	}
+	for _, trip := range shown {
+		if trip.token == token {
+			label := fmt.Sprintf("Trade #%d: %s, %s to %s", trip.number, plain.Change(100*trip.Return()),
+				utc(trip.OpenedAt).Format(time.DateOnly), utc(trip.ClosedAt).Format(time.DateOnly))
+			chart.Places = append(chart.Places, page.Place{
+				ID: placeID(trip.number), From: trip.swaps[0].point(), To: trip.swaps[len(trip.swaps)-1].point(),
+				Label: page.Link{Text: label, To: rowID(trip.number)},
+			})
+		}
+	}
+	return []page.Section{{Title: "Swaps on the price of " + r.Tokens[token].Name, Caption: "In " + r.Base + ".", Chart: chart}}
 }
 
 func (r *Report) patternBars() page.Section {
@@ -85,17 +131,40 @@ func (r *Report) patternTable() page.Section {
 			s.Name, string(s.Status), plain.Fixed(s.Score, 2), strconv.Itoa(s.Outcomes), strconv.Itoa(s.Wins), plain.Fixed(s.MeanReturnPct, 2), strconv.Itoa(s.Shadows),
 		})
 	}
-	return page.Section{Title: "Every setup", Table: t, Folded: true}
+	return page.Section{Title: "Every setup", Table: t}
 }
 
-func (r *Report) tradeSection() page.Section {
+func (r *Report) tradeSection(shown []*roundTrip) page.Section {
 	s := page.Section{
-		Title:   fmt.Sprintf("Trades (%d)", len(r.trips)),
-		Caption: "Each is a round trip, from no position to none. Its prices are means by quantity, before costs, and its Profit % is of all that it spent.",
-		Table:   r.tradeTable(lists.Map(lists.Last(r.trips, tradesShownMax), newTrade)), Folded: true,
+		ID: tradesID, Title: fmt.Sprintf("Trades (%d)", len(r.trips)), Table: r.tradeTable(shown),
+		Caption: "Each runs from no position to none. Its prices are means by quantity, before costs, and its Profit % is of all that it spent.",
 	}
-	if len(r.trips) > tradesShownMax {
-		s.Caption += fmt.Sprintf(" These are the last %d; --json --trades gives them all.", tradesShownMax)
+	for _, trip := range shown {
+		s.Table.Details = append(s.Table.Details, page.Detail{
+			ID: rowID(trip.number), Links: tradeLinks(trip.number), Printed: trip.manySwaps(),
+			Table: r.swapTable(trip.swaps, r.swapsShownEach(len(shown))),
+		})
+	}
+	if len(r.trips) > len(shown) {
+		s.Caption += fmt.Sprintf(" These are the worst and the last %d; --trades gives them all.", tradesShownMax)
 	}
 	return s
+}
+
+// swapsShownEach is the most that each of so many trades lists.
+func (r *Report) swapsShownEach(trades int) int {
+	if r.Swaps <= swapsShownMax {
+		return r.Swaps
+	}
+	return max(swapsShownMax/trades, swapsShownMin)
+}
+
+// swapTable keeps the first and the last of too many swaps.
+func (r *Report) swapTable(swaps []swap, most int) *page.Table {
+	if len(swaps) <= most {
+		return &page.Table{Header: r.swapHeader(), Rows: lists.Map(swaps, swap.row)}
+	}
+	first, last := lists.Map(swaps[:most/2], swap.row), lists.Map(lists.Last(swaps, most/2), swap.row)
+	gap := []string{fmt.Sprintf("%d more, which --trades lists", len(swaps)-len(first)-len(last)), "", ""}
+	return &page.Table{Header: r.swapHeader(), Rows: slices.Concat(first, [][]string{gap}, last)}
 }

@@ -12,14 +12,18 @@ type roundTrip struct {
 	token       int
 	entry, exit float64
 	buys, sales int
+	number      int
+	swaps       []swap
 }
 
 // swap is a buy or a sale, at the market's price.
 type swap struct {
-	time  int64
-	token int
-	buy   bool
-	price float64
+	time   int64
+	action trade.Action
+	reason trade.ExitReason
+	price  float64
+	// amount is the base that was paid or received.
+	amount trade.Amount
 }
 
 // side sums the buys, or the sales, of a round trip. worth is at the market's prices.
@@ -29,6 +33,7 @@ type side struct{ quantity, worth float64 }
 type position struct {
 	quantity     float64
 	bought, sold side
+	swaps        []swap
 	// first is the price at its first decision, or 0 before that.
 	first float64
 }
@@ -40,7 +45,7 @@ type record struct {
 	cash      float64
 	positions []position
 	trips     []*roundTrip
-	swaps     []swap
+	swaps     int
 	// traded is the market value of every swap, and impact what their size cost, both in the base.
 	traded, impact float64
 	// tightExits counts the buys whose own stop or target lay within the cost of a round trip.
@@ -109,20 +114,30 @@ func (r *record) fill(e *books.Entry) {
 	if e.Action == trade.Buy {
 		worth := pool.Out(value, baseUSD)
 		r.cash, r.traded, r.impact, p.quantity = r.cash-value, r.traded+value, r.impact+(value*pool.Kept-worth), p.quantity+quantity
-		p.bought, r.swaps = side{p.bought.quantity + quantity, p.bought.worth + worth}, append(r.swaps, swap{e.Time, token, true, worth / quantity})
+		p.bought = side{p.bought.quantity + quantity, p.bought.worth + worth}
+		r.noteSwap(p, e, worth/quantity)
 		return
 	}
 	worth := pool.In(value, baseUSD)
 	r.cash, r.traded, r.impact, p.quantity = r.cash+value, r.traded+worth, r.impact+(worth-value/pool.Kept)*pool.Kept, e.Before.Quantity.Float()-quantity
-	p.sold, r.swaps = side{p.sold.quantity + quantity, p.sold.worth + worth}, append(r.swaps, swap{e.Time, token, false, worth / quantity})
+	p.sold = side{p.sold.quantity + quantity, p.sold.worth + worth}
+	r.noteSwap(p, e, worth/quantity)
 	if e.Closed == nil {
 		return
 	}
-	trip := &roundTrip{*e.Closed, token, e.Before.Reference, p.sold.worth / p.sold.quantity, 1 + e.Before.AddedBuys, 1 + e.Before.Sales}
+	trip := &roundTrip{
+		RoundTrip: *e.Closed, token: token, entry: e.Before.Reference, exit: p.sold.worth / p.sold.quantity,
+		buys: 1 + e.Before.AddedBuys, sales: 1 + e.Before.Sales, number: len(r.trips) + 1, swaps: p.swaps,
+	}
 	if trip.buys > 1 {
 		trip.entry = p.bought.worth / p.bought.quantity // the position's own mean forgets what was sold between buys
 	}
-	r.trips, p.bought, p.sold = append(r.trips, trip), side{}, side{}
+	r.trips, p.bought, p.sold, p.swaps = append(r.trips, trip), side{}, side{}, nil
+}
+
+func (r *record) noteSwap(p *position, e *books.Entry, price float64) {
+	r.swaps++
+	p.swaps = append(p.swaps, swap{e.Time, e.Action, e.Reason, price, e.Value})
 }
 
 // invested is what the positions are worth at the present look.

@@ -10,7 +10,6 @@ import (
 
 	"zqagent/internal/holding"
 	"zqagent/internal/learning"
-	"zqagent/internal/lists"
 	"zqagent/internal/luck"
 	"zqagent/internal/plain"
 	"zqagent/internal/show"
@@ -37,23 +36,6 @@ type Group struct {
 	profit, gains, losses, bought float64
 }
 
-// Trade is one round trip. Its prices are the market's, before costs, and are means
-// by quantity where it had several buys or sales.
-type Trade struct {
-	Token      string           `json:"token"`
-	OpenedAt   time.Time        `json:"opened_at"`
-	ClosedAt   time.Time        `json:"closed_at"`
-	EntryPrice float64          `json:"entry_price"`
-	ExitPrice  float64          `json:"exit_price"`
-	Reason     trade.ExitReason `json:"exit_reason"`
-	ProfitPct  float64          `json:"profit_pct"`
-	Profit     json.Number      `json:"profit"`
-	// Spent is what all its buys cost, which ProfitPct is a percentage of.
-	Spent json.Number `json:"spent"`
-	Buys  int         `json:"buys"`
-	Sales int         `json:"sales"`
-}
-
 // Paid is what the swaps cost, in the base, beside the rates assumed.
 type Paid struct {
 	Costs
@@ -65,7 +47,7 @@ type Paid struct {
 // Ratios are the measures of a result. One that is undefined is nil.
 type Ratios struct {
 	ProfitFactor *float64 `json:"profit_factor"`
-	// Expectancy is the mean profit of a trade, in the base.
+	// Expectancy is the net profit for each trade, in the base.
 	Expectancy *float64 `json:"expectancy"`
 	Sharpe     *float64 `json:"sharpe"`
 	Sortino    *float64 `json:"sortino"`
@@ -113,19 +95,26 @@ type Report struct {
 	Wallet        float64 `json:"starting_balance"`
 	// ProfitUSD adds up each trade's profit in dollars of its own day.
 	ProfitUSD json.Number `json:"total_pnl"`
-	ProfitPct float64     `json:"total_profit_pct"`
+	// NetProfit is the trades' profit less the model's Bill. ProfitPct, the Ratios, BesideHolding
+	// and the Verdict all rest on it.
+	NetProfit float64 `json:"net_profit"`
+	Bill      float64 `json:"model_bill"`
+	ProfitPct float64 `json:"total_profit_pct"`
 	// BuyAndHoldPct is the tokens' mean change since their first decisions.
-	BuyAndHoldPct float64 `json:"buy_and_hold_pct"`
-	// BesideHolding is after the model's bill, and ExposurePct the mean share of equity that was in tokens.
+	BuyAndHoldPct float64            `json:"buy_and_hold_pct"`
 	BesideHolding holding.Comparison `json:"beside_holding"`
-	ExposurePct   float64            `json:"exposure_pct"`
+	// ExposurePct is the mean share of equity that was in tokens.
+	ExposurePct float64 `json:"exposure_pct"`
 	Ratios
+	Worst
 	Paid Paid `json:"costs"`
 	Usage
 	NetProfitUSD json.Number `json:"net_pnl"`
 
 	// Swaps counts every buy and sale; a trade is a round trip from flat to flat.
-	Swaps          int `json:"swaps"`
+	Swaps int `json:"swaps"`
+	// ClosingSales counts the trades that the backtest ended itself, where their candles did.
+	ClosingSales   int `json:"closing_sales"`
 	Decisions      int `json:"decisions"`
 	InvalidAnswers int `json:"invalid_answers"`
 	// Blocked counts answers by the gate that stopped them, and Locks by name.
@@ -148,11 +137,10 @@ type Report struct {
 
 	// Lessons are what the run learned, to carry into an agent.
 	Lessons learning.Lessons `json:"-"`
-	// Series is the wallet's course, with a point at every close since the first decision.
+	// Series is the wallet's course after the bill, with a point at every close since the first decision.
 	Series *holding.Series `json:"-"`
 
 	trips []*roundTrip
-	swaps []swap
 	// sized is set when the strategy sizes its own buys.
 	sized bool
 }
@@ -163,10 +151,10 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	report := &Report{
 		Group: sum(r.Name, rec.trips, func(*roundTrip) bool { return true }), Provider: r.Provider.Name(), Learning: r.Settings.Learning,
 		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe), From: utc(r.replay.From(r.replay.start.Step)), To: utc(r.replay.look.Time), Candles: len(times),
-		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD), ProfitPct: 100 * performance.Profit.Float() / rec.series.Wallet,
-		Swaps: len(rec.swaps), Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
+		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD),
+		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
 		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
-		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips, swaps: rec.swaps,
+		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips,
 	}
 	report.Traded, report.OnlyRead = r.replay.Roles(r.replay.start)
 	report.WarmupCandles = r.replay.WarmupCandles(r.replay.start.Step)
@@ -181,6 +169,9 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	for reason := trade.StopLoss; reason.Known(); reason++ {
 		if g := sum(reason.String(), rec.trips, func(t *roundTrip) bool { return t.Reason == reason }); g.Trades > 0 {
 			report.ExitReasons = append(report.ExitReasons, g)
+			if isClosingSale(reason) {
+				report.ClosingSales = g.Trades
+			}
 		}
 	}
 	report.NetProfitUSD = exact(performance.ProfitUSD.Sub(report.bill))
@@ -230,27 +221,34 @@ func (r *run) paid() Paid {
 	return paid
 }
 
-// measure works out the ratios and the verdict. bill is the model's, in the base.
+// measure works out the result, the ratios and the verdict, all after the model's bill, which is in the base.
 //
 // A strategy's stakes may compound, so it is judged by daily percentage returns. Without
 // one the stake is fixed, and a day counts by its profit.
 func (r *Report) measure(bill float64, variants int) {
-	own, net := r.Series.Strategy(), afterBill(r.Series, bill)
-	daily, sample := own.Returns(), luck.Sample{Daily: net.Strategy().Returns(), Wallet: r.Wallet, Base: r.Base, Trades: r.Swaps / 2, Variants: variants}
-	if r.Strategy == "" {
-		daily = dailyProfits(own)
-		sample.Daily, sample.Wallet = lists.Map(daily, func(profit float64) float64 { return profit - bill/float64(len(daily)) }), 0
+	r.Series, r.Bill, r.NetProfit = afterBill(r.Series, bill), bill, r.profit-bill
+	r.ProfitPct, r.BesideHolding = 100*r.NetProfit/r.Wallet, r.Series.Compare()
+	r.ExposurePct = r.BesideHolding.Strategy.ExposurePct
+	equity := r.Series.Strategy()
+	sample := luck.Sample{
+		Daily: equity.Returns(), Wallet: r.Wallet, Base: r.Base, Swaps: r.Swaps, Variants: variants,
+		Holding: r.BesideHolding.Sentence("The " + strings.ToLower(r.subject())),
 	}
-	m, cagrPct := luck.MomentsOf(daily), holding.CAGRPct(r.profit/r.Wallet, r.To.Unix()-own.Times[0])
+	if r.Strategy == "" {
+		sample.Daily, sample.Wallet = dailyProfits(equity), 0
+	}
+	m, cagrPct := luck.MomentsOf(sample.Daily), holding.CAGRPct(r.NetProfit/r.Wallet, r.To.Unix()-equity.Times[0])
 	r.Ratios = Ratios{
-		ProfitFactor: plain.Defined(r.gains / r.losses), Expectancy: plain.Defined(r.profit / float64(r.Trades)),
+		ProfitFactor: plain.Defined(r.gains / r.losses), Expectancy: plain.Defined(r.NetProfit / float64(r.Trades)),
 		Sharpe: plain.Defined(m.Sharpe()), Sortino: plain.Defined(m.Sortino()), CAGRPct: plain.Defined(cagrPct),
 	}
-	r.MaxDrawdown, r.MaxDrawdownPct = own.Drawdown()
-	r.Calmar = plain.Defined(cagrPct / r.MaxDrawdownPct)
-	r.BesideHolding, r.Verdict = net.Compare(), luck.Judge(sample)
-	r.ExposurePct = r.BesideHolding.Strategy.ExposurePct
-	r.Verdict.Text += " " + r.BesideHolding.Sentence("The "+strings.ToLower(r.subject()))
+	r.MaxDrawdown, r.MaxDrawdownPct = equity.Drawdown()
+	r.Calmar, r.Verdict = plain.Defined(cagrPct/r.MaxDrawdownPct), luck.Judge(sample)
+	var worst []Trade
+	if len(r.trips) > 0 {
+		worst = append(worst, newTrade(slices.MinFunc(r.trips, func(a, b *roundTrip) int { return a.Profit.Cmp(b.Profit) })))
+	}
+	r.Worst = WorstOf(r.Series, &r.BesideHolding, worst)
 }
 
 // afterBill returns a series that pays a bill evenly as it goes.
@@ -292,13 +290,4 @@ func (r *Report) Compare(others []*Report) {
 			}
 		}
 	}
-}
-
-// ListTrades fills TradeList.
-func (r *Report) ListTrades() {
-	r.TradeList = lists.Map(r.trips, newTrade)
-}
-
-func newTrade(t *roundTrip) Trade {
-	return Trade{t.Symbol, utc(t.OpenedAt), utc(t.ClosedAt), t.entry, t.exit, t.Reason, 100 * t.Return(), exact(t.Profit), exact(t.Spent), t.buys, t.sales}
 }

@@ -2,13 +2,10 @@ package backtest
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
-	"encoding/xml"
 	"fmt"
 	"html"
 	"math"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -78,20 +75,8 @@ func TestPageStandsAloneAndKeepsTextAsText(t *testing.T) {
 
 	var page, text strings.Builder
 	require.NoError(t, r.WriteHTML(&page))
-	assert.NotRegexp(t, `<b |<script|<link|href=|url\(|https?:`, page.String())
-	images := regexp.MustCompile(`src="data:image/svg[^,]*,([^"]*)"`).FindAllStringSubmatch(page.String(), -1)
-	require.Len(t, images, 3)
-	for _, image := range images {
-		svg, err := base64.StdEncoding.DecodeString(html.UnescapeString(image[1]))
-		require.NoError(t, err)
-		var drawing struct {
-			Texts []string   `xml:"text"`
-			Paths []struct{} `xml:"path"`
-		}
-		require.NoError(t, xml.Unmarshal(svg, &drawing))
-		assert.NotEmpty(t, drawing.Paths)
-		assert.NotEmpty(t, drawing.Texts)
-	}
+	assert.NotRegexp(t, `<b |<script|<link|href="[^#]|src=|url\(|https?:`, page.String())
+	assert.Equal(t, 3, strings.Count(page.String(), "<figure"))
 	assert.Contains(t, page.String(), html.EscapeString(hostile)+": ")
 	assert.Contains(t, page.String(), fmt.Sprintf("Trades (%d)", r.Trades))
 	below := 0

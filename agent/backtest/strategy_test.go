@@ -58,7 +58,10 @@ exit: close == 80`, steps(200, map[int]float64{0: 100, 110: 200, 120: 50, 130: 8
 	trip := report.TradeList[0]
 	assert.Equal(t, []any{4, 2, 2, "2000", "1000"}, []any{report.Swaps, trip.Buys, trip.Sales, trip.Spent.String(), trip.Profit.String()})
 	assert.InDeltaSlice(t, []float64{50, 50, 10, 2000.0 / 30, 100, 750}, []float64{trip.ProfitPct, report.AvgProfitPct, report.ProfitPct, trip.EntryPrice, trip.ExitPrice, report.MaxDrawdown}, 1e-6)
-	assert.Equal(t, []swap{{opens(96), 0, true, 100}, {opens(111), 0, false, 200}, {opens(121), 0, true, 50}, {opens(131), 0, false, 80}}, report.swaps)
+	assert.Equal(t, []Swap{
+		{utc(opens(96)), trade.Buy, trade.NoExit, 100, "1000"}, {utc(opens(111)), trade.Sell, trade.ExitSignal, 200, "1000"},
+		{utc(opens(121)), trade.Buy, trade.NoExit, 50, "1000"}, {utc(opens(131)), trade.Sell, trade.ExitSignal, 80, "2000"},
+	}, trip.Swaps)
 	exposed := 15*1000/10_000.0 + 10*1000/11_000.0 + 10*1250/10_250.0
 	assert.InDelta(t, 100*exposed/104, report.ExposurePct, 1e-9)
 
@@ -83,8 +86,10 @@ func TestAStrategyIsJudgedByDailyPercentageReturns(t *testing.T) {
 func TestSalesGoBeforeBuysWhicheverTokenIsFirst(t *testing.T) {
 	// When BBB doubles, part of it is sold, and only that gives the cash to buy AAA.
 	report := play(t, strategyPlan(t, "weight: 1", flat(140, 100), steps(140, map[int]float64{0: 100, 110: 200})))
-	require.Len(t, report.swaps, 6)
-	assert.Equal(t, []swap{{opens(111), 1, false, 200}, {opens(111), 0, true, 100}}, report.swaps[2:4])
+	require.Equal(t, 6, report.Swaps)
+	buy, sale := report.TradeList[0].Swaps[1], report.TradeList[1].Swaps[1]
+	assert.Equal(t, []any{opens(111), trade.Sell, 200.0}, []any{sale.Time.Unix(), sale.Action, sale.Price})
+	assert.Equal(t, []any{opens(111), trade.Buy, 100.0, sale.Amount}, []any{buy.Time.Unix(), buy.Action, buy.Price, buy.Amount})
 	assert.Empty(t, report.Blocked)
 }
 

@@ -2,7 +2,6 @@ package backtest
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -13,19 +12,21 @@ import (
 
 	"zqagent/internal/holding"
 	"zqagent/internal/lists"
+	"zqagent/internal/luck"
 	"zqagent/internal/page"
 	"zqagent/internal/plain"
 	"zqagent/internal/risk"
 	"zqagent/internal/show"
+	"zqagent/trade"
 )
 
 // Write writes the report for a terminal. It opens with the comparison with holding, and ends with the verdict.
 func (r *Report) Write(w io.Writer) {
 	opening := r.besideHolding()
-	opening.Notes = []page.Note{{Text: opening.Caption}}
+	opening.Notes = append([]page.Note{{Text: opening.Caption}}, r.Notes(r.Base)...)
 	sections := append([]page.Section{opening}, r.tables()...)
 	if len(r.TradeList) > 0 {
-		sections = append(sections, page.Section{Table: r.tradeTable(r.TradeList)})
+		sections = append(sections, r.listedTrades()...)
 	}
 	sections = append(sections, page.Section{Notes: append(page.Warnings(r.Warnings), r.verdictNote())})
 	(&page.Page{Title: "Backtest", Headline: r.headline(), Sections: sections}).Write(w)
@@ -70,35 +71,66 @@ func (r *Report) subject() string {
 	return "Strategy"
 }
 
-func (r *Report) besideHolding() page.Section {
-	name := r.subject()
-	if !r.bill.IsZero() {
-		name += ", after the model's bill"
+// walletName is the subject, with the basis of its figures.
+func (r *Report) walletName() string {
+	if r.Bill != 0 {
+		return r.subject() + ", after the model's bill"
 	}
-	return page.Section{Title: "Beside holding", Caption: page.HoldingCaption, Table: &page.Table{Header: holding.Header(), Rows: r.BesideHolding.Rows(name)}}
+	return r.subject()
+}
+
+func (r *Report) besideHolding() page.Section {
+	return page.Section{Title: "Beside holding", Caption: page.HoldingCaption, Table: &page.Table{Header: holding.Header(), Rows: r.BesideHolding.Rows(r.walletName())}}
 }
 
 func (r *Report) verdictNote() page.Note {
-	return page.Note{Kind: r.Verdict.Finding, Label: "Verdict", Text: r.Verdict.Text}
+	return page.Note{Kind: r.Verdict.Finding, Label: "Verdict", Text: r.Verdict.Summary, Points: r.Verdict.Points()}
 }
 
 func (r *Report) tables() []page.Section {
-	total := r.Group
-	total.Name = "TOTAL"
-	sections := []page.Section{{Title: "By token", Table: r.groups("Token", append(slices.Clone(r.Tokens), total))}}
+	sections := []page.Section{{Title: "By token", Table: r.byToken()}}
 	if r.sized && r.Trades > 0 {
-		sections[0].Notes = []page.Note{{Text: fmt.Sprintf("The round trips differ in size, and Avg Profit %% counts a small one as much as a large one. Together they made %s on the %s %s that their buys cost.",
+		sections[0].Notes = []page.Note{{Text: fmt.Sprintf("The trades differ in size, and Avg Profit %% counts a small one as much as a large one. Together they made %s on the %s %s that their buys cost.",
 			plain.Change(100*r.profit/r.bought), plain.Money(r.bought), r.Base)}}
 	}
 	if r.Trades > 0 {
-		sections = append(sections, page.Section{Title: "By exit reason", Caption: "A round trip counts under the reason for its last sale.", Table: r.groups("Exit reason", r.ExitReasons)})
+		sections = append(sections, r.byExitReason())
 	}
 	sections = append(sections, page.Years(&r.BesideHolding, r.subject()), page.Months(&r.BesideHolding), page.Section{Title: "Summary", Table: r.summary()})
 	sections = append(sections, r.worthSections()...)
 	if len(r.Compared) > 0 {
-		sections = append(sections, page.Section{Title: "Variants", Table: r.variants()})
+		sections = append(sections, page.Section{Title: "Variants", Table: r.variants()}, page.Section{Title: "The worst of each variant", Table: r.variantsWorst()})
 	}
 	return sections
+}
+
+// byToken adds up to the net profit, so a model's bill has a row.
+func (r *Report) byToken() *page.Table {
+	total := r.Group
+	total.Name, total.profit = "TOTAL", r.NetProfit
+	t := r.groups("Token", append(slices.Clone(r.Tokens), total))
+	if r.Bill != 0 {
+		bill := []string{"Model bill", "", "", plain.Money(-r.Bill), plain.Fixed(-100*r.Bill/r.Wallet, 2), "", "", "", ""}
+		t.Rows = slices.Insert(t.Rows, len(r.Tokens), bill)
+	}
+	return t
+}
+
+func (r *Report) byExitReason() page.Section {
+	groups := slices.Clone(r.ExitReasons)
+	for i := range groups {
+		if groups[i].Name == trade.ForceExit.String() {
+			groups[i].Name = closingSale
+		}
+	}
+	s := page.Section{Title: "By exit reason", Caption: "A trade counts under the reason for its last sale.", Table: r.groups("Exit reason", groups)}
+	if r.Bill != 0 {
+		s.Caption += " The model's bill belongs to no trade."
+	}
+	if r.ClosingSales > 0 {
+		s.Notes = []page.Note{{Text: "A closing sale is the backtest's own: it sells what is still held where the candles end. No rule asked for it."}}
+	}
+	return s
 }
 
 func (r *Report) groups(heading string, groups []Group) *page.Table {
@@ -135,7 +167,7 @@ func (r *Report) summary() *page.Table {
 	}
 	t.Rows = append(t.Rows, [][]string{
 		{"Starting balance", start},
-		{"Final balance", r.amount(r.Wallet + r.profit)},
+		{"Final balance", r.amount(r.Wallet + r.NetProfit)},
 		{"Total profit %", plain.Fixed(r.ProfitPct, 2) + "%, with a mean of " + holding.Share(r.ExposurePct) + " of the wallet in tokens"},
 		{"Market change", plain.Fixed(r.BuyAndHoldPct, 2) + "%, which needs all of the wallet in tokens"},
 		{"CAGR %", r.cagr()},
@@ -145,7 +177,8 @@ func (r *Report) summary() *page.Table {
 		{"Profit factor", plain.Ratio(r.ProfitFactor)},
 		{"Expectancy", expectancy},
 		{"Max drawdown", plain.Fixed(r.MaxDrawdownPct, 2) + "%; the largest in money was " + r.amount(r.MaxDrawdown)},
-		{"Swaps", strconv.Itoa(r.Swaps)},
+		{"Trades", r.tradeCount()},
+		{"Swaps", fmt.Sprintf("%d, counting every buy and every sale", r.Swaps)},
 		{"Pool fees", fmt.Sprintf("%s, at %g%% a swap", r.amount(r.Paid.Fees), r.Paid.FeePct)},
 		{"Slippage", r.slippage()},
 		{"Gas", fmt.Sprintf("%s, at $%g a swap", r.amount(r.Paid.Gas), r.Paid.GasUSD)},
@@ -158,6 +191,14 @@ func (r *Report) summary() *page.Table {
 		t.Rows = append(t.Rows, []string{"Declined buys", r.heldBack("declining", d.Outcomes, d.MeanReturnPct, -r.Patterns.DeclinedProfit)})
 	}
 	return t
+}
+
+func (r *Report) tradeCount() string {
+	text := fmt.Sprintf("%d, each from no position to none", r.Trades)
+	if r.ClosingSales > 0 {
+		text += fmt.Sprintf("; %d ended by a closing sale", r.ClosingSales)
+	}
+	return text
 }
 
 func (r *Report) cagr() string {
@@ -183,7 +224,7 @@ func (r *Report) modelBill() string {
 	if r.Calls+r.Cached == 0 {
 		return "none: no model was asked"
 	}
-	return fmt.Sprintf("$%s, which leaves $%s; this run made %d calls for $%s and reused %d replies", r.BillUSD, r.NetProfitUSD, r.Calls, r.SpentUSD, r.Cached)
+	return fmt.Sprintf("$%s, which the figures above have paid; this run made %d calls for $%s and reused %d replies", r.BillUSD, r.Calls, r.SpentUSD, r.Cached)
 }
 
 func (r *Report) vetoed() string {
@@ -210,24 +251,30 @@ func (r *Report) variants() *page.Table {
 	t := &page.Table{Header: []string{"Variant", " Trades", " Tot Profit", " Sharpe", " Drawdown", " Exposure", " 95% interval", " Deflated Sharpe", "Verdict"}}
 	for _, v := range append([]*Report{r}, r.Compared...) {
 		t.Rows = append(t.Rows, []string{
-			v.Name, strconv.Itoa(v.Trades), v.amount(v.profit), plain.Ratio(v.BesideHolding.Strategy.Sharpe), holding.Share(v.MaxDrawdownPct), holding.Share(v.ExposurePct),
-			plain.Money(v.Verdict.ProfitLow) + " to " + plain.Money(v.Verdict.ProfitHigh), holding.Share(100 * v.Verdict.Deflated), strings.ReplaceAll(v.Verdict.Finding, "_", " "),
+			v.Name, strconv.Itoa(v.Trades), v.amount(v.NetProfit), plain.Ratio(v.BesideHolding.Strategy.Sharpe), holding.Share(v.MaxDrawdownPct), holding.Share(v.ExposurePct),
+			plain.Money(v.Verdict.ProfitLow) + " to " + plain.Money(v.Verdict.ProfitHigh), luck.Percent(v.Verdict.Deflated), strings.ReplaceAll(v.Verdict.Finding, "_", " "),
 		})
 	}
 	return t
 }
 
-func (r *Report) tradeTable(trades []Trade) *page.Table {
-	t := &page.Table{Header: []string{"Token", "Opened", "Closed", " Swaps", " Spent", " Entry", " Exit", "Exit reason", " Profit %", " Profit " + r.Base}}
-	money := func(n json.Number) string {
-		x, _ := n.Float64() // it was written from an amount
-		return plain.Money(x)
-	}
-	for _, trip := range trades {
-		t.Rows = append(t.Rows, []string{
-			trip.Token, show.Time(trip.OpenedAt.Unix()), show.Time(trip.ClosedAt.Unix()), strconv.Itoa(trip.Buys + trip.Sales), money(trip.Spent),
-			show.Number(trip.EntryPrice), show.Number(trip.ExitPrice), trip.Reason.String(), plain.Fixed(trip.ProfitPct, 2), money(trip.Profit),
-		})
+func (r *Report) variantsWorst() *page.Table {
+	t := &page.Table{Header: []string{"Variant", " Deepest fall", "Peak", "Bottom", "Recovered", "Worst month", "Worst trade"}}
+	for _, v := range append([]*Report{r}, r.Compared...) {
+		fall, month, worstTrade := []string{"none", "", "", ""}, "", ""
+		if f := v.DeepestFall; f != nil {
+			fall = []string{holding.Share(f.DepthPct), holding.Date(f.Start), holding.Date(f.Bottom), "not yet"}
+			if f.Recovered != nil {
+				fall[3] = holding.Date(*f.Recovered)
+			}
+		}
+		if m := v.WorstMonth; m != nil {
+			month = m.Name + ": " + plain.Change(m.StrategyPct)
+		}
+		if w := v.WorstTrade; w != nil {
+			worstTrade = w.ClosedAt.Format(time.DateOnly) + ": " + plain.Money(w.profit())
+		}
+		t.Rows = append(t.Rows, slices.Concat([]string{v.Name}, fall, []string{month, worstTrade}))
 	}
 	return t
 }

@@ -70,8 +70,8 @@ func (r *run) blockedBuys() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("The wallet lacked a stake for %d buys; backtest.wallet_stakes sets its size.", short))
 	}
 	for _, g := range gateRemedies {
-		if dropped := r.record.blocked[g.gate]; dropped > len(r.record.swaps)/2 {
-			warnings = append(warnings, fmt.Sprintf("%d orders were dropped as %s, beside %d swaps made: %s.", dropped, g.gate, len(r.record.swaps), g.remedy))
+		if dropped := r.record.blocked[g.gate]; dropped > r.record.swaps/2 {
+			warnings = append(warnings, fmt.Sprintf("%d orders were dropped as %s, beside %d swaps made: %s.", dropped, g.gate, r.record.swaps, g.remedy))
 		}
 	}
 	return warnings

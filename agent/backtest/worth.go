@@ -42,20 +42,20 @@ func sideOf(trades int, series *holding.Series) worthSide {
 }
 
 // measureModel plays the plan again without its model.
-func measureModel(ctx context.Context, plan *Plan, with *Report, bill float64) (*ModelWorth, error) {
+func measureModel(ctx context.Context, plan *Plan, with *Report) (*ModelWorth, error) {
 	without := *plan
 	without.Provider, without.Cache, without.Progress, without.Watch, without.lookups = decision.Rules{}, nil, nil, nil, nil
 	alone, err := Run(ctx, &without)
 	if err != nil {
 		return nil, err
 	}
-	net, rivals := afterBill(with.Series, bill), max(plan.Variants, 1)
+	net, rivals := with.Series, max(plan.Variants, 1)
 	growth := func(s *holding.Series) []float64 {
 		return lists.Map(s.Strategy().Days(), func(equity float64) float64 { return equity / s.Wallet })
 	}
 	d := luck.Compare(growth(net), growth(alone.Series), rivals)
 	w := &ModelWorth{
-		Finding: d.Finding, Difference: d.Estimate * with.Wallet, Low: d.Low * with.Wallet, High: d.High * with.Wallet, Bill: bill, Days: d.Periods, Rivals: rivals,
+		Finding: d.Finding, Difference: d.Estimate * with.Wallet, Low: d.Low * with.Wallet, High: d.High * with.Wallet, Bill: with.Bill, Days: d.Periods, Rivals: rivals,
 		WithModel: sideOf(with.Trades, net), Alone: sideOf(alone.Trades, alone.Series),
 	}
 	w.Text = w.sentence(d, with.Base)

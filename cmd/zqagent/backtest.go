@@ -47,7 +47,7 @@ func newBacktest(c *cli) *cobra.Command {
 	flags.StringVar(&f.exits, "exits", "candle", "candle: stops and targets fill inside a candle; close: only closes are seen, as in the demo")
 	flags.StringVar(&f.page, "report", "", "write the report, with charts, to this HTML `file`")
 	flags.StringVar(&f.lessons, "save-learning", "", "write what was learned to this `file`, for zqagent learn import")
-	flags.BoolVar(&f.trades, "trades", false, "list every round trip")
+	flags.BoolVar(&f.trades, "trades", false, "list every trade, with its swaps")
 	flags.BoolVar(&f.compare, "compare", false, "set learning on beside learning off, and beside each VARIANT")
 	flags.IntVar(&f.tried, "tried", 0, "how many other variants you have tried on these candles, to deflate the Sharpe ratio by")
 	flags.BoolVar(&f.Reveal, "reveal", false, "show the model true dates, symbols and prices, which invites hindsight")

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
@@ -16,8 +17,9 @@ const (
 	resamples = 2000
 	// confidence is that of the interval, and what the Sharpe ratio must reach.
 	confidence = 0.95
-	// SampleMin is the fewest trades and days that say anything: both tests lean on large samples.
+	// SampleMin and SwapsMin are the fewest days and swaps that say anything: both tests lean on large samples.
 	SampleMin = 30
+	SwapsMin  = 2 * SampleMin
 	// growthMin keeps a day that lost everything from having no logarithm.
 	growthMin = 1e-9
 )
@@ -35,7 +37,11 @@ const (
 type Verdict struct {
 	// Finding is earned, lost, luck or too_little_data.
 	Finding string `json:"finding"`
+	// Text is Summary, which has the finding in plain words, and then what each of the Tests says.
 	Text    string `json:"text"`
+	Summary string `json:"summary"`
+	// Tests has those that failed first. It is empty where there was too little to test.
+	Tests []Test `json:"tests"`
 	// ProfitLow and ProfitHigh bound the total profit, in the base, at 95%.
 	ProfitLow  float64 `json:"profit_low"`
 	ProfitHigh float64 `json:"profit_high"`
@@ -46,6 +52,17 @@ type Verdict struct {
 	Variants      int     `json:"variants"`
 }
 
+// Test is one of the two that a result must pass to count as earned.
+type Test struct {
+	// Name is profit_interval or sharpe.
+	Name   string `json:"name"`
+	Passed bool   `json:"passed"`
+	Text   string `json:"text"`
+}
+
+// Points returns the text of each test.
+func (v *Verdict) Points() []string { return lists.Map(v.Tests, func(t Test) string { return t.Text }) }
+
 // Sample is what a verdict rests on.
 type Sample struct {
 	// Daily has each day's profit in the base or, where Wallet is set, its return as a fraction.
@@ -53,7 +70,10 @@ type Sample struct {
 	// Wallet is the starting balance that the returns compound.
 	Wallet float64
 	Base   string
-	Trades int
+	// Swaps counts buys and sales, since a strategy may trade much and seldom sell everything.
+	Swaps int
+	// Holding says how holding did, and follows the finding.
+	Holding string
 	// Variants is how many were tried, this one included.
 	Variants int
 	// Confidence, unless 0, is what the Sharpe ratio must reach in place of 95%.
@@ -65,25 +85,73 @@ func Judge(s Sample) Verdict {
 	m, needed := MomentsOf(s.Daily), cmp.Or(s.Confidence, confidence)
 	v := Verdict{Variants: max(s.Variants, 1), Probabilistic: m.sharpeAbove(0), Deflated: m.sharpeAbove(m.luckiest(s.Variants))}
 	v.ProfitLow, v.ProfitHigh = s.profitInterval()
-	switch {
-	case s.Trades < SampleMin || len(s.Daily) < SampleMin:
-		v.Finding = TooLittle
-		v.Text = fmt.Sprintf("Too little to tell from luck: trades %d, days %d, and a verdict needs %d of each.", s.Trades, len(s.Daily), SampleMin)
-		return v
+	v.Tests = []Test{v.intervalTest(s.Base), v.sharpeTest(needed)}
+	caution := ""
+	switch interval, sharpe := v.Tests[0].Passed, v.Tests[1].Passed; {
+	case s.Swaps < SwapsMin || len(s.Daily) < SampleMin:
+		v.Finding, v.Tests = TooLittle, []Test{}
+		v.Summary = "Too little to tell from luck: " + s.shortfall() + "."
 	case v.ProfitHigh < 0:
-		v.Finding, v.Text = Lost, "It lost more than bad luck explains."
-	case v.ProfitLow > 0 && v.Deflated >= needed:
-		v.Finding, v.Text = Earned, "It earned more than luck explains, on these candles. A rising market can do that by itself, and it promises nothing about the future."
+		v.Finding, v.Summary = Lost, "It lost more than bad luck explains."
+	case interval && sharpe:
+		v.Finding, v.Summary = Earned, "It earned more than luck explains, on these candles."
+		caution = "A rising market can give such a result by itself, and it promises nothing about the future."
 	default:
-		v.Finding, v.Text = Luck, "This result cannot be told from luck."
+		v.Finding, v.Summary = Luck, "This result cannot be told from luck."
+		if interval {
+			slices.Reverse(v.Tests)
+		}
 	}
-	v.Text += fmt.Sprintf(" The 95%% bootstrap interval of its profit is %s to %s %s. The probabilistic Sharpe ratio is %.1f%%",
-		plain.Money(v.ProfitLow), plain.Money(v.ProfitHigh), s.Base, 100*v.Probabilistic)
-	if s.Variants > 1 {
-		v.Text += fmt.Sprintf(", and %.1f%% once deflated for %d variants", 100*v.Deflated, s.Variants)
-	}
-	v.Text += fmt.Sprintf("; an edge needs %.0f%%.", 100*needed)
+	v.Summary = sentences(v.Summary, s.Holding, caution)
+	v.Text = sentences(v.Summary, sentences(v.Points()...))
 	return v
+}
+
+func sentences(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
+}
+
+// shortfall names only what is lacking.
+func (s *Sample) shortfall() string {
+	switch days := len(s.Daily); {
+	case days >= SampleMin:
+		return fmt.Sprintf("a verdict needs %d swaps, and this has %d", SwapsMin, s.Swaps)
+	case s.Swaps >= SwapsMin:
+		return fmt.Sprintf("a verdict needs %d days, and this has %d", SampleMin, days)
+	default:
+		return fmt.Sprintf("a verdict needs %d swaps and %d days, and this has %d and %d", SwapsMin, SampleMin, s.Swaps, days)
+	}
+}
+
+func (v *Verdict) intervalTest(base string) Test {
+	outcome := "Failed the test of profit: the same days in another mix could well have lost money."
+	switch {
+	case v.ProfitLow > 0:
+		outcome = "Passed the test of profit: the same days in another mix would still have made money."
+	case v.ProfitHigh < 0:
+		outcome = "Failed the test of profit: the same days in another mix would still have lost money."
+	}
+	return Test{"profit_interval", v.ProfitLow > 0, fmt.Sprintf("%s The 95%% bootstrap interval is %s to %s %s, and all of it must be above 0.",
+		outcome, plain.Money(v.ProfitLow), plain.Money(v.ProfitHigh), base)}
+}
+
+// Percent writes a confidence. Rounding down keeps one that just fails from reading as what is needed.
+func Percent(confidence float64) string { return plain.Fixed(math.Floor(1000*confidence)/10, 1) + "%" }
+
+func (v *Verdict) sharpeTest(needed float64) Test {
+	passed, outcome := v.Deflated >= needed, "Failed the test of steadiness: its daily results swing too much to be sure of a gain."
+	if passed {
+		outcome = "Passed the test of steadiness: its gain is large beside its daily swings."
+	} else if v.Probabilistic >= needed {
+		outcome = "Failed the test of steadiness: the luckiest of so many variants could look as good."
+	} else if v.Probabilistic < 0.5 {
+		outcome = "Failed the test of steadiness: its average day made no money."
+	}
+	text := outcome + " The probabilistic Sharpe ratio is " + Percent(v.Probabilistic)
+	if v.Variants > 1 {
+		text += fmt.Sprintf(", and %s once deflated for %d variants", Percent(v.Deflated), v.Variants)
+	}
+	return Test{"sharpe", passed, text + fmt.Sprintf("; it must reach %.0f%%.", 100*needed)}
 }
 
 func (s *Sample) profitInterval() (low, high float64) {

@@ -1,34 +1,50 @@
 package page
 
 import (
-	"encoding/base64"
 	"fmt"
-	"html/template"
 	"math"
-	"strconv"
-	"time"
-
-	"github.com/go-analyze/charts"
+	"slices"
+	"strings"
 
 	"zqagent/internal/lists"
-	"zqagent/internal/plain"
 )
 
-// Colours that readers with red-green blindness can tell apart.
+// Colour is one that readers with red-green blindness can tell from the others. The page has a
+// shade of each for a light background and for a dark one.
+type Colour string
+
+// The colours.
 const (
-	Blue   = "#0072b2"
-	Grey   = "#8a94a0"
-	Green  = "#009e73"
-	Orange = "#d55e00"
+	Blue   Colour = "blue"
+	Grey   Colour = "grey"
+	Green  Colour = "green"
+	Orange Colour = "orange"
 )
 
+// Symbol is the shape and the colour of a mark.
+type Symbol string
+
+// The symbols.
 const (
-	// pointsMax bounds the points of a line.
-	pointsMax = 600
-	// logFrom is the ratio of the highest value to the lowest from which the axis is logarithmic.
-	logFrom = 8
-	// stepsMax bounds the steps between an axis's labels.
-	stepsMax = 5
+	Up     Symbol = "up"
+	Down   Symbol = "down"
+	Square Symbol = "square"
+	Ring   Symbol = "ring"
+)
+
+var outlines = map[Symbol]string{
+	Up: "M0-5 5 4H-5z", Down: "M0 5 5-4H-5z", Square: "M-4-4h8v8h-8z", Ring: "M-5 0a5 5 0 0 0 10 0a5 5 0 0 0-10 0z",
+}
+
+const (
+	// stretchesMax is how many stretches a long line is thinned to.
+	stretchesMax = 500
+	// Up to marksMax marks are all drawn. Of more, one is left out where another of its kind lies
+	// within the same cell of a grid, which is finer than a mark is large.
+	marksMax              = 1500
+	gridColumns, gridRows = 300, 80
+	// A wide window and a phone have room for so many gaps between dates.
+	wideGaps, narrowGaps = 10, 6
 )
 
 // Chart is lines over time.
@@ -36,142 +52,151 @@ type Chart struct {
 	// Times ascend, and each line has a value for each.
 	Times []int64
 	Lines []Line
-	// Lows keeps the lowest value of each stretch that a point stands for, and not the last.
-	Lows bool
+	// Unit follows each number on the axis.
+	Unit  string
+	Marks []Marks
+	// Band, if set, shades a span of time.
+	Band *Band
+	// Places are hidden until a link leads to one.
+	Places []Place
 }
 
-// Line is a chart's values. NaN is none.
+// Line is a chart's values.
 type Line struct {
-	Name, Colour string
-	Values       []float64
-	// Dots draws the values without joining them.
-	Dots bool
+	Name   string
+	Colour Colour
+	Values []float64
 }
 
-// image is a chart drawn for windows from some width on. Nothing in an image can run.
-type image struct {
-	FromWidth int
-	Source    template.URL
-	Set       template.Srcset
+// Point is a value at a time.
+type Point struct {
+	Time  int64
+	Value float64
 }
 
-// images draws the chart at three widths, so that its text is never scaled down by much.
-func (c *Chart) images() ([]image, error) {
-	var images []image
-	for _, size := range []struct{ fromWidth, width, height, labels int }{{940, 1000, 340, 6}, {560, 600, 300, 4}, {0, 340, 270, 2}} {
-		painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: size.width, Height: size.height})
-		if err := painter.LineChart(c.option(size.labels)); err != nil {
-			return nil, fmt.Errorf("drawing a chart: %w", err)
+// Marks are points of one kind.
+type Marks struct {
+	Name   string
+	Symbol Symbol
+	Points []Point
+}
+
+// Band is a span of time.
+type Band struct {
+	Name     string
+	From, To int64
+}
+
+// Place is the part of a chart between two points. Its label leads on to more about it.
+type Place struct {
+	ID       string
+	From, To Point
+	Label    Link
+}
+
+// drawing is a chart laid out in percentages of its plot, so that it fits any width and its
+// text is never scaled.
+type drawing struct {
+	Values                 valueAxis
+	WideDates, NarrowDates []tick
+	// LabelWidth is that of the longest label of a value, in characters.
+	LabelWidth int
+	Lines      []drawnLine
+	Marks      []drawnMarks
+	Band       *drawnBand
+	Places     []drawnPlace
+	// LeftOut counts the marks that had no room.
+	LeftOut int
+}
+
+type spot struct{ X, Y float64 }
+
+type drawnLine struct {
+	Line
+	Path string
+}
+
+type drawnMarks struct {
+	Marks
+	Outline string
+	Spots   []spot
+}
+
+type drawnBand struct {
+	Name     string
+	X, Width float64
+}
+
+type drawnPlace struct {
+	Place
+	First, Last spot
+	Width       float64
+}
+
+func (c *Chart) draw() drawing {
+	low, high := c.extremes()
+	times := timeAxis{c.Times[0], max(c.Times[len(c.Times)-1], c.Times[0]+1)}
+	d := drawing{Values: newValueAxis(low, high, c.Unit), WideDates: times.ticks(wideGaps), NarrowDates: times.ticks(narrowGaps)}
+	d.LabelWidth = slices.Max(lists.Map(d.Values.Ticks, func(t tick) int { return len(t.Text) }))
+	place := func(p Point) spot { return spot{times.x(p.Time), d.Values.y(p.Value)} }
+	for _, line := range c.Lines {
+		var path strings.Builder
+		for _, i := range thin(line.Values) {
+			s := place(Point{c.Times[i], line.Values[i]})
+			fmt.Fprintf(&path, "%.2f,%.2f ", s.X, s.Y)
 		}
-		svg, err := painter.Bytes()
-		if err != nil {
-			return nil, err
-		}
-		source := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)
-		images = append(images, image{size.fromWidth, template.URL(source), template.Srcset(source)})
+		d.Lines = append(d.Lines, drawnLine{line, path.String()})
 	}
-	return images, nil
-}
-
-func (c *Chart) option(labels int) charts.LineChartOption {
-	stride := len(c.Times)/pointsMax + 1
-	lines := lists.Map(c.Lines, func(l Line) []float64 { return c.thin(l.Values, stride) })
-	axis, scale := newAxis(lines)
-	var series charts.LineSeriesList
-	for i, l := range c.Lines {
-		// A line without a symbol would have no colour in the legend, so it gets one too small to see.
-		drawn := charts.LineSeries{Name: l.Name, Values: lists.Map(lines[i], scale), Symbol: charts.Symbol{Shape: charts.SymbolDot, Size: 0.01}}
-		if l.Dots {
-			drawn.Symbol.Size = 2.5
-			for k := 1; k < len(drawn.Values); k++ {
-				if drawn.Values[k-1] != charts.GetNullValue() {
-					drawn.Values[k] = charts.GetNullValue() // neighbours would be joined
-				}
-			}
-		}
-		series = append(series, drawn)
-	}
-	option, font := charts.NewLineChartOptionWithSeries(series), charts.FontStyle{FontSize: 10}
-	option.Theme = charts.GetTheme(charts.ThemeLight).WithSeriesColors(lists.Map(c.Lines, func(l Line) charts.Color { return charts.ColorFromHex(l.Colour) }))
-	// A browser may lack the font that the labels were measured in, so the last gets room to spare.
-	option.LineStrokeWidth, option.Padding, option.Legend.FontStyle, axis.LabelFontStyle = 1.5, charts.NewBox(0, 8, 12, 0), font, font
-	option.YAxis = []charts.YAxisOption{axis}
-	option.XAxis = charts.XAxisOption{LabelCount: labels, BoundaryGap: new(false), LabelFontStyle: font, Labels: c.dates(stride)}
-	return option
-}
-
-func (c *Chart) dates(stride int) (dates []string) {
-	layout := time.DateOnly
-	if c.Times[len(c.Times)-1]-c.Times[0] < 10*24*60*60 {
-		layout = "01-02 15:04"
-	}
-	for end := stride; end < len(c.Times)+stride; end += stride {
-		dates = append(dates, time.Unix(c.Times[min(end, len(c.Times))-1], 0).UTC().Format(layout))
-	}
-	return dates
-}
-
-// thin keeps one value of each stride.
-func (c *Chart) thin(values []float64, stride int) (kept []float64) {
-	for i, value := range values {
-		if i%stride == 0 {
-			kept = append(kept, value)
-		} else if last := &kept[len(kept)-1]; !math.IsNaN(value) && (!c.Lows || value < *last) {
-			*last = value
-		}
-	}
-	return kept
-}
-
-// newAxis returns an axis with round labels, and what places a value on it. It doubles
-// at each step where the values are too far apart to be read on an even one.
-func newAxis(lines [][]float64) (axis charts.YAxisOption, scale func(float64) float64) {
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, line := range lines {
-		for _, value := range line {
-			if !math.IsNaN(value) {
-				low, high = min(low, value), max(high, value)
-			}
+	for _, marks := range c.Marks {
+		if spots := withRoom(lists.Map(marks.Points, place)); len(spots) > 0 {
+			d.Marks = append(d.Marks, drawnMarks{marks, outlines[marks.Symbol], spots})
+			d.LeftOut += len(marks.Points) - len(spots)
 		}
 	}
-	place, label := func(x float64) float64 { return x }, func(x float64) float64 { return x }
-	step := roundStep(max(high-low, math.Abs(high)/1000, 1e-300) / (stepsMax - 1))
-	if low == 0 && high == 0 {
-		low, step = -1, 1
+	if b := c.Band; b != nil {
+		d.Band = &drawnBand{b.Name, times.x(b.From), times.x(b.To) - times.x(b.From)}
 	}
-	if low > 0 && high/low >= logFrom {
-		unit := math.Pow(10, math.Floor(math.Log10(low)))
-		place, label = func(x float64) float64 { return math.Log2(x / unit) }, func(x float64) float64 { return unit * math.Exp2(x) }
-		step = math.Ceil(math.Log2(high/low) / stepsMax)
+	for _, p := range c.Places {
+		first, last := place(p.From), place(p.To)
+		d.Places = append(d.Places, drawnPlace{p, first, last, last.X - first.X})
 	}
-	first, last := math.Floor(place(low)/step), math.Ceil(place(high)/step)
-	last = max(last, first+1)
-	axis = charts.YAxisOption{
-		Min: new(0.0), Max: new(last - first), LabelCount: int(last-first) + 1,
-		ValueFormatter: func(x float64) string { return shortNumber(label((first + math.Round(x)) * step)) },
-	}
-	return axis, func(x float64) float64 {
-		if math.IsNaN(x) {
-			return charts.GetNullValue()
-		}
-		return place(x)/step - first
-	}
+	return d
 }
 
-// roundStep returns the least of 1, 2 and 5 times a power of ten that reaches x.
-func roundStep(x float64) float64 {
-	power := math.Pow(10, math.Floor(math.Log10(x)))
-	for _, digit := range [...]float64{1, 2, 5} {
-		if digit*power >= x {
-			return digit * power
+func (c *Chart) extremes() (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, line := range c.Lines {
+		low, high = min(low, slices.Min(line.Values)), max(high, slices.Max(line.Values))
+	}
+	for _, marks := range c.Marks {
+		for _, p := range marks.Points {
+			low, high = min(low, p.Value), max(high, p.Value)
 		}
 	}
-	return 10 * power
+	return low, high
 }
 
-func shortNumber(x float64) string {
-	if size := math.Abs(x); size >= 1e7 || size > 0 && size < 1e-5 {
-		return strconv.FormatFloat(x, 'g', 4, 64)
+// thin returns the indexes of the values to draw: the first, the lowest, the highest and the
+// last of each stretch, in their order. No peak, bottom or recovery is lost or moved.
+func thin(values []float64) (kept []int) {
+	stride := len(values)/stretchesMax + 1
+	for first := 0; first < len(values); first += stride {
+		stretch := values[first:min(first+stride, len(values))]
+		low, high := slices.Index(stretch, slices.Min(stretch)), slices.Index(stretch, slices.Max(stretch))
+		kept = append(kept, first, first+min(low, high), first+max(low, high), first+len(stretch)-1)
 	}
-	return plain.Number(x)
+	return slices.Compact(kept)
+}
+
+func withRoom(spots []spot) []spot {
+	if len(spots) <= marksMax {
+		return spots
+	}
+	taken := map[[2]int]bool{}
+	return slices.DeleteFunc(spots, func(s spot) bool {
+		cell := [2]int{int(s.X * gridColumns / 100), int(s.Y * gridRows / 100)}
+		covered := taken[cell]
+		taken[cell] = true
+		return covered
+	})
 }

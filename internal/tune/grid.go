@@ -95,13 +95,3 @@ func (g grid) describe(params map[string]float64) string {
 }
 
 func number(x float64) string { return strconv.FormatFloat(x, 'g', 12, 64) }
-
-// edges names the axes on which a setting has the first or the last of more than two values.
-func (g grid) edges(s setting) (names []string) {
-	for i, a := range g {
-		if last := len(a.values) - 1; last > 1 && (s[i] == 0 || int(s[i]) == last) {
-			names = append(names, a.name)
-		}
-	}
-	return names
-}

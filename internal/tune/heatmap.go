@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// A map has no more columns than a phone can show. Longer axes are grouped.
-	mapColumnsMax = 10
-	mapRowsMax    = 25
+	// A map has no more columns than a phone can show. The values of a longer axis are grouped.
+	mapColumnsMax = 7
+	mapRowsMax    = 50
 	// pairedAxesMax is how many axes get a map for every pair. More get one with the next.
 	pairedAxesMax = 4
 )
@@ -39,27 +39,38 @@ type side struct {
 	// axis is -1 for the single column of a map of one parameter.
 	axis   int
 	labels []string
-	// group is how many values share a cell.
-	group int
+	// cells has the cell of each of the axis's values.
+	cells []int
 }
 
+// side labels each cell with all that it stands for. The best setting's value has a cell to itself.
 func (r *Report) side(axis, cellsMax int) side {
 	if axis < 0 {
-		return side{axis, []string{r.Objective.title()}, 1}
+		return side{axis: axis, labels: []string{r.Objective.title()}}
 	}
-	values := r.grid[axis].values
-	s := side{axis: axis, group: (len(values) + cellsMax - 1) / cellsMax}
-	for group := range slices.Chunk(values, s.group) {
-		s.labels = append(s.labels, plain.Number(group[0]))
+	s, values, best := side{axis: axis}, r.grid[axis].values, int(r.trials[0].setting[axis])
+	var groups [][]float64
+	for size := 1; len(groups) == 0 || len(groups) > cellsMax; size++ {
+		groups = slices.Concat(slices.Collect(slices.Chunk(values[:best], size)), [][]float64{values[best : best+1]},
+			slices.Collect(slices.Chunk(values[best+1:], size)))
+	}
+	for cell, group := range groups {
+		label := number(group[0])
+		if len(group) > 1 {
+			label += " to " + number(group[len(group)-1])
+		}
+		s.labels, s.cells = append(s.labels, label), append(s.cells, slices.Repeat([]int{cell}, len(group))...)
 	}
 	return s
 }
+
+func (s side) grouped() bool { return len(s.labels) < len(s.cells) }
 
 func (s side) cell(t trial) int {
 	if s.axis < 0 {
 		return 0
 	}
-	return int(t.setting[s.axis]) / s.group
+	return s.cells[t.setting[s.axis]]
 }
 
 func (r *Report) heatMap(rowAxis, columnAxis int) page.Section {
@@ -79,23 +90,26 @@ func (r *Report) heatMap(rowAxis, columnAxis int) page.Section {
 		}
 		return !t.ranked
 	})
-	low, high := shown[len(shown)-1].score, best.score
+	largest := 0.0
+	for _, t := range shown {
+		if !math.IsInf(t.score, 0) {
+			largest = max(largest, math.Abs(t.score))
+		}
+	}
 	for _, t := range slices.Backward(shown) { // a cell keeps the best of its settings
 		row, column := rows.cell(t), 1+columns.cell(t)
-		table.Rows[row][column], table.Shades[row][column] = shortScore(t.score), shade(t.score, low, high)
+		table.Rows[row][column], table.Shades[row][column] = shortScore(t.score), shade(t.score, largest)
 	}
 	return page.Section{Title: "Heat map: " + r.mapTitle(rows, columns), Caption: r.mapCaption(rows, columns, whole), Table: table}
 }
 
-// shade runs from -1 for the lowest score to 1 for the highest.
-func shade(score, low, high float64) float64 {
-	if score == high {
-		return 1
+// shade has the sign of a score, so that a loss never has the colour of a gain, and its size
+// beside the largest, so that scores which are alike look alike.
+func shade(score, largest float64) float64 {
+	if math.Abs(score) < 0.005 { // it is shown as 0.00
+		return 0
 	}
-	if position := (score - low) / (high - low); !math.IsNaN(position) {
-		return 2*position - 1
-	}
-	return -1
+	return min(max(score/largest, -1), 1)
 }
 
 func (r *Report) mapTitle(rows, columns side) string {
@@ -106,7 +120,7 @@ func (r *Report) mapTitle(rows, columns side) string {
 }
 
 func (r *Report) mapCaption(rows, columns side, whole bool) string {
-	text := r.Objective.title() + " in sample, from orange for the lowest here to blue for the highest. The best setting is framed."
+	text := r.Objective.title() + " in sample. Gains are blue and losses orange, the deeper the larger. The best setting is framed."
 	switch {
 	case len(r.grid) <= 2:
 	case whole:
@@ -114,10 +128,10 @@ func (r *Report) mapCaption(rows, columns side, whole bool) string {
 	default:
 		text += " A cell has the best of its settings, whatever the other parameters."
 	}
-	if rows.group > 1 || columns.group > 1 {
-		text += " Where values are grouped, a label is the first of its group and a cell the best."
+	if rows.grouped() || columns.grouped() {
+		text += " Where values are grouped, a cell has the best of its group."
 	}
-	return text + " An empty cell was not tried, or made too few trades."
+	return text + " An empty cell was not tried, or made too few swaps."
 }
 
 // shortScore fits a narrow cell.

@@ -60,8 +60,11 @@ func (s *search) judge(ctx context.Context, r *Report) error {
 	}
 	if whole != nil {
 		r.Best = r.Winner.ParamValues()
-		r.InSample = &InSample{*outcomeOf(whole), whole.BesideHolding, whole.Verdict.Probabilistic, whole.Verdict.Deflated}
+		r.InSample = &InSample{whole.From, *outcomeOf(whole), whole.BesideHolding, whole.Verdict.Probabilistic, whole.Verdict.Deflated}
 		r.Warnings = append(r.Warnings, whole.Warnings...)
+		if s.Folds == 0 {
+			r.series = whole.Series
+		}
 		s.checkRanking(r, whole)
 	} else {
 		r.Warnings = append(r.Warnings, r.Own.warnings...)
@@ -88,6 +91,7 @@ func (s *search) timeOf(c cut) time.Time {
 func (s *search) walkForward(ctx context.Context, r *Report) error {
 	base, wallet := s.plan.Wallet.Currency(), s.plan.Wallet
 	joined := &OutOfSample{From: s.timeOf(s.cuts[0]), To: s.timeOf(s.cuts[s.Folds])}
+	var worstTrades []backtest.Trade
 	for i, leader := range s.leaders[:s.Folds] {
 		fold := Fold{From: s.timeOf(s.cuts[i]), To: s.timeOf(s.cuts[i+1])}
 		plan := s.planFor(s.programOf(leader))
@@ -114,7 +118,13 @@ func (s *search) walkForward(ctx context.Context, r *Report) error {
 			return err
 		}
 		wallet, r.Folds = wallet.Add(profit), append(r.Folds, fold)
+		if report.WorstTrade != nil {
+			worst := *report.WorstTrade
+			worst.Number += joined.Trades
+			worstTrades = append(worstTrades, worst)
+		}
 		joined.Trades, joined.Swaps = joined.Trades+report.Trades, joined.Swaps+report.Swaps
+		joined.ClosingSales += report.ClosingSales
 		if r.series == nil {
 			r.series = report.Series
 		} else {
@@ -122,18 +132,21 @@ func (s *search) walkForward(ctx context.Context, r *Report) error {
 		}
 	}
 	joined.Profit, joined.BesideHolding = json.Number(wallet.Sub(s.plan.Wallet).Decimal()), r.series.Compare()
+	joined.Worst = backtest.WorstOf(r.series, &joined.BesideHolding, worstTrades)
 	r.OutOfSample = joined
-	r.Verdict = luck.Judge(luck.Sample{Daily: r.series.Strategy().Returns(), Wallet: r.series.Wallet, Base: base.Symbol, Trades: joined.Swaps / 2, Confidence: edgeConfidence})
-	r.Verdict.Text += " " + joined.BesideHolding.Sentence("The walk forward")
+	r.Verdict = luck.Judge(luck.Sample{
+		Daily: r.series.Strategy().Returns(), Wallet: r.series.Wallet, Base: base.Symbol, Swaps: joined.Swaps,
+		Confidence: edgeConfidence, Holding: joined.BesideHolding.Sentence("The walk forward"),
+	})
 	return nil
 }
 
 // checkRanking warns if the cycle did not give the winner the result that it was ranked by.
 func (s *search) checkRanking(r *Report, whole *backtest.Report) {
 	ranked, judged := s.trials[0], whole.BesideHolding.Strategy.ReturnPct
-	if ranked.trades != whole.Swaps/2 || math.Abs(ranked.returnPct-judged) > 0.01+1e-6*math.Abs(judged) {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The best setting was ranked on %d trades and %s, and the trading cycle gives it %d and %s. "+
+	if ranked.swaps != whole.Swaps || math.Abs(ranked.returnPct-judged) > 0.01+1e-6*math.Abs(judged) {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The best setting was ranked on %d swaps and %s, and the trading cycle gives it %d and %s. "+
 			"Rounding can part the two where a value lies exactly on a limit. The results are the cycle's, and the ranking may be a little off.",
-			ranked.trades, plain.Change(ranked.returnPct), whole.Swaps/2, plain.Change(judged)))
+			ranked.swaps, plain.Change(ranked.returnPct), whole.Swaps, plain.Change(judged)))
 	}
 }

@@ -63,7 +63,7 @@ type Report struct {
 	grid grid
 	// trials has the best first.
 	trials []trial
-	// series is the walk forward's wallet.
+	// series is the walk forward's wallet or, without folds, the best setting's.
 	series *holding.Series
 }
 
@@ -73,6 +73,9 @@ type Outcome struct {
 	holding.Result
 	Trades int `json:"total_trades"`
 	Swaps  int `json:"swaps"`
+	// ClosingSales counts the trades that were still open at its end, and were sold there.
+	ClosingSales int `json:"closing_sales"`
+	backtest.Worst
 	// Profit is exact, in the base.
 	Profit json.Number `json:"total_profit"`
 
@@ -80,7 +83,7 @@ type Outcome struct {
 }
 
 func outcomeOf(r *backtest.Report) *Outcome {
-	return &Outcome{r.StrategyParams, r.BesideHolding.Strategy, r.Trades, r.Swaps, r.Profit, r.Warnings}
+	return &Outcome{r.StrategyParams, r.BesideHolding.Strategy, r.Trades, r.Swaps, r.ClosingSales, r.Worst, r.Profit, r.Warnings}
 }
 
 // Fold is one stretch, traded with the setting that led before it. Its Params are nil
@@ -99,16 +102,20 @@ type Fold struct {
 
 // OutOfSample is the folds, joined.
 type OutOfSample struct {
-	From          time.Time          `json:"from"`
-	To            time.Time          `json:"to"`
-	Trades        int                `json:"total_trades"`
-	Swaps         int                `json:"swaps"`
+	From         time.Time `json:"from"`
+	To           time.Time `json:"to"`
+	Trades       int       `json:"total_trades"`
+	Swaps        int       `json:"swaps"`
+	ClosingSales int       `json:"closing_sales"`
+	backtest.Worst
 	Profit        json.Number        `json:"total_profit"`
 	BesideHolding holding.Comparison `json:"beside_holding"`
 }
 
 // InSample is a result on the candles that chose it.
 type InSample struct {
+	// From is when that setting first could trade.
+	From time.Time `json:"from"`
 	Outcome
 	BesideHolding holding.Comparison `json:"beside_holding"`
 	// Probabilistic is the confidence that its true Sharpe ratio is above 0, and Deflated
@@ -117,21 +124,23 @@ type InSample struct {
 	Deflated      float64 `json:"deflated_sharpe"`
 }
 
-// Ranked is a setting as the search ranked it. Its score is nil when infinite, and its trades are half its swaps.
+// Ranked is a setting as the search ranked it. Its score is nil when infinite.
 type Ranked struct {
 	Params    map[string]float64 `json:"params"`
 	Score     *float64           `json:"score"`
 	ReturnPct float64            `json:"return_pct"`
 	Trades    int                `json:"trades"`
+	Swaps     int                `json:"swaps"`
 }
 
 func (s *search) newReport(chosen int, interrupted bool) *Report {
+	const unjudged = "Nothing was judged out of sample, so nothing here can be told from luck. Leave out --folds 0 for a verdict."
 	_, last := s.market.Span()
 	r := &Report{
 		Strategy: s.plan.Settings.Strategy.Name, Base: s.plan.Wallet.Currency().Symbol, Timeframe: timeframe.Format(s.plan.Settings.Timeframe),
 		From: time.Unix(s.market.From(s.start.Step), 0).UTC(), To: time.Unix(last+s.market.Period, 0).UTC(), Candles: len(s.market.Times), Objective: s.Objective, MinTrades: s.MinTrades,
 		SettingsTried: len(s.trials), SettingsPossible: s.grid.size(), Sampled: float64(chosen) < s.grid.size(), Seed: s.Seed, Interrupted: interrupted,
-		Verdict: luck.Verdict{Finding: luck.TooLittle, Text: "Nothing was judged out of sample, so nothing here can be told from luck. Leave out --folds 0 for a verdict."},
+		Verdict: luck.Verdict{Finding: luck.TooLittle, Text: unjudged, Summary: unjudged, Tests: []luck.Test{}},
 		Folds:   []Fold{}, Top: []Ranked{}, Warnings: s.warnings(chosen, interrupted), grid: s.grid, trials: s.trials, Shape: shapeOf(s.grid, s.trials),
 	}
 	r.Traded, r.OnlyRead = s.market.Roles(s.start)
@@ -141,7 +150,7 @@ func (s *search) newReport(chosen int, interrupted bool) *Report {
 	}
 	for _, t := range s.trials[:min(topMax, len(s.trials))] {
 		if t.ranked {
-			r.Top = append(r.Top, Ranked{s.grid.params(t.setting), plain.Defined(t.score), t.returnPct, t.trades})
+			r.Top = append(r.Top, Ranked{s.grid.params(t.setting), plain.Defined(t.score), t.returnPct, t.trades, t.swaps})
 		}
 	}
 	return r
@@ -161,13 +170,13 @@ func (s *search) warnings(chosen int, interrupted bool) []string {
 	}
 	for i, leader := range s.leaders[:s.Folds] {
 		if !leader.ranked {
-			warn("No setting had made %d trades before fold %d, so nothing was bought in it; see --min-trades.", s.tradesNeeded(s.cuts[i]), i+1)
+			warn("No setting had made %d swaps before fold %d, so nothing was bought in it; see --min-trades.", s.swapsNeeded(s.cuts[i]), i+1)
 		}
 	}
 	if best := s.trials[0]; !best.ranked {
-		warn("No setting made %d trades, so none is the best; the most was %d. Lower --min-trades, or give more candles.",
-			s.MinTrades, slices.Max(lists.Map(s.trials, func(t trial) int { return t.trades })))
-	} else if edges := s.grid.edges(best.setting); len(edges) > 0 {
+		warn("No setting made the %d swaps that --min-trades %d asks for, so none is the best; the most was %d. Lower it, or give more candles.",
+			2*s.MinTrades, s.MinTrades, slices.Max(lists.Map(s.trials, func(t trial) int { return t.swaps })))
+	} else if edges := tellingEdges(s.grid, s.trials); len(edges) > 0 {
 		warn("The best setting lies at the end of its range in %s, so a better one may lie beyond.", strings.Join(edges, ", "))
 	}
 	return warnings

@@ -23,9 +23,9 @@ const batchSize = 10
 type trial struct {
 	setting          setting
 	score, returnPct float64
-	// trades is half its swaps, as the verdict counts them.
-	trades int
-	// ranked is set when it made trades enough to be chosen.
+	// trades counts those over all the candles, and swaps those up to the cut.
+	trades, swaps int
+	// ranked is set when it made swaps enough to be chosen.
 	ranked bool
 }
 
@@ -86,10 +86,11 @@ func (s *search) try(ctx context.Context, setting setting, course *fastpath.Cour
 	program, refusal := s.compile(s.grid.params(setting))
 	var trials []trial
 	if refusal == nil {
-		if err := s.play(ctx, program, course); err != nil {
+		trades, err := s.play(ctx, program, course)
+		if err != nil {
 			return fmt.Errorf("with %s: %w", s.grid.describe(s.grid.params(setting)), err)
 		}
-		trials = s.score(setting, course)
+		trials = s.score(setting, course, trades)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,43 +121,47 @@ func (s *search) compile(params map[string]float64) (*strategy.Program, error) {
 	return changed.Compile(s.plan.Settings.Timeframe)
 }
 
-// play uses the fast path where it can, and otherwise the cycle.
-func (s *search) play(ctx context.Context, program *strategy.Program, course *fastpath.Course) error {
+// play uses the fast path where it can, and otherwise the cycle. It returns the number of trades.
+func (s *search) play(ctx context.Context, program *strategy.Program, course *fastpath.Course) (trades int, err error) {
 	if s.fast {
+		course.Watch = func(fastpath.Trip) { trades++ }
 		s.market.Play(program, course)
-		return nil
+		return trades, nil
 	}
 	report, err := backtest.Run(context.WithoutCancel(ctx), s.planFor(program))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	report.ListTrades()
 	course.IdleDays = int(holding.Day(report.Series.Times[0]) - s.market.FirstDay)
 	course.Equity = append(make([]float64, course.IdleDays), report.Series.Strategy().Days()...)
 	course.Swaps = make([]int32, len(course.Equity))
 	for _, trip := range report.TradeList {
-		course.Swaps[holding.Day(trip.ClosedAt.Unix())-s.market.FirstDay] += int32(trip.Buys + trip.Sales)
+		for _, swap := range trip.Swaps {
+			course.Swaps[holding.Day(swap.Time.Unix())-s.market.FirstDay]++
+		}
 	}
 	for day := 1; day < len(course.Swaps); day++ {
 		course.Swaps[day] += course.Swaps[day-1]
 	}
-	return nil
+	return report.Trades, nil
 }
 
 // score returns a trial for each cut.
-func (s *search) score(setting setting, course *fastpath.Course) []trial {
+func (s *search) score(setting setting, course *fastpath.Course, trades int) []trial {
 	tally, trials := newTally(s.plan.Wallet.Float()), make([]trial, len(s.cuts))
 	for i, c := range s.cuts {
 		tally.add(course.Equity[min(course.IdleDays+tally.days, c.days):c.days])
-		trades := int(course.Swaps[c.days-1] / 2)
-		trials[i] = trial{setting, tally.score(s.Objective), tally.returnPct(), trades, trades >= s.tradesNeeded(c)}
+		swaps := int(course.Swaps[c.days-1])
+		trials[i] = trial{setting, tally.score(s.Objective), tally.returnPct(), trades, swaps, swaps >= s.swapsNeeded(c)}
 	}
 	return trials
 }
 
-// tradesNeeded is the share of MinTrades that falls to the days before a cut, rounded up.
-func (s *search) tradesNeeded(c cut) int {
+// swapsNeeded is two for each of MinTrades that falls to the days before a cut, rounded up. Swaps are
+// what counts, so that a strategy which seldom sells everything can be chosen too.
+func (s *search) swapsNeeded(c cut) int {
 	idle := s.market.DayOf(s.start.Step)
 	days := s.market.Days() - idle
-	return (s.MinTrades*(c.days-idle) + days - 1) / days
+	return 2 * ((s.MinTrades*(c.days-idle) + days - 1) / days)
 }

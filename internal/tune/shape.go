@@ -10,32 +10,77 @@ import (
 	"zqagent/internal/plain"
 )
 
-// shapeTrialsMin is the fewest ranked settings that have a shape.
-const shapeTrialsMin = 5
+const (
+	// shapeTrialsMin is the fewest ranked settings that have a plateau or a spike.
+	shapeTrialsMin = 5
+	// Two scores are alike if they are within alikeShare of the larger, or within the
+	// alikeGap that a report's two decimals can show.
+	alikeShare, alikeGap = 0.05, 0.01
+)
 
 // What the scores around the best setting look like.
 const (
+	flat    = "flat"
 	plateau = "plateau"
 	spike   = "spike"
 )
 
+func alike(a, b float64) bool {
+	gap := math.Abs(a - b)
+	return a == b || !math.IsInf(gap, 0) && gap <= max(alikeShare*max(math.Abs(a), math.Abs(b)), alikeGap)
+}
+
+// rankedOf takes trials with the best first, and returns those that can be chosen.
+func rankedOf(trials []trial) []trial {
+	if i := slices.IndexFunc(trials, func(t trial) bool { return !t.ranked }); i >= 0 {
+		return trials[:i]
+	}
+	return trials
+}
+
+// tellingEdges names the axes on which the best setting has the first or the last of more than
+// two values, unless the other values there score alike.
+func tellingEdges(g grid, trials []trial) (names []string) {
+	best := trials[0]
+	for i, a := range g {
+		if last := len(a.values) - 1; last < 2 || best.setting[i] != 0 && int(best.setting[i]) != last {
+			continue
+		}
+		tried, differs := false, false
+		for _, t := range trials[1:] {
+			if slices.Equal(t.setting[:i], best.setting[:i]) && slices.Equal(t.setting[i+1:], best.setting[i+1:]) {
+				tried, differs = true, differs || !t.ranked || !alike(t.score, best.score)
+			}
+		}
+		if differs || !tried {
+			names = append(names, a.name)
+		}
+	}
+	return names
+}
+
 // Shape says whether the best setting's neighbours do nearly as well.
 type Shape struct {
-	// Kind is plateau if they keep at least half of its lead over the median setting, and otherwise spike.
+	// Kind is flat if every ranked setting scores alike. It is plateau if the neighbours score like the
+	// best, or keep at least half of its lead over the median setting, and otherwise spike.
 	Kind string `json:"kind"`
 	// Neighbours counts the nearest settings tried. Their score and that of all settings are medians.
 	Neighbours      int     `json:"neighbours"`
 	BestScore       float64 `json:"best_score"`
 	NeighboursScore float64 `json:"neighbours_score"`
 	MedianScore     float64 `json:"median_score"`
+	// Ranked counts the settings that could be chosen, and WorstScore is the lowest of theirs.
+	Ranked     int     `json:"ranked"`
+	WorstScore float64 `json:"worst_score"`
 }
 
 // shapeOf takes trials with the best first. It returns nil where too few are ranked, or a score is infinite.
 func shapeOf(g grid, trials []trial) *Shape {
-	if len(trials) < shapeTrialsMin || !trials[shapeTrialsMin-1].ranked || slices.ContainsFunc(trials, func(t trial) bool { return math.IsInf(t.score, 0) }) {
+	ranked := rankedOf(trials)
+	if len(ranked) < 2 || slices.ContainsFunc(trials, func(t trial) bool { return math.IsInf(t.score, 0) }) {
 		return nil
 	}
-	best := trials[0]
+	best, worst := ranked[0], ranked[len(ranked)-1]
 	steps := func(t trial) (sum int32) {
 		for i, index := range t.setting {
 			sum += max(index-best.setting[i], best.setting[i]-index)
@@ -51,8 +96,16 @@ func shapeOf(g grid, trials []trial) *Shape {
 		return cmp.Or(cmp.Compare(steps(a), steps(b)), slices.Compare(a.setting, b.setting))
 	})
 	nearest := others[:min(count, len(others))]
-	s := &Shape{Kind: spike, Neighbours: len(nearest), BestScore: best.score, NeighboursScore: medianScore(nearest), MedianScore: medianScore(trials)}
-	if s.NeighboursScore >= (s.BestScore+s.MedianScore)/2 {
+	s := &Shape{
+		Kind: spike, Neighbours: len(nearest), BestScore: best.score, NeighboursScore: medianScore(nearest), MedianScore: medianScore(trials),
+		Ranked: len(ranked), WorstScore: worst.score,
+	}
+	switch {
+	case alike(best.score, worst.score):
+		s.Kind = flat
+	case len(ranked) < shapeTrialsMin:
+		return nil
+	case alike(s.NeighboursScore, s.BestScore) || s.NeighboursScore >= (s.BestScore+s.MedianScore)/2:
 		s.Kind = plateau
 	}
 	return s
@@ -64,7 +117,14 @@ func medianScore(trials []trial) float64 {
 }
 
 func (s *Shape) sentence() string {
-	meaning := "A small change in the settings keeps most of its lead."
+	if s.Kind == flat {
+		scores := plain.Fixed(s.BestScore, 2)
+		if worst := plain.Fixed(s.WorstScore, 2); worst != scores {
+			scores = "from " + worst + " to " + scores
+		}
+		return fmt.Sprintf("It makes no difference which setting is chosen: all %d that could be chosen score %s.", s.Ranked, scores)
+	}
+	meaning := "A small change in the settings does nearly as well."
 	if s.Kind == spike {
 		meaning = "A small change in the settings loses most of its lead, which is what luck looks like."
 	}

@@ -9,15 +9,15 @@ import (
 	"time"
 
 	"zqagent/internal/holding"
-	"zqagent/internal/lists"
+	"zqagent/internal/luck"
 	"zqagent/internal/page"
 	"zqagent/internal/plain"
 	"zqagent/internal/show"
 )
 
-// Write writes the report for a terminal. It opens with the result out of sample, and ends with the verdict.
+// Write writes the report for a terminal. It opens with the winner, and ends with the verdict.
 func (r *Report) Write(w io.Writer) {
-	sections := r.tables()
+	sections := slices.Concat(r.winner(), r.outOfSample(), r.folds(), r.inSample(), r.top())
 	for i := range sections {
 		if s := &sections[i]; s.Caption != "" {
 			s.Notes = append([]page.Note{{Text: s.Caption}}, s.Notes...)
@@ -29,16 +29,20 @@ func (r *Report) Write(w io.Writer) {
 
 // WriteHTML writes the report as one page, with its charts and heat maps.
 func (r *Report) WriteHTML(w io.Writer) error {
-	tables := r.tables()
-	opening := tables[0]
-	opening.Notes = append(append([]page.Note{r.verdictNote()}, opening.Notes...), page.Warnings(r.Warnings)...)
-	sections := []page.Section{opening}
-	if r.OutOfSample != nil {
-		sections = append(sections, page.Equity(r.series, "Walk forward", r.Base), page.Years(&r.OutOfSample.BesideHolding, "Walk forward"))
+	sections := append(r.winner(), page.Section{Notes: append([]page.Note{r.verdictNote()}, page.Warnings(r.Warnings)...)})
+	charts := func(name string, beside *holding.Comparison) []page.Section {
+		return []page.Section{page.Equity(r.series, name, r.Base), page.Drawdown(r.series), page.Years(beside, name)}
 	}
-	sections = append(sections, tables[1:]...)
+	switch {
+	case r.OutOfSample != nil:
+		sections = slices.Concat(sections, r.outOfSample(), charts("Walk forward", &r.OutOfSample.BesideHolding), r.folds(), r.inSample())
+	case r.InSample != nil:
+		sections = slices.Concat(sections, r.inSample(), charts("The best setting", &r.InSample.BesideHolding))
+	default:
+		sections = append(sections, r.inSample()...)
+	}
 	if r.InSample != nil {
-		sections = slices.Insert(sections, len(sections)-1, r.heatMaps()...) // before the list of the best
+		sections = slices.Concat(sections, r.heatMaps(), r.top())
 	}
 	return (&page.Page{Title: "Search", Headline: r.headline(), Sections: sections}).WriteHTML(w)
 }
@@ -54,23 +58,38 @@ func (r *Report) headline() string {
 }
 
 func (r *Report) verdictNote() page.Note {
-	if r.OutOfSample == nil {
-		return page.Note{Kind: r.Finding, Label: "Verdict", Text: r.Verdict.Text}
+	note := page.Note{Kind: r.Finding, Label: "Verdict", Text: r.Verdict.Summary, Points: r.Verdict.Points()}
+	if r.OutOfSample != nil {
+		note.Label += ", out of sample"
 	}
-	return page.Note{Kind: r.Finding, Label: "Verdict, out of sample", Text: r.Verdict.Text}
+	return note
 }
 
-func (r *Report) tables() (sections []page.Section) {
-	if r.OutOfSample != nil {
-		sections = append(sections, r.outOfSample(), r.folds())
+// winner names the best setting, and says whether the choice matters.
+func (r *Report) winner() []page.Section {
+	if r.InSample == nil {
+		return nil
 	}
-	if r.InSample != nil {
-		return append(sections, r.inSample(), r.top())
+	note := page.Note{Label: "Best", Text: r.grid.describe(r.Best) + "."}
+	if r.Shape != nil {
+		note.Text += " " + r.Shape.sentence()
 	}
-	if r.OutOfSample == nil {
-		return []page.Section{{Title: "In sample", Table: resultTable("In sample", r.ownRow())}}
+	return []page.Section{{Notes: []page.Note{note}}}
+}
+
+// activity says how much a run traded.
+func activity(trades, swaps, closingSales int) string {
+	count := func(n int, thing string) string {
+		if n != 1 {
+			thing += "s"
+		}
+		return fmt.Sprint(n, " ", thing)
 	}
-	return sections
+	text := count(trades, "trade") + " in " + count(swaps, "swap")
+	if closingSales > 0 {
+		text += ", counting " + count(closingSales, "closing sale") + " of what was still held"
+	}
+	return text
 }
 
 func resultTable(title string, rows ...[]string) *page.Table {
@@ -83,51 +102,70 @@ func (r *Report) ownRow() []string { return r.Own.Row("The file's own settings")
 
 func day(t time.Time) string { return t.Format(time.DateOnly) }
 
-func (r *Report) outOfSample() page.Section {
+func (r *Report) outOfSample() []page.Section {
 	o := r.OutOfSample
+	if o == nil {
+		return nil
+	}
 	table := resultTable("Out of sample", append(o.BesideHolding.Rows("Walk forward"), r.ownRow())...)
+	caption := fmt.Sprintf("Each starts with the same wallet, from %s to %s. The walk forward trades each stretch with the setting "+
+		"that led before it, and made %s. Holding pays no costs.", day(o.From), day(o.To), activity(o.Trades, o.Swaps, o.ClosingSales))
 	if r.Hindsight != nil {
 		table.Rows = append(table.Rows, r.Hindsight.Row("In-sample best, with hindsight"))
+		caption += " The in-sample best was chosen with these days in view, so nobody could have had its result."
 	}
-	return page.Section{Title: "Out of sample", Table: table, Caption: fmt.Sprintf(
-		"Each starts with the same wallet, from %s to %s. The walk forward trades each stretch with the setting that led before it, and made %d round trips. "+
-			"The in-sample best was chosen with these days in view, so nobody could have had its result. Holding pays no costs.", day(o.From), day(o.To), o.Trades)}
+	return []page.Section{{Title: "Out of sample", Table: table, Caption: caption, Notes: o.Notes(r.Base)}}
 }
 
-func (r *Report) folds() page.Section {
-	t := &page.Table{Header: []string{"Fold", "Chosen before it", " " + r.Objective.title() + " before", " Return", " Holding", " Sharpe", " Trades"}}
+func (r *Report) folds() []page.Section {
+	if len(r.Folds) == 0 {
+		return nil
+	}
+	t := &page.Table{Header: []string{
+		"Fold", "Chosen before it", " " + r.Objective.title() + " before", " Return", " Holding", " Sharpe", " Trades", " Swaps",
+	}}
 	for _, f := range r.Folds {
 		chosen, score := "none", "n/a"
 		if f.Params != nil {
 			chosen, score = r.grid.describe(f.Params), scoreText(f.score, 2)
 		}
 		t.Rows = append(t.Rows, []string{
-			day(f.From) + " to " + day(f.To), chosen, score, plain.Change(f.ReturnPct), plain.Change(f.HoldingPct), plain.Ratio(f.Sharpe), strconv.Itoa(f.Trades),
+			day(f.From) + " to " + day(f.To), chosen, score, plain.Change(f.ReturnPct), plain.Change(f.HoldingPct),
+			plain.Ratio(f.Sharpe), strconv.Itoa(f.Trades), strconv.Itoa(f.Swaps),
 		})
 	}
-	return page.Section{Title: "By fold", Caption: "Holding is at the same exposure as the fold.", Table: t}
+	caption := "Holding is at the same exposure as the fold. Each fold ends with a closing sale of what it holds."
+	return []page.Section{{Title: "By fold", Caption: caption, Table: t}}
 }
 
-func (r *Report) inSample() page.Section {
+func (r *Report) inSample() []page.Section {
 	s := r.InSample
-	table := resultTable("In sample", s.BesideHolding.Rows("The best setting")...)
+	switch {
+	case s == nil && r.OutOfSample != nil:
+		return nil
+	case s == nil:
+		return []page.Section{{Title: "In sample", Table: resultTable("In sample", r.ownRow())}}
+	}
+	section := page.Section{Title: "In sample", Table: resultTable("In sample", s.BesideHolding.Rows("The best setting")...)}
+	section.Caption = fmt.Sprintf("The best setting first can trade on %s, and made %s. Its probabilistic Sharpe ratio is %s, "+
+		"and %s once deflated for %d settings. The verdict takes no account of either.",
+		day(s.From), activity(s.Trades, s.Swaps, s.ClosingSales), luck.Percent(s.Probabilistic), luck.Percent(s.Deflated), r.SettingsTried)
 	if r.OutOfSample == nil {
-		table.Rows = append(table.Rows, r.ownRow())
+		section.Table.Rows, section.Notes = append(section.Table.Rows, r.ownRow()), s.Notes(r.Base)
 	}
-	text := fmt.Sprintf("%s, with %d round trips over all the candles. Its probabilistic Sharpe ratio is %.1f%%, and %.1f%% once deflated for %d settings. The verdict takes no account of either.",
-		r.grid.describe(r.Best), s.Trades, 100*s.Probabilistic, 100*s.Deflated, r.SettingsTried)
-	section := page.Section{Title: "In sample", Table: table, Notes: []page.Note{{Label: "Best", Text: text}}}
-	if r.Shape != nil {
-		section.Notes = append(section.Notes, page.Note{Text: r.Shape.sentence()})
-	}
-	return section
+	return []page.Section{section}
 }
 
-func (r *Report) top() page.Section {
-	t := &page.Table{Header: slices.Concat([]string{"Rank"}, lists.Map(r.grid, func(a axis) string { return " " + a.name }), []string{" " + r.Objective.title(), " Return", " Trades"})}
-	for i, ranked := range r.Top {
-		values := lists.Map(r.grid, func(a axis) string { return number(ranked.Params[a.name]) })
-		t.Rows = append(t.Rows, slices.Concat([]string{strconv.Itoa(i + 1)}, values, []string{scoreText(r.trials[i].score, 2), plain.Change(ranked.ReturnPct), strconv.Itoa(ranked.Trades)}))
+func (r *Report) top() []page.Section {
+	if len(r.Top) == 0 {
+		return nil
 	}
-	return page.Section{Title: "The best in sample", Table: t}
+	t := &page.Table{Header: []string{"Setting", " " + r.Objective.title(), " Return", " Trades", " Swaps"}}
+	for i, ranked := range r.Top {
+		t.Rows = append(t.Rows, []string{
+			fmt.Sprintf("%d. %s", i+1, r.grid.describe(ranked.Params)), scoreText(r.trials[i].score, 2), plain.Change(ranked.ReturnPct),
+			strconv.Itoa(ranked.Trades), strconv.Itoa(ranked.Swaps),
+		})
+	}
+	return []page.Section{{Title: "The best in sample", Table: t}}
 }

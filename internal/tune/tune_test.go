@@ -218,7 +218,7 @@ func TestTooFewTradesChooseNothing(t *testing.T) {
 	var text strings.Builder
 	report.Write(&text)
 	require.NoError(t, report.WriteHTML(&text))
-	assert.Contains(t, text.String(), "No setting made 1000 trades")
+	assert.Contains(t, text.String(), "No setting made the 2000 swaps that --min-trades 1000 asks for")
 }
 
 func TestSettingsThatTheStrategyRefusesAreLeftOut(t *testing.T) {
