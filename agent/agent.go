@@ -237,6 +237,9 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 	if s := settings.Strategy; s != nil {
 		a.status.Strategy, a.status.MaxBuys = s.Name, min(s.MaxBuys, math.MaxInt32)
 	}
+	for _, watched := range settings.Watched {
+		a.status.Watched = append(a.status.Watched, watched.Symbol)
+	}
 }
 
 // Settled reports whether nothing is under way: no fetch, question, answer,

@@ -1,7 +1,6 @@
 package backtest
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"zqagent/internal/holding"
 	"zqagent/internal/learning"
 	"zqagent/internal/luck"
+	"zqagent/internal/page"
 	"zqagent/internal/plain"
 	"zqagent/internal/show"
 	"zqagent/market/candlefile"
@@ -58,21 +58,6 @@ type Ratios struct {
 	MaxDrawdownPct float64 `json:"max_drawdown_pct"`
 }
 
-// Roles says what a run did with the tokens that it was given.
-type Roles struct {
-	Traded   []string `json:"traded_tokens"`
-	OnlyRead []string `json:"read_only_tokens"`
-}
-
-// Sentence names both kinds, for a headline.
-func (r Roles) Sentence() string {
-	text := "Traded: " + cmp.Or(strings.Join(r.Traded, ", "), "nothing") + "."
-	if len(r.OnlyRead) > 0 {
-		text += " Only read, and never bought: " + strings.Join(r.OnlyRead, ", ") + "."
-	}
-	return text
-}
-
 // Report is what came of a backtest. Amounts are in the base unless named otherwise.
 type Report struct {
 	Group
@@ -80,7 +65,7 @@ type Report struct {
 	Strategy       string             `json:"strategy,omitempty"`
 	StrategyParams map[string]float64 `json:"strategy_params,omitempty"`
 
-	Roles
+	page.Roles
 	Provider  string `json:"provider"`
 	Learning  bool   `json:"learning"`
 	Base      string `json:"base"`

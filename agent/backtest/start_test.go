@@ -56,7 +56,7 @@ func TestAStartWaitsForATokenThatIsOnlyRead(t *testing.T) {
 	r := play(t, plan)
 	assert.Equal(t, opens(200), r.From.Unix())
 	assert.Zero(t, r.BesideHolding.WholeWallet.ReturnPct)
-	assert.Equal(t, Roles{[]string{"AAA"}, []string{"BBB"}}, r.Roles)
+	assert.Equal(t, [][]string{{"AAA"}, {"BBB"}}, [][]string{r.Traded, r.OnlyRead})
 	assert.Contains(t, r.headline(), "Traded: AAA. Only read, and never bought: BBB.")
 	assert.Contains(t, strings.Join(r.Warnings, " "), "lacks a value that a buy needs until "+show.UTC(opens(200)))
 }

@@ -36,6 +36,8 @@ type Status struct {
 	// Strategy names the strategy, if there is one, and MaxBuys is how many buys it allows a position.
 	Strategy string `json:"strategy,omitempty"`
 	MaxBuys  int    `json:"max_buys,omitempty"`
+	// Watched names the tokens that the strategy reads, and that are not traded.
+	Watched []string `json:"watched,omitempty"`
 	// Stake is what a buy spends, unless a strategy or the operator says otherwise.
 	Stake trade.Amount `json:"stake,omitzero"`
 	// Exits are the rules in force for open positions.

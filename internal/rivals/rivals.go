@@ -14,8 +14,10 @@ import (
 	"zqagent/decision"
 	"zqagent/internal/books"
 	"zqagent/internal/holding"
+	"zqagent/internal/lists"
 	"zqagent/internal/luck"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/page"
 	"zqagent/internal/plain"
 )
 
@@ -32,6 +34,7 @@ var ErrUnfit = errors.New("they cannot be compared")
 type Agent struct {
 	name, base, model, strategy string
 	paper                       bool
+	roles                       page.Roles
 	// samples ascend, and end with the present. spacing is the most seconds between two, outages aside.
 	samples []books.Sample
 	spacing int64
@@ -51,6 +54,10 @@ func Load(ctx context.Context, name string, state *books.State, store modelstore
 	a := &Agent{
 		name: name, base: state.Identity.Base.Symbol, strategy: status.Strategy, paper: state.Identity.Paper != "",
 		samples: slices.Clone(state.History.Samples), spacing: max(state.History.Step, int64(status.Timeframe/time.Second)), unpriced: bill.Unpriced > 0,
+	}
+	a.roles = page.Roles{Traded: []string{}, OnlyRead: append([]string{}, status.Watched...)}
+	for _, token := range status.Tokens {
+		a.roles.Traded = append(a.roles.Traded, token.Symbol)
 	}
 	if n := len(a.samples); n > 0 && status.Time > a.samples[n-1].Time {
 		a.samples = append(a.samples, books.Sample{Time: status.Time, Profit: profit, Equity: equity, Growth: 1})
@@ -114,6 +121,9 @@ type Row struct {
 	Bill           float64 `json:"bill"`
 	ReturnPct      float64 `json:"return_pct"`
 	MaxDrawdownPct float64 `json:"max_drawdown_pct"`
+	page.Roles
+	// DeepestFall is measured at the ends of days, and is nil if there was none.
+	DeepestFall *holding.Fall `json:"deepest_fall"`
 	// Against is nil for the baseline.
 	Against *Against `json:"against_baseline"`
 
@@ -206,7 +216,7 @@ func periodEnds(agents []*Agent, from, to int64) (ends []int64) {
 }
 
 func (a *Agent) row(from int64, ends []int64) Row {
-	row := Row{Name: a.name, DryRun: a.paper, Strategy: a.strategy, Model: a.model}
+	row := Row{Name: a.name, DryRun: a.paper, Strategy: a.strategy, Model: a.model, Roles: a.roles}
 	start, growth := from, 1.0
 	for _, end := range ends {
 		before, after, bill := a.nearest(start), a.nearest(end), a.billOver(end-start)
@@ -218,7 +228,12 @@ func (a *Agent) row(from int64, ends []int64) Row {
 		start, row.Profit, row.Bill, row.growth = end, row.Profit+gain-bill, row.Bill+bill, append(row.growth, growth)
 	}
 	row.ReturnPct = 100 * (growth - 1)
-	_, row.MaxDrawdownPct = holding.Curve{Start: 1, Values: row.growth}.Drawdown()
+	wallet := cmp.Or(max(a.nearest(from).Equity, 0), a.nearest(start).Equity)
+	equity := lists.Map(append([]float64{1}, row.growth...), func(growth float64) float64 { return wallet * growth })
+	row.DeepestFall = holding.Curve{Start: wallet, Times: append([]int64{from}, ends...), Values: equity}.DeepestFall()
+	if row.DeepestFall != nil {
+		row.MaxDrawdownPct = row.DeepestFall.DepthPct
+	}
 	return row
 }
 

@@ -136,3 +136,22 @@ func TestWhatMakesAComparisonUnfairIsSaid(t *testing.T) {
 		assert.ErrorContains(t, err, says)
 	}
 }
+
+func TestAComparisonNamesEachAgentsTokensAndDatesItsDeepestFall(t *testing.T) {
+	c, err := compare(t, alone, course{name: "other", model: "rules", to: 60, change: func(state *books.State) {
+		state.Status.Tokens, state.Status.Watched = []books.TokenStatus{{Symbol: "WETH"}}, []string{"WBTC"}
+		for i := range state.History.Samples {
+			s := &state.History.Samples[i]
+			s.Profit, s.Equity = 0, 1000
+			if s.Time >= beginning+10*day && s.Time < beginning+20*day {
+				s.Profit, s.Equity = -250, 750
+			}
+		}
+	}})
+	require.NoError(t, err)
+	var text strings.Builder
+	c.Write(&text)
+	flat := strings.Join(strings.Fields(text.String()), " ")
+	assert.Contains(t, flat, "By other: Traded: WETH. Only read, and never bought: WBTC.")
+	assert.Contains(t, flat, "Deepest fall of other: 25.0%, from a peak on 2024-10-13 to a bottom on 2024-10-14. It had recovered on 2024-10-24")
+}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"zqagent/internal/holding"
+	"zqagent/internal/lists"
 	"zqagent/internal/luck"
 	"zqagent/internal/page"
 	"zqagent/internal/plain"
@@ -34,6 +36,24 @@ func (c *Comparison) sentence() string {
 	return text + ", which cannot be told from luck." + allowing
 }
 
+// tokens says which are traded and which only read: once if the agents agree, and otherwise for each.
+func (c *Comparison) tokens() string {
+	first := c.Agents[0].Sentence()
+	if !slices.ContainsFunc(c.Agents, func(row Row) bool { return row.Sentence() != first }) {
+		return first
+	}
+	return strings.Join(lists.Map(c.Agents, func(row Row) string { return "By " + row.Name + ": " + row.Sentence() }), " ")
+}
+
+func (c *Comparison) falls() (notes []page.Note) {
+	for _, row := range c.Agents {
+		if row.DeepestFall != nil {
+			notes = append(notes, page.Note{Label: "Deepest fall of " + row.Name, Text: row.DeepestFall.Sentence()})
+		}
+	}
+	return notes
+}
+
 // Write writes the comparison for a terminal.
 func (c *Comparison) Write(w io.Writer) {
 	table := &page.Table{Header: []string{"Agent", "Model", " Bill " + c.Base, " Return", " Drawdown", " Difference", " 95% interval", "Finding"}}
@@ -47,10 +67,11 @@ func (c *Comparison) Write(w io.Writer) {
 		}
 		table.Rows = append(table.Rows, append([]string{row.Name, cmp.Or(row.Model, "none"), plain.Money(row.Bill), plain.Change(row.ReturnPct), holding.Share(row.MaxDrawdownPct)}, against...))
 	}
+	notes := append(c.falls(), page.Warnings(c.Warnings)...)
 	(&page.Page{
 		Title: "Comparison",
-		Headline: fmt.Sprintf("%d agents over the %s that they share, from %s to %s, after each model's bill.",
-			len(c.Agents), plain.Span(c.To.Unix()-c.From.Unix()), plain.Stamp(c.From.Unix()), plain.Stamp(c.To.Unix())),
-		Sections: []page.Section{{Table: table, Notes: append(page.Warnings(c.Warnings), page.Note{Label: "Finding", Text: c.Text})}},
+		Headline: fmt.Sprintf("%d agents over the %s that they share, from %s to %s, after each model's bill. %s",
+			len(c.Agents), plain.Span(c.To.Unix()-c.From.Unix()), plain.Stamp(c.From.Unix()), plain.Stamp(c.To.Unix()), c.tokens()),
+		Sections: []page.Section{{Table: table, Notes: append(notes, page.Note{Label: "Finding", Text: c.Text})}},
 	}).Write(w)
 }

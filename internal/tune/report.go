@@ -11,6 +11,7 @@ import (
 	"zqagent/internal/holding"
 	"zqagent/internal/lists"
 	"zqagent/internal/luck"
+	"zqagent/internal/page"
 	"zqagent/internal/plain"
 	"zqagent/internal/strategy"
 	"zqagent/internal/timeframe"
@@ -23,7 +24,7 @@ const topMax = 10
 type Report struct {
 	Strategy string   `json:"strategy"`
 	Tokens   []string `json:"tokens"`
-	backtest.Roles
+	page.Roles
 	Base      string `json:"base"`
 	Timeframe string `json:"timeframe"`
 	// From is when the first setting could trade. Each is measured from when it first can.
