@@ -78,7 +78,7 @@ func (d dice) strategy(other string, longer time.Duration) string {
 		maybe(0.3, "max_buys", "2", "a")
 	}
 	maybe(0.4, "stop", "close * 0.98", "close - 2 * atr(a)", "entry * 0.99", "lowest(low, b)", "entry * (0.9 + buys / 100)")
-	maybe(0.3, "target", "close * 1.02", "close + 3 * atr(b)", "entry * 1.01", "cash > 100 ? entry * 1.03 : close * 1.01")
+	maybe(0.3, "target", "close * 1.02", "close + 3 * atr(b)", "entry * 1.01", "cash > 137 ? entry * 1.03 : close * 1.01")
 	maybe(0.25, "trail", "close - 2 * atr(b)", "lowest(low, a)", "profit_pct > 1 ? entry * 1.001 : entry * 0.9")
 	return strings.Join(lines, "\n")
 }
