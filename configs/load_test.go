@@ -180,7 +180,7 @@ func TestBadSettingsNameTheirPlaceAndRemedy(t *testing.T) {
 		{"chain: {id: 18446744073709551616}", "", "is too large"},
 		{"chain: {tokens: [{symbol: A, adxress: x}]}", "", "did you mean chain.tokens.address?"},
 		{"chain: {tokens: [{feed: " + dead + "}]}", "", "item 1 has no symbol"},
-		{"chain: &a {tokens: [*a]}", "", "no such setting"},
+		{"chain: &a {tokens: [*a]}", "", "refer to themselves"},
 		{"gas: {max_fee_gwei: 2, exit_max_fee_gwei: 1.999999999}", "", "raise it to 2"},
 		{"gas: {max_fee_gwei: 0.0000000001}", "", "finer than one wei"},
 		{"vault_address: " + strings.Replace(dead, "dEaD", "DEaD", 1), "", "checksum"},

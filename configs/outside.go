@@ -19,9 +19,14 @@ type Input struct {
 	Name         string         `key:"name" is:"name" doc:"What a strategy's input() and the prompt call it."`
 	Description  string         `key:"description" doc:"Tells the model what it is, and its unit. A preset has its own."`
 	Preset       string         `key:"preset" oneof:"binance_funding hyperliquid_funding fear_greed" doc:"A public source."`
-	Symbol       string         `key:"symbol" is:"symbol" doc:"A funding preset's market; by default ETHUSDT on Binance and ETH on Hyperliquid."`
+	Symbol       string         `key:"symbol" doc:"A funding preset's market; by default ETHUSDT on Binance and ETH on Hyperliquid. With a file of several symbols, whose values to read."`
 	File         Path           `key:"file" doc:"A file of times and values, which is read again when it changes."`
-	Column       string         `key:"column" doc:"The header of the file's values; by default value, or its only column of numbers."`
+	Column       string         `key:"column" doc:"The header of the file's values; by default value, or the only column that could hold them."`
+	Columns      string         `key:"columns" doc:"What each of the file's columns holds, as in time,-,value or time=2,value=5."`
+	Entry        string         `key:"entry" doc:"Which file of a zip, sheet of a workbook or list of a JSON document to read."`
+	Timezone     string         `key:"timezone" doc:"The zone of the file's times that name none, as in Europe/Berlin or +02:00; by default UTC."`
+	DateOrder    string         `key:"date_order" oneof:"dmy mdy ymd" doc:"The order of the file's dates, where they leave it open."`
+	Decimal      string         `key:"decimal" oneof:"point comma" doc:"The file's decimal mark, where its numbers leave it open."`
 	URL          Secret         `key:"url" is:"http" doc:"An address that answers with JSON. With a preset, a mirror or proxy."`
 	Path         string         `key:"path" doc:"Leads to the number in that JSON, as in data.0.value, or to many, as in data.#.value."`
 	TimePath     string         `key:"time_path" doc:"Leads to each number's stamp. Without it the number counts from when it is fetched."`
@@ -69,8 +74,12 @@ func (c *Config) checkInputs() error {
 			return c.Invalid(key, "%s has a url and no path; say where its number is, as in data.0.value", in.Name)
 		case !fromJSON && (in.Path != "" || in.TimePath != ""):
 			return c.Invalid(key, "%s has a path, which only a url of your own takes; remove it, or for a file set column", in.Name)
-		case in.Symbol != "" && !strings.HasSuffix(in.Preset, "_funding"):
-			return c.Invalid(key, "%s has a symbol, which only a funding preset takes; remove it", in.Name)
+		case in.Symbol != "" && in.File == "" && !strings.HasSuffix(in.Preset, "_funding"):
+			return c.Invalid(key, "%s has a symbol, which only a funding preset or a file takes; remove it", in.Name)
+		case in.Symbol != "" && in.File == "" && checkText("symbol", in.Symbol) != nil:
+			return c.Invalid(key, "the symbol of %s is none; write one such as ETHUSDT", in.Name)
+		case in.File == "" && in.Columns+in.Entry+in.Timezone+in.DateOrder+in.Decimal != "":
+			return c.Invalid(key, "%s has no file, and only a file takes columns, entry, timezone, date_order and decimal; remove them", in.Name)
 		case len(in.Description) > descriptionBytesMax:
 			return c.Invalid(key, "the description of %s has %d bytes, and every prompt pays for them; keep at most %d", in.Name, len(in.Description), descriptionBytesMax)
 		}

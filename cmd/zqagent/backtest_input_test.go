@@ -20,14 +20,14 @@ import (
 // The round trips are counted here from the file alone.
 func TestABacktestPlaysARealInputOnlyFromWhenItWasKnown(t *testing.T) {
 	file := testenv.Shared(t, "data/fear-greed.csv")
-	values, err := candlefile.ReadValues(file, "")
+	series, err := candlefile.ReadSeries(file, candlefile.Options{})
 	require.NoError(t, err)
 	args := []string{realCandles(t, "btc-usd-1d"), "--timerange=20190101-20240101", "--trades", "--input", "mood=" + file,
 		"--strategy", strategyFile(t, "timeframe: 1d\nenter: input(\"mood\") < 20\nexit: input(\"mood\") > 70")}
 	for delay, lateDays := range map[string]int64{"0": 0, "1s": 1} {
 		var want, got []int64
 		holding := false
-		for _, v := range values {
+		for _, v := range series.Values {
 			if acted := v.Time + lateDays*86400; acted > 1546300800 && acted < 1704067200 && (holding && v.Value > 70 || !holding && v.Value < 20) {
 				if holding = !holding; holding {
 					want = append(want, acted)
@@ -99,4 +99,42 @@ func TestInputsAndToolServersThatCannotWorkAreRefused(t *testing.T) {
 	} {
 		backtestUser{T: t, environ: []string{variable}}.fails(exitBadInput, says, "config")
 	}
+}
+
+func TestInputsTakeTheReadingOptionsOfCandles(t *testing.T) {
+	u, folder := unprotected(t, "0"), t.TempDir()
+	write := func(name, text string) string {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+		return filepath.Join(folder, name)
+	}
+	// 22:00 in New York on the 10th is 03:00 UTC on the 11th. Day first, it would be October.
+	rates := write("rates.json", `{"old": [{"t": "01/09/2024 22:00", "rate": 1}, {"t": "01/09/2024 23:00", "rate": 1}], "new": [
+		{"t": "01/10/2024 10:00", "symbol": "BTC", "rate": "0.0125%", "mark price": 9},
+		{"t": "01/10/2024 22:00", "symbol": "ETH", "rate": "0.0125%", "mark price": 9}]}`)
+	args := []string{backtestCandles(t, 260), "--trades", "--strategy", strategyFile(t, "timeframe: 1h\nenter: input(\"rate\") == 0.000125")}
+	settings := fmt.Sprintf("ZQ_INPUTS=[{name: rate, file: %q, entry: new, symbol: ETH, timezone: America/New_York, date_order: mdy}]", rates)
+	for name, way := range map[string]struct {
+		user  backtestUser
+		flags []string
+	}{
+		"flags":             {u, []string{"--input=rate=" + rates, "--entry=new", "--symbol=ETH", "--timezone=America/New_York", "--date-order=mdy"}},
+		"the file's own":    {u, []string{"--input=rate=" + rates + ",entry=new,symbol=ETH,timezone=-05:00,date-order=mdy", "--symbol=BTC"}},
+		"settings":          {u.with(settings), nil},
+		"settings go first": {u.with(settings), []string{"--timezone=Asia/Tokyo"}},
+	} {
+		trips := way.user.report(append(way.flags, args...)...).TradeList
+		require.NotEmpty(t, trips, name)
+		assert.Equal(t, "2024-01-11T03:00:00Z", trips[0].OpenedAt.UTC().Format(time.RFC3339), name)
+	}
+}
+
+func TestDataInspectReadsInputs(t *testing.T) {
+	u := backtestUser{T: t}
+	for _, name := range []string{"percent-only.csv", "percent-beside-number.csv"} {
+		assert.Contains(t, u.succeeds("data", "inspect", oddFile(t, name)), "Range    0.000125 to 0.000125")
+	}
+	assert.Equal(t, "2024-01-02 03:00:00 +0000 UTC", u.inspect("local-time.csv", "--timezone=America/New_York").Input.FirstTime.String())
+	assert.Equal(t, 9.0, u.inspect("two-symbols.csv", "--symbol=ETH").Input.FirstValue)
+	assert.Nil(t, u.inspect("span-long.csv").Input)
+	u.fails(exitBadInput, "pick one with --entry", "data", "inspect", oddFile(t, "two-lists.json"))
 }

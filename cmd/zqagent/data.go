@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 
 	"zqagent/internal/app"
 	"zqagent/internal/show"
-	"zqagent/internal/tape"
 	"zqagent/internal/timeframe"
 	"zqagent/market/candlefile"
 	"zqagent/market/exchange"
@@ -23,94 +21,19 @@ import (
 func init() { register(newData) }
 
 func newData(c *cli) *cobra.Command {
-	return group("data", "Inspect and download files of candles", newDataInspect(c), newDataDownload(c))
+	return group("data", "Inspect and download files of candles and inputs", newDataInspect(c), newDataDownload(c))
 }
 
-// readingFlags gives a command that reads candle files the flags that their errors name.
+// readingFlags gives a command that reads files of candles or inputs the flags that their errors name.
 func readingFlags(cmd *cobra.Command, options *candlefile.Options) {
 	flags := cmd.Flags()
-	flags.StringVar(&options.Columns, "columns", "", "what each column holds, as in time,-,open,high,low,close,volume or close=5")
+	flags.StringVar(&options.Columns, "columns", "", "what each column holds, as in time,-,open,high,low,close,volume or close=5, or for an input value=3")
 	flags.StringVar(&options.DateOrder, "date-order", "", "dmy, mdy or ymd, where the dates leave it open")
 	flags.StringVar(&options.Timezone, "timezone", "", "of times that name none, as in Europe/Berlin or +02:00; by default UTC")
 	flags.StringVar(&options.Decimal, "decimal", "", "point or comma, where the numbers leave it open")
 	flags.StringVar(&options.Stamp, "stamp", "", "open or close: which end of its candle a time marks")
 	flags.StringVar(&options.Symbol, "symbol", "", "whose rows to read from a file of several markets")
 	flags.StringVar(&options.Entry, "entry", "", "which file of a zip, sheet of a workbook or list of a JSON document to read")
-}
-
-// inspection is what a file of candles holds. The times are candles' opens.
-type inspection struct {
-	Rows      int       `json:"rows"`
-	Timeframe string    `json:"timeframe"`
-	FirstTime time.Time `json:"first_time"`
-	LastTime  time.Time `json:"last_time"`
-	FirstOpen float64   `json:"first_open"`
-	LastClose float64   `json:"last_close"`
-	Gaps      int       `json:"gaps"`
-	Missing   int       `json:"missing_candles"`
-	// LongestGaps has at most five, the longest first.
-	LongestGaps []inspectedGap `json:"longest_gaps"`
-	Assumed     []string       `json:"assumed"`
-	Warnings    []string       `json:"warnings,omitempty"`
-}
-
-type inspectedGap struct {
-	Time    time.Time `json:"time"`
-	Missing int       `json:"missing_candles"`
-}
-
-func newInspection(file *candlefile.File) inspection {
-	first, last := file.Candles[0], file.Candles[len(file.Candles)-1]
-	in := inspection{
-		Rows: len(file.Candles), Timeframe: candlefile.Length(file.Timeframe),
-		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(), FirstOpen: first.Open, LastClose: last.Close,
-		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
-	}
-	if jumps := tape.Jumps(file.Candles); jumps != "" {
-		in.Warnings = append(in.Warnings, jumps)
-	}
-	for i, gap := range slices.SortedStableFunc(slices.Values(file.Gaps), func(a, b candlefile.Gap) int { return b.Missing - a.Missing }) {
-		in.Missing += gap.Missing
-		if i < 5 {
-			in.LongestGaps = append(in.LongestGaps, inspectedGap{time.Unix(gap.Time, 0).UTC(), gap.Missing})
-		}
-	}
-	return in
-}
-
-func (in inspection) write(w io.Writer) {
-	fmt.Fprintf(w, "Candles  %d of %s\n", in.Rows, in.Timeframe)
-	fmt.Fprintf(w, "First    %s, opens at %s\n", in.FirstTime.Format(time.RFC3339), show.Number(in.FirstOpen))
-	fmt.Fprintf(w, "Last     %s, closes at %s\n", in.LastTime.Format(time.RFC3339), show.Number(in.LastClose))
-	fmt.Fprintf(w, "Gaps     %d, with %d missing in all\n", in.Gaps, in.Missing)
-	for _, gap := range in.LongestGaps {
-		fmt.Fprintf(w, "         %d from %s\n", gap.Missing, gap.Time.Format(time.RFC3339))
-	}
-	for _, assumed := range in.Assumed {
-		fmt.Fprintln(w, "Assumed ", show.Text(assumed))
-	}
-	for _, warning := range in.Warnings {
-		fmt.Fprintln(w, "Warning ", warning)
-	}
-}
-
-func newDataInspect(c *cli) *cobra.Command {
-	var options candlefile.Options
-	cmd := &cobra.Command{
-		Use: "inspect FILE", Short: "Show a file's span, timeframe and gaps, and what was assumed in reading it",
-		Example: "  zqagent data inspect eth.csv\n  zqagent data inspect export.csv --date-order dmy --timezone Europe/Berlin",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			file, err := candlefile.Read(args[0], options)
-			if err != nil {
-				return app.BadInput(err)
-			}
-			in := newInspection(file)
-			return c.report(in, in.write)
-		},
-	}
-	readingFlags(cmd, &options)
-	return c.reporting(cmd)
 }
 
 // downloadFlags are as their user typed them.

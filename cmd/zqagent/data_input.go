@@ -21,7 +21,8 @@ import (
 
 // inputFlag gives a command that plays recorded candles the inputs to go with them.
 func inputFlag(cmd *cobra.Command, files *[]string) {
-	cmd.Flags().StringArrayVar(files, "input", nil, "`NAME=FILE`: an input's past values, with the columns time and value")
+	cmd.Flags().StringArrayVar(files, "input", nil,
+		"`NAME=FILE`: an input's past values; options for that file alone follow it, as in rate=all.csv,symbol=ETH")
 }
 
 // downloadInput is data download --input.

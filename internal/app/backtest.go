@@ -41,7 +41,7 @@ var backtestDollars = []string{"USDC", "USDT", "DAI", "USD"}
 // BacktestPlan sets out a backtest of the configuration. It touches no node and no Redis.
 func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, error) {
 	cfg := a.Config
-	series, err := a.ReadCandles(opts.Candles, opts.Reading)
+	series, err := a.ReadCandles(opts.Candles, a.CandleReading(opts.Reading, opts.Inputs))
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {
 		return nil, err
 	}
-	if err := a.backtestInputs(plan, opts.Inputs); err != nil {
+	if err := a.backtestInputs(plan, opts); err != nil {
 		return nil, err
 	}
 	if cfg.Provider() == "openai" && !opts.NoModel {

@@ -20,11 +20,23 @@ func (a *App) InputSpecs() []input.Spec {
 	return lists.Map(a.Config.Inputs, func(c configs.Input) input.Spec {
 		usual := input.OfPreset(c.Preset)
 		return input.Spec{
-			Name: c.Name, Description: a.Redact.String(cmp.Or(c.Description, usual.Description)), File: string(c.File), Column: c.Column,
+			Name: c.Name, Description: a.Redact.String(cmp.Or(c.Description, usual.Description)),
+			File: string(c.File), Reading: inputReading(c),
 			Preset: c.Preset, Symbol: cmp.Or(c.Symbol, usual.Symbol), URL: cmp.Or(c.URL.Reveal(), usual.URL), Path: c.Path, TimePath: c.TimePath,
 			APIKey: c.APIKey.Reveal(), APIKeyHeader: c.APIKeyHeader, Delay: *cmp.Or(c.Delay, &usual.Delay), MaxAge: cmp.Or(c.MaxAge, usual.MaxAge),
 		}
 	})
+}
+
+// inputReading returns how the settings say to read an input's file.
+func inputReading(c configs.Input) candlefile.Options {
+	reading := candlefile.Options{
+		ValueColumn: c.Column, Columns: c.Columns, Entry: c.Entry, Timezone: c.Timezone, DateOrder: c.DateOrder, Decimal: c.Decimal,
+	}
+	if c.File != "" {
+		reading.Symbol = c.Symbol
+	}
+	return reading
 }
 
 // Inputs returns the configured inputs, which fetch nothing until they are refreshed.
@@ -35,6 +47,9 @@ func (a *App) Inputs(program *strategy.Program) (*input.Set, error) {
 		history = program.History()
 	}
 	for _, spec := range a.InputSpecs() {
+		if err := spec.Reading.Check(); err != nil {
+			return nil, a.Config.Invalid("inputs", "%s: %v", spec.Name, input.InSettings(err))
+		}
 		if spec.Path != "" && spec.TimePath == "" {
 			spec.MaxAge = cmp.Or(spec.MaxAge, timeframe) // it is fetched at every candle
 		}
@@ -58,22 +73,44 @@ func lackingInput(program *strategy.Program, set *input.Set) (name string, lacki
 	})
 }
 
-// RecordedInputs reads the inputs that can be played: the files given, each NAME=FILE,
-// and those in the settings. It also returns the names of the others, which have only
-// a server, and refuses if the strategy reads one of them.
-func (a *App) RecordedInputs(files []string, program *strategy.Program) (set *input.Set, unplayed []string, err error) {
-	specs, given := a.InputSpecs(), map[string]bool{}
+// CandleReading returns the options for a run's candles. Where it also plays inputs from
+// files, the flags are for all of its files, and each takes those that fit it.
+func (a *App) CandleReading(flags candlefile.Options, inputFiles []string) candlefile.Options {
+	if len(inputFiles) > 0 || slices.ContainsFunc(a.Config.Inputs, func(c configs.Input) bool { return c.File != "" }) {
+		return candlefile.Options{}.Or(flags)
+	}
+	return flags
+}
+
+// withFiles returns the configured inputs, with the files that --input gives them and
+// others. given has the names of those, in lower case.
+func (a *App) withFiles(files []string) (specs []input.Spec, given map[string]bool, err error) {
+	specs, given = a.InputSpecs(), map[string]bool{}
 	for _, flag := range files {
 		name, file, _ := strings.Cut(flag, "=")
 		if name == "" || file == "" || given[strings.ToLower(name)] {
-			return nil, nil, BadInput(fmt.Errorf("--input %.80q is not NAME=FILE, or repeats a name; write one such as funding=funding.csv", flag))
+			return nil, nil, fmt.Errorf("--input %.80q is not NAME=FILE, or repeats a name; write one such as funding=funding.csv", flag)
 		}
 		given[strings.ToLower(name)] = true
-		if i := slices.IndexFunc(specs, func(s input.Spec) bool { return strings.EqualFold(s.Name, name) }); i >= 0 {
-			specs[i].File = file
-		} else {
-			specs = append(specs, input.Spec{Name: name, File: file})
+		i := slices.IndexFunc(specs, func(s input.Spec) bool { return strings.EqualFold(s.Name, name) })
+		if i < 0 {
+			i, specs = len(specs), append(specs, input.Spec{Name: name})
 		}
+		if err := specs[i].SetFile(file); err != nil {
+			return nil, nil, err
+		}
+	}
+	return specs, given, nil
+}
+
+// RecordedInputs reads the inputs that can be played: the files given, each NAME=FILE,
+// and those in the settings. flags settle what an input's own options leave open. It also
+// returns the names of the others, which have only a server, and refuses if the strategy
+// reads one of them.
+func (a *App) RecordedInputs(files []string, flags candlefile.Options, program *strategy.Program) (set *input.Set, unplayed []string, err error) {
+	specs, given, err := a.withFiles(files)
+	if err != nil {
+		return nil, nil, BadInput(err)
 	}
 	set = new(input.Set)
 	for _, spec := range specs {
@@ -81,11 +118,17 @@ func (a *App) RecordedInputs(files []string, program *strategy.Program) (set *in
 			unplayed = append(unplayed, spec.Name)
 			continue
 		}
-		points, err := candlefile.ReadValues(spec.File, spec.Column)
+		series, err := candlefile.ReadSeries(spec.File, spec.Reading.Or(flags))
+		if !given[strings.ToLower(spec.Name)] {
+			err = input.InSettings(err)
+		}
 		if err != nil {
 			return nil, nil, BadInput(fmt.Errorf("the input %s: %w", spec.Name, err))
 		}
-		set.Inputs = append(set.Inputs, input.Recorded(spec, points))
+		for _, assumed := range series.Assumed {
+			a.Log.Info(spec.File + ": " + assumed)
+		}
+		set.Inputs = append(set.Inputs, input.Recorded(spec, series.Values))
 	}
 	if name, lacking := lackingInput(program, set); lacking {
 		return nil, nil, BadInput(fmt.Errorf("the strategy reads input(%q), which has no file; add --input %[1]s=FILE, which zqagent data download --input can fetch", name))
@@ -94,8 +137,8 @@ func (a *App) RecordedInputs(files []string, program *strategy.Program) (set *in
 }
 
 // backtestInputs gives a plan the recorded inputs, and notes what a live model would have beside them.
-func (a *App) backtestInputs(plan *backtest.Plan, files []string) error {
-	set, unplayed, err := a.RecordedInputs(files, plan.Settings.Strategy)
+func (a *App) backtestInputs(plan *backtest.Plan, opts *BacktestOptions) error {
+	set, unplayed, err := a.RecordedInputs(opts.Inputs, opts.Reading, plan.Settings.Strategy)
 	plan.Inputs = set
 	if a.Config.Provider() != "openai" {
 		return err

@@ -48,6 +48,12 @@ func (b assembly) rebuild(ctx context.Context, held []trade.Token) (agent.Settin
 func (b assembly) reload(ctx context.Context, held []trade.Token) (settings agent.Settings, parts agent.Parts, err error) {
 	ctx, cancel := context.WithTimeout(ctx, reloadTimeout)
 	defer cancel()
+	defer func() {
+		// No file may end a running agent, even by way of a bug.
+		if bug := recover(); bug != nil {
+			err = fmt.Errorf("reading the settings met an internal error (%v); report this", bug)
+		}
+	}()
 	var changes []string
 	if b.app, changes, err = b.app.reread(); err != nil {
 		return settings, parts, err

@@ -8,6 +8,7 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
+	"zqagent/internal/textfile"
 	"zqagent/internal/timeframe"
 	"zqagent/market"
 	"zqagent/market/candlefile"
@@ -61,6 +62,9 @@ func (s *Source) readFile(token trade.Token, until int64) (*file, error) {
 }
 
 func (s *Source) read(path string) ([]market.Candle, error) {
+	if _, err := textfile.Ordinary(path); err != nil {
+		return nil, unfitf("market.history: %v", err)
+	}
 	read, err := candlefile.Read(path, candlefile.Options{})
 	if err != nil {
 		return nil, unfitf("market.history: %v", err)

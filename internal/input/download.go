@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -20,20 +21,35 @@ const downloadHeader = "time,value\n"
 // ErrNotOurs marks a file that a download will not replace.
 var ErrNotOurs = errors.New("it is no earlier download of an input; name another file with --out")
 
+// opening returns as much of a file as a download's header takes.
+func opening(path string) ([]byte, error) {
+	if _, err := textfile.Ordinary(path); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, int64(len(downloadHeader))))
+}
+
 // Download writes an input's values with stamps in [from, until) to a file, or adds the
 // newer ones to an earlier download. What arrived before an error is saved.
 func Download(ctx context.Context, spec Spec, path string, from, until int64) (added int, resumed bool, err error) {
 	in := New(spec)
-	switch earlier, err := os.ReadFile(path); {
+	switch earlier, err := opening(path); {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return 0, false, err
 	case !bytes.HasPrefix(earlier, []byte(downloadHeader)):
 		return 0, false, fmt.Errorf("%s: %w", path, ErrNotOurs)
 	default:
-		if in.points, err = candlefile.ReadValues(path, ""); err != nil {
+		series, err := candlefile.ReadSeries(path, candlefile.Options{})
+		if err != nil {
 			return 0, false, err
 		}
+		in.points = series.Values
 	}
 	kept := slices.Clone(in.points)
 	resumed = len(kept) > 0

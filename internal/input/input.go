@@ -34,8 +34,10 @@ type Point = candlefile.Value
 // Spec says what an input is. It has a File, a Preset, or else a URL and a Path.
 type Spec struct {
 	Name, Description string
-	File, Column      string
-	Preset, Symbol    string
+	// Reading settles what the File leaves open.
+	File           string
+	Reading        candlefile.Options
+	Preset, Symbol string
 	// URL answers with JSON. Path leads to its number or numbers, and TimePath to their stamps.
 	URL, Path, TimePath  string
 	APIKey, APIKeyHeader string

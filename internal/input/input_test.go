@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -186,8 +187,9 @@ func presetServer(t *testing.T, series []Point, failAt *atomic.Int32) string {
 
 func TestEachPresetDownloadsARealSeriesAndResumes(t *testing.T) {
 	for name, file := range map[string]string{"binance_funding": "clean/eth-funding-8h.csv", "hyperliquid_funding": "clean/eth-funding-8h.csv", "fear_greed": "fear-greed.csv"} {
-		series, err := candlefile.ReadValues(testenv.Shared(t, "data/"+file), "")
+		whole, err := candlefile.ReadSeries(testenv.Shared(t, "data/"+file), candlefile.Options{})
 		require.NoError(t, err)
+		series := whole.Values
 		var failAt atomic.Int32
 		spec, path := OfPreset(name), filepath.Join(t.TempDir(), "out.csv")
 		spec.URL = presetServer(t, series, &failAt)
@@ -207,12 +209,30 @@ func TestEachPresetDownloadsARealSeriesAndResumes(t *testing.T) {
 		failAt.Store(0)
 		_, err = download(0)
 		require.NoError(t, err)
-		saved, err := candlefile.ReadValues(path, "")
+		saved, err := candlefile.ReadSeries(path, candlefile.Options{})
 		require.NoError(t, err)
-		assert.Equal(t, series[10:], saved, name)
+		assert.Equal(t, series[10:], saved.Values, name)
 
 		require.NoError(t, os.WriteFile(path, []byte("my notes"), 0o600))
 		_, err = download(0)
 		assert.ErrorIs(t, err, ErrNotOurs)
 	}
+}
+
+func TestALiveFileTakesItsSettingsAndOutlastsDamage(t *testing.T) {
+	const stamp = 1704164400 // 22:00 in New York, on 1 January 2024
+	path := filepath.Join(t.TempDir(), "rates.csv")
+	require.NoError(t, os.WriteFile(path, []byte("time,symbol,rate\n01/01/2024 22:00,BTC,9%\n01/01/2024 22:00,ETH,1%\n"), 0o600))
+	assert.ErrorContains(t, New(Spec{File: path}).Refresh(t.Context(), 0, stamp), "pick one with the input's symbol")
+
+	in := New(Spec{File: path, Reading: candlefile.Options{Symbol: "ETH", Timezone: "America/New_York"}})
+	require.NoError(t, in.Refresh(t.Context(), 0, stamp))
+	assert.Nil(t, in.Read(stamp-1).Value)
+
+	require.NoError(t, os.WriteFile(path, []byte("ARROW1\x00\x00\xff\xff\xff\x7fARROW1"), 0o600))
+	assert.ErrorContains(t, in.Refresh(t.Context(), 0, stamp+1), "damaged")
+	require.NoError(t, os.Remove(path))
+	require.NoError(t, syscall.Mkfifo(path, 0o600))
+	assert.ErrorContains(t, in.Refresh(t.Context(), 0, stamp+2), "no ordinary file")
+	assert.Equal(t, new(0.01), in.Read(stamp).Value)
 }

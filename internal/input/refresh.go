@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
 	"zqagent/internal/plain"
-	"zqagent/market/candlefile"
 )
 
 const (
@@ -113,23 +111,4 @@ func merge(kept, fresh []Point, now int64) ([]Point, error) {
 	}
 	merged := append(kept, fresh...) // readers never look past their own length
 	return merged[max(0, len(merged)-pointsMax):], nil
-}
-
-// fileReader reads the file again only when it has changed.
-func (in *Input) fileReader() func(context.Context, int64, int64) ([]Point, error) {
-	var read os.FileInfo
-	return func(context.Context, int64, int64) ([]Point, error) {
-		now, err := os.Stat(in.File)
-		if err == nil && !now.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s is no ordinary file; name one", in.File) // a pipe could block for good
-		}
-		if err == nil && read != nil && now.Size() == read.Size() && now.ModTime().Equal(read.ModTime()) {
-			return in.points, nil
-		}
-		points, err := candlefile.ReadValues(in.File, in.Column)
-		if err == nil {
-			read = now
-		}
-		return points, err
-	}
 }

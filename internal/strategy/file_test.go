@@ -176,7 +176,7 @@ func TestSmallFilesThatUnfoldEndlesslyAreQuick(t *testing.T) {
 	_, err = Parse("my.yaml", "weight: "+strings.Repeat("mean(map([1,1,1,1,1,1,1,1], ", 30)+"1"+strings.Repeat("))", 30), nil)
 	assert.ErrorContains(t, err, "written out")
 	_, err = Parse("my.yaml", "settings: &s {trading: *s}", nil)
-	assert.ErrorContains(t, err, "cannot set trading.trading")
+	assert.ErrorContains(t, err, "refer to themselves")
 
 	doubling := "enter: v100 > 0\nvalues:\n  v0: close\n"
 	for i := range 100 {

@@ -76,7 +76,7 @@ type Token struct {
 // else from the configured source. When only those cannot be fetched, it returns a
 // report beside its error.
 func Run(ctx context.Context, a *app.App, files, inputFiles []string, reading candlefile.Options) (*Report, error) {
-	series, err := a.ReadCandles(files, reading)
+	series, err := a.ReadCandles(files, a.CandleReading(reading, inputFiles))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func Run(ctx context.Context, a *app.App, files, inputFiles []string, reading ca
 		Others: orEmpty(p.Others()), Inputs: orEmpty(p.Inputs()), Wallet: wallet.Float(), Base: cfg.Trading.Base,
 		Tokens: []Token{}, Notes: []string{}, program: p,
 	}
-	if r.inputs, _, err = a.RecordedInputs(inputFiles, nil); err != nil {
+	if r.inputs, _, err = a.RecordedInputs(inputFiles, reading, nil); err != nil {
 		return nil, err
 	}
 	r.Timeframe = timeframe.Format(p.Timeframe)

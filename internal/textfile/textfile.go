@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -38,22 +41,47 @@ func Decode(content []byte) (string, error) {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }
 
-// Read decodes a file of at most bytesMax bytes. Its errors leave the path out,
-// since a common slip is to give a secret in its place.
+// pipeWait is how long a pipe or a terminal has to give all of a file. Tests shorten it.
+var pipeWait = 10 * time.Second
+
+// Read decodes a file of at most bytesMax bytes. It may be a pipe, but is never waited
+// for without end. Its errors leave the path out, since a common slip is to give a
+// secret in its place.
 func Read(path string, bytesMax int) (string, error) {
-	var content []byte
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		content, err = io.ReadAll(io.LimitReader(file, int64(bytesMax)+1))
-	}
+	// Without O_NONBLOCK, opening a pipe waits for a writer.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return "", errors.Unwrap(err) // os wraps each of its errors with the path
+	}
+	defer file.Close()
+	_ = file.SetReadDeadline(time.Now().Add(pipeWait)) // an ordinary file takes none, and needs none
+	content, err := io.ReadAll(io.LimitReader(file, int64(bytesMax)+1))
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return "", fmt.Errorf("it is a pipe or a device, and did not end in %s", pipeWait)
+	} else if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	// A pipe that was read before is empty, and must not pass for a file that sets nothing.
+	if info, err := file.Stat(); err == nil && info.Mode()&fs.ModeNamedPipe != 0 && len(content) == 0 {
+		return "", errors.New("it is a pipe that nothing writes to")
 	}
 	if len(content) > bytesMax {
 		return "", fmt.Errorf("it is larger than %d KiB", bytesMax>>10)
 	}
 	return Decode(content)
+}
+
+// Ordinary describes a file that is to be read again and again, and refuses a pipe, a
+// device or a folder. Its errors name the path.
+func Ordinary(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is no ordinary file; name one", path)
+	}
+	return info, nil
 }
 
 // Replace writes a file that only its owner can read, and makes its folder. A

@@ -59,8 +59,40 @@ func Parse(text string) (*Document, error) {
 		return nil, &SyntaxError{Position: Position{roots[1].Line, 1}, Problem: "a second document starts here; remove the ---"}
 	case len(roots) == 1:
 		d.Root = roots[0].Content[0]
+		left := repeatedBytesMax
+		if alias := overrun(d.Root, false, &left, 0); alias != nil {
+			return nil, &SyntaxError{Position: Position{alias.Line, 1},
+				Problem: "its aliases repeat more than 1 MiB, or refer to themselves; write the values out"}
+		}
 	}
 	return d, nil
+}
+
+const (
+	// repeatedBytesMax bounds all that aliases stand for. A few lines of them can otherwise
+	// stand for billions of values.
+	repeatedBytesMax = 1 << 20
+	aliasDepthMax    = 100
+)
+
+// overrun takes what is repeated beneath a node from left, and returns the alias by
+// which that runs out, or nil.
+func overrun(n *yaml.Node, repeated bool, left *int, depth int) *yaml.Node {
+	if repeated {
+		if *left -= 1 + len(n.Value); *left < 0 || depth > aliasDepthMax {
+			return n
+		}
+		depth++
+	}
+	if n.Kind == yaml.AliasNode && overrun(n.Alias, true, left, depth) != nil {
+		return n
+	}
+	for _, child := range n.Content {
+		if alias := overrun(child, repeated, left, depth); alias != nil {
+			return alias
+		}
+	}
+	return nil
 }
 
 // decode returns the documents that are not empty, but no more than two.

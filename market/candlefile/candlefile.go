@@ -1,6 +1,6 @@
-// Package candlefile reads candles from the files that people have: delimited
-// text, JSON, Feather and workbooks, plain or packed. It works out a file's layout from
-// the file itself, says what it assumed, and refuses what it cannot be sure of.
+// Package candlefile reads candles, and other series of numbers, from the files that people
+// have: delimited text, JSON, Feather and workbooks, plain or packed. It works out a file's
+// layout from the file itself, says what it assumed, and refuses what it cannot be sure of.
 package candlefile
 
 import (
@@ -9,46 +9,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
+	"zqagent/internal/lists"
 	"zqagent/market"
 )
-
-// Limits on what is read. Ten years of one-minute candles are 5.3 million rows.
-const (
-	fileBytesMax = 2 << 30 // after unpacking
-	lineBytesMax = 64 << 10
-	rowsMax      = 10_000_000
-	columnsMax   = 1000
-	// sampleRows is how many rows the layout is worked out from.
-	sampleRows = 300
-	// rowsUncountedMax is how many rows are kept before the rest are counted, so that a
-	// file with too many is refused before it fills the memory.
-	rowsUncountedMax = 1_000_000
-)
-
-// Options settle what a file leaves open. Each is the flag that errors name,
-// as its user typed it; the zero value works everything out.
-type Options struct {
-	// Columns (--columns) says what each column holds, from the left, as in
-	// "time,-,open,high,low,close,volume", or picks columns by header or number,
-	// as in "close=Bid Close,volume=7". A "date" column goes with a "time" of day.
-	Columns string
-	// DateOrder (--date-order) is dmy, mdy or ymd.
-	DateOrder string
-	// Timezone (--timezone) is the zone of times that name none, as in
-	// Europe/Berlin or +02:00. The default is UTC.
-	Timezone string
-	// Decimal (--decimal) is point or comma.
-	Decimal string
-	// Stamp (--stamp) is open or close: which end of its candle a time marks.
-	Stamp string
-	// Symbol (--symbol) picks one market's rows from a file of several.
-	Symbol string
-	// Entry (--entry) picks a file in a zip, a sheet in a workbook, or a list
-	// in a JSON document.
-	Entry string
-}
 
 // File is what a file held.
 type File struct {
@@ -69,10 +35,7 @@ type Gap struct {
 // ErrAmbiguous matches the errors about a file that can be read in more than one way.
 var ErrAmbiguous = errors.New("ambiguous")
 
-var (
-	errManyColumns = errors.New("it has more than 1,000 columns; keep only the time, prices and volume")
-	errEmpty       = errors.New("it is empty; export the candles again")
-)
+var errEmpty = errors.New("it is empty; export it again")
 
 func ambiguous(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrAmbiguous, fmt.Sprintf(format, args...))
@@ -95,55 +58,56 @@ func (n *notes) add(format string, args ...any) { *n = append(*n, fmt.Sprintf(fo
 
 // Read reads a file of candles. An error names the file, the line where there
 // is one, and the remedy.
-func Read(path string, options Options) (*File, error) {
+func Read(path string, options Options) (*File, error) { return readPath(path, options, read) }
+
+func readPath[T any](path string, options Options, read func(*input, Options) (T, error)) (content T, err error) {
 	if err := options.Check(); err != nil {
-		return nil, err
+		return content, err
 	}
+	defer func() {
+		// No file may end a running agent, even by way of a bug.
+		if bug := recover(); bug != nil {
+			err = fmt.Errorf("%s: reading it met an internal error (%v); save it as plain CSV, and report this", path, bug)
+		}
+	}()
 	in, err := openInput(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err == nil {
+		defer in.close()
+		content, err = read(in, options)
 	}
-	defer in.close()
-	file, err := read(in, options)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		err = fmt.Errorf("%s: %w", path, err)
 	}
-	return file, nil
+	return content, err
 }
 
-// Check refuses options that no file could satisfy.
-func (o Options) Check() error {
-	switch {
-	case !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, o.DateOrder):
-		return fmt.Errorf("--date-order %.40q is not known; write dmy, mdy or ymd", o.DateOrder)
-	case !slices.Contains([]string{"", "point", "comma", ".", ","}, o.Decimal):
-		return fmt.Errorf("--decimal %.40q is not known; write point or comma", o.Decimal)
-	case !slices.Contains([]string{"", "open", "close"}, o.Stamp):
-		return fmt.Errorf("--stamp %.40q is not known; write open or close", o.Stamp)
-	}
-	if _, err := parseColumns(o.Columns); err != nil {
-		return err
-	}
-	_, err := loadZone(o.Timezone)
-	return err
-}
+func read(in *input, options Options) (*File, error) { return readAs(in, options, (*reading).finish) }
 
-func read(in *input, options Options) (*File, error) {
+// readAs scans a file, and has finish make candles or a series of its rows.
+func readAs[T any](in *input, options Options, finish func(*reading) (*T, error)) (content *T, err error) {
+	if options.shared.columns && namesValue(options.Columns) != options.ofValues {
+		options.Columns = ""
+	}
 	ordered := options.DateOrder != ""
 	options.DateOrder = cmp.Or(options.DateOrder, dateOrders[0])
 	first := scan(in, options)
-	chosen, err := first, error(nil)
-	if !ordered && first.times.unordered != "" && !errors.Is(first.err, errTooManyRows) {
+	var unused notes
+	for fitting, flag := options.withoutUnfit(first.err); flag != ""; fitting, flag = fitting.withoutUnfit(first.err) {
+		unused.add("%s names nothing in this file, and is taken to be for another", flag)
+		first = scan(in, fitting)
+	}
+	chosen := first
+	if !ordered && first.times.unordered != "" && !errors.Is(first.err, options.limits().tooMany) {
 		chosen, err = settleOrder(in, first)
 	}
-	var file *File
 	if err == nil {
-		file, err = chosen.finish()
+		chosen.notes = append(chosen.notes, unused...)
+		content, err = finish(chosen)
 	}
 	if _, atRow := errors.AsType[*rowError](err); atRow {
 		return nil, cmp.Or(first.severalMarkets(in), err)
 	}
-	return file, err
+	return content, err
 }
 
 func settleOrder(in *input, first *reading) (*reading, error) {
@@ -185,6 +149,7 @@ type table struct {
 // sample returns the first rows that hold anything.
 func (t *table) sample() ([]row, error) {
 	var rows []row
+	held := 0
 	// A market that was listed late may open with many rows of nulls.
 	for len(rows) < sampleRows || len(rows) < 20*sampleRows && rows[len(rows)-sampleRows/3].mostlyNull() {
 		r, err := t.next()
@@ -196,9 +161,14 @@ func (t *table) sample() ([]row, error) {
 		if len(r.cells) > columnsMax {
 			return nil, &rowError{t.unit, r.line, errManyColumns}
 		}
-		if !r.blank() {
-			rows = append(rows, row{slices.Clone(r.cells), r.line})
+		if r.blank() {
+			continue
 		}
+		if held += bytesHeld(r.cells); held > sampleBytesMax {
+			return nil, errWideRows
+		}
+		// A cell that is not copied keeps the whole block of text that it was cut from.
+		rows = append(rows, row{lists.Map(r.cells, strings.Clone), r.line})
 	}
 	if len(rows) == 0 {
 		return nil, errEmpty

@@ -48,13 +48,21 @@ func parseColumns(flag string) (map[role]string, error) {
 			column = strconv.Itoa(i + 1)
 		}
 		r := role(slices.Index(roleNames[:], name))
+		if name == valueName {
+			r = roleClose
+		}
 		if _, twice := picks[r]; r < 0 || twice {
-			return nil, fmt.Errorf("--columns names %.40q, which is unknown or repeated; use %s once each, and - to skip a column", name, strings.Join(roleNames[:], ", "))
+			return nil, fmt.Errorf("--columns names %.40q, which is unknown or repeated; use %s or value once each, and - to skip a column", name, strings.Join(roleNames[:], ", "))
 		}
 		picks[r] = strings.TrimSpace(column)
 	}
 	return picks, nil
 }
+
+var valueInColumns = regexp.MustCompile(`(?i)(^|,)\s*value\s*($|[,=])`)
+
+// namesValue reports whether --columns is for a series.
+func namesValue(flag string) bool { return valueInColumns.MatchString(flag) }
 
 // pick applies --columns.
 func (l *layout) pick(flag string) error {
@@ -67,12 +75,12 @@ func (l *layout) pick(flag string) error {
 		if !ok {
 			continue
 		}
-		i := slices.IndexFunc(l.header, func(name string) bool { return strings.EqualFold(name, column) })
+		i := l.headed(column)
 		if number, err := strconv.Atoi(column); err == nil {
 			i = number - 1
 		}
 		if i < 0 || i >= l.width {
-			return fmt.Errorf("--columns puts %s in column %.40q, but there is none; give a header, or a number from 1 to %d", roleNames[r], column, l.width)
+			return fmt.Errorf("--columns names the column %.40q, but there is none; give a header, or a number from 1 to %d", column, l.width)
 		}
 		l.at[r] = i
 	}
@@ -111,9 +119,13 @@ var roleWords = [roles][]string{
 
 var timeWord = regexp.MustCompile(`time|date|^(t|ts|dt|mts|unix|epoch|day|at|start|end|period|datum|zeit|fecha)$`)
 
+func isTimeWord(word string) bool {
+	return timeWord.MatchString(word) && !strings.Contains(word, "sentiment")
+}
+
 // nameScore says how well a header names a role: 0 not at all, and more is better.
 func nameScore(name []string, r role) int {
-	if slices.ContainsFunc(name, timeWord.MatchString) {
+	if slices.ContainsFunc(name, isTimeWord) {
 		return 0
 	}
 	for i, word := range roleWords[r] {
@@ -136,7 +148,7 @@ func nameScore(name []string, r role) int {
 func timeNameScore(name []string) int {
 	joined := strings.Join(name, " ")
 	switch {
-	case !slices.ContainsFunc(name, timeWord.MatchString):
+	case !slices.ContainsFunc(name, isTimeWord):
 		return 0
 	case strings.Contains(joined, "high") || strings.Contains(joined, "low") || strings.Contains(joined, "update"):
 		return -1

@@ -12,7 +12,7 @@ import (
 // that a row allocates nothing, as it would under encoding/csv.
 const blockBytes = 2 * lineBytesMax
 
-var errLongLine = errors.New("it is longer than 64 KiB; check that the file has one candle a line")
+var errLongLine = errors.New("it is longer than 64 KiB; check that the file has one row a line")
 
 // lineReader yields lines, ended in any of the three ways.
 type lineReader struct {
@@ -21,6 +21,7 @@ type lineReader struct {
 	block  string // whole lines, each ended by \n
 	number int    // of the last line returned
 	done   bool
+	most   limits
 }
 
 // bom stands inside a text wherever two files were joined.
@@ -64,8 +65,8 @@ func (l *lineReader) next() (string, error) {
 	var line string
 	line, l.block, _ = strings.Cut(l.block, "\n")
 	l.number++
-	if l.number > 2*rowsMax {
-		return "", errTooManyRows
+	if l.number > 2*l.most.rows {
+		return "", l.most.tooMany
 	}
 	if len(line) > lineBytesMax {
 		return "", &rowError{"line", l.number, errLongLine}
@@ -73,8 +74,8 @@ func (l *lineReader) next() (string, error) {
 	return line, nil
 }
 
-func delimitedTable(text io.Reader, size int64) (*table, error) {
-	lines := &lineReader{from: text, buffer: make([]byte, 0, blockBytes)}
+func delimitedTable(text io.Reader, size int64, most limits) (*table, error) {
+	lines := &lineReader{from: text, buffer: make([]byte, 0, blockBytes), most: most}
 	if err := lines.fill(); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -15,21 +16,32 @@ import (
 	"zqagent/internal/lists"
 )
 
-// featherBytesMax bounds one batch of rows, unpacked. Writers make batches of about 3 MiB.
-const featherBytesMax = 512 << 20
+const (
+	featherMagic = "ARROW1"
+	// batchBytesMax bounds one batch of rows, unpacked. Writers make batches of about 3 MiB.
+	batchBytesMax = 512 << 20
+	// A file may unpack to featherGrowthMax times its size, and featherSlackBytes more.
+	// Real ones grow about threefold.
+	featherGrowthMax  = 100
+	featherSlackBytes = 16 << 20
+	// digitsMax is the most that a decimal column can have.
+	digitsMax = 76
+	// cellBytesMax is how much of a text is read. No number, time or symbol is so long.
+	cellBytesMax = 256
+)
 
 // boundedMemory refuses the sizes that a damaged file asks for, which would end the process.
 // An allocator can only panic, and the library turns that into an error.
 type boundedMemory struct {
 	memory.GoAllocator
-	left int
+	inBatch, inFile int // bytes left
 }
 
 func (m *boundedMemory) Allocate(size int) []byte {
-	m.left -= size
-	if size < 0 || m.left < 0 {
-		panic("a batch of rows takes more than 512 MiB")
+	if size < 0 || size > min(m.inBatch, m.inFile) {
+		panic("it unpacks to more than is allowed")
 	}
+	m.inBatch, m.inFile = m.inBatch-size, m.inFile-size
 	return m.GoAllocator.Allocate(size)
 }
 
@@ -41,18 +53,24 @@ func (m *boundedMemory) Reallocate(size int, old []byte) []byte {
 
 // feather reads a Feather file, which is Arrow's file format, a batch of rows at a time.
 type feather struct {
-	file   *ipc.FileReader
-	memory boundedMemory
-	batch  arrow.RecordBatch
+	file     *ipc.FileReader
+	memory   boundedMemory
+	most     limits
+	cellsMax int64
+	batch    arrow.RecordBatch
 	// batches and rows count those that were read, and inBatch the rows of the present batch.
 	batches, rows, inBatch int
 	cells                  []string
 }
 
-func (in *input) featherTable() (_ *table, err error) {
+func (in *input) featherTable(most limits) (_ *table, err error) {
 	defer wordFeatherFault(&err)
-	f := &feather{memory: boundedMemory{left: featherBytesMax}}
-	f.file, err = ipc.NewFileReader(io.NewSectionReader(in.data, 0, in.size), ipc.WithAllocator(&f.memory), ipc.WithBodySizeLimit(featherBytesMax))
+	if err := in.checkFeather(); err != nil {
+		return nil, err
+	}
+	room := min(most.bytes, featherGrowthMax*in.size+featherSlackBytes)
+	f := &feather{memory: boundedMemory{inBatch: batchBytesMax, inFile: int(room)}, most: most, cellsMax: room}
+	f.file, err = ipc.NewFileReader(io.NewSectionReader(in.data, 0, in.size), ipc.WithAllocator(&f.memory), ipc.WithBodySizeLimit(batchBytesMax))
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +83,8 @@ func wordFeatherFault(err *error) {
 	if bug := recover(); bug != nil {
 		*err = fmt.Errorf("%v", bug)
 	}
-	if *err != nil && *err != io.EOF { //nolint:errorlint // a wrapped EOF is a file that was cut off
+	// These are no damage. A wrapped io.EOF is, so errors.Is would not do.
+	if !slices.Contains([]error{nil, io.EOF, errNestedColumn, candleLimits.tooMany, seriesLimits.tooMany}, *err) {
 		*err = errors.New("the Feather file is damaged or cut off (" + quote((*err).Error()) + "); fetch it again, or save it as CSV")
 	}
 }
@@ -81,11 +100,18 @@ func (f *feather) next() (_ row, err error) {
 		if f.batches == f.file.NumRecords() {
 			return row{}, io.EOF
 		}
-		f.memory.left = featherBytesMax
+		f.memory.inBatch = batchBytesMax
 		if f.batch, err = f.file.RecordBatch(f.batches); err != nil {
 			return row{}, fmt.Errorf("batch %d: %w", f.batches+1, err)
 		}
 		f.batches, f.inBatch = f.batches+1, 0
+		if f.batch.NumRows() > int64(f.most.rows-f.rows) {
+			return row{}, f.most.tooMany
+		}
+		// A column of nothing takes no room, however long it claims to be.
+		if (int64(f.rows)+f.batch.NumRows())*f.batch.NumCols() > f.cellsMax {
+			return row{}, errFeatherClaims
+		}
 	}
 	for i, column := range f.batch.Columns() {
 		f.cells[i] = featherCell(column, f.inBatch)
@@ -108,6 +134,23 @@ func featherCell(column arrow.Array, i int) string {
 			layout = time.DateTime
 		}
 		return column.Value(i).ToTime(kind.Unit).UTC().Format(layout)
+	case *array.Dictionary:
+		return featherCell(column.Dictionary(), column.GetValueIndex(i))
+	case array.ExtensionArray:
+		return featherCell(column.Storage(), i)
+	case array.StringLike:
+		text := column.Value(i)
+		return trim(text[:min(len(text), cellBytesMax)])
+	}
+	switch kind := column.DataType().(type) {
+	case *arrow.NullType:
+		return ""
+	case arrow.BinaryDataType, *arrow.FixedSizeBinaryType:
+		return "(bytes)"
+	case arrow.DecimalType:
+		if scale := kind.GetScale(); scale < -digitsMax || max(scale, kind.GetPrecision()) > digitsMax {
+			panic(errFeatherClaims)
+		}
 	}
 	return trim(column.ValueStr(i))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // featherFile writes the made candles in batches of 25, with their time and prices of the given types.
-func featherFile(t *testing.T, time, price arrow.DataType, timeText string, options ...ipc.Option) []byte {
+func featherFile(t testing.TB, time, price arrow.DataType, timeText string, options ...ipc.Option) []byte {
 	t.Helper()
 	fields := []arrow.Field{{Name: "date", Type: time}}
 	for _, name := range []string{"open", "high", "low", "close", "volume"} {

@@ -16,13 +16,7 @@ import (
 
 // finish puts a reading in order, and finds its timeframe and gaps.
 func (r *reading) finish() (*File, error) {
-	if r.err != nil {
-		return nil, r.err
-	}
-	if err := r.report(); err != nil {
-		return nil, err
-	}
-	if err := r.order(); err != nil {
+	if err := r.tidy(); err != nil {
 		return nil, err
 	}
 	if len(r.candles) < 2 {
@@ -42,6 +36,17 @@ func (r *reading) finish() (*File, error) {
 	return &File{r.candles, time.Duration(timeframe) * time.Second, findGaps(r.candles, timeframe), r.notes}, nil
 }
 
+// tidy is what candles and series both need after their scan.
+func (r *reading) tidy() error {
+	if r.err != nil {
+		return r.err
+	}
+	if err := r.report(); err != nil {
+		return err
+	}
+	return r.order()
+}
+
 var headerZone = regexp.MustCompile(`(?i)(utc|gmt) ?[-+] ?0?[1-9]|(^|[^a-z])(local|[ecmp][sd]?t|[ce]es?t|[jkib]st|msk|sgt|hkt|aes?t)($|[^a-z])`)
 
 // report notes what the scan skipped or took for granted.
@@ -53,16 +58,23 @@ func (r *reading) report() error {
 		}
 		r.notes.add("times name no zone and are taken as UTC; --timezone changes that")
 	}
+	if r.times.zoneless && r.options.Timezone != "" {
+		r.notes.add("times name no zone and are taken as those of %s", r.options.Timezone)
+	}
 	if l.serial {
 		r.notes.add("times are a spreadsheet's count of days since 1900")
 	}
 	if r.withoutPrices > 0 {
-		r.notes.add("%s without prices skipped", count(r.withoutPrices, "row"))
+		lacking := "prices"
+		if l.ofValues {
+			lacking = "a value"
+		}
+		r.notes.add("%s without %s skipped", count(r.withoutPrices, "row"), lacking)
 	}
 	if r.footers > 0 {
 		r.notes.add("%s beneath the data skipped", count(r.footers, "row"))
 	}
-	if l.at[roleVolume] < 0 {
+	if l.at[roleVolume] < 0 && !l.ofValues {
 		r.notes.add("there is no volume; it is taken as 0")
 	} else if r.withoutVolume > 0 {
 		r.notes.add("%s without a volume, taken as 0", count(r.withoutVolume, "row"))

@@ -9,20 +9,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path"
 	"regexp"
 	"slices"
 
+	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/internal/textfile"
 )
 
-// heldBytesMax bounds what must be held whole: a pipe's content, a JSON
-// document that is not a plain list.
-const heldBytesMax = 64 << 20
-
-var errTooLarge = errors.New("it holds more than 2 GiB; split it, or export a shorter span")
+// archiveIndexBytesMax bounds the list of a zip's files, which is held whole.
+const archiveIndexBytesMax = 4 << 20
 
 // input is a file that can be read more than once.
 type input struct {
@@ -30,6 +29,8 @@ type input struct {
 	size int64
 	// opened is closed with the input.
 	opened []io.Closer
+	// hasOpens is set once a reading has found a column of opening prices.
+	hasOpens bool
 }
 
 func (in *input) close() {
@@ -45,7 +46,7 @@ func openInput(name string) (*input, error) {
 	}
 	info, err := file.Stat()
 	if err == nil && info.Mode().IsRegular() && info.Size() <= fileBytesMax {
-		return &input{file, info.Size(), []io.Closer{file}}, nil
+		return &input{data: file, size: info.Size(), opened: []io.Closer{file}}, nil
 	}
 	defer file.Close()
 	switch {
@@ -61,25 +62,6 @@ func openInput(name string) (*input, error) {
 }
 
 func inMemory(data []byte) *input { return &input{data: bytes.NewReader(data), size: int64(len(data))} }
-
-// limitedReader fails with its error once more than left bytes have been read.
-type limitedReader struct {
-	from     io.Reader
-	left     int64
-	exceeded error
-}
-
-func (b *limitedReader) Read(p []byte) (int, error) {
-	if b.left < 0 {
-		return 0, b.exceeded
-	}
-	n, err := b.from.Read(p[:min(int64(len(p)), b.left+1)])
-	b.left -= int64(n)
-	if b.left < 0 {
-		return n, b.exceeded
-	}
-	return n, err
-}
 
 // decompressed words the faults of a decompressor.
 type decompressed struct{ io.Reader }
@@ -97,7 +79,11 @@ func damaged(err error) error {
 }
 
 // table unpacks the input and finds its format by its content, never its name.
-func (in *input) table(entry string, n *notes) (*table, error) {
+func (in *input) table(options Options, n *notes) (*table, error) {
+	most := options.limits()
+	if in.size > most.bytes {
+		return nil, most.tooLarge
+	}
 	var stream io.Reader = io.NewSectionReader(in.data, 0, in.size)
 	magic, size := make([]byte, 6), in.size
 	_, _ = in.data.ReadAt(magic, 0) // a shorter file matches nothing
@@ -108,19 +94,19 @@ func (in *input) table(entry string, n *notes) (*table, error) {
 			return nil, damaged(err)
 		}
 		stream = decompressed{packed}
-	case string(magic) == "ARROW1":
-		return in.featherTable()
+	case string(magic) == featherMagic:
+		return in.featherTable(most)
 	case bytes.HasPrefix(magic, []byte("BZh")):
 		stream = decompressed{bzip2.NewReader(stream)}
 	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
-		archive, err := zip.NewReader(in.data, in.size)
+		archive, err := in.openArchive()
 		if err != nil {
-			return nil, damaged(err)
+			return nil, err
 		}
 		if findMember(archive, "xl/workbook.xml") != nil {
-			return in.workbookTable(archive, entry, n)
+			return workbookTable(archive, options, n)
 		}
-		member, err := chooseMember(archive, entry)
+		member, err := chooseMember(archive, options.Entry)
 		if err != nil {
 			return nil, err
 		}
@@ -128,9 +114,24 @@ func (in *input) table(entry string, n *notes) (*table, error) {
 			return nil, err
 		}
 		n.add("read %q from the archive", member.Name)
-		entry = ""
+		options.Entry = ""
 	}
-	return textTable(&limitedReader{stream, fileBytesMax, errTooLarge}, size, entry, n)
+	return textTable(&limitedReader{stream, most.bytes, most.tooLarge}, size, options, n)
+}
+
+var errManyMembers = errors.New("the archive lists too many files; unpack the one that is needed")
+
+func (in *input) openArchive() (*zip.Reader, error) {
+	limit := &limitedReaderAt{in.data, archiveIndexBytesMax, errManyMembers}
+	archive, err := zip.NewReader(limit, in.size)
+	switch {
+	case errors.Is(err, errManyMembers):
+		return nil, err
+	case err != nil:
+		return nil, damaged(err)
+	}
+	limit.left = math.MaxInt64 // each file in it has its own limit
+	return archive, nil
 }
 
 func findMember(archive *zip.Reader, name string) *zip.File {
@@ -188,9 +189,9 @@ func chooseEntry(kind string, names []string, entry string) (int, error) {
 	case len(picked) == 1:
 		return picked[0], nil
 	case len(names) == 0:
-		return 0, fmt.Errorf("it holds no %s of candles; export them again", kind)
+		return 0, fmt.Errorf("it holds no %s of data; export it again", kind)
 	case len(picked) == 0:
-		return 0, fmt.Errorf("it holds no %.80q; give --entry one of %.80q", entry, shown)
+		return 0, errs.Reword(fmt.Sprintf("it holds no %.80q; give --entry one of %.80q", entry, shown), errNoSuchEntry)
 	default:
 		return 0, ambiguous("it holds %d %s, among them %.80q; pick one with --entry", len(names), kind, shown)
 	}
@@ -198,7 +199,7 @@ func chooseEntry(kind string, names []string, entry string) (int, error) {
 
 // unsupportedFormats lists the openings of formats that hold candles but are not read here.
 var unsupportedFormats = [][2]string{
-	{"ARROW1", "a Feather file inside an archive; unpack it first"},
+	{featherMagic, "a Feather file inside an archive; unpack it first"},
 	{"FEA1", "a Feather file of version 1; save it again as version 2, or as CSV"},
 	{"PAR1", "a Parquet file; save it as CSV or Feather"},
 	{"\x89HDF", "an HDF5 file; save it as CSV"},
@@ -217,7 +218,7 @@ var (
 	htmlOpening = regexp.MustCompile(`(?i)^\s*<(!doctype|html|\?xml|head|table)`)
 )
 
-func textTable(stream io.Reader, size int64, entry string, n *notes) (*table, error) {
+func textTable(stream io.Reader, size int64, options Options, n *notes) (*table, error) {
 	text := bufio.NewReader(stream)
 	head, _ := text.Peek(512) // a fault comes up again when the rows are read
 	for _, format := range unsupportedFormats {
@@ -236,7 +237,7 @@ func textTable(stream io.Reader, size int64, entry string, n *notes) (*table, er
 		return nil, errors.New("it is a web page or XML; download the data itself, as CSV or JSON")
 	case jsonOpening.Match(head):
 		_, _ = text.Discard(len(jsonOpening.FindSubmatch(head)[1])) // it has been peeked
-		return jsonTable(text, entry, n)
+		return jsonTable(text, options, n)
 	}
-	return delimitedTable(text, size)
+	return delimitedTable(text, size, options.limits())
 }

@@ -1,10 +1,6 @@
 package candlefile
 
 import (
-	"github.com/tidwall/gjson"
-
-	"zqagent/internal/lists"
-
 	"bufio"
 	"bytes"
 	"encoding/json"
@@ -14,11 +10,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"zqagent/internal/lists"
 )
 
 var (
 	listOfRecords = regexp.MustCompile(`^\s*\[\s*[\[{\]]`)
-	errLargeValue = errors.New("one JSON value is larger than 64 MiB or a million parts; save the candles as a plain list, or as CSV")
+	errLargeValue = errors.New("one JSON value is larger than 64 MiB or a million parts; save the rows as a plain list, or as CSV")
 )
 
 // jsonRows yields the records of a list, of one value a line, or of the table
@@ -27,17 +27,18 @@ type jsonRows struct {
 	decoder *json.Decoder
 	limit   *limitedReader
 	inList  bool
-	entry   string
+	options Options
 	notes   *notes
 
-	pending []node   // records not yet returned
-	names   []string // of the first record's fields
+	pending []node         // records not yet returned
+	names   []string       // of the first records' fields
+	columns map[string]int // of each name
 	number  int
 }
 
-func jsonTable(text *bufio.Reader, entry string, n *notes) (*table, error) {
+func jsonTable(text *bufio.Reader, options Options, n *notes) (*table, error) {
 	head, _ := text.Peek(512) // textTable has met any fault
-	j := &jsonRows{limit: &limitedReader{text, heldBytesMax, errLargeValue}, inList: listOfRecords.Match(head), entry: entry, notes: n}
+	j := &jsonRows{limit: &limitedReader{text, heldBytesMax, errLargeValue}, inList: listOfRecords.Match(head), options: options, notes: n}
 	j.decoder = json.NewDecoder(j.limit)
 	if j.inList {
 		if _, err := j.decoder.Token(); err != nil {
@@ -52,7 +53,7 @@ func (j *jsonRows) broken(err error) error {
 		//nolint:errorlint // A wrapped io.EOF would pass for the end of the rows.
 		err = fmt.Errorf("the JSON is broken or cut off (%v); export it again", err)
 	}
-	return &rowError{"item", j.number + 1, err}
+	return &rowError{"item", j.number + len(j.pending) + 1, err}
 }
 
 func (j *jsonRows) fill() error {
@@ -78,17 +79,17 @@ func (j *jsonRows) fill() error {
 	value := newNode(gjson.ParseBytes(raw), 0)
 	tables := value.tables("")
 	if len(tables) == 0 {
-		j.pending = []node{value}
+		j.pending = append(j.pending, value)
 		return nil
 	}
-	list, err := chooseList(tables, j.entry)
+	list, err := chooseList(tables, j.options)
 	if err != nil {
 		return err
 	}
-	if j.number == 0 && list.path != "" {
+	if j.number+len(j.pending) == 0 && list.path != "" {
 		j.notes.add("read the list at %s", quote(list.path))
 	}
-	j.pending = list.records
+	j.pending = append(j.pending, list.records...)
 	return nil
 }
 
@@ -112,18 +113,45 @@ func (j *jsonRows) next() (row, error) {
 	}
 	keyed := j.pending[0].keys != nil
 	if keyed && j.names == nil && j.number == 0 && len(names) > 0 {
-		j.names = names
-		return row{cells: names}, nil
+		return j.header()
 	}
 	j.pending = j.pending[1:]
 	j.number++
-	if j.number > rowsMax {
-		return row{}, errTooManyRows
+	if most := j.options.limits(); j.number > most.rows {
+		return row{}, most.tooMany
 	}
 	if !keyed || slices.Equal(names, j.names) {
 		return row{cells, j.number}, nil
 	}
-	return row{lists.Map(j.names, func(name string) string { return row{cells: cells}.cell(slices.Index(names, name)) }), j.number}, nil
+	placed := make([]string, len(j.names))
+	for i, name := range names {
+		if column, known := j.columns[name]; known {
+			placed[column] = cells[i]
+		}
+	}
+	return row{placed, j.number}, nil
+}
+
+// header names every field of the first records, since a record may leave out one that is empty.
+func (j *jsonRows) header() (row, error) {
+	const lookAheadBytes = 256 << 10
+	for len(j.pending) < sampleRows && j.decoder.InputOffset() < lookAheadBytes {
+		if err := j.fill(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return row{}, err
+		}
+	}
+	j.columns = map[string]int{}
+	for _, record := range j.pending[:min(len(j.pending), sampleRows)] {
+		names, _ := record.flatten("", nil, nil)
+		for _, name := range names {
+			if _, known := j.columns[name]; !known && record.keys != nil && len(j.names) < columnsMax {
+				j.columns[name], j.names = len(j.names), append(j.names, name)
+			}
+		}
+	}
+	return row{cells: j.names}, nil
 }
 
 // jsonList is a table found inside a document.
@@ -132,17 +160,19 @@ type jsonList struct {
 	records []node
 }
 
-// chooseList passes over lists that hold no times or are much shorter than the
-// longest, such as a response's warnings.
-func chooseList(tables []jsonList, entry string) (jsonList, error) {
-	if entry == "" {
+// chooseList passes over lists that are much shorter than the longest, such as a response's
+// warnings. A series may well be the shorter list, so there only single records are.
+func chooseList(tables []jsonList, options Options) (jsonList, error) {
+	if options.Entry == "" {
 		longest := len(slices.MaxFunc(tables, func(a, b jsonList) int { return len(a.records) - len(b.records) }).records)
-		tables = slices.DeleteFunc(tables, func(l jsonList) bool { return len(l.records)*20 < longest })
-		if i := slices.IndexFunc(tables, func(l jsonList) bool { return strings.HasSuffix(l.path, "prices") }); i >= 0 {
+		tables = slices.DeleteFunc(tables, func(l jsonList) bool {
+			return len(l.records)*20 < longest && (!options.ofValues || len(l.records) == 1)
+		})
+		if i := slices.IndexFunc(tables, func(l jsonList) bool { return strings.HasSuffix(l.path, "prices") }); i >= 0 && !options.ofValues {
 			return tables[i], nil // beside it stand volumes and market values of the same shape
 		}
 	}
-	i, err := chooseEntry("lists", lists.Map(tables, func(l jsonList) string { return l.path }), entry)
+	i, err := chooseEntry("lists", lists.Map(tables, func(l jsonList) string { return l.path }), options.Entry)
 	if err != nil {
 		return jsonList{}, err
 	}

@@ -25,44 +25,59 @@ type layout struct {
 	clockDigits int   // of a time of day without colons
 	spare       []int // see spareColumns
 	notes       *notes
+
+	// ofValues is set for a series, whose values stand where a close would.
+	ofValues bool
+	// symbolIsColumn is set where each series has a column, and --symbol has picked one.
+	symbolIsColumn bool
 }
 
 func findLayout(sample []row, t *table, options Options, n *notes) (*layout, error) {
-	l := &layout{at: noColumns(), notes: n}
+	l := &layout{at: noColumns(), ofValues: options.ofValues, notes: n}
 	if err := l.findData(sample); err != nil {
 		return nil, err
 	}
-	switch options.Decimal {
-	case "point", ".":
-		l.mark = point
-	case "comma", ",":
-		l.mark = comma
-	default:
-		l.mark = chooseMark(l.rows, t.impliesPoint)
-		if l.mark == comma {
-			n.add("numbers have a decimal comma")
-		}
-	}
+	l.findMark(options, t.impliesPoint)
 	if err := l.pick(options.Columns); err != nil {
 		return nil, err
 	}
 	if err := l.findTime(t.countsDays); err != nil {
 		return nil, err
 	}
-	if err := l.findPrices(); err != nil {
+	var err error
+	if l.ofValues {
+		err = l.findValue(options)
+	} else {
+		err = l.findPrices()
+	}
+	if err != nil {
 		return nil, err
 	}
-	if options.Symbol != "" && len(l.spareColumns()) == 0 {
-		return nil, errors.New("--symbol needs a column of symbols, and it has none; leave the flag out")
+	return l, l.findSymbol(options.Symbol)
+}
+
+func (l *layout) findMark(options Options, impliesPoint bool) {
+	given := options.Decimal
+	if options.shared.decimal && chooseMark(l.rows, false) != unknown {
+		given = ""
 	}
-	return l, nil
+	switch given {
+	case "point", ".":
+		l.mark = point
+	case "comma", ",":
+		l.mark = comma
+	default:
+		if l.mark = chooseMark(l.rows, impliesPoint); l.mark == comma {
+			l.notes.add("numbers have a decimal comma")
+		}
+	}
 }
 
 // values counts the cells that are numbers or times.
 func (r row) values() int {
 	count := 0
 	for _, cell := range r.cells {
-		if _, plain := parseNumber(cell, point); plain || len(cell) <= 100 && (isTime(cell) || isNumber(cell)) {
+		if _, plain := parseNumber(cell, point); plain || len(cell) <= 100 && (isTime(cell) || isValue(cell)) {
 			count++
 		}
 	}
@@ -88,10 +103,20 @@ func (l *layout) findData(sample []row) error {
 		typical = max(typical, r.values())
 	}
 	start := slices.IndexFunc(sample, func(r row) bool { return r.values() >= max(2, min(4, typical-1)) && !r.numbersColumns() })
-	if start < 0 && sample[len(sample)-1].named() >= 2 {
-		return errors.New("it has a header but no rows; export the candles again")
-	} else if start < 0 {
+	if start < 0 && l.ofValues { // so that the error can name the value that is no number
+		start = slices.IndexFunc(sample, func(r row) bool { return len(r.cells) > 1 && slices.ContainsFunc(r.cells, isTime) })
+	}
+	switch {
+	case start >= 0:
+	case sample[len(sample)-1].named() >= 2:
+		return errors.New("it has a header but no rows; export it again")
+	case l.ofValues:
+		return errors.New("no row holds a time and a number; give a file with the columns time and value")
+	default:
 		return errors.New("no row holds a time and prices; give a file with the columns time, open, high, low, close")
+	}
+	for l.ofValues && start > 0 && resemblesData(sample, start-1) {
+		start--
 	}
 	at, most := -1, 0
 	for i, r := range sample[:start] {
@@ -99,7 +124,7 @@ func (l *layout) findData(sample []row) error {
 		if score < 4 {
 			score = 0 // one familiar word makes no header
 		}
-		if len(r.cells) == len(sample[start].cells) && r.cell(len(r.cells)-1) != "" {
+		if len(r.cells) == len(sample[start].cells) && r.filledLike(sample[start]) {
 			score++
 		}
 		if score > 0 && score >= most {
@@ -118,6 +143,27 @@ func (l *layout) findData(sample []row) error {
 	}
 	l.measure()
 	return nil
+}
+
+// resemblesData reports whether a row above a series' data is a broken row of it, and no
+// header: it has a time where the next has one, or a number and a header above it.
+func resemblesData(sample []row, i int) bool {
+	r, below := sample[i], sample[i+1]
+	for column, cell := range r.cells {
+		if isTime(cell) && isTime(below.cell(column)) {
+			return true
+		}
+	}
+	return r.values() > 0 && i > 0 && sample[i-1].values() == 0 && sample[i-1].filledLike(below) && r.filledLike(below)
+}
+
+// filledLike reports whether a row reaches as far to the right as another, which a title does not.
+func (r row) filledLike(other row) bool {
+	last := len(other.cells) - 1
+	for last > 0 && other.cells[last] == "" && r.cell(last) == "" {
+		last--
+	}
+	return last > 0 && r.cell(last) != ""
 }
 
 func (l *layout) measure() {
@@ -169,6 +215,9 @@ func (l *layout) findTime(countsDays bool) error {
 		var best []int
 		for i := range l.width {
 			score := timeNameScore(l.words(i))
+			if l.ofValues {
+				score = knownAtScore(score)
+			}
 			holdsTimes := l.mostly(i, func(cell string) bool { _, ok := peekTime(cell, score > 0); return ok })
 			// A nameless column further right may be volumes that look like Unix times.
 			if score < 0 || !holdsTimes || score == 0 && (best != nil || nameScore(l.words(i), roleVolume) > 0) || slices.Contains(l.at[:], i) {

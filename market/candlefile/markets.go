@@ -4,6 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"zqagent/internal/errs"
+	"zqagent/internal/lists"
 )
 
 const (
@@ -12,6 +15,24 @@ const (
 	// marketsMax is the most values that a column may have and still be taken for one of markets.
 	marketsMax = 5000
 )
+
+// findSymbol checks that --symbol has a column to look in. That is the one in which the
+// first rows have it, if they do.
+func (l *layout) findSymbol(symbol string) error {
+	if symbol == "" || l.symbolIsColumn {
+		return nil
+	}
+	if len(l.spareColumns()) == 0 {
+		return errs.Reword("--symbol needs a column of symbols, and it has none; leave that out", errNoSuchSymbol)
+	}
+	holds := func(column int) bool {
+		return slices.ContainsFunc(l.rows, func(r row) bool { return strings.EqualFold(r.cell(column), symbol) })
+	}
+	if column, found := lists.Find(l.spareColumns(), holds); found && l.at[roleSymbol] >= 0 && !holds(l.at[roleSymbol]) {
+		l.at[roleSymbol] = column
+	}
+	return nil
+}
 
 // ofMarket reports whether a row is of the market that --symbol names. Where no column
 // is known to hold symbols, any may.
@@ -40,21 +61,22 @@ func (r *reading) severalMarkets(in *input) error {
 	if r.layout == nil || r.options.Symbol != "" || len(r.layout.spareColumns()) == 0 {
 		return nil
 	}
-	t, err := in.table(r.options.Entry, new(notes))
+	t, err := in.table(r.options, new(notes))
 	if err != nil {
 		return nil //nolint:nilerr // The reading has met that fault too.
 	}
 	columns, firstAt := r.layout.spareColumns(), map[string][]string{}
 	// For each column: how often each value occurs, and how many rows it tells from the first of their time.
 	values, told, repeats := make([]map[string]int, len(columns)), make([]int, len(columns)), 0
-	for line, err := t.next(); err == nil && line.line < marketRowsMax; line, err = t.next() {
-		if !isNumber(line.cell(r.layout.at[roleClose])) {
+	held := 0
+	for line, err := t.next(); err == nil && line.line < marketRowsMax && held < heldBytesMax; line, err = t.next() {
+		if !isValue(line.cell(r.layout.at[roleClose])) {
 			continue
 		}
-		at, cells := r.layout.timeText(line), make([]string, len(columns))
+		at, cells := strings.Clone(r.layout.timeText(line)), make([]string, len(columns))
 		first, repeated := firstAt[at]
 		for k, column := range columns {
-			cells[k] = line.cell(column)
+			cells[k] = strings.Clone(line.cell(column))
 			if values[k] == nil {
 				values[k] = map[string]int{}
 			}
@@ -63,6 +85,7 @@ func (r *reading) severalMarkets(in *input) error {
 			}
 			told[k] += oneIf(repeated && cells[k] != first[k])
 		}
+		held += len(at) + bytesHeld(cells)
 		if repeated {
 			repeats++
 		} else {

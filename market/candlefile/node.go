@@ -1,10 +1,10 @@
 package candlefile
 
 import (
-	"github.com/tidwall/gjson"
-
 	"slices"
 	"strconv"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -12,6 +12,8 @@ const (
 	nodesMax = 1_000_000
 	// nodeDepthMax is how deep a document is looked into.
 	nodeDepthMax = 12
+	// keyBytesMax is how much of a key is kept. It is repeated in the name of all beneath it.
+	keyBytesMax = 80
 )
 
 // node is a JSON value that keeps its keys in order and its numbers as written,
@@ -32,7 +34,7 @@ func newNode(value gjson.Result, depth int) (n node) {
 	case depth <= nodeDepthMax:
 		for key, item := range value.ForEach {
 			if value.IsObject() {
-				n.keys = append(n.keys, trim(key.Str))
+				n.keys = append(n.keys, trim(key.Str[:min(len(key.Str), keyBytesMax)]))
 			}
 			n.items = append(n.items, newNode(item, depth+1))
 		}
@@ -55,6 +57,7 @@ func (n node) field(key string) node {
 }
 
 // flatten appends a record's plain values, with names such as "mid.open".
+// It stops once they are more than a row may have.
 func (n node) flatten(name string, names, cells []string) ([]string, []string) {
 	if n.items == nil {
 		return append(names, name), append(cells, n.text)
@@ -63,6 +66,9 @@ func (n node) flatten(name string, names, cells []string) ([]string, []string) {
 		name += "."
 	}
 	for i, item := range n.items {
+		if len(cells) > columnsMax {
+			break
+		}
 		names, cells = item.flatten(name+n.key(i), names, cells)
 	}
 	return names, cells

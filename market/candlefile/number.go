@@ -132,6 +132,7 @@ func chooseMark(rows []row, impliesPoint bool) byte {
 			if !strings.ContainsAny(cell, ".,") {
 				continue
 			}
+			cell, _ = bareNumber(cell)
 			_, isPoint := parseNumber(cell, point)
 			_, isComma := parseNumber(cell, comma)
 			switch {

@@ -363,7 +363,7 @@ func TestFilesOnDiskAreNamedAndBounded(t *testing.T) {
 func TestLinesAreCountedAcrossBlocks(t *testing.T) {
 	// Padding of every length puts the block's edge on each byte of a \r\n.
 	for pad := range 3 {
-		lines := &lineReader{from: strings.NewReader(strings.Repeat("x", pad) + strings.Repeat("a\r\n", blockBytes)), buffer: make([]byte, 0, blockBytes)}
+		lines := &lineReader{most: candleLimits, from: strings.NewReader(strings.Repeat("x", pad) + strings.Repeat("a\r\n", blockBytes)), buffer: make([]byte, 0, blockBytes)}
 		for line, err := lines.next(); err == nil; line, err = lines.next() {
 			if !strings.HasSuffix(line, "a") {
 				t.Fatalf("line %d is %q", lines.number, line)

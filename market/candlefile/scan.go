@@ -9,13 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"zqagent/internal/errs"
 	"zqagent/market"
 )
 
 // footersMax bounds the rows of text beneath the last candle.
 const footersMax = 50
-
-var errTooManyRows = errors.New("it has more than 10 million rows; split it, or export a shorter span")
 
 // reading is one pass over a file: its candles in the file's order, or its fault.
 type reading struct {
@@ -28,25 +27,35 @@ type reading struct {
 	notes   notes
 	err     error
 
-	symbol        string
-	needed        int   // cells in a whole row
-	footer        error // a row that is a fault unless only its like follow
-	footers       int
-	withoutPrices int
-	withoutVolume int
-	otherSymbols  int
-	aligned       bool
-	counted       bool
+	picked                bool // only the rows of symbol are wanted
+	symbol                string
+	needed                int   // cells in a whole row
+	footer                error // a row that is a fault unless only its like follow
+	footers               int
+	withoutPrices         int
+	withoutVolume         int
+	withUnit, withoutUnit int // values of a series
+	otherSymbols          int
+	otherSymbol           string // the first of them
+	aligned               bool
+	counted               bool
 }
 
 func scan(in *input, options Options) *reading {
 	r := &reading{options: options, symbol: options.Symbol}
 	r.err = r.scan(in)
+	if r.err == nil && len(r.candles)+r.withoutPrices == 0 && r.otherSymbols > 0 {
+		text := fmt.Sprintf("it holds no row of %s; check --symbol", quote(r.symbol))
+		if r.otherSymbol != "" {
+			text += ", which could be " + quote(r.otherSymbol)
+		}
+		r.err = errs.Reword(text, errNoSuchSymbol)
+	}
 	return r
 }
 
 func (r *reading) scan(in *input) error {
-	t, err := in.table(r.options.Entry, &r.notes)
+	t, err := in.table(r.options, &r.notes)
 	if err != nil {
 		return err
 	}
@@ -57,11 +66,19 @@ func (r *reading) scan(in *input) error {
 	if r.layout, err = findLayout(sample, t, r.options, &r.notes); err != nil {
 		return err
 	}
+	in.hasOpens = r.layout.at[roleOpen] >= 0
+	if r.layout.symbolIsColumn {
+		r.symbol = ""
+	}
+	r.picked = r.symbol != ""
 	r.times = timeReader{order: r.options.DateOrder, serial: r.layout.serial, hourly: r.layout.hourly}
 	if r.options.Timezone != "" {
 		r.times.zone, _ = loadZone(r.options.Timezone) // Read has checked it
 	}
 	r.unit, r.needed = t.unit, slices.Max(r.layout.at[:roleVolume+1])+1
+	if r.options.ofValues {
+		r.needed = 0 // a row may end before a value that is empty
+	}
 	room := min(t.rowsHint, rowsUncountedMax)
 	r.candles, r.lines = make([]market.Candle, 0, room), make([]int32, 0, room)
 	for _, row := range r.layout.rows {
@@ -87,18 +104,18 @@ func (r *reading) scan(in *input) error {
 
 // makeRoom counts the file's rows, and takes memory for just so many candles.
 func (r *reading) makeRoom(in *input) error {
-	t, err := in.table(r.options.Entry, new(notes))
+	t, err := in.table(r.options, new(notes))
 	if err != nil {
 		return err
 	}
 	rows := -len(r.layout.preamble)
 	// A fault comes up again when the rows are read.
 	for line, err := t.next(); err == nil; line, err = t.next() {
-		if line.cell(r.layout.at[roleClose]) != "" && (r.options.Symbol == "" || r.layout.ofMarket(line, r.symbol)) {
+		if line.cell(r.layout.at[roleClose]) != "" && (!r.picked || r.layout.ofMarket(line, r.symbol)) {
 			rows++
 		}
-		if rows > rowsMax+footersMax {
-			return errTooManyRows
+		if most := r.options.limits(); rows > most.rows+footersMax {
+			return most.tooMany
 		}
 	}
 	more := max(0, rows+len(r.layout.preamble)-len(r.candles))
@@ -113,8 +130,13 @@ func (r *reading) fault(row row, format string, args ...any) error {
 // take adds a row's candle, skips a row that plainly holds none, or fails.
 func (r *reading) take(row row) error {
 	l := r.layout
-	if r.options.Symbol != "" && !l.ofMarket(row, r.symbol) {
-		r.otherSymbols++
+	if r.picked && !l.ofMarket(row, r.symbol) {
+		if r.otherSymbols++; r.otherSymbol == "" {
+			r.otherSymbol = strings.Clone(row.cell(l.at[roleSymbol]))
+		}
+		return nil
+	}
+	if l.ofValues && row.remark() {
 		return nil
 	}
 	text := l.timeText(row)
@@ -129,14 +151,17 @@ func (r *reading) take(row row) error {
 		return err
 	}
 	c := market.Candle{Time: seconds}
-	if ok, err := r.readPrices(row, &c); !ok {
+	var holds bool
+	if l.ofValues {
+		holds, err = r.readValue(row, &c)
+	} else {
+		holds, err = r.readPrices(row, &c)
+	}
+	if !holds {
 		return err
 	}
-	if err := c.Check(); err != nil {
-		return r.fault(row, "%w; correct or remove the row, or if the columns are mixed up, set --columns", err)
-	}
-	if len(r.candles) == rowsMax {
-		return errTooManyRows
+	if most := r.options.limits(); len(r.candles) == most.rows {
+		return most.tooMany
 	}
 	r.candles, r.lines = append(r.candles, c), append(r.lines, int32(row.line))
 	return nil
@@ -153,7 +178,7 @@ func (r *reading) takeUndated(line row, fault error) error {
 		return nil
 	}
 	text := strings.TrimSpace(r.layout.timeText(line))
-	candleLike := isNumber(line.cell(r.layout.at[roleClose])) && !slices.ContainsFunc(line.cells, summaryWord.MatchString)
+	candleLike := isValue(line.cell(r.layout.at[roleClose])) && !slices.ContainsFunc(line.cells, summaryWord.MatchString)
 	r.footers++
 	if candleLike || r.footers > footersMax || text != "" && isDigit(text[0]) && !strings.Contains(text, " row") {
 		return cmp.Or(r.footer, fault)
@@ -196,12 +221,8 @@ func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
 		case !slices.ContainsFunc(l.at[roleOpen:roleClose+1], func(i int) bool { return !isNull(line.cell(i)) }):
 			r.withoutPrices++
 			return false, nil
-		case l.mark == unknown && isNumber(cell):
-			return false, r.fault(line, "%w", ambiguous("%s may hold decimals or thousands; set --decimal to point or comma", quote(cell)))
-		case isNumber(cell):
-			return false, r.fault(line, "the %s %s has another decimal mark than the rest; correct it, or set --decimal", roleNames[role], quote(cell))
 		default:
-			return false, r.fault(line, "the %s %s is not a number; correct or remove the row", roleNames[role], quote(cell))
+			return false, r.numberFault(line, roleNames[role], cell)
 		}
 	}
 	if [4]float64(values[roleOpen:]) == [4]float64{} {
@@ -212,5 +233,23 @@ func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
 	if l.at[roleOpen] < 0 {
 		c.Open, c.High, c.Low = c.Close, c.Close, c.Close
 	}
+	if err := c.Check(); err != nil {
+		return false, r.fault(line, "%w; correct or remove the row, or if the columns are mixed up, set --columns", err)
+	}
 	return true, nil
+}
+
+// numberFault says why a cell could not be read. what names its column.
+func (r *reading) numberFault(line row, what, cell string) error {
+	number := cell
+	if r.layout.ofValues {
+		number, _ = bareNumber(cell)
+	}
+	switch {
+	case !isNumber(number):
+		return r.fault(line, "the %s %s is not a number; correct or remove the row", what, quote(cell))
+	case r.layout.mark == unknown:
+		return r.fault(line, "%w", ambiguous("%s may hold decimals or thousands; set --decimal to point or comma", quote(cell)))
+	}
+	return r.fault(line, "the %s %s has another decimal mark than the rest; correct it, or set --decimal", what, quote(cell))
 }
