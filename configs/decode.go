@@ -34,7 +34,12 @@ func (g *rawValue) decode(s setting, n *yaml.Node, field reflect.Value) error {
 		return g.decode(s, n, field.Elem())
 	case field.Kind() == reflect.Struct:
 		return g.walk(n, s.key+".", settingsOf(field.Type(), s.key+".", nil), map[string]int{},
-			func(part setting, n *yaml.Node, _ bool) error {
+			func(part setting, n *yaml.Node, indirect bool) (err error) {
+				if indirect {
+					if n, err = g.readNamed(part, n); err != nil {
+						return err
+					}
+				}
 				return g.decode(part, n, field.FieldByIndex(part.index))
 			})
 	case n.Kind != yaml.ScalarNode:

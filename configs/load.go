@@ -125,18 +125,27 @@ func (c *Config) set(s setting, g *rawValue) error {
 	node := g.node
 	c.origins[s.key], c.explicit[s.key] = g.origin(node), g.file != "" || g.variable != ""
 	if g.indirect {
-		text, err := textfile.Read(g.path(node.Value), fileBytesMax)
-		if err != nil {
-			// The name is left out: a common slip is to put the secret itself there.
-			return c.Invalid(s.key+fileSuffix, "cannot read the file: %v; it must name a file that holds %s", err, s.key)
+		var err error
+		if node, err = g.readNamed(s, node); err != nil {
+			return err
 		}
-		if strings.TrimSpace(text) == "" && s.tag.Get("is") != "password" {
-			return c.Invalid(s.key+fileSuffix, "the file is empty; put %s in it", s.key)
-		}
-		node = scalar(strings.TrimRight(text, "\n"))
-		node.Line = g.node.Line
 	}
 	return g.decode(s, node, c.field(s))
+}
+
+// readNamed returns the secret in the file that a node names.
+func (g *rawValue) readNamed(s setting, name *yaml.Node) (*yaml.Node, error) {
+	text, err := textfile.Read(g.path(name.Value), fileBytesMax)
+	if err != nil {
+		// The name is left out: a common slip is to put the secret itself there.
+		return nil, invalid(s.key+fileSuffix, g.origin(name), "cannot read the file: %v; it must name a file that holds %s", err, s.key)
+	}
+	if strings.TrimSpace(text) == "" && s.tag.Get("is") != "password" {
+		return nil, invalid(s.key+fileSuffix, g.origin(name), "the file is empty; put %s in it", s.key)
+	}
+	node := scalar(strings.TrimRight(text, "\n"))
+	node.Line = name.Line
+	return node, nil
 }
 
 // readVariables leaves out an empty variable, since compose files pass on absent

@@ -1,9 +1,14 @@
 package configs
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"zqagent/internal/lists"
+	"zqagent/internal/redact"
 )
 
 // Limits on what is brought in from outside, since every prompt pays for it.
@@ -40,17 +45,64 @@ type Input struct {
 type MCPServer struct {
 	Name    string        `key:"name" is:"name" doc:"Starts the names of its tools, as the model sees them."`
 	Tools   []string      `key:"tools" doc:"The tools that the model may call. No other is offered."`
-	Command []string      `key:"command" doc:"The program to start and its arguments, for a server that speaks over stdio."`
+	Command Command       `key:"command" doc:"The program to start and its arguments, for a server that speaks over stdio. The arguments are secrets."`
 	Env     []Variable    `key:"env" doc:"Its environment, which has none of the agent's."`
 	URL     Secret        `key:"url" is:"http" doc:"The address of a server that speaks over HTTP."`
 	APIKey  Secret        `key:"api_key" doc:"That server's bearer token."`
 	Timeout time.Duration `key:"timeout" min:"10ms" max:"20s" doc:"How long its start, or one call, may take; by default 15s."`
 }
 
+// Command is a program and its arguments. It prints and marshals with the arguments masked.
+type Command []string
+
+// program returns the command's first word, unless that sets a variable.
+func (c Command) program() string {
+	if words := strings.Fields(strings.Join(c, " ")); len(words) > 0 && !strings.Contains(words[0], "=") {
+		return words[0]
+	}
+	return ""
+}
+
+// String returns the program, and one mask for all that follows it.
+func (c Command) String() string {
+	if program := c.program(); program != strings.Join(c, " ") {
+		return strings.TrimSpace(program + " " + redact.Mask)
+	}
+	return c.program()
+}
+
+// Format masks the arguments under every verb.
+func (c Command) Format(f fmt.State, _ rune) { fmt.Fprint(f, c.String()) }
+
+// MarshalText writes the program and a mask.
+func (c Command) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// Arguments reveals all that the server's program is told: its arguments, and its
+// variables as NAME=value.
+func (s MCPServer) Arguments() (arguments []string) {
+	if len(s.Command) > 0 {
+		// Whoever takes the command for a shell's writes arguments into its first item.
+		arguments = append([]string{strings.TrimPrefix(s.Command[0], s.Command.program())}, s.Command[1:]...)
+	}
+	return append(arguments, s.Environment()...)
+}
+
+// Environment reveals the variables, as NAME=value.
+func (s MCPServer) Environment() []string {
+	return lists.Map(s.Env, func(v Variable) string { return v.Name + "=" + v.Value.Reveal() })
+}
+
+// secrets leaves out the names that the agent itself has to say.
+func (s MCPServer) secrets() []string {
+	return slices.DeleteFunc(redact.ArgumentSecrets(s.Arguments()), func(secret string) bool {
+		return secret == s.Name || slices.Contains(s.Tools, secret)
+	})
+}
+
 // Variable is one variable of a program's environment.
 type Variable struct {
 	Name  string `key:"name" is:"name" doc:"Its name."`
-	Value Secret `key:"value" doc:"Its value, which is masked as a secret."`
+	Value Secret `key:"value" doc:"Its value."`
 }
 
 func (c *Config) checkInputs() error {

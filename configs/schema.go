@@ -109,7 +109,7 @@ func show(s setting, v reflect.Value) string {
 	case v.Kind() == reflect.Pointer:
 		s.tag = `default:"0"` // a zero that was asked for is shown
 		return show(s, v.Elem())
-	case v.Kind() == reflect.Slice:
+	case v.Kind() == reflect.Slice && v.Type() != reflect.TypeFor[Command]():
 		for i := range v.Len() {
 			parts = append(parts, show(s, v.Index(i)))
 		}

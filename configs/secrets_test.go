@@ -1,8 +1,10 @@
 package configs
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,6 +59,27 @@ func TestEverySecretAtAnyDepthIsListedAndMasked(t *testing.T) {
 	require.Greater(t, len(planted), 15)
 	assert.Equal(t, planted, c.Secrets())
 	assert.NotContains(t, fmt.Sprint(c.Settings()), marker)
+}
+
+func TestAToolServersArgumentsAreSecrets(t *testing.T) {
+	for command, shown := range map[string]string{
+		`[server, --api-key, KEY, --network, ethereum]`: "server ***", `[server, --api-key=KEY]`: "server ***",
+		`server --api-key KEY`: "server ***", `["server --api-key KEY"]`: "server ***", `["A=KEY server"]`: "***",
+		`[server, --enable=get_headlines], env: [{name: A, value: KEY}, {name: LEVEL, value: info}]`: "server ***",
+	} {
+		c := mustLoad(t, "llm: {mcp: [{name: news, tools: [get_headlines], command: "+strings.ReplaceAll(command, "KEY", marker)+"}]}")
+		assert.Contains(t, fmt.Sprint(c.Settings()), "command: "+shown)
+		asJSON, err := json.Marshal(c.LLM.MCP)
+		require.NoError(t, err)
+		assert.NotContains(t, fmt.Sprintf("%v %#v %s", c.Settings(), c.LLM.MCP, asJSON), marker)
+		const said = "server on ethereum, info: get_headlines refused "
+		assert.Equal(t, said+"***", redact.New(c.Secrets()...).String(said+marker), command)
+	}
+}
+
+func TestASecretInAListCanBeReadFromAFile(t *testing.T) {
+	c := mustLoad(t, fmt.Sprintf("inputs: [{name: a, preset: fear_greed, api_key_file: %q}]", write(t, marker+"\n")))
+	assert.Equal(t, marker, c.Inputs[0].APIKey.Reveal())
 }
 
 func TestAWebhooksVocabularyIsNotMasked(t *testing.T) {

@@ -106,6 +106,9 @@ func (c *Config) Secrets() []string {
 	for _, s := range settings {
 		secrets = append(secrets, secretsIn(s, c.field(s))...)
 	}
+	for _, server := range c.LLM.MCP {
+		secrets = append(secrets, server.secrets()...)
+	}
 	for _, key := range c.fileKeys {
 		if !redact.PlaceholderKey(key.Reveal()) {
 			secrets = append(secrets, key.Reveal())
@@ -118,6 +121,7 @@ func (c *Config) Secrets() []string {
 func secretsIn(s setting, v reflect.Value) (secrets []string) {
 	switch {
 	case v.IsZero():
+	case s.typ == reflect.TypeFor[[]Variable](): // they are judged with their server's arguments
 	case v.Kind() == reflect.Pointer:
 		return secretsIn(s, v.Elem())
 	case v.Kind() == reflect.Slice:

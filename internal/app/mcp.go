@@ -16,8 +16,7 @@ func (a *App) MCPServers() []*mcptools.Server {
 	return lists.Map(a.Config.LLM.MCP, func(c configs.MCPServer) *mcptools.Server {
 		spec := mcptools.Spec{
 			Name: c.Name, Tools: c.Tools, Command: c.Command, URL: c.URL.Reveal(), APIKey: c.APIKey.Reveal(),
-			Env:     lists.Map(c.Env, func(v configs.Variable) string { return v.Name + "=" + v.Value.Reveal() }),
-			Timeout: cmp.Or(c.Timeout, mcptools.DefaultTimeout),
+			Env: c.Environment(), Timeout: cmp.Or(c.Timeout, mcptools.DefaultTimeout),
 		}
 		server, _ := pooled(a.pool, []any{spec}, func() (*mcptools.Server, error) { // it cannot fail
 			server := mcptools.New(spec, a.Redact)

@@ -42,6 +42,8 @@ type Spec struct {
 type Server struct {
 	spec    Spec
 	secrets *redact.Redactor
+	// given masks all that the server was given, even plain words, and so is only for its errors.
+	given *redact.Redactor
 
 	// turn guards what follows, and can be waited for with a time limit.
 	turn chan struct{}
@@ -58,8 +60,13 @@ type connection struct {
 
 // New returns a server that has not been started.
 func New(spec Spec, secrets *redact.Redactor) *Server {
-	return &Server{spec: spec, secrets: secrets, turn: make(chan struct{}, 1)}
+	given := redact.ForArguments(slices.Concat(spec.Command[min(1, len(spec.Command)):], spec.Env))
+	given.Add(spec.APIKey)
+	return &Server{spec: spec, secrets: secrets, given: given, turn: make(chan struct{}, 1)}
 }
+
+// maskError masks the text of one of the server's errors.
+func (s *Server) maskError(text string) string { return s.given.String(s.secrets.String(text)) }
 
 // Close ends the server's process or session.
 func (s *Server) Close() {
@@ -132,12 +139,12 @@ func (s *Server) open(ctx context.Context, c *connection) error {
 
 // fault words a server's failure, with the last that it wrote, and without secrets.
 func (s *Server) fault(err error, c *connection) error {
-	cause := plain.Quote(s.secrets.String(redact.WithoutURL(err).Error()), faultCharsMax)
+	cause := plain.Quote(s.maskError(redact.WithoutURL(err).Error()), faultCharsMax)
 	if errors.Is(err, context.DeadlineExceeded) {
 		cause = fmt.Sprintf("no answer in %s", s.spec.Timeout)
 	}
 	if c != nil {
-		if words := strings.TrimSpace(s.secrets.String(c.stderr.String())); words != "" {
+		if words := strings.TrimSpace(s.maskError(c.stderr.String())); words != "" {
 			cause += ", after it wrote " + plain.Quote(words[max(0, len(words)-faultCharsMax):], faultCharsMax)
 		}
 	}

@@ -32,6 +32,8 @@ func TestMain(m *testing.M) {
 		m.Run()
 	case "broken":
 		fmt.Fprintln(os.Stderr, "cannot log in with", secret)
+	case "echo":
+		fmt.Fprintln(os.Stderr, "bad usage:", os.Args[1:])
 	case "silent":
 		time.Sleep(time.Hour)
 	default:
@@ -182,6 +184,7 @@ func TestAServerThatDoesNotStartIsNamedWithItsCause(t *testing.T) {
 	t.Parallel()
 	for says, spec := range map[string]Spec{
 		`after it wrote "cannot log in with ***"`: {Command: os.Args[:1], Env: []string{"BE_A_SERVER=broken"}},
+		"bad usage: [--pin *** --user=***]":       {Command: []string{os.Args[0], "--pin", "4711", "--user=alice"}, Env: []string{"BE_A_SERVER=echo"}},
 		"no answer in 100ms":                      {Command: os.Args[:1], Env: []string{"BE_A_SERVER=silent"}, Timeout: 100 * time.Millisecond},
 		"not found":                               {Command: []string{"no-such-program"}},
 		"the tool server srv failed":              {URL: fmt.Sprintf("http://127.0.0.1:%d/%s", testenv.FreePort(t), secret)},

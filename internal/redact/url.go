@@ -82,8 +82,15 @@ func URLSecrets(raw string) []string {
 		if !named || strings.Trim(value, "=") == "" {
 			name, value = "", part
 		}
-		if strings.Contains(name, "pass") || strings.Contains(name, "key") || strings.Contains(name, "token") ||
+		if name = strings.ToLower(name); strings.Contains(name, "pass") || strings.Contains(name, "key") || strings.Contains(name, "token") ||
 			name != "addr" && len(value) >= keyBytesMin && !plainWords.MatchString(value) {
+			add(value)
+		}
+	}
+	// A key in base 64 may hold slashes, which would leave its short pieces showing.
+	_, query, _ := strings.Cut(parts.rest, "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(pair, "="); secretName.MatchString(name) && strings.Contains(value, "/") {
 			add(value)
 		}
 	}
