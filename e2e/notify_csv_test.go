@@ -84,7 +84,7 @@ func TestTheCSVSumsToTheChain(t *testing.T) {
 	// A position that the owner withdraws costs its gas, once.
 	r.once("BUY", nil)
 	bought := decimal.NewFromBigInt(r.chain.Balance("WBTC", r.chain.Vault), -8)
-	succeed(t, r.with("OWNER_PRIVATE_KEY="+hex.EncodeToString(crypto.FromECDSA(r.chain.OwnerKey))), "vault", "withdraw", "all", "WBTC", "--yes", "--state-dir", t.TempDir())
+	withdrawn := succeed(t, r.with("OWNER_PRIVATE_KEY="+hex.EncodeToString(crypto.FromECDSA(r.chain.OwnerKey))), "vault", "withdraw", "all", "WBTC", "--yes", "--state-dir", t.TempDir())
 	r.once("HOLD", nil)
 	columns = r.csvColumns()
 	_, keyAfter := balances()
@@ -94,6 +94,12 @@ func TestTheCSVSumsToTheChain(t *testing.T) {
 
 	columns = r.csvColumns("--statement")
 	require.Equal(t, "OPENING OPENING DEPOSIT GAS BUY SELL BUY SELL BUY WITHDRAWAL CLOSING CLOSING", strings.Join(columns["action"], " "))
+	const deposit, buy, withdrawal = 2, 8, 9
+	require.Equal(t, columns["value"][buy], columns["cost"][withdrawal])
+	require.InEpsilon(t, csvSum(columns["value"][buy:buy+1]).InexactFloat64(), csvSum(columns["value"][withdrawal:withdrawal+1]).InexactFloat64(), 0.02)
+	require.Len(t, columns["tx_hash"][deposit], 66)
+	require.Contains(t, withdrawn, columns["tx_hash"][withdrawal])
+	require.Len(t, columns["tx_hash"][withdrawal], 66)
 	vault, _ = balances()
 	require.Equal(t, []string{vault.String(), vault.String(), "0"}, []string{columns["amount"][11], csvSum(columns["base_change"]).String(), csvSum(columns["token_change"]).String()})
 	require.Equal(t, csvSum([]string{columns["profit"][5], columns["profit"][7]}).String(), csvSum(columns["gain"]).String())

@@ -22,14 +22,14 @@ func (v *Venue) assumeBalances(look *trade.Look) {
 // countBalances books every change of balance that no swap explains.
 func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
 	state := v.books.State()
-	err := v.count(look, look.Place, state.Identity.Base, look.Base)
+	err := v.count(ctx, look, sighting{Place: look.Place}, state.Identity.Base, look.Base)
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
 		if _, clashes := books.Namesake(state, t.Token); clashes {
 			continue // the position's own token is counted below
 		}
 		if !t.BalanceUnknown {
-			err = errors.Join(err, v.countToken(ctx, look, look.Place, t.Token, t.Balance, false))
+			err = errors.Join(err, v.countToken(ctx, look, sightingOf(look, t), t.Token, t.Balance, false))
 		}
 		// The pool must agree, so that a feed gone wrong cannot write a real position off.
 		if t.Stale == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
@@ -43,7 +43,7 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
 			continue
 		}
 		if balance, unknown := v.node.Balance(ctx, look, token); unknown == nil {
-			err = errors.Join(err, v.countToken(ctx, look, look.Place, token, balance, false))
+			err = errors.Join(err, v.countToken(ctx, look, sighting{Place: look.Place}, token, balance, false))
 		}
 	}
 	return err
@@ -56,18 +56,18 @@ func (v *Venue) countUnswapped(ctx context.Context, look *trade.Look) (err error
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
 		if p := books.PositionIn(v.books.State(), t.Token); p != nil && p.Head == t.Head && !t.BalanceUnknown {
-			err = errors.Join(err, v.countToken(ctx, look, look.Place, t.Token, t.Balance, false))
+			err = errors.Join(err, v.countToken(ctx, look, sightingOf(look, t), t.Token, t.Balance, false))
 		}
 	}
 	return err
 }
 
-func (v *Venue) count(look *trade.Look, at trade.Place, token trade.Token, balance trade.Amount) error {
-	state := v.books.State()
-	if state.Holding(token.Currency).Cmp(balance) == 0 {
+// count sets a token's balance at a place, and names the transactions that changed it if it can.
+func (v *Venue) count(ctx context.Context, look *trade.Look, at sighting, token trade.Token, balance trade.Amount) error {
+	if v.books.State().Holding(token.Currency).Cmp(balance) == 0 {
 		return nil
 	}
-	return v.books.Apply(&books.Counted{Place: at, Token: token, Balance: balance, Rate: state.Rate(look)})
+	return v.bookTransfers(look, at, token, balance, v.nameTransfers(ctx, token, at.Place, balance))
 }
 
 // writeOffDust closes a position that is worth too little to be sold. A price of 0 is not known.

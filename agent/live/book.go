@@ -68,19 +68,20 @@ func (v *Venue) bookFill(ctx context.Context, look *trade.Look, o *outcome) erro
 	if held, found := books.Namesake(state, o.fill.Token); found && held.Address == o.fill.Token.Address {
 		rename(o.fill, held)
 	}
+	at := sighting{o.Place, o.fill.TokenUSD, o.fill.BaseUSD}
 	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil {
 		if held, known := o.sent.HeldBefore(o.fill); known && held.Cmp(p.Quantity) < 0 {
-			if err := v.count(look, o.Place, p.Token, held); err != nil {
+			if err := v.count(ctx, look, at, p.Token, held); err != nil {
 				return err
 			}
 		}
 	}
 	token, base := state.BalancesBefore(o.fill)
 	soldByAgent := o.fill.Action == trade.Sell && o.fill.ID != trade.ID{}
-	if err := v.countToken(ctx, look, o.Place, o.fill.Token, token, soldByAgent); err != nil {
+	if err := v.countToken(ctx, look, at, o.fill.Token, token, soldByAgent); err != nil {
 		return err
 	}
-	if err := v.count(look, o.Place, state.Identity.Base, base); err != nil {
+	if err := v.count(ctx, look, sighting{Place: o.Place}, state.Identity.Base, base); err != nil {
 		return err
 	}
 	if o.fill.Action == trade.Buy { // in a rebuilt history, dust may still look like a position

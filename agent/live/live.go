@@ -88,6 +88,8 @@ type Venue struct {
 	// untaken are this nonce's transactions that were sent, and that no node
 	// has admitted to having.
 	untaken map[common.Hash]bool
+	// namingResumes is when each token's logs may again be asked for the hashes of its transfers.
+	namingResumes map[common.Address]time.Time
 }
 
 type flightKey struct {
@@ -106,7 +108,7 @@ func New(node Node, manager *statemgr.Manager, opts Options) *Venue {
 	if opts.Lagging == nil {
 		opts.Lagging = func() {}
 	}
-	return &Venue{node: node, books: manager, opts: opts, untaken: map[common.Hash]bool{}}
+	return &Venue{node: node, books: manager, opts: opts, untaken: map[common.Hash]bool{}, namingResumes: map[common.Address]time.Time{}}
 }
 
 // Quote implements agent.Venue.

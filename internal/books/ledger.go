@@ -67,6 +67,8 @@ type Entry struct {
 	CurveBefore *Curve `json:"curve_before,omitempty"`
 	// RevertsBefore is how many swaps in a row had reverted before this entry.
 	RevertsBefore int `json:"reverts_before,omitempty"`
+	// Transactions are those that made a transfer, where the node's logs showed them.
+	Transactions []common.Hash `json:"transactions,omitempty"`
 	// Note says why a nonce was burnt.
 	Note      string `json:"note,omitempty"`
 	Confirmed bool   `json:"confirmed"`
@@ -211,19 +213,23 @@ type Counted struct {
 	Token   trade.Token  `json:"token"`
 	Balance trade.Amount `json:"balance"`
 	Rate    trade.Amount `json:"base_rate_usd"`
+	// TokenUSD is the feed's price of the token there, and Transactions are those that
+	// made the difference. Each is empty when it is not known.
+	TokenUSD     trade.Amount  `json:"token_usd,omitzero"`
+	Transactions []common.Hash `json:"transactions,omitempty"`
 }
 
 func (c *Counted) reduce(s *State, out *Commit) error {
-	if c.Balance.Sign() < 0 || c.Balance.Currency() != c.Token.Currency || !nonNegative(trade.USD, c.Rate) {
+	if c.Balance.Sign() < 0 || c.Balance.Currency() != c.Token.Currency || !nonNegative(trade.USD, c.Rate, c.TokenUSD) {
 		return fmt.Errorf("a balance of %s in %s is impossible", c.Balance, c.Token.Symbol)
 	}
 	if err := s.checkToken(c.Token); err != nil {
 		return err
 	}
 	before := s.positionCopy(c.Token.Symbol)
-	e := Entry{Kind: KindTransfer, Rate: c.Rate, Fill: trade.Fill{
+	e := Entry{Kind: KindTransfer, Rate: c.Rate, Transactions: c.Transactions, Fill: trade.Fill{
 		Place: c.Place, Token: c.Token, Quantity: c.Balance.Sub(s.Holding(c.Token.Currency)),
-		Link: &trade.Link{TokenBalance: c.Balance},
+		TokenUSD: c.TokenUSD, Link: &trade.Link{TokenBalance: c.Balance},
 	}}
 	e.TxHash = common.Hash{}
 	// A withdrawal takes the owner's own tokens first.

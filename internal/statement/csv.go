@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"zqagent/internal/books"
 	"zqagent/internal/lists"
 	"zqagent/internal/show"
@@ -69,8 +71,15 @@ func (r *Row) cells(base trade.Token) map[string]string {
 	set(r.ByHand, "by_hand", "yes")
 	profit, dollars := books.Profit(&r.Entry)
 	set(r.Closed != nil || !profit.IsZero(), "profit", profit.Decimal(), "profit_usd", dollars.Decimal())
+	set(len(r.Transactions) > 0, "tx_hash", strings.Join(lists.Map(r.Transactions, common.Hash.Hex), " "))
+	if value, known := r.transferValue(base); known {
+		cells["value"], cells["price"] = value.Decimal(), strconv.FormatFloat(r.TokenUSD.Float()/r.Rate.Float(), 'f', -1, 64)
+	}
+	if r.cost != nil {
+		cells["cost"] = r.cost.Decimal()
+	}
 	if r.gain != nil {
-		cells["cost"], cells["gain"] = r.cost.Decimal(), r.gain.Decimal()
+		cells["gain"] = r.gain.Decimal()
 	}
 	return cells
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"zqagent/internal/books"
 	"zqagent/internal/lists"
@@ -29,7 +30,7 @@ const (
 type Row struct {
 	books.Entry
 	action string
-	// cost and gain are a sale's, with gas.
+	// cost and gain are a sale's, with gas. A withdrawal's cost has none.
 	cost, gain *trade.Amount
 }
 
@@ -45,22 +46,55 @@ func withGains(rows []Row) []Row {
 	for i := range rows {
 		r := &rows[i]
 		p := r.Before
+		if p != nil && r.Kind == books.KindTransfer && !r.writtenOff() {
+			r.withdraw(gasTaken[p.ID])
+			continue
+		}
 		if p == nil || (!r.IsTrade() || r.Action != trade.Sell) && r.Closed == nil {
 			continue
 		}
 		sold, proceeds, cost := p.Quantity, trade.Amount{}, p.Cost
-		switch {
-		case r.Kind == books.KindFill:
+		if r.Kind == books.KindFill {
 			sold = r.Quantity.Min(p.Quantity) // the owner may have sold more, which was the owner's own
 			proceeds, cost = r.Value.ShareDown(sold, r.Quantity), p.Cost.ShareDown(sold, p.Quantity)
-		case r.Closed.Reason != trade.WrittenOff:
-			cost = trade.Amount{} // a withdrawal takes its cost with it, and leaves its gas
 		}
 		buysGas := p.GasCost.Sub(gasTaken[p.ID]).ShareDown(sold, p.Quantity)
 		gasTaken[p.ID] = gasTaken[p.ID].Add(buysGas).Add(r.GasCost)
 		r.cost, r.gain = new(cost.Add(buysGas)), new(proceeds.Sub(cost).Sub(buysGas).Sub(r.GasCost))
 	}
 	return rows
+}
+
+func (r *Row) writtenOff() bool { return r.Closed != nil && r.Closed.Reason == trade.WrittenOff }
+
+// withdraw gives a withdrawal from a position the cost of what it took. That is no sale, and
+// gains nothing. But one that ends a round trip leaves the gas that no sale has taken as a loss.
+func (r *Row) withdraw(gasTaken trade.Amount) {
+	taken := r.Before.Quantity.Sub(r.Link.TokenBalance)
+	_, cost := r.Before.Without(taken)
+	r.cost = &cost
+	var notes []string
+	if taken.Cmp(r.Quantity.Neg()) < 0 {
+		notes = append(notes, "the cost is that of the position's "+taken.Decimal()+", and the rest was the owner's own")
+	}
+	if r.Closed != nil {
+		r.gain = new(gasTaken.Sub(r.Before.GasCost))
+		notes = append(notes, "the gain is only the gas of the buys")
+	}
+	r.Note = strings.Join(notes, ". ")
+}
+
+// transferValue returns what a transfer of a token was worth in the base, by the feeds.
+// It reports false where their prices were not recorded.
+func (r *Row) transferValue(base trade.Token) (trade.Amount, bool) {
+	if r.Kind != books.KindTransfer || r.TokenUSD.Sign() <= 0 || r.Rate.Sign() <= 0 {
+		return trade.Amount{}, false
+	}
+	amount := r.Quantity
+	if amount.Sign() < 0 {
+		amount = amount.Neg()
+	}
+	return amount.ConvertUp(r.TokenUSD, base.Currency, r.Rate), true
 }
 
 // Between returns the rows from one time until before another. 0 is no end.

@@ -2,6 +2,7 @@ package statement
 
 import (
 	"encoding/csv"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -152,4 +153,38 @@ func TestTheGainsOfARoundTripAddUpToItsProfit(t *testing.T) {
 		}
 	}
 	require.Greater(t, trips, 300)
+}
+
+func TestATransferOfATokenHasItsCostItsValueAndItsHashes(t *testing.T) {
+	s, commit, rate := books.NewState(books.Identity{Base: usdc}), new(books.Commit), trade.USD.MustParse("0.5")
+	place := func() trade.Place {
+		s.Status.Block++
+		s.Status.Time++
+		return trade.Place{Block: s.Status.Block, Time: s.Status.Time}
+	}
+	swap := func(id byte, action trade.Action, quantity, value string) books.Event {
+		return &books.Filled{Rate: rate, Reference: 2400, GasCost: usdc.MustParse("0.01"), Fill: trade.Fill{
+			Place: place(), ID: trade.ID{id}, Action: action, Token: weth, Quantity: weth.MustParse(quantity), Value: usdc.MustParse(value),
+		}}
+	}
+	count := func(balance string, hashes ...common.Hash) books.Event {
+		return &books.Counted{Place: place(), Token: weth, Balance: weth.MustParse(balance), Rate: rate, TokenUSD: trade.USD.MustParse("1300"), Transactions: hashes}
+	}
+	for _, event := range []books.Event{
+		&books.Counted{Place: place(), Token: usdc, Balance: usdc.MustParse("30000"), Rate: rate},
+		swap(1, trade.Buy, "12.5", "30000"), swap(2, trade.Sell, "2.5", "7000"),
+		count("11", common.Hash{1}, common.Hash{2}), count("6.25"), count("0", common.Hash{3}),
+	} {
+		require.NoError(t, errors.Join(books.Apply(s, commit, event), books.Apply(s, commit, &books.Confirmed{Entries: 1})))
+	}
+	var got [][]string
+	for _, row := range Whole(s, commit.Trades, books.Movements(commit))[3:] {
+		c := row.cells(usdc)
+		got = append(got, []string{c["action"], c["amount"], c["value"], c["cost"], c["gain"], c["tx_hash"]})
+	}
+	require.Equal(t, [][]string{
+		{deposit, "1", "2600", "", "", common.Hash{1}.Hex() + " " + common.Hash{2}.Hex()},
+		{withdrawal, "4.75", "12350", "9000", "", ""}, // one of them was the owner's own
+		{withdrawal, "6.25", "16250", "15000", "-0.008", common.Hash{3}.Hex()},
+	}, got)
 }
