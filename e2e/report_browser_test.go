@@ -30,7 +30,8 @@ const unreadable = `{
 		pen.fillRect(0, 0, 1, 1);
 		return [...pen.getImageData(0, 0, 1, 1).data];
 	};
-	const light = (colour) => [0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => sum + weight * (colour[i] / 255) ** 2.2, 0.05);
+	const light = (colour) =>
+		[0.2126, 0.7152, 0.0722].reduce((sum, weight, i) => sum + weight * (colour[i] / 255) ** 2.2, 0.05);
 	const behind = (e) => {
 		const colour = rgba(getComputedStyle(e).backgroundColor);
 		return colour[3] === 255 ? colour : behind(e.parentElement);
@@ -42,7 +43,9 @@ const unreadable = `{
 		const text = range.getBoundingClientRect(), box = e.getBoundingClientRect(), style = getComputedStyle(e);
 		if (text.width === 0) continue;
 		if (text.left < 0 || text.right > innerWidth) faults.push("off the page: " + e.textContent);
-		if (e.matches("td, th") && (text.left < box.left - 1 || text.right > box.right + 1)) faults.push("out of its cell: " + e.textContent);
+		if (e.matches("td, th") && (text.left < box.left - 1 || text.right > box.right + 1)) {
+			faults.push("out of its cell: " + e.textContent);
+		}
 		const kind = e.tagName + e.getAttribute("class") + e.parentElement.getAttribute("class");
 		if (seen.has(kind)) continue;
 		seen.add(kind);
@@ -82,7 +85,8 @@ func (b *tab) readsEverywhere(name string) {
 		width          int64
 		medium, scheme string
 		dark           bool
-	}{{320, "screen", "light", false}, {320, "screen", "dark", true}, {1024, "screen", "dark", true}, {700, "print", "dark", false}} {
+	}{{320, "screen", "light", false}, {320, "screen", "dark", true}, {1024, "screen", "dark", true},
+		{700, "print", "dark", false}} {
 		b.view(v.width, v.medium, v.scheme)
 		where := fmt.Sprintf("%s-%d-%s-%s", name, v.width, v.medium, v.scheme)
 		assert.Empty(b.t, evaluate[[]string](b, unreadable), where)
@@ -115,7 +119,8 @@ func (b *tab) printed(name string) string {
 func (b *tab) spanOnChart(selector string, from, to time.Time) (first, last time.Time) {
 	b.t.Helper()
 	shares := evaluate[[]float64](b, fmt.Sprintf(`{
-		const e = document.querySelector(%q), box = e.getBoundingClientRect(), plot = e.closest(".plot").getBoundingClientRect();
+		const e = document.querySelector(%q), box = e.getBoundingClientRect();
+		const plot = e.closest(".plot").getBoundingClientRect();
 		[box.left, box.right].map((x) => (x - plot.left) / plot.width)
 	}`, selector))
 	at := func(share float64) time.Time { return from.Add(time.Duration(share * float64(to.Sub(from)))) }
@@ -132,8 +137,10 @@ func TestReportsReadOnAPhoneInTheDarkAndOnPaper(t *testing.T) {
 	b.readsEverywhere("backtest")
 
 	const visible = `[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).length`
-	assert.Equal(t, report.Trades, evaluate[int](b, fmt.Sprintf(visible, "#trades tbody[id] > tr:first-child")), "every trade is printed")
-	assert.Equal(t, report.Swaps, evaluate[int](b, `document.querySelectorAll(".marks:not(.ring) path").length`), "every swap is drawn")
+	assert.Equal(t, report.Trades, evaluate[int](b, fmt.Sprintf(visible, "#trades tbody[id] > tr:first-child")),
+		"every trade is printed")
+	assert.Equal(t, report.Swaps, evaluate[int](b, `document.querySelectorAll(".marks:not(.ring) path").length`),
+		"every swap is drawn")
 	commands := b.printed("backtest")
 	assert.Regexp(t, `\.345\d* \.639\d* \.843\d* rg`, commands, "the best month keeps its blue")
 	assert.Regexp(t, `\.780\d* \.329\d* 0 rg`, commands, "the sales keep their orange")
@@ -148,7 +155,8 @@ func TestReportsReadOnAPhoneInTheDarkAndOnPaper(t *testing.T) {
 	assert.WithinDuration(t, report.DeepestFall.Start, peak, twoPixels)
 	assert.WithinDuration(t, report.DeepestFall.Bottom, left.Add(right.Sub(left)/2), twoPixels)
 
-	for _, trade := range []backtest.Trade{report.TradeList[0], report.TradeList[report.WorstTrade.Number-1], report.TradeList[report.Trades-1]} {
+	for _, trade := range []backtest.Trade{report.TradeList[0], report.TradeList[report.WorstTrade.Number-1],
+		report.TradeList[report.Trades-1]} {
 		row, place := fmt.Sprint("#trade-", trade.Number), fmt.Sprint("#chart-", trade.Number)
 		assert.Zero(t, evaluate[int](b, fmt.Sprintf(visible, row+" .detail, "+place)))
 		b.do(chromedp.Click(chromedp.CSS(fmt.Sprintf(`%s a[href=%q]`, row, place))))
@@ -165,6 +173,11 @@ func TestReportsReadOnAPhoneInTheDarkAndOnPaper(t *testing.T) {
 		b.shootWindow(fmt.Sprint("trade-", trade.Number))
 	}
 	assert.Empty(t, evaluate[[]string](b, unreadable), "with a trade open")
+
+	// Long names and huge figures must not push a column off the page.
+	b.openReport("backtest", "--candles=ATOKENWITHALONGNAME1="+testenv.Shared(t, "data/cases/jump.csv"),
+		"--compare", "trading.stop_loss_pct=5,trading.take_profit_pct=90000,trading.max_hold=4800h")
+	b.readsEverywhere("odd")
 
 	b.openReport("tune", "--strategy=breakout", ether, "--timerange=20210101-", "--max-settings=300")
 	b.readsEverywhere("search")

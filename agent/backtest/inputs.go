@@ -16,7 +16,8 @@ func (r *run) inputWarnings() (warnings []string) {
 			}
 		}
 		if missing > 0 {
-			warnings = append(warnings, fmt.Sprintf("The input %s was missing or stale at %d of %d candles; check its file's span, and its delay and max_age.", in.Name, missing, len(played)))
+			warnings = append(warnings, fmt.Sprintf("The input %s was missing or stale at %d of %d candles; "+
+				"check its file's span, and its delay and max_age.", in.Name, missing, len(played)))
 		}
 	}
 	return append(warnings, r.LeftOut...)

@@ -32,7 +32,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if len(shown) > 0 {
 		toWorst = append(tradeLinks(r.WorstTrade.Number), page.Link{Text: "Every trade", To: tradesID})
 	}
-	sections := []page.Section{{Notes: append([]page.Note{r.verdictNote()}, page.Warnings(r.Warnings)...)}, r.besideHolding()}
+	sections := []page.Section{{Notes: append([]page.Note{r.verdictNote()}, page.Warnings(r.Warnings)...)},
+		r.besideHolding()}
 	if notes := r.Notes(r.Base, toWorst...); len(notes) > 0 {
 		sections = append(sections, page.Section{Title: "The worst of it", Notes: notes})
 	}
@@ -108,7 +109,8 @@ func (r *Report) swapsOnPrice(token int, shown []*roundTrip) []page.Section {
 			})
 		}
 	}
-	return []page.Section{{Title: "Swaps on the price of " + r.Tokens[token].Name, Caption: "In " + r.Base + ".", Chart: chart}}
+	return []page.Section{{Title: "Swaps on the price of " + r.Tokens[token].Name, Caption: "In " + r.Base + ".",
+		Chart: chart}}
 }
 
 func (r *Report) patternBars() page.Section {
@@ -137,7 +139,8 @@ func (r *Report) patternTable() page.Section {
 func (r *Report) tradeSection(shown []*roundTrip) page.Section {
 	s := page.Section{
 		ID: tradesID, Title: fmt.Sprintf("Trades (%d)", len(r.trips)), Table: r.tradeTable(shown),
-		Caption: "Each runs from no position to none. Its prices are means by quantity, before costs, and its Profit % is of all that it spent.",
+		Caption: "Each runs from no position to none. Its prices are means by quantity, before costs, and its " +
+			"Profit % is of all that it spent.",
 	}
 	for _, trip := range shown {
 		s.Table.Details = append(s.Table.Details, page.Detail{

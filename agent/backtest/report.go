@@ -135,9 +135,11 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	base := r.Wallet.Currency().Symbol
 	report := &Report{
 		Group: sum(r.Name, rec.trips, func(*roundTrip) bool { return true }), Provider: r.Provider.Name(), Learning: r.Settings.Learning,
-		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe), From: utc(r.replay.From(r.replay.start.Step)), To: utc(r.replay.look.Time), Candles: len(times),
+		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe),
+		From: utc(r.replay.From(r.replay.start.Step)), To: utc(r.replay.look.Time), Candles: len(times),
 		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD),
-		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked, Locks: rec.locks, ExitReasons: []Group{},
+		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked,
+		Locks: rec.locks, ExitReasons: []Group{},
 		Patterns: show.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
 		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips,
 	}
@@ -231,7 +233,8 @@ func (r *Report) measure(bill float64, variants int) {
 	r.Calmar, r.Verdict = plain.Defined(cagrPct/r.MaxDrawdownPct), luck.Judge(sample)
 	var worst []Trade
 	if len(r.trips) > 0 {
-		worst = append(worst, newTrade(slices.MinFunc(r.trips, func(a, b *roundTrip) int { return a.Profit.Cmp(b.Profit) })))
+		worst = append(worst, newTrade(slices.MinFunc(r.trips,
+			func(a, b *roundTrip) int { return a.Profit.Cmp(b.Profit) })))
 	}
 	r.Worst = WorstOf(r.Series, &r.BesideHolding, worst)
 }
@@ -263,8 +266,9 @@ func (r *Report) Compare(others []*Report) {
 	shared := len(r.Warnings)
 	for _, other := range others {
 		if !other.From.Equal(r.From) {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: It starts at %s, when it first can trade, so it covers other days than %s.",
-				other.Name, show.UTC(other.From.Unix()), r.Name))
+			r.Warnings = append(r.Warnings,
+				fmt.Sprintf("%s: It starts at %s, when it first can trade, so it covers other days than %s.",
+					other.Name, show.UTC(other.From.Unix()), r.Name))
 		}
 		if !slices.Equal(other.Traded, r.Traded) {
 			r.Warnings = append(r.Warnings, other.Name+": It trades other tokens. "+other.Sentence())

@@ -43,7 +43,8 @@ func TestEverythingStartsWhenTheStrategyFirstCanBuy(t *testing.T) {
 		r := play(t, strategyPlan(t, text, candles))
 		held := 100 * (200/candles[closed-1].Close - 1)
 		assert.Equal(t, []int64{opens(closed), opens(closed)}, []int64{r.From.Unix(), r.Series.Times[0]}, text)
-		assert.InDeltaSlice(t, []float64{held, held}, []float64{r.BuyAndHoldPct, r.BesideHolding.WholeWallet.ReturnPct}, 1e-9, text)
+		assert.InDeltaSlice(t, []float64{held, held},
+			[]float64{r.BuyAndHoldPct, r.BesideHolding.WholeWallet.ReturnPct}, 1e-9, text)
 		assert.Equal(t, []int{300, closed}, []int{r.Candles, r.WarmupCandles}, text)
 		assert.Contains(t, r.headline(), "from "+show.Time(opens(closed)), text)
 	}
@@ -52,7 +53,8 @@ func TestEverythingStartsWhenTheStrategyFirstCanBuy(t *testing.T) {
 func TestAStartWaitsForATokenThatIsOnlyRead(t *testing.T) {
 	plan := strategyPlan(t, `enter: of("BBB", close > sma(close, 50))`, doubling(300), flat(300, 1)[150:])
 	s := &plan.Settings
-	s.Tokens, s.Watched, plan.Candles, plan.WatchedCandles = s.Tokens[:1], s.Tokens[1:], plan.Candles[:1], plan.Candles[1:]
+	s.Tokens, s.Watched, plan.Candles, plan.WatchedCandles = s.Tokens[:1], s.Tokens[1:], plan.Candles[:1],
+		plan.Candles[1:]
 	r := play(t, plan)
 	assert.Equal(t, opens(200), r.From.Unix())
 	assert.Zero(t, r.BesideHolding.WholeWallet.ReturnPct)

@@ -59,8 +59,10 @@ exit: close == 80`, steps(200, map[int]float64{0: 100, 110: 200, 120: 50, 130: 8
 	assert.Equal(t, []any{4, 2, 2, "2000", "1000"}, []any{report.Swaps, trip.Buys, trip.Sales, trip.Spent.String(), trip.Profit.String()})
 	assert.InDeltaSlice(t, []float64{50, 50, 10, 2000.0 / 30, 100, 750}, []float64{trip.ProfitPct, report.AvgProfitPct, report.ProfitPct, trip.EntryPrice, trip.ExitPrice, report.MaxDrawdown}, 1e-6)
 	assert.Equal(t, []Swap{
-		{utc(opens(96)), trade.Buy, trade.NoExit, 100, "1000"}, {utc(opens(111)), trade.Sell, trade.ExitSignal, 200, "1000"},
-		{utc(opens(121)), trade.Buy, trade.NoExit, 50, "1000"}, {utc(opens(131)), trade.Sell, trade.ExitSignal, 80, "2000"},
+		{utc(opens(96)), trade.Buy, trade.NoExit, 100, "1000"},
+		{utc(opens(111)), trade.Sell, trade.ExitSignal, 200, "1000"},
+		{utc(opens(121)), trade.Buy, trade.NoExit, 50, "1000"},
+		{utc(opens(131)), trade.Sell, trade.ExitSignal, 80, "2000"},
 	}, trip.Swaps)
 	exposed := 15*1000/10_000.0 + 10*1000/11_000.0 + 10*1250/10_250.0
 	assert.InDelta(t, 100*exposed/104, report.ExposurePct, 1e-9)
@@ -89,7 +91,8 @@ func TestSalesGoBeforeBuysWhicheverTokenIsFirst(t *testing.T) {
 	require.Equal(t, 6, report.Swaps)
 	buy, sale := report.TradeList[0].Swaps[1], report.TradeList[1].Swaps[1]
 	assert.Equal(t, []any{opens(111), trade.Sell, 200.0}, []any{sale.Time.Unix(), sale.Action, sale.Price})
-	assert.Equal(t, []any{opens(111), trade.Buy, 100.0, sale.Amount}, []any{buy.Time.Unix(), buy.Action, buy.Price, buy.Amount})
+	assert.Equal(t, []any{opens(111), trade.Buy, 100.0, sale.Amount},
+		[]any{buy.Time.Unix(), buy.Action, buy.Price, buy.Amount})
 	assert.Empty(t, report.Blocked)
 }
 

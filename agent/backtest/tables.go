@@ -47,7 +47,8 @@ func (r *Report) headline() string {
 		return fmt.Sprintf("%d candles of %s, until %s, on none of which %s could trade yet. %s",
 			r.Candles, r.Timeframe, show.UTC(r.To.Unix()), who, r.Sentence())
 	}
-	text := fmt.Sprintf("%d candles of %s, from %s to %s, decided by %s with learning %s. %s", r.Candles-r.WarmupCandles,
+	text := fmt.Sprintf("%d candles of %s, from %s to %s, decided by %s with learning %s. %s",
+		r.Candles-r.WarmupCandles,
 		r.Timeframe, show.Time(r.From.Unix()), show.UTC(r.To.Unix()), who, OnOff(r.Learning), r.Sentence())
 	if r.WarmupCandles > 0 {
 		text += fmt.Sprintf(" The %d candles before that only fill the indicators.", r.WarmupCandles)
@@ -80,7 +81,8 @@ func (r *Report) walletName() string {
 }
 
 func (r *Report) besideHolding() page.Section {
-	return page.Section{Title: "Beside holding", Caption: page.HoldingCaption, Table: &page.Table{Header: holding.Header(), Rows: r.BesideHolding.Rows(r.walletName())}}
+	return page.Section{Title: "Beside holding", Caption: page.HoldingCaption,
+		Table: &page.Table{Header: holding.Header(), Rows: r.BesideHolding.Rows(r.walletName())}}
 }
 
 func (r *Report) verdictNote() page.Note {
@@ -90,7 +92,8 @@ func (r *Report) verdictNote() page.Note {
 func (r *Report) tables() []page.Section {
 	sections := []page.Section{{Title: "By token", Table: r.byToken()}}
 	if r.sized && r.Trades > 0 {
-		sections[0].Notes = []page.Note{{Text: fmt.Sprintf("The trades differ in size, and Avg Profit %% counts a small one as much as a large one. Together they made %s on the %s %s that their buys cost.",
+		sections[0].Notes = []page.Note{{Text: fmt.Sprintf("The trades differ in size, and Avg Profit %% counts "+
+			"a small one as much as a large one. Together they made %s on the %s %s that their buys cost.",
 			plain.Change(100*r.profit/r.bought), plain.Money(r.bought), r.Base)}}
 	}
 	if r.Trades > 0 {
@@ -99,7 +102,8 @@ func (r *Report) tables() []page.Section {
 	sections = append(sections, page.Years(&r.BesideHolding, r.subject()), page.Months(&r.BesideHolding), page.Section{Title: "Summary", Table: r.summary()})
 	sections = append(sections, r.worthSections()...)
 	if len(r.Compared) > 0 {
-		sections = append(sections, page.Section{Title: "Variants", Table: r.variants()}, page.Section{Title: "The worst of each variant", Table: r.variantsWorst()})
+		sections = append(sections, page.Section{Title: "Variants", Table: r.variants()},
+			page.Section{Title: "The worst of each variant", Table: r.variantsWorst()})
 	}
 	return sections
 }
@@ -110,7 +114,8 @@ func (r *Report) byToken() *page.Table {
 	total.Name, total.profit = "TOTAL", r.NetProfit
 	t := r.groups("Token", append(slices.Clone(r.Tokens), total))
 	if r.Bill != 0 {
-		bill := []string{"Model bill", "", "", plain.Money(-r.Bill), plain.Fixed(-100*r.Bill/r.Wallet, 2), "", "", "", ""}
+		bill := make([]string, len(t.Header))
+		bill[0], bill[3], bill[4] = "Model bill", plain.Money(-r.Bill), plain.Fixed(-100*r.Bill/r.Wallet, 2)
 		t.Rows = slices.Insert(t.Rows, len(r.Tokens), bill)
 	}
 	return t
@@ -123,12 +128,14 @@ func (r *Report) byExitReason() page.Section {
 			groups[i].Name = closingSale
 		}
 	}
-	s := page.Section{Title: "By exit reason", Caption: "A trade counts under the reason for its last sale.", Table: r.groups("Exit reason", groups)}
+	s := page.Section{Title: "By exit reason", Caption: "A trade counts under the reason for its last sale.",
+		Table: r.groups("Exit reason", groups)}
 	if r.Bill != 0 {
 		s.Caption += " The model's bill belongs to no trade."
 	}
 	if r.ClosingSales > 0 {
-		s.Notes = []page.Note{{Text: "A closing sale is the backtest's own: it sells what is still held where the candles end. No rule asked for it."}}
+		s.Notes = []page.Note{{Text: "A closing sale is the backtest's own: it sells what is still held where " +
+			"the candles end. No rule asked for it."}}
 	}
 	return s
 }
@@ -224,7 +231,8 @@ func (r *Report) modelBill() string {
 	if r.Calls+r.Cached == 0 {
 		return "none: no model was asked"
 	}
-	return fmt.Sprintf("$%s, which the figures above have paid; this run made %d calls for $%s and reused %d replies", r.BillUSD, r.Calls, r.SpentUSD, r.Cached)
+	return fmt.Sprintf("$%s, which the figures above have paid; this run made %d calls for $%s and reused %d "+
+		"replies", r.BillUSD, r.Calls, r.SpentUSD, r.Cached)
 }
 
 func (r *Report) vetoed() string {
@@ -251,15 +259,18 @@ func (r *Report) variants() *page.Table {
 	t := &page.Table{Header: []string{"Variant", " Trades", " Tot Profit", " Sharpe", " Drawdown", " Exposure", " 95% interval", " Deflated Sharpe", "Verdict"}}
 	for _, v := range append([]*Report{r}, r.Compared...) {
 		t.Rows = append(t.Rows, []string{
-			v.Name, strconv.Itoa(v.Trades), v.amount(v.NetProfit), plain.Ratio(v.BesideHolding.Strategy.Sharpe), holding.Share(v.MaxDrawdownPct), holding.Share(v.ExposurePct),
-			plain.Money(v.Verdict.ProfitLow) + " to " + plain.Money(v.Verdict.ProfitHigh), luck.Percent(v.Verdict.Deflated), strings.ReplaceAll(v.Verdict.Finding, "_", " "),
+			v.Name, strconv.Itoa(v.Trades), v.amount(v.NetProfit), plain.Ratio(v.BesideHolding.Strategy.Sharpe),
+			holding.Share(v.MaxDrawdownPct), holding.Share(v.ExposurePct),
+			plain.Money(v.Verdict.ProfitLow) + " to " + plain.Money(v.Verdict.ProfitHigh),
+			luck.Percent(v.Verdict.Deflated), strings.ReplaceAll(v.Verdict.Finding, "_", " "),
 		})
 	}
 	return t
 }
 
 func (r *Report) variantsWorst() *page.Table {
-	t := &page.Table{Header: []string{"Variant", " Deepest fall", "Peak", "Bottom", "Recovered", "Worst month", "Worst trade"}}
+	t := &page.Table{Header: []string{"Variant", " Deepest fall", "Peak", "Bottom", "Recovered", "Worst month",
+		"Worst trade"}}
 	for _, v := range append([]*Report{r}, r.Compared...) {
 		fall, month, worstTrade := []string{"none", "", "", ""}, "", ""
 		if f := v.DeepestFall; f != nil {

@@ -53,14 +53,17 @@ type Swap struct {
 func (r *Report) ListTrades() {
 	r.TradeList = lists.Map(r.trips, func(trip *roundTrip) Trade {
 		t := newTrade(trip)
-		t.Swaps = lists.Map(trip.swaps, func(s swap) Swap { return Swap{utc(s.time), s.action, s.reason, s.price, exact(s.amount)} })
+		t.Swaps = lists.Map(trip.swaps, func(s swap) Swap {
+			return Swap{utc(s.time), s.action, s.reason, s.price, exact(s.amount)}
+		})
 		return t
 	})
 }
 
 func newTrade(t *roundTrip) Trade {
 	return Trade{
-		Number: t.number, Token: t.Symbol, OpenedAt: utc(t.OpenedAt), ClosedAt: utc(t.ClosedAt), EntryPrice: t.entry, ExitPrice: t.exit,
+		Number: t.number, Token: t.Symbol, OpenedAt: utc(t.OpenedAt), ClosedAt: utc(t.ClosedAt),
+		EntryPrice: t.entry, ExitPrice: t.exit,
 		Reason: t.Reason, ClosingSale: isClosingSale(t.Reason), ProfitPct: 100 * t.Return(), Profit: exact(t.Profit),
 		Spent: exact(t.Spent), Buys: t.buys, Sales: t.sales,
 	}
@@ -78,12 +81,15 @@ func reasonText(reason trade.ExitReason) string {
 
 func (r *Report) tradeTable(trips []*roundTrip) *page.Table {
 	t := &page.Table{Header: []string{
-		"Trade", "Opened", "Closed", " Swaps", " Spent", " Entry", " Exit", "Exit reason", " Profit %", " Profit " + r.Base,
+		"Trade", "Opened", "Closed", " Swaps", " Spent", " Entry", " Exit", "Exit reason", " Profit %",
+		" Profit " + r.Base,
 	}}
 	for _, trip := range trips {
 		t.Rows = append(t.Rows, []string{
-			trip.name(), show.Time(trip.OpenedAt), show.Time(trip.ClosedAt), strconv.Itoa(len(trip.swaps)), plain.Money(trip.Spent.Float()),
-			show.Number(trip.entry), show.Number(trip.exit), reasonText(trip.Reason), plain.Fixed(100*trip.Return(), 2), plain.Money(trip.Profit.Float()),
+			trip.name(), show.Time(trip.OpenedAt), show.Time(trip.ClosedAt), strconv.Itoa(len(trip.swaps)),
+			plain.Money(trip.Spent.Float()),
+			show.Number(trip.entry), show.Number(trip.exit), reasonText(trip.Reason),
+			plain.Fixed(100*trip.Return(), 2), plain.Money(trip.Profit.Float()),
 		})
 	}
 	return t
@@ -113,7 +119,8 @@ func (r *Report) listedTrades() []page.Section {
 	swaps := &page.Table{Header: append([]string{"Trade"}, r.swapHeader()...)}
 	for _, trip := range r.trips {
 		if trip.manySwaps() {
-			swaps.Rows = append(swaps.Rows, lists.Map(trip.swaps, func(s swap) []string { return append([]string{trip.name()}, s.row()...) })...)
+			swaps.Rows = append(swaps.Rows,
+				lists.Map(trip.swaps, func(s swap) []string { return append([]string{trip.name()}, s.row()...) })...)
 		}
 	}
 	if len(swaps.Rows) > 0 {

@@ -51,11 +51,13 @@ func (r *run) lateStart() []string {
 	const causes = "Check that each input, and each token that it reads, has data for "
 	switch {
 	case !start.Trades() && seen < s.Warmup():
-		return []string{fmt.Sprintf("The strategy needs %d candles before all its values exist, and no file has more; give a longer file.", s.Warmup())}
+		return []string{fmt.Sprintf("The strategy needs %d candles before all its values exist, and no file has "+
+			"more; give a longer file.", s.Warmup())}
 	case !start.Trades():
 		return []string{"The strategy lacks a value that a buy needs at every candle. " + causes + "this period."}
 	case start.Step > 0 && seen >= s.Warmup():
-		return []string{fmt.Sprintf("The strategy lacks a value that a buy needs until %s, so everything starts there. %sthe time before.",
+		return []string{fmt.Sprintf("The strategy lacks a value that a buy needs until %s, so everything starts "+
+			"there. %sthe time before.",
 			show.UTC(r.replay.From(start.Step)), causes)}
 	}
 	return nil
@@ -71,7 +73,8 @@ func (r *run) blockedBuys() (warnings []string) {
 	}
 	for _, g := range gateRemedies {
 		if dropped := r.record.blocked[g.gate]; dropped > r.record.swaps/2 {
-			warnings = append(warnings, fmt.Sprintf("%d orders were dropped as %s, beside %d swaps made: %s.", dropped, g.gate, r.record.swaps, g.remedy))
+			warnings = append(warnings, fmt.Sprintf("%d orders were dropped as %s, beside %d swaps made: %s.",
+				dropped, g.gate, r.record.swaps, g.remedy))
 		}
 	}
 	return warnings

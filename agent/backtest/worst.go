@@ -35,16 +35,19 @@ func (t Trade) profit() float64 {
 // Notes has one for each part. tradeLinks lead to the worst trade on a page that lists it.
 func (w Worst) Notes(base string, tradeLinks ...page.Link) (notes []page.Note) {
 	if fall := w.DeepestFall; fall != nil {
-		notes = append(notes, page.Note{Label: "Deepest fall", Text: fall.Sentence(), Links: []page.Link{{Text: "On the chart", To: page.DrawdownID}}})
+		notes = append(notes, page.Note{Label: "Deepest fall", Text: fall.Sentence(),
+			Links: []page.Link{{Text: "On the chart", To: page.DrawdownID}}})
 	}
 	if m := w.WorstMonth; m != nil {
-		notes = append(notes, page.Note{Label: "Worst month", Text: fmt.Sprintf("%s, with %s. Holding with the whole wallet had %s.",
-			m.Name, plain.Change(m.StrategyPct), plain.Change(m.WholeWalletPct))})
+		notes = append(notes, page.Note{Label: "Worst month",
+			Text: fmt.Sprintf("%s, with %s. Holding with the whole wallet had %s.",
+				m.Name, plain.Change(m.StrategyPct), plain.Change(m.WholeWalletPct))})
 	}
 	if t := w.WorstTrade; t != nil {
 		notes = append(notes, page.Note{Label: "Worst trade", Links: tradeLinks, Text: fmt.Sprintf(
 			"#%d, in %s from %s to %s, with %s %s, or %s of what it spent. Its exit reason was %s.", t.Number, t.Token,
-			holding.Date(t.OpenedAt), holding.Date(t.ClosedAt), plain.Money(t.profit()), base, plain.Change(t.ProfitPct), reasonText(t.Reason))})
+			holding.Date(t.OpenedAt), holding.Date(t.ClosedAt), plain.Money(t.profit()), base,
+			plain.Change(t.ProfitPct), reasonText(t.Reason))})
 	}
 	return notes
 }

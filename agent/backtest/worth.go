@@ -55,7 +55,8 @@ func measureModel(ctx context.Context, plan *Plan, with *Report) (*ModelWorth, e
 	}
 	d := luck.Compare(growth(net), growth(alone.Series), rivals)
 	w := &ModelWorth{
-		Finding: d.Finding, Difference: d.Estimate * with.Wallet, Low: d.Low * with.Wallet, High: d.High * with.Wallet, Bill: with.Bill, Days: d.Periods, Rivals: rivals,
+		Finding: d.Finding, Difference: d.Estimate * with.Wallet, Low: d.Low * with.Wallet,
+		High: d.High * with.Wallet, Bill: with.Bill, Days: d.Periods, Rivals: rivals,
 		WithModel: sideOf(with.Trades, net), Alone: sideOf(alone.Trades, alone.Series),
 	}
 	w.Text = w.sentence(d, with.Base)

@@ -15,7 +15,8 @@ import (
 
 func TestHoldingDoesNotGainFromARiseDuringTheWarmUp(t *testing.T) {
 	u := backtestUser{T: t}
-	args := []string{"--candles=WETH=" + oddFile(t, "warmup-holding.csv"), "--strategy", oddFile(t, "warmup-holding.yaml")}
+	args := []string{"--candles=WETH=" + oddFile(t, "warmup-holding.csv"), "--strategy",
+		oddFile(t, "warmup-holding.yaml")}
 	report := u.report(args...)
 	assert.Zero(t, report.BuyAndHoldPct)
 	assert.Zero(t, report.BesideHolding.WholeWallet.ReturnPct)
@@ -25,7 +26,8 @@ func TestHoldingDoesNotGainFromARiseDuringTheWarmUp(t *testing.T) {
 
 func TestEveryHeadlineSaysWhichTokensAreTradedAndWhichOnlyRead(t *testing.T) {
 	u, ether := backtestUser{T: t}, backtestCandles(t, 1500)
-	rules := strategyFile(t, "params:\n  n: {value: 5, min: 5, max: 6}\nenter: of(\"WBTC\", close > sma(close, n))\nexit: held > 3")
+	rules := strategyFile(t, "params:\n  n: {value: 5, min: 5, max: 6}\nenter: of(\"WBTC\", close > sma(close, "+
+		"n))\nexit: held > 3")
 	for _, command := range [][]string{{"backtest"}, {"backtest", "--compare"}, {"tune"}} {
 		path := filepath.Join(t.TempDir(), "report.html")
 		args := append(command, ether, strings.Replace(ether, "WETH", "WBTC", 1), "--strategy", rules)
@@ -33,7 +35,8 @@ func TestEveryHeadlineSaysWhichTokensAreTradedAndWhichOnlyRead(t *testing.T) {
 		html, err := os.ReadFile(path)
 		require.NoError(t, err)
 		for _, form := range []string{text, string(html)} {
-			assert.Contains(t, strings.Join(strings.Fields(form), " "), "Traded: WETH. Only read, and never bought: WBTC.", command)
+			assert.Contains(t, strings.Join(strings.Fields(form), " "),
+				"Traded: WETH. Only read, and never bought: WBTC.", command)
 		}
 		var roles page.Roles
 		require.NoError(t, json.Unmarshal([]byte(u.succeeds(append(args, "--json")...)), &roles))

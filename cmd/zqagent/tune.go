@@ -42,7 +42,8 @@ func newTune(c *cli) *cobra.Command {
 	flags.StringArrayVar(&f.Candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")
 	flags.StringVar(&f.timerange, "timerange", "", "`FROM-UNTIL` in UTC, as in 20240101-20250101; either may be left out")
 	flags.StringVar(&f.objective, "objective", string(tune.Sharpe), "what to rank settings by: "+strings.Join(tune.Objectives, ", "))
-	flags.IntVar(&f.search.MinTrades, "min-trades", 10, "a setting can be chosen if it makes the swaps of so many trades, two each, over all the candles")
+	flags.IntVar(&f.search.MinTrades, "min-trades", 10,
+		"a setting can be chosen if it makes the swaps of so many trades, two each, over all the candles")
 	flags.IntVar(&f.search.Folds, "folds", 4, "how many stretches to judge out of sample; 0 judges none")
 	flags.IntVar(&f.search.MaxSettings, "max-settings", 10_000, "the most settings to try; a larger grid is sampled")
 	flags.Uint64Var(&f.search.Seed, "seed", 1, "which sample to draw")
@@ -116,7 +117,8 @@ func (f *tuneFlags) writeStrategy(a *app.App, report *tune.Report) error {
 		return nil
 	}
 	if report.Winner == nil {
-		return fmt.Errorf("%s was not written, since no setting made %d swaps; lower --min-trades", f.write, 2*report.MinTrades)
+		return fmt.Errorf("%s was not written, since no setting made %d swaps; lower --min-trades", f.write,
+			2*report.MinTrades)
 	}
 	text, err := report.Winner.Rewritten()
 	if err == nil {

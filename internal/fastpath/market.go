@@ -82,7 +82,8 @@ func NewMarket(plan *backtest.Plan) (*Market, error) {
 		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(), unitsPerBase: math.Pow10(int(plan.Wallet.Currency().Decimals)),
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
 		valuesAtMarket: p.OpenPositions && (p.DailyLossPct > 0 || p.MaxDrawdownPct > 0),
-		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: played.Start(nil, nil, 0).Step, input: plan.Inputs.Value,
+		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: played.Start(nil, nil, 0).Step,
+		input: plan.Inputs.Value,
 	}
 	all := map[string][]market.Candle{}
 	for _, t := range slices.Concat(played.Traded, played.Watched) {

@@ -48,7 +48,8 @@ func (f *Fall) Sentence() string {
 	if f.Recovered == nil {
 		return text + " It had not recovered by the end."
 	}
-	return text + fmt.Sprintf(" It had recovered on %s, %s after the peak.", Date(*f.Recovered), plain.Span(f.Recovered.Unix()-f.Start.Unix()))
+	return text + fmt.Sprintf(" It had recovered on %s, %s after the peak.", Date(*f.Recovered),
+		plain.Span(f.Recovered.Unix()-f.Start.Unix()))
 }
 
 // Date writes a time in UTC, as its day alone if it is midnight.
@@ -58,7 +59,8 @@ func Date(t time.Time) string {
 
 // WorstMonth returns the month of the strategy's lowest return, or nil if it was never in the market.
 func (c *Comparison) WorstMonth() *Period {
-	active := slices.DeleteFunc(slices.Clone(c.Months), func(m Period) bool { return m.StrategyPct == 0 && m.ExposurePct == 0 })
+	active := slices.DeleteFunc(slices.Clone(c.Months),
+		func(m Period) bool { return m.StrategyPct == 0 && m.ExposurePct == 0 })
 	if len(active) == 0 {
 		return nil
 	}

@@ -15,7 +15,8 @@ func TestTheDeepestFallHasItsOwnPeakBottomAndRecovery(t *testing.T) {
 		return c.DeepestFall()
 	}
 	// The later fall is larger in money, and the earlier as a share.
-	assert.Equal(t, "50.0%, from a peak on 1970-01-02 to a bottom on 1970-01-05. It had recovered on 1970-01-07, 5d after the peak.",
+	assert.Equal(t, "50.0%, from a peak on 1970-01-02 to a bottom on 1970-01-05. It had recovered on "+
+		"1970-01-07, 5d after the peak.",
 		fall(100, 100, 60, 90, 50, 99, 100, 1000, 600, 1100).Sentence())
 	assert.Equal(t, "20.0%, from a peak on 1970-01-03 to a bottom on 1970-01-04. It had not recovered by the end.",
 		fall(100, 90, 100, 80, 99).Sentence(), "a recovery of one day parts two falls")

@@ -17,9 +17,10 @@ const (
 	resamples = 2000
 	// confidence is that of the interval, and what the Sharpe ratio must reach.
 	confidence = 0.95
-	// SampleMin and SwapsMin are the fewest days and swaps that say anything: both tests lean on large samples.
+	// SampleMin is the fewest days that say anything: both tests lean on large samples.
 	SampleMin = 30
-	SwapsMin  = 2 * SampleMin
+	// SwapsMin is the fewest swaps: those of as many plain trades.
+	SwapsMin = 2 * SampleMin
 	// growthMin keeps a day that lost everything from having no logarithm.
 	growthMin = 1e-9
 )
@@ -119,7 +120,8 @@ func (s *Sample) shortfall() string {
 	case s.Swaps >= SwapsMin:
 		return fmt.Sprintf("a verdict needs %d days, and this has %d", SampleMin, days)
 	default:
-		return fmt.Sprintf("a verdict needs %d swaps and %d days, and this has %d and %d", SwapsMin, SampleMin, s.Swaps, days)
+		return fmt.Sprintf("a verdict needs %d swaps and %d days, and this has %d and %d", SwapsMin, SampleMin,
+			s.Swaps, days)
 	}
 }
 
@@ -131,15 +133,17 @@ func (v *Verdict) intervalTest(base string) Test {
 	case v.ProfitHigh < 0:
 		outcome = "Failed the test of profit: the same days in another mix would still have lost money."
 	}
-	return Test{"profit_interval", v.ProfitLow > 0, fmt.Sprintf("%s The 95%% bootstrap interval is %s to %s %s, and all of it must be above 0.",
-		outcome, plain.Money(v.ProfitLow), plain.Money(v.ProfitHigh), base)}
+	return Test{"profit_interval", v.ProfitLow > 0,
+		fmt.Sprintf("%s The 95%% bootstrap interval is %s to %s %s, and all of it must be above 0.",
+			outcome, plain.Money(v.ProfitLow), plain.Money(v.ProfitHigh), base)}
 }
 
 // Percent writes a confidence. Rounding down keeps one that just fails from reading as what is needed.
 func Percent(confidence float64) string { return plain.Fixed(math.Floor(1000*confidence)/10, 1) + "%" }
 
 func (v *Verdict) sharpeTest(needed float64) Test {
-	passed, outcome := v.Deflated >= needed, "Failed the test of steadiness: its daily results swing too much to be sure of a gain."
+	passed := v.Deflated >= needed
+	outcome := "Failed the test of steadiness: its daily results swing too much to be sure of a gain."
 	if passed {
 		outcome = "Passed the test of steadiness: its gain is large beside its daily swings."
 	} else if v.Probabilistic >= needed {

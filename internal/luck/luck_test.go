@@ -63,17 +63,22 @@ func TestReturnsCompoundInTheInterval(t *testing.T) {
 }
 
 func TestAVerdictHasPlainWordsFirstAndNamesTheTestThatFailed(t *testing.T) {
-	sample := Sample{Daily: slices.Repeat([]float64{1.3, -1, 1.4, -0.9, 1.2}, 20), Swaps: 200, Variants: 1_000_000, Holding: "Holding did better."}
+	sample := Sample{Daily: slices.Repeat([]float64{1.3, -1, 1.4, -0.9, 1.2}, 20), Swaps: 200, Variants: 1_000_000,
+		Holding: "Holding did better."}
 	v := Judge(sample)
 	assert.Equal(t, "This result cannot be told from luck. Holding did better.", v.Summary)
-	assert.Equal(t, []any{"sharpe", false, "profit_interval", true}, []any{v.Tests[0].Name, v.Tests[0].Passed, v.Tests[1].Name, v.Tests[1].Passed})
+	assert.Equal(t, []any{"sharpe", false, "profit_interval", true},
+		[]any{v.Tests[0].Name, v.Tests[0].Passed, v.Tests[1].Name, v.Tests[1].Passed})
 	assert.Contains(t, v.Text, v.Summary+" Failed the test of steadiness: the luckiest of so many variants")
 
 	sample.Daily, sample.Wallet, sample.Variants = slices.Repeat([]float64{0.9, -0.47}, 500), 1000, 1
 	sample.Daily[0], sample.Daily[500] = -0.9, -0.9
 	v = Judge(sample)
-	assert.Equal(t, []any{Luck, "profit_interval", false, true}, []any{v.Finding, v.Tests[0].Name, v.Tests[0].Passed, v.Tests[1].Passed})
+	assert.Equal(t, []any{Luck, "profit_interval", false, true},
+		[]any{v.Finding, v.Tests[0].Name, v.Tests[0].Passed, v.Tests[1].Passed})
 
-	assert.Contains(t, (&Verdict{Probabilistic: 0.9499, Deflated: 0.9499}).sharpeTest(0.95).Text, "94.9%; it must reach 95%")
-	assert.Equal(t, "Too little to tell from luck: a verdict needs 60 swaps, and this has 11.", Judge(Sample{Daily: sample.Daily, Swaps: 11}).Text)
+	assert.Contains(t, (&Verdict{Probabilistic: 0.9499, Deflated: 0.9499}).sharpeTest(0.95).Text,
+		"94.9%; it must reach 95%")
+	assert.Equal(t, "Too little to tell from luck: a verdict needs 60 swaps, and this has 11.",
+		Judge(Sample{Daily: sample.Daily, Swaps: 11}).Text)
 }

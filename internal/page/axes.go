@@ -89,15 +89,18 @@ type calendarUnit struct {
 }
 
 func evenUnit(seconds int64, text, under string, multiples ...int64) calendarUnit {
-	return calendarUnit{seconds, multiples, text, under, func(n int64) time.Time { return time.Unix(n*seconds, 0).UTC() }}
+	return calendarUnit{seconds, multiples, text, under,
+		func(n int64) time.Time { return time.Unix(n*seconds, 0).UTC() }}
 }
 
 var calendarUnits = []calendarUnit{
 	evenUnit(60, "15:04", "Jan 2", 1, 2, 3, 5, 10, 15, 30),
 	evenUnit(3600, "15:04", "Jan 2", 1, 2, 3, 6, 12),
 	evenUnit(86400, "Jan 2", "2006", 1, 2, 3, 5, 7, 10, 14, 21),
-	{2_629_746, []int64{1, 2, 3, 4, 6}, "Jan", "2006", func(n int64) time.Time { return time.Date(1970, time.Month(1+n), 1, 0, 0, 0, 0, time.UTC) }},
-	{31_556_952, []int64{1, 2, 3, 5, 10, 20, 50, 100}, "2006", "", func(n int64) time.Time { return time.Date(1970+int(n), 1, 1, 0, 0, 0, 0, time.UTC) }},
+	{2_629_746, []int64{1, 2, 3, 4, 6}, "Jan", "2006",
+		func(n int64) time.Time { return time.Date(1970, time.Month(1+n), 1, 0, 0, 0, 0, time.UTC) }},
+	{31_556_952, []int64{1, 2, 3, 5, 10, 20, 50, 100}, "2006", "",
+		func(n int64) time.Time { return time.Date(1970+int(n), 1, 1, 0, 0, 0, 0, time.UTC) }},
 }
 
 // ticks returns round dates, as close together as lets so many of their gaps span the axis.

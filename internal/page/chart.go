@@ -136,7 +136,8 @@ type drawnPlace struct {
 func (c *Chart) draw() drawing {
 	low, high := c.extremes()
 	times := timeAxis{c.Times[0], max(c.Times[len(c.Times)-1], c.Times[0]+1)}
-	d := drawing{Values: newValueAxis(low, high, c.Unit), WideDates: times.ticks(wideGaps), NarrowDates: times.ticks(narrowGaps)}
+	d := drawing{Values: newValueAxis(low, high, c.Unit), WideDates: times.ticks(wideGaps),
+		NarrowDates: times.ticks(narrowGaps)}
 	d.LabelWidth = slices.Max(lists.Map(d.Values.Ticks, func(t tick) int { return len(t.Text) }))
 	place := func(p Point) spot { return spot{times.x(p.Time), d.Values.y(p.Value)} }
 	for _, line := range c.Lines {

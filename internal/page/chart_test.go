@@ -36,6 +36,7 @@ func TestAPhoneHasSeveralRoundDatesOverAnySpan(t *testing.T) {
 		assert.True(t, count >= 3 && count <= narrowGaps+1, "%d dates over %d seconds from %d", count, seconds, from)
 	}
 	day := func(year int, month time.Month) int64 { return time.Date(year, month, 1, 0, 0, 0, 0, time.UTC).Unix() }
-	texts := lists.Map(timeAxis{day(2024, 10), day(2025, 7)}.ticks(narrowGaps), func(t tick) string { return t.Text + " " + t.Under })
+	texts := lists.Map(timeAxis{day(2024, 10), day(2025, 7)}.ticks(narrowGaps),
+		func(t tick) string { return t.Text + " " + t.Under })
 	assert.Equal(t, []string{"Nov 2024", "Jan 2025", "Mar 2025", "May 2025", "Jul 2025"}, texts)
 }

@@ -38,7 +38,8 @@ func Drawdown(series *holding.Series) Section {
 	}
 	s := Section{
 		ID: DrawdownID, Title: "Drawdown", Caption: "Open positions are valued at every close.",
-		Chart: &Chart{Times: series.Times, Unit: "%", Lines: []Line{{Name: "Below the peak of equity", Colour: Orange, Values: depths}}},
+		Chart: &Chart{Times: series.Times, Unit: "%",
+			Lines: []Line{{Name: "Below the peak of equity", Colour: Orange, Values: depths}}},
 	}
 	if fall := series.Strategy().DeepestFall(); fall != nil {
 		s.Caption += " The deepest fall was " + fall.Sentence()
@@ -93,5 +94,6 @@ func Months(c *holding.Comparison) Section {
 		// The root keeps one great month from leaving the rest without colour.
 		t.Rows[row][0], t.Rows[row][month], t.Shades[row][month] = year, plain.Fixed(m.StrategyPct, 1), math.Copysign(math.Sqrt(math.Abs(m.StrategyPct)/largest), m.StrategyPct)
 	}
-	return Section{Title: "By month", Caption: "The return on the whole wallet, in percent. Gains are blue, and losses orange.", Table: t}
+	return Section{Title: "By month", Caption: "The return on the whole wallet, in percent. Gains are blue, and " +
+		"losses orange.", Table: t}
 }

@@ -153,5 +153,6 @@ func TestAComparisonNamesEachAgentsTokensAndDatesItsDeepestFall(t *testing.T) {
 	c.Write(&text)
 	flat := strings.Join(strings.Fields(text.String()), " ")
 	assert.Contains(t, flat, "By other: Traded: WETH. Only read, and never bought: WBTC.")
-	assert.Contains(t, flat, "Deepest fall of other: 25.0%, from a peak on 2024-10-13 to a bottom on 2024-10-14. It had recovered on 2024-10-24")
+	assert.Contains(t, flat, "Deepest fall of other: 25.0%, from a peak on 2024-10-13 to a bottom on "+
+		"2024-10-14. It had recovered on 2024-10-24")
 }

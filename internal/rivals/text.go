@@ -42,7 +42,8 @@ func (c *Comparison) tokens() string {
 	if !slices.ContainsFunc(c.Agents, func(row Row) bool { return row.Sentence() != first }) {
 		return first
 	}
-	return strings.Join(lists.Map(c.Agents, func(row Row) string { return "By " + row.Name + ": " + row.Sentence() }), " ")
+	return strings.Join(lists.Map(c.Agents,
+		func(row Row) string { return "By " + row.Name + ": " + row.Sentence() }), " ")
 }
 
 func (c *Comparison) falls() (notes []page.Note) {
@@ -71,7 +72,8 @@ func (c *Comparison) Write(w io.Writer) {
 	(&page.Page{
 		Title: "Comparison",
 		Headline: fmt.Sprintf("%d agents over the %s that they share, from %s to %s, after each model's bill. %s",
-			len(c.Agents), plain.Span(c.To.Unix()-c.From.Unix()), plain.Stamp(c.From.Unix()), plain.Stamp(c.To.Unix()), c.tokens()),
+			len(c.Agents), plain.Span(c.To.Unix()-c.From.Unix()), plain.Stamp(c.From.Unix()),
+			plain.Stamp(c.To.Unix()), c.tokens()),
 		Sections: []page.Section{{Table: table, Notes: append(notes, page.Note{Label: "Finding", Text: c.Text})}},
 	}).Write(w)
 }

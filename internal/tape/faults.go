@@ -125,7 +125,8 @@ func (t *Tape) spanWarnings(token int, start Start) (warnings []string) {
 	_, last := t.Span()
 	begins, end := track.Candles[0].Time, track.Last()
 	if joins == Never {
-		return []string{fmt.Sprintf("%s is never traded: its data runs from %s to %s, and no candle in the range has all that a buy needs.",
+		return []string{fmt.Sprintf("%s is never traded: its data runs from %s to %s, and no candle in the "+
+			"range has all that a buy needs.",
 			track.Symbol, show.Time(begins), show.UTC(end+t.Period))}
 	}
 	if joins > t.Times[start.Step] {

@@ -35,9 +35,11 @@ func cutInto(folds int, m *fastpath.Market, ready int) ([]cut, error) {
 		}
 	}
 	first, last := m.Span()
-	return nil, errs.Markf(ErrSearch, "the candles are too short for %d folds. They cover %s to %s, and leave %d candles once the slowest setting can trade. "+
+	return nil, errs.Markf(ErrSearch, "the candles are too short for %d folds. They cover %s to %s, and leave "+
+		"%d candles once the slowest setting can trade. "+
 		"That must make %d stretches, each of at least %d days and %d candles; %s",
-		folds, show.Time(first), show.UTC(last+m.Period), len(m.Times)-1-ready, folds+1, stretchDaysMin, stretchCandlesMin, remedy)
+		folds, show.Time(first), show.UTC(last+m.Period), len(m.Times)-1-ready, folds+1, stretchDaysMin,
+		stretchCandlesMin, remedy)
 }
 
 // equalStretches gives each about as many candles, and reports whether all are long enough.

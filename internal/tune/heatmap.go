@@ -120,7 +120,8 @@ func (r *Report) mapTitle(rows, columns side) string {
 }
 
 func (r *Report) mapCaption(rows, columns side, whole bool) string {
-	text := r.Objective.title() + " in sample. Gains are blue and losses orange, the deeper the larger. The best setting is framed."
+	text := r.Objective.title() + " in sample. Gains are blue and losses orange, the deeper the larger. The " +
+		"best setting is framed."
 	switch {
 	case len(r.grid) <= 2:
 	case whole:

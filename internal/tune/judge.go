@@ -60,7 +60,8 @@ func (s *search) judge(ctx context.Context, r *Report) error {
 	}
 	if whole != nil {
 		r.Best = r.Winner.ParamValues()
-		r.InSample = &InSample{whole.From, *outcomeOf(whole), whole.BesideHolding, whole.Verdict.Probabilistic, whole.Verdict.Deflated}
+		r.InSample = &InSample{whole.From, *outcomeOf(whole), whole.BesideHolding, whole.Verdict.Probabilistic,
+			whole.Verdict.Deflated}
 		r.Warnings = append(r.Warnings, whole.Warnings...)
 		if s.Folds == 0 {
 			r.series = whole.Series
@@ -145,7 +146,8 @@ func (s *search) walkForward(ctx context.Context, r *Report) error {
 func (s *search) checkRanking(r *Report, whole *backtest.Report) {
 	ranked, judged := s.trials[0], whole.BesideHolding.Strategy.ReturnPct
 	if ranked.swaps != whole.Swaps || math.Abs(ranked.returnPct-judged) > 0.01+1e-6*math.Abs(judged) {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("The best setting was ranked on %d swaps and %s, and the trading cycle gives it %d and %s. "+
+		r.Warnings = append(r.Warnings, fmt.Sprintf("The best setting was ranked on %d swaps and %s, and the "+
+			"trading cycle gives it %d and %s. "+
 			"Rounding can part the two where a value lies exactly on a limit. The results are the cycle's, and the ranking may be a little off.",
 			ranked.swaps, plain.Change(ranked.returnPct), whole.Swaps, plain.Change(judged)))
 	}

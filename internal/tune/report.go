@@ -84,7 +84,8 @@ type Outcome struct {
 }
 
 func outcomeOf(r *backtest.Report) *Outcome {
-	return &Outcome{r.StrategyParams, r.BesideHolding.Strategy, r.Trades, r.Swaps, r.ClosingSales, r.Worst, r.Profit, r.Warnings}
+	return &Outcome{r.StrategyParams, r.BesideHolding.Strategy, r.Trades, r.Swaps, r.ClosingSales, r.Worst,
+		r.Profit, r.Warnings}
 }
 
 // Fold is one stretch, traded with the setting that led before it. Its Params are nil
@@ -135,11 +136,13 @@ type Ranked struct {
 }
 
 func (s *search) newReport(chosen int, interrupted bool) *Report {
-	const unjudged = "Nothing was judged out of sample, so nothing here can be told from luck. Leave out --folds 0 for a verdict."
+	const unjudged = "Nothing was judged out of sample, so nothing here can be told from luck. Leave out " +
+		"--folds 0 for a verdict."
 	_, last := s.market.Span()
 	r := &Report{
 		Strategy: s.plan.Settings.Strategy.Name, Base: s.plan.Wallet.Currency().Symbol, Timeframe: timeframe.Format(s.plan.Settings.Timeframe),
-		From: time.Unix(s.market.From(s.start.Step), 0).UTC(), To: time.Unix(last+s.market.Period, 0).UTC(), Candles: len(s.market.Times), Objective: s.Objective, MinTrades: s.MinTrades,
+		From: time.Unix(s.market.From(s.start.Step), 0).UTC(), To: time.Unix(last+s.market.Period, 0).UTC(),
+		Candles: len(s.market.Times), Objective: s.Objective, MinTrades: s.MinTrades,
 		SettingsTried: len(s.trials), SettingsPossible: s.grid.size(), Sampled: float64(chosen) < s.grid.size(), Seed: s.Seed, Interrupted: interrupted,
 		Verdict: luck.Verdict{Finding: luck.TooLittle, Text: unjudged, Summary: unjudged, Tests: []luck.Test{}},
 		Folds:   []Fold{}, Top: []Ranked{}, Warnings: s.warnings(chosen, interrupted), grid: s.grid, trials: s.trials, Shape: shapeOf(s.grid, s.trials),
@@ -151,7 +154,8 @@ func (s *search) newReport(chosen int, interrupted bool) *Report {
 	}
 	for _, t := range s.trials[:min(topMax, len(s.trials))] {
 		if t.ranked {
-			r.Top = append(r.Top, Ranked{s.grid.params(t.setting), plain.Defined(t.score), t.returnPct, t.trades, t.swaps})
+			r.Top = append(r.Top, Ranked{s.grid.params(t.setting), plain.Defined(t.score), t.returnPct, t.trades,
+				t.swaps})
 		}
 	}
 	return r
@@ -171,11 +175,13 @@ func (s *search) warnings(chosen int, interrupted bool) []string {
 	}
 	for i, leader := range s.leaders[:s.Folds] {
 		if !leader.ranked {
-			warn("No setting had made %d swaps before fold %d, so nothing was bought in it; see --min-trades.", s.swapsNeeded(s.cuts[i]), i+1)
+			warn("No setting had made %d swaps before fold %d, so nothing was bought in it; see --min-trades.",
+				s.swapsNeeded(s.cuts[i]), i+1)
 		}
 	}
 	if best := s.trials[0]; !best.ranked {
-		warn("No setting made the %d swaps that --min-trades %d asks for, so none is the best; the most was %d. Lower it, or give more candles.",
+		warn("No setting made the %d swaps that --min-trades %d asks for, so none is the best; the most was %d. "+
+			"Lower it, or give more candles.",
 			2*s.MinTrades, s.MinTrades, slices.Max(lists.Map(s.trials, func(t trial) int { return t.swaps })))
 	} else if edges := tellingEdges(s.grid, s.trials); len(edges) > 0 {
 		warn("The best setting lies at the end of its range in %s, so a better one may lie beyond.", strings.Join(edges, ", "))

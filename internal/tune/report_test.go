@@ -24,7 +24,8 @@ func scored(scores ...float64) *Report {
 }
 
 func TestScoresThatAreAlikeMakeNoDifference(t *testing.T) {
-	for _, scores := range [][]float64{{0.624, 0.615, 0.62, 0.621, 0.622, 0.618, 0.617}, {0, 0, 0}, {-290, -300, -295}} {
+	for _, scores := range [][]float64{{0.624, 0.615, 0.62, 0.621, 0.622, 0.618, 0.617}, {0, 0, 0},
+		{-290, -300, -295}} {
 		r := scored(scores...)
 		assert.Contains(t, shapeOf(r.grid, r.trials).sentence(), "It makes no difference", scores)
 		assert.Empty(t, tellingEdges(r.grid, r.trials), scores)
@@ -45,11 +46,13 @@ func TestAMapFramesTheWinnersOwnValueAndPaintsLossesAsLosses(t *testing.T) {
 			require.LessOrEqual(t, len(table.Rows), mapRowsMax)
 		}
 	}
-	assert.Equal(t, []string{"1 to 2", "3", "4 to 5", "6 to 7", "8 to 9"}, scored(0, 0, 1, 0, 0, 0, 0, 0, 0).side(0, mapColumnsMax).labels)
+	assert.Equal(t, []string{"1 to 2", "3", "4 to 5", "6 to 7", "8 to 9"},
+		scored(0, 0, 1, 0, 0, 0, 0, 0, 0).side(0, mapColumnsMax).labels)
 }
 
 func TestAReportOpensWithTheWinnerAndCountsTradesOneWay(t *testing.T) {
-	const text = "params:\n  n: {value: 10, min: 10, max: 30, step: 10}\nweight: \"close > sma(close, n) ? (close > open ? 1 : 0.5) : 0\""
+	const text = "params:\n  n: {value: 10, min: 10, max: 30, step: 10}\nweight: \"close > sma(close, n) ? " +
+		"(close > open ? 1 : 0.5) : 0\""
 	r := run(t, newPlan(t, text, walk(1, 900, cycle(60))), usual())
 	require.Greater(t, r.InSample.Swaps, 3*r.InSample.Trades)
 	assert.Equal(t, []int{r.InSample.Trades, r.InSample.Swaps}, []int{r.Top[0].Trades, r.Top[0].Swaps})

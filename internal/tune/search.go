@@ -153,7 +153,8 @@ func (s *search) score(setting setting, course *fastpath.Course, trades int) []t
 	for i, c := range s.cuts {
 		tally.add(course.Equity[min(course.IdleDays+tally.days, c.days):c.days])
 		swaps := int(course.Swaps[c.days-1])
-		trials[i] = trial{setting, tally.score(s.Objective), tally.returnPct(), trades, swaps, swaps >= s.swapsNeeded(c)}
+		trials[i] = trial{setting, tally.score(s.Objective), tally.returnPct(), trades, swaps,
+			swaps >= s.swapsNeeded(c)}
 	}
 	return trials
 }

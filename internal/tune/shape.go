@@ -97,8 +97,9 @@ func shapeOf(g grid, trials []trial) *Shape {
 	})
 	nearest := others[:min(count, len(others))]
 	s := &Shape{
-		Kind: spike, Neighbours: len(nearest), BestScore: best.score, NeighboursScore: medianScore(nearest), MedianScore: medianScore(trials),
-		Ranked: len(ranked), WorstScore: worst.score,
+		Kind: spike, Neighbours: len(nearest), BestScore: best.score, NeighboursScore: medianScore(nearest),
+		MedianScore: medianScore(trials),
+		Ranked:      len(ranked), WorstScore: worst.score,
 	}
 	switch {
 	case alike(best.score, worst.score):
@@ -122,7 +123,8 @@ func (s *Shape) sentence() string {
 		if worst := plain.Fixed(s.WorstScore, 2); worst != scores {
 			scores = "from " + worst + " to " + scores
 		}
-		return fmt.Sprintf("It makes no difference which setting is chosen: all %d that could be chosen score %s.", s.Ranked, scores)
+		return fmt.Sprintf("It makes no difference which setting is chosen: all %d that could be chosen score %s.",
+			s.Ranked, scores)
 	}
 	meaning := "A small change in the settings does nearly as well."
 	if s.Kind == spike {

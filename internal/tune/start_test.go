@@ -10,7 +10,8 @@ import (
 )
 
 func TestEachSettingIsMeasuredFromWhenItFirstCanTrade(t *testing.T) {
-	const text = "params:\n  n: {value: 250, min: 200, max: 300, step: 50}\nenter: close > close[1] and sma(close, n) > 0\nexit: close < close[1]"
+	const text = "params:\n  n: {value: 250, min: 200, max: 300, step: 50}\nenter: close > close[1] and " +
+		"sma(close, n) > 0\nexit: close < close[1]"
 	for _, summerTime := range []bool{false, true} { // which has the cycle play every setting
 		candles := walk(1, 900, cycle(30))
 		for i := 800; summerTime && i < len(candles); i++ {
@@ -20,7 +21,8 @@ func TestEachSettingIsMeasuredFromWhenItFirstCanTrade(t *testing.T) {
 		report := run(t, plan, usual())
 		assert.Equal(t, int64(epoch+200*period), report.From.Unix())
 		assert.Equal(t, []string{"T0"}, report.Traded)
-		assert.InDelta(t, epoch+450*period, report.Folds[0].From.Unix(), 24*3600, "a quarter of what the slowest setting leaves")
+		assert.InDelta(t, epoch+450*period, report.Folds[0].From.Unix(), 24*3600,
+			"a quarter of what the slowest setting leaves")
 		require.Len(t, report.Top, 3)
 		for _, ranked := range report.Top {
 			program, err := (&search{plan: plan}).compile(ranked.Params)

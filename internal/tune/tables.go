@@ -29,13 +29,15 @@ func (r *Report) Write(w io.Writer) {
 
 // WriteHTML writes the report as one page, with its charts and heat maps.
 func (r *Report) WriteHTML(w io.Writer) error {
-	sections := append(r.winner(), page.Section{Notes: append([]page.Note{r.verdictNote()}, page.Warnings(r.Warnings)...)})
+	sections := append(r.winner(), page.Section{Notes: append([]page.Note{r.verdictNote()},
+		page.Warnings(r.Warnings)...)})
 	charts := func(name string, beside *holding.Comparison) []page.Section {
 		return []page.Section{page.Equity(r.series, name, r.Base), page.Drawdown(r.series), page.Years(beside, name)}
 	}
 	switch {
 	case r.OutOfSample != nil:
-		sections = slices.Concat(sections, r.outOfSample(), charts("Walk forward", &r.OutOfSample.BesideHolding), r.folds(), r.inSample())
+		sections = slices.Concat(sections, r.outOfSample(), charts("Walk forward", &r.OutOfSample.BesideHolding),
+			r.folds(), r.inSample())
 	case r.InSample != nil:
 		sections = slices.Concat(sections, r.inSample(), charts("The best setting", &r.InSample.BesideHolding))
 	default:
@@ -108,8 +110,10 @@ func (r *Report) outOfSample() []page.Section {
 		return nil
 	}
 	table := resultTable("Out of sample", append(o.BesideHolding.Rows("Walk forward"), r.ownRow())...)
-	caption := fmt.Sprintf("Each starts with the same wallet, from %s to %s. The walk forward trades each stretch with the setting "+
-		"that led before it, and made %s. Holding pays no costs.", day(o.From), day(o.To), activity(o.Trades, o.Swaps, o.ClosingSales))
+	caption := fmt.Sprintf("Each starts with the same wallet, from %s to %s. The walk forward trades each "+
+		"stretch with the setting "+
+		"that led before it, and made %s. Holding pays no costs.", day(o.From), day(o.To),
+		activity(o.Trades, o.Swaps, o.ClosingSales))
 	if r.Hindsight != nil {
 		table.Rows = append(table.Rows, r.Hindsight.Row("In-sample best, with hindsight"))
 		caption += " The in-sample best was chosen with these days in view, so nobody could have had its result."
@@ -122,7 +126,8 @@ func (r *Report) folds() []page.Section {
 		return nil
 	}
 	t := &page.Table{Header: []string{
-		"Fold", "Chosen before it", " " + r.Objective.title() + " before", " Return", " Holding", " Sharpe", " Trades", " Swaps",
+		"Fold", "Chosen before it", " " + r.Objective.title() + " before", " Return", " Holding", " Sharpe",
+		" Trades", " Swaps",
 	}}
 	for _, f := range r.Folds {
 		chosen, score := "none", "n/a"
@@ -146,10 +151,13 @@ func (r *Report) inSample() []page.Section {
 	case s == nil:
 		return []page.Section{{Title: "In sample", Table: resultTable("In sample", r.ownRow())}}
 	}
-	section := page.Section{Title: "In sample", Table: resultTable("In sample", s.BesideHolding.Rows("The best setting")...)}
-	section.Caption = fmt.Sprintf("The best setting first can trade on %s, and made %s. Its probabilistic Sharpe ratio is %s, "+
+	section := page.Section{Title: "In sample",
+		Table: resultTable("In sample", s.BesideHolding.Rows("The best setting")...)}
+	section.Caption = fmt.Sprintf("The best setting first can trade on %s, and made %s. Its probabilistic "+
+		"Sharpe ratio is %s, "+
 		"and %s once deflated for %d settings. The verdict takes no account of either.",
-		day(s.From), activity(s.Trades, s.Swaps, s.ClosingSales), luck.Percent(s.Probabilistic), luck.Percent(s.Deflated), r.SettingsTried)
+		day(s.From), activity(s.Trades, s.Swaps, s.ClosingSales), luck.Percent(s.Probabilistic),
+		luck.Percent(s.Deflated), r.SettingsTried)
 	if r.OutOfSample == nil {
 		section.Table.Rows, section.Notes = append(section.Table.Rows, r.ownRow()), s.Notes(r.Base)
 	}
@@ -163,7 +171,8 @@ func (r *Report) top() []page.Section {
 	t := &page.Table{Header: []string{"Setting", " " + r.Objective.title(), " Return", " Trades", " Swaps"}}
 	for i, ranked := range r.Top {
 		t.Rows = append(t.Rows, []string{
-			fmt.Sprintf("%d. %s", i+1, r.grid.describe(ranked.Params)), scoreText(r.trials[i].score, 2), plain.Change(ranked.ReturnPct),
+			fmt.Sprintf("%d. %s", i+1, r.grid.describe(ranked.Params)), scoreText(r.trials[i].score, 2),
+			plain.Change(ranked.ReturnPct),
 			strconv.Itoa(ranked.Trades), strconv.Itoa(ranked.Swaps),
 		})
 	}
