@@ -24,7 +24,7 @@ const (
 	// narrowColumnsMax is how many columns fit on a phone. A wider table shows each row as a card there.
 	narrowColumnsMax = 5
 	// wordMax is the longest word that a cell keeps on one line. Text beyond phraseMax gets the whole width of a card.
-	wordMax, phraseMax = 20, 24
+	wordMax, phraseMax = 18, 24
 )
 
 //go:embed page.html
