@@ -124,15 +124,16 @@ func TestAPositionThatBecomesWorthlessIsOneTradeAndTheWholeLoss(t *testing.T) {
 }
 
 func TestARotationThatNamesEveryTokenTradesThemAll(t *testing.T) {
-	var args []string
-	for symbol, file := range map[string]string{"WETH": "eth", "WBTC": "btc", "LINK": "link", "UNI": "uni"} {
-		args = append(args, symbol+"="+testenv.Shared(t, "data/clean/"+file+"-usd-1h.csv"))
+	args := []string{"--strategy", oddFile(t, "rotation.yaml"), "--timerange=20210101-20240901", "--trades"}
+	for _, token := range [][2]string{{"WETH", "eth"}, {"WBTC", "btc"}, {"LINK", "link"}, {"UNI", "uni"}} {
+		args = append(args, "--candles="+token[0]+"="+testenv.Shared(t, "data/clean/"+token[1]+"-usd-1h.csv"))
 	}
-	traded := map[string]bool{}
-	for _, trade := range (backtestUser{T: t}).playedTrades(oddFile(t, "rotation.yaml"), args...) {
+	report, traded := backtestUser{T: t}.with("ZQ_BACKTEST_POOL_DEPTH_USD=0").report(args...), map[string]bool{}
+	for _, trade := range report.TradeList {
 		traded[trade.Token] = true
 	}
 	assert.Len(t, traded, 4)
+	assert.InDelta(t, -5.42, report.ProfitPct, 0.01)
 
 	filtered := strategyFile(t, "timeframe: 1d\nweight: 'of(\"WBTC\", close) > 0 ? 1 : 0'")
 	trades := withoutCosts(t).playedTrades(filtered, "WETH="+oddFile(t, "flat.csv"), "WBTC="+oddFile(t, "flat.csv"))
