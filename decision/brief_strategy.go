@@ -1,6 +1,7 @@
 package decision
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (f *Facts) gatherStrategy(req *Request, m *mask.Mask, depth *Depth) {
 	}
 	var expressions []string
 	lines := explained.LinesBy(func(v strategy.Value) string {
-		v.Expression = plain.Clip(v.Expression, expressionBytesMax)
+		v.Expression, v.Needs = plain.Clip(v.Expression, expressionBytesMax), "" // the reason has those numbers
 		expressions = append(expressions, v.Expression)
 		return plain.Clip(v.String(), strategyLineBytesMax) + f.unit(v)
 	})
@@ -64,7 +65,7 @@ func (f *Facts) gatherStrategy(req *Request, m *mask.Mask, depth *Depth) {
 	buy, err := advice.Runner.Buy(&advice.Account)
 	f.Strategy = &strategyFacts{
 		Name: plain.Line(explained.Strategy, patternCharsMax), Confirm: req.Confirm,
-		Action: explained.Action, Reason: plain.Line(explained.Reason, strategyLineBytesMax),
+		Action: explained.Action, Reason: plain.Line(cmp.Or(explained.Why, explained.Reason), strategyLineBytesMax),
 		Lines: lines[:shown], More: len(lines) - shown, Params: paramsIn(expressions[:shown], program.ParamValues()),
 		Sells: program.Has("exit") || program.Has("reduce") || program.Has("weight"), Trails: program.Has("trail"),
 		Refuses: err != nil, Stop: buy.Stop * scale, Target: buy.Target * scale, size: buy.Size,
@@ -109,7 +110,7 @@ func (f *Facts) writeStrategy(p *promptBuilder) {
 	}
 	p.line("\nThe strategy %s would %s: %s", s.Name, s.Action, s.Reason)
 	if len(s.Lines) > 0 {
-		p.line("Its values and rules (lengths are in candles; x[1] is x a candle ago):\n%s", strings.Join(s.Lines, "\n"))
+		p.line("Values and rules (lengths in candles; x[1] is x a candle ago):\n%s", strings.Join(s.Lines, "\n"))
 	}
 	if len(s.Lines) > 0 && s.More > 0 {
 		p.line("and %d more lines", s.More)

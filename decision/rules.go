@@ -2,7 +2,10 @@ package decision
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 
+	"zqagent/internal/plain"
 	"zqagent/internal/strategy"
 	"zqagent/trade"
 )
@@ -18,7 +21,8 @@ const (
 // EMA-96 and RSI-14 is below 60. It leaves selling to the exit rules. It is a
 // yardstick and a way to try the agent, not advice.
 type Rules struct {
-	// Traced keeps the inputs with each decision, so that it can be verified.
+	// Traced keeps the inputs with each decision, so that it can be verified, and
+	// puts the numbers into the reason for a HOLD.
 	// Without it Begin allocates nothing.
 	Traced bool
 }
@@ -35,6 +39,9 @@ func (p Rules) Begin(req *Request) (Answer, Pending) {
 	a := inputs.answer()
 	if p.Traced {
 		recorded := inputs
+		if a.Action == trade.Hold && !inputs.Holding {
+			a.Reasoning = inputs.needs()
+		}
 		a.Trace, _ = json.Marshal(Task{Rule: &recorded, Done: true}) // only a reading that is no number fails
 	}
 	return a, nil
@@ -47,7 +54,9 @@ func (p Rules) follow(advice *strategy.Advice) Answer {
 		a.Confidence, a.Pattern = 100, a.Provider
 	}
 	if p.Traced {
-		a.Trace, _ = json.Marshal(Task{Strategy: advice.Runner.Explain(&advice.Account), Done: true}) // an explanation always encodes
+		explained := advice.Explain()
+		a.Reasoning = explained.Why
+		a.Trace, _ = json.Marshal(Task{Strategy: explained, Done: true}) // an explanation always encodes
 	}
 	return a
 }
@@ -74,4 +83,16 @@ func (r *RuleInputs) answer() Answer {
 		a.Thesis = trade.Thesis{Confidence: rulesConfidence, Reasoning: "EMA-24 is above EMA-96 and RSI-14 is below 60", Pattern: "pullback in an uptrend"}
 	}
 	return a
+}
+
+// needs gives both sides of each condition that failed.
+func (r *RuleInputs) needs() string {
+	var failed []string
+	if r.EMAFast <= r.EMASlow {
+		failed = append(failed, fmt.Sprintf("EMA-24 %s must pass %s (EMA-96)", plain.Grouped(r.EMAFast), plain.Grouped(r.EMASlow)))
+	}
+	if r.RSI >= rulesRSIMax {
+		failed = append(failed, fmt.Sprintf("RSI-14 %.1f must be under %d", r.RSI, rulesRSIMax))
+	}
+	return strings.Join(failed, ", and ")
 }

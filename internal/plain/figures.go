@@ -3,6 +3,7 @@ package plain
 import (
 	"math"
 	"strconv"
+	"strings"
 )
 
 // From here on a figure has more digits than anyone reads, and gets an exponent.
@@ -17,6 +18,16 @@ func Fixed(x float64, decimals int) string {
 		x = 0
 	}
 	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// Grouped is Number with its thousands set apart, for a figure within a sentence.
+func Grouped(x float64) string {
+	text := Number(x)
+	whole, _, _ := strings.Cut(text, ".")
+	for at := len(whole) - 3; at > 0 && text[at-1] != '-'; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
 }
 
 // Money writes an amount of the base, to the cent unless it is small.

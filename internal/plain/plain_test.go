@@ -19,3 +19,9 @@ func TestTextIsCutBetweenCharacters(t *testing.T) {
 	require.Equal(t, "涨…", Clip("涨涨涨", 8))
 	require.Equal(t, `"a 'b' /"`, Quote("a\n\"b\" \\", 20))
 }
+
+func TestGroupedSetsThousandsApart(t *testing.T) {
+	for x, want := range map[float64]string{999.5: "999.5", -123456: "-123,456", 2617.254: "2,617.25", 1234567: "1,234,567", 0.00012345: "0.00012345"} {
+		require.Equal(t, want, Grouped(x))
+	}
+}

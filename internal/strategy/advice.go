@@ -16,11 +16,7 @@ type Advice struct {
 }
 
 // Explain shows its working, with the signal as the agent took it.
-func (a *Advice) Explain() *Explanation {
-	e := a.Runner.Explain(&a.Account)
-	e.Action, e.Reason = a.Signal.Action, a.Signal.Reason
-	return e
-}
+func (a *Advice) Explain() *Explanation { return a.Runner.explain(&a.Account, a.Signal) }
 
 // Program is the one that it runs.
 func (r *Runner) Program() *Program { return r.program }

@@ -10,12 +10,18 @@ import (
 	"zqagent/trade"
 )
 
+// needsTextMax is how many characters say what a condition lacks: room for some forty comparisons.
+const needsTextMax = 2000
+
 // Explanation is how a strategy saw one candle and one account. It holds no NaN,
 // and survives being written as JSON and read back.
 type Explanation struct {
 	Strategy string       `json:"strategy"`
 	Action   trade.Action `json:"action"`
 	Reason   string       `json:"reason"`
+	// Why is the reason for a HOLD with its numbers, and otherwise the same as Reason.
+	// Masked leaves it out.
+	Why string `json:"why,omitempty"`
 	// Values are the named ones, in the file's order.
 	Values []Value `json:"values,omitempty"`
 	Rules  []Rule  `json:"rules"`
@@ -34,6 +40,8 @@ type Value struct {
 
 	Number *float64 `json:"number,omitempty"`
 	Truth  *bool    `json:"truth,omitempty"`
+	// Needs gives both sides of each comparison that keeps a condition false, or a weight at 0.
+	Needs string `json:"needs,omitempty"`
 	// Missing says why there is no value.
 	Missing string `json:"missing,omitempty"`
 	// Hidden is set where Masked has removed a number.
@@ -53,9 +61,14 @@ type Rule struct {
 }
 
 // Explain shows the working of Decide.
-func (r *Runner) Explain(a *Account) *Explanation {
-	signal := r.Decide(a)
-	e := &Explanation{Strategy: r.program.Name, Action: signal.Action, Reason: signal.Reason, Symbols: slices.Concat([]string{r.symbol}, r.program.Others())}
+func (r *Runner) Explain(a *Account) *Explanation { return r.explain(a, r.Decide(a)) }
+
+func (r *Runner) explain(a *Account, signal Signal) *Explanation {
+	r.show(a)
+	e := &Explanation{
+		Strategy: r.program.Name, Action: signal.Action, Reason: signal.Reason, Why: r.why(a, signal),
+		Symbols: slices.Concat([]string{r.symbol}, r.program.Others()),
+	}
 	for _, t := range r.program.named {
 		e.Values = append(e.Values, r.explainTerm(t))
 	}
@@ -67,6 +80,33 @@ func (r *Runner) Explain(a *Account) *Explanation {
 	return e
 }
 
+// why puts the numbers into the reason for a HOLD. Decide leaves them out, since it must
+// allocate nothing.
+func (r *Runner) why(a *Account, signal Signal) string {
+	if signal.Action != trade.Hold {
+		return signal.Reason
+	}
+	for _, k := range [...]key{enterKey, exitKey} {
+		if rule := r.program.rules[k]; rule != nil {
+			if _, reason := rule.judge(r.machine); reason == signal.Reason && r.value(k) == 0 {
+				return rule.name + " does not hold: " + r.needs(rule.term)
+			}
+		}
+	}
+	switch weight := r.program.rules[weightKey]; {
+	case signal.ZeroWeight && r.value(weightKey) < 0:
+		return fmt.Sprintf("%s: %s comes to %s", signal.Reason, plain.Line(weight.text, reasonTextMax), plain.Grouped(r.value(weightKey)))
+	case signal.ZeroWeight:
+		return signal.Reason + ": " + cmp.Or(r.needs(weight.term), plain.Line(weight.text, reasonTextMax))
+	case signal.Reason == r.program.nearWeight:
+		t := r.allotment(a)
+		return fmt.Sprintf("%s: it asks for %s, and %s is held", signal.Reason, plain.Grouped(t.wanted), plain.Grouped(t.held))
+	}
+	return signal.Reason
+}
+
+func (r *Runner) needs(t term) string { return plain.Line(r.machine.Needs(t.working), needsTextMax) }
+
 func (r *Runner) explainTerm(t term) Value {
 	v := Value{Name: t.name, Expression: t.text, StatesLevel: t.node.StatesLevel()}
 	v.Unit, v.Of = t.node.Unit()
@@ -74,7 +114,7 @@ func (r *Runner) explainTerm(t term) Value {
 	case math.IsNaN(x):
 		v.Missing = r.program.graph.Lack(r.machine.Cause(t.node))
 	case t.node.Truth:
-		v.Truth = new(x == 1)
+		v.Truth, v.Needs = new(x == 1), r.needs(t)
 	default:
 		v.Number = &x
 	}
@@ -95,8 +135,11 @@ func (r *Runner) explainRule(k key, a *Account) Rule {
 		shown.StatesLevel = wanted != Number || !fixed
 		shown.Unit, shown.Of = wanted, ""
 	}
+	if k == weightKey {
+		shown.Needs = r.needs(rule.term)
+	}
 	if len(rule.parts) > 1 {
-		shown.Joint = "and"
+		shown.Joint, shown.Needs = "and", "" // each part has its own
 		if rule.either {
 			shown.Joint = "or"
 		}
@@ -132,8 +175,15 @@ func (v Value) Result() string {
 }
 
 // String writes the value with its name and expression, as in "room = 3 * atr(14) = 212.4"
-// or "exit is true: close < bottom".
+// or "close > top is false; close 2,224 must pass 2,617 (top)".
 func (v Value) String() string {
+	if v.Needs != "" {
+		return v.statement() + "; " + v.Needs
+	}
+	return v.statement()
+}
+
+func (v Value) statement() string {
 	label, result := cmp.Or(v.Name, v.Expression, "a hidden expression"), v.Result()
 	switch working := v.Name != "" && v.Expression != "" && v.Expression != result; {
 	case v.Missing != "":

@@ -267,12 +267,12 @@ func (s *Strategy) fixedNumber(graph *formula.Graph, name string, byDefault floa
 	if e == nil {
 		return byDefault, nil
 	}
-	n, err := graph.Compile(e, false)
+	working, err := graph.Compile(e, false)
 	if err != nil {
 		return 0, err
 	}
-	x, fixed := n.Constant()
-	if !fixed || n.Truth || !valid(x) {
+	x, fixed := working.Node.Constant()
+	if !fixed || working.Node.Truth || !valid(x) {
 		return 0, e.Errorf("it must be %s, or a parameter that is", wanted)
 	}
 	return x, nil

@@ -46,6 +46,7 @@ func (m *masker) value(v Value) Value {
 	default:
 		v.Number, v.Hidden = nil, true
 	}
+	v.Needs = "" // it states true prices
 	v.Name, v.Expression, v.Missing, v.Of = m.text(v.Name), m.text(v.Expression), m.text(v.Missing), m.text(v.Of)
 	if v.StatesLevel {
 		v.Expression = ""

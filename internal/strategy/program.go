@@ -33,6 +33,8 @@ type term struct {
 	name string
 	text string
 	node *formula.Node
+	// working is what explains its result.
+	working *formula.Working
 }
 
 // awaited is a part of a selling rule that needs history.
@@ -69,11 +71,11 @@ func (s *Strategy) Compile(length time.Duration) (*Program, error) {
 func (s *Strategy) compile(length time.Duration) (*Program, error) {
 	p := &Program{Strategy: s, Timeframe: length, graph: formula.NewGraph(length, s.ParamValues(), s.values)}
 	for _, name := range s.valueNames {
-		node, err := p.graph.Value(name)
+		working, err := p.graph.Value(name)
 		if err != nil {
 			return nil, err
 		}
-		p.named = append(p.named, term{name, s.values[name].Text, node})
+		p.named = append(p.named, term{name, s.values[name].Text, working.Node, working})
 	}
 	for k, e := range s.expressions {
 		if e == nil {
@@ -138,4 +140,12 @@ func (p *Program) OnlyReads(given, listed []string) (read []string) {
 		}
 	}
 	return read
+}
+
+// HasFixedWeight reports whether the weight is one number, the same at every candle.
+func (p *Program) HasFixedWeight() (fixed bool) {
+	if weight := p.rules[weightKey]; weight != nil {
+		_, fixed = weight.node.Constant()
+	}
+	return fixed
 }

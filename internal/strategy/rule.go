@@ -33,11 +33,11 @@ type part struct {
 func newRule(graph *formula.Graph, k key, e *formula.Expression) (*rule, error) {
 	compile := func(expressions ...*formula.Expression) (terms []term, err error) {
 		for _, e := range expressions {
-			node, err := graph.Compile(e, k == sizeKey)
+			working, err := graph.Compile(e, k == sizeKey)
 			if err != nil {
 				return nil, err
 			}
-			terms = append(terms, term{text: e.Text, node: node})
+			terms = append(terms, term{text: e.Text, node: working.Node, working: working})
 		}
 		return terms, nil
 	}
@@ -45,7 +45,8 @@ func newRule(graph *formula.Graph, k key, e *formula.Expression) (*rule, error) 
 	if err != nil {
 		return nil, err
 	}
-	r := &rule{term: term{keys[k].name, e.Text, whole[0].node}}
+	r := &rule{term: whole[0]}
+	r.name = keys[k].name
 	if err := checkResult(graph, k, e, r.node); err != nil {
 		return nil, err
 	}
@@ -77,11 +78,11 @@ func checkResult(graph *formula.Graph, k key, e *formula.Expression, node *formu
 		return nil
 	}
 	for _, branch := range e.Branches() {
-		n, err := graph.Compile(branch, false)
+		working, err := graph.Compile(branch, false)
 		if err != nil {
 			return err
 		}
-		if share, fixed := n.Constant(); fixed && (share < 0 || share > 1) {
+		if share, fixed := working.Node.Constant(); fixed && (share < 0 || share > 1) {
 			return branch.Errorf("%g is not a share; write one from 0 to 1, such as 0.5 for half", share)
 		}
 	}

@@ -32,7 +32,7 @@ func (r *Report) Write(w io.Writer) {
 		fmt.Fprintf(w, "\n%s closed at %s on %s. With %s %s and no position:\n",
 			show.Text(t.Symbol), show.Number(t.Close), show.UTC(t.ClosedAt.Unix()), show.Number(r.Wallet), show.Text(r.Base))
 		show.Lines(w, "  ", strings.Join(t.Lines(), "\n"))
-		fmt.Fprintf(w, "%s, because %s\n", t.Action, show.Text(t.Reason))
+		fmt.Fprintf(w, "%s, because %s\n", t.Action, show.Text(t.Why))
 		if t.Refused != "" {
 			fmt.Fprintln(w, "The buy would be refused:", show.Text(t.Refused))
 		}

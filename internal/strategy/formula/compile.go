@@ -25,6 +25,14 @@ func Names() []string {
 
 // compile returns the node of a tree that gives one number, or true or false.
 func (s scope) compile(tree ast.Node) *Node {
+	whole := s.working
+	s.working = &Working{tree: tree}
+	whole.parts = append(whole.parts, s.working)
+	s.working.Node = s.build(tree)
+	return s.working.Node
+}
+
+func (s scope) build(tree ast.Node) *Node {
 	s.tree = tree
 	s.visits++
 	if s.visits > visitsMax {
@@ -159,16 +167,17 @@ func (s scope) field(index int) *Node {
 // value compiles a named value, once for each frame that uses it.
 func (s scope) value(name string) *Node {
 	key := namedValue{name, s.frame}
-	if s.named[key] != nil {
-		return s.named[key]
+	if known := s.named[key]; known != nil {
+		s.working.parts = append(s.working.parts, known)
+		return known.Node
 	}
 	if i := slices.Index(s.pending, name); i >= 0 {
 		s.refuse(s.tree, "%s depends on itself (%s → %[1]s); a value may use others, but not in a circle", name, strings.Join(s.pending[i:], " → "))
 	}
 	s.pending = append(s.pending, name)
 	e := s.values[name]
-	n := scope{Graph: s.Graph, expression: e, frame: s.frame, sizes: true}.compile(e.tree)
-	s.pending, s.named[key] = s.pending[:len(s.pending)-1], n
+	n := scope{Graph: s.Graph, expression: e, frame: s.frame, sizes: true, working: s.working}.compile(e.tree)
+	s.pending, s.named[key] = s.pending[:len(s.pending)-1], s.working.parts[0]
 	return n
 }
 

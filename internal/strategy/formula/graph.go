@@ -39,7 +39,7 @@ type Graph struct {
 	byKey  map[Key]*Node
 	own    *frame
 	frames []*frame
-	named  map[namedValue]*Node
+	named  map[namedValue]*Working
 	// pending has the values that are being compiled, the outermost first.
 	pending []string
 
@@ -58,7 +58,7 @@ type namedValue struct {
 // NewGraph returns a graph for candles of a length. With a length of 0 it serves
 // only to check what does not depend on one.
 func NewGraph(length time.Duration, params map[string]float64, values map[string]*Expression) *Graph {
-	g := &Graph{params: params, values: values, byKey: map[Key]*Node{}, named: map[namedValue]*Node{}}
+	g := &Graph{params: params, values: values, byKey: map[Key]*Node{}, named: map[namedValue]*Working{}}
 	g.own = &frame{length: length}
 	dimensions := map[string]dimension{"equity": {amount: 1}, "cash": {amount: 1}, "entry": {price: 1}}
 	for _, name := range accountFields {
@@ -90,16 +90,20 @@ func (g *Graph) addFrame(f *frame) {
 }
 
 // Compile adds an expression. Only one that sizes a buy may use confidence.
-func (g *Graph) Compile(e *Expression, sizes bool) (_ *Node, err error) {
+func (g *Graph) Compile(e *Expression, sizes bool) (_ *Working, err error) {
 	defer catch(&err)
-	return scope{Graph: g, expression: e, frame: g.own, sizes: sizes}.compile(e.tree), nil
+	s := scope{Graph: g, expression: e, frame: g.own, sizes: sizes, working: &Working{}}
+	s.compile(e.tree)
+	return s.working.parts[0], nil
 }
 
 // Value adds one of the named values.
-func (g *Graph) Value(name string) (_ *Node, err error) {
+func (g *Graph) Value(name string) (_ *Working, err error) {
 	defer catch(&err)
 	e := g.values[name]
-	return scope{Graph: g, expression: e, frame: g.own, tree: e.tree}.value(name), nil
+	s := scope{Graph: g, expression: e, frame: g.own, tree: e.tree, working: &Working{}}
+	s.value(name)
+	return s.working.parts[0], nil
 }
 
 // Warmup is how many candles give every node a value, where none is missing.
@@ -144,6 +148,8 @@ type scope struct {
 	sizes      bool
 	// item is what # stands for, inside map().
 	item *Node
+	// working collects the parts of tree as they are compiled.
+	working *Working
 }
 
 func (s scope) refuse(at ast.Node, format string, args ...any) {

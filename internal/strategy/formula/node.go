@@ -127,12 +127,16 @@ func (g *Graph) Lack(n *Node) string {
 	case n.op.lack == "":
 		return "a number in it is too large"
 	}
-	text := brief(n.source)
-	if n.frame.symbol != "" {
-		text += " of " + n.frame.symbol
+	return brief(n.source) + g.whose(n.frame) + " " + n.op.lack
+}
+
+// whose is what follows an expression that is not of the token's own candles.
+func (g *Graph) whose(f *frame) (text string) {
+	if f.symbol != "" {
+		text += " of " + f.symbol
 	}
-	if n.frame.length != g.own.length {
-		text += fmt.Sprintf(" on %s candles", timeframe.Format(n.frame.length))
+	if f.length != g.own.length {
+		text += fmt.Sprintf(" on %s candles", timeframe.Format(f.length))
 	}
-	return text + " " + n.op.lack
+	return text
 }
