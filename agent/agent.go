@@ -236,10 +236,12 @@ func (a *Agent) configure(settings Settings, parts Parts) {
 	}
 	if s := settings.Strategy; s != nil {
 		a.status.Strategy, a.status.MaxBuys = s.Name, min(s.MaxBuys, math.MaxInt32)
+		a.status.Weighted, a.status.FixedWeight = s.Has("weight"), s.HasFixedWeight()
 	}
 	for _, watched := range settings.Watched {
 		a.status.Watched = append(a.status.Watched, watched.Symbol)
 	}
+	a.status.CooldownCandles = a.Protections.CooldownCandles
 }
 
 // Settled reports whether nothing is under way: no fetch, question, answer,

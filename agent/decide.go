@@ -144,6 +144,7 @@ func (a *Agent) act(ctx context.Context, look *trade.Look, t *token) error {
 	t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
 		ID: q.ID, Time: look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price, Values: t.values, Inputs: q.inputs, Sizing: v.sizing,
 		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis, Error: a.storable(q.answer.Error),
+		Declined: q.strategyBuys && q.answer.Action == trade.Hold && q.answer.Error == "",
 	}}
 	if v.send != nil && q.answer.Action == trade.Buy && a.Approval {
 		return a.propose(look, t, v)

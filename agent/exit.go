@@ -181,6 +181,9 @@ func (a *Agent) sell(ctx context.Context, look *trade.Look, t *token, held risk.
 		ID: v.order.ID, Time: look.Time, Symbol: t.Symbol, Setup: market.Setup(p.Setup), Price: price,
 		Provider: books.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
 	}}
+	if reason == trade.ForceExit {
+		decided = a.byHand(look, t, v.order, "forceexit")
+	}
 	if reason == trade.ExitSignal && a.Strategy != nil {
 		decided.Provider, decided.Thesis = a.Strategy.Name, trade.Thesis{Confidence: 100, Reasoning: p.ExitSignal}
 		decided.Candle, decided.Setup, decided.Values, decided.Trace = t.reading.Candle.Time, t.reading.Setup, t.values, t.exitTrace

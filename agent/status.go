@@ -77,6 +77,7 @@ func (a *Agent) updateToken(look *trade.Look, t *token) {
 	a.status.Tokens = append(a.status.Tokens, books.TokenStatus{
 		Symbol: t.Symbol, Price: exitPrice(seen), Ready: t.series.Ready(), Setup: uint8(t.reading.Setup),
 		Waiting: t.waiting, NextDecision: timeframe.Open(look.Time, a.period) + a.period, Values: t.values, Head: seen.Head,
+		ExitOnly: t.exitOnly,
 	})
 	if seen.Stale != "" {
 		a.raise("feed "+t.Symbol, seen.Stale)

@@ -160,7 +160,7 @@ func (a *Agent) advise(state *books.State, t *token) *strategy.Advice {
 	mark, shadow := state.Marks[t.Symbol], state.Shadows[t.Symbol]
 	switch {
 	case a.keys.weight && !advice.Account.Holding && mark != nil && mark.StoppedAt != 0:
-		advice.Signal = strategy.Signal{Action: trade.Hold, Reason: "it was stopped out, and is bought again once its weight has been 0, or after zqagent unlock"}
+		advice.Signal = strategy.Signal{Action: trade.Hold, Reason: state.WhyStoppedOut(t.Symbol)}
 	case shadow != nil && a.Strategy.MaxBuys == 1 && (shadow.Cause == books.ShadowDeclined && a.confirms() || shadow.Cause == books.ShadowRejected):
 		advice.Signal = strategy.Signal{Action: trade.Hold, Reason: "this trade was declined, and is followed on paper until the strategy would have sold"}
 	}

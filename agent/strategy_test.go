@@ -145,7 +145,8 @@ func TestAWeightIsKeptAndAfterAForcedExitWaitsForZero(t *testing.T) {
 	require.NoError(t, err)
 	d.tick(6000)
 	d.tick(6000)
-	require.Contains(t, d.close(6000).Reasoning, "stopped out")
+	require.Equal(t, books.OperatorProvider, d.state().Marks["WETH"].Last.Provider)
+	require.Contains(t, d.close(6000).Reasoning, "it was sold by hand, and is bought again once its weight has been 0")
 	require.Nil(t, d.position())
 	d.close(1990)
 	d.close(2000)
@@ -179,8 +180,8 @@ func TestAConfirmingModelIsAskedOnlyAboutBuysAndItsRefusalsAreFollowed(t *testin
 	d.alone, d.answer = false, decision.Answer{Provider: "desk", Action: trade.Sell, Thesis: trade.Thesis{Confidence: 100}}
 	d.close(2000)
 	require.Zero(t, d.asked)
-	d.close(2100)
-	d.close(2200)
+	require.True(t, d.close(2100).Declined)
+	require.False(t, d.close(2200).Declined, "the model was not asked")
 	require.Equal(t, 1, d.asked, "once for one trade")
 	require.Equal(t, books.ShadowDeclined, d.state().Shadows["WETH"].Cause)
 

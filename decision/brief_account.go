@@ -32,10 +32,11 @@ type accountFacts struct {
 }
 
 type otherPosition struct {
-	Symbol    string  `json:"token"`
-	Worth     float64 `json:"worth,omitempty"`
-	Age       int64   `json:"age"`
-	ReturnPct float64 `json:"return_pct"`
+	Symbol    string   `json:"token"`
+	Worth     float64  `json:"worth,omitempty"`
+	Age       int64    `json:"age"`
+	ReturnPct float64  `json:"return_pct"`
+	Realized  *float64 `json:"realized,omitempty"`
 }
 
 type heldFacts struct {
@@ -44,7 +45,9 @@ type heldFacts struct {
 	Age       int64   `json:"age"`
 	Entry     float64 `json:"entry"`
 	ReturnPct float64 `json:"return_pct"`
-	Stop      float64 `json:"stop"`
+	// Realized is what sales of part of it have made. ReturnPct is of the rest alone.
+	Realized *float64 `json:"realized,omitempty"`
+	Stop     float64  `json:"stop"`
 	// Trailing is set when the stop is one that has followed the price up.
 	Trailing  bool    `json:"trailing,omitempty"`
 	Target    float64 `json:"target"`
@@ -81,13 +84,17 @@ func (f *Facts) gatherAccount(req *Request, m *mask.Mask) {
 	for _, symbol := range slices.SortedFunc(maps.Keys(state.Positions), m.Compare) {
 		p := state.Positions[symbol]
 		price := req.priceOf(p)
-		held := otherPosition{m.Name(symbol), p.Quantity.Float() * price * money, req.Time - p.OpenedAt, pct(p.Unrealized(price), p.Cost.Float()+p.Spent.Float())}
+		held := otherPosition{m.Name(symbol), p.Quantity.Float() * price * money, req.Time - p.OpenedAt, pct(p.Unrealized(price), p.Cost.Float()), nil}
+		if p.Sales > 0 {
+			held.Realized = new(p.Realized().Float() * money)
+		}
 		if symbol == req.Token.Symbol {
 			stop, reason := req.Exits.Stop(p.Entry)
 			scale := m.PriceScale(symbol)
 			f.Holding = &heldFacts{
 				Quantity: plain.Number(p.Quantity.Float() * m.QuantityScale(symbol)), Worth: held.Worth, Age: held.Age, Entry: p.EntryPrice() * scale, ReturnPct: held.ReturnPct,
 				Stop: stop * scale, Trailing: reason == trade.TrailingStop, Target: req.Exits.Target(p.Entry) * scale, Reasoning: p.Thesis.Reasoning,
+				Realized: held.Realized,
 			}
 			continue
 		}
@@ -118,7 +125,8 @@ func (f *Facts) writeAccount(p *promptBuilder) {
 	a := &f.Account
 	p.line("\nAccount: equity %s, of which cash %s", f.money(a.Equity), f.money(a.Cash))
 	for _, held := range a.Positions {
-		p.line("- %s worth %s, bought %s ago, now %s%%", held.Symbol, f.money(held.Worth), plain.Span(held.Age), signed(held.ReturnPct))
+		p.line("- %s worth %s, bought %s ago, now %s%%%s",
+			held.Symbol, f.money(held.Worth), plain.Span(held.Age), signed(held.ReturnPct), f.realized(held.Realized))
 	}
 	if more := f.Others - len(a.Positions); more > 0 {
 		p.line("- and %d more positions", more)
@@ -126,8 +134,8 @@ func (f *Facts) writeAccount(p *promptBuilder) {
 	if h := f.Holding; h == nil {
 		p.line("Position: none")
 	} else {
-		p.line("Position: %s %s worth %s, opened %s ago at a mean cost of %s each, now %s%% before the cost of selling",
-			h.Quantity, f.Symbol, f.money(h.Worth), plain.Span(h.Age), f.money(h.Entry), signed(h.ReturnPct))
+		p.line("Position: %s %s worth %s, opened %s ago at a mean cost of %s each, now %s%% before the cost of selling%s",
+			h.Quantity, f.Symbol, f.money(h.Worth), plain.Span(h.Age), f.money(h.Entry), signed(h.ReturnPct), f.realized(h.Realized))
 		if h.Reasoning != "" {
 			p.line("Bought because: %s", plain.Quote(h.Reasoning, thesisBytesMax))
 		}
@@ -138,6 +146,14 @@ func (f *Facts) writeAccount(p *promptBuilder) {
 	p.line("Automatic exits: %s", cmp.Or(strings.Join(f.automaticExits(), "; "), "none"))
 	f.writeCosts(p)
 	p.line("Answer %s. Confidence below %d, of 100, is not acted on", f.choices(), f.MinConfidence)
+}
+
+// realized is what follows a position of which a part has been sold.
+func (f *Facts) realized(profit *float64) string {
+	if profit == nil {
+		return ""
+	}
+	return "; apart from that, the part already sold realized a profit of " + f.money(*profit)
 }
 
 // automaticExits lists those of the position or, without one, those that a buy would get.

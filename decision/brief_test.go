@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/configs"
+	"zqagent/decision/tools"
 	"zqagent/internal/books"
 	"zqagent/trade"
 )
@@ -77,4 +78,36 @@ func TestAnOldDecisionIsStillVerified(t *testing.T) {
 		`"prompt":[{"role":"system"},{"role":"user"}],"steps":[{"message":{"role":"assistant","content":"{\"action\":\"SELL\",\"confidence\":80,\"reasoning\":\"\"}"}}]}`
 	record := &books.DecisionRecord{Decision: books.Decision{Action: trade.Sell, Thesis: trade.Thesis{Confidence: 80}}, Trace: []byte(trace)}
 	assert.Equal(t, Check{Checked: true, PromptChanged: true}, Verify(record, ""))
+}
+
+func TestAModelIsToldWhatWasRealizedAndWhatWasSoldByHand(t *testing.T) {
+	w := newWorld(t)
+	sellByHand := func(quantity, value string) {
+		sale := w.fill(trade.Sell, weth, usdc.MustParse(value))
+		sale.Quantity, sale.Reason, sale.ByHand = weth.MustParse(quantity), trade.ForceExit, true
+		w.apply(sale, &books.Confirmed{Entries: 1})
+	}
+	told := func() (prompt, tool string) {
+		req := w.request()
+		req.Price = 2100
+		return preview(t, Options{}, req).Messages[1].Content, tools.NewEnv(tools.Sources{}, req.State, req.Time).Standing()
+	}
+	w.roundTrip(weth, 0, 1, "an earlier trade")
+	w.buy(weth, 0, "a dip")
+	sellByHand("0.03", "90")
+	prompt, tool := told()
+	assert.Contains(t, prompt, "now +5.00% before the cost of selling; apart from that, the part already sold realized a profit of 30 USDC")
+	assert.Contains(t, tool, "realized a profit of 30 USDC")
+
+	sellByHand("0.02", "40")
+	prompt, tool = told()
+	assert.Contains(t, prompt, "+30.00% sold by hand")
+	assert.Contains(t, tool, "(sold by hand), +30.00%")
+}
+
+func TestTheFixedRuleGivesTheNumbersOfEachFailedCondition(t *testing.T) {
+	req := newWorld(t).request()
+	req.Reading.EMAFast, req.Reading.EMASlow, req.Reading.RSI = 2224, 2617, 61.5
+	answer, _ := Rules{Traced: true}.Begin(req)
+	assert.Equal(t, "EMA-24 2,224 must pass 2,617 (EMA-96), and RSI-14 61.5 must be under 60", answer.Reasoning)
 }

@@ -88,7 +88,7 @@ func (f *Facts) writePerformance(p *promptBuilder) {
 		p.line("Last trades (return after costs, why sold, when):")
 	}
 	for _, t := range f.Recent {
-		p.line("- %s %s%% %s, %s ago", t.Symbol, signed(t.ReturnPct), t.Reason, plain.Span(t.Age))
+		p.line("- %s %s%% %s, %s ago", t.Symbol, signed(t.ReturnPct), t.Reason.Told(), plain.Span(t.Age))
 	}
 }
 

@@ -38,6 +38,23 @@ func TestPartialSalesMakeOneRoundTripAndOneLesson(t *testing.T) {
 	require.Empty(t, s.Positions)
 }
 
+func TestWhatASaleRealizedIsKeptApartFromWhatIsStillHeld(t *testing.T) {
+	c := newClerk(t, NewMemoryStore(0, nil))
+	c.settle(c.count(usdc, "9000"), c.fill(trade.Buy, "1", "2000"), c.fill(trade.Buy, "1", "2200"), c.fill(trade.Sell, "1.2", "3000"))
+	// It cost 2,520. Its gas is its own cent, and 60% of the buys' two.
+	p := c.State().Positions["WETH"]
+	require.Equal(t, "479.978 USDC", p.Realized().String())
+	require.InDelta(t, 0.8*(2500-2100)-0.008, p.Unrealized(2500), 1e-9)
+	require.InDelta(t, p.Profit(2500), p.Realized().Float()+p.Unrealized(2500), 1e-9)
+
+	c.settle(c.fill(trade.Buy, "1", "2500"))
+	require.Equal(t, "479.978 USDC", c.State().Positions["WETH"].Realized().String(), "a buy realizes nothing")
+	c.settle(c.fill(trade.Sell, "1.8", "4000"))
+	entries := c.State().Ledger.Entries
+	require.Equal(t, "-180.028 USDC", entries[len(entries)-1].Realized().String())
+	require.Equal(t, "299.95 USDC", c.State().Performance.Profit.String(), "the two sales together")
+}
+
 func TestTransfersMoveNeitherProfitNorDrawdown(t *testing.T) {
 	c := funded(t)
 	c.settle(c.fill(trade.Buy, "0.2", "400"), c.count(usdc, "1100"), c.count(usdc, "900"), c.fill(trade.Sell, "0.2", "397.6"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"testing"
 	"time"
@@ -104,7 +105,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 				requireWithin(t, name, old, opened[name])
 			}
 		}
-		view, err := json.Marshal(c.State().View())
+		view, err := json.Marshal(withOneProfit(c.State()))
 		require.NoError(t, err)
 		require.JSONEq(t, keys[testID.Key()].String, string(view))
 		bill, err := store.Bill(background, time.Now())
@@ -126,7 +127,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		replayed, err := snapshot.Open()
 		require.NoError(t, err)
 		require.NoError(t, store.Replay(background, replayed))
-		require.Equal(t, c.State().View(), replayed.View())
+		require.Equal(t, withOneProfit(c.State()), withOneProfit(replayed))
 
 		// Trading goes on from it: the position that it holds is closed.
 		c.block = 1000
@@ -134,4 +135,15 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		require.Equal(t, "7.949997 USDC", loaded(t, store).Performance.Profit.String())
 		require.Len(t, recordOf(t, store), 5)
 	}
+}
+
+// withOneProfit is the view as the stored formats wrote it: with one figure for what a
+// position has realized and what it has not. They did not keep which gas fell on which.
+func withOneProfit(s *State) View {
+	view := s.View()
+	for symbol, p := range view.Positions {
+		p.UnrealizedPnL, p.RealizedPnL = math.Round(1e9*(p.UnrealizedPnL+p.RealizedPnL))/1e9, 0
+		view.Positions[symbol] = p
+	}
+	return view
 }

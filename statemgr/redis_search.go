@@ -31,7 +31,8 @@ for i, entry in ipairs(redis.call('XRANGE', KEYS[1], ARGV[1], '+', 'COUNT', ARGV
   headings[i] = { Cursor = entry[1] }
   if readable and type(record) == 'table' then
     local token = type(record.token) == 'table' and record.token.symbol or record.token
-    headings[i] = { Cursor = entry[1], Time = tonumber(record.time), Token = tostring(token), Action = tostring(record.action), Unanswered = record.error ~= nil }
+    headings[i] = { Cursor = entry[1], Time = tonumber(record.time), Token = tostring(token), Action = tostring(record.action),
+      Provider = tostring(record.provider), Unanswered = record.error ~= nil, Declined = record.declined == true }
   end
 end
 return cjson.encode({ Length = redis.call('XLEN', KEYS[1]), First = first and first[1], Headings = headings[1] and headings })`)
@@ -41,9 +42,9 @@ type headingsRead struct {
 	Length   int
 	First    string
 	Headings []struct {
-		Cursor, Token, Action string
-		Time                  int64
-		Unanswered            bool
+		Cursor, Token, Action, Provider string
+		Time                            int64
+		Unanswered, Declined            bool
 	}
 }
 
@@ -89,7 +90,10 @@ func (x *streamIndex) update(ctx context.Context, client redis.Scripter, key str
 			return fmt.Errorf("an entry of %s after %s is damaged (%w); remove it with XDEL", key, from, err)
 		}
 		for _, h := range read.Headings {
-			x.headings = append(x.headings, archive.Heading{Cursor: h.Cursor, Time: h.Time, Token: h.Token, Action: trade.Action(h.Action), Unanswered: h.Unanswered})
+			x.headings = append(x.headings, archive.Heading{
+				Cursor: h.Cursor, Time: h.Time, Token: h.Token, Action: trade.Action(h.Action),
+				Provider: h.Provider, Unanswered: h.Unanswered, Declined: h.Declined,
+			})
 		}
 		if len(read.Headings) == headingsPerRead {
 			continue

@@ -36,6 +36,17 @@ func (r ExitReason) String() string {
 	return exitNames[r]
 }
 
+// Told is String for a reader who may not know the names: a sale by a person is called that.
+func (r ExitReason) Told() string {
+	switch r {
+	case ForceExit:
+		return "sold by hand"
+	case OwnerSale:
+		return "sold by the vault's owner"
+	}
+	return r.String()
+}
+
 // MarshalText writes the reason's name.
 func (r ExitReason) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 

@@ -16,6 +16,8 @@ type Position struct {
 	Spent    Amount `json:"spent"`    // the cost of what was sold
 	Proceeds Amount `json:"proceeds"` // base received for what was sold
 	GasCost  Amount `json:"gas_cost"` // gas of every swap, in the base
+	// SoldGas is the part of GasCost that falls on what was sold: the sales' own, and their share of the buys'.
+	SoldGas Amount `json:"sold_gas,omitzero"`
 	// Shrunk is set once a withdrawal has taken part of the position. Its
 	// return then says more about gas than about the market.
 	Shrunk bool   `json:"shrunk,omitempty"`
@@ -43,10 +45,28 @@ type Thesis struct {
 // EntryPrice is the base paid for one whole token.
 func (p *Position) EntryPrice() float64 { return p.Cost.Float() / p.Quantity.Float() }
 
-// Unrealized estimates the round trip's profit, in the base, if the rest were
-// sold at this price for no further cost.
-func (p *Position) Unrealized(price float64) float64 {
+// Profit estimates the whole round trip's profit, in the base, if the rest were sold
+// at this price for no further cost. It is Realized and Unrealized together.
+func (p *Position) Profit(price float64) float64 {
 	return p.Quantity.Float()*price + p.Proceeds.Float() - p.Cost.Float() - p.Spent.Float() - p.GasCost.Float()
+}
+
+// Realized is what the sales so far have made, after their gas.
+func (p *Position) Realized() Amount { return p.Proceeds.Sub(p.Spent).Sub(p.SoldGas) }
+
+// Unrealized estimates the profit on what is still held, after the gas of buying it.
+func (p *Position) Unrealized(price float64) float64 {
+	return p.Quantity.Float()*price - p.Cost.Float() - p.GasCost.Sub(p.SoldGas).Float()
+}
+
+// AfterSale returns the position once some of it has been sold for proceeds, at a cost in gas.
+func (p Position) AfterSale(quantity, proceeds, gas Amount) Position {
+	if share := p.GasCost.Sub(p.SoldGas).ShareDown(quantity, p.Quantity).Add(gas); !share.IsZero() {
+		p.SoldGas = p.SoldGas.Add(share)
+	}
+	p, cost := p.Without(quantity)
+	p.Sales, p.Spent, p.Proceeds, p.GasCost = p.Sales+1, p.Spent.Add(cost), p.Proceeds.Add(proceeds), p.GasCost.Add(gas)
+	return p
 }
 
 // Without returns the position less some tokens and their share of its cost,

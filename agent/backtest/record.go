@@ -75,7 +75,7 @@ func newRecord(plan *Plan, replay *replay) *record {
 func (r *record) commit(c *books.Commit) {
 	for i := range c.Decisions {
 		d := &c.Decisions[i]
-		if d.Provider == books.ExitRuleProvider {
+		if d.Provider == books.ExitRuleProvider || d.ByHand() {
 			continue
 		}
 		r.decided++

@@ -30,12 +30,31 @@ type reading struct {
 	value                          float64 // in the base
 	stopped                        bool
 	positions, locks, transactions int
+	open                           map[string]openProfit
+}
+
+// openProfit is the profit of open positions, in the base: of the parts that were sold, and of the rest.
+type openProfit struct {
+	Realized   float64 `json:"open_realized"`
+	Unrealized float64 `json:"unrealized"`
+}
+
+// openProfits returns each token's. It is zero for one without a position.
+func openProfits(state *books.State) map[string]openProfit {
+	profits := map[string]openProfit{}
+	for _, token := range state.Status.Tokens {
+		profits[token.Symbol] = openProfit{}
+	}
+	for symbol, p := range state.Positions {
+		profits[symbol] = openProfit{p.Realized().Float(), p.Unrealized(state.MarketPrice(p))}
+	}
+	return profits
 }
 
 func newReading(state *books.State, control books.Control, stake float64) *reading {
 	r := &reading{
 		status: state.Status, totals: state.Performance, sample: state.Sample(stake), stopped: control.Stopped,
-		positions: len(state.Positions), locks: len(activeLocks(state)), transactions: len(state.Unsettled()),
+		positions: len(state.Positions), locks: len(activeLocks(state)), transactions: len(state.Unsettled()), open: openProfits(state),
 	}
 	r.status.Tokens, r.status.Alerts, r.totals.Recent = nil, slices.Clone(state.Status.Alerts), nil
 	for symbol := range state.Holdings {
@@ -118,6 +137,10 @@ func (e emitter) books(r *reading) {
 	e.put("won_trades", "Those that made a profit.", float64(r.totals.Wins))
 	e.put("open_positions", "Positions held.", float64(r.positions))
 	e.put("transactions_in_flight", "Nonces that are signed and not yet mined.", float64(r.transactions))
+	for symbol, profit := range r.open {
+		e.put("position_realized_base", "What sales of part of an open position have made, in the base token.", profit.Realized, "token", symbol)
+		e.put("position_unrealized_base", "The profit on what it still holds, in the base token.", profit.Unrealized, "token", symbol)
+	}
 	for symbol, price := range r.sample.Prices {
 		e.put("price_base", "A token's price in the base token.", price, "token", symbol)
 	}

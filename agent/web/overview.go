@@ -34,6 +34,13 @@ func overview(c *call, agent *Agent, state *books.State) (any, error) {
 			selling = append(selling, command.Symbol)
 		}
 	}
+	// The ledger has what the record of trades lacks: unconfirmed fills, and transactions that made no swap.
+	swaps := []show.EntryJSON{}
+	for i := range state.Ledger.Entries {
+		if e := &state.Ledger.Entries[i]; e.IsTrade() || e.Kind == books.KindBurn && e.Action != "" {
+			swaps = append(swaps, show.NewEntryJSON(e))
+		}
+	}
 	seen, settings := &state.Status, c.vault.inForce()
 	return map[string]any{
 		"status": report, "demo": c.vault.Demo, "stopped": control.Stopped, "selling": selling, "stake": agent.Stake, "fills": state.Performance.Fills,
@@ -41,7 +48,7 @@ func overview(c *call, agent *Agent, state *books.State) (any, error) {
 		"allow_forceenter": agent.AllowForceEnter, "holding": compare(state, history), "base_usd": seen.BaseUSD.Float(),
 		"age_seconds":       max(0, time.Now().Unix()-cmp.Or(seen.SeenAt, min(seen.CheckedAt, seen.Time))),
 		"old_after_seconds": (overdueIntervals*max(settings.Interval, seen.Interval) + oldGrace).Seconds(),
-		"timeframe_seconds": seen.Timeframe.Seconds(),
+		"timeframe_seconds": seen.Timeframe.Seconds(), "latest_swaps": swaps,
 		"learning": map[string]any{
 			"vetoes": seen.Learning && !seen.VetoOff, "outcomes_before_veto": learning.OutcomesBeforeVeto, "successful_score": learning.SuccessfulScore,
 		},

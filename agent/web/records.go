@@ -6,6 +6,7 @@ import (
 
 	"zqagent/internal/archive"
 	"zqagent/internal/books"
+	"zqagent/internal/risk"
 	"zqagent/internal/show"
 	"zqagent/internal/story"
 	"zqagent/statemgr"
@@ -16,6 +17,8 @@ const (
 	tradesPageMax = 500
 	// decisionsPageMax is smaller because records hold prompts.
 	decisionsPageMax = 50
+	// waitedPagesMax bounds the pages of a token's buys that are searched for the end of one's wait.
+	waitedPagesMax = 10
 )
 
 // page reads one page of records, and gives the cursors of its neighbours or null.
@@ -73,6 +76,9 @@ func loadStory(c *call, agent *Agent, state *books.State) (any, error) {
 		return nil, refuse(http.StatusBadRequest, "an id is 0x and 64 hex digits; /api/v1/decisions lists them")
 	}
 	record, err := agent.Store.FindDecision(c.Context(), id, c.query.Get("cursor"))
+	if err == nil && record != nil && record.Gate == risk.GateApproval {
+		record, err = afterWaiting(c.Context(), agent.Store, record, c.query.Get("cursor"))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,4 +90,22 @@ func loadStory(c *call, agent *Agent, state *books.State) (any, error) {
 		err = refuse(http.StatusNotFound, "no record of that decision was found: it may be older than decision_retention, or need its cursor from /api/v1/decisions")
 	}
 	return told, err
+}
+
+// afterWaiting returns the record of what became of a buy that waited for approval: a
+// later one with the same id. While there is none it returns the one that it was given.
+func afterWaiting(ctx context.Context, store statemgr.Store, waiting *books.DecisionRecord, cursor string) (*books.DecisionRecord, error) {
+	for pages := 0; cursor != "" && pages < waitedPagesMax; pages++ {
+		later, err := searchDecisions(ctx, store, &archive.Query{Token: waiting.Symbol, Action: trade.Buy, After: cursor, Limit: decisionsPageMax})
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range later.Rows {
+			if d := later.Records[row.Cursor]; d != nil && d.ID == waiting.ID {
+				return store.FindDecision(ctx, d.ID, row.Cursor)
+			}
+		}
+		cursor = later.Newer
+	}
+	return waiting, nil
 }

@@ -64,14 +64,18 @@ func balance(_ *call, _ *Agent, state *books.State) (any, error) {
 }
 
 func profit(_ *call, agent *Agent, state *books.State) (any, error) {
-	now := state.Sample(agent.Stake)
+	now, open := state.Sample(agent.Stake), openProfit{}
+	for _, one := range openProfits(state) {
+		open.Realized, open.Unrealized = open.Realized+one.Realized, open.Unrealized+one.Unrealized
+	}
 	return struct {
 		show.PerformanceJSON
+		openProfit
 		Base        string  `json:"base"`
 		WithOpen    float64 `json:"profit_with_open"`
 		Hold        float64 `json:"buy_and_hold"`
 		DrawdownPct float64 `json:"drawdown_pct"`
-	}{show.NewPerformanceJSON(&state.Performance), state.Identity.Base.Symbol, now.Profit, now.Hold, state.Performance.Curve.DrawdownPct()}, nil
+	}{show.NewPerformanceJSON(&state.Performance), open, state.Identity.Base.Symbol, now.Profit, now.Hold, state.Performance.Curve.DrawdownPct()}, nil
 }
 
 func resultJSON[K cmp.Ordered](r books.Result[K], name, key string) map[string]any {

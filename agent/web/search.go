@@ -88,7 +88,7 @@ func searchDecisions(ctx context.Context, store statemgr.Store, q *archive.Query
 		return index.SearchDecisions(ctx, q)
 	}
 	return searchAll(ctx, q, store.DecisionPage, func(d *books.Decision) archive.Heading {
-		return archive.Heading{Time: d.Time, Token: d.Symbol, Action: d.Action, Unanswered: d.Error != ""}
+		return archive.Heading{Time: d.Time, Token: d.Symbol, Action: d.Action, Provider: d.Provider, Unanswered: d.Error != "", Declined: d.Declined}
 	})
 }
 

@@ -100,7 +100,7 @@ func (v Voice) episode(e *books.Episode) Item {
 		outcome = "win"
 	}
 	return Item{Setup: setup, Text: setup + ". " + e.Pattern + ". " + e.Reasoning + " " + outcome + " " + e.Reason.String(), Line: func() string {
-		line := fmt.Sprintf("%s, %s, %+.2f%% %s", setup, v.age(e.ClosedAt), 100*e.Return, e.Reason)
+		line := fmt.Sprintf("%s, %s, %+.2f%% %s", setup, v.age(e.ClosedAt), 100*e.Return, e.Reason.Told())
 		if e.Reasoning == "" {
 			return line
 		}

@@ -107,7 +107,7 @@ func NewEnv(sources Sources, s *books.State, blockTime int64) *Env {
 		env.Prices[token.Symbol] = token.Price
 	}
 	for _, e := range s.Ledger.Provisional() {
-		env.Unconfirmed = append(env.Unconfirmed, operation(&e))
+		env.Unconfirmed = append(env.Unconfirmed, e.Operation())
 	}
 	if env.Secrets == nil {
 		env.Secrets = noSecrets{}
@@ -116,10 +116,6 @@ func NewEnv(sources Sources, s *books.State, blockTime int64) *Env {
 		env.Now = time.Now
 	}
 	return env
-}
-
-func operation(e *books.Entry) books.Operation {
-	return books.Operation{Time: e.Time, Kind: e.Kind, Action: e.Action, Quantity: e.Quantity, Value: e.Value, TxHash: e.TxHash}
 }
 
 // calls reports whether a model means a token by a name. Under a mask its true one means nothing.

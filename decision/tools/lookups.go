@@ -14,6 +14,7 @@ import (
 
 	"zqagent/decision/memory"
 	"zqagent/internal/books"
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
@@ -89,17 +90,21 @@ func (e *Env) Standing() string {
 	for _, p := range byName(e, e.Positions, func(p trade.Position) string { return p.Token.Symbol }) {
 		line := fmt.Sprintf("Open: %s, bought %s for %s in %s", e.amount(p.Quantity), e.Mask.When(p.OpenedAt), e.amount(p.Cost), market.Setup(p.Setup))
 		if price := e.Prices[p.Token.Symbol]; price > 0 {
-			line += fmt.Sprintf("; %+.6g %s at a price of %.7g", p.Unrealized(price)*e.Mask.MoneyScale(), e.Mask.Base(e.Identity.Base.Symbol), price*e.Mask.PriceScale(p.Token.Symbol))
+			line += fmt.Sprintf("; %+.6g %s unrealized at a price of %.7g", p.Unrealized(price)*e.Mask.MoneyScale(), e.Mask.Base(e.Identity.Base.Symbol), price*e.Mask.PriceScale(p.Token.Symbol))
+		}
+		if p.Sales > 0 {
+			line += "; the part already sold realized a profit of " + e.amount(p.Realized())
 		}
 		lines = append(lines, line+because(p.Thesis))
 	}
 	if len(lines) == 0 {
 		lines = append(lines, "No position is open.")
 	}
-	if n := len(e.Memory.Episodes); n > 0 {
-		t := &e.Memory.Episodes[n-1]
-		lines = append(lines, fmt.Sprintf("Last closed: %s, bought %s, sold %s by %s, %+.2f%%%s",
-			e.Mask.Name(t.Symbol), e.Mask.When(t.OpenedAt), e.Mask.When(t.ClosedAt), t.Reason, 100*t.Return, because(t.Thesis)))
+	for _, t := range lists.Last(e.Performance.Recent, 1) {
+		// A trade that a person had a hand in teaches nothing, so it has no episode.
+		episode, _ := lists.Find(e.Memory.Episodes, func(episode books.Episode) bool { return episode.ID == t.ID })
+		lines = append(lines, fmt.Sprintf("Last closed: %s, bought %s, closed %s (%s), %+.2f%%%s",
+			e.Mask.Name(t.Symbol), e.Mask.When(t.OpenedAt), e.Mask.When(t.ClosedAt), t.Reason.Told(), 100*t.Return(), because(episode.Thesis)))
 	}
 	for _, d := range byName(e, e.Decisions, func(d books.Decision) string { return d.Symbol }) {
 		lines = append(lines, e.describeDecision(&d))
@@ -123,6 +128,9 @@ func (e *Env) describeDecision(d *books.Decision) string {
 	thesis, why := d.Thesis, cmp.Or(d.Error, d.Detail)
 	if e.Mask != nil { // a strategy's reason and a gate's detail state true names, prices and dates
 		thesis, why = trade.Thesis{}, d.Gate
+	}
+	if d.ByHand() {
+		return fmt.Sprintf("Last decision on %s: %s at %s, ordered by hand", e.Mask.Name(d.Symbol), d.Action, e.Mask.When(d.Time))
 	}
 	line := fmt.Sprintf("Last decision on %s: %s at %s%s", e.Mask.Name(d.Symbol), d.Action, e.Mask.When(d.Time), because(thesis))
 	if why != "" {
@@ -189,6 +197,8 @@ func (e *Env) origin(ctx context.Context) string {
 
 func (e *Env) describeOperation(o books.Operation) string {
 	switch when := e.Mask.When(o.Time); {
+	case o.Kind == books.KindFill && o.ByHand:
+		return fmt.Sprintf("%s %s %s for %s, by hand", when, o.Action, e.amount(o.Quantity), e.amount(o.Value))
 	case o.Kind == books.KindFill:
 		return fmt.Sprintf("%s %s %s for %s", when, o.Action, e.amount(o.Quantity), e.amount(o.Value))
 	case o.Kind == books.KindBurn:
@@ -244,9 +254,12 @@ func (e *Env) fills(ctx context.Context) ([]memory.Item, error) {
 	items := make([]memory.Item, len(entries))
 	for i := range entries {
 		entry, words := &entries[i], " trade bought "
-		line := fmt.Sprintf("%s in %s", e.describeOperation(operation(entry)), market.Setup(entry.Setup))
+		line := fmt.Sprintf("%s in %s", e.describeOperation(entry.Operation()), market.Setup(entry.Setup))
 		if entry.Action == trade.Sell {
-			line, words = e.describeOperation(operation(entry))+" by "+entry.Reason.String(), " trade sold "
+			line, words = e.describeOperation(entry.Operation()), " trade sold "
+			if !entry.Operation().ByHand { // which the line says itself
+				line += " by " + entry.Reason.String()
+			}
 		}
 		if entry.Closed != nil {
 			line += ", profit " + e.amount(entry.Closed.Profit)

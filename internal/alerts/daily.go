@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -117,6 +118,10 @@ func standingLines(s *show.Status) []string {
 	lines := []string{fmt.Sprintf("Value: %s, as of %s ago", show.Dollars(s.ValueUSD), show.Span(time.Since(s.CheckedAt)))}
 	for _, p := range s.Positions {
 		line := fmt.Sprintf("Open: %s, bought at %s, now %s, unrealized %s %s", p.Token, show.Number(p.EntryPrice), show.Number(p.Price), show.Number(p.Unrealized), s.Base)
+		if p.Sales > 0 {
+			realized, _ := strconv.ParseFloat(p.Realized, 64) // it is a decimal
+			line += fmt.Sprintf(", realized %s %s", show.Number(realized), s.Base)
+		}
 		if p.Stop > 0 {
 			line += ", stop at " + show.Number(p.Stop)
 		}

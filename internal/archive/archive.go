@@ -28,6 +28,10 @@ type Heading struct {
 	Time   int64
 	Token  string
 	Action trade.Action
+	// Provider is who decided. A model's HOLD never folds with a strategy's.
+	Provider string
+	// Declined marks a model's HOLD of a buy that the strategy proposed. It never folds.
+	Declined bool
 	// Unanswered marks a HOLD for want of a valid answer. It never folds with a chosen one.
 	Unanswered bool
 }
@@ -63,7 +67,8 @@ func (q *Query) matches(h *Heading) bool {
 }
 
 func (q *Query) folds(a, b *Heading) bool {
-	return q.Fold && a.Action == trade.Hold && b.Action == trade.Hold && a.Unanswered == b.Unanswered
+	return q.Fold && a.Action == trade.Hold && b.Action == trade.Hold &&
+		a.Provider == b.Provider && a.Unanswered == b.Unanswered && !a.Declined && !b.Declined
 }
 
 // Select picks a page from headings that are oldest first. locate returns how many

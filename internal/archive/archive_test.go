@@ -25,7 +25,10 @@ func TestPagesHoldEveryMatchOnceInBothDirections(t *testing.T) {
 		}
 		headings, matches := make([]Heading, random.IntN(50)), 0
 		for i := range headings {
-			h := Heading{strconv.Itoa(i), int64(i), []string{"WETH", "WBTC"}[random.IntN(2)], []trade.Action{trade.Buy, trade.Hold, trade.Hold}[random.IntN(3)], false}
+			h := Heading{
+				Cursor: strconv.Itoa(i), Time: int64(i), Token: []string{"WETH", "WBTC"}[random.IntN(2)],
+				Action: []trade.Action{trade.Buy, trade.Hold, trade.Hold}[random.IntN(3)], Declined: random.IntN(5) == 0,
+			}
 			if (q.Token == "" || h.Token == "WETH") && (q.Action == "" || q.Action == h.Action) && h.Time >= q.From && (q.Until == 0 || h.Time < q.Until) {
 				matches++
 			}
@@ -51,9 +54,21 @@ func TestPagesHoldEveryMatchOnceInBothDirections(t *testing.T) {
 
 func TestAHoldThatWasNoAnswerFoldsOnlyWithItsLike(t *testing.T) {
 	page := (&Query{Limit: 9, Fold: true}).Select([]Heading{
-		{"0", 10, "WETH", trade.Hold, false}, {"1", 11, "WBTC", trade.Hold, false}, {"2", 12, "WETH", trade.Hold, true},
-		{"3", 13, "WETH", trade.Hold, true}, {"4", 14, "WETH", trade.Buy, false}, {"5", 15, "WETH", trade.Buy, false},
+		{"0", 10, "WETH", trade.Hold, "", false, false}, {"1", 11, "WBTC", trade.Hold, "", false, false}, {"2", 12, "WETH", trade.Hold, "", false, true},
+		{"3", 13, "WETH", trade.Hold, "", false, true}, {"4", 14, "WETH", trade.Buy, "", false, false}, {"5", 15, "WETH", trade.Buy, "", false, false},
 	}, locate)
 	weth := []string{"WETH"}
 	require.Equal(t, []Row{{"5", Run{1, 15, weth}, "5"}, {"4", Run{1, 14, weth}, "4"}, {"3", Run{2, 12, weth}, "2"}, {"1", Run{2, 10, []string{"WBTC", "WETH"}}, "0"}}, page.Rows)
+}
+
+func TestADeclinedBuyNeverFoldsAndAModelsHoldNotWithAStrategys(t *testing.T) {
+	var headings []Heading
+	for i, provider := range []string{"dip", "dip", "model", "model", "model", "model"} {
+		headings = append(headings, Heading{Cursor: strconv.Itoa(i), Action: trade.Hold, Provider: provider, Declined: i >= 4})
+	}
+	var counts []int
+	for _, row := range (&Query{Limit: 9, Fold: true}).Select(headings, locate).Rows {
+		counts = append(counts, row.Run.Count)
+	}
+	require.Equal(t, []int{1, 1, 2, 2}, counts)
 }

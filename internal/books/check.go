@@ -93,7 +93,7 @@ func checkPosition(s *State, p *trade.Position) error {
 	switch {
 	case p.Quantity.Sign() <= 0 || !sameCurrency(p.Token.Currency, p.Quantity):
 		return fmt.Errorf("a position of %s is impossible", p.Quantity)
-	case !nonNegative(s.Identity.Base.Currency, p.Cost, p.Spent, p.Proceeds, p.GasCost):
+	case !nonNegative(s.Identity.Base.Currency, p.Cost, p.Spent, p.Proceeds, p.GasCost, p.SoldGas):
 		return errors.New("its costs are negative or not in the base")
 	}
 	return checkEntry(p.Entry, p.Setup)

@@ -26,6 +26,8 @@ type Decision struct {
 	trade.Thesis
 	// Error says why there was no valid answer. The action is then HOLD.
 	Error string `json:"error,omitempty"`
+	// Declined is set on a model's HOLD where the strategy would have bought.
+	Declined bool `json:"declined,omitempty"`
 	// Gate names what blocked a BUY or SELL, and Detail says why. A BUY or SELL
 	// without a gate was ordered.
 	Gate   string `json:"gate,omitempty"`
@@ -39,6 +41,12 @@ type Decision struct {
 
 // Ordered reports whether the decision led to an order.
 func (d *Decision) Ordered() bool { return d.Action != trade.Hold && d.Gate == "" }
+
+// ByHand reports whether the operator ordered it. Some stored sales by hand name the
+// exit rules as their provider, since those carry them out.
+func (d *Decision) ByHand() bool {
+	return d.Provider == OperatorProvider || d.Provider == ExitRuleProvider && d.Reasoning == trade.ForceExit.String()
+}
 
 // DecisionRecord is a decision with its whole story.
 type DecisionRecord struct {
@@ -71,6 +79,36 @@ type Mark struct {
 	// StoppedAt is when a stop or a person last closed the position, until a
 	// strategy's weight has been 0 since or the token is unlocked.
 	StoppedAt int64 `json:"stopped_at,omitempty"`
+}
+
+// WhyStoppedOut says why a strategy of weights does not buy a token whose mark has StoppedAt.
+// It allocates nothing.
+func (s *State) WhyStoppedOut(symbol string) string {
+	const until = ", and is bought again once its weight has been 0, or after zqagent unlock"
+	switch s.lastExit(symbol) {
+	case trade.ForceExit:
+		return "it was sold by hand" + until
+	case trade.OwnerSale:
+		return "it was sold by the vault's owner" + until
+	case trade.StopLoss, trade.TrailingStop:
+		return "it was stopped out" + until
+	}
+	return "it was sold by a stop or by hand" + until
+}
+
+// lastExit returns why the token's last position ended, or NoExit if that is forgotten.
+func (s *State) lastExit(symbol string) trade.ExitReason {
+	for i := len(s.Ledger.Entries) - 1; i >= 0; i-- {
+		if trip := s.Ledger.Entries[i].Closed; trip != nil && trip.Symbol == symbol {
+			return trip.Reason
+		}
+	}
+	for i := len(s.Performance.Recent) - 1; i >= 0; i-- {
+		if trip := &s.Performance.Recent[i]; trip.Symbol == symbol {
+			return trip.Reason
+		}
+	}
+	return trade.NoExit
 }
 
 func (s *State) mark(symbol string) *Mark {

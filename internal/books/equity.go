@@ -38,7 +38,7 @@ func ProfitAt(s *State, price func(*trade.Position) float64) (profit, equity flo
 	slices.SortFunc(positions, func(a, b *trade.Position) int { return cmp.Compare(a.Token.Symbol, b.Token.Symbol) })
 	for _, p := range positions {
 		now := price(p)
-		profit, equity = profit+p.Unrealized(now), equity+p.Quantity.Float()*now
+		profit, equity = profit+p.Profit(now), equity+p.Quantity.Float()*now
 	}
 	return profit, equity
 }

@@ -195,13 +195,33 @@ func (e *Entry) stoppedOut() bool {
 	return e.Closed != nil && slices.Contains([]trade.ExitReason{trade.StopLoss, trade.TrailingStop, trade.ForceExit, trade.OwnerSale}, e.Reason)
 }
 
-func (s *State) sell(e *Entry) {
+// afterSale is the position that a sale leaves.
+func (e *Entry) afterSale() trade.Position {
 	// The owner may sell more than the position: the rest was the owner's own.
 	sold := e.Quantity.Min(e.Before.Quantity)
-	p, cost := e.Before.Without(sold)
-	p.Sales, p.Head, p.Unscored = p.Sales+1, e.head(), p.Unscored || e.ByHand
-	p.Spent, p.GasCost = p.Spent.Add(cost), p.GasCost.Add(e.GasCost)
-	p.Proceeds = p.Proceeds.Add(e.Value.ShareDown(sold, e.Quantity))
+	return e.Before.AfterSale(sold, e.Value.ShareDown(sold, e.Quantity), e.GasCost)
+}
+
+// Realized is what one sale of a position made, after gas.
+func (e *Entry) Realized() trade.Amount {
+	after := e.afterSale()
+	return after.Realized().Sub(e.Before.Realized())
+}
+
+// PositionID names the position that an entry opened or changed. It is zero if there is none.
+func (e *Entry) PositionID() trade.ID {
+	switch {
+	case e.Before != nil && (e.IsTrade() || e.Closed != nil):
+		return e.Before.ID
+	case e.IsTrade():
+		return e.ID
+	}
+	return trade.ID{}
+}
+
+func (s *State) sell(e *Entry) {
+	p := e.afterSale()
+	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
 	if p.Quantity.IsZero() {
 		e.Closed = closeRoundTrip(&p, e.Reason, e)
 	}

@@ -87,6 +87,13 @@ type Operation struct {
 	Quantity trade.Amount `json:"quantity,omitzero"`
 	Value    trade.Amount `json:"value,omitzero"`
 	TxHash   common.Hash  `json:"tx_hash,omitzero"`
+	// ByHand is set on a swap that the operator ordered, or that the vault's owner made.
+	ByHand bool `json:"by_hand,omitempty"`
+}
+
+// Operation is what is remembered of an entry.
+func (e *Entry) Operation() Operation {
+	return Operation{e.Time, e.Kind, e.Action, e.Quantity, e.Value, e.TxHash, e.ByHand || e.Reason == trade.OwnerSale}
 }
 
 // prefix returns the first n bytes at most, whole characters only.
@@ -107,7 +114,7 @@ func (m *Memory) remember(e *Entry, out *Commit) {
 	if v.Since == 0 {
 		v.Since = e.Time
 	}
-	v.Operations = lists.Last(append(v.Operations, Operation{e.Time, e.Kind, e.Action, e.Quantity, e.Value, e.TxHash}), operationsKept)
+	v.Operations = lists.Last(append(v.Operations, e.Operation()), operationsKept)
 	trip := e.Closed
 	if !e.teaches() {
 		return

@@ -38,6 +38,11 @@ type Status struct {
 	MaxBuys  int    `json:"max_buys,omitempty"`
 	// Watched names the tokens that the strategy reads, and that are not traded.
 	Watched []string `json:"watched,omitempty"`
+	// Weighted is set when it trades toward a weight, and FixedWeight when that never changes.
+	Weighted    bool `json:"weighted,omitempty"`
+	FixedWeight bool `json:"fixed_weight,omitempty"`
+	// CooldownCandles is how many decisions may not buy a token after it was sold.
+	CooldownCandles int `json:"cooldown_candles,omitempty"`
 	// Stake is what a buy spends, unless a strategy or the operator says otherwise.
 	Stake trade.Amount `json:"stake,omitzero"`
 	// Exits are the rules in force for open positions.
@@ -59,6 +64,8 @@ type TokenStatus struct {
 	NextDecision int64  `json:"next_decision"` // block time
 	// Values lists the strategy's named values at the last closed candle.
 	Values string `json:"values,omitempty"`
+	// ExitOnly is set on a token that is held, and no longer traded.
+	ExitOnly bool `json:"exit_only,omitempty"`
 	// Head is the token's in our vault.
 	Head common.Hash `json:"head,omitzero"`
 }

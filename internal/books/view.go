@@ -46,6 +46,8 @@ type ViewPosition struct {
 	EntryPrice    float64  `json:"entry_price"`
 	CurrentPrice  float64  `json:"current_price"`
 	UnrealizedPnL float64  `json:"unrealized_pnl"`
+	// RealizedPnL is there only once a part has been sold, which the reference agent never does.
+	RealizedPnL float64 `json:"realized_pnl,omitempty"`
 }
 
 func viewTrade(e *Entry) ViewTrade {
@@ -85,7 +87,9 @@ func (s *State) View() View {
 	rate := s.Status.BaseUSD.Float()
 	for symbol, p := range s.Positions {
 		price := s.MarketPrice(p)
-		v.Positions[symbol] = ViewPosition{p.Quantity.Units(), p.EntryPrice() * rate, price * rate, p.Unrealized(price) * rate}
+		v.Positions[symbol] = ViewPosition{
+			p.Quantity.Units(), p.EntryPrice() * rate, price * rate, p.Unrealized(price) * rate, p.Realized().Float() * rate,
+		}
 	}
 	return v
 }

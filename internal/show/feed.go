@@ -14,12 +14,14 @@ import (
 func Decision(d *books.Decision) string {
 	var line string
 	switch {
+	case d.ByHand():
+		return Text(fmt.Sprintf("%s at %s, %s", d.Action, Number(d.Price), Reasoning(d)))
 	case d.Provider == books.ExitRuleProvider:
 		return fmt.Sprintf("SELL by exit rule: %s at %s", d.Reasoning, Number(d.Price))
-	case d.Provider == books.OperatorProvider:
-		return Text(fmt.Sprintf("%s at %s, %s", d.Action, Number(d.Price), d.Reasoning))
 	case d.Error != "":
 		return Text("HOLD, for want of a valid answer: " + d.Error)
+	case d.Declined:
+		line = fmt.Sprintf("HOLD by %s, which declined the strategy's buy: %s", d.Provider, d.Reasoning)
 	case d.Action == trade.Hold && d.Confidence == 0:
 		line = fmt.Sprintf("HOLD by %s: %s", d.Provider, d.Reasoning)
 	default:
@@ -36,6 +38,14 @@ func Decision(d *books.Decision) string {
 		line += " | " + d.Detail
 	}
 	return Text(line)
+}
+
+// Reasoning is a decision's reason. A sale by hand that was stored as an exit rule's is told as what it was.
+func Reasoning(d *books.Decision) string {
+	if d.ByHand() && d.Provider == books.ExitRuleProvider {
+		return "ordered by hand, with forceexit"
+	}
+	return d.Reasoning
 }
 
 // Entry describes an entry of the books in one line.
@@ -60,11 +70,13 @@ func Entry(e *books.Entry) string {
 	if !e.IsTrade() {
 		return "someone else " + line
 	}
-	if e.ByHand && e.Closed == nil { // a round trip's reason says so itself
+	if e.ByHand {
 		line += " | by hand"
+	} else if e.Reason == trade.OwnerSale {
+		line += " | by the vault's owner"
 	}
 	if e.Action == trade.Sell && e.Closed == nil {
-		line += " | part of the position"
+		line += " | part of the position, realized " + Gain(e.Realized())
 	}
 	if trip := e.Closed; trip != nil {
 		line += fmt.Sprintf(" | %s, profit %s (%+.2f%%)", trip.Reason, Gain(trip.Profit), 100*trip.Return())

@@ -70,6 +70,9 @@ type PositionJSON struct {
 	SellBy     *time.Time `json:"sell_by"`
 	Buys       int        `json:"buys"`
 	Sales      int        `json:"sales"`
+	// Realized is what sales of part of it have made. Unrealized is of the rest alone.
+	Realized  string    `json:"realized"`
+	AfterSale AfterSale `json:"after_sale"`
 }
 
 // TokenJSON says what the agent makes of one token.
@@ -121,7 +124,7 @@ func newStatus(state *books.State, running bool, control books.Control, now time
 		s.Balances[symbol] = state.Holdings[symbol].Decimal()
 		value += state.Holdings[symbol].Float() * seen.Token(symbol).Price
 		if p := state.Positions[symbol]; p != nil {
-			s.Positions = append(s.Positions, newPositionJSON(state, p))
+			s.Positions = append(s.Positions, newPositionJSON(state, control, p))
 		}
 	}
 	s.ValueUSD = value * seen.BaseUSD.Float()
@@ -161,13 +164,13 @@ func (s *Status) explain(control books.Control) {
 	}
 }
 
-func newPositionJSON(state *books.State, p *trade.Position) PositionJSON {
+func newPositionJSON(state *books.State, control books.Control, p *trade.Position) PositionJSON {
 	exits, price := state.Status.Exits, state.MarketPrice(p)
 	stop, _ := exits.Stop(p.Entry)
 	return PositionJSON{
 		ID: p.ID.Hex(), Token: p.Token.Symbol, Amount: p.Quantity.Decimal(), Cost: p.Cost.Decimal(), EntryPrice: p.EntryPrice(), Price: price,
 		Unrealized: p.Unrealized(price), Stop: stop, Target: exits.Target(p.Entry), OpenedAt: time.Unix(p.OpenedAt, 0).UTC(), SellBy: timeOf(exits.Expiry(p.Entry)),
-		Buys: 1 + p.AddedBuys, Sales: p.Sales,
+		Buys: 1 + p.AddedBuys, Sales: p.Sales, Realized: p.Realized().Decimal(), AfterSale: newAfterSale(state, control, p),
 	}
 }
 
@@ -189,9 +192,14 @@ func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 			t.Why = append(t.Why, "its setup has failed, so buys are vetoed")
 		}
 	}
-	if mark := state.Marks[seen.Symbol]; mark != nil && mark.Last.Time != 0 {
+	mark, stoppedOut := state.Marks[seen.Symbol], ""
+	if mark != nil && mark.StoppedAt != 0 && state.Status.Weighted && state.Positions[seen.Symbol] == nil {
+		stoppedOut = state.WhyStoppedOut(seen.Symbol)
+		t.Why = append(t.Why, stoppedOut)
+	}
+	if mark != nil && mark.Last.Time != 0 {
 		t.LastDecision = &mark.Last
-		if !mark.Last.Ordered() {
+		if !mark.Last.Ordered() && (stoppedOut == "" || mark.Last.Reasoning != stoppedOut) {
 			t.Why = append(t.Why, "the last decision was "+Decision(&mark.Last))
 		}
 	}
@@ -263,12 +271,14 @@ func (s *Status) writePositions(w io.Writer) {
 		if p.SellBy != nil {
 			sellBy = Time(p.SellBy.Unix())
 		}
+		held := s.state.Positions[p.Token]
 		rows = append(rows, []string{
-			Amount(s.state.Positions[p.Token].Quantity), Number(p.EntryPrice), Number(p.Price), Number(p.Unrealized) + " " + s.Base, Level(p.Stop), Level(p.Target), sellBy,
+			Amount(held.Quantity), Number(p.EntryPrice), Number(p.Price), Number(p.Unrealized) + " " + s.Base, Amount(held.Realized()),
+			Level(p.Stop), Level(p.Target), sellBy,
 		})
 	}
 	if len(rows) > 0 {
 		fmt.Fprintln(w)
-		Table(w, []string{"Position", " Entry", " Now", " Unrealized", " Stop", " Target", "Sell by (UTC)"}, rows)
+		Table(w, []string{"Position", " Entry", " Now", " Unrealized", " Realized", " Stop", " Target", "Sell by (UTC)"}, rows)
 	}
 }

@@ -32,6 +32,9 @@ type EntryJSON struct {
 	TxHash    string       `json:"tx_hash,omitempty"`
 	Note      string       `json:"note,omitempty"`
 	ByHand    bool         `json:"by_hand,omitempty"`
+	// Position is the id of its position's first buy, and Realized what a sale made by itself.
+	Position string `json:"position,omitempty"`
+	Realized string `json:"realized,omitempty"`
 }
 
 // NewEntryJSON returns an entry's JSON form.
@@ -49,6 +52,12 @@ func NewEntryJSON(e *books.Entry) EntryJSON {
 	}
 	if e.IsTrade() && e.Action == trade.Buy {
 		j.Setup = market.Setup(e.Setup).String()
+	}
+	if id := e.PositionID(); id != (trade.ID{}) {
+		j.Position = id.Hex()
+	}
+	if e.IsTrade() && e.Action == trade.Sell {
+		j.Realized = e.Realized().Decimal()
 	}
 	if trip := e.Closed; trip != nil {
 		profit, dollars := trip.Profit.Decimal(), trip.ProfitUSD.Decimal()
@@ -100,6 +109,8 @@ func Trades(w io.Writer, state *books.State, fills []books.Entry, picked bool) {
 		action := string(e.Action)
 		if e.ByHand {
 			action += " by hand"
+		} else if e.Reason == trade.OwnerSale {
+			action += " by owner"
 		}
 		rows = append(rows, []string{
 			Time(e.Time), action, Amount(e.Quantity), Amount(e.Value), Number(e.Price()), Number(e.GasCost.Float()),

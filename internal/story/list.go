@@ -76,6 +76,9 @@ func (p *Past) Write(w io.Writer, key string) {
 	cell := func(text string) string { return fmt.Sprintf("%.*s", cellCharsMax, text) }
 	var rows [][]string
 	for _, d := range p.Decisions {
+		if d.ByHand() {
+			d.Provider, d.Reasoning = books.OperatorProvider, show.Reasoning(&d)
+		}
 		rows = append(rows, []string{
 			show.ShortID(d.ID), show.Time(d.Time), d.Symbol, string(d.Action), fmt.Sprint(d.Confidence), d.Provider, d.Gate, cell(cmp.Or(d.Error, d.Reasoning)),
 		})

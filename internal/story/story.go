@@ -27,6 +27,10 @@ type Story struct {
 	// OpenedBy is the buy that began the round trip, once that has closed.
 	OpenedBy string `json:"opened_by,omitempty"`
 	Open     bool   `json:"open"`
+	// Fills are the buys and sales of its position, oldest first. FillsLeftOut counts
+	// those that lie too far from the first to be found.
+	Fills        []show.EntryJSON `json:"fills"`
+	FillsLeftOut int              `json:"fills_left_out,omitempty"`
 	// RecordMissing is set when the story is told from the fill alone.
 	RecordMissing bool `json:"record_missing,omitempty"`
 
@@ -36,12 +40,13 @@ type Story struct {
 	// position is the one that the decision opened or changed.
 	position trade.ID
 	entries  []books.Entry
+	fills    []books.Entry
 	closing  books.Entry
 }
 
 // Load finds what came of a decision. It reads a bounded number of fills.
 func Load(ctx context.Context, archive statemgr.ArchiveStore, state *books.State, record *books.DecisionRecord) (*Story, error) {
-	s := &Story{DecisionRecord: *record, SetupName: record.Setup.String(), InFlight: []string{}, Transactions: []show.EntryJSON{}}
+	s := &Story{DecisionRecord: *record, SetupName: record.Setup.String(), InFlight: []string{}, Transactions: []show.EntryJSON{}, Fills: []show.EntryJSON{}}
 	if followed, found := lists.Find(state.Followed, func(f books.Followed) bool { return f.Decision == s.ID }); found {
 		s.Followed = &followed
 	}
@@ -49,14 +54,43 @@ func Load(ctx context.Context, archive statemgr.ArchiveStore, state *books.State
 		return s, nil
 	}
 	s.position = s.ID
-	held := risk.PositionID(state.Positions[s.Symbol])
+	held := func() bool { return s.position == risk.PositionID(state.Positions[s.Symbol]) }
 	err := archive.TradesFrom(ctx, s.ID, func(e *books.Entry) bool {
 		s.add(e)
-		return s.position != held && s.Outcome == nil
+		return !held() && s.Outcome == nil
 	})
 	s.readState(state)
-	s.Open = s.position == held
-	return s, err
+	s.Open = held()
+	if err != nil {
+		return s, err
+	}
+	return s, s.readFills(ctx, archive, state)
+}
+
+// readFills gathers every fill of the story's position.
+func (s *Story) readFills(ctx context.Context, archive statemgr.ArchiveStore, state *books.State) error {
+	known := 0 // how many there are, where the books still say
+	if p := state.Positions[s.Symbol]; s.Open {
+		known = 1 + p.AddedBuys + p.Sales
+	} else if p := s.closing.Before; p != nil {
+		known = 1 + p.AddedBuys + p.Sales
+		if s.closing.IsTrade() {
+			known++
+		}
+	}
+	gather := func(e *books.Entry) bool {
+		listed := func(other books.Entry) bool { return other.Key() == e.Key() && other.Place == e.Place }
+		if e.IsTrade() && e.PositionID() == s.position && !slices.ContainsFunc(s.fills, listed) {
+			s.fills, s.Fills = append(s.fills, *e), append(s.Fills, show.NewEntryJSON(e))
+		}
+		return len(s.fills) != known
+	}
+	err := archive.TradesFrom(ctx, s.position, gather)
+	for i := range state.Ledger.Entries {
+		gather(&state.Ledger.Entries[i])
+	}
+	s.FillsLeftOut = max(0, known-len(s.fills))
+	return err
 }
 
 // FromFill tells what can be told of a trade whose decision is no longer kept, or
@@ -99,6 +133,9 @@ func (s *Story) add(e *books.Entry) {
 	// A fill may have been confirmed between the two reads.
 	if e.ID == s.ID && !slices.ContainsFunc(s.entries, func(other books.Entry) bool { return other.Place == e.Place }) {
 		s.entries, s.Transactions = append(s.entries, *e), append(s.Transactions, form)
+	}
+	if e.ID == s.ID && s.Symbol == "" { // a story without its record learns its token here
+		s.Symbol = e.Token.Symbol
 	}
 	if e.ID == s.ID && e.Before != nil {
 		s.position = e.Before.ID

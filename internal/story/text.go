@@ -57,6 +57,15 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 	for _, hash := range s.InFlight {
 		line("Transaction: %s is in flight", hash)
 	}
+	if len(s.fills) > 1 {
+		line("Fills of the position:")
+		for i := range s.fills {
+			line("    %s UTC, %s", show.Time(s.fills[i].Time), show.Entry(&s.fills[i]))
+		}
+	}
+	if s.FillsLeftOut > 0 {
+		line("%d more of its fills are listed by zqagent trades.", s.FillsLeftOut)
+	}
 	switch {
 	case s.Outcome != nil:
 		line("Outcome: %s UTC, %s", show.Time(s.closing.Time), show.Entry(&s.closing))

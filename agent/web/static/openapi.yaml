@@ -207,7 +207,7 @@ paths:
         - {$ref: "#/components/parameters/Action"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/To"}
-        - {name: fold, in: query, description: "Makes one row of each run of HOLDs.", schema: {type: boolean, default: false}}
+        - {name: fold, in: query, description: "Makes one row of each run of one provider's HOLDs. A declined buy keeps its own.", schema: {type: boolean, default: false}}
       responses:
         "200":
           description: OK
@@ -399,6 +399,8 @@ components:
       properties:
         base: {type: string}
         profit_with_open: {type: number}
+        open_realized: {type: number, description: "What sales of part of the open positions have made."}
+        unrealized: {type: number, description: "The profit on what they still hold."}
         buy_and_hold: {type: number}
         drawdown_pct: {type: number}
     Position:
@@ -410,7 +412,12 @@ components:
         cost: {$ref: "#/components/schemas/Decimal"}
         entry_price: {type: number}
         price: {type: number}
-        unrealized: {type: number}
+        unrealized: {type: number, description: "The profit on what is still held."}
+        realized: {$ref: "#/components/schemas/Decimal", description: "What sales of part of it have made."}
+        after_sale:
+          description: What the agent will do after a sale by hand of all of it, or of a part.
+          type: object
+          properties: {all: {type: string}, part: {type: string}}
         stop_price: {type: number, description: "0 when off."}
         target_price: {type: number, description: "0 when off."}
         opened_at: {type: string, format: date-time}
@@ -610,6 +617,10 @@ components:
         status: {$ref: "#/components/schemas/Status"}
         demo: {type: string, description: "The demo's market; otherwise empty."}
         stopped: {type: boolean}
+        latest_swaps:
+          description: The newest fills, unconfirmed ones too, and transactions that made no swap. Oldest first.
+          type: array
+          items: {$ref: "#/components/schemas/Fill"}
         selling: {type: array, items: {type: string}}
         stake: {type: number}
         fills: {type: integer}
@@ -633,6 +644,8 @@ components:
         setup: {type: string}
         exit_reason: {type: string}
         by_hand: {type: boolean}
+        position: {type: string, description: "The id of its position's first buy."}
+        realized: {$ref: "#/components/schemas/Decimal", description: "On a sale: what it made by itself, after gas."}
         profit: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
         profit_usd: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
         block: {type: integer}
@@ -659,6 +672,8 @@ components:
         reasoning: {type: string}
         pattern: {type: string}
         error: {type: string}
+        declined: {type: boolean, description: "Set on a model's HOLD where the strategy would have bought."}
+        inputs: {type: string, description: "The values from outside that it rested on."}
         gate: {type: string, description: "What blocked it."}
         detail: {type: string}
         values: {type: string, description: "The strategy's named values."}
@@ -686,5 +701,7 @@ components:
         in_flight: {type: array, items: {type: string}}
         transactions: {type: array, items: {$ref: "#/components/schemas/Fill"}}
         outcome: {oneOf: [{$ref: "#/components/schemas/Fill"}, {type: "null"}]}
+        fills: {type: array, items: {$ref: "#/components/schemas/Fill"}, description: "Every buy and sale of its position, oldest first."}
+        fills_left_out: {type: integer, description: "How many of them lie over 500 fills after the first, and are not listed."}
         opened_by: {type: string}
         open: {type: boolean}

@@ -1,0 +1,58 @@
+package show
+
+import (
+	"fmt"
+	"time"
+
+	"zqagent/internal/books"
+	"zqagent/trade"
+)
+
+// AfterSale says what the agent will do after a sale by hand of all of a position, or of a part.
+type AfterSale struct {
+	All  string `json:"all"`
+	Part string `json:"part"`
+}
+
+func newAfterSale(state *books.State, control books.Control, p *trade.Position) AfterSale {
+	const keepsExits = "the rest keeps its exits"
+	seen, token := &state.Status, state.Status.Token(p.Token.Symbol)
+	if token.ExitOnly {
+		return AfterSale{p.Token.Symbol + " is not in trading.tokens, so the agent will not buy it again", keepsExits}
+	}
+	after := AfterSale{All: buysAgain(seen, p.Token.Symbol), Part: keepsExits + ", and nothing is bought back while it is held"}
+	buysBack := true
+	switch {
+	case seen.Weighted:
+		after.Part = fmt.Sprintf("the strategy %s buys it back at its next decision, on %s, "+
+			"unless the rest is within rebalance_pct of what its weight then asks for, or above it",
+			seen.Strategy, UTC(token.NextDecision))
+	case p.AddedBuys+1 < seen.MaxBuys:
+		after.Part = fmt.Sprintf("%s, and the strategy %s may add to it from %s on", keepsExits, seen.Strategy, UTC(token.NextDecision))
+	default:
+		buysBack = false
+	}
+	if control.Stopped {
+		const stopped = "buying is stopped, so nothing is bought until you resume it. After that, "
+		if after.All = stopped + after.All; buysBack {
+			after.Part = stopped + after.Part
+		}
+	}
+	return after
+}
+
+// buysAgain says when a token can be bought after all of it was sold by hand.
+func buysAgain(seen *books.Status, symbol string) string {
+	switch {
+	case seen.FixedWeight:
+		return fmt.Sprintf("the strategy %s will not buy %s again until you run zqagent unlock %[2]s", seen.Strategy, symbol)
+	case seen.Weighted:
+		return fmt.Sprintf("the strategy %s will not buy %s again until its weight has fallen to 0 and risen again, or you run zqagent unlock %[2]s",
+			seen.Strategy, symbol)
+	}
+	from := UTC(seen.Token(symbol).NextDecision + int64(seen.CooldownCandles)*int64(seen.Timeframe/time.Second))
+	if seen.Strategy != "" {
+		return fmt.Sprintf("the strategy %s may buy %s again from %s on", seen.Strategy, symbol, from)
+	}
+	return fmt.Sprintf("the agent may buy %s again from %s on", symbol, from)
+}
