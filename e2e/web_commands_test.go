@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,6 +53,7 @@ func TestThePageCommandsAnAgentAndSaysWhatCameOfIt(t *testing.T) {
 	o.aFailedCommandSaysSoBesideItsControl()
 	o.aBuyIsRejectedAndAnotherApproved()
 	o.aReloadAllowsBuyingByHand()
+	o.aSaleIsFollowedToItsFillThroughAnOutage()
 	o.partIsSoldAndABlockedSaleIsPlain()
 	o.figuresShowTheirAge()
 	assert.Empty(t, o.complaints.String())
@@ -108,6 +112,8 @@ func (o *operated) aBuyIsRejectedAndAnotherApproved() {
 	o.click("#decisions .row", 1)
 	o.sees("#story .working li li", "close > floor\n✓ held")
 	o.sees("#story .working li li", "close < 2030\n✕ failed")
+	o.sees("#story .working li li", "close 2,040 must be under 2,030")
+	o.sees("#positions", "Enter does not hold: close 2,040 must be under 2,030")
 	o.looksRight("story-strategy")
 	o.do(chromedp.KeyEvent(kb.Escape))
 
@@ -120,6 +126,11 @@ func (o *operated) aBuyIsRejectedAndAnotherApproved() {
 	for _, text := range []string{"room close - floor\n15", "approved by the operator", "Size\n", "The quote was 0.024", "the fill matched it", "transaction 0x"} {
 		o.sees("#story", text)
 	}
+	o.do(chromedp.KeyEvent(kb.Escape))
+	o.sees("#approvals .ended .good", "for 50.00 USDC, at 2,0")
+	o.sees("#decisions li:nth-child(2)", "Asked you")
+	o.click("#decisions li:nth-child(2) .row", 1)
+	o.sees("#story", "All passed; approved by the operator")
 	o.do(chromedp.KeyEvent(kb.Escape))
 }
 
@@ -135,12 +146,41 @@ func (o *operated) aReloadAllowsBuyingByHand() {
 	o.site.post("/api/v1/stopentry", "")
 	o.confirm(`[data-key="buy WETH"]`, "20")
 	o.seesOnScreen("#positions .outcome.bad", "The buy was refused: buying is stopped")
+	o.sees("#strategy .part .note", "refused. Buying is stopped")
 	o.speaksPlainly()
 	o.site.post("/api/v1/start", "")
 	o.until(`!document.querySelector("#positions .outcome")`)
 	o.confirm(`[data-key="buy WETH"]`, "20")
 	o.sees("#trades .row", "Bought by hand")
+	o.sees("#strategy .part .note", "for 20.00 USDC, at")
 	o.sees("#positions", "2 buys")
+}
+
+func (o *operated) aSaleIsFollowedToItsFillThroughAnOutage() {
+	var keys output
+	o.link.trouble.Store(new(func(r *http.Request) {
+		if r.Method == http.MethodPost {
+			fmt.Fprintln(&keys, r.Header.Get("Idempotency-Key"))
+		}
+	}))
+	o.node.cut("/")
+	o.click(`[data-key="sell WETH"]`, 1)
+	o.sees("#confirm", "The strategy rising may buy WETH again from")
+	o.click("#confirm-yes", 1)
+	evaluate[bool](o.tab, `document.querySelector("#confirm-yes").dispatchEvent(new MouseEvent("click", {cancelable: true, detail: 2}))`)
+	o.sees("#positions", "Its sale waits")
+	o.sees("#positions .tag", "Sale ordered")
+	o.sees("#positions .outcome.warn", "has not been made yet")
+	o.looksRight("sale-waits")
+	o.node.mend()
+	o.sees("#positions .outcome.good", "by hand. That realized")
+	o.sees("#decisions li:first-child", "Ordered by hand")
+
+	o.confirm(`[data-key="buy WETH"]`, "20")
+	o.sees("#positions .outcome.good", "for 20.00 USDC")
+	sent := strings.Fields(keys.String())
+	require.Len(o.t, sent, 2, "a double click sends one command")
+	assert.NotEqual(o.t, sent[0], sent[1])
 }
 
 func (o *operated) partIsSoldAndABlockedSaleIsPlain() {
@@ -149,8 +189,8 @@ func (o *operated) partIsSoldAndABlockedSaleIsPlain() {
 	o.sees("#positions", "Part has been sold")
 	fills := read[struct{ Trades []show.EntryJSON }](o.site, "trades").Trades
 	amounts := lists.Map(fills, func(f show.EntryJSON) float64 { return pastWETH.MustParse(f.Amount).Float() })
-	require.Len(o.t, amounts, 3)
-	assert.InEpsilon(o.t, (amounts[1]+amounts[2])/4, amounts[0], 1e-9)
+	require.Len(o.t, amounts, 5)
+	assert.InEpsilon(o.t, amounts[1]/4, amounts[0], 1e-9)
 
 	o.rig.chain.Do((*world.Batch).Revoke)
 	o.confirm(`[data-key="sell WETH"]`, "")

@@ -115,7 +115,7 @@ func (r *reader) aChartReadsOnlyWhatHappenedThen() {
 func (r *reader) story(row string) string {
 	r.t.Helper()
 	r.click(row, 1)
-	r.until(`document.querySelector("#story").open`)
+	r.until(`document.querySelector("#story").open && document.querySelector("#story").ariaBusy === "false"`)
 	defer r.do(chromedp.KeyEvent(kb.Escape))
 	return r.texts("#story")[0]
 }

@@ -5,7 +5,7 @@ interface Sample { time: number; profit: number; prices: Record<string, number> 
 interface Setup { name: string; status: string; score: number; outcomes: number; wins: number; mean_return_pct: number; shadows: number }
 interface TokenStatus { token: string; price: number; setup: Setup | null; why: string[]; values?: string; last_decision: Decision | null }
 interface Alert { key: string; message: string }
-interface Reply { request?: string; command?: string; token?: string; time: number; refused: boolean; text: string }
+interface Reply { request?: string; command?: string; token?: string; decision?: string; time: number; refused: boolean; text: string }
 
 interface Approval {
   id: string; token: string; spend: string; quote: string; price: number; cost_pct: number; stop_price: number; target_price: number;
@@ -15,6 +15,7 @@ interface Approval {
 interface Position {
   id: string; token: string; amount: string; entry_price: number; price: number; unrealized: number;
   stop_price: number; target_price: number; opened_at: string; sell_by: string | null; buys: number; sales: number;
+  realized: string; after_sale: { all: string; part: string };
 }
 
 interface Status {
@@ -38,17 +39,18 @@ interface Overview {
   model_budget: { daily_usd: number; daily_calls: number }; history: Sample[]; setups: Record<string, Setup[]>;
   allow_forceenter: boolean; holding: Comparison | null; base_usd: number; age_seconds: number; old_after_seconds: number;
   timeframe_seconds: number; learning: { vetoes: boolean; outcomes_before_veto: number; successful_score: number };
+  latest_swaps: Fill[];
 }
 
 interface Fill {
   id?: string; time: string; action: string; token: string; amount: string; base?: string; value: string; price: number;
   gas_cost: string; setup?: string; exit_reason?: string; profit: string | null; block: number; tx_hash?: string; note?: string;
-  by_hand?: boolean;
+  by_hand?: boolean; position?: string; realized?: string;
 }
 
 interface Decision {
   id: string; time: number; token: string; price: number; provider: string; action: string; confidence: number;
-  reasoning: string; error?: string; gate?: string; detail?: string; values?: string; sizing?: string;
+  reasoning: string; error?: string; gate?: string; detail?: string; values?: string; sizing?: string; inputs?: string; declined?: boolean;
   cursor?: string; run?: { count: number; since: number; tokens: string[] };
 }
 
@@ -63,11 +65,12 @@ interface Order { amount_in: string; min_out: string; quote?: string; price: num
 
 /** A value of a strategy, one of its rules, or a part of one. */
 interface Working {
-  name?: string; expression?: string; number?: number; truth?: boolean; missing?: string; joint?: string; parts?: Working[]; terms?: Working[];
+  name?: string; expression?: string; number?: number; truth?: boolean; missing?: string; needs?: string;
+  joint?: string; parts?: Working[]; terms?: Working[];
 }
 
 interface Story extends Decision {
-  setup_name: string; in_flight: string[]; transactions: Fill[]; outcome: Fill | null; opened_by?: string; open: boolean;
+  setup_name: string; in_flight: string[]; transactions: Fill[]; outcome: Fill | null; open: boolean; fills: Fill[]; fills_left_out?: number;
   record_missing?: boolean; order?: Order; followed?: { closed_at: number; reason: string; return: number };
   trace?: {
     rule?: { ema_24: number; ema_96: number; rsi_14: number }; prompt?: Message[]; steps?: Step[];

@@ -1,4 +1,6 @@
-// The page's side of the REST API, and what it keeps in its address.
+// The page's side of the REST API.
+
+import { currentVault } from "./address.js";
 
 const TIMEOUT_MS = 15_000;
 
@@ -24,19 +26,8 @@ export function dropAnswers() {
   visit++;
 }
 
-/**
- * The vault, the filters and the pages are in the address, so that a link or a reload keeps them.
- * @param {string} name
- */
-export const fromAddress = (name) => new URLSearchParams(location.search).get(name) ?? "";
-
-/** @param {Record<string, string>} changes An empty value removes its name. */
-export function setAddress(changes) {
-  const all = Object.entries({ ...Object.fromEntries(new URLSearchParams(location.search)), ...changes });
-  history.replaceState(null, "", `?${new URLSearchParams(all.filter(([, value]) => value))}`);
-}
-
-export const currentVault = () => fromAddress("vault");
+/** Names one wish of the operator's. crypto.randomUUID would need https. */
+export const newKey = () => Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 /** @param {string} token */
 export const keepToken = (token) => sessionStorage.setItem("token", token);
@@ -49,19 +40,22 @@ export const hasToken = () => sessionStorage.getItem("token") !== null;
 export const explain = (error) => (error instanceof Refusal ? error.message : "the agent does not answer; check that it is running");
 
 /**
- * Reads a route, or with a body posts to it.
+ * Reads a route, or posts a command to it.
  * @template T
  * @param {string} route
  * @param {Record<string, string>} [query]
- * @param {object} [body]
+ * @param {{body: object, key: string}} [command] However often it arrives with one key, it happens once.
  * @returns {Promise<T>}
  */
-export async function ask(route, query = {}, body) {
+export async function ask(route, query = {}, command) {
   const askedIn = visit;
   const answered = fetch(`api/v1/${route}?${new URLSearchParams({ vault: currentVault(), ...query })}`, {
-    method: body ? "POST" : "GET",
-    body: body && JSON.stringify(body),
-    headers: hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem("token")}` } : {},
+    method: command ? "POST" : "GET",
+    body: command && JSON.stringify(command.body),
+    headers: {
+      ...(hasToken() && { Authorization: `Bearer ${sessionStorage.getItem("token")}` }),
+      ...(command && { "Idempotency-Key": command.key }),
+    },
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).then(async (response) => {
     const answer = await response.json();

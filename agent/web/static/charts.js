@@ -2,7 +2,6 @@
 
 import { fill, find, h } from "./dom.js";
 import { clock, date, number, seconds, signed, when } from "./format.js";
-import { buysOf } from "./positions.js";
 
 const HEIGHT = 230;
 const DAY = 86400;
@@ -73,6 +72,10 @@ class Chart {
   #from = Infinity;
   /** @type {number | undefined} The point that the keyboard has chosen. */
   #chosen;
+  /** @type {number | undefined} The point that the cursor is on. */
+  #read;
+  /** @type {number[]} Which of the plot's series are trades. uPlot rewrites their options, so it cannot be asked. */
+  #trades;
 
   /**
    * @param {string} id
@@ -81,6 +84,7 @@ class Chart {
    */
   constructor(id, series, write) {
     const box = find(id, HTMLElement);
+    this.#trades = series.flatMap((s, i) => (s.paths ? [i + 1] : []));
     const axis = { stroke: colour("muted"), font: `11px ${getComputedStyle(box).fontFamily}`, ticks: { show: false } };
     this.plot = new uPlot({
       width: box.clientWidth, height: HEIGHT, padding: [10, 30, 0, 0],
@@ -97,7 +101,10 @@ class Chart {
       // The legend's markers take their colour from the series' class, and so follow the theme.
       legend: { markers: { stroke: () => "currentColor", fill: (plot, i) => (plot.series[i].label === "Sale" ? "none" : "currentColor") } },
       // Left to itself, uPlot would read each series at its own nearest point, however far off.
-      cursor: { y: false, drag: { x: false, y: false }, move: (plot, left, top) => [this.#snap(plot, left), top], dataIdx: (_plot, _series, at) => at },
+      cursor: {
+        y: false, drag: { x: false, y: false },
+        move: (plot, left, top) => [this.#snap(plot, left), top], dataIdx: (_plot, _series, at) => this.#read ?? at,
+      },
       series: [{ label: "UTC", value: (plot, time) => (plot.data[0].length ? when(time ?? plot.data[0].at(-1)) : "–") }, ...series.map((s) => labelled(s, write))],
       axes: [
         { ...axis, size: 42, space: 80, grid: { show: false }, values: (_plot, ticks, _axis, _space, step) => timeLabels(ticks, step) },
@@ -119,7 +126,7 @@ class Chart {
   show(data, from, levels) {
     const text = JSON.stringify([data, from, levels]);
     if (text === this.#drawn) return;
-    [this.#drawn, this.#from, this.#levels, this.#chosen] = [text, from, levels, undefined];
+    [this.#drawn, this.#from, this.#levels, this.#chosen, this.#read] = [text, from, levels, undefined, undefined];
     this.plot.setData(data);
   }
 
@@ -133,11 +140,15 @@ class Chart {
    * @param {number} left
    */
   #snap(plot, left) {
+    this.#read = left < 0 ? undefined : this.#chosen;
     if (left < 0 || this.#chosen !== undefined) return left;
-    const points = Array.from(plot.data[0], (time, i) => ({
-      left: plot.valToPos(time, "x"), isTrade: plot.series.some((s, k) => s.points?.show === true && k > 0 && plot.data[k][i] != null), isSample: plot.data[1][i] !== undefined,
+    const points = Array.from(plot.data[0], (time, index) => ({
+      index, left: plot.valToPos(time, "x"),
+      isTrade: this.#trades.some((k) => plot.data[k][index] != null), isSample: plot.data[1][index] !== undefined,
     })).sort((a, b) => Math.abs(a.left - left) - Math.abs(b.left - left));
-    return (points.find((p) => p.isTrade && Math.abs(p.left - left) <= REACH_PX) ?? points.find((p) => p.isSample))?.left ?? -10;
+    const nearest = points.find((p) => p.isTrade && Math.abs(p.left - left) <= REACH_PX) ?? points.find((p) => p.isSample);
+    this.#read = nearest?.index;
+    return nearest?.left ?? -10;
   }
 
   /**
@@ -202,7 +213,7 @@ export function drawCharts({ history, holding, status }, { symbol, fills, more }
   charts.equity.show([times, samples.map((s) => s.profit), aligned(holding?.same_exposure_gains), aligned(holding?.whole_wallet_gains)], from, []);
   fill("equity-note", `In ${status.base}, without deposits and withdrawals. Click a name to show or hide its line.`);
 
-  const position = status.positions.find((p) => p.token === symbol), held = position ? buysOf(position, fills) : [];
+  const position = status.positions.find((p) => p.token === symbol), held = fills.filter((f) => f.action === "BUY" && f.position === position?.id);
   const shown = fills.filter((f) => seconds(f.time) >= from).reverse();
   /** @type {(wanted: (f: Fill) => boolean) => Data} */
   const traded = (wanted) => [shown.filter(wanted).map((f) => seconds(f.time)), shown.filter(wanted).map((f) => f.price)];

@@ -1,156 +1,42 @@
-// The operator's commands, and the note beside each control that says what came of it.
+// The operator's commands.
 
-import { Refusal, Superseded, ask, explain } from "./api.js";
-import { button, fill, find, h, keyed, onClick } from "./dom.js";
+import { newKey } from "./api.js";
+import { fill, find, h, onClick } from "./dom.js";
 import { number } from "./format.js";
-import { plainly, sentence } from "./words.js";
+import { latest, send } from "./notes.js";
+import { exitWords, plainly, replyWords, sentence, swapWords } from "./words.js";
 
-const SUCCESS_SHOWN_MS = 10_000;
-
-/**
- * @typedef {object} Command
- * @property {string} place The controls that share one note, and take one command at a time.
- * @property {string} route
- * @property {{token?: string, amount?: string, pct?: number, id?: string}} body
- * @property {string} doing
- * @property {string} subject Opens a sentence, as in "The sale".
- * @property {(overview: Overview) => unknown} facts What the note rests on. It goes when they change.
- * @property {(reply: Reply) => boolean} [answers] Whether a reply of the agent's is to this kind of command.
- */
-
-/**
- * @typedef {object} Note
- * @property {Command} command
- * @property {"sending" | "done" | "waiting" | "refused" | "unconfirmed" | "recovered"} phase
- * @property {string} text
- * @property {number} since
- * @property {string} facts As they were when the note was true.
- * @property {Reply[]} earlier The replies that were there before the command.
- * @property {boolean} [cutOff] Whether the page has failed to reach the agent since.
- */
-
-const TONES = { sending: "muted", done: "good", waiting: "warn", refused: "bad", unconfirmed: "bad", recovered: "muted" };
-
-/** @type {Map<string, Note>} By place. */
-const notes = new Map();
-
-/** @type {Overview | undefined} */
-let latest;
-
-/** The page sets these, to draw itself again and to fetch the news. */
-export const hooks = { draw() {}, async update() {} };
-
-/** @param {string} place */
-export const isSending = (place) => notes.get(place)?.phase === "sending";
-
-/**
- * @param {string} place
- * @param {string} key
- * @param {string} label
- * @param {() => void} listener
- */
-export const control = (place, key, label, listener) => Object.assign(button(key, "", listener, label), { ariaDisabled: String(isSending(place)) });
-
-/**
- * @param {string} place
- * @returns {Child}
- */
-export function noteAt(place) {
-  const note = notes.get(place);
-  if (!note) return false;
-  const dismiss = () => {
-    notes.delete(place);
-    hooks.draw();
-  };
-  const element = h("p", `outcome ${TONES[note.phase]}`, h("span", "", sentence(plainly(note.text))),
-    note.phase !== "sending" && Object.assign(button(`dismiss ${place}`, "quiet", dismiss, "×"), { ariaLabel: "Dismiss" }));
-  return Object.assign(element, { role: TONES[note.phase] === "bad" ? "alert" : "status" });
-}
-
-/**
- * @param {Command} command
- * @returns {Promise<Partial<Note>>}
- */
-async function outcome({ route, body, subject }) {
-  try {
-    /** @type {{status: string, pending?: boolean}} */
-    const answer = await ask(route, {}, body);
-    return { phase: answer.pending ? "waiting" : "done", text: answer.status };
-  } catch (error) {
-    if (error instanceof Superseded) return {};
-    if (error instanceof Refusal && error.status < 500) {
-      return { phase: "refused", text: `${subject} was refused: ${error.message.replace("nothing was done: ", "")}` };
-    }
-    return { phase: "unconfirmed", text: `${subject} was not confirmed: ${explain(error)}` };
-  }
-}
-
-/** @param {Command} command */
-async function send(command) {
-  if (!latest || isSending(command.place)) return;
-  /** @type {Note} */
-  const note = { command, phase: "sending", text: command.doing, since: 0, facts: JSON.stringify(command.facts(latest)), earlier: latest.status.replies ?? [] };
-  notes.set(command.place, note);
-  hooks.draw();
-  const came = await outcome(command);
-  // After an answer the control stays busy until the page shows what has changed, or what the agent went by.
-  const updated = hooks.update();
-  if (came.phase === "done" || came.phase === "refused") {
-    await updated;
-    if (latest) note.facts = JSON.stringify(command.facts(latest));
-  }
-  Object.assign(note, came, { since: Date.now() });
-  hooks.draw();
-  keyed(`dismiss ${command.place}`)?.parentElement?.scrollIntoView({ block: "nearest" });
-}
-
-/**
- * Brings the notes up to date, and drops those that are no longer true.
- * @param {Overview} overview
- */
-export function reviewNotes(overview) {
-  latest = overview;
-  for (const [place, note] of notes) {
-    if (note.phase === "sending") continue;
-    const { command, earlier } = note, facts = JSON.stringify(command.facts(overview));
-    const reply = overview.status.replies?.findLast((r) => command.answers?.(r) && !earlier.some((old) => old.request === r.request));
-    if (reply && note.phase !== "done" && note.phase !== "refused") {
-      const text = reply.refused ? `${command.subject} was refused: ${reply.text}` : reply.text;
-      Object.assign(note, { phase: reply.refused ? "refused" : "done", text, facts, since: Date.now() });
-    } else if (note.phase === "unconfirmed" && note.cutOff) {
-      Object.assign(note, { phase: "recovered", text: `the agent answers again. ${command.subject} has not taken effect so far.` });
-    }
-    if (note.phase === "done" ? Date.now() - note.since > SUCCESS_SHOWN_MS : note.facts !== facts) notes.delete(place);
-  }
-}
-
-export function noteOutage() {
-  for (const note of notes.values()) note.cutOff = true;
-}
-
-export function forgetNotes() {
-  notes.clear();
-  latest = undefined;
-}
+/** @typedef {import("./notes.js").Command} Command */
+/** @typedef {import("./notes.js").Progress} Progress */
 
 const dialog = find("confirm", HTMLDialogElement);
 onClick(find("confirm-yes", HTMLElement), () => {});
 onClick(find("confirm-no", HTMLElement), () => dialog.close(""));
 
 /**
- * Asks before a command that spends money, or lets the agent do so.
- * @param {{title: string, text: string, yes: string, field?: [label: string, input: Record<string, string>]}} question
- * @param {(value: string) => void} proceed
+ * @typedef {object} Question
+ * @property {string} title
+ * @property {(value: string) => string} text For the value in the field.
+ * @property {string} yes
+ * @property {[label: string, input: Record<string, string>]} [field]
  */
-function confirm({ title, text, yes, field }, proceed) {
-  const input = Object.assign(h("input", ""), { required: true }, field?.[1]);
+
+/**
+ * Asks before a command that spends money, or lets the agent do so.
+ * @param {Question} question
+ * @param {(value: string) => Command} command
+ */
+function confirm({ title, text, yes, field }, command) {
+  const key = newKey(), input = Object.assign(h("input", ""), { required: true }, field?.[1]);
+  const describe = () => fill("confirm-text", text(input.value.trim()));
+  input.oninput = input.onchange = describe;
+  describe();
   fill("confirm-title", title);
-  fill("confirm-text", text);
   fill("confirm-yes", yes);
   fill("confirm-field");
   if (field) fill("confirm-field", h("label", "field", field[0], input));
   dialog.returnValue = "";
-  dialog.onclose = () => dialog.returnValue === "yes" && proceed(input.value.trim());
+  dialog.onclose = () => dialog.returnValue === "yes" && send(command(input.value.trim()), key);
   dialog.showModal();
 }
 
@@ -166,55 +52,104 @@ const tradeFacts = (token) => (/** @type {Overview} */ overview) => {
   return [halts, alerts.map((a) => a.key), balances, tokens?.find((t) => t.token === token)?.why, approvals.map((a) => a.id), lastReload(overview)];
 };
 
+/**
+ * A trade's outcome stays until the token is traded again, so that it is never taken for the next one's.
+ * @param {string} token
+ */
+const aboutToken = (token) => ({
+  place: `token ${token}`, facts: tradeFacts(token), result: (/** @type {Overview} */ overview) => overview.status.balances[token],
+});
+
+/**
+ * Follows a command that the agent replies to. One that trades is done only once its swap is mined.
+ * @param {string} subject
+ * @param {(reply: Reply) => boolean} answers
+ * @returns {Pick<Command, "subject" | "progress">}
+ */
+const answered = (subject, answers) => ({
+  subject,
+  progress({ latest_swaps: swaps }, replies) {
+    const reply = replies.findLast(answers);
+    if (!reply) return undefined;
+    if (reply.refused) return { phase: "refused", text: `${subject} was refused: ${reply.text}` };
+    const text = replyWords(reply, swaps), swap = reply.decision && swaps.findLast((f) => f.id === reply.decision);
+    if (swap) return { phase: swap.note ? "refused" : "done", text };
+    return reply.command === "reload" || reply.command === "reject" ? { phase: "done", text } : { phase: "waiting", text: `${text}, and is not mined yet.` };
+  },
+});
+
 /** Stops buying at once, or asks before it resumes. */
 export function toggleBuying() {
   const shared = { place: "buying", body: {}, facts: (/** @type {Overview} */ overview) => overview.stopped };
-  if (!latest?.stopped) return send({ ...shared, route: "stopentry", doing: "stopping…", subject: "Stop buying" });
-  confirm({ title: "Resume buying?", text: "The agent may buy again from its next decision on.", yes: "Resume buying" },
-    () => send({ ...shared, route: "start", doing: "resuming…", subject: "Resume buying" }));
+  if (!latest?.stopped) return send({ ...shared, route: "stopentry", doing: "stopping…", subject: "Stop buying" }, newKey());
+  confirm({ title: "Resume buying?", text: () => "The agent may buy again from its next decision on.", yes: "Resume buying" },
+    () => ({ ...shared, route: "start", doing: "resuming…", subject: "Resume buying" }));
 }
 
 export const reloadSettings = () => send({
-  place: "settings", route: "reload", body: {}, doing: "reloading…", subject: "The reload", facts: lastReload, answers: (r) => r.command === "reload",
-});
+  place: "settings", route: "reload", body: {}, doing: "reloading…", facts: lastReload, ...answered("The reload", (r) => r.command === "reload"),
+}, newKey());
+
+/**
+ * The sale of a whole position gets no reply: it stands until the position is gone.
+ * @param {Position} position
+ * @param {Overview} overview
+ * @returns {Progress | undefined}
+ */
+function wholeSale({ id, token }, { status, selling, latest_swaps: swaps }) {
+  if (status.positions.some((p) => p.id === id)) {
+    return selling.includes(token) ? { phase: "waiting", text: "The sale is ordered, and has not been made yet." } : undefined;
+  }
+  const sale = swaps.findLast((f) => f.position === id && f.profit !== null);
+  if (!sale) return { phase: "done", text: "The position is closed." };
+  return { phase: "done", text: sale.by_hand ? swapWords(sale) : `It had been sold already: ${exitWords(sale.exit_reason ?? "")}. ${swapWords(sale)}` };
+}
 
 /** @param {string} token */
 export function sell(token) {
+  const position = latest?.status.positions.find((p) => p.token === token);
+  if (!position) return;
+  const isPart = (/** @type {string} */ pct) => pct !== "" && Number(pct) < 100;
   confirm({
-    title: `Sell ${token} now?`, text: "The agent sells at the pool's price, and may buy again unless buying is stopped.", yes: "Sell now",
+    title: `Sell ${token} now?`, yes: "Sell now",
+    text: (pct) => `The agent sells ${isPart(pct) ? "that part" : "all of it"} at the pool's price. ${sentence(plainly(position.after_sale[isPart(pct) ? "part" : "all"]))}.`,
     field: ["Percentage of the position", { type: "number", min: "1", max: "100", step: "any", value: "100" }],
-  }, (pct) => send({
-    place: `token ${token}`, route: "forceexit", body: { token, pct: Number(pct) }, doing: "selling…", subject: "The sale",
-    facts: tradeFacts(token), answers: (r) => r.command === "sellpart" && r.token === token,
+  }, (pct) => ({
+    ...aboutToken(token), route: "forceexit", body: { token, pct: Number(pct) }, doing: "ordering the sale…",
+    ...answered("The sale", (r) => r.command === "sellpart" && r.token === token),
+    ...(!isPart(pct) && { progress: (overview) => wholeSale(position, overview) }),
   }));
 }
 
 /** @param {string} token */
 export function buy(token) {
   confirm({
-    title: `Buy ${token} by hand?`, text: "The agent buys at the pool's price, within its limits, and the position gets the usual exits.", yes: "Buy now",
+    title: `Buy ${token} by hand?`, yes: "Buy now",
+    text: () => "The agent buys at the pool's price, within its limits, and the position gets the usual exits.",
     field: [`${latest?.status.base} to spend`, { inputMode: "decimal", pattern: " *\\d*\\.?\\d+ *", title: "An amount such as 25 or 0.5", value: String(latest?.stake || "") }],
-  }, (amount) => send({
+  }, (amount) => ({
     // The API takes an amount as JSON writes numbers, so ".5" and "05" need a tidy start.
-    place: `token ${token}`, route: "forceenter", body: { token, amount: amount.replace(/^0*(?=\.)/, "0").replace(/^0+(?=\d)/, "") }, doing: "buying…", subject: "The buy",
-    facts: tradeFacts(token), answers: (r) => r.command === "forceenter" && r.token === token,
+    ...aboutToken(token), route: "forceenter", body: { token, amount: amount.replace(/^0*(?=\.)/, "0").replace(/^0+(?=\d)/, "") }, doing: "buying…",
+    ...answered("The buy", (r) => r.command === "forceenter" && r.token === token),
   }));
 }
 
 /**
  * @param {Approval} waiting
  * @param {string} route
+ * @param {string} subject
  */
-const about = ({ id, token }, route) => ({
-  place: `approval ${token}`, route, body: { id }, facts: tradeFacts(token), answers: (/** @type {Reply} */ r) => r.command === route && r.token === token,
+const about = ({ id, token }, route, subject) => ({
+  place: `approval ${id}`, route, body: { id }, facts: tradeFacts(token), ...answered(subject, (r) => r.command === route && r.decision === id),
 });
 
 /** @param {Approval} waiting */
 export function approve(waiting) {
   confirm({
-    title: `Buy ${waiting.token} for ${number(waiting.spend)} ${latest?.status.base}?`, text: "The agent gets a fresh price, and checks its limits again, before it buys.", yes: "Approve",
-  }, () => send({ ...about(waiting, "approve"), doing: "approving…", subject: "The approval" }));
+    title: `Buy ${waiting.token} for ${number(waiting.spend)} ${latest?.status.base}?`, yes: "Approve",
+    text: () => "The agent gets a fresh price, and checks its limits again, before it buys.",
+  }, () => ({ ...about(waiting, "approve", "The approval"), doing: "approving…" }));
 }
 
 /** @param {Approval} waiting */
-export const reject = (waiting) => send({ ...about(waiting, "reject"), doing: "rejecting…", subject: "The rejection" });
+export const reject = (waiting) => send({ ...about(waiting, "reject", "The rejection"), doing: "rejecting…" }, newKey());

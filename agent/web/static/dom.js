@@ -109,3 +109,18 @@ export function choose(id, options, wanted) {
   if (menu.value !== chosen) menu.value = chosen;
   return chosen;
 }
+
+/**
+ * Makes two menus one choice, so that each card that depends on it can have its own.
+ * @param {HTMLSelectElement} first
+ * @param {HTMLSelectElement} second
+ * @param {() => void} changed
+ */
+export function linkMenus(first, second, changed) {
+  for (const menu of [first, second]) {
+    menu.addEventListener("change", () => {
+      first.value = second.value = menu.value;
+      changed();
+    });
+  }
+}

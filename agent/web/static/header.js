@@ -1,6 +1,7 @@
 // The top of the page: whether the agent is well, and whether what follows is current.
 
-import { Refusal, currentVault, explain } from "./api.js";
+import { currentVault } from "./address.js";
+import { Refusal, explain } from "./api.js";
 import { choose, fill, find, h } from "./dom.js";
 import { duration } from "./format.js";
 import { plainly, sentence } from "./words.js";
@@ -68,7 +69,9 @@ function stateOf(view) {
   if (state[1] === "bad") return state;
   if (isOld(view)) return ["Out of date", "bad"];
   if (!board) return failure && health.state !== "starting" ? ["Unavailable", "bad"] : health.ready ? ["Loading…", "muted"] : state;
-  return health.state === "ok" && board.overview.status.alerts.length > 0 ? ["Needs attention", "warn"] : state;
+  const { alerts, approvals } = board.overview.status;
+  if (approvals.length > 0) return ["A buy waits for you", "accent"];
+  return health.state === "ok" && alerts.length > 0 ? ["Needs attention", "warn"] : state;
 }
 
 /**

@@ -1,15 +1,19 @@
 // Keeps the page up to date.
 
-import { Refusal, Superseded, ask, currentVault, dropAnswers, forgetToken, hasToken, keepToken, setAddress } from "./api.js";
+import { browsing, currentVault, fromAddress, setAddress, setVault } from "./address.js";
+import { Refusal, Superseded, ask, dropAnswers, forgetToken, hasToken, keepToken } from "./api.js";
+import { forgetApprovals, showApprovals } from "./approvals.js";
 import { clearCharts, drawCharts, repaintCharts } from "./charts.js";
-import { forgetNotes, hooks, isSending, noteAt, noteOutage, reviewNotes, toggleBuying } from "./commands.js";
-import { choose, emptyAll, fill, find, onClick } from "./dom.js";
+import { toggleBuying } from "./commands.js";
+import { choose, emptyAll, fill, find, linkMenus, onClick } from "./dom.js";
 import { isOld, label, showAges, showHeader, showVaults } from "./header.js";
+import { forgetNotes, hooks, isSending, noteAt, noteOutage, reviewNotes } from "./notes.js";
 import { showHolding, showLimits, showStrategy, showTiles } from "./panels.js";
-import { showApprovals, showPositions } from "./positions.js";
+import { showPositions } from "./positions.js";
 import { lists } from "./records.js";
 import { showRivals } from "./rivals.js";
 import { showSetups } from "./setups.js";
+import { showAddressedStory } from "./story.js";
 
 const POLL_MS = 2000;
 /** A hidden tab still asks now and then, since its title says how the agent is. */
@@ -24,6 +28,7 @@ const toggle = find("toggle", HTMLButtonElement);
 const vaultMenu = find("vault", HTMLSelectElement);
 const symbolMenu = find("symbol", HTMLSelectElement);
 const spanMenu = find("span", HTMLSelectElement);
+const priceSpanMenu = find("price-span", HTMLSelectElement);
 
 /** @type {View} All that is known of the vault in the address. */
 let view = {};
@@ -50,7 +55,7 @@ function draw() {
   showTiles(overview, isOld(view));
   drawCharts(overview, marked, Number(spanMenu.value));
   showHolding(overview);
-  showPositions(overview, commandable);
+  showPositions(overview, commandable, isOld(view));
   showStrategy(overview, commandable);
   showLimits(overview);
   showSetups(overview, marked.symbol);
@@ -65,6 +70,7 @@ function clear() {
   view = {};
   dropAnswers();
   forgetNotes();
+  forgetApprovals();
   clearCharts();
   emptyAll();
   for (const list of lists) list.reset();
@@ -91,7 +97,9 @@ function askForToken(note, tone) {
  * @returns {Promise<Marked>}
  */
 async function loadMarks(overview) {
-  const symbol = choose("symbol", (overview.status.tokens ?? []).map((t) => [t.token, t.token]), symbolMenu.value);
+  /** @type {[string, string][]} */
+  const offered = (overview.status.tokens ?? []).map((t) => [t.token, t.token]);
+  const symbol = choose("setups-symbol", offered, choose("symbol", offered, symbolMenu.value));
   if (view.board?.overview.fills === overview.fills && view.board.marked.symbol === symbol) return view.board.marked;
   /** @type {{trades: Fill[], next: string | null}} */
   const { trades, next } = await ask("trades", { token: symbol, limit: String(FILLS_CHARTED) });
@@ -116,6 +124,7 @@ async function load(current) {
   const overview = await ask("overview");
   const fetchedAt = Date.now(), marked = await loadMarks(overview);
   if (!current()) return;
+  if (!view.board && fromAddress("story")) showAddressedStory();
   view = { health: view.health, board: { overview, marked, fetchedAt } };
   const { tokens, balances, base } = overview.status;
   for (const list of lists) list.offerTokens([...(tokens ?? []).map((t) => t.token), ...Object.keys(balances).filter((symbol) => symbol !== base)]);
@@ -151,13 +160,20 @@ function setTheme(theme) {
 Object.assign(hooks, { draw, update });
 onClick(toggle, toggleBuying);
 onClick(logout, () => askForToken("You are logged out.", "muted"));
-symbolMenu.addEventListener("change", () => {
+linkMenus(symbolMenu, find("setups-symbol", HTMLSelectElement), () => {
   draw();
   update();
 });
-spanMenu.addEventListener("change", draw);
+priceSpanMenu.append(...spanMenu.cloneNode(true).childNodes);
+priceSpanMenu.value = spanMenu.value;
+linkMenus(spanMenu, priceSpanMenu, draw);
+browsing.moved = (beyondStory) => {
+  if (!beyondStory) return view.board && showAddressedStory();
+  clear();
+  update();
+};
 vaultMenu.addEventListener("change", () => {
-  history.replaceState(null, "", `?${new URLSearchParams({ vault: vaultMenu.value })}`);
+  setVault(vaultMenu.value);
   clear();
   showVaults(vaults);
   update();

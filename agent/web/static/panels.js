@@ -1,9 +1,10 @@
 // The panels that show how the vault stands.
 
-import { control, noteAt, reloadSettings } from "./commands.js";
+import { reloadSettings } from "./commands.js";
 import { fill, h, heading } from "./dom.js";
 import { change, clock, counted, date, dollars, fixed, gain, number, share, signed, tone, when } from "./format.js";
-import { decidedBy, plainly, sentence } from "./words.js";
+import { control, noteAt } from "./notes.js";
+import { decidedBy, replyWords } from "./words.js";
 
 const REPLIES_SHOWN = 3;
 
@@ -33,9 +34,13 @@ export function showTiles({ status, history, holding, base_usd: baseUSD }, old) 
   const unvalued = status.positions.some((p) => unpriced.includes(p.token));
   const free = `${number(status.balances[base] ?? 0)} ${base} free`;
   const beside = holding ? `${signed(holding.same_exposure_gains.at(-1) ?? 0, base)} by holding at the same exposure` : "fees and gas included";
+  const unrealized = status.positions.reduce((sum, p) => sum + p.unrealized, 0);
+  // Rounding keeps the last bits of a difference from showing as a profit.
+  const realized = Number((profit - unrealized).toFixed(9));
+  const parts = status.positions.length ? `${signed(realized, base)} realized, ${signed(unrealized, base)} unrealized; ` : "";
   fill("tiles",
     lacking ? tile("Vault value", "Unknown", `no price for ${lacking}; ${free}`) : tile("Vault value", dollars(status.value_usd), free),
-    unvalued ? tile("Profit after costs", "Unknown", "an open position has no price") : tile("Profit after costs", gain(profit, base), beside, tone(profit)),
+    unvalued ? tile("Profit after costs", "Unknown", "an open position has no price") : tile("Profit after costs", gain(profit, base), parts + beside, tone(profit)),
     tile("Closed trades", String(done.total_trades), done.total_trades ? `${done.win_rate.toFixed(0)}% won, for ${gain(done.profit, base)}` : "none yet"),
     tile("Next decision", old ? "Unknown" : next ? `${clock(next)} UTC` : "None due", `${next && !old ? `${date(next)}, ` : ""}${decider(status)}`));
 }
@@ -62,9 +67,12 @@ export function showHolding({ holding }) {
 /** @type {Record<string, string>} */
 const COMMANDS = { forceenter: "Buy by hand", sellpart: "Sale by hand", approve: "Approval", reject: "Rejection", reload: "Reload" };
 
-/** @param {Reply} r */
-const reply = (r) => h("p", "note", `${when(r.time)}: `, COMMANDS[r.command ?? ""] ?? "Waiting buy", r.token && ` of ${r.token}`,
-  r.refused ? ", refused. " : ". ", sentence(plainly(r.text)));
+/**
+ * @param {Reply} r
+ * @param {Fill[]} swaps
+ */
+const reply = (r, swaps) => h("p", "note", `${when(r.time)}: `, COMMANDS[r.command ?? ""] ?? "Waiting buy", r.token && ` of ${r.token}`,
+  r.refused ? ", refused. " : ". ", replyWords(r, swaps));
 
 /** @param {string} line Such as "strength 0.5, calm true". */
 export const valuesList = (line) => h("dl", "values", ...line.split(", ").map((pair) => {
@@ -76,7 +84,7 @@ export const valuesList = (line) => h("dl", "values", ...line.split(", ").map((p
  * @param {Overview} overview
  * @param {boolean} commandable
  */
-export function showStrategy({ status }, commandable) {
+export function showStrategy({ status, latest_swaps: swaps }, commandable) {
   const valued = (status.tokens ?? []).filter((t) => t.values), replies = (status.replies ?? []).slice(-REPLIES_SHOWN).reverse();
   fill("strategy",
     h("div", "spread",
@@ -84,7 +92,7 @@ export function showStrategy({ status }, commandable) {
       commandable && control("settings", "reload", "Reload settings", reloadSettings)),
     noteAt("settings"),
     ...valued.map((t) => h("div", "part", h("h3", "", `${t.token} at the last closed candle`), valuesList(t.values ?? ""))),
-    replies.length > 0 && h("div", "part", h("h3", "", "Latest commands"), ...replies.map(reply)));
+    replies.length > 0 && h("div", "part", h("h3", "", "Latest commands"), ...replies.map((r) => reply(r, swaps))));
 }
 
 /**

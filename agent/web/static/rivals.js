@@ -35,7 +35,7 @@ function draw() {
   if (!c) return fill("rivals", h("p", "muted", `No comparison: ${standings.reason}.`));
   fill("rivals",
     h("p", "", c.text),
-    h("table", "figures",
+    h("table", "figures rivals",
       h("thead", "", h("tr", "", h("td", ""), ...["Return", "Difference", "Finding"].map((name) => heading("col", name)))),
       h("tbody", "", ...c.agents.map((rival) => row(rival, c.base)))),
     h("p", "note", `From ${date(c.from)} to ${date(c.to)}, the time that they share, after each model's bill. Under a difference is its 95% interval.`),

@@ -1,6 +1,6 @@
 // Plain words for the names that the API uses.
 
-import { when } from "./format.js";
+import { gain, number, when } from "./format.js";
 
 /** @type {Record<string, string>} Why a position was sold. */
 const EXITS = {
@@ -28,12 +28,13 @@ const PHRASES = {
   MaxDrawdown: "too deep a drawdown", DailyLoss: "too large a loss in a day", RepeatedReverts: "too many failed swaps",
   "zqagent start resumes it": "exits go on", "zqagent status will show": "this page will show", "see zqagent status": "see the top of this page",
   "zqagent status lists": "this page lists", "zqagent forceexit sells": "100% sells", "zqagent stopentry": "Stop buying",
+  "zqagent approve or reject": "your approval", "zqagent replay": "the decision",
 };
 
 const PHRASE = new RegExp(`\\b(${Object.keys(PHRASES).join("|")})\\b`, "g");
 
-/** @param {string} text */
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** @param {string} text One that starts with the name of a setting keeps its spelling. */
+export const sentence = (text) => (/^[a-z]+[_.][a-z]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 
 /** @param {string} message One of the agent's own. The names of settings stay, since they are the remedy. */
 export const plainly = (message) => message.replace(PHRASE, (name) => PHRASES[name]).replace(/\b\d{4}-\d\d-\d\d \d\d:\d\d\b/g, (time) => when(`${time.replace(" ", "T")}Z`));
@@ -45,11 +46,16 @@ export const exitWords = (reason) => EXITS[reason] ?? reason.replaceAll("_", " "
 export const gateWords = (gate) => GATES[gate] ?? gate.replaceAll("_", " ");
 
 export const EXIT_RULE = "exit rule";
-export const OPERATOR = "the operator";
 
-/** @param {{provider: string, confidence?: number}} decider */
-export function decidedBy({ provider, confidence }) {
-  if (provider === OPERATOR) return "by hand";
+/**
+ * Some stored sales by hand name the exit rules as their provider, since those carry them out.
+ * @param {{provider: string, reasoning?: string}} decider
+ */
+export const isByHand = ({ provider, reasoning }) => provider === "the operator" || (provider === EXIT_RULE && reasoning === "force_exit");
+
+/** @param {{provider: string, reasoning?: string, confidence?: number}} decider */
+export function decidedBy({ provider, reasoning, confidence }) {
+  if (isByHand({ provider, reasoning })) return "by hand";
   const name = { rules: "the built-in rule", [EXIT_RULE]: "an exit rule" }[provider] ?? provider;
   // A strategy has no confidence to give, and its records say 100.
   return `by ${name}${confidence && confidence < 100 ? `, ${confidence}% confident` : ""}`;
@@ -58,6 +64,28 @@ export function decidedBy({ provider, confidence }) {
 /** @param {Decision} d */
 export function reasonOf(d) {
   if (d.error) return `No valid answer came: ${d.error}`;
-  if (d.provider === OPERATOR) return "Ordered by hand";
+  if (isByHand(d)) return "Ordered by hand";
   return sentence(d.provider === EXIT_RULE ? exitWords(d.reasoning) : d.reasoning);
+}
+
+/** @param {Fill} f */
+export function fillWords(f) {
+  if (f.note) return `No swap was made: the transaction was ${f.note}.`;
+  const who = f.by_hand ? ", by hand" : f.exit_reason === "owner_sale" ? ", by the vault's owner" : "";
+  return `${f.action === "BUY" ? "Bought" : "Sold"} ${number(f.amount)} ${f.token} for ${number(f.value)} ${f.base}, at ${number(f.price)}${who}.`;
+}
+
+/** @param {Fill} f With what a sale made. */
+export const swapWords = (f) => fillWords(f) + (f.realized ? ` That realized ${gain(f.realized, f.base)}.` : "");
+
+/**
+ * What came of a command. The reply to one that trades is written as its order is sent.
+ * @param {Reply} reply
+ * @param {Fill[]} swaps
+ */
+export function replyWords(reply, swaps) {
+  if (reply.refused) return sentence(plainly(reply.text));
+  const swap = reply.decision && swaps.findLast((f) => f.id === reply.decision);
+  if (swap) return swapWords(swap);
+  return sentence(plainly(reply.text).replace(/^(buy|sell)ing /, "an order was sent to $1 "));
 }
