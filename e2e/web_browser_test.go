@@ -219,6 +219,7 @@ func TestThePageIsWorkedByKeyboardAndKeepsHostileTextAsText(t *testing.T) {
 	assert.Contains(t, succeed(t, r.env, "status"), "buying is stopped")
 	b.press("#positions button")
 	b.sees("#confirm", "Sell WETH now?")
+	b.sees("#confirm", "Buying is stopped, so it buys nothing. If you resume it, the agent may buy WETH again from")
 	b.press("#confirm-yes")
 	b.sees("#trades", "Sold by hand")
 	require.Equal(t, 2, r.audit())

@@ -9,19 +9,19 @@ import (
 )
 
 // AfterSale says what the agent will do after a sale by hand of all of a position, or of a part.
+// Whatever stops all buys, such as stopentry, holds besides.
 type AfterSale struct {
 	All  string `json:"all"`
 	Part string `json:"part"`
 }
 
-func newAfterSale(state *books.State, control books.Control, p *trade.Position) AfterSale {
+func newAfterSale(state *books.State, p *trade.Position) AfterSale {
 	const keepsExits = "the rest keeps its exits"
 	seen, token := &state.Status, state.Status.Token(p.Token.Symbol)
 	if token.ExitOnly {
 		return AfterSale{p.Token.Symbol + " is not in trading.tokens, so the agent will not buy it again", keepsExits}
 	}
 	after := AfterSale{All: buysAgain(seen, p.Token.Symbol), Part: keepsExits + ", and nothing is bought back while it is held"}
-	buysBack := true
 	switch {
 	case seen.Weighted:
 		after.Part = fmt.Sprintf("the strategy %s buys it back at its next decision, on %s, "+
@@ -29,14 +29,6 @@ func newAfterSale(state *books.State, control books.Control, p *trade.Position) 
 			seen.Strategy, UTC(token.NextDecision))
 	case p.AddedBuys+1 < seen.MaxBuys:
 		after.Part = fmt.Sprintf("%s, and the strategy %s may add to it from %s on", keepsExits, seen.Strategy, UTC(token.NextDecision))
-	default:
-		buysBack = false
-	}
-	if control.Stopped {
-		const stopped = "buying is stopped, so nothing is bought until you resume it. After that, "
-		if after.All = stopped + after.All; buysBack {
-			after.Part = stopped + after.Part
-		}
 	}
 	return after
 }

@@ -124,7 +124,7 @@ func newStatus(state *books.State, running bool, control books.Control, now time
 		s.Balances[symbol] = state.Holdings[symbol].Decimal()
 		value += state.Holdings[symbol].Float() * seen.Token(symbol).Price
 		if p := state.Positions[symbol]; p != nil {
-			s.Positions = append(s.Positions, newPositionJSON(state, control, p))
+			s.Positions = append(s.Positions, newPositionJSON(state, p))
 		}
 	}
 	s.ValueUSD = value * seen.BaseUSD.Float()
@@ -164,13 +164,13 @@ func (s *Status) explain(control books.Control) {
 	}
 }
 
-func newPositionJSON(state *books.State, control books.Control, p *trade.Position) PositionJSON {
+func newPositionJSON(state *books.State, p *trade.Position) PositionJSON {
 	exits, price := state.Status.Exits, state.MarketPrice(p)
 	stop, _ := exits.Stop(p.Entry)
 	return PositionJSON{
 		ID: p.ID.Hex(), Token: p.Token.Symbol, Amount: p.Quantity.Decimal(), Cost: p.Cost.Decimal(), EntryPrice: p.EntryPrice(), Price: price,
 		Unrealized: p.Unrealized(price), Stop: stop, Target: exits.Target(p.Entry), OpenedAt: time.Unix(p.OpenedAt, 0).UTC(), SellBy: timeOf(exits.Expiry(p.Entry)),
-		Buys: 1 + p.AddedBuys, Sales: p.Sales, Realized: p.Realized().Decimal(), AfterSale: newAfterSale(state, control, p),
+		Buys: 1 + p.AddedBuys, Sales: p.Sales, Realized: p.Realized().Decimal(), AfterSale: newAfterSale(state, p),
 	}
 }
 

@@ -112,7 +112,11 @@ export function sell(token) {
   const isPart = (/** @type {string} */ pct) => pct !== "" && Number(pct) < 100;
   confirm({
     title: `Sell ${token} now?`, yes: "Sell now",
-    text: (pct) => `The agent sells ${isPart(pct) ? "that part" : "all of it"} at the pool's price. ${sentence(plainly(position.after_sale[isPart(pct) ? "part" : "all"]))}.`,
+    text(pct) {
+      const next = plainly(position.after_sale[isPart(pct) ? "part" : "all"]);
+      return `The agent sells ${isPart(pct) ? "that part" : "all of it"} at the pool's price. ${
+        latest?.stopped ? `Buying is stopped, so it buys nothing. If you resume it, ${next}` : sentence(next)}.`;
+    },
     field: ["Percentage of the position", { type: "number", min: "1", max: "100", step: "any", value: "100" }],
   }, (pct) => ({
     ...aboutToken(token), route: "forceexit", body: { token, pct: Number(pct) }, doing: "ordering the sale…",

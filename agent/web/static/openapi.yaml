@@ -415,7 +415,7 @@ components:
         unrealized: {type: number, description: "The profit on what is still held."}
         realized: {$ref: "#/components/schemas/Decimal", description: "What sales of part of it have made."}
         after_sale:
-          description: What the agent will do after a sale by hand of all of it, or of a part.
+          description: What the agent will do after a sale by hand of all of it, or of a part, unless buying is stopped.
           type: object
           properties: {all: {type: string}, part: {type: string}}
         stop_price: {type: number, description: "0 when off."}
