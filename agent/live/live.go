@@ -108,7 +108,10 @@ func New(node Node, manager *statemgr.Manager, opts Options) *Venue {
 	if opts.Lagging == nil {
 		opts.Lagging = func() {}
 	}
-	return &Venue{node: node, books: manager, opts: opts, untaken: map[common.Hash]bool{}, namingResumes: map[common.Address]time.Time{}}
+	return &Venue{
+		node: node, books: manager, opts: opts,
+		untaken: map[common.Hash]bool{}, namingResumes: map[common.Address]time.Time{},
+	}
 }
 
 // Quote implements agent.Venue.

@@ -38,7 +38,9 @@ func sightingOf(look *trade.Look, t *trade.TokenLook) sighting {
 }
 
 // bookTransfers sets a token's balance. The transfers that led to it may be unknown.
-func (v *Venue) bookTransfers(look *trade.Look, at sighting, token trade.Token, balance trade.Amount, transfers []chain.Transfer) error {
+func (v *Venue) bookTransfers(
+	look *trade.Look, at sighting, token trade.Token, balance trade.Amount, transfers []chain.Transfer,
+) error {
 	state := v.books.State()
 	if state.Holding(token.Currency).Cmp(balance) == 0 {
 		return nil

@@ -33,11 +33,13 @@ func Text(data []byte) (string, error) { return textfile.Decode(data) }
 
 // openNotes returns the notes folder, which no path or link can leave.
 func (e *Env) openNotes() (*os.Root, error) {
-	root, err := os.OpenRoot(e.NotesDir)
-	if err != nil {
-		return nil, errors.New("the notes folder cannot be opened; check llm.notes_dir")
+	// Stat comes first, because opening a pipe would wait for its writer.
+	if info, err := os.Stat(e.NotesDir); err == nil && info.IsDir() {
+		if root, err := os.OpenRoot(e.NotesDir); err == nil {
+			return root, nil
+		}
 	}
-	return root, nil
+	return nil, errors.New("the notes folder cannot be opened; check llm.notes_dir")
 }
 
 func hidden(name string) bool { return name != "." && strings.HasPrefix(name, ".") }

@@ -31,7 +31,8 @@ func (a *App) InputSpecs() []input.Spec {
 // inputReading returns how the settings say to read an input's file.
 func inputReading(c configs.Input) candlefile.Options {
 	reading := candlefile.Options{
-		ValueColumn: c.Column, Columns: c.Columns, Entry: c.Entry, Timezone: c.Timezone, DateOrder: c.DateOrder, Decimal: c.Decimal,
+		ValueColumn: c.Column, Columns: c.Columns, Entry: c.Entry,
+		Timezone: c.Timezone, DateOrder: c.DateOrder, Decimal: c.Decimal,
 	}
 	if c.File != "" {
 		reading.Symbol = c.Symbol
@@ -107,7 +108,9 @@ func (a *App) withFiles(files []string) (specs []input.Spec, given map[string]bo
 // and those in the settings. flags settle what an input's own options leave open. It also
 // returns the names of the others, which have only a server, and refuses if the strategy
 // reads one of them.
-func (a *App) RecordedInputs(files []string, flags candlefile.Options, program *strategy.Program) (set *input.Set, unplayed []string, err error) {
+func (a *App) RecordedInputs(
+	files []string, flags candlefile.Options, program *strategy.Program,
+) (set *input.Set, unplayed []string, err error) {
 	specs, given, err := a.withFiles(files)
 	if err != nil {
 		return nil, nil, BadInput(err)

@@ -82,7 +82,8 @@ func URLSecrets(raw string) []string {
 		if !named || strings.Trim(value, "=") == "" {
 			name, value = "", part
 		}
-		if name = strings.ToLower(name); strings.Contains(name, "pass") || strings.Contains(name, "key") || strings.Contains(name, "token") ||
+		name = strings.ToLower(name)
+		if strings.Contains(name, "pass") || strings.Contains(name, "key") || strings.Contains(name, "token") ||
 			name != "addr" && len(value) >= keyBytesMin && !plainWords.MatchString(value) {
 			add(value)
 		}

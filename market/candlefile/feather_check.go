@@ -23,13 +23,14 @@ const (
 	footerSchema, footerDictionaries, footerBatches                = 6, 8, 10
 	schemaFields, schemaNotes                                      = 6, 8
 	fieldName, fieldTypeKind, fieldType, fieldChildren, fieldNotes = 4, 8, 10, 14, 16
+	fieldDictionary                                                = 12
 	noteKey, noteValue                                             = 4, 6
 	timestampZone                                                  = 6
 	messageHeader, messageNotes                                    = 8, 12
 	dictionaryBatch                                                = 6
 	batchBufferCounts                                              = 12
 
-	kindTimestamp, kindUnion = 10, 14
+	kindTimestamp, kindUnion, kindBinaryView, kindTextView = 10, 14, 23, 24
 	// blockBytesInFooter is the size of one batch's entry: its offset, and the sizes of its header and body.
 	blockBytesInFooter = 24
 )
@@ -98,7 +99,8 @@ func (in *input) checkFeather() error {
 	const tailBytes = 4 + int64(len(featherMagic)) // the footer's size comes before the magic
 	size := int64(binary.LittleEndian.Uint32(in.description(in.size-tailBytes, 4)))
 	footer := rootTable(in.description(in.size-tailBytes-size, size))
-	if err := checkSchema(footer.child(footerSchema)); err != nil {
+	views, err := checkSchema(footer.child(footerSchema))
+	if err != nil {
 		return err
 	}
 	left := in.size
@@ -112,7 +114,7 @@ func (in *input) checkFeather() error {
 				return errFeatherClaims
 			}
 			left -= headerBytes + bodyBytes
-			checkBatchHeader(header, field == footerDictionaries)
+			checkBatchHeader(header, field == footerDictionaries, views)
 		}
 	}
 	return nil
@@ -130,12 +132,16 @@ func (in *input) description(offset, size int64) []byte {
 	return data
 }
 
-func checkSchema(schema flatTable) error {
+// viewCounts is how many view columns a batch of rows has, and a dictionary at most. Each
+// comes with a count of its buffers.
+type viewCounts struct{ inRows, inDictionary flatbuffers.UOffsetT }
+
+func checkSchema(schema flatTable) (views viewCounts, err error) {
 	var c claims
 	c.addNotes(schema, schemaNotes)
 	start, length := schema.list(schemaFields)
 	if length > columnsMax {
-		return errFeatherClaims
+		return views, errFeatherClaims
 	}
 	for i := range length {
 		field := schema.at(start + i*flatbuffers.SizeUOffsetT)
@@ -145,15 +151,20 @@ func checkSchema(schema flatTable) error {
 		c.add(uint64(children), 0)
 		switch kind := field.GetByteSlot(fieldTypeKind, 0); {
 		case children > 0 || kind == kindUnion:
-			return errNestedColumn
+			return views, errNestedColumn
 		case kind == kindTimestamp:
 			c.addText(field.child(fieldType), timestampZone)
+		case kind != kindBinaryView && kind != kindTextView:
+		case field.Offset(fieldDictionary) == 0:
+			views.inRows++
+		default:
+			views.inDictionary = 1
 		}
 	}
-	return nil
+	return views, nil
 }
 
-func checkBatchHeader(header []byte, ofDictionary bool) {
+func checkBatchHeader(header []byte, ofDictionary bool, views viewCounts) {
 	// A header starts with its size. Since 2019, four bytes of 0xFF stand before that.
 	switch binary.LittleEndian.Uint32(header) {
 	case 0:
@@ -164,12 +175,15 @@ func checkBatchHeader(header []byte, ofDictionary bool) {
 	message := rootTable(header[4:])
 	var c claims
 	c.addNotes(message, messageNotes)
-	batch := message.child(messageHeader)
+	batch, wanted := message.child(messageHeader), views.inRows
 	if ofDictionary {
-		batch = batch.child(dictionaryBatch)
+		batch, wanted = batch.child(dictionaryBatch), views.inDictionary
 	}
 	start, length := batch.list(batchBufferCounts)
-	for i := range length {
+	if start == 0 {
+		return
+	}
+	for i := range max(length, wanted) { // the library reads on past the end of this list
 		c.add(batch.GetUint64(start+i*flatbuffers.SizeUint64), 0)
 	}
 }

@@ -3,7 +3,6 @@ package candlefile
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/binary"
 	"io"
 	"math"
 	"os"
@@ -109,9 +108,12 @@ func TestNoCountInAFeatherFileIsBelieved(t *testing.T) {
 			if at > 1000 && at < len(whole)-600 {
 				continue
 			}
-			damaged := slices.Clone(whole)
-			binary.LittleEndian.PutUint32(damaged[at:], math.MaxInt32>>3)
-			require.Less(t, allocatedBy(func() { drain(damaged) }), uint64(smallFileBytesMax), "with byte %d changed", at)
+			// A huge count, and an empty list with a huge count behind it.
+			for _, claim := range []string{"\x00\x00\x00\x10", "\x00\x00\x00\x00\x00\x00\x00\x10"} {
+				damaged := slices.Clone(whole)
+				copy(damaged[at:], claim)
+				require.Less(t, allocatedBy(func() { drain(damaged) }), uint64(smallFileBytesMax), "with byte %d changed", at)
+			}
 		}
 	}
 }
