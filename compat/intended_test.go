@@ -24,10 +24,11 @@ func (c change) allows(fact, now string) bool {
 // intended lists the changes by the recorded file that they depart from.
 var intended = map[string][]change{
 	"backtests.txt": {
-		{file: "testdata/intended/verdicts.txt", why: "A verdict goes on to say whether holding did better, since a loss beside a falling market read as a win."},
+		{file: "testdata/intended/backtests.txt", why: "A report starts at the first decision, and its verdict says in plain words whether holding did better."},
 	},
 	"shown.txt": {
 		{fact: "status of the dry run: $.alerts length", now: "1", why: "A dry run warns of a live position that nothing guards."},
+		{fact: "status: $.positions[0].unrealized", now: "4.16796748477", why: "It leaves out what a partial sale realized."},
 	},
 }
 

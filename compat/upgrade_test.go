@@ -103,6 +103,9 @@ func TestReleasedSnapshotsRestore(t *testing.T) {
 		require.Len(t, pinned, 2)
 		totals := func() any {
 			status := decode[object](t, r.run("status", "--json"))
+			for _, position := range status["positions"].([]any) {
+				delete(position.(object), "after_sale") // it tells of the pause in buying, which is no part of the books
+			}
 			return []any{status["performance"], status["balances"], status["positions"]}
 		}
 

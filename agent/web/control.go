@@ -32,7 +32,7 @@ func give(c *call, agent *Agent, takes target, example string, command func(cont
 	if c.target != takes {
 		return nil, refuse(http.StatusBadRequest, "the body has a field that this command does not take; send %s", example)
 	}
-	key := c.Request.Header.Get("Idempotency-Key")
+	key := c.Header.Get("Idempotency-Key")
 	if len(key) > keyBytesMax {
 		return nil, refuse(http.StatusBadRequest, "Idempotency-Key is over %d characters; send a shorter one, such as a UUID", keyBytesMax)
 	}
