@@ -8,111 +8,164 @@ import (
 	"slices"
 
 	"zqagent/internal/books"
-	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/trade"
 )
 
-// runCommands carries out the commands that need no transaction, and refuses those
-// that cannot be carried out.
-func (a *Agent) runCommands() (err error) {
-	state := a.books.State()
-	a.orderWaits = false
-	for _, command := range a.books.Control().Commands {
+// replyBytesMax has room for a reload that changes many settings.
+const replyBytesMax = 2000
+
+// commands carries out what the operator has left in the store.
+type commands struct {
+	*shared
+	decisions *decisions
+	orders    *orders
+	exits     *exits
+	rebuilds  *rebuilds
+}
+
+// receive carries out the commands that need no transaction, and refuses those that
+// cannot be carried out. It leaves an unknown one, which may be a newer release's.
+func (o *commands) receive(c *cycle) (err error) {
+	state, control := o.books.State(), o.books.Control()
+	for _, command := range control.Commands {
 		switch command.Name {
 		case books.CommandUnlock:
-			err = errors.Join(err, a.books.Apply(&books.Unlocked{Symbol: command.Symbol}))
-			a.books.Done(command)
+			err = errors.Join(err, o.books.Apply(&books.Unlocked{Symbol: command.Symbol}))
+			o.books.Done(command)
 		case books.CommandForceExit: // it stands until the position is gone, and no buy is on its way
-			open := slices.AppendSeq(state.BeingBought(a.books.Control()), maps.Keys(state.Positions))
+			open := slices.AppendSeq(state.BeingBought(control), maps.Keys(state.Positions))
 			if !slices.Contains(open, command.Symbol) && (command.Symbol != "" || len(open) == 0) {
-				a.books.Done(command)
+				o.books.Done(command)
 			}
 		case books.CommandForceEnter, books.CommandSellPart, books.CommandApprove, books.CommandReject, books.CommandReload:
-			err = errors.Join(err, a.receive(command))
-		} // any other is a newer release's, perhaps
+			err = errors.Join(err, o.receiveOnce(c, command))
+		}
 	}
-	a.followReload()
+	o.followReload(c)
 	return err
 }
 
-// receive sees to a command with terms. One that trades is left for runOrders.
-func (a *Agent) receive(command books.Command) error {
+// receiveOnce sees to a command that must happen only once. One that swaps is left for trade.
+func (o *commands) receiveOnce(c *cycle, command books.Command) error {
 	switch {
-	case !a.books.Holding():
-	case command.Terms.ID == trade.ID{} || a.hasReply(command):
-		a.books.Done(command)
-	case a.now.Unix() > command.Terms.Expires:
-		a.refuse(command, "it lapsed before the agent could carry it out; give it again if you still mean it")
+	case !o.books.Holding():
+	case command.Terms.ID == trade.ID{} || o.hasReply(command):
+		o.books.Done(command)
+	case c.now.Unix() > command.Terms.Expires:
+		o.refuse(c, command, "it lapsed before the agent could carry it out; give it again if you still mean it")
 	case command.Name == books.CommandReject:
-		return a.reject(command)
-	case !a.level:
-		a.refuse(command, "the books cannot be brought level with the chain just now; see zqagent status")
+		return o.reject(c, command)
+	case !c.reconciled:
+		o.refuse(c, command, "the books cannot be reconciled with the chain just now; see zqagent status")
 	case command.Name == books.CommandReload:
-		a.reload(command)
+		o.reload(c, command)
 	}
 	return nil
 }
 
-// runOrders carries out the operator's commands that trade. Each waits while
-// another transaction is open, and a buy until the locks that a sale may set are known.
-func (a *Agent) runOrders(ctx context.Context, look *trade.Look) error {
-	for _, command := range a.books.Control().Commands {
-		run, trades := orderCommands[command.Name]
-		if !trades || command.Terms.ID == (trade.ID{}) || a.hasReply(command) || a.now.Unix() > command.Terms.Expires {
+var swappingCommands = map[string]func(*commands, context.Context, *cycle, *decider, books.Command) error{
+	books.CommandForceEnter: (*commands).forceEnter,
+	books.CommandSellPart:   (*commands).sellPart,
+	books.CommandApprove:    (*commands).approve,
+}
+
+// trade carries out the commands that swap. Each waits while another transaction is
+// pending, and a buy also waits until the locks that a sale may set are known.
+func (o *commands) trade(ctx context.Context, c *cycle) error {
+	for _, command := range o.books.Control().Commands {
+		run, swaps := swappingCommands[command.Name]
+		if !swaps || command.Terms.ID == (trade.ID{}) || o.hasReply(command) || c.now.Unix() > command.Terms.Expires {
 			continue
 		}
-		t := a.token(command.Symbol)
-		if t == nil {
-			a.refuse(command, command.Symbol+" is not in trading.tokens")
+		t, known := o.tokenNamed(command.Symbol)
+		if !known {
+			o.refuse(c, command, command.Symbol+" is not in trading.tokens")
 			continue
 		}
-		if !a.venue.Busy(look, "") && (command.Name == books.CommandSellPart || !a.unsettled(look, "")) {
-			if err := run(a, ctx, look, t, command); err != nil {
+		if !o.venue.Busy(c.look, "") && (!command.Buys() || !o.orders.unconfirmed(c.look, "")) {
+			if err := run(o, ctx, c, o.decisions.deciders[t.index], command); err != nil {
 				return err
 			}
 		}
-		a.orderWaits = a.orderWaits || !a.hasReply(command)
+		c.commandWaits = c.commandWaits || !o.hasReply(command)
 	}
-	return a.endStaleProposals(look)
+	return o.endStaleProposals(c)
 }
 
-var orderCommands = map[string]func(*Agent, context.Context, *trade.Look, *token, books.Command) error{
-	books.CommandForceEnter: (*Agent).forceEnter, books.CommandSellPart: (*Agent).sellPart, books.CommandApprove: (*Agent).approve,
+// exitTerms adds a sale that the operator or the strategy has ordered to the exit rules.
+func (o *commands) exitTerms(t token, p *trade.Position) exitTerms {
+	terms := exitTerms{rules: o.Exits, entry: p.Entry}
+	switch {
+	case o.forcesExit(t.Symbol):
+		terms.ordered = trade.ForceExit
+	case p.ExitSignal != "":
+		terms.ordered = trade.ExitSignal
+	}
+	return terms
 }
 
-func (a *Agent) token(symbol string) *token {
-	t, _ := lists.Find(a.tokens, func(t *token) bool { return t.Symbol == symbol })
-	return t
+func (o *commands) forcesExit(symbol string) bool {
+	return slices.ContainsFunc(o.books.Control().Commands, func(c books.Command) bool {
+		return c.Name == books.CommandForceExit && (c.Symbol == "" || c.Symbol == symbol)
+	})
 }
 
-func (a *Agent) hasReply(command books.Command) bool {
-	_, found := books.LastReply(a.books.State(), func(r books.Reply) bool { return r.Request == command.Terms.ID })
+// reload reads the settings again. If they cannot be used, the old ones go on.
+func (o *commands) reload(c *cycle, command books.Command) {
+	if o.parts.Reload == nil {
+		o.refuse(c, command, "this agent has no settings to read again")
+		return
+	}
+	if o.rebuilds.running {
+		return
+	}
+	o.rebuilds.start(o.parts.Reload, func(c *cycle, settings Settings, parts Parts, err error) {
+		if !o.books.Holding() || !c.wasReconciled || o.hasReply(command) {
+			return // postpone it: the command stands, and exits have trouble enough just now
+		}
+		o.rebuilds.loadedAt = c.now.Unix() + 1
+		if err != nil {
+			o.refuse(c, command, "the old settings go on: "+err.Error())
+			return
+		}
+		o.rebuilds.configure(settings, parts)
+		o.reply(c, command, books.Reply{Text: parts.Reloaded()})
+	})
+}
+
+// followReload has a standby that took over read the settings again, if the last holder
+// reloaded them after this copy had started.
+func (o *commands) followReload(c *cycle) {
+	if len(o.books.State().Replies) == 0 || o.parts.Reload == nil || !c.reconciled || !o.books.Holding() {
+		return
+	}
+	last, found := books.LastReply(o.books.State(), func(r books.Reply) bool {
+		return r.Command == books.CommandReload && !r.Refused
+	})
+	if loadedAt := o.rebuilds.loadedAt; found && last.Time >= loadedAt && last.Time <= c.now.Unix() {
+		o.reload(c, books.Command{Name: books.CommandReload, Terms: books.Terms{ID: trade.ExitID(last.Request, int(loadedAt))}})
+	}
+}
+
+func (o *commands) hasReply(command books.Command) bool {
+	_, found := books.LastReply(o.books.State(), func(r books.Reply) bool { return r.Request == command.Terms.ID })
 	return found
 }
 
-func (a *Agent) refuse(command books.Command, why string) {
-	a.reply(command, books.Reply{Refused: true, Text: why})
+func (o *commands) refuse(c *cycle, command books.Command, why string) {
+	o.reply(c, command, books.Reply{Refused: true, Text: why})
 }
 
-// reply ends a command. Both are committed with whatever it did, so it is never done twice.
-func (a *Agent) reply(command books.Command, reply books.Reply) {
+// reply ends a command. It is committed with whatever the command did, so that is never done twice.
+func (o *commands) reply(c *cycle, command books.Command, reply books.Reply) {
 	reply.Request, reply.Command, reply.Symbol = command.Terms.ID, command.Name, command.Symbol
 	reply.Decision = cmp.Or(reply.Decision, command.Terms.Decision)
-	a.record(reply)
-	a.books.Done(command)
+	o.record(c, reply)
+	o.books.Done(command)
 }
 
-func (a *Agent) record(reply books.Reply) {
-	reply.Time, reply.Text = a.now.Unix(), plain.Clip(a.parts.Redact(reply.Text), replyBytesMax)
-	_ = a.books.Apply(&books.Replied{Reply: reply}) // it is never refused
-}
-
-// replyBytesMax has room for a reload that changes many settings.
-const replyBytesMax = 2000
-
-func (a *Agent) forced(symbol string) bool {
-	return slices.ContainsFunc(a.books.Control().Commands, func(c books.Command) bool {
-		return c.Name == books.CommandForceExit && (c.Symbol == "" || c.Symbol == symbol)
-	})
+func (o *commands) record(c *cycle, reply books.Reply) {
+	reply.Time, reply.Text = c.now.Unix(), plain.Clip(o.parts.Redact(reply.Text), replyBytesMax)
+	_ = o.books.Apply(&books.Replied{Reply: reply}) // it is never refused
 }

@@ -93,17 +93,16 @@ type withSession struct {
 	desk *desk
 }
 
-func (v withSession) Sync(ctx context.Context) (*trade.Look, error) {
-	look, err := v.Venue.Sync(ctx)
+func (v withSession) Reconcile(ctx context.Context, look *trade.Look) error {
 	look.Session, look.Account.Balance = v.desk.session, v.desk.gasMoney
-	return look, err
+	return v.Venue.Reconcile(ctx, look)
 }
 
-func (v withSession) Prepare(ctx context.Context, look *trade.Look, order *trade.Order, quote trade.Amount) (func(context.Context) error, error) {
+func (v withSession) Prepare(ctx context.Context, look *trade.Look, order *trade.Order) (func(context.Context) error, error) {
 	if v.desk.refusal != nil {
 		return nil, v.desk.refusal
 	}
-	return v.Venue.Prepare(ctx, look, order, quote)
+	return v.Venue.Prepare(ctx, look, order)
 }
 
 func (d *desk) Observe(context.Context) (*trade.Look, error) {

@@ -7,87 +7,94 @@ import (
 
 	"zqagent/internal/input"
 	"zqagent/internal/retry"
+	"zqagent/internal/strategy"
 	"zqagent/internal/timeframe"
-	"zqagent/market"
-	"zqagent/trade"
 )
 
 const (
-	// inputWaitHolding is how long a new candle waits for the inputs while a position is
-	// open, since the candle may signal a sale. Otherwise it waits for inputWait.
-	inputWaitHolding = 2 * time.Second
+	// A new candle waits inputWait for the inputs. While a position is open it waits only
+	// inputWaitHolding, since the candle may signal a sale.
 	inputWait        = 2 * time.Minute
+	inputWaitHolding = 2 * time.Second
 	// inputRetry is the time between tries at an input that has failed.
 	inputRetry = time.Minute
 )
 
-// inputFeed fetches one input, once for each candle.
+// inputFeeds fetches the series from outside, once for each candle.
+type inputFeeds struct {
+	*shared
+	feeds []*inputFeed
+	// history is how many candles of them the strategy needs, or 0 if it reads none.
+	history int
+	// awaited is set while new candles should wait for them.
+	awaited bool
+}
+
 type inputFeed struct {
 	*input.Input
 	// fetchedFor is the close of the candle that the last good fetch was for.
-	fetchedFor int64
-	fetching   bool
-	failing    bool
-	startedAt  time.Time
+	fetchedFor        int64
+	fetching, failing bool
+	startedAt         time.Time
 	// hasHistory is set once the strategy reads its candles with the input's past at hand.
 	hasHistory bool
 }
 
-// connectInputs leaves out those that are played from a recording.
-func (a *Agent) connectInputs() {
-	a.inputs, a.awaitsInputs = nil, false
-	for _, in := range a.parts.Inputs.All() {
+// newInputFeeds leaves out the inputs that are played from a recording.
+func newInputFeeds(s *shared, program *strategy.Program) *inputFeeds {
+	f := &inputFeeds{shared: s}
+	if len(program.Inputs()) > 0 {
+		f.history = program.History()
+	}
+	for _, in := range s.parts.Inputs.All() {
 		if in.Fetched() {
-			a.inputs = append(a.inputs, &inputFeed{Input: in})
+			f.feeds = append(f.feeds, &inputFeed{Input: in})
 		}
 	}
+	return f
 }
 
-// readInputs fetches each input beside the cycle, and reports whether new candles should
-// wait for them. One that failed last time is not waited for.
-func (a *Agent) readInputs(ctx context.Context, look *trade.Look) (wait bool) {
+// fetch starts the fetches that are due. An input that failed last time is not waited for.
+func (f *inputFeeds) fetch(ctx context.Context, c *cycle) {
 	patience := inputWait
-	if len(a.books.State().Positions) > 0 {
+	if len(f.books.State().Positions) > 0 {
 		patience = inputWaitHolding
 	}
-	closed := timeframe.Open(look.Time, a.period)
-	for _, feed := range a.inputs {
-		if !feed.fetching && feed.fetchedFor < closed && (!feed.failing || a.now.Sub(feed.startedAt) >= min(inputRetry, a.Timeframe)) {
-			a.fetchInput(ctx, feed, closed)
+	closed := timeframe.Open(c.look.Time, f.period)
+	f.awaited = false
+	for _, feed := range f.feeds {
+		resting := feed.failing && c.now.Sub(feed.startedAt) < min(inputRetry, f.Timeframe)
+		if !feed.fetching && feed.fetchedFor < closed && !resting {
+			f.start(ctx, c, feed, closed)
 		}
-		if !feed.fetching || feed.failing {
-			if trouble := feed.Trouble(look.Time); trouble != "" {
-				a.raise("input "+feed.Name, trouble)
-			}
+		if feed.fetching && !feed.failing {
+			f.awaited = f.awaited || c.now.Sub(feed.startedAt) < patience
+		} else if trouble := feed.Trouble(c.look.Time); trouble != "" {
+			f.alerts.raise("input "+feed.Name, trouble)
 		}
-		wait = wait || feed.fetching && !feed.failing && a.now.Sub(feed.startedAt) < patience
 	}
-	return wait
 }
 
-func (a *Agent) fetchInput(ctx context.Context, feed *inputFeed, closed int64) {
-	feed.fetching, feed.startedAt = true, a.now
-	refresh := a.inputRefresher(feed, closed)
-	if a.parts.Await {
-		refresh(ctx)()
+func (f *inputFeeds) start(ctx context.Context, c *cycle, feed *inputFeed, closed int64) {
+	feed.fetching, feed.startedAt = true, c.now
+	refresh := f.refresher(feed, closed)
+	if f.parts.Await {
+		refresh(ctx)(c)
 		return
 	}
-	a.runAsync(refresh)
-	a.runAsync(func(ctx context.Context) func() {
+	f.background.start(refresh)
+	f.background.start(func(ctx context.Context) result {
 		retry.Sleep(ctx, inputWaitHolding) // so that a cycle runs when the wait is over
-		return func() {}
+		return func(*cycle) {}
 	})
 }
 
-// inputRefresher returns the work of fetching an input for a candle's close.
-func (a *Agent) inputRefresher(feed *inputFeed, closed int64) func(context.Context) (done func()) {
-	since := closed - seconds(feed.Delay+feed.MaxAge)
-	if a.strategyReadsInputs() {
-		since -= int64(a.Strategy.History()) * a.period
-	}
-	return func(ctx context.Context) func() {
+// refresher returns the work of fetching an input for a candle's close.
+func (f *inputFeeds) refresher(feed *inputFeed, closed int64) func(context.Context) result {
+	since := closed - seconds(feed.Delay+feed.MaxAge) - int64(f.history)*f.period
+	return func(ctx context.Context) result {
 		err := feed.Refresh(ctx, since, closed)
-		return func() {
+		return func(*cycle) {
 			feed.fetching, feed.failing = false, err != nil
 			if err == nil {
 				feed.fetchedFor = closed
@@ -96,40 +103,28 @@ func (a *Agent) inputRefresher(feed *inputFeed, closed int64) func(context.Conte
 	}
 }
 
-// catchUpWithInputs starts the strategy's candles again when an input's history has come
-// only after they were read, so that its averages are those of any other start.
-func (a *Agent) catchUpWithInputs() {
-	if !a.strategyReadsInputs() {
-		return
-	}
-	started := slices.ContainsFunc(a.tokens, func(t *token) bool { return t.series.Len() > 0 })
-	busy := slices.ContainsFunc(a.feeds, func(f *candleFeed) bool { return f.fetching }) ||
-		slices.ContainsFunc(a.tokens, func(t *token) bool { return t.asking || t.answered })
-	late := false
-	for _, feed := range a.inputs {
-		if !feed.hasHistory && !feed.Empty() && !feed.fetching && (!started || !busy) {
-			feed.hasHistory, late = true, started
+// gainedHistory reports whether an input that the strategy needs has its past for the first time.
+func (f *inputFeeds) gainedHistory() (gained bool) {
+	for _, feed := range f.feeds {
+		if f.history > 0 && !feed.hasHistory && !feed.Empty() && !feed.fetching {
+			feed.hasHistory, gained = true, true
 		}
 	}
-	if late {
-		a.feeds = nil
-		for _, t := range a.tokens {
-			t.series, t.unread, t.others = market.NewSeries(a.Timeframe), nil, nil
-		}
-		a.connectFeeds()
-	}
+	return gained
 }
 
-// inputsLine is what is kept of the inputs with a decision: as the strategy saw them at the
-// candle's close, or if it reads none, as the model does now.
-func (a *Agent) inputsLine(closed, now int64) string {
+func (f *inputFeeds) fetching() bool {
+	return slices.ContainsFunc(f.feeds, func(f *inputFeed) bool { return f.fetching && !f.failing })
+}
+
+// line is what is kept of the inputs with a decision. It has them as the strategy saw
+// them at the candle's close or, if that reads none, as the model sees them now.
+func (f *inputFeeds) line(closed, now int64) string {
 	switch {
-	case !a.parts.Explain:
+	case !f.parts.Explain:
 		return ""
-	case a.strategyReadsInputs():
-		return a.parts.Inputs.Line(closed)
+	case f.history > 0:
+		return f.parts.Inputs.Line(closed)
 	}
-	return a.parts.Inputs.Line(now)
+	return f.parts.Inputs.Line(now)
 }
-
-func (a *Agent) strategyReadsInputs() bool { return a.Strategy != nil && len(a.Strategy.Inputs()) > 0 }

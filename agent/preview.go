@@ -12,34 +12,33 @@ import (
 	"zqagent/trade"
 )
 
-// Preview returns the question that would be asked about each token at a look,
+// Preview returns the question that a model would be asked about each token at a look,
 // given a state. It fetches candles, needs no lease and changes nothing stored.
 func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Look) ([]decision.Request, error) {
-	if a.charts == nil {
-		a.keepCharts()
+	m := a.market
+	if m.charts == nil {
+		m.keepCharts()
 	}
-	for _, feed := range a.feeds {
-		candles, err := fetchCandles(ctx, a.parts.Candles, feed.token, feed.last.Time, look.Time)
+	for _, feed := range m.feeds {
+		candles, err := readSource(ctx, a.parts.Candles, feed.token, feed.last.Time, look.Time)
 		if err != nil {
 			return nil, err
 		}
-		a.queueCandles(feed, candles, look.Time, nil)
+		m.queue(a.parts.Now(), feed, candles, look.Time, nil)
 	}
-	for _, feed := range a.inputs {
-		a.inputRefresher(feed, timeframe.Open(look.Time, a.period))(ctx)() // one that fails shows as missing
+	for _, feed := range m.inputs.feeds {
+		m.inputs.refresher(feed, timeframe.Open(look.Time, a.period))(ctx)(nil) // one that fails shows as missing
 	}
-	a.valueAtClose(state, look)
+	a.decisions.modelDecidesAlone = a.Strategy == nil
+	a.decisions.valueAtClose(state, look)
 	requests := make([]decision.Request, len(a.Tokens))
-	for i, t := range a.tokens[:len(a.Tokens)] {
-		for read := 0; a.nextCandle(t, read, math.MaxInt64); read++ {
-			t.reading = t.series.Reading()
-		}
-		t.unread = nil
-		if !t.series.Ready() {
+	for i, t := range a.decisions.deciders[:len(a.Tokens)] {
+		_, _ = m.read(t.tokenSeries, math.MaxInt64, func(*market.Candle, bool) error { return nil })
+		if !t.indicators.Ready() {
 			return nil, fmt.Errorf("%s has %d of the %d candles that a decision needs; wait, or choose another market.source",
-				t.Symbol, t.series.Len(), market.WarmupCandles)
+				t.Symbol, t.indicators.Len(), market.WarmupCandles)
 		}
-		a.buildRequest(&requests[i], state, look, t)
+		a.decisions.buildRequest(&requests[i], state, look, t)
 	}
 	return requests, nil
 }

@@ -10,10 +10,11 @@ import (
 
 	"zqagent/agent"
 	"zqagent/internal/books"
+	"zqagent/internal/risk"
 	"zqagent/trade"
 )
 
-func protected(p agent.Protections) func(*agent.Settings) {
+func protected(p risk.Protections) func(*agent.Settings) {
 	return func(s *agent.Settings) { s.Protections = p }
 }
 
@@ -26,7 +27,7 @@ func lockedFor(d *desk) (candles int) {
 }
 
 func TestCooldownSkipsOneDecisionAfterAnySale(t *testing.T) {
-	d := newDesk(t, protected(agent.Protections{CooldownCandles: 1}))
+	d := newDesk(t, protected(risk.Protections{CooldownCandles: 1}))
 	d.lose(4)
 	require.Equal(t, 1, lockedFor(d))
 	require.Empty(t, d.candle(trade.Sell, 100))
@@ -34,7 +35,7 @@ func TestCooldownSkipsOneDecisionAfterAnySale(t *testing.T) {
 }
 
 func TestStoplossGuardCountsADayAndSurvivesARestart(t *testing.T) {
-	guard := protected(agent.Protections{StoplossGuardTrades: 3, StoplossGuardLock: 12 * time.Hour})
+	guard := protected(risk.Protections{StoplossGuardTrades: 3, StoplossGuardLock: 12 * time.Hour})
 	d := newDesk(t, guard)
 	d.lose(4)
 	d.now += 22 * hour
@@ -49,7 +50,7 @@ func TestStoplossGuardCountsADayAndSurvivesARestart(t *testing.T) {
 }
 
 func TestUnlockLiftsALockForGood(t *testing.T) {
-	guard := protected(agent.Protections{StoplossGuardTrades: 1, StoplossGuardLock: 12 * time.Hour})
+	guard := protected(risk.Protections{StoplossGuardTrades: 1, StoplossGuardLock: 12 * time.Hour})
 	d := newDesk(t, guard)
 	d.lose(4)
 	require.NoError(t, d.store.Request(context.Background(), books.Command{Name: books.CommandUnlock}))
@@ -60,7 +61,7 @@ func TestUnlockLiftsALockForGood(t *testing.T) {
 }
 
 func TestDailyLossLocksUntilMidnight(t *testing.T) {
-	d := newDesk(t, protected(agent.Protections{DailyLossPct: 5}))
+	d := newDesk(t, protected(risk.Protections{DailyLossPct: 5}))
 	d.lose(49) // 4.9% of 1,000
 	require.Empty(t, d.state().Locks)
 	d.lose(3.1)
@@ -70,7 +71,7 @@ func TestDailyLossLocksUntilMidnight(t *testing.T) {
 }
 
 func TestMaxDrawdownMeasuresFromThePeakAndThenAfresh(t *testing.T) {
-	d := newDesk(t, protected(agent.Protections{MaxDrawdownPct: 15, MaxDrawdownLock: 48 * time.Hour}))
+	d := newDesk(t, protected(risk.Protections{MaxDrawdownPct: 15, MaxDrawdownLock: 48 * time.Hour}))
 	d.buy()
 	d.tick(d.price * 2) // 1,100
 	d.lose(80)
@@ -83,7 +84,7 @@ func TestMaxDrawdownMeasuresFromThePeakAndThenAfresh(t *testing.T) {
 }
 
 func TestLowProfitPairsLocksOnlyALosingToken(t *testing.T) {
-	d := newDesk(t, protected(agent.Protections{LowProfitTrades: 2, LowProfitLock: 6 * time.Hour}))
+	d := newDesk(t, protected(risk.Protections{LowProfitTrades: 2, LowProfitLock: 6 * time.Hour}))
 	d.buy()
 	d.tick(d.price * 1.05)
 	d.lose(4)

@@ -26,12 +26,13 @@ type Settings struct {
 	Exits       trade.ExitRules
 	Learning    bool
 	FundingGate bool
-	Protections Protections
+	Protections risk.Protections
 
 	// VetoOff keeps the scores, and buys in failed setups all the same.
 	VetoOff bool
-	// Strategy, if set, sizes the orders, sets each position's own exits, and says
-	// when to trade. With Confirm the provider is asked only about its buys.
+	// Strategy sizes the orders, sets each position's own exits, and says when to trade.
+	// If the user has chosen none it is nil, and strategy.Fallback stands in.
+	// With Confirm the provider is asked only about its buys.
 	Strategy *strategy.Program
 	Confirm  bool
 	// Approval has each buy wait for the operator: for ApprovalTimeout, or with 0
@@ -45,16 +46,12 @@ type Settings struct {
 	// OwnStopLoss and OwnTrailingStop say that the user set that rule. One that is
 	// only a default never takes a stop away from an open position.
 	OwnStopLoss, OwnTrailingStop bool
-	// Guard makes it a guard: it enforces stops and does nothing else, and only once
-	// one has been due for Grace.
-	Guard bool
+	// Grace is how long an exit must have been due before it is sent. Only a guard has one.
 	Grace time.Duration
 }
 
-const (
-	// closingMargin is the time left to sell in, after max_hold, before a session ends.
-	closingMargin = time.Hour
-)
+// closingMargin is the time left to sell in, after max_hold, before a session ends.
+const closingMargin = time.Hour
 
 // ClosingTime is how long a session must still last for a buy, in seconds.
 func (s *Settings) ClosingTime() int64 {

@@ -2,203 +2,214 @@ package agent
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 
 	"zqagent/decision"
 	"zqagent/internal/books"
-	"zqagent/internal/plain"
-	"zqagent/internal/risk"
 	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/trade"
 )
 
-// strategyKeys says which keys a strategy has, so that a candle costs no more than they need.
-type strategyKeys struct{ weight, size, levels, trail, sells bool }
-
-func keysOf(s *strategy.Program) strategyKeys {
-	if s == nil {
-		return strategyKeys{}
+// readCandles runs the candles that have arrived through the strategy, and does to each
+// position or shadow what they would have done as they closed.
+func (d *decisions) readCandles(ctx context.Context, c *cycle) error {
+	d.market.fetch(ctx, c, d.undecided)
+	if !d.program.IsFallback && d.market.hasUnread() {
+		d.valueAtClose(d.books.State(), c.look)
 	}
-	weight := s.Has("weight")
-	return strategyKeys{
-		weight: weight, size: weight || s.Has("size"), levels: s.Has("stop") || s.Has("target"),
-		trail: s.Has("trail"), sells: weight || s.Has("exit") || s.Has("reduce"),
+	for _, t := range d.deciders {
+		if err := d.followCandles(ctx, c, t); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
-// ownExits reports whether the strategy ends positions by itself.
-func (k strategyKeys) ownExits() bool { return k.levels || k.trail || k.sells }
+func (d *decisions) followCandles(ctx context.Context, c *cycle, t *decider) error {
+	trails := d.Exits.TrailingStopPct > 0 && !d.parts.Await
+	if trails {
+		if err := d.noteUnwatched(c.look, t); err != nil {
+			return err
+		}
+	}
+	p := d.books.State().Positions[t.Symbol]
+	lostLevels := p != nil && d.keys.Levels && p.Levels == trade.Levels{}
+	missedPeak := trails && p != nil && p.Unwatched.Until != 0
+	read, err := d.market.read(t.tokenSeries, c.look.Time, func(candle *market.Candle, newest bool) error {
+		if missedPeak {
+			if err := d.raiseMissedPeak(t, candle, d.period); err != nil {
+				return err
+			}
+		}
+		return d.followStrategy(t, candle, newest, lostLevels)
+	})
+	if err != nil {
+		return err
+	}
+	if read > 0 && d.parts.Explain {
+		t.runner.Decide(new(d.account(t, p))) // the values may depend on the account
+		t.values = d.storable(t.runner.ValuesLine())
+	}
+	if p == nil {
+		return nil
+	}
+	if missedPeak {
+		d.fetchMissedMinutes(c, t)
+	}
+	if lostLevels && p.Levels == (trade.Levels{}) && t.indicators.Ready() {
+		return d.restoreLevels(t, p) // the candle of its buy is not among those that were read
+	}
+	switch {
+	case d.exits.isDue(t.token):
+	case missedPeak && read > 0:
+		return d.exits.check(ctx, c, t.token)
+	case p.ExitSignal != "":
+		if held := d.exits.holding(c, t.token); held.Position != nil {
+			return d.exits.sell(ctx, c, t.token, held, trade.ExitSignal, c.look.Tokens[t.index].ExitRange().Close)
+		}
+	}
+	return nil
+}
 
 // valueAtClose notes the cash and the equity as candles close, before any swap that
 // they cause. The owner's own tokens are no part of it.
-func (a *Agent) valueAtClose(state *books.State, look *trade.Look) {
+func (d *decisions) valueAtClose(state *books.State, look *trade.Look) {
 	cash := state.Holding(state.Identity.Base.Currency).Float()
 	equity := cash
-	for _, t := range a.tokens {
+	for _, t := range d.deciders {
 		if p := state.Positions[t.Symbol]; p != nil {
 			price := t.feed.last.Close
-			if look.Time >= t.feed.last.Time+2*a.period {
+			if look.Time >= t.feed.last.Time+2*d.period {
 				price = cmp.Or(look.Tokens[t.index].Price, price, p.Reference)
 			}
 			equity += p.Quantity.Float() * price
 		}
 	}
-	a.funds = strategy.NewFunds(equity, cash)
+	d.funds = strategy.NewFunds(equity, cash)
 }
 
 // flatAccount is what a strategy sees without a position.
-func (a *Agent) flatAccount() strategy.Account {
-	return strategy.Account{Equity: a.funds.Equity, Cash: a.funds.Cash, Stake: a.stake, Tokens: len(a.Tokens), Confidence: 100}
-}
+func (d *decisions) flatAccount() strategy.Account { return d.funds.Account(d.stake, len(d.Tokens)) }
 
-// heldAccount is what it sees with a position or a shadow, at the token's last close.
-func (a *Agent) heldAccount(t *token, entry *trade.Entry) strategy.Account {
-	account, closed := a.flatAccount(), t.series.Last().Time+a.period
-	account.Holding, account.Entry, account.Buys = true, entry.Reference, 1
-	account.Held = int(max(0, closed-entry.OpenedAt+a.period-1) / a.period)
-	return account
-}
-
-// account is what it sees with a position, which may be nil.
-func (a *Agent) account(t *token, p *trade.Position) strategy.Account {
-	if p == nil {
-		return a.flatAccount()
+// account is what it sees at the token's last close with a position, which may be nil.
+func (d *decisions) account(t *decider, p *trade.Position) strategy.Account {
+	account := d.flatAccount()
+	if p != nil {
+		account.Hold(&p.Entry, p.Quantity.Float(), t.indicators.Last().Time+d.period, d.period)
+		account.Buys, account.Sales = 1+p.AddedBuys, p.Sales
 	}
-	account := a.heldAccount(t, &p.Entry)
-	account.Quantity, account.Buys, account.Sales = p.Quantity.Float(), 1+p.AddedBuys, p.Sales
 	return account
 }
 
-// followStrategy does at a candle's close all that needs no decision: it trails the
-// stop, notes a signal to sell, and ends a shadow. It does so for candles that were
-// missed too, since a signal such as a crossing shows only once.
-func (a *Agent) followStrategy(t *token, c *market.Candle, newest, lostLevels bool) error {
-	if !a.keys.ownExits() {
+// followStrategy does at a candle's close all that needs no decision: it trails the stop,
+// notes a signal to sell, and ends a shadow. It does so for candles that were missed too,
+// since a signal such as a crossing shows only once.
+func (d *decisions) followStrategy(t *decider, c *market.Candle, newest, lostLevels bool) error {
+	if !d.keys.OwnExits() {
 		return nil
 	}
-	state, closed := a.books.State(), c.Time+a.period
-	p, shadow, mark := state.Positions[t.Symbol], state.Shadows[t.Symbol], state.Marks[t.Symbol]
-	bought := func(at int64) bool { return closed <= at && at < closed+a.period }
+	state, closed := d.books.State(), c.Time+d.period
+	p, shadow, cursor := state.Positions[t.Symbol], state.Shadows[t.Symbol], state.Marks[t.Symbol]
+	causedBuyAt := func(at int64) bool { return closed <= at && at < closed+d.period }
 	t.missing = ""
 	switch {
-	case lostLevels && bought(cmp.Or(p.AddedAt, p.OpenedAt)):
-		return a.restoreLevels(t, p)
-	case lostLevels && bought(p.OpenedAt):
-		return a.restoreFirstStop(t, c)
-	case mark != nil && c.Time <= mark.Candle:
+	case lostLevels && causedBuyAt(cmp.Or(p.AddedAt, p.OpenedAt)):
+		return d.restoreLevels(t, p)
+	case lostLevels && causedBuyAt(p.OpenedAt):
+		return d.restoreFirstStop(t, c)
+	case cursor != nil && c.Time <= cursor.Candle:
 	case p != nil && closed > p.OpenedAt:
-		return a.followPosition(t, p, closed > p.AddedAt && (newest || !a.keys.weight))
+		return d.followPosition(t, p, closed > p.AddedAt && (newest || !d.keys.Weight))
 	case p == nil && shadow != nil && closed > shadow.OpenedAt:
-		return a.followShadow(t, shadow, c)
-	case p == nil && a.keys.weight && mark != nil && mark.StoppedAt != 0 && closed >= mark.StoppedAt:
-		if t.runner.Decide(new(a.flatAccount())).ZeroWeight {
-			return a.books.Apply(&books.Rearmed{Symbol: t.Symbol})
+		return d.followShadow(t, shadow, c)
+	case p == nil && d.keys.Weight && cursor != nil && cursor.StoppedAt != 0 && closed >= cursor.StoppedAt:
+		if t.runner.Decide(new(d.flatAccount())).ZeroWeight {
+			return d.books.Apply(&books.Rearmed{Symbol: t.Symbol})
 		}
 	}
 	return nil
 }
 
 // followPosition trails a position's stop and, if it may sell, notes a signal to sell all of it.
-func (a *Agent) followPosition(t *token, p *trade.Position, maySell bool) error {
-	t.advice = strategy.Advice{Runner: t.runner, Account: a.account(t, p)}
-	if err := a.trail(t, &t.advice.Account, &p.Levels); err != nil {
+func (d *decisions) followPosition(t *decider, p *trade.Position, maySell bool) error {
+	t.advice = strategy.Advice{Runner: t.runner, Account: d.account(t, p)}
+	if err := d.trail(t, &t.advice.Account, &p.Levels); err != nil {
 		return err
 	}
 	signal := t.runner.Decide(&t.advice.Account)
 	if signal.Missing {
 		t.missing = signal.Lack
 	}
-	if !maySell || signal.Action != trade.Sell || signal.Share < 1 || p.ExitSignal != "" {
+	if !maySell || !signal.SellsAll() || p.ExitSignal != "" {
 		return nil
 	}
-	if a.parts.Explain {
+	if d.parts.Explain {
 		t.advice.Signal = signal
 		answer, _ := decision.Rules{Traced: true}.Begin(&decision.Request{Strategy: &t.advice})
 		t.exitTrace = answer.Trace
 	}
-	a.funds.ExpectSale(t.advice.Account.Quantity * t.series.Last().Close)
-	return a.books.Apply(&books.ExitSignalled{Symbol: t.Symbol, Reason: signal.Reason})
+	d.funds.ExpectSale(t.advice.Account.Quantity * t.indicators.Last().Close)
+	return d.books.Apply(&books.ExitSignalled{Symbol: t.Symbol, Reason: signal.Reason})
 }
 
-func (a *Agent) trail(t *token, account *strategy.Account, levels *trade.Levels) error {
-	if !a.keys.trail {
-		return nil
+// explainExit says who wanted an exit, where that was not an exit rule.
+func (d *decisions) explainExit(c *cycle, of token, decided *books.Decided) {
+	t := d.deciders[of.index]
+	switch p := d.books.State().Positions[t.Symbol]; {
+	case decided.Order.Reason == trade.ForceExit:
+		decided.Decision = byHand(c.look, t, decided.Order, "forceexit").Decision
+	case decided.Order.Reason == trade.ExitSignal && !d.program.IsFallback && p != nil:
+		decided.Provider, decided.Thesis = d.program.Name, trade.Thesis{Confidence: 100, Reasoning: p.ExitSignal}
+		decided.Candle, decided.Setup = t.reading.Candle.Time, t.reading.Setup
+		decided.Values, decided.Trace = t.values, t.exitTrace
+		decided.Inputs = d.market.inputs.line(t.reading.Candle.Time+d.period, c.look.Time)
 	}
+}
+
+func (d *decisions) trail(t *decider, account *strategy.Account, levels *trade.Levels) error {
 	if stop := t.runner.Trail(account); stop > levels.StopPrice {
-		return a.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: trade.Levels{StopPrice: stop, Trailed: true}})
+		return d.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: trade.Levels{StopPrice: stop, Trailed: true}})
 	}
 	return nil
 }
 
 // restoreLevels gives a position the stop and target that its last buy would get at the
 // last candle read. The chain does not record them, so one rebuilt from it has none.
-func (a *Agent) restoreLevels(t *token, p *trade.Position) error {
-	levels := t.runner.LevelsOf(new(a.account(t, p)))
+func (d *decisions) restoreLevels(t *decider, p *trade.Position) error {
+	levels := t.runner.LevelsOf(new(d.account(t, p)))
 	if levels == (trade.Levels{}) {
 		t.missing = "its stop or target has no value"
 		return nil
 	}
-	return a.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: levels})
+	return d.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: levels})
 }
 
 // restoreFirstStop gives a position of several buys the stop of the first, which may be
 // the highest. That buy's price is not kept, so its candle's close stands in.
-func (a *Agent) restoreFirstStop(t *token, c *market.Candle) error {
-	levels, _ := t.runner.Levels(new(a.flatAccount()), a.stake, c.Close)
-	return a.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: trade.Levels{StopPrice: levels.StopPrice}})
+func (d *decisions) restoreFirstStop(t *decider, c *market.Candle) error {
+	levels, _ := t.runner.Levels(new(d.flatAccount()), d.stake, c.Close)
+	return d.books.Apply(&books.StopRaised{Symbol: t.Symbol, Levels: trade.Levels{StopPrice: levels.StopPrice}})
 }
 
 // advise has the strategy judge the token's newest candle.
-func (a *Agent) advise(state *books.State, t *token) *strategy.Advice {
+func (d *decisions) advise(state *books.State, t *decider) *strategy.Advice {
 	advice := &t.advice
-	advice.Runner, advice.Account = t.runner, a.account(t, state.Positions[t.Symbol])
+	advice.Runner, advice.Account = t.runner, d.account(t, state.Positions[t.Symbol])
 	advice.Signal = t.runner.Decide(&advice.Account)
-	if advice.Signal.Action != trade.Buy {
+	if advice.Signal.Action != trade.Buy || d.program.IsFallback {
 		return advice
 	}
-	mark, shadow := state.Marks[t.Symbol], state.Shadows[t.Symbol]
+	cursor, shadow := state.Marks[t.Symbol], state.Shadows[t.Symbol]
+	declined := shadow != nil && (shadow.Cause == books.ShadowDeclined && d.confirms() || shadow.Cause == books.ShadowRejected)
 	switch {
-	case a.keys.weight && !advice.Account.Holding && mark != nil && mark.StoppedAt != 0:
+	case d.keys.Weight && !advice.Account.Holding && cursor != nil && cursor.StoppedAt != 0:
 		advice.Signal = strategy.Signal{Action: trade.Hold, Reason: state.WhyStoppedOut(t.Symbol)}
-	case shadow != nil && a.Strategy.MaxBuys == 1 && (shadow.Cause == books.ShadowDeclined && a.confirms() || shadow.Cause == books.ShadowRejected):
-		advice.Signal = strategy.Signal{Action: trade.Hold, Reason: "this trade was declined, and is followed on paper until the strategy would have sold"}
+	case declined && d.program.MaxBuys == 1:
+		advice.Signal = strategy.Signal{
+			Action: trade.Hold,
+			Reason: "this trade was declined, and is followed on paper until the strategy would have sold",
+		}
 	}
 	return advice
-}
-
-// sizeBuy gives a buy the strategy's size, stop and target, and says how the size came about.
-func (a *Agent) sizeBuy(t *token, order *trade.Order, seen *risk.Observed) (sizing string, refused *risk.Refusal) {
-	q := &t.question
-	if q.candle != t.reading.Candle.Time {
-		return "", &risk.Refusal{Gate: risk.GateOutdated, Detail: "another candle has closed since the question was asked"}
-	}
-	q.account.Confidence = float64(q.answer.Confidence)
-	q.account.Cash = a.funds.AfterSales(seen.State.Holding(a.Stake.Currency()).Float())
-	size, err := t.runner.Size(&q.account)
-	if err != nil {
-		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}
-	}
-	wanted, from := a.Stake, "trading.stake_amount is "
-	if a.keys.size {
-		wanted, from = risk.Amount(size, a.Stake.Currency()), "the strategy asks for "
-	}
-	var cutTo string
-	order.AmountIn, cutTo = risk.Cut(wanted, seen)
-	if order.Levels, order.Slopes, err = t.runner.CheckedLevels(&q.account, order.AmountIn.Float(), order.Price); err != nil {
-		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}
-	}
-	if refused := risk.CheckLevels(order.Levels, order.Price); refused != nil {
-		return "", refused
-	}
-	if p := seen.State.Positions[t.Symbol]; p != nil && a.Exits.Meets(p.Entry, order.Price) {
-		return "", &risk.Refusal{Gate: risk.GatePosition, Detail: "the position is being sold"}
-	}
-	switch {
-	case cutTo != "":
-		return fmt.Sprintf("%s%s, which is cut to %s: %s", from, plain.Clip(wanted.String(), 60), cutTo, order.AmountIn), nil
-	case a.parts.Explain:
-		return from + wanted.String(), nil
-	}
-	return "", nil
 }

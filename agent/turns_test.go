@@ -19,26 +19,18 @@ import (
 	"zqagent/trade"
 )
 
-// onNode is a paper venue that looks and reconciles apart, as one on a chain does,
-// and tells of each request that it would make.
+// onNode is a paper venue that tells of each request that it would make.
 type onNode struct {
 	*paper.Venue
-	asks func(ctx context.Context, what string)
+	asks func(ctx context.Context, urgency trade.Urgency)
 }
 
-func (v onNode) Observe(ctx context.Context) (*trade.Look, error) {
-	v.asks(ctx, "look")
-	return v.Sync(ctx)
+func (v onNode) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error) {
+	v.asks(ctx, urgency)
+	return v.Venue.Observe(ctx, urgency)
 }
 
-func (onNode) Reconcile(context.Context, *trade.Look) error { return nil }
-
-func (v onNode) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
-	v.asks(ctx, string(order.Action))
-	return v.Venue.Quote(ctx, order)
-}
-
-func newDeskOnNode(t *testing.T, parts agent.Parts, asks func(context.Context, string)) *desk {
+func newDeskOnNode(t *testing.T, parts agent.Parts, asks func(context.Context, trade.Urgency)) *desk {
 	d := newDesk(t, nil)
 	d.answer = decision.Answer{Action: trade.Hold}
 	parts.Books, parts.Candles, parts.Provider, parts.Await = d.books, d, d, true
@@ -55,20 +47,21 @@ func (d *desk) runFor(span time.Duration) {
 }
 
 func TestRequestsGoFirstAsMoreIsAtStake(t *testing.T) {
-	var asked []any
-	d := newDeskOnNode(t, agent.Parts{}, func(ctx context.Context, what string) { asked = append(asked, what, ethrpc.PriorityOf(ctx)) })
+	var asked []trade.Urgency
+	d := newDeskOnNode(t, agent.Parts{}, func(_ context.Context, urgency trade.Urgency) { asked = append(asked, urgency) })
 	d.answer.Action, d.answer.Confidence = trade.Buy, 90
 	require.NoError(t, d.agent.Cycle(t.Context()))
-	d.price = 1900
+	d.price, d.quoted = 1900, 1e-12 // the stop is due, and the pool would give nothing
 	require.NoError(t, d.agent.Cycle(t.Context()))
-	assert.Equal(t, []any{"look", ethrpc.Normal, "BUY", ethrpc.Normal, "look", ethrpc.Watch, "SELL", ethrpc.Exit}, asked)
+	require.NoError(t, d.agent.Cycle(t.Context()))
+	assert.Equal(t, []trade.Urgency{trade.Routine, trade.Watching, trade.Exiting}, asked)
 }
 
 func TestAStaggeredAgentLooksAtOnceAndThenInItsTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var seconds []int
 		began := time.Now() // which is on the minute
-		newDeskOnNode(t, agent.Parts{Stagger: 0.5}, func(context.Context, string) { seconds = append(seconds, int(time.Since(began).Seconds())) }).runFor(2 * time.Minute)
+		newDeskOnNode(t, agent.Parts{Stagger: 0.5}, func(context.Context, trade.Urgency) { seconds = append(seconds, int(time.Since(began).Seconds())) }).runFor(2 * time.Minute)
 		assert.Equal(t, []int{0, 45, 105}, seconds)
 	})
 }
@@ -84,7 +77,7 @@ func TestWaitingForANodesLimitIsNoHang(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var d *desk
 			var hung []bool
-			d = newDeskOnNode(t, agent.Parts{}, func(ctx context.Context, _ string) {
+			d = newDeskOnNode(t, agent.Parts{RateLimit: new(ethrpc.Queued)}, func(ctx context.Context, _ trade.Urgency) {
 				if queued {
 					_, _ = ethrpc.Once(ctx, client, "nothing", func(context.Context) (bool, error) { return true, nil })
 				} else {

@@ -39,7 +39,7 @@ type Request struct {
 	Look *trade.Look
 	// VetoOff is set when failed setups are bought all the same.
 	VetoOff bool
-	// Strategy is what the strategy would do, or nil if there is none. With Confirm
+	// Strategy is what the strategy would do. It is nil for a model that decides alone. With Confirm
 	// the provider is only asked whether to make the strategy's buy.
 	Strategy *strategy.Advice
 	Confirm  bool

@@ -171,3 +171,19 @@ func serve(t testing.TB, script testmodel.Script) (*testmodel.Server, *llm.Clien
 	require.NoError(t, err)
 	return server, client
 }
+
+// ruleRequest is the question for the rules provider, after a rise and a pause. The
+// fallback strategy then buys if the pause was long enough.
+func (w *world) ruleRequest(pause int) *Request {
+	runner, series := strategy.Fallback(time.Hour, false).NewRunner(weth.Symbol, nil), market.NewSeries(time.Hour)
+	for i := range 200 + pause {
+		price := 1000 + 5*float64(min(i, 200)) + float64(10*(i%2))
+		c := market.Candle{Time: int64(i+1) * 3600, Open: price, High: price, Low: price, Close: price}
+		runner.Add(c)
+		series.Add(c)
+	}
+	req := w.request()
+	req.Reading, req.Strategy = series.Reading(), &strategy.Advice{Runner: runner}
+	req.Strategy.Signal = runner.Decide(&req.Strategy.Account)
+	return req
+}

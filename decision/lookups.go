@@ -41,7 +41,7 @@ var (
 		" to the power of ", "^", "% of ", "%*", " percent of ", "%*", "$", "")
 )
 
-func (*lookups) Name() string { return rulesName }
+func (*lookups) Name() string { return RulesName }
 
 func (l *lookups) Complete(_ context.Context, req *llm.Request) (llm.Reply, error) {
 	var results []string
@@ -61,7 +61,7 @@ func (l *lookups) Complete(_ context.Context, req *llm.Request) (llm.Reply, erro
 			message.Content = needsModel
 		}
 	}
-	return llm.Reply{Model: rulesName, Message: message}, nil
+	return llm.Reply{Model: RulesName, Message: message}, nil
 }
 
 func (l *lookups) earlier() string {

@@ -185,7 +185,8 @@ func TestVerifyReportsWhatWouldDiffer(t *testing.T) {
 	opts := Options{Transport: client, MaxSteps: 3, Repairs: 1, Instructions: "Be brief."}
 	bought, _ := w.decide(opts)
 	failed, _ := w.decide(opts)
-	ruled, _ := Rules{Traced: true}.Begin(w.request())
+	ruled, _ := Rules{Traced: true}.Begin(w.ruleRequest(30))
+	assert.Equal(t, trade.Buy, ruled.Action)
 	for _, answer := range []Answer{bought, failed, ruled} {
 		assert.Equal(t, Check{Checked: true}, Verify(record(answer), opts.Instructions))
 		answer.Action = trade.Sell

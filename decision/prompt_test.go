@@ -95,6 +95,6 @@ func TestStoredTextStaysInsideItsQuotes(t *testing.T) {
 }
 
 func TestTheRulesAllocateNothing(t *testing.T) {
-	req := newWorld(t).request()
+	req := newWorld(t).ruleRequest(30)
 	assert.Zero(t, testing.AllocsPerRun(100, func() { _, _ = Rules{}.Begin(req) }))
 }

@@ -2,66 +2,55 @@ package decision
 
 import (
 	"encoding/json"
-	"fmt"
-	"strings"
 
-	"zqagent/internal/plain"
-	"zqagent/internal/strategy"
 	"zqagent/trade"
 )
 
 const (
-	rulesName       = "rules"
-	rulesConfidence = 75
-	rulesRSIMax     = 60
+	// RulesName is the name of the provider that is no model.
+	RulesName = "rules"
+	// fallbackConfidence is that of a buy by the fallback strategy. Any other strategy's is 100.
+	fallbackConfidence = 75
 )
 
-// Rules is no model. It does what the strategy says, or without one follows a
-// fixed entry rule: buy when flat, EMA-24 is above
-// EMA-96 and RSI-14 is below 60. It leaves selling to the exit rules. It is a
-// yardstick and a way to try the agent, not advice.
+// Rules is no model. It does what the strategy says.
 type Rules struct {
-	// Traced keeps the inputs with each decision, so that it can be verified, and
-	// puts the numbers into the reason for a HOLD.
-	// Without it Begin allocates nothing.
+	// Traced keeps the strategy's working with each decision, and puts its numbers into the
+	// reason. Without it Begin allocates nothing.
 	Traced bool
 }
 
 // Name implements Provider.
-func (Rules) Name() string { return rulesName }
+func (Rules) Name() string { return RulesName }
 
 // Begin implements Provider.
 func (p Rules) Begin(req *Request) (Answer, Pending) {
-	if req.Strategy != nil {
-		return p.follow(req.Strategy), nil
+	advice := req.Strategy
+	program := advice.Runner.Program()
+	a := Answer{Provider: program.Name, Action: advice.Signal.Action, Thesis: trade.Thesis{Reasoning: advice.Signal.Reason}}
+	if program.IsFallback {
+		a.Provider = RulesName
 	}
-	inputs := RuleInputs{req.Reading.EMAFast, req.Reading.EMASlow, req.Reading.RSI, req.Position() != nil}
-	a := inputs.answer()
+	switch {
+	case a.Action == trade.Hold:
+	case program.IsFallback:
+		a.Confidence, a.Pattern = fallbackConfidence, "pullback in an uptrend"
+	default:
+		a.Confidence, a.Pattern = 100, program.Name
+	}
 	if p.Traced {
-		recorded := inputs
-		if a.Action == trade.Hold && !inputs.Holding {
-			a.Reasoning = inputs.needs()
+		task := Task{Strategy: advice.Explain(), Done: true}
+		a.Reasoning = task.Strategy.Why
+		if program.IsFallback {
+			task.Rule = &RuleInputs{req.Reading.EMAFast, req.Reading.EMASlow, req.Reading.RSI, advice.Account.Holding}
 		}
-		a.Trace, _ = json.Marshal(Task{Rule: &recorded, Done: true}) // only a reading that is no number fails
+		a.Trace, _ = json.Marshal(task) // only a reading that is no number fails
 	}
 	return a, nil
 }
 
-// follow answers as the strategy does.
-func (p Rules) follow(advice *strategy.Advice) Answer {
-	a := Answer{Provider: advice.Runner.Name(), Action: advice.Signal.Action, Thesis: trade.Thesis{Reasoning: advice.Signal.Reason}}
-	if a.Action != trade.Hold {
-		a.Confidence, a.Pattern = 100, a.Provider
-	}
-	if p.Traced {
-		explained := advice.Explain()
-		a.Reasoning = explained.Why
-		a.Trace, _ = json.Marshal(Task{Strategy: explained, Done: true}) // an explanation always encodes
-	}
-	return a
-}
-
-// RuleInputs is what the rule looks at.
+// RuleInputs are stored with a decision of the fallback strategy, so that it can be
+// verified without its candles.
 type RuleInputs struct {
 	EMAFast float64 `json:"ema_24"`
 	EMASlow float64 `json:"ema_96"`
@@ -69,30 +58,10 @@ type RuleInputs struct {
 	Holding bool    `json:"holding"`
 }
 
-func (r *RuleInputs) answer() Answer {
-	a := Answer{Provider: rulesName, Action: trade.Hold}
-	switch {
-	case r.Holding:
-		a.Reasoning = "a position is open, and the exit rules will close it"
-	case r.EMAFast <= r.EMASlow:
-		a.Reasoning = "EMA-24 is not above EMA-96"
-	case r.RSI >= rulesRSIMax:
-		a.Reasoning = "RSI-14 is not below 60"
-	default:
-		a.Action = trade.Buy
-		a.Thesis = trade.Thesis{Confidence: rulesConfidence, Reasoning: "EMA-24 is above EMA-96 and RSI-14 is below 60", Pattern: "pullback in an uptrend"}
+// advice is what those inputs call for.
+func (r *RuleInputs) advice() Advice {
+	if !r.Holding && r.EMAFast > r.EMASlow && r.RSI < 60 {
+		return Advice{trade.Buy, trade.Thesis{Confidence: fallbackConfidence}}
 	}
-	return a
-}
-
-// needs gives both sides of each condition that failed.
-func (r *RuleInputs) needs() string {
-	var failed []string
-	if r.EMAFast <= r.EMASlow {
-		failed = append(failed, fmt.Sprintf("EMA-24 %s must pass %s (EMA-96)", plain.Grouped(r.EMAFast), plain.Grouped(r.EMASlow)))
-	}
-	if r.RSI >= rulesRSIMax {
-		failed = append(failed, fmt.Sprintf("RSI-14 %.1f must be under %d", r.RSI, rulesRSIMax))
-	}
-	return strings.Join(failed, ", and ")
+	return Advice{Action: trade.Hold}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
 	"zqagent/internal/strategy"
 	"zqagent/internal/testenv"
 	"zqagent/market"
@@ -14,7 +13,7 @@ import (
 	"zqagent/trade"
 )
 
-func TestPullbackAnswersAsTheFixedRuleDoes(t *testing.T) {
+func TestPullbackAgreesWithTheInputsThatVerifyIt(t *testing.T) {
 	ether, err := candlefile.Read(testenv.Shared(t, "data/clean/eth-usd-1h.csv"), candlefile.Options{})
 	require.NoError(t, err)
 	pullback, err := strategy.Load("pullback", nil)
@@ -28,14 +27,14 @@ func TestPullbackAnswersAsTheFixedRuleDoes(t *testing.T) {
 		still[i] = market.Candle{Time: int64(i+1) * 3600, Open: price, High: price, Low: price, Close: price}
 	}
 	for name, candles := range map[string][]market.Candle{"ETH": ether.Candles, "still": still} {
-		r, series, state := program.NewRunner("WETH", nil), market.NewSeries(time.Hour), &books.State{}
+		r, series := program.NewRunner("WETH", nil), market.NewSeries(time.Hour)
 		for i, c := range candles {
 			r.Add(c)
 			series.Add(c)
 			want := trade.Hold
 			if series.Ready() {
-				answer, _ := Rules{}.Begin(&Request{Reading: series.Reading(), State: state})
-				want = answer.Action
+				seen := series.Reading()
+				want = (&RuleInputs{EMAFast: seen.EMAFast, EMASlow: seen.EMASlow, RSI: seen.RSI}).advice().Action
 			}
 			if got := r.Decide(&strategy.Account{Tokens: 1}).Action; got != want {
 				require.Equal(t, want, got, "%s at candle %d", name, i)

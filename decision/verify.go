@@ -40,11 +40,8 @@ func Verify(record *books.DecisionRecord, instructions string) Check {
 	}
 	check, today := Check{Checked: true}, Advice{Action: trade.Hold}
 	switch {
-	case task != nil && task.Strategy != nil && task.Facts == nil:
-		return Check{} // its inputs are candles, which are not kept
 	case task != nil && task.Rule != nil:
-		answer := task.Rule.answer()
-		today = Advice{answer.Action, answer.Thesis}
+		today = task.Rule.advice()
 	case task != nil && task.Facts != nil:
 		check.PromptChanged = len(task.Prompt) != 2 ||
 			task.Prompt[0].Content != task.Facts.fixedPart(instructions) || task.Prompt[1].Content != task.Facts.render()

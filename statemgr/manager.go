@@ -40,9 +40,11 @@ type Manager struct {
 	// asked is set when the store has a command that control may lack.
 	asked atomic.Bool
 
-	state    *State
-	pending  Commit
-	control  Control
+	state   *State
+	pending Commit
+	control Control
+	// unsaved is the one queue of what could not be committed.
+	unsaved  []books.Unsaved
 	watchers []func(*Commit)
 	sampled  *Sampled // nil unless a history is kept
 	// trusted is false while memory holds something that must never be stored.
@@ -115,6 +117,7 @@ func (m *Manager) Hold(ctx context.Context) error {
 		return err
 	}
 	m.lastHolder, m.standIn, m.failure, m.followed = true, false, nil, nil
+	m.ReapplyUnsaved()
 	return nil
 }
 
@@ -150,8 +153,8 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 			return err
 		}
 		// The commits are counted afresh, which tells the last holder to hand over what it knows.
-		m.state, lost = m.followed, true
-		m.state.Seq = 1
+		m.replaceState(m.followed)
+		m.state.Seq, lost = 1, true
 		if err := m.writeBack(nil); err != nil {
 			return err
 		}
@@ -160,7 +163,8 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 		if fresh.Imported, err = m.store.Import(ctx); err != nil {
 			return err
 		}
-		m.state, m.pending.Whole = fresh, true
+		m.replaceState(fresh)
+		m.pending.Whole = true
 	default:
 		if err := books.CheckIdentity(m.identity, stored.State.Identity); err != nil {
 			return err
@@ -168,7 +172,7 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 		if err := m.keepOriginal(ctx, stored.State); err != nil {
 			return err
 		}
-		m.state = stored.State
+		m.replaceState(stored.State)
 	}
 	m.trusted = true
 	if lost {
@@ -261,6 +265,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 	for _, watch := range m.watchers {
 		watch(c)
 	}
+	m.forgetSaved()
 	books.Reset(c)
 	return nil
 }

@@ -84,7 +84,8 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 	if state == nil || books.CheckIdentity(m.identity, state.Identity) != nil {
 		return
 	}
-	m.state, m.trusted, m.standIn, m.followed = state.Clone(), false, true, state
+	m.replaceState(state.Clone())
+	m.trusted, m.standIn, m.followed = false, true, state
 	m.control.Commands = nil
 	if control, err := m.store.Control(ctx); err == nil { // without it only a forced exit waits
 		m.control = Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}

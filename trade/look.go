@@ -87,3 +87,30 @@ func (l *Look) RoundTripCost(t *TokenLook, stake float64) (fees, gas float64) {
 	}
 	return 1 - (1-t.Fee)*(1-t.Fee), gas
 }
+
+// ExitPrice is the price that exits are judged by. That is the feeds' price, which a trade
+// in the pool cannot move, and the pool's only while the feeds are stale.
+func (t *TokenLook) ExitPrice() float64 {
+	if t.Stale != "" && t.PoolPrice > 0 {
+		return t.PoolPrice
+	}
+	return t.Price
+}
+
+// ExitRange is where that price has been since the last look.
+func (t *TokenLook) ExitRange() Range {
+	if t.Range.Close == 0 {
+		return At(t.ExitPrice())
+	}
+	return t.Range
+}
+
+// Urgency says which reads go first at a node with a rate limit.
+type Urgency int
+
+// The urgencies, from the least.
+const (
+	Routine  Urgency = iota
+	Watching         // a position is open
+	Exiting          // its exit is due
+)

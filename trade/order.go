@@ -3,6 +3,7 @@ package trade
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 
 	"github.com/ethereum/go-ethereum/common"
 )
@@ -62,6 +63,12 @@ type Order struct {
 	// Quote is what the pool offered for AmountIn as this was signed.
 	Quote Amount `json:"quote,omitzero"`
 }
+
+// IsExit reports whether the order, which may be nil, sells a whole position.
+func (o *Order) IsExit() bool { return o != nil && o.Action == Sell && !o.Partial }
+
+// ErrNonceBusy means that an order must wait for an earlier transaction, or is already on its way.
+var ErrNonceBusy = errors.New("another transaction has the nonce")
 
 // ByHandTag is added to the tag of a buy that the operator ordered.
 const ByHandTag = 0x80

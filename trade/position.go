@@ -30,8 +30,16 @@ type Position struct {
 	Head common.Hash `json:"head,omitzero"`
 	// ExitSignal is why the strategy wants it sold, from then until it is.
 	ExitSignal string `json:"exit_signal,omitempty"`
+	// Unwatched is a time in which no price was seen, and whose peak is still to be found.
+	Unwatched Span `json:"unwatched,omitzero"`
 	// Unscored is set when its outcome must teach nothing.
 	Unscored bool `json:"unscored,omitempty"`
+}
+
+// Span is a stretch of block time, in Unix seconds.
+type Span struct {
+	From  int64 `json:"from"`
+	Until int64 `json:"until"`
 }
 
 // Thesis is why a position was opened, in the provider's words. It is empty

@@ -154,7 +154,7 @@ func start(plan *Plan) (*run, error) {
 	_, byRules := plan.Provider.(decision.Rules)
 	r.agent = agent.New(plan.Settings, agent.Parts{
 		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
-		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true, Now: now, Unwatched: byRules && plan.Watch == nil,
+		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true, Now: now, Headless: byRules && plan.Watch == nil,
 	})
 	return r, nil
 }

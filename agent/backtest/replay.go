@@ -15,7 +15,7 @@ import (
 
 const noCandle = "its file has no candle here"
 
-// replay is the market of a backtest: a paper.Market and an agent.CandleSource.
+// replay is the market of a backtest: a paper.Market and an market.CandleSource.
 type replay struct {
 	*tape.Tape
 	start  tape.Start
@@ -184,7 +184,7 @@ func (r *replay) Quote(_ context.Context, order *trade.Order) (trade.Amount, err
 // waits reports whether an order is the provider's, and the next candle has yet to open.
 func (r *replay) waits(order *trade.Order) bool { return r.between && order.Reason == trade.ExitSignal }
 
-// Candles implements agent.CandleSource. It knows only those that have closed.
+// Candles implements market.CandleSource. It knows only those that have closed.
 func (r *replay) Candles(_ context.Context, token trade.Token, _, _ int64) ([]market.Candle, error) {
 	if r.ended {
 		return nil, nil
@@ -214,9 +214,9 @@ func (v venue) Busy(_ *trade.Look, symbol string) bool {
 }
 
 // Prepare holds back the provider's sales.
-func (v venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Order, quote trade.Amount) (func(context.Context) error, error) {
+func (v venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Order) (func(context.Context) error, error) {
 	if v.replay.waits(order) {
-		return nil, nil
+		return nil, trade.ErrNonceBusy
 	}
-	return v.Venue.Prepare(ctx, look, order, quote)
+	return v.Venue.Prepare(ctx, look, order)
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/agent"
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/risk"
 	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/trade"
@@ -152,7 +152,7 @@ func TestNoDecisionOfAStrategyDependsOnLaterCandles(t *testing.T) {
 		s := &plan.Settings
 		s.Tokens, s.Watched, plan.Candles, plan.WatchedCandles = s.Tokens[:2], s.Tokens[2:], files[:2], files[2:]
 		s.Learning, s.MaxDriftBps, plan.Costs = true, 100, Costs{FeePct: 0.05, GasUSD: 0.02, PoolDepthUSD: 1e7}
-		s.Protections = agent.Protections{CooldownCandles: 1, StoplossGuardTrades: 2, StoplossGuardLock: time.Hour, DailyLossPct: 1, OpenPositions: true}
+		s.Protections = risk.Protections{CooldownCandles: 1, StoplossGuardTrades: 2, StoplossGuardLock: time.Hour, DailyLossPct: 1, OpenPositions: true}
 		reached := false
 		plan.Watch = func(c *books.Commit) {
 			for _, d := range c.Decisions {

@@ -12,6 +12,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -28,17 +29,9 @@ type Node interface {
 	Send(ctx context.Context, raw []byte) error
 	Receipt(ctx context.Context, hash common.Hash, order *trade.Order) (*chain.Receipt, error)
 	History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error)
+	Transfers(ctx context.Context, token trade.Token, from, to uint64) ([]chain.Transfer, error)
+	SendPublicly(ctx context.Context, raw []byte) error
 }
-
-// What a Node may offer besides. *chain.Venue has both.
-type (
-	transferReader interface {
-		Transfers(ctx context.Context, token trade.Token, from, to uint64) ([]chain.Transfer, error)
-	}
-	publicSender interface {
-		SendPublicly(ctx context.Context, raw []byte) error
-	}
-)
 
 // Options configure a Venue. Those from Now on are optional.
 type Options struct {
@@ -75,8 +68,6 @@ type Venue struct {
 	highest, nonce uint64
 	// final is a place that the books rest on, and that no reorg can reach.
 	final trade.Place
-	// unjournalled are the exits that were sent while the store failed.
-	unjournalled []books.Signed
 	// missingSince is when each used nonce was first found without a receipt.
 	missingSince map[flightKey]time.Time
 	// taken is the last transaction that a node took.
@@ -116,7 +107,15 @@ func New(node Node, manager *statemgr.Manager, opts Options) *Venue {
 
 // Quote implements agent.Venue.
 func (v *Venue) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
-	return v.node.Quote(ctx, order.Token, order.Action, order.AmountIn)
+	return v.node.Quote(exitsFirst(ctx, order), order.Token, order.Action, order.AmountIn)
+}
+
+// exitsFirst puts the requests of an exit before all others, at a node with a rate limit.
+func exitsFirst(ctx context.Context, order *trade.Order) context.Context {
+	if order.IsExit() {
+		return ethrpc.WithPriority(ctx, ethrpc.Exit)
+	}
+	return ctx
 }
 
 // warn logs and records something that happened once and was survived.

@@ -43,9 +43,9 @@ func (v *Venue) active(look *trade.Look) *books.Flight {
 
 // Prepare implements agent.Venue. It only ever signs the account's next nonce,
 // so a sale takes the place of a buy or a cancel that is stuck there.
-func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Order, _ trade.Amount) (func(context.Context) error, error) {
+func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Order) (func(context.Context) error, error) {
 	if v.mustWait(look, order) {
-		return nil, nil
+		return nil, trade.ErrNonceBusy
 	}
 	if f := v.rivalSale(look, order); f != nil {
 		return nil, fmt.Errorf("an earlier sale, with nonce %d, is not confirmed either way, and this vault could not refuse a second", f.Nonce)
@@ -70,11 +70,11 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 			return nil, err
 		}
 	}
-	signed, err := v.sign(ctx, look, order, fees)
+	signed, err := v.sign(exitsFirst(ctx, order), look, order, fees)
 	if err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context) error { return v.launch(ctx, look, signed) }, nil
+	return func(ctx context.Context) error { return v.launch(exitsFirst(ctx, order), look, signed) }, nil
 }
 
 // mustWait reports whether the nonce is taken by something that the order may
@@ -183,8 +183,7 @@ const privateWait = time.Second
 // send falls back on the public node for an exit that the private endpoint refuses,
 // or takes and does not get mined.
 func (v *Venue) send(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
-	public, ok := v.node.(publicSender)
-	if !ok || !v.opts.Private || !v.opts.PublicFallback || !isExit(attempt.Order) {
+	if !v.opts.Private || !v.opts.PublicFallback || !attempt.Order.IsExit() {
 		return v.node.Send(ctx, attempt.Raw)
 	}
 	privately, cancel := context.WithTimeout(ctx, privateWait)
@@ -192,10 +191,10 @@ func (v *Venue) send(ctx context.Context, look *trade.Look, attempt *books.Attem
 	err := v.node.Send(privately, attempt.Raw)
 	pending := v.active(look)
 	waitedLong := pending != nil && slices.ContainsFunc(pending.Attempts, func(a books.Attempt) bool {
-		return isExit(a.Order) && a.Order.ID == attempt.Order.ID && v.opts.Now().Sub(time.UnixMilli(a.SignedAt)) >= v.opts.RepriceAfter
+		return a.Order.IsExit() && a.Order.ID == attempt.Order.ID && v.opts.Now().Sub(time.UnixMilli(a.SignedAt)) >= v.opts.RepriceAfter
 	})
 	if err == nil && !waitedLong {
 		return nil
 	}
-	return public.SendPublicly(ctx, attempt.Raw)
+	return v.node.SendPublicly(ctx, attempt.Raw)
 }

@@ -158,7 +158,7 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []ou
 		return nil, fmt.Errorf("reading the vault's history: %w", err)
 	}
 	for i := range fills {
-		o := outcome{Place: fills[i].Place, fill: &fills[i], sent: v.journalled(fills[i].TxHash)}
+		o := outcome{Place: fills[i].Place, fill: &fills[i], sent: v.books.State().Journalled(fills[i].TxHash)}
 		if j := slices.IndexFunc(outcomes, func(found outcome) bool { return found.Place == o.Place }); j >= 0 {
 			o.fill.Gas = outcomes[j].gas
 		}

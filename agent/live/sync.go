@@ -8,21 +8,15 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
-// Sync implements agent.Venue. It is Observe, and then Reconcile.
-func (v *Venue) Sync(ctx context.Context) (*trade.Look, error) {
-	look, err := v.Observe(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return look, v.Reconcile(ctx, look)
-}
+var priorities = [...]ethrpc.Priority{trade.Routine: ethrpc.Normal, trade.Watching: ethrpc.Watch, trade.Exiting: ethrpc.Exit}
 
-// Observe reads the head block. It touches no books, so any goroutine may call it.
-func (v *Venue) Observe(ctx context.Context) (*trade.Look, error) {
-	look, err := v.node.Observe(ctx)
+// Observe implements agent.Venue.
+func (v *Venue) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error) {
+	look, err := v.node.Observe(ethrpc.WithPriority(ctx, priorities[urgency]))
 	if errors.Is(err, chain.ErrNodeBehind) {
 		v.opts.Lagging()
 	}
@@ -46,9 +40,6 @@ func (v *Venue) Reconcile(ctx context.Context, look *trade.Look) error {
 }
 
 func (v *Venue) reconcile(ctx context.Context, look *trade.Look) error {
-	if err := v.rejournal(); err != nil {
-		return err
-	}
 	if known := max(v.highest, anchor(&v.books.State().Ledger).Block); look.Block < known {
 		return fmt.Errorf("%w: it is at block %d, and block %d has been seen", chain.ErrNodeBehind, look.Block, known)
 	}

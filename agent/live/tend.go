@@ -9,7 +9,6 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/gasfee"
 	"zqagent/internal/plain"
 	"zqagent/trade"
@@ -23,9 +22,7 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 		return errors.Join(v.overdue(), v.fillGap(ctx, look))
 	}
 	last := *f.Latest()
-	if isExit(last.Order) {
-		ctx = ethrpc.WithPriority(ctx, ethrpc.Exit)
-	}
+	ctx = exitsFirst(ctx, last.Order)
 	if last.Order == nil && v.opts.Private && v.taken.hash == last.Hash {
 		// A private endpoint never mines a cancel, so there is nothing to send again.
 		// The flight stays open until its swaps' deadlines, since any may still be mined.
@@ -34,7 +31,7 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().Stopped) {
 		return v.cancel(ctx, look, f)
 	}
-	if last.Order != nil && !isExit(last.Order) && !v.books.Holding() {
+	if last.Order != nil && !last.Order.IsExit() && !v.books.Holding() {
 		return nil // without the store only exits are sent
 	}
 	if len(last.Raw) == 0 {

@@ -78,12 +78,11 @@ func (v *Venue) nameTransfers(ctx context.Context, token trade.Token, at trade.P
 func (v *Venue) transfersTo(ctx context.Context, token trade.Token, to trade.Place, last trade.Amount) ([]chain.Transfer, bool) {
 	state := v.books.State()
 	from, balance := lastKnown(state, token), state.Holding(token.Currency)
-	reader, ok := v.node.(transferReader)
 	// Books that know of no place can explain only a first deposit.
-	if !ok || from.Block == 0 && !balance.IsZero() || from.Block > to.Block {
+	if from.Block == 0 && !balance.IsZero() || from.Block > to.Block {
 		return nil, false
 	}
-	transfers, err := reader.Transfers(ctx, token, from.Block, to.Block)
+	transfers, err := v.node.Transfers(ctx, token, from.Block, to.Block)
 	transfers = slices.DeleteFunc(transfers, func(t chain.Transfer) bool {
 		return comparePlaces(from, t.Place) >= 0 || comparePlaces(t.Place, to) >= 0
 	})

@@ -31,23 +31,28 @@ func New(market Market, manager *statemgr.Manager, wallet trade.Amount) *Venue {
 	return &Venue{market, manager, wallet}
 }
 
-// Sync looks at the market, and shows the paper wallet as the vault.
-func (v *Venue) Sync(ctx context.Context) (*trade.Look, error) {
-	look, err := v.Observe(ctx)
-	if err != nil {
-		return nil, err
+// Observe implements agent.Venue.
+func (v *Venue) Observe(ctx context.Context, _ trade.Urgency) (*trade.Look, error) {
+	look, err := v.Market.Observe(ctx)
+	if err == nil {
+		look.Session, look.History = nil, nil
 	}
+	return look, err
+}
+
+// Reconcile shows the paper wallet as the vault. The first call funds it.
+func (v *Venue) Reconcile(_ context.Context, look *trade.Look) error {
 	state := v.books.State()
 	if len(state.Holdings) == 0 {
 		if err := v.settle(&books.Counted{Place: look.Place, Token: state.Identity.Base, Balance: v.wallet, Rate: state.Rate(look)}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	look.Session, look.History, look.Base = nil, nil, state.Holding(state.Identity.Base.Currency)
+	look.Base = state.Holding(state.Identity.Base.Currency)
 	for i := range look.Tokens {
 		look.Tokens[i].Balance = state.Holding(look.Tokens[i].Token.Currency)
 	}
-	return look, nil
+	return nil
 }
 
 // settle books an entry and confirms it: nothing on paper can be reorganised.
@@ -59,13 +64,13 @@ func (v *Venue) settle(event books.Event) error {
 }
 
 // Prepare returns the step that books the order as filled at its quote.
-func (v *Venue) Prepare(_ context.Context, look *trade.Look, order *trade.Order, quote trade.Amount) (func(context.Context) error, error) {
+func (v *Venue) Prepare(_ context.Context, look *trade.Look, order *trade.Order) (func(context.Context) error, error) {
 	if order.AmountIn.Sign() <= 0 {
 		return nil, errors.New("there is nothing to swap")
 	}
 	fill := trade.Fill{
 		Place: look.Place, ID: order.ID, Action: order.Action, Token: order.Token,
-		Quantity: quote, Value: order.AmountIn, Gas: look.SwapGas, Setup: order.Setup, Reason: order.Reason,
+		Quantity: order.Quote, Value: order.AmountIn, Gas: look.SwapGas, Setup: order.Setup, Reason: order.Reason,
 	}
 	for i := range look.Tokens {
 		if seen := &look.Tokens[i]; !seen.ExtraGas.IsZero() && seen.Token == order.Token {
@@ -73,7 +78,7 @@ func (v *Venue) Prepare(_ context.Context, look *trade.Look, order *trade.Order,
 		}
 	}
 	if order.Action == trade.Sell {
-		fill.Quantity, fill.Value = order.AmountIn, quote
+		fill.Quantity, fill.Value = order.AmountIn, order.Quote
 	}
 	return func(context.Context) error { return v.settle(v.books.State().Price(&fill, order, look)) }, nil
 }

@@ -223,3 +223,5 @@ func (n node) History(_ context.Context, look *trade.Look, after uint64) (fills 
 	}
 	return fills, nil
 }
+
+func (n node) SendPublicly(ctx context.Context, raw []byte) error { return n.Send(ctx, raw) }

@@ -36,7 +36,7 @@ var (
 type process struct {
 	*world
 	name  string
-	agent *agent.Agent
+	agent loop
 	books *statemgr.Manager
 	key   int
 	dead  bool
@@ -93,9 +93,26 @@ func (w *world) startGuard() *process {
 	p, settings := &process{world: w, key: guardKey}, w.settings()
 	p.books = statemgr.NewManager(statemgr.NewMemoryStore(0, nil), identity, statemgr.Options{Now: w.clock})
 	p.narrateAs("guard")
-	settings.Guard, settings.Grace = true, time.Duration(w.rand.IntN(2))*guardGrace
-	p.agent = agent.New(settings, p.parts(settings))
+	settings.Grace = time.Duration(w.rand.IntN(2)) * guardGrace
+	p.agent = agent.NewGuard(settings, p.parts(settings), func(*trade.Position) (trade.Levels, bool) { return trade.Levels{}, false })
 	return p
+}
+
+// loop is an agent or a guard.
+type loop interface {
+	Cycle(context.Context) error
+	Settled() bool
+}
+
+// blindWithoutBooks gives no look until the books are reconciled, so exits wait for those.
+type blindWithoutBooks struct{ agent.Venue }
+
+func (v blindWithoutBooks) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error) {
+	look, err := v.Venue.Observe(ctx, urgency)
+	if err != nil {
+		return nil, err
+	}
+	return look, v.Reconcile(ctx, look)
 }
 
 // narrateAs names the process, and puts what it books into the schedule's story.
@@ -134,7 +151,7 @@ func (p *process) parts(settings agent.Settings) agent.Parts {
 		},
 	}
 	if p.bug == needsOldBlock {
-		parts.Venue = struct{ agent.Venue }{parts.Venue} // and exits wait for the books
+		parts.Venue = blindWithoutBooks{parts.Venue}
 	}
 	return parts
 }

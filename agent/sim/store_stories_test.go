@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -171,4 +172,47 @@ func TestTheStopsOutlastAStandbyThatDiesBeforeItsFirstCommit(t *testing.T) {
 	w.chain.prices[0] *= 0.8
 	w.try(holder, 2*exitBlocksMax)
 	require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
+}
+
+// sellDuringOutage has the first token's stop signed while the store is down, and kept from being mined.
+func (w *world) sellDuringOutage(t *testing.T, agent *process) (exit trade.ID) {
+	position := agent.books.State().Positions["WBTC"]
+	w.troubles.storeDown = true
+	w.chain.prices[0] *= 0.8
+	w.mineSoon()
+	_ = agent.cycle()
+	require.Len(t, agent.books.State().Unsettled(), 1)
+	return trade.ExitID(position.ID, 0)
+}
+
+func TestWhatAnExitDidWithoutTheStoreOutlastsAFailedCommitAndARebuild(t *testing.T) {
+	w := holdingBoth(t)
+	w.store = statemgr.NewMemoryStore(100, w.clock)
+	agent := w.copies[0]
+	w.try(agent, 3)
+	exit := w.sellDuringOutage(t, agent)
+
+	// The store is back for the lease and the state, and fails again at the commit.
+	w.troubles.storeDown = false
+	require.NoError(t, agent.books.Hold(t.Context()))
+	w.troubles.storeDown = true
+	require.Error(t, agent.books.Commit(t.Context()))
+
+	// A new venue, as a rebuild makes, knows nothing of what the last one sent.
+	w.troubles.storeDown = false
+	require.NoError(t, agent.books.Hold(t.Context()))
+	require.NoError(t, agent.books.Commit(t.Context()))
+	look, err := agent.venue(tokens).Observe(t.Context(), trade.Routine)
+	require.NoError(t, err)
+	require.True(t, agent.venue(tokens).Busy(look, "WBTC"), "its transaction is tended")
+
+	w.run(t, agent, confirmations+2)
+	records := 0
+	require.NoError(t, w.store.Decisions(t.Context(), func(r *books.DecisionRecord) bool {
+		if r.ID == exit {
+			records++
+		}
+		return true
+	}))
+	require.Equal(t, 1, records)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/agent"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -331,7 +332,7 @@ func (w *world) restore() {
 		return slices.ContainsFunc(w.chain.blocks, func(b *block) bool { return b.BlockHash == place.BlockHash }), nil
 	})
 	if err == nil {
-		_, err = p.venue(tokens).Sync(ctx)
+		err = agent.Sync(ctx, p.venue(tokens))
 	}
 	if err = errors.Join(err, p.books.Commit(ctx), p.books.Release(ctx)); err != nil {
 		w.fail("restore: %v", err)
@@ -347,7 +348,7 @@ func (w *world) calm() {
 		w.pass(min(5+i, 60))
 		w.chain.mine(w.now.Unix(), true)
 		w.checkNoRepeat()
-		if w.copies[0].dead || len(w.copies[0].agent.Tokens) < len(tokens) {
+		if w.copies[0].dead || len(w.copies[0].agent.(*agent.Agent).Tokens) < len(tokens) {
 			w.copies[0] = w.start()
 		}
 		p := w.copies[0]

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/agent"
 	"zqagent/chain"
 	"zqagent/market"
 	"zqagent/market/candlefile"
@@ -14,17 +13,17 @@ import (
 )
 
 // CandleSource opens the configured source, or joins an agent that already has.
-func (a *App) CandleSource(node *Node, markets *chain.Venue) (agent.CandleSource, error) {
+func (a *App) CandleSource(node *Node, markets *chain.Venue) (market.CandleSource, error) {
 	return a.candleSourceOf(node, markets, a.Config.Trading.Timeframe)
 }
 
-func (a *App) candleSourceOf(node *Node, markets *chain.Venue, length time.Duration) (agent.CandleSource, error) {
+func (a *App) candleSourceOf(node *Node, markets *chain.Venue, length time.Duration) (market.CandleSource, error) {
 	m := a.Config.Market
 	key := []any{"candles", a.Config.NodeURLs(), markets.Base(), markets.Tokens(), length, m.Source, m.URL.Reveal(), m.Network, m.Pairs}
-	return pooled(a.pool, key, func() (agent.CandleSource, error) { return a.openCandles(node, markets, length) })
+	return pooled(a.pool, key, func() (market.CandleSource, error) { return a.openCandles(node, markets, length) })
 }
 
-func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration) (agent.CandleSource, error) {
+func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration) (market.CandleSource, error) {
 	cfg := a.Config
 	if cfg.Market.Source == "oracle" {
 		return markets.Candles(length, a.Progress("rebuilding candles of %s from oracle rounds")), nil

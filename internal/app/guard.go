@@ -9,8 +9,8 @@ import (
 
 	"zqagent/agent"
 	"zqagent/chain/keys"
-	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -38,17 +38,26 @@ func (a *App) GuardAddress() (common.Address, error) {
 	return AddressOf(key), err
 }
 
-// BuildGuard builds an agent that only enforces stops, on books of its own. Nothing
-// of it reaches Redis, the model or a source of candles.
+// Guard is a guard's loop, with the parts that its process reaches into.
+type Guard struct {
+	*agent.Guard
+	*tradingPlace
+	Books *statemgr.Manager
+	// Cycled hears how each cycle ended. Set it before the first.
+	Cycled func(error)
+}
+
+// BuildGuard builds the exits alone, on books of their own. Nothing of it reaches Redis,
+// the model or a source of candles.
 func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
-	openStore func(books.Identity) statemgr.Store, stopOf func(*trade.Position) (trade.Levels, bool),
-) (*Trader, error) {
+	openStore func(books.Identity) statemgr.Store, stopOf agent.StopSource,
+) (*Guard, error) {
 	m, err := a.openPlace(ctx, node, key)
 	if err != nil {
 		return nil, err
 	}
 	id, cfg := a.identity(node, m), a.Config
-	t := &Trader{tradingPlace: m, Books: statemgr.NewManager(openStore(id), id, statemgr.Options{}), Cycled: func(error) {}}
+	t := &Guard{tradingPlace: m, Books: statemgr.NewManager(openStore(id), id, statemgr.Options{}), Cycled: func(error) {}}
 	var assemble func(*tradingPlace) (agent.Settings, agent.Parts)
 	rebuild := func(ctx context.Context, held []trade.Token) (agent.Settings, agent.Parts, error) {
 		m, err := a.openPlace(ctx, withHeld(node, held), key)
@@ -61,16 +70,16 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 	assemble = func(m *tradingPlace) (agent.Settings, agent.Parts) {
 		tokens, traded := m.Chain.Tokens(), len(m.opened(node).Network.Traded)
 		settings := agent.Settings{
-			Guard: true, Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
+			Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
 			Tokens: slices.Clip(tokens[:traded]), ExitOnly: tokens[traded:], Stake: m.stake, Timeframe: cfg.Trading.Timeframe, Interval: cfg.Interval,
 			SlippageBps: cfg.Trading.SlippageBps, Deadline: cfg.Trading.Deadline, StallAfter: node.Network.StallAfter,
 		}
 		return settings, agent.Parts{
-			Books: t.Books, Venue: m.venue(t.Books), Provider: decision.Rules{}, Log: a.Log, Redact: a.Redact.String,
-			Stalled: node.Client.Rotate, StopOf: stopOf, Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild, Lacks: m.Lacks,
+			Books: t.Books, Venue: m.venue(t.Books), Log: a.Log, Redact: a.Redact.String,
+			Stalled: node.Client.Rotate, RateLimit: new(ethrpc.Queued), Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild, DegradedStart: m.DegradedStart,
 		}
 	}
 	settings, parts := assemble(m)
-	t.Agent, t.Venue = agent.New(settings, parts), parts.Venue
+	t.Guard = agent.NewGuard(settings, parts, stopOf)
 	return t, nil
 }

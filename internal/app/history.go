@@ -11,7 +11,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
 
-	"zqagent/agent"
 	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/internal/books"
@@ -35,7 +34,7 @@ const (
 
 // Candles is where an agent's candles come from.
 type Candles struct {
-	agent.CandleSource
+	market.CandleSource
 	// History is that same source if there is a strategy, and otherwise nil.
 	History *history.Source
 	// Traded and Watched are the tokens whose candles are needed. The strategy only
@@ -94,7 +93,7 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 }
 
 // withWatched adds to a source the tokens that the strategy reads and that are not traded under that name.
-func (a *App) withWatched(ctx context.Context, node *Node, traded []trade.Token, source agent.CandleSource, program *strategy.Program) (agent.CandleSource, []trade.Token, error) {
+func (a *App) withWatched(ctx context.Context, node *Node, traded []trade.Token, source market.CandleSource, program *strategy.Program) (market.CandleSource, []trade.Token, error) {
 	others := *node
 	others.Network.Traded = nil
 	for _, symbol := range program.Others() {
@@ -120,7 +119,7 @@ func (a *App) withWatched(ctx context.Context, node *Node, traded []trade.Token,
 
 // twoSources has a second source for some tokens.
 type twoSources struct {
-	first, second agent.CandleSource
+	first, second market.CandleSource
 	ofSecond      []trade.Token
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"zqagent/agent"
 	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/decision"
@@ -15,6 +14,7 @@ import (
 	"zqagent/decision/tools"
 	"zqagent/internal/modelstore"
 	"zqagent/internal/textfile"
+	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -23,7 +23,7 @@ import (
 const textFileBytesMax = 64 << 10
 
 // provider builds whoever the configuration asks for decisions.
-func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, candles agent.CandleSource) (decision.Provider, error) {
+func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, candles market.CandleSource) (decision.Provider, error) {
 	if a.Config.Provider() == "rules" {
 		return notingOwner{decision.Rules{Traced: true}, markets.Owner()}, nil
 	}
@@ -42,7 +42,7 @@ func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, c
 
 // DecisionOptions sets out the configured model, tools and memory. markets and
 // candles may be nil. With the rules provider there is no Transport.
-func (a *App) DecisionOptions(store statemgr.Store, markets *chain.Venue, candles agent.CandleSource) (decision.Options, error) {
+func (a *App) DecisionOptions(store statemgr.Store, markets *chain.Venue, candles market.CandleSource) (decision.Options, error) {
 	cfg := &a.Config.LLM
 	opts := decision.Options{MaxSteps: cfg.MaxSteps, Repairs: cfg.Repairs, Depth: new(decision.Depth(cfg.Brief)), Store: store, Sources: tools.Sources{
 		Timeframe: a.Config.Trading.Timeframe, Trades: store, NotesDir: string(cfg.NotesDir), Created: vaultCreation{store: store}.time,

@@ -30,8 +30,8 @@ type tradingPlace struct {
 	stake trade.Amount
 	// venue returns what trades there, and writes to these books.
 	venue func(*statemgr.Manager) agent.Venue
-	// Lacks is why it was opened only as far as exits need it, or nil.
-	Lacks error
+	// DegradedStart is why it was opened only as far as exits need it, or nil.
+	DegradedStart error
 	// candles is set once an agent is built on it.
 	candles *Candles
 }
@@ -63,7 +63,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}
-	return &tradingPlace{Chain: vault, stake: vault.Stake(), Lacks: lacks, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+	return &tradingPlace{Chain: vault, stake: vault.Stake(), DegradedStart: lacks, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
 }
 
 // opened returns the node with those of its traded tokens that the place has. They

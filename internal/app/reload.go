@@ -65,8 +65,8 @@ func (b assembly) reload(ctx context.Context, held []trade.Token) (settings agen
 	if err != nil {
 		return settings, parts, err
 	}
-	if place.Lacks != nil {
-		return settings, parts, place.Lacks
+	if place.DegradedStart != nil {
+		return settings, parts, place.DegradedStart
 	}
 	if settings, parts, err = b.on(ctx, place); err != nil {
 		return settings, parts, err

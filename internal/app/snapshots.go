@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"zqagent/agent"
 	"zqagent/internal/books"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -62,7 +63,7 @@ func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Sn
 		return done, nil, err
 	}
 	defer func() { _ = t.Books.Release(ctx) }() // it expires by itself otherwise
-	if _, err = t.Venue.Sync(ctx); err == nil {
+	if err = agent.Sync(ctx, t.Venue); err == nil {
 		err = errors.Join(t.Books.Commit(ctx), t.Books.Snapshot(ctx, true))
 	}
 	if err != nil {

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
 
 	"zqagent/agent"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
+	"zqagent/internal/risk"
 	"zqagent/market/candlefile"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -82,12 +85,16 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 	}
 	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
 	settings.Approval, settings.ApprovalTimeout = a.Config.Trading.Approval, a.Config.Trading.ApprovalTimeout
-	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger, Lacks: m.Lacks}
+	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger,
+		RateLimit: new(ethrpc.Queued), DegradedStart: m.DegradedStart}
 	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
 	}
 	if parts.Inputs, err = a.Inputs(settings.Strategy); err != nil {
 		return settings, parts, err
+	}
+	if settings.Exits.TrailingStopPct > 0 {
+		parts.Minutes = m.Chain.Candles(time.Minute, nil)
 	}
 	parts.Candles, settings.Watched = m.candles.CandleSource, m.candles.Watched
 	parts.Provider, err = a.provider(manager.Store(), node, m.Chain, parts.Candles)
@@ -126,7 +133,7 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings
 		Tokens: tokens, Stake: stake, Timeframe: t.Timeframe, Interval: cfg.Interval, MinConfidence: t.MinConfidence,
 		SlippageBps: t.SlippageBps, MaxDriftBps: t.MaxDriftBps, MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
 		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled, FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,
-		Protections: agent.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",
+		Protections: risk.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",
 		OwnStopLoss: a.Explicit("trading.stop_loss_pct"), OwnTrailingStop: a.Explicit("trading.trailing_stop_pct"),
 	}, err
 }
@@ -174,14 +181,14 @@ func swappedSince(look *trade.Look, booked uint64) bool {
 
 // checkPlace refuses a start that could open only what exits need, unless there may be something to sell.
 func checkPlace(ctx context.Context, t *Trader, state *books.State) error {
-	if t.Lacks == nil || mayHold(state) {
+	if t.DegradedStart == nil || mayHold(state) {
 		return nil
 	}
 	look, err := t.Chain.Observe(ctx)
 	if err != nil || swappedSince(look, state.Ledger.Swaps) {
 		return err
 	}
-	return t.Lacks
+	return t.DegradedStart
 }
 
 func (a *App) announce(t *Trader, state *books.State) {

@@ -134,14 +134,22 @@ func (f *Fault) Notice(control Control) string {
 	return strings.TrimSpace(strings.TrimSuffix(f.Message, outdated))
 }
 
-// BeingBought returns the tokens of the buys that are on their way: signed, or ordered by a command.
-func (s *State) BeingBought(control Control) (symbols []string) {
+// PendingBuys returns the orders of the buys that are signed and not settled.
+func (s *State) PendingBuys() (orders []*trade.Order) {
 	for _, pending := range s.Unsettled() {
 		for _, attempt := range pending.Attempts {
 			if order := attempt.Order; order != nil && order.Action == trade.Buy {
-				symbols = append(symbols, order.Token.Symbol)
+				orders = append(orders, order)
 			}
 		}
+	}
+	return orders
+}
+
+// BeingBought returns the tokens of the buys that are on their way: signed, or ordered by a command.
+func (s *State) BeingBought(control Control) (symbols []string) {
+	for _, order := range s.PendingBuys() {
+		symbols = append(symbols, order.Token.Symbol)
 	}
 	for _, command := range control.Commands {
 		if command.Buys() {

@@ -20,6 +20,14 @@ type Equity struct {
 	LockedDay int64 `json:"locked_day"`
 }
 
+// Value moves the curve to a valuation at market. One at midnight ends the day before.
+func (e *Equity) Value(at int64, profit, equity float64) {
+	if e.Valued {
+		e.Curve.Add(at-1, profit-e.Profit, equity)
+	}
+	e.Profit, e.Valued = profit, true
+}
+
 // ProfitAt returns all profit so far, with provisional fills and with open
 // positions at the given prices, and the equity that it is part of.
 func ProfitAt(s *State, price func(*trade.Position) float64) (profit, equity float64) {
@@ -54,11 +62,7 @@ func (e *Valued) reduce(s *State, out *Commit) error {
 	if !finite(e.Profit, e.Equity) {
 		return errors.New("a valuation must be a number")
 	}
-	if s.Equity.Valued {
-		// A valuation at midnight ends the day before.
-		s.Equity.Curve.Add(e.Time-1, e.Profit-s.Equity.Profit, e.Equity)
-	}
-	s.Equity.Profit, s.Equity.Valued = e.Profit, true
+	s.Equity.Value(e.Time, e.Profit, e.Equity)
 	out.changed |= chEquity
 	return nil
 }

@@ -22,6 +22,7 @@ var eventTypes = map[string]Event{
 	"signed":         (*Signed)(nil),
 	"taught":         (*Taught)(nil),
 	"peaked":         (*Peaked)(nil),
+	"unwatched":      (*Unwatched)(nil),
 	"stop_raised":    (*StopRaised)(nil),
 	"exit_signalled": (*ExitSignalled)(nil),
 	"rearmed":        (*Rearmed)(nil),

@@ -29,6 +29,20 @@ func (e *Peaked) reduce(s *State, out *Commit) error {
 	return nil
 }
 
+// Unwatched sets the span whose peak a position still lacks. A zero span means none.
+type Unwatched struct {
+	Symbol string `json:"symbol"`
+	trade.Span
+}
+
+func (e *Unwatched) reduce(s *State, out *Commit) error {
+	if p := s.Positions[e.Symbol]; p != nil {
+		p.Unwatched = e.Span
+		out.changed |= chPositions
+	}
+	return nil
+}
+
 func checkLevels(l trade.Levels) error {
 	if !finite(l.StopPrice, l.TargetPrice) || l.StopPrice < 0 || l.TargetPrice < 0 {
 		return errors.New("a stop or a target is no price")

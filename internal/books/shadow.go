@@ -43,6 +43,11 @@ type Shadow struct {
 // declined is the strategy's trade, and shows what the strategy alone would have made.
 func (s *Shadow) EndsOnSell() bool { return s.Cause != ShadowDeclined && s.Cause != ShadowUnanswered }
 
+// Return is what the buy would have made if sold at a price, as a fraction and after all costs.
+func (s *Shadow) Return(price float64) float64 {
+	return float64(price/s.Reference*(1-s.Fees)) - 1 - s.Gas
+}
+
 const followedKept = 100
 
 // Followed is what a buy that was held back would have made.
@@ -94,7 +99,7 @@ func (e *ShadowClosed) reduce(s *State, out *Commit) error {
 	if shadow == nil || !(e.Price > 0) || !finite(e.Price/shadow.Reference) {
 		return fmt.Errorf("%s has no shadow to close at %v", e.Symbol, e.Price)
 	}
-	r := float64(e.Price/shadow.Reference*(1-shadow.Fees)) - 1 - shadow.Gas
+	r := shadow.Return(e.Price)
 	learning.Learn(&s.Patterns, e.Symbol, shadow.Setup, r, shadow.Confidence, e.Time)
 	s.Patterns.Tokens[e.Symbol].Setups[shadow.Setup].Shadows++
 	switch shadow.Cause {

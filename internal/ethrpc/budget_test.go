@@ -274,10 +274,10 @@ func TestAWaitForTheBudgetShowsAndEndsWithItsContext(t *testing.T) {
 		ended := make(chan error)
 		go func() { ended <- ask(ctx, c, 1) }()
 		time.Sleep(time.Second)
-		assert.True(t, queued.Now())
+		assert.True(t, queued.Waiting())
 		cancel()
 		require.ErrorIs(t, <-ended, context.Canceled)
-		assert.False(t, queued.Now())
+		assert.False(t, queued.Waiting())
 	})
 }
 

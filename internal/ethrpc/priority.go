@@ -64,8 +64,8 @@ func (q *Queued) Track(ctx context.Context) context.Context {
 	return context.WithValue(ctx, queuedKey{}, q)
 }
 
-// Now reports whether a request is waiting.
-func (q *Queued) Now() bool { return q.requests.Load() > 0 }
+// Waiting reports whether a request is waiting.
+func (q *Queued) Waiting() bool { return q.requests.Load() > 0 }
 
 // markQueued counts one of the context's requests as waiting, until done is called.
 func markQueued(ctx context.Context) (done func()) {

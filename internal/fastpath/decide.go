@@ -32,7 +32,7 @@ func (r *run) decide() {
 		switch t := &r.tokens[i]; {
 		case t.question.waiting && !t.question.buys:
 			r.act(t)
-		case r.sells && t.holding && r.canAsk(t):
+		case r.keys.Sells && t.holding && r.canAsk(t):
 			if signal := t.seeker.Decide(new(r.account(t))); signal.Action == trade.Sell {
 				r.funds.ExpectSale(signal.Share * t.position.quantity * t.price)
 				r.ask(t)
@@ -59,7 +59,7 @@ func (r *run) ask(t *token) {
 	q := &t.question
 	q.account, q.time, q.price = r.account(t), r.now, t.price
 	signal := t.seeker.Decide(&q.account)
-	stoppedOut := r.weighs && !t.holding && t.stopped
+	stoppedOut := r.keys.Weight && !t.holding && t.stopped
 	q.buys, q.share = signal.Action == trade.Buy && !stoppedOut, signal.Share
 	switch {
 	case q.buys:
@@ -109,8 +109,7 @@ func (r *run) reduce(t *token) {
 }
 
 func (r *run) tooSmall(value, gasPctMax float64) bool {
-	dollars := value * r.rate
-	return dollars < books.DustUSD || 100*r.gasUSD/dollars > cmp.Or(gasPctMax, 100)
+	return risk.TooSmall(value*r.rate, r.gasUSD, gasPctMax)
 }
 
 // roundTripCost returns the pool's fees and the gas, as fractions of an order.
@@ -127,7 +126,7 @@ func (r *run) buy(t *token) string {
 		return otherGate
 	}
 	amount := r.stake
-	if r.sizes {
+	if r.keys.Size {
 		amount = r.roundDown(math.Nextafter(size, math.Inf(1))) // 100.1 is a little under that as a float
 	}
 	if r.cash > 0 {
@@ -175,8 +174,7 @@ func (r *run) mayBuy(t *token, amount, quantity float64) bool {
 	if fees, gas := r.roundTripCost(amount); s.Protections.MaxCostPct > 0 && 100*(fees+gas) > s.Protections.MaxCostPct {
 		return false
 	}
-	apartBps := func(x, from float64) float64 { return math.Abs(x/from-1) * 10_000 }
 	pool := amount / quantity * r.pool.Kept
-	drift := max(apartBps(pool, cmp.Or(r.pool.PriceFor(r.stake, asked, r.rate), asked)), apartBps(t.price, asked))
-	return apartBps(pool, t.price) <= float64(s.MaxPoolGapBps) && drift <= float64(s.MaxDriftBps)
+	drift := max(risk.ApartBps(pool, cmp.Or(r.pool.PriceFor(r.stake, asked, r.rate), asked)), risk.ApartBps(t.price, asked))
+	return risk.ApartBps(pool, t.price) <= float64(s.MaxPoolGapBps) && drift <= float64(s.MaxDriftBps)
 }

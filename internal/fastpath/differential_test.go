@@ -18,6 +18,7 @@ import (
 	"zqagent/decision"
 	"zqagent/internal/input"
 	"zqagent/internal/lists"
+	"zqagent/internal/risk"
 	"zqagent/internal/strategy"
 	"zqagent/internal/testenv"
 	"zqagent/market"
@@ -90,7 +91,7 @@ func (d dice) settings(period time.Duration) agent.Settings {
 			StopLossPct: pick(d, 0, 0, 2.0), TakeProfitPct: pick(d, 0, 0, 3.0), TrailingStopPct: pick(d, 0, 0, 0, 2.5), MaxHold: pick(d, 0, 0, 6*period, 5*period/2),
 		},
 		Learning: d.IntN(3) > 0, VetoOff: d.IntN(3) == 0, FundingGate: d.IntN(6) == 0,
-		Protections: agent.Protections{
+		Protections: risk.Protections{
 			CooldownCandles: pick(d, 0, 1, 3), StoplossGuardTrades: pick(d, 0, 2), StoplossGuardLock: 12 * time.Hour, DailyLossPct: pick(d, 0, 0.3, 2),
 			MaxDrawdownPct: pick(d, 0, 0.7, 5), MaxDrawdownLock: 20 * period, LowProfitTrades: pick(d, 0, 0, 2), LowProfitLock: 5 * period,
 			MaxCostPct: pick(d, 0, 1.0), OpenPositions: d.IntN(3) > 0,
@@ -102,7 +103,7 @@ func (d dice) settings(period time.Duration) agent.Settings {
 func (d dice) plan(t *testing.T) *backtest.Plan {
 	const epoch, n = 1_704_067_200, 500
 	length := pick(d, time.Minute, time.Hour, time.Hour, 4*time.Hour)
-	period, base := seconds(length), pick(d, trade.Currency{Symbol: "USDC", Decimals: 6}, trade.Currency{Symbol: "DAI", Decimals: 18})
+	period, base := int64(length.Seconds()), pick(d, trade.Currency{Symbol: "USDC", Decimals: 6}, trade.Currency{Symbol: "DAI", Decimals: 18})
 	start := epoch + pick(d, 0, 0, 0, period/2)
 	plan := &backtest.Plan{Provider: decision.Rules{}, Settings: d.settings(length), Costs: backtest.Costs{
 		FeePct: pick(d, 0, 0.05, 0.3), SlippagePct: pick(d, 0, 0.05), GasUSD: pick(d, 0, 0.02, 0.6), PoolDepthUSD: pick(d, 0, 0, 47_123.0),
@@ -212,7 +213,7 @@ func TestBuiltInStrategiesMakeTheCyclesTradesOnRealCandles(t *testing.T) {
 			Settings: agent.Settings{
 				Tokens: []trade.Token{{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}}}, Stake: usdc.MustParse("100"), Timeframe: 24 * time.Hour,
 				MaxDriftBps: 100, MaxPoolGapBps: 200, MaxOpenTrades: 3, Learning: true, Exits: trade.ExitRules{StopLossPct: 25},
-				Protections: agent.Protections{CooldownCandles: 1, DailyLossPct: 5, MaxDrawdownPct: 15, MaxDrawdownLock: 7 * 24 * time.Hour, MaxCostPct: 1, OpenPositions: true},
+				Protections: risk.Protections{CooldownCandles: 1, DailyLossPct: 5, MaxDrawdownPct: 15, MaxDrawdownLock: 7 * 24 * time.Hour, MaxCostPct: 1, OpenPositions: true},
 			},
 		}
 		plan.Settings.Strategy, err = s.Compile(24 * time.Hour)

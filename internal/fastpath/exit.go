@@ -48,18 +48,16 @@ func (r *run) followStrategy(t *token) {
 	case t.holding:
 		account := r.account(t)
 		t.trail(&account, &t.position.Levels)
-		if r.sells && !t.position.exitSignalled && sellsAll(t.seeker.Decide(&account)) {
+		if r.keys.Sells && !t.position.exitSignalled && t.seeker.Decide(&account).SellsAll() {
 			t.position.exitSignalled = true
 			r.funds.ExpectSale(account.Quantity * t.price)
 		}
 	case t.shadowed:
 		r.followShadow(t)
-	case r.weighs && t.stopped:
+	case r.keys.Weight && t.stopped:
 		t.stopped = !t.seeker.Decide(new(r.flatAccount())).ZeroWeight
 	}
 }
-
-func sellsAll(signal strategy.Signal) bool { return signal.Action == trade.Sell && signal.Share == 1 }
 
 func (t *token) trail(account *strategy.Account, levels *trade.Levels) {
 	if stop := t.seeker.Trail(account); stop > levels.StopPrice {
@@ -67,24 +65,15 @@ func (t *token) trail(account *strategy.Account, levels *trade.Levels) {
 	}
 }
 
-func (r *run) flatAccount() strategy.Account {
-	return strategy.Account{Equity: r.funds.Equity, Cash: r.funds.Cash, Stake: r.stake, Tokens: len(r.tokens), Confidence: 100}
-}
+func (r *run) flatAccount() strategy.Account { return r.funds.Account(r.stake, len(r.tokens)) }
 
 // account is what the strategy sees of a token at its last close.
 func (r *run) account(t *token) strategy.Account {
-	if !t.holding {
-		return r.flatAccount()
-	}
-	p := &t.position
-	account := r.heldAccount(&p.Entry)
-	account.Quantity, account.Buys, account.Sales = p.quantity, p.buys, p.sales
-	return account
-}
-
-func (r *run) heldAccount(entry *trade.Entry) strategy.Account {
 	account := r.flatAccount()
-	account.Holding, account.Entry, account.Buys, account.Held = true, entry.Reference, 1, int((r.now-entry.OpenedAt+r.Period-1)/r.Period)
+	if p := &t.position; t.holding {
+		account.Hold(&p.Entry, p.quantity, r.now, r.Period)
+		account.Buys, account.Sales = p.buys, p.sales
+	}
 	return account
 }
 

@@ -2,9 +2,8 @@
 // so that a search can rank thousands of settings. It keeps its books in floats, shares
 // indicators between settings, and skips the candles on which nothing can happen.
 //
-// It restates what package agent does for a strategy without a model. The cycle stays the
-// judge: a seeded test holds the two to the same trades, so a change to the cycle's rules
-// must be made here too.
+// It calls the cycle's own rules for accounts, levels, locks and shadows, in the cycle's
+// order. A seeded test holds the two to the same trades.
 package fastpath
 
 import (
@@ -76,12 +75,11 @@ func NewMarket(plan *backtest.Plan) (*Market, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &s.Protections
 	m := &Market{
 		Tape: played, settings: s, pool: tape.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD),
 		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(), unitsPerBase: math.Pow10(int(plan.Wallet.Currency().Decimals)),
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
-		valuesAtMarket: p.OpenPositions && (p.DailyLossPct > 0 || p.MaxDrawdownPct > 0),
+		valuesAtMarket: s.Protections.ValuesAtMarket(),
 		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: played.Start(nil, nil, 0).Step,
 		input: plan.Inputs.Value,
 	}

@@ -1,6 +1,7 @@
 package fastpath
 
 import (
+	"zqagent/internal/books"
 	"zqagent/internal/learning"
 	"zqagent/internal/strategy"
 	"zqagent/market"
@@ -27,14 +28,13 @@ type Trip struct {
 	Spent, Profit      float64
 }
 
-// run is one setting under way. Its methods have the names of those of agent.Agent that they restate.
+// run is one setting under way.
 type run struct {
 	*Market
 	program *strategy.Program
 	course  *Course
 	tokens  []token
-	// weighs, sizes, sells and ownExits say which keys the strategy has.
-	weighs, sizes, sells, ownExits bool
+	keys    strategy.Keys
 
 	// now is the look's time. between is set from a candle's close until the next one opens.
 	now     int64
@@ -67,7 +67,7 @@ type token struct {
 
 	holding, shadowed bool
 	position          position
-	shadow            shadow
+	shadow            books.Shadow
 	question          question
 	// stopped is set after a stop or a forced exit, until the weight has been 0.
 	stopped     bool
@@ -78,9 +78,7 @@ type token struct {
 // Play runs a program of the market's strategy, and overwrites a course with the result.
 func (m *Market) Play(program *strategy.Program, course *Course) {
 	r := &run{Market: m, program: program, course: course, cash: m.wallet, rate: 1, tokens: make([]token, len(m.tracks))}
-	r.weighs = program.Has("weight")
-	r.sizes, r.sells = r.weighs || program.Has("size"), r.weighs || program.Has("exit") || program.Has("reduce")
-	r.ownExits = r.sells || program.Has("stop") || program.Has("target") || program.Has("trail")
+	r.keys = program.Keys()
 	course.Equity, course.Swaps = course.Equity[:0], course.Swaps[:0]
 	for i := range r.tokens {
 		t := &r.tokens[i]
@@ -185,7 +183,7 @@ func (r *run) readCandles(step int) {
 		if closed := int(t.closedBy[step]); closed > t.read {
 			t.read, r.undecided = closed, r.undecided+1
 			t.seeker.Seek(closed - 1)
-			if r.ownExits {
+			if r.keys.OwnExits() {
 				r.followStrategy(t)
 			}
 		}

@@ -1,38 +1,29 @@
 package fastpath
 
 import (
-	"cmp"
-
 	"zqagent/internal/books"
-	"zqagent/internal/learning"
 	"zqagent/internal/risk"
 	"zqagent/market"
 	"zqagent/trade"
 )
 
-// shadow is a buy that was held back, and is followed on paper so that its setup is scored.
-type shadow struct {
-	trade.Entry
-	setup     market.Setup
-	fees, gas float64
-	unfunded  bool
-}
-
+// openShadow follows on paper a buy that a gate held back, or probes a failed setup.
 func (r *run) openShadow(t *token, gate string) {
 	setup := t.setups[t.read-1]
-	if gate != risk.GateVeto && gate != risk.GateFunding {
-		due := risk.Minute(r.now)-risk.Minute(t.scores.ScoredAt) >= risk.HoldingTime(r.settings.Exits)
-		if r.ownExits && !t.question.buys || !due || t.scores.Verdict(setup) != learning.FailedSetup {
-			return
-		}
-	}
-	terms, err := t.seeker.BuyAt(new(r.flatAccount()), t.price)
-	if err != nil || terms.Stop >= t.price || terms.Size > 0 && terms.Size*r.rate < books.DustUSD {
+	mayProbe := !r.keys.OwnExits() || t.question.buys
+	if gate != risk.GateVeto && gate != risk.GateFunding && !(mayProbe && risk.ProbeDue(t.scores, setup, r.settings.Exits, r.now)) {
 		return
 	}
-	fees, gas := r.roundTripCost(cmp.Or(terms.Size, r.stake))
-	entry := trade.Entry{OpenedAt: r.now, Reference: t.price, Peak: t.price, Levels: trade.Levels{StopPrice: terms.Stop, TargetPrice: terms.Target}}
-	t.shadowed, t.shadow = true, shadow{entry, setup, fees, min(gas, 1), gate == risk.GateFunding}
+	levels, size, buys := t.seeker.PaperBuy(new(r.flatAccount()), t.price, books.DustUSD/r.rate)
+	if !buys {
+		return
+	}
+	fees, gas := r.roundTripCost(size)
+	entry := trade.Entry{OpenedAt: r.now, Reference: t.price, Peak: t.price, Levels: levels}
+	t.shadowed, t.shadow = true, books.Shadow{Entry: entry, Setup: uint8(setup), Fees: fees, Gas: min(gas, 1)}
+	if gate == risk.GateFunding {
+		t.shadow.Cause = books.ShadowUnfunded
+	}
 }
 
 func (r *run) exitShadow(t *token) {
@@ -45,9 +36,9 @@ func (r *run) exitShadow(t *token) {
 }
 
 func (r *run) followShadow(t *token) {
-	account := r.heldAccount(&t.shadow.Entry)
-	account.Quantity = r.stake / t.shadow.Reference
-	if sellsAll(t.seeker.Decide(&account)) {
+	account := r.flatAccount()
+	account.Hold(&t.shadow.Entry, r.stake/t.shadow.Reference, r.now, r.Period)
+	if t.seeker.Decide(&account).SellsAll() {
 		r.closeShadow(t, t.price)
 		return
 	}
@@ -55,10 +46,9 @@ func (r *run) followShadow(t *token) {
 }
 
 func (r *run) closeShadow(t *token, price float64) {
-	s := &t.shadow
-	outcome := float64(price/s.Reference*(1-s.fees)) - 1 - s.gas
-	t.learn(s.setup, outcome, r.now)
-	if s.unfunded {
+	outcome := t.shadow.Return(price)
+	t.learn(market.Setup(t.shadow.Setup), outcome, r.now)
+	if t.shadow.Cause == books.ShadowUnfunded {
 		r.approved.Add(outcome)
 	}
 	t.shadowed = false

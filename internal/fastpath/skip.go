@@ -43,7 +43,7 @@ func (r *run) skip(from int) int {
 func (r *run) wake(t *token, from int) int {
 	// Its last candle is always played, since what is held is sold there.
 	last := int(t.closedBy[len(r.Times)-1]) - 1
-	switch probes := r.learns && !r.ownExits && !t.holding && !t.shadowed; {
+	switch probes := r.learns && !r.keys.OwnExits() && !t.holding && !t.shadowed; {
 	case t.holding && t.position.exitSignalled:
 		return from
 	case t.read > last:

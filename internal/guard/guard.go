@@ -47,7 +47,7 @@ type Guard struct {
 	latest atomic.Pointer[Report]
 
 	// These are set by the start, and used on the cycle's goroutine.
-	trader *app.Trader
+	trader *app.Guard
 	store  *store
 	// reclaimed has, by symbol, the last position that was taken back on the agent's word.
 	reclaimed map[string]trade.ID

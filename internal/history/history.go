@@ -14,7 +14,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/agent"
 	"zqagent/internal/lists"
 	"zqagent/internal/timeframe"
 	"zqagent/market"
@@ -34,7 +33,7 @@ var ErrUnfit = errors.New("the strategy cannot get its candles")
 
 // Options describe a Source. Those from Page on are optional.
 type Options struct {
-	Live agent.CandleSource
+	Live market.CandleSource
 	// Name is the live source's, as market.source has it.
 	Name      string
 	Base      trade.Token
@@ -55,7 +54,7 @@ type Options struct {
 	Log    *zap.Logger
 }
 
-// Source is an agent.CandleSource with a memory. It is safe for concurrent use.
+// Source is an market.CandleSource with a memory. It is safe for concurrent use.
 type Source struct {
 	opts   Options
 	period int64
@@ -96,7 +95,7 @@ func (s *Source) series(token trade.Token) *series {
 	return s.tokens[token]
 }
 
-// Candles implements agent.CandleSource. After 0 it returns all that is kept, which
+// Candles implements market.CandleSource. After 0 it returns all that is kept, which
 // is at least what is needed unless the source and the file have less.
 func (s *Source) Candles(ctx context.Context, token trade.Token, after, until int64) ([]market.Candle, error) {
 	if err := s.checkVolume(); err != nil {

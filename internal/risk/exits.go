@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"zqagent/internal/learning"
 	"zqagent/internal/plain"
+	"zqagent/market"
 	"zqagent/trade"
 )
 
@@ -24,6 +26,12 @@ func HoldingTime(rules trade.ExitRules) int64 { return seconds(cmp.Or(rules.MaxH
 func ShadowRules(rules trade.ExitRules, timeframe time.Duration) trade.ExitRules {
 	rules.MaxHold = cmp.Or(rules.MaxHold, shadowCandlesMax*timeframe)
 	return rules
+}
+
+// ProbeDue reports whether a failed setup should be tried on paper. Without that, a veto on
+// a setup that nobody proposes could never lift.
+func ProbeDue(scores *learning.Scores, setup market.Setup, rules trade.ExitRules, now int64) bool {
+	return scores.Verdict(setup) == learning.FailedSetup && Minute(now)-Minute(scores.ScoredAt) >= HoldingTime(rules)
 }
 
 // TightExits warns of each exit rule that lies within the cost of a round trip, which is a fraction.

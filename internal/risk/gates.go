@@ -245,13 +245,19 @@ func CheckPartialSale(order *trade.Order, seen *Observed, limits *Limits) *Refus
 // percentage of it. With 0 for that, the gas may be as much as the swap.
 func checkSize(value float64, look *trade.Look, gasPctMax float64) *Refusal {
 	dollars, gas := value*look.BaseUSD.Float(), look.SwapGas.Float()*look.EtherUSD.Float()
-	switch most := cmp.Or(gasPctMax, 100); {
+	switch {
+	case !TooSmall(dollars, gas, gasPctMax):
+		return nil
 	case dollars < books.DustUSD:
 		return &Refusal{GateCost, "the order is worth less than a cent, so it is skipped"}
-	case 100*gas/dollars > most:
-		return Refuse(GateCost, "the order is worth $%.2f and its gas $%.2f, which is over %g%% of it, so it is skipped; see protections.max_cost_pct", dollars, gas, most)
 	}
-	return nil
+	return Refuse(GateCost, "the order is worth $%.2f and its gas $%.2f, which is over %g%% of it, so it is skipped; "+
+		"see protections.max_cost_pct", dollars, gas, cmp.Or(gasPctMax, 100))
+}
+
+// TooSmall is that rule, in dollars.
+func TooSmall(value, gas, gasPctMax float64) bool {
+	return value < books.DustUSD || 100*gas/value > cmp.Or(gasPctMax, 100)
 }
 
 // checkSession holds back a buy that the vault would refuse, or that could not
@@ -285,14 +291,16 @@ func positionRoomUSD(seen *Observed) trade.Amount {
 	return total.MulBpsDown(100 * seen.Look.Session.MaxPositionSizePct).Sub(held)
 }
 
+// ApartBps is how far one price is from another, in basis points.
+func ApartBps(price, from float64) float64 { return math.Abs(price/from-1) * bpsWhole }
+
 // CheckBuyPrice compares the price of a buy's fresh quote with the question's and the oracle's.
 func CheckBuyPrice(order *trade.Order, quote trade.Amount, q *Question, seen *Observed, limits *Limits) *Refusal {
-	apartBps := func(x, from float64) float64 { return math.Abs(x/from-1) * bpsWhole }
 	pool, oracle := order.AmountIn.Float()/quote.Float()*(1-seen.Token.Fee), seen.Token.Price
-	if gap := apartBps(pool, oracle); !(gap <= float64(limits.MaxPoolGapBps)) {
+	if gap := ApartBps(pool, oracle); !(gap <= float64(limits.MaxPoolGapBps)) {
 		return Refuse(GatePoolGap, "the pool's price is %.2f%% from the oracle's, above max_pool_gap_bps of %d", gap/100, limits.MaxPoolGapBps)
 	}
-	if drift := max(apartBps(pool, cmp.Or(q.PoolPrice, q.Price)), apartBps(oracle, q.Price)); !(drift <= float64(limits.MaxDriftBps)) {
+	if drift := max(ApartBps(pool, cmp.Or(q.PoolPrice, q.Price)), ApartBps(oracle, q.Price)); !(drift <= float64(limits.MaxDriftBps)) {
 		return Refuse(GateDrift, "the price moved %.2f%% after the question was asked, above max_drift_bps of %d", drift/100, limits.MaxDriftBps)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"zqagent/internal/books"
-	"zqagent/internal/timeframe"
 	"zqagent/trade"
 )
 
@@ -13,31 +12,7 @@ const (
 	// revertsMax swaps that revert in a row stop buys for revertPause.
 	revertsMax  = 3
 	revertPause = time.Hour
-	// GuardWindow is how far back StoplossGuard and LowProfitPairs look.
-	GuardWindow = 24 * time.Hour
 )
-
-// Protections stop buys after losses. Each is off at zero, and none stops an exit.
-type Protections struct {
-	// CooldownCandles is how many decisions may not buy a token after it was sold.
-	CooldownCandles int
-	// StoplossGuardTrades stop-losses within a day lock every token for StoplossGuardLock.
-	StoplossGuardTrades int
-	StoplossGuardLock   time.Duration
-	// DailyLossPct of equity, lost in one UTC day, locks every token until it ends.
-	DailyLossPct float64
-	// MaxDrawdownPct of equity, lost since its peak, locks every token for MaxDrawdownLock.
-	MaxDrawdownPct  float64
-	MaxDrawdownLock time.Duration
-	// LowProfitTrades round trips of one token within a day, if together they
-	// lost money, lock it for LowProfitLock.
-	LowProfitTrades int
-	LowProfitLock   time.Duration
-	// MaxCostPct is the greatest cost of a round trip, as a share of the stake.
-	MaxCostPct float64
-	// OpenPositions has DailyLossPct and MaxDrawdownPct count open positions at market.
-	OpenPositions bool
-}
 
 // Minute drops the seconds by which a block trails its candle, so that a span of
 // whole candles comes out the same on a chain as in a backtest.
@@ -94,45 +69,34 @@ func LocksAtMarket(p Protections, equity *books.Equity, now int64) []books.Lock 
 }
 
 func (l *lockList) cooldown(trip *trade.RoundTrip, mark *books.Mark, period int64) {
-	if l.CooldownCandles == 0 {
-		return
-	}
-	nextDecision := timeframe.Open(trip.ClosedAt, period)
+	var lastDecided int64
 	if mark != nil {
-		nextDecision = max(nextDecision, mark.Candle+2*period)
+		lastDecided = mark.Candle
 	}
-	l.add(CooldownLock, trip.Symbol, nextDecision+int64(l.CooldownCandles)*period, "%s was just sold", trip.Symbol)
+	l.add(CooldownLock, trip.Symbol, l.CooldownEnd(trip.ClosedAt, lastDecided, period), "%s was just sold", trip.Symbol)
 }
 
 // afterBadDay looks at the day that ends with the last of some round trips.
 func (l *lockList) afterBadDay(trips []trade.RoundTrip) {
-	last := &trips[len(trips)-1]
-	closed := Minute(last.ClosedAt)
-	stopped := func(trip *trade.RoundTrip) bool {
-		return (trip.Reason == trade.StopLoss || trip.Reason == trade.TrailingStop) && trip.Profit.Sign() < 0
+	symbol := trips[len(trips)-1].Symbol
+	day := l.JudgeDay(len(trips), func(i int) Outcome {
+		return Outcome{trips[i].Symbol, trips[i].ClosedAt, trips[i].Reason, trips[i].Return()}
+	})
+	if day.AllLockedUntil > 0 {
+		l.add(stoplossGuardLock, "", day.AllLockedUntil, "%d stop-losses within a day", day.stops)
 	}
-	stops, own, returns := 0, 0, 0.0
-	for i := len(trips) - 1; i >= 0 && closed-Minute(trips[i].ClosedAt) < seconds(GuardWindow); i-- {
-		if stopped(&trips[i]) {
-			stops++
-		}
-		if trips[i].Symbol == last.Symbol {
-			own, returns = own+1, returns+trips[i].Return()
-		}
-	}
-	if l.StoplossGuardTrades > 0 && stopped(last) && stops >= l.StoplossGuardTrades {
-		l.add(stoplossGuardLock, "", closed+seconds(l.StoplossGuardLock), "%d stop-losses within a day", stops)
-	}
-	if l.LowProfitTrades > 0 && own >= l.LowProfitTrades && returns < 0 {
-		l.add(lowProfitLock, last.Symbol, closed+seconds(l.LowProfitLock), "%d trades of %s within a day made %.2f%% together", own, last.Symbol, 100*returns)
+	if day.TokenLockedUntil > 0 {
+		l.add(lowProfitLock, symbol, day.TokenLockedUntil,
+			"%d trades of %s within a day made %.2f%% together", day.trades, symbol, 100*day.returns)
 	}
 }
 
 func (l *lockList) limitLosses(curve *books.Curve, at int64) {
-	if loss := curve.DayLossPct(); l.DailyLossPct > 0 && loss >= l.DailyLossPct {
-		l.add(books.DailyLossLock, "", curve.DayEnd(), "%.2f%% of equity was lost today", loss)
+	daily, drawdown := l.LossLocksEnd(curve, at)
+	if daily > 0 {
+		l.add(books.DailyLossLock, "", daily, "%.2f%% of equity was lost today", curve.DayLossPct())
 	}
-	if drawdown := curve.DrawdownPct(); l.MaxDrawdownPct > 0 && drawdown >= l.MaxDrawdownPct {
-		l.add(books.DrawdownLock, "", Minute(at)+seconds(l.MaxDrawdownLock), "equity is %.2f%% below its peak", drawdown)
+	if drawdown > 0 {
+		l.add(books.DrawdownLock, "", drawdown, "equity is %.2f%% below its peak", curve.DrawdownPct())
 	}
 }

@@ -67,7 +67,7 @@ func Load(ctx context.Context, name string, state *books.State, store modelstore
 			s.Equity = equity - profit + s.Profit
 		}
 	}
-	if status.Provider != (decision.Rules{}).Name() {
+	if status.Provider != decision.RulesName {
 		a.model = status.Provider
 	}
 	if rate := status.BaseUSD.Float(); rate > 0 {

@@ -20,10 +20,9 @@ type Buy struct {
 
 // Buy returns the terms of a buy at the last close, whether or not enter holds. Its
 // error says in plain words why there must be no buy.
-func (r *Runner) Buy(a *Account) (Buy, error) { return r.BuyAt(a, r.machine.Close()) }
+func (r *Runner) Buy(a *Account) (Buy, error) { return r.buyAt(a, r.machine.Close()) }
 
-// BuyAt is Buy at another price than the close.
-func (r *Runner) BuyAt(a *Account, price float64) (Buy, error) {
+func (r *Runner) buyAt(a *Account, price float64) (Buy, error) {
 	size, err := r.Size(a)
 	if err != nil {
 		return Buy{}, err
@@ -33,6 +32,14 @@ func (r *Runner) BuyAt(a *Account, price float64) (Buy, error) {
 		return Buy{}, err
 	}
 	return Buy{size, levels.StopPrice, levels.TargetPrice}, nil
+}
+
+// PaperBuy returns the levels and the size of a first buy that is only followed on paper.
+// It reports false where there would have been no buy, or one smaller than sizeMin.
+func (r *Runner) PaperBuy(a *Account, price, sizeMin float64) (levels trade.Levels, size float64, buys bool) {
+	buy, err := r.buyAt(a, price)
+	buys = err == nil && buy.Stop < price && (buy.Size == 0 || buy.Size >= sizeMin)
+	return trade.Levels{StopPrice: buy.Stop, TargetPrice: buy.Target}, cmp.Or(buy.Size, a.Stake), buys
 }
 
 // Size returns what a buy should spend, in the base, or 0 for trading.stake_amount.

@@ -1,5 +1,7 @@
 package strategy
 
+import "zqagent/trade"
+
 // Funds is the money that a strategy sees at one close, in the base. The close's
 // sales go first, and every buy then sees the same cash: what those sales left.
 type Funds struct {
@@ -28,4 +30,15 @@ func (f *Funds) TurnToBuys() { f.Cash, f.proceeds = f.Cash+f.proceeds, 0 }
 func (f *Funds) AfterSales(walletCash float64) float64 {
 	f.afterSales = max(f.afterSales, walletCash)
 	return f.afterSales
+}
+
+// Account returns what a strategy sees of a token without a position.
+func (f *Funds) Account(stake float64, tokens int) Account {
+	return Account{Equity: f.Equity, Cash: f.Cash, Stake: stake, Tokens: tokens, Confidence: 100}
+}
+
+// Hold adds a position of one buy to the account, as of a candle's close. period is in seconds.
+func (a *Account) Hold(entry *trade.Entry, quantity float64, closedAt, period int64) {
+	a.Holding, a.Entry, a.Quantity, a.Buys = true, entry.Reference, quantity, 1
+	a.Held = int(max(0, closedAt-entry.OpenedAt+period-1) / period)
 }

@@ -17,6 +17,9 @@ import (
 type Program struct {
 	*Strategy
 	Timeframe time.Duration
+	// IsFallback is set on a program that the user did not choose. It has no name in the
+	// status, is not shown to a model, and leaves the size of a buy to the settings.
+	IsFallback bool
 
 	graph *formula.Graph
 	named []term
@@ -149,3 +152,18 @@ func (p *Program) HasFixedWeight() (fixed bool) {
 	}
 	return fixed
 }
+
+// Keys says which kinds of rule a program has, so that a candle costs no more than they need.
+type Keys struct{ Weight, Size, Levels, Trail, Sells bool }
+
+// Keys returns the program's.
+func (p *Program) Keys() Keys {
+	weight := p.Has("weight")
+	return Keys{
+		Weight: weight, Size: p.SizesBuys(), Levels: p.Has("stop") || p.Has("target"),
+		Trail: p.Has("trail"), Sells: weight || p.Has("exit") || p.Has("reduce"),
+	}
+}
+
+// OwnExits reports whether the strategy ends positions by itself.
+func (k Keys) OwnExits() bool { return k.Levels || k.Trail || k.Sells }

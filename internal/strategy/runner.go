@@ -54,6 +54,9 @@ type Signal struct {
 	Reason string
 }
 
+// SellsAll reports whether the signal is to sell the whole position.
+func (s Signal) SellsAll() bool { return s.Action == trade.Sell && s.Share >= 1 }
+
 // NewRunner returns a runner that has seen no candle. input may be nil. It returns
 // the last value of a series that was known at a Unix time, or NaN.
 func (p *Program) NewRunner(symbol string, input func(name string, at int64) float64) *Runner {

@@ -1,0 +1,274 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"zqagent/decision"
+	"zqagent/internal/books"
+	"zqagent/internal/plain"
+	"zqagent/internal/risk"
+	"zqagent/internal/strategy"
+	"zqagent/internal/timeframe"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+const (
+	// badAnswersAlert is how many invalid answers in a row raise an alert.
+	badAnswersAlert = 3
+	// retryWindow is how long a strategy's order is tried again while the node gives no
+	// quote or cannot simulate it. Its next chance may be a day away.
+	retryWindow = 10 * time.Minute
+)
+
+// decisions decides on each token once a candle: it asks the strategy and the provider,
+// passes the answer through the gates, and records what came of it.
+type decisions struct {
+	*shared
+	market  *marketData
+	orders  *orders
+	exits   *exits
+	program *strategy.Program
+	keys    strategy.Keys
+	// modelDecidesAlone is set where there is a model, and the user has chosen no strategy.
+	modelDecidesAlone bool
+	// deciders has one for each token.
+	deciders []*decider
+	// funds are as of the newest candles' close. stake is the setting as a float.
+	funds strategy.Funds
+	stake float64
+	// request is reused, so that a HOLD allocates nothing.
+	request decision.Request
+	// badAnswers counts the invalid answers in a row.
+	badAnswers    int
+	lastBadAnswer string
+}
+
+// decider is the work on one token's decisions.
+type decider struct {
+	*tokenSeries
+	// question is the decision in the making. It is being asked, or is answered and awaits its gates.
+	question         question
+	asking, answered bool
+	// waiting says why there is no decision on the newest candle yet.
+	waiting string
+	// values are the strategy's at that candle, and missing says which exit rule has none.
+	values, missing string
+	// exitTrace explains the strategy's signal to sell.
+	exitTrace json.RawMessage
+	// minutesUntil is how far one-minute candles have been asked for.
+	minutesUntil    int64
+	fetchingMinutes bool
+	// These are reused, so that a HOLD allocates nothing.
+	advice  strategy.Advice
+	decided books.Decided
+}
+
+func newDecisions(s *shared, m *marketData, o *orders, x *exits) *decisions {
+	d := &decisions{
+		shared: s, market: m, orders: o, exits: x, program: m.program, keys: m.program.Keys(), stake: s.Stake.Float(),
+		modelDecidesAlone: m.program.IsFallback && s.hasModel(),
+	}
+	for _, series := range m.series {
+		d.deciders = append(d.deciders, &decider{tokenSeries: series})
+	}
+	return d
+}
+
+// decide asks about each token's newest candle, once, and acts on the answers.
+// A strategy's sales go first, so that its buys have the cash.
+func (d *decisions) decide(ctx context.Context, c *cycle) error {
+	if d.keys.Sells {
+		for _, t := range d.deciders {
+			if err := d.sellFirst(ctx, c, t); err != nil {
+				return err
+			}
+		}
+		d.funds.TurnToBuys()
+	}
+	for _, t := range d.deciders {
+		if !t.asking && !t.answered && d.canDecide(c, t) {
+			d.ask(ctx, c.look, t)
+		}
+		if err := d.act(ctx, c, t); err != nil {
+			return err
+		}
+		c.answerWaits = c.answerWaits || t.answered
+	}
+	return nil
+}
+
+// sellFirst makes the sale that the strategy wants at a new candle. It does not wait for
+// the model, whose answer about an older candle is dropped.
+func (d *decisions) sellFirst(ctx context.Context, c *cycle, t *decider) error {
+	state := d.books.State()
+	underWay := (t.asking || t.answered) && t.question.candle == t.reading.Candle.Time
+	if underWay && t.answered && t.question.answer.Action == trade.Sell {
+		return d.act(ctx, c, t) // it had to wait, and every buy waits for it
+	}
+	if state.Positions[t.Symbol] == nil || underWay || !d.canDecide(c, t) {
+		return nil
+	}
+	advice := d.advise(state, t)
+	if advice.Signal.Action != trade.Sell {
+		return nil
+	}
+	t.asking = false
+	d.funds.ExpectSale(advice.Signal.Share * advice.Account.Quantity * t.reading.Candle.Close)
+	d.ask(ctx, c.look, t)
+	return d.act(ctx, c, t)
+}
+
+// canDecide reports whether there is a candle to decide on, and notes what stands in the way.
+func (d *decisions) canDecide(c *cycle, t *decider) bool {
+	state, seen, candle := d.books.State(), &c.look.Tokens[t.index], t.reading.Candle.Time
+	cursor := state.Marks[t.Symbol]
+	t.waiting = ""
+	switch {
+	case t.exitOnly:
+		t.waiting = "it is not in trading.tokens, and is only looked after until it is sold"
+	case c.stall != "":
+		t.waiting = "the node is stalled"
+	case seen.Stale != "" || !(seen.Price > 0):
+		t.waiting = "its price feed cannot be trusted now"
+	case t.feed.fetching:
+		t.waiting = "its candles are being fetched"
+	case d.market.inputs.awaited && len(t.unread) > 0:
+		t.waiting = "its inputs are being fetched"
+	case len(t.unread) > 0 || d.market.awaitsLateCandles(c.now):
+		t.waiting = "it waits for another token's candle"
+	case !t.indicators.Ready():
+		t.waiting = fmt.Sprintf("it has %d of the %d candles that a decision needs", t.indicators.Len(), market.WarmupCandles)
+	case c.look.Time >= candle+3*d.period:
+		t.waiting = "its newest candle, of " + plain.Stamp(candle) + ", is too old"
+	case cursor != nil && (cursor.Candle >= candle || cursor.ActedAt >= candle+d.period):
+		// It has been decided.
+	case d.keys.Sells && state.Positions[t.Symbol] != nil && state.Positions[t.Symbol].ExitSignal != "":
+		t.waiting = "its position is being sold"
+	case d.orders.unconfirmed(c.look, t.Symbol):
+		t.waiting = "its last swap is not confirmed yet"
+	default:
+		return true
+	}
+	return false
+}
+
+// act gates the token's answer, if it has one, and records it unless it has to wait.
+func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
+	if !t.answered {
+		return nil
+	}
+	q, state := &t.question, d.books.State()
+	if cursor := state.Marks[t.Symbol]; cursor != nil && cursor.Candle >= q.candle {
+		t.answered = false // an exit settled it, or another copy did while this one had no lease
+		return nil
+	}
+	var v verdict
+	if q.actionable() {
+		if d.parts.Headless {
+			q.ID = trade.CandleID(state.Identity.Vault, t.Address, q.candle)
+		}
+		v = d.judge(ctx, c, t)
+	} else {
+		q.answer.Action = trade.Hold
+	}
+	switch {
+	case v.waits:
+		t.waiting = "its answer waits for another swap to settle"
+		return nil
+	case v.refused != nil && d.triesAgain(c.look, q, v.refused):
+		t.waiting = d.storable("its order will be tried again: " + v.refused.Detail)
+		return nil
+	}
+	t.answered, t.waiting = false, ""
+	d.noteAnswer(&q.answer)
+	t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
+		ID: q.ID, Time: c.look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price,
+		Values: t.values, Inputs: q.inputs, Sizing: v.sizing,
+		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis, Error: d.storable(q.answer.Error),
+		Declined: q.strategyBuys && q.answer.Action == trade.Hold && q.answer.Error == "",
+	}}
+	switch {
+	case v.send != nil && q.answer.Action == trade.Buy && d.Approval:
+		return d.propose(c, t, v.order)
+	case v.send != nil:
+		return d.orders.send(ctx, c, v, &t.decided)
+	case v.refused != nil:
+		t.decided.Gate, t.decided.Detail = v.refused.Gate, d.storable(v.refused.Detail)
+	}
+	if err := d.books.Apply(&t.decided); err != nil {
+		return err
+	}
+	return d.shadowUnsent(c, t)
+}
+
+// triesAgain reports whether a refusal may pass in a moment, and is worth waiting out.
+func (d *decisions) triesAgain(look *trade.Look, q *question, refused *risk.Refusal) bool {
+	passing := refused.Gate == risk.GateQuote || refused.Gate == risk.GateSimulation
+	return passing && !d.program.IsFallback && !d.parts.Await && look.Time-q.Time < min(seconds(retryWindow), d.period/2)
+}
+
+// undecided reports whether a question or an answer is under way.
+func (d *decisions) undecided() bool {
+	return slices.ContainsFunc(d.deciders, func(t *decider) bool { return t.asking || t.answered || t.fetchingMinutes })
+}
+
+// describe adds to the status what follows from the settings.
+func (d *decisions) describe(s *books.Status) {
+	s.Provider, s.Learning, s.VetoOff = d.parts.Provider.Name(), d.Learning, d.VetoOff
+	s.CooldownCandles = d.Protections.CooldownCandles
+	for _, watched := range d.Watched {
+		s.Watched = append(s.Watched, watched.Symbol)
+	}
+	if p := d.program; !p.IsFallback {
+		s.Strategy, s.MaxBuys = p.Name, min(p.MaxBuys, math.MaxInt32)
+		s.Weighted, s.FixedWeight = d.keys.Weight, p.HasFixedWeight()
+	}
+}
+
+func (d *decisions) describeToken(of token, s *books.TokenStatus) {
+	t := d.deciders[of.index]
+	s.Ready, s.Setup, s.Waiting, s.Values = t.indicators.Ready(), uint8(t.reading.Setup), t.waiting, t.values
+}
+
+func (d *decisions) raiseAlerts() {
+	for _, t := range d.deciders {
+		if t.missing != "" && d.books.State().Positions[t.Symbol] != nil {
+			d.alerts.raise("strategy "+t.Symbol,
+				fmt.Sprintf("the strategy cannot judge the position in %s, which keeps its stop: %s", t.Symbol, t.missing))
+		}
+	}
+	if d.badAnswers >= badAnswersAlert {
+		d.alerts.raise("model", "the model keeps failing to give a valid answer: "+d.lastBadAnswer)
+	}
+}
+
+// propose sets a buy that has passed its gates waiting for the operator, in place of sending it.
+func (d *decisions) propose(c *cycle, t *decider, order *trade.Order) error {
+	state, q, look, seen := d.books.State(), &t.question, c.look, &c.look.Tokens[t.index]
+	life := seconds(d.ApprovalTimeout)
+	if life == 0 {
+		life = timeframe.Open(look.Time+seconds(risk.ShortestAnswerLife), d.period) + d.period - look.Time
+	}
+	expires := c.now.Unix() + life
+	t.decided.Gate = risk.GateApproval
+	t.decided.Detail = "it waits for zqagent approve or reject until " + plain.Stamp(expires)
+	p := books.Proposal{
+		DecisionRecord: books.DecisionRecord{Decision: t.decided.Decision, Trace: t.decided.Trace, Order: order},
+		Quote:          order.Quote, PoolPrice: q.PoolPrice, Position: q.Position, Expires: expires, Life: life,
+		Standing: books.Standing{Head: seen.Head, Balance: state.Holdings[t.Symbol].Decimal()},
+		Shadow:   books.Shadow{Setup: uint8(q.setup), Confidence: q.answer.Confidence, Decision: q.ID},
+	}
+	enterShadow(&p.Shadow, look, seen, order.Levels, order.AmountIn.Float())
+	p.Stop, _ = d.Exits.Stop(p.Shadow.Entry)
+	p.Target = d.Exits.Target(p.Shadow.Entry)
+	if err := d.books.Apply(&t.decided); err != nil {
+		return err
+	}
+	return d.books.Apply(&books.Proposed{Proposal: p})
+}

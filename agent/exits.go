@@ -1,0 +1,180 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"zqagent/internal/books"
+	"zqagent/internal/risk"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// exitAllowance is how long an exit may be due and not mined before that raises an alert.
+const exitAllowance = 30 * time.Second
+
+// exits sells each position whose stop, target or time limit is due. It waits for
+// nothing but a node, and no veto, lock or pause applies to it.
+type exits struct {
+	*shared
+	lease  *lease
+	orders *orders
+	// termsOf says when a position must be sold, and explain adds to the record of its sale.
+	termsOf func(token, *trade.Position) exitTerms
+	explain func(*cycle, token, *books.Decided)
+	// states has one for each token.
+	states []exitState
+}
+
+// exitState is what is remembered of one token's exit from cycle to cycle.
+type exitState struct {
+	// dueSince is when the exit fell due, by the wall clock, or zero.
+	dueSince time.Time
+	reason   trade.ExitReason
+	sellCap  *sellCap
+}
+
+// exitTerms say when one position must be sold. They share nothing with the books,
+// so they can be judged beside the cycle.
+type exitTerms struct {
+	index int // of the token in a look
+	rules trade.ExitRules
+	entry trade.Entry
+	// ordered is the reason for a sale that is due at any price.
+	ordered trade.ExitReason
+}
+
+// judge returns why the position must be sold and at what price, or NoExit.
+func (e *exitTerms) judge(look *trade.Look) (trade.ExitReason, float64) {
+	prices := look.Tokens[e.index].ExitRange()
+	if reason, price := e.rules.Due(e.entry, prices, look.Time); reason != trade.NoExit {
+		return reason, price
+	}
+	return e.ordered, prices.Close
+}
+
+func (e *exitTerms) due(look *trade.Look) bool {
+	reason, _ := e.judge(look)
+	return reason != trade.NoExit
+}
+
+// carryOver keeps the exits that are under way when the list of tokens changes.
+func (x *exits) carryOver(before []token) {
+	states := make([]exitState, len(x.tokens))
+	for i, t := range x.tokens {
+		if was := slices.IndexFunc(before, func(was token) bool { return was.Token == t.Token }); was >= 0 {
+			states[i] = x.states[was]
+		}
+	}
+	x.states = states
+}
+
+// run checks every token. An error with one spares the others, unless it cost the right to sign.
+func (x *exits) run(ctx context.Context, c *cycle) (err error) {
+	for _, t := range x.tokens {
+		if err = errors.Join(err, x.check(ctx, c, t)); err != nil && !x.lease.maySign() {
+			break
+		}
+	}
+	return err
+}
+
+// check sells the token's position if that is due.
+func (x *exits) check(ctx context.Context, c *cycle, t token) error {
+	held := x.holding(c, t)
+	if held.Position == nil {
+		x.states[t.index].dueSince = time.Time{}
+		return nil
+	}
+	terms := x.terms(t, held.Position)
+	if reason, price := terms.judge(c.look); reason != trade.NoExit {
+		return x.sell(ctx, c, t, held, reason, price)
+	}
+	x.states[t.index].dueSince = time.Time{}
+	return x.raisePeak(c.look, t, &held.Position.Entry)
+}
+
+func (x *exits) terms(t token, p *trade.Position) exitTerms {
+	terms := x.termsOf(t, p)
+	terms.index = t.index
+	return terms
+}
+
+// raisePeak follows the highest price, which a trailing stop hangs from. A pool can be
+// pushed, so only the feeds' price counts.
+func (x *exits) raisePeak(look *trade.Look, t token, entry *trade.Entry) error {
+	if x.Exits.TrailingStopPct == 0 {
+		return nil
+	}
+	if seen := &look.Tokens[t.index]; seen.Stale == "" && seen.ExitRange().High > entry.Peak {
+		return x.books.Apply(&books.Peaked{Symbol: t.Symbol, Price: seen.ExitRange().High})
+	}
+	return nil
+}
+
+// sell sends the exit of a whole position.
+func (x *exits) sell(
+	ctx context.Context, c *cycle, t token, held risk.Holding, reason trade.ExitReason, price float64,
+) error {
+	state := &x.states[t.index]
+	state.dueSince, state.reason = cmp.Or(state.dueSince, c.now), reason
+	if c.now.Sub(state.dueSince) < x.lease.exitGrace() {
+		return nil
+	}
+	p, seen := held.Position, x.orders.observed(c, t)
+	order := risk.Sale(held.ExitID(seen.Token.Head), p, p.Quantity, reason, price, &seen)
+	v := x.orders.prepare(ctx, order, &seen, nil)
+	if v.refused != nil {
+		x.orders.raiseBlockedExit(t, reason, "cannot be sent: "+v.refused.Detail)
+	}
+	if v.send == nil {
+		return nil
+	}
+	decided := &books.Decided{Order: order, Decision: books.Decision{
+		ID: order.ID, Time: c.look.Time, Symbol: t.Symbol, Setup: market.Setup(p.Setup), Price: price,
+		Provider: books.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
+	}}
+	x.explain(c, t, decided)
+	err := x.orders.send(ctx, c, v, decided)
+	if c.reconciled && x.books.State().Positions[t.Symbol] == nil {
+		state.dueSince = time.Time{} // on paper it has already happened
+	}
+	return err
+}
+
+func (x *exits) isDue(t token) bool { return !x.states[t.index].dueSince.IsZero() }
+
+func (x *exits) anyDue() bool { return slices.ContainsFunc(x.tokens, x.isDue) }
+
+// longestWait is how long an exit may be due before it counts as blocked.
+func (x *exits) longestWait() time.Duration { return x.lease.exitGrace() + exitAllowance }
+
+// waiting reports whether an exit that is not blocked waits for its grace, for the sale
+// before it, or for a block.
+func (x *exits) waiting(now time.Time) bool {
+	return slices.ContainsFunc(x.tokens, func(t token) bool {
+		return x.isDue(t) && now.Sub(x.states[t.index].dueSince) <= x.longestWait() &&
+			!x.alerts.raised(books.ExitAlertKey(t.Symbol))
+	})
+}
+
+// raiseIfOverdue raises an alert for an exit that has been due too long, whatever the cause.
+func (x *exits) raiseIfOverdue(c *cycle, t token) {
+	state, since := &x.states[t.index], c.now
+	reason := state.reason
+	if x.isDue(t) {
+		since = state.dueSince.Add(x.lease.exitGrace())
+	}
+	// One that is on its way counts even if the price has come back, and through a restart.
+	if order, signed := x.orders.pendingExit(c.look, t); order != nil && signed.Before(since) {
+		reason, since = order.Reason, signed
+	}
+	if c.now.Sub(since) > exitAllowance {
+		x.orders.raiseBlockedExit(t, reason,
+			fmt.Sprintf("has not been mined in %s; check the node, and the price of gas", exitAllowance))
+	}
+}

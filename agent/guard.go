@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"zqagent/internal/books"
+	"zqagent/trade"
+)
+
+// StopSource returns the stop that the agent has for a position, if it is known.
+type StopSource func(*trade.Position) (trade.Levels, bool)
+
+// Guard is the agent's exits alone. It enforces stops, and only once one has been
+// due for Settings.Grace. One goroutine uses it.
+type Guard struct {
+	*core
+	stopOf StopSource
+}
+
+// NewGuard returns a guard that has not run yet. Its parts need no candles and no provider.
+func NewGuard(settings Settings, parts Parts, stopOf StopSource) *Guard {
+	g := &Guard{stopOf: stopOf}
+	g.core = newCore(g, parts)
+	g.exits.termsOf, g.chain.idleUrgency = g.stopTerms, trade.Watching
+	g.configure(settings, parts)
+	return g
+}
+
+func (g *Guard) runCycle(ctx context.Context, c *cycle) error {
+	if g.chain.read(ctx, c); c.look == nil {
+		return g.status.commitFailure(ctx, c, c.booksErr)
+	}
+	if err := errors.Join(g.exits.run(ctx, c), g.orders.tend(ctx, c)); err != nil {
+		return g.status.commitFailure(ctx, c, err)
+	}
+	if c.booksErr != nil {
+		g.alerts.raise("cycle", "the guard cannot read the vault's history, so it guards only the positions that it "+
+			"already knows; give it the agent's redis_url, or a node that keeps old blocks: "+c.booksErr.Error())
+	}
+	g.status.update(c, func(token, *books.TokenStatus) {})
+	g.watchStops(c)
+	if c.look.Session != nil {
+		g.watchKey(c.look)
+	}
+	return g.finishCycle(ctx, c)
+}
+
+// stopTerms prefers the agent's own stop to the guard's trading.stop_loss_pct.
+func (g *Guard) stopTerms(_ token, p *trade.Position) exitTerms {
+	terms := exitTerms{entry: p.Entry}
+	if levels, known := g.stopOf(p); known {
+		terms.entry.Levels = trade.Levels{StopPrice: levels.StopPrice, Trailed: levels.Trailed}
+	} else {
+		terms.rules.StopLossPct = g.Exits.StopLossPct
+	}
+	return terms
+}
+
+// watchStops raises an alert for each position that has no stop.
+func (g *Guard) watchStops(c *cycle) {
+	for _, t := range g.tokens {
+		p := g.exits.holding(c, t).Position
+		if p == nil {
+			continue
+		}
+		terms := g.stopTerms(t, p)
+		if stop, _ := terms.rules.Stop(terms.entry); stop == 0 {
+			g.alerts.raise("stop "+t.Symbol, fmt.Sprintf("the position in %s has no stop for the guard to enforce; "+
+				"set trading.stop_loss_pct, or give the strategy a stop and the guard the agent's redis_url", t.Symbol))
+		}
+	}
+}
+
+func (*Guard) busy() bool { return false }

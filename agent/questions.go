@@ -1,0 +1,125 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+
+	"zqagent/decision"
+	"zqagent/internal/books"
+	"zqagent/internal/risk"
+	"zqagent/internal/strategy"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// question is a decision in the making. Its answer is gated against a later look.
+type question struct {
+	risk.Question
+	candle int64 // its open
+	setup  market.Setup
+	// account is what the strategy saw, and share is how much of the position a SELL sells.
+	account strategy.Account
+	share   float64
+	// strategyBuys is set if the user's strategy would buy, and confirming if the provider
+	// is asked only whether it should.
+	strategyBuys, confirming bool
+	// inputs lists the values from outside that it rests on.
+	inputs string
+	answer decision.Answer
+}
+
+// actionable reports whether the answer is a valid BUY, or a SELL that the provider may give.
+func (q *question) actionable() bool {
+	return q.answer.Error == "" && (q.answer.Action == trade.Buy || q.answer.Action == trade.Sell && !q.confirming)
+}
+
+func (s *shared) hasModel() bool { return s.parts.Provider.Name() != decision.RulesName }
+
+// confirms reports whether the provider is asked only about the strategy's buys.
+func (d *decisions) confirms() bool { return !d.program.IsFallback && (d.Confirm || d.keys.Weight) }
+
+// buildRequest sets out the question about a token's newest candle.
+func (d *decisions) buildRequest(req *decision.Request, state *books.State, look *trade.Look, t *decider) {
+	seen := &look.Tokens[t.index]
+	if !d.parts.Headless {
+		req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
+	}
+	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, d.Timeframe, t.reading, t.indicators
+	req.Price, req.Stake, req.Exits, req.MinConfidence = seen.Price, d.Stake, d.Exits, d.MinConfidence
+	req.Fees, req.Gas = look.RoundTripCost(seen, d.stake)
+	req.State, req.Look, req.Charts, req.Inputs = state, look, d.market.charts, d.parts.Inputs
+	req.Learning, req.VetoOff, req.Strategy, req.Confirm = d.Learning, d.VetoOff, d.advise(state, t), d.confirms()
+	if d.modelDecidesAlone {
+		req.Strategy = nil // an empty strategy has nothing to tell it
+	}
+}
+
+// ask puts the question. A strategy's sale needs no provider, and neither does its HOLD
+// where the provider only confirms.
+func (d *decisions) ask(ctx context.Context, look *trade.Look, t *decider) {
+	req, seen, q := &d.request, &look.Tokens[t.index], &t.question
+	d.buildRequest(req, d.books.State(), look, t)
+	signal := &t.advice.Signal
+	q.candle, q.setup, q.share = t.reading.Candle.Time, t.reading.Setup, 1
+	q.inputs = d.market.inputs.line(q.candle+d.period, look.Time)
+	q.Question = risk.Question{
+		ID: req.ID, Time: look.Time, CandleClose: q.candle + d.period,
+		Price: seen.Price, PoolPrice: seen.PoolPrice, Head: seen.Head, Position: risk.PositionID(req.Position()),
+	}
+	q.account, q.strategyBuys = t.advice.Account, signal.Action == trade.Buy && !d.program.IsFallback
+	q.confirming = req.Confirm && q.strategyBuys
+	if signal.Action == trade.Sell {
+		q.share = signal.Share
+	}
+	if signal.Action == trade.Sell || req.Confirm && !q.strategyBuys {
+		q.answer, _ = decision.Rules{Traced: d.parts.Explain}.Begin(req)
+		t.answered = true
+		return
+	}
+	var pending decision.Pending
+	switch q.answer, pending = d.parts.Provider.Begin(req); {
+	case pending == nil:
+		t.answered = true
+	case d.parts.Await:
+		q.answer, t.answered = awaitAnswer(ctx, pending), true
+	default:
+		t.asking, t.waiting = true, "the model is thinking"
+		id := q.ID
+		d.background.start(func(ctx context.Context) result {
+			answer := awaitAnswer(ctx, pending)
+			return func(*cycle) {
+				if q.ID == id {
+					q.answer, t.asking, t.answered = answer, false, true
+				}
+			}
+		})
+	}
+}
+
+// awaitAnswer keeps a provider's bug from ending the process, and with it the exits.
+func awaitAnswer(ctx context.Context, pending decision.Pending) (answer decision.Answer) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			answer = decision.Answer{Action: trade.Hold, Error: fmt.Sprint("internal error in the provider: ", bug)}
+		}
+	}()
+	return pending(ctx)
+}
+
+// noteAnswer counts the model's invalid answers, and applies what it asks to have remembered.
+func (d *decisions) noteAnswer(answer *decision.Answer) {
+	switch {
+	case answer.Error != "":
+		d.badAnswers, d.lastBadAnswer = d.badAnswers+1, d.storable(answer.Error)
+	case answer.Provider != d.program.Name:
+		d.badAnswers = 0
+	}
+	for _, event := range answer.Events {
+		if failed, ok := event.(*books.Failed); ok {
+			d.parts.Log.Warn(failed.Message)
+		}
+		if err := d.books.Apply(event); err != nil {
+			d.alerts.raise("provider", err.Error())
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"zqagent/internal/plain"
+	"zqagent/internal/risk"
+	"zqagent/trade"
+)
+
+// judge makes the order for a BUY or SELL, and holds it against the present rather than its prompt.
+func (d *decisions) judge(ctx context.Context, c *cycle, t *decider) verdict {
+	q, seen, limits := &t.question, d.orders.observed(c, t.token), d.limits()
+	if refused := risk.CheckAnswer(q.answer.Action, q.answer.Confidence, &q.Question, &seen, &limits); refused != nil {
+		return verdict{refused: refused}
+	}
+	var order *trade.Order
+	var v verdict
+	switch {
+	case q.answer.Action == trade.Sell:
+		p := seen.State.Positions[t.Symbol]
+		order = risk.Sale(q.ID, p, risk.Share(p, q.share, &seen), trade.ExitSignal, seen.Token.Price, &seen)
+		if order.Partial {
+			v.sizing = fmt.Sprintf("%s%% of the position of %s", plain.Number(100*q.share), p.Quantity)
+			v.refused = risk.CheckPartialSale(order, &seen, &limits)
+		}
+	case seen.State.Proposals[t.Symbol] != nil:
+		v.refused = risk.Refuse(risk.GateApproval, "an earlier buy of %s still waits for approval", t.Symbol)
+	case d.orders.unconfirmed(c.look, "") || d.saleWaits():
+		return verdict{waits: true}
+	default:
+		order = risk.Buy(d.Stake, q.setup, &q.Question, &seen)
+		if !d.program.IsFallback { // without a strategy a buy is exactly the stake, or nothing
+			v.sizing, v.refused = d.sizeBuy(t, order, &seen)
+		}
+		if v.refused == nil {
+			v.refused = risk.CheckBuy(order, &seen, &limits)
+		}
+	}
+	if v.refused != nil {
+		return v
+	}
+	prepared := d.orders.prepare(ctx, order, &seen, &q.Question)
+	prepared.sizing = v.sizing
+	return prepared
+}
+
+// saleWaits reports whether one of the strategy's sales has yet to be sent.
+func (d *decisions) saleWaits() bool {
+	return d.keys.Sells && slices.ContainsFunc(d.deciders, func(t *decider) bool {
+		return t.answered && t.question.answer.Action == trade.Sell
+	})
+}
+
+// sizeBuy gives a buy the strategy's size, stop and target, and says how the size came about.
+func (d *decisions) sizeBuy(t *decider, order *trade.Order, seen *risk.Observed) (sizing string, refused *risk.Refusal) {
+	q := &t.question
+	if q.candle != t.reading.Candle.Time {
+		return "", &risk.Refusal{Gate: risk.GateOutdated, Detail: "another candle has closed since the question was asked"}
+	}
+	q.account.Confidence = float64(q.answer.Confidence)
+	q.account.Cash = d.funds.AfterSales(seen.State.Holding(d.Stake.Currency()).Float())
+	size, err := t.runner.Size(&q.account)
+	if err != nil {
+		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}
+	}
+	wanted, from := d.Stake, "trading.stake_amount is "
+	if d.keys.Size {
+		wanted, from = risk.Amount(size, d.Stake.Currency()), "the strategy asks for "
+	}
+	var cutTo string
+	order.AmountIn, cutTo = risk.Cut(wanted, seen)
+	order.Levels, order.Slopes, err = t.runner.CheckedLevels(&q.account, order.AmountIn.Float(), order.Price)
+	if err != nil {
+		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}
+	}
+	if refused := risk.CheckLevels(order.Levels, order.Price); refused != nil {
+		return "", refused
+	}
+	if p := seen.State.Positions[t.Symbol]; p != nil && d.Exits.Meets(p.Entry, order.Price) {
+		return "", &risk.Refusal{Gate: risk.GatePosition, Detail: "the position is being sold"}
+	}
+	switch {
+	case cutTo != "":
+		return fmt.Sprintf("%s%s, which is cut to %s: %s", from, plain.Clip(wanted.String(), 60), cutTo, order.AmountIn), nil
+	case d.parts.Explain:
+		return from + wanted.String(), nil
+	}
+	return "", nil
+}
