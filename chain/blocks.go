@@ -31,7 +31,7 @@ func (v *Venue) BlockHashes(ctx context.Context, numbers []uint64) ([]common.Has
 	}
 	hashes := lists.Map(numbers, func(number uint64) common.Hash { return found[number] })
 	if i := slices.Index(hashes, common.Hash{}); i >= 0 {
-		return nil, errs.Reword(fmt.Sprintf("the node has pruned block %d; add one that keeps more history to rpc_url", numbers[i]), ethrpc.ErrPruned, ErrNodeBehind)
+		return nil, errs.Reword(fmt.Sprintf("the node has pruned block %d; add one that keeps more history to rpc_url", numbers[i]), ethrpc.ErrPruned, ethrpc.ErrNodeBehind)
 	}
 	return hashes, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/testenv"
 	"zqagent/market"
 	"zqagent/market/candlefile"
@@ -73,22 +74,22 @@ func wander(seed uint64, from, to int64) (rounds []round) {
 	return rounds
 }
 
-// oracle is a source of hourly candles on a feedChain.
-type oracle struct {
+// oracleRig is a source of hourly candles on a feedChain.
+type oracleRig struct {
 	*feedChain
 	venue  *chain.Venue
 	source *chain.OracleCandles
 }
 
-func newOracle(t *testing.T, multicall bool, now int64, phases ...[]round) oracle {
+func newOracle(t *testing.T, multicall bool, now int64, phases ...[]round) oracleRig {
 	c := newFeedChain(t, multicall)
 	c.now, c.phases[etherFeed] = now, phases
 	venue := c.open(t)
 	c.node.seen()
-	return oracle{c, venue, venue.Candles(time.Hour, nil)}
+	return oracleRig{c, venue, venue.Candles(time.Hour, nil)}
 }
 
-func (o oracle) candles(t *testing.T, after, until int64) []market.Candle {
+func (o oracleRig) candles(t *testing.T, after, until int64) []market.Candle {
 	t.Helper()
 	candles, err := o.source.Candles(t.Context(), o.venue.Tokens()[0], after, until)
 	require.NoError(t, err)
@@ -244,7 +245,7 @@ func TestNoCandleIsFinishedFromANodeThatIsBehind(t *testing.T) {
 	o := newOracle(t, true, dawn+10*hour-1, rounds)
 	token := o.venue.Tokens()[0]
 	_, err := o.source.Candles(t.Context(), token, 0, dawn+10*hour)
-	require.ErrorIs(t, err, chain.ErrNodeBehind)
+	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
 	o.change(func() { o.now++ })
 	require.Len(t, o.candles(t, 0, dawn+10*hour), 10)
 
@@ -254,7 +255,7 @@ func TestNoCandleIsFinishedFromANodeThatIsBehind(t *testing.T) {
 	require.NoError(t, err)
 	o.change(func() { o.now = dawn + 30*hour })
 	_, err = o.source.Candles(t.Context(), token, dawn+9*hour, dawn+50*hour)
-	require.ErrorIs(t, err, chain.ErrNodeBehind)
+	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
 	o.change(func() { o.now = dawn + 50*hour })
 	require.Equal(t, expectedCandles(rounds, dawn+10*hour, dawn+50*hour), o.candles(t, dawn+9*hour, dawn+50*hour))
 }

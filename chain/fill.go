@@ -158,7 +158,7 @@ func (v *Venue) Receipt(ctx context.Context, hash common.Hash, order *trade.Orde
 	case receipt.Fill != nil:
 		receipt.Fill.Place, receipt.Fill.Gas = receipt.Place, receipt.Gas
 	case v.ours:
-		return nil, fmt.Errorf("%w: the node's receipt lacks the vault's record of a swap of %s", ErrUnknown, order.Token.Symbol)
+		return nil, fmt.Errorf("%w: the node's receipt lacks the vault's record of a swap of %s", ethrpc.ErrUnknown, order.Token.Symbol)
 	default:
 		receipt.Reverted = true // a vault that swallows a failed call has swapped as little as one that reverts
 	}

@@ -12,6 +12,7 @@ import (
 	"zqagent/chain"
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -99,7 +100,7 @@ func TestHistoryIsWholeOrAnError(t *testing.T) {
 		return r.relay.honest(c)
 	}
 	_, err := r.History(t.Context(), look, 0)
-	require.ErrorIs(t, err, chain.ErrNodeBehind)
+	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
 	r.relay.heal()
 
 	// Without its index a node still has each block's receipts. Without those, only the gas is lost.

@@ -16,10 +16,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
+	"zqagent/internal/ethrpc"
 )
 
 // quick keeps retries from slowing tests down.
-var quick = chain.Options{Backoff: time.Millisecond}
+var quick = ethrpc.Options{Backoff: time.Millisecond}
 
 type rpcCall struct {
 	ID     json.RawMessage   `json:"id"`
@@ -180,7 +181,7 @@ func status(code int) gate {
 	}
 }
 
-func dial(t testing.TB, opts chain.Options, nodes ...*mockNode) *chain.Client {
+func dial(t testing.TB, opts ethrpc.Options, nodes ...*mockNode) *chain.Client {
 	t.Helper()
 	var urls []string
 	for _, n := range nodes {

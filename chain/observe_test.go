@@ -15,6 +15,7 @@ import (
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/testchain"
 	"zqagent/market"
 	"zqagent/trade"
@@ -184,9 +185,9 @@ func TestANodeThatRunsBackwardsIsLeft(t *testing.T) {
 	order := r.order(newest, 0, trade.Buy, r.Stake())
 	stall(r.relay)
 	_, err := r.sign(newest, order)
-	require.ErrorIs(t, err, chain.ErrNodeBehind)
+	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
 	_, err = r.Quote(t.Context(), order.Token, order.Action, order.AmountIn)
-	require.ErrorIs(t, err, chain.ErrNodeBehind)
+	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
 	require.Equal(t, old.Place, r.look().Place, "when all agree, it may be a reorganisation")
 }
 
@@ -217,7 +218,7 @@ func TestTheDevnetsCandlesComeBackInProcess(t *testing.T) {
 	d, err := devnet.Start(devnet.Options{Candles: map[string][]market.Candle{"WETH": rows}})
 	require.NoError(t, err)
 	defer d.Close()
-	venue, err := chain.Open(t.Context(), chain.NewClient(d.RPC()), configOf(d.Info(), 0))
+	venue, err := chain.Open(t.Context(), &chain.Client{Client: ethrpc.NewClient(d.RPC())}, configOf(d.Info(), 0))
 	require.NoError(t, err)
 	source := venue.Candles(time.Hour, nil)
 	var got []market.Candle
@@ -244,7 +245,7 @@ func BenchmarkCycle(b *testing.B) {
 	defer d.Close()
 	cfg := configOf(d.Info(), 0)
 	cfg.Tokens = cfg.Tokens[:1]
-	venue, err := chain.Open(b.Context(), chain.NewClient(d.RPC()), cfg)
+	venue, err := chain.Open(b.Context(), &chain.Client{Client: ethrpc.NewClient(d.RPC())}, cfg)
 	require.NoError(b, err)
 	source, after := venue.Candles(time.Hour, nil), int64(0)
 	for b.Loop() {

@@ -37,7 +37,7 @@ func Open(ctx context.Context, client *Client, cfg Config) (v *Venue, err error)
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	err = ethrpc.AtHead(ctx, client.rpc().Head, func(head ethrpc.Header) error {
+	err = ethrpc.AtHead(ctx, client.Client.Head, func(head ethrpc.Header) error {
 		v, err = openAt(ctx, client, cfg, head)
 		return err
 	})
@@ -52,7 +52,7 @@ func openAt(ctx context.Context, client *Client, cfg Config, head ethrpc.Header)
 		return nil, ethrpc.SettingErrorf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
 	}
 	v := &Venue{
-		client: client.rpc(), sender: cmp.Or(cfg.Private, client).rpc(), reader: ethcall.Reader{Client: client.rpc()},
+		client: client.Client, sender: cmp.Or(cfg.Private, client).Client, reader: ethcall.Reader{Client: client.Client},
 		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed, sequencerGrace: oracle.SequencerGrace,
 		vault: cfg.Vault, manager: cfg.PermissionManager, intent: cfg.SwapIntent, key: cfg.Key,
 	}
@@ -136,7 +136,7 @@ func (o *opener) checkChain(ctx context.Context) error {
 		}
 		want = cmp.Or(want, id)
 		if id != want {
-			return ethrpc.SettingErrorf("%w: %s serves chain %d, but network is chain %d; change one of them", ErrWrongChain, client.Options().Setting, id, want)
+			return ethrpc.SettingErrorf("%w: %s serves chain %d, but network is chain %d; change one of them", ethrpc.ErrWrongChain, client.Options().Setting, id, want)
 		}
 	}
 	o.chainID = new(big.Int).SetUint64(want)

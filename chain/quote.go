@@ -86,6 +86,6 @@ func (c *Client) Quote(ctx context.Context, pool Route, in, out trade.Token, amo
 	}
 	a := asset{quoter: pool.Quoter, route: route.Direct(in.Address, pool.V3FeeTier, out.Address)}
 	quote := a.quoteCall(trade.Buy, amountIn)
-	err := ethcall.Reader{Client: c.rpc()}.Read(ctx, ethrpc.Latest, nil, []*ethcall.Call{quote})
+	err := ethcall.Reader{Client: c.Client}.Read(ctx, ethrpc.Latest, nil, []*ethcall.Call{quote})
 	return a.quoted(quote, out.Currency), err
 }

@@ -13,6 +13,7 @@ import (
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/gasfee"
 	"zqagent/internal/testchain"
 	"zqagent/trade"
 )
@@ -87,9 +88,9 @@ func (r *rig) look() *trade.Look {
 	return look
 }
 
-func feesAt(look *trade.Look) chain.Fees {
+func feesAt(look *trade.Look) gasfee.Fees {
 	tip := look.Account.Tip
-	return chain.Fees{Tip: tip, Cap: look.Account.BaseFee.MulBpsUp(20_000).Add(tip)}
+	return gasfee.Fees{Tip: tip, Cap: look.Account.BaseFee.MulBpsUp(20_000).Add(tip)}
 }
 
 // order asks for exactly what is quoted now.

@@ -66,7 +66,7 @@ func unsellable(amount trade.Amount, err error) error {
 func (v *Venue) simulate(ctx context.Context, look *trade.Look, s *ethcall.Batch, reverts revertContext) ([]byte, error) {
 	run := &ethcall.Call{From: &v.agent, To: v.vault, Data: vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)}
 	err := v.reader.Read(ctx, ethrpc.Pinned(look.BlockHash), nil, []*ethcall.Call{run})
-	if errors.Is(err, ErrNodeBehind) {
+	if errors.Is(err, ethrpc.ErrNodeBehind) {
 		// A free node may have dropped that state while a rate limit was waited out.
 		current := ethrpc.NotBefore(look.Block, new(ethrpc.Header))
 		err = v.reader.Read(ctx, ethrpc.Latest, []*ethrpc.Request{current}, []*ethcall.Call{run})

@@ -13,6 +13,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 	"zqagent/internal/testchain"
 	"zqagent/trade"
@@ -20,7 +21,7 @@ import (
 
 // sharing returns rigs of the same vault on one client that gathers their reads.
 func (r *rig) sharing(count int, gather time.Duration) []*rig {
-	client := dial(r.t, chain.Options{Gather: gather}, r.relay)
+	client := dial(r.t, ethrpc.Options{Gather: gather}, r.relay)
 	return inParallel(make([]*rig, count), func(*rig) *rig {
 		other := *r
 		var err error

@@ -76,7 +76,7 @@ func (v *Venue) checkOrder(order trade.Order) error {
 // SignSwap simulates the order at the latest sealed block and signs it. It sends
 // nothing. It returns a *RevertError if the swap would revert, and ErrNoGasMoney
 // if the key cannot pay the most that it could cost.
-func (v *Venue) SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees Fees) (Signed, error) {
+func (v *Venue) SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees gasfee.Fees) (Signed, error) {
 	if v.key == nil {
 		return Signed{}, errNoKey
 	}
@@ -92,14 +92,14 @@ func (v *Venue) SignSwap(ctx context.Context, look *trade.Look, order trade.Orde
 
 // SignCancel signs a transfer of nothing to the agent's own address, which uses
 // up the nonce. It sends nothing.
-func (v *Venue) SignCancel(ctx context.Context, nonce uint64, fees Fees) (Signed, error) {
+func (v *Venue) SignCancel(ctx context.Context, nonce uint64, fees gasfee.Fees) (Signed, error) {
 	if v.key == nil {
 		return Signed{}, errNoKey
 	}
 	return v.sign(ctx, ethcall.Message{From: &v.agent, To: &v.agent}, 0, revertContext{}, nonce, fees)
 }
 
-func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, reverts revertContext, nonce uint64, fees Fees) (Signed, error) {
+func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, reverts revertContext, nonce uint64, fees gasfee.Fees) (Signed, error) {
 	if fees.Tip.Sign() < 0 || fees.Cap.Cmp(fees.Tip) < 0 {
 		return Signed{}, fmt.Errorf("a tip of %s does not fit a fee cap of %s", fees.Tip, fees.Cap)
 	}
@@ -119,7 +119,7 @@ func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, 
 		if fees.CapMin.IsZero() || most.Cmp(fees.CapMin) < 0 || most.Cmp(fees.Tip) < 0 {
 			cost := limit.Mul(limit, fees.Cap.Units())
 			return Signed{}, fmt.Errorf("%w: %s holds %s and may need %s; send it ether, as `zqagent vault deposit --gas` does",
-				ErrNoGasMoney, v.agent, trade.Ether.Units(estimate.balance), trade.Ether.Units(cost.Add(cost, estimate.dataFee)))
+				ethrpc.ErrNoGasMoney, v.agent, trade.Ether.Units(estimate.balance), trade.Ether.Units(cost.Add(cost, estimate.dataFee)))
 		}
 		fees.Cap = most
 	}
@@ -169,7 +169,7 @@ func (v *Venue) estimateGas(ctx context.Context, msg ethcall.Message, blockMin u
 	}
 	for _, f := range []*ethrpc.Fault{run.Refusal, estimate.Refusal} {
 		if f != nil && !f.Reverted() {
-			return gasEstimate{}, fmt.Errorf("%w: the node said: %s; send ether to %s", ErrNoGasMoney, f.Text, v.agent)
+			return gasEstimate{}, fmt.Errorf("%w: the node said: %s; send ether to %s", ethrpc.ErrNoGasMoney, f.Text, v.agent)
 		} else if f != nil {
 			return gasEstimate{}, reverts.describe(f.Data, f.Text)
 		}

@@ -10,31 +10,11 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
-// The errors that callers branch on. Match them with errors.Is.
-var (
-	// ErrSetting marks an error that only a change of configuration mends.
-	ErrSetting = ethrpc.ErrSetting
-	// ErrWrongChain means that a node serves another chain than the configured one.
-	ErrWrongChain = ethrpc.ErrWrongChain
-	// ErrNodeBehind means that the node lacks a block that is known to exist.
-	ErrNodeBehind = ethrpc.ErrNodeBehind
-	// ErrUnknown means that the node cannot say yet what became of a transaction.
-	ErrUnknown = ethrpc.ErrUnknown
-	// ErrNonceUsed means that a transaction with this nonce has been mined. It
-	// may be the very one that was sent.
-	ErrNonceUsed = ethrpc.ErrNonceUsed
-	// ErrUnderpriced means that the fee is too low, for the node or for
-	// replacing the transaction that holds the nonce.
-	ErrUnderpriced = ethrpc.ErrUnderpriced
-	// ErrNoGasMoney means that the agent's key cannot pay for the transaction.
-	ErrNoGasMoney = ethrpc.ErrNoGasMoney
-	// ErrUnsellable means that a token, once bought, could not be sold again.
-	ErrUnsellable = errors.New("the token could not be sold again")
-)
+// ErrUnsellable means that a token, once bought, could not be sold again.
+var ErrUnsellable = errors.New("the token could not be sold again")
 
 // The values of Config.Rollup.
 const (

@@ -7,8 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
-	feeds "zqagent/internal/oracle"
+	"zqagent/internal/oracle"
 )
 
 func TestTheEstimateOfAWalkIsNearWhatRealRoundsTake(t *testing.T) {
@@ -19,9 +18,9 @@ func TestTheEstimateOfAWalkIsNearWhatRealRoundsTake(t *testing.T) {
 	now, split := rounds[len(rounds)-1].time, len(rounds)*3/4
 	for name, phases := range map[string][][]round{"one phase": {rounds}, "a young phase": {rounds[:split], rounds[split:]}} {
 		o, start := newOracle(t, true, now, phases...), now-240*24*hour
-		reader := ethcall.Reader{Client: (*ethrpc.Client)(dial(t, quick, o.node)), Multicall: true}
+		reader := ethcall.Reader{Client: dial(t, quick, o.node).Client, Multicall: true}
 		o.node.seen()
-		estimate, err := feeds.WalkRequests(t.Context(), reader, map[common.Address]int64{etherFeed: start, dollarFeed: start})
+		estimate, err := oracle.WalkRequests(t.Context(), reader, map[common.Address]int64{etherFeed: start, dollarFeed: start})
 		require.NoError(t, err)
 		require.Len(t, o.node.seen(), 2)
 		o.candles(t, start, now)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -27,15 +28,15 @@ type Listed[T any] struct {
 // grow with their number. An empty cursor stands beyond the newest record.
 type ArchiveStore interface {
 	// TradePage returns the fills before a cursor, newest first.
-	TradePage(ctx context.Context, before string, limit int) ([]Listed[Entry], error)
+	TradePage(ctx context.Context, before string, limit int) ([]Listed[books.Entry], error)
 	// DecisionPage returns the decisions before a cursor, newest first.
-	DecisionPage(ctx context.Context, before string, limit int) ([]Listed[Decision], error)
+	DecisionPage(ctx context.Context, before string, limit int) ([]Listed[books.Decision], error)
 	// FindDecision returns a decision's record, or nil. It looks back a bounded way
 	// from the cursor, or without one from the decision's fill or the newest record.
-	FindDecision(ctx context.Context, id trade.ID, cursor string) (*DecisionRecord, error)
+	FindDecision(ctx context.Context, id trade.ID, cursor string) (*books.DecisionRecord, error)
 	// TradesFrom visits a decision's confirmed fill and a bounded number of those
 	// after it, while visit returns true.
-	TradesFrom(ctx context.Context, id trade.ID, visit func(*Entry) bool) error
+	TradesFrom(ctx context.Context, id trade.ID, visit func(*books.Entry) bool) error
 }
 
 // memoryPage pages through records whose cursor is their key.
@@ -58,25 +59,25 @@ func memoryPage[R, T any](records []R, before string, limit int, list func(*R) L
 }
 
 // TradePage implements ArchiveStore.
-func (m *MemoryStore) TradePage(_ context.Context, before string, limit int) ([]Listed[Entry], error) {
+func (m *MemoryStore) TradePage(_ context.Context, before string, limit int) ([]Listed[books.Entry], error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return memoryPage(m.trades, before, limit, func(e **Entry) Listed[Entry] { return Listed[Entry]{**e, (*e).Key()} })
+	return memoryPage(m.trades, before, limit, func(e **books.Entry) Listed[books.Entry] { return Listed[books.Entry]{**e, (*e).Key()} })
 }
 
 // DecisionPage implements ArchiveStore. A sale that was signed again, or a buy
 // that waited, has several records under one id, so the cursor has the time and the gate too.
-func (m *MemoryStore) DecisionPage(_ context.Context, before string, limit int) ([]Listed[Decision], error) {
+func (m *MemoryStore) DecisionPage(_ context.Context, before string, limit int) ([]Listed[books.Decision], error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return memoryPage(m.decisions, before, limit, func(r *DecisionRecord) Listed[Decision] {
-		return Listed[Decision]{r.Decision, fmt.Sprintf("%d-%x%s", r.Time, r.ID[:8], r.Gate)}
+	return memoryPage(m.decisions, before, limit, func(r *books.DecisionRecord) Listed[books.Decision] {
+		return Listed[books.Decision]{r.Decision, fmt.Sprintf("%d-%x%s", r.Time, r.ID[:8], r.Gate)}
 	})
 }
 
 // FindDecision implements ArchiveStore. Memory holds few enough to search them all.
-func (m *MemoryStore) FindDecision(ctx context.Context, id trade.ID, _ string) (found *DecisionRecord, err error) {
-	err = m.Decisions(ctx, func(r *DecisionRecord) bool {
+func (m *MemoryStore) FindDecision(ctx context.Context, id trade.ID, _ string) (found *books.DecisionRecord, err error) {
+	err = m.Decisions(ctx, func(r *books.DecisionRecord) bool {
 		if r.ID == id {
 			found = r
 		}
@@ -86,9 +87,9 @@ func (m *MemoryStore) FindDecision(ctx context.Context, id trade.ID, _ string) (
 }
 
 // TradesFrom implements ArchiveStore.
-func (m *MemoryStore) TradesFrom(_ context.Context, id trade.ID, visit func(*Entry) bool) error {
+func (m *MemoryStore) TradesFrom(_ context.Context, id trade.ID, visit func(*books.Entry) bool) error {
 	m.mu.Lock()
-	var entries []Entry
+	var entries []books.Entry
 	for i := len(m.trades) - 1; i >= 0 && entries == nil && m.recorded[id.Hex()]; i-- {
 		if m.trades[i].ID == id {
 			entries = copies(m.trades[i:min(i+fillsSearchedMax, len(m.trades))])

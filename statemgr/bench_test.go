@@ -11,6 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -20,7 +21,7 @@ func withTrades(b *testing.B, fills int) (*clerk, *RedisStore, redis.UniversalCl
 	c := newClerk(b, store)
 	c.settle(c.count(usdc, "1000000"))
 	for done := 0; done < fills; done += 100 {
-		var events []Event
+		var events []books.Event
 		for range 50 {
 			events = append(events, c.fill(trade.Buy, "0.05", "100"), c.fill(trade.Sell, "0.05", "100.5"))
 		}
@@ -56,7 +57,7 @@ type tap struct {
 	args []any
 }
 
-func (t *tap) Commit(ctx context.Context, c *Commit) (Control, error) {
+func (t *tap) Commit(ctx context.Context, c *books.Commit) (books.Control, error) {
 	t.args, _ = t.commitArgs(c)
 	return t.RedisStore.Commit(ctx, c)
 }
@@ -66,19 +67,19 @@ func (t *tap) Commit(ctx context.Context, c *Commit) (Control, error) {
 // bytes that are ready.
 func BenchmarkCommitAgainstSet(b *testing.B) {
 	c, store, client := withTrades(b, 100)
-	status := &Observed{Status: Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}}
+	status := &books.Observed{Status: books.Status{BaseUSD: dollar, Tokens: []books.TokenStatus{{Symbol: "WETH", Price: 2100}}}}
 	trace := fmt.Appendf(nil, `{"prompt":"%s"}`, bytes.Repeat([]byte("x"), 18_500))
 	for i := range 20 { // a full channel of about 19 kB
-		c.commit(&Failed{Message: fmt.Sprintf("%0980d", i)})
+		c.commit(&books.Failed{Message: fmt.Sprintf("%0980d", i)})
 	}
 	for _, kind := range []struct {
 		name   string
 		commit func()
 	}{
 		{"idle", func() { c.commit(status) }},
-		{"state", func() { c.commit(&Failed{Message: "again"}, status) }},
+		{"state", func() { c.commit(&books.Failed{Message: "again"}, status) }},
 		{"decision", func() {
-			c.commit(&Decided{Decision: Decision{Symbol: "WETH", Action: trade.Hold}, Trace: trace}, status)
+			c.commit(&books.Decided{Decision: books.Decision{Symbol: "WETH", Action: trade.Hold}, Trace: trace}, status)
 		}},
 		{"round trip", func() { c.roundTrip("100.5") }},
 	} {

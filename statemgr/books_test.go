@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/books"
+	"zqagent/internal/learning"
 	"zqagent/trade"
 )
 
@@ -20,7 +21,7 @@ func TestAFillCountsOnlyOnceConfirmed(t *testing.T) {
 	require.Zero(t, s.Performance.Trades)
 	require.Empty(t, s.Patterns.Tokens)
 
-	c.commit(&Confirmed{Entries: 2})
+	c.commit(&books.Confirmed{Entries: 2})
 	require.Equal(t, "2.98 USDC", s.Performance.Profit.String())
 	require.Equal(t, 1, s.Patterns.Get("WETH", 13).Outcomes)
 }
@@ -94,7 +95,7 @@ func TestARevertCostsGasAndTeachesNothing(t *testing.T) {
 	c := funded(t)
 	signed := signedBuy(0)
 	c.commit(signed)
-	c.settle(&Burnt{Place: c.place(), Sent: signed.Sent, Gas: trade.Ether.Int(5), GasCost: usdc.MustParse("0.02"), Rate: dollar, Reverted: true})
+	c.settle(&books.Burnt{Place: c.place(), Sent: signed.Sent, Gas: trade.Ether.Int(5), GasCost: usdc.MustParse("0.02"), Rate: dollar, Reverted: true})
 	s := c.State()
 	require.Equal(t, json.Number("-0.02"), s.View().TotalPnL)
 	require.Equal(t, []int{0, 0, 0, 0, 1}, []int{len(s.Positions), len(s.Patterns.Tokens), len(s.Journal), s.Performance.Trades, s.Performance.RevertStreak})
@@ -105,7 +106,7 @@ func TestUndoingRestoresTheBooks(t *testing.T) {
 	c.settle(c.fill(trade.Buy, "0.05", "100"))
 	before := c.State().Clone()
 	c.settle(c.count(weth, "0.04"), c.fill(trade.Sell, "0.01", "21"), c.fill(trade.Sell, "0.03", "70"))
-	c.commit(c.fill(trade.Buy, "0.05", "100"), &Undone{Entries: 4})
+	c.commit(c.fill(trade.Buy, "0.05", "100"), &books.Undone{Entries: 4})
 
 	after := c.State()
 	require.Equal(t, before.View(), after.View())
@@ -120,21 +121,21 @@ func TestAnEventIsRefusedWhole(t *testing.T) {
 	c := funded(t)
 	buy := c.fill(trade.Buy, "0.05", "100")
 	c.commit(buy)
-	edit := func(f *Filled, change func(*Filled)) *Filled { change(f); return f }
-	for name, event := range map[string]Event{
+	edit := func(f *books.Filled, change func(*books.Filled)) *books.Filled { change(f); return f }
+	for name, event := range map[string]books.Event{
 		"the same fill again":   buy,
 		"more than is held":     c.fill(trade.Sell, "0.050000000000000001", "1"),
 		"more than can be paid": c.fill(trade.Buy, "1", "900.000001"),
 		"a negative amount":     c.fill(trade.Sell, "-1", "1"),
-		"another currency":      edit(c.fill(trade.Buy, "1", "1"), func(f *Filled) { f.Value = weth.Int(1) }),
-		"a gap in the history":  edit(c.fill(trade.Buy, "1", "1"), func(f *Filled) { f.Link = &trade.Link{Sequence: 2} }),
-		"no price":              edit(c.fill(trade.Buy, "1", "1"), func(f *Filled) { f.Reference = math.NaN() }),
+		"another currency":      edit(c.fill(trade.Buy, "1", "1"), func(f *books.Filled) { f.Value = weth.Int(1) }),
+		"a gap in the history":  edit(c.fill(trade.Buy, "1", "1"), func(f *books.Filled) { f.Link = &trade.Link{Sequence: 2} }),
+		"no price":              edit(c.fill(trade.Buy, "1", "1"), func(f *books.Filled) { f.Reference = math.NaN() }),
 		"a negative balance":    c.count(weth, "-1"),
-		"too many confirmed":    &Confirmed{Entries: 2},
-		"too many undone":       &Undone{Entries: 3},
-		"no signed bytes":       &Signed{},
-		"a second scored trade": &ShadowOpened{Symbol: "WETH", Shadow: Shadow{Entry: trade.Entry{Reference: 1}}},
-		"no such shadow":        &ShadowClosed{Symbol: "WETH", Price: 1},
+		"too many confirmed":    &books.Confirmed{Entries: 2},
+		"too many undone":       &books.Undone{Entries: 3},
+		"no signed bytes":       &books.Signed{},
+		"a second scored trade": &books.ShadowOpened{Symbol: "WETH", Shadow: books.Shadow{Entry: trade.Entry{Reference: 1}}},
+		"no such shadow":        &books.ShadowClosed{Symbol: "WETH", Price: 1},
 	} {
 		before := stateJSON(t, c.State())
 		require.Error(t, c.Apply(event), name)
@@ -148,14 +149,14 @@ func TestVetoesStartAtTheTenthOutcomeAndListsNameOnlyOwnSetups(t *testing.T) {
 		c.roundTrip("99")
 	}
 	patterns := &c.State().Patterns
-	require.Equal(t, Unproven, patterns.Get("WETH", 13).Verdict)
+	require.Equal(t, learning.Unproven, patterns.Get("WETH", 13).Verdict)
 	c.roundTrip("99")
-	require.Equal(t, FailedSetup, patterns.Get("WETH", 0).Verdict, "inherited")
+	require.Equal(t, learning.FailedSetup, patterns.Get("WETH", 0).Verdict, "inherited")
 	require.Equal(t, []string{"WETH: sideways, neutral, normal"}, c.State().View().FailedPatterns)
 
 	for range 12 {
-		c.commit(&ShadowOpened{Symbol: "WETH", Shadow: Shadow{Entry: trade.Entry{Reference: 100}, Setup: 13, Cause: ShadowVetoed, Fees: 0.006, Gas: 0.001}},
-			&ShadowClosed{Symbol: "WETH", Price: 104})
+		c.commit(&books.ShadowOpened{Symbol: "WETH", Shadow: books.Shadow{Entry: trade.Entry{Reference: 100}, Setup: 13, Cause: books.ShadowVetoed, Fees: 0.006, Gas: 0.001}},
+			&books.ShadowClosed{Symbol: "WETH", Price: 104})
 	}
 	require.InDelta(t, 100*(1.04*0.994-1.001), patterns.Vetoed.MeanPct(), 1e-9)
 	require.Equal(t, []string{"WETH: sideways, neutral, normal"}, c.State().View().SuccessfulPatterns)
@@ -167,7 +168,7 @@ func TestTheViewHasExactlyTheReferenceShape(t *testing.T) {
 	c.settle(c.count(usdc, "1000"))
 	c.roundTrip("103")
 	c.settle(c.fill(trade.Buy, "0.300000000000000001", "600"))
-	c.commit(&Observed{Status: Status{BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}}})
+	c.commit(&books.Observed{Status: books.Status{BaseUSD: dollar, Tokens: []books.TokenStatus{{Symbol: "WETH", Price: 2100}}}})
 	text := client.Get(background, "agent:0x5aaeb6053f3e94c9b9a09f33669435e7ef1beaed").Val()
 	require.JSONEq(t, `{
 		"vault_address": "0x5aaeb6053f3e94c9b9a09f33669435e7ef1beaed", "vault_balance": "403000000",
@@ -186,7 +187,7 @@ func TestNothingButTheRecordGrows(t *testing.T) {
 	size := func(trips int) int {
 		for i := range trips {
 			c.roundTrip("100.5")
-			c.commit(&Failed{Message: string(rune('a' + i))}, &Locked{Lock: Lock{Name: string(rune('a' + i)), Until: 1}})
+			c.commit(&books.Failed{Message: string(rune('a' + i))}, &books.Locked{Lock: books.Lock{Name: string(rune('a' + i)), Until: 1}})
 		}
 		return len(stateJSON(t, c.State()))
 	}
@@ -205,7 +206,7 @@ func TestASaleThatIsUndoneAndMinedAgainCountsOnceEverywhere(t *testing.T) {
 		sale := c.fill(trade.Sell, "0.05", "60")
 		if c == reorged {
 			c.settle(sale)
-			c.commit(&Undone{Entries: 1})
+			c.commit(&books.Undone{Entries: 1})
 		}
 		c.settle(sale)
 	}

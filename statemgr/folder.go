@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"zqagent/internal/books"
 	"zqagent/internal/textfile"
 )
 
@@ -21,7 +22,7 @@ const (
 type Folder struct{ dir string }
 
 // NewFolder returns the agent's own folder under dir.
-func NewFolder(dir string, id Identity) *Folder {
+func NewFolder(dir string, id books.Identity) *Folder {
 	return &Folder{filepath.Join(dir, strings.ReplaceAll(id.Key(), ":", "-"))}
 }
 

@@ -14,7 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/internal/lists"
+	"zqagent/internal/modelstore"
 	"zqagent/trade"
 )
 
@@ -40,7 +42,7 @@ func writeFixture(t *testing.T) {
 	require.NoError(t, c.Snapshot(background, true))
 	busyDay(c)
 	require.NoError(t, store.SetStopped(background, true))
-	require.NoError(t, store.Reserve(background, Reservation{ID: "call", Time: c.now, Cost: trade.USD.MustParse("0.25")}, Limits{Dollars: dollar, Calls: 9}))
+	require.NoError(t, store.Reserve(background, modelstore.Reservation{ID: "call", Time: c.now, Cost: trade.USD.MustParse("0.25")}, modelstore.Limits{Dollars: dollar, Calls: 9}))
 	require.NoError(t, c.Release(background))
 
 	keys := map[string]storedKey{}
@@ -49,7 +51,7 @@ func writeFixture(t *testing.T) {
 	}
 	text, err := json.MarshalIndent(keys, "", " ")
 	require.NoError(t, err)
-	file, err := os.OpenFile(fixturePath(Format), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	file, err := os.OpenFile(fixturePath(books.Format), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	require.NoError(t, err)
 	_, err = file.Write(append(text, '\n'))
 	require.NoError(t, errors.Join(err, file.Close()))
@@ -77,7 +79,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 	if *freeze {
 		writeFixture(t)
 	}
-	for format := 1; format <= Format; format++ {
+	for format := 1; format <= books.Format; format++ {
 		text, err := os.ReadFile(fixturePath(format))
 		require.NoError(t, err)
 		var keys map[string]storedKey
@@ -111,12 +113,12 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		bill, err := store.Bill(background, time.Now())
 		require.NoError(t, err)
 		require.Equal(t, []any{"0.25 USD", true}, []any{bill.Total.String(), c.Control().Stopped})
-		require.NoError(t, store.Decisions(background, func(d *DecisionRecord) bool { return assert.Equal(t, "a dip", d.Reasoning) }))
+		require.NoError(t, store.Decisions(background, func(d *books.DecisionRecord) bool { return assert.Equal(t, "a dip", d.Reasoning) }))
 
 		infos, err := store.Snapshots(background)
 		require.NoError(t, err)
 		wayBack, pinned := lists.Find(infos, func(s SnapshotInfo) bool { return s.Pinned })
-		require.Equal(t, format < Format, pinned, "the state is kept as its release wrote it")
+		require.Equal(t, format < books.Format, pinned, "the state is kept as its release wrote it")
 		if pinned {
 			original, err := store.Snapshot(background, wayBack.ID())
 			require.NoError(t, err)
@@ -131,7 +133,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 
 		// Trading goes on from it: the position that it holds is closed.
 		c.block = 1000
-		c.commit(c.fill(trade.Sell, "0.039999999999999999", "84"), &Confirmed{Entries: 2})
+		c.commit(c.fill(trade.Sell, "0.039999999999999999", "84"), &books.Confirmed{Entries: 2})
 		require.Equal(t, "7.949997 USDC", loaded(t, store).Performance.Profit.String())
 		require.Len(t, recordOf(t, store), 5)
 	}
@@ -139,7 +141,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 
 // withOneProfit is the view as the stored formats wrote it: with one figure for what a
 // position has realized and what it has not. They did not keep which gas fell on which.
-func withOneProfit(s *State) View {
+func withOneProfit(s *books.State) books.View {
 	view := s.View()
 	for symbol, p := range view.Positions {
 		p.UnrealizedPnL, p.RealizedPnL = math.Round(1e9*(p.UnrealizedPnL+p.RealizedPnL))/1e9, 0

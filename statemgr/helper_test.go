@@ -9,6 +9,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
+	"zqagent/internal/redisconn"
 	"zqagent/internal/testenv"
 	"zqagent/trade"
 )
@@ -18,7 +20,7 @@ var (
 
 	usdc   = trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}, Address: common.Address{1}}
 	weth   = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
-	testID = Identity{ChainID: 8453, Vault: common.HexToAddress("0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"), Base: usdc}
+	testID = books.Identity{ChainID: 8453, Vault: common.HexToAddress("0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed"), Base: usdc}
 	dollar = trade.USD.MustParse("1")
 )
 
@@ -51,25 +53,25 @@ func (c *clerk) place() trade.Place {
 	return trade.Place{Block: c.block, BlockHash: common.Hash{1, n}, Time: 1_800_000_000 + 60*int64(c.block), TxHash: common.Hash{2, n}}
 }
 
-func (c *clerk) count(token trade.Token, balance string) *Counted {
-	return &Counted{Place: c.place(), Token: token, Balance: token.MustParse(balance), Rate: dollar}
+func (c *clerk) count(token trade.Token, balance string) *books.Counted {
+	return &books.Counted{Place: c.place(), Token: token, Balance: token.MustParse(balance), Rate: dollar}
 }
 
 // fill is a swap of the agent's own, which cost a cent of gas.
-func (c *clerk) fill(action trade.Action, quantity, value string) *Filled {
+func (c *clerk) fill(action trade.Action, quantity, value string) *books.Filled {
 	place := c.place()
-	f := &Filled{GasCost: usdc.MustParse("0.01"), Rate: dollar, Reference: 2000, Fill: trade.Fill{
+	f := &books.Filled{GasCost: usdc.MustParse("0.01"), Rate: dollar, Reference: 2000, Fill: trade.Fill{
 		Place: place, ID: trade.CandleID(testID.Vault, weth.Address, place.Time), Action: action, Token: weth,
 		Quantity: weth.MustParse(quantity), Value: usdc.MustParse(value), Gas: trade.Ether.MustParse("0.000005"), Setup: 13,
 	}}
 	if action == trade.Sell {
 		f.Reason = trade.StopLoss
 	}
-	f.Sent = &Sent{Nonce: c.block, Attempt: Attempt{Hash: place.TxHash}}
+	f.Sent = &books.Sent{Nonce: c.block, Attempt: books.Attempt{Hash: place.TxHash}}
 	return f
 }
 
-func (c *clerk) commit(events ...Event) {
+func (c *clerk) commit(events ...books.Event) {
 	c.t.Helper()
 	for _, e := range events {
 		require.NoError(c.t, c.Apply(e))
@@ -78,9 +80,9 @@ func (c *clerk) commit(events ...Event) {
 }
 
 // settle books entries, confirms them and commits.
-func (c *clerk) settle(events ...Event) {
+func (c *clerk) settle(events ...books.Event) {
 	c.t.Helper()
-	c.commit(append(events, &Confirmed{Entries: len(events)})...)
+	c.commit(append(events, &books.Confirmed{Entries: len(events)})...)
 }
 
 func (c *clerk) roundTrip(proceeds string) {
@@ -88,20 +90,20 @@ func (c *clerk) roundTrip(proceeds string) {
 	c.settle(c.fill(trade.Buy, "0.05", "100"), c.fill(trade.Sell, "0.05", proceeds))
 }
 
-func signedBuy(nonce uint64) *Signed {
-	return &Signed{Sent: Sent{Nonce: nonce, Attempt: Attempt{Hash: common.Hash{9, byte(nonce)}, Raw: []byte{1}, Order: &trade.Order{
+func signedBuy(nonce uint64) *books.Signed {
+	return &books.Signed{Sent: books.Sent{Nonce: nonce, Attempt: books.Attempt{Hash: common.Hash{9, byte(nonce)}, Raw: []byte{1}, Order: &trade.Order{
 		Action: trade.Buy, Token: weth, AmountIn: usdc.MustParse("100"), MinOut: weth.MustParse("0.04"),
 	}}}}
 }
 
-func stateJSON(t testing.TB, s *State) string {
+func stateJSON(t testing.TB, s *books.State) string {
 	t.Helper()
 	text, err := s.MarshalJSON()
 	require.NoError(t, err)
 	return string(text)
 }
 
-func loaded(t testing.TB, store Store) *State {
+func loaded(t testing.TB, store Store) *books.State {
 	t.Helper()
 	stored, err := store.Load(background)
 	require.NoError(t, err)
@@ -110,7 +112,7 @@ func loaded(t testing.TB, store Store) *State {
 
 func dialStore(t testing.TB, url string) (*RedisStore, redis.UniversalClient) {
 	t.Helper()
-	client, err := DialRedis(background, url)
+	client, err := redisconn.Dial(background, url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = client.Close() })
 	return NewRedisStore(client, testID, time.Hour), client

@@ -14,8 +14,8 @@ import (
 
 const hour = 3600
 
-func seenAt(hours int64, price float64) *Observed {
-	return &Observed{Status: Status{Time: 1_800_000_000 + hours*hour, Timeframe: time.Hour, BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: price}}}}
+func seenAt(hours int64, price float64) *books.Observed {
+	return &books.Observed{Status: books.Status{Time: 1_800_000_000 + hours*hour, Timeframe: time.Hour, BaseUSD: dollar, Tokens: []books.TokenStatus{{Symbol: "WETH", Price: price}}}}
 }
 
 func TestTransfersMoveNeitherProfitNorBuyAndHold(t *testing.T) {
@@ -40,7 +40,7 @@ func TestTransfersMoveNeitherProfitNorBuyAndHold(t *testing.T) {
 
 func TestOnlyACandlesFirstCommitWritesTheHistory(t *testing.T) {
 	c, writes := funded(t), 0
-	c.Watch(func(commit *Commit) {
+	c.Watch(func(commit *books.Commit) {
 		fields, err := books.ChangedFields(commit)
 		require.NoError(t, err)
 		if fields["history"] != nil || fields["results"] != nil {
@@ -79,7 +79,7 @@ func TestTheHistoryStaysBoundedAndEvenForAYear(t *testing.T) {
 
 func TestResultsSumToTheTotalsAndFollowAReorg(t *testing.T) {
 	c := funded(t)
-	for range ResultDays + 2 {
+	for range books.ResultDays + 2 {
 		c.block += 24 * 60
 		c.roundTrip("101")
 		c.roundTrip("99.5")
@@ -87,14 +87,14 @@ func TestResultsSumToTheTotalsAndFollowAReorg(t *testing.T) {
 	before := c.State().Clone().Results
 	c.block += 60
 	c.roundTrip("90")
-	c.commit(&Undone{Entries: 2})
+	c.commit(&books.Undone{Entries: 2})
 
 	s := c.State()
 	assert.Equal(t, before, s.Results)
-	assert.Equal(t, []Result[string]{{
+	assert.Equal(t, []books.Result[string]{{
 		Key: "WETH", Trades: s.Performance.Trades, Wins: s.Performance.Wins, Profit: s.Performance.Profit, ProfitUSD: s.Performance.ProfitUSD,
 	}}, s.Results.Tokens)
-	require.Len(t, s.Results.Days, ResultDays)
+	require.Len(t, s.Results.Days, books.ResultDays)
 	for _, day := range s.Results.Days {
 		assert.Equal(t, []any{2, 1, "0.46"}, []any{day.Trades, day.Wins, day.Profit.Decimal()})
 	}
@@ -117,29 +117,31 @@ func TestTheArchiveIsPagedAndSearched(t *testing.T) {
 			c := newClerk(t, store)
 			c.settle(c.count(usdc, "1000"))
 			buy := c.fill(trade.Buy, "0.05", "100")
-			c.commit(&Decided{Decision: Decision{ID: buy.ID, Symbol: "WETH", Action: trade.Buy}}, buy, &Confirmed{Entries: 1})
+			c.commit(&books.Decided{Decision: books.Decision{ID: buy.ID, Symbol: "WETH", Action: trade.Buy}}, buy, &books.Confirmed{Entries: 1})
 			c.settle(c.fill(trade.Sell, "0.05", "101"))
 			for range 15 {
 				c.roundTrip("101")
 			}
 			for i := range int64(decisionsSearchedMax + 10) {
-				c.commit(&Decided{Decision: Decision{ID: trade.CandleID(testID.Vault, weth.Address, i), Symbol: "WETH", Action: trade.Hold}})
+				c.commit(&books.Decided{Decision: books.Decision{ID: trade.CandleID(testID.Vault, weth.Address, i), Symbol: "WETH", Action: trade.Hold}})
 			}
 
 			whole, err := store.Trades(background, 0)
 			require.NoError(t, err)
-			var paged, followed []Entry
-			for _, l := range slices.Backward(allPages(t, func(cursor string) ([]Listed[Entry], error) { return store.TradePage(background, cursor, 7) })) {
+			var paged, followed []books.Entry
+			for _, l := range slices.Backward(allPages(t, func(cursor string) ([]Listed[books.Entry], error) { return store.TradePage(background, cursor, 7) })) {
 				paged = append(paged, l.Record)
 			}
-			require.NoError(t, store.TradesFrom(background, whole[2].ID, func(e *Entry) bool {
+			require.NoError(t, store.TradesFrom(background, whole[2].ID, func(e *books.Entry) bool {
 				followed = append(followed, *e)
 				return true
 			}))
 			assert.Equal(t, whole, paged)
 			assert.Equal(t, whole[2:], followed)
 
-			decisions := allPages(t, func(cursor string) ([]Listed[Decision], error) { return store.DecisionPage(background, cursor, 100) })
+			decisions := allPages(t, func(cursor string) ([]Listed[books.Decision], error) {
+				return store.DecisionPage(background, cursor, 100)
+			})
 			require.Len(t, decisions, decisionsSearchedMax+11)
 			oldHold := decisions[len(decisions)-2]
 			for id, cursor := range map[trade.ID]string{buy.ID: "", oldHold.Record.ID: oldHold.Cursor, decisions[30].Record.ID: ""} {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 
+	"zqagent/internal/books"
 	"zqagent/internal/modelstore"
 	"zqagent/internal/textfile"
 )
@@ -58,7 +59,7 @@ func (f *Folder) keepsake() (k keepsake) {
 
 // putBack gives a store that is behind what is known of it the stop and the spend
 // that it has lost, and reports whether it was behind.
-func (m *Manager) putBack(ctx context.Context, known keepsake, stored *State) (lost bool, err error) {
+func (m *Manager) putBack(ctx context.Context, known keepsake, stored *books.State) (lost bool, err error) {
 	if !m.lastHolder && m.opts.Folder != nil {
 		switch saved := m.opts.Folder.keepsake(); {
 		case known.Seq == 0:

@@ -5,16 +5,18 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"zqagent/internal/books"
 )
 
 // controlPoll is the time between looks for a command.
 const controlPoll = 400 * time.Millisecond
 
 // Renew extends the lease, if it is held, and returns what is asked of the agent.
-func (m *Manager) Renew(ctx context.Context) (Control, error) {
+func (m *Manager) Renew(ctx context.Context) (books.Control, error) {
 	token := m.lease.Load()
 	if token == nil {
-		return Control{}, nil
+		return books.Control{}, nil
 	}
 	control, err := m.store.Renew(ctx, *token, m.opts.LeaseTTL)
 	if errors.Is(err, ErrLeaseLost) {
@@ -29,8 +31,8 @@ func (m *Manager) KeepLease(ctx context.Context, changed func()) {
 	renewals, looks := time.NewTicker(m.opts.LeaseTTL/4), time.NewTicker(controlPoll)
 	defer renewals.Stop()
 	defer looks.Stop()
-	for last := (Control{}); ; {
-		var control Control
+	for last := (books.Control{}); ; {
+		var control books.Control
 		var err error
 		select {
 		case <-ctx.Done():
@@ -48,9 +50,9 @@ func (m *Manager) KeepLease(ctx context.Context, changed func()) {
 	}
 }
 
-func (m *Manager) lookAtControl(ctx context.Context) (Control, error) {
+func (m *Manager) lookAtControl(ctx context.Context) (books.Control, error) {
 	if !m.Holding() {
-		return Control{}, nil
+		return books.Control{}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, controlPoll)
 	defer cancel()
@@ -66,9 +68,9 @@ func (m *Manager) hear(ctx context.Context) {
 	}
 	if control, err := m.lookAtControl(ctx); err == nil {
 		if m.control.Stopped && !control.Stopped {
-			control.Commands = slices.DeleteFunc(slices.Clone(control.Commands), Command.Buys)
+			control.Commands = slices.DeleteFunc(slices.Clone(control.Commands), books.Command.Buys)
 		}
-		m.control = Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
+		m.control = books.Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
 	}
 }
 

@@ -33,27 +33,27 @@ type Options struct {
 // Renew and KeepLease may be called beside that.
 type Manager struct {
 	store    Store
-	identity Identity
+	identity books.Identity
 	opts     Options
-	token    Token
-	lease    atomic.Pointer[Token] // nil unless held
+	token    books.Token
+	lease    atomic.Pointer[books.Token] // nil unless held
 	// asked is set when the store has a command that control may lack.
 	asked atomic.Bool
 
-	state   *State
-	pending Commit
-	control Control
+	state   *books.State
+	pending books.Commit
+	control books.Control
 	// unsaved is the one queue of what could not be committed.
 	unsaved  []books.Unsaved
-	watchers []func(*Commit)
-	sampled  *Sampled // nil unless a history is kept
+	watchers []func(*books.Commit)
+	sampled  *books.Sampled // nil unless a history is kept
 	// trusted is false while memory holds something that must never be stored.
 	trusted bool
 	// lastHolder is set from taking the lease until another copy is seen with it.
 	// standIn is set on one that read the state from a store that could grant no lease.
 	lastHolder, standIn bool
 	// followed is the holder's state as a standby last read it, at followedAt.
-	followed   *State
+	followed   *books.State
 	followedAt time.Time
 	// failure is why the store last failed, until it works again.
 	failure error
@@ -66,27 +66,27 @@ type Manager struct {
 }
 
 // NewManager returns a manager that holds no lease yet.
-func NewManager(store Store, identity Identity, opts Options) *Manager {
+func NewManager(store Store, identity books.Identity, opts Options) *Manager {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
 	if opts.LeaseTTL == 0 {
 		opts.LeaseTTL = defaultLeaseTTL
 	}
-	return &Manager{store: store, identity: identity, opts: opts, token: Token{Holder: rand.Text()}, state: NewState(identity)}
+	return &Manager{store: store, identity: identity, opts: opts, token: books.Token{Holder: rand.Text()}, state: books.NewState(identity)}
 }
 
 // Store returns the store that the manager writes to.
 func (m *Manager) Store() Store { return m.store }
 
 // State returns the state, uncommitted events included. Hold may replace it.
-func (m *Manager) State() *State { return m.state }
+func (m *Manager) State() *books.State { return m.state }
 
 // Control returns what other processes had asked at the last commit.
-func (m *Manager) Control() Control { return m.control }
+func (m *Manager) Control() books.Control { return m.control }
 
 // Watch calls f after every commit. f must keep no reference into it.
-func (m *Manager) Watch(f func(*Commit)) { m.watchers = append(m.watchers, f) }
+func (m *Manager) Watch(f func(*books.Commit)) { m.watchers = append(m.watchers, f) }
 
 // Holding reports whether this copy held the lease when it last heard.
 func (m *Manager) Holding() bool { return m.lease.Load() != nil }
@@ -159,7 +159,7 @@ func (m *Manager) load(ctx context.Context, known keepsake) error {
 			return err
 		}
 	case stored.State == nil:
-		fresh := NewState(m.identity)
+		fresh := books.NewState(m.identity)
 		if fresh.Imported, err = m.store.Import(ctx); err != nil {
 			return err
 		}
@@ -193,10 +193,10 @@ func (m *Manager) remembersMore(stored Stored) bool {
 	return holdsSomething(m.state) || m.state.Ledger.Swaps == 0 || m.forgottenFills(stored.State) <= 0
 }
 
-func holdsSomething(s *State) bool { return len(s.Positions) > 0 || len(s.Unsettled()) > 0 }
+func holdsSomething(s *books.State) bool { return len(s.Positions) > 0 || len(s.Unsettled()) > 0 }
 
 // forgottenFills is how many fills neither memory nor a stale state's record has. stale may be nil.
-func (m *Manager) forgottenFills(stale *State) int {
+func (m *Manager) forgottenFills(stale *books.State) int {
 	forgotten := m.state.Performance.Fills - len(books.Recorded(&m.state.Ledger))
 	if stale != nil {
 		forgotten -= stale.Performance.Fills
@@ -206,11 +206,11 @@ func (m *Manager) forgottenFills(stale *State) int {
 
 // writeBack has the next commit store the whole state, with the recent end of
 // the record of trades. stale is what the store holds, or nil.
-func (m *Manager) writeBack(stale *State) error {
+func (m *Manager) writeBack(stale *books.State) error {
 	m.pending.Whole, m.pending.Trades = true, books.Recorded(&m.state.Ledger)
 	if stale != nil {
-		m.pending.Undone = slices.DeleteFunc(books.Recorded(&stale.Ledger), func(e Entry) bool {
-			return e.Block <= m.state.Ledger.Floor.Block || slices.ContainsFunc(m.pending.Trades, func(other Entry) bool { return other.Place == e.Place })
+		m.pending.Undone = slices.DeleteFunc(books.Recorded(&stale.Ledger), func(e books.Entry) bool {
+			return e.Block <= m.state.Ledger.Floor.Block || slices.ContainsFunc(m.pending.Trades, func(other books.Entry) bool { return other.Place == e.Place })
 		})
 	}
 	if forgotten := m.forgottenFills(stale); forgotten > 0 {
@@ -222,10 +222,10 @@ func (m *Manager) writeBack(stale *State) error {
 
 // Apply reduces one event into the state, or refuses it and changes nothing.
 // The event must stay as it is until the next commit.
-func (m *Manager) Apply(e Event) error { return books.Apply(m.state, &m.pending, e) }
+func (m *Manager) Apply(e books.Event) error { return books.Apply(m.state, &m.pending, e) }
 
 // Done takes a command off the queue, with the next commit.
-func (m *Manager) Done(command Command) { m.pending.Done = append(m.pending.Done, command) }
+func (m *Manager) Done(command books.Command) { m.pending.Done = append(m.pending.Done, command) }
 
 // Distrust drops what is in memory, so that the next Hold loads the stored state.
 func (m *Manager) Distrust() {
@@ -254,7 +254,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 		m.state.Seq--
 		m.lease.Store(nil)
 		m.noteFailure(err)
-		m.trusted = m.trusted && !errors.Is(err, errInvalidCommit) && !errors.Is(err, ErrUnusable)
+		m.trusted = m.trusted && !errors.Is(err, errInvalidCommit) && !errors.Is(err, books.ErrUnusable)
 		return err
 	}
 	m.control = control
@@ -272,7 +272,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 
 // Teach takes the lease, saves the state as a pinned snapshot, commits the event
 // and lets go. It returns the snapshot's id, or ErrStandby while the agent runs.
-func (m *Manager) Teach(ctx context.Context, taught *Taught) (string, error) {
+func (m *Manager) Teach(ctx context.Context, taught *books.Taught) (string, error) {
 	if err := m.Hold(ctx); err != nil {
 		return "", err
 	}
@@ -289,7 +289,7 @@ func (m *Manager) Teach(ctx context.Context, taught *Taught) (string, error) {
 
 // KeepHistory has the first commit of each candle take a sample, with
 // buy-and-hold at this stake. Backtests go without.
-func (m *Manager) KeepHistory(stake float64) { m.sampled = &Sampled{Stake: stake} }
+func (m *Manager) KeepHistory(stake float64) { m.sampled = &books.Sampled{Stake: stake} }
 
 func (m *Manager) sample() {
 	seen, samples := &m.state.Status, m.state.History.Samples

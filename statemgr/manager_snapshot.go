@@ -53,7 +53,7 @@ func (m *Manager) checkDates(ctx context.Context, now time.Time) error {
 
 // keepOriginal pins a snapshot of a state that the next commit will migrate, so
 // that there is a way back to the release that wrote it.
-func (m *Manager) keepOriginal(ctx context.Context, state *State) error {
+func (m *Manager) keepOriginal(ctx context.Context, state *books.State) error {
 	if books.Original(state) == nil {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (m *Manager) keepOriginal(ctx context.Context, state *State) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("saving the state before its migration to format %d: %w", Format, err)
+		return fmt.Errorf("saving the state before its migration to format %d: %w", books.Format, err)
 	}
 	return nil
 }

@@ -23,16 +23,16 @@ type MemoryStore struct {
 	decisionsKept int
 
 	mu        sync.Mutex
-	lease     Token
+	lease     books.Token
 	expires   time.Time
-	state     *State
-	writer    Token
-	scratch   Commit
-	trades    []*Entry // never changed, so copies of the store share them
+	state     *books.State
+	writer    books.Token
+	scratch   books.Commit
+	trades    []*books.Entry // never changed, so copies of the store share them
 	recorded  map[string]bool
-	decisions []DecisionRecord
+	decisions []books.DecisionRecord
 	snapshots map[string]*Snapshot
-	control   Control
+	control   books.Control
 	*memoryRecords
 }
 
@@ -59,14 +59,14 @@ func (m *MemoryStore) Copy() *MemoryStore {
 	return replica
 }
 
-func (m *MemoryStore) holder() Token {
+func (m *MemoryStore) holder() books.Token {
 	if m.now != nil && !m.now().Before(m.expires) {
-		return Token{}
+		return books.Token{}
 	}
 	return m.lease
 }
 
-func (m *MemoryStore) grant(token Token, ttl time.Duration) {
+func (m *MemoryStore) grant(token books.Token, ttl time.Duration) {
 	m.lease = token
 	if m.now != nil {
 		m.expires = m.now().Add(ttl)
@@ -74,33 +74,33 @@ func (m *MemoryStore) grant(token Token, ttl time.Duration) {
 }
 
 // Acquire implements Store.
-func (m *MemoryStore) Acquire(_ context.Context, token Token, ttl time.Duration) (Control, error) {
+func (m *MemoryStore) Acquire(_ context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if holder := m.holder().Holder; holder != "" && holder != token.Holder {
-		return Control{}, ErrStandby
+		return books.Control{}, ErrStandby
 	}
 	m.grant(token, ttl)
 	return m.control, nil
 }
 
 // Renew implements Store.
-func (m *MemoryStore) Renew(_ context.Context, token Token, ttl time.Duration) (Control, error) {
+func (m *MemoryStore) Renew(_ context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.holder() != token {
-		return Control{}, ErrLeaseLost
+		return books.Control{}, ErrLeaseLost
 	}
 	m.grant(token, ttl)
 	return m.control, nil
 }
 
 // Release implements Store.
-func (m *MemoryStore) Release(_ context.Context, token Token) error {
+func (m *MemoryStore) Release(_ context.Context, token books.Token) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.lease.Holder == token.Holder {
-		m.lease = Token{}
+		m.lease = books.Token{}
 	}
 	return nil
 }
@@ -109,7 +109,7 @@ func (m *MemoryStore) Release(_ context.Context, token Token) error {
 func (m *MemoryStore) Held(context.Context) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.holder() != Token{}, nil
+	return m.holder() != books.Token{}, nil
 }
 
 // Load implements Store.
@@ -123,10 +123,10 @@ func (m *MemoryStore) Load(context.Context) (Stored, error) {
 }
 
 // Import implements Store. No other agent can have left anything in memory.
-func (m *MemoryStore) Import(context.Context) (*Imported, error) { return nil, nil }
+func (m *MemoryStore) Import(context.Context) (*books.Imported, error) { return nil, nil }
 
 // Commit implements Store.
-func (m *MemoryStore) Commit(_ context.Context, c *Commit) (Control, error) {
+func (m *MemoryStore) Commit(_ context.Context, c *books.Commit) (books.Control, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var seq uint64
@@ -137,25 +137,25 @@ func (m *MemoryStore) Commit(_ context.Context, c *Commit) (Control, error) {
 	case seq == c.State.Seq && m.writer == c.Token:
 		return m.control, nil // a repeat
 	case m.holder() != c.Token, c.State.Seq <= seq, !c.Whole && (m.state == nil || c.State.Seq != seq+1):
-		return Control{}, ErrLeaseLost
+		return books.Control{}, ErrLeaseLost
 	case c.Buys && m.control.Stopped:
-		return Control{}, ErrStopped
+		return books.Control{}, ErrStopped
 	}
 	if c.Whole {
 		m.state = c.State.Clone()
 	} else if err := books.Replay(m.state, c.State.Seq, c.Events, &m.scratch); err != nil {
-		return Control{}, books.Corrupt(err)
+		return books.Control{}, books.Corrupt(err)
 	}
 	m.writer = c.Token
 	m.record(c)
 	return m.control, nil
 }
 
-func (m *MemoryStore) record(c *Commit) {
+func (m *MemoryStore) record(c *books.Commit) {
 	for i := range c.Undone {
 		if e := &c.Undone[i]; e.IsTrade() {
 			delete(m.recorded, e.Key())
-			m.trades = slices.DeleteFunc(m.trades, func(t *Entry) bool { return t.Key() == e.Key() })
+			m.trades = slices.DeleteFunc(m.trades, func(t *books.Entry) bool { return t.Key() == e.Key() })
 		}
 	}
 	for i := range c.Trades {
@@ -168,14 +168,14 @@ func (m *MemoryStore) record(c *Commit) {
 		m.decisions = lists.Last(append(m.decisions, c.Decisions...), m.decisionsKept)
 	}
 	if len(c.Done) > 0 {
-		m.control.Commands = slices.DeleteFunc(slices.Clone(m.control.Commands), func(command Command) bool {
+		m.control.Commands = slices.DeleteFunc(slices.Clone(m.control.Commands), func(command books.Command) bool {
 			return slices.Contains(c.Done, command)
 		})
 	}
 }
 
 // Trades implements Store.
-func (m *MemoryStore) Trades(_ context.Context, limit int) ([]Entry, error) {
+func (m *MemoryStore) Trades(_ context.Context, limit int) ([]books.Entry, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if limit == 0 {
@@ -184,7 +184,7 @@ func (m *MemoryStore) Trades(_ context.Context, limit int) ([]Entry, error) {
 	return copies(lists.Last(m.trades, limit)), nil
 }
 
-func copies(entries []*Entry) (list []Entry) {
+func copies(entries []*books.Entry) (list []books.Entry) {
 	for _, e := range entries {
 		list = append(list, *e)
 	}
@@ -192,7 +192,7 @@ func copies(entries []*Entry) (list []Entry) {
 }
 
 // Decisions implements Store.
-func (m *MemoryStore) Decisions(_ context.Context, visit func(*DecisionRecord) bool) error {
+func (m *MemoryStore) Decisions(_ context.Context, visit func(*books.DecisionRecord) bool) error {
 	m.mu.Lock()
 	decisions := slices.Clone(m.decisions)
 	m.mu.Unlock()
@@ -238,7 +238,7 @@ func (m *MemoryStore) Snapshot(_ context.Context, id string) (*Snapshot, error) 
 }
 
 // Control implements Store.
-func (m *MemoryStore) Control(context.Context) (Control, error) {
+func (m *MemoryStore) Control(context.Context) (books.Control, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.control, nil
@@ -253,7 +253,7 @@ func (m *MemoryStore) SetStopped(_ context.Context, stopped bool) error {
 }
 
 // Request implements Store.
-func (m *MemoryStore) Request(_ context.Context, command Command) error {
+func (m *MemoryStore) Request(_ context.Context, command books.Command) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !slices.Contains(m.control.Commands, command) {

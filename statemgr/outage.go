@@ -53,7 +53,7 @@ func (m *Manager) followHolder(ctx context.Context) {
 		}
 	}
 	if control, err := m.store.Control(ctx); err == nil {
-		m.control = Control{Stopped: control.Stopped}
+		m.control = books.Control{Stopped: control.Stopped}
 	}
 }
 
@@ -88,6 +88,6 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 	m.trusted, m.standIn, m.followed = false, true, state
 	m.control.Commands = nil
 	if control, err := m.store.Control(ctx); err == nil { // without it only a forced exit waits
-		m.control = Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
+		m.control = books.Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
 	}
 }

@@ -25,7 +25,7 @@ type redisRecords = modelstore.Redis
 // Cluster. All of one agent's keys share a hash slot.
 type RedisStore struct {
 	client            redis.UniversalClient
-	identity          Identity
+	identity          books.Identity
 	decisionRetention time.Duration
 	decisionSizes     decisionSizes
 	commitKeys        []string
@@ -37,7 +37,7 @@ type RedisStore struct {
 
 // NewRedisStore returns the store of the agent whose vault or name the identity
 // gives. Decisions are kept for the retention; 0 keeps them all.
-func NewRedisStore(client redis.UniversalClient, id Identity, decisionRetention time.Duration) *RedisStore {
+func NewRedisStore(client redis.UniversalClient, id books.Identity, decisionRetention time.Duration) *RedisStore {
 	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
 	r.tradeIndex, r.decisionIndex = newStreamIndex(), newStreamIndex()
 	r.redisRecords = modelstore.NewRedis(client, r.key(""))
@@ -53,7 +53,7 @@ func (r *RedisStore) key(name string) string { return "{" + r.identity.Key() + "
 func failure(err error) error {
 	err = redisconn.Explain(err)
 	if errors.Is(err, redisconn.ErrWrongType) {
-		return fmt.Errorf("%w: %w", ErrUnusable, err)
+		return fmt.Errorf("%w: %w", books.ErrUnusable, err)
 	}
 	return err
 }
@@ -64,18 +64,18 @@ func (r *RedisStore) DurabilityWarnings(ctx context.Context) []string {
 }
 
 // script runs a script that replies with an outcome and the control hash's fields.
-func (r *RedisStore) script(ctx context.Context, script *redis.Script, keys []string, args ...any) (Control, error) {
+func (r *RedisStore) script(ctx context.Context, script *redis.Script, keys []string, args ...any) (books.Control, error) {
 	reply, err := script.Run(ctx, r.client, keys, args...).Slice()
 	if err != nil {
-		return Control{}, failure(err)
+		return books.Control{}, failure(err)
 	}
 	switch reply[0] {
 	case "standby":
-		return Control{}, ErrStandby
+		return books.Control{}, ErrStandby
 	case "lost":
-		return Control{}, ErrLeaseLost
+		return books.Control{}, ErrLeaseLost
 	case "stopped":
-		return Control{}, ErrStopped
+		return books.Control{}, ErrStopped
 	}
 	var fields []string
 	for _, field := range reply[1].([]any) {
@@ -106,7 +106,7 @@ func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
 		fields[name] = json.RawMessage(text)
 	}
 	delete(fields, "writer")
-	state := new(State)
+	state := new(books.State)
 	if err := books.Decode(state, fields); err != nil {
 		return Stored{}, err
 	}
@@ -116,12 +116,12 @@ func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
 
 // Import implements Store. The reference agent names its key as its user typed
 // the address: with a checksum, in lower case or in upper.
-func (r *RedisStore) Import(ctx context.Context) (*Imported, error) {
+func (r *RedisStore) Import(ctx context.Context) (*books.Imported, error) {
 	if r.identity.Paper != "" {
 		return nil, nil
 	}
 	digits := r.identity.Vault.Hex()[2:]
-	var best *Imported
+	var best *books.Imported
 	for _, spelling := range []string{digits, strings.ToLower(digits), strings.ToUpper(digits)} {
 		key := "agent:0x" + spelling
 		text, err := r.client.Get(ctx, key).Bytes()

@@ -63,7 +63,7 @@ func visitRecords[T any](ctx context.Context, r *RedisStore, w walk, visit func(
 		if err != nil {
 			return false, err
 		}
-		if decision, ok := any(record).(*DecisionRecord); ok {
+		if decision, ok := any(record).(*books.DecisionRecord); ok {
 			if trace, _ := message.Values["trace"].(string); json.Valid([]byte(trace)) {
 				decision.Trace = json.RawMessage(trace)
 			}
@@ -83,8 +83,8 @@ func decodeRecord[T any](r *RedisStore, stream string, message redis.XMessage) (
 }
 
 // Trades implements Store.
-func (r *RedisStore) Trades(ctx context.Context, limit int) (trades []Entry, err error) {
-	err = visitRecords(ctx, r, walk{stream: "trades", from: "+", limit: limit, perRead: longRead}, func(e *Entry, _ string) bool {
+func (r *RedisStore) Trades(ctx context.Context, limit int) (trades []books.Entry, err error) {
+	err = visitRecords(ctx, r, walk{stream: "trades", from: "+", limit: limit, perRead: longRead}, func(e *books.Entry, _ string) bool {
 		trades = append(trades, *e)
 		return true
 	})
@@ -102,8 +102,8 @@ func (r *RedisStore) Movements(ctx context.Context) (movements []books.Movement,
 }
 
 // Decisions implements Store.
-func (r *RedisStore) Decisions(ctx context.Context, visit func(*DecisionRecord) bool) error {
-	return visitRecords(ctx, r, walk{stream: "decisions", from: "+", perRead: shortRead}, func(d *DecisionRecord, _ string) bool { return visit(d) })
+func (r *RedisStore) Decisions(ctx context.Context, visit func(*books.DecisionRecord) bool) error {
+	return visitRecords(ctx, r, walk{stream: "decisions", from: "+", perRead: shortRead}, func(d *books.DecisionRecord, _ string) bool { return visit(d) })
 }
 
 func redisPage[T any](ctx context.Context, r *RedisStore, stream, before string, limit int) (page []Listed[T], err error) {
@@ -122,13 +122,13 @@ func redisPage[T any](ctx context.Context, r *RedisStore, stream, before string,
 }
 
 // TradePage implements ArchiveStore.
-func (r *RedisStore) TradePage(ctx context.Context, before string, limit int) ([]Listed[Entry], error) {
-	return redisPage[Entry](ctx, r, "trades", before, limit)
+func (r *RedisStore) TradePage(ctx context.Context, before string, limit int) ([]Listed[books.Entry], error) {
+	return redisPage[books.Entry](ctx, r, "trades", before, limit)
 }
 
 // DecisionPage implements ArchiveStore.
-func (r *RedisStore) DecisionPage(ctx context.Context, before string, limit int) ([]Listed[Decision], error) {
-	return redisPage[Decision](ctx, r, "decisions", before, limit)
+func (r *RedisStore) DecisionPage(ctx context.Context, before string, limit int) ([]Listed[books.Decision], error) {
+	return redisPage[books.Decision](ctx, r, "decisions", before, limit)
 }
 
 // fillCursor returns where a decision's fill is in the trades, or nothing.
@@ -142,7 +142,7 @@ func (r *RedisStore) fillCursor(ctx context.Context, id trade.ID) (string, error
 
 // FindDecision implements ArchiveStore. Both streams are numbered by Redis's
 // clock, and a decision is stored no later than its fill.
-func (r *RedisStore) FindDecision(ctx context.Context, id trade.ID, cursor string) (found *DecisionRecord, err error) {
+func (r *RedisStore) FindDecision(ctx context.Context, id trade.ID, cursor string) (found *books.DecisionRecord, err error) {
 	if cursor != "" && !streamID.MatchString(cursor) {
 		return nil, ErrCursor
 	}
@@ -157,7 +157,7 @@ func (r *RedisStore) FindDecision(ctx context.Context, id trade.ID, cursor strin
 		}
 	}
 	w := walk{stream: "decisions", from: cursor, limit: decisionsSearchedMax, perRead: shortRead}
-	err = visitRecords(ctx, r, w, func(record *DecisionRecord, _ string) bool {
+	err = visitRecords(ctx, r, w, func(record *books.DecisionRecord, _ string) bool {
 		if record.ID == id {
 			found = record
 		}
@@ -167,11 +167,11 @@ func (r *RedisStore) FindDecision(ctx context.Context, id trade.ID, cursor strin
 }
 
 // TradesFrom implements ArchiveStore.
-func (r *RedisStore) TradesFrom(ctx context.Context, id trade.ID, visit func(*Entry) bool) error {
+func (r *RedisStore) TradesFrom(ctx context.Context, id trade.ID, visit func(*books.Entry) bool) error {
 	cursor, err := r.fillCursor(ctx, id)
 	if cursor == "" {
 		return err
 	}
 	w := walk{stream: "trades", from: cursor, forward: true, limit: fillsSearchedMax, perRead: shortRead}
-	return visitRecords(ctx, r, w, func(e *Entry, _ string) bool { return visit(e) })
+	return visitRecords(ctx, r, w, func(e *books.Entry, _ string) bool { return visit(e) })
 }

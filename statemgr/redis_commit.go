@@ -20,15 +20,15 @@ var (
 
 // Commit implements Store, in one round trip. It writes only the channels that
 // changed, so its cost does not grow with history.
-func (r *RedisStore) Commit(ctx context.Context, c *Commit) (Control, error) {
+func (r *RedisStore) Commit(ctx context.Context, c *books.Commit) (books.Control, error) {
 	args, err := r.commitArgs(c)
 	if err != nil {
-		return Control{}, fmt.Errorf("%w: a commit would have stored an invalid state: %w", errInvalidCommit, err)
+		return books.Control{}, fmt.Errorf("%w: a commit would have stored an invalid state: %w", errInvalidCommit, err)
 	}
 	return r.script(ctx, commitScript, r.commitKeys, args...)
 }
 
-func (r *RedisStore) commitArgs(c *Commit) ([]any, error) {
+func (r *RedisStore) commitArgs(c *books.Commit) ([]any, error) {
 	channels, err := books.ChangedFields(c)
 	if err != nil {
 		return nil, err

@@ -36,14 +36,14 @@ if held and string.sub(held, 1, #ARGV[2]) == ARGV[2] then redis.call('DEL', KEYS
 return {'ok', {}}`)
 )
 
-func tokenText(t Token) string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
+func tokenText(t books.Token) string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
 
-func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, token Token, ttl time.Duration) (Control, error) {
+func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, token books.Token, ttl time.Duration) (books.Control, error) {
 	return r.script(ctx, script, []string{r.key("lease"), r.key("control")}, tokenText(token), token.Holder+"/", ttl.Milliseconds())
 }
 
 // Acquire implements Store.
-func (r *RedisStore) Acquire(ctx context.Context, token Token, ttl time.Duration) (Control, error) {
+func (r *RedisStore) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
 	control, err := r.leaseScript(ctx, acquireScript, token, ttl)
 	if errors.Is(err, redisconn.ErrFull) && r.makeRoom(ctx) == nil {
 		return r.leaseScript(ctx, acquireScript, token, ttl)
@@ -52,12 +52,12 @@ func (r *RedisStore) Acquire(ctx context.Context, token Token, ttl time.Duration
 }
 
 // Renew implements Store.
-func (r *RedisStore) Renew(ctx context.Context, token Token, ttl time.Duration) (Control, error) {
+func (r *RedisStore) Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
 	return r.leaseScript(ctx, renewScript, token, ttl)
 }
 
 // Release implements Store.
-func (r *RedisStore) Release(ctx context.Context, token Token) error {
+func (r *RedisStore) Release(ctx context.Context, token books.Token) error {
 	_, err := r.leaseScript(ctx, releaseScript, token, 0)
 	return err
 }
@@ -73,7 +73,7 @@ func (r *RedisStore) Held(ctx context.Context) (bool, error) {
 // as JSON if it has any. Values are times.
 const fieldStopped = "stopped"
 
-func commandField(c Command) string {
+func commandField(c books.Command) string {
 	if c.Terms == (books.Terms{}) {
 		return c.Name + ":" + c.Symbol
 	}
@@ -82,17 +82,17 @@ func commandField(c Command) string {
 }
 
 // parseCommand takes terms only as commandField writes them, so that every command can be deleted.
-func parseCommand(name, rest string) Command {
+func parseCommand(name, rest string) books.Command {
 	symbol, terms, _ := strings.Cut(rest, " ")
-	c := Command{Name: name, Symbol: symbol}
+	c := books.Command{Name: name, Symbol: symbol}
 	if json.Unmarshal([]byte(terms), &c.Terms) != nil || commandField(c) != name+":"+rest {
-		return Command{Name: name, Symbol: rest}
+		return books.Command{Name: name, Symbol: rest}
 	}
 	return c
 }
 
-func parseControl(fields []string) Control {
-	var control Control
+func parseControl(fields []string) books.Control {
+	var control books.Control
 	slices.Sort(fields)
 	for _, field := range fields {
 		if name, rest, ok := strings.Cut(field, ":"); ok {
@@ -100,12 +100,12 @@ func parseControl(fields []string) Control {
 		}
 		control.Stopped = control.Stopped || field == fieldStopped
 	}
-	slices.SortStableFunc(control.Commands, func(a, b Command) int { return cmp.Compare(a.Terms.Given, b.Terms.Given) })
+	slices.SortStableFunc(control.Commands, func(a, b books.Command) int { return cmp.Compare(a.Terms.Given, b.Terms.Given) })
 	return control
 }
 
 // Control implements Store.
-func (r *RedisStore) Control(ctx context.Context) (Control, error) {
+func (r *RedisStore) Control(ctx context.Context) (books.Control, error) {
 	fields, err := r.client.HKeys(ctx, r.key("control")).Result()
 	return parseControl(fields), failure(err)
 }
@@ -123,6 +123,6 @@ func (r *RedisStore) SetStopped(ctx context.Context, stopped bool) error {
 }
 
 // Request implements Store.
-func (r *RedisStore) Request(ctx context.Context, command Command) error {
+func (r *RedisStore) Request(ctx context.Context, command books.Command) error {
 	return r.setControl(ctx, commandField(command))
 }

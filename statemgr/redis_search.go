@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"zqagent/internal/archive"
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -147,11 +148,11 @@ func redisSearch[T any](ctx context.Context, r *RedisStore, x *streamIndex, stre
 }
 
 // SearchTrades serves the dashboard. The first search reads every fill's heading.
-func (r *RedisStore) SearchTrades(ctx context.Context, q *archive.Query) (archive.Found[Entry], error) {
-	return redisSearch[Entry](ctx, r, r.tradeIndex, "trades", q)
+func (r *RedisStore) SearchTrades(ctx context.Context, q *archive.Query) (archive.Found[books.Entry], error) {
+	return redisSearch[books.Entry](ctx, r, r.tradeIndex, "trades", q)
 }
 
 // SearchDecisions is SearchTrades for the decisions.
-func (r *RedisStore) SearchDecisions(ctx context.Context, q *archive.Query) (archive.Found[Decision], error) {
-	return redisSearch[Decision](ctx, r, r.decisionIndex, "decisions", q)
+func (r *RedisStore) SearchDecisions(ctx context.Context, q *archive.Query) (archive.Found[books.Decision], error) {
+	return redisSearch[books.Decision](ctx, r, r.decisionIndex, "decisions", q)
 }

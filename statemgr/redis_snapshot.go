@@ -66,7 +66,7 @@ func (r *RedisStore) Snapshot(ctx context.Context, id string) (*Snapshot, error)
 // Replay applies to a snapshot's state every stored event since, which brings
 // it level with the live state. It fails if the events do not lead on from that
 // snapshot, as after a restore.
-func (r *RedisStore) Replay(ctx context.Context, state *State) error {
+func (r *RedisStore) Replay(ctx context.Context, state *books.State) error {
 	// The snapshot's own commit is kept in the stream, as proof of the link.
 	first, next := state.Seq, state.Seq
 	w := walk{stream: "events", from: fmt.Sprintf("%d-0", first), forward: true, perRead: longRead}
@@ -79,7 +79,7 @@ func (r *RedisStore) Replay(ctx context.Context, state *State) error {
 		text, _ := message.Values["events"].(string)
 		events, err := books.DecodeEvents([]byte(text))
 		if err == nil && seq != first {
-			err = books.Replay(state, seq, events, new(Commit))
+			err = books.Replay(state, seq, events, new(books.Commit))
 		}
 		return true, err
 	})

@@ -31,23 +31,23 @@ var update = flag.Bool("update", false, "rewrite the channel table in docs/state
 func busyDay(c *clerk) {
 	c.settle(c.count(usdc, "1000"))
 	c.roundTrip("103")
-	c.commit(&ShadowOpened{Symbol: "WETH", Shadow: Shadow{Entry: trade.Entry{Reference: 2000.1}, Cause: ShadowProbe, Fees: 0.001}},
-		&Peaked{Symbol: "WETH", Price: 2033.3}, &ShadowClosed{Symbol: "WETH", Price: 1999.7, Reason: trade.TimeLimit})
+	c.commit(&books.ShadowOpened{Symbol: "WETH", Shadow: books.Shadow{Entry: trade.Entry{Reference: 2000.1}, Cause: books.ShadowProbe, Fees: 0.001}},
+		&books.Peaked{Symbol: "WETH", Price: 2033.3}, &books.ShadowClosed{Symbol: "WETH", Price: 1999.7, Reason: trade.TimeLimit})
 	revert, buy := signedBuy(1), c.fill(trade.Buy, "0.049999999999999999", "100")
-	c.commit(revert, &Failed{Message: "the node is down", Time: 5}, &Locked{Lock: Lock{Name: "StoplossGuard", Since: 1, Until: 2}}, &Unlocked{Symbol: "WBTC"})
-	c.settle(&Burnt{Place: c.place(), Sent: revert.Sent, Gas: trade.Ether.Int(7), GasCost: usdc.Int(3), Rate: dollar, Reverted: true, Note: "reverted"})
-	c.commit(&Decided{Decision: Decision{ID: buy.ID, Symbol: "WETH", Candle: 3600, Action: trade.Buy, Thesis: trade.Thesis{Confidence: 80, Reasoning: "a dip"}}})
+	c.commit(revert, &books.Failed{Message: "the node is down", Time: 5}, &books.Locked{Lock: books.Lock{Name: "StoplossGuard", Since: 1, Until: 2}}, &books.Unlocked{Symbol: "WBTC"})
+	c.settle(&books.Burnt{Place: c.place(), Sent: revert.Sent, Gas: trade.Ether.Int(7), GasCost: usdc.Int(3), Rate: dollar, Reverted: true, Note: "reverted"})
+	c.commit(&books.Decided{Decision: books.Decision{ID: buy.ID, Symbol: "WETH", Candle: 3600, Action: trade.Buy, Thesis: trade.Thesis{Confidence: 80, Reasoning: "a dip"}}})
 	c.settle(buy)
-	waiting := books.Proposal{Shadow: Shadow{Entry: trade.Entry{Reference: 2000}}, Quote: weth.MustParse("0.04"), Expires: 9}
+	waiting := books.Proposal{Shadow: books.Shadow{Entry: trade.Entry{Reference: 2000}}, Quote: weth.MustParse("0.04"), Expires: 9}
 	waiting.Symbol, waiting.Order = "WETH", signedBuy(8).Order
 	c.commit(&books.Proposed{Proposal: waiting}, &books.Resolved{Symbol: "WETH"}, &books.Proposed{Proposal: waiting},
 		&books.Replied{Reply: books.Reply{Request: trade.ID{1}, Command: books.CommandReload, Time: 7, Text: "reloaded"}},
 		&books.StopRaised{Symbol: "WETH", Levels: trade.Levels{StopPrice: 1900.5, TargetPrice: 2500, Trailed: true}},
 		&books.ExitSignalled{Symbol: "WETH", Reason: "close < bottom"}, &books.Rearmed{Symbol: "WETH"}, &books.Valued{Time: 6, Profit: 1.5, Equity: 1001.5},
 		&books.Reconciled{Block: 5, Nonce: 2}, &books.Rescoped{From: "1h", To: "4h"})
-	c.commit(c.count(weth, "0.01"), &Undone{Entries: 1}, c.fill(trade.Sell, "0.01", "21"), signedBuy(9),
-		&ShadowOpened{Symbol: "WBTC", Shadow: Shadow{Entry: trade.Entry{Reference: 40_000}, Cause: ShadowVetoed}},
-		&Observed{Status: Status{Block: 7, BaseUSD: dollar, Tokens: []TokenStatus{{Symbol: "WETH", Price: 2100}}, Alerts: []Alert{{Key: "gas"}}}})
+	c.commit(c.count(weth, "0.01"), &books.Undone{Entries: 1}, c.fill(trade.Sell, "0.01", "21"), signedBuy(9),
+		&books.ShadowOpened{Symbol: "WBTC", Shadow: books.Shadow{Entry: trade.Entry{Reference: 40_000}, Cause: books.ShadowVetoed}},
+		&books.Observed{Status: books.Status{Block: 7, BaseUSD: dollar, Tokens: []books.TokenStatus{{Symbol: "WETH", Price: 2100}}, Alerts: []books.Alert{{Key: "gas"}}}})
 }
 
 func TestSnapshotPlusEventsEqualsLiveState(t *testing.T) {
@@ -70,7 +70,7 @@ func TestSnapshotPlusEventsEqualsLiveState(t *testing.T) {
 		require.Equal(t, stateJSON(t, loaded(t, store)), stateJSON(t, state), info.ID())
 	}
 	require.EqualValues(t, c.State().Seq-infos[0].Seq+1, client.XLen(background, store.key("events")).Val(), "older events are dropped")
-	require.Error(t, store.Replay(background, NewState(testID)))
+	require.Error(t, store.Replay(background, books.NewState(testID)))
 }
 
 // cutter forwards connections to Redis. While armed, it lets the next request
@@ -113,7 +113,7 @@ func TestACommitWhoseReplyIsCutCountsOnce(t *testing.T) {
 			store, _ := dialStore(t, "redis://"+addr+query)
 			c := newClerk(t, store)
 			c.settle(c.count(usdc, "1000"), c.fill(trade.Buy, "0.05", "100"))
-			require.NoError(t, errors.Join(c.Apply(c.fill(trade.Sell, "0.05", "103")), c.Apply(&Confirmed{Entries: 1})))
+			require.NoError(t, errors.Join(c.Apply(c.fill(trade.Sell, "0.05", "103")), c.Apply(&books.Confirmed{Entries: 1})))
 			armed.Store(true)
 			require.Equal(t, query == "", c.Commit(background) == nil)
 			require.False(t, armed.Load())
@@ -145,9 +145,9 @@ func TestUnusableStateIsRefusedAndLeftUntouched(t *testing.T) {
 	otherChain.ChainID, otherBase.Base = 1, weth
 	for says, c := range map[string]struct {
 		damage func()
-		id     Identity
+		id     books.Identity
 	}{
-		"upgrade zqagent":      {set("format", fmt.Sprint(Format+1)), testID},
+		"upgrade zqagent":      {set("format", fmt.Sprint(books.Format+1)), testID},
 		"channel positions":    {set("positions", `{"WETH": {"quantity": "-1.0 WETH"}}`), testID},
 		"channel ledger":       {set("ledger", `{"entries": [`), testID},
 		"channel holdings":     {set("holdings", `null`), testID},
@@ -165,7 +165,7 @@ func TestUnusableStateIsRefusedAndLeftUntouched(t *testing.T) {
 		before := everything(client)
 		manager := NewManager(store, c.id, Options{})
 		err := manager.Hold(background)
-		require.ErrorIs(t, err, ErrUnusable, says)
+		require.ErrorIs(t, err, books.ErrUnusable, says)
 		require.ErrorContains(t, err, says)
 		require.ErrorIs(t, manager.Commit(background), ErrLeaseLost)
 		require.Equal(t, before, everything(client), says)
@@ -178,8 +178,8 @@ func TestAKeyOfTheWrongTypeStopsACommitBeforeItsFirstWrite(t *testing.T) {
 	c.settle(c.count(usdc, "1000"))
 	client.Set(background, store.key("trades"), "x", 0)
 	before := everything(client)
-	require.NoError(t, errors.Join(c.Apply(c.fill(trade.Buy, "0.05", "100")), c.Apply(&Confirmed{Entries: 1})))
-	require.ErrorIs(t, c.Commit(background), ErrUnusable)
+	require.NoError(t, errors.Join(c.Apply(c.fill(trade.Buy, "0.05", "100")), c.Apply(&books.Confirmed{Entries: 1})))
+	require.ErrorIs(t, c.Commit(background), books.ErrUnusable)
 	require.Equal(t, before, everything(client))
 }
 
@@ -229,21 +229,21 @@ func TestTheReferenceAgentsStateIsImportedAsHistory(t *testing.T) {
 		state := loaded(t, store)
 		require.Equal(t, []any{[]string{"late breakout"}, []string{"LINK"}, 12.5}, []any{state.Imported.Failed, state.Imported.Positions, *state.Imported.Trades[0].PnLPct})
 		view := state.View()
-		require.Equal(t, []ViewTrade{{Timestamp: 1735689600.5, Action: trade.Sell, Token: "LINK", Amount: "1.0", Price: 20.1}}, view.Trades)
+		require.Equal(t, []books.ViewTrade{{Timestamp: 1735689600.5, Action: trade.Sell, Token: "LINK", Amount: "1.0", Price: 20.1}}, view.Trades)
 		require.Equal(t, []any{json.Number("0"), 0, 0, 0}, []any{view.TotalPnL, view.TotalTrades, len(view.Positions), len(view.FailedPatterns)})
 		require.Contains(t, []string{client.Get(background, "agent:"+address).Val(), client.Get(background, store.key("imported")).Val()}, original)
 	}
 
 	store, client := realRedis(t)
 	client.Set(background, testID.Key(), "not JSON", 0)
-	require.ErrorIs(t, NewManager(store, testID, Options{}).Hold(background), ErrUnusable)
+	require.ErrorIs(t, NewManager(store, testID, Options{}).Hold(background), books.ErrUnusable)
 	require.Equal(t, []string{testID.Key()}, client.Keys(background, "*").Val())
 }
 
 func TestOldDecisionsAreDropped(t *testing.T) {
 	store, client := realRedis(t)
 	client.XAdd(background, &redis.XAddArgs{Stream: store.key("decisions"), ID: "1-0", Values: []string{"decision", "{}"}})
-	newClerk(t, store).commit(&Decided{Decision: Decision{Symbol: "WETH"}})
+	newClerk(t, store).commit(&books.Decided{Decision: books.Decision{Symbol: "WETH"}})
 	messages := client.XRange(background, store.key("decisions"), "-", "+").Val()
 	require.Len(t, messages, 1)
 	require.NotEqual(t, "1-0", messages[0].ID)
@@ -263,10 +263,10 @@ func TestDurabilityWarnings(t *testing.T) {
 func TestTheChannelTableInTheDocsIsCurrent(t *testing.T) {
 	const begin, end = "<!-- channels: go test ./statemgr -run ChannelTable -update -->\n", "<!-- end of channels -->"
 	table := "| Channel | Go type | Default | Holds |\n|---|---|---|---|\n"
-	for _, c := range Channels() {
+	for _, c := range books.Channels() {
 		table += "| `" + c.Name + "` | `" + strings.ReplaceAll(c.Type, "statemgr.", "") + "` | " + c.Default + " | " + c.Description + " |\n"
 	}
-	require.Len(t, Channels(), reflect.TypeFor[State]().NumField()-2, "every field but Seq and the original is a channel")
+	require.Len(t, books.Channels(), reflect.TypeFor[books.State]().NumField()-2, "every field but Seq and the original is a channel")
 	path := filepath.Join(testenv.Root(), "docs", "state.md")
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -285,7 +285,7 @@ func TestAReorgCorrectsTheMovements(t *testing.T) {
 	c := newClerk(t, store)
 	c.settle(c.count(usdc, "1000"))
 	c.settle(c.count(usdc, "400"))
-	c.commit(&Undone{Entries: 1})
+	c.commit(&books.Undone{Entries: 1})
 	c.settle(c.count(usdc, "1200"))
 	movements, err := store.Movements(background)
 	require.NoError(t, err)

@@ -56,7 +56,7 @@ func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot, onChain func(
 
 // supersede saves the stored state, and carries into its successor what must
 // not be forgotten.
-func (m *Manager) supersede(ctx context.Context, state *State, onChain func(trade.Place) (bool, error)) (done Restored, err error) {
+func (m *Manager) supersede(ctx context.Context, state *books.State, onChain func(trade.Place) (bool, error)) (done Restored, err error) {
 	stored, err := m.store.Load(ctx)
 	salvage, canSalvage := m.store.(salvager)
 	var seq uint64

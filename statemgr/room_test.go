@@ -8,10 +8,12 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
+
+	"zqagent/internal/books"
 )
 
-func bulky(kilobytes int) *Decided {
-	return &Decided{Decision: Decision{Symbol: "WETH"}, Trace: []byte(strconv.Quote(strings.Repeat("x", kilobytes<<10)))}
+func bulky(kilobytes int) *books.Decided {
+	return &books.Decided{Decision: books.Decision{Symbol: "WETH"}, Trace: []byte(strconv.Quote(strings.Repeat("x", kilobytes<<10)))}
 }
 
 func TestDecisionsAreBoundedInBytes(t *testing.T) {

@@ -120,17 +120,17 @@ func checksum(state json.RawMessage) string {
 func parseSnapshot(text []byte) (*Snapshot, error) {
 	var s Snapshot
 	if err := json.Unmarshal(text, &s); err != nil {
-		return nil, fmt.Errorf("%w: the snapshot is damaged (%w); choose another", ErrUnusable, err)
+		return nil, fmt.Errorf("%w: the snapshot is damaged (%w); choose another", books.ErrUnusable, err)
 	}
 	return &s, nil
 }
 
 // Open returns the snapshot's state, once its checksum and channels are checked.
-func (s *Snapshot) Open() (*State, error) {
+func (s *Snapshot) Open() (*books.State, error) {
 	if checksum(s.State) != s.SHA256 {
-		return nil, fmt.Errorf("%w: snapshot %s does not match its checksum; choose another", ErrUnusable, s.ID())
+		return nil, fmt.Errorf("%w: snapshot %s does not match its checksum; choose another", books.ErrUnusable, s.ID())
 	}
-	state := new(State)
+	state := new(books.State)
 	if err := state.UnmarshalJSON(s.State); err != nil {
 		return nil, fmt.Errorf("snapshot %s: %w", s.ID(), err)
 	}
@@ -139,7 +139,7 @@ func (s *Snapshot) Open() (*State, error) {
 
 // SaveSnapshot saves a committed state in the store, and in the folder unless
 // that is nil. A state that is not migrated yet is saved in its own format.
-func SaveSnapshot(ctx context.Context, store Store, folder *Folder, state *State, at time.Time, pinned bool) (SnapshotInfo, error) {
+func SaveSnapshot(ctx context.Context, store Store, folder *Folder, state *books.State, at time.Time, pinned bool) (SnapshotInfo, error) {
 	text, err := books.Original(state), error(nil)
 	if text == nil {
 		text, err = state.MarshalJSON()

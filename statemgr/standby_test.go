@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/trade"
 )
 
@@ -19,9 +20,9 @@ type fickle struct {
 
 var errDown = errors.New("connection refused")
 
-func (f *fickle) Acquire(ctx context.Context, token Token, ttl time.Duration) (Control, error) {
+func (f *fickle) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
 	if f.down {
-		return Control{}, errDown
+		return books.Control{}, errDown
 	}
 	return f.Store.Acquire(ctx, token, ttl)
 }
@@ -33,9 +34,9 @@ func (f *fickle) Held(ctx context.Context) (bool, error) {
 	return f.Store.Held(ctx)
 }
 
-func (f *fickle) Control(ctx context.Context) (Control, error) {
+func (f *fickle) Control(ctx context.Context) (books.Control, error) {
 	if f.down {
-		return Control{}, errDown
+		return books.Control{}, errDown
 	}
 	return f.Store.Control(ctx)
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"zqagent/internal/books"
+	"zqagent/internal/modelstore"
 )
 
 var (
@@ -18,38 +21,38 @@ var (
 
 // Stored is a state and the holder that last wrote it.
 type Stored struct {
-	State  *State
+	State  *books.State
 	Writer string
 }
 
 // Store keeps one agent's state. Every write is safe to repeat, so an error
 // leaves the outcome unknown but never doubled.
 type Store interface {
-	BudgetStore
-	AskStore
-	VectorStore
+	modelstore.BudgetStore
+	modelstore.AskStore
+	modelstore.VectorStore
 	ArchiveStore
 
 	// Acquire takes the lease if it is free or already this holder's, and
 	// otherwise returns ErrStandby.
-	Acquire(ctx context.Context, token Token, ttl time.Duration) (Control, error)
+	Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error)
 	// Renew extends the lease, or returns ErrLeaseLost.
-	Renew(ctx context.Context, token Token, ttl time.Duration) (Control, error)
-	Release(ctx context.Context, token Token) error
+	Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error)
+	Release(ctx context.Context, token books.Token) error
 	// Held reports whether anyone holds the lease.
 	Held(ctx context.Context) (bool, error)
 
 	// Load returns a copy of the state, or a nil State if there is none.
 	Load(ctx context.Context) (Stored, error)
 	// Import returns what the reference agent left, or nil.
-	Import(ctx context.Context) (*Imported, error)
+	Import(ctx context.Context) (*books.Imported, error)
 	// Commit writes c whole or not at all. It keeps no reference into c.
-	Commit(ctx context.Context, c *Commit) (Control, error)
+	Commit(ctx context.Context, c *books.Commit) (books.Control, error)
 
 	// Trades returns the newest confirmed fills, oldest first; all if limit is 0.
-	Trades(ctx context.Context, limit int) ([]Entry, error)
+	Trades(ctx context.Context, limit int) ([]books.Entry, error)
 	// Decisions visits the kept decisions, newest first, while visit returns true.
-	Decisions(ctx context.Context, visit func(*DecisionRecord) bool) error
+	Decisions(ctx context.Context, visit func(*books.DecisionRecord) bool) error
 
 	// SaveSnapshot adds a snapshot and thins the older ones.
 	SaveSnapshot(ctx context.Context, s *Snapshot) error
@@ -57,7 +60,7 @@ type Store interface {
 	Snapshots(ctx context.Context) ([]SnapshotInfo, error)
 	Snapshot(ctx context.Context, id string) (*Snapshot, error)
 
-	Control(ctx context.Context) (Control, error)
+	Control(ctx context.Context) (books.Control, error)
 	SetStopped(ctx context.Context, stopped bool) error
-	Request(ctx context.Context, command Command) error
+	Request(ctx context.Context, command books.Command) error
 }

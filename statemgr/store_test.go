@@ -20,7 +20,7 @@ func eachStore(t *testing.T, test func(*testing.T, Store)) {
 	})
 }
 
-func recordOf(t testing.TB, store Store) []Entry {
+func recordOf(t testing.TB, store Store) []books.Entry {
 	t.Helper()
 	trades, err := store.Trades(background, 0)
 	require.NoError(t, err)
@@ -34,9 +34,9 @@ func TestWhatIsCommittedIsLoaded(t *testing.T) {
 		c.settle(c.count(usdc, "1000"))
 		c.roundTrip("103")
 		c.commit(c.fill(trade.Buy, "0.123456789012345678", "250"), signedBuy(7),
-			&Decided{Decision: Decision{ID: trade.ID{1}, Symbol: "WETH", Action: trade.Hold}, Trace: []byte(`{"prompt":"p"}`)})
+			&books.Decided{Decision: books.Decision{ID: trade.ID{1}, Symbol: "WETH", Action: trade.Hold}, Trace: []byte(`{"prompt":"p"}`)})
 		committed := stateJSON(t, c.State())
-		require.NoError(t, c.Apply(&Unlocked{}))
+		require.NoError(t, c.Apply(&books.Unlocked{}))
 		require.NoError(t, c.Apply(c.count(usdc, "1")))
 		require.Equal(t, committed, stateJSON(t, loaded(t, store)))
 
@@ -45,7 +45,7 @@ func TestWhatIsCommittedIsLoaded(t *testing.T) {
 		require.Len(t, last, 1)
 		require.Equal(t, "2.98 USDC", last[0].Closed.Profit.String())
 		var traces []string
-		require.NoError(t, store.Decisions(background, func(d *DecisionRecord) bool {
+		require.NoError(t, store.Decisions(background, func(d *books.DecisionRecord) bool {
 			traces = append(traces, string(d.Trace))
 			return true
 		}))
@@ -56,7 +56,7 @@ func TestWhatIsCommittedIsLoaded(t *testing.T) {
 // doubling sends every commit twice, as a client does after a lost reply.
 type doubling struct{ Store }
 
-func (d doubling) Commit(ctx context.Context, c *Commit) (Control, error) {
+func (d doubling) Commit(ctx context.Context, c *books.Commit) (books.Control, error) {
 	_, _ = d.Store.Commit(ctx, c)
 	return d.Store.Commit(ctx, c)
 }
@@ -96,10 +96,10 @@ func TestOnlyTheLeaseHolderWrites(t *testing.T) {
 		require.NoError(t, second.Hold(background))
 		late := second.State().Clone()
 		late.Seq++
-		_, err = store.Commit(background, &Commit{Token: stale, State: late})
+		_, err = store.Commit(background, &books.Commit{Token: stale, State: late})
 		require.ErrorIs(t, err, ErrLeaseLost)
 		late.Seq++
-		_, err = store.Commit(background, &Commit{Token: second.token, State: late})
+		_, err = store.Commit(background, &books.Commit{Token: second.token, State: late})
 		require.ErrorIs(t, err, ErrLeaseLost, "a sequence number was skipped")
 
 		require.NoError(t, second.Release(background))
@@ -121,10 +121,10 @@ func TestAStopRefusesTheJournalOfABuyOnly(t *testing.T) {
 
 		cancel := signedBuy(1)
 		cancel.Order = nil
-		command := Command{Name: CommandForceExit, Symbol: "WETH"}
+		command := books.Command{Name: books.CommandForceExit, Symbol: "WETH"}
 		require.NoError(t, store.Request(background, command))
 		c.commit(cancel)
-		require.Equal(t, Control{Stopped: true, Commands: []Command{command}}, c.Control())
+		require.Equal(t, books.Control{Stopped: true, Commands: []books.Command{command}}, c.Control())
 		c.Done(command)
 		c.commit()
 		require.Empty(t, c.Control().Commands)
@@ -138,7 +138,7 @@ func TestAReorgCorrectsTheRecord(t *testing.T) {
 		c.settle(c.count(usdc, "1000"), buy)
 		again := *buy
 		again.Place, again.Quantity = c.place(), weth.MustParse("0.049")
-		c.commit(&Undone{Entries: 1}, &again, &Confirmed{Entries: 1})
+		c.commit(&books.Undone{Entries: 1}, &again, &books.Confirmed{Entries: 1})
 		record := recordOf(t, store)
 		require.Len(t, record, 1)
 		require.Equal(t, "0.049 WETH", record[0].Quantity.String())
@@ -209,7 +209,7 @@ func TestACommandKeepsItsTermsAndIsTakenOffOnceDone(t *testing.T) {
 	eachStore(t, func(t *testing.T, store Store) {
 		c := newClerk(t, store)
 		terms := books.Terms{ID: trade.ID{1}, Decision: trade.ID{2}, Amount: "0.5", Standing: books.Standing{Head: trade.ID{3}, Balance: "1"}, Expires: 4}
-		commands := []Command{{Name: books.CommandApprove, Symbol: "WETH", Terms: terms}, {Name: books.CommandForceEnter, Symbol: `WETH { "id": 5 }`}}
+		commands := []books.Command{{Name: books.CommandApprove, Symbol: "WETH", Terms: terms}, {Name: books.CommandForceEnter, Symbol: `WETH { "id": 5 }`}}
 		for _, command := range commands {
 			require.NoError(t, store.Request(background, command))
 		}

@@ -13,14 +13,10 @@ import (
 	"zqagent/decision"
 	"zqagent/internal/books"
 	"zqagent/internal/input"
-	"zqagent/internal/tape"
 	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
-
-// ErrPlan matches the errors about a plan that cannot be run.
-var ErrPlan = tape.ErrUnplayable
 
 // Costs are what each swap pays.
 type Costs struct {

@@ -11,6 +11,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/books"
+	"zqagent/internal/tape"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -144,7 +145,7 @@ func TestPlansWithNothingToDecideAreRefused(t *testing.T) {
 		plan := newPlan(alwaysBuy, flat(200, 1), flat(200, 1))
 		change(plan)
 		_, err := Run(t.Context(), plan)
-		require.ErrorIs(t, err, ErrPlan)
+		require.ErrorIs(t, err, tape.ErrUnplayable)
 		assert.ErrorContains(t, err, want)
 	}
 	plan := newPlan(alwaysBuy, flat(200, 1))

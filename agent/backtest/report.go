@@ -17,9 +17,6 @@ import (
 	"zqagent/trade"
 )
 
-// Verdict says whether a result can be told from luck, and whether holding did better.
-type Verdict = luck.Verdict
-
 // Group sums up some round trips.
 type Group struct {
 	Name   string `json:"name"`
@@ -110,7 +107,7 @@ type Report struct {
 	ExitReasons []Group       `json:"exit_reasons"`
 	Patterns    show.Patterns `json:"patterns"`
 	Warnings    []string      `json:"warnings"`
-	Verdict     Verdict       `json:"verdict"`
+	Verdict     luck.Verdict  `json:"verdict"`
 	// ModelWorth is set where a model and a strategy ran together.
 	ModelWorth *ModelWorth `json:"model_worth,omitempty"`
 	// VetoesSaved is what the vetoed buys that were followed on paper would have lost. Below 0 the vetoes cost that.

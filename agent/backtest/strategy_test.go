@@ -16,6 +16,7 @@ import (
 	"zqagent/internal/books"
 	"zqagent/internal/risk"
 	"zqagent/internal/strategy"
+	"zqagent/internal/tape"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -105,7 +106,7 @@ func TestAStrategyThatReadsVolumeNeedsAFileWithSome(t *testing.T) {
 			assert.NoError(t, err)
 			continue
 		}
-		require.ErrorIs(t, err, ErrPlan, text)
+		require.ErrorIs(t, err, tape.ErrUnplayable, text)
 		assert.ErrorContains(t, err, "the candles of BBB have none; get a file that has it with zqagent data download BBB")
 	}
 }

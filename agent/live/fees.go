@@ -3,19 +3,18 @@ package live
 import (
 	"fmt"
 
-	"zqagent/chain"
 	"zqagent/internal/books"
 	"zqagent/internal/gasfee"
 	"zqagent/trade"
 )
 
-func offerOf(attempt *books.Attempt) chain.Fees {
-	return chain.Fees{Tip: attempt.Tip, Cap: attempt.FeeCap}
+func offerOf(attempt *books.Attempt) gasfee.Fees {
+	return gasfee.Fees{Tip: attempt.Tip, Cap: attempt.FeeCap}
 }
 
 // replacementFees outbids every earlier attempt that a node may hold.
-func (v *Venue) replacementFees(f *books.Flight, going chain.Fees, ceiling trade.Amount) (chain.Fees, bool) {
-	var held []chain.Fees
+func (v *Venue) replacementFees(f *books.Flight, going gasfee.Fees, ceiling trade.Amount) (gasfee.Fees, bool) {
+	var held []gasfee.Fees
 	for _, attempt := range f.Attempts {
 		// One that came back from the books has lost its bytes, and one that no
 		// node took would drive fees up for nothing. A node that has either says so.
@@ -32,7 +31,7 @@ func stuck(nonce uint64, ceiling trade.Amount) error {
 
 // offer returns the going fees of an order, or with nil of a cancel, and the most
 // that it may ever offer.
-func (v *Venue) offer(look *trade.Look, order *trade.Order) (going chain.Fees, ceiling trade.Amount) {
+func (v *Venue) offer(look *trade.Look, order *trade.Order) (going gasfee.Fees, ceiling trade.Amount) {
 	ceiling = gasfee.Ceiling(order, v.opts.MaxFee, v.opts.ExitMaxFee)
 	tip := look.Account.Tip.Min(look.Account.BaseFee) // a cancel has nothing at stake
 	if order != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/chain"
 	"zqagent/internal/books"
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/risk"
@@ -72,7 +71,7 @@ func (v *Venue) undoLastSwap(ctx context.Context, look *trade.Look, difference e
 		place := entries[i].Place
 		switch held, err := v.canonical(ctx, look, []trade.Place{place}); {
 		case err == nil && held[0]:
-			return fmt.Errorf("%w: it has block %d, and yet %s", chain.ErrNodeBehind, place.Block, difference.Error())
+			return fmt.Errorf("%w: it has block %d, and yet %s", ethrpc.ErrNodeBehind, place.Block, difference.Error())
 		case ctx.Err() != nil, err != nil && !errors.Is(err, ethrpc.ErrPruned) && !isOld(look, place):
 			return cmp.Or(ctx.Err(), err)
 		}

@@ -13,6 +13,7 @@ import (
 	"zqagent/chain"
 	"zqagent/internal/books"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/gasfee"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -24,8 +25,8 @@ type Node interface {
 	Balance(ctx context.Context, look *trade.Look, token trade.Token) (trade.Amount, error)
 	Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error)
 	CheckSellable(ctx context.Context, look *trade.Look, order trade.Order) error
-	SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees chain.Fees) (chain.Signed, error)
-	SignCancel(ctx context.Context, nonce uint64, fees chain.Fees) (chain.Signed, error)
+	SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees gasfee.Fees) (chain.Signed, error)
+	SignCancel(ctx context.Context, nonce uint64, fees gasfee.Fees) (chain.Signed, error)
 	Send(ctx context.Context, raw []byte) error
 	Receipt(ctx context.Context, hash common.Hash, order *trade.Order) (*chain.Receipt, error)
 	History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error)

@@ -111,7 +111,7 @@ func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *books.Flight {
 }
 
 // sign signs an order, or with nil a cancel, for the account's next nonce.
-func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, fees chain.Fees) (*books.Signed, error) {
+func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, fees gasfee.Fees) (*books.Signed, error) {
 	if order != nil && order.Action == trade.Buy {
 		fees.CapMin = trade.Amount{} // the last of the gas money is for getting out
 	}
@@ -138,7 +138,7 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *books.Sign
 			return err
 		}
 		err := v.broadcast(ctx, look, &signed.Attempt)
-		if !errors.Is(err, chain.ErrUnderpriced) {
+		if !errors.Is(err, ethrpc.ErrUnderpriced) {
 			return err
 		}
 		_, ceiling := v.offer(look, signed.Order)
@@ -159,14 +159,14 @@ func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *books.
 		return err
 	}
 	switch err := v.send(ctx, look, attempt); {
-	case err == nil, errors.Is(err, chain.ErrNonceUsed): // the next look tells by what
+	case err == nil, errors.Is(err, ethrpc.ErrNonceUsed): // the next look tells by what
 		if v.taken.hash != attempt.Hash {
 			v.taken.hash, v.taken.block = attempt.Hash, look.Block
 		}
 		v.taken.at = v.opts.Now()
 		delete(v.untaken, attempt.Hash)
 		return nil
-	case errors.Is(err, chain.ErrUnderpriced), errors.Is(err, chain.ErrNoGasMoney):
+	case errors.Is(err, ethrpc.ErrUnderpriced), errors.Is(err, ethrpc.ErrNoGasMoney):
 		return err
 	case errors.Is(err, ethrpc.ErrFeeOverCap):
 		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash

@@ -10,8 +10,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -121,7 +121,7 @@ func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *books.Flight) 
 	for _, attempt := range slices.Backward(f.Attempts) {
 		r, err := v.node.Receipt(ctx, attempt.Hash, attempt.Order)
 		if err == nil && r != nil && r.Block > look.Block {
-			err = chain.ErrUnknown // it belongs to a later look
+			err = ethrpc.ErrUnknown // it belongs to a later look
 		}
 		if err == nil && r != nil {
 			sent := &books.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/chain"
 	"zqagent/internal/books"
 	"zqagent/internal/ethrpc"
 	"zqagent/trade"
@@ -17,7 +16,7 @@ var priorities = [...]ethrpc.Priority{trade.Routine: ethrpc.Normal, trade.Watchi
 // Observe implements agent.Venue.
 func (v *Venue) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error) {
 	look, err := v.node.Observe(ethrpc.WithPriority(ctx, priorities[urgency]))
-	if errors.Is(err, chain.ErrNodeBehind) {
+	if errors.Is(err, ethrpc.ErrNodeBehind) {
 		v.opts.Lagging()
 	}
 	return look, err
@@ -33,7 +32,7 @@ func (v *Venue) Reconcile(ctx context.Context, look *trade.Look) error {
 	if err != nil {
 		v.final = trade.Place{} // another node may know better
 	}
-	if errors.Is(err, chain.ErrNodeBehind) {
+	if errors.Is(err, ethrpc.ErrNodeBehind) {
 		v.opts.Lagging()
 	}
 	return err
@@ -41,7 +40,7 @@ func (v *Venue) Reconcile(ctx context.Context, look *trade.Look) error {
 
 func (v *Venue) reconcile(ctx context.Context, look *trade.Look) error {
 	if known := max(v.highest, anchor(&v.books.State().Ledger).Block); look.Block < known {
-		return fmt.Errorf("%w: it is at block %d, and block %d has been seen", chain.ErrNodeBehind, look.Block, known)
+		return fmt.Errorf("%w: it is at block %d, and block %d has been seen", ethrpc.ErrNodeBehind, look.Block, known)
 	}
 	if look.Account.Nonce != v.nonce {
 		v.nonce = look.Account.Nonce

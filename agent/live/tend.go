@@ -9,6 +9,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/gasfee"
 	"zqagent/internal/plain"
 	"zqagent/trade"
@@ -52,7 +53,7 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 		return errors.Join(fmt.Errorf("nonce %d is not being mined although its fee is ample; check that the node passes transactions on", f.Nonce), v.resend(ctx, look, &last))
 	}
 	err := v.resend(ctx, look, &last)
-	if errors.Is(err, chain.ErrUnderpriced) {
+	if errors.Is(err, ethrpc.ErrUnderpriced) {
 		return v.reprice(ctx, look, f)
 	}
 	return err

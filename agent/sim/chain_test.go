@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain"
+	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -263,10 +264,10 @@ func (c *simChain) accept(t *tx) error {
 	waiting := c.pool[t.slot]
 	switch {
 	case t.nonce < c.head().nonces[t.key]:
-		return chain.ErrNonceUsed
+		return ethrpc.ErrNonceUsed
 	case waiting == t:
 	case waiting != nil && !c.private && (10*t.tip < 11*waiting.tip || 10*t.cap < 11*waiting.cap):
-		return chain.ErrUnderpriced
+		return ethrpc.ErrUnderpriced
 	default:
 		c.pool[t.slot] = t
 	}

@@ -9,6 +9,7 @@ import (
 
 	"zqagent/chain"
 	"zqagent/internal/ethrpc"
+	"zqagent/internal/gasfee"
 	"zqagent/trade"
 )
 
@@ -70,7 +71,7 @@ func (n node) BlockHashes(_ context.Context, numbers []uint64) (hashes []common.
 	}
 	for _, number := range numbers {
 		if number >= uint64(len(blocks)) {
-			return nil, chain.ErrNodeBehind
+			return nil, ethrpc.ErrNodeBehind
 		}
 		if number < n.prunedBelow() && n.bug == needsOldBlock {
 			return nil, errRefused
@@ -117,14 +118,14 @@ func (n node) Transfers(_ context.Context, token trade.Token, from, to uint64) (
 
 func (n node) CheckSellable(context.Context, *trade.Look, trade.Order) error { return n.io() }
 
-func (n node) SignSwap(_ context.Context, look *trade.Look, order trade.Order, nonce uint64, fees chain.Fees) (chain.Signed, error) {
+func (n node) SignSwap(_ context.Context, look *trade.Look, order trade.Order, nonce uint64, fees gasfee.Fees) (chain.Signed, error) {
 	blocks, err := n.view()
 	if err != nil {
 		return chain.Signed{}, err
 	}
 	b := blocks[len(blocks)-1]
 	if b.Block < look.Block {
-		return chain.Signed{}, chain.ErrNodeBehind
+		return chain.Signed{}, ethrpc.ErrNodeBehind
 	}
 	if why := n.chain.refusal(&b.ledger, &order, b.Time); why != "" {
 		return chain.Signed{}, &chain.RevertError{Sentence: why}
@@ -132,11 +133,11 @@ func (n node) SignSwap(_ context.Context, look *trade.Look, order trade.Order, n
 	return n.sign(&order, nonce, fees), nil
 }
 
-func (n node) SignCancel(_ context.Context, nonce uint64, fees chain.Fees) (chain.Signed, error) {
+func (n node) SignCancel(_ context.Context, nonce uint64, fees gasfee.Fees) (chain.Signed, error) {
 	return n.sign(nil, nonce, fees), n.io()
 }
 
-func (n node) sign(order *trade.Order, nonce uint64, fees chain.Fees) chain.Signed {
+func (n node) sign(order *trade.Order, nonce uint64, fees gasfee.Fees) chain.Signed {
 	t := &tx{n.chain.hash(), slot{n.key, nonce}, order, fees.Tip.Units().Int64(), fees.Cap.Units().Int64()}
 	if t.tip > t.cap || fees.Cap.Cmp(exitMaxFee) > 0 || order != nil && order.Action == trade.Buy && fees.Cap.Cmp(maxFee) > 0 {
 		n.fail("nonce %d was signed with a tip of %d and a cap of %d", nonce, t.tip, t.cap)
@@ -188,7 +189,7 @@ func copyFill(fill *trade.Fill) *trade.Fill {
 func (n node) Receipt(_ context.Context, hash common.Hash, _ *trade.Order) (*chain.Receipt, error) {
 	blocks, err := n.view()
 	if err != nil || n.troubles.noReceipts || n.chance(n.faults.lose) {
-		return nil, chain.ErrUnknown // "transaction indexing is in progress"
+		return nil, ethrpc.ErrUnknown // "transaction indexing is in progress"
 	}
 	for _, b := range slices.Backward(blocks) {
 		if b.receipts[hash] != nil && b.Block < n.prunedBelow() && !n.chain.plain { // a plain vault has nothing but receipts
@@ -219,7 +220,7 @@ func (n node) History(_ context.Context, look *trade.Look, after uint64) (fills 
 		}
 	}
 	if uint64(len(fills)) != look.History.Swaps-after {
-		return nil, chain.ErrNodeBehind
+		return nil, ethrpc.ErrNodeBehind
 	}
 	return fills, nil
 }

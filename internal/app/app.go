@@ -13,9 +13,9 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
 
-	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/internal/control"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/history"
 	"zqagent/internal/output"
 	"zqagent/internal/redact"
@@ -139,7 +139,7 @@ func BadInput(err error) error {
 
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, chain.ErrSetting, chain.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, control.ErrBadValue,
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, ethrpc.ErrSetting, ethrpc.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, control.ErrBadValue,
 		history.ErrUnfit},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

@@ -15,7 +15,6 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/books"
 	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/history"
 	"zqagent/internal/lists"
 	"zqagent/internal/oracle"
@@ -158,7 +157,7 @@ func (n *Node) oracleRequests(ctx context.Context, since map[trade.Token]int64) 
 			}
 		}
 	}
-	return oracle.WalkRequests(ctx, ethcall.Reader{Client: (*ethrpc.Client)(n.Client), Multicall: true}, backTo)
+	return oracle.WalkRequests(ctx, ethcall.Reader{Client: n.Client.Client, Multicall: true}, backTo)
 }
 
 // checkHistory refuses a start whose strategy cannot get its candles. An agent that

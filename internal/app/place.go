@@ -11,6 +11,7 @@ import (
 	"zqagent/agent/paper"
 	"zqagent/chain"
 	"zqagent/configs"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -47,7 +48,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
 	}
 	vault, lacks := a.OpenVenue(ctx, node, true, key)
-	if errors.Is(lacks, chain.ErrWrongChain) && !cfg.PublicExits {
+	if errors.Is(lacks, ethrpc.ErrWrongChain) && !cfg.PublicExits {
 		return nil, lacks // no exit could ever be sent
 	}
 	if lacks != nil {

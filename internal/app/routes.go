@@ -6,7 +6,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/configs"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 	"zqagent/internal/route"
 	"zqagent/internal/survey"
@@ -32,7 +31,7 @@ func (a *App) wishes(network configs.Network) []survey.Wish {
 func (a *App) SurveyTraded(ctx context.Context, node *Node) (*survey.Report, error) {
 	wishes := a.wishes(node.Network)
 	return pooled(a.pool, []any{a.Config.NodeURLs(), node.Network.Base, node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount}, func() (*survey.Report, error) {
-		return survey.Run(ctx, (*ethrpc.Client)(node.Client), a.Config, node.Network, wishes...)
+		return survey.Run(ctx, node.Client.Client, a.Config, node.Network, wishes...)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"zqagent/agent/backtest"
 	"zqagent/configs"
 	"zqagent/internal/app"
+	"zqagent/internal/tape"
 )
 
 // Backtests is what the variants of one backtest share.
@@ -50,7 +51,7 @@ func (b Backtests) Run(ctx context.Context, compare bool, variants []string) (*b
 	for i, plan := range plans {
 		plan.Variants = len(plans) + b.Tried
 		reports[i], err = backtest.Run(ctx, plan)
-		if errors.Is(err, backtest.ErrPlan) {
+		if errors.Is(err, tape.ErrUnplayable) {
 			return nil, app.BadInput(err)
 		} else if err != nil {
 			return nil, err

@@ -12,6 +12,7 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/books"
+	"zqagent/internal/ethrpc"
 	"zqagent/internal/holding"
 	"zqagent/internal/lists"
 	"zqagent/internal/timeframe"
@@ -65,7 +66,7 @@ func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed i
 	for _, t := range info.Tokens {
 		cfg.Chain.Tokens = append(cfg.Chain.Tokens, configs.ChainToken{Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.MaxAge})
 	}
-	node, err := a.Resolve(ctx, chain.NewClient(d.RPC()))
+	node, err := a.Resolve(ctx, &chain.Client{Client: ethrpc.NewClient(d.RPC())})
 	if err != nil {
 		return nil, err
 	}

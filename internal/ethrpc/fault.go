@@ -17,19 +17,21 @@ import (
 	"github.com/ethereum/go-ethereum/rpc"
 )
 
-// The errors that callers branch on. Package chain says what each means, but for
-// ErrNoReceipt: the node plainly has no receipt of a transaction.
+// The errors that callers branch on. Match them with errors.Is.
 var (
-	ErrSetting     = errors.New("a setting is wrong")
-	ErrWrongChain  = errors.New("wrong chain")
-	ErrNodeBehind  = errors.New("the node is behind")
-	ErrUnknown     = errors.New("the transaction's outcome is not known yet")
-	ErrNonceUsed   = errors.New("the nonce is already used")
+	// ErrSetting marks an error that only a change of settings mends.
+	ErrSetting    = errors.New("a setting is wrong")
+	ErrWrongChain = errors.New("wrong chain")
+	// ErrNodeBehind means that the node lacks a block that is known to exist.
+	ErrNodeBehind = errors.New("the node is behind")
+	ErrUnknown    = errors.New("the transaction's outcome is not known yet")
+	// ErrNonceUsed means that a transaction with this nonce is mined, perhaps the very one that was sent.
+	ErrNonceUsed = errors.New("the nonce is already used")
+	// ErrUnderpriced means that the fee is too low for the node, or to replace the nonce's transaction.
 	ErrUnderpriced = errors.New("the transaction's fee is too low")
 	ErrNoGasMoney  = errors.New("the agent's key has too little ether for gas")
-	// ErrPruned means that a block is so old that the node has dropped it.
-	ErrPruned    = errors.New("the node has pruned an old block")
-	ErrNoReceipt = errors.New("the node has no receipt")
+	ErrPruned      = errors.New("the node has pruned an old block")
+	ErrNoReceipt   = errors.New("the node has no receipt")
 )
 
 // ErrFeeOverCap means that a node will not pass on a transaction whose gas limit

@@ -120,7 +120,7 @@ func (d dice) plan(t *testing.T) *backtest.Plan {
 		plan.Settings.Tokens = append(plan.Settings.Tokens, token(symbol))
 		plan.Candles = append(plan.Candles, d.candles(start+int64(late)*period, period, n-late-pick(d, 0, 70*i), 0.01))
 	}
-	mood := lists.Map(d.candles(start, 2*period, n/2, 0.01), func(c market.Candle) input.Point { return input.Point{Time: c.Time, Value: c.Close} })
+	mood := lists.Map(d.candles(start, 2*period, n/2, 0.01), func(c market.Candle) candlefile.Value { return candlefile.Value{Time: c.Time, Value: c.Close} })
 	plan.Inputs = &input.Set{Inputs: []*input.Input{input.Recorded(input.Spec{Name: "mood", MaxAge: 3 * length}, mood)}}
 	other := pick(d, "AAA", "WWW")
 	plan.Settings.Watched, plan.WatchedCandles = []trade.Token{token("WWW")}, [][]market.Candle{d.candles(start, period, n, 0.01)}

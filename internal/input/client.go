@@ -16,6 +16,7 @@ import (
 
 	"zqagent/internal/redact"
 	"zqagent/internal/retry"
+	"zqagent/market/candlefile"
 )
 
 const (
@@ -105,7 +106,7 @@ func (c *client) excerpt(text string) string {
 }
 
 // document fetches a JSON address of the user's.
-func (c *client) document(ctx context.Context, _, now int64) ([]Point, error) {
+func (c *client) document(ctx context.Context, _, now int64) ([]candlefile.Value, error) {
 	doc, err := c.ask(ctx, c.URL, "")
 	if err != nil {
 		return nil, err
@@ -123,16 +124,16 @@ func (c *client) document(ctx context.Context, _, now int64) ([]Point, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []Point{{Time: now, Value: value}}, nil
+	return []candlefile.Value{{Time: now, Value: value}}, nil
 }
 
 // points pairs the numbers at one path with the stamps at another. A null is a gap.
-func (c *client) points(doc gjson.Result, path, timePath string) ([]Point, error) {
+func (c *client) points(doc gjson.Result, path, timePath string) ([]candlefile.Value, error) {
 	values, stamps := doc.Get(path).Array(), doc.Get(timePath).Array()
 	if len(values) != len(stamps) || len(values) == 0 && !doc.Get(path).IsArray() {
 		return nil, fmt.Errorf("its reply %s has %d values at %q and %d stamps at %q; check its settings", c.excerpt(doc.Raw), len(values), path, len(stamps), timePath)
 	}
-	points := make([]Point, 0, len(values))
+	points := make([]candlefile.Value, 0, len(values))
 	for i := range values {
 		if values[i].Type == gjson.Null {
 			continue
@@ -142,7 +143,7 @@ func (c *client) points(doc gjson.Result, path, timePath string) ([]Point, error
 		if err := cmp.Or(valueErr, stampErr); err != nil {
 			return nil, err
 		}
-		points = append(points, Point{Time: stamp, Value: value})
+		points = append(points, candlefile.Value{Time: stamp, Value: value})
 	}
 	return points, nil
 }

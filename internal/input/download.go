@@ -57,7 +57,7 @@ func Download(ctx context.Context, spec Spec, path string, from, until int64) (a
 		from = kept[len(kept)-1].Time + 1
 	}
 	fetchErr := in.Refresh(ctx, from, time.Now().Unix())
-	fresh := slices.DeleteFunc(in.points, func(p Point) bool { return p.Time < from || until != 0 && p.Time >= until })
+	fresh := slices.DeleteFunc(in.points, func(p candlefile.Value) bool { return p.Time < from || until != 0 && p.Time >= until })
 	if len(fresh) == 0 && !resumed {
 		return 0, false, cmp.Or(fetchErr, errors.New("its server has no value in that span; check its symbol, --from and --until"))
 	}

@@ -27,9 +27,9 @@ func InSettings(err error) error {
 }
 
 // fileReader reads the file again only when it has changed.
-func (in *Input) fileReader() func(context.Context, int64, int64) ([]Point, error) {
+func (in *Input) fileReader() func(context.Context, int64, int64) ([]candlefile.Value, error) {
 	var read os.FileInfo
-	return func(context.Context, int64, int64) ([]Point, error) {
+	return func(context.Context, int64, int64) ([]candlefile.Value, error) {
 		now, err := textfile.Ordinary(in.File)
 		if err != nil {
 			return nil, err

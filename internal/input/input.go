@@ -28,9 +28,6 @@ const (
 	loneValueLife = 24 * 60 * 60
 )
 
-// Point is a value and its stamp.
-type Point = candlefile.Value
-
 // Spec says what an input is. It has a File, a Preset, or else a URL and a Path.
 type Spec struct {
 	Name, Description string
@@ -51,12 +48,12 @@ type Input struct {
 	fetch fetcher
 
 	mu     sync.Mutex
-	points []Point // oldest first
-	err    error   // of the last fetch
+	points []candlefile.Value // oldest first
+	err    error              // of the last fetch
 }
 
 // Recorded returns an input that has these points, oldest first, and never any more.
-func Recorded(spec Spec, points []Point) *Input { return &Input{Spec: spec, points: points} }
+func Recorded(spec Spec, points []candlefile.Value) *Input { return &Input{Spec: spec, points: points} }
 
 // Reading is an input's value at some time, or why it had none.
 type Reading struct {

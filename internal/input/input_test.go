@@ -31,10 +31,12 @@ const (
 	start = 1_700_000_000
 )
 
-func at(hours int64, value float64) Point { return Point{Time: start + hours*hour, Value: value} }
+func at(hours int64, value float64) candlefile.Value {
+	return candlefile.Value{Time: start + hours*hour, Value: value}
+}
 
 func TestAValueCountsFromWhenItWasKnownUntilItIsStale(t *testing.T) {
-	points := []Point{at(0, 1), at(1, 2), at(2, 3), at(100, 4)}
+	points := []candlefile.Value{at(0, 1), at(1, 2), at(2, 3), at(100, 4)}
 	set := &Set{[]*Input{Recorded(Spec{Name: "late", Delay: 30 * time.Minute}, points), Recorded(Spec{Name: "brief", MaxAge: time.Minute}, points)}}
 	for after, want := range map[int64]string{
 		hour/2 - 1:          "late missing (it has no value yet)",
@@ -95,7 +97,7 @@ func TestABadReplyIsAnErrorAndCostsNoValue(t *testing.T) {
 	} {
 		reply.Store(&[]any{answer})
 		require.ErrorContains(t, in.Refresh(t.Context(), 0, start+2*hour), says)
-		assert.Equal(t, []Point{at(0, 6), at(1, 7.5)}, in.points, says)
+		assert.Equal(t, []candlefile.Value{at(0, 6), at(1, 7.5)}, in.points, says)
 		assert.Contains(t, in.Trouble(start+2*hour), "its last value is used")
 		assert.NotContains(t, in.Trouble(start+2*hour), key)
 	}
@@ -107,7 +109,7 @@ func TestABadReplyIsAnErrorAndCostsNoValue(t *testing.T) {
 
 	reply.Store(&[]any{fmt.Sprintf(`{"rows": [{"t": %d, "v": 0}, {"t": %d, "v": 8}]}`, start+hour, start+2*hour)})
 	require.NoError(t, in.Refresh(t.Context(), 0, start+2*hour))
-	assert.Equal(t, []Point{at(0, 6), at(1, 7.5), at(2, 8)}, in.points, "a revised value stays as it was known")
+	assert.Equal(t, []candlefile.Value{at(0, 6), at(1, 7.5), at(2, 8)}, in.points, "a revised value stays as it was known")
 	assert.Empty(t, in.Trouble(start+2*hour))
 }
 
@@ -124,7 +126,7 @@ func TestAServerIsAskedOnceACandleWithItsKeyAndNotWhileItSaysWait(t *testing.T) 
 	in := New(Spec{URL: url, Path: "n", APIKey: "secret", APIKeyHeader: "X-Key"})
 	require.NoError(t, in.Refresh(t.Context(), 0, start))
 	require.NoError(t, in.Refresh(t.Context(), 0, start))
-	assert.Equal(t, []Point{at(0, 6)}, in.points)
+	assert.Equal(t, []candlefile.Value{at(0, 6)}, in.points)
 	require.ErrorContains(t, in.Refresh(t.Context(), 0, start+hour), "429")
 	require.ErrorContains(t, in.Refresh(t.Context(), 0, start+hour), "no requests for another")
 	assert.EqualValues(t, 2, calls.Load())
@@ -138,15 +140,15 @@ func TestAFileIsReadAgainAndItsValuesOutlastABrokenEdit(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 		assert.Equal(t, i == 2, in.Refresh(t.Context(), 0, int64(2+i)) != nil)
 	}
-	assert.Equal(t, []Point{at(0, 1), at(1, 2)}, in.points)
+	assert.Equal(t, []candlefile.Value{at(0, 1), at(1, 2)}, in.points)
 }
 
 // presetServer serves a series as each source's documentation says. It fails once failAt requests are made.
-func presetServer(t *testing.T, series []Point, failAt *atomic.Int32) string {
+func presetServer(t *testing.T, series []candlefile.Value, failAt *atomic.Int32) string {
 	t.Helper()
 	page := func(w http.ResponseWriter, fromMillis int64, rows int, timeKey string) {
-		rest := slices.DeleteFunc(slices.Clone(series), func(p Point) bool { return p.Time*1000+3 < fromMillis })
-		assert.NoError(t, json.NewEncoder(w).Encode(append([]map[string]any{}, lists.Map(rest[:min(rows, len(rest))], func(p Point) map[string]any {
+		rest := slices.DeleteFunc(slices.Clone(series), func(p candlefile.Value) bool { return p.Time*1000+3 < fromMillis })
+		assert.NoError(t, json.NewEncoder(w).Encode(append([]map[string]any{}, lists.Map(rest[:min(rows, len(rest))], func(p candlefile.Value) map[string]any {
 			return map[string]any{timeKey: p.Time*1000 + 3, "fundingRate": FormatValue(p.Value)}
 		})...)))
 	}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"zqagent/market/candlefile"
 )
 
 // preset is a public source that needs no key.
@@ -70,9 +72,9 @@ func OfPreset(name string) Spec {
 	return Spec{Name: name, Preset: name, URL: p.url, Symbol: p.symbol, Description: p.description, Delay: p.delay, MaxAge: p.maxAge}
 }
 
-func (p preset) fetcher(spec Spec) func(context.Context, int64, int64) ([]Point, error) {
+func (p preset) fetcher(spec Spec) func(context.Context, int64, int64) ([]candlefile.Value, error) {
 	c, limiter := newClient(spec), rate.NewLimiter(rate.Every(p.spacing), pagesAtOnce)
-	return func(ctx context.Context, from, _ int64) (points []Point, err error) {
+	return func(ctx context.Context, from, _ int64) (points []candlefile.Value, err error) {
 		for {
 			if limiter.Wait(ctx) != nil {
 				return points, errors.New("its history did not all arrive in time; try again to get the rest")
@@ -90,7 +92,7 @@ func (p preset) fetcher(spec Spec) func(context.Context, int64, int64) ([]Point,
 			if err != nil || p.pageRows == 0 || len(page) < p.pageRows {
 				return points, err
 			}
-			newest := slices.MaxFunc(page, func(a, b Point) int { return cmp.Compare(a.Time, b.Time) }).Time
+			newest := slices.MaxFunc(page, func(a, b candlefile.Value) int { return cmp.Compare(a.Time, b.Time) }).Time
 			if newest < from || len(points) > pointsMax {
 				return points, errors.New("its server's pages do not end; check its url")
 			}

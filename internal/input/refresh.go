@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"zqagent/internal/plain"
+	"zqagent/market/candlefile"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 type fetcher struct {
 	// get returns the points from a time on, in any order, and maybe earlier ones. A
 	// number without a stamp gets now. Points beside an error are good as far as they go.
-	get func(ctx context.Context, from, now int64) ([]Point, error)
+	get func(ctx context.Context, from, now int64) ([]candlefile.Value, error)
 	// whole is set if it returns all that there is, every time.
 	whole bool
 
@@ -87,8 +88,8 @@ func (in *Input) Refresh(ctx context.Context, since, now int64) error {
 
 // merge appends the fresh points that are newer than all that are kept. A value that a
 // server revises stays as it was first known.
-func merge(kept, fresh []Point, now int64) ([]Point, error) {
-	slices.SortStableFunc(fresh, func(a, b Point) int { return cmp.Compare(a.Time, b.Time) })
+func merge(kept, fresh []candlefile.Value, now int64) ([]candlefile.Value, error) {
+	slices.SortStableFunc(fresh, func(a, b candlefile.Value) int { return cmp.Compare(a.Time, b.Time) })
 	fresh = slices.Compact(fresh)
 	for i := 1; i < len(fresh); i++ {
 		if fresh[i].Time == fresh[i-1].Time {
@@ -107,7 +108,7 @@ func merge(kept, fresh []Point, now int64) ([]Point, error) {
 		if newest < last {
 			return kept, fmt.Errorf("its newest value is of %s, and it has given one of %s before; check the order of its rows, and its path", plain.Stamp(newest), plain.Stamp(last))
 		}
-		fresh = slices.DeleteFunc(fresh, func(p Point) bool { return p.Time <= last })
+		fresh = slices.DeleteFunc(fresh, func(p candlefile.Value) bool { return p.Time <= last })
 	}
 	merged := append(kept, fresh...) // readers never look past their own length
 	return merged[max(0, len(merged)-pointsMax):], nil

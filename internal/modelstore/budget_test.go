@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/internal/books"
 	"zqagent/internal/modelstore"
+	"zqagent/internal/redisconn"
 	"zqagent/internal/testenv"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -20,10 +22,10 @@ import (
 func withoutLease(t *testing.T, test func(*testing.T, statemgr.Store)) {
 	t.Run("memory", func(t *testing.T) { test(t, statemgr.NewMemoryStore(0, nil)) })
 	t.Run("redis", func(t *testing.T) {
-		client, err := statemgr.DialRedis(t.Context(), testenv.StartRedis(t).URL())
+		client, err := redisconn.Dial(t.Context(), testenv.StartRedis(t).URL())
 		require.NoError(t, err)
 		defer client.Close()
-		test(t, statemgr.NewRedisStore(client, statemgr.Identity{Paper: "test"}, 0))
+		test(t, statemgr.NewRedisStore(client, books.Identity{Paper: "test"}, 0))
 	})
 }
 

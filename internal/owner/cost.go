@@ -9,7 +9,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/internal/ethcall"
 	"zqagent/internal/gasfee"
@@ -33,15 +32,15 @@ func (s *Sender) ceiling() (trade.Amount, string) {
 
 func (s *Sender) baseFee() trade.Amount { return ether.Units(s.head.BaseFee.ToInt()) }
 
-func (s *Sender) goingFees(ctx context.Context) (chain.Fees, error) {
+func (s *Sender) goingFees(ctx context.Context) (gasfee.Fees, error) {
 	ceiling, setting := s.ceiling()
 	if s.baseFee().Cmp(ceiling) > 0 {
-		return chain.Fees{}, fmt.Errorf("gas costs %s, over the cap of %s; wait, or raise %s", gasfee.Gwei(s.baseFee()), gasfee.Gwei(ceiling), setting)
+		return gasfee.Fees{}, fmt.Errorf("gas costs %s, over the cap of %s; wait, or raise %s", gasfee.Gwei(s.baseFee()), gasfee.Gwei(ceiling), setting)
 	}
 	// One tip serves a whole command: a transaction that it leaves waiting is repriced.
 	if s.tip == nil {
 		if err := s.Client.Call(ctx, &s.tip, "eth_maxPriorityFeePerGas"); err != nil {
-			return chain.Fees{}, err
+			return gasfee.Fees{}, err
 		}
 	}
 	return gasfee.Going(s.baseFee(), ether.Units(cmp.Or(s.tip, new(hexutil.Big)).ToInt()), ceiling), nil

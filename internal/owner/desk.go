@@ -49,8 +49,6 @@ type Desk struct {
 	lacksMulticall bool
 }
 
-func (d *Desk) rpc() *ethrpc.Client { return (*ethrpc.Client)(d.Client) }
-
 func (d *Desk) now() int64 { return int64(d.head.Time) }
 
 func isRevert(err error) bool {

@@ -10,7 +10,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 
-	"zqagent/chain"
 	"zqagent/internal/ethrpc"
 	"zqagent/internal/gasfee"
 	"zqagent/internal/retry"
@@ -56,7 +55,7 @@ func (s *Sender) sign(step *Step, tip, limit trade.Amount) (*types.Transaction, 
 }
 
 // attempt signs a step and notes that. It sends nothing.
-func (s *Sender) attempt(r *record, step *Step, fees chain.Fees) error {
+func (s *Sender) attempt(r *record, step *Step, fees gasfee.Fees) error {
 	tx, err := s.sign(step, fees.Tip, fees.Cap)
 	if err != nil {
 		return err
@@ -77,9 +76,9 @@ func (s *Sender) broadcast(ctx context.Context, step *Step) error {
 	}
 	err = s.Client.Send(ctx, raw)
 	switch {
-	case errors.Is(err, chain.ErrNonceUsed):
+	case errors.Is(err, ethrpc.ErrNonceUsed):
 		return nil // the receipts will tell by which
-	case errors.Is(err, chain.ErrNoGasMoney):
+	case errors.Is(err, ethrpc.ErrNoGasMoney):
 		return fmt.Errorf("the node refuses it because %s has too little ether for gas; send it some", s.Owner)
 	}
 	return err
@@ -135,7 +134,7 @@ func unfinished(step *Step, why string) error {
 func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher bool) error {
 	last := step.Pending.last()
 	ceiling, setting := s.ceiling()
-	fees, room := gasfee.Replacement(gasfee.Going(s.baseFee(), last.Tip, ceiling), ceiling, chain.Fees{Tip: last.Tip, Cap: last.Cap})
+	fees, room := gasfee.Replacement(gasfee.Going(s.baseFee(), last.Tip, ceiling), ceiling, gasfee.Fees{Tip: last.Tip, Cap: last.Cap})
 	if higher && room && len(step.Pending.Attempts) < attemptsMax {
 		if err := s.attempt(r, step, fees); err != nil {
 			return err
@@ -157,7 +156,7 @@ func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher 
 // whether the nonce has been used. Until a lone attempt is overdue, its receipt is all that is asked for.
 func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *ethrpc.Receipt, used bool, err error) {
 	if len(f.Attempts) == 1 && !overdue {
-		mined, _, err = s.rpc().Receipt(ctx, f.last().Hash)
+		mined, _, err = s.Client.Client.Receipt(ctx, f.last().Hash)
 		if errors.Is(err, ethrpc.ErrNoReceipt) {
 			err = nil
 		}
@@ -170,7 +169,7 @@ func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *
 		return nil, false, err
 	}
 	for _, attempt := range f.Attempts {
-		if mined, _, err := s.rpc().Receipt(ctx, attempt.Hash); !errors.Is(err, ethrpc.ErrNoReceipt) {
+		if mined, _, err := s.Client.Client.Receipt(ctx, attempt.Hash); !errors.Is(err, ethrpc.ErrNoReceipt) {
 			return mined, true, err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // refreshHead moves to the newest block, which every read then names. It never moves
 // back, so a node that lags fails instead of answering from before a transaction.
 func (d *Desk) refreshHead(ctx context.Context) error {
-	head, err := d.rpc().Head(ctx)
+	head, err := d.Client.Client.Head(ctx)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func noAnswer(contract common.Address) error {
 }
 
 func (d *Desk) reader() ethcall.Reader {
-	return ethcall.Reader{Client: d.rpc(), Multicall: !d.lacksMulticall}
+	return ethcall.Reader{Client: d.Client.Client, Multicall: !d.lacksMulticall}
 }
 
 // recall answers the calls that it can from memory, and returns the others.

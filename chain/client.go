@@ -1,0 +1,30 @@
+package chain
+
+import (
+	"context"
+
+	"zqagent/internal/ethrpc"
+)
+
+// Client is a connection to one chain that can put a contract's revert into words.
+type Client struct{ *ethrpc.Client }
+
+// Dial connects to the http(s) or ws(s) URLs, which are tried in order. At least
+// one must answer, and all that do must serve the same chain.
+func Dial(ctx context.Context, urls []string, opts ethrpc.Options) (*Client, error) {
+	client, err := ethrpc.Dial(ctx, urls, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{client}, nil
+}
+
+// Call makes one JSON-RPC request that is safe to repeat, and decodes its result
+// into result. A call that reverts returns a *RevertError.
+func (c *Client) Call(ctx context.Context, result any, method string, args ...any) error {
+	r := &ethrpc.Request{Method: method, Args: args, Into: result, Accept: (*ethrpc.Fault).Reverted}
+	if err := c.Do(ctx, r); err != nil || r.Refusal == nil {
+		return err
+	}
+	return revertContext{}.describe(r.Refusal.Data, r.Refusal.Text)
+}
