@@ -5,7 +5,7 @@ build:
 	go build -o bin/zqagent ./cmd/zqagent
 
 # Their tests compute at length, which the race detector makes ten times as slow. The commands' tests still run a search under it.
-COMPUTING = agent/backtest agent/sim internal/tune internal/demo internal/fastpath internal/learning internal/luck market/candlefile
+COMPUTING = backtest agent/sim backtest/tune internal/app/demo decision/learning backtest/stats market/candlefile
 
 # The Go tests, 2,000 fault schedules, and the contracts' tests.
 # The race detector needs cgo, but the programs that tests build keep the caller's setting.

@@ -11,7 +11,7 @@ import (
 	"errors"
 	"fmt"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 )
 
 // Agent trades one vault, or one paper wallet. One goroutine uses it.

@@ -6,7 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 )
 
 // alerts are the troubles that last. One stays up for as long as each cycle raises it again.

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -82,7 +82,7 @@ func (o *commands) sellPart(ctx context.Context, c *cycle, t *decider, command b
 }
 
 // byHand is the record of an order that the operator gave.
-func byHand(look *trade.Look, t *decider, order *trade.Order, command string) *books.Decided {
+func byHand(look *trade.ChainState, t *decider, order *trade.Order, command string) *books.Decided {
 	return &books.Decided{Decision: books.Decision{
 		ID: order.ID, Time: look.Time, Symbol: t.Symbol, Setup: t.reading.Setup, Price: order.Price, Values: t.values,
 		Provider: books.OperatorProvider, Action: order.Action,

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/agent"
-	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/books"
 	"zqagent/internal/plain"
 	"zqagent/internal/retry"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -74,7 +74,7 @@ func (r *chainReader) urgency() trade.Urgency {
 
 // reconcileUntilExit keeps watching the price while the books are slow to reconcile, and
 // breaks off when an exit falls due. It then returns the look that showed that.
-func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.Look) (*trade.Look, error) {
+func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainState) (*trade.ChainState, error) {
 	venue := r.venue
 	if r.parts.Await {
 		return look, venue.Reconcile(ctx, look)
@@ -85,7 +85,7 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.Look) 
 		return look, venue.Reconcile(ctx, look)
 	}
 	open := r.exits.unreconciledTerms(look)
-	anyDue := func(seen *trade.Look) bool {
+	anyDue := func(seen *trade.ChainState) bool {
 		return slices.ContainsFunc(open, func(e exitTerms) bool { return e.due(seen) })
 	}
 	dueAlready, patience, pause := anyDue(look), reconcileWait, max(r.Interval, reconcileWait)
@@ -94,7 +94,7 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.Look) 
 	}
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
-	urgent := make(chan *trade.Look, 1)
+	urgent := make(chan *trade.ChainState, 1)
 	r.background.workers.Go(func() {
 		if dueAlready && retry.Sleep(watching, patience) {
 			urgent <- look
@@ -117,7 +117,7 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.Look) 
 }
 
 // transferred reports whether a held token's balance has changed without a swap.
-func (r *chainReader) transferred(seen *trade.TokenLook) bool {
+func (r *chainReader) transferred(seen *trade.TokenState) bool {
 	state := r.books.State()
 	p := books.PositionIn(state, seen.Token)
 	return p != nil && p.Head == seen.Head && seen.Balance.Cmp(state.Holding(seen.Token.Currency)) != 0

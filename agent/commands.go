@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"zqagent/internal/books"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -20,7 +20,7 @@ type cycle struct {
 	// now is when it began, by the wall clock.
 	now time.Time
 	// look is the head block, or nil if no exit can be judged.
-	look *trade.Look
+	look *trade.ChainState
 	// reconciled is set if the books agree with look. Otherwise booksErr says why not.
 	reconciled bool
 	booksErr   error

@@ -8,13 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/agent/risk"
 	"zqagent/decision"
-	"zqagent/internal/books"
+	"zqagent/decision/strategy"
 	"zqagent/internal/plain"
-	"zqagent/internal/risk"
-	"zqagent/internal/strategy"
-	"zqagent/internal/timeframe"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -127,7 +126,7 @@ func (d *decisions) sellFirst(ctx context.Context, c *cycle, t *decider) error {
 // canDecide reports whether there is a candle to decide on, and notes what stands in the way.
 func (d *decisions) canDecide(c *cycle, t *decider) bool {
 	state, seen, candle := d.books.State(), &c.look.Tokens[t.index], t.reading.Candle.Time
-	cursor := state.Marks[t.Symbol]
+	cursor := state.Cursors[t.Symbol]
 	t.waiting = ""
 	switch {
 	case t.exitOnly:
@@ -164,7 +163,7 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 		return nil
 	}
 	q, state := &t.question, d.books.State()
-	if cursor := state.Marks[t.Symbol]; cursor != nil && cursor.Candle >= q.candle {
+	if cursor := state.Cursors[t.Symbol]; cursor != nil && cursor.Candle >= q.candle {
 		t.answered = false // an exit settled it, or another copy did while this one had no lease
 		return nil
 	}
@@ -208,7 +207,7 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 }
 
 // triesAgain reports whether a refusal may pass in a moment, and is worth waiting out.
-func (d *decisions) triesAgain(look *trade.Look, q *question, refused *risk.Refusal) bool {
+func (d *decisions) triesAgain(look *trade.ChainState, q *question, refused *risk.Refusal) bool {
 	passing := refused.Gate == risk.GateQuote || refused.Gate == risk.GateSimulation
 	return passing && !d.program.IsFallback && !d.parts.Await && look.Time-q.Time < min(seconds(retryWindow), d.period/2)
 }
@@ -253,7 +252,7 @@ func (d *decisions) propose(c *cycle, t *decider, order *trade.Order) error {
 	state, q, look, seen := d.books.State(), &t.question, c.look, &c.look.Tokens[t.index]
 	life := seconds(d.ApprovalTimeout)
 	if life == 0 {
-		life = timeframe.Open(look.Time+seconds(risk.ShortestAnswerLife), d.period) + d.period - look.Time
+		life = market.CandleOpen(look.Time+seconds(risk.ShortestAnswerLife), d.period) + d.period - look.Time
 	}
 	expires := c.now.Unix() + life
 	t.decided.Gate = risk.GateApproval

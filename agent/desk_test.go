@@ -12,10 +12,10 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/paper"
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/input"
 	"zqagent/market"
+	"zqagent/market/feed"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -44,7 +44,7 @@ type desk struct {
 	gas       string // dollars a swap
 	session   *trade.Session
 	gasMoney  trade.Amount
-	inputs    *input.Set
+	inputs    *feed.Inputs
 	candleErr error
 	candleAt  func(opens int64) market.Candle
 	refusal   error // the simulation's
@@ -93,23 +93,23 @@ type withSession struct {
 	desk *desk
 }
 
-func (v withSession) Reconcile(ctx context.Context, look *trade.Look) error {
+func (v withSession) Reconcile(ctx context.Context, look *trade.ChainState) error {
 	look.Session, look.Account.Balance = v.desk.session, v.desk.gasMoney
 	return v.Venue.Reconcile(ctx, look)
 }
 
-func (v withSession) Prepare(ctx context.Context, look *trade.Look, order *trade.Order) (func(context.Context) error, error) {
+func (v withSession) Prepare(ctx context.Context, look *trade.ChainState, order *trade.Order) (func(context.Context) error, error) {
 	if v.desk.refusal != nil {
 		return nil, v.desk.refusal
 	}
 	return v.Venue.Prepare(ctx, look, order)
 }
 
-func (d *desk) Observe(context.Context) (*trade.Look, error) {
+func (d *desk) Observe(context.Context) (*trade.ChainState, error) {
 	dollar := trade.USD.MustParse("1")
-	look := &trade.Look{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: dollar, EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas)}
+	look := &trade.ChainState{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: dollar, EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas)}
 	for _, token := range d.agent.Tokens {
-		look.Tokens = append(look.Tokens, trade.TokenLook{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, Fee: d.fee, Stale: d.stale})
+		look.Tokens = append(look.Tokens, trade.TokenState{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, Fee: d.fee, Stale: d.stale})
 	}
 	return look, nil
 }

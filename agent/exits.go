@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -49,7 +49,7 @@ type exitTerms struct {
 }
 
 // judge returns why the position must be sold and at what price, or NoExit.
-func (e *exitTerms) judge(look *trade.Look) (trade.ExitReason, float64) {
+func (e *exitTerms) judge(look *trade.ChainState) (trade.ExitReason, float64) {
 	prices := look.Tokens[e.index].ExitRange()
 	if reason, price := e.rules.Due(e.entry, prices, look.Time); reason != trade.NoExit {
 		return reason, price
@@ -57,7 +57,7 @@ func (e *exitTerms) judge(look *trade.Look) (trade.ExitReason, float64) {
 	return e.ordered, prices.Close
 }
 
-func (e *exitTerms) due(look *trade.Look) bool {
+func (e *exitTerms) due(look *trade.ChainState) bool {
 	reason, _ := e.judge(look)
 	return reason != trade.NoExit
 }
@@ -106,7 +106,7 @@ func (x *exits) terms(t token, p *trade.Position) exitTerms {
 
 // raisePeak follows the highest price, which a trailing stop hangs from. A pool can be
 // pushed, so only the feeds' price counts.
-func (x *exits) raisePeak(look *trade.Look, t token, entry *trade.Entry) error {
+func (x *exits) raisePeak(look *trade.ChainState, t token, entry *trade.Entry) error {
 	if x.Exits.TrailingStopPct == 0 {
 		return nil
 	}

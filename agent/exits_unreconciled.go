@@ -1,8 +1,8 @@
 package agent
 
 import (
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -27,7 +27,7 @@ func (x *exits) holding(c *cycle, t token) (held risk.Holding) {
 }
 
 // unreconciledTerms lists the exits to watch while the books are reconciled with a look.
-func (x *exits) unreconciledTerms(look *trade.Look) (open []exitTerms) {
+func (x *exits) unreconciledTerms(look *trade.ChainState) (open []exitTerms) {
 	for _, t := range x.tokens {
 		if look.Tokens[t.index].BalanceUnknown {
 			continue
@@ -41,7 +41,7 @@ func (x *exits) unreconciledTerms(look *trade.Look) (open []exitTerms) {
 
 // unreconciled is holding for a look that the books do not agree with. It also returns
 // the cap that this look leaves.
-func (x *exits) unreconciled(look *trade.Look, t token) (risk.Holding, *sellCap) {
+func (x *exits) unreconciled(look *trade.ChainState, t token) (risk.Holding, *sellCap) {
 	state, limit := x.books.State(), x.states[t.index].sellCap
 	known := books.PositionIn(state, t.Token)
 	if known == nil && state.Positions[t.Symbol] != nil {

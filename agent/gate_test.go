@@ -10,7 +10,7 @@ import (
 
 	"zqagent/agent"
 	"zqagent/decision"
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

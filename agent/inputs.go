@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/input"
+	"zqagent/decision/strategy"
 	"zqagent/internal/retry"
-	"zqagent/internal/strategy"
-	"zqagent/internal/timeframe"
+	"zqagent/market"
+	"zqagent/market/feed"
 )
 
 const (
@@ -31,7 +31,7 @@ type inputFeeds struct {
 }
 
 type inputFeed struct {
-	*input.Input
+	*feed.Input
 	// fetchedFor is the close of the candle that the last good fetch was for.
 	fetchedFor        int64
 	fetching, failing bool
@@ -60,7 +60,7 @@ func (f *inputFeeds) fetch(ctx context.Context, c *cycle) {
 	if len(f.books.State().Positions) > 0 {
 		patience = inputWaitHolding
 	}
-	closed := timeframe.Open(c.look.Time, f.period)
+	closed := market.CandleOpen(c.look.Time, f.period)
 	f.awaited = false
 	for _, feed := range f.feeds {
 		resting := feed.failing && c.now.Sub(feed.startedAt) < min(inputRetry, f.Timeframe)

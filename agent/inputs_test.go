@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/input"
+	"zqagent/market/feed"
 	"zqagent/trade"
 )
 
@@ -16,7 +16,7 @@ func TestAnInputsHistoryThatComesLateStillFillsItsAverages(t *testing.T) {
 	const text = `enter: sma(input("mood"), 50) == 7`
 	path := filepath.Join(t.TempDir(), "mood.csv")
 	d := newStrategyDesk(t, text)
-	d.inputs = &input.Set{Inputs: []*input.Input{input.New(input.Spec{Name: "mood", File: path})}}
+	d.inputs = &feed.Inputs{Inputs: []*feed.Input{feed.NewInput(feed.InputSpec{Name: "mood", File: path})}}
 	d.follow(text)
 	missing := d.close(2000)
 	require.Equal(t, trade.Hold, missing.Action)

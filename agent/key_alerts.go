@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/internal/books"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -17,7 +17,7 @@ const (
 )
 
 // watchKey warns before the agent's session or its gas balance runs out.
-func (a *Agent) watchKey(look *trade.Look) {
+func (a *Agent) watchKey(look *trade.ChainState) {
 	const remedy = "; the owner can run zqagent vault "
 	switch session := look.Session; {
 	case !session.Active:
@@ -34,7 +34,7 @@ func (a *Agent) watchKey(look *trade.Look) {
 }
 
 // watchKey warns before the guard's session or its gas balance runs out.
-func (g *Guard) watchKey(look *trade.Look) {
+func (g *Guard) watchKey(look *trade.ChainState) {
 	const remedy = "; the owner can run zqagent vault grant --guard"
 	switch session := look.Session; {
 	case !session.Active:
@@ -51,13 +51,13 @@ func (g *Guard) watchKey(look *trade.Look) {
 	}
 }
 
-func lowOnGas(look *trade.Look) bool {
+func lowOnGas(look *trade.ChainState) bool {
 	return look.Account.Balance.Float() < GasSwapsLow*look.SwapGas.Float()
 }
 
 // gasForSales is the gas to sell each open position, or one if there is none. It adds one
 // more sale, because a node checks the balance against the gas limit, which has headroom.
-func gasForSales(look *trade.Look, state *books.State) trade.Amount {
+func gasForSales(look *trade.ChainState, state *books.State) trade.Amount {
 	needed := look.SwapGas.MulBpsUp(10_000 * (max(len(state.Positions), 1) + 1))
 	for i := range look.Tokens {
 		if t := &look.Tokens[i]; state.Positions[t.Token.Symbol] != nil {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/internal/chart"
+	"zqagent/agent/risk"
+	"zqagent/decision/strategy"
+	"zqagent/decision/tools"
 	"zqagent/internal/plain"
-	"zqagent/internal/risk"
-	"zqagent/internal/strategy"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -32,7 +32,7 @@ type marketData struct {
 	series []*tokenSeries
 	feeds  []*candleFeed
 	inputs *inputFeeds
-	charts *chart.Charts // nil without a model
+	charts *tools.Charts // nil without a model
 }
 
 // tokenSeries is one token's candles, as far as they have been read.
@@ -55,7 +55,7 @@ type candleFeed struct {
 	last    market.Candle
 	readers []*[]market.Candle
 	// chart is what a model is shown of it, or nil without a model.
-	chart *chart.Chart
+	chart *tools.Chart
 
 	fetching   bool
 	startedAt  time.Time
@@ -115,9 +115,9 @@ func (m *marketData) startOver() {
 
 // keepCharts has each feed keep the past that a model is shown.
 func (m *marketData) keepCharts() {
-	m.charts = new(chart.Charts)
+	m.charts = new(tools.Charts)
 	for _, feed := range m.feeds {
-		feed.chart = chart.New(feed.token.Symbol, m.Timeframe)
+		feed.chart = tools.NewChart(feed.token.Symbol, m.Timeframe)
 		m.charts.All = append(m.charts.All, feed.chart)
 	}
 }

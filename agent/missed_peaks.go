@@ -3,8 +3,8 @@ package agent
 import (
 	"context"
 
-	"zqagent/internal/books"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -15,7 +15,7 @@ import (
 const minute = 60
 
 // noteUnwatched records such a span, if one has just ended or still lasts.
-func (d *decisions) noteUnwatched(look *trade.Look, t *decider) error {
+func (d *decisions) noteUnwatched(look *trade.ChainState, t *decider) error {
 	state := d.books.State()
 	p, lastSeen := state.Positions[t.Symbol], state.Status.Time
 	if p == nil || look.Tokens[t.index].Stale == "" && look.Time-lastSeen <= seconds(2*d.Interval+blockWait) {

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/agent"
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
-	"zqagent/internal/show"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -37,7 +37,7 @@ func (d *desk) replyTo(c books.Command) string {
 	reply, found := books.LastReply(d.state(), func(r books.Reply) bool { return r.Request == c.Terms.ID })
 	require.True(d.t, found)
 	require.Empty(d.t, d.books.Control().Commands)
-	return show.Reply(reply)
+	return report.Reply(reply)
 }
 
 func (d *desk) fills() int { return d.state().Performance.Fills }

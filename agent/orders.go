@@ -9,10 +9,10 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/internal/books"
+	"zqagent/agent/risk"
 	"zqagent/internal/lists"
-	"zqagent/internal/risk"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -40,7 +40,7 @@ type verdict struct {
 func (o *orders) observed(c *cycle, t token) risk.Observed {
 	return risk.Observed{
 		Look: c.look, Token: &c.look.Tokens[t.index], State: o.books.State(),
-		Stopped: o.books.Control().Stopped, Stall: c.stall,
+		BuyingPaused: o.books.Control().BuyingPaused, Stall: c.stall,
 	}
 }
 
@@ -82,7 +82,7 @@ func (o *orders) prepare(ctx context.Context, order *trade.Order, seen *risk.Obs
 // writesOff reports whether an order may fetch nothing. On paper the exit of a position
 // that has become worthless does, which books the loss. A vault would refuse that swap,
 // so there the position is written off when the books are reconciled.
-func writesOff(order *trade.Order, look *trade.Look) bool {
+func writesOff(order *trade.Order, look *trade.ChainState) bool {
 	return look.Session == nil && order.IsExit() && order.AmountIn.Float()*order.Price*look.BaseUSD.Float() < books.DustUSD
 }
 
@@ -125,7 +125,7 @@ func (o *orders) tend(ctx context.Context, c *cycle) error {
 
 // unconfirmed reports whether a swap of the token, or with no symbol of any token, is
 // pending or provisional. Until it is confirmed, its lesson and its locks are unknown.
-func (o *orders) unconfirmed(look *trade.Look, symbol string) bool {
+func (o *orders) unconfirmed(look *trade.ChainState, symbol string) bool {
 	provisional := o.books.State().Ledger.Provisional()
 	for i := range provisional {
 		e := &provisional[i]
@@ -138,7 +138,7 @@ func (o *orders) unconfirmed(look *trade.Look, symbol string) bool {
 
 // pendingExit returns the token's exit that is signed and can still be mined, and when
 // it was first signed.
-func (o *orders) pendingExit(look *trade.Look, t token) (order *trade.Order, since time.Time) {
+func (o *orders) pendingExit(look *trade.ChainState, t token) (order *trade.Order, since time.Time) {
 	for _, pending := range o.books.State().Unsettled() {
 		last := pending.Latest().Order
 		if last.IsExit() && last.Token == t.Token && last.Deadline >= look.Time && pending.Nonce >= look.Account.Nonce {
@@ -153,7 +153,7 @@ func (o *orders) pendingExit(look *trade.Look, t token) (order *trade.Order, sin
 
 // raiseUnsent reports a transaction that the node did not take or does not mine, and
 // every exit that this holds up.
-func (o *orders) raiseUnsent(look *trade.Look, err error) {
+func (o *orders) raiseUnsent(look *trade.ChainState, err error) {
 	o.alerts.raise("transaction", err.Error())
 	for _, t := range o.tokens {
 		if order, _ := o.pendingExit(look, t); order != nil {

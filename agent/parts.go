@@ -8,8 +8,8 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/decision"
-	"zqagent/internal/input"
 	"zqagent/market"
+	"zqagent/market/feed"
 	"zqagent/statemgr"
 	"zqagent/trade"
 )
@@ -18,18 +18,18 @@ import (
 // the cycle's goroutine unless they say otherwise.
 type Venue interface {
 	// Observe reads the head block. It touches no books, so any goroutine may call it.
-	Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error)
+	Observe(ctx context.Context, urgency trade.Urgency) (*trade.ChainState, error)
 	// Reconcile makes the books agree with that block.
-	Reconcile(ctx context.Context, look *trade.Look) error
+	Reconcile(ctx context.Context, look *trade.ChainState) error
 	// Quote returns what an order would fetch now.
 	Quote(ctx context.Context, order *trade.Order) (trade.Amount, error)
 	// Prepare simulates and signs an order, and returns the step that journals and sends it.
 	// It returns trade.ErrNonceBusy if the order must wait, or is already on its way.
-	Prepare(ctx context.Context, look *trade.Look, order *trade.Order) (send func(context.Context) error, err error)
+	Prepare(ctx context.Context, look *trade.ChainState, order *trade.Order) (send func(context.Context) error, err error)
 	// Busy reports whether a transaction for this token is pending. An empty symbol means any token.
-	Busy(look *trade.Look, symbol string) bool
+	Busy(look *trade.ChainState, symbol string) bool
 	// Tend resends, reprices or cancels the pending transaction.
-	Tend(ctx context.Context, look *trade.Look) error
+	Tend(ctx context.Context, look *trade.ChainState) error
 }
 
 // Sync reconciles a venue's books with the head block, without an agent.
@@ -61,7 +61,7 @@ type Parts struct {
 	Provider decision.Provider
 
 	// Inputs are the series from outside that the strategy and the model read.
-	Inputs *input.Set
+	Inputs *feed.Inputs
 	// Minutes has one-minute candles, which show a trailing stop the peak of an unfinished candle.
 	Minutes market.CandleSource
 	// Await makes the cycle wait for candles and answers, as the demo and backtests do.

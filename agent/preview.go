@@ -6,15 +6,14 @@ import (
 	"math"
 
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/timeframe"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
 // Preview returns the question that a model would be asked about each token at a look,
 // given a state. It fetches candles, needs no lease and changes nothing stored.
-func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Look) ([]decision.Request, error) {
+func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.ChainState) ([]decision.Request, error) {
 	m := a.market
 	if m.charts == nil {
 		m.keepCharts()
@@ -27,7 +26,7 @@ func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Loo
 		m.queue(a.parts.Now(), feed, candles, look.Time, nil)
 	}
 	for _, feed := range m.inputs.feeds {
-		m.inputs.refresher(feed, timeframe.Open(look.Time, a.period))(ctx)(nil) // one that fails shows as missing
+		m.inputs.refresher(feed, market.CandleOpen(look.Time, a.period))(ctx)(nil) // one that fails shows as missing
 	}
 	a.decisions.modelDecidesAlone = a.Strategy == nil
 	a.decisions.valueAtClose(state, look)

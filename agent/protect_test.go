@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/agent"
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

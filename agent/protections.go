@@ -3,8 +3,8 @@ package agent
 import (
 	"errors"
 
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -25,7 +25,7 @@ func (p *protections) lockAfterTrades(c *cycle) error {
 }
 
 // lockAtMarketValue lets the limits on the daily loss and the drawdown see open positions.
-func (p *protections) lockAtMarketValue(look *trade.Look) error {
+func (p *protections) lockAtMarketValue(look *trade.ChainState) error {
 	if !p.Protections.ValuesAtMarket() {
 		return nil
 	}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"zqagent/agent/risk"
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
-	"zqagent/internal/strategy"
+	"zqagent/decision/strategy"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -39,7 +39,7 @@ func (s *shared) hasModel() bool { return s.parts.Provider.Name() != decision.Ru
 func (d *decisions) confirms() bool { return !d.program.IsFallback && (d.Confirm || d.keys.Weight) }
 
 // buildRequest sets out the question about a token's newest candle.
-func (d *decisions) buildRequest(req *decision.Request, state *books.State, look *trade.Look, t *decider) {
+func (d *decisions) buildRequest(req *decision.Request, state *books.State, look *trade.ChainState, t *decider) {
 	seen := &look.Tokens[t.index]
 	if !d.parts.Headless {
 		req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
@@ -56,7 +56,7 @@ func (d *decisions) buildRequest(req *decision.Request, state *books.State, look
 
 // ask puts the question. A strategy's sale needs no provider, and neither does its HOLD
 // where the provider only confirms.
-func (d *decisions) ask(ctx context.Context, look *trade.Look, t *decider) {
+func (d *decisions) ask(ctx context.Context, look *trade.ChainState, t *decider) {
 	req, seen, q := &d.request, &look.Tokens[t.index], &t.question
 	d.buildRequest(req, d.books.State(), look, t)
 	signal := &t.advice.Signal

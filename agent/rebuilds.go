@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/internal/books"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 )
 
 const (
@@ -91,7 +91,7 @@ func (k *core) loop(ctx context.Context, done func(error) bool) error {
 func (k *core) pause(err error) time.Duration {
 	c := &k.current
 	switch {
-	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrStopped):
+	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrBuyingPaused):
 		return min(k.Interval, standbyPoll)
 	case err == nil && (c.commandWaits || c.unconfirmed && len(k.books.State().Unsettled()) > 0):
 		return min(k.Interval, receiptPoll)
@@ -127,7 +127,7 @@ type failureLog struct {
 func (f *failureLog) log(l *lease, now time.Time, err error) {
 	standby, log := errors.Is(err, statemgr.ErrStandby), l.parts.Log
 	switch {
-	case errors.Is(err, statemgr.ErrStopped):
+	case errors.Is(err, statemgr.ErrBuyingPaused):
 		return
 	case err == nil || l.books.Holding():
 		if f.message != "" {

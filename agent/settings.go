@@ -3,8 +3,8 @@ package agent
 import (
 	"time"
 
-	"zqagent/internal/risk"
-	"zqagent/internal/strategy"
+	"zqagent/agent/risk"
+	"zqagent/decision/strategy"
 	"zqagent/trade"
 )
 

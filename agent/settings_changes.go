@@ -3,9 +3,9 @@ package agent
 import (
 	"errors"
 
-	"zqagent/internal/books"
-	"zqagent/internal/learning"
-	"zqagent/internal/strategy"
+	"zqagent/decision/learning"
+	"zqagent/decision/strategy"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

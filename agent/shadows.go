@@ -3,9 +3,9 @@ package agent
 import (
 	"errors"
 
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -54,7 +54,7 @@ func (d *decisions) shadowUnsent(c *cycle, t *decider) error {
 }
 
 // enterShadow gives a shadow the entry and the costs that a buy would have now.
-func enterShadow(shadow *books.Shadow, look *trade.Look, seen *trade.TokenLook, levels trade.Levels, size float64) {
+func enterShadow(shadow *books.Shadow, look *trade.ChainState, seen *trade.TokenState, levels trade.Levels, size float64) {
 	shadow.Entry = trade.Entry{OpenedAt: look.Time, Reference: seen.Price, Peak: seen.Price, Levels: levels}
 	shadow.Fees, shadow.Gas = look.RoundTripCost(seen, size)
 	shadow.Gas, shadow.Size = min(shadow.Gas, 1), size

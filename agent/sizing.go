@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"zqagent/agent/risk"
 	"zqagent/internal/plain"
-	"zqagent/internal/risk"
 	"zqagent/trade"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/internal/books"
-	"zqagent/internal/timeframe"
+	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -30,7 +30,7 @@ type status struct {
 // describe adds what the caller knows of each token.
 func (s *status) update(c *cycle, describe func(token, *books.TokenStatus)) {
 	state, look, seen := s.books.State(), c.look, &s.Status
-	seen.Block, seen.Time, seen.BaseUSD, seen.GasMoney = look.Block, look.Time, state.Rate(look), look.Account.Balance
+	seen.Block, seen.Time, seen.BaseUSD, seen.GasBalance = look.Block, look.Time, state.Rate(look), look.Account.Balance
 	seen.SeenAt, seen.Tokens = c.now.Unix(), seen.Tokens[:0]
 	if c.stall != "" {
 		seen.SeenAt = min(s.chain.headSeenAt.Unix(), look.Time)
@@ -42,14 +42,14 @@ func (s *status) update(c *cycle, describe func(token, *books.TokenStatus)) {
 		if t.exitOnly && state.Positions[t.Symbol] == nil {
 			continue
 		}
-		market := &look.Tokens[t.index]
+		prices := &look.Tokens[t.index]
 		seen.Tokens = append(seen.Tokens, books.TokenStatus{
-			Symbol: t.Symbol, Price: market.ExitPrice(), Head: market.Head, ExitOnly: t.exitOnly,
-			NextDecision: timeframe.Open(look.Time, s.period) + s.period,
+			Symbol: t.Symbol, Price: prices.ExitPrice(), Head: prices.Head, ExitOnly: t.exitOnly,
+			NextDecision: market.CandleOpen(look.Time, s.period) + s.period,
 		})
 		describe(t, &seen.Tokens[len(seen.Tokens)-1])
-		if market.Stale != "" {
-			s.alerts.raise("feed "+t.Symbol, market.Stale)
+		if prices.Stale != "" {
+			s.alerts.raise("feed "+t.Symbol, prices.Stale)
 		}
 		s.exits.raiseIfOverdue(c, t)
 	}
@@ -66,7 +66,7 @@ func (s *status) update(c *cycle, describe func(token, *books.TokenStatus)) {
 }
 
 // mended reports whether the cause of a notice is gone before its day is over.
-func (s *status) mended(look *trade.Look, fault *books.Fault) bool {
+func (s *status) mended(look *trade.ChainState, fault *books.Fault) bool {
 	if symbol, found := strings.CutPrefix(fault.Alert, "ownership "); found {
 		t, known := s.tokenNamed(symbol) // the tokens in doubt have left the vault
 		return known && !look.Tokens[t.index].BalanceUnknown && look.Tokens[t.index].Balance.IsZero()
@@ -110,7 +110,7 @@ func (s *status) commitFailure(ctx context.Context, c *cycle, cause error) error
 	s.alerts.keepAll()
 	stored, seen := &s.books.State().Status, &s.Status
 	seen.Block, seen.Time, seen.SeenAt = stored.Block, stored.Time, stored.SeenAt
-	seen.BaseUSD, seen.GasMoney, seen.Session, seen.Tokens = stored.BaseUSD, stored.GasMoney, stored.Session, seen.Tokens[:0]
+	seen.BaseUSD, seen.GasBalance, seen.Session, seen.Tokens = stored.BaseUSD, stored.GasBalance, stored.Session, seen.Tokens[:0]
 	for _, t := range s.tokens {
 		kept := stored.Token(t.Symbol)
 		kept.Symbol = t.Symbol

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/strategy"
+	"zqagent/decision/strategy"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -74,7 +74,7 @@ func (d *decisions) followCandles(ctx context.Context, c *cycle, t *decider) err
 
 // valueAtClose notes the cash and the equity as candles close, before any swap that
 // they cause. The owner's own tokens are no part of it.
-func (d *decisions) valueAtClose(state *books.State, look *trade.Look) {
+func (d *decisions) valueAtClose(state *books.State, look *trade.ChainState) {
 	cash := state.Holding(state.Identity.Base.Currency).Float()
 	equity := cash
 	for _, t := range d.deciders {
@@ -110,7 +110,7 @@ func (d *decisions) followStrategy(t *decider, c *market.Candle, newest, lostLev
 		return nil
 	}
 	state, closed := d.books.State(), c.Time+d.period
-	p, shadow, cursor := state.Positions[t.Symbol], state.Shadows[t.Symbol], state.Marks[t.Symbol]
+	p, shadow, cursor := state.Positions[t.Symbol], state.Shadows[t.Symbol], state.Cursors[t.Symbol]
 	causedBuyAt := func(at int64) bool { return closed <= at && at < closed+d.period }
 	t.missing = ""
 	switch {
@@ -200,7 +200,7 @@ func (d *decisions) advise(state *books.State, t *decider) *strategy.Advice {
 	if advice.Signal.Action != trade.Buy || d.program.IsFallback {
 		return advice
 	}
-	cursor, shadow := state.Marks[t.Symbol], state.Shadows[t.Symbol]
+	cursor, shadow := state.Cursors[t.Symbol], state.Shadows[t.Symbol]
 	declined := shadow != nil && (shadow.Cause == books.ShadowDeclined && d.confirms() || shadow.Cause == books.ShadowRejected)
 	switch {
 	case d.keys.Weight && !advice.Account.Holding && cursor != nil && cursor.StoppedAt != 0:

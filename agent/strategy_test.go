@@ -9,10 +9,10 @@ import (
 
 	"zqagent/agent"
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/control"
-	"zqagent/internal/strategy"
+	"zqagent/decision/strategy"
 	"zqagent/market"
+	"zqagent/operator/control"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -145,7 +145,7 @@ func TestAWeightIsKeptAndAfterAForcedExitWaitsForZero(t *testing.T) {
 	require.NoError(t, err)
 	d.tick(6000)
 	d.tick(6000)
-	require.Equal(t, books.OperatorProvider, d.state().Marks["WETH"].Last.Provider)
+	require.Equal(t, books.OperatorProvider, d.state().Cursors["WETH"].Last.Provider)
 	require.Contains(t, d.close(6000).Reasoning, "it was sold by hand, and is bought again once its weight has been 0")
 	require.Nil(t, d.position())
 	d.close(1990)

@@ -14,8 +14,8 @@ import (
 
 	"zqagent/agent"
 	"zqagent/agent/paper"
+	"zqagent/chain/rpc"
 	"zqagent/decision"
-	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -25,7 +25,7 @@ type onNode struct {
 	asks func(ctx context.Context, urgency trade.Urgency)
 }
 
-func (v onNode) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error) {
+func (v onNode) Observe(ctx context.Context, urgency trade.Urgency) (*trade.ChainState, error) {
 	v.asks(ctx, urgency)
 	return v.Venue.Observe(ctx, urgency)
 }
@@ -70,16 +70,16 @@ func TestWaitingForANodesLimitIsNoHang(t *testing.T) {
 	const wait = 80 * time.Second
 	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"id":1,"result":"0x1"}`) }))
 	defer node.Close()
-	client, err := ethrpc.Dial(t.Context(), []string{node.URL}, ethrpc.Options{Gather: wait})
+	client, err := rpc.Dial(t.Context(), []string{node.URL}, rpc.Options{Gather: wait})
 	require.NoError(t, err)
 	defer client.Close()
 	for _, queued := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
 			var d *desk
 			var hung []bool
-			d = newDeskOnNode(t, agent.Parts{RateLimit: new(ethrpc.Queued)}, func(ctx context.Context, _ trade.Urgency) {
+			d = newDeskOnNode(t, agent.Parts{RateLimit: new(rpc.Queued)}, func(ctx context.Context, _ trade.Urgency) {
 				if queued {
-					_, _ = ethrpc.Once(ctx, client, "nothing", func(context.Context) (bool, error) { return true, nil })
+					_, _ = rpc.Once(ctx, client, "nothing", func(context.Context) (bool, error) { return true, nil })
 				} else {
 					time.Sleep(wait)
 				}

@@ -10,8 +10,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"zqagent/chain/rpc"
 	"zqagent/internal/errs"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 )
 
@@ -31,7 +31,7 @@ func (v *Venue) BlockHashes(ctx context.Context, numbers []uint64) ([]common.Has
 	}
 	hashes := lists.Map(numbers, func(number uint64) common.Hash { return found[number] })
 	if i := slices.Index(hashes, common.Hash{}); i >= 0 {
-		return nil, errs.Reword(fmt.Sprintf("the node has pruned block %d; add one that keeps more history to rpc_url", numbers[i]), ethrpc.ErrPruned, ethrpc.ErrNodeBehind)
+		return nil, errs.Reword(fmt.Sprintf("the node has pruned block %d; add one that keeps more history to rpc_url", numbers[i]), rpc.ErrPruned, rpc.ErrNodeBehind)
 	}
 	return hashes, nil
 }
@@ -75,13 +75,13 @@ func (v *Venue) blockHashes(ctx context.Context, numbers []uint64) (map[uint64]c
 func (v *Venue) readHashes(ctx context.Context, numbers []uint64) (map[uint64]common.Hash, error) {
 	// By the newest block, so that a vault is judged against no block but its own.
 	topic := fmt.Sprint("hashes up to ", slices.Max(numbers))
-	return ethrpc.Together(ctx, v.client, topic, numbers, func(ctx context.Context, all [][]uint64) (map[uint64]common.Hash, error) {
+	return rpc.Together(ctx, v.client, topic, numbers, func(ctx context.Context, all [][]uint64) (map[uint64]common.Hash, error) {
 		numbers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(all...))))
 		slices.Reverse(numbers)
-		headers, requests := make([]ethrpc.Header, len(numbers)), make([]*ethrpc.Request, len(numbers))
+		headers, requests := make([]rpc.Header, len(numbers)), make([]*rpc.Request, len(numbers))
 		for i, number := range numbers {
-			requests[i] = ethrpc.HeaderRequest(hexutil.Uint64(number), &headers[i])
-			requests[i].Accept = (*ethrpc.Fault).Pruned
+			requests[i] = rpc.HeaderRequest(hexutil.Uint64(number), &headers[i])
+			requests[i].Accept = (*rpc.Fault).Pruned
 			if number+prunedDepthMin < numbers[0] {
 				requests[i].Check = nil // some nodes answer null
 			}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"zqagent/chain/oracle"
 	"zqagent/internal/lists"
-	"zqagent/internal/oracle"
 	"zqagent/market"
 	"zqagent/trade"
 )

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/testenv"
+	"zqagent/chain/rpc"
+	"zqagent/internal/testing/testenv"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 )
@@ -245,7 +245,7 @@ func TestNoCandleIsFinishedFromANodeThatIsBehind(t *testing.T) {
 	o := newOracle(t, true, dawn+10*hour-1, rounds)
 	token := o.venue.Tokens()[0]
 	_, err := o.source.Candles(t.Context(), token, 0, dawn+10*hour)
-	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
+	require.ErrorIs(t, err, rpc.ErrNodeBehind)
 	o.change(func() { o.now++ })
 	require.Len(t, o.candles(t, 0, dawn+10*hour), 10)
 
@@ -255,7 +255,7 @@ func TestNoCandleIsFinishedFromANodeThatIsBehind(t *testing.T) {
 	require.NoError(t, err)
 	o.change(func() { o.now = dawn + 30*hour })
 	_, err = o.source.Candles(t.Context(), token, dawn+9*hour, dawn+50*hour)
-	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
+	require.ErrorIs(t, err, rpc.ErrNodeBehind)
 	o.change(func() { o.now = dawn + 50*hour })
 	require.Equal(t, expectedCandles(rounds, dawn+10*hour, dawn+50*hour), o.candles(t, dawn+9*hour, dawn+50*hour))
 }

@@ -3,16 +3,16 @@ package chain
 import (
 	"context"
 
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
 )
 
 // Client is a connection to one chain that can put a contract's revert into words.
-type Client struct{ *ethrpc.Client }
+type Client struct{ *rpc.Client }
 
 // Dial connects to the http(s) or ws(s) URLs, which are tried in order. At least
 // one must answer, and all that do must serve the same chain.
-func Dial(ctx context.Context, urls []string, opts ethrpc.Options) (*Client, error) {
-	client, err := ethrpc.Dial(ctx, urls, opts)
+func Dial(ctx context.Context, urls []string, opts rpc.Options) (*Client, error) {
+	client, err := rpc.Dial(ctx, urls, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +22,7 @@ func Dial(ctx context.Context, urls []string, opts ethrpc.Options) (*Client, err
 // Call makes one JSON-RPC request that is safe to repeat, and decodes its result
 // into result. A call that reverts returns a *RevertError.
 func (c *Client) Call(ctx context.Context, result any, method string, args ...any) error {
-	r := &ethrpc.Request{Method: method, Args: args, Into: result, Accept: (*ethrpc.Fault).Reverted}
+	r := &rpc.Request{Method: method, Args: args, Into: result, Accept: (*rpc.Fault).Reverted}
 	if err := c.Do(ctx, r); err != nil || r.Refusal == nil {
 		return err
 	}

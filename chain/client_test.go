@@ -14,11 +14,11 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
-	"github.com/ethereum/go-ethereum/rpc"
+	gethrpc "github.com/ethereum/go-ethereum/rpc"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
 )
 
 // named is a node of a chain that answers everything else with its name.
@@ -71,7 +71,7 @@ func TestAFailingNodeIsLeftForTheNextAndNotAskedAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			first, second := named(t, "first", 1), named(t, "second", 1)
-			client := dial(t, ethrpc.Options{Timeout: time.Second, ReplyBytesMax: 1000}, first, second)
+			client := dial(t, rpc.Options{Timeout: time.Second, ReplyBytesMax: 1000}, first, second)
 			requireServedBy(t, "first", client)
 			spoil(first)
 			requireServedBy(t, "second", client)
@@ -87,7 +87,7 @@ type ethService struct{}
 func (ethService) ChainId() hexutil.Uint64 { return 7 } //nolint:revive // JSON-RPC spells it so.
 
 func TestAWebSocketNodeServesToo(t *testing.T) {
-	node := rpc.NewServer()
+	node := gethrpc.NewServer()
 	defer node.Stop()
 	require.NoError(t, node.RegisterName("eth", ethService{}))
 	server := httptest.NewServer(node.WebsocketHandler(nil))
@@ -111,8 +111,8 @@ func TestRotateMovesOnAndWrapsAround(t *testing.T) {
 func TestANodeOfAnotherChainIsNeverUsed(t *testing.T) {
 	first, stranger := named(t, "first", 1), named(t, "stranger", 5)
 	_, err := chain.Dial(t.Context(), []string{first.URL, stranger.URL}, quick)
-	require.ErrorIs(t, err, ethrpc.ErrWrongChain)
-	require.ErrorIs(t, err, ethrpc.ErrSetting)
+	require.ErrorIs(t, err, rpc.ErrWrongChain)
+	require.ErrorIs(t, err, rpc.ErrSetting)
 	require.ErrorContains(t, err, "rpc_url #2 serves chain 5")
 
 	stranger.guard(status(http.StatusServiceUnavailable))
@@ -120,7 +120,7 @@ func TestANodeOfAnotherChainIsNeverUsed(t *testing.T) {
 	stranger.heal()
 	first.Close()
 	_, err = who(t, client)
-	require.ErrorIs(t, err, ethrpc.ErrWrongChain)
+	require.ErrorIs(t, err, rpc.ErrWrongChain)
 	for _, request := range stranger.seen() {
 		require.Equal(t, "eth_chainId", request[0].Method)
 	}
@@ -129,12 +129,12 @@ func TestANodeOfAnotherChainIsNeverUsed(t *testing.T) {
 func TestBadURLsAreSettingErrorsThatDoNotQuoteThem(t *testing.T) {
 	for _, bad := range []string{"", "MARKER", "ftp://127.0.0.1/MARKER", "http://", "http://127.0.0.1:x/MARKER", "http://127.0.0.1/%zzMARKER", "/tmp/MARKER.ipc"} {
 		_, err := chain.Dial(t.Context(), []string{bad}, quick)
-		require.ErrorIs(t, err, ethrpc.ErrSetting, bad)
+		require.ErrorIs(t, err, rpc.ErrSetting, bad)
 		require.ErrorContains(t, err, "rpc_url")
 		require.NotContains(t, err.Error(), "MARKER")
 	}
 	_, err := chain.Dial(t.Context(), nil, quick)
-	require.ErrorIs(t, err, ethrpc.ErrSetting)
+	require.ErrorIs(t, err, rpc.ErrSetting)
 }
 
 func TestNoPartOfAURLReachesAnError(t *testing.T) {
@@ -214,7 +214,7 @@ func TestRetryAfterIsObeyed(t *testing.T) {
 
 func TestARequestGivesUpAfterItsPassesOrWithItsContext(t *testing.T) {
 	node := named(t, "first", 1)
-	client := dial(t, ethrpc.Options{Backoff: time.Millisecond, Passes: 4}, node)
+	client := dial(t, rpc.Options{Backoff: time.Millisecond, Passes: 4}, node)
 	node.guard(status(http.StatusBadGateway))
 	node.seen()
 	_, err := who(t, client)
@@ -304,5 +304,5 @@ func TestOnlyTheLimitedPartOfABatchIsAskedAgain(t *testing.T) {
 func TestAMissingBlockMeansTheNodeIsBehind(t *testing.T) {
 	_, venue, _, _ := blocksOf(t)
 	_, err := venue.BlockHashes(t.Context(), []uint64{40, 41})
-	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
+	require.ErrorIs(t, err, rpc.ErrNodeBehind)
 }

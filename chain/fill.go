@@ -10,9 +10,8 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -24,7 +23,7 @@ var (
 
 // swapped decodes the vault's own record of a swap, or returns nil for any other
 // log. A token can emit the same event, but not from the vault's address.
-func (v *Venue) swapped(log ethrpc.Log) *contracts.VaultSwapped {
+func (v *Venue) swapped(log rpc.Log) *contracts.VaultSwapped {
 	if log.Address != v.vault || log.Removed || len(log.Topics) == 0 || log.Topics[0] != swappedTopic || len(log.Data) == 0 {
 		return nil
 	}
@@ -35,7 +34,7 @@ func (v *Venue) swapped(log ethrpc.Log) *contracts.VaultSwapped {
 	return event
 }
 
-func (v *Venue) eventFill(logs []ethrpc.Log, token trade.Token) *trade.Fill {
+func (v *Venue) eventFill(logs []rpc.Log, token trade.Token) *trade.Fill {
 	for _, log := range logs {
 		if event := v.swapped(log); event != nil && event.Token == token.Address {
 			fill := v.fillOf(event, token)
@@ -93,10 +92,10 @@ func (f flows) others(except common.Address, sign int) *big.Int {
 
 // flowsOf nets a token's transfers. Wrapping ether is left out: it moves nothing
 // to anyone, and only some WETH contracts log it as a transfer.
-func (v *Venue) flowsOf(token common.Address, logs []ethrpc.Log) flows {
+func (v *Venue) flowsOf(token common.Address, logs []rpc.Log) flows {
 	f := flows{}
 	for _, log := range logs {
-		if log.Address != token || len(log.Topics) != 3 || log.Topics[0] != transferTopic || len(log.Data) != ethcall.WordBytes {
+		if log.Address != token || len(log.Topics) != 3 || log.Topics[0] != transferTopic || len(log.Data) != rpc.WordBytes {
 			continue
 		}
 		from, to := common.BytesToAddress(log.Topics[1][:]), common.BytesToAddress(log.Topics[2][:])
@@ -112,7 +111,7 @@ func (v *Venue) flowsOf(token common.Address, logs []ethrpc.Log) flows {
 
 // transferFill reads a plain vault's swap from the tokens' own logs. It returns
 // nil when nothing moved.
-func (v *Venue) transferFill(logs []ethrpc.Log, order trade.Order) *trade.Fill {
+func (v *Venue) transferFill(logs []rpc.Log, order trade.Order) *trade.Fill {
 	base := v.flowsOf(v.base.Address, logs)
 	quantity, value := order.Token.Units(v.flowsOf(order.Token.Address, logs).of(v.vault)), v.base.Units(base.of(v.vault))
 	fill := &trade.Fill{ID: order.ID, Action: order.Action, Token: order.Token}
@@ -140,7 +139,7 @@ func (v *Venue) transferFill(logs []ethrpc.Log, order trade.Order) *trade.Fill {
 // sealed or has just been replaced.
 func (v *Venue) Receipt(ctx context.Context, hash common.Hash, order *trade.Order) (*Receipt, error) {
 	raw, place, err := v.client.Receipt(ctx, hash)
-	if errors.Is(err, ethrpc.ErrNoReceipt) {
+	if errors.Is(err, rpc.ErrNoReceipt) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -158,7 +157,7 @@ func (v *Venue) Receipt(ctx context.Context, hash common.Hash, order *trade.Orde
 	case receipt.Fill != nil:
 		receipt.Fill.Place, receipt.Fill.Gas = receipt.Place, receipt.Gas
 	case v.ours:
-		return nil, fmt.Errorf("%w: the node's receipt lacks the vault's record of a swap of %s", ethrpc.ErrUnknown, order.Token.Symbol)
+		return nil, fmt.Errorf("%w: the node's receipt lacks the vault's record of a swap of %s", rpc.ErrUnknown, order.Token.Symbol)
 	default:
 		receipt.Reverted = true // a vault that swallows a failed call has swapped as little as one that reverts
 	}

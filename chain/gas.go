@@ -8,9 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/gasfee"
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -23,12 +21,12 @@ const (
 )
 
 type knownSlotGas struct {
-	gas        gasfee.SlotGas
+	gas        rpc.SlotGas
 	measuredAt time.Time
 }
 
 func (v *Venue) measureSlotGas(ctx context.Context) error {
-	gas, err := ethcall.SlotGas(ctx, v.client)
+	gas, err := rpc.ReadSlotGas(ctx, v.client)
 	if err == nil {
 		v.slotGas.Store(&knownSlotGas{gas, time.Now()})
 	}
@@ -37,20 +35,20 @@ func (v *Venue) measureSlotGas(ctx context.Context) error {
 
 // chainNow is the head block and the going tip.
 type chainNow struct {
-	head ethrpc.Header
+	head rpc.Header
 	tip  *big.Int
 }
 
 func (v *Venue) newest(ctx context.Context) (chainNow, error) {
-	return ethrpc.Once(ctx, v.client, "head and tip, rollup "+v.rollup, func(ctx context.Context) (now chainNow, err error) {
-		askHead := ethrpc.HeaderRequest(ethrpc.Latest, &now.head)
+	return rpc.Once(ctx, v.client, "head and tip, rollup "+v.rollup, func(ctx context.Context) (now chainNow, err error) {
+		askHead := rpc.HeaderRequest(rpc.Latest, &now.head)
 		if v.rollup == RollupArbitrum { // which ignores tips
 			err = v.client.Do(ctx, askHead)
 			now.head.BaseFee, now.tip = cmp.Or(now.head.BaseFee, new(hexutil.Big)), new(big.Int)
 			return now, err
 		}
 		var suggested hexutil.Big
-		askTip := &ethrpc.Request{Method: "eth_maxPriorityFeePerGas", Into: &suggested, Accept: (*ethrpc.Fault).Unsupported}
+		askTip := &rpc.Request{Method: "eth_maxPriorityFeePerGas", Into: &suggested, Accept: (*rpc.Fault).Unsupported}
 		err = v.client.Do(ctx, askHead, askTip)
 		now.head.BaseFee, now.tip = cmp.Or(now.head.BaseFee, new(hexutil.Big)), suggested.ToInt()
 		if askTip.Refusal != nil {
@@ -73,7 +71,7 @@ func (s *snapshotQuery) askGas(baseFee, tip *big.Int) {
 		}
 	}
 	if s.rollup == RollupOP {
-		fee := ethcall.SwapDataFee()
+		fee := rpc.SwapDataFee()
 		s.calls = append(s.calls, fee)
 		s.then(func() {
 			if fee.Gave(1) {
@@ -86,8 +84,8 @@ func (s *snapshotQuery) askGas(baseFee, tip *big.Int) {
 	}
 	s.look.Account = trade.Account{Address: s.agent, BaseFee: ether(baseFee), Tip: ether(tip)}
 	s.askEther(s.agent, func(wei *big.Int) { s.look.Account.Balance = ether(wei) })
-	s.askNonce = &ethrpc.Request{
-		Method: "eth_getTransactionCount", Args: []any{s.agent, ethrpc.Pinned(s.look.BlockHash)}, Into: (*hexutil.Uint64)(&s.look.Account.Nonce),
+	s.askNonce = &rpc.Request{
+		Method: "eth_getTransactionCount", Args: []any{s.agent, rpc.Pinned(s.look.BlockHash)}, Into: (*hexutil.Uint64)(&s.look.Account.Nonce),
 	}
 	if s.client.Options().Gather == 0 {
 		s.requests = append(s.requests, s.askNonce)

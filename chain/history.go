@@ -8,10 +8,9 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/internal/errs"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 	"zqagent/trade"
 )
@@ -19,9 +18,9 @@ import (
 // loggedSwap is one link of the vault's history.
 type loggedSwap struct {
 	*contracts.VaultSwapped
-	log     ethrpc.Log
+	log     rpc.Log
 	block   uint64
-	receipt *ethrpc.Receipt
+	receipt *rpc.Receipt
 }
 
 // History returns the vault's swaps with after < sequence <= look.History.Swaps,
@@ -29,11 +28,11 @@ type loggedSwap struct {
 // a one-block log query for each, and any missing link is an error. A swap that
 // no decision made has no gas, and neither has one whose receipt no node will
 // give: the swap matters more. A vault that keeps no history has none.
-func (v *Venue) History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error) {
+func (v *Venue) History(ctx context.Context, look *trade.ChainState, after uint64) ([]trade.Fill, error) {
 	if look.History == nil || look.History.Swaps <= after {
 		return nil, nil
 	}
-	ctx = ethrpc.WithPriority(ctx, ethrpc.Background)
+	ctx = rpc.WithPriority(ctx, rpc.Background)
 	var swaps []*loggedSwap
 	for want, block := look.History.Swaps, look.History.LastBlock; want > after; {
 		found, err := v.swapsIn(ctx, block, want, after)
@@ -87,15 +86,15 @@ func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*logg
 
 // readSwaps is one way of swapsIn. A node that silently omits logs fails here, and the next is asked.
 func (v *Venue) readSwaps(ctx context.Context, byReceipts bool, block, want, after uint64) (found []*loggedSwap, err error) {
-	var logs []ethrpc.Log
-	var receipts []*ethrpc.Receipt
-	request := &ethrpc.Request{Method: "eth_getLogs", Into: &logs, Args: []any{map[string]any{
+	var logs []rpc.Log
+	var receipts []*rpc.Receipt
+	request := &rpc.Request{Method: "eth_getLogs", Into: &logs, Args: []any{map[string]any{
 		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
 	}}}
 	if byReceipts {
-		request = &ethrpc.Request{Method: "eth_getBlockReceipts", Into: &receipts, Args: []any{hexutil.Uint64(block)}}
+		request = &rpc.Request{Method: "eth_getBlockReceipts", Into: &receipts, Args: []any{hexutil.Uint64(block)}}
 	}
-	request.Check = func() *ethrpc.Fault {
+	request.Check = func() *rpc.Fault {
 		for _, receipt := range receipts {
 			if receipt != nil {
 				logs = append(logs, receipt.Logs...)
@@ -111,7 +110,7 @@ func (v *Venue) readSwaps(ctx context.Context, byReceipts bool, block, want, aft
 		for sequence := want; sequence > after; sequence-- {
 			s := bySequence[sequence]
 			if s == nil {
-				return ethrpc.Lagging("its logs of block %d lack swap %d, so it lags or has pruned them", block, sequence)
+				return rpc.Lagging("its logs of block %d lack swap %d, so it lags or has pruned them", block, sequence)
 			}
 			found = append(found, s)
 			if s.PreviousBlock != block {
@@ -126,13 +125,13 @@ func (v *Venue) readSwaps(ctx context.Context, byReceipts bool, block, want, aft
 
 // placeSwaps fetches the swaps' blocks, and checks that they and the look all lie
 // on one chain.
-func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*loggedSwap) (map[uint64]*ethrpc.Header, error) {
-	headers := map[uint64]*ethrpc.Header{}
-	var requests []*ethrpc.Request
+func (v *Venue) placeSwaps(ctx context.Context, look *trade.ChainState, swaps []*loggedSwap) (map[uint64]*rpc.Header, error) {
+	headers := map[uint64]*rpc.Header{}
+	var requests []*rpc.Request
 	want := func(block uint64) {
 		if headers[block] == nil {
-			headers[block] = new(ethrpc.Header)
-			requests = append(requests, ethrpc.HeaderRequest(hexutil.Uint64(block), headers[block]))
+			headers[block] = new(rpc.Header)
+			requests = append(requests, rpc.HeaderRequest(hexutil.Uint64(block), headers[block]))
 		}
 	}
 	for _, s := range swaps {
@@ -154,11 +153,11 @@ func (v *Venue) placeSwaps(ctx context.Context, look *trade.Look, swaps []*logge
 // findReceipts finds what receipts it can of the agent's swaps: by hash, and then
 // by block, which works on a node whose index is pruned or still being built.
 func (v *Venue) findReceipts(ctx context.Context, swaps []*loggedSwap) {
-	fits := func(s *loggedSwap, r *ethrpc.Receipt) bool {
+	fits := func(s *loggedSwap, r *rpc.Receipt) bool {
 		return r != nil && r.Hash == s.log.TxHash && r.Sealed() && *r.BlockHash == s.log.BlockHash && r.GasUsed != nil && r.GasPrice != nil
 	}
 	wanted := slices.DeleteFunc(slices.Clone(swaps), func(s *loggedSwap) bool { return s.DecisionId == trade.ID{} })
-	requests := lists.Map(wanted, func(s *loggedSwap) *ethrpc.Request { return ethrpc.ReceiptRequest(s.log.TxHash, true, &s.receipt) })
+	requests := lists.Map(wanted, func(s *loggedSwap) *rpc.Request { return rpc.ReceiptRequest(s.log.TxHash, true, &s.receipt) })
 	if len(requests) > 0 {
 		_ = v.client.Do(ctx, requests...) // what is missing is asked for below
 	}
@@ -167,10 +166,10 @@ func (v *Venue) findReceipts(ctx context.Context, swaps []*loggedSwap) {
 		if fits(s, s.receipt) {
 			continue
 		}
-		var all []*ethrpc.Receipt
+		var all []*rpc.Receipt
 		// A node that refuses one block's receipts is not asked for each of the rest.
-		byBlock = byBlock && v.client.Do(ctx, &ethrpc.Request{Method: "eth_getBlockReceipts", Args: []any{s.log.BlockHash}, Into: &all}) == nil
-		s.receipt, _ = lists.Find(all, func(r *ethrpc.Receipt) bool { return fits(s, r) })
+		byBlock = byBlock && v.client.Do(ctx, &rpc.Request{Method: "eth_getBlockReceipts", Args: []any{s.log.BlockHash}, Into: &all}) == nil
+		s.receipt, _ = lists.Find(all, func(r *rpc.Receipt) bool { return fits(s, r) })
 	}
 }
 
@@ -180,8 +179,8 @@ func (v *Venue) describeToken(ctx context.Context, address common.Address, resol
 	if a, err := v.asset(trade.Token{Address: address}); err == nil {
 		return a.Token, nil
 	}
-	decimals, symbol := ethcall.New(address, "decimals"), ethcall.New(address, "symbol")
-	if err := v.reader.Read(ctx, ethrpc.Latest, nil, []*ethcall.Call{decimals, symbol}); err != nil {
+	decimals, symbol := rpc.NewCall(address, "decimals"), rpc.NewCall(address, "symbol")
+	if err := v.reader.Read(ctx, rpc.Latest, nil, []*rpc.Call{decimals, symbol}); err != nil {
 		return trade.Token{}, err
 	}
 	places, ok := decimals.Decimals()

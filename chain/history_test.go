@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -100,7 +100,7 @@ func TestHistoryIsWholeOrAnError(t *testing.T) {
 		return r.relay.honest(c)
 	}
 	_, err := r.History(t.Context(), look, 0)
-	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
+	require.ErrorIs(t, err, rpc.ErrNodeBehind)
 	r.relay.heal()
 
 	// Without its index a node still has each block's receipts. Without those, only the gas is lost.

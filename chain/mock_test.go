@@ -12,15 +12,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ethereum/go-ethereum/rpc"
+	gethrpc "github.com/ethereum/go-ethereum/rpc"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
 )
 
 // quick keeps retries from slowing tests down.
-var quick = ethrpc.Options{Backoff: time.Millisecond}
+var quick = rpc.Options{Backoff: time.Millisecond}
 
 type rpcCall struct {
 	ID     json.RawMessage   `json:"id"`
@@ -69,7 +69,7 @@ func newMock(t testing.TB, honest answerer) *mockNode {
 }
 
 // newRelay is a mock in front of a real node.
-func newRelay(t testing.TB, upstream *rpc.Client) *mockNode {
+func newRelay(t testing.TB, upstream *gethrpc.Client) *mockNode {
 	return newMock(t, func(c rpcCall) any {
 		args := make([]any, len(c.Params))
 		for i := range args {
@@ -81,10 +81,10 @@ func newRelay(t testing.TB, upstream *rpc.Client) *mockNode {
 			return result
 		}
 		refusal := &rpcError{Code: -32000, Message: err.Error()}
-		if coded, ok := errors.AsType[rpc.Error](err); ok {
+		if coded, ok := errors.AsType[gethrpc.Error](err); ok {
 			refusal.Code = coded.ErrorCode()
 		}
-		if detailed, ok := errors.AsType[rpc.DataError](err); ok {
+		if detailed, ok := errors.AsType[gethrpc.DataError](err); ok {
 			refusal.Data = detailed.ErrorData()
 		}
 		return refusal
@@ -181,7 +181,7 @@ func status(code int) gate {
 	}
 }
 
-func dial(t testing.TB, opts ethrpc.Options, nodes ...*mockNode) *chain.Client {
+func dial(t testing.TB, opts rpc.Options, nodes ...*mockNode) *chain.Client {
 	t.Helper()
 	var urls []string
 	for _, n := range nodes {

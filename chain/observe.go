@@ -10,9 +10,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/oracle"
+	"zqagent/chain/oracle"
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -27,9 +26,9 @@ const (
 //
 // A node whose head is below the last look's is left for the next. If all are,
 // the lower block is returned, since a reorganisation looks the same.
-func (v *Venue) Observe(ctx context.Context) (look *trade.Look, err error) {
+func (v *Venue) Observe(ctx context.Context) (look *trade.ChainState, err error) {
 	var tip *big.Int
-	newest := func(ctx context.Context) (ethrpc.Header, error) {
+	newest := func(ctx context.Context) (rpc.Header, error) {
 		now, err := v.newest(ctx)
 		for tried := 1; err == nil && uint64(now.head.Number) < v.lastBlock.Load() && tried < v.client.Nodes(); tried++ {
 			v.client.Rotate()
@@ -41,7 +40,7 @@ func (v *Venue) Observe(ctx context.Context) (look *trade.Look, err error) {
 	if time.Since(v.slotGas.Load().measuredAt) > slotGasKept {
 		_ = v.measureSlotGas(ctx) // the last measure serves meanwhile
 	}
-	err = ethrpc.AtHead(ctx, newest, func(head ethrpc.Header) error {
+	err = rpc.AtHead(ctx, newest, func(head rpc.Header) error {
 		look, err = v.observeAt(ctx, head, tip)
 		return err
 	})
@@ -52,14 +51,14 @@ func (v *Venue) Observe(ctx context.Context) (look *trade.Look, err error) {
 	return look, nil
 }
 
-func (v *Venue) observeAt(ctx context.Context, head ethrpc.Header, tip *big.Int) (*trade.Look, error) {
-	s := &snapshotQuery{Venue: v, look: &trade.Look{Place: head.Place(), Tokens: make([]trade.TokenLook, len(v.tokens))}}
+func (v *Venue) observeAt(ctx context.Context, head rpc.Header, tip *big.Int) (*trade.ChainState, error) {
+	s := &snapshotQuery{Venue: v, look: &trade.ChainState{Place: head.Place(), Tokens: make([]trade.TokenState, len(v.tokens))}}
 	s.askPrices()
 	s.askGas(head.BaseFee.ToInt(), tip)
 	s.askVault()
 	s.askSession()
 	// Quotes go apart, because an empty V3 pool can burn all the gas of its group.
-	if err := v.reader.Read(ctx, ethrpc.Pinned(head.Hash), s.requests, s.calls, s.quotes); err != nil {
+	if err := v.reader.Read(ctx, rpc.Pinned(head.Hash), s.requests, s.calls, s.quotes); err != nil {
 		return nil, err
 	}
 	for _, need := range s.requirements {
@@ -84,39 +83,39 @@ func (v *Venue) observeAt(ctx context.Context, head ethrpc.Header, tip *big.Int)
 // snapshotQuery gathers one look's reads, and what to do with their answers.
 type snapshotQuery struct {
 	*Venue
-	look         *trade.Look
-	requests     []*ethrpc.Request
-	calls        []*ethcall.Call
-	quotes       []*ethcall.Call
+	look         *trade.ChainState
+	requests     []*rpc.Request
+	calls        []*rpc.Call
+	quotes       []*rpc.Call
 	requirements []required
 	finishers    []func()
 	ethers       []etherQuery
-	askNonce     *ethrpc.Request
+	askNonce     *rpc.Request
 }
 
 // required is a call without which there is no look.
 type required struct {
-	call  *ethcall.Call
+	call  *rpc.Call
 	words int
 	what  string
 }
 
-func (s *snapshotQuery) require(what string, words int, c *ethcall.Call) *ethcall.Call {
+func (s *snapshotQuery) require(what string, words int, c *rpc.Call) *rpc.Call {
 	s.calls, s.requirements = append(s.calls, c), append(s.requirements, required{c, words, what})
 	return c
 }
 
 // etherQuery is an account's ether, asked of Multicall3 or else of the node.
 type etherQuery struct {
-	call    *ethcall.Call
-	request *ethrpc.Request
+	call    *rpc.Call
+	request *rpc.Request
 }
 
 func (s *snapshotQuery) askEther(account common.Address, keep func(wei *big.Int)) {
 	var wei hexutil.Big
 	q := etherQuery{
-		ethcall.New(ethcall.Multicall, "getEthBalance", account),
-		&ethrpc.Request{Method: "eth_getBalance", Args: []any{account, ethrpc.Pinned(s.look.BlockHash)}, Into: &wei},
+		rpc.NewCall(rpc.Multicall, "getEthBalance", account),
+		&rpc.Request{Method: "eth_getBalance", Args: []any{account, rpc.Pinned(s.look.BlockHash)}, Into: &wei},
 	}
 	if s.reader.Multicall {
 		s.calls, s.ethers = append(s.calls, q.call), append(s.ethers, q)
@@ -164,8 +163,8 @@ func (s *snapshotQuery) askPrices() {
 }
 
 // askToken reads a token's balance. One that gives none must not stop the others' exits.
-func (s *snapshotQuery) askToken(a *asset, into *trade.TokenLook) {
-	c := ethcall.New(a.Address, "balanceOf", s.vault)
+func (s *snapshotQuery) askToken(a *asset, into *trade.TokenState) {
+	c := rpc.NewCall(a.Address, "balanceOf", s.vault)
 	s.calls = append(s.calls, c)
 	s.then(func() {
 		into.BalanceUnknown = !c.Gave(1)
@@ -178,9 +177,9 @@ func (s *snapshotQuery) askToken(a *asset, into *trade.TokenLook) {
 }
 
 // Balance returns the vault's balance of any token at a look.
-func (v *Venue) Balance(ctx context.Context, look *trade.Look, token trade.Token) (trade.Amount, error) {
-	c := ethcall.New(token.Address, "balanceOf", v.vault)
-	if err := v.reader.Read(ctx, ethrpc.Pinned(look.BlockHash), nil, []*ethcall.Call{c}); err != nil {
+func (v *Venue) Balance(ctx context.Context, look *trade.ChainState, token trade.Token) (trade.Amount, error) {
+	c := rpc.NewCall(token.Address, "balanceOf", v.vault)
+	if err := v.reader.Read(ctx, rpc.Pinned(look.BlockHash), nil, []*rpc.Call{c}); err != nil {
 		return trade.Amount{}, err
 	}
 	if !c.Gave(1) {
@@ -193,7 +192,7 @@ func (s *snapshotQuery) askVault() {
 	look := s.look
 	look.Base = s.base.Zero()
 	if s.hasVault() {
-		c := s.require("the vault's balance of "+s.base.Symbol, 1, ethcall.New(s.base.Address, "balanceOf", s.vault))
+		c := s.require("the vault's balance of "+s.base.Symbol, 1, rpc.NewCall(s.base.Address, "balanceOf", s.vault))
 		s.then(func() { look.Base = s.base.Units(c.Word(0)) })
 	}
 	for i, a := range s.tokens {
@@ -212,12 +211,12 @@ func (s *snapshotQuery) askVault() {
 	if !s.ours {
 		return
 	}
-	history := s.require("the vault's history", 2, ethcall.Packed(s.vault, vaultABI.PackHistory()))
+	history := s.require("the vault's history", 2, rpc.Packed(s.vault, vaultABI.PackHistory()))
 	s.then(func() {
 		look.History = &trade.History{Swaps: history.Word(0).Uint64(), LastBlock: history.Word(1).Uint64()}
 	})
 	for i, a := range s.tokens {
-		head := s.require("the head of "+a.Symbol, 1, ethcall.Packed(s.vault, vaultABI.PackHead(a.Address)))
+		head := s.require("the head of "+a.Symbol, 1, rpc.Packed(s.vault, vaultABI.PackHead(a.Address)))
 		s.then(func() { look.Tokens[i].Head = common.BigToHash(head.Word(0)) })
 	}
 }
@@ -227,11 +226,11 @@ func (s *snapshotQuery) askSession() {
 		return
 	}
 	const what = "the agent's session"
-	stored := s.require(what, sessionWords, ethcall.Packed(s.manager, managerABI.PackSessions(s.agent)))
-	active := s.require(what, 1, ethcall.Packed(s.manager, managerABI.PackHasActiveSession(s.agent)))
-	var spentNow *ethcall.Call
+	stored := s.require(what, sessionWords, rpc.Packed(s.manager, managerABI.PackSessions(s.agent)))
+	active := s.require(what, 1, rpc.Packed(s.manager, managerABI.PackHasActiveSession(s.agent)))
+	var spentNow *rpc.Call
 	if s.ours {
-		spentNow = s.require(what, 1, ethcall.Packed(s.manager, managerABI.PackSpentUSD(s.agent)))
+		spentNow = s.require(what, 1, rpc.Packed(s.manager, managerABI.PackSpentUSD(s.agent)))
 	}
 	s.then(func() {
 		dollars := func(whole *big.Int) trade.Amount {

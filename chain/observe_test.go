@@ -12,11 +12,11 @@ import (
 
 	"zqagent/chain"
 	"zqagent/chain/devnet"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -24,7 +24,7 @@ import (
 func TestALookTakesTwoRequestsAtOneBlockWithOrWithoutMulticall(t *testing.T) {
 	r, d := onDevnet(t)
 	r.swap(1, trade.Buy, r.Stake())
-	observe := func(r *rig) (*trade.Look, int) {
+	observe := func(r *rig) (*trade.ChainState, int) {
 		r.relay.seen()
 		look := r.look()
 		requests := r.relay.seen()
@@ -185,9 +185,9 @@ func TestANodeThatRunsBackwardsIsLeft(t *testing.T) {
 	order := r.order(newest, 0, trade.Buy, r.Stake())
 	stall(r.relay)
 	_, err := r.sign(newest, order)
-	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
+	require.ErrorIs(t, err, rpc.ErrNodeBehind)
 	_, err = r.Quote(t.Context(), order.Token, order.Action, order.AmountIn)
-	require.ErrorIs(t, err, ethrpc.ErrNodeBehind)
+	require.ErrorIs(t, err, rpc.ErrNodeBehind)
 	require.Equal(t, old.Place, r.look().Place, "when all agree, it may be a reorganisation")
 }
 
@@ -218,7 +218,7 @@ func TestTheDevnetsCandlesComeBackInProcess(t *testing.T) {
 	d, err := devnet.Start(devnet.Options{Candles: map[string][]market.Candle{"WETH": rows}})
 	require.NoError(t, err)
 	defer d.Close()
-	venue, err := chain.Open(t.Context(), &chain.Client{Client: ethrpc.NewClient(d.RPC())}, configOf(d.Info(), 0))
+	venue, err := chain.Open(t.Context(), &chain.Client{Client: rpc.NewClient(d.RPC())}, configOf(d.Info(), 0))
 	require.NoError(t, err)
 	source := venue.Candles(time.Hour, nil)
 	var got []market.Candle
@@ -245,7 +245,7 @@ func BenchmarkCycle(b *testing.B) {
 	defer d.Close()
 	cfg := configOf(d.Info(), 0)
 	cfg.Tokens = cfg.Tokens[:1]
-	venue, err := chain.Open(b.Context(), &chain.Client{Client: ethrpc.NewClient(d.RPC())}, cfg)
+	venue, err := chain.Open(b.Context(), &chain.Client{Client: rpc.NewClient(d.RPC())}, cfg)
 	require.NoError(b, err)
 	source, after := venue.Candles(time.Hour, nil), int64(0)
 	for b.Loop() {

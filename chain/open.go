@@ -10,12 +10,11 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"zqagent/chain/oracle"
+	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
-	"zqagent/internal/oracle"
-	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -37,7 +36,7 @@ func Open(ctx context.Context, client *Client, cfg Config) (v *Venue, err error)
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	err = ethrpc.AtHead(ctx, client.Client.Head, func(head ethrpc.Header) error {
+	err = rpc.AtHead(ctx, client.Client.Head, func(head rpc.Header) error {
 		v, err = openAt(ctx, client, cfg, head)
 		return err
 	})
@@ -47,12 +46,12 @@ func Open(ctx context.Context, client *Client, cfg Config) (v *Venue, err error)
 	return v, nil
 }
 
-func openAt(ctx context.Context, client *Client, cfg Config, head ethrpc.Header) (*Venue, error) {
+func openAt(ctx context.Context, client *Client, cfg Config, head rpc.Header) (*Venue, error) {
 	if head.BaseFee == nil {
-		return nil, ethrpc.SettingErrorf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
+		return nil, rpc.SettingErrorf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
 	}
 	v := &Venue{
-		client: client.Client, sender: cmp.Or(cfg.Private, client).Client, reader: ethcall.Reader{Client: client.Client},
+		client: client.Client, sender: cmp.Or(cfg.Private, client).Client, reader: rpc.Reader{Client: client.Client},
 		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed, sequencerGrace: oracle.SequencerGrace,
 		vault: cfg.Vault, manager: cfg.PermissionManager, intent: cfg.SwapIntent, key: cfg.Key,
 	}
@@ -65,7 +64,7 @@ func openAt(ctx context.Context, client *Client, cfg Config, head ethrpc.Header)
 	}
 	v.etherFeed = oracle.Feed{Symbol: "ETH", Address: cfg.WETH.Feed}
 
-	o := &opener{Venue: v, cfg: cfg, block: ethrpc.Pinned(head.Hash), routers: map[*asset]common.Address{}}
+	o := &opener{Venue: v, cfg: cfg, block: rpc.Pinned(head.Hash), routers: map[*asset]common.Address{}}
 	for _, step := range []func(context.Context) error{o.checkChain, o.findMulticall, o.readVault, o.readListings, o.readMarkets, o.measureSlotGas} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -77,10 +76,10 @@ func openAt(ctx context.Context, client *Client, cfg Config, head ethrpc.Header)
 	}
 	var err error
 	if v.stake, err = v.base.Parse(cfg.Stake); err != nil {
-		return nil, ethrpc.SettingErrorf("trading.stake_amount: %w", err)
+		return nil, rpc.SettingErrorf("trading.stake_amount: %w", err)
 	}
 	if v.stake.Sign() <= 0 || v.stake.Units().BitLen() > 128 {
-		return nil, ethrpc.SettingErrorf("trading.stake_amount is %s; set it to what one buy may spend, above zero", v.stake)
+		return nil, rpc.SettingErrorf("trading.stake_amount is %s; set it to what one buy may spend, above zero", v.stake)
 	}
 	return v, nil
 }
@@ -102,21 +101,21 @@ func (cfg Config) newAsset(a Asset) *asset {
 
 func (cfg Config) check() error {
 	if cfg.Rollup != "" && cfg.Rollup != RollupOP && cfg.Rollup != RollupArbitrum {
-		return ethrpc.SettingErrorf("network: the rollup kind %.40q is unknown; use %q, %q or none", cfg.Rollup, RollupOP, RollupArbitrum)
+		return rpc.SettingErrorf("network: the rollup kind %.40q is unknown; use %q, %q or none", cfg.Rollup, RollupOP, RollupArbitrum)
 	}
 	if len(cfg.Tokens) == 0 || len(cfg.Tokens) > tokensMax {
-		return ethrpc.SettingErrorf("trading.tokens has %d tokens; list between 1 and %d", len(cfg.Tokens), tokensMax)
+		return rpc.SettingErrorf("trading.tokens has %d tokens; list between 1 and %d", len(cfg.Tokens), tokensMax)
 	}
 	seen := map[any]bool{cfg.Base.Address: true, cfg.Base.Symbol: true}
 	for _, token := range cfg.Tokens {
 		if seen[token.Address] || seen[token.Symbol] {
-			return ethrpc.SettingErrorf("trading.tokens: %s repeats the base or another token; list each once, and not trading.base", token.Symbol)
+			return rpc.SettingErrorf("trading.tokens: %s repeats the base or another token; list each once, and not trading.base", token.Symbol)
 		}
 		if token.V3FeeTier >= feeTierWhole {
-			return ethrpc.SettingErrorf("trading.tokens: %s has the fee tier %d; use one of Uniswap's, such as 500 or 3000", token.Symbol, token.V3FeeTier)
+			return rpc.SettingErrorf("trading.tokens: %s has the fee tier %d; use one of Uniswap's, such as 500 or 3000", token.Symbol, token.V3FeeTier)
 		}
 		if _, ok := route.Unpack(cfg.Paths[token.Address], cfg.Base.Address, token.Address); !ok && cfg.Paths[token.Address] != nil {
-			return ethrpc.SettingErrorf("chain.tokens: the path of %s is not up to %d V3 pools between it and the base; correct it", token.Symbol, route.HopsMax)
+			return rpc.SettingErrorf("chain.tokens: the path of %s is not up to %d V3 pools between it and the base; correct it", token.Symbol, route.HopsMax)
 		}
 		seen[token.Address], seen[token.Symbol] = true, true
 	}
@@ -125,7 +124,7 @@ func (cfg Config) check() error {
 
 func (o *opener) checkChain(ctx context.Context) error {
 	want := o.cfg.ChainID
-	clients := []*ethrpc.Client{o.client}
+	clients := []*rpc.Client{o.client}
 	if !o.cfg.Lenient {
 		clients = append(clients, o.sender)
 	}
@@ -136,7 +135,7 @@ func (o *opener) checkChain(ctx context.Context) error {
 		}
 		want = cmp.Or(want, id)
 		if id != want {
-			return ethrpc.SettingErrorf("%w: %s serves chain %d, but network is chain %d; change one of them", ethrpc.ErrWrongChain, client.Options().Setting, id, want)
+			return rpc.SettingErrorf("%w: %s serves chain %d, but network is chain %d; change one of them", rpc.ErrWrongChain, client.Options().Setting, id, want)
 		}
 	}
 	o.chainID = new(big.Int).SetUint64(want)
@@ -144,16 +143,16 @@ func (o *opener) checkChain(ctx context.Context) error {
 }
 
 func (o *opener) findMulticall(ctx context.Context) (err error) {
-	o.reader.Multicall, err = ethrpc.Once(ctx, o.client, "multicall", func(ctx context.Context) (bool, error) {
+	o.reader.Multicall, err = rpc.Once(ctx, o.client, "multicall", func(ctx context.Context) (bool, error) {
 		var code hexutil.Bytes
-		err := o.client.Do(ctx, o.codeRequest(ethcall.Multicall, &code))
+		err := o.client.Do(ctx, o.codeRequest(rpc.Multicall, &code))
 		return len(code) > 0, err
 	})
 	return err
 }
 
-func (o *opener) codeRequest(address common.Address, into *hexutil.Bytes) *ethrpc.Request {
-	return &ethrpc.Request{Method: "eth_getCode", Args: []any{address, o.block}, Into: into}
+func (o *opener) codeRequest(address common.Address, into *hexutil.Bytes) *rpc.Request {
+	return &rpc.Request{Method: "eth_getCode", Args: []any{address, o.block}, Into: into}
 }
 
 // contract is an address that must hold code, and the setting that named it.
@@ -161,15 +160,15 @@ type contract struct {
 	address       common.Address
 	setting, what string
 	// question is a call whose answer shows that there is code.
-	question *ethcall.Call
+	question *rpc.Call
 	decimals *uint8 // where the answer goes, if it is the contract's decimals
 }
 
 func withDecimals(address common.Address, setting, what string, into *uint8) contract {
-	return contract{address, setting, what, ethcall.New(address, "decimals"), into}
+	return contract{address, setting, what, rpc.NewCall(address, "decimals"), into}
 }
 
-func ofNetwork(what string, question *ethcall.Call) contract {
+func ofNetwork(what string, question *rpc.Call) contract {
 	return contract{address: question.To, setting: "network", what: what, question: question}
 }
 
@@ -178,10 +177,10 @@ func (o *opener) requireCode(ctx context.Context, wanted ...contract) error {
 		return nil
 	}
 	codes := make([]hexutil.Bytes, len(wanted))
-	requests := make([]*ethrpc.Request, len(wanted))
+	requests := make([]*rpc.Request, len(wanted))
 	for i, c := range wanted {
 		if c.address == (common.Address{}) {
-			return ethrpc.SettingErrorf("%s: no address is set for %s; set one", c.setting, c.what)
+			return rpc.SettingErrorf("%s: no address is set for %s; set one", c.setting, c.what)
 		}
 		requests[i] = o.codeRequest(c.address, &codes[i])
 	}
@@ -190,7 +189,7 @@ func (o *opener) requireCode(ctx context.Context, wanted ...contract) error {
 	}
 	for i, c := range wanted {
 		if len(codes[i]) == 0 {
-			return ethrpc.SettingErrorf("%s: %s, %s, is no contract on chain %s; check the address, and that rpc_url is a synced node of the right network",
+			return rpc.SettingErrorf("%s: %s, %s, is no contract on chain %s; check the address, and that rpc_url is a synced node of the right network",
 				c.setting, c.what, c.address, o.chainID)
 		}
 	}
@@ -203,11 +202,11 @@ func (o *opener) readVault(ctx context.Context) error {
 	if !o.hasVault() {
 		return nil
 	}
-	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(o.vault, data) }
+	ask := func(data []byte) *rpc.Call { return rpc.Packed(o.vault, data) }
 	owner, head, history := ask(vaultABI.PackOwner()), ask(vaultABI.PackHead(o.base.Address)), ask(vaultABI.PackHistory())
 	manager, intent := ask(vaultABI.PackPermissionManager()), ask(vaultABI.PackSwapIntent())
 	base, weth := ask(vaultABI.PackBase()), ask(vaultABI.PackWeth())
-	if err := o.reader.Read(ctx, o.block, nil, []*ethcall.Call{owner, head, history, manager, intent, base, weth}); err != nil {
+	if err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{owner, head, history, manager, intent, base, weth}); err != nil {
 		return err
 	}
 	o.ours = head.Gave(1) && history.Gave(2) && manager.Gave(1) && intent.Gave(1) && base.Gave(1) && weth.Gave(1)
@@ -219,7 +218,7 @@ func (o *opener) readVault(ctx context.Context) error {
 		return o.checkPlain(ctx)
 	}
 	if base.Address() != o.base.Address {
-		return ethrpc.SettingErrorf("trading.base is %s (%s), but the vault's base is %s; set that one, or deploy a vault for %[1]s",
+		return rpc.SettingErrorf("trading.base is %s (%s), but the vault's base is %s; set that one, or deploy a vault for %[1]s",
 			o.base.Symbol, o.base.Address, base.Address())
 	}
 	o.manager, o.intent, o.weth = manager.Address(), intent.Address(), weth.Address()
@@ -230,21 +229,21 @@ func (o *opener) readVault(ctx context.Context) error {
 }
 
 func (o *opener) notAVault() error {
-	return ethrpc.SettingErrorf("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", o.vault)
+	return rpc.SettingErrorf("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", o.vault)
 }
 
 func checkAgrees(setting string, given, actual common.Address) error {
 	if given == (common.Address{}) || given == actual {
 		return nil
 	}
-	return ethrpc.SettingErrorf("%s is %s, but the vault uses %s; remove the setting, or check vault_address", setting, given, actual)
+	return rpc.SettingErrorf("%s is %s, but the vault uses %s; remove the setting, or check vault_address", setting, given, actual)
 }
 
 func (o *opener) checkPlain(ctx context.Context) error {
-	own := ethcall.Packed(o.vault, managerABI.PackSessions(o.agent))
-	account := ethcall.Packed(o.vault, contracts.NewFactory().PackGetAccountAddress(o.owner, new(big.Int)))
-	sessions := ethcall.Packed(o.manager, managerABI.PackSessions(o.agent))
-	if err := o.reader.Read(ctx, o.block, nil, []*ethcall.Call{own, account, sessions}); err != nil {
+	own := rpc.Packed(o.vault, managerABI.PackSessions(o.agent))
+	account := rpc.Packed(o.vault, contracts.NewFactory().PackGetAccountAddress(o.owner, new(big.Int)))
+	sessions := rpc.Packed(o.manager, managerABI.PackSessions(o.agent))
+	if err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{own, account, sessions}); err != nil {
 		return err
 	}
 	// A permission manager and a factory have an owner too.
@@ -256,7 +255,7 @@ func (o *opener) checkPlain(ctx context.Context) error {
 		contract{address: o.manager, setting: "permission_manager_address", what: "the permission manager" + why},
 		contract{address: o.intent, setting: "swap_intent_address", what: "the swap intent" + why})
 	if err == nil && !sessions.Gave(sessionWords) {
-		return ethrpc.SettingErrorf("permission_manager_address: the contract at %s keeps no sessions; check the address", o.manager)
+		return rpc.SettingErrorf("permission_manager_address: the contract at %s keeps no sessions; check the address", o.manager)
 	}
 	return err
 }
@@ -267,20 +266,20 @@ func (o *opener) readListings(ctx context.Context) error {
 	if !o.ours {
 		return nil
 	}
-	ask := func(data []byte) *ethcall.Call { return ethcall.Packed(o.manager, data) }
+	ask := func(data []byte) *rpc.Call { return rpc.Packed(o.manager, data) }
 	known, ether := ask(managerABI.PackIsVault(o.vault)), ask(managerABI.PackListing(o.weth))
 	baseFeed, baseAge := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge())
 	sequencer, grace := ask(managerABI.PackSequencerFeed()), ask(managerABI.PackSequencerGrace())
-	settings := []*ethcall.Call{known, ether, baseFeed, baseAge, sequencer, grace}
-	listings := lists.Map(o.tokens, func(a *asset) *ethcall.Call { return ask(managerABI.PackListing(a.Address)) })
+	settings := []*rpc.Call{known, ether, baseFeed, baseAge, sequencer, grace}
+	listings := lists.Map(o.tokens, func(a *asset) *rpc.Call { return ask(managerABI.PackListing(a.Address)) })
 	if err := o.reader.Read(ctx, o.block, nil, settings, listings); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(settings, func(c *ethcall.Call) bool { return !c.Gave(1) }) || known.Int64(0) != 1 {
+	if slices.ContainsFunc(settings, func(c *rpc.Call) bool { return !c.Gave(1) }) || known.Int64(0) != 1 {
 		return o.notAVault()
 	}
-	o.base.feed.Address, o.base.feed.MaxAge = baseFeed.Address(), ethcall.Seconds(baseAge.Int64(0))
-	o.sequencerFeed, o.sequencerGrace = sequencer.Address(), ethcall.Seconds(grace.Int64(0))
+	o.base.feed.Address, o.base.feed.MaxAge = baseFeed.Address(), rpc.Seconds(baseAge.Int64(0))
+	o.sequencerFeed, o.sequencerGrace = sequencer.Address(), rpc.Seconds(grace.Int64(0))
 	o.etherFeed.Address = cmp.Or(ether.Address(), o.etherFeed.Address)
 	wanted := o.tokens
 	o.tokens = nil
@@ -291,10 +290,10 @@ func (o *opener) readListings(ctx context.Context) error {
 			continue
 		}
 		if unlisted {
-			return ethrpc.SettingErrorf("trading.tokens: the vault does not list %s (%s); remove it, or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
+			return rpc.SettingErrorf("trading.tokens: the vault does not list %s (%s); remove it, or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
 		}
 		o.tokens = append(o.tokens, a)
-		a.feed.Address, a.feed.MaxAge = listing.Feed, ethcall.Seconds(int64(listing.MaxAge))
+		a.feed.Address, a.feed.MaxAge = listing.Feed, rpc.Seconds(int64(listing.MaxAge))
 		a.route, a.quoter = route.OfListing(listing, o.base.Address, a.Address), listing.Router
 		if listing.Route != contracts.RouteV2 {
 			a.quoter, o.routers[a] = o.cfg.V3Quoter, listing.Router
@@ -314,7 +313,7 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		}
 		wanted = append(wanted, withDecimals(a.Address, setting, a.Symbol, &a.Decimals), withDecimals(a.feed.Address, setting, "the price feed of "+a.Symbol, &a.feed.Decimals))
 		if a.feed.MaxAge <= 0 {
-			return ethrpc.SettingErrorf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", setting, a.Symbol)
+			return rpc.SettingErrorf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", setting, a.Symbol)
 		}
 		if a.Address == o.weth {
 			o.etherFeed.Address = a.feed.Address
@@ -325,17 +324,17 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		if a.route.V2() {
 			what = "the Uniswap V2 router"
 		}
-		wanted = append(wanted, ofNetwork(what, ethcall.New(a.quoter, "factory")))
+		wanted = append(wanted, ofNetwork(what, rpc.NewCall(a.quoter, "factory")))
 	}
 	wanted = append(wanted, withDecimals(o.etherFeed.Address, "network", "the price feed of ether", &o.etherFeed.Decimals))
 	if o.sequencerFeed != (common.Address{}) {
-		wanted = append(wanted, ofNetwork("the sequencer's uptime feed", ethcall.New(o.sequencerFeed, "latestRoundData")))
+		wanted = append(wanted, ofNetwork("the sequencer's uptime feed", rpc.NewCall(o.sequencerFeed, "latestRoundData")))
 	}
 	if o.rollup == RollupOP {
-		wanted = append(wanted, ofNetwork("the rollup's gas price oracle", ethcall.SwapDataFee()))
+		wanted = append(wanted, ofNetwork("the rollup's gas price oracle", rpc.SwapDataFee()))
 	}
-	calls := lists.Map(wanted, func(c contract) *ethcall.Call { return c.question })
-	paths := map[*asset]*ethcall.Call{}
+	calls := lists.Map(wanted, func(c contract) *rpc.Call { return c.question })
+	paths := map[*asset]*rpc.Call{}
 	for _, a := range o.tokens {
 		if router, isV3 := o.routers[a]; isV3 {
 			paths[a] = route.PathCall(router)
@@ -361,7 +360,7 @@ func keepDecimals(wanted []contract) error {
 		}
 		decimals, ok := c.question.Decimals()
 		if !ok {
-			return ethrpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address", c.setting, c.what, c.address)
+			return rpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address", c.setting, c.what, c.address)
 		}
 		*c.decimals = decimals
 	}

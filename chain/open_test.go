@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/ethrpc"
 	"zqagent/trade"
 )
 
@@ -49,7 +49,7 @@ func TestEachWrongSettingIsNamed(t *testing.T) {
 	var implementation common.Hash
 	require.NoError(t, d.RPC().Call(&implementation, "eth_call",
 		map[string]any{"to": info.Factory, "data": hexutil.Bytes(contracts.NewFactory().PackImplementation())}, "latest"))
-	relay := dial(t, ethrpc.Options{Setting: "private_rpc_url"}, named(t, "relay", 5))
+	relay := dial(t, rpc.Options{Setting: "private_rpc_url"}, named(t, "relay", 5))
 
 	type config = chain.Config
 	for _, c := range []struct {
@@ -87,10 +87,10 @@ func TestEachWrongSettingIsNamed(t *testing.T) {
 	} {
 		_, err := r.tryOpen(c.change)
 		require.ErrorContains(t, err, c.want)
-		require.ErrorIs(t, err, ethrpc.ErrSetting)
+		require.ErrorIs(t, err, rpc.ErrSetting)
 	}
 	_, err := r.tryOpen(func(c *config) { c.ChainID = 1 })
-	require.ErrorIs(t, err, ethrpc.ErrWrongChain)
+	require.ErrorIs(t, err, rpc.ErrWrongChain)
 	require.True(t, r.reopen(func(c *config) { c.Vault = plain }).Plain())
 }
 
@@ -118,12 +118,12 @@ func TestAFailingNodeNeverMakesOurVaultPlainOrASettingWrong(t *testing.T) {
 		})
 		_, err := chain.Open(t.Context(), dial(t, quick, flaky), r.cfg)
 		require.ErrorContains(t, err, message)
-		require.NotErrorIs(t, err, ethrpc.ErrSetting)
+		require.NotErrorIs(t, err, rpc.ErrSetting)
 		require.False(t, r.reopen(unchanged, flaky).Plain())
 	}
 	client := dial(t, quick, r.relay)
 	r.relay.guard(status(http.StatusBadGateway))
 	_, err := chain.Open(t.Context(), client, r.cfg)
 	require.ErrorContains(t, err, "rpc_url failed")
-	require.NotErrorIs(t, err, ethrpc.ErrSetting)
+	require.NotErrorIs(t, err, rpc.ErrSetting)
 }

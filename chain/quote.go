@@ -6,9 +6,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/route"
+	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -16,7 +15,7 @@ import (
 const feeTierWhole = 1_000_000
 
 // quoteCall asks what the token's route gives for an amount of the base, or for a sale of the token.
-func (a *asset) quoteCall(action trade.Action, amountIn trade.Amount) *ethcall.Call {
+func (a *asset) quoteCall(action trade.Action, amountIn trade.Amount) *rpc.Call {
 	if action == trade.Buy {
 		return a.route.QuoteCall(a.quoter, amountIn.Units())
 	}
@@ -24,13 +23,13 @@ func (a *asset) quoteCall(action trade.Action, amountIn trade.Amount) *ethcall.C
 }
 
 // quoted reads a quoteCall's output, which is zero if there is none.
-func (a *asset) quoted(c *ethcall.Call, out trade.Currency) trade.Amount {
+func (a *asset) quoted(c *rpc.Call, out trade.Currency) trade.Amount {
 	return out.Units(a.route.Quoted(c))
 }
 
 // checkAmount refuses what the ABI's encoder would silently wrap around.
 func checkAmount(amount trade.Amount, of trade.Token) error {
-	if amount.Sign() < 0 || amount.Units().BitLen() > 8*ethcall.WordBytes || !amount.IsZero() && amount.Currency() != of.Currency {
+	if amount.Sign() < 0 || amount.Units().BitLen() > 8*rpc.WordBytes || !amount.IsZero() && amount.Currency() != of.Currency {
 		return fmt.Errorf("%s is not an amount of %s that can be swapped", amount, of.Symbol)
 	}
 	return nil
@@ -48,16 +47,16 @@ func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Actio
 		return trade.Amount{}, err
 	}
 	c := a.quoteCall(action, amountIn)
-	newest := func(ctx context.Context) (ethrpc.Header, error) {
+	newest := func(ctx context.Context) (rpc.Header, error) {
 		head, err := v.client.Head(ctx)
 		if seen := v.lastBlock.Load(); err == nil && uint64(head.Number) < seen {
-			err = v.client.Do(ctx, ethrpc.NotBefore(seen, &head))
+			err = v.client.Do(ctx, rpc.NotBefore(seen, &head))
 		}
 		return head, err
 	}
 	// Pinned, since a balancer may send the head and the quote to different nodes.
-	err = ethrpc.AtHead(ctx, newest, func(head ethrpc.Header) error {
-		return v.reader.Read(ctx, ethrpc.Pinned(head.Hash), nil, []*ethcall.Call{c})
+	err = rpc.AtHead(ctx, newest, func(head rpc.Header) error {
+		return v.reader.Read(ctx, rpc.Pinned(head.Hash), nil, []*rpc.Call{c})
 	})
 	if err != nil {
 		return trade.Amount{}, err
@@ -86,6 +85,6 @@ func (c *Client) Quote(ctx context.Context, pool Route, in, out trade.Token, amo
 	}
 	a := asset{quoter: pool.Quoter, route: route.Direct(in.Address, pool.V3FeeTier, out.Address)}
 	quote := a.quoteCall(trade.Buy, amountIn)
-	err := ethcall.Reader{Client: c.Client}.Read(ctx, ethrpc.Latest, nil, []*ethcall.Call{quote})
+	err := rpc.Reader{Client: c.Client}.Read(ctx, rpc.Latest, nil, []*rpc.Call{quote})
 	return a.quoted(quote, out.Currency), err
 }

@@ -12,11 +12,10 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/plain"
-	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -37,7 +36,7 @@ var knownErrors = sync.OnceValue(func() map[[4]byte]abi.Error {
 		tokenErrors, contracts.FactoryMetaData.ABI, contracts.PermissionManagerMetaData.ABI,
 		contracts.SwapIntentMetaData.ABI, contracts.VaultMetaData.ABI, contracts.RevertsMetaData.ABI, route.PathAdapterMetaData.ABI,
 	} {
-		for _, e := range ethcall.MustABI(text).Errors {
+		for _, e := range rpc.MustABI(text).Errors {
 			known[[4]byte(e.ID[:4])] = e
 		}
 	}
@@ -72,7 +71,7 @@ func (s revertContext) describe(data []byte, nodeText string) *RevertError {
 		return &RevertError{"", "a contract refused the call and gave no reason; check that the route's pool exists and that the vault holds the amount"}
 	}
 	if reason, err := abi.UnpackRevert(data); err == nil {
-		return describeText(plain.Line(reason, ethrpc.ForeignCharsMax))
+		return describeText(plain.Line(reason, rpc.ForeignCharsMax))
 	}
 	if e, ok := knownErrors()[[4]byte(data)]; ok && errorSentences[e.Name] != "" {
 		if values, err := e.Inputs.Unpack(data[4:]); err == nil {
@@ -129,8 +128,8 @@ func (s revertContext) number(n *big.Int, kind string) string {
 	case kind == "ether":
 		return trade.Ether.Units(n).String()
 	case kind == "span":
-		return ethcall.Seconds(ethcall.Saturate(n)).String()
-	case kind == "time" && ethcall.Saturate(n) <= unixSecondsMax:
+		return rpc.Seconds(rpc.Saturate(n)).String()
+	case kind == "time" && rpc.Saturate(n) <= unixSecondsMax:
 		return time.Unix(n.Int64(), 0).UTC().Format(time.RFC3339)
 	}
 	return n.String()

@@ -11,12 +11,12 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
-	"zqagent/internal/ethcall"
 )
 
 func TestEveryErrorHasASentenceWithAllItsNumbersAndARemedy(t *testing.T) {
-	require.Greater(t, len(knownErrors()), len(ethcall.MustABI(contracts.RevertsMetaData.ABI).Errors))
+	require.Greater(t, len(knownErrors()), len(rpc.MustABI(contracts.RevertsMetaData.ABI).Errors))
 	named := map[string]bool{}
 	for selector, e := range knownErrors() {
 		named[e.Name] = true
@@ -25,7 +25,7 @@ func TestEveryErrorHasASentenceWithAllItsNumbersAndARemedy(t *testing.T) {
 		for i := range e.Inputs {
 			require.Contains(t, sentence, "{"+strconv.Itoa(i), e.Sig)
 		}
-		got := DescribeRevert(append(selector[:], make([]byte, ethcall.WordBytes*len(e.Inputs))...))
+		got := DescribeRevert(append(selector[:], make([]byte, rpc.WordBytes*len(e.Inputs))...))
 		require.Equal(t, e.Name, got.Name)
 		require.NotContains(t, got.Sentence, "{", e.Sig)
 	}
@@ -35,7 +35,7 @@ func TestEveryErrorHasASentenceWithAllItsNumbersAndARemedy(t *testing.T) {
 }
 
 func revertData(t *testing.T, name string, args ...any) []byte {
-	e := ethcall.MustABI(contracts.RevertsMetaData.ABI).Errors[name]
+	e := rpc.MustABI(contracts.RevertsMetaData.ABI).Errors[name]
 	data, err := e.Inputs.Pack(args...)
 	require.NoError(t, err)
 	return append(e.ID[:4:4], data...)
@@ -83,7 +83,7 @@ func TestOddRevertsStayShortText(t *testing.T) {
 	require.Contains(t, DescribeRevert(nil).Sentence, "gave no reason")
 	require.Contains(t, DescribeRevert([]byte{1, 2, 3, 4, 5}).Sentence, "0x01020304")
 	require.Contains(t, DescribeRevert(revertData(t, "OutputTooLow", big.NewInt(5), big.NewInt(6))[:40]).Sentence, "unknown error")
-	overflow := append(hexutil.MustDecode("0x4e487b71"), common.LeftPadBytes([]byte{0x11}, ethcall.WordBytes)...)
+	overflow := append(hexutil.MustDecode("0x4e487b71"), common.LeftPadBytes([]byte{0x11}, rpc.WordBytes)...)
 	require.Contains(t, DescribeRevert(overflow).Sentence, "overflow")
 	hostile := DescribeRevert(textRevert(t, "\x1b[2J\n"+strings.Repeat("x", 10_000)))
 	require.NotContains(t, hostile.Sentence+hostile.Name, "\x1b")

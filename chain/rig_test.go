@@ -10,11 +10,11 @@ import (
 
 	"zqagent/chain"
 	"zqagent/chain/devnet"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/gasfee"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 	"zqagent/trade"
 )
 
@@ -81,20 +81,20 @@ func unchanged(*chain.Config) {}
 
 func dryRun(cfg *chain.Config) { cfg.Vault, cfg.Key = common.Address{}, nil }
 
-func (r *rig) look() *trade.Look {
+func (r *rig) look() *trade.ChainState {
 	r.t.Helper()
 	look, err := r.Observe(r.t.Context())
 	require.NoError(r.t, err)
 	return look
 }
 
-func feesAt(look *trade.Look) gasfee.Fees {
+func feesAt(look *trade.ChainState) rpc.Fees {
 	tip := look.Account.Tip
-	return gasfee.Fees{Tip: tip, Cap: look.Account.BaseFee.MulBpsUp(20_000).Add(tip)}
+	return rpc.Fees{Tip: tip, Cap: look.Account.BaseFee.MulBpsUp(20_000).Add(tip)}
 }
 
 // order asks for exactly what is quoted now.
-func (r *rig) order(look *trade.Look, token int, action trade.Action, amountIn trade.Amount) trade.Order {
+func (r *rig) order(look *trade.ChainState, token int, action trade.Action, amountIn trade.Amount) trade.Order {
 	r.t.Helper()
 	seen := look.Tokens[token]
 	quote, err := r.Quote(r.t.Context(), seen.Token, action, amountIn)
@@ -109,11 +109,11 @@ func (r *rig) order(look *trade.Look, token int, action trade.Action, amountIn t
 	return order
 }
 
-func (r *rig) sign(look *trade.Look, order trade.Order) (chain.Signed, error) {
+func (r *rig) sign(look *trade.ChainState, order trade.Order) (chain.Signed, error) {
 	return r.SignSwap(r.t.Context(), look, order, look.Account.Nonce, feesAt(look))
 }
 
-func (r *rig) send(look *trade.Look, order trade.Order) chain.Signed {
+func (r *rig) send(look *trade.ChainState, order trade.Order) chain.Signed {
 	r.t.Helper()
 	signed, err := r.sign(look, order)
 	require.NoError(r.t, err)
@@ -129,7 +129,7 @@ func (r *rig) receipt(hash common.Hash, order *trade.Order) *chain.Receipt {
 	return receipt
 }
 
-func (r *rig) fill(look *trade.Look, order trade.Order) trade.Fill {
+func (r *rig) fill(look *trade.ChainState, order trade.Order) trade.Fill {
 	r.t.Helper()
 	signed := r.send(look, order)
 	r.mine()

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -14,7 +13,7 @@ import (
 // sale of all that arrived. It returns a *RevertError if the buy itself would
 // fail, and ErrUnsellable if the sale would. Without a vault and a key there is
 // nothing to simulate with, and it only asks the pool to quote both ways.
-func (v *Venue) CheckSellable(ctx context.Context, look *trade.Look, buy trade.Order) error {
+func (v *Venue) CheckSellable(ctx context.Context, look *trade.ChainState, buy trade.Order) error {
 	if buy.Action != trade.Buy {
 		return nil
 	}
@@ -26,7 +25,7 @@ func (v *Venue) CheckSellable(ctx context.Context, look *trade.Look, buy trade.O
 	}
 	// The buy's own minimum would hide a tax on transfers behind "too little received".
 	buy.MinOut = buy.Token.Zero()
-	var s ethcall.Batch
+	var s rpc.Batch
 	v.addSwap(&s, look, buy)
 	out, err := v.simulate(ctx, look, &s, v.revertContext(buy.Token, trade.Buy))
 	if err != nil {
@@ -63,13 +62,13 @@ func unsellable(amount trade.Amount, err error) error {
 	return err
 }
 
-func (v *Venue) simulate(ctx context.Context, look *trade.Look, s *ethcall.Batch, reverts revertContext) ([]byte, error) {
-	run := &ethcall.Call{From: &v.agent, To: v.vault, Data: vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)}
-	err := v.reader.Read(ctx, ethrpc.Pinned(look.BlockHash), nil, []*ethcall.Call{run})
-	if errors.Is(err, ethrpc.ErrNodeBehind) {
+func (v *Venue) simulate(ctx context.Context, look *trade.ChainState, s *rpc.Batch, reverts revertContext) ([]byte, error) {
+	run := &rpc.Call{From: &v.agent, To: v.vault, Data: vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)}
+	err := v.reader.Read(ctx, rpc.Pinned(look.BlockHash), nil, []*rpc.Call{run})
+	if errors.Is(err, rpc.ErrNodeBehind) {
 		// A free node may have dropped that state while a rate limit was waited out.
-		current := ethrpc.NotBefore(look.Block, new(ethrpc.Header))
-		err = v.reader.Read(ctx, ethrpc.Latest, []*ethrpc.Request{current}, []*ethcall.Call{run})
+		current := rpc.NotBefore(look.Block, new(rpc.Header))
+		err = v.reader.Read(ctx, rpc.Latest, []*rpc.Request{current}, []*rpc.Call{run})
 	}
 	if err != nil {
 		return nil, err

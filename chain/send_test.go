@@ -9,9 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/gasfee"
-	"zqagent/internal/testchain"
+	"zqagent/chain/rpc"
+	"zqagent/internal/testing/testchain"
 	"zqagent/trade"
 )
 
@@ -21,19 +20,19 @@ func TestEachNodesWordingOfASendIsUnderstood(t *testing.T) {
 	c := newFeedChain(t, false)
 	venue := c.open(t)
 	for want, wordings := range map[error][]string{
-		nil:                  {"already known", "AlreadyKnown", "Known transaction", "transaction already imported"},
-		ethrpc.ErrNonceUsed:  {"nonce too low: next nonce 5, tx nonce 4", "OldNonce, Current nonce: 5", "Nonce too low", "invalid nonce"},
-		ethrpc.ErrFeeOverCap: {"tx fee (1.53 ether) exceeds the configured cap (1.00 ether)"},
-		ethrpc.ErrUnderpriced: {
+		nil:               {"already known", "AlreadyKnown", "Known transaction", "transaction already imported"},
+		rpc.ErrNonceUsed:  {"nonce too low: next nonce 5, tx nonce 4", "OldNonce, Current nonce: 5", "Nonce too low", "invalid nonce"},
+		rpc.ErrFeeOverCap: {"tx fee (1.53 ether) exceeds the configured cap (1.00 ether)"},
+		rpc.ErrUnderpriced: {
 			"replacement transaction underpriced", "ReplacementNotAllowed", "Replacement transaction underpriced",
 			"INTERNAL_ERROR: could not replace existing tx", "transaction gas price below minimum: gas tip cap 0", "transaction underpriced",
 			"FeeTooLow", "FeeTooLowToCompete", "Gas price below configured minimum gas price", "max fee per gas less than block base fee: address 0x1",
 		},
-		ethrpc.ErrNoGasMoney: {
+		rpc.ErrNoGasBalance: {
 			"insufficient funds for gas * price + value: balance 0", "InsufficientFunds, Account balance: 0",
 			"Upfront cost exceeds account balance", "Insufficient funds for gas * price + value",
 		},
-		ethrpc.ErrUnknown: {"nonce too high", "txpool is full", "intrinsic gas too low", "unknown transaction type", "internal error"},
+		rpc.ErrUnknown: {"nonce too high", "txpool is full", "intrinsic gas too low", "unknown transaction type", "internal error"},
 	} {
 		for _, wording := range wordings {
 			c.node.always(sendMethod, &rpcError{Code: -32000, Message: wording})
@@ -57,13 +56,13 @@ func TestSendingAgainReplacingAndCancellingOnRealNodes(t *testing.T) {
 		waiting, err := r.Receipt(t.Context(), swap.Hash, &order)
 		require.Nil(t, waiting)
 		if err != nil { // a geth that has just started is still indexing
-			require.ErrorIs(t, err, ethrpc.ErrUnknown)
+			require.ErrorIs(t, err, rpc.ErrUnknown)
 		}
 
 		weak, err := r.SignCancel(t.Context(), look.Account.Nonce, fees)
 		require.NoError(t, err)
-		require.ErrorIs(t, r.Send(t.Context(), weak.Raw), ethrpc.ErrUnderpriced)
-		cancel, err := r.SignCancel(t.Context(), look.Account.Nonce, gasfee.Fees{Tip: fees.Tip.MulBpsUp(11_000), Cap: fees.Cap.MulBpsUp(11_000)})
+		require.ErrorIs(t, r.Send(t.Context(), weak.Raw), rpc.ErrUnderpriced)
+		cancel, err := r.SignCancel(t.Context(), look.Account.Nonce, rpc.Fees{Tip: fees.Tip.MulBpsUp(11_000), Cap: fees.Cap.MulBpsUp(11_000)})
 		require.NoError(t, err)
 		require.EqualValues(t, 21_000, cancel.Gas)
 		require.NoError(t, r.Send(t.Context(), cancel.Raw))
@@ -75,7 +74,7 @@ func TestSendingAgainReplacingAndCancellingOnRealNodes(t *testing.T) {
 			require.Nil(t, receipt.Fill)
 			requireAmount(t, look.Account.Balance.Sub(r.look().Account.Balance), receipt.Gas)
 		}
-		require.ErrorIs(t, r.Send(t.Context(), swap.Raw), ethrpc.ErrNonceUsed)
+		require.ErrorIs(t, r.Send(t.Context(), swap.Raw), rpc.ErrNonceUsed)
 		none, err := r.Receipt(t.Context(), swap.Hash, &order)
 		require.NoError(t, err)
 		require.Nil(t, none)
@@ -99,8 +98,8 @@ func TestALostReplyLeavesASendUnknownUnlessTheNextNodeHasIt(t *testing.T) {
 
 	r.relay.always(sendMethod, &rpcError{Code: -32000, Message: "transaction underpriced"})
 	err = r.reopen(unchanged, lossy).Send(t.Context(), signed.Raw)
-	require.ErrorIs(t, err, ethrpc.ErrUnknown)
-	require.NotErrorIs(t, err, ethrpc.ErrUnderpriced)
+	require.ErrorIs(t, err, rpc.ErrUnknown)
+	require.NotErrorIs(t, err, rpc.ErrUnderpriced)
 }
 
 func TestAPrivateEndpointTakesTheSendsAndNothingElse(t *testing.T) {
@@ -117,7 +116,7 @@ func TestAPrivateEndpointTakesTheSendsAndNothingElse(t *testing.T) {
 	require.Len(t, requests, 1)
 	require.Equal(t, sendMethod, requests[0][0].Method)
 	private.Close()
-	require.ErrorIs(t, r.Send(t.Context(), []byte{1}), ethrpc.ErrUnknown)
+	require.ErrorIs(t, r.Send(t.Context(), []byte{1}), rpc.ErrUnknown)
 }
 
 func TestASwapMinedAfterItsDeadlineCostsGasAndFillsNothing(t *testing.T) {
@@ -157,7 +156,7 @@ func TestOnlyASealedWholeReceiptIsBelieved(t *testing.T) {
 	} {
 		spoil()
 		receipt, err := r.Receipt(t.Context(), fill.TxHash, &order)
-		require.ErrorIs(t, err, ethrpc.ErrUnknown, name)
+		require.ErrorIs(t, err, rpc.ErrUnknown, name)
 		require.Nil(t, receipt)
 	}
 	set("l1Fee", "0x64")()

@@ -12,16 +12,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
+	"zqagent/chain/rpc"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 	"zqagent/trade"
 )
 
 // sharing returns rigs of the same vault on one client that gathers their reads.
 func (r *rig) sharing(count int, gather time.Duration) []*rig {
-	client := dial(r.t, ethrpc.Options{Gather: gather}, r.relay)
+	client := dial(r.t, rpc.Options{Gather: gather}, r.relay)
 	return inParallel(make([]*rig, count), func(*rig) *rig {
 		other := *r
 		var err error

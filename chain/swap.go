@@ -11,9 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/params"
 
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/gasfee"
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -24,12 +22,12 @@ const (
 	gasHeadroomFlat = 35_000
 )
 
-var errNoKey = ethrpc.SettingErrorf("there is no key to sign with; set PRIVATE_KEY, or keep dry_run")
+var errNoKey = rpc.SettingErrorf("there is no key to sign with; set PRIVATE_KEY, or keep dry_run")
 
 // addSwap adds an order in the published interface's terms. Our vault makes an
 // agent's swap itself; any other call is forwarded, so the swap intent must be
 // sent ether or given an allowance.
-func (v *Venue) addSwap(s *ethcall.Batch, look *trade.Look, order trade.Order) {
+func (v *Venue) addSwap(s *rpc.Batch, look *trade.ChainState, order trade.Order) {
 	in, out := v.sides(order.Token, order.Action)
 	swap := intentABI.PackExecuteSwap(order.AmountIn.Units(), order.MinOut.Units(),
 		[]common.Address{in.Address, out.Address}, v.vault, big.NewInt(order.Deadline))
@@ -45,19 +43,19 @@ func (v *Venue) addSwap(s *ethcall.Batch, look *trade.Look, order trade.Order) {
 			return
 		}
 		if shortfall.Sign() > 0 && look.Native.Cmp(shortfall) >= 0 {
-			s.Add(v.weth, shortfall, ethcall.Pack("deposit"))
+			s.Add(v.weth, shortfall, rpc.Pack("deposit"))
 		}
 	}
-	s.Add(in.Address, none, ethcall.Pack("approve", v.intent, order.AmountIn.Units()))
+	s.Add(in.Address, none, rpc.Pack("approve", v.intent, order.AmountIn.Units()))
 	s.Add(v.intent, none, swap)
 }
 
-func (v *Venue) swapData(look *trade.Look, order trade.Order) []byte {
+func (v *Venue) swapData(look *trade.ChainState, order trade.Order) []byte {
 	if v.ours {
 		return vaultABI.PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(), order.MinOut.Units(),
 			big.NewInt(order.Deadline), order.ID, order.Head, order.Tag())
 	}
-	var s ethcall.Batch
+	var s rpc.Batch
 	v.addSwap(&s, look, order)
 	if len(s.Targets) == 1 {
 		return vaultABI.PackExecute(s.Targets[0], s.Values[0], s.Datas[0])
@@ -76,30 +74,30 @@ func (v *Venue) checkOrder(order trade.Order) error {
 // SignSwap simulates the order at the latest sealed block and signs it. It sends
 // nothing. It returns a *RevertError if the swap would revert, and ErrNoGasMoney
 // if the key cannot pay the most that it could cost.
-func (v *Venue) SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees gasfee.Fees) (Signed, error) {
+func (v *Venue) SignSwap(ctx context.Context, look *trade.ChainState, order trade.Order, nonce uint64, fees rpc.Fees) (Signed, error) {
 	if v.key == nil {
 		return Signed{}, errNoKey
 	}
 	if !v.hasVault() {
-		return Signed{}, ethrpc.SettingErrorf("there is no vault to swap through; set vault_address, or keep dry_run")
+		return Signed{}, rpc.SettingErrorf("there is no vault to swap through; set vault_address, or keep dry_run")
 	}
 	if err := v.checkOrder(order); err != nil {
 		return Signed{}, err
 	}
-	swap := ethcall.Message{From: &v.agent, To: &v.vault, Data: v.swapData(look, order)}
+	swap := rpc.Message{From: &v.agent, To: &v.vault, Data: v.swapData(look, order)}
 	return v.sign(ctx, swap, look.Block, v.revertContext(order.Token, order.Action), nonce, fees)
 }
 
 // SignCancel signs a transfer of nothing to the agent's own address, which uses
 // up the nonce. It sends nothing.
-func (v *Venue) SignCancel(ctx context.Context, nonce uint64, fees gasfee.Fees) (Signed, error) {
+func (v *Venue) SignCancel(ctx context.Context, nonce uint64, fees rpc.Fees) (Signed, error) {
 	if v.key == nil {
 		return Signed{}, errNoKey
 	}
-	return v.sign(ctx, ethcall.Message{From: &v.agent, To: &v.agent}, 0, revertContext{}, nonce, fees)
+	return v.sign(ctx, rpc.Message{From: &v.agent, To: &v.agent}, 0, revertContext{}, nonce, fees)
 }
 
-func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, reverts revertContext, nonce uint64, fees gasfee.Fees) (Signed, error) {
+func (v *Venue) sign(ctx context.Context, msg rpc.Message, blockMin uint64, reverts revertContext, nonce uint64, fees rpc.Fees) (Signed, error) {
 	if fees.Tip.Sign() < 0 || fees.Cap.Cmp(fees.Tip) < 0 {
 		return Signed{}, fmt.Errorf("a tip of %s does not fit a fee cap of %s", fees.Tip, fees.Cap)
 	}
@@ -111,7 +109,7 @@ func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, 
 	gas := estimate.gas
 	if gas > params.TxGas {
 		// A tick that is crossed for the first time also fills two slots, whose price a fork may have raised.
-		gas += gas/100*gasHeadroomPct + gasHeadroomFlat + 2*uint64(max(v.slotGas.Load().gas, gasfee.SlotGasUsual)-gasfee.SlotGasUsual)
+		gas += gas/100*gasHeadroomPct + gasHeadroomFlat + 2*uint64(max(v.slotGas.Load().gas, rpc.SlotGasUsual)-rpc.SlotGasUsual)
 	}
 	limit := new(big.Int).SetUint64(gas)
 	affordable := new(big.Int).Sub(estimate.balance, estimate.dataFee)
@@ -119,7 +117,7 @@ func (v *Venue) sign(ctx context.Context, msg ethcall.Message, blockMin uint64, 
 		if fees.CapMin.IsZero() || most.Cmp(fees.CapMin) < 0 || most.Cmp(fees.Tip) < 0 {
 			cost := limit.Mul(limit, fees.Cap.Units())
 			return Signed{}, fmt.Errorf("%w: %s holds %s and may need %s; send it ether, as `zqagent vault deposit --gas` does",
-				ethrpc.ErrNoGasMoney, v.agent, trade.Ether.Units(estimate.balance), trade.Ether.Units(cost.Add(cost, estimate.dataFee)))
+				rpc.ErrNoGasBalance, v.agent, trade.Ether.Units(estimate.balance), trade.Ether.Units(cost.Add(cost, estimate.dataFee)))
 		}
 		fees.Cap = most
 	}
@@ -145,21 +143,21 @@ type gasEstimate struct {
 // estimateGas runs a message that fails as a call too, because not every node's
 // estimate says why. No fee is named, so a poor key still gets
 // the contract's verdict.
-func (v *Venue) estimateGas(ctx context.Context, msg ethcall.Message, blockMin uint64, reverts revertContext) (gasEstimate, error) {
+func (v *Venue) estimateGas(ctx context.Context, msg rpc.Message, blockMin uint64, reverts revertContext) (gasEstimate, error) {
 	var (
 		gas     hexutil.Uint64
 		balance hexutil.Big
 	)
-	current := ethrpc.NotBefore(blockMin, new(ethrpc.Header))
-	failed := func(f *ethrpc.Fault) bool { return f.Reverted() || f.NoGasMoney() }
-	run := &ethrpc.Request{Method: "eth_call", Args: []any{msg, ethrpc.Latest}, Into: new(hexutil.Bytes), Accept: failed, After: current}
-	estimate := &ethrpc.Request{Method: "eth_estimateGas", Args: []any{msg, ethrpc.Latest}, Into: &gas, Accept: failed, After: current}
-	funds := &ethrpc.Request{Method: "eth_getBalance", Args: []any{v.agent, ethrpc.Latest}, Into: &balance, After: current}
-	var dataFee []*ethcall.Call
+	current := rpc.NotBefore(blockMin, new(rpc.Header))
+	failed := func(f *rpc.Fault) bool { return f.Reverted() || f.NoGasMoney() }
+	run := &rpc.Request{Method: "eth_call", Args: []any{msg, rpc.Latest}, Into: new(hexutil.Bytes), Accept: failed, After: current}
+	estimate := &rpc.Request{Method: "eth_estimateGas", Args: []any{msg, rpc.Latest}, Into: &gas, Accept: failed, After: current}
+	funds := &rpc.Request{Method: "eth_getBalance", Args: []any{v.agent, rpc.Latest}, Into: &balance, After: current}
+	var dataFee []*rpc.Call
 	if v.rollup == RollupOP {
-		dataFee = []*ethcall.Call{ethcall.New(ethcall.GasOracle, "getL1Fee", []byte(msg.Data))}
+		dataFee = []*rpc.Call{rpc.NewCall(rpc.GasOracle, "getL1Fee", []byte(msg.Data))}
 	}
-	if err := v.reader.Read(ctx, ethrpc.Latest, []*ethrpc.Request{current, estimate, funds}, dataFee); err != nil {
+	if err := v.reader.Read(ctx, rpc.Latest, []*rpc.Request{current, estimate, funds}, dataFee); err != nil {
 		return gasEstimate{}, err
 	}
 	if estimate.Refusal != nil {
@@ -167,9 +165,9 @@ func (v *Venue) estimateGas(ctx context.Context, msg ethcall.Message, blockMin u
 			return gasEstimate{}, err
 		}
 	}
-	for _, f := range []*ethrpc.Fault{run.Refusal, estimate.Refusal} {
+	for _, f := range []*rpc.Fault{run.Refusal, estimate.Refusal} {
 		if f != nil && !f.Reverted() {
-			return gasEstimate{}, fmt.Errorf("%w: the node said: %s; send ether to %s", ethrpc.ErrNoGasMoney, f.Text, v.agent)
+			return gasEstimate{}, fmt.Errorf("%w: the node said: %s; send ether to %s", rpc.ErrNoGasBalance, f.Text, v.agent)
 		} else if f != nil {
 			return gasEstimate{}, reverts.describe(f.Data, f.Text)
 		}

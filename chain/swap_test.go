@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 	"zqagent/trade"
 )
 
@@ -210,7 +210,7 @@ func TestSellabilityIsCheckedInADryRunAndWithTheOwnersKey(t *testing.T) {
 	}
 	look := r.look()
 	_, err := r.reopen(dryRun).sign(look, r.order(look, 0, trade.Buy, r.Stake()))
-	require.ErrorIs(t, err, ethrpc.ErrSetting)
+	require.ErrorIs(t, err, rpc.ErrSetting)
 }
 
 func TestASwapThatWouldRevertIsASentenceAndIsNotSigned(t *testing.T) {
@@ -263,8 +263,8 @@ func TestTheKeyMustAffordTheMostThatASwapCanCost(t *testing.T) {
 	for _, balance := range []*big.Int{new(big.Int), new(big.Int).Sub(tx.Cost(), common.Big1)} {
 		c.Call(nil, "anvil_setBalance", c.Agent, (*hexutil.Big)(balance))
 		_, err = r.sign(look, order)
-		require.ErrorIs(t, err, ethrpc.ErrNoGasMoney)
-		require.ErrorIs(t, r.Send(t.Context(), signed.Raw), ethrpc.ErrNoGasMoney)
+		require.ErrorIs(t, err, rpc.ErrNoGasBalance)
+		require.ErrorIs(t, r.Send(t.Context(), signed.Raw), rpc.ErrNoGasBalance)
 	}
 	c.Call(nil, "anvil_setBalance", c.Agent, (*hexutil.Big)(tx.Cost()))
 	r.fill(look, order)

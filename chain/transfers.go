@@ -9,8 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
 	"zqagent/internal/lists"
 	"zqagent/trade"
 )
@@ -25,21 +24,21 @@ type Transfer struct {
 // Transfers returns what a token logged of moves into and out of the vault, from
 // one block to another, in order. It asks each node once: many refuse a long range.
 func (v *Venue) Transfers(ctx context.Context, token trade.Token, from, to uint64) ([]Transfer, error) {
-	var in, out []ethrpc.Log
+	var in, out []rpc.Log
 	vault := common.BytesToHash(v.vault[:])
-	request := func(into *[]ethrpc.Log, topics ...any) *ethrpc.Request {
-		return &ethrpc.Request{Method: "eth_getLogs", Into: into, Args: []any{map[string]any{
+	request := func(into *[]rpc.Log, topics ...any) *rpc.Request {
+		return &rpc.Request{Method: "eth_getLogs", Into: into, Args: []any{map[string]any{
 			"address": token.Address, "topics": topics, "fromBlock": hexutil.Uint64(from), "toBlock": hexutil.Uint64(to),
 		}}}
 	}
-	if err := v.client.DoWithin(ethrpc.WithPriority(ctx, ethrpc.Background), 1, request(&out, transferTopic, vault), request(&in, transferTopic, nil, vault)); err != nil {
+	if err := v.client.DoWithin(rpc.WithPriority(ctx, rpc.Background), 1, request(&out, transferTopic, vault), request(&in, transferTopic, nil, vault)); err != nil {
 		return nil, err
 	}
-	logs := slices.DeleteFunc(append(in, out...), func(log ethrpc.Log) bool {
-		return log.Removed || len(log.Topics) != 3 || len(log.Data) != ethcall.WordBytes || log.Topics[1] == log.Topics[2]
+	logs := slices.DeleteFunc(append(in, out...), func(log rpc.Log) bool {
+		return log.Removed || len(log.Topics) != 3 || len(log.Data) != rpc.WordBytes || log.Topics[1] == log.Topics[2]
 	})
-	slices.SortFunc(logs, func(a, b ethrpc.Log) int { return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index)) })
-	return lists.Map(logs, func(log ethrpc.Log) Transfer {
+	slices.SortFunc(logs, func(a, b rpc.Log) int { return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index)) })
+	return lists.Map(logs, func(log rpc.Log) Transfer {
 		change := token.Units(new(big.Int).SetBytes(log.Data))
 		if log.Topics[1] == vault {
 			change = change.Neg()

@@ -9,12 +9,11 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/chain/oracle"
+	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
-	"zqagent/internal/oracle"
-	"zqagent/internal/route"
 	"zqagent/trade"
 )
 
@@ -36,9 +35,9 @@ type asset struct {
 // Venue is a vault, its tokens and their markets on one chain, or just the
 // markets in a dry run. It is safe for concurrent use.
 type Venue struct {
-	client  *ethrpc.Client
-	sender  *ethrpc.Client
-	reader  ethcall.Reader
+	client  *rpc.Client
+	sender  *rpc.Client
+	reader  rpc.Reader
 	chainID *big.Int
 	rollup  string
 
@@ -102,7 +101,7 @@ func (v *Venue) asset(token trade.Token) (*asset, error) {
 	if a, ok := lists.Find(v.tokens, func(a *asset) bool { return a.Address == token.Address }); ok {
 		return a, nil
 	}
-	return nil, ethrpc.SettingErrorf("%s (%s) is not traded here; add it to trading.tokens", token.Symbol, token.Address)
+	return nil, rpc.SettingErrorf("%s (%s) is not traded here; add it to trading.tokens", token.Symbol, token.Address)
 }
 
 // sides returns what a swap of the token pays and what it receives.

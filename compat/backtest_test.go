@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 // The trades are kept as digests, since their prices are the candles' own. To

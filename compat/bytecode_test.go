@@ -14,7 +14,7 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // compiled is a contract as its binding holds it.

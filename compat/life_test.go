@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
 )
 
 // The questions of the agent's life: one was answered, and one was cut short.

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 // startExchange serves a synthetic January 2024 as Binance would, with one candle missing.

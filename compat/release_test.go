@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 var (

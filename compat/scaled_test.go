@@ -18,8 +18,8 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
 )
 
 // guardKey is a throwaway.

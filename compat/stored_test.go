@@ -14,7 +14,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // storedChain is the chain under a release's Redis. Its keys are throwaways.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
 	"zqagent/statemgr"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
 )
 
 func TestAgentAndOwnerTradeThroughTheReleasedBytecode(t *testing.T) {

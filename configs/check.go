@@ -9,8 +9,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"zqagent/internal/nearest"
-	"zqagent/internal/timeframe"
+	"zqagent/internal/plain"
+	"zqagent/market"
 )
 
 // check judges the settings that depend on each other.
@@ -18,13 +18,13 @@ func (c *Config) check() error {
 	_, known := presetNamed(c.NetworkName)
 	switch t := c.Trading; {
 	case c.NetworkName != "" && !known && c.Chain.ID == 0:
-		return c.Invalid("network", "there is no such preset%s", nearest.Hint(c.NetworkName, presetNames(),
+		return c.Invalid("network", "there is no such preset%s", plain.DidYouMean(c.NetworkName, presetNames(),
 			"write one of "+strings.Join(presetNames(), ", ")+", or spell the network out under chain, with its id"))
 	case len(t.Tokens) == 0:
 		return c.Invalid("trading.tokens", "is empty; name a token, such as WETH")
 	case slices.ContainsFunc(t.Tokens, func(symbol string) bool { return strings.EqualFold(symbol, t.Base) }):
 		return c.Invalid("trading.base", "%s is also in trading.tokens; list only other tokens there", t.Base)
-	case !timeframe.Valid(t.Timeframe):
+	case !market.ValidTimeframe(t.Timeframe):
 		return c.Invalid("trading.timeframe", "%s is not a whole number of minutes that divides a day, nor a week; write one such as 5m, 4h, 1d or 1w", formatDuration(t.Timeframe))
 	case t.MaxHold > 0 && t.MaxHold < time.Second:
 		return c.Invalid("trading.max_hold", "is under a second; write a longer time, or 0 for no limit")

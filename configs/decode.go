@@ -17,8 +17,8 @@ import (
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
 
-	"zqagent/internal/timeframe"
-	"zqagent/internal/yamlfile"
+	"zqagent/internal/textfile"
+	"zqagent/market"
 )
 
 // listItemsMax bounds every list.
@@ -94,7 +94,7 @@ func (g *rawValue) decodeList(s setting, n *yaml.Node, field reflect.Value) erro
 	}
 	field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := g.decode(s, yamlfile.Resolve(item), field.Index(i)); err != nil {
+		if err := g.decode(s, textfile.ResolveAlias(item), field.Index(i)); err != nil {
 			return err
 		}
 	}
@@ -105,7 +105,7 @@ func (g *rawValue) decodeList(s setting, n *yaml.Node, field reflect.Value) erro
 func splitList(s setting, n *yaml.Node) ([]*yaml.Node, error) {
 	text := strings.TrimSpace(n.Value)
 	if strings.HasPrefix(text, "[") || s.holdsRecords() {
-		list, err := yamlfile.Parse(text)
+		list, err := textfile.ParseYAML(text)
 		if err != nil || list.Root == nil || list.Root.Kind != yaml.SequenceNode {
 			return nil, errors.New("is not a list; write it as JSON, between [ and ]")
 		}
@@ -217,7 +217,7 @@ func parseWhole(text string) (decimal.Decimal, error) {
 	return n, nil
 }
 
-var durationUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": timeframe.Day, "w": timeframe.Week}
+var durationUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": market.Day, "w": market.Week}
 
 // parseDuration returns nanoseconds.
 func parseDuration(text string) (decimal.Decimal, error) {

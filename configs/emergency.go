@@ -11,9 +11,8 @@ import (
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 
-	"zqagent/internal/nearest"
+	"zqagent/internal/plain"
 	"zqagent/internal/textfile"
-	"zqagent/internal/yamlfile"
 )
 
 // Needs lists the settings without which an emergency command could not reach its
@@ -86,7 +85,7 @@ func (s *salvage) readFile(path string) error {
 		return fault
 	}
 	file, seen := &rawValue{file: path}, map[string]int{}
-	if document, err := yamlfile.Parse(text); err == nil {
+	if document, err := textfile.ParseYAML(text); err == nil {
 		return s.readMapping(file, document.Root, "", seen)
 	}
 	// A syntax error spoils only the top-level key that it stands under.
@@ -94,7 +93,7 @@ func (s *salvage) readFile(path string) error {
 	for _, next := range append(topLevelKey.FindAllStringIndex(text, -1), []int{len(text)}) {
 		part, linesBefore := text[start:next[0]], strings.Count(text[:start], "\n")
 		start = next[0]
-		document, err := yamlfile.Parse(strings.Repeat("\n", linesBefore) + part)
+		document, err := textfile.ParseYAML(strings.Repeat("\n", linesBefore) + part)
 		if err == nil && (document.Root == nil || document.Root.Kind == yaml.MappingNode) {
 			if err := s.readMapping(file, document.Root, "", seen); err != nil {
 				return err
@@ -123,7 +122,7 @@ func (s *salvage) readMapping(file *rawValue, mapping *yaml.Node, prefix string,
 		if mapping.Kind != yaml.MappingNode {
 			break
 		}
-		key, value := prefix+strings.ToLower(pair[0].Value), yamlfile.Resolve(pair[1])
+		key, value := prefix+strings.ToLower(pair[0].Value), textfile.ResolveAlias(pair[1])
 		if value.Kind == yaml.MappingNode && slices.ContainsFunc(settings, func(s setting) bool { return strings.HasPrefix(s.key, key+".") }) {
 			if err := s.readMapping(file, value, key+".", seen); err != nil {
 				return err
@@ -138,7 +137,7 @@ func (s *salvage) readMapping(file *rawValue, mapping *yaml.Node, prefix string,
 		if err != nil && slices.Contains(s.needs, strings.TrimSuffix(key, fileSuffix)) {
 			return err
 		}
-		if meant := nearest.Find(key, withSections(settings)); err != nil && slices.Contains(s.needs, meant) {
+		if meant := plain.Nearest(key, withSections(settings)); err != nil && slices.Contains(s.needs, meant) {
 			s.misspelt[meant] = err
 		}
 	}
@@ -166,7 +165,7 @@ func (s *salvage) readVariables(variables map[string]string) error {
 	names := slices.Sorted(maps.Keys(keyOf))
 	for name, value := range unknown {
 		if err := setVariables(s.layers, map[string]string{name: value}); err != nil {
-			if meant := keyOf[nearest.Find(name, names)]; slices.Contains(s.needs, meant) {
+			if meant := keyOf[plain.Nearest(name, names)]; slices.Contains(s.needs, meant) {
 				s.misspelt[meant] = err
 			}
 		}

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/internal/lists"
-	"zqagent/internal/nearest"
-	"zqagent/internal/textfile"
-	"zqagent/internal/yamlfile"
-
 	"go.yaml.in/yaml/v3"
+
+	"zqagent/internal/lists"
+	"zqagent/internal/plain"
+	"zqagent/internal/textfile"
 )
 
 // fileBytesMax bounds a settings file, and a file that holds a secret.
@@ -21,7 +20,7 @@ func readFile(path string) (map[string]any, error) {
 	if err != nil {
 		return nil, invalid(path, "", "cannot read the file: %v; give --config a YAML file of settings", err)
 	}
-	document, err := yamlfile.Parse(text)
+	document, err := textfile.ParseYAML(text)
 	if err != nil {
 		return nil, invalid(path, "", "%v", err)
 	}
@@ -49,7 +48,7 @@ func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen
 		return invalid(name, g.origin(mapping), `expected lines of "key: value", with a space after each colon`)
 	}
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		name, value := pair[0], yamlfile.Resolve(pair[1])
+		name, value := pair[0], textfile.ResolveAlias(pair[1])
 		key := prefix + strings.ToLower(name.Value)
 		s, known := findSetting(among, key)
 		indirect := false
@@ -66,7 +65,7 @@ func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen
 		case !section && foreignHint(key) != "":
 			return invalid(key, g.origin(name), "no such setting%s", foreignHint(key))
 		case !section:
-			return invalid(key, g.origin(name), "no such setting%s", nearest.Hint(key, withSections(among), "remove it, or see docs/configuration.md"))
+			return invalid(key, g.origin(name), "no such setting%s", plain.DidYouMean(key, withSections(among), "remove it, or see docs/configuration.md"))
 		}
 		if line, twice := seen[key]; twice {
 			return invalid(key, g.origin(name), "already set on line %d; keep one", line)
@@ -74,7 +73,7 @@ func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen
 		seen[key] = name.Line
 		var err error
 		switch {
-		case yamlfile.IsEmpty(value):
+		case textfile.IsEmptyNode(value):
 		case known:
 			err = visit(s, value, indirect)
 		default:

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"zqagent/internal/strategy"
+	"zqagent/decision/strategy"
 )
 
 func strategySchema(t *testing.T) []byte {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 
-	"zqagent/internal/nearest"
+	"zqagent/internal/plain"
 	"zqagent/internal/textfile"
 )
 
@@ -182,7 +182,7 @@ func setVariables(layers *viper.Viper, values map[string]string) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if strings.HasPrefix(name, variablePrefix) && !strings.HasPrefix(name, paramVariablePrefix) && !slices.Contains(known, name) {
-			return invalid(name, "", "no such variable%s", cmp.Or(foreignHint(name), nearest.Hint(name, known, "unset it, or see docs/configuration.md")))
+			return invalid(name, "", "no such variable%s", cmp.Or(foreignHint(name), plain.DidYouMean(name, known, "unset it, or see docs/configuration.md")))
 		}
 	}
 	return nil

@@ -10,9 +10,9 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/chain/route"
 	"zqagent/internal/errs"
 	"zqagent/internal/lists"
-	"zqagent/internal/route"
 	"zqagent/trade"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 
+	"zqagent/decision/strategy"
 	"zqagent/internal/errs"
-	"zqagent/internal/strategy"
-	"zqagent/internal/yamlfile"
+	"zqagent/internal/textfile"
 )
 
 const (
@@ -145,7 +145,7 @@ func (g *rawValue) params() (map[string]float64, error) {
 		if !strings.HasPrefix(text, "{") {
 			text = "{" + strings.ReplaceAll(text, "=", ": ") + "}"
 		}
-		document, err := yamlfile.Parse(text)
+		document, err := textfile.ParseYAML(text)
 		if err != nil {
 			return nil, malformed
 		}
@@ -157,7 +157,7 @@ func (g *rawValue) params() (map[string]float64, error) {
 	params := map[string]float64{}
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		name := strings.ToLower(pair[0].Value)
-		value, err := strconv.ParseFloat(yamlfile.Resolve(pair[1]).Value, 64)
+		value, err := strconv.ParseFloat(textfile.ResolveAlias(pair[1]).Value, 64)
 		switch _, twice := params[name]; {
 		case len(name) > 40 || strings.ContainsAny(name, " :/"):
 			return nil, malformed

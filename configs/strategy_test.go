@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/strategy"
+	"zqagent/decision/strategy"
 	"zqagent/trade"
 )
 

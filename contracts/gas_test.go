@@ -13,12 +13,12 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/route"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 const (
@@ -69,7 +69,7 @@ func TestAdapterGas(t *testing.T) {
 		b.Mint(last, c.Owner, last.Units(1e6))
 		b.Call(b.Deploy(dev.MoverMetaData.Bin, nil), dev.NewMover().PackSetV3(c.Uniswap.V3Factory, big.NewInt(testchain.Fee), wbtc.Address, wbtc.Units(1e4), last.Address, last.Units(4e8)))
 	})
-	exactInput := ethcall.MustABI(`[{"type":"function","name":"exactInput","inputs":[{"type":"tuple","components":[
+	exactInput := rpc.MustABI(`[{"type":"function","name":"exactInput","inputs":[{"type":"tuple","components":[
 		{"name":"path","type":"bytes"},{"name":"recipient","type":"address"},{"name":"amountIn","type":"uint256"},{"name":"minimum","type":"uint256"}]}]}]`)
 	twoPools := route.Direct(usdc.Address, testchain.Fee, weth.Address).Then(testchain.Fee, wbtc.Address)
 

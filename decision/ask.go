@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	"zqagent/decision/llm"
-	"zqagent/decision/memory"
 	"zqagent/decision/tools"
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 const questionBytesMax = 2000
@@ -125,7 +124,7 @@ func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, history *co
 func briefing(ctx context.Context, env *tools.Env, history *conversation, question string) string {
 	var p promptBuilder
 	p.line("Your state:\n%s", plain.Clip(env.Standing(), replyBytesMax/4))
-	for i, item := range env.Recall.Top(ctx, env.Memory.Items(memory.Voice{Now: env.Time}), memory.Query{Text: question}, memoriesShown) {
+	for i, item := range env.Recall.Top(ctx, env.Memory.Items(tools.Voice{Now: env.Time}), tools.MemoryQuery{Text: question}, memoriesShown) {
 		if i == 0 {
 			p.line("\nMemories:")
 		}

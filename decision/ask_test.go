@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/tools"
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 func (w *world) asker(opts Options) *Asker {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/internal/books"
-	"zqagent/internal/mask"
+	"zqagent/decision/mask"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -55,9 +55,9 @@ type heldFacts struct {
 }
 
 // seen returns what the request's look has of a token, or nothing.
-func (r *Request) seen(symbol string) (seen trade.TokenLook) {
+func (r *Request) seen(symbol string) (seen trade.TokenState) {
 	if r.Look != nil {
-		if i := slices.IndexFunc(r.Look.Tokens, func(t trade.TokenLook) bool { return t.Token.Symbol == symbol }); i >= 0 {
+		if i := slices.IndexFunc(r.Look.Tokens, func(t trade.TokenState) bool { return t.Token.Symbol == symbol }); i >= 0 {
 			seen = r.Look.Tokens[i]
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/internal/chart"
+	"zqagent/decision/mask"
+	"zqagent/decision/tools"
 	"zqagent/internal/lists"
-	"zqagent/internal/mask"
 	"zqagent/internal/plain"
 )
 
@@ -23,10 +23,10 @@ var (
 type otherToken struct {
 	Symbol string       `json:"token"`
 	Age    int64        `json:"age,omitempty"`
-	Moves  []chart.Move `json:"moves"`
+	Moves  []tools.Move `json:"moves"`
 }
 
-func (f *Facts) gatherMarket(req *Request, charts []chart.Chart, m *mask.Mask, depth *Depth) {
+func (f *Facts) gatherMarket(req *Request, charts []tools.Chart, m *mask.Mask, depth *Depth) {
 	r, scale := &req.Reading, m.PriceScale(req.Token.Symbol)
 	f.Price, f.RSI, f.TrendPct = req.Price*scale, r.RSI, pct(r.EMAFast-r.EMASlow, r.EMASlow)
 	f.VolatilityPct, f.Turbulence = 100*r.Volatility, r.VolatilityRatio
@@ -36,7 +36,7 @@ func (f *Facts) gatherMarket(req *Request, charts []chart.Chart, m *mask.Mask, d
 	for i := range charts {
 		switch c := &charts[i]; {
 		case c.Symbol == req.Token.Symbol:
-			f.Candles, f.Moves = chart.Rows(c.Candles(req.Timeframe, depth.Candles), req.Timeframe, scale), moves(c, ownSpans, scale)
+			f.Candles, f.Moves = tools.ChartRows(c.Candles(req.Timeframe, depth.Candles), req.Timeframe, scale), moves(c, ownSpans, scale)
 		case len(f.OtherTokens) < depth.OtherTokens:
 			_, closed := c.Last()
 			if moved := moves(c, otherSpans, m.PriceScale(c.Symbol)); len(moved) > 0 {
@@ -47,14 +47,14 @@ func (f *Facts) gatherMarket(req *Request, charts []chart.Chart, m *mask.Mask, d
 }
 
 // moves measures each span that the chart reaches back to. Long candles can make two spans one.
-func moves(c *chart.Chart, spans []int, scale float64) (found []chart.Move) {
+func moves(c *tools.Chart, spans []int, scale float64) (found []tools.Move) {
 	for _, days := range spans {
 		if move, known := c.Move(days); known {
 			move.Low, move.High = move.Low*scale, move.High*scale
 			found = append(found, move)
 		}
 	}
-	return slices.CompactFunc(found, func(a, b chart.Move) bool { return a.Seconds == b.Seconds })
+	return slices.CompactFunc(found, func(a, b tools.Move) bool { return a.Seconds == b.Seconds })
 }
 
 func (f *Facts) writeMarket(p *promptBuilder) {
@@ -65,7 +65,7 @@ func (f *Facts) writeMarket(p *promptBuilder) {
 	p.line("\nMarket: %s in %s, %s candles%s", f.Symbol, f.Base, plain.Span(seconds(f.Timeframe)), when)
 	p.line("Price now: %s", f.money(f.Price))
 	if len(f.Candles) > 0 {
-		p.line("Finished candles, oldest first. %s", chart.Table(f.Candles))
+		p.line("Finished candles, oldest first. %s", tools.ChartTable(f.Candles))
 	}
 	for _, move := range f.Moves {
 		p.line("Last %s: %s, between %s and %s", plain.Span(move.Seconds), plain.Change(move.ReturnPct), plain.Number(move.Low), f.money(move.High))
@@ -76,7 +76,7 @@ func (f *Facts) writeMarket(p *promptBuilder) {
 		p.line("Other tokens' prices in %s:", f.Base)
 	}
 	for _, other := range f.OtherTokens {
-		text := strings.Join(lists.Map(other.Moves, func(m chart.Move) string { return plain.Change(m.ReturnPct) + " in " + plain.Span(m.Seconds) }), ", ")
+		text := strings.Join(lists.Map(other.Moves, func(m tools.Move) string { return plain.Change(m.ReturnPct) + " in " + plain.Span(m.Seconds) }), ", ")
 		if other.Age > 0 {
 			text += ", up to " + plain.Span(other.Age) + " ago"
 		}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"zqagent/internal/mask"
+	"zqagent/decision/mask"
+	"zqagent/decision/strategy"
 	"zqagent/internal/plain"
-	"zqagent/internal/strategy"
 	"zqagent/trade"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"zqagent/configs"
 	"zqagent/decision/tools"
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"zqagent/decision/llm"
-	"zqagent/decision/memory"
-	"zqagent/internal/books"
+	"zqagent/decision/tools"
 	"zqagent/internal/lists"
-	"zqagent/internal/modelstore"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 const (
@@ -59,13 +59,13 @@ func (c *conversation) has(task string) bool {
 	return slices.ContainsFunc(c.Turns, func(t turn) bool { return t.Task == task })
 }
 
-func (c *conversation) items() []memory.Item {
-	var items []memory.Item
+func (c *conversation) items() []tools.MemoryItem {
+	var items []tools.MemoryItem
 	for _, summary := range c.Summaries {
-		items = append(items, memory.Quoted("earlier", summary))
+		items = append(items, tools.Quoted("earlier", summary))
 	}
 	for _, t := range c.Turns {
-		items = append(items, memory.Quoted(t.Speaker, t.Text))
+		items = append(items, tools.Quoted(t.Speaker, t.Text))
 	}
 	return items
 }

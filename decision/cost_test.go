@@ -15,10 +15,10 @@ import (
 
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
-	"zqagent/internal/modelstore"
 	"zqagent/internal/redisconn"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 	"zqagent/statemgr"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 

@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"time"
 
-	"zqagent/internal/books"
-	"zqagent/internal/chart"
-	"zqagent/internal/input"
-	"zqagent/internal/strategy"
+	"zqagent/decision/strategy"
+	"zqagent/decision/tools"
 	"zqagent/market"
+	"zqagent/market/feed"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -36,7 +36,7 @@ type Request struct {
 	// State has the performance, the patterns and the position.
 	State *books.State
 	// Look is the block that the question is asked at.
-	Look *trade.Look
+	Look *trade.ChainState
 	// VetoOff is set when failed setups are bought all the same.
 	VetoOff bool
 	// Strategy is what the strategy would do. It is nil for a model that decides alone. With Confirm
@@ -44,24 +44,24 @@ type Request struct {
 	Strategy *strategy.Advice
 	Confirm  bool
 	// Inputs are the series from outside, or nil.
-	Inputs *input.Set
+	Inputs *feed.Inputs
 	// Charts have the past of every token that the agent follows. They may be nil.
-	Charts *chart.Charts
+	Charts *tools.Charts
 }
 
 // Position returns the token's open position, or nil.
 func (r *Request) Position() *trade.Position { return r.State.Positions[r.Token.Symbol] }
 
 // copyCharts returns the charts as they are now, or without any, one of the token's recent candles.
-func (r *Request) copyCharts() []chart.Chart {
+func (r *Request) copyCharts() []tools.Chart {
 	if r.Charts != nil {
 		return r.Charts.Copy()
 	}
-	own := chart.New(r.Token.Symbol, r.Timeframe)
+	own := tools.NewChart(r.Token.Symbol, r.Timeframe)
 	for _, c := range r.Series.Recent(r.Series.Len()) {
 		own.Add(c)
 	}
-	return []chart.Chart{*own}
+	return []tools.Chart{*own}
 }
 
 // Answer is a provider's advice. Whatever was not plainly valid is a HOLD with

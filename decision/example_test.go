@@ -7,9 +7,9 @@ import (
 	"zqagent/decision"
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
-	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

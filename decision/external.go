@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"zqagent/internal/books"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
 )
 
 // addExternalTools gives a task the tools of those servers that answer now. The task goes

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/chart"
-	"zqagent/internal/input"
-	"zqagent/internal/learning"
+	"zqagent/decision/learning"
+	"zqagent/decision/mask"
+	"zqagent/decision/tools"
 	"zqagent/internal/lists"
-	"zqagent/internal/mask"
 	"zqagent/internal/plain"
 	"zqagent/market"
+	"zqagent/market/feed"
 	"zqagent/trade"
 )
 
@@ -60,12 +60,12 @@ type Facts struct {
 	Learned  *learnedFacts `json:"learned,omitempty"`
 	Memories []string      `json:"memories,omitempty"`
 
-	Inputs      []input.Reading `json:"inputs,omitempty"`
-	Blind       bool            `json:"blind,omitempty"`
-	Account     accountFacts    `json:"account,omitzero"`
-	Candles     []chart.Row     `json:"candles,omitempty"`
-	Moves       []chart.Move    `json:"moves,omitempty"`
-	OtherTokens []otherToken    `json:"other_tokens,omitempty"`
+	Inputs      []feed.InputReading `json:"inputs,omitempty"`
+	Blind       bool                `json:"blind,omitempty"`
+	Account     accountFacts        `json:"account,omitzero"`
+	Candles     []tools.ChartRow    `json:"candles,omitempty"`
+	Moves       []tools.Move        `json:"moves,omitempty"`
+	OtherTokens []otherToken        `json:"other_tokens,omitempty"`
 	// Strategy is nil where there is none.
 	Strategy *strategyFacts `json:"strategy,omitempty"`
 }
@@ -90,7 +90,7 @@ type patternList struct {
 }
 
 // newMask returns the mask of a blind decision.
-func newMask(req *Request, charts []chart.Chart) *mask.Mask {
+func newMask(req *Request, charts []tools.Chart) *mask.Mask {
 	symbols, closes := []string{req.Token.Symbol}, map[string]float64{}
 	for i := range charts {
 		if charts[i].Symbol != req.Token.Symbol {
@@ -105,7 +105,7 @@ func newMask(req *Request, charts []chart.Chart) *mask.Mask {
 // gatherFacts copies what the prompt needs out of a request. Under a mask they have no
 // date, symbol, true price or true amount, so that a model cannot tell which stretch
 // of history it is being shown.
-func gatherFacts(req *Request, charts []chart.Chart, m *mask.Mask, depth *Depth) *Facts {
+func gatherFacts(req *Request, charts []tools.Chart, m *mask.Mask, depth *Depth) *Facts {
 	f := &Facts{
 		Blind: m != nil, Symbol: m.Name(req.Token.Symbol), Base: m.Base(req.State.Identity.Base.Symbol),
 		Timeframe: req.Timeframe, Setup: req.Reading.Setup, Exits: req.Exits, MinConfidence: req.MinConfidence,

@@ -11,13 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/llm"
-	"zqagent/internal/books"
-	"zqagent/internal/chart"
+	"zqagent/decision/strategy"
+	"zqagent/decision/tools"
 	"zqagent/internal/lists"
-	"zqagent/internal/strategy"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
 	"zqagent/market"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -45,7 +45,7 @@ type world struct {
 	now    int64
 	swaps  int64
 	// charts and runner are set by follow.
-	charts *chart.Charts
+	charts *tools.Charts
 	runner *strategy.Runner
 }
 
@@ -113,7 +113,7 @@ func (w *world) follow(text string, hours int64, tokens ...trade.Token) {
 	program, err := s.Compile(time.Hour)
 	require.NoError(w.t, err)
 	w.runner, w.series = program.NewRunner(tokens[0].Symbol, nil), market.NewSeries(time.Hour)
-	w.charts = &chart.Charts{All: lists.Map(tokens, func(t trade.Token) *chart.Chart { return chart.New(t.Symbol, time.Hour) })}
+	w.charts = &tools.Charts{All: lists.Map(tokens, func(t trade.Token) *tools.Chart { return tools.NewChart(t.Symbol, time.Hour) })}
 	for ago := hours; ago > 0; ago-- {
 		for i, token := range slices.Backward(tokens) {
 			price := float64(1+30*i) * (2100 - float64(ago)/17 + 17.3*math.Sin(float64(ago)/3))

@@ -3,16 +3,16 @@ package decision
 import (
 	"strings"
 
-	"zqagent/internal/input"
-	"zqagent/internal/mask"
+	"zqagent/decision/mask"
 	"zqagent/internal/plain"
+	"zqagent/market/feed"
 )
 
 const inputDescriptionCharsMax = 200
 
 // inputFacts reads each input as the question is asked. Under a mask tokens lose their
 // names wherever the operator has written them; the values are shown as they are.
-func inputFacts(req *Request, m *mask.Mask) []input.Reading {
+func inputFacts(req *Request, m *mask.Mask) []feed.InputReading {
 	readings := req.Inputs.Read(req.Time)
 	if m == nil || len(readings) == 0 {
 		return readings
@@ -25,7 +25,7 @@ func inputFacts(req *Request, m *mask.Mask) []input.Reading {
 	return readings
 }
 
-func renderInputs(p *promptBuilder, readings []input.Reading) {
+func renderInputs(p *promptBuilder, readings []feed.InputReading) {
 	if len(readings) > 0 {
 		p.line("\nInputs from outside the market:")
 	}

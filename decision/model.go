@@ -8,11 +8,10 @@ import (
 	"time"
 
 	"zqagent/decision/llm"
-	"zqagent/decision/memory"
 	"zqagent/decision/tools"
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -43,7 +42,7 @@ type Options struct {
 	// ExternalTools, if set, gives the further tools that can be had now, and what is wrong with the rest.
 	ExternalTools func(context.Context) (tools.Set, error)
 	// Recall ranks memories; by default by their words.
-	Recall *memory.Recall
+	Recall *tools.Recall
 	// Store, if set, takes every step as it happens.
 	Store modelstore.AskStore
 }
@@ -100,13 +99,13 @@ type decisionRun struct {
 	loop
 	opts  *Options
 	task  *Task
-	query memory.Query
-	voice memory.Voice
+	query tools.MemoryQuery
+	voice tools.Voice
 }
 
 func (m *Model) prepare(req *Request) *decisionRun {
 	o := &m.opts
-	j := &decisionRun{opts: o, task: newTask(o.Sources.Now()), voice: memory.Voice{Now: req.Time}}
+	j := &decisionRun{opts: o, task: newTask(o.Sources.Now()), voice: tools.Voice{Now: req.Time}}
 	env := tools.NewEnv(o.Sources, req.State, req.Time)
 	env.Recall, env.Charts, env.Timeframe = o.Recall, req.copyCharts(), req.Timeframe
 	for symbol, p := range req.State.Positions {
@@ -123,7 +122,7 @@ func (m *Model) prepare(req *Request) *decisionRun {
 		j.task.Strategy = req.Strategy.Explain()
 	}
 	setup := req.Reading.Setup.Name(j.task.Facts.Symbol)
-	j.query = memory.Query{Text: setup, Setup: setup}
+	j.query = tools.MemoryQuery{Text: setup, Setup: setup}
 	j.loop = loop{transport: o.Transport, tools: o.Tools, env: env, maxSteps: o.MaxSteps, repairs: o.Repairs, toolTokens: o.Depth.ToolTokens, save: j.record}
 	return j
 }
@@ -137,7 +136,7 @@ func (j *decisionRun) record(ctx context.Context, t *Task) error {
 	return nil
 }
 
-func (j *decisionRun) compose(ctx context.Context, recall *memory.Recall) {
+func (j *decisionRun) compose(ctx context.Context, recall *tools.Recall) {
 	f := j.task.Facts
 	if shown := j.opts.Depth.Memories; f.Learned != nil && shown > 0 {
 		for _, item := range recall.Top(ctx, j.env.Memory.Items(j.voice), j.query, shown) {
@@ -165,7 +164,7 @@ func (j *decisionRun) answer(ctx context.Context) Answer {
 	a.Provider, a.Action, a.Thesis = t.Provider(), t.Advice.Action, t.Advice.Thesis
 	// A summary waits for a HOLD, so that it never delays a trade.
 	if folded := j.env.Memory.Folded; a.Action == trade.Hold && len(folded) > 0 && t.Facts.Learned != nil {
-		text := summarise(ctx, j.transport, "closed trades: say which reasoning worked and which did not", memory.Lines(folded, j.voice))
+		text := summarise(ctx, j.transport, "closed trades: say which reasoning worked and which did not", tools.MemoryLines(folded, j.voice))
 		a.Events = append(a.Events, &books.Summarised{First: folded[0].ID, Text: text})
 	}
 	return a

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/llm"
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"zqagent/internal/learning"
+	"zqagent/decision/learning"
 	"zqagent/internal/plain"
 )
 

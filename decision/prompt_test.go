@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/llm"
-	"zqagent/internal/books"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 )
 
 func preview(t testing.TB, opts Options, req *Request) *llm.Request {

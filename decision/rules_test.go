@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/strategy"
-	"zqagent/internal/testenv"
+	"zqagent/decision/strategy"
+	"zqagent/internal/testing/testenv"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/trade"

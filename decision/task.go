@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"zqagent/decision/llm"
+	"zqagent/decision/strategy"
 	"zqagent/decision/tools"
-	"zqagent/internal/modelstore"
 	"zqagent/internal/plain"
-	"zqagent/internal/strategy"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 

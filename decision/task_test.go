@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
 	"zqagent/trade"
 )
 

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -1,4 +1,3 @@
-// Package deploy_test runs what can be run of the deployment files without Docker or a cluster.
 package deploy_test
 
 import (
@@ -17,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 func TestNoTwoServicesBuildOneTag(t *testing.T) {

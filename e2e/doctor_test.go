@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/doctor"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/app/doctor"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
 )
 
 // findings are doctor's checks, by result and then by name.

@@ -20,12 +20,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts"
-	"zqagent/internal/books"
-	"zqagent/internal/show"
-	"zqagent/internal/testaudit"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testaudit"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -210,7 +210,7 @@ func (d *drill) killAndAudit(kills int, audited testaudit.Agent) testaudit.Count
 		head, err := d.chain.Client.BlockNumber(context.Background())
 		require.NoError(t, err)
 		time.Sleep(300 * time.Millisecond)
-		s := succeedJSON[show.Status](t, d.env, "status")
+		s := succeedJSON[report.Status](t, d.env, "status")
 		return s.Block == head && s.Provisional == 0 && len(s.InFlight) == 0 && len(d.chain.Pending()) == 0
 	})
 	agent.stop()

@@ -9,7 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // holding returns a rig with a position in WETH, whose agent would next cycle in a day.

@@ -22,9 +22,9 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/lookalike"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/lookalike"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
 )
 
 var liveVaults = flag.Int("vaults", 300, "how many vaults BenchmarkLiveVaults runs")

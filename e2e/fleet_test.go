@@ -19,7 +19,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // folder writes a configuration file for each name.

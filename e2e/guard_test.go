@@ -25,15 +25,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/agent/guard"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/books"
-	"zqagent/internal/doctor"
-	"zqagent/internal/guard"
-	"zqagent/internal/show"
-	"zqagent/internal/testaudit"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/internal/app/doctor"
+	"zqagent/internal/testing/testaudit"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/operator/report"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -148,7 +148,7 @@ func TestTheGuardSellsOnceAndTheAgentBooksItAndLearns(t *testing.T) {
 	trip := stored.State.Performance.Recent[0]
 	assert.Equal(t, trade.StopLoss, trip.Reason)
 	assert.Equal(t, 1, stored.State.Patterns.Tokens["WETH"].Setups[trip.Setup].Outcomes)
-	assert.Empty(t, succeedJSON[show.Status](t, g.env, "status").Alerts)
+	assert.Empty(t, succeedJSON[report.Status](t, g.env, "status").Alerts)
 }
 
 func TestTheGuardRemembersAStopAndNeedsNeitherRedisNorAnOldBlock(t *testing.T) {

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/doctor"
-	"zqagent/internal/show"
-	"zqagent/internal/strategycheck"
-	"zqagent/internal/testchain"
+	"zqagent/internal/app"
+	"zqagent/internal/app/doctor"
+	"zqagent/internal/testing/testchain"
+	"zqagent/operator/report"
 )
 
 // follow has the agent trade by a strategy, without a model.
@@ -58,10 +58,10 @@ func TestAStrategysHistoryIsFetchedOnceAndEveryCommandSeesTheSame(t *testing.T) 
 	assert.Positive(t, first.count("fetching the candles of WBTC from binance"))
 	keys := r.redis.Keys(t.Context(), "{"+r.key()+"}:candles:*").Val()
 	require.Len(t, keys, 2)
-	report := succeedJSON[strategycheck.Report](t, r.env, "strategy", "check")
-	require.Greater(t, report.HistoryCandles, 2000)
-	assert.EqualValues(t, report.HistoryCandles, r.redis.LLen(t.Context(), keys[0]).Val())
-	values := succeedJSON[show.Status](t, r.env, "status").Tokens[0].Values
+	result := succeedJSON[app.StrategyCheck](t, r.env, "strategy", "check")
+	require.Greater(t, result.HistoryCandles, 2000)
+	assert.EqualValues(t, result.HistoryCandles, r.redis.LLen(t.Context(), keys[0]).Val())
+	values := succeedJSON[report.Status](t, r.env, "status").Tokens[0].Values
 	require.Contains(t, values, "other 12.5")
 
 	// Older candles can now come from nowhere but Redis.

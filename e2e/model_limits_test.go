@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/show"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/operator/report"
 )
 
 func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
 	decide("pool_gap", "max_pool_gap_bps")
 
 	next("", "")
-	require.Equal(t, "100", succeedJSON[[]show.EntryJSON](t, r.env, "trades")[0].Value, "the stake, whatever the model asks for")
+	require.Equal(t, "100", succeedJSON[[]report.EntryJSON](t, r.env, "trades")[0].Value, "the stake, whatever the model asks for")
 	next("position", "already open")
 	decide("max_open_trades", "1 positions", "ZQ_TRADING_TOKENS=WETH,WBTC", "ZQ_TRADING_MAX_OPEN_TRADES=1") // only WBTC is undecided
 

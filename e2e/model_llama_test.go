@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
 )
 
 // startLlama starts the server and the model that llama.sh installs, and returns

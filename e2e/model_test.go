@@ -11,12 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/preview"
-	"zqagent/internal/show"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/app"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/operator/report"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -49,7 +49,7 @@ func TestReplayTellsATradeFromItsPromptToItsOutcome(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testchain.Options{})
 	r.set("ZQ_LLM_INSTRUCTIONS_FILE=" + writeFile(t, "strategy.txt", "\ufeffPrefer dips.\r\n"))
-	next := succeedJSON[preview.Preview](t, r.with("ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=200", "PRIVATE_KEY="), "prompt")
+	next := succeedJSON[app.Preview](t, r.with("ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=200", "PRIVATE_KEY="), "prompt")
 	require.Empty(t, r.model.Requests())
 	require.Equal(t, 24, next.DecisionsPerDay)
 	require.True(t, next.OverBudget, "24 prompts at $200 a million tokens cost %s", *next.DailyUSD)
@@ -170,7 +170,7 @@ func TestJunkStopsAtTheBudgetThroughRestartsAndExitsGoOn(t *testing.T) {
 	store := statemgr.NewRedisStore(r.redis, books.Identity{Vault: r.chain.Vault}, 0)
 	stored, err := store.Load(t.Context())
 	require.NoError(t, err)
-	bill, err := show.NewBill(t.Context(), store, stored.State)
+	bill, err := report.NewBill(t.Context(), store, stored.State)
 	require.NoError(t, err)
 	require.Equal(t, "1", bill.TotalUSD)
 	require.Equal(t, stored.State.Performance.ProfitUSD.Sub(trade.USD.MustParse("1")).Decimal(), bill.NetProfitUSD)

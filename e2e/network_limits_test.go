@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/doctor"
-	"zqagent/internal/lookalike"
-	"zqagent/internal/survey"
-	"zqagent/internal/testenv"
+	"zqagent/chain/route/survey"
+	"zqagent/internal/app/doctor"
+	"zqagent/internal/testing/lookalike"
+	"zqagent/internal/testing/testenv"
 )
 
 // refused requires an exit status and a reason, and that the owner sent nothing.

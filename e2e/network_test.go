@@ -17,12 +17,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/doctor"
-	"zqagent/internal/lookalike"
-	"zqagent/internal/owner"
-	"zqagent/internal/show"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/chain/owner"
+	"zqagent/internal/app/doctor"
+	"zqagent/internal/testing/lookalike"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/operator/report"
 	"zqagent/trade"
 )
 
@@ -151,9 +151,9 @@ func (j *journey) buy() {
 	require.Positive(j.t, j.Balance(j.token, j.vault).Sign())
 }
 
-func (j *journey) trades() []show.EntryJSON {
+func (j *journey) trades() []report.EntryJSON {
 	time.Sleep(*freeWindow / 10) // it is polled, and each call is a process
-	return succeedJSON[[]show.EntryJSON](j.t, j.agent, "trades", "--config", j.config)
+	return succeedJSON[[]report.EntryJSON](j.t, j.agent, "trades", "--config", j.config)
 }
 
 // stopLoss restarts the agent on a node that has forgotten the buy's block and state.

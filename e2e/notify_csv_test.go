@@ -13,7 +13,7 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // csvColumns runs trades --csv, and returns its columns by name.

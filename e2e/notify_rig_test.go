@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"zqagent/agent/notify"
+	"zqagent/operator/notify"
 )
 
 const (

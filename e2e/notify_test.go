@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 func TestFillsOutagesAndRecoveriesAreEachToldOnce(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/show"
-	"zqagent/internal/testaudit"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testaudit"
+	"zqagent/internal/testing/testchain"
+	"zqagent/operator/report"
 )
 
 // refused runs a command that must fail, and returns what it said.
@@ -32,7 +32,7 @@ func (r *rig) awaitApproval(agent *process) (id string) {
 	r.say("BUY")
 	r.chain.Advance(nil)
 	agent.until("a buy that waits", func() bool {
-		for _, waiting := range succeedJSON[show.Status](r.t, r.env, "status").Approvals {
+		for _, waiting := range succeedJSON[report.Status](r.t, r.env, "status").Approvals {
 			id = waiting.ID
 		}
 		return id != ""
@@ -106,7 +106,7 @@ func TestAnOlderRedisRepeatsNoCommand(t *testing.T) {
 			require.Equal(t, balance, r.chain.Balance("WETH", r.chain.Vault))
 		}
 		require.Contains(t, r.once("BUY", nil), "approve?")
-		twice("approve", succeedJSON[show.Status](t, r.env, "status").Approvals[0].ID)
+		twice("approve", succeedJSON[report.Status](t, r.env, "status").Approvals[0].ID)
 		twice("forceexit", "WETH", "--pct", "30")
 		succeed(t, r.env, "forceexit", "WETH")
 		succeed(t, r.env, "run", "--once")

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
 )
 
 func TestAStrategyTradesOnAnInputAndSellsAtItsStopWhileThatHangs(t *testing.T) {
@@ -67,7 +67,7 @@ func TestTheModelCallsARealToolServerAndGoesOnWithoutABrokenOne(t *testing.T) {
 	r := newRig(t, testchain.Options{})
 	node, err := exec.LookPath("node")
 	require.NoError(t, err)
-	script := filepath.Join(testenv.Root(), "internal/mcptools/testdata/node_modules/.bin/mcp-server-everything")
+	script := filepath.Join(testenv.Root(), "decision/tools/testdata/node_modules/.bin/mcp-server-everything")
 	r.set(fmt.Sprintf(`ZQ_LLM_MCP=[{name: ref, command: [%q, %q, stdio], tools: [get-env], timeout: 20s, env: [{name: NEWS_KEY, value: key-for-the-news-0123456789}]},
 		{name: gone, command: /no/such/program, tools: [latest]}]`, node, script))
 	r.answer(testmodel.InTurn(testmodel.Use("ref_get-env", "{}"), testmodel.Decide("BUY", 90, "the news is good")))

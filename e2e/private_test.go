@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // flashbots keeps transactions as Flashbots Protect does, until the test mines one.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/doctor"
+	"zqagent/internal/app/doctor"
 	"zqagent/internal/lists"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 func TestAnACLThatIsTooTightIsNamedWithRulesThatWork(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/agent/backtest"
-	"zqagent/internal/testenv"
+	"zqagent/backtest"
+	"zqagent/internal/testing/testenv"
 )
 
 // unreadable lists the text on a report that is cut off, runs into its neighbour, or is too

@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts"
-	"zqagent/internal/books"
-	"zqagent/internal/testaudit"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testaudit"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/statemgr/books"
 )
 
 // rig is a node, a Redis and a model server, and the variables that point an

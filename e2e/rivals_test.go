@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/rivals"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testmodel"
+	"zqagent/backtest/stats/rivals"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testmodel"
 )
 
 func TestRivalsOnPaperAreComparedByTheCommandAndOnThePage(t *testing.T) {

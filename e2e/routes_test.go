@@ -11,12 +11,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/doctor"
+	"zqagent/chain/owner"
+	"zqagent/chain/route/survey"
+	"zqagent/internal/app/doctor"
 	"zqagent/internal/lists"
-	"zqagent/internal/lookalike"
-	"zqagent/internal/owner"
-	"zqagent/internal/show"
-	"zqagent/internal/survey"
+	"zqagent/internal/testing/lookalike"
+	"zqagent/operator/report"
 )
 
 // oddMarket is Ethereum's look-alike with a token of each awkward kind.
@@ -152,9 +152,9 @@ func TestAnOutsideTokenTradesOverThreePoolsLiveAsOnPaper(t *testing.T) {
 	assert.Equal(t, []int{1500, 50 + 25 + 15 + 10}, []int{listed.V3FeeTier, listed.ToleranceBpsMin})
 
 	live := with(j.agent, j.chainTokens("FAR"), "ZQ_TRADING_TOKENS=FAR", "ZQ_INTERVAL=100ms", "ZQ_CHAIN_CONFIRM_AFTER=1s")
-	buy := func(env []string) show.EntryJSON {
+	buy := func(env []string) report.EntryJSON {
 		j.succeed(env, "run", "--once", "--config", j.config)
-		return succeedJSON[[]show.EntryJSON](t, env, "trades", "--config", j.config)[0]
+		return succeedJSON[[]report.EntryJSON](t, env, "trades", "--config", j.config)[0]
 	}
 	onPaper, onChain := buy(with(live, "ZQ_DRY_RUN=true")), buy(live)
 	assert.Equal(t, onPaper.Amount, onChain.Amount)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 func TestZeroQuantsOwnSDKDrivesTheDevnet(t *testing.T) {

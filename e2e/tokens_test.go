@@ -17,7 +17,7 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // renameWBTC calls that token BTC in chain.tokens.

@@ -15,17 +15,17 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/books"
-	"zqagent/internal/show"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 )
 
 type prices = map[string]float64
 
 func reasons(r *rig) (list []string) {
-	for _, fill := range succeedJSON[[]show.EntryJSON](r.t, r.env, "trades") {
+	for _, fill := range succeedJSON[[]report.EntryJSON](r.t, r.env, "trades") {
 		list = append(list, string(fill.Action)+" "+fill.Token+" "+fill.Reason)
 	}
 	return list
@@ -43,7 +43,7 @@ func TestRunTradesThroughEveryExitAndARestart(t *testing.T) {
 	r.chain.SetPrice("WETH", 1930)
 	agent.await("stop_loss, profit -")
 	agent.await("Performance: 1 closed, 0 won")
-	status := succeedJSON[show.Status](t, r.env, "status")
+	status := succeedJSON[report.Status](t, r.env, "status")
 	require.True(t, status.Running)
 	require.NotNil(t, status.NextDecision)
 	require.InDelta(t, 9995, status.ValueUSD, 3)
@@ -76,7 +76,7 @@ func TestRunTradesThroughEveryExitAndARestart(t *testing.T) {
 	prompts := r.model.Prompts()
 	require.Contains(t, prompts[len(prompts)-1], "stop_loss", "the model is told of its own trades")
 	outcomes := 0
-	for _, setup := range succeedJSON[show.Patterns](t, r.env, "patterns").Setups {
+	for _, setup := range succeedJSON[report.Patterns](t, r.env, "patterns").Setups {
 		outcomes += setup.Outcomes
 	}
 	require.Equal(t, 3, outcomes, "the sale by hand teaches nothing")
@@ -109,7 +109,7 @@ func TestEveryVaultAndRouteKeepsTheSameBooks(t *testing.T) {
 				require.Equal(t, 4, r.audit(), "%+v", opts)
 
 				var books []string
-				for _, fill := range succeedJSON[[]show.EntryJSON](t, r.env, "trades") {
+				for _, fill := range succeedJSON[[]report.EntryJSON](t, r.env, "trades") {
 					// A V3 pool rounds a few wei differently as its tokens' random addresses sort.
 					value := decimal.RequireFromString(fill.Value).Round(12).String()
 					books = append(books, strings.Join([]string{string(fill.Action), fill.Amount, value, fill.Reason, fill.Setup}, " "))

@@ -13,13 +13,13 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/agent/web"
-	"zqagent/internal/books"
-	"zqagent/internal/learning"
-	"zqagent/internal/risk"
-	"zqagent/internal/show"
+	"zqagent/agent/risk"
+	"zqagent/decision/learning"
 	"zqagent/market"
+	"zqagent/operator/report"
+	"zqagent/operator/web"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -53,7 +53,7 @@ func newPastVault(t *testing.T, client redis.UniversalClient, name string, id bo
 		Name: name, DryRun: id.Paper != "", Interval: time.Hour, Budget: web.Budget{USD: 2, Calls: 100},
 		Pulse: func() web.Pulse { return web.Pulse{CycledAt: time.Now()} },
 		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
-			return show.LoadStatus(ctx, store, state)
+			return report.LoadStatus(ctx, store, state)
 		},
 	}}
 	v.status = books.Status{

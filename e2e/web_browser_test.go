@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
 )
 
 var screenshots = flag.String("screenshots", "", "a `folder` for pictures of the dashboard")

@@ -15,8 +15,8 @@ import (
 
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/lists"
-	"zqagent/internal/show"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
+	"zqagent/operator/report"
 )
 
 const risingStrategy = `timeframe: 1h
@@ -187,8 +187,8 @@ func (o *operated) partIsSoldAndABlockedSaleIsPlain() {
 	o.confirm(`[data-key="sell WETH"]`, "25")
 	o.sees("#trades .row", "Sold by hand, in part")
 	o.sees("#positions", "Part has been sold")
-	fills := read[struct{ Trades []show.EntryJSON }](o.site, "trades").Trades
-	amounts := lists.Map(fills, func(f show.EntryJSON) float64 { return pastWETH.MustParse(f.Amount).Float() })
+	fills := read[struct{ Trades []report.EntryJSON }](o.site, "trades").Trades
+	amounts := lists.Map(fills, func(f report.EntryJSON) float64 { return pastWETH.MustParse(f.Amount).Float() })
 	require.Len(o.t, amounts, 5)
 	assert.InEpsilon(o.t, amounts[1]/4, amounts[0], 1e-9)
 
@@ -210,7 +210,7 @@ func (o *operated) figuresShowTheirAge() {
 		time.Sleep(100 * time.Millisecond) // within the server's limit
 		seen := read[struct {
 			Age    float64 `json:"age_seconds"`
-			Status show.Status
+			Status report.Status
 		}](o.site, "overview")
 		return seen.Age > time.Since(seen.Status.CheckedAt).Seconds()+1
 	})

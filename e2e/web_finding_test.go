@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
-	"zqagent/internal/risk"
-	"zqagent/internal/testenv"
+	"zqagent/agent/risk"
+	"zqagent/internal/testing/testenv"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 

@@ -18,10 +18,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/show"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
+	"zqagent/operator/report"
 )
 
 const (
@@ -133,7 +133,7 @@ func TestTheAPIReportsAndCommandsARealAgent(t *testing.T) {
 	s.awaitAnswer("/api/v1/trades", `"force_exit"`)
 	require.Equal(t, 2, r.audit())
 
-	fills := read[struct{ Trades []show.EntryJSON }](s, "trades").Trades
+	fills := read[struct{ Trades []report.EntryJSON }](s, "trades").Trades
 	type totals struct {
 		Trades int
 		Profit string
@@ -142,10 +142,10 @@ func TestTheAPIReportsAndCommandsARealAgent(t *testing.T) {
 	assert.Equal(t, []totals{want}, read[[]totals](s, "performance"))
 	assert.Contains(t, read[struct{ Data []totals }](s, "daily").Data, want)
 	story := read[struct {
-		Outcome      show.EntryJSON
-		Transactions []show.EntryJSON
+		Outcome      report.EntryJSON
+		Transactions []report.EntryJSON
 	}](s, "decisions/"+fills[1].ID)
-	assert.Equal(t, fills, []show.EntryJSON{story.Outcome, story.Transactions[0]})
+	assert.Equal(t, fills, []report.EntryJSON{story.Outcome, story.Transactions[0]})
 
 	answers := s.get("/metrics") + described.checkAll(fills[1].ID)
 	for _, variable := range r.env {
@@ -200,7 +200,7 @@ func TestReadinessFollowsExitsAndTheStoreAndAStandbyIsReady(t *testing.T) {
 
 	twin := serving(startProcess(t, r.with(anyPort), "run"))
 	assert.Equal(t, http.StatusOK, twin.awaitAnswer("/readyz", "standby\n"))
-	assert.Len(t, read[show.Status](twin, "status").Positions, 1)
+	assert.Len(t, read[report.Status](twin, "status").Positions, 1)
 	twin.stop()
 
 	r.server.Kill()
@@ -246,7 +246,7 @@ func TestACommandFindsTheDryRunThatItsFileLastRanAs(t *testing.T) {
 	t.Parallel()
 	r, dir := newRig(t, testchain.Options{NoVault: true}), paperVaults(t, "a", "b")
 	a, b := filepath.Join(dir, "a.yaml"), filepath.Join(dir, "b.yaml")
-	found := func(env []string) show.Status { return succeedJSON[show.Status](t, env, "status", "-c", b) }
+	found := func(env []string) report.Status { return succeedJSON[report.Status](t, env, "status", "-c", b) }
 	succeed(t, r.env, "run", "--once", "-c", a, "-c", b)
 	among := found(r.env)
 	assert.Equal(t, "paper:agent:b", among.Key)

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/indicator"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
+	"zqagent/market/indicator"
 )
 
 // column returns one column of a shared CSV file, with NaN for an empty cell.

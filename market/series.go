@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"zqagent/internal/indicator"
+	"zqagent/market/indicator"
 )
 
 const (

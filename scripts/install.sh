@@ -66,7 +66,7 @@ for group in "$@"; do
 		system redis-server redis-server redis
 		system chromium chromium chromium
 		node_packages contracts
-		node_packages internal/mcptools/testdata
+		node_packages decision/tools/testdata
 		e2e/sdk-install.sh
 		;;
 	container) system buildah buildah buildah ;;

@@ -10,7 +10,7 @@ contracts/forge.sh fmt --check
 contracts/check-bindings.sh
 contracts/slither.sh
 
-agent/web/check.sh
+operator/web/check.sh
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 .tools/lint/bin/ruff check --quiet --no-cache bench
 .tools/lint/bin/mypy --strict --cache-dir /dev/null bench

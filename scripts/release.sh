@@ -19,7 +19,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
 	mkdir -p "$stage/$name/configs"
 	GOOS=${platform%/*} GOARCH=${platform#*/} scripts/build.sh "$stage/$name/zqagent" "$version"
 	cp -R LICENSE README.md docs deploy "$stage/$name/"
-	cp agent/web/static/uplot/LICENSE "$stage/$name/LICENSE.uplot"
+	cp operator/web/static/uplot/LICENSE "$stage/$name/LICENSE.uplot"
 	cp configs/*.yaml configs/*.json "$stage/$name/configs/"
 	tar -czf "$out/$name.tar.gz" -C "$stage" "$name"
 done

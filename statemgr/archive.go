@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
-	"zqagent/internal/learning"
+	"zqagent/decision/learning"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"zqagent/internal/books"
 	"zqagent/internal/textfile"
+	"zqagent/statemgr/books"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
-	"zqagent/internal/modelstore"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -112,7 +112,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		require.JSONEq(t, keys[testID.Key()].String, string(view))
 		bill, err := store.Bill(background, time.Now())
 		require.NoError(t, err)
-		require.Equal(t, []any{"0.25 USD", true}, []any{bill.Total.String(), c.Control().Stopped})
+		require.Equal(t, []any{"0.25 USD", true}, []any{bill.Total.String(), c.Control().BuyingPaused})
 		require.NoError(t, store.Decisions(background, func(d *books.DecisionRecord) bool { return assert.Equal(t, "a dip", d.Reasoning) }))
 
 		infos, err := store.Snapshots(background)

@@ -9,9 +9,9 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
 	"zqagent/internal/redisconn"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"path/filepath"
 
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
 	"zqagent/internal/textfile"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 const (
@@ -15,9 +15,9 @@ const (
 	keepsakeBytesMax = 1 << 20
 )
 
-// keepsake is what the store holds outside the books, and the chain cannot give
+// controlBackup is what the store holds outside the books, and the chain cannot give
 // back. Memory has it, and the snapshot folder a copy, for when Redis forgets.
-type keepsake struct {
+type controlBackup struct {
 	// Seq is the commit as of which it is known.
 	Seq     uint64 `json:"seq"`
 	Stopped bool   `json:"stopped"`
@@ -30,8 +30,8 @@ type billKeeper interface{ records() modelstore.Redis }
 
 func (r *RedisStore) records() modelstore.Redis { return r.redisRecords }
 
-func (m *Manager) keepsake() keepsake {
-	k := keepsake{Seq: m.state.Seq, Stopped: m.control.Stopped}
+func (m *Manager) controlBackup() controlBackup {
+	k := controlBackup{Seq: m.state.Seq, Stopped: m.control.BuyingPaused}
 	if m.followed != nil {
 		k.Seq = m.followed.Seq
 	}
@@ -41,7 +41,7 @@ func (m *Manager) keepsake() keepsake {
 	return k
 }
 
-func (f *Folder) saveKeepsake(k keepsake) error {
+func (f *Folder) saveControlBackup(k controlBackup) error {
 	content, err := json.Marshal(k)
 	if err != nil {
 		return err
@@ -49,19 +49,19 @@ func (f *Folder) saveKeepsake(k keepsake) error {
 	return textfile.Replace(filepath.Join(f.dir, keepsakeFile), content)
 }
 
-// keepsake returns the folder's copy, or an empty one if it has none that can be read.
-func (f *Folder) keepsake() (k keepsake) {
+// controlBackup returns the folder's copy, or an empty one if it has none that can be read.
+func (f *Folder) controlBackup() (k controlBackup) {
 	if text, err := textfile.Read(filepath.Join(f.dir, keepsakeFile), keepsakeBytesMax); err != nil || json.Unmarshal([]byte(text), &k) != nil {
-		return keepsake{}
+		return controlBackup{}
 	}
 	return k
 }
 
-// putBack gives a store that is behind what is known of it the stop and the spend
+// restoreControl gives a store that is behind what is known of it the stop and the spend
 // that it has lost, and reports whether it was behind.
-func (m *Manager) putBack(ctx context.Context, known keepsake, stored *books.State) (lost bool, err error) {
+func (m *Manager) restoreControl(ctx context.Context, known controlBackup, stored *books.State) (lost bool, err error) {
 	if !m.lastHolder && m.opts.Folder != nil {
-		switch saved := m.opts.Folder.keepsake(); {
+		switch saved := m.opts.Folder.controlBackup(); {
 		case known.Seq == 0:
 			known = saved
 		case saved.Bill["calls"] > known.Bill["calls"]: // a standby does not follow the spend
@@ -72,14 +72,14 @@ func (m *Manager) putBack(ctx context.Context, known keepsake, stored *books.Sta
 	if keeper, ok := m.store.(billKeeper); ok {
 		_ = modelstore.KeepBill(ctx, keeper.records(), known.Bill) // the next call to a model tries again, and fails with it
 	}
-	if lost && known.Stopped && !m.control.Stopped {
-		m.control.Stopped, err = true, m.store.SetStopped(ctx, true)
+	if lost && known.Stopped && !m.control.BuyingPaused {
+		m.control.BuyingPaused, err = true, m.store.SetStopped(ctx, true)
 	}
 	return lost, err
 }
 
-// handOver is the last holder's putBack, for a store that forgot and gave its lease to another copy.
-func (m *Manager) handOver(ctx context.Context, known keepsake) {
+// handOver is the last holder's restoreControl, for a store that forgot and gave its lease to another copy.
+func (m *Manager) handOver(ctx context.Context, known controlBackup) {
 	if !m.lastHolder {
 		return
 	}
@@ -90,6 +90,6 @@ func (m *Manager) handOver(ctx context.Context, known keepsake) {
 	if stored.State == nil && m.trusted {
 		m.followed = m.state.Clone() // the other copy may die before it stores anything
 	}
-	m.control.Stopped = false
-	_, _ = m.putBack(ctx, known, stored.State) // it is a standby's courtesy
+	m.control.BuyingPaused = false
+	_, _ = m.restoreControl(ctx, known, stored.State) // it is a standby's courtesy
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 )
 
 // controlPoll is the time between looks for a command.
@@ -59,18 +59,18 @@ func (m *Manager) lookAtControl(ctx context.Context) (books.Control, error) {
 	return m.store.Control(ctx)
 }
 
-// hear takes in the commands that KeepLease has seen, which spares them a cycle's wait.
+// pollCommands takes in the commands that KeepLease has seen, which spares them a cycle's wait.
 // Only a commit may end a stop, since only it can tell that the store has not forgotten.
 // A buy that was ordered after such an end therefore waits for that commit too.
-func (m *Manager) hear(ctx context.Context) {
+func (m *Manager) pollCommands(ctx context.Context) {
 	if !m.asked.Swap(false) {
 		return
 	}
 	if control, err := m.lookAtControl(ctx); err == nil {
-		if m.control.Stopped && !control.Stopped {
+		if m.control.BuyingPaused && !control.BuyingPaused {
 			control.Commands = slices.DeleteFunc(slices.Clone(control.Commands), books.Command.Buys)
 		}
-		m.control = books.Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
+		m.control = books.Control{BuyingPaused: m.control.BuyingPaused || control.BuyingPaused, Commands: control.Commands}
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 )
 
 const defaultLeaseTTL = 10 * time.Second
@@ -35,8 +35,8 @@ type Manager struct {
 	store    Store
 	identity books.Identity
 	opts     Options
-	token    books.Token
-	lease    atomic.Pointer[books.Token] // nil unless held
+	token    books.LeaseToken
+	lease    atomic.Pointer[books.LeaseToken] // nil unless held
 	// asked is set when the store has a command that control may lack.
 	asked atomic.Bool
 
@@ -73,7 +73,7 @@ func NewManager(store Store, identity books.Identity, opts Options) *Manager {
 	if opts.LeaseTTL == 0 {
 		opts.LeaseTTL = defaultLeaseTTL
 	}
-	return &Manager{store: store, identity: identity, opts: opts, token: books.Token{Holder: rand.Text()}, state: books.NewState(identity)}
+	return &Manager{store: store, identity: identity, opts: opts, token: books.LeaseToken{Holder: rand.Text()}, state: books.NewState(identity)}
 }
 
 // Store returns the store that the manager writes to.
@@ -95,12 +95,12 @@ func (m *Manager) Holding() bool { return m.lease.Load() != nil }
 // it acquires the lease under a new token and loads the state afresh.
 func (m *Manager) Hold(ctx context.Context) error {
 	if m.Holding() {
-		m.hear(ctx)
+		m.pollCommands(ctx)
 		return nil
 	}
 	ctx, cancel := m.bounded(ctx)
 	defer cancel()
-	known := m.keepsake()
+	known := m.controlBackup()
 	if err := m.acquire(ctx); err != nil {
 		if errors.Is(err, ErrStandby) {
 			m.handOver(ctx, known)
@@ -111,8 +111,8 @@ func (m *Manager) Hold(ctx context.Context) error {
 		return err
 	}
 	if err := m.load(ctx, known); err != nil {
-		m.control.Stopped = m.control.Stopped || known.Stopped // for the next try
-		_ = m.Release(ctx)                                     // it expires by itself if this fails too
+		m.control.BuyingPaused = m.control.BuyingPaused || known.Stopped // for the next try
+		_ = m.Release(ctx)                                               // it expires by itself if this fails too
 		m.noteFailure(err)
 		return err
 	}
@@ -133,12 +133,12 @@ func (m *Manager) acquire(ctx context.Context) error {
 	return nil
 }
 
-func (m *Manager) load(ctx context.Context, known keepsake) error {
+func (m *Manager) load(ctx context.Context, known controlBackup) error {
 	stored, err := m.store.Load(ctx)
 	if err != nil {
 		return err
 	}
-	lost, err := m.putBack(ctx, known, stored.State)
+	lost, err := m.restoreControl(ctx, known, stored.State)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
+	"zqagent/statemgr/books"
 )
 
 // Snapshot saves the committed state if it has changed, and the interval has
@@ -18,15 +18,15 @@ func (m *Manager) Snapshot(ctx context.Context, now bool) error {
 	}
 	at := m.opts.Now()
 	// A stop is copied to the folder at once.
-	if !now && m.control.Stopped == m.snapshotStopped && at.Sub(m.snapshotAt) < m.opts.SnapshotInterval {
+	if !now && m.control.BuyingPaused == m.snapshotStopped && at.Sub(m.snapshotAt) < m.opts.SnapshotInterval {
 		return nil
 	}
-	m.snapshotAt, m.snapshotStopped = at, m.control.Stopped
+	m.snapshotAt, m.snapshotStopped = at, m.control.BuyingPaused
 	ctx, cancel := m.bounded(ctx)
 	defer cancel()
 	_, err := SaveSnapshot(ctx, m.store, m.opts.Folder, m.state, at, false)
 	if err == nil && m.opts.Folder != nil {
-		err = m.opts.Folder.saveKeepsake(m.keepsake())
+		err = m.opts.Folder.saveControlBackup(m.controlBackup())
 	}
 	m.snapshotTrouble = err
 	if err != nil {

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
-	"zqagent/internal/modelstore"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 // memoryRecords is the part of a MemoryStore that keeps the model's records.
@@ -23,10 +23,10 @@ type MemoryStore struct {
 	decisionsKept int
 
 	mu        sync.Mutex
-	lease     books.Token
+	lease     books.LeaseToken
 	expires   time.Time
 	state     *books.State
-	writer    books.Token
+	writer    books.LeaseToken
 	scratch   books.Commit
 	trades    []*books.Entry // never changed, so copies of the store share them
 	recorded  map[string]bool
@@ -59,14 +59,14 @@ func (m *MemoryStore) Copy() *MemoryStore {
 	return replica
 }
 
-func (m *MemoryStore) holder() books.Token {
+func (m *MemoryStore) holder() books.LeaseToken {
 	if m.now != nil && !m.now().Before(m.expires) {
-		return books.Token{}
+		return books.LeaseToken{}
 	}
 	return m.lease
 }
 
-func (m *MemoryStore) grant(token books.Token, ttl time.Duration) {
+func (m *MemoryStore) grant(token books.LeaseToken, ttl time.Duration) {
 	m.lease = token
 	if m.now != nil {
 		m.expires = m.now().Add(ttl)
@@ -74,7 +74,7 @@ func (m *MemoryStore) grant(token books.Token, ttl time.Duration) {
 }
 
 // Acquire implements Store.
-func (m *MemoryStore) Acquire(_ context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+func (m *MemoryStore) Acquire(_ context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if holder := m.holder().Holder; holder != "" && holder != token.Holder {
@@ -85,7 +85,7 @@ func (m *MemoryStore) Acquire(_ context.Context, token books.Token, ttl time.Dur
 }
 
 // Renew implements Store.
-func (m *MemoryStore) Renew(_ context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+func (m *MemoryStore) Renew(_ context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.holder() != token {
@@ -96,11 +96,11 @@ func (m *MemoryStore) Renew(_ context.Context, token books.Token, ttl time.Durat
 }
 
 // Release implements Store.
-func (m *MemoryStore) Release(_ context.Context, token books.Token) error {
+func (m *MemoryStore) Release(_ context.Context, token books.LeaseToken) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.lease.Holder == token.Holder {
-		m.lease = books.Token{}
+		m.lease = books.LeaseToken{}
 	}
 	return nil
 }
@@ -109,7 +109,7 @@ func (m *MemoryStore) Release(_ context.Context, token books.Token) error {
 func (m *MemoryStore) Held(context.Context) (bool, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.holder() != books.Token{}, nil
+	return m.holder() != books.LeaseToken{}, nil
 }
 
 // Load implements Store.
@@ -138,8 +138,8 @@ func (m *MemoryStore) Commit(_ context.Context, c *books.Commit) (books.Control,
 		return m.control, nil // a repeat
 	case m.holder() != c.Token, c.State.Seq <= seq, !c.Whole && (m.state == nil || c.State.Seq != seq+1):
 		return books.Control{}, ErrLeaseLost
-	case c.Buys && m.control.Stopped:
-		return books.Control{}, ErrStopped
+	case c.Buys && m.control.BuyingPaused:
+		return books.Control{}, ErrBuyingPaused
 	}
 	if c.Whole {
 		m.state = c.State.Clone()
@@ -248,7 +248,7 @@ func (m *MemoryStore) Control(context.Context) (books.Control, error) {
 func (m *MemoryStore) SetStopped(_ context.Context, stopped bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.control.Stopped = stopped
+	m.control.BuyingPaused = stopped
 	return nil
 }
 

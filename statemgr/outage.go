@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 )
 
 // Outage returns why the store fails, while this copy is the one to look after the
@@ -37,7 +37,7 @@ func (m *Manager) noteFailure(err error) {
 	case errors.Is(err, ErrStandby):
 		m.lastHolder, m.standIn, m.failure = false, false, nil
 		m.trusted = false // the holder's books go on from here, so these must never be written back
-	case errors.Is(err, ErrLeaseLost), errors.Is(err, ErrStopped):
+	case errors.Is(err, ErrLeaseLost), errors.Is(err, ErrBuyingPaused):
 		m.failure = nil
 	default:
 		m.failure = err
@@ -53,7 +53,7 @@ func (m *Manager) followHolder(ctx context.Context) {
 		}
 	}
 	if control, err := m.store.Control(ctx); err == nil {
-		m.control = books.Control{Stopped: control.Stopped}
+		m.control = books.Control{BuyingPaused: control.BuyingPaused}
 	}
 }
 
@@ -88,6 +88,6 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 	m.trusted, m.standIn, m.followed = false, true, state
 	m.control.Commands = nil
 	if control, err := m.store.Control(ctx); err == nil { // without it only a forced exit waits
-		m.control = books.Control{Stopped: m.control.Stopped || control.Stopped, Commands: control.Commands}
+		m.control = books.Control{BuyingPaused: m.control.BuyingPaused || control.BuyingPaused, Commands: control.Commands}
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
-	"zqagent/internal/redisconn"
-
 	"github.com/redis/go-redis/v9"
+
+	"zqagent/internal/redisconn"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 // errInvalidCommit marks a bug: memory holds a state that its own checks refuse.
@@ -75,7 +75,7 @@ func (r *RedisStore) script(ctx context.Context, script *redis.Script, keys []st
 	case "lost":
 		return books.Control{}, ErrLeaseLost
 	case "stopped":
-		return books.Control{}, ErrStopped
+		return books.Control{}, ErrBuyingPaused
 	}
 	var fields []string
 	for _, field := range reply[1].([]any) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

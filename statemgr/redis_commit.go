@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/internal/books"
-
 	"github.com/redis/go-redis/v9"
+
+	"zqagent/statemgr/books"
 )
 
 var (

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/internal/books"
-	"zqagent/internal/redisconn"
-
 	"github.com/redis/go-redis/v9"
+
+	"zqagent/internal/redisconn"
+	"zqagent/statemgr/books"
 )
 
 // The lease's scripts take the lease and control keys, then the token, the
@@ -36,14 +36,14 @@ if held and string.sub(held, 1, #ARGV[2]) == ARGV[2] then redis.call('DEL', KEYS
 return {'ok', {}}`)
 )
 
-func tokenText(t books.Token) string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
+func tokenText(t books.LeaseToken) string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
 
-func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, token books.Token, ttl time.Duration) (books.Control, error) {
+func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	return r.script(ctx, script, []string{r.key("lease"), r.key("control")}, tokenText(token), token.Holder+"/", ttl.Milliseconds())
 }
 
 // Acquire implements Store.
-func (r *RedisStore) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+func (r *RedisStore) Acquire(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	control, err := r.leaseScript(ctx, acquireScript, token, ttl)
 	if errors.Is(err, redisconn.ErrFull) && r.makeRoom(ctx) == nil {
 		return r.leaseScript(ctx, acquireScript, token, ttl)
@@ -52,12 +52,12 @@ func (r *RedisStore) Acquire(ctx context.Context, token books.Token, ttl time.Du
 }
 
 // Renew implements Store.
-func (r *RedisStore) Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+func (r *RedisStore) Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	return r.leaseScript(ctx, renewScript, token, ttl)
 }
 
 // Release implements Store.
-func (r *RedisStore) Release(ctx context.Context, token books.Token) error {
+func (r *RedisStore) Release(ctx context.Context, token books.LeaseToken) error {
 	_, err := r.leaseScript(ctx, releaseScript, token, 0)
 	return err
 }
@@ -98,7 +98,7 @@ func parseControl(fields []string) books.Control {
 		if name, rest, ok := strings.Cut(field, ":"); ok {
 			control.Commands = append(control.Commands, parseCommand(name, rest))
 		}
-		control.Stopped = control.Stopped || field == fieldStopped
+		control.BuyingPaused = control.BuyingPaused || field == fieldStopped
 	}
 	slices.SortStableFunc(control.Commands, func(a, b books.Command) int { return cmp.Compare(a.Terms.Given, b.Terms.Given) })
 	return control

@@ -11,8 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/archive"
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -54,7 +53,7 @@ type headingsRead struct {
 type streamIndex struct {
 	// turn is a lock that a request can give up waiting for.
 	turn     chan struct{}
-	headings []archive.Heading
+	headings []Heading
 }
 
 func newStreamIndex() *streamIndex { return &streamIndex{turn: make(chan struct{}, 1)} }
@@ -72,7 +71,7 @@ func compareStreamIDs(a, b string) int {
 }
 
 func (x *streamIndex) locate(cursor string) (older int, found bool) {
-	return slices.BinarySearchFunc(x.headings, cursor, func(h archive.Heading, id string) int { return compareStreamIDs(h.Cursor, id) })
+	return slices.BinarySearchFunc(x.headings, cursor, func(h Heading, id string) int { return compareStreamIDs(h.Cursor, id) })
 }
 
 // update brings the index level with its stream. What it read before an error is kept.
@@ -91,7 +90,7 @@ func (x *streamIndex) update(ctx context.Context, client redis.Scripter, key str
 			return fmt.Errorf("an entry of %s after %s is damaged (%w); remove it with XDEL", key, from, err)
 		}
 		for _, h := range read.Headings {
-			x.headings = append(x.headings, archive.Heading{
+			x.headings = append(x.headings, Heading{
 				Cursor: h.Cursor, Time: h.Time, Token: h.Token, Action: trade.Action(h.Action),
 				Provider: h.Provider, Unanswered: h.Unanswered, Declined: h.Declined,
 			})
@@ -108,24 +107,24 @@ func (x *streamIndex) update(ctx context.Context, client redis.Scripter, key str
 	}
 }
 
-func (x *streamIndex) page(ctx context.Context, client redis.Scripter, key string, q *archive.Query) (archive.Page, error) {
+func (x *streamIndex) page(ctx context.Context, client redis.Scripter, key string, q *ArchiveQuery) (ArchivePage, error) {
 	if cursor := cmp.Or(q.Before, q.After); cursor != "" && !streamID.MatchString(cursor) {
-		return archive.Page{}, ErrCursor
+		return ArchivePage{}, ErrCursor
 	}
 	select {
 	case x.turn <- struct{}{}:
 		defer func() { <-x.turn }()
 	case <-ctx.Done():
-		return archive.Page{}, fmt.Errorf("the records are still being read for searching (%w); try again shortly", ctx.Err())
+		return ArchivePage{}, fmt.Errorf("the records are still being read for searching (%w); try again shortly", ctx.Err())
 	}
 	if err := x.update(ctx, client, key); err != nil {
-		return archive.Page{}, err
+		return ArchivePage{}, err
 	}
 	return q.Select(x.headings, x.locate), nil
 }
 
-func redisSearch[T any](ctx context.Context, r *RedisStore, x *streamIndex, stream string, q *archive.Query) (found archive.Found[T], err error) {
-	if found.Page, err = x.page(ctx, r.client, r.key(stream), q); err != nil {
+func redisSearch[T any](ctx context.Context, r *RedisStore, x *streamIndex, stream string, q *ArchiveQuery) (found Found[T], err error) {
+	if found.ArchivePage, err = x.page(ctx, r.client, r.key(stream), q); err != nil {
 		return found, err
 	}
 	pipe := r.client.Pipeline()
@@ -148,11 +147,11 @@ func redisSearch[T any](ctx context.Context, r *RedisStore, x *streamIndex, stre
 }
 
 // SearchTrades serves the dashboard. The first search reads every fill's heading.
-func (r *RedisStore) SearchTrades(ctx context.Context, q *archive.Query) (archive.Found[books.Entry], error) {
+func (r *RedisStore) SearchTrades(ctx context.Context, q *ArchiveQuery) (Found[books.Entry], error) {
 	return redisSearch[books.Entry](ctx, r, r.tradeIndex, "trades", q)
 }
 
 // SearchDecisions is SearchTrades for the decisions.
-func (r *RedisStore) SearchDecisions(ctx context.Context, q *archive.Query) (archive.Found[books.Decision], error) {
+func (r *RedisStore) SearchDecisions(ctx context.Context, q *ArchiveQuery) (Found[books.Decision], error) {
 	return redisSearch[books.Decision](ctx, r, r.decisionIndex, "decisions", q)
 }

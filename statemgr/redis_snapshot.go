@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/internal/books"
-
 	"github.com/redis/go-redis/v9"
+
+	"zqagent/statemgr/books"
 )
 
 // SaveSnapshot implements Store. It also drops the events that come before the

@@ -19,9 +19,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 )
 
 func bulky(kilobytes int) *books.Decided {

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
+	"zqagent/statemgr/books"
 )
 
 // How snapshots thin with age.

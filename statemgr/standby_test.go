@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -20,7 +20,7 @@ type fickle struct {
 
 var errDown = errors.New("connection refused")
 
-func (f *fickle) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+func (f *fickle) Acquire(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	if f.down {
 		return books.Control{}, errDown
 	}
@@ -135,7 +135,7 @@ func TestTheStopOfBuyingOutlastsOneFailedRequestOfTheHandOver(t *testing.T) {
 		require.ErrorIs(t, holder.Hold(background), ErrStandby)
 	}
 	require.NoError(t, standby.Commit(background))
-	require.True(t, standby.Control().Stopped)
+	require.True(t, standby.Control().BuyingPaused)
 }
 
 func TestAStandbyThatStoodInTakesTheStopFromTheFolder(t *testing.T) {
@@ -157,7 +157,7 @@ func TestAStandbyThatStoodInTakesTheStopFromTheFolder(t *testing.T) {
 			link.down = false
 			flush()
 			require.NoError(t, standby.Hold(background))
-			require.True(t, standby.Control().Stopped)
+			require.True(t, standby.Control().BuyingPaused)
 		})
 	}
 }

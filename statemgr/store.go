@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 var (
@@ -15,8 +15,8 @@ var (
 	// ErrLeaseLost means that a write came too late: the lease, or the state,
 	// has moved on without this copy.
 	ErrLeaseLost = errors.New("the lease was lost")
-	// ErrStopped means that a buy was not journalled because buying is stopped.
-	ErrStopped = errors.New("buying is stopped")
+	// ErrBuyingPaused means that a buy was not journalled because buying is stopped.
+	ErrBuyingPaused = errors.New("buying is stopped")
 )
 
 // Stored is a state and the holder that last wrote it.
@@ -35,10 +35,10 @@ type Store interface {
 
 	// Acquire takes the lease if it is free or already this holder's, and
 	// otherwise returns ErrStandby.
-	Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error)
+	Acquire(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error)
 	// Renew extends the lease, or returns ErrLeaseLost.
-	Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error)
-	Release(ctx context.Context, token books.Token) error
+	Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error)
+	Release(ctx context.Context, token books.LeaseToken) error
 	// Held reports whether anyone holds the lease.
 	Held(ctx context.Context) (bool, error)
 

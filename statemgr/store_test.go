@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -115,7 +115,7 @@ func TestAStopRefusesTheJournalOfABuyOnly(t *testing.T) {
 		c.commit()
 		require.NoError(t, store.SetStopped(background, true))
 		require.NoError(t, c.Apply(signedBuy(1)))
-		require.ErrorIs(t, c.Commit(background), ErrStopped)
+		require.ErrorIs(t, c.Commit(background), ErrBuyingPaused)
 		require.NoError(t, c.Hold(background))
 		require.Empty(t, c.State().Journal)
 
@@ -124,7 +124,7 @@ func TestAStopRefusesTheJournalOfABuyOnly(t *testing.T) {
 		command := books.Command{Name: books.CommandForceExit, Symbol: "WETH"}
 		require.NoError(t, store.Request(background, command))
 		c.commit(cancel)
-		require.Equal(t, books.Control{Stopped: true, Commands: []books.Command{command}}, c.Control())
+		require.Equal(t, books.Control{BuyingPaused: true, Commands: []books.Command{command}}, c.Control())
 		c.Done(command)
 		c.commit()
 		require.Empty(t, c.Control().Commands)
@@ -169,7 +169,7 @@ func TestARestoreSavesWhatItReplacesAndRewatchesNewerSwaps(t *testing.T) {
 		saved, err := store.Snapshot(background, done.Replaced)
 		require.NoError(t, err)
 		require.Equal(t, replaced, string(saved.State))
-		require.Equal(t, []any{2, 0, 3, true}, []any{done.NewerFills, loaded(t, store).Performance.Trades, len(loaded(t, store).Unsettled()), restorer.Control().Stopped})
+		require.Equal(t, []any{2, 0, 3, true}, []any{done.NewerFills, loaded(t, store).Performance.Trades, len(loaded(t, store).Unsettled()), restorer.Control().BuyingPaused})
 
 		c.Manager = restorer
 		c.settle(buy, sale)

@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/redisconn"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 const redisPassword = "p@ss/word"

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
+	"zqagent/statemgr/books"
 )
 
 // unsavedMax bounds the queue of what could not be committed. The oldest go first.

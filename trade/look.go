@@ -2,8 +2,8 @@ package trade
 
 import "github.com/ethereum/go-ethereum/common"
 
-// Look is a snapshot of the chain: prices, balances and the session at one block.
-type Look struct {
+// ChainState is a snapshot of the chain: prices, balances and the session at one block.
+type ChainState struct {
 	Place
 	// Base is the vault's balance of the base. With base WETH it includes
 	// native ether, of which Native is the part.
@@ -15,7 +15,7 @@ type Look struct {
 	EtherUSD  Amount
 	BaseStale string
 	// Tokens follows the order of the configured tokens.
-	Tokens []TokenLook
+	Tokens []TokenState
 	// SwapGas estimates the ether that one swap would burn now.
 	SwapGas Amount
 	// Session is nil where there is no vault.
@@ -26,8 +26,8 @@ type Look struct {
 	History *History
 }
 
-// TokenLook is one token's part of a Look.
-type TokenLook struct {
+// TokenState is one token's part of a Look.
+type TokenState struct {
 	Token   Token
 	Balance Amount
 	// BalanceUnknown is set when the token gave no balance. It is then Stale too.
@@ -81,7 +81,7 @@ type History struct {
 
 // RoundTripCost returns the pool fees and the gas of buying a token and selling
 // it again, as fractions of a stake, which is in whole base tokens.
-func (l *Look) RoundTripCost(t *TokenLook, stake float64) (fees, gas float64) {
+func (l *ChainState) RoundTripCost(t *TokenState, stake float64) (fees, gas float64) {
 	if rate := l.BaseUSD.Float(); rate > 0 && !l.SwapGas.IsZero() {
 		gas = 2 * (l.SwapGas.Float() + t.ExtraGas.Float()) * l.EtherUSD.Float() / rate / stake
 	}
@@ -90,7 +90,7 @@ func (l *Look) RoundTripCost(t *TokenLook, stake float64) (fees, gas float64) {
 
 // ExitPrice is the price that exits are judged by. That is the feeds' price, which a trade
 // in the pool cannot move, and the pool's only while the feeds are stale.
-func (t *TokenLook) ExitPrice() float64 {
+func (t *TokenState) ExitPrice() float64 {
 	if t.Stale != "" && t.PoolPrice > 0 {
 		return t.PoolPrice
 	}
@@ -98,7 +98,7 @@ func (t *TokenLook) ExitPrice() float64 {
 }
 
 // ExitRange is where that price has been since the last look.
-func (t *TokenLook) ExitRange() Range {
+func (t *TokenState) ExitRange() Range {
 	if t.Range.Close == 0 {
 		return At(t.ExitPrice())
 	}

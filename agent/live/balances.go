@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
 // assumeBalances takes the books' word for the tokens that gave no balance.
-func (v *Venue) assumeBalances(look *trade.Look) {
+func (v *Venue) assumeBalances(look *trade.ChainState) {
 	for i := range look.Tokens {
 		if t := &look.Tokens[i]; t.BalanceUnknown {
 			t.Balance = v.books.State().Holding(t.Token.Currency)
@@ -20,7 +20,7 @@ func (v *Venue) assumeBalances(look *trade.Look) {
 }
 
 // countBalances books every change of balance that no swap explains.
-func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
+func (v *Venue) countBalances(ctx context.Context, look *trade.ChainState) error {
 	state := v.books.State()
 	err := v.count(ctx, look, sighting{Place: look.Place}, state.Identity.Base, look.Base)
 	for i := range look.Tokens {
@@ -39,7 +39,7 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
 	// A position in a token that is no longer configured still ends with its balance.
 	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
 		token := state.Positions[symbol].Token
-		if slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool { return t.Token == token }) {
+		if slices.ContainsFunc(look.Tokens, func(t trade.TokenState) bool { return t.Token == token }) {
 			continue
 		}
 		if balance, unknown := v.node.Balance(ctx, look, token); unknown == nil {
@@ -52,7 +52,7 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.Look) error {
 // countUnswapped books the transfers of each held token whose head shows that it has not
 // been swapped. That needs no history, and keeps a withdrawn position from being
 // taken for a later deposit.
-func (v *Venue) countUnswapped(ctx context.Context, look *trade.Look) (err error) {
+func (v *Venue) countUnswapped(ctx context.Context, look *trade.ChainState) (err error) {
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
 		if p := books.PositionIn(v.books.State(), t.Token); p != nil && p.Head == t.Head && !t.BalanceUnknown {
@@ -63,7 +63,7 @@ func (v *Venue) countUnswapped(ctx context.Context, look *trade.Look) (err error
 }
 
 // count sets a token's balance at a place, and names the transactions that changed it if it can.
-func (v *Venue) count(ctx context.Context, look *trade.Look, at sighting, token trade.Token, balance trade.Amount) error {
+func (v *Venue) count(ctx context.Context, look *trade.ChainState, at sighting, token trade.Token, balance trade.Amount) error {
 	if v.books.State().Holding(token.Currency).Cmp(balance) == 0 {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (v *Venue) count(ctx context.Context, look *trade.Look, at sighting, token 
 }
 
 // writeOffDust closes a position that is worth too little to be sold. A price of 0 is not known.
-func (v *Venue) writeOffDust(look *trade.Look, at trade.Place, token trade.Token, priceUSD float64) error {
+func (v *Venue) writeOffDust(look *trade.ChainState, at trade.Place, token trade.Token, priceUSD float64) error {
 	state := v.books.State()
 	if p := state.Positions[token.Symbol]; p == nil || priceUSD <= 0 || p.Quantity.Float()*priceUSD >= books.DustUSD {
 		return nil

@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
-func (v *Venue) book(ctx context.Context, look *trade.Look, outcomes []outcome) error {
+func (v *Venue) book(ctx context.Context, look *trade.ChainState, outcomes []outcome) error {
 	// Swaps of one transaction come from the history, already in order.
 	slices.SortStableFunc(outcomes, func(a, b outcome) int {
 		return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.TxIndex, b.TxIndex))
@@ -53,7 +53,7 @@ func burnNote(o *outcome) string {
 	return "reverted"
 }
 
-func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
+func (v *Venue) burn(look *trade.ChainState, o *outcome, note string) error {
 	state := v.books.State()
 	rate := state.Rate(look)
 	return v.books.Apply(&books.Burnt{
@@ -63,7 +63,7 @@ func (v *Venue) burn(look *trade.Look, o *outcome, note string) error {
 }
 
 // bookFill books a swap, after the transfers that must have come before it.
-func (v *Venue) bookFill(ctx context.Context, look *trade.Look, o *outcome) error {
+func (v *Venue) bookFill(ctx context.Context, look *trade.ChainState, o *outcome) error {
 	state := v.books.State()
 	if held, found := books.Namesake(state, o.fill.Token); found && held.Address == o.fill.Token.Address {
 		rename(o.fill, held)

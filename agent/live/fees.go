@@ -3,18 +3,18 @@ package live
 import (
 	"fmt"
 
-	"zqagent/internal/books"
-	"zqagent/internal/gasfee"
+	"zqagent/chain/rpc"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
-func offerOf(attempt *books.Attempt) gasfee.Fees {
-	return gasfee.Fees{Tip: attempt.Tip, Cap: attempt.FeeCap}
+func offerOf(attempt *books.Attempt) rpc.Fees {
+	return rpc.Fees{Tip: attempt.Tip, Cap: attempt.FeeCap}
 }
 
 // replacementFees outbids every earlier attempt that a node may hold.
-func (v *Venue) replacementFees(f *books.Flight, going gasfee.Fees, ceiling trade.Amount) (gasfee.Fees, bool) {
-	var held []gasfee.Fees
+func (v *Venue) replacementFees(f *books.PendingTx, going rpc.Fees, ceiling trade.Amount) (rpc.Fees, bool) {
+	var held []rpc.Fees
 	for _, attempt := range f.Attempts {
 		// One that came back from the books has lost its bytes, and one that no
 		// node took would drive fees up for nothing. A node that has either says so.
@@ -22,24 +22,24 @@ func (v *Venue) replacementFees(f *books.Flight, going gasfee.Fees, ceiling trad
 			held = append(held, offerOf(&attempt))
 		}
 	}
-	return gasfee.Replacement(going, ceiling, held...)
+	return rpc.ReplacementFees(going, ceiling, held...)
 }
 
 func stuck(nonce uint64, ceiling trade.Amount) error {
-	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei or gas.exit_max_cost_pct, or wait for gas to get cheaper", nonce, gasfee.Gwei(ceiling))
+	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei or gas.exit_max_cost_pct, or wait for gas to get cheaper", nonce, rpc.Gwei(ceiling))
 }
 
 // offer returns the going fees of an order, or with nil of a cancel, and the most
 // that it may ever offer.
-func (v *Venue) offer(look *trade.Look, order *trade.Order) (going gasfee.Fees, ceiling trade.Amount) {
-	ceiling = gasfee.Ceiling(order, v.opts.MaxFee, v.opts.ExitMaxFee)
+func (v *Venue) offer(look *trade.ChainState, order *trade.Order) (going rpc.Fees, ceiling trade.Amount) {
+	ceiling = rpc.FeeCeiling(order, v.opts.MaxFee, v.opts.ExitMaxFee)
 	tip := look.Account.Tip.Min(look.Account.BaseFee) // a cancel has nothing at stake
 	if order != nil {
-		stake := gasfee.StakeOf(order, look)
+		stake := rpc.StakeOf(order, look)
 		tip = stake.Tip(look.Account.Tip, look.Account.BaseFee)
 		if order.Action == trade.Sell {
 			ceiling = stake.SaleCeiling(ceiling, order.Reason, v.opts.ExitMaxCostPct)
 		}
 	}
-	return gasfee.Going(look.Account.BaseFee, tip, ceiling), ceiling
+	return rpc.GoingFees(look.Account.BaseFee, tip, ceiling), ceiling
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
+	"zqagent/chain/rpc"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -38,7 +38,7 @@ func bookedHeads(state *books.State) map[common.Address]common.Hash {
 func isLinkedFill(e *books.Entry) bool { return e.Kind == books.KindFill && e.Link != nil }
 
 // checkHeads makes sure that the outcomes, in order, lead from the books' heads to the vault's.
-func (v *Venue) checkHeads(look *trade.Look, outcomes []outcome) error {
+func (v *Venue) checkHeads(look *trade.ChainState, outcomes []outcome) error {
 	if look.History == nil {
 		return nil
 	}
@@ -62,7 +62,7 @@ func (v *Venue) checkHeads(look *trade.Look, outcomes []outcome) error {
 
 // undoLastSwap answers a difference between the books' swaps and the vault's. A reorg
 // removes the newest blocks, so whichever swaps are gone, the last is one of them.
-func (v *Venue) undoLastSwap(ctx context.Context, look *trade.Look, difference error) error {
+func (v *Venue) undoLastSwap(ctx context.Context, look *trade.ChainState, difference error) error {
 	entries := v.books.State().Ledger.Entries
 	for i := range slices.Backward(entries) {
 		if !isLinkedFill(&entries[i]) {
@@ -71,8 +71,8 @@ func (v *Venue) undoLastSwap(ctx context.Context, look *trade.Look, difference e
 		place := entries[i].Place
 		switch held, err := v.canonical(ctx, look, []trade.Place{place}); {
 		case err == nil && held[0]:
-			return fmt.Errorf("%w: it has block %d, and yet %s", ethrpc.ErrNodeBehind, place.Block, difference.Error())
-		case ctx.Err() != nil, err != nil && !errors.Is(err, ethrpc.ErrPruned) && !isOld(look, place):
+			return fmt.Errorf("%w: it has block %d, and yet %s", rpc.ErrNodeBehind, place.Block, difference.Error())
+		case ctx.Err() != nil, err != nil && !errors.Is(err, rpc.ErrPruned) && !isOld(look, place):
 			return cmp.Or(ctx.Err(), err)
 		}
 		v.warn(fmt.Sprintf("a reorg removed the swap of block %d, which the node no longer has; the books were taken back to before it", place.Block))

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -14,7 +14,7 @@ const exitJournalWait = time.Second
 // journal commits before a transaction is sent, which both stores it and proves that
 // this copy still holds the lease. While the store fails, an exit from our vault goes
 // without: the head keeps it from swapping twice, and the history books it afterwards.
-func (v *Venue) journal(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
+func (v *Venue) journal(ctx context.Context, look *trade.ChainState, attempt *books.Attempt) error {
 	needsNoStore := look.History != nil && (attempt.Order == nil || attempt.Order.IsExit())
 	if !needsNoStore {
 		return v.books.Commit(ctx)

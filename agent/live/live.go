@@ -11,25 +11,24 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/chain"
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/gasfee"
+	"zqagent/chain/rpc"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
 // Node is the chain as the executor needs it; *chain.Venue is one.
 type Node interface {
-	Observe(ctx context.Context) (*trade.Look, error)
+	Observe(ctx context.Context) (*trade.ChainState, error)
 	BlockHashes(ctx context.Context, numbers []uint64) ([]common.Hash, error)
-	Balance(ctx context.Context, look *trade.Look, token trade.Token) (trade.Amount, error)
+	Balance(ctx context.Context, look *trade.ChainState, token trade.Token) (trade.Amount, error)
 	Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error)
-	CheckSellable(ctx context.Context, look *trade.Look, order trade.Order) error
-	SignSwap(ctx context.Context, look *trade.Look, order trade.Order, nonce uint64, fees gasfee.Fees) (chain.Signed, error)
-	SignCancel(ctx context.Context, nonce uint64, fees gasfee.Fees) (chain.Signed, error)
+	CheckSellable(ctx context.Context, look *trade.ChainState, order trade.Order) error
+	SignSwap(ctx context.Context, look *trade.ChainState, order trade.Order, nonce uint64, fees rpc.Fees) (chain.Signed, error)
+	SignCancel(ctx context.Context, nonce uint64, fees rpc.Fees) (chain.Signed, error)
 	Send(ctx context.Context, raw []byte) error
 	Receipt(ctx context.Context, hash common.Hash, order *trade.Order) (*chain.Receipt, error)
-	History(ctx context.Context, look *trade.Look, after uint64) ([]trade.Fill, error)
+	History(ctx context.Context, look *trade.ChainState, after uint64) ([]trade.Fill, error)
 	Transfers(ctx context.Context, token trade.Token, from, to uint64) ([]chain.Transfer, error)
 	SendPublicly(ctx context.Context, raw []byte) error
 }
@@ -70,7 +69,7 @@ type Venue struct {
 	// final is a place that the books rest on, and that no reorg can reach.
 	final trade.Place
 	// missingSince is when each used nonce was first found without a receipt.
-	missingSince map[flightKey]time.Time
+	missingSince map[nonceKey]time.Time
 	// taken is the last transaction that a node took.
 	taken struct {
 		hash  common.Hash
@@ -84,7 +83,7 @@ type Venue struct {
 	namingResumes map[common.Address]time.Time
 }
 
-type flightKey struct {
+type nonceKey struct {
 	from  common.Address
 	nonce uint64
 }
@@ -114,7 +113,7 @@ func (v *Venue) Quote(ctx context.Context, order *trade.Order) (trade.Amount, er
 // exitsFirst puts the requests of an exit before all others, at a node with a rate limit.
 func exitsFirst(ctx context.Context, order *trade.Order) context.Context {
 	if order.IsExit() {
-		return ethrpc.WithPriority(ctx, ethrpc.Exit)
+		return rpc.WithPriority(ctx, rpc.Exit)
 	}
 	return ctx
 }

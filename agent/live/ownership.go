@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"zqagent/chain"
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -19,7 +19,7 @@ const unseenChangeBps = 100
 // position since the last balance known, and then deposited tokens of their own,
 // which must never be sold. soldNext is set when the agent itself sells at that
 // place, which shows that the position was still there.
-func (v *Venue) countToken(ctx context.Context, look *trade.Look, at sighting, token trade.Token, balance trade.Amount, soldNext bool) error {
+func (v *Venue) countToken(ctx context.Context, look *trade.ChainState, at sighting, token trade.Token, balance trade.Amount, soldNext bool) error {
 	state := v.books.State()
 	p, known := state.Positions[token.Symbol], state.Holding(token.Currency)
 	margin := known.MulBpsDown(unseenChangeBps)

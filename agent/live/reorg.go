@@ -8,8 +8,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -19,7 +19,9 @@ const finalAfterSeconds = 60 * 60
 
 var errHeadMoved = errors.New("the chain was reorganised while it was being read")
 
-func isOld(look *trade.Look, place trade.Place) bool { return look.Time-place.Time > finalAfterSeconds }
+func isOld(look *trade.ChainState, place trade.Place) bool {
+	return look.Time-place.Time > finalAfterSeconds
+}
 
 // anchor is the latest place that the books rest on. If its block is still on
 // the chain, so is that of every other entry.
@@ -34,7 +36,7 @@ func anchor(ledger *books.Ledger) trade.Place {
 }
 
 // canonical reports, for each place, whether it is on the same chain as the look.
-func (v *Venue) canonical(ctx context.Context, look *trade.Look, places []trade.Place) ([]bool, error) {
+func (v *Venue) canonical(ctx context.Context, look *trade.ChainState, places []trade.Place) ([]bool, error) {
 	numbers := []uint64{look.Block}
 	for _, place := range places {
 		numbers = append(numbers, place.Block)
@@ -64,15 +66,15 @@ func (v *Venue) canonical(ctx context.Context, look *trade.Look, places []trade.
 
 // canonicalOrPruned is canonical where a block that the node has pruned counts as
 // being on its chain. checkHeads finds the swaps of one that was not.
-func (v *Venue) canonicalOrPruned(ctx context.Context, look *trade.Look, places []trade.Place) ([]bool, error) {
+func (v *Venue) canonicalOrPruned(ctx context.Context, look *trade.ChainState, places []trade.Place) ([]bool, error) {
 	held, err := v.canonical(ctx, look, places)
-	if !errors.Is(err, ethrpc.ErrPruned) {
+	if !errors.Is(err, rpc.ErrPruned) {
 		return held, err
 	}
 	held = make([]bool, len(places))
 	for i := range places {
 		one, err := v.canonical(ctx, look, places[i:i+1])
-		if err != nil && !errors.Is(err, ethrpc.ErrPruned) {
+		if err != nil && !errors.Is(err, rpc.ErrPruned) {
 			return nil, err
 		}
 		held[i] = err != nil || one[0]
@@ -81,7 +83,7 @@ func (v *Venue) canonicalOrPruned(ctx context.Context, look *trade.Look, places 
 }
 
 // undoReorg takes back the first entry whose block is gone, and all after it.
-func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
+func (v *Venue) undoReorg(ctx context.Context, look *trade.ChainState) error {
 	ledger := &v.books.State().Ledger
 	latest := anchor(ledger)
 	if len(ledger.Entries) == 0 && ledger.Floor.Block == 0 || latest == v.final && latest.Block > 0 {
@@ -92,7 +94,7 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.Look) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, ethrpc.ErrPruned), old && (err != nil || held[0]): // nodes have many ways to refuse an old block
+	case errors.Is(err, rpc.ErrPruned), old && (err != nil || held[0]): // nodes have many ways to refuse an old block
 		v.final = latest
 		return nil //nolint:nilerr // Only the vault's heads can still speak against it.
 	case err != nil || held[0]:

@@ -8,9 +8,8 @@ import (
 	"time"
 
 	"zqagent/chain"
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/gasfee"
+	"zqagent/chain/rpc"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -20,19 +19,19 @@ const escalationsMax = 12
 // dormant reports whether a flight that can still be mined no longer matters. A
 // private endpoint drops a swap that would revert and never mines a cancel, so
 // past its deadline the nonce is simply used again.
-func (v *Venue) dormant(f *books.Flight, look *trade.Look) bool {
+func (v *Venue) dormant(f *books.PendingTx, look *trade.ChainState) bool {
 	return v.opts.Private && !v.closed(f, look) && expired(f, look)
 }
 
 // Busy implements agent.Venue.
-func (v *Venue) Busy(look *trade.Look, symbol string) bool {
-	return slices.ContainsFunc(v.books.State().Unsettled(), func(f *books.Flight) bool {
+func (v *Venue) Busy(look *trade.ChainState, symbol string) bool {
+	return slices.ContainsFunc(v.books.State().Unsettled(), func(f *books.PendingTx) bool {
 		return !v.dormant(f, look) && (symbol == "" || concerns(f, symbol))
 	})
 }
 
 // active returns the flight of the nonce that is next to be mined, or nil.
-func (v *Venue) active(look *trade.Look) *books.Flight {
+func (v *Venue) active(look *trade.ChainState) *books.PendingTx {
 	for _, f := range v.books.State().Unsettled() {
 		if f.From == v.opts.Account && f.Nonce == look.Account.Nonce {
 			return f
@@ -43,7 +42,7 @@ func (v *Venue) active(look *trade.Look) *books.Flight {
 
 // Prepare implements agent.Venue. It only ever signs the account's next nonce,
 // so a sale takes the place of a buy or a cancel that is stuck there.
-func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Order) (func(context.Context) error, error) {
+func (v *Venue) Prepare(ctx context.Context, look *trade.ChainState, order *trade.Order) (func(context.Context) error, error) {
 	if v.mustWait(look, order) {
 		return nil, trade.ErrNonceBusy
 	}
@@ -53,7 +52,7 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	fees, ceiling := v.offer(look, order)
 	if order.Action == trade.Sell && look.Account.BaseFee.Cmp(ceiling) > 0 && ceiling.Cmp(v.opts.ExitMaxFee) < 0 {
 		return nil, fmt.Errorf("gas costs %s, and above %s it would burn too much of this sale; see gas.exit_max_cost_pct",
-			gasfee.Gwei(look.Account.BaseFee), gasfee.Gwei(ceiling))
+			rpc.Gwei(look.Account.BaseFee), rpc.Gwei(ceiling))
 	}
 	if f := v.active(look); f != nil && !v.dormant(f, look) {
 		var room bool
@@ -64,7 +63,7 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 	}
 	if order.Action == trade.Buy {
 		if look.Account.BaseFee.Cmp(ceiling) > 0 {
-			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei", gasfee.Gwei(look.Account.BaseFee), gasfee.Gwei(ceiling))
+			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei", rpc.Gwei(look.Account.BaseFee), rpc.Gwei(ceiling))
 		}
 		if err := v.node.CheckSellable(ctx, look, *order); err != nil {
 			return nil, err
@@ -80,7 +79,7 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.Look, order *trade.Orde
 // mustWait reports whether the nonce is taken by something that the order may
 // not displace. A sale gives way only to another that can still be mined, and an
 // exit not even to that, if it sells only part.
-func (v *Venue) mustWait(look *trade.Look, order *trade.Order) bool {
+func (v *Venue) mustWait(look *trade.ChainState, order *trade.Order) bool {
 	if order.Action == trade.Buy {
 		return v.Busy(look, "")
 	}
@@ -95,7 +94,7 @@ func (v *Venue) mustWait(look *trade.Look, order *trade.Order) bool {
 // rivalSale returns another nonce's sale of the order's token, on a vault that
 // has no head to let only one through. That sale may yet be mined, or be mined
 // after all in a reorg; only its confirmed outcome rules that out.
-func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *books.Flight {
+func (v *Venue) rivalSale(look *trade.ChainState, order *trade.Order) *books.PendingTx {
 	if look.History != nil || order.Action != trade.Sell {
 		return nil
 	}
@@ -111,7 +110,7 @@ func (v *Venue) rivalSale(look *trade.Look, order *trade.Order) *books.Flight {
 }
 
 // sign signs an order, or with nil a cancel, for the account's next nonce.
-func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, fees gasfee.Fees) (*books.Signed, error) {
+func (v *Venue) sign(ctx context.Context, look *trade.ChainState, order *trade.Order, fees rpc.Fees) (*books.Signed, error) {
 	if order != nil && order.Action == trade.Buy {
 		fees.CapMin = trade.Amount{} // the last of the gas money is for getting out
 	}
@@ -132,17 +131,17 @@ func (v *Venue) sign(ctx context.Context, look *trade.Look, order *trade.Order, 
 
 // launch journals a transaction and then sends it. While the node calls it
 // underpriced, it does the same with a higher fee.
-func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *books.Signed) error {
+func (v *Venue) launch(ctx context.Context, look *trade.ChainState, signed *books.Signed) error {
 	for escalations := 0; ; escalations++ {
 		if err := v.books.Apply(signed); err != nil {
 			return err
 		}
 		err := v.broadcast(ctx, look, &signed.Attempt)
-		if !errors.Is(err, ethrpc.ErrUnderpriced) {
+		if !errors.Is(err, rpc.ErrUnderpriced) {
 			return err
 		}
 		_, ceiling := v.offer(look, signed.Order)
-		fees, room := gasfee.Escalated(offerOf(&signed.Attempt), ceiling)
+		fees, room := rpc.EscalatedFees(offerOf(&signed.Attempt), ceiling)
 		if !room || escalations == escalationsMax {
 			return stuck(signed.Nonce, ceiling)
 		}
@@ -154,21 +153,21 @@ func (v *Venue) launch(ctx context.Context, look *trade.Look, signed *books.Sign
 
 // broadcast commits, and only then sends: the commit both stores the journal
 // and proves that this copy still holds the lease.
-func (v *Venue) broadcast(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
+func (v *Venue) broadcast(ctx context.Context, look *trade.ChainState, attempt *books.Attempt) error {
 	if err := v.journal(ctx, look, attempt); err != nil {
 		return err
 	}
 	switch err := v.send(ctx, look, attempt); {
-	case err == nil, errors.Is(err, ethrpc.ErrNonceUsed): // the next look tells by what
+	case err == nil, errors.Is(err, rpc.ErrNonceUsed): // the next look tells by what
 		if v.taken.hash != attempt.Hash {
 			v.taken.hash, v.taken.block = attempt.Hash, look.Block
 		}
 		v.taken.at = v.opts.Now()
 		delete(v.untaken, attempt.Hash)
 		return nil
-	case errors.Is(err, ethrpc.ErrUnderpriced), errors.Is(err, ethrpc.ErrNoGasMoney):
+	case errors.Is(err, rpc.ErrUnderpriced), errors.Is(err, rpc.ErrNoGasBalance):
 		return err
-	case errors.Is(err, ethrpc.ErrFeeOverCap):
+	case errors.Is(err, rpc.ErrFeeOverCap):
 		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash
 		return fmt.Errorf("%w; wait for cheaper gas, lower the caps under gas, or use a node with a higher --rpc.txfeecap", err)
 	default:
@@ -182,7 +181,7 @@ const privateWait = time.Second
 
 // send falls back on the public node for an exit that the private endpoint refuses,
 // or takes and does not get mined.
-func (v *Venue) send(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
+func (v *Venue) send(ctx context.Context, look *trade.ChainState, attempt *books.Attempt) error {
 	if !v.opts.Private || !v.opts.PublicFallback || !attempt.Order.IsExit() {
 		return v.node.Send(ctx, attempt.Raw)
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -33,7 +33,7 @@ type outcome struct {
 }
 
 // closed reports whether a flight can no longer be mined.
-func (v *Venue) closed(f *books.Flight, look *trade.Look) bool {
+func (v *Venue) closed(f *books.PendingTx, look *trade.ChainState) bool {
 	if f.From != v.opts.Account {
 		return expired(f, look) // a key that has been replaced: its nonce is not watched
 	}
@@ -41,14 +41,14 @@ func (v *Venue) closed(f *books.Flight, look *trade.Look) bool {
 }
 
 // expired reports whether every swap of a flight is past its deadline.
-func expired(f *books.Flight, look *trade.Look) bool {
+func expired(f *books.PendingTx, look *trade.ChainState) bool {
 	return !slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.Deadline >= look.Time })
 }
 
 // settle books what was mined up to the look, in the chain's order. It reports
 // whether every swap up to there is now known, so that any other change of
 // balance is a transfer.
-func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, err error) {
+func (v *Venue) settle(ctx context.Context, look *trade.ChainState) (explained bool, err error) {
 	v.assumeBalances(look)
 	outcomes, missing := v.receipts(ctx, look)
 	explained = true
@@ -70,8 +70,8 @@ func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, e
 		return false, err
 	}
 	for _, m := range missing {
-		if !slices.ContainsFunc(v.books.State().Unsettled(), func(f *books.Flight) bool { return flightKey{f.From, f.Nonce} == m.flightKey }) {
-			delete(v.missingSince, m.flightKey)
+		if !slices.ContainsFunc(v.books.State().Unsettled(), func(f *books.PendingTx) bool { return nonceKey{f.From, f.Nonce} == m.nonceKey }) {
+			delete(v.missingSince, m.nonceKey)
 			continue // the vault's history had its swap
 		}
 		written, err := v.writeOff(look, m)
@@ -85,15 +85,15 @@ func (v *Venue) settle(ctx context.Context, look *trade.Look) (explained bool, e
 
 // absence is a flight that may have been mined, and has no receipt.
 type absence struct {
-	flightKey
-	flight books.Flight
+	nonceKey
+	flight books.PendingTx
 	// denied is set when the node said so plainly, for every hash.
 	denied bool
 }
 
 // receipts looks up every hash of every flight that may have been mined.
-func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outcome, missing []absence) {
-	since := map[flightKey]time.Time{}
+func (v *Venue) receipts(ctx context.Context, look *trade.ChainState) (outcomes []outcome, missing []absence) {
+	since := map[nonceKey]time.Time{}
 	for _, f := range v.books.State().Unsettled() {
 		if f.From == v.opts.Account && !v.closed(f, look) {
 			continue
@@ -103,7 +103,7 @@ func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outc
 			outcomes = append(outcomes, *found)
 			continue
 		}
-		key := flightKey{f.From, f.Nonce}
+		key := nonceKey{f.From, f.Nonce}
 		missing = append(missing, absence{key, *f, errors.Is(err, errNoReceipt)})
 		if v.closed(f, look) {
 			since[key] = cmp.Or(v.missingSince[key], v.opts.Now())
@@ -116,12 +116,12 @@ func (v *Venue) receipts(ctx context.Context, look *trade.Look) (outcomes []outc
 var errNoReceipt = errors.New("the node denies every hash")
 
 // receipt finds the one attempt that was mined.
-func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *books.Flight) (*outcome, error) {
+func (v *Venue) receipt(ctx context.Context, look *trade.ChainState, f *books.PendingTx) (*outcome, error) {
 	var unknown error
 	for _, attempt := range slices.Backward(f.Attempts) {
 		r, err := v.node.Receipt(ctx, attempt.Hash, attempt.Order)
 		if err == nil && r != nil && r.Block > look.Block {
-			err = ethrpc.ErrUnknown // it belongs to a later look
+			err = rpc.ErrUnknown // it belongs to a later look
 		}
 		if err == nil && r != nil {
 			sent := &books.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
@@ -134,7 +134,7 @@ func (v *Venue) receipt(ctx context.Context, look *trade.Look, f *books.Flight) 
 
 // withHistory makes sure that the outcomes hold every swap that the vault has
 // recorded and the books have not, reading its history if receipts leave a gap.
-func (v *Venue) withHistory(ctx context.Context, look *trade.Look, outcomes []outcome) ([]outcome, error) {
+func (v *Venue) withHistory(ctx context.Context, look *trade.ChainState, outcomes []outcome) ([]outcome, error) {
 	booked := v.books.State().Ledger.Swaps
 	if look.History.Swaps < booked {
 		return nil, fmt.Errorf("%w: it shows %d swaps and they have %d", errOtherSwaps, look.History.Swaps, booked)
@@ -181,30 +181,30 @@ func (v *Venue) lacksGas(hash common.Hash) bool {
 
 // mayHaveSwapped reports whether a flight without a receipt could be behind a
 // change of balance. Where the vault keeps a history, that has already told.
-func (v *Venue) mayHaveSwapped(f *books.Flight, look *trade.Look) bool {
+func (v *Venue) mayHaveSwapped(f *books.PendingTx, look *trade.ChainState) bool {
 	state := v.books.State()
-	return look.History == nil && slices.ContainsFunc(look.Tokens, func(t trade.TokenLook) bool {
+	return look.History == nil && slices.ContainsFunc(look.Tokens, func(t trade.TokenState) bool {
 		return concerns(f, t.Token.Symbol) && t.Balance.Cmp(state.Holding(t.Token.Currency)) != 0
 	})
 }
 
 // concerns reports whether any of a flight's attempts swaps the token.
-func concerns(f *books.Flight, symbol string) bool {
+func concerns(f *books.PendingTx, symbol string) bool {
 	return slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.Token.Symbol == symbol })
 }
 
 // writeOff ends a flight whose nonce is used and whose every hash the nodes have
 // long denied. Like any entry, a reorg takes that back.
-func (v *Venue) writeOff(look *trade.Look, m absence) (bool, error) {
+func (v *Venue) writeOff(look *trade.ChainState, m absence) (bool, error) {
 	patience := receiptPatience
 	if v.mayHaveSwapped(&m.flight, look) {
 		patience = swapReceiptPatience
 	}
-	since, closed := v.missingSince[m.flightKey]
+	since, closed := v.missingSince[m.nonceKey]
 	if !closed || !m.denied || v.opts.Now().Sub(since) < patience {
 		return false, nil
 	}
-	delete(v.missingSince, m.flightKey)
+	delete(v.missingSince, m.nonceKey)
 	sent := &books.Sent{From: m.from, Nonce: m.nonce, Attempt: *m.flight.Latest()}
 	ended := &outcome{Place: look.Place, sent: sent, gas: trade.Ether.Zero()}
 	if slices.ContainsFunc(m.flight.Attempts, func(a books.Attempt) bool { return v.lacksGas(a.Hash) }) {

@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
-var priorities = [...]ethrpc.Priority{trade.Routine: ethrpc.Normal, trade.Watching: ethrpc.Watch, trade.Exiting: ethrpc.Exit}
+var priorities = [...]rpc.Priority{trade.Routine: rpc.Normal, trade.Watching: rpc.Watch, trade.Exiting: rpc.Exit}
 
 // Observe implements agent.Venue.
-func (v *Venue) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error) {
-	look, err := v.node.Observe(ethrpc.WithPriority(ctx, priorities[urgency]))
-	if errors.Is(err, ethrpc.ErrNodeBehind) {
+func (v *Venue) Observe(ctx context.Context, urgency trade.Urgency) (*trade.ChainState, error) {
+	look, err := v.node.Observe(rpc.WithPriority(ctx, priorities[urgency]))
+	if errors.Is(err, rpc.ErrNodeBehind) {
 		v.opts.Lagging()
 	}
 	return look, err
@@ -26,21 +26,21 @@ func (v *Venue) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look
 // cycle takes back what a reorg removed, books what was mined since, calls the rest
 // of any change in balance a transfer, and confirms what is deep enough. After an
 // error the books are true of some earlier moment.
-func (v *Venue) Reconcile(ctx context.Context, look *trade.Look) error {
+func (v *Venue) Reconcile(ctx context.Context, look *trade.ChainState) error {
 	err := v.reconcile(ctx, look)
 	v.assumeBalances(look)
 	if err != nil {
 		v.final = trade.Place{} // another node may know better
 	}
-	if errors.Is(err, ethrpc.ErrNodeBehind) {
+	if errors.Is(err, rpc.ErrNodeBehind) {
 		v.opts.Lagging()
 	}
 	return err
 }
 
-func (v *Venue) reconcile(ctx context.Context, look *trade.Look) error {
+func (v *Venue) reconcile(ctx context.Context, look *trade.ChainState) error {
 	if known := max(v.highest, anchor(&v.books.State().Ledger).Block); look.Block < known {
-		return fmt.Errorf("%w: it is at block %d, and block %d has been seen", ethrpc.ErrNodeBehind, look.Block, known)
+		return fmt.Errorf("%w: it is at block %d, and block %d has been seen", rpc.ErrNodeBehind, look.Block, known)
 	}
 	if look.Account.Nonce != v.nonce {
 		v.nonce = look.Account.Nonce
@@ -72,7 +72,7 @@ func (v *Venue) reconcile(ctx context.Context, look *trade.Look) error {
 
 // watchKey notices transactions that this agent did not sign, since the books were
 // last level. That may have been in an earlier run.
-func (v *Venue) watchKey(look *trade.Look) {
+func (v *Venue) watchKey(look *trade.ChainState) {
 	state := v.books.State()
 	first, last := state.Reconciled.Nonce, look.Account.Nonce
 	if state.Reconciled.Account != v.opts.Account || last <= first {
@@ -92,7 +92,7 @@ func (v *Venue) watchKey(look *trade.Look) {
 
 // confirm settles the entries that are deep enough. This cycle has already
 // found each of them on the look's chain.
-func (v *Venue) confirm(look *trade.Look) error {
+func (v *Venue) confirm(look *trade.ChainState) error {
 	provisional := v.books.State().Ledger.Provisional()
 	deep := 0
 	for deep < len(provisional) && v.deepEnough(provisional[deep].Place, look) {
@@ -105,7 +105,7 @@ func (v *Venue) confirm(look *trade.Look) error {
 }
 
 // deepEnough goes by time where it can, since a chain may change how fast its blocks come.
-func (v *Venue) deepEnough(entry trade.Place, look *trade.Look) bool {
+func (v *Venue) deepEnough(entry trade.Place, look *trade.ChainState) bool {
 	if v.opts.ConfirmAfter > 0 {
 		return time.Unix(look.Time, 0).Sub(time.Unix(entry.Time, 0)) >= v.opts.ConfirmAfter
 	}

@@ -8,16 +8,15 @@ import (
 	"time"
 
 	"zqagent/chain"
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/gasfee"
+	"zqagent/chain/rpc"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
 // Tend implements agent.Venue. It sends again what the node may not have, raises
 // the fee of what waits too long, and cancels what should no longer be mined.
-func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
+func (v *Venue) Tend(ctx context.Context, look *trade.ChainState) error {
 	f := v.active(look)
 	if f == nil || v.dormant(f, look) {
 		return errors.Join(v.overdue(), v.fillGap(ctx, look))
@@ -29,7 +28,7 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 		// The flight stays open until its swaps' deadlines, since any may still be mined.
 		return nil
 	}
-	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().Stopped) {
+	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().BuyingPaused) {
 		return v.cancel(ctx, look, f)
 	}
 	if last.Order != nil && !last.Order.IsExit() && !v.books.Holding() {
@@ -47,13 +46,13 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 	pricedOut := last.FeeCap.Cmp(going.CapMin) < 0
 	passedOver := v.taken.hash == last.Hash && look.Block > v.taken.block
 	switch {
-	case pricedOut, passedOver && !gasfee.Generous(offerOf(&last), going, look.Account.BaseFee):
+	case pricedOut, passedOver && !rpc.GenerousFees(offerOf(&last), going, look.Account.BaseFee):
 		return v.reprice(ctx, look, f)
 	case passedOver:
 		return errors.Join(fmt.Errorf("nonce %d is not being mined although its fee is ample; check that the node passes transactions on", f.Nonce), v.resend(ctx, look, &last))
 	}
 	err := v.resend(ctx, look, &last)
-	if errors.Is(err, ethrpc.ErrUnderpriced) {
+	if errors.Is(err, rpc.ErrUnderpriced) {
 		return v.reprice(ctx, look, f)
 	}
 	return err
@@ -62,7 +61,7 @@ func (v *Venue) Tend(ctx context.Context, look *trade.Look) error {
 // overdue reports a receipt that should exist and does not.
 func (v *Venue) overdue() error {
 	for _, f := range v.books.State().Unsettled() {
-		if since, missing := v.missingSince[flightKey{f.From, f.Nonce}]; missing && v.opts.Now().Sub(since) > receiptPatience {
+		if since, missing := v.missingSince[nonceKey{f.From, f.Nonce}]; missing && v.opts.Now().Sub(since) > receiptPatience {
 			return fmt.Errorf("nonce %d is used, but no node has its receipt, and buys wait for it; add a node that indexes transactions to rpc_url", f.Nonce)
 		}
 	}
@@ -71,8 +70,8 @@ func (v *Venue) overdue() error {
 
 // fillGap uses up the next nonce when a later one waits behind it. A reorg leaves
 // such a gap if it drops a transaction that is not in the journal.
-func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
-	behind := func(f *books.Flight) bool { return f.From == v.opts.Account && f.Nonce > look.Account.Nonce }
+func (v *Venue) fillGap(ctx context.Context, look *trade.ChainState) error {
+	behind := func(f *books.PendingTx) bool { return f.From == v.opts.Account && f.Nonce > look.Account.Nonce }
 	if v.opts.Private || !slices.ContainsFunc(v.books.State().Unsettled(), behind) {
 		return nil
 	}
@@ -85,7 +84,7 @@ func (v *Venue) fillGap(ctx context.Context, look *trade.Look) error {
 }
 
 // resend sends the same bytes again, unless the node took them lately.
-func (v *Venue) resend(ctx context.Context, look *trade.Look, attempt *books.Attempt) error {
+func (v *Venue) resend(ctx context.Context, look *trade.ChainState, attempt *books.Attempt) error {
 	if len(attempt.Raw) == 0 || v.taken.hash == attempt.Hash && v.opts.Now().Sub(v.taken.at) < v.opts.RepriceAfter {
 		return nil
 	}
@@ -94,7 +93,7 @@ func (v *Venue) resend(ctx context.Context, look *trade.Look, attempt *books.Att
 
 // sendable returns what to send again when fees can rise no more. The last attempt has
 // no bytes if a reorg took it back from the books; an earlier sale or cancel then frees the nonce.
-func sendable(f *books.Flight) *books.Attempt {
+func sendable(f *books.PendingTx) *books.Attempt {
 	if len(f.Latest().Raw) == 0 {
 		for _, attempt := range slices.Backward(f.Attempts) {
 			if len(attempt.Raw) > 0 && (attempt.Order == nil || attempt.Order.Action == trade.Sell) {
@@ -105,7 +104,7 @@ func sendable(f *books.Flight) *books.Attempt {
 	return new(*f.Latest())
 }
 
-func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *books.Flight) error {
+func (v *Venue) reprice(ctx context.Context, look *trade.ChainState, f *books.PendingTx) error {
 	last := *f.Latest()
 	going, ceiling := v.offer(look, last.Order)
 	fees, room := v.replacementFees(f, going, ceiling)
@@ -123,7 +122,7 @@ func (v *Venue) reprice(ctx context.Context, look *trade.Look, f *books.Flight) 
 	return v.launch(ctx, look, signed)
 }
 
-func (v *Venue) cancel(ctx context.Context, look *trade.Look, f *books.Flight) error {
+func (v *Venue) cancel(ctx context.Context, look *trade.ChainState, f *books.PendingTx) error {
 	going, ceiling := v.offer(look, nil)
 	fees, room := v.replacementFees(f, going, ceiling)
 	if !room {

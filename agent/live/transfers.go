@@ -10,8 +10,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain"
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -30,7 +30,7 @@ type sighting struct {
 	tokenUSD, baseUSD trade.Amount
 }
 
-func sightingOf(look *trade.Look, t *trade.TokenLook) sighting {
+func sightingOf(look *trade.ChainState, t *trade.TokenState) sighting {
 	if t.Stale != "" {
 		return sighting{Place: look.Place}
 	}
@@ -39,7 +39,7 @@ func sightingOf(look *trade.Look, t *trade.TokenLook) sighting {
 
 // bookTransfers sets a token's balance. The transfers that led to it may be unknown.
 func (v *Venue) bookTransfers(
-	look *trade.Look, at sighting, token trade.Token, balance trade.Amount, transfers []chain.Transfer,
+	look *trade.ChainState, at sighting, token trade.Token, balance trade.Amount, transfers []chain.Transfer,
 ) error {
 	state := v.books.State()
 	if state.Holding(token.Currency).Cmp(balance) == 0 {

@@ -13,9 +13,9 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/paper"
 	"zqagent/decision"
-	"zqagent/internal/books"
 	"zqagent/market"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -29,11 +29,11 @@ var (
 // ticker is a market that closes an hourly candle at every look.
 type ticker struct {
 	prices []float64 // taken in turn, for ever
-	look   trade.Look
+	look   trade.ChainState
 	last   [1]market.Candle
 }
 
-func (m *ticker) Observe(context.Context) (*trade.Look, error) {
+func (m *ticker) Observe(context.Context) (*trade.ChainState, error) {
 	price := m.prices[m.look.Block%uint64(len(m.prices))]
 	m.last[0] = market.Candle{Time: m.look.Time, Open: price, High: price, Low: price, Close: price}
 	m.look.Block, m.look.Time, m.look.Tokens[0].Price = m.look.Block+1, m.look.Time+hour, price
@@ -55,9 +55,9 @@ func (m *ticker) Candles(context.Context, trade.Token, int64, int64) ([]market.C
 func start(t testing.TB, prices []float64) (*agent.Agent, *statemgr.Manager) {
 	t.Helper()
 	now, dollar := func() time.Time { return time.Unix(1, 0) }, trade.USD.MustParse("1")
-	m := &ticker{prices: prices, look: trade.Look{
+	m := &ticker{prices: prices, look: trade.ChainState{
 		Place: trade.Place{Time: 1000 * hour}, BaseUSD: dollar, EtherUSD: trade.USD.MustParse("2000"),
-		SwapGas: trade.Ether.MustParse("0.00001"), Tokens: []trade.TokenLook{{Token: weth}},
+		SwapGas: trade.Ether.MustParse("0.00001"), Tokens: []trade.TokenState{{Token: weth}},
 	}}
 	books := statemgr.NewManager(statemgr.NewMemoryStore(0, nil), books.Identity{Paper: "test", Base: usdc}, statemgr.Options{Now: now})
 	a := agent.New(agent.Settings{

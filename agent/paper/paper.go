@@ -6,15 +6,15 @@ import (
 	"context"
 	"errors"
 
-	"zqagent/internal/books"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
 // Market supplies prices and quotes.
 type Market interface {
 	// Observe returns a look whose balances, session and account do not matter.
-	Observe(ctx context.Context) (*trade.Look, error)
+	Observe(ctx context.Context) (*trade.ChainState, error)
 	Quote(ctx context.Context, order *trade.Order) (trade.Amount, error)
 }
 
@@ -32,7 +32,7 @@ func New(market Market, manager *statemgr.Manager, wallet trade.Amount) *Venue {
 }
 
 // Observe implements agent.Venue.
-func (v *Venue) Observe(ctx context.Context, _ trade.Urgency) (*trade.Look, error) {
+func (v *Venue) Observe(ctx context.Context, _ trade.Urgency) (*trade.ChainState, error) {
 	look, err := v.Market.Observe(ctx)
 	if err == nil {
 		look.Session, look.History = nil, nil
@@ -41,7 +41,7 @@ func (v *Venue) Observe(ctx context.Context, _ trade.Urgency) (*trade.Look, erro
 }
 
 // Reconcile shows the paper wallet as the vault. The first call funds it.
-func (v *Venue) Reconcile(_ context.Context, look *trade.Look) error {
+func (v *Venue) Reconcile(_ context.Context, look *trade.ChainState) error {
 	state := v.books.State()
 	if len(state.Holdings) == 0 {
 		if err := v.settle(&books.Counted{Place: look.Place, Token: state.Identity.Base, Balance: v.wallet, Rate: state.Rate(look)}); err != nil {
@@ -64,7 +64,7 @@ func (v *Venue) settle(event books.Event) error {
 }
 
 // Prepare returns the step that books the order as filled at its quote.
-func (v *Venue) Prepare(_ context.Context, look *trade.Look, order *trade.Order) (func(context.Context) error, error) {
+func (v *Venue) Prepare(_ context.Context, look *trade.ChainState, order *trade.Order) (func(context.Context) error, error) {
 	if order.AmountIn.Sign() <= 0 {
 		return nil, errors.New("there is nothing to swap")
 	}
@@ -84,7 +84,7 @@ func (v *Venue) Prepare(_ context.Context, look *trade.Look, order *trade.Order)
 }
 
 // Busy is always false: nothing is ever in flight.
-func (*Venue) Busy(*trade.Look, string) bool { return false }
+func (*Venue) Busy(*trade.ChainState, string) bool { return false }
 
 // Tend has nothing to do.
-func (*Venue) Tend(context.Context, *trade.Look) error { return nil }
+func (*Venue) Tend(context.Context, *trade.ChainState) error { return nil }

@@ -10,7 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -264,10 +264,10 @@ func (c *simChain) accept(t *tx) error {
 	waiting := c.pool[t.slot]
 	switch {
 	case t.nonce < c.head().nonces[t.key]:
-		return ethrpc.ErrNonceUsed
+		return rpc.ErrNonceUsed
 	case waiting == t:
 	case waiting != nil && !c.private && (10*t.tip < 11*waiting.tip || 10*t.cap < 11*waiting.cap):
-		return ethrpc.ErrUnderpriced
+		return rpc.ErrUnderpriced
 	default:
 		c.pool[t.slot] = t
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

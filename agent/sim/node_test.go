@@ -8,8 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/gasfee"
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -37,13 +36,13 @@ func (n node) view() ([]*block, error) {
 	return blocks, nil
 }
 
-func (n node) Observe(context.Context) (*trade.Look, error) {
+func (n node) Observe(context.Context) (*trade.ChainState, error) {
 	blocks, err := n.view()
 	if err != nil {
 		return nil, err
 	}
 	b, dollars := blocks[len(blocks)-1], trade.USD.Approximate(etherUSD)
-	look := &trade.Look{
+	look := &trade.ChainState{
 		Place: b.Place, Base: b.base, BaseUSD: dollars, EtherUSD: dollars, SwapGas: trade.Ether.Int(swapGas * b.baseFee),
 		Account: trade.Account{Nonce: b.nonces[n.key], Balance: trade.Ether.Approximate(100), BaseFee: trade.Ether.Int(b.baseFee), Tip: trade.Ether.Int(gwei / 100)},
 		Session: &trade.Session{
@@ -53,7 +52,7 @@ func (n node) Observe(context.Context) (*trade.Look, error) {
 	}
 	for _, token := range n.listed {
 		i := index(token)
-		look.Tokens = append(look.Tokens, trade.TokenLook{
+		look.Tokens = append(look.Tokens, trade.TokenState{
 			Token: token, Balance: b.held[i], Head: b.heads[i], USD: trade.USD.Approximate(b.prices[i] * etherUSD),
 			Price: b.prices[i], PoolPrice: b.prices[i], Fee: poolFee,
 		})
@@ -71,14 +70,14 @@ func (n node) BlockHashes(_ context.Context, numbers []uint64) (hashes []common.
 	}
 	for _, number := range numbers {
 		if number >= uint64(len(blocks)) {
-			return nil, ethrpc.ErrNodeBehind
+			return nil, rpc.ErrNodeBehind
 		}
 		if number < n.prunedBelow() && n.bug == needsOldBlock {
 			return nil, errRefused
 		}
 		if number < n.prunedBelow() && (!n.chain.plain || len(n.replacedAndPruned()) == 0) {
 			n.noteUnseenReorg()
-			return nil, ethrpc.ErrPruned
+			return nil, rpc.ErrPruned
 		}
 		hashes = append(hashes, blocks[number].BlockHash)
 	}
@@ -93,7 +92,7 @@ func (n node) Quote(_ context.Context, token trade.Token, action trade.Action, i
 	return quote(&blocks[len(blocks)-1].ledger, index(token), action, in), nil
 }
 
-func (n node) Balance(_ context.Context, look *trade.Look, token trade.Token) (trade.Amount, error) {
+func (n node) Balance(_ context.Context, look *trade.ChainState, token trade.Token) (trade.Amount, error) {
 	blocks, err := n.view()
 	if err != nil || look.Block >= uint64(len(blocks)) || blocks[look.Block].BlockHash != look.BlockHash {
 		return trade.Amount{}, errNetwork
@@ -116,16 +115,16 @@ func (n node) Transfers(_ context.Context, token trade.Token, from, to uint64) (
 	return transfers, nil
 }
 
-func (n node) CheckSellable(context.Context, *trade.Look, trade.Order) error { return n.io() }
+func (n node) CheckSellable(context.Context, *trade.ChainState, trade.Order) error { return n.io() }
 
-func (n node) SignSwap(_ context.Context, look *trade.Look, order trade.Order, nonce uint64, fees gasfee.Fees) (chain.Signed, error) {
+func (n node) SignSwap(_ context.Context, look *trade.ChainState, order trade.Order, nonce uint64, fees rpc.Fees) (chain.Signed, error) {
 	blocks, err := n.view()
 	if err != nil {
 		return chain.Signed{}, err
 	}
 	b := blocks[len(blocks)-1]
 	if b.Block < look.Block {
-		return chain.Signed{}, ethrpc.ErrNodeBehind
+		return chain.Signed{}, rpc.ErrNodeBehind
 	}
 	if why := n.chain.refusal(&b.ledger, &order, b.Time); why != "" {
 		return chain.Signed{}, &chain.RevertError{Sentence: why}
@@ -133,11 +132,11 @@ func (n node) SignSwap(_ context.Context, look *trade.Look, order trade.Order, n
 	return n.sign(&order, nonce, fees), nil
 }
 
-func (n node) SignCancel(_ context.Context, nonce uint64, fees gasfee.Fees) (chain.Signed, error) {
+func (n node) SignCancel(_ context.Context, nonce uint64, fees rpc.Fees) (chain.Signed, error) {
 	return n.sign(nil, nonce, fees), n.io()
 }
 
-func (n node) sign(order *trade.Order, nonce uint64, fees gasfee.Fees) chain.Signed {
+func (n node) sign(order *trade.Order, nonce uint64, fees rpc.Fees) chain.Signed {
 	t := &tx{n.chain.hash(), slot{n.key, nonce}, order, fees.Tip.Units().Int64(), fees.Cap.Units().Int64()}
 	if t.tip > t.cap || fees.Cap.Cmp(exitMaxFee) > 0 || order != nil && order.Action == trade.Buy && fees.Cap.Cmp(maxFee) > 0 {
 		n.fail("nonce %d was signed with a tip of %d and a cap of %d", nonce, t.tip, t.cap)
@@ -189,7 +188,7 @@ func copyFill(fill *trade.Fill) *trade.Fill {
 func (n node) Receipt(_ context.Context, hash common.Hash, _ *trade.Order) (*chain.Receipt, error) {
 	blocks, err := n.view()
 	if err != nil || n.troubles.noReceipts || n.chance(n.faults.lose) {
-		return nil, ethrpc.ErrUnknown // "transaction indexing is in progress"
+		return nil, rpc.ErrUnknown // "transaction indexing is in progress"
 	}
 	for _, b := range slices.Backward(blocks) {
 		if b.receipts[hash] != nil && b.Block < n.prunedBelow() && !n.chain.plain { // a plain vault has nothing but receipts
@@ -203,7 +202,7 @@ func (n node) Receipt(_ context.Context, hash common.Hash, _ *trade.Order) (*cha
 	return nil, nil
 }
 
-func (n node) History(_ context.Context, look *trade.Look, after uint64) (fills []trade.Fill, _ error) {
+func (n node) History(_ context.Context, look *trade.ChainState, after uint64) (fills []trade.Fill, _ error) {
 	blocks, err := n.view()
 	if err != nil {
 		return nil, err
@@ -220,7 +219,7 @@ func (n node) History(_ context.Context, look *trade.Look, after uint64) (fills 
 		}
 	}
 	if uint64(len(fills)) != look.History.Swaps-after {
-		return nil, ethrpc.ErrNodeBehind
+		return nil, rpc.ErrNodeBehind
 	}
 	return fills, nil
 }

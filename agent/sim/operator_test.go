@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

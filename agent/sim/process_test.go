@@ -12,10 +12,10 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/live"
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/strategy"
+	"zqagent/decision/strategy"
 	"zqagent/market"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -107,7 +107,7 @@ type loop interface {
 // blindWithoutBooks gives no look until the books are reconciled, so exits wait for those.
 type blindWithoutBooks struct{ agent.Venue }
 
-func (v blindWithoutBooks) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Look, error) {
+func (v blindWithoutBooks) Observe(ctx context.Context, urgency trade.Urgency) (*trade.ChainState, error) {
 	look, err := v.Venue.Observe(ctx, urgency)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/internal/books"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -116,7 +116,7 @@ func (w *world) siege() {
 	}
 	// Nobody can know of a buy that is in no journal and in no history that a node will show.
 	maps.DeleteFunc(w.chain.pool, func(_ slot, t *tx) bool {
-		return t.order != nil && t.order.Action == trade.Buy && !slices.ContainsFunc(w.holder().books.State().Unsettled(), func(f *books.Flight) bool {
+		return t.order != nil && t.order.Action == trade.Buy && !slices.ContainsFunc(w.holder().books.State().Unsettled(), func(f *books.PendingTx) bool {
 			return slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Hash == t.hash })
 		})
 	})

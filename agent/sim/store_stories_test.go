@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/books"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -89,7 +89,7 @@ func TestAStandbyThatIsFirstToAWipedStoreKeepsTheStops(t *testing.T) {
 				_ = holder.cycle()
 			}
 			require.True(t, w.truth().positions[0].IsZero(), "%s is left; the alerts are %v", w.truth().positions[0], standby.books.State().Status.Alerts)
-			require.True(t, standby.books.Control().Stopped, "the last holder hands over the stop of buying")
+			require.True(t, standby.books.Control().BuyingPaused, "the last holder hands over the stop of buying")
 			w.copies = [2]*process{standby, holder}
 			w.requireBooksEqualTheChain(t)
 		})
@@ -150,7 +150,7 @@ func TestAFormerHolderDoesNotStopBuyingAgainAfterItWasResumed(t *testing.T) {
 	w.run(t, standby, 1)
 	require.ErrorIs(t, holder.cycle(), statemgr.ErrStandby)
 	w.run(t, standby, 1)
-	require.True(t, standby.books.Control().Stopped)
+	require.True(t, standby.books.Control().BuyingPaused)
 
 	require.NoError(t, w.store.SetStopped(t.Context(), false))
 	for range 3 {
@@ -159,7 +159,7 @@ func TestAFormerHolderDoesNotStopBuyingAgainAfterItWasResumed(t *testing.T) {
 	}
 	require.NoError(t, standby.books.Release(t.Context()))
 	w.run(t, holder, 1)
-	require.False(t, holder.books.Control().Stopped, "the operator had resumed, and nothing was lost since")
+	require.False(t, holder.books.Control().BuyingPaused, "the operator had resumed, and nothing was lost since")
 }
 
 func TestTheStopsOutlastAStandbyThatDiesBeforeItsFirstCommit(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"zqagent/internal/books"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 )
 
 // store is one process's connection to the world's store of the moment.
@@ -34,18 +34,18 @@ func (s store) write(do func() (books.Control, error)) (books.Control, error) {
 	return control, err
 }
 
-func (s store) Acquire(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+func (s store) Acquire(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	return s.write(func() (books.Control, error) { return s.p.store.Acquire(ctx, token, ttl) })
 }
 
-func (s store) Renew(ctx context.Context, token books.Token, ttl time.Duration) (books.Control, error) {
+func (s store) Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	if s.p.bug == noFencing {
 		return books.Control{}, nil
 	}
 	return s.write(func() (books.Control, error) { return s.p.store.Renew(ctx, token, ttl) })
 }
 
-func (s store) Release(ctx context.Context, token books.Token) error {
+func (s store) Release(ctx context.Context, token books.LeaseToken) error {
 	_, err := s.write(func() (books.Control, error) { return books.Control{}, s.p.store.Release(ctx, token) })
 	return err
 }

@@ -22,7 +22,6 @@ import (
 	"zqagent/contracts"
 	"zqagent/contracts/dev"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/timeframe"
 	"zqagent/market"
 )
 
@@ -138,13 +137,13 @@ func Start(opts Options) (*Devnet, error) {
 func firstOpen(now int64, opts Options) int64 {
 	period := int64(opts.Timeframe / time.Second)
 	if opts.History == 0 || week%period != 0 {
-		return timeframe.Open(now, period) + period
+		return market.CandleOpen(now, period) + period
 	}
 	// A strategy may read the clock, and a run must not depend on the day it is made.
-	monday, intoWeek := timeframe.Open(now, week)+week, int64(0)
+	monday, intoWeek := market.CandleOpen(now, week)+week, int64(0)
 	for _, symbol := range slices.Sorted(maps.Keys(opts.Candles)) {
-		first := timeframe.Open(opts.Candles[symbol][0].Time, period)
-		intoWeek = first - timeframe.Open(first, week)
+		first := market.CandleOpen(opts.Candles[symbol][0].Time, period)
+		intoWeek = first - market.CandleOpen(first, week)
 	}
 	return monday + intoWeek
 }

@@ -11,7 +11,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/app"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
 )
 
 func init() { register(newAsk) }
@@ -64,7 +64,7 @@ func newAsk(c *cli) *cobra.Command {
 		case task.Error != "":
 			return fmt.Errorf("the model gave no answer: %s; see zqagent replay %s", task.Error, task.ID)
 		}
-		return c.report(newAnswerJSON(task), func(w io.Writer) { show.Lines(w, "", task.Text) })
+		return c.report(newAnswerJSON(task), func(w io.Writer) { plain.WriteLines(w, "", task.Text) })
 	}))
 }
 

@@ -13,8 +13,7 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/compare"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
 )
 
 func init() { register(newBacktest) }
@@ -39,7 +38,7 @@ func newBacktest(c *cli) *cobra.Command {
 			"  zqagent backtest --candles WETH=eth.csv --strategy trend\n" +
 			"  zqagent backtest --candles WETH=eth.csv --candles WBTC=btc.csv --timerange 20240101-20250101\n" +
 			"  zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true other.yaml",
-		Args: cobra.MaximumNArgs(compare.VariantsMax),
+		Args: cobra.MaximumNArgs(app.VariantsMax),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")
@@ -63,7 +62,7 @@ func newBacktest(c *cli) *cobra.Command {
 		collectLessAtFirst()
 		answers := bufio.NewReader(c.stdin)
 		f.Confirm = func(projection string) error { return c.confirmBacktest(ctx, answers, projection, f.yes) }
-		runs := compare.Backtests{App: a, Source: configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}, Stderr: c.stderr, Options: &f.BacktestOptions, Tried: f.tried}
+		runs := app.CompareBacktests{App: a, Source: configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}, Stderr: c.stderr, Options: &f.BacktestOptions, Tried: f.tried}
 		report, err := runs.Run(ctx, f.compare, variants)
 		if err != nil {
 			return err
@@ -123,7 +122,7 @@ func (c *cli) confirmBacktest(ctx context.Context, answers *bufio.Reader, projec
 		c.app.Log.Info(projection)
 		return nil
 	}
-	fmt.Fprintf(c.stderr, "\n%s\n", show.Text(projection))
+	fmt.Fprintf(c.stderr, "\n%s\n", plain.Flat(projection))
 	if yes || c.agrees(ctx, answers, "Call the model?") {
 		return nil
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/holding"
-	"zqagent/internal/testenv"
+	"zqagent/backtest/stats"
+	"zqagent/internal/testing/testenv"
 )
 
 func oddFile(t *testing.T, name string) string { return testenv.Shared(t, "data/cases/"+name) }
@@ -23,7 +23,7 @@ func TestALossBesideAFallingMarketDoesNotReadAsAWin(t *testing.T) {
 	u, args := backtestUser{T: t}, []string{realCandles(t, "eth-usd-1h"), "--timerange=20250101-20260101"}
 	report := u.report(args...)
 	require.Greater(t, report.ProfitPct, report.BuyAndHoldPct)
-	assert.Equal(t, holding.HoldingBetter, report.BesideHolding.Better)
+	assert.Equal(t, stats.HoldingBetter, report.BesideHolding.Better)
 	assert.Contains(t, report.Verdict.Text, "The agent did worse than holding at the same exposure")
 	assert.Len(t, report.BesideHolding.Months, 12)
 	assert.Regexp(t, `(?s)^Backtest of.{0,400}Return +Sharpe +Drawdown +Exposure.{0,80}Agent +-5.71%.{0,80}Holding, same exposure.{0,80}Holding, whole wallet +-11.7%`,

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/agent/backtest"
+	"zqagent/backtest"
 	"zqagent/internal/app"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
 )
 
 func (f *backtestFlags) checkFiles() error {
@@ -45,11 +45,11 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-func (f *backtestFlags) writeFiles(a *app.App, report *backtest.Report) error {
-	if err := writeBacktestFile(a, f.page, report.WriteHTML); err != nil {
+func (f *backtestFlags) writeFiles(a *app.App, result *backtest.Report) error {
+	if err := writeBacktestFile(a, f.page, result.WriteHTML); err != nil {
 		return err
 	}
-	return writeBacktestFile(a, f.lessons, func(w io.Writer) error { return show.JSON(w, report.Lessons) })
+	return writeBacktestFile(a, f.lessons, func(w io.Writer) error { return plain.WriteJSON(w, result.Lessons) })
 }
 
 func writeBacktestFile(a *app.App, path string, write func(io.Writer) error) error {

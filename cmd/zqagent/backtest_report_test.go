@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/page"
+	"zqagent/operator/report/page"
 )
 
 func TestHoldingDoesNotGainFromARiseDuringTheWarmUp(t *testing.T) {

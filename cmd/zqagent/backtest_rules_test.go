@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 // playedTrade is a row of backtest --json --trades.

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/holding"
-	"zqagent/internal/testenv"
+	"zqagent/backtest/stats"
+	"zqagent/internal/testing/testenv"
 )
 
 // unprotected has no gas, learning or protections, as the figures from other programs have none.
@@ -56,13 +56,13 @@ func TestTrendGivesThePrototypesResults(t *testing.T) {
 	} {
 		t.Run(c.file+c.timerange, func(t *testing.T) {
 			report := unprotected(t, "0.1").report(realCandles(t, c.file), "--strategy=trend", "--timerange="+c.timerange)
-			near := func(want [3]float64, got holding.Result) {
+			near := func(want [3]float64, got stats.Result) {
 				t.Logf("Sharpe %.2f, drawdown %.1f, CAGR %.1f", *got.Sharpe, got.MaxDrawdownPct, *got.CAGRPct)
 				assert.InDelta(t, want[0], *got.Sharpe, 0.1)
 				assert.InDelta(t, want[1], got.MaxDrawdownPct, 2)
 				assert.InDelta(t, want[2], *got.CAGRPct, 3) // the prototype also plays the last day, which the files have in part
 			}
-			near(c.trend, holding.Result{Sharpe: report.Sharpe, MaxDrawdownPct: report.MaxDrawdownPct, CAGRPct: report.CAGRPct})
+			near(c.trend, stats.Result{Sharpe: report.Sharpe, MaxDrawdownPct: report.MaxDrawdownPct, CAGRPct: report.CAGRPct})
 			near(c.held, report.BesideHolding.WholeWallet)
 		})
 	}

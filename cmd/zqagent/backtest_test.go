@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/agent/backtest"
+	"zqagent/backtest"
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/lists"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
 )
 
 // backtestUser runs commands with an environment, and what it types.

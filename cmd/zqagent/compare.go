@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"zqagent/internal/fleet"
+	"zqagent/internal/app/fleet"
 )
 
 func init() { register(newCompare) }

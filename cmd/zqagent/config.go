@@ -9,7 +9,7 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
 )
 
 func init() { register(newConfig) }
@@ -56,5 +56,5 @@ func writeSettings(w io.Writer, settings []configs.Setting) {
 		}
 		rows = append(rows, row)
 	}
-	show.Table(w, []string{"Setting", "Value", "From"}, rows)
+	plain.WriteTable(w, []string{"Setting", "Value", "From"}, rows)
 }

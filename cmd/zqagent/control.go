@@ -11,10 +11,10 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/books"
-	"zqagent/internal/control"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
+	"zqagent/operator/control"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 )
 
 func init() {
@@ -45,7 +45,7 @@ func (c *cli) command(ctx context.Context, stored *app.Stored, order func(contex
 		return err
 	}
 	return c.report(map[string]any{"key": stored.Identity.Key(), "status": done.Status, "running": running, "pending": done.Pending}, func(w io.Writer) {
-		fmt.Fprintf(w, "%s: %s.\n", stored.Identity.Key(), show.Text(done.Status))
+		fmt.Fprintf(w, "%s: %s.\n", stored.Identity.Key(), plain.Flat(done.Status))
 		if !running && !done.Pending {
 			fmt.Fprintln(w, "The agent is not running; this holds for when it starts.")
 		}

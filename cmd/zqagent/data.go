@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/show"
-	"zqagent/internal/timeframe"
+	"zqagent/internal/plain"
+	"zqagent/market"
 	"zqagent/market/candlefile"
-	"zqagent/market/exchange"
+	"zqagent/market/feed"
 )
 
 func init() { register(newData) }
@@ -70,7 +70,7 @@ func newDataDownload(c *cli) *cobra.Command {
 		job.Progress = func(done, total int64) { progress(symbol, int(done), int(total)) }
 		result, err := source.Download(ctx, job)
 		switch {
-		case errors.Is(err, exchange.ErrJob):
+		case errors.Is(err, feed.ErrDownload):
 			return app.BadInput(err)
 		case err != nil && result.Added > 0:
 			return fmt.Errorf("%w; %d candles were saved, and the same command resumes", err, result.Added)
@@ -80,17 +80,17 @@ func newDataDownload(c *cli) *cobra.Command {
 			a.Log.Info("the file was continued from its end; to reach further back, download to a new one")
 		}
 		return c.report(map[string]any{"file": job.Path, "added": result.Added, "resumed": result.Resumed}, func(w io.Writer) {
-			fmt.Fprintf(w, "Added %d candles to %s.\n", result.Added, show.Text(job.Path))
+			fmt.Fprintf(w, "Added %d candles to %s.\n", result.Added, plain.Flat(job.Path))
 		})
 	}))
 }
 
 var errBackwardSpan = errors.New("--from is not before --until, or is in the future; give an earlier date")
 
-func (f downloadFlags) plan(a *app.App, symbol string) (source *exchange.Source, job exchange.Job, err error) {
+func (f downloadFlags) plan(a *app.App, symbol string) (source *feed.Exchange, job feed.CandleDownload, err error) {
 	length := a.Config.Trading.Timeframe
 	if f.timeframe != "" {
-		if length, err = timeframe.Parse(f.timeframe); err != nil {
+		if length, err = market.ParseTimeframe(f.timeframe); err != nil {
 			length, err = time.ParseDuration(f.timeframe) // such as 1h30m
 		}
 		if err != nil {

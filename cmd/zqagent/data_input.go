@@ -13,10 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/input"
 	"zqagent/internal/lists"
-	"zqagent/internal/nearest"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
+	"zqagent/market/feed"
 )
 
 // inputFlag gives a command that plays recorded candles the inputs to go with them.
@@ -38,9 +37,9 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 		return app.BadInput(errBackwardSpan)
 	}
 	path := cmp.Or(f.out, spec.Name+".csv")
-	added, resumed, err := input.Download(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
+	added, resumed, err := feed.InputDownload(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
 	switch {
-	case errors.Is(err, input.ErrNotOurs):
+	case errors.Is(err, feed.ErrNotOurs):
 		return app.BadInput(err)
 	case err != nil && added > 0:
 		return fmt.Errorf("the input %s: %w; %d values were saved, and the same command resumes", spec.Name, err, added)
@@ -48,7 +47,7 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 		return fmt.Errorf("the input %s: %w", spec.Name, err)
 	}
 	return c.report(map[string]any{"file": path, "added": added, "resumed": resumed}, func(w io.Writer) {
-		fmt.Fprintf(w, "Added %d values to %s. To play them: zqagent backtest --input %s=%[2]s\n", added, show.Text(path), spec.Name)
+		fmt.Fprintf(w, "Added %d values to %s. To play them: zqagent backtest --input %s=%[2]s\n", added, plain.Flat(path), spec.Name)
 		if spec.Delay > 0 {
 			fmt.Fprintf(w, "Its times are stamps. A backtest adds the delay of %s only if the settings list the input.\n", spec.Delay)
 		}
@@ -56,16 +55,16 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 }
 
 // inputSpec finds the input in the settings, or else among the presets.
-func (f downloadFlags) inputSpec(a *app.App) (input.Spec, error) {
-	specs := append(a.InputSpecs(), lists.Map(input.Presets(), input.OfPreset)...)
-	i := slices.IndexFunc(specs, func(s input.Spec) bool { return strings.EqualFold(s.Name, f.input) })
-	switch names := lists.Map(specs, func(s input.Spec) string { return s.Name }); {
+func (f downloadFlags) inputSpec(a *app.App) (feed.InputSpec, error) {
+	specs := append(a.InputSpecs(), lists.Map(feed.InputPresets(), feed.OfPreset)...)
+	i := slices.IndexFunc(specs, func(s feed.InputSpec) bool { return strings.EqualFold(s.Name, f.input) })
+	switch names := lists.Map(specs, func(s feed.InputSpec) string { return s.Name }); {
 	case f.exchange != "" || f.timeframe != "":
-		return input.Spec{}, errors.New("--exchange and --timeframe are for candles; leave them out with --input")
+		return feed.InputSpec{}, errors.New("--exchange and --timeframe are for candles; leave them out with --input")
 	case i < 0:
-		return input.Spec{}, fmt.Errorf("--input %.40q is neither in the settings nor a preset%s", f.input, nearest.Hint(f.input, names, "name one of "+strings.Join(names, ", ")))
+		return feed.InputSpec{}, fmt.Errorf("--input %.40q is neither in the settings nor a preset%s", f.input, plain.DidYouMean(f.input, names, "name one of "+strings.Join(names, ", ")))
 	case specs[i].File != "":
-		return input.Spec{}, fmt.Errorf("the input %s is a file already, which a backtest plays as it is", specs[i].Name)
+		return feed.InputSpec{}, fmt.Errorf("the input %s is a file already, which a backtest plays as it is", specs[i].Name)
 	}
 	specs[i].Symbol = cmp.Or(f.pair, specs[i].Symbol)
 	return specs[i], nil

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"zqagent/backtest/timeline"
 	"zqagent/internal/app"
-	"zqagent/internal/input"
-	"zqagent/internal/show"
-	"zqagent/internal/tape"
+	"zqagent/internal/plain"
 	"zqagent/market/candlefile"
+	"zqagent/market/feed"
 )
 
 // inspection is what a file of candles holds. The times are candles' opens.
@@ -46,7 +46,7 @@ func newInspection(file *candlefile.File) inspection {
 		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(), FirstOpen: first.Open, LastClose: last.Close,
 		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
 	}
-	if jumps := tape.Jumps(file.Candles); jumps != "" {
+	if jumps := timeline.Jumps(file.Candles); jumps != "" {
 		in.Warnings = append(in.Warnings, jumps)
 	}
 	for i, gap := range slices.SortedStableFunc(slices.Values(file.Gaps), func(a, b candlefile.Gap) int { return b.Missing - a.Missing }) {
@@ -60,14 +60,14 @@ func newInspection(file *candlefile.File) inspection {
 
 func (in inspection) write(w io.Writer) {
 	fmt.Fprintf(w, "Candles  %d of %s\n", in.Rows, in.Timeframe)
-	fmt.Fprintf(w, "First    %s, opens at %s\n", in.FirstTime.Format(time.RFC3339), show.Number(in.FirstOpen))
-	fmt.Fprintf(w, "Last     %s, closes at %s\n", in.LastTime.Format(time.RFC3339), show.Number(in.LastClose))
+	fmt.Fprintf(w, "First    %s, opens at %s\n", in.FirstTime.Format(time.RFC3339), plain.Number(in.FirstOpen))
+	fmt.Fprintf(w, "Last     %s, closes at %s\n", in.LastTime.Format(time.RFC3339), plain.Number(in.LastClose))
 	fmt.Fprintf(w, "Gaps     %d, with %d missing in all\n", in.Gaps, in.Missing)
 	for _, gap := range in.LongestGaps {
 		fmt.Fprintf(w, "         %d from %s\n", gap.Missing, gap.Time.Format(time.RFC3339))
 	}
 	for _, assumed := range in.Assumed {
-		fmt.Fprintln(w, "Assumed ", show.Text(assumed))
+		fmt.Fprintln(w, "Assumed ", plain.Flat(assumed))
 	}
 	for _, warning := range in.Warnings {
 		fmt.Fprintln(w, "Warning ", warning)
@@ -105,15 +105,15 @@ func newInputInspection(series *candlefile.Series) *inputInspection {
 }
 
 func (in *inputInspection) write(w io.Writer) {
-	fmt.Fprintf(w, "Values   %d in %s\n", in.Rows, show.Text(in.Column))
-	fmt.Fprintf(w, "First    %s, %s\n", in.FirstTime.Format(time.RFC3339), input.FormatValue(in.FirstValue))
-	fmt.Fprintf(w, "Last     %s, %s\n", in.LastTime.Format(time.RFC3339), input.FormatValue(in.LastValue))
-	fmt.Fprintf(w, "Range    %s to %s\n", input.FormatValue(in.Lowest), input.FormatValue(in.Highest))
+	fmt.Fprintf(w, "Values   %d in %s\n", in.Rows, plain.Flat(in.Column))
+	fmt.Fprintf(w, "First    %s, %s\n", in.FirstTime.Format(time.RFC3339), feed.FormatValue(in.FirstValue))
+	fmt.Fprintf(w, "Last     %s, %s\n", in.LastTime.Format(time.RFC3339), feed.FormatValue(in.LastValue))
+	fmt.Fprintf(w, "Range    %s to %s\n", feed.FormatValue(in.Lowest), feed.FormatValue(in.Highest))
 	for _, assumed := range in.Assumed {
-		fmt.Fprintln(w, "Assumed ", show.Text(assumed))
+		fmt.Fprintln(w, "Assumed ", plain.Flat(assumed))
 	}
 	if in.NotCandles != "" {
-		fmt.Fprintln(w, "Note     it can be an input, but not candles:", show.Text(in.NotCandles))
+		fmt.Fprintln(w, "Note     it can be an input, but not candles:", plain.Flat(in.NotCandles))
 	}
 }
 

@@ -8,12 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"zqagent/backtest/stats"
 	"zqagent/internal/app"
-	"zqagent/internal/demo"
-	"zqagent/internal/fleet"
-	"zqagent/internal/holding"
-	"zqagent/internal/show"
+	"zqagent/internal/app/demo"
+	"zqagent/internal/app/fleet"
+	"zqagent/internal/plain"
 	"zqagent/market/candlefile"
+	"zqagent/operator/report"
 )
 
 const demoStepsMax = 100_000
@@ -66,7 +67,7 @@ func newDemo(c *cli) *cobra.Command {
 				return err
 			}
 			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; its dates are the chain's own.\n", market)
-			follow(member, show.Feed{Out: c.stdout})
+			follow(member, report.Feed{Out: c.stdout})
 		}
 		if err := member.Adopt(ctx, played.Trader); err != nil {
 			return err
@@ -75,7 +76,7 @@ func newDemo(c *cli) *cobra.Command {
 			return err
 		}
 		dashboard.Finish()
-		bill, err := show.NewBill(context.WithoutCancel(ctx), played.Books.Store(), played.Books.State())
+		bill, err := report.NewBill(context.WithoutCancel(ctx), played.Books.Store(), played.Books.State())
 		if err != nil {
 			return err
 		}
@@ -94,19 +95,19 @@ func describeMarket(series []app.Series, seed int64) string {
 	}
 	text := "replayed from"
 	for _, s := range series {
-		text += " " + show.Text(s.Path)
+		text += " " + plain.Flat(s.Path)
 	}
 	return text
 }
 
 // writeDemoEnd sets the agent beside holding, as a backtest does.
-func writeDemoEnd(w io.Writer, played *demo.Demo, bill *show.Bill, market string, inRedis bool) {
+func writeDemoEnd(w io.Writer, played *demo.Demo, bill *report.Bill, market string, inRedis bool) {
 	state, series := played.Books.State(), played.Series
 	base, comparison := state.Identity.Base.Symbol, series.Compare()
-	fmt.Fprintf(w, "\nAfter %d candles, %s, with a wallet of %s %s:\n", played.Steps, market, show.Number(series.Wallet), base)
-	show.Table(w, holding.Header(), comparison.Rows("Agent"))
+	fmt.Fprintf(w, "\nAfter %d candles, %s, with a wallet of %s %s:\n", played.Steps, market, plain.Number(series.Wallet), base)
+	plain.WriteTable(w, stats.ComparisonHeader(), comparison.Rows("Agent"))
 	fmt.Fprintf(w, "\n%s\nProfit: %s %s after fees and gas; %d closed, %.1f%% won, %d open. Holding pays no costs.\n", comparison.Sentence("The agent"),
-		show.Number(series.Strategy().End()-series.Wallet), base, state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))
+		plain.Number(series.Strategy().End()-series.Wallet), base, state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))
 	for _, line := range bill.Lines() {
 		fmt.Fprintf(w, "%s: %s\n", line[0], line[1])
 	}

@@ -11,7 +11,7 @@ import (
 
 	"zqagent/chain/devnet"
 	"zqagent/internal/app"
-	"zqagent/internal/demo"
+	"zqagent/internal/app/demo"
 	"zqagent/market/candlefile"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/doctor"
-	"zqagent/internal/show"
+	"zqagent/internal/app/doctor"
+	"zqagent/internal/plain"
 )
 
 func init() { register(newDoctor) }
@@ -56,8 +56,8 @@ func writeCheck(w io.Writer, check doctor.Check) {
 	if result == doctor.Fail {
 		result = "FAIL"
 	}
-	fmt.Fprintf(w, "%s  %-18s %s\n", result, show.Text(check.Name), show.Text(check.Detail))
+	fmt.Fprintf(w, "%s  %-18s %s\n", result, plain.Flat(check.Name), plain.Flat(check.Detail))
 	if check.Remedy != "" {
-		fmt.Fprintf(w, "%24s %s\n", "remedy:", show.Text(check.Remedy))
+		fmt.Fprintf(w, "%24s %s\n", "remedy:", plain.Flat(check.Remedy))
 	}
 }

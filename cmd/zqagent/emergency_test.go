@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
 )
 
 // brokenSettings each have a fault that stops the agent from starting.

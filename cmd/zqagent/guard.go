@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"zqagent/agent/guard"
+	"zqagent/chain/owner"
 	"zqagent/internal/app"
-	"zqagent/internal/guard"
-	"zqagent/internal/owner"
 )
 
 func init() { register(newGuard) }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/fleet"
+	"zqagent/internal/app/fleet"
 )
 
 func init() { register(newHealth) }

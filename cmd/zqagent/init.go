@@ -11,11 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"zqagent/decision/strategy"
 	"zqagent/internal/app"
-	"zqagent/internal/show"
-	"zqagent/internal/starter"
-	"zqagent/internal/strategy"
-	"zqagent/internal/timeframe"
+	"zqagent/internal/plain"
+	"zqagent/market"
 )
 
 func init() { register(newInit) }
@@ -34,7 +33,7 @@ var initQuestions = []initQuestion{
 	{"base", "trading.base", "the token that buys spend; by default USDC", "", []string{"USDC", "WETH"}},
 	{"tokens", "trading.tokens", "the tokens to trade, with commas between; by default WETH", "Tokens to trade [WETH]", nil},
 	{"strategy", "strategy", "a built-in strategy's name, a file, or none (`NAME|FILE`); by default trend",
-		"The strategy: " + strings.Join(strategy.BuiltIns(), ", ") + ", a file, or none [trend]", append(strategy.BuiltIns(), starter.NoStrategy)},
+		"The strategy: " + strings.Join(strategy.BuiltIns(), ", ") + ", a file, or none [trend]", append(strategy.BuiltIns(), app.NoStrategy)},
 	{"wallet", "dry_run_wallet", "what the dry run starts with, in the base; by default ten stakes", "Your wallet: what you would trade with, in the base token [1000]", nil},
 	{"source", "market.source", "where candles come from; by default the oracle, or binance if the strategy needs more than that gives", "",
 		[]string{"oracle", "binance", "coinbase", "kraken"}},
@@ -68,11 +67,11 @@ func newInit(c *cli) *cobra.Command {
 		_ = cmd.RegisterFlagCompletionFunc(q.flag, cobra.FixedCompletions(q.choices, files)) // the flag exists
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := starter.RefuseExisting(*path); err != nil {
+		if err := app.RefuseExisting(*path); err != nil {
 			return err
 		}
 		draft, given, err := starterFromFlags(cmd, *devnet)
-		if err == nil && given["strategy"] == starter.NoStrategy && !cmd.Flag("strategy").Changed {
+		if err == nil && given["strategy"] == app.NoStrategy && !cmd.Flag("strategy").Changed {
 			fmt.Fprintln(c.stderr, "The file has no strategy, since trend would not follow --stake or --timeframe. For trend, give --wallet in their place.")
 		}
 		if err == nil && !*yes && *devnet == "" && app.IsTerminal(c.stdin) {
@@ -90,8 +89,8 @@ func newInit(c *cli) *cobra.Command {
 }
 
 // starterFromFlags also returns the values that the flags gave, by key.
-func starterFromFlags(cmd *cobra.Command, devnet string) (*starter.Starter, map[string]string, error) {
-	draft, given := new(starter.Starter), map[string]string{}
+func starterFromFlags(cmd *cobra.Command, devnet string) (*app.Starter, map[string]string, error) {
+	draft, given := new(app.Starter), map[string]string{}
 	for _, q := range initQuestions {
 		if value := cmd.Flag(q.flag).Value.String(); value != "" {
 			given[q.key] = value
@@ -106,9 +105,9 @@ func starterFromFlags(cmd *cobra.Command, devnet string) (*starter.Starter, map[
 		return nil, nil, app.BadInput(errors.New("--network: each devnet has its own addresses; give its folder with --devnet instead"))
 	case given["strategy"] != "":
 	case given["trading.stake_amount"] != "" || !isDaily(given["trading.timeframe"]):
-		given["strategy"] = starter.NoStrategy
+		given["strategy"] = app.NoStrategy
 	default:
-		if err := draft.Set(map[string]string{"strategy": starter.DefaultStrategy}); err != nil {
+		if err := draft.Set(map[string]string{"strategy": app.DefaultStrategy}); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -116,7 +115,7 @@ func starterFromFlags(cmd *cobra.Command, devnet string) (*starter.Starter, map[
 }
 
 // checkAnswers refuses what only all the answers together can show to be wrong.
-func checkAnswers(draft *starter.Starter, given map[string]string, onDevnet bool) error {
+func checkAnswers(draft *app.Starter, given map[string]string, onDevnet bool) error {
 	switch base := given["trading.base"]; {
 	case given["llm.base_url"] != "" && given["llm.model"] == "":
 		return errors.New("--model-url names a server but no model; give --model too")
@@ -131,12 +130,12 @@ func checkAnswers(draft *starter.Starter, given map[string]string, onDevnet bool
 
 // isDaily reports whether a --timeframe, if it is given, is the default strategy's.
 func isDaily(text string) bool {
-	length, _ := timeframe.Parse(text)
+	length, _ := market.ParseTimeframe(text)
 	return text == "" || length == 24*time.Hour
 }
 
 // interview asks for what is not given, and asks again after an answer that cannot be used.
-func (c *cli) interview(ctx context.Context, draft *starter.Starter, given map[string]string) error {
+func (c *cli) interview(ctx context.Context, draft *app.Starter, given map[string]string) error {
 	lines := bufio.NewReader(c.stdin)
 	for _, q := range initQuestions {
 		if q.prompt == "" || q.key == "llm.base_url" && given["llm.model"] == "" || q.key == "trading.stake_amount" && !draft.UsesStake() {
@@ -153,7 +152,7 @@ func (c *cli) interview(ctx context.Context, draft *starter.Starter, given map[s
 				break
 			}
 			if err := draft.Set(map[string]string{q.key: answer}); err != nil {
-				fmt.Fprintln(c.stderr, show.Text(err.Error()))
+				fmt.Fprintln(c.stderr, plain.Flat(err.Error()))
 				continue
 			}
 			given[q.key] = answer
@@ -162,16 +161,16 @@ func (c *cli) interview(ctx context.Context, draft *starter.Starter, given map[s
 	return nil
 }
 
-func (c *cli) writeStarter(draft *starter.Starter, path string) error {
+func (c *cli) writeStarter(draft *app.Starter, path string) error {
 	secret, err := draft.Write(path)
 	if err != nil {
 		return err
 	}
 	if len(secret) > 0 {
 		fmt.Fprintf(c.stderr, "%s holds what looks like a secret, in %s. Only you can read the file; do not share or commit it.\n",
-			show.Text(path), strings.Join(secret, " and "))
+			plain.Flat(path), strings.Join(secret, " and "))
 	}
 	return c.report(map[string]any{"file": path, "holds_secret": len(secret) > 0}, func(w io.Writer) {
-		fmt.Fprintf(w, "Wrote %s, for a dry run. Check it, and then start:\n\n  zqagent doctor --config %[1]s\n  zqagent run --config %[1]s\n", show.Text(path))
+		fmt.Fprintf(w, "Wrote %s, for a dry run. Check it, and then start:\n\n  zqagent doctor --config %[1]s\n  zqagent run --config %[1]s\n", plain.Flat(path))
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/configs"
-	"zqagent/internal/starter"
+	"zqagent/internal/app"
 )
 
 func operatorLoad(t *testing.T, path string, environ ...string) (*configs.Config, string) {
@@ -38,7 +38,7 @@ func TestInitWritesAShortDryRunAndNeverOverwrites(t *testing.T) {
 	status, _, stderr = operatorRun(t, nil, "init", "-c", path, "--stake", "5")
 	assert.Equal(t, exitBadInput, status)
 	assert.Contains(t, stderr, "exists")
-	_, err := new(starter.Starter).Write(path)
+	_, err := new(app.Starter).Write(path)
 	require.ErrorIs(t, err, os.ErrExist, "nor a file that appears during the questions")
 	_, after := operatorLoad(t, path)
 	assert.Equal(t, text, after)
@@ -87,7 +87,7 @@ func TestInitRefusesWhatWouldNotLoad(t *testing.T) {
 
 func TestInitAsksAgainAfterABadAnswer(t *testing.T) {
 	var asked strings.Builder
-	draft, path := new(starter.Starter), filepath.Join(t.TempDir(), "c.yaml")
+	draft, path := new(app.Starter), filepath.Join(t.TempDir(), "c.yaml")
 	c := &cli{stdin: strings.NewReader("arbitrum\r\n\nDOGE\nWBTC\nnone\n\n-5\n25\n\n"), stderr: &asked}
 	require.NoError(t, c.interview(t.Context(), draft, map[string]string{"redis_url": "given as a flag"}))
 	assert.Equal(t, 2, strings.Count(asked.String(), "Tokens to trade"))

@@ -10,10 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"zqagent/decision/learning"
 	"zqagent/internal/app"
-	"zqagent/internal/learning"
-	"zqagent/internal/lessons"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
 )
 
 func init() { register(newLearn) }
@@ -39,7 +38,7 @@ func newLearnBenchmark(c *cli) *cobra.Command {
 				rows = append(rows, []string{m.Name, fmt.Sprintf("%s %g", bound, m.Threshold), fmt.Sprintf("%.1f", m.Result), met, fmt.Sprintf("%.1f", m.Naive)})
 			}
 			return errors.Join(missed, c.report(measures, func(w io.Writer) {
-				show.Table(w, []string{"Percent", " Must be", " This rule", "Met", " One loss bans"}, rows)
+				plain.WriteTable(w, []string{"Percent", " Must be", " This rule", "Met", " One loss bans"}, rows)
 				fmt.Fprintln(w, "Taking every trade captures 0%, and knowing the true edges 100%. These markets are simulated: a real one may have no edge to find.")
 			}))
 		},
@@ -63,14 +62,14 @@ func newLearnImport(c *cli) *cobra.Command {
 		case (len(args) == 0) == (dryRun == ""):
 			err = app.BadInput(errors.New("give either a file from zqagent backtest --save-learning, or --from-dry-run NAME"))
 		case dryRun != "":
-			learned, err = lessons.OfDryRun(ctx, a, dryRun)
+			learned, err = app.LessonsOfDryRun(ctx, a, dryRun)
 		default:
-			learned, err = lessons.Read(args[0])
+			learned, err = app.ReadLessons(args[0])
 		}
 		if err != nil {
 			return err
 		}
-		done, err := lessons.Import(ctx, a, learned)
+		done, err := app.ImportLessons(ctx, a, learned)
 		if err != nil {
 			return err
 		}
@@ -79,7 +78,7 @@ func newLearnImport(c *cli) *cobra.Command {
 				fmt.Fprintf(w, "%s now scores %s by %d imported outcomes.\n", done.Key, symbol, done.Outcomes[symbol])
 			}
 			for _, symbol := range done.Skipped {
-				fmt.Fprintf(w, "%.20s was left out: it is not in trading.tokens.\n", show.Text(symbol))
+				fmt.Fprintf(w, "%.20s was left out: it is not in trading.tokens.\n", plain.Flat(symbol))
 			}
 			fmt.Fprintf(w, "The state before is saved as %s; zqagent snapshot restore brings it back.\n", done.Snapshot)
 		})

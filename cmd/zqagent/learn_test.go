@@ -15,11 +15,10 @@ import (
 	"zqagent/chain/devnet"
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/books"
-	"zqagent/internal/demo"
-	"zqagent/internal/lessons"
-	"zqagent/internal/show"
-	"zqagent/internal/testenv"
+	"zqagent/internal/app/demo"
+	"zqagent/internal/testing/testenv"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 )
 
 // backtestAgent is a live agent's devnet and Redis. It returns the agent's --config flag.
@@ -38,7 +37,7 @@ func backtestAgent(t *testing.T) (u backtestUser, config string, stored *app.Sto
 	return u, "--config=" + filepath.Join(dir, "config.yaml"), stored
 }
 
-func (u backtestUser) patterns(config string) (patterns show.Patterns) {
+func (u backtestUser) patterns(config string) (patterns report.Patterns) {
 	u.Helper()
 	require.NoError(u, json.Unmarshal([]byte(u.succeeds("patterns", "--json", config)), &patterns))
 	return patterns
@@ -58,7 +57,7 @@ func TestLearningIsCarriedOnlyByCommand(t *testing.T) {
 	u.succeeds("run", "--once", live)
 	before, err := stored.State(t.Context())
 	require.NoError(t, err)
-	var done lessons.Taken
+	var done app.LessonsTaken
 	require.NoError(t, json.Unmarshal([]byte(u.succeeds("learn", "import", "--from-dry-run", "default", "--json", live)), &done))
 	assert.Equal(t, learned.Patterns, u.patterns(live))
 	after, err := stored.State(t.Context())
@@ -105,7 +104,7 @@ func TestLearnImportRefusesWhatDoesNotFit(t *testing.T) {
 	u.fails(exitBadInput, "no cycle is stored", "learn", "import", "--from-dry-run", "absent", live)
 	u.fails(exitBadInput, "give either", "learn", "import", live)
 
-	_, err = stored.Acquire(t.Context(), books.Token{Holder: "the agent", Epoch: 1}, time.Minute)
+	_, err = stored.Acquire(t.Context(), books.LeaseToken{Holder: "the agent", Epoch: 1}, time.Minute)
 	require.NoError(t, err)
 	u.fails(exitFailure, "is running", "learn", "import", good, live)
 	after, err := stored.State(t.Context())

@@ -18,7 +18,7 @@ import (
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/output"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
 )
 
 // Exit statuses.
@@ -91,10 +91,10 @@ func (c *cli) execute(ctx context.Context, args []string) int {
 	case err == nil:
 		return 0
 	case !c.started:
-		fmt.Fprintf(c.stderr, "zqagent: %s; see %s --help\n", show.Text(err.Error()), cmd.CommandPath())
+		fmt.Fprintf(c.stderr, "zqagent: %s; see %s --help\n", plain.Flat(err.Error()), cmd.CommandPath())
 		return exitBadInput
 	}
-	fmt.Fprintln(c.stderr, "zqagent:", show.Text(err.Error()))
+	fmt.Fprintln(c.stderr, "zqagent:", plain.Flat(err.Error()))
 	if app.IsBadInput(err) {
 		return exitBadInput
 	}
@@ -176,7 +176,7 @@ func (c *cli) reporting(cmd *cobra.Command) *cobra.Command {
 // report writes a result: value as JSON, or else whatever text writes.
 func (c *cli) report(value any, text func(io.Writer)) error {
 	if c.json {
-		return show.JSON(c.stdout, value)
+		return plain.WriteJSON(c.stdout, value)
 	}
 	text(c.stdout)
 	return nil

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/doctor"
+	"zqagent/internal/app/doctor"
 	"zqagent/internal/lists"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
 )
 
 func TestAPlaceholderKeyChangesNoOutput(t *testing.T) {

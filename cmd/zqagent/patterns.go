@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/books"
-	"zqagent/internal/show"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 )
 
 func init() { register(newPatterns) }
@@ -18,7 +18,7 @@ func newPatterns(c *cli) *cobra.Command {
 		Example: "  zqagent patterns --config config.yaml",
 	}
 	return c.inspecting(cmd, func(_ context.Context, _ *app.Stored, state *books.State, _ []string) error {
-		patterns := show.NewPatterns(&state.Patterns)
+		patterns := report.NewPatterns(&state.Patterns)
 		return c.report(patterns, patterns.Write)
 	})
 }

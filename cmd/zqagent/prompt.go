@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/preview"
-	"zqagent/internal/show"
-	"zqagent/internal/story"
+	"zqagent/internal/plain"
+	"zqagent/operator/report"
 )
 
 func init() { register(newPrompt) }
@@ -20,7 +19,7 @@ func newPrompt(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "prompt", Example: "  zqagent prompt -c config.yaml", Short: "Print the next prompt, its size and the projected daily bill, without calling a model"}
 	c.strategyFlag(cmd)
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
-		next, err := preview.New(ctx, a)
+		next, err := app.NewPreview(ctx, a)
 		if err != nil {
 			return err
 		}
@@ -28,9 +27,9 @@ func newPrompt(c *cli) *cobra.Command {
 	}))
 }
 
-func writePreview(w io.Writer, p *preview.Preview) {
+func writePreview(w io.Writer, p *app.Preview) {
 	for _, prompt := range p.Prompts {
-		story.WriteMessages(w, prompt.Messages)
+		report.WriteMessages(w, prompt.Messages)
 		var names []string
 		for _, tool := range prompt.Tools {
 			names = append(names, tool.Name)
@@ -38,7 +37,7 @@ func writePreview(w io.Writer, p *preview.Preview) {
 		if len(names) > 0 {
 			fmt.Fprintln(w, "Tools:", strings.Join(names, ", "))
 		}
-		fmt.Fprintf(w, "Size for %s: %d bytes, about %d tokens\n\n", show.Text(prompt.Token), prompt.Bytes, prompt.Tokens)
+		fmt.Fprintf(w, "Size for %s: %d bytes, about %d tokens\n\n", plain.Flat(prompt.Token), prompt.Bytes, prompt.Tokens)
 	}
 	switch {
 	case p.Model == "":
@@ -46,10 +45,10 @@ func writePreview(w io.Writer, p *preview.Preview) {
 		return
 	case p.DailyUSD == nil:
 		fmt.Fprintf(w, "Projected daily bill: unknown, for %d decisions by %s; set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.\n",
-			p.DecisionsPerDay, show.Text(p.Model))
+			p.DecisionsPerDay, plain.Flat(p.Model))
 	default:
 		fmt.Fprintf(w, "Projected daily bill: $%s for %d decisions by %s, or $%s if every reply runs to llm.max_tokens.\n",
-			*p.DailyUSD, p.DecisionsPerDay, show.Text(p.Model), *p.DailyUSDMax)
+			*p.DailyUSD, p.DecisionsPerDay, plain.Flat(p.Model), *p.DailyUSDMax)
 	}
 	fmt.Fprintf(w, "Tool steps and repairs add calls. The budget is $%s and %d calls a day.\n", p.BudgetUSD, p.BudgetCalls)
 	if p.OverBudget {

@@ -11,7 +11,7 @@ import (
 
 	"zqagent/decision"
 	"zqagent/internal/app"
-	"zqagent/internal/story"
+	"zqagent/operator/report"
 )
 
 func init() { register(newReplay) }
@@ -47,7 +47,7 @@ func newReplay(c *cli) *cobra.Command {
 		case prefix != "":
 			return c.replayOne(ctx, stored, prefix)
 		}
-		past, err := story.List(ctx, stored, limit)
+		past, err := report.ListDecisions(ctx, stored, limit)
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func (c *cli) verifyDecisions(ctx context.Context, stored *app.Stored, prefix st
 	if err != nil {
 		return err
 	}
-	result, err := story.Verify(ctx, stored, instructions, prefix, limit)
+	result, err := report.VerifyDecisions(ctx, stored, instructions, prefix, limit)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (c *cli) verifyDecisions(ctx context.Context, stored *app.Stored, prefix st
 }
 
 func (c *cli) replayOne(ctx context.Context, stored *app.Stored, prefix string) error {
-	tasks, records, err := story.Find(ctx, stored, prefix)
+	tasks, records, err := report.FindDecision(ctx, stored, prefix)
 	switch found := len(tasks) + len(records); {
 	case err != nil:
 		return err
@@ -83,7 +83,7 @@ func (c *cli) replayOne(ctx context.Context, stored *app.Stored, prefix string) 
 	case found > 1:
 		return app.BadInput(fmt.Errorf("more than one id starts with %s; give more of it", prefix))
 	case len(tasks) == 1:
-		return c.report(tasks[0], func(w io.Writer) { story.WriteTask(w, tasks[0]) })
+		return c.report(tasks[0], func(w io.Writer) { report.WriteTask(w, tasks[0]) })
 	}
 	task, err := decision.ReadTrace(&records[0])
 	if err != nil {
@@ -93,7 +93,7 @@ func (c *cli) replayOne(ctx context.Context, stored *app.Stored, prefix string) 
 	if err != nil {
 		return err
 	}
-	s, err := story.Load(ctx, stored, state, &records[0])
+	s, err := report.LoadStory(ctx, stored, state, &records[0])
 	if err != nil {
 		return err
 	}

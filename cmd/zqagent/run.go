@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"zqagent/internal/alerts"
 	"zqagent/internal/app"
-	"zqagent/internal/books"
-	"zqagent/internal/fleet"
-	"zqagent/internal/show"
+	"zqagent/internal/app/fleet"
+	"zqagent/operator/notify/alerts"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 )
 
 func init() { register(newRun) }
@@ -31,7 +31,7 @@ func newRun(c *cli) *cobra.Command {
 			}
 			defer agents.Close()
 			for _, member := range agents.Members {
-				feed := show.Feed{Out: member.App.Redact.Writer(c.stdout), JSON: c.json}
+				feed := report.Feed{Out: member.App.Redact.Writer(c.stdout), JSON: c.json}
 				if agents.Many() {
 					feed.Name = member.Name
 				}
@@ -53,7 +53,7 @@ func newRun(c *cli) *cobra.Command {
 }
 
 // follow shows an agent's performance as it starts, and then all that it does.
-func follow(member *fleet.Member, feed show.Feed) {
+func follow(member *fleet.Member, feed report.Feed) {
 	member.OnStart(func(trader *app.Trader, state *books.State) {
 		feed.Summary(state)
 		trader.Books.Watch(feed.Commit)

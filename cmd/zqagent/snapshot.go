@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/books"
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
+	"zqagent/operator/report"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 )
 
 func init() { register(newSnapshot) }
@@ -38,9 +39,9 @@ func newSnapshotList(c *cli) *cobra.Command {
 		return c.report(list, func(w io.Writer) {
 			var rows [][]string
 			for _, s := range list {
-				rows = append(rows, []string{s.ID, show.Span(time.Since(s.Time)), strings.Join(s.Where, ", ")})
+				rows = append(rows, []string{s.ID, plain.Duration(time.Since(s.Time)), strings.Join(s.Where, ", ")})
 			}
-			show.Table(w, []string{"Snapshot of " + stored.Identity.Key(), " Age", "In"}, rows)
+			plain.WriteTable(w, []string{"Snapshot of " + stored.Identity.Key(), " Age", "In"}, rows)
 		})
 	}))
 }
@@ -85,7 +86,7 @@ func newSnapshotRestore(c *cli) *cobra.Command {
 			if done.Replaced != "" {
 				fmt.Fprintf(w, "The state that it replaced is saved as %s.\n", done.Replaced)
 			}
-			fmt.Fprintf(w, "Performance: %s; %d open.\n", show.Performance(&state.Performance), len(state.Positions))
+			fmt.Fprintf(w, "Performance: %s; %d open.\n", report.Performance(&state.Performance), len(state.Positions))
 		})
 	}))
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/books"
+	"zqagent/internal/app/fleet"
 	"zqagent/internal/errs"
-	"zqagent/internal/fleet"
 	"zqagent/internal/lists"
-	"zqagent/internal/show"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 )
 
 func init() { register(newStatus) }
@@ -50,7 +50,7 @@ func newStatus(c *cli) *cobra.Command {
 
 // loadStatus reads the stored status. An agent that cannot write to Redis goes on with
 // its exits, and then only it knows how they fare, so it is asked too.
-func loadStatus(ctx context.Context, a *app.App, name string) (*show.Status, error) {
+func loadStatus(ctx context.Context, a *app.App, name string) (*report.Status, error) {
 	stored, err := a.Stored(ctx)
 	if app.IsBadInput(err) {
 		return nil, err
@@ -69,7 +69,7 @@ func loadStatus(ctx context.Context, a *app.App, name string) (*show.Status, err
 	if held, _ := stored.Held(ctx); !held || unwritable != nil {
 		answer = fleet.Ask(ctx, a, name, vault)
 	}
-	status, err := show.LoadStatus(ctx, answeringStore{stored, answer.Running}, state)
+	status, err := report.LoadStatus(ctx, answeringStore{stored, answer.Running}, state)
 	if err != nil {
 		return nil, withWarnings(err, answer, unattended...)
 	}

@@ -10,11 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/configs"
+	"zqagent/decision/strategy"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
-	"zqagent/internal/show"
-	"zqagent/internal/strategy"
-	"zqagent/internal/strategycheck"
 	"zqagent/market/candlefile"
 )
 
@@ -27,18 +25,18 @@ func newStrategy(c *cli) *cobra.Command {
 func newStrategyList(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the built-in strategies", Example: "  zqagent strategy list", Args: cobra.NoArgs}
 	cmd.RunE = func(*cobra.Command, []string) error {
-		var summaries []strategycheck.Summary
+		var summaries []app.StrategySummary
 		var rows [][]string
 		for _, name := range strategy.BuiltIns() {
 			s, err := strategy.Load(name, nil)
 			if err != nil {
 				return err
 			}
-			summary := strategycheck.Summarize(s)
+			summary := app.SummarizeStrategy(s)
 			summaries, rows = append(summaries, summary), append(rows, []string{name, cmp.Or(summary.Timeframe, "any"), s.Description})
 		}
 		return c.report(summaries, func(w io.Writer) {
-			show.Table(w, []string{"Name", "Candles", "What it does"}, rows)
+			plain.WriteTable(w, []string{"Name", "Candles", "What it does"}, rows)
 			fmt.Fprintln(w, "\nTo change one, copy it: zqagent strategy show NAME > mine.yaml")
 		})
 	}
@@ -53,9 +51,9 @@ func newStrategyShow(c *cli) *cobra.Command {
 			return app.BadInput(err)
 		}
 		shown := struct {
-			strategycheck.Summary
+			app.StrategySummary
 			Text string `json:"text"`
-		}{strategycheck.Summarize(s), s.Text}
+		}{app.SummarizeStrategy(s), s.Text}
 		return c.report(shown, func(w io.Writer) { fmt.Fprint(w, plain.Lines(s.Text)) })
 	}
 	return c.reporting(cmd)
@@ -85,7 +83,7 @@ func newStrategyCheck(c *cli) *cobra.Command {
 		if a.Config.Strategy == "" {
 			return app.BadInput(errors.New("no strategy is set; name one, as in zqagent strategy check mine.yaml"))
 		}
-		report, err := strategycheck.Run(ctx, a, candles, inputs, reading)
+		report, err := app.CheckStrategy(ctx, a, candles, inputs, reading)
 		if report == nil {
 			return err
 		}

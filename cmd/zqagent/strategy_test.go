@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/strategy"
-	"zqagent/internal/strategycheck"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/decision/strategy"
+	"zqagent/internal/app"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/trade"
@@ -26,7 +26,7 @@ func strategyFile(t *testing.T, text string) string {
 	return path
 }
 
-func (u backtestUser) check(args ...string) (report strategycheck.Report) {
+func (u backtestUser) check(args ...string) (report app.StrategyCheck) {
 	u.Helper()
 	require.NoError(u, json.Unmarshal([]byte(u.succeeds(append([]string{"strategy", "check", "--json"}, args...)...)), &report))
 	return report
@@ -34,7 +34,7 @@ func (u backtestUser) check(args ...string) (report strategycheck.Report) {
 
 func TestEachListedStrategyCanBeCopiedAndChecked(t *testing.T) {
 	u := backtestUser{T: t}
-	var listed []strategycheck.Summary
+	var listed []app.StrategySummary
 	require.NoError(t, json.Unmarshal([]byte(u.succeeds("strategy", "list", "--json")), &listed))
 	require.Len(t, listed, len(strategy.BuiltIns()))
 	for _, s := range listed {
@@ -71,7 +71,7 @@ func TestCheckGivesThePresentValuesOfAFile(t *testing.T) {
 
 func TestCheckAsksTheNodeForTokensTradedOrNot(t *testing.T) {
 	r := ownerStart(t, testchain.Options{NoVault: true, History: ownerRally()})
-	report := ownerJSON[strategycheck.Report](r, "strategy check "+r.file("values: {btc: 'of(\"WBTC\", close)', top: 'highest(close, 50)'}\nenter: btc > top"))
+	report := ownerJSON[app.StrategyCheck](r, "strategy check "+r.file("values: {btc: 'of(\"WBTC\", close)', top: 'highest(close, 50)'}\nenter: btc > top"))
 	require.Len(t, report.Tokens, 1)
 	assert.InDelta(t, 2005, *report.Tokens[0].Values[1].Number, 6)
 	assert.Equal(t, trade.Buy, report.Tokens[0].Action)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"zqagent/chain/owner"
 	"zqagent/internal/app"
-	"zqagent/internal/owner"
 )
 
 func init() { register(newTokens) }

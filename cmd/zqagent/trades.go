@@ -9,10 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
-	"zqagent/internal/show"
-	"zqagent/internal/statement"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
 )
 
 func init() { register(newTrades) }
@@ -63,17 +62,17 @@ func newTrades(c *cli) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return statement.WriteCSV(c.stdout, state, statement.WithBalances(state, statement.Whole(state, fills, movements), from, until), whole)
+			return report.WriteStatement(c.stdout, state, report.WithBalances(state, report.WholeStatement(state, fills, movements), from, until), whole)
 		}
-		rows := lists.Last(statement.Between(statement.Trades(fills), from, until), cmp.Or(limit, len(fills)))
+		rows := lists.Last(report.RowsBetween(report.StatementRows(fills), from, until), cmp.Or(limit, len(fills)))
 		if csv {
-			return statement.WriteCSV(c.stdout, state, rows, whole)
+			return report.WriteStatement(c.stdout, state, rows, whole)
 		}
-		fills = lists.Map(rows, func(r statement.Row) books.Entry { return r.Entry })
-		list := make([]show.EntryJSON, len(fills))
+		fills = lists.Map(rows, func(r report.StatementRow) books.Entry { return r.Entry })
+		list := make([]report.EntryJSON, len(fills))
 		for i := range fills {
-			list[i] = show.NewEntryJSON(&fills[i])
+			list[i] = report.NewEntryJSON(&fills[i])
 		}
-		return c.report(list, func(w io.Writer) { show.Trades(w, state, fills, timerange != "") })
+		return c.report(list, func(w io.Writer) { report.Trades(w, state, fills, timerange != "") })
 	})
 }

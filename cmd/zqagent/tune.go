@@ -12,10 +12,10 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"zqagent/backtest/stats"
+	"zqagent/backtest/tune"
 	"zqagent/internal/app"
-	"zqagent/internal/luck"
-	"zqagent/internal/nearest"
-	"zqagent/internal/tune"
+	"zqagent/internal/plain"
 )
 
 func init() { register(newTune) }
@@ -78,7 +78,7 @@ func (f *tuneFlags) check(strategy, configFile string) (err error) {
 	case strategy == "":
 		return errors.New("there is no strategy to tune; pass --strategy with a file, or a name from zqagent strategy list")
 	case !slices.Contains(tune.Objectives, string(s.Objective)):
-		return fmt.Errorf("--objective %.20q is not known%s", f.objective, nearest.Hint(string(s.Objective), tune.Objectives, "choose one of "+strings.Join(tune.Objectives, ", ")))
+		return fmt.Errorf("--objective %.20q is not known%s", f.objective, plain.DidYouMean(string(s.Objective), tune.Objectives, "choose one of "+strings.Join(tune.Objectives, ", ")))
 	case s.Folds < 0 || s.Folds > 100:
 		return errors.New("--folds must be from 0 to 100")
 	case s.MinTrades < 0 || s.MinTrades > 1_000_000:
@@ -127,7 +127,7 @@ func (f *tuneFlags) writeStrategy(a *app.App, report *tune.Report) error {
 	if err != nil {
 		return fmt.Errorf("%s was not written: %w", f.write, err)
 	}
-	if report.Finding == luck.Earned {
+	if report.Finding == stats.Earned {
 		a.Log.Info("wrote " + f.write)
 	} else {
 		a.Log.Warn("wrote " + f.write + ", though the search showed no edge out of sample")

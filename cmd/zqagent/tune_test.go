@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testenv"
-	"zqagent/internal/tune"
+	"zqagent/backtest/tune"
+	"zqagent/internal/testing/testenv"
 )
 
 const tunedText = `# Mine.

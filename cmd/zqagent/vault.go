@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"zqagent/chain/owner"
+	"zqagent/chain/rpc"
 	"zqagent/internal/app"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/owner"
 )
 
 func init() { register(newVault) }
@@ -93,7 +93,7 @@ func (c *cli) ownerCommand(cmd *cobra.Command, run func(ctx context.Context, des
 	})
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
 		// The command is all that this process does, so it keeps no calls in reserve.
-		ctx = ethrpc.WithPriority(ctx, ethrpc.Exit)
+		ctx = rpc.WithPriority(ctx, rpc.Exit)
 		desk, err := a.OwnerDesk(ctx)
 		if err == nil {
 			err = run(ctx, desk, args)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/internal/owner"
+	"zqagent/chain/owner"
 )
 
 // How long a sale stays valid by default. Signers of a Safe take longer than a key.

@@ -14,8 +14,8 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"golang.org/x/term"
 
+	"zqagent/chain/owner"
 	"zqagent/internal/app"
-	"zqagent/internal/owner"
 	"zqagent/internal/redact"
 )
 

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/chain/owner"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/owner"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 func TestDeployInterruptedAtAnyCallDeploysOnce(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
+	"zqagent/chain/owner"
+	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/internal/app"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/owner"
 	"zqagent/trade"
 )
 
@@ -69,7 +69,7 @@ func newVaultGrant(c *cli) *cobra.Command {
 		want.Strategy, want.MaxPositionPct = settings.Strategy, ifGiven(cmd, "max-position-pct", position)
 		want.PerSwapUSD, want.DailyUSD = ifGiven(cmd, "per-swap-usd", perSwap), ifGiven(cmd, "daily-usd", daily)
 		if !flags.Changed("days") {
-			want.Days = owner.DefaultGrantDays(ethcall.Seconds(settings.ClosingTime()))
+			want.Days = owner.DefaultGrantDays(rpc.Seconds(settings.ClosingTime()))
 			if settings.Strategy != nil && settings.Exits.MaxHold == 0 {
 				want.Days = max(want.Days, owner.OpenEndedGrantDays(settings.Timeframe))
 			}

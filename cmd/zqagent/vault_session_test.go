@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/chain/owner"
 	"zqagent/contracts"
-	"zqagent/internal/owner"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 const grantDay = 24 * 3600

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/internal/owner"
+	"zqagent/chain/owner"
 )
 
 func newVaultDeploy(c *cli) *cobra.Command {

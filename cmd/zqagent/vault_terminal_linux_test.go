@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/testchain"
+	"zqagent/internal/testing/testchain"
 )
 
 // ownerTerminal returns a new pseudo-terminal, and the keyboard that types on it.

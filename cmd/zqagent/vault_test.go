@@ -14,12 +14,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain/keys"
+	"zqagent/chain/owner"
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/owner"
-	"zqagent/internal/show"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
+	"zqagent/operator/report"
 	"zqagent/trade"
 )
 
@@ -65,7 +65,7 @@ func TestOwnerGoesFromNothingToATradeAndOutAgain(t *testing.T) {
 
 	sale := shell.plan("vault sell all WETH --yes" + config).Sale
 	trader.ok("run --once" + config)
-	fills := ownerJSON[[]show.EntryJSON](trader, "trades"+config)
+	fills := ownerJSON[[]report.EntryJSON](trader, "trades"+config)
 	require.Len(t, fills, 2)
 	assert.Equal(t, []string{"SELL", "owner_sale", held, sale.Received.Decimal()}, []string{string(fills[1].Action), fills[1].Reason, fills[1].Amount, fills[1].Value})
 	assert.NotNil(t, fills[1].Profit)

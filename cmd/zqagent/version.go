@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"zqagent/internal/books"
-
 	"github.com/spf13/cobra"
+
+	"zqagent/statemgr/books"
 )
 
 // version is set by a release build, with -ldflags "-X main.version=…".

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/internal/modelstore"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 

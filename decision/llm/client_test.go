@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/llm"
-	"zqagent/internal/modelstore"
-	"zqagent/internal/testenv"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testenv"
+	"zqagent/internal/testing/testmodel"
 	"zqagent/statemgr"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 

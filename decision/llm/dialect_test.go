@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/decision/llm"
-	"zqagent/internal/testmodel"
+	"zqagent/internal/testing/testmodel"
 )
 
 func TestEveryAdaptationShowsInEveryReplyAndOnceInTheLog(t *testing.T) {

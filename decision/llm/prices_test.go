@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 // retired matches the models that their makers have shut down, or have given a date.
@@ -23,7 +23,7 @@ func TestNoPriceAndNoPageNamesARetiredModel(t *testing.T) {
 		assert.Contains(t, string(manual), "| `"+model+"` | "+price[0]+" | "+price[1]+" |")
 	}
 	root := os.DirFS(testenv.Root())
-	for _, pattern := range []string{"*.md", "docs/*.md", "configs/*.yaml", "deploy/*.y*ml", "internal/starter/*"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "configs/*.yaml", "deploy/*.y*ml", "internal/app/*"} {
 		pages, _ := fs.Glob(root, pattern)
 		for _, page := range pages {
 			text, _ := fs.ReadFile(root, page)

@@ -8,10 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/internal/chart"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/internal/timeframe"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -37,26 +35,26 @@ func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
 	}
 	length := cmp.Or(env.Timeframe, time.Hour)
 	if args.Timeframe != "" {
-		if length, err = timeframe.Parse(args.Timeframe); err != nil {
+		if length, err = market.ParseTimeframe(args.Timeframe); err != nil {
 			return "", fmt.Errorf("%s %w", plain.Quote(args.Timeframe, 20), err)
 		}
 	}
 	found, err := env.findCandles(ctx, symbol, length, n)
-	name, period := env.Mask.Name(symbol), timeframe.Format(length)
+	name, period := env.Mask.Name(symbol), market.FormatTimeframe(length)
 	if len(found) == 0 {
-		return "", cmp.Or(err, fmt.Errorf("no finished %s candles of %s are known; try %s, or a multiple of it", period, name, timeframe.Format(env.Timeframe)))
+		return "", cmp.Or(err, fmt.Errorf("no finished %s candles of %s are known; try %s, or a multiple of it", period, name, market.FormatTimeframe(env.Timeframe)))
 	}
 	heading := fmt.Sprintf("%s in %s, %s candles, oldest first; the newest closed %s", name, env.Mask.Base(env.Identity.Base.Symbol), period,
 		env.Mask.When(found[len(found)-1].Time+int64(length/time.Second)))
 	if len(found) < n {
 		heading += fmt.Sprintf("; only %d are known", len(found))
 	}
-	return heading + "\n" + chart.Table(chart.Rows(found, length, env.Mask.PriceScale(symbol))), nil
+	return heading + "\n" + ChartTable(ChartRows(found, length, env.Mask.PriceScale(symbol))), nil
 }
 
 // knownSymbol finds the token that a model names, traded or not.
 func (e *Env) knownSymbol(name string) (string, error) {
-	symbols := slices.Concat(lists.Map(e.Tokens, func(t trade.Token) string { return t.Symbol }), lists.Map(e.Charts, func(c chart.Chart) string { return c.Symbol }))
+	symbols := slices.Concat(lists.Map(e.Tokens, func(t trade.Token) string { return t.Symbol }), lists.Map(e.Charts, func(c Chart) string { return c.Symbol }))
 	if e.Markets != nil {
 		symbols = append(symbols, e.Markets.Symbols()...)
 	}
@@ -70,14 +68,14 @@ func (e *Env) knownSymbol(name string) (string, error) {
 // findCandles takes what the agent remembers, and asks a source only for what that lacks.
 // Beside a source's error it returns those that it has.
 func (e *Env) findCandles(ctx context.Context, symbol string, length time.Duration, n int) (found []market.Candle, err error) {
-	if c, kept := lists.Find(e.Charts, func(c chart.Chart) bool { return c.Symbol == symbol }); kept {
+	if c, kept := lists.Find(e.Charts, func(c Chart) bool { return c.Symbol == symbol }); kept {
 		found = c.Candles(length, n)
 	}
 	if len(found) == n {
 		return found, nil
 	}
 	period, until := int64(length/time.Second), cmp.Or(e.Time, e.Now().Unix())
-	after := max(0, timeframe.Open(until, period)-int64(n+1)*period)
+	after := max(0, market.CandleOpen(until, period)-int64(n+1)*period)
 	var fetched []market.Candle
 	switch i := slices.IndexFunc(e.Tokens, func(t trade.Token) bool { return t.Symbol == symbol }); {
 	case i >= 0 && e.Candles != nil && length == cmp.Or(e.Timeframe, time.Hour):

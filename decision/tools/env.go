@@ -8,12 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/decision/memory"
-	"zqagent/internal/books"
-	"zqagent/internal/chart"
-	"zqagent/internal/mask"
+	"zqagent/decision/mask"
 	"zqagent/internal/plain"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -78,13 +76,13 @@ type Env struct {
 	Decisions []books.Decision
 	// Unconfirmed are the newest operations, which memory does not have yet.
 	Unconfirmed []books.Operation
-	Memory      memory.Bank
-	Recall      *memory.Recall
+	Memory      Memories
+	Recall      *Recall
 	// Conversation is what ask remembers. A decision has none, so that nothing
 	// said there can steer a trade.
-	Conversation []memory.Item
+	Conversation []MemoryItem
 	// Charts are the candles that the agent remembers, and Mask is set in a blind decision.
-	Charts []chart.Chart
+	Charts []Chart
 	Mask   *mask.Mask
 }
 
@@ -92,14 +90,14 @@ type Env struct {
 func NewEnv(sources Sources, s *books.State, blockTime int64) *Env {
 	env := &Env{
 		Sources: sources, Time: blockTime, Identity: s.Identity, Holdings: maps.Clone(s.Holdings),
-		Prices: map[string]float64{}, Performance: s.Performance, Memory: memory.Copy(s),
+		Prices: map[string]float64{}, Performance: s.Performance, Memory: CopyMemories(s),
 	}
 	env.Performance.Recent = slices.Clone(s.Performance.Recent)
 	for _, symbol := range slices.Sorted(maps.Keys(s.Positions)) {
 		env.Positions = append(env.Positions, *s.Positions[symbol])
 	}
-	for _, symbol := range slices.Sorted(maps.Keys(s.Marks)) {
-		if last := s.Marks[symbol].Last; last.Symbol != "" {
+	for _, symbol := range slices.Sorted(maps.Keys(s.Cursors)) {
+		if last := s.Cursors[symbol].Last; last.Symbol != "" {
 			env.Decisions = append(env.Decisions, last)
 		}
 	}

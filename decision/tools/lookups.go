@@ -12,11 +12,10 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/decision/memory"
-	"zqagent/internal/books"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -226,12 +225,12 @@ func search(ctx context.Context, env *Env, args searchArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	voice := memory.Voice{Now: env.Time}
+	voice := Voice{Now: env.Time}
 	if env.Mask != nil {
 		voice.Alias, notes = env.Mask.Name, nil
 	}
 	var lines []string
-	section := func(title string, found []memory.Item) {
+	section := func(title string, found []MemoryItem) {
 		if len(found) > 0 {
 			lines = append(lines, title)
 		}
@@ -239,19 +238,19 @@ func search(ctx context.Context, env *Env, args searchArgs) (string, error) {
 			lines = append(lines, "- "+item.Line())
 		}
 	}
-	section("Notes:", memory.Match(notes, args.Query, matchesShown))
+	section("Notes:", MemoryMatch(notes, args.Query, matchesShown))
 	section("Memories:", env.Recall.Search(ctx, env.Memory.Items(voice), args.Query, matchesShown))
-	section("Trades:", memory.Match(fills, args.Query, matchesShown))
-	section("Conversation:", memory.Match(env.Conversation, args.Query, matchesShown))
+	section("Trades:", MemoryMatch(fills, args.Query, matchesShown))
+	section("Conversation:", MemoryMatch(env.Conversation, args.Query, matchesShown))
 	return cmp.Or(strings.Join(lines, "\n"), "Nothing matches."), nil
 }
 
-func (e *Env) fills(ctx context.Context) ([]memory.Item, error) {
+func (e *Env) fills(ctx context.Context) ([]MemoryItem, error) {
 	if e.Trades == nil {
 		return nil, nil
 	}
 	entries, err := e.Trades.Trades(ctx, tradesSearched)
-	items := make([]memory.Item, len(entries))
+	items := make([]MemoryItem, len(entries))
 	for i := range entries {
 		entry, words := &entries[i], " trade bought "
 		line := fmt.Sprintf("%s in %s", e.describeOperation(entry.Operation()), market.Setup(entry.Setup))
@@ -264,7 +263,7 @@ func (e *Env) fills(ctx context.Context) ([]memory.Item, error) {
 		if entry.Closed != nil {
 			line += ", profit " + e.amount(entry.Closed.Profit)
 		}
-		items[i] = memory.Item{Text: line + words + entry.ID.Hex() + " " + entry.TxHash.Hex(), Line: func() string { return line }}
+		items[i] = MemoryItem{Text: line + words + entry.ID.Hex() + " " + entry.TxHash.Hex(), Line: func() string { return line }}
 	}
 	return items, err
 }

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"zqagent/decision/memory"
 	"zqagent/internal/plain"
 	"zqagent/internal/textfile"
 )
@@ -135,7 +134,7 @@ func readFile(_ context.Context, env *Env, args readArgs) (string, error) {
 }
 
 // notes returns every line of the notes. Files that cannot be read are passed over.
-func (e *Env) notes(ctx context.Context) ([]memory.Item, error) {
+func (e *Env) notes(ctx context.Context) ([]MemoryItem, error) {
 	if e.NotesDir == "" {
 		return nil, nil
 	}
@@ -144,7 +143,7 @@ func (e *Env) notes(ctx context.Context) ([]memory.Item, error) {
 		return nil, err
 	}
 	defer root.Close()
-	var items []memory.Item
+	var items []MemoryItem
 	read := 0
 	for _, name := range listNotes(root, ".") {
 		if ctx.Err() != nil || read > searchedBytesMax {
@@ -155,7 +154,7 @@ func (e *Env) notes(ctx context.Context) ([]memory.Item, error) {
 		for line := range strings.Lines(text) {
 			line = strings.TrimSpace(line)
 			if line != "" {
-				items = append(items, memory.Quoted(plain.Line(name, 100), line))
+				items = append(items, Quoted(plain.Line(name, 100), line))
 			}
 		}
 	}

@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"zqagent/internal/books"
 	"zqagent/internal/redact"
 	"zqagent/market"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

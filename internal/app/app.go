@@ -13,13 +13,13 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
 
+	"zqagent/chain/rpc"
 	"zqagent/configs"
-	"zqagent/internal/control"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/history"
 	"zqagent/internal/output"
 	"zqagent/internal/redact"
 	"zqagent/internal/redisconn"
+	"zqagent/market/feed"
+	"zqagent/operator/control"
 )
 
 // App is one command's settings and connections.
@@ -139,7 +139,7 @@ func BadInput(err error) error {
 
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, ethrpc.ErrSetting, ethrpc.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, control.ErrBadValue,
-		history.ErrUnfit},
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, rpc.ErrSetting, rpc.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, control.ErrBadValue,
+		feed.ErrUnfitHistory},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

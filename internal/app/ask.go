@@ -7,8 +7,8 @@ import (
 
 	"zqagent/chain"
 	"zqagent/decision"
-	"zqagent/internal/books"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

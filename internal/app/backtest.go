@@ -9,7 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"zqagent/agent/backtest"
+	"zqagent/backtest"
 	"zqagent/decision"
 	"zqagent/market"
 	"zqagent/market/candlefile"

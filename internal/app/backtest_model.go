@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"zqagent/agent/backtest"
+	"zqagent/backtest"
 	"zqagent/decision"
 	"zqagent/decision/llm"
-	"zqagent/internal/modelstore"
-	"zqagent/internal/show"
+	"zqagent/operator/report"
 	"zqagent/statemgr"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -90,7 +90,7 @@ func (a *App) projectBill(first *llm.Request, decisions int, limits modelstore.L
 			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.", limits.Calls)
 	} else {
 		text += fmt.Sprintf("The projected bill is %s, and more if the model calls tools or thinks at length. The cap is %s and %d calls.",
-			show.Cost(bill), show.Cost(limits.Dollars), limits.Calls)
+			report.Cost(bill), report.Cost(limits.Dollars), limits.Calls)
 	}
 	if decisions > limits.Calls || bill.Cmp(limits.Dollars) > 0 {
 		text += " It will probably stop at the cap before the end; narrow --timerange, or raise backtest.budget_usd and backtest.max_calls."
@@ -137,7 +137,7 @@ func (m cappedModel) Complete(ctx context.Context, req *llm.Request) (llm.Reply,
 	reply, err := m.Transport.Complete(ctx, req)
 	if err != nil && m.budget.reached {
 		err = fmt.Errorf("another call could pass the cap of %s (backtest.budget_usd) or %d calls (backtest.max_calls), which each run gets afresh",
-			show.Cost(m.budget.limits.Dollars), m.budget.limits.Calls)
+			report.Cost(m.budget.limits.Dollars), m.budget.limits.Calls)
 	}
 	return reply, err
 }

@@ -9,7 +9,7 @@ import (
 	"zqagent/chain"
 	"zqagent/market"
 	"zqagent/market/candlefile"
-	"zqagent/market/exchange"
+	"zqagent/market/feed"
 )
 
 // CandleSource opens the configured source, or joins an agent that already has.
@@ -31,7 +31,7 @@ func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration
 	config := a.exchangeConfig()
 	config.Timeframe = length
 	config.Base, config.Network = markets.Base(), cmp.Or(config.Network, node.Network.Name)
-	source, err := exchange.New(config)
+	source, err := feed.NewExchange(config)
 	// A token that is only held, or held under an earlier symbol, needs no candles for its stop.
 	for i, traded := range node.Network.Traded {
 		if token := markets.Tokens()[i]; err == nil && token.Symbol == traded.Symbol {
@@ -44,9 +44,9 @@ func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration
 	return source, nil
 }
 
-func (a *App) exchangeConfig() exchange.Config {
+func (a *App) exchangeConfig() feed.ExchangeConfig {
 	m := a.Config.Market
-	config := exchange.Config{Name: m.Source, Timeframe: a.Config.Trading.Timeframe, URL: m.URL.Reveal(), Network: m.Network, Pairs: map[string]string{}}
+	config := feed.ExchangeConfig{Name: m.Source, Timeframe: a.Config.Trading.Timeframe, URL: m.URL.Reveal(), Network: m.Network, Pairs: map[string]string{}}
 	for _, pair := range m.Pairs {
 		config.Pairs[strings.ToUpper(pair.Symbol)] = pair.Pair
 	}
@@ -55,7 +55,7 @@ func (a *App) exchangeConfig() exchange.Config {
 
 // Download sets out the download of a token's dollar candles, to a file of the
 // usual name. name and pair, unless empty, replace the configured exchange and market.
-func (a *App) Download(symbol, name, pair string, length time.Duration) (*exchange.Source, exchange.Job, error) {
+func (a *App) Download(symbol, name, pair string, length time.Duration) (*feed.Exchange, feed.CandleDownload, error) {
 	config := a.exchangeConfig()
 	if config.Name == "oracle" {
 		config.Name = "binance"
@@ -66,7 +66,7 @@ func (a *App) Download(symbol, name, pair string, length time.Duration) (*exchan
 	if pair != "" {
 		config.Pairs[strings.ToUpper(symbol)] = pair
 	}
-	job := exchange.Job{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, candlefile.Length(length))}
+	job := feed.CandleDownload{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, candlefile.Length(length))}
 	job.Token.Symbol = symbol
 	if config.Name == "geckoterminal" {
 		network, err := a.Config.NamedNetwork()
@@ -76,7 +76,7 @@ func (a *App) Download(symbol, name, pair string, length time.Duration) (*exchan
 		listed, _ := network.Token(symbol) // the source refuses a token without an address
 		config.Network, job.Token.Address = cmp.Or(config.Network, network.Name), listed.Address
 	}
-	source, err := exchange.New(config)
+	source, err := feed.NewExchange(config)
 	return source, job, err
 }
 

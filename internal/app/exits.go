@@ -1,6 +1,6 @@
 package app
 
-import "zqagent/internal/risk"
+import "zqagent/agent/risk"
 
 // WarnOfTightExits logs each exit that lies within a round trip's fees and slippage, as
 // the backtest settings assume them.

@@ -9,9 +9,9 @@ import (
 
 	"zqagent/agent"
 	"zqagent/chain/keys"
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
+	"zqagent/chain/rpc"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -76,7 +76,7 @@ func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
 		}
 		return settings, agent.Parts{
 			Books: t.Books, Venue: m.venue(t.Books), Log: a.Log, Redact: a.Redact.String,
-			Stalled: node.Client.Rotate, RateLimit: new(ethrpc.Queued), Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild, DegradedStart: m.DegradedStart,
+			Stalled: node.Client.Rotate, RateLimit: new(rpc.Queued), Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild, DegradedStart: m.DegradedStart,
 		}
 	}
 	settings, parts := assemble(m)

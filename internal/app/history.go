@@ -12,15 +12,15 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/chain"
+	"zqagent/chain/oracle"
+	"zqagent/chain/rpc"
 	"zqagent/configs"
-	"zqagent/internal/books"
-	"zqagent/internal/ethcall"
-	"zqagent/internal/history"
+	"zqagent/decision/strategy"
 	"zqagent/internal/lists"
-	"zqagent/internal/oracle"
 	"zqagent/internal/redact"
-	"zqagent/internal/strategy"
 	"zqagent/market"
+	"zqagent/market/feed"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -35,7 +35,7 @@ const (
 type Candles struct {
 	market.CandleSource
 	// History is that same source if there is a strategy, and otherwise nil.
-	History *history.Source
+	History *feed.History
 	// Traded and Watched are the tokens whose candles are needed. The strategy only
 	// reads those of the second.
 	Traded, Watched []trade.Token
@@ -52,7 +52,7 @@ func (c *Candles) Check(ctx context.Context, until int64) error {
 // StrategyCandles opens the candles that the configured agent would see. It reads
 // those that the agent keeps in Redis, if it can, and adds none. program may be nil.
 func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program) (*Candles, error) {
-	var shelf *history.Shelf
+	var shelf *feed.CandleCache
 	if program != nil && a.Config.RedisURL != "" {
 		if stored, err := a.Stored(ctx); err == nil {
 			shelf = a.shelf(ctx, node, stored.Identity, true)
@@ -61,14 +61,14 @@ func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Ve
 	return a.candles(ctx, node, markets, program, shelf)
 }
 
-func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program, shelf *history.Shelf) (*Candles, error) {
+func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program, shelf *feed.CandleCache) (*Candles, error) {
 	live, err := a.CandleSource(node, markets)
 	c := &Candles{CandleSource: live, Traded: markets.Tokens()[:len(node.Network.Traded)]}
 	if err != nil || program == nil {
 		return c, err
 	}
 	cfg := a.Config
-	opts := history.Options{
+	opts := feed.HistoryOptions{
 		Name: cfg.Market.Source, Base: markets.Base(), Timeframe: program.Timeframe, Needed: program.History(), NeedsVolume: program.NeedsVolume(),
 		Files: map[string]string{}, Shelf: shelf, Log: a.Log,
 	}
@@ -82,11 +82,11 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 		opts.Files[strings.ToUpper(h.Symbol)] = string(h.File)
 	}
 	if cfg.Market.Source == "oracle" { // it shows its own progress
-		opts.Oracle = &history.Oracle{Requests: node.oracleRequests, RequestsMax: cfg.Market.OracleRequestsMax}
+		opts.Oracle = &feed.OracleHistory{Requests: node.oracleRequests, RequestsMax: cfg.Market.OracleRequestsMax}
 	} else {
 		opts.Page, opts.Progress = exchangePage, a.Progress("fetching the candles of %s from "+cfg.Market.Source)
 	}
-	c.History = history.New(opts)
+	c.History = feed.NewHistory(opts)
 	c.CandleSource = c.History
 	return c, nil
 }
@@ -130,7 +130,7 @@ func (s twoSources) Candles(ctx context.Context, token trade.Token, after, until
 }
 
 // shelf returns where an agent keeps its candles, or nil if there is no Redis to be had.
-func (a *App) shelf(ctx context.Context, node *Node, id books.Identity, readOnly bool) *history.Shelf {
+func (a *App) shelf(ctx context.Context, node *Node, id books.Identity, readOnly bool) *feed.CandleCache {
 	client, err := a.Redis(ctx)
 	if err != nil {
 		return nil
@@ -141,7 +141,7 @@ func (a *App) shelf(ctx context.Context, node *Node, id books.Identity, readOnly
 		pair, _ := lists.Find(m.Pairs, func(p configs.Pair) bool { return strings.EqualFold(p.Symbol, symbol) })
 		return fmt.Sprint(token.Address, token.Feed, pair.Pair)
 	}
-	return &history.Shelf{Client: client, Agent: id.Key(), ReadOnly: readOnly, Market: func(token trade.Token) string {
+	return &feed.CandleCache{Client: client, Agent: id.Key(), ReadOnly: readOnly, Market: func(token trade.Token) string {
 		return fmt.Sprintln(network.ChainID, redact.URL(m.URL.Reveal()), m.Network, describe(token.Symbol), describe(network.Base.Symbol))
 	}}
 }
@@ -157,7 +157,7 @@ func (n *Node) oracleRequests(ctx context.Context, since map[trade.Token]int64) 
 			}
 		}
 	}
-	return oracle.WalkRequests(ctx, ethcall.Reader{Client: n.Client.Client, Multicall: true}, backTo)
+	return oracle.WalkRequests(ctx, rpc.Reader{Client: n.Client.Client, Multicall: true}, backTo)
 }
 
 // checkHistory refuses a start whose strategy cannot get its candles. An agent that
@@ -176,7 +176,7 @@ func (a *App) checkHistory(ctx context.Context, t *Trader, state *books.State) e
 			err = t.candles.Check(ctx, look.Time)
 		}
 		switch {
-		case !errors.Is(err, history.ErrUnfit):
+		case !errors.Is(err, feed.ErrUnfitHistory):
 			return nil // the cycle tries again, and raises an alert
 		case !holds:
 			return err

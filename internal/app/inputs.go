@@ -6,20 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"zqagent/agent/backtest"
+	"zqagent/backtest"
 	"zqagent/configs"
-	"zqagent/internal/input"
+	"zqagent/decision/strategy"
 	"zqagent/internal/lists"
-	"zqagent/internal/nearest"
-	"zqagent/internal/strategy"
+	"zqagent/internal/plain"
 	"zqagent/market/candlefile"
+	"zqagent/market/feed"
 )
 
 // InputSpecs returns the configured inputs, with their presets' defaults.
-func (a *App) InputSpecs() []input.Spec {
-	return lists.Map(a.Config.Inputs, func(c configs.Input) input.Spec {
-		usual := input.OfPreset(c.Preset)
-		return input.Spec{
+func (a *App) InputSpecs() []feed.InputSpec {
+	return lists.Map(a.Config.Inputs, func(c configs.Input) feed.InputSpec {
+		usual := feed.OfPreset(c.Preset)
+		return feed.InputSpec{
 			Name: c.Name, Description: a.Redact.String(cmp.Or(c.Description, usual.Description)),
 			File: string(c.File), Reading: inputReading(c),
 			Preset: c.Preset, Symbol: cmp.Or(c.Symbol, usual.Symbol), URL: cmp.Or(c.URL.Reveal(), usual.URL), Path: c.Path, TimePath: c.TimePath,
@@ -42,29 +42,29 @@ func inputReading(c configs.Input) candlefile.Options {
 
 // Inputs returns the configured inputs, which fetch nothing until they are refreshed.
 // The agents of one process share those that are alike. program may be nil.
-func (a *App) Inputs(program *strategy.Program) (*input.Set, error) {
-	set, timeframe, history := new(input.Set), a.Config.Trading.Timeframe, 0
+func (a *App) Inputs(program *strategy.Program) (*feed.Inputs, error) {
+	set, timeframe, history := new(feed.Inputs), a.Config.Trading.Timeframe, 0
 	if program != nil && len(program.Inputs()) > 0 {
 		history = program.History()
 	}
 	for _, spec := range a.InputSpecs() {
 		if err := spec.Reading.Check(); err != nil {
-			return nil, a.Config.Invalid("inputs", "%s: %v", spec.Name, input.InSettings(err))
+			return nil, a.Config.Invalid("inputs", "%s: %v", spec.Name, feed.InSettings(err))
 		}
 		if spec.Path != "" && spec.TimePath == "" {
 			spec.MaxAge = cmp.Or(spec.MaxAge, timeframe) // it is fetched at every candle
 		}
-		shared, _ := pooled(a.pool, []any{spec, timeframe, history}, func() (*input.Input, error) { return input.New(spec), nil })
+		shared, _ := pooled(a.pool, []any{spec, timeframe, history}, func() (*feed.Input, error) { return feed.NewInput(spec), nil })
 		set.Inputs = append(set.Inputs, shared)
 	}
 	if name, lacking := lackingInput(program, set); lacking {
-		names := lists.Map(set.All(), func(in *input.Input) string { return in.Name })
-		return nil, a.Config.Invalid("inputs", "the strategy reads input(%q), which is not among them%s", name, nearest.Hint(name, names, "add it, as docs/inputs.md shows"))
+		names := lists.Map(set.All(), func(in *feed.Input) string { return in.Name })
+		return nil, a.Config.Invalid("inputs", "the strategy reads input(%q), which is not among them%s", name, plain.DidYouMean(name, names, "add it, as docs/inputs.md shows"))
 	}
 	return set, nil
 }
 
-func lackingInput(program *strategy.Program, set *input.Set) (name string, lacking bool) {
+func lackingInput(program *strategy.Program, set *feed.Inputs) (name string, lacking bool) {
 	if program == nil {
 		return "", false
 	}
@@ -85,7 +85,7 @@ func (a *App) CandleReading(flags candlefile.Options, inputFiles []string) candl
 
 // withFiles returns the configured inputs, with the files that --input gives them and
 // others. given has the names of those, in lower case.
-func (a *App) withFiles(files []string) (specs []input.Spec, given map[string]bool, err error) {
+func (a *App) withFiles(files []string) (specs []feed.InputSpec, given map[string]bool, err error) {
 	specs, given = a.InputSpecs(), map[string]bool{}
 	for _, flag := range files {
 		name, file, _ := strings.Cut(flag, "=")
@@ -93,9 +93,9 @@ func (a *App) withFiles(files []string) (specs []input.Spec, given map[string]bo
 			return nil, nil, fmt.Errorf("--input %.80q is not NAME=FILE, or repeats a name; write one such as funding=funding.csv", flag)
 		}
 		given[strings.ToLower(name)] = true
-		i := slices.IndexFunc(specs, func(s input.Spec) bool { return strings.EqualFold(s.Name, name) })
+		i := slices.IndexFunc(specs, func(s feed.InputSpec) bool { return strings.EqualFold(s.Name, name) })
 		if i < 0 {
-			i, specs = len(specs), append(specs, input.Spec{Name: name})
+			i, specs = len(specs), append(specs, feed.InputSpec{Name: name})
 		}
 		if err := specs[i].SetFile(file); err != nil {
 			return nil, nil, err
@@ -110,12 +110,12 @@ func (a *App) withFiles(files []string) (specs []input.Spec, given map[string]bo
 // reads one of them.
 func (a *App) RecordedInputs(
 	files []string, flags candlefile.Options, program *strategy.Program,
-) (set *input.Set, unplayed []string, err error) {
+) (set *feed.Inputs, unplayed []string, err error) {
 	specs, given, err := a.withFiles(files)
 	if err != nil {
 		return nil, nil, BadInput(err)
 	}
-	set = new(input.Set)
+	set = new(feed.Inputs)
 	for _, spec := range specs {
 		if spec.File == "" {
 			unplayed = append(unplayed, spec.Name)
@@ -123,7 +123,7 @@ func (a *App) RecordedInputs(
 		}
 		series, err := candlefile.ReadSeries(spec.File, spec.Reading.Or(flags))
 		if !given[strings.ToLower(spec.Name)] {
-			err = input.InSettings(err)
+			err = feed.InSettings(err)
 		}
 		if err != nil {
 			return nil, nil, BadInput(fmt.Errorf("the input %s: %w", spec.Name, err))
@@ -131,7 +131,7 @@ func (a *App) RecordedInputs(
 		for _, assumed := range series.Assumed {
 			a.Log.Info(spec.File + ": " + assumed)
 		}
-		set.Inputs = append(set.Inputs, input.Recorded(spec, series.Values))
+		set.Inputs = append(set.Inputs, feed.RecordedInput(spec, series.Values))
 	}
 	if name, lacking := lackingInput(program, set); lacking {
 		return nil, nil, BadInput(fmt.Errorf("the strategy reads input(%q), which has no file; add --input %[1]s=FILE, which zqagent data download --input can fetch", name))

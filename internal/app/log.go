@@ -10,7 +10,7 @@ import (
 	"go.uber.org/zap/buffer"
 	"go.uber.org/zap/zapcore"
 
-	"zqagent/internal/show"
+	"zqagent/internal/plain"
 )
 
 // plainMessages keeps text from outside from steering the terminal. Fields need
@@ -20,7 +20,7 @@ type plainMessages struct{ zapcore.Encoder }
 func (e plainMessages) Clone() zapcore.Encoder { return plainMessages{e.Encoder.Clone()} }
 
 func (e plainMessages) EncodeEntry(entry zapcore.Entry, fields []zapcore.Field) (*buffer.Buffer, error) {
-	entry.Message = show.Text(entry.Message)
+	entry.Message = plain.Flat(entry.Message)
 	return e.Encoder.EncodeEntry(entry, fields)
 }
 

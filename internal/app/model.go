@@ -10,12 +10,11 @@ import (
 	"zqagent/configs"
 	"zqagent/decision"
 	"zqagent/decision/llm"
-	"zqagent/decision/memory"
 	"zqagent/decision/tools"
-	"zqagent/internal/modelstore"
 	"zqagent/internal/textfile"
 	"zqagent/market"
 	"zqagent/statemgr"
+	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -181,7 +180,7 @@ func (a *App) priceOf(section, model string, input, output configs.Decimal) (*ll
 }
 
 // recall returns nil, which ranks by words, unless an embedding model is set.
-func (a *App) recall(store statemgr.Store) (*memory.Recall, error) {
+func (a *App) recall(store statemgr.Store) (*tools.Recall, error) {
 	cfg := &a.Config.LLM.Embedding
 	if cfg.Model == "" {
 		return nil, nil
@@ -198,7 +197,7 @@ func (a *App) recall(store statemgr.Store) (*memory.Recall, error) {
 	if err != nil {
 		return nil, err
 	}
-	return memory.NewRecall(client, store, func(err error) {
+	return tools.NewRecall(client, store, func(err error) {
 		a.Log.Warn("memories are ranked by their words for now, since embedding failed: " + err.Error())
 	}), nil
 }

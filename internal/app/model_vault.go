@@ -10,8 +10,8 @@ import (
 
 	"zqagent/chain"
 	"zqagent/decision"
-	"zqagent/internal/books"
-	"zqagent/internal/modelstore"
+	"zqagent/statemgr/books"
+	"zqagent/statemgr/modelstore"
 )
 
 // notingOwner has the vault's owner remembered along with a decision.

@@ -11,9 +11,9 @@ import (
 
 	"zqagent/chain"
 	"zqagent/chain/keys"
+	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/configs"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/route"
 )
 
 const (
@@ -57,7 +57,7 @@ func (a *App) Client(ctx context.Context) (*chain.Client, error) {
 	if err := a.Config.Require("rpc_url"); err != nil {
 		return nil, err
 	}
-	urls, opts := a.Config.NodeURLs(), ethrpc.Options{CallsPerSecond: a.Config.RPCRate, Patience: ratePatience}
+	urls, opts := a.Config.NodeURLs(), rpc.Options{CallsPerSecond: a.Config.RPCRate, Patience: ratePatience}
 	if a.pool.many {
 		opts.Gather = gatherTime
 	}
@@ -175,7 +175,7 @@ func (a *App) CheckPrivate(ctx context.Context, chainID uint64) error {
 func (a *App) privateClient() (*chain.Client, error) {
 	url := a.Config.PrivateRPC.Reveal()
 	return pooled(a.pool, []any{"private", url}, func() (*chain.Client, error) {
-		client, err := ethrpc.DialLater([]string{url}, ethrpc.Options{Setting: "private_rpc_url"})
+		client, err := rpc.DialLater([]string{url}, rpc.Options{Setting: "private_rpc_url"})
 		if err == nil {
 			a.pool.onClose(client.Close)
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain/keys"
+	"zqagent/chain/owner"
 	"zqagent/configs"
-	"zqagent/internal/books"
-	"zqagent/internal/owner"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

@@ -19,7 +19,7 @@ type sharedMarket struct {
 	*chain.Venue
 
 	mu     sync.Mutex
-	look   *trade.Look
+	look   *trade.ChainState
 	err    error
 	readAt time.Time
 }
@@ -32,7 +32,7 @@ type paperMarket struct {
 	life time.Duration
 }
 
-func (m paperMarket) Observe(ctx context.Context) (*trade.Look, error) {
+func (m paperMarket) Observe(ctx context.Context) (*trade.ChainState, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if time.Since(m.readAt) >= m.life {

@@ -10,8 +10,8 @@ import (
 	"zqagent/agent/live"
 	"zqagent/agent/paper"
 	"zqagent/chain"
+	"zqagent/chain/rpc"
 	"zqagent/configs"
-	"zqagent/internal/ethrpc"
 	"zqagent/internal/lists"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -48,7 +48,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
 	}
 	vault, lacks := a.OpenVenue(ctx, node, true, key)
-	if errors.Is(lacks, ethrpc.ErrWrongChain) && !cfg.PublicExits {
+	if errors.Is(lacks, rpc.ErrWrongChain) && !cfg.PublicExits {
 		return nil, lacks // no exit could ever be sent
 	}
 	if lacks != nil {

@@ -5,10 +5,10 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/chain/route"
+	"zqagent/chain/route/survey"
 	"zqagent/configs"
 	"zqagent/internal/lists"
-	"zqagent/internal/route"
-	"zqagent/internal/survey"
 )
 
 // HasV3 reports whether the network has Uniswap V3, without which there is no route to choose.

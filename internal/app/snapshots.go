@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"zqagent/agent"
-	"zqagent/internal/books"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 

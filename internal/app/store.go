@@ -10,9 +10,9 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/books"
 	"zqagent/internal/redisconn"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 )
 
 // memoryDecisionsKept bounds the decisions of an agent that has no Redis.

@@ -1,6 +1,6 @@
 package app
 
-import "zqagent/internal/strategy"
+import "zqagent/decision/strategy"
 
 // Strategy compiles the configured strategy for the timeframe now in force, so call
 // it after ReadCandles. When no strategy is set the program is nil, which is how the

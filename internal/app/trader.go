@@ -12,11 +12,11 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/agent"
-	"zqagent/internal/books"
-	"zqagent/internal/ethrpc"
-	"zqagent/internal/risk"
+	"zqagent/agent/risk"
+	"zqagent/chain/rpc"
 	"zqagent/market/candlefile"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -86,7 +86,7 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
 	settings.Approval, settings.ApprovalTimeout = a.Config.Trading.Approval, a.Config.Trading.ApprovalTimeout
 	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger,
-		RateLimit: new(ethrpc.Queued), DegradedStart: m.DegradedStart}
+		RateLimit: new(rpc.Queued), DegradedStart: m.DegradedStart}
 	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
 	}
@@ -175,7 +175,7 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 func mayHold(state *books.State) bool { return len(state.Positions) > 0 || len(state.Journal) > 0 }
 
 // swappedSince reports whether the vault has more swaps than are booked, so that it may hold a position that the books lack.
-func swappedSince(look *trade.Look, booked uint64) bool {
+func swappedSince(look *trade.ChainState, booked uint64) bool {
 	return look.History != nil && look.History.Swaps > booked
 }
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/internal/books"
 	"zqagent/internal/redisconn"
 	"zqagent/statemgr"
+	"zqagent/statemgr/books"
 )
 
 // unattendedWait bounds the search, which is only for a warning.

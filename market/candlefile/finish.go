@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"zqagent/internal/lists"
-	"zqagent/internal/timeframe"
 	"zqagent/market"
 )
 
@@ -213,7 +212,7 @@ func (r *reading) alignSamples(counts map[int64]int) bool {
 	}
 	aligned := slices.Clone(r.candles)
 	for j := range aligned {
-		aligned[j].Time = timeframe.Open(aligned[j].Time, periods[i])
+		aligned[j].Time = market.CandleOpen(aligned[j].Time, periods[i])
 	}
 	aligned = slices.CompactFunc(aligned, func(a, b market.Candle) bool { return a.Time == b.Time })
 	if len(aligned) < 2 {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/internal/timeframe"
 	"zqagent/market"
 )
 
@@ -34,7 +33,7 @@ func Resample(candles []market.Candle, from, to time.Duration) ([]market.Candle,
 func Join(candles []market.Candle, from, to time.Duration) []market.Candle {
 	joined := make([]market.Candle, 0, len(candles)/int(to/from)+2)
 	for _, c := range candles {
-		c.Time = timeframe.Open(c.Time+seconds(from)-1, seconds(to))
+		c.Time = market.CandleOpen(c.Time+seconds(from)-1, seconds(to))
 		if n := len(joined); n > 0 && joined[n-1].Time == c.Time {
 			last := &joined[n-1]
 			last.High, last.Low, last.Close, last.Volume = max(last.High, c.High), min(last.Low, c.Low), c.Close, last.Volume+c.Volume
@@ -46,6 +45,6 @@ func Join(candles []market.Candle, from, to time.Duration) []market.Candle {
 }
 
 // Length writes a timeframe as traders do: 30s, 5m, 4h, 1d, 1w.
-func Length(length time.Duration) string { return timeframe.Format(length) }
+func Length(length time.Duration) string { return market.FormatTimeframe(length) }
 
 func seconds(d time.Duration) int64 { return int64(d / time.Second) }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 func TestExportersFilesReadAsExpected(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testenv"
 )
 
 func valuesOf(text string, options Options) ([]Value, error) {

@@ -34,11 +34,11 @@ var bindings = []binding{
 		{"SwapIntent", "SwapIntent", false},
 		{"Vault", "Vault", false},
 	}},
-	{"../internal/route/bindings.gen.go", "route", []contract{
+	{"../chain/route/bindings.gen.go", "route", []contract{
 		{"PathAdapter", "PathAdapter", true},
 		{"TransferProbe", "TransferProbe", true},
 	}},
-	{"../internal/lookalike/bindings.gen.go", "lookalike", []contract{
+	{"../internal/testing/lookalike/bindings.gen.go", "lookalike", []contract{
 		{"Lookalike", "RollupSystem", true},
 		{"Lookalike", "SteadyFeed", true},
 	}},

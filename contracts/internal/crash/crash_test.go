@@ -11,8 +11,8 @@ import (
 
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/testchain"
-	"zqagent/internal/testenv"
+	"zqagent/internal/testing/testchain"
+	"zqagent/internal/testing/testenv"
 )
 
 func TestFeedUpdatesOnlyOnDeviationAndHeartbeat(t *testing.T) {

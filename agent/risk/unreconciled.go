@@ -1,0 +1,112 @@
+package risk
+
+import (
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+// NextHead is a token's head in our vault after one more swap.
+func NextHead(head common.Hash, id trade.ID) common.Hash { return crypto.Keccak256Hash(head[:], id[:]) }
+
+// Holding is what an exit may sell of a token.
+type Holding struct {
+	// Position is nil when there is nothing to sell.
+	Position *trade.Position
+	// Unexplained is set when swaps that the books lack have moved the token's head.
+	Unexplained bool
+}
+
+// ExitID names the holding's exit at a head. Where the head is unexplained the
+// position's own exit id may have been used by now; one made from the head cannot have been.
+func (h Holding) ExitID(head common.Hash) trade.ID {
+	if h.Unexplained {
+		return trade.ExitID(head, 0)
+	}
+	return trade.ExitID(h.Position.ID, h.Position.Sales)
+}
+
+// HeldUnreconciled is the holding while the books cannot be brought level with our
+// vault. The vault checks only the head, so a fresh head would let a sale through
+// a second time, out of the owner's tokens. The head says how far the last known
+// position can be trusted.
+func HeldUnreconciled(state *books.State, seen *trade.TokenState) Holding {
+	known, owners := state.Positions[seen.Token.Symbol], state.Holding(seen.Token.Currency)
+	if known != nil {
+		owners = owners.Sub(known.Quantity)
+		if seen.Head == known.Head { // only transfers, and a withdrawal takes the owner's tokens first
+			return Holding{Position: atMost(known, seen.Balance)}
+		}
+	}
+	held := heldAt(state, seen.Token, seen.Head)
+	held.Position = atMost(held.Position, seen.Balance.Sub(owners))
+	return held
+}
+
+// heldAt follows the agent's own orders back from a head to the known position, and
+// returns what they have made of it.
+func heldAt(state *books.State, token trade.Token, head common.Hash) Holding {
+	known := state.Positions[token.Symbol]
+	switch {
+	case known == nil:
+	case head == known.Head:
+		return Holding{Position: known}
+	case head == NextHead(known.Head, trade.ExitID(known.ID, known.Sales)):
+		return Holding{}
+	}
+	for _, pending := range state.Unsettled() {
+		for _, attempt := range pending.Attempts {
+			order := attempt.Order
+			if order == nil || order.Token != token {
+				continue
+			}
+			switch after := NextHead(order.Head, order.ID); {
+			case head == after:
+				held := heldAt(state, token, order.Head)
+				// An exit sells all that the balance has left, which may be less than the books have.
+				// Only one that was signed before the books caught up with its head can have left a rest.
+				caughtUp := order.ID == trade.ExitID(order.Head, 0) && !held.Unexplained
+				if order.Action == trade.Sell && !order.Partial && !caughtUp {
+					return Holding{}
+				}
+				held.Position = afterOrder(held.Position, order, attempt.SignedAt/1000)
+				return held
+			case known != nil && order.Action == trade.Buy && head == NextHead(after, trade.ExitID(after, 0)):
+				// A guard that has not seen this buy has sold what it knew of.
+				return Holding{Position: heldAt(state, token, after).Position, Unexplained: true}
+			}
+		}
+	}
+	return Holding{Position: known, Unexplained: known != nil}
+}
+
+// afterOrder returns the least that is left of a position, or nil, once one of the
+// agent's own orders has been mined.
+func afterOrder(known *trade.Position, order *trade.Order, signedAt int64) *trade.Position {
+	switch {
+	case order.Action == trade.Buy && known == nil:
+		entry := trade.Entry{OpenedAt: signedAt, Reference: order.Price, Peak: order.Price, Levels: order.Levels}
+		return &trade.Position{ID: order.ID, Token: order.Token, Setup: order.Setup, Entry: entry, Quantity: order.MinOut}
+	case order.Action == trade.Buy:
+		p := *known
+		p.Quantity, p.StopPrice = p.Quantity.Add(order.MinOut), max(p.StopPrice, order.StopPrice)
+		return &p
+	case known != nil && order.AmountIn.Cmp(known.Quantity) < 0:
+		p := *known
+		p.Quantity, p.Sales = p.Quantity.Sub(order.AmountIn), p.Sales+1
+		return &p
+	}
+	return nil
+}
+
+// atMost returns a copy of a position with at most a quantity, or nil if that leaves nothing.
+func atMost(p *trade.Position, most trade.Amount) *trade.Position {
+	if p == nil || p.Quantity.Min(most).Sign() <= 0 {
+		return nil
+	}
+	kept := *p
+	kept.Quantity = p.Quantity.Min(most)
+	return &kept
+}

@@ -1,0 +1,209 @@
+// Package backtest runs the agent's own cycle over recorded candles, in a store
+// of its own, and reports what came of it and whether that can be told from luck.
+package backtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"zqagent/agent"
+	"zqagent/agent/paper"
+	"zqagent/decision"
+	"zqagent/market"
+	"zqagent/market/feed"
+	"zqagent/statemgr"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+// Costs are what each swap pays.
+type Costs struct {
+	FeePct      float64 `json:"fee_pct"`
+	SlippagePct float64 `json:"slippage_pct"`
+	GasUSD      float64 `json:"gas_usd"`
+	// PoolDepthUSD, unless 0, is the value of a constant-product pool, in which a larger order slips further.
+	PoolDepthUSD float64 `json:"pool_depth_usd,omitempty"`
+}
+
+// Plan is one backtest.
+type Plan struct {
+	// Name tells it from the others in a comparison.
+	Name string
+	// Variants is how many were tried on these candles, this one included.
+	Variants int
+	Settings agent.Settings
+	Provider decision.Provider
+	// Cache is the transport of a Provider that asks a model, and otherwise nil.
+	Cache *Cache
+	// Blind says that the model sees no dates, symbols or true prices.
+	Blind bool
+
+	// Candles has each token's ascending dollar candles, in the order of
+	// Settings.Tokens, and BaseCandles the base's. Nil stands for a dollar.
+	Candles     [][]market.Candle
+	BaseCandles []market.Candle
+	// WatchedCandles are the same for Settings.Watched.
+	WatchedCandles [][]market.Candle
+	// Inputs are recorded series from outside. LeftOut tells the report what the settings ask for, and this run goes without.
+	Inputs  *feed.Inputs
+	LeftOut []string
+	// From and Until, unless 0, keep the candles that open in [From, Until).
+	// Earlier ones still fill the indicators.
+	From, Until int64
+
+	Wallet trade.Amount
+	Costs  Costs
+	// AtClose looks only at closing prices, and fills at them, as the demo does.
+	AtClose bool
+
+	// Progress, if set, hears how many candles have been played.
+	Progress func(done, total int)
+	// Watch, if set, sees every commit.
+	Watch func(*books.Commit)
+
+	// lookups is set once Sources has been called.
+	lookups *lookups
+}
+
+// progressStride is how many candles pass between looks at the context and calls
+// of Progress, when no model slows them.
+const progressStride = 1024
+
+// run is a backtest under way.
+type run struct {
+	*Plan
+	replay *replay
+	store  *store
+	books  *statemgr.Manager
+	agent  *agent.Agent
+	record *record
+}
+
+// store is a memory store that keeps no second copy of the state and no list of
+// fills. Nothing would read them, since a run ends at its first error, and they
+// would take a third of its time.
+type store struct {
+	statemgr.Store
+	control books.Control
+}
+
+func (s *store) Commit(context.Context, *books.Commit) (books.Control, error) {
+	return s.control, nil
+}
+
+// Run plays the plan's candles, from the first that can be traded on. Whatever is open after a token's
+// last one is sold at its close. With a model and a strategy it plays them again without the model.
+func Run(ctx context.Context, plan *Plan) (*Report, error) {
+	r, err := start(plan)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.agent.Close(ctx) }() // its store ends with it
+
+	first, total := r.replay.start.Step, len(r.replay.Times)
+	for step := first; step < total; step++ {
+		if plan.Cache != nil || step == first || step%progressStride == 0 {
+			if err := r.pause(ctx, step); err != nil {
+				return nil, err
+			}
+		}
+		if err := r.play(ctx, step); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.pause(ctx, total); err != nil {
+		return nil, err
+	}
+	// The sales that end a backtest are no verdict of the market's on a setup.
+	learned := r.books.State().Clone().Patterns
+	if err := r.sellOff(ctx, ""); err != nil {
+		return nil, err
+	}
+	r.record.finish()
+	report := r.report(&learned)
+	if _, byRules := plan.Provider.(decision.Rules); !byRules && plan.Settings.Strategy != nil {
+		report.ModelWorth, err = measureModel(ctx, plan, report)
+	}
+	return report, err
+}
+
+func start(plan *Plan) (*run, error) {
+	replay, err := newReplay(plan)
+	if err != nil {
+		return nil, err
+	}
+	// The wall clock only times leases and alerts, which a backtest has no use for.
+	now := func() time.Time { return time.Unix(1, 0) }
+	id := books.Identity{Paper: "backtest", Base: trade.Token{Currency: plan.Wallet.Currency()}}
+	r := &run{Plan: plan, replay: replay, store: &store{Store: statemgr.NewMemoryStore(0, nil)}, record: newRecord(plan, replay)}
+	r.books = statemgr.NewManager(r.store, id, statemgr.Options{Now: now})
+	r.books.Watch(r.record.commit)
+	if plan.Watch != nil {
+		r.books.Watch(plan.Watch)
+	}
+	if plan.lookups != nil {
+		*plan.lookups = lookups{replay: replay}
+		r.books.Watch(plan.lookups.commit)
+	}
+	_, byRules := plan.Provider.(decision.Rules)
+	r.agent = agent.New(plan.Settings, agent.Parts{
+		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
+		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true, Now: now, Headless: byRules && plan.Watch == nil,
+	})
+	return r, nil
+}
+
+// pause reports progress, and returns what ends the run early.
+func (r *run) pause(ctx context.Context, step int) error {
+	total := len(r.replay.Times)
+	if ctx.Err() != nil {
+		return fmt.Errorf("interrupted after %d of %d candles; the same command starts again, and reuses every reply of the model", step, total)
+	}
+	if r.Cache != nil {
+		if r.Cache.err != nil {
+			return r.Cache.err
+		}
+		r.Cache.left = (total - 1 - step) * len(r.Settings.Tokens)
+	}
+	if r.Progress != nil {
+		r.Progress(step, total)
+	}
+	return nil
+}
+
+// play runs a cycle as a candle closes, and another as the next one opens if an
+// answer is waiting for that. No question is asked in the second, so no prompt
+// can depend on a price that had not yet been seen.
+func (r *run) play(ctx context.Context, step int) error {
+	r.record.decided = 0
+	r.record.noteExposure()
+	r.replay.closeCandle(step)
+	if err := r.agent.Cycle(ctx); err != nil {
+		return err
+	}
+	for i := range r.replay.tracks {
+		if t := &r.replay.tracks[i]; t.closed == len(t.Candles) && t.Last() == r.replay.Times[step] && !r.replay.ended {
+			if err := r.sellOff(ctx, t.Symbol); err != nil {
+				return err
+			}
+		}
+	}
+	r.record.mark()
+	if r.record.decided >= r.replay.served || r.AtClose {
+		return nil
+	}
+	r.replay.openCandle(step + 1)
+	return r.agent.Cycle(ctx)
+}
+
+// sellOff sells a token whose candles have ended, or with no symbol every token, at the last close.
+func (r *run) sellOff(ctx context.Context, symbol string) error {
+	r.replay.standStill(symbol == "")
+	// One cycle hears the command, and the next obeys it.
+	r.store.control.Commands = []books.Command{{Name: books.CommandForceExit, Symbol: symbol}}
+	err := r.agent.Cycle(ctx)
+	r.store.control.Commands = nil
+	return errors.Join(err, r.agent.Cycle(ctx))
+}

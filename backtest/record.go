@@ -1,0 +1,182 @@
+package backtest
+
+import (
+	"zqagent/backtest/stats"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+// roundTrip is a closed trade, with the market's mean prices over its buys and over its sales.
+type roundTrip struct {
+	trade.RoundTrip
+	token       int
+	entry, exit float64
+	buys, sales int
+	number      int
+	swaps       []swap
+}
+
+// swap is a buy or a sale, at the market's price.
+type swap struct {
+	time   int64
+	action trade.Action
+	reason trade.ExitReason
+	price  float64
+	// amount is the base that was paid or received.
+	amount trade.Amount
+}
+
+// side sums the buys, or the sales, of a round trip. worth is at the market's prices.
+type side struct{ quantity, worth float64 }
+
+// position is what a record knows of one token.
+type position struct {
+	quantity     float64
+	bought, sold side
+	swaps        []swap
+	// first is the price at its first decision, or 0 before that.
+	first float64
+}
+
+// record follows a run. It estimates equity in floats, since it does so at every
+// candle; profits come from the books, exactly.
+type record struct {
+	replay    *replay
+	cash      float64
+	positions []position
+	trips     []*roundTrip
+	swaps     int
+	// traded is the market value of every swap, and impact what their size cost, both in the base.
+	traded, impact float64
+	// tightExits counts the buys whose own stop or target lay within the cost of a round trip.
+	tightExits int
+
+	// decided counts the provider's decisions since the last close.
+	decided            int
+	decisions, invalid int
+	lastInvalid        string
+	blocked, locks     map[string]int
+
+	// series has a point for each close since the first decision.
+	series *stats.Series
+	// exposure is the share of equity that was in tokens as the candle opened.
+	exposure float64
+	prices   []float64 // kept here so that a close allocates nothing
+}
+
+func newRecord(plan *Plan, replay *replay) *record {
+	wallet, tokens := plan.Wallet.Float(), len(replay.tracks)
+	return &record{
+		replay: replay, cash: wallet, positions: make([]position, tokens), blocked: map[string]int{}, locks: map[string]int{},
+		series: stats.NewSeries(wallet, tokens, len(replay.Times)), prices: make([]float64, tokens),
+	}
+}
+
+func (r *record) commit(c *books.Commit) {
+	for i := range c.Decisions {
+		d := &c.Decisions[i]
+		if d.Provider == books.ExitRuleProvider || d.ByHand() {
+			continue
+		}
+		r.decided++
+		r.decisions++
+		if d.Error != "" {
+			r.invalid, r.lastInvalid = r.invalid+1, d.Error
+		}
+		if d.Gate != "" {
+			r.blocked[d.Gate]++
+		}
+		if d.Order != nil && r.hasTightExit(d.Order) {
+			r.tightExits++
+		}
+	}
+	for i := range c.Trades {
+		r.fill(&c.Trades[i])
+	}
+	for i := range c.Locks {
+		r.locks[c.Locks[i].Name]++
+	}
+}
+
+func (r *record) hasTightExit(order *trade.Order) bool {
+	if order.StopPrice == 0 && order.TargetPrice == 0 {
+		return false
+	}
+	fees, gas := r.replay.look.RoundTripCost(&r.replay.look.Tokens[0], order.AmountIn.Float())
+	cost := order.Price * (fees + gas)
+	return order.Price-order.StopPrice <= cost || order.TargetPrice > 0 && order.TargetPrice-order.Price <= cost
+}
+
+func (r *record) fill(e *books.Entry) {
+	token, value, quantity := r.replay.index(e.Token.Symbol), e.Value.Float(), e.Quantity.Float()
+	p, pool, baseUSD := &r.positions[token], r.replay.pool, r.replay.baseUSD
+	r.cash -= e.GasCost.Float()
+	if e.Action == trade.Buy {
+		worth := pool.Out(value, baseUSD)
+		r.cash, r.traded, r.impact, p.quantity = r.cash-value, r.traded+value, r.impact+(value*pool.Kept-worth), p.quantity+quantity
+		p.bought = side{p.bought.quantity + quantity, p.bought.worth + worth}
+		r.noteSwap(p, e, worth/quantity)
+		return
+	}
+	worth := pool.In(value, baseUSD)
+	r.cash, r.traded, r.impact, p.quantity = r.cash+value, r.traded+worth, r.impact+(worth-value/pool.Kept)*pool.Kept, e.Before.Quantity.Float()-quantity
+	p.sold = side{p.sold.quantity + quantity, p.sold.worth + worth}
+	r.noteSwap(p, e, worth/quantity)
+	if e.Closed == nil {
+		return
+	}
+	trip := &roundTrip{
+		RoundTrip: *e.Closed, token: token, entry: e.Before.Reference, exit: p.sold.worth / p.sold.quantity,
+		buys: 1 + e.Before.AddedBuys, sales: 1 + e.Before.Sales, number: len(r.trips) + 1, swaps: p.swaps,
+	}
+	if trip.buys > 1 {
+		trip.entry = p.bought.worth / p.bought.quantity // the position's own mean forgets what was sold between buys
+	}
+	r.trips, p.bought, p.sold, p.swaps = append(r.trips, trip), side{}, side{}, nil
+}
+
+func (r *record) noteSwap(p *position, e *books.Entry, price float64) {
+	r.swaps++
+	p.swaps = append(p.swaps, swap{e.Time, e.Action, e.Reason, price, e.Value})
+}
+
+// invested is what the positions are worth at the present look.
+func (r *record) invested() (value float64) {
+	for i := range r.positions {
+		value += r.positions[i].quantity * r.replay.look.Tokens[i].Price
+	}
+	return value
+}
+
+// noteExposure is for the moment before a candle is played, so that a position
+// which opens and closes within one candle counts too.
+func (r *record) noteExposure() {
+	r.exposure = 0
+	if invested := r.invested(); invested > 0 {
+		r.exposure = invested / (max(r.cash, 0) + invested)
+	}
+}
+
+// mark values the wallet at a close.
+func (r *record) mark() {
+	look := &r.replay.look
+	for i := range r.positions {
+		p, price := &r.positions[i], look.Tokens[i].Price
+		// A model may buy a late token before the strategy could.
+		if p.first == 0 && (look.Time-r.replay.Period >= r.replay.start.Joins[i] || p.quantity > 0) {
+			p.first = price
+		}
+		if p.first > 0 {
+			r.prices[i] = price
+		}
+	}
+	r.series.Add(look.Time, r.cash+r.invested(), r.exposure, r.prices)
+}
+
+// change is how far a token's price has moved since its first decision, as a fraction.
+func (r *record) change(token int) float64 {
+	return stats.Return(r.positions[token].first, r.replay.look.Tokens[token].Price)
+}
+
+// finish values the wallet at the last close again, once everything is sold.
+func (r *record) finish() { r.series.Equity[len(r.series.Equity)-1] = r.cash + r.invested() }

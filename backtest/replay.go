@@ -1,0 +1,222 @@
+package backtest
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"zqagent/agent/paper"
+	"zqagent/backtest/timeline"
+	"zqagent/internal/lists"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+const noCandle = "its file has no candle here"
+
+// replay is the market of a backtest: a paper.Market and an market.CandleSource.
+type replay struct {
+	*timeline.Timeline
+	start  timeline.Start
+	tracks []track
+	// watched are the tokens that the strategy reads and does not trade.
+	watched []track
+	// history is how many candles the agent gets at its start.
+	history int
+	base    track // empty when the base is a dollar
+	baseUSD float64
+	pool    timeline.Pool
+	gasUSD  float64
+	stake   float64
+	atClose bool
+
+	look trade.ChainState
+	// between is set from a candle's close until the next one opens.
+	between bool
+	// served counts the tokens that were given candles since the last close.
+	served int
+	// ended is set from the last close, which is not decided on: nothing follows it.
+	ended bool
+}
+
+// track is one token's candles, in the base, and how far they have been played.
+type track struct {
+	timeline.Track
+	closed int // how many have closed
+	served int // how many the agent has been given
+}
+
+// pass counts the candles that open by a time as closed.
+func (t *track) pass(opens int64) {
+	for t.closed < len(t.Candles) && t.Candles[t.closed].Time <= opens {
+		t.closed++
+	}
+}
+
+// closeAt passes the candles that open by a time, and returns the newest, which is a zero one before the first.
+func (t *track) closeAt(opens int64) *market.Candle {
+	t.pass(opens)
+	if t.closed == 0 {
+		return &market.Candle{}
+	}
+	return &t.Candles[t.closed-1]
+}
+
+// serve returns at most so many of the closed candles that the agent has not had.
+func (t *track) serve(most int) []market.Candle {
+	fresh := t.Candles[max(t.served, t.closed-most):t.closed]
+	t.served = t.closed
+	return fresh
+}
+
+// opening returns the next candle if it opens at a time, and otherwise nil.
+func (t *track) opening(at int64) *market.Candle {
+	if t.closed < len(t.Candles) && t.Candles[t.closed].Time == at {
+		return &t.Candles[t.closed]
+	}
+	return nil
+}
+
+func newReplay(plan *Plan) (*replay, error) {
+	played, err := timeline.New(timeline.Source{
+		Timeframe: plan.Settings.Timeframe, Base: timeline.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
+		Traded: timeline.Tracks(plan.Settings.Tokens, plan.Candles), Watched: timeline.Tracks(plan.Settings.Watched, plan.WatchedCandles),
+	})
+	if err != nil {
+		return nil, err
+	}
+	newTrack := func(t timeline.Track) track { return track{Track: t} }
+	r := &replay{
+		Timeline: played, tracks: lists.Map(played.Traded, newTrack), watched: lists.Map(played.Watched, newTrack), base: newTrack(played.Base), baseUSD: 1,
+		pool: timeline.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD), gasUSD: plan.Costs.GasUSD,
+		stake: plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
+	}
+	r.start = played.Start(plan.Settings.Strategy, plan.Inputs.Value, plan.Wallet.Float())
+	for _, token := range plan.Settings.Tokens {
+		r.look.Tokens = append(r.look.Tokens, trade.TokenState{Token: token, Fee: 1 - r.pool.Kept, Slippage: (1 - plan.Costs.FeePct/100) * plan.Costs.SlippagePct / 100})
+	}
+	// The books price gas through ether. Where ether is not the base, any price
+	// for it gives the same cost, and a dollar keeps the sum exact.
+	r.look.BaseUSD, r.look.EtherUSD, r.look.SwapGas = trade.USD.MustParse("1"), trade.USD.MustParse("1"), trade.Ether.Approximate(r.gasUSD)
+	if program := plan.Settings.Strategy; program != nil {
+		r.history = math.MaxInt // so that its values do not depend on where the range starts
+		return r, played.CheckVolume(program)
+	}
+	return r, nil
+}
+
+// closeCandle moves to the close of a step's candle.
+func (r *replay) closeCandle(step int) {
+	opens := r.Times[step]
+	r.look.Block++
+	r.look.Time, r.between, r.served, r.ended = opens+r.Period, !r.atClose, 0, step == len(r.Times)-1
+	if r.base.Candles != nil {
+		r.priceBase(r.base.closeAt(opens).Close)
+	}
+	for i := range r.tracks {
+		c, seen := r.tracks[i].closeAt(opens), &r.look.Tokens[i]
+		seen.Price, seen.Stale, seen.Range = c.Close, "", trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
+		seen.PoolPrice = r.pool.PriceFor(r.stake, c.Close, r.baseUSD)
+		if c.Time != opens || c.Close == 0 {
+			seen.Stale, seen.Range, seen.PoolPrice = noCandle, unmoved(c.Close), 0
+		} else if r.atClose {
+			seen.Range = trade.At(c.Close)
+		}
+	}
+}
+
+// unmoved is a range that meets no stop and no target.
+func unmoved(price float64) trade.Range { return trade.Range{Close: price} }
+
+// openCandle moves to the open of a step's candle. Stops and targets are left to
+// its close, which sees a gap too.
+func (r *replay) openCandle(step int) {
+	r.look.Block++
+	r.look.Time, r.between = r.Times[step], false
+	for i := range r.tracks {
+		seen := &r.look.Tokens[i]
+		seen.Stale = noCandle
+		if c := r.tracks[i].opening(r.look.Time); c != nil {
+			seen.Price, seen.Stale = c.Open, ""
+		}
+		seen.Range = unmoved(seen.Price)
+	}
+}
+
+// standStill keeps every token at its last close, where no stop or target is met again.
+// With lifted set, a token can be sold there even if it had no candle at that time.
+func (r *replay) standStill(lifted bool) {
+	for i := range r.look.Tokens {
+		seen := &r.look.Tokens[i]
+		seen.Range = unmoved(seen.Price)
+		if lifted {
+			seen.Stale = ""
+		}
+	}
+}
+
+func (r *replay) priceBase(dollars float64) {
+	r.baseUSD, r.look.BaseUSD = dollars, trade.USD.Approximate(dollars)
+	// The books take gas one for one where the base is ether, and by this price otherwise.
+	r.look.EtherUSD, r.look.SwapGas = r.look.BaseUSD, trade.Ether.Approximate(r.gasUSD/dollars)
+}
+
+func (r *replay) index(symbol string) int {
+	return slices.IndexFunc(r.tracks, func(t track) bool { return t.Symbol == symbol })
+}
+
+// Observe implements paper.Market.
+func (r *replay) Observe(context.Context) (*trade.ChainState, error) { return &r.look, nil }
+
+// Quote implements paper.Market. An order's price is the market's, or the level
+// that an exit rule met.
+func (r *replay) Quote(_ context.Context, order *trade.Order) (trade.Amount, error) {
+	if r.look.Tokens[r.index(order.Token.Symbol)].Stale != "" && !r.waits(order) {
+		return trade.Amount{}, errors.New(noCandle)
+	}
+	if order.Action == trade.Buy {
+		return order.Token.Approximate(r.pool.Bought(order.AmountIn.Float(), order.Price, r.baseUSD)), nil
+	}
+	return r.look.Base.Currency().Approximate(r.pool.Sold(order.AmountIn.Float(), order.Price, r.baseUSD)), nil
+}
+
+// waits reports whether an order is the provider's, and the next candle has yet to open.
+func (r *replay) waits(order *trade.Order) bool { return r.between && order.Reason == trade.ExitSignal }
+
+// Candles implements market.CandleSource. It knows only those that have closed.
+func (r *replay) Candles(_ context.Context, token trade.Token, _, _ int64) ([]market.Candle, error) {
+	if r.ended {
+		return nil, nil
+	}
+	for i := range r.watched {
+		if t := &r.watched[i]; t.Symbol == token.Symbol {
+			t.pass(r.look.Time - r.Period)
+			return t.serve(r.history), nil
+		}
+	}
+	fresh := r.tracks[r.index(token.Symbol)].serve(r.history)
+	r.served += min(1, len(fresh))
+	return fresh, nil
+}
+
+// venue is a paper venue that makes the provider's orders wait for the next
+// open, as a live one makes them wait for a transaction in flight.
+type venue struct {
+	*paper.Venue
+	replay *replay
+}
+
+// Busy is asked about every token before a buy, and about one before a question.
+// It holds back buys at a close, and questions at an open.
+func (v venue) Busy(_ *trade.ChainState, symbol string) bool {
+	return !v.replay.atClose && v.replay.between == (symbol == "")
+}
+
+// Prepare holds back the provider's sales.
+func (v venue) Prepare(ctx context.Context, look *trade.ChainState, order *trade.Order) (func(context.Context) error, error) {
+	if v.replay.waits(order) {
+		return nil, trade.ErrNonceBusy
+	}
+	return v.Venue.Prepare(ctx, look, order)
+}

@@ -1,0 +1,137 @@
+// Package timeline lays the candles of a backtest out in time, and prices its swaps.
+package timeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"zqagent/internal/plain"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// ErrUnplayable matches the errors about candles that cannot be played.
+var ErrUnplayable = errors.New("nothing to backtest")
+
+// Track is one token's ascending candles.
+type Track struct {
+	Symbol  string
+	Candles []market.Candle
+}
+
+// Tracks pairs tokens with their candles.
+func Tracks(tokens []trade.Token, candles [][]market.Candle) []Track {
+	tracks := make([]Track, len(tokens))
+	for i, token := range tokens {
+		tracks[i] = Track{token.Symbol, candles[i]}
+	}
+	return tracks
+}
+
+// Before counts the candles that open before a time.
+func (t *Track) Before(at int64) int {
+	n, _ := slices.BinarySearchFunc(t.Candles, at, byOpen)
+	return n
+}
+
+// Last is when the last candle opens.
+func (t *Track) Last() int64 { return t.Candles[len(t.Candles)-1].Time }
+
+func byOpen(c market.Candle, at int64) int { return cmp.Compare(c.Time, at) }
+
+// Source is what a tape is made from. Its candles are in dollars, and nil stands for a dollar.
+type Source struct {
+	Timeframe time.Duration
+	// Watched are the tokens that a strategy reads and does not trade.
+	Traded, Watched []Track
+	Base            Track
+	// From and Until, unless 0, keep the candles that open in [From, Until).
+	From, Until int64
+}
+
+// Timeline is the candles of a backtest. It never changes.
+type Timeline struct {
+	// Times are the opens of the candles to play: every traded token's, each from when
+	// its own data starts. A step is an index in it.
+	Times []int64
+	// Period is a candle's length, in seconds.
+	Period int64
+	// Traded and Watched are in the base, and keep the candles from before Times.
+	Traded, Watched []Track
+	// Base is in dollars. It has no candles when the base is a dollar.
+	Base Track
+}
+
+// New lines the candles up.
+func New(source Source) (*Timeline, error) {
+	t := &Timeline{Period: int64(source.Timeframe / time.Second), Base: source.Base}
+	if err := checkOffsets(slices.Concat(source.Traded, source.Watched, []Track{source.Base}), t.Period); err != nil {
+		return nil, err
+	}
+	for _, track := range source.Watched {
+		t.Watched = append(t.Watched, inBase(track, source.Base))
+	}
+	for _, track := range source.Traded {
+		priced := inBase(track, source.Base)
+		if len(priced.Candles) == 0 {
+			return nil, fmt.Errorf("%w: %s and the base have no candle at the same time; give files of the same period", ErrUnplayable, track.Symbol)
+		}
+		t.Traded = append(t.Traded, priced)
+	}
+	return t, t.layOut(cmp.Or(source.From, math.MinInt64), cmp.Or(source.Until, math.MaxInt64))
+}
+
+// inBase prices a token's dollar candles in the base, where both have a candle.
+func inBase(token, base Track) Track {
+	if base.Candles == nil {
+		return token
+	}
+	priced := make([]market.Candle, 0, len(base.Candles))
+	for _, b := range base.Candles {
+		c := market.Candle{Time: b.Time, Open: 1, High: 1, Low: 1, Close: 1}
+		if token.Candles != nil {
+			i, found := slices.BinarySearchFunc(token.Candles, b.Time, byOpen)
+			if !found {
+				continue
+			}
+			c = token.Candles[i]
+		}
+		priced = append(priced, c.PricedIn(b))
+	}
+	return Track{token.Symbol, priced}
+}
+
+func (t *Timeline) layOut(from, until int64) error {
+	first, last, decides := int64(math.MaxInt64), int64(math.MinInt64), false
+	for _, track := range t.Traded {
+		start, end := track.Before(from), track.Before(until)
+		first, last = min(first, track.Candles[0].Time), max(last, track.Last())
+		decides = decides || end > max(start+1, market.WarmupCandles)
+		t.Times = slices.Grow(t.Times, max(0, end-start))
+		for i := start; i < end; i++ {
+			t.Times = append(t.Times, track.Candles[i].Time)
+		}
+	}
+	if !decides {
+		return fmt.Errorf("%w: there is no candle to decide on. The files cover %s to %s, and a token's first %d candles only fill the indicators; give a longer file, or widen --timerange",
+			ErrUnplayable, plain.Time(first), plain.Time(last), market.WarmupCandles)
+	}
+	if len(t.Traded) > 1 {
+		slices.Sort(t.Times)
+		t.Times = slices.Compact(t.Times)
+	}
+	return nil
+}
+
+// Span returns the opens of the first and the last candle to play.
+func (t *Timeline) Span() (first, last int64) { return t.Times[0], t.Times[len(t.Times)-1] }
+
+// Played returns those of a track's candles that lie within the span.
+func (t *Timeline) Played(track *Track) []market.Candle {
+	first, last := t.Span()
+	return track.Candles[track.Before(first):track.Before(last+1)]
+}

@@ -1,0 +1,180 @@
+package tune
+
+import (
+	"cmp"
+	"math"
+
+	"zqagent/agent/risk"
+	"zqagent/decision/learning"
+	"zqagent/decision/strategy"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+// question is an order that was asked for at a close, and waits for the next open.
+type question struct {
+	waiting, buys bool
+	share         float64
+	account       strategy.Account
+	time          int64
+	price         float64
+}
+
+// The outcomes of a buy, beside the gates that open a shadow.
+const (
+	bought    = ""
+	otherGate = "other"
+)
+
+// decide asks about each token's newest candle, once, and acts on the answers. Sales go first.
+func (r *run) decide() {
+	for i := range r.tokens {
+		switch t := &r.tokens[i]; {
+		case t.question.waiting && !t.question.buys:
+			r.act(t)
+		case r.keys.Sells && t.holding && r.canAsk(t):
+			if signal := t.seeker.Decide(new(r.account(t))); signal.Action == trade.Sell {
+				r.funds.ExpectSale(signal.Share * t.position.quantity * t.price)
+				r.ask(t)
+			}
+		}
+	}
+	r.funds.TurnToBuys()
+	for i := range r.tokens {
+		switch t := &r.tokens[i]; {
+		case t.question.waiting:
+			r.act(t)
+		case r.canAsk(t):
+			r.ask(t)
+		}
+	}
+}
+
+func (r *run) canAsk(t *token) bool {
+	beingSold := t.holding && t.position.exitSignalled
+	return r.between && !t.question.waiting && !t.stale && t.ready() && t.decided < t.read && !beingSold
+}
+
+func (r *run) ask(t *token) {
+	q := &t.question
+	q.account, q.time, q.price = r.account(t), r.now, t.price
+	signal := t.seeker.Decide(&q.account)
+	stoppedOut := r.keys.Weight && !t.holding && t.stopped
+	q.buys, q.share = signal.Action == trade.Buy && !stoppedOut, signal.Share
+	switch {
+	case q.buys:
+		q.waiting = true
+	case signal.Action == trade.Sell:
+		q.waiting = true
+		r.act(t)
+	default:
+		r.noteDecision(t, otherGate)
+	}
+}
+
+// act carries out a token's order or drops it, unless it has to wait for the open.
+func (r *run) act(t *token) {
+	q := &t.question
+	switch outdated := t.holding != q.account.Holding || r.now-q.time > max(r.Period, int64(risk.ShortestAnswerLife.Seconds())); {
+	case outdated:
+		r.noteDecision(t, otherGate)
+	case !q.buys:
+		r.reduce(t)
+	case !r.between:
+		r.noteDecision(t, r.buy(t))
+	}
+}
+
+func (r *run) noteDecision(t *token, gate string) {
+	t.question.waiting, t.decided, r.undecided = false, t.read, r.undecided-1
+	if r.learns && !t.holding && !t.shadowed && !t.stale {
+		r.openShadow(t, gate)
+	}
+}
+
+func (r *run) reduce(t *token) {
+	quantity, share := t.position.quantity, t.question.share
+	partial := (1-share)*quantity*t.price*r.rate >= books.DustUSD
+	if partial {
+		quantity *= share
+	}
+	switch {
+	case partial && r.tooSmall(quantity*t.price, r.settings.Protections.MaxCostPct):
+	case r.between && (!partial || r.roundDown(r.pool.Sold(quantity, t.price, r.rate)) > 0):
+		return
+	default:
+		r.sell(t, quantity, t.price, trade.ExitSignal)
+	}
+	t.question.waiting, t.decided, r.undecided = false, t.read, r.undecided-1
+}
+
+func (r *run) tooSmall(value, gasPctMax float64) bool {
+	return risk.TooSmall(value*r.rate, r.gasUSD, gasPctMax)
+}
+
+// roundTripCost returns the pool's fees and the gas, as fractions of an order.
+func (r *run) roundTripCost(amount float64) (fees, gas float64) {
+	return 1 - r.pool.Kept*r.pool.Kept, 2 * r.gasUSD / r.rate / amount
+}
+
+// buy passes the token's order through the gates and books it. It returns the gate that was shut.
+func (r *run) buy(t *token) string {
+	account := &t.question.account
+	account.Cash = r.funds.AfterSales(r.cash)
+	size, err := t.seeker.Size(account)
+	if err != nil || t.stale {
+		return otherGate
+	}
+	amount := r.stake
+	if r.keys.Size {
+		amount = r.roundDown(math.Nextafter(size, math.Inf(1))) // 100.1 is a little under that as a float
+	}
+	if r.cash > 0 {
+		amount = min(amount, r.cash)
+	}
+	levels, slopes, err := t.seeker.CheckedLevels(account, amount, t.price)
+	if err != nil || levels.StopPrice >= t.price || t.holding && r.settings.Exits.Meets(t.position.Entry, t.price) {
+		return otherGate
+	}
+	if r.learns && !t.holding {
+		if !r.settings.VetoOff && t.scores.Verdict(t.setups[t.read-1]) == learning.FailedSetup {
+			return risk.GateVeto
+		}
+		if r.settings.FundingGate && !r.approved.Funded() {
+			return risk.GateFunding
+		}
+	}
+	quantity := r.pool.Bought(amount, t.price, r.rate)
+	if amount > r.cash || !r.mayBuy(t, amount, quantity) {
+		return otherGate
+	}
+	p := &t.position
+	if t.holding {
+		p.Reference = trade.MeanPrice(p.quantity, p.Reference, quantity, t.price)
+	} else {
+		*p = position{Entry: trade.Entry{OpenedAt: r.now, Reference: t.price, Peak: t.price}}
+		t.holding, t.shadowed, r.open = true, false, r.open+1
+		if r.learns {
+			p.setup = t.setups[t.read-1]
+		}
+	}
+	p.Levels = p.AfterBuy(slopes.At(p.Reference, levels))
+	p.quantity, p.cost, p.buys = p.quantity+quantity, p.cost+amount, p.buys+1
+	r.cash -= amount
+	r.payGas(p)
+	return bought
+}
+
+// mayBuy has the gates on locks, money and price.
+func (r *run) mayBuy(t *token, amount, quantity float64) bool {
+	s, asked := r.settings, t.question.price
+	if max(r.lockedUntil, t.lockedUntil) > r.now || !t.holding && r.open >= s.MaxOpenTrades || r.tooSmall(amount, 0) {
+		return false
+	}
+	if fees, gas := r.roundTripCost(amount); s.Protections.MaxCostPct > 0 && 100*(fees+gas) > s.Protections.MaxCostPct {
+		return false
+	}
+	pool := amount / quantity * r.pool.Kept
+	drift := max(risk.ApartBps(pool, cmp.Or(r.pool.PriceFor(r.stake, asked, r.rate), asked)), risk.ApartBps(t.price, asked))
+	return risk.ApartBps(pool, t.price) <= float64(s.MaxPoolGapBps) && drift <= float64(s.MaxDriftBps)
+}

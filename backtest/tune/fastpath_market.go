@@ -1,0 +1,179 @@
+package tune
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"zqagent/agent"
+	"zqagent/agent/risk"
+	"zqagent/backtest"
+	"zqagent/backtest/stats"
+	"zqagent/backtest/timeline"
+	"zqagent/decision/strategy"
+	"zqagent/decision/strategy/formula"
+	"zqagent/internal/lists"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// This part plays a strategy over candles as a backtest would, many times faster,
+// so that a search can rank thousands of settings. It keeps its books in floats, shares
+// indicators between settings, and skips the candles on which nothing can happen.
+//
+// It calls the cycle's own rules for accounts, levels, locks and shadows, in the cycle's
+// order. A seeded test holds the two to the same trades.
+
+// fastMarket is what every setting of one search shares. It is safe for concurrent use.
+type fastMarket struct {
+	*timeline.Timeline
+	settings *agent.Settings
+	tracks   []track
+	pool     timeline.Pool
+	// baseUSD is the base's price at each step, or nil for a dollar.
+	baseUSD               []float64
+	gasUSD, stake, wallet float64
+	// unitsPerBase is how many of its smallest units make one of the base.
+	unitsPerBase float64
+	// learns is set when scores or shadows can change a trade, and valuesAtMarket when open positions can set a lock.
+	learns, valuesAtMarket bool
+	// shadowRules end a shadow.
+	shadowRules trade.ExitRules
+	input       formula.Input
+
+	// FirstDay numbers the UTC day of the earliest decision that any program could make, and FirstStep is its step.
+	FirstDay  int64
+	FirstStep int
+	// dayEnds has each day's last step, from that day on.
+	dayEnds []int32
+}
+
+// track is one traded token.
+type track struct {
+	timeline.Track
+	columns *formula.Columns
+	// closedBy counts the candles that have closed at each step, and stepOf is each candle's step.
+	closedBy, stepOf []int32
+	// reaches has one for each candle.
+	reaches []reach
+	// dayCloses has the price as each day ends.
+	dayCloses []float64
+	// setups has one for each candle, if the market learns.
+	setups []market.Setup
+}
+
+// reach holds a candle's low and high, and a little more. A scan for a stop or a target
+// reads a sixth of the memory that it would in the candles, and errs only by waking early.
+type reach struct{ low, high float32 }
+
+// newFastMarket lays out the candles of a plan that has a strategy, and no model.
+func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
+	s := &plan.Settings
+	played, err := timeline.New(timeline.Source{
+		Timeframe: s.Timeframe, Base: timeline.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
+		Traded: timeline.Tracks(s.Tokens, plan.Candles), Watched: timeline.Tracks(s.Watched, plan.WatchedCandles),
+	})
+	if err != nil {
+		return nil, err
+	}
+	m := &fastMarket{
+		Timeline: played, settings: s, pool: timeline.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD),
+		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(), unitsPerBase: math.Pow10(int(plan.Wallet.Currency().Decimals)),
+		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
+		valuesAtMarket: s.Protections.ValuesAtMarket(),
+		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: played.Start(nil, nil, 0).Step,
+		input: plan.Inputs.Value,
+	}
+	all := map[string][]market.Candle{}
+	for _, t := range slices.Concat(played.Traded, played.Watched) {
+		if slices.ContainsFunc(s.Strategy.Others(), func(name string) bool { return strings.EqualFold(name, t.Symbol) }) {
+			all[t.Symbol] = t.Candles
+		}
+	}
+	for _, t := range played.Traded {
+		m.tracks = append(m.tracks, m.newTrack(t, formula.NewColumns(t.Symbol, t.Candles, all, plan.Inputs.Value)))
+	}
+	if base := &played.Base; base.Candles != nil {
+		for _, opens := range m.Times {
+			m.baseUSD = append(m.baseUSD, base.Candles[base.Before(opens+1)-1].Close)
+		}
+	}
+	m.layOutDays()
+	return m, played.CheckVolume(s.Strategy)
+}
+
+func (m *fastMarket) newTrack(candles timeline.Track, columns *formula.Columns) track {
+	n := len(candles.Candles)
+	t := track{Track: candles, columns: columns, closedBy: make([]int32, len(m.Times)), stepOf: make([]int32, n)}
+	closed := 0
+	for step, opens := range m.Times {
+		for ; closed < n && t.Candles[closed].Time <= opens; closed++ {
+			t.stepOf[closed] = int32(step)
+		}
+		t.closedBy[step] = int32(closed)
+	}
+	t.reaches = lists.Map(t.Candles, func(c market.Candle) reach {
+		return reach{math.Nextafter32(float32(c.Low), 0), math.Nextafter32(float32(c.High), float32(math.Inf(1)))}
+	})
+	if m.learns {
+		series := market.NewSeries(m.settings.Timeframe)
+		for _, c := range t.Candles {
+			series.Add(c)
+			t.setups = append(t.setups, series.Reading().Setup)
+		}
+	}
+	return t
+}
+
+func (m *fastMarket) layOutDays() {
+	m.FirstDay = stats.Day(m.Times[m.FirstStep] + m.Period)
+	for step := m.FirstStep + 1; step < len(m.Times); step++ {
+		for day := stats.Day(m.Times[step]+m.Period) - m.FirstDay; int64(len(m.dayEnds)) < day; {
+			m.dayEnds = append(m.dayEnds, int32(step-1))
+		}
+	}
+	m.dayEnds = append(m.dayEnds, int32(len(m.Times)-1))
+	for i := range m.tracks {
+		t := &m.tracks[i]
+		for _, step := range m.dayEnds {
+			t.dayCloses = append(t.dayCloses, t.Candles[max(t.closedBy[step], 1)-1].Close)
+		}
+	}
+}
+
+// StartOf finds when a program first can trade.
+func (m *fastMarket) StartOf(program *strategy.Program) timeline.Start {
+	return m.Start(program, m.input, m.wallet)
+}
+
+// DayOf counts the days from FirstDay to that of a step's close.
+func (m *fastMarket) DayOf(step int) int { return int(stats.Day(m.Times[step]+m.Period) - m.FirstDay) }
+
+// Close frees the indicators that settings shared. Nothing can be played afterwards.
+func (m *fastMarket) Close() { m.tracks = nil }
+
+// Days is how many UTC days a run covers.
+func (m *fastMarket) Days() int { return len(m.dayEnds) }
+
+// Playable reports whether Play gives the cycle's trades on these candles. It does not
+// where two open less than a period apart, as when a file follows summer time, or one is broken.
+func (m *fastMarket) Playable() bool {
+	for i := 1; i < len(m.Times); i++ {
+		if m.Times[i]-m.Times[i-1] < m.Period {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(slices.Concat(m.Traded, m.Watched), func(t timeline.Track) bool {
+		for i, c := range t.Candles {
+			if c.Check() != nil || i > 0 && c.Time-t.Candles[i-1].Time < m.Period {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// roundDown cuts an amount of the base to whole units, as the books do.
+func (m *fastMarket) roundDown(amount float64) float64 {
+	return math.Trunc(amount*m.unitsPerBase) / m.unitsPerBase
+}

@@ -1,0 +1,207 @@
+package tune
+
+import (
+	"zqagent/decision/learning"
+	"zqagent/decision/strategy"
+	"zqagent/market"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+// course is how a run went, by the UTC day from the market's FirstDay on.
+type course struct {
+	// Equity is the wallet's value as each day ends, and Swaps counts those made by then.
+	Equity []float64
+	Swaps  []int32
+	// IdleDays counts the first days, on which the program could not trade yet. They are no part of its result.
+	IdleDays int
+	// Watch, if set, hears of each round trip.
+	Watch func(roundTrip)
+}
+
+// roundTrip is a round trip, from no position to none.
+type roundTrip struct {
+	Symbol             string
+	OpenedAt, ClosedAt int64
+	Reason             trade.ExitReason
+	Buys, Sales        int
+	Spent, Profit      float64
+}
+
+// run is one setting under way.
+type run struct {
+	*fastMarket
+	program *strategy.Program
+	course  *course
+	tokens  []token
+	keys    strategy.Keys
+
+	// now is the look's time. between is set from a candle's close until the next one opens.
+	now     int64
+	between bool
+	rate    float64 // of the base, in dollars
+	// undecided counts the tokens whose new candle has yet to be decided on.
+	undecided int
+
+	// cash is the base in the vault. Gas is paid from outside it, and profit is that of closed round trips.
+	cash, gasPaid, profit float64
+	open, swaps           int
+	// funds are as the last candles closed.
+	funds strategy.Funds
+	locks
+	approved learning.Evidence
+}
+
+// token is one token's state in a run.
+type token struct {
+	*track
+	seeker *strategy.Seeker
+	// read counts the candles that the strategy has seen, and decided those up to its last decision.
+	read, decided int
+	// wake is the next step at which something may happen to it.
+	wake int
+
+	price  float64
+	stale  bool
+	prices trade.Range
+
+	holding, shadowed bool
+	position          position
+	shadow            books.Shadow
+	question          question
+	// stopped is set after a stop or a forced exit, until the weight has been 0.
+	stopped     bool
+	lockedUntil int64
+	scores      *learning.Scores
+}
+
+// Play runs a program of the market's strategy, and overwrites a course with the result.
+func (m *fastMarket) Play(program *strategy.Program, course *course) {
+	r := &run{fastMarket: m, program: program, course: course, cash: m.wallet, rate: 1, tokens: make([]token, len(m.tracks))}
+	r.keys = program.Keys()
+	course.Equity, course.Swaps = course.Equity[:0], course.Swaps[:0]
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		t.track = &m.tracks[i]
+		t.seeker = program.NewSeeker(t.columns)
+		defer t.seeker.Close()
+		if m.learns {
+			t.scores = &learning.Scores{}
+		}
+	}
+	first, last := m.StartOf(program).Step, len(m.Times)-1
+	course.IdleDays = m.DayOf(first)
+	for step := first; step < last; {
+		r.play(step)
+		step = r.skip(step + 1)
+	}
+	// The last close is not decided on: nothing follows it.
+	r.closeCandle(last)
+	for i := range r.tokens {
+		r.exit(&r.tokens[i])
+	}
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		t.stale, t.prices = false, trade.Range{Close: t.price}
+		r.exit(t)
+	}
+	for i := range r.tokens {
+		r.sellOff(&r.tokens[i])
+	}
+	r.noteDays(last + 1)
+}
+
+// play runs the cycle as a candle closes, and again as the next one opens if anything waits for that.
+func (r *run) play(step int) {
+	r.closeCandle(step)
+	for i := range r.tokens {
+		r.exit(&r.tokens[i])
+	}
+	r.readCandles(step)
+	r.valueAtMarket()
+	r.decide()
+	for i := range r.tokens {
+		if t := &r.tokens[i]; t.read == len(t.Candles) && !t.stale && t.holding {
+			r.sellOff(t)
+			r.valueAtMarket()
+			r.decide()
+		}
+	}
+	r.noteDays(step + 1)
+	if r.undecided <= 0 {
+		return
+	}
+	r.openCandle(step + 1)
+	for i := range r.tokens {
+		r.exit(&r.tokens[i])
+	}
+	r.valueAtMarket()
+	r.decide()
+}
+
+func (r *run) closeCandle(step int) {
+	opens := r.Times[step]
+	r.now, r.between, r.undecided = opens+r.Period, true, 0
+	if r.baseUSD != nil {
+		r.rate = r.baseUSD[step]
+	}
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		t.stale = true
+		if closed := t.closedBy[step]; closed > 0 {
+			c := &t.Candles[closed-1]
+			t.price, t.stale, t.prices = c.Close, c.Time != opens, trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
+		}
+		if t.stale {
+			t.prices = trade.Range{Close: t.price}
+		}
+	}
+}
+
+func (r *run) openCandle(step int) {
+	r.now, r.between = r.Times[step], false
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		t.stale = t.read == len(t.Candles) || t.Candles[t.read].Time != r.now
+		if !t.stale {
+			t.price = t.Candles[t.read].Open
+		}
+		t.prices = trade.Range{Close: t.price}
+	}
+}
+
+func (r *run) readCandles(step int) {
+	equity := r.cash
+	for i := range r.tokens {
+		if t := &r.tokens[i]; t.holding {
+			equity += t.position.quantity * t.price
+		}
+	}
+	r.funds = strategy.NewFunds(equity, r.cash)
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		if closed := int(t.closedBy[step]); closed > t.read {
+			t.read, r.undecided = closed, r.undecided+1
+			t.seeker.Seek(closed - 1)
+			if r.keys.OwnExits() {
+				r.followStrategy(t)
+			}
+		}
+	}
+}
+
+func (t *token) ready() bool { return t.read >= market.WarmupCandles }
+
+// noteDays records the days that end before a step.
+func (r *run) noteDays(step int) {
+	c := r.course
+	for day := len(c.Equity); day < len(r.dayEnds) && int(r.dayEnds[day]) < step; day++ {
+		equity := r.cash - r.gasPaid
+		for i := range r.tokens {
+			if t := &r.tokens[i]; t.holding {
+				equity += t.position.quantity * t.dayCloses[day]
+			}
+		}
+		c.Equity, c.Swaps = append(c.Equity, equity), append(c.Swaps, int32(r.swaps))
+	}
+}

@@ -1,0 +1,90 @@
+package tune
+
+import (
+	"math"
+
+	"zqagent/trade"
+)
+
+// scanWindow is how many candles each column is searched at a time, so that one
+// column is never searched far beyond the candle that another has found.
+const scanWindow = 32
+
+// skip passes the steps, from one on, at which nothing can happen, and returns the next to play.
+func (r *run) skip(from int) int {
+	next := len(r.Times) - 1
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		if t.wake < from {
+			t.wake = r.wake(t, from)
+		}
+		next = min(next, t.wake)
+	}
+	if next == from {
+		return next
+	}
+	if r.valuesAtMarket {
+		for step := from; step < next && (r.open > 0 || step == from); step++ {
+			r.closeCandle(step)
+			r.valueAtMarket()
+		}
+	}
+	for i := range r.tokens {
+		t := &r.tokens[i]
+		if closed := int(t.closedBy[next-1]); closed > t.read {
+			t.read, t.decided = closed, closed // each was a HOLD
+		}
+	}
+	r.noteDays(next)
+	return next
+}
+
+// wake returns the first step, from one on, at which something may happen to a token.
+func (r *run) wake(t *token, from int) int {
+	// Its last candle is always played, since what is held is sold there.
+	last := int(t.closedBy[len(r.Times)-1]) - 1
+	switch probes := r.learns && !r.keys.OwnExits() && !t.holding && !t.shadowed; {
+	case t.holding && t.position.exitSignalled:
+		return from
+	case t.read > last:
+		return math.MaxInt
+	case !t.ready() || probes:
+		return int(t.stepOf[t.read])
+	case t.holding:
+		return int(t.stepOf[t.nextEvent(&r.settings.Exits, &t.position.Entry, t.position.buys < r.program.MaxBuys, r.Period, last)])
+	case t.shadowed:
+		return int(t.stepOf[t.nextEvent(&r.shadowRules, &t.shadow.Entry, true, r.Period, last)])
+	}
+	return int(t.stepOf[t.seeker.NextBuy(t.read, last)])
+}
+
+// nextEvent returns the first unread candle that may end or change a position or a shadow, or else last.
+func (t *token) nextEvent(rules *trade.ExitRules, entry *trade.Entry, mayBuy bool, period int64, last int) int {
+	floor, _ := rules.Stop(*entry)
+	ceiling := rules.Target(*entry)
+	if ceiling == 0 {
+		ceiling = math.Inf(1)
+	}
+	if rules.TrailingStopPct > 0 {
+		ceiling = min(ceiling, entry.Peak)
+	}
+	if expiry := rules.Expiry(*entry); expiry > 0 {
+		last = max(t.read, min(last, t.Before(expiry-period)))
+	}
+	for from := t.read; from < last; from += scanWindow {
+		end := min(from+scanWindow, last)
+		found := t.seeker.NextExit(entry.StopPrice, from, end)
+		if mayBuy {
+			found = t.seeker.NextBuy(from, found)
+		}
+		for i, r := range t.reaches[from:found] {
+			if float64(r.low) <= floor || float64(r.high) >= ceiling {
+				return from + i
+			}
+		}
+		if found < end {
+			return found
+		}
+	}
+	return last
+}

@@ -1,0 +1,295 @@
+package owner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"zqagent/chain/oracle"
+	"zqagent/chain/route/survey"
+	"zqagent/chain/rpc"
+	"zqagent/configs"
+	"zqagent/contracts"
+	"zqagent/internal/lists"
+)
+
+// deployer is the deterministic deployment proxy, which has this address and the
+// same code on every chain that has it. Through it a deployment's address follows
+// from its owner and settings, so it cannot be made twice, and a Safe can make it.
+var deployer = common.HexToAddress("0x4e59b44847b379578588920cA78FbF26c0B4956C")
+
+// noncesSearchedMax bounds the search for an earlier deployment on a chain that lacks the deployer.
+const noncesSearchedMax = 64
+
+// Deployment is the settings that name a vault and its contracts.
+type Deployment struct {
+	Network           string         `json:"network"`
+	Vault             common.Address `json:"vault_address"`
+	Factory           common.Address `json:"factory_address"`
+	PermissionManager common.Address `json:"permission_manager_address"`
+	SwapIntent        common.Address `json:"swap_intent_address"`
+	Base              string         `json:"base"`
+	Tokens            []string       `json:"tokens"`
+}
+
+// Deploy plans whatever is still missing of the owner's contracts, its vault and
+// its list of tokens. Without names it lists the usual ones that have a pool.
+func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
+	ahead := []*rpc.Call{etherOf(d.Owner), rpc.NewCall(d.Network.SequencerFeed, "latestRoundData"), rpc.NewCall(d.Network.Base.Feed, "decimals")}
+	for _, token := range d.Network.Tokens {
+		ahead = append(ahead, d.tokenCalls(token.Address)...)
+	}
+	if err := d.askAhead(ctx, ahead...); err != nil {
+		return nil, err
+	}
+	v, p, err := d.deployment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if v.base.Address != d.Network.Base.Address {
+		return nil, refusef("the configured deployment has the base %s, and trading.base is %s; to make another, unset vault_address and factory_address", v.base.Symbol, d.Network.Base.Symbol)
+	}
+	if given := d.Config.Vault; given != noAddress && given != v.address {
+		return nil, refusef("vault_address, %s, is no contract on %s; check rpc_url, or unset it to make a new vault", given, d.Network.Name)
+	}
+	if err := v.planListings(ctx, p, names); err != nil {
+		return nil, err
+	}
+	if len(p.Steps) == 0 {
+		p.note("The vault %s is deployed already, with its tokens.", v.address)
+	}
+	p.Settings = &Deployment{d.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol, d.Config.Trading.Tokens}
+	p.Next = []string{"Next: zqagent key new, vault deposit and vault grant."}
+	return p, nil
+}
+
+// deployment returns the vault that the settings name, or else the owner's, with
+// a plan of what is missing of it.
+func (d *Desk) deployment(ctx context.Context) (*vault, *Plan, error) {
+	switch exists, err := d.exists(ctx, d.Config.Vault); {
+	case err != nil:
+		return nil, nil, err
+	case exists:
+		v, err := d.openOurs(ctx, "deployment to complete; unset vault_address and factory_address to make a new vault")
+		return v, d.newPlan(), err
+	case d.Owner == noAddress:
+		return nil, nil, refusef("a new vault needs an owner; give its address with --owner")
+	}
+	p := d.newPlan()
+	factory, err := d.planFactory(ctx, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	v, err := d.planVault(ctx, p, factory)
+	return v, p, err
+}
+
+// planFactory finds the owner's factory, or adds the call that makes it.
+func (d *Desk) planFactory(ctx context.Context, p *Plan) (common.Address, error) {
+	given := d.Config.Factory
+	if exists, err := d.exists(ctx, given); err != nil || exists {
+		return given, err
+	}
+	code, err := d.factoryCode(ctx)
+	if err != nil {
+		return noAddress, err
+	}
+	proxied, err := d.exists(ctx, deployer)
+	if err != nil {
+		return noAddress, err
+	}
+	create := d.searchFactory
+	if proxied {
+		create = d.throughDeployer
+	}
+	factory, err := create(ctx, code)
+	switch {
+	case err != nil:
+		return noAddress, err
+	case given != noAddress && given != factory.address:
+		return noAddress, refusef("factory_address, %s, is no contract on %s; check rpc_url, or unset it to deploy anew", given, d.Network.Name)
+	case !factory.exists:
+		p.add(factory.to, factory.data, "Deploy the contracts at %s, owned for good by %s, with the base %s", factory.address, d.Owner, d.Network.Base.Symbol).Prepares = true
+	}
+	return factory.address, nil
+}
+
+// creation is where a contract is, or where a call would put it.
+type creation struct {
+	address common.Address
+	exists  bool
+	to      *common.Address // nil for a transaction that itself creates it
+	data    []byte
+}
+
+func (d *Desk) throughDeployer(ctx context.Context, code []byte) (c creation, err error) {
+	var salt common.Hash
+	c = creation{address: crypto.CreateAddress2(deployer, salt, crypto.Keccak256(code)), to: &deployer, data: append(salt.Bytes(), code...)}
+	c.exists, err = d.exists(ctx, c.address)
+	return c, err
+}
+
+// ownersContracts returns where the owner's last transactions would have put a
+// contract, the newest first, and the owner's next nonce.
+func (d *Desk) ownersContracts(ctx context.Context) (earlier []common.Address, next uint64, err error) {
+	if isKey, err := d.isKey(ctx, d.Owner); err != nil || !isKey {
+		return nil, 0, cmp.Or(err, refusef("%s lacks the deployment proxy %s, through which a contract such as a Safe deploys; choose an owner that is a key", d.Network.Name, deployer))
+	}
+	next, err = d.nonce(ctx)
+	for back := range min(next, noncesSearchedMax) {
+		earlier = append(earlier, crypto.CreateAddress(d.Owner, next-1-back))
+	}
+	return earlier, next, err
+}
+
+// checkBase refuses what the contracts would, where their reason would be lost.
+func (d *Desk) checkBase(ctx context.Context) error {
+	base := d.Network.Base
+	token, feed := rpc.NewCall(base.Address, "decimals"), rpc.NewCall(base.Feed, "decimals")
+	err := cmp.Or(d.requireContract(ctx, base.Address, base.Symbol), d.requireContract(ctx, base.Feed, "the price feed of "+base.Symbol), d.require(ctx, token, feed))
+	if err != nil {
+		return err
+	}
+	return checkListable(base.Symbol, max(token.Int64(0), feed.Int64(0)), base.FeedMaxAge)
+}
+
+func (d *Desk) factoryCode(ctx context.Context) ([]byte, error) {
+	n := d.Network
+	weth, _ := n.Token("WETH")
+	err := cmp.Or(d.checkBase(ctx), d.requireContract(ctx, weth.Address, "WETH under chain.tokens"))
+	if err == nil && n.SequencerFeed != noAddress {
+		err = d.requireContract(ctx, n.SequencerFeed, "chain.sequencer_feed")
+	}
+	return append(common.FromHex(contracts.FactoryMetaData.Bin), factoryABI.PackConstructor(contracts.Settings{
+		Owner: d.Owner, Base: n.Base.Address, Weth: weth.Address, BaseFeed: n.Base.Feed, BaseMaxAge: uint32(n.Base.FeedMaxAge / time.Second),
+		SequencerFeed: n.SequencerFeed, SequencerGrace: uint32(oracle.SequencerGrace / time.Second),
+	})...), err
+}
+
+// searchFactory looks among the contracts that the owner's last transactions made.
+// Finding none, it returns where the owner's next transaction would put one.
+func (d *Desk) searchFactory(ctx context.Context, code []byte) (creation, error) {
+	earlier, next, err := d.ownersContracts(ctx)
+	if err != nil {
+		return creation{}, err
+	}
+	if err := d.askAhead(ctx, slices.Concat(lists.Map(earlier, d.factoryCalls)...)...); err != nil {
+		return creation{}, err
+	}
+	for _, factory := range earlier {
+		v, err := d.readFactory(ctx, factory)
+		if err != nil && !errors.Is(err, errNoAnswer) {
+			return creation{}, err
+		}
+		if err == nil && v.base.Address == d.Network.Base.Address {
+			return creation{address: factory, exists: true}, nil
+		}
+	}
+	return creation{address: crypto.CreateAddress(d.Owner, next), data: code}, nil
+}
+
+// factoryCalls ask a factory for the owner's vault and for its permission manager.
+func (d *Desk) factoryCalls(factory common.Address) []*rpc.Call {
+	return []*rpc.Call{
+		rpc.Packed(factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int))),
+		rpc.Packed(factory, factoryABI.PackPermissionManager()),
+	}
+}
+
+// readFactory describes the owner's vault in a deployment, whether or not it has
+// been created. A factory that is not the owner's gives errNoAnswer.
+func (d *Desk) readFactory(ctx context.Context, factory common.Address) (*vault, error) {
+	calls := d.factoryCalls(factory)
+	if err := d.require(ctx, calls...); err != nil {
+		return nil, err
+	}
+	v := &vault{Desk: d, address: calls[0].Address(), manager: calls[1].Address()}
+	return v, v.readManager(ctx)
+}
+
+// predictVault describes the vault of a factory that is yet to be deployed. It follows
+// the order in which the constructors create contracts, and EIP-1167's clone.
+func (d *Desk) predictVault(ctx context.Context, factory common.Address) (v *vault, err error) {
+	v = &vault{Desk: d, factory: factory, manager: crypto.CreateAddress(factory, 1), baseFeed: feedOf(d.Network.Base)}
+	v.intent = crypto.CreateAddress(v.manager, 1)
+	clone := slices.Concat(common.FromHex("3d602d80600a3d3981f3363d3d373d3d3d363d73"), crypto.CreateAddress(factory, 2).Bytes(), common.FromHex("5af43d82803e903d91602b57fd5bf3"))
+	v.address = crypto.CreateAddress2(factory, common.Hash{}, crypto.Keccak256(clone))
+	v.base, err = d.token(ctx, d.Network.Base.Address)
+	return v, err
+}
+
+func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (*vault, error) {
+	describe := d.readFactory
+	if len(p.Steps) > 0 {
+		describe = d.predictVault
+	}
+	v, err := describe(ctx, factory)
+	if errors.Is(err, errNoAnswer) && factory == d.Config.Factory {
+		return nil, refusef("factory_address, %s, is not a deployment that `zqagent vault deploy` made for %s; use its owner's key, or unset it to deploy anew", factory, d.Owner)
+	}
+	if err != nil {
+		return nil, err
+	}
+	exists := false
+	if len(p.Steps) == 0 {
+		exists, err = d.exists(ctx, v.address)
+	}
+	if !exists {
+		p.add(&factory, factoryABI.PackCreateAccount(d.Owner, new(big.Int)), "Create the vault at %s", v.address)
+	}
+	return v, err
+}
+
+// usualTokens are listed without being named, as are those under chain.tokens. Each
+// other token would cost gas, and would let the agent's key buy what nobody chose.
+var usualTokens = []string{"WETH", "USDC", "WBTC", "cbBTC"}
+
+// planListings lists what is not listed yet. The tokens that are traded or named
+// must be fit to list; the others are left out if they are not.
+func (v *vault) planListings(ctx context.Context, p *Plan, names []string) error {
+	required := lists.Map(v.Network.Traded, func(t configs.Token) common.Address { return t.Address })
+	for _, name := range names {
+		address, err := v.addressOf(name)
+		if err != nil {
+			return err
+		}
+		if _, ok := v.configured(address); !ok || address == v.base.Address {
+			return refusef("--tokens: %s is the base, or has no feed under chain.tokens; name the tokens to trade against the base", name)
+		}
+		required = append(required, address)
+	}
+	var wishes []survey.Wish
+	for _, token := range v.Network.Tokens {
+		usual := len(names) == 0 && (slices.Contains(usualTokens, token.Symbol) || survey.Setting(v.Config, token).Symbol != "")
+		if _, listed := v.listed(token.Address); !listed && token.Address != v.base.Address && (usual || slices.Contains(required, token.Address)) {
+			wishes = append(wishes, survey.WishFor(v.Config, v.Network, token))
+		}
+	}
+	if len(wishes) == 0 {
+		return nil
+	}
+	report, err := survey.Run(ctx, v.Client.Client, v.Config, v.Network, wishes...)
+	if err != nil {
+		return err
+	}
+	for _, f := range report.Findings {
+		switch {
+		case f.Flaw == "":
+			err = v.planListing(ctx, p, report, f)
+		case slices.Contains(required, f.Address):
+			err = refusef("%s", f.Reason)
+		default:
+			p.note("%s is left out: %s.", f.Symbol, f.Reason)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,228 @@
+package owner
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/chain/rpc"
+	"zqagent/trade"
+)
+
+// Deposit is money for the vault, gas money for the agent's key, or both.
+type Deposit struct {
+	Amount, Token string // the token is a symbol, an address or ETH
+	Gas           string // in ether
+	Agent         common.Address
+}
+
+// Deposit plans sending the owner's money.
+func (d *Desk) Deposit(ctx context.Context, want Deposit) (*Plan, error) {
+	v, err := d.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := d.newPlan()
+	if want.Token != "" {
+		if err := v.planDeposit(ctx, p, want); err != nil {
+			return nil, err
+		}
+	}
+	if want.Gas == "" {
+		return p, nil
+	}
+	gas, err := parseAmount(trade.Ether, want.Gas)
+	if err != nil {
+		return nil, fmt.Errorf("--gas: %w", err)
+	}
+	if err := v.checkAgent(ctx, want.Agent); err != nil {
+		return nil, err
+	}
+	p.add(&want.Agent, nil, "Send %s to the agent's key %s, for gas", gas, want.Agent).pay(gas)
+	p.note("Gas money lies outside the vault's limits: whoever has the agent's key can take it.")
+	return p, nil
+}
+
+func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
+	token, err := v.tokenNamed(ctx, want.Token)
+	if err != nil {
+		return err
+	}
+	_, listed := v.listed(token.Address)
+	if !listed && token != ether && token != v.base {
+		remedy := "list it first with `zqagent vault token add`"
+		if v.plain {
+			remedy = "name it in trading.tokens"
+		}
+		return refusef("the vault does not list %s, so nothing could trade it; deposit %s, or %s", token.Symbol, v.base.Symbol, remedy)
+	}
+	amount, err := parseAmount(token.Currency, want.Amount)
+	if err != nil {
+		return err
+	}
+	held, err := v.balance(ctx, token, v.Owner)
+	if err != nil {
+		return err
+	}
+	if held.Cmp(amount) < 0 {
+		return refusef("the owner's account %s holds %s, less than %s; fund it, or deposit less", v.Owner, held, amount)
+	}
+	const what = "Send %s from the owner's account to the vault %s"
+	if token == ether {
+		p.add(&v.address, nil, what, amount, v.address).pay(amount)
+	} else {
+		p.add(&token.Address, rpc.Pack("transfer", v.address, amount.Units()), what, amount, v.address).verify = checkTransfer
+	}
+	if token != v.base && (token != ether || v.base.Address != v.weth) {
+		p.note("The agent buys with %s only. It leaves this %s alone, as your own.", v.base.Symbol, token.Symbol)
+	}
+	return nil
+}
+
+var errDeclined = errors.New("the token declines the transfer; check that it is not paused and has not blocked an account")
+
+// checkTransfer judges a token's answer to a transfer. Some give none, and some
+// answer false where others revert.
+func checkTransfer(out []byte) error {
+	if bytes.HasPrefix(out, make([]byte, rpc.WordBytes)) {
+		return errDeclined
+	}
+	return nil
+}
+
+// Withdrawal is money to take out of the vault.
+type Withdrawal struct {
+	Amount string // or All
+	Token  string // a symbol, an address or ETH; with All, empty is everything
+	Unwrap bool   // pay WETH out as ether
+}
+
+// Withdraw plans paying the owner from the vault, in one transaction. It reads no feed.
+func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
+	v, err := d.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := d.newPlan()
+	var payouts []holding
+	if want.Token == "" {
+		payouts, err = v.allPayouts(ctx, p, want.Unwrap)
+	} else {
+		payouts, err = v.payout(ctx, want)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(payouts) == 0 {
+		p.note("The vault holds nothing of that to withdraw.")
+		return p, nil
+	}
+	p.Steps = append(p.Steps, v.payingStep(payouts, want.Unwrap))
+	if want.Amount == All {
+		p.note("These are the balances now. An agent that still has a session can trade them meanwhile, so revoke first to be sure of all.")
+	}
+	p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) {
+		if i := slices.IndexFunc(payouts, func(paid holding) bool { return paid.token == h.token }); i >= 0 {
+			h.amount = h.amount.Sub(payouts[i].amount)
+		}
+		return false, h
+	})
+	return p, err
+}
+
+func (v *vault) payout(ctx context.Context, want Withdrawal) ([]holding, error) {
+	token, err := v.tokenNamed(ctx, want.Token)
+	if err != nil {
+		return nil, err
+	}
+	if want.Unwrap && token.Address != v.weth {
+		return nil, refusef("--unwrap turns WETH into ether, and this withdraws %s; leave it out", token.Symbol)
+	}
+	amount, err := v.heldAmount(ctx, token, want.Amount)
+	if err != nil || amount.IsZero() {
+		return nil, err
+	}
+	return []holding{{token, amount}}, nil
+}
+
+// heldAmount reads an amount that the vault must hold, or All.
+func (v *vault) heldAmount(ctx context.Context, token trade.Token, text string) (trade.Amount, error) {
+	held, err := v.balance(ctx, token, v.address)
+	if err != nil || text == All {
+		return held, err
+	}
+	amount, err := parseAmount(token.Currency, text)
+	if err == nil && amount.Cmp(held) > 0 {
+		err = refusef("the vault holds %s, less than %s; give at most that, or all. `zqagent vault show` lists ETH and WETH apart", held, amount)
+	}
+	return amount, err
+}
+
+// allPayouts returns each balance that can be paid out. A token that is paused or
+// broken must not lock the others in, so it is left behind, with a note.
+func (v *vault) allPayouts(ctx context.Context, p *Plan, unwrap bool) (payouts []holding, err error) {
+	held, unreadable, err := v.holdings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, symbol := range unreadable {
+		p.note("Any %s stays in the vault: the token does not tell its balance.", symbol)
+	}
+	held = slices.DeleteFunc(held, func(h holding) bool { return h.amount.IsZero() })
+	if len(held) > 1 && v.simulateStep(ctx, v.payingStep(held, unwrap)) == nil {
+		return held, nil
+	}
+	var stuck error
+	for _, h := range held {
+		switch err := v.simulateStep(ctx, v.payingStep([]holding{h}, unwrap)); {
+		case isRevert(err) || errors.Is(err, errDeclined):
+			p.note("%s stays in the vault: %v.", h.amount, err)
+			stuck = fmt.Errorf("%s cannot be withdrawn: %w", h.amount, err)
+		case err != nil:
+			return nil, err
+		default:
+			payouts = append(payouts, h)
+		}
+	}
+	if len(payouts) == 0 {
+		return nil, stuck
+	}
+	return payouts, nil
+}
+
+func (v *vault) payingStep(payouts []holding, unwrap bool) *Step {
+	var batch rpc.Batch
+	var amounts []string
+	for _, h := range payouts {
+		amount := h.amount.String()
+		switch {
+		case h.token == ether:
+			batch.Add(v.Owner, h.amount, nil)
+		case unwrap && h.token.Address == v.weth:
+			batch.Add(v.weth, ether.Zero(), rpc.Pack("withdraw", h.amount.Units()))
+			batch.Add(v.Owner, h.amount, nil)
+			amount += " (unwrapped into ether)"
+		default:
+			batch.Add(h.token.Address, ether.Zero(), rpc.Pack("transfer", v.Owner, h.amount.Units()))
+		}
+		amounts = append(amounts, amount)
+	}
+	return &Step{
+		What: fmt.Sprintf("Withdraw %s from the vault to the owner %s", strings.Join(amounts, " and "), v.Owner),
+		To:   &v.address, Data: vaultABI.PackExecuteBatch(batch.Targets, batch.Values, batch.Datas),
+		verify: func(out []byte) error {
+			results, _ := vaultABI.UnpackExecuteBatch(out) // a vault that returns nothing has only its revert to go by
+			for i, result := range results {
+				if err := checkTransfer(result); err != nil && batch.Targets[min(i, len(batch.Targets)-1)] != v.Owner {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,197 @@
+package owner
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/chain/rpc"
+	"zqagent/internal/plain"
+	"zqagent/trade"
+)
+
+// guardSwaps is how many swaps a guard's gas money pays for, at the present base fee.
+const guardSwaps = 30
+
+// Guard is a guard's key, as the vault knows it.
+type Guard struct {
+	Address  common.Address `json:"address"`
+	GasEther string         `json:"gas_eth"`
+	// Session is nil if it has none.
+	Session *Session `json:"session"`
+	Theft   *Theft   `json:"stolen_key"`
+}
+
+// AllowsBuys tells an agent's session from a guard's.
+func (s *Session) AllowsBuys() bool { return s.PerSwapUSD > 0 && s.DailyUSD > 0 }
+
+// GrantGuard plans a session that can only sell, and gas money for its key. It lasts
+// at least as long as the agent's, unless Days is given.
+func (d *Desk) GrantGuard(ctx context.Context, want Grant, daysGiven bool) (*Plan, error) {
+	if err := want.check(); err != nil {
+		return nil, err
+	}
+	v, err := d.open(ctx, want.Agent, want.Guard)
+	if err != nil {
+		return nil, err
+	}
+	if err := v.checkTolerance(int(want.ToleranceBps)); err != nil {
+		return nil, err
+	}
+	agents, err := v.session(ctx, want.Agent)
+	if err != nil {
+		return nil, err
+	}
+	worth, err := v.appraise(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p, until := d.newPlan(), v.now()+want.Days*daySeconds
+	if !daysGiven {
+		until = max(until, min(agents.ExpiresAt, v.now()+grantDaysMax*daySeconds))
+	}
+	if want.Guard != d.Config.Guard.Address {
+		p.Next = []string{fmt.Sprintf("Put this in the settings, so that vault show, grant and revoke know of the guard: guard: {address: \"%s\"}", want.Guard)}
+	}
+	return p, v.planGuard(ctx, p, want, until, agents, worth)
+}
+
+// renewGuard has a grant to the agent renew the guard too. It never brings back a
+// session that was revoked, since that key may have been stolen.
+func (v *vault) renewGuard(ctx context.Context, p *Plan, want Grant, worth appraisal) error {
+	old, err := v.session(ctx, want.Guard)
+	switch {
+	case err != nil:
+		return err
+	case old.ExpiresAt == 0 || old.AllowsBuys():
+		p.note("The guard %s has no sell-only session, and gets none by this; zqagent vault grant --guard %[1]s grants one.", want.Guard)
+		return nil
+	}
+	return v.planGuard(ctx, p, want, p.Session.ExpiresAt, p.Session, worth)
+}
+
+func (v *vault) planGuard(ctx context.Context, p *Plan, want Grant, until int64, agents *Session, worth appraisal) error {
+	if err := v.checkGuard(ctx, want); err != nil {
+		return err
+	}
+	p.GuardSession = &Session{Active: true, ExpiresAt: until, ToleranceBps: want.ToleranceBps}
+	p.add(&v.manager, v.createSession(want.Guard, p.GuardSession), "Let the guard's key %s sell in the vault until %s, within %s of the feeds' price, and never buy",
+		want.Guard, plain.Stamp(until), percent(int(want.ToleranceBps)))
+	gas, err := v.guardGas(ctx, want)
+	if err != nil {
+		return err
+	}
+	if gas.Sign() > 0 {
+		p.add(&want.Guard, nil, "Send %s to the guard's key, for gas", gas).pay(gas)
+	}
+	p.note("%s", v.stolenGuardLoss(p.GuardSession, agents, worth).Sentence)
+	return nil
+}
+
+func (v *vault) checkGuard(ctx context.Context, want Grant) error {
+	const ownKey = "make the guard its own key with `zqagent key new guard-key.json`"
+	switch {
+	case v.plain:
+		return refusef("this vault keeps no history, so a guard could not find the agent's positions; run a standby agent instead")
+	case want.Guard == want.Agent:
+		return refusef("%s is the agent's address, and a guard's session would replace its own; %s", want.Guard, ownKey)
+	case want.Guard == v.Owner:
+		return refusef("%s is the owner's address, which the vault does not limit; %s", want.Guard, ownKey)
+	}
+	old, err := v.session(ctx, want.Guard)
+	if err != nil {
+		return err
+	}
+	if old.AllowsBuys() {
+		return refusef("%s has an agent's session, which a guard's would replace; %s", want.Guard, ownKey)
+	}
+	isKey, err := v.isKey(ctx, want.Guard)
+	if err == nil && !isKey {
+		return refusef("the guard's address, %s, is a contract's; give the address of the guard's key", want.Guard)
+	}
+	return err
+}
+
+// guardGas returns what to send to the guard's key: the amount that was given, or else
+// what it lacks once it has under half of enough. A guard sells when gas is dear, so
+// enough is at least one swap at the highest fee that a buy may pay.
+func (v *vault) guardGas(ctx context.Context, want Grant) (trade.Amount, error) {
+	if want.GuardGas == "0" {
+		return ether.Zero(), nil
+	}
+	if want.GuardGas != "" {
+		gas, err := parseAmount(trade.Ether, want.GuardGas)
+		if err != nil {
+			err = fmt.Errorf("--gas: %w", err)
+		}
+		return gas, err
+	}
+	swap := rpc.SlotGasUsual.Swap(1)
+	enough := gasCost(v.Network.MaxFee, swap)
+	if going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), guardSwaps*swap); going.Cmp(enough) > 0 {
+		enough = going
+	}
+	held, err := v.balance(ctx, ether, want.Guard)
+	if err != nil || held.Add(held).Cmp(enough) >= 0 {
+		return ether.Zero(), err
+	}
+	return enough.Sub(held), nil
+}
+
+// stolenGuardLoss is k(H + B(1 + t)): the key sells what is held, and all that the agent buys.
+func (v *vault) stolenGuardLoss(s, agents *Session, worth appraisal) *Theft {
+	if s.AllowsBuys() || !s.Active || !worth.complete || v.plain {
+		return v.stolenKeyLoss(s, worth)
+	}
+	t, daily, left := &Theft{KBps: v.lossBps(s), HeldUSD: cents(worth.listed)}, int64(0), s.ExpiresAt-v.now()
+	if agents.Active {
+		daily, left = agents.DailyUSD, min(left, agents.ExpiresAt-v.now())
+	}
+	t.LossUSD, t.FirstDayUSD = new(cents(lossBound(t.KBps, worth.listed, daily, left))), new(cents(lossBound(t.KBps, worth.listed, daily, min(left, daySeconds))))
+	t.Sentence = fmt.Sprintf("A stolen guard key could neither buy nor withdraw. It could sell every listed token, your own too, for up to %s under its worth: at most $%s in its first day",
+		percent(t.KBps), *t.FirstDayUSD)
+	if agents.Active {
+		t.Sentence += fmt.Sprintf(", and $%s if the agent buys to its limit until its session ends.", *t.LossUSD)
+	} else {
+		t.Sentence += ", and that share of whatever an agent buys."
+	}
+	if lossBound(t.KBps, worth.listed, daily, left).Cmp(worth.total) > 0 {
+		t.Sentence += " It cannot lose more than the vault holds."
+	}
+	return t
+}
+
+func (v *vault) guard(ctx context.Context, address common.Address, agents *Session, worth appraisal) (*Guard, error) {
+	gas, err := v.balance(ctx, ether, address)
+	if err != nil {
+		return nil, err
+	}
+	session, err := v.session(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	g := &Guard{Address: address, GasEther: gas.Decimal(), Theft: v.stolenGuardLoss(session, agents, worth)}
+	if *session != (Session{}) {
+		g.Session = session
+	}
+	return g, nil
+}
+
+func (g *Guard) write(w io.Writer) {
+	fmt.Fprintf(w, "\nGuard %s, with %s ETH for gas\n", g.Address, g.GasEther)
+	switch s := g.Session; {
+	case s == nil:
+		fmt.Fprintf(w, "It has no session, so it cannot sell; grant one with zqagent vault grant --guard %s.\n", g.Address)
+		return
+	case !s.Active:
+		fmt.Fprintf(w, "Its session, granted until %s, has ended, so it cannot sell; renew it with zqagent vault grant.\n", plain.Stamp(s.ExpiresAt))
+		return
+	case s.AllowsBuys():
+		fmt.Fprintln(w, "Its session allows buys, so it is an agent's and a guard refuses it; check guard.address.")
+	default:
+		fmt.Fprintf(w, "Its session ends at %s, and allows only sales, within %s of the feeds' price.\n", plain.Stamp(s.ExpiresAt), percent(int(s.ToleranceBps)))
+	}
+	fmt.Fprintln(w, g.Theft.Sentence)
+}

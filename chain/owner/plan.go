@@ -1,0 +1,158 @@
+package owner
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+	"github.com/shopspring/decimal"
+
+	"zqagent/chain/route/survey"
+	"zqagent/internal/plain"
+	"zqagent/trade"
+)
+
+// Plan is the calls that one command makes, in order, and what to know of them.
+type Plan struct {
+	Network string         `json:"network"`
+	ChainID uint64         `json:"chain_id"`
+	From    common.Address `json:"from"`
+	Steps   []*Step        `json:"calls"`
+	// Notes are for before the owner agrees, and Next for afterwards.
+	Notes []string `json:"notes,omitempty"`
+	Next  []string `json:"next,omitempty"`
+
+	Routes       []survey.Comparison `json:"routes,omitempty"`
+	Stops        *Stops              `json:"stop_losses_ended,omitempty"`
+	Session      *Session            `json:"session,omitempty"`
+	GuardSession *Session            `json:"guard_session,omitempty"`
+	Sale         *Proceeds           `json:"sale,omitempty"`
+	Settings     *Deployment         `json:"settings,omitempty"`
+
+	// cost is a sentence on the gas, once a Sender has checked the plan.
+	cost string
+}
+
+// Step is one transaction.
+type Step struct {
+	What  string          `json:"what"`
+	To    *common.Address `json:"to"`    // nil creates a contract
+	Value decimal.Decimal `json:"value"` // in wei
+	Data  hexutil.Bytes   `json:"data"`
+	// Prepares marks a call without which the later ones cannot run.
+	Prepares bool `json:"prepares,omitempty"`
+
+	// Pending is set from signing until the outcome is known, and Mined on success.
+	Pending *Pending `json:"flight,omitempty"`
+	Mined   *Mined   `json:"mined,omitempty"`
+
+	// verify judges what the call returns.
+	verify func(out []byte) error
+	// standsAlone marks a call that needs none of those before it.
+	standsAlone bool
+}
+
+// Mined is where a step succeeded.
+type Mined struct {
+	Hash     common.Hash `json:"tx_hash"`
+	Nonce    uint64      `json:"nonce"`
+	Block    uint64      `json:"block"`
+	GasEther string      `json:"gas_eth"`
+}
+
+func (d *Desk) newPlan() *Plan {
+	return &Plan{Network: d.Network.Name, ChainID: d.Network.ChainID, From: d.Owner, Steps: []*Step{}}
+}
+
+func (p *Plan) add(to *common.Address, data []byte, format string, args ...any) *Step {
+	step := &Step{What: fmt.Sprintf(format, args...), To: to, Data: data}
+	p.Steps = append(p.Steps, step)
+	return step
+}
+
+func (s *Step) pay(amount trade.Amount) { s.Value = decimal.NewFromBigInt(amount.Units(), 0) }
+
+func (s *Step) value() trade.Amount { return ether.Units(s.Value.BigInt()) }
+
+func (p *Plan) note(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+}
+
+// Left returns the steps that have not been mined.
+func (p *Plan) Left() []*Step {
+	return slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.Mined != nil })
+}
+
+// Write says what the plan will do.
+func (p *Plan) Write(w io.Writer) {
+	if len(p.Steps) > 0 {
+		fmt.Fprintf(w, "On %s (chain %d), from %s:\n", p.Network, p.ChainID, p.From)
+	}
+	for i, step := range p.Steps {
+		done := ""
+		if step.Mined != nil {
+			done = " (done already)"
+		}
+		fmt.Fprintf(w, "  %d. %s%s.\n", i+1, plain.Flat(step.What), done)
+	}
+	for _, routes := range p.Routes {
+		routes.Write(w)
+	}
+	if len(p.Routes) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, note := range p.Notes {
+		fmt.Fprintln(w, plain.Flat(note))
+	}
+	if p.Stops != nil {
+		p.Stops.write(w)
+	}
+	if p.cost != "" {
+		fmt.Fprintln(w, p.cost)
+	}
+}
+
+// WriteUnsigned writes the calls, for another signer to make.
+func (p *Plan) WriteUnsigned(w io.Writer) {
+	if len(p.Steps) > 0 {
+		fmt.Fprintf(w, "\nNothing was sent. Make these calls from %s on chain %d, in this order. Values are in wei.\n", p.From, p.ChainID)
+	}
+	for i, step := range p.Steps {
+		to := "(none: this creates a contract, and must be the account's next transaction)"
+		if step.To != nil {
+			to = step.To.Hex()
+		}
+		fmt.Fprintf(w, "\nCall %d\n  to:    %s\n  value: %s\n  data:  %s\n", i+1, to, step.Value, step.Data)
+	}
+	if len(p.Steps) > 0 && (p.Settings != nil || len(p.Next) > 0) {
+		fmt.Fprintln(w, "\nOnce they are mined:")
+	}
+	p.writeNext(w)
+}
+
+// WriteOutcome says what came of a plan that was sent.
+func (p *Plan) WriteOutcome(w io.Writer) {
+	switch sale := p.Sale; {
+	case len(p.Steps) == 0:
+		fmt.Fprintln(w, "Nothing was sent.")
+	case sale != nil && sale.Sold != nil:
+		fmt.Fprintf(w, "Done: sold %s for %s.\n", sale.Sold, sale.Received)
+	default:
+		fmt.Fprintln(w, "Done.")
+	}
+	p.writeNext(w)
+}
+
+func (p *Plan) writeNext(w io.Writer) {
+	if s := p.Settings; s != nil {
+		fmt.Fprintf(w, "Put these settings in the agent's configuration:\n\nnetwork: %s\nvault_address: \"%s\"\nfactory_address: \"%s\"\n"+
+			"permission_manager_address: \"%s\"\nswap_intent_address: \"%s\"\ntrading:\n  base: %s\n  tokens: [%s]\n\n",
+			s.Network, s.Vault, s.Factory, s.PermissionManager, s.SwapIntent, s.Base, strings.Join(s.Tokens, ", "))
+	}
+	for _, next := range p.Next {
+		fmt.Fprintln(w, plain.Flat(next))
+	}
+}

@@ -1,0 +1,256 @@
+package owner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/big"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/chain/rpc"
+	"zqagent/contracts"
+	"zqagent/decision/strategy"
+	"zqagent/internal/plain"
+)
+
+const (
+	daySeconds = 24 * 3600
+	// GrantDays is how long a session lasts by default, unless positions are held for over a day.
+	GrantDays    = 30
+	grantDaysMax = 3650
+	limitUSDMax  = 100_000_000_000
+
+	// impactBps is allowed for the price that an ordinary exit moves.
+	impactBps = 10
+)
+
+var executeSwap = [4]byte(contracts.NewSwapIntent().GetABI().Methods["executeSwap"].ID)
+
+// Session is an agent's grant. Dollars are whole.
+type Session struct {
+	Active         bool  `json:"active"`
+	ExpiresAt      int64 `json:"expires_at"`
+	PerSwapUSD     int64 `json:"per_swap_usd"`
+	DailyUSD       int64 `json:"daily_usd"`
+	UsedUSD        int64 `json:"used_usd"` // of the daily limit
+	MaxPositionPct int64 `json:"max_position_pct"`
+	ToleranceBps   int64 `json:"tolerance_bps"`
+}
+
+func (s *Session) limits() string {
+	return fmt.Sprintf("buys of at most $%d each and $%d a day, no token above %d%% of itself plus the base, and every swap within %s of the feeds' price",
+		s.PerSwapUSD, s.DailyUSD, s.MaxPositionPct, percent(int(s.ToleranceBps)))
+}
+
+// session returns an agent's session, which is all zero if it never had one.
+func (v *vault) session(ctx context.Context, agent common.Address) (*Session, error) {
+	if agent == noAddress {
+		return &Session{}, nil
+	}
+	if err := v.requireContract(ctx, v.manager, "permission_manager_address"); err != nil {
+		return nil, err
+	}
+	ask := func(data []byte) *rpc.Call { return rpc.Packed(v.manager, data) }
+	stored, active, spent := ask(managerABI.PackSessions(agent)), ask(managerABI.PackHasActiveSession(agent)), ask(managerABI.PackSpentUSD(agent))
+	err := v.read(ctx, stored, active, spent)
+	s, malformed := managerABI.UnpackSessions(stored.Out)
+	switch {
+	case err != nil || !stored.OK || malformed != nil || !active.Gave(1) || !v.plain && !spent.Gave(1):
+		return nil, cmp.Or(err, noAnswer(v.manager))
+	case s.Agent == noAddress:
+		return &Session{}, nil
+	case !v.plain:
+		s.DailySpentUSD = spent.Word(0)
+	}
+	return &Session{
+		active.Int64(0) != 0, bounded(s.ExpiresAt), bounded(s.PerTxLimitUSD), bounded(s.DailyLimitUSD), bounded(s.DailySpentUSD),
+		bounded(s.MaxPositionSizePct), min(bounded(s.MaxSlippageBps), bpsWhole),
+	}, nil
+}
+
+// boundedMax is far above any real limit or time, and within year 9999.
+const boundedMax = 200_000_000_000
+
+// bounded bounds "never" and "no limit", which are written as huge numbers.
+func bounded(n *big.Int) int64 { return min(rpc.Saturate(n), boundedMax) }
+
+var errNoAgent = refusef("the agent's address is not known; give it with --agent, or set the agent's key in the settings")
+
+func (v *vault) checkAgent(ctx context.Context, agent common.Address) error {
+	switch agent {
+	case noAddress:
+		return errNoAgent
+	case v.Owner:
+		return refusef("the agent's address, %s, is the owner's, which the vault does not limit; make the agent its own key with `zqagent key new`", agent)
+	}
+	isKey, err := v.isKey(ctx, agent)
+	if err == nil && !isKey {
+		return refusef("the agent's address, %s, is a contract's; give the address of the agent's key", agent)
+	}
+	return err
+}
+
+// feedErrorBps is how far the two fresh feeds of a swap may together be from the market.
+func (v *vault) feedErrorBps(l listing) int {
+	return v.deviationBps(l.feed) + v.deviationBps(v.baseFeed)
+}
+
+func (v *vault) toleranceBpsMin(l listing) int {
+	return v.feedErrorBps(l) + feeBpsUp(l.route) + impactBps
+}
+
+// DefaultGrantDays leaves the agent about a month in which to buy. closing is how
+// long it needs to close a position, and it buys nothing once the session has less left.
+func DefaultGrantDays(closing time.Duration) int64 {
+	return min(max(GrantDays, GrantDays-1+int64(closing/(24*time.Hour))), grantDaysMax)
+}
+
+// Grant is a session to grant. A limit left nil follows from the largest buy.
+type Grant struct {
+	Agent                                common.Address
+	Days, ToleranceBps                   int64
+	PerSwapUSD, DailyUSD, MaxPositionPct *int64
+	// Strategy is the agent's, if it has one.
+	Strategy *strategy.Program
+	// Guard is the guard's address, if there is one. GuardGas is the ether to send it, or empty for enough.
+	Guard    common.Address
+	GuardGas string
+}
+
+func (g Grant) check() error {
+	for _, limit := range []struct {
+		flag     string
+		value    *int64
+		greatest int64
+	}{
+		{"days", &g.Days, grantDaysMax}, {"tolerance-bps", &g.ToleranceBps, bpsWhole - 1},
+		{"per-swap-usd", g.PerSwapUSD, limitUSDMax}, {"daily-usd", g.DailyUSD, limitUSDMax}, {"max-position-pct", g.MaxPositionPct, 100},
+	} {
+		if limit.value != nil && (*limit.value < 1 || *limit.value > limit.greatest) {
+			return refusef("--%s is %d; give a whole number from 1 to %d", limit.flag, *limit.value, limit.greatest)
+		}
+	}
+	return nil
+}
+
+// Grant plans a session, which replaces the agent's present one in one step. It
+// renews the guard's with it.
+func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
+	if err := want.check(); err != nil {
+		return nil, err
+	}
+	if want.Agent == want.Guard && want.Agent != noAddress {
+		return nil, refusef("%s is the guard's address, whose session must not allow buys; give the agent's with --agent, or correct guard.address", want.Agent)
+	}
+	v, err := d.open(ctx, want.Agent, want.Guard)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(v.checkAgent(ctx, want.Agent), v.checkTolerance(int(want.ToleranceBps)), v.requireContract(ctx, v.intent, "swap_intent_address")); err != nil {
+		return nil, err
+	}
+	old, err := v.session(ctx, want.Agent)
+	if err != nil {
+		return nil, err
+	}
+	p := d.newPlan()
+	worth, err := v.appraise(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if p.Session, err = v.deriveLimits(p, want, worth); err != nil {
+		return nil, err
+	}
+	s := p.Session
+	p.add(&v.manager, v.createSession(want.Agent, s),
+		"Let the key %s swap in the vault until %s, with %s", want.Agent, plain.Stamp(s.ExpiresAt), s.limits())
+	if old.Active {
+		p.note("This replaces its session, which lasts until %s with %s. Open positions and their stop-losses carry on, and the daily limit starts full.", plain.Stamp(old.ExpiresAt), old.limits())
+	}
+	if hold := cmp.Or(d.Config.Trading.MaxHold, 24*time.Hour); rpc.Seconds(want.Days*daySeconds) <= hold+time.Hour {
+		p.note("The agent will only sell: it buys nothing that it might hold for longer (%s) than the session lasts.", plain.Duration(hold))
+	}
+	if want.Strategy != nil && d.Config.Trading.MaxHold == 0 {
+		p.note("%s may hold a position past the session's end, and it then has no exit until you grant again. The agent raises an alert some days before.", want.Strategy.Name)
+	}
+	p.note("%s", v.stolenKeyLoss(s, worth).Sentence)
+	if want.Guard == noAddress {
+		return p, nil
+	}
+	return p, v.renewGuard(ctx, p, want, worth)
+}
+
+func (v *vault) createSession(key common.Address, s *Session) []byte {
+	n := big.NewInt
+	return managerABI.PackCreateSession(key, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD), n(s.MaxPositionPct), n(s.ToleranceBps),
+		n(1), [][4]byte{executeSwap}, []common.Address{v.intent})
+}
+
+func (v *vault) checkTolerance(bps int) error {
+	var worst listing
+	least := 0
+	for _, l := range v.listings {
+		if need := v.toleranceBpsMin(l); need > least {
+			worst, least = l, need
+		}
+	}
+	if bps >= least {
+		return nil
+	}
+	return refusef("a tolerance of %d basis points would block ordinary exits from %s, stop-losses included: its feed may be off by %d, the base's by %d, "+
+		"the pool takes %d and the sale moves the price by up to %d; give --tolerance-bps %d or more",
+		bps, worst.Symbol, v.deviationBps(worst.feed), v.deviationBps(v.baseFeed), feeBpsUp(worst.route), impactBps, least)
+}
+
+// Revocation names the sessions to end. Either address may be zero.
+type Revocation struct {
+	Agent, Guard common.Address
+	// KeepGuard is set when the guard's session stands, and is only spoken of.
+	KeepGuard bool
+}
+
+// Revoke plans ending sessions, the agent's first. It reads no feed.
+func (d *Desk) Revoke(ctx context.Context, want Revocation) (*Plan, error) {
+	if want.Agent == noAddress && (want.Guard == noAddress || want.KeepGuard) {
+		return nil, errNoAgent
+	}
+	if want.Guard == want.Agent {
+		want.Guard = noAddress
+	}
+	v, err := d.open(ctx, want.Agent, want.Guard)
+	if err != nil {
+		return nil, err
+	}
+	p, unprotected := d.newPlan(), false
+	for _, key := range []common.Address{want.Agent, want.Guard} {
+		session, err := v.session(ctx, key)
+		switch {
+		case err != nil:
+			return nil, err
+		case key == noAddress:
+		case key == want.Guard && want.KeepGuard && session.Active:
+			unprotected = false
+			p.note("The session of the guard %s stands, so a running guard still sells at the stops. End it with --guard %[1]s.", key)
+		case key == want.Guard && (want.KeepGuard || session.ExpiresAt == 0):
+			p.note("The guard %s has no active session.", key)
+		case key == want.Guard: // one that has expired too, which a grant to the agent would renew
+			p.add(&v.manager, managerABI.PackRevokeSession(key), "End the session of the guard's key %s, which can then no longer sell", key).standsAlone = true
+			unprotected = want.Agent != noAddress
+		case !session.Active:
+			p.note("The key %s has no active session. Any other key's session stands: name that key with --agent.", key)
+		default:
+			p.add(&v.manager, managerABI.PackRevokeSession(key), "End the session of the key %s, which can then neither buy nor sell", key)
+			unprotected = true
+		}
+	}
+	if !unprotected {
+		return p, nil
+	}
+	p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) { return true, h })
+	if err == nil && len(p.Stops.Positions) > 0 {
+		p.Next = []string{"The positions stay in the vault. Leave them with zqagent vault sell or vault withdraw, or protect them again with vault grant."}
+	}
+	return p, err
+}

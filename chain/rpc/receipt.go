@@ -1,0 +1,95 @@
+package rpc
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"zqagent/trade"
+)
+
+// Receipt is decoded here because go-ethereum's type drops a rollup's data fee.
+type Receipt struct {
+	Hash      common.Hash     `json:"transactionHash"`
+	Index     hexutil.Uint    `json:"transactionIndex"`
+	Block     *hexutil.Uint64 `json:"blockNumber"`
+	BlockHash *common.Hash    `json:"blockHash"`
+	To        *common.Address `json:"to"`
+	Status    *hexutil.Uint64 `json:"status"`
+	GasUsed   *hexutil.Big    `json:"gasUsed"`
+	GasPrice  *hexutil.Big    `json:"effectiveGasPrice"`
+	L1Fee     *hexutil.Big    `json:"l1Fee"`
+	Logs      []Log           `json:"logs"`
+}
+
+// Log is one event of a receipt.
+type Log struct {
+	Address   common.Address `json:"address"`
+	Topics    []common.Hash  `json:"topics"`
+	Data      hexutil.Bytes  `json:"data"`
+	Block     hexutil.Uint64 `json:"blockNumber"`
+	Index     hexutil.Uint   `json:"logIndex"`
+	BlockHash common.Hash    `json:"blockHash"`
+	TxHash    common.Hash    `json:"transactionHash"`
+	TxIndex   hexutil.Uint   `json:"transactionIndex"`
+	Removed   bool           `json:"removed"`
+}
+
+// Sealed reports whether the receipt names its block.
+func (r *Receipt) Sealed() bool {
+	return r.Block != nil && r.BlockHash != nil && *r.BlockHash != common.Hash{}
+}
+
+// GasCost is all the ether that the transaction cost. Arbitrum counts its data fee
+// inside gasUsed; the OP stack adds it.
+func (r *Receipt) GasCost() trade.Amount {
+	cost := new(big.Int).Mul(r.GasUsed.ToInt(), r.GasPrice.ToInt())
+	if r.L1Fee != nil {
+		cost.Add(cost, r.L1Fee.ToInt())
+	}
+	return trade.Ether.Units(cost)
+}
+
+// ReceiptRequest leaves *into nil when the node has no receipt, unless one must exist.
+func ReceiptRequest(hash common.Hash, mustExist bool, into **Receipt) *Request {
+	var got *Receipt
+	return &Request{Method: "eth_getTransactionReceipt", Args: []any{hash}, Into: &got, Check: func() *Fault {
+		r := got
+		got = nil // or a second node's answer would be merged into the first's
+		switch {
+		case r == nil && mustExist:
+			return Lagging("it has no receipt for %s", hash)
+		case r != nil && (r.Hash != hash || r.Status == nil || r.GasUsed == nil || r.GasPrice == nil):
+			return &Fault{Text: "its receipt is incomplete, or another transaction's"}
+		}
+		*into = r
+		return nil
+	}}
+}
+
+// Receipt returns a transaction's receipt and its place, once the block that it
+// names is found on the chain. It returns ErrNoReceipt when the node plainly has
+// none, and ErrUnknown when it cannot say. It makes one pass: the caller polls.
+func (c *Client) Receipt(ctx context.Context, hash common.Hash) (receipt *Receipt, place trade.Place, err error) {
+	switch err := c.DoWithin(ctx, 1, ReceiptRequest(hash, false, &receipt)); {
+	case err != nil:
+		return nil, place, fmt.Errorf("%w: %w", ErrUnknown, err)
+	case receipt == nil:
+		return nil, place, ErrNoReceipt
+	case !receipt.Sealed():
+		return nil, place, fmt.Errorf("%w: its block is not sealed", ErrUnknown)
+	}
+	var block Header
+	if err := c.DoWithin(ctx, 1, HeaderRequest(*receipt.Block, &block)); err != nil {
+		return nil, place, fmt.Errorf("%w: %w", ErrUnknown, err)
+	}
+	if block.Hash != *receipt.BlockHash {
+		return nil, place, fmt.Errorf("%w: block %d, which held it, has been replaced", ErrUnknown, block.Number)
+	}
+	place = block.Place()
+	place.TxHash, place.TxIndex = hash, uint(receipt.Index)
+	return receipt, place, nil
+}

@@ -1,0 +1,250 @@
+package formula
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"zqagent/internal/plain"
+	"zqagent/market"
+)
+
+// cciPeriodMax is lower than periodMax because cci reads its whole period at each candle.
+const cciPeriodMax = 1000
+
+// anyNumbers marks a function that takes one or more numbers, or lists of them.
+const anyNumbers = "a, b, …"
+
+type function struct {
+	// arguments names them, as the docs do.
+	arguments string
+	build     func(call) *Node
+	// arithmetic is set when it only combines its arguments' present values.
+	arithmetic bool
+}
+
+// functions is filled by init, because its members compile calls in turn.
+var functions map[string]function
+
+func init() {
+	functions = map[string]function{
+		"sma": ofSeries(sma), "ema": ofSeries(ema), "rsi": ofSeries(rsi), "stdev": ofSeries(stdev), "highest": ofSeries(highest), "lowest": ofSeries(lowest),
+		"roc":         {arguments: "x, n", build: call.roc},
+		"macd":        {arguments: "x, fast, slow", build: call.macd},
+		"macd_signal": {arguments: "x, fast, slow, n", build: call.macdSignal},
+		"macd_hist":   {arguments: "x, fast, slow, n", build: func(c call) *Node { return c.number(subtract, c.macd(), c.macdSignal()) }},
+		"bb_upper":    band(add), "bb_lower": band(subtract),
+		"atr":        {arguments: "n", build: call.atr},
+		"adx":        {arguments: "n", build: func(c call) *Node { return c.indicator(adx, c.period(0), c.field(highField), c.field(lowField)) }},
+		"cci":        {arguments: "n", build: call.cci},
+		"mfi":        {arguments: "n", build: call.mfi},
+		"willr":      {arguments: "n", build: call.willr},
+		"volatility": {arguments: "n", build: call.volatility},
+		"breakout":   {arguments: "n", build: func(c call) *Node { return c.indicator(breakout, c.period(0), c.field(closeField)) }},
+		"crossover":  crossing(above, atMost), "crossunder": crossing(below, atLeast),
+
+		"min": folding(least), "max": folding(greatest),
+		"sum":  {"list", call.sum, true},
+		"mean": {anyNumbers, call.mean, true},
+		"abs":  ofNumber(absolute), "sqrt": ofNumber(squareRoot), "log": ofNumber(logarithm), "exp": ofNumber(exponent),
+		"floor": ofNumber(floor), "ceil": ofNumber(ceiling), "round": ofNumber(round),
+
+		"at":    {arguments: `"1d", x`, build: call.at},
+		"of":    {arguments: `"WBTC", x`, build: call.of},
+		"input": {arguments: `"name"`, build: call.input},
+	}
+}
+
+// Functions returns how each function is called, as in "sma(x, n)".
+func Functions() (signatures []string) {
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		signatures = append(signatures, name+"("+functions[name].arguments+")")
+	}
+	return signatures
+}
+
+// call is a scope at a call with the right number of arguments.
+type call struct {
+	scope
+	args []ast.Node
+}
+
+func (s scope) call() *Node {
+	name, args := calledName(s.tree), children(s.tree)
+	f, known := functions[name]
+	switch wanted := strings.Count(f.arguments, ",") + 1; {
+	case name == "map":
+		s.refuse(s.tree, listRemedy)
+	case !known && (s.values[name] != nil || slices.Contains(Names(), name)):
+		s.refuse(s.tree, "%s is not a function; write %[1]s alone, or %[1]s[1] for one candle ago", name)
+	case !known:
+		s.refuse(s.tree, "unknown function %.40s%s", name, plain.DidYouMean(name, slices.Sorted(maps.Keys(functions)), "see docs/strategies.md for the list"))
+	case len(args) == 0 || len(args) != wanted && f.arguments != anyNumbers:
+		s.refuse(s.tree, "%s has the wrong number of arguments; write %s(%s)", brief(s.tree), name, f.arguments)
+	}
+	return f.build(call{s, args})
+}
+
+func (c call) series(i int) *Node { return c.onMarket(c.numeric(c.args[i]), c.args[i]) }
+func (c call) period(i int) int   { return c.whole(c.args[i], "the period", 1, periodMax) }
+
+var textPattern = regexp.MustCompile(`^\w[\w./+ -]{0,63}$`)
+
+// text returns the first argument, which must be a name in quotes.
+func (c call) text() string {
+	literal, ok := c.args[0].(*ast.StringNode)
+	if name := calledName(c.tree); !ok || !textPattern.MatchString(literal.Value) {
+		c.refuse(c.args[0], "the first argument must be a name in quotes, as in %s(%s)", name, functions[name].arguments)
+	}
+	return literal.Value
+}
+
+func ofSeries(op *operation) function {
+	return function{arguments: "x, n", build: func(c call) *Node {
+		x := c.series(0)
+		return c.indicator(op, c.period(1), x)
+	}}
+}
+
+func ofNumber(op *operation) function {
+	return function{"x", func(c call) *Node { return c.number(op, c.numeric(c.args[0])) }, true}
+}
+
+func folding(op *operation) function {
+	return function{anyNumbers, func(c call) *Node { return c.fold(op, c.items()) }, true}
+}
+
+// items returns the numbers among the arguments, and in those that are lists.
+func (c call) items() (items []*Node) {
+	if len(c.args) == 1 && !isList(c.args[0]) {
+		c.refuse(c.tree, "%s needs a list or several numbers; over past candles, use highest, lowest or sma", calledName(c.tree))
+	}
+	for _, arg := range c.args {
+		items = append(items, c.numbers(arg)...)
+	}
+	return items
+}
+
+func (c call) fold(op *operation, items []*Node) *Node {
+	result := items[0]
+	for _, item := range items[1:] {
+		result = c.number(op, result, item)
+	}
+	return result
+}
+
+func (c call) sum() *Node { return c.fold(add, c.items()) }
+
+func (c call) mean() *Node {
+	items := c.items()
+	return c.number(divide, c.fold(add, items), c.constant(float64(len(items))))
+}
+
+func band(side *operation) function {
+	return function{arguments: "x, n, k", build: func(c call) *Node {
+		x, period := c.series(0), c.period(1)
+		return c.number(side, c.indicator(sma, period, x), c.number(multiply, c.numeric(c.args[2]), c.indicator(stdev, period, x)))
+	}}
+}
+
+func crossing(now, before *operation) function {
+	return function{arguments: "a, b", build: func(c call) *Node {
+		a, b := c.series(0), c.series(1)
+		return c.truth(and, c.truth(now, a, b), c.earlier(c.truth(before, a, b), 1))
+	}}
+}
+
+// change is x over its value so many candles ago, less 1.
+func (c call) change(x *Node, candles int) *Node {
+	return c.number(subtract, c.number(divide, x, c.earlier(x, candles)), c.constant(1))
+}
+
+func (c call) roc() *Node {
+	return c.number(multiply, c.change(c.series(0), c.period(1)), c.constant(100))
+}
+
+func (c call) macd() *Node {
+	x, fast, slow := c.series(0), c.period(1), c.period(2)
+	return c.apply(&Node{op: macd, args: []*Node{x}, periods: [2]int{max(fast, slow), min(fast, slow)}})
+}
+
+func (c call) macdSignal() *Node {
+	line := c.macd()
+	return c.indicator(ema, c.period(3), line)
+}
+
+func (c call) atr() *Node {
+	last := c.earlier(c.field(closeField), 1)
+	trueRange := c.number(subtract, c.number(greatest, c.field(highField), last), c.number(least, c.field(lowField), last))
+	return c.indicator(wilder, c.period(0), trueRange)
+}
+
+func (c call) typicalPrice() *Node {
+	return c.number(divide, c.number(add, c.number(add, c.field(highField), c.field(lowField)), c.field(closeField)), c.constant(3))
+}
+
+func (c call) cci() *Node {
+	return c.indicator(cci, c.whole(c.args[0], "the period", 1, cciPeriodMax), c.typicalPrice())
+}
+
+func (c call) mfi() *Node {
+	price, period := c.typicalPrice(), c.period(0)
+	flow := func(direction *operation, threshold float64) *Node {
+		moved := c.truth(direction, c.change(price, 1), c.constant(threshold))
+		return c.indicator(sma, period, c.number(choose, moved, c.number(multiply, price, c.field(volumeField)), c.constant(0)))
+	}
+	const rounding = 1e-14 // two typical prices that are equal in decimals may differ by this much
+	in, out := flow(above, rounding), flow(below, -rounding)
+	return c.number(multiply, c.number(share, in, c.number(add, in, out)), c.constant(100))
+}
+
+func (c call) willr() *Node {
+	top, bottom := c.indicator(highest, c.period(0), c.field(highField)), c.indicator(lowest, c.period(0), c.field(lowField))
+	return c.number(multiply, c.number(share, c.number(subtract, top, c.field(closeField)), c.number(subtract, top, bottom)), c.constant(-100))
+}
+
+func (c call) volatility() *Node {
+	candlesInYear := float64(365*market.Day) / float64(max(c.frame.length, 1))
+	return c.number(multiply, c.indicator(stdev, c.period(0), c.change(c.field(closeField), 1)), c.constant(math.Sqrt(candlesInYear)))
+}
+
+func (c call) at() *Node {
+	length, err := market.ParseTimeframe(c.text())
+	if err != nil {
+		c.refuse(c.args[0], "%s %v", brief(c.args[0]), err)
+	}
+	if own := c.frame.length; own > 0 && length%own != 0 {
+		c.refuse(c.args[0], "candles of %s cannot make candles of %s; give at() a multiple of %[1]s, or use a shorter timeframe", market.FormatTimeframe(own), market.FormatTimeframe(length))
+	}
+	return c.elsewhere(longerCandle, c.frameOf(c.frame.symbol, length))
+}
+
+func (c call) of() *Node {
+	symbol := c.text()
+	i := slices.IndexFunc(c.others, func(other string) bool { return strings.EqualFold(other, symbol) })
+	if i < 0 {
+		i, c.others = len(c.others), append(c.others, symbol)
+	}
+	return c.elsewhere(otherToken, c.frameOf(c.others[i], c.frame.length))
+}
+
+// elsewhere compiles the second argument in another frame, and brings its value here.
+func (c call) elsewhere(op *operation, there scope) *Node {
+	x := c.onMarket(there.compile(c.args[1]), c.args[1])
+	if x.frame == nil || there.frame == c.frame {
+		return x
+	}
+	return c.apply(&Node{op: op, args: []*Node{x, there.field(timeField), c.field(timeField)}, Truth: x.Truth})
+}
+
+func (c call) input() *Node {
+	name := c.text()
+	if !slices.Contains(c.inputs, name) {
+		c.inputs = append(c.inputs, name)
+	}
+	return c.apply(&Node{op: outsideInput, name: name, args: []*Node{c.field(timeField)}})
+}

@@ -1,0 +1,34 @@
+package strategy
+
+import (
+	"zqagent/decision/strategy/formula"
+	"zqagent/market"
+)
+
+// SizesBuys reports whether the strategy, and not trading.stake_amount, says what a buy spends.
+func (s *Strategy) SizesBuys() bool { return s.Has("size") || s.Has("weight") }
+
+// LargestBuy returns the most that one buy of a strategy that SizesBuys can spend of
+// an equity that is all cash. Where that depends on the market, it is the most that
+// the key allows: a token's whole slice for weight, and all the cash for size.
+func (p *Program) LargestBuy(equity float64, tokens int) float64 {
+	r, most := p.rules[sizeKey], equity
+	if r == nil {
+		r, most = p.rules[weightKey], equity/float64(max(tokens, 1))
+	}
+	onFunds := true
+	r.node.Walk(func(n *formula.Node) bool {
+		onFunds = onFunds && !n.ReadsMoreThanFunds()
+		return onFunds
+	})
+	if !onFunds {
+		return most
+	}
+	runner := p.NewRunner("", nil)
+	runner.Add(market.Candle{Time: 1, Open: 1, High: 1, Low: 1, Close: 1})
+	size, err := runner.Size(&Account{Equity: equity, Cash: equity, Tokens: tokens, Confidence: 100})
+	if err != nil {
+		return most
+	}
+	return min(size, most)
+}

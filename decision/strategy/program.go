@@ -1,0 +1,168 @@
+package strategy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"zqagent/decision/strategy/formula"
+	"zqagent/market"
+)
+
+// Program is a strategy for candles of one length. It never changes, and may be
+// shared between goroutines.
+type Program struct {
+	*Strategy
+	Timeframe time.Duration
+	// IsFallback is set on a program that the user did not choose. It has no name in the
+	// status, is not shown to a model, and leaves the size of a buy to the settings.
+	IsFallback bool
+
+	graph *formula.Graph
+	named []term
+	// rules is nil at a key that the file does not give.
+	rules [keyCount]*rule
+	// awaited is what must have a value before a position is opened, so that it can be closed.
+	awaited []awaited
+	// boughtEnough and nearWeight are the reasons that no rule words.
+	boughtEnough, nearWeight string
+}
+
+// term is an expression and its node.
+type term struct {
+	name string
+	text string
+	node *formula.Node
+	// working is what explains its result.
+	working *formula.Working
+}
+
+// awaited is a part of a selling rule that needs history.
+type awaited struct {
+	rule *rule
+	node *formula.Node
+}
+
+// Compile fixes the length of a candle. The strategy's own timeframe, if it has one, wins.
+func (s *Strategy) Compile(length time.Duration) (*Program, error) {
+	length = cmp.Or(s.Timeframe, length)
+	if length < time.Second || length%time.Second != 0 {
+		return nil, fmt.Errorf("%s cannot run on candles of %s; give it a timeframe such as 1h", s.Name, length)
+	}
+	p, err := s.compile(length)
+	if err != nil {
+		return nil, err
+	}
+	for k, r := range p.rules {
+		if r == nil {
+			continue
+		}
+		r.prepareReasons(p.graph)
+		if key(k) == exitKey || key(k) == reduceKey || key(k) == trailKey {
+			p.await(r)
+		}
+	}
+	p.boughtEnough = fmt.Sprintf("a position is open, and max_buys is %d", s.MaxBuys)
+	p.nearWeight = fmt.Sprintf("weight is within rebalance_pct, %g%%, of the share held", s.RebalancePct)
+	return p, nil
+}
+
+// compile builds the nodes. With a length of 0 it checks all that does not depend on one.
+func (s *Strategy) compile(length time.Duration) (*Program, error) {
+	p := &Program{Strategy: s, Timeframe: length, graph: formula.NewGraph(length, s.ParamValues(), s.values)}
+	for _, name := range s.valueNames {
+		working, err := p.graph.Value(name)
+		if err != nil {
+			return nil, err
+		}
+		p.named = append(p.named, term{name, s.values[name].Text, working.Node, working})
+	}
+	for k, e := range s.expressions {
+		if e == nil {
+			continue
+		}
+		r, err := newRule(p.graph, key(k), e)
+		if err != nil {
+			return nil, err
+		}
+		p.rules[k] = r
+	}
+	return p, nil
+}
+
+func (p *Program) await(r *rule) {
+	r.node.Walk(func(n *formula.Node) bool {
+		if !n.OnAccount && n.Lookback > 0 {
+			p.awaited = append(p.awaited, awaited{r, n})
+		}
+		return n.OnAccount
+	})
+}
+
+// History is how many candles to fetch so that the values no longer depend on
+// where the first one lies. It is never under market.HistoryCandles.
+func (p *Program) History() int { return max(market.HistoryCandles, p.graph.History()) }
+
+// Warmup is how many candles must have closed before every value exists, and
+// decisions start. It is never under market.WarmupCandles.
+func (p *Program) Warmup() int { return max(market.WarmupCandles, p.graph.Warmup()) }
+
+// Others returns the symbols that of() names, as they are written.
+func (p *Program) Others() []string { return p.graph.Others() }
+
+// Inputs returns the names that input() is given.
+func (p *Program) Inputs() []string { return p.graph.Inputs() }
+
+// NeedsVolume reports whether any expression reads a volume.
+func (p *Program) NeedsVolume() bool { return p.graph.NeedsVolume() }
+
+// NeedsVolumeOf reports whether one reads that of a token which of() names, or with no symbol the token's own.
+func (p *Program) NeedsVolumeOf(symbol string) bool { return p.graph.NeedsVolumeOf(symbol) }
+
+// String names the program, as in "trend on 1d candles".
+func (p *Program) String() string {
+	return fmt.Sprintf("%s on %s candles", p.Name, market.FormatTimeframe(p.Timeframe))
+}
+
+// OnlyReads returns those of the tokens with candles that are there for of() and not to
+// be traded. A named token is traded if trading.tokens lists it. If every token is named,
+// as in a rotation, the names say nothing about which to trade, and all are.
+func (p *Program) OnlyReads(given, listed []string) (read []string) {
+	among := func(symbols []string, symbol string) bool {
+		return slices.ContainsFunc(symbols, func(s string) bool { return strings.EqualFold(s, symbol) })
+	}
+	if p == nil || !slices.ContainsFunc(given, func(symbol string) bool { return !among(p.Others(), symbol) }) {
+		return nil
+	}
+	for _, symbol := range given {
+		if among(p.Others(), symbol) && !among(listed, symbol) {
+			read = append(read, symbol)
+		}
+	}
+	return read
+}
+
+// HasFixedWeight reports whether the weight is one number, the same at every candle.
+func (p *Program) HasFixedWeight() (fixed bool) {
+	if weight := p.rules[weightKey]; weight != nil {
+		_, fixed = weight.node.Constant()
+	}
+	return fixed
+}
+
+// Keys says which kinds of rule a program has, so that a candle costs no more than they need.
+type Keys struct{ Weight, Size, Levels, Trail, Sells bool }
+
+// Keys returns the program's.
+func (p *Program) Keys() Keys {
+	weight := p.Has("weight")
+	return Keys{
+		Weight: weight, Size: p.SizesBuys(), Levels: p.Has("stop") || p.Has("target"),
+		Trail: p.Has("trail"), Sells: weight || p.Has("exit") || p.Has("reduce"),
+	}
+}
+
+// OwnExits reports whether the strategy ends positions by itself.
+func (k Keys) OwnExits() bool { return k.Levels || k.Trail || k.Sells }

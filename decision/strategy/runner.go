@@ -1,0 +1,233 @@
+package strategy
+
+import (
+	"math"
+
+	"zqagent/decision/strategy/formula"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// Runner follows one token's candles for a program. What it says depends only on
+// those and on the account that it is shown, so it may be asked about several
+// accounts at one candle. It is not safe for concurrent use.
+type Runner struct {
+	program *Program
+	machine *formula.Machine
+	symbol  string
+	candles int
+}
+
+// Account is the money and the position that a decision is about.
+type Account struct {
+	// Equity and Cash are in the base, without the owner's own tokens.
+	Equity, Cash float64
+	// Stake is what a buy spends where the strategy gives no size.
+	Stake float64
+	// Tokens is how many are traded.
+	Tokens int
+	// Holding is set when there is a position. Without one the next five are not read.
+	Holding bool
+	// Entry is the mean reference price, and Quantity is in whole tokens.
+	Entry, Quantity float64
+	// Held is the position's age in candles.
+	Held, Buys, Sales int
+	// Confidence is the model's, and should be 100 without one.
+	Confidence float64
+}
+
+// buys counts a position that was stored without a count as bought once.
+func (a *Account) buys() int { return max(a.Buys, 1) }
+
+// Signal is what a strategy asks for.
+type Signal struct {
+	Action trade.Action
+	// Share is the part of the position that a SELL sells, in (0, 1]. Exactly 1 is all.
+	Share float64
+	// ZeroWeight is set when the weight is exactly 0.
+	ZeroWeight bool
+	// Missing is set when exit, weight or trail has no value while holding, and
+	// Lack then says which, and why. Such a signal is never a BUY.
+	Missing bool
+	Lack    string
+	// Reason names the condition that held, the part of it that failed, or the missing value.
+	Reason string
+}
+
+// SellsAll reports whether the signal is to sell the whole position.
+func (s Signal) SellsAll() bool { return s.Action == trade.Sell && s.Share >= 1 }
+
+// NewRunner returns a runner that has seen no candle. input may be nil. It returns
+// the last value of a series that was known at a Unix time, or NaN.
+func (p *Program) NewRunner(symbol string, input func(name string, at int64) float64) *Runner {
+	return &Runner{program: p, machine: p.graph.NewMachine(symbol, input), symbol: symbol}
+}
+
+// AddOther takes the next candle of a token that of() names, in any letter case.
+// Give every such candle that opens no later than the token's own before that one;
+// later ones wait until their time. Any other symbol is ignored, the token's own too.
+func (r *Runner) AddOther(symbol string, c market.Candle) { r.machine.AddOther(symbol, c) }
+
+// Add takes the token's next candle. It ignores one that is not newer than the last.
+func (r *Runner) Add(c market.Candle) {
+	if r.machine.Add(c) {
+		r.candles++
+	}
+}
+
+// Len is the number of the token's candles seen.
+func (r *Runner) Len() int { return r.candles }
+
+// show gives the machine the account.
+func (r *Runner) show(a *Account) {
+	if !r.program.graph.NeedsAccount() {
+		return
+	}
+	shown := formula.Account{Equity: a.Equity, Cash: a.Cash, Entry: math.NaN(), Confidence: a.Confidence}
+	if a.Holding {
+		shown.Holding, shown.Entry, shown.Held, shown.Buys, shown.Sales = 1, a.Entry, float64(a.Held), float64(a.buys()), float64(a.Sales)
+	}
+	shown.ProfitPct = (r.machine.Close() - shown.Entry) / shown.Entry * 100
+	r.machine.SetAccount(&shown)
+}
+
+// lack says why a key has no value. It is empty when the key has one, or is absent.
+func (r *Runner) lack(k key) string {
+	rule := r.program.rules[k]
+	if rule == nil || !math.IsNaN(r.machine.Value(rule.node)) {
+		return ""
+	}
+	return rule.lack(r.machine, rule.node)
+}
+
+// value returns a key's value, or 0 when the key is absent.
+func (r *Runner) value(k key) float64 {
+	if rule := r.program.rules[k]; rule != nil {
+		return r.machine.Value(rule.node)
+	}
+	return 0
+}
+
+// Decide applies the rules to the newest candle, and allocates nothing. Waiting for
+// the first market.WarmupCandles is left to the caller.
+func (r *Runner) Decide(a *Account) (s Signal) {
+	r.show(a)
+	if r.program.rules[weightKey] != nil {
+		r.followWeight(a, &s)
+	} else {
+		r.followConditions(a, &s)
+	}
+	if a.Holding {
+		for _, k := range [...]key{trailKey, weightKey, exitKey} {
+			if lack := r.lack(k); lack != "" {
+				s.Missing, s.Lack = true, lack
+			}
+		}
+	}
+	if s.Action == trade.Buy {
+		if why := r.unsureOfSelling(a, &s); why != "" {
+			s.Action, s.Reason = trade.Hold, why
+		}
+	}
+	return s
+}
+
+// unsureOfSelling returns a reason not to buy when a selling rule has no value, or
+// when flat, has too little history to have one.
+func (r *Runner) unsureOfSelling(a *Account, s *Signal) string {
+	if s.Missing {
+		return s.Lack
+	}
+	if a.Holding {
+		return r.lack(reduceKey)
+	}
+	for _, part := range r.program.awaited {
+		if r.candles <= part.node.Lookback && math.IsNaN(r.machine.Value(part.node)) {
+			return part.rule.lack(r.machine, part.node)
+		}
+	}
+	return ""
+}
+
+func (r *Runner) followConditions(a *Account, s *Signal) {
+	p := r.program
+	s.Action, s.Reason = trade.Hold, p.boughtEnough
+	if a.Holding {
+		exits := false
+		if reduce := p.rules[reduceKey]; reduce != nil {
+			s.Reason = "reduce is not above 0"
+			if lack := r.lack(reduceKey); lack != "" {
+				s.Reason = lack
+			}
+		}
+		if exit := p.rules[exitKey]; exit != nil {
+			exits, s.Reason = exit.judge(r.machine)
+		}
+		switch share := r.value(reduceKey); {
+		case exits:
+			s.Action, s.Share = trade.Sell, 1
+			return
+		case share > 0:
+			s.Action, s.Share, s.Reason = trade.Sell, min(share, 1), "reduce is above 0"
+			return
+		case a.buys() >= p.MaxBuys:
+			return
+		}
+	}
+	var enters bool
+	enters, s.Reason = p.rules[enterKey].judge(r.machine)
+	if enters {
+		s.Action = trade.Buy
+	}
+}
+
+// allotment is how much of a token its weight asks for, and how much is held, in the base.
+type allotment struct{ weight, slice, wanted, held float64 }
+
+func (r *Runner) allotment(a *Account) allotment {
+	// There are no shorts and no leverage.
+	t := allotment{weight: min(max(r.value(weightKey), 0), 1), slice: a.Equity / float64(max(a.Tokens, 1))}
+	t.wanted = t.weight * t.slice
+	if a.Holding {
+		t.held = a.Quantity * r.machine.Close()
+	}
+	return t
+}
+
+func (r *Runner) followWeight(a *Account, s *Signal) {
+	t := r.allotment(a)
+	s.Action, s.ZeroWeight = trade.Hold, t.weight == 0
+	switch {
+	case math.IsNaN(t.weight):
+		s.Reason = r.lack(weightKey)
+	case s.ZeroWeight && a.Holding:
+		s.Action, s.Share, s.Reason = trade.Sell, 1, "weight is 0"
+	case s.ZeroWeight:
+		s.Reason = "weight is 0"
+	case !(t.wanted > 0) || !isFinite(t.wanted+t.held):
+		s.Reason = "there is no equity for weight to be a share of"
+	case a.Holding && math.Abs(t.wanted-t.held) <= r.program.RebalancePct/100*max(t.wanted, t.held):
+		s.Reason = r.program.nearWeight
+	case t.wanted > t.held:
+		s.Action, s.Reason = trade.Buy, "weight is above the share held"
+	default:
+		s.Action, s.Share, s.Reason = trade.Sell, (t.held-t.wanted)/t.held, "weight is below the share held"
+	}
+}
+
+// Trail returns the price that the stop should rise to. It is 0 when it is absent,
+// missing or no price.
+func (r *Runner) Trail(a *Account) float64 {
+	if r.program.rules[trailKey] == nil {
+		return 0
+	}
+	r.show(a)
+	return r.price(trailKey)
+}
+
+func (r *Runner) price(k key) float64 {
+	if x := r.value(k); x > 0 {
+		return x
+	}
+	return 0
+}

@@ -1,0 +1,348 @@
+package doctor
+
+import (
+	"cmp"
+	"crypto/ecdsa"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"zqagent/agent"
+	"zqagent/agent/risk"
+	"zqagent/chain"
+	"zqagent/chain/route/survey"
+	"zqagent/configs"
+	"zqagent/internal/app"
+	"zqagent/internal/plain"
+	"zqagent/operator/control"
+	"zqagent/operator/report"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+const (
+	// probeBps is the share of the stake whose quote stands for the pool's own price.
+	probeBps = 100
+
+	needsNode   = skipped("it needs the node")
+	needsTokens = skipped("it needs the node and the tokens")
+	needsFunds  = skipped("it needs funds, from which the strategy sizes its buys")
+	onPaper     = skipped("a dry run needs none; ZQ_DRY_RUN=false zqagent doctor checks it")
+)
+
+// chainView is as much of the chain as could be opened.
+type chainView struct {
+	node *app.Node
+	// tokensErr is why there is no node, if the settings' tokens are at fault.
+	tokensErr error
+	agentKey  *ecdsa.PrivateKey
+	// venue has the vault if that could be opened, and otherwise the markets alone.
+	venue *chain.Venue
+	look  *trade.ChainState
+	// wanted is the largest buy that the agent may ask for, and largest what is
+	// left of that within the session's limits.
+	wanted, largest trade.Amount
+}
+
+func (d *doctor) examineChain() {
+	d.check("node", "check rpc_url", d.checkNode)
+	d.check("key", "check private_key or keystore_file", d.checkKey)
+	vaultErr, marketsErr := d.open()
+	d.check("contracts", "check vault_address", func() (string, error) { return d.checkContracts(vaultErr) })
+	d.check("tokens", "check trading.tokens", func() (string, error) { return d.checkTokens(marketsErr) })
+	d.check("logs", "check rpc_url", d.checkLogs)
+	d.sizeBuys()
+	granted := d.check("session", "the owner can run zqagent vault grant", d.checkSession)
+	d.check("gas money", "the owner can run zqagent vault deposit --gas", d.checkGas)
+	funded := d.check("funds", "the owner can run zqagent vault deposit", d.checkFunds)
+	d.examineGuard()
+	if d.look == nil {
+		for _, name := range []string{"feeds", "pool depth", "costs", "buy and sell", "candles"} {
+			d.check(name, "", func() (string, error) { return "", needsTokens })
+		}
+		return
+	}
+	for i := range d.look.Tokens {
+		seen := &d.look.Tokens[i]
+		check := func(name, fallback string, run func(*trade.TokenState) (string, error)) {
+			d.check(name+" "+seen.Token.Symbol, fallback, func() (string, error) { return run(seen) })
+		}
+		check("feeds", "wait for the feed, or check its feed_max_age against its heartbeat", d.checkFeeds)
+		check("pool depth", d.smallerBuys()+", or compare its routes with zqagent tokens", d.checkPool)
+		check("costs", d.largerBuys(), d.checkCosts)
+		check("buy and sell", "remove the token from trading.tokens", func(seen *trade.TokenState) (string, error) {
+			return d.checkRoundTrip(seen, granted && funded)
+		})
+	}
+	d.examineCandles()
+}
+
+func (d *doctor) checkNode() (string, error) {
+	client, err := d.Client(d.ctx)
+	if err != nil {
+		return "", err
+	}
+	node, err := d.Resolve(d.ctx, client)
+	if errors.Is(err, configs.ErrTokens) {
+		d.tokensErr = err
+		return "it answers", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	var head struct{ Number, Timestamp hexutil.Uint64 }
+	if err := node.Client.Call(d.ctx, &head, "eth_getBlockByNumber", "latest", false); err != nil {
+		return "", err
+	}
+	d.node = node
+	n := node.Network
+	if age := time.Since(time.Unix(int64(head.Timestamp), 0)); n.StallAfter > 0 && age > n.StallAfter {
+		return "", fmt.Errorf("its newest block, %d, is %s old; check that it is synced, and this machine's clock", head.Number, plain.Duration(age))
+	}
+	return fmt.Sprintf("it serves %s, chain id %d, at block %d", n.Name, n.ChainID, head.Number), nil
+}
+
+func (d *doctor) checkKey() (detail string, err error) {
+	if d.Config.DryRun {
+		return "", onPaper
+	}
+	d.agentKey, err = d.Key()
+	if d.agentKey == nil {
+		return "", cmp.Or(err, errors.New("the agent has no key; make one with zqagent key new, and set keystore_file"))
+	}
+	return "the agent is " + app.AddressOf(d.agentKey).Hex(), nil
+}
+
+// open falls back on the markets alone, so that a wrong vault hides no other fault.
+func (d *doctor) open() (vaultErr, marketsErr error) {
+	if d.node == nil {
+		return needsNode, cmp.Or[error](d.tokensErr, needsNode)
+	}
+	if !d.Config.DryRun {
+		if vaultErr = d.Config.Require("vault_address"); vaultErr == nil {
+			d.venue, vaultErr = d.OpenVenue(d.ctx, d.node, true, d.agentKey)
+		}
+	}
+	if d.venue == nil {
+		d.venue, marketsErr = d.OpenVenue(d.ctx, d.node, false, nil)
+	}
+	if marketsErr == nil {
+		d.look, marketsErr = d.venue.Observe(d.ctx)
+	}
+	return vaultErr, marketsErr
+}
+
+func (d *doctor) checkContracts(opening error) (string, error) {
+	switch {
+	case d.Config.DryRun:
+		return "", onPaper
+	case opening != nil:
+		return "", opening
+	case d.agentKey != nil && app.AddressOf(d.agentKey) == d.venue.Owner() && !d.Config.AllowOwnerKey:
+		return "", errors.New("the agent's key is the vault owner's, which the vault does not limit; make the agent its own with zqagent key new")
+	case d.venue.Plain():
+		return fmt.Sprintf("the vault of %s, with only ZeroQuant's published interface", d.venue.Owner()), nil
+	}
+	return fmt.Sprintf("the vault of %s, which lists every traded token", d.venue.Owner()), nil
+}
+
+func (d *doctor) checkTokens(opening error) (string, error) {
+	if opening != nil {
+		return "", opening
+	}
+	base := d.venue.Base()
+	if d.state != nil {
+		if id := d.state.Identity; id.ChainID != d.node.Network.ChainID || id.Base != base {
+			return "", fmt.Errorf("the stored books are in %s (%s) on chain %d; set rpc_url and trading.base back, or use another name or Redis database",
+				id.Base.Symbol, id.Base.Address, id.ChainID)
+		}
+		for _, symbol := range slices.Sorted(maps.Keys(d.state.Positions)) {
+			if _, err := control.Choose(d.Config.Trading.Tokens, symbol, ""); err != nil {
+				return "", warning(symbol + " has an open position and is not in trading.tokens, so it is managed until sold and then left alone; list it there to go on trading it")
+			}
+		}
+	}
+	var found []string
+	for _, token := range append([]trade.Token{base}, d.venue.Tokens()...) {
+		found = append(found, fmt.Sprintf("%s has %d decimals", token.Symbol, token.Decimals))
+	}
+	return strings.Join(found, ", "), nil
+}
+
+// needsVault says why the vault and its key cannot be checked, or is nil.
+func (d *doctor) needsVault() error {
+	switch {
+	case d.Config.DryRun:
+		return onPaper
+	case d.look == nil || d.look.Session == nil || d.agentKey == nil:
+		return skipped("it needs the vault and the key")
+	}
+	return nil
+}
+
+func (d *doctor) checkSession() (string, error) {
+	if err := d.needsVault(); err != nil {
+		return "", err
+	}
+	settings, err := d.Settings(nil, d.venue.Stake())
+	if err != nil {
+		return "", err
+	}
+	s := d.look.Session
+	stake, ends := d.wanted.ValueUp(d.look.BaseUSD), plain.Time(s.ExpiresAt)
+	switch {
+	case !s.Active:
+		return "", errors.New("the agent's key has none, so it can neither buy nor sell")
+	case s.ExpiresAt-d.look.Time < settings.ClosingTime():
+		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
+	case s.PerTxLimit.Min(s.DailyLimit).IsZero():
+		return "", errors.New("the agent's key has a guard's session, which allows no buy")
+	case d.program != nil:
+		if err := d.checkSessionSuitsStrategy(stake); err != nil {
+			return "", err
+		}
+	case stake.Cmp(s.PerTxLimit.Min(s.DailyLimit)) > 0:
+		return "", fmt.Errorf("the stake is worth %s, and it allows %s a buy and %s a day; lower trading.stake_amount, or the owner can run zqagent vault grant",
+			report.Cost(stake), report.Cost(s.PerTxLimit), report.Cost(s.DailyLimit))
+	}
+	return fmt.Sprintf("until %s UTC, for %s a buy and %s a day", ends, report.Cost(s.PerTxLimit), report.Cost(s.DailyLimit)), nil
+}
+
+func (d *doctor) checkGas() (string, error) {
+	if err := d.needsVault(); err != nil {
+		return "", err
+	}
+	held, need := d.look.Account.Balance, d.look.SwapGas.MulBpsUp(agent.GasSwapsLow*10_000)
+	if held.Cmp(need) < 0 || held.IsZero() {
+		return "", fmt.Errorf("the agent's key has %s, and %d swaps would cost %s", plain.Amount(held), agent.GasSwapsLow, plain.Amount(need))
+	}
+	return fmt.Sprintf("%s, and a swap costs about %s", plain.Amount(held), plain.Amount(d.look.SwapGas)), nil
+}
+
+func (d *doctor) checkFunds() (string, error) {
+	if err := d.needsVault(); err != nil {
+		return "", err
+	}
+	detail := fmt.Sprintf("the vault has %s, and the stake is %s", plain.Amount(d.look.Base), plain.Amount(d.venue.Stake()))
+	enough := d.look.Base.Cmp(d.venue.Stake()) >= 0
+	if d.sized() {
+		detail, enough = "the vault has "+plain.Amount(d.look.Base), d.look.Base.Sign() > 0
+	}
+	switch {
+	case enough:
+		return detail, nil
+	case d.state != nil && len(d.state.Positions) > 0:
+		return "", skipped(detail + ", but the rest is in open positions")
+	}
+	return "", errors.New(detail)
+}
+
+func (d *doctor) checkFeeds(seen *trade.TokenState) (string, error) {
+	if seen.Stale != "" {
+		return "", errors.New(seen.Stale)
+	}
+	return fmt.Sprintf("fresh, at %s %s", plain.Number(seen.Price), d.venue.Base().Symbol), nil
+}
+
+func (d *doctor) checkPool(seen *trade.TokenState) (string, error) {
+	stake, t := d.largest, d.Config.Trading
+	if stake.IsZero() {
+		return "", needsFunds
+	}
+	bought, err := d.venue.Quote(d.ctx, seen.Token, trade.Buy, stake)
+	if err != nil {
+		return "", err
+	}
+	// A small quote is rounded too coarsely where the token has few decimals.
+	impactBps, probe := 0.0, stake.MulBpsUp(probeBps)
+	if little, err := d.venue.Quote(d.ctx, seen.Token, trade.Buy, probe); err == nil {
+		impactBps = max(0, 1e4*(1-bought.Float()/stake.Float()/(little.Float()/probe.Float())))
+	} else if _, reverted := errors.AsType[*chain.RevertError](err); !reverted {
+		return "", err
+	}
+	detail := fmt.Sprintf("%s of %s costs %.2f%% in price impact", d.buyName("a"), plain.Amount(stake), impactBps/100)
+	if impactBps > float64(t.SlippageBps) {
+		return "", fmt.Errorf("%s, above trading.slippage_bps of %d", detail, t.SlippageBps)
+	}
+	if seen.Stale != "" {
+		return detail, nil
+	}
+	gapBps := 1e4 * math.Abs(stake.Float()/bought.Float()*(1-seen.Fee)/seen.Price-1)
+	detail += fmt.Sprintf(", and fills %.2f%% from the feeds' price", gapBps/100)
+	if !(gapBps <= float64(t.MaxPoolGapBps)) {
+		return "", fmt.Errorf("%s, above trading.max_pool_gap_bps of %d; wait for them to meet, or check the token's feed and pool", detail, t.MaxPoolGapBps)
+	}
+	return detail, nil
+}
+
+func (d *doctor) checkCosts(seen *trade.TokenState) (string, error) {
+	if d.look.BaseUSD.Sign() <= 0 {
+		return "", skipped("it needs the feeds")
+	}
+	if d.largest.IsZero() {
+		return "", needsFunds
+	}
+	fees, gas := d.look.RoundTripCost(seen, d.largest.Float())
+	pct := 100 * (fees + gas)
+	detail := fmt.Sprintf("a round trip's fees and gas take %.2f%% of %s", pct, d.buyName("the"))
+	switch most := d.Config.Protections.MaxCostPct; {
+	case most == 0:
+	case pct > most:
+		return "", fmt.Errorf("%s, so protections.max_cost_pct of %g stops every buy; %s, or wait for cheaper gas", detail, most, d.largerBuys())
+	case d.sized() && gas > 0:
+		smallest := d.largest.Float() * gas / (most/100 - fees)
+		detail += fmt.Sprintf(", and a buy under %s %s is skipped for its gas", plain.Number(smallest), plain.Flat(d.venue.Base().Symbol))
+		if smallest > d.largest.Float()*skippedShareMax {
+			return "", warning(fmt.Sprintf("%s, which may be most of them; %s, or trade where gas is cheaper", detail, d.largerBuys()))
+		}
+	}
+	return detail, nil
+}
+
+func (d *doctor) checkRoundTrip(seen *trade.TokenState, ready bool) (string, error) {
+	detail := "simulated through the vault, and nothing was sent"
+	switch {
+	case d.Config.DryRun:
+		if err := d.checkListable(seen); err != nil {
+			return "", err
+		}
+		detail = "the pool quotes both ways; only a vault can simulate the swaps themselves"
+	case !ready || seen.Stale != "":
+		return "", skipped("it needs a session, funds and fresh feeds")
+	case d.state != nil && d.state.Positions[seen.Token.Symbol] != nil && (d.program == nil || d.program.MaxBuys == 1):
+		return "", skipped("a position is open, and the agent would not add to it")
+	}
+	amount := d.largest
+	if d.program != nil && !d.Config.DryRun { // as the agent cuts it, to what the vault allows now
+		state := books.NewState(books.Identity{Base: d.venue.Base()})
+		state.Holdings[d.venue.Base().Symbol] = d.look.Base
+		amount, _ = risk.Cut(amount, &risk.Observed{Look: d.look, Token: seen, State: state})
+	}
+	return detail, d.venue.CheckSellable(d.ctx, d.look, trade.Order{
+		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.look.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
+		AmountIn: amount, MinOut: seen.Token.Zero(), Deadline: d.look.Time + int64(d.Config.Trading.Deadline/time.Second),
+	})
+}
+
+// checkListable finds what a dry run's quotes cannot: another token's feed, or a tax on transfers.
+func (d *doctor) checkListable(seen *trade.TokenState) error {
+	if !d.node.HasV3() {
+		return nil
+	}
+	report, err := d.SurveyTraded(d.ctx, d.node)
+	if err != nil {
+		return err
+	}
+	for _, f := range report.Findings {
+		if f.Address == seen.Token.Address && (f.Flaw == survey.BadFeed || f.Flaw == survey.Taxed) {
+			return errors.New(f.Reason)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"go.uber.org/zap"
+
+	"zqagent/internal/app"
+	"zqagent/internal/retry"
+	"zqagent/statemgr"
+	"zqagent/statemgr/books"
+)
+
+const (
+	// closeTimeout bounds the last snapshot and the release of the lease.
+	closeTimeout = 4 * time.Second
+	// startPauseMax is the longest wait between tries at starting one of many agents.
+	startPauseMax = time.Minute
+)
+
+// Member is one agent of a process, from before it has started until it stops.
+// Its methods are safe for concurrent use, once the hooks are set.
+type Member struct {
+	// Name is its configuration file's, without the extension; "" without a file.
+	Name string
+	App  *app.App
+
+	started  []func(*app.Trader, *books.State)
+	cycled   []func(error)
+	reloaded []func()
+
+	mu      sync.Mutex
+	trader  *app.Trader
+	current *app.App // nil until a reload
+	health  Health
+}
+
+// Health is how a member's latest cycle, or its start, went.
+type Health struct {
+	// CycledAt is when the latest cycle ended, and GoodAt the latest without an error.
+	CycledAt, GoodAt time.Time
+	// Standby is set while another copy holds the lease.
+	Standby bool
+	// Err is why the latest cycle or start failed, with secrets masked.
+	Err error
+}
+
+// OnStart has f called once the agent is built, with the state as it stands and
+// before its first cycle. That is the place to watch its books.
+func (m *Member) OnStart(f func(*app.Trader, *books.State)) { m.started = append(m.started, f) }
+
+// OnCycle has f called after each cycle, on the cycle's goroutine, so it must
+// not block. It may read the trader's books.
+func (m *Member) OnCycle(f func(err error)) { m.cycled = append(m.cycled, f) }
+
+// OnReload has f called as new settings take over, on the cycle's goroutine.
+func (m *Member) OnReload(f func()) { m.reloaded = append(m.reloaded, f) }
+
+// Current is App with the settings in force.
+func (m *Member) Current() *app.App {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return cmp.Or(m.current, m.App)
+}
+
+// Trader returns the agent, or nil until it has started. Only its Wake and
+// its store may be used from another goroutine.
+func (m *Member) Trader() *app.Trader {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.trader
+}
+
+// Health returns how the member is doing.
+func (m *Member) Health() Health {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	health := m.health
+	if m.trader != nil && m.trader.Hung() {
+		health.Err = errors.New("the cycle hangs, so exits are not being checked; restart the agent")
+	}
+	return health
+}
+
+func (m *Member) note(err error, cycle bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	h := &m.health
+	h.Standby, h.Err = errors.Is(err, statemgr.ErrStandby), m.App.Redact.Error(err)
+	if h.Standby {
+		h.Err = nil
+	}
+	if cycle {
+		h.CycledAt = time.Now()
+		if err == nil {
+			h.GoodAt = h.CycledAt
+		}
+	}
+}
+
+// Adopt starts a trader that is already built, as this member.
+func (m *Member) Adopt(ctx context.Context, t *app.Trader) error {
+	state, err := m.App.Start(ctx, t)
+	if err != nil {
+		return err
+	}
+	t.Cycled = func(err error) {
+		m.note(err, true)
+		for _, f := range m.cycled {
+			f(err)
+		}
+	}
+	t.Reloaded = func(a *app.App) {
+		m.mu.Lock()
+		m.current = a
+		m.mu.Unlock()
+		for _, f := range m.reloaded {
+			f()
+		}
+	}
+	for _, f := range m.started {
+		f(t, state)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.trader = t
+	return nil
+}
+
+func (m *Member) start(ctx context.Context) error {
+	t, err := m.App.Trader(ctx)
+	if err == nil {
+		err = m.Adopt(ctx, t)
+	}
+	m.note(err, false)
+	return err
+}
+
+// startPatiently tries again for as long as the fault may pass by itself.
+func (m *Member) startPatiently(ctx context.Context) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := m.start(ctx)
+		if app.IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(retry.Backoff(backoff.DefaultInitialInterval, startPauseMax)), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
+		m.App.Log.Error("could not start, and will try again", zap.Error(err), zap.Duration("in", pause.Round(time.Second/10)))
+	}))
+	return err
+}
+
+// run starts the agent, and runs it until ctx ends or, with once, until it has
+// settled. A patient member outlasts a node or Redis that is down at its start.
+func (m *Member) run(ctx context.Context, once, patient bool) (err error) {
+	if patient {
+		err = m.startPatiently(ctx)
+	} else {
+		err = m.start(ctx)
+	}
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // It was told to stop before it had started.
+		}
+		return err
+	}
+	t := m.Trader()
+	if once {
+		err = t.RunOnce(ctx)
+	} else {
+		t.Run(ctx)
+	}
+	if errors.Is(err, statemgr.ErrStandby) {
+		err = fmt.Errorf("%w; stop it, or leave out --once to stand by", err)
+	}
+
+	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	defer cancel()
+	held := t.Books.Holding()
+	if closeErr := t.Close(closing); closeErr != nil {
+		m.App.Log.Warn("stopped without a last snapshot; the committed state is whole", zap.Error(closeErr))
+	}
+	if open := len(t.Books.State().Positions); open > 0 && held && !m.App.Config.DryRun {
+		m.App.Log.Warn("stopped with open positions, which have no stop-loss until an agent runs again", zap.Int("positions", open))
+	}
+	return err
+}

@@ -1,0 +1,236 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"zqagent/internal/lists"
+	"zqagent/market"
+	"zqagent/trade"
+)
+
+// This part gives a strategy all the past candles that its values need. They
+// come from the live source or from a file, and are kept in Redis, so that a restart
+// fetches only what is new and computes the same values.
+
+const (
+	// What is kept is so many times what is needed, but at most keptExtraMax candles more.
+	keptTimes    = 4
+	keptExtraMax = 100_000
+	// pageMin makes a request for the last few candles reach across an exchange's outage.
+	pageMin = 200
+)
+
+// ErrUnfitHistory matches the errors that no retry mends: a setting or a file must change.
+var ErrUnfitHistory = errors.New("the strategy cannot get its candles")
+
+// HistoryOptions describe a Source. Those from Page on are optional.
+type HistoryOptions struct {
+	Live market.CandleSource
+	// Name is the live source's, as market.source has it.
+	Name      string
+	Base      trade.Token
+	Timeframe time.Duration
+	// Needed is how many candles settle the strategy's values.
+	Needed      int
+	NeedsVolume bool
+
+	// Page is how many candles the live source is asked for at once; by default all.
+	Page int
+	// Progress hears after each page how many of a token's candles are there.
+	Progress func(symbol string, done, total int)
+	// Files are the paths of files of older candles, by symbol in upper case.
+	Files map[string]string
+	Shelf *CandleCache
+	// OracleHistory is set when the live source is the oracle.
+	Oracle *OracleHistory
+	Log    *zap.Logger
+}
+
+// History is an market.CandleSource with a memory. It is safe for concurrent use.
+type History struct {
+	opts   HistoryOptions
+	period int64
+
+	mu     sync.Mutex
+	tokens map[trade.Token]*series
+}
+
+// series is what is kept of one token.
+type series struct {
+	lock    chan struct{} // a lock that a caller can stop waiting for
+	candles []market.Candle
+	// shelved is set once they have come from Redis or gone there, and unsaved while
+	// it lacks some.
+	shelved, unsaved bool
+}
+
+// NewHistory returns a source that has fetched nothing yet.
+func NewHistory(opts HistoryOptions) *History {
+	if opts.Log == nil {
+		opts.Log = zap.NewNop()
+	}
+	if opts.Progress == nil {
+		opts.Progress = func(string, int, int) {}
+	}
+	if opts.Page == 0 {
+		opts.Page = opts.Needed
+	}
+	return &History{opts: opts, period: int64(opts.Timeframe / time.Second), tokens: map[trade.Token]*series{}}
+}
+
+func (s *History) series(token trade.Token) *series {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.tokens[token] == nil {
+		s.tokens[token] = &series{lock: make(chan struct{}, 1)}
+	}
+	return s.tokens[token]
+}
+
+// Candles implements market.CandleSource. After 0 it returns all that is kept, which
+// is at least what is needed unless the source and the file have less.
+func (s *History) Candles(ctx context.Context, token trade.Token, after, until int64) ([]market.Candle, error) {
+	if err := s.checkVolume(); err != nil {
+		return nil, err
+	}
+	kept := s.series(token)
+	select {
+	case kept.lock <- struct{}{}:
+		defer func() { <-kept.lock }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if len(kept.candles) == 0 {
+		kept.candles = s.stored(ctx, token, until)
+		kept.shelved = len(kept.candles) > 0
+	}
+	if after != 0 && (len(kept.candles) == 0 || after < kept.candles[0].Time) {
+		return s.opts.Live.Candles(ctx, token, after, until)
+	}
+	fetched, err := s.fetch(ctx, token, kept.candles, until)
+	if err != nil {
+		return nil, err
+	}
+	candles, impossible := s.join(kept.candles, fetched, until)
+	grown := len(candles) > len(kept.candles)
+	kept.candles = lists.Last(candles, min(keptTimes*s.opts.Needed, s.opts.Needed+keptExtraMax))
+	if grown || kept.unsaved {
+		s.save(ctx, token, kept)
+	}
+	if after == 0 {
+		candles = kept.candles
+		s.warnIfShort(token, len(candles))
+	}
+	// The agent leaves the impossible ones out too, and raises an alert.
+	return slices.Concat(between(candles, after, until-s.period), impossible), nil
+}
+
+// between returns the candles that open after one time, and at or before another.
+func between(candles []market.Candle, after, last int64) []market.Candle {
+	past := func(t int64) int { return sort.Search(len(candles), func(i int) bool { return candles[i].Time > t }) }
+	return candles[min(past(after), past(last)):past(last)]
+}
+
+// join adds the fetched candles that are new, possible and closed.
+func (s *History) join(candles, fetched []market.Candle, until int64) (joined, impossible []market.Candle) {
+	for _, c := range fetched {
+		switch {
+		case c.Check() != nil || c.Time+s.period > until:
+			impossible = append(impossible, c)
+		case len(candles) == 0 || c.Time > candles[len(candles)-1].Time:
+			candles = append(candles, c)
+		}
+	}
+	return candles, impossible
+}
+
+// start is when the oldest candle that is needed opens.
+func (s *History) start(until int64) int64 {
+	return market.CandleOpen(until, s.period) - int64(s.opts.Needed)*s.period
+}
+
+// stored returns the token's candles in Redis, unless they end before all that is needed.
+func (s *History) stored(ctx context.Context, token trade.Token, until int64) []market.Candle {
+	if s.opts.Shelf == nil {
+		return nil
+	}
+	candles, err := s.opts.Shelf.load(ctx, s.key(token))
+	if err != nil {
+		s.opts.Log.Warn("the candles of "+token.Symbol+" that Redis keeps cannot be read, so they are fetched again", zap.Error(err))
+	}
+	if len(candles) == 0 || candles[len(candles)-1].Time < s.start(until) {
+		return nil
+	}
+	return candles
+}
+
+func (s *History) save(ctx context.Context, token trade.Token, kept *series) {
+	if s.opts.Shelf == nil {
+		return
+	}
+	err := s.opts.Shelf.save(ctx, s.key(token), kept.candles, !kept.shelved)
+	if err != nil && !kept.unsaved && ctx.Err() == nil {
+		s.opts.Log.Warn("the candles of "+token.Symbol+" cannot be kept in Redis for now; they are in memory", zap.Error(err))
+	}
+	kept.shelved, kept.unsaved = kept.shelved || err == nil, err != nil
+}
+
+// fetch returns the candles that follow those kept or, if none are, a whole history.
+func (s *History) fetch(ctx context.Context, token trade.Token, kept []market.Candle, until int64) ([]market.Candle, error) {
+	switch {
+	case len(kept) > 0 && until < kept[len(kept)-1].Time+2*s.period:
+		return nil, nil
+	case len(kept) > 0:
+		return s.opts.Live.Candles(ctx, token, kept[len(kept)-1].Time, until)
+	case s.path(token) != "":
+		return s.continueFile(ctx, token, until)
+	}
+	return s.reachBack(ctx, token, nil, market.CandleOpen(until, s.period))
+}
+
+// reachBack puts older candles of the live source before some, which begin at a
+// time, until there are enough or it has no more. Counting them, and not their
+// span, makes up for the periods that an exchange lacks.
+func (s *History) reachBack(ctx context.Context, token trade.Token, candles []market.Candle, end int64) ([]market.Candle, error) {
+	needed := s.opts.Needed
+	var pages [][]market.Candle
+	for have := len(candles); have < needed && end > s.period; {
+		s.opts.Progress(token.Symbol, have, needed)
+		start := end - int64(min(max(needed-have, pageMin), s.opts.Page))*s.period
+		page, err := s.opts.Live.Candles(ctx, token, max(1, start-s.period), end) // after 0 has another meaning
+		if err != nil {
+			return nil, err
+		}
+		if len(page) == 0 {
+			break
+		}
+		pages, have, end = append(pages, page), have+len(page), start
+	}
+	s.opts.Progress(token.Symbol, needed, needed)
+	slices.Reverse(pages)
+	return lists.Last(slices.Concat(append(pages, candles)...), needed), nil
+}
+
+func (s *History) warnIfShort(token trade.Token, count int) {
+	if count > 0 && count < s.opts.Needed {
+		s.opts.Log.Warn(s.Shortfall(token, count))
+	}
+}
+
+// Shortfall says that a token has fewer candles than are needed, and what to do.
+func (s *History) Shortfall(token trade.Token, count int) string {
+	from := s.opts.Name
+	if s.path(token) != "" {
+		from += " and " + s.path(token)
+	}
+	return fmt.Sprintf("%s has %d candles from %s, and %d settle the strategy's values, which may therefore differ from a backtest's; "+
+		"name a longer file under market.history, or choose another market.source", token.Symbol, count, from, s.opts.Needed)
+}

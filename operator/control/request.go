@@ -1,0 +1,100 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"zqagent/internal/lists"
+	"zqagent/internal/plain"
+	"zqagent/internal/retry"
+	"zqagent/operator/report"
+	"zqagent/statemgr"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+const (
+	// commandLife is how long a command with terms stays good.
+	commandLife = 5 * time.Minute
+	replyPoll   = 100 * time.Millisecond
+)
+
+type keyInContext struct{}
+
+// WithKey has the commands that are given under the context happen once for that key,
+// however often they are repeated. Each repeat gets the first one's answer.
+func WithKey(ctx context.Context, key string) context.Context {
+	return context.WithValue(ctx, keyInContext{}, key)
+}
+
+// requestID names a command by its key, or at random without one. The subject tells
+// apart the commands of one request, such as the sales of several tokens.
+func requestID(ctx context.Context, name, subject string) trade.ID {
+	key, _ := ctx.Value(keyInContext{}).(string)
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q", cmp.Or(key, rand.Text()), name, strings.ToLower(subject)))
+}
+
+// answered returns what came of the request with that id, if the agent has replied to it.
+func answered(state *books.State, id trade.ID) (result Result, found bool, err error) {
+	reply, found := books.LastReply(state, func(r books.Reply) bool { return r.Request == id })
+	if found {
+		result, err = outcome(state, reply)
+	}
+	return result, found, err
+}
+
+// request leaves a command in the store under an id, and waits for what comes of it
+// for as long as ctx lasts. The agent carries out one command for each id.
+func request(ctx context.Context, store statemgr.Store, id trade.ID, command books.Command) (Result, error) {
+	now := time.Now()
+	command.Terms.ID, command.Terms.Given, command.Terms.Expires = id, now.UnixMicro(), now.Add(commandLife).Unix()
+	running, err := store.Held(ctx)
+	if err == nil {
+		err = store.Request(ctx, command)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	until := plain.Stamp(command.Terms.Expires)
+	if !running {
+		return Result{"nothing is done yet: the agent is not running. If it starts by " + until + " it judges this command, which otherwise lapses", true}, nil
+	}
+	result := Result{"the agent has not answered yet, and may until " + until + "; zqagent status will show what came of it", true}
+	for err == nil && result.Pending && retry.Sleep(ctx, replyPoll) {
+		// The command stands whatever becomes of this read, so a failed one is no answer.
+		if stored, loadErr := store.Load(ctx); loadErr == nil && stored.State != nil {
+			if answer, found, refusal := answered(stored.State, id); found {
+				result, err = answer, refusal
+			}
+		}
+	}
+	return result, err
+}
+
+// outcome follows a reply to its end: a swap is done only once it is mined.
+func outcome(state *books.State, reply books.Reply) (Result, error) {
+	switch {
+	case reply.Refused:
+		return fail(ErrRefused, "nothing was done: %s", reply.Text)
+	case reply.Command == books.CommandReject || reply.Command == books.CommandReload:
+		return Result{Status: reply.Text}, nil
+	}
+	if e, mined := lists.Find(state.Ledger.Entries, func(e books.Entry) bool { return e.ID == reply.Decision && e.Kind == books.KindFill }); mined {
+		return Result{Status: report.Entry(&e)}, nil
+	}
+	for _, pending := range state.Unsettled() {
+		if slices.ContainsFunc(pending.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.ID == reply.Decision }) {
+			return Result{fmt.Sprintf("%s: transaction %s is not mined yet; zqagent status will show what came of it", reply.Text, pending.Latest().Hash), true}, nil
+		}
+	}
+	if len(state.Ledger.Entries) > 0 && state.Ledger.Floor.Time >= reply.Time { // the ledger has moved on since
+		return Result{Status: reply.Text + " was ordered at " + plain.Stamp(reply.Time) + "; zqagent trades shows what came of it"}, nil
+	}
+	return fail(ErrRefused, "nothing was swapped: the transaction reverted or was cancelled; see zqagent replay %s", plain.ShortID(reply.Decision))
+}

@@ -1,0 +1,63 @@
+package alerts
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zqagent/configs"
+	"zqagent/internal/app"
+	"zqagent/internal/app/fleet"
+	"zqagent/operator/notify"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+func TestEachFillIsToldOnceWhateverTheCommitsList(t *testing.T) {
+	told := make(chan string, 100)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var m notify.Message
+		assert.NoError(t, json.NewDecoder(r.Body).Decode(&m))
+		told <- fmt.Sprintf("%s %.4s", m.Event, m.Key)
+	}))
+	defer server.Close()
+	a, err := app.New(configs.Source{Environ: []string{}}, io.Discard)
+	require.NoError(t, err)
+	outbox := notify.NewOutbox(notify.Webhook(server.URL), a.Log)
+	r := &reporter{member: &fleet.Member{App: a}}
+	r.configure([]*notify.Outbox{outbox})
+
+	token := trade.Token{Currency: trade.Currency{Symbol: "WETH"}}
+	fills := func(ids ...byte) (entries []books.Entry) {
+		for _, id := range ids {
+			fill := trade.Fill{ID: trade.ID{id}, Action: trade.Buy, Token: token, Quantity: token.Int(1)}
+			entries = append(entries, books.Entry{Kind: books.KindFill, Confirmed: true, Fill: fill})
+		}
+		return entries
+	}
+	commit := func(c books.Commit, ledger ...byte) {
+		c.State = &books.State{Ledger: books.Ledger{Entries: fills(ledger...)}, Performance: books.Performance{Fills: len(ledger)}}
+		r.committed(&c)
+	}
+	commit(books.Commit{Trades: fills(1)}, 1)
+	commit(books.Commit{}, 1, 2)                                 // the reply to the commit of 2 was lost
+	commit(books.Commit{Whole: true, Trades: fills(1, 2)}, 1, 2) // written back to a Redis that forgot
+	commit(books.Commit{Undone: fills(2), Trades: fills(3)}, 1, 3)
+	r.fills = fillsUnknown // a twin held the lease, and told 4
+	commit(books.Commit{Trades: fills(5)}, 1, 3, 4, 5)
+	commit(books.Commit{}, make([]byte, 5+fillsToldMax)...) // rebuilt from the chain
+
+	outbox.Close(t.Context())
+	close(told)
+	var all []string
+	for line := range told {
+		all = append(all, line)
+	}
+	assert.Equal(t, []string{"fill 0x01", "fill 0x02", "reorg 0x02", "fill 0x03", "fill 0x05", "fill "}, all)
+}

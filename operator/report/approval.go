@@ -1,0 +1,63 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+// ApprovalJSON is a buy that waits for the operator. Amounts are exact, and prices in the base.
+type ApprovalJSON struct {
+	ID    string `json:"id"`
+	Token string `json:"token"`
+	// Spend is of the base, and Quote what that would have fetched of the token.
+	Spend string  `json:"spend"`
+	Quote string  `json:"quote"`
+	Price float64 `json:"price"`
+	// CostPct is a round trip's pool fees and gas.
+	CostPct    float64   `json:"cost_pct"`
+	Stop       float64   `json:"stop_price"`
+	Target     float64   `json:"target_price"`
+	Provider   string    `json:"provider"`
+	Confidence int       `json:"confidence"`
+	Reasoning  string    `json:"reasoning"`
+	Sizing     string    `json:"sizing"`
+	Expires    time.Time `json:"expires"`
+	// Text says all this in one line.
+	Text string `json:"text"`
+}
+
+// NewApprovalJSON returns a waiting buy's JSON form.
+func NewApprovalJSON(p *books.Proposal) ApprovalJSON {
+	return ApprovalJSON{
+		ID: p.ID.Hex(), Token: p.Symbol, Spend: p.Order.AmountIn.Decimal(), Quote: p.Quote.Decimal(), Price: p.Order.Price, CostPct: costPct(p),
+		Stop: p.Stop, Target: p.Target, Provider: p.Provider, Confidence: p.Confidence, Reasoning: p.Reasoning, Sizing: p.Sizing,
+		Expires: time.Unix(p.Expires, 0).UTC(), Text: Proposal(p),
+	}
+}
+
+func costPct(p *books.Proposal) float64 { return 100 * (p.Shadow.Fees + p.Shadow.Gas) }
+
+// Proposal describes a waiting buy in one line. The provider's own words come last,
+// so that they cannot pass for the terms.
+func Proposal(p *books.Proposal) string {
+	return plain.Flat(fmt.Sprintf("%s: buy about %s for %s at %s, stop %s, target %s; a round trip costs about %.2f%%; expires %s UTC | %s, confidence %d: %s",
+		plain.ShortID(p.ID), plain.Amount(p.Quote), plain.Amount(p.Order.AmountIn), plain.Number(p.Order.Price), plain.Level(p.Stop), plain.Level(p.Target), costPct(p),
+		plain.Time(p.Expires), p.Provider, p.Confidence, p.Reasoning))
+}
+
+// Reply describes what came of a command in one line.
+func Reply(r books.Reply) string {
+	about := strings.TrimSpace(strings.Replace(r.Command, books.CommandSellPart, "forceexit", 1) + " " + r.Symbol)
+	if r.Decision != (trade.ID{}) {
+		about += " " + plain.ShortID(r.Decision)
+	}
+	if r.Refused {
+		about += " was refused"
+	}
+	return plain.Flat(about + ": " + r.Text)
+}

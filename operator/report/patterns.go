@@ -1,0 +1,104 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"zqagent/decision/learning"
+	"zqagent/internal/plain"
+)
+
+// TallyJSON counts some outcomes.
+type TallyJSON struct {
+	Outcomes      int     `json:"outcomes"`
+	Wins          int     `json:"wins"`
+	MeanReturnPct float64 `json:"mean_return_pct"`
+}
+
+func newTallyJSON(t learning.Tally) TallyJSON { return TallyJSON{t.Outcomes, t.Wins, t.MeanPct()} }
+
+func (t TallyJSON) cells() []string {
+	return []string{itoa(t.Outcomes), itoa(t.Wins), fmt.Sprintf("%+.2f%%", t.MeanReturnPct)}
+}
+
+// PatternJSON is one setup's evidence, score and status.
+type PatternJSON struct {
+	Name   string           `json:"name"`
+	Status learning.Verdict `json:"status"`
+	Score  float64          `json:"score"`
+	TallyJSON
+	Shadows int `json:"shadows"`
+}
+
+func newPatternJSON(p learning.Pattern) PatternJSON {
+	return PatternJSON{p.Name(), p.Verdict, p.Score, newTallyJSON(p.Tally), p.Shadows}
+}
+
+// BandJSON is the outcomes of the buys within a band of confidence.
+type BandJSON struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+	TallyJSON
+}
+
+// Patterns is what the agent has learned.
+type Patterns struct {
+	// Setups have outcomes of their own, and come strongest first.
+	Setups     []PatternJSON `json:"setups"`
+	Confidence []BandJSON    `json:"confidence"`
+	// Vetoed is what the vetoed buys would have made.
+	Vetoed TallyJSON `json:"vetoed"`
+	// Declined is the same of the buys that the model or the operator declined. The two profits are in the base.
+	Declined       TallyJSON `json:"declined"`
+	VetoedProfit   float64   `json:"vetoed_profit"`
+	DeclinedProfit float64   `json:"declined_profit"`
+	// ApprovedScore is what the funding gate goes by.
+	ApprovedScore float64 `json:"approved_score"`
+}
+
+// NewPatterns gathers the report.
+func NewPatterns(p *learning.Patterns) Patterns {
+	report := Patterns{Setups: []PatternJSON{}, Confidence: []BandJSON{}, Vetoed: newTallyJSON(p.Vetoed), ApprovedScore: p.Approved.Score()}
+	report.Declined, report.VetoedProfit, report.DeclinedProfit = newTallyJSON(p.Declined), p.VetoedProfit, p.DeclinedProfit
+	for _, pattern := range p.List(learning.Successful, learning.FailedSetup, learning.Unproven) {
+		report.Setups = append(report.Setups, newPatternJSON(pattern))
+	}
+	for i, tally := range p.Confidence {
+		if tally.Outcomes > 0 {
+			band := BandJSON{10 * i, 10*i + 9, newTallyJSON(tally)}
+			if i == len(p.Confidence)-1 {
+				band.To = 100
+			}
+			report.Confidence = append(report.Confidence, band)
+		}
+	}
+	return report
+}
+
+// Write writes the report as tables.
+func (p Patterns) Write(w io.Writer) {
+	if len(p.Setups) == 0 {
+		fmt.Fprintln(w, "Nothing is learned yet: no trade has closed.")
+		return
+	}
+	var rows [][]string
+	for _, s := range p.Setups {
+		rows = append(rows, append(append([]string{s.Name, string(s.Status), fmt.Sprintf("%+.2f", s.Score)}, s.cells()...), itoa(s.Shadows)))
+	}
+	plain.WriteTable(w, []string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " On paper"}, rows)
+	fmt.Fprintln(w, "A score pools a setup's outcomes with its neighbours'. Once a token has 10 outcomes, buys below 0 are vetoed; from 2 a setup is successful.")
+	if p.Vetoed.Outcomes > 0 {
+		fmt.Fprintf(w, "The %d vetoed buys that were followed on paper would have made %+.2f%% each.\n", p.Vetoed.Outcomes, p.Vetoed.MeanReturnPct)
+	}
+	if p.Declined.Outcomes > 0 {
+		fmt.Fprintf(w, "The %d declined buys that were followed on paper would have made %+.2f%% each.\n", p.Declined.Outcomes, p.Declined.MeanReturnPct)
+	}
+	rows = nil
+	if len(p.Confidence) > 0 {
+		for _, band := range p.Confidence {
+			rows = append(rows, append([]string{fmt.Sprintf("%d-%d", band.From, band.To)}, band.cells()...))
+		}
+		fmt.Fprintln(w)
+		plain.WriteTable(w, []string{"Confidence", " Outcomes", " Wins", " Mean"}, rows)
+	}
+}

@@ -1,0 +1,75 @@
+package web
+
+import (
+	"slices"
+	"time"
+
+	"zqagent/backtest/stats"
+	"zqagent/internal/lists"
+	"zqagent/market"
+	"zqagent/statemgr/books"
+)
+
+// comparison sets the agent beside holding, as a backtest's report does.
+type comparison struct {
+	Since        int64        `json:"since"` // block time
+	Agent        stats.Result `json:"agent"`
+	SameExposure stats.Result `json:"same_exposure"`
+	WholeWallet  stats.Result `json:"whole_wallet"`
+	Better       string       `json:"better"`
+	Verdict      string       `json:"verdict"`
+	// Thinned is set once samples have been dropped, and with them perhaps a peak or a trough.
+	Thinned bool `json:"thinned"`
+	// The gains are in the base, one for each sample since then. They start at the agent's own.
+	SameExposureGains []float64 `json:"same_exposure_gains"`
+	WholeWalletGains  []float64 `json:"whole_wallet_gains"`
+}
+
+// compare returns nil until two samples know the wallet.
+func compare(state *books.State, history []books.Sample) *comparison {
+	// The samples of an earlier release, and those before the first deposit, have no growth.
+	first := len(history)
+	for first > 0 && history[first-1].Growth > 0 {
+		first--
+	}
+	samples := history[first:]
+	if len(samples) < 2 {
+		return nil
+	}
+	series := walletSeries(&state.Status, samples)
+	result := series.Compare()
+	whole, same := series.Holdings()
+	return &comparison{
+		Since: samples[0].Time, Agent: result.Strategy, SameExposure: result.SameExposure, WholeWallet: result.WholeWallet,
+		Better: result.Better, Verdict: result.Sentence("The agent"), Thinned: state.History.Step > 0,
+		SameExposureGains: gains(samples, same), WholeWalletGains: gains(samples, whole),
+	}
+}
+
+// walletSeries follows one unit of the wallet, so that transfers do not move it.
+func walletSeries(seen *books.Status, samples []books.Sample) *stats.Series {
+	series, period := stats.NewSeries(samples[0].Growth, len(seen.Tokens), len(samples)), max(1, int64(seen.Timeframe/time.Second))
+	for i, sample := range samples {
+		// A sample stands for the close just before it, so one just after midnight ends a day.
+		at, exposure := market.CandleOpen(sample.Time, period), 0.0
+		if i > 0 {
+			before := samples[i-1]
+			exposure = (sample.Exposed - before.Exposed) / float64(sample.Time-before.Time)
+			if at <= series.Times[i-1] {
+				at = sample.Time
+			}
+		}
+		series.Add(at, sample.Growth, exposure, lists.Map(seen.Tokens, func(t books.TokenStatus) float64 { return sample.Prices[t.Symbol] }))
+	}
+	return series
+}
+
+// gains turns the curve of one unit into amounts, for as many units as the wallet had at each time.
+func gains(samples []books.Sample, curve stats.Curve) []float64 {
+	amounts := slices.Repeat([]float64{samples[0].Profit}, len(samples))
+	for i := 1; i < len(samples); i++ {
+		units := samples[i-1].Equity / samples[i-1].Growth
+		amounts[i] = amounts[i-1] + units*(curve.Values[i]-curve.Values[i-1])
+	}
+	return amounts
+}

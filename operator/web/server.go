@@ -1,0 +1,174 @@
+// Package web serves the dashboard, the REST API, the probes and the metrics of
+// the agents in one process. It reads and commands them through their stores, so
+// no request can hold up a cycle.
+package web
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"zqagent/operator/control"
+)
+
+const (
+	connectionsMax = 256
+	headerBytesMax = 16 << 10
+	// readTimeout bounds a request's arrival, and workTimeout the work on it.
+	readTimeout  = 5 * time.Second
+	workTimeout  = 10 * time.Second
+	idleTimeout  = 30 * time.Second
+	closeTimeout = time.Second
+)
+
+//go:embed static
+var embedded embed.FS
+
+// Options describe a server.
+type Options struct {
+	Vaults []*Vault
+	// Refused counts the configurations of the process that could not be read.
+	Refused int
+	// NotLoaded says why, by their names. It must hold no secret.
+	NotLoaded map[string]string
+	// Token, if set, is required of everything but the probes and the page's own
+	// files. Without one, only requests addressed to a loopback name are answered.
+	Token string
+	// Log receives the faults of connections.
+	Log *log.Logger
+	// Only, if set, is all that is served.
+	Only *Probes
+}
+
+// Probes are the /readyz and /metrics of a process that has no dashboard, as a guard is.
+type Probes struct {
+	Ready   http.Handler
+	Metrics prometheus.Collector
+}
+
+type server struct {
+	Options
+	guard *guard
+	// reads has a place for each read that may use the stores at one time.
+	reads chan struct{}
+}
+
+// Serve answers on the listener until stop is called.
+func Serve(listener net.Listener, opts Options) (stop func()) {
+	var open atomic.Int64
+	httpServer := &http.Server{
+		Handler: newServer(opts).handler(), ErrorLog: opts.Log, MaxHeaderBytes: headerBytesMax,
+		ReadTimeout: readTimeout, WriteTimeout: readTimeout + workTimeout, IdleTimeout: idleTimeout,
+		// The agent needs file descriptors more than one more caller does.
+		ConnState: func(conn net.Conn, state http.ConnState) {
+			if state == http.StateNew && open.Add(1) > connectionsMax {
+				_ = conn.Close()
+			} else if state == http.StateClosed {
+				open.Add(-1)
+			}
+		},
+	}
+	go func() {
+		if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) && opts.Log != nil {
+			opts.Log.Print("the dashboard has stopped: ", err)
+		}
+	}()
+	return func() {
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		_ = httpServer.Shutdown(ctx) // whatever is left is cut off next
+		_ = httpServer.Close()
+	}
+}
+
+func newServer(opts Options) *server {
+	return &server{Options: opts, guard: newGuard(opts.Token), reads: make(chan struct{}, readsAtOnce)}
+}
+
+// route is one operation of the OpenAPI document.
+type route struct {
+	pattern string
+	public  bool
+	handler http.Handler
+}
+
+func (s *server) routes() []route {
+	routes := []route{
+		{"GET /healthz", true, http.HandlerFunc(healthz)},
+		{"GET /readyz", true, http.HandlerFunc(s.readyz)},
+		{"GET /api/v1/ping", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, nil, control.Result{Status: "pong"}, nil) })},
+		{"GET /metrics", false, metricsHandler(collector{s.Vaults, s.Refused})},
+		{"GET /api/v1/vaults", false, http.HandlerFunc(s.listVaults)},
+		{"GET /api/v1/rivals", false, http.HandlerFunc(s.listRivals)},
+	}
+	for pattern, answer := range endpoints {
+		routes = append(routes, route{pattern, false, s.endpoint(answer)})
+	}
+	return routes
+}
+
+func (s *server) handler() http.Handler {
+	mux := http.NewServeMux()
+	if s.Only != nil {
+		mux.HandleFunc("GET /healthz", healthz)
+		mux.Handle("GET /readyz", s.Only.Ready)
+		mux.Handle("GET /metrics", s.guard.private(metricsHandler(s.Only.Metrics)))
+		return withHeaders(mux)
+	}
+	for _, r := range s.routes() {
+		if !r.public {
+			r.handler = s.guard.private(r.handler)
+		}
+		mux.Handle(r.pattern, r.handler)
+	}
+	files, _ := fs.Sub(embedded, "static") // the name is a constant
+	page := s.guard.page(http.FileServerFS(files))
+	mux.Handle("GET /{$}", page)
+	mux.Handle("GET /assets/", http.StripPrefix("/assets", page))
+	mux.Handle("GET /api/v1/openapi.yaml", http.StripPrefix("/api/v1", page))
+	return withHeaders(mux)
+}
+
+func healthz(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
+
+// readyz answers with states alone: no name, amount or error.
+func (s *server) readyz(w http.ResponseWriter, _ *http.Request) {
+	states, now := map[bool][]string{}, time.Now()
+	for _, v := range s.Vaults {
+		h := v.health(now)
+		states[h.Ready] = append(states[h.Ready], h.State)
+	}
+	shown := states[true]
+	if len(states[false]) > 0 {
+		shown = states[false]
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+	slices.Sort(shown)
+	fmt.Fprintln(w, strings.Join(slices.Compact(shown), ", "))
+}
+
+func (s *server) listVaults(w http.ResponseWriter, r *http.Request) {
+	all, err := (&call{query: r.URL.Query()}).flag("all")
+	list, now := make([]health, len(s.Vaults)), time.Now()
+	for i, v := range s.Vaults {
+		list[i] = v.health(now)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.NotLoaded)) {
+		if all && !slices.ContainsFunc(s.Vaults, func(v *Vault) bool { return v.Name == name }) {
+			list = append(list, health{Name: name, State: "not_loaded", Reason: s.NotLoaded[name]})
+		}
+	}
+	reply(w, nil, list, err)
+}

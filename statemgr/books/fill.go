@@ -1,0 +1,241 @@
+package books
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"zqagent/internal/lists"
+	"zqagent/trade"
+)
+
+// wrappedEther is the symbol of the token that is worth exactly one ether.
+const wrappedEther = "WETH"
+
+// Filled books a swap, provisionally.
+type Filled struct {
+	trade.Fill
+	GasCost trade.Amount `json:"gas_cost"`
+	Rate    trade.Amount `json:"base_rate_usd"`
+	// Reference is the market's price of the token at the swap, in the base.
+	Reference float64 `json:"reference_price"`
+	Sent      *Sent   `json:"sent,omitempty"`
+	// Levels are those of a buy's order. The chain does not record them.
+	trade.Levels
+	Slopes trade.LevelSlopes `json:"level_slopes,omitzero"`
+}
+
+// Rate returns the dollar price of the base at a look, or else the last one known.
+func (s *State) Rate(look *trade.ChainState) trade.Amount {
+	if look.BaseUSD.Sign() > 0 {
+		return look.BaseUSD
+	}
+	return s.Status.BaseUSD
+}
+
+// GasCost returns what some gas is worth in the base, rounded up.
+func (s *State) GasCost(gas, etherUSD, baseUSD trade.Amount) trade.Amount {
+	base := s.Identity.Base.Currency
+	switch {
+	case gas.IsZero() || etherUSD.Sign() <= 0 && base.Symbol != wrappedEther:
+		return base.Zero()
+	case base.Symbol == wrappedEther:
+		return base.Units(gas.Units())
+	}
+	return gas.ConvertUp(etherUSD, base, baseUSD)
+}
+
+// Price turns a fill into its event. It prefers the prices that the vault
+// recorded with the swap, so that books rebuilt later come out the same, and
+// takes the rest from the order (nil if unknown) and the look.
+func (s *State) Price(fill *trade.Fill, order *trade.Order, look *trade.ChainState) *Filled {
+	f := &Filled{Fill: *fill, Rate: s.Rate(look), Reference: fill.Price()}
+	f.ByHand = f.ByHand || f.Reason == trade.ForceExit || order != nil && order.ByHand
+	etherUSD := look.EtherUSD
+	if order != nil && order.Price > 0 {
+		f.Reference, f.Levels, f.Slopes = order.Price, order.Levels, order.Slopes
+	}
+	if fill.BaseUSD.Sign() > 0 && fill.TokenUSD.Sign() > 0 {
+		f.Rate, f.Reference = fill.BaseUSD, fill.TokenUSD.Float()/fill.BaseUSD.Float()
+		if fill.Token.Symbol == wrappedEther {
+			etherUSD = fill.TokenUSD
+		}
+	}
+	f.GasCost = s.GasCost(fill.Gas, etherUSD, f.Rate)
+	return f
+}
+
+// moves returns the changes that a fill makes to the vault's token and base.
+func moves(f *trade.Fill) (token, base trade.Amount) {
+	if f.Action == trade.Buy {
+		return f.Quantity, f.Value.Neg()
+	}
+	return f.Quantity.Neg(), f.Value
+}
+
+// BalancesBefore returns what the vault must have held of the token and the
+// base just before a fill: exactly where the vault recorded it, and otherwise
+// what the books have, or the least that makes the swap possible.
+func (s *State) BalancesBefore(f *trade.Fill) (token, base trade.Amount) {
+	tokenMove, baseMove := moves(f)
+	if f.Link != nil {
+		return f.Link.TokenBalance.Sub(tokenMove), f.Link.BaseBalance.Sub(baseMove)
+	}
+	enough := func(held, move trade.Amount) trade.Amount {
+		if held.Add(move).Sign() < 0 {
+			return move.Neg()
+		}
+		return held
+	}
+	return enough(s.Holding(f.Token.Currency), tokenMove), enough(s.Holding(s.Identity.Base.Currency), baseMove)
+}
+
+func (f *Filled) reduce(s *State, out *Commit) error {
+	e := Entry{Kind: KindFill, Fill: f.Fill, GasCost: f.GasCost, Rate: f.Rate, Before: s.positionCopy(f.Token.Symbol)}
+	if f.Link != nil {
+		link := *f.Link
+		e.Link = &link
+	}
+	if f.Sent != nil {
+		e.Sent = f.Sent.withoutBytes()
+	}
+	if err := errors.Join(s.checkToken(f.Token), f.admissible(s, &e)); err != nil {
+		return err
+	}
+	base := s.Identity.Base.Currency
+	tokenMove, baseMove := moves(&f.Fill)
+	tokenHeld, baseHeld := s.Holding(f.Token.Currency).Add(tokenMove), s.Holding(base).Add(baseMove)
+	if tokenHeld.Sign() < 0 || baseHeld.Sign() < 0 {
+		return fmt.Errorf("a %s of %s for %s is more than the vault holds", f.Action, f.Quantity, f.Value)
+	}
+
+	s.Holdings[f.Token.Symbol], s.Holdings[base.Symbol] = tokenHeld, baseHeld
+	if f.Link != nil {
+		s.Ledger.Swaps = f.Link.Sequence
+	}
+	if e.IsTrade() {
+		if f.Action == trade.Buy {
+			s.buy(&e, f)
+		} else {
+			s.sell(&e)
+		}
+		if f.Action == trade.Buy || f.Reason == trade.ExitSignal {
+			mark := s.cursor(f.Token.Symbol)
+			mark.Acted, mark.ActedAt = lists.Last(append(mark.Acted, f.ID), actedKept), max(mark.ActedAt, f.Time)
+		}
+		if e.stoppedOut() {
+			s.cursor(f.Token.Symbol).StoppedAt = f.Time
+		}
+	} else if e.Before != nil { // another session's buy leaves the position as it is, and moves its head
+		p := *e.Before
+		p.Head = e.head()
+		s.setPosition(f.Token.Symbol, &p)
+	}
+	e.RevertsBefore, s.Performance.RevertStreak = s.Performance.RevertStreak, 0
+	s.book(&e, out)
+	out.changed |= chHoldings | chPositions | chShadows | chMarks | chPerformance
+	return nil
+}
+
+func (f *Filled) admissible(s *State, e *Entry) error {
+	if err := e.check(s); err != nil {
+		return err
+	}
+	if checkLevels(f.Levels) != nil || !finite(f.Reference) || e.IsTrade() && f.Action == trade.Buy && f.Reference <= 0 {
+		return errors.New("a buy needs the market's price")
+	}
+	if f.Link != nil && f.Link.Sequence != s.Ledger.Swaps+1 {
+		return fmt.Errorf("swap %d of the vault does not follow swap %d", f.Link.Sequence, s.Ledger.Swaps)
+	}
+	for i := range s.Ledger.Entries {
+		if other := &s.Ledger.Entries[i]; other.Kind == KindFill && f.Link == nil && other.ID == f.ID && other.TxHash == f.TxHash {
+			return fmt.Errorf("decision %s is already booked", f.ID)
+		}
+	}
+	return nil
+}
+
+// buy opens a position, or adds to it. An added buy keeps the position's id, age,
+// peak and count of sales.
+func (s *State) buy(e *Entry, f *Filled) {
+	var p trade.Position
+	if e.Before == nil {
+		none := s.Identity.Base.Zero()
+		p = trade.Position{
+			ID: e.ID, Token: e.Token, Setup: e.Setup, Entry: trade.Entry{OpenedAt: e.Time, Reference: f.Reference, Peak: f.Reference},
+			Quantity: e.Token.Zero(), Cost: none, Spent: none, Proceeds: none, GasCost: none,
+		}
+		if mark := s.cursor(e.Token.Symbol); mark.BuyID == e.ID {
+			p.Thesis = mark.Thesis
+		}
+	} else {
+		p = *e.Before
+		p.Reference = trade.MeanPrice(p.Quantity.Float(), p.Reference, e.Quantity.Float(), f.Reference)
+		p.AddedBuys, p.AddedAt = p.AddedBuys+1, e.Time
+	}
+	p.Levels = p.AfterBuy(f.Slopes.At(p.Reference, f.Levels))
+	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
+	p.Quantity, p.Cost, p.GasCost = p.Quantity.Add(e.Quantity), p.Cost.Add(e.Value), p.GasCost.Add(e.GasCost)
+	s.setPosition(e.Token.Symbol, &p)
+	delete(s.Shadows, e.Token.Symbol) // one scored trade a token at a time
+}
+
+// head is the token's head after a swap, or zero on a vault that keeps none.
+func (e *Entry) head() common.Hash {
+	if e.Link == nil {
+		return common.Hash{}
+	}
+	return e.Link.Head
+}
+
+// stoppedOut reports whether a stop or a person ended the position.
+func (e *Entry) stoppedOut() bool {
+	return e.Closed != nil && slices.Contains([]trade.ExitReason{trade.StopLoss, trade.TrailingStop, trade.ForceExit, trade.OwnerSale}, e.Reason)
+}
+
+// afterSale is the position that a sale leaves.
+func (e *Entry) afterSale() trade.Position {
+	// The owner may sell more than the position: the rest was the owner's own.
+	sold := e.Quantity.Min(e.Before.Quantity)
+	return e.Before.AfterSale(sold, e.Value.ShareDown(sold, e.Quantity), e.GasCost)
+}
+
+// Realized is what one sale of a position made, after gas.
+func (e *Entry) Realized() trade.Amount {
+	after := e.afterSale()
+	return after.Realized().Sub(e.Before.Realized())
+}
+
+// PositionID names the position that an entry opened or changed. It is zero if there is none.
+func (e *Entry) PositionID() trade.ID {
+	switch {
+	case e.Before != nil && (e.IsTrade() || e.Closed != nil):
+		return e.Before.ID
+	case e.IsTrade():
+		return e.ID
+	}
+	return trade.ID{}
+}
+
+func (s *State) sell(e *Entry) {
+	p := e.afterSale()
+	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
+	if p.Quantity.IsZero() {
+		e.Closed = closeRoundTrip(&p, e.Reason, e)
+	}
+	s.setPosition(e.Token.Symbol, &p)
+}
+
+func closeRoundTrip(p *trade.Position, reason trade.ExitReason, e *Entry) *trade.RoundTrip {
+	profit := p.Proceeds.Sub(p.Spent).Sub(p.GasCost)
+	return &trade.RoundTrip{
+		ID: p.ID, Symbol: p.Token.Symbol, Setup: p.Setup, Reason: reason, OpenedAt: p.OpenedAt, ClosedAt: e.Time,
+		Spent: p.Spent, Proceeds: p.Proceeds, GasCost: p.GasCost, Profit: profit, ProfitUSD: dollarsDown(profit, e.Rate),
+	}
+}
+
+func dollarsDown(base, rate trade.Amount) trade.Amount {
+	return trade.USD.Zero().Add(base.ValueDown(rate))
+}

@@ -1,0 +1,115 @@
+package books
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"zqagent/decision/learning"
+	"zqagent/internal/lists"
+	"zqagent/trade"
+)
+
+// Taught replaces the scores of the tokens that it names, and the totals kept
+// across tokens, with ones learned elsewhere.
+type Taught struct{ learning.Patterns }
+
+// Check returns what is impossible about the patterns, or nil.
+func (e *Taught) Check() error {
+	if err := checkScores(&e.Patterns); err != nil {
+		return err
+	}
+	possible := func(t learning.Tally) bool { return t.Wins >= 0 && t.Wins <= t.Outcomes && finite(t.Returns) }
+	ok := possible(e.Vetoed) && finite(e.Approved.Sum, e.Approved.Squares) && e.Approved.Squares >= 0
+	for _, tally := range e.Confidence {
+		ok = ok && possible(tally)
+	}
+	for _, scores := range e.Tokens {
+		outcomes := 0
+		for _, record := range scores.Setups {
+			ok, outcomes = ok && possible(record.Tally), outcomes+record.Outcomes
+		}
+		ok = ok && outcomes == scores.Outcomes
+	}
+	if !ok {
+		return errors.New("its counts of outcomes are impossible")
+	}
+	return nil
+}
+
+func (e *Taught) reduce(s *State, out *Commit) error {
+	if err := e.Check(); err != nil {
+		return err
+	}
+	if e.Scope != "" {
+		from := learning.Scope(cmp.Or(s.Status.Timeframe, time.Hour), "")
+		if err := (&Rescoped{From: from, To: e.Scope}).reduce(s, out); err != nil {
+			return err
+		}
+	}
+	for symbol, scores := range e.Tokens {
+		// The time and id of the last outcome belong to this agent's own clock and books.
+		own := learning.ScoresOf(&s.Patterns, symbol)
+		own.Setups, own.Outcomes = scores.Setups, scores.Outcomes
+	}
+	s.Patterns.Approved, s.Patterns.Vetoed, s.Patterns.Confidence = e.Approved, e.Vetoed, e.Confidence
+	s.Patterns.Declined, s.Patterns.VetoedProfit, s.Patterns.DeclinedProfit = e.Declined, e.VetoedProfit, e.DeclinedProfit
+	out.changed |= chPatterns
+	return nil
+}
+
+func (s *State) learnFromTrade(trip *trade.RoundTrip, thesis trade.Thesis, out *Commit) {
+	scores, id := learning.ScoresOf(&s.Patterns, trip.Symbol), trip.ID.Hex()
+	mark := s.cursor(trip.Symbol)
+	if scores.LastTrade == id || slices.Contains(mark.Taught, trip.ID) {
+		return
+	}
+	scores.LastTrade, mark.Taught = id, lists.Last(append(mark.Taught, trip.ID), confirmedKept/2)
+	out.changed |= chMarks
+	learning.Learn(&s.Patterns, trip.Symbol, trip.Setup, trip.Return(), thesis.Confidence, trip.ClosedAt)
+	s.Patterns.Approved.Add(trip.Return())
+	out.changed |= chPatterns
+}
+
+// shelvedKept is how many other scopes keep their scores.
+const shelvedKept = 4
+
+// Rescoped says which strategy and timeframe are traded from now on. Scores belong
+// to the ones that earned them, so those of another scope are shelved, and the
+// new scope's own come back. What is open began under the old one, and teaches nothing.
+type Rescoped struct {
+	// From is the scope of scores that name none, as those of format 1 do.
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func (e *Rescoped) reduce(s *State, out *Commit) error {
+	if e.From == "" || e.To == "" {
+		return errors.New("a scope needs a name")
+	}
+	s.Patterns.Scope = cmp.Or(s.Patterns.Scope, e.From)
+	out.changed |= chPatterns
+	if s.Patterns.Scope == e.To {
+		return nil
+	}
+	old := s.Patterns
+	s.Patterns = learning.Patterns{Scope: e.To, Tokens: map[string]*learning.Scores{}}
+	if i := slices.IndexFunc(s.Shelved, func(p learning.Patterns) bool { return p.Scope == e.To }); i >= 0 {
+		s.Patterns = s.Shelved[i]
+		s.Shelved = slices.Delete(s.Shelved, i, i+1)
+	}
+	if len(old.Tokens) > 0 {
+		s.Shelved = lists.Last(append(s.Shelved, old), shelvedKept)
+	}
+	for _, p := range s.Positions {
+		p.Unscored = true
+	}
+	for _, mark := range s.Cursors {
+		mark.StoppedAt = 0
+	}
+	clear(s.Shadows)
+	s.Equity.Valued = false // it may not have been valued meanwhile
+	out.changed |= chShelved | chMarks | chPositions | chShadows | chEquity
+	return nil
+}
