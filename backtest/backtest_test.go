@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/backtest/timeline"
 	"zqagent/decision"
 	"zqagent/market"
 	"zqagent/statemgr/books"
@@ -145,7 +144,7 @@ func TestPlansWithNothingToDecideAreRefused(t *testing.T) {
 		plan := newPlan(alwaysBuy, flat(200, 1), flat(200, 1))
 		change(plan)
 		_, err := Run(t.Context(), plan)
-		require.ErrorIs(t, err, timeline.ErrUnplayable)
+		require.ErrorIs(t, err, ErrUnplayable)
 		assert.ErrorContains(t, err, want)
 	}
 	plan := newPlan(alwaysBuy, flat(200, 1))

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"zqagent/agent/paper"
-	"zqagent/backtest/timeline"
 	"zqagent/internal/lists"
 	"zqagent/market"
 	"zqagent/trade"
@@ -17,8 +16,8 @@ const noCandle = "its file has no candle here"
 
 // replay is the market of a backtest: a paper.Market and an market.CandleSource.
 type replay struct {
-	*timeline.Timeline
-	start  timeline.Start
+	*Timeline
+	start  Start
 	tracks []track
 	// watched are the tokens that the strategy reads and does not trade.
 	watched []track
@@ -26,7 +25,7 @@ type replay struct {
 	history int
 	base    track // empty when the base is a dollar
 	baseUSD float64
-	pool    timeline.Pool
+	pool    Pool
 	gasUSD  float64
 	stake   float64
 	atClose bool
@@ -42,7 +41,7 @@ type replay struct {
 
 // track is one token's candles, in the base, and how far they have been played.
 type track struct {
-	timeline.Track
+	Track
 	closed int // how many have closed
 	served int // how many the agent has been given
 }
@@ -79,17 +78,17 @@ func (t *track) opening(at int64) *market.Candle {
 }
 
 func newReplay(plan *Plan) (*replay, error) {
-	played, err := timeline.New(timeline.Source{
-		Timeframe: plan.Settings.Timeframe, Base: timeline.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
-		Traded: timeline.Tracks(plan.Settings.Tokens, plan.Candles), Watched: timeline.Tracks(plan.Settings.Watched, plan.WatchedCandles),
+	played, err := New(Source{
+		Timeframe: plan.Settings.Timeframe, Base: Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
+		Traded: Tracks(plan.Settings.Tokens, plan.Candles), Watched: Tracks(plan.Settings.Watched, plan.WatchedCandles),
 	})
 	if err != nil {
 		return nil, err
 	}
-	newTrack := func(t timeline.Track) track { return track{Track: t} }
+	newTrack := func(t Track) track { return track{Track: t} }
 	r := &replay{
 		Timeline: played, tracks: lists.Map(played.Traded, newTrack), watched: lists.Map(played.Watched, newTrack), base: newTrack(played.Base), baseUSD: 1,
-		pool: timeline.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD), gasUSD: plan.Costs.GasUSD,
+		pool: NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD), gasUSD: plan.Costs.GasUSD,
 		stake: plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
 	}
 	r.start = played.Start(plan.Settings.Strategy, plan.Inputs.Value, plan.Wallet.Float())

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/agent/risk"
-	"zqagent/backtest/timeline"
 	"zqagent/decision"
 	"zqagent/decision/strategy"
 	"zqagent/market"
@@ -106,7 +105,7 @@ func TestAStrategyThatReadsVolumeNeedsAFileWithSome(t *testing.T) {
 			assert.NoError(t, err)
 			continue
 		}
-		require.ErrorIs(t, err, timeline.ErrUnplayable, text)
+		require.ErrorIs(t, err, ErrUnplayable, text)
 		assert.ErrorContains(t, err, "the candles of BBB have none; get a file that has it with zqagent data download BBB")
 	}
 }

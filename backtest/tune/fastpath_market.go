@@ -9,7 +9,6 @@ import (
 	"zqagent/agent/risk"
 	"zqagent/backtest"
 	"zqagent/backtest/stats"
-	"zqagent/backtest/timeline"
 	"zqagent/decision/strategy"
 	"zqagent/decision/strategy/formula"
 	"zqagent/internal/lists"
@@ -26,10 +25,10 @@ import (
 
 // fastMarket is what every setting of one search shares. It is safe for concurrent use.
 type fastMarket struct {
-	*timeline.Timeline
+	*backtest.Timeline
 	settings *agent.Settings
 	tracks   []track
-	pool     timeline.Pool
+	pool     backtest.Pool
 	// baseUSD is the base's price at each step, or nil for a dollar.
 	baseUSD               []float64
 	gasUSD, stake, wallet float64
@@ -50,7 +49,7 @@ type fastMarket struct {
 
 // track is one traded token.
 type track struct {
-	timeline.Track
+	backtest.Track
 	columns *formula.Columns
 	// closedBy counts the candles that have closed at each step, and stepOf is each candle's step.
 	closedBy, stepOf []int32
@@ -69,15 +68,15 @@ type reach struct{ low, high float32 }
 // newFastMarket lays out the candles of a plan that has a strategy, and no model.
 func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 	s := &plan.Settings
-	played, err := timeline.New(timeline.Source{
-		Timeframe: s.Timeframe, Base: timeline.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
-		Traded: timeline.Tracks(s.Tokens, plan.Candles), Watched: timeline.Tracks(s.Watched, plan.WatchedCandles),
+	played, err := backtest.New(backtest.Source{
+		Timeframe: s.Timeframe, Base: backtest.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
+		Traded: backtest.Tracks(s.Tokens, plan.Candles), Watched: backtest.Tracks(s.Watched, plan.WatchedCandles),
 	})
 	if err != nil {
 		return nil, err
 	}
 	m := &fastMarket{
-		Timeline: played, settings: s, pool: timeline.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD),
+		Timeline: played, settings: s, pool: backtest.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD),
 		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(), unitsPerBase: math.Pow10(int(plan.Wallet.Currency().Decimals)),
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
 		valuesAtMarket: s.Protections.ValuesAtMarket(),
@@ -102,7 +101,7 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 	return m, played.CheckVolume(s.Strategy)
 }
 
-func (m *fastMarket) newTrack(candles timeline.Track, columns *formula.Columns) track {
+func (m *fastMarket) newTrack(candles backtest.Track, columns *formula.Columns) track {
 	n := len(candles.Candles)
 	t := track{Track: candles, columns: columns, closedBy: make([]int32, len(m.Times)), stepOf: make([]int32, n)}
 	closed := 0
@@ -142,7 +141,7 @@ func (m *fastMarket) layOutDays() {
 }
 
 // StartOf finds when a program first can trade.
-func (m *fastMarket) StartOf(program *strategy.Program) timeline.Start {
+func (m *fastMarket) StartOf(program *strategy.Program) backtest.Start {
 	return m.Start(program, m.input, m.wallet)
 }
 
@@ -163,7 +162,7 @@ func (m *fastMarket) Playable() bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(slices.Concat(m.Traded, m.Watched), func(t timeline.Track) bool {
+	return !slices.ContainsFunc(slices.Concat(m.Traded, m.Watched), func(t backtest.Track) bool {
 		for i, c := range t.Candles {
 			if c.Check() != nil || i > 0 && c.Time-t.Candles[i-1].Time < m.Period {
 				return true

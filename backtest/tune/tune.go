@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"zqagent/backtest"
-	"zqagent/backtest/timeline"
 	"zqagent/decision/strategy"
 	"zqagent/internal/errs"
 )
@@ -45,7 +44,7 @@ type search struct {
 	// fast is set when the fast path can play these candles.
 	fast bool
 	// start is that of the setting which can trade first.
-	start timeline.Start
+	start backtest.Start
 	cuts  []cut
 	ranking
 }
@@ -105,7 +104,7 @@ func newSearch(plan *backtest.Plan, options Options) (_ *search, err error) {
 
 // starts finds when the first setting can trade, and the step from which all can. One that never
 // can, though the candles are enough for its indicators, holds no other back.
-func (s *search) starts() (earliest timeline.Start, slowest int) {
+func (s *search) starts() (earliest backtest.Start, slowest int) {
 	programs := []*strategy.Program{s.plan.Settings.Strategy}
 	for _, corner := range s.grid.corners() {
 		if program, err := s.compile(s.grid.params(corner)); err == nil {
@@ -117,7 +116,7 @@ func (s *search) starts() (earliest timeline.Start, slowest int) {
 		if i == 0 || start.Step < earliest.Step {
 			earliest = start
 		}
-		hasHistory := func(t timeline.Track) bool { return t.Before(s.market.Times[start.Step]) >= program.Warmup() }
+		hasHistory := func(t backtest.Track) bool { return t.Before(s.market.Times[start.Step]) >= program.Warmup() }
 		if start.Trades() || !slices.ContainsFunc(s.market.Traded, hasHistory) {
 			slowest = max(slowest, start.Step)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/backtest/timeline"
+	"zqagent/backtest"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
 	"zqagent/market/candlefile"
@@ -46,7 +46,7 @@ func newInspection(file *candlefile.File) inspection {
 		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(), FirstOpen: first.Open, LastClose: last.Close,
 		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
 	}
-	if jumps := timeline.Jumps(file.Candles); jumps != "" {
+	if jumps := backtest.Jumps(file.Candles); jumps != "" {
 		in.Warnings = append(in.Warnings, jumps)
 	}
 	for i, gap := range slices.SortedStableFunc(slices.Values(file.Gaps), func(a, b candlefile.Gap) int { return b.Missing - a.Missing }) {

@@ -7,7 +7,6 @@ import (
 	"io"
 
 	"zqagent/backtest"
-	"zqagent/backtest/timeline"
 	"zqagent/configs"
 )
 
@@ -49,7 +48,7 @@ func (b CompareBacktests) Run(ctx context.Context, compare bool, variants []stri
 	for i, plan := range plans {
 		plan.Variants = len(plans) + b.Tried
 		reports[i], err = backtest.Run(ctx, plan)
-		if errors.Is(err, timeline.ErrUnplayable) {
+		if errors.Is(err, backtest.ErrUnplayable) {
 			return nil, BadInput(err)
 		} else if err != nil {
 			return nil, err

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"net/http"
 
-	"zqagent/backtest/stats/rivals"
+	"zqagent/backtest"
 )
 
 // standings is the comparison of a process's vaults, or else the reason why there is none.
 type standings struct {
-	Comparison *rivals.Comparison `json:"comparison"`
-	Reason     string             `json:"reason"`
+	Comparison *backtest.Comparison `json:"comparison"`
+	Reason     string               `json:"reason"`
 }
 
 func (s *server) listRivals(w http.ResponseWriter, r *http.Request) {
@@ -24,10 +24,10 @@ func (s *server) listRivals(w http.ResponseWriter, r *http.Request) {
 
 // compareVaults leaves out the vaults that have stored nothing yet, and says so.
 func (s *server) compareVaults(c *call) (any, error) {
-	if len(s.Vaults) > rivals.AgentsMax {
-		return standings{Reason: fmt.Sprintf("a comparison takes at most %d vaults; choose some with zqagent compare", rivals.AgentsMax)}, nil
+	if len(s.Vaults) > backtest.AgentsMax {
+		return standings{Reason: fmt.Sprintf("a comparison takes at most %d vaults; choose some with zqagent compare", backtest.AgentsMax)}, nil
 	}
-	var agents []*rivals.Agent
+	var agents []*backtest.Agent
 	var absent []string
 	for _, v := range s.Vaults {
 		agent, err := loadRival(c.Context(), v)
@@ -40,7 +40,7 @@ func (s *server) compareVaults(c *call) (any, error) {
 			agents = append(agents, agent)
 		}
 	}
-	comparison, err := rivals.Compare(agents)
+	comparison, err := backtest.Compare(agents)
 	if err != nil {
 		return standings{Reason: err.Error()}, nil //nolint:nilerr // That they are unfit is the answer.
 	}
@@ -50,7 +50,7 @@ func (s *server) compareVaults(c *call) (any, error) {
 
 var errNothingStored = errors.New("nothing is stored")
 
-func loadRival(ctx context.Context, v *Vault) (*rivals.Agent, error) {
+func loadRival(ctx context.Context, v *Vault) (*backtest.Agent, error) {
 	agent := v.agent.Load()
 	if agent == nil {
 		return nil, errNothingStored
@@ -62,5 +62,5 @@ func loadRival(ctx context.Context, v *Vault) (*rivals.Agent, error) {
 	if stored.State == nil || len(stored.State.History.Samples) == 0 {
 		return nil, errNothingStored
 	}
-	return rivals.Load(ctx, v.Name, stored.State, agent.Store)
+	return backtest.Load(ctx, v.Name, stored.State, agent.Store)
 }

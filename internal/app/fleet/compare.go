@@ -6,21 +6,21 @@ import (
 	"fmt"
 	"io"
 
-	"zqagent/backtest/stats/rivals"
+	"zqagent/backtest"
 	"zqagent/configs"
 	"zqagent/internal/app"
 )
 
 // Compare compares the stored agents of some settings files, or folders of them. It needs no node and no key.
-func Compare(ctx context.Context, paths, environ []string, stderr io.Writer) (*rivals.Comparison, error) {
+func Compare(ctx context.Context, paths, environ []string, stderr io.Writer) (*backtest.Comparison, error) {
 	files, err := configFiles(paths)
 	if err != nil {
 		return nil, err
 	}
-	if len(files) < 2 || len(files) > rivals.AgentsMax {
-		return nil, app.BadInput(fmt.Errorf("a comparison takes from 2 to %d agents; give --config for each, or for a folder of their settings", rivals.AgentsMax))
+	if len(files) < 2 || len(files) > backtest.AgentsMax {
+		return nil, app.BadInput(fmt.Errorf("a comparison takes from 2 to %d agents; give --config for each, or for a folder of their settings", backtest.AgentsMax))
 	}
-	var agents []*rivals.Agent
+	var agents []*backtest.Agent
 	fileOf, taken := map[string]string{}, map[string]bool{}
 	for _, file := range files {
 		name := app.NameOf(file)
@@ -37,15 +37,15 @@ func Compare(ctx context.Context, paths, environ []string, stderr io.Writer) (*r
 		}
 		agents, fileOf[place], taken[name] = append(agents, agent), file, true
 	}
-	comparison, err := rivals.Compare(agents)
-	if errors.Is(err, rivals.ErrUnfit) {
+	comparison, err := backtest.Compare(agents)
+	if errors.Is(err, backtest.ErrUnfit) {
 		err = app.BadInput(err)
 	}
 	return comparison, err
 }
 
 // loadRival also returns where the agent is stored.
-func loadRival(ctx context.Context, source configs.Source, name string, stderr io.Writer) (_ *rivals.Agent, place string, err error) {
+func loadRival(ctx context.Context, source configs.Source, name string, stderr io.Writer) (_ *backtest.Agent, place string, err error) {
 	a, err := app.New(source, stderr)
 	if err != nil {
 		return nil, "", err
@@ -60,6 +60,6 @@ func loadRival(ctx context.Context, source configs.Source, name string, stderr i
 	if err != nil {
 		return nil, "", err
 	}
-	agent, err := rivals.Load(ctx, name, state, stored)
+	agent, err := backtest.Load(ctx, name, state, stored)
 	return agent, a.Config.RedisURL.Reveal() + " " + stored.Identity.Key(), err
 }

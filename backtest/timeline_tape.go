@@ -1,5 +1,4 @@
-// Package timeline lays the candles of a backtest out in time, and prices its swaps.
-package timeline
+package backtest
 
 import (
 	"cmp"

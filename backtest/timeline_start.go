@@ -1,4 +1,4 @@
-package timeline
+package backtest
 
 import (
 	"math"

@@ -1,5 +1,4 @@
-// Package rivals compares stored agents, live or on paper, over the time that they share.
-package rivals
+package backtest
 
 import (
 	"cmp"

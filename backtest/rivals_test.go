@@ -1,4 +1,4 @@
-package rivals
+package backtest
 
 import (
 	"math/rand/v2"

@@ -1,4 +1,4 @@
-package timeline
+package backtest
 
 // Pool prices the swaps of a backtest.
 type Pool struct {
