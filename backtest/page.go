@@ -11,7 +11,6 @@ import (
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/operator/report"
-	"zqagent/operator/report/page"
 	"zqagent/trade"
 )
 
@@ -28,17 +27,17 @@ const (
 // WriteHTML writes the report as one page, which has no script and loads nothing.
 func (r *Report) WriteHTML(w io.Writer) error {
 	shown := r.shownTrips()
-	var toWorst []page.Link
+	var toWorst []report.Link
 	if len(shown) > 0 {
-		toWorst = append(tradeLinks(r.WorstTrade.Number), page.Link{Text: "Every trade", To: tradesID})
+		toWorst = append(tradeLinks(r.WorstTrade.Number), report.Link{Text: "Every trade", To: tradesID})
 	}
-	sections := []page.Section{{Notes: append([]page.Note{r.verdictNote()}, page.Warnings(r.Warnings)...)},
+	sections := []report.Section{{Notes: append([]report.Note{r.verdictNote()}, report.Warnings(r.Warnings)...)},
 		r.besideHolding()}
 	if notes := r.Notes(r.Base, toWorst...); len(notes) > 0 {
-		sections = append(sections, page.Section{Title: "The worst of it", Notes: notes})
+		sections = append(sections, report.Section{Title: "The worst of it", Notes: notes})
 	}
 	if r.Series != nil { // a report that was read from JSON has none
-		sections = append(sections, page.Equity(r.Series, r.walletName(), r.Base), page.Drawdown(r.Series))
+		sections = append(sections, report.Equity(r.Series, r.walletName(), r.Base), report.Drawdown(r.Series))
 		for i := range r.Tokens {
 			sections = append(sections, r.swapsOnPrice(i, shown)...)
 		}
@@ -50,7 +49,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if len(shown) > 0 {
 		sections = append(sections, r.tradeSection(shown))
 	}
-	return (&page.Page{Title: "Backtest", Headline: r.headline(), Sections: sections}).WriteHTML(w)
+	return (&report.Page{Title: "Backtest", Headline: r.headline(), Sections: sections}).WriteHTML(w)
 }
 
 // shownTrips returns the last trades, and the worst wherever it lies.
@@ -65,22 +64,22 @@ func (r *Report) shownTrips() []*roundTrip {
 func rowID(number int) string   { return fmt.Sprint("trade-", number) }
 func placeID(number int) string { return fmt.Sprint("chart-", number) }
 
-func tradeLinks(number int) []page.Link {
-	return []page.Link{{Text: "Swaps", To: rowID(number)}, {Text: "Chart", To: placeID(number)}}
+func tradeLinks(number int) []report.Link {
+	return []report.Link{{Text: "Swaps", To: rowID(number)}, {Text: "Chart", To: placeID(number)}}
 }
 
-func (s swap) point() page.Point { return page.Point{Time: s.time, Value: s.price} }
+func (s swap) point() report.Point { return report.Point{Time: s.time, Value: s.price} }
 
 // swapsOnPrice draws a token's buys and sales on its price, and gives each trade that is shown its
 // place there. A token that never joined has no chart.
-func (r *Report) swapsOnPrice(token int, shown []*roundTrip) []page.Section {
+func (r *Report) swapsOnPrice(token int, shown []*roundTrip) []report.Section {
 	prices := r.Series.Prices[token]
 	first := slices.IndexFunc(prices, func(price float64) bool { return price > 0 })
 	if first < 0 {
 		return nil
 	}
-	buys, sales, closing := page.Marks{Name: "Buy", Symbol: page.Up}, page.Marks{Name: "Sale", Symbol: page.Down},
-		page.Marks{Name: "Closing sale", Symbol: page.Square}
+	buys, sales, closing := report.Marks{Name: "Buy", Symbol: report.Up}, report.Marks{Name: "Sale", Symbol: report.Down},
+		report.Marks{Name: "Closing sale", Symbol: report.Square}
 	for _, trip := range r.trips {
 		if trip.token != token {
 			continue
@@ -95,55 +94,55 @@ func (r *Report) swapsOnPrice(token int, shown []*roundTrip) []page.Section {
 			marks.Points = append(marks.Points, s.point())
 		}
 	}
-	chart := &page.Chart{
-		Times: r.Series.Times[first:], Lines: []page.Line{{Name: "Price", Colour: page.Grey, Values: prices[first:]}},
-		Marks: []page.Marks{buys, sales, closing},
+	chart := &report.Chart{
+		Times: r.Series.Times[first:], Lines: []report.Line{{Name: "Price", Colour: report.Grey, Values: prices[first:]}},
+		Marks: []report.Marks{buys, sales, closing},
 	}
 	for _, trip := range shown {
 		if trip.token == token {
 			label := fmt.Sprintf("Trade #%d: %s, %s to %s", trip.number, plain.Change(100*trip.Return()),
 				utc(trip.OpenedAt).Format(time.DateOnly), utc(trip.ClosedAt).Format(time.DateOnly))
-			chart.Places = append(chart.Places, page.Place{
+			chart.Places = append(chart.Places, report.Place{
 				ID: placeID(trip.number), From: trip.swaps[0].point(), To: trip.swaps[len(trip.swaps)-1].point(),
-				Label: page.Link{Text: label, To: rowID(trip.number)},
+				Label: report.Link{Text: label, To: rowID(trip.number)},
 			})
 		}
 	}
-	return []page.Section{{Title: "Swaps on the price of " + r.Tokens[token].Name, Caption: "In " + r.Base + ".",
+	return []report.Section{{Title: "Swaps on the price of " + r.Tokens[token].Name, Caption: "In " + r.Base + ".",
 		Chart: chart}}
 }
 
-func (r *Report) patternBars() page.Section {
+func (r *Report) patternBars() report.Section {
 	setups := slices.Clone(r.Patterns.Setups[:min(len(r.Patterns.Setups), barsMax)])
 	slices.SortStableFunc(setups, func(a, b report.PatternJSON) int { return cmp.Compare(b.Score, a.Score) })
 	widest := max(setups[0].Score, -setups[len(setups)-1].Score, 1)
-	return page.Section{
+	return report.Section{
 		Title:   "Patterns",
 		Caption: "Each setup's score, with its number of outcomes. One below 0 points left, and its buys are vetoed unless the veto is off. From 2 it counts as successful.",
-		Bars: lists.Map(setups, func(s report.PatternJSON) page.Bar {
-			return page.Bar{Label: fmt.Sprintf("%s (%d)", s.Name, s.Outcomes), Text: plain.Fixed(s.Score, 2), Value: s.Score / widest}
+		Bars: lists.Map(setups, func(s report.PatternJSON) report.Bar {
+			return report.Bar{Label: fmt.Sprintf("%s (%d)", s.Name, s.Outcomes), Text: plain.Fixed(s.Score, 2), Value: s.Score / widest}
 		}),
 	}
 }
 
-func (r *Report) patternTable() page.Section {
-	t := &page.Table{Header: []string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean %", " On paper"}}
+func (r *Report) patternTable() report.Section {
+	t := &report.Table{Header: []string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean %", " On paper"}}
 	for _, s := range r.Patterns.Setups {
 		t.Rows = append(t.Rows, []string{
 			s.Name, string(s.Status), plain.Fixed(s.Score, 2), strconv.Itoa(s.Outcomes), strconv.Itoa(s.Wins), plain.Fixed(s.MeanReturnPct, 2), strconv.Itoa(s.Shadows),
 		})
 	}
-	return page.Section{Title: "Every setup", Table: t}
+	return report.Section{Title: "Every setup", Table: t}
 }
 
-func (r *Report) tradeSection(shown []*roundTrip) page.Section {
-	s := page.Section{
+func (r *Report) tradeSection(shown []*roundTrip) report.Section {
+	s := report.Section{
 		ID: tradesID, Title: fmt.Sprintf("Trades (%d)", len(r.trips)), Table: r.tradeTable(shown),
 		Caption: "Each runs from no position to none. Its prices are means by quantity, before costs, and its " +
 			"Profit % is of all that it spent.",
 	}
 	for _, trip := range shown {
-		s.Table.Details = append(s.Table.Details, page.Detail{
+		s.Table.Details = append(s.Table.Details, report.Detail{
 			ID: rowID(trip.number), Links: tradeLinks(trip.number), Printed: trip.manySwaps(),
 			Table: r.swapTable(trip.swaps, r.swapsShownEach(len(shown))),
 		})
@@ -163,11 +162,11 @@ func (r *Report) swapsShownEach(trades int) int {
 }
 
 // swapTable keeps the first and the last of too many swaps.
-func (r *Report) swapTable(swaps []swap, most int) *page.Table {
+func (r *Report) swapTable(swaps []swap, most int) *report.Table {
 	if len(swaps) <= most {
-		return &page.Table{Header: r.swapHeader(), Rows: lists.Map(swaps, swap.row)}
+		return &report.Table{Header: r.swapHeader(), Rows: lists.Map(swaps, swap.row)}
 	}
 	first, last := lists.Map(swaps[:most/2], swap.row), lists.Map(lists.Last(swaps, most/2), swap.row)
 	gap := []string{fmt.Sprintf("%d more, which --trades lists", len(swaps)-len(first)-len(last)), "", ""}
-	return &page.Table{Header: r.swapHeader(), Rows: slices.Concat(first, [][]string{gap}, last)}
+	return &report.Table{Header: r.swapHeader(), Rows: slices.Concat(first, [][]string{gap}, last)}
 }

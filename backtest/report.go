@@ -12,7 +12,6 @@ import (
 	"zqagent/internal/plain"
 	"zqagent/market/candlefile"
 	"zqagent/operator/report"
-	"zqagent/operator/report/page"
 	"zqagent/trade"
 )
 
@@ -61,7 +60,7 @@ type Report struct {
 	Strategy       string             `json:"strategy,omitempty"`
 	StrategyParams map[string]float64 `json:"strategy_params,omitempty"`
 
-	page.Roles
+	report.Roles
 	Provider  string `json:"provider"`
 	Learning  bool   `json:"learning"`
 	Base      string `json:"base"`

@@ -14,7 +14,7 @@ import (
 	"zqagent/decision"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 	"zqagent/statemgr/books"
 	"zqagent/statemgr/modelstore"
 )
@@ -32,7 +32,7 @@ var ErrUnfit = errors.New("they cannot be compared")
 type Agent struct {
 	name, base, model, strategy string
 	paper                       bool
-	roles                       page.Roles
+	roles                       report.Roles
 	// samples ascend, and end with the present. spacing is the most seconds between two, outages aside.
 	samples []books.Sample
 	spacing int64
@@ -53,7 +53,7 @@ func Load(ctx context.Context, name string, state *books.State, store modelstore
 		name: name, base: state.Identity.Base.Symbol, strategy: status.Strategy, paper: state.Identity.Paper != "",
 		samples: slices.Clone(state.History.Samples), spacing: max(state.History.Step, int64(status.Timeframe/time.Second)), unpriced: bill.Unpriced > 0,
 	}
-	a.roles = page.Roles{Traded: []string{}, OnlyRead: append([]string{}, status.Watched...)}
+	a.roles = report.Roles{Traded: []string{}, OnlyRead: append([]string{}, status.Watched...)}
 	for _, token := range status.Tokens {
 		a.roles.Traded = append(a.roles.Traded, token.Symbol)
 	}
@@ -119,7 +119,7 @@ type Row struct {
 	Bill           float64 `json:"bill"`
 	ReturnPct      float64 `json:"return_pct"`
 	MaxDrawdownPct float64 `json:"max_drawdown_pct"`
-	page.Roles
+	report.Roles
 	// DeepestFall is measured at the ends of days, and is nil if there was none.
 	DeepestFall *stats.Fall `json:"deepest_fall"`
 	// Against is nil for the baseline.

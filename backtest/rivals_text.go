@@ -10,7 +10,7 @@ import (
 	"zqagent/backtest/stats"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 )
 
 // sentence is the finding on the leader.
@@ -45,10 +45,10 @@ func (c *Comparison) tokens() string {
 		func(row Row) string { return "By " + row.Name + ": " + row.Sentence() }), " ")
 }
 
-func (c *Comparison) falls() (notes []page.Note) {
+func (c *Comparison) falls() (notes []report.Note) {
 	for _, row := range c.Agents {
 		if row.DeepestFall != nil {
-			notes = append(notes, page.Note{Label: "Deepest fall of " + row.Name, Text: row.DeepestFall.Sentence()})
+			notes = append(notes, report.Note{Label: "Deepest fall of " + row.Name, Text: row.DeepestFall.Sentence()})
 		}
 	}
 	return notes
@@ -56,7 +56,7 @@ func (c *Comparison) falls() (notes []page.Note) {
 
 // Write writes the comparison for a terminal.
 func (c *Comparison) Write(w io.Writer) {
-	table := &page.Table{Header: []string{"Agent", "Model", " Bill " + c.Base, " Return", " Drawdown", " Difference", " 95% interval", "Finding"}}
+	table := &report.Table{Header: []string{"Agent", "Model", " Bill " + c.Base, " Return", " Drawdown", " Difference", " 95% interval", "Finding"}}
 	for _, row := range c.Agents {
 		against := []string{"", "", "baseline"}
 		if a := row.Against; a != nil {
@@ -67,12 +67,12 @@ func (c *Comparison) Write(w io.Writer) {
 		}
 		table.Rows = append(table.Rows, append([]string{row.Name, cmp.Or(row.Model, "none"), plain.Money(row.Bill), plain.Change(row.ReturnPct), stats.Share(row.MaxDrawdownPct)}, against...))
 	}
-	notes := append(c.falls(), page.Warnings(c.Warnings)...)
-	(&page.Page{
+	notes := append(c.falls(), report.Warnings(c.Warnings)...)
+	(&report.Page{
 		Title: "Comparison",
 		Headline: fmt.Sprintf("%d agents over the %s that they share, from %s to %s, after each model's bill. %s",
 			len(c.Agents), plain.Span(c.To.Unix()-c.From.Unix()), plain.Stamp(c.From.Unix()),
 			plain.Stamp(c.To.Unix()), c.tokens()),
-		Sections: []page.Section{{Table: table, Notes: append(notes, page.Note{Label: "Finding", Text: c.Text})}},
+		Sections: []report.Section{{Table: table, Notes: append(notes, report.Note{Label: "Finding", Text: c.Text})}},
 	}).Write(w)
 }

@@ -14,20 +14,20 @@ import (
 	"zqagent/backtest/stats"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 	"zqagent/trade"
 )
 
 // Write writes the report for a terminal. It opens with the comparison with holding, and ends with the verdict.
 func (r *Report) Write(w io.Writer) {
 	opening := r.besideHolding()
-	opening.Notes = append([]page.Note{{Text: opening.Caption}}, r.Notes(r.Base)...)
-	sections := append([]page.Section{opening}, r.tables()...)
+	opening.Notes = append([]report.Note{{Text: opening.Caption}}, r.Notes(r.Base)...)
+	sections := append([]report.Section{opening}, r.tables()...)
 	if len(r.TradeList) > 0 {
 		sections = append(sections, r.listedTrades()...)
 	}
-	sections = append(sections, page.Section{Notes: append(page.Warnings(r.Warnings), r.verdictNote())})
-	(&page.Page{Title: "Backtest", Headline: r.headline(), Sections: sections}).Write(w)
+	sections = append(sections, report.Section{Notes: append(report.Warnings(r.Warnings), r.verdictNote())})
+	(&report.Page{Title: "Backtest", Headline: r.headline(), Sections: sections}).Write(w)
 }
 
 // headline says what was tested.
@@ -78,36 +78,36 @@ func (r *Report) walletName() string {
 	return r.subject()
 }
 
-func (r *Report) besideHolding() page.Section {
-	return page.Section{Title: "Beside holding", Caption: page.HoldingCaption,
-		Table: &page.Table{Header: stats.ComparisonHeader(), Rows: r.BesideHolding.Rows(r.walletName())}}
+func (r *Report) besideHolding() report.Section {
+	return report.Section{Title: "Beside holding", Caption: report.HoldingCaption,
+		Table: &report.Table{Header: stats.ComparisonHeader(), Rows: r.BesideHolding.Rows(r.walletName())}}
 }
 
-func (r *Report) verdictNote() page.Note {
-	return page.Note{Kind: r.Verdict.Finding, Label: "Verdict", Text: r.Verdict.Summary, Points: r.Verdict.Points()}
+func (r *Report) verdictNote() report.Note {
+	return report.Note{Kind: r.Verdict.Finding, Label: "Verdict", Text: r.Verdict.Summary, Points: r.Verdict.Points()}
 }
 
-func (r *Report) tables() []page.Section {
-	sections := []page.Section{{Title: "By token", Table: r.byToken()}}
+func (r *Report) tables() []report.Section {
+	sections := []report.Section{{Title: "By token", Table: r.byToken()}}
 	if r.sized && r.Trades > 0 {
-		sections[0].Notes = []page.Note{{Text: fmt.Sprintf("The trades differ in size, and Avg Profit %% counts "+
+		sections[0].Notes = []report.Note{{Text: fmt.Sprintf("The trades differ in size, and Avg Profit %% counts "+
 			"a small one as much as a large one. Together they made %s on the %s %s that their buys cost.",
 			plain.Change(100*r.profit/r.bought), plain.Money(r.bought), r.Base)}}
 	}
 	if r.Trades > 0 {
 		sections = append(sections, r.byExitReason())
 	}
-	sections = append(sections, page.Years(&r.BesideHolding, r.subject()), page.Months(&r.BesideHolding), page.Section{Title: "Summary", Table: r.summary()})
+	sections = append(sections, report.Years(&r.BesideHolding, r.subject()), report.Months(&r.BesideHolding), report.Section{Title: "Summary", Table: r.summary()})
 	sections = append(sections, r.worthSections()...)
 	if len(r.Compared) > 0 {
-		sections = append(sections, page.Section{Title: "Variants", Table: r.variants()},
-			page.Section{Title: "The worst of each variant", Table: r.variantsWorst()})
+		sections = append(sections, report.Section{Title: "Variants", Table: r.variants()},
+			report.Section{Title: "The worst of each variant", Table: r.variantsWorst()})
 	}
 	return sections
 }
 
 // byToken adds up to the net profit, so a model's bill has a row.
-func (r *Report) byToken() *page.Table {
+func (r *Report) byToken() *report.Table {
 	total := r.Group
 	total.Name, total.profit = "TOTAL", r.NetProfit
 	t := r.groups("Token", append(slices.Clone(r.Tokens), total))
@@ -119,27 +119,27 @@ func (r *Report) byToken() *page.Table {
 	return t
 }
 
-func (r *Report) byExitReason() page.Section {
+func (r *Report) byExitReason() report.Section {
 	groups := slices.Clone(r.ExitReasons)
 	for i := range groups {
 		if groups[i].Name == trade.ForceExit.String() {
 			groups[i].Name = closingSale
 		}
 	}
-	s := page.Section{Title: "By exit reason", Caption: "A trade counts under the reason for its last sale.",
+	s := report.Section{Title: "By exit reason", Caption: "A trade counts under the reason for its last sale.",
 		Table: r.groups("Exit reason", groups)}
 	if r.Bill != 0 {
 		s.Caption += " The model's bill belongs to no trade."
 	}
 	if r.ClosingSales > 0 {
-		s.Notes = []page.Note{{Text: "A closing sale is the backtest's own: it sells what is still held where " +
+		s.Notes = []report.Note{{Text: "A closing sale is the backtest's own: it sells what is still held where " +
 			"the candles end. No rule asked for it."}}
 	}
 	return s
 }
 
-func (r *Report) groups(heading string, groups []Group) *page.Table {
-	t := &page.Table{Header: []string{heading, " Trades", " Avg Profit %", " Tot Profit " + r.Base, " Tot Profit %", " Avg Duration", " Win", " Loss", " Win%"}}
+func (r *Report) groups(heading string, groups []Group) *report.Table {
+	t := &report.Table{Header: []string{heading, " Trades", " Avg Profit %", " Tot Profit " + r.Base, " Tot Profit %", " Avg Duration", " Win", " Loss", " Win%"}}
 	for _, g := range groups {
 		t.Rows = append(t.Rows, []string{
 			g.Name, strconv.Itoa(g.Trades), plain.Fixed(g.AvgProfitPct, 2), plain.Money(g.profit), plain.Fixed(100*g.profit/r.Wallet, 2),
@@ -156,7 +156,7 @@ func listed[T any](byName map[string]T) string {
 
 func (r *Report) amount(x float64) string { return plain.Money(x) + " " + r.Base }
 
-func (r *Report) summary() *page.Table {
+func (r *Report) summary() *report.Table {
 	start, expectancy, basis := r.amount(r.Wallet), "n/a", ""
 	if !r.sized {
 		start += ", in stakes of " + plain.Number(r.Stake)
@@ -164,7 +164,7 @@ func (r *Report) summary() *page.Table {
 	if r.Expectancy != nil {
 		expectancy = r.amount(*r.Expectancy) + " a trade"
 	}
-	t := &page.Table{Header: []string{"Metric", "Value"}}
+	t := &report.Table{Header: []string{"Metric", "Value"}}
 	if r.Strategy == "" {
 		basis = ", of daily profit in money"
 	} else {
@@ -253,8 +253,8 @@ func (r *Report) heldBack(doing string, count int, meanPct, saved float64) strin
 	return fmt.Sprintf("%d followed on paper would have made %+.2f%% each, so %s them %s %s", count, meanPct, doing, verb, r.amount(saved))
 }
 
-func (r *Report) variants() *page.Table {
-	t := &page.Table{Header: []string{"Variant", " Trades", " Tot Profit", " Sharpe", " Drawdown", " Exposure", " 95% interval", " Deflated Sharpe", "Verdict"}}
+func (r *Report) variants() *report.Table {
+	t := &report.Table{Header: []string{"Variant", " Trades", " Tot Profit", " Sharpe", " Drawdown", " Exposure", " 95% interval", " Deflated Sharpe", "Verdict"}}
 	for _, v := range append([]*Report{r}, r.Compared...) {
 		t.Rows = append(t.Rows, []string{
 			v.Name, strconv.Itoa(v.Trades), v.amount(v.NetProfit), plain.Ratio(v.BesideHolding.Strategy.Sharpe),
@@ -266,8 +266,8 @@ func (r *Report) variants() *page.Table {
 	return t
 }
 
-func (r *Report) variantsWorst() *page.Table {
-	t := &page.Table{Header: []string{"Variant", " Deepest fall", "Peak", "Bottom", "Recovered", "Worst month",
+func (r *Report) variantsWorst() *report.Table {
+	t := &report.Table{Header: []string{"Variant", " Deepest fall", "Peak", "Bottom", "Recovered", "Worst month",
 		"Worst trade"}}
 	for _, v := range append([]*Report{r}, r.Compared...) {
 		fall, month, worstTrade := []string{"none", "", "", ""}, "", ""

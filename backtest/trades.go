@@ -8,7 +8,7 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 	"zqagent/trade"
 )
 
@@ -78,8 +78,8 @@ func reasonText(reason trade.ExitReason) string {
 	return reason.String()
 }
 
-func (r *Report) tradeTable(trips []*roundTrip) *page.Table {
-	t := &page.Table{Header: []string{
+func (r *Report) tradeTable(trips []*roundTrip) *report.Table {
+	t := &report.Table{Header: []string{
 		"Trade", "Opened", "Closed", " Swaps", " Spent", " Entry", " Exit", "Exit reason", " Profit %",
 		" Profit " + r.Base,
 	}}
@@ -113,9 +113,9 @@ func (s swap) row() []string {
 }
 
 // listedTrades has, for a terminal, every trade, and the swaps of those that had more than two.
-func (r *Report) listedTrades() []page.Section {
-	sections := []page.Section{{Table: r.tradeTable(r.trips)}}
-	swaps := &page.Table{Header: append([]string{"Trade"}, r.swapHeader()...)}
+func (r *Report) listedTrades() []report.Section {
+	sections := []report.Section{{Table: r.tradeTable(r.trips)}}
+	swaps := &report.Table{Header: append([]string{"Trade"}, r.swapHeader()...)}
 	for _, trip := range r.trips {
 		if trip.manySwaps() {
 			swaps.Rows = append(swaps.Rows,
@@ -123,7 +123,7 @@ func (r *Report) listedTrades() []page.Section {
 		}
 	}
 	if len(swaps.Rows) > 0 {
-		sections = append(sections, page.Section{Table: swaps})
+		sections = append(sections, report.Section{Table: swaps})
 	}
 	return sections
 }

@@ -7,7 +7,7 @@ import (
 
 	"zqagent/backtest/stats"
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 )
 
 // Worst is the hardest that a run had to be sat through. Each part is nil where there was none.
@@ -33,18 +33,18 @@ func (t Trade) profit() float64 {
 }
 
 // Notes has one for each part. tradeLinks lead to the worst trade on a page that lists it.
-func (w Worst) Notes(base string, tradeLinks ...page.Link) (notes []page.Note) {
+func (w Worst) Notes(base string, tradeLinks ...report.Link) (notes []report.Note) {
 	if fall := w.DeepestFall; fall != nil {
-		notes = append(notes, page.Note{Label: "Deepest fall", Text: fall.Sentence(),
-			Links: []page.Link{{Text: "On the chart", To: page.DrawdownID}}})
+		notes = append(notes, report.Note{Label: "Deepest fall", Text: fall.Sentence(),
+			Links: []report.Link{{Text: "On the chart", To: report.DrawdownID}}})
 	}
 	if m := w.WorstMonth; m != nil {
-		notes = append(notes, page.Note{Label: "Worst month",
+		notes = append(notes, report.Note{Label: "Worst month",
 			Text: fmt.Sprintf("%s, with %s. Holding with the whole wallet had %s.",
 				m.Name, plain.Change(m.StrategyPct), plain.Change(m.WholeWalletPct))})
 	}
 	if t := w.WorstTrade; t != nil {
-		notes = append(notes, page.Note{Label: "Worst trade", Links: tradeLinks, Text: fmt.Sprintf(
+		notes = append(notes, report.Note{Label: "Worst trade", Links: tradeLinks, Text: fmt.Sprintf(
 			"#%d, in %s from %s to %s, with %s %s, or %s of what it spent. Its exit reason was %s.", t.Number, t.Token,
 			stats.Date(t.OpenedAt), stats.Date(t.ClosedAt), plain.Money(t.profit()), base,
 			plain.Change(t.ProfitPct), reasonText(t.Reason))})

@@ -9,7 +9,7 @@ import (
 	"zqagent/decision"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 )
 
 // ModelWorth sets a run beside that of its strategy alone. Amounts are in the base.
@@ -80,7 +80,7 @@ func (w *ModelWorth) sentence(d stats.Difference, base string) string {
 }
 
 // worthSections has the report's section on the model, if it has a measure of it.
-func (r *Report) worthSections() []page.Section {
+func (r *Report) worthSections() []report.Section {
 	w := r.ModelWorth
 	if w == nil {
 		return nil
@@ -88,12 +88,12 @@ func (r *Report) worthSections() []page.Section {
 	row := func(name string, s worthSide) []string {
 		return []string{name, strconv.Itoa(s.Trades), plain.Money(s.Profit), plain.Change(s.ReturnPct), plain.Ratio(s.Sharpe), stats.Share(s.MaxDrawdownPct)}
 	}
-	return []page.Section{{
+	return []report.Section{{
 		Title: "What the model adds", Caption: "The same candles, costs and settings, with the model and without it.",
-		Table: &page.Table{
+		Table: &report.Table{
 			Header: []string{"Run", " Trades", " Profit " + r.Base, " Return", " Sharpe", " Drawdown"},
 			Rows:   [][]string{row("With the model, after its bill", w.WithModel), row("The strategy alone", w.Alone)},
 		},
-		Notes: []page.Note{{Kind: w.Finding, Label: "The model", Text: w.Text}},
+		Notes: []report.Note{{Kind: w.Finding, Label: "The model", Text: w.Text}},
 	}}
 }

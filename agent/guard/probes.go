@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
-	"zqagent/internal/app/fleet"
+	"zqagent/internal/app"
 	"zqagent/operator/web"
 )
 
@@ -20,8 +20,8 @@ var alertKinds = []string{"cycle", "disk", "exit", "feed", "gas", "key", "node",
 // the same machine name a port that is taken, and that must not end the guard.
 func (g *Guard) serve() (stop func(), err error) {
 	a := g.app
-	listener, err := fleet.Listen(a, false)
-	if errors.Is(err, fleet.ErrNotServed) {
+	listener, err := app.Listen(a, false)
+	if errors.Is(err, app.ErrNotServed) {
 		return func() {}, nil
 	} else if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 )
 
 const (
@@ -18,9 +18,9 @@ const (
 )
 
 // heatMaps shows the scores around the best setting.
-func (r *Report) heatMaps() (sections []page.Section) {
+func (r *Report) heatMaps() (sections []report.Section) {
 	if len(r.grid) == 1 {
-		return []page.Section{r.heatMap(0, -1)}
+		return []report.Section{r.heatMap(0, -1)}
 	}
 	for a := range r.grid {
 		for b := a + 1; b < len(r.grid) && (b == a+1 || len(r.grid) <= pairedAxesMax); b++ {
@@ -73,9 +73,9 @@ func (s side) cell(t trial) int {
 	return s.cells[t.setting[s.axis]]
 }
 
-func (r *Report) heatMap(rowAxis, columnAxis int) page.Section {
+func (r *Report) heatMap(rowAxis, columnAxis int) report.Section {
 	rows, columns, best := r.side(rowAxis, mapRowsMax), r.side(columnAxis, mapColumnsMax), r.trials[0]
-	table := &page.Table{Header: append([]string{""}, columns.labels...), Map: true, Marked: [2]int{rows.cell(best), 1 + columns.cell(best)}}
+	table := &report.Table{Header: append([]string{""}, columns.labels...), Map: true, Marked: [2]int{rows.cell(best), 1 + columns.cell(best)}}
 	for _, label := range rows.labels {
 		table.Rows = append(table.Rows, append([]string{label}, make([]string, len(columns.labels))...))
 		table.Shades = append(table.Shades, make([]float64, len(table.Header)))
@@ -100,7 +100,7 @@ func (r *Report) heatMap(rowAxis, columnAxis int) page.Section {
 		row, column := rows.cell(t), 1+columns.cell(t)
 		table.Rows[row][column], table.Shades[row][column] = shortScore(t.score), shade(t.score, largest)
 	}
-	return page.Section{Title: "Heat map: " + r.mapTitle(rows, columns), Caption: r.mapCaption(rows, columns, whole), Table: table}
+	return report.Section{Title: "Heat map: " + r.mapTitle(rows, columns), Caption: r.mapCaption(rows, columns, whole), Table: table}
 }
 
 // shade has the sign of a score, so that a loss never has the colour of a gain, and its size

@@ -13,7 +13,7 @@ import (
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 )
 
 // topMax is how many of the best settings a report lists.
@@ -23,7 +23,7 @@ const topMax = 10
 type Report struct {
 	Strategy string   `json:"strategy"`
 	Tokens   []string `json:"tokens"`
-	page.Roles
+	report.Roles
 	Base      string `json:"base"`
 	Timeframe string `json:"timeframe"`
 	// From is when the first setting could trade. Each is measured from when it first can.

@@ -10,7 +10,7 @@ import (
 
 	"zqagent/backtest/stats"
 	"zqagent/internal/plain"
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 )
 
 // Write writes the report for a terminal. It opens with the winner, and ends with the verdict.
@@ -18,19 +18,19 @@ func (r *Report) Write(w io.Writer) {
 	sections := slices.Concat(r.winner(), r.outOfSample(), r.folds(), r.inSample(), r.top())
 	for i := range sections {
 		if s := &sections[i]; s.Caption != "" {
-			s.Notes = append([]page.Note{{Text: s.Caption}}, s.Notes...)
+			s.Notes = append([]report.Note{{Text: s.Caption}}, s.Notes...)
 		}
 	}
-	sections = append(sections, page.Section{Notes: append(page.Warnings(r.Warnings), r.verdictNote())})
-	(&page.Page{Title: "Search", Headline: r.headline(), Sections: sections}).Write(w)
+	sections = append(sections, report.Section{Notes: append(report.Warnings(r.Warnings), r.verdictNote())})
+	(&report.Page{Title: "Search", Headline: r.headline(), Sections: sections}).Write(w)
 }
 
 // WriteHTML writes the report as one page, with its charts and heat maps.
 func (r *Report) WriteHTML(w io.Writer) error {
-	sections := append(r.winner(), page.Section{Notes: append([]page.Note{r.verdictNote()},
-		page.Warnings(r.Warnings)...)})
-	charts := func(name string, beside *stats.Comparison) []page.Section {
-		return []page.Section{page.Equity(r.series, name, r.Base), page.Drawdown(r.series), page.Years(beside, name)}
+	sections := append(r.winner(), report.Section{Notes: append([]report.Note{r.verdictNote()},
+		report.Warnings(r.Warnings)...)})
+	charts := func(name string, beside *stats.Comparison) []report.Section {
+		return []report.Section{report.Equity(r.series, name, r.Base), report.Drawdown(r.series), report.Years(beside, name)}
 	}
 	switch {
 	case r.OutOfSample != nil:
@@ -44,7 +44,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if r.InSample != nil {
 		sections = slices.Concat(sections, r.heatMaps(), r.top())
 	}
-	return (&page.Page{Title: "Search", Headline: r.headline(), Sections: sections}).WriteHTML(w)
+	return (&report.Page{Title: "Search", Headline: r.headline(), Sections: sections}).WriteHTML(w)
 }
 
 func (r *Report) headline() string {
@@ -57,8 +57,8 @@ func (r *Report) headline() string {
 		plain.Time(r.From.Unix()), plain.Stamp(r.To.Unix()), r.Sentence())
 }
 
-func (r *Report) verdictNote() page.Note {
-	note := page.Note{Kind: r.Finding, Label: "Verdict", Text: r.Verdict.Summary, Points: r.Verdict.Points()}
+func (r *Report) verdictNote() report.Note {
+	note := report.Note{Kind: r.Finding, Label: "Verdict", Text: r.Verdict.Summary, Points: r.Verdict.Points()}
 	if r.OutOfSample != nil {
 		note.Label += ", out of sample"
 	}
@@ -66,15 +66,15 @@ func (r *Report) verdictNote() page.Note {
 }
 
 // winner names the best setting, and says whether the choice matters.
-func (r *Report) winner() []page.Section {
+func (r *Report) winner() []report.Section {
 	if r.InSample == nil {
 		return nil
 	}
-	note := page.Note{Label: "Best", Text: r.grid.describe(r.Best) + "."}
+	note := report.Note{Label: "Best", Text: r.grid.describe(r.Best) + "."}
 	if r.Shape != nil {
 		note.Text += " " + r.Shape.sentence()
 	}
-	return []page.Section{{Notes: []page.Note{note}}}
+	return []report.Section{{Notes: []report.Note{note}}}
 }
 
 // activity says how much a run traded.
@@ -92,17 +92,17 @@ func activity(trades, swaps, closingSales int) string {
 	return text
 }
 
-func resultTable(title string, rows ...[]string) *page.Table {
+func resultTable(title string, rows ...[]string) *report.Table {
 	header := stats.ComparisonHeader()
 	header[0] = title
-	return &page.Table{Header: header, Rows: rows}
+	return &report.Table{Header: header, Rows: rows}
 }
 
 func (r *Report) ownRow() []string { return r.Own.Row("The file's own settings") }
 
 func day(t time.Time) string { return t.Format(time.DateOnly) }
 
-func (r *Report) outOfSample() []page.Section {
+func (r *Report) outOfSample() []report.Section {
 	o := r.OutOfSample
 	if o == nil {
 		return nil
@@ -116,14 +116,14 @@ func (r *Report) outOfSample() []page.Section {
 		table.Rows = append(table.Rows, r.Hindsight.Row("In-sample best, with hindsight"))
 		caption += " The in-sample best was chosen with these days in view, so nobody could have had its result."
 	}
-	return []page.Section{{Title: "Out of sample", Table: table, Caption: caption, Notes: o.Notes(r.Base)}}
+	return []report.Section{{Title: "Out of sample", Table: table, Caption: caption, Notes: o.Notes(r.Base)}}
 }
 
-func (r *Report) folds() []page.Section {
+func (r *Report) folds() []report.Section {
 	if len(r.Folds) == 0 {
 		return nil
 	}
-	t := &page.Table{Header: []string{
+	t := &report.Table{Header: []string{
 		"Fold", "Chosen before it", " " + r.Objective.title() + " before", " Return", " Holding", " Sharpe",
 		" Trades", " Swaps",
 	}}
@@ -138,18 +138,18 @@ func (r *Report) folds() []page.Section {
 		})
 	}
 	caption := "Holding is at the same exposure as the fold. Each fold ends with a closing sale of what it holds."
-	return []page.Section{{Title: "By fold", Caption: caption, Table: t}}
+	return []report.Section{{Title: "By fold", Caption: caption, Table: t}}
 }
 
-func (r *Report) inSample() []page.Section {
+func (r *Report) inSample() []report.Section {
 	s := r.InSample
 	switch {
 	case s == nil && r.OutOfSample != nil:
 		return nil
 	case s == nil:
-		return []page.Section{{Title: "In sample", Table: resultTable("In sample", r.ownRow())}}
+		return []report.Section{{Title: "In sample", Table: resultTable("In sample", r.ownRow())}}
 	}
-	section := page.Section{Title: "In sample",
+	section := report.Section{Title: "In sample",
 		Table: resultTable("In sample", s.BesideHolding.Rows("The best setting")...)}
 	section.Caption = fmt.Sprintf("The best setting first can trade on %s, and made %s. Its probabilistic "+
 		"Sharpe ratio is %s, "+
@@ -159,14 +159,14 @@ func (r *Report) inSample() []page.Section {
 	if r.OutOfSample == nil {
 		section.Table.Rows, section.Notes = append(section.Table.Rows, r.ownRow()), s.Notes(r.Base)
 	}
-	return []page.Section{section}
+	return []report.Section{section}
 }
 
-func (r *Report) top() []page.Section {
+func (r *Report) top() []report.Section {
 	if len(r.Top) == 0 {
 		return nil
 	}
-	t := &page.Table{Header: []string{"Setting", " " + r.Objective.title(), " Return", " Trades", " Swaps"}}
+	t := &report.Table{Header: []string{"Setting", " " + r.Objective.title(), " Return", " Trades", " Swaps"}}
 	for i, ranked := range r.Top {
 		t.Rows = append(t.Rows, []string{
 			fmt.Sprintf("%d. %s", i+1, r.grid.describe(ranked.Params)), scoreText(r.trials[i].score, 2),
@@ -174,5 +174,5 @@ func (r *Report) top() []page.Section {
 			strconv.Itoa(ranked.Trades), strconv.Itoa(ranked.Swaps),
 		})
 	}
-	return []page.Section{{Title: "The best in sample", Table: t}}
+	return []report.Section{{Title: "The best in sample", Table: t}}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/operator/report/page"
+	"zqagent/operator/report"
 )
 
 func TestHoldingDoesNotGainFromARiseDuringTheWarmUp(t *testing.T) {
@@ -38,8 +38,8 @@ func TestEveryHeadlineSaysWhichTokensAreTradedAndWhichOnlyRead(t *testing.T) {
 			assert.Contains(t, strings.Join(strings.Fields(form), " "),
 				"Traded: WETH. Only read, and never bought: WBTC.", command)
 		}
-		var roles page.Roles
+		var roles report.Roles
 		require.NoError(t, json.Unmarshal([]byte(u.succeeds(append(args, "--json")...)), &roles))
-		assert.Equal(t, page.Roles{Traded: []string{"WETH"}, OnlyRead: []string{"WBTC"}}, roles, command)
+		assert.Equal(t, report.Roles{Traded: []string{"WETH"}, OnlyRead: []string{"WBTC"}}, roles, command)
 	}
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"zqagent/internal/app/fleet"
+	"zqagent/internal/app"
 )
 
 func init() { register(newCompare) }
@@ -18,7 +18,7 @@ func newCompare(c *cli) *cobra.Command {
 		Example: "  zqagent compare --config alone.yaml --config model.yaml\n" +
 			"  zqagent compare --config rivals/",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			comparison, err := fleet.Compare(cmd.Context(), configs, append([]string{}, c.environ...), c.stderr)
+			comparison, err := app.CompareAgents(cmd.Context(), configs, append([]string{}, c.environ...), c.stderr)
 			if err != nil {
 				return err
 			}

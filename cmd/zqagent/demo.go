@@ -11,7 +11,6 @@ import (
 	"zqagent/backtest/stats"
 	"zqagent/internal/app"
 	"zqagent/internal/app/demo"
-	"zqagent/internal/app/fleet"
 	"zqagent/internal/plain"
 	"zqagent/market/candlefile"
 	"zqagent/operator/report"
@@ -57,13 +56,13 @@ func newDemo(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		member, market := &fleet.Member{App: a}, describeMarket(series, seed)
-		dashboard := new(fleet.Dashboard)
+		member, market := &app.Member{App: a}, describeMarket(series, seed)
+		dashboard := new(app.Dashboard)
 		if c.json {
 			a.Log.Info("the market is " + market)
 		} else {
 			member.KeepHistory()
-			if dashboard, err = (&fleet.Fleet{Members: []*fleet.Member{member}}).Serve(market); err != nil {
+			if dashboard, err = (&app.Fleet{Members: []*app.Member{member}}).Serve(market); err != nil {
 				return err
 			}
 			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; its dates are the chain's own.\n", market)

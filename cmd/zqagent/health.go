@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/app/fleet"
 )
 
 func init() { register(newHealth) }
@@ -26,7 +25,7 @@ func newHealth(c *cli) *cobra.Command {
 		if ready {
 			path = "/readyz"
 		}
-		answer, err := fleet.Probe(ctx, a, path)
+		answer, err := app.Probe(ctx, a, path)
 		if err != nil {
 			return err
 		}

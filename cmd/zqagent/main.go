@@ -17,7 +17,6 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/output"
 	"zqagent/internal/plain"
 )
 
@@ -40,7 +39,7 @@ type cli struct {
 	// started is set once flags and arguments have been accepted.
 	started bool
 	// queues are the streams of a command that outlives its terminal.
-	queues []*output.Queue
+	queues []*app.OutputQueue
 }
 
 // commands are the subcommands. Each file registers its own.
@@ -109,13 +108,13 @@ const flushWait = 2 * time.Second
 func (c *cli) outliveTerminal() {
 	// Caught rather than ignored, which a child process would inherit.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
-	var stderr *output.Queue
+	var stderr *app.OutputQueue
 	tell := func(writes int) {
 		fmt.Fprintf(stderr, `{"level":"warn","msg":"output was dropped while nothing read it","lines":%d}`+"\n", writes)
 	}
-	stderr = output.NewQueue(c.stderr, tell)
-	stdout := output.NewQueue(c.stdout, tell)
-	c.stdout, c.stderr, c.queues = stdout, stderr, []*output.Queue{stdout, stderr}
+	stderr = app.NewOutputQueue(c.stderr, tell)
+	stdout := app.NewOutputQueue(c.stdout, tell)
+	c.stdout, c.stderr, c.queues = stdout, stderr, []*app.OutputQueue{stdout, stderr}
 }
 
 // emergencyCommands work while the settings that they do not need are broken.

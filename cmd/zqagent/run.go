@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/app/fleet"
 	"zqagent/operator/notify/alerts"
 	"zqagent/operator/report"
 	"zqagent/statemgr/books"
@@ -25,7 +24,7 @@ func newRun(c *cli) *cobra.Command {
 			"  zqagent run --config vaults/       # an agent for each file",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.outliveTerminal()
-			agents, err := fleet.New(configs, append([]string{}, c.environ...), c.stderr)
+			agents, err := app.NewFleet(configs, append([]string{}, c.environ...), c.stderr)
 			if err != nil {
 				return err
 			}
@@ -53,7 +52,7 @@ func newRun(c *cli) *cobra.Command {
 }
 
 // follow shows an agent's performance as it starts, and then all that it does.
-func follow(member *fleet.Member, feed report.Feed) {
+func follow(member *app.Member, feed report.Feed) {
 	member.OnStart(func(trader *app.Trader, state *books.State) {
 		feed.Summary(state)
 		trader.Books.Watch(feed.Commit)

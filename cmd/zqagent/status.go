@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/internal/app/fleet"
 	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/operator/report"
@@ -56,18 +55,18 @@ func loadStatus(ctx context.Context, a *app.App, name string) (*report.Status, e
 		return nil, err
 	}
 	if err != nil {
-		return nil, withWarnings(err, fleet.Ask(ctx, a, name, a.Config.Vault))
+		return nil, withWarnings(err, app.AskRunning(ctx, a, name, a.Config.Vault))
 	}
 	vault := stored.Identity.Vault
 	unattended := a.Unattended(ctx, vault)
 	state, err := stored.State(ctx)
 	if err != nil {
-		return nil, withWarnings(err, fleet.Ask(ctx, a, name, vault), unattended...)
+		return nil, withWarnings(err, app.AskRunning(ctx, a, name, vault), unattended...)
 	}
 	unwritable := stored.CheckWritable(ctx)
-	var answer fleet.Answer
+	var answer app.AgentAnswer
 	if held, _ := stored.Held(ctx); !held || unwritable != nil {
-		answer = fleet.Ask(ctx, a, name, vault)
+		answer = app.AskRunning(ctx, a, name, vault)
 	}
 	status, err := report.LoadStatus(ctx, answeringStore{stored, answer.Running}, state)
 	if err != nil {
@@ -95,7 +94,7 @@ func loadStatus(ctx context.Context, a *app.App, name string) (*report.Status, e
 }
 
 // withWarnings adds what must be said even when there is no status to show.
-func withWarnings(err error, answer fleet.Answer, warnings ...string) error {
+func withWarnings(err error, answer app.AgentAnswer, warnings ...string) error {
 	if answer.BlockedExit != "" {
 		warnings = append(warnings, answer.BlockedExit)
 	}

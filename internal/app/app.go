@@ -1,5 +1,5 @@
-// Package app builds the agent, and the parts of it that a command needs, from
-// configuration.
+// Package app is the wiring. From the settings it builds agents, the guard, their dashboard and
+// notifications, and the parts of an agent that a command needs.
 package app
 
 import (
@@ -15,7 +15,6 @@ import (
 
 	"zqagent/chain/rpc"
 	"zqagent/configs"
-	"zqagent/internal/output"
 	"zqagent/internal/redact"
 	"zqagent/internal/redisconn"
 	"zqagent/market/feed"
@@ -101,7 +100,7 @@ func withConfig(cfg *configs.Config, source configs.Source, stderr io.Writer) (*
 
 // IsTerminal reports whether a stream is one.
 func IsTerminal(stream any) bool {
-	if queue, ok := stream.(*output.Queue); ok {
+	if queue, ok := stream.(*OutputQueue); ok {
 		stream = queue.Unwrap()
 	}
 	file, ok := stream.(*os.File)

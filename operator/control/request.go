@@ -13,7 +13,6 @@ import (
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/internal/retry"
-	"zqagent/operator/report"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -86,7 +85,7 @@ func outcome(state *books.State, reply books.Reply) (Result, error) {
 		return Result{Status: reply.Text}, nil
 	}
 	if e, mined := lists.Find(state.Ledger.Entries, func(e books.Entry) bool { return e.ID == reply.Decision && e.Kind == books.KindFill }); mined {
-		return Result{Status: report.Entry(&e)}, nil
+		return Result{Status: e.Describe()}, nil
 	}
 	for _, pending := range state.Unsettled() {
 		if slices.ContainsFunc(pending.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.ID == reply.Decision }) {

@@ -1,3 +1,3 @@
-// Package report writes the agent's doings for people and as JSON: its status, the story of a
-// decision, and the statement for an accountant.
+// Package report words what an agent did, for people and as JSON: its status, the story of a
+// decision, the statement for an accountant, and the pages that a backtest is shown on.
 package report

@@ -49,42 +49,6 @@ func Reasoning(d *books.Decision) string {
 	return d.Reasoning
 }
 
-// Entry describes an entry of the books in one line.
-func Entry(e *books.Entry) string {
-	switch {
-	case e.Kind == books.KindBurn:
-		return fmt.Sprintf("no swap: nonce %d was %s, for %s of gas", e.Sent.Nonce, e.Note, plain.Amount(e.GasCost))
-	case e.Closed != nil && e.Closed.Reason == trade.WrittenOff:
-		return fmt.Sprintf("wrote off %s, which is worth under a cent | profit %s", plain.Amount(e.Before.Quantity), plain.Gain(e.Closed.Profit))
-	case e.Kind == books.KindTransfer && e.Quantity.Sign() > 0:
-		return "deposit of " + plain.Amount(e.Quantity)
-	case e.Kind == books.KindTransfer && e.Before != nil:
-		return "withdrawal of " + plain.Amount(e.Quantity.Neg()) + ", which shrinks the position"
-	case e.Kind == books.KindTransfer:
-		return "withdrawal of " + plain.Amount(e.Quantity.Neg())
-	}
-	verb := "bought"
-	if e.Action == trade.Sell {
-		verb = "sold"
-	}
-	line := fmt.Sprintf("%s %s for %s at %s, gas %s", verb, plain.Amount(e.Quantity), plain.Amount(e.Value), plain.Number(e.Price()), plain.Amount(e.GasCost))
-	if !e.IsTrade() {
-		return "someone else " + line
-	}
-	if e.ByHand {
-		line += " | by hand"
-	} else if e.Reason == trade.OwnerSale {
-		line += " | by the vault's owner"
-	}
-	if e.Action == trade.Sell && e.Closed == nil {
-		line += " | part of the position, realized " + plain.Gain(e.Realized())
-	}
-	if trip := e.Closed; trip != nil {
-		line += fmt.Sprintf(" | %s, profit %s (%+.2f%%)", trip.Reason, plain.Gain(trip.Profit), 100*trip.Return())
-	}
-	return line
-}
-
 // Performance sums up the confirmed books in one line.
 func Performance(p *books.Performance) string {
 	if p.Trades == 0 && p.Profit.IsZero() {
@@ -130,7 +94,7 @@ func (f Feed) Summary(state *books.State) {
 func (f Feed) Commit(c *books.Commit) {
 	for i := range c.Undone {
 		e := &c.Undone[i]
-		f.line("undone", e.Time, e.Token.Symbol, "taken back by a reorg: "+Entry(e), NewEntryJSON(e))
+		f.line("undone", e.Time, e.Token.Symbol, "taken back by a reorg: "+e.Describe(), NewEntryJSON(e))
 	}
 	// On paper a fill follows its decision within one commit. On a chain it
 	// comes in a later one, ahead of that cycle's decisions.
@@ -161,7 +125,7 @@ func (f Feed) decisions(c *books.Commit) {
 func (f Feed) entries(c *books.Commit) {
 	for i := range c.Booked {
 		e := &c.Booked[i]
-		f.line(string(e.Kind), e.Time, e.Token.Symbol, Entry(e), NewEntryJSON(e))
+		f.line(string(e.Kind), e.Time, e.Token.Symbol, e.Describe(), NewEntryJSON(e))
 	}
 	for _, lock := range c.Locks {
 		f.line("lock", lock.Since, cmp.Or(lock.Symbol, "all"), Lock(lock), lock)

@@ -52,7 +52,7 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 		if !e.Confirmed {
 			where += ", not yet confirmed"
 		}
-		line("Transaction: %s (block %d, %s)", Entry(e), e.Block, where)
+		line("Transaction: %s (block %d, %s)", e.Describe(), e.Block, where)
 	}
 	for _, hash := range s.InFlight {
 		line("Transaction: %s is in flight", hash)
@@ -60,7 +60,7 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 	if len(s.fills) > 1 {
 		line("Fills of the position:")
 		for i := range s.fills {
-			line("    %s UTC, %s", plain.Time(s.fills[i].Time), Entry(&s.fills[i]))
+			line("    %s UTC, %s", plain.Time(s.fills[i].Time), s.fills[i].Describe())
 		}
 	}
 	if s.FillsLeftOut > 0 {
@@ -68,7 +68,7 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 	}
 	switch {
 	case s.Outcome != nil:
-		line("Outcome: %s UTC, %s", plain.Time(s.closing.Time), Entry(&s.closing))
+		line("Outcome: %s UTC, %s", plain.Time(s.closing.Time), s.closing.Describe())
 	case s.Open:
 		line("Outcome: the position is still open")
 	case s.Followed != nil:

@@ -12,7 +12,6 @@ import (
 	"zqagent/chain/rpc"
 	"zqagent/decision/strategy"
 	"zqagent/internal/app"
-	"zqagent/internal/app/fleet"
 	"zqagent/internal/redisconn"
 	"zqagent/operator/notify"
 	"zqagent/operator/notify/alerts"
@@ -115,7 +114,7 @@ func (d *doctor) settings() (_ string, err error) {
 	if d.program, err = d.Strategy(); err != nil {
 		return "", err
 	}
-	if err := cmp.Or(fleet.CheckAPI(d.App), d.CheckNetwork()); err != nil {
+	if err := cmp.Or(app.CheckAPI(d.App), d.CheckNetwork()); err != nil {
 		return "", err
 	}
 	if _, err := d.DecisionOptions(statemgr.NewMemoryStore(0, nil), nil, nil); err != nil {

@@ -13,7 +13,6 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/app/fleet"
 	"zqagent/internal/lists"
 	"zqagent/operator/notify"
 	"zqagent/statemgr/books"
@@ -69,7 +68,7 @@ type notifier struct {
 // Start has each member report to its configured services and heartbeat and,
 // unless the run is a single pass, obey its Telegram chat. Call it before Run,
 // and flush after that and before Close.
-func Start(f *fleet.Fleet, once bool) (flush func()) {
+func Start(f *app.Fleet, once bool) (flush func()) {
 	n := &notifier{outboxes: map[[3]string]*notify.Outbox{}, reloaded: make(chan struct{}, 1)}
 	working, abandon := context.WithCancel(context.Background())
 	for _, m := range f.Members {
@@ -110,7 +109,7 @@ func (n *notifier) listen(ctx context.Context, bots []*notify.Bot) {
 	}
 }
 
-func (n *notifier) attach(ctx context.Context, m *fleet.Member, many bool) {
+func (n *notifier) attach(ctx context.Context, m *app.Member, many bool) {
 	name := AgentName(m.App)
 	if many {
 		name = m.Name // the file's, which no two share

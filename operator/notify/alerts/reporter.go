@@ -13,7 +13,6 @@ import (
 	"zqagent/agent/risk"
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/app/fleet"
 	"zqagent/internal/plain"
 	"zqagent/operator/notify"
 	"zqagent/operator/report"
@@ -37,7 +36,7 @@ const (
 // reporter turns one agent's commits and cycles into messages. Its hooks run on
 // the cycle's goroutine, and only queue.
 type reporter struct {
-	member *fleet.Member
+	member *app.Member
 	name   string
 	routes atomic.Pointer[routes]
 	// runAsync runs work that reads the store, on a goroutine of its own.
@@ -162,7 +161,7 @@ func (r *reporter) postFills(c *books.Commit) {
 }
 
 func entryMessage(event notify.Event, prefix string, e *books.Entry) notify.Message {
-	text := prefix + report.Entry(e)
+	text := prefix + e.Describe()
 	if e.ID != (trade.ID{}) {
 		text += " | decision " + plain.ShortID(e.ID)
 	}

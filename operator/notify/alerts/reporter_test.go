@@ -13,7 +13,6 @@ import (
 
 	"zqagent/configs"
 	"zqagent/internal/app"
-	"zqagent/internal/app/fleet"
 	"zqagent/operator/notify"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -30,7 +29,7 @@ func TestEachFillIsToldOnceWhateverTheCommitsList(t *testing.T) {
 	a, err := app.New(configs.Source{Environ: []string{}}, io.Discard)
 	require.NoError(t, err)
 	outbox := notify.NewOutbox(notify.Webhook(server.URL), a.Log)
-	r := &reporter{member: &fleet.Member{App: a}}
+	r := &reporter{member: &app.Member{App: a}}
 	r.configure([]*notify.Outbox{outbox})
 
 	token := trade.Token{Currency: trade.Currency{Symbol: "WETH"}}

@@ -1,4 +1,4 @@
-package fleet
+package app
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/configs"
-	"zqagent/internal/app"
 	"zqagent/operator/report"
 	"zqagent/operator/web"
 	"zqagent/statemgr"
@@ -26,7 +25,7 @@ type Dashboard struct {
 
 // KeepHistory has the member sample its profit and prices, for the dashboard's charts.
 func (m *Member) KeepHistory() {
-	m.OnStart(func(t *app.Trader, _ *books.State) { t.Books.KeepHistory(t.Stake.Float()) })
+	m.OnStart(func(t *Trader, _ *books.State) { t.Books.KeepHistory(t.Stake.Float()) })
 }
 
 // Serve starts the dashboard where the first member's settings say, until that
@@ -63,25 +62,25 @@ func (d *Dashboard) Finish() {
 	}
 }
 
-// describe returns the part of a vault that a reload can change.
-func describe(cfg *configs.Config) *web.Vault {
+// reloadableView returns the part of a vault that a reload can change.
+func reloadableView(cfg *configs.Config) *web.Vault {
 	return &web.Vault{Interval: cfg.Interval, Settings: cfg.Settings(), Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls}}
 }
 
 func (m *Member) vault(demo string) *web.Vault {
 	cfg := m.App.Config
-	v := describe(cfg)
+	v := reloadableView(cfg)
 	v.Name, v.DryRun, v.Demo, v.Redact = cmp.Or(m.Name, cfg.Name), cfg.DryRun, demo, m.App.Redact
 	v.Pulse = func() web.Pulse { return web.Pulse(m.Health()) }
 	v.Status = func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
 		return report.LoadStatus(ctx, store, state)
 	}
-	var trader *app.Trader
+	var trader *Trader
 	serve := func() {
 		cfg := m.Current().Config
-		v.Started(web.Agent{Store: trader.Books.Store(), Wake: trader.Wake, Stake: trader.Stake.Float(), AllowForceEnter: cfg.AllowForceEnter, Reloaded: describe(cfg)})
+		v.Started(web.Agent{Store: trader.Books.Store(), Wake: trader.Wake, Stake: trader.Stake.Float(), AllowForceEnter: cfg.AllowForceEnter, Reloaded: reloadableView(cfg)})
 	}
-	m.OnStart(func(t *app.Trader, _ *books.State) {
+	m.OnStart(func(t *Trader, _ *books.State) {
 		trader = t
 		serve()
 	})

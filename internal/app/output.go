@@ -1,6 +1,4 @@
-// Package output writes to a terminal, a pipe or a file without ever making the
-// writer wait, so that a reader who has stopped or gone cannot hold up trading.
-package output
+package app
 
 import (
 	"io"
@@ -11,8 +9,9 @@ import (
 // queueBytesMax is how much may wait to be written. What comes after that is dropped.
 const queueBytesMax = 4 << 20
 
-// Queue is an io.Writer that never blocks and never fails. It is safe for concurrent use.
-type Queue struct {
+// OutputQueue is an io.Writer that never blocks and never fails, so that a terminal or a pipe whose
+// reader has gone cannot hold up trading. It is safe for concurrent use.
+type OutputQueue struct {
 	to   io.Writer
 	wake chan struct{}
 	done chan struct{}
@@ -23,16 +22,16 @@ type Queue struct {
 	closed  bool
 }
 
-// NewQueue starts writing to a stream. Each time that it has caught up after
+// NewOutputQueue starts writing to a stream. Each time that it has caught up after
 // dropping writes, it tells how many.
-func NewQueue(to io.Writer, tellDropped func(writes int)) *Queue {
-	q := &Queue{to: to, wake: make(chan struct{}, 1), done: make(chan struct{})}
+func NewOutputQueue(to io.Writer, tellDropped func(writes int)) *OutputQueue {
+	q := &OutputQueue{to: to, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	go q.drain(tellDropped)
 	return q
 }
 
 // Write takes all of p or, while the queue is full, none of it, so lines stay whole.
-func (q *Queue) Write(p []byte) (int, error) {
+func (q *OutputQueue) Write(p []byte) (int, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.waiting) >= queueBytesMax {
@@ -45,16 +44,16 @@ func (q *Queue) Write(p []byte) (int, error) {
 }
 
 // Unwrap returns the stream, to ask whether it is a terminal.
-func (q *Queue) Unwrap() io.Writer { return q.to }
+func (q *OutputQueue) Unwrap() io.Writer { return q.to }
 
-func (q *Queue) signal() {
+func (q *OutputQueue) signal() {
 	select {
 	case q.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (q *Queue) drain(tellDropped func(int)) {
+func (q *OutputQueue) drain(tellDropped func(int)) {
 	defer close(q.done)
 	for closed := false; !closed; {
 		<-q.wake
@@ -72,7 +71,7 @@ func (q *Queue) drain(tellDropped func(int)) {
 }
 
 // Close writes what waits, and gives up on that after a while.
-func (q *Queue) Close(patience time.Duration) {
+func (q *OutputQueue) Close(patience time.Duration) {
 	q.mu.Lock()
 	q.closed = true
 	q.signal()

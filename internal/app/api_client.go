@@ -1,4 +1,4 @@
-package fleet
+package app
 
 import (
 	"cmp"
@@ -16,7 +16,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/configs"
-	"zqagent/internal/app"
 	"zqagent/internal/plain"
 )
 
@@ -28,8 +27,8 @@ const (
 	stateExitBlocked = "exit_blocked"
 )
 
-// get sends a request to the process at api.listen, with the token if one is given.
-func get(ctx context.Context, a *app.App, path, token string) (*http.Response, error) {
+// getAPI sends a request to the process at api.listen, with the token if one is given.
+func getAPI(ctx context.Context, a *App, path, token string) (*http.Response, error) {
 	host, port, err := apiAddress(a)
 	if port == "" {
 		return nil, cmp.Or(err, fmt.Errorf("api.listen is off, so there is no %s to ask; give it an address", path))
@@ -53,8 +52,8 @@ func get(ctx context.Context, a *app.App, path, token string) (*http.Response, e
 
 // Probe asks the agent at api.listen for /healthz or /readyz. It returns the
 // answer, or an error unless that is a pass.
-func Probe(ctx context.Context, a *app.App, path string) (string, error) {
-	response, err := get(ctx, a, path, "")
+func Probe(ctx context.Context, a *App, path string) (string, error) {
+	response, err := getAPI(ctx, a, path, "")
 	if err != nil {
 		return "", err
 	}
@@ -67,8 +66,8 @@ func Probe(ctx context.Context, a *app.App, path string) (string, error) {
 	return answer, err
 }
 
-// Answer is what a running agent says of itself. It is zero if none answered.
-type Answer struct {
+// AgentAnswer is what a running agent says of itself. It is zero if none answered.
+type AgentAnswer struct {
 	Running bool
 	// BlockedExit says which exit is due and why it is not mined, or is empty.
 	BlockedExit string
@@ -83,11 +82,11 @@ type vaultHealth struct {
 	LastProcess *time.Time `json:"last_process"`
 }
 
-// Ask asks the process at api.listen about its live agent of a vault, by routes that need
+// AskRunning asks the process at api.listen about its live agent of a vault, by routes that need
 // no Redis. name is the one that the agent's file gives it.
-func Ask(ctx context.Context, a *app.App, name string, vault common.Address) Answer {
+func AskRunning(ctx context.Context, a *App, name string, vault common.Address) AgentAnswer {
 	if vault == (common.Address{}) {
-		return Answer{}
+		return AgentAnswer{}
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
@@ -103,16 +102,16 @@ func Ask(ctx context.Context, a *app.App, name string, vault common.Address) Ans
 			continue
 		}
 		if h.State == stateExitBlocked {
-			return Answer{Running: true, BlockedExit: plain.Flat(h.Reason)}
+			return AgentAnswer{Running: true, BlockedExit: plain.Flat(h.Reason)}
 		}
-		return Answer{Running: true}
+		return AgentAnswer{Running: true}
 	}
-	return Answer{}
+	return AgentAnswer{}
 }
 
 // getList returns the list that a route of the API gives, or nothing if it fails.
-func getList[T any](ctx context.Context, a *app.App, path string) (list []T) {
-	response, err := get(ctx, a, path, a.Config.API.Token.Reveal())
+func getList[T any](ctx context.Context, a *App, path string) (list []T) {
+	response, err := getAPI(ctx, a, path, a.Config.API.Token.Reveal())
 	if err != nil {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package output
+package app
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ import (
 func TestAStuckReaderLosesWholeLinesAndHoldsNobodyUp(t *testing.T) {
 	reader, writer := io.Pipe()
 	dropped := make(chan int, 1)
-	q := NewQueue(writer, func(writes int) { dropped <- writes })
+	q := NewOutputQueue(writer, func(writes int) { dropped <- writes })
 	line := strings.Repeat("x", 1023) + "\n"
 	const lines = 3 * queueBytesMax / 1024
 	for range lines {
@@ -37,7 +37,7 @@ func TestCloseGivesUpOnAReaderThatNeverReads(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		reader, writer := io.Pipe()
 		defer reader.Close()
-		q, began := NewQueue(writer, nil), time.Now()
+		q, began := NewOutputQueue(writer, nil), time.Now()
 		fmt.Fprintln(q, "unread")
 		q.Close(time.Second)
 		require.Equal(t, time.Second, time.Since(began))

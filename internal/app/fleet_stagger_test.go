@@ -1,4 +1,4 @@
-package fleet
+package app
 
 import (
 	"context"
@@ -9,12 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"zqagent/configs"
-	"zqagent/internal/app"
 )
 
 func (f *Fleet) add(count int, node configs.Secret, dryRun bool) (added []*Member) {
 	for range count {
-		added = append(added, &Member{App: &app.App{Config: &configs.Config{RPCURLs: []configs.Secret{node}, DryRun: dryRun}}})
+		added = append(added, &Member{App: &App{Config: &configs.Config{RPCURLs: []configs.Secret{node}, DryRun: dryRun}}})
 	}
 	f.Members = append(f.Members, added...)
 	return added

@@ -1,4 +1,4 @@
-package fleet
+package app
 
 import (
 	"context"
@@ -8,22 +8,21 @@ import (
 
 	"zqagent/backtest"
 	"zqagent/configs"
-	"zqagent/internal/app"
 )
 
-// Compare compares the stored agents of some settings files, or folders of them. It needs no node and no key.
-func Compare(ctx context.Context, paths, environ []string, stderr io.Writer) (*backtest.Comparison, error) {
+// CompareAgents compares the stored agents of some settings files, or folders of them. It needs no node and no key.
+func CompareAgents(ctx context.Context, paths, environ []string, stderr io.Writer) (*backtest.Comparison, error) {
 	files, err := configFiles(paths)
 	if err != nil {
 		return nil, err
 	}
 	if len(files) < 2 || len(files) > backtest.AgentsMax {
-		return nil, app.BadInput(fmt.Errorf("a comparison takes from 2 to %d agents; give --config for each, or for a folder of their settings", backtest.AgentsMax))
+		return nil, BadInput(fmt.Errorf("a comparison takes from 2 to %d agents; give --config for each, or for a folder of their settings", backtest.AgentsMax))
 	}
 	var agents []*backtest.Agent
 	fileOf, taken := map[string]string{}, map[string]bool{}
 	for _, file := range files {
-		name := app.NameOf(file)
+		name := NameOf(file)
 		label := name
 		if taken[name] {
 			label = file
@@ -33,20 +32,20 @@ func Compare(ctx context.Context, paths, environ []string, stderr io.Writer) (*b
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		if other, twice := fileOf[place]; twice {
-			return nil, app.BadInput(fmt.Errorf("%s and %s mean the same agent; give each dry run its own name, or name each file once", other, file))
+			return nil, BadInput(fmt.Errorf("%s and %s mean the same agent; give each dry run its own name, or name each file once", other, file))
 		}
 		agents, fileOf[place], taken[name] = append(agents, agent), file, true
 	}
 	comparison, err := backtest.Compare(agents)
 	if errors.Is(err, backtest.ErrUnfit) {
-		err = app.BadInput(err)
+		err = BadInput(err)
 	}
 	return comparison, err
 }
 
 // loadRival also returns where the agent is stored.
 func loadRival(ctx context.Context, source configs.Source, name string, stderr io.Writer) (_ *backtest.Agent, place string, err error) {
-	a, err := app.New(source, stderr)
+	a, err := New(source, stderr)
 	if err != nil {
 		return nil, "", err
 	}

@@ -1,5 +1,4 @@
-// Package fleet runs the agents of one process, and serves their dashboard.
-package fleet
+package app
 
 import (
 	"context"
@@ -16,7 +15,6 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/configs"
-	"zqagent/internal/app"
 	"zqagent/statemgr/books"
 )
 
@@ -52,25 +50,25 @@ func configFiles(paths []string) ([]string, error) {
 			}
 		}
 		if len(files) == found {
-			return nil, app.BadInput(fmt.Errorf("--config %s: the folder has no .yaml file; put one there for each vault", path))
+			return nil, BadInput(fmt.Errorf("--config %s: the folder has no .yaml file; put one there for each vault", path))
 		}
 	}
 	if len(files) > membersMax {
-		return nil, app.BadInput(fmt.Errorf("--config names %d files, and one process runs at most %d; split them between processes", len(files), membersMax))
+		return nil, BadInput(fmt.Errorf("--config names %d files, and one process runs at most %d; split them between processes", len(files), membersMax))
 	}
 	return files, nil
 }
 
-// New reads the configurations: files, or folders of them. The environment
+// NewFleet reads the configurations: files, or folders of them. The environment
 // applies to each.
-func New(paths, environ []string, stderr io.Writer) (*Fleet, error) {
+func NewFleet(paths, environ []string, stderr io.Writer) (*Fleet, error) {
 	files, err := configFiles(paths)
 	if err != nil {
 		return nil, err
 	}
 	f, many := &Fleet{notLoaded: map[string]string{}}, len(files) > 1
 	for _, file := range files {
-		a, err := app.New(configs.Source{File: file, Environ: environ}, stderr)
+		a, err := New(configs.Source{File: file, Environ: environ}, stderr)
 		if err == nil {
 			err = a.Config.CheckLive()
 		}
@@ -79,10 +77,10 @@ func New(paths, environ []string, stderr io.Writer) (*Fleet, error) {
 		}
 		if err != nil {
 			f.refused = append(f.refused, fmt.Errorf("%s: %w", file, err))
-			f.notLoaded[app.NameOf(file)] = err.Error()
+			f.notLoaded[NameOf(file)] = err.Error()
 			continue
 		}
-		f.Members = append(f.Members, &Member{Name: app.NameOf(file), App: a})
+		f.Members = append(f.Members, &Member{Name: NameOf(file), App: a})
 	}
 	if len(f.Members) == 0 {
 		return nil, errors.Join(f.refused...)
@@ -109,12 +107,12 @@ func (f *Fleet) join() error {
 			claims = append(claims, "the vault "+cfg.Vault.Hex())
 			// A key that cannot be read fails its own member's start.
 			if key, err := a.Key(); err == nil {
-				claims = append(claims, "the key of "+app.AddressOf(key).Hex())
+				claims = append(claims, "the key of "+AddressOf(key).Hex())
 			}
 		}
 		for _, claim := range claims {
 			if other, taken := claimed[claim]; taken {
-				return app.BadInput(fmt.Errorf("%s and %s share %s; give each its own, and mind that the environment applies to every file", other, m.Name, claim))
+				return BadInput(fmt.Errorf("%s and %s share %s; give each its own, and mind that the environment applies to every file", other, m.Name, claim))
 			}
 			claimed[claim] = m.Name
 		}

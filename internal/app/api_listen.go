@@ -1,4 +1,4 @@
-package fleet
+package app
 
 import (
 	"cmp"
@@ -10,14 +10,13 @@ import (
 
 	"go.uber.org/zap"
 
-	"zqagent/internal/app"
 	"zqagent/operator/web"
 )
 
 const tokenCharsMin = 16
 
 // apiAddress returns api.listen's host and port; both are empty when it is off.
-func apiAddress(a *app.App) (host, port string, err error) {
+func apiAddress(a *App) (host, port string, err error) {
 	listen := a.Config.API.Listen
 	if strings.EqualFold(listen, "off") {
 		return "", "", nil
@@ -33,7 +32,7 @@ func apiAddress(a *app.App) (host, port string, err error) {
 }
 
 // CheckAPI refuses api settings that the server would not start with.
-func CheckAPI(a *app.App) error {
+func CheckAPI(a *App) error {
 	host, port, err := apiAddress(a)
 	switch token := a.Config.API.Token.Reveal(); {
 	case port == "":
@@ -50,7 +49,7 @@ func CheckAPI(a *app.App) error {
 var ErrNotServed = errors.New("nothing is served")
 
 // Listen opens api.listen. A port that is taken is an error only if it is needed.
-func Listen(a *app.App, needed bool) (net.Listener, error) {
+func Listen(a *App, needed bool) (net.Listener, error) {
 	host, port, _ := apiAddress(a)
 	if err := CheckAPI(a); err != nil || port == "" {
 		return nil, cmp.Or(err, ErrNotServed)

@@ -1,4 +1,4 @@
-package fleet
+package app
 
 import (
 	"net"
@@ -9,12 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/configs"
-	"zqagent/internal/app"
 )
 
-func apiApp(t *testing.T, environ ...string) (*app.App, *strings.Builder) {
+func apiApp(t *testing.T, environ ...string) (*App, *strings.Builder) {
 	log := new(strings.Builder)
-	a, err := app.New(configs.Source{Environ: append([]string{}, environ...)}, log)
+	a, err := New(configs.Source{Environ: append([]string{}, environ...)}, log)
 	require.NoError(t, err)
 	t.Cleanup(a.Close)
 	return a, log
@@ -38,7 +37,7 @@ func TestOnlyLoopbackIsServedWithoutAToken(t *testing.T) {
 			assert.NoError(t, CheckAPI(a), api.Listen)
 		} else {
 			assert.ErrorContains(t, CheckAPI(a), fault, api.Listen)
-			assert.True(t, app.IsBadInput(CheckAPI(a)))
+			assert.True(t, IsBadInput(CheckAPI(a)))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package fleet
+package app
 
 import (
 	"cmp"
@@ -11,7 +11,6 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 
-	"zqagent/internal/app"
 	"zqagent/internal/retry"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
@@ -29,15 +28,15 @@ const (
 type Member struct {
 	// Name is its configuration file's, without the extension; "" without a file.
 	Name string
-	App  *app.App
+	App  *App
 
-	started  []func(*app.Trader, *books.State)
+	started  []func(*Trader, *books.State)
 	cycled   []func(error)
 	reloaded []func()
 
 	mu      sync.Mutex
-	trader  *app.Trader
-	current *app.App // nil until a reload
+	trader  *Trader
+	current *App // nil until a reload
 	health  Health
 }
 
@@ -53,7 +52,7 @@ type Health struct {
 
 // OnStart has f called once the agent is built, with the state as it stands and
 // before its first cycle. That is the place to watch its books.
-func (m *Member) OnStart(f func(*app.Trader, *books.State)) { m.started = append(m.started, f) }
+func (m *Member) OnStart(f func(*Trader, *books.State)) { m.started = append(m.started, f) }
 
 // OnCycle has f called after each cycle, on the cycle's goroutine, so it must
 // not block. It may read the trader's books.
@@ -63,7 +62,7 @@ func (m *Member) OnCycle(f func(err error)) { m.cycled = append(m.cycled, f) }
 func (m *Member) OnReload(f func()) { m.reloaded = append(m.reloaded, f) }
 
 // Current is App with the settings in force.
-func (m *Member) Current() *app.App {
+func (m *Member) Current() *App {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return cmp.Or(m.current, m.App)
@@ -71,7 +70,7 @@ func (m *Member) Current() *app.App {
 
 // Trader returns the agent, or nil until it has started. Only its Wake and
 // its store may be used from another goroutine.
-func (m *Member) Trader() *app.Trader {
+func (m *Member) Trader() *Trader {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.trader
@@ -105,7 +104,7 @@ func (m *Member) note(err error, cycle bool) {
 }
 
 // Adopt starts a trader that is already built, as this member.
-func (m *Member) Adopt(ctx context.Context, t *app.Trader) error {
+func (m *Member) Adopt(ctx context.Context, t *Trader) error {
 	state, err := m.App.Start(ctx, t)
 	if err != nil {
 		return err
@@ -116,7 +115,7 @@ func (m *Member) Adopt(ctx context.Context, t *app.Trader) error {
 			f(err)
 		}
 	}
-	t.Reloaded = func(a *app.App) {
+	t.Reloaded = func(a *App) {
 		m.mu.Lock()
 		m.current = a
 		m.mu.Unlock()
@@ -146,7 +145,7 @@ func (m *Member) start(ctx context.Context) error {
 func (m *Member) startPatiently(ctx context.Context) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := m.start(ctx)
-		if app.IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
+		if IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err

@@ -1,6 +1,4 @@
-// Package page writes a report for a terminal, or as one HTML page that has no
-// script, loads nothing, and can be read on a phone, in the dark and on paper.
-package page
+package report
 
 import (
 	"bufio"
