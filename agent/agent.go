@@ -121,7 +121,7 @@ func (a *Agent) noteRebuiltBooks(c *cycle) error {
 		return nil
 	}
 	message := fmt.Sprintf("the store held no books, so they were rebuilt from the vault's %d swaps, "+
-		"without their locks and reasons. %s", state.Ledger.Swaps, books.WhetherBuying(a.books.Control()))
+		"without their locks and reasons. %s", state.Ledger.Swaps, a.books.Control().WhetherBuying())
 	return a.books.Apply(&books.Failed{Alert: books.RebuiltAlert, Message: message, Time: c.now.Unix()})
 }
 

@@ -19,7 +19,7 @@ func (o *commands) proposalOf(c *cycle, command books.Command) *books.Proposal {
 	if p := state.Proposals[command.Symbol]; p != nil && p.ID == terms.Decision && p.Order.AmountIn.Decimal() == terms.Amount {
 		return p
 	}
-	o.refuse(c, command, books.WhyNotWaiting(state, func(id trade.ID) bool { return id == terms.Decision }))
+	o.refuse(c, command, state.WhyNotWaiting(func(id trade.ID) bool { return id == terms.Decision }))
 	return nil
 }
 

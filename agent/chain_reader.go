@@ -11,7 +11,6 @@ import (
 	"zqagent/internal/plain"
 	"zqagent/internal/retry"
 	"zqagent/statemgr"
-	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -119,7 +118,7 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainS
 // transferred reports whether a held token's balance has changed without a swap.
 func (r *chainReader) transferred(seen *trade.TokenState) bool {
 	state := r.books.State()
-	p := books.PositionIn(state, seen.Token)
+	p := state.Position(seen.Token)
 	return p != nil && p.Head == seen.Head && seen.Balance.Cmp(state.Holding(seen.Token.Currency)) != 0
 }
 

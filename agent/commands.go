@@ -140,7 +140,7 @@ func (o *commands) followReload(c *cycle) {
 	if len(o.books.State().Replies) == 0 || o.parts.Reload == nil || !c.reconciled || !o.books.Holding() {
 		return
 	}
-	last, found := books.LastReply(o.books.State(), func(r books.Reply) bool {
+	last, found := o.books.State().LastReply(func(r books.Reply) bool {
 		return r.Command == books.CommandReload && !r.Refused
 	})
 	if loadedAt := o.rebuilds.loadedAt; found && last.Time >= loadedAt && last.Time <= c.now.Unix() {
@@ -149,7 +149,7 @@ func (o *commands) followReload(c *cycle) {
 }
 
 func (o *commands) hasReply(command books.Command) bool {
-	_, found := books.LastReply(o.books.State(), func(r books.Reply) bool { return r.Request == command.Terms.ID })
+	_, found := o.books.State().LastReply(func(r books.Reply) bool { return r.Request == command.Terms.ID })
 	return found
 }
 

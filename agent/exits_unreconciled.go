@@ -2,7 +2,6 @@ package agent
 
 import (
 	"zqagent/agent/risk"
-	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -20,7 +19,7 @@ func (x *exits) holding(c *cycle, t token) (held risk.Holding) {
 	state := &x.states[t.index]
 	if c.reconciled {
 		state.sellCap = nil
-		return risk.Holding{Position: books.PositionIn(x.books.State(), t.Token)}
+		return risk.Holding{Position: x.books.State().Position(t.Token)}
 	}
 	held, state.sellCap = x.unreconciled(c.look, t)
 	return held
@@ -43,7 +42,7 @@ func (x *exits) unreconciledTerms(look *trade.ChainState) (open []exitTerms) {
 // the cap that this look leaves.
 func (x *exits) unreconciled(look *trade.ChainState, t token) (risk.Holding, *sellCap) {
 	state, limit := x.books.State(), x.states[t.index].sellCap
-	known := books.PositionIn(state, t.Token)
+	known := state.Position(t.Token)
 	if known == nil && state.Positions[t.Symbol] != nil {
 		return risk.Holding{}, nil // that position is in another token with the same symbol
 	}

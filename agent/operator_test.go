@@ -20,7 +20,7 @@ func approving(s *agent.Settings) { s.Approval = true }
 func (d *desk) order(name, amount string) books.Command {
 	d.orders++
 	c := books.Command{Name: name, Symbol: "WETH", Terms: books.Terms{
-		ID: trade.ID{0xc0, d.orders}, Amount: amount, Standing: books.StandingOf(d.state(), "WETH"), Expires: d.now + 300,
+		ID: trade.ID{0xc0, d.orders}, Amount: amount, Standing: d.state().Standing("WETH"), Expires: d.now + 300,
 	}}
 	if p := d.state().Proposals["WETH"]; p != nil && amount == "" {
 		c.Terms.Decision, c.Terms.Amount = p.ID, p.Order.AmountIn.Decimal()
@@ -34,7 +34,7 @@ func (d *desk) replyTo(c books.Command) string {
 	d.t.Helper()
 	d.cycle()
 	d.cycle()
-	reply, found := books.LastReply(d.state(), func(r books.Reply) bool { return r.Request == c.Terms.ID })
+	reply, found := d.state().LastReply(func(r books.Reply) bool { return r.Request == c.Terms.ID })
 	require.True(d.t, found)
 	require.Empty(d.t, d.books.Control().Commands)
 	return report.Reply(reply)

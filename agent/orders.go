@@ -47,7 +47,7 @@ func (o *orders) observed(c *cycle, t token) risk.Observed {
 // prepare quotes an order afresh, checks the quote, and has the venue simulate and sign it.
 // q is the question behind a buy.
 func (o *orders) prepare(ctx context.Context, order *trade.Order, seen *risk.Observed, q *risk.Question) verdict {
-	if held, clashes := books.Namesake(seen.State, order.Token); clashes {
+	if held, clashes := seen.State.Namesake(order.Token); clashes {
 		return verdict{refused: risk.Refuse(risk.GatePosition,
 			"the open position in %s (%s) has this token's symbol or address", held.Symbol, held.Address)}
 	}

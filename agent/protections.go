@@ -30,7 +30,7 @@ func (p *protections) lockAtMarketValue(look *trade.ChainState) error {
 		return nil
 	}
 	state := p.books.State()
-	profit, equity := books.ProfitAt(state, func(held *trade.Position) float64 {
+	profit, equity := state.ProfitAt(func(held *trade.Position) float64 {
 		for i := range look.Tokens {
 			if seen := &look.Tokens[i]; seen.Token == held.Token && seen.Price > 0 {
 				return seen.Price

@@ -54,7 +54,7 @@ func (r *rebuilds) start(build Builder, built func(*cycle, Settings, Parts, erro
 func (r *rebuilds) watchUnlisted(c *cycle) {
 	state, watched := r.books.State(), 0
 	for _, t := range r.tokens {
-		if books.PositionIn(state, t.Token) != nil {
+		if state.Position(t.Token) != nil {
 			watched++
 		}
 	}

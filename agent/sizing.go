@@ -68,7 +68,7 @@ func (d *decisions) sizeBuy(t *decider, order *trade.Order, seen *risk.Observed)
 	}
 	wanted, from := d.Stake, "trading.stake_amount is "
 	if d.keys.Size {
-		wanted, from = risk.Amount(size, d.Stake.Currency()), "the strategy asks for "
+		wanted, from = d.Stake.Currency().FromFloat(size), "the strategy asks for "
 	}
 	var cutTo string
 	order.AmountIn, cutTo = risk.Cut(wanted, seen)

@@ -48,7 +48,7 @@ func Load(ctx context.Context, name string, state *books.State, store modelstore
 		return nil, err
 	}
 	status := &state.Status
-	profit, equity := books.ProfitAt(state, state.MarketPrice)
+	profit, equity := state.ProfitAt(state.MarketPrice)
 	a := &Agent{
 		name: name, base: state.Identity.Base.Symbol, strategy: status.Strategy, paper: state.Identity.Paper != "",
 		samples: slices.Clone(state.History.Samples), spacing: max(state.History.Step, int64(status.Timeframe/time.Second)), unpriced: bill.Unpriced > 0,

@@ -31,12 +31,12 @@ func named(t *testing.T, name string, chainID uint64) *mockNode {
 	})
 }
 
-func who(t *testing.T, client *chain.Client) (name string, err error) {
+func who(t *testing.T, client *rpc.Client) (name string, err error) {
 	err = client.Call(t.Context(), &name, "web3_clientVersion")
 	return name, err
 }
 
-func requireServedBy(t *testing.T, want string, client *chain.Client) {
+func requireServedBy(t *testing.T, want string, client *rpc.Client) {
 	t.Helper()
 	name, err := who(t, client)
 	require.NoError(t, err)
@@ -92,7 +92,7 @@ func TestAWebSocketNodeServesToo(t *testing.T) {
 	require.NoError(t, node.RegisterName("eth", ethService{}))
 	server := httptest.NewServer(node.WebsocketHandler(nil))
 	defer server.Close()
-	client, err := chain.Dial(t.Context(), []string{"ws://" + server.Listener.Addr().String()}, quick)
+	client, err := rpc.Dial(t.Context(), []string{"ws://" + server.Listener.Addr().String()}, quick)
 	require.NoError(t, err)
 	defer client.Close()
 	id, err := client.ChainID(t.Context())
@@ -110,7 +110,7 @@ func TestRotateMovesOnAndWrapsAround(t *testing.T) {
 
 func TestANodeOfAnotherChainIsNeverUsed(t *testing.T) {
 	first, stranger := named(t, "first", 1), named(t, "stranger", 5)
-	_, err := chain.Dial(t.Context(), []string{first.URL, stranger.URL}, quick)
+	_, err := rpc.Dial(t.Context(), []string{first.URL, stranger.URL}, quick)
 	require.ErrorIs(t, err, rpc.ErrWrongChain)
 	require.ErrorIs(t, err, rpc.ErrSetting)
 	require.ErrorContains(t, err, "rpc_url #2 serves chain 5")
@@ -128,12 +128,12 @@ func TestANodeOfAnotherChainIsNeverUsed(t *testing.T) {
 
 func TestBadURLsAreSettingErrorsThatDoNotQuoteThem(t *testing.T) {
 	for _, bad := range []string{"", "MARKER", "ftp://127.0.0.1/MARKER", "http://", "http://127.0.0.1:x/MARKER", "http://127.0.0.1/%zzMARKER", "/tmp/MARKER.ipc"} {
-		_, err := chain.Dial(t.Context(), []string{bad}, quick)
+		_, err := rpc.Dial(t.Context(), []string{bad}, quick)
 		require.ErrorIs(t, err, rpc.ErrSetting, bad)
 		require.ErrorContains(t, err, "rpc_url")
 		require.NotContains(t, err.Error(), "MARKER")
 	}
-	_, err := chain.Dial(t.Context(), nil, quick)
+	_, err := rpc.Dial(t.Context(), nil, quick)
 	require.ErrorIs(t, err, rpc.ErrSetting)
 }
 
@@ -167,7 +167,7 @@ func TestNoPartOfAURLReachesAnError(t *testing.T) {
 				server.Close()
 			}
 			address := scheme + "://markeruser:markerpass@" + server.Listener.Addr().String() + "/v2/markerpath0123?key=markerquery"
-			_, err := chain.Dial(t.Context(), []string{address, address}, quick)
+			_, err := rpc.Dial(t.Context(), []string{address, address}, quick)
 			server.Close()
 			require.ErrorContains(t, err, "rpc_url #2", name)
 			for _, secret := range []string{"marker", "path0123", "bwfya2vy" /* in base64 */} {

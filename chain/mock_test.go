@@ -15,7 +15,6 @@ import (
 	gethrpc "github.com/ethereum/go-ethereum/rpc"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/chain"
 	"zqagent/chain/rpc"
 )
 
@@ -181,13 +180,13 @@ func status(code int) gate {
 	}
 }
 
-func dial(t testing.TB, opts rpc.Options, nodes ...*mockNode) *chain.Client {
+func dial(t testing.TB, opts rpc.Options, nodes ...*mockNode) *rpc.Client {
 	t.Helper()
 	var urls []string
 	for _, n := range nodes {
 		urls = append(urls, n.URL)
 	}
-	client, err := chain.Dial(t.Context(), urls, opts)
+	client, err := rpc.Dial(t.Context(), urls, opts)
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
 	return client

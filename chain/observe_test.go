@@ -218,7 +218,7 @@ func TestTheDevnetsCandlesComeBackInProcess(t *testing.T) {
 	d, err := devnet.Start(devnet.Options{Candles: map[string][]market.Candle{"WETH": rows}})
 	require.NoError(t, err)
 	defer d.Close()
-	venue, err := chain.Open(t.Context(), &chain.Client{Client: rpc.NewClient(d.RPC())}, configOf(d.Info(), 0))
+	venue, err := chain.Open(t.Context(), rpc.NewClient(d.RPC()), configOf(d.Info(), 0))
 	require.NoError(t, err)
 	source := venue.Candles(time.Hour, nil)
 	var got []market.Candle
@@ -245,7 +245,7 @@ func BenchmarkCycle(b *testing.B) {
 	defer d.Close()
 	cfg := configOf(d.Info(), 0)
 	cfg.Tokens = cfg.Tokens[:1]
-	venue, err := chain.Open(b.Context(), &chain.Client{Client: rpc.NewClient(d.RPC())}, cfg)
+	venue, err := chain.Open(b.Context(), rpc.NewClient(d.RPC()), cfg)
 	require.NoError(b, err)
 	source, after := venue.Candles(time.Hour, nil), int64(0)
 	for b.Loop() {

@@ -32,11 +32,11 @@ type opener struct {
 // Open checks the configuration against the chain and returns its Venue. Errors
 // that are the configuration's fault match ErrSetting. Listings are read once,
 // here.
-func Open(ctx context.Context, client *Client, cfg Config) (v *Venue, err error) {
+func Open(ctx context.Context, client *rpc.Client, cfg Config) (v *Venue, err error) {
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	err = rpc.AtHead(ctx, client.Client.Head, func(head rpc.Header) error {
+	err = rpc.AtHead(ctx, client.Head, func(head rpc.Header) error {
 		v, err = openAt(ctx, client, cfg, head)
 		return err
 	})
@@ -46,12 +46,12 @@ func Open(ctx context.Context, client *Client, cfg Config) (v *Venue, err error)
 	return v, nil
 }
 
-func openAt(ctx context.Context, client *Client, cfg Config, head rpc.Header) (*Venue, error) {
+func openAt(ctx context.Context, client *rpc.Client, cfg Config, head rpc.Header) (*Venue, error) {
 	if head.BaseFee == nil {
 		return nil, rpc.SettingErrorf("the chain behind rpc_url has no EIP-1559 fees; choose a network that has")
 	}
 	v := &Venue{
-		client: client.Client, sender: cmp.Or(cfg.Private, client).Client, reader: rpc.Reader{Client: client.Client},
+		client: client, sender: cmp.Or(cfg.Private, client), reader: rpc.Reader{Client: client},
 		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed, sequencerGrace: oracle.SequencerGrace,
 		vault: cfg.Vault, manager: cfg.PermissionManager, intent: cfg.SwapIntent, key: cfg.Key,
 	}

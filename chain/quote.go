@@ -79,12 +79,12 @@ type Route struct {
 
 // Quote returns what a route would give for amountIn of one token at the latest
 // block, which is zero where it has no pool or no liquidity.
-func (c *Client) Quote(ctx context.Context, pool Route, in, out trade.Token, amountIn trade.Amount) (trade.Amount, error) {
+func Quote(ctx context.Context, c *rpc.Client, pool Route, in, out trade.Token, amountIn trade.Amount) (trade.Amount, error) {
 	if err := checkAmount(amountIn, in); err != nil {
 		return trade.Amount{}, err
 	}
 	a := asset{quoter: pool.Quoter, route: route.Direct(in.Address, pool.V3FeeTier, out.Address)}
 	quote := a.quoteCall(trade.Buy, amountIn)
-	err := rpc.Reader{Client: c.Client}.Read(ctx, rpc.Latest, nil, []*rpc.Call{quote})
+	err := rpc.Reader{Client: c}.Read(ctx, rpc.Latest, nil, []*rpc.Call{quote})
 	return a.quoted(quote, out.Currency), err
 }

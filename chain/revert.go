@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"context"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -145,4 +146,13 @@ func (s revertContext) name(address common.Address) string {
 		}
 	}
 	return address.Hex()
+}
+
+// Call is rpc.Client.Call for a request that runs a contract: a revert is a *RevertError.
+func Call(ctx context.Context, client *rpc.Client, result any, method string, args ...any) error {
+	r := &rpc.Request{Method: method, Args: args, Into: result, Accept: (*rpc.Fault).Reverted}
+	if err := client.Do(ctx, r); err != nil || r.Refusal == nil {
+		return err
+	}
+	return revertContext{}.describe(r.Refusal.Data, r.Refusal.Text)
 }

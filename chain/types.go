@@ -10,6 +10,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -57,7 +58,7 @@ type Config struct {
 	SwapIntent        common.Address
 
 	Key     *ecdsa.PrivateKey // may be nil: nothing can be signed then
-	Private *Client           // optional: takes the sends
+	Private *rpc.Client       // optional: takes the sends
 
 	// Lenient opens what exits need: it leaves out tokens that our vault does not
 	// list, and asks nothing of Private.

@@ -9,7 +9,6 @@ import (
 
 	"zqagent/decision/mask"
 	"zqagent/internal/plain"
-	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -72,7 +71,7 @@ func (r *Request) priceOf(p *trade.Position) float64 {
 }
 
 func (r *Request) equity() float64 {
-	_, equity := books.ProfitAt(r.State, r.priceOf)
+	_, equity := r.State.ProfitAt(r.priceOf)
 	return equity
 }
 

@@ -41,7 +41,7 @@ func TestTransfersMoveNeitherProfitNorBuyAndHold(t *testing.T) {
 func TestOnlyACandlesFirstCommitWritesTheHistory(t *testing.T) {
 	c, writes := funded(t), 0
 	c.Watch(func(commit *books.Commit) {
-		fields, err := books.ChangedFields(commit)
+		fields, err := commit.ChangedFields()
 		require.NoError(t, err)
 		if fields["history"] != nil || fields["results"] != nil {
 			writes++

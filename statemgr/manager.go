@@ -142,7 +142,7 @@ func (m *Manager) load(ctx context.Context, known controlBackup) error {
 	if err != nil {
 		return err
 	}
-	books.Reset(&m.pending)
+	m.pending.Reset()
 	switch {
 	case m.remembersMore(stored):
 		if err := m.writeBack(stored.State); err != nil {
@@ -166,7 +166,7 @@ func (m *Manager) load(ctx context.Context, known controlBackup) error {
 		m.replaceState(fresh)
 		m.pending.Whole = true
 	default:
-		if err := books.CheckIdentity(m.identity, stored.State.Identity); err != nil {
+		if err := m.identity.Check(stored.State.Identity); err != nil {
 			return err
 		}
 		if err := m.keepOriginal(ctx, stored.State); err != nil {
@@ -177,7 +177,7 @@ func (m *Manager) load(ctx context.Context, known controlBackup) error {
 	m.trusted = true
 	if lost {
 		return m.Apply(&books.Failed{Alert: books.RebuiltAlert, Time: m.opts.Now().Unix(), Message: "Redis had lost writes. The books were put back from " +
-			"memory or the chain, and the model's spend and any stopentry as they were last known. " + books.WhetherBuying(m.control)})
+			"memory or the chain, and the model's spend and any stopentry as they were last known. " + m.control.WhetherBuying()})
 	}
 	return nil
 }
@@ -197,7 +197,7 @@ func holdsSomething(s *books.State) bool { return len(s.Positions) > 0 || len(s.
 
 // forgottenFills is how many fills neither memory nor a stale state's record has. stale may be nil.
 func (m *Manager) forgottenFills(stale *books.State) int {
-	forgotten := m.state.Performance.Fills - len(books.Recorded(&m.state.Ledger))
+	forgotten := m.state.Performance.Fills - len(m.state.Ledger.Recorded())
 	if stale != nil {
 		forgotten -= stale.Performance.Fills
 	}
@@ -207,9 +207,9 @@ func (m *Manager) forgottenFills(stale *books.State) int {
 // writeBack has the next commit store the whole state, with the recent end of
 // the record of trades. stale is what the store holds, or nil.
 func (m *Manager) writeBack(stale *books.State) error {
-	m.pending.Whole, m.pending.Trades = true, books.Recorded(&m.state.Ledger)
+	m.pending.Whole, m.pending.Trades = true, m.state.Ledger.Recorded()
 	if stale != nil {
-		m.pending.Undone = slices.DeleteFunc(books.Recorded(&stale.Ledger), func(e books.Entry) bool {
+		m.pending.Undone = slices.DeleteFunc(stale.Ledger.Recorded(), func(e books.Entry) bool {
 			return e.Block <= m.state.Ledger.Floor.Block || slices.ContainsFunc(m.pending.Trades, func(other books.Entry) bool { return other.Place == e.Place })
 		})
 	}
@@ -222,7 +222,7 @@ func (m *Manager) writeBack(stale *books.State) error {
 
 // Apply reduces one event into the state, or refuses it and changes nothing.
 // The event must stay as it is until the next commit.
-func (m *Manager) Apply(e books.Event) error { return books.Apply(m.state, &m.pending, e) }
+func (m *Manager) Apply(e books.Event) error { return m.state.Apply(&m.pending, e) }
 
 // Done takes a command off the queue, with the next commit.
 func (m *Manager) Done(command books.Command) { m.pending.Done = append(m.pending.Done, command) }
@@ -238,7 +238,7 @@ func (m *Manager) Distrust() {
 // finds out what was stored.
 func (m *Manager) Commit(ctx context.Context) error {
 	if !m.Holding() {
-		books.Reset(&m.pending) // the next Hold starts from what is stored
+		m.pending.Reset() // the next Hold starts from what is stored
 		return cmp.Or(m.Outage(), ErrLeaseLost)
 	}
 	ctx, cancel := m.bounded(ctx)
@@ -258,7 +258,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 		return err
 	}
 	m.control = control
-	books.Migrated(m.state)
+	m.state.MarkMigrated()
 	if c.Whole {
 		m.snapshotAt = time.Time{} // the events before this one no longer lead here
 	}
@@ -266,7 +266,7 @@ func (m *Manager) Commit(ctx context.Context) error {
 		watch(c)
 	}
 	m.forgetSaved()
-	books.Reset(c)
+	c.Reset()
 	return nil
 }
 

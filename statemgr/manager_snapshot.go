@@ -54,7 +54,7 @@ func (m *Manager) checkDates(ctx context.Context, now time.Time) error {
 // keepOriginal pins a snapshot of a state that the next commit will migrate, so
 // that there is a way back to the release that wrote it.
 func (m *Manager) keepOriginal(ctx context.Context, state *books.State) error {
-	if books.Original(state) == nil {
+	if state.Original() == nil {
 		return nil
 	}
 	infos, err := m.store.Snapshots(ctx)

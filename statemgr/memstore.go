@@ -2,6 +2,7 @@ package statemgr
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -143,7 +144,7 @@ func (m *MemoryStore) Commit(_ context.Context, c *books.Commit) (books.Control,
 	}
 	if c.Whole {
 		m.state = c.State.Clone()
-	} else if err := books.Replay(m.state, c.State.Seq, c.Events, &m.scratch); err != nil {
+	} else if err := m.state.Replay(c.State.Seq, c.Events, &m.scratch); err != nil {
 		return books.Control{}, books.Corrupt(err)
 	}
 	m.writer = c.Token
@@ -260,4 +261,9 @@ func (m *MemoryStore) Request(_ context.Context, command books.Command) error {
 		m.control.Commands = append(slices.Clone(m.control.Commands), command)
 	}
 	return nil
+}
+
+// SetAside implements Store. A state in memory is never decoded, so it is never found corrupt.
+func (m *MemoryStore) SetAside(context.Context, time.Time) (string, uint64, error) {
+	return "", 0, errors.ErrUnsupported
 }

@@ -62,7 +62,7 @@ func (m *Manager) followHolder(ctx context.Context) {
 // so they must be of a vault that counts its swaps: only its heads keep that from a repeat.
 func (m *Manager) followsPositions() bool {
 	s := m.followed
-	return s != nil && holdsSomething(s) && s.Ledger.Swaps > 0 && books.CheckIdentity(m.identity, s.Identity) == nil
+	return s != nil && holdsSomething(s) && s.Ledger.Swaps > 0 && m.identity.Check(s.Identity) == nil
 }
 
 // standInIfFree takes the state from a store that is full or read-only, if nobody
@@ -81,7 +81,7 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 			state = stored.State
 		}
 	}
-	if state == nil || books.CheckIdentity(m.identity, state.Identity) != nil {
+	if state == nil || m.identity.Check(state.Identity) != nil {
 		return
 	}
 	m.replaceState(state.Clone())

@@ -107,7 +107,7 @@ func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
 	}
 	delete(fields, "writer")
 	state := new(books.State)
-	if err := books.Decode(state, fields); err != nil {
+	if err := state.Decode(fields); err != nil {
 		return Stored{}, err
 	}
 	writer, _, _ := strings.Cut(stored.Val()["writer"], "/")

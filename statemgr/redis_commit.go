@@ -29,7 +29,7 @@ func (r *RedisStore) Commit(ctx context.Context, c *books.Commit) (books.Control
 }
 
 func (r *RedisStore) commitArgs(c *books.Commit) ([]any, error) {
-	channels, err := books.ChangedFields(c)
+	channels, err := c.ChangedFields()
 	if err != nil {
 		return nil, err
 	}
@@ -49,11 +49,11 @@ func (r *RedisStore) commitArgs(c *books.Commit) ([]any, error) {
 		if e := &c.Undone[i]; e.IsTrade() {
 			voided = append(voided, e.Key())
 		} else if e.Confirmed {
-			voidedMovements = append(voidedMovements, books.MovementKey(e))
+			voidedMovements = append(voidedMovements, e.MovementKey())
 		}
 	}
-	for _, m := range books.Movements(c) {
-		if movements, err = appendRecord(movements, books.MovementKey(&m.Entry), &m); err != nil {
+	for _, m := range c.Movements() {
+		if movements, err = appendRecord(movements, m.Entry.MovementKey(), &m); err != nil {
 			return nil, err
 		}
 	}

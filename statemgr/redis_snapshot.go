@@ -79,7 +79,7 @@ func (r *RedisStore) Replay(ctx context.Context, state *books.State) error {
 		text, _ := message.Values["events"].(string)
 		events, err := books.DecodeEvents([]byte(text))
 		if err == nil && seq != first {
-			err = books.Replay(state, seq, events, new(books.Commit))
+			err = state.Replay(seq, events, new(books.Commit))
 		}
 		return true, err
 	})
@@ -95,7 +95,8 @@ func streamSeq(id string) uint64 {
 	return seq
 }
 
-func (r *RedisStore) setAside(ctx context.Context, at time.Time) (string, uint64, error) {
+// SetAside implements Store.
+func (r *RedisStore) SetAside(ctx context.Context, at time.Time) (string, uint64, error) {
 	stored, err := r.client.HGetAll(ctx, r.key("state")).Result()
 	if err != nil {
 		return "", 0, failure(err)

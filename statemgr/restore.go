@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -19,13 +18,6 @@ type Restored struct {
 	NewerFills int `json:"newer_fills"`
 }
 
-// salvager is a store that can set a corrupt state aside.
-type salvager interface {
-	// setAside copies the stored state as it is, and returns where to, and the
-	// highest sequence number in use.
-	setAside(ctx context.Context, at time.Time) (where string, seq uint64, err error)
-}
-
 // Restore takes the lease and replaces the stored state with a snapshot's,
 // saving what it replaces. Transactions newer than the snapshot go back into
 // the journal, so the next look at the chain books them again, once. onChain is
@@ -35,13 +27,13 @@ func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot, onChain func(
 	if err != nil {
 		return Restored{}, err
 	}
-	if err := books.CheckIdentity(m.identity, state.Identity); err != nil {
+	if err := m.identity.Check(state.Identity); err != nil {
 		return Restored{}, err
 	}
 	if err := m.acquire(ctx); err != nil {
 		return Restored{}, err
 	}
-	books.Reset(&m.pending)
+	m.pending.Reset()
 	done, err := m.supersede(ctx, state, onChain)
 	if err == nil {
 		m.state, m.pending.Whole, m.trusted = state, true, true
@@ -58,17 +50,16 @@ func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot, onChain func(
 // not be forgotten.
 func (m *Manager) supersede(ctx context.Context, state *books.State, onChain func(trade.Place) (bool, error)) (done Restored, err error) {
 	stored, err := m.store.Load(ctx)
-	salvage, canSalvage := m.store.(salvager)
 	var seq uint64
 	switch {
-	case errors.Is(err, books.ErrCorrupt) && canSalvage:
-		if done.Replaced, seq, err = salvage.setAside(ctx, m.opts.Now()); err != nil {
+	case errors.Is(err, books.ErrCorrupt):
+		if done.Replaced, seq, err = m.store.SetAside(ctx, m.opts.Now()); err != nil {
 			return done, err
 		}
 	case err != nil:
 		return done, err
 	case stored.State != nil:
-		if err := books.CheckIdentity(m.identity, stored.State.Identity); err != nil {
+		if err := m.identity.Check(stored.State.Identity); err != nil {
 			return done, err
 		}
 		info, err := SaveSnapshot(ctx, m.store, m.opts.Folder, stored.State, m.opts.Now(), true)
@@ -84,12 +75,12 @@ func (m *Manager) supersede(ctx context.Context, state *books.State, onChain fun
 		return done, err
 	}
 	if stored.State != nil {
-		books.Inherit(state, stored.State)
+		state.Inherit(stored.State)
 		trades = append(trades, stored.State.Ledger.Provisional()...)
 	}
 	for i := range trades {
 		e := &trades[i]
-		if !e.IsTrade() || books.Includes(state, e) {
+		if !e.IsTrade() || state.Includes(e) {
 			continue
 		}
 		stands, err := onChain(e.Place)
@@ -101,8 +92,8 @@ func (m *Manager) supersede(ctx context.Context, state *books.State, onChain fun
 		} else {
 			m.pending.Undone = append(m.pending.Undone, *e)
 		}
-		books.Rewatch(state, e)
+		state.Rewatch(e)
 	}
-	m.pending.Trades = books.Recorded(&state.Ledger) // in case the record was lost too
+	m.pending.Trades = state.Ledger.Recorded() // in case the record was lost too
 	return done, nil
 }

@@ -48,6 +48,14 @@ type Store interface {
 	Import(ctx context.Context) (*books.Imported, error)
 	// Commit writes c whole or not at all. It keeps no reference into c.
 	Commit(ctx context.Context, c *books.Commit) (books.Control, error)
+	// SetAside copies a corrupt state as it is. It returns where to, and the highest sequence
+	// number in use.
+	SetAside(ctx context.Context, at time.Time) (where string, seq uint64, err error)
+
+	// KnownBill returns the model's spend as this process last saw it.
+	KnownBill() map[string]int64
+	// KeepBill raises the stored spend to what is known, in case the store has lost some.
+	KeepBill(ctx context.Context, known map[string]int64) error
 
 	// Trades returns the newest confirmed fills, oldest first; all if limit is 0.
 	Trades(ctx context.Context, limit int) ([]books.Entry, error)

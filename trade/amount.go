@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/shopspring/decimal"
 )
 
 // Currency is what an Amount counts.
@@ -86,6 +87,12 @@ func (c Currency) MustParse(text string) Amount {
 		panic(err)
 	}
 	return a
+}
+
+// FromFloat turns a size in whole tokens into an amount, rounded down. It takes the number as
+// it would be written, so a size of 100.1 is exactly that.
+func (c Currency) FromFloat(whole float64) Amount {
+	return c.Units(decimal.NewFromFloat(whole).Shift(int32(c.Decimals)).BigInt())
 }
 
 // Approximate returns the amount just below an estimate in whole tokens. It is

@@ -80,14 +80,14 @@ func (g *Guard) canReclaim(own, theirs *books.State) bool {
 // positions since the agent last looked. Tokens that came after that are the owner's.
 func carryWithdrawals(own, theirs *books.State) (err error) {
 	for _, e := range own.Ledger.Entries {
-		p := books.PositionIn(theirs, e.Token)
+		p := theirs.Position(e.Token)
 		if p == nil || e.Kind != books.KindTransfer || e.Block <= theirs.Reconciled.Block {
 			continue
 		}
 		// Leaving a position alone is itself booked as a withdrawal of it.
 		presumed := e.Before != nil && e.Link.TokenBalance.IsZero() && disowned(own, e.Token.Symbol)
 		if !presumed && e.Link.TokenBalance.Cmp(p.Quantity) < 0 {
-			err = errors.Join(err, books.Apply(theirs, new(books.Commit), &books.Counted{Place: e.Place, Token: e.Token, Balance: e.Link.TokenBalance, Rate: e.Rate}))
+			err = errors.Join(err, theirs.Apply(new(books.Commit), &books.Counted{Place: e.Place, Token: e.Token, Balance: e.Link.TokenBalance, Rate: e.Rate}))
 		}
 	}
 	return err

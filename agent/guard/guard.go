@@ -193,7 +193,7 @@ func (g *Guard) checkOnlySender(chainID uint64) error {
 // It must not be changed.
 func (g *Guard) agentBooks() *books.State {
 	state := g.redis.state.Load()
-	if state == nil || books.CheckIdentity(g.trader.Books.State().Identity, state.Identity) != nil {
+	if state == nil || g.trader.Books.State().Identity.Check(state.Identity) != nil {
 		return nil
 	}
 	return state

@@ -82,7 +82,7 @@ func readFile(path string, id books.Identity) (*file, error) {
 	if saved.Format != fileFormat || saved.Books == nil {
 		return nil, fmt.Errorf("it has no books of format %d", fileFormat)
 	}
-	return saved, books.CheckIdentity(id, saved.Books.Identity)
+	return saved, id.Check(saved.Books.Identity)
 }
 
 // Load implements statemgr.Store.

@@ -25,7 +25,7 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.ChainState) error
 	err := v.count(ctx, look, sighting{Place: look.Place}, state.Identity.Base, look.Base)
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
-		if _, clashes := books.Namesake(state, t.Token); clashes {
+		if _, clashes := state.Namesake(t.Token); clashes {
 			continue // the position's own token is counted below
 		}
 		if !t.BalanceUnknown {
@@ -55,7 +55,7 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.ChainState) error
 func (v *Venue) countUnswapped(ctx context.Context, look *trade.ChainState) (err error) {
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
-		if p := books.PositionIn(v.books.State(), t.Token); p != nil && p.Head == t.Head && !t.BalanceUnknown {
+		if p := v.books.State().Position(t.Token); p != nil && p.Head == t.Head && !t.BalanceUnknown {
 			err = errors.Join(err, v.countToken(ctx, look, sightingOf(look, t), t.Token, t.Balance, false))
 		}
 	}

@@ -65,7 +65,7 @@ func (v *Venue) burn(look *trade.ChainState, o *outcome, note string) error {
 // bookFill books a swap, after the transfers that must have come before it.
 func (v *Venue) bookFill(ctx context.Context, look *trade.ChainState, o *outcome) error {
 	state := v.books.State()
-	if held, found := books.Namesake(state, o.fill.Token); found && held.Address == o.fill.Token.Address {
+	if held, found := state.Namesake(o.fill.Token); found && held.Address == o.fill.Token.Address {
 		rename(o.fill, held)
 	}
 	at := sighting{o.Place, o.fill.TokenUSD, o.fill.BaseUSD}

@@ -100,7 +100,7 @@ func TestACutOrderPassesTheLimitThatCutIt(t *testing.T) {
 		session := seen.Look.Session
 		session.PerTxLimit, session.DailyLimit, session.MaxPositionSizePct = dollars(), dollars(), 1+random.IntN(100)
 		seen.Look.BaseUSD = trade.USD.Approximate(0.98 + 0.04*random.Float64())
-		wanted := Amount(1+2000*random.Float64(), usdc.Currency)
+		wanted := usdc.FromFloat(1 + 2000*random.Float64())
 		amount, to := Cut(wanted, seen)
 		assert.Equal(t, to == "", amount.Cmp(wanted) == 0)
 		assert.LessOrEqual(t, amount.Cmp(wanted), 0)

@@ -1,8 +1,6 @@
 package risk
 
 import (
-	"github.com/shopspring/decimal"
-
 	"zqagent/market"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -32,12 +30,6 @@ func MinOut(quote trade.Amount, slippageBps int) trade.Amount {
 // sessionMarginBps of a session's room is left unused, since the vault values an
 // order when it is mined, and after the pool's fee.
 const sessionMarginBps = 50
-
-// Amount turns a strategy's size into an amount, rounded down. It takes the
-// number as it would be written, so a size of 100.1 is exactly that.
-func Amount(size float64, base trade.Currency) trade.Amount {
-	return base.Units(decimal.NewFromFloat(size).Shift(int32(base.Decimals)).BigInt())
-}
 
 // Cut lowers a buy to the cash and to the session's limits, and says to which.
 // Where those leave nothing it cuts nothing, and the gates say why.
@@ -76,5 +68,5 @@ func Share(p *trade.Position, share float64, seen *Observed) trade.Amount {
 // Part returns so many parts of a quantity that has a whole number of them, rounded down.
 func Part(quantity trade.Amount, parts, of float64) trade.Amount {
 	exact := trade.Currency{Decimals: 18}
-	return quantity.ShareDown(Amount(parts, exact), Amount(of, exact))
+	return quantity.ShareDown(exact.FromFloat(parts), exact.FromFloat(of))
 }

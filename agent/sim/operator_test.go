@@ -29,7 +29,7 @@ func (w *world) command() {
 		return
 	}
 	symbol := tokens[w.rand.IntN(2)].Symbol
-	c := books.Command{Symbol: symbol, Terms: books.Terms{ID: w.chain.hash(), Standing: books.StandingOf(stored.State, symbol), Expires: w.now.Unix() + 300}}
+	c := books.Command{Symbol: symbol, Terms: books.Terms{ID: w.chain.hash(), Standing: stored.State.Standing(symbol), Expires: w.now.Unix() + 300}}
 	switch waiting, held := stored.State.Proposals[symbol], stored.State.Positions[symbol]; {
 	case len(o.given) > 0 && w.chance(0.3):
 		c = o.given[w.rand.IntN(len(o.given))]

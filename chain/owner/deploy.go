@@ -274,7 +274,7 @@ func (v *vault) planListings(ctx context.Context, p *Plan, names []string) error
 	if len(wishes) == 0 {
 		return nil
 	}
-	report, err := survey.Run(ctx, v.Client.Client, v.Config, v.Network, wishes...)
+	report, err := survey.Run(ctx, v.Client, v.Config, v.Network, wishes...)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func refusef(format string, args ...any) error { return errs.Markf(ErrRefused, f
 
 // Desk is an owner's access to one chain. It is not safe for concurrent use.
 type Desk struct {
-	Client  *chain.Client
+	Client  *rpc.Client
 	Network configs.Network
 	Config  *configs.Config
 	// Owner is the account that makes the calls. Left zero, it is the vault's owner.

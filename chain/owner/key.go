@@ -4,7 +4,7 @@ import (
 	"crypto/ecdsa"
 	"fmt"
 
-	"zqagent/chain/keys"
+	"zqagent/chain"
 )
 
 // The owner's secrets are no settings, so that the running agent never reads them.
@@ -26,7 +26,7 @@ func ReadKey(getenv func(string) string, keystore string, askPassword func() (st
 	if err != nil {
 		return nil, err
 	}
-	key, err := keys.ReadKeystore(keystore, password)
+	key, err := chain.ReadKeystore(keystore, password)
 	if err != nil {
 		return nil, fmt.Errorf("--keystore: %w", err)
 	}
@@ -41,7 +41,7 @@ func readPlainKey(getenv func(string) string) (*ecdsa.PrivateKey, error) {
 	if origin == "" {
 		return nil, fmt.Errorf("this needs the owner's key; set %s or %[1]s_FILE, give --keystore, or print the calls with --unsigned", KeyVariable)
 	}
-	key, err := keys.Parse(text)
+	key, err := chain.ParseKey(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
@@ -59,7 +59,7 @@ func readSecret(getenv func(string) string, name string) (secret, origin string,
 	case path == "":
 		return "", "", nil
 	}
-	if secret, err = keys.ReadSecret(path); err != nil {
+	if secret, err = chain.ReadSecret(path); err != nil {
 		err = fmt.Errorf("%s_FILE: %w", name, err)
 	}
 	return secret, name + "_FILE", err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"zqagent/agent/risk"
 	"zqagent/decision/strategy"
 	"zqagent/internal/plain"
 	"zqagent/trade"
@@ -81,7 +80,7 @@ func (v *vault) largestBuy(p *Plan, want Grant, worth appraisal) (buy, equity tr
 		}
 		return equity, equity, err
 	}
-	buy = risk.Amount(want.Strategy.LargestBuy(equity.Float(), len(v.Network.Traded)), v.base.Currency)
+	buy = v.base.FromFloat(want.Strategy.LargestBuy(equity.Float(), len(v.Network.Traded)))
 	p.note("The largest buy that %s can make is %s, of %s (%s). Grant again after a large deposit or gain.", want.Strategy.Name, plain.Amount(buy), plain.Amount(equity), from)
 	return buy, equity, nil
 }

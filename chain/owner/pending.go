@@ -155,7 +155,7 @@ func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher 
 // whether the nonce has been used. Until a lone attempt is overdue, its receipt is all that is asked for.
 func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *rpc.Receipt, used bool, err error) {
 	if len(f.Attempts) == 1 && !overdue {
-		mined, _, err = s.Client.Client.Receipt(ctx, f.last().Hash)
+		mined, _, err = s.Client.Receipt(ctx, f.last().Hash)
 		if errors.Is(err, rpc.ErrNoReceipt) {
 			err = nil
 		}
@@ -168,7 +168,7 @@ func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *
 		return nil, false, err
 	}
 	for _, attempt := range f.Attempts {
-		if mined, _, err := s.Client.Client.Receipt(ctx, attempt.Hash); !errors.Is(err, rpc.ErrNoReceipt) {
+		if mined, _, err := s.Client.Receipt(ctx, attempt.Hash); !errors.Is(err, rpc.ErrNoReceipt) {
 			return mined, true, err
 		}
 	}

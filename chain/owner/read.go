@@ -9,6 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"zqagent/chain"
 	"zqagent/chain/rpc"
 )
 
@@ -18,7 +19,7 @@ import (
 // refreshHead moves to the newest block, which every read then names. It never moves
 // back, so a node that lags fails instead of answering from before a transaction.
 func (d *Desk) refreshHead(ctx context.Context) error {
-	head, err := d.Client.Client.Head(ctx)
+	head, err := d.Client.Head(ctx)
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (d *Desk) atHead(ctx context.Context, ask func(block hexutil.Uint64) error)
 
 // call makes a JSON-RPC request whose last argument is the desk's block.
 func (d *Desk) call(ctx context.Context, result any, method string, arg any) error {
-	return d.atHead(ctx, func(block hexutil.Uint64) error { return d.Client.Call(ctx, result, method, arg, block) })
+	return d.atHead(ctx, func(block hexutil.Uint64) error { return chain.Call(ctx, d.Client, result, method, arg, block) })
 }
 
 // errNoAnswer means that a contract reverted, or gave less than was asked for.
@@ -56,7 +57,7 @@ func noAnswer(contract common.Address) error {
 }
 
 func (d *Desk) reader() rpc.Reader {
-	return rpc.Reader{Client: d.Client.Client, Multicall: !d.lacksMulticall}
+	return rpc.Reader{Client: d.Client, Multicall: !d.lacksMulticall}
 }
 
 // recall answers the calls that it can from memory, and returns the others.

@@ -103,7 +103,7 @@ func (d *Desk) simulate(ctx context.Context, p *Plan) ([]uint64, error) {
 		return gas, nil
 	}
 	// The rest can be estimated only once an earlier one is mined.
-	slot, err := rpc.ReadSlotGas(ctx, d.Client.Client)
+	slot, err := rpc.ReadSlotGas(ctx, d.Client)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) error {
 	const unable = "The node cannot simulate calls in turn, so each later one is simulated when the one before it is mined."
 	// It asks once, since a refusal to simulate is no fault that passes.
 	run := &rpc.Request{Method: "eth_simulateV1", Args: []any{map[string]any{"blockStateCalls": []any{map[string]any{"calls": calls}}}, d.head.Number}, Into: &blocks}
-	if err := d.Client.Client.DoWithin(ctx, 1, run); err != nil || len(blocks) != 1 || len(blocks[0].Calls) != len(left) {
+	if err := d.Client.DoWithin(ctx, 1, run); err != nil || len(blocks) != 1 || len(blocks[0].Calls) != len(left) {
 		p.note(unable)
 		return ctx.Err()
 	}

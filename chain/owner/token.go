@@ -125,14 +125,14 @@ func (d *Desk) Survey(ctx context.Context, choice TokenChoice) (*survey.Report, 
 		if err != nil {
 			return nil, err
 		}
-		return survey.Run(ctx, d.Client.Client, d.Config, d.Network, wish)
+		return survey.Run(ctx, d.Client, d.Config, d.Network, wish)
 	}
 	for _, token := range d.Network.Tokens {
 		if token.Address != d.Network.Base.Address {
 			wishes = append(wishes, survey.WishFor(d.Config, d.Network, token))
 		}
 	}
-	return survey.Run(ctx, d.Client.Client, d.Config, d.Network, wishes...)
+	return survey.Run(ctx, d.Client, d.Config, d.Network, wishes...)
 }
 
 // AddToken plans listing a token, or renewing its listing. With force it does so
@@ -146,7 +146,7 @@ func (d *Desk) AddToken(ctx context.Context, choice TokenChoice, force bool) (*P
 	if _, wrongBase := v.stake(); err != nil || wrongBase != nil {
 		return nil, cmp.Or(wrongBase, err)
 	}
-	report, err := survey.Run(ctx, d.Client.Client, d.Config, d.Network, wish)
+	report, err := survey.Run(ctx, d.Client, d.Config, d.Network, wish)
 	if err != nil {
 		return nil, err
 	}

@@ -329,3 +329,8 @@ func (c *Client) ask(ctx context.Context, n *node, requests []*Request) error {
 	}
 	return nil
 }
+
+// Call makes one request that is safe to repeat, and decodes its result into result.
+func (c *Client) Call(ctx context.Context, result any, method string, args ...any) error {
+	return c.Do(ctx, &Request{Method: method, Args: args, Into: result})
+}

@@ -12,7 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/spf13/cobra"
 
-	"zqagent/chain/keys"
+	"zqagent/chain"
 	"zqagent/internal/app"
 )
 
@@ -44,7 +44,7 @@ func newKeyNew(c *cli) *cobra.Command {
 		if err != nil {
 			return app.BadInput(err)
 		}
-		key, err := keys.New(path, password)
+		key, err := chain.NewKeystore(path, password)
 		if err != nil {
 			return app.BadInput(err)
 		}

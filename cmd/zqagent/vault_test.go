@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/chain/keys"
+	"zqagent/chain"
 	"zqagent/chain/owner"
 	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
@@ -27,7 +27,7 @@ func TestOwnerGoesFromNothingToATradeAndOutAgain(t *testing.T) {
 	r := ownerStart(t, testchain.Options{NoVault: true, History: ownerRally()})
 	path := filepath.Join(t.TempDir(), "keys", "agent.json")
 	made := ownerJSON[map[string]string](r.with("ZQ_KEYSTORE_PASSWORD=correct horse"), "key new "+path)
-	key, err := keys.ReadKeystore(path, "correct horse")
+	key, err := chain.ReadKeystore(path, "correct horse")
 	require.NoError(t, err)
 	agent := crypto.PubkeyToAddress(key.PublicKey)
 	require.Equal(t, agent.Hex(), made["address"])

@@ -8,7 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/agent"
-	"zqagent/chain/keys"
+	"zqagent/chain"
 	"zqagent/chain/rpc"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
@@ -28,7 +28,7 @@ func (a *App) GuardAddress() (common.Address, error) {
 	case g.Address != common.Address{}:
 		return g.Address, nil
 	case g.KeystoreFile != "":
-		address, err := keys.KeystoreAddress(string(g.KeystoreFile))
+		address, err := chain.KeystoreAddress(string(g.KeystoreFile))
 		if err != nil {
 			return address, a.Config.Invalid("guard.keystore_file", "%v", err)
 		}

@@ -157,7 +157,7 @@ func (n *Node) oracleRequests(ctx context.Context, since map[trade.Token]int64) 
 			}
 		}
 	}
-	return oracle.WalkRequests(ctx, rpc.Reader{Client: n.Client.Client, Multicall: true}, backTo)
+	return oracle.WalkRequests(ctx, rpc.Reader{Client: n.Client, Multicall: true}, backTo)
 }
 
 // checkHistory refuses a start whose strategy cannot get its candles. An agent that

@@ -8,7 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"zqagent/chain"
+	"zqagent/chain/rpc"
 	"zqagent/decision"
 	"zqagent/statemgr/books"
 	"zqagent/statemgr/modelstore"
@@ -39,7 +39,7 @@ func (p notingOwner) Begin(req *decision.Request) (decision.Answer, decision.Pen
 // out; only ask has one, so that the search never burdens the agent's own.
 type vaultCreation struct {
 	store modelstore.AskStore
-	node  *chain.Client
+	node  *rpc.Client
 	vault common.Address
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain"
-	"zqagent/chain/keys"
 	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
@@ -25,7 +24,7 @@ const (
 
 // Node is a connection to the configured chain.
 type Node struct {
-	Client  *chain.Client
+	Client  *rpc.Client
 	Network configs.Network
 	// lenient has a vault opened as far as exits need it.
 	lenient bool
@@ -53,7 +52,7 @@ func (a *App) CheckNetwork() error {
 }
 
 // Client connects to rpc_url, or joins an agent that has.
-func (a *App) Client(ctx context.Context) (*chain.Client, error) {
+func (a *App) Client(ctx context.Context) (*rpc.Client, error) {
 	if err := a.Config.Require("rpc_url"); err != nil {
 		return nil, err
 	}
@@ -61,8 +60,8 @@ func (a *App) Client(ctx context.Context) (*chain.Client, error) {
 	if a.pool.many {
 		opts.Gather = gatherTime
 	}
-	return pooled(a.pool, []any{urls, opts}, func() (*chain.Client, error) {
-		client, err := chain.Dial(ctx, urls, opts)
+	return pooled(a.pool, []any{urls, opts}, func() (*rpc.Client, error) {
+		client, err := rpc.Dial(ctx, urls, opts)
 		if err == nil {
 			a.pool.onClose(client.Close)
 		}
@@ -71,7 +70,7 @@ func (a *App) Client(ctx context.Context) (*chain.Client, error) {
 }
 
 // Resolve finds the network that a client serves.
-func (a *App) Resolve(ctx context.Context, client *chain.Client) (*Node, error) {
+func (a *App) Resolve(ctx context.Context, client *rpc.Client) (*Node, error) {
 	id, err := client.ChainID(ctx)
 	if err != nil {
 		return nil, err
@@ -92,11 +91,11 @@ func (a *App) Key() (key *ecdsa.PrivateKey, err error) {
 func (a *App) readKey(prefix string, hex configs.Secret, keystore configs.Path, password configs.Secret) (key *ecdsa.PrivateKey, err error) {
 	switch {
 	case hex != "":
-		if key, err = keys.Parse(hex.Reveal()); err != nil {
+		if key, err = chain.ParseKey(hex.Reveal()); err != nil {
 			return nil, a.Config.Invalid(prefix+"private_key", "%v", err)
 		}
 	case keystore != "":
-		if key, err = keys.ReadKeystore(string(keystore), password.Reveal()); err != nil {
+		if key, err = chain.ReadKeystore(string(keystore), password.Reveal()); err != nil {
 			return nil, a.Config.Invalid(prefix+"keystore_file", "%v; check it and %skeystore_password", err, prefix)
 		}
 	}
@@ -172,13 +171,13 @@ func (a *App) CheckPrivate(ctx context.Context, chainID uint64) error {
 }
 
 // privateClient asks nothing of the endpoint yet, so that one which is down keeps no exit from the public node.
-func (a *App) privateClient() (*chain.Client, error) {
+func (a *App) privateClient() (*rpc.Client, error) {
 	url := a.Config.PrivateRPC.Reveal()
-	return pooled(a.pool, []any{"private", url}, func() (*chain.Client, error) {
+	return pooled(a.pool, []any{"private", url}, func() (*rpc.Client, error) {
 		client, err := rpc.DialLater([]string{url}, rpc.Options{Setting: "private_rpc_url"})
 		if err == nil {
 			a.pool.onClose(client.Close)
 		}
-		return &chain.Client{Client: client}, err
+		return client, err
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/chain/keys"
+	"zqagent/chain"
 	"zqagent/chain/owner"
 	"zqagent/configs"
 	"zqagent/statemgr"
@@ -76,7 +76,7 @@ func (a *App) AgentAddress() (common.Address, error) {
 		key, err := a.Key()
 		return AddressOf(key), err
 	}
-	address, err := keys.KeystoreAddress(string(a.Config.KeystoreFile))
+	address, err := chain.KeystoreAddress(string(a.Config.KeystoreFile))
 	if err != nil {
 		return address, a.Config.Invalid("keystore_file", "%v", err)
 	}

@@ -31,7 +31,7 @@ func (a *App) wishes(network configs.Network) []survey.Wish {
 func (a *App) SurveyTraded(ctx context.Context, node *Node) (*survey.Report, error) {
 	wishes := a.wishes(node.Network)
 	return pooled(a.pool, []any{a.Config.NodeURLs(), node.Network.Base, node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount}, func() (*survey.Report, error) {
-		return survey.Run(ctx, node.Client.Client, a.Config, node.Network, wishes...)
+		return survey.Run(ctx, node.Client, a.Config, node.Network, wishes...)
 	})
 }
 

@@ -43,7 +43,7 @@ func ForceEnter(ctx context.Context, store statemgr.Store, state *books.State, t
 		return fail(ErrBadValue, "%s buys nothing; say how much %s to spend", amount, base.Symbol)
 	}
 	order := &trade.Order{Action: trade.Buy, Token: trade.Token{Currency: trade.Currency{Symbol: seen.Symbol}}, AmountIn: amount, ByHand: true}
-	terms := books.Terms{Amount: amount.Decimal(), Standing: books.StandingOf(state, seen.Symbol)}
+	terms := books.Terms{Amount: amount.Decimal(), Standing: state.Standing(seen.Symbol)}
 	return requestBuy(ctx, store, state, id, order, books.Command{Name: books.CommandForceEnter, Symbol: seen.Symbol, Terms: terms})
 }
 
@@ -85,7 +85,7 @@ func waiting(state *books.State, id string) (*books.Proposal, error) {
 	case len(digits) < idDigitsMin || len(found) > 1:
 		return nil, errs.Reword(fmt.Sprintf("%.70q is too short to name one buy; copy its id from zqagent status", id), ErrBadValue)
 	case len(found) == 0:
-		return nil, errs.Reword(fmt.Sprintf("nothing was done about %.70s: %s", id, books.WhyNotWaiting(state, isIt)), ErrUnknownName)
+		return nil, errs.Reword(fmt.Sprintf("nothing was done about %.70s: %s", id, state.WhyNotWaiting(isIt)), ErrUnknownName)
 	case time.Now().Unix() >= found[0].Expires:
 		return nil, errs.Reword(fmt.Sprintf("nothing was done about %.70s: the buy expired at %s", id, plain.Stamp(found[0].Expires)), ErrUnknownName)
 	}

@@ -41,7 +41,7 @@ func requestID(ctx context.Context, name, subject string) trade.ID {
 
 // answered returns what came of the request with that id, if the agent has replied to it.
 func answered(state *books.State, id trade.ID) (result Result, found bool, err error) {
-	reply, found := books.LastReply(state, func(r books.Reply) bool { return r.Request == id })
+	reply, found := state.LastReply(func(r books.Reply) bool { return r.Request == id })
 	if found {
 		result, err = outcome(state, reply)
 	}

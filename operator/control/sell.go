@@ -66,7 +66,7 @@ func sellParts(ctx context.Context, store statemgr.Store, state *books.State, sy
 	results, failures := make([]Result, len(symbols)), make([]error, len(symbols))
 	var selling sync.WaitGroup
 	for i, symbol := range symbols {
-		terms := books.Terms{Amount: risk.Part(state.Positions[symbol].Quantity, pct, 100).Decimal(), Standing: books.StandingOf(state, symbol)}
+		terms := books.Terms{Amount: risk.Part(state.Positions[symbol].Quantity, pct, 100).Decimal(), Standing: state.Standing(symbol)}
 		selling.Go(func() {
 			command := books.Command{Name: books.CommandSellPart, Symbol: symbol, Terms: terms}
 			results[i], failures[i] = request(ctx, store, requestID(ctx, command.Name, symbol), command)

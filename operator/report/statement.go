@@ -159,7 +159,7 @@ func WithBalances(state *books.State, whole []StatementRow, from, until int64) [
 
 // move applies an entry to some balances, or takes it back.
 func move(balances map[string]trade.Amount, e *books.Entry, base string, apply func(a, b trade.Amount) trade.Amount) {
-	if tokenChange, baseChange := books.Changes(e); e.Kind != books.KindBurn {
+	if tokenChange, baseChange := e.Changes(); e.Kind != books.KindBurn {
 		balances[e.Token.Symbol] = apply(balances[e.Token.Symbol], tokenChange)
 		balances[base] = apply(balances[base], baseChange)
 	}

@@ -60,7 +60,7 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 			cells[pairs[i]] = pairs[i+1]
 		}
 	}
-	tokenChange, baseChange := books.Changes(&r.Entry)
+	tokenChange, baseChange := r.Entry.Changes()
 	isSwap, isTransfer := r.Kind == books.KindFill, r.Kind == books.KindTransfer
 	set(r.action != lostGas, "token", cell(j.Token), "amount", strings.TrimPrefix(j.Amount, "-"))
 	set(r.Kind != "", "block", strconv.FormatUint(j.Block, 10), "tx_hash", j.TxHash, "decision_id", j.ID, "setup", cell(j.Setup), "exit_reason", cell(j.Reason))
@@ -69,7 +69,7 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 	set(isTransfer && j.Token == base.Symbol, "base_change", tokenChange.Decimal())
 	set(isTransfer && j.Token != base.Symbol, "token_change", tokenChange.Decimal())
 	set(r.ByHand, "by_hand", "yes")
-	profit, dollars := books.Profit(&r.Entry)
+	profit, dollars := r.Entry.Profit()
 	set(r.Closed != nil || !profit.IsZero(), "profit", profit.Decimal(), "profit_usd", dollars.Decimal())
 	set(len(r.Transactions) > 0, "tx_hash", strings.Join(lists.Map(r.Transactions, common.Hash.Hex), " "))
 	if value, known := r.transferValue(base); known {
@@ -91,7 +91,7 @@ func otherCells(state *books.State, rows []StatementRow) map[string]string {
 	var fills []books.Entry
 	for i := range rows {
 		e := &rows[i].Entry
-		inBase, inDollars := books.Profit(e)
+		inBase, inDollars := e.Profit()
 		gas, profit, dollars = gas.Sub(e.Gas), profit.Sub(inBase), dollars.Sub(inDollars)
 		if e.IsTrade() {
 			fills = append(fills, *e)

@@ -18,7 +18,7 @@ type tally struct {
 
 func (t *tally) add(e books.Entry) {
 	row := StatementRow{Entry: e, action: string(e.Action)}
-	tokenChange, baseChange := books.Changes(&e)
+	tokenChange, baseChange := e.Changes()
 	switch {
 	case e.Kind == books.KindBurn:
 		row.action = lostGas

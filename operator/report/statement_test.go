@@ -40,7 +40,7 @@ func live(t *testing.T, random *rand.Rand, linked bool) *life {
 			if id != (trade.ID{}) {
 				f.Gas, f.GasCost = trade.Ether.Int(random.Int64N(1e13)), usdc.Int(random.Int64N(30_000))
 			}
-			if token, base := books.Changes(&books.Entry{Kind: books.KindFill, Fill: f.Fill}); linked {
+			if token, base := (&books.Entry{Kind: books.KindFill, Fill: f.Fill}).Changes(); linked {
 				f.Link = &trade.Link{Sequence: s.Ledger.Swaps + 1, TokenBalance: s.Holding(weth.Currency).Add(token), BaseBalance: s.Holding(usdc.Currency).Add(base)}
 			}
 			return f
@@ -62,14 +62,14 @@ func live(t *testing.T, random *rand.Rand, linked bool) *life {
 		default:
 			event = swap(place.TxHash, trade.Buy, some(weth.MustParse("0.07")), some(s.Holding(usdc.Currency).MulBpsDown(3000)))
 		}
-		require.NoError(t, books.Apply(s, commit, event))
+		require.NoError(t, s.Apply(commit, event))
 		if block < 39 { // the last stays provisional
-			require.NoError(t, books.Apply(s, commit, &books.Confirmed{Entries: 1}))
+			require.NoError(t, s.Apply(commit, &books.Confirmed{Entries: 1}))
 			l.held = append(l.held, map[string]string{"USDC": s.Holding(usdc.Currency).Decimal(), "WETH": s.Holding(weth.Currency).Decimal()})
 		}
 		s.Status.Block, s.Status.Time = place.Block, place.Time
 	}
-	l.fills, l.movements = commit.Trades, books.Movements(commit)
+	l.fills, l.movements = commit.Trades, commit.Movements()
 	return l
 }
 
@@ -175,10 +175,10 @@ func TestATransferOfATokenHasItsCostItsValueAndItsHashes(t *testing.T) {
 		swap(1, trade.Buy, "12.5", "30000"), swap(2, trade.Sell, "2.5", "7000"),
 		count("11", common.Hash{1}, common.Hash{2}), count("6.25"), count("0", common.Hash{3}),
 	} {
-		require.NoError(t, errors.Join(books.Apply(s, commit, event), books.Apply(s, commit, &books.Confirmed{Entries: 1})))
+		require.NoError(t, errors.Join(s.Apply(commit, event), s.Apply(commit, &books.Confirmed{Entries: 1})))
 	}
 	var got [][]string
-	for _, row := range WholeStatement(s, commit.Trades, books.Movements(commit))[3:] {
+	for _, row := range WholeStatement(s, commit.Trades, commit.Movements())[3:] {
 		c := row.cells(usdc)
 		got = append(got, []string{c["action"], c["amount"], c["value"], c["cost"], c["gain"], c["tx_hash"]})
 	}

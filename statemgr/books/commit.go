@@ -36,7 +36,7 @@ type Commit struct {
 }
 
 // Reset empties a commit and keeps its memory.
-func Reset(c *Commit) {
+func (c *Commit) Reset() {
 	c.Whole, c.Buys, c.changed = false, false, 0
 	c.Events, c.Done, c.Locks, c.movements = c.Events[:0], c.Done[:0], c.Locks[:0], c.movements[:0]
 	c.Booked, c.Trades, c.Undone, c.Decisions = c.Booked[:0], c.Trades[:0], c.Undone[:0], c.Decisions[:0]

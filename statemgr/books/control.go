@@ -54,8 +54,8 @@ type Standing struct {
 	Balance string      `json:"balance,omitempty"`
 }
 
-// StandingOf returns a token's standing at the last cycle.
-func StandingOf(s *State, symbol string) Standing {
+// Standing returns a token's standing at the last cycle.
+func (s *State) Standing(symbol string) Standing {
 	return Standing{s.Status.Token(symbol).Head, s.Holdings[symbol].Decimal()}
 }
 
@@ -89,7 +89,7 @@ type Reply struct {
 }
 
 // LastReply returns the newest reply that fits.
-func LastReply(s *State, fits func(Reply) bool) (Reply, bool) {
+func (s *State) LastReply(fits func(Reply) bool) (Reply, bool) {
 	for _, reply := range slices.Backward(s.Replies) {
 		if fits(reply) {
 			return reply, true
@@ -120,8 +120,8 @@ const (
 )
 
 // WhetherBuying says whether the agent buys after its books were put back, and why.
-func WhetherBuying(control Control) string {
-	if control.BuyingPaused {
+func (c Control) WhetherBuying() string {
+	if c.BuyingPaused {
 		return buyingStopped
 	}
 	return buyingGoesOn
@@ -130,7 +130,7 @@ func WhetherBuying(control Control) string {
 // Notice returns what is still true of a fault's message. What it said about
 // buying is left out once the operator has changed that.
 func (f *Fault) Notice(control Control) string {
-	outdated := WhetherBuying(Control{BuyingPaused: !control.BuyingPaused})
+	outdated := (Control{BuyingPaused: !control.BuyingPaused}).WhetherBuying()
 	return strings.TrimSpace(strings.TrimSuffix(f.Message, outdated))
 }
 

@@ -30,7 +30,7 @@ func (e *Equity) Value(at int64, profit, equity float64) {
 
 // ProfitAt returns all profit so far, with provisional fills and with open
 // positions at the given prices, and the equity that it is part of.
-func ProfitAt(s *State, price func(*trade.Position) float64) (profit, equity float64) {
+func (s *State) ProfitAt(price func(*trade.Position) float64) (profit, equity float64) {
 	profit, equity = s.Performance.Profit.Float(), s.Holding(s.Identity.Base.Currency).Float()
 	for _, e := range s.Ledger.Provisional() {
 		var change Performance

@@ -89,8 +89,8 @@ func DecodeEvents(text []byte) ([]Event, error) {
 
 // Replay applies the events of one commit to a copy of the state kept apart
 // from the agent's. scratch takes the reducers' output.
-func Replay(s *State, seq uint64, events []Event, scratch *Commit) error {
-	Reset(scratch)
+func (s *State) Replay(seq uint64, events []Event, scratch *Commit) error {
+	scratch.Reset()
 	for _, e := range events {
 		if err := e.reduce(s, scratch); err != nil {
 			return fmt.Errorf("commit %d: %w", seq, err)
@@ -102,7 +102,7 @@ func Replay(s *State, seq uint64, events []Event, scratch *Commit) error {
 
 // Apply reduces one event into a state and adds it to a commit, or refuses it and
 // changes neither.
-func Apply(s *State, c *Commit, e Event) error {
+func (s *State) Apply(c *Commit, e Event) error {
 	if err := e.reduce(s, c); err != nil {
 		return fmt.Errorf("the books refused an event: %w", err)
 	}

@@ -51,7 +51,7 @@ func (c *Commit) channels() channelSet {
 
 // ChangedFields checks the channels that a commit must write, and returns their
 // stored form.
-func ChangedFields(c *Commit) (map[string]json.RawMessage, error) {
+func (c *Commit) ChangedFields() (map[string]json.RawMessage, error) {
 	if err := c.State.verify(c.channels()); err != nil {
 		return nil, err
 	}
@@ -60,10 +60,10 @@ func ChangedFields(c *Commit) (map[string]json.RawMessage, error) {
 
 // Original returns the state as an earlier format stored it, which the release
 // that wrote it can open. It is nil for a state in today's format.
-func Original(s *State) json.RawMessage { return s.original }
+func (s *State) Original() json.RawMessage { return s.original }
 
-// Migrated notes that a commit has stored the state in today's format.
-func Migrated(s *State) { s.original = nil }
+// MarkMigrated notes that a commit has stored the state in today's format.
+func (s *State) MarkMigrated() { s.original = nil }
 
 // encode returns the stored form of some channels, field by field.
 func (s *State) encode(set channelSet) (map[string]json.RawMessage, error) {
@@ -101,7 +101,7 @@ func (s *State) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &fields); err != nil {
 		return Corrupt(err)
 	}
-	return Decode(s, fields)
+	return s.Decode(fields)
 }
 
 // ErrCorrupt marks a stored state that fails its checks.
@@ -113,7 +113,7 @@ func Corrupt(cause error) error {
 }
 
 // Decode reads the fields of a state of any format so far into s, and checks the result.
-func Decode(s *State, fields map[string]json.RawMessage) error { return s.decode(fields, Format) }
+func (s *State) Decode(fields map[string]json.RawMessage) error { return s.decode(fields, Format) }
 
 func (s *State) decode(fields map[string]json.RawMessage, today int) error {
 	format, err := strconv.Atoi(string(fields[fieldFormat]))

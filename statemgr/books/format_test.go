@@ -14,7 +14,7 @@ import (
 func storedFields(t *testing.T) map[string]json.RawMessage {
 	usdc := trade.Token{Currency: trade.Currency{Symbol: "USDC", Decimals: 6}}
 	s := NewState(Identity{ChainID: 1, Base: usdc})
-	require.NoError(t, Apply(s, new(Commit), &Counted{Token: usdc, Balance: usdc.Int(5)}))
+	require.NoError(t, s.Apply(new(Commit), &Counted{Token: usdc, Balance: usdc.Int(5)}))
 	fields, err := s.encode(allChannels)
 	require.NoError(t, err)
 	fields[fieldSeq] = json.RawMessage("7")
@@ -49,14 +49,14 @@ func TestAMigrationRunsOnOlderFormatsOnlyAndKeepsTheOriginal(t *testing.T) {
 	defer delete(migrations, Format)
 
 	var current, migrated, original State
-	require.NoError(t, Decode(&current, storedFields(t)))
-	require.Nil(t, Original(&current))
+	require.NoError(t, current.Decode(storedFields(t)))
+	require.Nil(t, current.Original())
 
 	require.NoError(t, migrated.decode(storedFields(t), Format+1))
 	require.Equal(t, "9 USDC", migrated.Holdings["USDC"].String())
-	fields, err := ChangedFields(&Commit{State: &migrated})
+	fields, err := (&Commit{State: &migrated}).ChangedFields()
 	require.NoError(t, err)
 	require.Len(t, fields, len(channels)+2, "the next commit stores every channel, and the format")
-	require.NoError(t, original.UnmarshalJSON(Original(&migrated)))
+	require.NoError(t, original.UnmarshalJSON(migrated.Original()))
 	require.Equal(t, current, original)
 }

@@ -63,7 +63,7 @@ func (now *Sample) follow(last *Sample, cash float64) {
 // Sample returns the present as the next sample would have it.
 func (s *State) Sample(stake float64) Sample {
 	now := Sample{Time: s.Status.Time, Prices: map[string]float64{}}
-	now.Profit, now.Equity = ProfitAt(s, s.MarketPrice)
+	now.Profit, now.Equity = s.ProfitAt(s.MarketPrice)
 	last := Sample{Hold: now.Profit}
 	if n := len(s.History.Samples); n > 0 {
 		last = s.History.Samples[n-1]

@@ -34,7 +34,7 @@ func (l *Ledger) Provisional() []Entry {
 }
 
 // Recorded returns the entries that are in the record of trades.
-func Recorded(l *Ledger) []Entry {
+func (l *Ledger) Recorded() []Entry {
 	return slices.DeleteFunc(slices.Clone(l.Entries), func(e Entry) bool { return !e.Confirmed || !e.IsTrade() })
 }
 
@@ -175,8 +175,8 @@ func (s *State) checkToken(token trade.Token) error {
 	return nil
 }
 
-// PositionIn returns a token's position, or nil. One whose symbol has come to name another token is not it.
-func PositionIn(s *State, token trade.Token) *trade.Position {
+// Position returns a token's position, or nil. One whose symbol has come to name another token is not it.
+func (s *State) Position(token trade.Token) *trade.Position {
 	if p := s.Positions[token.Symbol]; p != nil && p.Token == token {
 		return p
 	}
@@ -186,8 +186,8 @@ func PositionIn(s *State, token trade.Token) *trade.Position {
 // Namesake returns the token of an open position that shares a token's symbol or its
 // address, and not both. That takes a change of the settings while it was open.
 // A token with a position of its own has none: the first release could open both.
-func Namesake(s *State, token trade.Token) (trade.Token, bool) {
-	if PositionIn(s, token) != nil {
+func (s *State) Namesake(token trade.Token) (trade.Token, bool) {
+	if s.Position(token) != nil {
 		return trade.Token{}, false
 	}
 	for _, p := range s.Positions {

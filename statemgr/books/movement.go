@@ -15,10 +15,10 @@ type Movement struct {
 }
 
 // Movements returns those that a commit confirms.
-func Movements(c *Commit) []Movement { return c.movements }
+func (c *Commit) Movements() []Movement { return c.movements }
 
 // MovementKey names an entry that is no trade, so that it is recorded once.
-func MovementKey(e *Entry) string {
+func (e *Entry) MovementKey() string {
 	switch e.Kind {
 	case KindBurn:
 		return fmt.Sprintf("%s/%d", e.Sent.From, e.Sent.Nonce)
@@ -29,7 +29,7 @@ func MovementKey(e *Entry) string {
 }
 
 // Changes returns what an entry did to the vault's balance of its token, and of the base.
-func Changes(e *Entry) (token, base trade.Amount) {
+func (e *Entry) Changes() (token, base trade.Amount) {
 	switch e.Kind {
 	case KindFill:
 		return moves(&e.Fill)
@@ -40,7 +40,7 @@ func Changes(e *Entry) (token, base trade.Amount) {
 }
 
 // Profit returns what an entry adds to the totals, in the base and in dollars.
-func Profit(e *Entry) (base, dollars trade.Amount) {
+func (e *Entry) Profit() (base, dollars trade.Amount) {
 	if e.Closed != nil {
 		return e.Closed.Profit, e.Closed.ProfitUSD
 	}

@@ -15,7 +15,7 @@ func TestANamesakeSharesTheSymbolOrTheAddress(t *testing.T) {
 	}
 	state := &State{Positions: map[string]*trade.Position{"WBTC": {Token: token("WBTC", 1)}}}
 	clashes := func(other trade.Token) bool {
-		_, found := Namesake(state, other)
+		_, found := state.Namesake(other)
 		return found
 	}
 	assert.True(t, clashes(token("BTC", 1)))

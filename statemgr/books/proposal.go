@@ -88,8 +88,8 @@ func (e *Resolved) reduce(s *State, out *Commit) error {
 }
 
 // WhyNotWaiting says what became of a buy that does not wait, where that is known.
-func WhyNotWaiting(s *State, isIt func(trade.ID) bool) string {
-	ended, found := LastReply(s, func(r Reply) bool { return !r.Refused && r.Decision != trade.ID{} && isIt(r.Decision) })
+func (s *State) WhyNotWaiting(isIt func(trade.ID) bool) string {
+	ended, found := s.LastReply(func(r Reply) bool { return !r.Refused && r.Decision != trade.ID{} && isIt(r.Decision) })
 	switch {
 	case !found:
 		return "no buy with that id waits; zqagent status lists those that do"

@@ -7,13 +7,13 @@ import (
 )
 
 // Includes reports whether the books have an entry already.
-func Includes(s *State, e *Entry) bool {
+func (s *State) Includes(e *Entry) bool {
 	return e.Block <= s.Ledger.Floor.Block ||
 		slices.ContainsFunc(s.Ledger.Entries, func(other Entry) bool { return other.Place == e.Place && other.Kind == e.Kind })
 }
 
 // Rewatch puts an entry's transaction back in the journal.
-func Rewatch(s *State, e *Entry) {
+func (s *State) Rewatch(e *Entry) {
 	if e.Sent == nil {
 		return
 	}
@@ -28,10 +28,10 @@ func Rewatch(s *State, e *Entry) {
 }
 
 // Inherit takes over the transactions and decided candles of a later state.
-func Inherit(s, later *State) {
+func (s *State) Inherit(later *State) {
 	for i := range later.Ledger.Entries {
-		if e := &later.Ledger.Entries[i]; e.Kind == KindBurn && !Includes(s, e) {
-			Rewatch(s, e)
+		if e := &later.Ledger.Entries[i]; e.Kind == KindBurn && !s.Includes(e) {
+			s.Rewatch(e)
 		}
 	}
 	for _, flight := range later.Journal {

@@ -134,7 +134,7 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 		if e.IsTrade() {
 			out.Trades = slices.DeleteFunc(out.Trades, func(other Entry) bool { return other.Key() == e.Key() })
 		} else {
-			out.movements = slices.DeleteFunc(out.movements, func(m Movement) bool { return MovementKey(&m.Entry) == MovementKey(e) })
+			out.movements = slices.DeleteFunc(out.movements, func(m Movement) bool { return m.Entry.MovementKey() == e.MovementKey() })
 		}
 	}
 	s.Ledger.Entries = entries[:kept]

@@ -1,8 +1,5 @@
 // Package books holds the agent's state: balances, positions, the ledger and the
 // journal. It changes only by typed events, through reducers that do no I/O.
-//
-// Programs reach its types through statemgr's aliases, so their exported methods
-// are a promise. What only the stores need is a function instead.
 package books
 
 import (
@@ -37,8 +34,8 @@ func (id Identity) Key() string {
 	return "agent:" + strings.ToLower(id.Vault.Hex())
 }
 
-// CheckIdentity returns why state stored under another identity is not this agent's.
-func CheckIdentity(id, stored Identity) error {
+// Check returns why state stored under another identity is not this agent's.
+func (id Identity) Check(stored Identity) error {
 	remedy := "give this agent its own Redis database in redis_url"
 	if id.Paper != "" {
 		remedy = "give this dry run another name"

@@ -174,7 +174,7 @@ return 'ok'`)
 
 // Reserve implements BudgetStore.
 func (r Redis) Reserve(ctx context.Context, res Reservation, limits Limits) error {
-	if err := KeepBill(ctx, r, KnownBill(r)); err != nil {
+	if err := r.KeepBill(ctx, r.KnownBill()); err != nil {
 		return err
 	}
 	outcome, err := reserveScript.Run(ctx, r.client, []string{r.prefix + "budget"},
@@ -195,7 +195,7 @@ func (r Redis) Settle(ctx context.Context, res Reservation, cost trade.Amount) e
 	if err != nil {
 		return redisconn.Explain(err)
 	}
-	return KeepBill(ctx, r, KnownBill(r))
+	return r.KeepBill(ctx, r.KnownBill())
 }
 
 // Bill implements BudgetStore.

@@ -27,14 +27,14 @@ end
 return redis.call('HGETALL', KEYS[1])`)
 
 // KnownBill returns the counters as last seen. They must not be changed.
-func KnownBill(r Redis) map[string]int64 {
+func (r Redis) KnownBill() map[string]int64 {
 	r.known.mu.Lock()
 	defer r.known.mu.Unlock()
 	return r.known.counters
 }
 
 // KeepBill puts known counters back if Redis has lost them, and notes what it has then.
-func KeepBill(ctx context.Context, r Redis, known map[string]int64) error {
+func (r Redis) KeepBill(ctx context.Context, known map[string]int64) error {
 	args := []any{known["calls"]}
 	for field, value := range known {
 		args = append(args, field, value)
@@ -54,3 +54,9 @@ func KeepBill(ctx context.Context, r Redis, known map[string]int64) error {
 	}
 	return nil
 }
+
+// KnownBill returns nothing, since a Memory cannot lose its bill while the process lasts.
+func (m *Memory) KnownBill() map[string]int64 { return nil }
+
+// KeepBill does nothing, for the same reason.
+func (m *Memory) KeepBill(context.Context, map[string]int64) error { return nil }

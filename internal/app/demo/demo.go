@@ -8,14 +8,12 @@ import (
 	"time"
 
 	"zqagent/backtest/stats"
-	"zqagent/chain"
 	"zqagent/chain/devnet"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/lists"
 	"zqagent/market"
-	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -66,7 +64,7 @@ func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed i
 	for _, t := range info.Tokens {
 		cfg.Chain.Tokens = append(cfg.Chain.Tokens, configs.ChainToken{Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.MaxAge})
 	}
-	node, err := a.Resolve(ctx, &chain.Client{Client: rpc.NewClient(d.RPC())})
+	node, err := a.Resolve(ctx, rpc.NewClient(d.RPC()))
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +113,7 @@ func (d *Demo) Play(ctx context.Context, steps int) (err error) {
 // mark values the vault at a candle's close, after fees and gas.
 func (d *Demo) mark() {
 	state := d.Books.State()
-	profit, equity := books.ProfitAt(state, state.MarketPrice)
+	profit, equity := state.ProfitAt(state.MarketPrice)
 	prices := lists.Map(d.Tokens, func(t trade.Token) float64 { return state.Status.Token(t.Symbol).Price })
 	d.Series.Add(market.CandleOpen(state.Status.Time, int64(d.Timeframe/time.Second)), d.Series.Wallet+profit, d.exposure, prices)
 	if equity > 0 {

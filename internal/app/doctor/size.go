@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/agent/risk"
 	"zqagent/internal/plain"
 	"zqagent/operator/report"
 	"zqagent/trade"
@@ -28,7 +27,7 @@ func (d *doctor) sizeBuys() {
 	}
 	base := d.venue.Base()
 	if d.wanted = d.venue.Stake(); d.sized() {
-		d.wanted = risk.Amount(d.program.LargestBuy(d.equity(), len(d.node.Network.Traded)), base.Currency)
+		d.wanted = base.FromFloat(d.program.LargestBuy(d.equity(), len(d.node.Network.Traded)))
 	}
 	d.largest = d.wanted
 	if s := d.look.Session; d.program != nil && s != nil && d.look.BaseUSD.Sign() > 0 {

@@ -1,4 +1,4 @@
-package keys
+package chain
 
 import (
 	"io/fs"
@@ -16,7 +16,7 @@ func TestAKeyReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want, err := crypto.HexToECDSA(digits)
 	require.NoError(t, err)
 	for _, text := range []string{digits, "0x" + digits, "0X" + strings.ToUpper(digits), "\ufeff0x" + digits + "\r\n", ` "` + digits + `" `} {
-		got, err := Parse(text)
+		got, err := ParseKey(text)
 		require.NoError(t, err)
 		require.True(t, want.Equal(got))
 	}
@@ -32,7 +32,7 @@ func TestABadKeyIsExplainedAndNeverQuoted(t *testing.T) {
 		strings.Repeat("0", 64):                  "zero or too large",
 		strings.Repeat("f", 58) + "c0ffee":       "zero or too large",
 	} {
-		_, err := Parse(text)
+		_, err := ParseKey(text)
 		require.ErrorContains(t, err, want)
 		require.NotContains(t, err.Error(), "c0ffee")
 		require.NotContains(t, err.Error(), "~")
@@ -41,15 +41,15 @@ func TestABadKeyIsExplainedAndNeverQuoted(t *testing.T) {
 
 func TestANewFileIsPrivateOpensAgainAndIsNeverOverwritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "keys", "agent.json")
-	_, err := New(path, "")
+	_, err := NewKeystore(path, "")
 	require.ErrorContains(t, err, "password is empty")
-	key, err := create(path, "marker", 2)
+	key, err := createKeystore(path, "marker", 2)
 	require.NoError(t, err)
 	info, err := os.Stat(path)
 	require.NoError(t, err)
 	require.Equal(t, fs.FileMode(0o600), info.Mode().Perm())
 
-	_, err = create(path, "other", 2)
+	_, err = createKeystore(path, "other", 2)
 	require.ErrorIs(t, err, fs.ErrExist)
 	opened, err := ReadKeystore(path, "marker")
 	require.NoError(t, err)
@@ -61,7 +61,7 @@ func TestANewFileIsPrivateOpensAgainAndIsNeverOverwritten(t *testing.T) {
 
 func TestKeystoreFilesThatEditorsOrAccidentsChanged(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "agent.json")
-	key, err := create(path, "pw", 2)
+	key, err := createKeystore(path, "pw", 2)
 	require.NoError(t, err)
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -70,15 +70,15 @@ func TestKeystoreFilesThatEditorsOrAccidentsChanged(t *testing.T) {
 		wide = append(wide, b, 0)
 	}
 	for _, saved := range []string{"\ufeff" + text + "\r\n", string(wide)} {
-		opened, err := Decrypt([]byte(saved), "pw")
+		opened, err := decryptKeystore([]byte(saved), "pw")
 		require.NoError(t, err)
 		require.True(t, key.Equal(opened))
 	}
 	for _, damaged := range []string{"", "c0ffee", text[:100], strings.Replace(text, `"salt"`, `"pepper"`, 1), strings.Replace(text, `"version":3`, `"version":1`, 1)} {
-		_, err := Decrypt([]byte(damaged), "pw")
+		_, err := decryptKeystore([]byte(damaged), "pw")
 		require.ErrorIs(t, err, errDamaged)
 	}
-	_, err = Decrypt([]byte(strings.Replace(text, `"n":2`, `"n":1073741824`, 1)), "pw")
+	_, err = decryptKeystore([]byte(strings.Replace(text, `"n":2`, `"n":1073741824`, 1)), "pw")
 	require.ErrorContains(t, err, "too much memory")
 
 	require.NoError(t, os.WriteFile(path, make([]byte, fileBytesMax+1), 0o600))

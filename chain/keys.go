@@ -1,6 +1,4 @@
-// Package keys reads and writes private keys. None of its errors quotes a key,
-// a password or a file's content.
-package keys
+package chain
 
 import (
 	"crypto/ecdsa"
@@ -21,6 +19,8 @@ import (
 	"github.com/google/uuid"
 )
 
+// No error in this file quotes a key, a password or a file's content.
+
 // ErrWrongPassword means that a keystore file did not open with the password.
 var ErrWrongPassword = errors.New("the password does not open the keystore file")
 
@@ -33,9 +33,9 @@ const (
 	pbkdf2RoundsMax = 10_000_000
 )
 
-// Parse reads a key of 64 hex digits, with or without 0x, quotes or white space
+// ParseKey reads a key of 64 hex digits, with or without 0x, quotes or white space
 // around it.
-func Parse(text string) (*ecdsa.PrivateKey, error) {
+func ParseKey(text string) (*ecdsa.PrivateKey, error) {
 	digits := strings.TrimPrefix(strings.ToLower(strings.Trim(text, "\ufeff \t\r\n\"'")), "0x")
 	raw, err := hex.DecodeString(digits)
 	switch {
@@ -61,7 +61,7 @@ func ReadKeystore(path, password string) (*ecdsa.PrivateKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Decrypt([]byte(content), password)
+	return decryptKeystore([]byte(content), password)
 }
 
 // KeystoreAddress returns the address that a keystore file says it holds, which
@@ -97,8 +97,8 @@ func readSmall(path, what string) (string, error) {
 
 var errDamaged = errors.New("the file is not a keystore file of version 3, or is damaged; restore it from a backup")
 
-// Decrypt opens the content of a keystore file of version 3.
-func Decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error) {
+// decryptKeystore opens the content of a keystore file of version 3.
+func decryptKeystore(content []byte, password string) (key *ecdsa.PrivateKey, err error) {
 	text, err := textfile.Decode(content)
 	var file struct {
 		Version int
@@ -128,13 +128,13 @@ func Decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error)
 	return opened.PrivateKey, nil
 }
 
-// New makes a key and writes it to a new keystore file that only its owner can
+// NewKeystore makes a key and writes it to a new keystore file that only its owner can
 // read. It never overwrites a file. Encrypting takes 256 MB for about a second.
-func New(path, password string) (*ecdsa.PrivateKey, error) {
-	return create(path, password, keystore.StandardScryptN)
+func NewKeystore(path, password string) (*ecdsa.PrivateKey, error) {
+	return createKeystore(path, password, keystore.StandardScryptN)
 }
 
-func create(path, password string, scryptN int) (*ecdsa.PrivateKey, error) {
+func createKeystore(path, password string, scryptN int) (*ecdsa.PrivateKey, error) {
 	if password == "" {
 		return nil, errors.New("the password is empty, which would leave the key unprotected; choose one")
 	}

@@ -7,7 +7,6 @@ import (
 
 	"zqagent/internal/textfile"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 const (
@@ -25,18 +24,10 @@ type controlBackup struct {
 	Bill map[string]int64 `json:"bill"`
 }
 
-// billKeeper is a store that can forget the model's spend.
-type billKeeper interface{ records() modelstore.Redis }
-
-func (r *RedisStore) records() modelstore.Redis { return r.redisRecords }
-
 func (m *Manager) controlBackup() controlBackup {
-	k := controlBackup{Seq: m.state.Seq, Stopped: m.control.BuyingPaused}
+	k := controlBackup{Seq: m.state.Seq, Stopped: m.control.BuyingPaused, Bill: m.store.KnownBill()}
 	if m.followed != nil {
 		k.Seq = m.followed.Seq
-	}
-	if keeper, ok := m.store.(billKeeper); ok {
-		k.Bill = modelstore.KnownBill(keeper.records())
 	}
 	return k
 }
@@ -69,9 +60,7 @@ func (m *Manager) restoreControl(ctx context.Context, known controlBackup, store
 		}
 	}
 	lost = known.Seq > 0 && (stored == nil || stored.Seq < known.Seq)
-	if keeper, ok := m.store.(billKeeper); ok {
-		_ = modelstore.KeepBill(ctx, keeper.records(), known.Bill) // the next call to a model tries again, and fails with it
-	}
+	_ = m.store.KeepBill(ctx, known.Bill) // the next call to a model tries again, and fails with it
 	if lost && known.Stopped && !m.control.BuyingPaused {
 		m.control.BuyingPaused, err = true, m.store.SetStopped(ctx, true)
 	}
