@@ -1,4 +1,4 @@
-"""Prints the tables of docs/strategies.md: every built-in strategy on every series, with default settings.
+"""Prints the tables of docs/results.md: every built-in strategy on every series, with default settings.
 
     python3 bench/results.py [--data FOLDER]
 """

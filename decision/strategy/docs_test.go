@@ -16,7 +16,9 @@ import (
 func TestTheManualsExamplesCompileAndItNamesEverything(t *testing.T) {
 	page, err := os.ReadFile("../../docs/strategies.md")
 	require.NoError(t, err)
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	guide, err := os.ReadFile("../../docs/guides/write-a-strategy.md")
+	require.NoError(t, err)
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page)+string(guide), -1)
 	require.NotEmpty(t, examples)
 	for _, example := range examples {
 		program(t, example[1])
