@@ -58,7 +58,7 @@ func (a *Agent) runCycle(ctx context.Context, c *cycle) error {
 	if a.chain.read(ctx, c); c.look == nil {
 		return a.status.commitFailure(ctx, c, c.booksErr)
 	}
-	// Join runs every one of these, so no error can come between a look and its exits.
+	// Join runs every one of these, so no error can come between a chain state and its exits.
 	// The locks go first only so that they are committed with the trades that caused them.
 	err := errors.Join(adoptErr, a.changes.keepEarlierStops(c), a.protections.lockAfterTrades(c),
 		a.exits.run(ctx, c))

@@ -16,7 +16,8 @@ import (
 // the command and returns nil.
 func (o *commands) proposalOf(c *cycle, command books.Command) *books.Proposal {
 	state, terms := o.books.State(), command.Terms
-	if p := state.Proposals[command.Symbol]; p != nil && p.ID == terms.Decision && p.Order.AmountIn.Decimal() == terms.Amount {
+	p := state.Proposals[command.Symbol]
+	if p != nil && p.ID == terms.Decision && p.Order.AmountIn.Decimal() == terms.Amount {
 		return p
 	}
 	o.refuse(c, command, state.WhyNotWaiting(func(id trade.ID) bool { return id == terms.Decision }))
@@ -85,7 +86,8 @@ func (o *commands) endStaleProposals(c *cycle) (err error) {
 		case risk.CheckStanding(p.Standing, new(o.orders.observed(c, t))) != nil:
 			gate, text = risk.GateOutdated, "the buy was dropped, since "+symbol+" was traded while it waited"
 		case c.now.Unix() >= p.Expires || c.look.Time >= p.Time+p.Life:
-			cause, gate, text = books.ShadowExpired, risk.GateExpired, "the buy expired, since nobody approved it in time"
+			cause, gate = books.ShadowExpired, risk.GateExpired
+			text = "the buy expired, since nobody approved it in time"
 		default:
 			continue
 		}

@@ -24,8 +24,9 @@ func (o *commands) forceEnter(ctx context.Context, c *cycle, t *decider, command
 		return nil //nolint:nilerr // The reply says so.
 	}
 	q := &risk.Question{
-		ID: terms.ID, Time: c.look.Time, CandleClose: math.MaxInt64, Price: seen.Token.Price, PoolPrice: seen.Token.PoolPrice,
-		Head: terms.Head, Position: risk.PositionID(seen.State.Positions[t.Symbol]),
+		ID: terms.ID, Time: c.look.Time, CandleClose: math.MaxInt64, Price: seen.Token.Price,
+		PoolPrice: seen.Token.PoolPrice,
+		Head:      terms.Head, Position: risk.PositionID(seen.State.Positions[t.Symbol]),
 	}
 	order := risk.Buy(amount, t.reading.Setup, q, &seen)
 	order.ByHand = true
@@ -91,7 +92,9 @@ func byHand(look *trade.ChainState, t *decider, order *trade.Order, command stri
 }
 
 // carryOut sends the order of a command, or refuses the command, unless it has to wait.
-func (o *commands) carryOut(ctx context.Context, c *cycle, command books.Command, v verdict, decided *books.Decided) error {
+func (o *commands) carryOut(
+	ctx context.Context, c *cycle, command books.Command, v verdict, decided *books.Decided,
+) error {
 	if v.refused != nil {
 		o.refuse(c, command, v.refused.Detail)
 	}

@@ -38,8 +38,8 @@ type chainReader struct {
 	headSeenAt time.Time
 }
 
-// read sets the cycle's look. If the books cannot be reconciled with it, exits from our
-// vault go on all the same. Anywhere else the cycle then gets no look.
+// read sets the cycle's chain state. If the books cannot be reconciled with it, exits from our
+// vault go on all the same. Anywhere else the cycle then gets no chain state.
 func (r *chainReader) read(ctx context.Context, c *cycle) {
 	look, err := r.venue.Observe(ctx, r.urgency())
 	if err != nil {
@@ -72,7 +72,7 @@ func (r *chainReader) urgency() trade.Urgency {
 }
 
 // reconcileUntilExit keeps watching the price while the books are slow to reconcile, and
-// breaks off when an exit falls due. It then returns the look that showed that.
+// breaks off when an exit falls due. It then returns the chain state that showed that.
 func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainState) (*trade.ChainState, error) {
 	venue := r.venue
 	if r.parts.Await {
@@ -88,7 +88,10 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainS
 		return slices.ContainsFunc(open, func(e exitTerms) bool { return e.due(seen) })
 	}
 	dueAlready, patience, pause := anyDue(look), reconcileWait, max(r.Interval, reconcileWait)
-	if slices.ContainsFunc(open, func(e exitTerms) bool { return e.due(look) && r.transferred(&look.Tokens[e.index]) }) {
+	if slices.ContainsFunc(open, func(e exitTerms) bool {
+		return e.due(look) &&
+			r.transferred(&look.Tokens[e.index])
+	}) {
 		patience = ownershipWait
 	}
 	watching, stop := context.WithCancel(ctx)

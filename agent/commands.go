@@ -38,7 +38,8 @@ func (o *commands) receive(c *cycle) (err error) {
 			if !slices.Contains(open, command.Symbol) && (command.Symbol != "" || len(open) == 0) {
 				o.books.Done(command)
 			}
-		case books.CommandForceEnter, books.CommandSellPart, books.CommandApprove, books.CommandReject, books.CommandReload:
+		case books.CommandForceEnter, books.CommandSellPart, books.CommandApprove, books.CommandReject,
+			books.CommandReload:
 			err = errors.Join(err, o.receiveOnce(c, command))
 		}
 	}
@@ -144,7 +145,9 @@ func (o *commands) followReload(c *cycle) {
 		return r.Command == books.CommandReload && !r.Refused
 	})
 	if loadedAt := o.rebuilds.loadedAt; found && last.Time >= loadedAt && last.Time <= c.now.Unix() {
-		o.reload(c, books.Command{Name: books.CommandReload, Terms: books.Terms{ID: trade.ExitID(last.Request, int(loadedAt))}})
+		o.reload(c, books.Command{
+			Name: books.CommandReload, Terms: books.Terms{ID: trade.ExitID(last.Request, int(loadedAt))},
+		})
 	}
 }
 

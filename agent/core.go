@@ -41,7 +41,7 @@ type cycle struct {
 // token is one of the tokens that the agent trades or holds.
 type token struct {
 	trade.Token
-	// index is its place in a look.
+	// index is its place in a chain state.
 	index int
 	// exitOnly is set on one that is held, and no longer traded.
 	exitOnly bool

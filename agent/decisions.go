@@ -142,7 +142,8 @@ func (d *decisions) canDecide(c *cycle, t *decider) bool {
 	case len(t.unread) > 0 || d.market.awaitsLateCandles(c.now):
 		t.waiting = "it waits for another token's candle"
 	case !t.indicators.Ready():
-		t.waiting = fmt.Sprintf("it has %d of the %d candles that a decision needs", t.indicators.Len(), market.WarmupCandles)
+		t.waiting = fmt.Sprintf("it has %d of the %d candles that a decision needs", t.indicators.Len(),
+			market.WarmupCandles)
 	case c.look.Time >= candle+3*d.period:
 		t.waiting = "its newest candle, of " + plain.Stamp(candle) + ", is too old"
 	case cursor != nil && (cursor.Candle >= candle || cursor.ActedAt >= candle+d.period):
@@ -189,7 +190,8 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 	t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
 		ID: q.ID, Time: c.look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price,
 		Values: t.values, Inputs: q.inputs, Sizing: v.sizing,
-		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis, Error: d.storable(q.answer.Error),
+		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis,
+		Error:    d.storable(q.answer.Error),
 		Declined: q.strategyBuys && q.answer.Action == trade.Hold && q.answer.Error == "",
 	}}
 	switch {
@@ -209,7 +211,8 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 // triesAgain reports whether a refusal may pass in a moment, and is worth waiting out.
 func (d *decisions) triesAgain(look *trade.ChainState, q *question, refused *risk.Refusal) bool {
 	passing := refused.Gate == risk.GateQuote || refused.Gate == risk.GateSimulation
-	return passing && !d.program.IsFallback && !d.parts.Await && look.Time-q.Time < min(seconds(retryWindow), d.period/2)
+	return passing && !d.program.IsFallback && !d.parts.Await &&
+		look.Time-q.Time < min(seconds(retryWindow), d.period/2)
 }
 
 // undecided reports whether a question or an answer is under way.
@@ -239,7 +242,8 @@ func (d *decisions) raiseAlerts() {
 	for _, t := range d.deciders {
 		if t.missing != "" && d.books.State().Positions[t.Symbol] != nil {
 			d.alerts.raise("strategy "+t.Symbol,
-				fmt.Sprintf("the strategy cannot judge the position in %s, which keeps its stop: %s", t.Symbol, t.missing))
+				fmt.Sprintf("the strategy cannot judge the position in %s, which keeps its stop: %s",
+					t.Symbol, t.missing))
 		}
 	}
 	if d.badAnswers >= badAnswersAlert {

@@ -41,7 +41,7 @@ type exitState struct {
 // exitTerms say when one position must be sold. They share nothing with the books,
 // so they can be judged beside the cycle.
 type exitTerms struct {
-	index int // of the token in a look
+	index int // of the token in a chain state
 	rules trade.ExitRules
 	entry trade.Entry
 	// ordered is the reason for a sale that is due at any price.

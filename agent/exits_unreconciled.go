@@ -25,7 +25,7 @@ func (x *exits) holding(c *cycle, t token) (held risk.Holding) {
 	return held
 }
 
-// unreconciledTerms lists the exits to watch while the books are reconciled with a look.
+// unreconciledTerms lists the exits to watch while the books are reconciled with a chain state.
 func (x *exits) unreconciledTerms(look *trade.ChainState) (open []exitTerms) {
 	for _, t := range x.tokens {
 		if look.Tokens[t.index].BalanceUnknown {
@@ -38,8 +38,8 @@ func (x *exits) unreconciledTerms(look *trade.ChainState) (open []exitTerms) {
 	return open
 }
 
-// unreconciled is holding for a look that the books do not agree with. It also returns
-// the cap that this look leaves.
+// unreconciled is holding for a chain state that the books do not agree with. It also returns
+// the cap that this chain state leaves.
 func (x *exits) unreconciled(look *trade.ChainState, t token) (risk.Holding, *sellCap) {
 	state, limit := x.books.State(), x.states[t.index].sellCap
 	known := state.Position(t.Token)

@@ -44,7 +44,8 @@ func (g *Guard) watchKey(look *trade.ChainState) {
 			"; the owner can renew it with zqagent vault grant --guard")
 	}
 	if lowOnGas(look) {
-		g.alerts.raise("gas", fmt.Sprintf("the guard's key has gas money for fewer than %d swaps%s", GasSwapsLow, remedy))
+		g.alerts.raise("gas", fmt.Sprintf("the guard's key has gas money for fewer than %d swaps%s",
+			GasSwapsLow, remedy))
 	}
 	if look.Account.Balance.Cmp(gasForSales(look, g.books.State())) < 0 {
 		g.alerts.raise(books.SalesGasAlert, "the guard may be unable to pay for its sales"+remedy)

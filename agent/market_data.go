@@ -200,7 +200,9 @@ func (m *marketData) queue(now time.Time, feed *candleFeed, candles []market.Can
 
 // read moves a token's indicators on through its unread candles, and calls closed after each.
 // It stops at one for which the strategy needs an input, or another token's candle, that may still come.
-func (m *marketData) read(t *tokenSeries, now int64, closed func(c *market.Candle, newest bool) error) (n int, err error) {
+func (m *marketData) read(
+	t *tokenSeries, now int64, closed func(c *market.Candle, newest bool) error,
+) (n int, err error) {
 	for ; err == nil && n < len(t.unread) && !m.inputs.awaited && !m.awaitsOthers(t, t.unread[n].Time, now); n++ {
 		c := &t.unread[n]
 		for k := range t.others {
@@ -223,7 +225,8 @@ func (m *marketData) read(t *tokenSeries, now int64, closed func(c *market.Candl
 func (m *marketData) awaitsOthers(t *tokenSeries, opens, now int64) bool {
 	for k := range t.others {
 		patience := m.period + min(m.period/2, seconds(risk.ShortestAnswerLife))
-		if feed := t.others[k].feed; feed.last.Time < opens && !m.parts.Await && (feed.fetching || now < opens+patience) {
+		feed := t.others[k].feed
+		if feed.last.Time < opens && !m.parts.Await && (feed.fetching || now < opens+patience) {
 			return true
 		}
 	}

@@ -83,7 +83,8 @@ func (o *orders) prepare(ctx context.Context, order *trade.Order, seen *risk.Obs
 // that has become worthless does, which books the loss. A vault would refuse that swap,
 // so there the position is written off when the books are reconciled.
 func writesOff(order *trade.Order, look *trade.ChainState) bool {
-	return look.Session == nil && order.IsExit() && order.AmountIn.Float()*order.Price*look.BaseUSD.Float() < books.DustUSD
+	return look.Session == nil && order.IsExit() &&
+		order.AmountIn.Float()*order.Price*look.BaseUSD.Float() < books.DustUSD
 }
 
 // send records a decision and sends its swap. The record is committed with the signed

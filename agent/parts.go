@@ -25,7 +25,8 @@ type Venue interface {
 	Quote(ctx context.Context, order *trade.Order) (trade.Amount, error)
 	// Prepare simulates and signs an order, and returns the step that journals and sends it.
 	// It returns trade.ErrNonceBusy if the order must wait, or is already on its way.
-	Prepare(ctx context.Context, look *trade.ChainState, order *trade.Order) (send func(context.Context) error, err error)
+	Prepare(ctx context.Context, look *trade.ChainState,
+		order *trade.Order) (send func(context.Context) error, err error)
 	// Busy reports whether a transaction for this token is pending. An empty symbol means any token.
 	Busy(look *trade.ChainState, symbol string) bool
 	// Tend resends, reprices or cancels the pending transaction.

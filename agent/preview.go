@@ -11,7 +11,7 @@ import (
 	"zqagent/trade"
 )
 
-// Preview returns the question that a model would be asked about each token at a look,
+// Preview returns the question that a model would be asked about each token at a chain state,
 // given a state. It fetches candles, needs no lease and changes nothing stored.
 func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.ChainState) ([]decision.Request, error) {
 	m := a.market
@@ -34,7 +34,8 @@ func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Cha
 	for i, t := range a.decisions.deciders[:len(a.Tokens)] {
 		_, _ = m.read(t.tokenSeries, math.MaxInt64, func(*market.Candle, bool) error { return nil })
 		if !t.indicators.Ready() {
-			return nil, fmt.Errorf("%s has %d of the %d candles that a decision needs; wait, or choose another market.source",
+			return nil, fmt.Errorf("%s has %d of the %d candles that a decision needs; wait, "+
+				"or choose another market.source",
 				t.Symbol, t.indicators.Len(), market.WarmupCandles)
 		}
 		a.decisions.buildRequest(&requests[i], state, look, t)

@@ -44,7 +44,8 @@ func (d *decisions) buildRequest(req *decision.Request, state *books.State, look
 	if !d.parts.Headless {
 		req.ID = trade.CandleID(state.Identity.Vault, t.Address, t.reading.Candle.Time)
 	}
-	req.Time, req.Token, req.Timeframe, req.Reading, req.Series = look.Time, t.Token, d.Timeframe, t.reading, t.indicators
+	req.Time, req.Token, req.Timeframe = look.Time, t.Token, d.Timeframe
+	req.Reading, req.Series = t.reading, t.indicators
 	req.Price, req.Stake, req.Exits, req.MinConfidence = seen.Price, d.Stake, d.Exits, d.MinConfidence
 	req.Fees, req.Gas = look.RoundTripCost(seen, d.stake)
 	req.State, req.Look, req.Charts, req.Inputs = state, look, d.market.charts, d.parts.Inputs

@@ -68,7 +68,8 @@ func (r *rebuilds) watchUnlisted(c *cycle) {
 		if !r.running || r.err != nil {
 			r.alerts.raise(books.ExitAlertKey(held.Symbol), fmt.Sprintf(
 				"the position in %s has no stop-loss, since its market cannot be opened (%v); see that trading.tokens "+
-					"and the vault list it, or sell it with zqagent vault sell", held.Symbol, cmp.Or(r.err, errNoRebuild)))
+					"and the vault list it, or sell it with zqagent vault sell", held.Symbol, cmp.Or(r.err,
+					errNoRebuild)))
 		}
 	}
 }

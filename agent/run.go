@@ -49,7 +49,8 @@ func (k *core) RunOnce(ctx context.Context) error {
 		now := k.current.now
 		failures, failingSince = failures+1, cmp.Or(failingSince, now)
 		// A price that keeps crossing its stop begins the wait anew, so the waits together are bounded too.
-		if (k.rebuilds.running || k.exits.waiting(now)) && now.Sub(failingSince) < onceExitWaitsMax*k.exits.longestWait() {
+		if (k.rebuilds.running || k.exits.waiting(now)) &&
+			now.Sub(failingSince) < onceExitWaitsMax*k.exits.longestWait() {
 			failures = 0
 		}
 		return failures == onceFailuresMax || errors.Is(err, statemgr.ErrStandby)
@@ -91,7 +92,8 @@ func (k *core) loop(ctx context.Context, done func(error) bool) error {
 func (k *core) pause(err error) time.Duration {
 	c := &k.current
 	switch {
-	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrBuyingPaused):
+	case errors.Is(err, statemgr.ErrStandby), errors.Is(err, statemgr.ErrLeaseLost),
+		errors.Is(err, statemgr.ErrBuyingPaused):
 		return min(k.Interval, standbyPoll)
 	case err == nil && (c.commandWaits || c.unconfirmed && len(k.books.State().Unsettled()) > 0):
 		return min(k.Interval, receiptPoll)

@@ -41,7 +41,7 @@ type Settings struct {
 	ApprovalTimeout time.Duration
 	// Watched are the tokens whose candles the strategy reads, and that are not traded.
 	Watched []trade.Token
-	// ExitOnly are tokens that are held and no longer traded. A look has them after Tokens.
+	// ExitOnly are tokens that are held and no longer traded. A chain state has them after Tokens.
 	ExitOnly []trade.Token
 	// OwnStopLoss and OwnTrailingStop say that the user set that rule. One that is
 	// only a default never takes a stop away from an open position.
@@ -63,9 +63,11 @@ func seconds(d time.Duration) int64 { return int64(d / time.Second) }
 // limits returns what the gates hold an order to.
 func (s *Settings) limits() risk.Limits {
 	return risk.Limits{
-		MinConfidence: s.MinConfidence, MaxOpenTrades: s.MaxOpenTrades, MaxBuys: s.maxBuys(), MaxDriftBps: s.MaxDriftBps, MaxPoolGapBps: s.MaxPoolGapBps,
+		MinConfidence: s.MinConfidence, MaxOpenTrades: s.MaxOpenTrades, MaxBuys: s.maxBuys(),
+		MaxDriftBps: s.MaxDriftBps, MaxPoolGapBps: s.MaxPoolGapBps,
 		MaxCostPct: s.Protections.MaxCostPct, Veto: s.Learning && !s.VetoOff, FundingGate: s.Learning && s.FundingGate,
-		AnswerLife: seconds(max(s.Timeframe, risk.ShortestAnswerLife)), ClosingTime: s.ClosingTime(), Sized: s.Strategy != nil,
+		AnswerLife: seconds(max(s.Timeframe, risk.ShortestAnswerLife)), ClosingTime: s.ClosingTime(),
+		Sized: s.Strategy != nil,
 	}
 }
 

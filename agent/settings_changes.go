@@ -27,7 +27,7 @@ func (s *settingsChanges) adopt() error {
 	if s.Strategy != nil && state.Status.Exits != s.Exits {
 		s.earlierExits = state.Status.Exits
 	}
-	// This cannot wait for a look, since the cycle may store the new rules and get no further.
+	// This cannot wait for a chain state, since the cycle may store the new rules and get no further.
 	err := s.pinEarlierStops()
 	if state.Patterns.Scope != s.scope {
 		rescoped := &books.Rescoped{From: s.scope, To: s.scope}

@@ -54,7 +54,9 @@ func (d *decisions) shadowUnsent(c *cycle, t *decider) error {
 }
 
 // enterShadow gives a shadow the entry and the costs that a buy would have now.
-func enterShadow(shadow *books.Shadow, look *trade.ChainState, seen *trade.TokenState, levels trade.Levels, size float64) {
+func enterShadow(
+	shadow *books.Shadow, look *trade.ChainState, seen *trade.TokenState, levels trade.Levels, size float64,
+) {
 	shadow.Entry = trade.Entry{OpenedAt: look.Time, Reference: seen.Price, Peak: seen.Price, Levels: levels}
 	shadow.Fees, shadow.Gas = look.RoundTripCost(seen, size)
 	shadow.Gas, shadow.Size = min(shadow.Gas, 1), size
@@ -72,7 +74,8 @@ func (d *decisions) exitShadows(c *cycle) (err error) {
 			continue
 		}
 		rules := risk.ShadowRules(d.Exits, d.Timeframe)
-		if reason, price := rules.Due(shadow.Entry, c.look.Tokens[t.index].ExitRange(), c.look.Time); reason != trade.NoExit {
+		reason, price := rules.Due(shadow.Entry, c.look.Tokens[t.index].ExitRange(), c.look.Time)
+		if reason != trade.NoExit {
 			err = errors.Join(err, d.closeShadow(c, t, reason, price))
 		} else {
 			err = errors.Join(err, d.exits.raisePeak(c.look, t.token, &shadow.Entry))
@@ -93,7 +96,9 @@ func (d *decisions) followShadow(t *decider, shadow *books.Shadow, c *market.Can
 	account, closed := d.flatAccount(), c.Time+d.period
 	account.Hold(&shadow.Entry, d.stake/shadow.Reference, closed, d.period)
 	if t.runner.Decide(&account).SellsAll() {
-		return d.books.Apply(&books.ShadowClosed{Symbol: t.Symbol, Time: closed, Price: c.Close, Reason: trade.ExitSignal})
+		return d.books.Apply(&books.ShadowClosed{
+			Symbol: t.Symbol, Time: closed, Price: c.Close, Reason: trade.ExitSignal,
+		})
 	}
 	return d.trail(t, &account, &shadow.Levels)
 }

@@ -55,10 +55,14 @@ func (d *decisions) saleWaits() bool {
 }
 
 // sizeBuy gives a buy the strategy's size, stop and target, and says how the size came about.
-func (d *decisions) sizeBuy(t *decider, order *trade.Order, seen *risk.Observed) (sizing string, refused *risk.Refusal) {
+func (d *decisions) sizeBuy(
+	t *decider, order *trade.Order, seen *risk.Observed,
+) (sizing string, refused *risk.Refusal) {
 	q := &t.question
 	if q.candle != t.reading.Candle.Time {
-		return "", &risk.Refusal{Gate: risk.GateOutdated, Detail: "another candle has closed since the question was asked"}
+		return "", &risk.Refusal{
+			Gate: risk.GateOutdated, Detail: "another candle has closed since the question was asked",
+		}
 	}
 	q.account.Confidence = float64(q.answer.Confidence)
 	q.account.Cash = d.funds.AfterSales(seen.State.Holding(d.Stake.Currency()).Float())
@@ -84,7 +88,8 @@ func (d *decisions) sizeBuy(t *decider, order *trade.Order, seen *risk.Observed)
 	}
 	switch {
 	case cutTo != "":
-		return fmt.Sprintf("%s%s, which is cut to %s: %s", from, plain.Clip(wanted.String(), 60), cutTo, order.AmountIn), nil
+		return fmt.Sprintf("%s%s, which is cut to %s: %s", from, plain.Clip(wanted.String(), 60), cutTo,
+			order.AmountIn), nil
 	case d.parts.Explain:
 		return from + wanted.String(), nil
 	}

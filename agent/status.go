@@ -26,7 +26,7 @@ type status struct {
 	books.Observed
 }
 
-// update fills in the status, and raises the alerts that a look alone shows.
+// update fills in the status, and raises the alerts that a chain state alone shows.
 // describe adds what the caller knows of each token.
 func (s *status) update(c *cycle, describe func(token, *books.TokenStatus)) {
 	state, look, seen := s.books.State(), c.look, &s.Status
@@ -110,7 +110,8 @@ func (s *status) commitFailure(ctx context.Context, c *cycle, cause error) error
 	s.alerts.keepAll()
 	stored, seen := &s.books.State().Status, &s.Status
 	seen.Block, seen.Time, seen.SeenAt = stored.Block, stored.Time, stored.SeenAt
-	seen.BaseUSD, seen.GasBalance, seen.Session, seen.Tokens = stored.BaseUSD, stored.GasBalance, stored.Session, seen.Tokens[:0]
+	seen.BaseUSD, seen.GasBalance = stored.BaseUSD, stored.GasBalance
+	seen.Session, seen.Tokens = stored.Session, seen.Tokens[:0]
 	for _, t := range s.tokens {
 		kept := stored.Token(t.Symbol)
 		kept.Symbol = t.Symbol

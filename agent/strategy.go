@@ -201,7 +201,8 @@ func (d *decisions) advise(state *books.State, t *decider) *strategy.Advice {
 		return advice
 	}
 	cursor, shadow := state.Cursors[t.Symbol], state.Shadows[t.Symbol]
-	declined := shadow != nil && (shadow.Cause == books.ShadowDeclined && d.confirms() || shadow.Cause == books.ShadowRejected)
+	declined := shadow != nil && (shadow.Cause == books.ShadowDeclined && d.confirms() ||
+		shadow.Cause == books.ShadowRejected)
 	switch {
 	case d.keys.Weight && !advice.Account.Holding && cursor != nil && cursor.StoppedAt != 0:
 		advice.Signal = strategy.Signal{Action: trade.Hold, Reason: state.WhyStoppedOut(t.Symbol)}

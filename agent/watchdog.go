@@ -48,7 +48,8 @@ func (w *watchdog) watch(ctx context.Context, books *statemgr.Manager, log *zap.
 			w.aliveAt.CompareAndSwap(alive, time.Now().UnixNano())
 		case time.Since(time.Unix(0, alive)) > hangLimit && !w.hung.Swap(true):
 			books.Abandon()
-			log.Error("the cycle hangs, so the lease is left to a standby; restart this copy", zap.Duration("for", hangLimit))
+			log.Error("the cycle hangs, so the lease is left to a standby; restart this copy",
+				zap.Duration("for", hangLimit))
 		}
 	}
 }

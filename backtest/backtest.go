@@ -46,7 +46,8 @@ type Plan struct {
 	BaseCandles []market.Candle
 	// WatchedCandles are the same for Settings.Watched.
 	WatchedCandles [][]market.Candle
-	// Inputs are recorded series from outside. LeftOut tells the report what the settings ask for, and this run goes without.
+	// Inputs are recorded series from outside. LeftOut tells the report what the settings ask for,
+	// and this run goes without.
 	Inputs  *feed.Inputs
 	LeftOut []string
 	// From and Until, unless 0, keep the candles that open in [From, Until).
@@ -137,7 +138,10 @@ func start(plan *Plan) (*run, error) {
 	// The wall clock only times leases and alerts, which a backtest has no use for.
 	now := func() time.Time { return time.Unix(1, 0) }
 	id := books.Identity{Paper: "backtest", Base: trade.Token{Currency: plan.Wallet.Currency()}}
-	r := &run{Plan: plan, replay: replay, store: &store{Store: statemgr.NewMemoryStore(0, nil)}, record: newRecord(plan, replay)}
+	r := &run{
+		Plan: plan, replay: replay, store: &store{Store: statemgr.NewMemoryStore(0, nil)},
+		record: newRecord(plan, replay),
+	}
 	r.books = statemgr.NewManager(r.store, id, statemgr.Options{Now: now})
 	r.books.Watch(r.record.commit)
 	if plan.Watch != nil {
@@ -150,7 +154,8 @@ func start(plan *Plan) (*run, error) {
 	_, byRules := plan.Provider.(decision.Rules)
 	r.agent = agent.New(plan.Settings, agent.Parts{
 		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
-		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true, Now: now, Headless: byRules && plan.Watch == nil,
+		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true, Now: now,
+		Headless: byRules && plan.Watch == nil,
 	})
 	return r, nil
 }
@@ -159,7 +164,8 @@ func start(plan *Plan) (*run, error) {
 func (r *run) pause(ctx context.Context, step int) error {
 	total := len(r.replay.Times)
 	if ctx.Err() != nil {
-		return fmt.Errorf("interrupted after %d of %d candles; the same command starts again, and reuses every reply of the model", step, total)
+		return fmt.Errorf("interrupted after %d of %d candles; the same command starts again, "+
+			"and reuses every reply of the model", step, total)
 	}
 	if r.Cache != nil {
 		if r.Cache.err != nil {

@@ -88,7 +88,8 @@ func (c *Cache) complete(ctx context.Context, req *llm.Request) (llm.Reply, erro
 	c.used.Calls, c.used.spent = c.used.Calls+len(reply.Attempts), c.used.spent.Add(cost(&reply))
 	if err != nil {
 		_ = os.Remove(path) // left behind, it would still count as missing
-		return reply, fmt.Errorf("the model gave no reply: %w; the replies so far are kept, and the same command resumes", err)
+		return reply, fmt.Errorf("the model gave no reply: %w; the replies so far are kept, "+
+			"and the same command resumes", err)
 	}
 	content, err := json.Marshal(reply)
 	if err != nil {
@@ -99,7 +100,8 @@ func (c *Cache) complete(ctx context.Context, req *llm.Request) (llm.Reply, erro
 
 func keep(path string, content []byte) error {
 	if err := textfile.Replace(path, content); err != nil {
-		return fmt.Errorf("the model's replies cannot be kept: %w; set backtest.cache_dir to a folder that can be written to", err)
+		return fmt.Errorf("the model's replies cannot be kept: %w; "+
+			"set backtest.cache_dir to a folder that can be written to", err)
 	}
 	return nil
 }

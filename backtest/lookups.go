@@ -40,7 +40,9 @@ func (l *lookups) Trades(_ context.Context, limit int) ([]books.Entry, error) {
 }
 
 // Quote implements tools.Quoter, at the last close.
-func (l *lookups) Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error) {
+func (l *lookups) Quote(
+	ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount,
+) (trade.Amount, error) {
 	price := l.replay.look.Tokens[l.replay.index(token.Symbol)].Price
 	return l.replay.Quote(ctx, &trade.Order{Token: token, Action: action, AmountIn: amountIn, Price: price})
 }

@@ -78,7 +78,8 @@ func (r *Report) swapsOnPrice(token int, shown []*roundTrip) []report.Section {
 	if first < 0 {
 		return nil
 	}
-	buys, sales, closing := report.Marks{Name: "Buy", Symbol: report.Up}, report.Marks{Name: "Sale", Symbol: report.Down},
+	buys, sales, closing := report.Marks{Name: "Buy", Symbol: report.Up},
+		report.Marks{Name: "Sale", Symbol: report.Down},
 		report.Marks{Name: "Closing sale", Symbol: report.Square}
 	for _, trip := range r.trips {
 		if trip.token != token {
@@ -95,7 +96,9 @@ func (r *Report) swapsOnPrice(token int, shown []*roundTrip) []report.Section {
 		}
 	}
 	chart := &report.Chart{
-		Times: r.Series.Times[first:], Lines: []report.Line{{Name: "Price", Colour: report.Grey, Values: prices[first:]}},
+		Times: r.Series.Times[first:], Lines: []report.Line{
+			{Name: "Price", Colour: report.Grey, Values: prices[first:]},
+		},
 		Marks: []report.Marks{buys, sales, closing},
 	}
 	for _, trip := range shown {
@@ -117,10 +120,14 @@ func (r *Report) patternBars() report.Section {
 	slices.SortStableFunc(setups, func(a, b report.PatternJSON) int { return cmp.Compare(b.Score, a.Score) })
 	widest := max(setups[0].Score, -setups[len(setups)-1].Score, 1)
 	return report.Section{
-		Title:   "Patterns",
-		Caption: "Each setup's score, with its number of outcomes. One below 0 points left, and its buys are vetoed unless the veto is off. From 2 it counts as successful.",
+		Title: "Patterns",
+		Caption: "Each setup's score, with its number of outcomes. One below 0 points left, " +
+			"and its buys are vetoed unless the veto is off. From 2 it counts as successful.",
 		Bars: lists.Map(setups, func(s report.PatternJSON) report.Bar {
-			return report.Bar{Label: fmt.Sprintf("%s (%d)", s.Name, s.Outcomes), Text: plain.Fixed(s.Score, 2), Value: s.Score / widest}
+			return report.Bar{
+				Label: fmt.Sprintf("%s (%d)", s.Name, s.Outcomes), Text: plain.Fixed(s.Score, 2),
+				Value: s.Score / widest,
+			}
 		}),
 	}
 }
@@ -129,7 +136,8 @@ func (r *Report) patternTable() report.Section {
 	t := &report.Table{Header: []string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean %", " On paper"}}
 	for _, s := range r.Patterns.Setups {
 		t.Rows = append(t.Rows, []string{
-			s.Name, string(s.Status), plain.Fixed(s.Score, 2), strconv.Itoa(s.Outcomes), strconv.Itoa(s.Wins), plain.Fixed(s.MeanReturnPct, 2), strconv.Itoa(s.Shadows),
+			s.Name, string(s.Status), plain.Fixed(s.Score, 2), strconv.Itoa(s.Outcomes),
+			strconv.Itoa(s.Wins), plain.Fixed(s.MeanReturnPct, 2), strconv.Itoa(s.Shadows),
 		})
 	}
 	return report.Section{Title: "Every setup", Table: t}

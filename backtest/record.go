@@ -67,7 +67,8 @@ type record struct {
 func newRecord(plan *Plan, replay *replay) *record {
 	wallet, tokens := plan.Wallet.Float(), len(replay.tracks)
 	return &record{
-		replay: replay, cash: wallet, positions: make([]position, tokens), blocked: map[string]int{}, locks: map[string]int{},
+		replay: replay, cash: wallet, positions: make([]position, tokens), blocked: map[string]int{},
+		locks:  map[string]int{},
 		series: stats.NewSeries(wallet, tokens, len(replay.Times)), prices: make([]float64, tokens),
 	}
 }
@@ -113,13 +114,15 @@ func (r *record) fill(e *books.Entry) {
 	r.cash -= e.GasCost.Float()
 	if e.Action == trade.Buy {
 		worth := pool.Out(value, baseUSD)
-		r.cash, r.traded, r.impact, p.quantity = r.cash-value, r.traded+value, r.impact+(value*pool.Kept-worth), p.quantity+quantity
+		r.cash, r.traded = r.cash-value, r.traded+value
+		r.impact, p.quantity = r.impact+(value*pool.Kept-worth), p.quantity+quantity
 		p.bought = side{p.bought.quantity + quantity, p.bought.worth + worth}
 		r.noteSwap(p, e, worth/quantity)
 		return
 	}
 	worth := pool.In(value, baseUSD)
-	r.cash, r.traded, r.impact, p.quantity = r.cash+value, r.traded+worth, r.impact+(worth-value/pool.Kept)*pool.Kept, e.Before.Quantity.Float()-quantity
+	r.cash, r.traded, r.impact = r.cash+value, r.traded+worth, r.impact+(worth-value/pool.Kept)*pool.Kept
+	p.quantity = e.Before.Quantity.Float() - quantity
 	p.sold = side{p.sold.quantity + quantity, p.sold.worth + worth}
 	r.noteSwap(p, e, worth/quantity)
 	if e.Closed == nil {
@@ -140,7 +143,7 @@ func (r *record) noteSwap(p *position, e *books.Entry, price float64) {
 	p.swaps = append(p.swaps, swap{e.Time, e.Action, e.Reason, price, e.Value})
 }
 
-// invested is what the positions are worth at the present look.
+// invested is what the positions are worth at present prices.
 func (r *record) invested() (value float64) {
 	for i := range r.positions {
 		value += r.positions[i].quantity * r.replay.look.Tokens[i].Price

@@ -78,26 +78,27 @@ func (t *track) opening(at int64) *market.Candle {
 }
 
 func newReplay(plan *Plan) (*replay, error) {
-	played, err := New(Source{
-		Timeframe: plan.Settings.Timeframe, Base: Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
-		Traded: Tracks(plan.Settings.Tokens, plan.Candles), Watched: Tracks(plan.Settings.Watched, plan.WatchedCandles),
-	})
+	played, err := plan.Timeline()
 	if err != nil {
 		return nil, err
 	}
 	newTrack := func(t Track) track { return track{Track: t} }
 	r := &replay{
-		Timeline: played, tracks: lists.Map(played.Traded, newTrack), watched: lists.Map(played.Watched, newTrack), base: newTrack(played.Base), baseUSD: 1,
-		pool: NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD), gasUSD: plan.Costs.GasUSD,
+		Timeline: played, tracks: lists.Map(played.Traded, newTrack),
+		watched: lists.Map(played.Watched, newTrack), base: newTrack(played.Base), baseUSD: 1,
+		pool: plan.Costs.Pool(), gasUSD: plan.Costs.GasUSD,
 		stake: plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
 	}
 	r.start = played.Start(plan.Settings.Strategy, plan.Inputs.Value, plan.Wallet.Float())
 	for _, token := range plan.Settings.Tokens {
-		r.look.Tokens = append(r.look.Tokens, trade.TokenState{Token: token, Fee: 1 - r.pool.Kept, Slippage: (1 - plan.Costs.FeePct/100) * plan.Costs.SlippagePct / 100})
+		r.look.Tokens = append(r.look.Tokens, trade.TokenState{
+			Token: token, Fee: 1 - r.pool.Kept, Slippage: (1 - plan.Costs.FeePct/100) * plan.Costs.SlippagePct / 100,
+		})
 	}
 	// The books price gas through ether. Where ether is not the base, any price
 	// for it gives the same cost, and a dollar keeps the sum exact.
-	r.look.BaseUSD, r.look.EtherUSD, r.look.SwapGas = trade.USD.MustParse("1"), trade.USD.MustParse("1"), trade.Ether.Approximate(r.gasUSD)
+	r.look.BaseUSD, r.look.EtherUSD = trade.USD.MustParse("1"), trade.USD.MustParse("1")
+	r.look.SwapGas = trade.Ether.Approximate(r.gasUSD)
 	if program := plan.Settings.Strategy; program != nil {
 		r.history = math.MaxInt // so that its values do not depend on where the range starts
 		return r, played.CheckVolume(program)
@@ -115,7 +116,8 @@ func (r *replay) closeCandle(step int) {
 	}
 	for i := range r.tracks {
 		c, seen := r.tracks[i].closeAt(opens), &r.look.Tokens[i]
-		seen.Price, seen.Stale, seen.Range = c.Close, "", trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
+		seen.Price, seen.Stale = c.Close, ""
+		seen.Range = trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
 		seen.PoolPrice = r.pool.PriceFor(r.stake, c.Close, r.baseUSD)
 		if c.Time != opens || c.Close == 0 {
 			seen.Stale, seen.Range, seen.PoolPrice = noCandle, unmoved(c.Close), 0
@@ -200,7 +202,7 @@ func (r *replay) Candles(_ context.Context, token trade.Token, _, _ int64) ([]ma
 }
 
 // venue is a paper venue that makes the provider's orders wait for the next
-// open, as a live one makes them wait for a transaction in flight.
+// open, as a live one makes them wait for a pending transaction.
 type venue struct {
 	*paper.Venue
 	replay *replay
@@ -213,7 +215,9 @@ func (v venue) Busy(_ *trade.ChainState, symbol string) bool {
 }
 
 // Prepare holds back the provider's sales.
-func (v venue) Prepare(ctx context.Context, look *trade.ChainState, order *trade.Order) (func(context.Context) error, error) {
+func (v venue) Prepare(
+	ctx context.Context, look *trade.ChainState, order *trade.Order,
+) (func(context.Context) error, error) {
 	if v.replay.waits(order) {
 		return nil, trade.ErrNonceBusy
 	}

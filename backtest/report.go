@@ -129,13 +129,16 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	rec, performance, times := r.record, &r.books.State().Performance, r.replay.Times
 	base := r.Wallet.Currency().Symbol
 	report := &Report{
-		Group: sum(r.Name, rec.trips, func(*roundTrip) bool { return true }), Provider: r.Provider.Name(), Learning: r.Settings.Learning,
+		Group:    sum(r.Name, rec.trips, func(*roundTrip) bool { return true }),
+		Provider: r.Provider.Name(), Learning: r.Settings.Learning,
 		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe),
 		From: utc(r.replay.From(r.replay.start.Step)), To: utc(r.replay.look.Time), Candles: len(times),
 		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD),
 		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked,
 		Locks: rec.locks, ExitReasons: []Group{},
-		Patterns: report.NewPatterns(learned), Lessons: learning.Lessons{Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned},
+		Patterns: report.NewPatterns(learned), Lessons: learning.Lessons{
+			Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned,
+		},
 		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips,
 	}
 	report.Traded, report.OnlyRead = r.replay.Roles(r.replay.start)
@@ -146,7 +149,9 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	}
 	for i, token := range r.Settings.Tokens {
 		report.BuyAndHoldPct += 100 * rec.change(i) / float64(len(r.Settings.Tokens))
-		report.Tokens = append(report.Tokens, sum(token.Symbol, rec.trips, func(t *roundTrip) bool { return t.token == i }))
+		report.Tokens = append(report.Tokens, sum(token.Symbol, rec.trips, func(t *roundTrip) bool {
+			return t.token == i
+		}))
 	}
 	for reason := trade.StopLoss; reason.Known(); reason++ {
 		if g := sum(reason.String(), rec.trips, func(t *roundTrip) bool { return t.Reason == reason }); g.Trades > 0 {
@@ -178,7 +183,8 @@ func sum(name string, trips []*roundTrip, belongs func(*roundTrip) bool) Group {
 		if !belongs(t) {
 			continue
 		}
-		g.Trades, g.AvgProfitPct, g.AvgDurationSeconds = g.Trades+1, g.AvgProfitPct+100*t.Return(), g.AvgDurationSeconds+t.ClosedAt-t.OpenedAt
+		g.Trades, g.AvgProfitPct = g.Trades+1, g.AvgProfitPct+100*t.Return()
+		g.AvgDurationSeconds = g.AvgDurationSeconds + t.ClosedAt - t.OpenedAt
 		profit, g.bought = profit.Add(t.Profit), g.bought+t.Spent.Float()
 		if t.Profit.Sign() > 0 {
 			g.Wins, g.gains = g.Wins+1, g.gains+t.Profit.Float()
@@ -189,7 +195,8 @@ func sum(name string, trips []*roundTrip, belongs func(*roundTrip) bool) Group {
 	g.Profit, g.profit = exact(profit), profit.Float()
 	if g.Trades > 0 {
 		n := float64(g.Trades)
-		g.WinRate, g.AvgProfitPct, g.AvgDurationSeconds = 100*float64(g.Wins)/n, g.AvgProfitPct/n, g.AvgDurationSeconds/int64(g.Trades)
+		g.WinRate, g.AvgProfitPct = 100*float64(g.Wins)/n, g.AvgProfitPct/n
+		g.AvgDurationSeconds = g.AvgDurationSeconds / int64(g.Trades)
 	}
 	return g
 }

@@ -51,7 +51,8 @@ func Load(ctx context.Context, name string, state *books.State, store modelstore
 	profit, equity := state.ProfitAt(state.MarketPrice)
 	a := &Agent{
 		name: name, base: state.Identity.Base.Symbol, strategy: status.Strategy, paper: state.Identity.Paper != "",
-		samples: slices.Clone(state.History.Samples), spacing: max(state.History.Step, int64(status.Timeframe/time.Second)), unpriced: bill.Unpriced > 0,
+		samples: slices.Clone(state.History.Samples),
+		spacing: max(state.History.Step, int64(status.Timeframe/time.Second)), unpriced: bill.Unpriced > 0,
 	}
 	a.roles = report.Roles{Traded: []string{}, OnlyRead: append([]string{}, status.Watched...)}
 	for _, token := range status.Tokens {
@@ -61,7 +62,8 @@ func Load(ctx context.Context, name string, state *books.State, store modelstore
 		a.samples = append(a.samples, books.Sample{Time: status.Time, Profit: profit, Equity: equity, Growth: 1})
 	}
 	for i := range a.samples {
-		if s := &a.samples[i]; s.Growth == 0 { // an earlier release kept no equity, so today's deposits stand for those of that time
+		// An earlier release kept no equity, so today's deposits stand for those of that time.
+		if s := &a.samples[i]; s.Growth == 0 {
 			s.Equity = equity - profit + s.Profit
 		}
 	}
@@ -85,7 +87,8 @@ func (a *Agent) nearest(at int64) *books.Sample {
 	return &a.samples[i]
 }
 
-// billOver is the part of the bill that falls on so many seconds. No store keeps it by date for long, so it is spread evenly.
+// billOver is the part of the bill that falls on so many seconds. No store keeps it by date for
+// long, so it is spread evenly.
 func (a *Agent) billOver(seconds int64) float64 {
 	return a.bill * float64(seconds) / float64(a.last()-a.first())
 }
@@ -171,7 +174,8 @@ func Compare(agents []*Agent) (*Comparison, error) {
 // sharedTime also refuses the agents that no comparison can take.
 func sharedTime(agents []*Agent) (from, to int64, err error) {
 	if len(agents) < 2 || len(agents) > AgentsMax {
-		return 0, 0, fmt.Errorf("%w: a comparison takes from 2 to %d agents, and there are %d", ErrUnfit, AgentsMax, len(agents))
+		return 0, 0, fmt.Errorf("%w: a comparison takes from 2 to %d agents, and there are %d",
+			ErrUnfit, AgentsMax, len(agents))
 	}
 	latest, earliest := agents[0], agents[0]
 	for _, a := range agents {
@@ -179,7 +183,8 @@ func sharedTime(agents []*Agent) (from, to int64, err error) {
 		case len(a.samples) == 0:
 			return 0, 0, fmt.Errorf("%w: %s has not finished a cycle yet; let it run", ErrUnfit, a.name)
 		case a.base != agents[0].base:
-			return 0, 0, fmt.Errorf("%w: %s counts in %s, and %s in %s; compare agents of one trading.base", ErrUnfit, agents[0].name, agents[0].base, a.name, a.base)
+			return 0, 0, fmt.Errorf("%w: %s counts in %s, and %s in %s; compare agents of one trading.base",
+				ErrUnfit, agents[0].name, agents[0].base, a.name, a.base)
 		case a.first() > latest.first():
 			latest = a
 		}
@@ -189,12 +194,14 @@ func sharedTime(agents []*Agent) (from, to int64, err error) {
 	}
 	from, to = latest.first(), earliest.last()
 	if from >= to {
-		return 0, 0, fmt.Errorf("%w: they share no time yet, since %s began at %s and %s was last seen at %s; run them side by side",
+		return 0, 0, fmt.Errorf("%w: they share no time yet, since %s began at %s and %s was last seen at "+
+			"%s; run them side by side",
 			ErrUnfit, latest.name, plain.Stamp(from), earliest.name, plain.Stamp(to))
 	}
 	for _, a := range agents {
 		if max(a.nearest(from).Equity, a.nearest(to).Equity) <= 0 {
-			return 0, 0, fmt.Errorf("%w: %s has no money of its own to measure a return by; leave it out", ErrUnfit, a.name)
+			return 0, 0, fmt.Errorf("%w: %s has no money of its own to measure a return by; leave it out",
+				ErrUnfit, a.name)
 		}
 	}
 	return from, to, nil
@@ -237,20 +244,25 @@ func (a *Agent) row(from int64, ends []int64) Row {
 
 func (a *Agent) warnings(baseline *Agent, from, to int64) (warnings []string) {
 	if a.unpriced {
-		warnings = append(warnings, a.name+" made calls at an unknown price, which are not in its bill; set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.")
+		warnings = append(warnings, a.name+" made calls at an unknown price, which are not in its bill; "+
+			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.")
 	}
 	if a.model != "" && a.strategy != baseline.strategy {
-		warnings = append(warnings, a.name+" and "+baseline.name+" follow different strategies, so their difference is not the model's alone.")
+		warnings = append(warnings, a.name+" and "+baseline.name+" follow different strategies, "+
+			"so their difference is not the model's alone.")
 	}
 	if a.spacing > day {
-		warnings = append(warnings, fmt.Sprintf("%s has a sample only every %s, so each day that a finding counts is a span at least that long.", a.name, plain.Span(a.spacing)))
+		warnings = append(warnings, fmt.Sprintf("%s has a sample only every %s, "+
+			"so each day that a finding counts is a span at least that long.", a.name, plain.Span(a.spacing)))
 	}
 	if a.paper != baseline.paper {
-		warnings = append(warnings, "One of "+a.name+" and "+baseline.name+" trades on paper, where no swap fails or slips.")
+		warnings = append(warnings, "One of "+a.name+" and "+baseline.name+" trades on paper, "+
+			"where no swap fails or slips.")
 	}
 	for i := 1; i < len(a.samples); i++ {
 		if start, end := max(a.samples[i-1].Time, from), min(a.samples[i].Time, to); end-start > day+2*a.spacing {
-			return append(warnings, fmt.Sprintf("%s did not run for %s after %s, and that time counts.", a.name, plain.Span(end-start), plain.Stamp(start)))
+			return append(warnings, fmt.Sprintf("%s did not run for %s after %s, and that time counts.",
+				a.name, plain.Span(end-start), plain.Stamp(start)))
 		}
 	}
 	return warnings

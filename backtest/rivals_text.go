@@ -17,13 +17,16 @@ import (
 func (c *Comparison) sentence() string {
 	against, who, allowing := c.Agents[1].Against, c.Leader, ""
 	if c.Rivals > 1 {
-		who, allowing = fmt.Sprintf("%s, the best of %d rivals,", c.Leader, c.Rivals), fmt.Sprintf(" The intervals are widened for %d rivals, since one of several often leads by luck.", c.Rivals)
+		who = fmt.Sprintf("%s, the best of %d rivals,", c.Leader, c.Rivals)
+		allowing = fmt.Sprintf(" The intervals are widened for %d rivals, "+
+			"since one of several often leads by luck.", c.Rivals)
 	}
 	side := "ahead of"
 	if against.DifferencePct < 0 {
 		side = "behind"
 	}
-	text := fmt.Sprintf("%s is %s percentage points %s %s", who, plain.Fixed(max(against.DifferencePct, -against.DifferencePct), 2), side, c.Baseline)
+	text := fmt.Sprintf("%s is %s percentage points %s %s", who,
+		plain.Fixed(max(against.DifferencePct, -against.DifferencePct), 2), side, c.Baseline)
 	switch against.Finding {
 	case stats.TooLittle:
 		return text + ". That is too little to tell from luck: " + against.shortfall + "."
@@ -56,16 +59,22 @@ func (c *Comparison) falls() (notes []report.Note) {
 
 // Write writes the comparison for a terminal.
 func (c *Comparison) Write(w io.Writer) {
-	table := &report.Table{Header: []string{"Agent", "Model", " Bill " + c.Base, " Return", " Drawdown", " Difference", " 95% interval", "Finding"}}
+	table := &report.Table{
+		Header: []string{"Agent", "Model", " Bill " + c.Base, " Return", " Drawdown", " Difference",
+			" 95% interval", "Finding"},
+	}
 	for _, row := range c.Agents {
 		against := []string{"", "", "baseline"}
 		if a := row.Against; a != nil {
-			against = []string{plain.Change(a.DifferencePct), plain.Change(a.LowPct) + " to " + plain.Change(a.HighPct), strings.ReplaceAll(a.Finding, "_", " ")}
+			against = []string{plain.Change(a.DifferencePct),
+				plain.Change(a.LowPct) + " to " + plain.Change(a.HighPct), strings.ReplaceAll(a.Finding, "_", " ")}
 			if a.Finding == stats.TooLittle {
 				against[1] = "n/a"
 			}
 		}
-		table.Rows = append(table.Rows, append([]string{row.Name, cmp.Or(row.Model, "none"), plain.Money(row.Bill), plain.Change(row.ReturnPct), stats.Share(row.MaxDrawdownPct)}, against...))
+		table.Rows = append(table.Rows,
+			append([]string{row.Name, cmp.Or(row.Model, "none"), plain.Money(row.Bill),
+				plain.Change(row.ReturnPct), stats.Share(row.MaxDrawdownPct)}, against...))
 	}
 	notes := append(c.falls(), report.Warnings(c.Warnings)...)
 	(&report.Page{

@@ -97,7 +97,8 @@ func (r *Report) tables() []report.Section {
 	if r.Trades > 0 {
 		sections = append(sections, r.byExitReason())
 	}
-	sections = append(sections, report.Years(&r.BesideHolding, r.subject()), report.Months(&r.BesideHolding), report.Section{Title: "Summary", Table: r.summary()})
+	sections = append(sections, report.Years(&r.BesideHolding, r.subject()),
+		report.Months(&r.BesideHolding), report.Section{Title: "Summary", Table: r.summary()})
 	sections = append(sections, r.worthSections()...)
 	if len(r.Compared) > 0 {
 		sections = append(sections, report.Section{Title: "Variants", Table: r.variants()},
@@ -139,18 +140,25 @@ func (r *Report) byExitReason() report.Section {
 }
 
 func (r *Report) groups(heading string, groups []Group) *report.Table {
-	t := &report.Table{Header: []string{heading, " Trades", " Avg Profit %", " Tot Profit " + r.Base, " Tot Profit %", " Avg Duration", " Win", " Loss", " Win%"}}
+	t := &report.Table{
+		Header: []string{heading, " Trades", " Avg Profit %", " Tot Profit " + r.Base, " Tot Profit %",
+			" Avg Duration", " Win", " Loss", " Win%"},
+	}
 	for _, g := range groups {
 		t.Rows = append(t.Rows, []string{
-			g.Name, strconv.Itoa(g.Trades), plain.Fixed(g.AvgProfitPct, 2), plain.Money(g.profit), plain.Fixed(100*g.profit/r.Wallet, 2),
-			plain.Duration(time.Duration(g.AvgDurationSeconds) * time.Second), strconv.Itoa(g.Wins), strconv.Itoa(g.Trades - g.Wins), plain.Fixed(g.WinRate, 1),
+			g.Name, strconv.Itoa(g.Trades), plain.Fixed(g.AvgProfitPct, 2), plain.Money(g.profit),
+			plain.Fixed(100*g.profit/r.Wallet, 2),
+			plain.Duration(time.Duration(g.AvgDurationSeconds) * time.Second), strconv.Itoa(g.Wins),
+			strconv.Itoa(g.Trades - g.Wins), plain.Fixed(g.WinRate, 1),
 		})
 	}
 	return t
 }
 
 func listed[T any](byName map[string]T) string {
-	parts := lists.Map(slices.Sorted(maps.Keys(byName)), func(name string) string { return fmt.Sprint(name, " ", byName[name]) })
+	parts := lists.Map(slices.Sorted(maps.Keys(byName)), func(name string) string {
+		return fmt.Sprint(name, " ", byName[name])
+	})
 	return cmp.Or(strings.Join(parts, ", "), "none")
 }
 
@@ -173,7 +181,8 @@ func (r *Report) summary() *report.Table {
 	t.Rows = append(t.Rows, [][]string{
 		{"Starting balance", start},
 		{"Final balance", r.amount(r.Wallet + r.NetProfit)},
-		{"Total profit %", plain.Fixed(r.ProfitPct, 2) + "%, with a mean of " + stats.Share(r.ExposurePct) + " of the wallet in tokens"},
+		{"Total profit %", plain.Fixed(r.ProfitPct, 2) + "%, with a mean of " +
+			stats.Share(r.ExposurePct) + " of the wallet in tokens"},
 		{"Market change", plain.Fixed(r.BuyAndHoldPct, 2) + "%, which needs all of the wallet in tokens"},
 		{"CAGR %", r.cagr()},
 		{"Sharpe", plain.Ratio(r.Sharpe) + basis},
@@ -193,7 +202,8 @@ func (r *Report) summary() *report.Table {
 		{"Locks", listed(r.Locks)},
 	}...)
 	if d := r.Patterns.Declined; d.Outcomes > 0 {
-		t.Rows = append(t.Rows, []string{"Declined buys", r.heldBack("declining", d.Outcomes, d.MeanReturnPct, -r.Patterns.DeclinedProfit)})
+		t.Rows = append(t.Rows, []string{"Declined buys",
+			r.heldBack("declining", d.Outcomes, d.MeanReturnPct, -r.Patterns.DeclinedProfit)})
 	}
 	return t
 }
@@ -250,11 +260,15 @@ func (r *Report) heldBack(doing string, count int, meanPct, saved float64) strin
 	if saved < 0 {
 		verb, saved = "cost", -saved
 	}
-	return fmt.Sprintf("%d followed on paper would have made %+.2f%% each, so %s them %s %s", count, meanPct, doing, verb, r.amount(saved))
+	return fmt.Sprintf("%d followed on paper would have made %+.2f%% each, so %s them %s %s", count,
+		meanPct, doing, verb, r.amount(saved))
 }
 
 func (r *Report) variants() *report.Table {
-	t := &report.Table{Header: []string{"Variant", " Trades", " Tot Profit", " Sharpe", " Drawdown", " Exposure", " 95% interval", " Deflated Sharpe", "Verdict"}}
+	t := &report.Table{
+		Header: []string{"Variant", " Trades", " Tot Profit", " Sharpe", " Drawdown", " Exposure",
+			" 95% interval", " Deflated Sharpe", "Verdict"},
+	}
 	for _, v := range append([]*Report{r}, r.Compared...) {
 		t.Rows = append(t.Rows, []string{
 			v.Name, strconv.Itoa(v.Trades), v.amount(v.NetProfit), plain.Ratio(v.BesideHolding.Strategy.Sharpe),

@@ -17,8 +17,11 @@ func checkOffsets(tracks []Track, period int64) error {
 	for i := range tracks {
 		for _, other := range tracks[i+1:] {
 			if offset := usualOffset(&tracks[i], &other, period); offset != 0 {
-				return fmt.Errorf("%w: the candles of %s open %s after those of %s, so the two never close together; give files whose candles open at the same times, or finer candles, which are joined from midnight UTC",
-					ErrUnplayable, other.Symbol, market.FormatTimeframe(time.Duration(offset)*time.Second), tracks[i].Symbol)
+				return fmt.Errorf("%w: the candles of %s open %s after those of %s, "+
+					"so the two never close together; give files whose candles open at the same times, "+
+					"or finer candles, which are joined from midnight UTC",
+					ErrUnplayable, other.Symbol,
+					market.FormatTimeframe(time.Duration(offset)*time.Second), tracks[i].Symbol)
 			}
 		}
 	}
@@ -51,7 +54,9 @@ func (t *Timeline) CheckVolume(program *strategy.Program) error {
 	for i, track := range slices.Concat(t.Traded, t.Watched) {
 		needed := program.NeedsVolumeOf(track.Symbol) || i < len(t.Traded) && program.NeedsVolumeOf("")
 		if needed && !slices.ContainsFunc(track.Candles, func(c market.Candle) bool { return c.Volume > 0 }) {
-			return fmt.Errorf("%w: the strategy %s reads volume, and the candles of %s have none; get a file that has it with zqagent data download %[3]s, or point to its column with --columns, as in volume=6",
+			return fmt.Errorf("%w: the strategy %s reads volume, and the candles of %s have none; "+
+				"get a file that has it with zqagent data download %[3]s, "+
+				"or point to its column with --columns, as in volume=6",
 				ErrUnplayable, program.Name, track.Symbol)
 		}
 	}
@@ -73,13 +78,16 @@ func Jumps(candles []market.Candle) string {
 		if c.High < before*openJump && c.Low*openJump > before {
 			continue
 		}
-		for _, p := range [...]struct{ price, times float64 }{{c.Open, openJump}, {c.Close, closeJump}, {c.High, wickJump}, {c.Low, wickJump}} {
+		for _, p := range [...]struct{ price, times float64 }{
+			{c.Open, openJump}, {c.Close, closeJump}, {c.High, wickJump}, {c.Low, wickJump},
+		} {
 			if max(p.price/before, before/p.price) < p.times {
 				continue
 			}
 			count++
 			if count == 1 {
-				first = fmt.Sprintf("from %s to %s in the candle of %s", plain.Number(before), plain.Number(p.price), plain.Stamp(c.Time))
+				first = fmt.Sprintf("from %s to %s in the candle of %s", plain.Number(before),
+					plain.Number(p.price), plain.Stamp(c.Time))
 			}
 			break
 		}
@@ -90,7 +98,8 @@ func Jumps(candles []market.Candle) string {
 	if count > 1 {
 		first += fmt.Sprintf(", and in %d more", count-1)
 	}
-	return "The price jumps " + first + ". If that is a split, a change of units or a bad row, every figure that spans it is wrong; " +
+	return "The price jumps " + first +
+		". If that is a split, a change of units or a bad row, every figure that spans it is wrong; " +
 		"correct the file, or keep to one side of it with --timerange."
 }
 
@@ -105,7 +114,8 @@ func (t *Timeline) Warnings(start Start) (warnings []string) {
 		}
 	}
 	if missing > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d candles are missing from the files. Nothing trades in a gap, and an exit that falls due in one fills after it.", missing))
+		warnings = append(warnings, fmt.Sprintf("%d candles are missing from the files. "+
+			"Nothing trades in a gap, and an exit that falls due in one fills after it.", missing))
 	}
 	for i := range t.Traded {
 		warnings = append(warnings, t.spanWarnings(i, start)...)
@@ -128,11 +138,13 @@ func (t *Timeline) spanWarnings(token int, start Start) (warnings []string) {
 			track.Symbol, plain.Time(begins), plain.Stamp(end+t.Period))}
 	}
 	if joins > t.Times[start.Step] {
-		warnings = append(warnings, fmt.Sprintf("%s joins later: its data starts at %s, and it is traded from %s, after %d candles.",
+		warnings = append(warnings, fmt.Sprintf("%s joins later: its data starts at %s, "+
+			"and it is traded from %s, after %d candles.",
 			track.Symbol, plain.Time(begins), plain.Stamp(joins+t.Period), track.Before(joins)+1))
 	}
 	if end < last {
-		warnings = append(warnings, fmt.Sprintf("%s leaves early: its data ends at %s, and what was held of it is sold there.", track.Symbol, plain.Stamp(end+t.Period)))
+		warnings = append(warnings, fmt.Sprintf("%s leaves early: its data ends at %s, "+
+			"and what was held of it is sold there.", track.Symbol, plain.Stamp(end+t.Period)))
 	}
 	return warnings
 }

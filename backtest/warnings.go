@@ -10,8 +10,10 @@ import (
 
 // gateRemedies are for the gates that an assumption or a file can shut on most buys.
 var gateRemedies = []struct{ gate, remedy string }{
-	{risk.GateDrift, "the price had moved from the close by more than trading.max_drift_bps. Raise that, or use candles that open where the last one closed"},
-	{risk.GatePoolGap, "the order would have moved the pool by more than trading.max_pool_gap_bps. Buy less, or check backtest.pool_depth_usd"},
+	{risk.GateDrift, "the price had moved from the close by more than trading.max_drift_bps. Raise that, " +
+		"or use candles that open where the last one closed"},
+	{risk.GatePoolGap, "the order would have moved the pool by more than trading.max_pool_gap_bps. " +
+		"Buy less, or check backtest.pool_depth_usd"},
 	{risk.GateCost, "the order was too small for its costs. Raise its size, or see protections.max_cost_pct"},
 }
 
@@ -19,17 +21,21 @@ func (r *run) warnings() []string {
 	warnings := []string{}
 	switch {
 	case r.Cache != nil && r.Blind:
-		warnings = append(warnings, "Hindsight: the model may remember this period. Dates and symbols were hidden and prices rescaled, "+
+		warnings = append(warnings, "Hindsight: the model may remember this period. "+
+			"Dates and symbols were hidden and prices rescaled, "+
 			"which reduces its recall and does not remove it. Only candles from after its training are a fair test.")
 	case r.Cache != nil:
-		warnings = append(warnings, "Hindsight: the model saw true dates, symbols and prices, and may remember what came next. "+
+		warnings = append(warnings, "Hindsight: the model saw true dates, symbols and prices, "+
+			"and may remember what came next. "+
 			"Only candles from after its training are a fair test.")
 	}
 	if rec := r.record; rec.invalid > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of %d answers were not valid, and counted as HOLD. The last: %s.", rec.invalid, rec.decisions, rec.lastInvalid))
+		warnings = append(warnings, fmt.Sprintf("%d of %d answers were not valid, and counted as HOLD. "+
+			"The last: %s.", rec.invalid, rec.decisions, rec.lastInvalid))
 	}
 	if r.Cache != nil && len(r.Cache.adapted) > 0 {
-		warnings = append(warnings, "The model refuses part of the request, which was adapted as a live agent's would be: "+strings.Join(r.Cache.adapted, "; ")+".")
+		warnings = append(warnings, "The model refuses part of the request, "+
+			"which was adapted as a live agent's would be: "+strings.Join(r.Cache.adapted, "; ")+".")
 	}
 	warnings = append(warnings, r.blockedBuys()...)
 	warnings = append(warnings, r.tightExits()...)
@@ -67,9 +73,11 @@ func (r *run) blockedBuys() (warnings []string) {
 	switch short := r.record.blocked[risk.GateBalance]; {
 	case short == 0:
 	case r.Settings.Strategy != nil:
-		warnings = append(warnings, fmt.Sprintf("The wallet had no cash left for %d buys; dry_run_wallet sets its size.", short))
+		warnings = append(warnings, fmt.Sprintf("The wallet had no cash left for %d buys; "+
+			"dry_run_wallet sets its size.", short))
 	default:
-		warnings = append(warnings, fmt.Sprintf("The wallet lacked a stake for %d buys; backtest.wallet_stakes sets its size.", short))
+		warnings = append(warnings, fmt.Sprintf("The wallet lacked a stake for %d buys; "+
+			"backtest.wallet_stakes sets its size.", short))
 	}
 	for _, g := range gateRemedies {
 		if dropped := r.record.blocked[g.gate]; dropped > r.record.swaps/2 {
@@ -89,7 +97,8 @@ func (r *run) tightExits() (warnings []string) {
 	}
 	warnings = risk.TightExits(r.Settings.Exits, fees+gas)
 	if n := r.record.tightExits; n > 0 {
-		warnings = append(warnings, fmt.Sprintf("The strategy's stop or target lay within the cost of a round trip for %d buys. Such a target sells at a loss, and such a stop is met by noise.", n))
+		warnings = append(warnings, fmt.Sprintf("The strategy's stop or target lay within the cost of a "+
+			"round trip for %d buys. Such a target sells at a loss, and such a stop is met by noise.", n))
 	}
 	return warnings
 }

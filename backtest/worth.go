@@ -43,7 +43,8 @@ func sideOf(trades int, series *stats.Series) worthSide {
 // measureModel plays the plan again without its model.
 func measureModel(ctx context.Context, plan *Plan, with *Report) (*ModelWorth, error) {
 	without := *plan
-	without.Provider, without.Cache, without.Progress, without.Watch, without.lookups = decision.Rules{}, nil, nil, nil, nil
+	without.Provider, without.Cache = decision.Rules{}, nil
+	without.Progress, without.Watch, without.lookups = nil, nil, nil
 	alone, err := Run(ctx, &without)
 	if err != nil {
 		return nil, err
@@ -63,14 +64,16 @@ func measureModel(ctx context.Context, plan *Plan, with *Report) (*ModelWorth, e
 }
 
 func (w *ModelWorth) sentence(d stats.Difference, base string) string {
-	figure := fmt.Sprintf(" After its bill of %s %s, the difference is %s %[2]s", plain.Money(w.Bill), base, plain.Money(w.Difference))
+	figure := fmt.Sprintf(" After its bill of %s %s, the difference is %s %[2]s", plain.Money(w.Bill),
+		base, plain.Money(w.Difference))
 	if w.Finding == stats.TooLittle {
 		return "Too little to tell what the model adds: " + d.Shortfall() + "." + figure + "."
 	}
 	text := map[string]string{
-		stats.Better: "The model did better than the strategy alone, by more than luck explains. It may remember these candles, so confirm that on paper.",
-		stats.Worse:  "The model did worse than the strategy alone, by more than bad luck explains.",
-		stats.Luck:   "What the model adds to the strategy cannot be told from luck.",
+		stats.Better: "The model did better than the strategy alone, by more than luck explains. " +
+			"It may remember these candles, so confirm that on paper.",
+		stats.Worse: "The model did worse than the strategy alone, by more than bad luck explains.",
+		stats.Luck:  "What the model adds to the strategy cannot be told from luck.",
 	}[w.Finding]
 	text += figure + fmt.Sprintf(", and its 95%% interval is %s to %s", plain.Money(w.Low), plain.Money(w.High))
 	if w.Rivals > 1 {
@@ -86,7 +89,8 @@ func (r *Report) worthSections() []report.Section {
 		return nil
 	}
 	row := func(name string, s worthSide) []string {
-		return []string{name, strconv.Itoa(s.Trades), plain.Money(s.Profit), plain.Change(s.ReturnPct), plain.Ratio(s.Sharpe), stats.Share(s.MaxDrawdownPct)}
+		return []string{name, strconv.Itoa(s.Trades), plain.Money(s.Profit), plain.Change(s.ReturnPct),
+			plain.Ratio(s.Sharpe), stats.Share(s.MaxDrawdownPct)}
 	}
 	return []report.Section{{
 		Title: "What the model adds", Caption: "The same candles, costs and settings, with the model and without it.",

@@ -28,7 +28,7 @@ type Token struct {
 var (
 	// USD counts dollars as finely as Chainlink prices them.
 	USD = Currency{Symbol: "USD", Decimals: 8}
-	// Ether counts gas money.
+	// Ether counts gas.
 	Ether = Currency{Symbol: "ETH", Decimals: 18}
 )
 
@@ -71,7 +71,8 @@ func (c Currency) Parse(text string) (Amount, error) {
 	}
 	fraction = strings.TrimRight(fraction, "0")
 	if len(fraction) > int(c.Decimals) {
-		return Amount{}, fmt.Errorf("%.90s has %d decimals but %s has only %d; round it", text, len(fraction), c.Symbol, c.Decimals)
+		return Amount{}, fmt.Errorf("%.90s has %d decimals but %s has only %d; round it", text,
+			len(fraction), c.Symbol, c.Decimals)
 	}
 	units, _ := new(big.Int).SetString("0"+whole+fraction+strings.Repeat("0", int(c.Decimals)-len(fraction)), 10)
 	if negative {

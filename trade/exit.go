@@ -24,7 +24,8 @@ const (
 	WrittenOff // what was left was worth under a cent
 )
 
-var exitNames = [...]string{"", "stop_loss", "take_profit", "time_limit", "exit_signal", "owner_sale", "trailing_stop_loss", "force_exit", "written_off"}
+var exitNames = [...]string{"", "stop_loss", "take_profit", "time_limit", "exit_signal", "owner_sale",
+	"trailing_stop_loss", "force_exit", "written_off"}
 
 // Known reports whether this release has a name for the reason.
 func (r ExitReason) Known() bool { return int(r) < len(exitNames) }
@@ -75,7 +76,7 @@ type Entry struct {
 	// quantity. Exits measure from it and not from the price paid, so that like is compared with like
 	// and a pool's fee does not bring the stop nearer.
 	Reference float64 `json:"reference_price"`
-	// Peak is the highest price seen before the current look.
+	// Peak is the highest price seen before the current cycle.
 	Peak float64 `json:"peak_price"`
 	// Levels are the position's own. They hold beside the exit rules.
 	Levels
@@ -127,7 +128,7 @@ func (l Levels) AfterBuy(bought Levels) Levels {
 	return l
 }
 
-// Range is where the price went since the last look. Live trading knows one
+// Range is where the price went since the last cycle. Live trading knows one
 // price; a backtest knows a candle.
 type Range struct{ Open, High, Low, Close float64 }
 

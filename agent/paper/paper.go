@@ -13,7 +13,7 @@ import (
 
 // Market supplies prices and quotes.
 type Market interface {
-	// Observe returns a look whose balances, session and account do not matter.
+	// Observe returns a chain state whose balances, session and account do not matter.
 	Observe(ctx context.Context) (*trade.ChainState, error)
 	Quote(ctx context.Context, order *trade.Order) (trade.Amount, error)
 }
@@ -44,7 +44,10 @@ func (v *Venue) Observe(ctx context.Context, _ trade.Urgency) (*trade.ChainState
 func (v *Venue) Reconcile(_ context.Context, look *trade.ChainState) error {
 	state := v.books.State()
 	if len(state.Holdings) == 0 {
-		if err := v.settle(&books.Counted{Place: look.Place, Token: state.Identity.Base, Balance: v.wallet, Rate: state.Rate(look)}); err != nil {
+		err := v.settle(&books.Counted{
+			Place: look.Place, Token: state.Identity.Base, Balance: v.wallet, Rate: state.Rate(look),
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -64,7 +67,9 @@ func (v *Venue) settle(event books.Event) error {
 }
 
 // Prepare returns the step that books the order as filled at its quote.
-func (v *Venue) Prepare(_ context.Context, look *trade.ChainState, order *trade.Order) (func(context.Context) error, error) {
+func (v *Venue) Prepare(
+	_ context.Context, look *trade.ChainState, order *trade.Order,
+) (func(context.Context) error, error) {
 	if order.AmountIn.Sign() <= 0 {
 		return nil, errors.New("there is nothing to swap")
 	}
@@ -83,7 +88,7 @@ func (v *Venue) Prepare(_ context.Context, look *trade.ChainState, order *trade.
 	return func(context.Context) error { return v.settle(v.books.State().Price(&fill, order, look)) }, nil
 }
 
-// Busy is always false: nothing is ever in flight.
+// Busy is always false: nothing is ever pending.
 func (*Venue) Busy(*trade.ChainState, string) bool { return false }
 
 // Tend has nothing to do.

@@ -146,7 +146,8 @@ func checkRoomInPosition(position *trade.Position, limits *Limits) *Refusal {
 // CheckStanding refuses an order whose token has been traded since it was given.
 func CheckStanding(then books.Standing, seen *Observed) *Refusal {
 	token := seen.Token.Token
-	if then.Head != seen.Token.Head || seen.Look.History == nil && then.Balance != seen.State.Holdings[token.Symbol].Decimal() {
+	if then.Head != seen.Token.Head ||
+		seen.Look.History == nil && then.Balance != seen.State.Holdings[token.Symbol].Decimal() {
 		return Refuse(GateOutdated, "%s has been traded since", token.Symbol)
 	}
 	return nil
@@ -155,7 +156,8 @@ func CheckStanding(then books.Standing, seen *Observed) *Refusal {
 // CheckLevels refuses a buy whose stop would sell it at once.
 func CheckLevels(levels trade.Levels, price float64) *Refusal {
 	if levels.StopPrice > 0 && levels.StopPrice >= price {
-		return Refuse(GateStrategy, "the stop of %s is not below the price of %s", plain.Number(levels.StopPrice), plain.Number(price))
+		return Refuse(GateStrategy, "the stop of %s is not below the price of %s",
+			plain.Number(levels.StopPrice), plain.Number(price))
 	}
 	return nil
 }
@@ -165,7 +167,8 @@ func CheckBuy(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	if why := cmp.Or(seen.Stall, seen.Token.Stale); why != "" {
 		return &Refusal{GateMarket, why}
 	}
-	for _, check := range [...]func(*trade.Order, *Observed, *Limits) *Refusal{checkLearning, checkLocks, checkMoney, checkSession} {
+	checks := [...]func(*trade.Order, *Observed, *Limits) *Refusal{checkLearning, checkLocks, checkMoney, checkSession}
+	for _, check := range checks {
 		if refused := check(order, seen, limits); refused != nil {
 			return refused
 		}
@@ -179,7 +182,8 @@ func checkLearning(order *trade.Order, seen *Observed, limits *Limits) *Refusal 
 		return nil
 	}
 	patterns := &seen.State.Patterns
-	if p := patterns.Get(order.Token.Symbol, market.Setup(order.Setup)); limits.Veto && p.Verdict == learning.FailedSetup {
+	p := patterns.Get(order.Token.Symbol, market.Setup(order.Setup))
+	if limits.Veto && p.Verdict == learning.FailedSetup {
 		return Refuse(GateVeto, "%s has failed, with a score of %.2f", p.Name(), p.Score)
 	}
 	if limits.FundingGate && !patterns.Approved.Funded() {
@@ -206,7 +210,11 @@ func checkLocks(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 func lockOn(order *trade.Order, seen *Observed) *books.Lock {
 	locked := seen.State
 	if order.ByHand {
-		locked = &books.State{Locks: slices.DeleteFunc(slices.Clone(locked.Locks), func(l books.Lock) bool { return l.Name == CooldownLock })}
+		locked = &books.State{
+			Locks: slices.DeleteFunc(slices.Clone(locked.Locks), func(l books.Lock) bool {
+				return l.Name == CooldownLock
+			}),
+		}
 	}
 	return locked.Lock(order.Token.Symbol, seen.Look.Time)
 }
@@ -221,15 +229,19 @@ func checkMoney(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	}
 	fees, gas := look.RoundTripCost(seen.Token, order.AmountIn.Float())
 	if most := limits.MaxCostPct; most > 0 && 100*(fees+gas) > most && !order.ByHand {
-		return Refuse(GateCost, "a round trip would cost %.2f%% of the order, above protections.max_cost_pct of %g; raise its size, or wait for cheaper gas",
+		return Refuse(GateCost, "a round trip would cost %.2f%% of the order, "+
+			"above protections.max_cost_pct of %g; raise its size, or wait for cheaper gas",
 			100*(fees+gas), most)
 	}
 	if look.Session == nil {
 		return nil
 	}
 	// This buy, and the exit of every position.
-	if need := look.SwapGas.MulBpsUp(gasMargin * bpsWhole * (2 + len(seen.State.Positions))); look.Account.Balance.Cmp(need) < 0 {
-		return Refuse(GateGasBalance, "the agent's key has %s and needs %s to be sure of selling again; the owner can run zqagent vault deposit --gas",
+	need := look.SwapGas.MulBpsUp(gasMargin * bpsWhole * (2 + len(seen.State.Positions)))
+	if look.Account.Balance.Cmp(need) < 0 {
+		return Refuse(GateGasBalance,
+			"the agent's key has %s and needs %s to be sure of selling again; "+
+				"the owner can run zqagent vault deposit --gas",
 			look.Account.Balance, need)
 	}
 	return nil
@@ -272,14 +284,17 @@ func checkSession(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	case !session.Active:
 		return &Refusal{GateSession, "the agent's key has no session; the owner can run zqagent vault grant"}
 	case look.Time+limits.ClosingTime > session.ExpiresAt:
-		return Refuse(GateSession, "the session ends at %s, before this position could be closed; the owner can renew it with zqagent vault grant",
+		return Refuse(GateSession, "the session ends at %s, before this position could be closed; "+
+			"the owner can renew it with zqagent vault grant",
 			plain.Stamp(session.ExpiresAt))
 	case spend.Cmp(session.PerTxLimit) > 0:
 		return Refuse(GateSession, "the order is worth %s, above the session's %s a swap", spend, session.PerTxLimit)
 	case session.DailySpent.Add(spend).Cmp(session.DailyLimit) > 0:
-		return Refuse(GateSession, "%s of the session's %s a day is used, which leaves less than the order", session.DailySpent, session.DailyLimit)
+		return Refuse(GateSession, "%s of the session's %s a day is used, which leaves less than the order",
+			session.DailySpent, session.DailyLimit)
 	case spend.Cmp(positionRoomUSD(seen)) > 0:
-		return Refuse(GateSession, "%s would be more of the vault than the session's %d%%", order.Token.Symbol, session.MaxPositionSizePct)
+		return Refuse(GateSession, "%s would be more of the vault than the session's %d%%",
+			order.Token.Symbol, session.MaxPositionSizePct)
 	}
 	return nil
 }
@@ -298,10 +313,13 @@ func ApartBps(price, from float64) float64 { return math.Abs(price/from-1) * bps
 func CheckBuyPrice(order *trade.Order, quote trade.Amount, q *Question, seen *Observed, limits *Limits) *Refusal {
 	pool, oracle := order.AmountIn.Float()/quote.Float()*(1-seen.Token.Fee), seen.Token.Price
 	if gap := ApartBps(pool, oracle); !(gap <= float64(limits.MaxPoolGapBps)) {
-		return Refuse(GatePoolGap, "the pool's price is %.2f%% from the oracle's, above max_pool_gap_bps of %d", gap/100, limits.MaxPoolGapBps)
+		return Refuse(GatePoolGap, "the pool's price is %.2f%% from the oracle's, above max_pool_gap_bps of %d",
+			gap/100, limits.MaxPoolGapBps)
 	}
-	if drift := max(ApartBps(pool, cmp.Or(q.PoolPrice, q.Price)), ApartBps(oracle, q.Price)); !(drift <= float64(limits.MaxDriftBps)) {
-		return Refuse(GateDrift, "the price moved %.2f%% after the question was asked, above max_drift_bps of %d", drift/100, limits.MaxDriftBps)
+	drift := max(ApartBps(pool, cmp.Or(q.PoolPrice, q.Price)), ApartBps(oracle, q.Price))
+	if !(drift <= float64(limits.MaxDriftBps)) {
+		return Refuse(GateDrift, "the price moved %.2f%% after the question was asked, "+
+			"above max_drift_bps of %d", drift/100, limits.MaxDriftBps)
 	}
 	return nil
 }
@@ -318,7 +336,8 @@ func CheckOracleFloor(order *trade.Order, quote trade.Amount, seen *Observed) *R
 		worth = order.AmountIn.Float() / seen.Token.Price
 	}
 	if shortBps := (1 - quote.Float()/worth) * bpsWhole; shortBps > float64(session.MaxSlippageBps) {
-		return Refuse(GateOracleFloor, "the pool pays %.2f%% less than the oracle's price, and the session allows %.2f%%",
+		return Refuse(GateOracleFloor,
+			"the pool pays %.2f%% less than the oracle's price, and the session allows %.2f%%",
 			shortBps/100, float64(session.MaxSlippageBps)/100)
 	}
 	return nil

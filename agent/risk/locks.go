@@ -36,7 +36,9 @@ type lockList struct {
 
 func (l *lockList) add(name, symbol string, until int64, format string, args ...any) {
 	if until > l.now {
-		l.locks = append(l.locks, books.Lock{Name: name, Symbol: symbol, Reason: fmt.Sprintf(format, args...), Since: l.now, Until: until})
+		l.locks = append(l.locks, books.Lock{
+			Name: name, Symbol: symbol, Reason: fmt.Sprintf(format, args...), Since: l.now, Until: until,
+		})
 	}
 }
 

@@ -9,13 +9,16 @@ import (
 // Buy returns the order that spends an amount of the base on the answer to a question.
 func Buy(amount trade.Amount, setup market.Setup, q *Question, seen *Observed) *trade.Order {
 	return &trade.Order{
-		ID: q.ID, Action: trade.Buy, Token: seen.Token.Token, AmountIn: amount, Head: q.Head, Setup: uint8(setup), Price: seen.Token.Price,
+		ID: q.ID, Action: trade.Buy, Token: seen.Token.Token, AmountIn: amount, Head: q.Head,
+		Setup: uint8(setup), Price: seen.Token.Price,
 	}
 }
 
 // Sale returns the order that sells a quantity of a position. It never sells more
 // than the position, so never the owner's tokens.
-func Sale(id trade.ID, p *trade.Position, quantity trade.Amount, reason trade.ExitReason, price float64, seen *Observed) *trade.Order {
+func Sale(
+	id trade.ID, p *trade.Position, quantity trade.Amount, reason trade.ExitReason, price float64, seen *Observed,
+) *trade.Order {
 	return &trade.Order{
 		ID: id, Action: trade.Sell, Token: p.Token, AmountIn: quantity.Min(p.Quantity).Min(seen.Token.Balance),
 		Head: seen.Token.Head, Setup: p.Setup, Reason: reason, Price: price, Partial: quantity.Cmp(p.Quantity) < 0,
@@ -44,7 +47,8 @@ func Cut(wanted trade.Amount, seen *Observed) (amount trade.Amount, to string) {
 	if session, rate := seen.Look.Session, seen.Look.BaseUSD; session != nil && rate.Sign() > 0 {
 		limitUSD := func(room trade.Amount, name string) {
 			if amount.ValueUp(rate).Cmp(room.MulBpsDown(bpsWhole-sessionMarginBps)) > 0 {
-				limit(wanted.Currency().MustParse("1").ShareDown(room.MulBpsDown(bpsWhole-sessionMarginBps), rate), name)
+				limit(wanted.Currency().MustParse("1").ShareDown(room.MulBpsDown(bpsWhole-sessionMarginBps),
+					rate), name)
 			}
 		}
 		limitUSD(session.PerTxLimit, "the session's limit on one swap")

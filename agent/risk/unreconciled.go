@@ -28,7 +28,7 @@ func (h Holding) ExitID(head common.Hash) trade.ID {
 	return trade.ExitID(h.Position.ID, h.Position.Sales)
 }
 
-// HeldUnreconciled is the holding while the books cannot be brought level with our
+// HeldUnreconciled is the holding while the books cannot be reconciled with our
 // vault. The vault checks only the head, so a fresh head would let a sale through
 // a second time, out of the owner's tokens. The head says how far the last known
 // position can be trusted.
@@ -88,7 +88,9 @@ func afterOrder(known *trade.Position, order *trade.Order, signedAt int64) *trad
 	switch {
 	case order.Action == trade.Buy && known == nil:
 		entry := trade.Entry{OpenedAt: signedAt, Reference: order.Price, Peak: order.Price, Levels: order.Levels}
-		return &trade.Position{ID: order.ID, Token: order.Token, Setup: order.Setup, Entry: entry, Quantity: order.MinOut}
+		return &trade.Position{
+			ID: order.ID, Token: order.Token, Setup: order.Setup, Entry: entry, Quantity: order.MinOut,
+		}
 	case order.Action == trade.Buy:
 		p := *known
 		p.Quantity, p.StopPrice = p.Quantity.Add(order.MinOut), max(p.StopPrice, order.StopPrice)

@@ -52,8 +52,12 @@ func (s *Series) Compare() Comparison {
 	} else if lead < -tiePct {
 		c.Better = HoldingBetter
 	}
-	c.Years = s.periods(whole, same, "2006", func(t time.Time) time.Time { return time.Date(t.Year()+1, 1, 1, 0, 0, 0, 0, time.UTC) })
-	c.Months = s.periods(whole, same, "2006-01", func(t time.Time) time.Time { return time.Date(t.Year(), t.Month()+1, 1, 0, 0, 0, 0, time.UTC) })
+	c.Years = s.periods(whole, same, "2006", func(t time.Time) time.Time {
+		return time.Date(t.Year()+1, 1, 1, 0, 0, 0, 0, time.UTC)
+	})
+	c.Months = s.periods(whole, same, "2006-01", func(t time.Time) time.Time {
+		return time.Date(t.Year(), t.Month()+1, 1, 0, 0, 0, 0, time.UTC)
+	})
 	return c
 }
 
@@ -72,7 +76,8 @@ func (s *Series) holdings() (whole, same Curve, wholeExposure float64) {
 	var cash, value, invested, share, midnight = s.Wallet, s.Wallet, 0.0, 0.0, int64(math.MinInt64)
 	for i, at := range s.Times {
 		if i > 0 && cash > 0 {
-			wholeExposure -= cash / whole.Values[i-1] * float64(at-s.Times[i-1]) / float64(max(1, s.Times[n-1]-s.Times[0]))
+			wholeExposure -= cash / whole.Values[i-1] * float64(at-s.Times[i-1]) / float64(max(1,
+				s.Times[n-1]-s.Times[0]))
 		}
 		if at > midnight && invested > 0 {
 			share, midnight = exposure*value/invested, (Day(at)+1)*day
@@ -106,7 +111,8 @@ func (s *Series) periods(whole, same Curve, layout string, next func(time.Time) 
 			}
 			return 100 * Return(c.Start, c.Values[to-1])
 		}
-		periods = append(periods, Period{began.Format(layout), pct(s.Strategy()), pct(whole), pct(same), 100 * s.meanExposure(from, to)})
+		periods = append(periods, Period{began.Format(layout), pct(s.Strategy()), pct(whole), pct(same),
+			100 * s.meanExposure(from, to)})
 		from = to
 	}
 	return periods
@@ -114,12 +120,15 @@ func (s *Series) periods(whole, same Curve, layout string, next func(time.Time) 
 
 // Sentence says which did better. subject opens a sentence, as in "The strategy".
 func (c *Comparison) Sentence(subject string) string {
-	own, same, whole := plain.Change(c.Strategy.ReturnPct), plain.Change(c.SameExposure.ReturnPct), plain.Change(c.WholeWallet.ReturnPct)
+	own, same := plain.Change(c.Strategy.ReturnPct), plain.Change(c.SameExposure.ReturnPct)
+	whole := plain.Change(c.WholeWallet.ReturnPct)
 	if c.Strategy.ExposurePct == 0 && c.Better == Neither {
 		return fmt.Sprintf("Nothing was held. Holding with the whole wallet returned %s.", whole)
 	}
-	did := map[string]string{StrategyBetter: "better than", HoldingBetter: "worse than", Neither: "the same as"}[c.Better]
-	text := fmt.Sprintf("%s did %s holding at the same exposure of %s: %s against %s.", subject, did, Share(c.Strategy.ExposurePct), own, same)
+	did := map[string]string{StrategyBetter: "better than", HoldingBetter: "worse than",
+		Neither: "the same as"}[c.Better]
+	text := fmt.Sprintf("%s did %s holding at the same exposure of %s: %s against %s.", subject, did,
+		Share(c.Strategy.ExposurePct), own, same)
 	outcome := "the same"
 	switch lead := c.WholeWallet.ReturnPct - c.Strategy.ReturnPct; {
 	case lead > tiePct:
@@ -145,10 +154,12 @@ func ComparisonHeader() []string { return []string{"", " Return", " Sharpe", " D
 
 // Row writes a result for a table.
 func (r Result) Row(name string) []string {
-	return []string{name, plain.Change(r.ReturnPct), plain.Ratio(r.Sharpe), Share(r.MaxDrawdownPct), Share(r.ExposurePct)}
+	return []string{name, plain.Change(r.ReturnPct), plain.Ratio(r.Sharpe), Share(r.MaxDrawdownPct),
+		Share(r.ExposurePct)}
 }
 
 // Rows writes the comparison for a table, with the strategy under a name.
 func (c *Comparison) Rows(name string) [][]string {
-	return [][]string{c.Strategy.Row(name), c.SameExposure.Row("Holding, same exposure"), c.WholeWallet.Row("Holding, whole wallet")}
+	return [][]string{c.Strategy.Row(name), c.SameExposure.Row("Holding, same exposure"),
+		c.WholeWallet.Row("Holding, whole wallet")}
 }

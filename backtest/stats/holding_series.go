@@ -30,7 +30,10 @@ type Series struct {
 
 // NewSeries returns an empty series with room for so many points.
 func NewSeries(wallet float64, tokens, points int) *Series {
-	s := &Series{Wallet: wallet, Times: make([]int64, 0, points), Equity: make([]float64, 0, points), Exposure: make([]float64, 0, points)}
+	s := &Series{
+		Wallet: wallet, Times: make([]int64, 0, points), Equity: make([]float64, 0, points),
+		Exposure: make([]float64, 0, points),
+	}
 	for range tokens {
 		s.Prices = append(s.Prices, make([]float64, 0, points))
 	}
@@ -47,7 +50,8 @@ func (s *Series) Add(at int64, equity, exposure float64, prices []float64) {
 
 // Extend appends a later series of the same wallet.
 func (s *Series) Extend(later *Series) {
-	s.Times, s.Equity, s.Exposure = append(s.Times, later.Times...), append(s.Equity, later.Equity...), append(s.Exposure, later.Exposure...)
+	s.Times, s.Equity = append(s.Times, later.Times...), append(s.Equity, later.Equity...)
+	s.Exposure = append(s.Exposure, later.Exposure...)
 	for i := range s.Prices {
 		s.Prices[i] = append(s.Prices[i], later.Prices[i]...)
 	}
@@ -154,7 +158,9 @@ type Result struct {
 
 func (c Curve) result(exposure float64) Result {
 	total := Return(c.Start, c.End())
-	r := Result{ReturnPct: 100 * total, Sharpe: plain.Defined(MomentsOf(c.Returns()).Sharpe()), ExposurePct: 100 * exposure}
+	r := Result{
+		ReturnPct: 100 * total, Sharpe: plain.Defined(MomentsOf(c.Returns()).Sharpe()), ExposurePct: 100 * exposure,
+	}
 	_, r.MaxDrawdownPct = c.Drawdown()
 	if n := len(c.Times); n > 1 {
 		r.CAGRPct = plain.Defined(CAGRPct(total, c.Times[n-1]-c.Times[0]))

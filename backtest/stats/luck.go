@@ -83,7 +83,9 @@ type Sample struct {
 // JudgeLuck gives the verdict on a sample.
 func JudgeLuck(s Sample) Verdict {
 	m, needed := MomentsOf(s.Daily), cmp.Or(s.Confidence, confidence)
-	v := Verdict{Variants: max(s.Variants, 1), Probabilistic: m.sharpeAbove(0), Deflated: m.sharpeAbove(m.luckiest(s.Variants))}
+	v := Verdict{
+		Variants: max(s.Variants, 1), Probabilistic: m.sharpeAbove(0), Deflated: m.sharpeAbove(m.luckiest(s.Variants)),
+	}
 	v.ProfitLow, v.ProfitHigh = s.profitInterval()
 	v.Tests = []Test{v.intervalTest(s.Base), v.sharpeTest(needed)}
 	caution := ""

@@ -21,12 +21,14 @@ func MomentsOf(xs []float64) Moments {
 	var second, third, fourth, losses float64
 	for _, x := range xs {
 		d := x - m.mean
-		second, third, fourth, losses = second+d*d/m.n, third+d*d*d/m.n, fourth+d*d*d*d/m.n, losses+min(x, 0)*min(x, 0)/m.n
+		second, third = second+d*d/m.n, third+d*d*d/m.n
+		fourth, losses = fourth+d*d*d*d/m.n, losses+min(x, 0)*min(x, 0)/m.n
 	}
 	// A constant sample leaves only rounding errors, which are no spread.
 	m.downside = math.Sqrt(losses)
 	if second > 1e-20*m.mean*m.mean {
-		m.deviation, m.skew, m.kurtosis = math.Sqrt(second*m.n/(m.n-1)), third/math.Pow(second, 1.5), fourth/(second*second)
+		m.deviation = math.Sqrt(second * m.n / (m.n - 1))
+		m.skew, m.kurtosis = third/math.Pow(second, 1.5), fourth/(second*second)
 	}
 	return m
 }

@@ -40,7 +40,8 @@ func Compare(wallet, baseline []float64, rivals int) Difference {
 		return Difference{Finding: TooLittle}
 	}
 	// Growth compounds, so its logarithms are what can be drawn anew and added up.
-	measure, toFraction := math.Log, func(sum float64) float64 { return min(baseline[n-1]*math.Expm1(sum), math.MaxFloat32) }
+	measure := math.Log
+	toFraction := func(sum float64) float64 { return min(baseline[n-1]*math.Expm1(sum), math.MaxFloat32) }
 	if min(slices.Min(wallet), slices.Min(baseline)) <= 0 { // a bill has passed the whole wallet
 		same := func(x float64) float64 { return x }
 		measure, toFraction = same, same
@@ -55,7 +56,9 @@ func Compare(wallet, baseline []float64, rivals int) Difference {
 	low, high := bootstrap(leads, tail, min(int(math.Round(tailResamples/tail)), resamplesMax))
 	widen := shortSampleFactor(n, tail)
 	low, high = total-widen*(total-low), total+widen*(high-total)
-	d := Difference{Finding: Luck, Estimate: toFraction(total), Low: toFraction(low), High: toFraction(high), Periods: n}
+	d := Difference{
+		Finding: Luck, Estimate: toFraction(total), Low: toFraction(low), High: toFraction(high), Periods: n,
+	}
 	if squares > 0 {
 		d.Carrying = int(math.Round(size * size / squares))
 	}

@@ -75,7 +75,8 @@ func (r *run) ask(t *token) {
 // act carries out a token's order or drops it, unless it has to wait for the open.
 func (r *run) act(t *token) {
 	q := &t.question
-	switch outdated := t.holding != q.account.Holding || r.now-q.time > max(r.Period, int64(risk.ShortestAnswerLife.Seconds())); {
+	outdated := t.holding != q.account.Holding || r.now-q.time > max(r.Period, int64(risk.ShortestAnswerLife.Seconds()))
+	switch {
 	case outdated:
 		r.noteDecision(t, otherGate)
 	case !q.buys:
@@ -175,6 +176,7 @@ func (r *run) mayBuy(t *token, amount, quantity float64) bool {
 		return false
 	}
 	pool := amount / quantity * r.pool.Kept
-	drift := max(risk.ApartBps(pool, cmp.Or(r.pool.PriceFor(r.stake, asked, r.rate), asked)), risk.ApartBps(t.price, asked))
+	drift := max(risk.ApartBps(pool, cmp.Or(r.pool.PriceFor(r.stake, asked, r.rate), asked)),
+		risk.ApartBps(t.price, asked))
 	return risk.ApartBps(pool, t.price) <= float64(s.MaxPoolGapBps) && drift <= float64(s.MaxDriftBps)
 }

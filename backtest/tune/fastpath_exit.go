@@ -80,7 +80,8 @@ func (r *run) account(t *token) strategy.Account {
 // sell books a sale, unless the token has no candle now. Only a worthless position is sold for nothing.
 func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
 	value := r.roundDown(r.pool.Sold(quantity, price, r.rate))
-	if writesOff := quantity == t.position.quantity && quantity*price*r.rate < books.DustUSD; t.stale || value <= 0 && !writesOff {
+	writesOff := quantity == t.position.quantity && quantity*price*r.rate < books.DustUSD
+	if t.stale || value <= 0 && !writesOff {
 		return
 	}
 	if reason == trade.ExitSignal {
@@ -89,7 +90,8 @@ func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
 	p := &t.position
 	cost := p.cost * (quantity / p.quantity)
 	r.cash += value
-	p.quantity, p.cost, p.spent, p.proceeds, p.sales = p.quantity-quantity, p.cost-cost, p.spent+cost, p.proceeds+value, p.sales+1
+	p.quantity, p.cost = p.quantity-quantity, p.cost-cost
+	p.spent, p.proceeds, p.sales = p.spent+cost, p.proceeds+value, p.sales+1
 	r.payGas(p)
 	if p.quantity > 0 {
 		return

@@ -22,7 +22,8 @@ func (r *run) protect(t *token, trip *roundTrip) {
 	}), books.RoundTripsKept)
 	day := p.JudgeDay(len(r.recent), func(i int) risk.Outcome { return r.recent[i] })
 	r.lockedUntil = max(r.lockedUntil, day.AllLockedUntil)
-	t.lockedUntil = max(t.lockedUntil, day.TokenLockedUntil, p.CooldownEnd(r.now, t.Candles[t.decided-1].Time, r.Period))
+	t.lockedUntil = max(t.lockedUntil, day.TokenLockedUntil,
+		p.CooldownEnd(r.now, t.Candles[t.decided-1].Time, r.Period))
 	if !p.OpenPositions {
 		equity := r.cash
 		for i := range r.tokens {

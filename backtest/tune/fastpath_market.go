@@ -68,16 +68,14 @@ type reach struct{ low, high float32 }
 // newFastMarket lays out the candles of a plan that has a strategy, and no model.
 func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 	s := &plan.Settings
-	played, err := backtest.New(backtest.Source{
-		Timeframe: s.Timeframe, Base: backtest.Track{Symbol: plan.Wallet.Currency().Symbol, Candles: plan.BaseCandles}, From: plan.From, Until: plan.Until,
-		Traded: backtest.Tracks(s.Tokens, plan.Candles), Watched: backtest.Tracks(s.Watched, plan.WatchedCandles),
-	})
+	played, err := plan.Timeline()
 	if err != nil {
 		return nil, err
 	}
 	m := &fastMarket{
-		Timeline: played, settings: s, pool: backtest.NewPool(plan.Costs.FeePct, plan.Costs.SlippagePct, plan.Costs.PoolDepthUSD),
-		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(), unitsPerBase: math.Pow10(int(plan.Wallet.Currency().Decimals)),
+		Timeline: played, settings: s, pool: plan.Costs.Pool(),
+		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(),
+		unitsPerBase:   math.Pow10(int(plan.Wallet.Currency().Decimals)),
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
 		valuesAtMarket: s.Protections.ValuesAtMarket(),
 		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: played.Start(nil, nil, 0).Step,
@@ -85,7 +83,8 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 	}
 	all := map[string][]market.Candle{}
 	for _, t := range slices.Concat(played.Traded, played.Watched) {
-		if slices.ContainsFunc(s.Strategy.Others(), func(name string) bool { return strings.EqualFold(name, t.Symbol) }) {
+		if slices.ContainsFunc(s.Strategy.Others(),
+			func(name string) bool { return strings.EqualFold(name, t.Symbol) }) {
 			all[t.Symbol] = t.Candles
 		}
 	}

@@ -36,7 +36,7 @@ type run struct {
 	tokens  []token
 	keys    strategy.Keys
 
-	// now is the look's time. between is set from a candle's close until the next one opens.
+	// now is the time of the cycle. between is set from a candle's close until the next one opens.
 	now     int64
 	between bool
 	rate    float64 // of the base, in dollars
@@ -77,7 +77,9 @@ type token struct {
 
 // Play runs a program of the market's strategy, and overwrites a course with the result.
 func (m *fastMarket) Play(program *strategy.Program, course *course) {
-	r := &run{fastMarket: m, program: program, course: course, cash: m.wallet, rate: 1, tokens: make([]token, len(m.tracks))}
+	r := &run{
+		fastMarket: m, program: program, course: course, cash: m.wallet, rate: 1, tokens: make([]token, len(m.tracks)),
+	}
 	r.keys = program.Keys()
 	course.Equity, course.Swaps = course.Equity[:0], course.Swaps[:0]
 	for i := range r.tokens {
@@ -150,7 +152,8 @@ func (r *run) closeCandle(step int) {
 		t.stale = true
 		if closed := t.closedBy[step]; closed > 0 {
 			c := &t.Candles[closed-1]
-			t.price, t.stale, t.prices = c.Close, c.Time != opens, trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
+			t.price, t.stale = c.Close, c.Time != opens
+			t.prices = trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
 		}
 		if t.stale {
 			t.prices = trade.Range{Close: t.price}

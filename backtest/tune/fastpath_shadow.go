@@ -11,7 +11,8 @@ import (
 func (r *run) openShadow(t *token, gate string) {
 	setup := t.setups[t.read-1]
 	mayProbe := !r.keys.OwnExits() || t.question.buys
-	if gate != risk.GateVeto && gate != risk.GateFunding && !(mayProbe && risk.ProbeDue(t.scores, setup, r.settings.Exits, r.now)) {
+	if gate != risk.GateVeto && gate != risk.GateFunding &&
+		!(mayProbe && risk.ProbeDue(t.scores, setup, r.settings.Exits, r.now)) {
 		return
 	}
 	levels, size, buys := t.seeker.PaperBuy(new(r.flatAccount()), t.price, books.DustUSD/r.rate)

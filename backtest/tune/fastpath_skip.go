@@ -51,7 +51,8 @@ func (r *run) wake(t *token, from int) int {
 	case !t.ready() || probes:
 		return int(t.stepOf[t.read])
 	case t.holding:
-		return int(t.stepOf[t.nextEvent(&r.settings.Exits, &t.position.Entry, t.position.buys < r.program.MaxBuys, r.Period, last)])
+		return int(t.stepOf[t.nextEvent(&r.settings.Exits, &t.position.Entry,
+			t.position.buys < r.program.MaxBuys, r.Period, last)])
 	case t.shadowed:
 		return int(t.stepOf[t.nextEvent(&r.shadowRules, &t.shadow.Entry, true, r.Period, last)])
 	}

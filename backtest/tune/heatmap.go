@@ -75,7 +75,10 @@ func (s side) cell(t trial) int {
 
 func (r *Report) heatMap(rowAxis, columnAxis int) report.Section {
 	rows, columns, best := r.side(rowAxis, mapRowsMax), r.side(columnAxis, mapColumnsMax), r.trials[0]
-	table := &report.Table{Header: append([]string{""}, columns.labels...), Map: true, Marked: [2]int{rows.cell(best), 1 + columns.cell(best)}}
+	table := &report.Table{
+		Header: append([]string{""}, columns.labels...), Map: true,
+		Marked: [2]int{rows.cell(best), 1 + columns.cell(best)},
+	}
 	for _, label := range rows.labels {
 		table.Rows = append(table.Rows, append([]string{label}, make([]string, len(columns.labels))...))
 		table.Shades = append(table.Shades, make([]float64, len(table.Header)))
@@ -100,7 +103,9 @@ func (r *Report) heatMap(rowAxis, columnAxis int) report.Section {
 		row, column := rows.cell(t), 1+columns.cell(t)
 		table.Rows[row][column], table.Shades[row][column] = shortScore(t.score), shade(t.score, largest)
 	}
-	return report.Section{Title: "Heat map: " + r.mapTitle(rows, columns), Caption: r.mapCaption(rows, columns, whole), Table: table}
+	return report.Section{
+		Title: "Heat map: " + r.mapTitle(rows, columns), Caption: r.mapCaption(rows, columns, whole), Table: table,
+	}
 }
 
 // shade has the sign of a score, so that a loss never has the colour of a gain, and its size

@@ -148,7 +148,8 @@ func (s *search) checkRanking(r *Report, whole *backtest.Report) {
 	if ranked.swaps != whole.Swaps || math.Abs(ranked.returnPct-judged) > 0.01+1e-6*math.Abs(judged) {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("The best setting was ranked on %d swaps and %s, and the "+
 			"trading cycle gives it %d and %s. "+
-			"Rounding can part the two where a value lies exactly on a limit. The results are the cycle's, and the ranking may be a little off.",
+			"Rounding can part the two where a value lies exactly on a limit. The results are the cycle's, "+
+			"and the ranking may be a little off.",
 			ranked.swaps, plain.Change(ranked.returnPct), whole.Swaps, plain.Change(judged)))
 	}
 }

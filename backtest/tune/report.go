@@ -139,12 +139,15 @@ func (s *search) newReport(chosen int, interrupted bool) *Report {
 		"--folds 0 for a verdict."
 	_, last := s.market.Span()
 	r := &Report{
-		Strategy: s.plan.Settings.Strategy.Name, Base: s.plan.Wallet.Currency().Symbol, Timeframe: market.FormatTimeframe(s.plan.Settings.Timeframe),
-		From: time.Unix(s.market.From(s.start.Step), 0).UTC(), To: time.Unix(last+s.market.Period, 0).UTC(),
+		Strategy: s.plan.Settings.Strategy.Name, Base: s.plan.Wallet.Currency().Symbol,
+		Timeframe: market.FormatTimeframe(s.plan.Settings.Timeframe),
+		From:      time.Unix(s.market.From(s.start.Step), 0).UTC(), To: time.Unix(last+s.market.Period, 0).UTC(),
 		Candles: len(s.market.Times), Objective: s.Objective, MinTrades: s.MinTrades,
-		SettingsTried: len(s.trials), SettingsPossible: s.grid.size(), Sampled: float64(chosen) < s.grid.size(), Seed: s.Seed, Interrupted: interrupted,
+		SettingsTried: len(s.trials), SettingsPossible: s.grid.size(),
+		Sampled: float64(chosen) < s.grid.size(), Seed: s.Seed, Interrupted: interrupted,
 		Verdict: stats.Verdict{Finding: stats.TooLittle, Text: unjudged, Summary: unjudged, Tests: []stats.Test{}},
-		Folds:   []Fold{}, Top: []Ranked{}, Warnings: s.warnings(chosen, interrupted), grid: s.grid, trials: s.trials, Shape: shapeOf(s.grid, s.trials),
+		Folds:   []Fold{}, Top: []Ranked{}, Warnings: s.warnings(chosen, interrupted), grid: s.grid,
+		trials: s.trials, Shape: shapeOf(s.grid, s.trials),
 	}
 	r.Traded, r.OnlyRead = s.market.Roles(s.start)
 	r.WarmupCandles = s.market.WarmupCandles(s.start.Step)
@@ -164,13 +167,16 @@ func (s *search) warnings(chosen int, interrupted bool) []string {
 	warnings := []string{}
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	if interrupted {
-		warn("The search was interrupted after %d of %d settings, and this report covers only those.", len(s.trials)+s.refused, chosen)
+		warn("The search was interrupted after %d of %d settings, and this report covers only those.",
+			len(s.trials)+s.refused, chosen)
 	}
 	if s.refused > 0 {
-		warn("%d settings were left out, since the strategy does not take them. With %s: %v", s.refused, s.grid.describe(s.grid.params(s.firstRefused)), s.refusal)
+		warn("%d settings were left out, since the strategy does not take them. With %s: %v", s.refused,
+			s.grid.describe(s.grid.params(s.firstRefused)), s.refusal)
 	}
 	if !s.fast {
-		warn("Some candles open less than %s apart, so every setting was played by the trading cycle, which is far slower.", market.FormatTimeframe(s.plan.Settings.Timeframe))
+		warn("Some candles open less than %s apart, so every setting was played by the trading cycle, "+
+			"which is far slower.", market.FormatTimeframe(s.plan.Settings.Timeframe))
 	}
 	for i, leader := range s.leaders[:s.Folds] {
 		if !leader.ranked {
@@ -183,7 +189,8 @@ func (s *search) warnings(chosen int, interrupted bool) []string {
 			"Lower it, or give more candles.",
 			2*s.MinTrades, s.MinTrades, slices.Max(lists.Map(s.trials, func(t trial) int { return t.swaps })))
 	} else if edges := tellingEdges(s.grid, s.trials); len(edges) > 0 {
-		warn("The best setting lies at the end of its range in %s, so a better one may lie beyond.", strings.Join(edges, ", "))
+		warn("The best setting lies at the end of its range in %s, so a better one may lie beyond.",
+			strings.Join(edges, ", "))
 	}
 	return warnings
 }

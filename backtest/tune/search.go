@@ -36,7 +36,8 @@ func compareTrials(a, b trial) int {
 		}
 		return 1
 	}
-	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.returnPct, a.returnPct), slices.Compare(a.setting, b.setting))
+	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.returnPct, a.returnPct),
+		slices.Compare(a.setting, b.setting))
 }
 
 // ranking is what a search has found so far.

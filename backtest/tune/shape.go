@@ -130,6 +130,8 @@ func (s *Shape) sentence() string {
 	if s.Kind == spike {
 		meaning = "A small change in the settings loses most of its lead, which is what luck looks like."
 	}
-	return fmt.Sprintf("The best setting lies on a %s: it scores %s, its %d nearest neighbours %s, and the median setting %s. %s",
-		s.Kind, plain.Fixed(s.BestScore, 2), s.Neighbours, plain.Fixed(s.NeighboursScore, 2), plain.Fixed(s.MedianScore, 2), meaning)
+	return fmt.Sprintf("The best setting lies on a %s: it scores %s, its %d nearest neighbours %s, "+
+		"and the median setting %s. %s",
+		s.Kind, plain.Fixed(s.BestScore, 2), s.Neighbours, plain.Fixed(s.NeighboursScore,
+			2), plain.Fixed(s.MedianScore, 2), meaning)
 }

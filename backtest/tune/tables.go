@@ -30,7 +30,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	sections := append(r.winner(), report.Section{Notes: append([]report.Note{r.verdictNote()},
 		report.Warnings(r.Warnings)...)})
 	charts := func(name string, beside *stats.Comparison) []report.Section {
-		return []report.Section{report.Equity(r.series, name, r.Base), report.Drawdown(r.series), report.Years(beside, name)}
+		return []report.Section{report.Equity(r.series, name, r.Base), report.Drawdown(r.series),
+			report.Years(beside, name)}
 	}
 	switch {
 	case r.OutOfSample != nil:

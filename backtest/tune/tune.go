@@ -66,7 +66,9 @@ func Run(ctx context.Context, plan *backtest.Plan, options Options) (*Report, er
 	case len(s.trials) == 0 && interrupted:
 		return nil, errors.New("interrupted before any setting was tried")
 	case len(s.trials) == 0:
-		return nil, errs.Markf(ErrSearch, "the strategy takes none of the settings in its ranges; narrow them. With %s: %v", s.grid.describe(s.grid.params(s.firstRefused)), s.refusal)
+		return nil, errs.Markf(ErrSearch,
+			"the strategy takes none of the settings in its ranges; narrow them. With %s: %v",
+			s.grid.describe(s.grid.params(s.firstRefused)), s.refusal)
 	}
 	slices.SortFunc(s.trials, compareTrials)
 	report := s.newReport(len(settings), interrupted)
@@ -79,7 +81,9 @@ func Run(ctx context.Context, plan *backtest.Plan, options Options) (*Report, er
 // checkRanges refuses a strategy that has nothing to search.
 func checkRanges(s *strategy.Strategy) error {
 	if len(gridOf(s)) == 0 {
-		return errs.Markf(ErrSearch, "%s has no parameter with a range; give one under params, as in days: {value: 20, min: 10, max: 100, step: 5}", s.Name)
+		return errs.Markf(ErrSearch,
+			"%s has no parameter with a range; give one under params, as in days: {value: 20, min: 10, "+
+				"max: 100, step: 5}", s.Name)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ type ChainState struct {
 	History *History
 }
 
-// TokenState is one token's part of a Look.
+// TokenState is one token's part of a chain state.
 type TokenState struct {
 	Token   Token
 	Balance Amount
@@ -45,9 +45,9 @@ type TokenState struct {
 	Fee float64
 	// Slippage is the part of Fee that a backtest assumes for slippage.
 	Slippage float64
-	// ExtraGas is the ether that a route of several pools burns beyond the Look's SwapGas.
+	// ExtraGas is the ether that a route of several pools burns beyond ChainState's SwapGas.
 	ExtraGas Amount
-	// Range is where the price went since the last look. Only a backtest knows
+	// Range is where the price went since the last cycle. Only a backtest knows
 	// it; zero means the one price above.
 	Range Range
 }
@@ -97,7 +97,7 @@ func (t *TokenState) ExitPrice() float64 {
 	return t.Price
 }
 
-// ExitRange is where that price has been since the last look.
+// ExitRange is where that price has been since the last cycle.
 func (t *TokenState) ExitRange() Range {
 	if t.Range.Close == 0 {
 		return At(t.ExitPrice())

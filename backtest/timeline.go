@@ -22,13 +22,13 @@ type Track struct {
 	Candles []market.Candle
 }
 
-// Tracks pairs tokens with their candles.
-func Tracks(tokens []trade.Token, candles [][]market.Candle) []Track {
-	tracks := make([]Track, len(tokens))
+// tracks pairs tokens with their candles.
+func tracks(tokens []trade.Token, candles [][]market.Candle) []Track {
+	paired := make([]Track, len(tokens))
 	for i, token := range tokens {
-		tracks[i] = Track{token.Symbol, candles[i]}
+		paired[i] = Track{token.Symbol, candles[i]}
 	}
-	return tracks
+	return paired
 }
 
 // Before counts the candles that open before a time.
@@ -41,16 +41,6 @@ func (t *Track) Before(at int64) int {
 func (t *Track) Last() int64 { return t.Candles[len(t.Candles)-1].Time }
 
 func byOpen(c market.Candle, at int64) int { return cmp.Compare(c.Time, at) }
-
-// Source is what a tape is made from. Its candles are in dollars, and nil stands for a dollar.
-type Source struct {
-	Timeframe time.Duration
-	// Watched are the tokens that a strategy reads and does not trade.
-	Traded, Watched []Track
-	Base            Track
-	// From and Until, unless 0, keep the candles that open in [From, Until).
-	From, Until int64
-}
 
 // Timeline is the candles of a backtest. It never changes.
 type Timeline struct {
@@ -65,23 +55,26 @@ type Timeline struct {
 	Base Track
 }
 
-// New lines the candles up.
-func New(source Source) (*Timeline, error) {
-	t := &Timeline{Period: int64(source.Timeframe / time.Second), Base: source.Base}
-	if err := checkOffsets(slices.Concat(source.Traded, source.Watched, []Track{source.Base}), t.Period); err != nil {
+// Timeline lines the plan's candles up.
+func (p *Plan) Timeline() (*Timeline, error) {
+	traded, watched := tracks(p.Settings.Tokens, p.Candles), tracks(p.Settings.Watched, p.WatchedCandles)
+	base := Track{p.Wallet.Currency().Symbol, p.BaseCandles}
+	t := &Timeline{Period: int64(p.Settings.Timeframe / time.Second), Base: base}
+	if err := checkOffsets(slices.Concat(traded, watched, []Track{base}), t.Period); err != nil {
 		return nil, err
 	}
-	for _, track := range source.Watched {
-		t.Watched = append(t.Watched, inBase(track, source.Base))
+	for _, track := range watched {
+		t.Watched = append(t.Watched, inBase(track, base))
 	}
-	for _, track := range source.Traded {
-		priced := inBase(track, source.Base)
+	for _, track := range traded {
+		priced := inBase(track, base)
 		if len(priced.Candles) == 0 {
-			return nil, fmt.Errorf("%w: %s and the base have no candle at the same time; give files of the same period", ErrUnplayable, track.Symbol)
+			return nil, fmt.Errorf("%w: %s and the base have no candle at the same time; "+
+				"give files of the same period", ErrUnplayable, track.Symbol)
 		}
 		t.Traded = append(t.Traded, priced)
 	}
-	return t, t.layOut(cmp.Or(source.From, math.MinInt64), cmp.Or(source.Until, math.MaxInt64))
+	return t, t.layOut(cmp.Or(p.From, math.MinInt64), cmp.Or(p.Until, math.MaxInt64))
 }
 
 // inBase prices a token's dollar candles in the base, where both have a candle.
@@ -116,7 +109,8 @@ func (t *Timeline) layOut(from, until int64) error {
 		}
 	}
 	if !decides {
-		return fmt.Errorf("%w: there is no candle to decide on. The files cover %s to %s, and a token's first %d candles only fill the indicators; give a longer file, or widen --timerange",
+		return fmt.Errorf("%w: there is no candle to decide on. The files cover %s to %s, "+
+			"and a token's first %d candles only fill the indicators; give a longer file, or widen --timerange",
 			ErrUnplayable, plain.Time(first), plain.Time(last), market.WarmupCandles)
 	}
 	if len(t.Traded) > 1 {

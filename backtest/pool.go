@@ -8,10 +8,8 @@ type Pool struct {
 	DepthUSD float64
 }
 
-// NewPool takes the costs as percentages.
-func NewPool(feePct, slippagePct, depthUSD float64) Pool {
-	return Pool{(1 - feePct/100) * (1 - slippagePct/100), depthUSD}
-}
+// Pool returns the pool that charges these costs.
+func (c Costs) Pool() Pool { return Pool{(1 - c.FeePct/100) * (1 - c.SlippagePct/100), c.PoolDepthUSD} }
 
 // Out returns the market value of what a swap gives for a value that goes in. Both are
 // in the base, of which one is worth baseUSD.
