@@ -92,3 +92,8 @@ func (s store) SetStopped(ctx context.Context, stopped bool) error {
 	_, err := s.write(func() (books.Control, error) { return books.Control{}, s.p.store.SetStopped(ctx, stopped) })
 	return err
 }
+
+// The dice cost nothing, so there is no bill to keep.
+func (store) KnownBill() map[string]int64 { return nil }
+
+func (store) KeepBill(context.Context, map[string]int64) error { return nil }
