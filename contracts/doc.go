@@ -1,6 +1,9 @@
 // Package contracts holds the Go bindings of the vault's contracts, whose
 // source is in src. Deploying Factory deploys them all, and Reverts lists every
 // reason for which they revert. docs/vault.md says what they guarantee.
+//
+// The bindings hold only the wrappers that the module uses. To get another, call it
+// (PackName, UnpackName or UnpackNameEvent) and run "go generate ./contracts/...".
 package contracts
 
 //go:generate go run ./internal/bindgen

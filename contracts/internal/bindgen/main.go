@@ -1,10 +1,9 @@
-// Command bindgen compiles the contracts and writes their Go bindings. It runs
-// in the contracts folder, after "npm ci".
+// Command bindgen compiles the contracts and writes their Go bindings, with only the wrappers
+// that the module's code mentions. It runs in the contracts folder, after "npm ci".
 package main
 
 import (
-	"github.com/tidwall/gjson"
-
+	"bytes"
 	"flag"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/accounts/abi/abigen"
+	"github.com/tidwall/gjson"
 )
 
 // contract names one of forge's artifacts.
@@ -69,37 +69,46 @@ func run(check bool) error {
 	if output, err := exec.Command("./forge.sh", "build", "src", "dev").CombinedOutput(); err != nil {
 		return fmt.Errorf("forge build: %w\n%s", err, output)
 	}
+	used, err := readMentions("..")
+	if err != nil {
+		return err
+	}
 	for _, b := range bindings {
-		code, err := b.generate()
+		code, err := b.generate(used)
 		if err != nil {
 			return fmt.Errorf("%s: %w", b.file, err)
 		}
 		if !check {
-			if err := os.WriteFile(b.file, []byte(code), 0o644); err != nil {
+			if err := os.WriteFile(b.file, code, 0o644); err != nil {
 				return err
 			}
-		} else if committed, err := os.ReadFile(b.file); err != nil || string(committed) != code {
+		} else if committed, err := os.ReadFile(b.file); err != nil || !bytes.Equal(committed, code) {
 			return fmt.Errorf("%s is stale; run \"go generate ./contracts/...\"", filepath.Join("contracts", b.file))
 		}
 	}
 	return nil
 }
 
-func (b binding) generate() (string, error) {
+func (b binding) generate(used mentions) ([]byte, error) {
 	var names, abis, bytecodes []string
 	// The placeholders give each contract the id that bind's deployer looks it up by.
 	ids := make(map[string]string)
 	for _, c := range b.contracts {
 		artifact, err := os.ReadFile(filepath.Join("out", c.source+".sol", c.name+".json"))
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		bytecode := ""
 		if c.deployed {
 			bytecode = strings.TrimPrefix(gjson.GetBytes(artifact, "bytecode.object").Str, "0x")
 		}
 		ids[c.name] = c.name
-		names, abis, bytecodes = append(names, c.name), append(abis, gjson.GetBytes(artifact, "abi|@ugly").Raw), append(bytecodes, bytecode)
+		names, bytecodes = append(names, c.name), append(bytecodes, bytecode)
+		abis = append(abis, gjson.GetBytes(artifact, "abi|@ugly").Raw)
 	}
-	return abigen.BindV2(names, abis, bytecodes, b.pkg, ids, nil)
+	code, err := abigen.BindV2(names, abis, bytecodes, b.pkg, ids, nil)
+	if err != nil {
+		return nil, err
+	}
+	return prune(code, filepath.Join("../contracts", filepath.Dir(b.file)), used)
 }
