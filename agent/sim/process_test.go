@@ -207,7 +207,7 @@ func (*process) Name() string { return "dice" }
 func (p *process) Begin(req *decision.Request) (decision.Answer, decision.Pending) {
 	action := trade.Hold
 	switch {
-	case p.quiet:
+	case p.quiet, p.patient && req.Position() != nil:
 	case req.Strategy != nil && p.chance(0.8):
 		action = req.Strategy.Signal.Action
 	case req.Position() == nil && (p.eager || p.chance(0.85)), p.chance(0.1):

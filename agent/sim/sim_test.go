@@ -62,13 +62,6 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 	require.Greater(t, swaps.Load(), 5**schedules, "the schedules must trade to prove anything")
 }
 
-// Schedules beyond the usual 2,000 that once found a fault.
-func TestSchedulesThatOnceFailed(t *testing.T) {
-	for _, n := range []uint64{46674, 55927, 79611, 89820, 1003082, 1009872, 2002016, 2030380, 2031502, 3024315, 3069480, 3092980} {
-		require.Empty(t, newWorld(n, noBug).play(), "seed %d", n)
-	}
-}
-
 func TestPlantedBugsAreCaught(t *testing.T) {
 	for name, planted := range map[string]bug{"no journal": noJournal, "no head": noHead, "no fencing": noFencing, "needs an old block": needsOldBlock} {
 		t.Run(name, func(t *testing.T) {

@@ -62,6 +62,7 @@ type world struct {
 	frozen    bool
 	sendsFail bool
 	eager     bool // the model buys whenever it can
+	patient   bool // and leaves its positions alone
 	// sent has every transaction that reached a node, by nonce.
 	sent map[slot][]*tx
 	// settled is the highest block that a reorg may not touch.
