@@ -12,7 +12,6 @@ import (
 	"zqagent/backtest/stats"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -46,7 +45,7 @@ func (c course) load(t *testing.T) *Agent {
 	}
 	if c.bill != "" {
 		cost := trade.USD.MustParse(c.bill)
-		require.NoError(t, store.Reserve(t.Context(), modelstore.Reservation{ID: "all", Cost: cost}, modelstore.Limits{Dollars: cost, Calls: 1}))
+		require.NoError(t, store.Reserve(t.Context(), trade.BudgetReservation{ID: "all", Cost: cost}, trade.BudgetLimits{Dollars: cost, Calls: 1}))
 	}
 	agent, err := Load(t.Context(), c.name, state, store)
 	require.NoError(t, err)

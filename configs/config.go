@@ -65,6 +65,8 @@ type Config struct {
 	origins      map[string]string
 	explicit     map[string]bool
 	strategyText string
+	strategies   Strategies
+	checkPath    PathCheck
 	// fileKeys are the keys in the files that llm.fallbacks names.
 	fileKeys []Secret
 }

@@ -56,8 +56,6 @@ func (g *rawValue) decode(s setting, n *yaml.Node, field reflect.Value) error {
 	}
 	if field.Type() == reflect.TypeFor[Path]() {
 		text = g.path(text)
-	} else if s.tag.Get("is") == "strategy" {
-		text = g.strategyPath(text)
 	}
 	if err := parseInto(s, text, field); err != nil {
 		subject := "the value"

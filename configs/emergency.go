@@ -41,7 +41,7 @@ func LoadNeeded(source Source, needs Needs) (*Config, error) {
 	if err := errors.Join(s.readFile(source.File), s.readVariables(readVariables(source.Environ))); err != nil {
 		return nil, err
 	}
-	c := newConfig()
+	c := newConfig(source)
 	for _, setting := range settings {
 		given, found := s.layers.Get(setting.key).(*rawValue)
 		if err := s.misspelt[setting.key]; err != nil && !found {

@@ -12,12 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
-
-	"zqagent/decision/strategy"
 )
 
 func strategySchema(t *testing.T) []byte {
-	schema, err := strategy.Schema(Schema())
+	schema, err := Language.Schema(Schema())
 	require.NoError(t, err)
 	return schema
 }
@@ -142,7 +140,7 @@ func TestTheStrategySchemaAndTheLoaderAgree(t *testing.T) {
 		enter + "settings: {trading: {slippage_bps: 1}}":                       false,
 		enter + "settings: {dry_run: true}":                                    false,
 	}
-	for _, name := range strategy.BuiltIns() {
+	for _, name := range Language.BuiltIns() {
 		files[mustLoad(t, "strategy: "+name).StrategyText()] = true
 	}
 	for text, good := range files {

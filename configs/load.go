@@ -24,6 +24,10 @@ type Source struct {
 	// Environ holds "NAME=value" entries. Nil means the process's own; an empty
 	// list means none.
 	Environ []string
+	// Strategies reads the strategy that the settings name. Without it they may name none.
+	Strategies Strategies
+	// CheckPath, if set, judges each token's path when the network is resolved.
+	CheckPath PathCheck
 }
 
 // rawValue is a value as its user wrote it. Viper layers these and never converts
@@ -87,7 +91,7 @@ func Load(source Source) (*Config, error) {
 	if err := setVariables(layers, variables); err != nil {
 		return nil, err
 	}
-	c := newConfig()
+	c := newConfig(source)
 	if err := c.loadStrategy(layers, file, variables); err != nil {
 		return nil, err
 	}
@@ -110,7 +114,12 @@ func Load(source Source) (*Config, error) {
 	return c, nil
 }
 
-func newConfig() *Config { return &Config{origins: map[string]string{}, explicit: map[string]bool{}} }
+func newConfig(source Source) *Config {
+	return &Config{
+		origins: map[string]string{}, explicit: map[string]bool{},
+		strategies: source.Strategies, checkPath: source.CheckPath,
+	}
+}
 
 // Default returns the settings that hold when nothing is set.
 func Default() *Config {
@@ -130,7 +139,11 @@ func (c *Config) set(s setting, g *rawValue) error {
 			return err
 		}
 	}
-	return g.decode(s, node, c.field(s))
+	err := g.decode(s, node, c.field(s))
+	if err == nil && s.key == strategyKey {
+		c.Strategy = c.strategyPath(g)
+	}
+	return err
 }
 
 // readNamed returns the secret in the file that a node names.

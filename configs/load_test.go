@@ -34,7 +34,7 @@ func write(t *testing.T, text string) string {
 
 func load(t *testing.T, text string, environ ...string) (*Config, error) {
 	t.Helper()
-	return Load(Source{File: write(t, text), Environ: append([]string{}, environ...)})
+	return LoadWired(Source{File: write(t, text), Environ: append([]string{}, environ...)})
 }
 
 func mustLoad(t *testing.T, text string, environ ...string) *Config {
@@ -64,11 +64,11 @@ func TestDefaultsAreADryRunWithRules(t *testing.T) {
 }
 
 func TestExamplesLoad(t *testing.T) {
-	c, err := Load(Source{File: "example.yaml", Environ: []string{}})
+	c, err := LoadWired(Source{File: "example.yaml", Environ: []string{}})
 	require.NoError(t, err)
 	assert.Equal(t, values(Default()), values(c), "the example claims to show the defaults")
 
-	c, err = Load(Source{File: "zeroquant.yaml", Environ: []string{}})
+	c, err = LoadWired(Source{File: "zeroquant.yaml", Environ: []string{}})
 	require.NoError(t, err)
 	assert.Equal(t, Decimal("0.1"), c.Trading.StakeAmount)
 	assert.Equal(t, time.Minute, c.Trading.Timeframe)
@@ -138,7 +138,7 @@ func TestVariablesOverrideTheFile(t *testing.T) {
 func TestSecretsComeFromFiles(t *testing.T) {
 	path := write(t, "private_key_file: key\nsnapshots:\n  dir: saved\n")
 	require.NoError(t, os.WriteFile(filepath.Join(filepath.Dir(path), "key"), []byte("\ufeff0x"+testKey+"\r\n"), 0o600))
-	c, err := Load(Source{File: path, Environ: []string{"RPC_URL_FILE=" + write(t, "https://a.test\nhttps://b.test\n")}})
+	c, err := LoadWired(Source{File: path, Environ: []string{"RPC_URL_FILE=" + write(t, "https://a.test\nhttps://b.test\n")}})
 	require.NoError(t, err)
 	assert.Equal(t, "0x"+testKey, c.PrivateKey.Reveal())
 	assert.Equal(t, []string{"https://a.test", "https://b.test"}, c.NodeURLs())
@@ -243,7 +243,7 @@ func FuzzLoad(f *testing.F) {
 			return // it would open whatever file the fuzzer names
 		}
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		c, err := Load(Source{File: path, Environ: []string{}})
+		c, err := LoadWired(Source{File: path, Environ: []string{}})
 		if err == nil {
 			_, err = c.Network(1)
 		}
@@ -251,4 +251,15 @@ func FuzzLoad(f *testing.F) {
 			require.ErrorIs(t, err, ErrInvalid)
 		}
 	})
+}
+
+// LoadWired is Load with the real readers of strategies and paths. They import this package, so
+// the external tests supply it.
+var LoadWired func(Source) (*Config, error)
+
+// Language is what the tests need of package strategy, supplied in the same way.
+var Language struct {
+	Schema   func(settings []byte) ([]byte, error)
+	BuiltIns func() []string
+	Settable []string
 }

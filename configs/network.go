@@ -10,7 +10,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/chain/route"
 	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/trade"
@@ -233,15 +232,19 @@ func (c *Config) pick(n *Network, key, symbol string) (Token, error) {
 	return Token{}, c.Invalid(key, "%s has no token %s; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
 }
 
+// PathCheck says why a path does not join the base and a token. find resolves a symbol.
+type PathCheck func(path string, base, token common.Address, find func(string) (common.Address, error)) error
+
 func (c *Config) checkPaths(n *Network) error {
 	for _, change := range c.Chain.Tokens {
 		if change.Path == "" {
 			continue
 		}
 		t, _ := n.Token(change.Symbol)
-		_, err := route.Parse(change.Path, n.Base.Address, t.Address, n.Address)
-		if err != nil {
-			return c.Invalid("chain.tokens", "the path of %s: %v", t.Symbol, err)
+		if c.checkPath != nil {
+			if err := c.checkPath(change.Path, n.Base.Address, t.Address, n.Address); err != nil {
+				return c.Invalid("chain.tokens", "the path of %s: %v", t.Symbol, err)
+			}
 		}
 		if change.V3FeeTier != nil {
 			return c.Invalid("chain.tokens", "%s has both a path and a v3_fee_tier; keep one", t.Symbol)

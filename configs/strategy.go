@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 
-	"zqagent/decision/strategy"
 	"zqagent/internal/errs"
 	"zqagent/internal/textfile"
 )
@@ -23,6 +22,27 @@ const (
 	// paramVariablePrefix starts a variable that sets one parameter.
 	paramVariablePrefix = "ZQ_STRATEGY_PARAMS_"
 )
+
+// Strategies reads strategies, whose language this package does not know.
+type Strategies interface {
+	BuiltIns() []string
+	// Defaults reads a built-in strategy or a file. Its error may match ErrStrategyParams, or
+	// ErrInvalid if it already names the place of the fault.
+	Defaults(nameOrPath string, params map[string]float64) (StrategyDefaults, error)
+}
+
+// ErrStrategyParams matches the error for a parameter that the strategy does not take.
+var ErrStrategyParams = errors.New("bad strategy parameter")
+
+// StrategyDefaults is what a strategy means for the settings.
+type StrategyDefaults struct {
+	Text     string
+	Weighted bool
+	Settings []StrategySetting
+}
+
+// StrategySetting is one default. Place is its file, line and column.
+type StrategySetting struct{ Key, Value, Place string }
 
 // defaultsWithStrategy leave the exits to the strategy's own rules.
 var defaultsWithStrategy = map[string]string{
@@ -51,12 +71,14 @@ func (c *Config) loadStrategy(layers *viper.Viper, file map[string]any, variable
 		}
 		return nil
 	}
-	loaded, err := strategy.Load(c.Strategy, c.StrategyParams)
-	var placed *strategy.Error
+	if c.strategies == nil {
+		return c.Invalid(strategyKey, "this program reads no strategies; remove it")
+	}
+	loaded, err := c.strategies.Defaults(c.Strategy, c.StrategyParams)
 	switch {
-	case errors.Is(err, strategy.ErrParams):
+	case errors.Is(err, ErrStrategyParams):
 		return c.Invalid(paramsKey, "%v", err)
-	case errors.As(err, &placed), err != nil && named.file == "": // the variable may stand for a flag
+	case errors.Is(err, ErrInvalid), err != nil && named.file == "": // the variable may stand for a flag
 		return errs.Reword(err.Error(), err, ErrInvalid)
 	case err != nil:
 		return c.Invalid(strategyKey, "%v", err)
@@ -66,13 +88,13 @@ func (c *Config) loadStrategy(layers *viper.Viper, file map[string]any, variable
 	for key, text := range defaultsWithStrategy {
 		layers.SetDefault(key, &rawValue{node: scalar(text), implied: "default with a strategy"})
 	}
-	if loaded.Has("weight") { // every token has a slice of equity, so each needs a place
+	if loaded.Weighted { // every token has a slice of equity, so each needs a place
 		layers.SetDefault("trading.max_open_trades", &rawValue{node: scalar("1000"), implied: "default with a weight"})
 	}
 	for _, s := range loaded.Settings {
-		value := &rawValue{node: scalar(s.Value), implied: fmt.Sprintf("strategy %s:%d:%d", loaded.Source, s.Line, s.Column)}
+		value := &rawValue{node: scalar(s.Value), implied: "strategy " + s.Place}
 		// A wrong value is refused even where the user's hides it.
-		if err := newConfig().setKey(s.Key, value); err != nil {
+		if err := newConfig(Source{}).setKey(s.Key, value); err != nil {
 			return err
 		}
 		if s.Key == "trading.timeframe" {
@@ -90,12 +112,13 @@ func (c *Config) setKey(key string, value *rawValue) error {
 }
 
 // strategyPath resolves a strategy's file, and leaves a built-in's name as it is.
-func (g *rawValue) strategyPath(name string) string {
-	if slices.Contains(strategy.BuiltIns(), name) {
+func (c *Config) strategyPath(g *rawValue) string {
+	name := strings.TrimSpace(g.node.Value)
+	if c.strategies == nil || slices.Contains(c.strategies.BuiltIns(), name) {
 		return name
 	}
 	path := g.path(name)
-	if slices.Contains(strategy.BuiltIns(), path) {
+	if slices.Contains(c.strategies.BuiltIns(), path) {
 		return "." + string(filepath.Separator) + path
 	}
 	return path
@@ -106,7 +129,8 @@ func (g *rawValue) strategyPath(name string) string {
 func (c *Config) mergeParams(layers *viper.Viper, file map[string]any, variables map[string]string) error {
 	var given []*rawValue
 	inFile, _ := file[paramsKey].(*rawValue)
-	if theirs, named := file[strategyKey].(*rawValue); inFile != nil && (!named || sameStrategy(theirs.strategyPath(strings.TrimSpace(theirs.node.Value)), c.Strategy)) {
+	theirs, named := file[strategyKey].(*rawValue)
+	if inFile != nil && (!named || sameStrategy(c.strategyPath(theirs), c.Strategy)) {
 		given = append(given, inFile)
 	}
 	if top, found := layers.Get(paramsKey).(*rawValue); found && top.file == "" {

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/decision/strategy"
 	"zqagent/trade"
 )
 
@@ -18,7 +17,7 @@ func loadWithStrategy(t *testing.T, strategyText, settingsText string, environ .
 	t.Helper()
 	path := write(t, settingsText)
 	require.NoError(t, os.WriteFile(filepath.Join(filepath.Dir(path), "mine.yaml"), []byte(strategyText), 0o600))
-	return Load(Source{File: path, Environ: append([]string{}, environ...)})
+	return LoadWired(Source{File: path, Environ: append([]string{}, environ...)})
 }
 
 func TestSettingsRankAroundTheStrategy(t *testing.T) {
@@ -55,7 +54,7 @@ func TestPullbackHasTheSettingsOfNoStrategy(t *testing.T) {
 	with, without := mustLoad(t, "strategy: pullback"), Default()
 	assert.Equal(t, []any{without.Trading, without.Protections, without.Learning}, []any{with.Trading, with.Protections, with.Learning})
 	assert.Equal(t, 4*time.Hour, mustLoad(t, "strategy: pullback\ntrading: {timeframe: 4h}").Trading.Timeframe)
-	for _, name := range strategy.BuiltIns() {
+	for _, name := range Language.BuiltIns() {
 		assert.NotEmpty(t, mustLoad(t, "strategy: "+name).StrategyText())
 	}
 }
@@ -74,7 +73,7 @@ func TestAStrategyCanSetOnlyWhatIsListed(t *testing.T) {
 		assert.NotRegexp(t, `base|tokens|slippage|pool_gap|approval`, s.key)
 		assert.Contains(t, []string{"bool", "int", "float64", "time.Duration", "configs.Decimal"}, s.typ.String(), s.key)
 	}
-	assert.Len(t, strategy.Settable, set, "each must be a setting")
+	assert.Len(t, Language.Settable, set, "each must be a setting")
 }
 
 func TestParametersMergeByName(t *testing.T) {
@@ -118,7 +117,7 @@ func TestAFileMayHaveABuiltInsName(t *testing.T) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, os.WriteFile("trend", []byte("enter: true"), 0o600))
 	require.NoError(t, os.WriteFile("c.yaml", []byte("strategy: ./trend"), 0o600))
-	c, err := Load(Source{File: "c.yaml", Environ: []string{}})
+	c, err := LoadWired(Source{File: "c.yaml", Environ: []string{}})
 	require.NoError(t, err)
 	assert.Equal(t, "enter: true", c.StrategyText())
 }

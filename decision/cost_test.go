@@ -18,7 +18,6 @@ import (
 	"zqagent/internal/redisconn"
 	"zqagent/internal/testing/testenv"
 	"zqagent/statemgr"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -162,7 +161,7 @@ func BenchmarkDecision(b *testing.B) {
 			opts.Store = store
 			opts.Transport, err = llm.New(llm.Options{
 				Models: []llm.Endpoint{{BaseURL: "http://127.0.0.1/v1", APIKey: "a-key-of-some-length", Model: "m", Price: llm.ListPrice("gpt-6-luna")}},
-				Budget: &llm.Budget{Store: store, Limits: modelstore.Limits{Dollars: trade.USD.MustParse("1000000"), Calls: 1e9}},
+				Budget: &llm.Budget{Store: store, Limits: trade.BudgetLimits{Dollars: trade.USD.MustParse("1000000"), Calls: 1e9}},
 			})
 			require.NoError(b, err)
 			model, err := NewModel(opts)

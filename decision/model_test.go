@@ -201,7 +201,7 @@ func TestJunkCannotSpendPastTheBudgetThroughARestart(t *testing.T) {
 	w := newWorld(t)
 	server := testmodel.Start(t, testmodel.InTurn(testmodel.Reply{Content: "junk", InputTokens: 1000, OutputTokens: 100}))
 	// A call costs 6 cents, and reserves more.
-	price, limits := &llm.Price{Input: trade.USD.MustParse("50"), Output: trade.USD.MustParse("100")}, modelstore.Limits{Dollars: trade.USD.MustParse("1"), Calls: 100}
+	price, limits := &llm.Price{Input: trade.USD.MustParse("50"), Output: trade.USD.MustParse("100")}, trade.BudgetLimits{Dollars: trade.USD.MustParse("1"), Calls: 100}
 	var answer Answer
 	for range 8 {
 		client, err := llm.New(llm.Options{

@@ -16,7 +16,6 @@ import (
 
 	"zqagent/internal/testing/testenv"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -244,8 +243,8 @@ func (r *reader) oneVaultNeverShowsUnderAnothersName() {
 func (r *reader) anUnknownPriceIsNotZeroAndAnOldOneSaysSo() {
 	v := r.paper
 	v.commit(v.swap(pastWETH, trade.Buy, "1")...)
-	require.NoError(r.t, v.books.Store().Reserve(r.t.Context(), modelstore.Reservation{ID: "call", Time: time.Now(), Cost: trade.USD.Zero(), Unpriced: true},
-		modelstore.Limits{Dollars: trade.USD.MustParse("2"), Calls: 100}))
+	require.NoError(r.t, v.books.Store().Reserve(r.t.Context(), trade.BudgetReservation{ID: "call", Time: time.Now(), Cost: trade.USD.Zero(), Unpriced: true},
+		trade.BudgetLimits{Dollars: trade.USD.MustParse("2"), Calls: 100}))
 	v.status.Tokens[0].Price = 0
 	v.commit()
 	r.sees("#tiles", "Vault value\nUnknown\nno price for WETH")

@@ -16,7 +16,6 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -42,7 +41,7 @@ func writeFixture(t *testing.T) {
 	require.NoError(t, c.Snapshot(background, true))
 	busyDay(c)
 	require.NoError(t, store.SetStopped(background, true))
-	require.NoError(t, store.Reserve(background, modelstore.Reservation{ID: "call", Time: c.now, Cost: trade.USD.MustParse("0.25")}, modelstore.Limits{Dollars: dollar, Calls: 9}))
+	require.NoError(t, store.Reserve(background, trade.BudgetReservation{ID: "call", Time: c.now, Cost: trade.USD.MustParse("0.25")}, trade.BudgetLimits{Dollars: dollar, Calls: 9}))
 	require.NoError(t, c.Release(background))
 
 	keys := map[string]storedKey{}

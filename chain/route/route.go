@@ -156,6 +156,12 @@ func Parse(text string, from, to common.Address, find func(name string) (common.
 	return r, nil
 }
 
+// CheckPath is Parse for the settings, which want only the error.
+func CheckPath(text string, from, to common.Address, find func(string) (common.Address, error)) error {
+	_, err := Parse(text, from, to, find)
+	return err
+}
+
 // Text writes the route as Parse reads it.
 func (r Route) Text(name func(common.Address) string) string {
 	if r.V2() {

@@ -145,7 +145,7 @@ func newUnlock(c *cli) *cobra.Command {
 func (c *cli) completeToken(_ *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		choices = []string{"all"}
-		if cfg, err := configs.Load(configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}); err == nil {
+		if cfg, err := app.LoadConfig(configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}); err == nil {
 			choices = append(choices, cfg.Trading.Tokens...)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 func operatorLoad(t *testing.T, path string, environ ...string) (*configs.Config, string) {
 	t.Helper()
-	cfg, err := configs.Load(configs.Source{File: path, Environ: append([]string{}, environ...)})
+	cfg, err := app.LoadConfig(configs.Source{File: path, Environ: append([]string{}, environ...)})
 	require.NoError(t, err)
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)

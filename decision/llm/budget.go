@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -32,21 +31,27 @@ func (p *Price) Cost(inputTokens, outputTokens int) trade.Amount {
 	return trade.USD.Zero().Add(millionths.Int(int64(inputTokens)).ValueUp(p.Input)).Add(millionths.Int(int64(outputTokens)).ValueUp(p.Output))
 }
 
+// BudgetStore counts calls and their cost.
+type BudgetStore interface {
+	// Reserve counts a call, or returns trade.ErrCallsSpent or trade.ErrDollarsSpent.
+	Reserve(ctx context.Context, r trade.BudgetReservation, limits trade.BudgetLimits) error
+	// Settle replaces a reservation by what the call cost.
+	Settle(ctx context.Context, r trade.BudgetReservation, cost trade.Amount) error
+}
+
 // Budget bounds each UTC day's calls and dollars, across every process that
 // shares the store.
 type Budget struct {
-	Store  modelstore.BudgetStore
-	Limits modelstore.Limits
+	Store  BudgetStore
+	Limits trade.BudgetLimits
 	// Now is the wall clock; by default the real one.
 	Now func() time.Time
 }
 
-type hold = modelstore.Reservation
-
 // reserve sets aside the most that the call can cost: no token is shorter than
 // a byte.
 func (x *exchange) reserve(ctx context.Context, requestBytes int) error {
-	x.hold = hold{ID: rand.Text(), Time: time.Now(), Cost: x.server.Price.Cost(requestBytes+templateTokens, x.outputMax), Unpriced: x.server.Price == nil}
+	x.hold = trade.BudgetReservation{ID: rand.Text(), Time: time.Now(), Cost: x.server.Price.Cost(requestBytes+templateTokens, x.outputMax), Unpriced: x.server.Price == nil}
 	b := x.client.opts.Budget
 	if b == nil {
 		return nil
@@ -56,9 +61,9 @@ func (x *exchange) reserve(ctx context.Context, requestBytes int) error {
 	}
 	err := b.Store.Reserve(ctx, x.hold, b.Limits)
 	switch {
-	case errors.Is(err, modelstore.ErrCallsSpent):
+	case errors.Is(err, trade.ErrCallsSpent):
 		return fmt.Errorf("%w (%d); it renews at 00:00 UTC, or raise llm.daily_calls", err, b.Limits.Calls)
-	case errors.Is(err, modelstore.ErrDollarsSpent):
+	case errors.Is(err, trade.ErrDollarsSpent):
 		return fmt.Errorf("%w ($%s); it renews at 00:00 UTC, or raise llm.daily_budget_usd", err, b.Limits.Dollars.Decimal())
 	case err != nil:
 		return fmt.Errorf("the model was not called, because its budget cannot be checked: %w", err)

@@ -181,7 +181,7 @@ func TestEveryCallIsPaidForBeforehand(t *testing.T) {
 		reserved = append(reserved, bill())
 		return script(r)
 	})
-	budget := &llm.Budget{Store: store, Limits: modelstore.Limits{Dollars: trade.USD.MustParse("1"), Calls: 4}, Now: func() time.Time { return now }}
+	budget := &llm.Budget{Store: store, Limits: trade.BudgetLimits{Dollars: trade.USD.MustParse("1"), Calls: 4}, Now: func() time.Time { return now }}
 	client := connect(t, llm.Options{Retries: 1, Budget: budget}, at(server, "m"))
 
 	_, err := client.Complete(t.Context(), question)
@@ -199,7 +199,7 @@ func TestEveryCallIsPaidForBeforehand(t *testing.T) {
 	assert.Equal(t, "0.001045", bill().Total.Sub(most).Decimal())
 
 	_, err = client.Complete(t.Context(), question)
-	require.ErrorIs(t, err, modelstore.ErrCallsSpent)
+	require.ErrorIs(t, err, trade.ErrCallsSpent)
 	assert.Len(t, server.Requests(), 4)
 }
 
@@ -207,7 +207,7 @@ func TestAModelWithoutAPriceIsBoundedByCalls(t *testing.T) {
 	store := statemgr.NewMemoryStore(0, nil)
 	billed := testmodel.Reply{Status: 200, Body: `{"choices":[{"message":{"content":"fine"}}],"usage":{"prompt_tokens":9,"cost":0.25}}`}
 	server := testmodel.Start(t, testmodel.InTurn(billed, fine))
-	budget := &llm.Budget{Store: store, Limits: modelstore.Limits{Dollars: trade.USD.MustParse("1"), Calls: 3}, Now: func() time.Time { return time.Unix(0, 0) }}
+	budget := &llm.Budget{Store: store, Limits: trade.BudgetLimits{Dollars: trade.USD.MustParse("1"), Calls: 3}, Now: func() time.Time { return time.Unix(0, 0) }}
 	client := connect(t, llm.Options{Budget: budget}, llm.Endpoint{BaseURL: server.URL, Model: "m"})
 	for range 5 {
 		_, _ = client.Complete(t.Context(), question)

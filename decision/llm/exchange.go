@@ -13,6 +13,7 @@ import (
 
 	"zqagent/internal/plain"
 	"zqagent/internal/redact"
+	"zqagent/trade"
 )
 
 // bodyBytesMax caps a chat's response. It holds some 200,000 tokens.
@@ -37,7 +38,7 @@ type exchange struct {
 	sent bool
 	// free is set when the server plainly did no work to charge for.
 	free    bool
-	hold    hold
+	hold    trade.BudgetReservation
 	body    []byte
 	attempt Attempt
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"zqagent/configs"
 	"zqagent/market"
 	"zqagent/trade"
 )
@@ -202,7 +203,7 @@ func TestParametersCanBeReplaced(t *testing.T) {
 	assert.Equal(t, 200, s.MaxBuys)
 	for name, words := range map[string]string{"nn": "my has no parameter nn; did you mean n?", "k": "k is NaN"} {
 		_, err = Parse("my.yaml", text, map[string]float64{name: math.NaN()})
-		assert.ErrorIs(t, err, ErrParams)
+		assert.ErrorIs(t, err, configs.ErrStrategyParams)
 		assert.ErrorContains(t, err, words)
 	}
 }

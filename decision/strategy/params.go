@@ -10,6 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
 
+	"zqagent/configs"
 	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
@@ -130,11 +131,11 @@ func (s *Strategy) override(values map[string]float64) error {
 		i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 		switch {
 		case len(names) == 0:
-			return errs.Markf(ErrParams, "%s has no parameters; remove %s", s.Name, plain.Line(name, 40))
+			return errs.Markf(configs.ErrStrategyParams, "%s has no parameters; remove %s", s.Name, plain.Line(name, 40))
 		case i < 0:
-			return errs.Markf(ErrParams, "%s has no parameter %s%s", s.Name, plain.Line(name, 40), plain.DidYouMean(name, names, "it has "+strings.Join(names, ", ")))
+			return errs.Markf(configs.ErrStrategyParams, "%s has no parameter %s%s", s.Name, plain.Line(name, 40), plain.DidYouMean(name, names, "it has "+strings.Join(names, ", ")))
 		case !isFinite(values[name]):
-			return errs.Markf(ErrParams, "%s is %g; give it a plain number", name, values[name])
+			return errs.Markf(configs.ErrStrategyParams, "%s is %g; give it a plain number", name, values[name])
 		}
 		s.Params[i].Value = values[name]
 	}

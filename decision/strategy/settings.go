@@ -1,11 +1,15 @@
 package strategy
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"zqagent/configs"
+	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/internal/textfile"
@@ -62,4 +66,26 @@ func (r *reader) readSettings(section *yaml.Node, prefix string) error {
 		return r.errorf(e.name, "settings: a strategy cannot set %.60s%s", key,
 			plain.DidYouMean(key, Settable, "it may give defaults only for exits, protections and learning, and the rest belongs in the settings file"))
 	})
+}
+
+// Library implements configs.Strategies, over the built-in strategies and files.
+type Library struct{}
+
+// BuiltIns returns the names of the strategies that come with the program.
+func (Library) BuiltIns() []string { return BuiltIns() }
+
+// Defaults loads a strategy, and returns what it means for the settings.
+func (Library) Defaults(nameOrPath string, params map[string]float64) (configs.StrategyDefaults, error) {
+	s, err := Load(nameOrPath, params)
+	if _, placed := errors.AsType[*Error](err); placed {
+		err = errs.Reword(err.Error(), err, configs.ErrInvalid)
+	}
+	if err != nil {
+		return configs.StrategyDefaults{}, err
+	}
+	settings := lists.Map(s.Settings, func(own Setting) configs.StrategySetting {
+		place := fmt.Sprintf("%s:%d:%d", s.Source, own.Line, own.Column)
+		return configs.StrategySetting{Key: own.Key, Value: own.Value, Place: place}
+	})
+	return configs.StrategyDefaults{Text: s.Text, Weighted: s.Has("weight"), Settings: settings}, nil
 }

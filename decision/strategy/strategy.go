@@ -62,9 +62,6 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
 }
 
-// ErrParams matches the error for a parameter that the caller gave, and the file does not take.
-var ErrParams = errors.New("bad strategy parameter")
-
 //go:embed builtin/*.yaml
 var builtIn embed.FS
 

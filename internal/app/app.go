@@ -13,8 +13,10 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
 
+	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
+	"zqagent/decision/strategy"
 	"zqagent/internal/redact"
 	"zqagent/internal/redisconn"
 	"zqagent/market/feed"
@@ -45,10 +47,20 @@ type App struct {
 	key *ecdsa.PrivateKey
 }
 
+// LoadConfig reads and checks the settings, with their strategy and token paths.
+func LoadConfig(source configs.Source) (*configs.Config, error) {
+	return configs.Load(withReaders(source))
+}
+
+func withReaders(source configs.Source) configs.Source {
+	source.Strategies, source.CheckPath = strategy.Library{}, route.CheckPath
+	return source
+}
+
 // New loads the configuration. Logs go to stderr: readable on a terminal, and
 // JSON otherwise.
 func New(source configs.Source, stderr io.Writer) (*App, error) {
-	cfg, err := configs.Load(source)
+	cfg, err := LoadConfig(source)
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +70,10 @@ func New(source configs.Source, stderr io.Writer) (*App, error) {
 // NewForEmergency is New for a command that someone may need in a hurry. If the
 // settings are broken it says so, and goes on with those that the command needs.
 func NewForEmergency(source configs.Source, needs configs.Needs, stderr io.Writer) (*App, error) {
-	cfg, fault := configs.Load(source)
+	cfg, fault := LoadConfig(source)
 	if fault != nil {
 		var err error
-		if cfg, err = configs.LoadNeeded(source, needs); err != nil {
+		if cfg, err = configs.LoadNeeded(withReaders(source), needs); err != nil {
 			return nil, err
 		}
 	}

@@ -80,7 +80,7 @@ func (a *App) replyCacheDir() (string, error) {
 	return filepath.Join(home, "zqagent", "replies"), nil
 }
 
-func (a *App) projectBill(first *llm.Request, decisions int, limits modelstore.Limits) string {
+func (a *App) projectBill(first *llm.Request, decisions int, limits trade.BudgetLimits) string {
 	input := first.Tokens() + promptGrowthTokens
 	text := fmt.Sprintf("This backtest will ask %s for up to %d decisions, of about %d tokens each. ", a.Config.LLM.Model, decisions, input+replyTokens)
 	price, _ := a.ModelPrice() // ModelClient has checked it
@@ -101,7 +101,7 @@ func (a *App) projectBill(first *llm.Request, decisions int, limits modelstore.L
 // backtestBudget is one command's cap, in place of an agent's daily budget.
 type backtestBudget struct {
 	modelstore.BudgetStore
-	limits modelstore.Limits
+	limits trade.BudgetLimits
 	// reached is set once a call has been refused.
 	reached bool
 }
@@ -111,18 +111,18 @@ func (a *App) newBacktestBudget() (*backtestBudget, error) {
 	if err != nil {
 		return nil, a.Config.Invalid("backtest.budget_usd", "%v", err)
 	}
-	return &backtestBudget{BudgetStore: statemgr.NewMemoryStore(0, nil), limits: modelstore.Limits{Dollars: dollars, Calls: a.Config.Backtest.MaxCalls}}, nil
+	return &backtestBudget{BudgetStore: statemgr.NewMemoryStore(0, nil), limits: trade.BudgetLimits{Dollars: dollars, Calls: a.Config.Backtest.MaxCalls}}, nil
 }
 
 // Reserve books every call on one day, so that midnight does not renew the cap.
-func (b *backtestBudget) Reserve(ctx context.Context, r modelstore.Reservation, _ modelstore.Limits) error {
+func (b *backtestBudget) Reserve(ctx context.Context, r trade.BudgetReservation, _ trade.BudgetLimits) error {
 	r.Time = time.Time{}
 	err := b.BudgetStore.Reserve(ctx, r, b.limits)
 	b.reached = err != nil
 	return err
 }
 
-func (b *backtestBudget) Settle(ctx context.Context, r modelstore.Reservation, cost trade.Amount) error {
+func (b *backtestBudget) Settle(ctx context.Context, r trade.BudgetReservation, cost trade.Amount) error {
 	r.Time = time.Time{}
 	return b.BudgetStore.Settle(ctx, r, cost)
 }

@@ -20,6 +20,7 @@ import (
 	"zqagent/internal/redact"
 	"zqagent/market"
 	"zqagent/market/feed"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
@@ -52,16 +53,16 @@ func (c *Candles) Check(ctx context.Context, until int64) error {
 // StrategyCandles opens the candles that the configured agent would see. It reads
 // those that the agent keeps in Redis, if it can, and adds none. program may be nil.
 func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program) (*Candles, error) {
-	var shelf *feed.CandleCache
+	var cache feed.CandleCache
 	if program != nil && a.Config.RedisURL != "" {
 		if stored, err := a.Stored(ctx); err == nil {
-			shelf = a.shelf(ctx, node, stored.Identity, true)
+			cache = a.candleCache(ctx, stored.Identity, true)
 		}
 	}
-	return a.candles(ctx, node, markets, program, shelf)
+	return a.candles(ctx, node, markets, program, cache)
 }
 
-func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program, shelf *feed.CandleCache) (*Candles, error) {
+func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program, cache feed.CandleCache) (*Candles, error) {
 	live, err := a.CandleSource(node, markets)
 	c := &Candles{CandleSource: live, Traded: markets.Tokens()[:len(node.Network.Traded)]}
 	if err != nil || program == nil {
@@ -70,7 +71,7 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 	cfg := a.Config
 	opts := feed.HistoryOptions{
 		Name: cfg.Market.Source, Base: markets.Base(), Timeframe: program.Timeframe, Needed: program.History(), NeedsVolume: program.NeedsVolume(),
-		Files: map[string]string{}, Shelf: shelf, Log: a.Log,
+		Files: map[string]string{}, Cache: cache, Market: a.marketOf(node.Network), Log: a.Log,
 	}
 	if opts.Live, c.Watched, err = a.withWatched(ctx, node, c.Traded, live, program); err != nil {
 		return nil, err
@@ -129,21 +130,26 @@ func (s twoSources) Candles(ctx context.Context, token trade.Token, after, until
 	return s.first.Candles(ctx, token, after, until)
 }
 
-// shelf returns where an agent keeps its candles, or nil if there is no Redis to be had.
-func (a *App) shelf(ctx context.Context, node *Node, id books.Identity, readOnly bool) *feed.CandleCache {
+// candleCache returns where an agent keeps its candles, or nil if there is no Redis to be had.
+func (a *App) candleCache(ctx context.Context, id books.Identity, readOnly bool) feed.CandleCache {
 	client, err := a.Redis(ctx)
 	if err != nil {
 		return nil
 	}
-	m, network := a.Config.Market, node.Network
+	return &statemgr.CandleCache{Client: client, Agent: id.Key(), ReadOnly: readOnly}
+}
+
+// marketOf describes where a token's candles come from, for their key in the cache.
+func (a *App) marketOf(network configs.Network) func(trade.Token) string {
+	m := a.Config.Market
 	describe := func(symbol string) string {
 		token, _ := network.Token(symbol)
 		pair, _ := lists.Find(m.Pairs, func(p configs.Pair) bool { return strings.EqualFold(p.Symbol, symbol) })
 		return fmt.Sprint(token.Address, token.Feed, pair.Pair)
 	}
-	return &feed.CandleCache{Client: client, Agent: id.Key(), ReadOnly: readOnly, Market: func(token trade.Token) string {
+	return func(token trade.Token) string {
 		return fmt.Sprintln(network.ChainID, redact.URL(m.URL.Reveal()), m.Network, describe(token.Symbol), describe(network.Base.Symbol))
-	}}
+	}
 }
 
 // oracleRequests estimates what the tokens' candles cost, each since a time.

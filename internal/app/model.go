@@ -115,7 +115,7 @@ func (a *App) client(store modelstore.BudgetStore, models []llm.Endpoint) (*llm.
 		Adapted: func(model, change string) {
 			a.Log.Warn(model + " refuses part of the request, so from now on " + change)
 		},
-		Budget: &llm.Budget{Store: store, Limits: modelstore.Limits{Dollars: dollars, Calls: cfg.DailyCalls}},
+		Budget: &llm.Budget{Store: store, Limits: trade.BudgetLimits{Dollars: dollars, Calls: cfg.DailyCalls}},
 	})
 	return client, BadInput(err)
 }

@@ -87,7 +87,7 @@ const reloadTimeout = 45 * time.Second
 // reread returns an App with the settings as they are written now, and what has
 // changed. It shares this one's connections and log.
 func (a *App) reread() (*App, []string, error) {
-	cfg, err := configs.Load(a.source)
+	cfg, err := LoadConfig(a.source)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -44,7 +44,7 @@ func (s *Starter) load() (cfg *configs.Config, program *strategy.Program, err er
 			environ = append(environ, name+"="+value)
 		}
 	}
-	cfg, err = configs.Load(configs.Source{Environ: environ})
+	cfg, err = LoadConfig(configs.Source{Environ: environ})
 	if err == nil && cfg.NetworkName != "" && s.devnet == nil {
 		_, err = cfg.NamedNetwork()
 	}
@@ -82,7 +82,7 @@ func (s *Starter) Set(values map[string]string) error {
 // with its markets and strategy, and neither the devnet's vault nor its key. With
 // ownStrategy it leaves the strategy to a later Set.
 func (s *Starter) UseDevnet(dir string, ownStrategy bool) error {
-	cfg, err := configs.Load(configs.Source{File: filepath.Join(dir, "config.yaml"), Environ: []string{}})
+	cfg, err := LoadConfig(configs.Source{File: filepath.Join(dir, "config.yaml"), Environ: []string{}})
 	if err != nil || cfg.NetworkName != "devnet" || len(cfg.RPCURLs) == 0 {
 		return BadInput(fmt.Errorf("--devnet: %s has no devnet's config.yaml; give the --dir of a running zqagent devnet", dir))
 	}

@@ -87,7 +87,7 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 	settings.Approval, settings.ApprovalTimeout = a.Config.Trading.Approval, a.Config.Trading.ApprovalTimeout
 	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger,
 		RateLimit: new(rpc.Queued), DegradedStart: m.DegradedStart}
-	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.shelf(ctx, node, a.identity(node, m), false)); err != nil {
+	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.candleCache(ctx, a.identity(node, m), false)); err != nil {
 		return settings, parts, err
 	}
 	if parts.Inputs, err = a.Inputs(settings.Strategy); err != nil {

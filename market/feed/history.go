@@ -2,8 +2,10 @@ package feed
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sort"
 	"sync"
@@ -16,10 +18,6 @@ import (
 	"zqagent/trade"
 )
 
-// This part gives a strategy all the past candles that its values need. They
-// come from the live source or from a file, and are kept in Redis, so that a restart
-// fetches only what is new and computes the same values.
-
 const (
 	// What is kept is so many times what is needed, but at most keptExtraMax candles more.
 	keptTimes    = 4
@@ -31,7 +29,14 @@ const (
 // ErrUnfitHistory matches the errors that no retry mends: a setting or a file must change.
 var ErrUnfitHistory = errors.New("the strategy cannot get its candles")
 
-// HistoryOptions describe a Source. Those from Page on are optional.
+// CandleCache keeps named series of candles, oldest first, between runs.
+type CandleCache interface {
+	Load(ctx context.Context, series string) ([]market.Candle, error)
+	// Save makes the series equal to candles. Unless told to replace it, it may add only the new ones.
+	Save(ctx context.Context, series string, candles []market.Candle, replace bool) error
+}
+
+// HistoryOptions describe a History. Those from Page on are optional.
 type HistoryOptions struct {
 	Live market.CandleSource
 	// Name is the live source's, as market.source has it.
@@ -48,13 +53,18 @@ type HistoryOptions struct {
 	Progress func(symbol string, done, total int)
 	// Files are the paths of files of older candles, by symbol in upper case.
 	Files map[string]string
-	Shelf *CandleCache
-	// OracleHistory is set when the live source is the oracle.
+	Cache CandleCache
+	// Market, which a Cache needs, tells a token's candles from others of the same source and
+	// symbols: by the chain, the addresses and the exchange's pairs.
+	Market func(trade.Token) string
+	// Oracle is set when the live source is the oracle.
 	Oracle *OracleHistory
 	Log    *zap.Logger
 }
 
-// History is an market.CandleSource with a memory. It is safe for concurrent use.
+// History gives a strategy all the past candles that its values need. They come from the live
+// source or a file, and are cached, so that a restart fetches only what is new and computes the
+// same values. It is safe for concurrent use.
 type History struct {
 	opts   HistoryOptions
 	period int64
@@ -67,9 +77,9 @@ type History struct {
 type series struct {
 	lock    chan struct{} // a lock that a caller can stop waiting for
 	candles []market.Candle
-	// shelved is set once they have come from Redis or gone there, and unsaved while
+	// cached is set once they have come from Redis or gone there, and unsaved while
 	// it lacks some.
-	shelved, unsaved bool
+	cached, unsaved bool
 }
 
 // NewHistory returns a source that has fetched nothing yet.
@@ -110,7 +120,7 @@ func (s *History) Candles(ctx context.Context, token trade.Token, after, until i
 	}
 	if len(kept.candles) == 0 {
 		kept.candles = s.stored(ctx, token, until)
-		kept.shelved = len(kept.candles) > 0
+		kept.cached = len(kept.candles) > 0
 	}
 	if after != 0 && (len(kept.candles) == 0 || after < kept.candles[0].Time) {
 		return s.opts.Live.Candles(ctx, token, after, until)
@@ -157,12 +167,21 @@ func (s *History) start(until int64) int64 {
 	return market.CandleOpen(until, s.period) - int64(s.opts.Needed)*s.period
 }
 
+// key names a series in the cache. It differs whenever the candles could, so that two never mix.
+func (s *History) key(token trade.Token) string {
+	o := &s.opts
+	tokenFile, baseFile := filepath.Base(s.path(token)), filepath.Base(s.path(o.Base))
+	sum := sha256.Sum256(fmt.Appendln(nil, o.Market(token), o.Needed, tokenFile, baseFile))
+	return fmt.Sprintf("%s/%s:%s:%s:%x",
+		token.Symbol, o.Base.Symbol, market.FormatTimeframe(o.Timeframe), o.Name, sum[:4])
+}
+
 // stored returns the token's candles in Redis, unless they end before all that is needed.
 func (s *History) stored(ctx context.Context, token trade.Token, until int64) []market.Candle {
-	if s.opts.Shelf == nil {
+	if s.opts.Cache == nil {
 		return nil
 	}
-	candles, err := s.opts.Shelf.load(ctx, s.key(token))
+	candles, err := s.opts.Cache.Load(ctx, s.key(token))
 	if err != nil {
 		s.opts.Log.Warn("the candles of "+token.Symbol+" that Redis keeps cannot be read, so they are fetched again", zap.Error(err))
 	}
@@ -173,14 +192,14 @@ func (s *History) stored(ctx context.Context, token trade.Token, until int64) []
 }
 
 func (s *History) save(ctx context.Context, token trade.Token, kept *series) {
-	if s.opts.Shelf == nil {
+	if s.opts.Cache == nil {
 		return
 	}
-	err := s.opts.Shelf.save(ctx, s.key(token), kept.candles, !kept.shelved)
+	err := s.opts.Cache.Save(ctx, s.key(token), kept.candles, !kept.cached)
 	if err != nil && !kept.unsaved && ctx.Err() == nil {
 		s.opts.Log.Warn("the candles of "+token.Symbol+" cannot be kept in Redis for now; they are in memory", zap.Error(err))
 	}
-	kept.shelved, kept.unsaved = kept.shelved || err == nil, err != nil
+	kept.cached, kept.unsaved = kept.cached || err == nil, err != nil
 }
 
 // fetch returns the candles that follow those kept or, if none are, a whole history.

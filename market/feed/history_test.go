@@ -20,6 +20,7 @@ import (
 
 	"zqagent/internal/testing/testenv"
 	"zqagent/market"
+	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -77,7 +78,8 @@ func shelved(t *testing.T, live *exchange) (HistoryOptions, *testenv.Redis) {
 	server, opts := testenv.StartRedis(t), options(live)
 	client := redis.NewClient(&redis.Options{Addr: server.Addr(), MaxRetries: 1, DialerRetries: 1})
 	t.Cleanup(func() { _ = client.Close() })
-	opts.Shelf = &CandleCache{Client: client, Agent: "agent:0xabc", Market: func(trade.Token) string { return "ETHUSDT" }}
+	opts.Cache = &statemgr.CandleCache{Client: client, Agent: "agent:0xabc"}
+	opts.Market = func(trade.Token) string { return "ETHUSDT" }
 	return opts, server
 }
 
@@ -134,10 +136,10 @@ func TestWhatIsKeptIsBoundedAndExpires(t *testing.T) {
 	candlesOf(t, s, 0, historyNow)
 	assert.Len(t, candlesOf(t, s, historyNow-hourSeconds, historyNow+2000*hourSeconds), 2000, "none that is new is withheld")
 	assert.Equal(t, span(historyNow+800*hourSeconds, historyNow+2000*hourSeconds), candlesOf(t, NewHistory(opts), 0, historyNow+2000*hourSeconds))
-	key := s.key(historyToken)
+	key := redisKey(s)
 	assert.Regexp(t, `^\{agent:0xabc\}:candles:WETH/USDC:1h:binance:[0-9a-f]{8}$`, key)
-	assert.EqualValues(t, 4*needed, opts.Shelf.Client.LLen(t.Context(), key).Val())
-	assert.Positive(t, opts.Shelf.Client.TTL(t.Context(), key).Val())
+	assert.EqualValues(t, 4*needed, redisCache(opts).Client.LLen(t.Context(), key).Val())
+	assert.Positive(t, redisCache(opts).Client.TTL(t.Context(), key).Val())
 }
 
 func TestOtherCandlesAreNeverMixedIn(t *testing.T) {
@@ -150,11 +152,11 @@ func TestOtherCandlesAreNeverMixedIn(t *testing.T) {
 		"timeframe": func(o *HistoryOptions) { o.Timeframe = 30 * time.Minute },
 		"length":    func(o *HistoryOptions) { o.Needed++ },
 		"file":      func(o *HistoryOptions) { o.Files = map[string]string{"WETH": "eth.csv"} },
-		"agent":     func(o *HistoryOptions) { o.Shelf.Agent = "paper:agent:default" },
-		"pair":      func(o *HistoryOptions) { o.Shelf.Market = func(trade.Token) string { return "ETHFDUSD" } },
+		"agent":     func(o *HistoryOptions) { redisCache(*o).Agent = "paper:agent:default" },
+		"pair":      func(o *HistoryOptions) { o.Market = func(trade.Token) string { return "ETHFDUSD" } },
 	} {
 		other := opts
-		other.Shelf = new(*opts.Shelf)
+		other.Cache = new(*redisCache(opts))
 		require.NotEmpty(t, NewHistory(other).stored(t.Context(), historyToken, historyNow))
 		change(&other)
 		assert.Empty(t, NewHistory(other).stored(t.Context(), historyToken, historyNow), name)
@@ -177,7 +179,7 @@ func TestAFailingRedisStopsNoCandleAndIsFilledWhenItIsBack(t *testing.T) {
 	server.Start()
 	restartsWhole(historyNow + hourSeconds)
 
-	client, ctx, key := opts.Shelf.Client, t.Context(), s.key(historyToken)
+	client, ctx, key := redisCache(opts).Client, t.Context(), redisKey(s)
 	require.NoError(t, client.FlushAll(ctx).Err())
 	restartsWhole(historyNow + 2*hourSeconds)
 	require.NoError(t, client.LTrim(ctx, key, 0, 100).Err(), "as from an older dump")
@@ -196,15 +198,16 @@ func TestARedisThatHangsStopsNoCandle(t *testing.T) {
 	client := redis.NewClient(&redis.Options{Addr: silent.Addr().String(), ReadTimeout: time.Hour, ContextTimeoutEnabled: true})
 	defer client.Close()
 	opts := options(new(exchange))
-	opts.Shelf = &CandleCache{Client: client, ReadOnly: true, Market: func(trade.Token) string { return "" }}
+	opts.Cache = &statemgr.CandleCache{Client: client, ReadOnly: true}
+	opts.Market = func(trade.Token) string { return "" }
 	assert.Len(t, candlesOf(t, NewHistory(opts), 0, historyNow), needed)
 }
 
 func TestAReaderStoresNothing(t *testing.T) {
 	opts, _ := shelved(t, new(exchange))
-	opts.Shelf.ReadOnly = true
+	redisCache(opts).ReadOnly = true
 	candlesOf(t, NewHistory(opts), 0, historyNow)
-	assert.Zero(t, opts.Shelf.Client.DBSize(t.Context()).Val())
+	assert.Zero(t, redisCache(opts).Client.DBSize(t.Context()).Val())
 }
 
 func TestAnImpossibleCandleIsReportedOnceAndNotKept(t *testing.T) {
@@ -311,4 +314,10 @@ func TestTheOracleIsRefusedPastItsLimitAndForVolume(t *testing.T) {
 	_, fetching := NewHistory(opts).Candles(t.Context(), historyToken, 0, historyNow)
 	assert.ErrorContains(t, check(), "needs volume")
 	assert.ErrorContains(t, fetching, "needs volume")
+}
+
+func redisCache(opts HistoryOptions) *statemgr.CandleCache { return opts.Cache.(*statemgr.CandleCache) }
+
+func redisKey(s *History) string {
+	return "{" + redisCache(s.opts).Agent + "}:candles:" + s.key(historyToken)
 }

@@ -2,7 +2,6 @@ package modelstore
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"strconv"
@@ -15,33 +14,12 @@ import (
 	"zqagent/trade"
 )
 
-// The reasons why a call to a model is refused.
-var (
-	ErrCallsSpent   = errors.New("the day's budget of model calls is spent")
-	ErrDollarsSpent = errors.New("the day's budget for the model is spent")
-)
-
 const (
 	budgetDaysKept = 7
 	// budgetUnitsMax is ten million dollars. Sums of such amounts are exact in
 	// Lua, whose numbers are doubles.
 	budgetUnitsMax = 1e15
 )
-
-// Limits bound one UTC day's use of models.
-type Limits struct {
-	Dollars trade.Amount
-	Calls   int
-}
-
-// Reservation sets aside the most that one call can cost.
-type Reservation struct {
-	ID   string
-	Time time.Time // wall clock
-	Cost trade.Amount
-	// Unpriced is set when the model's price is not known.
-	Unpriced bool
-}
 
 // Bill is what models have cost. A call in flight, or one whose end nobody saw,
 // counts at its reservation.
@@ -57,10 +35,10 @@ type Bill struct {
 // BudgetStore keeps the bill. It needs no lease, and a restore never rewinds it.
 type BudgetStore interface {
 	// Reserve counts a call and its cost, once however often it is repeated, or
-	// returns ErrCallsSpent or ErrDollarsSpent and counts nothing.
-	Reserve(ctx context.Context, r Reservation, limits Limits) error
+	// returns trade.ErrCallsSpent or trade.ErrDollarsSpent and counts nothing.
+	Reserve(ctx context.Context, r trade.BudgetReservation, limits trade.BudgetLimits) error
 	// Settle replaces a reservation by what the call cost, once.
-	Settle(ctx context.Context, r Reservation, cost trade.Amount) error
+	Settle(ctx context.Context, r trade.BudgetReservation, cost trade.Amount) error
 	// Bill returns the total, and that of the UTC day of now.
 	Bill(ctx context.Context, now time.Time) (Bill, error)
 }
@@ -71,20 +49,20 @@ type counters map[string]int64
 
 func budgetDay(t time.Time) string { return t.UTC().Format(time.DateOnly) + ":" }
 
-func (r Reservation) oldestDay() string {
+func oldestDay(r trade.BudgetReservation) string {
 	return budgetDay(r.Time.Add(-budgetDaysKept * 24 * time.Hour))
 }
 
-func (r Reservation) unpriced() int64 {
+func unpricedCalls(r trade.BudgetReservation) int64 {
 	if r.Unpriced {
 		return 1
 	}
 	return 0
 }
 
-// priced is 1 when a call turned out to have a known cost after all.
-func (r Reservation) priced(cost trade.Amount) int64 {
-	return r.unpriced() * int64(max(0, cost.Sign()))
+// pricedCalls is 1 when a call turned out to have a known cost after all.
+func pricedCalls(r trade.BudgetReservation, cost trade.Amount) int64 {
+	return unpricedCalls(r) * int64(max(0, cost.Sign()))
 }
 
 func budgetUnits(dollars trade.Amount) int64 {
@@ -97,7 +75,7 @@ func (c counters) bill(now time.Time) Bill {
 }
 
 // Reserve implements BudgetStore.
-func (m *Memory) Reserve(_ context.Context, r Reservation, limits Limits) error {
+func (m *Memory) Reserve(_ context.Context, r trade.BudgetReservation, limits trade.BudgetLimits) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	c, day, cost := m.budget, budgetDay(r.Time), budgetUnits(r.Cost)
@@ -105,23 +83,23 @@ func (m *Memory) Reserve(_ context.Context, r Reservation, limits Limits) error 
 	case repeat:
 		return nil
 	case c[day+"calls"] >= int64(limits.Calls):
-		return ErrCallsSpent
+		return trade.ErrCallsSpent
 	case c[day+"spent"]+cost > budgetUnits(limits.Dollars) && (cost > 0 || r.Unpriced):
-		return ErrDollarsSpent
+		return trade.ErrDollarsSpent
 	case c[day+"calls"] == 0:
-		maps.DeleteFunc(c, func(field string, _ int64) bool { return strings.Contains(field, ":") && field < r.oldestDay() })
+		maps.DeleteFunc(c, func(field string, _ int64) bool { return strings.Contains(field, ":") && field < oldestDay(r) })
 	}
 	c[day+r.ID] = cost
 	c[day+"calls"]++
 	c["calls"]++
 	c[day+"spent"] += cost
 	c["spent"] += cost
-	c["unpriced"] += r.unpriced()
+	c["unpriced"] += unpricedCalls(r)
 	return nil
 }
 
 // Settle implements BudgetStore.
-func (m *Memory) Settle(_ context.Context, r Reservation, cost trade.Amount) error {
+func (m *Memory) Settle(_ context.Context, r trade.BudgetReservation, cost trade.Amount) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	c, day := m.budget, budgetDay(r.Time)
@@ -129,7 +107,7 @@ func (m *Memory) Settle(_ context.Context, r Reservation, cost trade.Amount) err
 		delete(c, day+r.ID)
 		c[day+"spent"] += budgetUnits(cost) - reserved
 		c["spent"] += budgetUnits(cost) - reserved
-		c["unpriced"] -= r.priced(cost)
+		c["unpriced"] -= pricedCalls(r, cost)
 	}
 	return nil
 }
@@ -173,25 +151,25 @@ return 'ok'`)
 )
 
 // Reserve implements BudgetStore.
-func (r Redis) Reserve(ctx context.Context, res Reservation, limits Limits) error {
+func (r Redis) Reserve(ctx context.Context, res trade.BudgetReservation, limits trade.BudgetLimits) error {
 	if err := r.KeepBill(ctx, r.KnownBill()); err != nil {
 		return err
 	}
 	outcome, err := reserveScript.Run(ctx, r.client, []string{r.prefix + "budget"},
-		budgetDay(res.Time), res.ID, budgetUnits(res.Cost), res.unpriced(), limits.Calls, budgetUnits(limits.Dollars), res.oldestDay()).Text()
+		budgetDay(res.Time), res.ID, budgetUnits(res.Cost), unpricedCalls(res), limits.Calls, budgetUnits(limits.Dollars), oldestDay(res)).Text()
 	switch outcome {
 	case "calls":
-		return ErrCallsSpent
+		return trade.ErrCallsSpent
 	case "dollars":
-		return ErrDollarsSpent
+		return trade.ErrDollarsSpent
 	}
 	return redisconn.Explain(err)
 }
 
 // Settle implements BudgetStore.
-func (r Redis) Settle(ctx context.Context, res Reservation, cost trade.Amount) error {
+func (r Redis) Settle(ctx context.Context, res trade.BudgetReservation, cost trade.Amount) error {
 	err := settleScript.Run(ctx, r.client, []string{r.prefix + "budget"},
-		budgetDay(res.Time), res.ID, budgetUnits(cost)-budgetUnits(res.Cost), -res.priced(cost)).Err()
+		budgetDay(res.Time), res.ID, budgetUnits(cost)-budgetUnits(res.Cost), -pricedCalls(res, cost)).Err()
 	if err != nil {
 		return redisconn.Explain(err)
 	}

@@ -14,7 +14,6 @@ import (
 	"zqagent/internal/testing/testenv"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -32,12 +31,12 @@ func withoutLease(t *testing.T, test func(*testing.T, statemgr.Store)) {
 // lateInTheDay is the last second of a UTC day, told in another zone.
 var lateInTheDay = time.Date(2026, 3, 2, 8, 59, 59, 0, time.FixedZone("Tokyo", 9*3600))
 
-func reservation(id any, dollars string) modelstore.Reservation {
-	return modelstore.Reservation{ID: fmt.Sprint(id), Time: lateInTheDay, Cost: trade.USD.MustParse(dollars)}
+func reservation(id any, dollars string) trade.BudgetReservation {
+	return trade.BudgetReservation{ID: fmt.Sprint(id), Time: lateInTheDay, Cost: trade.USD.MustParse(dollars)}
 }
 
-func dailyLimits(dollars string, calls int) modelstore.Limits {
-	return modelstore.Limits{Dollars: trade.USD.MustParse(dollars), Calls: calls}
+func dailyLimits(dollars string, calls int) trade.BudgetLimits {
+	return trade.BudgetLimits{Dollars: trade.USD.MustParse(dollars), Calls: calls}
 }
 
 func billText(t *testing.T, store statemgr.Store, now time.Time) string {
@@ -50,10 +49,10 @@ func TestTheBudgetHoldsToTheLastUnit(t *testing.T) {
 	withoutLease(t, func(t *testing.T, store statemgr.Store) {
 		limits := dailyLimits("9999999.99999999", 3)
 		require.NoError(t, store.Reserve(t.Context(), reservation(1, "9999999.99999998"), dailyLimits("123456789012345678901", 3)))
-		require.ErrorIs(t, store.Reserve(t.Context(), reservation(2, "0.00000002"), limits), modelstore.ErrDollarsSpent)
+		require.ErrorIs(t, store.Reserve(t.Context(), reservation(2, "0.00000002"), limits), trade.ErrDollarsSpent)
 		require.NoError(t, store.Reserve(t.Context(), reservation(3, "0.00000001"), limits))
 		require.NoError(t, store.Reserve(t.Context(), reservation(4, "0"), dailyLimits("1", 3)), "a free model outlasts the dollars")
-		require.ErrorIs(t, store.Reserve(t.Context(), reservation(5, "0"), limits), modelstore.ErrCallsSpent)
+		require.ErrorIs(t, store.Reserve(t.Context(), reservation(5, "0"), limits), trade.ErrCallsSpent)
 		assert.Equal(t, "9999999.99999999/3 today 9999999.99999999/3", billText(t, store, lateInTheDay))
 	})
 }
@@ -80,7 +79,7 @@ func TestTheBudgetRenewsAtMidnightUTC(t *testing.T) {
 		require.NoError(t, store.Reserve(t.Context(), after, limits))
 		require.NoError(t, store.Settle(t.Context(), before, trade.USD.MustParse("0.1")))
 		assert.Equal(t, "1/2 today 0.9/1", billText(t, store, after.Time))
-		assert.ErrorIs(t, store.Reserve(t.Context(), reservation(3, "0"), limits), modelstore.ErrCallsSpent, "a clock set back renews nothing")
+		assert.ErrorIs(t, store.Reserve(t.Context(), reservation(3, "0"), limits), trade.ErrCallsSpent, "a clock set back renews nothing")
 
 		later := reservation(4, "0")
 		later.Time = lateInTheDay.AddDate(0, 1, 0)

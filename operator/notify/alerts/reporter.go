@@ -18,7 +18,6 @@ import (
 	"zqagent/operator/report"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -125,7 +124,7 @@ func (r *reporter) committed(c *books.Commit) {
 	for i := range c.Decisions {
 		// The bill alone cannot show this: a call is refused when it might pass the limit.
 		why := c.Decisions[i].Error
-		if strings.Contains(why, modelstore.ErrDollarsSpent.Error()) || strings.Contains(why, modelstore.ErrCallsSpent.Error()) {
+		if strings.Contains(why, trade.ErrDollarsSpent.Error()) || strings.Contains(why, trade.ErrCallsSpent.Error()) {
 			r.onceToday(&r.budget, notify.Budget, func(ctx context.Context) (string, error) { return r.budgetText(ctx, why) })
 		}
 	}
