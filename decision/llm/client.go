@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"zqagent/internal/errs"
@@ -64,7 +63,6 @@ type Options struct {
 // replies holds a key, or a secret of a URL.
 type Client struct {
 	opts    Options
-	http    *http.Client
 	servers []*server
 }
 
@@ -79,8 +77,7 @@ func New(opts Options) (*Client, error) {
 	if opts.Adapted == nil {
 		opts.Adapted = func(string, string) {}
 	}
-	// A redirect would carry the prompt to a server that nobody configured.
-	c := &Client{opts: opts, http: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	c := &Client{opts: opts}
 	for _, endpoint := range opts.Models {
 		s, err := newServer(endpoint, opts.Format)
 		if err != nil {

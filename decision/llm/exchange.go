@@ -8,9 +8,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 
 	"github.com/sashabaranov/go-openai"
 
+	"zqagent/internal/fetch"
 	"zqagent/internal/plain"
 	"zqagent/internal/redact"
 	"zqagent/trade"
@@ -93,31 +95,28 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if err := x.reserve(req.Context(), len(body)); err != nil {
 		return nil, &fault{text: err.Error(), cause: err}
 	}
-	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	req.Body, _ = req.GetBody()
-	req.ContentLength, req.URL.RawQuery = int64(len(body)), x.server.query
-	x.sent = true
-	resp, err := x.client.http.Do(req)
-	if err != nil {
-		return nil, x.unreachable(err)
-	}
-	defer resp.Body.Close()
-	x.free = resp.StatusCode != http.StatusOK && resp.StatusCode != http.StatusGatewayTimeout && resp.StatusCode != http.StatusRequestTimeout
-	if x.body, err = io.ReadAll(io.LimitReader(resp.Body, x.bytesMax+1)); err != nil {
-		return nil, x.unreachable(err)
-	}
-	if int64(len(x.body)) > x.bytesMax {
+	req.URL.RawQuery, x.sent = x.server.query, true
+	reply, err := fetch.Send(req.Context(), fetch.Request{
+		URL: req.URL.String(), Header: req.Header, Body: body,
+		Timeout: x.client.opts.Timeout, BytesMax: x.bytesMax, NoRedirects: true,
+	})
+	mayHaveWorked := []int{0, http.StatusOK, http.StatusGatewayTimeout, http.StatusRequestTimeout}
+	x.body, x.free = reply.Body, !slices.Contains(mayHaveWorked, reply.Status)
+	if errors.Is(err, fetch.ErrTooLarge) {
 		return nil, &fault{text: fmt.Sprintf("the response is larger than %d MiB, and was dropped", x.bytesMax>>20)}
+	} else if err != nil {
+		return nil, x.unreachable(err)
 	}
-	if _, holdsError := readError(x.body); holdsError || resp.StatusCode != http.StatusOK {
-		return nil, x.server.refused(resp.StatusCode, resp.Header, x.body)
+	if _, holdsError := readError(x.body); holdsError || reply.Status != http.StatusOK {
+		return nil, x.server.refused(reply.Status, reply.Header, x.body)
 	}
-	return &http.Response{StatusCode: resp.StatusCode, Header: resp.Header, Body: io.NopCloser(bytes.NewReader(x.body))}, nil
+	content := io.NopCloser(bytes.NewReader(x.body))
+	return &http.Response{StatusCode: reply.Status, Header: reply.Header, Body: content}, nil
 }
 
 func (x *exchange) unreachable(err error) *fault {
 	var op *net.OpError
 	x.free = x.free || errors.As(err, &op) && op.Op == "dial"
 	return &fault{transient: true, text: fmt.Sprintf("cannot reach %s (%s); check llm.base_url and that the server is up",
-		redact.URL(x.server.BaseURL), plain.Line(x.server.secrets.String(redact.WithoutURL(err).Error()), faultCharsMax))}
+		redact.URL(x.server.BaseURL), plain.Line(x.server.secrets.String(err.Error()), faultCharsMax))}
 }

@@ -5,23 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/time/rate"
 
+	"zqagent/internal/fetch"
 	"zqagent/internal/redact"
 	"zqagent/internal/retry"
 )
 
 const (
-	replyBytesMax  = 4 << 20
 	requestTimeout = 20 * time.Second
-	triesMax       = 5
+	retriesMax     = 4
 	// waitMax is the longest Retry-After that is sat out. A longer one fails the
 	// call, and later calls too until it has passed.
 	waitMax = 90 * time.Second
@@ -46,22 +44,25 @@ func (r *refusal) Error() string {
 
 // client makes one exchange's requests, spaced and retried.
 type client struct {
-	venue      venue
-	base       string
-	http       *http.Client
-	redactor   *redact.Redactor
-	limiter    *rate.Limiter
-	firstRetry time.Duration
-	pause      retry.Pause
+	venue    venue
+	base     string
+	http     *http.Client
+	redactor *redact.Redactor
+	server   fetch.Server
 }
 
 func newClient(v venue, config ExchangeConfig) *client {
 	return &client{
-		venue: v, base: cmp.Or(config.URL, v.url), http: cmp.Or(config.Client, http.DefaultClient),
+		venue: v, base: cmp.Or(config.URL, v.url), http: config.Client,
 		redactor: redact.New(redact.URLSecrets(config.URL)...),
-		limiter:  rate.NewLimiter(rate.Every(v.spacing), 2), firstRetry: max(v.spacing, 500*time.Millisecond),
+		server: fetch.Server{
+			Retries: retriesMax, FirstWait: max(v.spacing, 500*time.Millisecond), WaitMax: waitMax,
+			Limiter: rate.NewLimiter(rate.Every(v.spacing), 2),
+		},
 	}
 }
+
+func acceptJSON() http.Header { return http.Header{"Accept": {"application/json"}} }
 
 func (c *client) rows(ctx context.Context, q query) ([]rawRow, error) {
 	address, err := url.Parse(c.base)
@@ -71,82 +72,54 @@ func (c *client) rows(ctx context.Context, q query) ([]rawRow, error) {
 	path, values := c.venue.request(q)
 	address = address.JoinPath(path)
 	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+values.Encode(), "&")
-	rows, err := backoff.Retry(ctx, func() ([]rawRow, error) {
-		rows, err := c.try(ctx, address.String())
-		if r, ok := errors.AsType[*refusal](err); err != nil && (!ok || !r.transient) {
-			err = backoff.Permanent(err)
+	request := fetch.Request{URL: address.String(), Header: acceptJSON(), Timeout: requestTimeout, Via: c.http}
+	var rows []rawRow
+	err = c.server.Do(ctx, request, func(reply fetch.Reply, err error) (bool, error) {
+		if ctx.Err() != nil {
+			return false, ctx.Err()
 		}
-		return rows, err
-	}, backoff.WithBackOff(retry.Backoff(c.firstRetry, waitMax)), backoff.WithMaxTries(triesMax))
+		rows, err = c.read(reply, err)
+		r, refused := errors.AsType[*refusal](err)
+		return refused && r.transient, err
+	})
+	if _, paused := errors.AsType[fetch.PausedError](err); paused {
+		err = fmt.Errorf("it %w; wait, or use another market.source", err)
+	}
 	return rows, c.redactor.Error(err)
 }
 
-// waitTurn waits until a request may be made.
-func (c *client) waitTurn(ctx context.Context) error {
-	quiet := c.pause.Left()
-	if quiet > waitMax {
-		return fmt.Errorf("it has asked for no requests for another %s; wait, or use another market.source", quiet.Round(time.Second))
-	}
-	if !retry.Sleep(ctx, quiet) {
-		return ctx.Err()
-	}
-	return c.limiter.Wait(ctx)
-}
-
-func (c *client) try(ctx context.Context, address string) ([]rawRow, error) {
-	if err := c.waitTurn(ctx); err != nil {
-		return nil, err
-	}
-	status, header, body, err := c.get(ctx, address)
+func (c *client) read(reply fetch.Reply, err error) ([]rawRow, error) {
 	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
+	case err != nil && !errors.Is(err, fetch.ErrTooLarge):
+		return nil, &refusal{text: "cannot reach it: " + err.Error(), transient: true}
+	case reply.Status != http.StatusOK:
+		return nil, c.refused(reply)
 	case err != nil:
-		return nil, &refusal{text: "cannot reach it: " + redact.WithoutURL(err).Error(), transient: true}
-	case status != http.StatusOK:
-		return nil, c.refused(status, header, body)
-	case len(body) > replyBytesMax:
-		return nil, &refusal{text: "its reply is larger than 4 MiB", remedy: "check market.url"}
+		return nil, &refusal{text: err.Error(), remedy: "check market.url"}
 	}
-	rows, err := c.venue.rows(body)
+	rows, err := c.venue.rows(reply.Body)
 	if _, refused := errors.AsType[*refusal](err); err != nil && !refused {
-		return nil, &refusal{text: "its reply holds no candles: " + c.excerpt(body), remedy: "check market.url"}
+		return nil, &refusal{text: "its reply holds no candles: " + c.excerpt(reply.Body), remedy: "check market.url"}
 	}
 	return rows, err
 }
 
-func (c *client) get(ctx context.Context, address string) (status int, header http.Header, body []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return 0, nil, nil, err
-	}
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "zqagent")
-	reply, err := c.http.Do(request)
-	if err != nil {
-		return 0, nil, nil, err
-	}
-	defer reply.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(reply.Body, replyBytesMax+1))
-	return reply.StatusCode, reply.Header, body, err
+func (c *client) excerpt(body []byte) string { return excerpt(c.redactor, string(body), 160) }
+
+// excerpt quotes the start of a reply. It masks before it cuts, so that no half of a secret is left.
+func excerpt(secrets *redact.Redactor, text string, chars int) string {
+	return fmt.Sprintf("%.*q", chars, secrets.String(text[:min(len(text), 4096)]))
 }
 
-// excerpt masks before it cuts, so that no half of a secret is left.
-func (c *client) excerpt(body []byte) string {
-	return fmt.Sprintf("%.160q", c.redactor.String(string(body[:min(len(body), 4096)])))
-}
-
-func (c *client) refused(status int, header http.Header, body []byte) error {
-	r := &refusal{text: fmt.Sprintf("it answered %d %s", status, c.excerpt(body)), remedy: checkPair, transient: retry.Transient(status)}
-	wait := retry.After(header)
-	switch status {
+func (c *client) refused(reply fetch.Reply) error {
+	text := fmt.Sprintf("it answered %d %s", reply.Status, c.excerpt(reply.Body))
+	r := &refusal{text: text, remedy: checkPair, transient: retry.Transient(reply.Status)}
+	switch reply.Status {
 	case http.StatusTeapot: // Binance's ban, for ignoring a 429
-		wait, r.remedy = cmp.Or(wait, banDefault), "this address is banned for a while; wait, or use another market.source"
+		c.server.Pause.Extend(cmp.Or(retry.After(reply.Header), banDefault))
+		r.remedy = "this address is banned for a while; wait, or use another market.source"
 	case http.StatusUnavailableForLegalReasons, http.StatusForbidden, http.StatusUnauthorized:
 		r.remedy = "it does not serve this request from here; use another market.source"
 	}
-	c.pause.Extend(wait)
 	return r
 }

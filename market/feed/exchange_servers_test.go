@@ -165,8 +165,8 @@ func (e *exchanges) source(t *testing.T, config ExchangeConfig) *Exchange {
 	}
 	s, err := NewExchange(config)
 	require.NoError(t, err)
-	s.client.limiter.SetLimit(rate.Inf)
-	s.client.firstRetry = time.Millisecond
+	s.client.server.Limiter.SetLimit(rate.Inf)
+	s.client.server.FirstWait = time.Millisecond
 	return s
 }
 

@@ -116,12 +116,12 @@ func TestFaultsAreNamedWithoutTheURL(t *testing.T) {
 	}{
 		{451, `{"code":0,"msg":"Service unavailable from a restricted location"}`, "another market.source", 1},
 		{404, "Cannot GET /" + secretPath + "/api", "Cannot GET /***", 1},
-		{503, "", "try again later", triesMax},
+		{503, "", "try again later", retriesMax + 1},
 		{200, "<html>sign in</html>", "holds no candles", 1},
-		{200, strings.Repeat(" ", replyBytesMax+1), "larger than 4 MiB", 1},
+		{200, strings.Repeat(" ", 4<<20+1), "larger than 4 MiB", 1},
 		{200, fmt.Sprintf(`[[%d000,"1","2"]]`, midnight), "too few values", 1},
 		{200, fmt.Sprintf(`[[%d000,"5","2","1","2","1"]]`, midnight), "impossible candle", 1},
-		{0, "", "cannot reach it", triesMax},
+		{0, "", "cannot reach it", retriesMax + 1},
 	} {
 		e := &exchanges{intercept: func(w http.ResponseWriter, _ *http.Request, _ int64) bool {
 			if test.status == 0 {
@@ -168,12 +168,12 @@ func TestABanSilencesLaterCallsToo(t *testing.T) {
 
 func TestRequestsKeepWithinThePublishedLimits(t *testing.T) {
 	for name, perMinute := range map[string]float64{"binance": 3000, "coinbase": 600, "kraken": 60, "geckoterminal": 30} {
-		limiter := newClient(venues[name], ExchangeConfig{}).limiter
+		limiter := newClient(venues[name], ExchangeConfig{}).server.Limiter
 		assert.LessOrEqual(t, float64(limiter.Limit())*60+float64(limiter.Burst()), perMinute, name)
 	}
 	e := new(exchanges)
 	s := e.source(t, ExchangeConfig{Name: "coinbase", Timeframe: time.Hour})
-	s.client.limiter = rate.NewLimiter(rate.Every(time.Hour), 2)
+	s.client.server.Limiter = rate.NewLimiter(rate.Every(time.Hour), 2)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	_, err := s.Candles(ctx, weth, 0, now) // three pages

@@ -16,10 +16,6 @@ import (
 	"zqagent/market/candlefile"
 )
 
-// This part holds named series of numbers from outside the market, such as a
-// funding rate. Strategies and prompts read the same series, live and in backtests,
-// and see a value only from the time at which it became known.
-
 const (
 	// staleSteps is how many of a series' usual steps a value lasts, unless max_age is set.
 	staleSteps = 3
@@ -43,7 +39,9 @@ type InputSpec struct {
 	Delay, MaxAge time.Duration
 }
 
-// Input is one series, as far as it has been fetched. It is safe for concurrent use.
+// Input is a named series of numbers from outside the market, such as a funding rate, as far as it
+// has been fetched. Strategies and prompts, live and in backtests, see a value only from the time
+// at which it became known. It is safe for concurrent use.
 type Input struct {
 	InputSpec
 	fetch fetcher

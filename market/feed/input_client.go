@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
 	"strconv"
@@ -14,96 +13,70 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"zqagent/internal/fetch"
 	"zqagent/internal/redact"
 	"zqagent/internal/retry"
 	"zqagent/market/candlefile"
 )
 
-const (
-	inputBytesMax = 4 << 20
-	inputTimeout  = 10 * time.Second
-)
+const inputTimeout = 10 * time.Second
 
 // inputClient asks one input's server. It does not retry: its caller comes back.
 type inputClient struct {
 	InputSpec
 	secrets *redact.Redactor
-	pause   retry.Pause
+	server  fetch.Server
 }
 
 func newInputClient(spec InputSpec) *inputClient {
 	return &inputClient{InputSpec: spec, secrets: redact.New(append(redact.URLSecrets(spec.URL), spec.APIKey)...)}
 }
 
-// noRedirects keeps a key from following a redirect to another server.
-var noRedirects = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-
 // ask makes a request, as a POST if it has a body, and returns the JSON that it is answered with.
-func (c *inputClient) ask(ctx context.Context, address, body string) (gjson.Result, error) {
-	if left := c.pause.Left(); left > 0 {
-		return gjson.Result{}, fmt.Errorf("its server has asked for no requests for another %s; wait", left.Round(time.Second))
+func (c *inputClient) ask(ctx context.Context, address, body string) (doc gjson.Result, err error) {
+	request := fetch.Request{
+		URL: address, Header: acceptJSON(), Body: []byte(body), Timeout: inputTimeout, NoRedirects: c.APIKey != "",
 	}
-	status, text, err := c.send(ctx, address, body)
 	switch {
+	case c.APIKey == "":
+	case c.APIKeyHeader == "":
+		request.Header.Set("Authorization", "Bearer "+c.APIKey)
+	default:
+		request.Header.Set(c.APIKeyHeader, c.APIKey)
+	}
+	err = c.server.Do(ctx, request, func(reply fetch.Reply, err error) (bool, error) {
+		doc, err = c.read(reply, err)
+		return false, err
+	})
+	if _, paused := errors.AsType[fetch.PausedError](err); paused {
+		err = fmt.Errorf("its server %w; wait", err)
+	}
+	return doc, c.secrets.Error(err)
+}
+
+func (c *inputClient) read(reply fetch.Reply, err error) (gjson.Result, error) {
+	switch text := string(reply.Body); {
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("its server gave no answer in %s; check its url", inputTimeout)
-	case err != nil:
-		err = fmt.Errorf("its server cannot be reached (%w); check its url", redact.WithoutURL(err))
-	case status != http.StatusOK:
+	case err != nil && !errors.Is(err, fetch.ErrTooLarge):
+		err = fmt.Errorf("its server cannot be reached (%w); check its url", err)
+	case reply.Status != http.StatusOK:
 		remedy := "check its settings"
-		if retry.Transient(status) {
+		if retry.Transient(reply.Status) {
 			remedy = "try again later"
 		}
-		err = fmt.Errorf("its server answered %d %s; %s", status, c.excerpt(text), remedy)
-	case len(text) > inputBytesMax:
-		err = errors.New("its reply is larger than 4 MiB; ask its server for less")
+		err = fmt.Errorf("its server answered %d %s; %s", reply.Status, c.excerpt(text), remedy)
+	case err != nil:
+		err = fmt.Errorf("%w; ask its server for less", err)
 	case !gjson.Valid(text):
 		err = fmt.Errorf("its reply %s is not JSON; check its url", c.excerpt(text))
 	default:
 		return gjson.Parse(text), nil
 	}
-	return gjson.Result{}, c.secrets.Error(err)
+	return gjson.Result{}, err
 }
 
-func (c *inputClient) send(ctx context.Context, address, body string) (int, string, error) {
-	ctx, cancel := context.WithTimeout(ctx, inputTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, strings.NewReader(body))
-	if err != nil {
-		return 0, "", err
-	}
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("User-Agent", "zqagent")
-	if body != "" {
-		request.Method = http.MethodPost
-		request.Header.Set("Content-Type", "application/json")
-	}
-	sender := http.DefaultClient
-	switch {
-	case c.APIKey == "":
-	case c.APIKeyHeader == "":
-		request.Header.Set("Authorization", "Bearer "+c.APIKey)
-		sender = noRedirects
-	default:
-		request.Header.Set(c.APIKeyHeader, c.APIKey)
-		sender = noRedirects
-	}
-	reply, err := sender.Do(request)
-	if err != nil {
-		return 0, "", err
-	}
-	defer reply.Body.Close()
-	if reply.StatusCode != http.StatusOK {
-		c.pause.Extend(retry.After(reply.Header))
-	}
-	text, err := io.ReadAll(io.LimitReader(reply.Body, inputBytesMax+1))
-	return reply.StatusCode, string(text), err
-}
-
-// excerpt masks before it cuts, so that no half of a secret is left.
-func (c *inputClient) excerpt(text string) string {
-	return fmt.Sprintf("%.100q", c.secrets.String(text[:min(len(text), 4096)]))
-}
+func (c *inputClient) excerpt(text string) string { return excerpt(c.secrets, text, 100) }
 
 // document fetches a JSON address of the user's.
 func (c *inputClient) document(ctx context.Context, _, now int64) ([]candlefile.Value, error) {

@@ -89,7 +89,7 @@ func TestABadReplyIsAnErrorAndCostsNoValue(t *testing.T) {
 		"in the future":         rows(9_000_000_000, 1),
 		"two values for":        fmt.Sprintf(`{"rows": [{"t": %d, "v": 1}, {"t": %[1]d, "v": 2}]}`, start+2*inputHour),
 		"2 values at":           `{"rows": [{"v": 1}, {"v": 2, "t": 1700009000}]}`,
-		"larger than 4 MiB":     strings.Repeat(" ", inputBytesMax) + rows(start+2*inputHour, 1),
+		"larger than 4 MiB":     strings.Repeat(" ", 4<<20) + rows(start+2*inputHour, 1),
 		"answered 503": func(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, r.URL.String(), http.StatusServiceUnavailable)
 		},

@@ -5,17 +5,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"zqagent/internal/fetch"
 	"zqagent/internal/plain"
 	"zqagent/internal/redact"
 	"zqagent/internal/retry"
@@ -23,14 +22,9 @@ import (
 
 const (
 	requestTimeout = 10 * time.Second
-	replyBytesMax  = 4 << 20
 	// waitMax bounds the wait that a server may ask for.
 	waitMax = time.Hour
 )
-
-// postClient follows no redirect: that would turn a POST into a GET, and report
-// success for a message that went nowhere.
-var postClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // refusal is a server's answer other than success.
 type refusal struct {
@@ -54,34 +48,26 @@ func retryable(err error) (bool, time.Duration) {
 
 // call posts body as JSON, or with a nil body makes a GET.
 func call(ctx context.Context, address string, body any, timeout time.Duration) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	client, method, content := http.DefaultClient, http.MethodGet, io.Reader(nil)
-	if body != nil {
-		encoded, err := json.Marshal(body)
-		if err != nil {
-			return nil, &refusal{status: http.StatusBadRequest, text: err.Error()}
-		}
-		client, method, content = postClient, http.MethodPost, bytes.NewReader(encoded)
-	}
-	request, err := http.NewRequestWithContext(ctx, method, address, content)
+	// A redirect would turn a POST into a GET, and report success for a message that went nowhere.
+	request := fetch.Request{URL: address, Timeout: timeout, NoRedirects: body != nil}
+	parsed, err := url.Parse(address)
 	if err != nil {
 		return nil, errors.New("the URL is malformed")
 	}
-	request.Header.Set("User-Agent", "zqagent")
 	if body != nil {
-		request.Header.Set("Content-Type", "application/json")
+		if request.Body, err = json.Marshal(body); err != nil {
+			return nil, &refusal{status: http.StatusBadRequest, text: err.Error()}
+		}
 	}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, errors.New(masked(request.URL, redact.WithoutURL(err).Error()))
+	// The status says whether a message was taken, even if the rest of the reply is lost.
+	reply, err := fetch.Send(ctx, request)
+	switch {
+	case reply.Status == 0:
+		return nil, errors.New(masked(parsed, err.Error()))
+	case reply.Status/100 != 2:
+		return nil, newRefusal(parsed, reply)
 	}
-	defer response.Body.Close()
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, replyBytesMax)) // the status says whether a message was taken
-	if response.StatusCode/100 != 2 {
-		return nil, newRefusal(request.URL, response, answer)
-	}
-	return answer, nil
+	return reply.Body, nil
 }
 
 // masked makes a server's words fit for a log. Servers quote the path that they
@@ -96,14 +82,14 @@ func masked(address *url.URL, text string) string {
 }
 
 // newRefusal knows how Telegram and Discord word a refusal.
-func newRefusal(address *url.URL, response *http.Response, answer []byte) *refusal {
-	said := gjson.ParseBytes(answer)
-	text := cmp.Or(said.Get("description").Str, string(answer))
+func newRefusal(address *url.URL, reply fetch.Reply) *refusal {
+	said := gjson.ParseBytes(reply.Body)
+	text := cmp.Or(said.Get("description").Str, string(reply.Body))
 	if chat := said.Get("parameters.migrate_to_chat_id").Int(); chat != 0 {
 		text = fmt.Sprintf("the group's chat_id is now %d", chat)
 	}
-	wait := max(retry.After(response.Header), retry.Seconds(said.Get("retry_after").Num), retry.Seconds(said.Get("parameters.retry_after").Num))
-	return &refusal{response.StatusCode, masked(address, text), min(wait, waitMax)}
+	wait := max(retry.After(reply.Header), retry.Seconds(said.Get("retry_after").Num), retry.Seconds(said.Get("parameters.retry_after").Num))
+	return &refusal{reply.Status, masked(address, text), min(wait, waitMax)}
 }
 
 // logThrottle logs a fault as it begins, and then only now and again.
