@@ -25,8 +25,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/agent/guard"
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/app"
 	"zqagent/internal/app/doctor"
 	"zqagent/internal/testing/testaudit"
 	"zqagent/internal/testing/testchain"
@@ -63,7 +63,7 @@ func (g guarded) guard(variables ...string) *process {
 }
 
 // guardOnce runs a single pass, and requires its exit status.
-func (g guarded) guardOnce(status int, variables ...string) (report guard.Report) {
+func (g guarded) guardOnce(status int, variables ...string) (report app.GuardReport) {
 	g.t.Helper()
 	p := startProcess(g.t, g.with(append([]string{"RPC_URL=" + g.node.url}, variables...)...), "guard", "--once", "--json")
 	require.Equal(g.t, status, p.wait(), "%s", p)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"net"
@@ -16,7 +15,6 @@ import (
 	"zqagent/agent/risk"
 	"zqagent/decision/learning"
 	"zqagent/market"
-	"zqagent/operator/report"
 	"zqagent/operator/web"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
@@ -52,9 +50,6 @@ func newPastVault(t *testing.T, client redis.UniversalClient, name string, id bo
 	v := &pastVault{t: t, books: statemgr.NewManager(store, id, statemgr.Options{LeaseTTL: time.Hour}), Vault: &web.Vault{
 		Name: name, DryRun: id.Paper != "", Interval: time.Hour, Budget: web.Budget{USD: 2, Calls: 100},
 		Pulse: func() web.Pulse { return web.Pulse{CycledAt: time.Now()} },
-		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
-			return report.LoadStatus(ctx, store, state)
-		},
 	}}
 	v.status = books.Status{
 		Time: pastStart, SeenAt: time.Now().Unix(), Timeframe: pastCandle * time.Second, BaseUSD: dollar, Provider: "test-model", Learning: true,

@@ -98,7 +98,7 @@ func carryWithdrawals(own, theirs *books.State) (err error) {
 func (g *Guard) adopt(own, theirs *books.State, why string) {
 	adopted := theirs.Clone()
 	if err := carryWithdrawals(own, adopted); err != nil {
-		g.app.Log.Error("the guard cannot take the agent's books", zap.Error(err))
+		g.opts.Log.Error("the guard cannot take the agent's books", zap.Error(err))
 		return
 	}
 	adopted.Seq, adopted.Journal, adopted.Errors, adopted.Status = own.Seq+1, slices.Clone(own.Journal), slices.Clone(own.Errors), own.Status
@@ -109,7 +109,7 @@ func (g *Guard) adopt(own, theirs *books.State, why string) {
 		}
 	}
 	g.store.replace(adopted)
-	g.trader.Books.Distrust()
-	g.trader.Wake()
-	g.app.Log.Info(fmt.Sprintf("%s, so the guard carries on from the agent's books, which have %d swaps", why, adopted.Ledger.Swaps))
+	g.books.Distrust()
+	g.Wake()
+	g.opts.Log.Info(fmt.Sprintf("%s, so the guard carries on from the agent's books, which have %d swaps", why, adopted.Ledger.Swaps))
 }

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"zqagent/internal/app"
 	"zqagent/internal/retry"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
@@ -27,27 +26,25 @@ var (
 
 // agentRedis reads the agent's state, beside the cycle. It only ever reads.
 type agentRedis struct {
-	app *app.App
+	load func(context.Context) (statemgr.Stored, error)
 	// state is the last that was read. fault is why the last read failed, or nil.
 	state atomic.Pointer[books.State]
 	fault atomic.Pointer[error]
 	tried chan struct{} // closed after the first read
 }
 
-func newAgentRedis(a *app.App) *agentRedis { return &agentRedis{app: a, tried: make(chan struct{})} }
-
-// follow reads until ctx ends.
-func (r *agentRedis) follow(ctx context.Context) {
-	cfg := r.app.Config
-	if cfg.RedisURL == "" {
-		r.app.Log.Info("redis_url is not set, so the guard knows no stop but trading.stop_loss_pct and those that it remembers")
+// FollowAgent reads the agent's state, about once an interval, until ctx ends.
+func (g *Guard) FollowAgent(ctx context.Context, interval time.Duration) {
+	r := &g.redis
+	if r.load == nil {
+		g.opts.Log.Info("redis_url is not set, so the guard knows no stop but trading.stop_loss_pct and those that it remembers")
 		close(r.tried)
 		return
 	}
 	r.fault.Store(&errNotRead)
 	r.read(ctx)
 	close(r.tried)
-	for retry.Sleep(ctx, min(cfg.Interval, readPauseMax)) {
+	for retry.Sleep(ctx, min(interval, readPauseMax)) {
 		r.read(ctx)
 	}
 }
@@ -55,11 +52,7 @@ func (r *agentRedis) follow(ctx context.Context) {
 func (r *agentRedis) read(ctx context.Context) {
 	reading, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	var stored statemgr.Stored
-	client, err := r.app.Redis(reading)
-	if err == nil {
-		stored, err = statemgr.NewRedisStore(client, books.Identity{Vault: r.app.Config.Vault}, 0).Load(reading)
-	}
+	stored, err := r.load(reading)
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
@@ -69,13 +62,5 @@ func (r *agentRedis) read(ctx context.Context) {
 	default:
 		r.state.Store(stored.State)
 		r.fault.Store(nil)
-	}
-}
-
-func (r *agentRedis) awaitFirst(ctx context.Context) {
-	select {
-	case <-r.tried:
-	case <-ctx.Done():
-	case <-time.After(firstReadWait):
 	}
 }

@@ -3,61 +3,46 @@ package guard
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
 
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/operator/report"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
 // The states of a guard, which /readyz gives.
 const (
-	stateOK          = "ok"
-	stateStarting    = "starting"
-	stateFailing     = "failing"
-	stateExitBlocked = "exit_blocked"
-	stateUnprotected = "unprotected"
-	stateOverdue     = "overdue"
+	StateOK          = "ok"
+	StateStarting    = "starting"
+	StateFailing     = "failing"
+	StateExitBlocked = "exit_blocked"
+	StateUnprotected = "unprotected"
+	StateOverdue     = "overdue"
 )
 
-const (
-	// A cycle is overdue after this many intervals and this much more.
-	overdueIntervals = 3
-	overdueGrace     = 2 * time.Minute
-	salesKept        = 16
-	// privateAlert is the key of the alert that no sale can be sent.
-	privateAlert = "private"
-)
+// privateAlert is the key of the alert that no sale can be sent.
+const privateAlert = "private"
 
-// Report is what a guard saw in its last cycle. It never changes.
+// Report is what a guard saw in one cycle. It never changes.
 type Report struct {
-	Vault common.Address `json:"vault"`
-	Guard common.Address `json:"guard"`
 	// Ready is set when the guard could sell every open position at its stop.
-	Ready  bool   `json:"ready"`
-	State  string `json:"state"`
-	Reason string `json:"reason,omitempty"`
-	Block  uint64 `json:"block"`
+	Ready     bool          `json:"ready"`
+	State     string        `json:"state"`
+	Reason    string        `json:"reason,omitempty"`
+	Block     uint64        `json:"block"`
+	Positions []Position    `json:"positions"`
+	Alerts    []books.Alert `json:"alerts"`
+}
 
-	Positions []Position `json:"positions"`
-	// Sales are the last that this process made.
-	Sales  []report.EntryJSON `json:"sales"`
-	Alerts []books.Alert      `json:"alerts"`
-
-	saleLines               []string
-	cycledAt, goodAt        time.Time
-	cycles, failures, sales int
-	gasEther                float64
-	sessionLeft             int64
+// NewReport returns a report with no positions and no alerts.
+func NewReport(state string) Report {
+	return Report{State: state, Positions: []Position{}, Alerts: []books.Alert{}}
 }
 
 // Position is one of the agent's, with the stop that the guard holds it to.
@@ -72,32 +57,15 @@ type Position struct {
 	Due      bool    `json:"due"`
 }
 
-// newReport begins a report, with the counts of the last.
-func (g *Guard) newReport() *Report {
-	r := &Report{Vault: g.app.Config.Vault, Guard: g.address(), State: stateStarting, Positions: []Position{}, Sales: []report.EntryJSON{}, Alerts: []books.Alert{}}
-	if last := g.latest.Load(); last != nil {
-		r.Sales, r.saleLines, r.goodAt, r.cycles, r.failures, r.sales = last.Sales, last.saleLines, last.goodAt, last.cycles, last.failures, last.sales
-	}
-	return r
-}
-
 // report describes the cycle that has just ended.
 func (g *Guard) report(state *books.State, cycleErr error) *Report {
-	r, status := g.newReport(), &state.Status
-	r.Block, r.cycledAt, r.gasEther = status.Block, time.Now(), status.GasBalance.Float()
-	if status.Session.Active {
-		r.sessionLeft = max(0, status.Session.ExpiresAt-status.Time)
-	}
-	if r.cycles++; cycleErr == nil {
-		r.goodAt = r.cycledAt
-	} else {
-		r.failures++
-	}
+	r, status := new(NewReport(StateOK)), &state.Status
+	r.Block = status.Block
 	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
 		r.Positions = append(r.Positions, g.position(state.Positions[symbol], status.Token(symbol).Price))
 	}
 	r.Alerts = append(r.Alerts, slices.Concat(status.Alerts, lastingDoubts(state, g.agentBooks()), g.ownAlerts(state))...)
-	if r.cycles > 1 {
+	if g.last != nil {
 		r.Alerts = slices.DeleteFunc(r.Alerts, func(a books.Alert) bool { return kind(a) == "stop" && g.stopMayStillCome(state, a) })
 	}
 
@@ -113,17 +81,17 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	outOfGas, isOutOfGas := lists.Find(r.Alerts, func(a books.Alert) bool { return a.Key == books.SalesGasAlert })
 	switch unprotected, isUnprotected := find(unprotecting...); {
 	case isBlocked:
-		r.State, r.Reason = stateExitBlocked, blocked.Message
+		r.State, r.Reason = StateExitBlocked, blocked.Message
 	case cycleErr != nil:
-		r.State, r.Reason = stateFailing, g.app.Redact.String(cycleErr.Error())
+		r.State, r.Reason = StateFailing, g.opts.Redact(cycleErr.Error())
 	case isStalled:
-		r.State, r.Reason = stateFailing, stalled.Message
+		r.State, r.Reason = StateFailing, stalled.Message
 	case isUnprotected:
-		r.State, r.Reason = stateUnprotected, unprotected.Message
+		r.State, r.Reason = StateUnprotected, unprotected.Message
 	case isOutOfGas:
-		r.State, r.Reason = stateUnprotected, outOfGas.Message
+		r.State, r.Reason = StateUnprotected, outOfGas.Message
 	default:
-		r.State, r.Ready = stateOK, true
+		r.Ready = true
 	}
 	return r
 }
@@ -131,7 +99,9 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 // stopMayStillCome reports whether the guard has seen a buy on the chain before its next read of Redis.
 func (g *Guard) stopMayStillCome(own *books.State, alert books.Alert) bool {
 	theirs := g.agentBooks()
-	return theirs != nil && theirs.Ledger.Swaps < own.Ledger.Swaps && g.redis.fault.Load() == nil && time.Since(time.Unix(alert.Since, 0)) < readPauseMax+readTimeout
+	behind := theirs != nil && theirs.Ledger.Swaps < own.Ledger.Swaps
+	recent := time.Since(time.Unix(alert.Since, 0)) < readPauseMax+readTimeout
+	return behind && recent && g.redis.fault.Load() == nil
 }
 
 // kind is the first word of an alert's key.
@@ -144,7 +114,7 @@ func (g *Guard) position(p *trade.Position, price float64) Position {
 	shown := Position{Token: p.Token.Symbol, ID: p.ID, Quantity: p.Quantity.Decimal(), Price: price, StopFrom: "agent"}
 	levels, known := g.stops.of(p)
 	if shown.Stop = levels.StopPrice; !known {
-		if shown.Stop, _ = g.trader.Exits.Stop(p.Entry); shown.Stop != p.StopPrice {
+		if shown.Stop, _ = g.Exits.Stop(p.Entry); shown.Stop != p.StopPrice {
 			shown.StopFrom = "stop_loss_pct"
 		}
 	}
@@ -158,10 +128,10 @@ func (g *Guard) position(p *trade.Position, price float64) Position {
 // ownAlerts are the troubles that the loop knows nothing of. Only the private endpoint's stops a sale.
 func (g *Guard) ownAlerts(state *books.State) (alerts []books.Alert) {
 	raise := func(key, message string) {
-		alert, stands := lists.Find(g.latest.Load().Alerts, func(a books.Alert) bool { return a.Key == key })
-		alert.Key, alert.Message, alert.Since = key, g.app.Redact.String(message), cmp.Or(alert.Since, time.Now().Unix())
+		alert, stands := lists.Find(cmp.Or(g.last, new(Report)).Alerts, func(a books.Alert) bool { return a.Key == key })
+		alert.Key, alert.Message, alert.Since = key, g.opts.Redact(message), cmp.Or(alert.Since, time.Now().Unix())
 		if !stands {
-			g.app.Log.Warn(alert.Message, zap.String("alert", key))
+			g.opts.Log.Warn(alert.Message, zap.String("alert", key))
 		}
 		alerts = append(alerts, alert)
 	}
@@ -170,21 +140,13 @@ func (g *Guard) ownAlerts(state *books.State) (alerts []books.Alert) {
 	} else if theirs := g.redis.state.Load(); theirs != nil && g.agentBooks() == nil {
 		raise("redis", "the books in Redis are of another chain or base, so the guard takes no stop from them; give it the agent's rpc_url and trading.base")
 	}
-	if err := g.checkOnlySender(state.Identity.ChainID); err != nil {
+	if err := g.opts.CheckSender(state.Identity.ChainID); err != nil {
 		raise(privateAlert, "the guard cannot sell, since private_rpc_url has not answered and public_exits is off; mend the one or turn on the other: "+err.Error())
 	}
 	if g.store.fault != nil {
 		raise("disk", fmt.Sprintf("the guard cannot write its file (%v), so a restart would forget the stops and need old blocks; set guard.dir to a folder that it can write to", g.store.fault))
 	}
 	return alerts
-}
-
-// health returns the report's state as of now, and whether that is a ready one.
-func (r *Report) health(interval time.Duration) (state string, ready bool) {
-	if !r.cycledAt.IsZero() && r.State != stateExitBlocked && time.Since(r.cycledAt) > overdueIntervals*interval+overdueGrace {
-		return stateOverdue, false
-	}
-	return r.State, r.Ready
 }
 
 func (p Position) String() string {
@@ -195,21 +157,4 @@ func (p Position) String() string {
 		return plain.Flat(fmt.Sprintf("%s %s has its stop at %s, as the agent does", p.Quantity, p.Token, plain.Number(p.Stop)))
 	}
 	return plain.Flat(fmt.Sprintf("%s %s has its stop at %s, by trading.stop_loss_pct", p.Quantity, p.Token, plain.Number(p.Stop)))
-}
-
-// Write writes the report for a person.
-func (r *Report) Write(w io.Writer) {
-	fmt.Fprintf(w, "The guard %s of the vault %s, at block %d: %s\n", r.Guard, r.Vault, r.Block, r.State)
-	for _, line := range r.saleLines {
-		fmt.Fprintln(w, " ", line)
-	}
-	for _, p := range r.Positions {
-		fmt.Fprintf(w, "  %s; the price is %s\n", p, plain.Number(p.Price))
-	}
-	if len(r.Positions) == 0 {
-		fmt.Fprintln(w, "  It knows of no open position")
-	}
-	for _, alert := range r.Alerts {
-		fmt.Fprintln(w, "  ALERT:", plain.Flat(alert.Message))
-	}
 }

@@ -21,8 +21,7 @@ type stop struct {
 // stops remembers the agent's stops by the position's id.
 type stops struct {
 	byID map[trade.ID]stop
-	// ownRuleFirst is set when the user gave trading.stop_loss_pct, which then also
-	// holds for a position that the agent is known to give no stop.
+	// ownRuleFirst is Options.OwnStopLoss.
 	ownRuleFirst bool
 	// read is the state that they were last taken from.
 	read *books.State
@@ -30,7 +29,7 @@ type stops struct {
 	unsaved bool
 }
 
-// stopOf is the agent's Parts.StopOf.
+// stopOf is the loop's agent.StopSource.
 func (g *Guard) stopOf(p *trade.Position) (trade.Levels, bool) {
 	g.readStops()
 	return g.stops.of(p)

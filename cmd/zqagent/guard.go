@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/agent/guard"
 	"zqagent/chain/owner"
 	"zqagent/internal/app"
 )
@@ -26,7 +25,7 @@ func newGuard(c *cli) *cobra.Command {
 	once := cmd.Flags().Bool("once", false, "check the stops, sell any that stays due for guard.grace, report, and stop")
 	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		stateDir, _ := owner.JournalDir("", c.variable) // without one it runs all the same, and raises an alert
-		g, err := guard.New(a, stateDir)
+		g, err := a.NewGuard(stateDir)
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/internal/app"
-	"zqagent/operator/notify/alerts"
 	"zqagent/operator/report"
 	"zqagent/statemgr/books"
 )
@@ -42,7 +41,7 @@ func newRun(c *cli) *cobra.Command {
 					return err
 				}
 			}
-			defer alerts.Start(agents, once)()
+			defer agents.Notify(once)()
 			return agents.Run(cmd.Context(), once)
 		},
 	}

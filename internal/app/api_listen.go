@@ -1,8 +1,6 @@
 package app
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -45,24 +43,25 @@ func CheckAPI(a *App) error {
 	return nil
 }
 
-// ErrNotServed means that the process goes on without a server.
-var ErrNotServed = errors.New("nothing is served")
-
-// Listen opens api.listen. A port that is taken is an error only if it is needed.
-func Listen(a *App, needed bool) (net.Listener, error) {
+// serve answers at api.listen until the App closes, and returns the URL. That is empty if api.listen
+// is off, or if its port is taken and not needed.
+func (a *App) serve(needed bool, opts web.Options) (url string, err error) {
 	host, port, _ := apiAddress(a)
 	if err := CheckAPI(a); err != nil || port == "" {
-		return nil, cmp.Or(err, ErrNotServed)
+		return "", err
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	switch {
 	case err == nil:
-		return listener, nil
+		opts.Token, opts.Log = a.Config.API.Token.Reveal(), zap.NewStdLog(a.RootLog)
+		a.OnClose(web.Serve(listener, opts))
+		return localURL(listener.Addr().String()), nil
 	case needed:
-		return nil, fmt.Errorf("api.listen: %w; stop whatever has that port, or choose another address", err)
+		return "", fmt.Errorf("api.listen: %w; stop whatever has that port, or choose another address", err)
 	}
-	a.RootLog.Warn("going on without a dashboard or probes, since their port is taken; api.listen can name another", zap.Error(err))
-	return nil, ErrNotServed
+	a.RootLog.Warn("going on without a dashboard or probes, since their port is taken; api.listen can name another",
+		zap.Error(err))
+	return "", nil
 }
 
 // localURL returns how this machine reaches a server that listens on an address.

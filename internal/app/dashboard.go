@@ -2,16 +2,10 @@ package app
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"maps"
 
-	"go.uber.org/zap"
-
 	"zqagent/configs"
-	"zqagent/operator/report"
 	"zqagent/operator/web"
-	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 )
 
@@ -33,13 +27,6 @@ func (m *Member) KeepHistory() {
 // demo's market, and is otherwise empty.
 func (f *Fleet) Serve(demo string) (*Dashboard, error) {
 	a, d := f.Members[0].App, new(Dashboard)
-	listener, err := Listen(a, a.Explicit("api.listen"))
-	if errors.Is(err, ErrNotServed) {
-		return d, nil
-	}
-	if err != nil {
-		return nil, err
-	}
 	notLoaded := maps.Clone(f.notLoaded)
 	for _, m := range f.Members {
 		d.vaults = append(d.vaults, m.vault(demo))
@@ -47,10 +34,14 @@ func (f *Fleet) Serve(demo string) (*Dashboard, error) {
 			notLoaded[name] = m.App.Redact.String(cause)
 		}
 	}
-	a.OnClose(web.Serve(listener, web.Options{
-		Vaults: d.vaults, Refused: len(f.refused), NotLoaded: notLoaded, Token: a.Config.API.Token.Reveal(), Log: zap.NewStdLog(a.RootLog),
-	}))
-	d.URL = localURL(listener.Addr().String())
+	var err error
+	d.URL, err = a.serve(a.Explicit("api.listen"), web.Options{Vaults: d.vaults, Refused: len(f.refused), NotLoaded: notLoaded})
+	if d.URL == "" {
+		return d, err
+	}
+	for i, m := range f.Members {
+		m.publishTo(d.vaults[i])
+	}
 	a.RootLog.Info("the dashboard is at " + d.URL)
 	return d, nil
 }
@@ -71,10 +62,12 @@ func (m *Member) vault(demo string) *web.Vault {
 	cfg := m.App.Config
 	v := reloadableView(cfg)
 	v.Name, v.DryRun, v.Demo, v.Redact = cmp.Or(m.Name, cfg.Name), cfg.DryRun, demo, m.App.Redact
-	v.Pulse = func() web.Pulse { return web.Pulse(m.Health()) }
-	v.Status = func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
-		return report.LoadStatus(ctx, store, state)
-	}
+	v.Pulse = m.Health
+	return v
+}
+
+// publishTo keeps the dashboard's view of the member up to date.
+func (m *Member) publishTo(v *web.Vault) {
 	var trader *Trader
 	serve := func() {
 		cfg := m.Current().Config
@@ -86,5 +79,4 @@ func (m *Member) vault(demo string) *web.Vault {
 	})
 	m.OnReload(serve)
 	m.OnCycle(func(err error) { v.Cycled(trader.Books, err) })
-	return v
 }

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 
 	"zqagent/internal/retry"
+	"zqagent/operator/web"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 )
@@ -19,7 +19,8 @@ import (
 const (
 	// closeTimeout bounds the last snapshot and the release of the lease.
 	closeTimeout = 4 * time.Second
-	// startPauseMax is the longest wait between tries at starting one of many agents.
+	// These bound the wait between tries at starting one of many agents.
+	startPauseMin = 500 * time.Millisecond
 	startPauseMax = time.Minute
 )
 
@@ -37,17 +38,7 @@ type Member struct {
 	mu      sync.Mutex
 	trader  *Trader
 	current *App // nil until a reload
-	health  Health
-}
-
-// Health is how a member's latest cycle, or its start, went.
-type Health struct {
-	// CycledAt is when the latest cycle ended, and GoodAt the latest without an error.
-	CycledAt, GoodAt time.Time
-	// Standby is set while another copy holds the lease.
-	Standby bool
-	// Err is why the latest cycle or start failed, with secrets masked.
-	Err error
+	health  web.Pulse
 }
 
 // OnStart has f called once the agent is built, with the state as it stands and
@@ -68,16 +59,8 @@ func (m *Member) Current() *App {
 	return cmp.Or(m.current, m.App)
 }
 
-// Trader returns the agent, or nil until it has started. Only its Wake and
-// its store may be used from another goroutine.
-func (m *Member) Trader() *Trader {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.trader
-}
-
 // Health returns how the member is doing.
-func (m *Member) Health() Health {
+func (m *Member) Health() web.Pulse {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	health := m.health
@@ -141,25 +124,26 @@ func (m *Member) start(ctx context.Context) error {
 	return err
 }
 
-// startPatiently tries again for as long as the fault may pass by itself.
-func (m *Member) startPatiently(ctx context.Context) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := m.start(ctx)
-		if IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
-			err = backoff.Permanent(err)
+// retryStart calls start until it succeeds, for as long as its fault may pass by itself.
+func (a *App) retryStart(ctx context.Context, pauseMax time.Duration, start func(context.Context) error) error {
+	for pauses := retry.Backoff(startPauseMin, pauseMax); ; {
+		err := start(ctx)
+		if err == nil || ctx.Err() != nil || IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
+			return err
 		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(retry.Backoff(backoff.DefaultInitialInterval, startPauseMax)), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
-		m.App.Log.Error("could not start, and will try again", zap.Error(err), zap.Duration("in", pause.Round(time.Second/10)))
-	}))
-	return err
+		pause := pauses.NextBackOff().Round(time.Second / 10)
+		a.Log.Error("could not start, and will try again", zap.Error(err), zap.Duration("in", pause))
+		if !retry.Sleep(ctx, pause) {
+			return err
+		}
+	}
 }
 
 // run starts the agent, and runs it until ctx ends or, with once, until it has
 // settled. A patient member outlasts a node or Redis that is down at its start.
 func (m *Member) run(ctx context.Context, once, patient bool) (err error) {
 	if patient {
-		err = m.startPatiently(ctx)
+		err = m.App.retryStart(ctx, startPauseMax, m.start)
 	} else {
 		err = m.start(ctx)
 	}
@@ -169,7 +153,7 @@ func (m *Member) run(ctx context.Context, once, patient bool) (err error) {
 		}
 		return err
 	}
-	t := m.Trader()
+	t := m.trader // set by this goroutine
 	if once {
 		err = t.RunOnce(ctx)
 	} else {

@@ -1,85 +1,193 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/ecdsa"
+	"errors"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 
-	"github.com/ethereum/go-ethereum/common"
+	"go.uber.org/zap"
 
 	"zqagent/agent"
-	"zqagent/chain"
+	"zqagent/agent/guard"
 	"zqagent/chain/rpc"
+	"zqagent/operator/notify"
+	"zqagent/operator/report"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
-// GuardKey returns the key that the guard section names, or nil.
-func (a *App) GuardKey() (*ecdsa.PrivateKey, error) {
-	g := a.Config.Guard
-	return a.readKey("guard.", g.PrivateKey, g.KeystoreFile, g.KeystorePassword)
-}
+const (
+	// guardPauseMax is the longest wait between tries at starting a guard.
+	guardPauseMax = 30 * time.Second
+	// privateWait bounds each request to a private endpoint that has not answered yet.
+	privateWait = 2 * time.Second
+)
 
-// GuardAddress returns guard.address or else that of the guard's key, and zero if
-// there is neither. A keystore is not opened, so it needs no password.
-func (a *App) GuardAddress() (common.Address, error) {
-	switch g := a.Config.Guard; {
-	case g.Address != common.Address{}:
-		return g.Address, nil
-	case g.KeystoreFile != "":
-		address, err := chain.KeystoreAddress(string(g.KeystoreFile))
-		if err != nil {
-			return address, a.Config.Invalid("guard.keystore_file", "%v", err)
-		}
-		return address, nil
-	}
-	key, err := a.GuardKey()
-	return AddressOf(key), err
-}
-
-// Guard is a guard's loop, with the parts that its process reaches into.
+// Guard is the process of zqagent guard: a guard.Guard with its key, probes and messages.
 type Guard struct {
-	*agent.Guard
-	*tradingPlace
-	Books *statemgr.Manager
-	// Cycled hears how each cycle ended. Set it before the first.
-	Cycled func(error)
+	app *App
+	key *ecdsa.PrivateKey
+	// sharedKey is set when the settings would give the agent the same key.
+	sharedKey bool
+
+	loop     *guard.Guard
+	books    *statemgr.Manager
+	reporter *notify.Reporter
+	// latest is what the last cycle or start left, for any goroutine.
+	latest atomic.Pointer[GuardReport]
+	// halt ends the run with an error.
+	halt context.CancelCauseFunc
 }
 
-// BuildGuard builds the exits alone, on books of their own. Nothing of it reaches Redis,
-// the model or a source of candles.
-func (a *App) BuildGuard(ctx context.Context, node *Node, key *ecdsa.PrivateKey,
-	openStore func(books.Identity) statemgr.Store, stopOf agent.StopSource,
-) (*Guard, error) {
-	m, err := a.openPlace(ctx, node, key)
-	if err != nil {
+// NewGuard checks the settings and opens the key, without a request. stateDir is the user's folder
+// for state, or "" if there is none.
+func (a *App) NewGuard(stateDir string) (*Guard, error) {
+	cfg := a.Config
+	if cfg.DryRun {
+		return nil, cfg.Invalid("dry_run", "is true, and a guard sells for real; give it the live agent's settings, with dry_run: false")
+	}
+	if err := cfg.Require("rpc_url", "vault_address"); err != nil {
 		return nil, err
 	}
-	id, cfg := a.identity(node, m), a.Config
-	t := &Guard{tradingPlace: m, Books: statemgr.NewManager(openStore(id), id, statemgr.Options{}), Cycled: func(error) {}}
-	var assemble func(*tradingPlace) (agent.Settings, agent.Parts)
-	rebuild := func(ctx context.Context, held []trade.Token) (agent.Settings, agent.Parts, error) {
-		m, err := a.openPlace(ctx, withHeld(node, held), key)
-		if err != nil {
-			return agent.Settings{}, agent.Parts{}, err
-		}
-		settings, parts := assemble(m)
-		return settings, parts, nil
+	g := &Guard{app: a}
+	if err := g.openKey(); err != nil {
+		return nil, err
 	}
-	assemble = func(m *tradingPlace) (agent.Settings, agent.Parts) {
-		tokens, traded := m.Chain.Tokens(), len(m.opened(node).Network.Traded)
-		settings := agent.Settings{
-			Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
-			Tokens: slices.Clip(tokens[:traded]), ExitOnly: tokens[traded:], Stake: m.stake, Timeframe: cfg.Trading.Timeframe, Interval: cfg.Interval,
-			SlippageBps: cfg.Trading.SlippageBps, Deadline: cfg.Trading.Deadline, StallAfter: node.Network.StallAfter,
-		}
-		return settings, agent.Parts{
-			Books: t.Books, Venue: m.venue(t.Books), Log: a.Log, Redact: a.Redact.String,
-			Stalled: node.Client.Rotate, RateLimit: new(rpc.Queued), Cycled: func(err error) { t.Cycled(err) }, Rebuild: rebuild, DegradedStart: m.DegradedStart,
+	opts := guard.Options{
+		Dir: cmp.Or(string(cfg.Guard.Dir), stateDir), OwnStopLoss: a.Explicit("trading.stop_loss_pct"),
+		CheckSender: g.checkOnlySender, Log: a.Log, Redact: a.Redact.String,
+	}
+	if cfg.RedisURL != "" {
+		opts.LoadAgent = g.loadAgent
+	}
+	g.loop = guard.New(opts)
+	g.latest.Store(&GuardReport{
+		Vault: cfg.Vault, Guard: g.address(), Report: guard.NewReport(guard.StateStarting), Sales: []report.EntryJSON{},
+	})
+	return g, nil
+}
+
+// Run guards until ctx ends. With once it ends as soon as no stop is due and no sale is under way,
+// and fails if a position is left without protection.
+func (g *Guard) Run(outer context.Context, once bool) (_ *GuardReport, err error) {
+	a, cfg := g.app, g.app.Config
+	if !once {
+		if err := g.serve(); err != nil {
+			return nil, err
 		}
 	}
-	settings, parts := assemble(m)
-	t.Guard = agent.NewGuard(settings, parts, stopOf)
-	return t, nil
+	// It takes no commands from a chat. Its heartbeat is its own: the agent's would hide the
+	// agent's death.
+	notifier := notify.NewNotifier(a.Log)
+	defer notifier.Close(once)
+	g.reporter = notifier.Attach(notify.Agent{Name: a.AgentName() + ", guard", Log: a.Log, Redact: a.Redact.String},
+		notify.Settings{Notify: cfg.Notify, HeartbeatURL: cfg.Guard.HeartbeatURL})
+
+	var ctx context.Context
+	ctx, g.halt = context.WithCancelCause(outer)
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	defer g.halt(nil)
+	reading.Go(func() { g.loop.FollowAgent(ctx, cfg.Interval) })
+
+	if once {
+		err = g.start(ctx)
+	} else {
+		err = a.retryStart(ctx, guardPauseMax, g.start)
+	}
+	switch {
+	case err != nil && outer.Err() != nil:
+		return g.latest.Load(), nil //nolint:nilerr // It was told to stop before it had started.
+	case err != nil:
+		return nil, err
+	case once:
+		err = g.loop.RunOnce(ctx)
+	default:
+		g.loop.Run(ctx)
+	}
+	if ctx.Err() != nil && outer.Err() == nil {
+		err = context.Cause(ctx)
+	}
+	g.loop.Close(context.WithoutCancel(ctx))
+	last := g.latest.Load()
+	if !once {
+		g.postShutdown(last)
+	} else if err == nil && !last.Ready {
+		err = errors.New(last.Reason)
+	}
+	return last, err
+}
+
+// start builds the exits alone, on books of their own. Nothing of them reaches Redis, the model or
+// a source of candles.
+func (g *Guard) start(ctx context.Context) (err error) {
+	defer func() {
+		if err != nil && ctx.Err() == nil {
+			g.publishStartFault(err)
+		}
+	}()
+	a := g.app
+	node, err := a.Dial(ctx)
+	if err != nil {
+		return err
+	}
+	place, err := a.openPlace(ctx, node, g.key)
+	if err != nil {
+		return err
+	}
+	g.books = g.loop.OpenBooks(a.identity(node, place))
+	if err := g.checkKey(ctx, place.Chain); err != nil {
+		return err
+	}
+	settings, parts := g.assemble(node, place)
+	g.loop.Start(ctx, settings, parts)
+	g.books.Watch(g.postSales)
+	a.Log.Info("guarding the vault", zap.Stringer("vault", a.Config.Vault), zap.Stringer("guard", g.address()),
+		zap.Duration("grace", a.Config.Guard.Grace), zap.String("file", g.loop.File()))
+	return nil
+}
+
+func (g *Guard) assemble(node *Node, m *tradingPlace) (agent.Settings, agent.Parts) {
+	a, cfg := g.app, g.app.Config
+	rebuild := func(ctx context.Context, held []trade.Token) (settings agent.Settings, parts agent.Parts, err error) {
+		m, err := a.openPlace(ctx, withHeld(node, held), g.key)
+		if err == nil {
+			settings, parts = g.assemble(node, m)
+		}
+		return settings, parts, err
+	}
+	tokens, traded := m.Chain.Tokens(), len(m.opened(node).Network.Traded)
+	settings := agent.Settings{
+		Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
+		Tokens: slices.Clip(tokens[:traded]), ExitOnly: tokens[traded:], Stake: m.stake, Timeframe: cfg.Trading.Timeframe, Interval: cfg.Interval,
+		SlippageBps: cfg.Trading.SlippageBps, Deadline: cfg.Trading.Deadline, StallAfter: node.Network.StallAfter,
+	}
+	return settings, agent.Parts{
+		Books: g.books, Venue: m.venue(g.books), Log: a.Log, Redact: a.Redact.String,
+		Stalled: node.Client.Rotate, RateLimit: new(rpc.Queued), Cycled: g.cycled, Rebuild: rebuild, DegradedStart: m.DegradedStart,
+	}
+}
+
+func (g *Guard) loadAgent(ctx context.Context) (statemgr.Stored, error) {
+	client, err := g.app.Redis(ctx)
+	if err != nil {
+		return statemgr.Stored{}, err
+	}
+	return statemgr.NewRedisStore(client, books.Identity{Vault: g.app.Config.Vault}, 0).Load(ctx)
+}
+
+// checkOnlySender is for a guard that started while the one endpoint that may take its sales was down.
+func (g *Guard) checkOnlySender(chainID uint64) error {
+	if cfg := g.app.Config; cfg.PrivateRPC == "" || cfg.PublicExits {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), privateWait)
+	defer cancel()
+	return g.app.CheckPrivate(ctx, chainID)
 }

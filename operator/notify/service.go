@@ -27,6 +27,9 @@ const (
 	Budget    Event = "budget"
 	Summary   Event = "summary"
 	Test      Event = "test"
+	Approval  Event = "approval"
+	Expired   Event = "expired"
+	Reload    Event = "reload"
 	reply     Event = "reply"
 )
 
@@ -45,11 +48,16 @@ type Message struct {
 	Repeats int `json:"repeats,omitempty"`
 }
 
+// destination tells one place that takes messages from another.
+type destination struct {
+	// setting names the service in errors.
+	setting     string
+	url, chatID string
+}
+
 // Service is a place that takes messages, with its limits.
 type Service struct {
-	// setting names the service in errors.
-	setting string
-	url     string
+	destination
 	// spacing is the least time between two posts.
 	spacing time.Duration
 	// bytesMax bounds a post's escaped text. No service counts a character as
@@ -63,15 +71,15 @@ type Service struct {
 	withButtons func(body any, buttons [][2]string) any
 }
 
-// asking is the Data of a message that a tap can answer. Each button is a label, and
-// a command of at most 64 bytes without its slash.
-type asking interface{ Buttons() [][2]string }
-
+// buttons are the answers that a message offers. Each is a label, and a command of at most 64 bytes
+// without its slash.
 func (s Service) buttons(m Message) [][2]string {
-	if question, ok := m.Data.(asking); ok && s.withButtons != nil {
-		return question.Buttons()
+	q, ok := m.Data.(question)
+	if !ok || !q.buttons || s.withButtons == nil {
+		return nil
 	}
-	return nil
+	args := " " + q.ID[:18] + " " + q.agent
+	return [][2]string{{"Approve", "approve" + args}, {"Reject", "reject" + args}}
 }
 
 // Setting returns the name of the setting that configures the service.
@@ -88,7 +96,8 @@ func Telegram(apiURL, token, chatID string) Service {
 		spacing = time.Minute / 20 // a group
 	}
 	return Service{
-		setting: "notify.telegram", url: botURL(apiURL, token, "sendMessage"), spacing: spacing, bytesMax: 4096,
+		destination: destination{"notify.telegram", botURL(apiURL, token, "sendMessage"), chatID},
+		spacing:     spacing, bytesMax: 4096,
 		escape: func(text string) string { return text },
 		body: func(text string) any {
 			// Even without a parse_mode, a link or /command in plain text can be
@@ -117,7 +126,7 @@ func Discord(url string) Service {
 		pairs = append(pairs, string(markup), `\`+string(markup))
 	}
 	return Service{
-		setting: "notify.discord_url", url: url, spacing: time.Second, bytesMax: 2000, escape: strings.NewReplacer(pairs...).Replace,
+		destination: destination{"notify.discord_url", url, ""}, spacing: time.Second, bytesMax: 2000, escape: strings.NewReplacer(pairs...).Replace,
 		body: func(text string) any {
 			return map[string]any{"content": text, "allowed_mentions": map[string]any{"parse": []string{}}, "flags": discordNoEmbeds}
 		},
@@ -127,7 +136,7 @@ func Discord(url string) Service {
 // Slack returns a Slack incoming webhook.
 func Slack(url string) Service {
 	return Service{
-		setting: "notify.slack_url", url: url, spacing: time.Second, bytesMax: 3999,
+		destination: destination{"notify.slack_url", url, ""}, spacing: time.Second, bytesMax: 3999,
 		escape: strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace,
 		body: func(text string) any {
 			return map[string]any{"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}
@@ -137,7 +146,7 @@ func Slack(url string) Service {
 
 // Webhook returns a URL that takes each Message as JSON.
 func Webhook(url string) Service {
-	return Service{setting: "notify.webhook_url", url: url, spacing: 20 * time.Millisecond}
+	return Service{destination: destination{"notify.webhook_url", url, ""}, spacing: 20 * time.Millisecond}
 }
 
 // fit escapes text, and cuts it to the limit between characters, never within

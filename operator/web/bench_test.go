@@ -48,7 +48,7 @@ func BenchmarkRequestsAt100000Trades(b *testing.B) {
 	require.Equal(b, 100_000, d.books.State().Performance.Fills)
 
 	s := newServer(Options{Vaults: []*Vault{d.Vault}})
-	s.guard.reads.SetLimit(rate.Inf)
+	s.access.reads.SetLimit(rate.Inf)
 	site := httptest.NewServer(s.handler())
 	defer site.Close()
 	// A start reads the headings before anyone asks. Here the fills came after it.

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/operator/report"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -40,9 +38,6 @@ func newDesk(t testing.TB, name string, store statemgr.Store) *desk {
 	d := &desk{t: t, books: statemgr.NewManager(store, identity, statemgr.Options{LeaseTTL: time.Hour}), pulse: Pulse{CycledAt: time.Now()}}
 	d.Vault = &Vault{
 		Name: name, Interval: time.Minute, Pulse: func() Pulse { return d.pulse },
-		Status: func(ctx context.Context, store statemgr.Store, state *books.State) (any, error) {
-			return report.LoadStatus(ctx, store, state)
-		},
 	}
 	require.NoError(t, d.books.Hold(t.Context()))
 	d.books.KeepHistory(100)

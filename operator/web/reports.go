@@ -39,7 +39,7 @@ var endpoints = map[string]func(*call) (any, error){
 }
 
 func status(c *call, agent *Agent, state *books.State) (any, error) {
-	return c.vault.Status(c.Context(), agent.Store, state)
+	return report.LoadStatus(c.Context(), agent.Store, state)
 }
 
 // worth estimates a holding in the base.

@@ -48,19 +48,33 @@ type Options struct {
 	Token string
 	// Log receives the faults of connections.
 	Log *log.Logger
-	// Only, if set, is all that is served.
-	Only *Probes
+	// Guard, if set, is all that is served.
+	Guard *GuardProbes
 }
 
-// Probes are the /readyz and /metrics of a process that has no dashboard, as a guard is.
-type Probes struct {
-	Ready   http.Handler
-	Metrics prometheus.Collector
+// GuardProbes are the /readyz and /metrics of a guard, which has no dashboard.
+type GuardProbes struct {
+	Vault   string
+	Health  func() (state string, ready bool)
+	Metrics func(Emitter)
+}
+
+// readyz answers with the state alone: no name, amount or error.
+func (p *GuardProbes) readyz(w http.ResponseWriter, _ *http.Request) {
+	state, ready := p.Health()
+	if !ready {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+	fmt.Fprintln(w, "guard", state)
+}
+
+func (p *GuardProbes) collect(out chan<- prometheus.Metric) {
+	p.Metrics(Emitter{out, "zqagent_guard_", p.Vault})
 }
 
 type server struct {
 	Options
-	guard *guard
+	access *access
 	// reads has a place for each read that may use the stores at one time.
 	reads chan struct{}
 }
@@ -94,7 +108,7 @@ func Serve(listener net.Listener, opts Options) (stop func()) {
 }
 
 func newServer(opts Options) *server {
-	return &server{Options: opts, guard: newGuard(opts.Token), reads: make(chan struct{}, readsAtOnce)}
+	return &server{Options: opts, access: newAccess(opts.Token), reads: make(chan struct{}, readsAtOnce)}
 }
 
 // route is one operation of the OpenAPI document.
@@ -109,7 +123,7 @@ func (s *server) routes() []route {
 		{"GET /healthz", true, http.HandlerFunc(healthz)},
 		{"GET /readyz", true, http.HandlerFunc(s.readyz)},
 		{"GET /api/v1/ping", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, nil, control.Result{Status: "pong"}, nil) })},
-		{"GET /metrics", false, metricsHandler(collector{s.Vaults, s.Refused})},
+		{"GET /metrics", false, metricsHandler(s.collect)},
 		{"GET /api/v1/vaults", false, http.HandlerFunc(s.listVaults)},
 		{"GET /api/v1/rivals", false, http.HandlerFunc(s.listRivals)},
 	}
@@ -121,20 +135,20 @@ func (s *server) routes() []route {
 
 func (s *server) handler() http.Handler {
 	mux := http.NewServeMux()
-	if s.Only != nil {
+	if s.Guard != nil {
 		mux.HandleFunc("GET /healthz", healthz)
-		mux.Handle("GET /readyz", s.Only.Ready)
-		mux.Handle("GET /metrics", s.guard.private(metricsHandler(s.Only.Metrics)))
+		mux.HandleFunc("GET /readyz", s.Guard.readyz)
+		mux.Handle("GET /metrics", s.access.private(metricsHandler(s.Guard.collect)))
 		return withHeaders(mux)
 	}
 	for _, r := range s.routes() {
 		if !r.public {
-			r.handler = s.guard.private(r.handler)
+			r.handler = s.access.private(r.handler)
 		}
 		mux.Handle(r.pattern, r.handler)
 	}
 	files, _ := fs.Sub(embedded, "static") // the name is a constant
-	page := s.guard.page(http.FileServerFS(files))
+	page := s.access.page(http.FileServerFS(files))
 	mux.Handle("GET /{$}", page)
 	mux.Handle("GET /assets/", http.StripPrefix("/assets", page))
 	mux.Handle("GET /api/v1/openapi.yaml", http.StripPrefix("/api/v1", page))

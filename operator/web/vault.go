@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -20,6 +19,11 @@ const (
 	overdueGrace     = 2 * time.Minute
 )
 
+// Overdue reports whether a process has gone too long without ending a cycle.
+func Overdue(silent, interval time.Duration) bool {
+	return silent > overdueIntervals*interval+overdueGrace
+}
+
 // Vault is one agent, as the server knows it. Its fields are set before it is served.
 type Vault struct {
 	Name   string
@@ -33,8 +37,6 @@ type Vault struct {
 	Redact   *redact.Redactor
 	// Pulse says how the latest cycle, or the start, went.
 	Pulse func() Pulse
-	// Status returns the report that zqagent status prints.
-	Status func(context.Context, statemgr.Store, *books.State) (any, error)
 
 	agent    atomic.Pointer[Agent]
 	reading  atomic.Pointer[reading]
@@ -53,8 +55,10 @@ type Budget struct {
 type Pulse struct {
 	// CycledAt is when the latest cycle ended, and GoodAt the latest without an error.
 	CycledAt, GoodAt time.Time
-	Standby          bool
-	Err              error
+	// Standby is set while another copy holds the lease.
+	Standby bool
+	// Err is why it failed, with secrets masked.
+	Err error
 }
 
 // Agent is the part of a running agent that is safe to use beside its cycle.
@@ -134,7 +138,7 @@ func (v *Vault) health(now time.Time) health {
 		h.State, h.Reason = "failing", pulse.Err.Error()
 	case pulse.CycledAt.IsZero():
 		h.State, h.Reason = "starting", "the first cycle has not ended yet"
-	case silent > overdueIntervals*v.inForce().Interval+overdueGrace:
+	case Overdue(silent, v.inForce().Interval):
 		h.State, h.Reason = "overdue", fmt.Sprintf("no cycle has ended for %s, so exits are not being checked; restart the agent", silent.Round(time.Second))
 	case pulse.Standby:
 		// A new copy gets the lease only once the old one is told to stop, and a

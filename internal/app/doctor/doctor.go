@@ -14,7 +14,6 @@ import (
 	"zqagent/internal/app"
 	"zqagent/internal/redisconn"
 	"zqagent/operator/notify"
-	"zqagent/operator/notify/alerts"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 )
@@ -81,7 +80,7 @@ func Run(ctx context.Context, a *app.App, exam Examination, report func(Check)) 
 	d.examineChain()
 	d.check("model", "check llm.base_url, llm.model and llm.api_key", func() (string, error) { return d.model(exam.Model) })
 	d.examineOutside()
-	for _, service := range alerts.Services(a) {
+	for _, service := range notify.Services(a.Config.Notify) {
 		d.check(service.Setting(), "check "+service.Setting(), func() (string, error) { return d.notify(service, exam.Notify) })
 	}
 }
@@ -194,6 +193,6 @@ func (d *doctor) notify(service notify.Service, send bool) (string, error) {
 		return "", skipped("--notify sends it a test message")
 	}
 	return "it took a test message", service.Send(d.ctx, notify.Message{
-		Time: time.Now().UTC(), Agent: alerts.AgentName(d.App), Event: notify.Test, Text: "This is a test from zqagent doctor.",
+		Time: time.Now().UTC(), Agent: d.AgentName(), Event: notify.Test, Text: "This is a test from zqagent doctor.",
 	})
 }

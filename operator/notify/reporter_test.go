@@ -1,19 +1,17 @@
-package alerts
+package notify
 
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
 
 	"zqagent/configs"
-	"zqagent/internal/app"
-	"zqagent/operator/notify"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
@@ -21,16 +19,14 @@ import (
 func TestEachFillIsToldOnceWhateverTheCommitsList(t *testing.T) {
 	told := make(chan string, 100)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		var m notify.Message
+		var m Message
 		assert.NoError(t, json.NewDecoder(r.Body).Decode(&m))
 		told <- fmt.Sprintf("%s %.4s", m.Event, m.Key)
 	}))
 	defer server.Close()
-	a, err := app.New(configs.Source{Environ: []string{}}, io.Discard)
-	require.NoError(t, err)
-	outbox := notify.NewOutbox(notify.Webhook(server.URL), a.Log)
-	r := &reporter{member: &app.Member{App: a}}
-	r.configure([]*notify.Outbox{outbox})
+	n := NewNotifier(zap.NewNop())
+	r := n.Attach(Agent{Log: n.log, Redact: strings.Clone}, Settings{Notify: configs.Notify{Fills: true, WebhookURL: configs.Secret(server.URL)}})
+	r.fills = 0
 
 	token := trade.Token{Currency: trade.Currency{Symbol: "WETH"}}
 	fills := func(ids ...byte) (entries []books.Entry) {
@@ -52,7 +48,7 @@ func TestEachFillIsToldOnceWhateverTheCommitsList(t *testing.T) {
 	commit(books.Commit{Trades: fills(5)}, 1, 3, 4, 5)
 	commit(books.Commit{}, make([]byte, 5+fillsToldMax)...) // rebuilt from the chain
 
-	outbox.Close(t.Context())
+	n.Close(true)
 	close(told)
 	var all []string
 	for line := range told {

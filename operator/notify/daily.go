@@ -1,4 +1,4 @@
-package alerts
+package notify
 
 import (
 	"context"
@@ -13,7 +13,6 @@ import (
 	"go.uber.org/zap"
 
 	"zqagent/internal/plain"
-	"zqagent/operator/notify"
 	"zqagent/operator/report"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
@@ -32,39 +31,39 @@ type daily struct{ next atomic.Int64 }
 
 // onceToday writes and tells a message beside the cycle, unless some process has
 // done so this UTC day.
-func (r *reporter) onceToday(d *daily, event notify.Event, write func(context.Context) (string, error)) {
+func (r *Reporter) onceToday(d *daily, event Event, write func(context.Context) (string, error)) {
 	now := time.Now().UTC()
 	if now.Unix() < d.next.Load() {
 		return
 	}
 	d.next.Store(now.Add(dailyRetry).Unix())
-	key := fmt.Sprintf("{%s}:told:%s:%s", r.trader.Books.State().Identity.Key(), event, now.Format(time.DateOnly))
-	r.runAsync(func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	key := fmt.Sprintf("{%s}:told:%s:%s", r.manager().State().Identity.Key(), event, now.Format(time.DateOnly))
+	r.notifier.tasks.Go(func() {
+		ctx, cancel := context.WithTimeout(r.notifier.working, storeTimeout)
 		defer cancel()
 		text, err := write(ctx)
 		first := false
 		if err == nil {
-			first, err = r.member.App.Claim(ctx, key, 2*utcDay)
+			first, err = r.Claim(ctx, key, 2*utcDay)
 		}
 		if err != nil {
-			r.member.App.Log.Warn("a notification could not be written, and will be tried again", zap.String("event", string(event)), zap.Error(err))
+			r.Log.Warn("a notification could not be written, and will be tried again", zap.String("event", string(event)), zap.Error(err))
 			return
 		}
 		d.next.Store(now.Truncate(utcDay).Add(utcDay).Unix())
 		if first {
-			r.post(notify.Message{Event: event, Text: text})
+			r.Post(Message{Event: event, Text: text})
 		}
 	})
 }
 
-func (r *reporter) budgetText(ctx context.Context, why string) (string, error) {
-	bill, err := r.trader.Books.Store().Bill(ctx, time.Now())
+func (r *Reporter) budgetText(ctx context.Context, why string) (string, error) {
+	bill, err := r.manager().Store().Bill(ctx, time.Now())
 	return plain.Flat(fmt.Sprintf("BUDGET: %s. Today's %d calls cost %s. Exits go on.", why, bill.CallsToday, report.Cost(bill.Today))), err
 }
 
-func (r *reporter) summaryText(ctx context.Context) (string, error) {
-	text, err := profitText(ctx, r.trader.Books.Store())
+func (r *Reporter) summaryText(ctx context.Context) (string, error) {
+	text, err := profitText(ctx, r.manager().Store())
 	return "Daily summary\n" + text, err
 }
 

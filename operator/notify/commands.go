@@ -1,4 +1,4 @@
-package alerts
+package notify
 
 import (
 	"cmp"
@@ -30,10 +30,10 @@ const chatHelp = `/status: value, positions, and why it is not buying
 const chatReadersMax = 16
 
 // chatGroup is the agents that take commands from one chat.
-type chatGroup struct{ agents []*reporter }
+type chatGroup struct{ agents []*Reporter }
 
 // chatCommand acts on one agent's store, and returns its reply.
-type chatCommand func(context.Context, *reporter, statemgr.Store) (string, error)
+type chatCommand func(context.Context, *Reporter, statemgr.Store) (string, error)
 
 func (g *chatGroup) obey(ctx context.Context, key, name string, args []string) []string {
 	ctx = control.WithKey(ctx, key)
@@ -97,8 +97,8 @@ func (g *chatGroup) obeyTrade(ctx context.Context, name string, args []string) [
 	case len(agents) > 1 && name != "forceexit":
 		return []string{"Nothing was done. End the command with one agent's name.\n" + g.help()}
 	}
-	return answerAll(ctx, agents, name, func(ctx context.Context, r *reporter, store statemgr.Store) (string, error) {
-		if name == "forceenter" && !r.member.Current().Config.AllowForceEnter {
+	return answerAll(ctx, agents, name, func(ctx context.Context, r *Reporter, store statemgr.Store) (string, error) {
+		if name == "forceenter" && !r.routes.Load().AllowForceEnter {
 			return "", errors.New(control.ForceEnterOff)
 		}
 		_, state, err := loadStatus(ctx, store)
@@ -111,13 +111,13 @@ func (g *chatGroup) obeyTrade(ctx context.Context, name string, args []string) [
 }
 
 func reading(report func(context.Context, statemgr.Store) (string, error)) chatCommand {
-	return func(ctx context.Context, _ *reporter, store statemgr.Store) (string, error) {
+	return func(ctx context.Context, _ *Reporter, store statemgr.Store) (string, error) {
 		return report(ctx, store)
 	}
 }
 
 func ordering(command func(context.Context, statemgr.Store) (control.Result, error)) chatCommand {
-	return func(ctx context.Context, _ *reporter, store statemgr.Store) (string, error) {
+	return func(ctx context.Context, _ *Reporter, store statemgr.Store) (string, error) {
 		result, err := command(ctx, store)
 		return result.Status, err
 	}
@@ -125,7 +125,7 @@ func ordering(command func(context.Context, statemgr.Store) (control.Result, err
 
 func (g *chatGroup) names() (names []string) {
 	for _, r := range g.agents {
-		names = append(names, r.name)
+		names = append(names, r.Name)
 	}
 	return names
 }
@@ -138,21 +138,21 @@ func (g *chatGroup) help() string {
 }
 
 // pick returns the agent of that name, or else all of them for "all" or nothing.
-func (g *chatGroup) pick(which string) ([]*reporter, error) {
+func (g *chatGroup) pick(which string) ([]*Reporter, error) {
 	names := g.names()
 	if which == "" {
 		return g.agents, nil
 	}
-	if i := slices.IndexFunc(g.agents, func(r *reporter) bool { return r.name == which || r.tag() == which }); i >= 0 && which != "all" {
+	if i := slices.IndexFunc(g.agents, func(r *Reporter) bool { return r.Name == which || r.tag() == which }); i >= 0 && which != "all" {
 		return g.agents[i : i+1], nil
 	}
 	names, err := control.Choose(names, which, "agents")
-	return slices.DeleteFunc(slices.Clone(g.agents), func(r *reporter) bool { return !slices.Contains(names, r.name) }), err
+	return slices.DeleteFunc(slices.Clone(g.agents), func(r *Reporter) bool { return !slices.Contains(names, r.Name) }), err
 }
 
 // answerAll works side by side, so that one agent's dead Redis does not hold up
 // the stop of the others.
-func answerAll(ctx context.Context, agents []*reporter, name string, command chatCommand) []string {
+func answerAll(ctx context.Context, agents []*Reporter, name string, command chatCommand) []string {
 	replies, turns := make([]string, len(agents)), make(chan struct{}, chatReadersMax)
 	var working sync.WaitGroup
 	for i, r := range agents {
@@ -163,7 +163,7 @@ func answerAll(ctx context.Context, agents []*reporter, name string, command cha
 			if err != nil {
 				text = plain.Flat("/" + name + " failed: " + err.Error())
 			}
-			replies[i] = r.member.App.Redact.String("[" + r.label() + "] " + text)
+			replies[i] = r.Redact("[" + r.label() + "] " + text)
 		})
 	}
 	working.Wait()
@@ -172,17 +172,17 @@ func answerAll(ctx context.Context, agents []*reporter, name string, command cha
 
 // answer goes through the store, so it reaches the holder of the lease wherever
 // that runs.
-func (r *reporter) answer(ctx context.Context, name string, command chatCommand) (string, error) {
-	trader := r.member.Trader()
-	if trader == nil {
+func (r *Reporter) answer(ctx context.Context, name string, command chatCommand) (string, error) {
+	agent := r.running.Load()
+	if agent == nil {
 		return "", errors.New("this agent has not started; see its log, and use the command line meanwhile")
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	text, err := command(ctx, r, trader.Books.Store())
+	text, err := command(ctx, r, agent.manager.Store())
 	if err == nil && name != "status" && name != "profit" {
-		r.member.App.Log.Info("a command from Telegram: "+text, zap.String("command", name))
-		trader.Wake()
+		r.Log.Info("a command from Telegram: "+text, zap.String("command", name))
+		agent.wake()
 	}
 	return text, err
 }

@@ -1,13 +1,38 @@
-package guard
+package app
 
 import (
 	"context"
+	"crypto/ecdsa"
 	"runtime/debug"
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"zqagent/chain"
 	"zqagent/trade"
 )
+
+// GuardKey returns the key that the guard section names, or nil.
+func (a *App) GuardKey() (*ecdsa.PrivateKey, error) {
+	g := a.Config.Guard
+	return a.readKey("guard.", g.PrivateKey, g.KeystoreFile, g.KeystorePassword)
+}
+
+// GuardAddress returns guard.address or else that of the guard's key, and zero if
+// there is neither. A keystore is not opened, so it needs no password.
+func (a *App) GuardAddress() (common.Address, error) {
+	switch g := a.Config.Guard; {
+	case g.Address != common.Address{}:
+		return g.Address, nil
+	case g.KeystoreFile != "":
+		address, err := chain.KeystoreAddress(string(g.KeystoreFile))
+		if err != nil {
+			return address, a.Config.Invalid("guard.keystore_file", "%v", err)
+		}
+		return address, nil
+	}
+	key, err := a.GuardKey()
+	return AddressOf(key), err
+}
 
 const ownKey = "make the guard its own with zqagent key new guard-key.json, and set guard.keystore_file"
 
@@ -44,8 +69,8 @@ func (g *Guard) agentsKey() error {
 }
 
 // checkKey refuses a vault that cannot be guarded, and a key that can do more than sell.
-func (g *Guard) checkKey(ctx context.Context) error {
-	cfg, vault := g.app.Config, g.trader.Chain
+func (g *Guard) checkKey(ctx context.Context, vault *chain.Venue) error {
+	cfg := g.app.Config
 	switch {
 	case vault.Plain():
 		return cfg.Invalid("vault_address", "this vault keeps no history, so a guard could neither find the agent's positions nor be kept from selling twice; "+
@@ -70,3 +95,5 @@ func (g *Guard) checkSession(session trade.Session) error {
 	}
 	return g.app.Config.Invalid("guard.keystore_file", "the session of %s allows buys, so it is an agent's key; %s", g.address(), ownKey)
 }
+
+func (g *Guard) address() common.Address { return AddressOf(g.key) }

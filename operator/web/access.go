@@ -19,20 +19,20 @@ const (
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
-// guard decides who is answered. Each kind of request has its own allowance, so
+// access decides who is answered. Each kind of request has its own allowance, so
 // no flood of reads or of wrong tokens can keep the owner from stopping the agent.
-type guard struct {
+type access struct {
 	// digest is of the token, so that comparing takes the same time at any length.
 	digest                         *[sha256.Size]byte
 	files, reads, commands, denied *rate.Limiter
 }
 
-func newGuard(token string) *guard {
-	g := &guard{files: rate.NewLimiter(50, 200), reads: rate.NewLimiter(20, 100), commands: rate.NewLimiter(5, 20), denied: rate.NewLimiter(5, 20)}
+func newAccess(token string) *access {
+	a := &access{files: rate.NewLimiter(50, 200), reads: rate.NewLimiter(20, 100), commands: rate.NewLimiter(5, 20), denied: rate.NewLimiter(5, 20)}
 	if token != "" {
-		g.digest = new(sha256.Sum256([]byte(token)))
+		a.digest = new(sha256.Sum256([]byte(token)))
 	}
-	return g
+	return a
 }
 
 // IsLoopback reports whether a host, without its port, can only mean this machine.
@@ -65,35 +65,35 @@ func checked(next http.Handler, check func(*http.Request) error) http.Handler {
 	})
 }
 
-// page guards the page's own files, which are the same for everyone.
-func (g *guard) page(next http.Handler) http.Handler {
+// page protects the page's own files, which are the same for everyone.
+func (a *access) page(next http.Handler) http.Handler {
 	return checked(next, func(r *http.Request) error {
-		if err := g.checkHost(r); err != nil {
+		if err := a.checkHost(r); err != nil {
 			return err
 		}
-		return allow(g.files)
+		return allow(a.files)
 	})
 }
 
-// private guards whatever reads or commands an agent.
-func (g *guard) private(next http.Handler) http.Handler {
+// private protects whatever reads or commands an agent.
+func (a *access) private(next http.Handler) http.Handler {
 	return checked(next, func(r *http.Request) error {
-		switch err := g.checkHost(r); {
+		switch err := a.checkHost(r); {
 		case err != nil:
 			return err
 		case crossSite(r):
 			return refuse(http.StatusForbidden, "requests from other sites' pages are not answered; open the dashboard itself")
-		case !g.hasToken(r):
-			if err := allow(g.denied); err != nil {
+		case !a.hasToken(r):
+			if err := allow(a.denied); err != nil {
 				return err
 			}
 			return refuse(http.StatusUnauthorized, "the token is missing or wrong; send api.token in the header Authorization: Bearer TOKEN")
 		case r.ContentLength > bodyBytesMax:
 			return errTooLarge
 		case r.Method == http.MethodPost:
-			return allow(g.commands)
+			return allow(a.commands)
 		}
-		return allow(g.reads)
+		return allow(a.reads)
 	})
 }
 
@@ -106,8 +106,8 @@ func allow(limiter *rate.Limiter) error {
 
 // checkHost stops a site that has pointed its own name at this machine. Such a
 // site has no token, so with one any name will do, as proxies and clusters need.
-func (g *guard) checkHost(r *http.Request) error {
-	if g.digest != nil || IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+func (a *access) checkHost(r *http.Request) error {
+	if a.digest != nil || IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 		return nil
 	}
 	return refuse(http.StatusForbidden, "without api.token only localhost and loopback addresses are answered; use one, or set a token")
@@ -124,11 +124,11 @@ func crossSite(r *http.Request) bool {
 	return origin != "" && (err != nil || parsed.Host != r.Host)
 }
 
-func (g *guard) hasToken(r *http.Request) bool {
-	if g.digest == nil {
+func (a *access) hasToken(r *http.Request) bool {
+	if a.digest == nil {
 		return true
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	return subtle.ConstantTimeCompare(given[:], g.digest[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+	return subtle.ConstantTimeCompare(given[:], a.digest[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
