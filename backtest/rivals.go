@@ -15,8 +15,8 @@ import (
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/operator/report"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 const (
@@ -42,7 +42,7 @@ type Agent struct {
 }
 
 // Load takes an agent's course from its state, and its bill from its store.
-func Load(ctx context.Context, name string, state *books.State, store modelstore.BudgetStore) (*Agent, error) {
+func Load(ctx context.Context, name string, state *books.State, store statemgr.BudgetStore) (*Agent, error) {
 	bill, err := store.Bill(ctx, time.Now())
 	if err != nil {
 		return nil, err

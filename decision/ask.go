@@ -10,8 +10,8 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
 	"zqagent/internal/plain"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 const questionBytesMax = 2000
@@ -70,7 +70,7 @@ func (a *Asker) Ask(ctx context.Context, state *books.State, question string) (*
 // Resume goes on with the newest unfinished question, from its last stored
 // step. It repeats no call that has a stored result.
 func (a *Asker) Resume(ctx context.Context, state *books.State) (*Task, error) {
-	tasks, err := Tasks(ctx, a.opts.Store, modelstore.ShelfQuestions)
+	tasks, err := Tasks(ctx, a.opts.Store, statemgr.ShelfQuestions)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, history *co
 	l.addExternalTools(ctx, o, t)
 	l.save = func(ctx context.Context, t *Task) error {
 		err := t.save(ctx, o.Store)
-		if errors.Is(err, modelstore.ErrOvertaken) {
+		if errors.Is(err, statemgr.ErrOvertaken) {
 			return fmt.Errorf("question %s has been taken over by another ask --resume: %w", t.ID, err)
 		}
 		return err

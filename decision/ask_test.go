@@ -14,8 +14,8 @@ import (
 
 	"zqagent/decision/tools"
 	"zqagent/internal/testing/testmodel"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 func (w *world) asker(opts Options) *Asker {
@@ -107,13 +107,13 @@ func TestPastAHundredTurnsTheOldestTenAreSummarised(t *testing.T) {
 
 // dying lets a number of writes through, and then is as if its process had died.
 type dying struct {
-	modelstore.AskStore
+	statemgr.AskStore
 	writes int
 }
 
 var errDied = errors.New("died")
 
-func (d *dying) PutRecord(ctx context.Context, r modelstore.Record) error {
+func (d *dying) PutRecord(ctx context.Context, r statemgr.Record) error {
 	err := d.AskStore.PutRecord(ctx, r)
 	d.writes--
 	if d.writes == 0 {

@@ -12,8 +12,8 @@ import (
 	"zqagent/decision/tools"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 const (
@@ -43,8 +43,8 @@ type turn struct {
 
 func (t turn) line() string { return t.Speaker + ": " + plain.Quote(t.Text, turnBytesMax) }
 
-func loadConversation(ctx context.Context, store modelstore.AskStore) (*conversation, error) {
-	records, err := store.Records(ctx, modelstore.ShelfConversation)
+func loadConversation(ctx context.Context, store statemgr.AskStore) (*conversation, error) {
+	records, err := store.Records(ctx, statemgr.ShelfConversation)
 	if err != nil || len(records) == 0 {
 		return &conversation{}, err
 	}
@@ -84,7 +84,7 @@ func (c *conversation) render(p *promptBuilder) {
 
 // remember adds a task's question and answer to the conversation, once. model,
 // which may be nil, writes any summary that falls due.
-func remember(ctx context.Context, store modelstore.AskStore, model llm.Transport, t *Task) error {
+func remember(ctx context.Context, store statemgr.AskStore, model llm.Transport, t *Task) error {
 	for range rememberTries {
 		c, err := loadConversation(ctx, store)
 		if err != nil || c.has(t.ID) {
@@ -96,12 +96,12 @@ func remember(ctx context.Context, store modelstore.AskStore, model llm.Transpor
 			model = nil // a lost race is not paid for twice
 		}
 		body, _ := json.Marshal(c) // strings always encode
-		err = store.PutRecord(ctx, modelstore.Record{Shelf: modelstore.ShelfConversation, ID: "all", Version: c.version + 1, Body: body})
-		if !errors.Is(err, modelstore.ErrOvertaken) {
+		err = store.PutRecord(ctx, statemgr.Record{Shelf: statemgr.ShelfConversation, ID: "all", Version: c.version + 1, Body: body})
+		if !errors.Is(err, statemgr.ErrOvertaken) {
 			return err
 		}
 	}
-	return modelstore.ErrOvertaken
+	return statemgr.ErrOvertaken
 }
 
 func (c *conversation) summariseOldest(ctx context.Context, model llm.Transport) {

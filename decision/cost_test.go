@@ -15,7 +15,6 @@ import (
 
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
-	"zqagent/internal/redisconn"
 	"zqagent/internal/testing/testenv"
 	"zqagent/statemgr"
 	"zqagent/trade"
@@ -150,7 +149,7 @@ func BenchmarkDecision(b *testing.B) {
 	require.Less(b, tokens, promptTokensMax)
 	needed := contextNeeded(b, opts, req)
 	require.LessOrEqual(b, needed, contextTokens)
-	redis, err := redisconn.Dial(b.Context(), testenv.StartRedis(b).URL())
+	redis, err := statemgr.DialRedis(b.Context(), testenv.StartRedis(b).URL())
 	require.NoError(b, err)
 	network := http.DefaultTransport
 	http.DefaultTransport = instant{}

@@ -10,8 +10,8 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
 	"zqagent/internal/plain"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -44,7 +44,7 @@ type Options struct {
 	// Recall ranks memories; by default by their words.
 	Recall *tools.Recall
 	// Store, if set, takes every step as it happens.
-	Store modelstore.AskStore
+	Store statemgr.AskStore
 }
 
 func (o *Options) complete() error {

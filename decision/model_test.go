@@ -11,8 +11,8 @@ import (
 
 	"zqagent/decision/llm"
 	"zqagent/internal/testing/testmodel"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -120,7 +120,7 @@ func TestADecisionsStepsAreStoredAsTheyHappen(t *testing.T) {
 	w := newWorld(t)
 	var seen []*Task
 	_, client := serve(t, func(r testmodel.Request) testmodel.Reply {
-		tasks, _ := Tasks(t.Context(), w.store, modelstore.ShelfDecisions)
+		tasks, _ := Tasks(t.Context(), w.store, statemgr.ShelfDecisions)
 		seen = append(seen, tasks...)
 		return calculating(r)
 	})
@@ -129,7 +129,7 @@ func TestADecisionsStepsAreStoredAsTheyHappen(t *testing.T) {
 	assert.Len(t, seen[0].Prompt, 2)
 	assert.Equal(t, []Result{{Output: "0.3"}}, seen[1].Steps[0].Results)
 	assert.False(t, seen[1].Done)
-	tasks, err := Tasks(t.Context(), w.store, modelstore.ShelfDecisions)
+	tasks, err := Tasks(t.Context(), w.store, statemgr.ShelfDecisions)
 	require.NoError(t, err)
 	assert.Equal(t, trade.Buy, tasks[0].Advice.Action)
 }

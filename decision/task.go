@@ -16,7 +16,7 @@ import (
 	"zqagent/decision/strategy"
 	"zqagent/decision/tools"
 	"zqagent/internal/plain"
-	"zqagent/statemgr/modelstore"
+	"zqagent/statemgr"
 	"zqagent/trade"
 )
 
@@ -100,21 +100,21 @@ func (t *Task) Provider() (name string) {
 	return name
 }
 
-func (t *Task) save(ctx context.Context, store modelstore.AskStore) error {
+func (t *Task) save(ctx context.Context, store statemgr.AskStore) error {
 	body, err := json.Marshal(t)
 	if err != nil {
 		return err
 	}
-	shelf := modelstore.ShelfQuestions
+	shelf := statemgr.ShelfQuestions
 	if t.Facts != nil {
-		shelf = modelstore.ShelfDecisions
+		shelf = statemgr.ShelfDecisions
 	}
 	t.version++
-	return store.PutRecord(ctx, modelstore.Record{Shelf: shelf, ID: t.ID, Version: t.version, Body: body})
+	return store.PutRecord(ctx, statemgr.Record{Shelf: shelf, ID: t.ID, Version: t.version, Body: body})
 }
 
 // Tasks returns the stored tasks of a shelf, oldest first.
-func Tasks(ctx context.Context, store modelstore.AskStore, shelf modelstore.Shelf) ([]*Task, error) {
+func Tasks(ctx context.Context, store statemgr.AskStore, shelf statemgr.Shelf) ([]*Task, error) {
 	records, err := store.Records(ctx, shelf)
 	tasks := make([]*Task, len(records))
 	for i, r := range records {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/redisconn"
 	"zqagent/market"
 )
 
@@ -57,7 +56,7 @@ func (s *CandleCache) Load(ctx context.Context, series string) ([]market.Candle,
 	defer cancel()
 	rows, err := s.Client.LRange(ctx, s.key(series), 0, -1).Result()
 	if err != nil {
-		return nil, redisconn.Explain(err)
+		return nil, ExplainRedis(err)
 	}
 	candles := make([]market.Candle, 0, len(rows))
 	for _, text := range rows {
@@ -84,7 +83,7 @@ func (s *CandleCache) Save(ctx context.Context, series string, candles []market.
 	if !replace {
 		text, err := s.Client.LIndex(ctx, key, -1).Result()
 		if err != nil && !errors.Is(err, redis.Nil) {
-			return redisconn.Explain(err)
+			return ExplainRedis(err)
 		}
 		last, _ := decodeCandle(text) // what is no candle matches none
 		i := slices.IndexFunc(candles, func(c market.Candle) bool { return c.Time == last.Time })
@@ -101,5 +100,5 @@ func (s *CandleCache) Save(ctx context.Context, series string, candles []market.
 		p.Expire(ctx, key, candlesLife)
 		return nil
 	})
-	return redisconn.Explain(err)
+	return ExplainRedis(err)
 }

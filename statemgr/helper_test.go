@@ -9,7 +9,6 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/redisconn"
 	"zqagent/internal/testing/testenv"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -112,7 +111,7 @@ func loaded(t testing.TB, store Store) *books.State {
 
 func dialStore(t testing.TB, url string) (*RedisStore, redis.UniversalClient) {
 	t.Helper()
-	client, err := redisconn.Dial(background, url)
+	client, err := DialRedis(background, url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = client.Close() })
 	return NewRedisStore(client, testID, time.Hour), client

@@ -10,11 +10,7 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
-
-// memoryRecords is the part of a MemoryStore that keeps the model's records.
-type memoryRecords = modelstore.Memory
 
 // MemoryStore is a Store that lasts as long as its process. It serves the demo,
 // backtests and dry runs without Redis, and encodes nothing on a commit: it
@@ -34,14 +30,17 @@ type MemoryStore struct {
 	decisions []books.DecisionRecord
 	snapshots map[string]*Snapshot
 	control   books.Control
-	*memoryRecords
+	budget    counters
+	shelves   map[Shelf][]Record // the slices are replaced, never changed
+	vectors   map[string][]byte
 }
 
 // NewMemoryStore returns an empty store that keeps the given number of
 // decisions. now times the lease; with nil a lease never expires.
 func NewMemoryStore(decisionsKept int, now func() time.Time) *MemoryStore {
 	return &MemoryStore{
-		now: now, decisionsKept: decisionsKept, recorded: map[string]bool{}, snapshots: map[string]*Snapshot{}, memoryRecords: modelstore.NewMemory(),
+		now: now, decisionsKept: decisionsKept, recorded: map[string]bool{}, snapshots: map[string]*Snapshot{},
+		budget: counters{}, shelves: map[Shelf][]Record{}, vectors: map[string][]byte{},
 	}
 }
 
@@ -52,7 +51,8 @@ func (m *MemoryStore) Copy() *MemoryStore {
 	replica := &MemoryStore{
 		now: m.now, decisionsKept: m.decisionsKept, lease: m.lease, expires: m.expires, writer: m.writer,
 		trades: slices.Clone(m.trades), recorded: maps.Clone(m.recorded), decisions: slices.Clone(m.decisions),
-		snapshots: maps.Clone(m.snapshots), control: m.control, memoryRecords: modelstore.Copy(m.memoryRecords),
+		snapshots: maps.Clone(m.snapshots), control: m.control,
+		budget: maps.Clone(m.budget), shelves: maps.Clone(m.shelves), vectors: maps.Clone(m.vectors),
 	}
 	if m.state != nil {
 		replica.state = m.state.Clone()

@@ -10,16 +10,11 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/redisconn"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 // errInvalidCommit marks a bug: memory holds a state that its own checks refuse.
 var errInvalidCommit = errors.New("internal error")
-
-// redisRecords is the part of a RedisStore that keeps the model's records.
-type redisRecords = modelstore.Redis
 
 // RedisStore is a Store in Redis 6.2 or later: a single server, Sentinel or
 // Cluster. All of one agent's keys share a hash slot.
@@ -32,7 +27,7 @@ type RedisStore struct {
 	view              books.ViewEncoder
 	tradeIndex        *streamIndex
 	decisionIndex     *streamIndex
-	redisRecords
+	known             knownBill
 }
 
 // NewRedisStore returns the store of the agent whose vault or name the identity
@@ -40,7 +35,6 @@ type RedisStore struct {
 func NewRedisStore(client redis.UniversalClient, id books.Identity, decisionRetention time.Duration) *RedisStore {
 	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
 	r.tradeIndex, r.decisionIndex = newStreamIndex(), newStreamIndex()
-	r.redisRecords = modelstore.NewRedis(client, r.key(""))
 	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control", "imported", "movements", "movement_ids"} {
 		r.commitKeys = append(r.commitKeys, r.key(name))
 	}
@@ -51,16 +45,11 @@ func (r *RedisStore) key(name string) string { return "{" + r.identity.Key() + "
 
 // failure says that an error came from Redis, and what to do about it.
 func failure(err error) error {
-	err = redisconn.Explain(err)
-	if errors.Is(err, redisconn.ErrWrongType) {
+	err = ExplainRedis(err)
+	if errors.Is(err, errWrongType) {
 		return fmt.Errorf("%w: %w", books.ErrUnusable, err)
 	}
 	return err
-}
-
-// DurabilityWarnings says how the server could lose the agent's state.
-func (r *RedisStore) DurabilityWarnings(ctx context.Context) []string {
-	return redisconn.DurabilityWarnings(ctx, r.client, r.identity.Key())
 }
 
 // script runs a script that replies with an outcome and the control hash's fields.

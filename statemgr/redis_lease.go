@@ -12,7 +12,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/redisconn"
 	"zqagent/statemgr/books"
 )
 
@@ -45,7 +44,7 @@ func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, toke
 // Acquire implements Store.
 func (r *RedisStore) Acquire(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
 	control, err := r.leaseScript(ctx, acquireScript, token, ttl)
-	if errors.Is(err, redisconn.ErrFull) && r.makeRoom(ctx) == nil {
+	if errors.Is(err, errRedisFull) && r.makeRoom(ctx) == nil {
 		return r.leaseScript(ctx, acquireScript, token, ttl)
 	}
 	return control, err

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 var (
@@ -28,9 +27,9 @@ type Stored struct {
 // Store keeps one agent's state. Every write is safe to repeat, so an error
 // leaves the outcome unknown but never doubled.
 type Store interface {
-	modelstore.BudgetStore
-	modelstore.AskStore
-	modelstore.VectorStore
+	BudgetStore
+	AskStore
+	VectorStore
 	ArchiveStore
 
 	// Acquire takes the lease if it is free or already this holder's, and

@@ -20,7 +20,6 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/redisconn"
 	"zqagent/internal/testing/testenv"
 )
 
@@ -71,7 +70,7 @@ func TestEveryTopologyWorksWithTLSAndAPassword(t *testing.T) {
 		require.Len(t, recordOf(t, store), 3)
 		require.Len(t, store.DurabilityWarnings(background), 1)
 
-		_, err := redisconn.Dial(background, strings.Replace(url, "p%40ss", "WRONG", 1))
+		_, err := DialRedis(background, strings.Replace(url, "p%40ss", "WRONG", 1))
 		require.ErrorContains(t, err, "redis_url")
 		require.NotContains(t, err.Error(), "WRONG%2F")
 	}
@@ -98,7 +97,7 @@ func TestEveryTopologyWorksWithTLSAndAPassword(t *testing.T) {
 		require.Eventually(t, func() bool { return strings.Contains(node.ClusterInfo(background).Val(), "cluster_state:ok") }, time.Minute, 50*time.Millisecond)
 		works(t, "rediss+cluster"+login+"localhost:"+port)
 
-		_, err := redisconn.Dial(background, "rediss+cluster"+login+"127.0.0.1:"+port)
+		_, err := DialRedis(background, "rediss+cluster"+login+"127.0.0.1:"+port)
 		require.ErrorContains(t, err, "certificate", "a name that the certificate lacks is still refused")
 	})
 	t.Run("cluster", func(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain/oracle"
-	"zqagent/chain/route/survey"
+	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/contracts"
@@ -264,17 +264,17 @@ func (v *vault) planListings(ctx context.Context, p *Plan, names []string) error
 		}
 		required = append(required, address)
 	}
-	var wishes []survey.Wish
+	var wishes []route.Wish
 	for _, token := range v.Network.Tokens {
-		usual := len(names) == 0 && (slices.Contains(usualTokens, token.Symbol) || survey.Setting(v.Config, token).Symbol != "")
+		usual := len(names) == 0 && (slices.Contains(usualTokens, token.Symbol) || route.Setting(v.Config, token).Symbol != "")
 		if _, listed := v.listed(token.Address); !listed && token.Address != v.base.Address && (usual || slices.Contains(required, token.Address)) {
-			wishes = append(wishes, survey.WishFor(v.Config, v.Network, token))
+			wishes = append(wishes, route.WishFor(v.Config, v.Network, token))
 		}
 	}
 	if len(wishes) == 0 {
 		return nil
 	}
-	report, err := survey.Run(ctx, v.Client, v.Config, v.Network, wishes...)
+	report, err := route.Survey(ctx, v.Client, v.Config, v.Network, wishes...)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/shopspring/decimal"
 
-	"zqagent/chain/route/survey"
+	"zqagent/chain/route"
 	"zqagent/internal/plain"
 	"zqagent/trade"
 )
@@ -25,12 +25,12 @@ type Plan struct {
 	Notes []string `json:"notes,omitempty"`
 	Next  []string `json:"next,omitempty"`
 
-	Routes       []survey.Comparison `json:"routes,omitempty"`
-	Stops        *Stops              `json:"stop_losses_ended,omitempty"`
-	Session      *Session            `json:"session,omitempty"`
-	GuardSession *Session            `json:"guard_session,omitempty"`
-	Sale         *Proceeds           `json:"sale,omitempty"`
-	Settings     *Deployment         `json:"settings,omitempty"`
+	Routes       []route.Comparison `json:"routes,omitempty"`
+	Stops        *Stops             `json:"stop_losses_ended,omitempty"`
+	Session      *Session           `json:"session,omitempty"`
+	GuardSession *Session           `json:"guard_session,omitempty"`
+	Sale         *Proceeds          `json:"sale,omitempty"`
+	Settings     *Deployment        `json:"settings,omitempty"`
 
 	// cost is a sentence on the gas, once a Sender has checked the plan.
 	cost string

@@ -10,7 +10,6 @@ import (
 	"github.com/shopspring/decimal"
 
 	"zqagent/chain/route"
-	"zqagent/chain/route/survey"
 	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/trade"
@@ -62,7 +61,7 @@ func (v *vault) quoteSale(ctx context.Context, l listing, amount trade.Amount) (
 
 // planRouter gives a listing the contract through which the vault takes its route.
 // For several pools that is an adapter, whose deployment joins the plan if need be.
-func (v *vault) planRouter(ctx context.Context, p *Plan, report *survey.Report, l *listing) (err error) {
+func (v *vault) planRouter(ctx context.Context, p *Plan, report *route.Report, l *listing) (err error) {
 	switch old, _ := v.listed(l.Address); {
 	case l.route.V2():
 		l.kind, l.router = contracts.RouteV2, v.Network.V2Router
@@ -80,7 +79,7 @@ func (v *vault) planRouter(ctx context.Context, p *Plan, report *survey.Report, 
 // planAdapter finds an adapter for a route, or adds the call that makes one. Through
 // the deployment proxy its address follows from its code and path, so one that anybody
 // has made serves every vault.
-func (v *vault) planAdapter(ctx context.Context, p *Plan, report *survey.Report, path route.Route) (common.Address, error) {
+func (v *vault) planAdapter(ctx context.Context, p *Plan, report *route.Report, path route.Route) (common.Address, error) {
 	var creation creation
 	proxied, err := v.exists(ctx, deployer)
 	switch code := path.AdapterCode(report.V3Factory); {

@@ -15,7 +15,6 @@ import (
 
 	"zqagent/chain/oracle"
 	"zqagent/chain/route"
-	"zqagent/chain/route/survey"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/internal/plain"
@@ -84,7 +83,7 @@ type TokenChoice struct {
 	FeeTier *int
 }
 
-func (d *Desk) wish(choice TokenChoice) (w survey.Wish, err error) {
+func (d *Desk) wish(choice TokenChoice) (w route.Wish, err error) {
 	address, err := d.addressOf(choice.Name)
 	if err != nil {
 		return w, err
@@ -99,7 +98,7 @@ func (d *Desk) wish(choice TokenChoice) (w survey.Wish, err error) {
 			return w, fmt.Errorf("--feed: %w", err)
 		}
 	}
-	w = survey.WishFor(d.Config, d.Network, token)
+	w = route.WishFor(d.Config, d.Network, token)
 	switch tier := choice.FeeTier; {
 	case address == base.Address:
 		return w, refusef("%s is the vault's base; name a token to trade against it", base.Symbol)
@@ -118,21 +117,21 @@ func (d *Desk) wish(choice TokenChoice) (w survey.Wish, err error) {
 }
 
 // Survey surveys one token, or without a name all of the network's. It needs no vault.
-func (d *Desk) Survey(ctx context.Context, choice TokenChoice) (*survey.Report, error) {
-	var wishes []survey.Wish
+func (d *Desk) Survey(ctx context.Context, choice TokenChoice) (*route.Report, error) {
+	var wishes []route.Wish
 	if choice.Name != "" {
 		wish, err := d.wish(choice)
 		if err != nil {
 			return nil, err
 		}
-		return survey.Run(ctx, d.Client, d.Config, d.Network, wish)
+		return route.Survey(ctx, d.Client, d.Config, d.Network, wish)
 	}
 	for _, token := range d.Network.Tokens {
 		if token.Address != d.Network.Base.Address {
-			wishes = append(wishes, survey.WishFor(d.Config, d.Network, token))
+			wishes = append(wishes, route.WishFor(d.Config, d.Network, token))
 		}
 	}
-	return survey.Run(ctx, d.Client, d.Config, d.Network, wishes...)
+	return route.Survey(ctx, d.Client, d.Config, d.Network, wishes...)
 }
 
 // AddToken plans listing a token, or renewing its listing. With force it does so
@@ -146,7 +145,7 @@ func (d *Desk) AddToken(ctx context.Context, choice TokenChoice, force bool) (*P
 	if _, wrongBase := v.stake(); err != nil || wrongBase != nil {
 		return nil, cmp.Or(wrongBase, err)
 	}
-	report, err := survey.Run(ctx, d.Client, d.Config, d.Network, wish)
+	report, err := route.Survey(ctx, d.Client, d.Config, d.Network, wish)
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +190,7 @@ func (l listing) tier() int {
 	return l.route.Millionths()
 }
 
-func (v *vault) planListing(ctx context.Context, p *Plan, result *survey.Report, f *survey.Finding) error {
+func (v *vault) planListing(ctx context.Context, p *Plan, result *route.Report, f *route.Finding) error {
 	if err := checkListable(f.Symbol, int64(max(f.Decimals, f.Feed.Decimals)), f.Feed.MaxAge); err != nil {
 		return err
 	}
@@ -209,7 +208,7 @@ func (v *vault) planListing(ctx context.Context, p *Plan, result *survey.Report,
 	p.add(&v.manager, managerABI.PackListToken(l.Address, l.feed.Address, uint32(l.feed.MaxAge/time.Second), l.kind, l.router, big.NewInt(int64(l.tier()))),
 		"List %s (%s), traded in %s and priced by the feed %s, which is stale after %s", l.Symbol, l.Address, l.route.Describe(result.Name), l.feed.Address, plain.Duration(l.feed.MaxAge))
 	p.note("Exits from %s need a session with a tolerance of at least %d basis points.", l.Symbol, v.toleranceBpsMin(l))
-	if verdict, reason := result.Verdict(v.Config, f); verdict != survey.Fit && f.Flaw == "" {
+	if verdict, reason := result.Verdict(v.Config, f); verdict != route.Fit && f.Flaw == "" {
 		p.note("The agent would not buy it now: %s.", reason)
 	}
 	if !f.Compared {

@@ -1,5 +1,6 @@
-// Package route describes the Uniswap pools through which a token trades against
-// the base, quotes them, and holds the bindings of the contracts that serve routes.
+// Package route finds and quotes the Uniswap pools through which a token trades against the base.
+// Its survey says whether a token is fit to trade at one order size. Listing a token, a dry run
+// and the table of tokens all go by that, and so agree.
 package route
 
 import (

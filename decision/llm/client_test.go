@@ -15,7 +15,6 @@ import (
 	"zqagent/internal/testing/testenv"
 	"zqagent/internal/testing/testmodel"
 	"zqagent/statemgr"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -170,11 +169,11 @@ func TestNoSecretComesBack(t *testing.T) {
 
 func TestEveryCallIsPaidForBeforehand(t *testing.T) {
 	store, now := statemgr.NewMemoryStore(0, nil), time.Unix(0, 0)
-	bill := func() modelstore.Bill {
+	bill := func() statemgr.Bill {
 		b, _ := store.Bill(t.Context(), now)
 		return b
 	}
-	var reserved []modelstore.Bill
+	var reserved []statemgr.Bill
 	noUsage := testmodel.Reply{Status: 200, Body: `{"choices":[{"message":{"content":"fine"}}]}`}
 	script := testmodel.InTurn(testmodel.Fail(500, "", ""), fine, noUsage, testmodel.Reply{Vectors: [][]float32{{1}}, InputTokens: 5})
 	server := testmodel.Start(t, func(r testmodel.Request) testmodel.Reply {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"zqagent/internal/lists"
-	"zqagent/statemgr/modelstore"
+	"zqagent/statemgr"
 )
 
 const (
@@ -35,7 +35,7 @@ type Embedder interface {
 // fails, it ranks them by their words. It is safe for concurrent use.
 type Recall struct {
 	embedder Embedder
-	store    modelstore.VectorStore
+	store    statemgr.VectorStore
 	warn     func(error)
 
 	mu        sync.Mutex
@@ -46,7 +46,7 @@ type Recall struct {
 
 // NewRecall returns a Recall that keeps its vectors in the store. warn, which
 // may be nil, hears why a ranking fell back to words.
-func NewRecall(embedder Embedder, store modelstore.VectorStore, warn func(error)) *Recall {
+func NewRecall(embedder Embedder, store statemgr.VectorStore, warn func(error)) *Recall {
 	return &Recall{embedder: embedder, store: store, warn: warn, queries: map[string][]float32{}}
 }
 

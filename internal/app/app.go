@@ -18,9 +18,9 @@ import (
 	"zqagent/configs"
 	"zqagent/decision/strategy"
 	"zqagent/internal/redact"
-	"zqagent/internal/redisconn"
 	"zqagent/market/feed"
 	"zqagent/operator/control"
+	"zqagent/statemgr"
 )
 
 // App is one command's settings and connections.
@@ -150,7 +150,7 @@ func BadInput(err error) error {
 
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, rpc.ErrSetting, rpc.ErrWrongChain, redisconn.ErrURL, control.ErrUnknownName, control.ErrBadValue,
+	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, rpc.ErrSetting, rpc.ErrWrongChain, statemgr.ErrRedisURL, control.ErrUnknownName, control.ErrBadValue,
 		feed.ErrUnfitHistory},
 		func(kind error) bool { return errors.Is(err, kind) })
 }

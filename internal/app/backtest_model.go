@@ -12,7 +12,6 @@ import (
 	"zqagent/decision/llm"
 	"zqagent/operator/report"
 	"zqagent/statemgr"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -100,7 +99,7 @@ func (a *App) projectBill(first *llm.Request, decisions int, limits trade.Budget
 
 // backtestBudget is one command's cap, in place of an agent's daily budget.
 type backtestBudget struct {
-	modelstore.BudgetStore
+	statemgr.BudgetStore
 	limits trade.BudgetLimits
 	// reached is set once a call has been refused.
 	reached bool

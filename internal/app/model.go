@@ -14,7 +14,6 @@ import (
 	"zqagent/internal/textfile"
 	"zqagent/market"
 	"zqagent/statemgr"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -91,7 +90,7 @@ func (a *App) readText(key string, path configs.Path) (string, error) {
 
 // ModelClient returns the configured models, in order, under the daily budget
 // that the store keeps.
-func (a *App) ModelClient(store modelstore.BudgetStore) (*llm.Client, error) {
+func (a *App) ModelClient(store statemgr.BudgetStore) (*llm.Client, error) {
 	price, err := a.ModelPrice()
 	if err != nil {
 		return nil, err
@@ -103,7 +102,7 @@ func (a *App) ModelClient(store modelstore.BudgetStore) (*llm.Client, error) {
 	return a.client(store, append([]llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)}, fallbacks...))
 }
 
-func (a *App) client(store modelstore.BudgetStore, models []llm.Endpoint) (*llm.Client, error) {
+func (a *App) client(store statemgr.BudgetStore, models []llm.Endpoint) (*llm.Client, error) {
 	cfg := &a.Config.LLM
 	dollars, err := cfg.DailyBudgetUSD.In(trade.USD)
 	if err != nil {
@@ -203,6 +202,6 @@ func (a *App) recall(store statemgr.Store) (*tools.Recall, error) {
 }
 
 // MainModel returns the main model alone, under the daily budget that the store keeps.
-func (a *App) MainModel(store modelstore.BudgetStore, price *llm.Price) (*llm.Client, error) {
+func (a *App) MainModel(store statemgr.BudgetStore, price *llm.Price) (*llm.Client, error) {
 	return a.client(store, []llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)})
 }

@@ -10,8 +10,8 @@ import (
 
 	"zqagent/chain/rpc"
 	"zqagent/decision"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 // notingOwner has the vault's owner remembered along with a decision.
@@ -38,13 +38,13 @@ func (p notingOwner) Begin(req *decision.Request) (decision.Answer, decision.Pen
 // vaultCreation remembers when the vault was made. With a node it finds that
 // out; only ask has one, so that the search never burdens the agent's own.
 type vaultCreation struct {
-	store modelstore.AskStore
+	store statemgr.AskStore
 	node  *rpc.Client
 	vault common.Address
 }
 
 func (v vaultCreation) time(ctx context.Context) (at int64) {
-	records, err := v.store.Records(ctx, modelstore.ShelfVault)
+	records, err := v.store.Records(ctx, statemgr.ShelfVault)
 	if len(records) > 0 && json.Unmarshal(records[0].Body, &at) == nil || err != nil || v.node == nil {
 		return at
 	}
@@ -52,7 +52,7 @@ func (v vaultCreation) time(ctx context.Context) (at int64) {
 		return 0 // most nodes keep no old state
 	}
 	// If this fails, the next question searches again.
-	_ = v.store.PutRecord(ctx, modelstore.Record{Shelf: modelstore.ShelfVault, ID: "created", Version: 1, Body: strconv.AppendInt(nil, at, 10)})
+	_ = v.store.PutRecord(ctx, statemgr.Record{Shelf: statemgr.ShelfVault, ID: "created", Version: 1, Body: strconv.AppendInt(nil, at, 10)})
 	return at
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain/route"
-	"zqagent/chain/route/survey"
 	"zqagent/configs"
 	"zqagent/internal/lists"
 )
@@ -17,10 +16,10 @@ func (n *Node) HasV3() bool {
 }
 
 // wishes returns each traded token with the route that the settings name, if any.
-func (a *App) wishes(network configs.Network) []survey.Wish {
-	return lists.Map(network.Traded, func(token configs.Token) survey.Wish {
-		w := survey.WishFor(a.Config, network, token)
-		if tier := survey.Setting(a.Config, token).V3FeeTier; tier != nil {
+func (a *App) wishes(network configs.Network) []route.Wish {
+	return lists.Map(network.Traded, func(token configs.Token) route.Wish {
+		w := route.WishFor(a.Config, network, token)
+		if tier := route.Setting(a.Config, token).V3FeeTier; tier != nil {
 			w.Route = route.Direct(network.Base.Address, uint32(*tier), token.Address)
 		}
 		return w
@@ -28,10 +27,10 @@ func (a *App) wishes(network configs.Network) []survey.Wish {
 }
 
 // SurveyTraded surveys the traded tokens, once for all the agents that ask the same.
-func (a *App) SurveyTraded(ctx context.Context, node *Node) (*survey.Report, error) {
+func (a *App) SurveyTraded(ctx context.Context, node *Node) (*route.Report, error) {
 	wishes := a.wishes(node.Network)
-	return pooled(a.pool, []any{a.Config.NodeURLs(), node.Network.Base, node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount}, func() (*survey.Report, error) {
-		return survey.Run(ctx, node.Client, a.Config, node.Network, wishes...)
+	return pooled(a.pool, []any{a.Config.NodeURLs(), node.Network.Base, node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount}, func() (*route.Report, error) {
+		return route.Survey(ctx, node.Client, a.Config, node.Network, wishes...)
 	})
 }
 
@@ -39,7 +38,7 @@ func (a *App) SurveyTraded(ctx context.Context, node *Node) (*survey.Report, err
 // With search, as in a dry run, that is the route that a vault would list now.
 func (a *App) routes(ctx context.Context, node *Node, search bool) ([]route.Route, error) {
 	network := node.Network
-	routes := lists.Map(a.wishes(network), func(w survey.Wish) route.Route {
+	routes := lists.Map(a.wishes(network), func(w route.Wish) route.Route {
 		if w.Route != (route.Route{}) {
 			return w.Route
 		}
@@ -56,7 +55,7 @@ func (a *App) routes(ctx context.Context, node *Node, search bool) ([]route.Rout
 		if len(f.Offers) > 0 {
 			routes[i] = f.Best.Route
 		}
-		if f.Flaw == survey.NoPool && survey.Setting(a.Config, network.Traded[i]).Path != "" {
+		if f.Flaw == route.NoPool && route.Setting(a.Config, network.Traded[i]).Path != "" {
 			return nil, a.Config.Invalid("chain.tokens", "%s", f.Reason)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/redisconn"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 )
@@ -25,7 +24,7 @@ func (a *App) Redis(ctx context.Context) (redis.UniversalClient, error) {
 	}
 	url := a.Config.RedisURL.Reveal()
 	return pooled(a.pool, []any{"redis", url}, func() (redis.UniversalClient, error) {
-		client, err := redisconn.Dial(ctx, url)
+		client, err := statemgr.DialRedis(ctx, url)
 		if err == nil {
 			a.pool.onClose(func() { _ = client.Close() })
 		}
@@ -146,5 +145,5 @@ func (a *App) Claim(ctx context.Context, key string, ttl time.Duration) (bool, e
 	if err != nil {
 		return false, err
 	}
-	return redisconn.Claim(ctx, client, key, ttl)
+	return statemgr.Claim(ctx, client, key, ttl)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/internal/redisconn"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 )
@@ -32,7 +31,7 @@ func (a *App) Unattended(ctx context.Context, attended ...common.Address) (warni
 		return nil
 	}
 	vaults := []common.Address{a.Config.Vault}
-	keys, _ := redisconn.Keys(ctx, client, "agent:0x*") // where SCAN is not allowed, the configured vault must do
+	keys, _ := statemgr.ScanKeys(ctx, client, "agent:0x*") // where SCAN is not allowed, the configured vault must do
 	for _, key := range keys {
 		vaults = append(vaults, common.HexToAddress(strings.TrimPrefix(key, "agent:")))
 	}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"zqagent/internal/plain"
+	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 	"zqagent/trade"
 )
 
@@ -25,7 +25,7 @@ type Bill struct {
 }
 
 // NewBill reads the bill, and takes it off the confirmed profit.
-func NewBill(ctx context.Context, store modelstore.BudgetStore, state *books.State) (*Bill, error) {
+func NewBill(ctx context.Context, store statemgr.BudgetStore, state *books.State) (*Bill, error) {
 	b, err := store.Bill(ctx, time.Now())
 	if err != nil {
 		return nil, err

@@ -13,7 +13,6 @@ import (
 	"zqagent/internal/plain"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/statemgr/modelstore"
 )
 
 // cellCharsMax keeps a row of the list to about a line.
@@ -36,12 +35,12 @@ type taskJSON struct {
 
 // ownTasks returns the tasks that no decision's record holds: questions, and
 // decisions that never reached an answer.
-func ownTasks(ctx context.Context, store modelstore.AskStore) ([]*decision.Task, error) {
-	decisions, err := decision.Tasks(ctx, store, modelstore.ShelfDecisions)
+func ownTasks(ctx context.Context, store statemgr.AskStore) ([]*decision.Task, error) {
+	decisions, err := decision.Tasks(ctx, store, statemgr.ShelfDecisions)
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := decision.Tasks(ctx, store, modelstore.ShelfQuestions)
+	tasks, err := decision.Tasks(ctx, store, statemgr.ShelfQuestions)
 	tasks = append(tasks, slices.DeleteFunc(decisions, func(t *decision.Task) bool { return t.Done })...)
 	slices.SortStableFunc(tasks, func(a, b *decision.Task) int { return a.Started.Compare(b.Started) })
 	return tasks, err

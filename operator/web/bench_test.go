@@ -14,7 +14,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"zqagent/internal/redact"
-	"zqagent/internal/redisconn"
 	"zqagent/internal/testing/testenv"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
@@ -24,7 +23,7 @@ import (
 // BenchmarkRequestsAt100000Trades times whole requests, over loopback and a real
 // Redis that holds 100,000 fills and 1,000 decisions with 17 kB prompts.
 func BenchmarkRequestsAt100000Trades(b *testing.B) {
-	client, err := redisconn.Dial(b.Context(), testenv.StartRedis(b).URL())
+	client, err := statemgr.DialRedis(b.Context(), testenv.StartRedis(b).URL())
 	require.NoError(b, err)
 	defer client.Close()
 	d := newDesk(b, "main", statemgr.NewRedisStore(client, identity, 0))

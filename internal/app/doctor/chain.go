@@ -16,7 +16,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/risk"
 	"zqagent/chain"
-	"zqagent/chain/route/survey"
+	"zqagent/chain/route"
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
@@ -340,7 +340,7 @@ func (d *doctor) checkListable(seen *trade.TokenState) error {
 		return err
 	}
 	for _, f := range report.Findings {
-		if f.Address == seen.Token.Address && (f.Flaw == survey.BadFeed || f.Flaw == survey.Taxed) {
+		if f.Address == seen.Token.Address && (f.Flaw == route.BadFeed || f.Flaw == route.Taxed) {
 			return errors.New(f.Reason)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"zqagent/chain/rpc"
 	"zqagent/decision/strategy"
 	"zqagent/internal/app"
-	"zqagent/internal/redisconn"
 	"zqagent/operator/notify"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
@@ -141,7 +140,7 @@ func (d *doctor) redis() (string, error) {
 		return "", err
 	}
 	id := d.identity()
-	if err := redisconn.CheckScripts(d.ctx, client, id.Key()); err != nil {
+	if err := statemgr.CheckScripts(d.ctx, client, id.Key()); err != nil {
 		return "", err
 	}
 	store := statemgr.NewRedisStore(client, id, d.Config.DecisionRetention)

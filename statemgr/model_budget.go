@@ -1,4 +1,4 @@
-package modelstore
+package statemgr
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"zqagent/internal/redisconn"
 	"zqagent/trade"
 )
 
@@ -75,7 +74,7 @@ func (c counters) bill(now time.Time) Bill {
 }
 
 // Reserve implements BudgetStore.
-func (m *Memory) Reserve(_ context.Context, r trade.BudgetReservation, limits trade.BudgetLimits) error {
+func (m *MemoryStore) Reserve(_ context.Context, r trade.BudgetReservation, limits trade.BudgetLimits) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	c, day, cost := m.budget, budgetDay(r.Time), budgetUnits(r.Cost)
@@ -99,7 +98,7 @@ func (m *Memory) Reserve(_ context.Context, r trade.BudgetReservation, limits tr
 }
 
 // Settle implements BudgetStore.
-func (m *Memory) Settle(_ context.Context, r trade.BudgetReservation, cost trade.Amount) error {
+func (m *MemoryStore) Settle(_ context.Context, r trade.BudgetReservation, cost trade.Amount) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	c, day := m.budget, budgetDay(r.Time)
@@ -113,7 +112,7 @@ func (m *Memory) Settle(_ context.Context, r trade.BudgetReservation, cost trade
 }
 
 // Bill implements BudgetStore.
-func (m *Memory) Bill(_ context.Context, now time.Time) (Bill, error) {
+func (m *MemoryStore) Bill(_ context.Context, now time.Time) (Bill, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.budget.bill(now), nil
@@ -151,11 +150,11 @@ return 'ok'`)
 )
 
 // Reserve implements BudgetStore.
-func (r Redis) Reserve(ctx context.Context, res trade.BudgetReservation, limits trade.BudgetLimits) error {
+func (r *RedisStore) Reserve(ctx context.Context, res trade.BudgetReservation, limits trade.BudgetLimits) error {
 	if err := r.KeepBill(ctx, r.KnownBill()); err != nil {
 		return err
 	}
-	outcome, err := reserveScript.Run(ctx, r.client, []string{r.prefix + "budget"},
+	outcome, err := reserveScript.Run(ctx, r.client, []string{r.key("budget")},
 		budgetDay(res.Time), res.ID, budgetUnits(res.Cost), unpricedCalls(res), limits.Calls, budgetUnits(limits.Dollars), oldestDay(res)).Text()
 	switch outcome {
 	case "calls":
@@ -163,29 +162,29 @@ func (r Redis) Reserve(ctx context.Context, res trade.BudgetReservation, limits 
 	case "dollars":
 		return trade.ErrDollarsSpent
 	}
-	return redisconn.Explain(err)
+	return ExplainRedis(err)
 }
 
 // Settle implements BudgetStore.
-func (r Redis) Settle(ctx context.Context, res trade.BudgetReservation, cost trade.Amount) error {
-	err := settleScript.Run(ctx, r.client, []string{r.prefix + "budget"},
+func (r *RedisStore) Settle(ctx context.Context, res trade.BudgetReservation, cost trade.Amount) error {
+	err := settleScript.Run(ctx, r.client, []string{r.key("budget")},
 		budgetDay(res.Time), res.ID, budgetUnits(cost)-budgetUnits(res.Cost), -pricedCalls(res, cost)).Err()
 	if err != nil {
-		return redisconn.Explain(err)
+		return ExplainRedis(err)
 	}
 	return r.KeepBill(ctx, r.KnownBill())
 }
 
 // Bill implements BudgetStore.
-func (r Redis) Bill(ctx context.Context, now time.Time) (Bill, error) {
-	fields, err := r.client.HGetAll(ctx, r.prefix+"budget").Result()
+func (r *RedisStore) Bill(ctx context.Context, now time.Time) (Bill, error) {
+	fields, err := r.client.HGetAll(ctx, r.key("budget")).Result()
 	if err != nil {
-		return Bill{}, redisconn.Explain(err)
+		return Bill{}, ExplainRedis(err)
 	}
 	c := counters{}
 	for field, text := range fields {
 		if c[field], err = strconv.ParseInt(text, 10, 64); err != nil {
-			return Bill{}, fmt.Errorf("field %.60q of %s is no whole number; correct it with HSET", field, r.prefix+"budget")
+			return Bill{}, fmt.Errorf("field %.60q of %s is no whole number; correct it with HSET", field, r.key("budget"))
 		}
 	}
 	return c.bill(now), nil

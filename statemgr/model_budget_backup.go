@@ -1,4 +1,4 @@
-package modelstore
+package statemgr
 
 import (
 	"context"
@@ -7,8 +7,6 @@ import (
 	"sync"
 
 	"github.com/redis/go-redis/v9"
-
-	"zqagent/internal/redisconn"
 )
 
 // knownBill is the budget's counters as this process last saw them. A Redis that
@@ -27,21 +25,21 @@ end
 return redis.call('HGETALL', KEYS[1])`)
 
 // KnownBill returns the counters as last seen. They must not be changed.
-func (r Redis) KnownBill() map[string]int64 {
+func (r *RedisStore) KnownBill() map[string]int64 {
 	r.known.mu.Lock()
 	defer r.known.mu.Unlock()
 	return r.known.counters
 }
 
 // KeepBill puts known counters back if Redis has lost them, and notes what it has then.
-func (r Redis) KeepBill(ctx context.Context, known map[string]int64) error {
+func (r *RedisStore) KeepBill(ctx context.Context, known map[string]int64) error {
 	args := []any{known["calls"]}
 	for field, value := range known {
 		args = append(args, field, value)
 	}
-	fields, err := keepScript.Run(ctx, r.client, []string{r.prefix + "budget"}, args...).StringSlice()
+	fields, err := keepScript.Run(ctx, r.client, []string{r.key("budget")}, args...).StringSlice()
 	if err != nil {
-		return redisconn.Explain(err)
+		return ExplainRedis(err)
 	}
 	seen := counters{}
 	for pair := range slices.Chunk(fields, 2) {
@@ -55,8 +53,8 @@ func (r Redis) KeepBill(ctx context.Context, known map[string]int64) error {
 	return nil
 }
 
-// KnownBill returns nothing, since a Memory cannot lose its bill while the process lasts.
-func (m *Memory) KnownBill() map[string]int64 { return nil }
+// KnownBill returns nothing, since memory cannot lose its bill while the process lasts.
+func (m *MemoryStore) KnownBill() map[string]int64 { return nil }
 
 // KeepBill does nothing, for the same reason.
-func (m *Memory) KeepBill(context.Context, map[string]int64) error { return nil }
+func (m *MemoryStore) KeepBill(context.Context, map[string]int64) error { return nil }

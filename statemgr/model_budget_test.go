@@ -1,4 +1,4 @@
-package modelstore_test
+package statemgr
 
 import (
 	"fmt"
@@ -10,21 +10,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/redisconn"
 	"zqagent/internal/testing/testenv"
-	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
 // withoutLease runs a test of what needs no lease, on each store.
-func withoutLease(t *testing.T, test func(*testing.T, statemgr.Store)) {
-	t.Run("memory", func(t *testing.T) { test(t, statemgr.NewMemoryStore(0, nil)) })
+func withoutLease(t *testing.T, test func(*testing.T, Store)) {
+	t.Run("memory", func(t *testing.T) { test(t, NewMemoryStore(0, nil)) })
 	t.Run("redis", func(t *testing.T) {
-		client, err := redisconn.Dial(t.Context(), testenv.StartRedis(t).URL())
+		client, err := DialRedis(t.Context(), testenv.StartRedis(t).URL())
 		require.NoError(t, err)
 		defer client.Close()
-		test(t, statemgr.NewRedisStore(client, books.Identity{Paper: "test"}, 0))
+		test(t, NewRedisStore(client, books.Identity{Paper: "test"}, 0))
 	})
 }
 
@@ -39,14 +37,14 @@ func dailyLimits(dollars string, calls int) trade.BudgetLimits {
 	return trade.BudgetLimits{Dollars: trade.USD.MustParse(dollars), Calls: calls}
 }
 
-func billText(t *testing.T, store statemgr.Store, now time.Time) string {
+func billText(t *testing.T, store Store, now time.Time) string {
 	b, err := store.Bill(t.Context(), now)
 	require.NoError(t, err)
 	return fmt.Sprintf("%s/%d today %s/%d", b.Total.Decimal(), b.Calls, b.Today.Decimal(), b.CallsToday)
 }
 
 func TestTheBudgetHoldsToTheLastUnit(t *testing.T) {
-	withoutLease(t, func(t *testing.T, store statemgr.Store) {
+	withoutLease(t, func(t *testing.T, store Store) {
 		limits := dailyLimits("9999999.99999999", 3)
 		require.NoError(t, store.Reserve(t.Context(), reservation(1, "9999999.99999998"), dailyLimits("123456789012345678901", 3)))
 		require.ErrorIs(t, store.Reserve(t.Context(), reservation(2, "0.00000002"), limits), trade.ErrDollarsSpent)
@@ -58,7 +56,7 @@ func TestTheBudgetHoldsToTheLastUnit(t *testing.T) {
 }
 
 func TestAResentReservationOrSettlementCountsOnce(t *testing.T) {
-	withoutLease(t, func(t *testing.T, store statemgr.Store) {
+	withoutLease(t, func(t *testing.T, store Store) {
 		r := reservation(1, "1")
 		for range 2 {
 			require.NoError(t, store.Reserve(t.Context(), r, dailyLimits("1", 1)))
@@ -72,7 +70,7 @@ func TestAResentReservationOrSettlementCountsOnce(t *testing.T) {
 }
 
 func TestTheBudgetRenewsAtMidnightUTC(t *testing.T) {
-	withoutLease(t, func(t *testing.T, store statemgr.Store) {
+	withoutLease(t, func(t *testing.T, store Store) {
 		limits, before, after := dailyLimits("1", 1), reservation(1, "1"), reservation(2, "0.9")
 		after.Time = lateInTheDay.Add(time.Second)
 		require.NoError(t, store.Reserve(t.Context(), before, limits))
@@ -89,7 +87,7 @@ func TestTheBudgetRenewsAtMidnightUTC(t *testing.T) {
 }
 
 func TestCallersAtOnceShareOneBudget(t *testing.T) {
-	withoutLease(t, func(t *testing.T, store statemgr.Store) {
+	withoutLease(t, func(t *testing.T, store Store) {
 		var callers sync.WaitGroup
 		var granted atomic.Int32
 		for i := range 40 {

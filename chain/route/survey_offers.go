@@ -1,4 +1,4 @@
-package survey
+package route
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/contracts"
@@ -23,7 +22,7 @@ const keptBps = 10_000 - contracts.DefaultToleranceBps
 
 // Offer is what a route would do with one stake. Its fractions are of the stake.
 type Offer struct {
-	Route  route.Route
+	Route  Route
 	Bought trade.Amount
 	Back   trade.Amount // for selling what was bought
 	// Fees, Impact and Gas are each for both swaps together.
@@ -72,7 +71,7 @@ func (a *Asset) date(now int64) {
 func (s *surveyor) quoteAt(ctx context.Context, block any) error {
 	var offers []*Offer
 	for _, f := range s.Findings {
-		f.Offers = lists.Map(f.routes, func(r route.Route) Offer { return Offer{Route: r, Bought: f.Zero()} })
+		f.Offers = lists.Map(f.routes, func(r Route) Offer { return Offer{Route: r, Bought: f.Zero()} })
 		for i := range f.Offers {
 			offers = append(offers, &f.Offers[i])
 		}
@@ -93,7 +92,7 @@ func (s *surveyor) quoteAt(ctx context.Context, block any) error {
 	return err
 }
 
-func (s *surveyor) quoteCall(r route.Route, amount trade.Amount) *rpc.Call {
+func (s *surveyor) quoteCall(r Route, amount trade.Amount) *rpc.Call {
 	if r.V2() {
 		return r.QuoteCall(s.network.V2Router, amount.Units())
 	}
@@ -129,7 +128,7 @@ func (s *surveyor) readGas(ctx context.Context) (gasPrices, error) {
 	return gas, err
 }
 
-func (g gasPrices) ofSwap(r route.Route) trade.Amount {
+func (g gasPrices) ofSwap(r Route) trade.Amount {
 	wei := new(big.Int).SetUint64(g.slot.Swap(len(r.Hops())))
 	return trade.Ether.Units(wei.Mul(wei, g.price).Add(wei, g.dataFee))
 }

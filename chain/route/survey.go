@@ -1,7 +1,4 @@
-// Package survey finds the routes by which tokens trade against the base, and says
-// whether each token is fit to trade at one order size. Listing a token, a dry run
-// and the table of tokens all go by it, and so agree.
-package survey
+package route
 
 import (
 	"cmp"
@@ -14,7 +11,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/chain/oracle"
-	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/contracts"
@@ -31,14 +27,14 @@ var hubs = []string{"WETH", "USDC", "USDT", "WBTC", "cbBTC"}
 type Wish struct {
 	configs.Token
 	// Route is the only one to consider, unless it is zero.
-	Route route.Route
+	Route Route
 }
 
 // WishFor returns the wish for one of the network's tokens, with its path if the settings give one.
 func WishFor(cfg *configs.Config, network configs.Network, token configs.Token) Wish {
 	w := Wish{Token: token}
 	// Resolving the network has refused any path that cannot be read.
-	w.Route, _ = route.Parse(Setting(cfg, token).Path, network.Base.Address, token.Address, network.Address)
+	w.Route, _ = Parse(Setting(cfg, token).Path, network.Base.Address, token.Address, network.Address)
 	return w
 }
 
@@ -81,7 +77,7 @@ type Finding struct {
 	Reason string
 
 	wish   Wish
-	routes []route.Route // to be quoted
+	routes []Route // to be quoted
 }
 
 // Flaw is why a token must not be listed.
@@ -128,9 +124,9 @@ type surveyor struct {
 	pools     map[pair][]*pool
 }
 
-// Run surveys tokens at the configured stake, in about ten calls for one token
+// Survey finds the routes of tokens at the configured stake, in about ten calls for one token
 // and fifteen for a dozen. It sends nothing.
-func Run(ctx context.Context, client *rpc.Client, cfg *configs.Config, network configs.Network, wishes ...Wish) (*Report, error) {
+func Survey(ctx context.Context, client *rpc.Client, cfg *configs.Config, network configs.Network, wishes ...Wish) (*Report, error) {
 	s := &surveyor{Report: &Report{network: network, names: map[common.Address]string{}}, reader: rpc.Reader{Client: client, Multicall: true}}
 	s.gapMax = float64(cfg.Trading.MaxPoolGapBps) / 1e4
 	for _, w := range wishes {

@@ -1,4 +1,4 @@
-package survey
+package route
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/internal/lists"
 )
@@ -74,11 +73,11 @@ func (s *surveyor) findPools(ctx context.Context) error {
 		for i, hop := range f.wish.Route.Hops() {
 			ask(f.wish.Route.Tokens()[i], hop.Tier, hop.To)
 		}
-		if f.wish.Route != (route.Route{}) {
+		if f.wish.Route != (Route{}) {
 			continue
 		}
 		ask(s.base.Address, 0, f.Address)
-		for _, tier := range route.Tiers {
+		for _, tier := range Tiers {
 			for _, a := range stops {
 				for _, b := range append(s.hubs(), f.Address) {
 					ask(a, tier, b)
@@ -133,12 +132,12 @@ func firstWord(c *rpc.Call) (word float64) {
 	return word
 }
 
-func (s *surveyor) pool(from common.Address, hop route.Hop) (*pool, bool) {
+func (s *surveyor) pool(from common.Address, hop Hop) (*pool, bool) {
 	return lists.Find(s.pools[pairOf(from, hop.To)], func(p *pool) bool { return p.tier == hop.Tier })
 }
 
-func (s *surveyor) lastPool(r route.Route) (*pool, bool) {
-	if r == (route.Route{}) {
+func (s *surveyor) lastPool(r Route) (*pool, bool) {
+	if r == (Route{}) {
 		return nil, false
 	}
 	back := r.Reverse()
@@ -146,25 +145,25 @@ func (s *surveyor) lastPool(r route.Route) (*pool, bool) {
 }
 
 func (s *surveyor) chooseRoutes(f *Finding) {
-	if only := f.wish.Route; only != (route.Route{}) {
+	if only := f.wish.Route; only != (Route{}) {
 		for i, hop := range only.Hops() {
 			from := only.Tokens()[i]
 			if _, exists := s.pool(from, hop); !exists {
 				f.refuse(NoPool, "no pool quotes %s, since %s is missing: Uniswap has no such pool on %s; check the fee tier, or let the route be chosen for you",
-					only.Text(s.Name), route.Direct(from, hop.Tier, hop.To).Text(s.Name), s.network.Name)
+					only.Text(s.Name), Direct(from, hop.Tier, hop.To).Text(s.Name), s.network.Name)
 				return
 			}
 		}
-		f.routes = []route.Route{only}
+		f.routes = []Route{only}
 		return
 	}
-	all := s.extend(route.Route{From: s.base.Address}, f.Address)
+	all := s.extend(Route{From: s.base.Address}, f.Address)
 	if len(all) == 0 {
-		f.refuse(NoPool, "no pool quotes %s of %s, directly or through %d pools; check the token's address and the routers under chain", s.Stake, f.Symbol, route.HopsMax)
+		f.refuse(NoPool, "no pool quotes %s of %s, directly or through %d pools; check the token's address and the routers under chain", s.Stake, f.Symbol, HopsMax)
 		return
 	}
 	// Each route's estimate is the share of a stake that it returns, less any large gap to the feeds' price.
-	estimates, shallow := map[route.Route]float64{}, map[route.Route]bool{}
+	estimates, shallow := map[Route]float64{}, map[Route]bool{}
 	stake, _ := s.Stake.Units().Float64()
 	for _, r := range all {
 		if r.V2() {
@@ -178,7 +177,7 @@ func (s *surveyor) chooseRoutes(f *Finding) {
 			estimates[r] -= gap
 		}
 	}
-	slices.SortStableFunc(all, func(a, b route.Route) int { return cmp.Compare(estimates[b], estimates[a]) })
+	slices.SortStableFunc(all, func(a, b Route) int { return cmp.Compare(estimates[b], estimates[a]) })
 	paths := 0
 	for _, r := range all {
 		if shallow[r] || r.NeedsAdapter() && paths == pathsQuotedMax {
@@ -192,14 +191,14 @@ func (s *surveyor) chooseRoutes(f *Finding) {
 }
 
 // extend returns every route to the token that begins as given.
-func (s *surveyor) extend(start route.Route, token common.Address) (routes []route.Route) {
+func (s *surveyor) extend(start Route, token common.Address) (routes []Route) {
 	for _, p := range s.pools[pairOf(start.To(), token)] {
 		if p.tier != 0 || len(start.Hops()) == 0 {
 			routes = append(routes, start.Then(p.tier, token))
 		}
 	}
 	for _, hub := range s.hubs() {
-		if len(start.Hops()) == route.HopsMax-1 || hub == token || slices.Contains(start.Tokens(), hub) {
+		if len(start.Hops()) == HopsMax-1 || hub == token || slices.Contains(start.Tokens(), hub) {
 			continue
 		}
 		for _, p := range s.pools[pairOf(start.To(), hub)] {
@@ -213,7 +212,7 @@ func (s *surveyor) extend(start route.Route, token common.Address) (routes []rou
 
 // estimate is what a V3 route gives if no pool's liquidity changes on the way, or
 // 0 if a pool does not hold that much.
-func (s *surveyor) estimate(r route.Route, amount float64) float64 {
+func (s *surveyor) estimate(r Route, amount float64) float64 {
 	for i, hop := range r.Hops() {
 		from := r.Tokens()[i]
 		p, _ := s.pool(from, hop)
@@ -221,7 +220,7 @@ func (s *surveyor) estimate(r route.Route, amount float64) float64 {
 		if from.Cmp(hop.To) > 0 {
 			in = 1
 		}
-		amount *= 1 - route.Direct(from, hop.Tier, hop.To).Fee()
+		amount *= 1 - Direct(from, hop.Tier, hop.To).Fee()
 		amount = p.reserves[1-in] * amount / (p.reserves[in] + amount)
 		if !(amount > 0 && amount <= p.held[1-in]) {
 			return 0

@@ -1,10 +1,8 @@
-package modelstore
+package statemgr
 
 import (
 	"context"
 	"maps"
-
-	"zqagent/internal/redisconn"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -18,14 +16,14 @@ type VectorStore interface {
 }
 
 // Vectors implements VectorStore.
-func (m *Memory) Vectors(context.Context) (map[string][]byte, error) {
+func (m *MemoryStore) Vectors(context.Context) (map[string][]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return maps.Clone(m.vectors), nil
 }
 
 // PutVectors implements VectorStore.
-func (m *Memory) PutVectors(_ context.Context, add map[string][]byte, keep map[string]bool) error {
+func (m *MemoryStore) PutVectors(_ context.Context, add map[string][]byte, keep map[string]bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	maps.Copy(m.vectors, add)
@@ -34,21 +32,21 @@ func (m *Memory) PutVectors(_ context.Context, add map[string][]byte, keep map[s
 }
 
 // Vectors implements VectorStore.
-func (r Redis) Vectors(ctx context.Context) (map[string][]byte, error) {
-	fields, err := r.client.HGetAll(ctx, r.prefix+"vectors").Result()
+func (r *RedisStore) Vectors(ctx context.Context) (map[string][]byte, error) {
+	fields, err := r.client.HGetAll(ctx, r.key("vectors")).Result()
 	vectors := make(map[string][]byte, len(fields))
 	for name, vector := range fields {
 		vectors[name] = []byte(vector)
 	}
-	return vectors, redisconn.Explain(err)
+	return vectors, ExplainRedis(err)
 }
 
 // PutVectors implements VectorStore.
-func (r Redis) PutVectors(ctx context.Context, add map[string][]byte, keep map[string]bool) error {
-	key := r.prefix + "vectors"
+func (r *RedisStore) PutVectors(ctx context.Context, add map[string][]byte, keep map[string]bool) error {
+	key := r.key("vectors")
 	stored, err := r.client.HKeys(ctx, key).Result()
 	if err != nil {
-		return redisconn.Explain(err)
+		return ExplainRedis(err)
 	}
 	_, err = r.client.Pipelined(ctx, func(p redis.Pipeliner) error {
 		for _, name := range stored {
@@ -63,5 +61,5 @@ func (r Redis) PutVectors(ctx context.Context, add map[string][]byte, keep map[s
 		}
 		return nil
 	})
-	return redisconn.Explain(err)
+	return ExplainRedis(err)
 }

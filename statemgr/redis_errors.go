@@ -1,4 +1,4 @@
-package redisconn
+package statemgr
 
 import (
 	"errors"
@@ -9,11 +9,11 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// ErrWrongType means that a key is in use for something else.
-var ErrWrongType = errors.New("one of the agent's Redis keys holds something else, and was left as it is; rename or delete it")
+// errWrongType means that a key is in use for something else.
+var errWrongType = errors.New("one of the agent's Redis keys holds something else, and was left as it is; rename or delete it")
 
-// ErrFull means that Redis takes no writes for want of memory.
-var ErrFull = errors.New("the Redis server is full (it is at its maxmemory)")
+// errRedisFull means that Redis takes no writes for want of memory.
+var errRedisFull = errors.New("the Redis server is full (it is at its maxmemory)")
 
 // aclRules are enough for everything that the agent does.
 const aclRules = "~* +@read +@write +@scripting +@transaction +@connection +time +info +cluster|slots"
@@ -23,8 +23,8 @@ func deniedByACL(err error) bool {
 	return slices.ContainsFunc([]string{"NOPERM", "ACL failure", "The user executing the script"}, func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
-// Explain says that an error came from Redis, and what to do about it.
-func Explain(err error) error {
+// ExplainRedis says that an error came from Redis, and what to do about it.
+func ExplainRedis(err error) error {
 	var reply redis.Error
 	switch {
 	case err == nil:
@@ -32,11 +32,11 @@ func Explain(err error) error {
 	case !errors.As(err, &reply):
 		return fmt.Errorf("cannot reach Redis (%w); check redis_url and that the server is up", err)
 	case strings.Contains(err.Error(), "OOM command"):
-		return fmt.Errorf("%w; raise maxmemory, or lower decision_retention and restart the agent, which frees room", ErrFull)
+		return fmt.Errorf("%w; raise maxmemory, or lower decision_retention and restart the agent, which frees room", errRedisFull)
 	case strings.Contains(err.Error(), "READONLY"):
 		return errors.New("the Redis server is a read-only replica; point redis_url at the master, or promote this one")
 	case strings.Contains(err.Error(), "WRONGTYPE"):
-		return ErrWrongType
+		return errWrongType
 	case strings.Contains(err.Error(), "NOAUTH"), strings.Contains(err.Error(), "WRONGPASS"):
 		return fmt.Errorf("the Redis server refused the login (%w); check the user and password in redis_url", err)
 	case deniedByACL(err):

@@ -1,5 +1,4 @@
-// Package redisconn connects to Redis, and words its errors.
-package redisconn
+package statemgr
 
 import (
 	"context"
@@ -16,35 +15,35 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 )
 
-// ErrURL means that redis_url cannot be read. It never quotes the URL,
+// ErrRedisURL means that redis_url cannot be read. It never quotes the URL,
 // which may hold a password.
-var ErrURL = errors.New("redis_url is not a Redis URL; write redis://[user:password@]host:port[/db], " +
+var ErrRedisURL = errors.New("redis_url is not a Redis URL; write redis://[user:password@]host:port[/db], " +
 	"rediss:// for TLS, redis+sentinel://host:port?master_name=NAME&addr=host:port or redis+cluster://host:port?addr=host:port, " +
 	"with special characters in the password percent-encoded")
 
-// timeout bounds each dial, read and write, so that a dead server costs a
+// redisTimeout bounds each dial, read and write, so that a dead server costs a
 // cycle and no more.
-const timeout = 3 * time.Second
+const redisTimeout = 3 * time.Second
 
 func init() {
 	logging.Disable() // its messages repeat the errors that it returns
 }
 
-// Dial connects to a single server, a Sentinel group or a Cluster, and
+// DialRedis connects to a single server, a Sentinel group or a Cluster, and
 // makes sure that it answers.
-func Dial(ctx context.Context, rawURL string) (redis.UniversalClient, error) {
-	client, err := newClient(rawURL)
+func DialRedis(ctx context.Context, rawURL string) (redis.UniversalClient, error) {
+	client, err := newRedisClient(rawURL)
 	if err != nil {
-		return nil, ErrURL
+		return nil, ErrRedisURL
 	}
 	if err := client.Ping(ctx).Err(); err != nil {
 		_ = client.Close()
-		return nil, Explain(err)
+		return nil, ExplainRedis(err)
 	}
 	return client, nil
 }
 
-func newClient(rawURL string) (redis.UniversalClient, error) {
+func newRedisClient(rawURL string) (redis.UniversalClient, error) {
 	u, err := url.Parse(rawURL)
 	if err != nil {
 		return nil, err
@@ -53,7 +52,7 @@ func newClient(rawURL string) (redis.UniversalClient, error) {
 	query := u.Query()
 	for _, name := range []string{"dial_timeout", "read_timeout", "write_timeout"} {
 		if !query.Has(name) {
-			query.Set(name, timeout.String())
+			query.Set(name, redisTimeout.String())
 		}
 	}
 	u.Scheme, u.RawQuery = scheme, query.Encode()
@@ -68,7 +67,7 @@ func newClient(rawURL string) (redis.UniversalClient, error) {
 	case "sentinel":
 		opts, err := redis.ParseFailoverURL(u.String())
 		if err != nil || opts.MasterName == "" {
-			return nil, errors.Join(err, ErrURL)
+			return nil, errors.Join(err, ErrRedisURL)
 		}
 		// The URL's own login is the sentinels'. It serves the data servers
 		// too, unless the query gives theirs.
@@ -87,7 +86,7 @@ func newClient(rawURL string) (redis.UniversalClient, error) {
 		opts.ContextTimeoutEnabled = true
 		return redis.NewClusterClient(opts), nil
 	}
-	return nil, ErrURL
+	return nil, ErrRedisURL
 }
 
 // dialAnyNode takes a certificate for the server's own name, or else for the host in
@@ -111,15 +110,15 @@ func dialAnyNode(config *tls.Config, timeout time.Duration) func(ctx context.Con
 
 // CheckScripts refuses a server that will not run a script on a key, since every commit is one.
 func CheckScripts(ctx context.Context, client redis.UniversalClient, key string) error {
-	return Explain(redis.NewScript("return redis.call('EXISTS', KEYS[1])").Run(ctx, client, []string{key}).Err())
+	return ExplainRedis(redis.NewScript("return redis.call('EXISTS', KEYS[1])").Run(ctx, client, []string{key}).Err())
 }
 
-// DurabilityWarnings says how the server of a key could lose it. It reads
+// DurabilityWarnings says how the server could lose the agent's state. It reads
 // INFO, which hosted servers allow where they block CONFIG.
-func DurabilityWarnings(ctx context.Context, client redis.UniversalClient, key string) []string {
-	var server redis.Cmdable = client
-	if cluster, ok := client.(*redis.ClusterClient); ok {
-		if master, err := cluster.MasterForKey(ctx, key); err == nil {
+func (r *RedisStore) DurabilityWarnings(ctx context.Context) []string {
+	var server redis.Cmdable = r.client
+	if cluster, ok := r.client.(*redis.ClusterClient); ok {
+		if master, err := cluster.MasterForKey(ctx, r.identity.Key()); err == nil {
 			server = master
 		}
 	}

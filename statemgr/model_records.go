@@ -1,4 +1,4 @@
-package modelstore
+package statemgr
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"zqagent/internal/lists"
-	"zqagent/internal/redisconn"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -63,7 +62,7 @@ func (r Record) check() error {
 }
 
 // PutRecord implements AskStore.
-func (m *Memory) PutRecord(_ context.Context, r Record) error {
+func (m *MemoryStore) PutRecord(_ context.Context, r Record) error {
 	if err := r.check(); err != nil {
 		return err
 	}
@@ -84,7 +83,7 @@ func (m *Memory) PutRecord(_ context.Context, r Record) error {
 }
 
 // Records implements AskStore.
-func (m *Memory) Records(_ context.Context, shelf Shelf) ([]Record, error) {
+func (m *MemoryStore) Records(_ context.Context, shelf Shelf) ([]Record, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Clone(m.shelves[shelf]), nil
@@ -118,30 +117,30 @@ return found`)
 )
 
 // PutRecord implements AskStore.
-func (r Redis) PutRecord(ctx context.Context, record Record) error {
+func (r *RedisStore) PutRecord(ctx context.Context, record Record) error {
 	if err := record.check(); err != nil {
 		return err
 	}
-	stored, err := putRecordScript.Run(ctx, r.client, []string{r.prefix + "ask"},
+	stored, err := putRecordScript.Run(ctx, r.client, []string{r.key("ask")},
 		string(record.Shelf), record.ID, record.Version, []byte(record.Body), RecordsKept).Bool()
 	if err == nil && !stored {
 		return ErrOvertaken
 	}
-	return redisconn.Explain(err)
+	return ExplainRedis(err)
 }
 
 // Records implements AskStore.
-func (r Redis) Records(ctx context.Context, shelf Shelf) ([]Record, error) {
-	found, err := recordsScript.Run(ctx, r.client, []string{r.prefix + "ask"}, string(shelf)).StringSlice()
+func (r *RedisStore) Records(ctx context.Context, shelf Shelf) ([]Record, error) {
+	found, err := recordsScript.Run(ctx, r.client, []string{r.key("ask")}, string(shelf)).StringSlice()
 	if err != nil {
-		return nil, redisconn.Explain(err)
+		return nil, ExplainRedis(err)
 	}
 	var records []Record
 	for pair := range slices.Chunk(found, 2) {
 		number, body, _ := strings.Cut(pair[1], " ")
 		version, err := strconv.Atoi(number)
 		if err != nil || !json.Valid([]byte(body)) {
-			return nil, fmt.Errorf("field %s/%s of %s is damaged; remove it with HDEL", shelf, pair[0], r.prefix+"ask")
+			return nil, fmt.Errorf("field %s/%s of %s is damaged; remove it with HDEL", shelf, pair[0], r.key("ask"))
 		}
 		records = append(records, Record{shelf, pair[0], version, json.RawMessage(body)})
 	}

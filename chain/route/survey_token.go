@@ -1,4 +1,4 @@
-package survey
+package route
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/internal/plain"
 )
@@ -38,17 +37,17 @@ func (s *surveyor) judgeAsset(f *Finding) {
 // simulation, and sends it back.
 func (s *surveyor) tryTransfers(ctx context.Context) error {
 	var tried []*Finding
-	var loans []route.Loan
+	var loans []Loan
 	for _, f := range s.Findings {
 		if lender, found := s.lastPool(f.Best.Route); found {
 			tried = append(tried, f)
-			loans = append(loans, route.Loan{Pool: lender.address, V2: f.Best.Route.V2(), Token: f.Address, Amount: f.Best.Bought.Units()})
+			loans = append(loans, Loan{Pool: lender.address, V2: f.Best.Route.V2(), Token: f.Address, Amount: f.Best.Bought.Units()})
 		}
 	}
 	if len(loans) == 0 {
 		return nil
 	}
-	code := append(common.FromHex(route.TransferProbeMetaData.Bin), route.NewTransferProbe().PackConstructor(loans)...)
+	code := append(common.FromHex(TransferProbeMetaData.Bin), NewTransferProbe().PackConstructor(loans)...)
 	probe, err := rpc.Construct(ctx, s.reader.Client, code, 0)
 	if err != nil || !probe.Gave(3*len(loans)) {
 		return err
