@@ -10,7 +10,7 @@ import (
 	"zqagent/backtest/stats"
 	"zqagent/decision/learning"
 	"zqagent/internal/plain"
-	"zqagent/market/candlefile"
+	"zqagent/market"
 	"zqagent/operator/report"
 	"zqagent/trade"
 )
@@ -131,7 +131,7 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	report := &Report{
 		Group:    sum(r.Name, rec.trips, func(*roundTrip) bool { return true }),
 		Provider: r.Provider.Name(), Learning: r.Settings.Learning,
-		Base: base, Timeframe: candlefile.Length(r.Settings.Timeframe),
+		Base: base, Timeframe: market.FormatTimeframe(r.Settings.Timeframe),
 		From: utc(r.replay.From(r.replay.start.Step)), To: utc(r.replay.look.Time), Candles: len(times),
 		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD),
 		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked,

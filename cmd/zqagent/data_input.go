@@ -37,7 +37,7 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 		return app.BadInput(errBackwardSpan)
 	}
 	path := cmp.Or(f.out, spec.Name+".csv")
-	added, resumed, err := feed.InputDownload(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
+	added, resumed, err := feed.DownloadInput(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
 	switch {
 	case errors.Is(err, feed.ErrNotOurs):
 		return app.BadInput(err)
@@ -56,7 +56,7 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 
 // inputSpec finds the input in the settings, or else among the presets.
 func (f downloadFlags) inputSpec(a *app.App) (feed.InputSpec, error) {
-	specs := append(a.InputSpecs(), lists.Map(feed.InputPresets(), feed.OfPreset)...)
+	specs := append(a.InputSpecs(), lists.Map(feed.InputPresets(), feed.PresetSpec)...)
 	i := slices.IndexFunc(specs, func(s feed.InputSpec) bool { return strings.EqualFold(s.Name, f.input) })
 	switch names := lists.Map(specs, func(s feed.InputSpec) string { return s.Name }); {
 	case f.exchange != "" || f.timeframe != "":

@@ -12,6 +12,7 @@ import (
 	"zqagent/backtest"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
+	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/market/feed"
 )
@@ -42,7 +43,7 @@ type inspectedGap struct {
 func newInspection(file *candlefile.File) inspection {
 	first, last := file.Candles[0], file.Candles[len(file.Candles)-1]
 	in := inspection{
-		Rows: len(file.Candles), Timeframe: candlefile.Length(file.Timeframe),
+		Rows: len(file.Candles), Timeframe: market.FormatTimeframe(file.Timeframe),
 		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(), FirstOpen: first.Open, LastClose: last.Close,
 		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
 	}

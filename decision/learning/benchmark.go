@@ -28,10 +28,8 @@ var (
 	noiseByVolatility = [3]float64{0.02, 0.025, 0.035}
 )
 
-// LearningMeasure is one line of the learning benchmark, in percent.
-//
-//nolint:revive // It is released under this name.
-type LearningMeasure struct {
+// Measure is one line of the learning benchmark, in percent.
+type Measure struct {
 	Name string `json:"name"`
 	// Result is that of Scores. It must reach Threshold, or with AtMost stay within it.
 	Result    float64 `json:"result_pct"`
@@ -44,7 +42,7 @@ type LearningMeasure struct {
 
 // BenchmarkLearning runs the scoring code that trades through the benchmark.
 // Its seeds are fixed, so it always gives the same figures.
-func BenchmarkLearning() []LearningMeasure {
+func BenchmarkLearning() []Measure {
 	measures, naive := measureLearning(func() learner { return new(Scores) }), measureLearning(func() learner { return new(oneLoss) })
 	for i := range measures {
 		measures[i].Naive = naive[i].Result
@@ -71,14 +69,14 @@ func (l *oneLoss) Add(setup market.Setup, r float64) {
 
 func (l *oneLoss) Verdict(setup market.Setup) Verdict { return l[setup] }
 
-func measureLearning(fresh func() learner) []LearningMeasure {
+func measureLearning(fresh func() learner) []Measure {
 	planted, weak := playWorlds(fresh, plantedEdge, false), playWorlds(fresh, weakEdge, false)
 	flip, null := playWorlds(fresh, plantedEdge, true), playWorlds(fresh, 0, false)
-	atLeast := func(name string, result, threshold float64) LearningMeasure {
-		return LearningMeasure{Name: name, Result: result, Threshold: threshold, Met: result >= threshold}
+	atLeast := func(name string, result, threshold float64) Measure {
+		return Measure{Name: name, Result: result, Threshold: threshold, Met: result >= threshold}
 	}
 	praised := 100 * float64(null.successful) / float64(null.sampled)
-	return []LearningMeasure{
+	return []Measure{
 		atLeast("Planted", planted.whole.pct(), 65),
 		atLeast("Weak", weak.whole.pct(), 40),
 		atLeast("Flip", flip.whole.pct(), 45),

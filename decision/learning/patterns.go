@@ -73,7 +73,7 @@ func (p *Patterns) List(verdicts ...Verdict) []Pattern {
 }
 
 // ScoresOf returns a token's scores, which it starts if there are none.
-func ScoresOf(p *Patterns, symbol string) *Scores {
+func (p *Patterns) ScoresOf(symbol string) *Scores {
 	if p.Tokens[symbol] == nil {
 		p.Tokens[symbol] = &Scores{}
 	}
@@ -81,12 +81,12 @@ func ScoresOf(p *Patterns, symbol string) *Scores {
 }
 
 // Learn takes one outcome: a return after all costs, as a fraction.
-func Learn(p *Patterns, symbol string, setup uint8, r float64, confidence int, at int64) {
-	scores := ScoresOf(p, symbol)
+func (p *Patterns) Learn(symbol string, setup uint8, r float64, confidence int, at int64) {
+	scores := p.ScoresOf(symbol)
 	scores.Add(market.Setup(setup), r)
 	scores.ScoredAt = max(scores.ScoredAt, at)
 	if confidence > 0 {
-		Count(&p.Confidence[min(confidence/10, confidenceBands-1)], r)
+		p.Confidence[min(confidence/10, confidenceBands-1)].Count(r)
 	}
 }
 

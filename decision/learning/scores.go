@@ -67,7 +67,7 @@ type Tally struct {
 }
 
 // Count adds a return to a tally.
-func Count(t *Tally, r float64) {
+func (t *Tally) Count(r float64) {
 	t.Outcomes++
 	t.Returns += r
 	if r > 0 {
@@ -106,7 +106,7 @@ func (s *Scores) Add(setup market.Setup, r float64) {
 	for i := range s.Setups {
 		s.Setups[i].Add(float64(kinship[setup][i] * r))
 	}
-	Count(&s.Setups[setup].Tally, r)
+	s.Setups[setup].Count(r)
 	s.Outcomes++
 }
 

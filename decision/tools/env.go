@@ -10,6 +10,7 @@ import (
 
 	"zqagent/decision/mask"
 	"zqagent/internal/plain"
+	"zqagent/internal/redact"
 	"zqagent/market"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -18,12 +19,6 @@ import (
 // Quoter says what a pool would give for an amount.
 type Quoter interface {
 	Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error)
-}
-
-// CandleSource gives the candles that open after one time and close by another.
-// With after 0 it gives the latest.
-type CandleSource interface {
-	Candles(ctx context.Context, token trade.Token, after, until int64) ([]market.Candle, error)
 }
 
 // Markets gives the candles of any token that the network knows, of any length.
@@ -37,19 +32,12 @@ type TradeRecord interface {
 	Trades(ctx context.Context, limit int) ([]books.Entry, error)
 }
 
-// Masker hides secrets in text.
-type Masker interface{ String(text string) string }
-
-type noSecrets struct{}
-
-func (noSecrets) String(text string) string { return text }
-
 // Sources is what tools may read beyond the state. Each is optional, and must be
 // safe for concurrent use; a tool that lacks its source is not offered.
 type Sources struct {
 	Tokens    []trade.Token
 	Quotes    Quoter
-	Candles   CandleSource
+	Candles   market.CandleSource
 	Timeframe time.Duration
 	Markets   Markets
 	Trades    TradeRecord
@@ -57,7 +45,7 @@ type Sources struct {
 	Created func(context.Context) int64
 	// NotesDir is the one folder that may be read.
 	NotesDir string
-	Secrets  Masker
+	Secrets  *redact.Redactor
 	// Now is the wall clock.
 	Now func() time.Time
 }
@@ -106,9 +94,6 @@ func NewEnv(sources Sources, s *books.State, blockTime int64) *Env {
 	}
 	for _, e := range s.Ledger.Provisional() {
 		env.Unconfirmed = append(env.Unconfirmed, e.Operation())
-	}
-	if env.Secrets == nil {
-		env.Secrets = noSecrets{}
 	}
 	if env.Now == nil {
 		env.Now = time.Now

@@ -26,10 +26,6 @@ const (
 	searchedBytesMax = 4 << 20
 )
 
-// Text returns a file's text, saved as UTF-8 or as UTF-16 with a byte order mark,
-// and with any line endings.
-func Text(data []byte) (string, error) { return textfile.Decode(data) }
-
 // openNotes returns the notes folder, which no path or link can leave.
 func (e *Env) openNotes() (*os.Root, error) {
 	// Stat comes first, because opening a pipe would wait for its writer.
@@ -68,7 +64,7 @@ func (e *Env) readNote(root *os.Root, name string) (string, error) {
 	if err != nil {
 		return "", errors.New("it cannot be read")
 	}
-	text, err := Text(data)
+	text, err := textfile.Decode(data)
 	return e.Secrets.String(text), err
 }
 

@@ -66,7 +66,7 @@ func (a *App) Download(symbol, name, pair string, length time.Duration) (*feed.E
 	if pair != "" {
 		config.Pairs[strings.ToUpper(symbol)] = pair
 	}
-	job := feed.CandleDownload{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, candlefile.Length(length))}
+	job := feed.CandleDownload{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, market.FormatTimeframe(length))}
 	job.Token.Symbol = symbol
 	if config.Name == "geckoterminal" {
 		network, err := a.Config.NamedNetwork()
@@ -110,7 +110,7 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 		}
 		if fixedBy != "" && *length%files[i].Timeframe != 0 {
 			return nil, BadInput(fmt.Errorf("%s: candles of %s cannot make the candles of %s that the strategy %s is written for; give a file of finer candles",
-				path, candlefile.Length(files[i].Timeframe), candlefile.Length(*length), fixedBy))
+				path, market.FormatTimeframe(files[i].Timeframe), market.FormatTimeframe(*length), fixedBy))
 		}
 		if files[i].Timeframe > *length && !a.Explicit("trading.timeframe") {
 			*length = files[i].Timeframe
@@ -124,7 +124,7 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 			if *length > file.Timeframe && fixedBy == "" {
 				remedy += ", or use a shorter timeframe"
 			}
-			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; %s", len(candles), candlefile.Length(*length), market.WarmupCandles, remedy)
+			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; %s", len(candles), market.FormatTimeframe(*length), market.WarmupCandles, remedy)
 		}
 		if err != nil {
 			return nil, BadInput(fmt.Errorf("%s: %w", series[i].Path, err))

@@ -18,7 +18,7 @@ import (
 // InputSpecs returns the configured inputs, with their presets' defaults.
 func (a *App) InputSpecs() []feed.InputSpec {
 	return lists.Map(a.Config.Inputs, func(c configs.Input) feed.InputSpec {
-		usual := feed.OfPreset(c.Preset)
+		usual := feed.PresetSpec(c.Preset)
 		return feed.InputSpec{
 			Name: c.Name, Description: a.Redact.String(cmp.Or(c.Description, usual.Description)),
 			File: string(c.File), Reading: inputReading(c),

@@ -13,7 +13,7 @@ import (
 	"zqagent/decision/learning"
 	"zqagent/decision/strategy"
 	"zqagent/internal/textfile"
-	"zqagent/market/candlefile"
+	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -79,7 +79,7 @@ func ImportLessons(ctx context.Context, a *App, lessons *learning.Lessons) (*Les
 	cfg := a.Config
 	if lessons.Timeframe != cfg.Trading.Timeframe {
 		return nil, cfg.Invalid("trading.timeframe", "is %s, but this was learned on candles of %s, where a setup means something else; learn again on %[1]s",
-			candlefile.Length(cfg.Trading.Timeframe), candlefile.Length(lessons.Timeframe))
+			market.FormatTimeframe(cfg.Trading.Timeframe), market.FormatTimeframe(lessons.Timeframe))
 	}
 	if !strings.EqualFold(lessons.Base, cfg.Trading.Base) {
 		return nil, cfg.Invalid("trading.base", "is %s, but this was learned from prices in %.20s; learn again in %[1]s", cfg.Trading.Base, lessons.Base)
@@ -147,7 +147,7 @@ func booksToTeach(ctx context.Context, a *App, lessons *learning.Lessons) (*stat
 	if state := stored.State; state != nil {
 		if ran := state.Status.Timeframe; ran != 0 && ran != lessons.Timeframe || !strings.EqualFold(state.Identity.Base.Symbol, lessons.Base) {
 			return nil, BadInput(fmt.Errorf("%s last ran on %s candles in %s, but this was learned on %s in %s; learn again with the agent's own settings",
-				state.Identity.Key(), candlefile.Length(ran), state.Identity.Base.Symbol, candlefile.Length(lessons.Timeframe), lessons.Base))
+				state.Identity.Key(), market.FormatTimeframe(ran), state.Identity.Base.Symbol, market.FormatTimeframe(lessons.Timeframe), lessons.Base))
 		}
 		return a.NewBooks(agent.RedisStore, state.Identity), nil
 	}

@@ -14,7 +14,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/risk"
 	"zqagent/chain/rpc"
-	"zqagent/market/candlefile"
+	"zqagent/market"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -199,7 +199,7 @@ func (a *App) announce(t *Trader, state *books.State) {
 		a.Log.Info("trading through the vault", zap.Stringer("vault", cfg.Vault), zap.Uint64("chain", state.Identity.ChainID), zap.String("state", state.Identity.Key()))
 	}
 	if t.Strategy != nil {
-		a.Log.Info("following the strategy "+t.Strategy.Name, zap.String("timeframe", candlefile.Length(t.Timeframe)))
+		a.Log.Info("following the strategy "+t.Strategy.Name, zap.String("timeframe", market.FormatTimeframe(t.Timeframe)))
 	} else if cfg.Provider() == "rules" {
 		a.Log.Info("deciding by the rules provider, a fixed entry rule and no model; llm.model names one")
 	}

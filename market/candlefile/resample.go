@@ -12,7 +12,7 @@ import (
 // covers only in part. With equal lengths it returns the candles themselves.
 func Resample(candles []market.Candle, from, to time.Duration) ([]market.Candle, error) {
 	if from < time.Second || to < from || to%from != 0 {
-		return nil, fmt.Errorf("candles of %s cannot make candles of %s; use finer candles, or leave trading.timeframe out to trade on these", Length(from), Length(to))
+		return nil, fmt.Errorf("candles of %s cannot make candles of %s; use finer candles, or leave trading.timeframe out to trade on these", market.FormatTimeframe(from), market.FormatTimeframe(to))
 	}
 	if from == to || len(candles) == 0 {
 		return candles, nil
@@ -43,8 +43,5 @@ func Join(candles []market.Candle, from, to time.Duration) []market.Candle {
 	}
 	return joined
 }
-
-// Length writes a timeframe as traders do: 30s, 5m, 4h, 1d, 1w.
-func Length(length time.Duration) string { return market.FormatTimeframe(length) }
 
 func seconds(d time.Duration) int64 { return int64(d / time.Second) }

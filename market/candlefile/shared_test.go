@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/internal/testing/testenv"
+	"zqagent/market"
 )
 
 func TestExportersFilesReadAsExpected(t *testing.T) {
@@ -33,7 +34,7 @@ func TestExportersFilesReadAsExpected(t *testing.T) {
 				strconv.Itoa(len(file.Candles)), stamp(first.Time), stamp(last.Time),
 				strconv.FormatFloat(first.Open, 'f', -1, 64), strconv.FormatFloat(last.Close, 'f', -1, 64),
 			})
-			assert.Regexp(t, `\b`+Length(file.Timeframe)+`\b`, want[6])
+			assert.Regexp(t, `\b`+market.FormatTimeframe(file.Timeframe)+`\b`, want[6])
 			t.Log(file.Assumed)
 		})
 	}

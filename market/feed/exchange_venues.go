@@ -15,7 +15,6 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/market"
-	"zqagent/market/candlefile"
 )
 
 // query asks for the candles of `seconds` each that open in [start, end).
@@ -78,7 +77,7 @@ var venues = map[string]venue{
 		pair: func(coin string) string { return coin + "USDT" },
 		request: func(q query) (string, url.Values) {
 			return "/api/v3/klines", url.Values{
-				"symbol": {q.pair}, "interval": {candlefile.Length(time.Duration(q.seconds) * time.Second)},
+				"symbol": {q.pair}, "interval": {market.FormatTimeframe(time.Duration(q.seconds) * time.Second)},
 				"startTime": {itoa(q.start * 1000)}, "endTime": {itoa(q.end*1000 - 1)}, "limit": {q.count()},
 			}
 		},

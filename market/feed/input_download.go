@@ -34,9 +34,9 @@ func opening(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, int64(len(downloadHeader))))
 }
 
-// InputDownload writes an input's values with stamps in [from, until) to a file, or adds the
+// DownloadInput writes an input's values with stamps in [from, until) to a file, or adds the
 // newer ones to an earlier download. What arrived before an error is saved.
-func InputDownload(ctx context.Context, spec InputSpec, path string, from, until int64) (added int, resumed bool, err error) {
+func DownloadInput(ctx context.Context, spec InputSpec, path string, from, until int64) (added int, resumed bool, err error) {
 	in := NewInput(spec)
 	switch earlier, err := opening(path); {
 	case errors.Is(err, fs.ErrNotExist):

@@ -66,8 +66,8 @@ const pagesAtOnce = 10
 // InputPresets returns the presets' names, in order.
 func InputPresets() []string { return slices.Sorted(maps.Keys(presets)) }
 
-// OfPreset returns what a preset's settings are by default.
-func OfPreset(name string) InputSpec {
+// PresetSpec returns what a preset's settings are by default.
+func PresetSpec(name string) InputSpec {
 	p := presets[name]
 	return InputSpec{Name: name, Preset: name, URL: p.url, Symbol: p.symbol, Description: p.description, Delay: p.delay, MaxAge: p.maxAge}
 }

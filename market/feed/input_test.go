@@ -193,10 +193,10 @@ func TestEachPresetDownloadsARealSeriesAndResumes(t *testing.T) {
 		require.NoError(t, err)
 		series := whole.Values
 		var failAt atomic.Int32
-		spec, path := OfPreset(name), filepath.Join(t.TempDir(), "out.csv")
+		spec, path := PresetSpec(name), filepath.Join(t.TempDir(), "out.csv")
 		spec.URL = presetServer(t, series, &failAt)
 		download := func(until int64) (int, error) {
-			added, _, err := InputDownload(t.Context(), spec, path, series[10].Time, until)
+			added, _, err := DownloadInput(t.Context(), spec, path, series[10].Time, until)
 			return added, err
 		}
 

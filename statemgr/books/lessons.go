@@ -50,7 +50,7 @@ func (e *Taught) reduce(s *State, out *Commit) error {
 	}
 	for symbol, scores := range e.Tokens {
 		// The time and id of the last outcome belong to this agent's own clock and books.
-		own := learning.ScoresOf(&s.Patterns, symbol)
+		own := s.Patterns.ScoresOf(symbol)
 		own.Setups, own.Outcomes = scores.Setups, scores.Outcomes
 	}
 	s.Patterns.Approved, s.Patterns.Vetoed, s.Patterns.Confidence = e.Approved, e.Vetoed, e.Confidence
@@ -60,14 +60,14 @@ func (e *Taught) reduce(s *State, out *Commit) error {
 }
 
 func (s *State) learnFromTrade(trip *trade.RoundTrip, thesis trade.Thesis, out *Commit) {
-	scores, id := learning.ScoresOf(&s.Patterns, trip.Symbol), trip.ID.Hex()
+	scores, id := s.Patterns.ScoresOf(trip.Symbol), trip.ID.Hex()
 	mark := s.cursor(trip.Symbol)
 	if scores.LastTrade == id || slices.Contains(mark.Taught, trip.ID) {
 		return
 	}
 	scores.LastTrade, mark.Taught = id, lists.Last(append(mark.Taught, trip.ID), confirmedKept/2)
 	out.changed |= chMarks
-	learning.Learn(&s.Patterns, trip.Symbol, trip.Setup, trip.Return(), thesis.Confidence, trip.ClosedAt)
+	s.Patterns.Learn(trip.Symbol, trip.Setup, trip.Return(), thesis.Confidence, trip.ClosedAt)
 	s.Patterns.Approved.Add(trip.Return())
 	out.changed |= chPatterns
 }

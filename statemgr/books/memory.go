@@ -143,7 +143,7 @@ func (m *Memory) fold() {
 		e := &m.Folded[i]
 		outcome := Outcome{e.Symbol, e.Setup, e.Return}
 		one := Summary{From: e.OpenedAt, To: e.ClosedAt, Best: outcome, Worst: outcome}
-		learning.Count(&one.Tally, e.Return)
+		one.Tally.Count(e.Return)
 		summary.merge(&one)
 	}
 	m.Summaries = append(m.Summaries, summary)

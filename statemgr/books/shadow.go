@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"zqagent/decision/learning"
 	"zqagent/internal/lists"
 	"zqagent/trade"
 )
@@ -100,16 +99,16 @@ func (e *ShadowClosed) reduce(s *State, out *Commit) error {
 		return fmt.Errorf("%s has no shadow to close at %v", e.Symbol, e.Price)
 	}
 	r := shadow.Return(e.Price)
-	learning.Learn(&s.Patterns, e.Symbol, shadow.Setup, r, shadow.Confidence, e.Time)
+	s.Patterns.Learn(e.Symbol, shadow.Setup, r, shadow.Confidence, e.Time)
 	s.Patterns.Tokens[e.Symbol].Setups[shadow.Setup].Shadows++
 	switch shadow.Cause {
 	case ShadowUnfunded:
 		s.Patterns.Approved.Add(r)
 	case ShadowVetoed:
-		learning.Count(&s.Patterns.Vetoed, r)
+		s.Patterns.Vetoed.Count(r)
 		s.Patterns.VetoedProfit += float64(r * shadow.Size)
 	case ShadowDeclined, ShadowUnanswered, ShadowRejected, ShadowExpired:
-		learning.Count(&s.Patterns.Declined, r)
+		s.Patterns.Declined.Count(r)
 		s.Patterns.DeclinedProfit += float64(r * shadow.Size)
 	}
 	if shadow.Cause != ShadowProbe {
