@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/big"
 	"net/http"
@@ -15,31 +14,29 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/app/doctor"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
 	"zqagent/internal/testing/testmodel"
 )
 
 // findings are doctor's checks, by result and then by name.
-type findings map[string]map[string]doctor.Check
+type findings map[string]map[string]checkJSON
 
 // doctor runs the command, and requires what every report must have.
 func runDoctor(t *testing.T, env []string, args ...string) findings {
 	t.Helper()
 	p := startProcess(t, env, append([]string{"doctor", "--json"}, args...)...)
 	status := p.wait()
-	var report struct {
-		OK     bool
-		Checks []doctor.Check
-	}
-	require.NoError(t, json.Unmarshal([]byte(p.stdout.String()), &report), "%s", p)
-	found := findings{doctor.Pass: {}, doctor.Warn: {}, doctor.Fail: {}, doctor.Skip: {}}
+	report := decodeJSON[struct {
+		OK     bool        `json:"ok"`
+		Checks []checkJSON `json:"checks"`
+	}](t, p.stdout.String())
+	found := findings{"pass": {}, "warn": {}, "fail": {}, "skip": {}}
 	for _, check := range report.Checks {
 		found[check.Result][check.Name] = check
-		require.Equal(t, check.Result == doctor.Fail || check.Result == doctor.Warn, check.Remedy != "", "%+v", check)
+		require.Equal(t, check.Result == "fail" || check.Result == "warn", check.Remedy != "", "%+v", check)
 	}
-	require.Equal(t, min(1, len(found[doctor.Fail])), status, "%s", p)
+	require.Equal(t, min(1, len(found["fail"])), status, "%s", p)
 	require.Equal(t, status == 0, report.OK)
 	require.Zero(t, p.count("MARKER"), "%s", p)
 	return found
@@ -48,9 +45,9 @@ func runDoctor(t *testing.T, env []string, args ...string) findings {
 // fails requires that exactly these checks failed, each with the given words.
 func (f findings) fails(t *testing.T, want map[string]string) {
 	t.Helper()
-	require.Len(t, f[doctor.Fail], len(want), "%+v", f[doctor.Fail])
+	require.Len(t, f["fail"], len(want), "%+v", f["fail"])
 	for name, words := range want {
-		assert.Contains(t, f[doctor.Fail][name].Detail+"; "+f[doctor.Fail][name].Remedy, words, "%s among %+v", name, f[doctor.Fail])
+		assert.Contains(t, f["fail"][name].Detail+"; "+f["fail"][name].Remedy, words, "%s among %+v", name, f["fail"])
 	}
 }
 
@@ -65,11 +62,11 @@ func TestDoctorPassesASoundAgentAndChangesNothingButTheBill(t *testing.T) {
 	found := runDoctor(t, r.env)
 	for _, name := range []string{"settings", "redis", "persistence", "node", "key", "contracts", "tokens", "session", "gas money", "funds",
 		"feeds WETH", "pool depth WETH", "costs WETH", "buy and sell WETH", "candles WETH", "model"} {
-		assert.Contains(t, found[doctor.Pass], name, "%+v", found)
+		assert.Contains(t, found["pass"], name, "%+v", found)
 	}
-	assert.Contains(t, found[doctor.Pass]["model"].Detail, "one call")
+	assert.Contains(t, found["pass"]["model"].Detail, "one call")
 	assert.Empty(t, hook.events(""))
-	assert.Contains(t, runDoctor(t, r.env, "--notify", "--no-model")[doctor.Pass], "notify.webhook_url")
+	assert.Contains(t, runDoctor(t, r.env, "--notify", "--no-model")["pass"], "notify.webhook_url")
 	assert.Len(t, hook.events("test"), 1)
 
 	budget := "{" + r.key() + "}:budget"
@@ -84,7 +81,7 @@ func TestDoctorPassesASoundAgentAndChangesNothingButTheBill(t *testing.T) {
 	runDoctor(t, r.env, "--no-model").fails(t, nil)
 	found = runDoctor(t, r.with("ZQ_TRADING_TOKENS=WBTC"), "--no-model")
 	found.fails(t, nil)
-	assert.Contains(t, found[doctor.Warn]["tokens"].Detail, "managed until sold")
+	assert.Contains(t, found["warn"]["tokens"].Detail, "managed until sold")
 }
 
 func TestDoctorNamesEachFaultAndGoesOn(t *testing.T) {
@@ -100,8 +97,8 @@ func TestDoctorNamesEachFaultAndGoesOn(t *testing.T) {
 	with("ZQ_NETWORK=base").fails(t, map[string]string{"node": "8453"})
 	found := with("VAULT_ADDRESS=0x000000000000000000000000000000000000dEaD")
 	found.fails(t, map[string]string{"contracts": "no contract"})
-	assert.Contains(t, found[doctor.Pass], "candles WETH")
-	assert.Contains(t, found[doctor.Skip], "session")
+	assert.Contains(t, found["pass"], "candles WETH")
+	assert.Contains(t, found["skip"], "session")
 	with("ZQ_TRADING_STAKE_AMOUNT=1").fails(t, map[string]string{"costs WETH": "raise trading.stake_amount"})
 	with("ZQ_TRADING_STAKE_AMOUNT=900000000").fails(t, map[string]string{"session": "a buy", "funds": "vault deposit", "pool depth WETH": "price impact"})
 	with("ZQ_TRADING_TIMEFRAME=1d").fails(t, map[string]string{"candles WETH": "decisions need 96"})
@@ -113,7 +110,7 @@ func TestDoctorNamesEachFaultAndGoesOn(t *testing.T) {
 			tokens += rest
 		}
 	}
-	assert.Contains(t, with(tokens, "ZQ_TRADING_TOKENS=TAX")[doctor.Fail], "buy and sell TAX")
+	assert.Contains(t, with(tokens, "ZQ_TRADING_TOKENS=TAX")["fail"], "buy and sell TAX")
 
 	r.chain.MovePool("WETH", 1.1*r.chain.Price("WETH"))
 	with().fails(t, map[string]string{"pool depth WETH": "max_pool_gap_bps", "buy and sell WETH": ""})
@@ -138,7 +135,7 @@ func TestInitAndDoctorTakeADryRunToTheDevnet(t *testing.T) {
 	env := []string{"REDIS_URL=" + testenv.StartRedis(t, "--appendonly", "yes").URL()}
 	found := runDoctor(t, env, "-c", path)
 	found.fails(t, nil)
-	assert.Contains(t, found[doctor.Pass], "buy and sell WETH")
-	assert.Contains(t, found[doctor.Skip], "session")
+	assert.Contains(t, found["pass"], "buy and sell WETH")
+	assert.Contains(t, found["skip"], "session")
 	assert.Contains(t, succeed(t, env, "run", "--once", "-c", path), "by rules")
 }

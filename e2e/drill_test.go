@@ -24,9 +24,6 @@ import (
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
 	"zqagent/internal/testing/testmodel"
-	"zqagent/operator/report"
-	"zqagent/statemgr/books"
-	"zqagent/trade"
 )
 
 var (
@@ -198,7 +195,7 @@ func (d *drill) killAndAudit(kills int, audited testaudit.Agent) testaudit.Count
 	}
 
 	// On a slow machine few candles are decided in a life, so it goes on until it has scaled.
-	partial := func(v books.ViewTrade) bool { return v.Action == trade.Sell && v.PnL == nil }
+	partial := func(v viewTradeJSON) bool { return v.Action == "SELL" && v.PnL == nil }
 	for most := 4 * kills; audited.AddedBuysMax > 0 && kills < most && !slices.ContainsFunc(d.view().Trades, partial); kills++ {
 		d.live(func() {})
 	}
@@ -210,7 +207,7 @@ func (d *drill) killAndAudit(kills int, audited testaudit.Agent) testaudit.Count
 		head, err := d.chain.Client.BlockNumber(context.Background())
 		require.NoError(t, err)
 		time.Sleep(300 * time.Millisecond)
-		s := succeedJSON[report.Status](t, d.env, "status")
+		s := succeedJSON[statusJSON](t, d.env, "status")
 		return s.Block == head && s.Provisional == 0 && len(s.InFlight) == 0 && len(d.chain.Pending()) == 0
 	})
 	agent.stop()

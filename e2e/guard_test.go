@@ -24,14 +24,12 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"zqagent/contracts/dev/world"
-	"zqagent/internal/app"
-	"zqagent/internal/app/doctor"
 	"zqagent/internal/testing/testaudit"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
-	"zqagent/operator/report"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -63,12 +61,11 @@ func (g guarded) guard(variables ...string) *process {
 }
 
 // guardOnce runs a single pass, and requires its exit status.
-func (g guarded) guardOnce(status int, variables ...string) (report app.GuardReport) {
+func (g guarded) guardOnce(status int, variables ...string) guardJSON {
 	g.t.Helper()
 	p := startProcess(g.t, g.with(append([]string{"RPC_URL=" + g.node.url}, variables...)...), "guard", "--once", "--json")
 	require.Equal(g.t, status, p.wait(), "%s", p)
-	require.NoError(g.t, json.Unmarshal([]byte(p.stdout.String()), &report), "%s", p)
-	return report
+	return decodeJSON[guardJSON](g.t, p.stdout.String())
 }
 
 func (g guarded) file() string {
@@ -77,14 +74,9 @@ func (g guarded) file() string {
 
 // rememberedStop is the stop that the guard's file has for the open position.
 func (g guarded) rememberedStop() float64 {
-	var saved struct {
-		Books *books.State
-		Stops map[trade.ID]struct{ Price float64 }
-	}
-	if text, err := os.ReadFile(g.file()); err != nil || json.Unmarshal(text, &saved) != nil || saved.Books.Positions["WETH"] == nil {
-		return 0
-	}
-	return saved.Stops[saved.Books.Positions["WETH"].ID].Price
+	saved, _ := os.ReadFile(g.file()) // there is none before the first cycle
+	position := gjson.GetBytes(saved, "books.positions.WETH.id").String()
+	return gjson.GetBytes(saved, "stops."+position+".price").Float()
 }
 
 func (g guarded) audit() testaudit.Counts {
@@ -148,7 +140,7 @@ func TestTheGuardSellsOnceAndTheAgentBooksItAndLearns(t *testing.T) {
 	trip := stored.State.Performance.Recent[0]
 	assert.Equal(t, trade.StopLoss, trip.Reason)
 	assert.Equal(t, 1, stored.State.Patterns.Tokens["WETH"].Setups[trip.Setup].Outcomes)
-	assert.Empty(t, succeedJSON[report.Status](t, g.env, "status").Alerts)
+	assert.Empty(t, succeedJSON[statusJSON](t, g.env, "status").Alerts)
 }
 
 func TestTheGuardRemembersAStopAndNeedsNeitherRedisNorAnOldBlock(t *testing.T) {
@@ -291,7 +283,7 @@ func TestAGuardSaysThatAPositionHasNoStopForAsLongAsThatMayBeSo(t *testing.T) {
 			require.NoError(t, os.WriteFile(g.file(), regexp.MustCompile(`"last":\d+`).ReplaceAll(saved, []byte(`"last":1`)), 0o600))
 			report := g.guardOnce(1, "REDIS_URL=")
 			require.Len(t, report.Alerts, 1)
-			assert.Equal(t, books.Alert{Key: "ownership WETH", Message: report.Reason, Since: 1}, report.Alerts[0])
+			assert.Equal(t, alertJSON{Key: "ownership WETH", Message: report.Reason, Since: 1}, report.Alerts[0])
 
 			settle(g)
 			assert.Empty(t, g.guardOnce(0, "REDIS_URL=").Alerts)
@@ -408,7 +400,7 @@ func TestDoctorChecksTheGuardAndTheStrategysLargestBuy(t *testing.T) {
 	found := with()
 	found.fails(t, nil)
 	for _, name := range []string{"guard session", "guard gas money", "guard stops"} {
-		assert.Contains(t, found[doctor.Pass], name, "%+v", found)
+		assert.Contains(t, found["pass"], name, "%+v", found)
 	}
 	with("ZQ_GUARD_PRIVATE_KEY=", "ZQ_GUARD_ADDRESS=0x000000000000000000000000000000000000dEaD", "ZQ_TRADING_STOP_LOSS_PCT=0").
 		fails(t, map[string]string{"guard session": "vault grant --guard 0x", "guard gas money": "vault grant --guard", "guard stops": "would never sell"})
@@ -418,19 +410,19 @@ func TestDoctorChecksTheGuardAndTheStrategysLargestBuy(t *testing.T) {
 	g.set("ZQ_TRADING_TOKENS=WETH,WBTC", "ZQ_TRADING_STAKE_AMOUNT=20000")
 	found = with()
 	found.fails(t, nil)
-	assert.Contains(t, found[doctor.Pass]["pool depth WETH"].Detail, "the largest buy of 5000 USDC")
-	assert.Contains(t, found[doctor.Pass]["costs WETH"].Detail, "is skipped for its gas")
-	assert.Contains(t, found[doctor.Pass], "buy and sell WBTC")
-	assert.Contains(t, found[doctor.Warn]["guard stops"].Detail, "only from Redis")
+	assert.Contains(t, found["pass"]["pool depth WETH"].Detail, "the largest buy of 5000 USDC")
+	assert.Contains(t, found["pass"]["costs WETH"].Detail, "is skipped for its gas")
+	assert.Contains(t, found["pass"], "buy and sell WBTC")
+	assert.Contains(t, found["warn"]["guard stops"].Detail, "only from Redis")
 	with("ZQ_DRY_RUN=true", "ZQ_DRY_RUN_WALLET=900000000").fails(t, map[string]string{"pool depth WETH": "lower dry_run_wallet", "pool depth WBTC": "price impact"})
 	with("ZQ_DRY_RUN=true", "ZQ_DRY_RUN_WALLET=2").fails(t, map[string]string{"costs WETH": "raise dry_run_wallet", "costs WBTC": "stops every buy"})
 
 	g.asOwner("grant", "--per-swap-usd", "300")
 	found = with()
 	found.fails(t, nil)
-	assert.Contains(t, found[doctor.Warn]["session"].Detail, "is cut to the $300")
+	assert.Contains(t, found["warn"]["session"].Detail, "is cut to the $300")
 	g.asOwner("grant")
-	assert.Contains(t, with()[doctor.Pass], "session")
+	assert.Contains(t, with()["pass"], "session")
 }
 
 // BenchmarkIdleGuard has two positions, Redis, its metrics scraped, and a new block in every cycle.

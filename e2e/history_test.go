@@ -14,10 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/app"
-	"zqagent/internal/app/doctor"
 	"zqagent/internal/testing/testchain"
-	"zqagent/operator/report"
 )
 
 // follow has the agent trade by a strategy, without a model.
@@ -58,10 +55,10 @@ func TestAStrategysHistoryIsFetchedOnceAndEveryCommandSeesTheSame(t *testing.T) 
 	assert.Positive(t, first.count("fetching the candles of WBTC from binance"))
 	keys := r.redis.Keys(t.Context(), "{"+r.key()+"}:candles:*").Val()
 	require.Len(t, keys, 2)
-	result := succeedJSON[app.StrategyCheck](t, r.env, "strategy", "check")
+	result := succeedJSON[strategyCheckJSON](t, r.env, "strategy", "check")
 	require.Greater(t, result.HistoryCandles, 2000)
 	assert.EqualValues(t, result.HistoryCandles, r.redis.LLen(t.Context(), keys[0]).Val())
-	values := succeedJSON[report.Status](t, r.env, "status").Tokens[0].Values
+	values := succeedJSON[statusJSON](t, r.env, "status").Tokens[0].Values
 	require.Contains(t, values, "other 12.5")
 
 	// Older candles can now come from nowhere but Redis.
@@ -69,7 +66,7 @@ func TestAStrategysHistoryIsFetchedOnceAndEveryCommandSeesTheSame(t *testing.T) 
 	requests.Store(0)
 	succeed(t, r.env, "run", "--once")
 	assert.Contains(t, succeed(t, r.env, "prompt"), "WETH")
-	assert.Contains(t, runDoctor(t, r.env)[doctor.Pass], "candles WBTC")
+	assert.Contains(t, runDoctor(t, r.env)["pass"], "candles WBTC")
 	assert.LessOrEqual(t, requests.Load(), int64(10), "only for the newest candle, which the chain's clock has closed and the exchange's has not")
 	assert.Equal(t, old, r.redis.LIndex(t.Context(), keys[0], 0).Val())
 }
@@ -82,7 +79,7 @@ func TestHistoryThatCannotBeHadStopsAStartButNeverAnExit(t *testing.T) {
 		p := startProcess(t, r.env, "run")
 		require.Equal(t, 2, p.wait(), "%s", p)
 		require.Positive(t, p.count(words), "%s", p)
-		assert.Contains(t, runDoctor(t, r.env)[doctor.Fail]["history"].Detail, words)
+		assert.Contains(t, runDoctor(t, r.env)["fail"]["history"].Detail, words)
 	}
 	r.follow("enter: volume > 0")
 	refused("needs volume")

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -167,12 +166,6 @@ func succeed(t testing.TB, env []string, args ...string) string {
 func succeedJSON[T any](t testing.TB, env []string, args ...string) T {
 	t.Helper()
 	return decodeJSON[T](t, succeed(t, env, append(args, "--json")...))
-}
-
-func decodeJSON[T any](t testing.TB, text string) (result T) {
-	t.Helper()
-	require.NoError(t, json.Unmarshal([]byte(text), &result))
-	return result
 }
 
 // memoryMB is a figure of the process's resident memory, such as VmRSS at present or VmHWM at its peak.

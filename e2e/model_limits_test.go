@@ -9,7 +9,6 @@ import (
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testmodel"
-	"zqagent/operator/report"
 )
 
 func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
@@ -25,7 +24,7 @@ func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
 		d := lastDecision(r)
 		require.Equal(t, gate, d.Gate, "%+v", d)
 		require.Contains(t, d.Detail+d.Error, detail)
-		if d.Ordered() {
+		if d.Action != "HOLD" && d.Gate == "" {
 			swaps++
 		}
 		require.Equal(t, swaps, r.audit())
@@ -67,7 +66,7 @@ func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
 	decide("pool_gap", "max_pool_gap_bps")
 
 	next("", "")
-	require.Equal(t, "100", succeedJSON[[]report.EntryJSON](t, r.env, "trades")[0].Value, "the stake, whatever the model asks for")
+	require.Equal(t, "100", succeedJSON[[]fillJSON](t, r.env, "trades")[0].Value, "the stake, whatever the model asks for")
 	next("position", "already open")
 	decide("max_open_trades", "1 positions", "ZQ_TRADING_TOKENS=WETH,WBTC", "ZQ_TRADING_MAX_OPEN_TRADES=1") // only WBTC is undecided
 

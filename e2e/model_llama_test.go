@@ -13,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/decision"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
 )
@@ -56,7 +55,7 @@ func confirms(t *testing.T, model []string) {
 	agent.until("a decision", func() bool { return r.redis.XLen(t.Context(), "{"+r.key()+"}:decisions").Val() == 1 })
 	agent.stop()
 	t.Log(agent.stdout.String())
-	task := succeedJSON[struct{ Trace decision.Task }](t, r.env, "replay", lastDecision(r).ID.Hex()).Trace
+	task := succeedJSON[struct{ Trace taskJSON }](t, r.env, "replay", lastDecision(r).ID).Trace
 	require.Regexp(t, `(?s)Finished candles.*The strategy eager would BUY.*floor = .*Answer BUY to confirm`, task.Prompt[1].Content)
 	require.NotNil(t, task.Advice, task.Error)
 	t.Log("tokens of the prompt: ", task.Steps[0].Attempts[0].InputTokens)
@@ -86,7 +85,7 @@ func decidesAndAnswers(t *testing.T, model []string) {
 
 	past, valid, calls := succeedJSON[replayed](t, r.env, "replay"), 0, 0
 	for _, d := range past.Decisions {
-		task := succeedJSON[struct{ Trace decision.Task }](t, r.env, "replay", d.ID.Hex()).Trace
+		task := succeedJSON[struct{ Trace taskJSON }](t, r.env, "replay", d.ID).Trace
 		require.Contains(t, task.Prompt[0].Content, "Only your BUY buys")
 		for _, step := range task.Steps {
 			require.Empty(t, step.Failure)
@@ -99,9 +98,11 @@ func decidesAndAnswers(t *testing.T, model []string) {
 	}
 	require.Positive(t, valid, "no reply was a valid decision")
 	require.Equal(t, cycles, succeedJSON[verified](t, r.env, "replay", "--verify").Checked)
-	task := succeedJSON[decision.Task](t, r.env, "replay", past.Tasks[0].ID)
+	task := succeedJSON[taskJSON](t, r.env, "replay", past.Tasks[0].ID)
 	require.NotEmpty(t, task.Steps[0].Message.Content)
-	asked, _ := task.Cost()
-	require.Equal(t, strconv.Itoa(calls+asked), r.redis.HGet(t.Context(), "{"+r.key()+"}:budget", "calls").Val())
+	for _, step := range task.Steps {
+		calls += len(step.Attempts)
+	}
+	require.Equal(t, strconv.Itoa(calls), r.redis.HGet(t.Context(), "{"+r.key()+"}:budget", "calls").Val())
 	r.audit()
 }

@@ -10,8 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/decision"
-	"zqagent/internal/app"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testmodel"
 	"zqagent/operator/report"
@@ -21,7 +19,7 @@ import (
 )
 
 type replayed struct {
-	Decisions []books.Decision
+	Decisions []decisionJSON
 	Tasks     []struct {
 		ID   string
 		Done bool
@@ -35,7 +33,7 @@ type answered struct {
 	Tools      []string
 }
 
-func lastDecision(r *rig) books.Decision {
+func lastDecision(r *rig) decisionJSON {
 	return succeedJSON[replayed](r.t, r.env, "replay", "--limit", "1").Decisions[0]
 }
 
@@ -49,7 +47,7 @@ func TestReplayTellsATradeFromItsPromptToItsOutcome(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testchain.Options{})
 	r.set("ZQ_LLM_INSTRUCTIONS_FILE=" + writeFile(t, "strategy.txt", "\ufeffPrefer dips.\r\n"))
-	next := succeedJSON[app.Preview](t, r.with("ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=200", "PRIVATE_KEY="), "prompt")
+	next := succeedJSON[promptJSON](t, r.with("ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=200", "PRIVATE_KEY="), "prompt")
 	require.Empty(t, r.model.Requests())
 	require.Equal(t, 24, next.DecisionsPerDay)
 	require.True(t, next.OverBudget, "24 prompts at $200 a million tokens cost %s", *next.DailyUSD)
@@ -60,7 +58,7 @@ func TestReplayTellsATradeFromItsPromptToItsOutcome(t *testing.T) {
 	sent := r.model.Requests()[0]
 	require.Equal(t, next.Prompts[0].Messages[0].Content, sent.Messages[0].Content)
 	require.Equal(t, next.Prompts[0].Messages[1].Content, sent.Messages[1].Content)
-	id := lastDecision(r).ID.Hex()
+	id := lastDecision(r).ID
 	require.Contains(t, succeed(t, r.env, "replay", id), "the position is still open")
 
 	r.once("HOLD", prices{"WETH": 1900})
@@ -104,7 +102,7 @@ func TestAskWorksBesideARunningAgentAndResumesAfterAKill(t *testing.T) {
 	require.Len(t, prompts, 4)
 	require.Equal(t, prompts[2], prompts[3])
 	require.Contains(t, prompts[3], `operator: "What did you just buy, and why?"`)
-	require.True(t, succeedJSON[decision.Task](t, r.env, "replay", answer.ID[:8]).Done)
+	require.True(t, succeedJSON[taskJSON](t, r.env, "replay", answer.ID[:8]).Done)
 	require.Equal(t, 1, startProcess(t, r.env, "ask", "--resume").wait())
 	agent.stop()
 	require.Equal(t, 1, r.audit())

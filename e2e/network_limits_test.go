@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain/route"
-	"zqagent/internal/app/doctor"
 	"zqagent/internal/testing/lookalike"
 	"zqagent/internal/testing/testenv"
 )
@@ -64,7 +63,7 @@ func TestAStateThatExpiresWhileALimitIsWaitedOutIsReadAfresh(t *testing.T) {
 		j.asOwner("token add cbETH --unsigned")
 		expired = j.Tally().Expired
 	}
-	require.Empty(t, runDoctor(t, j.agent, "--no-model", "--config", j.config)[doctor.Fail])
+	require.Empty(t, runDoctor(t, j.agent, "--no-model", "--config", j.config)["fail"])
 }
 
 func TestGlamsterdamsGasIsReckonedFromTheChain(t *testing.T) {

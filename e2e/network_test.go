@@ -17,12 +17,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/chain/owner"
-	"zqagent/internal/app/doctor"
 	"zqagent/internal/testing/lookalike"
 	"zqagent/internal/testing/testenv"
 	"zqagent/internal/testing/testmodel"
-	"zqagent/operator/report"
 	"zqagent/trade"
 )
 
@@ -120,7 +117,7 @@ func (j *journey) setUp() {
 
 	j.asOwner("deposit 5000 USDC --gas 0.05 --yes --agent " + j.Agent.Hex())
 	j.asOwner("grant --yes --agent " + j.Agent.Hex())
-	overview := decodeJSON[owner.Overview](j.t, j.asOwner("show --json --agent "+j.Agent.Hex()))
+	overview := decodeJSON[vaultJSON](j.t, j.asOwner("show --json --agent "+j.Agent.Hex()))
 	require.Equal(j.t, "5000.00", overview.TotalUSD)
 	j.vault = overview.Vault
 
@@ -135,9 +132,9 @@ func (j *journey) setUp() {
 }
 
 func (j *journey) doctor() {
-	report := decodeJSON[struct{ Checks []doctor.Check }](j.t, j.succeed(j.agent, "doctor", "--json", "--config", j.config))
+	report := decodeJSON[struct{ Checks []checkJSON }](j.t, j.succeed(j.agent, "doctor", "--json", "--config", j.config))
 	for _, name := range []string{"session", "pool depth " + j.token, "costs " + j.token, "buy and sell " + j.token, "candles " + j.token} {
-		assert.True(j.t, slices.ContainsFunc(report.Checks, func(c doctor.Check) bool { return c.Name == name && c.Result == doctor.Pass }), "%s in %+v", name, report)
+		assert.True(j.t, slices.ContainsFunc(report.Checks, func(c checkJSON) bool { return c.Name == name && c.Result == "pass" }), "%s in %+v", name, report)
 	}
 }
 
@@ -151,9 +148,9 @@ func (j *journey) buy() {
 	require.Positive(j.t, j.Balance(j.token, j.vault).Sign())
 }
 
-func (j *journey) trades() []report.EntryJSON {
+func (j *journey) trades() []fillJSON {
 	time.Sleep(*freeWindow / 10) // it is polled, and each call is a process
-	return succeedJSON[[]report.EntryJSON](j.t, j.agent, "trades", "--config", j.config)
+	return succeedJSON[[]fillJSON](j.t, j.agent, "trades", "--config", j.config)
 }
 
 // stopLoss restarts the agent on a node that has forgotten the buy's block and state.
@@ -193,5 +190,5 @@ func (j *journey) leave() {
 	j.asOwner("revoke --yes --agent " + j.Agent.Hex())
 	j.asOwner("withdraw all --yes")
 	assert.Equal(j.t, held.Int64()+5000e6, j.Balance("USDC", j.Owner).Int64())
-	assert.Nil(j.t, decodeJSON[owner.Overview](j.t, j.asOwner("show --json --agent "+j.Agent.Hex())).Session)
+	assert.Nil(j.t, decodeJSON[vaultJSON](j.t, j.asOwner("show --json --agent "+j.Agent.Hex())).Session)
 }

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"zqagent/operator/notify"
 )
 
 const (
@@ -25,7 +23,7 @@ type chatServer struct {
 	*httptest.Server
 
 	mu       sync.Mutex
-	messages []notify.Message
+	messages []messageJSON
 	said     string
 	updates  []string
 	// buttons has the data of each button that was sent.
@@ -40,7 +38,7 @@ func newChatServer(t *testing.T) *chatServer {
 	s := &chatServer{requests: map[string]int{}}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body struct {
-			notify.Message
+			messageJSON
 			Offset int
 			Markup struct {
 				Rows [][]map[string]string `json:"inline_keyboard"`
@@ -59,7 +57,7 @@ func newChatServer(t *testing.T) *chatServer {
 		s.requests[path.Base(r.URL.Path)]++
 		switch path.Base(r.URL.Path) {
 		case "webhook":
-			s.messages = append(s.messages, body.Message)
+			s.messages = append(s.messages, body.messageJSON)
 		case "sendMessage":
 			for _, button := range slices.Concat(body.Markup.Rows...) {
 				if n := len(button["callback_data"]); n < 1 || n > 64 {
@@ -85,15 +83,15 @@ func (s *chatServer) telegram() []string {
 }
 
 // events returns what the webhook got of one event, as "EVENT" or "EVENT KEY"; "" is all.
-func (s *chatServer) events(which string) []notify.Message {
+func (s *chatServer) events(which string) []messageJSON {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(s.messages), func(m notify.Message) bool {
-		return which != "" && which != string(m.Event) && which != string(m.Event)+" "+m.Key
+	return slices.DeleteFunc(slices.Clone(s.messages), func(m messageJSON) bool {
+		return which != "" && which != m.Event && which != m.Event+" "+m.Key
 	})
 }
 
-func (s *chatServer) await(p *process, which string, n int) []notify.Message {
+func (s *chatServer) await(p *process, which string, n int) []messageJSON {
 	p.t.Helper()
 	p.until(fmt.Sprint(n, " of ", which), func() bool { return len(s.events(which)) >= n })
 	return s.events(which)

@@ -17,7 +17,6 @@ import (
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/testing/testaudit"
 	"zqagent/internal/testing/testchain"
-	"zqagent/operator/report"
 )
 
 // refused runs a command that must fail, and returns what it said.
@@ -32,7 +31,7 @@ func (r *rig) awaitApproval(agent *process) (id string) {
 	r.say("BUY")
 	r.chain.Advance(nil)
 	agent.until("a buy that waits", func() bool {
-		for _, waiting := range succeedJSON[report.Status](r.t, r.env, "status").Approvals {
+		for _, waiting := range succeedJSON[statusJSON](r.t, r.env, "status").Approvals {
 			id = waiting.ID
 		}
 		return id != ""
@@ -106,7 +105,7 @@ func TestAnOlderRedisRepeatsNoCommand(t *testing.T) {
 			require.Equal(t, balance, r.chain.Balance("WETH", r.chain.Vault))
 		}
 		require.Contains(t, r.once("BUY", nil), "approve?")
-		twice("approve", succeedJSON[report.Status](t, r.env, "status").Approvals[0].ID)
+		twice("approve", succeedJSON[statusJSON](t, r.env, "status").Approvals[0].ID)
 		twice("forceexit", "WETH", "--pct", "30")
 		succeed(t, r.env, "forceexit", "WETH")
 		succeed(t, r.env, "run", "--once")

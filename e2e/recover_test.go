@@ -18,9 +18,7 @@ import (
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
-	"zqagent/operator/report"
 	"zqagent/statemgr"
-	"zqagent/statemgr/books"
 )
 
 func (r *rig) awaitPending(agent *process, what string, is func(*types.Transaction) bool) (tx *types.Transaction) {
@@ -115,7 +113,7 @@ func TestASwapMinedLateCostsGasAndNothingElse(t *testing.T) {
 	r.chain.Mine()
 	require.Contains(t, succeed(t, r.env, "run", "--once"), "mined after its deadline")
 	require.Zero(t, r.audit())
-	require.Empty(t, succeedJSON[report.Patterns](t, r.env, "patterns").Setups)
+	require.Empty(t, succeedJSON[patternsJSON](t, r.env, "patterns").Setups)
 }
 
 func TestAStrangersTransactionOnTheNonceIsOutbid(t *testing.T) {
@@ -235,7 +233,7 @@ func TestARunningAgentAlertsToTroubleWithItsSnapshots(t *testing.T) {
 	agent := r.run()
 	assert.Contains(t, chat.await(agent, "alert snapshots", 1)[0].Text, dir)
 	alert := func() string {
-		found, _ := lists.Find(succeedJSON[report.Status](t, r.env, "status").Alerts, func(a books.Alert) bool { return a.Key == "snapshots" })
+		found, _ := lists.Find(succeedJSON[statusJSON](t, r.env, "status").Alerts, func(a alertJSON) bool { return a.Key == "snapshots" })
 		return found.Message
 	}
 	assert.Contains(t, alert(), dir)

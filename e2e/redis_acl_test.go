@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"zqagent/internal/app/doctor"
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/testchain"
 )
@@ -25,7 +24,7 @@ func TestAnACLThatIsTooTightIsNamedWithRulesThatWork(t *testing.T) {
 	runDoctor(t, r.env).fails(t, map[string]string{"persistence": "the ACL of the user in redis_url forbids INFO"})
 
 	allow("~* +@all -@scripting")
-	refusal := runDoctor(t, r.env)[doctor.Fail]["redis"]
+	refusal := runDoctor(t, r.env)["fail"]["redis"]
 	require.Contains(t, refusal.Detail, "the ACL of the user in redis_url")
 	run := startProcess(t, r.env, "run", "--once")
 	require.Equal(t, 1, run.wait())

@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/backtest"
 	"zqagent/internal/testing/testenv"
 )
 
@@ -132,7 +131,7 @@ func TestReportsReadOnAPhoneInTheDarkAndOnPaper(t *testing.T) {
 	b := openTab(t)
 	ether := "--candles=WETH=" + testenv.Shared(t, "data/clean/eth-usd-1d.csv")
 	args := []string{"backtest", "--strategy=trend", ether, "--timerange=20210101-"}
-	report := succeedJSON[backtest.Report](t, nil, append(args, "--json", "--trades")...)
+	report := succeedJSON[backtestJSON](t, nil, append(args, "--json", "--trades")...)
 	b.openReport(append(args, "--compare")...)
 	b.readsEverywhere("backtest")
 
@@ -155,7 +154,7 @@ func TestReportsReadOnAPhoneInTheDarkAndOnPaper(t *testing.T) {
 	assert.WithinDuration(t, report.DeepestFall.Start, peak, twoPixels)
 	assert.WithinDuration(t, report.DeepestFall.Bottom, left.Add(right.Sub(left)/2), twoPixels)
 
-	for _, trade := range []backtest.Trade{report.TradeList[0], report.TradeList[report.WorstTrade.Number-1],
+	for _, trade := range []roundTripJSON{report.TradeList[0], report.TradeList[report.WorstTrade.Number-1],
 		report.TradeList[report.Trades-1]} {
 		row, place := fmt.Sprint("#trade-", trade.Number), fmt.Sprint("#chart-", trade.Number)
 		assert.Zero(t, evaluate[int](b, fmt.Sprintf(visible, row+" .detail, "+place)))

@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,14 +11,12 @@ import (
 
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/redis/go-redis/v9"
-	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts"
 	"zqagent/internal/testing/testaudit"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
 	"zqagent/internal/testing/testmodel"
-	"zqagent/statemgr/books"
 )
 
 // rig is a node, a Redis and a model server, and the variables that point an
@@ -114,10 +111,10 @@ func (r *rig) once(action string, closes map[string]float64) string {
 func (r *rig) key() string { return "agent:" + strings.ToLower(r.chain.Vault.Hex()) }
 
 // view reads the view as a user of redis-cli would; it is empty until stored.
-func (r *rig) view() (view books.View) {
+func (r *rig) view() (view viewJSON) {
 	r.t.Helper()
-	if text, err := r.redis.Get(context.Background(), r.key()).Bytes(); err == nil {
-		require.NoError(r.t, json.Unmarshal(text, &view))
+	if text, err := r.redis.Get(context.Background(), r.key()).Result(); err == nil {
+		return decodeJSON[viewJSON](r.t, text)
 	}
 	return view
 }

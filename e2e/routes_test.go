@@ -11,12 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/chain/owner"
 	"zqagent/chain/route"
-	"zqagent/internal/app/doctor"
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/lookalike"
-	"zqagent/operator/report"
 )
 
 // oddMarket is Ethereum's look-alike with a token of each awkward kind.
@@ -42,13 +39,13 @@ func (j *journey) chainTokens(symbols ...string) string {
 	}), ", ") + "]"
 }
 
-func (j *journey) plan(line string) owner.Plan {
+func (j *journey) plan(line string) planJSON {
 	j.t.Helper()
-	return decodeJSON[owner.Plan](j.t, j.asOwner(line+" --json"))
+	return decodeJSON[planJSON](j.t, j.asOwner(line+" --json"))
 }
 
-func (j *journey) listed(token string) owner.Listed {
-	found, _ := lists.Find(decodeJSON[owner.TokenList](j.t, j.asOwner("token list --json")), func(l owner.Listed) bool { return l.Address == j.Address(token) })
+func (j *journey) listed(token string) listingJSON {
+	found, _ := lists.Find(decodeJSON[[]listingJSON](j.t, j.asOwner("token list --json")), func(l listingJSON) bool { return l.Address == j.Address(token) })
 	return found
 }
 
@@ -136,7 +133,7 @@ func TestBadRoutesFeedsAndTokensAreRefusedBeforeAnythingIsSent(t *testing.T) {
 	dry := []string{"RPC_URL=" + j.URL, "ZQ_API_LISTEN=off"}
 	j.refused(2, with(dry, "ZQ_TRADING_TOKENS=LINK", "ZQ_CHAIN_TOKENS=[{symbol: LINK, path: USDC/500/WETH/500/LINK}]"), "run --once", "WETH/500/LINK is missing")
 	taxed := runDoctor(t, with(dry, "ZQ_TRADING_TOKENS=TAX", j.chainTokens("TAX")))
-	assert.Contains(t, taxed[doctor.Fail]["buy and sell TAX"].Detail, "taxes transfers")
+	assert.Contains(t, taxed["fail"]["buy and sell TAX"].Detail, "taxes transfers")
 }
 
 func TestAnOutsideTokenTradesOverThreePoolsLiveAsOnPaper(t *testing.T) {
@@ -152,9 +149,9 @@ func TestAnOutsideTokenTradesOverThreePoolsLiveAsOnPaper(t *testing.T) {
 	assert.Equal(t, []int{1500, 50 + 25 + 15 + 10}, []int{listed.V3FeeTier, listed.ToleranceBpsMin})
 
 	live := with(j.agent, j.chainTokens("FAR"), "ZQ_TRADING_TOKENS=FAR", "ZQ_INTERVAL=100ms", "ZQ_CHAIN_CONFIRM_AFTER=1s")
-	buy := func(env []string) report.EntryJSON {
+	buy := func(env []string) fillJSON {
 		j.succeed(env, "run", "--once", "--config", j.config)
-		return succeedJSON[[]report.EntryJSON](t, env, "trades", "--config", j.config)[0]
+		return succeedJSON[[]fillJSON](t, env, "trades", "--config", j.config)[0]
 	}
 	onPaper, onChain := buy(with(live, "ZQ_DRY_RUN=true")), buy(live)
 	assert.Equal(t, onPaper.Amount, onChain.Amount)

@@ -20,10 +20,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/contracts/dev/world"
+	"zqagent/internal/lists"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
-	"zqagent/operator/report"
-	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -222,8 +221,8 @@ func TestStatusNamesABlockedExitWhileRedisFails(t *testing.T) {
 
 	named := func() {
 		t.Helper()
-		status := succeedJSON[report.Status](t, e.env, "status")
-		blocked, _ := books.BlockedExit(status.Alerts)
+		status := succeedJSON[statusJSON](t, e.env, "status")
+		blocked, _ := lists.Find(status.Alerts, func(a alertJSON) bool { return strings.HasPrefix(a.Key, "exit ") })
 		require.Equal(t, "exit WETH", blocked.Key, "%+v", status.Alerts)
 		require.Contains(t, blocked.Message, due)
 		require.True(t, status.Running)
@@ -295,7 +294,7 @@ func TestAWildTipIsNotPaid(t *testing.T) {
 	e.node.change(func() { e.node.tip = hexutil.EncodeUint64(240e9) })
 	e.set("ZQ_GAS_EXIT_MAX_FEE_GWEI=500")
 	require.Contains(t, e.once("HOLD", map[string]float64{"WETH": 2100}), "take_profit")
-	gas, err := strconv.ParseFloat(succeedJSON[[]report.EntryJSON](t, e.env, "trades")[1].GasCost, 64)
+	gas, err := strconv.ParseFloat(succeedJSON[[]fillJSON](t, e.env, "trades")[1].GasCost, 64)
 	require.NoError(t, err)
 	require.Less(t, gas, 2.0, "on a position of $100")
 }
@@ -339,7 +338,7 @@ func TestAStopAndTheSpendOutliveAnOlderDump(t *testing.T) {
 		if !running { // without the agent's memory, only the folder has them
 			r.set("ZQ_SNAPSHOTS_DIR=" + t.TempDir())
 		}
-		status := func() report.Status { return succeedJSON[report.Status](t, r.env, "status") }
+		status := func() statusJSON { return succeedJSON[statusJSON](t, r.env, "status") }
 		r.once("HOLD", nil)
 		rollBack := r.rollBack()
 		r.chain.Advance(nil)
@@ -369,7 +368,7 @@ func TestAStopAndTheSpendOutliveAnOlderDump(t *testing.T) {
 		// The lost decision may have been asked for again, and every call is on the bill.
 		bill, calls := status().ModelBill, len(r.model.Requests())
 		require.GreaterOrEqual(t, bill.Calls, calls, "running: %t", running)
-		dollars := func(b *report.Bill) float64 { return trade.USD.MustParse(b.TotalUSD).Float() }
+		dollars := func(b *billJSON) float64 { return trade.USD.MustParse(b.TotalUSD).Float() }
 		require.Greater(t, dollars(bill), dollars(spent)/2*(float64(calls)-0.5), "running: %t", running)
 	}
 }
@@ -382,7 +381,7 @@ func TestAStopAndTheSpendOutliveRedis(t *testing.T) {
 	succeed(t, e.env, "forceexit", "all")
 	agent.await("force_exit, profit")
 	stillKnown := func() {
-		status := succeedJSON[report.Status](t, e.env, "status")
+		status := succeedJSON[statusJSON](t, e.env, "status")
 		require.Contains(t, strings.Join(status.NotTrading, " "), "buying is stopped")
 		require.Positive(t, status.ModelBill.Calls)
 		require.Contains(t, fmt.Sprint(status.Alerts), "Buying is still stopped")

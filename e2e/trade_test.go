@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,15 +17,13 @@ import (
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
 	"zqagent/internal/testing/testmodel"
-	"zqagent/operator/report"
-	"zqagent/statemgr/books"
 )
 
 type prices = map[string]float64
 
 func reasons(r *rig) (list []string) {
-	for _, fill := range succeedJSON[[]report.EntryJSON](r.t, r.env, "trades") {
-		list = append(list, string(fill.Action)+" "+fill.Token+" "+fill.Reason)
+	for _, fill := range succeedJSON[[]fillJSON](r.t, r.env, "trades") {
+		list = append(list, fill.Action+" "+fill.Token+" "+fill.Reason)
 	}
 	return list
 }
@@ -43,7 +40,7 @@ func TestRunTradesThroughEveryExitAndARestart(t *testing.T) {
 	r.chain.SetPrice("WETH", 1930)
 	agent.await("stop_loss, profit -")
 	agent.await("Performance: 1 closed, 0 won")
-	status := succeedJSON[report.Status](t, r.env, "status")
+	status := succeedJSON[statusJSON](t, r.env, "status")
 	require.True(t, status.Running)
 	require.NotNil(t, status.NextDecision)
 	require.InDelta(t, 9995, status.ValueUSD, 3)
@@ -76,7 +73,7 @@ func TestRunTradesThroughEveryExitAndARestart(t *testing.T) {
 	prompts := r.model.Prompts()
 	require.Contains(t, prompts[len(prompts)-1], "stop_loss", "the model is told of its own trades")
 	outcomes := 0
-	for _, setup := range succeedJSON[report.Patterns](t, r.env, "patterns").Setups {
+	for _, setup := range succeedJSON[patternsJSON](t, r.env, "patterns").Setups {
 		outcomes += setup.Outcomes
 	}
 	require.Equal(t, 3, outcomes, "the sale by hand teaches nothing")
@@ -109,7 +106,7 @@ func TestEveryVaultAndRouteKeepsTheSameBooks(t *testing.T) {
 				require.Equal(t, 4, r.audit(), "%+v", opts)
 
 				var books []string
-				for _, fill := range succeedJSON[[]report.EntryJSON](t, r.env, "trades") {
+				for _, fill := range succeedJSON[[]fillJSON](t, r.env, "trades") {
 					// A V3 pool rounds a few wei differently as its tokens' random addresses sort.
 					value := decimal.RequireFromString(fill.Value).Round(12).String()
 					books = append(books, strings.Join([]string{string(fill.Action), fill.Amount, value, fill.Reason, fill.Setup}, " "))
@@ -200,8 +197,7 @@ func TestDemoPrintsTheViewThatRedisHolds(t *testing.T) {
 	server := testenv.StartRedis(t)
 	env := []string{"REDIS_URL=" + server.URL()}
 	printed := succeed(t, env, "demo", "--candles", "WETH="+testenv.Shared(t, "data/clean/eth-usd-1h.csv"), "--steps", "150", "--json")
-	var view books.View
-	require.NoError(t, json.Unmarshal([]byte(printed), &view))
+	view := decodeJSON[viewJSON](t, printed)
 	require.Positive(t, view.TotalTrades)
 
 	client := redis.NewClient(&redis.Options{Addr: server.Addr()})

@@ -16,7 +16,6 @@ import (
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/testchain"
-	"zqagent/operator/report"
 )
 
 const risingStrategy = `timeframe: 1h
@@ -187,8 +186,8 @@ func (o *operated) partIsSoldAndABlockedSaleIsPlain() {
 	o.confirm(`[data-key="sell WETH"]`, "25")
 	o.sees("#trades .row", "Sold by hand, in part")
 	o.sees("#positions", "Part has been sold")
-	fills := read[struct{ Trades []report.EntryJSON }](o.site, "trades").Trades
-	amounts := lists.Map(fills, func(f report.EntryJSON) float64 { return pastWETH.MustParse(f.Amount).Float() })
+	fills := read[struct{ Trades []fillJSON }](o.site, "trades").Trades
+	amounts := lists.Map(fills, func(f fillJSON) float64 { return pastWETH.MustParse(f.Amount).Float() })
 	require.Len(o.t, amounts, 5)
 	assert.InEpsilon(o.t, amounts[1]/4, amounts[0], 1e-9)
 
@@ -210,7 +209,7 @@ func (o *operated) figuresShowTheirAge() {
 		time.Sleep(100 * time.Millisecond) // within the server's limit
 		seen := read[struct {
 			Age    float64 `json:"age_seconds"`
-			Status report.Status
+			Status statusJSON
 		}](o.site, "overview")
 		return seen.Age > time.Since(seen.Status.CheckedAt).Seconds()+1
 	})

@@ -21,7 +21,6 @@ import (
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
 	"zqagent/internal/testing/testmodel"
-	"zqagent/operator/report"
 )
 
 const (
@@ -106,10 +105,9 @@ func (s *site) awaitCycle() {
 	s.until("two more cycles", func() bool { return cycles() >= before+2 })
 }
 
-func read[T any](s *site, path string) (value T) {
+func read[T any](s *site, path string) T {
 	s.t.Helper()
-	require.NoError(s.t, json.Unmarshal([]byte(s.get("/api/v1/"+path)), &value))
-	return value
+	return decodeJSON[T](s.t, s.get("/api/v1/"+path))
 }
 
 // buyThrough has the running agent open a position.
@@ -133,7 +131,7 @@ func TestTheAPIReportsAndCommandsARealAgent(t *testing.T) {
 	s.awaitAnswer("/api/v1/trades", `"force_exit"`)
 	require.Equal(t, 2, r.audit())
 
-	fills := read[struct{ Trades []report.EntryJSON }](s, "trades").Trades
+	fills := read[struct{ Trades []fillJSON }](s, "trades").Trades
 	type totals struct {
 		Trades int
 		Profit string
@@ -142,10 +140,10 @@ func TestTheAPIReportsAndCommandsARealAgent(t *testing.T) {
 	assert.Equal(t, []totals{want}, read[[]totals](s, "performance"))
 	assert.Contains(t, read[struct{ Data []totals }](s, "daily").Data, want)
 	story := read[struct {
-		Outcome      report.EntryJSON
-		Transactions []report.EntryJSON
+		Outcome      fillJSON
+		Transactions []fillJSON
 	}](s, "decisions/"+fills[1].ID)
-	assert.Equal(t, fills, []report.EntryJSON{story.Outcome, story.Transactions[0]})
+	assert.Equal(t, fills, []fillJSON{story.Outcome, story.Transactions[0]})
 
 	answers := s.get("/metrics") + described.checkAll(fills[1].ID)
 	for _, variable := range r.env {
@@ -200,7 +198,7 @@ func TestReadinessFollowsExitsAndTheStoreAndAStandbyIsReady(t *testing.T) {
 
 	twin := serving(startProcess(t, r.with(anyPort), "run"))
 	assert.Equal(t, http.StatusOK, twin.awaitAnswer("/readyz", "standby\n"))
-	assert.Len(t, read[report.Status](twin, "status").Positions, 1)
+	assert.Len(t, read[statusJSON](twin, "status").Positions, 1)
 	twin.stop()
 
 	r.server.Kill()
@@ -246,7 +244,7 @@ func TestACommandFindsTheDryRunThatItsFileLastRanAs(t *testing.T) {
 	t.Parallel()
 	r, dir := newRig(t, testchain.Options{NoVault: true}), paperVaults(t, "a", "b")
 	a, b := filepath.Join(dir, "a.yaml"), filepath.Join(dir, "b.yaml")
-	found := func(env []string) report.Status { return succeedJSON[report.Status](t, env, "status", "-c", b) }
+	found := func(env []string) statusJSON { return succeedJSON[statusJSON](t, env, "status", "-c", b) }
 	succeed(t, r.env, "run", "--once", "-c", a, "-c", b)
 	among := found(r.env)
 	assert.Equal(t, "paper:agent:b", among.Key)
