@@ -14,9 +14,6 @@ import (
 	"zqagent/internal/plain"
 )
 
-func init() { register(newAsk) }
-
-// answerJSON is what ask reports.
 type answerJSON struct {
 	ID       string   `json:"id"`
 	Question string   `json:"question"`
@@ -32,9 +29,10 @@ func newAsk(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   `ask "QUESTION"`,
 		Short: "Ask the agent about its trades and its state",
-		Long: "ask works beside a running agent, cannot trade, and remembers the conversation.\n" +
-			"With the rules provider it does arithmetic and plain look-ups only.",
-		Example: "  zqagent ask \"What did you just buy, and why?\"\n  zqagent ask --resume",
+		Long: `ask works beside a running agent, cannot trade, and remembers the conversation. With the rules
+provider it does arithmetic and plain look-ups only.`,
+		Example: `zqagent ask "What did you just buy, and why?"
+zqagent ask --resume`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if resume == (len(args) > 0) {
 				return errors.New("give either a question, in quotes, or --resume")
@@ -43,7 +41,7 @@ func newAsk(c *cli) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&resume, "resume", false, "go on with the last unfinished question")
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+	return c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
 		asker, state, err := a.Asker(ctx)
 		if err != nil {
 			return err
@@ -65,7 +63,7 @@ func newAsk(c *cli) *cobra.Command {
 			return fmt.Errorf("the model gave no answer: %s; see zqagent replay %s", task.Error, task.ID)
 		}
 		return c.report(newAnswerJSON(task), func(w io.Writer) { plain.WriteLines(w, "", task.Text) })
-	}))
+	})
 }
 
 func newAnswerJSON(task *decision.Task) answerJSON {

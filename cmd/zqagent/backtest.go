@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,14 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
 )
 
-func init() { register(newBacktest) }
-
-// backtestFlags are as their user typed them.
 type backtestFlags struct {
 	app.BacktestOptions
 	timerange, exits, page, lessons string
@@ -31,38 +28,40 @@ func newBacktest(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backtest --candles SYMBOL=FILE [--compare [VARIANT]...]",
 		Short: "Run the agent over past candles, and say whether the result can be told from luck",
-		Long: "A backtest runs the trading cycle on paper, in a store of its own: it needs no node, key or Redis.\n" +
-			"A VARIANT is another settings file, or changes to this one such as trading.stop_loss_pct=5,trading.max_hold=48h.\n" +
-			"Several values make a variant each, as in trading.stop_loss_pct=2,4,8.",
-		Example: "  zqagent backtest --candles WETH=eth.csv --report report.html\n" +
-			"  zqagent backtest --candles WETH=eth.csv --strategy trend\n" +
-			"  zqagent backtest --candles WETH=eth.csv --candles WBTC=btc.csv --timerange 20240101-20250101\n" +
-			"  zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true other.yaml",
+		Long: `A backtest runs the trading cycle on paper, in a store of its own: it needs no node, key or Redis. A
+VARIANT is another settings file, or changes to this one such as
+trading.stop_loss_pct=5,trading.max_hold=48h. Several values make a variant each, as in
+trading.stop_loss_pct=2,4,8.`,
+		Example: `zqagent backtest --candles WETH=eth.csv --report report.html
+zqagent backtest --candles WETH=eth.csv --strategy trend
+zqagent backtest --candles WETH=eth.csv --candles WBTC=btc.csv --timerange 20240101-20250101
+zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true other.yaml`,
 		Args: cobra.MaximumNArgs(app.VariantsMax),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.Candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")
-	flags.StringVar(&f.timerange, "timerange", "", "`FROM-UNTIL` in UTC, as in 20240101-20250101; either may be left out")
-	flags.StringVar(&f.exits, "exits", "candle", "candle: stops and targets fill inside a candle; close: only closes are seen, as in the demo")
+	flags.StringVar(&f.timerange, "timerange", "", timerangeUsage)
+	flags.StringVar(&f.exits, "exits", "candle",
+		"candle: stops and targets fill inside a candle; close: only closes are seen, as in the demo")
 	flags.StringVar(&f.page, "report", "", "write the report, with charts, to this HTML `file`")
 	flags.StringVar(&f.lessons, "save-learning", "", "write what was learned to this `file`, for zqagent learn import")
 	flags.BoolVar(&f.trades, "trades", false, "list every trade, with its swaps")
 	flags.BoolVar(&f.compare, "compare", false, "set learning on beside learning off, and beside each VARIANT")
-	flags.IntVar(&f.tried, "tried", 0, "how many other variants you have tried on these candles, to deflate the Sharpe ratio by")
+	flags.IntVar(&f.tried, "tried", 0,
+		"how many other variants you have tried on these candles, to deflate the Sharpe ratio by")
 	flags.BoolVar(&f.Reveal, "reveal", false, "show the model true dates, symbols and prices, which invites hindsight")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "call the model without asking")
-	inputFlag(cmd, &f.Inputs)
-	readingFlags(cmd, &f.Reading)
+	candleFlags(cmd, &f.BacktestOptions)
 	c.strategyFlag(cmd)
-	_ = cmd.MarkFlagRequired("candles") // it is declared above
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, variants []string) error {
+	_ = cmd.MarkFlagRequired("candles")
+	return c.configured(cmd, func(ctx context.Context, a *app.App, variants []string) error {
 		if err := f.check(variants); err != nil {
 			return app.BadInput(err)
 		}
 		collectLessAtFirst()
 		answers := bufio.NewReader(c.stdin)
 		f.Confirm = func(projection string) error { return c.confirmBacktest(ctx, answers, projection, f.yes) }
-		runs := app.CompareBacktests{App: a, Source: configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}, Stderr: c.stderr, Options: &f.BacktestOptions, Tried: f.tried}
+		runs := app.CompareBacktests{App: a, Source: c.source(), Stderr: c.stderr,
+			Options: &f.BacktestOptions, Tried: f.tried}
 		report, err := runs.Run(ctx, f.compare, variants)
 		if err != nil {
 			return err
@@ -70,9 +69,9 @@ func newBacktest(c *cli) *cobra.Command {
 		if f.trades {
 			report.ListTrades()
 		}
-		// The report comes first, so that a file that fails loses nothing else.
+		// Print the report even if a file cannot be written.
 		return errors.Join(c.report(report, report.Write), f.writeFiles(a, report))
-	}))
+	})
 }
 
 // collectLessAtFirst spares a short run most of its garbage collections, which would take a
@@ -85,7 +84,8 @@ var collectLessAtFirst = sync.OnceFunc(func() {
 func (f *backtestFlags) check(variants []string) (err error) {
 	switch {
 	case len(variants) > 0 && !f.compare:
-		return fmt.Errorf("%.60q is no flag; give candles as --candles SYMBOL=FILE, and variants after --compare", variants[0])
+		return fmt.Errorf("%.60q is no flag; give candles as --candles SYMBOL=FILE, and variants after --compare",
+			variants[0])
 	case f.exits != "candle" && f.exits != "close":
 		return fmt.Errorf("--exits %.20q is neither candle nor close", f.exits)
 	case f.tried < 0 || f.tried > 1e9:
@@ -95,7 +95,8 @@ func (f *backtestFlags) check(variants []string) (err error) {
 	if f.From, f.Until, err = parseTimerange(f.timerange); err != nil {
 		return err
 	}
-	return f.checkFiles()
+	return cmp.Or(checkOutput("--report", f.page, f.Candles, ".html"),
+		checkOutput("--save-learning", f.lessons, f.Candles, ".json"))
 }
 
 // parseTimerange reads two dates around a dash, which may have dashes of their own.
@@ -113,10 +114,10 @@ func parseTimerange(text string) (from, until int64, err error) {
 			return from, until, nil
 		}
 	}
-	return 0, 0, fmt.Errorf("--timerange %.60q is not a range; write an earlier date and a later one, as in 20240101-20250101, 20240101- or -20250101", text)
+	return 0, 0, fmt.Errorf("--timerange %.60q is not a range; write an earlier date and a later one, "+
+		"as in 20240101-20250101, 20240101- or -20250101", text)
 }
 
-// confirmBacktest states the projected bill, and waits for a yes.
 func (c *cli) confirmBacktest(ctx context.Context, answers *bufio.Reader, projection string, yes bool) error {
 	if !app.IsTerminal(c.stderr) && yes {
 		c.app.Log.Info(projection)
@@ -127,5 +128,5 @@ func (c *cli) confirmBacktest(ctx context.Context, answers *bufio.Reader, projec
 		return nil
 	}
 	fmt.Fprintln(c.stderr)
-	return app.BadInput(errors.New("the model was not called; answer y or pass --yes to accept its bill, or set llm.provider to rules"))
+	return badInput("the model was not called; answer y or pass --yes to accept its bill, or set llm.provider to rules")
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -14,10 +13,6 @@ import (
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
 )
-
-func (f *backtestFlags) checkFiles() error {
-	return cmp.Or(checkOutput("--report", f.page, f.Candles, ".html"), checkOutput("--save-learning", f.lessons, f.Candles, ".json"))
-}
 
 // checkOutput refuses, before a long run, an output that could not be written or
 // that would replace something else. An empty path is no output.

@@ -64,7 +64,7 @@ func TestShellsCompleteCommandsFlagsAndTokens(t *testing.T) {
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	root := &cobra.Command{Use: "zqagent"}
 	for _, command := range commands {
-		root.AddCommand(command(new(cli)))
+		root.AddCommand(finish(command(new(cli))))
 	}
 	var lacking []string
 	for pending := root.Commands(); len(pending) > 0; pending = append(pending[1:], pending[0].Commands()...) {

@@ -10,32 +10,19 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"zqagent/internal/app"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market/feed"
 )
 
-// inputFlag gives a command that plays recorded candles the inputs to go with them.
-func inputFlag(cmd *cobra.Command, files *[]string) {
-	cmd.Flags().StringArrayVar(files, "input", nil,
-		"`NAME=FILE`: an input's past values; options for that file alone follow it, as in rate=all.csv,symbol=ETH")
-}
-
-// downloadInput is data download --input.
 func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) error {
 	spec, err := f.inputSpec(a)
-	from, fromErr := parseDayFlag("--from", f.from)
-	until, untilErr := parseDayFlag("--until", f.until)
-	if err := cmp.Or(err, fromErr, untilErr); err != nil {
+	from, until, spanErr := f.span()
+	if err := cmp.Or(err, spanErr); err != nil {
 		return app.BadInput(err)
 	}
 	end := time.Unix(cmp.Or(until, time.Now().Unix()), 0)
-	if from >= end.Unix() {
-		return app.BadInput(errBackwardSpan)
-	}
 	path := cmp.Or(f.out, spec.Name+".csv")
 	added, resumed, err := feed.DownloadInput(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
 	switch {
@@ -47,9 +34,11 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 		return fmt.Errorf("the input %s: %w", spec.Name, err)
 	}
 	return c.report(map[string]any{"file": path, "added": added, "resumed": resumed}, func(w io.Writer) {
-		fmt.Fprintf(w, "Added %d values to %s. To play them: zqagent backtest --input %s=%[2]s\n", added, plain.Flat(path), spec.Name)
+		fmt.Fprintf(w, "Added %d values to %s. To play them: zqagent backtest --input %s=%[2]s\n",
+			added, plain.Flat(path), spec.Name)
 		if spec.Delay > 0 {
-			fmt.Fprintf(w, "Its times are stamps. A backtest adds the delay of %s only if the settings list the input.\n", spec.Delay)
+			fmt.Fprintf(w, "Its times are stamps. "+
+				"A backtest adds the delay of %s only if the settings list the input.\n", spec.Delay)
 		}
 	})
 }
@@ -62,9 +51,11 @@ func (f downloadFlags) inputSpec(a *app.App) (feed.InputSpec, error) {
 	case f.exchange != "" || f.timeframe != "":
 		return feed.InputSpec{}, errors.New("--exchange and --timeframe are for candles; leave them out with --input")
 	case i < 0:
-		return feed.InputSpec{}, fmt.Errorf("--input %.40q is neither in the settings nor a preset%s", f.input, plain.DidYouMean(f.input, names, "name one of "+strings.Join(names, ", ")))
+		return feed.InputSpec{}, fmt.Errorf("--input %.40q is neither in the settings nor a preset%s",
+			f.input, plain.DidYouMean(f.input, names, "name one of "+strings.Join(names, ", ")))
 	case specs[i].File != "":
-		return feed.InputSpec{}, fmt.Errorf("the input %s is a file already, which a backtest plays as it is", specs[i].Name)
+		return feed.InputSpec{}, fmt.Errorf("the input %s is a file already, which a backtest plays as it is",
+			specs[i].Name)
 	}
 	specs[i].Symbol = cmp.Or(f.pair, specs[i].Symbol)
 	return specs[i], nil

@@ -44,13 +44,15 @@ func newInspection(file *candlefile.File) inspection {
 	first, last := file.Candles[0], file.Candles[len(file.Candles)-1]
 	in := inspection{
 		Rows: len(file.Candles), Timeframe: market.FormatTimeframe(file.Timeframe),
-		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(), FirstOpen: first.Open, LastClose: last.Close,
+		FirstTime: time.Unix(first.Time, 0).UTC(), LastTime: time.Unix(last.Time, 0).UTC(),
+		FirstOpen: first.Open, LastClose: last.Close,
 		Gaps: len(file.Gaps), LongestGaps: []inspectedGap{}, Assumed: append([]string{}, file.Assumed...),
 	}
 	if jumps := backtest.Jumps(file.Candles); jumps != "" {
 		in.Warnings = append(in.Warnings, jumps)
 	}
-	for i, gap := range slices.SortedStableFunc(slices.Values(file.Gaps), func(a, b candlefile.Gap) int { return b.Missing - a.Missing }) {
+	slices.SortStableFunc(file.Gaps, func(a, b candlefile.Gap) int { return b.Missing - a.Missing })
+	for i, gap := range file.Gaps {
 		in.Missing += gap.Missing
 		if i < 5 {
 			in.LongestGaps = append(in.LongestGaps, inspectedGap{time.Unix(gap.Time, 0).UTC(), gap.Missing})
@@ -67,15 +69,17 @@ func (in inspection) write(w io.Writer) {
 	for _, gap := range in.LongestGaps {
 		fmt.Fprintf(w, "         %d from %s\n", gap.Missing, gap.Time.Format(time.RFC3339))
 	}
-	for _, assumed := range in.Assumed {
-		fmt.Fprintln(w, "Assumed ", plain.Flat(assumed))
-	}
-	for _, warning := range in.Warnings {
-		fmt.Fprintln(w, "Warning ", warning)
-	}
+	writeEach(w, "Assumed ", in.Assumed)
+	writeEach(w, "Warning ", in.Warnings)
 	if in.Input != nil {
 		fmt.Fprintln(w, "\nAs an input:")
 		in.Input.write(w)
+	}
+}
+
+func writeEach(w io.Writer, label string, lines []string) {
+	for _, line := range lines {
+		fmt.Fprintln(w, label, plain.Flat(line))
 	}
 }
 
@@ -90,8 +94,7 @@ type inputInspection struct {
 	Lowest     float64   `json:"lowest"`
 	Highest    float64   `json:"highest"`
 	Assumed    []string  `json:"assumed"`
-	// NotCandles says why the file cannot be read as candles.
-	NotCandles string `json:"not_candles,omitempty"`
+	NotCandles string    `json:"not_candles,omitempty"`
 }
 
 func newInputInspection(series *candlefile.Series) *inputInspection {
@@ -110,9 +113,7 @@ func (in *inputInspection) write(w io.Writer) {
 	fmt.Fprintf(w, "First    %s, %s\n", in.FirstTime.Format(time.RFC3339), feed.FormatValue(in.FirstValue))
 	fmt.Fprintf(w, "Last     %s, %s\n", in.LastTime.Format(time.RFC3339), feed.FormatValue(in.LastValue))
 	fmt.Fprintf(w, "Range    %s to %s\n", feed.FormatValue(in.Lowest), feed.FormatValue(in.Highest))
-	for _, assumed := range in.Assumed {
-		fmt.Fprintln(w, "Assumed ", plain.Flat(assumed))
-	}
+	writeEach(w, "Assumed ", in.Assumed)
 	if in.NotCandles != "" {
 		fmt.Fprintln(w, "Note     it can be an input, but not candles:", plain.Flat(in.NotCandles))
 	}
@@ -121,9 +122,11 @@ func (in *inputInspection) write(w io.Writer) {
 func newDataInspect(c *cli) *cobra.Command {
 	var options candlefile.Options
 	cmd := &cobra.Command{
-		Use: "inspect FILE", Short: "Show what a file of candles or of an input holds, and what was assumed in reading it",
-		Example: "  zqagent data inspect eth.csv\n  zqagent data inspect export.csv --date-order dmy --timezone Europe/Berlin\n" +
-			"  zqagent data inspect funding.csv --symbol ETH --columns value=Rate",
+		Use:   "inspect FILE",
+		Short: "Show what a file of candles or of an input holds, and what was assumed in reading it",
+		Example: `zqagent data inspect eth.csv
+zqagent data inspect export.csv --date-order dmy --timezone Europe/Berlin
+zqagent data inspect funding.csv --symbol ETH --columns value=Rate`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			contents, err := candlefile.Inspect(args[0], options)

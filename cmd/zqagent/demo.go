@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -16,47 +15,37 @@ import (
 	"zqagent/operator/report"
 )
 
-const demoStepsMax = 100_000
-
-func init() { register(newDemo) }
-
 func newDemo(c *cli) *cobra.Command {
-	var (
-		candles  []string
-		reading  candlefile.Options
-		steps    int
-		seed     int64
-		useModel bool
-	)
+	var steps int
+	var useModel bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run the whole agent on an embedded chain: no key, network or server",
-		Long: "The demo starts a chain in this process, deploys the vault, and trades through it.\n" +
-			"With a strategy its chain starts with all the history that the strategy needs.\n" +
-			"It keeps its state in Redis if REDIS_URL is set. With --json it prints only the final view.\n" +
-			"On a terminal its dashboard stays up after the last candle, until Ctrl-C.",
-		Example: "  zqagent demo\n  zqagent demo --strategy trend\n  zqagent demo --candles WETH=eth-usd-1h.csv --steps 2000",
+		Long: `The demo starts a chain in this process, deploys the vault, and trades through it. With a strategy
+its chain starts with all the history that the strategy needs. It keeps its state in Redis if
+REDIS_URL is set. With --json it prints only the final view. On a terminal its dashboard stays up
+after the last candle, until Ctrl-C.`,
+		Example: `zqagent demo
+zqagent demo --strategy trend
+zqagent demo --candles WETH=eth-usd-1h.csv --steps 2000`,
 	}
-	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles for WETH or WBTC, in place of a synthetic market")
 	cmd.Flags().IntVar(&steps, "steps", 1000, "how many candles to play, at most 100000")
-	cmd.Flags().Int64Var(&seed, "seed", 1, "of the synthetic market")
 	cmd.Flags().BoolVar(&useModel, "llm", false, "ask the configured model in place of the rules provider")
-	readingFlags(cmd, &reading)
-	c.strategyFlag(cmd)
+	m := c.marketFlags(cmd)
 	watched := app.IsTerminal(c.stdin) && app.IsTerminal(c.stdout)
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
-		if steps < 0 || steps > demoStepsMax {
-			return app.BadInput(errors.New("--steps must be from 0 to 100000"))
+	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+		if steps < 0 || steps > 100_000 {
+			return badInput("--steps must be from 0 to 100000")
 		}
-		series, err := a.ReadCandles(candles, reading)
+		series, err := a.ReadCandles(m.candles, m.reading)
 		if err != nil {
 			return err
 		}
-		played, err := demo.New(ctx, a, series, steps, seed, useModel)
+		played, err := demo.New(ctx, a, series, steps, m.seed, useModel)
 		if err != nil {
 			return err
 		}
-		member, market := &app.Member{App: a}, describeMarket(series, seed)
+		member, market := &app.Member{App: a}, describeMarket(series, m.seed)
 		dashboard := new(app.Dashboard)
 		if c.json {
 			a.Log.Info("the market is " + market)
@@ -65,7 +54,8 @@ func newDemo(c *cli) *cobra.Command {
 			if dashboard, err = (&app.Fleet{Members: []*app.Member{member}}).Serve(market); err != nil {
 				return err
 			}
-			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; its dates are the chain's own.\n", market)
+			fmt.Fprintf(c.stdout, "Demo on an embedded chain, with worthless money. The market is %s; "+
+				"its dates are the chain's own.\n", market)
 			follow(member, report.Feed{Out: c.stdout})
 		}
 		if err := member.Adopt(ctx, played.Trader); err != nil {
@@ -79,13 +69,32 @@ func newDemo(c *cli) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = c.report(played.Books.State().View(), func(w io.Writer) { writeDemoEnd(w, played, bill, market, a.Config.RedisURL != "") })
+		err = c.report(played.Books.State().View(), func(w io.Writer) {
+			writeDemoEnd(w, played, bill, market, a.Config.RedisURL != "")
+		})
 		if watched && dashboard.URL != "" && ctx.Err() == nil {
 			fmt.Fprintf(c.stdout, "\nSee it at %s, and press Ctrl-C to end.\n", dashboard.URL)
 			<-ctx.Done()
 		}
 		return err
-	}))
+	})
+}
+
+// embeddedMarket is what the embedded chain's prices follow.
+type embeddedMarket struct {
+	candles []string
+	reading candlefile.Options
+	seed    int64
+}
+
+func (c *cli) marketFlags(cmd *cobra.Command) *embeddedMarket {
+	var m embeddedMarket
+	cmd.Flags().StringArrayVar(&m.candles, "candles", nil,
+		"`SYMBOL=FILE`: dollar candles for WETH or WBTC, in place of a synthetic market")
+	cmd.Flags().Int64Var(&m.seed, "seed", 1, "of the synthetic market")
+	readingFlags(cmd, &m.reading)
+	c.strategyFlag(cmd)
+	return &m
 }
 
 func describeMarket(series []app.Series, seed int64) string {
@@ -99,22 +108,27 @@ func describeMarket(series []app.Series, seed int64) string {
 	return text
 }
 
-// writeDemoEnd sets the agent beside holding, as a backtest does.
+// writeDemoEnd compares the agent with holding, as a backtest does.
 func writeDemoEnd(w io.Writer, played *demo.Demo, bill *report.Bill, market string, inRedis bool) {
 	state, series := played.Books.State(), played.Series
 	base, comparison := state.Identity.Base.Symbol, series.Compare()
-	fmt.Fprintf(w, "\nAfter %d candles, %s, with a wallet of %s %s:\n", played.Steps, market, plain.Number(series.Wallet), base)
+	fmt.Fprintf(w, "\nAfter %d candles, %s, with a wallet of %s %s:\n", played.Steps,
+		market, plain.Number(series.Wallet), base)
 	plain.WriteTable(w, stats.ComparisonHeader(), comparison.Rows("Agent"))
-	fmt.Fprintf(w, "\n%s\nProfit: %s %s after fees and gas; %d closed, %.1f%% won, %d open. Holding pays no costs.\n", comparison.Sentence("The agent"),
-		plain.Number(series.Strategy().End()-series.Wallet), base, state.Performance.Trades, state.Performance.WinRate(), len(state.Positions))
+	fmt.Fprintf(w, "\n%s\nProfit: %s %s after fees and gas; %d closed, %.1f%% won, %d open. "+
+		"Holding pays no costs.\n", comparison.Sentence("The agent"),
+		plain.Number(series.Strategy().End()-series.Wallet), base, state.Performance.Trades,
+		state.Performance.WinRate(), len(state.Positions))
 	for _, line := range bill.Lines() {
 		fmt.Fprintf(w, "%s: %s\n", line[0], line[1])
 	}
 	fmt.Fprintln(w, "One run says nothing about future profit.")
 	if played.Strategy == nil {
-		fmt.Fprintln(w, "No strategy was set. To see the one that zqagent init starts you on: zqagent demo --strategy trend")
+		fmt.Fprintln(w, "No strategy was set. To see the one that zqagent init starts you on: "+
+			"zqagent demo --strategy trend")
 	}
 	if inRedis {
-		fmt.Fprintf(w, "Its state: redis-cli GET %s, or VAULT_ADDRESS=%s zqagent status\n", state.Identity.Key(), state.Identity.Vault)
+		fmt.Fprintf(w, "Its state: redis-cli GET %s, or VAULT_ADDRESS=%s zqagent status\n",
+			state.Identity.Key(), state.Identity.Vault)
 	}
 }

@@ -10,17 +10,17 @@ import (
 	"zqagent/internal/app"
 )
 
-func init() { register(newHealth) }
-
 func newHealth(c *cli) *cobra.Command {
 	var ready bool
 	cmd := &cobra.Command{
-		Use:     "health",
-		Short:   "Ask the running agent at api.listen whether it is alive, and fail if not",
-		Example: "  zqagent health\n  zqagent health --ready",
+		Use:   "health",
+		Short: "Ask the running agent at api.listen whether it is alive, and fail if not",
+		Example: `zqagent health
+zqagent health --ready`,
 	}
-	cmd.Flags().BoolVar(&ready, "ready", false, "ask /readyz, which also fails on a lost cycle or an exit that cannot execute")
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+	cmd.Flags().BoolVar(&ready, "ready", false,
+		"ask /readyz, which also fails on a lost cycle or an exit that cannot execute")
+	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		path := "/healthz"
 		if ready {
 			path = "/readyz"
@@ -30,5 +30,5 @@ func newHealth(c *cli) *cobra.Command {
 			return err
 		}
 		return c.report(map[string]string{"status": answer}, func(w io.Writer) { fmt.Fprintln(w, answer) })
-	}))
+	})
 }

@@ -17,8 +17,6 @@ import (
 	"zqagent/market"
 )
 
-func init() { register(newInit) }
-
 // initQuestion is a setting that init takes as a flag and, if it has a prompt, asks for.
 type initQuestion struct {
 	flag, key, usage, prompt string
@@ -26,33 +24,43 @@ type initQuestion struct {
 }
 
 var initQuestions = []initQuestion{
-	{"network", "network", "ethereum, base or arbitrum; by default the node's", "Network: ethereum, base or arbitrum [the node's]",
+	{"network", "network", "ethereum, base or arbitrum; by default the node's",
+		"Network: ethereum, base or arbitrum [the node's]",
 		[]string{"ethereum", "base", "arbitrum", "sepolia"}},
-	{"rpc-url", "rpc_url", "the node; one with a key in it is better left to RPC_URL", "The node's URL, which is written to the file [none: read RPC_URL]", nil},
-	{"redis-url", "redis_url", "where state is kept; by default REDIS_URL", "Redis's URL, which is written to the file [none: read REDIS_URL]", nil},
+	{"rpc-url", "rpc_url", "the node; one with a key in it is better left to RPC_URL",
+		"The node's URL, which is written to the file [none: read RPC_URL]", nil},
+	{"redis-url", "redis_url", "where state is kept; by default REDIS_URL",
+		"Redis's URL, which is written to the file [none: read REDIS_URL]", nil},
 	{"base", "trading.base", "the token that buys spend; by default USDC", "", []string{"USDC", "WETH"}},
-	{"tokens", "trading.tokens", "the tokens to trade, with commas between; by default WETH", "Tokens to trade [WETH]", nil},
+	{"tokens", "trading.tokens", "the tokens to trade, with commas between; by default WETH",
+		"Tokens to trade [WETH]", nil},
 	{"strategy", "strategy", "a built-in strategy's name, a file, or none (`NAME|FILE`); by default trend",
-		"The strategy: " + strings.Join(strategy.BuiltIns(), ", ") + ", a file, or none [trend]", append(strategy.BuiltIns(), app.NoStrategy)},
-	{"wallet", "dry_run_wallet", "what the dry run starts with, in the base; by default ten stakes", "Your wallet: what you would trade with, in the base token [1000]", nil},
-	{"source", "market.source", "where candles come from; by default the oracle, or binance if the strategy needs more than that gives", "",
+		"The strategy: " + strings.Join(strategy.BuiltIns(), ", ") + ", a file, or none [trend]",
+		append(strategy.BuiltIns(), app.NoStrategy)},
+	{"wallet", "dry_run_wallet", "what the dry run starts with, in the base; by default ten stakes",
+		"Your wallet: what you would trade with, in the base token [1000]", nil},
+	{"source", "market.source",
+		"where candles come from; by default the oracle, or binance if the strategy needs more than that gives", "",
 		[]string{"oracle", "binance", "coinbase", "kraken"}},
-	{"stake", "trading.stake_amount", "what one buy spends, in the base, unless the strategy sizes it; by default 100", "What one buy spends, in the base token [100]", nil},
-	{"timeframe", "trading.timeframe", "the length of a candle; by default the strategy's, or 1h", "", []string{"5m", "15m", "1h", "4h", "1d"}},
-	{"model", "llm.model", "the model to ask; by default the strategy decides alone", "The model to ask [none: the strategy decides alone]", nil},
+	{"stake", "trading.stake_amount", "what one buy spends, unless the strategy sizes it; by default 100",
+		"What one buy spends, in the base token [100]", nil},
+	{"timeframe", "trading.timeframe", "the length of a candle; by default the strategy's, or 1h",
+		"", []string{"5m", "15m", "1h", "4h", "1d"}},
+	{"model", "llm.model", "the model to ask; by default the strategy decides alone",
+		"The model to ask [none: the strategy decides alone]", nil},
 	{"model-url", "llm.base_url", "its OpenAI-compatible server", "Its server [https://api.openai.com/v1]", nil},
 }
 
 func newInit(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "init", Args: cobra.NoArgs, Short: "Write a first settings file, for a dry run",
-		Long: "On a terminal it asks for what the flags leave out. It never overwrites a file, and copies\n" +
-			"nothing from the environment. The strategy is trend, which sizes its own buys on daily candles;\n" +
-			"--stake or another --timeframe, without --strategy, therefore means no strategy.",
-		Example: "  zqagent init\n" +
-			"  zqagent init --yes --network base --tokens WETH,cbBTC --wallet 5000\n" +
-			"  zqagent init --yes --strategy mine.yaml\n" +
-			"  zqagent init --devnet devnet --config practice.yaml",
+		Use: "init", Short: "Write a first settings file, for a dry run",
+		Long: `On a terminal it asks for what the flags leave out. It never overwrites a file, and copies nothing
+from the environment. The strategy is trend, which sizes its own buys on daily candles; --stake or
+another --timeframe, without --strategy, therefore means no strategy.`,
+		Example: `zqagent init
+zqagent init --yes --network base --tokens WETH,cbBTC --wallet 5000
+zqagent init --yes --strategy mine.yaml
+zqagent init --devnet devnet -c practice.yaml`,
 	}
 	flags := cmd.Flags()
 	path := flags.StringP("config", "c", "config.yaml", "the `file` to write")
@@ -72,7 +80,8 @@ func newInit(c *cli) *cobra.Command {
 		}
 		draft, given, err := starterFromFlags(cmd, *devnet)
 		if err == nil && given["strategy"] == app.NoStrategy && !cmd.Flag("strategy").Changed {
-			fmt.Fprintln(c.stderr, "The file has no strategy, since trend would not follow --stake or --timeframe. For trend, give --wallet in their place.")
+			fmt.Fprintln(c.stderr, "The file has no strategy, since trend would not follow --stake or --timeframe. "+
+				"For trend, give --wallet in their place.")
 		}
 		if err == nil && !*yes && *devnet == "" && app.IsTerminal(c.stdin) {
 			err = c.interview(cmd.Context(), draft, given)
@@ -102,7 +111,7 @@ func starterFromFlags(cmd *cobra.Command, devnet string) (*app.Starter, map[stri
 			return nil, nil, err
 		}
 	case strings.EqualFold(given["network"], "devnet"):
-		return nil, nil, app.BadInput(errors.New("--network: each devnet has its own addresses; give its folder with --devnet instead"))
+		return nil, nil, badInput("--network: each devnet has its own addresses; give its folder with --devnet instead")
 	case given["strategy"] != "":
 	case given["trading.stake_amount"] != "" || !isDaily(given["trading.timeframe"]):
 		given["strategy"] = app.NoStrategy
@@ -114,7 +123,7 @@ func starterFromFlags(cmd *cobra.Command, devnet string) (*app.Starter, map[stri
 	return draft, given, draft.Set(given)
 }
 
-// checkAnswers refuses what only all the answers together can show to be wrong.
+// checkAnswers refuses answers that are each valid, but wrong together.
 func checkAnswers(draft *app.Starter, given map[string]string, onDevnet bool) error {
 	switch base := given["trading.base"]; {
 	case given["llm.base_url"] != "" && given["llm.model"] == "":
@@ -138,14 +147,17 @@ func isDaily(text string) bool {
 func (c *cli) interview(ctx context.Context, draft *app.Starter, given map[string]string) error {
 	lines := bufio.NewReader(c.stdin)
 	for _, q := range initQuestions {
-		if q.prompt == "" || q.key == "llm.base_url" && given["llm.model"] == "" || q.key == "trading.stake_amount" && !draft.UsesStake() {
+		needless := q.key == "llm.base_url" && given["llm.model"] == "" ||
+			q.key == "trading.stake_amount" && !draft.UsesStake()
+		if q.prompt == "" || needless {
 			continue
 		}
 		for given[q.key] == "" {
 			fmt.Fprint(c.stderr, q.prompt+": ")
 			answer, err := awaitTyping(ctx, func() (string, error) { return lines.ReadString('\n') })
 			if err != nil {
-				return errors.New("the questions were not all answered, so no file was written; try again, or add --yes")
+				return errors.New("the questions were not all answered, so no file was written; try again, " +
+					"or add --yes")
 			}
 			answer = strings.TrimSpace(answer)
 			if answer == "" {
@@ -167,10 +179,12 @@ func (c *cli) writeStarter(draft *app.Starter, path string) error {
 		return err
 	}
 	if len(secret) > 0 {
-		fmt.Fprintf(c.stderr, "%s holds what looks like a secret, in %s. Only you can read the file; do not share or commit it.\n",
+		fmt.Fprintf(c.stderr,
+			"%s holds what looks like a secret, in %s. Only you can read the file; do not share or commit it.\n",
 			plain.Flat(path), strings.Join(secret, " and "))
 	}
 	return c.report(map[string]any{"file": path, "holds_secret": len(secret) > 0}, func(w io.Writer) {
-		fmt.Fprintf(w, "Wrote %s, for a dry run. Check it, and then start:\n\n  zqagent doctor --config %[1]s\n  zqagent run --config %[1]s\n", plain.Flat(path))
+		fmt.Fprintf(w, "Wrote %s, for a dry run. Check it, and then start:\n\n"+
+			"  zqagent doctor --config %[1]s\n  zqagent run --config %[1]s\n", plain.Flat(path))
 	})
 }

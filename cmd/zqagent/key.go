@@ -16,29 +16,25 @@ import (
 	"zqagent/internal/app"
 )
 
-const (
-	keyFileDefault      = "agent-key.json"
-	keyPasswordVariable = "ZQ_KEYSTORE_PASSWORD"
-)
+const keyPasswordVariable = "ZQ_KEYSTORE_PASSWORD"
 
-func init() {
-	register(func(c *cli) *cobra.Command { return group("key", "Make keys", newKeyNew(c)) })
-}
+func newKey(c *cli) *cobra.Command { return group("key", "Make keys", newKeyNew(c)) }
 
 func newKeyNew(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "new [FILE]", Example: "  zqagent key new agent-key.json", Args: cobra.MatchAll(noPastedKey, cobra.MaximumNArgs(1)),
+		Use: "new [FILE]", Example: "zqagent key new agent-key.json",
+		Args:  cobra.MatchAll(noPastedKey, cobra.MaximumNArgs(1)),
 		Short: "Make a key for the agent, in a keystore v3 file",
-		Long: "FILE is by default keystore_file, or else " + keyFileDefault + ". No file is ever overwritten.\n" +
-			"The password is keystore_password (" + keyPasswordVariable + " or " + keyPasswordVariable + "_FILE), or is asked for.",
+		Long: `FILE is by default keystore_file, or else agent-key.json. No file is ever overwritten.
+The password is keystore_password (ZQ_KEYSTORE_PASSWORD or its _FILE form), or is asked for.`,
 	}
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
-		path, err := filepath.Abs(cmp.Or(append(args, string(a.Config.KeystoreFile), keyFileDefault)...))
+	return c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		path, err := filepath.Abs(cmp.Or(append(args, string(a.Config.KeystoreFile), "agent-key.json")...))
 		if err != nil {
 			return err
 		}
 		if _, err := os.Lstat(path); err == nil {
-			return app.BadInput(fmt.Errorf("%s exists, and may hold a key that guards money; name another file", path))
+			return badInput("%s exists, and may hold a key that guards money; name another file", path)
 		}
 		password, err := c.newPassword(ctx, a.Config.KeystorePassword.Reveal())
 		if err != nil {
@@ -52,9 +48,10 @@ func newKeyNew(c *cli) *cobra.Command {
 		return c.report(map[string]string{"address": address.Hex(), "keystore_file": path}, func(w io.Writer) {
 			fmt.Fprintf(w, "Made the key of %s. Without its file and its password it is lost.\n"+
 				"Put this in the agent's configuration, and the password in %s or %[2]s_FILE:\n\nkeystore_file: %q\n\n"+
-				"For a guard it is guard.keystore_file instead, with ZQ_GUARD_KEYSTORE_PASSWORD.\n", address, keyPasswordVariable, path)
+				"For a guard it is guard.keystore_file instead, with ZQ_GUARD_KEYSTORE_PASSWORD.\n",
+				address, keyPasswordVariable, path)
 		})
-	}))
+	})
 }
 
 func (c *cli) newPassword(ctx context.Context, configured string) (string, error) {

@@ -15,15 +15,15 @@ import (
 	"zqagent/internal/plain"
 )
 
-func init() { register(newLearn) }
-
 func newLearn(c *cli) *cobra.Command {
-	return group("learn", "Measure how well the agent learns, and carry what was learned into it", newLearnBenchmark(c), newLearnImport(c))
+	return group("learn", "Measure how well the agent learns, and carry what was learned into it",
+		newLearnBenchmark(c), newLearnImport(c))
 }
 
 func newLearnBenchmark(c *cli) *cobra.Command {
 	return c.reporting(&cobra.Command{
-		Use: "benchmark", Example: "  zqagent learn benchmark", Short: "Run the scoring rule on simulated markets whose true edges are known", Args: cobra.NoArgs,
+		Use: "benchmark", Example: "zqagent learn benchmark",
+		Short: "Run the scoring rule on simulated markets whose true edges are known",
 		RunE: func(*cobra.Command, []string) (missed error) {
 			measures := learning.BenchmarkLearning()
 			var rows [][]string
@@ -35,11 +35,13 @@ func newLearnBenchmark(c *cli) *cobra.Command {
 				if !m.Met {
 					met, missed = "NO", errors.New("the scoring rule misses a threshold")
 				}
-				rows = append(rows, []string{m.Name, fmt.Sprintf("%s %g", bound, m.Threshold), fmt.Sprintf("%.1f", m.Result), met, fmt.Sprintf("%.1f", m.Naive)})
+				rows = append(rows, []string{m.Name, fmt.Sprintf("%s %g", bound, m.Threshold),
+					fmt.Sprintf("%.1f", m.Result), met, fmt.Sprintf("%.1f", m.Naive)})
 			}
 			return errors.Join(missed, c.report(measures, func(w io.Writer) {
 				plain.WriteTable(w, []string{"Percent", " Must be", " This rule", "Met", " One loss bans"}, rows)
-				fmt.Fprintln(w, "Taking every trade captures 0%, and knowing the true edges 100%. These markets are simulated: a real one may have no edge to find.")
+				fmt.Fprintln(w, "Taking every trade captures 0%, and knowing the true edges 100%. "+
+					"These markets are simulated: a real one may have no edge to find.")
 			}))
 		},
 	})
@@ -50,17 +52,19 @@ func newLearnImport(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "import FILE | --from-dry-run NAME", Args: cobra.MaximumNArgs(1),
 		Short: "Carry what a backtest or a dry run learned into the configured agent",
-		Long: "The agent must be stopped, and use the same timeframe and base. Its state is saved as a snapshot first.\n" +
-			"The scores of the tokens that were learned replace its own; its trades, positions and profit stay.",
-		Example: "  zqagent backtest --candles WETH=eth.csv --save-learning learned.json\n  zqagent learn import learned.json --config live.yaml\n" +
-			"  zqagent learn import --from-dry-run default --config live.yaml",
+		Long: `The agent must be stopped, and use the same timeframe and base. Its state is saved as a snapshot
+first. The scores of the tokens that were learned replace its own; its trades, positions and profit
+stay.`,
+		Example: `zqagent backtest --candles WETH=eth.csv --save-learning learned.json
+zqagent learn import learned.json -c live.yaml
+zqagent learn import --from-dry-run default -c live.yaml`,
 	}
 	cmd.Flags().StringVar(&dryRun, "from-dry-run", "", "the `name` of a dry run in the same Redis")
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) (err error) {
+	return c.configured(cmd, func(ctx context.Context, a *app.App, args []string) (err error) {
 		var learned *learning.Lessons
 		switch {
 		case (len(args) == 0) == (dryRun == ""):
-			err = app.BadInput(errors.New("give either a file from zqagent backtest --save-learning, or --from-dry-run NAME"))
+			err = badInput("give either a file from zqagent backtest --save-learning, or --from-dry-run NAME")
 		case dryRun != "":
 			learned, err = app.LessonsOfDryRun(ctx, a, dryRun)
 		default:
@@ -82,5 +86,5 @@ func newLearnImport(c *cli) *cobra.Command {
 			}
 			fmt.Fprintf(w, "The state before is saved as %s; zqagent snapshot restore brings it back.\n", done.Snapshot)
 		})
-	}))
+	})
 }

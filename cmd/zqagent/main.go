@@ -20,13 +20,12 @@ import (
 	"zqagent/internal/plain"
 )
 
-// Exit statuses.
 const (
 	exitFailure  = 1
 	exitBadInput = 2
 )
 
-// cli is one run of the program: its surroundings, and the flags that commands share.
+// cli is one run of the program: its environment, its streams, and the flags that commands share.
 type cli struct {
 	environ        []string
 	stdin          io.Reader
@@ -34,18 +33,19 @@ type cli struct {
 
 	configFile string
 	json       bool
-	// app is set once the configuration is loaded.
-	app *app.App
+	app        *app.App
 	// started is set once flags and arguments have been accepted.
 	started bool
 	// queues are the streams of a command that outlives its terminal.
 	queues []*app.OutputQueue
 }
 
-// commands are the subcommands. Each file registers its own.
-var commands []func(*cli) *cobra.Command
-
-func register(command ...func(*cli) *cobra.Command) { commands = append(commands, command...) }
+var commands = []func(*cli) *cobra.Command{
+	newInit, newConfig, newDoctor, newDemo, newDevnet, newRun, newGuard, newVersion,
+	newStrategy, newData, newBacktest, newTune, newLearn, newCompare, newKey, newVault, newTokens,
+	newStatus, newHealth, newTrades, newPatterns, newReplay, newPrompt, newAsk, newSnapshot,
+	newStopEntry, newStart, newForceExit, newForceEnter, newUnlock, newApprove, newReject, newReload,
+}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -59,8 +59,8 @@ func (c *cli) execute(ctx context.Context, args []string) int {
 	root := &cobra.Command{
 		Use:   "zqagent",
 		Short: "An autonomous DeFi trading agent",
-		Long: "zqagent reads the market, asks a language model, swaps through a vault and keeps its books in Redis.\n" +
-			"It can lose money. Start with zqagent demo, which needs no key, network or server.",
+		Long: `zqagent reads the market, asks a language model, swaps through a vault and keeps its books in Redis.
+It can lose money. Start with zqagent demo, which needs no key, network or server.`,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmd.ValidateRequiredFlags()
@@ -69,7 +69,7 @@ func (c *cli) execute(ctx context.Context, args []string) int {
 		},
 	}
 	for _, command := range commands {
-		root.AddCommand(command(c))
+		root.AddCommand(finish(command(c)))
 	}
 	root.SetArgs(args)
 	root.SetIn(c.stdin)
@@ -78,7 +78,7 @@ func (c *cli) execute(ctx context.Context, args []string) int {
 
 	defer func() {
 		for _, queue := range c.queues {
-			queue.Close(flushWait)
+			queue.Close(2 * time.Second) // time for the last of the output
 		}
 	}()
 	cmd, err := root.ExecuteContextC(ctx)
@@ -100,11 +100,23 @@ func (c *cli) execute(ctx context.Context, args []string) int {
 	return exitFailure
 }
 
-// flushWait is how long the last of the output may take.
-const flushWait = 2 * time.Second
+// finish indents the examples of a command and of those below it. A command that does not say
+// which arguments it takes, takes none.
+func finish(cmd *cobra.Command) *cobra.Command {
+	if cmd.Example != "" {
+		cmd.Example = "  " + strings.ReplaceAll(cmd.Example, "\n", "\n  ")
+	}
+	if cmd.Args == nil {
+		cmd.Args = cobra.NoArgs
+	}
+	for _, child := range cmd.Commands() {
+		finish(child)
+	}
+	return cmd
+}
 
-// outliveTerminal is for a command that guards positions. From here on a full pipe,
-// a closed one or a terminal that hangs up costs output, and nothing else.
+// outliveTerminal is for a command that protects positions. From here on, a full or closed pipe
+// or a hang-up loses output, but neither blocks nor ends the process.
 func (c *cli) outliveTerminal() {
 	// Caught rather than ignored, which a child process would inherit.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
@@ -129,19 +141,30 @@ var emergencyCommands = map[string]configs.Needs{
 	"vault sell": configs.WayToVault, "vault withdraw": configs.WayToVault,
 }
 
-// configured gives a command --config, and runs it with the settings loaded.
+// action is the body of a command that has its settings.
+type action func(ctx context.Context, a *app.App, args []string) error
+
+// configured gives a command --config and --json.
+func (c *cli) configured(cmd *cobra.Command, run action) *cobra.Command {
+	return c.reporting(c.withSettings(cmd, run))
+}
+
+// source never has a nil Environ, which would mean the process's own.
+func (c *cli) source() configs.Source {
+	return configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}
+}
+
+func badInput(format string, args ...any) error { return app.BadInput(fmt.Errorf(format, args...)) }
+
+// withSettings gives a command --config, and runs it with the settings loaded.
 // From then on standard output masks their secrets.
-func (c *cli) configured(cmd *cobra.Command, run func(ctx context.Context, a *app.App, args []string) error) *cobra.Command {
+func (c *cli) withSettings(cmd *cobra.Command, run action) *cobra.Command {
 	cmd.Flags().StringVarP(&c.configFile, "config", "c", "", "a YAML `file` of settings; the environment overrides it")
-	if cmd.Args == nil {
-		cmd.Args = cobra.NoArgs
-	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		source := configs.Source{File: c.configFile, Environ: append([]string{}, c.environ...)}
 		if needs, urgent := emergencyCommands[strings.TrimPrefix(cmd.CommandPath(), "zqagent ")]; urgent {
-			c.app, err = app.NewForEmergency(source, needs, c.stderr)
+			c.app, err = app.NewForEmergency(c.source(), needs, c.stderr)
 		} else {
-			c.app, err = app.New(source, c.stderr)
+			c.app, err = app.New(c.source(), c.stderr)
 		}
 		if err != nil {
 			return err
@@ -152,9 +175,9 @@ func (c *cli) configured(cmd *cobra.Command, run func(ctx context.Context, a *ap
 	return cmd
 }
 
-// strategyFlag gives a command --strategy.
 func (c *cli) strategyFlag(cmd *cobra.Command) {
-	cmd.Flags().Func("strategy", "a built-in strategy's name or a file (`NAME|FILE`), in place of the setting", c.useStrategy)
+	cmd.Flags().Func("strategy", "a built-in strategy's name or a file (`NAME|FILE`), in place of the setting",
+		c.useStrategy)
 }
 
 // useStrategy overrides the setting as its variable would, so that variants of a backtest inherit it.
@@ -166,7 +189,6 @@ func (c *cli) useStrategy(nameOrPath string) error {
 	return nil
 }
 
-// reporting gives a command --json.
 func (c *cli) reporting(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&c.json, "json", false, "write JSON")
 	return cmd
@@ -181,9 +203,9 @@ func (c *cli) report(value any, text func(io.Writer)) error {
 	return nil
 }
 
-// group returns a command that only holds others.
 func group(use, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: use, Short: short}
+	cmd.RunE = func(*cobra.Command, []string) error { return cmd.Help() }
 	cmd.AddCommand(children...)
 	return cmd
 }

@@ -5,20 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"zqagent/internal/app"
 	"zqagent/operator/report"
-	"zqagent/statemgr/books"
 )
-
-func init() { register(newPatterns) }
 
 func newPatterns(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "patterns", Short: "Show each setup's evidence, score and status, and how confidence has matched outcomes",
-		Example: "  zqagent patterns --config config.yaml",
+		Example: "zqagent patterns -c config.yaml",
 	}
-	return c.inspecting(cmd, func(_ context.Context, _ *app.Stored, state *books.State, _ []string) error {
-		patterns := report.NewPatterns(&state.Patterns)
+	return c.inspecting(cmd, func(_ context.Context, t target, _ []string) error {
+		patterns := report.NewPatterns(&t.state.Patterns)
 		return c.report(patterns, patterns.Write)
 	})
 }

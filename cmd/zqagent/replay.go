@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -14,27 +13,30 @@ import (
 	"zqagent/operator/report"
 )
 
-func init() { register(newReplay) }
-
 func newReplay(c *cli) *cobra.Command {
 	var limit int
 	var verify bool
 	cmd := &cobra.Command{
-		Use:     "replay [ID]",
-		Short:   "List past decisions and questions, or show one step by step",
-		Long:    "The start of an id will do. --verify runs recorded inputs and replies through this release, and calls no model.",
-		Example: "  zqagent replay\n  zqagent replay 0x3fa1\n  zqagent replay --verify",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "replay [ID]",
+		Short: "List past decisions and questions, or show one step by step",
+		Long: `The start of an id will do. --verify runs recorded inputs and replies through this release, and
+calls no model.`,
+		Example: `zqagent replay
+zqagent replay 0x3fa1
+zqagent replay --verify`,
+		Args: cobra.MaximumNArgs(1),
 	}
-	cmd.Flags().IntVar(&limit, "limit", 20, "how many of the newest decisions; 0 for all, which is the default with --verify")
-	cmd.Flags().BoolVar(&verify, "verify", false, "report every decision that would differ today, and fail if any would")
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+	cmd.Flags().IntVar(&limit, "limit", 20,
+		"how many of the newest decisions; 0 for all, which is the default with --verify")
+	cmd.Flags().BoolVar(&verify, "verify", false,
+		"report every decision that would differ today, and fail if any would")
+	return c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
 		prefix := strings.TrimPrefix(strings.ToLower(strings.Join(args, "")), "0x")
 		switch {
 		case limit < 0:
-			return app.BadInput(errors.New("--limit is negative; give a count, or 0 for all"))
+			return badInput("--limit is negative; give a count, or 0 for all")
 		case len(args) > 0 && (prefix == "" || strings.Trim(prefix, "0123456789abcdef") != ""):
-			return app.BadInput(errors.New("an id is hex digits; zqagent replay lists them"))
+			return badInput("an id is hex digits; zqagent replay lists them")
 		case verify && !cmd.Flags().Changed("limit"):
 			limit = 0
 		}
@@ -52,7 +54,7 @@ func newReplay(c *cli) *cobra.Command {
 			return err
 		}
 		return c.report(past, func(w io.Writer) { past.Write(w, stored.Identity.Key()) })
-	}))
+	})
 }
 
 func (c *cli) verifyDecisions(ctx context.Context, stored *app.Stored, prefix string, limit int) error {
@@ -65,7 +67,8 @@ func (c *cli) verifyDecisions(ctx context.Context, stored *app.Stored, prefix st
 		return err
 	}
 	if result.Checked+result.Skipped == 0 {
-		return fmt.Errorf("%s has no such decisions to verify; zqagent replay lists what is kept", stored.Identity.Key())
+		return fmt.Errorf("%s has no such decisions to verify; zqagent replay lists what is kept",
+			stored.Identity.Key())
 	}
 	if err := c.report(result, result.Write); err != nil || len(result.Differences) == 0 {
 		return err
@@ -79,9 +82,10 @@ func (c *cli) replayOne(ctx context.Context, stored *app.Stored, prefix string) 
 	case err != nil:
 		return err
 	case found == 0:
-		return fmt.Errorf("no decision or task of %s starts with %.64s; zqagent replay lists those that are kept", stored.Identity.Key(), prefix)
+		return fmt.Errorf("no decision or task of %s starts with %.64s; zqagent replay lists those that are kept",
+			stored.Identity.Key(), prefix)
 	case found > 1:
-		return app.BadInput(fmt.Errorf("more than one id starts with %s; give more of it", prefix))
+		return badInput("more than one id starts with %s; give more of it", prefix)
 	case len(tasks) == 1:
 		return c.report(tasks[0], func(w io.Writer) { report.WriteTask(w, tasks[0]) })
 	}

@@ -8,22 +8,20 @@ import (
 	"zqagent/statemgr/books"
 )
 
-func init() { register(newRun) }
-
 func newRun(c *cli) *cobra.Command {
 	var (
 		configs []string
 		once    bool
 	)
 	cmd := &cobra.Command{
-		Use: "run", Args: cobra.NoArgs,
+		Use:   "run",
 		Short: "Trade until stopped: on paper, unless dry_run is false",
-		Example: "  RPC_URL=https://… zqagent run      # a dry run\n" +
-			"  zqagent run --config config.yaml\n" +
-			"  zqagent run --config vaults/       # an agent for each file",
+		Example: `RPC_URL=https://… zqagent run      # a dry run
+zqagent run -c config.yaml
+zqagent run -c vaults/       # an agent for each file`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.outliveTerminal()
-			agents, err := app.NewFleet(configs, append([]string{}, c.environ...), c.stderr)
+			agents, err := app.NewFleet(configs, c.source().Environ, c.stderr)
 			if err != nil {
 				return err
 			}
@@ -45,8 +43,9 @@ func newRun(c *cli) *cobra.Command {
 			return agents.Run(cmd.Context(), once)
 		},
 	}
-	cmd.Flags().StringArrayVarP(&configs, "config", "c", nil, "a YAML `file` of settings, or a folder of them; repeat it for more vaults. The environment overrides each")
-	cmd.Flags().BoolVar(&once, "once", false, "check the exits, decide once for each token, wait for any swap, and stop")
+	configsFlag(cmd, &configs)
+	cmd.Flags().BoolVar(&once, "once", false,
+		"check the exits, decide once for each token, wait for any swap, and stop")
 	return c.reporting(cmd)
 }
 
@@ -56,4 +55,9 @@ func follow(member *app.Member, feed report.Feed) {
 		feed.Summary(state)
 		trader.Books.Watch(feed.Commit)
 	})
+}
+
+func configsFlag(cmd *cobra.Command, files *[]string) {
+	cmd.Flags().StringArrayVarP(files, "config", "c", nil,
+		"a YAML `file` of settings, or a folder of them; repeat it for more agents. The environment overrides each")
 }

@@ -13,26 +13,20 @@ import (
 	"zqagent/internal/plain"
 	"zqagent/operator/report"
 	"zqagent/statemgr"
-	"zqagent/statemgr/books"
 )
 
-func init() { register(newSnapshot) }
-
 func newSnapshot(c *cli) *cobra.Command {
-	return group("snapshot", "List, save and restore copies of the agent's state", newSnapshotList(c), newSnapshotSave(c), newSnapshotRestore(c))
+	return group("snapshot", "List, save and restore copies of the agent's state",
+		newSnapshotList(c), newSnapshotSave(c), newSnapshotRestore(c))
 }
 
 func newSnapshotList(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the snapshots in Redis and in snapshots.dir, oldest first",
-		Example: "  zqagent snapshot list --config config.yaml",
+		Example: "zqagent snapshot list -c config.yaml",
 	}
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
-		stored, err := a.Stored(ctx)
-		if err != nil {
-			return err
-		}
-		list, err := a.Snapshots(ctx, stored)
+	return c.withStore(cmd, func(ctx context.Context, stored *app.Stored, _ []string) error {
+		list, err := c.app.Snapshots(ctx, stored)
 		if err != nil {
 			return err
 		}
@@ -43,16 +37,16 @@ func newSnapshotList(c *cli) *cobra.Command {
 			}
 			plain.WriteTable(w, []string{"Snapshot of " + stored.Identity.Key(), " Age", "In"}, rows)
 		})
-	}))
+	})
 }
 
 func newSnapshotSave(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "save", Short: "Save the state now, as a snapshot that does not thin with age",
-		Example: "  zqagent snapshot save --config config.yaml",
+		Use: "save", Short: "Save the state now, as a snapshot that is pinned, so it outlasts the routine ones",
+		Example: "zqagent snapshot save -c config.yaml",
 	}
-	return c.inspecting(cmd, func(ctx context.Context, stored *app.Stored, state *books.State, _ []string) error {
-		info, err := statemgr.SaveSnapshot(ctx, stored, c.app.Folder(stored.Identity), state, time.Now(), true)
+	return c.inspecting(cmd, func(ctx context.Context, t target, _ []string) error {
+		info, err := statemgr.SaveSnapshot(ctx, t.Stored, c.app.Folder(t.Identity), t.state, time.Now(), true)
 		if err != nil {
 			return err
 		}
@@ -64,20 +58,17 @@ func newSnapshotRestore(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "restore ID|FILE", Args: cobra.ExactArgs(1),
 		Short: "Replace the state with a snapshot, and catch up from the chain",
-		Long: "The agent must be stopped. The state that is replaced is saved first, and swaps made since\n" +
-			"the snapshot are booked again from the chain, never repeated.",
-		Example: "  zqagent snapshot list --config config.yaml\n  zqagent snapshot restore ID --config config.yaml",
+		Long: `The agent must be stopped. The state that is replaced is saved first, and swaps made since the
+snapshot are booked again from the chain, never repeated.`,
+		Example: `zqagent snapshot list -c config.yaml
+zqagent snapshot restore ID -c config.yaml`,
 	}
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
-		stored, err := a.Stored(ctx)
+	return c.withStore(cmd, func(ctx context.Context, stored *app.Stored, args []string) error {
+		snapshot, err := c.app.FindSnapshot(ctx, stored, args[0])
 		if err != nil {
 			return err
 		}
-		snapshot, err := a.FindSnapshot(ctx, stored, args[0])
-		if err != nil {
-			return err
-		}
-		done, state, err := a.Restore(ctx, stored, snapshot)
+		done, state, err := c.app.Restore(ctx, stored, snapshot)
 		if err != nil {
 			return err
 		}
@@ -88,5 +79,5 @@ func newSnapshotRestore(c *cli) *cobra.Command {
 			}
 			fmt.Fprintf(w, "Performance: %s; %d open.\n", report.Performance(&state.Performance), len(state.Positions))
 		})
-	}))
+	})
 }

@@ -15,40 +15,23 @@ import (
 	"zqagent/statemgr/books"
 )
 
-func init() { register(newStatus) }
-
-// inspecting makes a command that reports on the stored state. It needs Redis,
-// and neither a node nor a key.
-func (c *cli) inspecting(cmd *cobra.Command, run func(ctx context.Context, stored *app.Stored, state *books.State, args []string) error) *cobra.Command {
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
-		stored, err := a.Stored(ctx)
-		if err != nil {
-			return err
-		}
-		state, err := stored.State(ctx)
-		if err != nil {
-			return err
-		}
-		return run(ctx, stored, state, args)
-	}))
-}
-
 func newStatus(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "status", Short: "Show the vault's value and positions, why it is not buying, and when it next decides",
-		Example: "  zqagent status --config config.yaml\n  zqagent status --json",
+		Example: `zqagent status -c config.yaml
+zqagent status --json`,
 	}
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		status, err := loadStatus(ctx, a, app.NameOf(c.configFile))
 		if err != nil {
 			return err
 		}
 		return c.report(status, status.Write)
-	}))
+	})
 }
 
 // loadStatus reads the stored status. An agent that cannot write to Redis goes on with
-// its exits, and then only it knows how they fare, so it is asked too.
+// its exits, and only it knows whether one is blocked, so it is asked too.
 func loadStatus(ctx context.Context, a *app.App, name string) (*report.Status, error) {
 	stored, err := a.Stored(ctx)
 	if app.IsBadInput(err) {
@@ -78,7 +61,8 @@ func loadStatus(ctx context.Context, a *app.App, name string) (*report.Status, e
 		words := strings.Fields(answer.BlockedExit)
 		symbol, _ := lists.Find(words, func(word string) bool { return state.Status.Token(word).Symbol != "" })
 		alert := books.Alert{Key: books.ExitAlertKey(symbol), Message: answer.BlockedExit, Since: now}
-		status.Alerts = append(slices.DeleteFunc(status.Alerts, func(old books.Alert) bool { return old.Key == alert.Key }), alert)
+		status.Alerts = append(slices.DeleteFunc(status.Alerts,
+			func(old books.Alert) bool { return old.Key == alert.Key }), alert)
 	}
 	for _, warning := range unattended {
 		status.Alerts = append(status.Alerts, books.Alert{Key: "unattended", Message: warning, Since: now})
@@ -86,9 +70,11 @@ func loadStatus(ctx context.Context, a *app.App, name string) (*report.Status, e
 	if unwritable != nil {
 		message := "this status may be out of date: " + unwritable.Error()
 		if !answer.Running && !status.DryRun {
-			message += ". No agent of this vault answers at api.listen either, so an exit may be blocked without showing here"
+			message += ". No agent of this vault answers at api.listen either, " +
+				"so an exit may be blocked without showing here"
 		}
-		status.Alerts = append(status.Alerts, books.Alert{Key: "store", Message: message, Since: state.Status.CheckedAt})
+		status.Alerts = append(status.Alerts,
+			books.Alert{Key: "store", Message: message, Since: state.Status.CheckedAt})
 	}
 	return status, nil
 }

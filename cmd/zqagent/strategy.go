@@ -13,17 +13,17 @@ import (
 	"zqagent/decision/strategy"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
-	"zqagent/market/candlefile"
 )
 
-func init() { register(newStrategy) }
-
 func newStrategy(c *cli) *cobra.Command {
-	return group("strategy", "List, show and check strategies", newStrategyList(c), newStrategyShow(c), newStrategyCheck(c), newStrategySchema(c))
+	return group("strategy", "List, show and check strategies", newStrategyList(c),
+		newStrategyShow(c), newStrategyCheck(c), newStrategySchema(c))
 }
 
 func newStrategyList(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the built-in strategies", Example: "  zqagent strategy list", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the built-in strategies", Example: "zqagent strategy list",
+	}
 	cmd.RunE = func(*cobra.Command, []string) error {
 		var summaries []app.StrategySummary
 		var rows [][]string
@@ -33,7 +33,8 @@ func newStrategyList(c *cli) *cobra.Command {
 				return err
 			}
 			summary := app.SummarizeStrategy(s)
-			summaries, rows = append(summaries, summary), append(rows, []string{name, cmp.Or(summary.Timeframe, "any"), s.Description})
+			summaries = append(summaries, summary)
+			rows = append(rows, []string{name, cmp.Or(summary.Timeframe, "any"), s.Description})
 		}
 		return c.report(summaries, func(w io.Writer) {
 			plain.WriteTable(w, []string{"Name", "Candles", "What it does"}, rows)
@@ -44,7 +45,10 @@ func newStrategyList(c *cli) *cobra.Command {
 }
 
 func newStrategyShow(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "show NAME", Short: "Print a strategy's file", Example: "  zqagent strategy show breakout > mine.yaml", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use: "show NAME", Short: "Print a strategy's file", Example: "zqagent strategy show breakout > mine.yaml",
+		Args: cobra.ExactArgs(1),
+	}
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		s, err := strategy.Load(args[0], nil)
 		if err != nil {
@@ -60,15 +64,15 @@ func newStrategyShow(c *cli) *cobra.Command {
 }
 
 func newStrategyCheck(c *cli) *cobra.Command {
-	var candles, inputs []string
-	var reading candlefile.Options
+	var files app.BacktestOptions
 	cmd := &cobra.Command{
 		Use:   "check [FILE|NAME]",
 		Short: "Check a strategy, and give the history that it needs and its present values",
-		Long: "Without an argument it checks the strategy that the settings name.\n" +
-			"The values come from --candles, or else from the configured source of candles if rpc_url is set. Nothing is traded.",
-		Example: "  zqagent strategy check mine.yaml\n  zqagent strategy check trend --candles WETH=eth.csv",
-		Args:    cobra.MaximumNArgs(1),
+		Long: `Without an argument it checks the strategy that the settings name. The values come from --candles,
+or else from the configured source of candles if rpc_url is set. Nothing is traded.`,
+		Example: `zqagent strategy check mine.yaml
+zqagent strategy check trend --candles WETH=eth.csv`,
+		Args: cobra.MaximumNArgs(1),
 		PreRunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return nil
@@ -76,24 +80,23 @@ func newStrategyCheck(c *cli) *cobra.Command {
 			return app.BadInput(c.useStrategy(args[0]))
 		},
 	}
-	cmd.Flags().StringArrayVar(&candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")
-	inputFlag(cmd, &inputs)
-	readingFlags(cmd, &reading)
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+	candleFlags(cmd, &files)
+	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if a.Config.Strategy == "" {
-			return app.BadInput(errors.New("no strategy is set; name one, as in zqagent strategy check mine.yaml"))
+			return badInput("no strategy is set; name one, as in zqagent strategy check mine.yaml")
 		}
-		report, err := app.CheckStrategy(ctx, a, candles, inputs, reading)
+		report, err := app.CheckStrategy(ctx, a, files.Candles, files.Inputs, files.Reading)
 		if report == nil {
 			return err
 		}
 		return errors.Join(c.report(report, report.Write), err)
-	}))
+	})
 }
 
 func newStrategySchema(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use: "schema", Short: "Write the JSON Schema of a strategy file, for an editor", Example: "  zqagent strategy schema > strategy.schema.json", Args: cobra.NoArgs,
+		Use: "schema", Short: "Write the JSON Schema of a strategy file, for an editor",
+		Example: "zqagent strategy schema > strategy.schema.json",
 		RunE: func(*cobra.Command, []string) error {
 			schema, err := strategy.Schema(configs.Schema())
 			if err == nil {

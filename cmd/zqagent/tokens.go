@@ -2,28 +2,26 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
 	"zqagent/chain/owner"
-	"zqagent/internal/app"
 )
-
-func init() { register(newTokens) }
 
 func newTokens(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "tokens [TOKEN]", Args: cobra.MaximumNArgs(1),
 		Short: "List the network's tokens, with the price, route and cost of each at your stake",
-		Long: "It marks those that are too dear or too thin for trading.stake_amount. With a TOKEN it compares that\n" +
-			"token's routes. It needs only a node, and sends nothing.",
-		Example: "  RPC_URL=https://… zqagent tokens\n  zqagent tokens LINK -c config.yaml\n  zqagent tokens 0xToken --feed 0xFeed -c config.yaml",
+		Long: `It marks those that are too dear or too thin for trading.stake_amount. With a TOKEN it compares that
+token's routes. It needs only a node, and sends nothing.`,
+		Example: `RPC_URL=https://… zqagent tokens
+zqagent tokens LINK -c config.yaml
+zqagent tokens 0xToken --feed 0xFeed -c config.yaml`,
 	}
 	choice := tokenFlags(cmd)
 	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, args []string) error {
 		if len(args) == 0 && (choice.Feed != "" || choice.Path != "") {
-			return app.BadInput(errors.New("--feed and --path describe one token; name it, as in zqagent tokens LINK"))
+			return badInput("--feed and --path describe one token; name it, as in zqagent tokens LINK")
 		}
 		if len(args) == 1 {
 			choice.Name = args[0]
@@ -40,10 +38,11 @@ func newTokens(c *cli) *cobra.Command {
 	})
 }
 
-// tokenFlags gives a command the flags that describe a token.
 func tokenFlags(cmd *cobra.Command) *owner.TokenChoice {
 	var choice owner.TokenChoice
-	cmd.Flags().StringVar(&choice.Feed, "feed", "", "the `address` of its Chainlink dollar feed, for a token that the settings lack")
-	cmd.Flags().StringVar(&choice.Path, "path", "", "use this `route`, such as USDC/500/WETH/3000/LINK; by default the best")
+	cmd.Flags().StringVar(&choice.Feed, "feed", "",
+		"the `address` of its Chainlink dollar feed, for a token that the settings lack")
+	cmd.Flags().StringVar(&choice.Path, "path", "",
+		"use this `route`, such as USDC/500/WETH/3000/LINK; by default the best")
 	return &choice
 }

@@ -18,9 +18,8 @@ import (
 	"zqagent/internal/plain"
 )
 
-func init() { register(newTune) }
+var objectives = strings.Join(tune.Objectives, ", ")
 
-// tuneFlags are as their user typed them.
 type tuneFlags struct {
 	app.BacktestOptions
 	search                            tune.Options
@@ -33,15 +32,15 @@ func newTune(c *cli) *cobra.Command {
 		Use:     "tune --strategy NAME|FILE --candles SYMBOL=FILE",
 		Aliases: []string{"hyperopt"},
 		Short:   "Search a strategy's parameters, and say whether the winner is luck",
-		Long: "tune tries the ranges under a strategy's params, on every core. It chooses settings on the past, trades them on the\n" +
-			"stretch that follows, and judges only those stretches. It calls no model. Ctrl-C reports on what has been tried.",
-		Example: "  zqagent tune --strategy breakout --candles WETH=eth.csv --report search.html\n" +
-			"  zqagent tune --strategy mine.yaml --candles WETH=eth.csv --candles WBTC=btc.csv --objective calmar --write tuned.yaml",
+		Long: `tune tries the ranges under a strategy's params, on every core. It chooses settings on the past,
+trades them on the stretch that follows, and judges only those stretches. It calls no model. Ctrl-C
+reports on what has been tried.`,
+		Example: `zqagent tune --strategy breakout --candles WETH=eth.csv --report search.html
+zqagent tune --strategy mine.yaml --candles WETH=eth.csv --candles WBTC=btc.csv --objective calmar --write tuned.yaml`,
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.Candles, "candles", nil, "`SYMBOL=FILE`: dollar candles, for each token and for a base that is no dollar")
-	flags.StringVar(&f.timerange, "timerange", "", "`FROM-UNTIL` in UTC, as in 20240101-20250101; either may be left out")
-	flags.StringVar(&f.objective, "objective", string(tune.Sharpe), "what to rank settings by: "+strings.Join(tune.Objectives, ", "))
+	flags.StringVar(&f.timerange, "timerange", "", timerangeUsage)
+	flags.StringVar(&f.objective, "objective", string(tune.Sharpe), "what to rank settings by: "+objectives)
 	flags.IntVar(&f.search.MinTrades, "min-trades", 10,
 		"a setting can be chosen if it makes the swaps of so many trades, two each, over all the candles")
 	flags.IntVar(&f.search.Folds, "folds", 4, "how many stretches to judge out of sample; 0 judges none")
@@ -50,11 +49,10 @@ func newTune(c *cli) *cobra.Command {
 	flags.IntVar(&f.search.Jobs, "jobs", 0, "how many cores to use; by default all")
 	flags.StringVar(&f.page, "report", "", "write the report, with heat maps, to this HTML `file`")
 	flags.StringVar(&f.write, "write", "", "write the strategy, with the best parameters, to this YAML `file`")
-	inputFlag(cmd, &f.Inputs)
-	readingFlags(cmd, &f.Reading)
+	candleFlags(cmd, &f.BacktestOptions)
 	c.strategyFlag(cmd)
-	_ = cmd.MarkFlagRequired("candles") // it is declared above
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
+	_ = cmd.MarkFlagRequired("candles")
+	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
 		if err := f.check(a.Config.Strategy, c.configFile); err != nil {
 			return app.BadInput(err)
 		}
@@ -67,18 +65,21 @@ func newTune(c *cli) *cobra.Command {
 		if report.Interrupted && app.IsTerminal(c.stderr) {
 			fmt.Fprintln(c.stderr) // the progress bar still has the line
 		}
-		// The report comes first, so that a file that fails loses nothing else.
-		return errors.Join(c.report(report, report.Write), writeBacktestFile(a, f.page, report.WriteHTML), f.writeStrategy(a, report))
-	}))
+		// Print the report even if a file cannot be written.
+		return errors.Join(c.report(report, report.Write), writeBacktestFile(a, f.page, report.WriteHTML),
+			f.writeStrategy(a, report))
+	})
 }
 
 func (f *tuneFlags) check(strategy, configFile string) (err error) {
 	f.search.Objective = tune.Objective(strings.ToLower(f.objective))
 	switch s := &f.search; {
 	case strategy == "":
-		return errors.New("there is no strategy to tune; pass --strategy with a file, or a name from zqagent strategy list")
+		return errors.New("there is no strategy to tune; pass --strategy with a file, " +
+			"or a name from zqagent strategy list")
 	case !slices.Contains(tune.Objectives, string(s.Objective)):
-		return fmt.Errorf("--objective %.20q is not known%s", f.objective, plain.DidYouMean(string(s.Objective), tune.Objectives, "choose one of "+strings.Join(tune.Objectives, ", ")))
+		hint := plain.DidYouMean(string(s.Objective), tune.Objectives, "choose one of "+objectives)
+		return fmt.Errorf("--objective %.20q is not known%s", f.objective, hint)
 	case s.Folds < 0 || s.Folds > 100:
 		return errors.New("--folds must be from 0 to 100")
 	case s.MinTrades < 0 || s.MinTrades > 1_000_000:
@@ -95,7 +96,8 @@ func (f *tuneFlags) check(strategy, configFile string) (err error) {
 	if f.From, f.Until, err = parseTimerange(f.timerange); err != nil {
 		return err
 	}
-	return cmp.Or(checkOutput("--report", f.page, f.Candles, ".html"), checkOutput("--write", f.write, f.Candles, ".yaml", ".yml"))
+	return cmp.Or(checkOutput("--report", f.page, f.Candles, ".html"),
+		checkOutput("--write", f.write, f.Candles, ".yaml", ".yml"))
 }
 
 func (f *tuneFlags) run(ctx context.Context, a *app.App) (*tune.Report, error) {

@@ -19,31 +19,28 @@ import (
 	"zqagent/internal/app"
 )
 
-func init() { register(newVault) }
-
 func newVault(c *cli) *cobra.Command {
 	cmd := group("vault", "Set up, fund, inspect and leave a vault, as its owner",
 		newVaultDeploy(c), newVaultToken(c), newVaultDeposit(c), newVaultGrant(c),
 		newVaultRevoke(c), newVaultSell(c), newVaultWithdraw(c), newVaultShow(c))
-	cmd.Long = "Each command says what it will do, simulates it and asks before it sends. After an interruption,\n" +
-		"run the same command again: it finishes, and does nothing twice.\n\n" +
-		"The owner's key comes from " + owner.KeyVariable + ", " + owner.KeyVariable + "_FILE or --keystore, whose password\n" +
-		"comes from " + owner.PasswordVariable + ", " + owner.PasswordVariable + "_FILE or a prompt. --unsigned needs no key."
+	cmd.Long = `Each command says what it will do, simulates it and asks before it sends. After an interruption,
+run the same command again: it finishes, and does nothing twice.
+
+The owner's key comes from OWNER_PRIVATE_KEY or --keystore, whose password comes from
+OWNER_KEYSTORE_PASSWORD or a prompt. Both variables have a _FILE form. --unsigned needs no key.`
 	return cmd
 }
 
-// planner builds a command's plan.
 type planner func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error)
 
-// sendFlags is the flags of a command that sends.
 type sendFlags struct {
 	yes, unsigned           bool
 	keystore, from, journal string
 	wait                    time.Duration
 }
 
-// sendingCommand makes a command that plans calls, and then sends or prints them. The
-// flags that it has so far are those that say what is asked for.
+// sendingCommand makes a command that plans calls, and then sends or prints them. The flags
+// that cmd already has are part of the request, by which an interrupted run is recognised.
 func (c *cli) sendingCommand(cmd *cobra.Command, command owner.Command, plan planner) *cobra.Command {
 	var requestFlags []*pflag.Flag
 	flags := cmd.Flags()
@@ -53,7 +50,8 @@ func (c *cli) sendingCommand(cmd *cobra.Command, command owner.Command, plan pla
 	flags.BoolVar(&s.unsigned, "unsigned", false, "print the calls for a hardware wallet or Safe, and send nothing")
 	flags.StringVar(&s.from, "owner", "", "the owner's `address`, for --unsigned; by default the vault's")
 	flags.StringVar(&s.keystore, "keystore", "", "a keystore v3 `file` with the owner's key")
-	flags.StringVar(&s.journal, "state-dir", "", "the `folder` that notes what is being sent; by default ~/.local/state/zqagent")
+	flags.StringVar(&s.journal, "state-dir", "",
+		"the `folder` that notes what is being sent; by default ~/.local/state/zqagent")
 	flags.DurationVar(&s.wait, "wait", 10*time.Minute, "how long to wait for each transaction")
 	cmd.MarkFlagsMutuallyExclusive("unsigned", "keystore")
 
@@ -80,7 +78,9 @@ func (c *cli) sendingCommand(cmd *cobra.Command, command owner.Command, plan pla
 }
 
 // ownerCommand makes a command that works on the configured chain.
-func (c *cli) ownerCommand(cmd *cobra.Command, run func(ctx context.Context, desk *owner.Desk, args []string) error) *cobra.Command {
+func (c *cli) ownerCommand(
+	cmd *cobra.Command, run func(ctx context.Context, desk *owner.Desk, args []string) error,
+) *cobra.Command {
 	if cmd.Args == nil {
 		cmd.Args = cobra.NoArgs
 	}
@@ -91,8 +91,8 @@ func (c *cli) ownerCommand(cmd *cobra.Command, run func(ctx context.Context, des
 		}
 		return err
 	})
-	return c.reporting(c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
-		// The command is all that this process does, so it keeps no calls in reserve.
+	return c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
+		// The command is all that this process does, so it may use the whole rate limit.
 		ctx = rpc.WithPriority(ctx, rpc.Exit)
 		desk, err := a.OwnerDesk(ctx)
 		if err == nil {
@@ -102,12 +102,13 @@ func (c *cli) ownerCommand(cmd *cobra.Command, run func(ctx context.Context, des
 			return app.BadInput(err)
 		}
 		return err
-	}))
+	})
 }
 
 var (
 	pastedKey    = regexp.MustCompile(`[[:xdigit:]]{64}`)
-	errPastedKey = errors.New("the command line holds what looks like a private key, where other programs can read it; give the owner's key in " + owner.KeyVariable)
+	errPastedKey = errors.New("the command line holds what looks like a private key, " +
+		"where other programs can read it; give the owner's key in " + owner.KeyVariable)
 )
 
 // noPastedKey runs before any check that would quote what it refuses.
@@ -125,7 +126,7 @@ func noPastedKey(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// commandLine writes what is asked for the same way, however it was typed.
+// commandLine is the request in a normal form, however it was typed.
 func commandLine(vault common.Address, args []string, flags []*pflag.Flag) string {
 	usual := func(word string) string {
 		if number, err := decimal.NewFromString(word); err == nil && !strings.ContainsAny(word, "eE") {
@@ -179,8 +180,7 @@ func (c *cli) printUnsigned(ctx context.Context, desk *owner.Desk, plan planner,
 	})
 }
 
-// progressWriter is where a command speaks on its way. With --json standard output is
-// kept for the result.
+// progressWriter keeps standard output for the result when that is JSON.
 func (c *cli) progressWriter() io.Writer {
 	if c.json {
 		return c.app.Redact.Writer(c.stderr)
@@ -188,9 +188,11 @@ func (c *cli) progressWriter() io.Writer {
 	return c.stdout
 }
 
-func (c *cli) ownerSender(ctx context.Context, desk *owner.Desk, command owner.Command, s sendFlags) (*owner.Sender, error) {
+func (c *cli) ownerSender(
+	ctx context.Context, desk *owner.Desk, command owner.Command, s sendFlags,
+) (*owner.Sender, error) {
 	if s.wait <= 0 {
-		return nil, app.BadInput(errors.New("--wait must be above zero, such as 10m"))
+		return nil, badInput("--wait must be above zero, such as 10m")
 	}
 	dir, err := owner.JournalDir(s.journal, c.variable)
 	if err != nil {

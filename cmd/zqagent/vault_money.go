@@ -11,17 +11,12 @@ import (
 	"zqagent/chain/owner"
 )
 
-// How long a sale stays valid by default. Signers of a Safe take longer than a key.
-const (
-	saleWithin         = 20 * time.Minute
-	unsignedSaleWithin = 24 * time.Hour
-)
-
 func newVaultDeposit(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "deposit [AMOUNT TOKEN] [--gas ETHER]",
-		Short:   "Put ether or tokens in the vault, or give the agent's key gas money",
-		Example: "  zqagent vault deposit 1000 USDC --gas 0.01\n  zqagent vault deposit 0.5 ETH",
+		Use:   "deposit [AMOUNT TOKEN] [--gas ETHER]",
+		Short: "Put ether or tokens in the vault, or give the agent's key ether for gas",
+		Example: `zqagent vault deposit 1000 USDC --gas 0.01
+zqagent vault deposit 0.5 ETH`,
 	}
 	var want owner.Deposit
 	agent := c.agentFlag(cmd)
@@ -32,7 +27,7 @@ func newVaultDeposit(c *cli) *cobra.Command {
 		}
 		return errors.New("give an amount and a token, as in 100 USDC, or --gas and an amount of ether")
 	}
-	return c.sendingCommand(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, args []string) (p *owner.Plan, err error) {
+	plan := func(ctx context.Context, desk *owner.Desk, args []string) (p *owner.Plan, err error) {
 		if len(args) == 2 {
 			want.Amount, want.Token = args[0], args[1]
 		}
@@ -42,13 +37,15 @@ func newVaultDeposit(c *cli) *cobra.Command {
 			}
 		}
 		return desk.Deposit(ctx, want)
-	})
+	}
+	return c.sendingCommand(cmd, owner.Command{Counted: true}, plan)
 }
 
 func newVaultSell(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "sell AMOUNT|all TOKEN", Short: "Sell a token for the base yourself, with no oracle, session or Redis",
-		Example: "  zqagent vault sell all WETH\n  zqagent vault sell 0.05 WETH --min 95",
+		Example: `zqagent vault sell all WETH
+zqagent vault sell 0.05 WETH --min 95`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return errors.New("give an amount or all, and a token, as in all WETH")
@@ -57,21 +54,25 @@ func newVaultSell(c *cli) *cobra.Command {
 		},
 	}
 	var want owner.Sale
-	cmd.Flags().StringVar(&want.Minimum, "min", "", "the least `amount` of the base to accept; by default the quote less trading.slippage_bps")
-	cmd.Flags().DurationVar(&want.Within, "deadline", saleWithin, "how long the sale stays valid; with --unsigned 24h by default")
-	return c.sendingCommand(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+	cmd.Flags().StringVar(&want.Minimum, "min", "",
+		"the least `amount` of the base to accept; by default the quote less trading.slippage_bps")
+	cmd.Flags().DurationVar(&want.Within, "deadline", 20*time.Minute,
+		"how long the sale stays valid; with --unsigned 24h by default")
+	plan := func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 		if unsigned, _ := cmd.Flags().GetBool("unsigned"); unsigned && !cmd.Flags().Changed("deadline") {
-			want.Within = unsignedSaleWithin
+			want.Within = 24 * time.Hour // a Safe's signers take longer than a key
 		}
 		want.Amount, want.Token = strings.ToLower(args[0]), args[1]
 		return desk.Sell(ctx, want)
-	})
+	}
+	return c.sendingCommand(cmd, owner.Command{Counted: true, Exit: true}, plan)
 }
 
 func newVaultWithdraw(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "withdraw AMOUNT TOKEN | all [TOKEN]", Short: "Pay the owner from the vault, whatever the feeds do",
-		Example: "  zqagent vault withdraw 250 USDC\n  zqagent vault withdraw all --unwrap",
+		Example: `zqagent vault withdraw 250 USDC
+zqagent vault withdraw all --unwrap`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 2 && args[1] != "" || len(args) == 1 && strings.EqualFold(args[0], owner.All) {
 				return nil
@@ -81,11 +82,12 @@ func newVaultWithdraw(c *cli) *cobra.Command {
 	}
 	var want owner.Withdrawal
 	cmd.Flags().BoolVar(&want.Unwrap, "unwrap", false, "pay WETH out as ether")
-	return c.sendingCommand(cmd, owner.Command{Counted: true, Exit: true}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+	plan := func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 		want.Amount = strings.ToLower(args[0])
 		if len(args) == 2 {
 			want.Token = args[1]
 		}
 		return desk.Withdraw(ctx, want)
-	})
+	}
+	return c.sendingCommand(cmd, owner.Command{Counted: true, Exit: true}, plan)
 }

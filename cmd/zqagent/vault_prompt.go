@@ -57,10 +57,9 @@ func (c *cli) askHidden(ctx context.Context, prompt, variable string) (string, e
 	})
 }
 
-// ownerAgrees asks whether to send the plan that was just shown.
 func (c *cli) ownerAgrees(ctx context.Context) error {
 	if !app.IsTerminal(c.stdin) {
-		return app.BadInput(errors.New("nothing was sent, since there is no terminal on which to ask; add --yes to send this"))
+		return badInput("nothing was sent, since there is no terminal on which to ask; add --yes to send this")
 	}
 	if !c.agrees(ctx, bufio.NewReader(c.stdin), "Send this?") {
 		return errors.New("nothing was sent")

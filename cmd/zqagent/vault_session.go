@@ -11,7 +11,6 @@ import (
 	"zqagent/chain/owner"
 	"zqagent/chain/rpc"
 	"zqagent/contracts"
-	"zqagent/internal/app"
 	"zqagent/trade"
 )
 
@@ -25,7 +24,7 @@ func (c *cli) guardFlag(cmd *cobra.Command, usage string) func() (common.Address
 		}
 		address, err := flagAddress("guard", *text)
 		if err == nil && address == (common.Address{}) {
-			err = app.BadInput(errors.New("--guard: give the address of the guard's key"))
+			err = badInput("--guard: give the address of the guard's key")
 		}
 		return address, err
 	}
@@ -33,24 +32,33 @@ func (c *cli) guardFlag(cmd *cobra.Command, usage string) func() (common.Address
 
 func newVaultGrant(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "grant", Example: "  zqagent vault grant --days 7 -c config.yaml\n  zqagent vault grant --guard 0xGuard -c config.yaml",
+		Use: "grant", Example: `zqagent vault grant --days 7 -c config.yaml
+zqagent vault grant --guard 0xGuard -c config.yaml`,
 		Short: "Grant or renew the agent's session, or a guard's",
-		Long: "Limits that are not given follow from trading.stake_amount or, if the strategy sizes its buys, from the vault's value.\n" +
-			"Renewing disturbs no position, and also renews the guard that guard.address names.",
+		Long: `Limits that are not given follow from trading.stake_amount or, if the strategy sizes its buys, from
+the vault's value. Renewing disturbs no position, and also renews the guard that guard.address
+names.`,
 	}
 	agent, flags := c.agentFlag(cmd), cmd.Flags()
-	guard := c.guardFlag(cmd, "grant this `address` a guard's session, which can only sell, and leave the agent's as it is")
+	guard := c.guardFlag(cmd,
+		"grant this `address` a guard's session, which can only sell, and leave the agent's as it is")
 	var want owner.Grant
-	flags.Int64Var(&want.Days, "days", owner.GrantDays, "how long the session lasts; longer by default when a position may be held for days")
-	flags.Int64Var(&want.ToleranceBps, "tolerance-bps", contracts.DefaultToleranceBps, "how far below the feeds' price a swap may fill")
-	flags.StringVar(&want.GuardGas, "gas", "", "the `ether` to send to the guard's key, or 0; by default it is topped up")
-	perSwap := flags.Int64("per-swap-usd", 0, "the largest buy; by default one and a half times the stake, or the strategy's largest")
+	flags.Int64Var(&want.Days, "days", owner.GrantDays,
+		"how long the session lasts; longer by default when a position may be held for days")
+	flags.Int64Var(&want.ToleranceBps, "tolerance-bps", contracts.DefaultToleranceBps,
+		"how far below the feeds' price a swap may fill")
+	flags.StringVar(&want.GuardGas, "gas", "",
+		"the `ether` to send to the guard's key, or 0; by default it is topped up")
+	perSwap := flags.Int64("per-swap-usd", 0,
+		"the largest buy; by default one and a half times the stake, or the strategy's largest")
 	daily := flags.Int64("daily-usd", 0, "the most to buy in a day; by default a few of the largest buys")
-	position := flags.Int64("max-position-pct", 0, "a token's greatest share of itself plus the base; by default twice what a stake needs")
-	return c.sendingCommand(cmd, owner.Command{Counted: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
+	position := flags.Int64("max-position-pct", 0,
+		"a token's greatest share of itself plus the base; by default twice what a stake needs")
+	plan := func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
 		guardOnly := flags.Changed("guard")
 		if guardOnly && slices.ContainsFunc([]string{"per-swap-usd", "daily-usd", "max-position-pct"}, flags.Changed) {
-			return nil, app.BadInput(errors.New("a guard cannot buy, so --guard takes none of --per-swap-usd, --daily-usd and --max-position-pct"))
+			return nil, badInput("a guard cannot buy, so --guard takes none of --per-swap-usd, " +
+				"--daily-usd and --max-position-pct")
 		}
 		// A guard's grant needs no agent's address, so that keystore may be on another machine.
 		if want.Agent, err = agent(); err != nil && (!guardOnly || flags.Changed("agent")) {
@@ -60,7 +68,8 @@ func newVaultGrant(c *cli) *cobra.Command {
 			return nil, err
 		}
 		if want.GuardGas != "" && want.Guard == (common.Address{}) {
-			return nil, app.BadInput(errors.New("--gas is for a guard's key; give --guard too, or use zqagent vault deposit --gas for the agent's"))
+			return nil, badInput("--gas is for a guard's key; give --guard too, " +
+				"or use zqagent vault deposit --gas for the agent's")
 		}
 		settings, err := c.app.Settings(nil, trade.Amount{})
 		if err != nil {
@@ -78,16 +87,19 @@ func newVaultGrant(c *cli) *cobra.Command {
 			return desk.GrantGuard(ctx, want, flags.Changed("days"))
 		}
 		return desk.Grant(ctx, want)
-	})
+	}
+	return c.sendingCommand(cmd, owner.Command{Counted: true}, plan)
 }
 
 func newVaultRevoke(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "revoke", Example: "  zqagent vault revoke -c config.yaml", Short: "End the agent's session at once, and with it the stop-losses",
-		Long: "It also ends the session of the guard that guard.address names. With --agent or --guard it ends only those that are given.",
+		Use: "revoke", Example: "zqagent vault revoke -c config.yaml",
+		Short: "End the agent's session at once, and with it the stop-losses",
+		Long: `It also ends the session of the guard that guard.address names. With --agent or --guard it ends only
+those that are given.`,
 	}
 	agent, guard := c.agentFlag(cmd), c.guardFlag(cmd, "the `address` of the guard's key; by default guard.address")
-	return c.sendingCommand(cmd, owner.Command{Exit: true}, func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
+	plan := func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
 		agentGiven, guardGiven := cmd.Flags().Changed("agent"), cmd.Flags().Changed("guard")
 		want := owner.Revocation{KeepGuard: agentGiven && !guardGiven}
 		if want.Guard, err = guard(); err == nil && (agentGiven || !guardGiven) {
@@ -97,14 +109,18 @@ func newVaultRevoke(c *cli) *cobra.Command {
 			return nil, err
 		}
 		if !guardGiven && want.Agent == (common.Address{}) {
-			want.Guard = want.Agent // to end only the guard's would look like success
+			want.Guard = want.Agent // revoking only the guard would be mistaken for success
 		}
 		return desk.Revoke(ctx, want)
-	})
+	}
+	return c.sendingCommand(cmd, owner.Command{Exit: true}, plan)
 }
 
 func newVaultShow(c *cli) *cobra.Command {
-	cmd := &cobra.Command{Use: "show", Example: "  zqagent vault show -c config.yaml", Short: "Show the balances, the sessions, and the most that a stolen key could lose"}
+	cmd := &cobra.Command{
+		Use: "show", Example: "zqagent vault show -c config.yaml",
+		Short: "Show the balances, the sessions, and the most that a stolen key could lose",
+	}
 	agent, guard := c.agentFlag(cmd), c.guardFlag(cmd, "the `address` of the guard's key; by default guard.address")
 	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {
 		agentAddress, agentErr := agent()

@@ -12,48 +12,61 @@ func newVaultDeploy(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deploy",
 		Short: "Deploy the contracts and a vault, list tokens, and print the settings to use",
-		Long: "The base is trading.base, and neither it nor the owner can be changed later.\n" +
-			"Run again, it does only what is still missing.",
-		Example: "  RPC_URL=https://… zqagent vault deploy --keystore owner.json\n" +
-			"  RPC_URL=https://… zqagent vault deploy --unsigned --owner 0xYourSafe",
+		Long: `The base is trading.base, and neither it nor the owner can be changed later. Run again, it does only
+what is still missing.`,
+		Example: `RPC_URL=https://… zqagent vault deploy --keystore owner.json
+RPC_URL=https://… zqagent vault deploy --unsigned --owner 0xYourSafe`,
 	}
-	tokens := cmd.Flags().StringSlice("tokens", nil, "list only these `symbols` and trading.tokens; by default also ether, bitcoin and chain.tokens")
-	return c.sendingCommand(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
+	tokens := cmd.Flags().StringSlice("tokens", nil,
+		"list only these `symbols` and trading.tokens; by default also ether, bitcoin and chain.tokens")
+	plan := func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
 		return desk.Deploy(ctx, *tokens)
-	})
+	}
+	return c.sendingCommand(cmd, owner.Command{}, plan)
 }
 
 func newVaultToken(c *cli) *cobra.Command {
-	list := c.ownerCommand(&cobra.Command{Use: "list", Example: "  zqagent vault token list -c config.yaml", Short: "List the tokens, with their pools and feeds"}, func(ctx context.Context, desk *owner.Desk, _ []string) error {
+	list := &cobra.Command{
+		Use: "list", Example: "zqagent vault token list -c config.yaml",
+		Short: "List the tokens, with their pools and feeds",
+	}
+	c.ownerCommand(list, func(ctx context.Context, desk *owner.Desk, _ []string) error {
 		tokens, err := desk.Tokens(ctx)
 		if err != nil {
 			return err
 		}
 		return c.report(tokens, tokens.Write)
 	})
-	remove := &cobra.Command{Use: "remove TOKEN", Example: "  zqagent vault token remove WBTC -c config.yaml", Args: cobra.ExactArgs(1), Short: "End all swaps of a token, sales included"}
-	return group("token", "List, add and remove the tokens that the vault lets an agent trade", list, newVaultTokenAdd(c),
-		c.sendingCommand(remove, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
-			return desk.RemoveToken(ctx, args[0])
-		}))
+	remove := &cobra.Command{
+		Use: "remove TOKEN", Example: "zqagent vault token remove WBTC -c config.yaml",
+		Args: cobra.ExactArgs(1), Short: "End all swaps of a token, sales included",
+	}
+	plan := func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+		return desk.RemoveToken(ctx, args[0])
+	}
+	return group("token", "List, add and remove the tokens that the vault lets an agent trade",
+		list, newVaultTokenAdd(c), c.sendingCommand(remove, owner.Command{}, plan))
 }
 
 func newVaultTokenAdd(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add TOKEN", Args: cobra.ExactArgs(1),
 		Short: "List a token with the route that trades the stake most cheaply, or renew its listing",
-		Long: "TOKEN is one of the network's, one described under chain.tokens, or an address with --feed.\n" +
-			"A route is one Uniswap pool, or two or three V3 pools through an adapter.",
-		Example: "  zqagent vault token add LINK -c config.yaml\n  zqagent vault token add 0xToken --feed 0xFeed -c config.yaml",
+		Long: `TOKEN is one of the network's, one described under chain.tokens, or an address with --feed. A route
+is one Uniswap pool, or two or three V3 pools through an adapter.`,
+		Example: `zqagent vault token add LINK -c config.yaml
+zqagent vault token add 0xToken --feed 0xFeed -c config.yaml`,
 	}
 	choice := tokenFlags(cmd)
-	tier := cmd.Flags().Int("fee-tier", 0, "use the Uniswap V3 pool with the base of this tier, such as 500, or 0 for V2")
+	tier := cmd.Flags().Int("fee-tier", 0,
+		"use the Uniswap V3 pool with the base of this tier, such as 500, or 0 for V2")
 	force := cmd.Flags().Bool("force", false, "list it even if its feed, its pools or its transfers look wrong")
 	cmd.MarkFlagsMutuallyExclusive("path", "fee-tier")
-	return c.sendingCommand(cmd, owner.Command{}, func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+	plan := func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 		choice.Name, choice.FeeTier = args[0], ifGiven(cmd, "fee-tier", tier)
 		return desk.AddToken(ctx, *choice, *force)
-	})
+	}
+	return c.sendingCommand(cmd, owner.Command{}, plan)
 }
 
 // ifGiven returns a flag's value only if the command line has the flag.

@@ -14,11 +14,10 @@ import (
 // version is set by a release build, with -ldflags "-X main.version=…".
 var version = "devel"
 
-func init() { register(newVersion) }
-
 func newVersion(c *cli) *cobra.Command {
 	return c.reporting(&cobra.Command{
-		Use: "version", Example: "  zqagent version --json", Short: "Show the version, and the format of the state that it stores", Args: cobra.NoArgs,
+		Use: "version", Example: "zqagent version --json",
+		Short: "Show the version, and the format of the state that it stores",
 		RunE: func(*cobra.Command, []string) error {
 			info := struct {
 				Version string `json:"version"`
@@ -34,7 +33,8 @@ func newVersion(c *cli) *cobra.Command {
 				}
 			}
 			return c.report(info, func(w io.Writer) {
-				fmt.Fprintf(w, "zqagent %s (%s, state format %d) %.12s\n", info.Version, info.Go, info.Format, info.Commit)
+				fmt.Fprintf(w, "zqagent %s (%s, state format %d) %.12s\n", info.Version,
+					info.Go, info.Format, info.Commit)
 			})
 		},
 	})
