@@ -173,6 +173,7 @@ func TestTheGuardRemembersAStopAndNeedsNeitherRedisNorAnOldBlock(t *testing.T) {
 	report = g.guardOnce(0)
 	require.Len(t, report.Sales, 1)
 	assert.Equal(t, "trailing_stop_loss", report.Sales[0].Reason)
+	require.NotEmpty(t, report.Alerts)
 	assert.Equal(t, "redis", report.Alerts[0].Key)
 	assert.Equal(t, 1.0, g.weth())
 }
