@@ -234,3 +234,17 @@ type messageJSON struct {
 	Text  string    `json:"text"`
 	Data  any       `json:"data,omitempty"`
 }
+
+type tokensJSON struct {
+	Tokens []struct {
+		Symbol   string  `json:"symbol"`
+		PriceUSD *string `json:"price_usd"`
+		Verdict  string  `json:"verdict"`
+		Reason   string  `json:"reason,omitempty"`
+		Route    *struct {
+			Path        string   `json:"path"`
+			GasPct      float64  `json:"gas_pct"`
+			FromFeedPct *float64 `json:"from_feed_pct"`
+		} `json:"route"`
+	} `json:"tokens"`
+}

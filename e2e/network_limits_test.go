@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/chain/route"
 	"zqagent/internal/testing/lookalike"
 	"zqagent/internal/testing/testenv"
 )
@@ -69,7 +68,7 @@ func TestAStateThatExpiresWhileALimitIsWaitedOutIsReadAfresh(t *testing.T) {
 func TestGlamsterdamsGasIsReckonedFromTheChain(t *testing.T) {
 	t.Parallel()
 	gasPct := func(j *journey) float64 {
-		return decodeJSON[route.Table](t, j.succeed(j.shell, "tokens", "WETH", "--json")).Tokens[0].Route.GasPct
+		return decodeJSON[tokensJSON](t, j.succeed(j.shell, "tokens", "WETH", "--json")).Tokens[0].Route.GasPct
 	}
 	// At 30 gwei the tip is nearly all of the price.
 	opts := lookalike.Options{Network: "ethereum", TipWei: 30e9}

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/chain/route"
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/lookalike"
 )
@@ -55,14 +54,14 @@ func TestEveryPresetTokenHasARouteOnItsLookalike(t *testing.T) {
 		j := newJourney(t, lookalike.Options{Network: network}, "WETH")
 		for _, base := range [][]string{{"ZQ_TRADING_STAKE_AMOUNT=1000"}, {"ZQ_TRADING_BASE=WETH", "ZQ_TRADING_TOKENS=USDC", "ZQ_TRADING_STAKE_AMOUNT=0.3"}} {
 			j.Tally()
-			table := succeedJSON[route.Table](t, with(base, "RPC_URL="+j.URL), "tokens")
+			table := succeedJSON[tokensJSON](t, with(base, "RPC_URL="+j.URL), "tokens")
 			assert.LessOrEqual(t, len(j.Tally().Methods), 20, "a free node's whole window")
 			require.Len(t, table.Tokens, len(j.Preset.Tokens)-1)
 			for _, row := range table.Tokens {
 				require.NotNil(t, row.Route, "%s: %+v", network, row)
 				assert.Equal(t, fmt.Sprint(j.Price(row.Symbol)), *row.PriceUSD)
 				assert.InDelta(t, 0, *row.Route.FromFeedPct, 0.001, "%s: %+v", network, row)
-				assert.Contains(t, []string{route.Fit, route.Dear}, row.Verdict)
+				assert.Contains(t, []string{"ok", "too dear"}, row.Verdict)
 			}
 		}
 	}
@@ -76,9 +75,9 @@ func TestTokensAreJudgedAtTheUsersStake(t *testing.T) {
 	env := []string{"RPC_URL=" + j.URL, j.chainTokens("FAR", "TAX", "NOPOOL", "THIN", "DUST", "DEAR", "INETH")}
 	judge := func(stake string) (verdicts, paths map[string]string) {
 		verdicts, paths = map[string]string{}, map[string]string{}
-		for _, row := range succeedJSON[route.Table](t, with(env, "ZQ_TRADING_STAKE_AMOUNT="+stake), "tokens").Tokens {
+		for _, row := range succeedJSON[tokensJSON](t, with(env, "ZQ_TRADING_STAKE_AMOUNT="+stake), "tokens").Tokens {
 			verdicts[row.Symbol] = row.Verdict
-			assert.Equal(t, row.Verdict != route.Fit, strings.Contains(row.Reason, "; "), "a cause and a remedy: %+v", row)
+			assert.Equal(t, row.Verdict != "ok", strings.Contains(row.Reason, "; "), "a cause and a remedy: %+v", row)
 			if row.Route != nil {
 				paths[row.Symbol] = row.Route.Path
 			}
