@@ -248,3 +248,13 @@ type tokensJSON struct {
 		} `json:"route"`
 	} `json:"tokens"`
 }
+
+type comparisonJSON struct {
+	Baseline string `json:"baseline"`
+	Leader   string `json:"leader"`
+	Finding  string `json:"finding"`
+	Agents   []struct {
+		Profit float64 `json:"profit"`
+		Bill   float64 `json:"bill"`
+	} `json:"agents"`
+}

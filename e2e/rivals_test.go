@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"zqagent/backtest"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testmodel"
 )
@@ -44,7 +43,7 @@ func TestRivalsOnPaperAreComparedByTheCommandAndOnThePage(t *testing.T) {
 	agents.stop()
 
 	withoutNode := r.with("RPC_URL=", "PRIVATE_KEY=")
-	c := succeedJSON[backtest.Comparison](t, withoutNode, "compare", "--config", dir)
+	c := succeedJSON[comparisonJSON](t, withoutNode, "compare", "--config", dir)
 	assert.Equal(t, []string{"strategy", "model", "too_little_data"}, []string{c.Baseline, c.Leader, c.Finding})
 	assert.InDelta(t, -50, c.Agents[0].Profit, 3, "its 500 fell by a tenth")
 	assert.Positive(t, c.Agents[1].Bill)
