@@ -12,8 +12,7 @@ import (
 	"zqagent/trade"
 )
 
-// ownershipAlert is the kind of alert about a position that the loop has left alone,
-// because the node could not show that its tokens are not the owner's.
+// ownershipAlert is the kind of alert about a position that the loop has disowned (stopped guarding), because the node could not show that its tokens are not the owner's.
 const ownershipAlert = "ownership"
 
 func isDisowning(f books.Fault, symbol string) bool { return f.Alert == ownershipAlert+" "+symbol }
@@ -22,9 +21,7 @@ func disowned(own *books.State, symbol string) bool {
 	return slices.ContainsFunc(own.Errors, func(f books.Fault) bool { return isDisowning(f, symbol) })
 }
 
-// lastingDoubts are the alerts about positions left alone that the loop has let lapse. The
-// agent may hold such a position for as long as nobody swaps or withdraws the token, unless
-// its books say otherwise. theirs may be nil.
+// lastingDoubts keeps raising the ownership alerts that the loop has stopped raising. The agent may still hold such a position until the token is swapped or withdrawn, or its books say otherwise. theirs may be nil.
 func lastingDoubts(own, theirs *books.State) (alerts []books.Alert) {
 	for _, fault := range slices.Backward(own.Errors) {
 		symbol, isDoubt := strings.CutPrefix(fault.Alert, ownershipAlert+" ")
@@ -37,8 +34,7 @@ func lastingDoubts(own, theirs *books.State) (alerts []books.Alert) {
 	return alerts
 }
 
-// untouchedSinceDisowned reports whether the ledger shows a position left alone, which is booked as its
-// withdrawal and a deposit in one place, and the token has not been swapped or all withdrawn since.
+// untouchedSinceDisowned reports whether the token has been neither swapped nor all withdrawn since its position was disowned. The ledger shows a disowning as a withdrawal and a deposit at one place.
 func untouchedSinceDisowned(own *books.State, symbol string) bool {
 	var next trade.Place
 	for _, e := range slices.Backward(own.Ledger.Entries) {
@@ -65,7 +61,7 @@ func (g *Guard) adoptIfBetter(own *books.State, cycleErr error) {
 	}
 }
 
-// canReclaim reports whether the agent has a position that the guard has left alone.
+// canReclaim reports whether the agent has a position that the guard has disowned.
 // Each is tried once, since the agent's books may leave the same doubt.
 func (g *Guard) canReclaim(own, theirs *books.State) bool {
 	for symbol, p := range theirs.Positions {
@@ -77,14 +73,14 @@ func (g *Guard) canReclaim(own, theirs *books.State) bool {
 }
 
 // carryWithdrawals books in the agent's books what the guard has seen withdrawn of their
-// positions since the agent last looked. Tokens that came after that are the owner's.
+// positions since the agent last read the chain. Tokens that came after that are the owner's.
 func carryWithdrawals(own, theirs *books.State) (err error) {
 	for _, e := range own.Ledger.Entries {
 		p := theirs.Position(e.Token)
 		if p == nil || e.Kind != books.KindTransfer || e.Block <= theirs.Reconciled.Block {
 			continue
 		}
-		// Leaving a position alone is itself booked as a withdrawal of it.
+		// Disowning a position is itself booked as a withdrawal of it.
 		presumed := e.Before != nil && e.Link.TokenBalance.IsZero() && disowned(own, e.Token.Symbol)
 		if !presumed && e.Link.TokenBalance.Cmp(p.Quantity) < 0 {
 			err = errors.Join(err, theirs.Apply(new(books.Commit), &books.Counted{Place: e.Place, Token: e.Token, Balance: e.Link.TokenBalance, Rate: e.Rate}))

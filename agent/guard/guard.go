@@ -25,7 +25,7 @@ type Options struct {
 	// position that the agent is known to give no stop.
 	OwnStopLoss bool
 	// LoadAgent reads the agent's state. It is nil without redis_url.
-	LoadAgent func(context.Context) (statemgr.Stored, error)
+	LoadAgent func(context.Context) (*books.State, error)
 	// CheckSender returns why no endpoint would take a sale, or nil.
 	CheckSender func(chainID uint64) error
 	Log         *zap.Logger

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"zqagent/internal/retry"
-	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 )
 
@@ -26,7 +25,7 @@ var (
 
 // agentRedis reads the agent's state, beside the cycle. It only ever reads.
 type agentRedis struct {
-	load func(context.Context) (statemgr.Stored, error)
+	load func(context.Context) (*books.State, error)
 	// state is the last that was read. fault is why the last read failed, or nil.
 	state atomic.Pointer[books.State]
 	fault atomic.Pointer[error]
@@ -52,15 +51,15 @@ func (g *Guard) FollowAgent(ctx context.Context, interval time.Duration) {
 func (r *agentRedis) read(ctx context.Context) {
 	reading, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	stored, err := r.load(reading)
+	state, err := r.load(reading)
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
 		r.fault.Store(&err)
-	case stored.State == nil:
+	case state == nil:
 		r.fault.Store(&errNoneThere)
 	default:
-		r.state.Store(stored.State)
+		r.state.Store(state)
 		r.fault.Store(nil)
 	}
 }

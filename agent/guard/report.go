@@ -125,7 +125,7 @@ func (g *Guard) position(p *trade.Position, price float64) Position {
 	return shown
 }
 
-// ownAlerts are the troubles that the loop knows nothing of. Only the private endpoint's stops a sale.
+// ownAlerts are those from outside the loop. Of these, only the private endpoint's prevents a sale.
 func (g *Guard) ownAlerts(state *books.State) (alerts []books.Alert) {
 	raise := func(key, message string) {
 		alert, stands := lists.Find(cmp.Or(g.last, new(Report)).Alerts, func(a books.Alert) bool { return a.Key == key })

@@ -65,8 +65,8 @@ func (s *stops) take(theirs *books.State) {
 const pending = -1
 
 func pendingBuys(state *books.State) (orders []*trade.Order) {
-	for _, flight := range state.Unsettled() {
-		for _, attempt := range flight.Attempts {
+	for _, tx := range state.Unsettled() {
+		for _, attempt := range tx.Attempts {
 			if attempt.Order != nil && attempt.Order.Action == trade.Buy {
 				orders = append(orders, attempt.Order)
 			}
@@ -78,9 +78,10 @@ func pendingBuys(state *books.State) (orders []*trade.Order) {
 func (s *stops) remember(id trade.ID, rules trade.ExitRules, entry trade.Entry, addedBuys int) {
 	price, reason := rules.Stop(entry)
 	fresh := stop{price, reason == trade.TrailingStop, rules, addedBuys}
-	// A lower one under the same rules comes from a Redis that has lost writes.
+	// A lower stop under the same rules comes from a Redis that has lost writes.
 	old, known := s.byID[id]
-	if known && (fresh == old || old.Rules == rules && (addedBuys < old.AddedBuys || addedBuys == old.AddedBuys && price < old.Price)) {
+	older := addedBuys < old.AddedBuys || addedBuys == old.AddedBuys && price < old.Price
+	if known && (fresh == old || old.Rules == rules && older) {
 		return
 	}
 	if s.byID == nil {

@@ -107,7 +107,7 @@ func (s *store) Commit(_ context.Context, c *books.Commit) (books.Control, error
 	return books.Control{}, nil
 }
 
-// replace has the next Load give other books.
+// replace sets what the next Load returns.
 func (s *store) replace(state *books.State) { s.state, s.unsaved = state, true }
 
 func (s *store) saveIfDue() {

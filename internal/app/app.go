@@ -130,9 +130,6 @@ func (a *App) Close() {
 	a.closers = nil
 }
 
-// Explicit reports whether the user gave a setting. The strategy's do not count.
-func (a *App) Explicit(key string) bool { return a.Config.Explicit(key) }
-
 // ErrInput marks a fault in a flag, an argument or a file that one names.
 var ErrInput = errors.New("bad input")
 

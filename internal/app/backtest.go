@@ -88,9 +88,6 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 	add := func(symbol string, candles []market.Candle) {
 		plan.Settings.Tokens, plan.Candles = append(plan.Settings.Tokens, backtestToken(symbol)), append(plan.Candles, candles)
 	}
-	is := func(symbol string) func(string) bool {
-		return func(s string) bool { return strings.EqualFold(s, symbol) }
-	}
 	var others []string
 	if plan.Settings.Strategy != nil {
 		others = plan.Settings.Strategy.Others()
@@ -110,7 +107,7 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 		}
 	}
 	for _, symbol := range others {
-		if !slices.ContainsFunc(series, func(s Series) bool { return is(symbol)(s.Symbol) && s.Symbol != base }) {
+		if !slices.ContainsFunc(series, func(s Series) bool { return strings.EqualFold(s.Symbol, symbol) && s.Symbol != base }) {
 			return BadInput(fmt.Errorf("the strategy reads of(%q), which has no candles in the base; add --candles %s=FILE", symbol, symbol))
 		}
 	}

@@ -12,12 +12,8 @@ import (
 	"zqagent/market/feed"
 )
 
-// CandleSource opens the configured source, or joins an agent that already has.
-func (a *App) CandleSource(node *Node, markets *chain.Venue) (market.CandleSource, error) {
-	return a.candleSourceOf(node, markets, a.Config.Trading.Timeframe)
-}
-
-func (a *App) candleSourceOf(node *Node, markets *chain.Venue, length time.Duration) (market.CandleSource, error) {
+// candleSource opens the configured source, or joins an agent that already has.
+func (a *App) candleSource(node *Node, markets *chain.Venue, length time.Duration) (market.CandleSource, error) {
 	m := a.Config.Market
 	key := []any{"candles", a.Config.NodeURLs(), markets.Base(), markets.Tokens(), length, m.Source, m.URL.Reveal(), m.Network, m.Pairs}
 	return pooled(a.pool, key, func() (market.CandleSource, error) { return a.openCandles(node, markets, length) })
@@ -89,9 +85,13 @@ type Series struct {
 // ReadCandles reads each SYMBOL=FILE, at the configured timeframe. Finer candles
 // are joined. Coarser ones set the timeframe, unless the user or the strategy gave one.
 func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series, error) {
-	fixedBy, err := a.strategyWithTimeframe()
+	s, err := parseStrategy(a.Config)
 	if err != nil {
-		return nil, err
+		return nil, BadInput(err)
+	}
+	fixedBy := "" // the strategy, if it has a timeframe of its own
+	if s != nil && s.Timeframe > 0 {
+		fixedBy = s.Name
 	}
 	files := make([]*candlefile.File, len(flags))
 	series := make([]Series, len(flags))
@@ -112,7 +112,7 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 			return nil, BadInput(fmt.Errorf("%s: candles of %s cannot make the candles of %s that the strategy %s is written for; give a file of finer candles",
 				path, market.FormatTimeframe(files[i].Timeframe), market.FormatTimeframe(*length), fixedBy))
 		}
-		if files[i].Timeframe > *length && !a.Explicit("trading.timeframe") {
+		if files[i].Timeframe > *length && !a.Config.Explicit("trading.timeframe") {
 			*length = files[i].Timeframe
 		}
 		series[i], seen[symbol] = Series{Symbol: symbol, Path: path}, true

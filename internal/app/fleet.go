@@ -99,7 +99,7 @@ func (f *Fleet) join() error {
 		a.Join(f.Members[0].App, m.Name)
 		claims := []string{"the file name " + m.Name}
 		if cfg.DryRun {
-			if !a.Explicit("name") {
+			if !a.Config.Explicit("name") {
 				cfg.Name = m.Name
 			}
 			claims = append(claims, "the dry run "+books.Identity{Paper: cfg.Name}.Key())
@@ -162,7 +162,7 @@ func (f *Fleet) Close() {
 	}
 }
 
-// warnOfUnattended names the live positions that this process leaves without an agent.
+// warnOfUnattended names the live positions that no agent is watching.
 func (f *Fleet) warnOfUnattended(ctx context.Context) {
 	var traded []common.Address
 	for _, m := range f.Members {

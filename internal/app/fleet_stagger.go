@@ -21,7 +21,7 @@ const (
 	wavePoll    = 50 * time.Millisecond
 )
 
-// liveByNode leaves dry runs out: those on one market share a single look, and so keep in step.
+// liveByNode leaves dry runs out: those on one market share one read of the chain.
 func (f *Fleet) liveByNode() map[string][]*Member {
 	byNode := map[string][]*Member{}
 	for _, m := range f.Members {

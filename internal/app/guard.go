@@ -60,11 +60,13 @@ func (a *App) NewGuard(stateDir string) (*Guard, error) {
 		return nil, err
 	}
 	opts := guard.Options{
-		Dir: cmp.Or(string(cfg.Guard.Dir), stateDir), OwnStopLoss: a.Explicit("trading.stop_loss_pct"),
+		Dir: cmp.Or(string(cfg.Guard.Dir), stateDir), OwnStopLoss: a.Config.Explicit("trading.stop_loss_pct"),
 		CheckSender: g.checkOnlySender, Log: a.Log, Redact: a.Redact.String,
 	}
 	if cfg.RedisURL != "" {
-		opts.LoadAgent = g.loadAgent
+		opts.LoadAgent = func(ctx context.Context) (*books.State, error) {
+			return a.loadState(ctx, books.Identity{Vault: cfg.Vault})
+		}
 	}
 	g.loop = guard.New(opts)
 	g.latest.Store(&GuardReport{
@@ -172,14 +174,6 @@ func (g *Guard) assemble(node *Node, m *tradingPlace) (agent.Settings, agent.Par
 		Books: g.books, Venue: m.venue(g.books), Log: a.Log, Redact: a.Redact.String,
 		Stalled: node.Client.Rotate, RateLimit: new(rpc.Queued), Cycled: g.cycled, Rebuild: rebuild, DegradedStart: m.DegradedStart,
 	}
-}
-
-func (g *Guard) loadAgent(ctx context.Context) (statemgr.Stored, error) {
-	client, err := g.app.Redis(ctx)
-	if err != nil {
-		return statemgr.Stored{}, err
-	}
-	return statemgr.NewRedisStore(client, books.Identity{Vault: g.app.Config.Vault}, 0).Load(ctx)
 }
 
 // checkOnlySender is for a guard that started while the one endpoint that may take its sales was down.

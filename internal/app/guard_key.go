@@ -20,18 +20,10 @@ func (a *App) GuardKey() (*ecdsa.PrivateKey, error) {
 // GuardAddress returns guard.address or else that of the guard's key, and zero if
 // there is neither. A keystore is not opened, so it needs no password.
 func (a *App) GuardAddress() (common.Address, error) {
-	switch g := a.Config.Guard; {
-	case g.Address != common.Address{}:
-		return g.Address, nil
-	case g.KeystoreFile != "":
-		address, err := chain.KeystoreAddress(string(g.KeystoreFile))
-		if err != nil {
-			return address, a.Config.Invalid("guard.keystore_file", "%v", err)
-		}
-		return address, nil
+	if named := a.Config.Guard.Address; named != (common.Address{}) {
+		return named, nil
 	}
-	key, err := a.GuardKey()
-	return AddressOf(key), err
+	return a.keyAddress("guard.keystore_file", a.Config.Guard.KeystoreFile, a.GuardKey)
 }
 
 const ownKey = "make the guard its own with zqagent key new guard-key.json, and set guard.keystore_file"
@@ -78,14 +70,14 @@ func (g *Guard) checkKey(ctx context.Context, vault *chain.Venue) error {
 	case vault.Owner() == g.address():
 		return cfg.Invalid("guard.keystore_file", "this is the vault owner's key, which the vault does not limit; %s", ownKey)
 	}
-	look, err := vault.Observe(ctx)
+	head, err := vault.Observe(ctx)
 	if err != nil {
 		return err
 	}
-	if g.sharedKey && look.Session.ExpiresAt == 0 {
+	if g.sharedKey && head.Session.ExpiresAt == 0 {
 		return g.agentsKey()
 	}
-	return g.checkSession(*look.Session)
+	return g.checkSession(*head.Session)
 }
 
 // checkSession refuses a session that allows buys, which only an agent is given.

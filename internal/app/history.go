@@ -63,7 +63,7 @@ func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Ve
 }
 
 func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program, cache feed.CandleCache) (*Candles, error) {
-	live, err := a.CandleSource(node, markets)
+	live, err := a.candleSource(node, markets, a.Config.Trading.Timeframe)
 	c := &Candles{CandleSource: live, Traded: markets.Tokens()[:len(node.Network.Traded)]}
 	if err != nil || program == nil {
 		return c, err
@@ -113,7 +113,7 @@ func (a *App) withWatched(ctx context.Context, node *Node, traded []trade.Token,
 	if err != nil {
 		return nil, nil, err
 	}
-	ofWatched, err := a.CandleSource(&others, markets)
+	ofWatched, err := a.candleSource(&others, markets, a.Config.Trading.Timeframe)
 	return twoSources{source, ofWatched, markets.Tokens()}, markets.Tokens(), err
 }
 
@@ -176,10 +176,10 @@ func (a *App) checkHistory(ctx context.Context, t *Trader, state *books.State) e
 	check := func(holds bool) error {
 		ctx, cancel := context.WithTimeout(ctx, historyCheckTimeout)
 		defer cancel()
-		look, err := t.Chain.Observe(ctx)
+		head, err := t.Chain.Observe(ctx)
 		if err == nil {
-			holds = holds || swappedSince(look, booked)
-			err = t.candles.Check(ctx, look.Time)
+			holds = holds || swappedSince(head, booked)
+			err = t.candles.Check(ctx, head.Time)
 		}
 		switch {
 		case !errors.Is(err, feed.ErrUnfitHistory):

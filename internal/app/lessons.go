@@ -46,16 +46,11 @@ func ReadLessons(path string) (*learning.Lessons, error) {
 
 // LessonsOfDryRun returns what the dry run of a name has learned.
 func LessonsOfDryRun(ctx context.Context, a *App, name string) (*learning.Lessons, error) {
-	client, err := a.Redis(ctx)
-	if err != nil {
-		return nil, err
-	}
 	id := books.Identity{Paper: name}
-	stored, err := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention).Load(ctx)
+	state, err := a.loadState(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	state := stored.State
 	if state == nil || state.Status.Timeframe == 0 {
 		return nil, BadInput(fmt.Errorf("--from-dry-run: no cycle is stored for %s; give the name setting of a dry run in this Redis", id.Key()))
 	}
@@ -145,7 +140,8 @@ func booksToTeach(ctx context.Context, a *App, lessons *learning.Lessons) (*stat
 		return nil, err
 	}
 	if state := stored.State; state != nil {
-		if ran := state.Status.Timeframe; ran != 0 && ran != lessons.Timeframe || !strings.EqualFold(state.Identity.Base.Symbol, lessons.Base) {
+		ran := state.Status.Timeframe
+		if ran != 0 && ran != lessons.Timeframe || !strings.EqualFold(state.Identity.Base.Symbol, lessons.Base) {
 			return nil, BadInput(fmt.Errorf("%s last ran on %s candles in %s, but this was learned on %s in %s; learn again with the agent's own settings",
 				state.Identity.Key(), market.FormatTimeframe(ran), state.Identity.Base.Symbol, market.FormatTimeframe(lessons.Timeframe), lessons.Base))
 		}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"zqagent/decision"
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
+	"zqagent/internal/lists"
 	"zqagent/internal/textfile"
 	"zqagent/market"
 	"zqagent/statemgr"
@@ -20,7 +22,7 @@ import (
 // textFileBytesMax bounds a file that a model's setting names, before decoding.
 const textFileBytesMax = 64 << 10
 
-// provider builds whoever the configuration asks for decisions.
+// provider builds the configured decision provider.
 func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, candles market.CandleSource) (decision.Provider, error) {
 	if a.Config.Provider() == "rules" {
 		return notingOwner{decision.Rules{Traced: true}, markets.Owner()}, nil
@@ -99,10 +101,10 @@ func (a *App) ModelClient(store statemgr.BudgetStore) (*llm.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.client(store, append([]llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)}, fallbacks...))
+	return a.client(store, append([]llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)}, fallbacks...)...)
 }
 
-func (a *App) client(store statemgr.BudgetStore, models []llm.Endpoint) (*llm.Client, error) {
+func (a *App) client(store statemgr.BudgetStore, models ...llm.Endpoint) (*llm.Client, error) {
 	cfg := &a.Config.LLM
 	dollars, err := cfg.DailyBudgetUSD.In(trade.USD)
 	if err != nil {
@@ -192,7 +194,7 @@ func (a *App) recall(store statemgr.Store) (*tools.Recall, error) {
 		}
 		price = &llm.Price{Input: input}
 	}
-	client, err := a.client(store, []llm.Endpoint{a.endpoint(cfg.Model, cfg.BaseURL, cfg.APIKey.Reveal(), price)})
+	client, err := a.client(store, a.endpoint(cfg.Model, cfg.BaseURL, cfg.APIKey.Reveal(), price))
 	if err != nil {
 		return nil, err
 	}
@@ -203,5 +205,31 @@ func (a *App) recall(store statemgr.Store) (*tools.Recall, error) {
 
 // MainModel returns the main model alone, under the daily budget that the store keeps.
 func (a *App) MainModel(store statemgr.BudgetStore, price *llm.Price) (*llm.Client, error) {
-	return a.client(store, []llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)})
+	return a.client(store, a.endpoint(a.Config.LLM.Model, "", "", price))
+}
+
+// MCPServers returns the configured tool servers, in order. None starts before it is
+// used, and the agents of one process share those that are alike.
+func (a *App) MCPServers() []*tools.Server {
+	return lists.Map(a.Config.LLM.MCP, func(c configs.MCPServer) *tools.Server {
+		spec := tools.ServerSpec{
+			Name: c.Name, Tools: c.Tools, Command: c.Command, URL: c.URL.Reveal(), APIKey: c.APIKey.Reveal(),
+			Env: c.Environment(), Timeout: cmp.Or(c.Timeout, tools.DefaultTimeout),
+		}
+		server, _ := pooled(a.pool, []any{spec}, func() (*tools.Server, error) { // it cannot fail
+			server := tools.NewServer(spec, a.Redact)
+			a.pool.onClose(server.Close)
+			return server, nil
+		})
+		return server
+	})
+}
+
+// externalTools returns nil if no server is configured.
+func (a *App) externalTools() func(context.Context) (tools.Set, error) {
+	servers := a.MCPServers()
+	if len(servers) == 0 {
+		return nil
+	}
+	return func(ctx context.Context) (tools.Set, error) { return tools.Offer(ctx, servers) }
 }

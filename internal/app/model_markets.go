@@ -38,7 +38,7 @@ func (m knownMarkets) Candles(ctx context.Context, symbol string, length time.Du
 	if err != nil {
 		return nil, err
 	}
-	source, err := a.candleSourceOf(&alone, markets, length)
+	source, err := a.candleSource(&alone, markets, length)
 	if err != nil {
 		return nil, err
 	}
@@ -46,5 +46,5 @@ func (m knownMarkets) Candles(ctx context.Context, symbol string, length time.Du
 		reach := max(oracleReach, market.HistoryCandles*a.Config.Trading.Timeframe)
 		after = max(after, until-int64((reach+2*length)/time.Second))
 	}
-	return source.Candles(ctx, markets.Tokens()[0], max(after, 1), until) // after 0 has another meaning
+	return source.Candles(ctx, markets.Tokens()[0], max(after, 1), until) // after 0 asks for a first history
 }

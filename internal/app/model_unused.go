@@ -10,7 +10,7 @@ func (a *App) UnusedModelSettings() (warnings []string) {
 	cfg := a.Config
 	if cfg.Provider() != "openai" {
 		var given []string
-		// Those of its server and its budget are not listed, since one environment may serve agents with a model and without.
+		// The server's and the budget's settings are left out: agents with and without a model may share one environment.
 		for key, set := range map[string]bool{
 			"llm.instructions_file": cfg.LLM.Instructions != "", "llm.role": cfg.LLM.Role == "confirm", "llm.fallbacks": len(cfg.LLM.Fallbacks) > 0,
 			"llm.embedding.model": cfg.LLM.Embedding.Model != "", "llm.reasoning_effort": cfg.LLM.ReasoningEffort != "",
@@ -29,7 +29,7 @@ func (a *App) UnusedModelSettings() (warnings []string) {
 	switch {
 	case cfg.Strategy == "" && cfg.LLM.Role == "confirm":
 		warnings = append(warnings, "llm.role is confirm, and there is no strategy whose buys to confirm, so the model decides at every candle. Set strategy, or remove llm.role.")
-	case program != nil && program.Has("weight") && cfg.LLM.Role == "decide" && a.Explicit("llm.role"):
+	case program != nil && program.Has("weight") && cfg.LLM.Role == "decide" && a.Config.Explicit("llm.role"):
 		warnings = append(warnings, "llm.role is decide, and a strategy with a weight only ever has the model confirm its buys. Remove llm.role, or choose another strategy.")
 	}
 	if cfg.LLM.NotesDir != "" && cfg.LLM.MaxSteps == 1 {

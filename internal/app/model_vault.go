@@ -14,7 +14,7 @@ import (
 	"zqagent/statemgr/books"
 )
 
-// notingOwner has the vault's owner remembered along with a decision.
+// notingOwner records the vault's owner in the agent's memory, along with a decision.
 type notingOwner struct {
 	decision.Provider
 	owner common.Address
@@ -35,8 +35,7 @@ func (p notingOwner) Begin(req *decision.Request) (decision.Answer, decision.Pen
 	return answer, func(ctx context.Context) decision.Answer { return noted(pending(ctx)) }
 }
 
-// vaultCreation remembers when the vault was made. With a node it finds that
-// out; only ask has one, so that the search never burdens the agent's own.
+// vaultCreation remembers when the vault was made. Only zqagent ask gives it a node to search with, so the search never slows a running agent.
 type vaultCreation struct {
 	store statemgr.AskStore
 	node  *rpc.Client

@@ -26,7 +26,7 @@ const (
 type Node struct {
 	Client  *rpc.Client
 	Network configs.Network
-	// lenient has a vault opened as far as exits need it.
+	// lenient opens only as much of a vault as exits need.
 	lenient bool
 }
 

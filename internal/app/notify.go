@@ -7,7 +7,7 @@ import (
 
 // AgentName is what messages and chat commands call an agent that runs alone.
 func (a *App) AgentName() string {
-	if a.Config.DryRun || a.Explicit("name") {
+	if a.Config.DryRun || a.Config.Explicit("name") {
 		return a.Config.Name
 	}
 	return a.Config.Vault.Hex()[:8]

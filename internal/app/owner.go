@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/ecdsa"
 	"errors"
 	"time"
 
@@ -10,7 +11,6 @@ import (
 	"zqagent/chain"
 	"zqagent/chain/owner"
 	"zqagent/configs"
-	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
@@ -52,18 +52,14 @@ func (a *App) vaultPositions(ctx context.Context) (positions []trade.Position, e
 	ctx, cancel := context.WithTimeout(ctx, booksTimeout)
 	defer cancel()
 	// The vault's own books count here, even if the settings describe a dry run.
-	client, err := a.Redis(ctx)
+	state, err := a.loadState(ctx, books.Identity{Vault: a.Config.Vault})
 	if err != nil {
 		return nil, err
 	}
-	stored, err := statemgr.NewRedisStore(client, books.Identity{Vault: a.Config.Vault}, a.Config.DecisionRetention).Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if stored.State == nil {
+	if state == nil {
 		return nil, errors.New("no agent has stored anything for this vault in Redis")
 	}
-	for _, position := range stored.State.Positions {
+	for _, position := range state.Positions {
 		positions = append(positions, *position)
 	}
 	return positions, nil
@@ -72,13 +68,18 @@ func (a *App) vaultPositions(ctx context.Context) (positions []trade.Position, e
 // AgentAddress returns the address of the agent's key, or zero if none is
 // configured. A keystore is not opened, so it needs no password.
 func (a *App) AgentAddress() (common.Address, error) {
-	if a.Config.KeystoreFile == "" {
-		key, err := a.Key()
-		return AddressOf(key), err
+	return a.keyAddress("keystore_file", a.Config.KeystoreFile, a.Key)
+}
+
+// keyAddress returns the address that a keystore names or, without one, that of the key.
+func (a *App) keyAddress(setting string, keystore configs.Path, key func() (*ecdsa.PrivateKey, error)) (common.Address, error) {
+	if keystore == "" {
+		opened, err := key()
+		return AddressOf(opened), err
 	}
-	address, err := chain.KeystoreAddress(string(a.Config.KeystoreFile))
+	address, err := chain.KeystoreAddress(string(keystore))
 	if err != nil {
-		return address, a.Config.Invalid("keystore_file", "%v", err)
+		err = a.Config.Invalid(setting, "%v", err)
 	}
-	return address, nil
+	return address, err
 }

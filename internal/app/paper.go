@@ -10,8 +10,8 @@ import (
 	"zqagent/trade"
 )
 
-// lookLifeMax is the oldest that a shared look may be.
-const lookLifeMax = 2 * time.Second
+// sharedReadAgeMax is the oldest that a shared chain state may be.
+const sharedReadAgeMax = 2 * time.Second
 
 // sharedMarket reads a chain's markets once for all the dry runs that ask at
 // about the same time.
@@ -19,7 +19,7 @@ type sharedMarket struct {
 	*chain.Venue
 
 	mu     sync.Mutex
-	look   *trade.ChainState
+	head   *trade.ChainState
 	err    error
 	readAt time.Time
 }
@@ -28,28 +28,28 @@ type sharedMarket struct {
 type paperMarket struct {
 	*sharedMarket
 	stake trade.Amount
-	// life is how old a look may be; 0 reads afresh each time.
-	life time.Duration
+	// ageMax is how old the chain state may be; 0 reads afresh each time.
+	ageMax time.Duration
 }
 
 func (m paperMarket) Observe(ctx context.Context) (*trade.ChainState, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if time.Since(m.readAt) >= m.life {
-		m.look, m.err = m.Venue.Observe(ctx)
+	if time.Since(m.readAt) >= m.ageMax {
+		m.head, m.err = m.Venue.Observe(ctx)
 		m.readAt = time.Now()
 	}
 	if m.err != nil {
 		return nil, m.err
 	}
-	look := *m.look
-	look.Tokens = slices.Clone(look.Tokens)
+	head := *m.head
+	head.Tokens = slices.Clone(head.Tokens)
 	if m.stake.Cmp(m.Stake()) != 0 {
-		for i := range look.Tokens {
-			look.Tokens[i].PoolPrice = 0 // it was quoted for another stake
+		for i := range head.Tokens {
+			head.Tokens[i].PoolPrice = 0 // it was quoted for another stake
 		}
 	}
-	return &look, nil
+	return &head, nil
 }
 
 func (m paperMarket) Quote(ctx context.Context, order *trade.Order) (trade.Amount, error) {
@@ -74,7 +74,7 @@ func (a *App) paperMarket(ctx context.Context, node *Node) (paperMarket, error) 
 	}
 	market := paperMarket{sharedMarket: shared}
 	if a.pool.many {
-		market.life = min(a.Config.Interval/4, lookLifeMax)
+		market.ageMax = min(a.Config.Interval/4, sharedReadAgeMax)
 	}
 	market.stake, err = a.Config.Stake(shared.Base().Currency)
 	return market, err

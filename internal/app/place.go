@@ -17,12 +17,9 @@ import (
 	"zqagent/trade"
 )
 
-// paperStakes is the size of a dry run's wallet, unless dry_run_wallet is set.
-const paperStakes = 10
-
 // PaperWallet returns what a dry run starts with.
 func (a *App) PaperWallet(base trade.Currency) (trade.Amount, error) {
-	return a.Config.Wallet(base, paperStakes)
+	return a.Config.Wallet(base, walletStakes)
 }
 
 // tradingPlace is where an agent trades: through a vault, or on paper.
@@ -47,16 +44,16 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		wallet, err := a.PaperWallet(quotes.Base().Currency)
 		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
 	}
-	vault, lacks := a.OpenVenue(ctx, node, true, key)
-	if errors.Is(lacks, rpc.ErrWrongChain) && !cfg.PublicExits {
-		return nil, lacks // no exit could ever be sent
+	vault, fault := a.OpenVenue(ctx, node, true, key)
+	if errors.Is(fault, rpc.ErrWrongChain) && !cfg.PublicExits {
+		return nil, fault // no exit could ever be sent
 	}
-	if lacks != nil {
+	if fault != nil {
 		forExits := *node
 		forExits.lenient = true
 		var err error
 		if vault, err = a.OpenVenue(ctx, &forExits, true, key); err != nil {
-			return nil, err // lacks would make a passing fault look like a bad setting, which is not tried again
+			return nil, err // the first fault could pass for a bad setting, which is never retried
 		}
 	}
 	opts := live.Options{
@@ -64,7 +61,7 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}
-	return &tradingPlace{Chain: vault, stake: vault.Stake(), DegradedStart: lacks, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+	return &tradingPlace{Chain: vault, stake: vault.Stake(), DegradedStart: fault, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
 }
 
 // opened returns the node with those of its traded tokens that the place has. They
@@ -80,17 +77,17 @@ func (p *tradingPlace) opened(node *Node) *Node {
 // StartingCash returns the base that an agent would find at its first cycle.
 func (a *App) StartingCash(ctx context.Context, node *Node, base trade.Currency) (trade.Amount, error) {
 	if a.Config.DryRun {
-		return a.Config.Wallet(base, paperStakes)
+		return a.PaperWallet(base)
 	}
 	vault, err := a.OpenVenue(ctx, node, true, nil)
 	if err != nil {
 		return trade.Amount{}, err
 	}
-	look, err := vault.Observe(ctx)
+	head, err := vault.Observe(ctx)
 	if err != nil {
 		return trade.Amount{}, err
 	}
-	return look.Base, nil
+	return head.Base, nil
 }
 
 // withHeld returns the node with more tokens after its traded ones. For one that
@@ -109,7 +106,7 @@ func withHeld(node *Node, held []trade.Token) *Node {
 			n.Traded = append(n.Traded, known)
 			continue
 		}
-		// The first release could open a position under each of two symbols. The present one then stays.
+		// Stored books may have a position under each of a token's two symbols. Keep the configured one.
 		heldAsNamed := slices.ContainsFunc(held, func(t trade.Token) bool { return t.Address == token.Address && t.Symbol == n.Traded[i].Symbol })
 		if !heldAsNamed {
 			n.Traded[i].Symbol = token.Symbol

@@ -9,7 +9,7 @@ import (
 )
 
 // pool holds what the agents of one process share: connections, markets and
-// candle sources. A single agent has one to itself.
+// candle sources. A single agent has its own.
 type pool struct {
 	// many is set when more than one agent draws on it.
 	many bool

@@ -55,7 +55,7 @@ func NewPreview(ctx context.Context, a *App) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	look, err := markets.Observe(ctx)
+	head, err := markets.Observe(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func NewPreview(ctx context.Context, a *App) (*Preview, error) {
 	}
 	settings, err := a.Settings(markets.Tokens(), markets.Stake())
 	if err == nil {
-		settings.Watched, err = candles.Watched, candles.Check(ctx, look.Time)
+		settings.Watched, err = candles.Watched, candles.Check(ctx, head.Time)
 	}
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func NewPreview(ctx context.Context, a *App) (*Preview, error) {
 	idle := agent.New(settings, agent.Parts{
 		Books: statemgr.NewManager(store, state.Identity, statemgr.Options{}), Candles: candles, Provider: decision.Rules{}, Log: a.Log,
 	})
-	requests, err := idle.Preview(ctx, state, look)
+	requests, err := idle.Preview(ctx, state, head)
 	if err != nil {
 		return nil, err
 	}

@@ -75,9 +75,9 @@ func (b assembly) reload(ctx context.Context, held []trade.Token) (settings agen
 		b.trader.Reloaded(b.app)
 		return "reloaded: " + cmp.Or(strings.Join(changes, "; "), "no setting had changed")
 	}
-	look, err := place.Chain.Observe(ctx)
+	head, err := place.Chain.Observe(ctx)
 	if err == nil {
-		err = place.candles.Check(ctx, look.Time)
+		err = place.candles.Check(ctx, head.Time)
 	}
 	return settings, parts, err
 }
@@ -92,7 +92,7 @@ func (a *App) reread() (*App, []string, error) {
 		return nil, nil, err
 	}
 	a.Redact.Add(cfg.Secrets()...)
-	if !cfg.Explicit("name") && !a.Explicit("name") {
+	if !cfg.Explicit("name") && !a.Config.Explicit("name") {
 		cfg.Name = a.Config.Name // one of many dry runs has its file's
 	}
 	next := &App{Config: cfg, Log: a.Log, RootLog: a.RootLog, Redact: a.Redact, Stagger: a.Stagger, source: a.source, stderr: a.stderr, pool: a.pool, key: a.key}

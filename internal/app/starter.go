@@ -36,7 +36,7 @@ type Starter struct {
 
 func variableOf(key string) string { return "ZQ_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_")) }
 
-// load has the answers judged by the loader itself. The program is nil without a strategy.
+// load validates the answers with the real loader. The program is nil without a strategy.
 func (s *Starter) load() (cfg *configs.Config, program *strategy.Program, err error) {
 	environ := []string{}
 	for name, value := range s.given {

@@ -27,18 +27,6 @@ const (
 	walletStakes = 10
 )
 
-// compile returns the settings' strategy, or nil if they have none.
-func compile(cfg *configs.Config) (program *strategy.Program, err error) {
-	if cfg.Strategy == "" {
-		return program, nil
-	}
-	s, err := strategy.Parse(cfg.Strategy, cfg.StrategyText(), cfg.StrategyParams)
-	if err != nil {
-		return nil, err
-	}
-	return s.Compile(cfg.Trading.Timeframe)
-}
-
 // UsesStake reports whether a buy spends trading.stake_amount, by the answers so far.
 func (s *Starter) UsesStake() bool {
 	_, program, _ := s.load() // they were judged as they were given

@@ -3,7 +3,9 @@ package app
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +32,16 @@ func (a *App) Redis(ctx context.Context) (redis.UniversalClient, error) {
 		}
 		return client, err
 	})
+}
+
+// loadState reads an agent's state from Redis. It is nil if none is stored.
+func (a *App) loadState(ctx context.Context, id books.Identity) (*books.State, error) {
+	client, err := a.Redis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := statemgr.NewRedisStore(client, id, 0).Load(ctx)
+	return stored.State, err
 }
 
 // openStore returns the store that an agent writes to: Redis if there is one.
@@ -91,7 +103,7 @@ func (a *App) Stored(ctx context.Context) (*Stored, error) {
 		if err := cfg.Require("vault_address"); err != nil {
 			return nil, err
 		}
-	case a.Explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
+	case a.Config.Explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
 		id = a.storedDryRun(ctx, client)
 	}
 	return &Stored{statemgr.NewRedisStore(client, id, cfg.DecisionRetention), id}, nil
@@ -110,13 +122,13 @@ func NameOf(file string) string {
 // the file's is meant unless it has stopped and the other has run since.
 func (a *App) storedDryRun(ctx context.Context, client redis.UniversalClient) books.Identity {
 	alone, among := books.Identity{Paper: a.Config.Name}, books.Identity{Paper: NameOf(a.source.File)}
-	if a.Explicit("name") || among.Paper == "" || client.Exists(ctx, among.Key()).Val() == 0 {
+	if a.Config.Explicit("name") || among.Paper == "" || client.Exists(ctx, among.Key()).Val() == 0 {
 		return alone
 	}
 	lastCycle := func(id books.Identity) int64 {
 		// A state that cannot be read is reported by the command that needs it.
-		if stored, _ := statemgr.NewRedisStore(client, id, 0).Load(ctx); stored.State != nil {
-			return stored.State.Status.CheckedAt
+		if state, _ := a.loadState(ctx, id); state != nil {
+			return state.Status.CheckedAt
 		}
 		return 0
 	}
@@ -146,4 +158,40 @@ func (a *App) Claim(ctx context.Context, key string, ttl time.Duration) (bool, e
 		return false, err
 	}
 	return statemgr.Claim(ctx, client, key, ttl)
+}
+
+// unattendedWait bounds the search, which is only for a warning.
+const unattendedWait = 2 * time.Second
+
+// Unattended warns of each vault in Redis that has open positions and no running
+// agent, other than the given ones. It is what a restart as a dry run, or on
+// another vault, leaves behind.
+func (a *App) Unattended(ctx context.Context, attended ...common.Address) (warnings []string) {
+	if a.Config.RedisURL == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, unattendedWait)
+	defer cancel()
+	client, err := a.Redis(ctx)
+	if err != nil {
+		return nil
+	}
+	vaults := []common.Address{a.Config.Vault}
+	keys, _ := statemgr.ScanKeys(ctx, client, "agent:0x*") // where SCAN is not allowed, the configured vault must do
+	for _, key := range keys {
+		vaults = append(vaults, common.HexToAddress(strings.TrimPrefix(key, "agent:")))
+	}
+	slices.SortFunc(vaults, common.Address.Cmp)
+	for _, vault := range slices.Compact(vaults) {
+		store := statemgr.NewRedisStore(client, books.Identity{Vault: vault}, 0)
+		if running, err := store.Held(ctx); running || err != nil || slices.Contains(attended, vault) {
+			continue
+		}
+		if stored, _ := store.Load(ctx); stored.State != nil && len(stored.State.Positions) > 0 {
+			warnings = append(warnings, fmt.Sprintf("the vault %s has a live position in %s, and no agent is checking its stop-loss; "+
+				"run one with that vault_address and dry_run: false, or sell with zqagent vault sell",
+				vault, strings.Join(slices.Sorted(maps.Keys(stored.State.Positions)), ", ")))
+		}
+	}
+	return warnings
 }

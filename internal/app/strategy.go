@@ -1,37 +1,40 @@
 package app
 
-import "zqagent/decision/strategy"
+import (
+	"zqagent/agent/risk"
+	"zqagent/configs"
+	"zqagent/decision/strategy"
+)
 
 // Strategy compiles the configured strategy for the timeframe now in force, so call
 // it after ReadCandles. When no strategy is set the program is nil, which is how the
 // agent's settings say so too.
-func (a *App) Strategy() (program *strategy.Program, err error) {
-	if a.Config.Strategy != "" {
-		program, err = a.compileStrategy()
-	}
+func (a *App) Strategy() (*strategy.Program, error) {
+	program, err := compile(a.Config)
 	return program, BadInput(err)
 }
 
-func (a *App) compileStrategy() (*strategy.Program, error) {
-	s, err := a.parseStrategy()
-	if err != nil {
+// compile returns the settings' strategy, or nil if they have none.
+func compile(cfg *configs.Config) (*strategy.Program, error) {
+	s, err := parseStrategy(cfg)
+	if s == nil || err != nil {
 		return nil, err
 	}
-	return s.Compile(a.Config.Trading.Timeframe)
+	return s.Compile(cfg.Trading.Timeframe)
 }
 
-func (a *App) parseStrategy() (*strategy.Strategy, error) {
-	return strategy.Parse(a.Config.Strategy, a.Config.StrategyText(), a.Config.StrategyParams)
+func parseStrategy(cfg *configs.Config) (*strategy.Strategy, error) {
+	if cfg.Strategy == "" {
+		return nil, nil
+	}
+	return strategy.Parse(cfg.Strategy, cfg.StrategyText(), cfg.StrategyParams)
 }
 
-// strategyWithTimeframe returns the strategy's name if it has a timeframe of its own, and otherwise "".
-func (a *App) strategyWithTimeframe() (string, error) {
-	if a.Config.Strategy == "" {
-		return "", nil
+// WarnOfTightExits logs each exit that lies within a round trip's fees and slippage, as
+// the backtest settings assume them.
+func (a *App) WarnOfTightExits() {
+	costs := a.Config.Backtest
+	for _, warning := range risk.TightExits(a.Config.Trading.ExitRules(), 2*(costs.FeePct+costs.SlippagePct)/100) {
+		a.Log.Warn(warning)
 	}
-	s, err := a.parseStrategy()
-	if err != nil || s.Timeframe == 0 {
-		return "", BadInput(err)
-	}
-	return s.Name, nil
 }

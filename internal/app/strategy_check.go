@@ -3,12 +3,14 @@ package app
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
 
 	"zqagent/decision/strategy"
 	"zqagent/internal/lists"
+	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/market/feed"
@@ -98,7 +100,7 @@ func CheckStrategy(ctx context.Context, a *App, files, inputFiles []string, read
 	case len(series) > 0:
 		series = r.inBase(series)
 	case len(cfg.RPCURLs) > 0:
-		series, err = fetch(ctx, a, p)
+		series, err = fetchSeries(ctx, a, p)
 	default:
 		r.note("To see its present values, add --candles %s=FILE, or set rpc_url. zqagent data download fetches such a file.", cfg.Trading.Tokens[0])
 	}
@@ -196,4 +198,70 @@ func (r *StrategyCheck) decide(own Series, all []Series, account *strategy.Accou
 		t.Refused = err.Error()
 	}
 	return t
+}
+
+// Write writes the report for a person.
+func (r *StrategyCheck) Write(w io.Writer) {
+	fmt.Fprintln(w, strings.TrimSpace(plain.Flat(r.program.Source+" is a valid strategy. "+r.Description)))
+	fact := func(name string, parts ...string) {
+		if len(parts) > 0 {
+			fmt.Fprintf(w, "  %-12s%s\n", name, plain.Flat(strings.Join(parts, ", ")))
+		}
+	}
+	fact("Timeframe", r.Timeframe)
+	fact("History", fmt.Sprintf("%d candles to start, and %d for settled values", r.WarmupCandles, r.HistoryCandles))
+	fact("Parameters", lists.Map(r.Params, func(p strategy.Param) string { return fmt.Sprintf("%s %g", p.Name, p.Value) })...)
+	needs := append(lists.Map(r.Others, func(symbol string) string { return "the candles of " + symbol }),
+		lists.Map(r.Inputs, func(name string) string { return "the input " + name })...)
+	if r.NeedsVolume {
+		needs = append(needs, "volume, which the oracle's candles lack")
+	}
+	fact("Also needs", needs...)
+
+	for _, t := range r.Tokens {
+		fmt.Fprintf(w, "\n%s closed at %s on %s. With %s %s and no position:\n",
+			plain.Flat(t.Symbol), plain.Number(t.Close), plain.Stamp(t.ClosedAt.Unix()), plain.Number(r.Wallet), plain.Flat(r.Base))
+		plain.WriteLines(w, "  ", strings.Join(t.Lines(), "\n"))
+		fmt.Fprintf(w, "%s, because %s\n", t.Action, plain.Flat(t.Why))
+		if t.Refused != "" {
+			fmt.Fprintln(w, "The buy would be refused:", plain.Flat(t.Refused))
+		}
+	}
+	if len(r.Notes) > 0 {
+		fmt.Fprintln(w)
+		plain.WriteLines(w, "", strings.Join(r.Notes, "\n"))
+	}
+}
+
+// fetchSeries returns the candles that the agent would start on: those of the traded
+// tokens, and of those that of() names.
+func fetchSeries(ctx context.Context, a *App, p *strategy.Program) ([]Series, error) {
+	node, err := a.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	markets, err := a.OpenVenue(ctx, node, false, nil)
+	if err != nil {
+		return nil, err
+	}
+	source, err := a.StrategyCandles(ctx, node, markets, p)
+	if err != nil {
+		return nil, err
+	}
+	head, err := markets.Observe(ctx)
+	if err == nil {
+		err = source.Check(ctx, head.Time)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var series []Series
+	for _, token := range slices.Concat(source.Traded, source.Watched) {
+		candles, err := source.Candles(ctx, token, 0, head.Time)
+		if err != nil {
+			return nil, fmt.Errorf("cannot fetch the candles of %s: %w", token.Symbol, err)
+		}
+		series = append(series, Series{Symbol: token.Symbol, Candles: candles})
+	}
+	return series, nil
 }

@@ -27,9 +27,9 @@ type Trader struct {
 	Books *statemgr.Manager
 	// Venue is for catching up from the chain without the agent.
 	Venue agent.Venue
-	// Cycled hears how each cycle ended. Set it before the first.
+	// Cycled is called as each cycle ends. Set it before the first.
 	Cycled func(error)
-	// Reloaded hears of new settings as they take over, on the cycle's goroutine.
+	// Reloaded is called as new settings take over, on the cycle's goroutine.
 	Reloaded func(*App)
 }
 
@@ -75,8 +75,7 @@ func (a *App) Build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 	return t, nil
 }
 
-// agentOn sets out an agent for a place. Whatever that has beyond the node's
-// traded tokens is only held.
+// agentOn builds an agent's settings and parts. The place's tokens beyond the traded ones are only sold.
 func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager *statemgr.Manager) (settings agent.Settings, parts agent.Parts, err error) {
 	node = m.opened(node)
 	tokens, traded := m.Chain.Tokens(), len(node.Network.Traded)
@@ -134,7 +133,7 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings
 		SlippageBps: t.SlippageBps, MaxDriftBps: t.MaxDriftBps, MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
 		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled, FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,
 		Protections: risk.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",
-		OwnStopLoss: a.Explicit("trading.stop_loss_pct"), OwnTrailingStop: a.Explicit("trading.trailing_stop_pct"),
+		OwnStopLoss: a.Config.Explicit("trading.stop_loss_pct"), OwnTrailingStop: a.Config.Explicit("trading.trailing_stop_pct"),
 	}, err
 }
 
@@ -175,17 +174,17 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 func mayHold(state *books.State) bool { return len(state.Positions) > 0 || len(state.Journal) > 0 }
 
 // swappedSince reports whether the vault has more swaps than are booked, so that it may hold a position that the books lack.
-func swappedSince(look *trade.ChainState, booked uint64) bool {
-	return look.History != nil && look.History.Swaps > booked
+func swappedSince(head *trade.ChainState, booked uint64) bool {
+	return head.History != nil && head.History.Swaps > booked
 }
 
-// checkPlace refuses a start that could open only what exits need, unless there may be something to sell.
+// checkPlace refuses a degraded start, unless there may be something to sell.
 func checkPlace(ctx context.Context, t *Trader, state *books.State) error {
 	if t.DegradedStart == nil || mayHold(state) {
 		return nil
 	}
-	look, err := t.Chain.Observe(ctx)
-	if err != nil || swappedSince(look, state.Ledger.Swaps) {
+	head, err := t.Chain.Observe(ctx)
+	if err != nil || swappedSince(head, state.Ledger.Swaps) {
 		return err
 	}
 	return t.DegradedStart

@@ -18,10 +18,10 @@ import (
 	"zqagent/trade"
 )
 
-// idDigitsMin keeps a slip of the hand from naming a buy.
+// idDigitsMin keeps a typing error from matching a buy.
 const idDigitsMin = 4
 
-// ForceEnterOff is the answer to a buy by hand from afar, where the settings do not allow that.
+// ForceEnterOff refuses a manual buy through the API or a chat.
 const ForceEnterOff = "buying by hand is off here; use zqagent forceenter, or set allow_forceenter: true"
 
 // ForceEnter asks for a buy of a token, for an amount of the base or with "" for the stake.
@@ -49,20 +49,16 @@ func ForceEnter(ctx context.Context, store statemgr.Store, state *books.State, t
 
 // Approve lets the waiting buy go ahead whose id starts as given.
 func Approve(ctx context.Context, store statemgr.Store, state *books.State, buy string) (Result, error) {
-	id := requestID(ctx, books.CommandApprove, buy)
-	if result, found, err := answered(state, id); found {
-		return result, err
-	}
-	p, err := waiting(state, buy)
-	if err != nil {
-		return Result{}, err
-	}
-	return requestBuy(ctx, store, state, id, p.Order, about(p, books.CommandApprove))
+	return answerBuy(ctx, store, state, buy, books.CommandApprove)
 }
 
 // Reject drops the waiting buy whose id starts as given.
 func Reject(ctx context.Context, store statemgr.Store, state *books.State, buy string) (Result, error) {
-	id := requestID(ctx, books.CommandReject, buy)
+	return answerBuy(ctx, store, state, buy, books.CommandReject)
+}
+
+func answerBuy(ctx context.Context, store statemgr.Store, state *books.State, buy, name string) (Result, error) {
+	id := requestID(ctx, name, buy)
 	if result, found, err := answered(state, id); found {
 		return result, err
 	}
@@ -70,11 +66,12 @@ func Reject(ctx context.Context, store statemgr.Store, state *books.State, buy s
 	if err != nil {
 		return Result{}, err
 	}
-	return request(ctx, store, id, about(p, books.CommandReject))
-}
-
-func about(p *books.Proposal, name string) books.Command {
-	return books.Command{Name: name, Symbol: p.Symbol, Terms: books.Terms{Decision: p.ID, Amount: p.Order.AmountIn.Decimal(), Standing: p.Standing}}
+	terms := books.Terms{Decision: p.ID, Amount: p.Order.AmountIn.Decimal(), Standing: p.Standing}
+	command := books.Command{Name: name, Symbol: p.Symbol, Terms: terms}
+	if name == books.CommandReject {
+		return request(ctx, store, id, command)
+	}
+	return requestBuy(ctx, store, state, id, p.Order, command)
 }
 
 func waiting(state *books.State, id string) (*books.Proposal, error) {
@@ -92,8 +89,7 @@ func waiting(state *books.State, id string) (*books.Proposal, error) {
 	return found[0], nil
 }
 
-// requestBuy is request, except that it refuses for an agent that is not running
-// what that would refuse as things last stood.
+// requestBuy is request for a buy. If the agent is not running, it checks the buy against the last cycle, so that the operator hears of a refusal now.
 func requestBuy(ctx context.Context, store statemgr.Store, state *books.State, id trade.ID, order *trade.Order, command books.Command) (Result, error) {
 	running, heldErr := store.Held(ctx)
 	control, err := store.Control(ctx)

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// commandLife is how long a command with terms stays good.
+	// commandLife is how long the agent may still carry out a command.
 	commandLife = 5 * time.Minute
 	replyPoll   = 100 * time.Millisecond
 )
@@ -76,7 +76,7 @@ func request(ctx context.Context, store statemgr.Store, id trade.ID, command boo
 	return result, err
 }
 
-// outcome follows a reply to its end: a swap is done only once it is mined.
+// outcome says what came of a reply. A swap is done only once it is mined.
 func outcome(state *books.State, reply books.Reply) (Result, error) {
 	switch {
 	case reply.Refused:

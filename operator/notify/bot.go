@@ -19,7 +19,7 @@ import (
 const (
 	// pollSeconds is how long Telegram may hold a request for updates open.
 	pollSeconds = 25
-	// pollSpacing is the least time between polls, and between looks at the lease.
+	// pollSpacing is the least time between polls, and between checks of the lease.
 	pollSpacing = 250 * time.Millisecond
 	// commandLife is how long a command stays good. One that was held up by an
 	// outage may no longer be meant.

@@ -12,10 +12,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/operator/control"
 	"zqagent/statemgr"
-	"zqagent/statemgr/books"
 )
 
 const chatHelp = `/status: value, positions, and why it is not buying
@@ -33,23 +33,23 @@ const chatReadersMax = 16
 type chatGroup struct{ agents []*Reporter }
 
 // chatCommand acts on one agent's store, and returns its reply.
-type chatCommand func(context.Context, *Reporter, statemgr.Store) (string, error)
+type chatCommand func(context.Context, *Reporter) (string, error)
 
 func (g *chatGroup) obey(ctx context.Context, key, name string, args []string) []string {
 	ctx = control.WithKey(ctx, key)
 	var command chatCommand
 	switch {
 	case name == "status":
-		command = reading(statusText)
+		command = statusText
 	case name == "profit":
-		command = reading(profitText)
+		command = profitText
 	case name == "stopentry":
 		command = ordering(control.StopEntry)
 	case name == "start" && len(args) > 0:
 		command = ordering(control.Start)
 	case name == "start":
 		return []string{"Nothing was changed, since Telegram sends /start by itself when a chat is opened. To resume buying, send /start all.\n" + g.help()}
-	case tradeCommands[name] != nil && len(args) > 0:
+	case slices.Contains(tradeCommands, name) && len(args) > 0:
 		return g.obeyTrade(ctx, name, args)
 	default:
 		return []string{g.help()}
@@ -62,22 +62,7 @@ func (g *chatGroup) obey(ctx context.Context, key, name string, args []string) [
 }
 
 // tradeCommands take a token or an id, and some a number.
-var tradeCommands = map[string]func(ctx context.Context, store statemgr.Store, state *books.State, which, number string) (control.Result, error){
-	"forceenter": control.ForceEnter,
-	"forceexit": func(ctx context.Context, store statemgr.Store, state *books.State, which, number string) (control.Result, error) {
-		pct, err := strconv.ParseFloat(strings.TrimSuffix(cmp.Or(number, "100"), "%"), 64)
-		if err != nil {
-			return control.Result{}, fmt.Errorf("%.30s is no percentage; write one such as 50%%", number)
-		}
-		return control.ForceExit(ctx, store, state, which, pct)
-	},
-	"approve": func(ctx context.Context, store statemgr.Store, state *books.State, id, _ string) (control.Result, error) {
-		return control.Approve(ctx, store, state, id)
-	},
-	"reject": func(ctx context.Context, store statemgr.Store, state *books.State, id, _ string) (control.Result, error) {
-		return control.Reject(ctx, store, state, id)
-	},
-}
+var tradeCommands = []string{"forceenter", "forceexit", "approve", "reject"}
 
 // obeyTrade never guesses which agent is meant, and buys for one at a time.
 func (g *chatGroup) obeyTrade(ctx context.Context, name string, args []string) []string {
@@ -97,7 +82,8 @@ func (g *chatGroup) obeyTrade(ctx context.Context, name string, args []string) [
 	case len(agents) > 1 && name != "forceexit":
 		return []string{"Nothing was done. End the command with one agent's name.\n" + g.help()}
 	}
-	return answerAll(ctx, agents, name, func(ctx context.Context, r *Reporter, store statemgr.Store) (string, error) {
+	return answerAll(ctx, agents, name, func(ctx context.Context, r *Reporter) (string, error) {
+		store := r.store()
 		if name == "forceenter" && !r.routes.Load().AllowForceEnter {
 			return "", errors.New(control.ForceEnterOff)
 		}
@@ -105,29 +91,34 @@ func (g *chatGroup) obeyTrade(ctx context.Context, name string, args []string) [
 		if err != nil {
 			return "", err
 		}
-		result, err := tradeCommands[name](ctx, store, state, which, number)
+		var result control.Result
+		switch name {
+		case "forceenter":
+			result, err = control.ForceEnter(ctx, store, state, which, number)
+		case "forceexit":
+			pct, notNumber := strconv.ParseFloat(strings.TrimSuffix(cmp.Or(number, "100"), "%"), 64)
+			if notNumber != nil {
+				return "", fmt.Errorf("%.30s is no percentage; write one such as 50%%", number)
+			}
+			result, err = control.ForceExit(ctx, store, state, which, pct)
+		case "approve":
+			result, err = control.Approve(ctx, store, state, which)
+		case "reject":
+			result, err = control.Reject(ctx, store, state, which)
+		}
 		return plain.Flat(result.Status), err
 	})
 }
 
-func reading(report func(context.Context, statemgr.Store) (string, error)) chatCommand {
-	return func(ctx context.Context, _ *Reporter, store statemgr.Store) (string, error) {
-		return report(ctx, store)
-	}
-}
-
 func ordering(command func(context.Context, statemgr.Store) (control.Result, error)) chatCommand {
-	return func(ctx context.Context, _ *Reporter, store statemgr.Store) (string, error) {
-		result, err := command(ctx, store)
+	return func(ctx context.Context, r *Reporter) (string, error) {
+		result, err := command(ctx, r.store())
 		return result.Status, err
 	}
 }
 
-func (g *chatGroup) names() (names []string) {
-	for _, r := range g.agents {
-		names = append(names, r.Name)
-	}
-	return names
+func (g *chatGroup) names() []string {
+	return lists.Map(g.agents, func(r *Reporter) string { return r.Name })
 }
 
 func (g *chatGroup) help() string {
@@ -150,8 +141,7 @@ func (g *chatGroup) pick(which string) ([]*Reporter, error) {
 	return slices.DeleteFunc(slices.Clone(g.agents), func(r *Reporter) bool { return !slices.Contains(names, r.Name) }), err
 }
 
-// answerAll works side by side, so that one agent's dead Redis does not hold up
-// the stop of the others.
+// answerAll asks the agents concurrently, so that one agent's dead Redis does not delay the others.
 func answerAll(ctx context.Context, agents []*Reporter, name string, command chatCommand) []string {
 	replies, turns := make([]string, len(agents)), make(chan struct{}, chatReadersMax)
 	var working sync.WaitGroup
@@ -179,7 +169,7 @@ func (r *Reporter) answer(ctx context.Context, name string, command chatCommand)
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	text, err := command(ctx, r, agent.manager.Store())
+	text, err := command(ctx, r)
 	if err == nil && name != "status" && name != "profit" {
 		r.Log.Info("a command from Telegram: "+text, zap.String("command", name))
 		agent.wake()
@@ -187,8 +177,8 @@ func (r *Reporter) answer(ctx context.Context, name string, command chatCommand)
 	return text, err
 }
 
-func statusText(ctx context.Context, store statemgr.Store) (string, error) {
-	status, _, err := loadStatus(ctx, store)
+func statusText(ctx context.Context, r *Reporter) (string, error) {
+	status, _, err := loadStatus(ctx, r.store())
 	if err != nil {
 		return "", err
 	}

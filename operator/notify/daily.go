@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/operator/report"
 	"zqagent/statemgr"
@@ -58,12 +59,12 @@ func (r *Reporter) onceToday(d *daily, event Event, write func(context.Context) 
 }
 
 func (r *Reporter) budgetText(ctx context.Context, why string) (string, error) {
-	bill, err := r.manager().Store().Bill(ctx, time.Now())
+	bill, err := r.store().Bill(ctx, time.Now())
 	return plain.Flat(fmt.Sprintf("BUDGET: %s. Today's %d calls cost %s. Exits go on.", why, bill.CallsToday, report.Cost(bill.Today))), err
 }
 
 func (r *Reporter) summaryText(ctx context.Context) (string, error) {
-	text, err := profitText(ctx, r.manager().Store())
+	text, err := profitText(ctx, r)
 	return "Daily summary\n" + text, err
 }
 
@@ -80,7 +81,8 @@ func loadStatus(ctx context.Context, store statemgr.Store) (*report.Status, *boo
 }
 
 // profitText sums up the last day, the totals and how the agent stands.
-func profitText(ctx context.Context, store statemgr.Store) (string, error) {
+func profitText(ctx context.Context, r *Reporter) (string, error) {
+	store := r.store()
 	status, state, err := loadStatus(ctx, store)
 	if err != nil {
 		return "", err
@@ -141,8 +143,5 @@ func standingLines(s *report.Status) []string {
 
 // joinLines keeps text from outside from starting a line of its own.
 func joinLines(lines []string) string {
-	for i := range lines {
-		lines[i] = plain.Flat(lines[i])
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(lines, plain.Flat), "\n")
 }

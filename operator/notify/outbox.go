@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"zqagent/internal/retry"
-
 	"go.uber.org/zap"
+
+	"zqagent/internal/retry"
 )
 
 const (
@@ -47,6 +47,7 @@ func (s Service) Send(ctx context.Context, m Message) error {
 // a goroutine of its own. It is safe for concurrent use, so agents that report
 // to one place share it.
 type Outbox struct {
+	worker
 	service Service
 	log     *zap.Logger
 
@@ -54,20 +55,52 @@ type Outbox struct {
 	waiting []Message
 	dropped int
 
+	failing logThrottle
+}
+
+// worker is the goroutine that sends for an Outbox or a Heartbeat.
+type worker struct {
+	// arrived is signalled when there is something to send.
 	arrived chan struct{}
-	// open ends when Close is called, and running when its patience does.
+	// open ends when Close is called, and running when Close gives up waiting.
 	open, running context.Context
 	shut, abandon context.CancelFunc
 	done          chan struct{}
-	failing       logThrottle
+}
+
+// start calls send whenever something has arrived, and once more at Close.
+func (w *worker) start(send func()) {
+	w.arrived, w.done = make(chan struct{}, 1), make(chan struct{})
+	w.running, w.abandon = context.WithCancel(context.Background())
+	w.open, w.shut = context.WithCancel(w.running)
+	go func() {
+		defer close(w.done)
+		for closing := false; !closing; send() {
+			select {
+			case <-w.arrived:
+			case <-w.open.Done():
+				closing = true
+			}
+		}
+	}()
+}
+
+// Close sends what waits, for as long as ctx lasts, and then stops.
+func (w *worker) Close(ctx context.Context) {
+	defer w.abandon()
+	defer context.AfterFunc(ctx, w.abandon)()
+	w.shut()
+	<-w.done
 }
 
 // NewOutbox starts delivering to a service.
 func NewOutbox(service Service, log *zap.Logger) *Outbox {
-	o := &Outbox{service: service, log: log.With(zap.String("setting", service.setting)), arrived: make(chan struct{}, 1), done: make(chan struct{})}
-	o.running, o.abandon = context.WithCancel(context.Background())
-	o.open, o.shut = context.WithCancel(o.running)
-	go o.run()
+	o := &Outbox{service: service, log: log.With(zap.String("setting", service.setting))}
+	o.start(func() {
+		for batch := o.take(); batch != nil && o.running.Err() == nil; batch = o.take() {
+			o.deliver(batch)
+		}
+	})
 	return o
 }
 
@@ -126,24 +159,6 @@ func (o *Outbox) take() []Message {
 	return batch
 }
 
-func (o *Outbox) run() {
-	defer close(o.done)
-	for o.running.Err() == nil {
-		closing := o.open.Err() != nil
-		if batch := o.take(); batch != nil {
-			o.deliver(batch)
-			continue
-		}
-		if closing {
-			return
-		}
-		select {
-		case <-o.arrived:
-		case <-o.open.Done():
-		}
-	}
-}
-
 // deliver posts a batch until it is taken, refused for good or too old.
 func (o *Outbox) deliver(batch []Message) {
 	pauses := retry.Backoff(2*o.service.spacing, retryPauseMax)
@@ -153,7 +168,7 @@ func (o *Outbox) deliver(batch []Message) {
 		_, err := call(o.running, o.service.url, body, requestTimeout)
 		if err == nil {
 			batch, o.failing = batch[n:], logThrottle{}
-			retry.Sleep(o.open, o.service.spacing) // the last words may come in a burst
+			retry.Sleep(o.open, o.service.spacing) // Close cuts this wait short
 			continue
 		}
 		again, wait := retryable(err)
@@ -186,12 +201,4 @@ func (o *Outbox) pause(asked, backOff time.Duration) bool {
 	}
 	retry.Sleep(o.open, backOff)
 	return o.running.Err() == nil
-}
-
-// Close delivers what waits, for as long as ctx lasts, and then stops.
-func (o *Outbox) Close(ctx context.Context) {
-	defer o.abandon()
-	defer context.AfterFunc(ctx, o.abandon)()
-	o.shut()
-	<-o.done
 }

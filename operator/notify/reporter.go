@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -84,6 +85,8 @@ type running struct {
 }
 
 func (r *Reporter) manager() *statemgr.Manager { return r.running.Load().manager }
+
+func (r *Reporter) store() statemgr.Store { return r.manager().Store() }
 
 // Configure takes on new settings.
 func (r *Reporter) Configure(s Settings) {
@@ -228,7 +231,7 @@ func (r *Reporter) Cycled(err error) {
 		if routes := r.routes.Load(); routes.DailySummary && len(routes.outboxes) > 0 {
 			r.onceToday(&r.summary, Summary, r.summaryText)
 		}
-	case manager.Outage() != nil && slices.ContainsFunc(alerts, func(a books.Alert) bool { return a.Key == storeTrouble }):
+	case manager.Outage() != nil && hasAlert(alerts, storeTrouble):
 		r.PostAlerts(alerts) // exits go on, and memory has their alerts
 	case err != nil:
 		r.Post(r.troubles.Raise(time.Now(), books.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
@@ -241,7 +244,7 @@ func (r *Reporter) Cycled(err error) {
 // exitsInDoubt reports whether a position could be left without its stop-loss.
 func exitsInDoubt(alerts []books.Alert) bool {
 	_, blocked := books.BlockedExit(alerts)
-	return blocked || slices.ContainsFunc(alerts, func(a books.Alert) bool { return a.Key == "node" })
+	return blocked || hasAlert(alerts, "node")
 }
 
 func (r *Reporter) postHalt(stopped bool) {
@@ -262,5 +265,34 @@ func (r *Reporter) stopped() {
 	if open := len(r.manager().State().Positions); open > 0 {
 		r.Post(Message{Event: Halt, Key: "shutdown", Text: fmt.Sprintf(
 			"HALT: the agent was shut down. Its open positions (%d) have no stop-loss until it or a standby runs", open)})
+	}
+}
+
+// question is a waiting buy, as a message carries it.
+type question struct {
+	report.ApprovalJSON
+	// agent tells apart the dry runs of one chat, whose buys can share an id.
+	agent   string
+	buttons bool
+}
+
+// tag stands for the agent's name, which may not fit in a button.
+func (r *Reporter) tag() string { return fmt.Sprintf("#%x", sha256.Sum256([]byte(r.Name)))[:17] }
+
+// postForOperator tells of a buy that waits, of one that waits no longer, and of a reload.
+func (r *Reporter) postForOperator(c *books.Commit) {
+	for _, event := range c.Events {
+		switch e := event.(type) {
+		case *books.Proposed:
+			q := question{report.NewApprovalJSON(&e.Proposal), r.tag(), r.routes.Load().Telegram.Commands}
+			q.Reasoning = r.Redact(q.Reasoning)
+			r.Post(Message{Event: Approval, Key: q.ID, Text: "APPROVE? " + report.Proposal(&e.Proposal), Data: q})
+		case *books.Replied:
+			if e.Command == "" {
+				r.Post(Message{Event: Expired, Key: e.Decision.Hex(), Text: report.Reply(e.Reply)})
+			} else if e.Command == books.CommandReload && !e.Refused {
+				r.Post(Message{Event: Reload, Text: plain.Flat(e.Text)})
+			}
+		}
 	}
 }

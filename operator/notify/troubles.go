@@ -14,8 +14,7 @@ import (
 // that stays away this long after that starts with a clean record.
 const quietMax = time.Hour
 
-// Troubles turns the alerts that stand at each moment into few messages: one as
-// a trouble begins, a reminder now and then, and one when it has stayed away.
+// Troubles turns the active alerts into few messages: one as a trouble begins, a reminder now and then, and one when it has stayed away.
 // One goroutine uses it.
 type Troubles struct {
 	// RecoverAfter is how long a trouble must stay away. It doubles each time that
@@ -29,7 +28,7 @@ type Troubles struct {
 
 type trouble struct {
 	message string
-	// goneAt is zero while the trouble stands, and overAt until its end is told.
+	// goneAt is zero while the trouble is active, and overAt until its end is reported.
 	since, toldAt, goneAt, overAt time.Time
 	quiet                         time.Duration
 	returns                       int
@@ -44,13 +43,12 @@ func (t *Troubles) Inherit(alerts []books.Alert) {
 	}
 }
 
-// Keep forgets, in silence, every trouble but one: the rest are now another
-// copy's to report.
+// Keep forgets every trouble but one. The copy that holds the lease reports the rest.
 func (t *Troubles) Keep(key string) {
 	maps.DeleteFunc(t.known, func(other string, _ *trouble) bool { return other != key })
 }
 
-// Raise notes that a trouble stands, and leaves the others as they were.
+// Raise notes that a trouble is active, and leaves the others as they were.
 func (t *Troubles) Raise(now time.Time, alert books.Alert) []Message {
 	if t.known == nil {
 		t.known = map[string]*trouble{}
@@ -80,14 +78,14 @@ func (k *trouble) forgotten(now time.Time) bool {
 	return !k.overAt.IsZero() && now.Sub(k.overAt) >= quietMax
 }
 
-// See notes that exactly these troubles stand, and returns what is worth telling.
-func (t *Troubles) See(now time.Time, standing []books.Alert) (messages []Message) {
-	for _, alert := range standing {
+// See takes all the active alerts, and returns the messages that are due.
+func (t *Troubles) See(now time.Time, active []books.Alert) (messages []Message) {
+	for _, alert := range active {
 		messages = append(messages, t.Raise(now, alert)...)
 	}
 	for _, key := range slices.Sorted(maps.Keys(t.known)) {
 		known := t.known[key]
-		if !known.overAt.IsZero() || slices.ContainsFunc(standing, func(a books.Alert) bool { return a.Key == key }) {
+		if !known.overAt.IsZero() || hasAlert(active, key) {
 			continue
 		}
 		if known.goneAt.IsZero() {
@@ -119,4 +117,8 @@ func (k *trouble) recovery() string {
 		lasted += fmt.Sprintf(", on and off %d times", k.returns+1)
 	}
 	return plain.Flat(fmt.Sprintf("Recovered after %s. It was: %s", lasted, k.message))
+}
+
+func hasAlert(alerts []books.Alert, key string) bool {
+	return slices.ContainsFunc(alerts, func(a books.Alert) bool { return a.Key == key })
 }

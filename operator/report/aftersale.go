@@ -10,7 +10,7 @@ import (
 )
 
 // AfterSale says what the agent will do after a sale by hand of all of a position, or of a part.
-// Whatever stops all buys, such as stopentry, holds besides.
+// Paused buying and locks still apply.
 type AfterSale struct {
 	All  string `json:"all"`
 	Part string `json:"part"`

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	_ "embed" // for the template
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 )
 
@@ -31,7 +33,7 @@ var markup string
 //go:embed page.css
 var style string
 
-// Page is a report.
+// Page is a report for a terminal, or one HTML file that has no script and loads nothing.
 type Page struct {
 	Title, Headline string
 	Sections        []Section
@@ -65,11 +67,8 @@ type Note struct {
 type Link struct{ Text, To string }
 
 // Warnings makes a note of each.
-func Warnings(texts []string) (notes []Note) {
-	for _, warning := range texts {
-		notes = append(notes, Note{Kind: "warning", Text: warning})
-	}
-	return notes
+func Warnings(texts []string) []Note {
+	return lists.Map(texts, func(text string) Note { return Note{Kind: "warning", Text: text} })
 }
 
 // Table is rows under a header. A heading that starts with a space is of a column of numbers.
@@ -186,4 +185,19 @@ func (t *Table) classes(row, column int) string {
 		classes = append(classes, "marked")
 	}
 	return strings.Join(classes, " ")
+}
+
+// Roles says what a run did with the tokens that it was given.
+type Roles struct {
+	Traded   []string `json:"traded_tokens"`
+	OnlyRead []string `json:"read_only_tokens"`
+}
+
+// Sentence names both kinds, for a headline.
+func (r Roles) Sentence() string {
+	text := "Traded: " + cmp.Or(strings.Join(r.Traded, ", "), "nothing") + "."
+	if len(r.OnlyRead) > 0 {
+		text += " Only read, and never bought: " + strings.Join(r.OnlyRead, ", ") + "."
+	}
+	return text
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"strconv"
 
 	"zqagent/decision/learning"
 	"zqagent/internal/plain"
@@ -18,7 +19,7 @@ type TallyJSON struct {
 func newTallyJSON(t learning.Tally) TallyJSON { return TallyJSON{t.Outcomes, t.Wins, t.MeanPct()} }
 
 func (t TallyJSON) cells() []string {
-	return []string{itoa(t.Outcomes), itoa(t.Wins), fmt.Sprintf("%+.2f%%", t.MeanReturnPct)}
+	return []string{strconv.Itoa(t.Outcomes), strconv.Itoa(t.Wins), fmt.Sprintf("%+.2f%%", t.MeanReturnPct)}
 }
 
 // PatternJSON is one setup's evidence, score and status.
@@ -30,7 +31,8 @@ type PatternJSON struct {
 	Shadows int `json:"shadows"`
 }
 
-func newPatternJSON(p learning.Pattern) PatternJSON {
+// NewPatternJSON returns a setup's JSON form.
+func NewPatternJSON(p learning.Pattern) PatternJSON {
 	return PatternJSON{p.Name(), p.Verdict, p.Score, newTallyJSON(p.Tally), p.Shadows}
 }
 
@@ -61,7 +63,7 @@ func NewPatterns(p *learning.Patterns) Patterns {
 	report := Patterns{Setups: []PatternJSON{}, Confidence: []BandJSON{}, Vetoed: newTallyJSON(p.Vetoed), ApprovedScore: p.Approved.Score()}
 	report.Declined, report.VetoedProfit, report.DeclinedProfit = newTallyJSON(p.Declined), p.VetoedProfit, p.DeclinedProfit
 	for _, pattern := range p.List(learning.Successful, learning.FailedSetup, learning.Unproven) {
-		report.Setups = append(report.Setups, newPatternJSON(pattern))
+		report.Setups = append(report.Setups, NewPatternJSON(pattern))
 	}
 	for i, tally := range p.Confidence {
 		if tally.Outcomes > 0 {
@@ -83,7 +85,7 @@ func (p Patterns) Write(w io.Writer) {
 	}
 	var rows [][]string
 	for _, s := range p.Setups {
-		rows = append(rows, append(append([]string{s.Name, string(s.Status), fmt.Sprintf("%+.2f", s.Score)}, s.cells()...), itoa(s.Shadows)))
+		rows = append(rows, append(append([]string{s.Name, string(s.Status), fmt.Sprintf("%+.2f", s.Score)}, s.cells()...), strconv.Itoa(s.Shadows)))
 	}
 	plain.WriteTable(w, []string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " On paper"}, rows)
 	fmt.Fprintln(w, "A score pools a setup's outcomes with its neighbours'. Once a token has 10 outcomes, buys below 0 are vetoed; from 2 a setup is successful.")

@@ -48,7 +48,8 @@ func withGains(rows []StatementRow) []StatementRow {
 			r.withdraw(gasTaken[p.ID])
 			continue
 		}
-		if p == nil || (!r.IsTrade() || r.Action != trade.Sell) && r.Closed == nil {
+		realizes := r.IsTrade() && r.Action == trade.Sell || r.Closed != nil
+		if p == nil || !realizes {
 			continue
 		}
 		sold, proceeds, cost := p.Quantity, trade.Amount{}, p.Cost
@@ -115,7 +116,9 @@ func WholeStatement(state *books.State, fills []books.Entry, movements []books.M
 	t := &tally{base: state.Identity.Base, balances: map[string]trade.Amount{}, proven: map[string]bool{}}
 	fillsBefore := state.Performance.Fills - len(fills)
 	for len(fills)+len(movements) > 0 {
-		if len(fills) == 0 || len(movements) > 0 && cmp.Or(cmp.Compare(movements[0].Block, fills[0].Block), movements[0].FillsBefore-fillsBefore) <= 0 {
+		movementFirst := len(fills) == 0 || len(movements) > 0 &&
+			cmp.Or(cmp.Compare(movements[0].Block, fills[0].Block), movements[0].FillsBefore-fillsBefore) <= 0
+		if movementFirst {
 			t.add(movements[0].Entry)
 			movements = movements[1:]
 			continue
@@ -133,7 +136,7 @@ func WholeStatement(state *books.State, fills []books.Entry, movements []books.M
 	return withGains(t.rows)
 }
 
-// WithBalances is Between, with a row for each token's balance at both ends.
+// WithBalances is RowsBetween, with a row for each token's balance at both ends.
 func WithBalances(state *books.State, whole []StatementRow, from, until int64) []StatementRow {
 	base, balances := state.Identity.Base, map[string]trade.Amount{}
 	for symbol, held := range state.Holdings {

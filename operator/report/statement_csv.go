@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,12 +40,14 @@ func cell(text string) string {
 func WriteStatement(w io.Writer, state *books.State, rows []StatementRow, whole bool) error {
 	out := csv.NewWriter(w)
 	_ = out.Write(csvHeader) // Error has the first that failed
-	for i := range rows {
-		cells := rows[i].cells(state.Identity.Base)
+	write := func(cells map[string]string) {
 		_ = out.Write(lists.Map(csvHeader, func(column string) string { return cells[column] }))
 	}
+	for i := range rows {
+		write(rows[i].cells(state.Identity.Base))
+	}
 	if cells := otherCells(state, rows); whole && cells != nil {
-		_ = out.Write(lists.Map(csvHeader, func(column string) string { return cells[column] }))
+		write(cells)
 	}
 	out.Flush()
 	return out.Error()
@@ -139,8 +140,9 @@ func withdrawnGas(state *books.State, fills []books.Entry) (gas trade.Amount) {
 // that still await their confirmations.
 func heldWhenConfirmed(state *books.State, symbol string) bool {
 	pending := state.Ledger.Provisional()
-	if i := slices.IndexFunc(pending, func(e books.Entry) bool { return e.Token.Symbol == symbol && (e.IsTrade() || e.Before != nil) }); i >= 0 {
-		return pending[i].Before != nil
+	changesPosition := func(e books.Entry) bool { return e.Token.Symbol == symbol && (e.IsTrade() || e.Before != nil) }
+	if e, found := lists.Find(pending, changesPosition); found {
+		return e.Before != nil
 	}
 	return state.Positions[symbol] != nil
 }

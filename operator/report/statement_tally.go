@@ -12,7 +12,7 @@ type tally struct {
 	base     trade.Token
 	rows     []StatementRow
 	balances map[string]trade.Amount
-	// proven marks the tokens whose balance has been met with a recorded one.
+	// proven has the tokens whose balance has been checked against a recorded one.
 	proven map[string]bool
 }
 
@@ -47,8 +47,7 @@ func transferAction(change trade.Amount) string {
 	return []string{withdrawal, writeOff, deposit}[change.Sign()+1]
 }
 
-// reach adds the transfer, if any, that it takes to have a balance at a place. Before a
-// token's first recorded balance, that is taken to be what the vault started with.
+// reach adds whatever transfer explains a recorded balance. Before a token's first one, the transfer counts as what the vault started with.
 func (t *tally) reach(place trade.Place, balance trade.Amount) {
 	symbol := balance.Currency().Symbol
 	missing, at := balance.Sub(t.balances[symbol]), len(t.rows)

@@ -92,8 +92,7 @@ func timeOf(unix int64) *time.Time {
 	if unix == 0 {
 		return nil
 	}
-	t := time.Unix(unix, 0).UTC()
-	return &t
+	return new(time.Unix(unix, 0).UTC())
 }
 
 // LoadStatus gathers the status of a state that was loaded from the store.
@@ -132,8 +131,8 @@ func newStatus(state *books.State, running bool, control books.Control, now time
 	if !s.DryRun {
 		s.Session = &seen.Session
 	}
-	for _, flight := range state.Unsettled() {
-		s.InFlight = append(s.InFlight, flight.Latest().Hash.Hex())
+	for _, pending := range state.Unsettled() {
+		s.InFlight = append(s.InFlight, pending.Latest().Hash.Hex())
 	}
 	for _, token := range seen.Tokens {
 		s.Tokens = append(s.Tokens, newTokenJSON(state, token))
@@ -187,21 +186,21 @@ func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 		t.Why = append(t.Why, Lock(*lock))
 	}
 	if seen.Ready {
-		pattern := newPatternJSON(state.Patterns.Get(seen.Symbol, market.Setup(seen.Setup)))
+		pattern := NewPatternJSON(state.Patterns.Get(seen.Symbol, market.Setup(seen.Setup)))
 		t.Setup = &pattern
 		if pattern.Status == learning.FailedSetup && state.Status.Learning && !state.Status.VetoOff {
 			t.Why = append(t.Why, "its setup has failed, so buys are vetoed")
 		}
 	}
-	mark, stoppedOut := state.Cursors[seen.Symbol], ""
-	if mark != nil && mark.StoppedAt != 0 && state.Status.Weighted && state.Positions[seen.Symbol] == nil {
+	cursor, stoppedOut := state.Cursors[seen.Symbol], ""
+	if cursor != nil && cursor.StoppedAt != 0 && state.Status.Weighted && state.Positions[seen.Symbol] == nil {
 		stoppedOut = state.WhyStoppedOut(seen.Symbol)
 		t.Why = append(t.Why, stoppedOut)
 	}
-	if mark != nil && mark.Last.Time != 0 {
-		t.LastDecision = &mark.Last
-		if !mark.Last.Ordered() && (stoppedOut == "" || mark.Last.Reasoning != stoppedOut) {
-			t.Why = append(t.Why, "the last decision was "+Decision(&mark.Last))
+	if cursor != nil && cursor.Last.Time != 0 {
+		t.LastDecision = &cursor.Last
+		if !cursor.Last.Ordered() && (stoppedOut == "" || cursor.Last.Reasoning != stoppedOut) {
+			t.Why = append(t.Why, "the last decision was "+Decision(&cursor.Last))
 		}
 	}
 	return t

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"time"
 
 	"zqagent/internal/plain"
@@ -128,5 +127,3 @@ func Trades(w io.Writer, state *books.State, fills []books.Entry, picked bool) {
 	}
 	fmt.Fprintln(w, "Performance: "+Performance(&state.Performance))
 }
-
-func itoa(n int) string { return strconv.Itoa(n) }

@@ -58,7 +58,7 @@ func (s *server) endpoint(answer func(*call) (any, error)) http.Handler {
 	})
 }
 
-// inTurn leaves most of Redis's connections to the agents. Commands never wait.
+// inTurn limits concurrent reads, to leave most of Redis's connections to the agents. Commands never wait.
 func (s *server) inTurn(c *call, answer func(*call) (any, error)) (any, error) {
 	if c.Method != http.MethodPost {
 		select {

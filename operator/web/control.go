@@ -26,8 +26,7 @@ type target struct {
 	Pct     *float64    `json:"pct"`
 }
 
-// give runs a command, if the body has no more than the fields that it takes. One
-// that was ignored could turn the sale of a part into the sale of all.
+// give runs a command, and refuses any field that it does not take: an ignored field could turn a partial sale into a full one.
 func give(c *call, agent *Agent, takes target, example string, command func(context.Context) (control.Result, error)) (any, error) {
 	if c.target != takes {
 		return nil, refuse(http.StatusBadRequest, "the body has a field that this command does not take; send %s", example)

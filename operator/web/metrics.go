@@ -120,7 +120,7 @@ func (e Emitter) process(v *Vault) {
 	e.Put("standby", "1 while another copy holds the lease.", Bit(pulse.Standby))
 	e.Put("dry_run", "1 on paper, 0 live.", Bit(v.DryRun))
 	e.Put("cycles_total", "Cycles run by this process.", float64(v.cycles.Load()))
-	e.Put("cycle_failures_total", "Cycles that were lost.", float64(v.failures.Load()))
+	e.Put("cycle_failures_total", "Cycles that failed.", float64(v.failures.Load()))
 	e.Put("last_good_cycle_timestamp_seconds", "When the last cycle without an error ended; 0 before the first.", float64(max(0, pulse.GoodAt.Unix())))
 }
 
@@ -162,7 +162,7 @@ func (e Emitter) PutAlerts(alerts []books.Alert, kinds []string) {
 		counts[kind]++
 	}
 	for kind, count := range counts {
-		e.Put("alerts", "Troubles that last at present.", count, "kind", kind)
+		e.Put("alerts", "Alerts that are active.", count, "kind", kind)
 	}
 }
 

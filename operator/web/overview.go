@@ -60,11 +60,7 @@ func setups(state *books.State) map[string][]report.PatternJSON {
 	all := map[string][]report.PatternJSON{}
 	for _, token := range state.Status.Tokens {
 		for setup := range market.Setup(market.Setups) {
-			p := state.Patterns.Get(token.Symbol, setup)
-			all[token.Symbol] = append(all[token.Symbol], report.PatternJSON{
-				Name: p.Name(), Status: p.Verdict, Score: p.Score, Shadows: p.Shadows,
-				TallyJSON: report.TallyJSON{Outcomes: p.Outcomes, Wins: p.Wins, MeanReturnPct: p.MeanPct()},
-			})
+			all[token.Symbol] = append(all[token.Symbol], report.NewPatternJSON(state.Patterns.Get(token.Symbol, setup)))
 		}
 	}
 	return all

@@ -122,7 +122,7 @@ func (s *server) routes() []route {
 	routes := []route{
 		{"GET /healthz", true, http.HandlerFunc(healthz)},
 		{"GET /readyz", true, http.HandlerFunc(s.readyz)},
-		{"GET /api/v1/ping", true, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, nil, control.Result{Status: "pong"}, nil) })},
+		{"GET /api/v1/ping", true, http.HandlerFunc(ping)},
 		{"GET /metrics", false, metricsHandler(s.collect)},
 		{"GET /api/v1/vaults", false, http.HandlerFunc(s.listVaults)},
 		{"GET /api/v1/rivals", false, http.HandlerFunc(s.listRivals)},
@@ -155,6 +155,8 @@ func (s *server) handler() http.Handler {
 	return withHeaders(mux)
 }
 
+func ping(w http.ResponseWriter, _ *http.Request) { reply(w, nil, control.Result{Status: "pong"}, nil) }
+
 func healthz(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
 
 // readyz answers with states alone: no name, amount or error.
@@ -175,13 +177,13 @@ func (s *server) readyz(w http.ResponseWriter, _ *http.Request) {
 
 func (s *server) listVaults(w http.ResponseWriter, r *http.Request) {
 	all, err := (&call{query: r.URL.Query()}).flag("all")
-	list, now := make([]health, len(s.Vaults)), time.Now()
+	list, now := make([]Health, len(s.Vaults)), time.Now()
 	for i, v := range s.Vaults {
 		list[i] = v.health(now)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.NotLoaded)) {
 		if all && !slices.ContainsFunc(s.Vaults, func(v *Vault) bool { return v.Name == name }) {
-			list = append(list, health{Name: name, State: "not_loaded", Reason: s.NotLoaded[name]})
+			list = append(list, Health{Name: name, State: "not_loaded", Reason: s.NotLoaded[name]})
 		}
 	}
 	reply(w, nil, list, err)

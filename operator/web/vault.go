@@ -108,12 +108,15 @@ func (v *Vault) Cycled(manager *statemgr.Manager, err error) {
 // Finish marks an agent that has ended while its page stays up, as the demo's does.
 func (v *Vault) Finish() { v.finished.Store(true) }
 
-// failed tells a fault from a buy that a stop overtook.
+// failed is false for a buy that was dropped because buying was paused.
 func failed(err error) bool { return err != nil && !errors.Is(err, statemgr.ErrBuyingPaused) }
 
-// health says whether an agent is doing its job. State is one of a few fixed
+// StateExitBlocked is the state of an agent with an exit that is due and not mined.
+const StateExitBlocked = "exit_blocked"
+
+// Health says whether an agent is doing its job. State is one of a few fixed
 // words, and may be shown to anyone; Reason may not.
-type health struct {
+type Health struct {
 	Name        string     `json:"name"`
 	DryRun      bool       `json:"dry_run"`
 	Ready       bool       `json:"ready"`
@@ -122,9 +125,9 @@ type health struct {
 	LastProcess *time.Time `json:"last_process"`
 }
 
-func (v *Vault) health(now time.Time) health {
+func (v *Vault) health(now time.Time) Health {
 	pulse := v.Pulse()
-	h := health{Name: v.Name, DryRun: v.DryRun}
+	h := Health{Name: v.Name, DryRun: v.DryRun}
 	if !pulse.CycledAt.IsZero() {
 		h.LastProcess = new(pulse.CycledAt.UTC().Truncate(time.Second))
 	}
@@ -133,7 +136,7 @@ func (v *Vault) health(now time.Time) health {
 	case v.finished.Load():
 		h.State, h.Reason = "finished", "the last candle has been played"
 	case isBlocked && !pulse.Standby:
-		h.State, h.Reason = "exit_blocked", blocked.Message
+		h.State, h.Reason = StateExitBlocked, blocked.Message
 	case failed(pulse.Err):
 		h.State, h.Reason = "failing", pulse.Err.Error()
 	case pulse.CycledAt.IsZero():

@@ -75,11 +75,11 @@ func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed i
 	if trader.Exits.MaxHold > demoBlockLag {
 		trader.Exits.MaxHold -= demoBlockLag
 	}
-	look, err := trader.Chain.Observe(ctx)
+	head, err := trader.Chain.Observe(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &Demo{Trader: trader, chain: d, Series: stats.NewSeries(look.Base.Float(), len(trader.Tokens), steps+1)}, nil
+	return &Demo{Trader: trader, chain: d, Series: stats.NewSeries(head.Base.Float(), len(trader.Tokens), steps+1)}, nil
 }
 
 // Play runs the agent through at most the given number of candles, and closes it.
@@ -96,7 +96,7 @@ func (d *Demo) Play(ctx context.Context, steps int) (err error) {
 		if err := d.settle(work); err != nil {
 			return err
 		}
-		d.mark()
+		d.recordValue()
 		if d.Steps == steps || ctx.Err() != nil {
 			break
 		}
@@ -110,8 +110,8 @@ func (d *Demo) Play(ctx context.Context, steps int) (err error) {
 	return nil
 }
 
-// mark values the vault at a candle's close, after fees and gas.
-func (d *Demo) mark() {
+// recordValue values the vault at a candle's close, after fees and gas.
+func (d *Demo) recordValue() {
 	state := d.Books.State()
 	profit, equity := state.ProfitAt(state.MarketPrice)
 	prices := lists.Map(d.Tokens, func(t trade.Token) float64 { return state.Status.Token(t.Symbol).Price })

@@ -12,7 +12,7 @@ import (
 	"zqagent/trade"
 )
 
-// examineCandles fetches what the agent would start on, unless that is known to be too dear.
+// examineCandles fetches what the agent would start on, unless that would take too many requests.
 func (d *doctor) examineCandles() {
 	candles, opening := d.StrategyCandles(d.ctx, d.node, d.venue, d.program)
 	tokens := d.venue.Tokens()
@@ -37,11 +37,11 @@ func (d *doctor) checkHistory(candles *app.Candles, opening error) (string, erro
 	if opening != nil {
 		return "", opening
 	}
-	return fmt.Sprintf("%s needs %d to start, and %d for settled values", d.program, d.program.Warmup(), d.program.History()), candles.Check(d.ctx, d.look.Time)
+	return fmt.Sprintf("%s needs %d to start, and %d for settled values", d.program, d.program.Warmup(), d.program.History()), candles.Check(d.ctx, d.head.Time)
 }
 
 func (d *doctor) checkCandles(source *app.Candles, token trade.Token) (string, error) {
-	candles, err := source.Candles(d.ctx, token, 0, d.look.Time)
+	candles, err := source.Candles(d.ctx, token, 0, d.head.Time)
 	if err != nil {
 		return "", err
 	}
@@ -56,7 +56,7 @@ func (d *doctor) checkCandles(source *app.Candles, token trade.Token) (string, e
 	closed := candles[len(candles)-1].Time + period
 	detail := fmt.Sprintf("%d from %s, the last closing at %s UTC", len(candles), name, plain.Time(closed))
 	switch {
-	case d.look.Time-closed >= 2*period:
+	case d.head.Time-closed >= 2*period:
 		return "", errors.New(detail + ", which is too long ago")
 	case d.program != nil && len(candles) < d.program.History():
 		return "", warning(source.History.Shortfall(token, len(candles)))

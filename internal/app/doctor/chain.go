@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"crypto/ecdsa"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,7 +45,7 @@ type chainView struct {
 	agentKey  *ecdsa.PrivateKey
 	// venue has the vault if that could be opened, and otherwise the markets alone.
 	venue *chain.Venue
-	look  *trade.ChainState
+	head  *trade.ChainState
 	// wanted is the largest buy that the agent may ask for, and largest what is
 	// left of that within the session's limits.
 	wanted, largest trade.Amount
@@ -62,14 +63,14 @@ func (d *doctor) examineChain() {
 	d.check("gas money", "the owner can run zqagent vault deposit --gas", d.checkGas)
 	funded := d.check("funds", "the owner can run zqagent vault deposit", d.checkFunds)
 	d.examineGuard()
-	if d.look == nil {
+	if d.head == nil {
 		for _, name := range []string{"feeds", "pool depth", "costs", "buy and sell", "candles"} {
 			d.check(name, "", func() (string, error) { return "", needsTokens })
 		}
 		return
 	}
-	for i := range d.look.Tokens {
-		seen := &d.look.Tokens[i]
+	for i := range d.head.Tokens {
+		seen := &d.head.Tokens[i]
 		check := func(name, fallback string, run func(*trade.TokenState) (string, error)) {
 			d.check(name+" "+seen.Token.Symbol, fallback, func() (string, error) { return run(seen) })
 		}
@@ -96,16 +97,16 @@ func (d *doctor) checkNode() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var head struct{ Number, Timestamp hexutil.Uint64 }
-	if err := node.Client.Call(d.ctx, &head, "eth_getBlockByNumber", "latest", false); err != nil {
+	var block struct{ Number, Timestamp hexutil.Uint64 }
+	if err := node.Client.Call(d.ctx, &block, "eth_getBlockByNumber", "latest", false); err != nil {
 		return "", err
 	}
 	d.node = node
 	n := node.Network
-	if age := time.Since(time.Unix(int64(head.Timestamp), 0)); n.StallAfter > 0 && age > n.StallAfter {
-		return "", fmt.Errorf("its newest block, %d, is %s old; check that it is synced, and this machine's clock", head.Number, plain.Duration(age))
+	if age := time.Since(time.Unix(int64(block.Timestamp), 0)); n.StallAfter > 0 && age > n.StallAfter {
+		return "", fmt.Errorf("its newest block, %d, is %s old; check that it is synced, and this machine's clock", block.Number, plain.Duration(age))
 	}
-	return fmt.Sprintf("it serves %s, chain id %d, at block %d", n.Name, n.ChainID, head.Number), nil
+	return fmt.Sprintf("it serves %s, chain id %d, at block %d", n.Name, n.ChainID, block.Number), nil
 }
 
 func (d *doctor) checkKey() (detail string, err error) {
@@ -133,7 +134,7 @@ func (d *doctor) open() (vaultErr, marketsErr error) {
 		d.venue, marketsErr = d.OpenVenue(d.ctx, d.node, false, nil)
 	}
 	if marketsErr == nil {
-		d.look, marketsErr = d.venue.Observe(d.ctx)
+		d.head, marketsErr = d.venue.Observe(d.ctx)
 	}
 	return vaultErr, marketsErr
 }
@@ -180,7 +181,7 @@ func (d *doctor) needsVault() error {
 	switch {
 	case d.Config.DryRun:
 		return onPaper
-	case d.look == nil || d.look.Session == nil || d.agentKey == nil:
+	case d.head == nil || d.head.Session == nil || d.agentKey == nil:
 		return skipped("it needs the vault and the key")
 	}
 	return nil
@@ -194,12 +195,12 @@ func (d *doctor) checkSession() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	s := d.look.Session
-	stake, ends := d.wanted.ValueUp(d.look.BaseUSD), plain.Time(s.ExpiresAt)
+	s := d.head.Session
+	stake, ends := d.wanted.ValueUp(d.head.BaseUSD), plain.Time(s.ExpiresAt)
 	switch {
 	case !s.Active:
 		return "", errors.New("the agent's key has none, so it can neither buy nor sell")
-	case s.ExpiresAt-d.look.Time < settings.ClosingTime():
+	case s.ExpiresAt-d.head.Time < settings.ClosingTime():
 		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
 	case s.PerTxLimit.Min(s.DailyLimit).IsZero():
 		return "", errors.New("the agent's key has a guard's session, which allows no buy")
@@ -218,21 +219,27 @@ func (d *doctor) checkGas() (string, error) {
 	if err := d.needsVault(); err != nil {
 		return "", err
 	}
-	held, need := d.look.Account.Balance, d.look.SwapGas.MulBpsUp(agent.GasSwapsLow*10_000)
-	if held.Cmp(need) < 0 || held.IsZero() {
-		return "", fmt.Errorf("the agent's key has %s, and %d swaps would cost %s", plain.Amount(held), agent.GasSwapsLow, plain.Amount(need))
+	held := d.head.Account.Balance
+	detail := fmt.Sprintf("%s, and a swap costs about %s", plain.Amount(held), plain.Amount(d.head.SwapGas))
+	return detail, d.checkGasBalance("agent", held)
+}
+
+func (d *doctor) checkGasBalance(whose string, held trade.Amount) error {
+	if need := d.head.SwapGas.MulBpsUp(agent.GasSwapsLow * 10_000); held.Cmp(need) < 0 || held.IsZero() {
+		return fmt.Errorf("the %s's key has %s, and %d swaps would cost %s",
+			whose, plain.Amount(held), agent.GasSwapsLow, plain.Amount(need))
 	}
-	return fmt.Sprintf("%s, and a swap costs about %s", plain.Amount(held), plain.Amount(d.look.SwapGas)), nil
+	return nil
 }
 
 func (d *doctor) checkFunds() (string, error) {
 	if err := d.needsVault(); err != nil {
 		return "", err
 	}
-	detail := fmt.Sprintf("the vault has %s, and the stake is %s", plain.Amount(d.look.Base), plain.Amount(d.venue.Stake()))
-	enough := d.look.Base.Cmp(d.venue.Stake()) >= 0
+	detail := fmt.Sprintf("the vault has %s, and the stake is %s", plain.Amount(d.head.Base), plain.Amount(d.venue.Stake()))
+	enough := d.head.Base.Cmp(d.venue.Stake()) >= 0
 	if d.sized() {
-		detail, enough = "the vault has "+plain.Amount(d.look.Base), d.look.Base.Sign() > 0
+		detail, enough = "the vault has "+plain.Amount(d.head.Base), d.head.Base.Sign() > 0
 	}
 	switch {
 	case enough:
@@ -282,13 +289,13 @@ func (d *doctor) checkPool(seen *trade.TokenState) (string, error) {
 }
 
 func (d *doctor) checkCosts(seen *trade.TokenState) (string, error) {
-	if d.look.BaseUSD.Sign() <= 0 {
+	if d.head.BaseUSD.Sign() <= 0 {
 		return "", skipped("it needs the feeds")
 	}
 	if d.largest.IsZero() {
 		return "", needsFunds
 	}
-	fees, gas := d.look.RoundTripCost(seen, d.largest.Float())
+	fees, gas := d.head.RoundTripCost(seen, d.largest.Float())
 	pct := 100 * (fees + gas)
 	detail := fmt.Sprintf("a round trip's fees and gas take %.2f%% of %s", pct, d.buyName("the"))
 	switch most := d.Config.Protections.MaxCostPct; {
@@ -321,12 +328,12 @@ func (d *doctor) checkRoundTrip(seen *trade.TokenState, ready bool) (string, err
 	amount := d.largest
 	if d.program != nil && !d.Config.DryRun { // as the agent cuts it, to what the vault allows now
 		state := books.NewState(books.Identity{Base: d.venue.Base()})
-		state.Holdings[d.venue.Base().Symbol] = d.look.Base
-		amount, _ = risk.Cut(amount, &risk.Observed{Look: d.look, Token: seen, State: state})
+		state.Holdings[d.venue.Base().Symbol] = d.head.Base
+		amount, _ = risk.Cut(amount, &risk.Observed{Look: d.head, Token: seen, State: state})
 	}
-	return detail, d.venue.CheckSellable(d.ctx, d.look, trade.Order{
-		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.look.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
-		AmountIn: amount, MinOut: seen.Token.Zero(), Deadline: d.look.Time + int64(d.Config.Trading.Deadline/time.Second),
+	return detail, d.venue.CheckSellable(d.ctx, d.head, trade.Order{
+		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.head.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
+		AmountIn: amount, MinOut: seen.Token.Zero(), Deadline: d.head.Time + int64(d.Config.Trading.Deadline/time.Second),
 	})
 }
 
@@ -345,4 +352,30 @@ func (d *doctor) checkListable(seen *trade.TokenState) error {
 		}
 	}
 	return nil
+}
+
+// checkLogs tries both ways in which the agent finds a swap that it did not send.
+func (d *doctor) checkLogs() (string, error) {
+	switch {
+	case d.Config.DryRun:
+		return "", onPaper
+	case d.head == nil:
+		return "", needsTokens
+	case d.head.History == nil:
+		return "", skipped("this vault keeps no history")
+	}
+	block := hexutil.Uint64(d.head.Block)
+	gives := func(method string, argument any) bool {
+		return d.node.Client.Call(d.ctx, new([]json.RawMessage), method, argument) == nil
+	}
+	logs := gives("eth_getLogs", map[string]any{"fromBlock": block, "toBlock": block, "address": d.Config.Vault})
+	switch receipts := gives("eth_getBlockReceipts", block); {
+	case logs && receipts:
+		return "the node gives logs and block receipts", nil
+	case logs:
+		return "the node gives logs, which is enough, and no block receipts", nil
+	case receipts:
+		return "the node gives no logs, so the vault's history is read from block receipts", nil
+	}
+	return "", errors.New("the node answers neither eth_getLogs nor eth_getBlockReceipts, so after a sale by the owner or the guard nothing more is bought; add a node that answers one to rpc_url")
 }

@@ -21,7 +21,7 @@ import (
 const (
 	Pass = "pass"
 	Fail = "fail"
-	// Warn is for what works, and deserves a look. It fails nothing.
+	// Warn is for what works but deserves attention.
 	Warn = "warn"
 	// Skip is for a check that does not apply, or that needs one that failed.
 	Skip = "skip"
@@ -185,8 +185,6 @@ func (d *doctor) persistence() (string, error) {
 	return "Redis has an append-only file, and evicts nothing", nil
 }
 
-// model asks the main model alone and without retries: a fallback's answer would
-// hide its fault.
 func (d *doctor) notify(service notify.Service, send bool) (string, error) {
 	if !send {
 		return "", skipped("--notify sends it a test message")

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"zqagent/agent"
 	"zqagent/chain/owner"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
@@ -42,7 +41,7 @@ func (d *doctor) readGuard(address common.Address, unknown error) (*owner.Guard,
 	switch {
 	case unknown != nil:
 		return nil, unknown
-	case d.look == nil || d.venue.Owner() == common.Address{}:
+	case d.head == nil || d.venue.Owner() == common.Address{}:
 		return nil, skipped("it needs the vault")
 	case d.venue.Plain():
 		return nil, errors.New("this vault keeps no history, so a guard cannot find the agent's positions; run a standby agent instead")
@@ -72,7 +71,7 @@ func (d *doctor) checkGuardSession(s *owner.Session) (string, error) {
 		return "", errors.New("the guard's key has none, so it cannot sell")
 	case s.AllowsBuys():
 		return "", errors.New("it allows buys, so the key is an agent's and a guard refuses it; check guard.address")
-	case d.agentKey != nil && s.ExpiresAt < d.look.Session.ExpiresAt:
+	case d.agentKey != nil && s.ExpiresAt < d.head.Session.ExpiresAt:
 		return "", warning(fmt.Sprintf("it ends at %s UTC, before the agent's", plain.Time(s.ExpiresAt)))
 	}
 	return fmt.Sprintf("until %s UTC, for sales only", plain.Time(s.ExpiresAt)), nil
@@ -82,11 +81,8 @@ func (d *doctor) checkGuardGas(guard *owner.Guard) (string, error) {
 	if guard == nil {
 		return "", skipped("it needs the guard's session to be read")
 	}
-	held, need := trade.Ether.MustParse(guard.GasEther), d.look.SwapGas.MulBpsUp(agent.GasSwapsLow*10_000)
-	if held.Cmp(need) < 0 || held.IsZero() {
-		return "", fmt.Errorf("the guard's key has %s, and %d swaps would cost %s", plain.Amount(held), agent.GasSwapsLow, plain.Amount(need))
-	}
-	return plain.Amount(held), nil
+	held := trade.Ether.MustParse(guard.GasEther)
+	return plain.Amount(held), d.checkGasBalance("guard", held)
 }
 
 func (d *doctor) checkGuardStops() (string, error) {

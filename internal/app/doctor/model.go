@@ -17,7 +17,7 @@ import (
 	"zqagent/trade"
 )
 
-// model has the main model make one decision, with a decision's prompt, tools and schema.
+// model has the main model make one decision, with the real prompt, tools and schema. It uses no retry and no fallback, which would hide a fault.
 func (d *doctor) model(call bool) (string, error) {
 	cfg, unused := &d.Config.LLM, d.UnusedModelSettings()
 	switch {

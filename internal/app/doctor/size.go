@@ -22,7 +22,7 @@ func (d *doctor) sized() bool { return d.program != nil && d.program.SizesBuys()
 
 // sizeBuys finds the largest buy that the agent can make.
 func (d *doctor) sizeBuys() {
-	if d.look == nil {
+	if d.head == nil {
 		return
 	}
 	base := d.venue.Base()
@@ -30,9 +30,9 @@ func (d *doctor) sizeBuys() {
 		d.wanted = base.FromFloat(d.program.LargestBuy(d.equity(), len(d.node.Network.Traded)))
 	}
 	d.largest = d.wanted
-	if s := d.look.Session; d.program != nil && s != nil && d.look.BaseUSD.Sign() > 0 {
+	if s := d.head.Session; d.program != nil && s != nil && d.head.BaseUSD.Sign() > 0 {
 		if limit := s.PerTxLimit.Min(s.DailyLimit); limit.Sign() > 0 {
-			d.largest = d.largest.Min(base.MustParse("1").ShareDown(limit, d.look.BaseUSD))
+			d.largest = d.largest.Min(base.MustParse("1").ShareDown(limit, d.head.BaseUSD))
 		}
 	}
 }
@@ -43,7 +43,7 @@ func (d *doctor) equity() float64 {
 	var cash trade.Amount
 	switch {
 	case !d.Config.DryRun:
-		cash = d.look.Base
+		cash = d.head.Base
 	case d.state != nil:
 		cash = d.state.Holding(base)
 	default:
@@ -91,7 +91,7 @@ func (d *doctor) largerBuys() string {
 // otherwise than a backtest.
 func (d *doctor) checkSessionSuitsStrategy(wantedUSD trade.Amount) error {
 	const regrant = "; the owner can run zqagent vault grant"
-	s, left := d.look.Session, time.Duration(min(d.look.Session.ExpiresAt-d.look.Time, 1<<32))*time.Second
+	s, left := d.head.Session, time.Duration(min(d.head.Session.ExpiresAt-d.head.Time, 1<<32))*time.Second
 	switch {
 	case wantedUSD.Cmp(s.PerTxLimit.Min(s.DailyLimit)) > 0:
 		return warning(fmt.Sprintf("%s is worth %s, and is cut to the %s a buy and %s a day that it allows"+regrant,

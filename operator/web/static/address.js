@@ -1,7 +1,7 @@
 // What the page keeps in its address, so that a link, a reload or Back finds it again:
 // the vault, the lists' filters and pages, and the open story.
 
-/** The address as the page means it. The browser's own lags behind while it steps back. */
+/** The address that the page is showing. The browser's own lags during history.go(). */
 let address = new URLSearchParams(location.search);
 /** Set while the browser steps back over the stories that the page has closed. */
 let steppingBack = false;

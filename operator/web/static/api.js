@@ -21,12 +21,12 @@ export class Superseded extends Error {}
 /** Counts the changes of vault and of token. */
 let visit = 0;
 
-/** Makes sure that no answer now under way is ever shown. */
+/** Discards the answers of all requests in progress. */
 export function dropAnswers() {
   visit++;
 }
 
-/** Names one wish of the operator's. crypto.randomUUID would need https. */
+/** An idempotency key for one command. crypto.randomUUID would need https. */
 export const newKey = () => Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 /** @param {string} token */

@@ -10,7 +10,7 @@ import { decidedBy, replyWords } from "./words.js";
 const ENDED_SHOWN = 3;
 
 /**
- * The buys that the page has shown, oldest first. An end is kept, since its reply and its swap soon leave the overview.
+ * The buys that the page has shown, oldest first. Outcomes are kept here, since the overview soon drops them.
  * @type {Map<string, {buy: Approval, end?: {tone: string, text: string, final: boolean}}>}
  */
 const shown = new Map();

@@ -44,7 +44,7 @@ function confirm({ title, text, yes, field }, command) {
 const lastReload = ({ status }) => status.replies?.findLast((r) => r.command === "reload" && !r.refused)?.request ?? "";
 
 /**
- * All that could let a refused trade through, or shows that one was made.
+ * Whatever could change whether a trade is refused, or shows that one was made.
  * @param {string} token
  */
 const tradeFacts = (token) => (/** @type {Overview} */ overview) => {
