@@ -12,7 +12,8 @@ import (
 	"zqagent/trade"
 )
 
-// ownershipAlert is the kind of alert about a position that the loop has disowned (stopped guarding), because the node could not show that its tokens are not the owner's.
+// ownershipAlert is the kind of alert about a position that the loop has disowned (stopped
+// guarding), because the node could not show that its tokens are not the owner's.
 const ownershipAlert = "ownership"
 
 func isDisowning(f books.Fault, symbol string) bool { return f.Alert == ownershipAlert+" "+symbol }
@@ -21,12 +22,16 @@ func disowned(own *books.State, symbol string) bool {
 	return slices.ContainsFunc(own.Errors, func(f books.Fault) bool { return isDisowning(f, symbol) })
 }
 
-// lastingDoubts keeps raising the ownership alerts that the loop has stopped raising. The agent may still hold such a position until the token is swapped or withdrawn, or its books say otherwise. theirs may be nil.
+// lastingDoubts keeps raising the ownership alerts that the loop has stopped raising. The agent may
+// still hold such a position until the token is swapped or withdrawn, or its books say otherwise.
+// theirs may be nil.
 func lastingDoubts(own, theirs *books.State) (alerts []books.Alert) {
 	for _, fault := range slices.Backward(own.Errors) {
 		symbol, isDoubt := strings.CutPrefix(fault.Alert, ownershipAlert+" ")
 		agentHasNone := theirs != nil && theirs.Ledger.Swaps >= own.Ledger.Swaps && theirs.Positions[symbol] == nil
-		stands := slices.ContainsFunc(slices.Concat(own.Status.Alerts, alerts), func(a books.Alert) bool { return a.Key == fault.Alert })
+		stands := slices.ContainsFunc(slices.Concat(own.Status.Alerts, alerts), func(a books.Alert) bool {
+			return a.Key == fault.Alert
+		})
 		if isDoubt && !agentHasNone && !stands && untouchedSinceDisowned(own, symbol) {
 			alerts = append(alerts, books.Alert{Key: fault.Alert, Message: fault.Message, Since: fault.Last})
 		}
@@ -34,7 +39,9 @@ func lastingDoubts(own, theirs *books.State) (alerts []books.Alert) {
 	return alerts
 }
 
-// untouchedSinceDisowned reports whether the token has been neither swapped nor all withdrawn since its position was disowned. The ledger shows a disowning as a withdrawal and a deposit at one place.
+// untouchedSinceDisowned reports whether the token has been neither swapped nor all withdrawn since
+// its position was disowned. The ledger shows a disowning as a withdrawal and a deposit at one
+// place.
 func untouchedSinceDisowned(own *books.State, symbol string) bool {
 	var next trade.Place
 	for _, e := range slices.Backward(own.Ledger.Entries) {
@@ -83,7 +90,9 @@ func carryWithdrawals(own, theirs *books.State) (err error) {
 		// Disowning a position is itself booked as a withdrawal of it.
 		presumed := e.Before != nil && e.Link.TokenBalance.IsZero() && disowned(own, e.Token.Symbol)
 		if !presumed && e.Link.TokenBalance.Cmp(p.Quantity) < 0 {
-			err = errors.Join(err, theirs.Apply(new(books.Commit), &books.Counted{Place: e.Place, Token: e.Token, Balance: e.Link.TokenBalance, Rate: e.Rate}))
+			err = errors.Join(err, theirs.Apply(new(books.Commit), &books.Counted{
+				Place: e.Place, Token: e.Token, Balance: e.Link.TokenBalance, Rate: e.Rate,
+			}))
 		}
 	}
 	return err
@@ -97,15 +106,19 @@ func (g *Guard) adopt(own, theirs *books.State, why string) {
 		g.opts.Log.Error("the guard cannot take the agent's books", zap.Error(err))
 		return
 	}
-	adopted.Seq, adopted.Journal, adopted.Errors, adopted.Status = own.Seq+1, slices.Clone(own.Journal), slices.Clone(own.Errors), own.Status
+	adopted.Seq, adopted.Journal = own.Seq+1, slices.Clone(own.Journal)
+	adopted.Errors, adopted.Status = slices.Clone(own.Errors), own.Status
 	for symbol, p := range theirs.Positions {
 		if disowned(own, symbol) {
 			g.reclaimed[symbol] = p.ID
-			adopted.Errors = slices.DeleteFunc(adopted.Errors, func(f books.Fault) bool { return isDisowning(f, symbol) })
+			adopted.Errors = slices.DeleteFunc(adopted.Errors, func(f books.Fault) bool {
+				return isDisowning(f, symbol)
+			})
 		}
 	}
 	g.store.replace(adopted)
 	g.books.Distrust()
 	g.Wake()
-	g.opts.Log.Info(fmt.Sprintf("%s, so the guard carries on from the agent's books, which have %d swaps", why, adopted.Ledger.Swaps))
+	g.opts.Log.Info(fmt.Sprintf("%s, so the guard carries on from the agent's books, which have %d swaps",
+		why, adopted.Ledger.Swaps))
 }

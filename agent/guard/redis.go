@@ -36,7 +36,8 @@ type agentRedis struct {
 func (g *Guard) FollowAgent(ctx context.Context, interval time.Duration) {
 	r := &g.redis
 	if r.load == nil {
-		g.opts.Log.Info("redis_url is not set, so the guard knows no stop but trading.stop_loss_pct and those that it remembers")
+		g.opts.Log.Info("redis_url is not set, " +
+			"so the guard knows no stop but trading.stop_loss_pct and those that it remembers")
 		close(r.tried)
 		return
 	}

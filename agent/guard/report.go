@@ -51,7 +51,8 @@ type Position struct {
 	ID       trade.ID `json:"id"`
 	Quantity string   `json:"quantity"`
 	Price    float64  `json:"price"`
-	// Stop is 0 when there is none. StopFrom is then empty, and otherwise "agent" or "stop_loss_pct".
+	// Stop is 0 when there is none. StopFrom is then empty, and otherwise "agent" or
+	// "stop_loss_pct".
 	Stop     float64 `json:"stop"`
 	StopFrom string  `json:"stop_from"`
 	Due      bool    `json:"due"`
@@ -64,9 +65,12 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
 		r.Positions = append(r.Positions, g.position(state.Positions[symbol], status.Token(symbol).Price))
 	}
-	r.Alerts = append(r.Alerts, slices.Concat(status.Alerts, lastingDoubts(state, g.agentBooks()), g.ownAlerts(state))...)
+	r.Alerts = append(r.Alerts,
+		slices.Concat(status.Alerts, lastingDoubts(state, g.agentBooks()), g.ownAlerts(state))...)
 	if g.last != nil {
-		r.Alerts = slices.DeleteFunc(r.Alerts, func(a books.Alert) bool { return kind(a) == "stop" && g.stopMayStillCome(state, a) })
+		r.Alerts = slices.DeleteFunc(r.Alerts, func(a books.Alert) bool {
+			return kind(a) == "stop" && g.stopMayStillCome(state, a)
+		})
 	}
 
 	find := func(kinds ...string) (books.Alert, bool) {
@@ -96,7 +100,8 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	return r
 }
 
-// stopMayStillCome reports whether the guard has seen a buy on the chain before its next read of Redis.
+// stopMayStillCome reports whether the guard has seen a buy on the chain before its next read of
+// Redis.
 func (g *Guard) stopMayStillCome(own *books.State, alert books.Alert) bool {
 	theirs := g.agentBooks()
 	behind := theirs != nil && theirs.Ledger.Swaps < own.Ledger.Swaps
@@ -128,7 +133,8 @@ func (g *Guard) position(p *trade.Position, price float64) Position {
 // ownAlerts are those from outside the loop. Of these, only the private endpoint's prevents a sale.
 func (g *Guard) ownAlerts(state *books.State) (alerts []books.Alert) {
 	raise := func(key, message string) {
-		alert, stands := lists.Find(cmp.Or(g.last, new(Report)).Alerts, func(a books.Alert) bool { return a.Key == key })
+		alert, stands := lists.Find(cmp.Or(g.last, new(Report)).Alerts,
+			func(a books.Alert) bool { return a.Key == key })
 		alert.Key, alert.Message, alert.Since = key, g.opts.Redact(message), cmp.Or(alert.Since, time.Now().Unix())
 		if !stands {
 			g.opts.Log.Warn(alert.Message, zap.String("alert", key))
@@ -136,15 +142,19 @@ func (g *Guard) ownAlerts(state *books.State) (alerts []books.Alert) {
 		alerts = append(alerts, alert)
 	}
 	if fault := g.redis.fault.Load(); fault != nil {
-		raise("redis", "the guard cannot read the agent's stops from Redis, and goes by those that it remembers and by trading.stop_loss_pct: "+(*fault).Error())
+		raise("redis", "the guard cannot read the agent's stops from Redis, "+
+			"and goes by those that it remembers and by trading.stop_loss_pct: "+(*fault).Error())
 	} else if theirs := g.redis.state.Load(); theirs != nil && g.agentBooks() == nil {
-		raise("redis", "the books in Redis are of another chain or base, so the guard takes no stop from them; give it the agent's rpc_url and trading.base")
+		raise("redis", "the books in Redis are of another chain or base, "+
+			"so the guard takes no stop from them; give it the agent's rpc_url and trading.base")
 	}
 	if err := g.opts.CheckSender(state.Identity.ChainID); err != nil {
-		raise(privateAlert, "the guard cannot sell, since private_rpc_url has not answered and public_exits is off; mend the one or turn on the other: "+err.Error())
+		raise(privateAlert, "the guard cannot sell, since private_rpc_url has not answered and public_exits is off; "+
+			"mend the one or turn on the other: "+err.Error())
 	}
 	if g.store.fault != nil {
-		raise("disk", fmt.Sprintf("the guard cannot write its file (%v), so a restart would forget the stops and need old blocks; set guard.dir to a folder that it can write to", g.store.fault))
+		raise("disk", fmt.Sprintf("the guard cannot write its file (%v), so a restart would forget the "+
+			"stops and need old blocks; set guard.dir to a folder that it can write to", g.store.fault))
 	}
 	return alerts
 }
@@ -154,7 +164,9 @@ func (p Position) String() string {
 	case p.Stop == 0:
 		return plain.Flat(fmt.Sprintf("%s %s has no stop", p.Quantity, p.Token))
 	case p.StopFrom == "agent":
-		return plain.Flat(fmt.Sprintf("%s %s has its stop at %s, as the agent does", p.Quantity, p.Token, plain.Number(p.Stop)))
+		return plain.Flat(fmt.Sprintf("%s %s has its stop at %s, as the agent does",
+			p.Quantity, p.Token, plain.Number(p.Stop)))
 	}
-	return plain.Flat(fmt.Sprintf("%s %s has its stop at %s, by trading.stop_loss_pct", p.Quantity, p.Token, plain.Number(p.Stop)))
+	return plain.Flat(fmt.Sprintf("%s %s has its stop at %s, by trading.stop_loss_pct",
+		p.Quantity, p.Token, plain.Number(p.Stop)))
 }

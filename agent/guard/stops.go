@@ -55,7 +55,8 @@ func (s *stops) take(theirs *books.State) {
 	}
 	for _, order := range pendingBuys(theirs) {
 		if theirs.Positions[order.Token.Symbol] == nil {
-			s.remember(order.ID, theirs.Status.Exits, trade.Entry{Reference: order.Price, Peak: order.Price, Levels: order.Levels}, pending)
+			s.remember(order.ID, theirs.Status.Exits,
+				trade.Entry{Reference: order.Price, Peak: order.Price, Levels: order.Levels}, pending)
 		}
 	}
 }

@@ -64,7 +64,8 @@ func openStore(dir string, id books.Identity, stops *stops, log *zap.Logger) *st
 		s.state, stops.byID = saved.Books, saved.Stops
 	case !errors.Is(err, fs.ErrNotExist):
 		aside := s.path + "." + time.Now().UTC().Format("20060102T150405Z") + ".unreadable"
-		log.Error("the guard's file cannot be used, so it is set aside and the positions are read from the vault's history",
+		log.Error("the guard's file cannot be used, "+
+			"so it is set aside and the positions are read from the vault's history",
 			zap.Error(errors.Join(err, os.Rename(s.path, aside))), zap.String("now", aside))
 	}
 	return s

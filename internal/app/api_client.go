@@ -78,7 +78,9 @@ func AskRunning(ctx context.Context, a *App, name string, vault common.Address) 
 		}
 		// Names repeat between processes, so only the settings tell whose agent it is.
 		settings := getList[configs.Setting](ctx, a, "/api/v1/show_config?vault="+url.QueryEscape(h.Name))
-		isVault := func(s configs.Setting) bool { return s.Key == "vault_address" && common.HexToAddress(s.Value) == vault }
+		isVault := func(s configs.Setting) bool {
+			return s.Key == "vault_address" && common.HexToAddress(s.Value) == vault
+		}
 		if !slices.ContainsFunc(settings, isVault) {
 			continue
 		}

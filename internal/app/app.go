@@ -5,6 +5,7 @@ package app
 import (
 	"crypto/ecdsa"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -35,7 +36,8 @@ type App struct {
 	Stagger float64
 
 	source configs.Source
-	// emergency is set for a command that must work while settings that it does not need are broken.
+	// emergency is set for a command that must work while settings that it does not need are
+	// broken.
 	emergency bool
 	// instructions are the model's, as they were when the settings were read.
 	instructions string
@@ -83,7 +85,8 @@ func NewForEmergency(source configs.Source, needs configs.Needs, stderr io.Write
 	}
 	a.emergency = true
 	if fault != nil {
-		a.Log.Warn("this command goes on, but the settings have a fault that would stop the agent from starting: " + fault.Error())
+		a.Log.Warn("this command goes on, " +
+			"but the settings have a fault that would stop the agent from starting: " + fault.Error())
 	}
 	return a, nil
 }
@@ -145,9 +148,14 @@ func BadInput(err error) error {
 	return inputError{err}
 }
 
+// BadInputf is BadInput for a new error.
+func BadInputf(format string, args ...any) error { return inputError{fmt.Errorf(format, args...)} }
+
 // IsBadInput reports whether an error lies in the usage or the configuration.
 func IsBadInput(err error) bool {
-	return slices.ContainsFunc([]error{ErrInput, configs.ErrInvalid, rpc.ErrSetting, rpc.ErrWrongChain, statemgr.ErrRedisURL, control.ErrUnknownName, control.ErrBadValue,
-		feed.ErrUnfitHistory},
-		func(kind error) bool { return errors.Is(err, kind) })
+	kinds := []error{
+		ErrInput, configs.ErrInvalid, rpc.ErrSetting, rpc.ErrWrongChain,
+		statemgr.ErrRedisURL, control.ErrUnknownName, control.ErrBadValue, feed.ErrUnfitHistory,
+	}
+	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
 }

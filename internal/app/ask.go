@@ -63,7 +63,8 @@ func (a *App) OpenMarkets(ctx context.Context, node *Node, state *books.State) (
 		*state = *books.NewState(id)
 	}
 	if id.ChainID != node.Network.ChainID || id.Base != markets.Base() {
-		return nil, nil, a.Config.Invalid("rpc_url", "%s trades in %s on chain %d, not in %s on chain %d; use that agent's settings",
+		return nil, nil, a.Config.Invalid("rpc_url",
+			"%s trades in %s on chain %d, not in %s on chain %d; use that agent's settings",
 			id.Key(), id.Base.Symbol, id.ChainID, markets.Base().Symbol, node.Network.ChainID)
 	}
 	program, err := a.Strategy()

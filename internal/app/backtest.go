@@ -1,7 +1,6 @@
 package app
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +19,8 @@ import (
 type BacktestOptions struct {
 	// Candles holds SYMBOL=FILE for each token, and for a base that is no dollar.
 	Candles []string
-	// Inputs holds NAME=FILE for each input that is played from another file than the settings name.
+	// Inputs holds NAME=FILE for each input that is played from another file than the settings
+	// name.
 	Inputs      []string
 	Reading     candlefile.Options
 	From, Until int64
@@ -59,9 +59,13 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 		return nil, err
 	}
 	plan := &backtest.Plan{
-		Name: name, Provider: decision.Rules{}, From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
+		Name: name, Provider: decision.Rules{},
+		From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
 		Wallet: wallet, Settings: settings, LeftOut: a.UnusedModelSettings(),
-		Costs: backtest.Costs{FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct, GasUSD: cfg.Backtest.GasUSD, PoolDepthUSD: cfg.Backtest.PoolDepthUSD},
+		Costs: backtest.Costs{
+			FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct,
+			GasUSD: cfg.Backtest.GasUSD, PoolDepthUSD: cfg.Backtest.PoolDepthUSD,
+		},
 	}
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {
 		return nil, err
@@ -86,7 +90,8 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 // only reads. Where only the base has candles, it trades the dollars among trading.tokens.
 func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series) error {
 	add := func(symbol string, candles []market.Candle) {
-		plan.Settings.Tokens, plan.Candles = append(plan.Settings.Tokens, backtestToken(symbol)), append(plan.Candles, candles)
+		plan.Settings.Tokens = append(plan.Settings.Tokens, backtestToken(symbol))
+		plan.Candles = append(plan.Candles, candles)
 	}
 	var others []string
 	if plan.Settings.Strategy != nil {
@@ -97,22 +102,27 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 	for _, s := range series {
 		switch {
 		case !symbolPattern.MatchString(s.Symbol):
-			return BadInput(fmt.Errorf("--candles: %.40q is not a symbol; write up to 20 letters and digits, as in WETH=eth.csv", s.Symbol))
+			return BadInputf("--candles: %.40q is not a symbol; "+
+				"write up to 20 letters and digits, as in WETH=eth.csv", s.Symbol)
 		case s.Symbol == base:
 			plan.BaseCandles = s.Candles
 		case slices.Contains(onlyRead, s.Symbol):
-			plan.Settings.Watched, plan.WatchedCandles = append(plan.Settings.Watched, backtestToken(s.Symbol)), append(plan.WatchedCandles, s.Candles)
+			plan.Settings.Watched = append(plan.Settings.Watched, backtestToken(s.Symbol))
+			plan.WatchedCandles = append(plan.WatchedCandles, s.Candles)
 		default:
 			add(s.Symbol, s.Candles)
 		}
 	}
 	for _, symbol := range others {
-		if !slices.ContainsFunc(series, func(s Series) bool { return strings.EqualFold(s.Symbol, symbol) && s.Symbol != base }) {
-			return BadInput(fmt.Errorf("the strategy reads of(%q), which has no candles in the base; add --candles %s=FILE", symbol, symbol))
+		hasCandles := func(s Series) bool { return strings.EqualFold(s.Symbol, symbol) && s.Symbol != base }
+		if !slices.ContainsFunc(series, hasCandles) {
+			return BadInputf("the strategy reads of(%q), which has no candles in the base; add --candles %s=FILE",
+				symbol, symbol)
 		}
 	}
 	if plan.BaseCandles == nil && !slices.Contains(backtestDollars, base) {
-		return BadInput(fmt.Errorf("the base is %s, which is no dollar, so it needs its own dollar candles; add --candles %[1]s=FILE", base))
+		return BadInputf("the base is %s, which is no dollar, so it needs its own dollar candles; "+
+			"add --candles %[1]s=FILE", base)
 	}
 	if len(plan.Candles) > 0 {
 		return nil
@@ -124,7 +134,7 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 		}
 	}
 	if len(plan.Candles) == 0 {
-		return BadInput(fmt.Errorf("only the base, %s, has candles; add --candles SYMBOL=FILE for a token to trade", base))
+		return BadInputf("only the base, %s, has candles; add --candles SYMBOL=FILE for a token to trade", base)
 	}
 	return nil
 }

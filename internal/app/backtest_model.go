@@ -43,7 +43,8 @@ func (a *App) backtestModel(plan *backtest.Plan, opts *BacktestOptions) (err err
 	if err != nil {
 		return err
 	}
-	model := fmt.Sprintln(cfg.LLM.BaseURL, cfg.LLM.Model, cfg.LLM.Temperature, cfg.LLM.MaxTokens, cfg.LLM.ReasoningEffort, cfg.LLM.ResponseFormat)
+	model := fmt.Sprintln(cfg.LLM.BaseURL, cfg.LLM.Model,
+		cfg.LLM.Temperature, cfg.LLM.MaxTokens, cfg.LLM.ReasoningEffort, cfg.LLM.ResponseFormat)
 	for _, f := range cfg.LLM.Fallbacks {
 		model += fmt.Sprintln(f.BaseURL, f.Model)
 	}
@@ -54,10 +55,12 @@ func (a *App) backtestModel(plan *backtest.Plan, opts *BacktestOptions) (err err
 		},
 	}
 	if cfg.LLM.NotesDir != "" && cfg.LLM.MaxSteps > 1 {
-		plan.LeftOut = append(plan.LeftOut, "Unlike a live agent, the model could not read or search llm.notes_dir, whose notes may tell of the future.")
+		plan.LeftOut = append(plan.LeftOut, "Unlike a live agent, "+
+			"the model could not read or search llm.notes_dir, whose notes may tell of the future.")
 	}
 	if cfg.LLM.Embedding.Model != "" {
-		plan.LeftOut = append(plan.LeftOut, "Unlike a live agent's, its memories were ranked by their words, and not by llm.embedding.model.")
+		plan.LeftOut = append(plan.LeftOut,
+			"Unlike a live agent's, its memories were ranked by their words, and not by llm.embedding.model.")
 	}
 	sources := plan.Sources()
 	sources.Secrets = a.Redact
@@ -74,25 +77,30 @@ func (a *App) replyCacheDir() (string, error) {
 	}
 	home, err := os.UserCacheDir()
 	if err != nil {
-		return "", a.Config.Invalid("backtest.cache_dir", "is not set, and there is no usual folder (%v); name one", err)
+		return "", a.Config.Invalid("backtest.cache_dir",
+			"is not set, and there is no usual folder (%v); name one", err)
 	}
 	return filepath.Join(home, "zqagent", "replies"), nil
 }
 
 func (a *App) projectBill(first *llm.Request, decisions int, limits trade.BudgetLimits) string {
 	input := first.Tokens() + promptGrowthTokens
-	text := fmt.Sprintf("This backtest will ask %s for up to %d decisions, of about %d tokens each. ", a.Config.LLM.Model, decisions, input+replyTokens)
+	text := fmt.Sprintf("This backtest will ask %s for up to %d decisions, of about %d tokens each. ",
+		a.Config.LLM.Model, decisions, input+replyTokens)
 	price, _ := a.ModelPrice() // ModelClient has checked it
 	bill := price.Cost(input*decisions, replyTokens*decisions)
 	if price == nil {
-		text += fmt.Sprintf("Its price is not known, so the bill cannot be projected and only backtest.max_calls (%d) bounds it; "+
+		text += fmt.Sprintf("Its price is not known, "+
+			"so the bill cannot be projected and only backtest.max_calls (%d) bounds it; "+
 			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens.", limits.Calls)
 	} else {
-		text += fmt.Sprintf("The projected bill is %s, and more if the model calls tools or thinks at length. The cap is %s and %d calls.",
+		text += fmt.Sprintf("The projected bill is %s, "+
+			"and more if the model calls tools or thinks at length. The cap is %s and %d calls.",
 			report.Cost(bill), report.Cost(limits.Dollars), limits.Calls)
 	}
 	if decisions > limits.Calls || bill.Cmp(limits.Dollars) > 0 {
-		text += " It will probably stop at the cap before the end; narrow --timerange, or raise backtest.budget_usd and backtest.max_calls."
+		text += " It will probably stop at the cap before the end; " +
+			"narrow --timerange, or raise backtest.budget_usd and backtest.max_calls."
 	}
 	return text
 }
@@ -110,7 +118,10 @@ func (a *App) newBacktestBudget() (*backtestBudget, error) {
 	if err != nil {
 		return nil, a.Config.Invalid("backtest.budget_usd", "%v", err)
 	}
-	return &backtestBudget{BudgetStore: statemgr.NewMemoryStore(0, nil), limits: trade.BudgetLimits{Dollars: dollars, Calls: a.Config.Backtest.MaxCalls}}, nil
+	return &backtestBudget{
+		BudgetStore: statemgr.NewMemoryStore(0, nil),
+		limits:      trade.BudgetLimits{Dollars: dollars, Calls: a.Config.Backtest.MaxCalls},
+	}, nil
 }
 
 // Reserve books every call on one day, so that midnight does not renew the cap.
@@ -135,7 +146,8 @@ type cappedModel struct {
 func (m cappedModel) Complete(ctx context.Context, req *llm.Request) (llm.Reply, error) {
 	reply, err := m.Transport.Complete(ctx, req)
 	if err != nil && m.budget.reached {
-		err = fmt.Errorf("another call could pass the cap of %s (backtest.budget_usd) or %d calls (backtest.max_calls), which each run gets afresh",
+		err = fmt.Errorf("another call could pass the cap of "+
+			"%s (backtest.budget_usd) or %d calls (backtest.max_calls), which each run gets afresh",
 			report.Cost(m.budget.limits.Dollars), m.budget.limits.Calls)
 	}
 	return reply, err

@@ -15,7 +15,10 @@ import (
 // candleSource opens the configured source, or joins an agent that already has.
 func (a *App) candleSource(node *Node, markets *chain.Venue, length time.Duration) (market.CandleSource, error) {
 	m := a.Config.Market
-	key := []any{"candles", a.Config.NodeURLs(), markets.Base(), markets.Tokens(), length, m.Source, m.URL.Reveal(), m.Network, m.Pairs}
+	key := []any{
+		"candles", a.Config.NodeURLs(), markets.Base(),
+		markets.Tokens(), length, m.Source, m.URL.Reveal(), m.Network, m.Pairs,
+	}
 	return pooled(a.pool, key, func() (market.CandleSource, error) { return a.openCandles(node, markets, length) })
 }
 
@@ -42,7 +45,10 @@ func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration
 
 func (a *App) exchangeConfig() feed.ExchangeConfig {
 	m := a.Config.Market
-	config := feed.ExchangeConfig{Name: m.Source, Timeframe: a.Config.Trading.Timeframe, URL: m.URL.Reveal(), Network: m.Network, Pairs: map[string]string{}}
+	config := feed.ExchangeConfig{
+		Name: m.Source, Timeframe: a.Config.Trading.Timeframe,
+		URL: m.URL.Reveal(), Network: m.Network, Pairs: map[string]string{},
+	}
 	for _, pair := range m.Pairs {
 		config.Pairs[strings.ToUpper(pair.Symbol)] = pair.Pair
 	}
@@ -62,7 +68,8 @@ func (a *App) Download(symbol, name, pair string, length time.Duration) (*feed.E
 	if pair != "" {
 		config.Pairs[strings.ToUpper(symbol)] = pair
 	}
-	job := feed.CandleDownload{Path: fmt.Sprintf("%s-%s-%s.csv", strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, market.FormatTimeframe(length))}
+	job := feed.CandleDownload{Path: fmt.Sprintf("%s-%s-%s.csv",
+		strings.ToLower(strings.ReplaceAll(symbol, "/", "-")), config.Name, market.FormatTimeframe(length))}
 	job.Token.Symbol = symbol
 	if config.Name == "geckoterminal" {
 		network, err := a.Config.NamedNetwork()
@@ -100,7 +107,8 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 		symbol, path, _ := strings.Cut(flag, "=")
 		symbol = strings.ToUpper(symbol)
 		if symbol == "" || path == "" || seen[symbol] {
-			return nil, BadInput(fmt.Errorf("--candles %s: write SYMBOL=FILE, once for each token, as in --candles WETH=eth.csv", flag))
+			return nil, BadInputf("--candles %s: "+
+				"write SYMBOL=FILE, once for each token, as in --candles WETH=eth.csv", flag)
 		}
 		if files[i], err = candlefile.Read(path, options); err != nil {
 			return nil, BadInput(err)
@@ -109,8 +117,9 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 			a.Log.Info(path + ": " + assumed)
 		}
 		if fixedBy != "" && *length%files[i].Timeframe != 0 {
-			return nil, BadInput(fmt.Errorf("%s: candles of %s cannot make the candles of %s that the strategy %s is written for; give a file of finer candles",
-				path, market.FormatTimeframe(files[i].Timeframe), market.FormatTimeframe(*length), fixedBy))
+			return nil, BadInputf("%s: candles of %s cannot make the "+
+				"candles of %s that the strategy %s is written for; give a file of finer candles",
+				path, market.FormatTimeframe(files[i].Timeframe), market.FormatTimeframe(*length), fixedBy)
 		}
 		if files[i].Timeframe > *length && !a.Config.Explicit("trading.timeframe") {
 			*length = files[i].Timeframe
@@ -124,10 +133,11 @@ func (a *App) ReadCandles(flags []string, options candlefile.Options) ([]Series,
 			if *length > file.Timeframe && fixedBy == "" {
 				remedy += ", or use a shorter timeframe"
 			}
-			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; %s", len(candles), market.FormatTimeframe(*length), market.WarmupCandles, remedy)
+			err = fmt.Errorf("it has %d candles of %s, and decisions start after %d; %s",
+				len(candles), market.FormatTimeframe(*length), market.WarmupCandles, remedy)
 		}
 		if err != nil {
-			return nil, BadInput(fmt.Errorf("%s: %w", series[i].Path, err))
+			return nil, BadInputf("%s: %w", series[i].Path, err)
 		}
 		series[i].Candles = candles
 	}

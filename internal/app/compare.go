@@ -93,7 +93,8 @@ func (v variant) source(present configs.Source) configs.Source {
 	for _, change := range v.changes {
 		key, value, _ := strings.Cut(change, "=")
 		prefix := variableOf(key) + "="
-		environ = append(slices.DeleteFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, prefix) }), prefix+value)
+		sameKey := func(entry string) bool { return strings.HasPrefix(entry, prefix) }
+		environ = append(slices.DeleteFunc(environ, sameKey), prefix+value)
 	}
 	return configs.Source{File: cmp.Or(v.file, present.File), Environ: environ}
 }
@@ -101,7 +102,8 @@ func (v variant) source(present configs.Source) configs.Source {
 // expand reads the arguments, the first of which is the switch of learning. One such as
 // a=1,2,b=3,4 gives a variant for each combination of its keys' values.
 func expand(arguments []string) (all []variant, err error) {
-	tooMany := fmt.Errorf("--compare takes at most %d variants; give fewer values, or search them with zqagent tune", VariantsMax)
+	tooMany := fmt.Errorf("--compare takes at most %d variants; "+
+		"give fewer values, or search them with zqagent tune", VariantsMax)
 	for _, argument := range arguments {
 		first, _, _ := strings.Cut(argument, ",")
 		if _, err := os.Stat(argument); err == nil || !strings.Contains(first, "=") {

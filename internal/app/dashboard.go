@@ -41,7 +41,9 @@ func (f *Fleet) Serve(demo string) (*Dashboard, error) {
 		}
 	}
 	var err error
-	d.URL, err = a.serve(a.Config.Explicit("api.listen"), web.Options{Vaults: d.vaults, Refused: len(f.refused), NotLoaded: notLoaded})
+	d.URL, err = a.serve(a.Config.Explicit("api.listen"), web.Options{
+		Vaults: d.vaults, Refused: len(f.refused), NotLoaded: notLoaded,
+	})
 	if d.URL == "" {
 		return d, err
 	}
@@ -61,7 +63,10 @@ func (d *Dashboard) Finish() {
 
 // reloadableView returns the part of a vault that a reload can change.
 func reloadableView(cfg *configs.Config) *web.Vault {
-	return &web.Vault{Interval: cfg.Interval, Settings: cfg.Settings(), Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls}}
+	return &web.Vault{
+		Interval: cfg.Interval, Settings: cfg.Settings(),
+		Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls},
+	}
 }
 
 func (m *Member) vault(demo string) *web.Vault {
@@ -77,7 +82,10 @@ func (m *Member) publishTo(v *web.Vault) {
 	var trader *Trader
 	serve := func() {
 		cfg := m.Current().Config
-		v.Started(web.Agent{Store: trader.Books.Store(), Wake: trader.Wake, Stake: trader.Stake.Float(), AllowForceEnter: cfg.AllowForceEnter, Reloaded: reloadableView(cfg)})
+		v.Started(web.Agent{
+			Store: trader.Books.Store(), Wake: trader.Wake, Stake: trader.Stake.Float(),
+			AllowForceEnter: cfg.AllowForceEnter, Reloaded: reloadableView(cfg),
+		})
 	}
 	m.OnStart(func(t *Trader, _ *books.State) {
 		trader = t
@@ -97,7 +105,8 @@ func apiAddress(a *App) (host, port string, err error) {
 	}
 	host, port, _ = net.SplitHostPort(listen)
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		return "", "", a.Config.Invalid("api.listen", "is not a host and a port; write one such as 127.0.0.1:8080, or off")
+		return "", "", a.Config.Invalid("api.listen",
+			"is not a host and a port; write one such as 127.0.0.1:8080, or off")
 	}
 	if strings.EqualFold(host, "localhost") {
 		host = "127.0.0.1" // whatever this machine's resolver makes of the name
@@ -108,19 +117,22 @@ func apiAddress(a *App) (host, port string, err error) {
 // CheckAPI refuses api settings that the server would not start with.
 func CheckAPI(a *App) error {
 	host, port, err := apiAddress(a)
+	notASCII := func(r rune) bool { return r < ' ' || r > '~' }
 	switch token := a.Config.API.Token.Reveal(); {
 	case port == "":
 		return err
 	case token == "" && !web.IsLoopback(host):
-		return a.Config.Invalid("api.listen", "other machines could read and command the agent there; set api.token or ZQ_API_TOKEN, or listen on 127.0.0.1")
-	case token != "" && (len(token) < tokenCharsMin || strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' })):
-		return a.Config.Invalid("api.token", "must be at least %d ASCII characters; openssl rand -hex 16 makes one", tokenCharsMin)
+		return a.Config.Invalid("api.listen", "other machines could read and command the agent there; "+
+			"set api.token or ZQ_API_TOKEN, or listen on 127.0.0.1")
+	case token != "" && (len(token) < tokenCharsMin || strings.ContainsFunc(token, notASCII)):
+		return a.Config.Invalid("api.token",
+			"must be at least %d ASCII characters; openssl rand -hex 16 makes one", tokenCharsMin)
 	}
 	return nil
 }
 
-// serve answers at api.listen until the App closes, and returns the URL. That is empty if api.listen
-// is off, or if its port is taken and not needed.
+// serve answers at api.listen until the App closes, and returns the URL. That is empty if
+// api.listen is off, or if its port is taken and not needed.
 func (a *App) serve(needed bool, opts web.Options) (url string, err error) {
 	host, port, _ := apiAddress(a)
 	if err := CheckAPI(a); err != nil || port == "" {

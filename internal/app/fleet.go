@@ -45,16 +45,18 @@ func configFiles(paths []string) ([]string, error) {
 		}
 		found := len(files)
 		for _, entry := range entries {
-			if kind := strings.ToLower(filepath.Ext(entry.Name())); (kind == ".yaml" || kind == ".yml") && entry.Name()[0] != '.' {
+			kind := strings.ToLower(filepath.Ext(entry.Name()))
+			if (kind == ".yaml" || kind == ".yml") && entry.Name()[0] != '.' {
 				files = append(files, filepath.Join(path, entry.Name()))
 			}
 		}
 		if len(files) == found {
-			return nil, BadInput(fmt.Errorf("--config %s: the folder has no .yaml file; put one there for each vault", path))
+			return nil, BadInputf("--config %s: the folder has no .yaml file; put one there for each vault", path)
 		}
 	}
 	if len(files) > membersMax {
-		return nil, BadInput(fmt.Errorf("--config names %d files, and one process runs at most %d; split them between processes", len(files), membersMax))
+		return nil, BadInputf("--config names %d files, and one process runs at most %d; "+
+			"split them between processes", len(files), membersMax)
 	}
 	return files, nil
 }
@@ -112,7 +114,8 @@ func (f *Fleet) join() error {
 		}
 		for _, claim := range claims {
 			if other, taken := claimed[claim]; taken {
-				return BadInput(fmt.Errorf("%s and %s share %s; give each its own, and mind that the environment applies to every file", other, m.Name, claim))
+				return BadInputf("%s and %s share %s; give each its own, "+
+					"and mind that the environment applies to every file", other, m.Name, claim)
 			}
 			claimed[claim] = m.Name
 		}

@@ -10,14 +10,16 @@ import (
 	"zqagent/configs"
 )
 
-// CompareAgents compares the stored agents of some settings files, or folders of them. It needs no node and no key.
+// CompareAgents compares the stored agents of some settings files, or folders of them. It needs no
+// node and no key.
 func CompareAgents(ctx context.Context, paths, environ []string, stderr io.Writer) (*backtest.Comparison, error) {
 	files, err := configFiles(paths)
 	if err != nil {
 		return nil, err
 	}
 	if len(files) < 2 || len(files) > backtest.AgentsMax {
-		return nil, BadInput(fmt.Errorf("a comparison takes from 2 to %d agents; give --config for each, or for a folder of their settings", backtest.AgentsMax))
+		return nil, BadInputf("a comparison takes from 2 to %d agents; "+
+			"give --config for each, or for a folder of their settings", backtest.AgentsMax)
 	}
 	var agents []*backtest.Agent
 	fileOf, taken := map[string]string{}, map[string]bool{}
@@ -32,7 +34,8 @@ func CompareAgents(ctx context.Context, paths, environ []string, stderr io.Write
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		if other, twice := fileOf[place]; twice {
-			return nil, BadInput(fmt.Errorf("%s and %s mean the same agent; give each dry run its own name, or name each file once", other, file))
+			return nil, BadInputf("%s and %s mean the same agent; "+
+				"give each dry run its own name, or name each file once", other, file)
 		}
 		agents, fileOf[place], taken[name] = append(agents, agent), file, true
 	}
@@ -44,7 +47,9 @@ func CompareAgents(ctx context.Context, paths, environ []string, stderr io.Write
 }
 
 // loadRival also returns where the agent is stored.
-func loadRival(ctx context.Context, source configs.Source, name string, stderr io.Writer) (_ *backtest.Agent, place string, err error) {
+func loadRival(
+	ctx context.Context, source configs.Source, name string, stderr io.Writer,
+) (_ *backtest.Agent, place string, err error) {
 	a, err := New(source, stderr)
 	if err != nil {
 		return nil, "", err

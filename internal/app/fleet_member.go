@@ -170,7 +170,8 @@ func (m *Member) run(ctx context.Context, once, patient bool) (err error) {
 		m.App.Log.Warn("stopped without a last snapshot; the committed state is whole", zap.Error(closeErr))
 	}
 	if open := len(t.Books.State().Positions); open > 0 && held && !m.App.Config.DryRun {
-		m.App.Log.Warn("stopped with open positions, which have no stop-loss until an agent runs again", zap.Int("positions", open))
+		m.App.Log.Warn("stopped with open positions, which have no stop-loss until an agent runs again",
+			zap.Int("positions", open))
 	}
 	return err
 }

@@ -50,7 +50,8 @@ type Guard struct {
 func (a *App) NewGuard(stateDir string) (*Guard, error) {
 	cfg := a.Config
 	if cfg.DryRun {
-		return nil, cfg.Invalid("dry_run", "is true, and a guard sells for real; give it the live agent's settings, with dry_run: false")
+		return nil, cfg.Invalid("dry_run",
+			"is true, and a guard sells for real; give it the live agent's settings, with dry_run: false")
 	}
 	if err := cfg.Require("rpc_url", "vault_address"); err != nil {
 		return nil, err
@@ -167,16 +168,19 @@ func (g *Guard) assemble(node *Node, m *tradingPlace) (agent.Settings, agent.Par
 	tokens, traded := m.Chain.Tokens(), len(m.opened(node).Network.Traded)
 	settings := agent.Settings{
 		Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
-		Tokens: slices.Clip(tokens[:traded]), ExitOnly: tokens[traded:], Stake: m.stake, Timeframe: cfg.Trading.Timeframe, Interval: cfg.Interval,
+		Tokens: slices.Clip(tokens[:traded]), ExitOnly: tokens[traded:],
+		Stake: m.stake, Timeframe: cfg.Trading.Timeframe, Interval: cfg.Interval,
 		SlippageBps: cfg.Trading.SlippageBps, Deadline: cfg.Trading.Deadline, StallAfter: node.Network.StallAfter,
 	}
 	return settings, agent.Parts{
 		Books: g.books, Venue: m.venue(g.books), Log: a.Log, Redact: a.Redact.String,
-		Stalled: node.Client.Rotate, RateLimit: new(rpc.Queued), Cycled: g.cycled, Rebuild: rebuild, DegradedStart: m.DegradedStart,
+		Stalled: node.Client.Rotate, RateLimit: new(rpc.Queued),
+		Cycled: g.cycled, Rebuild: rebuild, DegradedStart: m.DegradedStart,
 	}
 }
 
-// checkOnlySender is for a guard that started while the one endpoint that may take its sales was down.
+// checkOnlySender is for a guard that started while the one endpoint that may take its sales was
+// down.
 func (g *Guard) checkOnlySender(chainID uint64) error {
 	if cfg := g.app.Config; cfg.PrivateRPC == "" || cfg.PublicExits {
 		return nil

@@ -56,7 +56,8 @@ func (g *Guard) openKey() (err error) {
 }
 
 func (g *Guard) agentsKey() error {
-	return g.app.Config.Invalid("guard.keystore_file", "%s is the agent's key, or at least has no sell-only session, and two processes must not share a key; %s",
+	return g.app.Config.Invalid("guard.keystore_file",
+		"%s is the agent's key, or at least has no sell-only session, and two processes must not share a key; %s",
 		g.address(), ownKey)
 }
 
@@ -65,10 +66,12 @@ func (g *Guard) checkKey(ctx context.Context, vault *chain.Venue) error {
 	cfg := g.app.Config
 	switch {
 	case vault.Plain():
-		return cfg.Invalid("vault_address", "this vault keeps no history, so a guard could neither find the agent's positions nor be kept from selling twice; "+
+		return cfg.Invalid("vault_address", "this vault keeps no history, "+
+			"so a guard could neither find the agent's positions nor be kept from selling twice; "+
 			"run a standby agent instead, or use a vault from zqagent vault deploy")
 	case vault.Owner() == g.address():
-		return cfg.Invalid("guard.keystore_file", "this is the vault owner's key, which the vault does not limit; %s", ownKey)
+		return cfg.Invalid("guard.keystore_file",
+			"this is the vault owner's key, which the vault does not limit; %s", ownKey)
 	}
 	head, err := vault.Observe(ctx)
 	if err != nil {
@@ -85,7 +88,8 @@ func (g *Guard) checkSession(session trade.Session) error {
 	if session.PerTxLimit.IsZero() || session.DailyLimit.IsZero() {
 		return nil
 	}
-	return g.app.Config.Invalid("guard.keystore_file", "the session of %s allows buys, so it is an agent's key; %s", g.address(), ownKey)
+	return g.app.Config.Invalid("guard.keystore_file",
+		"the session of %s allows buys, so it is an agent's key; %s", g.address(), ownKey)
 }
 
 func (g *Guard) address() common.Address { return AddressOf(g.key) }

@@ -74,7 +74,8 @@ func (g *Guard) cycled(cycleErr error) {
 
 func (g *Guard) publishStartFault(err error) {
 	r := *g.latest.Load()
-	r.State, r.Reason = guard.StateFailing, "the guard cannot start, so it checks no stop: "+g.app.Redact.String(err.Error())
+	r.State = guard.StateFailing
+	r.Reason = "the guard cannot start, so it checks no stop: " + g.app.Redact.String(err.Error())
 	r.Alerts = []books.Alert{{Key: "start", Message: r.Reason}}
 	g.publish(&r)
 }
@@ -89,7 +90,8 @@ func (g *Guard) publish(r *GuardReport) {
 		}
 		if p.Due && !was.Due {
 			log.Warn("the stop of "+p.Token+" is due, and the guard sells unless the agent does first",
-				zap.Float64("price", p.Price), zap.Float64("stop", p.Stop), zap.Duration("grace", g.app.Config.Guard.Grace))
+				zap.Float64("price", p.Price), zap.Float64("stop", p.Stop),
+				zap.Duration("grace", g.app.Config.Guard.Grace))
 		}
 	}
 	g.reporter.PostAlerts(r.Alerts)
@@ -122,19 +124,24 @@ func (g *Guard) postSales(c *books.Commit) {
 // postShutdown tells of a shutdown that leaves positions to the agent alone.
 func (g *Guard) postShutdown(last *GuardReport) {
 	if open := len(last.Positions); open > 0 {
-		text := fmt.Sprintf("HALT: the guard was shut down. The open positions (%d) now depend on the agent alone", open)
+		text := fmt.Sprintf("HALT: the guard was shut down. "+
+			"The open positions (%d) now depend on the agent alone", open)
 		g.app.Log.Warn(text)
 		g.reporter.Post(notify.Message{Event: notify.Halt, Key: "shutdown", Text: text})
 	}
 }
 
-var guardAlertKinds = []string{"cycle", "disk", "exit", "feed", "gas", "key", "node", "ownership", "redis", "session", "settings", "start", "stop", "transaction"}
+var guardAlertKinds = []string{
+	"cycle", "disk", "exit", "feed", "gas", "key",
+	"node", "ownership", "redis", "session", "settings", "start", "stop", "transaction",
+}
 
 // serve starts the probes and the metrics. Settings that are shared with an agent on
 // the same machine name a port that is taken, and that must not end the guard.
 func (g *Guard) serve() error {
 	vault := strings.ToLower(g.app.Config.Vault.Hex())
-	url, err := g.app.serve(false, web.Options{Guard: &web.GuardProbes{Vault: vault, Health: g.health, Metrics: g.metrics}})
+	url, err := g.app.serve(false,
+		web.Options{Guard: &web.GuardProbes{Vault: vault, Health: g.health, Metrics: g.metrics}})
 	if url != "" {
 		g.app.Log.Info("the guard's probes and metrics are at " + url)
 	}
@@ -155,17 +162,21 @@ func (g *Guard) metrics(e web.Emitter) {
 	_, ready := g.health()
 	e.Put("ready", "1 while the guard passes /readyz.", web.Bit(ready))
 	e.Put("cycles_total", "Cycles run by this process.", float64(r.cycles))
-	e.Put("cycle_failures_total", "Cycles that could not read the head block, or the vault's history.", float64(r.failures))
-	e.Put("last_good_cycle_timestamp_seconds", "When the last cycle without an error ended; 0 before the first.", float64(max(0, r.goodAt.Unix())))
+	e.Put("cycle_failures_total", "Cycles that could not read the head block, or the vault's history.",
+		float64(r.failures))
+	e.Put("last_good_cycle_timestamp_seconds",
+		"When the last cycle without an error ended; 0 before the first.", float64(max(0, r.goodAt.Unix())))
 	e.Put("sales_total", "Sales that this process made because the agent did not.", float64(r.sales))
 	e.Put("open_positions", "The agent's positions, as the guard knows them.", float64(len(r.Positions)))
 	for _, p := range r.Positions {
-		e.Put("stop_price_base", "The price at which a position is sold; 0 if it has no stop.", p.Stop, "token", p.Token)
+		e.Put("stop_price_base", "The price at which a position is sold; 0 if it has no stop.",
+			p.Stop, "token", p.Token)
 		e.Put("price_base", "Its price now.", p.Price, "token", p.Token)
 	}
 	if r.cycles > 0 {
 		e.Put("gas_money_ether", "The balance of the guard's key.", r.gasEther)
-		e.Put("session_remaining_seconds", "Time until the guard's session ends; 0 without one.", float64(r.sessionLeft))
+		e.Put("session_remaining_seconds",
+			"Time until the guard's session ends; 0 without one.", float64(r.sessionLeft))
 	}
 	e.PutAlerts(r.Alerts, guardAlertKinds)
 }

@@ -52,7 +52,9 @@ func (c *Candles) Check(ctx context.Context, until int64) error {
 
 // StrategyCandles opens the candles that the configured agent would see. It reads
 // those that the agent keeps in Redis, if it can, and adds none. program may be nil.
-func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program) (*Candles, error) {
+func (a *App) StrategyCandles(
+	ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program,
+) (*Candles, error) {
 	var cache feed.CandleCache
 	if program != nil && a.Config.RedisURL != "" {
 		if stored, err := a.Stored(ctx); err == nil {
@@ -62,7 +64,9 @@ func (a *App) StrategyCandles(ctx context.Context, node *Node, markets *chain.Ve
 	return a.candles(ctx, node, markets, program, cache)
 }
 
-func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program, cache feed.CandleCache) (*Candles, error) {
+func (a *App) candles(
+	ctx context.Context, node *Node, markets *chain.Venue, program *strategy.Program, cache feed.CandleCache,
+) (*Candles, error) {
 	live, err := a.candleSource(node, markets, a.Config.Trading.Timeframe)
 	c := &Candles{CandleSource: live, Traded: markets.Tokens()[:len(node.Network.Traded)]}
 	if err != nil || program == nil {
@@ -70,7 +74,8 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 	}
 	cfg := a.Config
 	opts := feed.HistoryOptions{
-		Name: cfg.Market.Source, Base: markets.Base(), Timeframe: program.Timeframe, Needed: program.History(), NeedsVolume: program.NeedsVolume(),
+		Name: cfg.Market.Source, Base: markets.Base(),
+		Timeframe: program.Timeframe, Needed: program.History(), NeedsVolume: program.NeedsVolume(),
 		Files: map[string]string{}, Cache: cache, Market: a.marketOf(node.Network), Log: a.Log,
 	}
 	if opts.Live, c.Watched, err = a.withWatched(ctx, node, c.Traded, live, program); err != nil {
@@ -78,7 +83,8 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 	}
 	for _, h := range cfg.Market.History {
 		if _, known := node.Network.Token(h.Symbol); !known {
-			return nil, cfg.Invalid("market.history", "%s has no token %s; name it as trading.tokens does", node.Network.Name, h.Symbol)
+			return nil, cfg.Invalid("market.history", "%s has no token %s; name it as trading.tokens does",
+				node.Network.Name, h.Symbol)
 		}
 		opts.Files[strings.ToUpper(h.Symbol)] = string(h.File)
 	}
@@ -92,17 +98,24 @@ func (a *App) candles(ctx context.Context, node *Node, markets *chain.Venue, pro
 	return c, nil
 }
 
-// withWatched adds to a source the tokens that the strategy reads and that are not traded under that name.
-func (a *App) withWatched(ctx context.Context, node *Node, traded []trade.Token, source market.CandleSource, program *strategy.Program) (market.CandleSource, []trade.Token, error) {
+// withWatched adds to a source the tokens that the strategy reads and that are not traded under
+// that name.
+func (a *App) withWatched(
+	ctx context.Context, node *Node, traded []trade.Token, source market.CandleSource, program *strategy.Program,
+) (market.CandleSource, []trade.Token, error) {
 	others := *node
 	others.Network.Traded = nil
 	for _, symbol := range program.Others() {
 		token, known := node.Network.Token(symbol)
 		if !known || token.Address == node.Network.Base.Address {
-			return nil, nil, a.Config.Invalid("strategy", "of(%q) names the base, or no token of this network; name another, or add it under chain.tokens", symbol)
+			return nil, nil, a.Config.Invalid("strategy", "of(%q) names the base, "+
+				"or no token of this network; name another, or add it under chain.tokens", symbol)
 		}
-		isTraded := slices.ContainsFunc(traded, func(t trade.Token) bool { return t.Address == token.Address && t.Symbol == token.Symbol })
-		if !isTraded && !slices.ContainsFunc(others.Network.Traded, func(t configs.Token) bool { return t.Address == token.Address }) {
+		isTraded := slices.ContainsFunc(traded, func(t trade.Token) bool {
+			return t.Address == token.Address && t.Symbol == token.Symbol
+		})
+		sameToken := func(t configs.Token) bool { return t.Address == token.Address }
+		if !isTraded && !slices.ContainsFunc(others.Network.Traded, sameToken) {
 			others.Network.Traded = append(others.Network.Traded, token)
 		}
 	}
@@ -148,7 +161,8 @@ func (a *App) marketOf(network configs.Network) func(trade.Token) string {
 		return fmt.Sprint(token.Address, token.Feed, pair.Pair)
 	}
 	return func(token trade.Token) string {
-		return fmt.Sprintln(network.ChainID, redact.URL(m.URL.Reveal()), m.Network, describe(token.Symbol), describe(network.Base.Symbol))
+		return fmt.Sprintln(network.ChainID, redact.URL(m.URL.Reveal()),
+			m.Network, describe(token.Symbol), describe(network.Base.Symbol))
 	}
 }
 

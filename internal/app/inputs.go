@@ -22,8 +22,10 @@ func (a *App) InputSpecs() []feed.InputSpec {
 		return feed.InputSpec{
 			Name: c.Name, Description: a.Redact.String(cmp.Or(c.Description, usual.Description)),
 			File: string(c.File), Reading: inputReading(c),
-			Preset: c.Preset, Symbol: cmp.Or(c.Symbol, usual.Symbol), URL: cmp.Or(c.URL.Reveal(), usual.URL), Path: c.Path, TimePath: c.TimePath,
-			APIKey: c.APIKey.Reveal(), APIKeyHeader: c.APIKeyHeader, Delay: *cmp.Or(c.Delay, &usual.Delay), MaxAge: cmp.Or(c.MaxAge, usual.MaxAge),
+			Preset: c.Preset, Symbol: cmp.Or(c.Symbol, usual.Symbol),
+			URL: cmp.Or(c.URL.Reveal(), usual.URL), Path: c.Path, TimePath: c.TimePath,
+			APIKey: c.APIKey.Reveal(), APIKeyHeader: c.APIKeyHeader,
+			Delay: *cmp.Or(c.Delay, &usual.Delay), MaxAge: cmp.Or(c.MaxAge, usual.MaxAge),
 		}
 	})
 }
@@ -54,12 +56,15 @@ func (a *App) Inputs(program *strategy.Program) (*feed.Inputs, error) {
 		if spec.Path != "" && spec.TimePath == "" {
 			spec.MaxAge = cmp.Or(spec.MaxAge, timeframe) // it is fetched at every candle
 		}
-		shared, _ := pooled(a.pool, []any{spec, timeframe, history}, func() (*feed.Input, error) { return feed.NewInput(spec), nil })
+		shared, _ := pooled(a.pool, []any{spec, timeframe, history}, func() (*feed.Input, error) {
+			return feed.NewInput(spec), nil
+		})
 		set.Inputs = append(set.Inputs, shared)
 	}
 	if name, lacking := lackingInput(program, set); lacking {
 		names := lists.Map(set.All(), func(in *feed.Input) string { return in.Name })
-		return nil, a.Config.Invalid("inputs", "the strategy reads input(%q), which is not among them%s", name, plain.DidYouMean(name, names, "add it, as docs/inputs.md shows"))
+		return nil, a.Config.Invalid("inputs", "the strategy reads input(%q), which is not among them%s",
+			name, plain.DidYouMean(name, names, "add it, as docs/inputs.md shows"))
 	}
 	return set, nil
 }
@@ -90,7 +95,8 @@ func (a *App) withFiles(files []string) (specs []feed.InputSpec, given map[strin
 	for _, flag := range files {
 		name, file, _ := strings.Cut(flag, "=")
 		if name == "" || file == "" || given[strings.ToLower(name)] {
-			return nil, nil, fmt.Errorf("--input %.80q is not NAME=FILE, or repeats a name; write one such as funding=funding.csv", flag)
+			return nil, nil, fmt.Errorf("--input %.80q is not NAME=FILE, or repeats a name; "+
+				"write one such as funding=funding.csv", flag)
 		}
 		given[strings.ToLower(name)] = true
 		i := slices.IndexFunc(specs, func(s feed.InputSpec) bool { return strings.EqualFold(s.Name, name) })
@@ -126,7 +132,7 @@ func (a *App) RecordedInputs(
 			err = feed.InSettings(err)
 		}
 		if err != nil {
-			return nil, nil, BadInput(fmt.Errorf("the input %s: %w", spec.Name, err))
+			return nil, nil, BadInputf("the input %s: %w", spec.Name, err)
 		}
 		for _, assumed := range series.Assumed {
 			a.Log.Info(spec.File + ": " + assumed)
@@ -134,12 +140,14 @@ func (a *App) RecordedInputs(
 		set.Inputs = append(set.Inputs, feed.RecordedInput(spec, series.Values))
 	}
 	if name, lacking := lackingInput(program, set); lacking {
-		return nil, nil, BadInput(fmt.Errorf("the strategy reads input(%q), which has no file; add --input %[1]s=FILE, which zqagent data download --input can fetch", name))
+		return nil, nil, BadInputf("the strategy reads input(%q), which has no file; "+
+			"add --input %[1]s=FILE, which zqagent data download --input can fetch", name)
 	}
 	return set, unplayed, nil
 }
 
-// backtestInputs gives a plan the recorded inputs, and notes what a live model would have beside them.
+// backtestInputs gives a plan the recorded inputs, and notes what a live model would have beside
+// them.
 func (a *App) backtestInputs(plan *backtest.Plan, opts *BacktestOptions) error {
 	set, unplayed, err := a.RecordedInputs(opts.Inputs, opts.Reading, plan.Settings.Strategy)
 	plan.Inputs = set
@@ -147,10 +155,12 @@ func (a *App) backtestInputs(plan *backtest.Plan, opts *BacktestOptions) error {
 		return err
 	}
 	for _, name := range unplayed {
-		plan.LeftOut = append(plan.LeftOut, fmt.Sprintf("The model was not shown the input %s, as it would be live; add --input %[1]s=FILE.", name))
+		plan.LeftOut = append(plan.LeftOut,
+			fmt.Sprintf("The model was not shown the input %s, as it would be live; add --input %[1]s=FILE.", name))
 	}
 	if len(a.Config.LLM.MCP) > 0 {
-		plan.LeftOut = append(plan.LeftOut, "The MCP tools of llm.mcp were off, since they would read the present. A live agent has them, and may decide otherwise.")
+		plan.LeftOut = append(plan.LeftOut, "The MCP tools of llm.mcp were off, "+
+			"since they would read the present. A live agent has them, and may decide otherwise.")
 	}
 	return err
 }

@@ -26,7 +26,7 @@ const lessonsBytesMax = 16 << 20
 func ReadLessons(path string) (*learning.Lessons, error) {
 	text, err := textfile.Read(path, lessonsBytesMax)
 	if err != nil {
-		return nil, BadInput(fmt.Errorf("%s: %w; name a file that zqagent backtest --save-learning wrote", path, err))
+		return nil, BadInputf("%s: %w; name a file that zqagent backtest --save-learning wrote", path, err)
 	}
 	var lessons learning.Lessons
 	decoder := json.NewDecoder(strings.NewReader(text))
@@ -39,7 +39,8 @@ func ReadLessons(path string) (*learning.Lessons, error) {
 		err = errors.New("it names no timeframe or no base")
 	}
 	if err != nil {
-		return nil, BadInput(fmt.Errorf("%s cannot be used (%.200w); write it again with zqagent backtest --save-learning", path, err))
+		return nil, BadInputf("%s cannot be used (%.200w); "+
+			"write it again with zqagent backtest --save-learning", path, err)
 	}
 	return &lessons, nil
 }
@@ -52,9 +53,12 @@ func LessonsOfDryRun(ctx context.Context, a *App, name string) (*learning.Lesson
 		return nil, err
 	}
 	if state == nil || state.Status.Timeframe == 0 {
-		return nil, BadInput(fmt.Errorf("--from-dry-run: no cycle is stored for %s; give the name setting of a dry run in this Redis", id.Key()))
+		return nil, BadInputf("--from-dry-run: no cycle is stored for %s; "+
+			"give the name setting of a dry run in this Redis", id.Key())
 	}
-	return &learning.Lessons{Timeframe: state.Status.Timeframe, Base: state.Identity.Base.Symbol, Patterns: state.Patterns}, nil
+	return &learning.Lessons{
+		Timeframe: state.Status.Timeframe, Base: state.Identity.Base.Symbol, Patterns: state.Patterns,
+	}, nil
 }
 
 // LessonsTaken says what an agent was taught.
@@ -73,11 +77,13 @@ type LessonsTaken struct {
 func ImportLessons(ctx context.Context, a *App, lessons *learning.Lessons) (*LessonsTaken, error) {
 	cfg := a.Config
 	if lessons.Timeframe != cfg.Trading.Timeframe {
-		return nil, cfg.Invalid("trading.timeframe", "is %s, but this was learned on candles of %s, where a setup means something else; learn again on %[1]s",
+		return nil, cfg.Invalid("trading.timeframe", "is %s, but this was learned on candles of %s, "+
+			"where a setup means something else; learn again on %[1]s",
 			market.FormatTimeframe(cfg.Trading.Timeframe), market.FormatTimeframe(lessons.Timeframe))
 	}
 	if !strings.EqualFold(lessons.Base, cfg.Trading.Base) {
-		return nil, cfg.Invalid("trading.base", "is %s, but this was learned from prices in %.20s; learn again in %[1]s", cfg.Trading.Base, lessons.Base)
+		return nil, cfg.Invalid("trading.base", "is %s, but this was learned from prices in %.20s; "+
+			"learn again in %[1]s", cfg.Trading.Base, lessons.Base)
 	}
 	settings, err := a.Settings(nil, trade.Amount{})
 	if err != nil {
@@ -85,7 +91,8 @@ func ImportLessons(ctx context.Context, a *App, lessons *learning.Lessons) (*Les
 	}
 	scope := strategy.Scope(settings.Timeframe, settings.Strategy)
 	if cmp.Or(lessons.Patterns.Scope, strategy.Scope(lessons.Timeframe, nil)) != scope {
-		return nil, cfg.Invalid("strategy", "this was learned under another strategy, or other parameters; learn again with the agent's own")
+		return nil, cfg.Invalid("strategy",
+			"this was learned under another strategy, or other parameters; learn again with the agent's own")
 	}
 	manager, err := booksToTeach(ctx, a, lessons)
 	if err != nil {
@@ -109,7 +116,8 @@ func fitLessons(a *App, lessons *learning.Lessons, id books.Identity) (*books.Ta
 	if err != nil {
 		return nil, nil, err
 	}
-	taught, done := &books.Taught{Patterns: lessons.Patterns}, &LessonsTaken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
+	taught := &books.Taught{Patterns: lessons.Patterns}
+	done := &LessonsTaken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
 	taught.Tokens = map[string]*learning.Scores{}
 	for _, learned := range slices.Sorted(maps.Keys(lessons.Patterns.Tokens)) {
 		if token, listed := network.Token(learned); listed && slices.Contains(network.Traded, token) {
@@ -123,7 +131,8 @@ func fitLessons(a *App, lessons *learning.Lessons, id books.Identity) (*books.Ta
 	case len(lessons.Patterns.Tokens) == 0:
 		return nil, nil, BadInput(errors.New("nothing was learned there, since no trade closed; run it for longer"))
 	case len(taught.Tokens) == 0:
-		return nil, nil, cfg.Invalid("trading.tokens", "has none of the tokens that were learned (%.200s); backtest under the symbols that the agent trades", strings.Join(done.Skipped, ", "))
+		return nil, nil, cfg.Invalid("trading.tokens", "has none of the tokens that were learned (%.200s); "+
+			"backtest under the symbols that the agent trades", strings.Join(done.Skipped, ", "))
 	}
 	return taught, done, nil
 }
@@ -142,8 +151,10 @@ func booksToTeach(ctx context.Context, a *App, lessons *learning.Lessons) (*stat
 	if state := stored.State; state != nil {
 		ran := state.Status.Timeframe
 		if ran != 0 && ran != lessons.Timeframe || !strings.EqualFold(state.Identity.Base.Symbol, lessons.Base) {
-			return nil, BadInput(fmt.Errorf("%s last ran on %s candles in %s, but this was learned on %s in %s; learn again with the agent's own settings",
-				state.Identity.Key(), market.FormatTimeframe(ran), state.Identity.Base.Symbol, market.FormatTimeframe(lessons.Timeframe), lessons.Base))
+			return nil, BadInputf("%s last ran on %s candles in %s, but this was learned on %s in %s; "+
+				"learn again with the agent's own settings",
+				state.Identity.Key(), market.FormatTimeframe(ran), state.Identity.Base.Symbol,
+				market.FormatTimeframe(lessons.Timeframe), lessons.Base)
 		}
 		return a.NewBooks(agent.RedisStore, state.Identity), nil
 	}

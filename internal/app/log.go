@@ -40,8 +40,10 @@ func (a *App) Progress(what string) func(name string, done, total int) {
 			return
 		}
 		if bars[name] == nil {
-			bars[name] = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowCount(),
-				progressbar.OptionSetDescription(fmt.Sprintf(what, name)), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
+			bars[name] = progressbar.NewOptions(total,
+				progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowCount(),
+				progressbar.OptionSetDescription(fmt.Sprintf(what, name)),
+				progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
 		}
 		_ = bars[name].Set(done) // a bar that cannot be drawn stops nothing
 		if done >= total {

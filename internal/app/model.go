@@ -23,7 +23,9 @@ import (
 const textFileBytesMax = 64 << 10
 
 // provider builds the configured decision provider.
-func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, candles market.CandleSource) (decision.Provider, error) {
+func (a *App) provider(
+	store statemgr.Store, node *Node, markets *chain.Venue, candles market.CandleSource,
+) (decision.Provider, error) {
 	if a.Config.Provider() == "rules" {
 		return notingOwner{decision.Rules{Traced: true}, markets.Owner()}, nil
 	}
@@ -34,7 +36,8 @@ func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, c
 	opts.Sources.Markets = knownMarkets{a, node}
 	if price, _ := a.ModelPrice(); price == nil {
 		a.Log.Warn(fmt.Sprintf("the price of %s is not known, so only llm.daily_calls (%d) bounds its bill; "+
-			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens, to 0 if it is free", a.Config.LLM.Model, a.Config.LLM.DailyCalls))
+			"set llm.input_usd_per_million_tokens and llm.output_usd_per_million_tokens, "+
+			"to 0 if it is free", a.Config.LLM.Model, a.Config.LLM.DailyCalls))
 	}
 	model, err := decision.NewModel(opts)
 	return notingOwner{model, markets.Owner()}, err
@@ -42,18 +45,23 @@ func (a *App) provider(store statemgr.Store, node *Node, markets *chain.Venue, c
 
 // DecisionOptions sets out the configured model, tools and memory. markets and
 // candles may be nil. With the rules provider there is no Transport.
-func (a *App) DecisionOptions(store statemgr.Store, markets *chain.Venue, candles market.CandleSource) (decision.Options, error) {
+func (a *App) DecisionOptions(
+	store statemgr.Store, markets *chain.Venue, candles market.CandleSource,
+) (decision.Options, error) {
 	cfg := &a.Config.LLM
-	opts := decision.Options{MaxSteps: cfg.MaxSteps, Repairs: cfg.Repairs, Depth: new(decision.Depth(cfg.Brief)), Store: store, Sources: tools.Sources{
-		Timeframe: a.Config.Trading.Timeframe, Trades: store, NotesDir: string(cfg.NotesDir), Created: vaultCreation{store: store}.time,
-	}}
+	opts := decision.Options{
+		MaxSteps: cfg.MaxSteps, Repairs: cfg.Repairs, Depth: new(decision.Depth(cfg.Brief)), Store: store,
+	}
+	opts.Sources = tools.Sources{
+		Timeframe: a.Config.Trading.Timeframe, Trades: store, NotesDir: string(cfg.NotesDir),
+		Created: vaultCreation{store: store}.time, Secrets: a.Redact,
+	}
 	if markets != nil {
 		opts.Sources.Tokens, opts.Sources.Quotes, opts.Sources.Candles = markets.Tokens(), markets, candles
 	}
 	if info, err := os.Stat(opts.Sources.NotesDir); cfg.NotesDir != "" && (err != nil || !info.IsDir()) {
 		return opts, a.Config.Invalid("llm.notes_dir", "is not a folder; make it, or leave the setting out")
 	}
-	opts.Sources.Secrets = a.Redact
 	var err error
 	if opts.Instructions, err = a.Instructions(); err != nil || a.Config.Provider() != "openai" {
 		return opts, err
@@ -72,7 +80,8 @@ func (a *App) Instructions() (string, error) {
 	text, err := a.readText(key, a.Config.LLM.Instructions)
 	text = a.Redact.String(text)
 	if len(text) > decision.InstructionsBytesMax {
-		return "", a.Config.Invalid(key, "has %d bytes, and every prompt pays for them; keep at most %d", len(text), decision.InstructionsBytesMax)
+		return "", a.Config.Invalid(key, "has %d bytes, and every prompt pays for them; keep at most %d",
+			len(text), decision.InstructionsBytesMax)
 	}
 	return text, err
 }
@@ -111,7 +120,8 @@ func (a *App) client(store statemgr.BudgetStore, models ...llm.Endpoint) (*llm.C
 		return nil, a.Config.Invalid("llm.daily_budget_usd", "%v", err)
 	}
 	client, err := llm.New(llm.Options{
-		Models: models, Temperature: cfg.Temperature, MaxTokens: cfg.MaxTokens, Format: cfg.ResponseFormat, Effort: cfg.ReasoningEffort,
+		Models: models, Temperature: cfg.Temperature,
+		MaxTokens: cfg.MaxTokens, Format: cfg.ResponseFormat, Effort: cfg.ReasoningEffort,
 		Timeout: cfg.Timeout, Retries: cfg.Retries,
 		Adapted: func(model, change string) {
 			a.Log.Warn(model + " refuses part of the request, so from now on " + change)

@@ -28,11 +28,14 @@ func (m knownMarkets) Symbols() (symbols []string) {
 	return symbols
 }
 
-func (m knownMarkets) Candles(ctx context.Context, symbol string, length time.Duration, after, until int64) ([]market.Candle, error) {
+func (m knownMarkets) Candles(
+	ctx context.Context, symbol string, length time.Duration, after, until int64,
+) ([]market.Candle, error) {
 	a, alone := m.app, *m.node
 	token, _ := alone.Network.Token(symbol) // the tool has found it among Symbols
 	alone.Network.Traded = []configs.Token{token}
-	markets, err := pooled(a.pool, []any{"market of", a.Config.NodeURLs(), alone.Network.Base, token}, func() (*chain.Venue, error) {
+	key := []any{"market of", a.Config.NodeURLs(), alone.Network.Base, token}
+	markets, err := pooled(a.pool, key, func() (*chain.Venue, error) {
 		return a.OpenVenue(ctx, &alone, false, nil)
 	})
 	if err != nil {
@@ -46,5 +49,6 @@ func (m knownMarkets) Candles(ctx context.Context, symbol string, length time.Du
 		reach := max(oracleReach, market.HistoryCandles*a.Config.Trading.Timeframe)
 		after = max(after, until-int64((reach+2*length)/time.Second))
 	}
-	return source.Candles(ctx, markets.Tokens()[0], max(after, 1), until) // after 0 asks for a first history
+	// 0 would ask for just enough to fill the indicators.
+	return source.Candles(ctx, markets.Tokens()[0], max(after, 1), until)
 }

@@ -35,7 +35,8 @@ func (p notingOwner) Begin(req *decision.Request) (decision.Answer, decision.Pen
 	return answer, func(ctx context.Context) decision.Answer { return noted(pending(ctx)) }
 }
 
-// vaultCreation remembers when the vault was made. Only zqagent ask gives it a node to search with, so the search never slows a running agent.
+// vaultCreation remembers when the vault was made. Only zqagent ask gives it a node to search with,
+// so the search never slows a running agent.
 type vaultCreation struct {
 	store statemgr.AskStore
 	node  *rpc.Client
@@ -51,7 +52,9 @@ func (v vaultCreation) time(ctx context.Context) (at int64) {
 		return 0 // most nodes keep no old state
 	}
 	// If this fails, the next question searches again.
-	_ = v.store.PutRecord(ctx, statemgr.Record{Shelf: statemgr.ShelfVault, ID: "created", Version: 1, Body: strconv.AppendInt(nil, at, 10)})
+	_ = v.store.PutRecord(ctx, statemgr.Record{
+		Shelf: statemgr.ShelfVault, ID: "created", Version: 1, Body: strconv.AppendInt(nil, at, 10),
+	})
 	return at
 }
 

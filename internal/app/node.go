@@ -87,8 +87,11 @@ func (a *App) Key() (key *ecdsa.PrivateKey, err error) {
 	return a.key, err
 }
 
-// readKey opens the key of the settings whose names begin with a prefix. It is nil if they have none.
-func (a *App) readKey(prefix string, hex configs.Secret, keystore configs.Path, password configs.Secret) (key *ecdsa.PrivateKey, err error) {
+// readKey opens the key of the settings whose names begin with a prefix. It is nil if they have
+// none.
+func (a *App) readKey(
+	prefix string, hex configs.Secret, keystore configs.Path, password configs.Secret,
+) (key *ecdsa.PrivateKey, err error) {
 	switch {
 	case hex != "":
 		if key, err = chain.ParseKey(hex.Reveal()); err != nil {
@@ -110,8 +113,12 @@ func AddressOf(key *ecdsa.PrivateKey) common.Address {
 	return crypto.PubkeyToAddress(key.PublicKey)
 }
 
+var rollups = map[string]string{configs.RollupOptimism: chain.RollupOP, configs.RollupArbitrum: chain.RollupArbitrum}
+
 func asset(t configs.Token) chain.Asset {
-	return chain.Asset{Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.FeedMaxAge, V3FeeTier: uint32(t.V3FeeTier)}
+	return chain.Asset{
+		Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.FeedMaxAge, V3FeeTier: uint32(t.V3FeeTier),
+	}
 }
 
 // OpenVenue checks the configuration against the chain. With withVault unset it
@@ -124,7 +131,9 @@ func (a *App) OpenVenue(ctx context.Context, node *Node, withVault bool, key *ec
 	return a.openVenue(ctx, node, routes, withVault, key)
 }
 
-func (a *App) openVenue(ctx context.Context, node *Node, routes []route.Route, withVault bool, key *ecdsa.PrivateKey) (*chain.Venue, error) {
+func (a *App) openVenue(
+	ctx context.Context, node *Node, routes []route.Route, withVault bool, key *ecdsa.PrivateKey,
+) (*chain.Venue, error) {
 	cfg, network := a.Config, node.Network
 	weth, ok := network.Token("WETH")
 	if !ok {
@@ -132,8 +141,9 @@ func (a *App) openVenue(ctx context.Context, node *Node, routes []route.Route, w
 	}
 	open := chain.Config{
 		ChainID: network.ChainID, Base: asset(network.Base), WETH: asset(weth), Stake: string(cfg.Trading.StakeAmount),
-		Rollup:   map[string]string{configs.RollupOptimism: chain.RollupOP, configs.RollupArbitrum: chain.RollupArbitrum}[network.Rollup],
-		V2Router: network.V2Router, V3Quoter: network.V3Quoter, SequencerFeed: network.SequencerFeed, Paths: map[common.Address][]byte{},
+		Rollup:   rollups[network.Rollup],
+		V2Router: network.V2Router, V3Quoter: network.V3Quoter,
+		SequencerFeed: network.SequencerFeed, Paths: map[common.Address][]byte{},
 		Lenient: node.lenient,
 	}
 	for i, token := range network.Traded {
@@ -170,7 +180,8 @@ func (a *App) CheckPrivate(ctx context.Context, chainID uint64) error {
 	return err
 }
 
-// privateClient asks nothing of the endpoint yet, so that one which is down keeps no exit from the public node.
+// privateClient asks nothing of the endpoint yet, so that one which is down keeps no exit from the
+// public node.
 func (a *App) privateClient() (*rpc.Client, error) {
 	url := a.Config.PrivateRPC.Reveal()
 	return pooled(a.pool, []any{"private", url}, func() (*rpc.Client, error) {

@@ -28,7 +28,9 @@ func (f *Fleet) Notify(once bool) (flush func()) {
 		}
 		settings := func() notify.Settings {
 			cfg := m.Current().Config
-			return notify.Settings{Notify: cfg.Notify, HeartbeatURL: cfg.HeartbeatURL, AllowForceEnter: cfg.AllowForceEnter}
+			return notify.Settings{
+				Notify: cfg.Notify, HeartbeatURL: cfg.HeartbeatURL, AllowForceEnter: cfg.AllowForceEnter,
+			}
 		}
 		r := n.Attach(agent, settings())
 		m.OnStart(func(t *Trader, state *books.State) { r.Started(t.Books, state, t.Wake) })

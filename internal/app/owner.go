@@ -72,7 +72,9 @@ func (a *App) AgentAddress() (common.Address, error) {
 }
 
 // keyAddress returns the address that a keystore names or, without one, that of the key.
-func (a *App) keyAddress(setting string, keystore configs.Path, key func() (*ecdsa.PrivateKey, error)) (common.Address, error) {
+func (a *App) keyAddress(
+	setting string, keystore configs.Path, key func() (*ecdsa.PrivateKey, error),
+) (common.Address, error) {
 	if keystore == "" {
 		opened, err := key()
 		return AddressOf(opened), err

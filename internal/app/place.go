@@ -42,7 +42,10 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 			return nil, err
 		}
 		wallet, err := a.PaperWallet(quotes.Base().Currency)
-		return &tradingPlace{Chain: quotes.Venue, stake: quotes.stake, venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) }}, err
+		return &tradingPlace{
+			Chain: quotes.Venue, stake: quotes.stake,
+			venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) },
+		}, err
 	}
 	vault, fault := a.OpenVenue(ctx, node, true, key)
 	if errors.Is(fault, rpc.ErrWrongChain) && !cfg.PublicExits {
@@ -57,11 +60,16 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		}
 	}
 	opts := live.Options{
-		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations), ConfirmAfter: node.Network.ConfirmAfter,
-		MaxFee: node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee, ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
+		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations),
+		ConfirmAfter: node.Network.ConfirmAfter,
+		MaxFee:       node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee,
+		ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}
-	return &tradingPlace{Chain: vault, stake: vault.Stake(), DegradedStart: fault, venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) }}, nil
+	return &tradingPlace{
+		Chain: vault, stake: vault.Stake(), DegradedStart: fault,
+		venue: func(m *statemgr.Manager) agent.Venue { return live.New(vault, m, opts) },
+	}, nil
 }
 
 // opened returns the node with those of its traded tokens that the place has. They
@@ -106,8 +114,11 @@ func withHeld(node *Node, held []trade.Token) *Node {
 			n.Traded = append(n.Traded, known)
 			continue
 		}
-		// Stored books may have a position under each of a token's two symbols. Keep the configured one.
-		heldAsNamed := slices.ContainsFunc(held, func(t trade.Token) bool { return t.Address == token.Address && t.Symbol == n.Traded[i].Symbol })
+		// Stored books may have a position under each of a token's two symbols. Keep the configured
+		// one.
+		heldAsNamed := slices.ContainsFunc(held, func(t trade.Token) bool {
+			return t.Address == token.Address && t.Symbol == n.Traded[i].Symbol
+		})
 		if !heldAsNamed {
 			n.Traded[i].Symbol = token.Symbol
 		}

@@ -73,7 +73,8 @@ func NewPreview(ctx context.Context, a *App) (*Preview, error) {
 		return nil, err
 	}
 	idle := agent.New(settings, agent.Parts{
-		Books: statemgr.NewManager(store, state.Identity, statemgr.Options{}), Candles: candles, Provider: decision.Rules{}, Log: a.Log,
+		Books:   statemgr.NewManager(store, state.Identity, statemgr.Options{}),
+		Candles: candles, Provider: decision.Rules{}, Log: a.Log,
 	})
 	requests, err := idle.Preview(ctx, state, head)
 	if err != nil {
@@ -98,7 +99,10 @@ func NewPreview(ctx context.Context, a *App) (*Preview, error) {
 
 func project(a *App, prompts []Prompt) (*Preview, error) {
 	cfg, candles := &a.Config.LLM, max(1, int(24*time.Hour/a.Config.Trading.Timeframe))
-	p := &Preview{Prompts: prompts, DecisionsPerDay: candles * len(prompts), BudgetUSD: string(cfg.DailyBudgetUSD), BudgetCalls: cfg.DailyCalls}
+	p := &Preview{
+		Prompts: prompts, DecisionsPerDay: candles * len(prompts),
+		BudgetUSD: string(cfg.DailyBudgetUSD), BudgetCalls: cfg.DailyCalls,
+	}
 	if a.Config.Provider() != "openai" {
 		return p, nil
 	}

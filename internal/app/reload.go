@@ -17,7 +17,8 @@ import (
 
 // reloadable are the settings, and the sections, that can change between two cycles.
 var reloadable = []string{
-	"strategy", "strategy_params", "trading", "market", "llm", "inputs", "learning", "protections", "gas", "public_exits",
+	"strategy", "strategy_params", "trading",
+	"market", "llm", "inputs", "learning", "protections", "gas", "public_exits",
 	"notify", "heartbeat_url", "interval", "allow_forceenter", "backtest", "guard",
 }
 
@@ -32,7 +33,8 @@ type assembly struct {
 
 func (b assembly) on(ctx context.Context, place *tradingPlace) (agent.Settings, agent.Parts, error) {
 	settings, parts, err := b.app.agentOn(ctx, b.node, place, b.trader.Books)
-	parts.Await, parts.Cycled, parts.Rebuild, parts.Reload = b.await, func(err error) { b.trader.Cycled(err) }, b.rebuild, b.reload
+	parts.Await, parts.Cycled = b.await, func(err error) { b.trader.Cycled(err) }
+	parts.Rebuild, parts.Reload = b.rebuild, b.reload
 	return settings, parts, err
 }
 
@@ -45,7 +47,9 @@ func (b assembly) rebuild(ctx context.Context, held []trade.Token) (agent.Settin
 }
 
 // reload builds everything anew from the settings' file, as a start would.
-func (b assembly) reload(ctx context.Context, held []trade.Token) (settings agent.Settings, parts agent.Parts, err error) {
+func (b assembly) reload(
+	ctx context.Context, held []trade.Token,
+) (settings agent.Settings, parts agent.Parts, err error) {
 	ctx, cancel := context.WithTimeout(ctx, reloadTimeout)
 	defer cancel()
 	defer func() {
@@ -95,7 +99,10 @@ func (a *App) reread() (*App, []string, error) {
 	if !cfg.Explicit("name") && !a.Config.Explicit("name") {
 		cfg.Name = a.Config.Name // one of many dry runs has its file's
 	}
-	next := &App{Config: cfg, Log: a.Log, RootLog: a.RootLog, Redact: a.Redact, Stagger: a.Stagger, source: a.source, stderr: a.stderr, pool: a.pool, key: a.key}
+	next := &App{
+		Config: cfg, Log: a.Log, RootLog: a.RootLog, Redact: a.Redact,
+		Stagger: a.Stagger, source: a.source, stderr: a.stderr, pool: a.pool, key: a.key,
+	}
 	var changes, fixed []string
 	before, after := a.Config.Settings(), cfg.Settings()
 	for i, now := range after {
@@ -107,11 +114,13 @@ func (a *App) reread() (*App, []string, error) {
 		case before[i].Value == now.Value:
 			changes = append(changes, now.Key+" changed") // a secret
 		default:
-			changes = append(changes, fmt.Sprintf("%s from %s to %s", now.Key, cmp.Or(before[i].Value, "nothing"), cmp.Or(now.Value, "nothing")))
+			changes = append(changes, fmt.Sprintf("%s from %s to %s",
+				now.Key, cmp.Or(before[i].Value, "nothing"), cmp.Or(now.Value, "nothing")))
 		}
 	}
 	if len(fixed) > 0 {
-		return nil, nil, fmt.Errorf("%s can change only at a restart; set it back, or restart the agent", strings.Join(fixed, ", "))
+		return nil, nil, fmt.Errorf("%s can change only at a restart; set it back, or restart the agent",
+			strings.Join(fixed, ", "))
 	}
 	if cfg.Strategy == a.Config.Strategy && cfg.StrategyText() != a.Config.StrategyText() {
 		changes = append(changes, "the strategy's file changed")

@@ -29,7 +29,11 @@ func (a *App) wishes(network configs.Network) []route.Wish {
 // SurveyTraded surveys the traded tokens, once for all the agents that ask the same.
 func (a *App) SurveyTraded(ctx context.Context, node *Node) (*route.Report, error) {
 	wishes := a.wishes(node.Network)
-	return pooled(a.pool, []any{a.Config.NodeURLs(), node.Network.Base, node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount}, func() (*route.Report, error) {
+	key := []any{
+		a.Config.NodeURLs(), node.Network.Base,
+		node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount,
+	}
+	return pooled(a.pool, key, func() (*route.Report, error) {
 		return route.Survey(ctx, node.Client, a.Config, node.Network, wishes...)
 	})
 }
@@ -62,7 +66,8 @@ func (a *App) routes(ctx context.Context, node *Node, search bool) ([]route.Rout
 	return routes, nil
 }
 
-// announceRoutes says how a dry run trades each token, and warns of any that a vault should not list.
+// announceRoutes says how a dry run trades each token, and warns of any that a vault should not
+// list.
 func (a *App) announceRoutes(ctx context.Context, node *Node) {
 	if !node.HasV3() {
 		return

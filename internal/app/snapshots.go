@@ -24,14 +24,16 @@ func (a *App) FindSnapshot(ctx context.Context, stored *Stored, name string) (*s
 		snapshot, err = statemgr.ReadSnapshot(folder.Path(name))
 	}
 	if errors.Is(err, statemgr.ErrNoSnapshot) {
-		err = BadInput(fmt.Errorf("%s: %w", name, err))
+		err = BadInputf("%s: %w", name, err)
 	}
 	return snapshot, err
 }
 
 // Restore replaces the stored state with a snapshot's, and then catches up from
 // the chain. It signs nothing. It returns the state that results.
-func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Snapshot) (statemgr.Restored, *books.State, error) {
+func (a *App) Restore(
+	ctx context.Context, stored *Stored, snapshot *statemgr.Snapshot,
+) (statemgr.Restored, *books.State, error) {
 	a.Config.DryRun = stored.Identity.Paper != ""
 	key, err := a.Key()
 	if err != nil {
@@ -67,7 +69,8 @@ func (a *App) Restore(ctx context.Context, stored *Stored, snapshot *statemgr.Sn
 		err = errors.Join(t.Books.Commit(ctx), t.Books.Snapshot(ctx, true))
 	}
 	if err != nil {
-		err = fmt.Errorf("the snapshot is restored, but catching up from the chain failed, and is left to zqagent run: %w", err)
+		err = fmt.Errorf("the snapshot is restored, "+
+			"but catching up from the chain failed, and is left to zqagent run: %w", err)
 	}
 	return done, t.Books.State(), err
 }

@@ -23,7 +23,8 @@ import (
 var starterText string
 
 var starterTemplate = template.Must(template.New("init").
-	Funcs(template.FuncMap{"quote": strconv.Quote, "join": strings.Join, "length": market.FormatTimeframe}).Parse(starterText))
+	Funcs(template.FuncMap{"quote": strconv.Quote, "join": strings.Join, "length": market.FormatTimeframe}).
+	Parse(starterText))
 
 // Starter is a first settings file in the making. It starts from the defaults,
 // and never from the environment, whose secrets must not end up in a file.
@@ -84,13 +85,15 @@ func (s *Starter) Set(values map[string]string) error {
 func (s *Starter) UseDevnet(dir string, ownStrategy bool) error {
 	cfg, err := LoadConfig(configs.Source{File: filepath.Join(dir, "config.yaml"), Environ: []string{}})
 	if err != nil || cfg.NetworkName != "devnet" || len(cfg.RPCURLs) == 0 {
-		return BadInput(fmt.Errorf("--devnet: %s has no devnet's config.yaml; give the --dir of a running zqagent devnet", dir))
+		return BadInputf("--devnet: %s has no devnet's config.yaml; give the --dir of a running zqagent devnet", dir)
 	}
 	s.devnet = cfg
 	values := map[string]string{
-		"network": cfg.NetworkName, "rpc_url": cfg.NodeURLs()[0], "trading.base": cfg.Trading.Base, "trading.tokens": strings.Join(cfg.Trading.Tokens, ","),
-		"trading.stake_amount": string(cfg.Trading.StakeAmount), "trading.timeframe": market.FormatTimeframe(cfg.Trading.Timeframe),
-		"strategy": cfg.Strategy, "dry_run_wallet": string(cfg.DryRunWallet),
+		"network": cfg.NetworkName, "rpc_url": cfg.NodeURLs()[0],
+		"trading.base": cfg.Trading.Base, "trading.tokens": strings.Join(cfg.Trading.Tokens, ","),
+		"trading.stake_amount": string(cfg.Trading.StakeAmount),
+		"trading.timeframe":    market.FormatTimeframe(cfg.Trading.Timeframe),
+		"strategy":             cfg.Strategy, "dry_run_wallet": string(cfg.DryRunWallet),
 	}
 	if ownStrategy {
 		delete(values, "strategy")
@@ -119,18 +122,22 @@ func (s *Starter) Write(path string) (secret []string, err error) {
 			return nil, err
 		}
 	}
-	for key, urls := range map[string][]string{"rpc_url": cfg.NodeURLs(), "redis_url": {cfg.RedisURL.Reveal()}, "llm.base_url": {cfg.LLM.BaseURL}} {
+	urlsByKey := map[string][]string{
+		"rpc_url": cfg.NodeURLs(), "redis_url": {cfg.RedisURL.Reveal()}, "llm.base_url": {cfg.LLM.BaseURL},
+	}
+	for key, urls := range urlsByKey {
 		if slices.ContainsFunc(urls, func(url string) bool { return len(redact.URLSecrets(url)) > 0 }) {
 			secret = append(secret, key)
 		}
 	}
 	slices.Sort(secret)
 	var text strings.Builder
-	if err := starterTemplate.Execute(&text, map[string]any{"C": cfg, "Strategy": program, "Devnet": s.devnet, "Secret": secret}); err != nil {
+	data := map[string]any{"C": cfg, "Strategy": program, "Devnet": s.devnet, "Secret": secret}
+	if err := starterTemplate.Execute(&text, data); err != nil {
 		return nil, err
 	}
 	if err := textfile.Create(path, []byte(text.String())); err != nil {
-		return nil, BadInput(fmt.Errorf("%w; name a new file, in a folder that can be written to", err))
+		return nil, BadInputf("%w; name a new file, in a folder that can be written to", err)
 	}
 	return secret, nil
 }
@@ -138,7 +145,7 @@ func (s *Starter) Write(path string) (secret []string, err error) {
 // RefuseExisting returns an error if something is at the path.
 func RefuseExisting(path string) error {
 	if _, err := os.Lstat(path); err == nil {
-		return BadInput(fmt.Errorf("%s exists, and was left as it is; name another file, or remove it first", path))
+		return BadInputf("%s exists, and was left as it is; name another file, or remove it first", path)
 	}
 	return nil
 }

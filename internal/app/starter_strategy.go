@@ -38,19 +38,23 @@ func (s *Starter) checkStrategy(cfg *configs.Config, p *strategy.Program) error 
 	asked, _ := market.ParseTimeframe(s.given[variableOf("trading.timeframe")])
 	switch {
 	case s.devnet != nil && (p.Timeframe != s.devnet.Trading.Timeframe || p.NeedsVolume()):
-		return fmt.Errorf("--strategy: this devnet has candles of %s, without volume, which do not suit %s; start one with zqagent devnet --strategy",
+		return fmt.Errorf("--strategy: this devnet has candles of %s, "+
+			"without volume, which do not suit %s; start one with zqagent devnet --strategy",
 			market.FormatTimeframe(s.devnet.Trading.Timeframe), p)
 	case asked != 0 && asked != p.Timeframe:
-		return fmt.Errorf("--timeframe: %s is written for candles of %s; leave the flag out, or choose another strategy", p.Name, market.FormatTimeframe(p.Timeframe))
+		return fmt.Errorf("--timeframe: %s is written for candles of %s; "+
+			"leave the flag out, or choose another strategy", p.Name, market.FormatTimeframe(p.Timeframe))
 	case p.NeedsVolume() && cfg.Explicit("market.source") && cfg.Market.Source == "oracle":
-		return fmt.Errorf("--source: %s needs volume, and the oracle's candles have none; choose an exchange, such as binance", p.Name)
+		return fmt.Errorf("--source: %s needs volume, and the oracle's candles have none; "+
+			"choose an exchange, such as binance", p.Name)
 	}
 	return nil
 }
 
 // suit completes the settings for a strategy, as they are to be written at a path.
 func (s *Starter) suit(cfg *configs.Config, p *strategy.Program, path string) error {
-	if !cfg.Explicit("market.source") && s.devnet == nil && (p.NeedsVolume() || p.History() > int(oracleSpanMax/p.Timeframe)) {
+	if !cfg.Explicit("market.source") && s.devnet == nil &&
+		(p.NeedsVolume() || p.History() > int(oracleSpanMax/p.Timeframe)) {
 		cfg.Market.Source = "binance"
 	}
 	// A strategy that turns the drawdown protection off means to hold through falls.

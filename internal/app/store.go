@@ -132,7 +132,8 @@ func (a *App) storedDryRun(ctx context.Context, client redis.UniversalClient) bo
 		}
 		return 0
 	}
-	if running, _ := statemgr.NewRedisStore(client, among, 0).Held(ctx); !running && lastCycle(alone) > lastCycle(among) {
+	running, _ := statemgr.NewRedisStore(client, among, 0).Held(ctx)
+	if !running && lastCycle(alone) > lastCycle(among) {
 		return alone
 	}
 	return among
@@ -142,7 +143,8 @@ func (a *App) storedDryRun(ctx context.Context, client redis.UniversalClient) bo
 func (s *Stored) State(ctx context.Context) (*books.State, error) {
 	stored, err := s.Load(ctx)
 	if err == nil && stored.State == nil {
-		err = fmt.Errorf("nothing is stored for %s; start the agent with zqagent run, or check redis_url, vault_address, dry_run and name", s.Identity.Key())
+		err = fmt.Errorf("nothing is stored for %s; start the agent with zqagent run, "+
+			"or check redis_url, vault_address, dry_run and name", s.Identity.Key())
 	}
 	return stored.State, err
 }
@@ -188,9 +190,10 @@ func (a *App) Unattended(ctx context.Context, attended ...common.Address) (warni
 			continue
 		}
 		if stored, _ := store.Load(ctx); stored.State != nil && len(stored.State.Positions) > 0 {
-			warnings = append(warnings, fmt.Sprintf("the vault %s has a live position in %s, and no agent is checking its stop-loss; "+
-				"run one with that vault_address and dry_run: false, or sell with zqagent vault sell",
-				vault, strings.Join(slices.Sorted(maps.Keys(stored.State.Positions)), ", ")))
+			warnings = append(warnings,
+				fmt.Sprintf("the vault %s has a live position in %s, and no agent is checking its stop-loss; "+
+					"run one with that vault_address and dry_run: false, or sell with zqagent vault sell",
+					vault, strings.Join(slices.Sorted(maps.Keys(stored.State.Positions)), ", ")))
 		}
 	}
 	return warnings

@@ -73,7 +73,9 @@ type CheckedToken struct {
 // CheckStrategy checks the configured strategy, with candles from files, each SYMBOL=FILE, or
 // else from the configured source. When only those cannot be fetched, it returns a
 // report beside its error.
-func CheckStrategy(ctx context.Context, a *App, files, inputFiles []string, reading candlefile.Options) (*StrategyCheck, error) {
+func CheckStrategy(
+	ctx context.Context, a *App, files, inputFiles []string, reading candlefile.Options,
+) (*StrategyCheck, error) {
 	series, err := a.ReadCandles(files, a.CandleReading(reading, inputFiles))
 	if err != nil {
 		return nil, err
@@ -88,7 +90,8 @@ func CheckStrategy(ctx context.Context, a *App, files, inputFiles []string, read
 		return nil, err
 	}
 	r := &StrategyCheck{
-		StrategySummary: SummarizeStrategy(p.Strategy), WarmupCandles: p.Warmup(), HistoryCandles: p.History(), NeedsVolume: p.NeedsVolume(),
+		StrategySummary: SummarizeStrategy(p.Strategy),
+		WarmupCandles:   p.Warmup(), HistoryCandles: p.History(), NeedsVolume: p.NeedsVolume(),
 		Others: orEmpty(p.Others()), Inputs: orEmpty(p.Inputs()), Wallet: wallet.Float(), Base: cfg.Trading.Base,
 		Tokens: []CheckedToken{}, Notes: []string{}, program: p,
 	}
@@ -102,7 +105,8 @@ func CheckStrategy(ctx context.Context, a *App, files, inputFiles []string, read
 	case len(cfg.RPCURLs) > 0:
 		series, err = fetchSeries(ctx, a, p)
 	default:
-		r.note("To see its present values, add --candles %s=FILE, or set rpc_url. zqagent data download fetches such a file.", cfg.Trading.Tokens[0])
+		r.note("To see its present values, add --candles %s=FILE, or set rpc_url. "+
+			"zqagent data download fetches such a file.", cfg.Trading.Tokens[0])
 	}
 	if len(series) > 0 {
 		r.fetchInputs(ctx, a, series[0].Candles, len(files) == 0)
@@ -115,17 +119,21 @@ func (r *StrategyCheck) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-// fetchInputs adds those that the strategy reads and no file gave, if its candles came from a server too.
+// fetchInputs adds those that the strategy reads and no file gave, if its candles came from a
+// server too.
 func (r *StrategyCheck) fetchInputs(ctx context.Context, a *App, candles []market.Candle, online bool) {
 	for _, name := range r.Inputs {
-		spec, configured := lists.Find(a.InputSpecs(), func(s feed.InputSpec) bool { return strings.EqualFold(s.Name, name) })
+		spec, configured := lists.Find(a.InputSpecs(), func(s feed.InputSpec) bool {
+			return strings.EqualFold(s.Name, name)
+		})
 		switch _, given := r.inputs.Find(name); {
 		case given || len(candles) == 0:
 		case !configured || !online:
 			r.note("It reads the input %s; add --input %[1]s=FILE.", name)
 		default:
 			in := feed.NewInput(spec)
-			if err := in.Refresh(ctx, candles[0].Time, candles[len(candles)-1].Time+int64(r.program.Timeframe/time.Second)); err != nil {
+			until := candles[len(candles)-1].Time + int64(r.program.Timeframe/time.Second)
+			if err := in.Refresh(ctx, candles[0].Time, until); err != nil {
 				r.note("The input %s failed: %v.", name, a.Redact.Error(err))
 			}
 			r.inputs.Inputs = append(r.inputs.Inputs, in)
@@ -153,7 +161,9 @@ func (r *StrategyCheck) inBase(series []Series) []Series {
 
 // evaluate decides on every series but those that are there only for of().
 func (r *StrategyCheck) evaluate(series []Series, traded []string) {
-	decided := slices.DeleteFunc(slices.Clone(series), func(s Series) bool { return hasSymbol(r.Others, s.Symbol) && !hasSymbol(traded, s.Symbol) })
+	decided := slices.DeleteFunc(slices.Clone(series), func(s Series) bool {
+		return hasSymbol(r.Others, s.Symbol) && !hasSymbol(traded, s.Symbol)
+	})
 	if len(decided) == 0 {
 		decided = series
 	}
@@ -168,7 +178,8 @@ func (r *StrategyCheck) evaluate(series []Series, traded []string) {
 		case n < r.WarmupCandles:
 			r.note("%s has only %d of the %d candles that it needs to start.", s.Symbol, n, r.WarmupCandles)
 		case n < r.HistoryCandles:
-			r.note("%s has only %d of the %d candles that settle its values, so they may differ from a longer history's.", s.Symbol, n, r.HistoryCandles)
+			r.note("%s has only %d of the %d candles that settle its values, "+
+				"so they may differ from a longer history's.", s.Symbol, n, r.HistoryCandles)
 		}
 		if r.NeedsVolume && !slices.ContainsFunc(s.Candles, func(c market.Candle) bool { return c.Volume > 0 }) {
 			r.note("The candles of %s have no volume, which it needs; take them from an exchange.", s.Symbol)
@@ -191,7 +202,8 @@ func (r *StrategyCheck) decide(own Series, all []Series, account *strategy.Accou
 	}
 	last := own.Candles[len(own.Candles)-1]
 	t := CheckedToken{
-		Symbol: own.Symbol, Candles: len(own.Candles), ClosedAt: time.Unix(last.Time, 0).UTC().Add(r.program.Timeframe), Close: last.Close,
+		Symbol: own.Symbol, Candles: len(own.Candles),
+		ClosedAt: time.Unix(last.Time, 0).UTC().Add(r.program.Timeframe), Close: last.Close,
 		Explanation: runner.Explain(account),
 	}
 	if _, err := runner.Buy(account); err != nil && t.Action == trade.Buy {
@@ -210,7 +222,8 @@ func (r *StrategyCheck) Write(w io.Writer) {
 	}
 	fact("Timeframe", r.Timeframe)
 	fact("History", fmt.Sprintf("%d candles to start, and %d for settled values", r.WarmupCandles, r.HistoryCandles))
-	fact("Parameters", lists.Map(r.Params, func(p strategy.Param) string { return fmt.Sprintf("%s %g", p.Name, p.Value) })...)
+	fact("Parameters",
+		lists.Map(r.Params, func(p strategy.Param) string { return fmt.Sprintf("%s %g", p.Name, p.Value) })...)
 	needs := append(lists.Map(r.Others, func(symbol string) string { return "the candles of " + symbol }),
 		lists.Map(r.Inputs, func(name string) string { return "the input " + name })...)
 	if r.NeedsVolume {
@@ -220,7 +233,8 @@ func (r *StrategyCheck) Write(w io.Writer) {
 
 	for _, t := range r.Tokens {
 		fmt.Fprintf(w, "\n%s closed at %s on %s. With %s %s and no position:\n",
-			plain.Flat(t.Symbol), plain.Number(t.Close), plain.Stamp(t.ClosedAt.Unix()), plain.Number(r.Wallet), plain.Flat(r.Base))
+			plain.Flat(t.Symbol), plain.Number(t.Close),
+			plain.Stamp(t.ClosedAt.Unix()), plain.Number(r.Wallet), plain.Flat(r.Base))
 		plain.WriteLines(w, "  ", strings.Join(t.Lines(), "\n"))
 		fmt.Fprintf(w, "%s, because %s\n", t.Action, plain.Flat(t.Why))
 		if t.Refused != "" {

@@ -75,8 +75,11 @@ func (a *App) Build(ctx context.Context, node *Node, key *ecdsa.PrivateKey, awai
 	return t, nil
 }
 
-// agentOn builds an agent's settings and parts. The place's tokens beyond the traded ones are only sold.
-func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager *statemgr.Manager) (settings agent.Settings, parts agent.Parts, err error) {
+// agentOn builds an agent's settings and parts. The place's tokens beyond the traded ones are only
+// sold.
+func (a *App) agentOn(
+	ctx context.Context, node *Node, m *tradingPlace, manager *statemgr.Manager,
+) (settings agent.Settings, parts agent.Parts, err error) {
 	node = m.opened(node)
 	tokens, traded := m.Chain.Tokens(), len(node.Network.Traded)
 	if settings, err = a.Settings(tokens[:traded], m.stake); err != nil {
@@ -84,9 +87,11 @@ func (a *App) agentOn(ctx context.Context, node *Node, m *tradingPlace, manager 
 	}
 	settings.ExitOnly, settings.StallAfter = tokens[traded:], node.Network.StallAfter
 	settings.Approval, settings.ApprovalTimeout = a.Config.Trading.Approval, a.Config.Trading.ApprovalTimeout
-	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log, Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger,
+	parts = agent.Parts{Books: manager, Venue: m.venue(manager), Log: a.Log,
+		Redact: a.Redact.String, Stalled: node.Client.Rotate, Explain: true, Stagger: a.Stagger,
 		RateLimit: new(rpc.Queued), DegradedStart: m.DegradedStart}
-	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, a.candleCache(ctx, a.identity(node, m), false)); err != nil {
+	cache := a.candleCache(ctx, a.identity(node, m), false)
+	if m.candles, err = a.candles(ctx, node, m.Chain, settings.Strategy, cache); err != nil {
 		return settings, parts, err
 	}
 	if parts.Inputs, err = a.Inputs(settings.Strategy); err != nil {
@@ -130,10 +135,13 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings
 	program, err := a.Strategy()
 	return agent.Settings{
 		Tokens: tokens, Stake: stake, Timeframe: t.Timeframe, Interval: cfg.Interval, MinConfidence: t.MinConfidence,
-		SlippageBps: t.SlippageBps, MaxDriftBps: t.MaxDriftBps, MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
-		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled, FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,
+		SlippageBps: t.SlippageBps, MaxDriftBps: t.MaxDriftBps,
+		MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
+		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled,
+		FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,
 		Protections: risk.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",
-		OwnStopLoss: a.Config.Explicit("trading.stop_loss_pct"), OwnTrailingStop: a.Config.Explicit("trading.trailing_stop_pct"),
+		OwnStopLoss:     a.Config.Explicit("trading.stop_loss_pct"),
+		OwnTrailingStop: a.Config.Explicit("trading.trailing_stop_pct"),
 	}, err
 }
 
@@ -157,7 +165,8 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 	for _, token := range t.Tokens {
 		if position := state.Positions[token.Symbol]; position != nil && position.Token != token {
 			return nil, errors.Join(t.Books.Release(ctx), a.Config.Invalid("chain.tokens",
-				"%s has an open position at %s and is now set to %s; set it back until that is closed", token.Symbol, position.Token.Address, token.Address))
+				"%s has an open position at %s and is now set to %s; set it back until that is closed",
+				token.Symbol, position.Token.Address, token.Address))
 		}
 	}
 	if err := checkPlace(ctx, t, state); err != nil {
@@ -173,7 +182,8 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 // mayHold reports whether the books have a position, or a transaction that could open one.
 func mayHold(state *books.State) bool { return len(state.Positions) > 0 || len(state.Journal) > 0 }
 
-// swappedSince reports whether the vault has more swaps than are booked, so that it may hold a position that the books lack.
+// swappedSince reports whether the vault has more swaps than are booked, so that it may hold a
+// position that the books lack.
 func swappedSince(head *trade.ChainState, booked uint64) bool {
 	return head.History != nil && head.History.Swaps > booked
 }
@@ -193,12 +203,15 @@ func checkPlace(ctx context.Context, t *Trader, state *books.State) error {
 func (a *App) announce(t *Trader, state *books.State) {
 	cfg := a.Config
 	if cfg.DryRun {
-		a.Log.Info("dry run: real quotes and a paper wallet, and nothing is signed; dry_run: false trades for real", zap.String("state", state.Identity.Key()))
+		a.Log.Info("dry run: real quotes and a paper wallet, and nothing is signed; dry_run: false trades for real",
+			zap.String("state", state.Identity.Key()))
 	} else {
-		a.Log.Info("trading through the vault", zap.Stringer("vault", cfg.Vault), zap.Uint64("chain", state.Identity.ChainID), zap.String("state", state.Identity.Key()))
+		a.Log.Info("trading through the vault", zap.Stringer("vault", cfg.Vault),
+			zap.Uint64("chain", state.Identity.ChainID), zap.String("state", state.Identity.Key()))
 	}
 	if t.Strategy != nil {
-		a.Log.Info("following the strategy "+t.Strategy.Name, zap.String("timeframe", market.FormatTimeframe(t.Timeframe)))
+		a.Log.Info("following the strategy "+t.Strategy.Name,
+			zap.String("timeframe", market.FormatTimeframe(t.Timeframe)))
 	} else if cfg.Provider() == "rules" {
 		a.Log.Info("deciding by the rules provider, a fixed entry rule and no model; llm.model names one")
 	}
@@ -207,12 +220,15 @@ func (a *App) announce(t *Trader, state *books.State) {
 		a.Log.Warn(warning)
 	}
 	if t.Chain.Plain() {
-		a.Log.Warn("this vault offers only ZeroQuant's published interface: it keeps no history, so only the journal in Redis prevents a repeated swap")
+		a.Log.Warn("this vault offers only ZeroQuant's published interface: " +
+			"it keeps no history, so only the journal in Redis prevents a repeated swap")
 	}
 	if imported := state.Imported; imported != nil && state.Seq == 0 {
-		a.Log.Info("imported the reference agent's state as history; the original is kept", zap.String("from", imported.From), zap.Int("trades", len(imported.Trades)))
+		a.Log.Info("imported the reference agent's state as history; the original is kept",
+			zap.String("from", imported.From), zap.Int("trades", len(imported.Trades)))
 		if len(imported.Positions) > 0 {
-			a.Log.Warn(fmt.Sprintf("the reference agent held %s; their cost is unknown, so they count as the owner's and have no stop-loss",
+			a.Log.Warn(fmt.Sprintf("the reference agent held %s; "+
+				"their cost is unknown, so they count as the owner's and have no stop-loss",
 				strings.Join(imported.Positions, ", ")))
 		}
 	}

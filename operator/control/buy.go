@@ -3,14 +3,12 @@ package control
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"zqagent/agent/risk"
-	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/statemgr"
@@ -25,14 +23,19 @@ const idDigitsMin = 4
 const ForceEnterOff = "buying by hand is off here; use zqagent forceenter, or set allow_forceenter: true"
 
 // ForceEnter asks for a buy of a token, for an amount of the base or with "" for the stake.
-func ForceEnter(ctx context.Context, store statemgr.Store, state *books.State, token, amountText string) (Result, error) {
+func ForceEnter(
+	ctx context.Context, store statemgr.Store, state *books.State, token, amountText string,
+) (Result, error) {
 	id := requestID(ctx, books.CommandForceEnter, token)
 	if result, found, err := answered(state, id); found {
 		return result, err
 	}
-	seen, found := lists.Find(state.Status.Tokens, func(t books.TokenStatus) bool { return strings.EqualFold(t.Symbol, token) })
+	seen, found := lists.Find(state.Status.Tokens, func(t books.TokenStatus) bool {
+		return strings.EqualFold(t.Symbol, token)
+	})
 	if !found {
-		return fail(ErrUnknownName, "%.70s is not among the traded tokens (%s); name one of those", token, strings.Join(traded(state), ", "))
+		return fail(ErrUnknownName, "%.70s is not among the traded tokens (%s); name one of those",
+			token, strings.Join(traded(state), ", "))
 	}
 	base := state.Identity.Base
 	amount, err := base.Parse(cmp.Or(amountText, state.Status.Stake.Decimal()))
@@ -42,9 +45,14 @@ func ForceEnter(ctx context.Context, store statemgr.Store, state *books.State, t
 	if amount.Sign() <= 0 {
 		return fail(ErrBadValue, "%s buys nothing; say how much %s to spend", amount, base.Symbol)
 	}
-	order := &trade.Order{Action: trade.Buy, Token: trade.Token{Currency: trade.Currency{Symbol: seen.Symbol}}, AmountIn: amount, ByHand: true}
+	order := &trade.Order{
+		Action: trade.Buy, Token: trade.Token{Currency: trade.Currency{Symbol: seen.Symbol}},
+		AmountIn: amount, ByHand: true,
+	}
 	terms := books.Terms{Amount: amount.Decimal(), Standing: state.Standing(seen.Symbol)}
-	return requestBuy(ctx, store, state, id, order, books.Command{Name: books.CommandForceEnter, Symbol: seen.Symbol, Terms: terms})
+	return requestBuy(ctx, store, state, id, order, books.Command{
+		Name: books.CommandForceEnter, Symbol: seen.Symbol, Terms: terms,
+	})
 }
 
 // Approve lets the waiting buy go ahead whose id starts as given.
@@ -77,20 +85,26 @@ func answerBuy(ctx context.Context, store statemgr.Store, state *books.State, bu
 func waiting(state *books.State, id string) (*books.Proposal, error) {
 	digits := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(id)), "0x")
 	isIt := func(other trade.ID) bool { return strings.HasPrefix(other.Hex()[2:], digits) }
-	found := slices.DeleteFunc(slices.Collect(maps.Values(state.Proposals)), func(p *books.Proposal) bool { return !isIt(p.ID) })
+	found := slices.DeleteFunc(slices.Collect(maps.Values(state.Proposals)),
+		func(p *books.Proposal) bool { return !isIt(p.ID) })
 	switch {
 	case len(digits) < idDigitsMin || len(found) > 1:
-		return nil, errs.Reword(fmt.Sprintf("%.70q is too short to name one buy; copy its id from zqagent status", id), ErrBadValue)
+		return nil, failure(ErrBadValue, "%.70q is too short to name one buy; copy its id from zqagent status", id)
 	case len(found) == 0:
-		return nil, errs.Reword(fmt.Sprintf("nothing was done about %.70s: %s", id, state.WhyNotWaiting(isIt)), ErrUnknownName)
+		return nil, failure(ErrUnknownName, "nothing was done about %.70s: %s", id, state.WhyNotWaiting(isIt))
 	case time.Now().Unix() >= found[0].Expires:
-		return nil, errs.Reword(fmt.Sprintf("nothing was done about %.70s: the buy expired at %s", id, plain.Stamp(found[0].Expires)), ErrUnknownName)
+		return nil, failure(ErrUnknownName, "nothing was done about %.70s: the buy expired at %s",
+			id, plain.Stamp(found[0].Expires))
 	}
 	return found[0], nil
 }
 
-// requestBuy is request for a buy. If the agent is not running, it checks the buy against the last cycle, so that the operator hears of a refusal now.
-func requestBuy(ctx context.Context, store statemgr.Store, state *books.State, id trade.ID, order *trade.Order, command books.Command) (Result, error) {
+// requestBuy is request for a buy. If the agent is not running, it checks the buy against the last
+// cycle, so that the operator hears of a refusal now.
+func requestBuy(
+	ctx context.Context, store statemgr.Store,
+	state *books.State, id trade.ID, order *trade.Order, command books.Command,
+) (Result, error) {
 	running, heldErr := store.Held(ctx)
 	control, err := store.Control(ctx)
 	if err = cmp.Or(heldErr, err); err != nil {

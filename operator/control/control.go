@@ -26,7 +26,11 @@ var (
 )
 
 func fail(kind error, format string, args ...any) (Result, error) {
-	return Result{}, errs.Reword(fmt.Sprintf(format, args...), kind)
+	return Result{}, failure(kind, format, args...)
+}
+
+func failure(kind error, format string, args ...any) error {
+	return errs.Reword(fmt.Sprintf(format, args...), kind)
 }
 
 // Result says what a command did, as a phrase.
@@ -35,6 +39,8 @@ type Result struct {
 	// Pending is set when it is not known yet whether it will happen.
 	Pending bool `json:"pending,omitempty"`
 }
+
+func pendingf(format string, args ...any) Result { return Result{fmt.Sprintf(format, args...), true} }
 
 // StopEntry forbids buys until Start.
 func StopEntry(ctx context.Context, store statemgr.Store) (Result, error) {
@@ -55,7 +61,8 @@ func Unlock(ctx context.Context, store statemgr.Store, state *books.State, which
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Status: "lifting the locks of " + symbols[0]}, store.Request(ctx, books.Command{Name: books.CommandUnlock, Symbol: symbols[0]})
+	command := books.Command{Name: books.CommandUnlock, Symbol: symbols[0]}
+	return Result{Status: "lifting the locks of " + symbols[0]}, store.Request(ctx, command)
 }
 
 // Choose returns the names that an argument picks: one, in any letter case, or all.
@@ -66,7 +73,8 @@ func Choose(names []string, arg, what string) ([]string, error) {
 	if i := slices.IndexFunc(names, func(s string) bool { return strings.EqualFold(s, arg) }); i >= 0 {
 		return names[i : i+1], nil
 	}
-	return nil, fmt.Errorf("%.70s is not among the %s (%s); %w", arg, what, cmp.Or(strings.Join(names, ", "), "there are none"), ErrUnknownName)
+	return nil, fmt.Errorf("%.70s is not among the %s (%s); %w",
+		arg, what, cmp.Or(strings.Join(names, ", "), "there are none"), ErrUnknownName)
 }
 
 func traded(state *books.State) []string {

@@ -62,9 +62,11 @@ func request(ctx context.Context, store statemgr.Store, id trade.ID, command boo
 	}
 	until := plain.Stamp(command.Terms.Expires)
 	if !running {
-		return Result{"nothing is done yet: the agent is not running. If it starts by " + until + " it judges this command, which otherwise lapses", true}, nil
+		return pendingf("nothing is done yet: the agent is not running. "+
+			"If it starts by %s it judges this command, which otherwise lapses", until), nil
 	}
-	result := Result{"the agent has not answered yet, and may until " + until + "; zqagent status will show what came of it", true}
+	result := pendingf("the agent has not answered yet, and may until %s; "+
+		"zqagent status will show what came of it", until)
 	for err == nil && result.Pending && retry.Sleep(ctx, replyPoll) {
 		// The command stands whatever becomes of this read, so a failed one is no answer.
 		if stored, loadErr := store.Load(ctx); loadErr == nil && stored.State != nil {
@@ -84,16 +86,21 @@ func outcome(state *books.State, reply books.Reply) (Result, error) {
 	case reply.Command == books.CommandReject || reply.Command == books.CommandReload:
 		return Result{Status: reply.Text}, nil
 	}
-	if e, mined := lists.Find(state.Ledger.Entries, func(e books.Entry) bool { return e.ID == reply.Decision && e.Kind == books.KindFill }); mined {
+	isFill := func(e books.Entry) bool { return e.ID == reply.Decision && e.Kind == books.KindFill }
+	if e, mined := lists.Find(state.Ledger.Entries, isFill); mined {
 		return Result{Status: e.Describe()}, nil
 	}
 	for _, pending := range state.Unsettled() {
-		if slices.ContainsFunc(pending.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.ID == reply.Decision }) {
-			return Result{fmt.Sprintf("%s: transaction %s is not mined yet; zqagent status will show what came of it", reply.Text, pending.Latest().Hash), true}, nil
+		isSwap := func(a books.Attempt) bool { return a.Order != nil && a.Order.ID == reply.Decision }
+		if slices.ContainsFunc(pending.Attempts, isSwap) {
+			return pendingf("%s: transaction %s is not mined yet; zqagent status will show what came of it",
+				reply.Text, pending.Latest().Hash), nil
 		}
 	}
 	if len(state.Ledger.Entries) > 0 && state.Ledger.Floor.Time >= reply.Time { // the ledger has moved on since
-		return Result{Status: reply.Text + " was ordered at " + plain.Stamp(reply.Time) + "; zqagent trades shows what came of it"}, nil
+		return Result{Status: reply.Text + " was ordered at " +
+			plain.Stamp(reply.Time) + "; zqagent trades shows what came of it"}, nil
 	}
-	return fail(ErrRefused, "nothing was swapped: the transaction reverted or was cancelled; see zqagent replay %s", plain.ShortID(reply.Decision))
+	return fail(ErrRefused, "nothing was swapped: the transaction reverted or was cancelled; see zqagent replay %s",
+		plain.ShortID(reply.Decision))
 }

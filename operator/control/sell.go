@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,7 +14,9 @@ import (
 
 // ForceExit asks for the sale of a percentage of a position, named by its token or
 // its id, or with "all" of every one.
-func ForceExit(ctx context.Context, store statemgr.Store, state *books.State, which string, pct float64) (Result, error) {
+func ForceExit(
+	ctx context.Context, store statemgr.Store, state *books.State, which string, pct float64,
+) (Result, error) {
 	if !(pct >= 1 && pct <= 100) {
 		return fail(ErrBadValue, "%v is no percentage to sell; give one from 1 to 100", pct)
 	}
@@ -45,7 +46,7 @@ func ForceExit(ctx context.Context, store statemgr.Store, state *books.State, wh
 		}
 	}
 	if trouble := saleTrouble(state, symbols); trouble != "" {
-		return Result{fmt.Sprintf("the sale of %s is ordered, and waits: %s", strings.Join(symbols, ", "), trouble), true}, nil
+		return pendingf("the sale of %s is ordered, and waits: %s", strings.Join(symbols, ", "), trouble), nil
 	}
 	return Result{Status: "selling " + strings.Join(symbols, ", ")}, nil
 }
@@ -62,11 +63,15 @@ func saleTrouble(state *books.State, symbols []string) string {
 }
 
 // sellParts fixes each amount now, so that a repeat could not take a share of the rest.
-func sellParts(ctx context.Context, store statemgr.Store, state *books.State, symbols []string, pct float64) (all Result, err error) {
+func sellParts(
+	ctx context.Context, store statemgr.Store, state *books.State, symbols []string, pct float64,
+) (all Result, err error) {
 	results, failures := make([]Result, len(symbols)), make([]error, len(symbols))
 	var selling sync.WaitGroup
 	for i, symbol := range symbols {
-		terms := books.Terms{Amount: risk.Part(state.Positions[symbol].Quantity, pct, 100).Decimal(), Standing: state.Standing(symbol)}
+		terms := books.Terms{
+			Amount: risk.Part(state.Positions[symbol].Quantity, pct, 100).Decimal(), Standing: state.Standing(symbol),
+		}
 		selling.Go(func() {
 			command := books.Command{Name: books.CommandSellPart, Symbol: symbol, Terms: terms}
 			results[i], failures[i] = request(ctx, store, requestID(ctx, command.Name, symbol), command)

@@ -190,10 +190,12 @@ func (b *Bot) handle(ctx context.Context, u update) {
 	var replies []string
 	switch mine, err := b.addressed(ctx, addressee); {
 	case err != nil:
-		replies = []string{"Nothing was done, since this bot could not learn its own name; send the command without the @."}
+		replies = []string{"Nothing was done, since this bot could not learn its own name; " +
+			"send the command without the @."}
 	case !mine:
 	case b.stale(m.Date):
-		replies = []string{plain.Flat(fmt.Sprintf("/%.32s of %s UTC was not obeyed, since the agent was not listening then. Send it again if you still mean it.",
+		replies = []string{plain.Flat(fmt.Sprintf("/%.32s of %s UTC was not obeyed, "+
+			"since the agent was not listening then. Send it again if you still mean it.",
 			command, plain.Time(m.Date)))}
 	default:
 		replies = chat.Obey(ctx, fmt.Sprint("message ", m.Chat.ID, u.ID, m.Date), command, words[1:])
@@ -214,7 +216,8 @@ func (b *Bot) handleTap(ctx context.Context, t *tap) {
 	}
 	answering, cancel := context.WithTimeout(ctx, tapAnswerWait)
 	defer cancel()
-	_ = b.ask(answering, "answerCallbackQuery", map[string]any{"callback_query_id": t.ID, "text": refusal}, new(bool)) // it is only a courtesy
+	// It is only a courtesy.
+	_ = b.ask(answering, "answerCallbackQuery", map[string]any{"callback_query_id": t.ID, "text": refusal}, new(bool))
 	switch {
 	case allowed && refusal != "":
 		chat.post([]string{refusal})

@@ -48,7 +48,8 @@ func (g *chatGroup) obey(ctx context.Context, key, name string, args []string) [
 	case name == "start" && len(args) > 0:
 		command = ordering(control.Start)
 	case name == "start":
-		return []string{"Nothing was changed, since Telegram sends /start by itself when a chat is opened. To resume buying, send /start all.\n" + g.help()}
+		return []string{"Nothing was changed, since Telegram sends /start by itself when a chat is opened. " +
+			"To resume buying, send /start all.\n" + g.help()}
 	case slices.Contains(tradeCommands, name) && len(args) > 0:
 		return g.obeyTrade(ctx, name, args)
 	default:
@@ -78,7 +79,8 @@ func (g *chatGroup) obeyTrade(ctx context.Context, name string, args []string) [
 		return []string{plain.Flat("Nothing was done: " + err.Error())}
 	case len(agents) > 1 && name == "forceexit" && len(rest) == 0:
 		said := strings.Join(args, " ")
-		return []string{plain.Flat(fmt.Sprintf("Nothing was sold. Say where: /forceexit %.64s AGENT, or /forceexit %.64[1]s all.", said)) + "\n" + g.help()}
+		return []string{plain.Flat(fmt.Sprintf("Nothing was sold. "+
+			"Say where: /forceexit %.64s AGENT, or /forceexit %.64[1]s all.", said)) + "\n" + g.help()}
 	case len(agents) > 1 && name != "forceexit":
 		return []string{"Nothing was done. End the command with one agent's name.\n" + g.help()}
 	}
@@ -125,7 +127,8 @@ func (g *chatGroup) help() string {
 	if len(g.agents) == 1 {
 		return chatHelp
 	}
-	return chatHelp + "\nEnd a command with an agent's name, or all. The agents are: " + plain.Flat(strings.Join(g.names(), ", "))
+	return chatHelp + "\nEnd a command with an agent's name, or all. " +
+		"The agents are: " + plain.Flat(strings.Join(g.names(), ", "))
 }
 
 // pick returns the agent of that name, or else all of them for "all" or nothing.
@@ -134,11 +137,13 @@ func (g *chatGroup) pick(which string) ([]*Reporter, error) {
 	if which == "" {
 		return g.agents, nil
 	}
-	if i := slices.IndexFunc(g.agents, func(r *Reporter) bool { return r.Name == which || r.tag() == which }); i >= 0 && which != "all" {
+	named := func(r *Reporter) bool { return r.Name == which || r.tag() == which }
+	if i := slices.IndexFunc(g.agents, named); i >= 0 && which != "all" {
 		return g.agents[i : i+1], nil
 	}
 	names, err := control.Choose(names, which, "agents")
-	return slices.DeleteFunc(slices.Clone(g.agents), func(r *Reporter) bool { return !slices.Contains(names, r.Name) }), err
+	return slices.DeleteFunc(slices.Clone(g.agents),
+		func(r *Reporter) bool { return !slices.Contains(names, r.Name) }), err
 }
 
 // answerAll asks the agents concurrently, so that one agent's dead Redis does not delay the others.

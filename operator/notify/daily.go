@@ -48,7 +48,8 @@ func (r *Reporter) onceToday(d *daily, event Event, write func(context.Context) 
 			first, err = r.Claim(ctx, key, 2*utcDay)
 		}
 		if err != nil {
-			r.Log.Warn("a notification could not be written, and will be tried again", zap.String("event", string(event)), zap.Error(err))
+			r.Log.Warn("a notification could not be written, and will be tried again",
+				zap.String("event", string(event)), zap.Error(err))
 			return
 		}
 		d.next.Store(now.Truncate(utcDay).Add(utcDay).Unix())
@@ -60,7 +61,8 @@ func (r *Reporter) onceToday(d *daily, event Event, write func(context.Context) 
 
 func (r *Reporter) budgetText(ctx context.Context, why string) (string, error) {
 	bill, err := r.store().Bill(ctx, time.Now())
-	return plain.Flat(fmt.Sprintf("BUDGET: %s. Today's %d calls cost %s. Exits go on.", why, bill.CallsToday, report.Cost(bill.Today))), err
+	return plain.Flat(fmt.Sprintf("BUDGET: %s. Today's %d calls cost %s. Exits go on.",
+		why, bill.CallsToday, report.Cost(bill.Today))), err
 }
 
 func (r *Reporter) summaryText(ctx context.Context) (string, error) {
@@ -117,9 +119,11 @@ func fillsAfter(ctx context.Context, store statemgr.Store, after int64) ([]books
 
 // standingLines is the status in lines short enough for a phone.
 func standingLines(s *report.Status) []string {
-	lines := []string{fmt.Sprintf("Value: %s, as of %s ago", plain.Dollars(s.ValueUSD), plain.Duration(time.Since(s.CheckedAt)))}
+	lines := []string{fmt.Sprintf("Value: %s, as of %s ago",
+		plain.Dollars(s.ValueUSD), plain.Duration(time.Since(s.CheckedAt)))}
 	for _, p := range s.Positions {
-		line := fmt.Sprintf("Open: %s, bought at %s, now %s, unrealized %s %s", p.Token, plain.Number(p.EntryPrice), plain.Number(p.Price), plain.Number(p.Unrealized), s.Base)
+		line := fmt.Sprintf("Open: %s, bought at %s, now %s, unrealized %s %s",
+			p.Token, plain.Number(p.EntryPrice), plain.Number(p.Price), plain.Number(p.Unrealized), s.Base)
 		if p.Sales > 0 {
 			realized, _ := strconv.ParseFloat(p.Realized, 64) // it is a decimal
 			line += fmt.Sprintf(", realized %s %s", plain.Number(realized), s.Base)

@@ -88,7 +88,8 @@ func newRefusal(address *url.URL, reply fetch.Reply) *refusal {
 	if chat := said.Get("parameters.migrate_to_chat_id").Int(); chat != 0 {
 		text = fmt.Sprintf("the group's chat_id is now %d", chat)
 	}
-	wait := max(retry.After(reply.Header), retry.Seconds(said.Get("retry_after").Num), retry.Seconds(said.Get("parameters.retry_after").Num))
+	wait := max(retry.After(reply.Header), retry.Seconds(said.Get("retry_after").Num),
+		retry.Seconds(said.Get("parameters.retry_after").Num))
 	return &refusal{reply.Status, masked(address, text), min(wait, waitMax)}
 }
 

@@ -38,7 +38,8 @@ func Services(cfg configs.Notify) (services []Service) {
 type Notifier struct {
 	log       *zap.Logger
 	reporters []*Reporter
-	// Listeners run until Close. Background tasks end by themselves, or when Close gives up on them.
+	// Listeners run until Close. Background tasks end by themselves, or when Close gives up on
+	// them.
 	listeners, tasks       sync.WaitGroup
 	listening, working     context.Context
 	stopListening, abandon context.CancelFunc

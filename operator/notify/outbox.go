@@ -113,7 +113,9 @@ func (o *Outbox) Post(m Message) {
 		return
 	}
 	if len(o.waiting) >= waitingMax {
-		i := max(0, slices.IndexFunc(o.waiting, func(old Message) bool { return old.Event == Fill || old.Event == reply }))
+		i := max(0, slices.IndexFunc(o.waiting, func(old Message) bool {
+			return old.Event == Fill || old.Event == reply
+		}))
 		o.waiting, o.dropped = slices.Delete(o.waiting, i, i+1), o.dropped+1
 	}
 	o.waiting = append(o.waiting, m)
@@ -147,8 +149,12 @@ func (o *Outbox) take() []Message {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.dropped > 0 {
-		text := fmt.Sprintf("%d messages were dropped, since they came faster than they could be delivered; zqagent trades and zqagent status have the record", o.dropped)
-		o.waiting, o.dropped = slices.Insert(o.waiting, 0, Message{Time: time.Now().UTC(), Event: Alert, Key: "dropped", Text: text}), 0
+		text := fmt.Sprintf("%d messages were dropped, since they came faster than they could be delivered; "+
+			"zqagent trades and zqagent status have the record", o.dropped)
+		o.waiting = slices.Insert(o.waiting, 0, Message{
+			Time: time.Now().UTC(), Event: Alert, Key: "dropped", Text: text,
+		})
+		o.dropped = 0
 	}
 	if len(o.waiting) == 0 {
 		return nil

@@ -161,7 +161,10 @@ func (r *Reporter) committed(c *books.Commit) {
 	r.postForOperator(c)
 	for _, lock := range c.Locks {
 		if lock.Name != risk.CooldownLock { // that one follows every sale
-			r.Post(Message{Event: Halt, Key: lock.Name, Text: "HALT of " + cmp.Or(lock.Symbol, "every token") + ": " + report.Lock(lock), Data: lock})
+			r.Post(Message{
+				Event: Halt, Key: lock.Name,
+				Text: "HALT of " + cmp.Or(lock.Symbol, "every token") + ": " + report.Lock(lock), Data: lock,
+			})
 		}
 	}
 	for i := range c.Decisions {
@@ -191,11 +194,15 @@ func (r *Reporter) postFills(c *books.Commit) {
 		fresh = len(fills)
 	}
 	if fresh > fillsToldMax {
-		r.Post(Message{Event: Fill, Text: fmt.Sprintf("%d fills were booked at once; zqagent trades lists them", fresh)})
+		r.Post(Message{
+			Event: Fill, Text: fmt.Sprintf("%d fills were booked at once; zqagent trades lists them", fresh),
+		})
 		return
 	}
 	if fresh > len(fills) {
-		fills = slices.DeleteFunc(slices.Clone(c.State.Ledger.Entries), func(e books.Entry) bool { return !e.Confirmed || !e.IsTrade() })
+		fills = slices.DeleteFunc(slices.Clone(c.State.Ledger.Entries), func(e books.Entry) bool {
+			return !e.Confirmed || !e.IsTrade()
+		})
 	}
 	for i := max(0, len(fills)-fresh); i < len(fills); i++ {
 		r.Post(entryMessage(Fill, "", &fills[i]))
@@ -224,7 +231,8 @@ func (r *Reporter) Cycled(err error) {
 		r.fills, r.halted = fillsUnknown, false
 		r.troubles.Keep(storeTrouble)
 		r.PostAlerts(nil)
-	case errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrBuyingPaused), errors.Is(err, context.Canceled):
+	case errors.Is(err, statemgr.ErrLeaseLost), errors.Is(err, statemgr.ErrBuyingPaused),
+		errors.Is(err, context.Canceled):
 	case holding:
 		r.PostAlerts(alerts)
 		r.postHalt(manager.Control().BuyingPaused)
@@ -234,7 +242,9 @@ func (r *Reporter) Cycled(err error) {
 	case manager.Outage() != nil && hasAlert(alerts, storeTrouble):
 		r.PostAlerts(alerts) // exits go on, and memory has their alerts
 	case err != nil:
-		r.Post(r.troubles.Raise(time.Now(), books.Alert{Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error()})...)
+		r.Post(r.troubles.Raise(time.Now(), books.Alert{
+			Key: storeTrouble, Message: "signing nothing, not even exits: " + err.Error(),
+		})...)
 	}
 	if err == nil && holding && !exitsInDoubt(alerts) {
 		r.Beat()
@@ -264,7 +274,8 @@ func (r *Reporter) stopped() {
 	}
 	if open := len(r.manager().State().Positions); open > 0 {
 		r.Post(Message{Event: Halt, Key: "shutdown", Text: fmt.Sprintf(
-			"HALT: the agent was shut down. Its open positions (%d) have no stop-loss until it or a standby runs", open)})
+			"HALT: the agent was shut down. "+
+				"Its open positions (%d) have no stop-loss until it or a standby runs", open)})
 	}
 }
 

@@ -109,7 +109,9 @@ func Telegram(apiURL, token, chatID string) Service {
 			}
 		},
 		withButtons: func(body any, buttons [][2]string) any {
-			row := lists.Map(buttons, func(b [2]string) any { return map[string]string{"text": b[0], "callback_data": b[1]} })
+			row := lists.Map(buttons, func(b [2]string) any {
+				return map[string]string{"text": b[0], "callback_data": b[1]}
+			})
 			body.(map[string]any)["reply_markup"] = map[string]any{"inline_keyboard": [][]any{row}}
 			return body
 		},
@@ -126,9 +128,12 @@ func Discord(url string) Service {
 		pairs = append(pairs, string(markup), `\`+string(markup))
 	}
 	return Service{
-		destination: destination{"notify.discord_url", url, ""}, spacing: time.Second, bytesMax: 2000, escape: strings.NewReplacer(pairs...).Replace,
+		destination: destination{"notify.discord_url", url, ""},
+		spacing:     time.Second, bytesMax: 2000, escape: strings.NewReplacer(pairs...).Replace,
 		body: func(text string) any {
-			return map[string]any{"content": text, "allowed_mentions": map[string]any{"parse": []string{}}, "flags": discordNoEmbeds}
+			return map[string]any{
+				"content": text, "allowed_mentions": map[string]any{"parse": []string{}}, "flags": discordNoEmbeds,
+			}
 		},
 	}
 }

@@ -14,8 +14,8 @@ import (
 // that stays away this long after that starts with a clean record.
 const quietMax = time.Hour
 
-// Troubles turns the active alerts into few messages: one as a trouble begins, a reminder now and then, and one when it has stayed away.
-// One goroutine uses it.
+// Troubles turns the active alerts into few messages: one as a trouble begins, a reminder now and
+// then, and one when it has stayed away. One goroutine uses it.
 type Troubles struct {
 	// RecoverAfter is how long a trouble must stay away. It doubles each time that
 	// the trouble returns soon after its recovery was told.

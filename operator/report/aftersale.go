@@ -22,14 +22,17 @@ func newAfterSale(state *books.State, p *trade.Position) AfterSale {
 	if token.ExitOnly {
 		return AfterSale{p.Token.Symbol + " is not in trading.tokens, so the agent will not buy it again", keepsExits}
 	}
-	after := AfterSale{All: buysAgain(seen, p.Token.Symbol), Part: keepsExits + ", and nothing is bought back while it is held"}
+	after := AfterSale{
+		All: buysAgain(seen, p.Token.Symbol), Part: keepsExits + ", and nothing is bought back while it is held",
+	}
 	switch {
 	case seen.Weighted:
 		after.Part = fmt.Sprintf("the strategy %s buys it back at its next decision, on %s, "+
 			"unless the rest is within rebalance_pct of what its weight then asks for, or above it",
 			seen.Strategy, plain.Stamp(token.NextDecision))
 	case p.AddedBuys+1 < seen.MaxBuys:
-		after.Part = fmt.Sprintf("%s, and the strategy %s may add to it from %s on", keepsExits, seen.Strategy, plain.Stamp(token.NextDecision))
+		after.Part = fmt.Sprintf("%s, and the strategy %s may add to it from %s on",
+			keepsExits, seen.Strategy, plain.Stamp(token.NextDecision))
 	}
 	return after
 }
@@ -38,9 +41,11 @@ func newAfterSale(state *books.State, p *trade.Position) AfterSale {
 func buysAgain(seen *books.Status, symbol string) string {
 	switch {
 	case seen.FixedWeight:
-		return fmt.Sprintf("the strategy %s will not buy %s again until you run zqagent unlock %[2]s", seen.Strategy, symbol)
+		return fmt.Sprintf("the strategy %s will not buy %s again until you run zqagent unlock %[2]s",
+			seen.Strategy, symbol)
 	case seen.Weighted:
-		return fmt.Sprintf("the strategy %s will not buy %s again until its weight has fallen to 0 and risen again, or you run zqagent unlock %[2]s",
+		return fmt.Sprintf("the strategy %s will not buy %s again until its weight has fallen to 0 and risen again, "+
+			"or you run zqagent unlock %[2]s",
 			seen.Strategy, symbol)
 	}
 	from := plain.Stamp(seen.Token(symbol).NextDecision + int64(seen.CooldownCandles)*int64(seen.Timeframe/time.Second))

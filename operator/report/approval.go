@@ -34,8 +34,10 @@ type ApprovalJSON struct {
 // NewApprovalJSON returns a waiting buy's JSON form.
 func NewApprovalJSON(p *books.Proposal) ApprovalJSON {
 	return ApprovalJSON{
-		ID: p.ID.Hex(), Token: p.Symbol, Spend: p.Order.AmountIn.Decimal(), Quote: p.Quote.Decimal(), Price: p.Order.Price, CostPct: costPct(p),
-		Stop: p.Stop, Target: p.Target, Provider: p.Provider, Confidence: p.Confidence, Reasoning: p.Reasoning, Sizing: p.Sizing,
+		ID: p.ID.Hex(), Token: p.Symbol, Spend: p.Order.AmountIn.Decimal(),
+		Quote: p.Quote.Decimal(), Price: p.Order.Price, CostPct: costPct(p),
+		Stop: p.Stop, Target: p.Target, Provider: p.Provider,
+		Confidence: p.Confidence, Reasoning: p.Reasoning, Sizing: p.Sizing,
 		Expires: time.Unix(p.Expires, 0).UTC(), Text: Proposal(p),
 	}
 }
@@ -45,8 +47,10 @@ func costPct(p *books.Proposal) float64 { return 100 * (p.Shadow.Fees + p.Shadow
 // Proposal describes a waiting buy in one line. The provider's own words come last,
 // so that they cannot pass for the terms.
 func Proposal(p *books.Proposal) string {
-	return plain.Flat(fmt.Sprintf("%s: buy about %s for %s at %s, stop %s, target %s; a round trip costs about %.2f%%; expires %s UTC | %s, confidence %d: %s",
-		plain.ShortID(p.ID), plain.Amount(p.Quote), plain.Amount(p.Order.AmountIn), plain.Number(p.Order.Price), plain.Level(p.Stop), plain.Level(p.Target), costPct(p),
+	return plain.Flat(fmt.Sprintf("%s: buy about %s for %s at %s, stop %s, target %s; "+
+		"a round trip costs about %.2f%%; expires %s UTC | %s, confidence %d: %s",
+		plain.ShortID(p.ID), plain.Amount(p.Quote), plain.Amount(p.Order.AmountIn),
+		plain.Number(p.Order.Price), plain.Level(p.Stop), plain.Level(p.Target), costPct(p),
 		plain.Time(p.Expires), p.Provider, p.Confidence, p.Reasoning))
 }
 

@@ -40,7 +40,9 @@ func NewBill(ctx context.Context, store statemgr.BudgetStore, state *books.State
 		if b.Unpriced > 0 {
 			line += fmt.Sprintf("; %d calls had no known price and are not in it", b.Unpriced)
 		}
-		bill.lines = [][2]string{{"Model bill", line}, {"Net profit", plain.Dollars(net.Float()) + " after the model's bill"}}
+		bill.lines = [][2]string{
+			{"Model bill", line}, {"Net profit", plain.Dollars(net.Float()) + " after the model's bill"},
+		}
 	}
 	return bill, nil
 }

@@ -41,7 +41,8 @@ func Decision(d *books.Decision) string {
 	return plain.Flat(line)
 }
 
-// Reasoning is a decision's reason. A sale by hand that was stored as an exit rule's is told as what it was.
+// Reasoning is a decision's reason. A sale by hand that was stored as an exit rule's is told as
+// what it was.
 func Reasoning(d *books.Decision) string {
 	if d.ByHand() && d.Provider == books.ExitRuleProvider {
 		return "ordered by hand, with forceexit"
@@ -87,7 +88,8 @@ func (f Feed) line(kind string, at int64, symbol, text string, value any) {
 
 // Summary writes the performance so far.
 func (f Feed) Summary(state *books.State) {
-	f.line("performance", 0, "", "Performance: "+Performance(&state.Performance), NewPerformanceJSON(&state.Performance))
+	f.line("performance", 0, "", "Performance: "+Performance(&state.Performance),
+		NewPerformanceJSON(&state.Performance))
 }
 
 // Commit writes one commit. Give it to Manager.Watch.

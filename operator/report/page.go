@@ -21,9 +21,11 @@ import (
 
 const (
 	lineWidth = 110
-	// narrowColumnsMax is how many columns fit on a phone. A wider table shows each row as a card there.
+	// narrowColumnsMax is how many columns fit on a phone. A wider table shows each row as a card
+	// there.
 	narrowColumnsMax = 5
-	// wordMax is the longest word that a cell keeps on one line. Text beyond phraseMax gets the whole width of a card.
+	// wordMax is the longest word that a cell keeps on one line. Text beyond phraseMax gets the
+	// whole width of a card.
 	wordMax, phraseMax = 18, 24
 )
 
@@ -75,7 +77,8 @@ func Warnings(texts []string) []Note {
 type Table struct {
 	Header []string
 	Rows   [][]string
-	// Shades, if set, colours each cell of Rows, from -1 for the deepest loss to 1 for the greatest gain.
+	// Shades, if set, colours each cell of Rows, from -1 for the deepest loss to 1 for the greatest
+	// gain.
 	Shades [][]float64
 	// Map keeps the table's shape on a phone, as a heat map needs. Marked is then
 	// the row and column of the cell to point out.

@@ -11,8 +11,10 @@ import (
 )
 
 // HoldingCaption explains the rows of a comparison with holding.
-const HoldingCaption = "Each starts with the same wallet, over the same days. Exposure is the mean share of the wallet that was in tokens. " +
-	"Holding at the same exposure returns to that share each day, so it can gain where the whole wallet loses. Holding pays no costs."
+const HoldingCaption = "Each starts with the same wallet, over the same days. " +
+	"Exposure is the mean share of the wallet that was in tokens. " +
+	"Holding at the same exposure returns to that share each day, " +
+	"so it can gain where the whole wallet loses. Holding pays no costs."
 
 // DrawdownID is that of the section which Drawdown returns.
 const DrawdownID = "drawdown"
@@ -67,7 +69,10 @@ func (c *Chart) pointOut(fall *stats.Fall, values []float64) {
 func Years(c *stats.Comparison, name string) Section {
 	t := &Table{Header: []string{"Year", " " + name, " Holding, same exposure", " Holding, whole wallet", " Exposure"}}
 	for _, y := range c.Years {
-		t.Rows = append(t.Rows, []string{y.Name, plain.Change(y.StrategyPct), plain.Change(y.SameExposurePct), plain.Change(y.WholeWalletPct), stats.Share(y.ExposurePct)})
+		t.Rows = append(t.Rows, []string{
+			y.Name, plain.Change(y.StrategyPct), plain.Change(y.SameExposurePct),
+			plain.Change(y.WholeWalletPct), stats.Share(y.ExposurePct),
+		})
 	}
 	return Section{Title: "By year", Caption: "The first and the last may be parts of a year.", Table: t}
 }
@@ -88,11 +93,13 @@ func Months(c *stats.Comparison) Section {
 		year := m.Name[:len(m.Name)-len("-01")]
 		month, _ := strconv.Atoi(m.Name[len(year)+1:]) // a period's name ends in it
 		if len(t.Rows) == 0 || t.Rows[len(t.Rows)-1][0] != year {
-			t.Rows, t.Shades = append(t.Rows, make([]string, len(t.Header))), append(t.Shades, make([]float64, len(t.Header)))
+			t.Rows = append(t.Rows, make([]string, len(t.Header)))
+			t.Shades = append(t.Shades, make([]float64, len(t.Header)))
 		}
 		row := len(t.Rows) - 1
 		// The root keeps one great month from leaving the rest without colour.
-		t.Rows[row][0], t.Rows[row][month], t.Shades[row][month] = year, plain.Fixed(m.StrategyPct, 1), math.Copysign(math.Sqrt(math.Abs(m.StrategyPct)/largest), m.StrategyPct)
+		t.Rows[row][0], t.Rows[row][month] = year, plain.Fixed(m.StrategyPct, 1)
+		t.Shades[row][month] = math.Copysign(math.Sqrt(math.Abs(m.StrategyPct)/largest), m.StrategyPct)
 	}
 	return Section{Title: "By month", Caption: "The return on the whole wallet, in percent. Gains are blue, and " +
 		"losses orange.", Table: t}

@@ -50,7 +50,8 @@ type Patterns struct {
 	Confidence []BandJSON    `json:"confidence"`
 	// Vetoed is what the vetoed buys would have made.
 	Vetoed TallyJSON `json:"vetoed"`
-	// Declined is the same of the buys that the model or the operator declined. The two profits are in the base.
+	// Declined is the same of the buys that the model or the operator declined. The two profits are
+	// in the base.
 	Declined       TallyJSON `json:"declined"`
 	VetoedProfit   float64   `json:"vetoed_profit"`
 	DeclinedProfit float64   `json:"declined_profit"`
@@ -60,8 +61,12 @@ type Patterns struct {
 
 // NewPatterns gathers the report.
 func NewPatterns(p *learning.Patterns) Patterns {
-	report := Patterns{Setups: []PatternJSON{}, Confidence: []BandJSON{}, Vetoed: newTallyJSON(p.Vetoed), ApprovedScore: p.Approved.Score()}
-	report.Declined, report.VetoedProfit, report.DeclinedProfit = newTallyJSON(p.Declined), p.VetoedProfit, p.DeclinedProfit
+	report := Patterns{
+		Setups: []PatternJSON{}, Confidence: []BandJSON{},
+		Vetoed: newTallyJSON(p.Vetoed), ApprovedScore: p.Approved.Score(),
+	}
+	report.Declined, report.VetoedProfit = newTallyJSON(p.Declined), p.VetoedProfit
+	report.DeclinedProfit = p.DeclinedProfit
 	for _, pattern := range p.List(learning.Successful, learning.FailedSetup, learning.Unproven) {
 		report.Setups = append(report.Setups, NewPatternJSON(pattern))
 	}
@@ -85,15 +90,19 @@ func (p Patterns) Write(w io.Writer) {
 	}
 	var rows [][]string
 	for _, s := range p.Setups {
-		rows = append(rows, append(append([]string{s.Name, string(s.Status), fmt.Sprintf("%+.2f", s.Score)}, s.cells()...), strconv.Itoa(s.Shadows)))
+		rows = append(rows, append(append([]string{s.Name, string(s.Status), fmt.Sprintf("%+.2f", s.Score)},
+			s.cells()...), strconv.Itoa(s.Shadows)))
 	}
 	plain.WriteTable(w, []string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " On paper"}, rows)
-	fmt.Fprintln(w, "A score pools a setup's outcomes with its neighbours'. Once a token has 10 outcomes, buys below 0 are vetoed; from 2 a setup is successful.")
+	fmt.Fprintln(w, "A score pools a setup's outcomes with its neighbours'. "+
+		"Once a token has 10 outcomes, buys below 0 are vetoed; from 2 a setup is successful.")
 	if p.Vetoed.Outcomes > 0 {
-		fmt.Fprintf(w, "The %d vetoed buys that were followed on paper would have made %+.2f%% each.\n", p.Vetoed.Outcomes, p.Vetoed.MeanReturnPct)
+		fmt.Fprintf(w, "The %d vetoed buys that were followed on paper would have made %+.2f%% each.\n",
+			p.Vetoed.Outcomes, p.Vetoed.MeanReturnPct)
 	}
 	if p.Declined.Outcomes > 0 {
-		fmt.Fprintf(w, "The %d declined buys that were followed on paper would have made %+.2f%% each.\n", p.Declined.Outcomes, p.Declined.MeanReturnPct)
+		fmt.Fprintf(w, "The %d declined buys that were followed on paper would have made %+.2f%% each.\n",
+			p.Declined.Outcomes, p.Declined.MeanReturnPct)
 	}
 	rows = nil
 	if len(p.Confidence) > 0 {

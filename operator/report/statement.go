@@ -32,9 +32,12 @@ type StatementRow struct {
 	cost, gain *trade.Amount
 }
 
-// StatementRows returns a row for each fill of a record, which must be whole for the costs to be right.
+// StatementRows returns a row for each fill of a record, which must be whole for the costs to be
+// right.
 func StatementRows(fills []books.Entry) []StatementRow {
-	return withGains(lists.Map(fills, func(e books.Entry) StatementRow { return StatementRow{Entry: e, action: string(e.Action)} }))
+	return withGains(lists.Map(fills, func(e books.Entry) StatementRow {
+		return StatementRow{Entry: e, action: string(e.Action)}
+	}))
 }
 
 // withGains gives each sale the mean cost of what it sold, with that share of the
@@ -76,7 +79,8 @@ func (r *StatementRow) withdraw(gasTaken trade.Amount) {
 	r.cost = &cost
 	var notes []string
 	if taken.Cmp(r.Quantity.Neg()) < 0 {
-		notes = append(notes, "the cost is that of the position's "+taken.Decimal()+", and the rest was the owner's own")
+		notes = append(notes, "the cost is that of the position's "+
+			taken.Decimal()+", and the rest was the owner's own")
 	}
 	if r.Closed != nil {
 		r.gain = new(gasTaken.Sub(r.Before.GasCost))
@@ -100,7 +104,9 @@ func (r *StatementRow) transferValue(base trade.Token) (trade.Amount, bool) {
 
 // RowsBetween returns the rows from one time until before another. 0 is no end.
 func RowsBetween(rows []StatementRow, from, until int64) []StatementRow {
-	return slices.DeleteFunc(slices.Clone(rows), func(r StatementRow) bool { return r.Time < from || until != 0 && r.Time >= until })
+	return slices.DeleteFunc(slices.Clone(rows), func(r StatementRow) bool {
+		return r.Time < from || until != 0 && r.Time >= until
+	})
 }
 
 // WholeStatement returns every trade and movement, in order. Where the record lacks a deposit or
@@ -147,7 +153,10 @@ func WithBalances(state *books.State, whole []StatementRow, from, until int64) [
 			move(balances, &rows[i].Entry, base.Symbol, trade.Amount.Add)
 		}
 		for _, symbol := range slices.Sorted(maps.Keys(balances)) {
-			fill := trade.Fill{Place: trade.Place{Time: at}, Token: trade.Token{Currency: balances[symbol].Currency()}, Quantity: balances[symbol]}
+			fill := trade.Fill{
+				Place: trade.Place{Time: at},
+				Token: trade.Token{Currency: balances[symbol].Currency()}, Quantity: balances[symbol],
+			}
 			ends = append(ends, StatementRow{Entry: books.Entry{Fill: fill}, action: action})
 		}
 		return ends

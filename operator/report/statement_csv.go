@@ -20,7 +20,8 @@ import (
 
 var csvHeader = []string{
 	"time", "action", "token", "amount", "base", "value", "price", "gas_eth", "gas_cost", "profit", "profit_usd",
-	"setup", "exit_reason", "block", "tx_hash", "decision_id", "note", "cost", "gain", "token_change", "base_change", "by_hand",
+	"setup", "exit_reason", "block", "tx_hash",
+	"decision_id", "note", "cost", "gain", "token_change", "base_change", "by_hand",
 }
 
 // cell keeps text from being taken for a formula or a number by a spreadsheet.
@@ -55,7 +56,9 @@ func WriteStatement(w io.Writer, state *books.State, rows []StatementRow, whole 
 
 func (r *StatementRow) cells(base trade.Token) map[string]string {
 	j := NewEntryJSON(&r.Entry)
-	cells := map[string]string{"time": j.Time.Format(time.RFC3339), "action": r.action, "base": cell(base.Symbol), "note": cell(j.Note)}
+	cells := map[string]string{
+		"time": j.Time.Format(time.RFC3339), "action": r.action, "base": cell(base.Symbol), "note": cell(j.Note),
+	}
 	set := func(holds bool, pairs ...string) {
 		for i := 0; holds && i < len(pairs); i += 2 {
 			cells[pairs[i]] = pairs[i+1]
@@ -64,9 +67,11 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 	tokenChange, baseChange := r.Entry.Changes()
 	isSwap, isTransfer := r.Kind == books.KindFill, r.Kind == books.KindTransfer
 	set(r.action != lostGas, "token", cell(j.Token), "amount", strings.TrimPrefix(j.Amount, "-"))
-	set(r.Kind != "", "block", strconv.FormatUint(j.Block, 10), "tx_hash", j.TxHash, "decision_id", j.ID, "setup", cell(j.Setup), "exit_reason", cell(j.Reason))
+	set(r.Kind != "", "block", strconv.FormatUint(j.Block, 10), "tx_hash", j.TxHash,
+		"decision_id", j.ID, "setup", cell(j.Setup), "exit_reason", cell(j.Reason))
 	set(isSwap || r.action == lostGas, "gas_eth", j.GasEther, "gas_cost", j.GasCost)
-	set(isSwap, "value", j.Value, "price", strconv.FormatFloat(j.Price, 'f', -1, 64), "token_change", tokenChange.Decimal(), "base_change", baseChange.Decimal())
+	set(isSwap, "value", j.Value, "price", strconv.FormatFloat(j.Price, 'f', -1, 64),
+		"token_change", tokenChange.Decimal(), "base_change", baseChange.Decimal())
 	set(isTransfer && j.Token == base.Symbol, "base_change", tokenChange.Decimal())
 	set(isTransfer && j.Token != base.Symbol, "token_change", tokenChange.Decimal())
 	set(r.ByHand, "by_hand", "yes")
@@ -74,7 +79,8 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 	set(r.Closed != nil || !profit.IsZero(), "profit", profit.Decimal(), "profit_usd", dollars.Decimal())
 	set(len(r.Transactions) > 0, "tx_hash", strings.Join(lists.Map(r.Transactions, common.Hash.Hex), " "))
 	if value, known := r.transferValue(base); known {
-		cells["value"], cells["price"] = value.Decimal(), strconv.FormatFloat(r.TokenUSD.Float()/r.Rate.Float(), 'f', -1, 64)
+		cells["value"] = value.Decimal()
+		cells["price"] = strconv.FormatFloat(r.TokenUSD.Float()/r.Rate.Float(), 'f', -1, 64)
 	}
 	if r.cost != nil {
 		cells["cost"] = r.cost.Decimal()
@@ -108,8 +114,10 @@ func otherCells(state *books.State, rows []StatementRow) map[string]string {
 		note += fmt.Sprintf(", and %d fills that are missing from the record", missing)
 	}
 	return map[string]string{
-		"time": time.Unix(state.Status.Time, 0).UTC().Format(time.RFC3339), "action": other, "base": cell(state.Identity.Base.Symbol), "note": note,
-		"gas_eth": gas.Decimal(), "gas_cost": gasCost.Sub(withdrawnGas(state, fills)).Decimal(), "profit": profit.Decimal(), "profit_usd": dollars.Decimal(),
+		"time":   time.Unix(state.Status.Time, 0).UTC().Format(time.RFC3339),
+		"action": other, "base": cell(state.Identity.Base.Symbol), "note": note,
+		"gas_eth": gas.Decimal(), "gas_cost": gasCost.Sub(withdrawnGas(state, fills)).Decimal(),
+		"profit": profit.Decimal(), "profit_usd": dollars.Decimal(),
 	}
 }
 

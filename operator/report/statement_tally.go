@@ -47,7 +47,8 @@ func transferAction(change trade.Amount) string {
 	return []string{withdrawal, writeOff, deposit}[change.Sign()+1]
 }
 
-// reach adds whatever transfer explains a recorded balance. Before a token's first one, the transfer counts as what the vault started with.
+// reach adds whatever transfer explains a recorded balance. Before a token's first one, the
+// transfer counts as what the vault started with.
 func (t *tally) reach(place trade.Place, balance trade.Amount) {
 	symbol := balance.Currency().Symbol
 	missing, at := balance.Sub(t.balances[symbol]), len(t.rows)
@@ -63,7 +64,13 @@ func (t *tally) reach(place trade.Place, balance trade.Amount) {
 	if missing.IsZero() {
 		return
 	}
-	fill := trade.Fill{Place: trade.Place{Block: place.Block, Time: place.Time}, Token: trade.Token{Currency: balance.Currency()}, Quantity: missing}
-	e := books.Entry{Kind: books.KindTransfer, Fill: fill, Note: "inferred from the balances; its time and its parts were not recorded"}
+	fill := trade.Fill{
+		Place: trade.Place{Block: place.Block, Time: place.Time},
+		Token: trade.Token{Currency: balance.Currency()}, Quantity: missing,
+	}
+	e := books.Entry{
+		Kind: books.KindTransfer, Fill: fill,
+		Note: "inferred from the balances; its time and its parts were not recorded",
+	}
 	t.rows = slices.Insert(t.rows, at, StatementRow{Entry: e, action: transferAction(missing)})
 }

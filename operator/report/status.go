@@ -114,10 +114,14 @@ func LoadStatus(ctx context.Context, store statemgr.Store, state *books.State) (
 func newStatus(state *books.State, running bool, control books.Control, now time.Time) *Status {
 	seen, base := &state.Status, state.Identity.Base
 	s := &Status{
-		Key: state.Identity.Key(), DryRun: state.Identity.Paper != "", ChainID: state.Identity.ChainID, Running: running, Provider: seen.Provider, Strategy: seen.Strategy,
-		CheckedAt: time.Unix(seen.CheckedAt, 0).UTC(), Block: seen.Block, Base: base.Symbol, Balances: map[string]string{},
-		Performance: NewPerformanceJSON(&state.Performance), Positions: []PositionJSON{}, NotTrading: []string{}, InFlight: []string{},
-		Provisional: len(state.Ledger.Provisional()), Alerts: append([]books.Alert{}, seen.Alerts...), Errors: state.Errors, state: state, now: now,
+		Key: state.Identity.Key(), DryRun: state.Identity.Paper != "", ChainID: state.Identity.ChainID,
+		Running: running, Provider: seen.Provider, Strategy: seen.Strategy,
+		CheckedAt: time.Unix(seen.CheckedAt, 0).UTC(),
+		Block:     seen.Block, Base: base.Symbol, Balances: map[string]string{},
+		Performance: NewPerformanceJSON(&state.Performance),
+		Positions:   []PositionJSON{}, NotTrading: []string{}, InFlight: []string{},
+		Provisional: len(state.Ledger.Provisional()),
+		Alerts:      append([]books.Alert{}, seen.Alerts...), Errors: state.Errors, state: state, now: now,
 	}
 	value := state.Holding(base.Currency).Float()
 	for _, symbol := range slices.Sorted(maps.Keys(state.Holdings)) {
@@ -168,8 +172,10 @@ func newPositionJSON(state *books.State, p *trade.Position) PositionJSON {
 	exits, price := state.Status.Exits, state.MarketPrice(p)
 	stop, _ := exits.Stop(p.Entry)
 	return PositionJSON{
-		ID: p.ID.Hex(), Token: p.Token.Symbol, Amount: p.Quantity.Decimal(), Cost: p.Cost.Decimal(), EntryPrice: p.EntryPrice(), Price: price,
-		Unrealized: p.Unrealized(price), Stop: stop, Target: exits.Target(p.Entry), OpenedAt: time.Unix(p.OpenedAt, 0).UTC(), SellBy: timeOf(exits.Expiry(p.Entry)),
+		ID: p.ID.Hex(), Token: p.Token.Symbol, Amount: p.Quantity.Decimal(),
+		Cost: p.Cost.Decimal(), EntryPrice: p.EntryPrice(), Price: price,
+		Unrealized: p.Unrealized(price), Stop: stop, Target: exits.Target(p.Entry),
+		OpenedAt: time.Unix(p.OpenedAt, 0).UTC(), SellBy: timeOf(exits.Expiry(p.Entry)),
 		Buys: 1 + p.AddedBuys, Sales: p.Sales, Realized: p.Realized().Decimal(), AfterSale: newAfterSale(state, p),
 	}
 }
@@ -223,18 +229,22 @@ func (s *Status) Write(w io.Writer) {
 		row("Strategy", "%s", s.Strategy)
 	}
 	row("State", "%s; last cycle %s ago, at block %d", running, plain.Duration(s.now.Sub(s.CheckedAt)), s.Block)
-	row("Value", "%s, with %s free", plain.Dollars(s.ValueUSD), plain.Amount(s.state.Holding(s.state.Identity.Base.Currency)))
+	row("Value", "%s, with %s free", plain.Dollars(s.ValueUSD),
+		plain.Amount(s.state.Holding(s.state.Identity.Base.Currency)))
 	row("Performance", "%s", Performance(&s.state.Performance))
 	for _, line := range s.ModelBill.Lines() {
 		row(line[0], "%s", line[1])
 	}
 	if session := s.Session; session != nil && session.Active {
-		row("Session", "until %s; %s of %s a day used, at most %s a buy; %s for gas", plain.Time(session.ExpiresAt), plain.Dollars(session.DailySpent.Float()),
-			plain.Dollars(session.DailyLimit.Float()), plain.Dollars(session.PerTxLimit.Float()), plain.Amount(s.state.Status.GasBalance))
+		row("Session", "until %s; %s of %s a day used, at most %s a buy; %s for gas",
+			plain.Time(session.ExpiresAt), plain.Dollars(session.DailySpent.Float()),
+			plain.Dollars(session.DailyLimit.Float()),
+			plain.Dollars(session.PerTxLimit.Float()), plain.Amount(s.state.Status.GasBalance))
 	}
 	if s.NextDecision != nil {
 		wait := s.NextDecision.Sub(time.Unix(s.state.Status.Time, 0)) - s.now.Sub(s.CheckedAt)
-		row("Next decision", "when the candle closes at %s UTC, in %s", plain.Time(s.NextDecision.Unix()), plain.Duration(wait))
+		row("Next decision", "when the candle closes at %s UTC, in %s",
+			plain.Time(s.NextDecision.Unix()), plain.Duration(wait))
 	}
 	for _, why := range s.NotTrading {
 		row("Not buying", "%s", why)
@@ -273,12 +283,15 @@ func (s *Status) writePositions(w io.Writer) {
 		}
 		held := s.state.Positions[p.Token]
 		rows = append(rows, []string{
-			plain.Amount(held.Quantity), plain.Number(p.EntryPrice), plain.Number(p.Price), plain.Number(p.Unrealized) + " " + s.Base, plain.Amount(held.Realized()),
+			plain.Amount(held.Quantity), plain.Number(p.EntryPrice), plain.Number(p.Price),
+			plain.Number(p.Unrealized) + " " + s.Base, plain.Amount(held.Realized()),
 			plain.Level(p.Stop), plain.Level(p.Target), sellBy,
 		})
 	}
 	if len(rows) > 0 {
 		fmt.Fprintln(w)
-		plain.WriteTable(w, []string{"Position", " Entry", " Now", " Unrealized", " Realized", " Stop", " Target", "Sell by (UTC)"}, rows)
+		plain.WriteTable(w, []string{
+			"Position", " Entry", " Now", " Unrealized", " Realized", " Stop", " Target", "Sell by (UTC)",
+		}, rows)
 	}
 }

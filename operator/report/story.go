@@ -42,8 +42,13 @@ type Story struct {
 }
 
 // LoadStory finds what came of a decision. It reads a bounded number of fills.
-func LoadStory(ctx context.Context, archive statemgr.ArchiveStore, state *books.State, record *books.DecisionRecord) (*Story, error) {
-	s := &Story{DecisionRecord: *record, SetupName: record.Setup.String(), InFlight: []string{}, Transactions: []EntryJSON{}, Fills: []EntryJSON{}}
+func LoadStory(
+	ctx context.Context, archive statemgr.ArchiveStore, state *books.State, record *books.DecisionRecord,
+) (*Story, error) {
+	s := &Story{
+		DecisionRecord: *record, SetupName: record.Setup.String(),
+		InFlight: []string{}, Transactions: []EntryJSON{}, Fills: []EntryJSON{},
+	}
 	if followed, found := lists.Find(state.Followed, func(f books.Followed) bool { return f.Decision == s.ID }); found {
 		s.Followed = &followed
 	}
@@ -92,13 +97,16 @@ func (s *Story) readFills(ctx context.Context, archive statemgr.ArchiveStore, st
 
 // StoryFromFill tells what can be told of a trade whose decision is no longer kept, or
 // never was: books that are rebuilt from the chain have fills alone.
-func StoryFromFill(ctx context.Context, archive statemgr.ArchiveStore, state *books.State, id trade.ID) (s *Story, found bool, err error) {
+func StoryFromFill(
+	ctx context.Context, archive statemgr.ArchiveStore, state *books.State, id trade.ID,
+) (s *Story, found bool, err error) {
 	s, err = LoadStory(ctx, archive, state, &books.DecisionRecord{Decision: books.Decision{ID: id}})
 	fill, found := lists.Find(s.entries, func(e books.Entry) bool { return e.IsTrade() })
 	if err != nil || !found {
 		return nil, false, err
 	}
-	s.RecordMissing, s.Time, s.Symbol, s.Action, s.Price, s.Setup = true, fill.Time, fill.Token.Symbol, fill.Action, fill.Price(), market.Setup(fill.Setup)
+	s.RecordMissing, s.Time, s.Symbol = true, fill.Time, fill.Token.Symbol
+	s.Action, s.Price, s.Setup = fill.Action, fill.Price(), market.Setup(fill.Setup)
 	if fill.Action == trade.Sell {
 		s.Setup = market.Setup(fill.Before.Setup)
 	}

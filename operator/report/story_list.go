@@ -65,7 +65,9 @@ func ListDecisions(ctx context.Context, store statemgr.Store, limit int) (*PastD
 		if t.Facts != nil {
 			question = "a decision on " + t.Facts.Symbol
 		}
-		past.Tasks = append(past.Tasks, taskJSON{t.ID, t.Started, question, len(t.Steps), t.Done, cmp.Or(t.Text, t.Error, "unfinished")})
+		past.Tasks = append(past.Tasks, taskJSON{
+			t.ID, t.Started, question, len(t.Steps), t.Done, cmp.Or(t.Text, t.Error, "unfinished"),
+		})
 	}
 	return past, nil
 }
@@ -79,17 +81,22 @@ func (p *PastDecisions) Write(w io.Writer, key string) {
 			d.Provider, d.Reasoning = books.OperatorProvider, Reasoning(&d)
 		}
 		rows = append(rows, []string{
-			plain.ShortID(d.ID), plain.Time(d.Time), d.Symbol, string(d.Action), fmt.Sprint(d.Confidence), d.Provider, d.Gate, cell(cmp.Or(d.Error, d.Reasoning)),
+			plain.ShortID(d.ID), plain.Time(d.Time), d.Symbol, string(d.Action),
+			fmt.Sprint(d.Confidence), d.Provider, d.Gate, cell(cmp.Or(d.Error, d.Reasoning)),
 		})
 	}
 	if len(rows) == 0 {
 		fmt.Fprintf(w, "No decisions are stored for %s.\n", key)
 	} else {
-		plain.WriteTable(w, []string{"Decision", "Time (UTC)", "Token", "Action", " Confidence", "By", "Blocked by", "Why"}, rows)
+		plain.WriteTable(w, []string{
+			"Decision", "Time (UTC)", "Token", "Action", " Confidence", "By", "Blocked by", "Why",
+		}, rows)
 	}
 	rows = nil
 	for _, t := range p.Tasks {
-		rows = append(rows, []string{t.ID, plain.Time(t.Started.Unix()), fmt.Sprint(t.Steps), cell(t.Question), cell(t.Outcome)})
+		rows = append(rows, []string{
+			t.ID, plain.Time(t.Started.Unix()), fmt.Sprint(t.Steps), cell(t.Question), cell(t.Outcome),
+		})
 	}
 	if len(rows) > 0 {
 		fmt.Fprintln(w)
@@ -102,7 +109,9 @@ func hasPrefix(r *books.DecisionRecord, prefix string) bool {
 }
 
 // FindDecision returns the tasks, and up to two decisions, whose ids start with some hex digits.
-func FindDecision(ctx context.Context, store statemgr.Store, prefix string) (tasks []*decision.Task, records []books.DecisionRecord, err error) {
+func FindDecision(
+	ctx context.Context, store statemgr.Store, prefix string,
+) (tasks []*decision.Task, records []books.DecisionRecord, err error) {
 	if tasks, err = ownTasks(ctx, store); err != nil {
 		return nil, nil, err
 	}
@@ -113,5 +122,6 @@ func FindDecision(ctx context.Context, store statemgr.Store, prefix string) (tas
 		}
 		return len(records) < 2
 	})
-	return slices.DeleteFunc(tasks, func(t *decision.Task) bool { return !strings.HasPrefix(t.ID, prefix) }), records, err
+	return slices.DeleteFunc(tasks,
+		func(t *decision.Task) bool { return !strings.HasPrefix(t.ID, prefix) }), records, err
 }

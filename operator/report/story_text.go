@@ -72,7 +72,8 @@ func (s *Story) Write(w io.Writer, task *decision.Task) {
 	case s.Open:
 		line("Outcome: the position is still open")
 	case s.Followed != nil:
-		line("Outcome: followed on paper, it would have made %+.2f%% by %s UTC (%s)", 100*s.Followed.Return, plain.Time(s.Followed.ClosedAt), s.Followed.Reason)
+		line("Outcome: followed on paper, it would have made %+.2f%% by %s UTC (%s)",
+			100*s.Followed.Return, plain.Time(s.Followed.ClosedAt), s.Followed.Reason)
 	}
 }
 
@@ -98,7 +99,8 @@ func WriteTask(w io.Writer, t *decision.Task) {
 
 func writeSteps(w io.Writer, t *decision.Task) {
 	if r := t.Rule; r != nil {
-		fmt.Fprintf(w, "Inputs: EMA-24 %s, EMA-96 %s, RSI-14 %.1f, position open: %t\n", plain.Number(r.EMAFast), plain.Number(r.EMASlow), r.RSI, r.Holding)
+		fmt.Fprintf(w, "Inputs: EMA-24 %s, EMA-96 %s, RSI-14 %.1f, position open: %t\n",
+			plain.Number(r.EMAFast), plain.Number(r.EMASlow), r.RSI, r.Holding)
 	}
 	if t.Strategy != nil {
 		fmt.Fprintf(w, "Strategy %s:\n", plain.Flat(t.Strategy.Strategy))

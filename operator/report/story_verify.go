@@ -26,7 +26,9 @@ type differenceJSON struct {
 }
 
 // VerifyDecisions runs the newest decisions whose ids start with a prefix through today's code.
-func VerifyDecisions(ctx context.Context, store statemgr.Store, instructions, prefix string, limit int) (*Verified, error) {
+func VerifyDecisions(
+	ctx context.Context, store statemgr.Store, instructions, prefix string, limit int,
+) (*Verified, error) {
 	v := &Verified{Differences: []differenceJSON{}}
 	return v, store.Decisions(ctx, func(r *books.DecisionRecord) bool {
 		if hasPrefix(r, prefix) {
@@ -57,7 +59,8 @@ func (v *Verified) Write(w io.Writer) {
 	}
 	fmt.Fprintf(w, "Checked %d decisions: %d would differ.\n", v.Checked, len(v.Differences))
 	if v.PromptsChanged > 0 {
-		fmt.Fprintf(w, "%d would be asked in other words today, to which the model might reply otherwise.\n", v.PromptsChanged)
+		fmt.Fprintf(w, "%d would be asked in other words today, to which the model might reply otherwise.\n",
+			v.PromptsChanged)
 	}
 	if v.Skipped > 0 {
 		fmt.Fprintf(w, "%d more, such as sales by exit rule, have no recorded inputs.\n", v.Skipped)

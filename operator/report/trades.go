@@ -41,7 +41,8 @@ type EntryJSON struct {
 func NewEntryJSON(e *books.Entry) EntryJSON {
 	j := EntryJSON{
 		Time: time.Unix(e.Time, 0).UTC(), Action: e.Action, Token: e.Token.Symbol, Amount: e.Quantity.Decimal(),
-		Base: e.Value.Currency().Symbol, Value: e.Value.Decimal(), Price: e.Price(), GasEther: e.Gas.Decimal(), GasCost: e.GasCost.Decimal(),
+		Base: e.Value.Currency().Symbol, Value: e.Value.Decimal(),
+		Price: e.Price(), GasEther: e.Gas.Decimal(), GasCost: e.GasCost.Decimal(),
 		Reason: e.Reason.String(), Block: e.Block, Note: e.Note, ByHand: e.ByHand,
 	}
 	if e.ID != (trade.ID{}) {
@@ -80,7 +81,10 @@ type PerformanceJSON struct {
 
 // NewPerformanceJSON returns the totals' JSON form.
 func NewPerformanceJSON(p *books.Performance) PerformanceJSON {
-	return PerformanceJSON{p.Trades, p.Wins, p.WinRate(), p.Profit.Decimal(), p.ProfitUSD.Decimal(), p.Gas.Decimal(), p.LooseGas.Decimal()}
+	return PerformanceJSON{
+		p.Trades, p.Wins, p.WinRate(), p.Profit.Decimal(),
+		p.ProfitUSD.Decimal(), p.Gas.Decimal(), p.LooseGas.Decimal(),
+	}
 }
 
 // Trades writes a table of fills, after any imported history. With picked they
@@ -93,7 +97,9 @@ func Trades(w io.Writer, state *books.State, fills []books.Entry, picked bool) {
 			if t.PnLPct != nil {
 				result = fmt.Sprintf("%+.2f%%", *t.PnLPct)
 			}
-			rows = append(rows, []string{plain.Time(int64(t.Timestamp)), string(t.Action), t.Token, t.Amount, plain.Number(t.Price), result})
+			rows = append(rows, []string{
+				plain.Time(int64(t.Timestamp)), string(t.Action), t.Token, t.Amount, plain.Number(t.Price), result,
+			})
 		}
 		fmt.Fprintln(w, "Imported from the reference agent, and in none of the totals:")
 		plain.WriteTable(w, []string{"Time (UTC)", "Action", "Token", " Amount", " Price", " Result"}, rows)
@@ -113,15 +119,19 @@ func Trades(w io.Writer, state *books.State, fills []books.Entry, picked bool) {
 			action += " by owner"
 		}
 		rows = append(rows, []string{
-			plain.Time(e.Time), action, plain.Amount(e.Quantity), plain.Amount(e.Value), plain.Number(e.Price()), plain.Number(e.GasCost.Float()),
+			plain.Time(e.Time), action, plain.Amount(e.Quantity),
+			plain.Amount(e.Value), plain.Number(e.Price()), plain.Number(e.GasCost.Float()),
 			e.Reason.String(), profit, result, plain.ShortID(e.ID),
 		})
 	}
 	if len(rows) > 0 {
-		plain.WriteTable(w, []string{"Time (UTC)", "Action", " Amount", " Value", " Price", " Gas", "Exit", " Profit", " Return", "Decision"}, rows)
+		plain.WriteTable(w, []string{
+			"Time (UTC)", "Action", " Amount", " Value", " Price", " Gas", "Exit", " Profit", " Return", "Decision",
+		}, rows)
 	}
 	if picked {
-		fmt.Fprintf(w, "These are %d of %d fills. The performance is that of all.\n", len(fills), state.Performance.Fills)
+		fmt.Fprintf(w, "These are %d of %d fills. The performance is that of all.\n",
+			len(fills), state.Performance.Fills)
 	} else if len(fills) < state.Performance.Fills {
 		fmt.Fprintf(w, "These are the last %d of %d fills; --limit 0 shows all.\n", len(fills), state.Performance.Fills)
 	}

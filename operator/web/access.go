@@ -28,7 +28,10 @@ type access struct {
 }
 
 func newAccess(token string) *access {
-	a := &access{files: rate.NewLimiter(50, 200), reads: rate.NewLimiter(20, 100), commands: rate.NewLimiter(5, 20), denied: rate.NewLimiter(5, 20)}
+	a := &access{
+		files: rate.NewLimiter(50, 200), reads: rate.NewLimiter(20, 100),
+		commands: rate.NewLimiter(5, 20), denied: rate.NewLimiter(5, 20),
+	}
 	if token != "" {
 		a.digest = new(sha256.Sum256([]byte(token)))
 	}
@@ -82,12 +85,14 @@ func (a *access) private(next http.Handler) http.Handler {
 		case err != nil:
 			return err
 		case crossSite(r):
-			return refuse(http.StatusForbidden, "requests from other sites' pages are not answered; open the dashboard itself")
+			return refuse(http.StatusForbidden,
+				"requests from other sites' pages are not answered; open the dashboard itself")
 		case !a.hasToken(r):
 			if err := allow(a.denied); err != nil {
 				return err
 			}
-			return refuse(http.StatusUnauthorized, "the token is missing or wrong; send api.token in the header Authorization: Bearer TOKEN")
+			return refuse(http.StatusUnauthorized,
+				"the token is missing or wrong; send api.token in the header Authorization: Bearer TOKEN")
 		case r.ContentLength > bodyBytesMax:
 			return errTooLarge
 		case r.Method == http.MethodPost:
@@ -110,7 +115,8 @@ func (a *access) checkHost(r *http.Request) error {
 	if a.digest != nil || IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 		return nil
 	}
-	return refuse(http.StatusForbidden, "without api.token only localhost and loopback addresses are answered; use one, or set a token")
+	return refuse(http.StatusForbidden,
+		"without api.token only localhost and loopback addresses are answered; use one, or set a token")
 }
 
 // crossSite reports whether a browser sent the request for another origin's page.

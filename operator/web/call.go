@@ -33,7 +33,12 @@ func refuse(status int, format string, args ...any) error {
 	return &refusal{status, fmt.Sprintf(format, args...)}
 }
 
-var errTooLarge = refuse(http.StatusRequestEntityTooLarge, "the body is over %d bytes; send only the fields that the route takes", bodyBytesMax)
+func badRequest(format string, args ...any) error {
+	return refuse(http.StatusBadRequest, format, args...)
+}
+
+var errTooLarge = refuse(http.StatusRequestEntityTooLarge,
+	"the body is over %d bytes; send only the fields that the route takes", bodyBytesMax)
 
 // call is one request about one vault.
 type call struct {
@@ -58,7 +63,8 @@ func (s *server) endpoint(answer func(*call) (any, error)) http.Handler {
 	})
 }
 
-// inTurn limits concurrent reads, to leave most of Redis's connections to the agents. Commands never wait.
+// inTurn limits concurrent reads, to leave most of Redis's connections to the agents. Commands
+// never wait.
 func (s *server) inTurn(c *call, answer func(*call) (any, error)) (any, error) {
 	if c.Method != http.MethodPost {
 		select {
@@ -74,13 +80,13 @@ func (s *server) inTurn(c *call, answer func(*call) (any, error)) (any, error) {
 func (s *server) newCall(r *http.Request) (*call, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return nil, refuse(http.StatusBadRequest, "the query is malformed; percent-encode its values")
+		return nil, badRequest("the query is malformed; percent-encode its values")
 	}
 	name := query.Get("vault")
 	i := slices.IndexFunc(s.Vaults, func(v *Vault) bool { return v.Name == name })
 	switch {
 	case name == "" && len(s.Vaults)+s.Refused > 1:
-		return nil, refuse(http.StatusBadRequest, "this process has several vaults; add ?vault=NAME, with a name from /api/v1/vaults")
+		return nil, badRequest("this process has several vaults; add ?vault=NAME, with a name from /api/v1/vaults")
 	case i < 0 && s.NotLoaded[name] != "":
 		return nil, refuse(http.StatusNotFound, "the vault %q is not running: %s", name, s.NotLoaded[name])
 	case name != "" && i < 0:
@@ -102,7 +108,8 @@ func (c *call) readBody() error {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err != nil || len(body) > 0 && (!json.Valid(body) || decoder.Decode(&c.target) != nil) {
-		return refuse(http.StatusBadRequest, `the body must be empty, or a JSON object such as {"token": "WETH"}; name the vault in the query`)
+		return badRequest(
+			`the body must be empty, or a JSON object such as {"token": "WETH"}; name the vault in the query`)
 	}
 	return nil
 }
@@ -114,7 +121,7 @@ func (c *call) count(name string, initial, most int) (int, error) {
 	}
 	n, err := strconv.Atoi(c.query.Get(name))
 	if err != nil || n < 1 || n > most {
-		return 0, refuse(http.StatusBadRequest, "%s must be a whole number from 1 to %d", name, most)
+		return 0, badRequest("%s must be a whole number from 1 to %d", name, most)
 	}
 	return n, nil
 }
@@ -123,7 +130,7 @@ func (c *call) count(name string, initial, most int) (int, error) {
 func (c *call) flag(name string) (bool, error) {
 	on, err := strconv.ParseBool(cmp.Or(c.query.Get(name), "false"))
 	if err != nil {
-		return false, refuse(http.StatusBadRequest, "%s must be true or false", name)
+		return false, badRequest("%s must be true or false", name)
 	}
 	return on, nil
 }

@@ -40,7 +40,8 @@ func compare(state *books.State, history []books.Sample) *comparison {
 	result := series.Compare()
 	whole, same := series.Holdings()
 	return &comparison{
-		Since: samples[0].Time, Agent: result.Strategy, SameExposure: result.SameExposure, WholeWallet: result.WholeWallet,
+		Since: samples[0].Time, Agent: result.Strategy,
+		SameExposure: result.SameExposure, WholeWallet: result.WholeWallet,
 		Better: result.Better, Verdict: result.Sentence("The agent"), Thinned: state.History.Step > 0,
 		SameExposureGains: gains(samples, same), WholeWalletGains: gains(samples, whole),
 	}
@@ -48,7 +49,8 @@ func compare(state *books.State, history []books.Sample) *comparison {
 
 // walletSeries follows one unit of the wallet, so that transfers do not move it.
 func walletSeries(seen *books.Status, samples []books.Sample) *stats.Series {
-	series, period := stats.NewSeries(samples[0].Growth, len(seen.Tokens), len(samples)), max(1, int64(seen.Timeframe/time.Second))
+	series := stats.NewSeries(samples[0].Growth, len(seen.Tokens), len(samples))
+	period := max(1, int64(seen.Timeframe/time.Second))
 	for i, sample := range samples {
 		// A sample stands for the close just before it, so one just after midnight ends a day.
 		at, exposure := market.CandleOpen(sample.Time, period), 0.0
@@ -59,7 +61,9 @@ func walletSeries(seen *books.Status, samples []books.Sample) *stats.Series {
 				at = sample.Time
 			}
 		}
-		series.Add(at, sample.Growth, exposure, lists.Map(seen.Tokens, func(t books.TokenStatus) float64 { return sample.Prices[t.Symbol] }))
+		series.Add(at, sample.Growth, exposure, lists.Map(seen.Tokens, func(t books.TokenStatus) float64 {
+			return sample.Prices[t.Symbol]
+		}))
 	}
 	return series
 }

@@ -26,14 +26,17 @@ type target struct {
 	Pct     *float64    `json:"pct"`
 }
 
-// give runs a command, and refuses any field that it does not take: an ignored field could turn a partial sale into a full one.
-func give(c *call, agent *Agent, takes target, example string, command func(context.Context) (control.Result, error)) (any, error) {
+// give runs a command, and refuses any field that it does not take: an ignored field could turn a
+// partial sale into a full one.
+func give(
+	c *call, agent *Agent, takes target, example string, command func(context.Context) (control.Result, error),
+) (any, error) {
 	if c.target != takes {
-		return nil, refuse(http.StatusBadRequest, "the body has a field that this command does not take; send %s", example)
+		return nil, badRequest("the body has a field that this command does not take; send %s", example)
 	}
 	key := c.Header.Get("Idempotency-Key")
 	if len(key) > keyBytesMax {
-		return nil, refuse(http.StatusBadRequest, "Idempotency-Key is over %d characters; send a shorter one, such as a UUID", keyBytesMax)
+		return nil, badRequest("Idempotency-Key is over %d characters; send a shorter one, such as a UUID", keyBytesMax)
 	}
 	defer agent.Wake()
 	ctx, cancel := context.WithTimeout(control.WithKey(c.Context(), key), answerWait)
@@ -42,11 +45,14 @@ func give(c *call, agent *Agent, takes target, example string, command func(cont
 }
 
 // wholeVault serves a command that holds for every token.
-func wholeVault(command func(context.Context, statemgr.Store) (control.Result, error)) func(*call, *Agent) (any, error) {
+func wholeVault(
+	command func(context.Context, statemgr.Store) (control.Result, error),
+) func(*call, *Agent) (any, error) {
 	return func(c *call, agent *Agent) (any, error) {
-		return give(c, agent, target{}, "no body, since it holds for every token of the vault", func(ctx context.Context) (control.Result, error) {
-			return command(ctx, agent.Store)
-		})
+		return give(c, agent, target{}, "no body, since it holds for every token of the vault",
+			func(ctx context.Context) (control.Result, error) {
+				return command(ctx, agent.Store)
+			})
 	}
 }
 
@@ -55,11 +61,12 @@ func forceExit(c *call, agent *Agent, state *books.State) (any, error) {
 	t := c.target
 	name := cmp.Or(t.Token, t.TradeID)
 	if name == "" {
-		return nil, refuse(http.StatusBadRequest, "say what to sell: "+example)
+		return nil, badRequest("say what to sell: " + example)
 	}
-	return give(c, agent, target{Token: t.Token, TradeID: t.TradeID, Pct: t.Pct}, example, func(ctx context.Context) (control.Result, error) {
-		return control.ForceExit(ctx, agent.Store, state, name, *cmp.Or(t.Pct, new(100.0)))
-	})
+	return give(c, agent, target{Token: t.Token, TradeID: t.TradeID, Pct: t.Pct},
+		example, func(ctx context.Context) (control.Result, error) {
+			return control.ForceExit(ctx, agent.Store, state, name, *cmp.Or(t.Pct, new(100.0)))
+		})
 }
 
 func forceEnter(c *call, agent *Agent, state *books.State) (any, error) {
@@ -69,18 +76,22 @@ func forceEnter(c *call, agent *Agent, state *books.State) (any, error) {
 	case !agent.AllowForceEnter:
 		return nil, refuse(http.StatusForbidden, control.ForceEnterOff)
 	case t.Token == "":
-		return nil, refuse(http.StatusBadRequest, "say what to buy: "+example)
+		return nil, badRequest("say what to buy: " + example)
 	}
-	return give(c, agent, target{Token: t.Token, Amount: t.Amount}, example, func(ctx context.Context) (control.Result, error) {
-		return control.ForceEnter(ctx, agent.Store, state, t.Token, t.Amount.String())
-	})
+	return give(c, agent, target{Token: t.Token, Amount: t.Amount},
+		example, func(ctx context.Context) (control.Result, error) {
+			return control.ForceEnter(ctx, agent.Store, state, t.Token, t.Amount.String())
+		})
 }
 
 // aboutBuy serves a command about a buy that waits for approval.
-func aboutBuy(command func(context.Context, statemgr.Store, *books.State, string) (control.Result, error)) func(*call, *Agent, *books.State) (any, error) {
+func aboutBuy(
+	command func(context.Context, statemgr.Store, *books.State, string) (control.Result, error),
+) func(*call, *Agent, *books.State) (any, error) {
 	return func(c *call, agent *Agent, state *books.State) (any, error) {
-		return give(c, agent, target{ID: c.target.ID}, `{"id": "3f9a1c07"}`, func(ctx context.Context) (control.Result, error) {
-			return command(ctx, agent.Store, state, c.target.ID)
-		})
+		return give(c, agent, target{ID: c.target.ID},
+			`{"id": "3f9a1c07"}`, func(ctx context.Context) (control.Result, error) {
+				return command(ctx, agent.Store, state, c.target.ID)
+			})
 	}
 }

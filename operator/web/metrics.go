@@ -19,7 +19,10 @@ import (
 const billsTimeout = 2 * time.Second
 
 // alertKinds are the first words of the agent's alert keys.
-var alertKinds = []string{"candles", "cycle", "exit", "feed", "gas", "key", "model", "node", "ownership", "provider", "rebuilt", "record", "session", "settings", "snapshots", "stop", "store", "strategy", "transaction"}
+var alertKinds = []string{
+	"candles", "cycle", "exit", "feed", "gas", "key", "model", "node", "ownership", "provider",
+	"rebuilt", "record", "session", "settings", "snapshots", "stop", "store", "strategy", "transaction",
+}
 
 // reading is a copy of what one cycle left. It never changes.
 type reading struct {
@@ -32,7 +35,8 @@ type reading struct {
 	open                           map[string]openProfit
 }
 
-// openProfit is the profit of open positions, in the base: of the parts that were sold, and of the rest.
+// openProfit is the profit of open positions, in the base: of the parts that were sold, and of the
+// rest.
 type openProfit struct {
 	Realized   float64 `json:"open_realized"`
 	Unrealized float64 `json:"unrealized"`
@@ -53,7 +57,8 @@ func openProfits(state *books.State) map[string]openProfit {
 func newReading(state *books.State, control books.Control, stake float64) *reading {
 	r := &reading{
 		status: state.Status, totals: state.Performance, sample: state.Sample(stake), stopped: control.BuyingPaused,
-		positions: len(state.Positions), locks: len(activeLocks(state)), transactions: len(state.Unsettled()), open: openProfits(state),
+		positions: len(state.Positions), locks: len(activeLocks(state)),
+		transactions: len(state.Unsettled()), open: openProfits(state),
 	}
 	r.status.Tokens, r.status.Alerts, r.totals.Recent = nil, slices.Clone(state.Status.Alerts), nil
 	for symbol := range state.Holdings {
@@ -72,7 +77,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) { c(out) }
 func (s *server) collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), billsTimeout)
 	defer cancel()
-	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("zqagent_configs_refused", "Configuration files that could not be read, and are not running.", nil, nil),
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("zqagent_configs_refused",
+		"Configuration files that could not be read, and are not running.", nil, nil),
 		prometheus.GaugeValue, float64(s.Refused))
 	for _, v := range s.Vaults {
 		e := Emitter{out, "zqagent_", v.Name}
@@ -121,7 +127,8 @@ func (e Emitter) process(v *Vault) {
 	e.Put("dry_run", "1 on paper, 0 live.", Bit(v.DryRun))
 	e.Put("cycles_total", "Cycles run by this process.", float64(v.cycles.Load()))
 	e.Put("cycle_failures_total", "Cycles that failed.", float64(v.failures.Load()))
-	e.Put("last_good_cycle_timestamp_seconds", "When the last cycle without an error ended; 0 before the first.", float64(max(0, pulse.GoodAt.Unix())))
+	e.Put("last_good_cycle_timestamp_seconds",
+		"When the last cycle without an error ended; 0 before the first.", float64(max(0, pulse.GoodAt.Unix())))
 }
 
 func (e Emitter) books(r *reading) {
@@ -129,15 +136,18 @@ func (e Emitter) books(r *reading) {
 	e.Put("value_usd", "What the vault holds, at market. Transfers move it.", r.value*rate)
 	e.Put("profit_usd", "Confirmed profit, after fees and gas.", r.totals.ProfitUSD.Float())
 	e.Put("profit_base", "Profit in the base token, open positions included.", r.sample.Profit)
-	e.Put("buy_and_hold_base", "What holding one stake of each token would have made, in the base token.", r.sample.Hold)
+	e.Put("buy_and_hold_base", "What holding one stake of each token would have made, in the base token.",
+		r.sample.Hold)
 	e.Put("drawdown_ratio", "How far closed trades have taken equity below its peak.", r.totals.Curve.DrawdownPct()/100)
 	e.Put("closed_trades", "Confirmed round trips. A reorg can lower it.", float64(r.totals.Trades))
 	e.Put("won_trades", "Those that made a profit.", float64(r.totals.Wins))
 	e.Put("open_positions", "Positions held.", float64(r.positions))
 	e.Put("transactions_in_flight", "Nonces that are signed and not yet mined.", float64(r.transactions))
 	for symbol, profit := range r.open {
-		e.Put("position_realized_base", "What sales of part of an open position have made, in the base token.", profit.Realized, "token", symbol)
-		e.Put("position_unrealized_base", "The profit on what it still holds, in the base token.", profit.Unrealized, "token", symbol)
+		e.Put("position_realized_base", "What sales of part of an open position have made, in the base token.",
+			profit.Realized, "token", symbol)
+		e.Put("position_unrealized_base", "The profit on what it still holds, in the base token.",
+			profit.Unrealized, "token", symbol)
 	}
 	for symbol, price := range r.sample.Prices {
 		e.Put("price_base", "A token's price in the base token.", price, "token", symbol)
@@ -169,7 +179,8 @@ func (e Emitter) PutAlerts(alerts []books.Alert, kinds []string) {
 func (e Emitter) session(r *reading) {
 	session := r.status.Session
 	e.Put("gas_money_ether", "The balance of the agent's key.", r.status.GasBalance.Float())
-	e.Put("session_remaining_seconds", "Time until the session ends; 0 without one.", Bit(session.Active)*float64(max(0, session.ExpiresAt-r.status.Time)))
+	e.Put("session_remaining_seconds", "Time until the session ends; 0 without one.",
+		Bit(session.Active)*float64(max(0, session.ExpiresAt-r.status.Time)))
 	e.Put("session_spent_usd", "The part of the session's daily limit that is used.", session.DailySpent.Float())
 	e.Put("session_limit_usd", "The session's daily limit on buys.", session.DailyLimit.Float())
 }
@@ -186,6 +197,9 @@ func (e Emitter) model(ctx context.Context, v *Vault) {
 
 func metricsHandler(c collector) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(c, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: readsAtOnce})
+	registry.MustRegister(c, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{
+		ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: readsAtOnce,
+	})
 }

@@ -34,7 +34,8 @@ func overview(c *call, agent *Agent, state *books.State) (any, error) {
 			selling = append(selling, command.Symbol)
 		}
 	}
-	// The ledger has what the record of trades lacks: unconfirmed fills, and transactions that made no swap.
+	// The ledger has what the record of trades lacks: unconfirmed fills, and transactions that made
+	// no swap.
 	swaps := []report.EntryJSON{}
 	for i := range state.Ledger.Entries {
 		if e := &state.Ledger.Entries[i]; e.IsTrade() || e.Kind == books.KindBurn && e.Action != "" {
@@ -43,14 +44,17 @@ func overview(c *call, agent *Agent, state *books.State) (any, error) {
 	}
 	seen, settings := &state.Status, c.vault.inForce()
 	return map[string]any{
-		"status": result, "demo": c.vault.Demo, "stopped": control.BuyingPaused, "selling": selling, "stake": agent.Stake, "fills": state.Performance.Fills,
-		"gas_money": seen.GasBalance.Decimal(), "model_budget": settings.Budget, "history": history, "setups": setups(state),
+		"status": result, "demo": c.vault.Demo, "stopped": control.BuyingPaused,
+		"selling": selling, "stake": agent.Stake, "fills": state.Performance.Fills,
+		"gas_money":    seen.GasBalance.Decimal(),
+		"model_budget": settings.Budget, "history": history, "setups": setups(state),
 		"allow_forceenter": agent.AllowForceEnter, "holding": compare(state, history), "base_usd": seen.BaseUSD.Float(),
 		"age_seconds":       max(0, time.Now().Unix()-cmp.Or(seen.SeenAt, min(seen.CheckedAt, seen.Time))),
 		"old_after_seconds": (overdueIntervals*max(settings.Interval, seen.Interval) + oldGrace).Seconds(),
 		"timeframe_seconds": seen.Timeframe.Seconds(), "latest_swaps": swaps,
 		"learning": map[string]any{
-			"vetoes": seen.Learning && !seen.VetoOff, "outcomes_before_veto": learning.OutcomesBeforeVeto, "successful_score": learning.SuccessfulScore,
+			"vetoes": seen.Learning && !seen.VetoOff, "outcomes_before_veto": learning.OutcomesBeforeVeto,
+			"successful_score": learning.SuccessfulScore,
 		},
 	}, nil
 }
@@ -60,7 +64,8 @@ func setups(state *books.State) map[string][]report.PatternJSON {
 	all := map[string][]report.PatternJSON{}
 	for _, token := range state.Status.Tokens {
 		for setup := range market.Setup(market.Setups) {
-			all[token.Symbol] = append(all[token.Symbol], report.NewPatternJSON(state.Patterns.Get(token.Symbol, setup)))
+			all[token.Symbol] = append(all[token.Symbol],
+				report.NewPatternJSON(state.Patterns.Get(token.Symbol, setup)))
 		}
 	}
 	return all

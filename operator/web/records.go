@@ -15,13 +15,15 @@ const (
 	tradesPageMax = 500
 	// decisionsPageMax is smaller because records hold prompts.
 	decisionsPageMax = 50
-	// waitedPagesMax bounds the pages of a token's buys that are searched for the end of one's wait.
+	// waitedPagesMax bounds the pages of a token's buys that are searched for the end of one's
+	// wait.
 	waitedPagesMax = 10
 )
 
 // page reads one page of records, and gives the cursors of its neighbours or null.
 func page[T any](c *call, agent *Agent, name string, most int,
-	search func(context.Context, statemgr.Store, *statemgr.ArchiveQuery) (statemgr.Found[T], error), form func(*T, statemgr.ArchiveRow) any,
+	search func(context.Context, statemgr.Store, *statemgr.ArchiveQuery) (statemgr.Found[T], error),
+	form func(*T, statemgr.ArchiveRow) any,
 ) (any, error) {
 	q, err := c.search(most)
 	if err != nil {
@@ -48,7 +50,9 @@ func orNull(cursor string) *string {
 }
 
 func trades(c *call, agent *Agent) (any, error) {
-	return page(c, agent, "trades", tradesPageMax, searchTrades, func(e *books.Entry, _ statemgr.ArchiveRow) any { return report.NewEntryJSON(e) })
+	return page(c, agent, "trades", tradesPageMax, searchTrades, func(e *books.Entry, _ statemgr.ArchiveRow) any {
+		return report.NewEntryJSON(e)
+	})
 }
 
 type listedDecision struct {
@@ -59,19 +63,20 @@ type listedDecision struct {
 }
 
 func decisions(c *call, agent *Agent) (any, error) {
-	return page(c, agent, "decisions", decisionsPageMax, searchDecisions, func(d *books.Decision, row statemgr.ArchiveRow) any {
-		listed := listedDecision{Decision: *d, Cursor: row.Cursor}
-		if row.Run.Count > 1 {
-			listed.Run = &row.Run
-		}
-		return listed
-	})
+	return page(c, agent, "decisions", decisionsPageMax,
+		searchDecisions, func(d *books.Decision, row statemgr.ArchiveRow) any {
+			listed := listedDecision{Decision: *d, Cursor: row.Cursor}
+			if row.Run.Count > 1 {
+				listed.Run = &row.Run
+			}
+			return listed
+		})
 }
 
 func loadStory(c *call, agent *Agent, state *books.State) (any, error) {
 	var id trade.ID
 	if id.UnmarshalText([]byte(c.PathValue("id"))) != nil {
-		return nil, refuse(http.StatusBadRequest, "an id is 0x and 64 hex digits; /api/v1/decisions lists them")
+		return nil, badRequest("an id is 0x and 64 hex digits; /api/v1/decisions lists them")
 	}
 	record, err := agent.Store.FindDecision(c.Context(), id, c.query.Get("cursor"))
 	if err == nil && record != nil && record.Gate == risk.GateApproval {
@@ -85,16 +90,21 @@ func loadStory(c *call, agent *Agent, state *books.State) (any, error) {
 	}
 	told, found, err := report.StoryFromFill(c.Context(), agent.Store, state, id)
 	if err == nil && !found {
-		err = refuse(http.StatusNotFound, "no record of that decision was found: it may be older than decision_retention, or need its cursor from /api/v1/decisions")
+		err = refuse(http.StatusNotFound, "no record of that decision was found: "+
+			"it may be older than decision_retention, or need its cursor from /api/v1/decisions")
 	}
 	return told, err
 }
 
 // afterWaiting returns the record of what became of a buy that waited for approval: a
 // later one with the same id. While there is none it returns the one that it was given.
-func afterWaiting(ctx context.Context, store statemgr.Store, waiting *books.DecisionRecord, cursor string) (*books.DecisionRecord, error) {
+func afterWaiting(
+	ctx context.Context, store statemgr.Store, waiting *books.DecisionRecord, cursor string,
+) (*books.DecisionRecord, error) {
 	for pages := 0; cursor != "" && pages < waitedPagesMax; pages++ {
-		later, err := searchDecisions(ctx, store, &statemgr.ArchiveQuery{Token: waiting.Symbol, Action: trade.Buy, After: cursor, Limit: decisionsPageMax})
+		later, err := searchDecisions(ctx, store, &statemgr.ArchiveQuery{
+			Token: waiting.Symbol, Action: trade.Buy, After: cursor, Limit: decisionsPageMax,
+		})
 		if err != nil {
 			return nil, err
 		}

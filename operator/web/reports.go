@@ -58,9 +58,14 @@ func balance(_ *call, _ *Agent, state *books.State) (any, error) {
 			held = position.Quantity.Decimal()
 		}
 		total += value
-		currencies = append(currencies, map[string]any{"currency": symbol, "balance": state.Holdings[symbol].Decimal(), "in_position": held, "value": value})
+		currencies = append(currencies, map[string]any{
+			"currency": symbol, "balance": state.Holdings[symbol].Decimal(), "in_position": held, "value": value,
+		})
 	}
-	return map[string]any{"base": state.Identity.Base.Symbol, "currencies": currencies, "total": total, "total_usd": total * state.Status.BaseUSD.Float()}, nil
+	return map[string]any{
+		"base": state.Identity.Base.Symbol, "currencies": currencies,
+		"total": total, "total_usd": total * state.Status.BaseUSD.Float(),
+	}, nil
 }
 
 func profit(_ *call, agent *Agent, state *books.State) (any, error) {
@@ -75,11 +80,17 @@ func profit(_ *call, agent *Agent, state *books.State) (any, error) {
 		WithOpen    float64 `json:"profit_with_open"`
 		Hold        float64 `json:"buy_and_hold"`
 		DrawdownPct float64 `json:"drawdown_pct"`
-	}{report.NewPerformanceJSON(&state.Performance), open, state.Identity.Base.Symbol, now.Profit, now.Hold, state.Performance.Curve.DrawdownPct()}, nil
+	}{
+		report.NewPerformanceJSON(&state.Performance), open,
+		state.Identity.Base.Symbol, now.Profit, now.Hold, state.Performance.Curve.DrawdownPct(),
+	}, nil
 }
 
 func resultJSON[K cmp.Ordered](r books.Result[K], name, key string) map[string]any {
-	return map[string]any{name: key, "trades": r.Trades, "wins": r.Wins, "profit": r.Profit.Decimal(), "profit_usd": r.ProfitUSD.Decimal()}
+	return map[string]any{
+		name: key, "trades": r.Trades, "wins": r.Wins,
+		"profit": r.Profit.Decimal(), "profit_usd": r.ProfitUSD.Decimal(),
+	}
 }
 
 func performance(_ *call, _ *Agent, state *books.State) (any, error) {
@@ -100,7 +111,8 @@ func daily(c *call, _ *Agent, state *books.State) (any, error) {
 	for i := range list {
 		date := today.AddDate(0, 0, -i)
 		var result books.Result[int64]
-		if at := slices.IndexFunc(state.Results.Days, func(r books.Result[int64]) bool { return r.Key == date.Unix() }); at >= 0 {
+		if at := slices.IndexFunc(state.Results.Days,
+			func(r books.Result[int64]) bool { return r.Key == date.Unix() }); at >= 0 {
 			result = state.Results.Days[at]
 		}
 		list[i] = resultJSON(result, "date", date.Format(time.DateOnly))
@@ -109,7 +121,9 @@ func daily(c *call, _ *Agent, state *books.State) (any, error) {
 }
 
 func activeLocks(state *books.State) []books.Lock {
-	return slices.DeleteFunc(append([]books.Lock{}, state.Locks...), func(l books.Lock) bool { return l.Until <= state.Status.Time })
+	return slices.DeleteFunc(append([]books.Lock{}, state.Locks...), func(l books.Lock) bool {
+		return l.Until <= state.Status.Time
+	})
 }
 
 func locks(_ *call, _ *Agent, state *books.State) (any, error) {

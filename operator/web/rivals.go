@@ -25,7 +25,8 @@ func (s *server) listRivals(w http.ResponseWriter, r *http.Request) {
 // compareVaults leaves out the vaults that have stored nothing yet, and says so.
 func (s *server) compareVaults(c *call) (any, error) {
 	if len(s.Vaults) > backtest.AgentsMax {
-		return standings{Reason: fmt.Sprintf("a comparison takes at most %d vaults; choose some with zqagent compare", backtest.AgentsMax)}, nil
+		return standings{Reason: fmt.Sprintf("a comparison takes at most %d vaults; "+
+			"choose some with zqagent compare", backtest.AgentsMax)}, nil
 	}
 	var agents []*backtest.Agent
 	var absent []string

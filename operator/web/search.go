@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -45,11 +44,11 @@ func (c *call) search(most int) (*statemgr.ArchiveQuery, error) {
 	case err != nil:
 		return nil, err
 	case !slices.Contains([]trade.Action{"", trade.Buy, trade.Sell, trade.Hold}, q.Action):
-		return nil, refuse(http.StatusBadRequest, "action must be BUY, SELL or HOLD")
+		return nil, badRequest("action must be BUY, SELL or HOLD")
 	case q.Until != 0 && q.Until <= q.From:
-		return nil, refuse(http.StatusBadRequest, "the dates are backwards; make from no later than to")
+		return nil, badRequest("the dates are backwards; make from no later than to")
 	case q.Before != "" && q.After != "":
-		return nil, refuse(http.StatusBadRequest, "give before or after, and not both")
+		return nil, badRequest("give before or after, and not both")
 	}
 	return q, nil
 }
@@ -62,12 +61,14 @@ func (c *call) date(name string, after time.Duration) (int64, error) {
 	}
 	start, err := time.Parse(time.DateOnly, text)
 	if err != nil || start.Unix() < 0 {
-		return 0, refuse(http.StatusBadRequest, "%s must be a date from 1970 on, such as 2026-01-31", name)
+		return 0, badRequest("%s must be a date from 1970 on, such as 2026-01-31", name)
 	}
 	return start.Add(after).Unix(), nil
 }
 
-func searchTrades(ctx context.Context, store statemgr.Store, q *statemgr.ArchiveQuery) (statemgr.Found[books.Entry], error) {
+func searchTrades(
+	ctx context.Context, store statemgr.Store, q *statemgr.ArchiveQuery,
+) (statemgr.Found[books.Entry], error) {
 	if q.Unfiltered() {
 		return readPage(ctx, q, store.TradePage)
 	}
@@ -79,7 +80,9 @@ func searchTrades(ctx context.Context, store statemgr.Store, q *statemgr.Archive
 	})
 }
 
-func searchDecisions(ctx context.Context, store statemgr.Store, q *statemgr.ArchiveQuery) (statemgr.Found[books.Decision], error) {
+func searchDecisions(
+	ctx context.Context, store statemgr.Store, q *statemgr.ArchiveQuery,
+) (statemgr.Found[books.Decision], error) {
 	if q.Unfiltered() {
 		return readPage(ctx, q, store.DecisionPage)
 	}
@@ -87,7 +90,10 @@ func searchDecisions(ctx context.Context, store statemgr.Store, q *statemgr.Arch
 		return index.SearchDecisions(ctx, q)
 	}
 	return searchAll(ctx, q, store.DecisionPage, func(d *books.Decision) statemgr.Heading {
-		return statemgr.Heading{Time: d.Time, Token: d.Symbol, Action: d.Action, Provider: d.Provider, Unanswered: d.Error != "", Declined: d.Declined}
+		return statemgr.Heading{
+			Time: d.Time, Token: d.Symbol, Action: d.Action,
+			Provider: d.Provider, Unanswered: d.Error != "", Declined: d.Declined,
+		}
 	})
 }
 
@@ -105,13 +111,16 @@ func readPage[T any](ctx context.Context, q *statemgr.ArchiveQuery, read pager[T
 		found.Newer = listed[0].Cursor
 	}
 	for i := range listed {
-		found.Rows, found.Records[listed[i].Cursor] = append(found.Rows, statemgr.ArchiveRow{Cursor: listed[i].Cursor}), &listed[i].Record
+		found.Rows = append(found.Rows, statemgr.ArchiveRow{Cursor: listed[i].Cursor})
+		found.Records[listed[i].Cursor] = &listed[i].Record
 	}
 	return found, err
 }
 
 // searchAll serves a store that has no index, as the one in memory.
-func searchAll[T any](ctx context.Context, q *statemgr.ArchiveQuery, read pager[T], heading func(*T) statemgr.Heading) (statemgr.Found[T], error) {
+func searchAll[T any](
+	ctx context.Context, q *statemgr.ArchiveQuery, read pager[T], heading func(*T) statemgr.Heading,
+) (statemgr.Found[T], error) {
 	all, err := read(ctx, "", math.MaxInt32)
 	if err != nil {
 		return statemgr.Found[T]{}, err

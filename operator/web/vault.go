@@ -142,11 +142,14 @@ func (v *Vault) health(now time.Time) Health {
 	case pulse.CycledAt.IsZero():
 		h.State, h.Reason = "starting", "the first cycle has not ended yet"
 	case Overdue(silent, v.inForce().Interval):
-		h.State, h.Reason = "overdue", fmt.Sprintf("no cycle has ended for %s, so exits are not being checked; restart the agent", silent.Round(time.Second))
+		h.State = "overdue"
+		h.Reason = fmt.Sprintf("no cycle has ended for %s, so exits are not being checked; restart the agent",
+			silent.Round(time.Second))
 	case pulse.Standby:
 		// A new copy gets the lease only once the old one is told to stop, and a
 		// rolling update tells it so only once the new one is ready.
-		h.Ready, h.State, h.Reason = true, "standby", "another copy holds the lease, and this one takes over if it stops"
+		h.Ready, h.State = true, "standby"
+		h.Reason = "another copy holds the lease, and this one takes over if it stops"
 	default:
 		h.Ready, h.State = true, "ok"
 		// Exits go on without a model, so that alone is no reason to replace the agent.

@@ -62,7 +62,9 @@ func New(ctx context.Context, a *app.App, series []app.Series, steps int, seed i
 	cfg.Gas, cfg.Snapshots.Dir = configs.Default().Gas, ""
 	cfg.Chain = configs.Chain{V2Router: info.Router, Confirmations: &confirmations}
 	for _, t := range info.Tokens {
-		cfg.Chain.Tokens = append(cfg.Chain.Tokens, configs.ChainToken{Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.MaxAge})
+		cfg.Chain.Tokens = append(cfg.Chain.Tokens, configs.ChainToken{
+			Symbol: t.Symbol, Address: t.Address, Feed: t.Feed, FeedMaxAge: t.MaxAge,
+		})
 	}
 	node, err := a.Resolve(ctx, rpc.NewClient(d.RPC()))
 	if err != nil {
@@ -115,7 +117,8 @@ func (d *Demo) recordValue() {
 	state := d.Books.State()
 	profit, equity := state.ProfitAt(state.MarketPrice)
 	prices := lists.Map(d.Tokens, func(t trade.Token) float64 { return state.Status.Token(t.Symbol).Price })
-	d.Series.Add(market.CandleOpen(state.Status.Time, int64(d.Timeframe/time.Second)), d.Series.Wallet+profit, d.exposure, prices)
+	d.Series.Add(market.CandleOpen(state.Status.Time, int64(d.Timeframe/time.Second)),
+		d.Series.Wallet+profit, d.exposure, prices)
 	if equity > 0 {
 		d.exposure = 1 - state.Holding(state.Identity.Base.Currency).Float()/equity
 	}

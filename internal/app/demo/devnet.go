@@ -44,7 +44,8 @@ func StartDevnet(a *app.App, series []app.Series, opts devnet.Options) (*devnet.
 	onlyRead := program.OnlyReads(app.TokenSymbols(series, trading.Base), trading.Tokens)
 	for _, s := range series {
 		if !slices.Contains(devnetTokens, s.Symbol) {
-			return nil, app.BadInput(fmt.Errorf("--candles %s: the devnet has WETH and WBTC; give the file as one of those", s.Symbol))
+			return nil, app.BadInputf("--candles %s: the devnet has WETH and WBTC; "+
+				"give the file as one of those", s.Symbol)
 		}
 		opts.Candles[s.Symbol] = s.Candles
 		if s.Symbol != trading.Base && !slices.Contains(onlyRead, s.Symbol) {
@@ -55,7 +56,8 @@ func StartDevnet(a *app.App, series []app.Series, opts devnet.Options) (*devnet.
 		trading.Tokens = tokens
 	}
 	if opts.Funds = a.Config.DryRunWallet.Float(); opts.Funds > fundsMax[trading.Base] {
-		return nil, a.Config.Invalid("dry_run_wallet", "the devnet's pools serve a wallet of up to %.0f %s; lower it", fundsMax[trading.Base], trading.Base)
+		return nil, a.Config.Invalid("dry_run_wallet", "the devnet's pools serve a wallet of up to %.0f %s; lower it",
+			fundsMax[trading.Base], trading.Base)
 	}
 	if program != nil {
 		if opts.History, err = historyFor(program, series); err != nil {
@@ -74,10 +76,12 @@ func StartDevnet(a *app.App, series []app.Series, opts devnet.Options) (*devnet.
 // devnet.env, which has its addresses and keys. step is the wall time of a candle.
 func WriteDevnetFiles(a *app.App, dir string, chain *devnet.Devnet, step time.Duration) error {
 	info, trading := chain.Info(), a.Config.Trading
-	agentKey, ownerKey := hex.EncodeToString(crypto.FromECDSA(info.AgentKey)), hex.EncodeToString(crypto.FromECDSA(info.OwnerKey))
+	agentKey := hex.EncodeToString(crypto.FromECDSA(info.AgentKey))
+	ownerKey := hex.EncodeToString(crypto.FromECDSA(info.OwnerKey))
 
 	var env strings.Builder
-	fmt.Fprintf(&env, "RPC_URL=%s\nFACTORY_ADDRESS=%s\nPERMISSION_MANAGER_ADDRESS=%s\nSWAP_INTENT_ADDRESS=%s\nVAULT_ADDRESS=%s\n",
+	fmt.Fprintf(&env,
+		"RPC_URL=%s\nFACTORY_ADDRESS=%s\nPERMISSION_MANAGER_ADDRESS=%s\nSWAP_INTENT_ADDRESS=%s\nVAULT_ADDRESS=%s\n",
 		chain.URL(), info.Factory, info.PermissionManager, info.SwapIntent, info.Vault)
 	fmt.Fprintf(&env, "WETH_ADDRESS=%s\nTOKEN_ADDRESS=%s\nOWNER_PRIVATE_KEY=0x%s\nPRIVATE_KEY=0x%s\n",
 		info.Token("WETH").Address, info.Token(strings.ToUpper(trading.Tokens[0])).Address, ownerKey, agentKey)
@@ -108,9 +112,11 @@ chain:
   v2_router: "%s"
   tokens:
 `, chain.URL(), info.Vault, info.Factory, agentKey, min(max(step/5, 50*time.Millisecond), 2*time.Second), carried.top,
-		trading.Base, strings.Join(trading.Tokens, ", "), trading.StakeAmount, trading.Timeframe, 3*trading.Timeframe, carried.trading, info.Router)
+		trading.Base, strings.Join(trading.Tokens, ", "), trading.StakeAmount,
+		trading.Timeframe, 3*trading.Timeframe, carried.trading, info.Router)
 	for _, token := range info.Tokens {
-		fmt.Fprintf(&config, "    - {symbol: %s, address: \"%s\", feed: \"%s\", feed_max_age: %s, feed_deviation_bps: 0}\n",
+		fmt.Fprintf(&config,
+			"    - {symbol: %s, address: \"%s\", feed: \"%s\", feed_max_age: %s, feed_deviation_bps: 0}\n",
 			token.Symbol, token.Address, token.Feed, token.MaxAge)
 	}
 
@@ -126,10 +132,11 @@ chain:
 func ClearDevnetDir(dir string) error {
 	config := filepath.Join(dir, "config.yaml")
 	if text, err := os.ReadFile(config); err == nil && !strings.HasPrefix(string(text), devnetHeading) {
-		return app.BadInput(fmt.Errorf("--dir: %s was not written by a devnet and would be overwritten; choose another folder", config))
+		return app.BadInputf("--dir: %s was not written by a devnet and would be overwritten; "+
+			"choose another folder", config)
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return app.BadInput(fmt.Errorf("--dir: %w; choose a folder that can be written to", err))
+		return app.BadInputf("--dir: %w; choose a folder that can be written to", err)
 	}
 	_, _ = os.Remove(config), os.Remove(filepath.Join(dir, "devnet.env")) // writing them reports what matters
 	return nil

@@ -13,7 +13,8 @@ import (
 	"zqagent/internal/textfile"
 )
 
-// historyMax is the most candles that a devnet starts with. Each takes about two milliseconds to write.
+// historyMax is the most candles that a devnet starts with. Each takes about two milliseconds to
+// write.
 const historyMax = 10_000
 
 func hasSymbol(symbols []string, symbol string) bool {
@@ -26,25 +27,30 @@ func historyFor(p *strategy.Program, series []app.Series) (int, error) {
 	const instead = "try it with zqagent backtest, or in a dry run on an exchange's candles"
 	switch {
 	case p.NeedsVolume():
-		return 0, fmt.Errorf("%s needs volume, and the embedded chain's candles come from its oracle, which has none; %s", p.Name, instead)
+		return 0, fmt.Errorf("%s needs volume, "+
+			"and the embedded chain's candles come from its oracle, which has none; %s", p.Name, instead)
 	case p.Warmup() > historyMax:
-		return 0, fmt.Errorf("%s needs %d candles to start, and the embedded chain starts with at most %d; %s", p.Name, p.Warmup(), historyMax, instead)
+		return 0, fmt.Errorf("%s needs %d candles to start, and the embedded chain starts with at most %d; %s",
+			p.Name, p.Warmup(), historyMax, instead)
 	}
 	for _, other := range p.Others() {
 		given := slices.ContainsFunc(series, func(s app.Series) bool { return strings.EqualFold(s.Symbol, other) })
 		switch {
 		case strings.EqualFold(other, "USDC"):
 		case !hasSymbol(devnetTokens, other):
-			return 0, fmt.Errorf("%s reads %s, and the embedded chain has only USDC, WETH and WBTC; %s", p.Name, other, instead)
+			return 0, fmt.Errorf("%s reads %s, and the embedded chain has only USDC, WETH and WBTC; %s",
+				p.Name, other, instead)
 		case len(series) > 0 && !given:
-			return 0, fmt.Errorf("%s reads %s, which would be a random walk beside the real candles; add --candles %[2]s=FILE", p.Name, other)
+			return 0, fmt.Errorf("%s reads %s, which would be a random walk beside the real candles; "+
+				"add --candles %[2]s=FILE", p.Name, other)
 		}
 	}
 	history := min(p.History(), historyMax)
 	for _, s := range series {
 		switch n := len(s.Candles); {
 		case n <= p.Warmup():
-			return 0, fmt.Errorf("%s has %d candles, and %s needs %d before its first decision; give a longer file", s.Path, n, p, p.Warmup())
+			return 0, fmt.Errorf("%s has %d candles, and %s needs %d before its first decision; give a longer file",
+				s.Path, n, p, p.Warmup())
 		case n <= history:
 			history = p.Warmup()
 		}

@@ -17,7 +17,8 @@ func (d *doctor) examineCandles() {
 	candles, opening := d.StrategyCandles(d.ctx, d.node, d.venue, d.program)
 	tokens := d.venue.Tokens()
 	if d.program != nil {
-		if !d.check("history", "see docs/strategies.md", func() (string, error) { return d.checkHistory(candles, opening) }) {
+		checkHistory := func() (string, error) { return d.checkHistory(candles, opening) }
+		if !d.check("history", "see docs/strategies.md", checkHistory) {
 			opening = skipped("it needs the history")
 		} else {
 			tokens = slices.Concat(candles.Traded, candles.Watched)
@@ -37,7 +38,8 @@ func (d *doctor) checkHistory(candles *app.Candles, opening error) (string, erro
 	if opening != nil {
 		return "", opening
 	}
-	return fmt.Sprintf("%s needs %d to start, and %d for settled values", d.program, d.program.Warmup(), d.program.History()), candles.Check(d.ctx, d.head.Time)
+	return fmt.Sprintf("%s needs %d to start, and %d for settled values",
+		d.program, d.program.Warmup(), d.program.History()), candles.Check(d.ctx, d.head.Time)
 }
 
 func (d *doctor) checkCandles(source *app.Candles, token trade.Token) (string, error) {
@@ -51,7 +53,8 @@ func (d *doctor) checkCandles(source *app.Candles, token trade.Token) (string, e
 		needed, remedy = d.program.Warmup(), "name a longer file under market.history"
 	}
 	if len(candles) < needed {
-		return "", fmt.Errorf("%s gives %d, and decisions need %d; %s, or choose another market.source", name, len(candles), needed, remedy)
+		return "", fmt.Errorf("%s gives %d, and decisions need %d; %s, or choose another market.source",
+			name, len(candles), needed, remedy)
 	}
 	closed := candles[len(candles)-1].Time + period
 	detail := fmt.Sprintf("%d from %s, the last closing at %s UTC", len(candles), name, plain.Time(closed))

@@ -104,7 +104,8 @@ func (d *doctor) checkNode() (string, error) {
 	d.node = node
 	n := node.Network
 	if age := time.Since(time.Unix(int64(block.Timestamp), 0)); n.StallAfter > 0 && age > n.StallAfter {
-		return "", fmt.Errorf("its newest block, %d, is %s old; check that it is synced, and this machine's clock", block.Number, plain.Duration(age))
+		return "", fmt.Errorf("its newest block, %d, is %s old; check that it is synced, and this machine's clock",
+			block.Number, plain.Duration(age))
 	}
 	return fmt.Sprintf("it serves %s, chain id %d, at block %d", n.Name, n.ChainID, block.Number), nil
 }
@@ -146,7 +147,8 @@ func (d *doctor) checkContracts(opening error) (string, error) {
 	case opening != nil:
 		return "", opening
 	case d.agentKey != nil && app.AddressOf(d.agentKey) == d.venue.Owner() && !d.Config.AllowOwnerKey:
-		return "", errors.New("the agent's key is the vault owner's, which the vault does not limit; make the agent its own with zqagent key new")
+		return "", errors.New("the agent's key is the vault owner's, which the vault does not limit; " +
+			"make the agent its own with zqagent key new")
 	case d.venue.Plain():
 		return fmt.Sprintf("the vault of %s, with only ZeroQuant's published interface", d.venue.Owner()), nil
 	}
@@ -160,12 +162,14 @@ func (d *doctor) checkTokens(opening error) (string, error) {
 	base := d.venue.Base()
 	if d.state != nil {
 		if id := d.state.Identity; id.ChainID != d.node.Network.ChainID || id.Base != base {
-			return "", fmt.Errorf("the stored books are in %s (%s) on chain %d; set rpc_url and trading.base back, or use another name or Redis database",
+			return "", fmt.Errorf("the stored books are in %s (%s) on chain %d; "+
+				"set rpc_url and trading.base back, or use another name or Redis database",
 				id.Base.Symbol, id.Base.Address, id.ChainID)
 		}
 		for _, symbol := range slices.Sorted(maps.Keys(d.state.Positions)) {
 			if _, err := control.Choose(d.Config.Trading.Tokens, symbol, ""); err != nil {
-				return "", warning(symbol + " has an open position and is not in trading.tokens, so it is managed until sold and then left alone; list it there to go on trading it")
+				return "", warning(symbol + " has an open position and is not in trading.tokens, " +
+					"so it is managed until sold and then left alone; list it there to go on trading it")
 			}
 		}
 	}
@@ -209,10 +213,12 @@ func (d *doctor) checkSession() (string, error) {
 			return "", err
 		}
 	case stake.Cmp(s.PerTxLimit.Min(s.DailyLimit)) > 0:
-		return "", fmt.Errorf("the stake is worth %s, and it allows %s a buy and %s a day; lower trading.stake_amount, or the owner can run zqagent vault grant",
+		return "", fmt.Errorf("the stake is worth %s, and it allows %s a buy and %s a day; "+
+			"lower trading.stake_amount, or the owner can run zqagent vault grant",
 			report.Cost(stake), report.Cost(s.PerTxLimit), report.Cost(s.DailyLimit))
 	}
-	return fmt.Sprintf("until %s UTC, for %s a buy and %s a day", ends, report.Cost(s.PerTxLimit), report.Cost(s.DailyLimit)), nil
+	return fmt.Sprintf("until %s UTC, for %s a buy and %s a day",
+		ends, report.Cost(s.PerTxLimit), report.Cost(s.DailyLimit)), nil
 }
 
 func (d *doctor) checkGas() (string, error) {
@@ -236,7 +242,8 @@ func (d *doctor) checkFunds() (string, error) {
 	if err := d.needsVault(); err != nil {
 		return "", err
 	}
-	detail := fmt.Sprintf("the vault has %s, and the stake is %s", plain.Amount(d.head.Base), plain.Amount(d.venue.Stake()))
+	detail := fmt.Sprintf("the vault has %s, and the stake is %s",
+		plain.Amount(d.head.Base), plain.Amount(d.venue.Stake()))
 	enough := d.head.Base.Cmp(d.venue.Stake()) >= 0
 	if d.sized() {
 		detail, enough = "the vault has "+plain.Amount(d.head.Base), d.head.Base.Sign() > 0
@@ -283,7 +290,8 @@ func (d *doctor) checkPool(seen *trade.TokenState) (string, error) {
 	gapBps := 1e4 * math.Abs(stake.Float()/bought.Float()*(1-seen.Fee)/seen.Price-1)
 	detail += fmt.Sprintf(", and fills %.2f%% from the feeds' price", gapBps/100)
 	if !(gapBps <= float64(t.MaxPoolGapBps)) {
-		return "", fmt.Errorf("%s, above trading.max_pool_gap_bps of %d; wait for them to meet, or check the token's feed and pool", detail, t.MaxPoolGapBps)
+		return "", fmt.Errorf("%s, above trading.max_pool_gap_bps of %d; "+
+			"wait for them to meet, or check the token's feed and pool", detail, t.MaxPoolGapBps)
 	}
 	return detail, nil
 }
@@ -301,12 +309,15 @@ func (d *doctor) checkCosts(seen *trade.TokenState) (string, error) {
 	switch most := d.Config.Protections.MaxCostPct; {
 	case most == 0:
 	case pct > most:
-		return "", fmt.Errorf("%s, so protections.max_cost_pct of %g stops every buy; %s, or wait for cheaper gas", detail, most, d.largerBuys())
+		return "", fmt.Errorf("%s, so protections.max_cost_pct of %g stops every buy; %s, or wait for cheaper gas",
+			detail, most, d.largerBuys())
 	case d.sized() && gas > 0:
 		smallest := d.largest.Float() * gas / (most/100 - fees)
-		detail += fmt.Sprintf(", and a buy under %s %s is skipped for its gas", plain.Number(smallest), plain.Flat(d.venue.Base().Symbol))
+		detail += fmt.Sprintf(", and a buy under %s %s is skipped for its gas",
+			plain.Number(smallest), plain.Flat(d.venue.Base().Symbol))
 		if smallest > d.largest.Float()*skippedShareMax {
-			return "", warning(fmt.Sprintf("%s, which may be most of them; %s, or trade where gas is cheaper", detail, d.largerBuys()))
+			return "", warning(fmt.Sprintf("%s, which may be most of them; %s, or trade where gas is cheaper",
+				detail, d.largerBuys()))
 		}
 	}
 	return detail, nil
@@ -332,8 +343,10 @@ func (d *doctor) checkRoundTrip(seen *trade.TokenState, ready bool) (string, err
 		amount, _ = risk.Cut(amount, &risk.Observed{Look: d.head, Token: seen, State: state})
 	}
 	return detail, d.venue.CheckSellable(d.ctx, d.head, trade.Order{
-		ID: trade.CandleID(d.Config.Vault, seen.Token.Address, d.head.Time), Action: trade.Buy, Token: seen.Token, Head: seen.Head,
-		AmountIn: amount, MinOut: seen.Token.Zero(), Deadline: d.head.Time + int64(d.Config.Trading.Deadline/time.Second),
+		ID:     trade.CandleID(d.Config.Vault, seen.Token.Address, d.head.Time),
+		Action: trade.Buy, Token: seen.Token, Head: seen.Head,
+		AmountIn: amount, MinOut: seen.Token.Zero(),
+		Deadline: d.head.Time + int64(d.Config.Trading.Deadline/time.Second),
 	})
 }
 
@@ -377,5 +390,6 @@ func (d *doctor) checkLogs() (string, error) {
 	case receipts:
 		return "the node gives no logs, so the vault's history is read from block receipts", nil
 	}
-	return "", errors.New("the node answers neither eth_getLogs nor eth_getBlockReceipts, so after a sale by the owner or the guard nothing more is bought; add a node that answers one to rpc_url")
+	return "", errors.New("the node answers neither eth_getLogs nor eth_getBlockReceipts, " +
+		"so after a sale by the owner or the guard nothing more is bought; add a node that answers one to rpc_url")
 }

@@ -77,10 +77,14 @@ func Run(ctx context.Context, a *app.App, exam Examination, report func(Check)) 
 	d.check("persistence", "see docs/state.md", d.persistence)
 	d.check("other positions", "", d.unattended)
 	d.examineChain()
-	d.check("model", "check llm.base_url, llm.model and llm.api_key", func() (string, error) { return d.model(exam.Model) })
+	d.check("model", "check llm.base_url, llm.model and llm.api_key", func() (string, error) {
+		return d.model(exam.Model)
+	})
 	d.examineOutside()
 	for _, service := range notify.Services(a.Config.Notify) {
-		d.check(service.Setting(), "check "+service.Setting(), func() (string, error) { return d.notify(service, exam.Notify) })
+		d.check(service.Setting(), "check "+service.Setting(), func() (string, error) {
+			return d.notify(service, exam.Notify)
+		})
 	}
 }
 
@@ -133,7 +137,8 @@ func (d *doctor) identity() books.Identity {
 
 func (d *doctor) redis() (string, error) {
 	if d.Config.RedisURL == "" && d.Config.DryRun {
-		return "", skipped("redis_url is not set, so state will end with the process, and status and trades cannot see it")
+		return "", skipped("redis_url is not set, " +
+			"so state will end with the process, and status and trades cannot see it")
 	}
 	client, err := d.Redis(d.ctx)
 	if err != nil {
@@ -156,7 +161,8 @@ func (d *doctor) redis() (string, error) {
 	if d.state == nil {
 		return "it answers, and holds nothing for " + id.Key() + " yet", err
 	}
-	return fmt.Sprintf("it answers, and the state of %s is sound, with %d fills", id.Key(), d.state.Performance.Fills), err
+	return fmt.Sprintf("it answers, and the state of %s is sound, with %d fills",
+		id.Key(), d.state.Performance.Fills), err
 }
 
 func (d *doctor) unattended() (string, error) {

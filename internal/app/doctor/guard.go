@@ -44,7 +44,8 @@ func (d *doctor) readGuard(address common.Address, unknown error) (*owner.Guard,
 	case d.head == nil || d.venue.Owner() == common.Address{}:
 		return nil, skipped("it needs the vault")
 	case d.venue.Plain():
-		return nil, errors.New("this vault keeps no history, so a guard cannot find the agent's positions; run a standby agent instead")
+		return nil, errors.New("this vault keeps no history, " +
+			"so a guard cannot find the agent's positions; run a standby agent instead")
 	case address == app.AddressOf(d.agentKey):
 		return nil, errors.New("the guard's address is the agent's" + ownKey)
 	case address == d.venue.Owner():
@@ -52,7 +53,8 @@ func (d *doctor) readGuard(address common.Address, unknown error) (*owner.Guard,
 	}
 	// The key is on the guard's machine, which need not be this one.
 	if key, err := d.GuardKey(); err == nil && key != nil && app.AddressOf(key) != address {
-		return nil, fmt.Errorf("the guard's key is that of %s, and guard.address is %s; correct one of the two", app.AddressOf(key), address)
+		return nil, fmt.Errorf("the guard's key is that of %s, and guard.address is %s; correct one of the two",
+			app.AddressOf(key), address)
 	}
 	desk, err := d.OwnerDesk(d.ctx)
 	if err != nil {
@@ -89,9 +91,11 @@ func (d *doctor) checkGuardStops() (string, error) {
 	t := d.Config.Trading
 	switch {
 	case t.StopLossPct > 0:
-		return fmt.Sprintf("the agent's own where Redis gives them, and otherwise %g%% below the buy", t.StopLossPct), nil
+		return fmt.Sprintf("the agent's own where Redis gives them, and otherwise %g%% below the buy",
+			t.StopLossPct), nil
 	case t.TrailingStopPct > 0 || d.program != nil && (d.program.Has("stop") || d.program.Has("trail")):
-		return "", warning("the guard can learn the stops only from Redis, and knows none for a position that opens while it cannot read that")
+		return "", warning("the guard can learn the stops only from Redis, " +
+			"and knows none for a position that opens while it cannot read that")
 	}
 	return "", errors.New("positions have no stop, so the guard would never sell")
 }

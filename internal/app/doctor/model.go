@@ -17,7 +17,8 @@ import (
 	"zqagent/trade"
 )
 
-// model has the main model make one decision, with the real prompt, tools and schema. It uses no retry and no fallback, which would hide a fault.
+// model has the main model make one decision, with the real prompt, tools and schema. It uses no
+// retry and no fallback, which would hide a fault.
 func (d *doctor) model(call bool) (string, error) {
 	cfg, unused := &d.Config.LLM, d.UnusedModelSettings()
 	switch {
@@ -58,16 +59,19 @@ func (d *doctor) model(call bool) (string, error) {
 	if price != nil {
 		cost = "for " + report.Cost(dollars)
 	}
-	detail := fmt.Sprintf("%s answered in %s. That was %s %s, %s", cfg.Model, time.Since(began).Round(time.Millisecond), calls, cost, counted)
+	detail := fmt.Sprintf("%s answered in %s. That was %s %s, %s",
+		cfg.Model, time.Since(began).Round(time.Millisecond), calls, cost, counted)
 	adapted := strings.Join(adaptations(task), ", and ")
 	if adapted != "" {
 		detail += ". It refuses part of the request, so " + adapted
 	}
 	switch {
 	case strings.Contains(adapted, "no tools"):
-		return "", warning(detail + "; choose a model and a server that take tools, or set llm.max_steps to 1 to go without")
+		return "", warning(detail +
+			"; choose a model and a server that take tools, or set llm.max_steps to 1 to go without")
 	case strings.Contains(adapted, "beside tools") && strings.Contains(adapted, "format"):
-		return "", warning(detail + "; if its replies are often invalid, set llm.max_steps to 1, which keeps the format and drops the tools")
+		return "", warning(detail + "; if its replies are often invalid, " +
+			"set llm.max_steps to 1, which keeps the format and drops the tools")
 	case len(unused) > 0:
 		return "", unusedSetting(unused[0])
 	}
@@ -115,10 +119,14 @@ func sampleRequest(length time.Duration) *decision.Request {
 	now, series := time.Now().Unix()/period*period, market.NewSeries(length)
 	for ago := int64(market.WarmupCandles); ago > 0; ago-- {
 		open, last := 100+math.Sin(float64(ago+1)), 100+math.Sin(float64(ago))
-		series.Add(market.Candle{Time: now - ago*period, Open: open, High: max(open, last), Low: min(open, last), Close: last})
+		series.Add(market.Candle{
+			Time: now - ago*period, Open: open, High: max(open, last), Low: min(open, last), Close: last,
+		})
 	}
 	return &decision.Request{
-		Time: now, Token: trade.Token{Currency: trade.Currency{Symbol: "TOKEN", Decimals: 18}}, Timeframe: length, Series: series, Reading: series.Reading(),
-		Price: series.Last().Close, Stake: base.MustParse("100"), State: books.NewState(books.Identity{Paper: "doctor", Base: base}),
+		Time: now, Token: trade.Token{Currency: trade.Currency{Symbol: "TOKEN", Decimals: 18}},
+		Timeframe: length, Series: series, Reading: series.Reading(),
+		Price: series.Last().Close, Stake: base.MustParse("100"),
+		State: books.NewState(books.Identity{Paper: "doctor", Base: base}),
 	}
 }

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// skippedShareMax is the share of the largest buy up to which skipping small ones is no cause for a warning.
+	// skippedShareMax is the share of the largest buy up to which skipping small ones is no cause
+	// for a warning.
 	skippedShareMax = 0.25
 	// A session should outlast so many candles of a strategy that may hold for ever, up to so long.
 	openEndedCandles = 14
@@ -97,9 +98,11 @@ func (d *doctor) checkSessionSuitsStrategy(wantedUSD trade.Amount) error {
 		return warning(fmt.Sprintf("%s is worth %s, and is cut to the %s a buy and %s a day that it allows"+regrant,
 			d.buyName("the"), report.Cost(wantedUSD), report.Cost(s.PerTxLimit), report.Cost(s.DailyLimit)))
 	case d.sized() && float64(s.MaxPositionSizePct) < 100*d.wanted.Float()/d.equity():
-		return warning(fmt.Sprintf("the largest buy is cut to keep a token under %d%% of the vault"+regrant, s.MaxPositionSizePct))
+		return warning(fmt.Sprintf("the largest buy is cut to keep a token under %d%% of the vault"+regrant,
+			s.MaxPositionSizePct))
 	case d.Config.Trading.MaxHold == 0 && left < min(openEndedCandles*d.program.Timeframe, openEndedMax):
-		return warning(fmt.Sprintf("it ends at %s UTC, and a position that %s still holds then has no exit"+regrant, plain.Time(s.ExpiresAt), d.program.Name))
+		return warning(fmt.Sprintf("it ends at %s UTC, and a position that %s still holds then has no exit"+regrant,
+			plain.Time(s.ExpiresAt), d.program.Name))
 	}
 	return nil
 }
