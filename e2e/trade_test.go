@@ -109,7 +109,7 @@ func TestEveryVaultAndRouteKeepsTheSameBooks(t *testing.T) {
 				for _, fill := range succeedJSON[[]fillJSON](t, r.env, "trades") {
 					// A V3 pool rounds a few wei differently as its tokens' random addresses sort.
 					value := decimal.RequireFromString(fill.Value).Round(12).String()
-					books = append(books, strings.Join([]string{string(fill.Action), fill.Amount, value, fill.Reason, fill.Setup}, " "))
+					books = append(books, strings.Join([]string{fill.Action, fill.Amount, value, fill.Reason, fill.Setup}, " "))
 				}
 				if first == nil {
 					first = books
