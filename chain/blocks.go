@@ -31,13 +31,14 @@ func (v *Venue) BlockHashes(ctx context.Context, numbers []uint64) ([]common.Has
 	}
 	hashes := lists.Map(numbers, func(number uint64) common.Hash { return found[number] })
 	if i := slices.Index(hashes, common.Hash{}); i >= 0 {
-		return nil, errs.Reword(fmt.Sprintf("the node has pruned block %d; add one that keeps more history to rpc_url", numbers[i]), rpc.ErrPruned, rpc.ErrNodeBehind)
+		return nil, errs.Reword(fmt.Sprintf("the node has pruned block %d; "+
+			"add one that keeps more history to rpc_url", numbers[i]), rpc.ErrPruned, rpc.ErrNodeBehind)
 	}
 	return hashes, nil
 }
 
 // blockHashes spares a node that vaults share: while the newest block of the last
-// answer still stands, so do those below it. Vaults that look together then ask
+// answer still stands, so do those below it. Vaults that read together then ask
 // for the same two blocks, and not each for that of its own last trade.
 func (v *Venue) blockHashes(ctx context.Context, numbers []uint64) (map[uint64]common.Hash, error) {
 	if v.client.Options().Gather == 0 {
@@ -53,7 +54,8 @@ func (v *Venue) blockHashes(ctx context.Context, numbers []uint64) (map[uint64]c
 	}
 	trusting := len(earlier) > 0 && witness <= slices.Max(numbers)
 	if trusting {
-		asked = append(slices.DeleteFunc(slices.Clone(numbers), func(n uint64) bool { return earlier[n] != common.Hash{} }), witness)
+		known := func(n uint64) bool { return earlier[n] != common.Hash{} }
+		asked = append(slices.DeleteFunc(slices.Clone(numbers), known), witness)
 	}
 	read, err := v.readHashes(ctx, asked)
 	if err != nil {
@@ -75,7 +77,7 @@ func (v *Venue) blockHashes(ctx context.Context, numbers []uint64) (map[uint64]c
 func (v *Venue) readHashes(ctx context.Context, numbers []uint64) (map[uint64]common.Hash, error) {
 	// By the newest block, so that a vault is judged against no block but its own.
 	topic := fmt.Sprint("hashes up to ", slices.Max(numbers))
-	return rpc.Together(ctx, v.client, topic, numbers, func(ctx context.Context, all [][]uint64) (map[uint64]common.Hash, error) {
+	fetch := func(ctx context.Context, all [][]uint64) (map[uint64]common.Hash, error) {
 		numbers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(all...))))
 		slices.Reverse(numbers)
 		headers, requests := make([]rpc.Header, len(numbers)), make([]*rpc.Request, len(numbers))
@@ -92,5 +94,6 @@ func (v *Venue) readHashes(ctx context.Context, numbers []uint64) (map[uint64]co
 			hashes[number] = headers[i].Hash
 		}
 		return hashes, err
-	})
+	}
+	return rpc.Together(ctx, v.client, topic, numbers, fetch)
 }

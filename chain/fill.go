@@ -24,7 +24,8 @@ var (
 // swapped decodes the vault's own record of a swap, or returns nil for any other
 // log. A token can emit the same event, but not from the vault's address.
 func (v *Venue) swapped(log rpc.Log) *contracts.VaultSwapped {
-	if log.Address != v.vault || log.Removed || len(log.Topics) == 0 || log.Topics[0] != swappedTopic || len(log.Data) == 0 {
+	isSwap := len(log.Topics) > 0 && log.Topics[0] == swappedTopic && len(log.Data) > 0
+	if log.Address != v.vault || log.Removed || !isSwap {
 		return nil
 	}
 	event, err := vaultABI.UnpackSwappedEvent(&types.Log{Topics: log.Topics, Data: log.Data})
@@ -49,7 +50,8 @@ func (v *Venue) fillOf(e *contracts.VaultSwapped, token trade.Token) trade.Fill 
 	fill := trade.Fill{
 		ID: e.DecisionId, Token: token, Gas: trade.Ether.Zero(),
 		TokenUSD: trade.USD.Units(e.TokenPriceUSD), BaseUSD: trade.USD.Units(e.BasePriceUSD),
-		Link: &trade.Link{Sequence: e.Sequence, Head: e.Head, TokenBalance: token.Units(e.TokenBalance), BaseBalance: v.base.Units(e.BaseBalance)},
+		Link: &trade.Link{Sequence: e.Sequence, Head: e.Head,
+			TokenBalance: token.Units(e.TokenBalance), BaseBalance: v.base.Units(e.BaseBalance)},
 	}
 	if e.Buy {
 		fill.Action, fill.Value, fill.Quantity = trade.Buy, v.base.Units(e.AmountIn), token.Units(e.AmountOut)
@@ -95,7 +97,8 @@ func (f flows) others(except common.Address, sign int) *big.Int {
 func (v *Venue) flowsOf(token common.Address, logs []rpc.Log) flows {
 	f := flows{}
 	for _, log := range logs {
-		if log.Address != token || len(log.Topics) != 3 || log.Topics[0] != transferTopic || len(log.Data) != rpc.WordBytes {
+		isTransfer := len(log.Topics) == 3 && log.Topics[0] == transferTopic && len(log.Data) == rpc.WordBytes
+		if log.Address != token || !isTransfer {
 			continue
 		}
 		from, to := common.BytesToAddress(log.Topics[1][:]), common.BytesToAddress(log.Topics[2][:])
@@ -113,7 +116,8 @@ func (v *Venue) flowsOf(token common.Address, logs []rpc.Log) flows {
 // nil when nothing moved.
 func (v *Venue) transferFill(logs []rpc.Log, order trade.Order) *trade.Fill {
 	base := v.flowsOf(v.base.Address, logs)
-	quantity, value := order.Token.Units(v.flowsOf(order.Token.Address, logs).of(v.vault)), v.base.Units(base.of(v.vault))
+	quantity := order.Token.Units(v.flowsOf(order.Token.Address, logs).of(v.vault))
+	value := v.base.Units(base.of(v.vault))
 	fill := &trade.Fill{ID: order.ID, Action: order.Action, Token: order.Token}
 	// Native ether leaves no log, but the pool's side of it is in WETH and does.
 	if order.Action == trade.Buy {
@@ -157,7 +161,8 @@ func (v *Venue) Receipt(ctx context.Context, hash common.Hash, order *trade.Orde
 	case receipt.Fill != nil:
 		receipt.Fill.Place, receipt.Fill.Gas = receipt.Place, receipt.Gas
 	case v.ours:
-		return nil, fmt.Errorf("%w: the node's receipt lacks the vault's record of a swap of %s", rpc.ErrUnknown, order.Token.Symbol)
+		return nil, fmt.Errorf("%w: the node's receipt lacks the vault's record of a swap of %s",
+			rpc.ErrUnknown, order.Token.Symbol)
 	default:
 		receipt.Reverted = true // a vault that swallows a failed call has swapped as little as one that reverts
 	}

@@ -40,7 +40,7 @@ type chainNow struct {
 }
 
 func (v *Venue) newest(ctx context.Context) (chainNow, error) {
-	return rpc.Once(ctx, v.client, "head and tip, rollup "+v.rollup, func(ctx context.Context) (now chainNow, err error) {
+	fetch := func(ctx context.Context) (now chainNow, err error) {
 		askHead := rpc.HeaderRequest(rpc.Latest, &now.head)
 		if v.rollup == RollupArbitrum { // which ignores tips
 			err = v.client.Do(ctx, askHead)
@@ -58,10 +58,11 @@ func (v *Venue) newest(ctx context.Context) (chainNow, error) {
 			now.tip = big.NewInt(1) // private relays refuse a tip of zero
 		}
 		return now, err
-	})
+	}
+	return rpc.Once(ctx, v.client, "head and tip, rollup "+v.rollup, fetch)
 }
 
-func (s *snapshotQuery) askGas(baseFee, tip *big.Int) {
+func (s *stateQuery) askGas(baseFee, tip *big.Int) {
 	ether, slot, price := trade.Ether.Units, s.slotGas.Load().gas, new(big.Int).Add(baseFee, tip)
 	cost := func(gas uint64) trade.Amount { return ether(new(big.Int).Mul(price, new(big.Int).SetUint64(gas))) }
 	s.look.SwapGas = cost(slot.Swap(1))
@@ -85,7 +86,8 @@ func (s *snapshotQuery) askGas(baseFee, tip *big.Int) {
 	s.look.Account = trade.Account{Address: s.agent, BaseFee: ether(baseFee), Tip: ether(tip)}
 	s.askEther(s.agent, func(wei *big.Int) { s.look.Account.Balance = ether(wei) })
 	s.askNonce = &rpc.Request{
-		Method: "eth_getTransactionCount", Args: []any{s.agent, rpc.Pinned(s.look.BlockHash)}, Into: (*hexutil.Uint64)(&s.look.Account.Nonce),
+		Method: "eth_getTransactionCount", Args: []any{s.agent, rpc.Pinned(s.look.BlockHash)},
+		Into: (*hexutil.Uint64)(&s.look.Account.Nonce),
 	}
 	if s.client.Options().Gather == 0 {
 		s.requests = append(s.requests, s.askNonce)
@@ -99,16 +101,17 @@ type knownNonce struct {
 	readAt  time.Time
 }
 
-// settleNonce gives the look its nonce if the look's own batch did not. That is the
+// settleNonce reads the key's nonce if the main batch did not. That is the
 // one read that vaults cannot share, so it is made only when the key's balance has
 // changed, as it does with every transaction that the key pays for.
-func (s *snapshotQuery) settleNonce(ctx context.Context) error {
+func (s *stateQuery) settleNonce(ctx context.Context) error {
 	if s.askNonce == nil || s.askNonce.Answered {
 		return nil
 	}
 	account := &s.look.Account
 	kept := nonceKept + nonceKept/256*time.Duration(s.agent[0])
-	if known := s.nonce.Load(); known != nil && known.balance.Cmp(account.Balance) == 0 && time.Since(known.readAt) < kept {
+	known := s.nonce.Load()
+	if known != nil && known.balance.Cmp(account.Balance) == 0 && time.Since(known.readAt) < kept {
 		account.Nonce = known.nonce
 		return nil
 	}

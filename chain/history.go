@@ -84,12 +84,16 @@ func (v *Venue) swapsIn(ctx context.Context, block, want, after uint64) ([]*logg
 	return found, nil
 }
 
-// readSwaps is one way of swapsIn. A node that silently omits logs fails here, and the next is asked.
-func (v *Venue) readSwaps(ctx context.Context, byReceipts bool, block, want, after uint64) (found []*loggedSwap, err error) {
+// readSwaps is one way of swapsIn. A node that silently omits logs fails here, and the next is
+// asked.
+func (v *Venue) readSwaps(
+	ctx context.Context, byReceipts bool, block, want, after uint64,
+) (found []*loggedSwap, err error) {
 	var logs []rpc.Log
 	var receipts []*rpc.Receipt
 	request := &rpc.Request{Method: "eth_getLogs", Into: &logs, Args: []any{map[string]any{
-		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
+		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block),
+		"toBlock": hexutil.Uint64(block),
 	}}}
 	if byReceipts {
 		request = &rpc.Request{Method: "eth_getBlockReceipts", Into: &receipts, Args: []any{hexutil.Uint64(block)}}
@@ -123,9 +127,11 @@ func (v *Venue) readSwaps(ctx context.Context, byReceipts bool, block, want, aft
 	return found, err
 }
 
-// placeSwaps fetches the swaps' blocks, and checks that they and the look all lie
+// placeSwaps fetches the swaps' blocks, and checks that they and the chain state all lie
 // on one chain.
-func (v *Venue) placeSwaps(ctx context.Context, look *trade.ChainState, swaps []*loggedSwap) (map[uint64]*rpc.Header, error) {
+func (v *Venue) placeSwaps(
+	ctx context.Context, look *trade.ChainState, swaps []*loggedSwap,
+) (map[uint64]*rpc.Header, error) {
 	headers := map[uint64]*rpc.Header{}
 	var requests []*rpc.Request
 	want := func(block uint64) {
@@ -145,7 +151,8 @@ func (v *Venue) placeSwaps(ctx context.Context, look *trade.ChainState, swaps []
 		return headers[s.block].Hash != s.log.BlockHash
 	})
 	if moved {
-		return nil, fmt.Errorf("the chain reorganised while the vault's history up to block %d was read; look again", look.Block)
+		return nil, fmt.Errorf("the chain reorganised while the vault's history up to block %d was read; "+
+			"look again", look.Block)
 	}
 	return headers, nil
 }
@@ -154,10 +161,13 @@ func (v *Venue) placeSwaps(ctx context.Context, look *trade.ChainState, swaps []
 // by block, which works on a node whose index is pruned or still being built.
 func (v *Venue) findReceipts(ctx context.Context, swaps []*loggedSwap) {
 	fits := func(s *loggedSwap, r *rpc.Receipt) bool {
-		return r != nil && r.Hash == s.log.TxHash && r.Sealed() && *r.BlockHash == s.log.BlockHash && r.GasUsed != nil && r.GasPrice != nil
+		return r != nil && r.Hash == s.log.TxHash && r.Sealed() && *r.BlockHash == s.log.BlockHash &&
+			r.GasUsed != nil && r.GasPrice != nil
 	}
 	wanted := slices.DeleteFunc(slices.Clone(swaps), func(s *loggedSwap) bool { return s.DecisionId == trade.ID{} })
-	requests := lists.Map(wanted, func(s *loggedSwap) *rpc.Request { return rpc.ReceiptRequest(s.log.TxHash, true, &s.receipt) })
+	requests := lists.Map(wanted, func(s *loggedSwap) *rpc.Request {
+		return rpc.ReceiptRequest(s.log.TxHash, true, &s.receipt)
+	})
 	if len(requests) > 0 {
 		_ = v.client.Do(ctx, requests...) // what is missing is asked for below
 	}
@@ -167,15 +177,18 @@ func (v *Venue) findReceipts(ctx context.Context, swaps []*loggedSwap) {
 			continue
 		}
 		var all []*rpc.Receipt
+		request := &rpc.Request{Method: "eth_getBlockReceipts", Args: []any{s.log.BlockHash}, Into: &all}
 		// A node that refuses one block's receipts is not asked for each of the rest.
-		byBlock = byBlock && v.client.Do(ctx, &rpc.Request{Method: "eth_getBlockReceipts", Args: []any{s.log.BlockHash}, Into: &all}) == nil
+		byBlock = byBlock && v.client.Do(ctx, request) == nil
 		s.receipt, _ = lists.Find(all, func(r *rpc.Receipt) bool { return fits(s, r) })
 	}
 }
 
 // describeToken describes a token, from the chain if it is not configured. Its symbol
 // is a stranger's text: an odd one, or one that is taken, gives way to the address.
-func (v *Venue) describeToken(ctx context.Context, address common.Address, resolved map[common.Address]trade.Token) (trade.Token, error) {
+func (v *Venue) describeToken(
+	ctx context.Context, address common.Address, resolved map[common.Address]trade.Token,
+) (trade.Token, error) {
 	if a, err := v.asset(trade.Token{Address: address}); err == nil {
 		return a.Token, nil
 	}

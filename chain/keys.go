@@ -44,7 +44,8 @@ func ParseKey(text string) (*ecdsa.PrivateKey, error) {
 	case err == nil && len(raw) == common.AddressLength:
 		return nil, errors.New("the private key looks like an address; give the account's key, as 64 hex digits")
 	case len(digits) != keyDigits:
-		return nil, fmt.Errorf("the private key has %d characters; it must be %d hex digits, with or without 0x", len(digits), keyDigits)
+		return nil, fmt.Errorf("the private key has %d characters; it must be %d hex digits, "+
+			"with or without 0x", len(digits), keyDigits)
 	case err != nil:
 		return nil, errors.New("the private key has a character that is no hex digit; copy it again")
 	}
@@ -110,7 +111,8 @@ func decryptKeystore(content []byte, password string) (key *ecdsa.PrivateKey, er
 		return nil, errDamaged
 	}
 	if p := file.Crypto.KDFParams; p.N*p.R*max(p.P, 1) > scryptWorkMax || p.C > pbkdf2RoundsMax || p.DKLen > 1024 {
-		return nil, errors.New("the keystore file would take too much memory or time to open; export the key again with standard settings")
+		return nil, errors.New("the keystore file would take too much memory or time to open; " +
+			"export the key again with standard settings")
 	}
 	// go-ethereum panics on a file that lacks a parameter.
 	defer func() {

@@ -21,16 +21,17 @@ const (
 )
 
 // Observe reads everything that a cycle needs at the newest block, in two
-// requests. A feed that must not be traded on is a sentence in the Look, and a
+// requests. A feed that must not be traded on is marked Stale, and a
 // pool without a quote is a PoolPrice of 0; neither is an error.
 //
-// A node whose head is below the last look's is left for the next. If all are,
+// A node whose head is below the last chain state's is left for the next. If all are,
 // the lower block is returned, since a reorganisation looks the same.
 func (v *Venue) Observe(ctx context.Context) (look *trade.ChainState, err error) {
 	var tip *big.Int
 	newest := func(ctx context.Context) (rpc.Header, error) {
 		now, err := v.newest(ctx)
-		for tried := 1; err == nil && uint64(now.head.Number) < v.lastBlock.Load() && tried < v.client.Nodes(); tried++ {
+		behind := func() bool { return err == nil && uint64(now.head.Number) < v.lastBlock.Load() }
+		for tried := 1; behind() && tried < v.client.Nodes(); tried++ {
 			v.client.Rotate()
 			now, err = v.newest(ctx)
 		}
@@ -52,7 +53,9 @@ func (v *Venue) Observe(ctx context.Context) (look *trade.ChainState, err error)
 }
 
 func (v *Venue) observeAt(ctx context.Context, head rpc.Header, tip *big.Int) (*trade.ChainState, error) {
-	s := &snapshotQuery{Venue: v, look: &trade.ChainState{Place: head.Place(), Tokens: make([]trade.TokenState, len(v.tokens))}}
+	s := &stateQuery{
+		Venue: v, look: &trade.ChainState{Place: head.Place(), Tokens: make([]trade.TokenState, len(v.tokens))},
+	}
 	s.askPrices()
 	s.askGas(head.BaseFee.ToInt(), tip)
 	s.askVault()
@@ -63,7 +66,8 @@ func (v *Venue) observeAt(ctx context.Context, head rpc.Header, tip *big.Int) (*
 	}
 	for _, need := range s.requirements {
 		if !need.call.Gave(need.words) {
-			return nil, fmt.Errorf("%s cannot be read from %s at block %d; if this lasts, check that contract", need.what, need.call.To, head.Number)
+			return nil, fmt.Errorf("%s cannot be read from %s at block %d; if this lasts, check that contract",
+				need.what, need.call.To, head.Number)
 		}
 	}
 	for _, q := range s.ethers {
@@ -80,8 +84,8 @@ func (v *Venue) observeAt(ctx context.Context, head rpc.Header, tip *big.Int) (*
 	return s.look, s.settleNonce(ctx)
 }
 
-// snapshotQuery gathers one look's reads, and what to do with their answers.
-type snapshotQuery struct {
+// stateQuery gathers one chain state's reads, and what to do with their answers.
+type stateQuery struct {
 	*Venue
 	look         *trade.ChainState
 	requests     []*rpc.Request
@@ -93,14 +97,14 @@ type snapshotQuery struct {
 	askNonce     *rpc.Request
 }
 
-// required is a call without which there is no look.
+// required is a call without which there is no chain state.
 type required struct {
 	call  *rpc.Call
 	words int
 	what  string
 }
 
-func (s *snapshotQuery) require(what string, words int, c *rpc.Call) *rpc.Call {
+func (s *stateQuery) require(what string, words int, c *rpc.Call) *rpc.Call {
 	s.calls, s.requirements = append(s.calls, c), append(s.requirements, required{c, words, what})
 	return c
 }
@@ -111,7 +115,7 @@ type etherQuery struct {
 	request *rpc.Request
 }
 
-func (s *snapshotQuery) askEther(account common.Address, keep func(wei *big.Int)) {
+func (s *stateQuery) askEther(account common.Address, keep func(wei *big.Int)) {
 	var wei hexutil.Big
 	q := etherQuery{
 		rpc.NewCall(rpc.Multicall, "getEthBalance", account),
@@ -131,9 +135,9 @@ func (s *snapshotQuery) askEther(account common.Address, keep func(wei *big.Int)
 	})
 }
 
-func (s *snapshotQuery) then(finish func()) { s.finishers = append(s.finishers, finish) }
+func (s *stateQuery) then(finish func()) { s.finishers = append(s.finishers, finish) }
 
-func (s *snapshotQuery) askPrices() {
+func (s *stateQuery) askPrices() {
 	feeds := s.feeds.LatestCalls()
 	s.calls = append(s.calls, feeds...)
 	for _, a := range s.tokens {
@@ -146,7 +150,8 @@ func (s *snapshotQuery) askPrices() {
 		look.BaseUSD, look.EtherUSD = s.base.feed.USD(base), s.etherFeed.USD(rounds[s.etherFeed.Address])
 		look.BaseStale = s.base.feed.Stale(base, look.Time)
 		if s.sequencerFeed != (common.Address{}) {
-			look.BaseStale = cmp.Or(oracle.SequencerTrouble(rounds[s.sequencerFeed], look.Time, s.sequencerGrace), look.BaseStale)
+			trouble := oracle.SequencerTrouble(rounds[s.sequencerFeed], look.Time, s.sequencerGrace)
+			look.BaseStale = cmp.Or(trouble, look.BaseStale)
 		}
 		for i, a := range s.tokens {
 			t, own := &look.Tokens[i], rounds[a.feed.Address]
@@ -163,20 +168,21 @@ func (s *snapshotQuery) askPrices() {
 }
 
 // askToken reads a token's balance. One that gives none must not stop the others' exits.
-func (s *snapshotQuery) askToken(a *asset, into *trade.TokenState) {
+func (s *stateQuery) askToken(a *asset, into *trade.TokenState) {
 	c := rpc.NewCall(a.Address, "balanceOf", s.vault)
 	s.calls = append(s.calls, c)
 	s.then(func() {
 		into.BalanceUnknown = !c.Gave(1)
 		if into.BalanceUnknown {
-			into.Stale = fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; check that token's contract", a.Symbol)
+			into.Stale = fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; "+
+				"check that token's contract", a.Symbol)
 		} else {
 			into.Balance = a.Units(c.Word(0))
 		}
 	})
 }
 
-// Balance returns the vault's balance of any token at a look.
+// Balance returns the vault's balance of any token at a chain state.
 func (v *Venue) Balance(ctx context.Context, look *trade.ChainState, token trade.Token) (trade.Amount, error) {
 	c := rpc.NewCall(token.Address, "balanceOf", v.vault)
 	if err := v.reader.Read(ctx, rpc.Pinned(look.BlockHash), nil, []*rpc.Call{c}); err != nil {
@@ -188,7 +194,7 @@ func (v *Venue) Balance(ctx context.Context, look *trade.ChainState, token trade
 	return token.Units(c.Word(0)), nil
 }
 
-func (s *snapshotQuery) askVault() {
+func (s *stateQuery) askVault() {
 	look := s.look
 	look.Base = s.base.Zero()
 	if s.hasVault() {
@@ -221,7 +227,7 @@ func (s *snapshotQuery) askVault() {
 	}
 }
 
-func (s *snapshotQuery) askSession() {
+func (s *stateQuery) askSession() {
 	if !s.hasVault() {
 		return
 	}
@@ -238,7 +244,8 @@ func (s *snapshotQuery) askSession() {
 		}
 		session := &trade.Session{
 			Active: active.Int64(0) != 0, ExpiresAt: stored.Int64(1),
-			DailyLimit: dollars(stored.Word(2)), PerTxLimit: dollars(stored.Word(3)), DailySpent: dollars(stored.Word(7)),
+			DailyLimit: dollars(stored.Word(2)), PerTxLimit: dollars(stored.Word(3)),
+			DailySpent:         dollars(stored.Word(7)),
 			MaxPositionSizePct: int(min(stored.Int64(4), 100)), MaxSlippageBps: int(min(stored.Int64(5), 10_000)),
 		}
 		if s.ours {

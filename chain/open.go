@@ -52,8 +52,9 @@ func openAt(ctx context.Context, client *rpc.Client, cfg Config, head rpc.Header
 	}
 	v := &Venue{
 		client: client, sender: cmp.Or(cfg.Private, client), reader: rpc.Reader{Client: client},
-		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed, sequencerGrace: oracle.SequencerGrace,
-		vault: cfg.Vault, manager: cfg.PermissionManager, intent: cfg.SwapIntent, key: cfg.Key,
+		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed,
+		sequencerGrace: oracle.SequencerGrace,
+		vault:          cfg.Vault, manager: cfg.PermissionManager, intent: cfg.SwapIntent, key: cfg.Key,
 	}
 	if cfg.Key != nil {
 		v.agent = crypto.PubkeyToAddress(cfg.Key.PublicKey)
@@ -65,7 +66,9 @@ func openAt(ctx context.Context, client *rpc.Client, cfg Config, head rpc.Header
 	v.etherFeed = oracle.Feed{Symbol: "ETH", Address: cfg.WETH.Feed}
 
 	o := &opener{Venue: v, cfg: cfg, block: rpc.Pinned(head.Hash), routers: map[*asset]common.Address{}}
-	for _, step := range []func(context.Context) error{o.checkChain, o.findMulticall, o.readVault, o.readListings, o.readMarkets, o.measureSlotGas} {
+	for _, step := range []func(context.Context) error{
+		o.checkChain, o.findMulticall, o.readVault, o.readListings, o.readMarkets, o.measureSlotGas,
+	} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -79,7 +82,8 @@ func openAt(ctx context.Context, client *rpc.Client, cfg Config, head rpc.Header
 		return nil, rpc.SettingErrorf("trading.stake_amount: %w", err)
 	}
 	if v.stake.Sign() <= 0 || v.stake.Units().BitLen() > 128 {
-		return nil, rpc.SettingErrorf("trading.stake_amount is %s; set it to what one buy may spend, above zero", v.stake)
+		return nil, rpc.SettingErrorf("trading.stake_amount is %s; set it to what one buy may spend, "+
+			"above zero", v.stake)
 	}
 	return v, nil
 }
@@ -101,7 +105,8 @@ func (cfg Config) newAsset(a Asset) *asset {
 
 func (cfg Config) check() error {
 	if cfg.Rollup != "" && cfg.Rollup != RollupOP && cfg.Rollup != RollupArbitrum {
-		return rpc.SettingErrorf("network: the rollup kind %.40q is unknown; use %q, %q or none", cfg.Rollup, RollupOP, RollupArbitrum)
+		return rpc.SettingErrorf("network: the rollup kind %.40q is unknown; use %q, %q or none",
+			cfg.Rollup, RollupOP, RollupArbitrum)
 	}
 	if len(cfg.Tokens) == 0 || len(cfg.Tokens) > tokensMax {
 		return rpc.SettingErrorf("trading.tokens has %d tokens; list between 1 and %d", len(cfg.Tokens), tokensMax)
@@ -109,13 +114,17 @@ func (cfg Config) check() error {
 	seen := map[any]bool{cfg.Base.Address: true, cfg.Base.Symbol: true}
 	for _, token := range cfg.Tokens {
 		if seen[token.Address] || seen[token.Symbol] {
-			return rpc.SettingErrorf("trading.tokens: %s repeats the base or another token; list each once, and not trading.base", token.Symbol)
+			return rpc.SettingErrorf("trading.tokens: %s repeats the base or another token; "+
+				"list each once, and not trading.base", token.Symbol)
 		}
 		if token.V3FeeTier >= feeTierWhole {
-			return rpc.SettingErrorf("trading.tokens: %s has the fee tier %d; use one of Uniswap's, such as 500 or 3000", token.Symbol, token.V3FeeTier)
+			return rpc.SettingErrorf("trading.tokens: %s has the fee tier %d; use one of Uniswap's, "+
+				"such as 500 or 3000", token.Symbol, token.V3FeeTier)
 		}
-		if _, ok := route.Unpack(cfg.Paths[token.Address], cfg.Base.Address, token.Address); !ok && cfg.Paths[token.Address] != nil {
-			return rpc.SettingErrorf("chain.tokens: the path of %s is not up to %d V3 pools between it and the base; correct it", token.Symbol, route.HopsMax)
+		_, ok := route.Unpack(cfg.Paths[token.Address], cfg.Base.Address, token.Address)
+		if !ok && cfg.Paths[token.Address] != nil {
+			return rpc.SettingErrorf("chain.tokens: the path of %s is not up to %d V3 pools between it and "+
+				"the base; correct it", token.Symbol, route.HopsMax)
 		}
 		seen[token.Address], seen[token.Symbol] = true, true
 	}
@@ -135,7 +144,8 @@ func (o *opener) checkChain(ctx context.Context) error {
 		}
 		want = cmp.Or(want, id)
 		if id != want {
-			return rpc.SettingErrorf("%w: %s serves chain %d, but network is chain %d; change one of them", rpc.ErrWrongChain, client.Options().Setting, id, want)
+			return rpc.SettingErrorf("%w: %s serves chain %d, but network is chain %d; change one of them",
+				rpc.ErrWrongChain, client.Options().Setting, id, want)
 		}
 	}
 	o.chainID = new(big.Int).SetUint64(want)
@@ -189,7 +199,8 @@ func (o *opener) requireCode(ctx context.Context, wanted ...contract) error {
 	}
 	for i, c := range wanted {
 		if len(codes[i]) == 0 {
-			return rpc.SettingErrorf("%s: %s, %s, is no contract on chain %s; check the address, and that rpc_url is a synced node of the right network",
+			return rpc.SettingErrorf("%s: %s, %s, is no contract on chain %s; check the address, "+
+				"and that rpc_url is a synced node of the right network",
 				c.setting, c.what, c.address, o.chainID)
 		}
 	}
@@ -203,22 +214,26 @@ func (o *opener) readVault(ctx context.Context) error {
 		return nil
 	}
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(o.vault, data) }
-	owner, head, history := ask(vaultABI.PackOwner()), ask(vaultABI.PackHead(o.base.Address)), ask(vaultABI.PackHistory())
+	owner, head := ask(vaultABI.PackOwner()), ask(vaultABI.PackHead(o.base.Address))
+	history := ask(vaultABI.PackHistory())
 	manager, intent := ask(vaultABI.PackPermissionManager()), ask(vaultABI.PackSwapIntent())
 	base, weth := ask(vaultABI.PackBase()), ask(vaultABI.PackWeth())
-	if err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{owner, head, history, manager, intent, base, weth}); err != nil {
+	err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{owner, head, history, manager, intent, base, weth})
+	if err != nil {
 		return err
 	}
 	o.ours = head.Gave(1) && history.Gave(2) && manager.Gave(1) && intent.Gave(1) && base.Gave(1) && weth.Gave(1)
 	if !owner.Gave(1) || !o.ours && (head.Gave(1) || history.Gave(2)) {
-		return cmp.Or(o.requireCode(ctx, contract{address: o.vault, setting: "vault_address", what: "the vault"}), o.notAVault())
+		return cmp.Or(o.requireCode(ctx,
+			contract{address: o.vault, setting: "vault_address", what: "the vault"}), o.notAVault())
 	}
 	o.owner = owner.Address()
 	if !o.ours {
 		return o.checkPlain(ctx)
 	}
 	if base.Address() != o.base.Address {
-		return rpc.SettingErrorf("trading.base is %s (%s), but the vault's base is %s; set that one, or deploy a vault for %[1]s",
+		return rpc.SettingErrorf("trading.base is %s (%s), but the vault's base is %s; set that one, "+
+			"or deploy a vault for %[1]s",
 			o.base.Symbol, o.base.Address, base.Address())
 	}
 	o.manager, o.intent, o.weth = manager.Address(), intent.Address(), weth.Address()
@@ -229,14 +244,16 @@ func (o *opener) readVault(ctx context.Context) error {
 }
 
 func (o *opener) notAVault() error {
-	return rpc.SettingErrorf("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", o.vault)
+	return rpc.SettingErrorf("vault_address: the contract at %s is not a vault; "+
+		"use the address that `zqagent vault deploy` printed", o.vault)
 }
 
 func checkAgrees(setting string, given, actual common.Address) error {
 	if given == (common.Address{}) || given == actual {
 		return nil
 	}
-	return rpc.SettingErrorf("%s is %s, but the vault uses %s; remove the setting, or check vault_address", setting, given, actual)
+	return rpc.SettingErrorf("%s is %s, but the vault uses %s; remove the setting, or check vault_address",
+		setting, given, actual)
 }
 
 func (o *opener) checkPlain(ctx context.Context) error {
@@ -255,7 +272,8 @@ func (o *opener) checkPlain(ctx context.Context) error {
 		contract{address: o.manager, setting: "permission_manager_address", what: "the permission manager" + why},
 		contract{address: o.intent, setting: "swap_intent_address", what: "the swap intent" + why})
 	if err == nil && !sessions.Gave(sessionWords) {
-		return rpc.SettingErrorf("permission_manager_address: the contract at %s keeps no sessions; check the address", o.manager)
+		return rpc.SettingErrorf("permission_manager_address: the contract at %s keeps no sessions; "+
+			"check the address", o.manager)
 	}
 	return err
 }
@@ -290,7 +308,8 @@ func (o *opener) readListings(ctx context.Context) error {
 			continue
 		}
 		if unlisted {
-			return rpc.SettingErrorf("trading.tokens: the vault does not list %s (%s); remove it, or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
+			return rpc.SettingErrorf("trading.tokens: the vault does not list %s (%s); remove it, "+
+				"or have the owner run `zqagent vault token add`", a.Symbol, a.Address)
 		}
 		o.tokens = append(o.tokens, a)
 		a.feed.Address, a.feed.MaxAge = listing.Feed, rpc.Seconds(int64(listing.MaxAge))
@@ -311,9 +330,11 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		if a == o.base {
 			setting = "trading.base"
 		}
-		wanted = append(wanted, withDecimals(a.Address, setting, a.Symbol, &a.Decimals), withDecimals(a.feed.Address, setting, "the price feed of "+a.Symbol, &a.feed.Decimals))
+		wanted = append(wanted, withDecimals(a.Address, setting, a.Symbol, &a.Decimals),
+			withDecimals(a.feed.Address, setting, "the price feed of "+a.Symbol, &a.feed.Decimals))
 		if a.feed.MaxAge <= 0 {
-			return rpc.SettingErrorf("%s: the price feed of %s has no greatest age; set one above the feed's heartbeat", setting, a.Symbol)
+			return rpc.SettingErrorf("%s: the price feed of %s has no greatest age; "+
+				"set one above the feed's heartbeat", setting, a.Symbol)
 		}
 		if a.Address == o.weth {
 			o.etherFeed.Address = a.feed.Address
@@ -326,9 +347,11 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		}
 		wanted = append(wanted, ofNetwork(what, rpc.NewCall(a.quoter, "factory")))
 	}
-	wanted = append(wanted, withDecimals(o.etherFeed.Address, "network", "the price feed of ether", &o.etherFeed.Decimals))
+	wanted = append(wanted, withDecimals(o.etherFeed.Address, "network", "the price feed of ether",
+		&o.etherFeed.Decimals))
 	if o.sequencerFeed != (common.Address{}) {
-		wanted = append(wanted, ofNetwork("the sequencer's uptime feed", rpc.NewCall(o.sequencerFeed, "latestRoundData")))
+		wanted = append(wanted, ofNetwork("the sequencer's uptime feed",
+			rpc.NewCall(o.sequencerFeed, "latestRoundData")))
 	}
 	if o.rollup == RollupOP {
 		wanted = append(wanted, ofNetwork("the rollup's gas price oracle", rpc.SwapDataFee()))
@@ -360,7 +383,8 @@ func keepDecimals(wanted []contract) error {
 		}
 		decimals, ok := c.question.Decimals()
 		if !ok {
-			return rpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address", c.setting, c.what, c.address)
+			return rpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address",
+				c.setting, c.what, c.address)
 		}
 		*c.decimals = decimals
 	}

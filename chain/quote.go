@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/ethereum/go-ethereum/common"
-
-	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
@@ -14,7 +11,8 @@ import (
 // feeTierWhole is a fee of everything: tiers are in millionths.
 const feeTierWhole = 1_000_000
 
-// quoteCall asks what the token's route gives for an amount of the base, or for a sale of the token.
+// quoteCall asks what the token's route gives for an amount of the base, or for a sale of the
+// token.
 func (a *asset) quoteCall(action trade.Action, amountIn trade.Amount) *rpc.Call {
 	if action == trade.Buy {
 		return a.route.QuoteCall(a.quoter, amountIn.Units())
@@ -29,15 +27,18 @@ func (a *asset) quoted(c *rpc.Call, out trade.Currency) trade.Amount {
 
 // checkAmount refuses what the ABI's encoder would silently wrap around.
 func checkAmount(amount trade.Amount, of trade.Token) error {
-	if amount.Sign() < 0 || amount.Units().BitLen() > 8*rpc.WordBytes || !amount.IsZero() && amount.Currency() != of.Currency {
+	otherCurrency := !amount.IsZero() && amount.Currency() != of.Currency
+	if amount.Sign() < 0 || amount.Units().BitLen() > 8*rpc.WordBytes || otherCurrency {
 		return fmt.Errorf("%s is not an amount of %s that can be swapped", amount, of.Symbol)
 	}
 	return nil
 }
 
-// Quote returns what the token's pool would give for amountIn at the latest
-// block, and never at one before the last look. It returns a *RevertError when the pool gives nothing.
-func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error) {
+// Quote returns what the token's pool would give for amountIn at the latest block, and never at one
+// before the last chain state. It returns a *RevertError when the pool gives nothing.
+func (v *Venue) Quote(
+	ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount,
+) (trade.Amount, error) {
 	a, err := v.asset(token)
 	if err != nil {
 		return trade.Amount{}, err
@@ -68,23 +69,6 @@ func (v *Venue) Quote(ctx context.Context, token trade.Token, action trade.Actio
 		return trade.Amount{}, v.revertContext(a.Token, action).describe(c.Out, c.Reason)
 	}
 	return trade.Amount{}, &RevertError{Name: "NoQuote", Sentence: fmt.Sprintf(
-		"the pool gives no %s for %s; check that the route's pool exists and has liquidity, and that the amount is not dust", out.Symbol, amountIn)}
-}
-
-// Route is a pool to quote, whether or not a vault lists it.
-type Route struct {
-	Quoter    common.Address // V2's router, or V3's QuoterV2
-	V3FeeTier uint32         // 0: V2
-}
-
-// Quote returns what a route would give for amountIn of one token at the latest
-// block, which is zero where it has no pool or no liquidity.
-func Quote(ctx context.Context, c *rpc.Client, pool Route, in, out trade.Token, amountIn trade.Amount) (trade.Amount, error) {
-	if err := checkAmount(amountIn, in); err != nil {
-		return trade.Amount{}, err
-	}
-	a := asset{quoter: pool.Quoter, route: route.Direct(in.Address, pool.V3FeeTier, out.Address)}
-	quote := a.quoteCall(trade.Buy, amountIn)
-	err := rpc.Reader{Client: c}.Read(ctx, rpc.Latest, nil, []*rpc.Call{quote})
-	return a.quoted(quote, out.Currency), err
+		"the pool gives no %s for %s; check that the route's pool exists and has liquidity, "+
+			"and that the amount is not dust", out.Symbol, amountIn)}
 }

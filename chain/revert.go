@@ -22,8 +22,12 @@ import (
 
 // tokenErrors are the standard errors of ERC-20 tokens (ERC-6093).
 const tokenErrors = `[
-{"type":"error","name":"ERC20InsufficientBalance","inputs":[{"name":"sender","type":"address"},{"name":"balance","type":"uint256"},{"name":"needed","type":"uint256"}]},
-{"type":"error","name":"ERC20InsufficientAllowance","inputs":[{"name":"spender","type":"address"},{"name":"allowance","type":"uint256"},{"name":"needed","type":"uint256"}]},
+{"type":"error","name":"ERC20InsufficientBalance",
+ "inputs":[{"name":"sender","type":"address"},
+  {"name":"balance","type":"uint256"},{"name":"needed","type":"uint256"}]},
+{"type":"error","name":"ERC20InsufficientAllowance",
+ "inputs":[{"name":"spender","type":"address"},
+  {"name":"allowance","type":"uint256"},{"name":"needed","type":"uint256"}]},
 {"type":"error","name":"ERC20InvalidSender","inputs":[{"name":"account","type":"address"}]},
 {"type":"error","name":"ERC20InvalidReceiver","inputs":[{"name":"account","type":"address"}]},
 {"type":"error","name":"ERC20InvalidApprover","inputs":[{"name":"account","type":"address"}]},
@@ -35,7 +39,8 @@ var knownErrors = sync.OnceValue(func() map[[4]byte]abi.Error {
 	known := map[[4]byte]abi.Error{}
 	for _, text := range []string{
 		tokenErrors, contracts.FactoryMetaData.ABI, contracts.PermissionManagerMetaData.ABI,
-		contracts.SwapIntentMetaData.ABI, contracts.VaultMetaData.ABI, contracts.RevertsMetaData.ABI, route.PathAdapterMetaData.ABI,
+		contracts.SwapIntentMetaData.ABI, contracts.VaultMetaData.ABI,
+		contracts.RevertsMetaData.ABI, route.PathAdapterMetaData.ABI,
 	} {
 		for _, e := range rpc.MustABI(text).Errors {
 			known[[4]byte(e.ID[:4])] = e
@@ -67,9 +72,11 @@ func (s revertContext) describe(data []byte, nodeText string) *RevertError {
 			return describeText(reason)
 		}
 		if strings.Contains(strings.ToLower(nodeText), "gas") {
-			return &RevertError{"OutOfGas", "the call ran out of gas (" + nodeText + "); check that the pool has liquidity near its price"}
+			return &RevertError{"OutOfGas",
+				"the call ran out of gas (" + nodeText + "); check that the pool has liquidity near its price"}
 		}
-		return &RevertError{"", "a contract refused the call and gave no reason; check that the route's pool exists and that the vault holds the amount"}
+		return &RevertError{"", "a contract refused the call and gave no reason; " +
+			"check that the route's pool exists and that the vault holds the amount"}
 	}
 	if reason, err := abi.UnpackRevert(data); err == nil {
 		return describeText(plain.Line(reason, rpc.ForeignCharsMax))
@@ -80,7 +87,8 @@ func (s revertContext) describe(data []byte, nodeText string) *RevertError {
 		}
 	}
 	selector := hexutil.Encode(data[:4])
-	return &RevertError{selector, "a contract refused the call with the unknown error " + selector + "; look it up in the token's or the vault's source"}
+	return &RevertError{selector, "a contract refused the call with the unknown error " + selector +
+		"; look it up in the token's or the vault's source"}
 }
 
 func describeText(reason string) *RevertError {
@@ -89,7 +97,8 @@ func describeText(reason string) *RevertError {
 			return &RevertError{reason, fmt.Sprintf("%s (%q); %s", t.cause, reason, t.remedy)}
 		}
 	}
-	return &RevertError{reason, fmt.Sprintf("a contract refused the call, saying %q; check the token and the vault in a block explorer", reason)}
+	return &RevertError{reason, fmt.Sprintf("a contract refused the call, saying %q; "+
+		"check the token and the vault in a block explorer", reason)}
 }
 
 // placeholder is {position} or {position:kind}.

@@ -9,7 +9,7 @@ import (
 	"zqagent/trade"
 )
 
-// CheckSellable simulates the buy at the look's block, then the buy followed by a
+// CheckSellable simulates the buy at the chain state's block, then the buy followed by a
 // sale of all that arrived. It returns a *RevertError if the buy itself would
 // fail, and ErrUnsellable if the sale would. Without a vault and a key there is
 // nothing to simulate with, and it only asks the pool to quote both ways.
@@ -62,7 +62,9 @@ func unsellable(amount trade.Amount, err error) error {
 	return err
 }
 
-func (v *Venue) simulate(ctx context.Context, look *trade.ChainState, s *rpc.Batch, reverts revertContext) ([]byte, error) {
+func (v *Venue) simulate(
+	ctx context.Context, look *trade.ChainState, s *rpc.Batch, reverts revertContext,
+) ([]byte, error) {
 	run := &rpc.Call{From: &v.agent, To: v.vault, Data: vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)}
 	err := v.reader.Read(ctx, rpc.Pinned(look.BlockHash), nil, []*rpc.Call{run})
 	if errors.Is(err, rpc.ErrNodeBehind) {

@@ -52,7 +52,8 @@ func (v *Venue) addSwap(s *rpc.Batch, look *trade.ChainState, order trade.Order)
 
 func (v *Venue) swapData(look *trade.ChainState, order trade.Order) []byte {
 	if v.ours {
-		return vaultABI.PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(), order.MinOut.Units(),
+		return vaultABI.PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(),
+			order.MinOut.Units(),
 			big.NewInt(order.Deadline), order.ID, order.Head, order.Tag())
 	}
 	var s rpc.Batch
@@ -72,9 +73,11 @@ func (v *Venue) checkOrder(order trade.Order) error {
 }
 
 // SignSwap simulates the order at the latest sealed block and signs it. It sends
-// nothing. It returns a *RevertError if the swap would revert, and ErrNoGasMoney
+// nothing. It returns a *RevertError if the swap would revert, and ErrNoGasBalance
 // if the key cannot pay the most that it could cost.
-func (v *Venue) SignSwap(ctx context.Context, look *trade.ChainState, order trade.Order, nonce uint64, fees rpc.Fees) (Signed, error) {
+func (v *Venue) SignSwap(
+	ctx context.Context, look *trade.ChainState, order trade.Order, nonce uint64, fees rpc.Fees,
+) (Signed, error) {
 	if v.key == nil {
 		return Signed{}, errNoKey
 	}
@@ -97,32 +100,39 @@ func (v *Venue) SignCancel(ctx context.Context, nonce uint64, fees rpc.Fees) (Si
 	return v.sign(ctx, rpc.Message{From: &v.agent, To: &v.agent}, 0, revertContext{}, nonce, fees)
 }
 
-func (v *Venue) sign(ctx context.Context, msg rpc.Message, blockMin uint64, reverts revertContext, nonce uint64, fees rpc.Fees) (Signed, error) {
+func (v *Venue) sign(
+	ctx context.Context, msg rpc.Message, blockMin uint64, reverts revertContext, nonce uint64, fees rpc.Fees,
+) (Signed, error) {
 	if fees.Tip.Sign() < 0 || fees.Cap.Cmp(fees.Tip) < 0 {
 		return Signed{}, fmt.Errorf("a tip of %s does not fit a fee cap of %s", fees.Tip, fees.Cap)
 	}
-	v.nonce.Store(nil) // should it be wrong, the next look must not repeat it
+	v.nonce.Store(nil) // should it be wrong, the next chain state must not repeat it
 	estimate, err := v.estimateGas(ctx, msg, blockMin, reverts)
 	if err != nil {
 		return Signed{}, err
 	}
 	gas := estimate.gas
 	if gas > params.TxGas {
-		// A tick that is crossed for the first time also fills two slots, whose price a fork may have raised.
-		gas += gas/100*gasHeadroomPct + gasHeadroomFlat + 2*uint64(max(v.slotGas.Load().gas, rpc.SlotGasUsual)-rpc.SlotGasUsual)
+		// A tick that is crossed for the first time also fills two slots, whose price a fork may
+		// have raised.
+		gas += gas/100*gasHeadroomPct + gasHeadroomFlat +
+			2*uint64(max(v.slotGas.Load().gas, rpc.SlotGasUsual)-rpc.SlotGasUsual)
 	}
 	limit := new(big.Int).SetUint64(gas)
 	affordable := new(big.Int).Sub(estimate.balance, estimate.dataFee)
 	if most := trade.Ether.Units(affordable.Div(affordable, limit)); most.Cmp(fees.Cap) < 0 {
 		if fees.CapMin.IsZero() || most.Cmp(fees.CapMin) < 0 || most.Cmp(fees.Tip) < 0 {
 			cost := limit.Mul(limit, fees.Cap.Units())
-			return Signed{}, fmt.Errorf("%w: %s holds %s and may need %s; send it ether, as `zqagent vault deposit --gas` does",
-				rpc.ErrNoGasBalance, v.agent, trade.Ether.Units(estimate.balance), trade.Ether.Units(cost.Add(cost, estimate.dataFee)))
+			return Signed{}, fmt.Errorf("%w: %s holds %s and may need %s; send it ether, "+
+				"as `zqagent vault deposit --gas` does",
+				rpc.ErrNoGasBalance, v.agent, trade.Ether.Units(estimate.balance),
+				trade.Ether.Units(cost.Add(cost, estimate.dataFee)))
 		}
 		fees.Cap = most
 	}
 	tx, err := types.SignNewTx(v.key, types.LatestSignerForChainID(v.chainID), &types.DynamicFeeTx{
-		ChainID: v.chainID, Nonce: nonce, GasTipCap: fees.Tip.Units(), GasFeeCap: fees.Cap.Units(), Gas: gas, To: msg.To, Data: msg.Data,
+		ChainID: v.chainID, Nonce: nonce, GasTipCap: fees.Tip.Units(), GasFeeCap: fees.Cap.Units(),
+		Gas: gas, To: msg.To, Data: msg.Data,
 	})
 	if err != nil {
 		return Signed{}, fmt.Errorf("signing: %w", err)
@@ -143,15 +153,21 @@ type gasEstimate struct {
 // estimateGas runs a message that fails as a call too, because not every node's
 // estimate says why. No fee is named, so a poor key still gets
 // the contract's verdict.
-func (v *Venue) estimateGas(ctx context.Context, msg rpc.Message, blockMin uint64, reverts revertContext) (gasEstimate, error) {
+func (v *Venue) estimateGas(
+	ctx context.Context, msg rpc.Message, blockMin uint64, reverts revertContext,
+) (gasEstimate, error) {
 	var (
 		gas     hexutil.Uint64
 		balance hexutil.Big
 	)
 	current := rpc.NotBefore(blockMin, new(rpc.Header))
-	failed := func(f *rpc.Fault) bool { return f.Reverted() || f.NoGasMoney() }
-	run := &rpc.Request{Method: "eth_call", Args: []any{msg, rpc.Latest}, Into: new(hexutil.Bytes), Accept: failed, After: current}
-	estimate := &rpc.Request{Method: "eth_estimateGas", Args: []any{msg, rpc.Latest}, Into: &gas, Accept: failed, After: current}
+	failed := func(f *rpc.Fault) bool { return f.Reverted() || f.NoGasBalance() }
+	run := &rpc.Request{
+		Method: "eth_call", Args: []any{msg, rpc.Latest}, Into: new(hexutil.Bytes), Accept: failed, After: current,
+	}
+	estimate := &rpc.Request{
+		Method: "eth_estimateGas", Args: []any{msg, rpc.Latest}, Into: &gas, Accept: failed, After: current,
+	}
 	funds := &rpc.Request{Method: "eth_getBalance", Args: []any{v.agent, rpc.Latest}, Into: &balance, After: current}
 	var dataFee []*rpc.Call
 	if v.rollup == RollupOP {
@@ -167,7 +183,8 @@ func (v *Venue) estimateGas(ctx context.Context, msg rpc.Message, blockMin uint6
 	}
 	for _, f := range []*rpc.Fault{run.Refusal, estimate.Refusal} {
 		if f != nil && !f.Reverted() {
-			return gasEstimate{}, fmt.Errorf("%w: the node said: %s; send ether to %s", rpc.ErrNoGasBalance, f.Text, v.agent)
+			return gasEstimate{}, fmt.Errorf("%w: the node said: %s; send ether to %s",
+				rpc.ErrNoGasBalance, f.Text, v.agent)
 		} else if f != nil {
 			return gasEstimate{}, reverts.describe(f.Data, f.Text)
 		}
@@ -181,7 +198,7 @@ func (v *Venue) estimateGas(ctx context.Context, msg rpc.Message, blockMin uint6
 
 // Send broadcasts a signed transaction, through the private endpoint if there is
 // one. It returns nil when a node took it or already had it, and ErrNonceUsed,
-// ErrUnderpriced or ErrNoGasMoney when one refused it. After any other error the
+// ErrUnderpriced or ErrNoGasBalance when one refused it. After any other error the
 // transaction may still be mined.
 func (v *Venue) Send(ctx context.Context, raw []byte) error { return v.sender.Send(ctx, raw) }
 

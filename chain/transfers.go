@@ -28,21 +28,28 @@ func (v *Venue) Transfers(ctx context.Context, token trade.Token, from, to uint6
 	vault := common.BytesToHash(v.vault[:])
 	request := func(into *[]rpc.Log, topics ...any) *rpc.Request {
 		return &rpc.Request{Method: "eth_getLogs", Into: into, Args: []any{map[string]any{
-			"address": token.Address, "topics": topics, "fromBlock": hexutil.Uint64(from), "toBlock": hexutil.Uint64(to),
+			"address": token.Address, "topics": topics, "fromBlock": hexutil.Uint64(from),
+			"toBlock": hexutil.Uint64(to),
 		}}}
 	}
-	if err := v.client.DoWithin(rpc.WithPriority(ctx, rpc.Background), 1, request(&out, transferTopic, vault), request(&in, transferTopic, nil, vault)); err != nil {
+	sent, received := request(&out, transferTopic, vault), request(&in, transferTopic, nil, vault)
+	if err := v.client.DoWithin(rpc.WithPriority(ctx, rpc.Background), 1, sent, received); err != nil {
 		return nil, err
 	}
 	logs := slices.DeleteFunc(append(in, out...), func(log rpc.Log) bool {
 		return log.Removed || len(log.Topics) != 3 || len(log.Data) != rpc.WordBytes || log.Topics[1] == log.Topics[2]
 	})
-	slices.SortFunc(logs, func(a, b rpc.Log) int { return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index)) })
+	slices.SortFunc(logs, func(a, b rpc.Log) int {
+		return cmp.Or(cmp.Compare(a.Block, b.Block), cmp.Compare(a.Index, b.Index))
+	})
 	return lists.Map(logs, func(log rpc.Log) Transfer {
 		change := token.Units(new(big.Int).SetBytes(log.Data))
 		if log.Topics[1] == vault {
 			change = change.Neg()
 		}
-		return Transfer{trade.Place{Block: uint64(log.Block), BlockHash: log.BlockHash, TxHash: log.TxHash, TxIndex: uint(log.TxIndex)}, change}
+		return Transfer{
+			trade.Place{Block: uint64(log.Block), BlockHash: log.BlockHash, TxHash: log.TxHash,
+				TxIndex: uint(log.TxIndex)}, change,
+		}
 	}), nil
 }

@@ -63,7 +63,7 @@ type Venue struct {
 	// hashes are the blocks that BlockHashes last found, by height.
 	hashes atomic.Pointer[map[uint64]common.Hash]
 
-	lastBlock atomic.Uint64 // of the last look
+	lastBlock atomic.Uint64 // of the last chain state
 	// byReceipts is set while the history is read from block receipts, and not from logs.
 	byReceipts atomic.Bool
 }

@@ -62,7 +62,9 @@ func memoryPage[R, T any](records []R, before string, limit int, list func(*R) L
 func (m *MemoryStore) TradePage(_ context.Context, before string, limit int) ([]Listed[books.Entry], error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return memoryPage(m.trades, before, limit, func(e **books.Entry) Listed[books.Entry] { return Listed[books.Entry]{**e, (*e).Key()} })
+	return memoryPage(m.trades, before, limit, func(e **books.Entry) Listed[books.Entry] {
+		return Listed[books.Entry]{**e, (*e).Key()}
+	})
 }
 
 // DecisionPage implements ArchiveStore. A sale that was signed again, or a buy
@@ -76,7 +78,9 @@ func (m *MemoryStore) DecisionPage(_ context.Context, before string, limit int) 
 }
 
 // FindDecision implements ArchiveStore. Memory holds few enough to search them all.
-func (m *MemoryStore) FindDecision(ctx context.Context, id trade.ID, _ string) (found *books.DecisionRecord, err error) {
+func (m *MemoryStore) FindDecision(
+	ctx context.Context, id trade.ID, _ string,
+) (found *books.DecisionRecord, err error) {
 	err = m.Decisions(ctx, func(r *books.DecisionRecord) bool {
 		if r.ID == id {
 			found = r

@@ -20,7 +20,7 @@ type ArchiveQuery struct {
 	Fold bool
 }
 
-// Heading is as much of a record as a Query looks at.
+// Heading is as much of a record as an ArchiveQuery reads.
 type Heading struct {
 	Cursor string
 	Time   int64

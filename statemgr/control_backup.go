@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	keepsakeFile     = "keepsake.json"
-	keepsakeBytesMax = 1 << 20
+	backupFile     = "keepsake.json"
+	backupBytesMax = 1 << 20
 )
 
 // controlBackup is what the store holds outside the books, and the chain cannot give
@@ -37,19 +37,20 @@ func (f *Folder) saveControlBackup(k controlBackup) error {
 	if err != nil {
 		return err
 	}
-	return textfile.Replace(filepath.Join(f.dir, keepsakeFile), content)
+	return textfile.Replace(filepath.Join(f.dir, backupFile), content)
 }
 
 // controlBackup returns the folder's copy, or an empty one if it has none that can be read.
 func (f *Folder) controlBackup() (k controlBackup) {
-	if text, err := textfile.Read(filepath.Join(f.dir, keepsakeFile), keepsakeBytesMax); err != nil || json.Unmarshal([]byte(text), &k) != nil {
+	text, err := textfile.Read(filepath.Join(f.dir, backupFile), backupBytesMax)
+	if err != nil || json.Unmarshal([]byte(text), &k) != nil {
 		return controlBackup{}
 	}
 	return k
 }
 
-// restoreControl gives a store that is behind what is known of it the stop and the spend
-// that it has lost, and reports whether it was behind.
+// restoreControl puts back the pause of buying and the model's spend, if the store has lost
+// them. It reports whether the store had lost commits.
 func (m *Manager) restoreControl(ctx context.Context, known controlBackup, stored *books.State) (lost bool, err error) {
 	if !m.lastHolder && m.opts.Folder != nil {
 		switch saved := m.opts.Folder.controlBackup(); {
@@ -67,7 +68,8 @@ func (m *Manager) restoreControl(ctx context.Context, known controlBackup, store
 	return lost, err
 }
 
-// handOver is the last holder's restoreControl, for a store that forgot and gave its lease to another copy.
+// handOver has the last holder run restoreControl when a store that lost its data has given the
+// lease to another copy.
 func (m *Manager) handOver(ctx context.Context, known controlBackup) {
 	if !m.lastHolder {
 		return
@@ -80,5 +82,5 @@ func (m *Manager) handOver(ctx context.Context, known controlBackup) {
 		m.followed = m.state.Clone() // the other copy may die before it stores anything
 	}
 	m.control.BuyingPaused = false
-	_, _ = m.restoreControl(ctx, known, stored.State) // it is a standby's courtesy
+	_, _ = m.restoreControl(ctx, known, stored.State) // best effort: the lease is another's
 }

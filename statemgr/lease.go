@@ -9,7 +9,7 @@ import (
 	"zqagent/statemgr/books"
 )
 
-// controlPoll is the time between looks for a command.
+// controlPoll is the time between polls for a command.
 const controlPoll = 400 * time.Millisecond
 
 // Renew extends the lease, if it is held, and returns what is asked of the agent.
@@ -28,9 +28,9 @@ func (m *Manager) Renew(ctx context.Context) (books.Control, error) {
 // KeepLease renews the lease until ctx ends. It calls changed when what is asked
 // of the agent changes, or the lease is lost.
 func (m *Manager) KeepLease(ctx context.Context, changed func()) {
-	renewals, looks := time.NewTicker(m.opts.LeaseTTL/4), time.NewTicker(controlPoll)
+	renewals, polls := time.NewTicker(m.opts.LeaseTTL/4), time.NewTicker(controlPoll)
 	defer renewals.Stop()
-	defer looks.Stop()
+	defer polls.Stop()
 	for last := (books.Control{}); ; {
 		var control books.Control
 		var err error
@@ -39,8 +39,8 @@ func (m *Manager) KeepLease(ctx context.Context, changed func()) {
 			return
 		case <-renewals.C:
 			control, err = m.Renew(ctx)
-		case <-looks.C:
-			control, err = m.lookAtControl(ctx)
+		case <-polls.C:
+			control, err = m.readControl(ctx)
 		}
 		if err == nil && !control.Equal(last) || errors.Is(err, ErrLeaseLost) {
 			last = control
@@ -50,7 +50,7 @@ func (m *Manager) KeepLease(ctx context.Context, changed func()) {
 	}
 }
 
-func (m *Manager) lookAtControl(ctx context.Context) (books.Control, error) {
+func (m *Manager) readControl(ctx context.Context) (books.Control, error) {
 	if !m.Holding() {
 		return books.Control{}, nil
 	}
@@ -60,17 +60,19 @@ func (m *Manager) lookAtControl(ctx context.Context) (books.Control, error) {
 }
 
 // pollCommands takes in the commands that KeepLease has seen, which spares them a cycle's wait.
-// Only a commit may end a stop, since only it can tell that the store has not forgotten.
-// A buy that was ordered after such an end therefore waits for that commit too.
+// Only a commit may resume buying, since only it can tell that the store has not forgotten.
+// A buy that was ordered after buying resumed therefore waits for that commit too.
 func (m *Manager) pollCommands(ctx context.Context) {
 	if !m.asked.Swap(false) {
 		return
 	}
-	if control, err := m.lookAtControl(ctx); err == nil {
+	if control, err := m.readControl(ctx); err == nil {
 		if m.control.BuyingPaused && !control.BuyingPaused {
 			control.Commands = slices.DeleteFunc(slices.Clone(control.Commands), books.Command.Buys)
 		}
-		m.control = books.Control{BuyingPaused: m.control.BuyingPaused || control.BuyingPaused, Commands: control.Commands}
+		m.control = books.Control{
+			BuyingPaused: m.control.BuyingPaused || control.BuyingPaused, Commands: control.Commands,
+		}
 	}
 }
 

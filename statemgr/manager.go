@@ -61,7 +61,7 @@ type Manager struct {
 	timeout         time.Duration
 	snapshotAt      time.Time
 	snapshotSeq     uint64
-	snapshotStopped bool
+	snapshotPaused  bool
 	snapshotTrouble error
 }
 
@@ -73,7 +73,10 @@ func NewManager(store Store, identity books.Identity, opts Options) *Manager {
 	if opts.LeaseTTL == 0 {
 		opts.LeaseTTL = defaultLeaseTTL
 	}
-	return &Manager{store: store, identity: identity, opts: opts, token: books.LeaseToken{Holder: rand.Text()}, state: books.NewState(identity)}
+	return &Manager{
+		store: store, identity: identity, opts: opts, token: books.LeaseToken{Holder: rand.Text()},
+		state: books.NewState(identity),
+	}
 }
 
 // Store returns the store that the manager writes to.
@@ -176,8 +179,10 @@ func (m *Manager) load(ctx context.Context, known controlBackup) error {
 	}
 	m.trusted = true
 	if lost {
-		return m.Apply(&books.Failed{Alert: books.RebuiltAlert, Time: m.opts.Now().Unix(), Message: "Redis had lost writes. The books were put back from " +
-			"memory or the chain, and the model's spend and any stopentry as they were last known. " + m.control.WhetherBuying()})
+		return m.Apply(&books.Failed{Alert: books.RebuiltAlert, Time: m.opts.Now().Unix(),
+			Message: "Redis had lost writes. The books were put back from " +
+				"memory or the chain, and the model's spend and any stopentry as they were last known. " +
+				m.control.WhetherBuying()})
 	}
 	return nil
 }
@@ -187,7 +192,8 @@ func (m *Manager) load(ctx context.Context, known controlBackup) error {
 // it has lost more fills than memory can put back, a vault's own history is the
 // better source, unless something is held: its stop cannot wait for that.
 func (m *Manager) remembersMore(stored Stored) bool {
-	if !m.trusted || m.state.Seq == 0 || stored.State != nil && (stored.Writer != m.token.Holder || stored.State.Seq >= m.state.Seq) {
+	storeIsCurrent := stored.State != nil && (stored.Writer != m.token.Holder || stored.State.Seq >= m.state.Seq)
+	if !m.trusted || m.state.Seq == 0 || storeIsCurrent {
 		return false
 	}
 	return holdsSomething(m.state) || m.state.Ledger.Swaps == 0 || m.forgottenFills(stored.State) <= 0
@@ -210,12 +216,14 @@ func (m *Manager) writeBack(stale *books.State) error {
 	m.pending.Whole, m.pending.Trades = true, m.state.Ledger.Recorded()
 	if stale != nil {
 		m.pending.Undone = slices.DeleteFunc(stale.Ledger.Recorded(), func(e books.Entry) bool {
-			return e.Block <= m.state.Ledger.Floor.Block || slices.ContainsFunc(m.pending.Trades, func(other books.Entry) bool { return other.Place == e.Place })
+			same := func(other books.Entry) bool { return other.Place == e.Place }
+			return e.Block <= m.state.Ledger.Floor.Block || slices.ContainsFunc(m.pending.Trades, same)
 		})
 	}
 	if forgotten := m.forgottenFills(stale); forgotten > 0 {
 		return m.Apply(&books.Failed{Alert: books.RecordAlert, Time: m.opts.Now().Unix(), Message: fmt.Sprintf(
-			"Redis lost %d fills that memory no longer has, so the list of trades and its export lack them; the positions and totals are whole", forgotten)})
+			"Redis lost %d fills that memory no longer has, so the list of trades and its export lack "+
+				"them; the positions and totals are whole", forgotten)})
 	}
 	return nil
 }

@@ -13,15 +13,16 @@ import (
 // Snapshot saves the committed state if it has changed, and the interval has
 // passed or now is set.
 func (m *Manager) Snapshot(ctx context.Context, now bool) error {
-	if m.opts.SnapshotInterval == 0 || !m.Holding() || len(m.pending.Events) > 0 || m.pending.Whole || m.state.Seq == m.snapshotSeq {
+	uncommitted := len(m.pending.Events) > 0 || m.pending.Whole
+	if m.opts.SnapshotInterval == 0 || !m.Holding() || uncommitted || m.state.Seq == m.snapshotSeq {
 		return nil
 	}
 	at := m.opts.Now()
-	// A stop is copied to the folder at once.
-	if !now && m.control.BuyingPaused == m.snapshotStopped && at.Sub(m.snapshotAt) < m.opts.SnapshotInterval {
+	// A pause of buying is copied to the folder at once.
+	if !now && m.control.BuyingPaused == m.snapshotPaused && at.Sub(m.snapshotAt) < m.opts.SnapshotInterval {
 		return nil
 	}
-	m.snapshotAt, m.snapshotStopped = at, m.control.BuyingPaused
+	m.snapshotAt, m.snapshotPaused = at, m.control.BuyingPaused
 	ctx, cancel := m.bounded(ctx)
 	defer cancel()
 	_, err := SaveSnapshot(ctx, m.store, m.opts.Folder, m.state, at, false)
@@ -45,8 +46,10 @@ func (m *Manager) checkDates(ctx context.Context, now time.Time) error {
 		inFolder, _ := m.opts.Folder.Snapshots()
 		infos = append(infos, inFolder...)
 	}
-	if ahead, found := lists.Find(infos, func(s SnapshotInfo) bool { return s.Time.Sub(now) > snapshotLeadMax }); found {
-		return fmt.Errorf("snapshot %s is dated in the future; check this machine's clock, and if that is right, delete it from Redis (HDEL) and snapshots.dir", ahead.ID())
+	ahead, found := lists.Find(infos, func(s SnapshotInfo) bool { return s.Time.Sub(now) > snapshotLeadMax })
+	if found {
+		return fmt.Errorf("snapshot %s is dated in the future; check this machine's clock, "+
+			"and if that is right, delete it from Redis (HDEL) and snapshots.dir", ahead.ID())
 	}
 	return nil
 }

@@ -123,5 +123,5 @@ func Example_channel() {
 	}
 	// Output:
 	// 0x0000000000000000000000000000000000000007
-	// statemgr.Memory {}
+	// Memory {}
 }

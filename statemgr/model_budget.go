@@ -70,7 +70,8 @@ func budgetUnits(dollars trade.Amount) int64 {
 
 func (c counters) bill(now time.Time) Bill {
 	day := budgetDay(now)
-	return Bill{trade.USD.Int(c["spent"]), int(c["calls"]), trade.USD.Int(c[day+"spent"]), int(c[day+"calls"]), int(c["unpriced"])}
+	return Bill{trade.USD.Int(c["spent"]), int(c["calls"]), trade.USD.Int(c[day+"spent"]),
+		int(c[day+"calls"]), int(c["unpriced"])}
 }
 
 // Reserve implements BudgetStore.
@@ -86,7 +87,9 @@ func (m *MemoryStore) Reserve(_ context.Context, r trade.BudgetReservation, limi
 	case c[day+"spent"]+cost > budgetUnits(limits.Dollars) && (cost > 0 || r.Unpriced):
 		return trade.ErrDollarsSpent
 	case c[day+"calls"] == 0:
-		maps.DeleteFunc(c, func(field string, _ int64) bool { return strings.Contains(field, ":") && field < oldestDay(r) })
+		maps.DeleteFunc(c, func(field string, _ int64) bool {
+			return strings.Contains(field, ":") && field < oldestDay(r)
+		})
 	}
 	c[day+r.ID] = cost
 	c[day+"calls"]++
@@ -155,7 +158,8 @@ func (r *RedisStore) Reserve(ctx context.Context, res trade.BudgetReservation, l
 		return err
 	}
 	outcome, err := reserveScript.Run(ctx, r.client, []string{r.key("budget")},
-		budgetDay(res.Time), res.ID, budgetUnits(res.Cost), unpricedCalls(res), limits.Calls, budgetUnits(limits.Dollars), oldestDay(res)).Text()
+		budgetDay(res.Time), res.ID, budgetUnits(res.Cost), unpricedCalls(res), limits.Calls,
+		budgetUnits(limits.Dollars), oldestDay(res)).Text()
 	switch outcome {
 	case "calls":
 		return trade.ErrCallsSpent
@@ -184,7 +188,8 @@ func (r *RedisStore) Bill(ctx context.Context, now time.Time) (Bill, error) {
 	c := counters{}
 	for field, text := range fields {
 		if c[field], err = strconv.ParseInt(text, 10, 64); err != nil {
-			return Bill{}, fmt.Errorf("field %.60q of %s is no whole number; correct it with HSET", field, r.key("budget"))
+			return Bill{}, fmt.Errorf("field %.60q of %s is no whole number; correct it with HSET",
+				field, r.key("budget"))
 		}
 	}
 	return c.bill(now), nil

@@ -31,7 +31,7 @@ func (m *Manager) bounded(ctx context.Context) (context.Context, context.CancelF
 	return context.WithTimeout(ctx, m.timeout)
 }
 
-// noteFailure tells a store that fails from one that works, and says no.
+// noteFailure tells an outage from a refusal by a store that works.
 func (m *Manager) noteFailure(err error) {
 	switch {
 	case errors.Is(err, ErrStandby):
@@ -44,7 +44,7 @@ func (m *Manager) noteFailure(err error) {
 	}
 }
 
-// followHolder has a standby keep a recent state, and whether buying is stopped, for
+// followHolder has a standby keep a recent state, and whether buying is paused, for
 // when the store cannot be read or has forgotten them.
 func (m *Manager) followHolder(ctx context.Context) {
 	if now := m.opts.Now(); m.followed == nil || now.Sub(m.followedAt) >= m.opts.LeaseTTL {
@@ -88,6 +88,8 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 	m.trusted, m.standIn, m.followed = false, true, state
 	m.control.Commands = nil
 	if control, err := m.store.Control(ctx); err == nil { // without it only a forced exit waits
-		m.control = books.Control{BuyingPaused: m.control.BuyingPaused || control.BuyingPaused, Commands: control.Commands}
+		m.control = books.Control{
+			BuyingPaused: m.control.BuyingPaused || control.BuyingPaused, Commands: control.Commands,
+		}
 	}
 }

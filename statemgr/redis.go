@@ -35,7 +35,8 @@ type RedisStore struct {
 func NewRedisStore(client redis.UniversalClient, id books.Identity, decisionRetention time.Duration) *RedisStore {
 	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
 	r.tradeIndex, r.decisionIndex = newStreamIndex(), newStreamIndex()
-	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control", "imported", "movements", "movement_ids"} {
+	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control",
+		"imported", "movements", "movement_ids"} {
 		r.commitKeys = append(r.commitKeys, r.key(name))
 	}
 	return r
@@ -53,7 +54,9 @@ func failure(err error) error {
 }
 
 // script runs a script that replies with an outcome and the control hash's fields.
-func (r *RedisStore) script(ctx context.Context, script *redis.Script, keys []string, args ...any) (books.Control, error) {
+func (r *RedisStore) script(
+	ctx context.Context, script *redis.Script, keys []string, args ...any,
+) (books.Control, error) {
 	reply, err := script.Run(ctx, r.client, keys, args...).Slice()
 	if err != nil {
 		return books.Control{}, failure(err)
@@ -86,7 +89,8 @@ func (r *RedisStore) Load(ctx context.Context) (Stored, error) {
 	}
 	if len(stored.Val()) == 0 {
 		if history.Val() > 0 {
-			return Stored{}, books.Corrupt(fmt.Errorf("%s is gone but its events are there, as after an eviction", r.key("state")))
+			return Stored{}, books.Corrupt(fmt.Errorf("%s is gone but its events are there, "+
+				"as after an eviction", r.key("state")))
 		}
 		return Stored{}, nil
 	}

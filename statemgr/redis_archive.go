@@ -84,7 +84,8 @@ func decodeRecord[T any](r *RedisStore, stream string, message redis.XMessage) (
 
 // Trades implements Store.
 func (r *RedisStore) Trades(ctx context.Context, limit int) (trades []books.Entry, err error) {
-	err = visitRecords(ctx, r, walk{stream: "trades", from: "+", limit: limit, perRead: longRead}, func(e *books.Entry, _ string) bool {
+	w := walk{stream: "trades", from: "+", limit: limit, perRead: longRead}
+	err = visitRecords(ctx, r, w, func(e *books.Entry, _ string) bool {
 		trades = append(trades, *e)
 		return true
 	})
@@ -94,7 +95,8 @@ func (r *RedisStore) Trades(ctx context.Context, limit int) (trades []books.Entr
 
 // Movements returns the confirmed entries that are no trades, oldest first.
 func (r *RedisStore) Movements(ctx context.Context) (movements []books.Movement, err error) {
-	err = visitRecords(ctx, r, walk{stream: "movements", from: "-", forward: true, perRead: longRead}, func(m *books.Movement, _ string) bool {
+	w := walk{stream: "movements", from: "-", forward: true, perRead: longRead}
+	err = visitRecords(ctx, r, w, func(m *books.Movement, _ string) bool {
 		movements = append(movements, *m)
 		return true
 	})
@@ -103,10 +105,13 @@ func (r *RedisStore) Movements(ctx context.Context) (movements []books.Movement,
 
 // Decisions implements Store.
 func (r *RedisStore) Decisions(ctx context.Context, visit func(*books.DecisionRecord) bool) error {
-	return visitRecords(ctx, r, walk{stream: "decisions", from: "+", perRead: shortRead}, func(d *books.DecisionRecord, _ string) bool { return visit(d) })
+	w := walk{stream: "decisions", from: "+", perRead: shortRead}
+	return visitRecords(ctx, r, w, func(d *books.DecisionRecord, _ string) bool { return visit(d) })
 }
 
-func redisPage[T any](ctx context.Context, r *RedisStore, stream, before string, limit int) (page []Listed[T], err error) {
+func redisPage[T any](
+	ctx context.Context, r *RedisStore, stream, before string, limit int,
+) (page []Listed[T], err error) {
 	w := walk{stream: stream, from: "+", limit: limit, perRead: limit}
 	if before != "" {
 		if !streamID.MatchString(before) {
@@ -142,7 +147,9 @@ func (r *RedisStore) fillCursor(ctx context.Context, id trade.ID) (string, error
 
 // FindDecision implements ArchiveStore. Both streams are numbered by Redis's
 // clock, and a decision is stored no later than its fill.
-func (r *RedisStore) FindDecision(ctx context.Context, id trade.ID, cursor string) (found *books.DecisionRecord, err error) {
+func (r *RedisStore) FindDecision(
+	ctx context.Context, id trade.ID, cursor string,
+) (found *books.DecisionRecord, err error) {
 	if cursor != "" && !streamID.MatchString(cursor) {
 		return nil, ErrCursor
 	}

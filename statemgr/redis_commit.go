@@ -53,7 +53,7 @@ func (r *RedisStore) commitArgs(c *books.Commit) ([]any, error) {
 		}
 	}
 	for _, m := range c.Movements() {
-		if movements, err = appendRecord(movements, m.Entry.MovementKey(), &m); err != nil {
+		if movements, err = appendRecord(movements, m.MovementKey(), &m); err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +76,8 @@ func (r *RedisStore) commitArgs(c *books.Commit) ([]any, error) {
 	for _, command := range c.Done {
 		done = append(done, commandField(command))
 	}
-	args := []any{tokenText(c.Token), c.State.Seq, c.Whole, c.Buys, view, events, r.oldestDecision(c.Time), r.decisionSizes.kept(), eventsKept}
+	args := []any{tokenText(c.Token), c.State.Seq, c.Whole, c.Buys, view, events,
+		r.oldestDecision(c.Time), r.decisionSizes.kept(), eventsKept}
 	for _, list := range [][]any{fields, voided, trades, voidedMovements, movements, decisions, done} {
 		args = append(append(args, len(list)), list...)
 	}

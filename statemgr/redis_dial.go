@@ -18,7 +18,8 @@ import (
 // ErrRedisURL means that redis_url cannot be read. It never quotes the URL,
 // which may hold a password.
 var ErrRedisURL = errors.New("redis_url is not a Redis URL; write redis://[user:password@]host:port[/db], " +
-	"rediss:// for TLS, redis+sentinel://host:port?master_name=NAME&addr=host:port or redis+cluster://host:port?addr=host:port, " +
+	"rediss:// for TLS, redis+sentinel://host:port?master_name=NAME&addr=host:port or " +
+	"redis+cluster://host:port?addr=host:port, " +
 	"with special characters in the password percent-encoded")
 
 // redisTimeout bounds each dial, read and write, so that a dead server costs a
@@ -92,7 +93,9 @@ func newRedisClient(rawURL string) (redis.UniversalClient, error) {
 // dialAnyNode takes a certificate for the server's own name, or else for the host in
 // the URL: hosted clusters announce bare IP addresses under that host's certificate.
 // Without TLS it returns nil, which leaves dialling to the client.
-func dialAnyNode(config *tls.Config, timeout time.Duration) func(ctx context.Context, network, addr string) (net.Conn, error) {
+func dialAnyNode(
+	config *tls.Config, timeout time.Duration,
+) func(ctx context.Context, network, addr string) (net.Conn, error) {
 	if config == nil {
 		return nil
 	}
@@ -124,11 +127,13 @@ func (r *RedisStore) DurabilityWarnings(ctx context.Context) []string {
 	}
 	text, err := server.Info(ctx).Result()
 	if err != nil && deniedByACL(err) {
-		return []string{"the ACL of the user in redis_url forbids INFO, so whether Redis keeps its data on disk cannot be checked; " +
+		return []string{"the ACL of the user in redis_url forbids INFO, " +
+			"so whether Redis keeps its data on disk cannot be checked; " +
 			"grant it +info, or make sure yourself that Redis has an append-only file and evicts nothing"}
 	}
 	if err != nil {
-		return []string{"Redis does not say whether it keeps its data on disk; make sure that it has an append-only file and evicts nothing"}
+		return []string{"Redis does not say whether it keeps its data on disk; " +
+			"make sure that it has an append-only file and evicts nothing"}
 	}
 	info := map[string]string{}
 	for line := range strings.Lines(text) {
@@ -137,10 +142,12 @@ func (r *RedisStore) DurabilityWarnings(ctx context.Context) []string {
 	}
 	var warnings []string
 	if info["aof_enabled"] == "0" {
-		warnings = append(warnings, "Redis has no append-only file, so a crash can lose an hour of state or all of it; set appendonly yes and appendfsync always")
+		warnings = append(warnings, "Redis has no append-only file, "+
+			"so a crash can lose an hour of state or all of it; set appendonly yes and appendfsync always")
 	}
 	if policy := info["maxmemory_policy"]; policy != "" && policy != "noeviction" {
-		warnings = append(warnings, fmt.Sprintf("Redis may evict the agent's keys (maxmemory-policy is %s); set maxmemory-policy noeviction", policy))
+		warnings = append(warnings, fmt.Sprintf("Redis may evict the agent's keys (maxmemory-policy is "+
+			"%s); set maxmemory-policy noeviction", policy))
 	}
 	return warnings
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // errWrongType means that a key is in use for something else.
-var errWrongType = errors.New("one of the agent's Redis keys holds something else, and was left as it is; rename or delete it")
+var errWrongType = errors.New("one of the agent's Redis keys holds something else, and was left as it is; " +
+	"rename or delete it")
 
 // errRedisFull means that Redis takes no writes for want of memory.
 var errRedisFull = errors.New("the Redis server is full (it is at its maxmemory)")
@@ -20,7 +21,8 @@ const aclRules = "~* +@read +@write +@scripting +@transaction +@connection +time
 
 // deniedByACL also knows how servers word a denial inside a script.
 func deniedByACL(err error) bool {
-	return slices.ContainsFunc([]string{"NOPERM", "ACL failure", "The user executing the script"}, func(words string) bool { return strings.Contains(err.Error(), words) })
+	denials := []string{"NOPERM", "ACL failure", "The user executing the script"}
+	return slices.ContainsFunc(denials, func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
 // ExplainRedis says that an error came from Redis, and what to do about it.
@@ -32,7 +34,8 @@ func ExplainRedis(err error) error {
 	case !errors.As(err, &reply):
 		return fmt.Errorf("cannot reach Redis (%w); check redis_url and that the server is up", err)
 	case strings.Contains(err.Error(), "OOM command"):
-		return fmt.Errorf("%w; raise maxmemory, or lower decision_retention and restart the agent, which frees room", errRedisFull)
+		return fmt.Errorf("%w; raise maxmemory, or lower decision_retention and restart the agent, "+
+			"which frees room", errRedisFull)
 	case strings.Contains(err.Error(), "READONLY"):
 		return errors.New("the Redis server is a read-only replica; point redis_url at the master, or promote this one")
 	case strings.Contains(err.Error(), "WRONGTYPE"):
@@ -40,7 +43,8 @@ func ExplainRedis(err error) error {
 	case strings.Contains(err.Error(), "NOAUTH"), strings.Contains(err.Error(), "WRONGPASS"):
 		return fmt.Errorf("the Redis server refused the login (%w); check the user and password in redis_url", err)
 	case deniedByACL(err):
-		return fmt.Errorf("the ACL of the user in redis_url forbids what the agent needs (%w); grant it with ACL SETUSER name %s", err, aclRules)
+		return fmt.Errorf("the ACL of the user in redis_url forbids what the agent needs (%w); "+
+			"grant it with ACL SETUSER name %s", err, aclRules)
 	}
 	return fmt.Errorf("the Redis server refused a command (%w); check its memory, disk and role", err)
 }

@@ -23,7 +23,9 @@ func ScanKeys(ctx context.Context, client redis.UniversalClient, pattern string)
 		return found.Err()
 	}
 	if cluster, ok := client.(*redis.ClusterClient); ok {
-		err = cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error { return scan(ctx, master) })
+		err = cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+			return scan(ctx, master)
+		})
 	} else {
 		err = scan(ctx, client)
 	}

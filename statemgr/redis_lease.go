@@ -37,8 +37,11 @@ return {'ok', {}}`)
 
 func tokenText(t books.LeaseToken) string { return t.Holder + "/" + strconv.Itoa(t.Epoch) }
 
-func (r *RedisStore) leaseScript(ctx context.Context, script *redis.Script, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
-	return r.script(ctx, script, []string{r.key("lease"), r.key("control")}, tokenText(token), token.Holder+"/", ttl.Milliseconds())
+func (r *RedisStore) leaseScript(
+	ctx context.Context, script *redis.Script, token books.LeaseToken, ttl time.Duration,
+) (books.Control, error) {
+	return r.script(ctx, script, []string{r.key("lease"), r.key("control")}, tokenText(token),
+		token.Holder+"/", ttl.Milliseconds())
 }
 
 // Acquire implements Store.
@@ -99,7 +102,9 @@ func parseControl(fields []string) books.Control {
 		}
 		control.BuyingPaused = control.BuyingPaused || field == fieldStopped
 	}
-	slices.SortStableFunc(control.Commands, func(a, b books.Command) int { return cmp.Compare(a.Terms.Given, b.Terms.Given) })
+	slices.SortStableFunc(control.Commands, func(a, b books.Command) int {
+		return cmp.Compare(a.Terms.Given, b.Terms.Given)
+	})
 	return control
 }
 

@@ -28,7 +28,8 @@ func (d *decisionSizes) kept() int64 {
 	return max(1, d.bytesMax/(d.bytes/d.records))
 }
 
-// LimitDecisions drops the oldest decisions beyond about so many bytes. Call it before the first commit.
+// LimitDecisions drops the oldest decisions beyond about so many bytes. Call it before the first
+// commit.
 func (r *RedisStore) LimitDecisions(bytes int64) { r.decisionSizes.bytesMax = bytes }
 
 // CheckWritable returns why the server would refuse a commit, or nil. It changes nothing.

@@ -12,7 +12,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"zqagent/statemgr/books"
-	"zqagent/trade"
 )
 
 // headingsPerRead keeps one read to a few milliseconds, during which Redis serves nobody else.
@@ -31,22 +30,13 @@ for i, entry in ipairs(redis.call('XRANGE', KEYS[1], ARGV[1], '+', 'COUNT', ARGV
   headings[i] = { Cursor = entry[1] }
   if readable and type(record) == 'table' then
     local token = type(record.token) == 'table' and record.token.symbol or record.token
-    headings[i] = { Cursor = entry[1], Time = tonumber(record.time), Token = tostring(token), Action = tostring(record.action),
-      Provider = tostring(record.provider), Unanswered = record.error ~= nil, Declined = record.declined == true }
+    headings[i] = { Cursor = entry[1], Time = tonumber(record.time), Token = tostring(token),
+      Action = tostring(record.action), Provider = tostring(record.provider),
+      Unanswered = record.error ~= nil, Declined = record.declined == true }
   end
 end
-return cjson.encode({ Length = redis.call('XLEN', KEYS[1]), First = first and first[1], Headings = headings[1] and headings })`)
-
-// headingsRead is the script's reply.
-type headingsRead struct {
-	Length   int
-	First    string
-	Headings []struct {
-		Cursor, Token, Action, Provider string
-		Time                            int64
-		Unanswered, Declined            bool
-	}
-}
+return cjson.encode({ Length = redis.call('XLEN', KEYS[1]), First = first and first[1],
+  Headings = headings[1] and headings })`)
 
 // streamIndex has the headings of a stream, in memory. Nothing is stored for it, so
 // it serves a Redis of any release. Each search first reads what has been added.
@@ -71,10 +61,12 @@ func compareStreamIDs(a, b string) int {
 }
 
 func (x *streamIndex) locate(cursor string) (older int, found bool) {
-	return slices.BinarySearchFunc(x.headings, cursor, func(h Heading, id string) int { return compareStreamIDs(h.Cursor, id) })
+	return slices.BinarySearchFunc(x.headings, cursor, func(h Heading, id string) int {
+		return compareStreamIDs(h.Cursor, id)
+	})
 }
 
-// update brings the index level with its stream. What it read before an error is kept.
+// update reads what the index lacks of its stream. What it read before an error is kept.
 func (x *streamIndex) update(ctx context.Context, client redis.Scripter, key string) error {
 	for {
 		from := "-"
@@ -85,16 +77,15 @@ func (x *streamIndex) update(ctx context.Context, client redis.Scripter, key str
 		if err != nil {
 			return failure(err)
 		}
-		var read headingsRead
+		var read struct {
+			Length   int
+			First    string
+			Headings []Heading
+		}
 		if err := json.Unmarshal([]byte(text), &read); err != nil {
 			return fmt.Errorf("an entry of %s after %s is damaged (%w); remove it with XDEL", key, from, err)
 		}
-		for _, h := range read.Headings {
-			x.headings = append(x.headings, Heading{
-				Cursor: h.Cursor, Time: h.Time, Token: h.Token, Action: trade.Action(h.Action),
-				Provider: h.Provider, Unanswered: h.Unanswered, Declined: h.Declined,
-			})
-		}
+		x.headings = append(x.headings, read.Headings...)
 		if len(read.Headings) == headingsPerRead {
 			continue
 		}
@@ -107,7 +98,9 @@ func (x *streamIndex) update(ctx context.Context, client redis.Scripter, key str
 	}
 }
 
-func (x *streamIndex) page(ctx context.Context, client redis.Scripter, key string, q *ArchiveQuery) (ArchivePage, error) {
+func (x *streamIndex) page(
+	ctx context.Context, client redis.Scripter, key string, q *ArchiveQuery,
+) (ArchivePage, error) {
 	if cursor := cmp.Or(q.Before, q.After); cursor != "" && !streamID.MatchString(cursor) {
 		return ArchivePage{}, ErrCursor
 	}
@@ -115,7 +108,8 @@ func (x *streamIndex) page(ctx context.Context, client redis.Scripter, key strin
 	case x.turn <- struct{}{}:
 		defer func() { <-x.turn }()
 	case <-ctx.Done():
-		return ArchivePage{}, fmt.Errorf("the records are still being read for searching (%w); try again shortly", ctx.Err())
+		return ArchivePage{}, fmt.Errorf("the records are still being read for searching (%w); "+
+			"try again shortly", ctx.Err())
 	}
 	if err := x.update(ctx, client, key); err != nil {
 		return ArchivePage{}, err
@@ -123,7 +117,9 @@ func (x *streamIndex) page(ctx context.Context, client redis.Scripter, key strin
 	return q.Select(x.headings, x.locate), nil
 }
 
-func redisSearch[T any](ctx context.Context, r *RedisStore, x *streamIndex, stream string, q *ArchiveQuery) (found Found[T], err error) {
+func redisSearch[T any](
+	ctx context.Context, r *RedisStore, x *streamIndex, stream string, q *ArchiveQuery,
+) (found Found[T], err error) {
 	if found.ArchivePage, err = x.page(ctx, r.client, r.key(stream), q); err != nil {
 		return found, err
 	}

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"zqagent/statemgr/books"
 )
 
 // SaveSnapshot implements Store. It also drops the events that come before the
@@ -61,32 +59,6 @@ func (r *RedisStore) Snapshot(ctx context.Context, id string) (*Snapshot, error)
 		return nil, failure(err)
 	}
 	return parseSnapshot(text)
-}
-
-// Replay applies to a snapshot's state every stored event since, which brings
-// it level with the live state. It fails if the events do not lead on from that
-// snapshot, as after a restore.
-func (r *RedisStore) Replay(ctx context.Context, state *books.State) error {
-	// The snapshot's own commit is kept in the stream, as proof of the link.
-	first, next := state.Seq, state.Seq
-	w := walk{stream: "events", from: fmt.Sprintf("%d-0", first), forward: true, perRead: longRead}
-	err := r.visit(ctx, w, func(message redis.XMessage) (bool, error) {
-		seq := streamSeq(message.ID)
-		if seq != next {
-			return false, fmt.Errorf("the stored events do not lead on from commit %d: commit %d is missing", first, next)
-		}
-		next++
-		text, _ := message.Values["events"].(string)
-		events, err := books.DecodeEvents([]byte(text))
-		if err == nil && seq != first {
-			err = state.Replay(seq, events, new(books.Commit))
-		}
-		return true, err
-	})
-	if err == nil && next == first {
-		return fmt.Errorf("the stored events do not lead on from commit %d", first)
-	}
-	return err
 }
 
 func streamSeq(id string) uint64 {

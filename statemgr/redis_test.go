@@ -264,7 +264,7 @@ func TestTheChannelTableInTheDocsIsCurrent(t *testing.T) {
 	const begin, end = "<!-- channels: go test ./statemgr -run ChannelTable -update -->\n", "<!-- end of channels -->"
 	table := "| Channel | Go type | Default | Holds |\n|---|---|---|---|\n"
 	for _, c := range books.Channels() {
-		table += "| `" + c.Name + "` | `" + strings.ReplaceAll(c.Type, "statemgr.", "") + "` | " + c.Default + " | " + c.Description + " |\n"
+		table += "| `" + c.Name + "` | `" + c.Type + "` | " + c.Default + " | " + c.Description + " |\n"
 	}
 	require.Len(t, books.Channels(), reflect.TypeFor[books.State]().NumField()-2, "every field but Seq and the original is a channel")
 	path := filepath.Join(testenv.Root(), "docs", "state.md")

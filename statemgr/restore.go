@@ -20,9 +20,11 @@ type Restored struct {
 
 // Restore takes the lease and replaces the stored state with a snapshot's,
 // saving what it replaces. Transactions newer than the snapshot go back into
-// the journal, so the next look at the chain books them again, once. onChain is
+// the journal, so the next cycle books them again, once. onChain is
 // asked about each of their fills, and those that it denies leave the record.
-func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot, onChain func(trade.Place) (bool, error)) (Restored, error) {
+func (m *Manager) Restore(
+	ctx context.Context, snapshot *Snapshot, onChain func(trade.Place) (bool, error),
+) (Restored, error) {
 	state, err := snapshot.Open()
 	if err != nil {
 		return Restored{}, err
@@ -48,7 +50,9 @@ func (m *Manager) Restore(ctx context.Context, snapshot *Snapshot, onChain func(
 
 // supersede saves the stored state, and carries into its successor what must
 // not be forgotten.
-func (m *Manager) supersede(ctx context.Context, state *books.State, onChain func(trade.Place) (bool, error)) (done Restored, err error) {
+func (m *Manager) supersede(
+	ctx context.Context, state *books.State, onChain func(trade.Place) (bool, error),
+) (done Restored, err error) {
 	stored, err := m.store.Load(ctx)
 	var seq uint64
 	switch {

@@ -139,7 +139,9 @@ func (s *Snapshot) Open() (*books.State, error) {
 
 // SaveSnapshot saves a committed state in the store, and in the folder unless
 // that is nil. A state that is not migrated yet is saved in its own format.
-func SaveSnapshot(ctx context.Context, store Store, folder *Folder, state *books.State, at time.Time, pinned bool) (SnapshotInfo, error) {
+func SaveSnapshot(
+	ctx context.Context, store Store, folder *Folder, state *books.State, at time.Time, pinned bool,
+) (SnapshotInfo, error) {
 	text, err := state.Original(), error(nil)
 	if text == nil {
 		text, err = state.MarshalJSON()

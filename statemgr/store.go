@@ -14,7 +14,7 @@ var (
 	// ErrLeaseLost means that a write came too late: the lease, or the state,
 	// has moved on without this copy.
 	ErrLeaseLost = errors.New("the lease was lost")
-	// ErrBuyingPaused means that a buy was not journalled because buying is stopped.
+	// ErrBuyingPaused means that a buy was not journalled because buying is paused.
 	ErrBuyingPaused = errors.New("buying is stopped")
 )
 

@@ -21,7 +21,8 @@ func (m *Manager) KeepUnsaved(u books.Unsaved) {
 	m.unsaved = lists.Last(append(m.unsaved, u), unsavedMax)
 }
 
-// replaceState takes another state in place of memory's, and keeps what memory knew of its positions.
+// replaceState takes another state in place of memory's, and keeps what memory knew of its
+// positions.
 func (m *Manager) replaceState(state *books.State) {
 	for _, symbol := range slices.Sorted(maps.Keys(m.state.Positions)) {
 		m.KeepUnsaved(books.UnsavedPosition{Position: *m.state.Positions[symbol], Block: m.state.Reconciled.Block})

@@ -33,7 +33,8 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.ChainState) error
 		}
 		// The pool must agree, so that a feed gone wrong cannot write a real position off.
 		if t.Stale == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
-			err = errors.Join(err, v.writeOffDust(look, look.Place, t.Token, max(t.Price, t.PoolPrice)*look.BaseUSD.Float()))
+			err = errors.Join(err, v.writeOffDust(look, look.Place, t.Token,
+				max(t.Price, t.PoolPrice)*look.BaseUSD.Float()))
 		}
 	}
 	// A position in a token that is no longer configured still ends with its balance.
@@ -63,7 +64,9 @@ func (v *Venue) countUnswapped(ctx context.Context, look *trade.ChainState) (err
 }
 
 // count sets a token's balance at a place, and names the transactions that changed it if it can.
-func (v *Venue) count(ctx context.Context, look *trade.ChainState, at sighting, token trade.Token, balance trade.Amount) error {
+func (v *Venue) count(
+	ctx context.Context, look *trade.ChainState, at sighting, token trade.Token, balance trade.Amount,
+) error {
 	if v.books.State().Holding(token.Currency).Cmp(balance) == 0 {
 		return nil
 	}

@@ -26,7 +26,9 @@ func (v *Venue) replacementFees(f *books.PendingTx, going rpc.Fees, ceiling trad
 }
 
 func stuck(nonce uint64, ceiling trade.Amount) error {
-	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; raise gas.exit_max_fee_gwei or gas.exit_max_cost_pct, or wait for gas to get cheaper", nonce, rpc.Gwei(ceiling))
+	return fmt.Errorf("nonce %d is stuck, and its fee cannot be raised past %s; "+
+		"raise gas.exit_max_fee_gwei or gas.exit_max_cost_pct, or wait for gas to get cheaper",
+		nonce, rpc.Gwei(ceiling))
 }
 
 // offer returns the going fees of an order, or with nil of a cancel, and the most

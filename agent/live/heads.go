@@ -19,7 +19,8 @@ import (
 // vault can: it counts its swaps, and a token's head is a hash of all of that token's.
 var errOtherSwaps = errors.New("the books hold a swap that the vault does not")
 
-// bookedHeads returns the head that the books' last swap of each token left, where they still know it.
+// bookedHeads returns the head that the books' last swap of each token left, where they still know
+// it.
 func bookedHeads(state *books.State) map[common.Address]common.Hash {
 	heads := map[common.Address]common.Hash{}
 	for _, p := range state.Positions {
@@ -46,7 +47,8 @@ func (v *Venue) checkHeads(look *trade.ChainState, outcomes []outcome) error {
 	for i := range outcomes {
 		if fill := outcomes[i].fill; fill != nil {
 			if head, known := heads[fill.Token.Address]; known && risk.NextHead(head, fill.ID) != fill.Link.Head {
-				return fmt.Errorf("%w: its swap %d does not follow their last of %s", errOtherSwaps, fill.Link.Sequence, fill.Token.Symbol)
+				return fmt.Errorf("%w: its swap %d does not follow their last of %s", errOtherSwaps,
+					fill.Link.Sequence, fill.Token.Symbol)
 			}
 			heads[fill.Token.Address] = fill.Link.Head
 		}
@@ -75,8 +77,10 @@ func (v *Venue) undoLastSwap(ctx context.Context, look *trade.ChainState, differ
 		case ctx.Err() != nil, err != nil && !errors.Is(err, rpc.ErrPruned) && !isOld(look, place):
 			return cmp.Or(ctx.Err(), err)
 		}
-		v.warn(fmt.Sprintf("a reorg removed the swap of block %d, which the node no longer has; the books were taken back to before it", place.Block))
+		v.warn(fmt.Sprintf("a reorg removed the swap of block %d, which the node no longer has; "+
+			"the books were taken back to before it", place.Block))
 		return v.books.Apply(&books.Undone{Entries: len(entries) - i})
 	}
-	return fmt.Errorf("%w, further back than they can be undone; check rpc_url, or stop the agent and restore an earlier snapshot (zqagent snapshot list)", difference)
+	return fmt.Errorf("%w, further back than they can be undone; check rpc_url, "+
+		"or stop the agent and restore an earlier snapshot (zqagent snapshot list)", difference)
 }

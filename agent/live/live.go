@@ -1,5 +1,5 @@
 // Package live trades on a chain. It journals each transaction before sending
-// it, keeps one nonce in flight, and takes the books from receipts, the vault's
+// it, keeps one nonce pending, and takes the books from receipts, the vault's
 // history and balances, never from what it meant to happen.
 package live
 
@@ -24,7 +24,8 @@ type Node interface {
 	Balance(ctx context.Context, look *trade.ChainState, token trade.Token) (trade.Amount, error)
 	Quote(ctx context.Context, token trade.Token, action trade.Action, amountIn trade.Amount) (trade.Amount, error)
 	CheckSellable(ctx context.Context, look *trade.ChainState, order trade.Order) error
-	SignSwap(ctx context.Context, look *trade.ChainState, order trade.Order, nonce uint64, fees rpc.Fees) (chain.Signed, error)
+	SignSwap(ctx context.Context, look *trade.ChainState, order trade.Order, nonce uint64,
+		fees rpc.Fees) (chain.Signed, error)
 	SignCancel(ctx context.Context, nonce uint64, fees rpc.Fees) (chain.Signed, error)
 	Send(ctx context.Context, raw []byte) error
 	Receipt(ctx context.Context, hash common.Hash, order *trade.Order) (*chain.Receipt, error)

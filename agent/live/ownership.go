@@ -19,11 +19,14 @@ const unseenChangeBps = 100
 // position since the last balance known, and then deposited tokens of their own,
 // which must never be sold. soldNext is set when the agent itself sells at that
 // place, which shows that the position was still there.
-func (v *Venue) countToken(ctx context.Context, look *trade.ChainState, at sighting, token trade.Token, balance trade.Amount, soldNext bool) error {
+func (v *Venue) countToken(
+	ctx context.Context, look *trade.ChainState, at sighting, token trade.Token, balance trade.Amount, soldNext bool,
+) error {
 	state := v.books.State()
 	p, known := state.Positions[token.Symbol], state.Holding(token.Currency)
 	margin := known.MulBpsDown(unseenChangeBps)
-	if p == nil || look.History == nil || balance.IsZero() || balance.Cmp(known.Sub(margin)) >= 0 && balance.Cmp(known.Add(margin)) <= 0 {
+	nearlySame := balance.Cmp(known.Sub(margin)) >= 0 && balance.Cmp(known.Add(margin)) <= 0
+	if p == nil || look.History == nil || balance.IsZero() || nearlySame {
 		return v.count(ctx, look, at, token, balance)
 	}
 	transfers, explained := v.transfersTo(ctx, token, at.Place, balance)
@@ -35,8 +38,9 @@ func (v *Venue) countToken(ctx context.Context, look *trade.ChainState, at sight
 	case !explained && !soldNext && rebuilt(state, p):
 		lowest, transfers, falling = token.Zero(), nil, 0
 		v.alert("ownership "+token.Symbol, fmt.Sprintf(
-			"the vault's history shows a position of %s, but its balance has gone from %s to %s since, and no node's logs say how. "+
-				"Those tokens may be the owner's, so they are left alone and have no stop-loss; zqagent vault sell sells them", p.Quantity, known, balance))
+			"the vault's history shows a position of %s, but its balance has gone from %s to %s since, "+
+				"and no node's logs say how. Those tokens may be the owner's, so they are left alone "+
+				"and have no stop-loss; zqagent vault sell sells them", p.Quantity, known, balance))
 	case !explained || lowest.Cmp(p.Quantity) >= 0:
 		lowest, falling = balance, len(transfers)
 	}

@@ -35,7 +35,7 @@ func anchor(ledger *books.Ledger) trade.Place {
 	return latest
 }
 
-// canonical reports, for each place, whether it is on the same chain as the look.
+// canonical reports, for each place, whether it is on the observed chain.
 func (v *Venue) canonical(ctx context.Context, look *trade.ChainState, places []trade.Place) ([]bool, error) {
 	numbers := []uint64{look.Block}
 	for _, place := range places {
@@ -118,8 +118,9 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.ChainState) error {
 			kept++
 		}
 		if kept == len(ledger.Entries) {
-			return fmt.Errorf("block %d, which the books rest on, is not on this node's chain, and that is further back than they can be undone; "+
-				"check rpc_url, or stop the agent and restore an earlier snapshot (zqagent snapshot list)", ledger.Floor.Block)
+			return fmt.Errorf("block %d, which the books rest on, is not on this node's chain, "+
+				"and that is further back than they can be undone; check rpc_url, "+
+				"or stop the agent and restore an earlier snapshot (zqagent snapshot list)", ledger.Floor.Block)
 		}
 	}
 	for kept < len(ledger.Entries) && held[kept] {
@@ -129,7 +130,9 @@ func (v *Venue) undoReorg(ctx context.Context, look *trade.ChainState) error {
 	case kept == len(ledger.Entries):
 		return errHeadMoved
 	case ledger.Entries[kept].Confirmed:
-		v.warn(fmt.Sprintf("a reorg removed block %d, which counted as confirmed; the books were taken back to it and caught up from the chain. Raise chain.confirm_after, or chain.confirmations",
+		v.warn(fmt.Sprintf("a reorg removed block %d, which counted as confirmed; "+
+			"the books were taken back to it and caught up from the chain. Raise chain.confirm_after, "+
+			"or chain.confirmations",
 			places[kept].Block))
 	}
 	return v.books.Apply(&books.Undone{Entries: len(ledger.Entries) - kept})

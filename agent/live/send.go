@@ -16,7 +16,7 @@ import (
 // escalationsMax bounds how often one cycle answers "underpriced" with more.
 const escalationsMax = 12
 
-// dormant reports whether a flight that can still be mined no longer matters. A
+// dormant reports whether a pending transaction that can still be mined no longer matters. A
 // private endpoint drops a swap that would revert and never mines a cancel, so
 // past its deadline the nonce is simply used again.
 func (v *Venue) dormant(f *books.PendingTx, look *trade.ChainState) bool {
@@ -30,7 +30,7 @@ func (v *Venue) Busy(look *trade.ChainState, symbol string) bool {
 	})
 }
 
-// active returns the flight of the nonce that is next to be mined, or nil.
+// active returns the pending transaction of the nonce that is next to be mined, or nil.
 func (v *Venue) active(look *trade.ChainState) *books.PendingTx {
 	for _, f := range v.books.State().Unsettled() {
 		if f.From == v.opts.Account && f.Nonce == look.Account.Nonce {
@@ -42,16 +42,20 @@ func (v *Venue) active(look *trade.ChainState) *books.PendingTx {
 
 // Prepare implements agent.Venue. It only ever signs the account's next nonce,
 // so a sale takes the place of a buy or a cancel that is stuck there.
-func (v *Venue) Prepare(ctx context.Context, look *trade.ChainState, order *trade.Order) (func(context.Context) error, error) {
+func (v *Venue) Prepare(
+	ctx context.Context, look *trade.ChainState, order *trade.Order,
+) (func(context.Context) error, error) {
 	if v.mustWait(look, order) {
 		return nil, trade.ErrNonceBusy
 	}
 	if f := v.rivalSale(look, order); f != nil {
-		return nil, fmt.Errorf("an earlier sale, with nonce %d, is not confirmed either way, and this vault could not refuse a second", f.Nonce)
+		return nil, fmt.Errorf("an earlier sale, with nonce %d, is not confirmed either way, "+
+			"and this vault could not refuse a second", f.Nonce)
 	}
 	fees, ceiling := v.offer(look, order)
 	if order.Action == trade.Sell && look.Account.BaseFee.Cmp(ceiling) > 0 && ceiling.Cmp(v.opts.ExitMaxFee) < 0 {
-		return nil, fmt.Errorf("gas costs %s, and above %s it would burn too much of this sale; see gas.exit_max_cost_pct",
+		return nil, fmt.Errorf("gas costs %s, and above %s it would burn too much of this sale; "+
+			"see gas.exit_max_cost_pct",
 			rpc.Gwei(look.Account.BaseFee), rpc.Gwei(ceiling))
 	}
 	if f := v.active(look); f != nil && !v.dormant(f, look) {
@@ -63,7 +67,8 @@ func (v *Venue) Prepare(ctx context.Context, look *trade.ChainState, order *trad
 	}
 	if order.Action == trade.Buy {
 		if look.Account.BaseFee.Cmp(ceiling) > 0 {
-			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei", rpc.Gwei(look.Account.BaseFee), rpc.Gwei(ceiling))
+			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei",
+				rpc.Gwei(look.Account.BaseFee), rpc.Gwei(ceiling))
 		}
 		if err := v.node.CheckSellable(ctx, look, *order); err != nil {
 			return nil, err
@@ -110,9 +115,11 @@ func (v *Venue) rivalSale(look *trade.ChainState, order *trade.Order) *books.Pen
 }
 
 // sign signs an order, or with nil a cancel, for the account's next nonce.
-func (v *Venue) sign(ctx context.Context, look *trade.ChainState, order *trade.Order, fees rpc.Fees) (*books.Signed, error) {
+func (v *Venue) sign(
+	ctx context.Context, look *trade.ChainState, order *trade.Order, fees rpc.Fees,
+) (*books.Signed, error) {
 	if order != nil && order.Action == trade.Buy {
-		fees.CapMin = trade.Amount{} // the last of the gas money is for getting out
+		fees.CapMin = trade.Amount{} // the last of the gas balance is kept for exits
 	}
 	var signed chain.Signed
 	var err error
@@ -125,7 +132,8 @@ func (v *Venue) sign(ctx context.Context, look *trade.ChainState, order *trade.O
 		return nil, err
 	}
 	return &books.Signed{Sent: books.Sent{From: v.opts.Account, Nonce: look.Account.Nonce, Attempt: books.Attempt{
-		Hash: signed.Hash, Raw: signed.Raw, Order: order, Tip: fees.Tip, FeeCap: signed.FeeCap, SignedAt: v.opts.Now().UnixMilli(),
+		Hash: signed.Hash, Raw: signed.Raw, Order: order, Tip: fees.Tip, FeeCap: signed.FeeCap,
+		SignedAt: v.opts.Now().UnixMilli(),
 	}}}, nil
 }
 
@@ -158,7 +166,7 @@ func (v *Venue) broadcast(ctx context.Context, look *trade.ChainState, attempt *
 		return err
 	}
 	switch err := v.send(ctx, look, attempt); {
-	case err == nil, errors.Is(err, rpc.ErrNonceUsed): // the next look tells by what
+	case err == nil, errors.Is(err, rpc.ErrNonceUsed): // the next chain state tells by what
 		if v.taken.hash != attempt.Hash {
 			v.taken.hash, v.taken.block = attempt.Hash, look.Block
 		}
@@ -169,14 +177,17 @@ func (v *Venue) broadcast(ctx context.Context, look *trade.ChainState, attempt *
 		return err
 	case errors.Is(err, rpc.ErrFeeOverCap):
 		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash
-		return fmt.Errorf("%w; wait for cheaper gas, lower the caps under gas, or use a node with a higher --rpc.txfeecap", err)
+		return fmt.Errorf("%w; wait for cheaper gas, lower the caps under gas, "+
+			"or use a node with a higher --rpc.txfeecap", err)
 	default:
 		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash
-		return fmt.Errorf("it is not known whether the node took transaction %s, so it is watched and sent again: %w", attempt.Hash, err)
+		return fmt.Errorf("it is not known whether the node took transaction %s, "+
+			"so it is watched and sent again: %w", attempt.Hash, err)
 	}
 }
 
-// privateWait is how long an exit waits for the private endpoint, where the public node may take over.
+// privateWait is how long an exit waits for the private endpoint, where the public node may take
+// over.
 const privateWait = time.Second
 
 // send falls back on the public node for an exit that the private endpoint refuses,
@@ -190,7 +201,8 @@ func (v *Venue) send(ctx context.Context, look *trade.ChainState, attempt *books
 	err := v.node.Send(privately, attempt.Raw)
 	pending := v.active(look)
 	waitedLong := pending != nil && slices.ContainsFunc(pending.Attempts, func(a books.Attempt) bool {
-		return a.Order.IsExit() && a.Order.ID == attempt.Order.ID && v.opts.Now().Sub(time.UnixMilli(a.SignedAt)) >= v.opts.RepriceAfter
+		return a.Order.IsExit() && a.Order.ID == attempt.Order.ID &&
+			v.opts.Now().Sub(time.UnixMilli(a.SignedAt)) >= v.opts.RepriceAfter
 	})
 	if err == nil && !waitedLong {
 		return nil

@@ -32,7 +32,7 @@ type outcome struct {
 	reverted bool
 }
 
-// closed reports whether a flight can no longer be mined.
+// closed reports whether a pending transaction can no longer be mined.
 func (v *Venue) closed(f *books.PendingTx, look *trade.ChainState) bool {
 	if f.From != v.opts.Account {
 		return expired(f, look) // a key that has been replaced: its nonce is not watched
@@ -40,12 +40,14 @@ func (v *Venue) closed(f *books.PendingTx, look *trade.ChainState) bool {
 	return f.Nonce < look.Account.Nonce
 }
 
-// expired reports whether every swap of a flight is past its deadline.
+// expired reports whether every swap of a pending transaction is past its deadline.
 func expired(f *books.PendingTx, look *trade.ChainState) bool {
-	return !slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.Deadline >= look.Time })
+	return !slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool {
+		return a.Order != nil && a.Order.Deadline >= look.Time
+	})
 }
 
-// settle books what was mined up to the look, in the chain's order. It reports
+// settle books what was mined up to the chain state, in the chain's order. It reports
 // whether every swap up to there is now known, so that any other change of
 // balance is a transfer.
 func (v *Venue) settle(ctx context.Context, look *trade.ChainState) (explained bool, err error) {
@@ -61,7 +63,7 @@ func (v *Venue) settle(ctx context.Context, look *trade.ChainState) (explained b
 		found := len(outcomes)
 		outcomes = slices.DeleteFunc(outcomes, func(o outcome) bool {
 			return o.fill != nil && slices.ContainsFunc(missing, func(m absence) bool {
-				return m.from == o.sent.From && m.nonce < o.sent.Nonce && concerns(&m.flight, o.fill.Token.Symbol)
+				return m.from == o.sent.From && m.nonce < o.sent.Nonce && concerns(&m.pending, o.fill.Token.Symbol)
 			})
 		})
 		explained = len(outcomes) == found
@@ -70,7 +72,8 @@ func (v *Venue) settle(ctx context.Context, look *trade.ChainState) (explained b
 		return false, err
 	}
 	for _, m := range missing {
-		if !slices.ContainsFunc(v.books.State().Unsettled(), func(f *books.PendingTx) bool { return nonceKey{f.From, f.Nonce} == m.nonceKey }) {
+		same := func(f *books.PendingTx) bool { return nonceKey{f.From, f.Nonce} == m.nonceKey }
+		if !slices.ContainsFunc(v.books.State().Unsettled(), same) {
 			delete(v.missingSince, m.nonceKey)
 			continue // the vault's history had its swap
 		}
@@ -78,20 +81,20 @@ func (v *Venue) settle(ctx context.Context, look *trade.ChainState) (explained b
 		if err != nil {
 			return false, err
 		}
-		explained = explained && (written || !v.mayHaveSwapped(&m.flight, look))
+		explained = explained && (written || !v.mayHaveSwapped(&m.pending, look))
 	}
 	return explained, nil
 }
 
-// absence is a flight that may have been mined, and has no receipt.
+// absence is a pending transaction that may have been mined, and has no receipt.
 type absence struct {
 	nonceKey
-	flight books.PendingTx
+	pending books.PendingTx
 	// denied is set when the node said so plainly, for every hash.
 	denied bool
 }
 
-// receipts looks up every hash of every flight that may have been mined.
+// receipts looks up every hash of every pending transaction that may have been mined.
 func (v *Venue) receipts(ctx context.Context, look *trade.ChainState) (outcomes []outcome, missing []absence) {
 	since := map[nonceKey]time.Time{}
 	for _, f := range v.books.State().Unsettled() {
@@ -121,7 +124,7 @@ func (v *Venue) receipt(ctx context.Context, look *trade.ChainState, f *books.Pe
 	for _, attempt := range slices.Backward(f.Attempts) {
 		r, err := v.node.Receipt(ctx, attempt.Hash, attempt.Order)
 		if err == nil && r != nil && r.Block > look.Block {
-			err = rpc.ErrUnknown // it belongs to a later look
+			err = rpc.ErrUnknown // it belongs to a later chain state
 		}
 		if err == nil && r != nil {
 			sent := &books.Sent{From: f.From, Nonce: f.Nonce, Attempt: attempt}
@@ -165,7 +168,8 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.ChainState, outcome
 		if o.fill.Gas.IsZero() && o.fill.ID != (trade.ID{}) {
 			// Its transaction stays in the journal, and its gas is charged once it is known.
 			o.sent = nil
-			v.warn("no node gave the receipt of a swap, so it is booked without its gas; add a node that keeps receipts to rpc_url")
+			v.warn("no node gave the receipt of a swap, so it is booked without its gas; " +
+				"add a node that keeps receipts to rpc_url")
 		}
 		others = append(others, o)
 	}
@@ -179,7 +183,7 @@ func (v *Venue) lacksGas(hash common.Hash) bool {
 	})
 }
 
-// mayHaveSwapped reports whether a flight without a receipt could be behind a
+// mayHaveSwapped reports whether a pending transaction without a receipt could be behind a
 // change of balance. Where the vault keeps a history, that has already told.
 func (v *Venue) mayHaveSwapped(f *books.PendingTx, look *trade.ChainState) bool {
 	state := v.books.State()
@@ -188,16 +192,18 @@ func (v *Venue) mayHaveSwapped(f *books.PendingTx, look *trade.ChainState) bool 
 	})
 }
 
-// concerns reports whether any of a flight's attempts swaps the token.
+// concerns reports whether any of a pending transaction's attempts swaps the token.
 func concerns(f *books.PendingTx, symbol string) bool {
-	return slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool { return a.Order != nil && a.Order.Token.Symbol == symbol })
+	return slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool {
+		return a.Order != nil && a.Order.Token.Symbol == symbol
+	})
 }
 
-// writeOff ends a flight whose nonce is used and whose every hash the nodes have
+// writeOff ends a pending transaction whose nonce is used and whose every hash the nodes have
 // long denied. Like any entry, a reorg takes that back.
 func (v *Venue) writeOff(look *trade.ChainState, m absence) (bool, error) {
 	patience := receiptPatience
-	if v.mayHaveSwapped(&m.flight, look) {
+	if v.mayHaveSwapped(&m.pending, look) {
 		patience = swapReceiptPatience
 	}
 	since, closed := v.missingSince[m.nonceKey]
@@ -205,11 +211,12 @@ func (v *Venue) writeOff(look *trade.ChainState, m absence) (bool, error) {
 		return false, nil
 	}
 	delete(v.missingSince, m.nonceKey)
-	sent := &books.Sent{From: m.from, Nonce: m.nonce, Attempt: *m.flight.Latest()}
+	sent := &books.Sent{From: m.from, Nonce: m.nonce, Attempt: *m.pending.Latest()}
 	ended := &outcome{Place: look.Place, sent: sent, gas: trade.Ether.Zero()}
-	if slices.ContainsFunc(m.flight.Attempts, func(a books.Attempt) bool { return v.lacksGas(a.Hash) }) {
+	if slices.ContainsFunc(m.pending.Attempts, func(a books.Attempt) bool { return v.lacksGas(a.Hash) }) {
 		return true, v.burn(look, ended, "already booked as a swap")
 	}
-	v.alert("key", fmt.Sprintf("none of the transactions signed for nonce %d was mined; another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))
+	v.alert("key", fmt.Sprintf("none of the transactions signed for nonce %d was mined; "+
+		"another took its place. If that was not you, the owner should run zqagent vault revoke", m.nonce))
 	return true, v.burn(look, ended, "never mined")
 }

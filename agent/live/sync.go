@@ -22,7 +22,7 @@ func (v *Venue) Observe(ctx context.Context, urgency trade.Urgency) (*trade.Chai
 	return look, err
 }
 
-// Reconcile brings the books level with a look. Start-up is no special case: every
+// Reconcile makes the books agree with a chain state. Start-up is no special case: every
 // cycle takes back what a reorg removed, books what was mined since, calls the rest
 // of any change in balance a transfer, and confirms what is deep enough. After an
 // error the books are true of some earlier moment.
@@ -67,11 +67,13 @@ func (v *Venue) reconcile(ctx context.Context, look *trade.ChainState) error {
 	}
 	v.watchKey(look)
 	v.highest = look.Block
-	return errors.Join(v.confirm(look), v.books.Apply(&books.Reconciled{Block: look.Block, Account: v.opts.Account, Nonce: look.Account.Nonce}))
+	return errors.Join(v.confirm(look), v.books.Apply(&books.Reconciled{
+		Block: look.Block, Account: v.opts.Account, Nonce: look.Account.Nonce,
+	}))
 }
 
 // watchKey notices transactions that this agent did not sign, since the books were
-// last level. That may have been in an earlier run.
+// last reconciled. That may have been in an earlier run.
 func (v *Venue) watchKey(look *trade.ChainState) {
 	state := v.books.State()
 	first, last := state.Reconciled.Nonce, look.Account.Nonce
@@ -85,13 +87,14 @@ func (v *Venue) watchKey(look *trade.ChainState) {
 		}
 	}
 	if foreign > 0 {
-		v.alert("key", fmt.Sprintf("the agent's key sent a transaction that is not in the journal (%d of nonces %d to %d); "+
-			"if that was not you, and Redis has lost nothing, the owner should run zqagent vault revoke", foreign, first, last-1))
+		v.alert("key", fmt.Sprintf("the agent's key sent a transaction that is not in the journal "+
+			"(%d of nonces %d to %d); if that was not you, and Redis has lost nothing, "+
+			"the owner should run zqagent vault revoke", foreign, first, last-1))
 	}
 }
 
 // confirm settles the entries that are deep enough. This cycle has already
-// found each of them on the look's chain.
+// found each of them on the observed chain.
 func (v *Venue) confirm(look *trade.ChainState) error {
 	provisional := v.books.State().Ledger.Provisional()
 	deep := 0

@@ -24,11 +24,12 @@ func (v *Venue) Tend(ctx context.Context, look *trade.ChainState) error {
 	last := *f.Latest()
 	ctx = exitsFirst(ctx, last.Order)
 	if last.Order == nil && v.opts.Private && v.taken.hash == last.Hash {
-		// A private endpoint never mines a cancel, so there is nothing to send again.
-		// The flight stays open until its swaps' deadlines, since any may still be mined.
+		// A private endpoint never mines a cancel, so there is nothing to send again. The pending
+		// transaction stays open until its swaps' deadlines, since any may still be mined.
 		return nil
 	}
-	if order := last.Order; order != nil && (order.Deadline < look.Time || order.Action == trade.Buy && v.books.Control().BuyingPaused) {
+	pausedBuy := last.Order != nil && last.Order.Action == trade.Buy && v.books.Control().BuyingPaused
+	if pausedBuy || last.Order != nil && last.Order.Deadline < look.Time {
 		return v.cancel(ctx, look, f)
 	}
 	if last.Order != nil && !last.Order.IsExit() && !v.books.Holding() {
@@ -49,7 +50,8 @@ func (v *Venue) Tend(ctx context.Context, look *trade.ChainState) error {
 	case pricedOut, passedOver && !rpc.GenerousFees(offerOf(&last), going, look.Account.BaseFee):
 		return v.reprice(ctx, look, f)
 	case passedOver:
-		return errors.Join(fmt.Errorf("nonce %d is not being mined although its fee is ample; check that the node passes transactions on", f.Nonce), v.resend(ctx, look, &last))
+		return errors.Join(fmt.Errorf("nonce %d is not being mined although its fee is ample; "+
+			"check that the node passes transactions on", f.Nonce), v.resend(ctx, look, &last))
 	}
 	err := v.resend(ctx, look, &last)
 	if errors.Is(err, rpc.ErrUnderpriced) {
@@ -61,8 +63,10 @@ func (v *Venue) Tend(ctx context.Context, look *trade.ChainState) error {
 // overdue reports a receipt that should exist and does not.
 func (v *Venue) overdue() error {
 	for _, f := range v.books.State().Unsettled() {
-		if since, missing := v.missingSince[nonceKey{f.From, f.Nonce}]; missing && v.opts.Now().Sub(since) > receiptPatience {
-			return fmt.Errorf("nonce %d is used, but no node has its receipt, and buys wait for it; add a node that indexes transactions to rpc_url", f.Nonce)
+		since, missing := v.missingSince[nonceKey{f.From, f.Nonce}]
+		if missing && v.opts.Now().Sub(since) > receiptPatience {
+			return fmt.Errorf("nonce %d is used, but no node has its receipt, and buys wait for it; "+
+				"add a node that indexes transactions to rpc_url", f.Nonce)
 		}
 	}
 	return nil
@@ -112,7 +116,7 @@ func (v *Venue) reprice(ctx context.Context, look *trade.ChainState, f *books.Pe
 		return errors.Join(stuck(f.Nonce, ceiling), v.resend(ctx, look, sendable(f)))
 	}
 	signed, err := v.sign(ctx, look, last.Order, fees)
-	if revert := new(chain.RevertError); errors.As(err, &revert) && last.Order != nil {
+	if _, reverts := errors.AsType[*chain.RevertError](err); reverts && last.Order != nil {
 		// It would fail now. Cancelling also frees the nonce for a fresh quote.
 		return v.cancel(ctx, look, f)
 	}
@@ -137,7 +141,8 @@ func (v *Venue) cancel(ctx context.Context, look *trade.ChainState, f *books.Pen
 		return err
 	}
 	if v.opts.Private && len(f.Attempts) > 1 && !expired(f, look) {
-		v.warn(fmt.Sprintf("a private endpoint may cancel only the last of the %d transactions with nonce %d; an earlier one can still be mined until %s, and is then booked as usual",
+		v.warn(fmt.Sprintf("a private endpoint may cancel only the last of the %d transactions with nonce "+
+			"%d; an earlier one can still be mined until %s, and is then booked as usual",
 			len(f.Attempts), f.Nonce, plain.Stamp(f.Latest().Order.Deadline)))
 	}
 	return v.launch(ctx, look, signed)

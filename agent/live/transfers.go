@@ -59,7 +59,9 @@ func (v *Venue) bookTransfers(
 }
 
 // nameTransfers is transfersTo for when nothing rests on the answer, so it gives up soon.
-func (v *Venue) nameTransfers(ctx context.Context, token trade.Token, at trade.Place, balance trade.Amount) []chain.Transfer {
+func (v *Venue) nameTransfers(
+	ctx context.Context, token trade.Token, at trade.Place, balance trade.Amount,
+) []chain.Transfer {
 	if v.opts.Now().Before(v.namingResumes[token.Address]) {
 		return nil
 	}
@@ -75,7 +77,9 @@ func (v *Venue) nameTransfers(ctx context.Context, token trade.Token, at trade.P
 
 // transfersTo returns what a token logged between the last balance known and one at a place.
 // It returns none and false unless they lead from the one to the other.
-func (v *Venue) transfersTo(ctx context.Context, token trade.Token, to trade.Place, last trade.Amount) ([]chain.Transfer, bool) {
+func (v *Venue) transfersTo(
+	ctx context.Context, token trade.Token, to trade.Place, last trade.Amount,
+) ([]chain.Transfer, bool) {
 	state := v.books.State()
 	from, balance := lastKnown(state, token), state.Holding(token.Currency)
 	// Books that know of no place can explain only a first deposit.

@@ -96,7 +96,8 @@ func Start(opts Options) (*Devnet, error) {
 		return nil, fmt.Errorf("the port is %d; it must be from 1 to 65535", opts.Port)
 	}
 	if opts.History < 0 || !(opts.Funds >= 0) || math.IsInf(opts.Funds, 0) {
-		return nil, fmt.Errorf("the history is %d candles and the funds are %v; neither may be negative or endless", opts.History, opts.Funds)
+		return nil, fmt.Errorf("the history is %d candles and the funds are %v; "+
+			"neither may be negative or endless", opts.History, opts.Funds)
 	}
 	w, err := world.New(opts.Base, opts.Timeframe)
 	if err != nil {
@@ -152,7 +153,9 @@ func (o Options) history() int { return cmp.Or(o.History, market.WarmupCandles) 
 
 func (d *Devnet) populate(opts Options) error {
 	w := d.world
-	b := w.Begin(world.Chain{ID: params.AllDevChainProtocolChanges.ChainID.Int64(), Client: ethclient.NewClient(d.rpc), Seal: d.geth.seal})
+	b := w.Begin(world.Chain{
+		ID: params.AllDevChainProtocolChanges.ChainID.Int64(), Client: ethclient.NewClient(d.rpc), Seal: d.geth.seal,
+	})
 	router := b.Deploy(dev.RouterMetaData.Bin, nil)
 	for _, token := range w.Info.Tokens {
 		if token != w.Info.Base {
@@ -170,7 +173,9 @@ func (d *Devnet) populate(opts Options) error {
 	if opts.Funds > 0 || opts.History > 0 {
 		session.DailyLimitUSD, session.PerTxLimitUSD = sessionLimitUSD, sessionLimitUSD
 	}
-	err := w.Deploy(world.Deployment{Route: world.Route{Kind: contracts.RouteV2, Router: router}, Session: session, Funds: opts.Funds})
+	err := w.Deploy(world.Deployment{
+		Route: world.Route{Kind: contracts.RouteV2, Router: router}, Session: session, Funds: opts.Funds,
+	})
 	d.lastOwn = d.geth.head().Number.Uint64()
 	return err
 }

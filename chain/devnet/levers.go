@@ -31,8 +31,7 @@ func (d *Devnet) Transfer(symbol string, to common.Address, units *big.Int) erro
 	return d.lever(symbol, func(b *world.Batch, token Token) { b.Transfer(token, to, units) })
 }
 
-// Do mines a block of whatever else a test needs: a grant, a revocation, a
-// feed's next phase, a call by the owner.
+// Do mines a block of whatever else a test needs: a grant, a revocation, a call by the owner.
 func (d *Devnet) Do(fill func(*world.Batch)) error {
 	return d.act(func(b *world.Batch) error {
 		fill(b)

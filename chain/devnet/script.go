@@ -40,7 +40,8 @@ func newScript(opts Options) (*script, error) {
 
 func checkRows(symbol string, rows []market.Candle, history int) error {
 	if symbol != world.WETH && symbol != world.WBTC {
-		return fmt.Errorf("the devnet takes candles for WETH and WBTC, not for %q; give them under one of those names", symbol)
+		return fmt.Errorf("the devnet takes candles for WETH and WBTC, not for %q; "+
+			"give them under one of those names", symbol)
 	}
 	if len(rows) <= history {
 		return fmt.Errorf("%s has %d candles, and the first %d are only history; give more", symbol, len(rows), history)

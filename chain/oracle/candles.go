@@ -61,7 +61,8 @@ func (f *Feeds) after(ctx context.Context, feed common.Address, end int64) (Roun
 	ask := rpc.HeaderRequest(rpc.Latest, &head)
 	ask.Check = func() *rpc.Fault {
 		if int64(head.Time) < end {
-			return rpc.Lagging("its newest block is %s older than the candle's close", rpc.Seconds(end-int64(head.Time)))
+			return rpc.Lagging("its newest block is %s older than the candle's close",
+				rpc.Seconds(end-int64(head.Time)))
 		}
 		return nil
 	}
@@ -85,8 +86,13 @@ type Candles struct {
 
 // NewCandles returns a source of candles for some of the feeds. progress, which
 // may be nil, hears how many candles of a feed's backfill are done.
-func NewCandles(feeds *Feeds, priced []Feed, length time.Duration, progress func(symbol string, done, total int)) *Candles {
-	o := &Candles{feeds: feeds, period: int64(length / time.Second), progress: progress, histories: map[common.Address]*feedHistory{}}
+func NewCandles(
+	feeds *Feeds, priced []Feed, length time.Duration, progress func(symbol string, done, total int),
+) *Candles {
+	o := &Candles{
+		feeds: feeds, period: int64(length / time.Second), progress: progress,
+		histories: map[common.Address]*feedHistory{},
+	}
 	patient, passes := feeds.Reader, feeds.Reader.Client.Options().Passes
 	patient.Passes = passes * min(passes, backfillPatience)
 	for _, f := range priced {
@@ -99,7 +105,9 @@ func NewCandles(feeds *Feeds, priced []Feed, length time.Duration, progress func
 
 // Between returns the candles of one feed's price in another's that open after
 // `after` and close by the block time `until`.
-func (o *Candles) Between(ctx context.Context, token, base common.Address, after, until int64) ([]market.Candle, error) {
+func (o *Candles) Between(
+	ctx context.Context, token, base common.Address, after, until int64,
+) ([]market.Candle, error) {
 	if o.period <= 0 {
 		return nil, rpc.SettingErrorf("trading.timeframe is under a second; use one such as 1m or 1h")
 	}
@@ -162,7 +170,8 @@ func (o *Candles) catchUp(ctx context.Context, h *feedHistory, end, horizon int6
 		return err
 	}
 	if !latest.exists() {
-		return fmt.Errorf("%s gives no latest round; wait for it, or take candles from an exchange with market.source", h.feed.Address)
+		return fmt.Errorf("%s gives no latest round; wait for it, "+
+			"or take candles from an exchange with market.source", h.feed.Address)
 	}
 	return h.advance(ctx, latest, now, horizon)
 }

@@ -93,7 +93,8 @@ func (f Feed) Stale(a Round, now int64) string {
 	case a.UpdatedAt > now:
 		return fmt.Sprintf("the %s price feed is dated %s ahead of the chain", f.Symbol, rpc.Seconds(a.UpdatedAt-now))
 	case rpc.Seconds(now-a.UpdatedAt) > f.MaxAge:
-		return fmt.Sprintf("the %s price feed is %s old, over its limit of %s", f.Symbol, rpc.Seconds(now-a.UpdatedAt), f.MaxAge)
+		return fmt.Sprintf("the %s price feed is %s old, over its limit of %s", f.Symbol,
+			rpc.Seconds(now-a.UpdatedAt), f.MaxAge)
 	}
 	return ""
 }

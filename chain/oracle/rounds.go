@@ -85,7 +85,8 @@ func (h *feedHistory) fetchWitnessed(ctx context.Context, ids []roundID, witness
 		return nil, err
 	}
 	if !rounds[0].exists() {
-		return nil, fmt.Errorf("%w: it lacks round %s of the %s price feed, or the feed keeps no history; wait, or take candles from an exchange with market.source",
+		return nil, fmt.Errorf("%w: it lacks round %s of the %s price feed, or the feed keeps no history; "+
+			"wait, or take candles from an exchange with market.source",
 			rpc.ErrNodeBehind, witness.big(), h.feed.Symbol)
 	}
 	return rounds[1:], err
@@ -109,7 +110,8 @@ func (h *feedHistory) push(a Round, now int64) {
 }
 
 func sameRound(a, b Round) bool {
-	return a.id == b.id && a.UpdatedAt == b.UpdatedAt && a.exists() == b.exists() && (!a.exists() || a.Value.Cmp(b.Value) == 0)
+	return a.id == b.id && a.UpdatedAt == b.UpdatedAt && a.exists() == b.exists() &&
+		(!a.exists() || a.Value.Cmp(b.Value) == 0)
 }
 
 // advance fetches the rounds up to top, which was the latest at block time now.
@@ -161,7 +163,8 @@ func (h *feedHistory) reachBack(ctx context.Context, start int64, reached func(i
 	if len(h.ticks) > 0 {
 		edge = h.ticks[0].time
 	}
-	for size := roundsBatchMin; edge > start && !h.exhausted && len(h.ticks)+len(ticks) < roundsKeptMax; size = min(2*size, roundsBatchMax) {
+	hasRoom := func() bool { return len(h.ticks)+len(ticks) < roundsKeptMax }
+	for size := roundsBatchMin; edge > start && !h.exhausted && hasRoom(); size = min(2*size, roundsBatchMax) {
 		reached(edge)
 		rounds, err := h.fetchOlder(ctx, size, edge)
 		for _, a := range rounds {
@@ -174,8 +177,9 @@ func (h *feedHistory) reachBack(ctx context.Context, start int64, reached func(i
 		if err != nil {
 			return err
 		}
+		anyPriced := slices.ContainsFunc(rounds, func(a Round) bool { return a.Priced(h.complete) })
 		// A feed that keeps only its recent rounds must not be walked to round 1.
-		if len(rounds) == roundsBatchMax && !slices.ContainsFunc(rounds, func(a Round) bool { return a.Priced(h.complete) }) {
+		if len(rounds) == roundsBatchMax && !anyPriced {
 			h.exhausted = true
 		}
 	}

@@ -34,7 +34,8 @@ func (s *Sender) baseFee() trade.Amount { return ether.Units(s.head.BaseFee.ToIn
 func (s *Sender) goingFees(ctx context.Context) (rpc.Fees, error) {
 	ceiling, setting := s.ceiling()
 	if s.baseFee().Cmp(ceiling) > 0 {
-		return rpc.Fees{}, fmt.Errorf("gas costs %s, over the cap of %s; wait, or raise %s", rpc.Gwei(s.baseFee()), rpc.Gwei(ceiling), setting)
+		return rpc.Fees{}, fmt.Errorf("gas costs %s, over the cap of %s; wait, or raise %s",
+			rpc.Gwei(s.baseFee()), rpc.Gwei(ceiling), setting)
 	}
 	// One tip serves a whole command: a transaction that it leaves waiting is repriced.
 	if s.tip == nil {
@@ -69,7 +70,8 @@ func (s *Sender) Check(ctx context.Context, p *Plan) error {
 	gas, err := s.simulate(ctx, p)
 	if isRevert(err) && s.resumed && len(p.Left()) == len(p.Steps) {
 		// What was signed can no longer succeed, as with a sale past its deadline.
-		return errors.Join(fmt.Errorf("%w. The interrupted command is dropped, so running it again starts afresh", err), s.journal.clear())
+		return errors.Join(fmt.Errorf("%w. The interrupted command is dropped, "+
+			"so running it again starts afresh", err), s.journal.clear())
 	}
 	if err != nil {
 		return err
@@ -92,10 +94,12 @@ func (s *Sender) Check(ctx context.Context, p *Plan) error {
 		return err
 	}
 	if held.Cmp(needed) < 0 {
-		return refusef("the owner's account %s has too little ether for gas: it holds %s and may need %s; send it at least %s", s.Owner, held, needed, needed.Sub(held))
+		return refusef("the owner's account %s has too little ether for gas: it holds %s and may need %s; "+
+			"send it at least %s", s.Owner, held, needed, needed.Sub(held))
 	}
 	ceiling, _ := s.ceiling()
-	p.cost = fmt.Sprintf("Gas costs about %s. If a transaction has to wait its fee is raised, to at most %s.", plain.Amount(likely), rpc.Gwei(ceiling))
+	p.cost = fmt.Sprintf("Gas costs about %s. If a transaction has to wait its fee is raised, to at most %s.",
+		plain.Amount(likely), rpc.Gwei(ceiling))
 	s.checked = checked{p.Left()[0], gas[0]}
 	return nil
 }

@@ -41,7 +41,8 @@ type Deployment struct {
 // Deploy plans whatever is still missing of the owner's contracts, its vault and
 // its list of tokens. Without names it lists the usual ones that have a pool.
 func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
-	ahead := []*rpc.Call{etherOf(d.Owner), rpc.NewCall(d.Network.SequencerFeed, "latestRoundData"), rpc.NewCall(d.Network.Base.Feed, "decimals")}
+	ahead := []*rpc.Call{etherOf(d.Owner), rpc.NewCall(d.Network.SequencerFeed, "latestRoundData"),
+		rpc.NewCall(d.Network.Base.Feed, "decimals")}
 	for _, token := range d.Network.Tokens {
 		ahead = append(ahead, d.tokenCalls(token.Address)...)
 	}
@@ -53,10 +54,12 @@ func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
 		return nil, err
 	}
 	if v.base.Address != d.Network.Base.Address {
-		return nil, refusef("the configured deployment has the base %s, and trading.base is %s; to make another, unset vault_address and factory_address", v.base.Symbol, d.Network.Base.Symbol)
+		return nil, refusef("the configured deployment has the base %s, and trading.base is %s; "+
+			"to make another, unset vault_address and factory_address", v.base.Symbol, d.Network.Base.Symbol)
 	}
 	if given := d.Config.Vault; given != noAddress && given != v.address {
-		return nil, refusef("vault_address, %s, is no contract on %s; check rpc_url, or unset it to make a new vault", given, d.Network.Name)
+		return nil, refusef("vault_address, %s, is no contract on %s; check rpc_url, "+
+			"or unset it to make a new vault", given, d.Network.Name)
 	}
 	if err := v.planListings(ctx, p, names); err != nil {
 		return nil, err
@@ -64,7 +67,8 @@ func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
 	if len(p.Steps) == 0 {
 		p.note("The vault %s is deployed already, with its tokens.", v.address)
 	}
-	p.Settings = &Deployment{d.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol, d.Config.Trading.Tokens}
+	p.Settings = &Deployment{d.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol,
+		d.Config.Trading.Tokens}
 	p.Next = []string{"Next: zqagent key new, vault deposit and vault grant."}
 	return p, nil
 }
@@ -113,9 +117,12 @@ func (d *Desk) planFactory(ctx context.Context, p *Plan) (common.Address, error)
 	case err != nil:
 		return noAddress, err
 	case given != noAddress && given != factory.address:
-		return noAddress, refusef("factory_address, %s, is no contract on %s; check rpc_url, or unset it to deploy anew", given, d.Network.Name)
+		return noAddress, refusef("factory_address, %s, is no contract on %s; check rpc_url, "+
+			"or unset it to deploy anew", given, d.Network.Name)
 	case !factory.exists:
-		p.add(factory.to, factory.data, "Deploy the contracts at %s, owned for good by %s, with the base %s", factory.address, d.Owner, d.Network.Base.Symbol).Prepares = true
+		p.add(factory.to, factory.data,
+			"Deploy the contracts at %s, owned for good by %s, with the base %s",
+			factory.address, d.Owner, d.Network.Base.Symbol).Prepares = true
 	}
 	return factory.address, nil
 }
@@ -130,7 +137,10 @@ type creation struct {
 
 func (d *Desk) throughDeployer(ctx context.Context, code []byte) (c creation, err error) {
 	var salt common.Hash
-	c = creation{address: crypto.CreateAddress2(deployer, salt, crypto.Keccak256(code)), to: &deployer, data: append(salt.Bytes(), code...)}
+	c = creation{
+		address: crypto.CreateAddress2(deployer, salt, crypto.Keccak256(code)), to: &deployer,
+		data: append(salt.Bytes(), code...),
+	}
 	c.exists, err = d.exists(ctx, c.address)
 	return c, err
 }
@@ -139,7 +149,8 @@ func (d *Desk) throughDeployer(ctx context.Context, code []byte) (c creation, er
 // contract, the newest first, and the owner's next nonce.
 func (d *Desk) ownersContracts(ctx context.Context) (earlier []common.Address, next uint64, err error) {
 	if isKey, err := d.isKey(ctx, d.Owner); err != nil || !isKey {
-		return nil, 0, cmp.Or(err, refusef("%s lacks the deployment proxy %s, through which a contract such as a Safe deploys; choose an owner that is a key", d.Network.Name, deployer))
+		return nil, 0, cmp.Or(err, refusef("%s lacks the deployment proxy %s, "+
+			"through which a contract such as a Safe deploys; choose an owner that is a key", d.Network.Name, deployer))
 	}
 	next, err = d.nonce(ctx)
 	for back := range min(next, noncesSearchedMax) {
@@ -152,7 +163,8 @@ func (d *Desk) ownersContracts(ctx context.Context) (earlier []common.Address, n
 func (d *Desk) checkBase(ctx context.Context) error {
 	base := d.Network.Base
 	token, feed := rpc.NewCall(base.Address, "decimals"), rpc.NewCall(base.Feed, "decimals")
-	err := cmp.Or(d.requireContract(ctx, base.Address, base.Symbol), d.requireContract(ctx, base.Feed, "the price feed of "+base.Symbol), d.require(ctx, token, feed))
+	err := cmp.Or(d.requireContract(ctx, base.Address, base.Symbol),
+		d.requireContract(ctx, base.Feed, "the price feed of "+base.Symbol), d.require(ctx, token, feed))
 	if err != nil {
 		return err
 	}
@@ -167,7 +179,8 @@ func (d *Desk) factoryCode(ctx context.Context) ([]byte, error) {
 		err = d.requireContract(ctx, n.SequencerFeed, "chain.sequencer_feed")
 	}
 	return append(common.FromHex(contracts.FactoryMetaData.Bin), factoryABI.PackConstructor(contracts.Settings{
-		Owner: d.Owner, Base: n.Base.Address, Weth: weth.Address, BaseFeed: n.Base.Feed, BaseMaxAge: uint32(n.Base.FeedMaxAge / time.Second),
+		Owner: d.Owner, Base: n.Base.Address, Weth: weth.Address, BaseFeed: n.Base.Feed,
+		BaseMaxAge:    uint32(n.Base.FeedMaxAge / time.Second),
 		SequencerFeed: n.SequencerFeed, SequencerGrace: uint32(oracle.SequencerGrace / time.Second),
 	})...), err
 }
@@ -218,7 +231,8 @@ func (d *Desk) readFactory(ctx context.Context, factory common.Address) (*vault,
 func (d *Desk) predictVault(ctx context.Context, factory common.Address) (v *vault, err error) {
 	v = &vault{Desk: d, factory: factory, manager: crypto.CreateAddress(factory, 1), baseFeed: feedOf(d.Network.Base)}
 	v.intent = crypto.CreateAddress(v.manager, 1)
-	clone := slices.Concat(common.FromHex("3d602d80600a3d3981f3363d3d373d3d3d363d73"), crypto.CreateAddress(factory, 2).Bytes(), common.FromHex("5af43d82803e903d91602b57fd5bf3"))
+	clone := slices.Concat(common.FromHex("3d602d80600a3d3981f3363d3d373d3d3d363d73"),
+		crypto.CreateAddress(factory, 2).Bytes(), common.FromHex("5af43d82803e903d91602b57fd5bf3"))
 	v.address = crypto.CreateAddress2(factory, common.Hash{}, crypto.Keccak256(clone))
 	v.base, err = d.token(ctx, d.Network.Base.Address)
 	return v, err
@@ -231,7 +245,8 @@ func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (
 	}
 	v, err := describe(ctx, factory)
 	if errors.Is(err, errNoAnswer) && factory == d.Config.Factory {
-		return nil, refusef("factory_address, %s, is not a deployment that `zqagent vault deploy` made for %s; use its owner's key, or unset it to deploy anew", factory, d.Owner)
+		return nil, refusef("factory_address, %s, is not a deployment that `zqagent vault deploy` made for "+
+			"%s; use its owner's key, or unset it to deploy anew", factory, d.Owner)
 	}
 	if err != nil {
 		return nil, err
@@ -260,14 +275,17 @@ func (v *vault) planListings(ctx context.Context, p *Plan, names []string) error
 			return err
 		}
 		if _, ok := v.configured(address); !ok || address == v.base.Address {
-			return refusef("--tokens: %s is the base, or has no feed under chain.tokens; name the tokens to trade against the base", name)
+			return refusef("--tokens: %s is the base, or has no feed under chain.tokens; "+
+				"name the tokens to trade against the base", name)
 		}
 		required = append(required, address)
 	}
 	var wishes []route.Wish
 	for _, token := range v.Network.Tokens {
-		usual := len(names) == 0 && (slices.Contains(usualTokens, token.Symbol) || route.Setting(v.Config, token).Symbol != "")
-		if _, listed := v.listed(token.Address); !listed && token.Address != v.base.Address && (usual || slices.Contains(required, token.Address)) {
+		familiar := slices.Contains(usualTokens, token.Symbol) || route.Setting(v.Config, token).Symbol != ""
+		usual := len(names) == 0 && familiar
+		wanted := token.Address != v.base.Address && (usual || slices.Contains(required, token.Address))
+		if _, listed := v.listed(token.Address); wanted && !listed {
 			wishes = append(wishes, route.WishFor(v.Config, v.Network, token))
 		}
 	}

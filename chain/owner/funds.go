@@ -14,7 +14,7 @@ import (
 	"zqagent/trade"
 )
 
-// Deposit is money for the vault, gas money for the agent's key, or both.
+// Deposit is money for the vault, ether for the agent's key, or both.
 type Deposit struct {
 	Amount, Token string // the token is a symbol, an address or ETH
 	Gas           string // in ether
@@ -59,7 +59,8 @@ func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
 		if v.plain {
 			remedy = "name it in trading.tokens"
 		}
-		return refusef("the vault does not list %s, so nothing could trade it; deposit %s, or %s", token.Symbol, v.base.Symbol, remedy)
+		return refusef("the vault does not list %s, so nothing could trade it; deposit %s, or %s",
+			token.Symbol, v.base.Symbol, remedy)
 	}
 	amount, err := parseAmount(token.Currency, want.Amount)
 	if err != nil {
@@ -76,7 +77,8 @@ func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
 	if token == ether {
 		p.add(&v.address, nil, what, amount, v.address).pay(amount)
 	} else {
-		p.add(&token.Address, rpc.Pack("transfer", v.address, amount.Units()), what, amount, v.address).verify = checkTransfer
+		p.add(&token.Address, rpc.Pack("transfer", v.address, amount.Units()), what, amount,
+			v.address).verify = checkTransfer
 	}
 	if token != v.base && (token != ether || v.base.Address != v.weth) {
 		p.note("The agent buys with %s only. It leaves this %s alone, as your own.", v.base.Symbol, token.Symbol)
@@ -84,7 +86,8 @@ func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
 	return nil
 }
 
-var errDeclined = errors.New("the token declines the transfer; check that it is not paused and has not blocked an account")
+var errDeclined = errors.New("the token declines the transfer; " +
+	"check that it is not paused and has not blocked an account")
 
 // checkTransfer judges a token's answer to a transfer. Some give none, and some
 // answer false where others revert.
@@ -124,7 +127,8 @@ func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
 	}
 	p.Steps = append(p.Steps, v.payingStep(payouts, want.Unwrap))
 	if want.Amount == All {
-		p.note("These are the balances now. An agent that still has a session can trade them meanwhile, so revoke first to be sure of all.")
+		p.note("These are the balances now. An agent that still has a session can trade them meanwhile, " +
+			"so revoke first to be sure of all.")
 	}
 	p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) {
 		if i := slices.IndexFunc(payouts, func(paid holding) bool { return paid.token == h.token }); i >= 0 {
@@ -158,7 +162,8 @@ func (v *vault) heldAmount(ctx context.Context, token trade.Token, text string) 
 	}
 	amount, err := parseAmount(token.Currency, text)
 	if err == nil && amount.Cmp(held) > 0 {
-		err = refusef("the vault holds %s, less than %s; give at most that, or all. `zqagent vault show` lists ETH and WETH apart", held, amount)
+		err = refusef("the vault holds %s, less than %s; give at most that, or all. "+
+			"`zqagent vault show` lists ETH and WETH apart", held, amount)
 	}
 	return amount, err
 }

@@ -12,7 +12,7 @@ import (
 	"zqagent/trade"
 )
 
-// guardSwaps is how many swaps a guard's gas money pays for, at the present base fee.
+// guardSwaps is how many swaps a guard's gas balance pays for, at the present base fee.
 const guardSwaps = 30
 
 // Guard is a guard's key, as the vault knows it.
@@ -53,7 +53,10 @@ func (d *Desk) GrantGuard(ctx context.Context, want Grant, daysGiven bool) (*Pla
 		until = max(until, min(agents.ExpiresAt, v.now()+grantDaysMax*daySeconds))
 	}
 	if want.Guard != d.Config.Guard.Address {
-		p.Next = []string{fmt.Sprintf("Put this in the settings, so that vault show, grant and revoke know of the guard: guard: {address: \"%s\"}", want.Guard)}
+		p.Next = []string{
+			fmt.Sprintf("Put this in the settings, so that vault show, grant and revoke know of the guard: "+
+				"guard: {address: \"%s\"}", want.Guard),
+		}
 	}
 	return p, v.planGuard(ctx, p, want, until, agents, worth)
 }
@@ -66,18 +69,22 @@ func (v *vault) renewGuard(ctx context.Context, p *Plan, want Grant, worth appra
 	case err != nil:
 		return err
 	case old.ExpiresAt == 0 || old.AllowsBuys():
-		p.note("The guard %s has no sell-only session, and gets none by this; zqagent vault grant --guard %[1]s grants one.", want.Guard)
+		p.note("The guard %s has no sell-only session, and gets none by this; "+
+			"zqagent vault grant --guard %[1]s grants one.", want.Guard)
 		return nil
 	}
 	return v.planGuard(ctx, p, want, p.Session.ExpiresAt, p.Session, worth)
 }
 
-func (v *vault) planGuard(ctx context.Context, p *Plan, want Grant, until int64, agents *Session, worth appraisal) error {
+func (v *vault) planGuard(
+	ctx context.Context, p *Plan, want Grant, until int64, agents *Session, worth appraisal,
+) error {
 	if err := v.checkGuard(ctx, want); err != nil {
 		return err
 	}
 	p.GuardSession = &Session{Active: true, ExpiresAt: until, ToleranceBps: want.ToleranceBps}
-	p.add(&v.manager, v.createSession(want.Guard, p.GuardSession), "Let the guard's key %s sell in the vault until %s, within %s of the feeds' price, and never buy",
+	p.add(&v.manager, v.createSession(want.Guard, p.GuardSession),
+		"Let the guard's key %s sell in the vault until %s, within %s of the feeds' price, and never buy",
 		want.Guard, plain.Stamp(until), percent(int(want.ToleranceBps)))
 	gas, err := v.guardGas(ctx, want)
 	if err != nil {
@@ -94,7 +101,8 @@ func (v *vault) checkGuard(ctx context.Context, want Grant) error {
 	const ownKey = "make the guard its own key with `zqagent key new guard-key.json`"
 	switch {
 	case v.plain:
-		return refusef("this vault keeps no history, so a guard could not find the agent's positions; run a standby agent instead")
+		return refusef("this vault keeps no history, so a guard could not find the agent's positions; " +
+			"run a standby agent instead")
 	case want.Guard == want.Agent:
 		return refusef("%s is the agent's address, and a guard's session would replace its own; %s", want.Guard, ownKey)
 	case want.Guard == v.Owner:
@@ -130,7 +138,8 @@ func (v *vault) guardGas(ctx context.Context, want Grant) (trade.Amount, error) 
 	}
 	swap := rpc.SlotGasUsual.Swap(1)
 	enough := gasCost(v.Network.MaxFee, swap)
-	if going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), guardSwaps*swap); going.Cmp(enough) > 0 {
+	going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), guardSwaps*swap)
+	if going.Cmp(enough) > 0 {
 		enough = going
 	}
 	held, err := v.balance(ctx, ether, want.Guard)
@@ -149,8 +158,10 @@ func (v *vault) stolenGuardLoss(s, agents *Session, worth appraisal) *Theft {
 	if agents.Active {
 		daily, left = agents.DailyUSD, min(left, agents.ExpiresAt-v.now())
 	}
-	t.LossUSD, t.FirstDayUSD = new(cents(lossBound(t.KBps, worth.listed, daily, left))), new(cents(lossBound(t.KBps, worth.listed, daily, min(left, daySeconds))))
-	t.Sentence = fmt.Sprintf("A stolen guard key could neither buy nor withdraw. It could sell every listed token, your own too, for up to %s under its worth: at most $%s in its first day",
+	t.LossUSD = new(cents(lossBound(t.KBps, worth.listed, daily, left)))
+	t.FirstDayUSD = new(cents(lossBound(t.KBps, worth.listed, daily, min(left, daySeconds))))
+	t.Sentence = fmt.Sprintf("A stolen guard key could neither buy nor withdraw. "+
+		"It could sell every listed token, your own too, for up to %s under its worth: at most $%s in its first day",
 		percent(t.KBps), *t.FirstDayUSD)
 	if agents.Active {
 		t.Sentence += fmt.Sprintf(", and $%s if the agent buys to its limit until its session ends.", *t.LossUSD)
@@ -183,15 +194,18 @@ func (g *Guard) write(w io.Writer) {
 	fmt.Fprintf(w, "\nGuard %s, with %s ETH for gas\n", g.Address, g.GasEther)
 	switch s := g.Session; {
 	case s == nil:
-		fmt.Fprintf(w, "It has no session, so it cannot sell; grant one with zqagent vault grant --guard %s.\n", g.Address)
+		fmt.Fprintf(w, "It has no session, so it cannot sell; grant one with zqagent vault grant --guard %s.\n",
+			g.Address)
 		return
 	case !s.Active:
-		fmt.Fprintf(w, "Its session, granted until %s, has ended, so it cannot sell; renew it with zqagent vault grant.\n", plain.Stamp(s.ExpiresAt))
+		fmt.Fprintf(w, "Its session, granted until %s, has ended, so it cannot sell; "+
+			"renew it with zqagent vault grant.\n", plain.Stamp(s.ExpiresAt))
 		return
 	case s.AllowsBuys():
 		fmt.Fprintln(w, "Its session allows buys, so it is an agent's and a guard refuses it; check guard.address.")
 	default:
-		fmt.Fprintf(w, "Its session ends at %s, and allows only sales, within %s of the feeds' price.\n", plain.Stamp(s.ExpiresAt), percent(int(s.ToleranceBps)))
+		fmt.Fprintf(w, "Its session ends at %s, and allows only sales, within %s of the feeds' price.\n",
+			plain.Stamp(s.ExpiresAt), percent(int(s.ToleranceBps)))
 	}
 	fmt.Fprintln(w, g.Theft.Sentence)
 }

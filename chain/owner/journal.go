@@ -55,7 +55,8 @@ func (d *Desk) openJournal(dir string) (*journal, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, refusef("there is nowhere to note what is sent: %w; give --state-dir a folder that can be written to", err)
+		return nil, refusef("there is nowhere to note what is sent: %w; "+
+			"give --state-dir a folder that can be written to", err)
 	case !locked:
 		return nil, errors.New("another vault command of this owner is running; wait for it to end")
 	}
@@ -73,13 +74,16 @@ func (j *journal) load() (*record, error) {
 		err = json.Unmarshal(text, &r)
 	}
 	if err != nil || !r.intact() {
-		return nil, fmt.Errorf("the note of an interrupted command cannot be read; see what was done with `zqagent vault show`, then delete %s", j.path)
+		return nil, fmt.Errorf("the note of an interrupted command cannot be read; "+
+			"see what was done with `zqagent vault show`, then delete %s", j.path)
 	}
 	return &r, nil
 }
 
 func (r *record) intact() bool {
-	return r.Plan != nil && !slices.ContainsFunc(r.Plan.Steps, func(s *Step) bool { return s == nil || s.Pending != nil && len(s.Pending.Attempts) == 0 })
+	return r.Plan != nil && !slices.ContainsFunc(r.Plan.Steps, func(s *Step) bool {
+		return s == nil || s.Pending != nil && len(s.Pending.Attempts) == 0
+	})
 }
 
 // save replaces the file whole, and returns once it would survive a power cut.

@@ -15,7 +15,9 @@ const (
 
 // ReadKey returns the owner's key: from the keystore file if one is named, and
 // otherwise from the environment. askPassword serves where no variable does.
-func ReadKey(getenv func(string) string, keystore string, askPassword func() (string, error)) (*ecdsa.PrivateKey, error) {
+func ReadKey(
+	getenv func(string) string, keystore string, askPassword func() (string, error),
+) (*ecdsa.PrivateKey, error) {
 	if keystore == "" {
 		return readPlainKey(getenv)
 	}
@@ -39,7 +41,8 @@ func readPlainKey(getenv func(string) string) (*ecdsa.PrivateKey, error) {
 		return nil, err
 	}
 	if origin == "" {
-		return nil, fmt.Errorf("this needs the owner's key; set %s or %[1]s_FILE, give --keystore, or print the calls with --unsigned", KeyVariable)
+		return nil, fmt.Errorf("this needs the owner's key; set %s or %[1]s_FILE, give --keystore, "+
+			"or print the calls with --unsigned", KeyVariable)
 	}
 	key, err := chain.ParseKey(text)
 	if err != nil {

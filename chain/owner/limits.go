@@ -37,7 +37,8 @@ func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, er
 	}
 	buyUSD := buy.ValueUp(worth.basePrice.usd)
 	if buyUSD.IsZero() && want.PerSwapUSD == nil {
-		return nil, refusef("the feed of %s %s, so the stake has no value in dollars; give --per-swap-usd", v.base.Symbol, worth.basePrice.trouble)
+		return nil, refusef("the feed of %s %s, so the stake has no value in dollars; give --per-swap-usd",
+			v.base.Symbol, worth.basePrice.trouble)
 	}
 	or := func(given *int64, derived int64) int64 { return *cmp.Or(given, &derived) }
 	s := &Session{Active: true, ExpiresAt: v.now() + want.Days*daySeconds, ToleranceBps: want.ToleranceBps}
@@ -53,9 +54,11 @@ func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, er
 	switch {
 	case dollarsUp(buyUSD) <= min(s.PerSwapUSD, s.DailyUSD):
 	case want.Strategy != nil:
-		p.note("A buy may come to $%d, and is cut to these limits, so the agent can trade less than a backtest does.", dollarsUp(buyUSD))
+		p.note("A buy may come to $%d, and is cut to these limits, "+
+			"so the agent can trade less than a backtest does.", dollarsUp(buyUSD))
 	default:
-		p.note("The agent will only sell: its stake of %s is worth $%d, which is over these limits.", buy, dollarsUp(buyUSD))
+		p.note("The agent will only sell: its stake of %s is worth $%d, which is over these limits.",
+			buy, dollarsUp(buyUSD))
 	}
 	return s, nil
 }
@@ -67,7 +70,8 @@ func (v *vault) largestBuy(p *Plan, want Grant, worth appraisal) (buy, equity tr
 	if program := want.Strategy; err != nil || program == nil || !program.SizesBuys() || worth.basePrice.usd.IsZero() {
 		return buy, v.base.Zero(), err
 	}
-	equity, from := v.base.MustParse("1").ShareDown(worth.base.Add(worth.listed), worth.basePrice.usd), "the vault's value"
+	equity = v.base.MustParse("1").ShareDown(worth.base.Add(worth.listed), worth.basePrice.usd)
+	from := "the vault's value"
 	if equity.IsZero() && v.Config.DryRunWallet != "" {
 		from = "dry_run_wallet, since the vault is empty"
 		if equity, err = v.Config.Wallet(v.base.Currency, 0); err != nil {
@@ -76,12 +80,14 @@ func (v *vault) largestBuy(p *Plan, want Grant, worth appraisal) (buy, equity tr
 	}
 	if equity.IsZero() {
 		if want.PerSwapUSD == nil {
-			err = refusef("%s sizes its buys itself, and the vault is empty; deposit first, or give --per-swap-usd", want.Strategy.Name)
+			err = refusef("%s sizes its buys itself, and the vault is empty; deposit first, "+
+				"or give --per-swap-usd", want.Strategy.Name)
 		}
 		return equity, equity, err
 	}
 	buy = v.base.FromFloat(want.Strategy.LargestBuy(equity.Float(), len(v.Network.Traded)))
-	p.note("The largest buy that %s can make is %s, of %s (%s). Grant again after a large deposit or gain.", want.Strategy.Name, plain.Amount(buy), plain.Amount(equity), from)
+	p.note("The largest buy that %s can make is %s, of %s (%s). Grant again after a large deposit or gain.",
+		want.Strategy.Name, plain.Amount(buy), plain.Amount(equity), from)
 	return buy, equity, nil
 }
 

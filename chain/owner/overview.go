@@ -98,7 +98,9 @@ func (v *vault) appraise(ctx context.Context) (appraisal, error) {
 	if err != nil {
 		return appraisal{}, err
 	}
-	a := appraisal{basePrice: prices[len(held)], byToken: map[common.Address]trade.Amount{}, complete: len(unreadable) == 0}
+	a := appraisal{
+		basePrice: prices[len(held)], byToken: map[common.Address]trade.Amount{}, complete: len(unreadable) == 0,
+	}
 	for i, h := range held {
 		_, listed := v.listed(h.token.Address)
 		isBase := h.token == v.base || h.token == ether && v.base.Address == v.weth
@@ -151,7 +153,8 @@ func (v *vault) lossBps(s *Session) int {
 // swaps S dollars a day, losing k each time. An agent's S is twice its daily limit,
 // since it buys and sells all that this lets through.
 func lossBound(kBps int, held trade.Amount, swappedUSD, seconds int64) trade.Amount {
-	turnover := decimal.NewFromInt(swappedUSD).Mul(decimal.NewFromInt(daySeconds + seconds)).Shift(int32(trade.USD.Decimals))
+	span := decimal.NewFromInt(daySeconds + seconds)
+	turnover := decimal.NewFromInt(swappedUSD).Mul(span).Shift(int32(trade.USD.Decimals))
 	units, rest := turnover.QuoRem(decimal.NewFromInt(daySeconds), 0)
 	return held.Add(trade.USD.Units(units.BigInt())).Add(trade.USD.Int(int64(rest.Sign()))).MulBpsUp(kBps)
 }
@@ -159,17 +162,28 @@ func lossBound(kBps int, held trade.Amount, swappedUSD, seconds int64) trade.Amo
 func (v *vault) stolenKeyLoss(s *Session, worth appraisal) *Theft {
 	switch {
 	case v.plain:
-		return &Theft{Sentence: "This vault's own checks are not published, so no bound can be given: assume that a stolen key with a session could lose all that it holds."}
+		return &Theft{
+			Sentence: "This vault's own checks are not published, so no bound can be given: " +
+				"assume that a stolen key with a session could lose all that it holds.",
+		}
 	case !s.Active:
-		return &Theft{LossUSD: new("0.00"), FirstDayUSD: new("0.00"), Sentence: "Without a session this key, if stolen, could lose nothing of the vault's."}
+		return &Theft{
+			LossUSD: new("0.00"), FirstDayUSD: new("0.00"),
+			Sentence: "Without a session this key, if stolen, could lose nothing of the vault's.",
+		}
 	case !worth.complete:
-		return &Theft{Sentence: "A token in the vault has no price now, so the most that a stolen key could lose cannot be put in dollars."}
+		return &Theft{
+			Sentence: "A token in the vault has no price now, " +
+				"so the most that a stolen key could lose cannot be put in dollars.",
+		}
 	}
 	t := &Theft{KBps: v.lossBps(s), HeldUSD: cents(worth.listed)}
 	left := s.ExpiresAt - v.now()
 	bound := lossBound(t.KBps, worth.listed, 2*s.DailyUSD, left)
-	t.LossUSD, t.FirstDayUSD = new(cents(bound)), new(cents(lossBound(t.KBps, worth.listed, 2*s.DailyUSD, min(left, daySeconds))))
-	t.Sentence = fmt.Sprintf("A stolen agent key could lose at most $%s by bad swaps before the session ends, and $%s in its first day.", *t.LossUSD, *t.FirstDayUSD)
+	t.LossUSD = new(cents(bound))
+	t.FirstDayUSD = new(cents(lossBound(t.KBps, worth.listed, 2*s.DailyUSD, min(left, daySeconds))))
+	t.Sentence = fmt.Sprintf("A stolen agent key could lose at most $%s by bad swaps before the session "+
+		"ends, and $%s in its first day.", *t.LossUSD, *t.FirstDayUSD)
 	if bound.Cmp(worth.total) > 0 {
 		t.Sentence += fmt.Sprintf(" It cannot lose more than the vault holds, which is $%s now.", cents(worth.total))
 	}
@@ -214,7 +228,10 @@ func (d *Desk) Overview(ctx context.Context, agent, guard common.Address) (*Over
 	}
 	o.Theft = v.stolenKeyLoss(session, worth)
 	if agent == d.Owner {
-		o.Theft = &Theft{LossUSD: &o.TotalUSD, FirstDayUSD: &o.TotalUSD, Sentence: "This is the owner's key, which the vault does not limit: stolen, it could take everything."}
+		o.Theft = &Theft{
+			LossUSD: &o.TotalUSD, FirstDayUSD: &o.TotalUSD,
+			Sentence: "This is the owner's key, which the vault does not limit: stolen, it could take everything.",
+		}
 	}
 	return o, nil
 }
@@ -230,7 +247,8 @@ func (o *Overview) Write(w io.Writer) {
 		}
 		rows = append(rows, []string{b.Token, b.Amount, worth, b.Note})
 	}
-	plain.WriteTable(w, []string{"Token", " Balance", " Worth", ""}, append(rows, []string{"Total", "", "$" + o.TotalUSD, ""}))
+	plain.WriteTable(w, []string{"Token", " Balance", " Worth", ""},
+		append(rows, []string{"Total", "", "$" + o.TotalUSD, ""}))
 	o.writeAgent(w)
 	if o.Guard != nil {
 		o.Guard.write(w)
@@ -247,10 +265,12 @@ func (o *Overview) writeAgent(w io.Writer) {
 	case s == nil:
 		fmt.Fprintln(w, "It has no session; grant one with zqagent vault grant.")
 	case !s.Active:
-		fmt.Fprintf(w, "Its session, granted until %s, has ended; renew it with zqagent vault grant.\n", plain.Stamp(s.ExpiresAt))
+		fmt.Fprintf(w, "Its session, granted until %s, has ended; renew it with zqagent vault grant.\n",
+			plain.Stamp(s.ExpiresAt))
 	default:
 		fmt.Fprintf(w, "Its session ends at %s, in %s.\nIt allows %s.\n$%d of the $%d a day is used.\n",
-			plain.Stamp(s.ExpiresAt), plain.Duration(rpc.Seconds(s.ExpiresAt-o.Time)), s.limits(), s.UsedUSD, s.DailyUSD)
+			plain.Stamp(s.ExpiresAt), plain.Duration(rpc.Seconds(s.ExpiresAt-o.Time)), s.limits(),
+			s.UsedUSD, s.DailyUSD)
 	}
 	fmt.Fprintln(w, o.Theft.Sentence)
 }

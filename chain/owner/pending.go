@@ -24,7 +24,8 @@ const (
 
 var (
 	errFailed    = errors.New("the transaction failed and changed nothing")
-	errDisplaced = errors.New("another transaction of the owner's took this one's place, and may or may not have done the same; look with `zqagent vault show` before you run the command again")
+	errDisplaced = errors.New("another transaction of the owner's took this one's place, " +
+		"and may or may not have done the same; look with `zqagent vault show` before you run the command again")
 )
 
 // Pending is a step that has been signed. Its attempts share one nonce, so at most
@@ -48,7 +49,8 @@ func (f *Pending) last() Attempt { return f.Attempts[len(f.Attempts)-1] }
 func (s *Sender) sign(step *Step, tip, limit trade.Amount) (*types.Transaction, error) {
 	chainID := new(big.Int).SetUint64(s.Network.ChainID)
 	return types.SignNewTx(s.key, types.LatestSignerForChainID(chainID), &types.DynamicFeeTx{
-		ChainID: chainID, Nonce: step.Pending.Nonce, GasTipCap: tip.Units(), GasFeeCap: limit.Units(), Gas: step.Pending.Gas,
+		ChainID: chainID, Nonce: step.Pending.Nonce, GasTipCap: tip.Units(),
+		GasFeeCap: limit.Units(), Gas: step.Pending.Gas,
 		To: step.To, Value: step.Value.BigInt(), Data: step.Data,
 	})
 }
@@ -85,7 +87,7 @@ func (s *Sender) broadcast(ctx context.Context, step *Step) error {
 
 // await sends a step's last attempt, raises its fee while it waits, and records
 // its outcome. A fresh step has never been sent. Any error but errFailed,
-// errDisplaced and a node's refusal of its fee leaves it in flight.
+// errDisplaced and a node's refusal of its fee leaves it pending.
 func (s *Sender) await(ctx context.Context, r *record, step *Step, fresh bool) error {
 	patience, giveUp := s.Config.Gas.RepriceAfter, time.Now().Add(s.Wait)
 	var sentAt, usedAt time.Time
@@ -126,14 +128,16 @@ func (s *Sender) await(ctx context.Context, r *record, step *Step, fresh bool) e
 }
 
 func unfinished(step *Step, why string) error {
-	return fmt.Errorf("%s, and transaction %s may still be mined; run the same command again, which finishes it and does nothing twice", why, step.Pending.last().Hash)
+	return fmt.Errorf("%s, and transaction %s may still be mined; run the same command again, "+
+		"which finishes it and does nothing twice", why, step.Pending.last().Hash)
 }
 
 // rebroadcast sends a step, at a higher fee if asked and if the cap allows.
 func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher bool) error {
 	last := step.Pending.last()
 	ceiling, setting := s.ceiling()
-	fees, room := rpc.ReplacementFees(rpc.GoingFees(s.baseFee(), last.Tip, ceiling), ceiling, rpc.Fees{Tip: last.Tip, Cap: last.Cap})
+	fees, room := rpc.ReplacementFees(rpc.GoingFees(s.baseFee(), last.Tip, ceiling), ceiling,
+		rpc.Fees{Tip: last.Tip, Cap: last.Cap})
 	if higher && room && len(step.Pending.Attempts) < attemptsMax {
 		if err := s.attempt(r, step, fees); err != nil {
 			return err
@@ -142,7 +146,8 @@ func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher 
 	}
 	err := s.broadcast(ctx, step)
 	if errors.Is(err, rpc.ErrFeeOverCap) && len(step.Pending.Attempts) == 1 {
-		return s.abandon(r, step, fmt.Errorf("it was not sent, since %w. It offers up to %s for %d gas; wait for cheaper gas, lower %s, or use a node with a higher --rpc.txfeecap",
+		return s.abandon(r, step, fmt.Errorf("it was not sent, since %w. It offers up to %s for %d gas; "+
+			"wait for cheaper gas, lower %s, or use a node with a higher --rpc.txfeecap",
 			err, rpc.Gwei(last.Cap), step.Pending.Gas, setting))
 	}
 	if err != nil && ctx.Err() == nil {
@@ -151,8 +156,8 @@ func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher 
 	return nil
 }
 
-// outcome returns the receipt of whichever attempt is in a block of the chain, and
-// whether the nonce has been used. Until a lone attempt is overdue, its receipt is all that is asked for.
+// outcome returns the receipt of whichever attempt is in a block of the chain, and whether the
+// nonce has been used. Until a lone attempt is overdue, its receipt is all that is asked for.
 func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *rpc.Receipt, used bool, err error) {
 	if len(f.Attempts) == 1 && !overdue {
 		mined, _, err = s.Client.Receipt(ctx, f.last().Hash)
@@ -178,7 +183,8 @@ func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *
 func (s *Sender) recordMined(r *record, step *Step, mined *rpc.Receipt) error {
 	gas := mined.GasCost()
 	if *mined.Status != 1 {
-		return s.abandon(r, step, fmt.Errorf("%w but %s of gas (%s); a price or a balance moved after it was simulated, so run the command again", errFailed, gas, mined.Hash))
+		return s.abandon(r, step, fmt.Errorf("%w but %s of gas (%s); "+
+			"a price or a balance moved after it was simulated, so run the command again", errFailed, gas, mined.Hash))
 	}
 	s.next, s.head.Number = step.Pending.Nonce+1, max(s.head.Number, *mined.Block)
 	step.Mined, step.Pending = &Mined{mined.Hash, step.Pending.Nonce, uint64(*mined.Block), gas.Decimal()}, nil
@@ -188,7 +194,8 @@ func (s *Sender) recordMined(r *record, step *Step, mined *rpc.Receipt) error {
 				continue
 			}
 			if swap, err := vaultABI.UnpackSwappedEvent(&types.Log{Topics: log.Topics, Data: log.Data}); err == nil {
-				sale.Sold, sale.Received = new(sale.Offered.Currency().Units(swap.AmountIn)), new(sale.Minimum.Currency().Units(swap.AmountOut))
+				sale.Sold = new(sale.Offered.Currency().Units(swap.AmountIn))
+				sale.Received = new(sale.Minimum.Currency().Units(swap.AmountOut))
 			}
 		}
 	}

@@ -118,7 +118,8 @@ func (p *Plan) Write(w io.Writer) {
 // WriteUnsigned writes the calls, for another signer to make.
 func (p *Plan) WriteUnsigned(w io.Writer) {
 	if len(p.Steps) > 0 {
-		fmt.Fprintf(w, "\nNothing was sent. Make these calls from %s on chain %d, in this order. Values are in wei.\n", p.From, p.ChainID)
+		fmt.Fprintf(w, "\nNothing was sent. Make these calls from %s on chain %d, in this order. "+
+			"Values are in wei.\n", p.From, p.ChainID)
 	}
 	for i, step := range p.Steps {
 		to := "(none: this creates a contract, and must be the account's next transaction)"
@@ -148,7 +149,8 @@ func (p *Plan) WriteOutcome(w io.Writer) {
 
 func (p *Plan) writeNext(w io.Writer) {
 	if s := p.Settings; s != nil {
-		fmt.Fprintf(w, "Put these settings in the agent's configuration:\n\nnetwork: %s\nvault_address: \"%s\"\nfactory_address: \"%s\"\n"+
+		fmt.Fprintf(w, "Put these settings in the agent's configuration:\n\nnetwork: %s\nvault_address: "+
+			"\"%s\"\nfactory_address: \"%s\"\n"+
 			"permission_manager_address: \"%s\"\nswap_intent_address: \"%s\"\ntrading:\n  base: %s\n  tokens: [%s]\n\n",
 			s.Network, s.Vault, s.Factory, s.PermissionManager, s.SwapIntent, s.Base, strings.Join(s.Tokens, ", "))
 	}

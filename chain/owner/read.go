@@ -46,7 +46,9 @@ func (d *Desk) atHead(ctx context.Context, ask func(block hexutil.Uint64) error)
 
 // call makes a JSON-RPC request whose last argument is the desk's block.
 func (d *Desk) call(ctx context.Context, result any, method string, arg any) error {
-	return d.atHead(ctx, func(block hexutil.Uint64) error { return chain.Call(ctx, d.Client, result, method, arg, block) })
+	return d.atHead(ctx, func(block hexutil.Uint64) error {
+		return chain.Call(ctx, d.Client, result, method, arg, block)
+	})
 }
 
 // errNoAnswer means that a contract reverted, or gave less than was asked for.

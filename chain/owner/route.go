@@ -79,7 +79,9 @@ func (v *vault) planRouter(ctx context.Context, p *Plan, report *route.Report, l
 // planAdapter finds an adapter for a route, or adds the call that makes one. Through
 // the deployment proxy its address follows from its code and path, so one that anybody
 // has made serves every vault.
-func (v *vault) planAdapter(ctx context.Context, p *Plan, report *route.Report, path route.Route) (common.Address, error) {
+func (v *vault) planAdapter(
+	ctx context.Context, p *Plan, report *route.Report, path route.Route,
+) (common.Address, error) {
 	var creation creation
 	proxied, err := v.exists(ctx, deployer)
 	switch code := path.AdapterCode(report.V3Factory); {
@@ -90,7 +92,9 @@ func (v *vault) planAdapter(ctx context.Context, p *Plan, report *route.Report, 
 		creation, err = v.searchAdapter(ctx, code, path, len(p.Steps))
 	}
 	if err == nil && !creation.exists {
-		step := p.add(creation.to, creation.data, "Deploy at %s an adapter, which has no owner and swaps only along %s", creation.address, path.Text(report.Name))
+		step := p.add(creation.to, creation.data,
+			"Deploy at %s an adapter, which has no owner and swaps only along %s",
+			creation.address, path.Text(report.Name))
 		step.Prepares, step.standsAlone = true, true
 	}
 	return creation.address, err

@@ -34,9 +34,11 @@ type Proceeds struct {
 // vault. It reads no feed and needs no session.
 func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	if want.Within < time.Second {
-		return nil, refusef("--deadline is %s; give the time within which the sale must be mined, such as 20m", want.Within)
+		return nil, refusef("--deadline is %s; give the time within which the sale must be mined, such as 20m",
+			want.Within)
 	}
-	v, err := d.openOurs(ctx, "sale by the owner; use `zqagent forceexit`, or `zqagent vault withdraw` and sell from your wallet")
+	v, err := d.openOurs(ctx, "sale by the owner; use `zqagent forceexit`, "+
+		"or `zqagent vault withdraw` and sell from your wallet")
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +48,8 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	}
 	l, listed := v.listed(token.Address)
 	if !listed {
-		return nil, refusef("the vault does not list %s for sale against its base, %s; list it with `zqagent vault token add`, or withdraw it", token.Symbol, v.base.Symbol)
+		return nil, refusef("the vault does not list %s for sale against its base, %s; "+
+			"list it with `zqagent vault token add`, or withdraw it", token.Symbol, v.base.Symbol)
 	}
 	amount, err := v.heldAmount(ctx, token, want.Amount)
 	if err != nil {
@@ -67,22 +70,27 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 		"Sell %s in %s for at least %s, by %s", amount, l.route.Describe(v.name), minimum, plain.Stamp(deadline))
 	p.Sale = &Proceeds{Offered: amount, Minimum: minimum}
 	p.note("No oracle checks this price: the minimum is its only protection. The proceeds stay in the vault.")
-	p.Next = []string{"The agent books this as the exit of its position, if it has one. It may buy again, unless you run zqagent stopentry or vault revoke."}
+	p.Next = []string{"The agent books this as the exit of its position, if it has one. It may buy again, " +
+		"unless you run zqagent stopentry or vault revoke."}
 	return p, nil
 }
 
-func (v *vault) minimum(ctx context.Context, p *Plan, l listing, amount trade.Amount, given string) (trade.Amount, error) {
+func (v *vault) minimum(
+	ctx context.Context, p *Plan, l listing, amount trade.Amount, given string,
+) (trade.Amount, error) {
 	quote, err := v.quoteSale(ctx, l, amount)
 	if err != nil {
 		return quote, err
 	}
 	if !quote.IsZero() {
-		p.note("The pool now pays %s, which is %s for each %s.", quote, quote.ShareDown(l.MustParse("1"), amount), l.Symbol)
+		p.note("The pool now pays %s, which is %s for each %s.", quote,
+			quote.ShareDown(l.MustParse("1"), amount), l.Symbol)
 	}
 	if given == "" {
 		minimum := quote.MulBpsUp(bpsWhole - v.Config.Trading.SlippageBps)
 		if minimum.IsZero() {
-			return minimum, refusef("%s quotes nothing for %s; give the least to accept with --min, or withdraw the token", l.route.Describe(v.name), amount)
+			return minimum, refusef("%s quotes nothing for %s; give the least to accept with --min, "+
+				"or withdraw the token", l.route.Describe(v.name), amount)
 		}
 		return minimum, nil
 	}
@@ -91,7 +99,8 @@ func (v *vault) minimum(ctx context.Context, p *Plan, l listing, amount trade.Am
 		return minimum, fmt.Errorf("--min: %w", err)
 	}
 	if !quote.IsZero() && minimum.Cmp(quote) > 0 {
-		return minimum, refusef("the pool pays %s for %s, under your minimum of %s; lower --min, or wait", quote, amount, minimum)
+		return minimum, refusef("the pool pays %s for %s, under your minimum of %s; lower --min, or wait",
+			quote, amount, minimum)
 	}
 	return minimum, nil
 }

@@ -22,7 +22,7 @@ type Command struct {
 	// Line is equal for two runs that ask for the same thing.
 	Line string `json:"line"`
 	// Counted marks a command whose repetition the chain could not tell from a new
-	// wish, such as a deposit. The others find what is left to do on the chain.
+	// request, such as a deposit. The others find what is left to do on the chain.
 	Counted bool `json:"counted"`
 	// Exit marks a way out, which may pay the exits' higher gas price.
 	Exit bool `json:"exit"`
@@ -73,7 +73,8 @@ func (d *Desk) NewSender(key *ecdsa.PrivateKey, command Command, opts SendOption
 	account := crypto.PubkeyToAddress(key.PublicKey)
 	d.Owner = cmp.Or(d.Owner, account)
 	if d.Owner != account {
-		return nil, refusef("--owner is %s, but the key is that of %s; use the owner's key, or --unsigned", d.Owner, account)
+		return nil, refusef("--owner is %s, but the key is that of %s; use the owner's key, or --unsigned",
+			d.Owner, account)
 	}
 	journal, err := d.openJournal(opts.Dir)
 	if err != nil {
@@ -85,14 +86,14 @@ func (d *Desk) NewSender(key *ecdsa.PrivateKey, command Command, opts SendOption
 // Close lets another Sender open.
 func (s *Sender) Close() { _ = s.journal.lock.Unlock() }
 
-// Forget ends the command: the next run of it is a new wish.
+// Forget ends the command: the next run of it starts afresh.
 func (s *Sender) Forget() error { return s.journal.clear() }
 
 func (s *Sender) say(format string, args ...any) {
 	fmt.Fprintln(s.Progress, plain.Flat(fmt.Sprintf(format, args...)))
 }
 
-// Prepare settles whatever an interrupted run left in flight. It returns that run's
+// Prepare settles whatever an interrupted run left pending. It returns that run's
 // plan if it is this very command and must be finished, and otherwise a new one.
 func (s *Sender) Prepare(ctx context.Context, plan func() (*Plan, error)) (*Plan, error) {
 	old, err := s.journal.load()
@@ -107,7 +108,8 @@ func (s *Sender) Prepare(ctx context.Context, plan func() (*Plan, error)) (*Plan
 		return nil, err
 	}
 	if pending > mined {
-		return nil, fmt.Errorf("%s has a pending transaction that was not noted here, and that may do what you are asking; "+
+		return nil, fmt.Errorf("%s has a pending transaction that was not noted here, "+
+			"and that may do what you are asking; "+
 			"wait for it or speed it up in the wallet that sent it, then look with `zqagent vault show`", s.Owner)
 	}
 	s.next = mined
@@ -117,7 +119,8 @@ func (s *Sender) Prepare(ctx context.Context, plan func() (*Plan, error)) (*Plan
 	}
 	s.resumed = s.command.Counted && old.Command == s.command && (old.begun() || unsent != nil)
 	if s.resumed {
-		s.say("This finishes the same command, which was interrupted; nothing is done twice. To repeat it, run it again afterwards.")
+		s.say("This finishes the same command, which was interrupted; nothing is done twice. To repeat it, " +
+			"run it again afterwards.")
 		return old.Plan, nil
 	}
 	if err := s.drop(old); err != nil {
@@ -158,7 +161,8 @@ func (s *Sender) awaitInterrupted(ctx context.Context, old *record) error {
 		s.next = step.Pending.Nonce
 	}
 	if mined < s.next {
-		return fmt.Errorf("the node does not have the transactions of an interrupted `vault %s`; wait for it to catch up, or if the chain was reset delete %s", old.Command.Name, s.journal.path)
+		return fmt.Errorf("the node does not have the transactions of an interrupted `vault %s`; "+
+			"wait for it to catch up, or if the chain was reset delete %s", old.Command.Name, s.journal.path)
 	}
 	if step == nil || max(mined, pending) == step.Pending.Nonce {
 		return nil
@@ -190,13 +194,15 @@ func (s *Sender) drop(old *record) error {
 	}
 	if old.Command.Counted {
 		for _, step := range old.Plan.Steps {
-			s.say("Of the interrupted `vault %s`, this was %s: %s.", old.Command.Name, map[bool]string{true: "done", false: "not done"}[step.Mined != nil], step.What)
+			outcome := map[bool]string{true: "done", false: "not done"}[step.Mined != nil]
+			s.say("Of the interrupted `vault %s`, this was %s: %s.", old.Command.Name, outcome, step.What)
 		}
 	}
 	if err := s.journal.clear(); err != nil || !s.couldRepeat(old) {
 		return err
 	}
-	return fmt.Errorf("an interrupted `vault %s` went through, so this one was not sent; run it again if you want it as well", old.Command.Name)
+	return fmt.Errorf("an interrupted `vault %s` went through, so this one was not sent; "+
+		"run it again if you want it as well", old.Command.Name)
 }
 
 // Send sends what is left of a checked plan, each step once the one before is mined.
@@ -244,7 +250,8 @@ func (s *Sender) recheck(ctx context.Context, step *Step) (uint64, error) {
 		return 0, err
 	}
 	if pending > s.next {
-		return 0, errors.New("the owner's account has sent another transaction meanwhile, so nothing more was sent; look with `zqagent vault show`, and run the command again")
+		return 0, errors.New("the owner's account has sent another transaction meanwhile, " +
+			"so nothing more was sent; look with `zqagent vault show`, and run the command again")
 	}
 	return s.estimate(ctx, step)
 }

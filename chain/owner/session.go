@@ -40,7 +40,8 @@ type Session struct {
 }
 
 func (s *Session) limits() string {
-	return fmt.Sprintf("buys of at most $%d each and $%d a day, no token above %d%% of itself plus the base, and every swap within %s of the feeds' price",
+	return fmt.Sprintf("buys of at most $%d each and $%d a day, "+
+		"no token above %d%% of itself plus the base, and every swap within %s of the feeds' price",
 		s.PerSwapUSD, s.DailyUSD, s.MaxPositionPct, percent(int(s.ToleranceBps)))
 }
 
@@ -53,7 +54,8 @@ func (v *vault) session(ctx context.Context, agent common.Address) (*Session, er
 		return nil, err
 	}
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(v.manager, data) }
-	stored, active, spent := ask(managerABI.PackSessions(agent)), ask(managerABI.PackHasActiveSession(agent)), ask(managerABI.PackSpentUSD(agent))
+	stored, active := ask(managerABI.PackSessions(agent)), ask(managerABI.PackHasActiveSession(agent))
+	spent := ask(managerABI.PackSpentUSD(agent))
 	err := v.read(ctx, stored, active, spent)
 	s, malformed := managerABI.UnpackSessions(stored.Out)
 	switch {
@@ -65,7 +67,8 @@ func (v *vault) session(ctx context.Context, agent common.Address) (*Session, er
 		s.DailySpentUSD = spent.Word(0)
 	}
 	return &Session{
-		active.Int64(0) != 0, bounded(s.ExpiresAt), bounded(s.PerTxLimitUSD), bounded(s.DailyLimitUSD), bounded(s.DailySpentUSD),
+		active.Int64(0) != 0, bounded(s.ExpiresAt), bounded(s.PerTxLimitUSD), bounded(s.DailyLimitUSD),
+		bounded(s.DailySpentUSD),
 		bounded(s.MaxPositionSizePct), min(bounded(s.MaxSlippageBps), bpsWhole),
 	}, nil
 }
@@ -76,14 +79,16 @@ const boundedMax = 200_000_000_000
 // bounded bounds "never" and "no limit", which are written as huge numbers.
 func bounded(n *big.Int) int64 { return min(rpc.Saturate(n), boundedMax) }
 
-var errNoAgent = refusef("the agent's address is not known; give it with --agent, or set the agent's key in the settings")
+var errNoAgent = refusef("the agent's address is not known; give it with --agent, " +
+	"or set the agent's key in the settings")
 
 func (v *vault) checkAgent(ctx context.Context, agent common.Address) error {
 	switch agent {
 	case noAddress:
 		return errNoAgent
 	case v.Owner:
-		return refusef("the agent's address, %s, is the owner's, which the vault does not limit; make the agent its own key with `zqagent key new`", agent)
+		return refusef("the agent's address, %s, is the owner's, which the vault does not limit; "+
+			"make the agent its own key with `zqagent key new`", agent)
 	}
 	isKey, err := v.isKey(ctx, agent)
 	if err == nil && !isKey {
@@ -114,7 +119,8 @@ type Grant struct {
 	PerSwapUSD, DailyUSD, MaxPositionPct *int64
 	// Strategy is the agent's, if it has one.
 	Strategy *strategy.Program
-	// Guard is the guard's address, if there is one. GuardGas is the ether to send it, or empty for enough.
+	// Guard is the guard's address, if there is one. GuardGas is the ether to send it, or empty for
+	// enough.
 	Guard    common.Address
 	GuardGas string
 }
@@ -126,7 +132,8 @@ func (g Grant) check() error {
 		greatest int64
 	}{
 		{"days", &g.Days, grantDaysMax}, {"tolerance-bps", &g.ToleranceBps, bpsWhole - 1},
-		{"per-swap-usd", g.PerSwapUSD, limitUSDMax}, {"daily-usd", g.DailyUSD, limitUSDMax}, {"max-position-pct", g.MaxPositionPct, 100},
+		{"per-swap-usd", g.PerSwapUSD, limitUSDMax}, {"daily-usd", g.DailyUSD, limitUSDMax},
+		{"max-position-pct", g.MaxPositionPct, 100},
 	} {
 		if limit.value != nil && (*limit.value < 1 || *limit.value > limit.greatest) {
 			return refusef("--%s is %d; give a whole number from 1 to %d", limit.flag, *limit.value, limit.greatest)
@@ -142,13 +149,16 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 		return nil, err
 	}
 	if want.Agent == want.Guard && want.Agent != noAddress {
-		return nil, refusef("%s is the guard's address, whose session must not allow buys; give the agent's with --agent, or correct guard.address", want.Agent)
+		return nil, refusef("%s is the guard's address, whose session must not allow buys; "+
+			"give the agent's with --agent, or correct guard.address", want.Agent)
 	}
 	v, err := d.open(ctx, want.Agent, want.Guard)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(v.checkAgent(ctx, want.Agent), v.checkTolerance(int(want.ToleranceBps)), v.requireContract(ctx, v.intent, "swap_intent_address")); err != nil {
+	err = cmp.Or(v.checkAgent(ctx, want.Agent), v.checkTolerance(int(want.ToleranceBps)),
+		v.requireContract(ctx, v.intent, "swap_intent_address"))
+	if err != nil {
 		return nil, err
 	}
 	old, err := v.session(ctx, want.Agent)
@@ -167,13 +177,18 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	p.add(&v.manager, v.createSession(want.Agent, s),
 		"Let the key %s swap in the vault until %s, with %s", want.Agent, plain.Stamp(s.ExpiresAt), s.limits())
 	if old.Active {
-		p.note("This replaces its session, which lasts until %s with %s. Open positions and their stop-losses carry on, and the daily limit starts full.", plain.Stamp(old.ExpiresAt), old.limits())
+		p.note("This replaces its session, which lasts until %s with %s. "+
+			"Open positions and their stop-losses carry on, and the daily limit starts full.",
+			plain.Stamp(old.ExpiresAt), old.limits())
 	}
 	if hold := cmp.Or(d.Config.Trading.MaxHold, 24*time.Hour); rpc.Seconds(want.Days*daySeconds) <= hold+time.Hour {
-		p.note("The agent will only sell: it buys nothing that it might hold for longer (%s) than the session lasts.", plain.Duration(hold))
+		p.note("The agent will only sell: it buys nothing that it might hold for longer (%s) than the "+
+			"session lasts.", plain.Duration(hold))
 	}
 	if want.Strategy != nil && d.Config.Trading.MaxHold == 0 {
-		p.note("%s may hold a position past the session's end, and it then has no exit until you grant again. The agent raises an alert some days before.", want.Strategy.Name)
+		p.note("%s may hold a position past the session's end, "+
+			"and it then has no exit until you grant again. The agent raises an alert some "+
+			"days before.", want.Strategy.Name)
 	}
 	p.note("%s", v.stolenKeyLoss(s, worth).Sentence)
 	if want.Guard == noAddress {
@@ -184,7 +199,8 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 
 func (v *vault) createSession(key common.Address, s *Session) []byte {
 	n := big.NewInt
-	return managerABI.PackCreateSession(key, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD), n(s.MaxPositionPct), n(s.ToleranceBps),
+	return managerABI.PackCreateSession(key, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD),
+		n(s.MaxPositionPct), n(s.ToleranceBps),
 		n(1), [][4]byte{executeSwap}, []common.Address{v.intent})
 }
 
@@ -199,9 +215,11 @@ func (v *vault) checkTolerance(bps int) error {
 	if bps >= least {
 		return nil
 	}
-	return refusef("a tolerance of %d basis points would block ordinary exits from %s, stop-losses included: its feed may be off by %d, the base's by %d, "+
+	return refusef("a tolerance of %d basis points would block ordinary exits from %s, "+
+		"stop-losses included: its feed may be off by %d, the base's by %d, "+
 		"the pool takes %d and the sale moves the price by up to %d; give --tolerance-bps %d or more",
-		bps, worst.Symbol, v.deviationBps(worst.feed), v.deviationBps(v.baseFeed), feeBpsUp(worst.route), impactBps, least)
+		bps, worst.Symbol, v.deviationBps(worst.feed), v.deviationBps(v.baseFeed),
+		feeBpsUp(worst.route), impactBps, least)
 }
 
 // Revocation names the sessions to end. Either address may be zero.
@@ -232,16 +250,19 @@ func (d *Desk) Revoke(ctx context.Context, want Revocation) (*Plan, error) {
 		case key == noAddress:
 		case key == want.Guard && want.KeepGuard && session.Active:
 			unprotected = false
-			p.note("The session of the guard %s stands, so a running guard still sells at the stops. End it with --guard %[1]s.", key)
+			p.note("The session of the guard %s stands, so a running guard still sells at the stops. "+
+				"End it with --guard %[1]s.", key)
 		case key == want.Guard && (want.KeepGuard || session.ExpiresAt == 0):
 			p.note("The guard %s has no active session.", key)
 		case key == want.Guard: // one that has expired too, which a grant to the agent would renew
-			p.add(&v.manager, managerABI.PackRevokeSession(key), "End the session of the guard's key %s, which can then no longer sell", key).standsAlone = true
+			p.add(&v.manager, managerABI.PackRevokeSession(key),
+				"End the session of the guard's key %s, which can then no longer sell", key).standsAlone = true
 			unprotected = want.Agent != noAddress
 		case !session.Active:
 			p.note("The key %s has no active session. Any other key's session stands: name that key with --agent.", key)
 		default:
-			p.add(&v.manager, managerABI.PackRevokeSession(key), "End the session of the key %s, which can then neither buy nor sell", key)
+			p.add(&v.manager, managerABI.PackRevokeSession(key),
+				"End the session of the key %s, which can then neither buy nor sell", key)
 			unprotected = true
 		}
 	}
@@ -250,7 +271,8 @@ func (d *Desk) Revoke(ctx context.Context, want Revocation) (*Plan, error) {
 	}
 	p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) { return true, h })
 	if err == nil && len(p.Stops.Positions) > 0 {
-		p.Next = []string{"The positions stay in the vault. Leave them with zqagent vault sell or vault withdraw, or protect them again with vault grant."}
+		p.Next = []string{"The positions stay in the vault. Leave them with zqagent vault sell or vault " +
+			"withdraw, or protect them again with vault grant."}
 	}
 	return p, err
 }

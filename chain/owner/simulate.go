@@ -30,7 +30,8 @@ func (d *Desk) checkTarget(ctx context.Context, s *Step) error {
 // simulateStep runs a step without sending it.
 func (d *Desk) simulateStep(ctx context.Context, s *Step) error {
 	var out hexutil.Bytes
-	if err := cmp.Or(d.checkTarget(ctx, s), d.call(ctx, &out, "eth_call", d.message(s))); err != nil || s.verify == nil {
+	err := cmp.Or(d.checkTarget(ctx, s), d.call(ctx, &out, "eth_call", d.message(s)))
+	if err != nil || s.verify == nil {
 		return err
 	}
 	return s.verify(out)
@@ -85,7 +86,8 @@ func (d *Desk) simulate(ctx context.Context, p *Plan) ([]uint64, error) {
 			return nil, err
 		}
 		if held.Cmp(sent) < 0 {
-			return nil, refusef("the owner's account %s holds %s, less than the %s to send; fund it, or send less", d.Owner, held, sent)
+			return nil, refusef("the owner's account %s holds %s, less than the %s to send; fund it, "+
+				"or send less", d.Owner, held, sent)
 		}
 	}
 	var err error
@@ -107,7 +109,8 @@ func (d *Desk) simulate(ctx context.Context, p *Plan) ([]uint64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lists.Map(gas, func(estimate uint64) uint64 { return cmp.Or(estimate, slot.Setup()) }), d.simulateInTurn(ctx, p)
+	return lists.Map(gas, func(estimate uint64) uint64 { return cmp.Or(estimate, slot.Setup()) }),
+		d.simulateInTurn(ctx, p)
 }
 
 // simulateInTurn runs each step on what the earlier ones leave, where the node can.
@@ -121,9 +124,11 @@ func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) error {
 			Error      struct{ Data hexutil.Bytes }
 		}
 	}
-	const unable = "The node cannot simulate calls in turn, so each later one is simulated when the one before it is mined."
+	const unable = "The node cannot simulate calls in turn, so each later one is simulated when the one " +
+		"before it is mined."
 	// It asks once, since a refusal to simulate is no fault that passes.
-	run := &rpc.Request{Method: "eth_simulateV1", Args: []any{map[string]any{"blockStateCalls": []any{map[string]any{"calls": calls}}}, d.head.Number}, Into: &blocks}
+	block := map[string]any{"blockStateCalls": []any{map[string]any{"calls": calls}}}
+	run := &rpc.Request{Method: "eth_simulateV1", Args: []any{block, d.head.Number}, Into: &blocks}
 	if err := d.Client.DoWithin(ctx, 1, run); err != nil || len(blocks) != 1 || len(blocks[0].Calls) != len(left) {
 		p.note(unable)
 		return ctx.Err()

@@ -44,7 +44,8 @@ func (v *vault) stops(ctx context.Context, effect func(holding) (ends bool, left
 	}
 	for _, h := range held {
 		stop, open := Stop{Token: h.token.Symbol}, h.amount
-		if i := slices.IndexFunc(positions, func(p trade.Position) bool { return p.Token.Address == h.token.Address }); i >= 0 {
+		i := slices.IndexFunc(positions, func(p trade.Position) bool { return p.Token.Address == h.token.Address })
+		if i >= 0 {
 			// The books lag the chain while the agent is stopped.
 			open = open.Min(h.token.Units(positions[i].Quantity.Units()))
 			stop.Cost, stop.OpenedAt = positions[i].Cost.String(), positions[i].OpenedAt

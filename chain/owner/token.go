@@ -55,7 +55,8 @@ func (d *Desk) Tokens(ctx context.Context) (TokenList, error) {
 	list := TokenList{}
 	for _, l := range v.listings {
 		list = append(list, Listed{
-			l.Symbol, l.Address, l.feed.Address, int64(l.feed.MaxAge / time.Second), l.route.Describe(v.name), l.router, l.tier(), l.route.Text(v.name), v.toleranceBpsMin(l),
+			l.Symbol, l.Address, l.feed.Address, int64(l.feed.MaxAge / time.Second),
+			l.route.Describe(v.name), l.router, l.tier(), l.route.Text(v.name), v.toleranceBpsMin(l),
 		})
 	}
 	return list, nil
@@ -69,7 +70,8 @@ func (list TokenList) Write(w io.Writer) {
 	}
 	var rows [][]string
 	for _, l := range list {
-		rows = append(rows, []string{l.Symbol, l.Address.Hex(), l.Pool, l.Feed.Hex(), plain.Duration(rpc.Seconds(l.FeedMaxAgeSeconds)), strconv.Itoa(l.ToleranceBpsMin)})
+		rows = append(rows, []string{l.Symbol, l.Address.Hex(), l.Pool, l.Feed.Hex(),
+			plain.Duration(rpc.Seconds(l.FeedMaxAgeSeconds)), strconv.Itoa(l.ToleranceBpsMin)})
 	}
 	plain.WriteTable(w, []string{"Token", "Address", "Pool", "Feed", " Stale after", " Least tolerance (bps)"}, rows)
 }
@@ -103,7 +105,8 @@ func (d *Desk) wish(choice TokenChoice) (w route.Wish, err error) {
 	case address == base.Address:
 		return w, refusef("%s is the vault's base; name a token to trade against it", base.Symbol)
 	case token.Feed == noAddress:
-		return w, refusef("the settings have no feed for %s; give its Chainlink dollar feed with --feed, or add the token under chain.tokens", address)
+		return w, refusef("the settings have no feed for %s; give its Chainlink dollar feed with --feed, "+
+			"or add the token under chain.tokens", address)
 	case tier != nil && (*tier < 0 || *tier > feeTierMax):
 		return w, refusef("--fee-tier %d is no fee; give one of Uniswap V3's, such as 500 or 3000, or 0 for V2", *tier)
 	case tier != nil:
@@ -165,7 +168,8 @@ func (d *Desk) AddToken(ctx context.Context, choice TokenChoice, force bool) (*P
 	p.Next = []string{"Name " + f.Symbol + " in trading.tokens to trade it.", restart}
 	if wish.Symbol == "" {
 		own, _, _ := strings.Cut(f.Symbol, ":")
-		p.Next[0] = fmt.Sprintf(`To trade it, add {symbol: %s, address: "%s", feed: "%s"} to chain.tokens, with a symbol of your choice, and name that in trading.tokens.`,
+		p.Next[0] = fmt.Sprintf(`To trade it, add {symbol: %s, address: "%s", feed: "%s"} to chain.tokens, `+
+			`with a symbol of your choice, and name that in trading.tokens.`,
 			own, f.Address, f.Feed.Address)
 	}
 	return p, nil
@@ -177,7 +181,8 @@ func checkListable(symbol string, decimals int64, maxAge time.Duration) error {
 	case maxAge/time.Second > math.MaxUint32:
 		return refusef("the feed_max_age of %s is over a century; set one a little above the feed's heartbeat", symbol)
 	case decimals > listedDecimalsMax:
-		return refusef("%s or its feed has %d decimals; the vault takes tokens and feeds with at most %d", symbol, decimals, listedDecimalsMax)
+		return refusef("%s or its feed has %d decimals; the vault takes tokens and feeds with at most %d",
+			symbol, decimals, listedDecimalsMax)
 	}
 	return nil
 }
@@ -205,8 +210,10 @@ func (v *vault) planListing(ctx context.Context, p *Plan, result *route.Report, 
 		p.note("%s is listed already, with %s.", l.Symbol, l.route.Describe(v.name))
 		return nil
 	}
-	p.add(&v.manager, managerABI.PackListToken(l.Address, l.feed.Address, uint32(l.feed.MaxAge/time.Second), l.kind, l.router, big.NewInt(int64(l.tier()))),
-		"List %s (%s), traded in %s and priced by the feed %s, which is stale after %s", l.Symbol, l.Address, l.route.Describe(result.Name), l.feed.Address, plain.Duration(l.feed.MaxAge))
+	p.add(&v.manager, managerABI.PackListToken(l.Address, l.feed.Address,
+		uint32(l.feed.MaxAge/time.Second), l.kind, l.router, big.NewInt(int64(l.tier()))),
+		"List %s (%s), traded in %s and priced by the feed %s, which is stale after %s",
+		l.Symbol, l.Address, l.route.Describe(result.Name), l.feed.Address, plain.Duration(l.feed.MaxAge))
 	p.note("Exits from %s need a session with a tolerance of at least %d basis points.", l.Symbol, v.toleranceBpsMin(l))
 	if verdict, reason := result.Verdict(v.Config, f); verdict != route.Fit && f.Flaw == "" {
 		p.note("The agent would not buy it now: %s.", reason)
@@ -215,10 +222,12 @@ func (v *vault) planListing(ctx context.Context, p *Plan, result *route.Report, 
 		p.note("A feed is not fresh, so the pools' price of %s was not compared with it.", l.Symbol)
 	}
 	if !f.TransfersTried {
-		p.note("A tax on transfers of %s could not be ruled out here. The agent looks for one before each buy.", l.Symbol)
+		p.note("A tax on transfers of %s could not be ruled out here. The agent looks for one before each buy.",
+			l.Symbol)
 	}
 	if listed {
-		p.note("This replaces the listing of %s with %s and the feed %s.", l.Symbol, old.route.Describe(v.name), old.feed.Address)
+		p.note("This replaces the listing of %s with %s and the feed %s.", l.Symbol,
+			old.route.Describe(v.name), old.feed.Address)
 	}
 	return nil
 }

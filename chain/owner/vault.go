@@ -57,16 +57,16 @@ func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, erro
 	}
 	d.Owner = cmp.Or(d.Owner, owner)
 	if d.Owner != owner {
-		return nil, refusef("%s is not the owner, which is %s; use the owner's key, or --unsigned to sign elsewhere", d.Owner, owner)
+		return nil, refusef("%s is not the owner, which is %s; use the owner's key, "+
+			"or --unsigned to sign elsewhere", d.Owner, owner)
 	}
 	return v, nil
 }
 
 // vaultCalls are what most commands ask of the vault and the network's tokens.
 func (v *vault) vaultCalls() []*rpc.Call {
-	calls := lists.Map([][]byte{vaultABI.PackOwner(), vaultABI.PackHistory(), vaultABI.PackPermissionManager()}, func(data []byte) *rpc.Call {
-		return rpc.Packed(v.address, data)
-	})
+	asked := [][]byte{vaultABI.PackOwner(), vaultABI.PackHistory(), vaultABI.PackPermissionManager()}
+	calls := lists.Map(asked, func(data []byte) *rpc.Call { return rpc.Packed(v.address, data) })
 	for _, account := range append([]common.Address{v.address, v.Owner}, v.agents...) {
 		calls = append(calls, etherOf(account))
 	}
@@ -82,7 +82,8 @@ func (v *vault) managerCalls(manager, owner common.Address) []*rpc.Call {
 		return nil
 	}
 	m := managerABI
-	asked := [][]byte{m.PackIsVault(v.address), m.PackFactory(), m.PackSwapIntent(), m.PackWeth(), m.PackBase(), m.PackBaseFeed(), m.PackBaseMaxAge(), m.PackListedTokens()}
+	asked := [][]byte{m.PackIsVault(v.address), m.PackFactory(), m.PackSwapIntent(), m.PackWeth(),
+		m.PackBase(), m.PackBaseFeed(), m.PackBaseMaxAge(), m.PackListedTokens()}
 	for _, token := range v.Network.Tokens {
 		asked = append(asked, m.PackListing(token.Address))
 	}
@@ -96,7 +97,8 @@ func (v *vault) managerCalls(manager, owner common.Address) []*rpc.Call {
 func (d *Desk) openOurs(ctx context.Context, lacks string) (*vault, error) {
 	v, err := d.open(ctx)
 	if err == nil && v.plain {
-		return nil, refusef("the vault at %s offers only ZeroQuant's published interface, which has no %s", v.address, lacks)
+		return nil, refusef("the vault at %s offers only ZeroQuant's published interface, which has no %s",
+			v.address, lacks)
 	}
 	if err != nil {
 		return nil, err
@@ -105,13 +107,15 @@ func (d *Desk) openOurs(ctx context.Context, lacks string) (*vault, error) {
 }
 
 func (v *vault) notAVault() error {
-	return refusef("vault_address: the contract at %s is not a vault; use the address that `zqagent vault deploy` printed", v.address)
+	return refusef("vault_address: the contract at %s is not a vault; "+
+		"use the address that `zqagent vault deploy` printed", v.address)
 }
 
 // describe tells our vault from a plain one, reads it, and returns its owner.
 func (v *vault) describe(ctx context.Context) (common.Address, error) {
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(v.address, data) }
-	owner, history, manager := ask(vaultABI.PackOwner()), ask(vaultABI.PackHistory()), ask(vaultABI.PackPermissionManager())
+	owner, history := ask(vaultABI.PackOwner()), ask(vaultABI.PackHistory())
+	manager := ask(vaultABI.PackPermissionManager())
 	if err := v.read(ctx, owner, history, manager); err != nil || !owner.Gave(1) {
 		return noAddress, cmp.Or(err, v.notAVault())
 	}
@@ -124,7 +128,8 @@ func (v *vault) describe(ctx context.Context) (common.Address, error) {
 	// The code that vaults share answers like one, and is none.
 	v.manager = manager.Address()
 	known := rpc.Packed(v.manager, managerABI.PackIsVault(v.address))
-	if err := cmp.Or(v.askAhead(ctx, v.managerCalls(v.manager, owner.Address())...), v.read(ctx, known)); err != nil || !known.Gave(1) || known.Int64(0) != 1 {
+	err := cmp.Or(v.askAhead(ctx, v.managerCalls(v.manager, owner.Address())...), v.read(ctx, known))
+	if err != nil || !known.Gave(1) || known.Int64(0) != 1 {
 		return noAddress, cmp.Or(err, v.notAVault())
 	}
 	return owner.Address(), v.readManager(ctx)
@@ -134,12 +139,14 @@ func (v *vault) describePlain(ctx context.Context, owner common.Address) (err er
 	// A permission manager, a factory and many tokens have an owner too.
 	others := []*rpc.Call{
 		rpc.Packed(v.address, managerABI.PackHasActiveSession(owner)),
-		rpc.Packed(v.address, factoryABI.PackGetAccountAddress(owner, new(big.Int))), rpc.NewCall(v.address, "totalSupply"),
+		rpc.Packed(v.address, factoryABI.PackGetAccountAddress(owner, new(big.Int))),
+		rpc.NewCall(v.address, "totalSupply"),
 	}
 	// Money must not go to a contract from which its owner cannot fetch it.
 	fetch := &rpc.Call{From: &owner, To: v.address, Data: vaultABI.PackExecute(owner, new(big.Int), nil)}
 	err = cmp.Or(v.read(ctx, others...), v.read(ctx, fetch))
-	if err != nil || !fetch.OK || len(fetch.Out) == 0 || slices.ContainsFunc(others, func(c *rpc.Call) bool { return c.Gave(1) }) {
+	isOther := slices.ContainsFunc(others, func(c *rpc.Call) bool { return c.Gave(1) })
+	if err != nil || !fetch.OK || len(fetch.Out) == 0 || isOther {
 		return cmp.Or(err, v.notAVault())
 	}
 	weth, _ := v.Network.Token("WETH")
@@ -150,7 +157,10 @@ func (v *vault) describePlain(ctx context.Context, owner common.Address) (err er
 		if err != nil {
 			return err
 		}
-		v.listings = append(v.listings, listing{Token: token, feed: feedOf(traded), route: route.Direct(v.Network.Base.Address, uint32(traded.V3FeeTier), traded.Address)})
+		v.listings = append(v.listings, listing{
+			Token: token, feed: feedOf(traded),
+			route: route.Direct(v.Network.Base.Address, uint32(traded.V3FeeTier), traded.Address),
+		})
 	}
 	v.base, err = v.token(ctx, v.Network.Base.Address)
 	return err
@@ -158,8 +168,10 @@ func (v *vault) describePlain(ctx context.Context, owner common.Address) (err er
 
 func (v *vault) readManager(ctx context.Context) (err error) {
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(v.manager, data) }
-	factory, intent, weth, base := ask(managerABI.PackFactory()), ask(managerABI.PackSwapIntent()), ask(managerABI.PackWeth()), ask(managerABI.PackBase())
-	baseFeed, maxAge, listed := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge()), ask(managerABI.PackListedTokens())
+	factory, intent := ask(managerABI.PackFactory()), ask(managerABI.PackSwapIntent())
+	weth, base := ask(managerABI.PackWeth()), ask(managerABI.PackBase())
+	baseFeed, maxAge := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge())
+	listed := ask(managerABI.PackListedTokens())
 	if err := v.require(ctx, factory, intent, weth, base, baseFeed, maxAge, listed); err != nil {
 		return err
 	}
@@ -186,7 +198,8 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 		token, _ := v.token(ctx, address) // one that has stopped answering is still listed
 		token.Decimals = l.TokenDecimals
 		feed := oracle.Feed{Address: l.Feed, MaxAge: rpc.Seconds(int64(l.MaxAge))}
-		v.listings = append(v.listings, listing{token, feed, route.OfListing(l, base.Address(), address), l.Route, l.Router})
+		v.listings = append(v.listings,
+			listing{token, feed, route.OfListing(l, base.Address(), address), l.Route, l.Router})
 	}
 	v.base, err = v.token(ctx, base.Address())
 	return err
@@ -236,7 +249,8 @@ func (v *vault) holdings(ctx context.Context) (held []holding, unreadable []stri
 // stake is what one buy spends.
 func (v *vault) stake() (trade.Amount, error) {
 	if v.base.Address != v.Network.Base.Address {
-		return trade.Amount{}, refusef("trading.base is %s, but the vault's base is %s; set that one, and trading.stake_amount in it", v.Network.Base.Symbol, v.base.Symbol)
+		return trade.Amount{}, refusef("trading.base is %s, but the vault's base is %s; set that one, "+
+			"and trading.stake_amount in it", v.Network.Base.Symbol, v.base.Symbol)
 	}
 	return v.Config.Stake(v.base.Currency)
 }

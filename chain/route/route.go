@@ -126,7 +126,8 @@ func Unpack(packed []byte, from, to common.Address) (Route, bool) {
 func Parse(text string, from, to common.Address, find func(name string) (common.Address, error)) (Route, error) {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("/,> ", r) })
 	if len(parts)%2 == 0 || len(parts) < 3 || len(parts) > 2*HopsMax+1 {
-		return Route{}, fmt.Errorf("it is not tokens with a pool's fee tier between each two, for 1 to %d pools; write it as in USDC/500/WETH/3000/LINK", HopsMax)
+		return Route{}, fmt.Errorf("it is not tokens with a pool's fee tier between each two, "+
+			"for 1 to %d pools; write it as in USDC/500/WETH/3000/LINK", HopsMax)
 	}
 	first, err := find(parts[0])
 	if err != nil {
@@ -137,7 +138,8 @@ func Parse(text string, from, to common.Address, find func(name string) (common.
 		tier, malformed := strconv.ParseUint(hop[0], 10, 32)
 		isV2 := strings.EqualFold(hop[0], "V2") && len(parts) == 3
 		if !isV2 && (malformed != nil || tier == 0 || tier >= feeWhole/HopsMax) {
-			return Route{}, fmt.Errorf("%.20q is no fee tier; give one of Uniswap V3's, such as 500 for 0.05%%, or V2 for a route of one pool", hop[0])
+			return Route{}, fmt.Errorf("%.20q is no fee tier; give one of Uniswap V3's, "+
+				"such as 500 for 0.05%%, or V2 for a route of one pool", hop[0])
 		}
 		token, err := find(hop[1])
 		if err != nil {
@@ -152,7 +154,8 @@ func Parse(text string, from, to common.Address, find func(name string) (common.
 		r = r.Reverse()
 	}
 	if r.From != from || r.To() != to {
-		return Route{}, errors.New("it does not join the base and the token; start it with trading.base, and end it with the token")
+		return Route{}, errors.New("it does not join the base and the token; start it with trading.base, " +
+			"and end it with the token")
 	}
 	return r, nil
 }

@@ -40,7 +40,9 @@ func WishFor(cfg *configs.Config, network configs.Network, token configs.Token) 
 
 // Setting returns what chain.tokens says of a token, which may be nothing.
 func Setting(cfg *configs.Config, token configs.Token) configs.ChainToken {
-	setting, _ := lists.Find(cfg.Chain.Tokens, func(t configs.ChainToken) bool { return strings.EqualFold(t.Symbol, token.Symbol) })
+	setting, _ := lists.Find(cfg.Chain.Tokens, func(t configs.ChainToken) bool {
+		return strings.EqualFold(t.Symbol, token.Symbol)
+	})
 	return setting
 }
 
@@ -126,8 +128,13 @@ type surveyor struct {
 
 // Survey finds the routes of tokens at the configured stake, in about ten calls for one token
 // and fifteen for a dozen. It sends nothing.
-func Survey(ctx context.Context, client *rpc.Client, cfg *configs.Config, network configs.Network, wishes ...Wish) (*Report, error) {
-	s := &surveyor{Report: &Report{network: network, names: map[common.Address]string{}}, reader: rpc.Reader{Client: client, Multicall: true}}
+func Survey(
+	ctx context.Context, client *rpc.Client, cfg *configs.Config, network configs.Network, wishes ...Wish,
+) (*Report, error) {
+	s := &surveyor{
+		Report: &Report{network: network, names: map[common.Address]string{}},
+		reader: rpc.Reader{Client: client, Multicall: true},
+	}
 	s.gapMax = float64(cfg.Trading.MaxPoolGapBps) / 1e4
 	for _, w := range wishes {
 		s.Findings = append(s.Findings, &Finding{wish: w})
@@ -154,7 +161,8 @@ func (s *surveyor) read(ctx context.Context, calls []*rpc.Call) error {
 // askAsset returns the calls that describe a token, and what keeps their answers.
 func (s *surveyor) askAsset(token configs.Token, into *Asset) ([]*rpc.Call, func()) {
 	decimals, symbol := rpc.NewCall(token.Address, "decimals"), rpc.NewCall(token.Address, "symbol")
-	feedDecimals, round, name := rpc.NewCall(token.Feed, "decimals"), rpc.NewCall(token.Feed, "latestRoundData"), rpc.NewCall(token.Feed, "description")
+	feedDecimals := rpc.NewCall(token.Feed, "decimals")
+	round, name := rpc.NewCall(token.Feed, "latestRoundData"), rpc.NewCall(token.Feed, "description")
 	return []*rpc.Call{decimals, symbol, feedDecimals, round, name}, func() {
 		a := Asset{USD: trade.USD.Zero(), feedName: name.Text()}
 		if own, isPlain := symbol.Symbol(); isPlain {
@@ -179,7 +187,8 @@ func (s *surveyor) askAsset(token configs.Token, into *Asset) ([]*rpc.Call, func
 func (s *surveyor) readAssets(ctx context.Context) error {
 	n := s.network
 	// The two V3 routers take different arguments. Only the second also knows V2.
-	v2, v3, second := rpc.NewCall(n.V2Router, "factory"), rpc.NewCall(n.V3Router, "factory"), rpc.NewCall(n.V3Router, "factoryV2")
+	v2, v3 := rpc.NewCall(n.V2Router, "factory"), rpc.NewCall(n.V3Router, "factory")
+	second := rpc.NewCall(n.V3Router, "factoryV2")
 	calls := []*rpc.Call{v2, v3, second}
 	var keepers []func()
 	ask := func(token configs.Token, into *Asset) {
@@ -206,7 +215,8 @@ func (s *surveyor) readAssets(ctx context.Context) error {
 		s.judgeAsset(f)
 	}
 	if !s.base.answers {
-		return rpc.SettingErrorf("trading.base: %s, %s, is no token on %s; check the address and rpc_url", n.Base.Symbol, n.Base.Address, n.Name)
+		return rpc.SettingErrorf("trading.base: %s, %s, is no token on %s; check the address and rpc_url",
+			n.Base.Symbol, n.Base.Address, n.Name)
 	}
 	if v2.Gave(1) {
 		s.v2Factory = v2.Address()
@@ -215,7 +225,8 @@ func (s *surveyor) readAssets(ctx context.Context) error {
 		return nil
 	}
 	if !v3.Gave(1) {
-		return rpc.SettingErrorf("chain.v3_router, %s, is no contract of Uniswap's on %s; check the address and rpc_url", n.V3Router, n.Name)
+		return rpc.SettingErrorf("chain.v3_router, %s, is no contract of Uniswap's on %s; "+
+			"check the address and rpc_url", n.V3Router, n.Name)
 	}
 	s.V3Factory, s.V3Kind = v3.Address(), contracts.RouteV3SwapRouter
 	if second.Gave(1) {

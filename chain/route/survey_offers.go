@@ -114,7 +114,9 @@ func (s *surveyor) readGas(ctx context.Context) (gasPrices, error) {
 	var tip hexutil.Big
 	var requests []*rpc.Request
 	if s.network.Rollup != configs.RollupArbitrum { // which ignores tips
-		requests = append(requests, &rpc.Request{Method: "eth_maxPriorityFeePerGas", Into: &tip, Accept: (*rpc.Fault).Unsupported})
+		requests = append(requests, &rpc.Request{
+			Method: "eth_maxPriorityFeePerGas", Into: &tip, Accept: (*rpc.Fault).Unsupported,
+		})
 	}
 	var dataFee []*rpc.Call
 	if s.network.Rollup == configs.RollupOptimism {
@@ -149,7 +151,8 @@ func (s *surveyor) judgeOffers(f *Finding, gas gasPrices) {
 	}
 	slices.SortStableFunc(f.Offers, func(a, b Offer) int { return cmp.Compare(a.Cost(), b.Cost()) })
 	if len(f.Offers) == 0 {
-		f.refuse(Thin, "no pool holds enough to trade %s of %s; lower trading.stake_amount, or choose another token", s.Stake, f.Symbol)
+		f.refuse(Thin, "no pool holds enough to trade %s of %s; lower trading.stake_amount, "+
+			"or choose another token", s.Stake, f.Symbol)
 		return
 	}
 	best := slices.IndexFunc(f.Offers, func(o Offer) bool { return o.Usable && math.Abs(o.Gap) <= s.gapMax })
@@ -161,15 +164,20 @@ func (s *surveyor) judgeOffers(f *Finding, gas gasPrices) {
 	switch best := f.Best; {
 	case best.Usable:
 	case math.Abs(best.Gap) < min(best.Impact+best.Fees, tolerancePct/50.0)/2:
-		f.refuse(Thin, "no pool is deep and cheap enough for %s of %s: buying and selling it again in %s returns %s, so a vault would refuse its swaps; lower trading.stake_amount",
+		f.refuse(Thin, "no pool is deep and cheap enough for %s of %s: "+
+			"buying and selling it again in %s returns %s, so a vault would refuse its swaps; "+
+			"lower trading.stake_amount",
 			s.Stake, f.Symbol, best.Route.Describe(s.Name), best.Back)
 	default:
 		remedy := "check the token's feed and route"
 		if s.network.Name == "sepolia" {
-			remedy = "nobody keeps Sepolia's pools at real prices, so rehearse with `zqagent devnet`, or with a dry run on a real network"
+			remedy = "nobody keeps Sepolia's pools at real prices, so rehearse with `zqagent devnet`, " +
+				"or with a dry run on a real network"
 		}
-		f.refuse(FarFromFeed, "no pool trades %s of %s within %d%% of its feed's price, so a vault would refuse its swaps: the feed says $%s, and the price in %s is $%s; %s",
-			s.Stake, f.Symbol, tolerancePct, plain.Number(f.USD.Float()), best.Route.Describe(s.Name), plain.Number(f.USD.Float()*(1+best.Gap)), remedy)
+		f.refuse(FarFromFeed, "no pool trades %s of %s within %d%% of its feed's price, "+
+			"so a vault would refuse its swaps: the feed says $%s, and the price in %s is $%s; %s",
+			s.Stake, f.Symbol, tolerancePct, plain.Number(f.USD.Float()),
+			best.Route.Describe(s.Name), plain.Number(f.USD.Float()*(1+best.Gap)), remedy)
 	}
 }
 
@@ -183,5 +191,6 @@ func (o *Offer) measure(stake, fair trade.Amount) {
 	}
 	// The buy paid the pools' own price, their fees, and half of the round trip's impact.
 	o.Gap = fair.Float()/o.Bought.Float()*(1-o.Route.Fee())/((1+afterFees/kept)/2) - 1
-	o.Usable = o.Bought.Cmp(fair.MulBpsUp(keptBps)) >= 0 && o.Back.Cmp(stake.ShareDown(o.Bought, fair).MulBpsUp(keptBps)) >= 0
+	o.Usable = o.Bought.Cmp(fair.MulBpsUp(keptBps)) >= 0 &&
+		o.Back.Cmp(stake.ShareDown(o.Bought, fair).MulBpsUp(keptBps)) >= 0
 }

@@ -59,7 +59,8 @@ func (s *surveyor) findPools(ctx context.Context) error {
 	var calls []*rpc.Call
 	ask := func(a common.Address, tier uint32, b common.Address) {
 		c := candidate{pairOf(a, b), tier}
-		if a == b || slices.Contains(candidates, c) || tier == 0 && s.v2Factory == noAddress || tier != 0 && s.V3Factory == noAddress {
+		noFactory := tier == 0 && s.v2Factory == noAddress || tier != 0 && s.V3Factory == noAddress
+		if a == b || slices.Contains(candidates, c) || noFactory {
 			return
 		}
 		call := rpc.NewCall(s.V3Factory, "getPool", a, b, big.NewInt(int64(tier)))
@@ -149,7 +150,8 @@ func (s *surveyor) chooseRoutes(f *Finding) {
 		for i, hop := range only.Hops() {
 			from := only.Tokens()[i]
 			if _, exists := s.pool(from, hop); !exists {
-				f.refuse(NoPool, "no pool quotes %s, since %s is missing: Uniswap has no such pool on %s; check the fee tier, or let the route be chosen for you",
+				f.refuse(NoPool, "no pool quotes %s, since %s is missing: Uniswap has no such pool on %s; "+
+					"check the fee tier, or let the route be chosen for you",
 					only.Text(s.Name), Direct(from, hop.Tier, hop.To).Text(s.Name), s.network.Name)
 				return
 			}
@@ -159,10 +161,12 @@ func (s *surveyor) chooseRoutes(f *Finding) {
 	}
 	all := s.extend(Route{From: s.base.Address}, f.Address)
 	if len(all) == 0 {
-		f.refuse(NoPool, "no pool quotes %s of %s, directly or through %d pools; check the token's address and the routers under chain", s.Stake, f.Symbol, HopsMax)
+		f.refuse(NoPool, "no pool quotes %s of %s, directly or through %d pools; "+
+			"check the token's address and the routers under chain", s.Stake, f.Symbol, HopsMax)
 		return
 	}
-	// Each route's estimate is the share of a stake that it returns, less any large gap to the feeds' price.
+	// Each route's estimate is the share of a stake that it returns, less any large gap to the
+	// feeds' price.
 	estimates, shallow := map[Route]float64{}, map[Route]bool{}
 	stake, _ := s.Stake.Units().Float64()
 	for _, r := range all {

@@ -64,7 +64,8 @@ type Quote struct {
 func pct(fraction float64) float64 { return math.Round(fraction*1e6) / 1e4 }
 
 func (r *Report) quote(f *Finding, o Offer) Quote {
-	q := Quote{o.Route.Text(r.Name), o.Back.Decimal(), pct(o.Fees), pct(o.Impact), pct(o.Gas), pct(o.Cost()), nil, o.Route == f.Best.Route}
+	q := Quote{o.Route.Text(r.Name), o.Back.Decimal(), pct(o.Fees), pct(o.Impact), pct(o.Gas),
+		pct(o.Cost()), nil, o.Route == f.Best.Route}
 	if f.Compared {
 		q.FromFeedPct = new(pct(o.Gap))
 	}
@@ -88,7 +89,7 @@ func percent(pct float64) string { return fmt.Sprintf("%.2f%%", pct) }
 // Write writes the comparison for a person.
 func (c Comparison) Write(w io.Writer) {
 	fmt.Fprintf(w, "\nBuying %s for %s and selling it again costs:\n", plain.Flat(c.Token), c.Stake)
-	plain.WriteTable(w, []string{"Route", " Pool fees", " Price impact", " Gas", " Round trip", " From the feed", ""}, lists.Map(c.Routes, func(q Quote) []string {
+	rows := lists.Map(c.Routes, func(q Quote) []string {
 		gap, mark := "", ""
 		if q.FromFeedPct != nil {
 			gap = percent(math.Abs(*q.FromFeedPct))
@@ -96,13 +97,16 @@ func (c Comparison) Write(w io.Writer) {
 		if q.Chosen {
 			mark = "chosen"
 		}
-		return []string{q.Path, percent(q.FeesPct), percent(q.ImpactPct), percent(q.GasPct), percent(q.CostPct), gap, mark}
-	}))
+		return []string{q.Path, percent(q.FeesPct), percent(q.ImpactPct), percent(q.GasPct),
+			percent(q.CostPct), gap, mark}
+	})
+	plain.WriteTable(w, []string{"Route", " Pool fees", " Price impact", " Gas", " Round trip",
+		" From the feed", ""}, rows)
 }
 
 // Table holds each token to the agent's own gates.
 func (r *Report) Table(cfg *configs.Config) Table {
-	return Table{r.network.Name, r.Stake.Currency().Symbol, r.Stake.Decimal(), lists.Map(r.Findings, func(f *Finding) Row {
+	rows := lists.Map(r.Findings, func(f *Finding) Row {
 		row := Row{Symbol: f.Symbol, Address: f.Address, Feed: f.Feed.Address}
 		if !f.USD.IsZero() {
 			row.PriceUSD, row.FeedAgeSeconds = new(f.USD.Decimal()), new(int64(f.FeedAge/time.Second))
@@ -112,7 +116,8 @@ func (r *Report) Table(cfg *configs.Config) Table {
 		}
 		row.Verdict, row.Reason = r.Verdict(cfg, f)
 		return row
-	}), nil}
+	})
+	return Table{r.network.Name, r.Stake.Currency().Symbol, r.Stake.Decimal(), rows, nil}
 }
 
 // Verdict says whether the configured agent would buy a token, and if not, why.
@@ -122,18 +127,22 @@ func (r *Report) Verdict(cfg *configs.Config, f *Finding) (verdict, reason strin
 	case f.Flaw != "":
 		return string(f.Flaw), f.Reason
 	case best.Impact/2*1e4 > float64(trading.SlippageBps):
-		return string(Thin), fmt.Sprintf("a stake moves the price of %s by %s, over trading.slippage_bps of %d; lower trading.stake_amount",
+		return string(Thin), fmt.Sprintf("a stake moves the price of %s by %s, "+
+			"over trading.slippage_bps of %d; lower trading.stake_amount",
 			f.Symbol, percent(100*best.Impact/2), trading.SlippageBps)
 	case costMax > 0 && 100*(best.Fees+best.Gas) > costMax:
 		remedy := "raise trading.stake_amount, or wait for cheaper gas"
 		if 100*best.Fees >= costMax {
 			remedy = "the fees alone are over it, so choose another token or raise that limit"
 		}
-		return Dear, fmt.Sprintf("a round trip in %s takes %s in fees and gas, over protections.max_cost_pct of %g; %s", f.Symbol, percent(100*(best.Fees+best.Gas)), costMax, remedy)
+		return Dear, fmt.Sprintf("a round trip in %s takes %s in fees and gas, "+
+			"over protections.max_cost_pct of %g; %s", f.Symbol, percent(100*(best.Fees+best.Gas)), costMax, remedy)
 	case !f.Compared:
-		return StaleFeed, cmp.Or(f.Stale, r.base.Stale) + "; wait for it, or check its feed_max_age against its heartbeat"
+		return StaleFeed, cmp.Or(f.Stale, r.base.Stale) +
+			"; wait for it, or check its feed_max_age against its heartbeat"
 	case math.Abs(best.Gap)*1e4 > float64(trading.MaxPoolGapBps):
-		return string(FarFromFeed), fmt.Sprintf("the pools' price of %s is %s from its feed's, over trading.max_pool_gap_bps of %d; wait for them to meet",
+		return string(FarFromFeed), fmt.Sprintf("the pools' price of %s is %s from its feed's, "+
+			"over trading.max_pool_gap_bps of %d; wait for them to meet",
 			f.Symbol, percent(100*math.Abs(best.Gap)), trading.MaxPoolGapBps)
 	}
 	return Fit, ""
@@ -143,10 +152,11 @@ func (r *Report) Verdict(cfg *configs.Config, f *Finding) (verdict, reason strin
 func (t Table) Write(w io.Writer) {
 	fmt.Fprintf(w, "On %s, for a stake of %s %s:\n\n", t.Network, t.Stake, t.Base)
 	var reasons []string
-	plain.WriteTable(w, []string{"Token", " Price", " Feed age", "Route", " Round trip", "Verdict"}, lists.Map(t.Tokens, func(row Row) []string {
+	rows := lists.Map(t.Tokens, func(row Row) []string {
 		cells := []string{row.Symbol, "", "", "", "", row.Verdict}
 		if row.PriceUSD != nil {
-			cells[1], cells[2] = "$"+plain.Number(trade.USD.MustParse(*row.PriceUSD).Float()), plain.Duration(rpc.Seconds(*row.FeedAgeSeconds))
+			cells[1], cells[2] = "$"+plain.Number(trade.USD.MustParse(*row.PriceUSD).Float()),
+				plain.Duration(rpc.Seconds(*row.FeedAgeSeconds))
 		}
 		if row.Route != nil {
 			cells[3], cells[4] = row.Route.Path, percent(row.Route.CostPct)
@@ -155,9 +165,11 @@ func (t Table) Write(w io.Writer) {
 			reasons = append(reasons, "- "+plain.Flat(row.Reason)+".\n")
 		}
 		return cells
-	}))
+	})
+	plain.WriteTable(w, []string{"Token", " Price", " Feed age", "Route", " Round trip", "Verdict"}, rows)
 	if t.Comparison != nil && len(t.Comparison.Routes) > 0 {
 		t.Comparison.Write(w)
 	}
-	fmt.Fprint(w, "\nA round trip is the pools' fees, the price impact and the gas of buying a stake and selling it again.\n", strings.Join(reasons, ""))
+	fmt.Fprint(w, "\nA round trip is the pools' fees, the price impact and the gas of buying a stake and "+
+		"selling it again.\n", strings.Join(reasons, ""))
 }

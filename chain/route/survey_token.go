@@ -21,15 +21,19 @@ func (s *surveyor) judgeAsset(f *Finding) {
 	name := plain.Line(f.feedName, feedNameCharsMax)
 	switch {
 	case !f.answers:
-		f.refuse(NoToken, "%s, %s, does not answer as a token does on %s; check the address and the network", f.Symbol, f.Address, s.network.Name)
+		f.refuse(NoToken, "%s, %s, does not answer as a token does on %s; check the address and the network",
+			f.Symbol, f.Address, s.network.Name)
 	case f.USD.IsZero():
-		f.refuse(BadFeed, "the feed of %s, %s, gives no price; give the address of its Chainlink dollar feed on %s", f.Symbol, f.Feed.Address, s.network.Name)
+		f.refuse(BadFeed, "the feed of %s, %s, gives no price; "+
+			"give the address of its Chainlink dollar feed on %s", f.Symbol, f.Feed.Address, s.network.Name)
 	case !isPair || s.network.KnownPair(f.wish.Token):
 	case !strings.HasPrefix(unit+" ", "USD "):
-		f.refuse(BadFeed, "the feed of %s, %s, calls itself %q, which is not in dollars; give the token's feed against USD", f.Symbol, f.Feed.Address, name)
+		f.refuse(BadFeed, "the feed of %s, %s, calls itself %q, which is not in dollars; "+
+			"give the token's feed against USD", f.Symbol, f.Feed.Address, name)
 	// WETH's feed is called ETH, and WBTC's may be BTC.
 	case f.ownSymbol != "" && !strings.Contains(strings.ToUpper(f.ownSymbol), priced):
-		f.refuse(BadFeed, "the feed of %s, %s, calls itself %q, and the token calls itself %s; check the token's feed", f.Symbol, f.Feed.Address, name, f.ownSymbol)
+		f.refuse(BadFeed, "the feed of %s, %s, calls itself %q, and the token calls itself %s; "+
+			"check the token's feed", f.Symbol, f.Feed.Address, name, f.ownSymbol)
 	}
 }
 
@@ -41,7 +45,9 @@ func (s *surveyor) tryTransfers(ctx context.Context) error {
 	for _, f := range s.Findings {
 		if lender, found := s.lastPool(f.Best.Route); found {
 			tried = append(tried, f)
-			loans = append(loans, Loan{Pool: lender.address, V2: f.Best.Route.V2(), Token: f.Address, Amount: f.Best.Bought.Units()})
+			loans = append(loans, Loan{
+				Pool: lender.address, V2: f.Best.Route.V2(), Token: f.Address, Amount: f.Best.Bought.Units(),
+			})
 		}
 	}
 	if len(loans) == 0 {
@@ -65,8 +71,10 @@ func (f *Finding) judgeTransfers(lent, received, returned *big.Int) {
 	const remedy = "so a vault could buy it and never sell it; choose another token"
 	switch {
 	case received.Cmp(lent) < 0:
-		f.refuse(Taxed, "%s taxes transfers: of %s sent from its pool, %s arrives, %s", f.Symbol, f.Units(lent), f.Units(received), remedy)
+		f.refuse(Taxed, "%s taxes transfers: of %s sent from its pool, %s arrives, %s", f.Symbol,
+			f.Units(lent), f.Units(received), remedy)
 	case returned.Cmp(received) < 0:
-		f.refuse(Taxed, "%s taxes transfers or forbids them: of %s sent to its pool, %s arrives, %s", f.Symbol, f.Units(received), f.Units(returned), remedy)
+		f.refuse(Taxed, "%s taxes transfers or forbids them: of %s sent to its pool, %s arrives, %s",
+			f.Symbol, f.Units(received), f.Units(returned), remedy)
 	}
 }

@@ -19,7 +19,7 @@ const (
 // budget lets calls through to one node, the most urgent first, at the pace that
 // was set or that the node's refusals have taught.
 type budget struct {
-	users int // guarded by budgets
+	users int // under budgets' lock
 
 	mu           sync.Mutex
 	set, learned limit

@@ -31,7 +31,7 @@ func (r Reader) readWithOthers(ctx context.Context, block any, groups [][]*Call)
 	if len(questions) == 0 {
 		return nil
 	}
-	answers, err := Together(ctx, r.Client, fmt.Sprint("calls at ", block), questions, func(ctx context.Context, all [][]*Call) (map[Key]*Call, error) {
+	fetch := func(ctx context.Context, all [][]*Call) (map[Key]*Call, error) {
 		distinct := map[Key]*Call{}
 		byCost := map[bool][]*Call{}
 		for _, c := range slices.Concat(all...) {
@@ -39,9 +39,11 @@ func (r Reader) readWithOthers(ctx context.Context, block any, groups [][]*Call)
 				distinct[c.Key()], byCost[c.Costly] = c, append(byCost[c.Costly], c)
 			}
 		}
-		_, err := r.Try(ctx, block, nil, append(Bundles(byCost[false], BundleCallsMax), Bundles(byCost[true], BundleQuotesMax)...)...)
+		_, err := r.Try(ctx, block, nil,
+			append(Bundles(byCost[false], BundleCallsMax), Bundles(byCost[true], BundleQuotesMax)...)...)
 		return distinct, err
-	})
+	}
+	answers, err := Together(ctx, r.Client, fmt.Sprint("calls at ", block), questions, fetch)
 	for _, c := range slices.Concat(groups...) {
 		if answer := answers[c.Key()]; answer != nil && c.From == nil {
 			c.Adopt(answer)

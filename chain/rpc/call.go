@@ -43,7 +43,8 @@ var thirdParty = MustABI(`[
   {"name":"fee","type":"uint24"},{"name":"priceLimit","type":"uint160"}]}]},
 {"type":"function","name":"getL1Fee","inputs":[{"type":"bytes"}]},
 {"type":"function","name":"aggregate3",
- "inputs":[{"type":"tuple[]","components":[{"name":"target","type":"address"},{"name":"allowFailure","type":"bool"},{"name":"callData","type":"bytes"}]}],
+ "inputs":[{"type":"tuple[]","components":[
+  {"name":"target","type":"address"},{"name":"allowFailure","type":"bool"},{"name":"callData","type":"bytes"}]}],
  "outputs":[{"type":"tuple[]","components":[{"name":"success","type":"bool"},{"name":"returnData","type":"bytes"}]}]}
 ]`)
 

@@ -127,7 +127,8 @@ func DialLater(urls []string, opts Options) (*Client, error) {
 // and Close closes the connection.
 func NewClient(conn *gethrpc.Client) *Client {
 	opts := Options{Passes: 1, Timeout: time.Minute}.withDefaults()
-	return &Client{opts: opts, nodes: []*node{{name: opts.Setting, opts: opts, conn: conn, budget: new(budget), leaveBudget: func() {}}}}
+	local := &node{name: opts.Setting, opts: opts, conn: conn, budget: new(budget), leaveBudget: func() {}}
+	return &Client{opts: opts, nodes: []*node{local}}
 }
 
 // compareNodes finds a fallback on the wrong chain now, not during an outage.
@@ -315,7 +316,9 @@ func (c *Client) pass(ctx context.Context, requests []*Request) error {
 
 func (c *Client) ask(ctx context.Context, n *node, requests []*Request) error {
 	if pause := n.pause.Left(); pause > 0 {
-		return n.explain(&Fault{limited: true, Text: fmt.Sprintf("it asked for a pause of %s more", pause.Round(time.Second))})
+		return n.explain(&Fault{
+			limited: true, Text: fmt.Sprintf("it asked for a pause of %s more", pause.Round(time.Second)),
+		})
 	}
 	id, f := n.readChainID(ctx)
 	if f != nil {

@@ -25,9 +25,11 @@ var (
 	// ErrNodeBehind means that the node lacks a block that is known to exist.
 	ErrNodeBehind = errors.New("the node is behind")
 	ErrUnknown    = errors.New("the transaction's outcome is not known yet")
-	// ErrNonceUsed means that a transaction with this nonce is mined, perhaps the very one that was sent.
+	// ErrNonceUsed means that a transaction with this nonce is mined, perhaps the very one that was
+	// sent.
 	ErrNonceUsed = errors.New("the nonce is already used")
-	// ErrUnderpriced means that the fee is too low for the node, or to replace the nonce's transaction.
+	// ErrUnderpriced means that the fee is too low for the node, or to replace the nonce's
+	// transaction.
 	ErrUnderpriced  = errors.New("the transaction's fee is too low")
 	ErrNoGasBalance = errors.New("the agent's key has too little ether for gas")
 	ErrPruned       = errors.New("the node has pruned an old block")
@@ -95,7 +97,8 @@ func (n *node) faultOf(err error) *Fault {
 	if errors.Is(err, context.DeadlineExceeded) {
 		message = fmt.Sprintf("no answer within %s", n.opts.Timeout)
 	}
-	f.words, f.Text = strings.ToLower(message), plain.Line(n.secrets.String(plain.Clip(message, 4*ForeignCharsMax)), ForeignCharsMax)
+	f.words = strings.ToLower(message)
+	f.Text = plain.Line(n.secrets.String(plain.Clip(message, 4*ForeignCharsMax)), ForeignCharsMax)
 	return f
 }
 
@@ -133,7 +136,8 @@ func (f *Fault) rateLimited() bool {
 	if f.code == 3 || f.says("reverted", "query returned more than") {
 		return false
 	}
-	return f.limited || f.status == http.StatusTooManyRequests || f.code == http.StatusTooManyRequests || f.code == -32005 ||
+	return f.limited || f.status == http.StatusTooManyRequests ||
+		f.code == http.StatusTooManyRequests || f.code == -32005 ||
 		f.says("rate limit", "rate-limit", "too many requests", "request limit", "compute units")
 }
 
@@ -149,7 +153,8 @@ func (f *Fault) behind() bool {
 
 // Unsupported reports whether the node does not offer the method.
 func (f *Fault) Unsupported() bool {
-	return f.code == -32601 || f.says("not supported", "unsupported method", "method not found", "not whitelisted", "not allowed")
+	return f.code == -32601 || f.says("not supported", "unsupported method", "method not found",
+		"not whitelisted", "not allowed")
 }
 
 // Pruned reports whether the node has dropped the old block that was asked for.

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// exitCalls is what one exit takes, from its look to its send.
+	// exitCalls is what one exit takes, from reading the chain to sending.
 	exitCalls = 10
 	// exitWait is how long an exit may have to wait for a limit to refill.
 	exitWait = 2 * time.Second
@@ -65,7 +65,8 @@ func (l limit) share(priority Priority) int {
 type callLog []time.Time
 
 func (log callLog) add(calls int, now time.Time) callLog {
-	return lists.Last(append(log.after(now.Add(-callsKeptFor)), slices.Repeat([]time.Time{now}, calls)...), callsKeptMax)
+	return lists.Last(append(log.after(now.Add(-callsKeptFor)), slices.Repeat([]time.Time{now}, calls)...),
+		callsKeptMax)
 }
 
 func (log callLog) after(moment time.Time) callLog {

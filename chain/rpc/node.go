@@ -56,8 +56,10 @@ func newNode(name, address string, opts Options, queueWaitMax time.Duration) (*n
 	address = strings.TrimSpace(address)
 	// The parser's error quotes the URL, so it is dropped.
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
-		return nil, SettingErrorf("%s is not a node's URL; write one that starts with https://, http://, wss:// or ws://", name)
+	if err != nil || parsed.Hostname() == "" ||
+		!slices.Contains([]string{"http", "https", "ws", "wss"}, parsed.Scheme) {
+		return nil, SettingErrorf("%s is not a node's URL; write one that starts with https://, http://, "+
+			"wss:// or ws://", name)
 	}
 	budget, leave := joinBudget(address, opts.CallsPerSecond)
 	return &node{
@@ -74,7 +76,8 @@ func (n *node) connect(ctx context.Context) (*gethrpc.Client, error) {
 	if conn != nil {
 		return conn, nil
 	}
-	conn, err := gethrpc.DialOptions(ctx, n.url, gethrpc.WithHTTPClient(n.http), gethrpc.WithWebsocketMessageSizeLimit(n.opts.ReplyBytesMax))
+	conn, err := gethrpc.DialOptions(ctx, n.url, gethrpc.WithHTTPClient(n.http),
+		gethrpc.WithWebsocketMessageSizeLimit(n.opts.ReplyBytesMax))
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +124,9 @@ func (n *node) serve(ctx context.Context, requests []*Request) *Fault {
 	for len(requests) > 0 {
 		turn, granted := n.budget.take(ctx, min(len(requests), n.batchLimit()), n.queueWaitMax)
 		if !granted {
-			return &Fault{limited: true, Text: "more calls are waiting than its limit, or rpc_calls_per_second, lets through"}
+			return &Fault{
+				limited: true, Text: "more calls are waiting than its limit, or rpc_calls_per_second, lets through",
+			}
 		}
 		size := turn.calls
 		f, refused := n.sendBatch(ctx, requests[:size])

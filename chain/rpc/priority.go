@@ -15,7 +15,7 @@ const (
 	Background Priority = iota - 1
 	// Normal is that of a context that names none.
 	Normal
-	// Watch is for the look that tells whether an exit is due.
+	// Watch is for the read that tells whether an exit is due.
 	Watch
 	// Exit is for an exit that is due, and for the owner's commands.
 	Exit

@@ -15,7 +15,7 @@ import (
 var Multicall = common.HexToAddress("0xcA11bde05977b3631167028862bE2a173976CA11")
 
 // Message is the argument of eth_call and eth_estimateGas. It names no fee, so an
-// account without gas money still gets the contract's verdict.
+// account without ether still gets the contract's verdict.
 type Message struct {
 	From  *common.Address `json:"from,omitempty"`
 	To    *common.Address `json:"to,omitempty"`
@@ -68,7 +68,9 @@ func unansweredCall(calls []*Call) []*Call {
 
 // Try is one round trip of Read, which leaves the calls of a failed bundle
 // unanswered. hasMulticall is false once a bundle has found no Multicall3.
-func (r Reader) Try(ctx context.Context, block any, others []*Request, groups ...[]*Call) (hasMulticall bool, err error) {
+func (r Reader) Try(
+	ctx context.Context, block any, others []*Request, groups ...[]*Call,
+) (hasMulticall bool, err error) {
 	requests := slices.Clone(others)
 	var finishers []func()
 	var bundles []*Call
@@ -95,7 +97,10 @@ func (r Reader) Try(ctx context.Context, block any, others []*Request, groups ..
 }
 
 func single(block any, c *Call) (*Request, func()) {
-	r := &Request{Method: "eth_call", Args: []any{Message{From: c.From, To: &c.To, Data: c.Data}, block}, Into: &c.Out, Accept: (*Fault).Reverted}
+	r := &Request{
+		Method: "eth_call", Args: []any{Message{From: c.From, To: &c.To, Data: c.Data}, block},
+		Into: &c.Out, Accept: (*Fault).Reverted,
+	}
 	return r, func() {
 		c.Answered, c.OK = r.Answered, r.Answered && r.Refusal == nil
 		if r.Refusal != nil {
@@ -116,7 +121,9 @@ type bundledResult = struct {
 }
 
 func bundle(group []*Call) *Call {
-	return NewCall(Multicall, "aggregate3", lists.Map(group, func(c *Call) bundledCall { return bundledCall{c.To, true, c.Data} }))
+	return NewCall(Multicall, "aggregate3", lists.Map(group, func(c *Call) bundledCall {
+		return bundledCall{c.To, true, c.Data}
+	}))
 }
 
 func unbundle(outer *Call, group []*Call) {

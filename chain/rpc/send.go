@@ -21,14 +21,14 @@ var sendVerdicts = []struct {
 		"underpriced", "replacementnotallowed", "could not replace existing", "feetoolow", "fee too low",
 		"gas price below", "less than block base fee",
 	}},
-	{ErrNoGasBalance, noGasMoneyPhrases},
+	{ErrNoGasBalance, noGasPhrases},
 	{nil, []string{"already known", "alreadyknown", "already imported"}},
 }
 
-var noGasMoneyPhrases = []string{"insufficient funds", "insufficientfunds", "upfront cost exceeds"}
+var noGasPhrases = []string{"insufficient funds", "insufficientfunds", "upfront cost exceeds"}
 
-// NoGasMoney reports whether the sender could not pay for the transaction.
-func (f *Fault) NoGasMoney() bool { return f.says(noGasMoneyPhrases...) }
+// NoGasBalance reports whether the sender could not pay for the transaction.
+func (f *Fault) NoGasBalance() bool { return f.says(noGasPhrases...) }
 
 func classifySend(f *Fault) (understood bool, verdict error) {
 	for _, v := range sendVerdicts {

@@ -19,7 +19,7 @@ type Stake struct {
 	ValueUSD, GweiUSD float64
 }
 
-// StakeOf estimates an order's stake at a look.
+// StakeOf estimates an order's stake at a chain state.
 func StakeOf(order *trade.Order, look *trade.ChainState) Stake {
 	value := order.AmountIn.Float() * look.BaseUSD.Float()
 	if order.Action == trade.Sell {

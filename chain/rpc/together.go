@@ -29,7 +29,9 @@ type gatheringKey struct {
 // busier a node is, the more share each call. The fetch starts after the last has
 // joined, so nobody gets an answer older than its question. All get the same result,
 // and must not change it. A topic always has the same types.
-func Together[T, R any](ctx context.Context, c *Client, topic string, wish T, fetch func(context.Context, []T) (R, error)) (R, error) {
+func Together[T, R any](
+	ctx context.Context, c *Client, topic string, wish T, fetch func(context.Context, []T) (R, error),
+) (R, error) {
 	if c.opts.Gather == 0 {
 		return fetch(ctx, []T{wish})
 	}
@@ -66,7 +68,10 @@ func Together[T, R any](ctx context.Context, c *Client, topic string, wish T, fe
 }
 
 // gather opens a gathering after another, which may be nil. The client's lock is held.
-func gather[T, R any](ctx context.Context, c *Client, key gatheringKey, before *gathering[T, R], fetch func(context.Context, []T) (R, error)) *gathering[T, R] {
+func gather[T, R any](
+	ctx context.Context, c *Client, key gatheringKey, before *gathering[T, R],
+	fetch func(context.Context, []T) (R, error),
+) *gathering[T, R] {
 	// The first to come may leave before the others.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	g := &gathering[T, R]{cancel: cancel, done: make(chan struct{})}

@@ -22,7 +22,8 @@ type transport struct {
 
 func newTransport(replyBytesMax int64) transport {
 	return transport{&http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8, IdleConnTimeout: 90 * time.Second,
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8,
+		IdleConnTimeout: 90 * time.Second,
 	}, replyBytesMax}
 }
 

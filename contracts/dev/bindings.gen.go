@@ -101,15 +101,6 @@ func (feed *Feed) UnpackLatestRoundData(data []byte) (LatestRoundDataOutput, err
 	return *outstruct, nil
 }
 
-// function nextPhase() returns()
-func (feed *Feed) PackNextPhase() []byte {
-	enc, err := feed.abi.Pack("nextPhase")
-	if err != nil {
-		panic(err)
-	}
-	return enc
-}
-
 // function push(int192[] answers, uint64[] updatedAts) returns()
 func (feed *Feed) PackPush(answers []*big.Int, updatedAts []uint64) []byte {
 	enc, err := feed.abi.Pack("push", answers, updatedAts)

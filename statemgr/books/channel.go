@@ -20,7 +20,7 @@ const (
 	chPerformance
 	chPatterns
 	chShadows
-	chMarks
+	chCursors
 	chLocks
 	chErrors
 	chStatus
@@ -57,44 +57,54 @@ var channels = []channel{
 	{chPositions, "positions", 1, func(s *State) any { return &s.Positions }, checkPositions,
 		"What the agent holds of each token, provisional fills included, and what it cost."},
 	{chLedger, "ledger", 1, func(s *State) any { return &s.Ledger }, checkLedger,
-		"Provisional fills, transfers and burnt gas, and the last 16 confirmed, each with what a reorg needs to take it back."},
+		"Provisional fills, transfers and burnt gas, and the last 16 confirmed, " +
+			"each with what a reorg needs to take it back."},
 	{chJournal, "journal", 1, func(s *State) any { return &s.Journal }, checkJournal,
 		"Every transaction signed for a nonce, from before it is sent until its outcome is confirmed."},
-	{chTrades, "trades", 1, func(s *State) any { return &s.Trades }, bounded(viewTradesMax, func(s *State) int { return len(s.Trades) }),
+	{chTrades, "trades", 1, func(s *State) any { return &s.Trades },
+		bounded(viewTradesMax, func(s *State) int { return len(s.Trades) }),
 		"The last 100 confirmed fills, as the view shows them."},
 	{chPerformance, "performance", 1, func(s *State) any { return &s.Performance }, checkPerformance,
 		"Confirmed totals (round trips, wins, profit, gas) and the last 32 round trips."},
 	{chPatterns, "patterns", 1, func(s *State) any { return &s.Patterns }, checkPatterns,
-		"The score and record of each token's 27 setups, the funding gate's score, and how confidence has matched outcomes."},
+		"The score and record of each token's 27 setups, the funding gate's score, " +
+			"and how confidence has matched outcomes."},
 	{chShadows, "shadows", 1, func(s *State) any { return &s.Shadows }, checkShadows,
 		"Buys that are followed on paper only, at most one a token."},
-	{chMarks, "marks", 1, func(s *State) any { return &s.Cursors }, checkMarks,
+	{chCursors, "marks", 1, func(s *State) any { return &s.Cursors }, checkCursors,
 		"Each token's last decided candle and last decision."},
-	{chLocks, "locks", 1, func(s *State) any { return &s.Locks }, bounded(locksMax, func(s *State) int { return len(s.Locks) }),
+	{chLocks, "locks", 1, func(s *State) any { return &s.Locks },
+		bounded(locksMax, func(s *State) int { return len(s.Locks) }),
 		"What stops buys, why, and until when."},
-	{chErrors, "errors", 1, func(s *State) any { return &s.Errors }, bounded(faultsMax, func(s *State) int { return len(s.Errors) }),
+	{chErrors, "errors", 1, func(s *State) any { return &s.Errors },
+		bounded(faultsMax, func(s *State) int { return len(s.Errors) }),
 		"The last 20 distinct faults, repeats folded."},
 	{chStatus, "status", 1, func(s *State) any { return &s.Status }, checkStatus,
 		"What the last cycle saw: block, prices, session, alerts, and why each token is not being bought."},
 	{chImported, "imported", 1, func(s *State) any { return &s.Imported }, checkImported,
 		"What was taken over from ZeroQuant's reference agent."},
 	{chMemory, "memory", 1, func(s *State) any { return &s.Memory }, checkMemory,
-		"The last 100 closed trades with their reasoning, summaries of older ones, and the vault's owner and last 50 operations."},
+		"The last 100 closed trades with their reasoning, summaries of older ones, " +
+			"and the vault's owner and last 50 operations."},
 	{chResults, "results", 1, func(s *State) any { return &s.Results }, checkResults,
 		"Confirmed trades, wins and profit of each token, and of the last 31 UTC days that had any."},
-	{chHistory, "history", 1, func(s *State) any { return &s.History }, bounded(samplesRecent+samplesOlder, func(s *State) int { return len(s.History.Samples) }),
-		"Profit, buy-and-hold and prices for the dashboard: each of the last 168 candles, and at most 192 samples of the time before."},
+	{chHistory, "history", 1, func(s *State) any { return &s.History },
+		bounded(samplesRecent+samplesOlder, func(s *State) int { return len(s.History.Samples) }),
+		"Profit, buy-and-hold and prices for the dashboard: each of the last 168 candles, " +
+			"and at most 192 samples of the time before."},
 	{chEquity, "equity", 2, func(s *State) any { return &s.Equity }, checkEquity,
 		"The curve of equity with open positions at market, while the protections go by it."},
 	{chReconciled, "reconciled", 2, func(s *State) any { return &s.Reconciled }, func(*State) error { return nil },
 		"The last block at which the books were level with the chain, and the key's nonce there."},
-	{chFollowed, "followed", 2, func(s *State) any { return &s.Followed }, bounded(followedKept, func(s *State) int { return len(s.Followed) }),
+	{chFollowed, "followed", 2, func(s *State) any { return &s.Followed },
+		bounded(followedKept, func(s *State) int { return len(s.Followed) }),
 		"What the last 100 buys that were held back would have made."},
 	{chShelved, "shelved", 2, func(s *State) any { return &s.Shelved }, checkShelved,
 		"What was learned under the last 4 other strategies or timeframes, in case one of them returns."},
 	{chProposals, "proposals", 2, func(s *State) any { return &s.Proposals }, checkProposals,
 		"The buys that wait for approval, at most one a token."},
-	{chReplies, "replies", 2, func(s *State) any { return &s.Replies }, bounded(repliesKept, func(s *State) int { return len(s.Replies) }),
+	{chReplies, "replies", 2, func(s *State) any { return &s.Replies },
+		bounded(repliesKept, func(s *State) int { return len(s.Replies) }),
 		"What came of the last 100 approvals, trades by hand and reloads."},
 }
 
@@ -110,8 +120,8 @@ func bounded(most int, size func(*State) int) func(*State) error {
 // ChannelInfo describes one channel, for documentation.
 type ChannelInfo struct{ Name, Type, Default, Description string }
 
-// asExported names a type as programs import it.
-var asExported = strings.NewReplacer("books.", "statemgr.", "learning.", "statemgr.")
+// unqualified names a type as the manual does.
+var unqualified = strings.NewReplacer("books.", "", "learning.", "")
 
 // Channels describes every channel, in the order of State's fields.
 func Channels() []ChannelInfo {
@@ -122,7 +132,8 @@ func Channels() []ChannelInfo {
 		if text, _ := json.Marshal(c.field(empty)); len(text) <= len("null") {
 			initial = string(text)
 		}
-		infos[i] = ChannelInfo{c.name, asExported.Replace(reflect.TypeOf(c.field(empty)).Elem().String()), initial, c.description}
+		kind := reflect.TypeOf(c.field(empty)).Elem().String()
+		infos[i] = ChannelInfo{c.name, unqualified.Replace(kind), initial, c.description}
 	}
 	return infos
 }

@@ -140,7 +140,8 @@ func checkPerformance(s *State) error {
 	if p.Wins < 0 || p.Wins > p.Trades || len(p.Recent) > RoundTripsKept {
 		return fmt.Errorf("%d wins of %d trades is impossible", p.Wins, p.Trades)
 	}
-	if !sameCurrency(base, p.Profit) || !sameCurrency(trade.USD, p.ProfitUSD) || !nonNegative(base, p.LooseGas) || !nonNegative(trade.Ether, p.Gas) {
+	profitFits := sameCurrency(base, p.Profit) && sameCurrency(trade.USD, p.ProfitUSD)
+	if !profitFits || !nonNegative(base, p.LooseGas) || !nonNegative(trade.Ether, p.Gas) {
 		return errors.New("a total is negative or in the wrong currency")
 	}
 	return nil
@@ -170,7 +171,7 @@ func checkShadows(s *State) error {
 	return checkEach(s.Shadows, func(_ string, shadow *Shadow) error { return shadow.check() })
 }
 
-func checkMarks(s *State) error {
+func checkCursors(s *State) error {
 	return checkEach(s.Cursors, func(string, *DecisionCursor) error { return nil })
 }
 

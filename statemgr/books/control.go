@@ -40,7 +40,8 @@ type Terms struct {
 	Amount string `json:"amount,omitempty"`
 	Standing
 	Expires int64 `json:"expires"` // wall clock, Unix seconds
-	// Given is when the command was left, in Unix microseconds. Commands are carried out in that order.
+	// Given is when the command was left, in Unix microseconds. Commands are carried out in that
+	// order.
 	Given int64 `json:"given,omitempty"`
 }
 
@@ -146,7 +147,8 @@ func (s *State) PendingBuys() (orders []*trade.Order) {
 	return orders
 }
 
-// BeingBought returns the tokens of the buys that are on their way: signed, or ordered by a command.
+// BeingBought returns the tokens of the buys that are on their way: signed, or ordered by a
+// command.
 func (s *State) BeingBought(control Control) (symbols []string) {
 	for _, order := range s.PendingBuys() {
 		symbols = append(symbols, order.Token.Symbol)

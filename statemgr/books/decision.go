@@ -60,7 +60,7 @@ type DecisionRecord struct {
 // actedKept covers a reorg that moves a swap to before its own candle's close.
 const actedKept = 4
 
-// DecisionCursor is a token's decision cursor: how far its decisions have got.
+// DecisionCursor says how far a token's decisions have got.
 type DecisionCursor struct {
 	// Candle is the open time of the last candle decided on.
 	Candle int64 `json:"candle"`
@@ -81,7 +81,7 @@ type DecisionCursor struct {
 	StoppedAt int64 `json:"stopped_at,omitempty"`
 }
 
-// WhyStoppedOut says why a strategy of weights does not buy a token whose mark has StoppedAt.
+// WhyStoppedOut says why a strategy of weights does not buy a token whose cursor has StoppedAt.
 // It allocates nothing.
 func (s *State) WhyStoppedOut(symbol string) string {
 	const until = ", and is bought again once its weight has been 0, or after zqagent unlock"
@@ -112,12 +112,12 @@ func (s *State) lastExit(symbol string) trade.ExitReason {
 }
 
 func (s *State) cursor(symbol string) *DecisionCursor {
-	mark := s.Cursors[symbol]
-	if mark == nil {
-		mark = &DecisionCursor{}
-		s.Cursors[symbol] = mark
+	cursor := s.Cursors[symbol]
+	if cursor == nil {
+		cursor = &DecisionCursor{}
+		s.Cursors[symbol] = cursor
 	}
-	return mark
+	return cursor
 }
 
 // Decided records a decision. Trace and Order go to the decisions stream only.
@@ -131,12 +131,12 @@ func (e *Decided) reduce(s *State, out *Commit) error {
 	if e.Symbol == "" || !finite(e.Price) || e.Setup >= market.Setups {
 		return errors.New("a decision needs a token, a price and a setup")
 	}
-	mark := s.cursor(e.Symbol)
-	mark.Candle, mark.Last = max(mark.Candle, e.Candle), e.Decision
+	cursor := s.cursor(e.Symbol)
+	cursor.Candle, cursor.Last = max(cursor.Candle, e.Candle), e.Decision
 	if e.Action == trade.Buy && e.Ordered() {
-		mark.BuyID, mark.Thesis = e.ID, e.Thesis
+		cursor.BuyID, cursor.Thesis = e.ID, e.Thesis
 	}
 	out.Decisions = append(out.Decisions, DecisionRecord(*e))
-	out.changed |= chMarks
+	out.changed |= chCursors
 	return nil
 }

@@ -25,7 +25,8 @@ func (w *WrittenOff) reduce(s *State, out *Commit) error {
 		return fmt.Errorf("%s has no position to write off", w.Symbol)
 	}
 	e := Entry{Kind: KindTransfer, Rate: w.Rate, Before: before, Note: "written off", Fill: trade.Fill{
-		Place: w.Place, Token: before.Token, Quantity: before.Token.Zero(), Link: &trade.Link{TokenBalance: s.Holding(before.Token.Currency)},
+		Place: w.Place, Token: before.Token, Quantity: before.Token.Zero(),
+		Link: &trade.Link{TokenBalance: s.Holding(before.Token.Currency)},
 	}}
 	e.TxHash = common.Hash{}
 	lost := *before

@@ -16,7 +16,8 @@ type Equity struct {
 	Profit float64 `json:"profit"`
 	// Valued is false until there is a valuation that the next can be compared with.
 	Valued bool `json:"valued"`
-	// LockedDay is the last UTC day whose loss set a lock, so that one which is lifted stays lifted.
+	// LockedDay is the last UTC day whose loss set a lock, so that one which is lifted stays
+	// lifted.
 	LockedDay int64 `json:"locked_day"`
 }
 

@@ -27,7 +27,7 @@ type Filled struct {
 	Slopes trade.LevelSlopes `json:"level_slopes,omitzero"`
 }
 
-// Rate returns the dollar price of the base at a look, or else the last one known.
+// Rate returns the dollar price of the base at a chain state, or else the last one known.
 func (s *State) Rate(look *trade.ChainState) trade.Amount {
 	if look.BaseUSD.Sign() > 0 {
 		return look.BaseUSD
@@ -49,7 +49,7 @@ func (s *State) GasCost(gas, etherUSD, baseUSD trade.Amount) trade.Amount {
 
 // Price turns a fill into its event. It prefers the prices that the vault
 // recorded with the swap, so that books rebuilt later come out the same, and
-// takes the rest from the order (nil if unknown) and the look.
+// takes the rest from the order (nil if unknown) and the chain state.
 func (s *State) Price(fill *trade.Fill, order *trade.Order, look *trade.ChainState) *Filled {
 	f := &Filled{Fill: *fill, Rate: s.Rate(look), Reference: fill.Price()}
 	f.ByHand = f.ByHand || f.Reason == trade.ForceExit || order != nil && order.ByHand
@@ -95,8 +95,7 @@ func (s *State) BalancesBefore(f *trade.Fill) (token, base trade.Amount) {
 func (f *Filled) reduce(s *State, out *Commit) error {
 	e := Entry{Kind: KindFill, Fill: f.Fill, GasCost: f.GasCost, Rate: f.Rate, Before: s.positionCopy(f.Token.Symbol)}
 	if f.Link != nil {
-		link := *f.Link
-		e.Link = &link
+		e.Link = new(*f.Link)
 	}
 	if f.Sent != nil {
 		e.Sent = f.Sent.withoutBytes()
@@ -122,8 +121,9 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 			s.sell(&e)
 		}
 		if f.Action == trade.Buy || f.Reason == trade.ExitSignal {
-			mark := s.cursor(f.Token.Symbol)
-			mark.Acted, mark.ActedAt = lists.Last(append(mark.Acted, f.ID), actedKept), max(mark.ActedAt, f.Time)
+			cursor := s.cursor(f.Token.Symbol)
+			cursor.Acted = lists.Last(append(cursor.Acted, f.ID), actedKept)
+			cursor.ActedAt = max(cursor.ActedAt, f.Time)
 		}
 		if e.stoppedOut() {
 			s.cursor(f.Token.Symbol).StoppedAt = f.Time
@@ -135,7 +135,7 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 	}
 	e.RevertsBefore, s.Performance.RevertStreak = s.Performance.RevertStreak, 0
 	s.book(&e, out)
-	out.changed |= chHoldings | chPositions | chShadows | chMarks | chPerformance
+	out.changed |= chHoldings | chPositions | chShadows | chCursors | chPerformance
 	return nil
 }
 
@@ -143,14 +143,16 @@ func (f *Filled) admissible(s *State, e *Entry) error {
 	if err := e.check(s); err != nil {
 		return err
 	}
-	if checkLevels(f.Levels) != nil || !finite(f.Reference) || e.IsTrade() && f.Action == trade.Buy && f.Reference <= 0 {
+	lacksPrice := e.IsTrade() && f.Action == trade.Buy && f.Reference <= 0
+	if checkLevels(f.Levels) != nil || !finite(f.Reference) || lacksPrice {
 		return errors.New("a buy needs the market's price")
 	}
 	if f.Link != nil && f.Link.Sequence != s.Ledger.Swaps+1 {
 		return fmt.Errorf("swap %d of the vault does not follow swap %d", f.Link.Sequence, s.Ledger.Swaps)
 	}
 	for i := range s.Ledger.Entries {
-		if other := &s.Ledger.Entries[i]; other.Kind == KindFill && f.Link == nil && other.ID == f.ID && other.TxHash == f.TxHash {
+		other := &s.Ledger.Entries[i]
+		if other.Kind == KindFill && f.Link == nil && other.ID == f.ID && other.TxHash == f.TxHash {
 			return fmt.Errorf("decision %s is already booked", f.ID)
 		}
 	}
@@ -164,11 +166,12 @@ func (s *State) buy(e *Entry, f *Filled) {
 	if e.Before == nil {
 		none := s.Identity.Base.Zero()
 		p = trade.Position{
-			ID: e.ID, Token: e.Token, Setup: e.Setup, Entry: trade.Entry{OpenedAt: e.Time, Reference: f.Reference, Peak: f.Reference},
+			ID: e.ID, Token: e.Token, Setup: e.Setup,
+			Entry:    trade.Entry{OpenedAt: e.Time, Reference: f.Reference, Peak: f.Reference},
 			Quantity: e.Token.Zero(), Cost: none, Spent: none, Proceeds: none, GasCost: none,
 		}
-		if mark := s.cursor(e.Token.Symbol); mark.BuyID == e.ID {
-			p.Thesis = mark.Thesis
+		if cursor := s.cursor(e.Token.Symbol); cursor.BuyID == e.ID {
+			p.Thesis = cursor.Thesis
 		}
 	} else {
 		p = *e.Before
@@ -192,7 +195,8 @@ func (e *Entry) head() common.Hash {
 
 // stoppedOut reports whether a stop or a person ended the position.
 func (e *Entry) stoppedOut() bool {
-	return e.Closed != nil && slices.Contains([]trade.ExitReason{trade.StopLoss, trade.TrailingStop, trade.ForceExit, trade.OwnerSale}, e.Reason)
+	reasons := []trade.ExitReason{trade.StopLoss, trade.TrailingStop, trade.ForceExit, trade.OwnerSale}
+	return e.Closed != nil && slices.Contains(reasons, e.Reason)
 }
 
 // afterSale is the position that a sale leaves.
@@ -232,7 +236,8 @@ func closeRoundTrip(p *trade.Position, reason trade.ExitReason, e *Entry) *trade
 	profit := p.Proceeds.Sub(p.Spent).Sub(p.GasCost)
 	return &trade.RoundTrip{
 		ID: p.ID, Symbol: p.Token.Symbol, Setup: p.Setup, Reason: reason, OpenedAt: p.OpenedAt, ClosedAt: e.Time,
-		Spent: p.Spent, Proceeds: p.Proceeds, GasCost: p.GasCost, Profit: profit, ProfitUSD: dollarsDown(profit, e.Rate),
+		Spent: p.Spent, Proceeds: p.Proceeds, GasCost: p.GasCost, Profit: profit,
+		ProfitUSD: dollarsDown(profit, e.Rate),
 	}
 }
 

@@ -19,10 +19,11 @@ var migrations = map[int]func(fields map[string]json.RawMessage) error{1: addPos
 
 // addPositionHeads gives each position the head of its last swap, where the ledger
 // still has that.
-func addPositionHeads(fields map[string]json.RawMessage) (err error) {
+func addPositionHeads(fields map[string]json.RawMessage) error {
 	var positions map[string]*trade.Position
 	var ledger Ledger
-	if err := errors.Join(json.Unmarshal(fields["positions"], &positions), json.Unmarshal(fields["ledger"], &ledger)); err != nil {
+	err := errors.Join(json.Unmarshal(fields["positions"], &positions), json.Unmarshal(fields["ledger"], &ledger))
+	if err != nil {
 		return err
 	}
 	for _, e := range ledger.Entries {
@@ -109,7 +110,8 @@ var ErrCorrupt = fmt.Errorf("%w: it is corrupt", ErrUnusable)
 
 // Corrupt says why a stored state is corrupt, and what to do about it.
 func Corrupt(cause error) error {
-	return fmt.Errorf("%w (%w) and was left as it is; see zqagent snapshot list, then zqagent snapshot restore", ErrCorrupt, cause)
+	return fmt.Errorf("%w (%w) and was left as it is; see zqagent snapshot list, then zqagent snapshot restore",
+		ErrCorrupt, cause)
 }
 
 // Decode reads the fields of a state of any format so far into s, and checks the result.
@@ -121,7 +123,8 @@ func (s *State) decode(fields map[string]json.RawMessage, today int) error {
 		return Corrupt(errors.New("it has no format version"))
 	}
 	if format > today {
-		return fmt.Errorf("%w: it has format %d and this release reads up to %d, so it was left as it is; upgrade zqagent", ErrUnusable, format, today)
+		return fmt.Errorf("%w: it has format %d and this release reads up to %d, so it was left as it is; "+
+			"upgrade zqagent", ErrUnusable, format, today)
 	}
 	*s = State{}
 	if format < today {

@@ -92,7 +92,8 @@ type Sampled struct {
 
 func (e *Sampled) reduce(s *State, out *Commit) error {
 	h, now := &s.History, s.Sample(e.Stake)
-	if !finite(now.Profit, now.Hold, now.Equity, now.Growth, now.Exposed) || len(h.Samples) > 0 && now.Time <= h.Samples[len(h.Samples)-1].Time {
+	tooEarly := len(h.Samples) > 0 && now.Time <= h.Samples[len(h.Samples)-1].Time
+	if !finite(now.Profit, now.Hold, now.Equity, now.Growth, now.Exposed) || tooEarly {
 		return errors.New("a sample must be finite, and later than the last")
 	}
 	bought := maps.Clone(now.Prices)

@@ -63,7 +63,8 @@ func ParseReference(key string, text []byte) (*Imported, error) {
 		err = errors.New("its vault_address is missing or another vault's")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s holds something that is not the reference agent's state (%w), and was left as it is; rename or delete that key",
+		return nil, fmt.Errorf("%w: %s holds something that is not the reference agent's state (%w), "+
+			"and was left as it is; rename or delete that key",
 			ErrUnusable, key, err)
 	}
 	imported := &Imported{
@@ -79,12 +80,6 @@ func ParseReference(key string, text []byte) (*Imported, error) {
 	return imported, nil
 }
 
-func notes(texts []string) []string {
-	kept := []string{}
-	for _, text := range lists.Last(texts, importedNotesMax) {
-		kept = append(kept, clip(text))
-	}
-	return kept
-}
+func notes(texts []string) []string { return lists.Map(lists.Last(texts, importedNotesMax), clip) }
 
 func clip(text string) string { return fmt.Sprintf("%.*s", importedTextMax, text) }

@@ -45,7 +45,8 @@ func (a *Attempt) check(s *State) error {
 	if o.Action == trade.Sell {
 		in, out = out, in
 	}
-	if o.Action != trade.Buy && o.Action != trade.Sell || !nonNegative(in, o.AmountIn) || !nonNegative(out, o.MinOut) || !finite(o.Price) {
+	isSwap := o.Action == trade.Buy || o.Action == trade.Sell
+	if !isSwap || !nonNegative(in, o.AmountIn) || !nonNegative(out, o.MinOut) || !finite(o.Price) {
 		return errors.New("an order is impossible")
 	}
 	return checkLevels(o.Levels)
@@ -85,22 +86,21 @@ func (t *Sent) withoutBytes() *Sent {
 func (a Attempt) clone() Attempt {
 	a.Raw = slices.Clone(a.Raw)
 	if a.Order != nil {
-		order := *a.Order
-		a.Order = &order
+		a.Order = new(*a.Order)
 	}
 	return a
 }
 
-// Unsettled returns the flights whose outcome the ledger does not have, by nonce.
+// Unsettled returns the pending transactions whose outcome the ledger does not have, by nonce.
 func (s *State) Unsettled() []*PendingTx {
-	var flights []*PendingTx
+	var unsettled []*PendingTx
 	for i := range s.Journal {
 		settled := func(e Entry) bool { return e.Sent != nil && e.Sent.of(s.Journal[i]) }
 		if !slices.ContainsFunc(s.Ledger.Provisional(), settled) {
-			flights = append(flights, &s.Journal[i])
+			unsettled = append(unsettled, &s.Journal[i])
 		}
 	}
-	return flights
+	return unsettled
 }
 
 // watch adds a transaction to the journal, as its nonce's latest.
@@ -116,7 +116,7 @@ func (s *State) watch(t *Sent) {
 }
 
 // Signed journals a transaction. It must be committed before the transaction
-// is sent; a store refuses to commit a buy while buying is stopped.
+// is sent; a store refuses to commit a buy while buying is paused.
 type Signed struct{ Sent }
 
 func (e *Signed) reduce(s *State, out *Commit) error {

@@ -118,7 +118,8 @@ func (e *Entry) looseGas() trade.Amount {
 
 func (e *Entry) check(s *State) error {
 	base := s.Identity.Base.Currency
-	if !nonNegative(trade.Ether, e.Gas) || !nonNegative(base, e.GasCost, e.Value) || !nonNegative(trade.USD, e.Rate, e.TokenUSD, e.BaseUSD) {
+	pricesFit := nonNegative(trade.USD, e.Rate, e.TokenUSD, e.BaseUSD)
+	if !nonNegative(trade.Ether, e.Gas) || !nonNegative(base, e.GasCost, e.Value) || !pricesFit {
 		return errors.New("an amount is negative or in the wrong currency")
 	}
 	if e.Before != nil {
@@ -130,7 +131,8 @@ func (e *Entry) check(s *State) error {
 	case KindBurn:
 		return nil
 	case KindTransfer:
-		if e.Link == nil || !sameCurrency(e.Token.Currency, e.Quantity) || !nonNegative(e.Token.Currency, e.Link.TokenBalance) {
+		if e.Link == nil || !sameCurrency(e.Token.Currency, e.Quantity) ||
+			!nonNegative(e.Token.Currency, e.Link.TokenBalance) {
 			return errors.New("a transfer lacks its balance")
 		}
 		return nil
@@ -163,19 +165,20 @@ func (s *State) setPosition(symbol string, p *trade.Position) {
 		delete(s.Positions, symbol)
 		return
 	}
-	kept := *p
-	s.Positions[symbol] = &kept
+	s.Positions[symbol] = new(*p)
 }
 
 // checkToken refuses a token that bears the symbol of another's position.
 func (s *State) checkToken(token trade.Token) error {
 	if p := s.Positions[token.Symbol]; p != nil && p.Token != token {
-		return fmt.Errorf("the position in %s is of the token at %s, not %s", token.Symbol, p.Token.Address, token.Address)
+		return fmt.Errorf("the position in %s is of the token at %s, not %s", token.Symbol,
+			p.Token.Address, token.Address)
 	}
 	return nil
 }
 
-// Position returns a token's position, or nil. One whose symbol has come to name another token is not it.
+// Position returns a token's position, or nil. One whose symbol has come to name another token is
+// not it.
 func (s *State) Position(token trade.Token) *trade.Position {
 	if p := s.Positions[token.Symbol]; p != nil && p.Token == token {
 		return p
@@ -264,7 +267,10 @@ type Burnt struct {
 
 func (b *Burnt) reduce(s *State, out *Commit) error {
 	sent := b.Sent.withoutBytes()
-	e := Entry{Kind: KindBurn, Fill: trade.Fill{Place: b.Place, Gas: b.Gas}, GasCost: b.GasCost, Rate: b.Rate, Sent: sent, Note: b.Note}
+	e := Entry{
+		Kind: KindBurn, Fill: trade.Fill{Place: b.Place, Gas: b.Gas}, GasCost: b.GasCost, Rate: b.Rate,
+		Sent: sent, Note: b.Note,
+	}
 	if order := sent.Order; order != nil {
 		e.ID, e.Action, e.Token = order.ID, order.Action, order.Token
 	}

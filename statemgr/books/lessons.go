@@ -54,19 +54,20 @@ func (e *Taught) reduce(s *State, out *Commit) error {
 		own.Setups, own.Outcomes = scores.Setups, scores.Outcomes
 	}
 	s.Patterns.Approved, s.Patterns.Vetoed, s.Patterns.Confidence = e.Approved, e.Vetoed, e.Confidence
-	s.Patterns.Declined, s.Patterns.VetoedProfit, s.Patterns.DeclinedProfit = e.Declined, e.VetoedProfit, e.DeclinedProfit
+	s.Patterns.Declined, s.Patterns.VetoedProfit = e.Declined, e.VetoedProfit
+	s.Patterns.DeclinedProfit = e.DeclinedProfit
 	out.changed |= chPatterns
 	return nil
 }
 
 func (s *State) learnFromTrade(trip *trade.RoundTrip, thesis trade.Thesis, out *Commit) {
 	scores, id := s.Patterns.ScoresOf(trip.Symbol), trip.ID.Hex()
-	mark := s.cursor(trip.Symbol)
-	if scores.LastTrade == id || slices.Contains(mark.Taught, trip.ID) {
+	cursor := s.cursor(trip.Symbol)
+	if scores.LastTrade == id || slices.Contains(cursor.Taught, trip.ID) {
 		return
 	}
-	scores.LastTrade, mark.Taught = id, lists.Last(append(mark.Taught, trip.ID), confirmedKept/2)
-	out.changed |= chMarks
+	scores.LastTrade, cursor.Taught = id, lists.Last(append(cursor.Taught, trip.ID), confirmedKept/2)
+	out.changed |= chCursors
 	s.Patterns.Learn(trip.Symbol, trip.Setup, trip.Return(), thesis.Confidence, trip.ClosedAt)
 	s.Patterns.Approved.Add(trip.Return())
 	out.changed |= chPatterns
@@ -105,11 +106,11 @@ func (e *Rescoped) reduce(s *State, out *Commit) error {
 	for _, p := range s.Positions {
 		p.Unscored = true
 	}
-	for _, mark := range s.Cursors {
-		mark.StoppedAt = 0
+	for _, cursor := range s.Cursors {
+		cursor.StoppedAt = 0
 	}
 	clear(s.Shadows)
 	s.Equity.Valued = false // it may not have been valued meanwhile
-	out.changed |= chShelved | chMarks | chPositions | chShadows | chEquity
+	out.changed |= chShelved | chCursors | chPositions | chShadows | chEquity
 	return nil
 }

@@ -102,6 +102,6 @@ type Rearmed struct {
 
 func (e *Rearmed) reduce(s *State, out *Commit) error {
 	s.cursor(e.Symbol).StoppedAt = 0
-	out.changed |= chMarks
+	out.changed |= chCursors
 	return nil
 }

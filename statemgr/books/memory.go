@@ -120,8 +120,10 @@ func (m *Memory) remember(e *Entry, out *Commit) {
 		return
 	}
 	thesis := e.Before.Thesis
-	thesis.Reasoning, thesis.Pattern = prefix(thesis.Reasoning, episodeReasonBytesMax), prefix(thesis.Pattern, episodeLabelBytesMax)
-	m.Episodes = append(m.Episodes, Episode{trip.ID, trip.Symbol, market.Setup(trip.Setup), trip.OpenedAt, trip.ClosedAt, trip.Reason, trip.Return(), thesis})
+	thesis.Reasoning = prefix(thesis.Reasoning, episodeReasonBytesMax)
+	thesis.Pattern = prefix(thesis.Pattern, episodeLabelBytesMax)
+	m.Episodes = append(m.Episodes, Episode{trip.ID, trip.Symbol, market.Setup(trip.Setup),
+		trip.OpenedAt, trip.ClosedAt, trip.Reason, trip.Return(), thesis})
 	if len(m.Episodes) > ItemsKept {
 		m.fold()
 	}
@@ -161,7 +163,9 @@ func (s *Summary) merge(later *Summary) {
 		return
 	}
 	s.From, s.To, s.Text = min(s.From, later.From), max(s.To, later.To), ""
-	s.Tally = learning.Tally{Outcomes: s.Outcomes + later.Outcomes, Wins: s.Wins + later.Wins, Returns: s.Returns + later.Returns}
+	s.Tally = learning.Tally{
+		Outcomes: s.Outcomes + later.Outcomes, Wins: s.Wins + later.Wins, Returns: s.Returns + later.Returns,
+	}
 	if later.Best.Return > s.Best.Return {
 		s.Best = later.Best
 	}
@@ -202,7 +206,8 @@ func (e *VaultSeen) reduce(s *State, out *Commit) error {
 
 func checkMemory(s *State) error {
 	m := &s.Memory
-	if len(m.Episodes) > ItemsKept || len(m.Folded) > ItemsFolded || len(m.Summaries) > SummariesKept || len(m.Vault.Operations) > operationsKept {
+	tooManyEpisodes := len(m.Episodes) > ItemsKept || len(m.Folded) > ItemsFolded
+	if tooManyEpisodes || len(m.Summaries) > SummariesKept || len(m.Vault.Operations) > operationsKept {
 		return errors.New("it is above its bounds")
 	}
 	if len(m.Folded) > 0 && len(m.Summaries) == 0 {

@@ -29,7 +29,8 @@ type Proposal struct {
 }
 
 func (p *Proposal) check(s *State) error {
-	if p.Order == nil || p.Order.Action != trade.Buy || p.Order.ID != p.ID || p.Order.Token.Symbol != p.Symbol || !finite(p.Price, p.PoolPrice, p.Stop, p.Target) {
+	hasBuy := p.Order != nil && p.Order.Action == trade.Buy && p.Order.ID == p.ID && p.Order.Token.Symbol == p.Symbol
+	if !hasBuy || !finite(p.Price, p.PoolPrice, p.Stop, p.Target) {
 		return errors.New("a proposal needs its buy")
 	}
 	return errors.Join((&Attempt{Order: p.Order}).check(s), p.Shadow.check())
@@ -89,7 +90,9 @@ func (e *Resolved) reduce(s *State, out *Commit) error {
 
 // WhyNotWaiting says what became of a buy that does not wait, where that is known.
 func (s *State) WhyNotWaiting(isIt func(trade.ID) bool) string {
-	ended, found := s.LastReply(func(r Reply) bool { return !r.Refused && r.Decision != trade.ID{} && isIt(r.Decision) })
+	ended, found := s.LastReply(func(r Reply) bool {
+		return !r.Refused && r.Decision != trade.ID{} && isIt(r.Decision)
+	})
 	switch {
 	case !found:
 		return "no buy with that id waits; zqagent status lists those that do"

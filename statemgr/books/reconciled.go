@@ -2,7 +2,7 @@ package books
 
 import "github.com/ethereum/go-ethereum/common"
 
-// Reconciled is the last block at which the books were level with the chain.
+// Reconciled is the last block at which the books were reconciled with the chain.
 type Reconciled struct {
 	Block uint64 `json:"block"`
 	// Account is the agent's key, and Nonce that of its next transaction.

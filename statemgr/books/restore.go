@@ -8,8 +8,8 @@ import (
 
 // Includes reports whether the books have an entry already.
 func (s *State) Includes(e *Entry) bool {
-	return e.Block <= s.Ledger.Floor.Block ||
-		slices.ContainsFunc(s.Ledger.Entries, func(other Entry) bool { return other.Place == e.Place && other.Kind == e.Kind })
+	same := func(other Entry) bool { return other.Place == e.Place && other.Kind == e.Kind }
+	return e.Block <= s.Ledger.Floor.Block || slices.ContainsFunc(s.Ledger.Entries, same)
 }
 
 // Rewatch puts an entry's transaction back in the journal.
@@ -34,25 +34,25 @@ func (s *State) Inherit(later *State) {
 			s.Rewatch(e)
 		}
 	}
-	for _, flight := range later.Journal {
-		settled := func(e Entry) bool { return e.Confirmed && e.Sent != nil && e.Sent.of(flight) }
+	for _, pending := range later.Journal {
+		settled := func(e Entry) bool { return e.Confirmed && e.Sent != nil && e.Sent.of(pending) }
 		if slices.ContainsFunc(s.Ledger.Entries, settled) {
 			continue // the stored state was older than the snapshot
 		}
-		for _, attempt := range flight.Attempts {
-			if attempt.Order != nil && later.certain(attempt.Order.Token, flight.Nonce) {
+		for _, attempt := range pending.Attempts {
+			if attempt.Order != nil && later.certain(attempt.Order.Token, pending.Nonce) {
 				attempt.Held = attempt.Order.Token.Zero()
 				if later.Positions[attempt.Order.Token.Symbol] != nil {
 					attempt.Held = later.Positions[attempt.Order.Token.Symbol].Quantity
 				}
 			}
-			s.watch(&Sent{flight.From, flight.Nonce, attempt})
+			s.watch(&Sent{pending.From, pending.Nonce, attempt})
 		}
 	}
-	for symbol, mark := range later.Cursors {
-		if mark.Candle >= s.cursor(symbol).Candle {
+	for symbol, cursor := range later.Cursors {
+		if cursor.Candle >= s.cursor(symbol).Candle {
 			taught := s.Cursors[symbol].Taught // the scores are the snapshot's
-			*s.Cursors[symbol] = *mark
+			*s.Cursors[symbol] = *cursor
 			s.Cursors[symbol].Taught = taught
 		}
 	}
@@ -61,8 +61,8 @@ func (s *State) Inherit(later *State) {
 // certain reports whether the token's position is what a swap with this nonce
 // must find: nothing provisional has changed it, and no other swap can.
 func (s *State) certain(token trade.Token, nonce uint64) bool {
-	return !slices.ContainsFunc(s.Ledger.Provisional(), func(e Entry) bool { return e.Token == token }) &&
-		!slices.ContainsFunc(s.Journal, func(f PendingTx) bool {
-			return f.Nonce != nonce && slices.ContainsFunc(f.Attempts, func(a Attempt) bool { return a.Order != nil && a.Order.Token == token })
-		})
+	swaps := func(a Attempt) bool { return a.Order != nil && a.Order.Token == token }
+	rival := func(f PendingTx) bool { return f.Nonce != nonce && slices.ContainsFunc(f.Attempts, swaps) }
+	changed := slices.ContainsFunc(s.Ledger.Provisional(), func(e Entry) bool { return e.Token == token })
+	return !changed && !slices.ContainsFunc(s.Journal, rival)
 }

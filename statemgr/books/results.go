@@ -67,5 +67,7 @@ func checkResults(s *State) error {
 }
 
 func inCurrency[K cmp.Ordered](results []Result[K], base trade.Currency) bool {
-	return !slices.ContainsFunc(results, func(r Result[K]) bool { return !sameCurrency(base, r.Profit) || !sameCurrency(trade.USD, r.ProfitUSD) })
+	return !slices.ContainsFunc(results, func(r Result[K]) bool {
+		return !sameCurrency(base, r.Profit) || !sameCurrency(trade.USD, r.ProfitUSD)
+	})
 }

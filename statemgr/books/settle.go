@@ -134,11 +134,14 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 		if e.IsTrade() {
 			out.Trades = slices.DeleteFunc(out.Trades, func(other Entry) bool { return other.Key() == e.Key() })
 		} else {
-			out.movements = slices.DeleteFunc(out.movements, func(m Movement) bool { return m.Entry.MovementKey() == e.MovementKey() })
+			out.movements = slices.DeleteFunc(out.movements, func(m Movement) bool {
+				return m.MovementKey() == e.MovementKey()
+			})
 		}
 	}
 	s.Ledger.Entries = entries[:kept]
-	out.changed |= chLedger | chHoldings | chPositions | chJournal | chPerformance | chTrades | chMemory | chMarks | chEquity
+	out.changed |= chLedger | chHoldings | chPositions | chJournal |
+		chPerformance | chTrades | chMemory | chCursors | chEquity
 	return nil
 }
 

@@ -79,8 +79,7 @@ func (e *ShadowOpened) reduce(s *State, out *Commit) error {
 	if err := e.check(); err != nil {
 		return err
 	}
-	shadow := e.Shadow
-	s.Shadows[e.Symbol] = &shadow
+	s.Shadows[e.Symbol] = new(e.Shadow)
 	out.changed |= chShadows
 	return nil
 }
@@ -112,7 +111,8 @@ func (e *ShadowClosed) reduce(s *State, out *Commit) error {
 		s.Patterns.DeclinedProfit += float64(r * shadow.Size)
 	}
 	if shadow.Cause != ShadowProbe {
-		s.Followed = lists.Last(append(s.Followed, Followed{shadow.Decision, e.Symbol, shadow.Cause, e.Time, e.Reason, r}), followedKept)
+		s.Followed = lists.Last(append(s.Followed,
+			Followed{shadow.Decision, e.Symbol, shadow.Cause, e.Time, e.Reason, r}), followedKept)
 		out.changed |= chFollowed
 	}
 	delete(s.Shadows, e.Symbol)

@@ -33,7 +33,8 @@ type Status struct {
 	Learning   bool          `json:"learning"`
 	// VetoOff is set when failed setups are bought all the same.
 	VetoOff bool `json:"veto_off,omitempty"`
-	// Strategy names the strategy, if there is one, and MaxBuys is how many buys it allows a position.
+	// Strategy names the strategy, if there is one, and MaxBuys is how many buys it allows a
+	// position.
 	Strategy string `json:"strategy,omitempty"`
 	MaxBuys  int    `json:"max_buys,omitempty"`
 	// Watched names the tokens that the strategy reads, and that are not traded.
@@ -172,12 +173,12 @@ type Unlocked struct {
 
 func (e *Unlocked) reduce(s *State, out *Commit) error {
 	s.Locks = slices.DeleteFunc(s.Locks, func(l Lock) bool { return e.Symbol == "" || l.Symbol == e.Symbol })
-	for symbol, mark := range s.Cursors {
+	for symbol, cursor := range s.Cursors {
 		if e.Symbol == "" || symbol == e.Symbol {
-			mark.StoppedAt = 0
+			cursor.StoppedAt = 0
 		}
 	}
-	out.changed |= chLocks | chMarks
+	out.changed |= chLocks | chCursors
 	return nil
 }
 
@@ -195,7 +196,8 @@ type Fault struct {
 type Failed struct {
 	Message string `json:"message"`
 	Time    int64  `json:"time"`
-	// Alert is set on a fault that is over at once, and that the operator must hear of all the same.
+	// Alert is set on a fault that is over at once, and that the operator must hear of all the
+	// same.
 	Alert string `json:"alert,omitempty"`
 }
 

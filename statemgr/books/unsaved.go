@@ -61,7 +61,8 @@ func (s *State) Journalled(hash common.Hash) *Sent {
 	return nil
 }
 
-// UnsavedPosition is a position as memory had it at a block, with its peak, stop and signal to sell.
+// UnsavedPosition is a position as memory had it at a block, with its peak, stop and signal to
+// sell.
 type UnsavedPosition struct {
 	trade.Position
 	Block uint64

@@ -56,8 +56,7 @@ func viewTrade(e *Entry) ViewTrade {
 		Amount: e.Quantity.Decimal(), Price: e.Price() * e.Rate.Float(),
 	}
 	if e.Closed != nil {
-		pnl := json.Number(e.Closed.ProfitUSD.Decimal())
-		t.PnL = &pnl
+		t.PnL = new(json.Number(e.Closed.ProfitUSD.Decimal()))
 	}
 	return t
 }
@@ -81,14 +80,15 @@ func (s *State) View() View {
 		TotalPnL:     json.Number(s.Performance.ProfitUSD.Decimal()),
 		Positions:    map[string]ViewPosition{},
 
-		SuccessfulPatterns: names(s.Patterns.List(learning.Successful)),
-		FailedPatterns:     names(s.Patterns.List(learning.FailedSetup)),
+		SuccessfulPatterns: lists.Map(s.Patterns.List(learning.Successful), learning.Pattern.Name),
+		FailedPatterns:     lists.Map(s.Patterns.List(learning.FailedSetup), learning.Pattern.Name),
 	}
 	rate := s.Status.BaseUSD.Float()
 	for symbol, p := range s.Positions {
 		price := s.MarketPrice(p)
 		v.Positions[symbol] = ViewPosition{
-			p.Quantity.Units(), p.EntryPrice() * rate, price * rate, p.Unrealized(price) * rate, p.Realized().Float() * rate,
+			p.Quantity.Units(), p.EntryPrice() * rate, price * rate, p.Unrealized(price) * rate,
+			p.Realized().Float() * rate,
 		}
 	}
 	return v
@@ -105,14 +105,6 @@ func (s *State) viewTrades() []ViewTrade {
 		trades = append(trades, ViewTrade{t.Timestamp, t.Action, t.Token, t.Amount, t.Price, nil})
 	}
 	return lists.Last(append(trades, s.Trades...), viewTradesMax)
-}
-
-func names(patterns []learning.Pattern) []string {
-	list := make([]string, len(patterns))
-	for i, p := range patterns {
-		list[i] = p.Name()
-	}
-	return list
 }
 
 // ViewEncoder writes the view at every commit. Most of it is the list of

@@ -67,9 +67,6 @@ func (b *Batch) SetSequencer(down bool, since int64) {
 	b.Call(b.world.Info.SequencerFeed, feed().PackPush([]*big.Int{status}, []uint64{uint64(since)}))
 }
 
-// NextPhase makes a token's feed change its aggregator.
-func (b *Batch) NextPhase(token Token) { b.Call(token.Feed, feed().PackNextPhase()) }
-
 // History puts consecutive candles, the first opening at start, in a token's feed.
 func (b *Batch) History(token Token, start int64, candles []market.Candle) {
 	// A reader can trust the first candle only if a round is as old as its start.

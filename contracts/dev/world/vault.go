@@ -94,7 +94,9 @@ func (w *World) deployFactory() (err error) {
 	if err = b.Seal(0); err != nil {
 		return err
 	}
-	if info.PermissionManager, err = read(w, info.Factory, factory().PackPermissionManager(), factory().UnpackPermissionManager); err != nil {
+	info.PermissionManager, err = read(w, info.Factory, factory().PackPermissionManager(),
+		factory().UnpackPermissionManager)
+	if err != nil {
 		return err
 	}
 	info.SwapIntent, err = read(w, info.Factory, factory().PackSwapIntent(), factory().UnpackSwapIntent)
@@ -104,7 +106,8 @@ func (w *World) deployFactory() (err error) {
 func (w *World) createVault(plain bool) error {
 	info, b := &w.Info, w.Batch()
 	if plain {
-		info.Vault = b.Deploy(dev.PlainVaultMetaData.Bin, dev.NewPlainVault().PackConstructor(info.Owner, info.PermissionManager))
+		info.Vault = b.Deploy(dev.PlainVaultMetaData.Bin,
+			dev.NewPlainVault().PackConstructor(info.Owner, info.PermissionManager))
 		return b.Seal(0)
 	}
 	salt, err := rand.Int(rand.Reader, new(big.Int).Lsh(common.Big1, 128))
@@ -112,14 +115,16 @@ func (w *World) createVault(plain bool) error {
 		return err
 	}
 	b.Call(info.Factory, factory().PackCreateAccount(info.Owner, salt))
-	info.Vault, err = read(w, info.Factory, factory().PackGetAccountAddress(info.Owner, salt), factory().UnpackGetAccountAddress)
+	info.Vault, err = read(w, info.Factory, factory().PackGetAccountAddress(info.Owner, salt),
+		factory().UnpackGetAccountAddress)
 	b.fail(err)
 	return b.Seal(0)
 }
 
 // List has the owner list a token.
 func (b *Batch) List(token Token, route Route) {
-	b.asOwner(manager().PackListToken(token.Address, token.Feed, uint32(token.MaxAge.Seconds()), route.Kind, route.Router, big.NewInt(route.Fee)))
+	b.asOwner(manager().PackListToken(token.Address, token.Feed, uint32(token.MaxAge.Seconds()),
+		route.Kind, route.Router, big.NewInt(route.Fee)))
 }
 
 // Grant has the owner grant the agent a session.

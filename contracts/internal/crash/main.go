@@ -27,7 +27,8 @@ var (
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: crash FILE, where FILE has ether's one-minute candles for 2021-05-19 and the day after")
+		fmt.Fprintln(os.Stderr, "usage: crash FILE, where FILE has ether's one-minute candles for "+
+			"2021-05-19 and the day after")
 		os.Exit(2)
 	}
 	prices, err := load(os.Args[1])
@@ -35,13 +36,15 @@ func main() {
 		fmt.Fprintln(os.Stderr, "crash:", err)
 		os.Exit(1)
 	}
-	fmt.Println("| Feed | Latency | Tolerance, bps | Stops delayed | Mean delay | Longest | Worst fall meanwhile |\n|-|-|-|-|-|-|-|")
+	fmt.Println("| Feed | Latency | Tolerance, bps | Stops delayed | Mean delay | Longest | Worst fall " +
+		"meanwhile |\n|-|-|-|-|-|-|-|")
 	for _, f := range feeds {
 		answers := f.answers(prices)
 		for _, bps := range tolerances {
 			o := replay(prices, answers, bps)
 			fmt.Printf("| %s | %d s | %d | %d of %d (%.1f%%) | %d s | %d s | %.1f%% |\n", f.name, f.latency, bps,
-				o.delayed, o.stops, 100*o.delayedShare(), o.totalSeconds/max(o.delayed, 1), o.longestSeconds, 100*o.worstCost)
+				o.delayed, o.stops, 100*o.delayedShare(), o.totalSeconds/max(o.delayed, 1),
+				o.longestSeconds, 100*o.worstCost)
 		}
 	}
 }
@@ -56,7 +59,8 @@ func load(path string) ([]float64, error) {
 		return c.Time < day.Unix() || c.Time >= day.Unix()+2*daySeconds
 	})
 	if file.Timeframe != time.Minute || len(minutes) != 2*daySeconds/60 {
-		return nil, fmt.Errorf("%s must have every one-minute candle of %s and the day after", path, day.Format(time.DateOnly))
+		return nil, fmt.Errorf("%s must have every one-minute candle of %s and the day after", path,
+			day.Format(time.DateOnly))
 	}
 	return perSecond(minutes), nil
 }

@@ -34,7 +34,9 @@ type engine struct {
 func (n *Network) startAnvil(alloc types.GenesisAlloc, now time.Time) engine {
 	rules := *params.AllDevChainProtocolChanges
 	rules.ChainID, rules.OsakaTime, rules.BogotaTime = new(big.Int).SetUint64(n.Preset.ChainID), nil, nil
-	text, err := json.Marshal(&core.Genesis{Config: &rules, Alloc: alloc, Timestamp: uint64(now.Unix()), GasLimit: blockGasLimit, Difficulty: new(big.Int)})
+	text, err := json.Marshal(&core.Genesis{
+		Config: &rules, Alloc: alloc, Timestamp: uint64(now.Unix()), GasLimit: blockGasLimit, Difficulty: new(big.Int),
+	})
 	require.NoError(n.t, err)
 	path := filepath.Join(n.t.TempDir(), "genesis.json")
 	require.NoError(n.t, os.WriteFile(path, text, 0o600))
@@ -57,8 +59,10 @@ func (n *Network) startGeth(alloc types.GenesisAlloc, now time.Time) engine {
 		host.HTTPHost, host.HTTPPort, host.HTTPModules = "127.0.0.1", port, []string{"eth"}
 		host.P2P.NoDial = true
 		rules := *eth.Genesis.Config
-		rules.ChainID, rules.AmsterdamTime, rules.BogotaTime = new(big.Int).SetUint64(n.Preset.ChainID), new(uint64), nil
-		eth.Genesis.Config, eth.Genesis.Timestamp, eth.Genesis.BaseFee = &rules, uint64(now.Unix()), big.NewInt(n.traits.baseFee)
+		rules.ChainID = new(big.Int).SetUint64(n.Preset.ChainID)
+		rules.AmsterdamTime, rules.BogotaTime = new(uint64), nil
+		eth.Genesis.Config, eth.Genesis.Timestamp = &rules, uint64(now.Unix())
+		eth.Genesis.BaseFee = big.NewInt(n.traits.baseFee)
 		eth.Genesis.GasLimit, eth.Miner.GasCeil, eth.Miner.GasPrice = blockGasLimit, blockGasLimit, big.NewInt(1)
 		eth.DatabaseCache, eth.TrieCleanCache, eth.SnapshotCache = 16, 0, 0
 	})
@@ -70,7 +74,8 @@ func (n *Network) startGeth(alloc types.GenesisAlloc, now time.Time) engine {
 		if err != nil || int64(head.Time) >= at.Unix() {
 			return err
 		}
-		_ = backend.AdjustTime(at.Sub(time.Unix(int64(head.Time), 0))) // with a transaction waiting, the next block catches up
+		// With a transaction waiting, the next block catches up.
+		_ = backend.AdjustTime(at.Sub(time.Unix(int64(head.Time), 0)))
 		return nil
 	}}
 }

@@ -36,7 +36,8 @@ var (
 	v3Factory = madeUp("V3 factory")
 )
 
-// enableLowestTier is enableFeeAmount(100, 1), which Uniswap's governance has called on every network.
+// enableLowestTier is enableFeeAmount(100, 1), which Uniswap's governance has called on every
+// network.
 var enableLowestTier = slices.Concat(crypto.Keccak256([]byte("enableFeeAmount(uint24,int24)"))[:4],
 	common.BigToHash(big.NewInt(100)).Bytes(), common.BigToHash(common.Big1).Bytes())
 
@@ -93,10 +94,12 @@ func (n *Network) genesis(now time.Time) types.GenesisAlloc {
 	for _, pool := range n.traits.pools {
 		b.call(mover, n.poolCall(pool))
 	}
-	if system, isRollup := map[string]common.Address{configs.RollupOptimism: rpc.GasOracle, configs.RollupArbitrum: arbSys}[preset.Rollup]; isRollup {
+	systems := map[string]common.Address{configs.RollupOptimism: rpc.GasOracle, configs.RollupArbitrum: arbSys}
+	if system, isRollup := systems[preset.Rollup]; isRollup {
 		b.construct(system, RollupSystemMetaData.Bin, nil)
 		b.construct(preset.SequencerFeed, dev.FeedMetaData.Bin, dev.NewFeed().PackConstructor(0))
-		b.call(preset.SequencerFeed, dev.NewFeed().PackPush([]*big.Int{new(big.Int)}, []uint64{uint64(now.Add(-feedAge).Unix())}))
+		b.call(preset.SequencerFeed,
+			dev.NewFeed().PackPush([]*big.Int{new(big.Int)}, []uint64{uint64(now.Add(-feedAge).Unix())}))
 	}
 	b.call(n.Address("USDC"), dev.NewToken().PackMint(n.Owner, big.NewInt(10_000e6)))
 
@@ -104,15 +107,21 @@ func (n *Network) genesis(now time.Time) types.GenesisAlloc {
 	require.NoError(n.t, err)
 	accounts, err = state.New(root, database)
 	require.NoError(n.t, err)
-	alloc := types.GenesisAlloc{params.DeterministicFactoryAddress: {Balance: new(big.Int), Nonce: 1, Code: params.DeterministicFactoryCode}}
+	alloc := types.GenesisAlloc{
+		params.DeterministicFactoryAddress: {Balance: new(big.Int), Nonce: 1, Code: params.DeterministicFactoryCode},
+	}
 	for address, account := range accounts.RawDump(nil).Accounts {
 		storage := map[common.Hash]common.Hash{}
 		for slot, value := range account.Storage {
 			storage[slot] = common.HexToHash(value)
 		}
-		alloc[common.HexToAddress(address)] = types.Account{Balance: new(big.Int), Nonce: account.Nonce, Code: account.Code, Storage: storage}
+		alloc[common.HexToAddress(address)] = types.Account{
+			Balance: new(big.Int), Nonce: account.Nonce, Code: account.Code, Storage: storage,
+		}
 	}
-	for address, ether := range map[common.Address]string{n.Owner: "10", crypto.PubkeyToAddress(n.operator.PublicKey): "1000000", weth: "1000000"} {
+	for address, ether := range map[common.Address]string{
+		n.Owner: "10", crypto.PubkeyToAddress(n.operator.PublicKey): "1000000", weth: "1000000",
+	} {
 		account := alloc[address]
 		account.Balance = trade.Ether.MustParse(ether).Units()
 		alloc[address] = account
@@ -136,7 +145,8 @@ func (n *Network) buildToken(b builder, symbol string) {
 	seconds := func(d time.Duration) *big.Int { return big.NewInt(int64(d / time.Second)) }
 	spacing := cmp.Or(n.traits.spacings[symbol], token.maxAge/3)
 	b.construct(aggregatorOf(token.feed), SteadyFeedMetaData.Bin,
-		NewSteadyFeed().PackConstructor(cmp.Or(token.FeedName, symbol+" / USD"), answer(token.USD), seconds(spacing), seconds(feedAge)))
+		NewSteadyFeed().PackConstructor(cmp.Or(token.FeedName, symbol+" / USD"), answer(token.USD),
+			seconds(spacing), seconds(feedAge)))
 	b.construct(token.feed, dev.FeedProxyMetaData.Bin, dev.NewFeedProxy().PackConstructor(aggregatorOf(token.feed)))
 }
 

@@ -110,15 +110,19 @@ func Start(t testing.TB, opts Options) *Network {
 
 func (n *Network) describeTokens(added []Token) {
 	for _, listed := range n.Preset.Tokens {
-		described, known := lists.Find(slices.Concat(added, usualTokens), func(t Token) bool { return t.Symbol == listed.Symbol })
+		described, known := lists.Find(slices.Concat(added, usualTokens), func(t Token) bool {
+			return t.Symbol == listed.Symbol
+		})
 		if !known {
 			described = Token{Symbol: listed.Symbol, Decimals: 18, USD: 12}
 		}
-		n.symbols, n.tokens[listed.Symbol] = append(n.symbols, listed.Symbol), &token{described, listed.Address, listed.Feed, listed.FeedMaxAge}
+		n.symbols, n.tokens[listed.Symbol] = append(n.symbols, listed.Symbol),
+			&token{described, listed.Address, listed.Feed, listed.FeedMaxAge}
 	}
 	for _, t := range added {
 		if n.tokens[t.Symbol] == nil {
-			n.symbols, n.tokens[t.Symbol] = append(n.symbols, t.Symbol), &token{t, madeUp(t.Symbol), madeUp(t.Symbol + " feed"), day}
+			n.symbols, n.tokens[t.Symbol] = append(n.symbols, t.Symbol),
+				&token{t, madeUp(t.Symbol), madeUp(t.Symbol + " feed"), day}
 		}
 	}
 }
@@ -172,7 +176,9 @@ func (n *Network) Mine(blocks int) {
 // SetPrice moves a token's feed and pools to a dollar price, in one block.
 func (n *Network) SetPrice(symbol string, usd float64) {
 	n.t.Helper()
-	n.transact(append(n.poolCalls(symbol, usd), dev.MulticallCall{Target: aggregatorOf(n.Feed(symbol)), CallData: NewSteadyFeed().PackSet(answer(usd))}))
+	n.transact(append(n.poolCalls(symbol, usd), dev.MulticallCall{
+		Target: aggregatorOf(n.Feed(symbol)), CallData: NewSteadyFeed().PackSet(answer(usd)),
+	}))
 }
 
 // MovePools moves a token's pools, and leaves its feed.
@@ -208,8 +214,10 @@ func (n *Network) Send(key *ecdsa.PrivateKey, to common.Address, data []byte) *t
 	ctx := n.t.Context()
 	nonce, err := n.Client.NonceAt(ctx, crypto.PubkeyToAddress(key.PublicKey), nil)
 	require.NoError(n.t, err)
-	tx := types.MustSignNewTx(key, types.LatestSignerForChainID(new(big.Int).SetUint64(n.Preset.ChainID)), &types.DynamicFeeTx{
-		Nonce: nonce, To: &to, Data: data, Gas: 10_000_000, GasFeeCap: big.NewInt(params.GWei), GasTipCap: big.NewInt(1),
+	signer := types.LatestSignerForChainID(new(big.Int).SetUint64(n.Preset.ChainID))
+	tx := types.MustSignNewTx(key, signer, &types.DynamicFeeTx{
+		Nonce: nonce, To: &to, Data: data, Gas: 10_000_000, GasFeeCap: big.NewInt(params.GWei),
+		GasTipCap: big.NewInt(1),
 	})
 	require.NoError(n.t, n.Client.SendTransaction(ctx, tx))
 	var receipt *types.Receipt
@@ -225,7 +233,8 @@ func (n *Network) Send(key *ecdsa.PrivateKey, to common.Address, data []byte) *t
 // Balance returns what an account holds of a token, in its smallest unit.
 func (n *Network) Balance(symbol string, account common.Address) *big.Int {
 	n.t.Helper()
-	out, err := n.Client.CallContract(context.Background(), ethereum.CallMsg{To: new(n.Address(symbol)), Data: rpc.Pack("balanceOf", account)}, nil)
+	out, err := n.Client.CallContract(context.Background(),
+		ethereum.CallMsg{To: new(n.Address(symbol)), Data: rpc.Pack("balanceOf", account)}, nil)
 	require.NoError(n.t, err)
 	return new(big.Int).SetBytes(out)
 }

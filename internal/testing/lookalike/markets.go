@@ -38,18 +38,21 @@ const day = 24 * time.Hour
 var networks = map[string]traits{
 	"ethereum": {
 		baseFee: params.GWei / 10, tip: params.GWei / 50,
-		pools: slices.Concat(with("USDC", 0, "WETH"), with("USDC", 500, "WETH", "PAXG"), with("USDC", 3000, "WBTC", "cbBTC"),
+		pools: slices.Concat(with("USDC", 0, "WETH"), with("USDC", 500, "WETH", "PAXG"),
+			with("USDC", 3000, "WBTC", "cbBTC"),
 			with("WETH", 3000, "WBTC", "USDT", "LINK", "UNI", "AAVE")),
 	},
 	"base": {
 		baseFee: params.GWei / 200, tip: params.GWei / 1000,
-		pools: slices.Concat(with("USDC", 500, "WETH", "cbBTC"), with("USDC", 3000, "VIRTUAL"), with("USDC", 10_000, "MORPHO", "ZRO"),
+		pools: slices.Concat(with("USDC", 500, "WETH", "cbBTC"), with("USDC", 3000, "VIRTUAL"),
+			with("USDC", 10_000, "MORPHO", "ZRO"),
 			with("WETH", 500, "cbETH", "VIRTUAL"), with("WETH", 3000, "cbBTC", "MORPHO", "ZRO", "DEGEN")),
 	},
 	"arbitrum": {
 		baseFee:  params.GWei / 50,
 		spacings: map[string]time.Duration{"WETH": day / 560, "USDC": 255 * time.Second},
-		pools: slices.Concat(with("USDC", 500, "WETH", "WBTC"), with("USDC", 100, "USDT"), with("USDC", 3000, "AAVE", "UNI"),
+		pools: slices.Concat(with("USDC", 500, "WETH", "WBTC"), with("USDC", 100, "USDT"),
+			with("USDC", 3000, "AAVE", "UNI"),
 			with("WETH", 500, "WBTC", "ARB"), with("WETH", 3000, "LINK", "GMX", "PENDLE", "AAVE", "UNI", "CRV", "ZRO")),
 	},
 	"sepolia": {baseFee: params.GWei / 100, tip: params.GWei / 1000, pools: with("USDC", 3000, "WETH")},

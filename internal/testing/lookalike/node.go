@@ -179,7 +179,8 @@ func (n *Node) admit(calls []call) (Limits, bool) {
 }
 
 func (n *Node) forward(ctx context.Context, c call) (result json.RawMessage, err error) {
-	err = n.upstream.CallContext(ctx, &result, c.Method, lists.Map(c.Params, func(p json.RawMessage) any { return p })...)
+	err = n.upstream.CallContext(ctx, &result, c.Method,
+		lists.Map(c.Params, func(p json.RawMessage) any { return p })...)
 	return result, err
 }
 

@@ -46,8 +46,12 @@ func swaps(t testing.TB, client *ethclient.Client, info world.Info, guard common
 		if token == info.Base {
 			continue
 		}
-		for sign, topics := range map[int64][][]common.Hash{+1: {{transferTopic}, nil, {vault}}, -1: {{transferTopic}, {vault}}} {
-			logs, err := client.FilterLogs(ctx, ethereum.FilterQuery{FromBlock: common.Big0, Addresses: []common.Address{token.Address}, Topics: topics})
+		for sign, topics := range map[int64][][]common.Hash{
+			+1: {{transferTopic}, nil, {vault}}, -1: {{transferTopic}, {vault}},
+		} {
+			logs, err := client.FilterLogs(ctx, ethereum.FilterQuery{
+				FromBlock: common.Big0, Addresses: []common.Address{token.Address}, Topics: topics,
+			})
 			require.NoError(t, err)
 			for _, log := range logs {
 				quantity := whole(new(big.Int).SetBytes(log.Data), token.Decimals).Mul(decimal.NewFromInt(sign))
@@ -163,7 +167,8 @@ func (a Agent) Books(t testing.TB, client *ethclient.Client, info world.Info, st
 		pnl := books.add(t, s, f)
 		if shown := i - (len(onChain) - len(v.Trades)); shown >= 0 {
 			trade := v.Trades[shown]
-			require.Equal(t, []any{s.token.Symbol, s.quantity.IsPositive(), pnl == nil}, []any{trade.Token, trade.Action == "BUY", trade.PnL == nil})
+			require.Equal(t, []any{s.token.Symbol, s.quantity.IsPositive(), pnl == nil},
+				[]any{trade.Token, trade.Action == "BUY", trade.PnL == nil})
 			equal(t, s.quantity.Abs(), trade.Amount, "the view's amount")
 			if pnl != nil {
 				equal(t, *pnl, *trade.PnL, "the view's pnl")
@@ -185,7 +190,8 @@ func checkFill(t testing.TB, info world.Info, s swap, f fill) {
 	case info.Base.Symbol == world.WETH:
 		equal(t, s.gas, f.GasCost.Decimal, "gas in the base")
 	case s.token.Symbol == world.WETH && f.TokenUSD.IsPositive():
-		equal(t, s.gas.Mul(f.TokenUSD.Decimal).DivRound(f.Rate.Decimal, 40).RoundCeil(int32(info.Base.Decimals)), f.GasCost.Decimal, "gas in the base")
+		cost := s.gas.Mul(f.TokenUSD.Decimal).DivRound(f.Rate.Decimal, 40)
+		equal(t, cost.RoundCeil(int32(info.Base.Decimals)), f.GasCost.Decimal, "gas in the base")
 	default:
 		require.True(t, f.GasCost.IsPositive(), "gas in the base")
 	}
@@ -287,9 +293,13 @@ func (b *tally) checkPositions(t testing.TB, info world.Info, store redis.Cmdabl
 	require.NoError(t, json.Unmarshal(text, &stored))
 	for token, p := range b.open {
 		s := stored[token.Symbol]
-		require.Equal(t, []int{p.addedBuys, p.sales}, []int{s.AddedBuys, s.Sales}, "the added buys and partial sales of %s", token.Symbol)
-		equal(t, p.profit, s.Proceeds.Sub(s.Cost.Decimal).Sub(s.Spent.Decimal).Sub(s.GasCost.Decimal), "what "+token.Symbol+" has paid and fetched")
-		require.True(t, s.Cost.Sub(p.cost).Abs().LessThanOrEqual(whole(big.NewInt(int64(p.sales)), info.Base.Decimals)), "the cost of %s is %s, not %s", token.Symbol, s.Cost, p.cost)
+		require.Equal(t, []int{p.addedBuys, p.sales}, []int{s.AddedBuys, s.Sales},
+			"the added buys and partial sales of %s", token.Symbol)
+		equal(t, p.profit, s.Proceeds.Sub(s.Cost.Decimal).Sub(s.Spent.Decimal).Sub(s.GasCost.Decimal),
+			"what "+token.Symbol+" has paid and fetched")
+		rounding := whole(big.NewInt(int64(p.sales)), info.Base.Decimals)
+		require.True(t, s.Cost.Sub(p.cost).Abs().LessThanOrEqual(rounding),
+			"the cost of %s is %s, not %s", token.Symbol, s.Cost, p.cost)
 	}
 }
 

@@ -110,7 +110,9 @@ func Replay(t testing.TB, r Recording) *Chain {
 		c.Mine()
 		head, err := c.Client.HeaderByNumber(t.Context(), nil)
 		require.NoError(t, err)
-		require.Equal(t, block.Hash, head.Hash(), "block %d is not the recorded one; if anvil, its flags or Uniswap's packages have changed, record it again", i+1)
+		require.Equal(t, block.Hash, head.Hash(),
+			"block %d is not the recorded one; if anvil, its flags or Uniswap's packages have changed, "+
+				"record it again", i+1)
 	}
 	c.AutoMine(true)
 

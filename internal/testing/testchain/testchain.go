@@ -130,7 +130,7 @@ func (c *Chain) walk(symbol string, count int) []market.Candle {
 func (c *Chain) period() int64 { return int64(c.world.Info.Timeframe / time.Second) }
 
 // Do mines a block of anything that a world.Batch can hold: a grant, a
-// revocation, a transfer, a sequencer outage, a feed's next phase, any call.
+// revocation, a transfer, a sequencer outage, any call.
 func (c *Chain) Do(fill func(*world.Batch)) {
 	c.t.Helper()
 	b := c.world.Batch()

@@ -100,7 +100,9 @@ type Script func(Request) Reply
 
 // Decide returns a valid decision.
 func Decide(action string, confidence int, reasoning string) Reply {
-	text, _ := json.Marshal(map[string]any{"action": action, "confidence": confidence, "reasoning": reasoning, "pattern": "scripted"})
+	text, _ := json.Marshal(map[string]any{
+		"action": action, "confidence": confidence, "reasoning": reasoning, "pattern": "scripted",
+	})
 	return Reply{Content: string(text)}
 }
 
@@ -109,7 +111,9 @@ func Use(tool, arguments string) Reply { return Reply{Calls: []Call{{tool, argum
 
 // Fail returns an error in OpenAI's shape.
 func Fail(status int, code, message string) Reply {
-	body, _ := json.Marshal(map[string]any{"error": map[string]string{"message": message, "type": "invalid_request_error", "code": code}})
+	body, _ := json.Marshal(map[string]any{
+		"error": map[string]string{"message": message, "type": "invalid_request_error", "code": code},
+	})
 	return Reply{Status: status, Body: string(body)}
 }
 
@@ -192,11 +196,18 @@ type object = map[string]any
 
 func (r Reply) encode(req Request) string {
 	input, output := cmp.Or(r.InputTokens, len(req.Body)/4), cmp.Or(r.OutputTokens, len(r.Content)/4)
-	response := object{"model": req.Model, "usage": object{"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output}}
+	response := object{
+		"model": req.Model, "usage": object{
+			"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output,
+		},
+	}
 	var calls, vectors []object
 	finish := "stop"
 	for i, c := range r.Calls {
-		call := object{"id": fmt.Sprintf("call_%d_%d", req.N, i), "type": "function", "function": object{"name": c.Name, "arguments": c.Arguments}}
+		call := object{
+			"id": fmt.Sprintf("call_%d_%d", req.N, i), "type": "function",
+			"function": object{"name": c.Name, "arguments": c.Arguments},
+		}
 		if r.Signature != "" {
 			call["extra_content"] = object{"google": object{"thought_signature": r.Signature}}
 		}
@@ -209,7 +220,8 @@ func (r Reply) encode(req Request) string {
 		response["data"] = vectors
 	} else {
 		response["choices"] = []object{{"finish_reason": cmp.Or(r.Finish, finish), "message": object{
-			"role": "assistant", "content": r.Content, "refusal": r.Refusal, "reasoning_content": r.Thinking, "reasoning_details": r.Details, "tool_calls": calls,
+			"role": "assistant", "content": r.Content, "refusal": r.Refusal,
+			"reasoning_content": r.Thinking, "reasoning_details": r.Details, "tool_calls": calls,
 		}}}
 	}
 	text, _ := json.Marshal(response)

@@ -38,9 +38,11 @@ func openAI(script Script) Script {
 		}
 		switch {
 		case r.Format.Type == "json_object" && !strings.Contains(strings.ToLower(r.Prompt()), "json"):
-			return refuse("'messages' must contain the word 'json' in some form, to use 'response_format' of type 'json_object'.")
+			return refuse("'messages' must contain the word 'json' in some form, " +
+				"to use 'response_format' of type 'json_object'.")
 		case open != 0:
-			return refuse("An assistant message with 'tool_calls' must be followed by messages responding to each call.")
+			return refuse("An assistant message with 'tool_calls' must be followed by messages responding " +
+				"to each call.")
 		}
 		return script(r)
 	}
@@ -50,9 +52,13 @@ func reasoning(script Script) Script {
 	return func(r Request) Reply {
 		switch {
 		case r.MaxTokens > 0:
-			return Fail(http.StatusBadRequest, "unsupported_parameter", "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
+			return Fail(http.StatusBadRequest, "unsupported_parameter",
+				"Unsupported parameter: 'max_tokens' is not supported with this model. "+
+					"Use 'max_completion_tokens' instead.")
 		case r.Temperature != nil && *r.Temperature != 1:
-			return Fail(http.StatusBadRequest, "unsupported_value", "Unsupported value: 'temperature' does not support 0 with this model. Only the default (1) value is supported.")
+			return Fail(http.StatusBadRequest, "unsupported_value",
+				"Unsupported value: 'temperature' does not support 0 with this model. "+
+					"Only the default (1) value is supported.")
 		}
 		return script(r)
 	}
@@ -62,7 +68,12 @@ func reasoning(script Script) Script {
 // which it says in a wrapped error, and demands its reasoning back.
 func openRouter(script Script) Script {
 	wrapped := func(message string) Reply {
-		body, _ := json.Marshal(object{"error": object{"code": http.StatusBadRequest, "message": "Provider returned error", "metadata": object{"raw": refuse(message).Body}}})
+		body, _ := json.Marshal(object{
+			"error": object{
+				"code": http.StatusBadRequest, "message": "Provider returned error",
+				"metadata": object{"raw": refuse(message).Body},
+			},
+		})
 		return Reply{Status: http.StatusBadRequest, Body: string(body)}
 	}
 	return func(r Request) Reply {
@@ -85,7 +96,8 @@ func deepSeek(script Script) Script {
 		switch {
 		case r.Format.Type == "json_schema":
 			return refuse("This response_format type is unavailable now")
-		case len(r.Tools) > 0 && slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Role == "assistant" && m.Thinking == "" }):
+		case len(r.Tools) > 0 && slices.ContainsFunc(r.Messages,
+			func(m Message) bool { return m.Role == "assistant" && m.Thinking == "" }):
 			return refuse("The reasoning_content in the thinking mode must be passed back to the API.")
 		}
 		reply := openAI(script)(r)
@@ -112,7 +124,9 @@ func anthropic(script Script) Script {
 
 func gemini(script Script) Script {
 	fail := func(message string) Reply {
-		body, _ := json.Marshal([]object{{"error": object{"code": http.StatusBadRequest, "message": message, "status": "INVALID_ARGUMENT"}}})
+		body, _ := json.Marshal([]object{
+			{"error": object{"code": http.StatusBadRequest, "message": message, "status": "INVALID_ARGUMENT"}},
+		})
 		return Reply{Status: http.StatusBadRequest, Body: string(body)}
 	}
 	return func(r Request) Reply {
@@ -153,7 +167,8 @@ func vLLM(script Script) Script {
 	return func(r Request) Reply {
 		if len(r.Tools) > 0 {
 			return Reply{Status: http.StatusBadRequest,
-				Body: `{"object":"error","message":"\"auto\" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set","code":400}`}
+				Body: `{"object":"error","message":"\"auto\" tool choice requires ` +
+					`--enable-auto-tool-choice and --tool-call-parser to be set","code":400}`}
 		}
 		reply := script(r)
 		reply.Content = Decide("SELL", 99, "a draft").Content + "</think>\n" + reply.Content
@@ -165,7 +180,8 @@ func vLLM(script Script) Script {
 func llamaCpp(script Script) Script {
 	return func(r Request) Reply {
 		if len(r.Tools) > 0 {
-			return Reply{Status: http.StatusInternalServerError, Body: `{"error":{"code":500,"message":"tools param requires --jinja flag","type":"server_error"}}`}
+			return Reply{Status: http.StatusInternalServerError,
+				Body: `{"error":{"code":500,"message":"tools param requires --jinja flag","type":"server_error"}}`}
 		}
 		return script(r)
 	}
