@@ -145,7 +145,7 @@ func (m *Memory) fold() {
 		e := &m.Folded[i]
 		outcome := Outcome{e.Symbol, e.Setup, e.Return}
 		one := Summary{From: e.OpenedAt, To: e.ClosedAt, Best: outcome, Worst: outcome}
-		one.Tally.Count(e.Return)
+		one.Count(e.Return)
 		summary.merge(&one)
 	}
 	m.Summaries = append(m.Summaries, summary)
