@@ -42,7 +42,7 @@ type Config struct {
 	LogLevel          string        `key:"log_level" default:"info" oneof:"debug info warn error" doc:"The least serious messages that are logged."`
 	HeartbeatURL      Secret        `key:"heartbeat_url" is:"http" doc:"Fetched after each healthy cycle, so that a monitor notices a dead process."`
 
-	Strategy       string             `key:"strategy" is:"strategy" doc:"A built-in strategy's name, or a strategy file. It changes some defaults: see docs/strategies.md."`
+	Strategy       string             `key:"strategy" doc:"A built-in strategy's name, or a strategy file. It changes some defaults: see docs/strategies.md."`
 	StrategyParams map[string]float64 `key:"strategy_params" doc:"Values for the strategy's parameters, as in {days: 30}."`
 	DryRunWallet   Decimal            `key:"dry_run_wallet" is:"positive" doc:"What a dry run or a backtest starts with, in the base token; by default ten stakes, or backtest.wallet_stakes."`
 	Inputs         []Input            `key:"inputs" doc:"Series of numbers from outside, for the strategy and the model: see docs/inputs.md."`
@@ -93,7 +93,10 @@ type Trading struct {
 
 // ExitRules returns the rules that close a position without the model.
 func (t Trading) ExitRules() trade.ExitRules {
-	return trade.ExitRules{StopLossPct: t.StopLossPct, TakeProfitPct: t.TakeProfitPct, TrailingStopPct: t.TrailingStopPct, MaxHold: t.MaxHold}
+	return trade.ExitRules{
+		StopLossPct: t.StopLossPct, TakeProfitPct: t.TakeProfitPct, TrailingStopPct: t.TrailingStopPct,
+		MaxHold: t.MaxHold,
+	}
 }
 
 // Market says where candles come from.
@@ -182,7 +185,7 @@ type Learning struct {
 	Veto        bool `key:"veto" default:"true" doc:"With false, setups are still scored and shown to the model, but none blocks a buy."`
 }
 
-// Protections stop buys after losses. None of them stops an exit.
+// Protections pause buying after losses. None of them blocks an exit.
 type Protections struct {
 	CooldownCandles     int           `key:"cooldown_candles" default:"1" max:"10000" doc:"CooldownPeriod: how many decisions may not buy a token after it was sold; 0 is off."`
 	StoplossGuardTrades int           `key:"stoploss_guard_trades" default:"3" max:"32" doc:"StoplossGuard: this many stop-losses within a day lock every token; 0 is off."`

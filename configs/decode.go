@@ -43,7 +43,8 @@ func (g *rawValue) decode(s setting, n *yaml.Node, field reflect.Value) error {
 				return g.decode(part, n, field.FieldByIndex(part.index))
 			})
 	case n.Kind != yaml.ScalarNode:
-		return invalid(s.key, g.origin(n), "expected one value, not a list or section; put text that starts with [ or { in quotes")
+		return invalid(s.key, g.origin(n),
+			"expected one value, not a list or section; put text that starts with [ or { in quotes")
 	case !strings.HasPrefix(n.Tag, "!!") || n.Anchor != "" && n.Value == "":
 		return invalid(s.key, g.origin(n), "the value starts with ! or &; put it in quotes")
 	}
@@ -51,7 +52,8 @@ func (g *rawValue) decode(s setting, n *yaml.Node, field reflect.Value) error {
 	if s.tag.Get("is") != "password" {
 		text = strings.TrimSpace(text)
 		if strings.Contains(text, "${") {
-			return invalid(s.key, g.origin(n), "${…} is not expanded here; write the value, or leave it out and set %s", s.variables()[0])
+			return invalid(s.key, g.origin(n),
+				"${…} is not expanded here; write the value, or leave it out and set %s", s.variables()[0])
 		}
 	}
 	if field.Type() == reflect.TypeFor[Path]() {
@@ -70,7 +72,8 @@ func (g *rawValue) decode(s setting, n *yaml.Node, field reflect.Value) error {
 // safeToQuote reports whether text is too short and plain to be a key or URL that
 // was pasted into the wrong place.
 func safeToQuote(text string) bool {
-	return !strings.ContainsAny(text, "/@:") && !strings.HasPrefix(text, "sk-") && !strings.ContainsFunc(text, unicode.IsControl) &&
+	return !strings.ContainsAny(text, "/@:") && !strings.HasPrefix(text, "sk-") &&
+		!strings.ContainsFunc(text, unicode.IsControl) &&
 		(len(text) <= 30 || len(text) <= 44 && strings.HasPrefix(text, "0x"))
 }
 
@@ -147,7 +150,8 @@ func parseInto(s setting, text string, field reflect.Value) error {
 		n, err := bounded(s, text, parseNumber)
 		field.SetFloat(n.InexactFloat64())
 		if errors.Is(err, errNegative) && strings.HasSuffix(s.key, "_pct") {
-			return errors.New("is negative; it is a percentage without a sign, so 10% is 10, which freqtrade writes as -0.1")
+			return errors.New("is negative; it is a percentage without a sign, so 10% is 10, " +
+				"which freqtrade writes as -0.1")
 		}
 		return err
 	case Decimal:
@@ -197,7 +201,8 @@ func parseNumber(text string) (decimal.Decimal, error) {
 		return decimal.Zero, errNegative
 	}
 	if len(text) > 100 || !plainNumber.MatchString(text) {
-		return decimal.Zero, errors.New("is not a plain number; write digits with a point, such as 100 or 0.25, and no unit")
+		return decimal.Zero, errors.New("is not a plain number; write digits with a point, " +
+			"such as 100 or 0.25, and no unit")
 	}
 	return decimal.NewFromString(text)
 }
@@ -215,7 +220,9 @@ func parseWhole(text string) (decimal.Decimal, error) {
 	return n, nil
 }
 
-var durationUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": market.Day, "w": market.Week}
+var durationUnits = map[string]time.Duration{
+	"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": market.Day, "w": market.Week,
+}
 
 // parseDuration returns nanoseconds.
 func parseDuration(text string) (decimal.Decimal, error) {
@@ -304,8 +311,10 @@ func checkText(is, text string) error {
 
 func checkURL(text string, schemes ...string) error {
 	parsed, err := url.Parse(text)
-	if err != nil || parsed.Hostname() == "" || !slices.Contains(schemes, parsed.Scheme) || strings.ContainsFunc(text, unicode.IsSpace) {
-		return fmt.Errorf("is not a URL; start it with %s://, and percent-encode any special characters", strings.Join(schemes, ":// or "))
+	if err != nil || parsed.Hostname() == "" || !slices.Contains(schemes, parsed.Scheme) ||
+		strings.ContainsFunc(text, unicode.IsSpace) {
+		return fmt.Errorf("is not a URL; start it with %s://, and percent-encode any special characters",
+			strings.Join(schemes, ":// or "))
 	}
 	return nil
 }

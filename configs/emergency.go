@@ -115,15 +115,12 @@ func (s *salvage) mentionsNeeded(text string) bool {
 
 // readMapping reads each key by itself, so that one fault spares the others.
 func (s *salvage) readMapping(file *rawValue, mapping *yaml.Node, prefix string, seen map[string]int) error {
-	if mapping == nil {
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
 		return nil
 	}
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		if mapping.Kind != yaml.MappingNode {
-			break
-		}
 		key, value := prefix+strings.ToLower(pair[0].Value), textfile.ResolveAlias(pair[1])
-		if value.Kind == yaml.MappingNode && slices.ContainsFunc(settings, func(s setting) bool { return strings.HasPrefix(s.key, key+".") }) {
+		if value.Kind == yaml.MappingNode && isSection(settings, key) {
 			if err := s.readMapping(file, value, key+".", seen); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 // fileBytesMax bounds a settings file, and a file that holds a secret.
 const fileBytesMax = 1 << 20
 
-// readFile returns the file's values as *given, by their dotted keys.
+// readFile returns the file's values as *rawValue, by their dotted keys.
 func readFile(path string) (map[string]any, error) {
 	text, err := textfile.Read(path, fileBytesMax)
 	if err != nil {
@@ -39,12 +40,12 @@ func readFile(path string) (map[string]any, error) {
 // walk visits each setting in a mapping and its sections. seen holds the line
 // of each key so far. It descends only into known sections, so aliases cannot
 // make it loop or blow up.
-func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen map[string]int, visit func(s setting, n *yaml.Node, indirect bool) error) error {
+func (g *rawValue) walk(
+	mapping *yaml.Node, prefix string, among []setting, seen map[string]int,
+	visit func(s setting, n *yaml.Node, indirect bool) error,
+) error {
 	if mapping.Kind != yaml.MappingNode {
-		name := strings.TrimSuffix(prefix, ".")
-		if name == "" {
-			name = "settings"
-		}
+		name := cmp.Or(strings.TrimSuffix(prefix, "."), "settings")
 		return invalid(name, g.origin(mapping), `expected lines of "key: value", with a space after each colon`)
 	}
 	for pair := range slices.Chunk(mapping.Content, 2) {
@@ -56,7 +57,7 @@ func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen
 			s, known = findSetting(among, strings.TrimSuffix(key, fileSuffix))
 			known, indirect = known && s.secret, true
 		}
-		section := slices.ContainsFunc(among, func(s setting) bool { return strings.HasPrefix(s.key, key+".") })
+		section := isSection(among, key)
 		switch {
 		case known:
 			key = s.key
@@ -65,7 +66,8 @@ func (g *rawValue) walk(mapping *yaml.Node, prefix string, among []setting, seen
 		case !section && foreignHint(key) != "":
 			return invalid(key, g.origin(name), "no such setting%s", foreignHint(key))
 		case !section:
-			return invalid(key, g.origin(name), "no such setting%s", plain.DidYouMean(key, withSections(among), "remove it, or see docs/configuration.md"))
+			return invalid(key, g.origin(name), "no such setting%s",
+				plain.DidYouMean(key, withSections(among), "remove it, or see docs/configuration.md"))
 		}
 		if line, twice := seen[key]; twice {
 			return invalid(key, g.origin(name), "already set on line %d; keep one", line)

@@ -4,7 +4,8 @@ import "strings"
 
 // foreignNames are what other trading programs call our settings, each before any that it ends in.
 var foreignNames = [][2]string{
-	{"trailing_stop_loss", "trailing_stop_pct"}, {"trailing_stoploss", "trailing_stop_pct"}, {"trailing_stop_positive", "trailing_stop_pct"},
+	{"trailing_stop_loss", "trailing_stop_pct"}, {"trailing_stoploss", "trailing_stop_pct"},
+	{"trailing_stop_positive", "trailing_stop_pct"},
 	{"trailing_stop", "trailing_stop_pct"}, {"stoploss", "stop_loss_pct"}, {"stop_loss", "stop_loss_pct"},
 	{"minimal_roi", "take_profit_pct"}, {"takeprofit", "take_profit_pct"}, {"take_profit", "take_profit_pct"},
 	{"stake_currency", "base"}, {"pair_whitelist", "tokens"}, {"ticker_interval", "timeframe"},

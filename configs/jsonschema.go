@@ -42,7 +42,9 @@ func sectionSchema(section reflect.Type) object {
 		}
 		properties[key] = value
 		if isSecret(field.Type) {
-			properties[key+fileSuffix] = object{"type": orNull("string"), "description": "A file that holds " + key + "."}
+			properties[key+fileSuffix] = object{
+				"type": orNull("string"), "description": "A file that holds " + key + ".",
+			}
 		}
 	}
 	return object{"type": orNull("object"), "properties": properties, "additionalProperties": false}

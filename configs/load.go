@@ -151,7 +151,8 @@ func (g *rawValue) readNamed(s setting, name *yaml.Node) (*yaml.Node, error) {
 	text, err := textfile.Read(g.path(name.Value), fileBytesMax)
 	if err != nil {
 		// The name is left out: a common slip is to put the secret itself there.
-		return nil, invalid(s.key+fileSuffix, g.origin(name), "cannot read the file: %v; it must name a file that holds %s", err, s.key)
+		return nil, invalid(s.key+fileSuffix, g.origin(name),
+			"cannot read the file: %v; it must name a file that holds %s", err, s.key)
 	}
 	if strings.TrimSpace(text) == "" && s.tag.Get("is") != "password" {
 		return nil, invalid(s.key+fileSuffix, g.origin(name), "the file is empty; put %s in it", s.key)
@@ -194,8 +195,10 @@ func setVariables(layers *viper.Viper, values map[string]string) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if strings.HasPrefix(name, variablePrefix) && !strings.HasPrefix(name, paramVariablePrefix) && !slices.Contains(known, name) {
-			return invalid(name, "", "no such variable%s", cmp.Or(foreignHint(name), plain.DidYouMean(name, known, "unset it, or see docs/configuration.md")))
+		if strings.HasPrefix(name, variablePrefix) && !strings.HasPrefix(name, paramVariablePrefix) &&
+			!slices.Contains(known, name) {
+			return invalid(name, "", "no such variable%s",
+				cmp.Or(foreignHint(name), plain.DidYouMean(name, known, "unset it, or see docs/configuration.md")))
 		}
 	}
 	return nil
@@ -208,7 +211,8 @@ func fromVariable(s setting, value string) string {
 		return strings.TrimRight(value, "\r\n")
 	}
 	value = strings.TrimSpace(value)
-	if n := len(value); n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
+	n := len(value)
+	if n >= 2 && (value[0] == '"' || value[0] == '\'') && strings.IndexByte(value[1:], value[0]) == n-2 {
 		return value[1 : n-1]
 	}
 	return value

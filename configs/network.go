@@ -62,7 +62,10 @@ type Token struct {
 
 // NewToken describes a token that no preset knows. Its feed is assumed to update at least daily.
 func NewToken(symbol string, address, feed common.Address) Token {
-	return Token{Symbol: symbol, Address: address, Feed: feed, FeedMaxAge: feedMaxAge(day), FeedDeviationBps: feedDeviationBpsDefault}
+	return Token{
+		Symbol: symbol, Address: address, Feed: feed, FeedMaxAge: feedMaxAge(day),
+		FeedDeviationBps: feedDeviationBpsDefault,
+	}
 }
 
 func hasSymbol(symbol string) func(Token) bool {
@@ -129,39 +132,45 @@ func override[T any](value, with *T) {
 
 func (c *Config) preset(chainID uint64) (Network, error) {
 	if c.Chain.ID != 0 && c.Chain.ID != chainID {
-		return Network{}, c.Invalid("chain.id", "is %d but the node serves chain %d; check it and rpc_url", c.Chain.ID, chainID)
+		return Network{}, c.Invalid("chain.id",
+			"is %d but the node serves chain %d; check it and rpc_url", c.Chain.ID, chainID)
 	}
 	n, known := presetNamed(c.NetworkName)
 	if known && c.Chain.ID == 0 && n.ChainID != chainID {
-		return Network{}, c.Invalid("network", "%s is chain %d but the node serves chain %d; check it and rpc_url", n.Name, n.ChainID, chainID)
+		return Network{}, c.Invalid("network",
+			"%s is chain %d but the node serves chain %d; check it and rpc_url", n.Name, n.ChainID, chainID)
 	}
 	if c.NetworkName == "" {
 		n, known = findPreset(func(n Network) bool { return n.ChainID == chainID })
 	}
 	if !known && len(c.Chain.Tokens) == 0 {
-		return Network{}, c.Invalid("network", "the node serves chain %d, which has no preset here; point rpc_url at one of %s, or spell the network out under chain",
+		return Network{}, c.Invalid("network",
+			"the node serves chain %d, which has no preset here; point rpc_url at one of %s, "+
+				"or spell the network out under chain",
 			chainID, strings.Join(presetNames(), ", "))
 	}
 	n.Name, n.ChainID = cmp.Or(n.Name, c.NetworkName, fmt.Sprint("chain-", chainID)), chainID
 	n.Tokens = slices.Clone(n.Tokens)
-	named := slices.Concat(c.Trading.Tokens, []string{c.Trading.Base, "WETH"}, lists.Map(c.Chain.Tokens, func(t ChainToken) string { return t.Symbol }))
-	isNamed := func(t Token) bool {
-		return slices.ContainsFunc(named, func(symbol string) bool { return strings.EqualFold(symbol, t.Symbol) })
-	}
-	for _, t := range unoffered[n.Name] {
+	named := slices.Concat(c.Trading.Tokens, []string{c.Trading.Base, "WETH"},
+		lists.Map(c.Chain.Tokens, func(t ChainToken) string {
+			return t.Symbol
+		}))
+	isNamed := func(t Token) bool { return lists.ContainsFold(named, t.Symbol) }
+	for _, t := range tokensWithoutPool[n.Name] {
 		if isNamed(t) {
 			n.Tokens = append(n.Tokens, t)
 		}
 	}
 	// A token that the user has described under another symbol goes by that one.
 	n.Tokens = slices.DeleteFunc(n.Tokens, func(t Token) bool {
-		return !isNamed(t) && slices.ContainsFunc(c.Chain.Tokens, func(own ChainToken) bool { return own.Address == t.Address })
+		return !isNamed(t) && slices.ContainsFunc(c.Chain.Tokens, func(own ChainToken) bool {
+			return own.Address == t.Address
+		})
 	})
 	return n, nil
 }
 
-// capFees applies the user's caps. The preset's yield, so that the exit's cap
-// is never the lower.
+// capFees applies the user's fee caps, and moves the preset's so that the exit's is never lower.
 func (n *Network) capFees(gas Gas) {
 	if gas.MaxFeeGwei != "" {
 		n.MaxFee = gwei(gas.MaxFeeGwei)
@@ -212,7 +221,8 @@ func (c *Config) pickTokens(n *Network) (err error) {
 		case err != nil:
 			return err
 		case t.V3FeeTier == 0 && n.V2Router == none && !hasV3:
-			return c.Invalid("chain.v2_router", "%s trades on Uniswap V2; set the router, or give the token a v3_fee_tier", t.Symbol)
+			return c.Invalid("chain.v2_router",
+				"%s trades on Uniswap V2; set the router, or give the token a v3_fee_tier", t.Symbol)
 		case t.V3FeeTier != 0 && !hasV3:
 			return c.Invalid("chain.v3_router", "%s trades on Uniswap V3; set both this and chain.v3_quoter", t.Symbol)
 		}
@@ -226,10 +236,10 @@ func (c *Config) pick(n *Network, key, symbol string) (Token, error) {
 		return t, nil
 	}
 	if len(n.Tokens) == 0 {
-		return Token{}, c.Invalid(key, "%s has no tokens of its own; use the config.yaml that `zqagent devnet` writes, or add %s under chain.tokens", n.Name, symbol)
+		return Token{}, c.Invalid(key, "%s has no tokens of its own; "+
+			"use the config.yaml that `zqagent devnet` writes, or add %s under chain.tokens", n.Name, symbol)
 	}
-	symbols := lists.Map(n.Tokens, func(t Token) string { return t.Symbol })
-	return Token{}, c.Invalid(key, "%s has no token %s; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
+	return Token{}, c.Invalid(key, "%v", n.errNoToken(symbol))
 }
 
 // PathCheck says why a path does not join the base and a token. find resolves a symbol.
@@ -258,6 +268,10 @@ func (n Network) Address(symbol string) (common.Address, error) {
 	if t, ok := n.Token(symbol); ok {
 		return t.Address, nil
 	}
-	symbols := lists.Map(n.Tokens, func(t Token) string { return t.Symbol })
-	return common.Address{}, fmt.Errorf("%s has no token %.20q; choose among %s, or add it under chain.tokens", n.Name, symbol, strings.Join(symbols, ", "))
+	return common.Address{}, n.errNoToken(fmt.Sprintf("%.20q", symbol))
+}
+
+func (n Network) errNoToken(symbol string) error {
+	known := strings.Join(lists.Map(n.Tokens, func(t Token) string { return t.Symbol }), ", ")
+	return fmt.Errorf("%s has no token %s; choose among %s, or add it under chain.tokens", n.Name, symbol, known)
 }

@@ -135,3 +135,7 @@ func show(s setting, v reflect.Value) string {
 		return fmt.Sprint(value)
 	}
 }
+
+func isSection(among []setting, key string) bool {
+	return slices.ContainsFunc(among, func(s setting) bool { return strings.HasPrefix(s.key, key+".") })
+}

@@ -46,7 +46,8 @@ type StrategySetting struct{ Key, Value, Place string }
 
 // defaultsWithStrategy leave the exits to the strategy's own rules.
 var defaultsWithStrategy = map[string]string{
-	"trading.stop_loss_pct": "0", "trading.take_profit_pct": "0", "trading.max_hold": "0", "protections.open_positions": "true",
+	"trading.stop_loss_pct": "0", "trading.take_profit_pct": "0", "trading.max_hold": "0",
+	"protections.open_positions": "true",
 }
 
 // StrategyText returns the strategy as Load read it, or "" when none is set. Rules
@@ -139,7 +140,9 @@ func (c *Config) mergeParams(layers *viper.Viper, file map[string]any, variables
 	for _, variable := range slices.Sorted(maps.Keys(variables)) {
 		if name, found := strings.CutPrefix(variable, paramVariablePrefix); found {
 			pair := []*yaml.Node{scalar(name), scalar(fromVariable(setting{}, variables[variable]))}
-			given = append(given, &rawValue{node: &yaml.Node{Kind: yaml.MappingNode, Content: pair}, variable: variable})
+			given = append(given, &rawValue{
+				node: &yaml.Node{Kind: yaml.MappingNode, Content: pair}, variable: variable,
+			})
 		}
 	}
 	var origins []string
@@ -164,7 +167,8 @@ func sameStrategy(a, b string) bool {
 
 // params reads a mapping, or a text that is JSON or NAME=NUMBER,NAME=NUMBER. Names become lower case.
 func (g *rawValue) params() (map[string]float64, error) {
-	mapping, malformed := g.node, errors.New("expected names and numbers, as in {days: 30, risk: 0.02} or days=30,risk=0.02")
+	mapping := g.node
+	malformed := errors.New("expected names and numbers, as in {days: 30, risk: 0.02} or days=30,risk=0.02")
 	if text := strings.TrimSpace(mapping.Value); mapping.Kind == yaml.ScalarNode {
 		if !strings.HasPrefix(text, "{") {
 			text = "{" + strings.ReplaceAll(text, "=", ": ") + "}"
@@ -188,7 +192,8 @@ func (g *rawValue) params() (map[string]float64, error) {
 		case twice:
 			return nil, fmt.Errorf("%s is given twice; keep one", name)
 		case err != nil:
-			return nil, fmt.Errorf("%s is not a plain number; write digits with a point, such as 30 or 0.02, and keep ranges in the strategy's file", name)
+			return nil, fmt.Errorf("%s is not a plain number; write digits with a point, "+
+				"such as 30 or 0.02, and keep ranges in the strategy's file", name)
 		}
 		params[name] = value
 	}

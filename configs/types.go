@@ -17,7 +17,7 @@ import (
 // ErrInvalid matches every error of this package: a setting must be changed.
 var ErrInvalid = errors.New("invalid configuration")
 
-// invalid words a fault in one setting. origin may be empty.
+// invalid returns the error for one setting. origin may be empty.
 func invalid(key, origin, format string, args ...any) error {
 	if origin != "" {
 		key += " (" + origin + ")"
@@ -25,7 +25,7 @@ func invalid(key, origin, format string, args ...any) error {
 	return errs.Reword(key+": "+fmt.Sprintf(format, args...), ErrInvalid)
 }
 
-// Invalid words a fault that a caller found in a setting, naming where the
+// Invalid returns the error for a fault that a caller found in a setting, naming where the
 // setting came from. The error matches ErrInvalid.
 func (c *Config) Invalid(key, format string, args ...any) error {
 	return invalid(key, c.origins[key], format, args...)

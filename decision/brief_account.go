@@ -25,7 +25,7 @@ type accountFacts struct {
 	Positions []otherPosition `json:"positions,omitempty"`
 	// Shadow is a buy of the token that was held back, and that the model's SELL would end.
 	Shadow *otherPosition `json:"shadow,omitempty"`
-	// Lock names the protection that stops a buy for another LockLeft seconds.
+	// Lock names the protection that blocks a buy for another LockLeft seconds.
 	Lock     string `json:"lock,omitempty"`
 	LockLeft int64  `json:"lock_left,omitempty"`
 }
@@ -53,10 +53,11 @@ type heldFacts struct {
 	Reasoning string  `json:"reasoning"`
 }
 
-// seen returns what the request's look has of a token, or nothing.
+// seen returns a token's part of the request's chain state, or nothing.
 func (r *Request) seen(symbol string) (seen trade.TokenState) {
 	if r.Look != nil {
-		if i := slices.IndexFunc(r.Look.Tokens, func(t trade.TokenState) bool { return t.Token.Symbol == symbol }); i >= 0 {
+		i := slices.IndexFunc(r.Look.Tokens, func(t trade.TokenState) bool { return t.Token.Symbol == symbol })
+		if i >= 0 {
 			seen = r.Look.Tokens[i]
 		}
 	}
@@ -83,7 +84,8 @@ func (f *Facts) gatherAccount(req *Request, m *mask.Mask) {
 	for _, symbol := range slices.SortedFunc(maps.Keys(state.Positions), m.Compare) {
 		p := state.Positions[symbol]
 		price := req.priceOf(p)
-		held := otherPosition{m.Name(symbol), p.Quantity.Float() * price * money, req.Time - p.OpenedAt, pct(p.Unrealized(price), p.Cost.Float()), nil}
+		held := otherPosition{m.Name(symbol), p.Quantity.Float() * price * money, req.Time - p.OpenedAt,
+			pct(p.Unrealized(price), p.Cost.Float()), nil}
 		if p.Sales > 0 {
 			held.Realized = new(p.Realized().Float() * money)
 		}
@@ -91,8 +93,10 @@ func (f *Facts) gatherAccount(req *Request, m *mask.Mask) {
 			stop, reason := req.Exits.Stop(p.Entry)
 			scale := m.PriceScale(symbol)
 			f.Holding = &heldFacts{
-				Quantity: plain.Number(p.Quantity.Float() * m.QuantityScale(symbol)), Worth: held.Worth, Age: held.Age, Entry: p.EntryPrice() * scale, ReturnPct: held.ReturnPct,
-				Stop: stop * scale, Trailing: reason == trade.TrailingStop, Target: req.Exits.Target(p.Entry) * scale, Reasoning: p.Thesis.Reasoning,
+				Quantity: plain.Number(p.Quantity.Float() * m.QuantityScale(symbol)), Worth: held.Worth,
+				Age: held.Age, Entry: p.EntryPrice() * scale, ReturnPct: held.ReturnPct,
+				Stop: stop * scale, Trailing: reason == trade.TrailingStop,
+				Target: req.Exits.Target(p.Entry) * scale, Reasoning: p.Thesis.Reasoning,
 				Realized: held.Realized,
 			}
 			continue
@@ -103,7 +107,9 @@ func (f *Facts) gatherAccount(req *Request, m *mask.Mask) {
 		}
 	}
 	if s := state.Shadows[req.Token.Symbol]; s != nil && s.EndsOnSell() && !req.Confirm {
-		a.Shadow = &otherPosition{Symbol: f.Symbol, Age: req.Time - s.OpenedAt, ReturnPct: pct(req.Price-s.Reference, s.Reference)}
+		a.Shadow = &otherPosition{
+			Symbol: f.Symbol, Age: req.Time - s.OpenedAt, ReturnPct: pct(req.Price-s.Reference, s.Reference),
+		}
 	}
 	if lock := state.Lock(req.Token.Symbol, req.Time); lock != nil {
 		a.Lock, a.LockLeft = lock.Name, lock.Until-req.Time
@@ -133,14 +139,17 @@ func (f *Facts) writeAccount(p *promptBuilder) {
 	if h := f.Holding; h == nil {
 		p.line("Position: none")
 	} else {
-		p.line("Position: %s %s worth %s, opened %s ago at a mean cost of %s each, now %s%% before the cost of selling%s",
-			h.Quantity, f.Symbol, f.money(h.Worth), plain.Span(h.Age), f.money(h.Entry), signed(h.ReturnPct), f.realized(h.Realized))
+		p.line("Position: %s %s worth %s, opened %s ago at a mean cost of %s each, "+
+			"now %s%% before the cost of selling%s",
+			h.Quantity, f.Symbol, f.money(h.Worth), plain.Span(h.Age),
+			f.money(h.Entry), signed(h.ReturnPct), f.realized(h.Realized))
 		if h.Reasoning != "" {
 			p.line("Bought because: %s", plain.Quote(h.Reasoning, thesisBytesMax))
 		}
 	}
 	if s := a.Shadow; s != nil {
-		p.line("On paper: a buy that code held back %s ago, since when the price has moved %s%%. Answer SELL if you would sell it now", plain.Span(s.Age), signed(s.ReturnPct))
+		p.line("On paper: a buy that code held back %s ago, since when the price has moved %s%%. "+
+			"Answer SELL if you would sell it now", plain.Span(s.Age), signed(s.ReturnPct))
 	}
 	p.line("Automatic exits: %s", cmp.Or(strings.Join(f.automaticExits(), "; "), "none"))
 	f.writeCosts(p)

@@ -36,11 +36,13 @@ func (f *Facts) gatherMarket(req *Request, charts []tools.Chart, m *mask.Mask, d
 	for i := range charts {
 		switch c := &charts[i]; {
 		case c.Symbol == req.Token.Symbol:
-			f.Candles, f.Moves = tools.ChartRows(c.Candles(req.Timeframe, depth.Candles), req.Timeframe, scale), moves(c, ownSpans, scale)
+			f.Candles = tools.ChartRows(c.Candles(req.Timeframe, depth.Candles), req.Timeframe, scale)
+			f.Moves = moves(c, ownSpans, scale)
 		case len(f.OtherTokens) < depth.OtherTokens:
 			_, closed := c.Last()
 			if moved := moves(c, otherSpans, m.PriceScale(c.Symbol)); len(moved) > 0 {
-				f.OtherTokens = append(f.OtherTokens, otherToken{m.Name(c.Symbol), max(0, r.Candle.Time+seconds(req.Timeframe)-closed), moved})
+				f.OtherTokens = append(f.OtherTokens,
+					otherToken{m.Name(c.Symbol), max(0, r.Candle.Time+seconds(req.Timeframe)-closed), moved})
 			}
 		}
 	}
@@ -68,15 +70,19 @@ func (f *Facts) writeMarket(p *promptBuilder) {
 		p.line("Finished candles, oldest first. %s", tools.ChartTable(f.Candles))
 	}
 	for _, move := range f.Moves {
-		p.line("Last %s: %s, between %s and %s", plain.Span(move.Seconds), plain.Change(move.ReturnPct), plain.Number(move.Low), f.money(move.High))
+		p.line("Last %s: %s, between %s and %s", plain.Span(move.Seconds), plain.Change(move.ReturnPct),
+			plain.Number(move.Low), f.money(move.High))
 	}
-	p.line("The 24-candle EMA is %s%% from the 96-candle EMA. RSI-14 is %.1f, on a scale of 0 to 100", signed(f.TrendPct), f.RSI)
-	p.line("Standard deviation of the last 24 candles' returns: %.2f%%, or %.2f times that of up to 720", f.VolatilityPct, f.Turbulence)
+	p.line("The 24-candle EMA is %s%% from the 96-candle EMA. RSI-14 is %.1f, on a scale of 0 to 100",
+		signed(f.TrendPct), f.RSI)
+	p.line("Standard deviation of the last 24 candles' returns: %.2f%%, or %.2f times that of up to 720",
+		f.VolatilityPct, f.Turbulence)
 	if len(f.OtherTokens) > 0 {
 		p.line("Other tokens' prices in %s:", f.Base)
 	}
 	for _, other := range f.OtherTokens {
-		text := strings.Join(lists.Map(other.Moves, func(m tools.Move) string { return plain.Change(m.ReturnPct) + " in " + plain.Span(m.Seconds) }), ", ")
+		text := strings.Join(lists.Map(other.Moves,
+			func(m tools.Move) string { return plain.Change(m.ReturnPct) + " in " + plain.Span(m.Seconds) }), ", ")
 		if other.Age > 0 {
 			text += ", up to " + plain.Span(other.Age) + " ago"
 		}

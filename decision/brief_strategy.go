@@ -93,7 +93,9 @@ func (f *Facts) unit(v strategy.Value) string {
 // paramsIn lists the parameters that some expressions name. A mask has removed
 // the expressions that may state a price, so their parameters stay hidden too.
 func paramsIn(expressions []string, params map[string]float64) string {
-	names := strings.FieldsFunc(strings.Join(expressions, " "), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	names := strings.FieldsFunc(strings.Join(expressions, " "), func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	var named []string
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if slices.Contains(names, name) {

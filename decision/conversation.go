@@ -90,13 +90,16 @@ func remember(ctx context.Context, store statemgr.AskStore, model llm.Transport,
 		if err != nil || c.has(t.ID) {
 			return err
 		}
-		c.Turns = append(c.Turns, turn{t.ID, operator, plain.Clip(t.Question, turnBytesMax)}, turn{t.ID, "you", plain.Clip(t.Text, turnBytesMax)})
+		c.Turns = append(c.Turns, turn{t.ID, operator, plain.Clip(t.Question, turnBytesMax)},
+			turn{t.ID, "you", plain.Clip(t.Text, turnBytesMax)})
 		if len(c.Turns) > books.ItemsKept {
 			c.summariseOldest(ctx, model)
 			model = nil // a lost race is not paid for twice
 		}
 		body, _ := json.Marshal(c) // strings always encode
-		err = store.PutRecord(ctx, statemgr.Record{Shelf: statemgr.ShelfConversation, ID: "all", Version: c.version + 1, Body: body})
+		err = store.PutRecord(ctx, statemgr.Record{
+			Shelf: statemgr.ShelfConversation, ID: "all", Version: c.version + 1, Body: body,
+		})
 		if !errors.Is(err, statemgr.ErrOvertaken) {
 			return err
 		}
@@ -108,11 +111,13 @@ func (c *conversation) summariseOldest(ctx context.Context, model llm.Transport)
 	var lines, gists []string
 	for _, t := range c.Turns[:books.ItemsFolded] {
 		lines = append(lines, t.line())
-		gists = append(gists, plain.Clip(strings.Join(strings.Fields(t.Text), " "), books.SummaryBytesMax/books.ItemsFolded-len(" / ")))
+		gists = append(gists, plain.Clip(strings.Join(strings.Fields(t.Text), " "),
+			books.SummaryBytesMax/books.ItemsFolded-len(" / ")))
 	}
 	summary := ""
 	if model != nil {
-		summary = summarise(ctx, model, "turns of a conversation: keep what the operator would want remembered", strings.Join(lines, "\n"))
+		summary = summarise(ctx, model,
+			"turns of a conversation: keep what the operator would want remembered", strings.Join(lines, "\n"))
 	}
 	if summary == "" {
 		summary = strings.Join(gists, " / ")

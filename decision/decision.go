@@ -35,7 +35,7 @@ type Request struct {
 	Learning bool
 	// State has the performance, the patterns and the position.
 	State *books.State
-	// Look is the block that the question is asked at.
+	// Look is the chain state at which the question is asked.
 	Look *trade.ChainState
 	// VetoOff is set when failed setups are bought all the same.
 	VetoOff bool

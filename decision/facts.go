@@ -23,7 +23,9 @@ type Depth struct {
 }
 
 // usualDepth keeps a prompt within 3,000 tokens, and a whole decision within a context of 8,000.
-var usualDepth = Depth{Candles: 16, OtherTokens: 5, Trades: 5, Patterns: 5, Memories: 5, StrategyLines: 14, ToolTokens: 2400}
+var usualDepth = Depth{
+	Candles: 16, OtherTokens: 5, Trades: 5, Patterns: 5, Memories: 5, StrategyLines: 14, ToolTokens: 2400,
+}
 
 // Facts is all that a decision's prompt is made of. It is kept with the
 // decision, so that the prompt can be made again.
@@ -143,8 +145,11 @@ func (f *Facts) gatherRecord(req *Request, m *mask.Mask, depth *Depth) {
 }
 
 // strongest lists the token's own patterns before those of others.
-func strongest(patterns *learning.Patterns, verdict learning.Verdict, symbol string, m *mask.Mask, most int) patternList {
-	own, others := learning.Patterns{Tokens: map[string]*learning.Scores{}}, learning.Patterns{Tokens: maps.Clone(patterns.Tokens)}
+func strongest(
+	patterns *learning.Patterns, verdict learning.Verdict, symbol string, m *mask.Mask, most int,
+) patternList {
+	own := learning.Patterns{Tokens: map[string]*learning.Scores{}}
+	others := learning.Patterns{Tokens: maps.Clone(patterns.Tokens)}
 	if scores := patterns.Tokens[symbol]; scores != nil {
 		own.Tokens[symbol] = scores
 		delete(others.Tokens, symbol)

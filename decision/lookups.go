@@ -14,7 +14,7 @@ import (
 const needsModel = "That question needs a model; set llm.model. Without one I can do arithmetic, tell the time, " +
 	`show positions, profit, operations and candles, and follow "quote buy 100 WETH", "search WORDS" and "read FILE".`
 
-// lookups stands where a model would, and is none: it maps the words of a plain
+// lookups answers questions when there is no model. It maps the words of a plain
 // question to tool calls, and answers with their results.
 type lookups struct {
 	question string
@@ -28,16 +28,21 @@ var (
 	asksToRead   = regexp.MustCompile(`(?i)^read\s+(?:the\s+)?(?:(?:file|note)\s+)?(.+)$`)
 	asksToSearch = regexp.MustCompile(`(?i)^(?:search|find|look up)\s+(?:for\s+)?(.+)$`)
 	asksForQuote = regexp.MustCompile(`(?i)\bquote\b.*\b(buy|sell)\w*\s+([\d.]+)`)
-	asksOpinion  = words(`should|would|will|could|think|predict|forecast|recommend|advise|advice|explain|better|best|good|tomorrow`)
-	asksEarlier  = words(`did i (just )?(ask|say)|(last|previous) question`)
-	asksTime     = words(`what time|the time|time is it|the date|what day|today's date`)
-	asksCandles  = words(`candles?|prices?`)
-	asksTrades   = words(`buy|bought|sell|sold|trades?|traded|swaps?|operations?|vault|owner|owns|deposits?|withdrawals?`)
-	asksStanding = words(`why|positions?|hold(ings?)?|balances?|profit|pnl|win rate|performance|status|decisions?|decided?|how many|how much`)
+	asksOpinion  = words(`should|would|will|could|think|predict|forecast|` +
+		`recommend|advise|advice|explain|better|best|good|tomorrow`)
+	asksEarlier = words(`did i (just )?(ask|say)|(last|previous) question`)
+	asksTime    = words(`what time|the time|time is it|the date|what day|today's date`)
+	asksCandles = words(`candles?|prices?`)
+	asksTrades  = words(`buy|bought|sell|sold|trades?|traded|swaps?|operations?|` +
+		`vault|owner|owns|deposits?|withdrawals?`)
+	asksStanding = words(`why|positions?|hold(ings?)?|balances?|profit|pnl|win rate|` +
+		`performance|status|decisions?|decided?|how many|how much`)
 
 	// arithmetic is a question that is nothing but a sum.
-	arithmetic = regexp.MustCompile(`^(?:please )?(?:what is|what's|how much is|calculate|compute|evaluate)?:?([-+*/^%×÷−().,\de\s]*\d[-+*/^%×÷−().,\de\s]*)=?$`)
-	operators  = strings.NewReplacer(" plus ", "+", " minus ", "-", " times ", "*", " x ", "*", " multiplied by ", "*", " divided by ", "/",
+	arithmetic = regexp.MustCompile(`^(?:please )?(?:what is|what's|how much is|calculate|compute|evaluate)?:?` +
+		`([-+*/^%×÷−().,\de\s]*\d[-+*/^%×÷−().,\de\s]*)=?$`)
+	operators = strings.NewReplacer(" plus ", "+", " minus ", "-", " times ", "*", " x ", "*",
+		" multiplied by ", "*", " divided by ", "/",
 		" to the power of ", "^", "% of ", "%*", " percent of ", "%*", "$", "")
 )
 
@@ -103,7 +108,8 @@ func (l *lookups) plan() (calls []llm.ToolCall) {
 		call("vault_operations", args{"limit": 5})
 	}
 	// A bare "why" is a look-up only when it is about a trade.
-	if found := asksStanding.FindAllString(strings.ToLower(q), -1); traded && len(found) > 0 || slices.ContainsFunc(found, specific) {
+	found := asksStanding.FindAllString(strings.ToLower(q), -1)
+	if traded && len(found) > 0 || slices.ContainsFunc(found, specific) {
 		call("positions", args{})
 	}
 	return calls

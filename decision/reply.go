@@ -183,7 +183,8 @@ func readConfidence(raw json.RawMessage) (int, error) {
 		exact := strings.Trim(parts[2], "0") == ""
 		switch {
 		case whole == 0 && !exact, whole == 1 && exact && parts[2] != "":
-			return 0, fmt.Errorf("confidence %s looks like a fraction of 1, and must be a whole number from 0 to 100", describeValue(raw))
+			return 0, fmt.Errorf("confidence %s looks like a fraction of 1, "+
+				"and must be a whole number from 0 to 100", describeValue(raw))
 		case whole < 100 || whole == 100 && exact:
 			return whole, nil
 		}

@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	// RulesName is the name of the provider that is no model.
+	// RulesName is the name of the provider that uses no model.
 	RulesName = "rules"
 	// fallbackConfidence is that of a buy by the fallback strategy. Any other strategy's is 100.
 	fallbackConfidence = 75
 )
 
-// Rules is no model. It does what the strategy says.
+// Rules is the provider that follows the strategy, without a model.
 type Rules struct {
-	// Traced keeps the strategy's working with each decision, and puts its numbers into the
+	// Traced keeps the strategy's explanation with each decision, and puts its numbers into the
 	// reason. Without it Begin allocates nothing.
 	Traced bool
 }
@@ -27,7 +27,9 @@ func (Rules) Name() string { return RulesName }
 func (p Rules) Begin(req *Request) (Answer, Pending) {
 	advice := req.Strategy
 	program := advice.Runner.Program()
-	a := Answer{Provider: program.Name, Action: advice.Signal.Action, Thesis: trade.Thesis{Reasoning: advice.Signal.Reason}}
+	a := Answer{
+		Provider: program.Name, Action: advice.Signal.Action, Thesis: trade.Thesis{Reasoning: advice.Signal.Reason},
+	}
 	if program.IsFallback {
 		a.Provider = RulesName
 	}

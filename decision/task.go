@@ -139,14 +139,18 @@ func (t *Task) messages() []llm.Message {
 			}
 			echo := step.Message
 			echo.Role, echo.Content, echo.Calls = llm.Assistant, plain.Clip(echo.Content, echoBytesMax), nil
-			messages = append(messages, echo, llm.Message{Role: llm.User, Content: "That reply is invalid: " + step.Invalid + ". " + again})
+			messages = append(messages, echo, llm.Message{
+				Role: llm.User, Content: "That reply is invalid: " + step.Invalid + ". " + again,
+			})
 		default:
 			messages = append(messages, step.Message)
 			for i, result := range step.Results {
 				if result.Error != "" {
 					result.Output = "error: " + result.Error
 				}
-				messages = append(messages, llm.Message{Role: llm.ToolRole, CallID: step.Message.Calls[i].ID, Content: result.Output})
+				messages = append(messages, llm.Message{
+					Role: llm.ToolRole, CallID: step.Message.Calls[i].ID, Content: result.Output,
+				})
 			}
 		}
 	}
@@ -277,7 +281,10 @@ func (l *loop) callTool(ctx context.Context, t *Task, step *Step) error {
 	case err != nil:
 		step.Results = append(step.Results, Result{Error: err.Error()})
 	case size > room:
-		step.Results = append(step.Results, Result{Error: fmt.Sprintf("the result has about %d tokens, and llm.brief.tool_tokens leaves room for %d; ask for less, or answer", size, room)})
+		step.Results = append(step.Results, Result{
+			Error: fmt.Sprintf("the result has about %d tokens, "+
+				"and llm.brief.tool_tokens leaves room for %d; ask for less, or answer", size, room),
+		})
 	default:
 		step.Results = append(step.Results, Result{Output: output})
 	}
@@ -321,9 +328,12 @@ func (l *loop) askModel(ctx context.Context, t *Task) error {
 		_, unsaid := visibleText(reply.Message.Content)
 		switch cutOff := errors.Is(invalid, errTruncated); {
 		case cutOff && unsaid != nil: // asked again under the same cap, it would think as long again
-			t.Done, t.Error = true, "the model's thinking used up the token limit before any answer; raise llm.max_tokens, or lower llm.reasoning_effort"
+			t.Done = true
+			t.Error = "the model's thinking used up the token limit before any answer; " +
+				"raise llm.max_tokens, or lower llm.reasoning_effort"
 		case cutOff && (cutOffBefore || count > l.repairs):
-			t.Done, t.Error = true, step.Invalid+"; raise llm.max_tokens, which a reasoning model also spends on thinking"
+			t.Done = true
+			t.Error = step.Invalid + "; raise llm.max_tokens, which a reasoning model also spends on thinking"
 		case count > l.repairs || errors.Is(invalid, errRefused):
 			t.Done, t.Error = true, step.Invalid
 		}

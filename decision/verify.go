@@ -44,7 +44,8 @@ func Verify(record *books.DecisionRecord, instructions string) Check {
 		today = task.Rule.advice()
 	case task != nil && task.Facts != nil:
 		check.PromptChanged = len(task.Prompt) != 2 ||
-			task.Prompt[0].Content != task.Facts.fixedPart(instructions) || task.Prompt[1].Content != task.Facts.render()
+			task.Prompt[0].Content != task.Facts.fixedPart(instructions) ||
+			task.Prompt[1].Content != task.Facts.render()
 		if advice := task.reparse(); advice != nil {
 			today = *advice
 		}
@@ -52,7 +53,8 @@ func Verify(record *books.DecisionRecord, instructions string) Check {
 		return Check{}
 	}
 	if today.Action != record.Action || today.Confidence != record.Confidence {
-		check.Difference = fmt.Sprintf("it was %s at %d, and would be %s at %d", record.Action, record.Confidence, today.Action, today.Confidence)
+		check.Difference = fmt.Sprintf("it was %s at %d, and would be %s at %d", record.Action,
+			record.Confidence, today.Action, today.Confidence)
 	}
 	return check
 }

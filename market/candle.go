@@ -21,7 +21,8 @@ type Candle struct {
 // Check returns what is impossible about the candle, or nil.
 func (c Candle) Check() error {
 	// The usual case, which no NaN passes, goes first: a backtest checks each candle twice.
-	if 0 < c.Low && c.Low <= c.Open && c.Low <= c.Close && c.Open <= c.High && c.Close <= c.High && 0 <= c.Volume && c.High+c.Volume <= math.MaxFloat64 {
+	ordered := c.Low <= c.Open && c.Low <= c.Close && c.Open <= c.High && c.Close <= c.High
+	if ordered && 0 < c.Low && 0 <= c.Volume && c.High+c.Volume <= math.MaxFloat64 {
 		return nil
 	}
 	for _, price := range [...]float64{c.Open, c.High, c.Low, c.Close} {
@@ -44,4 +45,10 @@ func (c Candle) Check() error {
 func (c Candle) PricedIn(base Candle) Candle {
 	open, last, highs, lows := c.Open/base.Open, c.Close/base.Close, c.High/base.High, c.Low/base.Low
 	return Candle{c.Time, open, max(open, last, highs, lows), min(open, last, highs, lows), last, c.Volume}
+}
+
+// Extend makes the candle cover a later one too.
+func (c *Candle) Extend(later Candle) {
+	c.High, c.Low = max(c.High, later.High), min(c.Low, later.Low)
+	c.Close, c.Volume = later.Close, c.Volume+later.Volume
 }

@@ -35,11 +35,13 @@ func ValidTimeframe(length time.Duration) bool {
 func ParseTimeframe(text string) (time.Duration, error) {
 	if parts := spelling.FindStringSubmatch(text); parts != nil {
 		count, _ := strconv.Atoi(parts[1]) // the pattern admits only digits
-		if unit := units[strings.ToLower(parts[2])]; count <= int(Week/unit) && ValidTimeframe(time.Duration(count)*unit) {
+		unit := units[strings.ToLower(parts[2])]
+		if count <= int(Week/unit) && ValidTimeframe(time.Duration(count)*unit) {
 			return time.Duration(count) * unit, nil
 		}
 	}
-	return 0, errors.New("is not a timeframe; write minutes or hours that divide a day, such as 15m or 4h, or else 1d or 1w")
+	return 0, errors.New("is not a timeframe; write minutes or hours that divide a day, such as 15m or 4h, " +
+		"or else 1d or 1w")
 }
 
 // FormatTimeframe writes a length as traders do: 30s, 5m, 4h, 1d, 1w.

@@ -43,7 +43,8 @@ type Measure struct {
 // BenchmarkLearning runs the scoring code that trades through the benchmark.
 // Its seeds are fixed, so it always gives the same figures.
 func BenchmarkLearning() []Measure {
-	measures, naive := measureLearning(func() learner { return new(Scores) }), measureLearning(func() learner { return new(oneLoss) })
+	measures := measureLearning(func() learner { return new(Scores) })
+	naive := measureLearning(func() learner { return new(oneLoss) })
 	for i := range measures {
 		measures[i].Naive = naive[i].Result
 	}
@@ -135,7 +136,8 @@ func (w *worlds) play(l learner, random *rand.Rand, edges [market.Setups]float64
 		if flips && late {
 			edge = -edge
 		}
-		o.r, o.approved = edge+noiseByVolatility[o.setup.Levels()[2]]*drawNoise(random), l.Verdict(o.setup) != FailedSetup
+		o.r = edge + noiseByVolatility[o.setup.Levels()[2]]*drawNoise(random)
+		o.approved = l.Verdict(o.setup) != FailedSetup
 		w.whole.add(edge, o.approved)
 		w.gated.add(edge, o.approved && approved.Funded())
 		if late {

@@ -67,7 +67,8 @@ func (p *Patterns) List(verdicts ...Verdict) []Pattern {
 		}
 	}
 	slices.SortFunc(list, func(a, b Pattern) int {
-		return cmp.Or(cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)), cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.Setup, b.Setup))
+		return cmp.Or(cmp.Compare(math.Abs(b.Score), math.Abs(a.Score)),
+			cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.Setup, b.Setup))
 	})
 	return list
 }

@@ -28,7 +28,8 @@ func (p *Price) Cost(inputTokens, outputTokens int) trade.Amount {
 	if p == nil {
 		return trade.USD.Zero()
 	}
-	return trade.USD.Zero().Add(millionths.Int(int64(inputTokens)).ValueUp(p.Input)).Add(millionths.Int(int64(outputTokens)).ValueUp(p.Output))
+	input, output := millionths.Int(int64(inputTokens)), millionths.Int(int64(outputTokens))
+	return trade.USD.Zero().Add(input.ValueUp(p.Input)).Add(output.ValueUp(p.Output))
 }
 
 // BudgetStore counts calls and their cost.
@@ -51,7 +52,10 @@ type Budget struct {
 // reserve sets aside the most that the call can cost: no token is shorter than
 // a byte.
 func (x *exchange) reserve(ctx context.Context, requestBytes int) error {
-	x.hold = trade.BudgetReservation{ID: rand.Text(), Time: time.Now(), Cost: x.server.Price.Cost(requestBytes+templateTokens, x.outputMax), Unpriced: x.server.Price == nil}
+	x.hold = trade.BudgetReservation{
+		ID: rand.Text(), Time: time.Now(),
+		Cost: x.server.Price.Cost(requestBytes+templateTokens, x.outputMax), Unpriced: x.server.Price == nil,
+	}
 	b := x.client.opts.Budget
 	if b == nil {
 		return nil
@@ -64,7 +68,8 @@ func (x *exchange) reserve(ctx context.Context, requestBytes int) error {
 	case errors.Is(err, trade.ErrCallsSpent):
 		return fmt.Errorf("%w (%d); it renews at 00:00 UTC, or raise llm.daily_calls", err, b.Limits.Calls)
 	case errors.Is(err, trade.ErrDollarsSpent):
-		return fmt.Errorf("%w ($%s); it renews at 00:00 UTC, or raise llm.daily_budget_usd", err, b.Limits.Dollars.Decimal())
+		return fmt.Errorf("%w ($%s); it renews at 00:00 UTC, or raise llm.daily_budget_usd", err,
+			b.Limits.Dollars.Decimal())
 	case err != nil:
 		return fmt.Errorf("the model was not called, because its budget cannot be checked: %w", err)
 	}

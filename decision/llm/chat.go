@@ -32,7 +32,9 @@ func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
 		}
 	}
 	reply.Model, reply.Finish, reply.Refusal = x.server.Model, mask(finish), mask(choice.Message.Refusal)
-	reply.Message = Message{Role: Assistant, Content: mask(choice.Message.Content), Thinking: mask(choice.Message.ReasoningContent)}
+	reply.Message = Message{
+		Role: Assistant, Content: mask(choice.Message.Content), Thinking: mask(choice.Message.ReasoningContent),
+	}
 	reply.Adaptations = x.adaptations(req)
 	if details := gjson.GetBytes(x.body, "choices.0.message.reasoning_details"); details.IsArray() {
 		reply.Message.ThinkingDetails = x.server.replySecrets.JSON([]byte(details.Raw))
@@ -70,7 +72,9 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 	if x.usedTools {
 		for _, t := range req.Tools {
 			wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction,
-				Function: &openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}})
+				Function: &openai.FunctionDefinition{
+					Name: t.Name, Description: t.Description, Parameters: t.Parameters,
+				}})
 		}
 		x.usedToolChoice = req.Final
 		if req.Final {
@@ -94,9 +98,12 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 	wire.Messages = wireMessages(messages)
 	x.usedFormat = req.Schema != nil && d.format != formatNone && (!x.usedTools || !d.noFormatWithTools)
 	if x.usedFormat {
-		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatType(formats[d.format])}
+		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{
+			Type: openai.ChatCompletionResponseFormatType(formats[d.format]),
+		}
 		if d.format != formatObject {
-			wire.ResponseFormat.JSONSchema = &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply", Schema: req.Schema, Strict: true}
+			wire.ResponseFormat.JSONSchema = &openai.ChatCompletionResponseFormatJSONSchema{Name: "reply",
+				Schema: req.Schema, Strict: true}
 		}
 	}
 	x.amend = func(body []byte) ([]byte, error) {
@@ -111,7 +118,9 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 func wireMessages(messages []Message) []openai.ChatCompletionMessage {
 	wire := make([]openai.ChatCompletionMessage, len(messages))
 	for i, m := range messages {
-		wire[i] = openai.ChatCompletionMessage{Role: m.Role, Content: m.Content, ToolCallID: m.CallID, ReasoningContent: m.Thinking}
+		wire[i] = openai.ChatCompletionMessage{
+			Role: m.Role, Content: m.Content, ToolCallID: m.CallID, ReasoningContent: m.Thinking,
+		}
 		if strings.TrimSpace(m.Content) == "" && len(m.Calls) == 0 {
 			wire[i].Content = "(empty)" // servers refuse a message without content
 		}

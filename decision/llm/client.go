@@ -55,7 +55,7 @@ type Options struct {
 	Pause   time.Duration
 	// Budget pays for every call. Without one nothing is bounded.
 	Budget *Budget
-	// Adapted, if set, hears of each change that a refusal makes to later calls.
+	// Adapted, if set, is told of each change that a refusal makes to later calls.
 	Adapted func(model, change string)
 }
 
@@ -95,7 +95,9 @@ func (c *Client) Name() string { return c.servers[0].Model }
 func (c *Client) Complete(ctx context.Context, req *Request) (Reply, error) {
 	var reply Reply
 	var err error
-	reply.Attempts, err = c.withFallbacks(ctx, func(ctx context.Context, x *exchange) error { return x.chat(ctx, req, &reply) })
+	reply.Attempts, err = c.withFallbacks(ctx, func(ctx context.Context, x *exchange) error {
+		return x.chat(ctx, req, &reply)
+	})
 	return reply, err
 }
 
@@ -149,7 +151,8 @@ func (c *Client) callWithRetries(ctx context.Context, s *server, do call, attemp
 		}
 		s.pause.Extend(min(f.retryAfter, restMax))
 		retries++
-		if retries > c.opts.Retries || f.retryAfter > patience || !retry.Sleep(ctx, cmp.Or(f.retryAfter, pauses.NextBackOff())) {
+		if retries > c.opts.Retries || f.retryAfter > patience ||
+			!retry.Sleep(ctx, cmp.Or(f.retryAfter, pauses.NextBackOff())) {
 			return f
 		}
 	}

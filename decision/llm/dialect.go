@@ -5,10 +5,10 @@ import "net/http"
 // formats are the response formats, strictest first.
 var formats = []string{"json_schema", "json_object", "none"}
 
+// Places in formats.
 const (
-	formatSchema = iota
-	formatObject
-	formatNone
+	formatObject = 1
+	formatNone   = 2
 )
 
 // The adaptations, as replies, logs and reports word them.
@@ -21,9 +21,10 @@ const (
 	useFormat           = "the response format is "
 	dropToolChoice      = "tool_choice is left out"
 	dropTools           = "no tools are offered"
-	dropToolsForEffort  = dropTools + ", since the model takes none while it reasons (remove llm.reasoning_effort to have them)"
-	dropSystem          = "the system message is sent as the user's"
-	fillThinking        = "every turn of the model is sent back with some reasoning_content"
+	dropToolsForEffort  = dropTools +
+		", since the model takes none while it reasons (remove llm.reasoning_effort to have them)"
+	dropSystem   = "the system message is sent as the user's"
+	fillThinking = "every turn of the model is sent back with some reasoning_content"
 )
 
 // dialect is what a server has been found to refuse.
@@ -61,7 +62,8 @@ func (s *server) adapt(x *exchange, f *fault) string {
 	}
 	tools := f.mentions("tool", "function call", "--jinja")
 	effort := f.mentions("reasoning_effort", "reasoning effort", "support thinking")
-	format := f.mentions("response_format", "response format", "schema", "json_object", "mime type", "json mode", "structured output", "grammar")
+	format := f.mentions("response_format", "response format", "schema", "json_object", "mime type",
+		"json mode", "structured output", "grammar")
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -18,7 +18,9 @@ func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error)
 	vectors := make([][]float32, len(texts))
 	_, err := c.withFallbacks(ctx, func(ctx context.Context, x *exchange) error {
 		x.bytesMax = embeddingBytesMax
-		resp, err := x.api().CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Input: texts, Model: openai.EmbeddingModel(x.server.Model)})
+		resp, err := x.api().CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{
+			Input: texts, Model: openai.EmbeddingModel(x.server.Model),
+		})
 		if err != nil {
 			return err
 		}

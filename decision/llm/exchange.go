@@ -66,7 +66,10 @@ func (x *exchange) run(ctx context.Context, do call) *fault {
 	case ctx.Err() != nil:
 		return &fault{text: "the call was cancelled", cause: ctx.Err()}
 	case x.sent && timed.Err() != nil:
-		return &fault{text: fmt.Sprintf("no reply within %s; raise llm.timeout, or use a faster model", x.client.opts.Timeout), transient: true}
+		return &fault{
+			text: fmt.Sprintf("no reply within %s; raise llm.timeout, or use a faster model",
+				x.client.opts.Timeout), transient: true,
+		}
 	case errors.As(err, &f):
 		return f
 	case !x.sent: // go-openai checks some models' parameters itself
@@ -117,6 +120,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 func (x *exchange) unreachable(err error) *fault {
 	var op *net.OpError
 	x.free = x.free || errors.As(err, &op) && op.Op == "dial"
-	return &fault{transient: true, text: fmt.Sprintf("cannot reach %s (%s); check llm.base_url and that the server is up",
+	return &fault{transient: true, text: fmt.Sprintf("cannot reach %s (%s); "+
+		"check llm.base_url and that the server is up",
 		redact.URL(x.server.BaseURL), plain.Line(x.server.secrets.String(err.Error()), faultCharsMax))}
 }

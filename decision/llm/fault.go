@@ -82,9 +82,11 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 		words = fmt.Sprintln(words, message, inner.Get("code"), inner.Get("type"), inner.Get("param"))
 	}
 	f := &fault{status: status, serverText: strings.ToLower(words), retryAfter: cmp.Or(retry.After(header), wait)}
-	spent := status == http.StatusPaymentRequired || f.mentions("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded")
+	spent := status == http.StatusPaymentRequired ||
+		f.mentions("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded")
 	f.transient = !spent && (retry.Transient(status) || status == http.StatusOK || status == http.StatusConflict)
-	f.text = fmt.Sprintf("HTTP %d: %s", status, plain.Line(s.secrets.String(cmp.Or(message, http.StatusText(status))), faultCharsMax))
+	f.text = fmt.Sprintf("HTTP %d: %s", status,
+		plain.Line(s.secrets.String(cmp.Or(message, http.StatusText(status))), faultCharsMax))
 	switch {
 	case spent:
 		f.text += "; the account's quota is spent, so add credit or name a fallback model"

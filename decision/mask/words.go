@@ -31,5 +31,6 @@ func (m *Mask) Renamer() func(text string) string {
 // symbolPattern matches a symbol as a word, wrapped or bare: btc_trend gives away WBTC too.
 func symbolPattern(symbol string) *regexp.Regexp {
 	bare := wrapped.ReplaceAllString(cmp.Or(plain.Flat(symbol), "TOKEN"), "$1")
-	return regexp.MustCompile(`(?i)(\b|_|\d)(?:w|cb)?(?:` + regexp.QuoteMeta(bare) + fullNames[strings.ToUpper(bare)] + `)(\b|_|\d|usd)`)
+	names := regexp.QuoteMeta(bare) + fullNames[strings.ToUpper(bare)]
+	return regexp.MustCompile(`(?i)(\b|_|\d)(?:w|cb)?(?:` + names + `)(\b|_|\d|usd)`)
 }

@@ -146,9 +146,11 @@ func (r *Runner) CheckedLevels(a *Account, amount, price float64) (trade.Levels,
 	case hasStop && stop <= 0:
 		err = fmt.Errorf("stop is %s, which no price can fall to", plain.Number(stop))
 	case hasStop && !(stop < ceiling):
-		err = fmt.Errorf("stop is %s, which is not below the %s of %s", plain.Number(stop), ceilingName, plain.Number(ceiling))
+		err = fmt.Errorf("stop is %s, which is not below the %s of %s", plain.Number(stop), ceilingName,
+			plain.Number(ceiling))
 	case hasTarget && !(target > floor):
-		err = fmt.Errorf("target is %s, which is not above the %s of %s", plain.Number(target), floorName, plain.Number(floor))
+		err = fmt.Errorf("target is %s, which is not above the %s of %s", plain.Number(target),
+			floorName, plain.Number(floor))
 	}
 	return levels, slopes, err
 }

@@ -95,12 +95,14 @@ func (r *Runner) why(a *Account, signal Signal) string {
 	}
 	switch weight := r.program.rules[weightKey]; {
 	case signal.ZeroWeight && r.value(weightKey) < 0:
-		return fmt.Sprintf("%s: %s comes to %s", signal.Reason, plain.Line(weight.text, reasonTextMax), plain.Grouped(r.value(weightKey)))
+		return fmt.Sprintf("%s: %s comes to %s", signal.Reason, plain.Line(weight.text, reasonTextMax),
+			plain.Grouped(r.value(weightKey)))
 	case signal.ZeroWeight:
 		return signal.Reason + ": " + cmp.Or(r.needs(weight.term), plain.Line(weight.text, reasonTextMax))
 	case signal.Reason == r.program.nearWeight:
 		t := r.allotment(a)
-		return fmt.Sprintf("%s: it asks for %s, and %s is held", signal.Reason, plain.Grouped(t.wanted), plain.Grouped(t.held))
+		return fmt.Sprintf("%s: it asks for %s, and %s is held", signal.Reason, plain.Grouped(t.wanted),
+			plain.Grouped(t.held))
 	}
 	return signal.Reason
 }

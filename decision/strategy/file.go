@@ -25,13 +25,15 @@ const (
 )
 
 var (
-	fileKeys = slices.Concat([]string{"description", "timeframe", "params", "values", "max_buys", "rebalance_pct", "settings"},
+	fileKeys = slices.Concat([]string{"description", "timeframe", "params", "values", "max_buys",
+		"rebalance_pct", "settings"},
 		lists.Map(keys[:], func(k keyKind) string { return k.name }))
 	// notWithWeight are the keys that a weight stands in for.
 	notWithWeight = []string{"enter", "exit", "reduce", "size", "max_buys"}
 	// foreignKeys are what people write for ours, from habit.
 	foreignKeys = map[string]string{
-		"buy": "enter", "entry": "enter", "sell": "exit", "stop_loss": "stop", "stoploss": "stop", "take_profit": "target",
+		"buy": "enter", "entry": "enter", "sell": "exit", "stop_loss": "stop", "stoploss": "stop",
+		"take_profit":   "target",
 		"trailing_stop": "trail", "parameters": "params", "indicators": "values", "name": "description",
 	}
 	namePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,39}$`)
@@ -50,16 +52,21 @@ type entry struct{ name, value *yaml.Node }
 
 // Parse is Load for a file's text. The name stands for the file in errors.
 func Parse(name string, text string, params map[string]float64) (*Strategy, error) {
-	s := &Strategy{Name: plain.Line(stem(name), 64), Source: name, Text: text, values: map[string]*formula.Expression{}, fixed: map[string]*formula.Expression{}}
+	s := &Strategy{
+		Name: plain.Line(stem(name), 64), Source: name, Text: text,
+		values: map[string]*formula.Expression{}, fixed: map[string]*formula.Expression{},
+	}
 	if len(text) > fileBytesMax {
 		return nil, &Error{name, 1, 1, fmt.Sprintf("the strategy is larger than %d KiB", fileBytesMax>>10)}
 	}
-	document, err := textfile.ParseYAML(strings.ReplaceAll(text, "\u00a0", " ")) // no password stands here that might hold one
+	// No password stands here that might hold one.
+	document, err := textfile.ParseYAML(strings.ReplaceAll(text, "\u00a0", " "))
 	if err != nil {
 		return nil, syntaxError(name, err)
 	}
 	if document.Root == nil {
-		return nil, &Error{name, 1, 1, `the file is empty; a strategy needs at least a line such as "enter: close > sma(close, 200)"`}
+		return nil, &Error{name, 1, 1, `the file is empty; ` +
+			`a strategy needs at least a line such as "enter: close > sma(close, 200)"`}
 	}
 	r := reader{s, document}
 	if err := r.readFile(); err != nil {
@@ -118,11 +125,14 @@ func (r *reader) entries(mapping *yaml.Node) (found []entry, err error) {
 	}
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		e := entry{pair[0], textfile.ResolveAlias(pair[1])}
-		if earlier, twice := lists.Find(found, func(other entry) bool { return other.name.Value == e.name.Value }); twice {
+		earlier, twice := lists.Find(found, func(other entry) bool { return other.name.Value == e.name.Value })
+		if twice {
 			return nil, r.errorf(e.name, "%.40s is already set on line %d; keep one", e.name.Value, earlier.name.Line)
 		}
-		if mapping.Style == yaml.FlowStyle && strings.Count(e.value.Value, "(") > strings.Count(e.value.Value, ")") && e.value.Style == 0 {
-			return nil, r.errorf(e.value, "between { and } YAML ends a value at its first comma; put the expression in single quotes")
+		unclosed := strings.Count(e.value.Value, "(") > strings.Count(e.value.Value, ")")
+		if mapping.Style == yaml.FlowStyle && unclosed && e.value.Style == 0 {
+			return nil, r.errorf(e.value,
+				"between { and } YAML ends a value at its first comma; put the expression in single quotes")
 		}
 		found = append(found, e)
 	}
@@ -144,7 +154,9 @@ func (r *reader) scalar(e entry) (string, error) {
 	case r.document.Tagged(e.value):
 		return "", r.errorf(e.value, "%s: YAML gives a leading ! a meaning of its own; write not instead", e.name.Value)
 	case e.value.Kind != yaml.ScalarNode:
-		return "", r.errorf(e.value, "%s: expected one value, not a list or section; join conditions with and, and quote text that starts with [ or {", e.name.Value)
+		return "", r.errorf(e.value,
+			"%s: expected one value, not a list or section; join conditions with and, "+
+				"and quote text that starts with [ or {", e.name.Value)
 	case textfile.IsEmptyNode(e.value):
 		return "", r.errorf(e.name, "%s has no value; give it one, or remove the line", e.name.Value)
 	}
@@ -175,19 +187,21 @@ func (r *reader) readFile() error {
 		return err
 	case r.Has("weight"):
 		if name, clash := lists.Find(notWithWeight, func(name string) bool { return given[name] != nil }); clash {
-			return r.errorf(given[name], "%s cannot stand beside weight, which decides every buy and sale; keep one of them", name)
+			return r.errorf(given[name],
+				"%s cannot stand beside weight, which decides every buy and sale; keep one of them", name)
 		}
 	case given["rebalance_pct"] != nil:
 		return r.errorf(given["rebalance_pct"], "rebalance_pct has no meaning without weight; remove it")
 	case !r.Has("enter"):
-		return r.errorf(r.document.Root, `the strategy has neither enter nor weight; add one, or "enter: false" if only a model is to buy`)
+		return r.errorf(r.document.Root, `the strategy has neither enter nor weight; `+
+			`add one, or "enter: false" if only a model is to buy`)
 	}
 	return nil
 }
 
 func (r *reader) readKey(e entry) (err error) {
 	name := e.name.Value
-	switch k := slices.IndexFunc(keys[:], func(k keyKind) bool { return k.name == name }); {
+	switch k := keyNamed(name); {
 	case k >= 0:
 		r.expressions[k], err = r.expression(e)
 	case name == "max_buys" || name == "rebalance_pct":
@@ -208,7 +222,8 @@ func (r *reader) readKey(e entry) (err error) {
 	case foreignKeys[name] != "":
 		return r.errorf(e.name, "no such key %s; did you mean %s?", name, foreignKeys[name])
 	default:
-		return r.errorf(e.name, "no such key %.40s%s", name, plain.DidYouMean(name, fileKeys, "put a named series under values, and a setting under settings"))
+		return r.errorf(e.name, "no such key %.40s%s", name,
+			plain.DidYouMean(name, fileKeys, "put a named series under values, and a setting under settings"))
 	}
 	return err
 }
@@ -230,7 +245,8 @@ func (r *reader) readTimeframe(e entry) error {
 func (r *reader) checkName(at *yaml.Node) error {
 	switch name := at.Value; {
 	case !namePattern.MatchString(name):
-		return r.errorf(at, "%.40q cannot be a name; use up to 40 letters, digits and underscores, and start with a letter", name)
+		return r.errorf(at, "%.40q cannot be a name; use up to 40 letters, digits and underscores, "+
+			"and start with a letter", name)
 	case slices.Contains(grammar, name) || slices.Contains(formula.Names(), name):
 		return r.errorf(at, "%s already has a meaning in expressions; choose another name", name)
 	case r.values[name] != nil || slices.ContainsFunc(r.Params, func(p Param) bool { return p.Name == name }):
@@ -251,7 +267,10 @@ func (r *reader) readValue(e entry) (err error) {
 // fixLimits works out max_buys and rebalance_pct.
 func (s *Strategy) fixLimits(graph *formula.Graph) error {
 	if s.Has("weight") {
-		pct, err := s.fixedNumber(graph, "rebalance_pct", rebalancePctDefault, "a number from 0 to 100", func(x float64) bool { return x >= 0 && x <= 100 })
+		pct, err := s.fixedNumber(graph, "rebalance_pct", rebalancePctDefault, "a number from 0 to 100",
+			func(x float64) bool {
+				return x >= 0 && x <= 100
+			})
 		s.MaxBuys, s.RebalancePct = math.MaxInt, pct
 		return err
 	}
@@ -261,7 +280,9 @@ func (s *Strategy) fixLimits(graph *formula.Graph) error {
 	return err
 }
 
-func (s *Strategy) fixedNumber(graph *formula.Graph, name string, byDefault float64, wanted string, valid func(float64) bool) (float64, error) {
+func (s *Strategy) fixedNumber(
+	graph *formula.Graph, name string, byDefault float64, wanted string, valid func(float64) bool,
+) (float64, error) {
 	e := s.fixed[name]
 	if e == nil {
 		return byDefault, nil

@@ -1,6 +1,10 @@
 package strategy
 
-import "zqagent/decision/strategy/formula"
+import (
+	"slices"
+
+	"zqagent/decision/strategy/formula"
+)
 
 // key is one of the keys whose expression is a rule.
 type key int
@@ -29,10 +33,18 @@ var keys = [keyCount]keyKind{
 	exitKey:   {"exit", Boolean, "Sells the whole position when true."},
 	reduceKey: {"reduce", Number, "Sells this share of the position, from 0 to 1."},
 	sizeKey:   {"size", Amount, "What a buy spends, in the base; by default trading.stake_amount."},
-	weightKey: {"weight", Number, "In place of enter, exit, reduce and size: the share to hold of this token's slice of equity, from 0 to 1."},
+	weightKey: {
+		"weight", Number, "In place of enter, exit, reduce and size: " +
+			"the share to hold of this token's slice of equity, from 0 to 1.",
+	},
 	stopKey:   {"stop", Price, "The price at which to sell at a loss, fixed at each buy."},
 	targetKey: {"target", Price, "The price at which to take profit, fixed at each buy."},
 	trailKey:  {"trail", Price, "At each close while holding, the stop rises to this price. It never falls."},
+}
+
+// keyNamed returns the index of a key, or -1.
+func keyNamed(name string) int {
+	return slices.IndexFunc(keys[:], func(k keyKind) bool { return k.name == name })
 }
 
 // Unit says what a value measures.

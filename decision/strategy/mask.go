@@ -14,7 +14,8 @@ func (e *Explanation) Masked(scale float64) *Explanation {
 	m := &masker{scale: scale, text: (&mask.Mask{Symbols: e.Symbols}).Renamer()}
 	masked := &Explanation{Strategy: m.text(e.Strategy), Action: e.Action, Values: m.values(e.Values)}
 	for _, rule := range e.Rules {
-		masked.Rules = append(masked.Rules, Rule{m.value(rule.Value), rule.Joint, m.values(rule.Parts), m.values(rule.Terms)})
+		masked.Rules = append(masked.Rules,
+			Rule{m.value(rule.Value), rule.Joint, m.values(rule.Parts), m.values(rule.Terms)})
 	}
 	masked.Reason = m.text(e.Reason)
 	for _, rule := range e.Rules {

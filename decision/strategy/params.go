@@ -63,7 +63,8 @@ func (r *reader) readParam(e entry) error {
 	parts := map[string]float64{}
 	err := r.each(e.value, func(part entry) (err error) {
 		if !slices.Contains(paramKeys, part.name.Value) {
-			return r.errorf(part.name, "%s: no such key %.40s%s", name, part.name.Value, plain.DidYouMean(part.name.Value, paramKeys, "write value, min, max and step"))
+			return r.errorf(part.name, "%s: no such key %.40s%s", name, part.name.Value,
+				plain.DidYouMean(part.name.Value, paramKeys, "write value, min, max and step"))
 		}
 		parts[part.name.Value], err = r.number(part)
 		return err
@@ -90,7 +91,8 @@ func (r *reader) number(e entry) (float64, error) {
 	}
 	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil || !isFinite(x) {
-		return 0, r.errorf(e.value, "%s: %.20q is not a plain number; write digits with a point, such as 20 or 0.25, and put anything else under values", e.name.Value, text)
+		return 0, r.errorf(e.value, "%s: %.20q is not a plain number; write digits with a point, "+
+			"such as 20 or 0.25, and put anything else under values", e.name.Value, text)
 	}
 	return x, nil
 }
@@ -117,9 +119,11 @@ func (r *reader) rangeOf(name string, parts map[string]float64, at textfile.Posi
 	case hasStep && step <= 0:
 		return nil, r.errorAt(at, "%s: the step is %g; make it greater than 0", name, step)
 	case !(steps > 1-1e-9):
-		return nil, r.errorAt(at, "%s: the range has nothing to try but %g; widen it, shorten its step, or write the number alone", name, least)
+		return nil, r.errorAt(at, "%s: the range has nothing to try but %g; widen it, shorten its step, "+
+			"or write the number alone", name, least)
 	case steps > stepsMax:
-		return nil, r.errorAt(at, "%s: the range has more than %d steps; narrow it, or lengthen its step", name, stepsMax)
+		return nil, r.errorAt(at, "%s: the range has more than %d steps; narrow it, or lengthen its step",
+			name, stepsMax)
 	}
 	return &Range{least, most, step}, nil
 }
@@ -128,12 +132,14 @@ func (r *reader) rangeOf(name string, parts map[string]float64, at textfile.Posi
 func (s *Strategy) override(values map[string]float64) error {
 	names := lists.Map(s.Params, func(p Param) string { return p.Name })
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
+		i := lists.IndexFold(names, name)
 		switch {
 		case len(names) == 0:
-			return errs.Markf(configs.ErrStrategyParams, "%s has no parameters; remove %s", s.Name, plain.Line(name, 40))
+			return errs.Markf(configs.ErrStrategyParams, "%s has no parameters; remove %s", s.Name,
+				plain.Line(name, 40))
 		case i < 0:
-			return errs.Markf(configs.ErrStrategyParams, "%s has no parameter %s%s", s.Name, plain.Line(name, 40), plain.DidYouMean(name, names, "it has "+strings.Join(names, ", ")))
+			return errs.Markf(configs.ErrStrategyParams, "%s has no parameter %s%s", s.Name,
+				plain.Line(name, 40), plain.DidYouMean(name, names, "it has "+strings.Join(names, ", ")))
 		case !isFinite(values[name]):
 			return errs.Markf(configs.ErrStrategyParams, "%s is %g; give it a plain number", name, values[name])
 		}

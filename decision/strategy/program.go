@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"zqagent/decision/strategy/formula"
+	"zqagent/internal/lists"
 	"zqagent/market"
 )
 
@@ -26,7 +26,7 @@ type Program struct {
 	rules [keyCount]*rule
 	// awaited is what must have a value before a position is opened, so that it can be closed.
 	awaited []awaited
-	// boughtEnough and nearWeight are the reasons that no rule words.
+	// boughtEnough and nearWeight are reasons for a HOLD that belong to no rule.
 	boughtEnough, nearWeight string
 }
 
@@ -130,14 +130,12 @@ func (p *Program) String() string {
 // be traded. A named token is traded if trading.tokens lists it. If every token is named,
 // as in a rotation, the names say nothing about which to trade, and all are.
 func (p *Program) OnlyReads(given, listed []string) (read []string) {
-	among := func(symbols []string, symbol string) bool {
-		return slices.ContainsFunc(symbols, func(s string) bool { return strings.EqualFold(s, symbol) })
-	}
-	if p == nil || !slices.ContainsFunc(given, func(symbol string) bool { return !among(p.Others(), symbol) }) {
+	unnamed := func(symbol string) bool { return !lists.ContainsFold(p.Others(), symbol) }
+	if p == nil || !slices.ContainsFunc(given, unnamed) {
 		return nil
 	}
 	for _, symbol := range given {
-		if among(p.Others(), symbol) && !among(listed, symbol) {
+		if !unnamed(symbol) && !lists.ContainsFold(listed, symbol) {
 			read = append(read, symbol)
 		}
 	}

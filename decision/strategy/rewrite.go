@@ -29,11 +29,13 @@ func (s *Strategy) Rewritten() (string, error) {
 		}
 		line := []rune(lines[at.Line-1])
 		column := min(at.Column-1, len(line))
-		lines[at.Line-1] = string(line[:column]) + strings.Replace(string(line[column:]), old, strconv.FormatFloat(p.Value, 'f', -1, 64), 1)
+		lines[at.Line-1] = string(line[:column]) +
+			strings.Replace(string(line[column:]), old, strconv.FormatFloat(p.Value, 'f', -1, 64), 1)
 	}
 	text := strings.Join(lines, "\n")
 	if reread, err := Parse(s.Source, text, nil); err != nil || reread.Fingerprint() != s.Fingerprint() {
-		return "", fmt.Errorf("%s shares a parameter's value through a YAML anchor, so it cannot be changed alone; write each value out", s.Source)
+		return "", fmt.Errorf("%s shares a parameter's value through a YAML anchor, "+
+			"so it cannot be changed alone; write each value out", s.Source)
 	}
 	return text, nil
 }

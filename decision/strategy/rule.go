@@ -71,7 +71,8 @@ func checkResult(graph *formula.Graph, k key, e *formula.Expression, node *formu
 	case wanted == Boolean && !node.Truth:
 		return e.Errorf("it gives a number, where true or false is needed; compare it with something")
 	case wanted != Boolean && node.Truth:
-		return e.Errorf("it gives true or false, where a number is needed; choose numbers, in quotes, as in 'condition ? 1 : 0'")
+		return e.Errorf("it gives true or false, where a number is needed; choose numbers, in quotes, " +
+			"as in 'condition ? 1 : 0'")
 	case (wanted == Price || wanted == Amount) && fixed && value <= 0:
 		return e.Errorf("it is %g; it must be greater than 0", value)
 	case wanted != Number:

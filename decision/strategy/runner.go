@@ -85,7 +85,8 @@ func (r *Runner) show(a *Account) {
 	}
 	shown := formula.Account{Equity: a.Equity, Cash: a.Cash, Entry: math.NaN(), Confidence: a.Confidence}
 	if a.Holding {
-		shown.Holding, shown.Entry, shown.Held, shown.Buys, shown.Sales = 1, a.Entry, float64(a.Held), float64(a.buys()), float64(a.Sales)
+		shown.Holding, shown.Entry, shown.Held = 1, a.Entry, float64(a.Held)
+		shown.Buys, shown.Sales = float64(a.buys()), float64(a.Sales)
 	}
 	shown.ProfitPct = (r.machine.Close() - shown.Entry) / shown.Entry * 100
 	r.machine.SetAccount(&shown)

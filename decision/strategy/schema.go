@@ -11,7 +11,10 @@ import (
 	"zqagent/market"
 )
 
-type object = map[string]any
+type (
+	object = map[string]any
+	names  = []string
+)
 
 // Schema returns the JSON Schema of a strategy file, for editors. It takes the
 // settings that a strategy may give from the schema of a settings file. It judges
@@ -22,50 +25,67 @@ func Schema(settingsSchema []byte) ([]byte, error) {
 		return nil, err
 	}
 	number := object{"type": "number"}
-	param := closed(object{"value": number, "min": number, "max": number, "step": object{"type": "number", "exclusiveMinimum": 0}})
-	param["type"], param["required"] = []string{"number", "object"}, []string{"value"}
-	param["dependencies"] = object{"min": []string{"max"}, "max": []string{"min"}, "step": []string{"min", "max"}}
+	param := closed(object{
+		"value": number, "min": number, "max": number, "step": object{"type": "number", "exclusiveMinimum": 0},
+	})
+	param["type"], param["required"] = names{"number", "object"}, names{"value"}
+	param["dependencies"] = object{"min": names{"max"}, "max": names{"min"}, "step": names{"min", "max"}}
 	functions := "Functions: " + strings.Join(formula.Functions(), ", ") + "."
 	properties := object{
-		"description": object{"type": []string{"string", "null"}, "description": "What the strategy does, in a sentence."},
-		"timeframe":   object{"type": "string", "pattern": market.TimeframePattern, "description": "The length of a candle, such as 15m, 4h, 1d or 1w. It wins over trading.timeframe."},
-		"params":      named("Named numbers. Give one a range with {value: 20, min: 10, max: 100, step: 5}.", param),
-		"values":      named("Named expressions, which the rules can use and each decision shows.", object{"type": []string{"string", "number", "boolean"}, "description": functions}),
-		"max_buys":    object{"type": []string{"integer", "string"}, "minimum": 1, "maximum": maxBuysMax, "default": 1, "description": "How many buys one position may have."},
-		"rebalance_pct": object{"type": []string{"number", "string"}, "minimum": 0, "maximum": 100, "default": rebalancePctDefault,
-			"description": "Trades to the weight only when it differs from the share held by more than this percentage of the larger."},
+		"description": object{"type": names{"string", "null"}, "description": "What the strategy does, in a sentence."},
+		"timeframe": object{
+			"type": "string", "pattern": market.TimeframePattern,
+			"description": "The length of a candle, such as 15m, 4h, 1d or 1w. It wins over trading.timeframe.",
+		},
+		"params": named("Named numbers. Give one a range with {value: 20, min: 10, max: 100, step: 5}.", param),
+		"values": named("Named expressions, which the rules can use and each decision shows.",
+			object{"type": names{"string", "number", "boolean"}, "description": functions}),
+		"max_buys": object{
+			"type": names{"integer", "string"}, "minimum": 1, "maximum": maxBuysMax, "default": 1,
+			"description": "How many buys one position may have.",
+		},
+		"rebalance_pct": object{"type": names{"number", "string"}, "minimum": 0, "maximum": 100,
+			"default": rebalancePctDefault,
+			"description": "Trades to the weight only when it differs from the share held by more than " +
+				"this percentage of the larger."},
 		"settings": settings,
 	}
 	for _, k := range keys {
-		rule := object{"type": []string{"string", "number"}, "exclusiveMinimum": 0}
+		rule := object{"type": names{"string", "number"}, "exclusiveMinimum": 0}
 		switch k.unit {
 		case Boolean:
-			rule = object{"type": []string{"string", "boolean"}}
+			rule = object{"type": names{"string", "boolean"}}
 		case Number:
-			rule = object{"type": []string{"string", "number"}, "minimum": 0, "maximum": 1}
+			rule = object{"type": names{"string", "number"}, "minimum": 0, "maximum": 1}
 		}
 		rule["description"], rule["minLength"] = k.doc, 1
 		properties[k.name] = rule
 	}
-	requires := func(name string) object { return object{"required": []string{name}} }
+	requires := func(name string) object { return object{"required": names{name}} }
 	schema := closed(properties)
-	schema["$schema"], schema["title"], schema["type"] = "http://json-schema.org/draft-07/schema#", "zqagent strategy", "object"
+	schema["$schema"], schema["title"], schema["type"] = "http://json-schema.org/draft-07/schema#",
+		"zqagent strategy", "object"
 	schema["anyOf"] = []object{requires("enter"), requires("weight")}
-	schema["dependencies"] = object{"rebalance_pct": []string{"weight"}, "weight": object{"not": object{"anyOf": lists.Map(notWithWeight, requires)}}}
+	schema["dependencies"] = object{
+		"rebalance_pct": names{"weight"}, "weight": object{"not": object{"anyOf": lists.Map(notWithWeight, requires)}},
+	}
 	text, err := json.MarshalIndent(schema, "", "  ")
 	return append(text, '\n'), err
 }
 
 // closed is a section with only these keys.
 func closed(properties object) object {
-	return object{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": false}
+	return object{"type": names{"object", "null"}, "properties": properties, "additionalProperties": false}
 }
 
 // named is a section whose keys the user names.
 func named(description string, each object) object {
 	return object{
-		"type": []string{"object", "null"}, "description": description, "maxProperties": namesMax, "additionalProperties": each,
-		"propertyNames": object{"pattern": namePattern.String(), "not": object{"enum": slices.Concat(formula.Names(), grammar)}},
+		"type": names{"object", "null"}, "description": description, "maxProperties": namesMax,
+		"additionalProperties": each,
+		"propertyNames": object{
+			"pattern": namePattern.String(), "not": object{"enum": slices.Concat(formula.Names(), grammar)},
+		},
 	}
 }
 
@@ -78,12 +98,15 @@ func settableSchema(settingsSchema []byte) (object, error) {
 	}
 	sections := object{}
 	for name, section := range all.Properties {
-		maps.DeleteFunc(section.Properties, func(key string, _ any) bool { return !slices.Contains(Settable, name+"."+key) })
+		maps.DeleteFunc(section.Properties, func(key string, _ any) bool {
+			return !slices.Contains(Settable, name+"."+key)
+		})
 		if len(section.Properties) > 0 {
 			sections[name] = closed(section.Properties)
 		}
 	}
 	settings := closed(sections)
-	settings["description"] = "Defaults for exits, protections and learning. The settings file and the environment override them."
+	settings["description"] = "Defaults for exits, protections and learning. " +
+		"The settings file and the environment override them."
 	return settings, nil
 }

@@ -23,8 +23,10 @@ const timeframeSetting = "trading.timeframe"
 var Settable = []string{
 	"trading.stop_loss_pct", "trading.take_profit_pct", "trading.trailing_stop_pct", "trading.max_hold",
 	"trading.stake_amount", "trading.max_open_trades", "trading.max_drift_bps", "trading.min_confidence",
-	"protections.cooldown_candles", "protections.stoploss_guard_trades", "protections.stoploss_guard_lock", "protections.daily_loss_pct",
-	"protections.max_drawdown_pct", "protections.max_drawdown_lock", "protections.low_profit_trades", "protections.low_profit_lock",
+	"protections.cooldown_candles", "protections.stoploss_guard_trades",
+	"protections.stoploss_guard_lock", "protections.daily_loss_pct",
+	"protections.max_drawdown_pct", "protections.max_drawdown_lock", "protections.low_profit_trades",
+	"protections.low_profit_lock",
 	"protections.max_cost_pct", "protections.open_positions",
 	"learning.enabled", "learning.veto", "learning.funding_gate",
 }
@@ -64,7 +66,9 @@ func (r *reader) readSettings(section *yaml.Node, prefix string) error {
 			return r.readSettings(e.value, key+".")
 		}
 		return r.errorf(e.name, "settings: a strategy cannot set %.60s%s", key,
-			plain.DidYouMean(key, Settable, "it may give defaults only for exits, protections and learning, and the rest belongs in the settings file"))
+			plain.DidYouMean(key, Settable,
+				"it may give defaults only for exits, protections and learning, "+
+					"and the rest belongs in the settings file"))
 	})
 }
 

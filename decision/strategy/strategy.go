@@ -83,7 +83,8 @@ func Load(nameOrPath string, params map[string]float64) (*Strategy, error) {
 	text, err := textfile.Read(nameOrPath, fileBytesMax)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no built-in strategy or file named %s%s", plain.Line(nameOrPath, 200),
-			plain.DidYouMean(filepath.Base(nameOrPath), BuiltIns(), "give a file, or one of "+strings.Join(BuiltIns(), ", ")))
+			plain.DidYouMean(filepath.Base(nameOrPath), BuiltIns(),
+				"give a file, or one of "+strings.Join(BuiltIns(), ", ")))
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the strategy %s: %w", plain.Line(nameOrPath, 200), err)
 	}
@@ -92,7 +93,7 @@ func Load(nameOrPath string, params map[string]float64) (*Strategy, error) {
 
 // Has reports whether the file gives one of the keys that hold a rule, such as "stop".
 func (s *Strategy) Has(name string) bool {
-	i := slices.IndexFunc(keys[:], func(k keyKind) bool { return k.name == name })
+	i := keyNamed(name)
 	return i >= 0 && s.expressions[i] != nil
 }
 

@@ -42,9 +42,11 @@ func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
 	found, err := env.findCandles(ctx, symbol, length, n)
 	name, period := env.Mask.Name(symbol), market.FormatTimeframe(length)
 	if len(found) == 0 {
-		return "", cmp.Or(err, fmt.Errorf("no finished %s candles of %s are known; try %s, or a multiple of it", period, name, market.FormatTimeframe(env.Timeframe)))
+		return "", cmp.Or(err, fmt.Errorf("no finished %s candles of %s are known; try %s, or a multiple of it",
+			period, name, market.FormatTimeframe(env.Timeframe)))
 	}
-	heading := fmt.Sprintf("%s in %s, %s candles, oldest first; the newest closed %s", name, env.Mask.Base(env.Identity.Base.Symbol), period,
+	heading := fmt.Sprintf("%s in %s, %s candles, oldest first; the newest closed %s", name,
+		env.Mask.Base(env.Identity.Base.Symbol), period,
 		env.Mask.When(found[len(found)-1].Time+int64(length/time.Second)))
 	if len(found) < n {
 		heading += fmt.Sprintf("; only %d are known", len(found))
@@ -54,7 +56,10 @@ func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
 
 // knownSymbol finds the token that a model names, traded or not.
 func (e *Env) knownSymbol(name string) (string, error) {
-	symbols := slices.Concat(lists.Map(e.Tokens, func(t trade.Token) string { return t.Symbol }), lists.Map(e.Charts, func(c Chart) string { return c.Symbol }))
+	symbols := slices.Concat(lists.Map(e.Tokens, func(t trade.Token) string { return t.Symbol }),
+		lists.Map(e.Charts, func(c Chart) string {
+			return c.Symbol
+		}))
 	if e.Markets != nil {
 		symbols = append(symbols, e.Markets.Symbols()...)
 	}
@@ -67,7 +72,9 @@ func (e *Env) knownSymbol(name string) (string, error) {
 
 // findCandles takes what the agent remembers, and asks a source only for what that lacks.
 // Beside a source's error it returns those that it has.
-func (e *Env) findCandles(ctx context.Context, symbol string, length time.Duration, n int) (found []market.Candle, err error) {
+func (e *Env) findCandles(
+	ctx context.Context, symbol string, length time.Duration, n int,
+) (found []market.Candle, err error) {
 	if c, kept := lists.Find(e.Charts, func(c Chart) bool { return c.Symbol == symbol }); kept {
 		found = c.Candles(length, n)
 	}
@@ -82,11 +89,13 @@ func (e *Env) findCandles(ctx context.Context, symbol string, length time.Durati
 		fetched, err = e.Candles.Candles(ctx, e.Tokens[i], after, until)
 	case e.Markets != nil:
 		// It has less time than the tool, which can then still give what is remembered.
-		hurried, cancel := context.WithTimeout(ctx, timeout*3/4)
+		shorter, cancel := context.WithTimeout(ctx, timeout*3/4)
 		defer cancel()
-		fetched, err = e.Markets.Candles(hurried, symbol, length, after, until)
+		fetched, err = e.Markets.Candles(shorter, symbol, length, after, until)
 	}
-	fetched = slices.DeleteFunc(slices.Clone(fetched), func(c market.Candle) bool { return c.Check() != nil || c.Time+period > until })
+	fetched = slices.DeleteFunc(slices.Clone(fetched), func(c market.Candle) bool {
+		return c.Check() != nil || c.Time+period > until
+	})
 	if len(fetched) > len(found) {
 		found = lists.Last(fetched, n)
 	}

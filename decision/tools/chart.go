@@ -65,7 +65,7 @@ func (t *tier) join(part market.Candle, closes int64) {
 	}
 	switch f := &t.forming; {
 	case f.Close > 0:
-		f.High, f.Low, f.Close, f.Volume = max(f.High, part.High), min(f.Low, part.Low), part.Close, f.Volume+part.Volume
+		f.Extend(part)
 	case len(t.closed) == 0 && part.Time != opens:
 		return
 	default:
@@ -131,7 +131,10 @@ func (c *Chart) Move(days int) (Move, bool) {
 			continue
 		}
 		start := t.closed[after-1]
-		m := Move{Seconds: now - start.Time - t.period, ReturnPct: 100 * (price/start.Close - 1), Low: start.Close, High: start.Close}
+		m := Move{
+			Seconds: now - start.Time - t.period, ReturnPct: 100 * (price/start.Close - 1),
+			Low: start.Close, High: start.Close,
+		}
 		for i := after; i < len(t.closed); i++ {
 			m.Low, m.High = min(m.Low, t.closed[i].Low), max(m.High, t.closed[i].High)
 		}

@@ -101,7 +101,7 @@ func NewEnv(sources Sources, s *books.State, blockTime int64) *Env {
 	return env
 }
 
-// calls reports whether a model means a token by a name. Under a mask its true one means nothing.
+// calls reports whether a name from the model is a token's. Under a mask only the alias counts.
 func (e *Env) calls(symbol, name string) bool {
 	return strings.EqualFold(e.Mask.Name(symbol), strings.TrimSpace(name))
 }
@@ -114,7 +114,8 @@ func (e *Env) token(name string) (trade.Token, error) {
 		}
 		names = append(names, e.Mask.Name(token.Symbol))
 	}
-	return trade.Token{}, fmt.Errorf("%s is not traded; the tokens are %s", plain.Quote(name, 40), strings.Join(names, ", "))
+	return trade.Token{}, fmt.Errorf("%s is not traded; the tokens are %s", plain.Quote(name, 40),
+		strings.Join(names, ", "))
 }
 
 // amount writes an amount of the base or of a token: exactly, or as the mask has it.

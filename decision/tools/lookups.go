@@ -87,9 +87,12 @@ func positions(_ context.Context, env *Env, _ struct{}) (string, error) { return
 func (e *Env) Standing() string {
 	var lines, balances []string
 	for _, p := range byName(e, e.Positions, func(p trade.Position) string { return p.Token.Symbol }) {
-		line := fmt.Sprintf("Open: %s, bought %s for %s in %s", e.amount(p.Quantity), e.Mask.When(p.OpenedAt), e.amount(p.Cost), market.Setup(p.Setup))
+		line := fmt.Sprintf("Open: %s, bought %s for %s in %s", e.amount(p.Quantity),
+			e.Mask.When(p.OpenedAt), e.amount(p.Cost), market.Setup(p.Setup))
 		if price := e.Prices[p.Token.Symbol]; price > 0 {
-			line += fmt.Sprintf("; %+.6g %s unrealized at a price of %.7g", p.Unrealized(price)*e.Mask.MoneyScale(), e.Mask.Base(e.Identity.Base.Symbol), price*e.Mask.PriceScale(p.Token.Symbol))
+			line += fmt.Sprintf("; %+.6g %s unrealized at a price of %.7g",
+				p.Unrealized(price)*e.Mask.MoneyScale(), e.Mask.Base(e.Identity.Base.Symbol),
+				price*e.Mask.PriceScale(p.Token.Symbol))
 		}
 		if p.Sales > 0 {
 			line += "; the part already sold realized a profit of " + e.amount(p.Realized())
@@ -103,7 +106,8 @@ func (e *Env) Standing() string {
 		// A trade that a person had a hand in teaches nothing, so it has no episode.
 		episode, _ := lists.Find(e.Memory.Episodes, func(episode books.Episode) bool { return episode.ID == t.ID })
 		lines = append(lines, fmt.Sprintf("Last closed: %s, bought %s, closed %s (%s), %+.2f%%%s",
-			e.Mask.Name(t.Symbol), e.Mask.When(t.OpenedAt), e.Mask.When(t.ClosedAt), t.Reason.Told(), 100*t.Return(), because(episode.Thesis)))
+			e.Mask.Name(t.Symbol), e.Mask.When(t.OpenedAt), e.Mask.When(t.ClosedAt),
+			t.Reason.Told(), 100*t.Return(), because(episode.Thesis)))
 	}
 	for _, d := range byName(e, e.Decisions, func(d books.Decision) string { return d.Symbol }) {
 		lines = append(lines, e.describeDecision(&d))
@@ -112,7 +116,8 @@ func (e *Env) Standing() string {
 		balances = append(balances, e.amount(e.Holdings[symbol]))
 	}
 	p := &e.Performance
-	record := fmt.Sprintf("Closed trades: %d, win rate %.1f%%, profit after fees and gas %s", p.Trades, p.WinRate(), e.amount(p.Profit))
+	record := fmt.Sprintf("Closed trades: %d, win rate %.1f%%, profit after fees and gas %s", p.Trades,
+		p.WinRate(), e.amount(p.Profit))
 	if e.Mask == nil {
 		record += " (" + p.ProfitUSD.String() + ")"
 	}
@@ -129,9 +134,11 @@ func (e *Env) describeDecision(d *books.Decision) string {
 		thesis, why = trade.Thesis{}, d.Gate
 	}
 	if d.ByHand() {
-		return fmt.Sprintf("Last decision on %s: %s at %s, ordered by hand", e.Mask.Name(d.Symbol), d.Action, e.Mask.When(d.Time))
+		return fmt.Sprintf("Last decision on %s: %s at %s, ordered by hand", e.Mask.Name(d.Symbol),
+			d.Action, e.Mask.When(d.Time))
 	}
-	line := fmt.Sprintf("Last decision on %s: %s at %s%s", e.Mask.Name(d.Symbol), d.Action, e.Mask.When(d.Time), because(thesis))
+	line := fmt.Sprintf("Last decision on %s: %s at %s%s", e.Mask.Name(d.Symbol), d.Action,
+		e.Mask.When(d.Time), because(thesis))
 	if why != "" {
 		line += "; not acted on: " + plain.Quote(why, thesisBytesMax)
 	}
@@ -263,7 +270,9 @@ func (e *Env) fills(ctx context.Context) ([]MemoryItem, error) {
 		if entry.Closed != nil {
 			line += ", profit " + e.amount(entry.Closed.Profit)
 		}
-		items[i] = MemoryItem{Text: line + words + entry.ID.Hex() + " " + entry.TxHash.Hex(), Line: func() string { return line }}
+		items[i] = MemoryItem{
+			Text: line + words + entry.ID.Hex() + " " + entry.TxHash.Hex(), Line: func() string { return line },
+		}
 	}
 	return items, err
 }

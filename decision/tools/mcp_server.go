@@ -14,10 +14,6 @@ import (
 	"zqagent/internal/redact"
 )
 
-// This part gives the model the tools of Model Context Protocol servers. A server
-// is someone else's program: it gets none of our environment, only the tools that the
-// operator names are offered, and whatever it returns is bounded and quoted.
-
 const (
 	// DefaultTimeout bounds a server's start, and each call.
 	DefaultTimeout = 15 * time.Second
@@ -38,7 +34,9 @@ type ServerSpec struct {
 	Timeout     time.Duration
 }
 
-// Server is started when it is first needed, and again after it has failed. It is safe
+// Server is a Model Context Protocol server. It is someone else's program: it gets none of our
+// environment, only the tools that the operator names are offered, and whatever it returns is
+// bounded and quoted. It is started when first needed, and again after it has failed. It is safe
 // for concurrent use.
 type Server struct {
 	spec    ServerSpec
@@ -46,16 +44,16 @@ type Server struct {
 	// given masks all that the server was given, even plain words, and so is only for its errors.
 	given *redact.Redactor
 
-	// turn guards what follows, and can be waited for with a time limit.
+	// turn is the lock on live. Unlike a mutex, it can be waited for with a time limit.
 	turn chan struct{}
 	live *connection
 }
 
-// connection is one life of a server.
+// connection is one session with a server, from its start until it ends or fails.
 type connection struct {
 	session *mcp.ClientSession
 	listed  []*mcp.Tool
-	stderr  *lastWords
+	stderr  *outputTail
 	idle    *time.Timer
 }
 
@@ -103,7 +101,7 @@ func (s *Server) connect(ctx context.Context) (*connection, error) {
 		s.live.idle.Reset(idleLimit)
 		return s.live, nil
 	}
-	c := &connection{stderr: new(lastWords)}
+	c := &connection{stderr: new(outputTail)}
 	if err := s.open(ctx, c); err != nil {
 		return nil, s.fault(err, c)
 	}
@@ -121,7 +119,8 @@ func (s *Server) open(ctx context.Context, c *connection) error {
 		return err
 	}
 	// With no capabilities, a server can ask for neither our files nor our model.
-	client := mcp.NewClient(&mcp.Implementation{Name: "zqagent"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	client := mcp.NewClient(&mcp.Implementation{Name: "zqagent"},
+		&mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	if c.session, err = client.Connect(ctx, transport, nil); err != nil {
 		return err
 	}
@@ -138,7 +137,7 @@ func (s *Server) open(ctx context.Context, c *connection) error {
 	return nil
 }
 
-// fault words a server's failure, with the last that it wrote, and without secrets.
+// fault describes a server's failure, with its last output, and without secrets.
 func (s *Server) fault(err error, c *connection) error {
 	cause := plain.Quote(s.maskError(redact.WithoutURL(err).Error()), faultCharsMax)
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -150,12 +149,4 @@ func (s *Server) fault(err error, c *connection) error {
 		}
 	}
 	return fmt.Errorf("the tool server %s failed: %s; check it under llm.mcp", s.spec.Name, cause)
-}
-
-func (c *connection) find(name string) (*mcp.Tool, bool) {
-	i := slices.IndexFunc(c.listed, func(t *mcp.Tool) bool { return t != nil && t.Name == name })
-	if i < 0 {
-		return nil, false
-	}
-	return c.listed[i], true
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"zqagent/internal/lists"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -22,8 +24,13 @@ const (
 func (s *Server) transport(stderr io.Writer) (mcp.Transport, error) {
 	if s.spec.URL != "" {
 		// A redirect could take the key to another server.
-		client := &http.Client{Transport: boundedHTTP{s.spec.APIKey}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-		return &mcp.StreamableClientTransport{Endpoint: s.spec.URL, HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: messageBytesMax}, nil
+		client := &http.Client{
+			Transport: boundedHTTP{s.spec.APIKey}, CheckRedirect: func(*http.Request, []*http.Request) error {
+				return http.ErrUseLastResponse
+			},
+		}
+		return &mcp.StreamableClientTransport{Endpoint: s.spec.URL, HTTPClient: client, MaxRetries: -1,
+			DisableStandaloneSSE: true, MaxEventSize: messageBytesMax}, nil
 	}
 	program, err := exec.LookPath(s.spec.Command[0])
 	if err == nil {
@@ -32,8 +39,10 @@ func (s *Server) transport(stderr io.Writer) (mcp.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, s.spec.Command[1:]...) //nolint:gosec,noctx // the operator names it, and the session ends it
-	// A script such as npx looks for its interpreter, which is usually beside it. The operator's own PATH, being later, wins.
+	// The operator names it, and the session ends it.
+	cmd := exec.Command(program, s.spec.Command[1:]...) //nolint:gosec,noctx
+	// A script such as npx looks for its interpreter, which is usually beside it. The operator's
+	// own PATH, being later, wins.
 	cmd.Env = append([]string{"PATH=" + filepath.Dir(program) + ":/usr/local/bin:/usr/bin:/bin"}, s.spec.Env...)
 	cmd.Stderr, cmd.WaitDelay = stderr, stopWait
 	return &mcp.CommandTransport{Command: cmd, TerminateDuration: stopWait, MaxLineLength: messageBytesMax}, nil
@@ -54,21 +63,20 @@ func (b boundedHTTP) RoundTrip(request *http.Request) (*http.Response, error) {
 	return reply, err
 }
 
-// lastWords keeps the end of what a process writes, which usually says why it died.
-type lastWords struct {
+// outputTail keeps the end of what a process writes, which usually says why it died.
+type outputTail struct {
 	mu   sync.Mutex
 	text []byte
 }
 
-func (l *lastWords) Write(p []byte) (int, error) {
+func (l *outputTail) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.text = append(l.text, p...)
-	l.text = l.text[max(0, len(l.text)-stderrKeptMax):]
+	l.text = lists.Last(append(l.text, p...), stderrKeptMax)
 	return len(p), nil
 }
 
-func (l *lastWords) String() string {
+func (l *outputTail) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return string(l.text)

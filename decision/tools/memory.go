@@ -89,7 +89,9 @@ func (b *Memories) Items(v Voice) []MemoryItem {
 
 // Quoted returns an item of free text, and says where that is from.
 func Quoted(source, text string) MemoryItem {
-	return MemoryItem{Text: source + ": " + text, Line: func() string { return source + ": " + plain.Quote(text, wordsBytesMax) }}
+	return MemoryItem{
+		Text: source + ": " + text, Line: func() string { return source + ": " + plain.Quote(text, wordsBytesMax) },
+	}
 }
 
 func (v Voice) episode(e *books.Episode) MemoryItem {
@@ -97,7 +99,8 @@ func (v Voice) episode(e *books.Episode) MemoryItem {
 	if e.Return > 0 {
 		outcome = "win"
 	}
-	return MemoryItem{Setup: setup, Text: setup + ". " + e.Pattern + ". " + e.Reasoning + " " + outcome + " " + e.Reason.String(), Line: func() string {
+	return MemoryItem{Setup: setup, Text: setup + ". " + e.Pattern + ". " + e.Reasoning + " " +
+		outcome + " " + e.Reason.String(), Line: func() string {
 		line := fmt.Sprintf("%s, %s, %+.2f%% %s", setup, v.age(e.ClosedAt), 100*e.Return, e.Reason.Told())
 		if e.Reasoning == "" {
 			return line
@@ -125,7 +128,8 @@ func (v Voice) summary(s *books.Summary) MemoryItem {
 func MemoryLines(episodes []books.Episode, v Voice) string {
 	var lines strings.Builder
 	for i := range episodes {
-		fmt.Fprintf(&lines, "- %s %s\n", v.episode(&episodes[i]).Line(), plain.Quote(episodes[i].Pattern, labelBytesMax))
+		fmt.Fprintf(&lines, "- %s %s\n", v.episode(&episodes[i]).Line(),
+			plain.Quote(episodes[i].Pattern, labelBytesMax))
 	}
 	return lines.String()
 }

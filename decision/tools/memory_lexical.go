@@ -24,7 +24,8 @@ type MemoryQuery struct {
 // character as a word.
 func terms(query string) []string {
 	var words []string
-	for _, word := range strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for _, word := range strings.FieldsFunc(strings.ToLower(query),
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		if strings.ContainsFunc(word, unspaced) {
 			words = append(words, strings.Split(word, "")...)
 		} else {

@@ -45,7 +45,7 @@ type Recall struct {
 }
 
 // NewRecall returns a Recall that keeps its vectors in the store. warn, which
-// may be nil, hears why a ranking fell back to words.
+// may be nil, is told why a ranking fell back to words.
 func NewRecall(embedder Embedder, store statemgr.VectorStore, warn func(error)) *Recall {
 	return &Recall{embedder: embedder, store: store, warn: warn, queries: map[string][]float32{}}
 }

@@ -104,9 +104,15 @@ func Builtin() Set {
 		New("calculator", "Exact arithmetic: + - * / ^ % ( )", calculator).masking(),
 		New("get_time", "The time now", getTime).masking(),
 		New("search", "Search memories, trades and notes", search).masking(),
-		New("read_file", "Read one of the operator's notes", readFile).When(func(e *Env) bool { return e.NotesDir != "" }),
-		New("quote", "The pool's quote. BUY spends amount of the base, SELL of the token", quote).masking().When(func(e *Env) bool { return e.Quotes != nil }),
-		New("candles", "Up to 60 finished candles of any known token, at a timeframe such as 4h, 1d or 1w", candles).masking().When(hasCandles),
+		New("read_file", "Read one of the operator's notes", readFile).When(func(e *Env) bool {
+			return e.NotesDir != ""
+		}),
+		New("quote", "The pool's quote. BUY spends amount of the base, SELL of the token",
+			quote).masking().When(func(e *Env) bool {
+			return e.Quotes != nil
+		}),
+		New("candles", "Up to 60 finished candles of any known token, at a timeframe such as 4h, 1d or 1w",
+			candles).masking().When(hasCandles),
 		New("positions", "Open positions, balances and profit", positions).masking(),
 		New("vault_operations", "The vault's owner, latest swaps and transfers", vaultOperations).masking(),
 	}
@@ -129,7 +135,8 @@ func (s Set) Run(ctx context.Context, env *Env, name, arguments string) (string,
 	i := slices.IndexFunc(s, func(t Tool) bool { return t.spec.Name == name && t.offered(env) })
 	if i < 0 {
 		names := lists.Map(s.Offered(env), func(spec llm.Tool) string { return spec.Name })
-		return "", fmt.Errorf("there is no tool %s; there are %s", plain.Quote(name, errorCharsMax), strings.Join(names, ", "))
+		return "", fmt.Errorf("there is no tool %s; there are %s", plain.Quote(name, errorCharsMax),
+			strings.Join(names, ", "))
 	}
 	output, err := s[i].runSafely(ctx, env, arguments)
 	if err != nil {

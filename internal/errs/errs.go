@@ -1,4 +1,4 @@
-// Package errs builds errors that keep their words and match more than they say.
+// Package errs builds errors that match a cause or a kind without quoting it.
 package errs
 
 import (

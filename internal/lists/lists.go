@@ -1,7 +1,10 @@
 // Package lists has what package slices lacks.
 package lists
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Last returns the newest n items, or all if there are fewer.
 func Last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
@@ -22,3 +25,11 @@ func Find[T any](items []T, matches func(T) bool) (item T, found bool) {
 	}
 	return item, false
 }
+
+// IndexFold returns the place of a name in any letter case, or -1.
+func IndexFold(names []string, name string) int {
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+// ContainsFold reports whether a name is listed, in any letter case.
+func ContainsFold(names []string, name string) bool { return IndexFold(names, name) >= 0 }

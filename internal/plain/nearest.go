@@ -23,7 +23,8 @@ func Nearest(name string, known []string) string {
 		lower := strings.ToLower(candidate)
 		d := levenshtein.ComputeDistance(name, lower)
 		// A key in the wrong section, or without its unit, is near too.
-		if leaf := name[strings.LastIndexByte(name, '.')+1:]; strings.HasSuffix("."+lower, "."+leaf) || strings.HasPrefix(lower, name+"_") {
+		leaf := name[strings.LastIndexByte(name, '.')+1:]
+		if strings.HasSuffix("."+lower, "."+leaf) || strings.HasPrefix(lower, name+"_") {
 			d = min(d, 1)
 		}
 		if d < least || d == least && best == "" {

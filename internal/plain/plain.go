@@ -1,12 +1,11 @@
-// Package plain bounds text that came from a model, a file or a server, and
-// keeps it from passing for anything but text.
+// Package plain writes numbers, times, tables and words for people. Text from a model, a file
+// or a server is bounded, and cannot steer a terminal.
 package plain
 
 import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -63,7 +62,7 @@ func Quote(text string, n int) string {
 }
 
 // Stamp writes Unix seconds for a message, to the minute.
-func Stamp(unix int64) string { return time.Unix(unix, 0).UTC().Format("2006-01-02 15:04 UTC") }
+func Stamp(unix int64) string { return Time(unix) + " UTC" }
 
 // significantDigits is how much of a price or an amount a person is shown.
 const significantDigits = 6

@@ -69,7 +69,9 @@ func WriteTable(w io.Writer, header []string, rows [][]string) {
 	var columns []table.ColumnConfig
 	for i, heading := range header {
 		if strings.HasPrefix(heading, " ") {
-			columns = append(columns, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
+			columns = append(columns, table.ColumnConfig{
+				Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight,
+			})
 		}
 	}
 	t.SetColumnConfigs(columns)

@@ -22,8 +22,9 @@ const Mask = "***"
 const shortBytes = 6
 
 // placeholder matches what people write where a server asks for a key and checks none. It
-// guards nothing, and masking it would rewrite ordinary words and figures.
-var placeholder = regexp.MustCompile(`^(?i:.?|x+|n/a|true|false|none|null|empty|unused|dummy|anything|placeholder|ollama|lm[-_]?studio|` +
+// protects nothing, and masking it would rewrite ordinary words and figures.
+var placeholder = regexp.MustCompile(`^(?i:.?|x+|n/a|true|false|none|null|empty|unused|dummy|` +
+	`anything|placeholder|ollama|lm[-_]?studio|` +
 	`(sk-)?(not[-_ ]?(needed|required|used)|no[-_ ]?key([-_ ]?(needed|required))?))$`)
 
 // PlaceholderKey reports whether a model server's key is too short to be one, as "test" and
@@ -59,7 +60,8 @@ func (r *Redactor) Add(secrets ...string) {
 			forms = append(forms, digits)
 		}
 		quoted := unquote(strconv.Quote(secret))
-		for _, form := range []string{secret, quoted, url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String()} {
+		for _, form := range []string{secret, quoted, url.QueryEscape(secret), url.PathEscape(secret),
+			url.User(secret).String()} {
 			// A JSON log line escapes an error's text once more.
 			forms = append(forms, lower(form), lower(jsonEscape(form, true)), lower(jsonEscape(form, false)))
 		}

@@ -16,7 +16,8 @@ const (
 )
 
 // plainWords matches the parts of node URLs that are vocabulary, not keys.
-var plainWords = regexp.MustCompile(`^((eth|ethereum|base|arb|arbitrum|one|sepolia|mainnet|testnet|public|rpc|json|noreverts|fullprivacy)[-_]?)+$`)
+var plainWords = regexp.MustCompile(`^((eth|ethereum|base|arb|arbitrum|one|sepolia|mainnet|testnet|` +
+	`public|rpc|json|noreverts|fullprivacy)[-_]?)+$`)
 
 type urlParts struct{ scheme, userinfo, host, rest string }
 
@@ -104,12 +105,14 @@ func URLSecrets(raw string) []string {
 func ForURL(u *url.URL) *Redactor {
 	password, _ := u.User.Password()
 	query, _ := url.QueryUnescape(u.RawQuery)
-	parts := []string{u.Path, u.EscapedPath(), u.RawQuery, query, u.Fragment, u.User.String(), u.User.Username(), password}
+	parts := []string{u.Path, u.EscapedPath(), u.RawQuery, query, u.Fragment, u.User.String(),
+		u.User.Username(), password}
 	if u.User != nil {
 		parts = append(parts, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 	}
 	r := New(URLSecrets(u.String())...)
-	for _, word := range strings.FieldsFunc(lower(strings.Join(parts, "/")), func(c rune) bool { return strings.ContainsRune("/?&=:@", c) }) {
+	for _, word := range strings.FieldsFunc(lower(strings.Join(parts, "/")),
+		func(c rune) bool { return strings.ContainsRune("/?&=:@", c) }) {
 		size := min(len(word), shortBytes)
 		for i := range len(word) - size + 1 {
 			r.forms = append(r.forms, word[i:i+size])

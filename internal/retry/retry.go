@@ -16,7 +16,8 @@ const afterMax = 72 * time.Hour
 
 // Transient reports whether a request that got this HTTP status may succeed later.
 func Transient(status int) bool {
-	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
+		status >= http.StatusInternalServerError
 }
 
 // After returns the wait that a reply's header asks for, or 0. It reads OpenAI's
@@ -42,7 +43,9 @@ func Seconds(n float64) time.Duration {
 
 // Backoff returns waits that double from first to longest, give or take a quarter.
 func Backoff(first, longest time.Duration) *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.25}
+	return &backoff.ExponentialBackOff{
+		InitialInterval: first, MaxInterval: longest, Multiplier: 2, RandomizationFactor: 0.25,
+	}
 }
 
 // Sleep reports whether the whole time passed before ctx ended.

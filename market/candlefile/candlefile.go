@@ -67,7 +67,8 @@ func readPath[T any](path string, options Options, read func(*input, Options) (T
 	defer func() {
 		// No file may end a running agent, even by way of a bug.
 		if bug := recover(); bug != nil {
-			err = fmt.Errorf("%s: reading it met an internal error (%v); save it as plain CSV, and report this", path, bug)
+			err = fmt.Errorf("%s: reading it met an internal error (%v); save it as plain CSV, and report this",
+				path, bug)
 		}
 	}()
 	in, err := openInput(path)

@@ -52,7 +52,8 @@ func parseColumns(flag string) (map[role]string, error) {
 			r = roleClose
 		}
 		if _, twice := picks[r]; r < 0 || twice {
-			return nil, fmt.Errorf("--columns names %.40q, which is unknown or repeated; use %s or value once each, and - to skip a column", name, strings.Join(roleNames[:], ", "))
+			return nil, fmt.Errorf("--columns names %.40q, which is unknown or repeated; "+
+				"use %s or value once each, and - to skip a column", name, strings.Join(roleNames[:], ", "))
 		}
 		picks[r] = strings.TrimSpace(column)
 	}
@@ -80,7 +81,8 @@ func (l *layout) pick(flag string) error {
 			i = number - 1
 		}
 		if i < 0 || i >= l.width {
-			return fmt.Errorf("--columns names the column %.40q, but there is none; give a header, or a number from 1 to %d", column, l.width)
+			return fmt.Errorf("--columns names the column %.40q, but there is none; give a header, "+
+				"or a number from 1 to %d", column, l.width)
 		}
 		l.at[r] = i
 	}
@@ -133,7 +135,8 @@ func nameScore(name []string, r role) int {
 		case len(name) == 1 && name[0] == word:
 			return 200 - 10*i
 		case !slices.Contains(name, word), r == roleSymbol, len(word) == 1 && name[len(name)-1] != word:
-		case r == roleClose && i > 2 && (nameScore(name, roleOpen) > 0 || nameScore(name, roleHigh) > 0 || nameScore(name, roleLow) > 0):
+		case r == roleClose && i > 2 &&
+			(nameScore(name, roleOpen) > 0 || nameScore(name, roleHigh) > 0 || nameScore(name, roleLow) > 0):
 		case hasAny(name, "interest", "change", "chg", "cap", "pct", "percent", "ma", "sma", "ema", "prev", "previous"):
 		case hasAny(name, "adj", "adjusted", "quote", "taker", "buy", "sell", "tick"):
 			return 50 - i
@@ -201,7 +204,8 @@ func (l *layout) byName(r role) error {
 		}
 	}
 	if rival >= 0 && r < roleVolume {
-		return ambiguous("both %s and %s could be the %s; pick with --columns, as in %s=%d", l.name(best), l.name(rival), roleNames[r], roleNames[r], best+1)
+		return ambiguous("both %s and %s could be the %s; pick with --columns, as in %s=%d",
+			l.name(best), l.name(rival), roleNames[r], roleNames[r], best+1)
 	}
 	if rival >= 0 && r == roleVolume {
 		l.notes.add("the volume is %s, not %s", l.name(best), l.name(rival))

@@ -19,7 +19,8 @@ var (
 
 	dateToken = regexp.MustCompile(`\d+|\pL+`)
 	// dateFiller is the words that a date may hold beside its month.
-	dateFiller = regexp.MustCompile(`^(t|at|of|de|st|nd|rd|th|[年月日년월일]|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?)$`)
+	dateFiller = regexp.MustCompile(`^(t|at|of|de|st|nd|rd|th|[年月日년월일]|` +
+		`(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?)$`)
 	// monthStems are how the months begin in English and its neighbours.
 	monthStems = [12][]string{
 		{"jan", "ene", "gen"}, {"feb", "fév", "fev"}, {"mar", "mär", "mrz", "mrt"}, {"apr", "avr", "abr"},
@@ -70,13 +71,15 @@ func (t *timeReader) readDate(date string) (int64, error) {
 	if month > 0 {
 		numbers = slices.Insert(numbers, strings.IndexByte(order, 'm'), fmt.Sprint(month))
 	}
-	year, monthText, dayText := numbers[strings.IndexByte(order, 'y')], numbers[strings.IndexByte(order, 'm')], numbers[strings.IndexByte(order, 'd')]
+	part := func(letter byte) string { return numbers[strings.IndexByte(order, letter)] }
+	year, monthText, dayText := part('y'), part('m'), part('d')
 	y, m, d := atoi(year), atoi(monthText), atoi(dayText)
 	if len(year) == 2 {
 		y = 1970 + (y+30)%100
 	}
 	midnight := time.Date(y, time.Month(m), d, 0, 0, 0, 0, time.UTC)
-	if y < yearMin || y > 9999 || len(monthText) > 2 || len(dayText) > 2 || int(midnight.Month()) != m || midnight.Day() != d {
+	exists := int(midnight.Month()) == m && midnight.Day() == d
+	if !exists || y < yearMin || y > 9999 || len(monthText) > 2 || len(dayText) > 2 {
 		if t.unordered != "" {
 			return 0, fmt.Errorf("is no date when read %s; correct the row, or set --date-order", orderNames[order])
 		}
@@ -100,10 +103,12 @@ func chooseOrder(readings []*reading) (*reading, error) {
 	}
 	why := "no other order fits them all"
 	if len(fitting) > 1 {
-		fitting, why = slices.DeleteFunc(slices.Clone(fitting), func(r *reading) bool { return jumpsByMonths(r.candles) }), "any other order makes them leap about"
+		fitting = slices.DeleteFunc(slices.Clone(fitting), func(r *reading) bool { return jumpsByMonths(r.candles) })
+		why = "any other order makes them leap about"
 	}
 	if len(fitting) != 1 {
-		return nil, ambiguous("dates such as %s can be read in more than one order; set --date-order to dmy, mdy or ymd", quote(readings[0].times.unordered))
+		return nil, ambiguous("dates such as %s can be read in more than one order; "+
+			"set --date-order to dmy, mdy or ymd", quote(readings[0].times.unordered))
 	}
 	fitting[0].notes.add("dates are %s: %s", orderNames[fitting[0].times.order], why)
 	return fitting[0], nil

@@ -47,7 +47,8 @@ func (l *lineReader) fill() error {
 	}
 	l.block = string(l.buffer[:end])
 	l.buffer = l.buffer[:copy(l.buffer, l.buffer[end:])]
-	if strings.Contains(l.block, "\r") || strings.Contains(l.block, bom) || l.done && strings.HasSuffix(l.block, "\x1a") {
+	if strings.Contains(l.block, "\r") || strings.Contains(l.block, bom) ||
+		l.done && strings.HasSuffix(l.block, "\x1a") {
 		l.block = lineEnds.Replace(l.block)
 	}
 	return nil
@@ -99,7 +100,8 @@ func delimitedTable(text io.Reader, size int64, most limits) (*table, error) {
 		return row{cells, number}, nil
 	}
 	perByte := float64(strings.Count(lines.block, "\n")) / float64(max(1, len(lines.block)))
-	return &table{next: next, unit: "line", impliesPoint: delimiter == ',', rowsHint: int(min(1.02*perByte, 0.05) * float64(size))}, nil
+	return &table{next: next, unit: "line", impliesPoint: delimiter == ',',
+		rowsHint: int(min(1.02*perByte, 0.05) * float64(size))}, nil
 }
 
 // chooseDelimiter returns the one that cuts the opening lines into the most
@@ -188,7 +190,8 @@ func trim(cell string) string {
 }
 
 func trimEdges(cell string) string {
-	if first, last := cell[0], cell[len(cell)-1]; first >= '0' && first <= 'z' && first != '=' && last >= '0' && last <= 'z' {
+	first, last := cell[0], cell[len(cell)-1]
+	if first >= '0' && first <= 'z' && first != '=' && last >= '0' && last <= 'z' {
 		return cell
 	}
 	if inner, ok := strings.CutPrefix(cell, `="`); ok {

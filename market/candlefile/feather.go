@@ -64,13 +64,14 @@ type feather struct {
 }
 
 func (in *input) featherTable(most limits) (_ *table, err error) {
-	defer wordFeatherFault(&err)
+	defer explainFeatherError(&err)
 	if err := in.checkFeather(); err != nil {
 		return nil, err
 	}
 	room := min(most.bytes, featherGrowthMax*in.size+featherSlackBytes)
 	f := &feather{memory: boundedMemory{inBatch: batchBytesMax, inFile: int(room)}, most: most, cellsMax: room}
-	f.file, err = ipc.NewFileReader(io.NewSectionReader(in.data, 0, in.size), ipc.WithAllocator(&f.memory), ipc.WithBodySizeLimit(batchBytesMax))
+	f.file, err = ipc.NewFileReader(io.NewSectionReader(in.data, 0, in.size),
+		ipc.WithAllocator(&f.memory), ipc.WithBodySizeLimit(batchBytesMax))
 	if err != nil {
 		return nil, err
 	}
@@ -78,20 +79,21 @@ func (in *input) featherTable(most limits) (_ *table, err error) {
 	return &table{unit: "row", impliesPoint: true, next: f.next}, nil
 }
 
-// wordFeatherFault also catches the panics by which the library meets some damage.
-func wordFeatherFault(err *error) {
+// explainFeatherError also catches the panics by which the library meets some damage.
+func explainFeatherError(err *error) {
 	if bug := recover(); bug != nil {
 		*err = fmt.Errorf("%v", bug)
 	}
 	// These are no damage. A wrapped io.EOF is, so errors.Is would not do.
 	if !slices.Contains([]error{nil, io.EOF, errNestedColumn, candleLimits.tooMany, seriesLimits.tooMany}, *err) {
-		*err = errors.New("the Feather file is damaged or cut off (" + quote((*err).Error()) + "); fetch it again, or save it as CSV")
+		*err = errors.New("the Feather file is damaged or cut off (" + quote((*err).Error()) +
+			"); fetch it again, or save it as CSV")
 	}
 }
 
 // next returns the columns' names first, as a header.
 func (f *feather) next() (_ row, err error) {
-	defer wordFeatherFault(&err)
+	defer explainFeatherError(&err)
 	if f.cells == nil {
 		f.cells = lists.Map(f.file.Schema().Fields(), func(field arrow.Field) string { return trim(field.Name) })
 		return row{f.cells, 0}, nil

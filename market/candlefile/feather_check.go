@@ -108,7 +108,8 @@ func (in *input) checkFeather() error {
 		start, length := footer.list(field)
 		for i := range length {
 			block := start + i*blockBytesInFooter
-			offset, headerBytes, bodyBytes := footer.GetInt64(block), int64(footer.GetInt32(block+8)), footer.GetInt64(block+16)
+			offset, headerBytes := footer.GetInt64(block), int64(footer.GetInt32(block+8))
+			bodyBytes := footer.GetInt64(block + 16)
 			header := in.description(offset, headerBytes)
 			if bodyBytes < 0 || bodyBytes > left-headerBytes {
 				return errFeatherClaims

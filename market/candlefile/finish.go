@@ -20,9 +20,12 @@ func (r *reading) finish() (*File, error) {
 	}
 	if len(r.candles) < 2 {
 		if r.otherSymbols > 0 {
-			return nil, fmt.Errorf("it holds %s of %s; check --symbol", count(len(r.candles), "candle"), quote(r.symbol))
+			return nil, fmt.Errorf("it holds %s of %s; check --symbol", count(len(r.candles), "candle"),
+				quote(r.symbol))
 		}
-		return nil, cmp.Or(r.footer, fmt.Errorf("it holds %s, too few to show a timeframe; export a longer span", count(len(r.candles), "candle")))
+		return nil, cmp.Or(r.footer,
+			fmt.Errorf("it holds %s, too few to show a timeframe; export a longer span",
+				count(len(r.candles), "candle")))
 	}
 	timeframe, err := r.timeframe()
 	if err != nil {
@@ -46,14 +49,16 @@ func (r *reading) tidy() error {
 	return r.order()
 }
 
-var headerZone = regexp.MustCompile(`(?i)(utc|gmt) ?[-+] ?0?[1-9]|(^|[^a-z])(local|[ecmp][sd]?t|[ce]es?t|[jkib]st|msk|sgt|hkt|aes?t)($|[^a-z])`)
+var headerZone = regexp.MustCompile(`(?i)(utc|gmt) ?[-+] ?0?[1-9]|` +
+	`(^|[^a-z])(local|[ecmp][sd]?t|[ce]es?t|[jkib]st|msk|sgt|hkt|aes?t)($|[^a-z])`)
 
 // report notes what the scan skipped or took for granted.
 func (r *reading) report() error {
 	l := r.layout
 	if r.times.zoneless && r.times.zone == nil {
 		if column := l.at[roleTime]; headerZone.MatchString(row{cells: l.header}.cell(column)) {
-			return ambiguous("%s is not in UTC, and its times name no zone; set --timezone, as in America/New_York or +02:00", l.name(column))
+			return ambiguous("%s is not in UTC, and its times name no zone; set --timezone, "+
+				"as in America/New_York or +02:00", l.name(column))
 		}
 		r.notes.add("times name no zone and are taken as UTC; --timezone changes that")
 	}
@@ -81,7 +86,8 @@ func (r *reading) report() error {
 	return nil
 }
 
-const roundedTimes = "a spreadsheet has rounded the times to a few digits, as in 1.70027E+12, and the true ones are lost; export the file again without saving it from a spreadsheet"
+const roundedTimes = "a spreadsheet has rounded the times to a few digits, as in 1.70027E+12, " +
+	"and the true ones are lost; export the file again without saving it from a spreadsheet"
 
 // order sorts the candles and drops exact repeats.
 func (r *reading) order() error {
@@ -127,7 +133,9 @@ func (r *reading) sort() {
 	for i := range order {
 		order[i] = int32(i)
 	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(r.candles[a].Time, r.candles[b].Time), int(a-b)) })
+	slices.SortFunc(order, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(r.candles[a].Time, r.candles[b].Time), int(a-b))
+	})
 	r.candles = lists.Map(order, func(from int32) market.Candle { return r.candles[from] })
 	r.lines = lists.Map(order, func(from int32) int32 { return r.lines[from] })
 }
@@ -140,7 +148,8 @@ func (r *reading) conflict(a, b int, at int64) error {
 	case r.times.zoneless && r.times.zone == nil:
 		remedy += ", or if the clocks went back then, set --timezone"
 	}
-	return &rowError{r.unit, max(a, b), ambiguous("%s %d has the same time, %s, and other values; %s", r.unit, min(a, b), stamp(at), remedy)}
+	return &rowError{r.unit, max(a, b),
+		ambiguous("%s %d has the same time, %s, and other values; %s", r.unit, min(a, b), stamp(at), remedy)}
 }
 
 // timeframe returns the candles' length in seconds: the commonest step, or a
@@ -169,9 +178,11 @@ func (r *reading) timeframe() (int64, error) {
 	case r.layout.at[roleOpen] < 0 && (stray*5 > total || timeframe%60 != 0) && r.alignSamples(counts):
 		return r.timeframe()
 	case stray*5 > total && stray > 2, counts[timeframe]*20 < total:
-		return 0, errors.New("its times follow no one timeframe, as those of single trades would; export candles of one length")
+		return 0, errors.New("its times follow no one timeframe, as those of single trades would; " +
+			"export candles of one length")
 	case stray > 0:
-		r.notes.add("%s between rows not a whole number of candles; the rows are kept as they are", count(stray, "step"))
+		r.notes.add("%s between rows not a whole number of candles; the rows are kept as they are",
+			count(stray, "step"))
 	}
 	return timeframe, nil
 }
@@ -191,7 +202,8 @@ func countSteps(candles []market.Candle) map[int64]int {
 // onGrid allows for summer time in days, and for the lengths of months.
 func onGrid(step, timeframe int64) bool {
 	rest := step % timeframe
-	return rest == 0 || timeframe >= day && min(rest, timeframe-rest) == 3600 || timeframe >= 28*day && step >= 28*day-3600
+	summerTime := timeframe >= day && min(rest, timeframe-rest) == 3600
+	return rest == 0 || summerTime || timeframe >= 28*day && step >= 28*day-3600
 }
 
 // alignSamples moves prices that were sampled about once a period, each a little late,
@@ -218,7 +230,8 @@ func (r *reading) alignSamples(counts map[int64]int) bool {
 	if len(aligned) < 2 {
 		return false
 	}
-	r.notes.add("prices were sampled at uneven times; each period keeps its first, at its start (%s dropped)", count(len(r.candles)-len(aligned), "row"))
+	r.notes.add("prices were sampled at uneven times; each period keeps its first, at its start (%s dropped)",
+		count(len(r.candles)-len(aligned), "row"))
 	r.candles, r.aligned = aligned, true
 	return true
 }
@@ -241,7 +254,8 @@ func (r *reading) openTimes(timeframe int64) {
 // secondsBeforeClose is 1 where every time is like 23:59:59, 60 where every one is like 23:59, and otherwise 0.
 func (r *reading) secondsBeforeClose(timeframe int64) int64 {
 	for _, stamp := range [...]struct{ early, round int64 }{{1, 60}, {60, 300}} {
-		if timeframe%stamp.round == 0 && !slices.ContainsFunc(r.candles, func(c market.Candle) bool { return (c.Time+stamp.early)%stamp.round != 0 }) {
+		differs := func(c market.Candle) bool { return (c.Time+stamp.early)%stamp.round != 0 }
+		if timeframe%stamp.round == 0 && !slices.ContainsFunc(r.candles, differs) {
 			return stamp.early
 		}
 	}

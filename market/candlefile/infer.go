@@ -67,14 +67,17 @@ func (l *layout) inferPrices() (bool, error) {
 			opening, closing = closing, opening
 		case 2*forward < backward, usual && forward <= backward:
 		default:
-			return false, ambiguous("either of %s and %s could be the open; say what each column holds with --columns", l.name(four[opening]), l.name(four[closing]))
+			return false, ambiguous("either of %s and %s could be the open; "+
+				"say what each column holds with --columns", l.name(four[opening]), l.name(four[closing]))
 		}
 		found := []int{four[opening], four[high], four[low], four[closing]}
-		if !slices.EqualFunc(l.at[roleOpen:roleClose+1], found, func(named, found int) bool { return named < 0 || named == found }) {
+		if !slices.EqualFunc(l.at[roleOpen:roleClose+1], found,
+			func(named, found int) bool { return named < 0 || named == found }) {
 			continue // such as a close beside its bands
 		}
 		copy(l.at[roleOpen:], found)
-		l.notes.add("by their values, the open, high, low and close are columns %d, %d, %d and %d", four[opening]+1, four[high]+1, four[low]+1, four[closing]+1)
+		l.notes.add("by their values, the open, high, low and close are columns %d, %d, %d and %d",
+			four[opening]+1, four[high]+1, four[low]+1, four[closing]+1)
 		l.inferVolume(numeric[start+4:])
 		return true, nil
 	}

@@ -57,13 +57,14 @@ func openInput(name string) (*input, error) {
 	case info.Mode().IsRegular():
 		return nil, errTooLarge
 	}
-	data, err := io.ReadAll(&limitedReader{file, heldBytesMax, errors.New("a pipe may carry at most 64 MiB; save it to a file")})
+	data, err := io.ReadAll(&limitedReader{file, heldBytesMax,
+		errors.New("a pipe may carry at most 64 MiB; save it to a file")})
 	return inMemory(data), err
 }
 
 func inMemory(data []byte) *input { return &input{data: bytes.NewReader(data), size: int64(len(data))} }
 
-// decompressed words the faults of a decompressor.
+// decompressed reports a decompressor's errors as a damaged archive.
 type decompressed struct{ io.Reader }
 
 func (u decompressed) Read(p []byte) (int, error) {
@@ -155,7 +156,8 @@ func openMember(member *zip.File) (io.Reader, error) {
 }
 
 // notData matches what archives hold beside their data.
-var notData = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\.[^/]|readme|licen[cs]e|thumbs\.db)|\.(checksum|sha256|md5|md|pdf|html?)$|/$`)
+var notData = regexp.MustCompile(`(?i)(^|/)(__MACOSX/|\.[^/]|readme|licen[cs]e|thumbs\.db)|` +
+	`\.(checksum|sha256|md5|md|pdf|html?)$|/$`)
 
 func chooseMember(archive *zip.Reader, entry string) (*zip.File, error) {
 	var names []string

@@ -18,7 +18,8 @@ import (
 
 var (
 	listOfRecords = regexp.MustCompile(`^\s*\[\s*[\[{\]]`)
-	errLargeValue = errors.New("one JSON value is larger than 64 MiB or a million parts; save the rows as a plain list, or as CSV")
+	errLargeValue = errors.New("one JSON value is larger than 64 MiB or a million parts; " +
+		"save the rows as a plain list, or as CSV")
 )
 
 // jsonRows yields the records of a list, of one value a line, or of the table
@@ -38,7 +39,10 @@ type jsonRows struct {
 
 func jsonTable(text *bufio.Reader, options Options, n *notes) (*table, error) {
 	head, _ := text.Peek(512) // textTable has met any fault
-	j := &jsonRows{limit: &limitedReader{text, heldBytesMax, errLargeValue}, inList: listOfRecords.Match(head), options: options, notes: n}
+	j := &jsonRows{
+		limit: &limitedReader{text, heldBytesMax, errLargeValue}, inList: listOfRecords.Match(head),
+		options: options, notes: n,
+	}
 	j.decoder = json.NewDecoder(j.limit)
 	if j.inList {
 		if _, err := j.decoder.Token(); err != nil {
@@ -49,7 +53,8 @@ func jsonTable(text *bufio.Reader, options Options, n *notes) (*table, error) {
 }
 
 func (j *jsonRows) broken(err error) error {
-	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	_, syntax := errors.AsType[*json.SyntaxError](err)
+	if syntax || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		//nolint:errorlint // A wrapped io.EOF would pass for the end of the rows.
 		err = fmt.Errorf("the JSON is broken or cut off (%v); export it again", err)
 	}
@@ -73,7 +78,8 @@ func (j *jsonRows) fill() error {
 	} else if err != nil {
 		return j.broken(err)
 	}
-	if bytes.Count(raw, []byte(",")) > nodesMax || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > nodesMax {
+	if bytes.Count(raw, []byte(",")) > nodesMax ||
+		bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) > nodesMax {
 		return j.broken(errLargeValue)
 	}
 	value := newNode(gjson.ParseBytes(raw), 0)
@@ -164,11 +170,12 @@ type jsonList struct {
 // warnings. A series may well be the shorter list, so there only single records are.
 func chooseList(tables []jsonList, options Options) (jsonList, error) {
 	if options.Entry == "" {
-		longest := len(slices.MaxFunc(tables, func(a, b jsonList) int { return len(a.records) - len(b.records) }).records)
+		longest := slices.Max(lists.Map(tables, func(l jsonList) int { return len(l.records) }))
 		tables = slices.DeleteFunc(tables, func(l jsonList) bool {
 			return len(l.records)*20 < longest && (!options.ofValues || len(l.records) == 1)
 		})
-		if i := slices.IndexFunc(tables, func(l jsonList) bool { return strings.HasSuffix(l.path, "prices") }); i >= 0 && !options.ofValues {
+		i := slices.IndexFunc(tables, func(l jsonList) bool { return strings.HasSuffix(l.path, "prices") })
+		if i >= 0 && !options.ofValues {
 			return tables[i], nil // beside it stand volumes and market values of the same shape
 		}
 	}
@@ -202,7 +209,8 @@ func (n node) tables(path string) []jsonList {
 
 // isRecord reports whether a value is a list or object of plain values.
 func (n node) isRecord() bool {
-	return !slices.ContainsFunc(n.items, func(item node) bool { return item.items != nil }) && (len(n.keys) == 0 || !isTime(n.keys[0]))
+	nested := slices.ContainsFunc(n.items, func(item node) bool { return item.items != nil })
+	return !nested && (len(n.keys) == 0 || !isTime(n.keys[0]))
 }
 
 func (n node) dated() bool {
@@ -259,8 +267,9 @@ func (n node) asSplit() []node {
 // asKeyedColumns reads {"open": {index: value, …}, …}.
 func (n node) asKeyedColumns() []node {
 	index := n.items[0].keys
-	if n.keys == nil || len(index) < 2 || !isTime(index[0]) && !allDigits(index[0]) || len(n.keys) > columnsMax ||
-		slices.ContainsFunc(n.items, func(column node) bool { return !slices.Equal(column.keys, index) || column.items[0].items != nil }) {
+	differs := func(column node) bool { return !slices.Equal(column.keys, index) || column.items[0].items != nil }
+	indexed := len(index) >= 2 && (isTime(index[0]) || allDigits(index[0]))
+	if n.keys == nil || !indexed || len(n.keys) > columnsMax || slices.ContainsFunc(n.items, differs) {
 		return nil
 	}
 	records := transpose(n.keys, n.items)
@@ -293,7 +302,8 @@ func (n node) asColumns() []node {
 		}
 	}
 	gather("", n, 0)
-	if len(columns) < 2 || len(columns) > columnsMax || !slices.ContainsFunc(n.items, func(item node) bool { return item.keys == nil && len(item.items) == len(columns[0].items) }) {
+	isColumn := func(item node) bool { return item.keys == nil && len(item.items) == len(columns[0].items) }
+	if len(columns) < 2 || len(columns) > columnsMax || !slices.ContainsFunc(n.items, isColumn) {
 		return nil
 	}
 	return transpose(names, columns)

@@ -102,9 +102,13 @@ func (l *layout) findData(sample []row) error {
 	for _, r := range sample[max(0, len(sample)-8):] {
 		typical = max(typical, r.values())
 	}
-	start := slices.IndexFunc(sample, func(r row) bool { return r.values() >= max(2, min(4, typical-1)) && !r.numbersColumns() })
+	start := slices.IndexFunc(sample, func(r row) bool {
+		return r.values() >= max(2, min(4, typical-1)) && !r.numbersColumns()
+	})
 	if start < 0 && l.ofValues { // so that the error can name the value that is no number
-		start = slices.IndexFunc(sample, func(r row) bool { return len(r.cells) > 1 && slices.ContainsFunc(r.cells, isTime) })
+		start = slices.IndexFunc(sample, func(r row) bool {
+			return len(r.cells) > 1 && slices.ContainsFunc(r.cells, isTime)
+		})
 	}
 	switch {
 	case start >= 0:
@@ -133,7 +137,8 @@ func (l *layout) findData(sample []row) error {
 	}
 	if at >= 0 {
 		l.header = sample[at].cells
-		if i := slices.IndexFunc(sample[at+1:start], func(r row) bool { return r.values() > 0 && !r.numbersColumns() }); i >= 0 {
+		i := slices.IndexFunc(sample[at+1:start], func(r row) bool { return r.values() > 0 && !r.numbersColumns() })
+		if i >= 0 {
 			start = at + 1 + i
 		}
 	}
@@ -174,9 +179,10 @@ func (l *layout) measure() {
 		return
 	}
 	// R writes no header over its column of row names.
-	if first := l.rows[0]; l.width == len(l.header)+1 && first.cell(l.width-1) != "" && !isTime(first.cell(0)) == (timeNameScore(words(l.header[0])) > 0) {
+	first, oneShort := l.rows[0], l.width == len(l.header)+1
+	if oneShort && first.cell(l.width-1) != "" && isTime(first.cell(0)) != (timeNameScore(l.words(0)) > 0) {
 		l.header = slices.Insert(slices.Clone(l.header), 0, "")
-	} else if l.width == len(l.header)+1 && isTime(first.cell(0)) && clockOnly.MatchString(first.cell(1)) {
+	} else if oneShort && isTime(first.cell(0)) && clockOnly.MatchString(first.cell(1)) {
 		// Blanks part the columns, and so the date from its time.
 		l.header = slices.Insert(slices.Clone(l.header), 1, "")
 	}
@@ -208,6 +214,10 @@ var (
 
 func (l *layout) words(column int) []string { return words(row{cells: l.header}.cell(column)) }
 
+func (l *layout) holdsTimes(column int, serial bool) bool {
+	return l.mostly(column, func(cell string) bool { _, ok := peekTime(cell, serial); return ok })
+}
+
 // findTime picks the column of times: by its name, then by its precision, then
 // from the left.
 func (l *layout) findTime(countsDays bool) error {
@@ -218,9 +228,9 @@ func (l *layout) findTime(countsDays bool) error {
 			if l.ofValues {
 				score = knownAtScore(score)
 			}
-			holdsTimes := l.mostly(i, func(cell string) bool { _, ok := peekTime(cell, score > 0); return ok })
 			// A nameless column further right may be volumes that look like Unix times.
-			if score < 0 || !holdsTimes || score == 0 && (best != nil || nameScore(l.words(i), roleVolume) > 0) || slices.Contains(l.at[:], i) {
+			mayBeVolume := score == 0 && (best != nil || nameScore(l.words(i), roleVolume) > 0)
+			if score < 0 || !l.holdsTimes(i, score > 0) || mayBeVolume || slices.Contains(l.at[:], i) {
 				continue
 			}
 			if !l.mostly(i, isTime) {
@@ -233,7 +243,7 @@ func (l *layout) findTime(countsDays bool) error {
 	}
 	// A data frame's index has no name, and in a workbook its dates are plain numbers.
 	unnamed := len(l.words(0)) == 0 || hasAny(l.words(0), "unnamed", "index")
-	if l.at[roleTime] < 0 && countsDays && unnamed && l.mostly(0, func(cell string) bool { _, ok := peekTime(cell, true); return ok }) {
+	if l.at[roleTime] < 0 && countsDays && unnamed && l.holdsTimes(0, true) {
 		l.at[roleTime] = 0
 	}
 	column := l.at[roleTime]
@@ -242,7 +252,9 @@ func (l *layout) findTime(countsDays bool) error {
 	}
 	l.closing = timeNameScore(l.words(column)) == closingTimeScore
 	l.serial = !l.mostly(column, isTime)
-	l.hourly = !slices.ContainsFunc(l.rows, func(r row) bool { return allDigits(r.cell(column)) && !hourlyForm.MatchString(r.cell(column)) })
+	l.hourly = !slices.ContainsFunc(l.rows, func(r row) bool {
+		return allDigits(r.cell(column)) && !hourlyForm.MatchString(r.cell(column))
+	})
 	if l.at[roleDate] < 0 && !l.complete {
 		l.findClock(column)
 	}
@@ -290,7 +302,8 @@ func (l *layout) findClock(dates int) {
 		}
 		named := len(name) == 1 && hasAny(name, "time", "hour")
 		// Without a header, digits are a time of day only beside dates that repeat.
-		beside := l.header == nil && i == dates+1 && len(l.rows) > 2 && (l.rows[1].cell(dates) == first || l.rows[1].cell(dates) == l.rows[2].cell(dates))
+		beside := l.header == nil && i == dates+1 && len(l.rows) > 2 &&
+			(l.rows[1].cell(dates) == first || l.rows[1].cell(dates) == l.rows[2].cell(dates))
 		if l.mostly(i, clockOnly.MatchString) || (named || beside) && l.mostly(i, digitsClock.MatchString) {
 			l.at[roleDate], l.at[roleTime] = dates, i
 			return
@@ -346,10 +359,12 @@ func (l *layout) findPrices() error {
 		}
 	}
 	if !closeOnly {
-		return ambiguous("no column is plainly the %s; say what each column holds with --columns, as in time,open,high,low,close,volume",
+		return ambiguous("no column is plainly the %s; say what each column holds with --columns, "+
+			"as in time,open,high,low,close,volume",
 			roleNames[roleOpen+role(slices.Index(prices, -1))])
 	}
-	l.notes.add("there is no open, high or low, so each candle runs straight from the price before it to its own in %s", l.name(l.at[roleClose]))
+	l.notes.add("there is no open, high or low, so each candle runs straight from the price before it to "+
+		"its own in %s", l.name(l.at[roleClose]))
 	return nil
 }
 

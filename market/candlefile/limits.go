@@ -5,7 +5,7 @@ import (
 	"io"
 )
 
-// Limits on what is read. Each is checked before the memory that it guards is taken,
+// Limits on what is read. Each is checked before the memory that it bounds is taken,
 // since a Go program cannot recover from running out.
 const (
 	lineBytesMax = 64 << 10

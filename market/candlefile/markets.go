@@ -28,7 +28,8 @@ func (l *layout) findSymbol(symbol string) error {
 	holds := func(column int) bool {
 		return slices.ContainsFunc(l.rows, func(r row) bool { return strings.EqualFold(r.cell(column), symbol) })
 	}
-	if column, found := lists.Find(l.spareColumns(), holds); found && l.at[roleSymbol] >= 0 && !holds(l.at[roleSymbol]) {
+	column, found := lists.Find(l.spareColumns(), holds)
+	if found && l.at[roleSymbol] >= 0 && !holds(l.at[roleSymbol]) {
 		l.at[roleSymbol] = column
 	}
 	return nil
@@ -104,5 +105,6 @@ func (r *reading) severalMarkets(in *input) error {
 		return nil
 	}
 	names := slices.Sorted(maps.Keys(values[best]))
-	return ambiguous("it holds %d markets in %s, among them %.80q; pick one with --symbol", len(names), r.layout.name(columns[best]), names[:min(len(names), 8)])
+	return ambiguous("it holds %d markets in %s, among them %.80q; pick one with --symbol", len(names),
+		r.layout.name(columns[best]), names[:min(len(names), 8)])
 }

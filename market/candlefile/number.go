@@ -14,7 +14,8 @@ const (
 	unknown = 0 // no number has shown it yet
 )
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13,
+	1e14, 1e15, 1e16, 1e17, 1e18}
 
 // parseNumber reads a number that uses the given decimal mark. With the mark
 // unknown it reads only what means the same under both, or fits only one.
@@ -53,9 +54,10 @@ const currency = `(?:[A-Z]{0,2}\p{Sc}|USD[TC]?|EUR|GBP|CHF|JPY|BTC|ETH)?`
 var (
 	blanks = strings.NewReplacer("\ufffd", " ", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-")
 	// formattedNumber is a sign, digits with separators, an exponent or a scale, and a currency on either side.
-	formattedNumber = regexp.MustCompile(`^([-+]?)` + currency + ` ?(-?)([\d.,](?:[\d.,' _]*[\d.,])?)([eE][-+]?\d{1,3}| ?[kKMBT])? ?` + currency + `$`)
-	thousands       = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:\.\d{3})+|(?:[ '_]\d{3})+)$`)
-	scales          = map[string]string{"k": "e3", "K": "e3", "M": "e6", "B": "e9", "T": "e12"}
+	formattedNumber = regexp.MustCompile(`^([-+]?)` + currency + ` ?(-?)([\d.,](?:[\d.,' _]*[\d.,])?)` +
+		`([eE][-+]?\d{1,3}| ?[kKMBT])? ?` + currency + `$`)
+	thousands = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:\.\d{3})+|(?:[ '_]\d{3})+)$`)
+	scales    = map[string]string{"k": "e3", "K": "e3", "M": "e6", "B": "e9", "T": "e12"}
 )
 
 // parseFormatted reads numbers such as "$67,148.5", "1 234,5 €", "32.94K" and "1.2E-5".

@@ -12,7 +12,9 @@ import (
 // covers only in part. With equal lengths it returns the candles themselves.
 func Resample(candles []market.Candle, from, to time.Duration) ([]market.Candle, error) {
 	if from < time.Second || to < from || to%from != 0 {
-		return nil, fmt.Errorf("candles of %s cannot make candles of %s; use finer candles, or leave trading.timeframe out to trade on these", market.FormatTimeframe(from), market.FormatTimeframe(to))
+		return nil, fmt.Errorf("candles of %s cannot make candles of %s; use finer candles, "+
+			"or leave trading.timeframe out to trade on these",
+			market.FormatTimeframe(from), market.FormatTimeframe(to))
 	}
 	if from == to || len(candles) == 0 {
 		return candles, nil
@@ -35,8 +37,7 @@ func Join(candles []market.Candle, from, to time.Duration) []market.Candle {
 	for _, c := range candles {
 		c.Time = market.CandleOpen(c.Time+seconds(from)-1, seconds(to))
 		if n := len(joined); n > 0 && joined[n-1].Time == c.Time {
-			last := &joined[n-1]
-			last.High, last.Low, last.Close, last.Volume = max(last.High, c.High), min(last.Low, c.Low), c.Close, last.Volume+c.Volume
+			joined[n-1].Extend(c)
 		} else {
 			joined = append(joined, c)
 		}

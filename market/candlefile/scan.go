@@ -30,7 +30,7 @@ type reading struct {
 	picked                bool // only the rows of symbol are wanted
 	symbol                string
 	needed                int   // cells in a whole row
-	footer                error // a row that is a fault unless only its like follow
+	footer                error // the error of a row of text, if candles follow it
 	footers               int
 	withoutPrices         int
 	withoutVolume         int
@@ -167,18 +167,22 @@ func (r *reading) take(row row) error {
 	return nil
 }
 
-var summaryWord = regexp.MustCompile(`(?i)^\W*(grand |sub)?(total|sum|average|avg|mean|min|max|highest|lowest|count|gesamt)`)
+var summaryWord = regexp.MustCompile(`(?i)^\W*(grand |sub)?` +
+	`(total|sum|average|avg|mean|min|max|highest|lowest|count|gesamt)`)
 
 // takeUndated judges a row without a time. Blank rows, comments and repeated
 // headers may stand anywhere, and other text only beneath the last candle.
 func (r *reading) takeUndated(line row, fault error) error {
-	repeated := slices.ContainsFunc(r.layout.preamble, func(above row) bool { return slices.Equal(above.cells, line.cells) })
+	repeated := slices.ContainsFunc(r.layout.preamble, func(above row) bool {
+		return slices.Equal(above.cells, line.cells)
+	})
 	comment := strings.HasPrefix(line.cell(0), "# ") || strings.HasPrefix(line.cell(0), "#") && line.values() == 0
 	if line.blank() || repeated || comment {
 		return nil
 	}
 	text := strings.TrimSpace(r.layout.timeText(line))
-	candleLike := isValue(line.cell(r.layout.at[roleClose])) && !slices.ContainsFunc(line.cells, summaryWord.MatchString)
+	candleLike := isValue(line.cell(r.layout.at[roleClose])) &&
+		!slices.ContainsFunc(line.cells, summaryWord.MatchString)
 	r.footers++
 	if candleLike || r.footers > footersMax || text != "" && isDigit(text[0]) && !strings.Contains(text, " row") {
 		return cmp.Or(r.footer, fault)
@@ -190,15 +194,18 @@ func (r *reading) takeUndated(line row, fault error) error {
 func (r *reading) checkShape(line row) error {
 	l := r.layout
 	if len(line.cells) > l.width && !(row{cells: line.cells[l.width:]}).blank() {
-		return r.fault(line, "it has %d values where %d are expected; put quotes round any value that holds the delimiter", len(line.cells), l.width)
+		return r.fault(line, "it has %d values where %d are expected; "+
+			"put quotes round any value that holds the delimiter", len(line.cells), l.width)
 	}
 	if len(line.cells) < r.needed {
-		return r.fault(line, "it has %d values where %d are expected; complete or remove the row", len(line.cells), l.width)
+		return r.fault(line, "it has %d values where %d are expected; complete or remove the row",
+			len(line.cells), l.width)
 	}
 	if symbol := line.cell(l.at[roleSymbol]); r.symbol == "" {
 		r.symbol = symbol
 	} else if symbol != "" && !strings.EqualFold(symbol, r.symbol) {
-		return r.fault(line, "%w", ambiguous("the file holds both %s and %s; pick one with --symbol", quote(r.symbol), quote(symbol)))
+		return r.fault(line, "%w", ambiguous("the file holds both %s and %s; pick one with --symbol",
+			quote(r.symbol), quote(symbol)))
 	}
 	return nil
 }
@@ -229,7 +236,8 @@ func (r *reading) readPrices(line row, c *market.Candle) (bool, error) {
 		r.withoutPrices++
 		return false, nil
 	}
-	c.Open, c.High, c.Low, c.Close, c.Volume = values[roleOpen], values[roleHigh], values[roleLow], values[roleClose], values[roleVolume]
+	c.Open, c.High, c.Low = values[roleOpen], values[roleHigh], values[roleLow]
+	c.Close, c.Volume = values[roleClose], values[roleVolume]
 	if l.at[roleOpen] < 0 {
 		c.Open, c.High, c.Low = c.Close, c.Close, c.Close
 	}
@@ -249,7 +257,9 @@ func (r *reading) numberFault(line row, what, cell string) error {
 	case !isNumber(number):
 		return r.fault(line, "the %s %s is not a number; correct or remove the row", what, quote(cell))
 	case r.layout.mark == unknown:
-		return r.fault(line, "%w", ambiguous("%s may hold decimals or thousands; set --decimal to point or comma", quote(cell)))
+		return r.fault(line, "%w", ambiguous("%s may hold decimals or thousands; "+
+			"set --decimal to point or comma", quote(cell)))
 	}
-	return r.fault(line, "the %s %s has another decimal mark than the rest; correct it, or set --decimal", what, quote(cell))
+	return r.fault(line, "the %s %s has another decimal mark than the rest; correct it, or set --decimal",
+		what, quote(cell))
 }

@@ -241,7 +241,8 @@ var (
 	zoneName   = regexp.MustCompile(`^[A-Za-z][A-Za-z_/]+$`)
 	// zoneHours leaves out names with several meanings, such as CST, IST and BST.
 	zoneHours = map[string]int64{
-		"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9,
+		"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8,
+		"SGT": 8, "JST": 9, "KST": 9,
 		"EST": -5, "EDT": -4, "PST": -8, "PDT": -7,
 	}
 )

@@ -55,7 +55,9 @@ func (l *layout) findValue(options Options) error {
 			candidates = append(candidates, i)
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(candidates), func(i int) bool { return hasAny(l.words(i), rateCompanions...) })
+	others := slices.DeleteFunc(slices.Clone(candidates), func(i int) bool {
+		return hasAny(l.words(i), rateCompanions...)
+	})
 	switch {
 	case len(candidates) == 0:
 		return errors.New("no column holds numbers; give a file with the columns time and value")
@@ -85,7 +87,8 @@ func (l *layout) findSeriesNames() {
 		name := l.words(i)
 		named := nameScore(name, roleSymbol) > 0 || len(name) == 1 && hasAny(name, seriesWords...)
 		better := l.at[roleSymbol] < 0 || l.constant(l.at[roleSymbol]) && !l.constant(i)
-		if named && better && !slices.Contains(l.at[:], i) && l.mostly(i, labelForm.MatchString) && !l.mostly(i, isValue) {
+		if named && better && !slices.Contains(l.at[:], i) && l.mostly(i, labelForm.MatchString) &&
+			!l.mostly(i, isValue) {
 			l.at[roleSymbol] = i
 		}
 	}

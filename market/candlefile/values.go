@@ -74,7 +74,8 @@ func (r row) remark() bool {
 	if rest, marked := strings.CutPrefix(first, "#"); marked {
 		return isTime(strings.TrimSpace(rest))
 	}
-	return len(r.cells) == 1 && r.values() == 0 || summaryWord.MatchString(first) && !slices.ContainsFunc(r.cells, isTime)
+	return len(r.cells) == 1 && r.values() == 0 ||
+		summaryWord.MatchString(first) && !slices.ContainsFunc(r.cells, isTime)
 }
 
 var errMixedUnits = errors.New("some values are percentages and others are plain numbers; write them all in one way")

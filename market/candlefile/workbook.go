@@ -28,8 +28,9 @@ const (
 var (
 	errLargeWorkbook = errors.New("the workbook holds more than 512 MiB; save the sheet as CSV")
 	errLargeItem     = errors.New("a row or a text of the workbook takes more than 1 MiB; save the sheet as CSV")
-	errManyTexts     = errors.New("the workbook has more than 2 million texts, or 64 MiB of them; save the sheet as CSV")
-	errLongSheet     = errors.New("the sheet has more rows than a spreadsheet allows; save it as CSV")
+	errManyTexts     = errors.New("the workbook has more than 2 million texts, or 64 MiB of them; " +
+		"save the sheet as CSV")
+	errLongSheet = errors.New("the sheet has more rows than a spreadsheet allows; save it as CSV")
 )
 
 // workbookIndex is the list of sheets, or the list of the parts that hold them.
@@ -67,7 +68,8 @@ func workbookTable(archive *zip.Reader, options Options, n *notes) (*table, erro
 	if index.Properties.Date1904 {
 		return nil, errors.New("the workbook counts its dates from 1904; save the sheet as CSV")
 	}
-	i, err := chooseEntry("sheets", lists.Map(index.Sheets, func(s workbookLink) string { return s.Name }), options.Entry)
+	i, err := chooseEntry("sheets", lists.Map(index.Sheets, func(s workbookLink) string { return s.Name }),
+		options.Entry)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +123,7 @@ func openPart(archive *zip.Reader, name string) (*part, error) {
 	return &part{xml.NewDecoder(limit), limit}, nil
 }
 
-// finish words the fault that ended a part. Without one it reads on to the checksum, so
+// finish explains the error that ended a part. Without one it reads on to the checksum, so
 // that a damaged sheet is not taken for a shorter one.
 func (p *part) finish(fault error) error {
 	if _, syntax := errors.AsType[*xml.SyntaxError](fault); syntax || errors.Is(fault, io.EOF) {

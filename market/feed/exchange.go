@@ -44,7 +44,7 @@ type ExchangeConfig struct {
 }
 
 // Exchange fetches one exchange's candles within its rate limit. It is safe for
-// concurrent use; callers that share an exchange should share a Source.
+// concurrent use; callers that share an exchange should share one.
 type Exchange struct {
 	config ExchangeConfig
 	venue  venue
@@ -57,15 +57,19 @@ type Exchange struct {
 func NewExchange(config ExchangeConfig) (*Exchange, error) {
 	v, ok := venues[config.Name]
 	if !ok {
-		return nil, fmt.Errorf("%.40q is not an exchange; choose among %s", config.Name, strings.Join(slices.Sorted(maps.Keys(venues)), ", "))
+		return nil, fmt.Errorf("%.40q is not an exchange; choose among %s", config.Name,
+			strings.Join(slices.Sorted(maps.Keys(venues)), ", "))
 	}
 	if !market.ValidTimeframe(config.Timeframe) {
-		return nil, fmt.Errorf("the timeframe %s is not a whole number of minutes that divides a day, nor a week; use one such as 5m, 1h, 1d or 1w", config.Timeframe)
+		return nil, fmt.Errorf("the timeframe %s is not a whole number of minutes that divides a day, "+
+			"nor a week; use one such as 5m, 1h, 1d or 1w", config.Timeframe)
 	}
 	if config.Now == nil {
 		config.Now = time.Now
 	}
-	s := &Exchange{config: config, venue: v, client: newClient(v, config), timeframe: int64(config.Timeframe / time.Second)}
+	s := &Exchange{
+		config: config, venue: v, client: newClient(v, config), timeframe: int64(config.Timeframe / time.Second),
+	}
 	for _, minutes := range v.minutes {
 		if s.timeframe%(minutes*60) == 0 {
 			s.native = minutes * 60
@@ -82,7 +86,8 @@ func (s *Exchange) Check(token trade.Token) error {
 	}
 	base, err := s.pair(s.config.Base)
 	if err == nil && priced == "" && base == "" {
-		return fmt.Errorf("%s is taken to be one dollar, so it has no candles; name a market for it under market.pairs", token.Symbol)
+		return fmt.Errorf("%s is taken to be one dollar, so it has no candles; "+
+			"name a market for it under market.pairs", token.Symbol)
 	}
 	return err
 }
@@ -106,9 +111,11 @@ func (s *Exchange) pair(token trade.Token) (string, error) {
 	case s.venue.pair != nil:
 		return cmp.Or(pair, s.venue.pair(cmp.Or(unwrapped[symbol], symbol))), nil
 	case pair == "":
-		return "", fmt.Errorf("%s needs a pool for %s; give its address under market.pairs", s.venue.title, token.Symbol)
+		return "", fmt.Errorf("%s needs a pool for %s; give its address under market.pairs",
+			s.venue.title, token.Symbol)
 	case s.config.Network == "" || token.Address == common.Address{}:
-		return "", fmt.Errorf("%s needs the chain and %s's address on it; set network, and list the token under chain.tokens", s.venue.title, token.Symbol)
+		return "", fmt.Errorf("%s needs the chain and %s's address on it; set network, "+
+			"and list the token under chain.tokens", s.venue.title, token.Symbol)
 	}
 	return pair, nil
 }
@@ -151,7 +158,9 @@ func (s *Exchange) earliest() int64 {
 
 // walk hands over the candles that open in [start, end), a request's worth at a
 // time, with the time reached. Both bounds lie on the timeframe.
-func (s *Exchange) walk(ctx context.Context, token trade.Token, start, end int64, visit func(page []market.Candle, reached int64) error) error {
+func (s *Exchange) walk(
+	ctx context.Context, token trade.Token, start, end int64, visit func(page []market.Candle, reached int64) error,
+) error {
 	if err := s.Check(token); err != nil {
 		return err
 	}
@@ -178,7 +187,9 @@ func (s *Exchange) final() int64 { return s.floor(s.config.Now().Unix() - lagSec
 
 // page returns the finished candles that open in [start, end). A recent one counts as
 // finished only once the exchange shows its last part, and a trade from after it.
-func (s *Exchange) page(ctx context.Context, token trade.Token, start, end int64, recent bool) ([]market.Candle, error) {
+func (s *Exchange) page(
+	ctx context.Context, token trade.Token, start, end int64, recent bool,
+) ([]market.Candle, error) {
 	ahead := end
 	if recent {
 		ahead += s.native
@@ -206,13 +217,7 @@ func (s *Exchange) priced(ctx context.Context, token trade.Token, start, end int
 	if err != nil {
 		return nil, err
 	}
-	var crossed []market.Candle
-	for _, c := range tokens {
-		if i, found := slices.BinarySearchFunc(bases, c, byTime); found {
-			crossed = append(crossed, c.PricedIn(bases[i]))
-		}
-	}
-	return crossed, nil
+	return InBase(tokens, bases), nil
 }
 
 func byTime(a, b market.Candle) int { return cmp.Compare(a.Time, b.Time) }
@@ -239,7 +244,8 @@ func (s *Exchange) inDollars(ctx context.Context, token trade.Token, start, end 
 			continue // exchanges overshoot the span, and add the unfinished candle
 		}
 		if err = cmp.Or(err, c.Check()); err != nil {
-			return nil, fmt.Errorf("%s, market %s: an impossible candle at %d: %w; try another market.source", s.venue.title, pair, c.Time, err)
+			return nil, fmt.Errorf("%s, market %s: an impossible candle at %d: %w; try another market.source",
+				s.venue.title, pair, c.Time, err)
 		}
 		// Some restart off the clock after an outage. Such a candle would end
 		// later than its time says.

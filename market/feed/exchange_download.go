@@ -34,7 +34,7 @@ type CandleDownload struct {
 	// From and Until bound the candles, in Unix seconds. An Until of 0 is now. A
 	// From of 0 is a year before, or as far as the exchange keeps.
 	From, Until int64
-	// Progress, if set, hears after each page how many of the periods are done.
+	// Progress, if set, is told after each page how many of the periods are done.
 	Progress func(done, total int64)
 }
 
@@ -62,7 +62,8 @@ func (s *Exchange) Download(ctx context.Context, job CandleDownload) (Downloaded
 		// A stored candle is fetched again, to be sure of the market.
 		if last := out.last; last != nil {
 			if len(page) == 0 || !sameCandle(page[0], *last) {
-				return fmt.Errorf("%w: %s has a candle at %s that this market does not have; download to another file", ErrDownload, job.Path, stamp(last.Time))
+				return fmt.Errorf("%w: %s has a candle at %s that this market does not have; "+
+					"download to another file", ErrDownload, job.Path, stamp(last.Time))
 			}
 			page, out.last = page[1:], nil
 		}
@@ -80,7 +81,8 @@ func (s *Exchange) Download(ctx context.Context, job CandleDownload) (Downloaded
 		return nil
 	})
 	if err == nil && result == (Downloaded{}) {
-		err = fmt.Errorf("%s has no candles of %s from %s to %s; check the span and the market", s.venue.title, job.Token.Symbol, stamp(start), stamp(end))
+		err = fmt.Errorf("%s has no candles of %s from %s to %s; check the span and the market",
+			s.venue.title, job.Token.Symbol, stamp(start), stamp(end))
 	}
 	return result, err
 }
@@ -94,7 +96,8 @@ func (s *Exchange) span(job CandleDownload, last *market.Candle) (start, end int
 		start = max(end-365*24*3600, s.earliest())
 	}
 	if start < s.earliest() {
-		return 0, 0, fmt.Errorf("%w: %s keeps these candles only from %s on; start a new file there, or use binance or coinbase", ErrDownload, s.venue.title, stamp(s.earliest()))
+		return 0, 0, fmt.Errorf("%w: %s keeps these candles only from %s on; start a new file there, "+
+			"or use binance or coinbase", ErrDownload, s.venue.title, stamp(s.earliest()))
 	}
 	return start, end, nil
 }
@@ -123,7 +126,8 @@ func (s *Exchange) openOutput(path string) (*output, error) {
 		return nil, err
 	}
 	defer file.Close()
-	foreign := fmt.Errorf("%w: %s is not a download of candles of this timeframe; download to another file", ErrDownload, path)
+	foreign := fmt.Errorf("%w: %s is not a download of candles of this timeframe; download to another file",
+		ErrDownload, path)
 	head, err := io.ReadAll(io.LimitReader(file, int64(len(header))))
 	if err != nil || !strings.HasPrefix(header, string(head)) {
 		return nil, foreign

@@ -60,7 +60,8 @@ func (v venue) candle(row rawRow) (market.Candle, error) {
 		values[i], _ = row[at].Float64() // a null is 0, which is no price
 	}
 	t, err := row[0].Int64()
-	return market.Candle{Time: t / v.perSecond, Open: values[0], High: values[1], Low: values[2], Close: values[3], Volume: values[4]}, err
+	return market.Candle{Time: t / v.perSecond, Open: values[0], High: values[1], Low: values[2],
+		Close: values[3], Volume: values[4]}, err
 }
 
 func plainRows(body []byte) (rows []rawRow, err error) {
@@ -73,8 +74,9 @@ func plainRows(body []byte) (rows []rawRow, err error) {
 var venues = map[string]venue{
 	"binance": {
 		title: "Binance", url: "https://data-api.binance.vision",
-		minutes: []int64{1, 3, 5, 15, 30, 60, 120, 240, 360, 480, 720, 1440}, page: 1000, spacing: 50 * time.Millisecond,
-		pair: func(coin string) string { return coin + "USDT" },
+		minutes: []int64{1, 3, 5, 15, 30, 60, 120, 240, 360, 480, 720, 1440}, page: 1000,
+		spacing: 50 * time.Millisecond,
+		pair:    func(coin string) string { return coin + "USDT" },
 		request: func(q query) (string, url.Values) {
 			return "/api/v3/klines", url.Values{
 				"symbol": {q.pair}, "interval": {market.FormatTimeframe(time.Duration(q.seconds) * time.Second)},
@@ -90,7 +92,8 @@ var venues = map[string]venue{
 		request: func(q query) (string, url.Values) {
 			// Both bounds are inclusive.
 			return "/products/" + url.PathEscape(q.pair) + "/candles", url.Values{
-				"granularity": {itoa(q.seconds)}, "start": {stamp(q.start)}, "end": {stamp(max(q.end-q.seconds, q.start+1))},
+				"granularity": {itoa(q.seconds)}, "start": {stamp(q.start)},
+				"end": {stamp(max(q.end-q.seconds, q.start+1))},
 			}
 		},
 		rows: plainRows, order: [5]int{3, 2, 1, 4, 5}, perSecond: 1,
@@ -106,7 +109,9 @@ var venues = map[string]venue{
 			return coin + "USD"
 		},
 		request: func(q query) (string, url.Values) {
-			return "/0/public/OHLC", url.Values{"pair": {q.pair}, "interval": {itoa(q.seconds / 60)}, "since": {itoa(q.start - 1)}}
+			return "/0/public/OHLC", url.Values{
+				"pair": {q.pair}, "interval": {itoa(q.seconds / 60)}, "since": {itoa(q.start - 1)},
+			}
 		},
 		rows: krakenRows, order: [5]int{1, 2, 3, 4, 6}, perSecond: 1,
 	},
@@ -125,7 +130,8 @@ func stamp(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(tim
 func krakenRows(body []byte) ([]rawRow, error) {
 	problems := lists.Map(gjson.GetBytes(body, "error").Array(), gjson.Result.String)
 	if text := strings.Join(problems, "; "); text != "" {
-		transient := strings.Contains(text, "Rate limit") || strings.Contains(text, "Too many") || strings.HasPrefix(text, "EService")
+		transient := strings.Contains(text, "Rate limit") || strings.Contains(text, "Too many") ||
+			strings.HasPrefix(text, "EService")
 		return nil, &refusal{text: fmt.Sprintf("it answered %.200q", text), remedy: checkPair, transient: transient}
 	}
 	for key, rows := range gjson.GetBytes(body, "result").Map() {
@@ -147,10 +153,11 @@ func geckoRequest(q query) (string, url.Values) {
 		q.network = "eth"
 	}
 	// Without the token's address the chart may price the pool's other token.
-	return "/api/v2/networks/" + url.PathEscape(q.network) + "/pools/" + url.PathEscape(q.pair) + "/ohlcv/" + unit, url.Values{
-		"aggregate": {itoa(aggregate)}, "before_timestamp": {itoa(q.end - 1)}, "limit": {q.count()},
-		"currency": {"usd"}, "token": {strings.ToLower(q.token.Hex())},
-	}
+	return "/api/v2/networks/" + url.PathEscape(q.network) + "/pools/" + url.PathEscape(q.pair) +
+			"/ohlcv/" + unit, url.Values{
+			"aggregate": {itoa(aggregate)}, "before_timestamp": {itoa(q.end - 1)}, "limit": {q.count()},
+			"currency": {"usd"}, "token": {strings.ToLower(q.token.Hex())},
+		}
 }
 
 func geckoRows(body []byte) ([]rawRow, error) {

@@ -19,14 +19,14 @@ import (
 )
 
 const (
-	// What is kept is so many times what is needed, but at most keptExtraMax candles more.
+	// A history keeps keptTimes the candles that it needs, but at most keptExtraMax more.
 	keptTimes    = 4
 	keptExtraMax = 100_000
 	// pageMin makes a request for the last few candles reach across an exchange's outage.
 	pageMin = 200
 )
 
-// ErrUnfitHistory matches the errors that no retry mends: a setting or a file must change.
+// ErrUnfitHistory matches the errors that no retry can fix: a setting or a file must change.
 var ErrUnfitHistory = errors.New("the strategy cannot get its candles")
 
 // CandleCache keeps named series of candles, oldest first, between runs.
@@ -49,7 +49,7 @@ type HistoryOptions struct {
 
 	// Page is how many candles the live source is asked for at once; by default all.
 	Page int
-	// Progress hears after each page how many of a token's candles are there.
+	// Progress is told after each page how many of a token's candles are there.
 	Progress func(symbol string, done, total int)
 	// Files are the paths of files of older candles, by symbol in upper case.
 	Files map[string]string
@@ -77,8 +77,7 @@ type History struct {
 type series struct {
 	lock    chan struct{} // a lock that a caller can stop waiting for
 	candles []market.Candle
-	// cached is set once they have come from Redis or gone there, and unsaved while
-	// it lacks some.
+	// cached is set once the cache has this series, and unsaved while it lacks some candles.
 	cached, unsaved bool
 }
 
@@ -183,7 +182,8 @@ func (s *History) stored(ctx context.Context, token trade.Token, until int64) []
 	}
 	candles, err := s.opts.Cache.Load(ctx, s.key(token))
 	if err != nil {
-		s.opts.Log.Warn("the candles of "+token.Symbol+" that Redis keeps cannot be read, so they are fetched again", zap.Error(err))
+		s.opts.Log.Warn("the candles of "+token.Symbol+" that Redis keeps cannot be read, "+
+			"so they are fetched again", zap.Error(err))
 	}
 	if len(candles) == 0 || candles[len(candles)-1].Time < s.start(until) {
 		return nil
@@ -197,13 +197,16 @@ func (s *History) save(ctx context.Context, token trade.Token, kept *series) {
 	}
 	err := s.opts.Cache.Save(ctx, s.key(token), kept.candles, !kept.cached)
 	if err != nil && !kept.unsaved && ctx.Err() == nil {
-		s.opts.Log.Warn("the candles of "+token.Symbol+" cannot be kept in Redis for now; they are in memory", zap.Error(err))
+		s.opts.Log.Warn("the candles of "+token.Symbol+" cannot be kept in Redis for now; they are in memory",
+			zap.Error(err))
 	}
 	kept.cached, kept.unsaved = kept.cached || err == nil, err != nil
 }
 
 // fetch returns the candles that follow those kept or, if none are, a whole history.
-func (s *History) fetch(ctx context.Context, token trade.Token, kept []market.Candle, until int64) ([]market.Candle, error) {
+func (s *History) fetch(
+	ctx context.Context, token trade.Token, kept []market.Candle, until int64,
+) ([]market.Candle, error) {
 	switch {
 	case len(kept) > 0 && until < kept[len(kept)-1].Time+2*s.period:
 		return nil, nil
@@ -218,7 +221,9 @@ func (s *History) fetch(ctx context.Context, token trade.Token, kept []market.Ca
 // reachBack puts older candles of the live source before some, which begin at a
 // time, until there are enough or it has no more. Counting them, and not their
 // span, makes up for the periods that an exchange lacks.
-func (s *History) reachBack(ctx context.Context, token trade.Token, candles []market.Candle, end int64) ([]market.Candle, error) {
+func (s *History) reachBack(
+	ctx context.Context, token trade.Token, candles []market.Candle, end int64,
+) ([]market.Candle, error) {
 	needed := s.opts.Needed
 	var pages [][]market.Candle
 	for have := len(candles); have < needed && end > s.period; {
@@ -250,6 +255,8 @@ func (s *History) Shortfall(token trade.Token, count int) string {
 	if s.path(token) != "" {
 		from += " and " + s.path(token)
 	}
-	return fmt.Sprintf("%s has %d candles from %s, and %d settle the strategy's values, which may therefore differ from a backtest's; "+
-		"name a longer file under market.history, or choose another market.source", token.Symbol, count, from, s.opts.Needed)
+	return fmt.Sprintf("%s has %d candles from %s, and %d settle the strategy's values, "+
+		"which may therefore differ from a backtest's; "+
+		"name a longer file under market.history, or choose another market.source",
+		token.Symbol, count, from, s.opts.Needed)
 }

@@ -10,7 +10,7 @@ import (
 	"zqagent/trade"
 )
 
-// OracleHistory is a live source whose past is dear, and has no volume.
+// OracleHistory describes the oracle as a source: its past costs many requests, and has no volume.
 type OracleHistory struct {
 	// Requests estimates what it costs to fetch each token's candles since a time.
 	Requests    func(ctx context.Context, since map[trade.Token]int64) (int, error)
@@ -21,7 +21,8 @@ func unfitf(format string, args ...any) error { return errs.Markf(ErrUnfitHistor
 
 func (s *History) checkVolume() error {
 	if s.opts.NeedsVolume && s.opts.Oracle != nil {
-		return unfitf("the strategy needs volume, and the oracle's candles have none; set market.source to an exchange, such as binance")
+		return unfitf("the strategy needs volume, and the oracle's candles have none; " +
+			"set market.source to an exchange, such as binance")
 	}
 	return nil
 }
@@ -70,10 +71,14 @@ func (s *History) checkCost(ctx context.Context, since map[trade.Token]int64, fr
 	case err != nil || requests <= oracle.RequestsMax:
 		return err
 	case fromFiles:
-		return unfitf("the oracle would take about %d requests to continue the files of market.history, and market.oracle_requests_max is %d; "+
-			"bring them up to date with zqagent data download, or set market.source to an exchange, such as binance", requests, oracle.RequestsMax)
+		return unfitf("the oracle would take about %d requests to continue the files of market.history, "+
+			"and market.oracle_requests_max is %d; "+
+			"bring them up to date with zqagent data download, or set market.source to an exchange, "+
+			"such as binance", requests, oracle.RequestsMax)
 	}
-	return unfitf("the oracle would take about %d requests for the %d candles of %s that the strategy needs, and market.oracle_requests_max is %d; "+
-		"set market.source to an exchange, such as binance, or name a file of candles for each token under market.history",
+	return unfitf("the oracle would take about %d requests for the %d candles of %s that the strategy "+
+		"needs, and market.oracle_requests_max is %d; "+
+		"set market.source to an exchange, such as binance, or name a file of candles for each token under "+
+		"market.history",
 		requests, s.opts.Needed, market.FormatTimeframe(s.opts.Timeframe), oracle.RequestsMax)
 }

@@ -54,7 +54,8 @@ func (s *History) readFile(token trade.Token, until int64) (*file, error) {
 	}
 	f.candles = slices.Clone(lists.Last(between(f.candles, 0, until-s.period), s.opts.Needed))
 	if len(f.candles) == 0 {
-		return nil, unfitf("market.history: %s has no whole candle of %s before %s, or none that the base's file has too; name a longer file",
+		return nil, unfitf("market.history: %s has no whole candle of %s before %s, "+
+			"or none that the base's file has too; name a longer file",
 			f.path, market.FormatTimeframe(s.opts.Timeframe), plain.Stamp(until))
 	}
 	return f, nil
@@ -70,11 +71,14 @@ func (s *History) read(path string) ([]market.Candle, error) {
 	}
 	candles, err := candlefile.Resample(read.Candles, read.Timeframe, s.opts.Timeframe)
 	if err != nil {
-		return nil, unfitf("market.history: %s has candles of %s, which cannot make the strategy's of %s; name a file of finer candles",
+		return nil, unfitf("market.history: %s has candles of %s, which cannot make the strategy's of %s; "+
+			"name a file of finer candles",
 			path, market.FormatTimeframe(read.Timeframe), market.FormatTimeframe(s.opts.Timeframe))
 	}
-	if c, found := lists.Find(candles, func(c market.Candle) bool { return c.Time != market.CandleOpen(c.Time, s.period) }); found {
-		return nil, unfitf("market.history: a candle of %s opens at %s, and the live ones are aligned to midnight UTC; name a file that is too, or one of finer candles",
+	c, found := lists.Find(candles, func(c market.Candle) bool { return c.Time != market.CandleOpen(c.Time, s.period) })
+	if found {
+		return nil, unfitf("market.history: a candle of %s opens at %s, "+
+			"and the live ones are aligned to midnight UTC; name a file that is too, or one of finer candles",
 			path, plain.Stamp(c.Time))
 	}
 	return candles, nil
@@ -106,7 +110,7 @@ func (s *History) continueFile(ctx context.Context, token trade.Token, until int
 	}
 	candles := slices.Concat(between(f.candles, 0, live[0].Time-1), live)
 	if s.opts.Oracle != nil {
-		return lists.Last(candles, s.opts.Needed), nil // to walk it further is what the file is there to spare
+		return lists.Last(candles, s.opts.Needed), nil // the file is there to spare the oracle these requests
 	}
 	return s.reachBack(ctx, token, candles, candles[0].Time)
 }
@@ -116,7 +120,8 @@ func (s *History) continueFile(ctx context.Context, token trade.Token, until int
 func (s *History) checkMeets(f *file, live []market.Candle) error {
 	last, name := f.last(), s.opts.Name
 	if len(live) == 0 || live[0].Time > last.Time+s.period {
-		return unfitf("market.history: %s ends at %s, and %s has no candles of %s that go back so far; bring the file up to date with zqagent data download",
+		return unfitf("market.history: %s ends at %s, and %s has no candles of %s that go back so far; "+
+			"bring the file up to date with zqagent data download",
 			f.path, plain.Stamp(last.Time+s.period), name, f.token.Symbol)
 	}
 	var prices, volumes []float64
@@ -131,9 +136,11 @@ func (s *History) checkMeets(f *file, live []market.Candle) error {
 	switch {
 	case medianGap(prices) > priceGapMax:
 		return unfitf("market.history: %s is not the market of %s in %s: its last prices are %s times those of %s; "+
-			"name that token's file and, if it is in dollars and the base is not, the base's too", f.path, f.token.Symbol, s.opts.Base.Symbol, plain.Number(median(prices)), name)
+			"name that token's file and, if it is in dollars and the base is not, the base's too",
+			f.path, f.token.Symbol, s.opts.Base.Symbol, plain.Number(median(prices)), name)
 	case s.opts.NeedsVolume && len(volumes) > 0 && medianGap(volumes) > volumeGapMax:
-		return unfitf("market.history: the strategy needs volume, and that of %s is %s times that of %s; take the file from that exchange, with zqagent data download",
+		return unfitf("market.history: the strategy needs volume, and that of %s is %s times that of %s; "+
+			"take the file from that exchange, with zqagent data download",
 			f.path, plain.Number(median(volumes)), name)
 	}
 	return nil

@@ -97,8 +97,8 @@ func (in *Input) last(at int64) (value float64, age int64, found bool) {
 	return in.points[i].Value, age, true
 }
 
-// life goes by the steps before a value, so that a backtest judges it as the live agent did.
-// Only a series' first value has to go by the step after it.
+// life is how many seconds a value stays fresh. It goes by the steps before the value, so that a
+// backtest agrees with the live agent. Only the first value has to go by the step after it.
 func (in *Input) life(i int) int64 {
 	switch {
 	case in.MaxAge > 0:
@@ -205,7 +205,8 @@ func (in *Input) Trouble(at int64) string {
 	if r.Age > 0 {
 		detail = "its last value became known at " + plain.Stamp(at-r.Age)
 	}
-	return fmt.Sprintf("the input %s counts as missing, since %s; check its %s, its delay and its max_age", in.Name, detail, cmp.Or(in.File, "source"))
+	return fmt.Sprintf("the input %s counts as missing, since %s; check its %s, its delay and its max_age",
+		in.Name, detail, cmp.Or(in.File, "source"))
 }
 
 // Err returns the error of the last fetch.

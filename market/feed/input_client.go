@@ -91,7 +91,8 @@ func (c *inputClient) document(ctx context.Context, _, now int64) ([]candlefile.
 	case c.TimePath != "":
 		return c.points(doc, c.Path, c.TimePath)
 	case found.IsArray():
-		return nil, fmt.Errorf("its reply has a list at %q; lead its path to one number, or give the stamps with time_path", c.Path)
+		return nil, fmt.Errorf("its reply has a list at %q; lead its path to one number, "+
+			"or give the stamps with time_path", c.Path)
 	}
 	value, err := c.number(found)
 	if err != nil {
@@ -104,7 +105,8 @@ func (c *inputClient) document(ctx context.Context, _, now int64) ([]candlefile.
 func (c *inputClient) points(doc gjson.Result, path, timePath string) ([]candlefile.Value, error) {
 	values, stamps := doc.Get(path).Array(), doc.Get(timePath).Array()
 	if len(values) != len(stamps) || len(values) == 0 && !doc.Get(path).IsArray() {
-		return nil, fmt.Errorf("its reply %s has %d values at %q and %d stamps at %q; check its settings", c.excerpt(doc.Raw), len(values), path, len(stamps), timePath)
+		return nil, fmt.Errorf("its reply %s has %d values at %q and %d stamps at %q; check its settings",
+			c.excerpt(doc.Raw), len(values), path, len(stamps), timePath)
 	}
 	points := make([]candlefile.Value, 0, len(values))
 	for i := range values {
@@ -146,5 +148,6 @@ func (c *inputClient) stamp(found gjson.Result) (int64, error) {
 			return at.Unix(), nil
 		}
 	}
-	return 0, fmt.Errorf("its stamp %s is neither Unix seconds or milliseconds nor an ISO time; check its time_path", c.excerpt(found.String()))
+	return 0, fmt.Errorf("its stamp %s is neither Unix seconds or milliseconds nor an ISO time; "+
+		"check its time_path", c.excerpt(found.String()))
 }

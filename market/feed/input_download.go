@@ -36,7 +36,9 @@ func opening(path string) ([]byte, error) {
 
 // DownloadInput writes an input's values with stamps in [from, until) to a file, or adds the
 // newer ones to an earlier download. What arrived before an error is saved.
-func DownloadInput(ctx context.Context, spec InputSpec, path string, from, until int64) (added int, resumed bool, err error) {
+func DownloadInput(
+	ctx context.Context, spec InputSpec, path string, from, until int64,
+) (added int, resumed bool, err error) {
 	in := NewInput(spec)
 	switch earlier, err := opening(path); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -57,13 +59,16 @@ func DownloadInput(ctx context.Context, spec InputSpec, path string, from, until
 		from = kept[len(kept)-1].Time + 1
 	}
 	fetchErr := in.Refresh(ctx, from, time.Now().Unix())
-	fresh := slices.DeleteFunc(in.points, func(p candlefile.Value) bool { return p.Time < from || until != 0 && p.Time >= until })
+	fresh := slices.DeleteFunc(in.points, func(p candlefile.Value) bool {
+		return p.Time < from || until != 0 && p.Time >= until
+	})
 	if len(fresh) == 0 && !resumed {
-		return 0, false, cmp.Or(fetchErr, errors.New("its server has no value in that span; check its symbol, --from and --until"))
+		return 0, false, cmp.Or(fetchErr,
+			errors.New("its server has no value in that span; check its symbol, --from and --until"))
 	}
 	text := []byte(downloadHeader)
 	for _, p := range slices.Concat(kept, fresh) {
-		text = fmt.Appendf(text, "%s,%s\n", time.Unix(p.Time, 0).UTC().Format(time.RFC3339), FormatValue(p.Value))
+		text = fmt.Appendf(text, "%s,%s\n", stamp(p.Time), FormatValue(p.Value))
 	}
 	if err := textfile.Replace(path, text); err != nil {
 		return 0, resumed, err

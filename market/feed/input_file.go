@@ -27,7 +27,7 @@ func InSettings(err error) error {
 }
 
 // fileReader reads the file again only when it has changed.
-func (in *Input) fileReader() func(context.Context, int64, int64) ([]candlefile.Value, error) {
+func (in *Input) fileReader() getPoints {
 	var read os.FileInfo
 	return func(context.Context, int64, int64) ([]candlefile.Value, error) {
 		now, err := textfile.Ordinary(in.File)

@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,11 +34,14 @@ type preset struct {
 var presets = map[string]preset{
 	"binance_funding": {
 		url: "https://fapi.binance.com", symbol: "ETHUSDT", maxAge: 24 * time.Hour,
-		description: "Binance's perpetual funding rate, as a fraction per period of usually 8 hours; above 0, longs pay",
+		description: "Binance's perpetual funding rate, as a fraction per period of usually 8 hours; " +
+			"above 0, longs pay",
 		request: func(symbol string, from int64) (string, string) {
-			return fmt.Sprintf("/fapi/v1/fundingRate?symbol=%s&startTime=%d&limit=1000", url.QueryEscape(strings.ToUpper(symbol)), 1000*from), ""
+			return fmt.Sprintf("/fapi/v1/fundingRate?symbol=%s&startTime=%d&limit=1000",
+				url.QueryEscape(strings.ToUpper(symbol)), 1000*from), ""
 		},
-		path: "#.fundingRate", timePath: "#.fundingTime", pageRows: 1000, spacing: 700 * time.Millisecond, // 500 requests in 5 minutes
+		// 500 requests in 5 minutes.
+		path: "#.fundingRate", timePath: "#.fundingTime", pageRows: 1000, spacing: 700 * time.Millisecond,
 	},
 	"hyperliquid_funding": {
 		url: "https://api.hyperliquid.xyz", symbol: "ETH", maxAge: 3 * time.Hour,
@@ -47,7 +49,8 @@ var presets = map[string]preset{
 		request: func(symbol string, from int64) (string, string) {
 			return "/info", fmt.Sprintf(`{"type":"fundingHistory","coin":%q,"startTime":%d}`, symbol, 1000*from)
 		},
-		path: "#.fundingRate", timePath: "#.time", pageRows: 500, spacing: 2500 * time.Millisecond, // a weight of 1200 a minute, and a full page weighs up to 45
+		// A weight of 1200 a minute, and a full page weighs up to 45.
+		path: "#.fundingRate", timePath: "#.time", pageRows: 500, spacing: 2500 * time.Millisecond,
 	},
 	// When a day's value appears is not documented, so it is not taken to be known at its stamp.
 	"fear_greed": {
@@ -69,10 +72,13 @@ func InputPresets() []string { return slices.Sorted(maps.Keys(presets)) }
 // PresetSpec returns what a preset's settings are by default.
 func PresetSpec(name string) InputSpec {
 	p := presets[name]
-	return InputSpec{Name: name, Preset: name, URL: p.url, Symbol: p.symbol, Description: p.description, Delay: p.delay, MaxAge: p.maxAge}
+	return InputSpec{
+		Name: name, Preset: name, URL: p.url, Symbol: p.symbol, Description: p.description,
+		Delay: p.delay, MaxAge: p.maxAge,
+	}
 }
 
-func (p preset) fetcher(spec InputSpec) func(context.Context, int64, int64) ([]candlefile.Value, error) {
+func (p preset) fetcher(spec InputSpec) getPoints {
 	c, limiter := newInputClient(spec), rate.NewLimiter(rate.Every(p.spacing), pagesAtOnce)
 	return func(ctx context.Context, from, _ int64) (points []candlefile.Value, err error) {
 		for {
@@ -92,7 +98,7 @@ func (p preset) fetcher(spec InputSpec) func(context.Context, int64, int64) ([]c
 			if err != nil || p.pageRows == 0 || len(page) < p.pageRows {
 				return points, err
 			}
-			newest := slices.MaxFunc(page, func(a, b candlefile.Value) int { return cmp.Compare(a.Time, b.Time) }).Time
+			newest := slices.MaxFunc(page, byStamp).Time
 			if newest < from || len(points) > pointsMax {
 				return points, errors.New("its server's pages do not end; check its url")
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market/candlefile"
 )
@@ -20,11 +21,13 @@ const (
 	futureAllowance = 24 * 60 * 60
 )
 
+// getPoints returns the points from a time on, in any order, and maybe earlier ones. A number
+// without a stamp gets now. Points beside an error are good as far as they go.
+type getPoints func(ctx context.Context, from, now int64) ([]candlefile.Value, error)
+
 // fetcher gets a series. Only one goroutine uses it at a time.
 type fetcher struct {
-	// get returns the points from a time on, in any order, and maybe earlier ones. A
-	// number without a stamp gets now. Points beside an error are good as far as they go.
-	get func(ctx context.Context, from, now int64) ([]candlefile.Value, error)
+	get getPoints
 	// whole is set if it returns all that there is, every time.
 	whole bool
 
@@ -89,11 +92,12 @@ func (in *Input) Refresh(ctx context.Context, since, now int64) error {
 // merge appends the fresh points that are newer than all that are kept. A value that a
 // server revises stays as it was first known.
 func merge(kept, fresh []candlefile.Value, now int64) ([]candlefile.Value, error) {
-	slices.SortStableFunc(fresh, func(a, b candlefile.Value) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(fresh, byStamp)
 	fresh = slices.Compact(fresh)
 	for i := 1; i < len(fresh); i++ {
 		if fresh[i].Time == fresh[i-1].Time {
-			return kept, fmt.Errorf("it gives two values for %s; narrow its path to one series", plain.Stamp(fresh[i].Time))
+			return kept, fmt.Errorf("it gives two values for %s; narrow its path to one series",
+				plain.Stamp(fresh[i].Time))
 		}
 	}
 	if len(fresh) == 0 {
@@ -101,15 +105,18 @@ func merge(kept, fresh []candlefile.Value, now int64) ([]candlefile.Value, error
 	}
 	newest := fresh[len(fresh)-1].Time
 	if newest > now+futureAllowance {
-		return kept, fmt.Errorf("its newest value is stamped %s, which is in the future; check its time_path", plain.Stamp(newest))
+		return kept, fmt.Errorf("its newest value is stamped %s, which is in the future; check its time_path",
+			plain.Stamp(newest))
 	}
 	if len(kept) > 0 {
 		last := kept[len(kept)-1].Time
 		if newest < last {
-			return kept, fmt.Errorf("its newest value is of %s, and it has given one of %s before; check the order of its rows, and its path", plain.Stamp(newest), plain.Stamp(last))
+			return kept, fmt.Errorf("its newest value is of %s, and it has given one of %s before; "+
+				"check the order of its rows, and its path", plain.Stamp(newest), plain.Stamp(last))
 		}
 		fresh = slices.DeleteFunc(fresh, func(p candlefile.Value) bool { return p.Time <= last })
 	}
-	merged := append(kept, fresh...) // readers never look past their own length
-	return merged[max(0, len(merged)-pointsMax):], nil
+	return lists.Last(append(kept, fresh...), pointsMax), nil // readers never look past their own length
 }
+
+func byStamp(a, b candlefile.Value) int { return cmp.Compare(a.Time, b.Time) }

@@ -27,7 +27,7 @@ type Columns struct {
 
 	mu                     sync.Mutex
 	byKey                  map[Key]*column
-	indicators, arithmetic shelf
+	indicators, arithmetic idleList
 }
 
 type column struct {
@@ -35,13 +35,13 @@ type column struct {
 	filled sync.Once
 	values []float64
 	users  int
-	// idle is its place on its shelf while it has no users.
-	shelf *shelf
-	idle  *list.Element
+	// idle is its place on its idleList while it has no users.
+	idleList *idleList
+	idle     *list.Element
 }
 
-// shelf has idle columns, the longest unused first.
-type shelf struct {
+// idleList has idle columns, the longest unused first.
+type idleList struct {
 	list.List
 	room int
 }
@@ -60,18 +60,18 @@ func (c *Columns) take(g *Graph, n *Node) *column {
 	col := c.byKey[n.Key]
 	switch {
 	case col == nil:
-		col = &column{key: n.Key, shelf: &c.indicators}
+		col = &column{key: n.Key, idleList: &c.indicators}
 		if n.op.pure != nil && n.staysIn(g.own) {
-			col.shelf = &c.arithmetic
+			col.idleList = &c.arithmetic
 		}
-		if col.shelf.Len() >= col.shelf.room {
-			oldest := col.shelf.Remove(col.shelf.Front()).(*column)
+		if col.idleList.Len() >= col.idleList.room {
+			oldest := col.idleList.Remove(col.idleList.Front()).(*column)
 			delete(c.byKey, oldest.key)
 			col.values = oldest.values
 		}
 		c.byKey[n.Key] = col
 	case col.users == 0:
-		col.shelf.Remove(col.idle)
+		col.idleList.Remove(col.idle)
 	}
 	col.users++
 	c.mu.Unlock()
@@ -94,7 +94,7 @@ func (c *Columns) giveBack(col *column) {
 	defer c.mu.Unlock()
 	col.users--
 	if col.users == 0 {
-		col.idle = col.shelf.PushBack(col)
+		col.idle = col.idleList.PushBack(col)
 	}
 }
 

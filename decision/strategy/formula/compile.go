@@ -12,7 +12,9 @@ import (
 )
 
 var (
-	arithmetic  = map[string]*operation{"+": add, "-": subtract, "*": multiply, "/": divide, "%": remainder, "**": power, "^": power}
+	arithmetic = map[string]*operation{
+		"+": add, "-": subtract, "*": multiply, "/": divide, "%": remainder, "**": power, "^": power,
+	}
 	orderings   = map[string]*operation{">": above, "<": below, ">=": atLeast, "<=": atMost}
 	equalities  = map[string]*operation{"==": equal, "!=": unequal}
 	connectives = map[string]*operation{"and": and, "&&": and, "or": or, "||": or}
@@ -36,7 +38,8 @@ func (s scope) build(tree ast.Node) *Node {
 	s.tree = tree
 	s.visits++
 	if s.visits > visitsMax {
-		s.refuse(tree, "the strategy has more than %d terms once its lists and values are written out; simplify it", visitsMax)
+		s.refuse(tree, "the strategy has more than %d terms once its lists and values are written out; "+
+			"simplify it", visitsMax)
 	}
 	switch n := tree.(type) {
 	case *ast.IntegerNode:
@@ -79,7 +82,8 @@ const listRemedy = "a list cannot stand here; give it to min, max, mean or sum, 
 func (s scope) numeric(tree ast.Node) *Node {
 	n := s.compile(tree)
 	if n.Truth {
-		s.refuse(tree, "%s is true or false, where a number is needed; choose numbers with (condition ? 1 : 0)", brief(tree))
+		s.refuse(tree, "%s is true or false, where a number is needed; choose numbers with (condition ? 1 : 0)",
+			brief(tree))
 	}
 	return n
 }
@@ -105,7 +109,8 @@ func (s scope) pair(first, second ast.Node) (a, b *Node) {
 // onMarket refuses a node that has no past, and no value for another token.
 func (s scope) onMarket(n *Node, tree ast.Node) *Node {
 	if n.OnAccount {
-		s.refuse(tree, "%s depends on the account or the position, which have no history; use only candles and inputs here", brief(tree))
+		s.refuse(tree, "%s depends on the account or the position, which have no history; "+
+			"use only candles and inputs here", brief(tree))
 	}
 	return n
 }
@@ -152,8 +157,10 @@ func (s scope) lookUp(name string) *Node {
 	if f, ok := functions[name]; ok {
 		s.refuse(s.tree, "%s is a function; write %s(%s)", name, name, f.arguments)
 	}
-	known := slices.Concat(slices.Sorted(maps.Keys(s.params)), slices.Sorted(maps.Keys(s.values)), Names(), []string{"true", "false"})
-	s.refuse(s.tree, "unknown name %s%s", brief(s.tree), plain.DidYouMean(name, known, "define it under params or values, or see docs/strategies.md"))
+	known := slices.Concat(slices.Sorted(maps.Keys(s.params)), slices.Sorted(maps.Keys(s.values)),
+		Names(), []string{"true", "false"})
+	s.refuse(s.tree, "unknown name %s%s", brief(s.tree),
+		plain.DidYouMean(name, known, "define it under params or values, or see docs/strategies.md"))
 	return nil
 }
 
@@ -172,7 +179,8 @@ func (s scope) value(name string) *Node {
 		return known.Node
 	}
 	if i := slices.Index(s.pending, name); i >= 0 {
-		s.refuse(s.tree, "%s depends on itself (%s → %[1]s); a value may use others, but not in a circle", name, strings.Join(s.pending[i:], " → "))
+		s.refuse(s.tree, "%s depends on itself (%s → %[1]s); a value may use others, but not in a circle",
+			name, strings.Join(s.pending[i:], " → "))
 	}
 	s.pending = append(s.pending, name)
 	e := s.values[name]
@@ -190,7 +198,8 @@ func (s scope) unary(n *ast.UnaryNode) *Node {
 	}
 	operand := s.compile(n.Node)
 	if !operand.Truth {
-		s.refuse(n, "%s applies to the number %s; put the comparison in brackets, as in not (a > b)", n.Operator, brief(n.Node))
+		s.refuse(n, "%s applies to the number %s; put the comparison in brackets, as in not (a > b)",
+			n.Operator, brief(n.Node))
 	}
 	return s.truth(not, operand)
 }

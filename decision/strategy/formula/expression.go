@@ -65,10 +65,12 @@ var typeset = strings.NewReplacer("–", "-", "−", "-", "×", "*", "“", `"`,
 func Parse(text string, fault Fault) (_ *Expression, err error) {
 	text = typeset.Replace(text)
 	if utf8.RuneCountInString(text) > charactersMax {
-		return nil, fault(0, fmt.Sprintf("the expression is longer than %d characters; name parts of it under values", charactersMax))
+		return nil, fault(0, fmt.Sprintf("the expression is longer than %d characters; "+
+			"name parts of it under values", charactersMax))
 	}
 	if at := comment.FindStringIndex(text); at != nil {
-		return nil, fault(utf8.RuneCountInString(text[:at[0]]), "unexpected "+text[at[0]:at[1]]+"; divide with one /, and start a comment with # outside the expression")
+		return nil, fault(utf8.RuneCountInString(text[:at[0]]),
+			"unexpected "+text[at[0]:at[1]]+"; divide with one /, and start a comment with # outside the expression")
 	}
 	tree, err := parser.Parse(text)
 	var syntax *file.Error
@@ -111,7 +113,8 @@ func rewordSyntax(message string) string {
 func (e *Expression) checkShape(tree ast.Node, depth int, terms *int) {
 	*terms++
 	switch tree.(type) {
-	case *ast.IdentifierNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.StringNode, *ast.PointerNode, *ast.UnaryNode, *ast.BinaryNode,
+	case *ast.IdentifierNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.StringNode,
+		*ast.PointerNode, *ast.UnaryNode, *ast.BinaryNode,
 		*ast.ConditionalNode, *ast.MemberNode, *ast.CallNode, *ast.BuiltinNode, *ast.ArrayNode, *ast.PredicateNode:
 	case *ast.VariableDeclaratorNode:
 		e.refuse(tree, "there is no let; name the value under values")
@@ -119,7 +122,8 @@ func (e *Expression) checkShape(tree ast.Node, depth int, terms *int) {
 		e.refuse(tree, "this is not part of the strategy language; see docs/strategies.md")
 	}
 	if depth > depthMax || *terms > termsMax {
-		e.refuse(tree, "the expression is more than %d levels deep or has more than %d terms; name parts of it under values", depthMax, termsMax)
+		e.refuse(tree, "the expression is more than %d levels deep or has more than %d terms; "+
+			"name parts of it under values", depthMax, termsMax)
 	}
 	if call, ok := tree.(*ast.CallNode); ok {
 		if _, named := call.Callee.(*ast.IdentifierNode); !named {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
 )
@@ -32,20 +33,33 @@ var functions map[string]function
 
 func init() {
 	functions = map[string]function{
-		"sma": ofSeries(sma), "ema": ofSeries(ema), "rsi": ofSeries(rsi), "stdev": ofSeries(stdev), "highest": ofSeries(highest), "lowest": ofSeries(lowest),
+		"sma": ofSeries(sma), "ema": ofSeries(ema), "rsi": ofSeries(rsi), "stdev": ofSeries(stdev),
+		"highest": ofSeries(highest), "lowest": ofSeries(lowest),
 		"roc":         {arguments: "x, n", build: call.roc},
 		"macd":        {arguments: "x, fast, slow", build: call.macd},
 		"macd_signal": {arguments: "x, fast, slow, n", build: call.macdSignal},
-		"macd_hist":   {arguments: "x, fast, slow, n", build: func(c call) *Node { return c.number(subtract, c.macd(), c.macdSignal()) }},
-		"bb_upper":    band(add), "bb_lower": band(subtract),
-		"atr":        {arguments: "n", build: call.atr},
-		"adx":        {arguments: "n", build: func(c call) *Node { return c.indicator(adx, c.period(0), c.field(highField), c.field(lowField)) }},
+		"macd_hist": {
+			arguments: "x, fast, slow, n", build: func(c call) *Node {
+				return c.number(subtract, c.macd(), c.macdSignal())
+			},
+		},
+		"bb_upper": band(add), "bb_lower": band(subtract),
+		"atr": {arguments: "n", build: call.atr},
+		"adx": {
+			arguments: "n", build: func(c call) *Node {
+				return c.indicator(adx, c.period(0), c.field(highField), c.field(lowField))
+			},
+		},
 		"cci":        {arguments: "n", build: call.cci},
 		"mfi":        {arguments: "n", build: call.mfi},
 		"willr":      {arguments: "n", build: call.willr},
 		"volatility": {arguments: "n", build: call.volatility},
-		"breakout":   {arguments: "n", build: func(c call) *Node { return c.indicator(breakout, c.period(0), c.field(closeField)) }},
-		"crossover":  crossing(above, atMost), "crossunder": crossing(below, atLeast),
+		"breakout": {
+			arguments: "n", build: func(c call) *Node {
+				return c.indicator(breakout, c.period(0), c.field(closeField))
+			},
+		},
+		"crossover": crossing(above, atMost), "crossunder": crossing(below, atLeast),
 
 		"min": folding(least), "max": folding(greatest),
 		"sum":  {"list", call.sum, true},
@@ -82,7 +96,8 @@ func (s scope) call() *Node {
 	case !known && (s.values[name] != nil || slices.Contains(Names(), name)):
 		s.refuse(s.tree, "%s is not a function; write %[1]s alone, or %[1]s[1] for one candle ago", name)
 	case !known:
-		s.refuse(s.tree, "unknown function %.40s%s", name, plain.DidYouMean(name, slices.Sorted(maps.Keys(functions)), "see docs/strategies.md for the list"))
+		s.refuse(s.tree, "unknown function %.40s%s", name,
+			plain.DidYouMean(name, slices.Sorted(maps.Keys(functions)), "see docs/strategies.md for the list"))
 	case len(args) == 0 || len(args) != wanted && f.arguments != anyNumbers:
 		s.refuse(s.tree, "%s has the wrong number of arguments; write %s(%s)", brief(s.tree), name, f.arguments)
 	}
@@ -98,7 +113,8 @@ var textPattern = regexp.MustCompile(`^\w[\w./+ -]{0,63}$`)
 func (c call) text() string {
 	literal, ok := c.args[0].(*ast.StringNode)
 	if name := calledName(c.tree); !ok || !textPattern.MatchString(literal.Value) {
-		c.refuse(c.args[0], "the first argument must be a name in quotes, as in %s(%s)", name, functions[name].arguments)
+		c.refuse(c.args[0], "the first argument must be a name in quotes, as in %s(%s)", name,
+			functions[name].arguments)
 	}
 	return literal.Value
 }
@@ -121,7 +137,8 @@ func folding(op *operation) function {
 // items returns the numbers among the arguments, and in those that are lists.
 func (c call) items() (items []*Node) {
 	if len(c.args) == 1 && !isList(c.args[0]) {
-		c.refuse(c.tree, "%s needs a list or several numbers; over past candles, use highest, lowest or sma", calledName(c.tree))
+		c.refuse(c.tree, "%s needs a list or several numbers; over past candles, use highest, lowest or sma",
+			calledName(c.tree))
 	}
 	for _, arg := range c.args {
 		items = append(items, c.numbers(arg)...)
@@ -147,7 +164,8 @@ func (c call) mean() *Node {
 func band(side *operation) function {
 	return function{arguments: "x, n, k", build: func(c call) *Node {
 		x, period := c.series(0), c.period(1)
-		return c.number(side, c.indicator(sma, period, x), c.number(multiply, c.numeric(c.args[2]), c.indicator(stdev, period, x)))
+		return c.number(side, c.indicator(sma, period, x),
+			c.number(multiply, c.numeric(c.args[2]), c.indicator(stdev, period, x)))
 	}}
 }
 
@@ -179,12 +197,14 @@ func (c call) macdSignal() *Node {
 
 func (c call) atr() *Node {
 	last := c.earlier(c.field(closeField), 1)
-	trueRange := c.number(subtract, c.number(greatest, c.field(highField), last), c.number(least, c.field(lowField), last))
+	trueRange := c.number(subtract, c.number(greatest, c.field(highField), last),
+		c.number(least, c.field(lowField), last))
 	return c.indicator(wilder, c.period(0), trueRange)
 }
 
 func (c call) typicalPrice() *Node {
-	return c.number(divide, c.number(add, c.number(add, c.field(highField), c.field(lowField)), c.field(closeField)), c.constant(3))
+	return c.number(divide, c.number(add, c.number(add, c.field(highField), c.field(lowField)),
+		c.field(closeField)), c.constant(3))
 }
 
 func (c call) cci() *Node {
@@ -195,7 +215,8 @@ func (c call) mfi() *Node {
 	price, period := c.typicalPrice(), c.period(0)
 	flow := func(direction *operation, threshold float64) *Node {
 		moved := c.truth(direction, c.change(price, 1), c.constant(threshold))
-		return c.indicator(sma, period, c.number(choose, moved, c.number(multiply, price, c.field(volumeField)), c.constant(0)))
+		return c.indicator(sma, period,
+			c.number(choose, moved, c.number(multiply, price, c.field(volumeField)), c.constant(0)))
 	}
 	const rounding = 1e-14 // two typical prices that are equal in decimals may differ by this much
 	in, out := flow(above, rounding), flow(below, -rounding)
@@ -203,13 +224,16 @@ func (c call) mfi() *Node {
 }
 
 func (c call) willr() *Node {
-	top, bottom := c.indicator(highest, c.period(0), c.field(highField)), c.indicator(lowest, c.period(0), c.field(lowField))
-	return c.number(multiply, c.number(share, c.number(subtract, top, c.field(closeField)), c.number(subtract, top, bottom)), c.constant(-100))
+	top := c.indicator(highest, c.period(0), c.field(highField))
+	bottom := c.indicator(lowest, c.period(0), c.field(lowField))
+	return c.number(multiply, c.number(share, c.number(subtract, top, c.field(closeField)),
+		c.number(subtract, top, bottom)), c.constant(-100))
 }
 
 func (c call) volatility() *Node {
 	candlesInYear := float64(365*market.Day) / float64(max(c.frame.length, 1))
-	return c.number(multiply, c.indicator(stdev, c.period(0), c.change(c.field(closeField), 1)), c.constant(math.Sqrt(candlesInYear)))
+	return c.number(multiply, c.indicator(stdev, c.period(0), c.change(c.field(closeField), 1)),
+		c.constant(math.Sqrt(candlesInYear)))
 }
 
 func (c call) at() *Node {
@@ -218,14 +242,15 @@ func (c call) at() *Node {
 		c.refuse(c.args[0], "%s %v", brief(c.args[0]), err)
 	}
 	if own := c.frame.length; own > 0 && length%own != 0 {
-		c.refuse(c.args[0], "candles of %s cannot make candles of %s; give at() a multiple of %[1]s, or use a shorter timeframe", market.FormatTimeframe(own), market.FormatTimeframe(length))
+		c.refuse(c.args[0], "candles of %s cannot make candles of %s; give at() a multiple of %[1]s, "+
+			"or use a shorter timeframe", market.FormatTimeframe(own), market.FormatTimeframe(length))
 	}
 	return c.elsewhere(longerCandle, c.frameOf(c.frame.symbol, length))
 }
 
 func (c call) of() *Node {
 	symbol := c.text()
-	i := slices.IndexFunc(c.others, func(other string) bool { return strings.EqualFold(other, symbol) })
+	i := lists.IndexFold(c.others, symbol)
 	if i < 0 {
 		i, c.others = len(c.others), append(c.others, symbol)
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"zqagent/internal/lists"
+
 	"github.com/expr-lang/expr/ast"
 )
 
@@ -133,7 +135,7 @@ func (g *Graph) NeedsVolume() bool { return len(g.volumes) > 0 }
 
 // NeedsVolumeOf reports whether one reads that of a token which of() names, or with no symbol the token's own.
 func (g *Graph) NeedsVolumeOf(symbol string) bool {
-	return slices.ContainsFunc(g.volumes, func(read string) bool { return strings.EqualFold(read, symbol) })
+	return lists.ContainsFold(g.volumes, symbol)
 }
 
 // NeedsAccount reports whether any expression reads the account or the position.
@@ -158,10 +160,13 @@ func (s scope) refuse(at ast.Node, format string, args ...any) {
 
 // frameOf returns a scope for another series of candles.
 func (s scope) frameOf(symbol string, length time.Duration) scope {
-	i := slices.IndexFunc(s.frames, func(f *frame) bool { return strings.EqualFold(f.symbol, symbol) && f.length == length })
+	i := slices.IndexFunc(s.frames, func(f *frame) bool {
+		return strings.EqualFold(f.symbol, symbol) && f.length == length
+	})
 	if i < 0 {
 		if len(s.frames) == framesMax {
-			s.refuse(s.tree, "the strategy reads more than %d series of candles; use fewer tokens or timeframes", framesMax)
+			s.refuse(s.tree, "the strategy reads more than %d series of candles; "+
+				"use fewer tokens or timeframes", framesMax)
 		}
 		i = len(s.frames)
 		s.addFrame(&frame{symbol: symbol, length: length})
@@ -239,9 +244,11 @@ func (s scope) add(n *Node) *Node {
 	case len(s.nodes) > nodesMax:
 		s.refuse(s.tree, "the strategy has more than %d distinct terms; simplify it", nodesMax)
 	case s.kept > keptMax:
-		s.refuse(s.tree, "the strategy's indicators would store more than %d numbers; use fewer or shorter periods", keptMax)
+		s.refuse(s.tree, "the strategy's indicators would store more than %d numbers; "+
+			"use fewer or shorter periods", keptMax)
 	case n.Lookback >= HistoryMax:
-		s.refuse(s.tree, "%s needs more than %d candles of history; use shorter periods, or a longer timeframe", brief(s.tree), HistoryMax)
+		s.refuse(s.tree, "%s needs more than %d candles of history; use shorter periods, or a longer timeframe",
+			brief(s.tree), HistoryMax)
 	}
 	return n
 }

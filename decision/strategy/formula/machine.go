@@ -57,7 +57,10 @@ type chart struct {
 
 // NewMachine returns a machine that has seen no candle. input may be nil.
 func (g *Graph) NewMachine(symbol string, input Input) *Machine {
-	m := &Machine{graph: g, values: make([]float64, len(g.nodes)), period: int64(g.own.length / time.Second), newest: math.MinInt64}
+	m := &Machine{
+		graph: g, values: make([]float64, len(g.nodes)), period: int64(g.own.length / time.Second),
+		newest: math.MinInt64,
+	}
 	for _, other := range g.others {
 		if !strings.EqualFold(other, symbol) {
 			m.feeds = append(m.feeds, feed{symbol: other, newest: math.MinInt64})
@@ -67,7 +70,9 @@ func (g *Graph) NewMachine(symbol string, input Input) *Machine {
 	chartOf := map[*frame]*chart{}
 	for i, f := range g.frames {
 		fields := (*[timeField + 1]float64)(m.values[f.leaves[0].slot:])
-		m.charts[i] = chart{feed: m.feed(f.symbol), period: int64(f.length / time.Second), fields: fields, end: math.MinInt64}
+		m.charts[i] = chart{
+			feed: m.feed(f.symbol), period: int64(f.length / time.Second), fields: fields, end: math.MinInt64,
+		}
 		chartOf[f] = &m.charts[i]
 	}
 	always := true
@@ -233,7 +238,8 @@ func (f *feed) drop(at int64) {
 
 func (ch *chart) close(c *market.Candle, at int64) {
 	f := ch.fields
-	f[openField], f[highField], f[lowField], f[closeField], f[volumeField], f[timeField] = c.Open, c.High, c.Low, c.Close, c.Volume, float64(at)
+	f[openField], f[highField], f[lowField], f[closeField], f[volumeField], f[timeField] = c.Open,
+		c.High, c.Low, c.Close, c.Volume, float64(at)
 	ch.closing = true
 }
 
@@ -241,18 +247,19 @@ func (ch *chart) close(c *market.Candle, at int64) {
 // is dropped if history starts after it opened.
 func (ch *chart) join(c *market.Candle, closed int64) {
 	opened := market.CandleOpen(closed-1, ch.period)
-	switch f, end := &ch.forming, opened+ch.period; {
+	switch end := opened + ch.period; {
 	case end > ch.end:
 		ch.begun = ch.end != math.MinInt64 || c.Time <= opened
 		ch.forming, ch.end = *c, end
 	case ch.begun:
-		f.High, f.Low, f.Close, f.Volume = max(f.High, c.High), min(f.Low, c.Low), c.Close, f.Volume+c.Volume
+		ch.forming.Extend(*c)
 	}
 }
 
 // SetAccount computes the nodes that depend on the account, for the newest candle.
 func (m *Machine) SetAccount(a *Account) {
-	for i, x := range [...]float64{a.Equity, a.Cash, a.Holding, a.Entry, a.ProfitPct, a.Held, a.Buys, a.Sales, a.Confidence} {
+	for i, x := range [...]float64{a.Equity, a.Cash, a.Holding, a.Entry, a.ProfitPct, a.Held, a.Buys,
+		a.Sales, a.Confidence} {
 		m.values[i] = finite(x)
 	}
 	run(m.accountSteps)
@@ -268,7 +275,8 @@ func (m *Machine) Close() float64 { return m.charts[0].fields[closeField] }
 func (m *Machine) Cause(n *Node) *Node {
 	args := n.args
 	switch {
-	case n.op == otherToken && m.Value(args[1]) != m.Value(args[2]), n.op == longerCandle && math.IsNaN(m.Value(args[1])):
+	case n.op == otherToken && m.Value(args[1]) != m.Value(args[2]), n.op == longerCandle &&
+		math.IsNaN(m.Value(args[1])):
 		return n
 	case n.op == choose && m.Value(args[0]) == 0:
 		args = args[2:]

@@ -23,7 +23,7 @@ type Node struct {
 	// Truth is set when its value is true or false, and not a number.
 	Truth bool
 	// OnAccount is set when it depends on the account or the position. Such a node
-	// has no past, and no node that is without this mark depends on it.
+	// has no past, and every node that depends on it is OnAccount too.
 	OnAccount bool
 	// Lookback is how many earlier candles of the strategy's timeframe it needs to
 	// have a value at all.
@@ -77,7 +77,8 @@ func (n *Node) key() Key {
 		text, length = append(append(text, 0), strings.ToUpper(n.frame.symbol)...), n.frame.length
 	}
 	text = append(text, 0)
-	for _, number := range [...]uint64{math.Float64bits(n.number), uint64(n.periods[0]), uint64(n.periods[1]), uint64(length)} {
+	for _, number := range [...]uint64{math.Float64bits(n.number), uint64(n.periods[0]),
+		uint64(n.periods[1]), uint64(length)} {
 		text = binary.BigEndian.AppendUint64(text, number)
 	}
 	for _, arg := range n.args {

@@ -73,17 +73,24 @@ var (
 	divide    = pure("/", quotient, "divides by zero", func(a, b, _ float64) float64 { return finite(a / b) })
 	remainder = pure("%", alike, "divides by zero", func(a, b, _ float64) float64 { return math.Mod(a, b) })
 	// Pow makes 1 of NaN to the power of 0, which the product undoes.
-	power      = pure("**", raised, "is not a real number", func(a, b, _ float64) float64 { return finite(math.Pow(a, b)) + 0*a*b })
+	power = pure("**", raised, "is not a real number", func(a, b, _ float64) float64 {
+		return finite(math.Pow(a, b)) + 0*a*b
+	})
 	negate     = pure("negate", likeFirst, "", func(a, _, _ float64) float64 { return 0 - a })
 	least      = pure("min", alike, "", func(a, b, _ float64) float64 { return min(a, b) })
 	greatest   = pure("max", alike, "", func(a, b, _ float64) float64 { return max(a, b) })
 	absolute   = pure("abs", likeFirst, "", func(a, _, _ float64) float64 { return math.Abs(a) })
-	squareRoot = pure("sqrt", root, "is the root of a negative number", func(a, _, _ float64) float64 { return math.Sqrt(a) })
-	logarithm  = pure("log", onlyPlain, "is the logarithm of a number that is not positive", func(a, _, _ float64) float64 { return finite(math.Log(a)) })
-	exponent   = pure("exp", onlyPlain, "", func(a, _, _ float64) float64 { return finite(math.Exp(a)) })
-	floor      = pure("floor", likeFirst, "", func(a, _, _ float64) float64 { return math.Floor(a) })
-	ceiling    = pure("ceil", likeFirst, "", func(a, _, _ float64) float64 { return math.Ceil(a) })
-	round      = pure("round", likeFirst, "", func(a, _, _ float64) float64 { return math.Round(a) })
+	squareRoot = pure("sqrt", root, "is the root of a negative number", func(a, _, _ float64) float64 {
+		return math.Sqrt(a)
+	})
+	logarithm = pure("log", onlyPlain, "is the logarithm of a number that is not positive",
+		func(a, _, _ float64) float64 {
+			return finite(math.Log(a))
+		})
+	exponent = pure("exp", onlyPlain, "", func(a, _, _ float64) float64 { return finite(math.Exp(a)) })
+	floor    = pure("floor", likeFirst, "", func(a, _, _ float64) float64 { return math.Floor(a) })
+	ceiling  = pure("ceil", likeFirst, "", func(a, _, _ float64) float64 { return math.Ceil(a) })
+	round    = pure("round", likeFirst, "", func(a, _, _ float64) float64 { return math.Round(a) })
 	// share is a part over its whole, and a half of nothing: a flat market is at neither extreme.
 	share = pure("share", plainResult, "", func(part, whole, _ float64) float64 {
 		if whole == 0 {
@@ -139,9 +146,11 @@ var (
 
 // calendar has the parts of a candle's closing time, with the values that each can take.
 var calendar = map[string]calendarPart{
-	"hour":    newCalendarPart("hour", 0, 23, "0 to 23", time.Time.Hour),
-	"day":     newCalendarPart("day", 1, 31, "1 to 31", time.Time.Day),
-	"weekday": newCalendarPart("weekday", 1, 7, "1 (Monday) to 7 (Sunday)", func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }),
+	"hour": newCalendarPart("hour", 0, 23, "0 to 23", time.Time.Hour),
+	"day":  newCalendarPart("day", 1, 31, "1 to 31", time.Time.Day),
+	"weekday": newCalendarPart("weekday", 1, 7, "1 (Monday) to 7 (Sunday)", func(t time.Time) int {
+		return (int(t.Weekday())+6)%7 + 1
+	}),
 }
 
 type calendarPart struct {
@@ -151,7 +160,9 @@ type calendarPart struct {
 }
 
 func newCalendarPart(name string, first, last float64, span string, part func(time.Time) int) calendarPart {
-	op := pure(name, plainResult, "", func(unix, _, _ float64) float64 { return float64(part(time.Unix(int64(unix), 0).UTC())) })
+	op := pure(name, plainResult, "", func(unix, _, _ float64) float64 {
+		return float64(part(time.Unix(int64(unix), 0).UTC()))
+	})
 	return calendarPart{op, first, last, span}
 }
 
@@ -159,7 +170,9 @@ const tooLittleHistory = "has too little history"
 
 // series is an indicator of one series. It passes over a missing value, as over a
 // gap between candles, and is missing itself for that candle.
-func series[T interface{ Add(float64) float64 }](name string, dimension func(*Node) dimension, lookback, settling, keeps linear, create func(periods [2]int) T) *operation {
+func series[T interface{ Add(float64) float64 }](
+	name string, dimension func(*Node) dimension, lookback, settling, keeps linear, create func(periods [2]int) T,
+) *operation {
 	begin := func(periods [2]int) step {
 		state := create(periods)
 		return func(x, _, _ float64) float64 {
@@ -169,7 +182,10 @@ func series[T interface{ Add(float64) float64 }](name string, dimension func(*No
 			return finite(state.Add(x))
 		}
 	}
-	return &operation{name: name, begin: begin, lookback: lookback, settling: settling, keeps: keeps, dimension: dimension, lack: tooLittleHistory}
+	return &operation{
+		name: name, begin: begin, lookback: lookback, settling: settling, keeps: keeps,
+		dimension: dimension, lack: tooLittleHistory,
+	}
 }
 
 var (
@@ -181,17 +197,38 @@ var (
 
 // Indicators.
 var (
-	sma     = series("sma", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.SMA { return indicator.NewSMA(p[0]) })
-	highest = series("highest", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.Highest { return indicator.NewHighest(p[0]) })
-	lowest  = series("lowest", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.Lowest { return indicator.NewLowest(p[0]) })
-	stdev   = series("stdev", likeFirst, window, window, linear{3, 0}, func(p [2]int) *indicator.Deviation { return indicator.NewDeviation(p[0]) })
-	cci     = series("cci", plainResult, window, window, linear{2, 0}, func(p [2]int) *indicator.CCI { return indicator.NewCCI(p[0]) })
-	ema     = series("ema", likeFirst, window, emaSettling, linear{}, func(p [2]int) *indicator.EMA { return &indicator.EMA{Period: p[0]} })
-	macd    = series("macd", likeFirst, window, emaSettling, linear{}, func(p [2]int) *indicator.MACD { return indicator.NewMACD(p[0], p[1]) })
-	wilder  = series("wilder", likeFirst, window, wilderSettling, linear{}, func(p [2]int) *indicator.Wilder { return &indicator.Wilder{Period: p[0]} })
-	rsi     = series("rsi", plainResult, linear{1, 0}, wilderSettling, linear{}, func(p [2]int) *indicator.RSI { return indicator.NewRSI(p[0]) })
+	sma = series("sma", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.SMA {
+		return indicator.NewSMA(p[0])
+	})
+	highest = series("highest", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.Highest {
+		return indicator.NewHighest(p[0])
+	})
+	lowest = series("lowest", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.Lowest {
+		return indicator.NewLowest(p[0])
+	})
+	stdev = series("stdev", likeFirst, window, window, linear{3, 0}, func(p [2]int) *indicator.Deviation {
+		return indicator.NewDeviation(p[0])
+	})
+	cci = series("cci", plainResult, window, window, linear{2, 0}, func(p [2]int) *indicator.CCI {
+		return indicator.NewCCI(p[0])
+	})
+	ema = series("ema", likeFirst, window, emaSettling, linear{}, func(p [2]int) *indicator.EMA {
+		return &indicator.EMA{Period: p[0]}
+	})
+	macd = series("macd", likeFirst, window, emaSettling, linear{}, func(p [2]int) *indicator.MACD {
+		return indicator.NewMACD(p[0], p[1])
+	})
+	wilder = series("wilder", likeFirst, window, wilderSettling, linear{}, func(p [2]int) *indicator.Wilder {
+		return &indicator.Wilder{Period: p[0]}
+	})
+	rsi = series("rsi", plainResult, linear{1, 0}, wilderSettling, linear{}, func(p [2]int) *indicator.RSI {
+		return indicator.NewRSI(p[0])
+	})
 	// A breakout can outlast any history. Twice its period is what sufficed on real prices.
-	breakout = series("breakout", plainResult, linear{}, linear{2, 0}, linear{2, 0}, func(p [2]int) *indicator.Breakout { return indicator.NewBreakout(p[0]) })
+	breakout = series("breakout", plainResult, linear{}, linear{2, 0}, linear{2, 0},
+		func(p [2]int) *indicator.Breakout {
+			return indicator.NewBreakout(p[0])
+		})
 
 	adx = &operation{
 		name: "adx", lookback: linear{2, -1}, settling: linear{12, 0}, dimension: plainResult, lack: tooLittleHistory,

@@ -35,7 +35,8 @@ func (d dimension) times(other dimension) dimension {
 	}
 	// One token's price over another's is no plain number: it would date a masked backtest.
 	mixed := (other.price != 0 || other.volume != 0) && d.symbol != other.symbol
-	return dimension{d.price + other.price, d.amount + other.amount, d.volume + other.volume, d.symbol, d.unknown || other.unknown || mixed}.tidy()
+	return dimension{d.price + other.price, d.amount + other.amount, d.volume + other.volume, d.symbol,
+		d.unknown || other.unknown || mixed}.tidy()
 }
 
 func (d dimension) tidy() dimension {

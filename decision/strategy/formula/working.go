@@ -119,7 +119,8 @@ func (e *explainer) unmet(w *Working, wanted bool) demands {
 			return join((joint == or) == wanted, []demands{e.unmet(w.parts[0], wanted), e.unmet(w.parts[1], wanted)})
 		case n.Operator == "in":
 			x := w.parts[0]
-			return demand("%s %s %s in %s%s", e.label(x), plain.Grouped(e.Value(x.Node)), must(wanted, "be"), brief(n.Right), e.inputs(x))
+			return demand("%s %s %s in %s%s", e.label(x), plain.Grouped(e.Value(x.Node)),
+				must(wanted, "be"), brief(n.Right), e.inputs(x))
 		case comparisons[n.Operator] != comparison{} && !w.parts[0].Node.Truth:
 			return e.compare(w.parts[0], n.Operator, w.parts[1], wanted)
 		}
@@ -258,7 +259,8 @@ func (e *explainer) inputs(sides ...*Working) string {
 			}
 			seen[part] = true
 			if calledName(part.tree) == "input" && !math.IsNaN(e.Value(part.Node)) {
-				if value := e.label(part) + " at " + plain.Grouped(e.Value(part.Node)); !slices.Contains(values, value) {
+				value := e.label(part) + " at " + plain.Grouped(e.Value(part.Node))
+				if !slices.Contains(values, value) {
 					values = append(values, value)
 				}
 			}

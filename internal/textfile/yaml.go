@@ -55,7 +55,8 @@ func ParseYAML(text string) (*YAML, error) {
 	case err != nil:
 		return nil, d.syntaxError(err)
 	case len(roots) > 1:
-		return nil, &SyntaxError{Position: Position{roots[1].Line, 1}, Problem: "a second document starts here; remove the ---"}
+		return nil, &SyntaxError{Position: Position{roots[1].Line, 1},
+			Problem: "a second document starts here; remove the ---"}
 	case len(roots) == 1:
 		d.Root = roots[0].Content[0]
 		left := repeatedBytesMax
@@ -123,7 +124,8 @@ func (d *YAML) syntaxError(fault error) error {
 	before := string(runes[:at])
 	problem := errorPrefix.ReplaceAllString(fault.Error(), "") + "; check the indentation and quotes there"
 	if strings.Contains(problem, "anchor") {
-		problem = "a value starts with * or &; put it in quotes" // the library would quote the name, which may be a password
+		// The library would quote the name, which may be a password.
+		problem = "a value starts with * or &; put it in quotes"
 	}
 	return &SyntaxError{d.positionAfter(before), problem, before[strings.LastIndexByte(before, '\n')+1:]}
 }
@@ -147,7 +149,8 @@ func indentWithSpaces(text string) (string, error) {
 		}
 		if tabbed > 0 && spaced > 0 {
 			return "", &SyntaxError{Position: Position{i + 1, 1},
-				Problem: fmt.Sprintf("line %d is indented with a tab and line %d with spaces; use spaces throughout", tabbed, spaced)}
+				Problem: fmt.Sprintf("line %d is indented with a tab and line %d with spaces; use spaces throughout",
+					tabbed, spaced)}
 		}
 		lines[i] = strings.ReplaceAll(strings.ReplaceAll(indent, "\t", "  "), "\u00a0", " ") + rest
 	}

@@ -121,19 +121,23 @@ func (c *Config) checkInputs() error {
 		case fromJSON && in.URL == "":
 			return c.Invalid(key, "%s has no source; give it a preset, a file or a url", in.Name)
 		case in.File != "" && (in.Preset != "" || in.URL != ""):
-			return c.Invalid(key, "%s has a file and another source; keep one, and give a backtest its file with --input", in.Name)
+			return c.Invalid(key, "%s has a file and another source; keep one, "+
+				"and give a backtest its file with --input", in.Name)
 		case fromJSON && in.Path == "":
 			return c.Invalid(key, "%s has a url and no path; say where its number is, as in data.0.value", in.Name)
 		case !fromJSON && (in.Path != "" || in.TimePath != ""):
-			return c.Invalid(key, "%s has a path, which only a url of your own takes; remove it, or for a file set column", in.Name)
+			return c.Invalid(key, "%s has a path, which only a url of your own takes; remove it, "+
+				"or for a file set column", in.Name)
 		case in.Symbol != "" && in.File == "" && !strings.HasSuffix(in.Preset, "_funding"):
 			return c.Invalid(key, "%s has a symbol, which only a funding preset or a file takes; remove it", in.Name)
 		case in.Symbol != "" && in.File == "" && checkText("symbol", in.Symbol) != nil:
 			return c.Invalid(key, "the symbol of %s is none; write one such as ETHUSDT", in.Name)
 		case in.File == "" && in.Columns+in.Entry+in.Timezone+in.DateOrder+in.Decimal != "":
-			return c.Invalid(key, "%s has no file, and only a file takes columns, entry, timezone, date_order and decimal; remove them", in.Name)
+			return c.Invalid(key, "%s has no file, and only a file takes columns, entry, timezone, "+
+				"date_order and decimal; remove them", in.Name)
 		case len(in.Description) > descriptionBytesMax:
-			return c.Invalid(key, "the description of %s has %d bytes, and every prompt pays for them; keep at most %d", in.Name, len(in.Description), descriptionBytesMax)
+			return c.Invalid(key, "the description of %s has %d bytes, and every prompt pays for them; "+
+				"keep at most %d", in.Name, len(in.Description), descriptionBytesMax)
 		}
 		seen[name] = true
 	}
@@ -150,15 +154,18 @@ func (c *Config) checkMCPServers() error {
 		tools += len(server.Tools)
 		switch {
 		case !serverName.MatchString(server.Name):
-			return c.Invalid(key, "item %d needs a name of up to 16 letters, digits, dashes and underscores; start it with a letter", i+1)
+			return c.Invalid(key, "item %d needs a name of up to 16 letters, digits, "+
+				"dashes and underscores; start it with a letter", i+1)
 		case seen[server.Name]:
 			return c.Invalid(key, "%s is listed twice; keep one", server.Name)
 		case (len(server.Command) == 0) == (server.URL == ""):
 			return c.Invalid(key, "%s needs either a command or a url; give it one", server.Name)
 		case len(server.Tools) == 0:
-			return c.Invalid(key, "%s names no tools, and only named ones are offered; list them under tools", server.Name)
+			return c.Invalid(key, "%s names no tools, and only named ones are offered; list them under tools",
+				server.Name)
 		case i >= mcpServersMax || tools > mcpToolsMax:
-			return c.Invalid(key, "has too many, and every prompt pays for them; keep at most %d servers and %d tools in all", mcpServersMax, mcpToolsMax)
+			return c.Invalid(key, "has too many, and every prompt pays for them; "+
+				"keep at most %d servers and %d tools in all", mcpServersMax, mcpToolsMax)
 		}
 		seen[server.Name] = true
 	}
