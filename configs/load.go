@@ -195,8 +195,8 @@ func setVariables(layers *viper.Viper, values map[string]string) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if strings.HasPrefix(name, variablePrefix) && !strings.HasPrefix(name, paramVariablePrefix) &&
-			!slices.Contains(known, name) {
+		ours := strings.HasPrefix(name, variablePrefix) && !strings.HasPrefix(name, paramVariablePrefix)
+		if ours && !slices.Contains(known, name) {
 			return invalid(name, "", "no such variable%s",
 				cmp.Or(foreignHint(name), plain.DidYouMean(name, known, "unset it, or see docs/configuration.md")))
 		}

@@ -151,10 +151,8 @@ func (c *Config) preset(chainID uint64) (Network, error) {
 	}
 	n.Name, n.ChainID = cmp.Or(n.Name, c.NetworkName, fmt.Sprint("chain-", chainID)), chainID
 	n.Tokens = slices.Clone(n.Tokens)
-	named := slices.Concat(c.Trading.Tokens, []string{c.Trading.Base, "WETH"},
-		lists.Map(c.Chain.Tokens, func(t ChainToken) string {
-			return t.Symbol
-		}))
+	described := lists.Map(c.Chain.Tokens, func(t ChainToken) string { return t.Symbol })
+	named := slices.Concat(c.Trading.Tokens, []string{c.Trading.Base, "WETH"}, described)
 	isNamed := func(t Token) bool { return lists.ContainsFold(named, t.Symbol) }
 	for _, t := range tokensWithoutPool[n.Name] {
 		if isNamed(t) {

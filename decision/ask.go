@@ -125,8 +125,8 @@ func (a *Asker) finish(ctx context.Context, t *Task, env *tools.Env, history *co
 func briefing(ctx context.Context, env *tools.Env, history *conversation, question string) string {
 	var p promptBuilder
 	p.line("Your state:\n%s", plain.Clip(env.Standing(), replyBytesMax/4))
-	for i, item := range env.Recall.Top(ctx, env.Memory.Items(tools.Voice{Now: env.Time}),
-		tools.MemoryQuery{Text: question}, memoriesShown) {
+	memories := env.Memory.Items(tools.Voice{Now: env.Time})
+	for i, item := range env.Recall.Top(ctx, memories, tools.MemoryQuery{Text: question}, memoriesShown) {
 		if i == 0 {
 			p.line("\nMemories:")
 		}

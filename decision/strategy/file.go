@@ -33,8 +33,8 @@ var (
 	// foreignKeys are what people write for ours, from habit.
 	foreignKeys = map[string]string{
 		"buy": "enter", "entry": "enter", "sell": "exit", "stop_loss": "stop", "stoploss": "stop",
-		"take_profit":   "target",
-		"trailing_stop": "trail", "parameters": "params", "indicators": "values", "name": "description",
+		"take_profit": "target", "trailing_stop": "trail", "parameters": "params",
+		"indicators": "values", "name": "description",
 	}
 	namePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,39}$`)
 	// grammar has the words that an expression cannot use as names.
@@ -59,7 +59,7 @@ func Parse(name string, text string, params map[string]float64) (*Strategy, erro
 	if len(text) > fileBytesMax {
 		return nil, &Error{name, 1, 1, fmt.Sprintf("the strategy is larger than %d KiB", fileBytesMax>>10)}
 	}
-	// No password stands here that might hold one.
+	// Every no-break space can become a plain one, since a strategy holds no password.
 	document, err := textfile.ParseYAML(strings.ReplaceAll(text, "\u00a0", " "))
 	if err != nil {
 		return nil, syntaxError(name, err)
@@ -268,9 +268,7 @@ func (r *reader) readValue(e entry) (err error) {
 func (s *Strategy) fixLimits(graph *formula.Graph) error {
 	if s.Has("weight") {
 		pct, err := s.fixedNumber(graph, "rebalance_pct", rebalancePctDefault, "a number from 0 to 100",
-			func(x float64) bool {
-				return x >= 0 && x <= 100
-			})
+			func(x float64) bool { return x >= 0 && x <= 100 })
 		s.MaxBuys, s.RebalancePct = math.MaxInt, pct
 		return err
 	}

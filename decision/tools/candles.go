@@ -57,9 +57,7 @@ func candles(ctx context.Context, env *Env, args candlesArgs) (string, error) {
 // knownSymbol finds the token that a model names, traded or not.
 func (e *Env) knownSymbol(name string) (string, error) {
 	symbols := slices.Concat(lists.Map(e.Tokens, func(t trade.Token) string { return t.Symbol }),
-		lists.Map(e.Charts, func(c Chart) string {
-			return c.Symbol
-		}))
+		lists.Map(e.Charts, func(c Chart) string { return c.Symbol }))
 	if e.Markets != nil {
 		symbols = append(symbols, e.Markets.Symbols()...)
 	}

@@ -25,9 +25,8 @@ func (s *Server) transport(stderr io.Writer) (mcp.Transport, error) {
 	if s.spec.URL != "" {
 		// A redirect could take the key to another server.
 		client := &http.Client{
-			Transport: boundedHTTP{s.spec.APIKey}, CheckRedirect: func(*http.Request, []*http.Request) error {
-				return http.ErrUseLastResponse
-			},
+			Transport:     boundedHTTP{s.spec.APIKey},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}
 		return &mcp.StreamableClientTransport{Endpoint: s.spec.URL, HTTPClient: client, MaxRetries: -1,
 			DisableStandaloneSSE: true, MaxEventSize: messageBytesMax}, nil

@@ -99,8 +99,8 @@ func (v Voice) episode(e *books.Episode) MemoryItem {
 	if e.Return > 0 {
 		outcome = "win"
 	}
-	return MemoryItem{Setup: setup, Text: setup + ". " + e.Pattern + ". " + e.Reasoning + " " +
-		outcome + " " + e.Reason.String(), Line: func() string {
+	text := setup + ". " + e.Pattern + ". " + e.Reasoning + " " + outcome + " " + e.Reason.String()
+	return MemoryItem{Setup: setup, Text: text, Line: func() string {
 		line := fmt.Sprintf("%s, %s, %+.2f%% %s", setup, v.age(e.ClosedAt), 100*e.Return, e.Reason.Told())
 		if e.Reasoning == "" {
 			return line

@@ -24,8 +24,8 @@ type MemoryQuery struct {
 // character as a word.
 func terms(query string) []string {
 	var words []string
-	for _, word := range strings.FieldsFunc(strings.ToLower(query),
-		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(query), separates) {
 		if strings.ContainsFunc(word, unspaced) {
 			words = append(words, strings.Split(word, "")...)
 		} else {

@@ -104,19 +104,18 @@ func Builtin() Set {
 		New("calculator", "Exact arithmetic: + - * / ^ % ( )", calculator).masking(),
 		New("get_time", "The time now", getTime).masking(),
 		New("search", "Search memories, trades and notes", search).masking(),
-		New("read_file", "Read one of the operator's notes", readFile).When(func(e *Env) bool {
-			return e.NotesDir != ""
-		}),
+		New("read_file", "Read one of the operator's notes", readFile).When(hasNotes),
 		New("quote", "The pool's quote. BUY spends amount of the base, SELL of the token",
-			quote).masking().When(func(e *Env) bool {
-			return e.Quotes != nil
-		}),
+			quote).masking().When(hasQuotes),
 		New("candles", "Up to 60 finished candles of any known token, at a timeframe such as 4h, 1d or 1w",
 			candles).masking().When(hasCandles),
 		New("positions", "Open positions, balances and profit", positions).masking(),
 		New("vault_operations", "The vault's owner, latest swaps and transfers", vaultOperations).masking(),
 	}
 }
+
+func hasNotes(e *Env) bool  { return e.NotesDir != "" }
+func hasQuotes(e *Env) bool { return e.Quotes != nil }
 
 // Offered describes the tools that can work in env.
 func (s Set) Offered(env *Env) []llm.Tool {

@@ -60,8 +60,8 @@ func (r *Redactor) Add(secrets ...string) {
 			forms = append(forms, digits)
 		}
 		quoted := unquote(strconv.Quote(secret))
-		for _, form := range []string{secret, quoted, url.QueryEscape(secret), url.PathEscape(secret),
-			url.User(secret).String()} {
+		written := []string{secret, quoted, url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String()}
+		for _, form := range written {
 			// A JSON log line escapes an error's text once more.
 			forms = append(forms, lower(form), lower(jsonEscape(form, true)), lower(jsonEscape(form, false)))
 		}

@@ -111,8 +111,8 @@ func ForURL(u *url.URL) *Redactor {
 		parts = append(parts, base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 	}
 	r := New(URLSecrets(u.String())...)
-	for _, word := range strings.FieldsFunc(lower(strings.Join(parts, "/")),
-		func(c rune) bool { return strings.ContainsRune("/?&=:@", c) }) {
+	separates := func(c rune) bool { return strings.ContainsRune("/?&=:@", c) }
+	for word := range strings.FieldsFuncSeq(lower(strings.Join(parts, "/")), separates) {
 		size := min(len(word), shortBytes)
 		for i := range len(word) - size + 1 {
 			r.forms = append(r.forms, word[i:i+size])

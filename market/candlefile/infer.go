@@ -71,8 +71,8 @@ func (l *layout) inferPrices() (bool, error) {
 				"say what each column holds with --columns", l.name(four[opening]), l.name(four[closing]))
 		}
 		found := []int{four[opening], four[high], four[low], four[closing]}
-		if !slices.EqualFunc(l.at[roleOpen:roleClose+1], found,
-			func(named, found int) bool { return named < 0 || named == found }) {
+		agrees := func(named, found int) bool { return named < 0 || named == found }
+		if !slices.EqualFunc(l.at[roleOpen:roleClose+1], found, agrees) {
 			continue // such as a close beside its bands
 		}
 		copy(l.at[roleOpen:], found)

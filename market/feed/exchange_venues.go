@@ -153,11 +153,11 @@ func geckoRequest(q query) (string, url.Values) {
 		q.network = "eth"
 	}
 	// Without the token's address the chart may price the pool's other token.
-	return "/api/v2/networks/" + url.PathEscape(q.network) + "/pools/" + url.PathEscape(q.pair) +
-			"/ohlcv/" + unit, url.Values{
-			"aggregate": {itoa(aggregate)}, "before_timestamp": {itoa(q.end - 1)}, "limit": {q.count()},
-			"currency": {"usd"}, "token": {strings.ToLower(q.token.Hex())},
-		}
+	pool := "/api/v2/networks/" + url.PathEscape(q.network) + "/pools/" + url.PathEscape(q.pair)
+	return pool + "/ohlcv/" + unit, url.Values{
+		"aggregate": {itoa(aggregate)}, "before_timestamp": {itoa(q.end - 1)}, "limit": {q.count()},
+		"currency": {"usd"}, "token": {strings.ToLower(q.token.Hex())},
+	}
 }
 
 func geckoRows(body []byte) ([]rawRow, error) {

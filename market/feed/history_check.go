@@ -72,13 +72,11 @@ func (s *History) checkCost(ctx context.Context, since map[trade.Token]int64, fr
 		return err
 	case fromFiles:
 		return unfitf("the oracle would take about %d requests to continue the files of market.history, "+
-			"and market.oracle_requests_max is %d; "+
-			"bring them up to date with zqagent data download, or set market.source to an exchange, "+
-			"such as binance", requests, oracle.RequestsMax)
+			"and market.oracle_requests_max is %d; bring them up to date with zqagent data download, "+
+			"or set market.source to an exchange, such as binance", requests, oracle.RequestsMax)
 	}
-	return unfitf("the oracle would take about %d requests for the %d candles of %s that the strategy "+
-		"needs, and market.oracle_requests_max is %d; "+
-		"set market.source to an exchange, such as binance, or name a file of candles for each token under "+
-		"market.history",
+	return unfitf("the oracle would take about %d requests for the %d candles of %s that the strategy needs, "+
+		"and market.oracle_requests_max is %d; set market.source to an exchange, such as binance, "+
+		"or name a file of candles for each token under market.history",
 		requests, s.opts.Needed, market.FormatTimeframe(s.opts.Timeframe), oracle.RequestsMax)
 }

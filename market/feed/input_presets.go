@@ -40,7 +40,7 @@ var presets = map[string]preset{
 			return fmt.Sprintf("/fapi/v1/fundingRate?symbol=%s&startTime=%d&limit=1000",
 				url.QueryEscape(strings.ToUpper(symbol)), 1000*from), ""
 		},
-		// 500 requests in 5 minutes.
+		// Its limit is 500 requests in 5 minutes.
 		path: "#.fundingRate", timePath: "#.fundingTime", pageRows: 1000, spacing: 700 * time.Millisecond,
 	},
 	"hyperliquid_funding": {
@@ -49,7 +49,7 @@ var presets = map[string]preset{
 		request: func(symbol string, from int64) (string, string) {
 			return "/info", fmt.Sprintf(`{"type":"fundingHistory","coin":%q,"startTime":%d}`, symbol, 1000*from)
 		},
-		// A weight of 1200 a minute, and a full page weighs up to 45.
+		// Its limit is a weight of 1200 a minute, and a full page weighs up to 45.
 		path: "#.fundingRate", timePath: "#.time", pageRows: 500, spacing: 2500 * time.Millisecond,
 	},
 	// When a day's value appears is not documented, so it is not taken to be known at its stamp.

@@ -13,6 +13,9 @@ type EMA struct {
 	value  float64
 }
 
+// NewEMA returns the average over so many values.
+func NewEMA(period int) *EMA { return &EMA{Period: period} }
+
 // Add takes the next value.
 func (e *EMA) Add(x float64) float64 {
 	if e.seen < e.Period {
@@ -33,6 +36,9 @@ type Wilder struct {
 	seen   int
 	value  float64
 }
+
+// NewWilder returns the average over so many values.
+func NewWilder(period int) *Wilder { return &Wilder{Period: period} }
 
 // Add takes the next value.
 func (w *Wilder) Add(x float64) float64 {

@@ -35,9 +35,9 @@ type column struct {
 	filled sync.Once
 	values []float64
 	users  int
-	// idle is its place on its idleList while it has no users.
-	idleList *idleList
-	idle     *list.Element
+	// idle is its place in home while it has no users.
+	home *idleList
+	idle *list.Element
 }
 
 // idleList has idle columns, the longest unused first.
@@ -60,18 +60,18 @@ func (c *Columns) take(g *Graph, n *Node) *column {
 	col := c.byKey[n.Key]
 	switch {
 	case col == nil:
-		col = &column{key: n.Key, idleList: &c.indicators}
+		col = &column{key: n.Key, home: &c.indicators}
 		if n.op.pure != nil && n.staysIn(g.own) {
-			col.idleList = &c.arithmetic
+			col.home = &c.arithmetic
 		}
-		if col.idleList.Len() >= col.idleList.room {
-			oldest := col.idleList.Remove(col.idleList.Front()).(*column)
+		if col.home.Len() >= col.home.room {
+			oldest := col.home.Remove(col.home.Front()).(*column)
 			delete(c.byKey, oldest.key)
 			col.values = oldest.values
 		}
 		c.byKey[n.Key] = col
 	case col.users == 0:
-		col.idleList.Remove(col.idle)
+		col.home.Remove(col.idle)
 	}
 	col.users++
 	c.mu.Unlock()
@@ -94,7 +94,7 @@ func (c *Columns) giveBack(col *column) {
 	defer c.mu.Unlock()
 	col.users--
 	if col.users == 0 {
-		col.idle = col.idleList.PushBack(col)
+		col.idle = col.home.PushBack(col)
 	}
 }
 

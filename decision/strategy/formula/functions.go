@@ -38,28 +38,16 @@ func init() {
 		"roc":         {arguments: "x, n", build: call.roc},
 		"macd":        {arguments: "x, fast, slow", build: call.macd},
 		"macd_signal": {arguments: "x, fast, slow, n", build: call.macdSignal},
-		"macd_hist": {
-			arguments: "x, fast, slow, n", build: func(c call) *Node {
-				return c.number(subtract, c.macd(), c.macdSignal())
-			},
-		},
-		"bb_upper": band(add), "bb_lower": band(subtract),
-		"atr": {arguments: "n", build: call.atr},
-		"adx": {
-			arguments: "n", build: func(c call) *Node {
-				return c.indicator(adx, c.period(0), c.field(highField), c.field(lowField))
-			},
-		},
+		"macd_hist":   {arguments: "x, fast, slow, n", build: call.macdHistogram},
+		"bb_upper":    band(add), "bb_lower": band(subtract),
+		"atr":        {arguments: "n", build: call.atr},
+		"adx":        {arguments: "n", build: call.adx},
 		"cci":        {arguments: "n", build: call.cci},
 		"mfi":        {arguments: "n", build: call.mfi},
 		"willr":      {arguments: "n", build: call.willr},
 		"volatility": {arguments: "n", build: call.volatility},
-		"breakout": {
-			arguments: "n", build: func(c call) *Node {
-				return c.indicator(breakout, c.period(0), c.field(closeField))
-			},
-		},
-		"crossover": crossing(above, atMost), "crossunder": crossing(below, atLeast),
+		"breakout":   {arguments: "n", build: call.breakout},
+		"crossover":  crossing(above, atMost), "crossunder": crossing(below, atLeast),
 
 		"min": folding(least), "max": folding(greatest),
 		"sum":  {"list", call.sum, true},
@@ -195,6 +183,14 @@ func (c call) macdSignal() *Node {
 	return c.indicator(ema, c.period(3), line)
 }
 
+func (c call) macdHistogram() *Node { return c.number(subtract, c.macd(), c.macdSignal()) }
+
+func (c call) adx() *Node {
+	return c.indicator(adx, c.period(0), c.field(highField), c.field(lowField))
+}
+
+func (c call) breakout() *Node { return c.indicator(breakout, c.period(0), c.field(closeField)) }
+
 func (c call) atr() *Node {
 	last := c.earlier(c.field(closeField), 1)
 	trueRange := c.number(subtract, c.number(greatest, c.field(highField), last),
@@ -203,8 +199,8 @@ func (c call) atr() *Node {
 }
 
 func (c call) typicalPrice() *Node {
-	return c.number(divide, c.number(add, c.number(add, c.field(highField), c.field(lowField)),
-		c.field(closeField)), c.constant(3))
+	sum := c.fold(add, []*Node{c.field(highField), c.field(lowField), c.field(closeField)})
+	return c.number(divide, sum, c.constant(3))
 }
 
 func (c call) cci() *Node {
@@ -226,8 +222,8 @@ func (c call) mfi() *Node {
 func (c call) willr() *Node {
 	top := c.indicator(highest, c.period(0), c.field(highField))
 	bottom := c.indicator(lowest, c.period(0), c.field(lowField))
-	return c.number(multiply, c.number(share, c.number(subtract, top, c.field(closeField)),
-		c.number(subtract, top, bottom)), c.constant(-100))
+	fall := c.number(share, c.number(subtract, top, c.field(closeField)), c.number(subtract, top, bottom))
+	return c.number(multiply, fall, c.constant(-100))
 }
 
 func (c call) volatility() *Node {

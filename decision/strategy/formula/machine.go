@@ -238,8 +238,8 @@ func (f *feed) drop(at int64) {
 
 func (ch *chart) close(c *market.Candle, at int64) {
 	f := ch.fields
-	f[openField], f[highField], f[lowField], f[closeField], f[volumeField], f[timeField] = c.Open,
-		c.High, c.Low, c.Close, c.Volume, float64(at)
+	f[openField], f[highField], f[lowField], f[closeField] = c.Open, c.High, c.Low, c.Close
+	f[volumeField], f[timeField] = c.Volume, float64(at)
 	ch.closing = true
 }
 
@@ -258,8 +258,8 @@ func (ch *chart) join(c *market.Candle, closed int64) {
 
 // SetAccount computes the nodes that depend on the account, for the newest candle.
 func (m *Machine) SetAccount(a *Account) {
-	for i, x := range [...]float64{a.Equity, a.Cash, a.Holding, a.Entry, a.ProfitPct, a.Held, a.Buys,
-		a.Sales, a.Confidence} {
+	fields := [...]float64{a.Equity, a.Cash, a.Holding, a.Entry, a.ProfitPct, a.Held, a.Buys, a.Sales, a.Confidence}
+	for i, x := range fields {
 		m.values[i] = finite(x)
 	}
 	run(m.accountSteps)
@@ -275,8 +275,8 @@ func (m *Machine) Close() float64 { return m.charts[0].fields[closeField] }
 func (m *Machine) Cause(n *Node) *Node {
 	args := n.args
 	switch {
-	case n.op == otherToken && m.Value(args[1]) != m.Value(args[2]), n.op == longerCandle &&
-		math.IsNaN(m.Value(args[1])):
+	case n.op == otherToken && m.Value(args[1]) != m.Value(args[2]),
+		n.op == longerCandle && math.IsNaN(m.Value(args[1])):
 		return n
 	case n.op == choose && m.Value(args[0]) == 0:
 		args = args[2:]

@@ -77,8 +77,8 @@ func (n *Node) key() Key {
 		text, length = append(append(text, 0), strings.ToUpper(n.frame.symbol)...), n.frame.length
 	}
 	text = append(text, 0)
-	for _, number := range [...]uint64{math.Float64bits(n.number), uint64(n.periods[0]),
-		uint64(n.periods[1]), uint64(length)} {
+	numbers := [...]uint64{math.Float64bits(n.number), uint64(n.periods[0]), uint64(n.periods[1]), uint64(length)}
+	for _, number := range numbers {
 		text = binary.BigEndian.AppendUint64(text, number)
 	}
 	for _, arg := range n.args {

@@ -84,9 +84,7 @@ var (
 		return math.Sqrt(a)
 	})
 	logarithm = pure("log", onlyPlain, "is the logarithm of a number that is not positive",
-		func(a, _, _ float64) float64 {
-			return finite(math.Log(a))
-		})
+		func(a, _, _ float64) float64 { return finite(math.Log(a)) })
 	exponent = pure("exp", onlyPlain, "", func(a, _, _ float64) float64 { return finite(math.Exp(a)) })
 	floor    = pure("floor", likeFirst, "", func(a, _, _ float64) float64 { return math.Floor(a) })
 	ceiling  = pure("ceil", likeFirst, "", func(a, _, _ float64) float64 { return math.Ceil(a) })
@@ -168,20 +166,24 @@ func newCalendarPart(name string, first, last float64, span string, part func(ti
 
 const tooLittleHistory = "has too little history"
 
-// series is an indicator of one series. It passes over a missing value, as over a
-// gap between candles, and is missing itself for that candle.
-func series[T interface{ Add(float64) float64 }](
-	name string, dimension func(*Node) dimension, lookback, settling, keeps linear, create func(periods [2]int) T,
-) *operation {
-	begin := func(periods [2]int) step {
-		state := create(periods)
-		return func(x, _, _ float64) float64 {
-			if math.IsNaN(x) {
-				return missing
-			}
-			return finite(state.Add(x))
+type adder interface{ Add(float64) float64 }
+
+// skipMissing passes over a missing value, as over a gap between candles, and is missing itself
+// for that candle.
+func skipMissing[T adder](state T) step {
+	return func(x, _, _ float64) float64 {
+		if math.IsNaN(x) {
+			return missing
 		}
+		return finite(state.Add(x))
 	}
+}
+
+// series is an indicator of one series and one period.
+func series[T adder](
+	name string, dimension func(*Node) dimension, lookback, settling, keeps linear, create func(period int) T,
+) *operation {
+	begin := func(periods [2]int) step { return skipMissing(create(periods[0])) }
 	return &operation{
 		name: name, begin: begin, lookback: lookback, settling: settling, keeps: keeps,
 		dimension: dimension, lack: tooLittleHistory,
@@ -197,39 +199,22 @@ var (
 
 // Indicators.
 var (
-	sma = series("sma", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.SMA {
-		return indicator.NewSMA(p[0])
-	})
-	highest = series("highest", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.Highest {
-		return indicator.NewHighest(p[0])
-	})
-	lowest = series("lowest", likeFirst, window, window, linear{1, 0}, func(p [2]int) *indicator.Lowest {
-		return indicator.NewLowest(p[0])
-	})
-	stdev = series("stdev", likeFirst, window, window, linear{3, 0}, func(p [2]int) *indicator.Deviation {
-		return indicator.NewDeviation(p[0])
-	})
-	cci = series("cci", plainResult, window, window, linear{2, 0}, func(p [2]int) *indicator.CCI {
-		return indicator.NewCCI(p[0])
-	})
-	ema = series("ema", likeFirst, window, emaSettling, linear{}, func(p [2]int) *indicator.EMA {
-		return &indicator.EMA{Period: p[0]}
-	})
-	macd = series("macd", likeFirst, window, emaSettling, linear{}, func(p [2]int) *indicator.MACD {
-		return indicator.NewMACD(p[0], p[1])
-	})
-	wilder = series("wilder", likeFirst, window, wilderSettling, linear{}, func(p [2]int) *indicator.Wilder {
-		return &indicator.Wilder{Period: p[0]}
-	})
-	rsi = series("rsi", plainResult, linear{1, 0}, wilderSettling, linear{}, func(p [2]int) *indicator.RSI {
-		return indicator.NewRSI(p[0])
-	})
-	// A breakout can outlast any history. Twice its period is what sufficed on real prices.
-	breakout = series("breakout", plainResult, linear{}, linear{2, 0}, linear{2, 0},
-		func(p [2]int) *indicator.Breakout {
-			return indicator.NewBreakout(p[0])
-		})
+	sma     = series("sma", likeFirst, window, window, linear{1, 0}, indicator.NewSMA)
+	highest = series("highest", likeFirst, window, window, linear{1, 0}, indicator.NewHighest)
+	lowest  = series("lowest", likeFirst, window, window, linear{1, 0}, indicator.NewLowest)
+	stdev   = series("stdev", likeFirst, window, window, linear{3, 0}, indicator.NewDeviation)
+	cci     = series("cci", plainResult, window, window, linear{2, 0}, indicator.NewCCI)
+	ema     = series("ema", likeFirst, window, emaSettling, linear{}, indicator.NewEMA)
 
+	wilder = series("wilder", likeFirst, window, wilderSettling, linear{}, indicator.NewWilder)
+	rsi    = series("rsi", plainResult, linear{1, 0}, wilderSettling, linear{}, indicator.NewRSI)
+	// A breakout can outlast any history. Twice its period is what sufficed on real prices.
+	breakout = series("breakout", plainResult, linear{}, linear{2, 0}, linear{2, 0}, indicator.NewBreakout)
+
+	macd = &operation{
+		name: "macd", lookback: window, settling: emaSettling, dimension: likeFirst, lack: tooLittleHistory,
+		begin: func(p [2]int) step { return skipMissing(indicator.NewMACD(p[0], p[1])) },
+	}
 	adx = &operation{
 		name: "adx", lookback: linear{2, -1}, settling: linear{12, 0}, dimension: plainResult, lack: tooLittleHistory,
 		begin: func(p [2]int) step {
