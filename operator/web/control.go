@@ -49,10 +49,10 @@ func wholeVault(
 	command func(context.Context, statemgr.Store) (control.Result, error),
 ) func(*call, *Agent) (any, error) {
 	return func(c *call, agent *Agent) (any, error) {
-		return give(c, agent, target{}, "no body, since it holds for every token of the vault",
-			func(ctx context.Context) (control.Result, error) {
-				return command(ctx, agent.Store)
-			})
+		const example = "no body, since it holds for every token of the vault"
+		return give(c, agent, target{}, example, func(ctx context.Context) (control.Result, error) {
+			return command(ctx, agent.Store)
+		})
 	}
 }
 
@@ -63,10 +63,10 @@ func forceExit(c *call, agent *Agent, state *books.State) (any, error) {
 	if name == "" {
 		return nil, badRequest("say what to sell: " + example)
 	}
-	return give(c, agent, target{Token: t.Token, TradeID: t.TradeID, Pct: t.Pct},
-		example, func(ctx context.Context) (control.Result, error) {
-			return control.ForceExit(ctx, agent.Store, state, name, *cmp.Or(t.Pct, new(100.0)))
-		})
+	takes := target{Token: t.Token, TradeID: t.TradeID, Pct: t.Pct}
+	return give(c, agent, takes, example, func(ctx context.Context) (control.Result, error) {
+		return control.ForceExit(ctx, agent.Store, state, name, *cmp.Or(t.Pct, new(100.0)))
+	})
 }
 
 func forceEnter(c *call, agent *Agent, state *books.State) (any, error) {
@@ -78,10 +78,10 @@ func forceEnter(c *call, agent *Agent, state *books.State) (any, error) {
 	case t.Token == "":
 		return nil, badRequest("say what to buy: " + example)
 	}
-	return give(c, agent, target{Token: t.Token, Amount: t.Amount},
-		example, func(ctx context.Context) (control.Result, error) {
-			return control.ForceEnter(ctx, agent.Store, state, t.Token, t.Amount.String())
-		})
+	takes := target{Token: t.Token, Amount: t.Amount}
+	return give(c, agent, takes, example, func(ctx context.Context) (control.Result, error) {
+		return control.ForceEnter(ctx, agent.Store, state, t.Token, t.Amount.String())
+	})
 }
 
 // aboutBuy serves a command about a buy that waits for approval.
@@ -89,9 +89,10 @@ func aboutBuy(
 	command func(context.Context, statemgr.Store, *books.State, string) (control.Result, error),
 ) func(*call, *Agent, *books.State) (any, error) {
 	return func(c *call, agent *Agent, state *books.State) (any, error) {
-		return give(c, agent, target{ID: c.target.ID},
-			`{"id": "3f9a1c07"}`, func(ctx context.Context) (control.Result, error) {
-				return command(ctx, agent.Store, state, c.target.ID)
-			})
+		const example = `{"id": "3f9a1c07"}`
+		takes := target{ID: c.target.ID}
+		return give(c, agent, takes, example, func(ctx context.Context) (control.Result, error) {
+			return command(ctx, agent.Store, state, c.target.ID)
+		})
 	}
 }

@@ -63,14 +63,14 @@ type listedDecision struct {
 }
 
 func decisions(c *call, agent *Agent) (any, error) {
-	return page(c, agent, "decisions", decisionsPageMax,
-		searchDecisions, func(d *books.Decision, row statemgr.ArchiveRow) any {
-			listed := listedDecision{Decision: *d, Cursor: row.Cursor}
-			if row.Run.Count > 1 {
-				listed.Run = &row.Run
-			}
-			return listed
-		})
+	form := func(d *books.Decision, row statemgr.ArchiveRow) any {
+		listed := listedDecision{Decision: *d, Cursor: row.Cursor}
+		if row.Run.Count > 1 {
+			listed.Run = &row.Run
+		}
+		return listed
+	}
+	return page(c, agent, "decisions", decisionsPageMax, searchDecisions, form)
 }
 
 func loadStory(c *call, agent *Agent, state *books.State) (any, error) {

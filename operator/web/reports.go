@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/lists"
 	"zqagent/operator/control"
 	"zqagent/operator/report"
 	"zqagent/statemgr/books"
@@ -94,12 +95,9 @@ func resultJSON[K cmp.Ordered](r books.Result[K], name, key string) map[string]a
 }
 
 func performance(_ *call, _ *Agent, state *books.State) (any, error) {
-	list, tokens := []map[string]any{}, state.Results.Tokens
+	tokens := state.Results.Tokens
 	slices.SortStableFunc(tokens, func(a, b books.Result[string]) int { return b.Profit.Cmp(a.Profit) })
-	for _, r := range tokens {
-		list = append(list, resultJSON(r, "token", r.Key))
-	}
-	return list, nil
+	return lists.Map(tokens, func(r books.Result[string]) any { return resultJSON(r, "token", r.Key) }), nil
 }
 
 func daily(c *call, _ *Agent, state *books.State) (any, error) {
@@ -110,11 +108,7 @@ func daily(c *call, _ *Agent, state *books.State) (any, error) {
 	list, today := make([]map[string]any, days), time.Unix(state.Status.Time, 0).UTC().Truncate(day)
 	for i := range list {
 		date := today.AddDate(0, 0, -i)
-		var result books.Result[int64]
-		if at := slices.IndexFunc(state.Results.Days,
-			func(r books.Result[int64]) bool { return r.Key == date.Unix() }); at >= 0 {
-			result = state.Results.Days[at]
-		}
+		result, _ := lists.Find(state.Results.Days, func(r books.Result[int64]) bool { return r.Key == date.Unix() })
 		list[i] = resultJSON(result, "date", date.Format(time.DateOnly))
 	}
 	return map[string]any{"base": state.Identity.Base.Symbol, "data": list}, nil
