@@ -20,8 +20,8 @@ const (
 	// closeTimeout bounds the last snapshot and the release of the lease.
 	closeTimeout = 4 * time.Second
 	// These bound the wait between tries at starting one of many agents.
-	startPauseMin = 500 * time.Millisecond
-	startPauseMax = time.Minute
+	firstStartPause = 500 * time.Millisecond
+	startPauseMax   = time.Minute
 )
 
 // Member is one agent of a process, from before it has started until it stops.
@@ -126,7 +126,7 @@ func (m *Member) start(ctx context.Context) error {
 
 // retryStart calls start until it succeeds, for as long as its fault may pass by itself.
 func (a *App) retryStart(ctx context.Context, pauseMax time.Duration, start func(context.Context) error) error {
-	for pauses := retry.Backoff(startPauseMin, pauseMax); ; {
+	for pauses := retry.Backoff(firstStartPause, pauseMax); ; {
 		err := start(ctx)
 		if err == nil || ctx.Err() != nil || IsBadInput(err) || errors.Is(err, books.ErrUnusable) {
 			return err

@@ -64,7 +64,7 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 			cells[pairs[i]] = pairs[i+1]
 		}
 	}
-	tokenChange, baseChange := r.Entry.Changes()
+	tokenChange, baseChange := r.Changes()
 	isSwap, isTransfer := r.Kind == books.KindFill, r.Kind == books.KindTransfer
 	set(r.action != lostGas, "token", cell(j.Token), "amount", strings.TrimPrefix(j.Amount, "-"))
 	set(r.Kind != "", "block", strconv.FormatUint(j.Block, 10), "tx_hash", j.TxHash,
@@ -75,7 +75,7 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 	set(isTransfer && j.Token == base.Symbol, "base_change", tokenChange.Decimal())
 	set(isTransfer && j.Token != base.Symbol, "token_change", tokenChange.Decimal())
 	set(r.ByHand, "by_hand", "yes")
-	profit, dollars := r.Entry.Profit()
+	profit, dollars := r.Profit()
 	set(r.Closed != nil || !profit.IsZero(), "profit", profit.Decimal(), "profit_usd", dollars.Decimal())
 	set(len(r.Transactions) > 0, "tx_hash", strings.Join(lists.Map(r.Transactions, common.Hash.Hex), " "))
 	if value, known := r.transferValue(base); known {
