@@ -120,7 +120,7 @@ func TestTelegramsButtonsApproveAndReject(t *testing.T) {
 	r, chat := newRig(t, testchain.Options{}), newChatServer(t)
 	r.set(append(chat.telegram(), "ZQ_TRADING_APPROVAL=true", "ZQ_NOTIFY_FILLS=false", "ZQ_NOTIFY_DAILY_SUMMARY=false")...)
 	agent := r.run()
-	agent.await(`"done":721`)
+	agent.await("HOLD") // or the first candle would propose a buy too, and take the first buttons
 	chat.command(agent, "/forceenter WETH 10", "allow_forceenter")
 	said := func(text string, times int) {
 		agent.until(text, func() bool { return strings.Count(chat.chat(), text) >= times })
