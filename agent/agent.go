@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"zqagent/statemgr/books"
 )
@@ -20,6 +21,7 @@ type Agent struct {
 	market      *marketData
 	decisions   *decisions
 	commands    *commands
+	standing    *standingOrders
 	protections *protections
 	changes     *settingsChanges
 	// startedEmpty is set from a start on an empty store until the books are reconciled.
@@ -31,6 +33,7 @@ func New(settings Settings, parts Parts) *Agent {
 	a := new(Agent)
 	a.core = newCore(a, parts)
 	a.protections, a.changes = &protections{shared: a.shared}, &settingsChanges{shared: a.shared}
+	a.standing = &standingOrders{shared: a.shared, orders: a.orders, exits: a.exits, slicedAt: map[string]time.Time{}}
 	a.orders.afterSwap = a.protections.lockAfterTrades
 	a.configure(settings, parts)
 	a.rebuilds.loadedAt = a.parts.Now().Unix()
@@ -94,7 +97,10 @@ func (a *Agent) trade(ctx context.Context, c *cycle) error {
 	if err := a.commands.trade(ctx, c); err != nil {
 		return err
 	}
-	return a.decisions.decide(ctx, c)
+	if err := a.decisions.decide(ctx, c); err != nil {
+		return err
+	}
+	return a.standing.advance(ctx, c)
 }
 
 func (a *Agent) updateStatus(c *cycle) {

@@ -47,7 +47,7 @@ func (o *commands) approve(ctx context.Context, c *cycle, t *decider, command bo
 		risk.CheckBuy(order, &seen, &limits), risk.CheckLevels(order.Levels, order.Price),
 	)}
 	if v.refused == nil {
-		v = o.orders.prepare(ctx, order, &seen, q)
+		v = o.orders.prepare(ctx, order, &seen, q, pace{})
 	}
 	if v.refused != nil {
 		v.refused.Detail += "; the buy goes on waiting"

@@ -35,7 +35,7 @@ func (o *commands) forceEnter(ctx context.Context, c *cycle, t *decider, command
 		o.checkOperatorsBuy(t), risk.CheckBuy(order, &seen, &limits), o.giveLevels(t, order),
 	)}
 	if v.refused == nil {
-		v = o.orders.prepare(ctx, order, &seen, q)
+		v = o.orders.prepare(ctx, order, &seen, q, pace{})
 	}
 	return o.carryOut(ctx, c, command, v, byHand(c.look, t, order, "forceenter"))
 }
@@ -47,6 +47,8 @@ func (o *commands) checkOperatorsBuy(t *decider) *risk.Refusal {
 		return risk.Refuse(risk.GatePosition, "%s is not in trading.tokens", t.Symbol)
 	case o.forcesExit(t.Symbol):
 		return risk.Refuse(risk.GatePosition, "forceexit was given for %s while this buy waited", t.Symbol)
+	case o.books.State().StandingOrder(t.Symbol) != nil:
+		return risk.Refuse(risk.GatePosition, "an earlier order for %s is still being filled", t.Symbol)
 	case o.exits.isDue(t.token):
 		return &risk.Refusal{Gate: risk.GatePosition, Detail: "the position is being sold"}
 	}
@@ -77,7 +79,7 @@ func (o *commands) sellPart(ctx context.Context, c *cycle, t *decider, command b
 		risk.CheckStanding(command.Terms.Standing, &seen), risk.CheckPartialSale(order, &seen, &risk.Limits{}),
 	)}
 	if v.refused == nil {
-		v = o.orders.prepare(ctx, order, &seen, nil)
+		v = o.orders.prepare(ctx, order, &seen, nil, pace{})
 	}
 	return o.carryOut(ctx, c, command, v, byHand(c.look, t, order, "forceexit --pct"))
 }
@@ -101,9 +103,12 @@ func (o *commands) carryOut(
 	if v.send == nil {
 		return nil
 	}
-	text := "selling " + v.order.AmountIn.String()
+	text := "selling " + v.ordered().AmountIn.String()
 	if v.order.Action == trade.Buy {
-		text = fmt.Sprintf("buying %s for %s", command.Symbol, v.order.AmountIn)
+		text = fmt.Sprintf("buying %s for %s", command.Symbol, v.ordered().AmountIn)
+	}
+	if v.whole != nil {
+		text += ", in slices"
 	}
 	o.reply(c, command, books.Reply{Decision: v.order.ID, Text: text})
 	return o.orders.send(ctx, c, v, decided)

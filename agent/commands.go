@@ -34,6 +34,7 @@ func (o *commands) receive(c *cycle) (err error) {
 			err = errors.Join(err, o.books.Apply(&books.Unlocked{Symbol: command.Symbol}))
 			o.books.Done(command)
 		case books.CommandForceExit: // it stands until the position is gone, and no buy is on its way
+			err = errors.Join(err, o.endOrders(command.Symbol))
 			open := slices.AppendSeq(state.BeingBought(control), maps.Keys(state.Positions))
 			if !slices.Contains(open, command.Symbol) && (command.Symbol != "" || len(open) == 0) {
 				o.books.Done(command)
@@ -44,6 +45,16 @@ func (o *commands) receive(c *cycle) (err error) {
 		}
 	}
 	o.followReload(c)
+	return err
+}
+
+// endOrders ends the standing order of a token, or with no symbol of every token.
+func (o *commands) endOrders(symbol string) (err error) {
+	for _, t := range o.tokens {
+		if o.books.State().StandingOrder(t.Symbol) != nil && cmp.Or(symbol, t.Symbol) == t.Symbol {
+			err = errors.Join(err, o.books.Apply(&books.OrderEnded{Symbol: t.Symbol}))
+		}
+	}
 	return err
 }
 
@@ -98,6 +109,8 @@ func (o *commands) trade(ctx context.Context, c *cycle) error {
 func (o *commands) exitTerms(t token, p *trade.Position) exitTerms {
 	terms := exitTerms{rules: o.Exits, entry: p.Entry}
 	switch {
+	case p.Exit.Reason != trade.NoExit:
+		terms.ordered = p.Exit.Reason
 	case o.forcesExit(t.Symbol):
 		terms.ordered = trade.ForceExit
 	case p.ExitSignal != "":

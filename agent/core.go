@@ -30,6 +30,8 @@ type cycle struct {
 	stall string
 	// control is what the operator had asked as it began.
 	control books.Control
+	// swapped is set once it has sent a swap. A pool's quotes may not show that yet.
+	swapped bool
 	// tradesProtected counts the round trips that the protections have seen.
 	tradesProtected int
 

@@ -1,12 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"zqagent/agent/risk"
 	"zqagent/decision"
@@ -17,13 +18,8 @@ import (
 	"zqagent/trade"
 )
 
-const (
-	// badAnswersAlert is how many invalid answers in a row raise an alert.
-	badAnswersAlert = 3
-	// retryWindow is how long a strategy's order is tried again while the node gives no
-	// quote or cannot simulate it. Its next chance may be a day away.
-	retryWindow = 10 * time.Minute
-)
+// badAnswersAlert is how many invalid answers in a row raise an alert.
+const badAnswersAlert = 3
 
 // decisions decides on each token once a candle: it asks the strategy and the provider,
 // passes the answer through the gates, and records what came of it.
@@ -97,7 +93,7 @@ func (d *decisions) decide(ctx context.Context, c *cycle) error {
 		if err := d.act(ctx, c, t); err != nil {
 			return err
 		}
-		c.answerWaits = c.answerWaits || t.answered
+		c.answerWaits = c.answerWaits || t.answered && c.look.Time-t.question.Time < seconds(eagerTime)
 	}
 	return nil
 }
@@ -148,7 +144,7 @@ func (d *decisions) canDecide(c *cycle, t *decider) bool {
 		t.waiting = "its newest candle, of " + plain.Stamp(candle) + ", is too old"
 	case cursor != nil && (cursor.Candle >= candle || cursor.ActedAt >= candle+d.period):
 		// It has been decided.
-	case d.keys.Sells && state.Positions[t.Symbol] != nil && state.Positions[t.Symbol].ExitSignal != "":
+	case state.Positions[t.Symbol].BeingSold():
 		t.waiting = "its position is being sold"
 	case d.orders.unconfirmed(c.look, t.Symbol):
 		t.waiting = "its last swap is not confirmed yet"
@@ -181,7 +177,7 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 	case v.waits:
 		t.waiting = "its answer waits for another swap to settle"
 		return nil
-	case v.refused != nil && d.triesAgain(c.look, q, v.refused):
+	case v.refused != nil && d.triesAgain(q, v.refused):
 		t.waiting = d.storable("its order will be tried again: " + v.refused.Detail)
 		return nil
 	}
@@ -194,13 +190,28 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 		Error:    d.storable(q.answer.Error),
 		Declined: q.strategyBuys && q.answer.Action == trade.Hold && q.answer.Error == "",
 	}}
+	order := state.StandingOrder(t.Symbol)
+	if order != nil && d.keys.Weight && order.Provider != books.OperatorProvider {
+		// The weight has just been judged on what is held, so the older order is outdated.
+		if err := d.books.Apply(&books.OrderEnded{Symbol: t.Symbol}); err != nil {
+			return err
+		}
+	}
 	switch {
+	case v.becomesExit:
+		t.decided.Detail = "one swap could not sell it all, so it is sold as an exit"
+		signal := &books.ExitSignalled{Symbol: t.Symbol, Reason: cmp.Or(q.answer.Reasoning, "a decision to sell")}
+		return errors.Join(d.books.Apply(&t.decided), d.books.Apply(signal), d.exits.check(ctx, c, t.token))
 	case v.send != nil && q.answer.Action == trade.Buy && d.Approval:
-		return d.propose(c, t, v.order)
+		return d.propose(c, t, v.ordered())
 	case v.send != nil:
 		return d.orders.send(ctx, c, v, &t.decided)
 	case v.refused != nil:
 		t.decided.Gate, t.decided.Detail = v.refused.Gate, d.storable(v.refused.Detail)
+		if v.whole != nil {
+			t.decided.Detail += "; the order stands until it can be sent"
+			return errors.Join(d.books.Apply(&t.decided), d.orders.place(c.look, v, &t.decided))
+		}
 	}
 	if err := d.books.Apply(&t.decided); err != nil {
 		return err
@@ -208,11 +219,11 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 	return d.shadowUnsent(c, t)
 }
 
-// triesAgain reports whether a refusal may pass in a moment, and is worth waiting out.
-func (d *decisions) triesAgain(look *trade.ChainState, q *question, refused *risk.Refusal) bool {
-	passing := refused.Gate == risk.GateQuote || refused.Gate == risk.GateSimulation
-	return passing && !d.program.IsFallback && !d.parts.Await &&
-		look.Time-q.Time < min(seconds(retryWindow), d.period/2)
+// triesAgain reports whether a strategy's buy waits out a refusal. Its next chance may be a day
+// away, so it lasts until the next candle closes. A price that has run away ends it.
+func (d *decisions) triesAgain(q *question, refused *risk.Refusal) bool {
+	return q.answer.Action == trade.Buy && refused.Passing() && refused.Gate != risk.GateDrift &&
+		!d.program.IsFallback && !d.parts.Await
 }
 
 // undecided reports whether a question or an answer is under way.

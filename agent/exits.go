@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +13,13 @@ import (
 	"zqagent/trade"
 )
 
-// exitAllowance is how long an exit may be due and not mined before that raises an alert.
-const exitAllowance = 30 * time.Second
+const (
+	// exitAllowance is how long an exit may be due and not mined before that raises an alert.
+	exitAllowance = 30 * time.Second
+	// hurryAfter is how long a stop or a forced exit goes by small slices. After that it takes
+	// the largest that the vault accepts, since the price may be falling faster than they save.
+	hurryAfter = 45 * time.Second
+)
 
 // exits sells each position whose stop, target or time limit is due. It waits for
 // nothing but a node, and no veto, lock or pause applies to it.
@@ -36,6 +40,10 @@ type exitState struct {
 	dueSince time.Time
 	reason   trade.ExitReason
 	sellCap  *sellCap
+	// slicedAt is when its last slice was sent, and firstGap how far the pool stood from
+	// the feed at its first.
+	slicedAt time.Time
+	firstGap float64
 }
 
 // exitTerms say when one position must be sold. They share nothing with the books,
@@ -121,21 +129,35 @@ func (x *exits) sell(
 	ctx context.Context, c *cycle, t token, held risk.Holding, reason trade.ExitReason, price float64,
 ) error {
 	state := &x.states[t.index]
-	state.dueSince, state.reason = cmp.Or(state.dueSince, c.now), reason
+	if !x.isDue(t) {
+		state.dueSince, state.slicedAt = c.now, time.Time{}
+	}
+	state.reason = reason
 	if c.now.Sub(state.dueSince) < x.lease.exitGrace() {
 		return nil
 	}
 	p, seen := held.Position, x.orders.observed(c, t)
 	order := risk.Sale(held.ExitID(seen.Token.Head), p, p.Quantity, reason, price, &seen)
-	v := x.orders.prepare(ctx, order, &seen, nil)
+	urgent := reason.IsStop() || reason == trade.ForceExit
+	next := pace{firstGap: state.firstGap, hurry: urgent && c.now.Sub(state.dueSince) >= x.lease.exitGrace()+hurryAfter}
+	// A plain vault takes a second sale only once the first is confirmed, which is too slow for small slices.
+	next.hurry = next.hurry || x.lease.plainVault && c.look.Session != nil
+	next.awaitsRefill = !next.hurry && c.now.Sub(state.slicedAt) < refillWait
+	v := x.orders.prepare(ctx, order, &seen, nil, next)
 	if v.refused != nil {
-		x.orders.raiseBlockedExit(t, reason, "cannot be sent: "+v.refused.Detail)
+		x.orders.raiseBlockedExit(t, reason, "cannot be sent: "+withRemedy(v.refused))
 	}
 	if v.send == nil {
 		return nil
 	}
-	decided := &books.Decided{Order: order, Decision: books.Decision{
-		ID: order.ID, Time: c.look.Time, Symbol: t.Symbol, Setup: market.Setup(p.Setup), Price: price,
+	if v.whole != nil {
+		if state.slicedAt.IsZero() {
+			state.firstGap = v.gap
+		}
+		state.slicedAt = c.now
+	}
+	decided := &books.Decided{Order: v.order, Decision: books.Decision{
+		ID: v.order.ID, Time: c.look.Time, Symbol: t.Symbol, Setup: market.Setup(p.Setup), Price: price,
 		Provider: books.ExitRuleProvider, Action: trade.Sell, Thesis: trade.Thesis{Reasoning: reason.String()},
 	}}
 	x.explain(c, t, decided)
@@ -150,6 +172,16 @@ func (x *exits) isDue(t token) bool { return !x.states[t.index].dueSince.IsZero(
 
 func (x *exits) anyDue() bool { return slices.ContainsFunc(x.tokens, x.isDue) }
 
+// waitingSince is when an exit that is due could first be sent, or when its last slice went.
+// The wait for a refill after a slice is no delay.
+func (x *exits) waitingSince(t token) time.Time {
+	state := &x.states[t.index]
+	if state.slicedAt.IsZero() {
+		return state.dueSince.Add(x.lease.exitGrace())
+	}
+	return state.slicedAt.Add(refillWait)
+}
+
 // longestWait is how long an exit may be due before it counts as blocked.
 func (x *exits) longestWait() time.Duration { return x.lease.exitGrace() + exitAllowance }
 
@@ -157,7 +189,7 @@ func (x *exits) longestWait() time.Duration { return x.lease.exitGrace() + exitA
 // before it, or for a block.
 func (x *exits) waiting(now time.Time) bool {
 	return slices.ContainsFunc(x.tokens, func(t token) bool {
-		return x.isDue(t) && now.Sub(x.states[t.index].dueSince) <= x.longestWait() &&
+		return x.isDue(t) && now.Sub(x.waitingSince(t)) <= exitAllowance &&
 			!x.alerts.raised(books.ExitAlertKey(t.Symbol))
 	})
 }
@@ -167,7 +199,7 @@ func (x *exits) raiseIfOverdue(c *cycle, t token) {
 	state, since := &x.states[t.index], c.now
 	reason := state.reason
 	if x.isDue(t) {
-		since = state.dueSince.Add(x.lease.exitGrace())
+		since = x.waitingSince(t)
 	}
 	// One that is on its way counts even if the price has come back, and through a restart.
 	if order, signed := x.orders.pendingExit(c.look, t); order != nil && signed.Before(since) {

@@ -50,6 +50,9 @@ func (g *Guard) runCycle(ctx context.Context, c *cycle) error {
 // stopTerms prefers the agent's own stop to the guard's trading.stop_loss_pct.
 func (g *Guard) stopTerms(_ token, p *trade.Position) exitTerms {
 	terms := exitTerms{entry: p.Entry}
+	if p.Exit.Reason.IsStop() {
+		terms.ordered = p.Exit.Reason
+	}
 	if levels, known := g.stopOf(p); known {
 		terms.entry.Levels = trade.Levels{StopPrice: levels.StopPrice, Trailed: levels.Trailed}
 	} else {

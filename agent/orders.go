@@ -26,15 +26,24 @@ type orders struct {
 
 // verdict is what became of an order: it is ready to send, refused or waiting.
 type verdict struct {
-	order *trade.Order
+	// order is the swap. If that is only a slice, whole is the order, asked the question behind
+	// a buy, and gap how far the pool stood from the feed.
+	order, whole *trade.Order
+	asked        *risk.Question
+	gap          float64
 	// send journals the signed order, and sends it.
 	send    func(context.Context) error
 	refused *risk.Refusal
-	// waits is set while another transaction has the nonce. The order is judged again later.
+	// waits is set while another transaction has the nonce, or the pool has not refilled.
 	waits bool
+	// becomesExit is set on a sale of the whole position that one swap cannot make now.
+	becomesExit bool
 	// sizing says how a strategy's order got its size.
 	sizing string
 }
+
+// ordered returns the whole order, of which the swap may be a slice.
+func (v *verdict) ordered() *trade.Order { return cmp.Or(v.whole, v.order) }
 
 // observed is what the gates see of a token.
 func (o *orders) observed(c *cycle, t token) risk.Observed {
@@ -44,15 +53,27 @@ func (o *orders) observed(c *cycle, t token) risk.Observed {
 	}
 }
 
-// prepare quotes an order afresh, checks the quote, and has the venue simulate and sign it.
-// q is the question behind a buy.
-func (o *orders) prepare(ctx context.Context, order *trade.Order, seen *risk.Observed, q *risk.Question) verdict {
+// prepare quotes an order afresh, slices it if need be, checks the quote, and has the venue
+// simulate and sign the swap. q is the question behind a buy.
+func (o *orders) prepare(
+	ctx context.Context, order *trade.Order, seen *risk.Observed, q *risk.Question, pace pace,
+) verdict {
 	if held, clashes := seen.State.Namesake(order.Token); clashes {
 		return verdict{refused: risk.Refuse(risk.GatePosition,
 			"the open position in %s (%s) has this token's symbol or address", held.Symbol, held.Address)}
 	}
 	order.Deadline = seen.Look.Time + seconds(o.Deadline)
-	quote, err := o.venue.Quote(ctx, order)
+	next, err := o.nextSlice(ctx, order, seen, pace)
+	if next.waits {
+		return verdict{waits: true}
+	}
+	v := verdict{order: order, asked: q, gap: next.gap}
+	if err == nil && next.amount.Cmp(order.AmountIn) < 0 {
+		v.whole, order = order, order.Slice(next.amount)
+		v.whole.Quote = next.quote.ShareDown(v.whole.AmountIn, next.amount)
+		v.order = order
+	}
+	quote := next.quote
 	var refused *risk.Refusal
 	switch {
 	case err != nil:
@@ -66,16 +87,17 @@ func (o *orders) prepare(ctx context.Context, order *trade.Order, seen *risk.Obs
 		refused = risk.CheckOracleFloor(order, quote, seen)
 	}
 	if refused != nil {
+		next.blameImpact(refused)
 		return verdict{refused: refused}
 	}
 	order.Quote, order.MinOut = quote, risk.MinOut(quote, o.SlippageBps)
-	switch send, err := o.venue.Prepare(ctx, seen.Look, order); {
+	switch v.send, err = o.venue.Prepare(ctx, seen.Look, order); {
 	case errors.Is(err, trade.ErrNonceBusy):
 		return verdict{waits: true}
 	case err != nil:
 		return verdict{refused: risk.Refuse(risk.GateSimulation, "%v", err)}
 	default:
-		return verdict{order: order, send: send}
+		return v
 	}
 }
 
@@ -94,6 +116,12 @@ func (o *orders) send(ctx context.Context, c *cycle, v verdict, decided *books.D
 	if err := o.books.Apply(decided); err != nil {
 		return err
 	}
+	if v.whole != nil && !v.order.IsExit() {
+		if err := o.place(c.look, v, decided); err != nil {
+			return err
+		}
+	}
+	c.swapped = true
 	err := v.send(ctx)
 	switch {
 	case o.books.Holding():

@@ -68,6 +68,9 @@ type Parts struct {
 	// Await makes the cycle wait for candles and answers, as the demo and backtests do.
 	// Otherwise they are fetched beside it.
 	Await bool
+	// VenueSlices is for a backtest, whose pool prices the slices of an order as one fill.
+	// No order then stands.
+	VenueSlices bool
 	// Explain keeps a strategy's values with each decision. Backtests go without.
 	Explain bool
 	// Headless is for a backtest without a model, whose status and HOLDs nobody reads.

@@ -19,6 +19,8 @@ type Settings struct {
 	MaxDriftBps   int
 	MaxPoolGapBps int
 	MaxOpenTrades int
+	// MaxImpactBps is how far one swap may move its own price before the order is sliced. 0 is off.
+	MaxImpactBps int
 	// Deadline is how long, in block time, a swap may take to be mined.
 	Deadline time.Duration
 	// StallAfter is the age at which the head block means a stalled node; 0 is never.

@@ -97,7 +97,7 @@ func (d *decisions) account(t *decider, p *trade.Position) strategy.Account {
 	account := d.flatAccount()
 	if p != nil {
 		account.Hold(&p.Entry, p.Quantity.Float(), t.indicators.Last().Time+d.period, d.period)
-		account.Buys, account.Sales = 1+p.AddedBuys, p.Sales
+		account.Buys, account.Sales = p.BuyOrders(), p.SaleOrders()
 	}
 	return account
 }

@@ -154,7 +154,8 @@ func start(plan *Plan) (*run, error) {
 	_, byRules := plan.Provider.(decision.Rules)
 	r.agent = agent.New(plan.Settings, agent.Parts{
 		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
-		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true, Now: now,
+		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true,
+		VenueSlices: true, Now: now,
 		Headless: byRules && plan.Watch == nil,
 	})
 	return r, nil

@@ -84,6 +84,7 @@ type Trading struct {
 	TrailingStopPct float64       `key:"trailing_stop_pct" default:"0" max:"99" doc:"Sells this far below the highest price since the entry; 0 is off."`
 	MaxHold         time.Duration `key:"max_hold" default:"24h" doc:"Sells after this long; 0 is off, which is the default with a strategy."`
 	MaxOpenTrades   int           `key:"max_open_trades" default:"3" min:"1" max:"1000" doc:"How many positions may be open at once; 1000 by default with a strategy of weights."`
+	MaxImpactBps    int           `key:"max_impact_bps" default:"30" max:"10000" doc:"An order that would move its own price further than this is filled in slices; 0 is off."`
 	MaxDriftBps     int           `key:"max_drift_bps" default:"100" min:"1" max:"10000" doc:"A buy is dropped when the price has moved this far since the prompt."`
 	MaxPoolGapBps   int           `key:"max_pool_gap_bps" default:"200" min:"1" max:"10000" doc:"A buy is dropped when the pool's price is this far from the oracle's."`
 	Deadline        time.Duration `key:"deadline" default:"2m" min:"1s" max:"30d" doc:"A swap that is mined later than this reverts."`

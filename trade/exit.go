@@ -30,6 +30,9 @@ var exitNames = [...]string{"", "stop_loss", "take_profit", "time_limit", "exit_
 // Known reports whether this release has a name for the reason.
 func (r ExitReason) Known() bool { return int(r) < len(exitNames) }
 
+// IsStop reports whether the reason is a stop-loss, fixed or trailing.
+func (r ExitReason) IsStop() bool { return r == StopLoss || r == TrailingStop }
+
 func (r ExitReason) String() string {
 	if !r.Known() {
 		return fmt.Sprintf("reason_%d", uint8(r))

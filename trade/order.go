@@ -40,6 +40,12 @@ func ExitID(position ID, sales int) ID {
 	return sha256.Sum256(text[:])
 }
 
+// SliceID names a later swap of an order that takes several. Slice 0 of an exit is one that
+// leaves part of the position, so the exit's own id always means that all was sold.
+func SliceID(order ID, slice int) ID {
+	return sha256.Sum256(binary.BigEndian.AppendUint64(append(order[:], "slice"...), uint64(slice)))
+}
+
 // Order is one swap between the base and a token.
 type Order struct {
 	ID       ID          `json:"id"`
@@ -52,8 +58,10 @@ type Order struct {
 	Setup    uint8       `json:"setup"`    // of a buy: a market.Setup
 	Reason   ExitReason  `json:"reason,omitempty"`
 	Price    float64     `json:"price"` // the market's price, in the base, when this was ordered
-	// Partial is set on a sale that leaves part of the position. It is no exit.
-	Partial bool `json:"partial,omitempty"`
+	// Partial is set on a sale that leaves part of the position. It is no exit, unless
+	// ExitSlice is set too.
+	Partial   bool `json:"partial,omitempty"`
+	ExitSlice bool `json:"exit_slice,omitempty"`
 	// Levels are what a buy gives its position.
 	Levels
 	// Slopes move the levels that depend on the position's mean price to the real one.
@@ -64,8 +72,17 @@ type Order struct {
 	Quote Amount `json:"quote,omitzero"`
 }
 
-// IsExit reports whether the order, which may be nil, sells a whole position.
-func (o *Order) IsExit() bool { return o != nil && o.Action == Sell && !o.Partial }
+// IsExit reports whether the order, which may be nil, sells a whole position, or a slice on the way to that.
+func (o *Order) IsExit() bool { return o != nil && o.Action == Sell && (!o.Partial || o.ExitSlice) }
+
+// Slice returns the swap for part of the order's amount.
+func (o Order) Slice(amount Amount) *Order {
+	if o.IsExit() {
+		o.ID, o.ExitSlice = SliceID(o.ID, 0), true
+	}
+	o.AmountIn, o.Partial = amount, o.Action == Sell
+	return &o
+}
 
 // ErrNonceBusy means that an order must wait for an earlier transaction, or is already on its way.
 var ErrNonceBusy = errors.New("another transaction has the nonce")

@@ -30,11 +30,45 @@ type Position struct {
 	Head common.Hash `json:"head,omitzero"`
 	// ExitSignal is why the strategy wants it sold, from then until it is.
 	ExitSignal string `json:"exit_signal,omitempty"`
+	// LaterBuySlices and LaterSaleSlices count those of the buys and sales that only
+	// continued an order. A strategy counts orders, not swaps.
+	LaterBuySlices  int `json:"later_buy_slices,omitempty"`
+	LaterSaleSlices int `json:"later_sale_slices,omitempty"`
+	// Exit is set once a slice of its exit is sold. The rest is then due at any price.
+	Exit BegunExit `json:"exit,omitzero"`
 	// Unwatched is a time in which no price was seen, and whose peak is still to be found.
 	Unwatched Span `json:"unwatched,omitzero"`
 	// Unscored is set when its outcome must teach nothing.
 	Unscored bool `json:"unscored,omitempty"`
 }
+
+// BegunExit is an exit that has sold a slice.
+type BegunExit struct {
+	Reason ExitReason `json:"reason"`
+	// Order is its first slice's id, and Price the market's at that slice.
+	Order       ID      `json:"order"`
+	Price       float64 `json:"price"`
+	SalesBefore int     `json:"sales_before"`
+}
+
+// BeingSold reports whether the position, which may be nil, is due to be sold at any price.
+func (p *Position) BeingSold() bool {
+	return p != nil && (p.ExitSignal != "" || p.Exit.Reason != NoExit)
+}
+
+// Swaps counts the position's buys and sales. No position has none.
+func (p *Position) Swaps() int {
+	if p == nil {
+		return 0
+	}
+	return 1 + p.AddedBuys + p.Sales
+}
+
+// BuyOrders counts the position's buys, with the slices of one order as one.
+func (p *Position) BuyOrders() int { return 1 + p.AddedBuys - p.LaterBuySlices }
+
+// SaleOrders is the same for its sales of part.
+func (p *Position) SaleOrders() int { return p.Sales - p.LaterSaleSlices }
 
 // Span is a stretch of block time, in Unix seconds.
 type Span struct {

@@ -93,7 +93,7 @@ func (v *Venue) mustWait(look *trade.ChainState, order *trade.Order) bool {
 		return false
 	}
 	last := active.Latest().Order
-	return last != nil && last.Action == trade.Sell && last.Deadline >= look.Time && (order.Partial || !last.Partial)
+	return last != nil && last.Action == trade.Sell && last.Deadline >= look.Time && (!order.IsExit() || last.IsExit())
 }
 
 // rivalSale returns another nonce's sale of the order's token, on a vault that

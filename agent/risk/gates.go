@@ -57,6 +57,13 @@ const ShortestAnswerLife = 5 * time.Minute
 // Refusal names a gate and says why it is shut. A check that passes returns nil.
 type Refusal struct{ Gate, Detail string }
 
+// Passing reports whether the refusal lies in the market or the node, so that the same order
+// may get through a moment later.
+func (r *Refusal) Passing() bool {
+	return slices.Contains([]string{GateQuote, GateSimulation, GateOracleFloor, GatePoolGap, GateDrift,
+		GateMarket}, r.Gate)
+}
+
 // Refuse returns a gate's refusal.
 func Refuse(gate, format string, args ...any) *Refusal {
 	return &Refusal{gate, fmt.Sprintf(format, args...)}
@@ -135,9 +142,9 @@ func checkRoomInPosition(position *trade.Position, limits *Limits) *Refusal {
 	case position == nil:
 	case limits.MaxBuys <= 1:
 		return &Refusal{GatePosition, "a position is already open"}
-	case position.AddedBuys+1 >= limits.MaxBuys:
-		return Refuse(GatePosition, "the position has had %d buys, which is max_buys", position.AddedBuys+1)
-	case position.ExitSignal != "":
+	case position.BuyOrders() >= limits.MaxBuys:
+		return Refuse(GatePosition, "the position has had %d buys, which is max_buys", position.BuyOrders())
+	case position.BeingSold():
 		return &Refusal{GatePosition, "the position is being sold"}
 	}
 	return nil

@@ -57,7 +57,7 @@ type Outcome struct {
 }
 
 func (o Outcome) stoppedOut() bool {
-	return (o.Reason == trade.StopLoss || o.Reason == trade.TrailingStop) && o.Return < 0
+	return o.Reason.IsStop() && o.Return < 0
 }
 
 // Day is the verdict on the 24 hours that end with a round trip.

@@ -98,6 +98,9 @@ func afterOrder(known *trade.Position, order *trade.Order, signedAt int64) *trad
 	case known != nil && order.AmountIn.Cmp(known.Quantity) < 0:
 		p := *known
 		p.Quantity, p.Sales = p.Quantity.Sub(order.AmountIn), p.Sales+1
+		if order.ExitSlice {
+			p.Exit.Reason = order.Reason
+		}
 		return &p
 	}
 	return nil

@@ -72,10 +72,13 @@ type ownerOp struct {
 
 // ledger is the chain's state after a block.
 type ledger struct {
-	base             trade.Amount
-	held             [2]trade.Amount
-	heads            [2]common.Hash
-	prices           [2]float64
+	base   trade.Amount
+	held   [2]trade.Amount
+	heads  [2]common.Hash
+	prices [2]float64
+	// skews are the logarithms of the pools' prices over the feeds', and depth is as in pools.
+	skews            [2]float64
+	depth            float64
 	swaps, lastBlock uint64
 	nonces           [2]uint64
 	baseFee          int64
@@ -115,6 +118,9 @@ type simChain struct {
 	// The next block's market.
 	prices  [2]float64
 	baseFee int64
+	pools   pools
+	// steadyPools is set while nobody else knocks them about.
+	steadyPools bool
 	// partial decides whether a swap fills only in part.
 	partial func() bool
 	log     func(string, ...any)
@@ -126,13 +132,6 @@ func (c *simChain) hash() (h common.Hash) {
 	c.serial++
 	binary.BigEndian.PutUint64(h[:], c.serial)
 	return h
-}
-
-func quote(l *ledger, token int, action trade.Action, in trade.Amount) trade.Amount {
-	if action == trade.Buy {
-		return tokens[token].Approximate(in.Float() / l.prices[token] * (1 - poolFee))
-	}
-	return base.Approximate(in.Float() * l.prices[token] * (1 - poolFee))
 }
 
 // refusal says why the vault would revert an order, or is empty.
@@ -151,6 +150,8 @@ func (c *simChain) refusal(l *ledger, o *trade.Order, at int64) string {
 		return "the vault holds too little"
 	case quote(l, i, o.Action, o.AmountIn).Cmp(o.MinOut) < 0:
 		return "too little would be received"
+	case !c.plain && l.belowFloor(i, o):
+		return "the oracle's floor is not met"
 	}
 	return ""
 }
@@ -158,6 +159,7 @@ func (c *simChain) refusal(l *ledger, o *trade.Order, at int64) string {
 func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas trade.Amount) *trade.Fill {
 	i := index(o.Token)
 	out, before := quote(&b.ledger, i, o.Action, in), b.held[i]
+	b.move(i, o.Action, in)
 	fill := &trade.Fill{Place: place, ID: o.ID, Action: o.Action, Token: o.Token, Gas: gas, Setup: o.Setup, Reason: o.Reason}
 	if o.Action == trade.Buy {
 		fill.Quantity, fill.Value, b.held[i], b.base = out, in, b.held[i].Add(out), b.base.Sub(in)
@@ -243,6 +245,7 @@ func (c *simChain) mine(at int64, include bool) {
 	parent := c.head()
 	b := &block{Place: trade.Place{Block: parent.Block + 1, BlockHash: c.hash(), Time: max(at, parent.Time+1)}, ledger: parent.ledger}
 	b.prices, b.baseFee, b.receipts = c.prices, c.baseFee, map[common.Hash]*chain.Receipt{}
+	c.refillPools(&b.ledger)
 	for _, op := range c.ops {
 		c.runOp(b, op)
 	}

@@ -18,8 +18,11 @@ func (w *world) checkNoRepeat() {
 			w.fail("decision %s swapped twice", fill.ID)
 		}
 		seen = append(seen, fill.ID)
-		w.checkApproved(fill)
+		if order := w.orders[fill.ID]; order == nil || order.ID == fill.ID {
+			w.checkApproved(fill)
+		}
 	}
+	w.checkOrderAmounts()
 }
 
 // truth is what the books should say, worked out from the chain alone.
@@ -193,8 +196,14 @@ func (w *world) checkRecord(state *books.State, truth truth, gaveUp bool) {
 // amount, and a deposit that comes together with swaps that the agent has not seen.
 func (w *world) tookOwners(f *trade.Fill, position trade.Amount, opened trade.Place) bool {
 	sale := w.chain.signed[f.TxHash]
-	if sale == nil || w.chain.plain || sale.order.ID == trade.ExitID(sale.order.Head, 0) && w.blindDeposit {
+	if sale == nil || w.chain.plain || sentBlind(sale.order) && w.blindDeposit {
 		return false
 	}
 	return f.Quantity.Cmp(position.Add(w.chain.shortfall(f, opened))) > 0
+}
+
+// sentBlind reports whether an exit was signed at a head that the books could not explain.
+func sentBlind(exit *trade.Order) bool {
+	id := trade.ExitID(exit.Head, 0)
+	return exit.ID == id || exit.ID == trade.SliceID(id, 0)
 }

@@ -120,6 +120,7 @@ func (p *process) narrateAs(role string) {
 	p.started++
 	p.name = fmt.Sprint(role, " ", p.started)
 	p.books.Watch(func(c *books.Commit) {
+		p.noteOrders(c)
 		for _, e := range c.Undone {
 			p.log("  %s undid the %s of block %d", p.name, e.Kind, e.Block)
 		}
@@ -132,7 +133,7 @@ func (p *process) narrateAs(role string) {
 func (w *world) settings() agent.Settings {
 	settings := agent.Settings{
 		Tokens: tokens, Stake: stake, Timeframe: timeframe, Interval: 5 * time.Second, MinConfidence: 70,
-		SlippageBps: 100, MaxDriftBps: 200, MaxPoolGapBps: 200, MaxOpenTrades: 2, Deadline: 90 * time.Second, Learning: true,
+		SlippageBps: 100, MaxImpactBps: 30, MaxDriftBps: 200, MaxPoolGapBps: 200, MaxOpenTrades: 2, Deadline: 90 * time.Second, Learning: true,
 		Approval: w.operator.approves,
 		Exits:    trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
 	}

@@ -81,7 +81,7 @@ func (p *process) noteCycle(err error) {
 
 // checkMaySend holds every sender to its rights.
 func (p *process) checkMaySend(t *tx) {
-	exit := t.order == nil || t.order.Action == trade.Sell && !t.order.Partial
+	exit := t.order == nil || t.order.IsExit()
 	stored := p.books.Outage() == nil
 	p.unjournalled = p.unjournalled || !stored
 	switch {
@@ -98,6 +98,8 @@ func (p *process) checkMaySend(t *tx) {
 func (w *world) siege() {
 	defer func(f faults, t troubles) { w.faults, w.troubles, w.quiet = f, t, false }(w.faults, w.troubles)
 	w.faults, w.troubles, w.quiet, w.chain.baseFee = faults{}, troubles{}, true, gwei/10
+	defer func(p pools) { w.chain.pools, w.chain.steadyPools = p, false }(w.chain.pools)
+	w.chain.pools.refill, w.chain.steadyPools = max(w.chain.pools.refill, 0.5), true
 	if len(w.chain.ops) > 0 {
 		w.mineSoon()
 	}
@@ -152,7 +154,7 @@ func (w *world) siege() {
 			w.slowestExit = blocks
 			return
 		}
-		if blocks == exitBlocksMax {
+		if blocks == exitBlocksMax && w.chain.pools.depth == 0 || blocks == thinExitBlocksMax {
 			w.fail("%v were due from block %d, and %v were sold in %d blocks; the alerts are %v", due, start+1, sold, blocks, seller.books.State().Status.Alerts)
 		}
 		for _, p := range []*process{w.copies[0], w.copies[1], w.guard} {

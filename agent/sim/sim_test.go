@@ -26,8 +26,8 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 		require.Empty(t, failure)
 		return
 	}
-	var next, swaps, wished, failures atomic.Uint64
-	var exitBlocks [exitBlocksMax + 1]atomic.Int64
+	var next, swaps, wished, slices, failures atomic.Uint64
+	var exitBlocks, thinExitBlocks [thinExitBlocksMax + 1]atomic.Int64
 	var workers sync.WaitGroup
 	next.Store(*first)
 	for range runtime.GOMAXPROCS(0) {
@@ -38,9 +38,16 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 					failures.Add(1)
 					t.Errorf("%.300s\nreplay with: go test ./agent/sim -run Twice -v -seed=%d", failure, n)
 				}
-				exitBlocks[w.slowestExit].Add(1)
+				if w.chain.pools.depth > 0 {
+					thinExitBlocks[w.slowestExit].Add(1)
+				} else {
+					exitBlocks[w.slowestExit].Add(1)
+				}
 				for _, fill := range w.chain.fills(w.chain.head().Block) {
 					swaps.Add(1)
+					if tx := w.chain.signed[fill.TxHash]; tx != nil && tx.order.ExitSlice || w.orders[fill.ID] != nil {
+						slices.Add(1)
+					}
 					if w.operator.wished(fill) {
 						wished.Add(1)
 					}
@@ -49,14 +56,20 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	sieges, slowest := int64(0), 0
-	for blocks := 2; blocks <= exitBlocksMax; blocks++ { // one block means that nothing was held
-		if n := exitBlocks[blocks].Load(); n > 0 {
-			sieges, slowest = sieges+n, blocks
+	count := func(byBlocks []atomic.Int64) (sieges int64, slowest int) {
+		for blocks := 2; blocks < len(byBlocks); blocks++ { // one block means that nothing was held
+			if n := byBlocks[blocks].Load(); n > 0 {
+				sieges, slowest = sieges+n, blocks
+			}
 		}
+		return sieges, slowest
 	}
-	t.Logf("%d schedules, %d swaps, %d of them the operator's; %d sieges with a stop due, the slowest sold in %d blocks",
-		*schedules, swaps.Load(), wished.Load(), sieges, slowest)
+	deep, slowest := count(exitBlocks[:])
+	thin, slowestThin := count(thinExitBlocks[:])
+	sieges := deep + thin
+	t.Logf("%d schedules, %d swaps, %d of them the operator's and %d slices; %d sieges in deep pools, the slowest sold in %d blocks, and %d in thin ones, in %d",
+		*schedules, swaps.Load(), wished.Load(), slices.Load(), deep, slowest, thin, slowestThin)
+	require.Greater(t, slices.Load(), *schedules/2, "orders must be sliced to prove anything")
 	require.Greater(t, wished.Load(), *schedules/2, "commands must be carried out to prove anything")
 	require.Greater(t, sieges, int64(*schedules/8), "stops must fall due to prove anything")
 	require.Greater(t, swaps.Load(), 5**schedules, "the schedules must trade to prove anything")

@@ -19,7 +19,7 @@ func holdingBoth(t *testing.T) *world { return holdingBothIn(t, 0) }
 func holdingBothIn(t *testing.T, seed uint64) *world {
 	w := newWorld(seed, noBug)
 	w.faults, w.guard, w.scales, w.eager, w.operator.approves = faults{}, nil, false, true, false
-	w.chain.private, w.chain.partial = false, func() bool { return false }
+	w.chain.private, w.chain.partial, w.chain.pools.depth = false, func() bool { return false }, 0
 	w.chain.ops = []ownerOp{{token: 0, share: 5}, {token: 1, share: 5}}
 	w.copies = [2]*process{w.start(), w.start()}
 	for i := 0; len(w.copies[0].books.State().Positions) < 2; i++ {

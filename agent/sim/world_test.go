@@ -40,6 +40,8 @@ type faults struct {
 
 // world is one schedule.
 type world struct {
+	// orders are those that came to stand, by the id of each slice.
+	orders   map[trade.ID]*trade.Order
 	seed     uint64
 	rand     *rand.Rand
 	now      time.Time
@@ -104,6 +106,7 @@ func newWorld(seed uint64, planted bug) *world {
 		largest: [2]map[common.Hash]trade.Amount{{}, {}},
 		plain:   seed%2 == 1, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
 	}
+	w.chain.pools, w.orders = newPools(seed), map[trade.ID]*trade.Order{}
 	genesis := &block{Place: trade.Place{BlockHash: w.chain.hash(), Time: w.now.Unix()}}
 	genesis.ledger = ledger{base: base.MustParse("5"), held: [2]trade.Amount{tokens[0].Zero(), tokens[1].Zero()}, prices: w.chain.prices, baseFee: w.chain.baseFee}
 	w.chain.blocks = []*block{genesis}
@@ -343,6 +346,7 @@ func (w *world) restore() {
 // calm ends the faults, and gives the agent time to finish what it began.
 func (w *world) calm() {
 	w.faults, w.troubles, w.quiet, w.chain.baseFee = faults{}, troubles{}, true, gwei/10
+	w.chain.pools.refill, w.chain.steadyPools = 0.5, true
 	w.log("quiet")
 	var err error
 	for i := 0; i < 200 && w.failure == ""; i++ {
@@ -355,7 +359,11 @@ func (w *world) calm() {
 		p := w.copies[0]
 		err = p.cycle()
 		head := w.chain.head()
-		if err == nil && i > confirmations && p.agent.Settled() && w.chain.next(head, agentKey) == nil && w.chain.next(head, guardKey) == nil && len(w.chain.ops) == 0 {
+		selling := slices.ContainsFunc(tokens, func(t trade.Token) bool {
+			order := p.books.State().StandingOrder(t.Symbol)
+			return order != nil || p.books.State().Positions[t.Symbol].BeingSold()
+		})
+		if err == nil && i > confirmations && p.agent.Settled() && !selling && w.chain.next(head, agentKey) == nil && w.chain.next(head, guardKey) == nil && len(w.chain.ops) == 0 {
 			w.checkBooks()
 			return
 		}

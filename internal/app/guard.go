@@ -170,7 +170,8 @@ func (g *Guard) assemble(node *Node, m *tradingPlace) (agent.Settings, agent.Par
 		Grace: cfg.Guard.Grace, Exits: trade.ExitRules{StopLossPct: cfg.Trading.StopLossPct},
 		Tokens: slices.Clip(tokens[:traded]), ExitOnly: tokens[traded:],
 		Stake: m.stake, Timeframe: cfg.Trading.Timeframe, Interval: cfg.Interval,
-		SlippageBps: cfg.Trading.SlippageBps, Deadline: cfg.Trading.Deadline, StallAfter: node.Network.StallAfter,
+		MaxImpactBps: cfg.Trading.MaxImpactBps,
+		SlippageBps:  cfg.Trading.SlippageBps, Deadline: cfg.Trading.Deadline, StallAfter: node.Network.StallAfter,
 	}
 	return settings, agent.Parts{
 		Books: g.books, Venue: m.venue(g.books), Log: a.Log, Redact: a.Redact.String,

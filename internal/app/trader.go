@@ -135,7 +135,8 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings
 	program, err := a.Strategy()
 	return agent.Settings{
 		Tokens: tokens, Stake: stake, Timeframe: t.Timeframe, Interval: cfg.Interval, MinConfidence: t.MinConfidence,
-		SlippageBps: t.SlippageBps, MaxDriftBps: t.MaxDriftBps,
+		MaxImpactBps: t.MaxImpactBps,
+		SlippageBps:  t.SlippageBps, MaxDriftBps: t.MaxDriftBps,
 		MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
 		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled,
 		FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,

@@ -30,7 +30,7 @@ func newAfterSale(state *books.State, p *trade.Position) AfterSale {
 		after.Part = fmt.Sprintf("the strategy %s buys it back at its next decision, on %s, "+
 			"unless the rest is within rebalance_pct of what its weight then asks for, or above it",
 			seen.Strategy, plain.Stamp(token.NextDecision))
-	case p.AddedBuys+1 < seen.MaxBuys:
+	case p.BuyOrders() < seen.MaxBuys:
 		after.Part = fmt.Sprintf("%s, and the strategy %s may add to it from %s on",
 			keepsExits, seen.Strategy, plain.Stamp(token.NextDecision))
 	}

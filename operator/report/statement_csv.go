@@ -22,6 +22,7 @@ var csvHeader = []string{
 	"time", "action", "token", "amount", "base", "value", "price", "gas_eth", "gas_cost", "profit", "profit_usd",
 	"setup", "exit_reason", "block", "tx_hash",
 	"decision_id", "note", "cost", "gain", "token_change", "base_change", "by_hand",
+	"order_id", "decision_price", "slice_cost_pct",
 }
 
 // cell keeps text from being taken for a formula or a number by a spreadsheet.
@@ -75,6 +76,10 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 	set(isTransfer && j.Token == base.Symbol, "base_change", tokenChange.Decimal())
 	set(isTransfer && j.Token != base.Symbol, "token_change", tokenChange.Decimal())
 	set(r.ByHand, "by_hand", "yes")
+	if s := j.Slice; s != nil && isSwap {
+		set(true, "order_id", s.Order, "decision_price", strconv.FormatFloat(s.DecisionPrice, 'f', -1, 64),
+			"slice_cost_pct", plain.Fixed(s.CostPct, 4))
+	}
 	profit, dollars := r.Profit()
 	set(r.Closed != nil || !profit.IsZero(), "profit", profit.Decimal(), "profit_usd", dollars.Decimal())
 	set(len(r.Transactions) > 0, "tx_hash", strings.Join(lists.Map(r.Transactions, common.Hash.Hex), " "))

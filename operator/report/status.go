@@ -176,7 +176,7 @@ func newPositionJSON(state *books.State, p *trade.Position) PositionJSON {
 		Cost: p.Cost.Decimal(), EntryPrice: p.EntryPrice(), Price: price,
 		Unrealized: p.Unrealized(price), Stop: stop, Target: exits.Target(p.Entry),
 		OpenedAt: time.Unix(p.OpenedAt, 0).UTC(), SellBy: timeOf(exits.Expiry(p.Entry)),
-		Buys: 1 + p.AddedBuys, Sales: p.Sales, Realized: p.Realized().Decimal(), AfterSale: newAfterSale(state, p),
+		Buys: p.BuyOrders(), Sales: p.SaleOrders(), Realized: p.Realized().Decimal(), AfterSale: newAfterSale(state, p),
 	}
 }
 
@@ -185,7 +185,11 @@ func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 	if seen.Waiting != "" {
 		t.Why = append(t.Why, seen.Waiting)
 	}
-	if p := state.Positions[seen.Symbol]; p != nil && p.AddedBuys+1 >= state.Status.MaxBuys {
+	if order := state.StandingOrder(seen.Symbol); order != nil {
+		t.Why = append(t.Why, fmt.Sprintf("the order to %s %s is being filled in slices, and %s is left",
+			order.Action, plain.Amount(order.AmountIn), plain.Amount(order.Left(state.Positions[seen.Symbol]))))
+	}
+	if p := state.Positions[seen.Symbol]; p != nil && p.BuyOrders() >= state.Status.MaxBuys {
 		t.Why = append(t.Why, "a position is open")
 	}
 	if lock := state.Lock(seen.Symbol, state.Status.Time); lock != nil && lock.Symbol != "" {

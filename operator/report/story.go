@@ -73,9 +73,9 @@ func LoadStory(
 func (s *Story) readFills(ctx context.Context, archive statemgr.ArchiveStore, state *books.State) error {
 	known := 0 // how many there are, where the books still say
 	if p := state.Positions[s.Symbol]; s.Open {
-		known = 1 + p.AddedBuys + p.Sales
+		known = p.Swaps()
 	} else if p := s.closing.Before; p != nil {
-		known = 1 + p.AddedBuys + p.Sales
+		known = p.Swaps()
 		if s.closing.IsTrade() {
 			known++
 		}

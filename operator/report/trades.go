@@ -35,6 +35,17 @@ type EntryJSON struct {
 	// Position is the id of its position's first buy, and Realized what a sale made by itself.
 	Position string `json:"position,omitempty"`
 	Realized string `json:"realized,omitempty"`
+	// Slice is set on a swap of an order that took several.
+	Slice *SliceJSON `json:"slice,omitempty"`
+}
+
+// SliceJSON places a swap within its order.
+type SliceJSON struct {
+	Order         string  `json:"order"`
+	Number        int     `json:"number"`
+	DecisionPrice float64 `json:"decision_price"`
+	// CostPct is how much worse than that price it was filled, with the pool's fee.
+	CostPct float64 `json:"cost_pct"`
 }
 
 // NewEntryJSON returns an entry's JSON form.
@@ -44,6 +55,9 @@ func NewEntryJSON(e *books.Entry) EntryJSON {
 		Base: e.Value.Currency().Symbol, Value: e.Value.Decimal(),
 		Price: e.Price(), GasEther: e.Gas.Decimal(), GasCost: e.GasCost.Decimal(),
 		Reason: e.Reason.String(), Block: e.Block, Note: e.Note, ByHand: e.ByHand,
+	}
+	if s := e.Slice; s.Number > 0 && s.DecisionPrice > 0 {
+		j.Slice = &SliceJSON{s.Order.Hex(), s.Number, s.DecisionPrice, e.SliceCostPct()}
 	}
 	if e.ID != (trade.ID{}) {
 		j.ID = e.ID.Hex()

@@ -46,6 +46,7 @@ interface Fill {
   id?: string; time: string; action: string; token: string; amount: string; base?: string; value: string; price: number;
   gas_cost: string; setup?: string; exit_reason?: string; profit: string | null; block: number; tx_hash?: string; note?: string;
   by_hand?: boolean; position?: string; realized?: string;
+  slice?: { order: string; number: number; decision_price: number; cost_pct: number };
 }
 
 interface Decision {

@@ -153,6 +153,11 @@ func (s *State) BeingBought(control Control) (symbols []string) {
 	for _, order := range s.PendingBuys() {
 		symbols = append(symbols, order.Token.Symbol)
 	}
+	for symbol, cursor := range s.Cursors {
+		if cursor.Standing != nil && cursor.Standing.Action == trade.Buy {
+			symbols = append(symbols, symbol)
+		}
+	}
 	for _, command := range control.Commands {
 		if command.Buys() {
 			symbols = append(symbols, command.Symbol)

@@ -79,6 +79,8 @@ type DecisionCursor struct {
 	// StoppedAt is when a stop or a person last closed the position, until a
 	// strategy's weight has been 0 since or the token is unlocked.
 	StoppedAt int64 `json:"stopped_at,omitempty"`
+	// Standing is the order that is still being filled, or nil.
+	Standing *StandingOrder `json:"standing,omitempty"`
 }
 
 // WhyStoppedOut says why a strategy of weights does not buy a token whose cursor has StoppedAt.

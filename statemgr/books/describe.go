@@ -36,6 +36,10 @@ func (e *Entry) Describe() string {
 	} else if e.Reason == trade.OwnerSale {
 		line += " | by the vault's owner"
 	}
+	if s := e.Slice; s.Number > 0 && s.DecisionPrice > 0 {
+		line += fmt.Sprintf(" | slice %d of the order %s, at a cost of %s%% against its price of %s",
+			s.Number, plain.ShortID(s.Order), plain.Fixed(e.SliceCostPct(), 2), plain.Number(s.DecisionPrice))
+	}
 	if e.Action == trade.Sell && e.Closed == nil {
 		line += " | part of the position, realized " + plain.Gain(e.Realized())
 	}

@@ -23,6 +23,8 @@ var eventTypes = map[string]Event{
 	"taught":         (*Taught)(nil),
 	"peaked":         (*Peaked)(nil),
 	"unwatched":      (*Unwatched)(nil),
+	"order_placed":   (*OrderPlaced)(nil),
+	"order_ended":    (*OrderEnded)(nil),
 	"stop_raised":    (*StopRaised)(nil),
 	"exit_signalled": (*ExitSignalled)(nil),
 	"rearmed":        (*Rearmed)(nil),

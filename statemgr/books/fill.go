@@ -115,12 +115,13 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 		s.Ledger.Swaps = f.Link.Sequence
 	}
 	if e.IsTrade() {
+		continues := s.noteSlice(&e)
 		if f.Action == trade.Buy {
 			s.buy(&e, f)
 		} else {
-			s.sell(&e)
+			s.sell(&e, f.Reference)
 		}
-		if f.Action == trade.Buy || f.Reason == trade.ExitSignal {
+		if (f.Action == trade.Buy || f.Reason == trade.ExitSignal) && !continues {
 			cursor := s.cursor(f.Token.Symbol)
 			cursor.Acted = lists.Last(append(cursor.Acted, f.ID), actedKept)
 			cursor.ActedAt = max(cursor.ActedAt, f.Time)
@@ -177,6 +178,9 @@ func (s *State) buy(e *Entry, f *Filled) {
 		p = *e.Before
 		p.Reference = trade.MeanPrice(p.Quantity.Float(), p.Reference, e.Quantity.Float(), f.Reference)
 		p.AddedBuys, p.AddedAt = p.AddedBuys+1, e.Time
+		if e.Slice.Number > 1 {
+			p.LaterBuySlices++
+		}
 	}
 	p.Levels = p.AfterBuy(f.Slopes.At(p.Reference, f.Levels))
 	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
@@ -223,9 +227,16 @@ func (e *Entry) PositionID() trade.ID {
 	return trade.ID{}
 }
 
-func (s *State) sell(e *Entry) {
+func (s *State) sell(e *Entry, price float64) {
 	p := e.afterSale()
 	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
+	if e.Slice.Number > 1 {
+		p.LaterSaleSlices++
+	}
+	if beginsExit := e.Slice.Number == 1 && e.Slice.DecisionPrice == 0; beginsExit {
+		e.Slice.DecisionPrice = price
+		p.Exit = trade.BegunExit{Reason: e.Reason, Order: e.ID, Price: price, SalesBefore: e.Before.Sales}
+	}
 	if p.Quantity.IsZero() {
 		e.Closed = closeRoundTrip(&p, e.Reason, e)
 	}

@@ -54,7 +54,9 @@ const (
 
 // Entry is one thing that happened on the chain, as the books took it.
 type Entry struct {
-	Kind EntryKind `json:"kind"`
+	// Slice is set on a swap of an order that took several.
+	Slice Slice     `json:"slice,omitzero"`
+	Kind  EntryKind `json:"kind"`
 	trade.Fill
 	// GasCost is Gas in the base, and Rate one whole base token in dollars.
 	GasCost trade.Amount `json:"gas_cost,omitzero"`
@@ -148,6 +150,7 @@ func (e *Entry) check(s *State) error {
 
 // book adds a provisional entry to the ledger.
 func (s *State) book(e *Entry, out *Commit) {
+	s.endOvertakenOrder(e, out)
 	if e.Closed != nil {
 		equity := s.Holding(s.Identity.Base.Currency)
 		for _, p := range s.Positions {

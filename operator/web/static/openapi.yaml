@@ -644,6 +644,14 @@ components:
         setup: {type: string}
         exit_reason: {type: string}
         by_hand: {type: boolean}
+        slice:
+          type: object
+          description: Set on a swap of an order that took several.
+          properties:
+            order: {type: string}
+            number: {type: integer}
+            decision_price: {type: number}
+            cost_pct: {type: number, description: "How much worse than that price it was filled, with the pool's fee."}
         position: {type: string, description: "The id of its position's first buy."}
         realized: {$ref: "#/components/schemas/Decimal", description: "On a sale: what it made by itself, after gas."}
         profit: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}

@@ -72,7 +72,8 @@ export function reasonOf(d) {
 export function fillWords(f) {
   if (f.note) return `No swap was made: the transaction was ${f.note}.`;
   const who = f.by_hand ? ", by hand" : f.exit_reason === "owner_sale" ? ", by the vault's owner" : "";
-  return `${f.action === "BUY" ? "Bought" : "Sold"} ${number(f.amount)} ${f.token} for ${number(f.value)} ${f.base}, at ${number(f.price)}${who}.`;
+  const slice = f.slice ? ` This was slice ${f.slice.number} of one order, at a cost of ${f.slice.cost_pct.toFixed(2)}% against its price.` : "";
+  return `${f.action === "BUY" ? "Bought" : "Sold"} ${number(f.amount)} ${f.token} for ${number(f.value)} ${f.base}, at ${number(f.price)}${who}.${slice}`;
 }
 
 /** @param {Fill} f With what a sale made. */

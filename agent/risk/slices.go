@@ -1,0 +1,106 @@
+package risk
+
+import (
+	"math"
+
+	"zqagent/trade"
+)
+
+const (
+	// sliceUSDMin keeps a slice large enough for its quote to mean something.
+	sliceUSDMin = 20
+	// sliceGasPctMax is the most of a slice's value that its gas may be.
+	sliceGasPctMax = 1
+	// floorMargin is the part of the vault's tolerance that a slice leaves unused, since the
+	// price may move before it is mined.
+	floorMargin = 0.1
+)
+
+// Slicer sizes the swaps of an order that is too large for its pool. Amounts are in whole
+// tokens of what the order spends, and a rate is what one of those fetches.
+type Slicer struct {
+	amount, quote float64
+	// feedRate is the rate by the feeds, and fairRate is that less the pool's fee.
+	feedRate, fairRate float64
+	// floorRate is the least that the vault accepts, with a margin, or 0 without a vault.
+	floorRate float64
+	// gas and smallest are one swap's cost and the least slice, in what the order spends.
+	gas, smallest float64
+	maxImpact     float64
+
+	// rate is that of a tiny swap, and depth the amount that would fetch half of it.
+	// Both are 0 until Measure.
+	rate, depth float64
+}
+
+// NewSlicer takes an order and its quote as one swap.
+func NewSlicer(order *trade.Order, quote trade.Amount, seen *Observed, maxImpactBps int) Slicer {
+	look, token := seen.Look, seen.Token
+	s := Slicer{amount: order.AmountIn.Float(), quote: quote.Float(), maxImpact: float64(maxImpactBps) / bpsWhole}
+	dollars := look.BaseUSD.Float() // for one of what the order spends
+	if s.feedRate = 1 / token.Price; order.Action == trade.Sell {
+		s.feedRate, dollars = token.Price, dollars*token.Price
+	}
+	s.fairRate = s.feedRate * (1 - token.Fee)
+	if session := look.Session; session != nil {
+		s.floorRate = s.feedRate * (1 - float64(session.MaxSlippageBps)/bpsWhole*(1-floorMargin))
+	}
+	s.gas = (look.SwapGas.Float() + token.ExtraGas.Float()) * look.EtherUSD.Float() / dollars
+	s.smallest = max(sliceUSDMin/dollars, s.gas*100/sliceGasPctMax)
+	if token.Stale != "" || !(token.Price > 0) || !(dollars > 0) {
+		s.maxImpact = 0 // there is no price to measure the pool against
+	}
+	return s
+}
+
+// MayNeedSlices reports whether the quote is so far short of the feed that the pool's
+// depth is worth a second quote.
+func (s *Slicer) MayNeedSlices() bool {
+	short := s.quote < s.amount*max(s.fairRate*(1-s.maxImpact), s.floorRate)
+	return s.maxImpact > 0 && short && s.amount >= 2*s.smallest
+}
+
+// Measure takes a quote for a smaller amount. From the two it estimates the pool as one
+// of constant product. A pool whose liquidity ends within the order comes out thinner than
+// it is for a slice, which errs toward small slices.
+func (s *Slicer) Measure(amount, quote float64) {
+	small, large := amount/quote, s.amount/max(s.quote, quote) // what one unit costs
+	slope := (large - small) / (s.amount - amount)
+	if s.rate, s.depth = quote/amount, math.Inf(1); slope > 0 && small > slope*amount {
+		s.rate = 1 / (small - slope*amount)
+		s.depth = 1 / (s.rate * slope)
+	} else if slope > 0 {
+		s.depth = amount // even the smaller amount is deep in the pool
+	}
+}
+
+// Gap is how much worse than the feed the pool's own price is, as a fraction.
+func (s *Slicer) Gap() float64 { return 1 - s.rate/s.fairRate }
+
+// Refilled reports whether the pool is back near where it stood before the first slice.
+func (s *Slicer) Refilled(firstGap float64) bool { return s.Gap() <= max(firstGap, 0)+s.maxImpact/2 }
+
+// Impact is how much an amount would worsen its own price, as a fraction.
+func (s *Slicer) Impact(amount float64) float64 { return amount / (s.depth + amount) }
+
+// Share returns the part of the order to swap now: 1 for all of it. A slice moves the pool
+// by the allowed impact, or by more where a further swap's gas would outweigh the saving.
+// In a hurry it is the largest that the vault accepts.
+func (s *Slicer) Share(hurry bool) float64 {
+	slice := s.amount
+	if !hurry {
+		slice = min(slice, max(s.depth*s.maxImpact, math.Sqrt(s.gas*s.depth), s.smallest))
+		slice = s.amount / math.Ceil(s.amount/slice*0.99) // slices of one size leave no crumb
+	}
+	if s.quote < s.amount*s.floorRate {
+		accepted := s.depth * (s.rate/s.floorRate - 1)
+		if !(accepted >= s.smallest) {
+			return 1 // no slice is worth its gas, and the vault's floor says so of the whole
+		}
+		slice = min(slice, accepted)
+	}
+	if s.amount-slice < s.smallest {
+		return max(0.5, min(1, math.Floor(slice/s.amount*1.01)))
+	}
+	return slice / s.amount
+}

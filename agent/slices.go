@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+
+	"zqagent/agent/risk"
+	"zqagent/trade"
+)
+
+// pace says how an order's next swap is sized and timed. The zero value is for its first.
+type pace struct {
+	// awaitsRefill holds the swap back until the pool is back near firstGap.
+	awaitsRefill bool
+	firstGap     float64
+	// hurry takes the largest slice that the vault accepts.
+	hurry bool
+}
+
+// slice is the swap that an order gets now.
+type slice struct {
+	amount, quote trade.Amount
+	// gap is how far the pool stood from the feed, and impact what the swap adds to that.
+	// Both are 0 for an order that plainly fits.
+	gap, impact float64
+	// waits is set while the pool has not refilled.
+	waits bool
+}
+
+// probeShare is the part of an order whose quote shows the pool's own price.
+const probeShare = 0.1
+
+// nextSlice quotes an order, and cuts it down if one swap would move the pool too far.
+func (o *orders) nextSlice(ctx context.Context, order *trade.Order, seen *risk.Observed, p pace) (slice, error) {
+	quote, err := o.venue.Quote(ctx, order)
+	whole := slice{amount: order.AmountIn, quote: quote}
+	if o.parts.VenueSlices || err != nil && ctx.Err() != nil {
+		return whole, err
+	}
+	// A pool may give no quote at all for more than it holds.
+	slicer := risk.NewSlicer(order, quote, seen, o.MaxImpactBps)
+	if !slicer.MayNeedSlices() {
+		return whole, err
+	}
+	quotePart := func(share float64) (part slice, err error) {
+		smaller := *order
+		smaller.AmountIn = risk.Part(order.AmountIn, share, 1)
+		part.amount = smaller.AmountIn
+		part.quote, err = o.venue.Quote(ctx, &smaller)
+		return part, err
+	}
+	probe, probeErr := quotePart(probeShare)
+	if probeErr != nil || probe.quote.Sign() <= 0 {
+		return whole, err
+	}
+	slicer.Measure(probe.amount.Float(), probe.quote.Float())
+	if p.awaitsRefill && !slicer.Refilled(p.firstGap) {
+		return slice{waits: true}, nil
+	}
+	next := whole
+	if share := slicer.Share(p.hurry); share < 1 {
+		next, err = quotePart(share)
+	}
+	next.gap, next.impact = slicer.Gap(), slicer.Impact(next.amount.Float())
+	return next, err
+}
+
+// blameImpact adds to a refusal for the price that the order itself would move it.
+func (s *slice) blameImpact(refused *risk.Refusal) {
+	if s.impact >= 0.001 && (refused.Gate == risk.GateDrift || refused.Gate == risk.GatePoolGap) {
+		refused.Detail += fmt.Sprintf("; %.2f%% of that is this swap's own impact on the pool", 100*s.impact)
+	}
+}

@@ -1,0 +1,141 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"zqagent/agent/risk"
+	"zqagent/internal/plain"
+	"zqagent/market"
+	"zqagent/statemgr/books"
+	"zqagent/trade"
+)
+
+const (
+	// refillWait is the longest that a sale waits for the pool to refill. Selling into a pool
+	// that does not is no worse than one swap would have been. A buy waits until it expires.
+	refillWait = 20 * time.Second
+	// eagerTime is how long an order that waits is looked at more often than the interval.
+	eagerTime = 15 * time.Minute
+)
+
+// standingOrders sends the later slices of buys and of sales of part. An exit's are sent by exits.
+type standingOrders struct {
+	*shared
+	orders *orders
+	exits  *exits
+	// slicedAt is when each token's last slice was sent, by the wall clock.
+	slicedAt map[string]time.Time
+}
+
+// place has an order stand. asked is the question behind a buy.
+func (o *orders) place(look *trade.ChainState, v verdict, decided *books.Decided) error {
+	order := books.StandingOrder{Order: *v.whole, Gap: v.gap, Given: look.Time, Provider: decided.Provider}
+	if order.Action == trade.Buy {
+		order.PoolPrice, order.Price = v.asked.PoolPrice, v.asked.Price
+		// It lasts until its candle's successor closes, and on short timeframes a little longer.
+		order.Expires = market.CandleOpen(look.Time+seconds(risk.ShortestAnswerLife), o.period) + o.period
+	}
+	return o.books.Apply(&books.OrderPlaced{StandingOrder: order})
+}
+
+// advance sends the next slice of each order that can take one.
+func (s *standingOrders) advance(ctx context.Context, c *cycle) error {
+	for _, t := range s.tokens {
+		order := s.books.State().StandingOrder(t.Symbol)
+		if order == nil {
+			continue
+		}
+		c.answerWaits = c.answerWaits || c.look.Time-order.Given < seconds(eagerTime)
+		if err := s.advanceOne(ctx, c, t, order); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *standingOrders) advanceOne(ctx context.Context, c *cycle, t token, order *books.StandingOrder) error {
+	buys, p := order.Action == trade.Buy, s.books.State().Positions[t.Symbol]
+	left := order.Left(p)
+	switch {
+	case c.swapped, s.venue.Busy(c.look, ""), (buys || left.IsZero()) && s.orders.unconfirmed(c.look, t.Symbol):
+		return nil
+	case c.look.History == nil && len(s.books.State().Ledger.Provisional()) > 0:
+		return nil // a reorg could yet mine a slice that reverted, and this vault would take it twice
+	case left.IsZero() || s.exits.isDue(t) || !buys && p == nil:
+		return s.books.Apply(&books.OrderEnded{Symbol: t.Symbol})
+	case buys && t.exitOnly:
+		return s.giveUp(c, order, left, t.Symbol+" has left trading.tokens")
+	case buys && c.look.Time >= order.Expires:
+		return s.giveUp(c, order, left, "the pool did not refill at the decision's price in time. "+
+			"Buy the rest with zqagent forceenter, or raise trading.max_impact_bps")
+	}
+	v := s.prepare(ctx, c, t, order, left)
+	switch {
+	case v.refused != nil && !v.refused.Passing():
+		return s.giveUp(c, order, left, v.refused.Detail)
+	case v.refused != nil && !buys:
+		s.orders.raiseBlockedSale(t, v.refused)
+	}
+	if v.send == nil {
+		return nil
+	}
+	s.slicedAt[t.Symbol] = c.now
+	v.whole = nil // it stands already
+	return s.orders.send(ctx, c, v, &books.Decided{Decision: books.Decision{
+		ID: v.order.ID, Time: c.look.Time, Symbol: t.Symbol, Setup: market.Setup(order.Setup), Price: v.order.Price,
+		Provider: order.Provider, Action: order.Action, Thesis: trade.Thesis{Confidence: 100, Reasoning: fmt.Sprintf(
+			"slice %d of the order %s, which has %s of %s left", order.Slices(p)+1,
+			plain.ShortID(order.ID), left, order.AmountIn)},
+	}})
+}
+
+// prepare passes what is left of an order through the gates afresh.
+func (s *standingOrders) prepare(
+	ctx context.Context, c *cycle, t token, order *books.StandingOrder, left trade.Amount,
+) verdict {
+	seen, limits, p := s.orders.observed(c, t), s.limits(), s.books.State().Positions[t.Symbol]
+	rest, next := order.Order, pace{awaitsRefill: order.Slices(p) > 0, firstGap: order.Gap}
+	rest.ID, rest.AmountIn, rest.Head, rest.Price = order.NextID(p), left, seen.Token.Head, seen.Token.Price
+	var refused *risk.Refusal
+	if order.Action == trade.Buy {
+		if refused = risk.CheckLevels(rest.Levels, rest.Price); refused == nil {
+			refused = risk.CheckBuy(&rest, &seen, &limits)
+		}
+	} else {
+		rest = *risk.Sale(rest.ID, p, left, order.Reason, seen.Token.ExitPrice(), &seen)
+		next.awaitsRefill = next.awaitsRefill && c.now.Sub(s.slicedAt[t.Symbol]) < refillWait
+		refused = risk.CheckPartialSale(&rest, &seen, &risk.Limits{})
+	}
+	if refused != nil {
+		return verdict{refused: refused}
+	}
+	return s.orders.prepare(ctx, &rest, &seen, &risk.Question{Price: order.Price, PoolPrice: order.PoolPrice}, next)
+}
+
+// giveUp ends an order that is not done, and tells the operator.
+func (s *standingOrders) giveUp(c *cycle, order *books.StandingOrder, left trade.Amount, why string) error {
+	symbol := order.Token.Symbol
+	message := fmt.Sprintf("the order to %s %s ended with %s of %s not swapped: %s",
+		order.Action, symbol, left, order.AmountIn, why)
+	return errors.Join(s.books.Apply(&books.OrderEnded{Symbol: symbol}),
+		s.books.Apply(&books.Failed{Alert: "order " + symbol, Message: s.storable(message), Time: c.now.Unix()}))
+}
+
+// raiseBlockedSale makes a sale of part that cannot be sent as loud as an exit.
+func (o *orders) raiseBlockedSale(t token, refused *risk.Refusal) {
+	o.alerts.raise(books.ExitAlertKey(t.Symbol),
+		fmt.Sprintf("a sale of part of %s is due but cannot be sent, and goes on waiting: %s", t.Symbol,
+			withRemedy(refused)))
+}
+
+// withRemedy says why a sale is refused, and what the owner can do where the pool is at fault.
+func withRemedy(refused *risk.Refusal) string {
+	if refused.Gate != risk.GateOracleFloor {
+		return refused.Detail
+	}
+	return refused.Detail + "; it is sold as the pool refills, " +
+		"or the owner can sell at any price with zqagent vault sell"
+}

@@ -1,0 +1,156 @@
+package books
+
+import (
+	"errors"
+
+	"zqagent/trade"
+)
+
+// doneBps is the part of an order that may stay unfilled, since a pool may take a little
+// less than it is offered.
+const doneBps = 100
+
+// StandingOrder is a buy, or a sale of part of a position, that one swap has not finished.
+// A token has at most one. How much of it is left is never stored: that follows from the
+// position, so it stays true through a crash, a reorg or a store that lost writes.
+// Anything else that changes the position ends the order.
+type StandingOrder struct {
+	// Order is the whole, with the decision's id and price.
+	trade.Order
+	// PoolPrice and Gap are the pool's price at the decision, and how far that was from the feed.
+	PoolPrice float64 `json:"pool_price,omitempty"`
+	Gap       float64 `json:"gap,omitempty"`
+	// Given is block time. A buy lasts until Expires, and a sale has none.
+	Given   int64 `json:"given"`
+	Expires int64 `json:"expires,omitempty"`
+	// Provider is who decided it.
+	Provider string `json:"provider"`
+
+	// SwapsBefore and Before are the position's count of swaps and its size as the order was given.
+	SwapsBefore int          `json:"swaps_before"`
+	Before      trade.Amount `json:"before"`
+}
+
+// measure is what an order of that kind changes: all that the position has cost, or its quantity.
+func (o *StandingOrder) measure(p *trade.Position) trade.Amount {
+	switch {
+	case p == nil:
+		return o.AmountIn.Currency().Zero()
+	case o.Action == trade.Buy:
+		return p.Cost.Add(p.Spent)
+	}
+	return p.Quantity
+}
+
+// Left returns what the order has still to spend, given the position, which may be nil.
+// It is zero once the order is done.
+func (o *StandingOrder) Left(p *trade.Position) trade.Amount {
+	spent := o.measure(p).Sub(o.Before)
+	if o.Action == trade.Sell {
+		spent = spent.Neg()
+	}
+	// A position that is smaller than the order found it has been taken back by a reorg.
+	left := o.AmountIn.Sub(spent)
+	if spent.Sign() >= 0 && o.Slices(p) >= 0 && left.Cmp(o.AmountIn.MulBpsDown(doneBps)) > 0 {
+		return left
+	}
+	return o.AmountIn.Currency().Zero()
+}
+
+// Slices counts the order's swaps that are booked.
+func (o *StandingOrder) Slices(p *trade.Position) int { return p.Swaps() - o.SwapsBefore }
+
+// NextID names the order's next swap. The first has the decision's own id.
+func (o *StandingOrder) NextID(p *trade.Position) trade.ID {
+	if o.Slices(p) == 0 {
+		return o.ID
+	}
+	return trade.SliceID(o.ID, o.Slices(p))
+}
+
+// StandingOrder returns a token's standing order, or nil.
+func (s *State) StandingOrder(symbol string) *StandingOrder {
+	if cursor := s.Cursors[symbol]; cursor != nil {
+		return cursor.Standing
+	}
+	return nil
+}
+
+// OrderPlaced has an order stand, in place of any earlier one of its token. It must come
+// before the order's first swap is booked.
+type OrderPlaced struct{ StandingOrder }
+
+func (e *OrderPlaced) reduce(s *State, out *Commit) error {
+	order, p := e.StandingOrder, s.Positions[e.Token.Symbol]
+	if order.AmountIn.Sign() <= 0 || order.Action == trade.Sell && p == nil || !finite(order.PoolPrice, order.Gap) {
+		return errors.New("a standing order needs an amount, and a sale a position")
+	}
+	order.SwapsBefore, order.Before = p.Swaps(), order.measure(p)
+	s.cursor(e.Token.Symbol).Standing = &order // copies of the state share it, so it never changes
+	out.changed |= chCursors
+	return nil
+}
+
+// OrderEnded ends a token's standing order: it is done, has expired, or must not go on.
+type OrderEnded struct {
+	Symbol string `json:"symbol"`
+}
+
+func (e *OrderEnded) reduce(s *State, out *Commit) error {
+	s.cursor(e.Symbol).Standing = nil
+	out.changed |= chCursors
+	return nil
+}
+
+// noteSlice says of a swap that is about to be booked which order it is a slice of, if any.
+// It reports whether an earlier slice of that order came before it.
+func (s *State) noteSlice(e *Entry) (continues bool) {
+	p := e.Before
+	if order := s.StandingOrder(e.Token.Symbol); order != nil && e.ID == order.NextID(p) {
+		e.Slice = Slice{Order: order.ID, Number: order.Slices(p) + 1, DecisionPrice: order.Price}
+		return e.Slice.Number > 1
+	}
+	if p == nil || e.Action != trade.Sell || e.ID == (trade.ID{}) {
+		return false
+	}
+	// An exit's slices are known by their ids alone, so the guard and rebuilt books know them too.
+	if p.Exit.Reason != trade.NoExit {
+		e.Slice = Slice{Order: p.Exit.Order, Number: p.Sales - p.Exit.SalesBefore + 1, DecisionPrice: p.Exit.Price}
+		return true
+	}
+	whole := trade.ExitID(p.ID, p.Sales)
+	if e.ID == trade.SliceID(whole, 0) || e.ID == trade.SliceID(trade.ExitID(p.Head, 0), 0) {
+		e.Slice = Slice{Order: e.ID, Number: 1}
+	}
+	return false
+}
+
+// endOvertakenOrder ends a standing order when an entry that is none of its slices has
+// changed the position. Without a vault's history, any transfer may be a slice that was forgotten.
+func (s *State) endOvertakenOrder(e *Entry, out *Commit) {
+	order, p := s.StandingOrder(e.Token.Symbol), s.Positions[e.Token.Symbol]
+	if order == nil || e.Kind == KindBurn || e.Slice.Order == order.ID {
+		return
+	}
+	untouched := p == nil && e.Before == nil || p != nil && e.Before != nil && p.Quantity.Cmp(e.Before.Quantity) == 0
+	if e.Kind == KindFill || !untouched || s.Ledger.Swaps == 0 {
+		s.cursor(e.Token.Symbol).Standing = nil
+		out.changed |= chCursors
+	}
+}
+
+// Slice places a swap within an order that took several.
+type Slice struct {
+	Order  trade.ID `json:"order"`
+	Number int      `json:"number"` // the first is 1
+	// DecisionPrice is the market's price when the order was given.
+	DecisionPrice float64 `json:"decision_price"`
+}
+
+// SliceCostPct is how much worse than the decision's price a slice was filled, in percent, with the pool's fee.
+func (e *Entry) SliceCostPct() float64 {
+	if e.Action == trade.Buy {
+		return 100 * (e.Price()/e.Slice.DecisionPrice - 1)
+	}
+	return 100 * (1 - e.Price()/e.Slice.DecisionPrice)
+}
