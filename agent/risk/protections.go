@@ -68,9 +68,12 @@ type Day struct {
 	returns                          float64
 }
 
+// JudgesDays reports whether any lock depends on the last day's round trips.
+func (p *Protections) JudgesDays() bool { return p.StoplossGuardTrades > 0 || p.LowProfitTrades > 0 }
+
 // JudgeDay takes the recent round trips by their index, the newest last.
 func (p *Protections) JudgeDay(count int, outcome func(i int) Outcome) (day Day) {
-	if p.StoplossGuardTrades == 0 && p.LowProfitTrades == 0 {
+	if !p.JudgesDays() {
 		return day
 	}
 	last := outcome(count - 1)

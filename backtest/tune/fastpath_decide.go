@@ -28,24 +28,30 @@ const (
 
 // decide asks about each token's newest candle, once, and acts on the answers. Sales go first.
 func (r *run) decide() {
-	for i := range r.tokens {
-		switch t := &r.tokens[i]; {
-		case t.question.waiting && !t.question.buys:
-			r.act(t)
-		case r.keys.Sells && t.holding && r.canAsk(t):
-			if signal := t.seeker.Decide(new(r.account(t))); signal.Action == trade.Sell {
-				r.funds.ExpectSale(signal.Share * t.position.quantity * t.price)
-				r.ask(t)
-			}
-		}
+	if r.keys.Sells {
+		r.sellFirst()
+		r.funds.TurnToBuys()
 	}
-	r.funds.TurnToBuys()
 	for i := range r.tokens {
 		switch t := &r.tokens[i]; {
 		case t.question.waiting:
 			r.act(t)
 		case r.canAsk(t):
 			r.ask(t)
+		}
+	}
+}
+
+func (r *run) sellFirst() {
+	for i := range r.tokens {
+		switch t := &r.tokens[i]; {
+		case t.question.waiting && !t.question.buys:
+			r.act(t)
+		case t.holding && r.canAsk(t):
+			if signal := t.seeker.Decide(new(r.account(t))); signal.Action == trade.Sell {
+				r.funds.ExpectSale(signal.Share * t.position.quantity * t.price)
+				r.ask(t)
+			}
 		}
 	}
 }

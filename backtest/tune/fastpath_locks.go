@@ -17,13 +17,16 @@ type locks struct {
 // protect sets the locks that a round trip calls for.
 func (r *run) protect(t *token, trip *roundTrip) {
 	p := &r.settings.Protections
-	r.recent = lists.Last(append(r.recent, risk.Outcome{
-		Symbol: trip.Symbol, ClosedAt: trip.ClosedAt, Reason: trip.Reason, Return: trip.Profit / trip.Spent,
-	}), books.RoundTripsKept)
-	day := p.JudgeDay(len(r.recent), func(i int) risk.Outcome { return r.recent[i] })
-	r.lockedUntil = max(r.lockedUntil, day.AllLockedUntil)
-	t.lockedUntil = max(t.lockedUntil, day.TokenLockedUntil,
-		p.CooldownEnd(r.now, t.Candles[t.decided-1].Time, r.Period))
+	if p.JudgesDays() {
+		r.recent = lists.Last(append(r.recent, risk.Outcome{
+			Symbol: trip.Symbol, ClosedAt: trip.ClosedAt, Reason: trip.Reason, Return: trip.Profit / trip.Spent,
+		}), books.RoundTripsKept)
+		day := p.JudgeDay(len(r.recent), func(i int) risk.Outcome { return r.recent[i] })
+		r.lockedUntil, t.lockedUntil = max(r.lockedUntil, day.AllLockedUntil), max(t.lockedUntil, day.TokenLockedUntil)
+	}
+	if p.CooldownCandles > 0 {
+		t.lockedUntil = max(t.lockedUntil, p.CooldownEnd(r.now, t.Candles[t.decided-1].Time, r.Period))
+	}
 	if !p.OpenPositions {
 		equity := r.cash
 		for i := range r.tokens {

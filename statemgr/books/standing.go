@@ -118,6 +118,9 @@ func (s *State) noteSlice(e *Entry) (continues bool) {
 		e.Slice = Slice{Order: p.Exit.Order, Number: p.Sales - p.Exit.SalesBefore + 1, DecisionPrice: p.Exit.Price}
 		return true
 	}
+	if e.Quantity.Cmp(p.Quantity) >= 0 {
+		return false // one swap sold it all
+	}
 	whole := trade.ExitID(p.ID, p.Sales)
 	if e.ID == trade.SliceID(whole, 0) || e.ID == trade.SliceID(trade.ExitID(p.Head, 0), 0) {
 		e.Slice = Slice{Order: e.ID, Number: 1}
