@@ -41,7 +41,7 @@ type chainReader struct {
 // read sets the cycle's chain state. If the books cannot be reconciled with it, exits from our
 // vault go on all the same. Anywhere else the cycle then gets no chain state.
 func (r *chainReader) read(ctx context.Context, c *cycle) {
-	look, err := r.venue.Observe(ctx, r.urgency())
+	look, err := observe(ctx, r.venue, r.urgency(), r.trust())
 	if err != nil {
 		c.booksErr = errors.Join(err, r.books.Outage())
 		return
@@ -74,7 +74,7 @@ func (r *chainReader) urgency() trade.Urgency {
 // reconcileUntilExit keeps watching the price while the books are slow to reconcile, and
 // breaks off when an exit falls due. It then returns the chain state that showed that.
 func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainState) (*trade.ChainState, error) {
-	venue := r.venue
+	venue, trust := r.venue, r.trust()
 	if r.parts.Await {
 		return look, venue.Reconcile(ctx, look)
 	}
@@ -104,7 +104,7 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainS
 			return
 		}
 		for len(open) > 0 && retry.Sleep(watching, pause) {
-			if later, err := venue.Observe(watching, trade.Watching); err == nil && anyDue(later) {
+			if later, err := observe(watching, venue, trade.Watching, trust); err == nil && anyDue(later) {
 				urgent <- later
 				stop()
 				return

@@ -129,7 +129,7 @@ func (d *decisions) canDecide(c *cycle, t *decider) bool {
 		t.waiting = "it is not in trading.tokens, and is only looked after until it is sold"
 	case c.stall != "":
 		t.waiting = "the node is stalled"
-	case seen.Stale != "" || !(seen.Price > 0):
+	case seen.Stale != "" || !(seen.Price > 0) || d.feedStrays(c.look, seen):
 		t.waiting = "its price feed cannot be trusted now"
 	case t.feed.fetching:
 		t.waiting = "its candles are being fetched"

@@ -39,6 +39,10 @@ type desk struct {
 	wall      time.Duration // how far the wall clock is ahead of the chain's
 	price     float64
 	quoted    float64 // a fresh quote's price, if it is not the look's
+	pool      float64 // the pool's own price, if it is not the feed's
+	baseUSD   string  // $1 if empty
+	quoteErr  error
+	quotes    int
 	fee       float64
 	stale     string
 	gas       string // dollars a swap
@@ -69,7 +73,7 @@ func (d *desk) start(change func(*agent.Settings)) {
 	}
 	settings := agent.Settings{
 		Tokens: []trade.Token{weth}, Stake: usdc.MustParse("100"), Timeframe: time.Hour, Interval: time.Minute, MinConfidence: 70,
-		SlippageBps: 100, MaxDriftBps: 100, MaxPoolGapBps: 200, MaxOpenTrades: 3, Deadline: 2 * time.Minute,
+		SlippageBps: 100, MaxDriftBps: 100, MaxPoolGapBps: 200, MaxDepegPct: 2, MaxOpenTrades: 3, Deadline: 2 * time.Minute,
 		Exits: trade.ExitRules{StopLossPct: 3, TakeProfitPct: 4.5, MaxHold: 24 * time.Hour},
 	}
 	if change != nil {
@@ -107,15 +111,18 @@ func (v withSession) Prepare(ctx context.Context, look *trade.ChainState, order 
 
 func (d *desk) Observe(context.Context) (*trade.ChainState, error) {
 	dollar := trade.USD.MustParse("1")
-	look := &trade.ChainState{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: dollar, EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas)}
+	look := &trade.ChainState{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: trade.USD.MustParse(cmp.Or(d.baseUSD, "1")), EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas)}
 	for _, token := range d.agent.Tokens {
-		look.Tokens = append(look.Tokens, trade.TokenState{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, Fee: d.fee, Stale: d.stale})
+		look.Tokens = append(look.Tokens, trade.TokenState{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, SpotPrice: cmp.Or(d.pool, d.price), Fee: d.fee, Stale: d.stale})
 	}
 	return look, nil
 }
 
 func (d *desk) Quote(_ context.Context, o *trade.Order) (trade.Amount, error) {
-	price := cmp.Or(d.quoted, d.price)
+	if d.quotes++; d.quoteErr != nil {
+		return trade.Amount{}, d.quoteErr
+	}
+	price := cmp.Or(d.quoted, d.pool, d.price)
 	if o.Action == trade.Buy {
 		return o.Token.Approximate(o.AmountIn.Float() / price * (1 - d.fee)), nil
 	}

@@ -44,6 +44,8 @@ type exitState struct {
 	// the feed at its first.
 	slicedAt time.Time
 	firstGap float64
+	// unquotedSince is when the pool first gave no quote to check a stop against, or zero.
+	unquotedSince time.Time
 }
 
 // exitTerms say when one position must be sold. They share nothing with the books,
@@ -58,8 +60,16 @@ type exitTerms struct {
 
 // judge returns why the position must be sold and at what price, or NoExit.
 func (e *exitTerms) judge(look *trade.ChainState) (trade.ExitReason, float64) {
-	prices := look.Tokens[e.index].ExitRange()
-	if reason, price := e.rules.Due(e.entry, prices, look.Time); reason != trade.NoExit {
+	return e.judgeAt(look, look.Tokens[e.index].ExitRange())
+}
+
+// judgeAt is judge at other prices than the feeds'. No target is met while those are in doubt.
+func (e *exitTerms) judgeAt(look *trade.ChainState, prices trade.Range) (trade.ExitReason, float64) {
+	rules, entry := e.rules, e.entry
+	if look.Tokens[e.index].Doubt != "" {
+		rules.TakeProfitPct, entry.TargetPrice = 0, 0
+	}
+	if reason, price := rules.Due(entry, prices, look.Time); reason != trade.NoExit {
 		return reason, price
 	}
 	return e.ordered, prices.Close
@@ -99,7 +109,13 @@ func (x *exits) check(ctx context.Context, c *cycle, t token) error {
 		return nil
 	}
 	terms := x.terms(t, held.Position)
-	if reason, price := terms.judge(c.look); reason != trade.NoExit {
+	reason, price := terms.judge(c.look)
+	if seen := &c.look.Tokens[t.index]; reason.IsStop() && reason != terms.ordered && seen.FeedFarBelowPool() {
+		reason, price = x.checkWithPool(ctx, c, t, held.Position, &terms)
+	} else {
+		x.states[t.index].unquotedSince = time.Time{}
+	}
+	if reason != trade.NoExit {
 		return x.sell(ctx, c, t, held, reason, price)
 	}
 	x.states[t.index].dueSince = time.Time{}
@@ -113,12 +129,12 @@ func (x *exits) terms(t token, p *trade.Position) exitTerms {
 }
 
 // raisePeak follows the highest price, which a trailing stop hangs from. A pool can be
-// pushed, so only the feeds' price counts.
+// pushed and a feed can be wrong, so only a trusted price counts.
 func (x *exits) raisePeak(look *trade.ChainState, t token, entry *trade.Entry) error {
 	if x.Exits.TrailingStopPct == 0 {
 		return nil
 	}
-	if seen := &look.Tokens[t.index]; seen.Stale == "" && seen.ExitRange().High > entry.Peak {
+	if seen := &look.Tokens[t.index]; seen.Trusted() && seen.ExitRange().High > entry.Peak {
 		return x.books.Apply(&books.Peaked{Symbol: t.Symbol, Price: seen.ExitRange().High})
 	}
 	return nil

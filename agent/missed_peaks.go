@@ -8,8 +8,8 @@ import (
 	"zqagent/trade"
 )
 
-// A trailing stop hangs from the highest price. While the agent is down or the feed is
-// stale, nobody sees that price. The position therefore stores the span that was not
+// A trailing stop hangs from the highest price. While the agent is down or the price is
+// not trusted, nobody sees that price. The position therefore stores the span that was not
 // watched, so that it outlives a restart, until candles have supplied its peak.
 
 const minute = 60
@@ -18,7 +18,7 @@ const minute = 60
 func (d *decisions) noteUnwatched(look *trade.ChainState, t *decider) error {
 	state := d.books.State()
 	p, lastSeen := state.Positions[t.Symbol], state.Status.Time
-	if p == nil || look.Tokens[t.index].Stale == "" && look.Time-lastSeen <= seconds(2*d.Interval+blockWait) {
+	if p == nil || look.Tokens[t.index].Trusted() && look.Time-lastSeen <= seconds(2*d.Interval+blockWait) {
 		return nil
 	}
 	span := trade.Span{From: max(lastSeen, p.OpenedAt), Until: look.Time}
@@ -55,7 +55,7 @@ func (d *decisions) raiseMissedPeak(t *decider, c *market.Candle, length int64) 
 // may be a day from its close. If that fails, the close supplies the peak after all.
 func (d *decisions) fetchMissedMinutes(c *cycle, t *decider) {
 	p, source := d.books.State().Positions[t.Symbol], d.parts.Minutes
-	if p == nil || source == nil || t.fetchingMinutes || c.look.Tokens[t.index].Stale != "" {
+	if p == nil || source == nil || t.fetchingMinutes || !c.look.Tokens[t.index].Trusted() {
 		return
 	}
 	span, id := p.Unwatched, p.ID

@@ -32,7 +32,7 @@ func (p *protections) lockAtMarketValue(look *trade.ChainState) error {
 	state := p.books.State()
 	profit, equity := state.ProfitAt(func(held *trade.Position) float64 {
 		for i := range look.Tokens {
-			if seen := &look.Tokens[i]; seen.Token == held.Token && seen.Price > 0 {
+			if seen := &look.Tokens[i]; seen.Token == held.Token && seen.Price > 0 && seen.Doubt == "" {
 				return seen.Price
 			}
 		}

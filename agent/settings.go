@@ -19,6 +19,8 @@ type Settings struct {
 	MaxDriftBps   int
 	MaxPoolGapBps int
 	MaxOpenTrades int
+	// MaxDepegPct is how far a dollar base may stand from $1. It is 0 for any other base.
+	MaxDepegPct float64
 	// MaxImpactBps is how far one swap may move its own price before the order is sliced. 0 is off.
 	MaxImpactBps int
 	// Deadline is how long, in block time, a swap may take to be mined.
@@ -71,6 +73,10 @@ func (s *Settings) limits() risk.Limits {
 		AnswerLife: seconds(max(s.Timeframe, risk.ShortestAnswerLife)), ClosingTime: s.ClosingTime(),
 		Sized: s.Strategy != nil,
 	}
+}
+
+func (s *Settings) trust() trade.Trust {
+	return trade.Trust{MaxPoolGapBps: s.MaxPoolGapBps, MaxDepegPct: s.MaxDepegPct}
 }
 
 func (s *Settings) maxBuys() int {

@@ -22,7 +22,7 @@ func (d *decisions) shadowUnsent(c *cycle, t *decider) error {
 		return nil
 	}
 	if !d.Learning && !q.strategyBuys || state.Positions[t.Symbol] != nil || state.Proposals[t.Symbol] != nil ||
-		seen.Stale != "" || c.stall != "" {
+		!seen.Trusted() || c.stall != "" {
 		return nil
 	}
 	shadow := books.Shadow{Setup: uint8(q.setup), Decision: q.ID}
@@ -85,7 +85,7 @@ func (d *decisions) exitShadows(c *cycle) (err error) {
 }
 
 func (d *decisions) closeShadow(c *cycle, t *decider, reason trade.ExitReason, price float64) error {
-	if !(price > 0) || c.look.Tokens[t.index].Stale != "" || c.stall != "" {
+	if !(price > 0) || !c.look.Tokens[t.index].Trusted() || c.stall != "" {
 		return nil // an outage is no outcome
 	}
 	return d.books.Apply(&books.ShadowClosed{Symbol: t.Symbol, Time: c.look.Time, Price: price, Reason: reason})

@@ -68,6 +68,8 @@ func (s *standingOrders) advanceOne(ctx context.Context, c *cycle, t token, orde
 		return s.books.Apply(&books.OrderEnded{Symbol: t.Symbol})
 	case buys && t.exitOnly:
 		return s.giveUp(c, order, left, t.Symbol+" has left trading.tokens")
+	case buys && c.look.OffPeg != "":
+		return s.giveUp(c, order, left, c.look.OffPeg)
 	case buys && c.look.Time >= order.Expires:
 		return s.giveUp(c, order, left, "the pool did not refill at the decision's price in time. "+
 			"Buy the rest with zqagent forceenter, or raise trading.max_impact_bps")

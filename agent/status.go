@@ -48,10 +48,15 @@ func (s *status) update(c *cycle, describe func(token, *books.TokenStatus)) {
 			NextDecision: market.CandleOpen(look.Time, s.period) + s.period,
 		})
 		describe(t, &seen.Tokens[len(seen.Tokens)-1])
+		s.noteDoubt(look, prices, &seen.Tokens[len(seen.Tokens)-1])
 		if prices.Stale != "" {
 			s.alerts.raise("feed "+t.Symbol, prices.Stale)
 		}
 		s.exits.raiseIfOverdue(c, t)
+	}
+	if look.OffPeg != "" {
+		s.alerts.raise("peg", look.OffPeg+". Until it is back nothing is bought and no profit is taken; stops hold. "+
+			"The owner can take the money out with zqagent vault withdraw")
 	}
 	if cause := s.parts.DegradedStart; cause != nil {
 		s.alerts.raise("settings", "started with only what could be opened, since positions may be open; "+

@@ -81,7 +81,7 @@ func (d *decisions) valueAtClose(state *books.State, look *trade.ChainState) {
 		if p := state.Positions[t.Symbol]; p != nil {
 			price := t.feed.last.Close
 			if look.Time >= t.feed.last.Time+2*d.period {
-				price = cmp.Or(look.Tokens[t.index].Price, price, p.Reference)
+				price = cmp.Or(d.trustedPrice(&look.Tokens[t.index]), price, p.Reference)
 			}
 			equity += p.Quantity.Float() * price
 		}

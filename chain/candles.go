@@ -15,13 +15,15 @@ import (
 type OracleCandles struct {
 	venue  *Venue
 	source *oracle.Candles
+	// Trust, if set before the first use, keeps wild rounds and a lost peg out of the candles.
+	Trust trade.Trust
 }
 
 // Candles returns a source of candles of that length. progress, which may be nil,
 // hears how many candles of a feed's backfill are done.
 func (v *Venue) Candles(timeframe time.Duration, progress func(symbol string, done, total int)) *OracleCandles {
 	feeds := lists.Map(v.assets(), func(a *asset) oracle.Feed { return a.feed })
-	return &OracleCandles{v, oracle.NewCandles(&v.feeds, feeds, timeframe, progress)}
+	return &OracleCandles{venue: v, source: oracle.NewCandles(&v.feeds, feeds, timeframe, progress)}
 }
 
 // Candles returns the token's candles, priced in the base, that open after
@@ -34,5 +36,10 @@ func (o *OracleCandles) Candles(ctx context.Context, token trade.Token, after, u
 	if err != nil {
 		return nil, err
 	}
-	return o.source.Between(ctx, a.feed.Address, o.venue.base.feed.Address, after, until)
+	pair := oracle.Pair{Token: a.feed.Address, Base: o.venue.base.feed.Address, Trust: o.Trust}
+	if prices := o.venue.lastPrices.Load(); prices != nil {
+		seen, _ := lists.Find(*prices, func(t trade.TokenState) bool { return t.Token.Address == token.Address })
+		pair.Disputed = o.Trust.Disputes(&seen)
+	}
+	return o.source.Between(ctx, pair, after, until)
 }

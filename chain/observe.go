@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/big"
+	"slices"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -18,6 +19,10 @@ import (
 const (
 	sessionWords = 9
 	daySeconds   = 24 * 60 * 60
+	// spotBps is the share of the stake whose quote shows the pool's own price, unless
+	// it is rounded too coarsely: to fewer than spotUnitsMin units on either side.
+	spotBps      = 10
+	spotUnitsMin = 1000
 )
 
 // Observe reads everything that a cycle needs at the newest block, in two
@@ -49,6 +54,7 @@ func (v *Venue) Observe(ctx context.Context) (look *trade.ChainState, err error)
 		return nil, err
 	}
 	v.lastBlock.Store(look.Block)
+	v.lastPrices.Store(new(slices.Clone(look.Tokens)))
 	return look, nil
 }
 
@@ -140,8 +146,9 @@ func (s *stateQuery) then(finish func()) { s.finishers = append(s.finishers, fin
 func (s *stateQuery) askPrices() {
 	feeds := s.feeds.LatestCalls()
 	s.calls = append(s.calls, feeds...)
+	little := s.stake.MulBpsUp(spotBps)
 	for _, a := range s.tokens {
-		s.quotes = append(s.quotes, a.quoteCall(trade.Buy, s.stake))
+		s.quotes = append(s.quotes, a.quoteCall(trade.Buy, s.stake), a.quoteCall(trade.Buy, little))
 	}
 	s.then(func() {
 		look := s.look
@@ -160,12 +167,18 @@ func (s *stateQuery) askPrices() {
 			if own.Priced(look.Time) && base.Priced(look.Time) {
 				t.Price = a.feed.Dollars(own) / s.base.feed.Dollars(base)
 			}
-			if bought := a.quoted(s.quotes[i], a.Currency); !bought.IsZero() {
+			if bought := a.quoted(s.quotes[2*i], a.Currency); !bought.IsZero() {
 				t.PoolPrice = s.stake.Float() * (1 - t.Fee) / bought.Float()
+			}
+			t.SpotPrice = t.PoolPrice
+			if bought := a.quoted(s.quotes[2*i+1], a.Currency); fine(little) && fine(bought) {
+				t.SpotPrice = little.Float() * (1 - t.Fee) / bought.Float()
 			}
 		}
 	})
 }
+
+func fine(a trade.Amount) bool { return a.Cmp(a.Currency().Int(spotUnitsMin)) >= 0 }
 
 // askToken reads a token's balance. One that gives none must not stop the others' exits.
 func (s *stateQuery) askToken(a *asset, into *trade.TokenState) {

@@ -64,6 +64,8 @@ type Venue struct {
 	hashes atomic.Pointer[map[uint64]common.Hash]
 
 	lastBlock atomic.Uint64 // of the last chain state
+	// lastPrices are the tokens as last observed.
+	lastPrices atomic.Pointer[[]trade.TokenState]
 	// byReceipts is set while the history is read from block receipts, and not from logs.
 	byReceipts atomic.Bool
 }

@@ -86,7 +86,8 @@ type Trading struct {
 	MaxOpenTrades   int           `key:"max_open_trades" default:"3" min:"1" max:"1000" doc:"How many positions may be open at once; 1000 by default with a strategy of weights."`
 	MaxImpactBps    int           `key:"max_impact_bps" default:"30" max:"10000" doc:"An order that would move its own price further than this is filled in slices; 0 is off."`
 	MaxDriftBps     int           `key:"max_drift_bps" default:"100" min:"1" max:"10000" doc:"A buy is dropped when the price has moved this far since the prompt."`
-	MaxPoolGapBps   int           `key:"max_pool_gap_bps" default:"200" min:"1" max:"10000" doc:"A buy is dropped when the pool's price is this far from the oracle's."`
+	MaxPoolGapBps   int           `key:"max_pool_gap_bps" default:"200" min:"1" max:"10000" doc:"While the pool's price is this far from the oracle's, neither is trusted and the token is not bought."`
+	MaxDepegPct     float64       `key:"max_depeg_pct" default:"2" max:"100" doc:"While a dollar base is this far from $1, no price is trusted and nothing is bought; 0 is off."`
 	Deadline        time.Duration `key:"deadline" default:"2m" min:"1s" max:"30d" doc:"A swap that is mined later than this reverts."`
 	Approval        bool          `key:"approval" default:"false" doc:"Each buy waits for zqagent approve or reject. Sales never wait."`
 	ApprovalTimeout time.Duration `key:"approval_timeout" min:"1s" max:"30d" doc:"How long a buy waits; by default until the next candle closes, and at least five minutes."`
@@ -98,6 +99,14 @@ func (t Trading) ExitRules() trade.ExitRules {
 		StopLossPct: t.StopLossPct, TakeProfitPct: t.TakeProfitPct, TrailingStopPct: t.TrailingStopPct,
 		MaxHold: t.MaxHold,
 	}
+}
+
+// Trust returns the limits within which a price is trusted.
+func (t Trading) Trust() trade.Trust {
+	if !trade.IsDollar(t.Base) {
+		return trade.Trust{MaxPoolGapBps: t.MaxPoolGapBps}
+	}
+	return trade.Trust{MaxPoolGapBps: t.MaxPoolGapBps, MaxDepegPct: t.MaxDepegPct}
 }
 
 // Market says where candles come from.

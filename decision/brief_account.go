@@ -68,7 +68,10 @@ func (r *Request) priceOf(p *trade.Position) float64 {
 	if p.Token.Symbol == r.Token.Symbol {
 		return r.Price
 	}
-	return cmp.Or(r.seen(p.Token.Symbol).Price, r.State.MarketPrice(p))
+	if seen := r.seen(p.Token.Symbol); seen.Price > 0 && seen.Doubt == "" {
+		return seen.Price
+	}
+	return r.State.MarketPrice(p)
 }
 
 func (r *Request) equity() float64 {

@@ -14,6 +14,9 @@ type ChainState struct {
 	BaseUSD   Amount
 	EtherUSD  Amount
 	BaseStale string
+	// OffPeg says that a dollar base has lost its peg, or is empty. Judge sets it, by Trust.
+	OffPeg string
+	Trust  Trust
 	// Tokens follows the order of the configured tokens.
 	Tokens []TokenState
 	// SwapGas estimates the ether that one swap would burn now.
@@ -41,6 +44,11 @@ type TokenState struct {
 	// PoolPrice is the price that a quote for one stake implies, the pool's fee
 	// taken out. It is 0 when the pool gave no quote.
 	PoolPrice float64
+	// SpotPrice is the same for a swap too small to move the pool. A backtest has none.
+	SpotPrice float64
+	// Doubt says why Price is not trusted although it may be fresh: the pool contradicts
+	// it, or the base is off its peg. Judge sets it.
+	Doubt string
 	// Fee is the fee of the route's pools for one swap, as a fraction.
 	Fee float64
 	// Slippage is the part of Fee that a backtest assumes for slippage.

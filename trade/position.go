@@ -18,6 +18,10 @@ type Position struct {
 	GasCost  Amount `json:"gas_cost"` // gas of every swap, in the base
 	// SoldGas is the part of GasCost that falls on what was sold: the sales' own, and their share of the buys'.
 	SoldGas Amount `json:"sold_gas,omitzero"`
+	// With a dollar base, these are the dollars by which Cost, and the profit realized so far, were
+	// worth more than their face value at each fill. Without them a fill counts at $1.
+	CostPremium     Amount `json:"cost_premium_usd,omitzero"`
+	RealizedPremium Amount `json:"realized_premium_usd,omitzero"`
 	// Shrunk is set once a withdrawal has taken part of the position. Its
 	// return then says more about gas than about the market.
 	Shrunk bool   `json:"shrunk,omitempty"`
@@ -106,7 +110,9 @@ func (p Position) AfterSale(quantity, proceeds, gas Amount) Position {
 	if share := p.GasCost.Sub(p.SoldGas).ShareDown(quantity, p.Quantity).Add(gas); !share.IsZero() {
 		p.SoldGas = p.SoldGas.Add(share)
 	}
+	premium := p.CostPremium
 	p, cost := p.Without(quantity)
+	p.RealizedPremium = p.RealizedPremium.Add(p.CostPremium).Sub(premium)
 	p.Sales, p.Spent, p.Proceeds, p.GasCost = p.Sales+1, p.Spent.Add(cost), p.Proceeds.Add(proceeds), p.GasCost.Add(gas)
 	return p
 }
@@ -115,6 +121,9 @@ func (p Position) AfterSale(quantity, proceeds, gas Amount) Position {
 // and that share.
 func (p Position) Without(quantity Amount) (Position, Amount) {
 	share := p.Cost.ShareDown(quantity, p.Quantity)
+	if !p.CostPremium.IsZero() {
+		p.CostPremium = p.CostPremium.Sub(p.CostPremium.ShareDown(quantity, p.Quantity))
+	}
 	p.Quantity, p.Cost = p.Quantity.Sub(quantity), p.Cost.Sub(share)
 	return p, share
 }

@@ -32,9 +32,9 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.ChainState) error
 			err = errors.Join(err, v.countToken(ctx, look, sightingOf(look, t), t.Token, t.Balance, false))
 		}
 		// The pool must agree, so that a feed gone wrong cannot write a real position off.
-		if t.Stale == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
+		if t.Stale == "" && look.OffPeg == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
 			err = errors.Join(err, v.writeOffDust(look, look.Place, t.Token,
-				max(t.Price, t.PoolPrice)*look.BaseUSD.Float()))
+				max(t.Price, t.PoolPrice, t.SpotPrice)*look.BaseUSD.Float()))
 		}
 	}
 	// A position in a token that is no longer configured still ends with its balance.

@@ -31,7 +31,7 @@ type sighting struct {
 }
 
 func sightingOf(look *trade.ChainState, t *trade.TokenState) sighting {
-	if t.Stale != "" {
+	if t.Stale != "" || look.Trust.Disputes(t) {
 		return sighting{Place: look.Place}
 	}
 	return sighting{look.Place, t.USD, look.BaseUSD}

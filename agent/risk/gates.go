@@ -171,7 +171,7 @@ func CheckLevels(levels trade.Levels, price float64) *Refusal {
 
 // CheckBuy passes a buy through every gate that needs no quote.
 func CheckBuy(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
-	if why := cmp.Or(seen.Stall, seen.Token.Stale); why != "" {
+	if why := cmp.Or(seen.Stall, seen.Token.Stale, seen.Look.OffPeg); why != "" {
 		return &Refusal{GateMarket, why}
 	}
 	checks := [...]func(*trade.Order, *Observed, *Limits) *Refusal{checkLearning, checkLocks, checkMoney, checkSession}
@@ -179,6 +179,9 @@ func CheckBuy(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 		if refused := check(order, seen, limits); refused != nil {
 			return refused
 		}
+	}
+	if seen.Token.Doubt != "" {
+		return &Refusal{GatePoolGap, seen.Token.Doubt}
 	}
 	return nil
 }

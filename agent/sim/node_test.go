@@ -54,7 +54,7 @@ func (n node) Observe(context.Context) (*trade.ChainState, error) {
 		i := index(token)
 		look.Tokens = append(look.Tokens, trade.TokenState{
 			Token: token, Balance: b.held[i], Head: b.heads[i], USD: trade.USD.Approximate(b.prices[i] * etherUSD),
-			Price: b.prices[i], PoolPrice: b.poolPrice(i), Fee: poolFee,
+			Price: b.prices[i], PoolPrice: b.poolPrice(i), SpotPrice: b.poolPrice(i), Fee: poolFee,
 		})
 	}
 	if !n.chain.plain {

@@ -11,6 +11,7 @@ import (
 
 	"zqagent/chain/rpc"
 	"zqagent/market"
+	"zqagent/trade"
 )
 
 // candlesMax bounds one answer: after a longer absence only the newest are given.
@@ -103,11 +104,17 @@ func NewCandles(
 	return o
 }
 
-// Between returns the candles of one feed's price in another's that open after
-// `after` and close by the block time `until`.
-func (o *Candles) Between(
-	ctx context.Context, token, base common.Address, after, until int64,
-) ([]market.Candle, error) {
+// Pair is one feed's price in another's.
+type Pair struct {
+	Token, Base common.Address
+	Trust       trade.Trust
+	// Disputed is set while the pool contradicts the feeds.
+	Disputed bool
+}
+
+// Between returns a pair's candles that open after `after` and close by the block time `until`.
+// One that ends on a leap of a feed is held back until the pool or the next round judges that.
+func (o *Candles) Between(ctx context.Context, pair Pair, after, until int64) ([]market.Candle, error) {
 	if o.period <= 0 {
 		return nil, rpc.SettingErrorf("trading.timeframe is under a second; use one such as 1m or 1h")
 	}
@@ -120,19 +127,24 @@ func (o *Candles) Between(
 		return nil, nil
 	}
 	ctx = rpc.WithPriority(ctx, rpc.Background)
-	tokenTicks, err := o.ticks(ctx, o.histories[token], start, end)
-	if err != nil {
-		return nil, err
+	var ticks [2][]tick
+	closed := end
+	for i, feed := range [...]common.Address{pair.Token, pair.Base} {
+		all, err := o.ticks(ctx, o.histories[feed], start, end, pair.Trust)
+		if err != nil {
+			return nil, err
+		}
+		var leaptAt int64
+		if ticks[i], leaptAt = withoutWild(all, pair.Trust); leaptAt != 0 && pair.Disputed {
+			closed = min(closed, market.CandleOpen(leaptAt, o.period))
+		}
 	}
-	baseTicks, err := o.ticks(ctx, o.histories[base], start, end)
-	if err != nil {
-		return nil, err
-	}
-	return buildCandles(tokenTicks, baseTicks, start, end, o.period), nil
+	atPeg(ticks[1], pair.Trust)
+	return buildCandles(ticks[0], ticks[1], start, closed, o.period), nil
 }
 
-// ticks returns a feed's prices from the one in force at start to at least end.
-func (o *Candles) ticks(ctx context.Context, h *feedHistory, start, end int64) ([]tick, error) {
+// ticks returns a feed's prices from a little before start to at least end.
+func (o *Candles) ticks(ctx context.Context, h *feedHistory, start, end int64, trust trade.Trust) ([]tick, error) {
 	select {
 	case h.lock <- struct{}{}:
 		defer func() { <-h.lock }()
@@ -141,6 +153,9 @@ func (o *Candles) ticks(ctx context.Context, h *feedHistory, start, end int64) (
 	}
 	// One candle more is kept, for a token that shares the feed and is a candle behind.
 	horizon := min(start, end-(market.HistoryCandles+1)*o.period)
+	if _, leaptAt := withoutWild(h.ticks[max(0, len(h.ticks)-2*calmRounds):], trust); leaptAt != 0 {
+		h.complete = min(h.complete, end-1) // a later round may have undone the leap
+	}
 	if err := o.catchUp(ctx, h, end, horizon); err != nil {
 		return nil, fmt.Errorf("reading the %s price feed: %w", h.feed.Symbol, err)
 	}
@@ -158,7 +173,7 @@ func (o *Candles) ticks(ctx context.Context, h *feedHistory, start, end int64) (
 		o.progress(h.feed.Symbol, total, total)
 	}
 	h.forget(horizon)
-	return h.ticks[h.inForce(start):], nil
+	return h.ticks[max(0, h.inForce(start)-2*calmRounds):], nil
 }
 
 func (o *Candles) catchUp(ctx context.Context, h *feedHistory, end, horizon int64) error {

@@ -35,9 +35,6 @@ type BacktestOptions struct {
 	budget *backtestBudget
 }
 
-// backtestDollars are the tokens that need no candles.
-var backtestDollars = []string{"USDC", "USDT", "DAI", "USD"}
-
 // BacktestPlan sets out a backtest of the configuration. It touches no node and no Redis.
 func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, error) {
 	cfg := a.Config
@@ -55,6 +52,7 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 		return nil, err
 	}
 	settings, err := a.Settings(nil, stake)
+	settings.MaxDepegPct = 0 // a backtest has candles, and no feed of the base to judge a peg by
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +118,7 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 				symbol, symbol)
 		}
 	}
-	if plan.BaseCandles == nil && !slices.Contains(backtestDollars, base) {
+	if plan.BaseCandles == nil && !trade.IsDollar(base) {
 		return BadInputf("the base is %s, which is no dollar, so it needs its own dollar candles; "+
 			"add --candles %[1]s=FILE", base)
 	}
@@ -129,7 +127,7 @@ func (a *App) backtestMarkets(plan *backtest.Plan, base string, series []Series)
 	}
 	for _, symbol := range a.Config.Trading.Tokens {
 		symbol = strings.ToUpper(symbol)
-		if symbol != base && slices.Contains(backtestDollars, symbol) {
+		if symbol != base && trade.IsDollar(symbol) {
 			add(symbol, nil)
 		}
 	}

@@ -17,7 +17,7 @@ func (a *App) candleSource(node *Node, markets *chain.Venue, length time.Duratio
 	m := a.Config.Market
 	key := []any{
 		"candles", a.Config.NodeURLs(), markets.Base(),
-		markets.Tokens(), length, m.Source, m.URL.Reveal(), m.Network, m.Pairs,
+		markets.Tokens(), length, m.Source, m.URL.Reveal(), m.Network, m.Pairs, a.Config.Trading.Trust(),
 	}
 	return pooled(a.pool, key, func() (market.CandleSource, error) { return a.openCandles(node, markets, length) })
 }
@@ -25,7 +25,9 @@ func (a *App) candleSource(node *Node, markets *chain.Venue, length time.Duratio
 func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration) (market.CandleSource, error) {
 	cfg := a.Config
 	if cfg.Market.Source == "oracle" {
-		return markets.Candles(length, a.Progress("rebuilding candles of %s from oracle rounds")), nil
+		source := markets.Candles(length, a.Progress("rebuilding candles of %s from oracle rounds"))
+		source.Trust = cfg.Trading.Trust()
+		return source, nil
 	}
 	config := a.exchangeConfig()
 	config.Timeframe = length

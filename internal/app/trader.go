@@ -137,7 +137,7 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings
 		Tokens: tokens, Stake: stake, Timeframe: t.Timeframe, Interval: cfg.Interval, MinConfidence: t.MinConfidence,
 		MaxImpactBps: t.MaxImpactBps,
 		SlippageBps:  t.SlippageBps, MaxDriftBps: t.MaxDriftBps,
-		MaxPoolGapBps: t.MaxPoolGapBps, MaxOpenTrades: t.MaxOpenTrades,
+		MaxPoolGapBps: t.MaxPoolGapBps, MaxDepegPct: t.Trust().MaxDepegPct, MaxOpenTrades: t.MaxOpenTrades,
 		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled,
 		FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,
 		Protections: risk.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",

@@ -92,10 +92,7 @@ func (s *Exchange) Check(token trade.Token) error {
 	return err
 }
 
-var (
-	dollars   = []string{"", "USD", "USDC", "USDC.E", "USDBC", "USDT", "DAI"}
-	unwrapped = map[string]string{"WETH": "ETH", "WBTC": "BTC", "CBBTC": "BTC"}
-)
+var unwrapped = map[string]string{"WETH": "ETH", "WBTC": "BTC", "CBBTC": "BTC"}
 
 // pair names a token's market against dollars. It is empty for a dollar itself.
 func (s *Exchange) pair(token trade.Token) (string, error) {
@@ -106,7 +103,7 @@ func (s *Exchange) pair(token trade.Token) (string, error) {
 		}
 	}
 	switch {
-	case pair == "" && slices.Contains(dollars, symbol):
+	case pair == "" && (symbol == "" || trade.IsDollar(symbol)):
 		return "", nil
 	case s.venue.pair != nil:
 		return cmp.Or(pair, s.venue.pair(cmp.Or(unwrapped[symbol], symbol))), nil

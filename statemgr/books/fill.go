@@ -3,6 +3,7 @@ package books
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -25,6 +26,8 @@ type Filled struct {
 	// Levels are those of a buy's order. The chain does not record them.
 	trade.Levels
 	Slopes trade.LevelSlopes `json:"level_slopes,omitzero"`
+	// OffPeg is set if a dollar base had lost its peg, so that the result in the base teaches nothing.
+	OffPeg bool `json:"off_peg,omitempty"`
 }
 
 // Rate returns the dollar price of the base at a chain state, or else the last one known.
@@ -63,6 +66,16 @@ func (s *State) Price(fill *trade.Fill, order *trade.Order, look *trade.ChainSta
 			etherUSD = fill.TokenUSD
 		}
 	}
+	if fill.BeatsByFar(f.Reference) { // one of the feeds was wild, so the swap's own price stands in
+		f.Reference = fill.Price()
+		if trade.IsDollar(s.Identity.Base.Symbol) && math.Abs(f.Rate.Float()-1) > trade.WildGap {
+			f.Rate = oneDollar
+		}
+		if fill.Token.Symbol == wrappedEther {
+			etherUSD = trade.USD.Approximate(f.Reference * f.Rate.Float())
+		}
+	}
+	f.OffPeg = look.Trust.OffPeg(f.Rate.Float())
 	f.GasCost = s.GasCost(fill.Gas, etherUSD, f.Rate)
 	return f
 }
@@ -119,7 +132,7 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 		if f.Action == trade.Buy {
 			s.buy(&e, f)
 		} else {
-			s.sell(&e, f.Reference)
+			s.sell(&e, f)
 		}
 		if (f.Action == trade.Buy || f.Reason == trade.ExitSignal) && !continues {
 			cursor := s.cursor(f.Token.Symbol)
@@ -185,6 +198,8 @@ func (s *State) buy(e *Entry, f *Filled) {
 	p.Levels = p.AfterBuy(f.Slopes.At(p.Reference, f.Levels))
 	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
 	p.Quantity, p.Cost, p.GasCost = p.Quantity.Add(e.Quantity), p.Cost.Add(e.Value), p.GasCost.Add(e.GasCost)
+	p.CostPremium = p.CostPremium.Add(premium(e.Value, e.Rate))
+	p.RealizedPremium = p.RealizedPremium.Add(premium(e.GasCost.Neg(), e.Rate))
 	s.setPosition(e.Token.Symbol, &p)
 	delete(s.Shadows, e.Token.Symbol) // one scored trade a token at a time
 }
@@ -207,7 +222,10 @@ func (e *Entry) stoppedOut() bool {
 func (e *Entry) afterSale() trade.Position {
 	// The owner may sell more than the position: the rest was the owner's own.
 	sold := e.Quantity.Min(e.Before.Quantity)
-	return e.Before.AfterSale(sold, e.Value.ShareDown(sold, e.Quantity), e.GasCost)
+	proceeds := e.Value.ShareDown(sold, e.Quantity)
+	p := e.Before.AfterSale(sold, proceeds, e.GasCost)
+	p.RealizedPremium = p.RealizedPremium.Add(premium(proceeds.Sub(e.GasCost), e.Rate))
+	return p
 }
 
 // Realized is what one sale of a position made, after gas.
@@ -227,9 +245,9 @@ func (e *Entry) PositionID() trade.ID {
 	return trade.ID{}
 }
 
-func (s *State) sell(e *Entry, price float64) {
-	p := e.afterSale()
-	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand
+func (s *State) sell(e *Entry, f *Filled) {
+	p, price := e.afterSale(), f.Reference
+	p.Head, p.Unscored = e.head(), p.Unscored || e.ByHand || f.OffPeg
 	if e.Slice.Number > 1 {
 		p.LaterSaleSlices++
 	}
@@ -248,10 +266,6 @@ func closeRoundTrip(p *trade.Position, reason trade.ExitReason, e *Entry) *trade
 	return &trade.RoundTrip{
 		ID: p.ID, Symbol: p.Token.Symbol, Setup: p.Setup, Reason: reason, OpenedAt: p.OpenedAt, ClosedAt: e.Time,
 		Spent: p.Spent, Proceeds: p.Proceeds, GasCost: p.GasCost, Profit: profit,
-		ProfitUSD: dollarsDown(profit, e.Rate),
+		ProfitUSD: profitUSD(p, profit, e.Rate),
 	}
-}
-
-func dollarsDown(base, rate trade.Amount) trade.Amount {
-	return trade.USD.Zero().Add(base.ValueDown(rate))
 }

@@ -71,7 +71,7 @@ func (s *State) Sample(stake float64) Sample {
 	now.Hold = last.Hold
 	now.follow(&last, s.Holding(s.Identity.Base.Currency).Float())
 	for _, token := range s.Status.Tokens {
-		before, price := last.Prices[token.Symbol], token.Price
+		before, price := last.Prices[token.Symbol], token.TrustedPrice()
 		if price <= 0 {
 			price = before // a price that could not be read has not fallen to nothing
 		}

@@ -57,6 +57,10 @@ type Status struct {
 type TokenStatus struct {
 	Symbol string  `json:"token"`
 	Price  float64 `json:"price"` // in the base
+	// DoubtedSince is the block time from which Price has not been trusted, or 0.
+	// LastTrusted is then the price before that, if there was one.
+	DoubtedSince int64   `json:"doubted_since,omitempty"`
+	LastTrusted  float64 `json:"last_trusted_price,omitempty"`
 	// Setup is the last closed candle's, once Ready.
 	Ready bool  `json:"ready"`
 	Setup uint8 `json:"setup"`
@@ -69,6 +73,14 @@ type TokenStatus struct {
 	ExitOnly bool `json:"exit_only,omitempty"`
 	// Head is the token's in our vault.
 	Head common.Hash `json:"head,omitzero"`
+}
+
+// TrustedPrice is the price that positions are valued at, or 0.
+func (t TokenStatus) TrustedPrice() float64 {
+	if t.DoubtedSince != 0 {
+		return t.LastTrusted
+	}
+	return t.Price
 }
 
 // Alert is a trouble that needs attention for as long as it lasts.
@@ -90,7 +102,7 @@ func (s *Status) Token(symbol string) TokenStatus {
 
 func (s *Status) check() error {
 	for i := range s.Tokens {
-		if !finite(s.Tokens[i].Price) {
+		if !finite(s.Tokens[i].Price, s.Tokens[i].LastTrusted) {
 			return errors.New("a price is not a number")
 		}
 	}

@@ -61,9 +61,9 @@ func viewTrade(e *Entry) ViewTrade {
 	return t
 }
 
-// MarketPrice returns a position's price at the last cycle, in the base.
+// MarketPrice returns a position's last trusted price, in the base.
 func (s *State) MarketPrice(p *trade.Position) float64 {
-	if price := s.Status.Token(p.Token.Symbol).Price; price > 0 {
+	if price := s.Status.Token(p.Token.Symbol).TrustedPrice(); price > 0 {
 		return price
 	}
 	return p.Reference
