@@ -289,3 +289,10 @@ func TestTokensShareAFeedEvenAtTheSameTime(t *testing.T) {
 	_, err := o.source.Candles(t.Context(), o.venue.Tokens()[0], 0, now)
 	require.ErrorContains(t, err, "gives no latest round")
 }
+
+func TestACandleThatClosesOnAWildRoundKeepsTheMarketsPrice(t *testing.T) {
+	rounds := []round{{dawn, 2000e8}, {dawn + 600, 2004e8}, {dawn + hour - 60, 400e8}, {dawn + hour + 60, 2006e8}}
+	o := newOracle(t, true, dawn+hour+120, rounds)
+	o.source.Trust.MaxPoolGapBps = 200
+	require.Equal(t, []market.Candle{{Time: dawn, Open: 2000, High: 2004, Low: 2000, Close: 2004}}, o.candles(t, 0, dawn+hour+120))
+}

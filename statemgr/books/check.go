@@ -95,6 +95,9 @@ func checkPosition(s *State, p *trade.Position) error {
 		return fmt.Errorf("a position of %s is impossible", p.Quantity)
 	case !nonNegative(s.Identity.Base.Currency, p.Cost, p.Spent, p.Proceeds, p.GasCost, p.SoldGas):
 		return errors.New("its costs are negative or not in the base")
+	case !p.CostPremium.IsZero() && !sameCurrency(trade.USD, p.CostPremium),
+		!p.RealizedPremium.IsZero() && !sameCurrency(trade.USD, p.RealizedPremium):
+		return errors.New("its dollar values are not in dollars")
 	}
 	return checkEntry(p.Entry, p.Setup)
 }
