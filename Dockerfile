@@ -1,5 +1,6 @@
 # docker buildx build --platform linux/amd64,linux/arm64 --build-arg VERSION=1.0.0 -t zqagent .
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+# BuildKit sets BUILDPLATFORM. The classic builder does not, and "linux" means its own processor.
+FROM --platform=${BUILDPLATFORM:-linux} golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -17,8 +18,8 @@ LABEL org.opencontainers.image.title=zqagent \
       org.opencontainers.image.version=$VERSION \
       org.opencontainers.image.revision=$REVISION
 COPY --from=build /rootfs/root/ /
-# The agent writes no file, so the root can be read-only. /data is for what is
-# optional: snapshots.dir, the devnet's files and the journal of the owner's commands.
+# Only /data is written, so the root can be read-only. Mount a volume there: it has a live
+# agent's backup, the guard's file and the journal of the owner's commands.
 COPY --from=build --chown=65532:65532 /rootfs/user/ /
 ENV HOME=/data
 USER 65532:65532

@@ -25,6 +25,7 @@ services:
     env_file: .env
     environment: *environment
     ports: ["127.0.0.1:8080:8080"]
+    # The agent's backup, from which it starts and enforces its stops while Redis is down.
     volumes: ["data:/data"]
     depends_on:
       redis: {condition: service_healthy}
@@ -57,7 +58,10 @@ services:
     profiles: [devnet]
     command: [run, --config, /data/devnet/config.yaml]
     network_mode: service:devnet
-    environment: *environment
+    environment:
+      <<: *environment
+      ZQ_STATE_DIR: /tmp
+    tmpfs: ["/tmp:mode=1777"]
     volumes: ["devnet:/data:ro"]
     depends_on:
       devnet: {condition: service_healthy}

@@ -52,7 +52,9 @@ func (r *chainReader) read(ctx context.Context, c *cycle) {
 		return
 	}
 	look, c.booksErr = r.reconcileUntilExit(ctx, look)
-	c.reconciled = c.booksErr == nil
+	if c.reconciled = c.booksErr == nil; c.reconciled {
+		r.books.MarkVerified()
+	}
 	if c.reconciled || r.lease.ourVault && look.Block >= r.books.State().Reconciled.Block && ctx.Err() == nil {
 		c.look = look
 		r.books.ReapplyUnsaved() // a position may have been booked only now

@@ -47,6 +47,9 @@ func (x *exits) unreconciled(look *trade.ChainState, t token) (risk.Holding, *se
 		return risk.Holding{}, nil // that position is in another token with the same symbol
 	}
 	held := risk.HeldUnreconciled(state, &look.Tokens[t.index])
+	if x.books.Unverified() && !risk.Untouched(state, &look.Tokens[t.index]) {
+		return risk.Holding{}, nil // a backup may be old enough for the tokens to be the owner's by now
+	}
 	switch {
 	case known == nil, held.Position != nil && !held.Unexplained:
 		return held, nil

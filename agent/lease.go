@@ -28,7 +28,7 @@ type lease struct {
 // hold makes sure of the lease. A store that fails is no error if exits can do without it.
 func (l *lease) hold(ctx context.Context) error {
 	var wait time.Duration
-	if l.ourVault && len(l.books.State().Positions) > 0 && !l.parts.Await {
+	if (l.ourVault || l.books.Unverified()) && len(l.books.State().Positions) > 0 && !l.parts.Await {
 		wait = min(max(l.Interval/2, shortestStoreWait), longestStoreWait)
 	}
 	l.books.SetTimeout(wait)

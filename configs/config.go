@@ -39,6 +39,7 @@ type Config struct {
 	DecisionRetention time.Duration `key:"decision_retention" default:"30d" min:"1m" doc:"How long each decision's record is kept. Trades are kept for good."`
 	DecisionMaxMB     int           `key:"decision_max_mb" default:"100" max:"1000000" doc:"About how many megabytes of those records are kept, the oldest going first; 0 is no bound."`
 	LeaseTTL          time.Duration `key:"lease_ttl" default:"10s" min:"200ms" max:"10m" doc:"How long a standby waits for a copy that has died."`
+	StateDir          Path          `key:"state_dir" doc:"Where a live agent keeps a backup of its books and of stopentry, for when Redis is down or empty; by default ~/.local/state/zqagent."`
 	LogLevel          string        `key:"log_level" default:"info" oneof:"debug info warn error" doc:"The least serious messages that are logged."`
 	HeartbeatURL      Secret        `key:"heartbeat_url" is:"http" doc:"Fetched after each healthy cycle, so that a monitor notices a dead process."`
 
@@ -216,7 +217,7 @@ type Guard struct {
 	PrivateKey       Secret         `key:"private_key" is:"key" doc:"The guard's own key: never the agent's or the owner's."`
 	KeystoreFile     Path           `key:"keystore_file" doc:"A keystore v3 file that holds that key instead."`
 	KeystorePassword Secret         `key:"keystore_password" is:"password" doc:"That keystore's password."`
-	Dir              Path           `key:"dir" doc:"Where the guard keeps its books and the stops; by default ~/.local/state/zqagent."`
+	Dir              Path           `key:"dir" doc:"Where the guard keeps its books and the stops; by default state_dir."`
 	HeartbeatURL     Secret         `key:"heartbeat_url" is:"http" doc:"Fetched after each cycle in which the guard could have sold. It never fetches the agent's."`
 }
 

@@ -21,7 +21,7 @@ type Needs []string
 
 // What each kind of emergency command needs.
 var (
-	WayToAgent = Needs{"redis_url", "vault_address", "dry_run", "name"}
+	WayToAgent = Needs{"redis_url", "vault_address", "dry_run", "name", "state_dir"}
 	WayToAPI   = Needs{"api.listen"}
 	WayToVault = Needs{
 		"rpc_url", "network", "chain.id", "chain.tokens", "trading.base",

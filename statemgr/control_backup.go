@@ -9,19 +9,18 @@ import (
 	"zqagent/statemgr/books"
 )
 
-const (
-	backupFile     = "keepsake.json"
-	backupBytesMax = 1 << 20
-)
+const backupFile = "keepsake.json"
 
 // controlBackup is what the store holds outside the books, and the chain cannot give
-// back. Memory has it, and the snapshot folder a copy, for when Redis forgets.
+// back. Memory has it, and the folders a copy, for when Redis forgets.
 type controlBackup struct {
 	// Seq is the commit as of which it is known.
 	Seq     uint64 `json:"seq"`
 	Stopped bool   `json:"stopped"`
 	// Bill has the counters of the model's spend.
 	Bill map[string]int64 `json:"bill"`
+	// Books are in the backup folder's copy alone.
+	Books *books.State `json:"books,omitempty"`
 }
 
 func (m *Manager) controlBackup() controlBackup {
@@ -42,7 +41,10 @@ func (f *Folder) saveControlBackup(k controlBackup) error {
 
 // controlBackup returns the folder's copy, or an empty one if it has none that can be read.
 func (f *Folder) controlBackup() (k controlBackup) {
-	text, err := textfile.Read(filepath.Join(f.dir, backupFile), backupBytesMax)
+	if f == nil {
+		return k
+	}
+	text, err := textfile.Read(filepath.Join(f.dir, backupFile), snapshotBytesMax)
 	if err != nil || json.Unmarshal([]byte(text), &k) != nil {
 		return controlBackup{}
 	}
@@ -52,17 +54,21 @@ func (f *Folder) controlBackup() (k controlBackup) {
 // restoreControl puts back the pause of buying and the model's spend, if the store has lost
 // them. It reports whether the store had lost commits.
 func (m *Manager) restoreControl(ctx context.Context, known controlBackup, stored *books.State) (lost bool, err error) {
-	if !m.lastHolder && m.opts.Folder != nil {
-		switch saved := m.opts.Folder.controlBackup(); {
-		case known.Seq == 0:
-			known = saved
-		case saved.Bill["calls"] > known.Bill["calls"]: // a standby does not follow the spend
-			known.Bill = saved.Bill
+	if !m.lastHolder {
+		for _, folder := range []*Folder{m.opts.Backup, m.opts.Folder} {
+			switch saved := folder.controlBackup(); {
+			case known.Seq == 0:
+				saved.Stopped = saved.Stopped || known.Stopped
+				known = saved
+			case saved.Bill["calls"] > known.Bill["calls"]: // a standby does not follow the spend
+				known.Bill = saved.Bill
+			}
 		}
 	}
 	lost = known.Seq > 0 && (stored == nil || stored.Seq < known.Seq)
 	_ = m.store.KeepBill(ctx, known.Bill) // the next call to a model tries again, and fails with it
-	if lost && known.Stopped && !m.control.BuyingPaused {
+	stopped := lost && known.Stopped || (lost || stored == nil) && m.opts.Backup.stopped()
+	if stopped && !m.control.BuyingPaused {
 		m.control.BuyingPaused, err = true, m.store.SetStopped(ctx, true)
 	}
 	return lost, err

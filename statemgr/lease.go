@@ -4,45 +4,74 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"zqagent/internal/retry"
 	"zqagent/statemgr/books"
 )
 
-// controlPoll is the time between polls for a command.
-const controlPoll = 400 * time.Millisecond
+const (
+	// controlPoll is the time between polls for a command, where the store cannot announce one.
+	controlPoll = 400 * time.Millisecond
+	// The lease is renewed renewalsPerTTL times in its life, and retriesPerTTL times after a failure.
+	renewalsPerTTL, retriesPerTTL = 3, 10
+)
 
-// Renew extends the lease, if it is held, and returns what is asked of the agent.
-func (m *Manager) Renew(ctx context.Context) (books.Control, error) {
+// Renew extends the lease, if it is held.
+func (m *Manager) Renew(ctx context.Context) error {
 	token := m.lease.Load()
 	if token == nil {
-		return books.Control{}, nil
+		return nil
 	}
-	control, err := m.store.Renew(ctx, *token, m.opts.LeaseTTL)
+	err := m.store.Renew(ctx, *token, m.opts.LeaseTTL)
 	if errors.Is(err, ErrLeaseLost) {
 		m.lease.CompareAndSwap(token, nil)
 	}
-	return control, err
+	return err
 }
 
 // KeepLease renews the lease until ctx ends. It calls changed when what is asked
 // of the agent changes, or the lease is lost.
 func (m *Manager) KeepLease(ctx context.Context, changed func()) {
-	renewals, polls := time.NewTicker(m.opts.LeaseTTL/4), time.NewTicker(controlPoll)
-	defer renewals.Stop()
-	defer polls.Stop()
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	watching.Go(func() { m.watchControl(ctx, changed) })
+	for pause := m.opts.LeaseTTL / renewalsPerTTL; retry.Sleep(ctx, pause); {
+		pause = m.opts.LeaseTTL / renewalsPerTTL
+		if err := m.Renew(ctx); errors.Is(err, ErrLeaseLost) {
+			changed()
+		} else if err != nil {
+			pause = m.opts.LeaseTTL / retriesPerTTL
+		}
+	}
+}
+
+// watchControl reads what is asked of the agent whenever the store says that it may have changed.
+func (m *Manager) watchControl(ctx context.Context, changed func()) {
+	var announced atomic.Bool
+	due := make(chan struct{}, 1)
+	go m.store.WatchControl(ctx, func(certain bool) {
+		announced.CompareAndSwap(false, certain)
+		select {
+		case due <- struct{}{}:
+		default:
+		}
+	})
 	for last := (books.Control{}); ; {
-		var control books.Control
-		var err error
 		select {
 		case <-ctx.Done():
 			return
-		case <-renewals.C:
-			control, err = m.Renew(ctx)
-		case <-polls.C:
-			control, err = m.readControl(ctx)
+		case <-due:
 		}
-		if err == nil && !control.Equal(last) || errors.Is(err, ErrLeaseLost) {
+		certain := announced.Swap(false)
+		control, err := m.readControl(ctx)
+		if control.BuyingPaused {
+			_ = m.opts.Backup.setStopped(true) // a slow cycle must not delay it; the next backup reports a failure
+		}
+		// An announced command may be the same as the last, which has been carried out since.
+		if certain || err == nil && !control.Equal(last) {
 			last = control
 			m.asked.Store(true)
 			changed()

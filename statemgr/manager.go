@@ -27,6 +27,10 @@ type Options struct {
 	SnapshotInterval time.Duration
 	// Folder, if set, receives a copy of every snapshot.
 	Folder *Folder
+	// Backup, if set, keeps the newest books and a pause of buying. BackupFailed is told
+	// when it stops taking them.
+	Backup       *Folder
+	BackupFailed func(error)
 }
 
 // Manager is the one writer of an agent's state. One goroutine uses it; only
@@ -52,6 +56,10 @@ type Manager struct {
 	// lastHolder is set from taking the lease until another copy is seen with it.
 	// standIn is set on one that read the state from a store that could grant no lease.
 	lastHolder, standIn bool
+	// fromBackup is set on one that stands in with the backup's books, and verified once
+	// those have been reconciled with the chain.
+	fromBackup, verified bool
+	backup               backupLog
 	// followed is the holder's state as a standby last read it, at followedAt.
 	followed   *books.State
 	followedAt time.Time
@@ -119,7 +127,7 @@ func (m *Manager) Hold(ctx context.Context) error {
 		m.noteFailure(err)
 		return err
 	}
-	m.lastHolder, m.standIn, m.failure, m.followed = true, false, nil, nil
+	m.lastHolder, m.standIn, m.fromBackup, m.failure, m.followed = true, false, false, nil, nil
 	m.ReapplyUnsaved()
 	return nil
 }
@@ -146,6 +154,12 @@ func (m *Manager) load(ctx context.Context, known controlBackup) error {
 		return err
 	}
 	m.pending.Reset()
+	if lost && !m.lastHolder {
+		m.keepBackedUpLevels()
+	}
+	if m.standIn && m.fromBackup && m.verified {
+		m.followed = m.state.Clone() // an empty store must not interrupt the stops
+	}
 	switch {
 	case m.remembersMore(stored):
 		if err := m.writeBack(stored.State); err != nil {
@@ -246,6 +260,9 @@ func (m *Manager) Distrust() {
 // finds out what was stored.
 func (m *Manager) Commit(ctx context.Context) error {
 	if !m.Holding() {
+		if m.Outage() != nil && (m.trusted || m.standIn) {
+			m.backUp(m.state, m.pending.Matters())
+		}
 		m.pending.Reset() // the next Hold starts from what is stored
 		return cmp.Or(m.Outage(), ErrLeaseLost)
 	}
@@ -273,7 +290,9 @@ func (m *Manager) Commit(ctx context.Context) error {
 	for _, watch := range m.watchers {
 		watch(c)
 	}
-	m.forgetSaved()
+	if m.forgetSaved(); len(m.unsaved) == 0 { // books that are still catching up lack levels that the backup has
+		m.backUp(m.state, c.Matters())
+	}
 	c.Reset()
 	return nil
 }

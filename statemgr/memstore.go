@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"zqagent/internal/lists"
+	"zqagent/internal/retry"
 	"zqagent/statemgr/books"
 )
 
@@ -86,14 +87,14 @@ func (m *MemoryStore) Acquire(_ context.Context, token books.LeaseToken, ttl tim
 }
 
 // Renew implements Store.
-func (m *MemoryStore) Renew(_ context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
+func (m *MemoryStore) Renew(_ context.Context, token books.LeaseToken, ttl time.Duration) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.holder() != token {
-		return books.Control{}, ErrLeaseLost
+		return ErrLeaseLost
 	}
 	m.grant(token, ttl)
-	return m.control, nil
+	return nil
 }
 
 // Release implements Store.
@@ -266,4 +267,11 @@ func (m *MemoryStore) Request(_ context.Context, command books.Command) error {
 // SetAside implements Store. A state in memory is never decoded, so it is never found corrupt.
 func (m *MemoryStore) SetAside(context.Context, time.Time) (string, uint64, error) {
 	return "", 0, errors.ErrUnsupported
+}
+
+// WatchControl implements Store. Polling memory costs nothing.
+func (*MemoryStore) WatchControl(ctx context.Context, check func(announced bool)) {
+	for retry.Sleep(ctx, controlPoll) {
+		check(false)
+	}
 }

@@ -47,13 +47,22 @@ func (m *Manager) noteFailure(err error) {
 // followHolder has a standby keep a recent state, and whether buying is paused, for
 // when the store cannot be read or has forgotten them.
 func (m *Manager) followHolder(ctx context.Context) {
-	if now := m.opts.Now(); m.followed == nil || now.Sub(m.followedAt) >= m.opts.LeaseTTL {
+	before := m.followed
+	if now := m.opts.Now(); before == nil || now.Sub(m.followedAt) >= m.opts.LeaseTTL {
 		if stored, err := m.store.Load(ctx); err == nil && stored.State != nil {
 			m.followed, m.followedAt = stored.State, now
 		}
 	}
-	if control, err := m.store.Control(ctx); err == nil {
-		m.control = books.Control{BuyingPaused: control.BuyingPaused}
+	control, err := m.store.Control(ctx)
+	if err != nil {
+		return
+	}
+	m.control = books.Control{BuyingPaused: control.BuyingPaused}
+	// Only a holder that has committed is sure to have put back a pause that the store had lost.
+	if before != nil && m.followed.Seq > before.Seq {
+		m.backUp(m.followed, true)
+	} else if control.BuyingPaused {
+		_ = m.opts.Backup.setStopped(true) // the next backup reports a failure
 	}
 }
 
@@ -66,8 +75,8 @@ func (m *Manager) followsPositions() bool {
 }
 
 // standInIfFree takes the state from a store that is full or read-only, if nobody
-// holds the lease, or the last that was read from one that does not answer. Otherwise
-// the positions of a holder that died then would have no exits.
+// holds the lease, or the last that was read from one that does not answer, or else
+// the backup's. Otherwise the positions of a holder that died then would have no exits.
 func (m *Manager) standInIfFree(ctx context.Context) {
 	if m.failure == nil || m.lastHolder || m.standIn {
 		return
@@ -77,15 +86,24 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 	case err == nil && held:
 		return
 	case err == nil:
-		if stored, err := m.store.Load(ctx); err == nil {
+		stored, err := m.store.Load(ctx)
+		if err == nil {
 			state = stored.State
+		} else if state == nil && errors.Is(err, books.ErrUnusable) {
+			return // books that are there and unfit are for a person to look at
 		}
+	}
+	followed := state
+	if state == nil {
+		state = m.opts.Backup.books(m.identity)
 	}
 	if state == nil || m.identity.Check(state.Identity) != nil {
 		return
 	}
 	m.replaceState(state.Clone())
-	m.trusted, m.standIn, m.followed = false, true, state
+	m.trusted, m.standIn, m.followed = false, true, followed
+	m.fromBackup, m.verified = followed == nil, false
+	m.control.BuyingPaused = m.control.BuyingPaused || m.fromBackup && m.opts.Backup.stopped()
 	m.control.Commands = nil
 	if control, err := m.store.Control(ctx); err == nil { // without it only a forced exit waits
 		m.control = books.Control{

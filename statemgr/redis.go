@@ -28,13 +28,15 @@ type RedisStore struct {
 	tradeIndex        *streamIndex
 	decisionIndex     *streamIndex
 	known             knownBill
+	waker             *Waker
+	backup            *Folder // or nil
 }
 
 // NewRedisStore returns the store of the agent whose vault or name the identity
 // gives. Decisions are kept for the retention; 0 keeps them all.
 func NewRedisStore(client redis.UniversalClient, id books.Identity, decisionRetention time.Duration) *RedisStore {
 	r := &RedisStore{client: client, identity: id, decisionRetention: decisionRetention, commitKeys: []string{id.Key()}}
-	r.tradeIndex, r.decisionIndex = newStreamIndex(), newStreamIndex()
+	r.tradeIndex, r.decisionIndex, r.waker = newStreamIndex(), newStreamIndex(), NewWaker(client)
 	for _, name := range []string{"state", "events", "trades", "fills", "decisions", "lease", "control",
 		"imported", "movements", "movement_ids"} {
 		r.commitKeys = append(r.commitKeys, r.key(name))

@@ -30,12 +30,21 @@ func init() {
 	logging.Disable() // its messages repeat the errors that it returns
 }
 
-// DialRedis connects to a single server, a Sentinel group or a Cluster, and
-// makes sure that it answers.
-func DialRedis(ctx context.Context, rawURL string) (redis.UniversalClient, error) {
+// OpenRedis returns a client of a single server, a Sentinel group or a Cluster. It connects
+// when it is used.
+func OpenRedis(rawURL string) (redis.UniversalClient, error) {
 	client, err := newRedisClient(rawURL)
 	if err != nil {
 		return nil, ErrRedisURL
+	}
+	return client, nil
+}
+
+// DialRedis is OpenRedis, and makes sure that the server answers.
+func DialRedis(ctx context.Context, rawURL string) (redis.UniversalClient, error) {
+	client, err := OpenRedis(rawURL)
+	if err != nil {
+		return nil, err
 	}
 	if err := client.Ping(ctx).Err(); err != nil {
 		_ = client.Close()

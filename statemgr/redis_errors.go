@@ -3,6 +3,7 @@ package statemgr
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ var errWrongType = errors.New("one of the agent's Redis keys holds something els
 
 // errRedisFull means that Redis takes no writes for want of memory.
 var errRedisFull = errors.New("the Redis server is full (it is at its maxmemory)")
+
+// quotaSpent matches how hosted servers refuse a command once a plan's requests or bandwidth are used up.
+var quotaSpent = regexp.MustCompile(`(?i)max (daily |monthly )?(requests?|commands?|bandwidth) limit|quota`)
 
 // aclRules are enough for everything that the agent does.
 const aclRules = "~* +@read +@write +@scripting +@transaction +@connection +time +info +cluster|slots"
@@ -36,6 +40,9 @@ func ExplainRedis(err error) error {
 	case strings.Contains(err.Error(), "OOM command"):
 		return fmt.Errorf("%w; raise maxmemory, or lower decision_retention and restart the agent, "+
 			"which frees room", errRedisFull)
+	case quotaSpent.MatchString(err.Error()):
+		return fmt.Errorf("the hosted Redis has used up its plan's quota (%w); "+
+			"move to a plan that does not count commands, or to a Redis of your own", err)
 	case strings.Contains(err.Error(), "READONLY"):
 		return errors.New("the Redis server is a read-only replica; point redis_url at the master, or promote this one")
 	case strings.Contains(err.Error(), "WRONGTYPE"):

@@ -24,11 +24,6 @@ if held and string.sub(held, 1, #ARGV[2]) ~= ARGV[2] then return {'standby', {}}
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[3])
 return {'ok', redis.call('HKEYS', KEYS[2])}`)
 
-	renewScript = redis.NewScript(`
-if redis.call('GET', KEYS[1]) ~= ARGV[1] then return {'lost', {}} end
-redis.call('PEXPIRE', KEYS[1], ARGV[3])
-return {'ok', redis.call('HKEYS', KEYS[2])}`)
-
 	releaseScript = redis.NewScript(`
 local held = redis.call('GET', KEYS[1])
 if held and string.sub(held, 1, #ARGV[2]) == ARGV[2] then redis.call('DEL', KEYS[1]) end
@@ -53,9 +48,14 @@ func (r *RedisStore) Acquire(ctx context.Context, token books.LeaseToken, ttl ti
 	return control, err
 }
 
-// Renew implements Store.
-func (r *RedisStore) Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
-	return r.leaseScript(ctx, renewScript, token, ttl)
+// Renew implements Store, in one command where a script would count as three. A copy that has
+// lost the lease thus extends its successor's once, which gives it no right to write.
+func (r *RedisStore) Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) error {
+	held, err := r.client.GetEx(ctx, r.key("lease"), ttl).Result()
+	if errors.Is(err, redis.Nil) || err == nil && held != tokenText(token) {
+		return ErrLeaseLost
+	}
+	return failure(err)
 }
 
 // Release implements Store.
@@ -114,19 +114,29 @@ func (r *RedisStore) Control(ctx context.Context) (books.Control, error) {
 	return parseControl(fields), failure(err)
 }
 
-func (r *RedisStore) setControl(ctx context.Context, field string) error {
-	return failure(r.client.HSet(ctx, r.key("control"), field, time.Now().Unix()).Err())
-}
+// MirrorStops has SetStopped also write to an agent's backup folder, which may be nil, so that a
+// pause outlives Redis from the moment that it is confirmed.
+func (r *RedisStore) MirrorStops(backup *Folder) { r.backup = backup }
 
 // SetStopped implements Store.
-func (r *RedisStore) SetStopped(ctx context.Context, stopped bool) error {
+func (r *RedisStore) SetStopped(ctx context.Context, stopped bool) (err error) {
 	if stopped {
-		return r.setControl(ctx, fieldStopped)
+		err = r.client.HSet(ctx, r.key("control"), fieldStopped, time.Now().Unix()).Err()
+	} else {
+		err = r.client.HDel(ctx, r.key("control"), fieldStopped).Err()
 	}
-	return failure(r.client.HDel(ctx, r.key("control"), fieldStopped).Err())
+	if err == nil {
+		_ = r.backup.setStopped(stopped) // the agent writes it too, and reports a failure
+		r.announce(ctx)
+	}
+	return failure(err)
 }
 
 // Request implements Store.
 func (r *RedisStore) Request(ctx context.Context, command books.Command) error {
-	return r.setControl(ctx, commandField(command))
+	err := r.client.HSet(ctx, r.key("control"), commandField(command), time.Now().Unix()).Err()
+	if err == nil {
+		r.announce(ctx)
+	}
+	return failure(err)
 }

@@ -73,6 +73,11 @@ func (m *Manager) supersede(
 		done.Replaced, seq = info.ID(), stored.State.Seq
 	}
 	state.Seq = max(state.Seq, seq)
+	if stored.State == nil && seq == 0 { // a wiped store has lost any pause of buying too
+		if _, err := m.restoreControl(ctx, controlBackup{}, nil); err != nil {
+			return done, err
+		}
+	}
 
 	trades, err := m.store.Trades(ctx, 0)
 	if err != nil {

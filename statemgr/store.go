@@ -36,7 +36,7 @@ type Store interface {
 	// otherwise returns ErrStandby.
 	Acquire(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error)
 	// Renew extends the lease, or returns ErrLeaseLost.
-	Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error)
+	Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) error
 	Release(ctx context.Context, token books.LeaseToken) error
 	// Held reports whether anyone holds the lease.
 	Held(ctx context.Context) (bool, error)
@@ -68,6 +68,9 @@ type Store interface {
 	Snapshot(ctx context.Context, id string) (*Snapshot, error)
 
 	Control(ctx context.Context) (books.Control, error)
+	// WatchControl calls check, which must not block, whenever Control is worth reading again, until
+	// ctx ends. announced is set when a command is known to have been left.
+	WatchControl(ctx context.Context, check func(announced bool))
 	SetStopped(ctx context.Context, stopped bool) error
 	Request(ctx context.Context, command books.Command) error
 }

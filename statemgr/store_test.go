@@ -82,7 +82,7 @@ func TestOnlyTheLeaseHolderWrites(t *testing.T) {
 		require.ErrorIs(t, second.Hold(background), ErrStandby, "only the holder can release")
 
 		// The first freezes until its lease runs out.
-		_, err := store.Renew(background, first.token, time.Millisecond)
+		err := store.Renew(background, first.token, time.Millisecond)
 		require.NoError(t, err)
 		require.Eventually(t, func() bool { return second.Hold(background) == nil }, time.Minute, time.Millisecond)
 		require.NoError(t, first.Apply(signedBuy(1)))

@@ -24,10 +24,14 @@ func (m *Manager) KeepUnsaved(u books.Unsaved) {
 // replaceState takes another state in place of memory's, and keeps what memory knew of its
 // positions.
 func (m *Manager) replaceState(state *books.State) {
-	for _, symbol := range slices.Sorted(maps.Keys(m.state.Positions)) {
-		m.KeepUnsaved(books.UnsavedPosition{Position: *m.state.Positions[symbol], Block: m.state.Reconciled.Block})
-	}
+	m.keepPositions(m.state)
 	m.state = state
+}
+
+func (m *Manager) keepPositions(state *books.State) {
+	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
+		m.KeepUnsaved(books.UnsavedPosition{Position: *state.Positions[symbol], Block: state.Reconciled.Block})
+	}
 }
 
 // ReapplyUnsaved applies what the state lacks of the queue. Hold does so by itself. Call it

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -97,13 +96,7 @@ func (s *store) Load(context.Context) (statemgr.Stored, error) {
 // Commit implements statemgr.Store. A signed sale is on disk before it is sent.
 func (s *store) Commit(_ context.Context, c *books.Commit) (books.Control, error) {
 	s.state = c.State.Clone()
-	s.unsaved = s.unsaved || c.Whole || slices.ContainsFunc(c.Events, func(e books.Event) bool {
-		switch e.(type) {
-		case *books.Observed, *books.Reconciled:
-			return false
-		}
-		return true
-	})
+	s.unsaved = s.unsaved || c.Matters()
 	s.saveIfDue()
 	return books.Control{}, nil
 }

@@ -45,6 +45,13 @@ func HeldUnreconciled(state *books.State, seen *trade.TokenState) Holding {
 	return held
 }
 
+// Untouched reports whether the books have a position whose token has been neither swapped nor
+// transferred since.
+func Untouched(state *books.State, seen *trade.TokenState) bool {
+	known := state.Positions[seen.Token.Symbol]
+	return known != nil && seen.Head == known.Head && seen.Balance.Cmp(state.Holding(seen.Token.Currency)) == 0
+}
+
 // heldAt follows the agent's own orders back from a head to the known position, and
 // returns what they have made of it.
 func heldAt(state *books.State, token trade.Token, head common.Hash) Holding {

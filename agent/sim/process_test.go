@@ -167,7 +167,7 @@ func (p *process) venue(listed []trade.Token) *live.Venue {
 func (p *process) cycle() error {
 	p.busy = true
 	defer func() { p.busy = false }()
-	_, _ = p.books.Renew(context.Background())
+	_ = p.books.Renew(context.Background())
 	err := p.agent.Cycle(context.Background())
 	p.noteCycle(err)
 	if err != nil && !errors.Is(err, statemgr.ErrStandby) {

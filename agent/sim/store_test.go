@@ -38,11 +38,12 @@ func (s store) Acquire(ctx context.Context, token books.LeaseToken, ttl time.Dur
 	return s.write(func() (books.Control, error) { return s.p.store.Acquire(ctx, token, ttl) })
 }
 
-func (s store) Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) (books.Control, error) {
+func (s store) Renew(ctx context.Context, token books.LeaseToken, ttl time.Duration) error {
 	if s.p.bug == noFencing {
-		return books.Control{}, nil
+		return nil
 	}
-	return s.write(func() (books.Control, error) { return s.p.store.Renew(ctx, token, ttl) })
+	_, err := s.write(func() (books.Control, error) { return books.Control{}, s.p.store.Renew(ctx, token, ttl) })
+	return err
 }
 
 func (s store) Release(ctx context.Context, token books.LeaseToken) error {

@@ -19,13 +19,14 @@ data:
   #     api_key_file: /run/secrets/zqagent/model-key
 ---
 apiVersion: apps/v1
-kind: Deployment
+kind: StatefulSet
 metadata:
   name: zqagent
 spec:
   replicas: 2
-  strategy:
-    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  serviceName: zqagent
+  # A copy that is not ready, as while Redis is down, must not keep the other from starting.
+  podManagementPolicy: Parallel
   selector:
     matchLabels: {app.kubernetes.io/name: zqagent}
   template:
@@ -72,11 +73,19 @@ spec:
           volumeMounts:
             - {name: vaults, mountPath: /etc/zqagent, readOnly: true}
             - {name: secrets, mountPath: /run/secrets/zqagent, readOnly: true}
+            # The backup, from which a copy starts and enforces its stops while Redis is down.
+            - {name: data, mountPath: /data}
       volumes:
         - name: vaults
           configMap: {name: zqagent-vaults}
         - name: secrets
           secret: {secretName: zqagent, defaultMode: 288} # 0440
+  volumeClaimTemplates:
+    - metadata: {name: data}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 1Gi}
 ---
 apiVersion: v1
 kind: Service

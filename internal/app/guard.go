@@ -61,7 +61,8 @@ func (a *App) NewGuard(stateDir string) (*Guard, error) {
 		return nil, err
 	}
 	opts := guard.Options{
-		Dir: cmp.Or(string(cfg.Guard.Dir), stateDir), OwnStopLoss: a.Config.Explicit("trading.stop_loss_pct"),
+		Dir:         cmp.Or(string(cfg.Guard.Dir), string(cfg.StateDir), stateDir),
+		OwnStopLoss: a.Config.Explicit("trading.stop_loss_pct"),
 		CheckSender: g.checkOnlySender, Log: a.Log, Redact: a.Redact.String,
 	}
 	if cfg.RedisURL != "" {

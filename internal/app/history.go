@@ -145,7 +145,10 @@ func (s twoSources) Candles(ctx context.Context, token trade.Token, after, until
 
 // candleCache returns where an agent keeps its candles, or nil if there is no Redis to be had.
 func (a *App) candleCache(ctx context.Context, id books.Identity, readOnly bool) feed.CandleCache {
-	client, err := a.Redis(ctx)
+	client, err := a.redisClient() // an agent that starts while Redis is down gets its cache later
+	if readOnly {
+		client, err = a.Redis(ctx)
+	}
 	if err != nil {
 		return nil
 	}

@@ -11,7 +11,9 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/redis/go-redis/v9"
+	"go.uber.org/zap"
 
+	"zqagent/chain/owner"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
 )
@@ -19,19 +21,36 @@ import (
 // memoryDecisionsKept bounds the decisions of an agent that has no Redis.
 const memoryDecisionsKept = 1000
 
-// Redis connects to redis_url, once.
-func (a *App) Redis(ctx context.Context) (redis.UniversalClient, error) {
+// startWait is how long an agent that has a backup waits for Redis at its start.
+const startWait = 3 * time.Second
+
+// redisClient returns the client of redis_url, whether or not the server answers.
+func (a *App) redisClient() (redis.UniversalClient, error) {
 	if err := a.Config.Require("redis_url"); err != nil {
 		return nil, err
 	}
 	url := a.Config.RedisURL.Reveal()
 	return pooled(a.pool, []any{"redis", url}, func() (redis.UniversalClient, error) {
-		client, err := statemgr.DialRedis(ctx, url)
+		client, err := statemgr.OpenRedis(url)
 		if err == nil {
 			a.pool.onClose(func() { _ = client.Close() })
 		}
 		return client, err
 	})
+}
+
+// Redis returns the client of redis_url, once the server has answered.
+func (a *App) Redis(ctx context.Context) (redis.UniversalClient, error) {
+	client, err := a.redisClient()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := pooled(a.pool, []any{"answered", a.Config.RedisURL.Reveal()}, func() (bool, error) {
+		return true, statemgr.ExplainRedis(client.Ping(ctx).Err())
+	}); err != nil {
+		return nil, err
+	}
+	return client, nil
 }
 
 // loadState reads an agent's state from Redis. It is nil if none is stored.
@@ -44,18 +63,33 @@ func (a *App) loadState(ctx context.Context, id books.Identity) (*books.State, e
 	return stored.State, err
 }
 
-// openStore returns the store that an agent writes to: Redis if there is one.
+// openStore returns the store that an agent writes to: Redis if there is one. That need not
+// answer if the agent has a backup to start from.
 func (a *App) openStore(ctx context.Context, id books.Identity) (statemgr.Store, error) {
 	if a.Config.RedisURL == "" {
 		a.Log.Info("redis_url is not set, so state is kept in memory and ends with this process")
 		return statemgr.NewMemoryStore(memoryDecisionsKept, nil), nil
 	}
-	client, err := a.Redis(ctx)
+	client, err := a.redisClient()
 	if err != nil {
 		return nil, err
 	}
-	store := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention)
+	waker, _ := pooled(a.pool, []any{a.Config.RedisURL.Reveal()}, func() (*statemgr.Waker, error) {
+		return statemgr.NewWaker(client), nil
+	})
+	store, backup := statemgr.NewRedisStore(client, id, a.Config.DecisionRetention), a.backupFolder(id)
 	store.LimitDecisions(int64(a.Config.DecisionMaxMB) << 20)
+	store.ShareWaker(waker)
+	store.MirrorStops(backup)
+	if backup.HasBooks(id) {
+		ctx, cancel := context.WithTimeout(ctx, startWait)
+		defer cancel()
+		if client.Ping(ctx).Err() != nil {
+			return store, nil //nolint:nilerr // Each cycle says why Redis fails.
+		}
+	} else if _, err := a.Redis(ctx); err != nil {
+		return nil, err
+	}
 	_, err = pooled(a.pool, []any{"warned of", a.Config.RedisURL.Reveal()}, func() (bool, error) {
 		for _, warning := range store.DurabilityWarnings(ctx) {
 			a.Log.Warn(warning)
@@ -73,9 +107,41 @@ func (a *App) Folder(id books.Identity) *statemgr.Folder {
 	return statemgr.NewFolder(string(a.Config.Snapshots.Dir), id)
 }
 
+// stateDir returns state_dir or its default, or "" if the environment names no home.
+func (a *App) stateDir() string {
+	variable := func(name string) (value string) {
+		for _, entry := range a.source.Environ {
+			if rest, found := strings.CutPrefix(entry, name+"="); found {
+				value = rest
+			}
+		}
+		return value
+	}
+	if a.Config.StateDir == "" && variable("XDG_STATE_HOME") == "" && variable("HOME") == "" {
+		return ""
+	}
+	dir, _ := owner.JournalDir(string(a.Config.StateDir), variable) // it fails only without a home
+	return dir
+}
+
+// backupFolder returns where a live agent keeps its backup, or nil.
+func (a *App) backupFolder(id books.Identity) *statemgr.Folder {
+	if dir := a.stateDir(); dir != "" && id.Paper == "" && a.Config.RedisURL != "" {
+		return statemgr.NewBackupFolder(dir, id)
+	}
+	return nil
+}
+
+func (a *App) warnOfNoBackup(cause error) {
+	a.Log.Warn("the agent keeps no backup on disk, so it cannot start while Redis is down, and a stopentry "+
+		"lasts only as long as Redis's data; set state_dir to a folder that it can write to", zap.Error(cause))
+}
+
 // NewBooks returns the writer of an agent's state.
 func (a *App) NewBooks(store statemgr.Store, id books.Identity) *statemgr.Manager {
-	opts := statemgr.Options{LeaseTTL: a.Config.LeaseTTL, Folder: a.Folder(id)}
+	opts := statemgr.Options{
+		LeaseTTL: a.Config.LeaseTTL, Folder: a.Folder(id), Backup: a.backupFolder(id), BackupFailed: a.warnOfNoBackup,
+	}
 	if a.Config.RedisURL != "" || opts.Folder != nil { // in memory alone, nobody could restore one
 		opts.SnapshotInterval = a.Config.Snapshots.Interval
 	}
@@ -87,6 +153,19 @@ type Stored struct {
 	*statemgr.RedisStore
 	// Identity has the vault or the dry run's name, and nothing else.
 	Identity books.Identity
+
+	app *App
+}
+
+// SetStopped also writes to the agent's backup if this machine has it, since the agent may be down.
+func (s *Stored) SetStopped(ctx context.Context, stopped bool) error {
+	if stored, _ := s.Load(ctx); stored.State != nil { // only the books name the chain
+		id := stored.State.Identity
+		if backup := s.app.backupFolder(id); backup.HasBooks(id) {
+			s.MirrorStops(backup)
+		}
+	}
+	return s.RedisStore.SetStopped(ctx, stopped)
 }
 
 // Stored finds, without a node, the agent that the settings mean. Where dry_run
@@ -106,7 +185,7 @@ func (a *App) Stored(ctx context.Context) (*Stored, error) {
 	case a.Config.Explicit("dry_run") || cfg.Vault == common.Address{} || client.Exists(ctx, id.Key()).Val() == 0:
 		id = a.storedDryRun(ctx, client)
 	}
-	return &Stored{statemgr.NewRedisStore(client, id, cfg.DecisionRetention), id}, nil
+	return &Stored{statemgr.NewRedisStore(client, id, cfg.DecisionRetention), id, a}, nil
 }
 
 // NameOf returns the name that a file of settings gives its agent, or "" without a file.

@@ -149,6 +149,11 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings
 // Start checks the stored state and tries for the lease. Another copy holding
 // it is no error: this one then stands by. It returns the state as it stands.
 func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
+	if id := t.Books.State().Identity; a.backupFolder(id).HasBooks(id) && !t.Chain.Plain() {
+		t.Books.SetTimeout(startWait) // a Redis that hangs must not keep the stops waiting
+	} else if !a.Config.DryRun && a.stateDir() == "" {
+		a.warnOfNoBackup(errors.New("HOME is not set"))
+	}
 	err := t.Books.Hold(ctx)
 	state := t.Books.State()
 	if errors.Is(err, statemgr.ErrStandby) {
@@ -158,7 +163,7 @@ func (a *App) Start(ctx context.Context, t *Trader) (*books.State, error) {
 		}
 	}
 	if t.Books.Outage() != nil && !a.Config.DryRun && !t.Chain.Plain() {
-		err = nil // the store can be read and not written, which is enough for exits
+		err = nil // it has books from the store or the backup, which is enough for exits
 	}
 	if err != nil {
 		return nil, err

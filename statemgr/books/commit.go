@@ -1,6 +1,7 @@
 package books
 
 import (
+	"slices"
 	"time"
 )
 
@@ -33,6 +34,18 @@ type Commit struct {
 
 	movements []Movement
 	changed   channelSet
+}
+
+// Matters reports whether the commit has more than the passing of blocks, so that a copy of
+// the books on disk must follow it at once.
+func (c *Commit) Matters() bool {
+	return c.Whole || slices.ContainsFunc(c.Events, func(e Event) bool {
+		switch e.(type) {
+		case *Observed, *Reconciled:
+			return false
+		}
+		return true
+	})
 }
 
 // Reset empties a commit and keeps its memory.
