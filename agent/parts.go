@@ -69,8 +69,8 @@ type Parts struct {
 	// Otherwise they are fetched beside it.
 	Await bool
 	// VenueSlices is for a backtest, whose pool prices the slices of an order as one fill.
-	// No order then stands.
-	VenueSlices bool
+	// It says how much of an order there is time for. No order then stands.
+	VenueSlices func(*trade.Order) (fillable trade.Amount)
 	// Explain keeps a strategy's values with each decision. Backtests go without.
 	Explain bool
 	// Headless is for a backtest without a model, whose status and HOLDs nobody reads.

@@ -45,7 +45,7 @@ func (d *decisions) judge(ctx context.Context, c *cycle, t *decider) verdict {
 	prepared := d.orders.prepare(ctx, order, &seen, &q.Question, pace{})
 	prepared.sizing = v.sizing
 	// A sale stands until it is done. One of the whole position becomes an exit.
-	switch blocked := prepared.refused != nil && prepared.refused.Passing() && !d.parts.VenueSlices; {
+	switch blocked := prepared.refused != nil && prepared.refused.Passing() && d.parts.VenueSlices == nil; {
 	case order.IsExit() && (blocked || prepared.whole != nil):
 		return verdict{becomesExit: true}
 	case order.Action == trade.Sell && blocked:

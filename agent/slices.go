@@ -32,9 +32,12 @@ const probeShare = 0.1
 
 // nextSlice quotes an order, and cuts it down if one swap would move the pool too far.
 func (o *orders) nextSlice(ctx context.Context, order *trade.Order, seen *risk.Observed, p pace) (slice, error) {
+	if o.parts.VenueSlices != nil {
+		order.AmountIn = o.parts.VenueSlices(order)
+	}
 	quote, err := o.venue.Quote(ctx, order)
 	whole := slice{amount: order.AmountIn, quote: quote}
-	if o.parts.VenueSlices || err != nil && ctx.Err() != nil {
+	if o.parts.VenueSlices != nil || err != nil && ctx.Err() != nil {
 		return whole, err
 	}
 	// A pool may give no quote at all for more than it holds.

@@ -18,15 +18,6 @@ import (
 	"zqagent/trade"
 )
 
-// Costs are what each swap pays.
-type Costs struct {
-	FeePct      float64 `json:"fee_pct"`
-	SlippagePct float64 `json:"slippage_pct"`
-	GasUSD      float64 `json:"gas_usd"`
-	// PoolDepthUSD, unless 0, is the value of a constant-product pool, in which a larger order slips further.
-	PoolDepthUSD float64 `json:"pool_depth_usd,omitempty"`
-}
-
 // Plan is one backtest.
 type Plan struct {
 	// Name tells it from the others in a comparison.
@@ -155,7 +146,7 @@ func start(plan *Plan) (*run, error) {
 	r.agent = agent.New(plan.Settings, agent.Parts{
 		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
 		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true,
-		VenueSlices: true, Now: now,
+		VenueSlices: replay.fillable, Now: now,
 		Headless: byRules && plan.Watch == nil,
 	})
 	return r, nil

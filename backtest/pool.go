@@ -1,48 +1,116 @@
 package backtest
 
-// Pool prices the swaps of a backtest.
+import (
+	"math"
+	"strings"
+	"time"
+
+	"zqagent/agent/risk"
+	"zqagent/internal/lists"
+)
+
+const (
+	// refillPerMinute is how much of a pool's price arbitrage brings back in a minute.
+	// No order sends more than one slice a minute either.
+	refillPerMinute = 0.003
+	// stopMinutes is how long a stop goes by slices. What is left then is sold in one swap.
+	stopMinutes = 5
+)
+
+// Costs are what each swap pays.
+type Costs struct {
+	FeePct      float64 `json:"fee_pct"`
+	SlippagePct float64 `json:"slippage_pct"`
+	GasUSD      float64 `json:"gas_usd"`
+	// PoolDepthUSD is the value of both sides of a constant-product pool. With 0 no order moves a price.
+	PoolDepthUSD float64 `json:"pool_depth_usd,omitempty"`
+	// Pools are for the tokens that have a fee and a depth of their own.
+	Pools []TokenPool `json:"pools,omitempty"`
+}
+
+// TokenPool is one token's fee and depth.
+type TokenPool struct {
+	Symbol   string  `json:"symbol"`
+	FeePct   float64 `json:"fee_pct"`
+	DepthUSD float64 `json:"depth_usd"`
+}
+
+// Pool prices one token's orders. It takes the slices of an order as one fill: all at the
+// market's price of that moment, and each into a pool that has refilled since the last.
+// Values are in the base, of which one is worth baseUSD.
 type Pool struct {
-	// Kept is the share of a swap's value that is left after the fee and the fixed slippage.
-	Kept float64
-	// DepthUSD is the value of both sides of a constant-product pool. With 0 no order moves the price.
-	DepthUSD float64
+	// Fee is the pool's share of a swap, and Kept what is left after that and the fixed slippage.
+	Fee, Kept float64
+	// sideUSD is the value of one side of the pool, or infinite.
+	sideUSD float64
+	rule    risk.SliceRule
+	// stopSlices is how many slices a stop has time for, and buyMaxUSD what a buy has time for.
+	stopSlices, buyMaxUSD float64
 }
 
-// Pool returns the pool that charges these costs.
-func (c Costs) Pool() Pool { return Pool{(1 - c.FeePct/100) * (1 - c.SlippagePct/100), c.PoolDepthUSD} }
-
-// Out returns the market value of what a swap gives for a value that goes in. Both are
-// in the base, of which one is worth baseUSD.
-func (p Pool) Out(in, baseUSD float64) float64 { return in * p.share(in, baseUSD) }
-
-// In is the inverse of Out.
-func (p Pool) In(out, baseUSD float64) float64 {
-	if p.DepthUSD == 0 {
-		return out / p.Kept
+// Pool returns a token's pool.
+func (p *Plan) Pool(symbol string) Pool {
+	c := &p.Costs
+	own, found := lists.Find(c.Pools, func(t TokenPool) bool { return strings.EqualFold(t.Symbol, symbol) })
+	if !found {
+		own = TokenPool{FeePct: c.FeePct, DepthUSD: c.PoolDepthUSD}
 	}
-	return out / (p.Kept - 2*out*baseUSD/p.DepthUSD)
+	pool := Pool{
+		Fee: own.FeePct / 100, Kept: (1 - own.FeePct/100) * (1 - c.SlippagePct/100), sideUSD: math.Inf(1),
+		rule: risk.SliceRule{Largest: math.Inf(1)}, buyMaxUSD: math.Inf(1),
+	}
+	if own.DepthUSD == 0 {
+		return pool
+	}
+	if pool.sideUSD = own.DepthUSD / 2; p.Settings.MaxImpactBps == 0 {
+		return pool
+	}
+	pool.rule = risk.NewSliceRule(pool.sideUSD, float64(p.Settings.MaxImpactBps)/1e4, c.GasUSD, 1)
+	refillMinutes := max(1, pool.rule.Largest/(refillPerMinute*pool.sideUSD))
+	slicesIn := func(d time.Duration) float64 { return max(1, math.Round(d.Minutes()/refillMinutes)) }
+	pool.stopSlices = slicesIn(stopMinutes * time.Minute)
+	pool.buyMaxUSD = pool.rule.Largest * slicesIn(max(p.Settings.Timeframe, risk.ShortestAnswerLife))
+	return pool
 }
 
-// Bought returns how many tokens a value buys at a price.
-func (p Pool) Bought(value, price, baseUSD float64) float64 { return p.Out(value, baseUSD) / price }
+// BuyMax is the most that one order can buy before it expires, at the next candle's close.
+func (p *Pool) BuyMax(baseUSD float64) float64 { return p.buyMaxUSD / baseUSD }
 
-// Sold returns what a quantity fetches at a price.
-func (p Pool) Sold(quantity, price, baseUSD float64) float64 {
-	return quantity * p.share(quantity*price, baseUSD) * price
+// Bought returns how many tokens a value buys at a price, and in how many swaps.
+func (p *Pool) Bought(value, price, baseUSD float64) (quantity, swaps float64) {
+	share, swaps := p.fill(value*baseUSD, false)
+	return value * p.Kept * share / price, swaps
+}
+
+// Sold returns what a quantity fetches at a price, and in how many swaps.
+func (p *Pool) Sold(quantity, price, baseUSD float64, isStop bool) (value, swaps float64) {
+	share, swaps := p.fill(quantity*price*baseUSD, isStop)
+	return quantity * p.Kept * share * price, swaps
 }
 
 // PriceFor returns the price that a buy of some value pays, the fixed costs aside. It
 // is 0 for a pool without a depth, as it is where a real pool gives no quote.
-func (p Pool) PriceFor(value, price, baseUSD float64) float64 {
-	if p.DepthUSD == 0 {
+func (p *Pool) PriceFor(value, price, baseUSD float64) float64 {
+	if math.IsInf(p.sideUSD, 1) {
 		return 0
 	}
-	return price * p.Kept / p.share(value, baseUSD)
+	share, _ := p.fill(value*baseUSD, false)
+	return price / share
 }
 
-func (p Pool) share(value, baseUSD float64) float64 {
-	if p.DepthUSD == 0 {
-		return p.Kept
+// fill returns the share of an order that its own impact leaves, and the number of its swaps.
+func (p *Pool) fill(dollars float64, isStop bool) (share, swaps float64) {
+	if dollars <= p.rule.Largest {
+		return p.left(dollars), 1
 	}
-	return p.Kept / (1 + 2*value*baseUSD/p.DepthUSD)
+	swaps = p.rule.Count(dollars)
+	if !isStop || swaps <= p.stopSlices {
+		return p.left(dollars / swaps), swaps
+	}
+	sliced := (p.stopSlices - 1) * p.rule.Largest
+	rest := dollars - sliced
+	return (sliced*p.left(p.rule.Largest) + rest*p.left(rest)) / dollars, p.stopSlices
 }
+
+// left is the share of one swap that its impact leaves.
+func (p *Pool) left(dollars float64) float64 { return 1 / (1 + dollars/p.sideUSD) }

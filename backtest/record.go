@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"zqagent/agent/risk"
 	"zqagent/backtest/stats"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -14,6 +15,8 @@ type roundTrip struct {
 	buys, sales int
 	number      int
 	swaps       []swap
+	// equity is the wallet's value as it opened.
+	equity float64
 }
 
 // swap is a buy or a sale, at the market's price.
@@ -24,6 +27,8 @@ type swap struct {
 	price  float64
 	// amount is the base that was paid or received.
 	amount trade.Amount
+	// value is that as a float, and baseUSD the base's price then.
+	value, quantity, baseUSD float64
 }
 
 // side sums the buys, or the sales, of a round trip. worth is at the market's prices.
@@ -34,6 +39,8 @@ type position struct {
 	quantity     float64
 	bought, sold side
 	swaps        []swap
+	// buyPrice and salePrice are the market's at its last orders, and equity the wallet's value as it opened.
+	buyPrice, salePrice, equity float64
 	// first is the price at its first decision, or 0 before that.
 	first float64
 }
@@ -46,8 +53,12 @@ type record struct {
 	positions []position
 	trips     []*roundTrip
 	swaps     int
-	// traded is the market value of every swap, and impact what their size cost, both in the base.
-	traded, impact float64
+	// fees is what the pools took, and slippage what swaps lost besides, both in the base.
+	fees, slippage float64
+	// cutBuys counts the buys that were too large for their candle, and selfDrifted those that only
+	// their own impact took past the limit on drift.
+	cutBuys, selfDrifted int
+	maxDriftBps          float64
 	// tightExits counts the buys whose own stop or target lay within the cost of a round trip.
 	tightExits int
 
@@ -68,7 +79,7 @@ func newRecord(plan *Plan, replay *replay) *record {
 	wallet, tokens := plan.Wallet.Float(), len(replay.tracks)
 	return &record{
 		replay: replay, cash: wallet, positions: make([]position, tokens), blocked: map[string]int{},
-		locks:  map[string]int{},
+		locks: map[string]int{}, maxDriftBps: float64(plan.Settings.MaxDriftBps),
 		series: stats.NewSeries(wallet, tokens, len(replay.Times)), prices: make([]float64, tokens),
 	}
 }
@@ -76,6 +87,9 @@ func newRecord(plan *Plan, replay *replay) *record {
 func (r *record) commit(c *books.Commit) {
 	for i := range c.Decisions {
 		d := &c.Decisions[i]
+		if d.Order != nil {
+			r.noteOrder(d.Order)
+		}
 		if d.Provider == books.ExitRuleProvider || d.ByHand() {
 			continue
 		}
@@ -83,6 +97,10 @@ func (r *record) commit(c *books.Commit) {
 		r.decisions++
 		if d.Error != "" {
 			r.invalid, r.lastInvalid = r.invalid+1, d.Error
+		}
+		if d.Gate == risk.GateDrift &&
+			risk.ApartBps(r.replay.look.Tokens[r.replay.index(d.Symbol)].Price, d.Price) <= r.maxDriftBps {
+			r.selfDrifted++
 		}
 		if d.Gate != "" {
 			r.blocked[d.Gate]++
@@ -99,38 +117,54 @@ func (r *record) commit(c *books.Commit) {
 	}
 }
 
+func (r *record) noteOrder(order *trade.Order) {
+	if p := &r.positions[r.replay.index(order.Token.Symbol)]; order.Action == trade.Buy {
+		p.buyPrice = order.Price
+	} else {
+		p.salePrice = order.Price
+	}
+}
+
 func (r *record) hasTightExit(order *trade.Order) bool {
 	if order.StopPrice == 0 && order.TargetPrice == 0 {
 		return false
 	}
-	fees, gas := r.replay.look.RoundTripCost(&r.replay.look.Tokens[0], order.AmountIn.Float())
+	look := &r.replay.look
+	fees, gas := look.RoundTripCost(&look.Tokens[r.replay.index(order.Token.Symbol)], order.AmountIn.Float())
 	cost := order.Price * (fees + gas)
 	return order.Price-order.StopPrice <= cost || order.TargetPrice > 0 && order.TargetPrice-order.Price <= cost
 }
 
 func (r *record) fill(e *books.Entry) {
 	token, value, quantity := r.replay.index(e.Token.Symbol), e.Value.Float(), e.Quantity.Float()
-	p, pool, baseUSD := &r.positions[token], r.replay.pool, r.replay.baseUSD
-	r.cash -= e.GasCost.Float()
+	p, pool := &r.positions[token], &r.replay.tracks[token].pool
+	made := swap{e.Time, e.Action, e.Reason, p.salePrice, e.Value, value, quantity, r.replay.baseUSD}
+	r.cash, r.swaps = r.cash-e.GasCost.Float(), r.swaps+1
 	if e.Action == trade.Buy {
-		worth := pool.Out(value, baseUSD)
-		r.cash, r.traded = r.cash-value, r.traded+value
-		r.impact, p.quantity = r.impact+(value*pool.Kept-worth), p.quantity+quantity
+		if e.Before == nil {
+			p.equity = r.cash + r.invested()
+		}
+		if value >= pool.BuyMax(made.baseUSD)*(1-1e-6) {
+			r.cutBuys++
+		}
+		made.price = p.buyPrice
+		worth := quantity * made.price
+		r.pay(pool, value, worth)
+		r.cash, p.quantity, p.swaps = r.cash-value, p.quantity+quantity, append(p.swaps, made)
 		p.bought = side{p.bought.quantity + quantity, p.bought.worth + worth}
-		r.noteSwap(p, e, worth/quantity)
 		return
 	}
-	worth := pool.In(value, baseUSD)
-	r.cash, r.traded, r.impact = r.cash+value, r.traded+worth, r.impact+(worth-value/pool.Kept)*pool.Kept
-	p.quantity = e.Before.Quantity.Float() - quantity
+	worth := quantity * made.price
+	r.pay(pool, worth, value)
+	r.cash, p.quantity, p.swaps = r.cash+value, e.Before.Quantity.Float()-quantity, append(p.swaps, made)
 	p.sold = side{p.sold.quantity + quantity, p.sold.worth + worth}
-	r.noteSwap(p, e, worth/quantity)
 	if e.Closed == nil {
 		return
 	}
 	trip := &roundTrip{
 		RoundTrip: *e.Closed, token: token, entry: e.Before.Reference, exit: p.sold.worth / p.sold.quantity,
 		buys: 1 + e.Before.AddedBuys, sales: 1 + e.Before.Sales, number: len(r.trips) + 1, swaps: p.swaps,
+		equity: p.equity,
 	}
 	if trip.buys > 1 {
 		trip.entry = p.bought.worth / p.bought.quantity // the position's own mean forgets what was sold between buys
@@ -138,9 +172,9 @@ func (r *record) fill(e *books.Entry) {
 	r.trips, p.bought, p.sold, p.swaps = append(r.trips, trip), side{}, side{}, nil
 }
 
-func (r *record) noteSwap(p *position, e *books.Entry, price float64) {
-	r.swaps++
-	p.swaps = append(p.swaps, swap{e.Time, e.Action, e.Reason, price, e.Value})
+// pay counts the costs of a swap, from the market's value of what went in and what came out.
+func (r *record) pay(pool *Pool, in, out float64) {
+	r.fees, r.slippage = r.fees+in*pool.Fee, r.slippage+in*(1-pool.Fee)-out
 }
 
 // invested is what the positions are worth at present prices.

@@ -25,7 +25,6 @@ type replay struct {
 	history int
 	base    track // empty when the base is a dollar
 	baseUSD float64
-	pool    Pool
 	gasUSD  float64
 	stake   float64
 	atClose bool
@@ -44,6 +43,9 @@ type track struct {
 	Track
 	closed int // how many have closed
 	served int // how many the agent has been given
+	// pool is a traded token's, and stakePrice what a stake pays in it for a price of 1.
+	pool       Pool
+	stakePrice float64
 }
 
 // pass counts the candles that open by a time as closed.
@@ -86,13 +88,15 @@ func newReplay(plan *Plan) (*replay, error) {
 	r := &replay{
 		Timeline: played, tracks: lists.Map(played.Traded, newTrack),
 		watched: lists.Map(played.Watched, newTrack), base: newTrack(played.Base), baseUSD: 1,
-		pool: plan.Costs.Pool(), gasUSD: plan.Costs.GasUSD,
-		stake: plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
+		gasUSD: plan.Costs.GasUSD,
+		stake:  plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
 	}
 	r.start = played.Start(plan.Settings.Strategy, plan.Inputs.Value, plan.Wallet.Float())
-	for _, token := range plan.Settings.Tokens {
+	for i, token := range plan.Settings.Tokens {
+		pool := plan.Pool(token.Symbol)
+		r.tracks[i].pool, r.tracks[i].stakePrice = pool, pool.PriceFor(r.stake, 1, r.baseUSD)
 		r.look.Tokens = append(r.look.Tokens, trade.TokenState{
-			Token: token, Fee: 1 - r.pool.Kept, Slippage: (1 - plan.Costs.FeePct/100) * plan.Costs.SlippagePct / 100,
+			Token: token, Fee: 1 - pool.Kept, Slippage: (1 - pool.Fee) * plan.Costs.SlippagePct / 100,
 		})
 	}
 	// The books price gas through ether. Where ether is not the base, any price
@@ -118,7 +122,7 @@ func (r *replay) closeCandle(step int) {
 		c, seen := r.tracks[i].closeAt(opens), &r.look.Tokens[i]
 		seen.Price, seen.Stale = c.Close, ""
 		seen.Range = trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
-		seen.PoolPrice = r.pool.PriceFor(r.stake, c.Close, r.baseUSD)
+		seen.PoolPrice = r.tracks[i].stakePrice * c.Close
 		if c.Time != opens || c.Close == 0 {
 			seen.Stale, seen.Range, seen.PoolPrice = noCandle, unmoved(c.Close), 0
 		} else if r.atClose {
@@ -161,6 +165,9 @@ func (r *replay) priceBase(dollars float64) {
 	r.baseUSD, r.look.BaseUSD = dollars, trade.USD.Approximate(dollars)
 	// The books take gas one for one where the base is ether, and by this price otherwise.
 	r.look.EtherUSD, r.look.SwapGas = r.look.BaseUSD, trade.Ether.Approximate(r.gasUSD/dollars)
+	for i := range r.tracks {
+		r.tracks[i].stakePrice = r.tracks[i].pool.PriceFor(r.stake, 1, dollars)
+	}
 }
 
 func (r *replay) index(symbol string) int {
@@ -176,10 +183,29 @@ func (r *replay) Quote(_ context.Context, order *trade.Order) (trade.Amount, err
 	if r.look.Tokens[r.index(order.Token.Symbol)].Stale != "" && !r.waits(order) {
 		return trade.Amount{}, errors.New(noCandle)
 	}
+	out, _ := r.fill(order)
 	if order.Action == trade.Buy {
-		return order.Token.Approximate(r.pool.Bought(order.AmountIn.Float(), order.Price, r.baseUSD)), nil
+		return order.Token.Approximate(out), nil
 	}
-	return r.look.Base.Currency().Approximate(r.pool.Sold(order.AmountIn.Float(), order.Price, r.baseUSD)), nil
+	return r.look.Base.Currency().Approximate(out), nil
+}
+
+// fill returns what an order fetches, and in how many swaps.
+func (r *replay) fill(order *trade.Order) (out, swaps float64) {
+	pool := &r.tracks[r.index(order.Token.Symbol)].pool
+	if order.Action == trade.Buy {
+		return pool.Bought(order.AmountIn.Float(), order.Price, r.baseUSD)
+	}
+	return pool.Sold(order.AmountIn.Float(), order.Price, r.baseUSD, order.Reason.IsStop())
+}
+
+// fillable cuts a buy to the slices that it has time for.
+func (r *replay) fillable(order *trade.Order) trade.Amount {
+	most := r.tracks[r.index(order.Token.Symbol)].pool.BuyMax(r.baseUSD)
+	if order.Action == trade.Buy && order.AmountIn.Float() > most {
+		return order.AmountIn.Currency().Approximate(most)
+	}
+	return order.AmountIn
 }
 
 // waits reports whether an order is the provider's, and the next candle has yet to open.
@@ -214,12 +240,16 @@ func (v venue) Busy(_ *trade.ChainState, symbol string) bool {
 	return !v.replay.atClose && v.replay.between == (symbol == "")
 }
 
-// Prepare holds back the provider's sales.
+// Prepare holds back the provider's sales, and charges gas for each slice.
 func (v venue) Prepare(
 	ctx context.Context, look *trade.ChainState, order *trade.Order,
 ) (func(context.Context) error, error) {
 	if v.replay.waits(order) {
 		return nil, trade.ErrNonceBusy
+	}
+	if _, swaps := v.replay.fill(order); swaps > 1 {
+		look = new(*look)
+		look.SwapGas = trade.Ether.Approximate(swaps * look.SwapGas.Float())
 	}
 	return v.Venue.Prepare(ctx, look, order)
 }

@@ -88,10 +88,14 @@ type Report struct {
 	Ratios
 	Worst
 	Paid Paid `json:"costs"`
+	// HalvingWallet estimates the starting balance at which size would halve ProfitPct, if there is one.
+	HalvingWallet float64 `json:"gain_halves_at_wallet,omitempty"`
+	// CutBuys counts the buys that the pool had no time to fill whole.
+	CutBuys int `json:"cut_buys,omitempty"`
 	Usage
 	NetProfitUSD json.Number `json:"net_pnl"`
 
-	// Swaps counts every buy and sale; a trade is a round trip from flat to flat.
+	// Swaps counts every buy and sale, however it was sliced; a trade is a round trip from flat to flat.
 	Swaps int `json:"swaps"`
 	// ClosingSales counts the trades that the backtest ended itself, where their candles did.
 	ClosingSales   int `json:"closing_sales"`
@@ -163,6 +167,7 @@ func (r *run) report(learned *learning.Patterns) *Report {
 	}
 	report.NetProfitUSD = exact(performance.ProfitUSD.Sub(report.bill))
 	report.measure(r.inBase(report.bill), r.Variants)
+	report.HalvingWallet, report.CutBuys = r.halvingWallet(report.ProfitPct/100), rec.cutBuys
 	report.Warnings = r.warnings()
 	return report
 }
@@ -202,8 +207,7 @@ func sum(name string, trips []*roundTrip, belongs func(*roundTrip) bool) Group {
 }
 
 func (r *run) paid() Paid {
-	fee, traded := r.Costs.FeePct/100, r.record.traded
-	paid := Paid{Costs: r.Costs, Fees: traded * fee, Slippage: traded*(1-fee)*r.Costs.SlippagePct/100 + r.record.impact}
+	paid := Paid{Costs: r.Costs, Fees: r.record.fees, Slippage: max(0, r.record.slippage)}
 	for i := range r.record.trips {
 		paid.Gas += r.record.trips[i].GasCost.Float()
 	}

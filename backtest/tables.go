@@ -193,9 +193,11 @@ func (r *Report) summary() *report.Table {
 		{"Max drawdown", plain.Fixed(r.MaxDrawdownPct, 2) + "%; the largest in money was " + r.amount(r.MaxDrawdown)},
 		{"Trades", r.tradeCount()},
 		{"Swaps", fmt.Sprintf("%d, counting every buy and every sale", r.Swaps)},
-		{"Pool fees", fmt.Sprintf("%s, at %g%% a swap", r.amount(r.Paid.Fees), r.Paid.FeePct)},
+		{"Pool fees", fmt.Sprintf("%s, at %g%% a swap", r.amount(r.Paid.Fees), r.Paid.FeePct) +
+			r.ownPools(func(p TokenPool) string { return fmt.Sprintf("%g%%", p.FeePct) })},
 		{"Slippage", r.slippage()},
 		{"Gas", fmt.Sprintf("%s, at $%g a swap", r.amount(r.Paid.Gas), r.Paid.GasUSD)},
+		{"Size", r.capacity()},
 		{"Model bill", r.modelBill()},
 		{"Vetoed buys", r.vetoed()},
 		{"Blocked answers", listed(r.Blocked)},
@@ -230,7 +232,16 @@ func (r *Report) cagr() string {
 func (r *Report) slippage() string {
 	text := fmt.Sprintf("%s, at %g%% a swap", r.amount(r.Paid.Slippage), r.Paid.SlippagePct)
 	if depth := r.Paid.PoolDepthUSD; depth > 0 {
-		text += " and each order's effect on a pool of $" + plain.Number(depth)
+		text += " and each order's effect on a pool of $" + plain.Number(depth) +
+			r.ownPools(func(p TokenPool) string { return "$" + plain.Number(p.DepthUSD) })
+	}
+	return text
+}
+
+// ownPools adds a figure of each token that has a pool of its own.
+func (r *Report) ownPools(figure func(TokenPool) string) (text string) {
+	for _, p := range r.Paid.Pools {
+		text += ", or " + figure(p) + " for " + p.Symbol
 	}
 	return text
 }

@@ -8,15 +8,6 @@ import (
 	"zqagent/internal/plain"
 )
 
-// gateRemedies are for the gates that an assumption or a file can shut on most buys.
-var gateRemedies = []struct{ gate, remedy string }{
-	{risk.GateDrift, "the price had moved from the close by more than trading.max_drift_bps. Raise that, " +
-		"or use candles that open where the last one closed"},
-	{risk.GatePoolGap, "the order would have moved the pool by more than trading.max_pool_gap_bps. " +
-		"Buy less, or check backtest.pool_depth_usd"},
-	{risk.GateCost, "the order was too small for its costs. Raise its size, or see protections.max_cost_pct"},
-}
-
 func (r *run) warnings() []string {
 	warnings := []string{}
 	switch {
@@ -79,12 +70,32 @@ func (r *run) blockedBuys() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("The wallet lacked a stake for %d buys; "+
 			"backtest.wallet_stakes sets its size.", short))
 	}
-	for _, g := range gateRemedies {
-		if dropped := r.record.blocked[g.gate]; dropped > r.record.swaps/2 {
+	if cut := r.record.cutBuys; cut > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d buys were cut short by their own impact: the pool does not "+
+			"refill fast enough for so many slices in one candle. %s.", cut, sizeRemedy))
+	}
+	return append(warnings, r.droppedOrders()...)
+}
+
+const sizeRemedy = "Buy less, or check backtest.pool_depth_usd and backtest.pools against zqagent tokens"
+
+// droppedOrders is for the gates that an assumption or a file can shut on most buys.
+func (r *run) droppedOrders() (warnings []string) {
+	rec := r.record
+	warn := func(dropped int, gate, cause string) {
+		if dropped > rec.swaps/2 {
 			warnings = append(warnings, fmt.Sprintf("%d orders were dropped as %s, beside %d swaps made: %s.",
-				dropped, g.gate, r.record.swaps, g.remedy))
+				dropped, gate, rec.swaps, cause))
 		}
 	}
+	warn(rec.blocked[risk.GateDrift]-rec.selfDrifted, risk.GateDrift, "the price had moved from the close by more "+
+		"than trading.max_drift_bps. Raise that, or use candles that open where the last one closed")
+	warn(rec.selfDrifted, risk.GateDrift,
+		"the order's own impact took its price past trading.max_drift_bps. "+sizeRemedy)
+	warn(rec.blocked[risk.GatePoolGap], risk.GatePoolGap,
+		"the order's own impact would have moved the pool by more than trading.max_pool_gap_bps. "+sizeRemedy)
+	warn(rec.blocked[risk.GateCost], risk.GateCost,
+		"the order was too small for its costs. Raise its size, or see protections.max_cost_pct")
 	return warnings
 }
 

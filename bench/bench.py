@@ -46,7 +46,7 @@ RELEASE_PAIRS = 100
 PULLBACK = {"ZQ_STRATEGY": "pullback"}
 AS_A_FILE = "zqagent, with the strategy `pullback`"
 # The costs and the wallet of sweep_vectorbt.py.
-VECTORBT_COSTS = {"ZQ_BACKTEST_FEE_PCT": "0.125", "ZQ_BACKTEST_SLIPPAGE_PCT": "0", "ZQ_BACKTEST_GAS_USD": "0", "ZQ_DRY_RUN_WALLET": "10000"}
+VECTORBT_COSTS = {"ZQ_BACKTEST_FEE_PCT": "0.125", "ZQ_BACKTEST_SLIPPAGE_PCT": "0", "ZQ_BACKTEST_GAS_USD": "0", "ZQ_BACKTEST_POOL_DEPTH_USD": "0", "ZQ_DRY_RUN_WALLET": "10000"}
 # freqtrade takes profit at 4.5% after both fees, and lets no trade start in the
 # candle in which one timed out, as if it had been held an hour longer.
 FREQTRADE_RULES = {

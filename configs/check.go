@@ -67,6 +67,7 @@ func (c *Config) check() error {
 		checkSymbols(c, "trading.tokens", c.Trading.Tokens, func(s string) string { return s }),
 		checkSymbols(c, "market.pairs", c.Market.Pairs, func(p Pair) string { return p.Symbol }),
 		checkSymbols(c, "market.history", c.Market.History, func(h History) string { return h.Symbol }),
+		checkSymbols(c, "backtest.pools", c.Backtest.Pools, func(p BacktestPool) string { return p.Symbol }),
 		checkSymbols(c, "chain.tokens", c.Chain.Tokens, func(t ChainToken) string { return t.Symbol }),
 	)
 }

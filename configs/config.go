@@ -223,14 +223,22 @@ type Guard struct {
 
 // Backtest says what a backtest assumes, and what it may spend on a model.
 type Backtest struct {
-	FeePct       float64 `key:"fee_pct" default:"0.05" max:"20" doc:"The pool's fee on each swap."`
-	SlippagePct  float64 `key:"slippage_pct" default:"0.05" max:"20" doc:"How much worse than the market's price each swap fills."`
-	PoolDepthUSD float64 `key:"pool_depth_usd" default:"0" max:"1000000000000" doc:"The value of both sides of the pool. A larger order then slips further, as in a constant-product pool; 0 is off."`
-	GasUSD       float64 `key:"gas_usd" default:"0.02" max:"100000" doc:"The gas of each swap."`
-	WalletStakes int     `key:"wallet_stakes" default:"10" min:"1" max:"1000000" doc:"The starting balance, in stakes, unless dry_run_wallet is set."`
-	BudgetUSD    Decimal `key:"budget_usd" default:"5" doc:"The most that one backtest may spend on a model, where its price is known."`
-	MaxCalls     int     `key:"max_calls" default:"10000" max:"100000000" doc:"The most calls that one backtest may make. Cached replies are not calls."`
-	CacheDir     Path    `key:"cache_dir" doc:"Where the model's replies are kept; by default zqagent/replies in the user's cache folder."`
+	FeePct       float64        `key:"fee_pct" default:"0.05" max:"20" doc:"The pool's fee on each swap."`
+	SlippagePct  float64        `key:"slippage_pct" default:"0.05" max:"20" doc:"How much worse than the market's price each swap fills."`
+	PoolDepthUSD float64        `key:"pool_depth_usd" default:"200000000" max:"1000000000000" doc:"The value of both sides of a constant-product pool, in which a larger order slips further and is sliced. The default is 0.01% for each $10,000; 0 is off, for every token."`
+	Pools        []BacktestPool `key:"pools" doc:"Tokens with a depth or a fee of their own, as zqagent tokens measures and prints them."`
+	GasUSD       float64        `key:"gas_usd" default:"0.02" max:"100000" doc:"The gas of each swap."`
+	WalletStakes int            `key:"wallet_stakes" default:"10" min:"1" max:"1000000" doc:"The starting balance, in stakes, unless dry_run_wallet is set."`
+	BudgetUSD    Decimal        `key:"budget_usd" default:"5" doc:"The most that one backtest may spend on a model, where its price is known."`
+	MaxCalls     int            `key:"max_calls" default:"10000" max:"100000000" doc:"The most calls that one backtest may make. Cached replies are not calls."`
+	CacheDir     Path           `key:"cache_dir" doc:"Where the model's replies are kept; by default zqagent/replies in the user's cache folder."`
+}
+
+// BacktestPool is the pool in which a backtest trades one token.
+type BacktestPool struct {
+	Symbol   string   `key:"symbol" is:"symbol" doc:"The token, as --candles names it."`
+	DepthUSD float64  `key:"depth_usd" max:"1000000000000" doc:"The value of both sides of its pool; by default backtest.pool_depth_usd."`
+	FeePct   *float64 `key:"fee_pct" max:"20" doc:"The fees of its route on each swap; by default backtest.fee_pct."`
 }
 
 // Gas bounds what transactions pay. Config.Network resolves the caps.

@@ -31,4 +31,5 @@ backtest:
   fee_pct: 0.125
   slippage_pct: 0
   gas_usd: 0
+  pool_depth_usd: 0
   wallet_stakes: 100       # so that losses never leave it short of a stake

@@ -326,7 +326,7 @@ func CheckBuyPrice(order *trade.Order, quote trade.Amount, q *Question, seen *Ob
 		return Refuse(GatePoolGap, "the pool's price is %.2f%% from the oracle's, above max_pool_gap_bps of %d",
 			gap/100, limits.MaxPoolGapBps)
 	}
-	drift := max(ApartBps(pool, cmp.Or(q.PoolPrice, q.Price)), ApartBps(oracle, q.Price))
+	drift := DriftBps(pool, oracle, q.PoolPrice, q.Price)
 	if !(drift <= float64(limits.MaxDriftBps)) {
 		return Refuse(GateDrift, "the price moved %.2f%% after the question was asked, "+
 			"above max_drift_bps of %d", drift/100, limits.MaxDriftBps)

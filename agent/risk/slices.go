@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"math"
 
 	"zqagent/trade"
@@ -16,6 +17,29 @@ const (
 	floorMargin = 0.1
 )
 
+// SliceRule cuts an order into slices of one size, live and in a backtest.
+type SliceRule struct{ Largest, smallest float64 }
+
+// NewSliceRule returns the rule for a pool that holds depth of what an order spends. gas is one
+// swap's cost in the same, and dollars what one of it is worth. A slice moves the pool by
+// maxImpact, or by more where a further swap's gas would outweigh the saving.
+func NewSliceRule(depth, maxImpact, gas, dollars float64) SliceRule {
+	smallest := smallestSlice(gas, dollars)
+	return SliceRule{max(depth*maxImpact, math.Sqrt(gas*depth), smallest), smallest}
+}
+
+func smallestSlice(gas, dollars float64) float64 {
+	return max(sliceUSDMin/dollars, gas*100/sliceGasPctMax)
+}
+
+// Count returns how many slices an amount takes. Each may be a little over, to leave no crumb.
+func (r SliceRule) Count(amount float64) float64 {
+	if amount < 2*r.smallest {
+		return 1
+	}
+	return max(1, math.Ceil(amount/r.Largest*0.99))
+}
+
 // Slicer sizes the swaps of an order that is too large for its pool. Amounts are in whole
 // tokens of what the order spends, and a rate is what one of those fetches.
 type Slicer struct {
@@ -26,7 +50,8 @@ type Slicer struct {
 	floorRate float64
 	// gas and smallest are one swap's cost and the least slice, in what the order spends.
 	gas, smallest float64
-	maxImpact     float64
+	// dollars is what one of those is worth.
+	dollars, maxImpact float64
 
 	// rate is that of a tiny swap, and depth the amount that would fetch half of it.
 	// Both are 0 until Measure.
@@ -46,7 +71,7 @@ func NewSlicer(order *trade.Order, quote trade.Amount, seen *Observed, maxImpact
 		s.floorRate = s.feedRate * (1 - float64(session.MaxSlippageBps)/bpsWhole*(1-floorMargin))
 	}
 	s.gas = (look.SwapGas.Float() + token.ExtraGas.Float()) * look.EtherUSD.Float() / dollars
-	s.smallest = max(sliceUSDMin/dollars, s.gas*100/sliceGasPctMax)
+	s.dollars, s.smallest = dollars, smallestSlice(s.gas, dollars)
 	if token.Stale != "" || !(token.Price > 0) || !(dollars > 0) {
 		s.maxImpact = 0 // there is no price to measure the pool against
 	}
@@ -83,14 +108,12 @@ func (s *Slicer) Refilled(firstGap float64) bool { return s.Gap() <= max(firstGa
 // Impact is how much an amount would worsen its own price, as a fraction.
 func (s *Slicer) Impact(amount float64) float64 { return amount / (s.depth + amount) }
 
-// Share returns the part of the order to swap now: 1 for all of it. A slice moves the pool
-// by the allowed impact, or by more where a further swap's gas would outweigh the saving.
-// In a hurry it is the largest that the vault accepts.
+// Share returns the part of the order to swap now: 1 for all of it. In a hurry that is
+// the largest that the vault accepts.
 func (s *Slicer) Share(hurry bool) float64 {
 	slice := s.amount
 	if !hurry {
-		slice = min(slice, max(s.depth*s.maxImpact, math.Sqrt(s.gas*s.depth), s.smallest))
-		slice = s.amount / math.Ceil(s.amount/slice*0.99) // slices of one size leave no crumb
+		slice /= NewSliceRule(s.depth, s.maxImpact, s.gas, s.dollars).Count(s.amount)
 	}
 	if s.quote < s.amount*s.floorRate {
 		accepted := s.depth * (s.rate/s.floorRate - 1)
@@ -103,4 +126,12 @@ func (s *Slicer) Share(hurry bool) float64 {
 		return max(0.5, min(1, math.Floor(slice/s.amount*1.01)))
 	}
 	return slice / s.amount
+}
+
+// DriftBps is how far the pool's price or the oracle's has moved since a question. The pool was
+// then quoted for a whole stake, or not at all. A slice pays less of an impact than that did, so
+// any price between that quote and the oracle's has not moved.
+func DriftBps(pool, oracle, poolThen, oracleThen float64) float64 {
+	poolThen = cmp.Or(poolThen, oracleThen)
+	return max(ApartBps(pool, min(max(pool, oracleThen), poolThen)), ApartBps(oracle, oracleThen))
 }

@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"cmp"
 	"math"
 
 	"zqagent/agent/risk"
@@ -107,7 +106,7 @@ func (r *run) reduce(t *token) {
 	}
 	switch {
 	case partial && r.tooSmall(quantity*t.price, r.settings.Protections.MaxCostPct):
-	case r.between && (!partial || r.roundDown(r.pool.Sold(quantity, t.price, r.rate)) > 0):
+	case r.between && (!partial || r.fetchesAnything(t, quantity)):
 		return
 	default:
 		r.sell(t, quantity, t.price, trade.ExitSignal)
@@ -115,13 +114,18 @@ func (r *run) reduce(t *token) {
 	t.question.waiting, t.decided, r.undecided = false, t.read, r.undecided-1
 }
 
+func (r *run) fetchesAnything(t *token, quantity float64) bool {
+	value, _ := t.pool.Sold(quantity, t.price, r.rate, false)
+	return r.roundDown(value) > 0
+}
+
 func (r *run) tooSmall(value, gasPctMax float64) bool {
 	return risk.TooSmall(value*r.rate, r.gasUSD, gasPctMax)
 }
 
 // roundTripCost returns the pool's fees and the gas, as fractions of an order.
-func (r *run) roundTripCost(amount float64) (fees, gas float64) {
-	return 1 - r.pool.Kept*r.pool.Kept, 2 * r.gasUSD / r.rate / amount
+func (r *run) roundTripCost(t *token, amount float64) (fees, gas float64) {
+	return 1 - t.pool.Kept*t.pool.Kept, 2 * r.gasUSD / r.rate / amount
 }
 
 // buy passes the token's order through the gates and books it. It returns the gate that was shut.
@@ -151,8 +155,12 @@ func (r *run) buy(t *token) string {
 			return risk.GateFunding
 		}
 	}
-	quantity := r.pool.Bought(amount, t.price, r.rate)
-	if amount > r.cash || !r.mayBuy(t, amount, quantity) {
+	if amount > r.cash || !r.mayBuy(t, amount) {
+		return otherGate
+	}
+	amount = min(amount, t.pool.BuyMax(r.rate))
+	quantity, swaps := t.pool.Bought(amount, t.price, r.rate)
+	if !r.priceHolds(t, amount/quantity*t.pool.Kept) {
 		return otherGate
 	}
 	p := &t.position
@@ -168,21 +176,23 @@ func (r *run) buy(t *token) string {
 	p.Levels = p.AfterBuy(slopes.At(p.Reference, levels))
 	p.quantity, p.cost, p.buys = p.quantity+quantity, p.cost+amount, p.buys+1
 	r.cash -= amount
-	r.payGas(p)
+	r.payGas(p, swaps)
 	return bought
 }
 
-// mayBuy has the gates on locks, money and price.
-func (r *run) mayBuy(t *token, amount, quantity float64) bool {
-	s, asked := r.settings, t.question.price
+// mayBuy has the gates on locks and money.
+func (r *run) mayBuy(t *token, amount float64) bool {
+	s := r.settings
 	if max(r.lockedUntil, t.lockedUntil) > r.now || !t.holding && r.open >= s.MaxOpenTrades || r.tooSmall(amount, 0) {
 		return false
 	}
-	if fees, gas := r.roundTripCost(amount); s.Protections.MaxCostPct > 0 && 100*(fees+gas) > s.Protections.MaxCostPct {
-		return false
-	}
-	pool := amount / quantity * r.pool.Kept
-	drift := max(risk.ApartBps(pool, cmp.Or(r.pool.PriceFor(r.stake, asked, r.rate), asked)),
-		risk.ApartBps(t.price, asked))
-	return risk.ApartBps(pool, t.price) <= float64(s.MaxPoolGapBps) && drift <= float64(s.MaxDriftBps)
+	fees, gas := r.roundTripCost(t, amount)
+	return s.Protections.MaxCostPct <= 0 || 100*(fees+gas) <= s.Protections.MaxCostPct
+}
+
+// priceHolds has the gates on the price that a buy would pay in the pool.
+func (r *run) priceHolds(t *token, paid float64) bool {
+	s, asked := r.settings, t.question.price
+	drift := risk.DriftBps(paid, t.price, t.pool.PriceFor(r.stake, asked, r.rate), asked)
+	return risk.ApartBps(paid, t.price) <= float64(s.MaxPoolGapBps) && drift <= float64(s.MaxDriftBps)
 }

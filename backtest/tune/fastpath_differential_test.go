@@ -106,8 +106,12 @@ func (d dice) plan(t *testing.T) *backtest.Plan {
 	period, base := int64(length.Seconds()), pick(d, trade.Currency{Symbol: "USDC", Decimals: 6}, trade.Currency{Symbol: "DAI", Decimals: 18})
 	start := epoch + pick(d, 0, 0, 0, period/2)
 	plan := &backtest.Plan{Provider: decision.Rules{}, Settings: d.settings(length), Costs: backtest.Costs{
-		FeePct: pick(d, 0, 0.05, 0.3), SlippagePct: pick(d, 0, 0.05), GasUSD: pick(d, 0, 0.02, 0.6), PoolDepthUSD: pick(d, 0, 0, 47_123.0),
+		FeePct: pick(d, 0, 0.05, 0.3), SlippagePct: pick(d, 0, 0.05), GasUSD: pick(d, 0, 0.02, 0.6), PoolDepthUSD: pick(d, 0, 2e8, 47_123.0, 2_345.0),
 	}}
+	plan.Settings.MaxImpactBps = pick(d, 0, 30, 30)
+	if d.IntN(3) == 0 { // so thin that buys are cut and stops run out of time
+		plan.Costs.Pools = []backtest.TokenPool{{Symbol: "AAA", FeePct: 0.1, DepthUSD: pick(d, 1_234.0, 4_321.0)}}
+	}
 	if d.IntN(6) == 0 {
 		base, plan.BaseCandles = trade.Currency{Symbol: "WETH", Decimals: 18}, d.candles(start, period, n, 0.004)
 	}

@@ -79,7 +79,8 @@ func (r *run) account(t *token) strategy.Account {
 
 // sell books a sale, unless the token has no candle now. Only a worthless position is sold for nothing.
 func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
-	value := r.roundDown(r.pool.Sold(quantity, price, r.rate))
+	value, swaps := t.pool.Sold(quantity, price, r.rate, reason.IsStop())
+	value = r.roundDown(value)
 	writesOff := quantity == t.position.quantity && quantity*price*r.rate < books.DustUSD
 	if t.stale || value <= 0 && !writesOff {
 		return
@@ -92,7 +93,7 @@ func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
 	r.cash += value
 	p.quantity, p.cost = p.quantity-quantity, p.cost-cost
 	p.spent, p.proceeds, p.sales = p.spent+cost, p.proceeds+value, p.sales+1
-	r.payGas(p)
+	r.payGas(p, swaps)
 	if p.quantity > 0 {
 		return
 	}
@@ -109,7 +110,8 @@ func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
 	}
 }
 
-func (r *run) payGas(p *position) {
-	gas := r.gasUSD / r.rate
+// payGas pays for each slice of an order.
+func (r *run) payGas(p *position, slices float64) {
+	gas := slices * r.gasUSD / r.rate
 	p.gas, r.gasPaid, r.swaps = p.gas+gas, r.gasPaid+gas, r.swaps+1
 }

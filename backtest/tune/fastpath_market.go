@@ -28,7 +28,6 @@ type fastMarket struct {
 	*backtest.Timeline
 	settings *agent.Settings
 	tracks   []track
-	pool     backtest.Pool
 	// baseUSD is the base's price at each step, or nil for a dollar.
 	baseUSD               []float64
 	gasUSD, stake, wallet float64
@@ -50,6 +49,7 @@ type fastMarket struct {
 // track is one traded token.
 type track struct {
 	backtest.Track
+	pool    backtest.Pool
 	columns *formula.Columns
 	// closedBy counts the candles that have closed at each step, and stepOf is each candle's step.
 	closedBy, stepOf []int32
@@ -73,7 +73,7 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 		return nil, err
 	}
 	m := &fastMarket{
-		Timeline: played, settings: s, pool: plan.Costs.Pool(),
+		Timeline: played, settings: s,
 		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(),
 		unitsPerBase:   math.Pow10(int(plan.Wallet.Currency().Decimals)),
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
@@ -90,6 +90,7 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 	}
 	for _, t := range played.Traded {
 		m.tracks = append(m.tracks, m.newTrack(t, formula.NewColumns(t.Symbol, t.Candles, all, plan.Inputs.Value)))
+		m.tracks[len(m.tracks)-1].pool = plan.Pool(t.Symbol)
 	}
 	if base := &played.Base; base.Candles != nil {
 		for _, opens := range m.Times {

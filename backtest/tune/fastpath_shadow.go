@@ -19,7 +19,7 @@ func (r *run) openShadow(t *token, gate string) {
 	if !buys {
 		return
 	}
-	fees, gas := r.roundTripCost(size)
+	fees, gas := r.roundTripCost(t, size)
 	entry := trade.Entry{OpenedAt: r.now, Reference: t.price, Peak: t.price, Levels: levels}
 	t.shadowed, t.shadow = true, books.Shadow{Entry: entry, Setup: uint8(setup), Fees: fees, Gas: min(gas, 1)}
 	if gate == risk.GateFunding {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/backtest"
+	"zqagent/configs"
 	"zqagent/decision"
 	"zqagent/market"
 	"zqagent/market/candlefile"
@@ -60,14 +62,11 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 		Name: name, Provider: decision.Rules{},
 		From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
 		Wallet: wallet, Settings: settings, LeftOut: a.UnusedModelSettings(),
-		Costs: backtest.Costs{
-			FeePct: cfg.Backtest.FeePct, SlippagePct: cfg.Backtest.SlippagePct,
-			GasUSD: cfg.Backtest.GasUSD, PoolDepthUSD: cfg.Backtest.PoolDepthUSD,
-		},
 	}
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {
 		return nil, err
 	}
+	plan.Costs = backtestCosts(&cfg.Backtest, plan.Settings.Tokens)
 	if err := a.backtestInputs(plan, opts); err != nil {
 		return nil, err
 	}
@@ -82,6 +81,23 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 		plan.Progress = func(done, total int) { progress(name, done, total) }
 	}
 	return plan, nil
+}
+
+// backtestCosts keeps the pools of the tokens that are traded.
+func backtestCosts(set *configs.Backtest, traded []trade.Token) backtest.Costs {
+	costs := backtest.Costs{
+		FeePct: set.FeePct, SlippagePct: set.SlippagePct, GasUSD: set.GasUSD, PoolDepthUSD: set.PoolDepthUSD,
+	}
+	for _, own := range set.Pools {
+		pool := backtest.TokenPool{Symbol: own.Symbol, FeePct: *cmp.Or(own.FeePct, &set.FeePct)}
+		if set.PoolDepthUSD > 0 {
+			pool.DepthUSD = cmp.Or(own.DepthUSD, set.PoolDepthUSD)
+		}
+		if slices.ContainsFunc(traded, func(t trade.Token) bool { return strings.EqualFold(t.Symbol, own.Symbol) }) {
+			costs.Pools = append(costs.Pools, pool)
+		}
+	}
+	return costs
 }
 
 // backtestMarkets trades every token that has candles, except those that the strategy
