@@ -221,6 +221,13 @@ type Guard struct {
 	HeartbeatURL     Secret         `key:"heartbeat_url" is:"http" doc:"Fetched after each cycle in which the guard could have sold. It never fetches the agent's."`
 }
 
+// PaperStakes is a dry run's wallet, in stakes, unless dry_run_wallet is set.
+const PaperStakes = 10
+
+// ImpactBpsMax is the most that the largest buy may move a pool as one swap for that pool to be
+// deep enough. Where orders are sliced, it is what a stop sells in its first five slices.
+func (t *Trading) ImpactBpsMax() int { return max(t.SlippageBps, 5*t.MaxImpactBps) }
+
 // Backtest says what a backtest assumes, and what it may spend on a model.
 type Backtest struct {
 	FeePct       float64        `key:"fee_pct" default:"0.05" max:"20" doc:"The pool's fee on each swap."`

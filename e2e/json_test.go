@@ -239,6 +239,8 @@ type tokensJSON struct {
 	Tokens []struct {
 		Symbol   string  `json:"symbol"`
 		PriceUSD *string `json:"price_usd"`
+		DepthUSD float64 `json:"depth_usd,omitempty"`
+		FeePct   float64 `json:"fee_pct,omitempty"`
 		Verdict  string  `json:"verdict"`
 		Reason   string  `json:"reason,omitempty"`
 		Route    *struct {

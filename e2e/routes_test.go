@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/lookalike"
+	"zqagent/internal/testing/testenv"
 )
 
 // oddMarket is Ethereum's look-alike with a token of each awkward kind.
@@ -96,6 +99,40 @@ func TestTokensAreJudgedAtTheUsersStake(t *testing.T) {
 	verdicts, paths = judge("5")
 	assert.Equal(t, []string{"USDC/3000/WBTC/500/FAR", "too dear"}, []string{paths["FAR"], verdicts["WETH"]}, "gas now outweighs fees")
 	assert.Regexp(t, `(?s)LINK +\$12 .* 0.76% +ok.*chosen\s+USDC/500/LINK +0.10% +1.18%`, succeed(t, with(env, "ZQ_TRADING_STAKE_AMOUNT=600"), "tokens", "LINK"))
+}
+
+func TestRoutesAreChosenAtTheStrategysSizeAndTheirDepthsReachBacktests(t *testing.T) {
+	t.Parallel()
+	j := newJourney(t, oddMarket, "WETH")
+	following := func(size string, more ...string) []string {
+		file := filepath.Join(t.TempDir(), "sized.yaml")
+		require.NoError(t, os.WriteFile(file, []byte("timeframe: 1h\nenter: true\nsize: "+size), 0o600))
+		return with(with(j.shell, more...), "ZQ_STRATEGY="+file, "ZQ_TRADING_TOKENS=LINK")
+	}
+	const shallow, deep = "USDC/500/LINK", "USDC/500/WETH/3000/LINK"
+	path := func(env []string) string {
+		return succeedJSON[tokensJSON](t, env, "tokens", "LINK").Tokens[0].Route.Path
+	}
+	share := following("equity / 3", "ZQ_DRY_RUN_WALLET=100000")
+	assert.Equal(t, []string{shallow, deep, deep}, []string{path(following("100")), path(following("33000")), path(share)})
+	dryRun := startProcess(t, with(share, "ZQ_API_LISTEN=off"), "run")
+	dryRun.await("quoting LINK in")
+	assert.Contains(t, dryRun.stderr.String(), deep)
+	dryRun.kill()
+
+	// As one swap this buy would be over the vault's tolerance, and in slices it is not.
+	assert.Regexp(t, deep+" .*chosen", succeed(t, following("300000"), "vault", "deploy", "--yes"))
+	j.setUp()
+	assert.Equal(t, deep, path(following("equity / 3", "VAULT_ADDRESS="+j.vault.Hex())), "of the vault's 5,000")
+
+	printed := succeed(t, []string{"RPC_URL=" + j.URL}, "tokens")
+	for _, pool := range []string{`"WETH", depth_usd: 20000000, fee_pct: 0.05`, `"cbBTC", depth_usd: 20000000, fee_pct: 0.3`, `"LINK", depth_usd: 200000, fee_pct: 0.05`} {
+		assert.Contains(t, printed, pool)
+	}
+	config := filepath.Join(t.TempDir(), "config.yaml")
+	require.NoError(t, os.WriteFile(config, []byte(printed[strings.Index(printed, "backtest:"):]), 0o600))
+	report := succeedJSON[map[string]any](t, nil, "backtest", "--config", config, "--candles", "LINK="+testenv.Shared(t, "data/clean/eth-usd-1d.csv"))
+	assert.Equal(t, []any{map[string]any{"symbol": "LINK", "depth_usd": 200_000.0, "fee_pct": 0.05}}, report["costs"].(map[string]any)["pools"])
 }
 
 func TestBadRoutesFeedsAndTokensAreRefusedBeforeAnythingIsSent(t *testing.T) {

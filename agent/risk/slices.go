@@ -34,7 +34,7 @@ func smallestSlice(gas, dollars float64) float64 {
 
 // Count returns how many slices an amount takes. Each may be a little over, to leave no crumb.
 func (r SliceRule) Count(amount float64) float64 {
-	if amount < 2*r.smallest {
+	if amount < 2*r.smallest*0.99 {
 		return 1
 	}
 	return max(1, math.Ceil(amount/r.Largest*0.99))

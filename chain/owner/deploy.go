@@ -292,7 +292,7 @@ func (v *vault) planListings(ctx context.Context, p *Plan, names []string) error
 	if len(wishes) == 0 {
 		return nil
 	}
-	report, err := route.Survey(ctx, v.Client, v.Config, v.Network, wishes...)
+	report, err := v.survey(ctx, wishes...)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/contracts"
+	"zqagent/decision/strategy"
 	"zqagent/internal/errs"
 	"zqagent/trade"
 )
@@ -40,6 +41,8 @@ type Desk struct {
 	Owner common.Address
 	// Books returns the agent's open positions in the configured vault.
 	Books func(context.Context) ([]trade.Position, error)
+	// Strategy returns the agent's, or nil if it has none.
+	Strategy func() (*strategy.Program, error)
 
 	head rpc.Header
 	// answers are those given at head. contracts are the addresses known to hold code.

@@ -122,19 +122,54 @@ func (d *Desk) wish(choice TokenChoice) (w route.Wish, err error) {
 // Survey surveys one token, or without a name all of the network's. It needs no vault.
 func (d *Desk) Survey(ctx context.Context, choice TokenChoice) (*route.Report, error) {
 	var wishes []route.Wish
-	if choice.Name != "" {
-		wish, err := d.wish(choice)
-		if err != nil {
-			return nil, err
-		}
-		return route.Survey(ctx, d.Client, d.Config, d.Network, wish)
-	}
 	for _, token := range d.Network.Tokens {
 		if token.Address != d.Network.Base.Address {
 			wishes = append(wishes, route.WishFor(d.Config, d.Network, token))
 		}
 	}
-	return route.Survey(ctx, d.Client, d.Config, d.Network, wishes...)
+	if choice.Name != "" {
+		wish, err := d.wish(choice)
+		if err != nil {
+			return nil, err
+		}
+		wishes = []route.Wish{wish}
+	}
+	report, err := d.survey(ctx, wishes...)
+	if err != nil {
+		return nil, err
+	}
+	return report, report.MeasureDepths(ctx, d.Client)
+}
+
+// survey compares routes at the largest buy that the agent would make.
+func (d *Desk) survey(ctx context.Context, wishes ...route.Wish) (*route.Report, error) {
+	program, err := d.Strategy()
+	if err != nil {
+		return nil, err
+	}
+	equity := 0.0
+	if program != nil && program.SizesBuys() {
+		if equity, err = d.equity(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return route.Survey(ctx, d.Client, d.Config, d.Network, route.LargestBuy(d.Config, program, equity), wishes...)
+}
+
+// equity is the configured vault's value in the base, or 0 while there is none.
+func (d *Desk) equity(ctx context.Context) (float64, error) {
+	if exists, err := d.exists(ctx, d.Config.Vault); err != nil || !exists {
+		return 0, err
+	}
+	v, err := d.open(ctx)
+	if err != nil {
+		return 0, err
+	}
+	worth, err := v.appraise(ctx)
+	if err != nil || worth.basePrice.usd.IsZero() {
+		return 0, err
+	}
+	return worth.base.Add(worth.listed).Float() / worth.basePrice.usd.Float(), nil
 }
 
 // AddToken plans listing a token, or renewing its listing. With force it does so
@@ -148,7 +183,7 @@ func (d *Desk) AddToken(ctx context.Context, choice TokenChoice, force bool) (*P
 	if _, wrongBase := v.stake(); err != nil || wrongBase != nil {
 		return nil, cmp.Or(wrongBase, err)
 	}
-	report, err := route.Survey(ctx, d.Client, d.Config, d.Network, wish)
+	report, err := d.survey(ctx, wish)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/contracts"
+	"zqagent/decision/strategy"
 	"zqagent/internal/lists"
 	"zqagent/trade"
 )
@@ -48,6 +49,7 @@ func Setting(cfg *configs.Config, token configs.Token) configs.ChainToken {
 
 // Report is what a survey found.
 type Report struct {
+	// Stake is the buy at which the routes were compared.
 	Stake    trade.Amount
 	Findings []*Finding // in the order of the wishes
 	// V3Factory is Uniswap's, and V3Kind how a vault must call the network's V3 router.
@@ -70,6 +72,8 @@ type Finding struct {
 	// Best is the cheapest offer near the feeds' price, or else the cheapest. It is
 	// zero if there is none.
 	Best Offer
+	// DepthUSD is the value of a constant-product pool that is as deep as Best, or 0 until measured.
+	DepthUSD float64
 	// Compared is set when both feeds were fresh, so that the pools were held to them.
 	Compared bool
 	// TransfersTried is set when the node could simulate transfers of the token.
@@ -123,19 +127,50 @@ type surveyor struct {
 	ether     Asset
 	v2Factory common.Address
 	gapMax    float64 // from the feeds' price, beyond which the agent does not buy
-	pools     map[pair][]*pool
+	// sliceImpact is how far a slice may move the price, or 0 if orders are not sliced.
+	sliceImpact float64
+	pools       map[pair][]*pool
 }
 
-// Survey finds the routes of tokens at the configured stake, in about ten calls for one token
+// Sizer returns the agent's largest buy.
+type Sizer func(base trade.Currency) (trade.Amount, error)
+
+// LargestBuy sizes a survey at the stake or, for a strategy that sizes its buys, at the largest that it
+// makes of an equity in the base. program may be nil. With no equity it goes by dry_run_wallet.
+func LargestBuy(cfg *configs.Config, program *strategy.Program, equity float64) Sizer {
+	return func(base trade.Currency) (trade.Amount, error) {
+		if program == nil || !program.SizesBuys() {
+			return cfg.Stake(base)
+		}
+		wallet, err := cfg.Wallet(base, configs.PaperStakes)
+		if err != nil {
+			return wallet, err
+		}
+		tokens := len(cfg.Trading.Tokens)
+		buy := program.LargestBuy(cmp.Or(equity, wallet.Float()), tokens)
+		// Where nothing says how much money there will be, a fixed size is taken at its word.
+		const plenty = 1e12
+		fixed := program.LargestBuy(plenty, tokens)
+		if equity == 0 && cfg.DryRunWallet == "" && fixed == program.LargestBuy(2*plenty, tokens) {
+			buy = fixed
+		}
+		if size := base.FromFloat(buy); size.Sign() > 0 {
+			return size, nil
+		}
+		return cfg.Stake(base)
+	}
+}
+
+// Survey finds the routes of tokens at the agent's largest buy, in about ten calls for one token
 // and fifteen for a dozen. It sends nothing.
 func Survey(
-	ctx context.Context, client *rpc.Client, cfg *configs.Config, network configs.Network, wishes ...Wish,
+	ctx context.Context, client *rpc.Client, cfg *configs.Config, network configs.Network, size Sizer, wishes ...Wish,
 ) (*Report, error) {
 	s := &surveyor{
 		Report: &Report{network: network, names: map[common.Address]string{}},
 		reader: rpc.Reader{Client: client, Multicall: true},
 	}
-	s.gapMax = float64(cfg.Trading.MaxPoolGapBps) / 1e4
+	s.gapMax, s.sliceImpact = float64(cfg.Trading.MaxPoolGapBps)/1e4, float64(cfg.Trading.MaxImpactBps)/1e4
 	for _, w := range wishes {
 		s.Findings = append(s.Findings, &Finding{wish: w})
 	}
@@ -143,7 +178,7 @@ func Survey(
 		return nil, err
 	}
 	var err error
-	if s.Stake, err = cfg.Stake(s.base.Currency); err != nil {
+	if s.Stake, err = size(s.base.Currency); err != nil {
 		return nil, err
 	}
 	for _, step := range []func(context.Context) error{s.findPools, s.readPools, s.quoteRoutes, s.tryTransfers} {

@@ -20,6 +20,13 @@ import (
 // keptBps is what a swap must return of the feeds' price to pass the default tolerance.
 const keptBps = 10_000 - contracts.DefaultToleranceBps
 
+const (
+	// slicesMax is the most slices into which a buy may be cut for its route to be usable.
+	slicesMax = 60
+	// smallerBuys is the remedy for a pool that is too thin.
+	smallerBuys = "lower trading.stake_amount or the strategy's size"
+)
+
 // Offer is what a route would do with one stake. Its fractions are of the stake.
 type Offer struct {
 	Route  Route
@@ -29,7 +36,7 @@ type Offer struct {
 	Fees, Impact, Gas float64
 	// Gap is how far the pools' price is above the feeds', where that is known.
 	Gap float64
-	// Usable is set when both swaps would pass the default tolerance.
+	// Usable is set when both swaps would pass the default tolerance, whole or in slices.
 	Usable bool
 }
 
@@ -145,14 +152,17 @@ func (s *surveyor) judgeOffers(f *Finding, gas gasPrices) {
 	for i := range f.Offers {
 		o := &f.Offers[i]
 		o.measure(s.Stake, fair)
+		if impact := s.Stake.Float() / o.side(s.Stake); impact > s.sliceImpact && impact <= slicesMax*s.sliceImpact {
+			o.Usable = o.Usable || math.Abs(o.Gap)+o.Route.Fee()+s.sliceImpact <= contracts.DefaultToleranceBps/1e4
+		}
 		if stakeUSD := s.Stake.Float() * s.base.USD.Float(); stakeUSD > 0 {
 			o.Gas = 2 * gas.ofSwap(o.Route).Float() * s.ether.USD.Float() / stakeUSD
 		}
 	}
 	slices.SortStableFunc(f.Offers, func(a, b Offer) int { return cmp.Compare(a.Cost(), b.Cost()) })
 	if len(f.Offers) == 0 {
-		f.refuse(Thin, "no pool holds enough to trade %s of %s; lower trading.stake_amount, "+
-			"or choose another token", s.Stake, f.Symbol)
+		f.refuse(Thin, "no pool holds enough to trade %s of %s; %s, or choose another token",
+			s.Stake, f.Symbol, smallerBuys)
 		return
 	}
 	best := slices.IndexFunc(f.Offers, func(o Offer) bool { return o.Usable && math.Abs(o.Gap) <= s.gapMax })
@@ -166,7 +176,7 @@ func (s *surveyor) judgeOffers(f *Finding, gas gasPrices) {
 	case math.Abs(best.Gap) < min(best.Impact+best.Fees, tolerancePct/50.0)/2:
 		f.refuse(Thin, "no pool is deep and cheap enough for %s of %s: "+
 			"buying and selling it again in %s returns %s, so a vault would refuse its swaps; "+
-			"lower trading.stake_amount",
+			smallerBuys,
 			s.Stake, f.Symbol, best.Route.Describe(s.Name), best.Back)
 	default:
 		remedy := "check the token's feed and route"

@@ -43,9 +43,12 @@ type Row struct {
 	PriceUSD       *string `json:"price_usd"`
 	FeedAgeSeconds *int64  `json:"feed_age_seconds"`
 	// Route is the one that a vault would list, and nil if there is none.
-	Route   *Quote `json:"route"`
-	Verdict string `json:"verdict"`
-	Reason  string `json:"reason,omitempty"`
+	Route *Quote `json:"route"`
+	// DepthUSD and FeePct describe that route as backtest.pools takes it.
+	DepthUSD float64 `json:"depth_usd,omitempty"`
+	FeePct   float64 `json:"fee_pct,omitempty"`
+	Verdict  string  `json:"verdict"`
+	Reason   string  `json:"reason,omitempty"`
 }
 
 // Quote is what a route takes of one stake that is bought and at once sold again.
@@ -113,6 +116,7 @@ func (r *Report) Table(cfg *configs.Config) Table {
 		}
 		if len(f.Offers) > 0 {
 			row.Route = new(r.quote(f, f.Best))
+			row.DepthUSD, row.FeePct = twoDigits(f.DepthUSD), pct(f.Best.Route.Fee())
 		}
 		row.Verdict, row.Reason = r.Verdict(cfg, f)
 		return row
@@ -126,10 +130,10 @@ func (r *Report) Verdict(cfg *configs.Config, f *Finding) (verdict, reason strin
 	switch {
 	case f.Flaw != "":
 		return string(f.Flaw), f.Reason
-	case best.Impact/2*1e4 > float64(trading.SlippageBps):
-		return string(Thin), fmt.Sprintf("a stake moves the price of %s by %s, "+
-			"over trading.slippage_bps of %d; lower trading.stake_amount",
-			f.Symbol, percent(100*best.Impact/2), trading.SlippageBps)
+	case best.Impact/2*1e4 > float64(trading.ImpactBpsMax()):
+		return string(Thin), fmt.Sprintf("a buy of %s moves the price of %s by %s, "+
+			"and over %s a stop is slow to get out; %s", r.Stake, f.Symbol, percent(100*best.Impact/2),
+			percent(float64(trading.ImpactBpsMax())/100), smallerBuys)
 	case costMax > 0 && 100*(best.Fees+best.Gas) > costMax:
 		remedy := "raise trading.stake_amount, or wait for cheaper gas"
 		if 100*best.Fees >= costMax {
@@ -150,26 +154,30 @@ func (r *Report) Verdict(cfg *configs.Config, f *Finding) (verdict, reason strin
 
 // Write writes the table for a person.
 func (t Table) Write(w io.Writer) {
-	fmt.Fprintf(w, "On %s, for a stake of %s %s:\n\n", t.Network, t.Stake, t.Base)
+	fmt.Fprintf(w, "On %s, for a buy of %s %s:\n\n", t.Network, t.Stake, t.Base)
 	var reasons []string
 	rows := lists.Map(t.Tokens, func(row Row) []string {
-		cells := []string{row.Symbol, "", "", "", "", row.Verdict}
+		cells := []string{row.Symbol, "", "", "", "", "", row.Verdict}
 		if row.PriceUSD != nil {
 			cells[1], cells[2] = "$"+plain.Number(trade.USD.MustParse(*row.PriceUSD).Float()),
 				plain.Duration(rpc.Seconds(*row.FeedAgeSeconds))
 		}
 		if row.Route != nil {
-			cells[3], cells[4] = row.Route.Path, percent(row.Route.CostPct)
+			cells[3], cells[5] = row.Route.Path, percent(row.Route.CostPct)
+		}
+		if row.DepthUSD > 0 {
+			cells[4] = "$" + plain.Number(row.DepthUSD)
 		}
 		if row.Reason != "" {
 			reasons = append(reasons, "- "+plain.Flat(row.Reason)+".\n")
 		}
 		return cells
 	})
-	plain.WriteTable(w, []string{"Token", " Price", " Feed age", "Route", " Round trip", "Verdict"}, rows)
+	plain.WriteTable(w, []string{"Token", " Price", " Feed age", "Route", " Depth", " Round trip", "Verdict"}, rows)
 	if t.Comparison != nil && len(t.Comparison.Routes) > 0 {
 		t.Comparison.Write(w)
 	}
-	fmt.Fprint(w, "\nA round trip is the pools' fees, the price impact and the gas of buying a stake and "+
-		"selling it again.\n", strings.Join(reasons, ""))
+	fmt.Fprint(w, "\nA round trip is the pools' fees, the price impact and the gas of that buy and of "+
+		"selling it again, each in one swap.\n", strings.Join(reasons, ""))
+	t.writePools(w)
 }

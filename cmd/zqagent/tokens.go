@@ -11,9 +11,9 @@ import (
 func newTokens(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "tokens [TOKEN]", Args: cobra.MaximumNArgs(1),
-		Short: "List the network's tokens, with the price, route and cost of each at your stake",
-		Long: `It marks those that are too dear or too thin for trading.stake_amount. With a TOKEN it compares that
-token's routes. It needs only a node, and sends nothing.`,
+		Short: "List the network's tokens, with the price, route, depth and cost of each at your size",
+		Long: `It marks those that are too dear or too thin for the agent's largest buy, and prints their pools as
+settings for backtests. With a TOKEN it compares that token's routes. It needs only a node, and sends nothing.`,
 		Example: `RPC_URL=https://… zqagent tokens
 zqagent tokens LINK -c config.yaml
 zqagent tokens 0xToken --feed 0xFeed -c config.yaml`,

@@ -28,7 +28,9 @@ func (a *App) OwnerDesk(ctx context.Context) (*owner.Desk, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &owner.Desk{Client: node.Client, Network: node.Network, Config: a.Config, Books: a.vaultPositions}, nil
+	return &owner.Desk{
+		Client: node.Client, Network: node.Network, Config: a.Config, Books: a.vaultPositions, Strategy: a.Strategy,
+	}, nil
 }
 
 func (a *App) dialWithoutUnknownTokens(ctx context.Context) (*Node, error) {

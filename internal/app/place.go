@@ -19,7 +19,7 @@ import (
 
 // PaperWallet returns what a dry run starts with.
 func (a *App) PaperWallet(base trade.Currency) (trade.Amount, error) {
-	return a.Config.Wallet(base, walletStakes)
+	return a.Config.Wallet(base, configs.PaperStakes)
 }
 
 // tradingPlace is where an agent trades: through a vault, or on paper.

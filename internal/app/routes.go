@@ -8,6 +8,7 @@ import (
 	"zqagent/chain/route"
 	"zqagent/configs"
 	"zqagent/internal/lists"
+	"zqagent/trade"
 )
 
 // HasV3 reports whether the network has Uniswap V3, without which there is no route to choose.
@@ -28,13 +29,21 @@ func (a *App) wishes(network configs.Network) []route.Wish {
 
 // SurveyTraded surveys the traded tokens, once for all the agents that ask the same.
 func (a *App) SurveyTraded(ctx context.Context, node *Node) (*route.Report, error) {
-	wishes := a.wishes(node.Network)
+	program, err := a.Strategy()
+	if err != nil {
+		return nil, err
+	}
+	wishes, size := a.wishes(node.Network), route.LargestBuy(a.Config, program, 0)
+	buy, err := size(trade.Ether) // in any currency that is fine enough, to tell sizes apart
+	if err != nil {
+		return nil, err
+	}
 	key := []any{
 		a.Config.NodeURLs(), node.Network.Base,
-		node.Network.Tokens, node.Network.V3Router, wishes, a.Config.Trading.StakeAmount,
+		node.Network.Tokens, node.Network.V3Router, wishes, buy.String(), a.Config.Trading.MaxImpactBps,
 	}
 	return pooled(a.pool, key, func() (*route.Report, error) {
-		return route.Survey(ctx, node.Client, a.Config, node.Network, wishes...)
+		return route.Survey(ctx, node.Client, a.Config, node.Network, size, wishes...)
 	})
 }
 

@@ -23,8 +23,6 @@ const (
 	wideStopPct = 25
 	// oracleSpanMax is the longest history that every preset's feeds give in a few requests.
 	oracleSpanMax = 31 * 24 * time.Hour
-	// walletStakes is how many stakes make a wallet, where only one of the two is given.
-	walletStakes = 10
 )
 
 // UsesStake reports whether a buy spends trading.stake_amount, by the answers so far.
@@ -62,7 +60,7 @@ func (s *Starter) suit(cfg *configs.Config, p *strategy.Program, path string) er
 		cfg.Trading.StopLossPct = wideStopPct
 	}
 	number := func(d configs.Decimal) decimal.Decimal { return decimal.RequireFromString(string(d)) }
-	switch stakes := decimal.NewFromInt(walletStakes); {
+	switch stakes := decimal.NewFromInt(configs.PaperStakes); {
 	case cfg.DryRunWallet == "":
 		cfg.DryRunWallet = configs.Decimal(number(cfg.Trading.StakeAmount).Mul(stakes).String())
 	case p.SizesBuys() && !cfg.Explicit("trading.stake_amount"):

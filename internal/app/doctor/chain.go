@@ -281,8 +281,8 @@ func (d *doctor) checkPool(seen *trade.TokenState) (string, error) {
 		return "", err
 	}
 	detail := fmt.Sprintf("%s of %s costs %.2f%% in price impact", d.buyName("a"), plain.Amount(stake), impactBps/100)
-	if impactBps > float64(t.SlippageBps) {
-		return "", fmt.Errorf("%s, above trading.slippage_bps of %d", detail, t.SlippageBps)
+	if impactBps > float64(t.ImpactBpsMax()) {
+		return "", fmt.Errorf("%s, and over %.2f%% a stop is slow to get out", detail, float64(t.ImpactBpsMax())/100)
 	}
 	if seen.Stale != "" {
 		return detail, nil
