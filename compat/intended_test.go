@@ -24,7 +24,7 @@ func (c change) allows(fact, now string) bool {
 // intended lists the changes by the recorded file that they depart from.
 var intended = map[string][]change{
 	"backtests.txt": {
-		{file: "testdata/intended/backtests.txt", why: "A report starts at the first decision, and its verdict says in plain words whether holding did better. An order's size costs by default."},
+		{file: "testdata/intended/backtests.txt", why: "A report starts at the first decision, and its verdict says in plain words whether holding did better. An order's size costs by default, and a sale's price is the market's, not one worked back from its rounded proceeds."},
 	},
 	"settings.txt": {
 		{fact: "default: backtest.pool_depth_usd", now: "2e+08", why: "A wallet of a billion had the return of a small one."},
