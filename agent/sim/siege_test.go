@@ -85,11 +85,24 @@ func (p *process) checkMaySend(t *tx) {
 	stored := p.books.Outage() == nil
 	p.unjournalled = p.unjournalled || !stored
 	switch {
-	case p.key == guardKey && t.order != nil && (!exit || t.order.Reason != trade.StopLoss):
+	case p.key == guardKey && t.order != nil && (!exit || t.order.Reason != trade.StopLoss && !p.agentBegan(t.order)):
 		p.fail("the guard sent %s", t)
 	case !stored && (!exit || p.chain.plain):
 		p.fail("%s was sent without the store", t)
 	}
+}
+
+// agentBegan reports whether the agent has sent a sale of that token for that reason. The guard
+// finishes an exit whose first slices it sees on the chain.
+func (w *world) agentBegan(exit *trade.Order) bool {
+	for slot, sent := range w.sent {
+		if slot.key == agentKey && slices.ContainsFunc(sent, func(t *tx) bool {
+			return t.order != nil && t.order.Token == exit.Token && t.order.Reason == exit.Reason
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // siege is the check of liveness. Once the agent has seen its positions, troubles
