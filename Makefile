@@ -37,7 +37,7 @@ generate:
 	go test ./statemgr -run ChannelTable -update
 
 sim:
-	go test ./agent/sim -v -timeout 0 -schedules 100000
+	GOGC=800 go test ./agent/sim -v -timeout 0 -schedules 100000
 
 drill:
 	scripts/install.sh test

@@ -79,7 +79,7 @@ func (o *commands) sellPart(ctx context.Context, c *cycle, t *decider, command b
 		risk.CheckStanding(command.Terms.Standing, &seen), risk.CheckPartialSale(order, &seen, &risk.Limits{}),
 	)}
 	if v.refused == nil {
-		v = o.orders.prepare(ctx, order, &seen, nil, pace{})
+		v = o.orders.prepareSale(ctx, order, &seen)
 	}
 	return o.carryOut(ctx, c, command, v, byHand(c.look, t, order, "forceexit --pct"))
 }
@@ -97,17 +97,22 @@ func byHand(look *trade.ChainState, t *decider, order *trade.Order, command stri
 func (o *commands) carryOut(
 	ctx context.Context, c *cycle, command books.Command, v verdict, decided *books.Decided,
 ) error {
-	if v.refused != nil {
+	switch {
+	case v.refused != nil && v.whole != nil:
+		o.reply(c, command, books.Reply{Decision: v.whole.ID, Text: o.storable(fmt.Sprintf(
+			"selling %s as soon as that can be sent: %s", v.whole.AmountIn, withRemedy(v.refused)))})
+		return o.orders.place(c.look, v, decided)
+	case v.refused != nil:
 		o.refuse(c, command, v.refused.Detail)
-	}
-	if v.send == nil {
+		return nil
+	case v.send == nil:
 		return nil
 	}
 	text := "selling " + v.ordered().AmountIn.String()
 	if v.order.Action == trade.Buy {
 		text = fmt.Sprintf("buying %s for %s", command.Symbol, v.ordered().AmountIn)
 	}
-	if v.whole != nil {
+	if v.sliced() {
 		text += ", in slices"
 	}
 	o.reply(c, command, books.Reply{Decision: v.order.ID, Text: text})

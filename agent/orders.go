@@ -26,8 +26,8 @@ type orders struct {
 
 // verdict is what became of an order: it is ready to send, refused or waiting.
 type verdict struct {
-	// order is the swap. If that is only a slice, whole is the order, asked the question behind
-	// a buy, and gap how far the pool stood from the feed.
+	// order is the swap. If the order is to stand until it is done, whole is that order, asked the
+	// question behind a buy, and gap how far the pool stood from the feed.
 	order, whole *trade.Order
 	asked        *risk.Question
 	gap          float64
@@ -44,6 +44,9 @@ type verdict struct {
 
 // ordered returns the whole order, of which the swap may be a slice.
 func (v *verdict) ordered() *trade.Order { return cmp.Or(v.whole, v.order) }
+
+// sliced reports whether the swap is only a part of the order.
+func (v *verdict) sliced() bool { return v.whole != nil && v.whole != v.order }
 
 // observed is what the gates see of a token.
 func (o *orders) observed(c *cycle, t token) risk.Observed {
@@ -99,6 +102,18 @@ func (o *orders) prepare(
 	default:
 		return v
 	}
+}
+
+// prepareSale is prepare for a new sale, which stands until it is done: through a refusal that
+// may pass, and on a vault also through a swap that reverts or is filled in part.
+func (o *orders) prepareSale(ctx context.Context, order *trade.Order, seen *risk.Observed) verdict {
+	v := o.prepare(ctx, order, seen, nil, pace{})
+	blocked := v.refused != nil && v.refused.Passing() && o.parts.VenueSlices == nil
+	mayFail := v.send != nil && order.Partial && seen.Look.Session != nil
+	if v.whole == nil && (blocked || mayFail) {
+		v.whole = order
+	}
+	return v
 }
 
 // writesOff reports whether an order may fetch nothing. On paper the exit of a position

@@ -42,15 +42,13 @@ func (d *decisions) judge(ctx context.Context, c *cycle, t *decider) verdict {
 	if v.refused != nil {
 		return v
 	}
-	prepared := d.orders.prepare(ctx, order, &seen, &q.Question, pace{})
-	prepared.sizing = v.sizing
-	// A sale stands until it is done. One of the whole position becomes an exit.
-	switch blocked := prepared.refused != nil && prepared.refused.Passing() && d.parts.VenueSlices == nil; {
-	case order.IsExit() && (blocked || prepared.whole != nil):
+	var prepared verdict
+	if order.Action == trade.Buy {
+		prepared = d.orders.prepare(ctx, order, &seen, &q.Question, pace{})
+	} else if prepared = d.orders.prepareSale(ctx, order, &seen); order.IsExit() && prepared.whole != nil {
 		return verdict{becomesExit: true}
-	case order.Action == trade.Sell && blocked:
-		prepared.whole = order
 	}
+	prepared.sizing = v.sizing
 	return prepared
 }
 

@@ -209,3 +209,19 @@ func TestAnOrdersOwnImpactIsCalledThat(t *testing.T) {
 	d.gas, d.gasMoney = "30", trade.Ether.MustParse("1000")
 	require.Contains(t, d.close(1999).Detail, "this swap's own impact")
 }
+
+func TestASaleOfPartByHandStandsThroughABadMoment(t *testing.T) {
+	d := newThinDesk(t, 1e12, "enter: close == 1999\nsize: 100000")
+	d.close(1999)
+	all := d.held()
+	d.skew = 0.96
+	require.Contains(t, d.replyTo(d.order(books.CommandSellPart, "10")), "selling 10 WETH as soon as that can be sent")
+	d.wait(10, false)
+	require.Equal(t, all, d.held())
+	require.Contains(t, d.alert("exit WETH"), "a sale of part of WETH is due")
+
+	d.wait(20, true)
+	require.InDelta(t, all-10, d.held(), 1e-9)
+	require.Zero(t, d.fills[len(d.fills)-1].Slice, "one swap is no slice")
+	require.Nil(t, d.state().StandingOrder("WETH"))
+}

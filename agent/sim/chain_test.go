@@ -121,6 +121,8 @@ type simChain struct {
 	pools   pools
 	// steadyPools is set while nobody else knocks them about.
 	steadyPools bool
+	// knocks move the pools as the next block starts.
+	knocks [2]float64
 	// partial decides whether a swap fills only in part.
 	partial func() bool
 	log     func(string, ...any)

@@ -75,7 +75,8 @@ func (l *ledger) belowFloor(token int, o *trade.Order) bool {
 func (c *simChain) refillPools(l *ledger) {
 	l.depth = c.pools.depth
 	for i := range l.skews {
-		l.skews[i] *= 1 - c.pools.refill
+		l.skews[i] = l.skews[i]*(1-c.pools.refill) + c.knocks[i]
+		c.knocks[i] = 0
 		if c.pools.depth > 0 && !c.steadyPools && c.pools.dice.IntN(30) == 0 {
 			l.skews[i] += 0.1 * (c.pools.dice.Float64() - 0.6)
 		}

@@ -109,10 +109,7 @@ func (w *world) agentBegan(exit *trade.Order) bool {
 // set in and prices fall through every stop. One node still answers for the head
 // block and takes transactions, so every position must be sold.
 func (w *world) siege() {
-	defer func(f faults, t troubles) { w.faults, w.troubles, w.quiet = f, t, false }(w.faults, w.troubles)
-	w.faults, w.troubles, w.quiet, w.chain.baseFee = faults{}, troubles{}, true, gwei/10
-	defer func(p pools) { w.chain.pools, w.chain.steadyPools = p, false }(w.chain.pools)
-	w.chain.pools.refill, w.chain.steadyPools = max(w.chain.pools.refill, 0.5), true
+	defer w.suspendFaults()()
 	if len(w.chain.ops) > 0 {
 		w.mineSoon()
 	}
@@ -176,6 +173,14 @@ func (w *world) siege() {
 			}
 		}
 	}
+}
+
+// suspendFaults makes all quiet, and has the pools refill, until what it returns is called.
+func (w *world) suspendFaults() (resume func()) {
+	f, t, p := w.faults, w.troubles, w.chain.pools
+	w.faults, w.troubles, w.quiet, w.chain.baseFee = faults{}, troubles{}, true, gwei/10
+	w.chain.pools.refill, w.chain.steadyPools = max(p.refill, 0.5), true
+	return func() { w.faults, w.troubles, w.quiet, w.chain.pools, w.chain.steadyPools = f, t, false, p, false }
 }
 
 // sold is how much of each token a block sold.

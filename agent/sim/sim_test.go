@@ -26,7 +26,7 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 		require.Empty(t, failure)
 		return
 	}
-	var next, swaps, wished, slices, failures atomic.Uint64
+	var next, swaps, wished, slices, partsSold, failures atomic.Uint64
 	var exitBlocks, thinExitBlocks [thinExitBlocksMax + 1]atomic.Int64
 	var workers sync.WaitGroup
 	next.Store(*first)
@@ -42,6 +42,9 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 					thinExitBlocks[w.slowestExit].Add(1)
 				} else {
 					exitBlocks[w.slowestExit].Add(1)
+				}
+				if w.soldPartIn > 0 {
+					partsSold.Add(1)
 				}
 				for _, fill := range w.chain.fills(w.chain.head().Block) {
 					swaps.Add(1)
@@ -67,8 +70,9 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 	deep, slowest := count(exitBlocks[:])
 	thin, slowestThin := count(thinExitBlocks[:])
 	sieges := deep + thin
-	t.Logf("%d schedules, %d swaps, %d of them the operator's and %d slices; %d sieges in deep pools, the slowest sold in %d blocks, and %d in thin ones, in %d",
-		*schedules, swaps.Load(), wished.Load(), slices.Load(), deep, slowest, thin, slowestThin)
+	t.Logf("%d schedules, %d swaps, %d of them the operator's and %d slices; %d sieges in deep pools, the slowest sold in %d blocks, and %d in thin ones, in %d; %d sales of part through a bad moment",
+		*schedules, swaps.Load(), wished.Load(), slices.Load(), deep, slowest, thin, slowestThin, partsSold.Load())
+	require.GreaterOrEqual(t, partsSold.Load(), *schedules/200, "parts must be sold to prove anything")
 	require.Greater(t, slices.Load(), *schedules/2, "orders must be sliced to prove anything")
 	require.Greater(t, wished.Load(), *schedules/2, "commands must be carried out to prove anything")
 	require.Greater(t, sieges, int64(*schedules/8), "stops must fall due to prove anything")

@@ -92,6 +92,9 @@ type world struct {
 	// blindDeposit is set once the owner has deposited tokens while the agent runs, or a reorg has removed a withdrawal.
 	blindDeposit bool
 
+	// soldPartIn is how many blocks a sale of part took through a bad moment.
+	soldPartIn int
+
 	telling bool
 	story   []string
 	failure string
@@ -160,6 +163,9 @@ func (w *world) play() string {
 		w.turn()
 		if w.step == w.siegeAt && !w.chain.plain { // there a second sale waits for the first to be confirmed
 			w.siege()
+		}
+		if w.step == w.siegeAt/2 && w.operator.present && w.chain.pools.depth > 0 && !w.chain.plain {
+			w.sellPartThroughABadMoment()
 		}
 	}
 	if w.failure == "" {

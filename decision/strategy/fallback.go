@@ -5,9 +5,9 @@ import "time"
 // Fallback returns the program that stands in where the user has chosen no strategy. Without
 // a model that is pullback. With one it never asks for a trade, so the model decides alone.
 func Fallback(timeframe time.Duration, hasModel bool) *Program {
-	s, err := Load("pullback", nil)
-	if hasModel {
-		s, err = Parse("none", "enter: false", nil)
+	s, err := Parse("none", "enter: false", nil)
+	if !hasModel {
+		s, err = Load("pullback", nil)
 	}
 	var p *Program
 	if err == nil {

@@ -86,8 +86,16 @@ func outcome(state *books.State, reply books.Reply) (Result, error) {
 	case reply.Command == books.CommandReject || reply.Command == books.CommandReload:
 		return Result{Status: reply.Text}, nil
 	}
+	order := state.StandingOrder(reply.Symbol)
+	if order != nil && order.ID == reply.Decision && !order.Left(state.Positions[reply.Symbol]).IsZero() {
+		return pendingf("%s; %s is still to be swapped, and zqagent status shows how that goes on",
+			reply.Text, order.Left(state.Positions[reply.Symbol])), nil
+	}
 	isFill := func(e books.Entry) bool { return e.ID == reply.Decision && e.Kind == books.KindFill }
 	if e, mined := lists.Find(state.Ledger.Entries, isFill); mined {
+		if e.Slice.Number > 0 {
+			return Result{Status: reply.Text + ", has ended; zqagent trades shows each slice"}, nil
+		}
 		return Result{Status: e.Describe()}, nil
 	}
 	for _, pending := range state.Unsettled() {

@@ -186,7 +186,7 @@ func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 		t.Why = append(t.Why, seen.Waiting)
 	}
 	if order := state.StandingOrder(seen.Symbol); order != nil {
-		t.Why = append(t.Why, fmt.Sprintf("the order to %s %s is being filled in slices, and %s is left",
+		t.Why = append(t.Why, fmt.Sprintf("the order to %s %s is under way, and %s is left",
 			order.Action, plain.Amount(order.AmountIn), plain.Amount(order.Left(state.Positions[seen.Symbol]))))
 	}
 	if p := state.Positions[seen.Symbol]; p != nil && p.BuyOrders() >= state.Status.MaxBuys {

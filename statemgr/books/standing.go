@@ -107,6 +107,9 @@ func (e *OrderEnded) reduce(s *State, out *Commit) error {
 func (s *State) noteSlice(e *Entry) (continues bool) {
 	p := e.Before
 	if order := s.StandingOrder(e.Token.Symbol); order != nil && e.ID == order.NextID(p) {
+		if order.Slices(p) == 0 && e.Action == trade.Sell && e.Quantity.Cmp(order.AmountIn) == 0 {
+			return false // one swap did it all
+		}
 		e.Slice = Slice{Order: order.ID, Number: order.Slices(p) + 1, DecisionPrice: order.Price}
 		return e.Slice.Number > 1
 	}
