@@ -63,7 +63,7 @@ func (c *Config) check() error {
 		return c.Invalid("market.history", "an item has no file; add it")
 	}
 	return cmp.Or(
-		c.checkInputs(), c.checkMCPServers(),
+		c.checkInputs(), c.checkMCPServers(), c.checkHeaders(),
 		checkSymbols(c, "trading.tokens", c.Trading.Tokens, func(s string) string { return s }),
 		checkSymbols(c, "market.pairs", c.Market.Pairs, func(p Pair) string { return p.Symbol }),
 		checkSymbols(c, "market.history", c.Market.History, func(h History) string { return h.Symbol }),

@@ -138,8 +138,11 @@ type LLM struct {
 	Provider        string        `key:"provider" oneof:"openai rules" doc:"openai is any compatible server; rules is no model. By default openai when a model is named, otherwise rules in a dry run or with a strategy."`
 	BaseURL         string        `key:"base_url" env:"OPENAI_BASE_URL" default:"https://api.openai.com/v1" is:"http" doc:"The model server."`
 	APIKey          Secret        `key:"api_key" env:"OPENAI_API_KEY" doc:"The model server's key."`
+	Headers         []Header      `key:"headers" doc:"More headers for that server, such as a workspace's id. Their values are secrets."`
+	API             string        `key:"api" default:"auto" oneof:"auto chat responses" doc:"Chat Completions or the Responses API; auto takes the second only for a model that needs it."`
 	Model           string        `key:"model" doc:"The model's name on that server."`
 	Temperature     float64       `key:"temperature" default:"0" max:"2" doc:"The sampling temperature."`
+	SendTemperature *bool         `key:"send_temperature" doc:"false leaves the temperature to the server. That is the default for Gemini 3 and later, unless you set one."`
 	Timeout         time.Duration `key:"timeout" default:"60s" min:"10ms" max:"1h" doc:"How long one call may take."`
 	DailyBudgetUSD  Decimal       `key:"daily_budget_usd" default:"2" doc:"The most that the model may cost in a UTC day, where its price is known."`
 	DailyCalls      int           `key:"daily_calls" default:"3000" max:"100000000" doc:"The most calls in a UTC day: retries, tool steps, summaries, embeddings and ask included."`
@@ -147,7 +150,7 @@ type LLM struct {
 	OutputUSD       Decimal       `key:"output_usd_per_million_tokens" doc:"Its price for what it writes."`
 	MaxTokens       int           `key:"max_tokens" default:"2000" min:"16" max:"200000" doc:"The longest reply, thinking included."`
 	ReasoningEffort string        `key:"reasoning_effort" oneof:"none minimal low medium high xhigh max" doc:"How hard a reasoning model thinks; by default as its server chooses."`
-	ResponseFormat  string        `key:"response_format" default:"json_schema" oneof:"json_schema json_object none" doc:"The format to ask for first. One that the server refuses gives way to the next."`
+	ResponseFormat  string        `key:"response_format" default:"json_schema" oneof:"json_schema json_object none" doc:"The format to ask for first. One that the server refuses gives way to the next. If you set it, it is asked for beside tools too."`
 	Retries         int           `key:"retries" default:"2" max:"10" doc:"How often a call is tried again after a time-out, a rate limit or a server's fault."`
 	Repairs         int           `key:"repairs" default:"2" max:"5" doc:"How often an invalid reply goes back to the model with its error."`
 	MaxSteps        int           `key:"max_steps" default:"4" min:"1" max:"16" doc:"The model's turns in one task. All but the last may call tools, so 1 means no tools."`
@@ -173,20 +176,22 @@ type Brief struct {
 
 // Fallback is another model to ask.
 type Fallback struct {
-	Model      string  `key:"model" doc:"Its name."`
-	BaseURL    string  `key:"base_url" is:"http" doc:"Its server; by default llm.base_url."`
-	APIKey     Secret  `key:"api_key" doc:"That server's key. llm.api_key goes to llm.base_url only."`
-	APIKeyFile Path    `key:"api_key_file" doc:"A file that holds the key instead."`
-	InputUSD   Decimal `key:"input_usd_per_million_tokens" doc:"Its price for what it reads."`
-	OutputUSD  Decimal `key:"output_usd_per_million_tokens" doc:"Its price for what it writes."`
+	Model      string   `key:"model" doc:"Its name."`
+	BaseURL    string   `key:"base_url" is:"http" doc:"Its server; by default llm.base_url."`
+	APIKey     Secret   `key:"api_key" doc:"That server's key. llm.api_key goes to llm.base_url only."`
+	APIKeyFile Path     `key:"api_key_file" doc:"A file that holds the key instead."`
+	Headers    []Header `key:"headers" doc:"That server's headers. llm.headers go to llm.base_url only."`
+	InputUSD   Decimal  `key:"input_usd_per_million_tokens" doc:"Its price for what it reads."`
+	OutputUSD  Decimal  `key:"output_usd_per_million_tokens" doc:"Its price for what it writes."`
 }
 
 // Embedding names the model that ranks memories.
 type Embedding struct {
-	Model    string  `key:"model" doc:"Ranks memories by meaning. Without it they are ranked by their words."`
-	BaseURL  string  `key:"base_url" is:"http" doc:"Its server; by default llm.base_url."`
-	APIKey   Secret  `key:"api_key" doc:"That server's key. llm.api_key goes to llm.base_url only."`
-	InputUSD Decimal `key:"usd_per_million_tokens" doc:"Its price."`
+	Model    string   `key:"model" doc:"Ranks memories by meaning. Without it they are ranked by their words."`
+	BaseURL  string   `key:"base_url" is:"http" doc:"Its server; by default llm.base_url."`
+	APIKey   Secret   `key:"api_key" doc:"That server's key. llm.api_key goes to llm.base_url only."`
+	Headers  []Header `key:"headers" doc:"That server's headers. llm.headers go to llm.base_url only."`
+	InputUSD Decimal  `key:"usd_per_million_tokens" doc:"Its price."`
 }
 
 // Learning says how the record of past trades is used.

@@ -49,6 +49,7 @@ type MCPServer struct {
 	Env     []Variable    `key:"env" doc:"Its environment, which has none of the agent's."`
 	URL     Secret        `key:"url" is:"http" doc:"The address of a server that speaks over HTTP."`
 	APIKey  Secret        `key:"api_key" doc:"That server's bearer token."`
+	Headers []Header      `key:"headers" doc:"More headers for that server. Their values are secrets."`
 	Timeout time.Duration `key:"timeout" min:"10ms" max:"20s" doc:"How long its start, or one call, may take; by default 15s."`
 }
 

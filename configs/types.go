@@ -122,6 +122,8 @@ func secretsIn(s setting, v reflect.Value) (secrets []string) {
 	switch {
 	case v.IsZero():
 	case s.typ == reflect.TypeFor[[]Variable](): // they are judged with their server's arguments
+	case s.typ == reflect.TypeFor[[]Header]():
+		return redact.HeaderSecrets(Reveal(v.Interface().([]Header)))
 	case v.Kind() == reflect.Pointer:
 		return secretsIn(s, v.Elem())
 	case v.Kind() == reflect.Slice:

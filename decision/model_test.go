@@ -31,6 +31,7 @@ func TestEveryVendorWorksAndIsAdaptedToOnce(t *testing.T) {
 	calls := map[string][2]int{
 		"OpenAI": {2, 2}, "OpenAI reasoning": {4, 2}, "Azure": {4, 2}, "OpenRouter": {4, 2}, "DeepSeek": {3, 2},
 		"Anthropic": {3, 2}, "Gemini": {3, 2}, "Ollama": {2, 1}, "vLLM": {2, 1}, "llama.cpp": {2, 1},
+		"OpenAI newest": {4, 2}, "Ollama or vLLM with tools": {2, 2},
 	}
 	for name, vendor := range testmodel.Vendors {
 		t.Run(name, func(t *testing.T) {

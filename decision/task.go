@@ -329,8 +329,10 @@ func (l *loop) askModel(ctx context.Context, t *Task) error {
 		switch cutOff := errors.Is(invalid, errTruncated); {
 		case cutOff && unsaid != nil: // asked again under the same cap, it would think as long again
 			t.Done = true
-			t.Error = "the model's thinking used up the token limit before any answer; " +
-				"raise llm.max_tokens, or lower llm.reasoning_effort"
+			t.Error = "the model's thinking used up the token limit before any answer; raise llm.max_tokens"
+			if !reply.IgnoresEffort {
+				t.Error += ", or lower llm.reasoning_effort"
+			}
 		case cutOff && (cutOffBefore || count > l.repairs):
 			t.Done = true
 			t.Error = step.Invalid + "; raise llm.max_tokens, which a reasoning model also spends on thinking"

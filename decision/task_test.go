@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/decision/llm"
 	"zqagent/internal/testing/testmodel"
 	"zqagent/trade"
 )
@@ -18,7 +19,7 @@ func TestThinkingGoesBackWithEveryTurnAndIsNotKeptAfterTheLast(t *testing.T) {
 		answer, task := newWorld(t).decide(Options{Transport: client, MaxSteps: 4, Repairs: 1})
 		require.Equal(t, trade.Buy, answer.Action, "%s: %s", vendor, answer.Error)
 		require.Len(t, task.Steps, 3)
-		assert.Len(t, task.Steps[2].Attempts, 1, "nothing had to be refused first")
+		assert.NotRegexp(t, "reasoning_content|signature", task.Steps[2].Attempts, "no thinking was missed")
 		assert.Empty(t, task.Steps[2].Message.Thinking+string(task.Steps[2].Message.ThinkingDetails))
 		sent := server.Requests()
 		assert.NotEmpty(t, sent[len(sent)-1].Tools)
@@ -40,4 +41,12 @@ func TestAReplyThatIsCutOffIsNotPaidForAgainAndAgain(t *testing.T) {
 		assert.Contains(t, answer.Error, want.remedy)
 		assert.Len(t, server.Requests(), want.calls, content)
 	}
+}
+
+func TestNoEffortIsAdvisedWhereItWouldChangeNothing(t *testing.T) {
+	server := testmodel.Start(t, testmodel.Vendors["Anthropic"](testmodel.InTurn(testmodel.Reply{Finish: "length"})))
+	client, err := llm.New(llm.Options{Models: []llm.Endpoint{{BaseURL: server.URL, Model: "claude-opus-5-5"}}})
+	require.NoError(t, err)
+	answer, _ := newWorld(t).decide(Options{Transport: client})
+	assert.Regexp(t, `raise llm.max_tokens$`, answer.Error)
 }

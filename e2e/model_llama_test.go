@@ -8,11 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"zqagent/decision/llm"
 	"zqagent/internal/testing/testchain"
 	"zqagent/internal/testing/testenv"
 )
@@ -43,9 +45,30 @@ func startLlama(t *testing.T) string {
 // paid for and kept, and not what they say.
 func TestRealModel(t *testing.T) {
 	model := []string{"OPENAI_BASE_URL=" + startLlama(t), "ZQ_LLM_MODEL=smollm2", "ZQ_LLM_MAX_TOKENS=80", "ZQ_LLM_TEMPERATURE=0", "ZQ_LLM_TIMEOUT=2m", "ZQ_LLM_REPAIRS=0",
+		"ZQ_LLM_RESPONSE_FORMAT=json_schema", // the model is too small to answer in JSON by itself
 		"ZQ_STRATEGY=" + writeFile(t, "eager.yaml", "values: {floor: 'lowest(low, 10)'}\nenter: close > 0\nstop: floor / 2\n")}
 	t.Run("decides and answers", func(t *testing.T) { decidesAndAnswers(t, model) })
 	t.Run("confirms", func(t *testing.T) { confirms(t, model) })
+	t.Run("responds", func(t *testing.T) { respondsAfterAToolCall(t, strings.TrimPrefix(model[0], "OPENAI_BASE_URL=")) })
+}
+
+// respondsAfterAToolCall has the server's Responses API read every kind of item that is sent to it.
+func respondsAfterAToolCall(t *testing.T, url string) {
+	client, err := llm.New(llm.Options{API: "responses", MaxTokens: 30, Models: []llm.Endpoint{{BaseURL: url, Model: "smollm2"}}})
+	require.NoError(t, err)
+	reply, err := client.Complete(t.Context(), &llm.Request{
+		Tools: []llm.Tool{{Name: "get_time", Description: "The time.", Parameters: []byte(`{"type":"object","properties":{}}`)}},
+		Final: true,
+		Messages: []llm.Message{
+			{Role: llm.System, Content: "Be brief."}, {Role: llm.User, Content: "What time is it?"},
+			{Role: llm.Assistant, Content: "Let me look.", Calls: []llm.ToolCall{{ID: "call_1", Name: "get_time", Arguments: "{}"}}},
+			{Role: llm.ToolRole, CallID: "call_1", Content: "Noon."},
+		},
+	})
+	require.NoError(t, err)
+	require.NotEmpty(t, reply.Message.Content)
+	require.Empty(t, reply.Adaptations)
+	require.Positive(t, reply.Attempts[0].OutputTokens)
 }
 
 func confirms(t *testing.T, model []string) {

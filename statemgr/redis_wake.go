@@ -80,7 +80,8 @@ func (w *Waker) remove(watcher *wakeWatcher) {
 // listen reads the stream until ctx ends. While it cannot, the agents poll.
 func (w *Waker) listen(ctx context.Context) {
 	for last, sweptAt := "0", time.Now(); ctx.Err() == nil; {
-		streams, err := w.client.XRead(ctx, &redis.XReadArgs{Streams: []string{wakeKey, last}, Block: wakeWait}).Result()
+		next := &redis.XReadArgs{Streams: []string{wakeKey, last}, Block: wakeWait}
+		streams, err := w.client.XRead(ctx, next).Result()
 		if err != nil && !errors.Is(err, redis.Nil) {
 			last = "0" // the next server's clock, and so its ids, may be behind this one's
 			for i := 0; i < pollsPerFailure && retry.Sleep(ctx, controlPoll); i++ {

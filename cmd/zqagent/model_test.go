@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -10,9 +12,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zqagent/configs"
+	"zqagent/decision/llm"
+	"zqagent/internal/app"
 	"zqagent/internal/app/doctor"
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/testmodel"
+	"zqagent/statemgr"
 )
 
 func TestAPlaceholderKeyChangesNoOutput(t *testing.T) {
@@ -79,7 +85,7 @@ func TestDoctorAsksAsADecisionDoes(t *testing.T) {
 		"thinking used up the token limit":             {testmodel.InTurn(testmodel.Reply{Finish: "length"}), doctor.Fail},
 	} {
 		server := testmodel.Start(t, test.script)
-		check := backtestUser{T: t, environ: []string{"OPENAI_BASE_URL=" + server.URL, "ZQ_LLM_MODEL=m"}}.modelCheck()
+		check := backtestUser{T: t, environ: []string{"OPENAI_BASE_URL=" + server.URL, "ZQ_LLM_MODEL=m", "ZQ_LLM_RESPONSE_FORMAT=json_schema"}}.modelCheck()
 		assert.Equal(t, test.result, check.Result, says)
 		assert.Contains(t, check.Detail, says)
 		assert.Len(t, server.Requests()[0].Tools, 7)
@@ -88,7 +94,7 @@ func TestDoctorAsksAsADecisionDoes(t *testing.T) {
 
 func TestABacktestSendsWhatADecisionSendsAndSaysWhatDiffers(t *testing.T) {
 	server := testmodel.Start(t, testmodel.InTurn(testmodel.Decide("HOLD", 50, "nothing to see")))
-	u := backtestUser{T: t, environ: []string{"OPENAI_BASE_URL=" + server.URL, "ZQ_LLM_MODEL=gpt-6-luna", "ZQ_BACKTEST_CACHE_DIR=" + t.TempDir()}}
+	u := backtestUser{T: t, environ: []string{"OPENAI_BASE_URL=" + server.URL, "ZQ_LLM_MODEL=gpt-6-luna", "ZQ_LLM_API=chat", "ZQ_BACKTEST_CACHE_DIR=" + t.TempDir()}}
 	candles := backtestCandles(t, 100)
 	u.modelCheck()
 	assert.Regexp(t, "reasoning_effort is none beside tools", u.report(candles, "--yes").Warnings)
@@ -103,4 +109,29 @@ func TestABacktestSendsWhatADecisionSendsAndSaysWhatDiffers(t *testing.T) {
 	for range 2 { // the second run is from the cache
 		assert.Regexp(t, "no tools are offered.*could not read or search llm.notes_dir.*not by llm.embedding.model", u.report(candles, "--yes").Warnings)
 	}
+}
+
+func TestHeadersGoOnlyToTheirOwnServerAndAreNeverShown(t *testing.T) {
+	const workspace = "wrkspc_0123456789"
+	first := testmodel.Start(t, testmodel.InTurn(testmodel.Fail(http.StatusForbidden, "", "no such workspace: "+workspace)))
+	second := testmodel.Start(t, testmodel.InTurn(testmodel.Fail(http.StatusForbidden, "", "no")))
+	u := backtestUser{T: t, environ: []string{
+		"OPENAI_BASE_URL=" + first.URL, "ZQ_LLM_MODEL=m", "ZQ_LLM_HEADERS=[{name: anthropic-workspace-id, value: " + workspace + "}]",
+		`ZQ_LLM_FALLBACKS=[{model: n, base_url: "` + second.URL + `", headers: [{name: X-Team, value: traders}]}]`,
+	}}
+	host, err := app.New(configs.Source{Environ: u.environ}, io.Discard)
+	require.NoError(t, err)
+	client, err := host.ModelClient(statemgr.NewMemoryStore(0, nil))
+	require.NoError(t, err)
+	_, err = client.Complete(t.Context(), &llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Well?"}}})
+	require.ErrorContains(t, err, "no such workspace: ***")
+	assert.Equal(t, workspace, first.Requests()[0].Header.Get("Anthropic-Workspace-Id"))
+	assert.Empty(t, second.Requests()[0].Header.Get("Anthropic-Workspace-Id"))
+	assert.Equal(t, "traders", second.Requests()[0].Header.Get("X-Team"))
+
+	assert.Contains(t, host.Config.Secrets(), workspace)
+	assert.NotContains(t, fmt.Sprint(host.Config.Settings()), workspace)
+	_, err = app.LoadConfig(configs.Source{Environ: []string{`ZQ_LLM_HEADERS=[{name: "X-Key: ` + workspace + `"}]`}})
+	require.ErrorContains(t, err, "header 1 needs a name")
+	assert.NotContains(t, err.Error(), workspace)
 }

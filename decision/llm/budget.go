@@ -83,7 +83,10 @@ func (x *exchange) settle(ctx context.Context) {
 		Usage struct {
 			Input  int32 `json:"prompt_tokens"`
 			Output int32 `json:"completion_tokens"`
-			Total  int32 `json:"total_tokens"`
+			// The Responses API has these names for them.
+			Read    int32 `json:"input_tokens"`
+			Written int32 `json:"output_tokens"`
+			Total   int32 `json:"total_tokens"`
 			// Cost is OpenRouter's own figure, in dollars.
 			Cost float64 `json:"cost"`
 		} `json:"usage"`
@@ -92,7 +95,8 @@ func (x *exchange) settle(ctx context.Context) {
 	a.Cost = x.hold.Cost
 	if x.free {
 		a.Cost = trade.USD.Zero()
-	} else if json.Unmarshal(x.body, &response) == nil && usage.Input > 0 {
+	} else if json.Unmarshal(x.body, &response) == nil && max(usage.Input, usage.Read) > 0 {
+		usage.Input, usage.Output = max(usage.Input, usage.Read), max(usage.Output, usage.Written)
 		// Some servers count thinking in the total alone.
 		a.InputTokens, a.OutputTokens = int(usage.Input), max(0, int(usage.Output), int(usage.Total)-int(usage.Input))
 		a.Cost = x.server.Price.Cost(a.InputTokens, a.OutputTokens)

@@ -12,9 +12,53 @@ import (
 	"github.com/tidwall/sjson"
 )
 
-func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
+// complete makes the call through the API that the server takes.
+func (x *exchange) complete(ctx context.Context, req *Request, reply *Reply) error {
 	x.chatted, x.outputMax, x.bytesMax = true, x.client.opts.MaxTokens, bodyBytesMax
-	resp, err := x.api().CreateChatCompletion(ctx, x.chatRequest(req))
+	send := x.chat
+	if x.dialect.responses {
+		send = x.respond
+	}
+	if err := send(ctx, req, x.plan(req), reply); err != nil {
+		return err
+	}
+	reply.Model, reply.Adaptations = x.server.Model, x.adaptations(req)
+	reply.IgnoresEffort = x.server.ignoresEffort || x.dialect.noEffort
+	return nil
+}
+
+// plan settles which parts of the request are sent, and returns its messages as the server takes them.
+func (x *exchange) plan(req *Request) []Message {
+	d, messages := x.dialect, req.Messages
+	x.midTask = slices.ContainsFunc(messages, func(m Message) bool { return len(m.Calls) > 0 })
+	// The last step keeps its tools, since the history refers to them.
+	x.usedTools = len(req.Tools) > 0 && !d.noTools && !x.toolless && (!req.Final || !d.noToolChoice)
+	x.usedToolChoice = x.usedTools && req.Final
+	if !d.noEffort {
+		x.effort = x.client.opts.Effort
+		if x.usedTools && d.toolsUnreasoned {
+			x.effort = openai.ReasoningEffortNone
+		}
+	}
+	x.usedEffort, x.unreasoned = x.effort != "", x.effort == openai.ReasoningEffortNone
+	x.usedTemperature = x.server.sendsTemperature && !d.noTemperature && (x.unreasoned || !d.noTemperatureReasoning)
+	// Where a format may silence the tools, it waits until an answer is due: at the last step, or
+	// when one has to be repaired.
+	last := len(messages) - 1
+	repairing := last > 0 && messages[last].Role == User && messages[last-1].Role == Assistant
+	besideTools := !d.noFormatWithTools && (x.server.formatWithTools || req.Final || repairing)
+	x.usedFormat = req.Schema != nil && d.format != formatNone && (!x.usedTools || besideTools)
+	if !x.usedTools {
+		messages = withoutCalls(messages)
+	}
+	if d.noSystem {
+		messages = withoutSystem(messages)
+	}
+	return messages
+}
+
+func (x *exchange) chat(ctx context.Context, req *Request, messages []Message, reply *Reply) error {
+	resp, err := x.api().CreateChatCompletion(ctx, x.chatRequest(req, messages))
 	if err != nil {
 		return err
 	}
@@ -31,11 +75,10 @@ func (x *exchange) chat(ctx context.Context, req *Request, reply *Reply) error {
 			choice.Message.Content += part.Text
 		}
 	}
-	reply.Model, reply.Finish, reply.Refusal = x.server.Model, mask(finish), mask(choice.Message.Refusal)
+	reply.Finish, reply.Refusal = mask(finish), mask(choice.Message.Refusal)
 	reply.Message = Message{
 		Role: Assistant, Content: mask(choice.Message.Content), Thinking: mask(choice.Message.ReasoningContent),
 	}
-	reply.Adaptations = x.adaptations(req)
 	if details := gjson.GetBytes(x.body, "choices.0.message.reasoning_details"); details.IsArray() {
 		reply.Message.ThinkingDetails = x.server.replySecrets.JSON([]byte(details.Raw))
 	}
@@ -58,17 +101,16 @@ func (x *exchange) toolCalls(wire []openai.ToolCall) []ToolCall {
 	return calls
 }
 
-func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
+func (x *exchange) chatRequest(req *Request, messages []Message) openai.ChatCompletionRequest {
 	d := x.dialect
-	wire := openai.ChatCompletionRequest{Model: x.server.Model}
+	wire := openai.ChatCompletionRequest{
+		Model: x.server.Model, Messages: wireMessages(messages), ReasoningEffort: x.effort,
+	}
 	if d.completionTokens {
 		wire.MaxCompletionTokens = x.outputMax
 	} else {
 		wire.MaxTokens = x.outputMax //nolint:staticcheck // Ollama silently ignores its successor
 	}
-	// The last step keeps its tools, since the history refers to them.
-	x.usedTools = len(req.Tools) > 0 && !d.noTools && (!req.Final || !d.noToolChoice)
-	messages := req.Messages
 	if x.usedTools {
 		for _, t := range req.Tools {
 			wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction,
@@ -76,27 +118,10 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 					Name: t.Name, Description: t.Description, Parameters: t.Parameters,
 				}})
 		}
-		x.usedToolChoice = req.Final
-		if req.Final {
-			wire.ToolChoice = "none"
-		}
-	} else {
-		messages = withoutCalls(messages)
 	}
-	if !d.noEffort {
-		wire.ReasoningEffort = x.client.opts.Effort
-		if x.usedTools && d.toolsUnreasoned {
-			wire.ReasoningEffort = openai.ReasoningEffortNone
-		}
-		x.usedEffort = wire.ReasoningEffort != ""
+	if x.usedToolChoice {
+		wire.ToolChoice = "none"
 	}
-	x.unreasoned = wire.ReasoningEffort == openai.ReasoningEffortNone
-	x.usedTemperature = !d.noTemperature && (x.unreasoned || !d.noTemperatureReasoning)
-	if d.noSystem {
-		messages = withoutSystem(messages)
-	}
-	wire.Messages = wireMessages(messages)
-	x.usedFormat = req.Schema != nil && d.format != formatNone && (!x.usedTools || !d.noFormatWithTools)
 	if x.usedFormat {
 		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type: openai.ChatCompletionResponseFormatType(formats[d.format]),
@@ -115,21 +140,31 @@ func (x *exchange) chatRequest(req *Request) openai.ChatCompletionRequest {
 	return wire
 }
 
+// wireContent is the content as it is sent: servers refuse a message that has nothing at all.
+func (m *Message) wireContent() string {
+	if strings.TrimSpace(m.Content) == "" && len(m.Calls) == 0 {
+		return "(empty)"
+	}
+	return m.Content
+}
+
+// wireArguments are the arguments as they are sent back: servers refuse a history that they cannot parse.
+func (c *ToolCall) wireArguments() string {
+	if !json.Valid([]byte(c.Arguments)) {
+		return "{}"
+	}
+	return c.Arguments
+}
+
 func wireMessages(messages []Message) []openai.ChatCompletionMessage {
 	wire := make([]openai.ChatCompletionMessage, len(messages))
 	for i, m := range messages {
 		wire[i] = openai.ChatCompletionMessage{
-			Role: m.Role, Content: m.Content, ToolCallID: m.CallID, ReasoningContent: m.Thinking,
-		}
-		if strings.TrimSpace(m.Content) == "" && len(m.Calls) == 0 {
-			wire[i].Content = "(empty)" // servers refuse a message without content
+			Role: m.Role, Content: m.wireContent(), ToolCallID: m.CallID, ReasoningContent: m.Thinking,
 		}
 		for _, c := range m.Calls {
-			if !json.Valid([]byte(c.Arguments)) {
-				c.Arguments = "{}" // and a history that they cannot parse
-			}
 			wire[i].ToolCalls = append(wire[i].ToolCalls, openai.ToolCall{ID: c.ID, Type: openai.ToolTypeFunction,
-				Function: openai.FunctionCall{Name: c.Name, Arguments: c.Arguments}})
+				Function: openai.FunctionCall{Name: c.Name, Arguments: c.wireArguments()}})
 		}
 	}
 	return wire
@@ -181,7 +216,9 @@ func withThinking(body []byte, messages []Message, always bool) (_ []byte, err e
 		}
 	}
 	for i, m := range messages {
-		set(m.ThinkingDetails, "messages.%d.reasoning_details", i)
+		if !isReasoningItems(m.ThinkingDetails) {
+			set(m.ThinkingDetails, "messages.%d.reasoning_details", i)
+		}
 		if always && m.Role == Assistant && m.Thinking == "" {
 			set(json.RawMessage(`"(none)"`), "messages.%d.reasoning_content", i)
 		}

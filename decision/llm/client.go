@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"zqagent/internal/errs"
@@ -30,7 +31,9 @@ const (
 type Endpoint struct {
 	BaseURL string
 	APIKey  string
-	Model   string
+	// Header is sent with every call. Its values are secrets.
+	Header http.Header
+	Model  string
 	// Price is nil when it is not known. Only the count of calls is bounded then.
 	Price *Price
 }
@@ -38,13 +41,19 @@ type Endpoint struct {
 // Options configure a Client. Only Models is required.
 type Options struct {
 	// Models are tried in order until one replies.
-	Models      []Endpoint
+	Models []Endpoint
+	// API is "chat" or "responses". Anything else chats until a model asks for the other.
+	API         string
 	Temperature float64
+	// SendTemperature is by default true, but for models whose makers advise against changing it.
+	SendTemperature *bool
 	// MaxTokens caps a reply, its thinking included.
 	MaxTokens int
 	// Format is the response format to try first: json_schema (the default),
 	// json_object or none.
 	Format string
+	// FormatWithTools asks for it even while a tool may be called, on any server.
+	FormatWithTools bool
 	// Effort is the reasoning_effort to ask for, if any.
 	Effort string
 	// Timeout bounds one call; by default a minute.
@@ -79,7 +88,7 @@ func New(opts Options) (*Client, error) {
 	}
 	c := &Client{opts: opts}
 	for _, endpoint := range opts.Models {
-		s, err := newServer(endpoint, opts.Format)
+		s, err := newServer(endpoint, &opts)
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +105,7 @@ func (c *Client) Complete(ctx context.Context, req *Request) (Reply, error) {
 	var reply Reply
 	var err error
 	reply.Attempts, err = c.withFallbacks(ctx, func(ctx context.Context, x *exchange) error {
-		return x.chat(ctx, req, &reply)
+		return x.complete(ctx, req, &reply)
 	})
 	return reply, err
 }
@@ -131,8 +140,9 @@ func (c *Client) callWithRetries(ctx context.Context, s *server, do call, attemp
 	if s == c.servers[len(c.servers)-1] {
 		patience = lastWaitMax
 	}
-	for retries := 0; ; {
+	for retries, toolless := 0, false; ; {
 		x := &exchange{client: c, server: s, dialect: s.currentDialect(), attempt: Attempt{Model: s.Model}}
+		x.toolless = toolless
 		f := x.run(ctx, do)
 		if f != nil {
 			x.attempt.Error, x.attempt.Adapted = f.Error(), s.adapt(x, f)
@@ -143,6 +153,9 @@ func (c *Client) callWithRetries(ctx context.Context, s *server, do call, attemp
 		switch {
 		case f == nil:
 			return nil
+		case x.attempt.Adapted == dropToolsOnce:
+			toolless = true
+			continue
 		case x.attempt.Adapted != "":
 			c.opts.Adapted(s.Model, x.attempt.Adapted)
 			continue

@@ -29,7 +29,7 @@ var (
 )
 
 func connect(t *testing.T, opts llm.Options, models ...llm.Endpoint) *llm.Client {
-	opts.Models, opts.Pause = models, time.Millisecond
+	opts.Models, opts.Pause, opts.FormatWithTools = models, time.Millisecond, true
 	client, err := llm.New(opts)
 	require.NoError(t, err)
 	return client
@@ -58,7 +58,7 @@ func TestTheRequestIsAsConfigured(t *testing.T) {
 func TestModelsThatTheLibraryChecksItselfWork(t *testing.T) {
 	for model, want := range map[string]string{"gpt-5.4-mini": "1 ", "gpt-6-luna": "1 none", "gpt-6-astra": "0 "} {
 		server := testmodel.Start(t, testmodel.Vendors["OpenAI reasoning"](testmodel.InTurn(fine)))
-		reply, err := connect(t, llm.Options{Temperature: 0.2}, at(server, model)).Complete(t.Context(), question)
+		reply, err := connect(t, llm.Options{API: "chat", Temperature: 0.2}, at(server, model)).Complete(t.Context(), question)
 		require.NoError(t, err, model)
 		require.Len(t, reply.Attempts, 2, model)
 		last := server.Requests()[1]
@@ -67,7 +67,7 @@ func TestModelsThatTheLibraryChecksItselfWork(t *testing.T) {
 }
 
 func TestEveryRefusalIsAdaptedToOnlyOnce(t *testing.T) {
-	const everything = "max_completion_tokens temperature reasoning_effort tool_choice response_format system role"
+	const everything = "unsupported: max_completion_tokens temperature reasoning_effort tool_choice response_format system role"
 	server := testmodel.Start(t, testmodel.InTurn(testmodel.Fail(400, "", everything)))
 	client := connect(t, llm.Options{Retries: 2}, at(server, "m"))
 	_, err := client.Complete(t.Context(), question)

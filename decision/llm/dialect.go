@@ -23,14 +23,19 @@ const (
 	dropTools           = "no tools are offered"
 	dropToolsForEffort  = dropTools +
 		", since the model takes none while it reasons (remove llm.reasoning_effort to have them)"
-	dropSystem   = "the system message is sent as the user's"
-	fillThinking = "every turn of the model is sent back with some reasoning_content"
+	dropToolsOnce  = dropTools + " in this call"
+	useResponses   = "the Responses API is used"
+	leaveResponses = "Chat Completions is used, since the server lacks the Responses API"
+	dropSystem     = "the system message is sent as the user's"
+	fillThinking   = "every turn of the model is sent back with some reasoning_content"
 )
 
 // dialect is what a server has been found to refuse.
 type dialect struct {
-	format           int
-	completionTokens bool // max_completion_tokens in place of max_tokens
+	format int
+	// responses is set to use the Responses API, and apiFixed once that is not to change.
+	responses, apiFixed bool
+	completionTokens    bool // max_completion_tokens in place of max_tokens
 	// noTemperatureReasoning spares the calls that ask for no thinking, which some models
 	// do allow a temperature. Otherwise one summary would change every later decision.
 	noTemperature, noTemperatureReasoning bool
@@ -56,11 +61,20 @@ func (s *server) currentDialect() dialect {
 func (s *server) adapt(x *exchange, f *fault) string {
 	// llama.cpp refuses tools with a 500.
 	refusal := f.status == http.StatusBadRequest || f.status == http.StatusUnprocessableEntity ||
-		f.status == http.StatusNotFound || f.mentions("--jinja")
-	if !refusal || !x.chatted {
+		f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed || f.mentions("--jinja")
+	tools := f.mentions("tool", "function call", "--jinja", "encrypted")
+	switch {
+	case !refusal || !x.chatted:
+		return ""
+	case f.misgenerated() && x.usedTools:
+		return dropToolsOnce
+	case f.misgenerated():
 		return ""
 	}
-	tools := f.mentions("tool", "function call", "--jinja")
+	// Only a server that says so of a fresh request takes no tools at all.
+	lasting := !x.midTask && f.mentions("support", "require", "enable", "not allowed", "not permitted",
+		"unknown", "unrecognized", "unavailable", "not available", "no endpoints")
+	noSuchPath := f.status == http.StatusMethodNotAllowed || f.status == http.StatusNotFound && !f.mentions("model")
 	effort := f.mentions("reasoning_effort", "reasoning effort", "support thinking")
 	format := f.mentions("response_format", "response format", "schema", "json_object", "mime type",
 		"json mode", "structured output", "grammar")
@@ -68,6 +82,12 @@ func (s *server) adapt(x *exchange, f *fault) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch d := &s.dialect; {
+	case !x.dialect.responses && !x.dialect.apiFixed && f.mentions("responses api", "v1/responses"):
+		d.responses = !d.apiFixed
+		return useResponses
+	case x.dialect.responses && !x.dialect.apiFixed && noSuchPath:
+		d.responses, d.apiFixed = false, true
+		return leaveResponses
 	case !x.dialect.completionTokens && f.mentions("max_completion_tokens", "maxcompletiontokens"):
 		d.completionTokens = true
 		return useCompletionTokens
@@ -92,6 +112,8 @@ func (s *server) adapt(x *exchange, f *fault) string {
 	case x.usedTools && tools && effort && x.usedEffort && !x.unreasoned:
 		d.noTools, d.effortForbidsTools = true, true
 		return dropToolsForEffort
+	case x.usedTools && tools && !lasting:
+		return dropToolsOnce
 	case x.usedTools && tools:
 		d.noTools = true
 		return dropTools
@@ -113,8 +135,10 @@ func (x *exchange) adaptations(req *Request) (made []string) {
 		}
 	}
 	d, tools, schema := &x.dialect, len(req.Tools) > 0, req.Schema != nil
-	add(d.completionTokens, useCompletionTokens)
-	add(!x.usedTemperature, dropTemperature)
+	add(d.responses && !d.apiFixed, useResponses)
+	add(d.completionTokens && !d.responses, useCompletionTokens)
+	add(x.server.sendsTemperature && !x.usedTemperature, dropTemperature)
+	add(x.toolless, dropToolsOnce)
 	add(d.noEffort && x.client.opts.Effort != "", dropEffort)
 	add(x.usedTools && d.toolsUnreasoned && x.unreasoned, useNoEffort)
 	add(tools && d.noTools && !d.effortForbidsTools, dropTools)

@@ -29,7 +29,7 @@ func TestEveryAdaptationShowsInEveryReplyAndOnceInTheLog(t *testing.T) {
 		"none":                      {"OpenAI", "m", "low", nil},
 	} {
 		var logged []string
-		opts := llm.Options{Effort: test.effort, Retries: 1, Adapted: func(_, change string) { logged = append(logged, change) }}
+		opts := llm.Options{API: "chat", Effort: test.effort, Retries: 1, Adapted: func(_, change string) { logged = append(logged, change) }}
 		client := connect(t, opts, at(testmodel.Start(t, testmodel.Vendors[test.vendor](testmodel.InTurn(fine))), test.model))
 		for range 2 {
 			reply, err := client.Complete(t.Context(), question)
@@ -47,7 +47,7 @@ func TestASummarysRefusalDoesNotChangeLaterDecisions(t *testing.T) {
 		}
 		return fine
 	})
-	client := connect(t, llm.Options{}, at(server, "gpt-6-luna"))
+	client := connect(t, llm.Options{API: "chat"}, at(server, "gpt-6-luna"))
 	for _, req := range []*llm.Request{question, {Messages: question.Messages}, question} {
 		_, err := client.Complete(t.Context(), req)
 		require.NoError(t, err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -34,8 +35,12 @@ type exchange struct {
 	bytesMax  int64
 
 	chatted, usedTools, usedToolChoice, usedFormat, usedEffort, usedTemperature bool
-	// unreasoned is set when the call asks for no thinking.
+	// effort is the reasoning effort that the call asks for, and unreasoned is set if that is none.
+	effort     string
 	unreasoned bool
+	// toolless is set on a call that goes without tools after a passing refusal, and midTask on
+	// one whose history has tool calls, which may be another model's.
+	toolless, midTask bool
 
 	sent bool
 	// free is set when the server plainly did no work to charge for.
@@ -98,6 +103,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if err := x.reserve(req.Context(), len(body)); err != nil {
 		return nil, &fault{text: err.Error(), cause: err}
 	}
+	maps.Copy(req.Header, x.server.Header)
 	req.URL.RawQuery, x.sent = x.server.query, true
 	reply, err := fetch.Send(req.Context(), fetch.Request{
 		URL: req.URL.String(), Header: req.Header, Body: body,

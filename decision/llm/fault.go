@@ -37,6 +37,12 @@ func (f *fault) mentions(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.serverText, word) })
 }
 
+// misgenerated reports whether the server refused what its own model wrote, and not the request.
+func (f *fault) misgenerated() bool {
+	return f.mentions("tool_use_failed", "json_validate_failed", "failed_generation", "malformed_function_call",
+		"error parsing tool call")
+}
+
 // readError finds the error in a body, in any of the vendors' shapes: under "error"
 // as an object or a string, at the top, in Gemini's array, or as plain text.
 func readError(body []byte) (e gjson.Result, nested bool) {
@@ -85,6 +91,7 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 	spent := status == http.StatusPaymentRequired ||
 		f.mentions("insufficient_quota", "credit_balance_exhausted", "spend_limit_exceeded", "usage_limit_exceeded")
 	f.transient = !spent && (retry.Transient(status) || status == http.StatusOK || status == http.StatusConflict)
+	f.transient = f.transient || f.misgenerated()
 	f.text = fmt.Sprintf("HTTP %d: %s", status,
 		plain.Line(s.secrets.String(cmp.Or(message, http.StatusText(status))), faultCharsMax))
 	switch {
@@ -92,6 +99,8 @@ func (s *server) refused(status int, header http.Header, body []byte) *fault {
 		f.text += "; the account's quota is spent, so add credit or name a fallback model"
 	case status == http.StatusUnauthorized:
 		f.text += "; check llm.api_key or OPENAI_API_KEY"
+	case status/100 == 4 && f.mentions("workspace-id", "header"):
+		f.text += "; llm.headers sets a header that the server needs"
 	case status == http.StatusNotFound || status/100 == 3:
 		f.text += "; check llm.model and llm.base_url, which usually ends in /v1"
 	case f.mentions("context_size", "context_length", "context length"):

@@ -26,7 +26,7 @@ type Message struct {
 	// CallID names the call that a tool's message answers.
 	CallID string `json:"call_id,omitempty"`
 	// Thinking and ThinkingDetails are kept where another turn follows, since DeepSeek
-	// demands the first back, and OpenRouter the second.
+	// demands the first back, and OpenRouter and the Responses API the second.
 	Thinking        string          `json:"thinking,omitempty"`
 	ThinkingDetails json.RawMessage `json:"thinking_details,omitempty"`
 }
@@ -71,6 +71,8 @@ type Reply struct {
 	// Adaptations says how the call that was answered differed from the request and
 	// the settings, because its server had refused them.
 	Adaptations []string `json:"adaptations,omitempty"`
+	// IgnoresEffort is set where no reasoning effort would change how long the model thinks.
+	IgnoresEffort bool `json:"ignores_effort,omitempty"`
 }
 
 // Attempt is one call to a server.

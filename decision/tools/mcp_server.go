@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -31,6 +33,7 @@ type ServerSpec struct {
 	// Env is NAME=value pairs.
 	Env         []string
 	URL, APIKey string
+	Header      http.Header
 	Timeout     time.Duration
 }
 
@@ -55,12 +58,14 @@ type connection struct {
 	listed  []*mcp.Tool
 	stderr  *outputTail
 	idle    *time.Timer
+	// ended is set once the server has answered that it does not know the session.
+	ended atomic.Bool
 }
 
 // NewServer returns a server that has not been started.
 func NewServer(spec ServerSpec, secrets *redact.Redactor) *Server {
 	given := redact.ForArguments(slices.Concat(spec.Command[min(1, len(spec.Command)):], spec.Env))
-	given.Add(spec.APIKey)
+	given.Add(append(redact.HeaderSecrets(spec.Header), spec.APIKey)...)
 	return &Server{spec: spec, secrets: secrets, given: given, turn: make(chan struct{}, 1)}
 }
 
@@ -114,7 +119,7 @@ func (s *Server) connect(ctx context.Context) (*connection, error) {
 }
 
 func (s *Server) open(ctx context.Context, c *connection) error {
-	transport, err := s.transport(c.stderr)
+	transport, err := s.transport(c)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -192,5 +193,32 @@ func TestAServerThatDoesNotStartIsNamedWithItsCause(t *testing.T) {
 		assert.Empty(t, set)
 		require.ErrorContains(t, err, says)
 		assert.NotContains(t, err.Error(), secret)
+	}
+}
+
+func TestASessionThatTheServerHasEndedIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	const rpcError = `{"jsonrpc":"2.0","id":"server-error","error":{"code":-32600,"message":"Session not found"}}`
+	for body, status := range map[string]int{"not found": http.StatusNotFound, rpcError: http.StatusNotFound, "no valid session": http.StatusBadRequest} {
+		var current, ended atomic.Value
+		handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return unruly() }, &mcp.StreamableHTTPOptions{JSONResponse: true})
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			assert.Equal(t, "traders", r.Header.Get("X-Team"))
+			session := r.Header.Get("Mcp-Session-Id")
+			if session == ended.Load() {
+				http.Error(w, body, status)
+				return
+			}
+			current.Store(session)
+			handler.ServeHTTP(w, r)
+		}))
+		t.Cleanup(site.Close)
+		c := start(t, ServerSpec{URL: site.URL, Tools: []string{"news.get"}, Header: http.Header{"X-Team": {"traders"}}})
+		for range 3 {
+			_, err := c.use("srv_news_get", `{"do": ""}`)
+			require.NoError(t, err, body)
+			require.NotEmpty(t, current.Load())
+			ended.Store(current.Load())
+		}
 	}
 }

@@ -45,6 +45,12 @@ func (a *App) backtestModel(plan *backtest.Plan, opts *BacktestOptions) (err err
 	}
 	model := fmt.Sprintln(cfg.LLM.BaseURL, cfg.LLM.Model,
 		cfg.LLM.Temperature, cfg.LLM.MaxTokens, cfg.LLM.ReasoningEffort, cfg.LLM.ResponseFormat)
+	if send := cfg.LLM.SendTemperature; send != nil {
+		model += fmt.Sprintln("send_temperature", *send)
+	}
+	if cfg.LLM.API != "auto" {
+		model += fmt.Sprintln("api", cfg.LLM.API)
+	}
 	for _, f := range cfg.LLM.Fallbacks {
 		model += fmt.Sprintln(f.BaseURL, f.Model)
 	}

@@ -110,7 +110,8 @@ func (a *App) ModelClient(store statemgr.BudgetStore) (*llm.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.client(store, append([]llm.Endpoint{a.endpoint(a.Config.LLM.Model, "", "", price)}, fallbacks...)...)
+	first := a.endpoint(a.Config.LLM.Model, "", "", nil, price)
+	return a.client(store, append([]llm.Endpoint{first}, fallbacks...)...)
 }
 
 func (a *App) client(store statemgr.BudgetStore, models ...llm.Endpoint) (*llm.Client, error) {
@@ -119,9 +120,14 @@ func (a *App) client(store statemgr.BudgetStore, models ...llm.Endpoint) (*llm.C
 	if err != nil {
 		return nil, a.Config.Invalid("llm.daily_budget_usd", "%v", err)
 	}
+	sendTemperature := cfg.SendTemperature
+	if sendTemperature == nil && a.Config.Explicit("llm.temperature") {
+		sendTemperature = new(true)
+	}
 	client, err := llm.New(llm.Options{
-		Models: models, Temperature: cfg.Temperature,
-		MaxTokens: cfg.MaxTokens, Format: cfg.ResponseFormat, Effort: cfg.ReasoningEffort,
+		Models: models, API: cfg.API, Temperature: cfg.Temperature, SendTemperature: sendTemperature,
+		FormatWithTools: a.Config.Explicit("llm.response_format"),
+		MaxTokens:       cfg.MaxTokens, Format: cfg.ResponseFormat, Effort: cfg.ReasoningEffort,
 		Timeout: cfg.Timeout, Retries: cfg.Retries,
 		Adapted: func(model, change string) {
 			a.Log.Warn(model + " refuses part of the request, so from now on " + change)
@@ -131,15 +137,18 @@ func (a *App) client(store statemgr.BudgetStore, models ...llm.Endpoint) (*llm.C
 	return client, BadInput(err)
 }
 
-// endpoint fills in the main server where none is named. That server's key
-// never goes to another.
-func (a *App) endpoint(model, url, key string, price *llm.Price) llm.Endpoint {
+// endpoint fills in the main server where none is named. That server's key and headers
+// never go to another.
+func (a *App) endpoint(model, url, key string, headers []configs.Header, price *llm.Price) llm.Endpoint {
 	cfg := &a.Config.LLM
 	url = cmp.Or(url, cfg.BaseURL)
 	if strings.TrimRight(url, "/") == strings.TrimRight(cfg.BaseURL, "/") {
 		key = cmp.Or(key, cfg.APIKey.Reveal())
+		if len(headers) == 0 {
+			headers = cfg.Headers
+		}
 	}
-	return llm.Endpoint{BaseURL: url, APIKey: key, Model: model, Price: price}
+	return llm.Endpoint{BaseURL: url, APIKey: key, Header: configs.Reveal(headers), Model: model, Price: price}
 }
 
 func (a *App) fallbacks() ([]llm.Endpoint, error) {
@@ -157,7 +166,7 @@ func (a *App) fallbacks() ([]llm.Endpoint, error) {
 		if err != nil {
 			return nil, err
 		}
-		endpoints = append(endpoints, a.endpoint(f.Model, f.BaseURL, cmp.Or(f.APIKey.Reveal(), key), price))
+		endpoints = append(endpoints, a.endpoint(f.Model, f.BaseURL, cmp.Or(f.APIKey.Reveal(), key), f.Headers, price))
 	}
 	return endpoints, nil
 }
@@ -204,7 +213,7 @@ func (a *App) recall(store statemgr.Store) (*tools.Recall, error) {
 		}
 		price = &llm.Price{Input: input}
 	}
-	client, err := a.client(store, a.endpoint(cfg.Model, cfg.BaseURL, cfg.APIKey.Reveal(), price))
+	client, err := a.client(store, a.endpoint(cfg.Model, cfg.BaseURL, cfg.APIKey.Reveal(), cfg.Headers, price))
 	if err != nil {
 		return nil, err
 	}
@@ -215,7 +224,7 @@ func (a *App) recall(store statemgr.Store) (*tools.Recall, error) {
 
 // MainModel returns the main model alone, under the daily budget that the store keeps.
 func (a *App) MainModel(store statemgr.BudgetStore, price *llm.Price) (*llm.Client, error) {
-	return a.client(store, a.endpoint(a.Config.LLM.Model, "", "", price))
+	return a.client(store, a.endpoint(a.Config.LLM.Model, "", "", nil, price))
 }
 
 // MCPServers returns the configured tool servers, in order. None starts before it is
@@ -224,7 +233,7 @@ func (a *App) MCPServers() []*tools.Server {
 	return lists.Map(a.Config.LLM.MCP, func(c configs.MCPServer) *tools.Server {
 		spec := tools.ServerSpec{
 			Name: c.Name, Tools: c.Tools, Command: c.Command, URL: c.URL.Reveal(), APIKey: c.APIKey.Reveal(),
-			Env: c.Environment(), Timeout: cmp.Or(c.Timeout, tools.DefaultTimeout),
+			Header: configs.Reveal(c.Headers), Env: c.Environment(), Timeout: cmp.Or(c.Timeout, tools.DefaultTimeout),
 		}
 		server, _ := pooled(a.pool, []any{spec}, func() (*tools.Server, error) { // it cannot fail
 			server := tools.NewServer(spec, a.Redact)

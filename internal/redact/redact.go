@@ -4,6 +4,7 @@ package redact
 import (
 	"encoding/json"
 	"io"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -166,3 +167,14 @@ func (w writer) Write(p []byte) (int, error) {
 // Writer masks each Write on its way to w, as JSON if it is that. It holds nothing back, so a secret
 // must arrive within one Write, as it does from zap and fmt.
 func (r *Redactor) Writer(w io.Writer) io.Writer { return writer{r, w} }
+
+// HeaderSecrets returns the values of headers, and the credential of one such as "Bearer KEY".
+// It leaves out what is too short to be a key.
+func HeaderSecrets(header http.Header) (secrets []string) {
+	for _, values := range header {
+		for _, value := range values {
+			secrets = append(secrets, value, value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+	return slices.DeleteFunc(secrets, PlaceholderKey)
+}

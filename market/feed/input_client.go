@@ -62,8 +62,14 @@ func (c *inputClient) read(reply fetch.Reply, err error) (gjson.Result, error) {
 		err = fmt.Errorf("its server cannot be reached (%w); check its url", err)
 	case reply.Status != http.StatusOK:
 		remedy := "check its settings"
-		if retry.Transient(reply.Status) {
+		switch binance := c.Preset == "binance_funding"; {
+		case retry.Transient(reply.Status):
 			remedy = "try again later"
+		case binance && reply.Status == http.StatusUnavailableForLegalReasons:
+			remedy = "Binance refuses this machine's country, as it does the US, so use the preset " +
+				"hyperliquid_funding, whose rate is per hour and not per 8 hours"
+		case reply.Status == http.StatusUnavailableForLegalReasons:
+			remedy = "it refuses this machine's country, so use another source"
 		}
 		err = fmt.Errorf("its server answered %d %s; %s", reply.Status, c.excerpt(text), remedy)
 	case err != nil:

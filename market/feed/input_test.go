@@ -238,3 +238,12 @@ func TestALiveFileTakesItsSettingsAndOutlastsDamage(t *testing.T) {
 	assert.ErrorContains(t, in.Refresh(t.Context(), 0, stamp+2), "no ordinary file")
 	assert.Equal(t, new(0.01), in.Read(stamp).Value)
 }
+
+func TestAPresetThatRefusesTheCountryNamesTheOther(t *testing.T) {
+	url, reply := serve(t)
+	reply.Store(&[]any{func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnavailableForLegalReasons) }})
+	spec := PresetSpec("binance_funding")
+	spec.URL = url
+	err := NewInput(spec).Refresh(t.Context(), start, start+inputHour)
+	require.ErrorContains(t, err, "refuses this machine's country, as it does the US, so use the preset hyperliquid_funding")
+}

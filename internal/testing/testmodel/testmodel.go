@@ -49,10 +49,13 @@ type Message struct {
 	Thinking string          `json:"reasoning_content"`
 	Details  json.RawMessage `json:"reasoning_details"`
 	CallID   string          `json:"tool_call_id"`
-	Calls    []struct {
-		ID    string          `json:"id"`
-		Extra json.RawMessage `json:"extra_content"`
-	} `json:"tool_calls"`
+	Calls    []SentCall      `json:"tool_calls"`
+}
+
+// SentCall is a tool call in a Request's history.
+type SentCall struct {
+	ID    string          `json:"id"`
+	Extra json.RawMessage `json:"extra_content"`
 }
 
 // Prompt returns the text of all the messages.
@@ -165,7 +168,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	req := Request{Path: r.URL.RequestURI(), Header: r.Header, Body: string(body)}
 	known := strings.HasSuffix(r.URL.Path, "/chat/completions") || strings.HasSuffix(r.URL.Path, "/embeddings")
-	if err := json.Unmarshal(body, &req); err != nil || !known {
+	if req.IsResponse() {
+		req.readResponseRequest()
+	} else if err := json.Unmarshal(body, &req); err != nil || !known {
 		http.NotFound(w, r)
 		return
 	}
@@ -196,6 +201,9 @@ type object = map[string]any
 
 func (r Reply) encode(req Request) string {
 	input, output := cmp.Or(r.InputTokens, len(req.Body)/4), cmp.Or(r.OutputTokens, len(r.Content)/4)
+	if req.IsResponse() {
+		return r.encodeResponse(req, input, output)
+	}
 	response := object{
 		"model": req.Model, "usage": object{
 			"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output,

@@ -10,16 +10,18 @@ import (
 // Vendors wrap a script in what one kind of server refuses, and in the way that
 // it dresses its replies.
 var Vendors = map[string]func(Script) Script{
-	"OpenAI":           openAI,
-	"OpenAI reasoning": func(s Script) Script { return reasoning(openAI(s)) },
-	"Azure":            func(s Script) Script { return reasoning(openAI(s)) },
-	"OpenRouter":       openRouter,
-	"DeepSeek":         deepSeek,
-	"Anthropic":        anthropic,
-	"Gemini":           gemini,
-	"Ollama":           ollama,
-	"vLLM":             vLLM,
-	"llama.cpp":        llamaCpp,
+	"OpenAI":                    openAI,
+	"OpenAI reasoning":          func(s Script) Script { return reasoning(openAI(s)) },
+	"OpenAI newest":             newestOpenAI,
+	"Ollama or vLLM with tools": schemaSilencesTools,
+	"Azure":                     func(s Script) Script { return reasoning(openAI(s)) },
+	"OpenRouter":                openRouter,
+	"DeepSeek":                  deepSeek,
+	"Anthropic":                 anthropic,
+	"Gemini":                    gemini,
+	"Ollama":                    ollama,
+	"vLLM":                      vLLM,
+	"llama.cpp":                 llamaCpp,
 }
 
 func refuse(message string) Reply { return Fail(http.StatusBadRequest, "", message) }
@@ -159,6 +161,16 @@ func ollama(script Script) Script {
 		reply := script(r)
 		reply.Content = "```json\n" + reply.Content + "\n```"
 		return reply
+	}
+}
+
+// schemaSilencesTools holds the model to the response format, which no tool call fits.
+func schemaSilencesTools(script Script) Script {
+	return func(r Request) Reply {
+		if r.Format.Type != "" {
+			r.Tools = nil
+		}
+		return script(r)
 	}
 }
 
