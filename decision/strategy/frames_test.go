@@ -85,7 +85,9 @@ func TestOfReadsAnotherTokensOwnHistory(t *testing.T) {
 func randomExpression(random *rand.Rand, depth, shortest int) string {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	if depth == 0 {
-		return pick("open", "high", "low", "close", "volume", "hour", `input("a")`, "atr(3)", "adx(2)", "cci(3)", "mfi(3)", "willr(3)", "volatility(3)", "breakout(4)")
+		return pick("open", "high", "low", "close", "volume", "hour", `input("a")`, "atr(3)", "adx(2)", "cci(3)", "mfi(3)", "willr(3)", "volatility(3)", "breakout(4)",
+			"wma(low, 3)", "hma(close, 4)", "dema(close, 2)", "tema(close, 2)", "vwap(3)", "obv()", "stoch(3, 2)", "stoch_rsi(close, 2, 3)",
+			"plus_di(2)", "minus_di(2)", "sar(0.02, 0.2)", "supertrend(2, 1)", "barssince(close > open)", "valuewhen(close > open, high)")
 	}
 	inner := func() string { return randomExpression(random, depth-1, shortest) }
 	switch random.IntN(7) {

@@ -56,23 +56,35 @@ func TestIndicatorsAgreeWithTALibOnAWave(t *testing.T) {
 		})
 	}
 	for expression, want := range map[string][]float64{
-		"sma(close, 7)":                {6, 105.377866784, 103.195079992},
-		"ema(high, 9)":                 {8, 107.972667216, 103.470986185},
-		"rsi(close, 5)":                {5, 86.0445123563, 64.7733374053},
-		"roc(close, 10)":               {10, 6.20878179262, 13.4050524492},
-		"stdev(close, 20)":             {19, 5.22024706041, 5.93213992261},
-		"highest(high, 20)":            {19, 114.552051215, 109.373064964},
-		"lowest(low, 20)":              {19, 91.7019584647, 85.7305570739},
-		"macd_signal(close, 5, 13, 4)": {15, 0.476304804382, 3.23321803885},
-		"macd_hist(close, 13, 5, 4)":   {15, -1.45196118878, 0.448026544557},
-		"bb_upper(close, 10, 1.5)":     {9, 112.723153323, 108.208302215},
-		"bb_lower(close, 10, 1.5)":     {9, 101.106261268, 92.376569853},
-		"atr(5)":                       {5, 4.94187305009, 4.34895155332},
-		"adx(5)":                       {9, 51.1184776571, 37.199034195},
-		"cci(20)":                      {19, -128.360643343, 124.757206447},
-		"mfi(14)":                      {14, 50.3491857787, 57.0648061647},
-		"willr(14)":                    {13, -58.741645714, -17.5990144256},
-		"sma(rsi(close, 5), 3)":        {7, 73.4960978755, 72.1500552549},
+		"sma(close, 7)":                  {6, 105.377866784, 103.195079992},
+		"ema(high, 9)":                   {8, 107.972667216, 103.470986185},
+		"rsi(close, 5)":                  {5, 86.0445123563, 64.7733374053},
+		"roc(close, 10)":                 {10, 6.20878179262, 13.4050524492},
+		"stdev(close, 20)":               {19, 5.22024706041, 5.93213992261},
+		"highest(high, 20)":              {19, 114.552051215, 109.373064964},
+		"lowest(low, 20)":                {19, 91.7019584647, 85.7305570739},
+		"macd_signal(close, 5, 13, 4)":   {15, 0.476304804382, 3.23321803885},
+		"macd_hist(close, 13, 5, 4)":     {15, -1.45196118878, 0.448026544557},
+		"bb_upper(close, 10, 1.5)":       {9, 112.723153323, 108.208302215},
+		"bb_lower(close, 10, 1.5)":       {9, 101.106261268, 92.376569853},
+		"atr(5)":                         {5, 4.94187305009, 4.34895155332},
+		"adx(5)":                         {9, 51.1184776571, 37.199034195},
+		"cci(20)":                        {19, -128.360643343, 124.757206447},
+		"mfi(14)":                        {14, 50.3491857787, 57.0648061647},
+		"willr(14)":                      {13, -58.741645714, -17.5990144256},
+		"sma(rsi(close, 5), 3)":          {7, 73.4960978755, 72.1500552549},
+		"wma(close, 9)":                  {8, 108.14727909, 103.337645349},
+		"dema(close, 6)":                 {10, 109.249243193, 106.741122112},
+		"tema(close, 6)":                 {15, 102.046799482, 107.159552305},
+		"hma(close, 11)":                 {12, 109.033164814, 108.38838398},
+		"sma(stoch(14, 3), 4)":           {18, 16.3928392784, 88.6688248648},
+		"sma(stoch_rsi(close, 7, 9), 3)": {17, 9.29659583818, 81.9043659454},
+		"obv()":                          {0, 1000, 3500},
+		"plus_di(7)":                     {7, 48.0906611502, 40.7737070576},
+		"minus_di(7)":                    {7, 16.3754518743, 23.0785332209},
+		"sar(0.02, 0.2)":                 {1, 98, 92.2814703547},
+		"sma(sar(0.05, 0.1), 99)":        {99, 100.09540884, 100.09540884},
+		"vwap(10)":                       {9, 106.953674997, 100.575740818},
 	} {
 		got := seriesOf(t, expression, candles, nil)
 		first := slices.IndexFunc(got, isFinite)
@@ -101,6 +113,9 @@ func TestExpressionsGiveTheirValues(t *testing.T) {
 		"sma(close, round(3 / 2))":                {none, 3, 2, 5},
 		"close in [4, 8]":                         {1, 0, 0, 1},
 		"close not in 3..4":                       {0, 1, 1, 1},
+		"barssince(close < 3)":                    {none, 0, 0, 1},
+		"valuewhen(close > 3, hour)":              {1, 1, 1, 4},
+		"valuewhen(close[1] > 3, close + hour)":   {none, 4, 4, 4},
 		"crossover(close, 2)":                     {none, 0, 0, 1},
 		"crossunder(close, 3)":                    {0, 1, 0, 0},
 		"hour + 100 * weekday + 1000 * day":       {1101, 1102, 1103, 1104},
@@ -127,6 +142,7 @@ func TestAFlatMarketIsAtNoExtreme(t *testing.T) {
 	}
 	for expression, want := range map[string]float64{
 		"sma(close, 7) - close": 0, "stdev(close, 7)": 0, "bb_lower(close, 7, 2) - close": 0, "cci(7)": 0, "mfi(7)": 50, "willr(7)": -50, "rsi(100.1, 7)": 50,
+		"wma(close, 7) - close": 0, "stoch(5, 2)": 50,
 	} {
 		for _, got := range seriesOf(t, expression, candles, nil)[60:] {
 			require.Equal(t, want, got, expression)
@@ -137,6 +153,27 @@ func TestAFlatMarketIsAtNoExtreme(t *testing.T) {
 func TestBreakoutFollowsItsStop(t *testing.T) {
 	// On at 12 with a stop of 11, which rises to 12.5 and 14 and stays there. Off at 14, and on again at 15.
 	requireSeries(t, []float64{0, 0, 1, 1, 1, 1, 0, 0, 1}, seriesOf(t, "breakout(3)", flat(10, 11, 12, 14, 16, 14.5, 14, 13, 15), nil), "breakout")
+}
+
+// The counts are those of a calculation that shares no code with ours.
+func TestSupertrendTurnsUpAsOftenAsItShould(t *testing.T) {
+	for file, want := range map[string]float64{"eth-usd-1d.csv": 45, "btc-usd-1d.csv": 60} {
+		upturns := 0.0
+		for _, turned := range seriesOf(t, "crossover(close, supertrend(10, 3))", sharedCandles(t, file), nil)[95:] {
+			upturns += turned
+		}
+		assert.InDelta(t, want, upturns, 1, file)
+	}
+}
+
+func TestAnUnknownFunctionIsOnlyTakenForOneThatIsNear(t *testing.T) {
+	for name, want := range map[string]string{
+		"sam": "did you mean sma?", "RSI": "did you mean rsi?", "supertrnd": "did you mean supertrend?", "bb": "did you mean bb_lower?",
+		"kama": "for the list", "rma": "for the list", "cmo": "for the list", "trix": "for the list",
+	} {
+		_, err := Parse("test.yaml", "enter: "+name+"(close, 5) > 0", nil)
+		assert.ErrorContains(t, err, want, name)
+	}
 }
 
 func TestInputsAreReadAtTheCandlesClose(t *testing.T) {

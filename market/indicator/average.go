@@ -47,6 +47,41 @@ func (w *Wilder) Add(x float64) float64 {
 	return once(w.seen == w.Period, w.value)
 }
 
+// WilderSum is the running total that Wilder's directional indicators use. It starts
+// as the plain sum of one value fewer than its period, as TA-Lib's does.
+type WilderSum struct {
+	period, seen int
+	total        float64
+}
+
+// NewWilderSum returns the total over so many values.
+func NewWilderSum(period int) *WilderSum { return &WilderSum{period: period} }
+
+// Add takes the next value.
+func (w *WilderSum) Add(x float64) float64 {
+	if w.seen = min(w.seen+1, w.period); w.seen == w.period {
+		w.total -= w.total / float64(w.period)
+	}
+	w.total += x
+	return once(w.seen == w.period, w.total)
+}
+
+// WMA is an average whose weights fall evenly with age. Its cost grows with its period.
+type WMA struct{ ring }
+
+// NewWMA returns the average of so many values.
+func NewWMA(period int) *WMA { return &WMA{newRing(period)} }
+
+// Add takes the next value.
+func (w *WMA) Add(x float64) float64 {
+	w.put(x)
+	period, distances := len(w.slots), 0.0
+	for i := range period { // from the oldest; measured from x, so that a flat price is its own average
+		distances += float64(i+1) * (w.slots[(w.next+i)%period] - x)
+	}
+	return once(w.full, x+distances/float64(period*(period+1)/2))
+}
+
 // RSI is Wilder's relative strength index.
 type RSI struct {
 	gain, loss Wilder

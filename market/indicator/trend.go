@@ -70,8 +70,7 @@ func (a *ADX) Add(high, low float64) float64 {
 	return once(a.moves >= 2*a.Period-1, a.value)
 }
 
-// CCI is the commodity channel index. It is the one indicator here whose cost
-// grows with its period.
+// CCI is the commodity channel index. Its cost grows with its period.
 type CCI struct {
 	mean   *SMA
 	prices ring

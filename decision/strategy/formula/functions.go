@@ -2,20 +2,17 @@ package formula
 
 import (
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/expr-lang/expr/ast"
 
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
 )
-
-// cciPeriodMax is lower than periodMax because cci reads its whole period at each candle.
-const cciPeriodMax = 1000
 
 // anyNumbers marks a function that takes one or more numbers, or lists of them.
 const anyNumbers = "a, b, …"
@@ -47,7 +44,21 @@ func init() {
 		"willr":      {arguments: "n", build: call.willr},
 		"volatility": {arguments: "n", build: call.volatility},
 		"breakout":   {arguments: "n", build: call.breakout},
-		"crossover":  crossing(above, atMost), "crossunder": crossing(below, atLeast),
+		"wma":        {arguments: "x, n", build: call.wma},
+		"hma":        {arguments: "x, n", build: call.hma},
+		"dema":       {arguments: "x, n", build: call.dema},
+		"tema":       {arguments: "x, n", build: call.tema},
+		"vwap":       {arguments: "n", build: call.vwap},
+		"obv":        {build: call.obv},
+		"stoch":      {arguments: "n, smooth", build: call.stoch},
+		"stoch_rsi":  {arguments: "x, n, k", build: call.stochRSI},
+		"sar":        {arguments: "step, most", build: call.sar},
+		"supertrend": {arguments: "n, k", build: call.supertrend},
+		"plus_di":    directional(true), "minus_di": directional(false),
+
+		"crossover": crossing(above, atMost), "crossunder": crossing(below, atLeast),
+		"barssince": {arguments: "condition", build: call.barsSince},
+		"valuewhen": {arguments: "condition, x", build: call.valueWhen},
 
 		"min": folding(least), "max": folding(greatest),
 		"sum":  {"list", call.sum, true},
@@ -78,18 +89,29 @@ type call struct {
 func (s scope) call() *Node {
 	name, args := calledName(s.tree), children(s.tree)
 	f, known := functions[name]
-	switch wanted := strings.Count(f.arguments, ",") + 1; {
+	switch wanted := len(strings.Fields(f.arguments)); {
 	case name == "map":
 		s.refuse(s.tree, listRemedy)
 	case !known && (s.values[name] != nil || slices.Contains(Names(), name)):
 		s.refuse(s.tree, "%s is not a function; write %[1]s alone, or %[1]s[1] for one candle ago", name)
 	case !known:
 		s.refuse(s.tree, "unknown function %.40s%s", name,
-			plain.DidYouMean(name, slices.Sorted(maps.Keys(functions)), "see docs/strategies.md for the list"))
-	case len(args) == 0 || len(args) != wanted && f.arguments != anyNumbers:
+			plain.DidYouMean(name, misspeltAs(name), "see docs/strategies.md for the list"))
+	case f.arguments == anyNumbers && len(args) == 0, f.arguments != anyNumbers && len(args) != wanted:
 		s.refuse(s.tree, "%s has the wrong number of arguments; write %s(%s)", brief(s.tree), name, f.arguments)
 	}
 	return f.build(call{s, args})
+}
+
+// misspeltAs returns the functions that a name may be a slip for. Indicators have short names
+// that differ by a letter, and kama is no misspelling of ema.
+func misspeltAs(name string) []string {
+	name = strings.ToLower(name)
+	letters := func(word string) []byte { return slices.Compact(slices.Sorted(slices.Values([]byte(word)))) }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(known string) bool {
+		return !slices.Equal(letters(known), letters(name)) && !strings.HasPrefix(known, name+"_") &&
+			levenshtein.ComputeDistance(name, known) > len(name)/5
+	})
 }
 
 func (c call) series(i int) *Node { return c.onMarket(c.numeric(c.args[i]), c.args[i]) }
@@ -147,89 +169,6 @@ func (c call) sum() *Node { return c.fold(add, c.items()) }
 func (c call) mean() *Node {
 	items := c.items()
 	return c.number(divide, c.fold(add, items), c.constant(float64(len(items))))
-}
-
-func band(side *operation) function {
-	return function{arguments: "x, n, k", build: func(c call) *Node {
-		x, period := c.series(0), c.period(1)
-		return c.number(side, c.indicator(sma, period, x),
-			c.number(multiply, c.numeric(c.args[2]), c.indicator(stdev, period, x)))
-	}}
-}
-
-func crossing(now, before *operation) function {
-	return function{arguments: "a, b", build: func(c call) *Node {
-		a, b := c.series(0), c.series(1)
-		return c.truth(and, c.truth(now, a, b), c.earlier(c.truth(before, a, b), 1))
-	}}
-}
-
-// change is x over its value so many candles ago, less 1.
-func (c call) change(x *Node, candles int) *Node {
-	return c.number(subtract, c.number(divide, x, c.earlier(x, candles)), c.constant(1))
-}
-
-func (c call) roc() *Node {
-	return c.number(multiply, c.change(c.series(0), c.period(1)), c.constant(100))
-}
-
-func (c call) macd() *Node {
-	x, fast, slow := c.series(0), c.period(1), c.period(2)
-	return c.apply(&Node{op: macd, args: []*Node{x}, periods: [2]int{max(fast, slow), min(fast, slow)}})
-}
-
-func (c call) macdSignal() *Node {
-	line := c.macd()
-	return c.indicator(ema, c.period(3), line)
-}
-
-func (c call) macdHistogram() *Node { return c.number(subtract, c.macd(), c.macdSignal()) }
-
-func (c call) adx() *Node {
-	return c.indicator(adx, c.period(0), c.field(highField), c.field(lowField))
-}
-
-func (c call) breakout() *Node { return c.indicator(breakout, c.period(0), c.field(closeField)) }
-
-func (c call) atr() *Node {
-	last := c.earlier(c.field(closeField), 1)
-	trueRange := c.number(subtract, c.number(greatest, c.field(highField), last),
-		c.number(least, c.field(lowField), last))
-	return c.indicator(wilder, c.period(0), trueRange)
-}
-
-func (c call) typicalPrice() *Node {
-	sum := c.fold(add, []*Node{c.field(highField), c.field(lowField), c.field(closeField)})
-	return c.number(divide, sum, c.constant(3))
-}
-
-func (c call) cci() *Node {
-	return c.indicator(cci, c.whole(c.args[0], "the period", 1, cciPeriodMax), c.typicalPrice())
-}
-
-func (c call) mfi() *Node {
-	price, period := c.typicalPrice(), c.period(0)
-	flow := func(direction *operation, threshold float64) *Node {
-		moved := c.truth(direction, c.change(price, 1), c.constant(threshold))
-		return c.indicator(sma, period,
-			c.number(choose, moved, c.number(multiply, price, c.field(volumeField)), c.constant(0)))
-	}
-	const rounding = 1e-14 // two typical prices that are equal in decimals may differ by this much
-	in, out := flow(above, rounding), flow(below, -rounding)
-	return c.number(multiply, c.number(share, in, c.number(add, in, out)), c.constant(100))
-}
-
-func (c call) willr() *Node {
-	top := c.indicator(highest, c.period(0), c.field(highField))
-	bottom := c.indicator(lowest, c.period(0), c.field(lowField))
-	fall := c.number(share, c.number(subtract, top, c.field(closeField)), c.number(subtract, top, bottom))
-	return c.number(multiply, fall, c.constant(-100))
-}
-
-func (c call) volatility() *Node {
-	candlesInYear := float64(365*market.Day) / float64(max(c.frame.length, 1))
-	return c.number(multiply, c.indicator(stdev, c.period(0), c.change(c.field(closeField), 1)),
-		c.constant(math.Sqrt(candlesInYear)))
 }
 
 func (c call) at() *Node {

@@ -205,10 +205,12 @@ var (
 	lowest  = series("lowest", likeFirst, window, window, linear{1, 0}, indicator.NewLowest)
 	stdev   = series("stdev", likeFirst, window, window, linear{3, 0}, indicator.NewDeviation)
 	cci     = series("cci", plainResult, window, window, linear{2, 0}, indicator.NewCCI)
+	wma     = series("wma", likeFirst, window, window, linear{1, 0}, indicator.NewWMA)
 	ema     = series("ema", likeFirst, window, emaSettling, linear{}, indicator.NewEMA)
 
-	wilder = series("wilder", likeFirst, window, wilderSettling, linear{}, indicator.NewWilder)
-	rsi    = series("rsi", plainResult, linear{1, 0}, wilderSettling, linear{}, indicator.NewRSI)
+	wilder    = series("wilder", likeFirst, window, wilderSettling, linear{}, indicator.NewWilder)
+	wilderSum = series("wilder sum", likeFirst, window, wilderSettling, linear{}, indicator.NewWilderSum)
+	rsi       = series("rsi", plainResult, linear{1, 0}, wilderSettling, linear{}, indicator.NewRSI)
 	// A breakout can outlast any history. Twice its period is what sufficed on real prices.
 	breakout = series("breakout", plainResult, linear{}, linear{2, 0}, linear{2, 0}, indicator.NewBreakout)
 
