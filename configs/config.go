@@ -269,8 +269,9 @@ type Snapshots struct {
 
 // API says where the dashboard, the REST API and the metrics are served.
 type API struct {
-	Listen string `key:"listen" default:"127.0.0.1:8080" doc:"The address of the dashboard, the API and the metrics, or off. Any but a loopback address needs api.token."`
-	Token  Secret `key:"token" doc:"What callers must send as a bearer token: at least 16 characters."`
+	Listen    string `key:"listen" default:"127.0.0.1:8080" doc:"The address of the dashboard, the API and the metrics, or off. Any but a loopback address needs api.token."`
+	Token     Secret `key:"token" doc:"What callers must send as a bearer token: at least 16 characters."`
+	ReadToken Secret `key:"read_token" doc:"A second token, which can read and never command: for Prometheus, or a dashboard on the wall. It needs api.token."`
 }
 
 // Notify says where the agent reports, and how often.

@@ -117,16 +117,23 @@ func apiAddress(a *App) (host, port string, err error) {
 // CheckAPI refuses api settings that the server would not start with.
 func CheckAPI(a *App) error {
 	host, port, err := apiAddress(a)
-	notASCII := func(r rune) bool { return r < ' ' || r > '~' }
-	switch token := a.Config.API.Token.Reveal(); {
+	weak := func(token string) bool {
+		notASCII := func(r rune) bool { return r < ' ' || r > '~' }
+		return token != "" && (len(token) < tokenCharsMin || strings.ContainsFunc(token, notASCII))
+	}
+	const tooWeak = "must be at least %d ASCII characters; openssl rand -hex 16 makes one"
+	switch token, readToken := a.Config.API.Token.Reveal(), a.Config.API.ReadToken.Reveal(); {
 	case port == "":
 		return err
 	case token == "" && !web.IsLoopback(host):
 		return a.Config.Invalid("api.listen", "other machines could read and command the agent there; "+
 			"set api.token or ZQ_API_TOKEN, or listen on 127.0.0.1")
-	case token != "" && (len(token) < tokenCharsMin || strings.ContainsFunc(token, notASCII)):
-		return a.Config.Invalid("api.token",
-			"must be at least %d ASCII characters; openssl rand -hex 16 makes one", tokenCharsMin)
+	case weak(token):
+		return a.Config.Invalid("api.token", tooWeak, tokenCharsMin)
+	case weak(readToken):
+		return a.Config.Invalid("api.read_token", tooWeak, tokenCharsMin)
+	case readToken != "" && (token == "" || token == readToken):
+		return a.Config.Invalid("api.read_token", "its holder could command the agent; set api.token to another value")
 	}
 	return nil
 }
@@ -141,7 +148,8 @@ func (a *App) serve(needed bool, opts web.Options) (url string, err error) {
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	switch {
 	case err == nil:
-		opts.Token, opts.Log = a.Config.API.Token.Reveal(), zap.NewStdLog(a.RootLog)
+		opts.Token, opts.ReadToken = a.Config.API.Token.Reveal(), a.Config.API.ReadToken.Reveal()
+		opts.Log = zap.NewStdLog(a.RootLog)
 		a.OnClose(web.Serve(listener, opts))
 		return localURL(listener.Addr().String()), nil
 	case needed:

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
@@ -22,20 +23,32 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // access decides who is answered. Each kind of request has its own allowance, so
 // no flood of reads or of wrong tokens can keep the owner from stopping the agent.
 type access struct {
-	// digest is of the token, so that comparing takes the same time at any length.
-	digest                         *[sha256.Size]byte
+	owner, reader                  *tokenDigest
 	files, reads, commands, denied *rate.Limiter
 }
 
-func newAccess(token string) *access {
-	a := &access{
+// tokenDigest stands for a token, so that comparing takes the same time at any length. It is nil without one.
+type tokenDigest [sha256.Size]byte
+
+func digestOf(token string) *tokenDigest {
+	if token == "" {
+		return nil
+	}
+	return new(tokenDigest(sha256.Sum256([]byte(token))))
+}
+
+func (d *tokenDigest) isIn(r *http.Request) bool {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	return d != nil && subtle.ConstantTimeCompare(given[:], d[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+}
+
+func newAccess(token, readToken string) *access {
+	return &access{
+		owner: digestOf(token), reader: digestOf(readToken),
 		files: rate.NewLimiter(50, 200), reads: rate.NewLimiter(20, 100),
 		commands: rate.NewLimiter(5, 20), denied: rate.NewLimiter(5, 20),
 	}
-	if token != "" {
-		a.digest = new(sha256.Sum256([]byte(token)))
-	}
-	return a
 }
 
 // IsLoopback reports whether a host, without its port, can only mean this machine.
@@ -87,7 +100,9 @@ func (a *access) private(next http.Handler) http.Handler {
 		case crossSite(r):
 			return refuse(http.StatusForbidden,
 				"requests from other sites' pages are not answered; open the dashboard itself")
-		case !a.hasToken(r):
+		case a.reader.isIn(r) && r.Method == http.MethodPost:
+			return cmp.Or(allow(a.denied), refuse(http.StatusForbidden, "this token only reads; a command needs api.token"))
+		case a.owner != nil && !a.owner.isIn(r) && !a.reader.isIn(r):
 			if err := allow(a.denied); err != nil {
 				return err
 			}
@@ -112,7 +127,7 @@ func allow(limiter *rate.Limiter) error {
 // checkHost stops a site that has pointed its own name at this machine. Such a
 // site has no token, so with one any name will do, as proxies and clusters need.
 func (a *access) checkHost(r *http.Request) error {
-	if a.digest != nil || IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+	if a.owner != nil || IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 		return nil
 	}
 	return refuse(http.StatusForbidden,
@@ -128,13 +143,4 @@ func crossSite(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	parsed, err := url.Parse(origin)
 	return origin != "" && (err != nil || parsed.Host != r.Host)
-}
-
-func (a *access) hasToken(r *http.Request) bool {
-	if a.digest == nil {
-		return true
-	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	given := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	return subtle.ConstantTimeCompare(given[:], a.digest[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }

@@ -38,6 +38,21 @@ func TestEveryPrivateRouteRefusesStrangers(t *testing.T) {
 	assert.Zero(t, d.control())
 }
 
+func TestTheReadTokenReadsAndNeverCommands(t *testing.T) {
+	const readToken = "a token that only reads"
+	d := inMemory(t, "main")
+	for _, r := range newServer(Options{}).routes() {
+		handler := handlerWith(Options{Token: token, ReadToken: readToken}, d)
+		code := send(handler, r.pattern, "", "Authorization: Bearer "+readToken).Code
+		if strings.HasPrefix(r.pattern, "GET") {
+			assert.NotContains(t, []int{http.StatusUnauthorized, http.StatusForbidden}, code, r.pattern)
+		} else {
+			assert.Equal(t, http.StatusForbidden, code, r.pattern)
+		}
+	}
+	assert.Zero(t, d.control())
+}
+
 func TestTheOwnerIsAnswered(t *testing.T) {
 	d := inMemory(t, "main")
 	for _, header := range []string{"Host: localhost:9000", "Host: [::1]:8080", "Sec-Fetch-Site: none", "Sec-Fetch-Site: same-origin", "Origin: http://127.0.0.1:8080"} {

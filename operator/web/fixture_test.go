@@ -87,7 +87,10 @@ func (d *desk) control() books.Control {
 }
 
 func handlerOf(token string, desks ...*desk) http.Handler {
-	opts := Options{Token: token}
+	return handlerWith(Options{Token: token}, desks...)
+}
+
+func handlerWith(opts Options, desks ...*desk) http.Handler {
 	for _, d := range desks {
 		opts.Vaults = append(opts.Vaults, d.Vault)
 	}

@@ -46,6 +46,8 @@ type Options struct {
 	// Token, if set, is required of everything but the probes and the page's own
 	// files. Without one, only requests addressed to a loopback name are answered.
 	Token string
+	// ReadToken serves in place of Token for everything but commands.
+	ReadToken string
 	// Log receives the faults of connections.
 	Log *log.Logger
 	// Guard, if set, is all that is served.
@@ -108,7 +110,7 @@ func Serve(listener net.Listener, opts Options) (stop func()) {
 }
 
 func newServer(opts Options) *server {
-	return &server{Options: opts, access: newAccess(opts.Token), reads: make(chan struct{}, readsAtOnce)}
+	return &server{Options: opts, access: newAccess(opts.Token, opts.ReadToken), reads: make(chan struct{}, readsAtOnce)}
 }
 
 // route is one operation of the OpenAPI document.
