@@ -119,6 +119,11 @@ func (v *Venue) sign(
 			2*uint64(max(v.slotGas.Load().gas, rpc.SlotGasUsual)-rpc.SlotGasUsual)
 	}
 	limit := new(big.Int).SetUint64(gas)
+	// By default geth passes on nothing that could cost over 1 ETH, which a cap can in a spike.
+	if most := trade.Ether.Int(params.Ether / int64(gas)); !fees.CapMin.IsZero() && most.Cmp(fees.CapMin) >= 0 {
+		fees.Cap = fees.Cap.Min(most)
+		fees.Tip = fees.Tip.Min(fees.Cap)
+	}
 	affordable := new(big.Int).Sub(estimate.balance, estimate.dataFee)
 	if most := trade.Ether.Units(affordable.Div(affordable, limit)); most.Cmp(fees.Cap) < 0 {
 		if fees.CapMin.IsZero() || most.Cmp(fees.CapMin) < 0 || most.Cmp(fees.Tip) < 0 {

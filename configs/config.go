@@ -256,7 +256,7 @@ type BacktestPool struct {
 // Gas bounds what transactions pay. Config.Network resolves the caps.
 type Gas struct {
 	MaxFeeGwei     Decimal       `key:"max_fee_gwei" is:"gwei" doc:"The most that a buy pays for a unit of gas; by default the preset's."`
-	ExitMaxFeeGwei Decimal       `key:"exit_max_fee_gwei" is:"gwei" doc:"The same for a sale, and no lower; by default the preset's."`
+	ExitMaxFeeGwei Decimal       `key:"exit_max_fee_gwei" is:"gwei" doc:"The same for a sale, and no lower. By default a sale follows the going price as far as gas.exit_max_cost_pct allows."`
 	RepriceAfter   time.Duration `key:"reprice_after" default:"30s" min:"10ms" max:"1d" doc:"A transaction that waits this long is sent again at a higher fee."`
 	ExitMaxCostPct float64       `key:"exit_max_cost_pct" default:"10" max:"100" doc:"The share of a sale's value that its gas may come to; five times that for a stop or a forced exit, and never under $2. 0 is no bound."`
 }

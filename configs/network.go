@@ -42,6 +42,8 @@ type Network struct {
 	StallAfter    time.Duration // 0 is off
 	// MaxFee and ExitMaxFee cap the price of one unit of gas, in Ether.
 	MaxFee, ExitMaxFee trade.Amount
+	// ExitFeeCapped is set if the user chose ExitMaxFee. A preset's gives way in a spike.
+	ExitFeeCapped bool
 	// An address is zero where the network has no such contract.
 	V2Router, V3Router, V3Quoter, SequencerFeed common.Address
 	// Tokens is every token that the network knows. Base and Traded are those
@@ -174,11 +176,20 @@ func (n *Network) capFees(gas Gas) {
 		n.MaxFee = gwei(gas.MaxFeeGwei)
 	}
 	if gas.ExitMaxFeeGwei != "" {
-		n.ExitMaxFee = gwei(gas.ExitMaxFeeGwei)
+		n.ExitMaxFee, n.ExitFeeCapped = gwei(gas.ExitMaxFeeGwei), true
 		n.MaxFee = n.MaxFee.Min(n.ExitMaxFee)
 	} else if room := n.MaxFee.Add(n.MaxFee); n.ExitMaxFee.Cmp(room) < 0 {
 		n.ExitMaxFee = room // an exit must be able to outbid a buy that waits at its cap
 	}
+}
+
+// SpikeFee is the price of gas that a key should be able to pay on a bad day. Three times a
+// preset's cap is above the peaks of recent crashes: 710 gwei on Ethereum, and 2.5 on Base.
+func (n Network) SpikeFee() trade.Amount {
+	if n.ExitFeeCapped {
+		return n.ExitMaxFee
+	}
+	return n.ExitMaxFee.MulBpsUp(30_000)
 }
 
 func (c *Config) mergeTokens(n *Network) error {

@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"slices"
 
 	"zqagent/chain/rpc"
 	"zqagent/statemgr/books"
@@ -34,14 +35,36 @@ func stuck(nonce uint64, ceiling trade.Amount) error {
 // offer returns the going fees of an order, or with nil of a cancel, and the most
 // that it may ever offer.
 func (v *Venue) offer(look *trade.ChainState, order *trade.Order) (going rpc.Fees, ceiling trade.Amount) {
-	ceiling = rpc.FeeCeiling(order, v.opts.MaxFee, v.opts.ExitMaxFee)
-	tip := look.Account.Tip.Min(look.Account.BaseFee) // a cancel has nothing at stake
+	return v.offerAt(look, order, look.Account.BaseFee)
+}
+
+// offerAt is offer at another base fee than the chain state's.
+func (v *Venue) offerAt(
+	look *trade.ChainState, order *trade.Order, baseFee trade.Amount,
+) (going rpc.Fees, ceiling trade.Amount) {
+	exitMaxFee := v.opts.ExitMaxFee
+	if v.opts.ExitFollowsSpike && v.servesSale(look, order) {
+		exitMaxFee = rpc.SpikeCeiling(exitMaxFee, baseFee)
+	}
+	ceiling = rpc.FeeCeiling(order, v.opts.MaxFee, exitMaxFee)
+	tip := look.Account.Tip.Min(baseFee) // a cancel has nothing at stake
 	if order != nil {
 		stake := rpc.StakeOf(order, look)
-		tip = stake.Tip(look.Account.Tip, look.Account.BaseFee)
+		tip = stake.Tip(look.Account.Tip, baseFee)
 		if order.Action == trade.Sell {
 			ceiling = stake.SaleCeiling(ceiling, order.Reason, v.opts.ExitMaxCostPct)
 		}
 	}
-	return rpc.GoingFees(look.Account.BaseFee, tip, ceiling), ceiling
+	return rpc.GoingFees(baseFee, tip, ceiling), ceiling
+}
+
+// servesSale reports whether an order is a sale, or with nil whether the cancel makes way for one:
+// a sale that would revert must be cancelled before it can be quoted afresh.
+func (v *Venue) servesSale(look *trade.ChainState, order *trade.Order) bool {
+	sells := func(a books.Attempt) bool { return a.Order != nil && a.Order.Action == trade.Sell }
+	if order != nil {
+		return order.Action == trade.Sell
+	}
+	pending := v.active(look)
+	return pending != nil && slices.ContainsFunc(pending.Attempts, sells)
 }

@@ -93,3 +93,50 @@ func TestAStuckNonceSendsItsLastSignedSaleAgainButNeverABuy(t *testing.T) {
 		r.expect(t, r.venue.Tend(t.Context(), r.head), "is stuck", sent...)
 	}
 }
+
+// stopOf is a stop of so many dollars, at a head where ether is $2,000 and a swap takes 250,000 gas.
+func (r *rig) stopOf(dollars float64, baseFee string) *trade.Order {
+	r.head.Account.BaseFee = gwei(baseFee)
+	r.head.BaseUSD, r.head.EtherUSD = trade.USD.MustParse("1"), trade.USD.MustParse("2000")
+	r.head.SwapGas = r.head.Account.BaseFee.Add(r.head.Account.Tip).MulBpsUp(250_000 * 10_000)
+	r.venue.opts.ExitMaxCostPct = 10
+	stop := order(trade.Sell)
+	stop.AmountIn, stop.Price, stop.Reason = weth.MustParse("1"), dollars, trade.StopLoss
+	return stop
+}
+
+func TestASalePaysForASpikeByWhatIsAtStake(t *testing.T) {
+	for name, c := range map[string]struct {
+		dollars     float64
+		baseFee     string
+		capped      bool
+		underpriced int
+		refusal     string
+		sent        []string
+	}{
+		"a large stop pays":           {dollars: 74_000, baseFee: "700", sent: []string{"sell 1/1401"}},
+		"the user's cap holds":        {dollars: 74_000, baseFee: "700", capped: true, sent: []string{"sell 1/100"}},
+		"a small one would be burned": {dollars: 500, baseFee: "700", refusal: "gas.exit_max_cost_pct"},
+		"a lying node gains nothing":  {dollars: 74_000, baseFee: "10", underpriced: 99, refusal: "is stuck", sent: []string{"sell 1/21", "sell 10/42", "sell 84/84", "sell 100/100"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.venue.opts.ExitFollowsSpike, r.underpriced = !c.capped, c.underpriced
+			send, err := r.venue.Prepare(t.Context(), r.head, r.stopOf(c.dollars, c.baseFee))
+			if err == nil {
+				err = send(t.Context())
+			}
+			r.expect(t, err, c.refusal, c.sent...)
+		})
+	}
+}
+
+func TestOnlyASaleIsCancelledAtASpikesPrice(t *testing.T) {
+	for action, sent := range map[trade.Action]string{trade.Sell: "cancel 1.25/1401", trade.Buy: "cancel 1.25/90"} {
+		r := newRig(t)
+		r.venue.opts.ExitFollowsSpike = true
+		r.pend(t, action, "1", "21")
+		r.head.Account.BaseFee, r.head.Time = gwei("700"), start+91
+		r.expect(t, r.venue.Tend(t.Context(), r.head), "", sent)
+	}
+}

@@ -53,6 +53,8 @@ type Options struct {
 	Lagging func()
 	// ExitMaxCostPct is the share of a sale's value that its gas may come to.
 	ExitMaxCostPct float64
+	// ExitFollowsSpike lets a sale pay more than ExitMaxFee when the base fee calls for it.
+	ExitFollowsSpike bool
 	// ConfirmAfter, if set, is how much chain time must follow an entry, in place of Confirmations.
 	ConfirmAfter time.Duration
 	// PublicFallback lets an exit go to the public node when the private endpoint fails it.

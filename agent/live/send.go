@@ -53,7 +53,8 @@ func (v *Venue) Prepare(
 			"and this vault could not refuse a second", f.Nonce)
 	}
 	fees, ceiling := v.offer(look, order)
-	if order.Action == trade.Sell && look.Account.BaseFee.Cmp(ceiling) > 0 && ceiling.Cmp(v.opts.ExitMaxFee) < 0 {
+	boundByStake := v.opts.ExitFollowsSpike || ceiling.Cmp(v.opts.ExitMaxFee) < 0
+	if order.Action == trade.Sell && look.Account.BaseFee.Cmp(ceiling) > 0 && boundByStake {
 		return nil, fmt.Errorf("gas costs %s, and above %s it would burn too much of this sale; "+
 			"see gas.exit_max_cost_pct",
 			rpc.Gwei(look.Account.BaseFee), rpc.Gwei(ceiling))

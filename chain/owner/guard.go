@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -86,7 +87,7 @@ func (v *vault) planGuard(
 	p.add(&v.manager, v.createSession(want.Guard, p.GuardSession),
 		"Let the guard's key %s sell in the vault until %s, within %s of the feeds' price, and never buy",
 		want.Guard, plain.Stamp(until), percent(int(want.ToleranceBps)))
-	gas, err := v.guardGas(ctx, want)
+	gas, err := v.guardGas(ctx, want, worth)
 	if err != nil {
 		return err
 	}
@@ -123,9 +124,8 @@ func (v *vault) checkGuard(ctx context.Context, want Grant) error {
 }
 
 // guardGas returns what to send to the guard's key: the amount that was given, or else
-// what it lacks once it has under half of enough. A guard sells when gas is dear, so
-// enough is at least one swap at the highest fee that a buy may pay.
-func (v *vault) guardGas(ctx context.Context, want Grant) (trade.Amount, error) {
+// what it lacks once it has under half of enough, or less than a spike takes.
+func (v *vault) guardGas(ctx context.Context, want Grant, worth appraisal) (trade.Amount, error) {
 	if want.GuardGas == "0" {
 		return ether.Zero(), nil
 	}
@@ -136,14 +136,15 @@ func (v *vault) guardGas(ctx context.Context, want Grant) (trade.Amount, error) 
 		}
 		return gas, err
 	}
-	swap := rpc.SlotGasUsual.Swap(1)
-	enough := gasCost(v.Network.MaxFee, swap)
-	going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), guardSwaps*swap)
-	if going.Cmp(enough) > 0 {
-		enough = going
+	reserve, err := v.spikeReserve(ctx, worth)
+	if err != nil {
+		return reserve, err
 	}
+	swap := rpc.SlotGasUsual.Swap(1)
+	going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), guardSwaps*swap)
+	enough := slices.MaxFunc([]trade.Amount{reserve, going, gasCost(v.Network.MaxFee, swap)}, trade.Amount.Cmp)
 	held, err := v.balance(ctx, ether, want.Guard)
-	if err != nil || held.Add(held).Cmp(enough) >= 0 {
+	if err != nil || held.Add(held).Cmp(enough) >= 0 && held.Cmp(reserve) >= 0 {
 		return ether.Zero(), err
 	}
 	return enough.Sub(held), nil

@@ -190,6 +190,9 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 			"and it then has no exit until you grant again. The agent raises an alert some "+
 			"days before.", want.Strategy.Name)
 	}
+	if err := v.noteAgentGas(ctx, p, want.Agent, worth); err != nil {
+		return nil, err
+	}
 	p.note("%s", v.stolenKeyLoss(s, worth).Sentence)
 	if want.Guard == noAddress {
 		return p, nil

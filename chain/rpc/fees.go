@@ -11,6 +11,8 @@ const (
 	cancelShareBps        = 9_000
 	buyShareBps           = 8_000
 	doubleBps, tenfoldBps = 20_000, 100_000
+	// spikeBps of the base fee leaves a first offer room to be replaced three times.
+	spikeBps = 40_000
 )
 
 // Fees is the price offered for one unit of gas, in Ether.
@@ -42,6 +44,12 @@ func FeeCeiling(order *trade.Order, maxFee, exitMaxFee trade.Amount) trade.Amoun
 		return maxFee.Min(exitMaxFee.MulBpsDown(buyShareBps))
 	}
 	return exitMaxFee
+}
+
+// SpikeCeiling lifts a usual ceiling as far as the base fee calls for. It follows only the
+// base fee, so a node that calls every offer too low cannot drive the tip up with it.
+func SpikeCeiling(usual, baseFee trade.Amount) trade.Amount {
+	return larger(usual, baseFee.MulBpsUp(spikeBps))
 }
 
 // GoingFees lets the base fee double before the transaction is priced out. The tip

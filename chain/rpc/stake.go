@@ -1,6 +1,10 @@
 package rpc
 
-import "zqagent/trade"
+import (
+	"math"
+
+	"zqagent/trade"
+)
 
 const (
 	// firstTipPct of a swap's value is the most that its first tip may come to,
@@ -10,6 +14,8 @@ const (
 	urgentFactor = 5
 	// affordableUSD is what any exit may burn, so that a small one is not stuck for good.
 	affordableUSD = 2
+	// spikeSwaps is how many sales, or slices of one, a key should be able to pay for in a spike.
+	spikeSwaps = 3
 )
 
 // Stake is what a swap is worth, in the terms that bound its gas.
@@ -22,8 +28,8 @@ type Stake struct {
 // StakeOf estimates an order's stake at a chain state.
 func StakeOf(order *trade.Order, look *trade.ChainState) Stake {
 	value := order.AmountIn.Float() * look.BaseUSD.Float()
-	if order.Action == trade.Sell {
-		value *= order.Price
+	if order.Action == trade.Sell { // a feed can be wrong, so the quote counts if it is more
+		value = max(value*order.Price, order.Quote.Float()*look.BaseUSD.Float())
 	}
 	going := look.Account.BaseFee.Add(look.Account.Tip).Float() * 1e9
 	if going == 0 {
@@ -56,4 +62,14 @@ func (s Stake) SaleCeiling(ceiling trade.Amount, reason trade.ExitReason, costPc
 		costPct *= urgentFactor
 	}
 	return ceiling.Min(s.priceFor(max(affordableUSD, s.ValueUSD*costPct/100)))
+}
+
+// SpikeReserve is the ether that a key needs to sell a vault of some worth, also in ether, when gas
+// costs spikeFee. It is never more than costPct of that worth, unless that is 0.
+func SpikeReserve(spikeFee trade.Amount, worthEther, costPct float64) trade.Amount {
+	reserve := spikeFee.Float() * float64(spikeSwaps*SlotGasUsual.Swap(1))
+	if costPct > 0 {
+		reserve = min(reserve, worthEther*costPct/100)
+	}
+	return trade.Ether.Int(1e12).MulBpsUp(10_000 * int(math.Round(reserve*1e6))) // to six decimals
 }

@@ -8,6 +8,13 @@ import (
 	"zqagent/trade"
 )
 
+func TestAKeyIsSizedForASpikeAndForWhatItGuards(t *testing.T) {
+	base, ethereum := trade.Ether.Int(30e9), trade.Ether.Int(750e9)
+	assert.Equal(t, "0.0225", SpikeReserve(base, 50, 10).Decimal())
+	assert.Equal(t, "0.5625", SpikeReserve(ethereum, 50, 10).Decimal())
+	assert.Equal(t, "0.005", SpikeReserve(ethereum, 0.05, 10).Decimal(), "a tenth of a small vault")
+}
+
 func TestGasIsBoundedByWhatIsAtStake(t *testing.T) {
 	inGwei := func(price trade.Amount) float64 { return price.Float() * 1e9 }
 	high, low := trade.Ether.Int(500e9), trade.Ether.Int(1e8)

@@ -63,7 +63,8 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		Account: AddressOf(key), Confirmations: uint64(node.Network.Confirmations),
 		ConfirmAfter: node.Network.ConfirmAfter,
 		MaxFee:       node.Network.MaxFee, ExitMaxFee: node.Network.ExitMaxFee,
-		ExitMaxCostPct: cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
+		ExitFollowsSpike: !node.Network.ExitFeeCapped,
+		ExitMaxCostPct:   cfg.Gas.ExitMaxCostPct, RepriceAfter: cfg.Gas.RepriceAfter,
 		Private: cfg.PrivateRPC != "", PublicFallback: cfg.PublicExits, Log: a.Log, Lagging: node.Client.Rotate,
 	}
 	return &tradingPlace{

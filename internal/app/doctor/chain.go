@@ -18,6 +18,7 @@ import (
 	"zqagent/agent/risk"
 	"zqagent/chain"
 	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/configs"
 	"zqagent/internal/app"
 	"zqagent/internal/plain"
@@ -234,6 +235,19 @@ func (d *doctor) checkGasBalance(whose string, held trade.Amount) error {
 	if need := d.head.SwapGas.MulBpsUp(agent.GasSwapsLow * 10_000); held.Cmp(need) < 0 || held.IsZero() {
 		return fmt.Errorf("the %s's key has %s, and %d swaps would cost %s",
 			whose, plain.Amount(held), agent.GasSwapsLow, plain.Amount(need))
+	}
+	worth := d.head.Base.Float() * d.head.BaseUSD.Float()
+	for _, t := range d.head.Tokens {
+		worth += t.Balance.Float() * t.USD.Float()
+	}
+	if d.head.EtherUSD.IsZero() {
+		return nil
+	}
+	spike := d.node.Network.SpikeFee()
+	need := rpc.SpikeReserve(spike, worth/d.head.EtherUSD.Float(), d.Config.Gas.ExitMaxCostPct)
+	if held.Cmp(need) < 0 {
+		return warning(fmt.Sprintf("the %s's key has %s, and needs %s to sell in a crash, when gas can cost %s",
+			whose, plain.Amount(held), plain.Amount(need), rpc.Gwei(spike)))
 	}
 	return nil
 }
