@@ -77,8 +77,10 @@ type ledger struct {
 	heads  [2]common.Hash
 	prices [2]float64
 	// skews are the logarithms of the pools' prices over the feeds', and depth is as in pools.
-	skews            [2]float64
-	depth            float64
+	skews [2]float64
+	depth float64
+	// feedError is the logarithm of the feeds' prices over the market's.
+	feedError        float64
 	swaps, lastBlock uint64
 	nonces           [2]uint64
 	baseFee          int64
@@ -116,9 +118,10 @@ type simChain struct {
 	private   bool // what would revert is dropped, and cancels are never mined
 
 	// The next block's market.
-	prices  [2]float64
-	baseFee int64
-	pools   pools
+	prices    [2]float64
+	baseFee   int64
+	feedError float64
+	pools     pools
 	// steadyPools is set while nobody else knocks them about.
 	steadyPools bool
 	// knocks move the pools as the next block starts.
@@ -174,7 +177,7 @@ func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas tra
 		if most, seen := c.largest[i][b.heads[i]]; !seen || most.Cmp(b.held[i].Sub(before)) < 0 {
 			c.largest[i][b.heads[i]] = b.held[i].Sub(before)
 		}
-		fill.TokenUSD, fill.BaseUSD = trade.USD.Approximate(b.prices[i]*etherUSD), trade.USD.Approximate(etherUSD)
+		fill.TokenUSD, fill.BaseUSD = trade.USD.Approximate(b.feedPrice(i)*etherUSD), trade.USD.Approximate(etherUSD)
 	}
 	b.happenings = append(b.happenings, happening{fill, i, b.held[i], chain.Transfer{Place: place, Change: b.held[i].Sub(before)}})
 	return fill
@@ -247,6 +250,7 @@ func (c *simChain) mine(at int64, include bool) {
 	parent := c.head()
 	b := &block{Place: trade.Place{Block: parent.Block + 1, BlockHash: c.hash(), Time: max(at, parent.Time+1)}, ledger: parent.ledger}
 	b.prices, b.baseFee, b.receipts = c.prices, c.baseFee, map[common.Hash]*chain.Receipt{}
+	b.feedError = c.feedError
 	c.refillPools(&b.ledger)
 	for _, op := range c.ops {
 		c.runOp(b, op)

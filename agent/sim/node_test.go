@@ -41,7 +41,8 @@ func (n node) Observe(context.Context) (*trade.ChainState, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, dollars := blocks[len(blocks)-1], trade.USD.Approximate(etherUSD)
+	b, dollars := blocks[len(blocks)-1], n.baseUSD()
+	n.dearestGas = max(n.dearestGas, b.baseFee)
 	look := &trade.ChainState{
 		Place: b.Place, Base: b.base, BaseUSD: dollars, EtherUSD: dollars, SwapGas: trade.Ether.Int(swapGas * b.baseFee),
 		Account: trade.Account{Nonce: b.nonces[n.key], Balance: trade.Ether.Approximate(100), BaseFee: trade.Ether.Int(b.baseFee), Tip: trade.Ether.Int(gwei / 100)},
@@ -53,8 +54,8 @@ func (n node) Observe(context.Context) (*trade.ChainState, error) {
 	for _, token := range n.listed {
 		i := index(token)
 		look.Tokens = append(look.Tokens, trade.TokenState{
-			Token: token, Balance: b.held[i], Head: b.heads[i], USD: trade.USD.Approximate(b.prices[i] * etherUSD),
-			Price: b.prices[i], PoolPrice: b.poolPrice(i), SpotPrice: b.poolPrice(i), Fee: poolFee,
+			Token: token, Balance: b.held[i], Head: b.heads[i], USD: trade.USD.Approximate(b.feedPrice(i) * dollars.Float()),
+			Price: b.feedPrice(i), PoolPrice: b.poolPrice(i), SpotPrice: b.poolPrice(i), Fee: poolFee,
 		})
 	}
 	if !n.chain.plain {
@@ -122,6 +123,7 @@ func (n node) SignSwap(_ context.Context, look *trade.ChainState, order trade.Or
 	if err != nil {
 		return chain.Signed{}, err
 	}
+	n.checkNotMisled(&order)
 	b := blocks[len(blocks)-1]
 	if b.Block < look.Block {
 		return chain.Signed{}, rpc.ErrNodeBehind
@@ -138,7 +140,11 @@ func (n node) SignCancel(_ context.Context, nonce uint64, fees rpc.Fees) (chain.
 
 func (n node) sign(order *trade.Order, nonce uint64, fees rpc.Fees) chain.Signed {
 	t := &tx{n.chain.hash(), slot{n.key, nonce}, order, fees.Tip.Units().Int64(), fees.Cap.Units().Int64()}
-	if t.tip > t.cap || fees.Cap.Cmp(exitMaxFee) > 0 || order != nil && order.Action == trade.Buy && fees.Cap.Cmp(maxFee) > 0 {
+	buyCap, exitCap, followsSpike := n.feeCaps()
+	if followsSpike && t.cap <= 4*n.dearestGas {
+		exitCap = fees.Cap
+	}
+	if t.tip > t.cap || fees.Cap.Cmp(exitCap) > 0 || order != nil && order.Action == trade.Buy && fees.Cap.Cmp(buyCap) > 0 {
 		n.fail("nonce %d was signed with a tip of %d and a cap of %d", nonce, t.tip, t.cap)
 	}
 	n.chain.signed[t.hash] = t

@@ -64,9 +64,9 @@ func (l *ledger) move(token int, action trade.Action, in trade.Amount) {
 
 // belowFloor applies our vault's tolerance of 3% to an order.
 func (l *ledger) belowFloor(token int, o *trade.Order) bool {
-	fair := o.AmountIn.Float() * l.prices[token]
+	fair := o.AmountIn.Float() * l.feedPrice(token)
 	if o.Action == trade.Buy {
-		fair = o.AmountIn.Float() / l.prices[token]
+		fair = o.AmountIn.Float() / l.feedPrice(token)
 	}
 	return l.depth > 0 && quote(l, token, o.Action, o.AmountIn).Float() < 0.97*fair
 }

@@ -121,6 +121,7 @@ func (p *process) narrateAs(role string) {
 	p.name = fmt.Sprint(role, " ", p.started)
 	p.books.Watch(func(c *books.Commit) {
 		p.noteOrders(c)
+		p.checkNothingLearned(c)
 		for _, e := range c.Undone {
 			p.log("  %s undid the %s of block %d", p.name, e.Kind, e.Block)
 		}
@@ -136,6 +137,9 @@ func (w *world) settings() agent.Settings {
 		SlippageBps: 100, MaxImpactBps: 30, MaxDriftBps: 200, MaxPoolGapBps: 200, MaxOpenTrades: 2, Deadline: 90 * time.Second, Learning: true,
 		Approval: w.operator.approves,
 		Exits:    trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
+	}
+	if w.shocks.kind == wildRound {
+		settings.Protections.OpenPositions, settings.Protections.DailyLossPct = true, 1.2
 	}
 	if w.scales {
 		settings.Strategy, settings.Exits = scaling, trade.ExitRules{StopLossPct: 4, MaxHold: 6 * time.Minute}
@@ -158,8 +162,9 @@ func (p *process) parts(settings agent.Settings) agent.Parts {
 }
 
 func (p *process) venue(listed []trade.Token) *live.Venue {
+	buyCap, exitCap, followsSpike := p.feeCaps()
 	return live.New(node{p, listed}, p.books, live.Options{
-		Account: accounts[p.key], ExitMaxCostPct: 10, Confirmations: confirmations, MaxFee: maxFee, ExitMaxFee: exitMaxFee,
+		Account: accounts[p.key], ExitMaxCostPct: 10, Confirmations: confirmations, MaxFee: buyCap, ExitMaxFee: exitCap, ExitFollowsSpike: followsSpike,
 		RepriceAfter: 20 * time.Second, Private: p.chain.private, Now: p.clock,
 	})
 }

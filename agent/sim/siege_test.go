@@ -116,6 +116,11 @@ func (w *world) siege() {
 	if !w.comeLevel() {
 		return
 	}
+	if kind := w.shocks.kind; kind == wildRound || kind == depeg {
+		if w.playFalsePrices(); !w.comeLevel() {
+			return
+		}
+	}
 	w.troubles = w.drawTroubles(0.5)
 	alone := w.guard != nil && w.chance(0.4)
 	seller := w.holder()
@@ -149,6 +154,10 @@ func (w *world) siege() {
 		if w.unseenReorg || alone && w.guardsUnseenReorg { // a swap that was mined again unseen may have left more than the books know
 			due[i] = due[i].Min(booked[i])
 		}
+	}
+	if w.shocks.kind == gasSpike {
+		w.chain.baseFee, w.shocks.held = 3*spikeCap, !due[0].IsZero() || !due[1].IsZero()
+		defer func() { w.chain.baseFee = gwei / 10 }()
 	}
 	start, sold := w.chain.head().Block, [2]trade.Amount{}
 	for blocks := 1; w.failure == ""; blocks++ {

@@ -28,6 +28,7 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 	}
 	var next, swaps, wished, slices, partsSold, failures atomic.Uint64
 	var exitBlocks, thinExitBlocks [thinExitBlocksMax + 1]atomic.Int64
+	var shocked [shockKinds]atomic.Int64
 	var workers sync.WaitGroup
 	next.Store(*first)
 	for range runtime.GOMAXPROCS(0) {
@@ -37,6 +38,9 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 				if failure := w.play(); failure != "" {
 					failures.Add(1)
 					t.Errorf("%.300s\nreplay with: go test ./agent/sim -run Twice -v -seed=%d", failure, n)
+				}
+				if w.shocks.held {
+					shocked[w.shocks.kind].Add(1)
 				}
 				if w.chain.pools.depth > 0 {
 					thinExitBlocks[w.slowestExit].Add(1)
@@ -73,6 +77,10 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 	t.Logf("%d schedules, %d swaps, %d of them the operator's and %d slices; %d sieges in deep pools, the slowest sold in %d blocks, and %d in thin ones, in %d; %d sales of part through a bad moment",
 		*schedules, swaps.Load(), wished.Load(), slices.Load(), deep, slowest, thin, slowestThin, partsSold.Load())
 	require.GreaterOrEqual(t, partsSold.Load(), *schedules/200, "parts must be sold to prove anything")
+	t.Logf("open positions met %d wild rounds, %d depegs and %d gas spikes", shocked[wildRound].Load(), shocked[depeg].Load(), shocked[gasSpike].Load())
+	for kind := wildRound; kind < shockKinds; kind++ {
+		require.Greater(t, shocked[kind].Load(), int64(*schedules/100), "shocks must meet positions to prove anything")
+	}
 	require.Greater(t, slices.Load(), *schedules/2, "orders must be sliced to prove anything")
 	require.Greater(t, wished.Load(), *schedules/2, "commands must be carried out to prove anything")
 	require.Greater(t, sieges, int64(*schedules/8), "stops must fall due to prove anything")

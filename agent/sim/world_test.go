@@ -54,6 +54,9 @@ type world struct {
 	faults   faults
 	troubles troubles
 	operator operator
+	shocks   shocks
+	// dearestGas is the highest base fee that any process has seen.
+	dearestGas int64
 	// siegeAt is the step at which exits are put to the test, and slowestExit how many blocks that took.
 	siegeAt, slowestExit int
 	// levelAt is the last block at which the agent's books were level.
@@ -102,7 +105,7 @@ type world struct {
 
 func newWorld(seed uint64, planted bug) *world {
 	w := &world{rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), bug: planted, sent: map[slot][]*tx{}, seed: seed}
-	w.operator = newOperator(seed)
+	w.operator, w.shocks = newOperator(seed), newShocks(seed)
 	w.store = statemgr.NewMemoryStore(0, w.clock)
 	w.chain = &simChain{
 		pool: map[slot]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
