@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"zqagent/chain/oracle"
 	"zqagent/internal/lists"
 	"zqagent/market"
@@ -17,6 +19,8 @@ type OracleCandles struct {
 	source *oracle.Candles
 	// Trust, if set before the first use, keeps wild rounds and a lost peg out of the candles.
 	Trust trade.Trust
+	// FormerFeeds, likewise, supply the rounds from before a feed's first.
+	FormerFeeds map[common.Address]common.Address
 }
 
 // Candles returns a source of candles of that length. progress, which may be nil,
@@ -36,7 +40,9 @@ func (o *OracleCandles) Candles(ctx context.Context, token trade.Token, after, u
 	if err != nil {
 		return nil, err
 	}
-	pair := oracle.Pair{Token: a.feed.Address, Base: o.venue.base.feed.Address, Trust: o.Trust}
+	pair := oracle.Pair{
+		Token: a.feed.Address, Base: o.venue.base.feed.Address, Trust: o.Trust, FormerFeeds: o.FormerFeeds,
+	}
 	if prices := o.venue.lastPrices.Load(); prices != nil {
 		seen, _ := lists.Find(*prices, func(t trade.TokenState) bool { return t.Token.Address == token.Address })
 		pair.Disputed = o.Trust.Disputes(&seen)

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -295,4 +296,14 @@ func TestACandleThatClosesOnAWildRoundKeepsTheMarketsPrice(t *testing.T) {
 	o := newOracle(t, true, dawn+hour+120, rounds)
 	o.source.Trust.MaxPoolGapBps = 200
 	require.Equal(t, []market.Candle{{Time: dawn, Open: 2000, High: 2004, Low: 2000, Close: 2004}}, o.candles(t, 0, dawn+hour+120))
+}
+
+func TestAYoungFeedsCandlesReachBackThroughItsFormerFeed(t *testing.T) {
+	now, former := dawn+300*hour, common.Address{0xf0}
+	rounds := wander(5, dawn, now)
+	o := newOracle(t, true, now, rounds[len(rounds)*2/3:])
+	o.source.FormerFeeds = map[common.Address]common.Address{etherFeed: former}
+	require.Less(t, len(o.candles(t, 0, now)), 150, "a former feed that is retired adds nothing")
+	o.change(func() { o.phases[former] = [][]round{rounds[:50], rounds[50:]} })
+	require.Equal(t, expectedCandles(rounds, dawn, now), o.candles(t, 0, now))
 }

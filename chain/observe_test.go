@@ -130,7 +130,7 @@ func TestARevertingFeedAMissingPoolAndEighteenDecimalsCostNoLook(t *testing.T) {
 	require.Equal(t, "2000.12345678 USD", look.Tokens[0].USD.String())
 	require.InEpsilon(t, 2000, look.Tokens[0].PoolPrice, 1e-6)
 	require.Equal(t, 0.0005, look.Tokens[0].Fee)
-	require.Equal(t, "the WBTC price feed gives no answer", look.Tokens[1].Stale)
+	require.Regexp(t, "the WBTC price feed reverts, .* retired.* vault token add WBTC --feed", look.Tokens[1].Stale)
 	require.Zero(t, look.Tokens[1].Price+look.Tokens[1].PoolPrice)
 	_, err := r.Quote(t.Context(), r.Tokens()[1], trade.Buy, r.Stake())
 	requireRevert(t, err, "NoQuote", "no WBTC for 10 USDC")

@@ -383,7 +383,8 @@ func keepDecimals(wanted []contract) error {
 		}
 		decimals, ok := c.question.Decimals()
 		if !ok {
-			return rpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address",
+			return rpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address, "+
+				"and replace a feed that has been retired",
 				c.setting, c.what, c.address)
 		}
 		*c.decimals = decimals

@@ -67,7 +67,7 @@ func (v *Venue) simulate(
 ) ([]byte, error) {
 	run := &rpc.Call{From: &v.agent, To: v.vault, Data: vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)}
 	err := v.reader.Read(ctx, rpc.Pinned(look.BlockHash), nil, []*rpc.Call{run})
-	if errors.Is(err, rpc.ErrNodeBehind) {
+	if rpc.StateMayBeGone(err) {
 		// A free node may have dropped that state while a rate limit was waited out.
 		current := rpc.NotBefore(look.Block, new(rpc.Header))
 		err = v.reader.Read(ctx, rpc.Latest, []*rpc.Request{current}, []*rpc.Call{run})

@@ -73,11 +73,11 @@ var presets = []Network{
 		SequencerFeed: common.HexToAddress("0xBCF85224fc0756B9Fa45aA7892530B47e10b6433"),
 		Tokens: []Token{
 			presetToken("WETH", "0x4200000000000000000000000000000000000006",
-				"0x71041dddad3595F9CEd3DcCFBe3D1F4b0a16Bb70", 20*time.Minute, 15, 500),
+				"0x50015f8b17fb2C290Dde41fDc246ed0dcEE93a8b", 20*time.Minute, 15, 500),
 			presetToken("USDC", "0x833589fCD6eDb6E08f4c7C32D4f71b54bdA02913",
 				"0x7e860098F58bBFC8648a4311b374B1D669a2bc6B", day, 30, 500),
 			presetToken("cbBTC", "0xcbB7C0000aB88B473b1f5aFd9ef808440eed33Bf",
-				"0x64c911996D3c6aC71f9b455B1E8E7266BcbD848F", 20*time.Minute, 10, 500),
+				"0x32F587986D3fb47601157c19615d568BeD0BCabc", 20*time.Minute, 10, 500),
 			presetToken("cbETH", "0x2Ae3F1Ec7F1F5012CFEab0185bfc7aa3cf0DEc22",
 				"0xd7818272B9e248357d13057AAb0B417aF31E817d", 20*time.Minute, 15, 500),
 			presetToken("VIRTUAL", "0x0b3e328455c4059EEb9e3f84b5543F74E24e7E1b",
@@ -147,6 +147,15 @@ var presets = []Network{
 var tokensWithoutPool = map[string][]Token{
 	"arbitrum": {presetToken("cbBTC", "0xcbB7C0000aB88B473b1f5aFd9ef808440eed33Bf",
 		"0x6ce185860a4963106506C203335A2910413708e9", day, 50, 500)},
+}
+
+// FormerFeeds gives, for a preset's feed, an older one for the same price. Base's older feeds of ether
+// and bitcoin are delayed by an auction, so they are not traded on, but their rounds reach further back.
+var FormerFeeds = map[common.Address]common.Address{
+	common.HexToAddress("0x50015f8b17fb2C290Dde41fDc246ed0dcEE93a8b"): common.HexToAddress(
+		"0x71041dddad3595F9CEd3DcCFBe3D1F4b0a16Bb70"),
+	common.HexToAddress("0x32F587986D3fb47601157c19615d568BeD0BCabc"): common.HexToAddress(
+		"0x64c911996D3c6aC71f9b455B1E8E7266BcbD848F"),
 }
 
 // KnownPair reports whether a preset gives that feed for that token.

@@ -100,3 +100,20 @@ func TestATokenThatTheNetworkLacksIsRefusedWithTheChoices(t *testing.T) {
 	runDoctor(t, named).fails(t, map[string]string{"settings": choices, "tokens": choices})
 	runDoctor(t, unnamed).fails(t, map[string]string{"tokens": choices})
 }
+
+func TestANodeThatRefusesReceiptsByHashBlocksNothing(t *testing.T) {
+	t.Parallel()
+	j := newJourney(t, lookalike.Options{Network: "base", Node: lookalike.Limits{NoReceipts: true, NoTransactions: true}}, "WETH")
+	j.setUp()
+	j.SetLimits(lookalike.Limits{NoReceipts: true})
+	require.Contains(t, j.succeed(j.agent, "doctor", "--no-model", "--config", j.config), "no receipts by hash")
+	j.asOwner("deposit 1 ETH --yes")
+
+	j.SetLimits(lookalike.Limits{NoReceipts: true, NoTransactions: true, NoBlockReceipts: true})
+	require.NotZero(t, j.start(j.shell, "vault", "deposit", "1", "ETH", "--yes", "--wait", "1s", "--config", j.config).wait())
+	revoke := j.start(with(j.shell, "ZQ_GAS_REPRICE_AFTER=500ms"), "vault", "revoke", "--yes", "--agent", j.Agent.Hex(), "--config", j.config)
+	revoke.wait()
+	require.Contains(t, revoke.stderr.String(), "most likely mined")
+	j.SetLimits(lookalike.Limits{})
+	runDoctor(t, j.agent, "--no-model", "--config", j.config).fails(t, map[string]string{"session": "has none"})
+}

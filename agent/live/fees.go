@@ -1,6 +1,7 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -67,4 +68,24 @@ func (v *Venue) servesSale(look *trade.ChainState, order *trade.Order) bool {
 	}
 	pending := v.active(look)
 	return pending != nil && slices.ContainsFunc(pending.Attempts, sells)
+}
+
+// afterRefusal returns what to offer once a node has called an attempt underpriced, or false
+// if the ceiling leaves no room.
+func (v *Venue) afterRefusal(
+	look *trade.ChainState, last *books.Attempt, refusal error,
+) (fees rpc.Fees, ceiling trade.Amount, room bool) {
+	below, isBelow := errors.AsType[*rpc.BaseFeeError](refusal)
+	if !isBelow {
+		_, ceiling = v.offer(look, last.Order)
+		fees, room = rpc.EscalatedFees(offerOf(last), ceiling)
+		return fees, ceiling, room
+	}
+	baseFee := below.BaseFee
+	if baseFee.Cmp(last.FeeCap) <= 0 {
+		baseFee = last.FeeCap // the node named none, and it is above this
+	}
+	_, ceiling = v.offerAt(look, last.Order, baseFee)
+	fees = rpc.GoingFees(baseFee, last.Tip, ceiling)
+	return fees, ceiling, fees.Cap.Cmp(baseFee) >= 0 && fees.Cap.Cmp(last.FeeCap) > 0
 }

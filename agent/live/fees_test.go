@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"zqagent/chain/rpc"
 	"zqagent/trade"
 )
 
@@ -139,4 +140,30 @@ func TestOnlyASaleIsCancelledAtASpikesPrice(t *testing.T) {
 		r.head.Account.BaseFee, r.head.Time = gwei("700"), start+91
 		r.expect(t, r.venue.Tend(t.Context(), r.head), "", sent)
 	}
+}
+
+func TestACapBelowTheBaseFeeIsAnsweredWithOneRightFee(t *testing.T) {
+	for named, sent := range map[string][]string{
+		"40":  {"sell 1/21", "sell 1/81"},
+		"0":   {"sell 1/21", "sell 1/43"},
+		"101": {"sell 1/21"}, // above the cap, so no offer would do
+	} {
+		r := newRig(t)
+		r.refusals = []error{&rpc.BaseFeeError{BaseFee: gwei(named)}}
+		send, err := r.venue.Prepare(t.Context(), r.head, order(trade.Sell))
+		require.NoError(t, err)
+		require.Equal(t, len(sent) == 1, send(t.Context()) != nil)
+		require.Equal(t, sent, r.sent)
+	}
+}
+
+func TestASwapIsSignedAnewAfterAPrivateEndpointsError(t *testing.T) {
+	r := newRig(t)
+	r.venue.opts.Private, r.refusals = true, []error{rpc.ErrUnknown, rpc.ErrUnknown}
+	send, err := r.venue.Prepare(t.Context(), r.head, order(trade.Sell))
+	require.NoError(t, err)
+	require.Error(t, send(t.Context()))
+	require.Error(t, r.venue.Tend(t.Context(), r.head))
+	require.NoError(t, r.venue.Tend(t.Context(), r.head))
+	r.expect(t, r.venue.Tend(t.Context(), r.head), "", "sell 1/21", "sell 1/21", "sell 1/21", "sell 1.000000001/21")
 }

@@ -34,6 +34,7 @@ type rig struct {
 
 	replaced, pruned []uint64 // blocks
 	underpriced      int      // how many more sends are refused as that
+	refusals         []error  // the answers to the next sends
 	sent             []string
 }
 
@@ -98,6 +99,10 @@ func (r *rig) CheckSellable(context.Context, *trade.ChainState, trade.Order) err
 
 func (r *rig) Send(_ context.Context, raw []byte) error {
 	r.sent = append(r.sent, string(raw))
+	if len(r.refusals) > 0 {
+		defer func() { r.refusals = r.refusals[1:] }()
+		return r.refusals[0]
+	}
 	if r.underpriced--; r.underpriced >= 0 {
 		return rpc.ErrUnderpriced
 	}

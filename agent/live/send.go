@@ -149,8 +149,7 @@ func (v *Venue) launch(ctx context.Context, look *trade.ChainState, signed *book
 		if !errors.Is(err, rpc.ErrUnderpriced) {
 			return err
 		}
-		_, ceiling := v.offer(look, signed.Order)
-		fees, room := rpc.EscalatedFees(offerOf(&signed.Attempt), ceiling)
+		fees, ceiling, room := v.afterRefusal(look, &signed.Attempt, err)
 		if !room || escalations == escalationsMax {
 			return stuck(signed.Nonce, ceiling)
 		}
@@ -174,6 +173,9 @@ func (v *Venue) broadcast(ctx context.Context, look *trade.ChainState, attempt *
 		v.taken.at = v.opts.Now()
 		delete(v.untaken, attempt.Hash)
 		return nil
+	case errors.As(err, new(*rpc.BaseFeeError)):
+		v.untaken[attempt.Hash] = v.taken.hash != attempt.Hash // so nothing needs to outbid it
+		return err
 	case errors.Is(err, rpc.ErrUnderpriced), errors.Is(err, rpc.ErrNoGasBalance):
 		return err
 	case errors.Is(err, rpc.ErrFeeOverCap):

@@ -93,7 +93,30 @@ func (v *Venue) resend(ctx context.Context, look *trade.ChainState, attempt *boo
 	if len(attempt.Raw) == 0 || v.taken.hash == attempt.Hash && v.opts.Now().Sub(v.taken.at) < v.opts.RepriceAfter {
 		return nil
 	}
-	return v.broadcast(ctx, look, attempt)
+	failedBefore := v.untaken[attempt.Hash]
+	err := v.broadcast(ctx, look, attempt)
+	if err == nil && failedBefore && v.opts.Private && attempt.Order != nil {
+		return v.signAnew(ctx, look, attempt)
+	}
+	return err
+}
+
+// signAnew sends a swap again as other bytes, with a tip that differs by one wei. Flashbots notes a
+// hash before it relays it, so after an error it accepts the same bytes and sends them nowhere.
+func (v *Venue) signAnew(ctx context.Context, look *trade.ChainState, attempt *books.Attempt) error {
+	fees, wei := offerOf(attempt), trade.Ether.Int(1)
+	if fees.Tip.Cmp(fees.Cap) < 0 {
+		fees.Tip = fees.Tip.Add(wei)
+	} else {
+		fees.Tip = fees.Tip.Sub(wei)
+	}
+	signed, err := v.sign(ctx, look, attempt.Order, fees)
+	if _, reverts := errors.AsType[*chain.RevertError](err); reverts {
+		return nil // it has been mined after all, or must be quoted afresh
+	} else if err != nil {
+		return err
+	}
+	return v.launch(ctx, look, signed)
 }
 
 // sendable returns what to send again when fees can rise no more. The last attempt has

@@ -11,6 +11,7 @@ import (
 func highestTip(t *testing.T, turn func(*world)) (highest int64) {
 	w := newWorld(0, noBug)
 	w.faults, w.chain.private, w.scales, w.eager = faults{}, false, false, true
+	w.shocks.kind = noShock
 	w.copies[0] = w.start()
 	for range 180 {
 		w.pass(5)

@@ -76,9 +76,19 @@ func (p *process) running() *agent.Settings {
 	return &p.agent.(*agent.Agent).Settings
 }
 
+// stockUp gives the agent a candle to buy in, so that a shock meets positions.
+func (w *world) stockUp() {
+	defer func(eager, patient bool) { w.quiet, w.eager, w.patient = true, eager, patient }(w.eager, w.patient)
+	w.quiet, w.eager, w.patient = false, true, true
+	for range shockBlocks {
+		_ = w.holder().cycle()
+		w.mineSoon()
+	}
+}
+
 // playFalsePrices shows a wild round or a depeg to a model that buys whenever it can.
 func (w *world) playFalsePrices() {
-	prices, holder, eager := w.chain.prices, w.holder(), w.eager
+	prices, holder, eager, patient := w.chain.prices, w.holder(), w.eager, w.patient
 	state := holder.books.State()
 	growth, locks := state.Equity.Curve.Growth, len(state.Locks)
 	// A lock may be due all the same, for what was really lost before.
@@ -91,7 +101,7 @@ func (w *world) playFalsePrices() {
 		w.chain.prices, pegPct = [2]float64{prices[0] / offPegUSD, prices[1] / offPegUSD}, 2
 	}
 	w.log("false prices: the feeds are off by %.1f, and the base's peg is %v%%", w.chain.feedError, pegPct)
-	w.quiet, w.eager, w.shocks.since = false, true, w.chain.head().Time+1
+	w.quiet, w.eager, w.patient, w.shocks.since = false, true, true, w.chain.head().Time+1
 	for range shockBlocks {
 		w.mineSoon()
 		for _, p := range []*process{holder, w.guard} {
@@ -110,11 +120,7 @@ func (w *world) playFalsePrices() {
 		}
 	}
 	w.shocks.since, w.chain.feedError, w.chain.prices = 0, 0, prices
-	for range shockBlocks { // it buys again, which gives the siege something to sell
-		w.mineSoon()
-		_ = holder.cycle()
-	}
-	w.quiet, w.eager = true, eager
+	w.quiet, w.eager, w.patient = true, eager, patient
 	w.mineSoon()
 }
 

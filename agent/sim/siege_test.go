@@ -116,6 +116,11 @@ func (w *world) siege() {
 	if !w.comeLevel() {
 		return
 	}
+	if w.shocks.kind != noShock {
+		if w.stockUp(); !w.comeLevel() {
+			return
+		}
+	}
 	if kind := w.shocks.kind; kind == wildRound || kind == depeg {
 		if w.playFalsePrices(); !w.comeLevel() {
 			return

@@ -110,6 +110,8 @@ type Pair struct {
 	Trust       trade.Trust
 	// Disputed is set while the pool contradicts the feeds.
 	Disputed bool
+	// FormerFeeds gives, for a feed, an older one with the same price and decimals.
+	FormerFeeds map[common.Address]common.Address
 }
 
 // Between returns a pair's candles that open after `after` and close by the block time `until`.
@@ -131,6 +133,9 @@ func (o *Candles) Between(ctx context.Context, pair Pair, after, until int64) ([
 	closed := end
 	for i, feed := range [...]common.Address{pair.Token, pair.Base} {
 		all, err := o.ticks(ctx, o.histories[feed], start, end, pair.Trust)
+		if former, has := pair.FormerFeeds[feed]; has && err == nil && len(all) > 0 && all[0].time > start {
+			all, err = o.reachFurther(ctx, feed, former, start, all)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -141,6 +146,29 @@ func (o *Candles) Between(ctx context.Context, pair Pair, after, until int64) ([
 	}
 	atPeg(ticks[1], pair.Trust)
 	return buildCandles(ticks[0], ticks[1], start, closed, o.period), nil
+}
+
+// reachFurther puts a former feed's prices before those of one that begins after start.
+func (o *Candles) reachFurther(
+	ctx context.Context, feed, former common.Address, start int64, ticks []tick,
+) ([]tick, error) {
+	h := &feedHistory{feed: o.histories[feed].feed, reader: o.histories[feed].reader}
+	h.feed.Address = former
+	latest := rpc.NewCall(former, "latestRoundData")
+	if err := h.reader.Read(ctx, rpc.Latest, nil, []*rpc.Call{latest}); err != nil {
+		return nil, err
+	}
+	if h.newest = ReadRound(latest); !h.newest.exists() {
+		return ticks, nil // it has been retired
+	}
+	// The walk starts at the younger feed's first round, and not at the present.
+	phase, edge := h.newest.id.phase, ticks[0].time
+	last, err := h.lastBefore(ctx, phase, edge)
+	if err == nil {
+		h.oldest, h.complete = roundID{phase, last + 1}, edge
+		err = h.reachBack(ctx, start, func(int64) {})
+	}
+	return append(h.ticks, ticks...), err
 }
 
 // ticks returns a feed's prices from a little before start to at least end.

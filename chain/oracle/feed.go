@@ -36,19 +36,22 @@ type Round struct {
 	Value     *big.Int // nil when the feed gave none
 	startedAt int64
 	UpdatedAt int64
+	reverted  bool
 }
 
 // ReadRound reads the answer to latestRoundData or getRoundData.
 func ReadRound(c *rpc.Call) Round {
 	if !c.Gave(5) {
-		return Round{}
+		return Round{reverted: c.Answered && !c.OK}
 	}
 	id, value := c.Word(0), c.Word(1)
 	if value.Bit(255) == 1 { // an int256, and negative
 		value.Sub(value, new(big.Int).Lsh(common.Big1, 256))
 	}
 	index := new(big.Int).And(id, new(big.Int).SetUint64(math.MaxUint64)).Uint64()
-	return Round{roundID{uint16(id.Rsh(id, 64).Uint64()), index}, value, c.Int64(2), c.Int64(3)}
+	return Round{
+		id: roundID{uint16(id.Rsh(id, 64).Uint64()), index}, Value: value, startedAt: c.Int64(2), UpdatedAt: c.Int64(3),
+	}
 }
 
 // exists reports whether the round was ever answered. For one that was not, old
@@ -86,6 +89,10 @@ func (f Feed) USD(a Round) trade.Amount {
 // Stale says why the answer must not be traded on at that block time, or nothing.
 func (f Feed) Stale(a Round, now int64) string {
 	switch {
+	case a.reverted:
+		return fmt.Sprintf("the %s price feed reverts, as one does once it is retired. Set its successor in "+
+			"chain.tokens; the owner lists that with zqagent vault token add %[1]s --feed ADDRESS, "+
+			"or for the base moves to a new vault. Meanwhile zqagent vault sell needs no feed", f.Symbol)
 	case !a.exists():
 		return fmt.Sprintf("the %s price feed gives no answer", f.Symbol)
 	case a.Value.Sign() <= 0:

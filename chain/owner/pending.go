@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 
 	"zqagent/chain/rpc"
+	"zqagent/internal/lists"
 	"zqagent/internal/retry"
 	"zqagent/trade"
 )
@@ -26,6 +27,8 @@ var (
 	errFailed    = errors.New("the transaction failed and changed nothing")
 	errDisplaced = errors.New("another transaction of the owner's took this one's place, " +
 		"and may or may not have done the same; look with `zqagent vault show` before you run the command again")
+	errUnconfirmed = errors.New("its nonce is used, so it was most likely mined, but no node gives its receipt; " +
+		"look with `zqagent vault show` before you run the command again")
 )
 
 // Pending is a step that has been signed. Its attempts share one nonce, so at most
@@ -87,7 +90,7 @@ func (s *Sender) broadcast(ctx context.Context, step *Step) error {
 
 // await sends a step's last attempt, raises its fee while it waits, and records
 // its outcome. A fresh step has never been sent. Any error but errFailed,
-// errDisplaced and a node's refusal of its fee leaves it pending.
+// errDisplaced, errUnconfirmed and a node's refusal of its fee leaves it pending.
 func (s *Sender) await(ctx context.Context, r *record, step *Step, fresh bool) error {
 	patience, giveUp := s.Config.Gas.RepriceAfter, time.Now().Add(s.Wait)
 	var sentAt, usedAt time.Time
@@ -105,10 +108,14 @@ func (s *Sender) await(ctx context.Context, r *record, step *Step, fresh bool) e
 		switch {
 		case receipt != nil:
 			return s.recordMined(r, step, receipt)
-		case err != nil || !used:
+		case used && err != nil && s.command.Exit && (r.Command != s.command || !s.command.Counted && !fresh):
+			return s.abandon(r, step, errUnconfirmed) // an earlier run never blocks a way out
+		case !used, err != nil && !s.command.Exit:
 			usedAt = time.Time{}
 		case usedAt.IsZero():
 			usedAt = time.Now() // receipts can trail the nonce
+		case time.Since(usedAt) >= patience && err != nil:
+			return s.abandon(r, step, errUnconfirmed)
 		case time.Since(usedAt) >= patience:
 			return s.abandon(r, step, errDisplaced)
 		}
@@ -164,7 +171,9 @@ func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *
 		if errors.Is(err, rpc.ErrNoReceipt) {
 			err = nil
 		}
-		return mined, mined != nil, err
+		if !errors.Is(err, rpc.ErrRefused) {
+			return mined, mined != nil, err
+		}
 	}
 	if err := s.refreshHead(ctx); err != nil {
 		return nil, false, err
@@ -173,11 +182,25 @@ func (s *Sender) outcome(ctx context.Context, f *Pending, overdue bool) (mined *
 		return nil, false, err
 	}
 	for _, attempt := range f.Attempts {
-		if mined, _, err := s.Client.Receipt(ctx, attempt.Hash); !errors.Is(err, rpc.ErrNoReceipt) {
+		mined, _, err := s.Client.Receipt(ctx, attempt.Hash)
+		if errors.Is(err, rpc.ErrRefused) {
+			mined, err = s.receiptByNonce(ctx, f)
+		}
+		if !errors.Is(err, rpc.ErrNoReceipt) {
 			return mined, true, err
 		}
 	}
 	return nil, true, nil
+}
+
+// receiptByNonce is for a node that finds nothing by its hash. It returns nil if another
+// transaction has the nonce.
+func (s *Sender) receiptByNonce(ctx context.Context, f *Pending) (*rpc.Receipt, error) {
+	block, err := s.Client.BlockOfNonce(ctx, s.Owner, f.Nonce, s.head.Number)
+	if err != nil {
+		return nil, err
+	}
+	return s.Client.ReceiptIn(ctx, block, lists.Map(f.Attempts, func(a Attempt) common.Hash { return a.Hash })...)
 }
 
 func (s *Sender) recordMined(r *record, step *Step, mined *rpc.Receipt) error {

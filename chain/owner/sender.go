@@ -169,6 +169,10 @@ func (s *Sender) awaitInterrupted(ctx context.Context, old *record) error {
 	}
 	s.say("An interrupted `vault %s` had sent: %s.", old.Command.Name, step.What)
 	err = s.await(ctx, old, step, false)
+	if errors.Is(err, errUnconfirmed) && !s.couldRepeat(old) {
+		s.say("It was most likely mined, but no node gives its receipt.")
+		return nil
+	}
 	if errors.Is(err, errFailed) || errors.Is(err, errDisplaced) && !s.couldRepeat(old) {
 		s.say("That came to nothing: %v.", err)
 		return nil

@@ -24,7 +24,9 @@ var (
 	ErrWrongChain = errors.New("wrong chain")
 	// ErrNodeBehind means that the node lacks a block that is known to exist.
 	ErrNodeBehind = errors.New("the node is behind")
-	ErrUnknown    = errors.New("the transaction's outcome is not known yet")
+	// ErrRefused means that a node answered with an error, whatever its words, and not for the rate.
+	ErrRefused = errors.New("the node refused")
+	ErrUnknown = errors.New("the transaction's outcome is not known yet")
 	// ErrNonceUsed means that a transaction with this nonce is mined, perhaps the very one that was
 	// sent.
 	ErrNonceUsed = errors.New("the nonce is already used")
@@ -148,7 +150,8 @@ func (f *Fault) batchTooLarge() bool {
 // behind reports whether the node lacks the block that was asked for.
 func (f *Fault) behind() bool {
 	return f.lagging || f.says("header not found", "header for hash not found", "unknown block", "block not found",
-		"beyond current head", "blockoutofrange", "resource not found", "missing trie node", "historical state")
+		"beyond current head", "blockoutofrange", "resource not found", "missing trie node", "historical state",
+		"unknown state", "state at block")
 }
 
 // Unsupported reports whether the node does not offer the method.

@@ -18,6 +18,12 @@ func (c *Client) Head(ctx context.Context) (Header, error) {
 	})
 }
 
+// StateMayBeGone reports whether a read at a block failed in a way that a newer block may mend.
+// Nodes have too many ways of saying that they have dropped a state, so any refusal counts.
+func StateMayBeGone(err error) bool {
+	return errors.Is(err, ErrNodeBehind) || errors.Is(err, ErrRefused)
+}
+
 // AtHead has read make its calls at the block that newest gives, and again at a
 // newer one if the node no longer has that block's state. A free node on a fast
 // chain keeps it for less time than its rate limit can make a request wait.
@@ -33,7 +39,7 @@ func AtHead(ctx context.Context, newest func(context.Context) (Header, error), r
 			break
 		}
 		tried, failure = head.Hash, read(head)
-		if !errors.Is(failure, ErrNodeBehind) {
+		if !StateMayBeGone(failure) {
 			break
 		}
 	}

@@ -217,6 +217,14 @@ func (n *node) roundTrip(ctx context.Context, batch []gethrpc.BatchElem) error {
 
 // explain turns a failure into an error with the node's name and a remedy.
 func (n *node) explain(f *Fault) error {
+	err := n.describe(f)
+	if (f.code != 0 || f.status/100 == 4) && !f.rateLimited() {
+		return errs.Reword(err.Error(), err, ErrRefused)
+	}
+	return err
+}
+
+func (n *node) describe(f *Fault) error {
 	switch {
 	case f.behind():
 		return fmt.Errorf("%w: %s: %s; wait for it, or add another URL", ErrNodeBehind, n.name, f.Text)

@@ -2,12 +2,15 @@ package rpc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"zqagent/internal/lists"
 	"zqagent/trade"
 )
 
@@ -62,7 +65,7 @@ func ReceiptRequest(hash common.Hash, mustExist bool, into **Receipt) *Request {
 		switch {
 		case r == nil && mustExist:
 			return Lagging("it has no receipt for %s", hash)
-		case r != nil && (r.Hash != hash || r.Status == nil || r.GasUsed == nil || r.GasPrice == nil):
+		case r != nil && (r.Hash != hash || !r.complete()):
 			return &Fault{Text: "its receipt is incomplete, or another transaction's"}
 		}
 		*into = r
@@ -74,7 +77,13 @@ func ReceiptRequest(hash common.Hash, mustExist bool, into **Receipt) *Request {
 // names is found on the chain. It returns ErrNoReceipt when the node plainly has
 // none, and ErrUnknown when it cannot say. It makes one pass: the caller polls.
 func (c *Client) Receipt(ctx context.Context, hash common.Hash) (receipt *Receipt, place trade.Place, err error) {
-	switch err := c.DoWithin(ctx, 1, ReceiptRequest(hash, false, &receipt)); {
+	err = c.DoWithin(ctx, 1, ReceiptRequest(hash, false, &receipt))
+	if errors.Is(err, ErrRefused) {
+		if found, otherErr := c.receiptByBlock(ctx, hash); otherErr == nil {
+			receipt, err = found, nil
+		}
+	}
+	switch {
 	case err != nil:
 		return nil, place, fmt.Errorf("%w: %w", ErrUnknown, err)
 	case receipt == nil:
@@ -92,4 +101,58 @@ func (c *Client) Receipt(ctx context.Context, hash common.Hash) (receipt *Receip
 	place = block.Place()
 	place.TxHash, place.TxIndex = hash, uint(receipt.Index)
 	return receipt, place, nil
+}
+
+// receiptByBlock is for a node that refuses receipts by hash, as some free ones do. It returns
+// nil for a transaction that is in no block.
+func (c *Client) receiptByBlock(ctx context.Context, hash common.Hash) (*Receipt, error) {
+	var tx struct {
+		Block *hexutil.Uint64 `json:"blockNumber"`
+	}
+	err := c.DoWithin(ctx, 1, &Request{Method: "eth_getTransactionByHash", Args: []any{hash}, Into: &tx})
+	if err != nil || tx.Block == nil {
+		return nil, err
+	}
+	receipt, err := c.ReceiptIn(ctx, *tx.Block, hash)
+	if err == nil && receipt == nil {
+		err = ErrUnknown // the block has just been replaced
+	}
+	return receipt, err
+}
+
+// ReceiptIn returns a block's receipt of one of some transactions, or nil if it has none of them.
+func (c *Client) ReceiptIn(ctx context.Context, block hexutil.Uint64, hashes ...common.Hash) (*Receipt, error) {
+	var all []*Receipt
+	if err := c.DoWithin(ctx, 1, &Request{Method: "eth_getBlockReceipts", Args: []any{block}, Into: &all}); err != nil {
+		return nil, err
+	}
+	receipt, found := lists.Find(all, func(r *Receipt) bool { return r != nil && slices.Contains(hashes, r.Hash) })
+	if len(all) == 0 || found && (!receipt.complete() || !receipt.Sealed()) {
+		return nil, fmt.Errorf("%w: the node's receipts of block %d are incomplete", ErrUnknown, block)
+	}
+	return receipt, nil
+}
+
+func (r *Receipt) complete() bool { return r.Status != nil && r.GasUsed != nil && r.GasPrice != nil }
+
+// BlockOfNonce finds the block in which an account used a nonce, which it must have by the block
+// top. It steps back in doubling strides and then halves them, so it needs only recent states.
+func (c *Client) BlockOfNonce(
+	ctx context.Context, account common.Address, nonce uint64, top hexutil.Uint64,
+) (hexutil.Uint64, error) {
+	var unused hexutil.Uint64 // the newest block known to be before it
+	for stride := hexutil.Uint64(1); unused+1 < top; stride *= 2 {
+		probe := top - min(stride, (top-unused)/2)
+		var count hexutil.Uint64
+		ask := &Request{Method: "eth_getTransactionCount", Args: []any{account, probe}, Into: &count}
+		if err := c.DoWithin(ctx, 1, ask); err != nil {
+			return 0, err
+		}
+		if uint64(count) > nonce {
+			top = probe
+		} else {
+			unused = probe
+		}
+	}
+	return top, nil
 }

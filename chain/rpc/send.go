@@ -5,8 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"zqagent/trade"
 )
 
 // sendVerdicts is how geth, reth, Nethermind, Besu, Erigon, Arbitrum, anvil and
@@ -19,10 +23,32 @@ var sendVerdicts = []struct {
 	{ErrFeeOverCap, []string{"exceeds the configured cap"}},
 	{ErrUnderpriced, []string{
 		"underpriced", "replacementnotallowed", "could not replace existing", "feetoolow", "fee too low",
-		"gas price below", "less than block base fee",
+		"gas price below", belowBaseFee,
 	}},
 	{ErrNoGasBalance, noGasPhrases},
 	{nil, []string{"already known", "alreadyknown", "already imported"}},
+}
+
+const belowBaseFee = "less than block base fee"
+
+var namedBaseFee = regexp.MustCompile(`basefee: (\d{1,18})\b`)
+
+// BaseFeeError is the ErrUnderpriced of a node that keeps no transaction waiting for cheaper gas,
+// as Arbitrum's does. Nothing was outbid, so a higher tip is no remedy.
+type BaseFeeError struct {
+	// BaseFee is what the node named, or zero.
+	BaseFee trade.Amount
+}
+
+func (*BaseFeeError) Error() string { return "the transaction's fee cap is below the base fee" }
+func (*BaseFeeError) Unwrap() error { return ErrUnderpriced }
+
+func baseFeeError(f *Fault) *BaseFeeError {
+	var wei int64
+	if match := namedBaseFee.FindStringSubmatch(f.words); match != nil {
+		wei, _ = strconv.ParseInt(match[1], 10, 64) // eighteen digits fit
+	}
+	return &BaseFeeError{trade.Ether.Int(wei)}
 }
 
 var noGasPhrases = []string{"insufficient funds", "insufficientfunds", "upfront cost exceeds"}
@@ -63,6 +89,8 @@ func (c *Client) Send(ctx context.Context, raw []byte) error {
 		return nil
 	case send.failures > 0 && !errors.Is(verdict, ErrNonceUsed):
 		return fmt.Errorf("%w: one node may have taken it before another said: %s", ErrUnknown, send.Refusal.Text)
+	case send.Refusal.says(belowBaseFee):
+		verdict = baseFeeError(send.Refusal)
 	}
 	return fmt.Errorf("%w: the node said: %s", verdict, send.Refusal.Text)
 }

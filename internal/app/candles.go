@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"zqagent/chain"
+	"zqagent/configs"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/market/feed"
@@ -26,7 +27,7 @@ func (a *App) openCandles(node *Node, markets *chain.Venue, length time.Duration
 	cfg := a.Config
 	if cfg.Market.Source == "oracle" {
 		source := markets.Candles(length, a.Progress("rebuilding candles of %s from oracle rounds"))
-		source.Trust = cfg.Trading.Trust()
+		source.Trust, source.FormerFeeds = cfg.Trading.Trust(), configs.FormerFeeds
 		return source, nil
 	}
 	config := a.exchangeConfig()

@@ -388,15 +388,22 @@ func (d *doctor) checkLogs() (string, error) {
 		return "", onPaper
 	case d.head == nil:
 		return "", needsTokens
-	case d.head.History == nil:
-		return "", skipped("this vault keeps no history")
 	}
 	block := hexutil.Uint64(d.head.Block)
 	gives := func(method string, argument any) bool {
 		return d.node.Client.Call(d.ctx, new([]json.RawMessage), method, argument) == nil
 	}
 	logs := gives("eth_getLogs", map[string]any{"fromBlock": block, "toBlock": block, "address": d.Config.Vault})
+	// A node that gives receipts answers null for a hash that it has never seen.
+	byHash := d.node.Client.Call(d.ctx, new(json.RawMessage), "eth_getTransactionReceipt", d.head.BlockHash) == nil
 	switch receipts := gives("eth_getBlockReceipts", block); {
+	case !byHash && receipts:
+		return "the node gives no receipts by hash, so they are read from block receipts", nil
+	case !byHash:
+		return "", errors.New("the node answers neither eth_getTransactionReceipt nor eth_getBlockReceipts, " +
+			"so no transaction can be confirmed; add a node that answers one to rpc_url")
+	case d.head.History == nil:
+		return "", skipped("this vault keeps no history")
 	case logs && receipts:
 		return "the node gives logs and block receipts", nil
 	case logs:

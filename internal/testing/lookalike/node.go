@@ -34,6 +34,19 @@ type Limits struct {
 	// BlocksFor is for how much chain time blocks and receipts are kept.
 	BlocksFor time.Duration
 	NoLogs    bool
+	// NoReceipts refuses every receipt by its hash, and NoTransactions every transaction.
+	NoReceipts, NoTransactions bool
+	NoBlockReceipts            bool
+}
+
+var archiveOnly = &refusal{Code: -32602, Message: "Archive requests require a personal token"}
+
+// statesGone are how geth, reth, dRPC and PublicNode refuse a state that they have dropped.
+var statesGone = []*refusal{
+	{Code: -32000, Message: "historical state 9f3c is not available"},
+	{Code: -32603, Message: "state at block #1000 is pruned"},
+	{Code: 26, Message: "Unknown state"},
+	archiveOnly,
 }
 
 // Free returns the harshest limits reported of free nodes, whose window is 30 seconds.
@@ -195,14 +208,24 @@ func (n *Node) answer(ctx context.Context, c call, limits Limits) (any, error) {
 			n.mu.Lock()
 			defer n.mu.Unlock()
 			n.tally.Expired++
-			return nil, &refusal{Code: -32000, Message: "historical state is not available"}
+			return nil, statesGone[n.tally.Expired%len(statesGone)]
 		}
 	case "eth_getBlockByNumber", "eth_getBlockByHash", "eth_getBlockReceipts":
+		if limits.NoBlockReceipts && c.Method == "eth_getBlockReceipts" {
+			return nil, archiveOnly
+		}
 		if limits.BlocksFor > 0 && n.depth(ctx, c.Params[0]).age > limits.BlocksFor {
 			return nil, &refusal{Code: 4444, Message: "pruned history unavailable"}
 		}
 	case "eth_getTransactionReceipt":
+		if limits.NoReceipts {
+			return nil, archiveOnly
+		}
 		return n.receipt(ctx, c, limits)
+	case "eth_getTransactionByHash":
+		if limits.NoTransactions {
+			return nil, archiveOnly
+		}
 	case "eth_maxPriorityFeePerGas":
 		if n.chain != nil {
 			return hexutil.Uint64(n.chain.traits.tip), nil
