@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 	"testing"
@@ -116,4 +117,32 @@ func TestANodeThatRefusesReceiptsByHashBlocksNothing(t *testing.T) {
 	require.Contains(t, revoke.stderr.String(), "most likely mined")
 	j.SetLimits(lookalike.Limits{})
 	runDoctor(t, j.agent, "--no-model", "--config", j.config).fails(t, map[string]string{"session": "has none"})
+}
+
+func TestALargeVaultSitsOutWildRoundsAndALostPegAndSellsInACrash(t *testing.T) {
+	t.Parallel()
+	j := newJourney(t, lookalike.Options{Network: "base"}, "WETH")
+	j.setUp()
+	j.Mint("USDC", j.vault, big.NewInt(95_000e6))
+	j.agent = with(j.agent, "ZQ_TRADING_STAKE_AMOUNT=20000", "ZQ_PROTECTIONS_OPEN_POSITIONS=true")
+	granted := j.start(with(j.shell, "ZQ_TRADING_STAKE_AMOUNT=20000"), "vault", "grant", "--yes", "--agent", j.Agent.Hex(), "--config", j.config)
+	require.Zero(t, granted.wait(), "%s", granted)
+	j.buy()
+	price, held := j.Price("WETH"), j.Balance("WETH", j.vault)
+	run := j.start(j.agent, "run", "--config", j.config)
+	j.MoveFeed("WETH", price/5)
+	run.await("its stop goes by the pool's quote")
+	j.MoveFeed("WETH", price)
+	run.await("recovered")
+	j.MoveFeed("WETH", 5*price)
+	run.await("takes no profit")
+	j.MoveFeed("WETH", price)
+	j.SetPrice("USDC", 0.88)
+	run.await("off its peg")
+	j.SetPrice("USDC", 1)
+	require.Equal(t, held, j.Balance("WETH", j.vault))
+	require.Empty(t, succeedJSON[struct{ Locks []any }](t, j.agent, "status", "--config", j.config).Locks)
+	j.SetPrice("WETH", 0.9*price)
+	run.until("the sale", func() bool { return j.Balance("WETH", j.vault).Sign() == 0 })
+	run.stop()
 }

@@ -181,6 +181,12 @@ func (n *Network) SetPrice(symbol string, usd float64) {
 	}))
 }
 
+// MoveFeed publishes a round, and leaves the token's pools.
+func (n *Network) MoveFeed(symbol string, usd float64) {
+	n.t.Helper()
+	n.transact([]dev.MulticallCall{{Target: aggregatorOf(n.Feed(symbol)), CallData: NewSteadyFeed().PackSet(answer(usd))}})
+}
+
 // MovePools moves a token's pools, and leaves its feed.
 func (n *Network) MovePools(symbol string, usd float64) {
 	n.t.Helper()
