@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,14 +105,17 @@ func (c *Client) Receipt(ctx context.Context, hash common.Hash) (receipt *Receip
 }
 
 // receiptByBlock is for a node that refuses receipts by hash, as some free ones do. It returns
-// nil for a transaction that is in no block.
+// nil for a transaction that is still pending.
 func (c *Client) receiptByBlock(ctx context.Context, hash common.Hash) (*Receipt, error) {
-	var tx struct {
+	var tx *struct {
 		Block *hexutil.Uint64 `json:"blockNumber"`
 	}
 	err := c.DoWithin(ctx, 1, &Request{Method: "eth_getTransactionByHash", Args: []any{hash}, Into: &tx})
-	if err != nil || tx.Block == nil {
-		return nil, err
+	switch {
+	case err != nil || tx == nil: // a node that is still indexing knows no transaction either
+		return nil, cmp.Or(err, ErrUnknown)
+	case tx.Block == nil:
+		return nil, nil
 	}
 	receipt, err := c.ReceiptIn(ctx, *tx.Block, hash)
 	if err == nil && receipt == nil {
