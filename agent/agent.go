@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"zqagent/statemgr/books"
 )
@@ -33,7 +32,7 @@ func New(settings Settings, parts Parts) *Agent {
 	a := new(Agent)
 	a.core = newCore(a, parts)
 	a.protections, a.changes = &protections{shared: a.shared}, &settingsChanges{shared: a.shared}
-	a.standing = &standingOrders{shared: a.shared, orders: a.orders, exits: a.exits, slicedAt: map[string]time.Time{}}
+	a.standing = &standingOrders{shared: a.shared, orders: a.orders, exits: a.exits}
 	a.orders.afterSwap = a.protections.lockAfterTrades
 	a.configure(settings, parts)
 	a.rebuilds.loadedAt = a.parts.Now().Unix()

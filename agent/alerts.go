@@ -24,6 +24,9 @@ func indexOfAlert(list []books.Alert, key string) int {
 
 func (a *alerts) raised(key string) bool { return indexOfAlert(a.current, key) >= 0 }
 
+// stands reports whether this cycle or the one before has raised an alert.
+func (a *alerts) stands(key string) bool { return a.raised(key) || indexOfAlert(a.previous, key) >= 0 }
+
 // raise reports a trouble. It is logged and recorded once, as it begins.
 func (a *alerts) raise(key, message string) {
 	if a.raised(key) {

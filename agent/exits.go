@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,7 @@ type exitState struct {
 	// the feed at its first.
 	slicedAt time.Time
 	firstGap float64
+	progress progress
 	// unquotedSince is when the pool first gave no quote to check a stop against, or zero.
 	unquotedSince time.Time
 }
@@ -93,13 +95,36 @@ func (x *exits) carryOver(before []token) {
 
 // run checks every token. An error with one spares the others, unless it cost the right to sign.
 func (x *exits) run(ctx context.Context, c *cycle) (err error) {
-	for _, t := range x.tokens {
+	for _, t := range x.inTurn() {
 		if err = errors.Join(err, x.check(ctx, c, t)); err != nil && !x.lease.maySign() {
 			break
 		}
 	}
 	return err
 }
+
+// inTurn orders the tokens so that one's slices cannot keep the key from another's stop. Those
+// that have sent no slice come first, then stops, and among those the one served longest ago.
+func (x *exits) inTurn() []token {
+	slicing := func(t token) bool { return x.isDue(t) && !x.states[t.index].slicedAt.IsZero() }
+	if len(x.tokens) < 2 || !slices.ContainsFunc(x.tokens, slicing) {
+		return x.tokens
+	}
+	rank := func(t token) int {
+		switch {
+		case !slicing(t):
+			return 0
+		case isUrgent(x.states[t.index].reason):
+			return 1
+		}
+		return 2
+	}
+	return slices.SortedStableFunc(slices.Values(x.tokens), func(a, b token) int {
+		return cmp.Or(rank(a)-rank(b), x.states[a.index].slicedAt.Compare(x.states[b.index].slicedAt))
+	})
+}
+
+func isUrgent(reason trade.ExitReason) bool { return reason.IsStop() || reason == trade.ForceExit }
 
 // check sells the token's position if that is due.
 func (x *exits) check(ctx context.Context, c *cycle, t token) error {
@@ -146,16 +171,17 @@ func (x *exits) sell(
 ) error {
 	state := &x.states[t.index]
 	if !x.isDue(t) {
-		state.dueSince, state.slicedAt = c.now, time.Time{}
+		state.dueSince, state.slicedAt, state.progress = c.now, time.Time{}, progress{}
 	}
 	state.reason = reason
 	if c.now.Sub(state.dueSince) < x.lease.exitGrace() {
 		return nil
 	}
 	p, seen := held.Position, x.orders.observed(c, t)
+	state.progress.note(p.Quantity, c.now)
 	order := risk.Sale(held.ExitID(seen.Token.Head), p, p.Quantity, reason, price, &seen)
-	urgent := reason.IsStop() || reason == trade.ForceExit
-	next := pace{firstGap: state.firstGap, hurry: urgent && c.now.Sub(state.dueSince) >= x.lease.exitGrace()+hurryAfter}
+	late := c.now.Sub(state.dueSince) >= x.lease.exitGrace()+hurryAfter
+	next := pace{firstGap: state.firstGap, hurry: late && isUrgent(reason)}
 	// A plain vault takes a second sale only once the first is confirmed, which is too slow for small slices.
 	next.hurry = next.hurry || x.lease.plainVault && c.look.Session != nil
 	next.awaitsRefill = !next.hurry && c.now.Sub(state.slicedAt) < refillWait
@@ -188,14 +214,14 @@ func (x *exits) isDue(t token) bool { return !x.states[t.index].dueSince.IsZero(
 
 func (x *exits) anyDue() bool { return slices.ContainsFunc(x.tokens, x.isDue) }
 
-// waitingSince is when an exit that is due could first be sent, or when its last slice went.
+// waitingSince is when an exit that is due could first be sent, or when its last slice was filled.
 // The wait for a refill after a slice is no delay.
 func (x *exits) waitingSince(t token) time.Time {
 	state := &x.states[t.index]
-	if state.slicedAt.IsZero() {
+	if state.progress.filledAt.IsZero() {
 		return state.dueSince.Add(x.lease.exitGrace())
 	}
-	return state.slicedAt.Add(refillWait)
+	return state.progress.filledAt.Add(refillWait)
 }
 
 // longestWait is how long an exit may be due before it counts as blocked.

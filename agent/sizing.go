@@ -7,6 +7,7 @@ import (
 
 	"zqagent/agent/risk"
 	"zqagent/internal/plain"
+	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -52,10 +53,15 @@ func (d *decisions) judge(ctx context.Context, c *cycle, t *decider) verdict {
 	return prepared
 }
 
-// saleWaits reports whether one of the strategy's sales has yet to be sent.
+// saleWaits reports whether one of the strategy's sales has yet to be sent, or is between two
+// slices. A sale that is blocked holds up no buy.
 func (d *decisions) saleWaits() bool {
+	state := d.books.State()
 	return d.keys.Sells && slices.ContainsFunc(d.deciders, func(t *decider) bool {
-		return t.answered && t.question.answer.Action == trade.Sell
+		p, order := state.Positions[t.Symbol], state.StandingOrder(t.Symbol)
+		inSlices := p != nil && p.Exit.Reason != trade.NoExit || order != nil && order.Action == trade.Sell
+		return t.answered && t.question.answer.Action == trade.Sell ||
+			inSlices && !d.alerts.stands(books.ExitAlertKey(t.Symbol))
 	})
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"zqagent/agent/risk"
 	"zqagent/trade"
@@ -27,6 +28,20 @@ type slice struct {
 	waits bool
 }
 
+// progress notices when a slice of an order is filled. One that is only sent may yet revert.
+type progress struct {
+	left trade.Amount
+	// filledAt is by the wall clock, and zero before the first slice.
+	filledAt time.Time
+}
+
+func (p *progress) note(left trade.Amount, now time.Time) {
+	if !p.left.IsZero() && left.Cmp(p.left) < 0 {
+		p.filledAt = now
+	}
+	p.left = left
+}
+
 // probeShare is the part of an order whose quote shows the pool's own price.
 const probeShare = 0.1
 
@@ -45,27 +60,47 @@ func (o *orders) nextSlice(ctx context.Context, order *trade.Order, seen *risk.O
 	if !slicer.MayNeedSlices() {
 		return whole, err
 	}
-	quotePart := func(share float64) (part slice, err error) {
-		smaller := *order
-		smaller.AmountIn = risk.Part(order.AmountIn, share, 1)
-		part.amount = smaller.AmountIn
-		part.quote, err = o.venue.Quote(ctx, &smaller)
-		return part, err
-	}
-	probe, probeErr := quotePart(probeShare)
-	if probeErr != nil || probe.quote.Sign() <= 0 {
-		return whole, err
-	}
-	slicer.Measure(probe.amount.Float(), probe.quote.Float())
-	if p.awaitsRefill && !slicer.Refilled(p.firstGap) {
-		return slice{waits: true}, nil
-	}
 	next := whole
-	if share := slicer.Share(p.hurry); share < 1 {
-		next, err = quotePart(share)
+	if probe, probeErr := o.quotePart(ctx, order, probeShare); probeErr == nil && probe.quote.Sign() > 0 {
+		slicer.Measure(probe.amount.Float(), probe.quote.Float())
+		if p.awaitsRefill && !slicer.Refilled(p.firstGap) {
+			return slice{waits: true}, nil
+		}
+		if share := slicer.Share(p.hurry); share < 1 {
+			next, err = o.quotePart(ctx, order, share)
+		}
+		next.gap, next.impact = slicer.Gap(), slicer.Impact(next.amount.Float())
 	}
-	next.gap, next.impact = slicer.Gap(), slicer.Impact(next.amount.Float())
+	if order.Action == trade.Sell && (err != nil || !slicer.Accepted(next.amount.Float(), next.quote.Float())) {
+		if smaller, found := o.searchSlice(ctx, order, &slicer, next.amount.Float()); found {
+			smaller.gap = next.gap
+			return smaller, nil
+		}
+	}
 	return next, err
+}
+
+func (o *orders) quotePart(ctx context.Context, order *trade.Order, share float64) (part slice, err error) {
+	smaller := *order
+	smaller.AmountIn = risk.Part(order.AmountIn, share, 1)
+	part.amount = smaller.AmountIn
+	part.quote, err = o.venue.Quote(ctx, &smaller)
+	return part, err
+}
+
+// searchSlice quotes ever smaller parts of a sale, until the vault would accept one. A pool's
+// liquidity may be bunched, so the estimate of its depth is not the last word.
+func (o *orders) searchSlice(ctx context.Context, order *trade.Order, slicer *risk.Slicer, tooLarge float64) (slice, bool) {
+	const failuresMax = 3 // after these it is the node that is at fault
+	for amount, failures := tooLarge/3, 0; slicer.WorthQuoting(amount) && failures < failuresMax; amount /= 3 {
+		part, err := o.quotePart(ctx, order, amount/order.AmountIn.Float())
+		if err != nil {
+			failures++
+		} else if slicer.Accepted(amount, part.quote.Float()) {
+			return part, true
+		}
+	}
+	return slice{}, false
 }
 
 // blameImpact adds to a refusal for the price that the order itself would move it.

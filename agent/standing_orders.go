@@ -1,12 +1,16 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"zqagent/agent/risk"
+	"zqagent/decision/strategy"
 	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/statemgr/books"
@@ -17,6 +21,10 @@ const (
 	// refillWait is the longest that a sale waits for the pool to refill. Selling into a pool
 	// that does not is no worse than one swap would have been. A buy waits until it expires.
 	refillWait = 20 * time.Second
+	// revertWait spaces the tries of a sale of part while swaps keep reverting.
+	revertWait = 5 * time.Minute
+	// plainVaultWait allows for the confirmation that a plain vault's slices wait for.
+	plainVaultWait = 3 * time.Minute
 	// eagerTime is how long an order that waits is looked at more often than the interval.
 	eagerTime = 15 * time.Minute
 )
@@ -26,8 +34,17 @@ type standingOrders struct {
 	*shared
 	orders *orders
 	exits  *exits
-	// slicedAt is when each token's last slice was sent, by the wall clock.
-	slicedAt map[string]time.Time
+	// states has one for each token that has had an order. It is nil until the first cycle.
+	states map[string]*orderState
+}
+
+// orderState is what is remembered of a standing order from cycle to cycle. Its times are the wall clock's.
+type orderState struct {
+	id               trade.ID
+	seenAt, slicedAt time.Time
+	progress         progress
+	// obstacle is what last kept a slice from being sent.
+	obstacle string
 }
 
 // place has an order stand. asked is the question behind a buy.
@@ -35,6 +52,7 @@ func (o *orders) place(look *trade.ChainState, v verdict, decided *books.Decided
 	order := books.StandingOrder{Order: *v.whole, Gap: v.gap, Given: look.Time, Provider: decided.Provider}
 	if order.Action == trade.Buy {
 		order.PoolPrice, order.Price = v.asked.PoolPrice, v.asked.Price
+		order.Strategy, order.Approved = strategy.Scope(o.Timeframe, o.Strategy), o.Approval
 		// It lasts until its candle's successor closes, and on short timeframes a little longer.
 		order.Expires = market.CandleOpen(look.Time+seconds(risk.ShortestAnswerLife), o.period) + o.period
 	}
@@ -43,6 +61,12 @@ func (o *orders) place(look *trade.ChainState, v verdict, decided *books.Decided
 
 // advance sends the next slice of each order that can take one.
 func (s *standingOrders) advance(ctx context.Context, c *cycle) error {
+	if s.states == nil {
+		s.states = map[string]*orderState{}
+		if err := s.endDropped(); err != nil {
+			return err
+		}
+	}
 	for _, t := range s.tokens {
 		order := s.books.State().StandingOrder(t.Symbol)
 		if order == nil {
@@ -56,9 +80,40 @@ func (s *standingOrders) advance(ctx context.Context, c *cycle) error {
 	return nil
 }
 
+// endDropped ends the orders of tokens that have left the settings before a slice was filled.
+func (s *standingOrders) endDropped() (err error) {
+	state := s.books.State()
+	for _, symbol := range slices.Sorted(maps.Keys(state.Cursors)) {
+		if _, known := s.tokenNamed(symbol); !known && state.StandingOrder(symbol) != nil {
+			err = errors.Join(err, s.books.Apply(&books.OrderEnded{Symbol: symbol}))
+		}
+	}
+	return err
+}
+
+// watch returns what is remembered of an order, and raises an alert for a sale that gets nowhere.
+func (s *standingOrders) watch(c *cycle, t token, order *books.StandingOrder, left trade.Amount) *orderState {
+	state := s.states[t.Symbol]
+	if state == nil || state.id != order.ID {
+		state = &orderState{id: order.ID, seenAt: c.now, slicedAt: c.now}
+		s.states[t.Symbol] = state
+	}
+	state.progress.note(left, c.now)
+	allowance := refillWait + exitAllowance
+	if s.orders.lease.plainVault {
+		allowance += plainVaultWait
+	}
+	if order.Action == trade.Sell && c.now.Sub(cmp.Or(state.progress.filledAt, state.seenAt)) > allowance {
+		s.orders.raiseBlockedSale(t, cmp.Or(state.obstacle,
+			"its swaps are not mined, or revert; check the node, the price of gas and trading.slippage_bps"))
+	}
+	return state
+}
+
 func (s *standingOrders) advanceOne(ctx context.Context, c *cycle, t token, order *books.StandingOrder) error {
 	buys, p := order.Action == trade.Buy, s.books.State().Positions[t.Symbol]
 	left := order.Left(p)
+	state := s.watch(c, t, order, left)
 	switch {
 	case c.swapped, s.venue.Busy(c.look, ""), (buys || left.IsZero()) && s.orders.unconfirmed(c.look, t.Symbol):
 		return nil
@@ -70,21 +125,30 @@ func (s *standingOrders) advanceOne(ctx context.Context, c *cycle, t token, orde
 		return s.giveUp(c, order, left, t.Symbol+" has left trading.tokens")
 	case buys && c.look.OffPeg != "":
 		return s.giveUp(c, order, left, c.look.OffPeg)
+	case buys && !order.ByHand && order.Strategy != strategy.Scope(s.Timeframe, s.Strategy):
+		return s.giveUp(c, order, left, "the strategy has changed")
+	case buys && !order.ByHand && s.Approval && !order.Approved:
+		return s.giveUp(c, order, left, "buys need approval since it was given")
 	case buys && c.look.Time >= order.Expires:
-		return s.giveUp(c, order, left, "the pool did not refill at the decision's price in time. "+
-			"Buy the rest with zqagent forceenter, or raise trading.max_impact_bps")
+		return s.giveUp(c, order, left, cmp.Or(state.obstacle, "the pool did not refill at the decision's price "+
+			"in time. Buy the rest with zqagent forceenter, or raise trading.max_impact_bps"))
+	case s.books.State().Performance.RevertStreak >= risk.RevertsMax && c.now.Sub(state.slicedAt) < revertWait:
+		return nil
 	}
 	v := s.prepare(ctx, c, t, order, left)
-	switch {
-	case v.refused != nil && !v.refused.Passing():
-		return s.giveUp(c, order, left, v.refused.Detail)
-	case v.refused != nil && !buys:
-		s.orders.raiseBlockedSale(t, v.refused)
+	if state.obstacle = ""; v.refused != nil {
+		if !v.refused.Passing() {
+			return s.giveUp(c, order, left, v.refused.Detail)
+		}
+		if state.obstacle = v.refused.Detail; !buys {
+			state.obstacle = withRemedy(v.refused)
+			s.orders.raiseBlockedSale(t, state.obstacle)
+		}
 	}
 	if v.send == nil {
 		return nil
 	}
-	s.slicedAt[t.Symbol] = c.now
+	state.slicedAt = c.now
 	v.whole = nil // it stands already
 	return s.orders.send(ctx, c, v, &books.Decided{Decision: books.Decision{
 		ID: v.order.ID, Time: c.look.Time, Symbol: t.Symbol, Setup: market.Setup(order.Setup), Price: v.order.Price,
@@ -108,7 +172,7 @@ func (s *standingOrders) prepare(
 		}
 	} else {
 		rest = *risk.Sale(rest.ID, p, left, order.Reason, seen.Token.ExitPrice(), &seen)
-		next.awaitsRefill = next.awaitsRefill && c.now.Sub(s.slicedAt[t.Symbol]) < refillWait
+		next.awaitsRefill = next.awaitsRefill && c.now.Sub(s.states[t.Symbol].slicedAt) < refillWait
 		refused = risk.CheckPartialSale(&rest, &seen, &risk.Limits{})
 	}
 	if refused != nil {
@@ -127,10 +191,9 @@ func (s *standingOrders) giveUp(c *cycle, order *books.StandingOrder, left trade
 }
 
 // raiseBlockedSale makes a sale of part that cannot be sent as loud as an exit.
-func (o *orders) raiseBlockedSale(t token, refused *risk.Refusal) {
+func (o *orders) raiseBlockedSale(t token, why string) {
 	o.alerts.raise(books.ExitAlertKey(t.Symbol),
-		fmt.Sprintf("a sale of part of %s is due but cannot be sent, and goes on waiting: %s", t.Symbol,
-			withRemedy(refused)))
+		fmt.Sprintf("a sale of part of %s is due but does not get through, and goes on waiting: %s", t.Symbol, why))
 }
 
 // withRemedy says why a sale is refused, and what the owner can do where the pool is at fault.

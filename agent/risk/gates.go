@@ -233,6 +233,8 @@ func checkMoney(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	look := seen.Look
 	if held := seen.State.Holding(order.AmountIn.Currency()); held.Cmp(order.AmountIn) < 0 {
 		return Refuse(GateBalance, "the vault has %s, less than the order of %s", held, order.AmountIn)
+	} else if promised := seen.State.Promised(order.Token.Symbol); held.Sub(promised).Cmp(order.AmountIn) < 0 {
+		return Refuse(GateBalance, "of the vault's %s, %s is promised to buys that are being filled", held, promised)
 	}
 	if refused := checkSize(order.AmountIn.Float(), look, 0); refused != nil && (limits.Sized || order.ByHand) {
 		return refused

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// revertsMax swaps that revert in a row stop buys for revertPause.
-	revertsMax  = 3
+	// RevertsMax swaps that revert in a row stop buys for revertPause.
+	RevertsMax  = 3
 	revertPause = time.Hour
 )
 
@@ -46,7 +46,7 @@ func (l *lockList) add(name, symbol string, until int64, format string, args ...
 // confirmed round trips do. period is a candle's length in seconds.
 func Locks(p *Protections, state *books.State, newTrips int, period, now int64) []books.Lock {
 	l, performance := lockList{Protections: p, now: now}, &state.Performance
-	if performance.RevertStreak >= revertsMax {
+	if performance.RevertStreak >= RevertsMax {
 		l.add(books.RevertLock, "", now+seconds(revertPause), "%d swaps in a row reverted", performance.RevertStreak)
 	}
 	trips := performance.Recent

@@ -34,8 +34,8 @@ func MinOut(quote trade.Amount, slippageBps int) trade.Amount {
 // order when it is mined, and after the pool's fee.
 const sessionMarginBps = 50
 
-// Cut lowers a buy to the cash and to the session's limits, and says to which.
-// Where those leave nothing it cuts nothing, and the gates say why.
+// Cut lowers a buy to the cash and to the session's limits, less what standing buys will
+// take of them, and says to which. Where those leave nothing it cuts nothing, and the gates say why.
 func Cut(wanted trade.Amount, seen *Observed) (amount trade.Amount, to string) {
 	amount = wanted
 	limit := func(most trade.Amount, name string) {
@@ -43,7 +43,8 @@ func Cut(wanted trade.Amount, seen *Observed) (amount trade.Amount, to string) {
 			amount, to = most, name
 		}
 	}
-	limit(seen.State.Holding(wanted.Currency()), "the cash")
+	promised := seen.State.Promised(seen.Token.Token.Symbol)
+	limit(seen.State.Holding(wanted.Currency()).Sub(promised), "the cash")
 	if session, rate := seen.Look.Session, seen.Look.BaseUSD; session != nil && rate.Sign() > 0 {
 		limitUSD := func(room trade.Amount, name string) {
 			if amount.ValueUp(rate).Cmp(room.MulBpsDown(bpsWhole-sessionMarginBps)) > 0 {
@@ -52,7 +53,8 @@ func Cut(wanted trade.Amount, seen *Observed) (amount trade.Amount, to string) {
 			}
 		}
 		limitUSD(session.PerTxLimit, "the session's limit on one swap")
-		limitUSD(session.DailyLimit.Sub(session.DailySpent), "what is left of the session's daily limit")
+		limitUSD(session.DailyLimit.Sub(session.DailySpent).Sub(promised.ValueUp(rate)),
+			"what is left of the session's daily limit")
 		if session.MaxPositionSizePct < 100 {
 			limitUSD(positionRoomUSD(seen), "the session's limit on one token's share of the vault")
 		}

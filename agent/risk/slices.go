@@ -15,6 +15,8 @@ const (
 	// floorMargin is the part of the vault's tolerance that a slice leaves unused, since the
 	// price may move before it is mined.
 	floorMargin = 0.1
+	// floorSlack lets a slice that was sized to reach that margin miss it by a rounding.
+	floorSlack = 1e-4
 )
 
 // SliceRule cuts an order into slices of one size, live and in a backtest.
@@ -48,6 +50,8 @@ type Slicer struct {
 	feedRate, fairRate float64
 	// floorRate is the least that the vault accepts, with a margin, or 0 without a vault.
 	floorRate float64
+	// poolRate is that of the chain state's tiny sale, or 0 without one.
+	poolRate float64
 	// gas and smallest are one swap's cost and the least slice, in what the order spends.
 	gas, smallest float64
 	// dollars is what one of those is worth.
@@ -64,7 +68,7 @@ func NewSlicer(order *trade.Order, quote trade.Amount, seen *Observed, maxImpact
 	s := Slicer{amount: order.AmountIn.Float(), quote: quote.Float(), maxImpact: float64(maxImpactBps) / bpsWhole}
 	dollars := look.BaseUSD.Float() // for one of what the order spends
 	if s.feedRate = 1 / token.Price; order.Action == trade.Sell {
-		s.feedRate, dollars = token.Price, dollars*token.Price
+		s.feedRate, s.poolRate, dollars = token.Price, token.PoolPrice*(1-token.Fee), dollars*token.Price
 	}
 	s.fairRate = s.feedRate * (1 - token.Fee)
 	if session := look.Session; session != nil {
@@ -97,6 +101,16 @@ func (s *Slicer) Measure(amount, quote float64) {
 	} else if slope > 0 {
 		s.depth = amount // even the smaller amount is deep in the pool
 	}
+}
+
+// Accepted reports whether the vault would take a swap of an amount at its quote.
+func (s *Slicer) Accepted(amount, quote float64) bool {
+	return quote > 0 && quote >= amount*s.floorRate*(1-floorSlack)
+}
+
+// WorthQuoting reports whether a sale of an amount would pay for its gas, and could be accepted.
+func (s *Slicer) WorthQuoting(amount float64) bool {
+	return amount >= s.smallest && (s.poolRate == 0 || s.poolRate >= s.floorRate)
 }
 
 // Gap is how much worse than the feed the pool's own price is, as a fraction.

@@ -25,6 +25,9 @@ type StandingOrder struct {
 	Expires int64 `json:"expires,omitempty"`
 	// Provider is who decided it.
 	Provider string `json:"provider"`
+	// Strategy names the rules that a buy was decided by, and Approved is set if buys needed approval then.
+	Strategy string `json:"strategy,omitempty"`
+	Approved bool   `json:"approved,omitempty"`
 
 	// SwapsBefore and Before are the position's count of swaps and its size as the order was given.
 	SwapsBefore int          `json:"swaps_before"`
@@ -76,6 +79,17 @@ func (s *State) StandingOrder(symbol string) *StandingOrder {
 	return nil
 }
 
+// Promised is what the standing buys of other tokens than one have still to spend.
+func (s *State) Promised(except string) trade.Amount {
+	promised := s.Identity.Base.Zero()
+	for symbol, cursor := range s.Cursors {
+		if order := cursor.Standing; order != nil && order.Action == trade.Buy && symbol != except {
+			promised = promised.Add(order.Left(s.Positions[symbol]))
+		}
+	}
+	return promised
+}
+
 // OrderPlaced has an order stand, in place of any earlier one of its token. It must come
 // before the order's first swap is booked.
 type OrderPlaced struct{ StandingOrder }
@@ -113,7 +127,20 @@ func (s *State) noteSlice(e *Entry) (continues bool) {
 		e.Slice = Slice{Order: order.ID, Number: order.Slices(p) + 1, DecisionPrice: order.Price}
 		return e.Slice.Number > 1
 	}
-	if p == nil || e.Action != trade.Sell || e.ID == (trade.ID{}) {
+	if p == nil || e.ID == (trade.ID{}) {
+		return false
+	}
+	// Rebuilt books have no orders, and a slice may be mined after its order has ended.
+	if cursor := s.Cursors[e.Token.Symbol]; cursor != nil && len(cursor.Acted) > 0 && e.leavesPosition() {
+		order := cursor.Acted[len(cursor.Acted)-1]
+		for earlier := 1; earlier <= 1+p.LaterBuySlices+p.LaterSaleSlices; earlier++ {
+			if e.ID == trade.SliceID(order, earlier) {
+				e.Slice = Slice{Order: order, Number: earlier + 1}
+				return true
+			}
+		}
+	}
+	if e.Action != trade.Sell {
 		return false
 	}
 	// An exit's slices are known by their ids alone, so the guard and rebuilt books know them too.
@@ -121,7 +148,7 @@ func (s *State) noteSlice(e *Entry) (continues bool) {
 		e.Slice = Slice{Order: p.Exit.Order, Number: p.Sales - p.Exit.SalesBefore + 1, DecisionPrice: p.Exit.Price}
 		return true
 	}
-	if e.Quantity.Cmp(p.Quantity) >= 0 {
+	if !e.leavesPosition() {
 		return false // one swap sold it all
 	}
 	whole := trade.ExitID(p.ID, p.Sales)
@@ -129,6 +156,10 @@ func (s *State) noteSlice(e *Entry) (continues bool) {
 		e.Slice = Slice{Order: e.ID, Number: 1}
 	}
 	return false
+}
+
+func (e *Entry) leavesPosition() bool {
+	return e.Action == trade.Buy || e.Quantity.Cmp(e.Before.Quantity) < 0
 }
 
 // endOvertakenOrder ends a standing order when an entry that is none of its slices has
