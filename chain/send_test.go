@@ -144,7 +144,9 @@ func TestOnlyASealedWholeReceiptIsBelieved(t *testing.T) {
 	}
 	for name, spoil := range map[string]func(){
 		"indexing": func() {
-			r.relay.always(method, &rpcError{Code: -32000, Message: "transaction indexing is in progress"})
+			for _, byHash := range []string{method, "eth_getTransactionByHash"} {
+				r.relay.always(byHash, &rpcError{Code: -32000, Message: "transaction indexing is in progress"})
+			}
 		},
 		"unsealed":       set("blockHash", common.Hash{}),
 		"no block":       set("blockHash", nil),

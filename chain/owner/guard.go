@@ -142,7 +142,8 @@ func (v *vault) guardGas(ctx context.Context, want Grant, worth appraisal) (trad
 	}
 	swap := rpc.SlotGasUsual.Swap(1)
 	going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), guardSwaps*swap)
-	enough := slices.MaxFunc([]trade.Amount{reserve, going, gasCost(v.Network.MaxFee, swap)}, trade.Amount.Cmp)
+	ample := reserve.MulBpsUp(12_500) // so that one sale does not call for the next top-up
+	enough := slices.MaxFunc([]trade.Amount{ample, going, gasCost(v.Network.MaxFee, swap)}, trade.Amount.Cmp)
 	held, err := v.balance(ctx, ether, want.Guard)
 	if err != nil || held.Add(held).Cmp(enough) >= 0 && held.Cmp(reserve) >= 0 {
 		return ether.Zero(), err
