@@ -1,4 +1,3 @@
-// Package docs holds the manual, and the test of its links.
 package docs
 
 import (

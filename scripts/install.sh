@@ -68,6 +68,7 @@ for group in "$@"; do
 		node_packages contracts
 		node_packages decision/tools/testdata
 		e2e/sdk-install.sh
+		once "$tools/mcp.installed" mcp==2.4.1 python_tools mcp mcp==2.4.1
 		;;
 	container) system buildah buildah buildah ;;
 	lint)

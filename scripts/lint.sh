@@ -12,7 +12,7 @@ contracts/slither.sh
 
 operator/web/check.sh
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
-.tools/lint/bin/ruff check --quiet --no-cache bench
+.tools/lint/bin/ruff check --quiet --no-cache bench e2e/testdata
 .tools/lint/bin/mypy --strict --cache-dir /dev/null bench
 .tools/lint/bin/kubernetes-validate --strict --quiet deploy/kubernetes/*.yaml deploy/guard/kubernetes.yaml
 .tools/bin/promtool check rules deploy/guard/alerts.yml

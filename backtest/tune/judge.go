@@ -46,7 +46,7 @@ func (s *search) judge(ctx context.Context, r *Report) error {
 		r.Winner = s.programOf(best)
 		runs.Go(func() (err error) {
 			plan := s.planFor(r.Winner)
-			plan.Variants = len(s.trials)
+			plan.Variants = len(s.trials) + s.Tried
 			whole, err = backtest.Run(ctx, plan)
 			return err
 		})
@@ -137,7 +137,7 @@ func (s *search) walkForward(ctx context.Context, r *Report) error {
 	r.OutOfSample = joined
 	r.Verdict = stats.JudgeLuck(stats.Sample{
 		Daily: r.series.Strategy().Returns(), Wallet: r.series.Wallet, Base: base.Symbol, Swaps: joined.Swaps,
-		Confidence: edgeConfidence, Holding: joined.BesideHolding.Sentence("The walk forward"),
+		Variants: 1 + s.Tried, Confidence: edgeConfidence, Holding: joined.BesideHolding.Sentence("The walk forward"),
 	})
 	return nil
 }

@@ -29,6 +29,8 @@ type Options struct {
 	// MaxSettings is the most to try. A larger grid is sampled, by Seed.
 	MaxSettings int
 	Seed        uint64
+	// Tried counts the variants that were tried on these candles before.
+	Tried int
 	// Jobs is how many settings are tried at once.
 	Jobs int
 	// Progress, if set, hears how many have been tried.

@@ -16,6 +16,13 @@ import (
 	"zqagent/internal/plain"
 )
 
+const (
+	triedUsage = "how many other variants you have tried on these candles, to deflate the Sharpe ratio by"
+	triedMax   = 1_000_000_000
+)
+
+var errTried = fmt.Errorf("--tried must be from 0 to %d", triedMax)
+
 type backtestFlags struct {
 	app.BacktestOptions
 	timerange, exits, page, lessons string
@@ -46,8 +53,7 @@ zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true oth
 	flags.StringVar(&f.lessons, "save-learning", "", "write what was learned to this `file`, for zqagent learn import")
 	flags.BoolVar(&f.trades, "trades", false, "list every trade, with its swaps")
 	flags.BoolVar(&f.compare, "compare", false, "set learning on beside learning off, and beside each VARIANT")
-	flags.IntVar(&f.tried, "tried", 0,
-		"how many other variants you have tried on these candles, to deflate the Sharpe ratio by")
+	flags.IntVar(&f.tried, "tried", 0, triedUsage)
 	flags.BoolVar(&f.Reveal, "reveal", false, "show the model true dates, symbols and prices, which invites hindsight")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "call the model without asking")
 	candleFlags(cmd, &f.BacktestOptions)
@@ -88,8 +94,8 @@ func (f *backtestFlags) check(variants []string) (err error) {
 			variants[0])
 	case f.exits != "candle" && f.exits != "close":
 		return fmt.Errorf("--exits %.20q is neither candle nor close", f.exits)
-	case f.tried < 0 || f.tried > 1e9:
-		return errors.New("--tried must be from 0 to 1000000000")
+	case f.tried < 0 || f.tried > triedMax:
+		return errTried
 	}
 	f.AtClose = f.exits == "close"
 	if f.From, f.Until, err = parseTimerange(f.timerange); err != nil {

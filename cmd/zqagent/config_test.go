@@ -63,7 +63,7 @@ func TestShellsCompleteCommandsFlagsAndTokens(t *testing.T) {
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	root := &cobra.Command{Use: "zqagent"}
-	for _, command := range commands {
+	for _, command := range commands() {
 		root.AddCommand(finish(command(new(cli))))
 	}
 	var lacking []string

@@ -38,13 +38,20 @@ type cli struct {
 	started bool
 	// queues are the streams of a command that outlives its terminal.
 	queues []*app.OutputQueue
+
+	// These are set for a command that runs on an assistant's behalf.
+	defaultConfigFile string
+	onProgress        func(done, total int)
+	onReport          func(value any)
 }
 
-var commands = []func(*cli) *cobra.Command{
-	newInit, newConfig, newDoctor, newDemo, newDevnet, newRun, newGuard, newVersion,
-	newStrategy, newData, newBacktest, newTune, newLearn, newCompare, newKey, newVault, newTokens,
-	newStatus, newHealth, newTrades, newPatterns, newReplay, newPrompt, newAsk, newSnapshot,
-	newStopEntry, newStart, newForceExit, newForceEnter, newUnlock, newApprove, newReject, newReload,
+func commands() []func(*cli) *cobra.Command {
+	return []func(*cli) *cobra.Command{
+		newInit, newConfig, newDoctor, newDemo, newDevnet, newRun, newGuard, newVersion,
+		newStrategy, newData, newBacktest, newTune, newLearn, newCompare, newKey, newVault, newTokens,
+		newStatus, newHealth, newTrades, newPatterns, newReplay, newPrompt, newAsk, newMCP, newSnapshot,
+		newStopEntry, newStart, newForceExit, newForceEnter, newUnlock, newApprove, newReject, newReload,
+	}
 }
 
 func main() {
@@ -68,7 +75,7 @@ It can lose money. Start with zqagent demo, which needs no key, network or serve
 			return err
 		},
 	}
-	for _, command := range commands {
+	for _, command := range commands() {
 		root.AddCommand(finish(command(c)))
 	}
 	root.SetArgs(args)
@@ -159,7 +166,8 @@ func badInput(format string, args ...any) error { return app.BadInput(fmt.Errorf
 // withSettings gives a command --config, and runs it with the settings loaded.
 // From then on standard output masks their secrets.
 func (c *cli) withSettings(cmd *cobra.Command, run action) *cobra.Command {
-	cmd.Flags().StringVarP(&c.configFile, "config", "c", "", "a YAML `file` of settings; the environment overrides it")
+	cmd.Flags().StringVarP(&c.configFile, "config", "c", c.defaultConfigFile,
+		"a YAML `file` of settings; the environment overrides it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if needs, urgent := emergencyCommands[strings.TrimPrefix(cmd.CommandPath(), "zqagent ")]; urgent {
 			c.app, err = app.NewForEmergency(c.source(), needs, c.stderr)
@@ -169,7 +177,7 @@ func (c *cli) withSettings(cmd *cobra.Command, run action) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c.stdout = c.app.Redact.Writer(c.stdout)
+		c.stdout, c.app.OnProgress = c.app.Redact.Writer(c.stdout), c.onProgress
 		return run(cmd.Context(), c.app, args)
 	}
 	return cmd
@@ -196,6 +204,9 @@ func (c *cli) reporting(cmd *cobra.Command) *cobra.Command {
 
 // report writes a result: value as JSON, or else whatever text writes.
 func (c *cli) report(value any, text func(io.Writer)) error {
+	if c.onReport != nil {
+		c.onReport(value)
+	}
 	if c.json {
 		return plain.WriteJSON(c.stdout, value)
 	}

@@ -46,6 +46,7 @@ zqagent tune --strategy mine.yaml --candles WETH=eth.csv --candles WBTC=btc.csv 
 	flags.IntVar(&f.search.Folds, "folds", 4, "how many stretches to judge out of sample; 0 judges none")
 	flags.IntVar(&f.search.MaxSettings, "max-settings", 10_000, "the most settings to try; a larger grid is sampled")
 	flags.Uint64Var(&f.search.Seed, "seed", 1, "which sample to draw")
+	flags.IntVar(&f.search.Tried, "tried", 0, triedUsage)
 	flags.IntVar(&f.search.Jobs, "jobs", 0, "how many cores to use; by default all")
 	flags.StringVar(&f.page, "report", "", "write the report, with heat maps, to this HTML `file`")
 	flags.StringVar(&f.write, "write", "", "write the strategy, with the best parameters, to this YAML `file`")
@@ -86,6 +87,8 @@ func (f *tuneFlags) check(strategy, configFile string) (err error) {
 		return errors.New("--min-trades must be from 0 to 1000000")
 	case s.MaxSettings < 1 || s.MaxSettings > 1_000_000:
 		return errors.New("--max-settings must be from 1 to 1000000")
+	case s.Tried < 0 || s.Tried > triedMax:
+		return errTried
 	case s.Jobs < 0:
 		return errors.New("--jobs must be 1 or more; leave it out to use every core")
 	case sameFile(f.write, configFile):

@@ -34,6 +34,8 @@ type App struct {
 	Redact *redact.Redactor
 	// Stagger is the agent's turn among those of a process, as a fraction of its interval.
 	Stagger float64
+	// OnProgress, if set, hears of long work in place of the terminal or the log.
+	OnProgress func(done, total int)
 
 	source configs.Source
 	// emergency is set for a command that must work while settings that it does not need are

@@ -32,6 +32,10 @@ func (a *App) Progress(what string) func(name string, done, total int) {
 	return func(name string, done, total int) {
 		mu.Lock()
 		defer mu.Unlock()
+		if a.OnProgress != nil {
+			a.OnProgress(done, total)
+			return
+		}
 		if !a.terminal {
 			if quarter := 1 + 4*done/max(total, 1); quarter != quarters[name] {
 				quarters[name] = quarter
