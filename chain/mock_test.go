@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -104,6 +105,18 @@ func (m *mockNode) on(method string, answer answerer) {
 
 func (m *mockNode) always(method string, result any) {
 	m.on(method, func(rpcCall) any { return result })
+}
+
+// refuse answers each of some methods with an error.
+func (m *mockNode) refuse(refusal *rpcError, methods ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.answer = func(c rpcCall) any {
+		if slices.Contains(methods, c.Method) {
+			return refusal
+		}
+		return m.honest(c)
+	}
 }
 
 // edit changes the honest answers to a method that returns an object.

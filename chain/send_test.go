@@ -144,9 +144,7 @@ func TestOnlyASealedWholeReceiptIsBelieved(t *testing.T) {
 	}
 	for name, spoil := range map[string]func(){
 		"indexing": func() {
-			for _, byHash := range []string{method, "eth_getTransactionByHash"} {
-				r.relay.always(byHash, &rpcError{Code: -32000, Message: "transaction indexing is in progress"})
-			}
+			r.relay.refuse(&rpcError{Code: -32000, Message: "transaction indexing is in progress"}, method, "eth_getTransactionByHash")
 		},
 		"unsealed":       set("blockHash", common.Hash{}),
 		"no block":       set("blockHash", nil),
