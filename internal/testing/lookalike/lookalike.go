@@ -184,7 +184,8 @@ func (n *Network) SetPrice(symbol string, usd float64) {
 // MoveFeed publishes a round, and leaves the token's pools.
 func (n *Network) MoveFeed(symbol string, usd float64) {
 	n.t.Helper()
-	n.transact([]dev.MulticallCall{{Target: aggregatorOf(n.Feed(symbol)), CallData: NewSteadyFeed().PackSet(answer(usd))}})
+	round := NewSteadyFeed().PackSet(answer(usd))
+	n.transact([]dev.MulticallCall{{Target: aggregatorOf(n.Feed(symbol)), CallData: round}})
 }
 
 // MovePools moves a token's pools, and leaves its feed.
