@@ -32,6 +32,7 @@ type decisions struct {
 	keys    strategy.Keys
 	// modelDecidesAlone is set where there is a model, and the user has chosen no strategy.
 	modelDecidesAlone bool
+	study             *study
 	// deciders has one for each token.
 	deciders []*decider
 	// funds are as of the newest candles' close. stake is the setting as a float.
@@ -62,6 +63,7 @@ type decider struct {
 	// These are reused, so that a HOLD allocates nothing.
 	advice  strategy.Advice
 	decided books.Decided
+	moved   books.PaperMoved
 }
 
 func newDecisions(s *shared, m *marketData, o *orders, x *exits) *decisions {
@@ -69,6 +71,7 @@ func newDecisions(s *shared, m *marketData, o *orders, x *exits) *decisions {
 		shared: s, market: m, orders: o, exits: x, program: m.program, keys: m.program.Keys(), stake: s.Stake.Float(),
 		modelDecidesAlone: m.program.IsFallback && s.hasModel(),
 	}
+	d.study = newStudy(s, m.program, d.modelDecidesAlone)
 	for _, series := range m.series {
 		d.deciders = append(d.deciders, &decider{tokenSeries: series})
 	}
@@ -88,7 +91,7 @@ func (d *decisions) decide(ctx context.Context, c *cycle) error {
 	}
 	for _, t := range d.deciders {
 		if !t.asking && !t.answered && d.canDecide(c, t) {
-			d.ask(ctx, c.look, t)
+			d.ask(ctx, c, t)
 		}
 		if err := d.act(ctx, c, t); err != nil {
 			return err
@@ -115,7 +118,7 @@ func (d *decisions) sellFirst(ctx context.Context, c *cycle, t *decider) error {
 	}
 	t.asking = false
 	d.funds.ExpectSale(advice.Signal.Share * advice.Account.Quantity * t.reading.Candle.Close)
-	d.ask(ctx, c.look, t)
+	d.ask(ctx, c, t)
 	return d.act(ctx, c, t)
 }
 
@@ -174,6 +177,9 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 		q.answer.Action = trade.Hold
 	}
 	switch {
+	case q.unasked && v.refused == nil:
+		t.answered = false // what barred the buy has lifted, so the model is asked after all
+		return nil
 	case v.waits:
 		t.waiting = "its answer waits for another swap to settle"
 		return nil
@@ -216,7 +222,10 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 	if err := d.books.Apply(&t.decided); err != nil {
 		return err
 	}
-	return d.shadowUnsent(c, t)
+	if d.modelDecidesAlone {
+		return d.shadowUnsent(c, t)
+	}
+	return d.noteHeldBack(c, t)
 }
 
 // triesAgain reports whether a strategy's buy waits out a refusal. Its next chance may be a day

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"zqagent/agent/risk"
+	"zqagent/decision/learning"
 	"zqagent/decision/strategy"
 	"zqagent/decision/tools"
 	"zqagent/internal/plain"
@@ -46,6 +47,8 @@ type tokenSeries struct {
 	indicators *market.Series
 	reading    market.Reading // at the last candle read
 	runner     *strategy.Runner
+	// primer has played the history, until the paper account starts.
+	primer *learning.Primer
 }
 
 // candleFeed fetches one token's candles.
@@ -87,7 +90,7 @@ func (m *marketData) startOver() {
 	m.feeds = nil
 	for _, t := range m.series {
 		t.feed = &candleFeed{token: t.Token, readers: []*[]market.Candle{&t.unread}}
-		t.indicators, t.unread, t.others = market.NewSeries(m.Timeframe), nil, nil
+		t.indicators, t.unread, t.others, t.primer = market.NewSeries(m.Timeframe), nil, nil, nil
 		t.runner = m.program.NewRunner(t.Symbol, m.parts.Inputs.Value)
 		m.feeds = append(m.feeds, t.feed)
 	}

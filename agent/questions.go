@@ -23,6 +23,8 @@ type question struct {
 	// strategyBuys is set if the user's strategy would buy, and confirming if the provider
 	// is asked only whether it should.
 	strategyBuys, confirming bool
+	// unasked is set on a buy that the model was not asked to confirm, since a gate bars it.
+	unasked bool
 	// inputs lists the values from outside that it rests on.
 	inputs string
 	answer decision.Answer
@@ -56,8 +58,9 @@ func (d *decisions) buildRequest(req *decision.Request, state *books.State, look
 }
 
 // ask puts the question. A strategy's sale needs no provider, and neither does its HOLD
-// where the provider only confirms.
-func (d *decisions) ask(ctx context.Context, look *trade.ChainState, t *decider) {
+// where the provider only confirms, or a buy that no answer could bring about.
+func (d *decisions) ask(ctx context.Context, c *cycle, t *decider) {
+	look := c.look
 	req, seen, q := &d.request, &look.Tokens[t.index], &t.question
 	d.buildRequest(req, d.books.State(), look, t)
 	signal := &t.advice.Signal
@@ -72,7 +75,8 @@ func (d *decisions) ask(ctx context.Context, look *trade.ChainState, t *decider)
 	if signal.Action == trade.Sell {
 		q.share = signal.Share
 	}
-	if signal.Action == trade.Sell || req.Confirm && !q.strategyBuys {
+	q.unasked = q.confirming && d.hasModel() && d.barred(c, t) != nil
+	if signal.Action == trade.Sell || req.Confirm && !q.strategyBuys || q.unasked {
 		q.answer, _ = decision.Rules{Traced: d.parts.Explain}.Begin(req)
 		t.answered = true
 		return
@@ -95,6 +99,17 @@ func (d *decisions) ask(ctx context.Context, look *trade.ChainState, t *decider)
 			}
 		})
 	}
+}
+
+// barred returns what refuses the token's buy whatever the model says, or nil.
+func (d *decisions) barred(c *cycle, t *decider) *risk.Refusal {
+	seen, limits := d.orders.observed(c, t.token), d.limits()
+	for _, p := range seen.State.Positions {
+		if p.BeingSold() || d.saleWaits() {
+			limits.MaxOpenTrades++ // its place may be free by the time of the buy
+		}
+	}
+	return risk.CheckBarred(&trade.Order{Token: t.Token, Setup: uint8(t.question.setup)}, &seen, &limits)
 }
 
 // awaitAnswer keeps a provider's bug from ending the process, and with it the exits.

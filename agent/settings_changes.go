@@ -3,7 +3,6 @@ package agent
 import (
 	"errors"
 
-	"zqagent/decision/learning"
 	"zqagent/decision/strategy"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -32,7 +31,7 @@ func (s *settingsChanges) adopt() error {
 	if state.Patterns.Scope != s.scope {
 		rescoped := &books.Rescoped{From: s.scope, To: s.scope}
 		if ran := state.Status.Timeframe; ran != 0 {
-			rescoped.From = learning.Scope(ran, "")
+			rescoped.From = strategy.Scope(ran, nil)
 		}
 		err = errors.Join(err, s.books.Apply(rescoped))
 	}

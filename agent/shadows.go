@@ -4,52 +4,39 @@ import (
 	"errors"
 
 	"zqagent/agent/risk"
-	"zqagent/market"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
-// A shadow is a buy that was held back, and is followed on paper so that its setup is scored.
+// A model without a strategy learns from its own trades. A shadow is a buy of its that was
+// held back, and is followed on paper so that its setup is scored all the same.
 
-// shadowUnsent follows up a decision that sent no order.
+// shadowUnsent follows up such a model's decision that sent no order.
 func (d *decisions) shadowUnsent(c *cycle, t *decider) error {
 	state, q, seen := d.books.State(), &t.question, &c.look.Tokens[t.index]
 	if shadow := state.Shadows[t.Symbol]; shadow != nil {
 		// A shadow leaves as a position would, on the model's word too.
-		if shadow.EndsOnSell() && q.answer.Action == trade.Sell && t.decided.Gate == risk.GatePosition {
+		if q.answer.Action == trade.Sell && t.decided.Gate == risk.GatePosition {
 			return d.closeShadow(c, t, trade.ExitSignal, seen.Price)
 		}
 		return nil
 	}
-	if !d.Learning && !q.strategyBuys || state.Positions[t.Symbol] != nil || state.Proposals[t.Symbol] != nil ||
+	if !d.Learning || state.Positions[t.Symbol] != nil || state.Proposals[t.Symbol] != nil ||
 		!seen.Trusted() || c.stall != "" {
 		return nil
 	}
 	shadow := books.Shadow{Setup: uint8(q.setup), Decision: q.ID}
-	// A strategy's exits say nothing of an entry that it would not make, unless a model makes such entries.
-	mayProbe := d.Learning && (!d.keys.OwnExits() || q.strategyBuys || d.hasModel() && !d.confirms())
 	switch {
 	case t.decided.Gate == risk.GateVeto:
 		shadow.Cause, shadow.Confidence = books.ShadowVetoed, q.answer.Confidence
 	case t.decided.Gate == risk.GateFunding:
 		shadow.Cause, shadow.Confidence = books.ShadowUnfunded, q.answer.Confidence
-	case q.strategyBuys && q.answer.Error != "":
-		shadow.Cause = books.ShadowUnanswered
-	case q.strategyBuys && (q.answer.Action != trade.Buy || t.decided.Gate == risk.GateConfidence):
-		shadow.Cause = books.ShadowDeclined
-	case mayProbe && risk.ProbeDue(state.Patterns.Tokens[t.Symbol], q.setup, d.Exits, c.look.Time):
+	case risk.ProbeDue(state.Patterns.Tokens[t.Symbol], q.setup, d.Exits, c.look.Time):
 		shadow.Cause = books.ShadowProbe
 	default:
 		return nil
 	}
-	levels, size, buys := t.runner.PaperBuy(new(d.flatAccount()), seen.Price, books.DustUSD/c.look.BaseUSD.Float())
-	if !buys {
-		return nil
-	}
-	enterShadow(&shadow, c.look, seen, levels, size)
-	if !d.program.IsFallback {
-		shadow.Size = min(size, d.funds.Cash) // as its order would have been cut
-	}
+	enterShadow(&shadow, c.look, seen, trade.Levels{}, d.stake)
 	return d.books.Apply(&books.ShadowOpened{Symbol: t.Symbol, Shadow: shadow})
 }
 
@@ -89,16 +76,4 @@ func (d *decisions) closeShadow(c *cycle, t *decider, reason trade.ExitReason, p
 		return nil // an outage is no outcome
 	}
 	return d.books.Apply(&books.ShadowClosed{Symbol: t.Symbol, Time: c.look.Time, Price: price, Reason: reason})
-}
-
-// followShadow trails and ends a shadow by the strategy's own exits. It ignores sales of part.
-func (d *decisions) followShadow(t *decider, shadow *books.Shadow, c *market.Candle) error {
-	account, closed := d.flatAccount(), c.Time+d.period
-	account.Hold(&shadow.Entry, d.stake/shadow.Reference, closed, d.period)
-	if t.runner.Decide(&account).SellsAll() {
-		return d.books.Apply(&books.ShadowClosed{
-			Symbol: t.Symbol, Time: closed, Price: c.Close, Reason: trade.ExitSignal,
-		})
-	}
-	return d.trail(t, &account, &shadow.Levels)
 }

@@ -17,6 +17,9 @@ func (d *decisions) judge(ctx context.Context, c *cycle, t *decider) verdict {
 	if refused := risk.CheckAnswer(q.answer.Action, q.answer.Confidence, &q.Question, &seen, &limits); refused != nil {
 		return verdict{refused: refused}
 	}
+	if q.unasked {
+		return verdict{refused: d.barred(c, t)}
+	}
 	var order *trade.Order
 	var v verdict
 	switch {

@@ -12,7 +12,7 @@ import (
 )
 
 // readCandles runs the candles that have arrived through the strategy, and does to each
-// position or shadow what they would have done as they closed.
+// position, real or on paper, what they would have done as they closed.
 func (d *decisions) readCandles(ctx context.Context, c *cycle) error {
 	d.market.fetch(ctx, c, d.undecided)
 	if !d.program.IsFallback && d.market.hasUnread() {
@@ -37,6 +37,7 @@ func (d *decisions) followCandles(ctx context.Context, c *cycle, t *decider) err
 	lostLevels := p != nil && d.keys.Levels && p.Levels == trade.Levels{}
 	missedPeak := trails && p != nil && p.Unwatched.Until != 0
 	read, err := d.market.read(t.tokenSeries, c.look.Time, func(candle *market.Candle, newest bool) error {
+		d.study.take(c, t, candle, newest)
 		if missedPeak {
 			if err := d.raiseMissedPeak(t, candle, d.period); err != nil {
 				return err
@@ -103,14 +104,14 @@ func (d *decisions) account(t *decider, p *trade.Position) strategy.Account {
 }
 
 // followStrategy does at a candle's close all that needs no decision: it trails the stop,
-// notes a signal to sell, and ends a shadow. It does so for candles that were missed too,
+// and notes a signal to sell. It does so for candles that were missed too,
 // since a signal such as a crossing shows only once.
 func (d *decisions) followStrategy(t *decider, c *market.Candle, newest, lostLevels bool) error {
 	if !d.keys.OwnExits() {
 		return nil
 	}
 	state, closed := d.books.State(), c.Time+d.period
-	p, shadow, cursor := state.Positions[t.Symbol], state.Shadows[t.Symbol], state.Cursors[t.Symbol]
+	p, cursor := state.Positions[t.Symbol], state.Cursors[t.Symbol]
 	causedBuyAt := func(at int64) bool { return closed <= at && at < closed+d.period }
 	t.missing = ""
 	switch {
@@ -121,8 +122,6 @@ func (d *decisions) followStrategy(t *decider, c *market.Candle, newest, lostLev
 	case cursor != nil && c.Time <= cursor.Candle:
 	case p != nil && closed > p.OpenedAt:
 		return d.followPosition(t, p, closed > p.AddedAt && (newest || !d.keys.Weight))
-	case p == nil && shadow != nil && closed > shadow.OpenedAt:
-		return d.followShadow(t, shadow, c)
 	case p == nil && d.keys.Weight && cursor != nil && cursor.StoppedAt != 0 && closed >= cursor.StoppedAt:
 		if t.runner.Decide(new(d.flatAccount())).ZeroWeight {
 			return d.books.Apply(&books.Rearmed{Symbol: t.Symbol})
@@ -200,13 +199,11 @@ func (d *decisions) advise(state *books.State, t *decider) *strategy.Advice {
 	if advice.Signal.Action != trade.Buy || d.program.IsFallback {
 		return advice
 	}
-	cursor, shadow := state.Cursors[t.Symbol], state.Shadows[t.Symbol]
-	declined := shadow != nil && (shadow.Cause == books.ShadowDeclined && d.confirms() ||
-		shadow.Cause == books.ShadowRejected)
+	cursor := state.Cursors[t.Symbol]
 	switch {
 	case d.keys.Weight && !advice.Account.Holding && cursor != nil && cursor.StoppedAt != 0:
 		advice.Signal = strategy.Signal{Action: trade.Hold, Reason: state.WhyStoppedOut(t.Symbol)}
-	case declined && d.program.MaxBuys == 1:
+	case d.program.MaxBuys == 1 && d.wasDeclined(state, t):
 		advice.Signal = strategy.Signal{
 			Action: trade.Hold,
 			Reason: "this trade was declined, and is followed on paper until the strategy would have sold",

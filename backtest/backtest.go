@@ -11,6 +11,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/paper"
 	"zqagent/decision"
+	"zqagent/decision/learning"
 	"zqagent/market"
 	"zqagent/market/feed"
 	"zqagent/statemgr"
@@ -71,6 +72,9 @@ type run struct {
 	books  *statemgr.Manager
 	agent  *agent.Agent
 	record *record
+	trial  *vetoTrial
+	// learned is as of the last candle.
+	learned learning.Patterns
 }
 
 // store is a memory store that keeps no second copy of the state and no list of
@@ -88,12 +92,29 @@ func (s *store) Commit(context.Context, *books.Commit) (books.Control, error) {
 // Run plays the plan's candles, from the first that can be traded on. Whatever is open after a token's
 // last one is sold at its close. With a model and a strategy it plays them again without the model.
 func Run(ctx context.Context, plan *Plan) (*Report, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var trial vetoTrial
+	r, err := playAll(ctx, plan, &trial)
+	if err != nil {
+		return nil, err
+	}
+	report := r.report()
+	if _, byRules := plan.Provider.(decision.Rules); !byRules && plan.Settings.Strategy != nil {
+		report.ModelWorth, err = measureModel(ctx, plan, report)
+	}
+	return report, errors.Join(err, trial.report(r, report))
+}
+
+// playAll plays a plan to its end. trial may be nil.
+func playAll(ctx context.Context, plan *Plan, trial *vetoTrial) (*run, error) {
 	r, err := start(plan)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = r.agent.Close(ctx) }() // its store ends with it
 
+	r.trial = trial
 	first, total := r.replay.start.Step, len(r.replay.Times)
 	for step := first; step < total; step++ {
 		if plan.Cache != nil || step == first || step%progressStride == 0 {
@@ -109,16 +130,12 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 		return nil, err
 	}
 	// The sales that end a backtest are no verdict of the market's on a setup.
-	learned := r.books.State().Clone().Patterns
+	r.learned = r.books.State().Clone().Patterns
 	if err := r.sellOff(ctx, ""); err != nil {
 		return nil, err
 	}
 	r.record.finish()
-	report := r.report(&learned)
-	if _, byRules := plan.Provider.(decision.Rules); !byRules && plan.Settings.Strategy != nil {
-		report.ModelWorth, err = measureModel(ctx, plan, report)
-	}
-	return report, err
+	return r, nil
 }
 
 func start(plan *Plan) (*run, error) {
@@ -158,6 +175,9 @@ func (r *run) pause(ctx context.Context, step int) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("interrupted after %d of %d candles; the same command starts again, "+
 			"and reuses every reply of the model", step, total)
+	}
+	if r.trial != nil {
+		r.trial.startIfDue(ctx, r)
 	}
 	if r.Cache != nil {
 		if r.Cache.err != nil {

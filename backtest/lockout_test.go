@@ -38,7 +38,7 @@ func trader(hours int64, obeys, minds bool) answers {
 		old := func(e *trade.Entry) bool { return hours > 0 && req.Time-e.OpenedAt >= hours*hour }
 		p, shadow := req.Position(), req.State.Shadows[req.Token.Symbol]
 		switch {
-		case !req.Confirm && (p != nil && old(&p.Entry) || minds && shadow != nil && shadow.EndsOnSell() && old(&shadow.Entry)):
+		case !req.Confirm && (p != nil && old(&p.Entry) || minds && shadow != nil && old(&shadow.Entry)):
 			return trade.Sell
 		case req.Time/hour%2 != 0 || obeys && req.State.Patterns.Get(req.Token.Symbol, req.Reading.Setup).Verdict == learning.FailedSetup:
 			return trade.Hold

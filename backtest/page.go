@@ -120,9 +120,8 @@ func (r *Report) patternBars() report.Section {
 	slices.SortStableFunc(setups, func(a, b report.PatternJSON) int { return cmp.Compare(b.Score, a.Score) })
 	widest := max(setups[0].Score, -setups[len(setups)-1].Score, 1)
 	return report.Section{
-		Title: "Patterns",
-		Caption: "Each setup's score, with its number of outcomes. One below 0 points left, " +
-			"and its buys are vetoed unless the veto is off. From 2 it counts as successful.",
+		Title:   "Patterns",
+		Caption: "Each setup's score, with its number of outcomes. " + report.ScoreRule,
 		Bars: lists.Map(setups, func(s report.PatternJSON) report.Bar {
 			return report.Bar{
 				Label: fmt.Sprintf("%s (%d)", s.Name, s.Outcomes), Text: plain.Fixed(s.Score, 2),

@@ -112,7 +112,8 @@ type Report struct {
 	Verdict     stats.Verdict   `json:"verdict"`
 	// ModelWorth is set where a model and a strategy ran together.
 	ModelWorth *ModelWorth `json:"model_worth,omitempty"`
-	// VetoesSaved is what the vetoed buys that were followed on paper would have lost. Below 0 the vetoes cost that.
+	// VetoesSaved is the profit less that of the same run without the veto. With a model it is what
+	// the vetoed buys lost on paper. Below 0 the vetoes cost that.
 	VetoesSaved float64 `json:"vetoes_saved"`
 	// Compared has the other variants' reports.
 	Compared []*Report `json:"compared,omitempty"`
@@ -127,9 +128,12 @@ type Report struct {
 	trips []*roundTrip
 	// sized is set when the strategy sizes its own buys.
 	sized bool
+	// vetoesTried is set if the run was played again without the veto.
+	vetoesTried bool
 }
 
-func (r *run) report(learned *learning.Patterns) *Report {
+func (r *run) report() *Report {
+	learned := &r.learned
 	rec, performance, times := r.record, &r.books.State().Performance, r.replay.Times
 	base := r.Wallet.Currency().Symbol
 	report := &Report{
@@ -140,7 +144,7 @@ func (r *run) report(learned *learning.Patterns) *Report {
 		Stake: r.replay.stake, Wallet: rec.series.Wallet, ProfitUSD: exact(performance.ProfitUSD),
 		Swaps: rec.swaps, Decisions: rec.decisions, InvalidAnswers: rec.invalid, Blocked: rec.blocked,
 		Locks: rec.locks, ExitReasons: []Group{},
-		Patterns: report.NewPatterns(learned), Lessons: learning.Lessons{
+		Patterns: report.NewPatterns(learned, base), Lessons: learning.Lessons{
 			Timeframe: r.Settings.Timeframe, Base: base, Patterns: *learned,
 		},
 		Paid: r.paid(), Usage: r.Cache.usage(), Series: rec.series, trips: rec.trips,

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"zqagent/agent/risk"
 	"zqagent/backtest/stats"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
@@ -252,27 +251,6 @@ func (r *Report) modelBill() string {
 	}
 	return fmt.Sprintf("$%s, which the figures above have paid; this run made %d calls for $%s and reused %d "+
 		"replies", r.BillUSD, r.Calls, r.SpentUSD, r.Cached)
-}
-
-func (r *Report) vetoed() string {
-	v, count := r.Patterns.Vetoed, r.Blocked[risk.GateVeto]
-	switch {
-	case v.Outcomes == 0 && count == 0:
-		return "none"
-	case v.Outcomes == 0:
-		return fmt.Sprintf("%d, of which none was followed to its end on paper", count)
-	}
-	return r.heldBack("vetoing", v.Outcomes, v.MeanReturnPct, r.VetoesSaved)
-}
-
-// heldBack says what came of the buys that were followed on paper.
-func (r *Report) heldBack(doing string, count int, meanPct, saved float64) string {
-	verb := "saved"
-	if saved < 0 {
-		verb, saved = "cost", -saved
-	}
-	return fmt.Sprintf("%d followed on paper would have made %+.2f%% each, so %s them %s %s", count,
-		meanPct, doing, verb, r.amount(saved))
 }
 
 func (r *Report) variants() *report.Table {

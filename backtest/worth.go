@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"zqagent/backtest/stats"
-	"zqagent/decision"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/operator/report"
@@ -42,13 +41,11 @@ func sideOf(trades int, series *stats.Series) worthSide {
 
 // measureModel plays the plan again without its model.
 func measureModel(ctx context.Context, plan *Plan, with *Report) (*ModelWorth, error) {
-	without := *plan
-	without.Provider, without.Cache = decision.Rules{}, nil
-	without.Progress, without.Watch, without.lookups = nil, nil, nil
-	alone, err := Run(ctx, &without)
+	played, err := playAll(ctx, plan.unwatched(), nil)
 	if err != nil {
 		return nil, err
 	}
+	alone := played.report()
 	net, rivals := with.Series, max(plan.Variants, 1)
 	growth := func(s *stats.Series) []float64 {
 		return lists.Map(s.Strategy().Days(), func(equity float64) float64 { return equity / s.Wallet })

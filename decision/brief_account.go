@@ -109,7 +109,7 @@ func (f *Facts) gatherAccount(req *Request, m *mask.Mask) {
 			a.Positions = append(a.Positions, held)
 		}
 	}
-	if s := state.Shadows[req.Token.Symbol]; s != nil && s.EndsOnSell() && !req.Confirm {
+	if s := state.Shadows[req.Token.Symbol]; s != nil && req.Strategy == nil {
 		a.Shadow = &otherPosition{
 			Symbol: f.Symbol, Age: req.Time - s.OpenedAt, ReturnPct: pct(req.Price-s.Reference, s.Reference),
 		}

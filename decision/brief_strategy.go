@@ -58,9 +58,16 @@ func (f *Facts) gatherStrategy(req *Request, m *mask.Mask, depth *Depth) {
 	var expressions []string
 	lines := explained.LinesBy(func(v strategy.Value) string {
 		v.Expression, v.Needs = plain.Clip(v.Expression, expressionBytesMax), "" // the reason has those numbers
+		if v.Hidden && v.Expression == "" || v.Name == "" && (v.Hidden || v.Expression == "") {
+			return "" // the mask has left nothing to tell
+		}
 		expressions = append(expressions, v.Expression)
+		if v.Hidden {
+			return plain.Clip(v.Name+" = "+v.Expression, strategyLineBytesMax)
+		}
 		return plain.Clip(v.String(), strategyLineBytesMax) + f.unit(v)
 	})
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 	shown := min(len(lines), depth.StrategyLines)
 	buy, err := advice.Runner.Buy(&advice.Account)
 	f.Strategy = &strategyFacts{

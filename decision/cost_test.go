@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tiktoken-go/tokenizer/codec"
 
+	"zqagent/decision/learning"
 	"zqagent/decision/llm"
 	"zqagent/decision/tools"
 	"zqagent/internal/testing/testenv"
@@ -57,6 +58,12 @@ func crowded(t testing.TB, trades int) (*world, *Request, Options) {
 		w.buy(token, 3, usualWhy)
 	}
 	w.follow(wordy, 400*24, tokens...)
+	scores := w.books.State().Patterns.ScoresOf(weth.Symbol)
+	scores.StakeShare, scores.Paper = 0.1, &learning.Paper{Lots: []learning.Lot{{Gain: 0.0123}}}
+	scores.Record = learning.Record{
+		Wins: learning.Trips{Count: 123, Gain: 4.5678, Seconds: 1e8}, Losses: learning.Trips{Count: 345, Gain: -2.3456, Seconds: 1e8},
+		Best: [3]float64{0.21, 0.32, 0.43}, History: 234,
+	}
 	req := w.request()
 	req.Exits.TrailingStopPct = 5
 	sources := tools.Sources{NotesDir: t.TempDir(), Quotes: struct{ tools.Quoter }{}}
@@ -86,6 +93,7 @@ func TestAFullPromptFitsAndItsSizeIsWellEstimated(t *testing.T) {
 	require.Regexp(t, `(?s)Last 365[.\d]*d: .*- MORPHO \S+ in 24h.*and \d+ more lines.*- cbETH worth`, req.Messages[1].Content)
 	require.Len(t, req.Tools, len(tools.Builtin()))
 	tokens := countTokens(t, req)
+	t.Log(req.Messages, req.Tools)
 	assert.Less(t, tokens, promptTokensMax)
 	assert.InEpsilon(t, tokens, req.Tokens(), 0.15)
 

@@ -1,11 +1,9 @@
 package decision
 
 import (
-	"maps"
 	"slices"
 	"time"
 
-	"zqagent/decision/learning"
 	"zqagent/decision/mask"
 	"zqagent/decision/tools"
 	"zqagent/internal/lists"
@@ -79,18 +77,6 @@ type pastTrade struct {
 	Reason    trade.ExitReason `json:"reason"`
 }
 
-type learnedFacts struct {
-	Current    learning.Pattern `json:"current"`
-	Failed     patternList      `json:"failed"`
-	Successful patternList      `json:"successful"`
-	VetoOff    bool             `json:"veto_off,omitempty"`
-}
-
-type patternList struct {
-	Shown []learning.Pattern `json:"shown,omitempty"`
-	More  int                `json:"more,omitempty"`
-}
-
 // newMask returns the mask of a blind decision.
 func newMask(req *Request, charts []tools.Chart) *mask.Mask {
 	symbols, closes := []string{req.Token.Symbol}, map[string]float64{}
@@ -132,34 +118,9 @@ func (f *Facts) gatherRecord(req *Request, m *mask.Mask, depth *Depth) {
 	for _, t := range slices.Backward(lists.Last(perf.Recent, depth.Trades)) {
 		f.Recent = append(f.Recent, pastTrade{m.Name(t.Symbol), req.Time - t.ClosedAt, 100 * t.Return(), t.Reason})
 	}
-	if !req.Learning {
-		return
+	if req.Learning {
+		f.gatherLearned(req, m, depth)
 	}
-	patterns, symbol := &req.State.Patterns, req.Token.Symbol
-	f.Learned = &learnedFacts{
-		Current: patterns.Get(symbol, f.Setup), VetoOff: req.VetoOff,
-		Failed:     strongest(patterns, learning.FailedSetup, symbol, m, depth.Patterns),
-		Successful: strongest(patterns, learning.Successful, symbol, m, depth.Patterns),
-	}
-	f.Learned.Current.Symbol = f.Symbol
-}
-
-// strongest lists the token's own patterns before those of others.
-func strongest(
-	patterns *learning.Patterns, verdict learning.Verdict, symbol string, m *mask.Mask, most int,
-) patternList {
-	own := learning.Patterns{Tokens: map[string]*learning.Scores{}}
-	others := learning.Patterns{Tokens: maps.Clone(patterns.Tokens)}
-	if scores := patterns.Tokens[symbol]; scores != nil {
-		own.Tokens[symbol] = scores
-		delete(others.Tokens, symbol)
-	}
-	all := append(own.List(verdict), others.List(verdict)...)
-	list := patternList{Shown: all[:min(len(all), most)], More: max(0, len(all)-most)}
-	for i := range list.Shown {
-		list.Shown[i].Symbol = m.Name(list.Shown[i].Symbol)
-	}
-	return list
 }
 
 func (f *Facts) money(x float64) string { return plain.Number(x) + " " + f.Base }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"zqagent/decision/learning"
 	"zqagent/internal/plain"
 )
 
@@ -21,11 +20,13 @@ Trade only when the expected move clearly beats the round trip's cost. When unsu
 		`and see what its strategy would do.
 Only your BUY buys, at the strategy's size. SELL sells the whole position. ` +
 		`HOLD does nothing. The strategy also sells without you.
-Trade only when the expected move clearly beats the round trip's cost. When unsure, HOLD.`
+Follow the strategy unless you can name a specific reason not to. Doubt is none.`
 	roleConfirm = `You review a buy that the strategy of a spot, long-only crypto trading agent ` +
 		`wants to make as a candle closes.
 BUY confirms it, at the strategy's size. Any other answer declines it. The strategy sells without you.
-Confirm when the expected move beats the round trip's cost. When unsure, HOLD.`
+Confirm unless you have a specific reason against this buy, and name it. No one trade is predictable, so ` +
+		`doubt is no reason, and neither are recent losses or the very move that the strategy buys.
+Your confidence is how sure you are that no such reason exists.`
 
 	commonRules = `
 Code sets sizes, limits and exits, and may refuse a buy.
@@ -95,47 +96,6 @@ func (f *Facts) writePerformance(p *promptBuilder) {
 	}
 	for _, t := range f.Recent {
 		p.line("- %s %s%% %s, %s ago", t.Symbol, signed(t.ReturnPct), t.Reason.Told(), plain.Span(t.Age))
-	}
-}
-
-func (f *Facts) writePatterns(p *promptBuilder) {
-	l := f.Learned
-	if l == nil {
-		p.line("\nCurrent setup: %s", f.Setup.Name(f.Symbol))
-		return
-	}
-	p.line("")
-	l.Failed.write(p, "Failed patterns, to avoid")
-	l.Successful.write(p, "Successful patterns")
-	c := l.Current
-	record := "no trades of its own"
-	if c.Outcomes > 0 {
-		record = fmt.Sprintf("%d trades (%d on paper), %d won, mean return %s%%", c.Outcomes, c.Shadows,
-			c.Wins, signed(c.MeanPct()))
-	}
-	veto := "not vetoed"
-	if c.Verdict == learning.FailedSetup && !l.VetoOff && f.Holding == nil {
-		veto = "BUY is vetoed"
-	}
-	p.line("Current setup: %s\nIts record: %s; %s, %s", c.Name(), record, c.Verdict, veto)
-	if c.Score != 0 {
-		p.line("Its score: %s standard errors from no profit, "+
-			"counting similar setups (one trade alone gives +1 or -1; successful from +2; "+
-			"failed below 0, after the token's first 10 trades)", signed(c.Score))
-	}
-}
-
-func (l *patternList) write(p *promptBuilder, title string) {
-	if len(l.Shown) == 0 && l.More == 0 {
-		p.line("%s: none", title)
-		return
-	}
-	p.line("%s (real and paper trades; mean return after costs):", title)
-	for _, pattern := range l.Shown {
-		p.line("- %s (%d; %s%%)", pattern.Name(), pattern.Outcomes, signed(pattern.MeanPct()))
-	}
-	if l.More > 0 {
-		p.line("- and %d more", l.More)
 	}
 }
 

@@ -31,8 +31,8 @@ func TestThePromptTellsEverythingInOrder(t *testing.T) {
 	rest := messages[1].Content
 	for _, want := range []string{
 		"216 closed trades, win rate 66.7%, profit after costs 95.76 USDC", "- WBTC +2.37% take_profit, 1h ago",
-		"Failed patterns", "- WETH: downtrend", "(4; -3.41%)", "- and 13 more", "Successful patterns", "(4; +2.37%)",
-		"Current setup: WETH: downtrend, neutral, normal", "4 trades (0 on paper), 0 won, mean return -3.41%", "standard errors",
+		"Failed patterns", "- WETH: downtrend", "(0/0/4; -3.41%)", "- and 13 more", "Successful patterns", "(0/0/4; +2.37%)",
+		"Current setup: WETH: downtrend, neutral, normal", "4 trades (0 on paper, 4 real), 0 won, mean loss -3.41%, mean return -3.41%", "standard errors",
 		"Memories (returns are after costs):\n- WETH: downtrend, neutral, normal, ", `-3.41% stop_loss: "EMA-24 sits`,
 		"Market: WETH in USDC, 1h candles, 2023-", "candles ago, open, high, low, close", "\n15 ", "\n0 ", "Last 24h: ", "RSI-14",
 		"Account: equity ", "Position: 0.05 WETH worth ", "opened 0m ago at a mean cost of 2000 USDC", `because: "it dipped"`,

@@ -196,6 +196,9 @@ func (t *Task) judge(reply *llm.Reply, mayCall bool) error {
 		if err != nil {
 			return err
 		}
+		if t.Facts.confirming() && advice.Action != trade.Buy && advice.Reasoning == "" {
+			return errors.New("it declines the buy and gives no reason")
+		}
 		t.Advice = &advice
 	default:
 		text, err := visibleText(reply.Message.Content)

@@ -14,9 +14,9 @@ import (
 const (
 	// holdAssumed stands in for max_hold where that is off.
 	holdAssumed = 24 * time.Hour
-	// shadowCandlesMax ends a shadow where max_hold does not. One that nothing sells
-	// would stand for good, and then no veto could lift.
-	shadowCandlesMax = 200
+	// HeldBackCandlesMax ends a shadow where max_hold does not, and a decline too. Where nothing
+	// sells, either would otherwise stand for good.
+	HeldBackCandlesMax = 200
 )
 
 // HoldingTime is the longest that a position is expected to stay open, in seconds.
@@ -24,7 +24,7 @@ func HoldingTime(rules trade.ExitRules) int64 { return seconds(cmp.Or(rules.MaxH
 
 // ShadowRules returns the rules that end a buy which is followed on paper.
 func ShadowRules(rules trade.ExitRules, timeframe time.Duration) trade.ExitRules {
-	rules.MaxHold = cmp.Or(rules.MaxHold, shadowCandlesMax*timeframe)
+	rules.MaxHold = cmp.Or(rules.MaxHold, HeldBackCandlesMax*timeframe)
 	return rules
 }
 

@@ -186,20 +186,26 @@ func CheckBuy(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	return nil
 }
 
-// checkLearning judges only a position's first buy, whose setup its outcome will score.
+// checkLearning judges only a position's first buy, so that a position is never left half built.
 func checkLearning(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	if seen.position() != nil || order.ByHand {
 		return nil
 	}
 	patterns := &seen.State.Patterns
-	p := patterns.Get(order.Token.Symbol, market.Setup(order.Setup))
-	if limits.Veto && p.Verdict == learning.FailedSetup {
+	if setup := market.Setup(order.Setup); limits.Veto &&
+		patterns.Tokens[order.Token.Symbol].Verdict(setup) == learning.FailedSetup {
+		p := patterns.Get(order.Token.Symbol, setup)
 		return Refuse(GateVeto, "%s has failed, with a score of %.2f", p.Name(), p.Score)
 	}
-	if limits.FundingGate && !patterns.Approved.Funded() {
-		return Refuse(GateFunding, "approved entries score %.2f, and money moves from 1", patterns.Approved.Score())
+	if limits.FundingGate && !patterns.Funding().Funded() {
+		return Refuse(GateFunding, "approved entries score %.2f, and money moves from 1", patterns.Funding().Score())
 	}
 	return nil
+}
+
+// CheckBarred has the gates that refuse a buy whatever its size and its price.
+func CheckBarred(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
+	return cmp.Or(checkLearning(order, seen, limits), checkLocks(order, seen, limits))
 }
 
 func checkLocks(order *trade.Order, seen *Observed, limits *Limits) *Refusal {

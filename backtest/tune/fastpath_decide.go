@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"zqagent/agent/risk"
-	"zqagent/decision/learning"
 	"zqagent/decision/strategy"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -18,12 +17,6 @@ type question struct {
 	time          int64
 	price         float64
 }
-
-// The outcomes of a buy, beside the gates that open a shadow.
-const (
-	bought    = ""
-	otherGate = "other"
-)
 
 // decide asks about each token's newest candle, once, and acts on the answers. Sales go first.
 func (r *run) decide() {
@@ -73,7 +66,7 @@ func (r *run) ask(t *token) {
 		q.waiting = true
 		r.act(t)
 	default:
-		r.noteDecision(t, otherGate)
+		r.noteDecision(t)
 	}
 }
 
@@ -83,19 +76,17 @@ func (r *run) act(t *token) {
 	outdated := t.holding != q.account.Holding || r.now-q.time > max(r.Period, int64(risk.ShortestAnswerLife.Seconds()))
 	switch {
 	case outdated:
-		r.noteDecision(t, otherGate)
+		r.noteDecision(t)
 	case !q.buys:
 		r.reduce(t)
 	case !r.between:
-		r.noteDecision(t, r.buy(t))
+		r.buy(t)
+		r.noteDecision(t)
 	}
 }
 
-func (r *run) noteDecision(t *token, gate string) {
+func (r *run) noteDecision(t *token) {
 	t.question.waiting, t.decided, r.undecided = false, t.read, r.undecided-1
-	if r.learns && !t.holding && !t.shadowed && !t.stale {
-		r.openShadow(t, gate)
-	}
 }
 
 func (r *run) reduce(t *token) {
@@ -128,13 +119,13 @@ func (r *run) roundTripCost(t *token, amount float64) (fees, gas float64) {
 	return 1 - t.pool.Kept*t.pool.Kept, 2 * r.gasUSD / r.rate / amount
 }
 
-// buy passes the token's order through the gates and books it. It returns the gate that was shut.
-func (r *run) buy(t *token) string {
+// buy passes the token's order through the gates and books it.
+func (r *run) buy(t *token) {
 	account := &t.question.account
 	account.Cash = r.funds.AfterSales(r.cash)
 	size, err := t.seeker.Size(account)
 	if err != nil || t.stale {
-		return otherGate
+		return
 	}
 	amount := r.stake
 	if r.keys.Size {
@@ -145,39 +136,30 @@ func (r *run) buy(t *token) string {
 	}
 	levels, slopes, err := t.seeker.CheckedLevels(account, amount, t.price)
 	if err != nil || levels.StopPrice >= t.price || t.holding && r.settings.Exits.Meets(t.position.Entry, t.price) {
-		return otherGate
+		return
 	}
-	if r.learns && !t.holding {
-		if !r.settings.VetoOff && t.scores.Verdict(t.setups[t.read-1]) == learning.FailedSetup {
-			return risk.GateVeto
-		}
-		if r.settings.FundingGate && !r.approved.Funded() {
-			return risk.GateFunding
-		}
+	if r.learns && !t.holding && r.learningBars(t) {
+		return
 	}
 	if amount > r.cash || !r.mayBuy(t, amount) {
-		return otherGate
+		return
 	}
 	amount = min(amount, t.pool.BuyMax(r.rate))
 	quantity, swaps := t.pool.Bought(amount, t.price, r.rate)
 	if !r.priceHolds(t, amount/quantity*t.pool.Kept) {
-		return otherGate
+		return
 	}
 	p := &t.position
 	if t.holding {
 		p.Reference = trade.MeanPrice(p.quantity, p.Reference, quantity, t.price)
 	} else {
 		*p = position{Entry: trade.Entry{OpenedAt: r.now, Reference: t.price, Peak: t.price}}
-		t.holding, t.shadowed, r.open = true, false, r.open+1
-		if r.learns {
-			p.setup = t.setups[t.read-1]
-		}
+		t.holding, r.open = true, r.open+1
 	}
 	p.Levels = p.AfterBuy(slopes.At(p.Reference, levels))
 	p.quantity, p.cost, p.buys = p.quantity+quantity, p.cost+amount, p.buys+1
 	r.cash -= amount
 	r.payGas(p, swaps)
-	return bought
 }
 
 // mayBuy has the gates on locks and money.

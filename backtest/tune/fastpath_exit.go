@@ -2,7 +2,6 @@ package tune
 
 import (
 	"zqagent/decision/strategy"
-	"zqagent/market"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
@@ -10,18 +9,14 @@ import (
 // position is a trade.Position in floats.
 type position struct {
 	trade.Entry
-	setup                                market.Setup
 	quantity, cost, spent, proceeds, gas float64
 	buys, sales                          int
 	exitSignalled                        bool
 }
 
-// exit closes the token's position or shadow, if that is due.
+// exit closes the token's position, if that is due.
 func (r *run) exit(t *token) {
 	if !t.holding {
-		if t.shadowed {
-			r.exitShadow(t)
-		}
 		return
 	}
 	p := &t.position
@@ -52,8 +47,6 @@ func (r *run) followStrategy(t *token) {
 			t.position.exitSignalled = true
 			r.funds.ExpectSale(account.Quantity * t.price)
 		}
-	case t.shadowed:
-		r.followShadow(t)
 	case r.keys.Weight && t.stopped:
 		t.stopped = !t.seeker.Decide(new(r.flatAccount())).ZeroWeight
 	}
@@ -100,10 +93,6 @@ func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
 	trip := roundTrip{t.Symbol, p.OpenedAt, r.now, reason, p.buys, p.sales, p.spent, p.proceeds - p.spent - p.gas}
 	t.holding, r.open, r.profit = false, r.open-1, r.profit+trip.Profit
 	t.stopped = t.stopped || reason == trade.StopLoss || reason == trade.TrailingStop || reason == trade.ForceExit
-	if r.learns && reason != trade.ForceExit {
-		t.learn(p.setup, trip.Profit/trip.Spent, r.now)
-		r.approved.Add(trip.Profit / trip.Spent)
-	}
 	r.protect(t, &trip)
 	if r.course.Watch != nil {
 		r.course.Watch(trip)

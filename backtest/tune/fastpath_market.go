@@ -6,21 +6,19 @@ import (
 	"strings"
 
 	"zqagent/agent"
-	"zqagent/agent/risk"
 	"zqagent/backtest"
 	"zqagent/backtest/stats"
 	"zqagent/decision/strategy"
 	"zqagent/decision/strategy/formula"
 	"zqagent/internal/lists"
 	"zqagent/market"
-	"zqagent/trade"
 )
 
 // This part plays a strategy over candles as a backtest would, many times faster,
 // so that a search can rank thousands of settings. It keeps its books in floats, shares
 // indicators between settings, and skips the candles on which nothing can happen.
 //
-// It calls the cycle's own rules for accounts, levels, locks and shadows, in the cycle's
+// It calls the cycle's own rules for accounts, levels, locks and learning, in the cycle's
 // order. A seeded test holds the two to the same trades.
 
 // fastMarket is what every setting of one search shares. It is safe for concurrent use.
@@ -33,11 +31,9 @@ type fastMarket struct {
 	gasUSD, stake, wallet float64
 	// unitsPerBase is how many of its smallest units make one of the base.
 	unitsPerBase float64
-	// learns is set when scores or shadows can change a trade, and valuesAtMarket when open positions can set a lock.
+	// learns is set when scores can change a trade, and valuesAtMarket when open positions can set a lock.
 	learns, valuesAtMarket bool
-	// shadowRules end a shadow.
-	shadowRules trade.ExitRules
-	input       formula.Input
+	input                  formula.Input
 
 	// FirstDay numbers the UTC day of the earliest decision that any program could make, and FirstStep is its step.
 	FirstDay  int64
@@ -76,10 +72,10 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 		Timeline: played, settings: s,
 		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(),
 		unitsPerBase:   math.Pow10(int(plan.Wallet.Currency().Decimals)),
-		learns:         s.Learning && (!s.VetoOff || s.FundingGate || s.Strategy.Has("weight")),
+		learns:         s.Learning && (!s.VetoOff || s.FundingGate),
 		valuesAtMarket: s.Protections.ValuesAtMarket(),
-		shadowRules:    risk.ShadowRules(s.Exits, s.Timeframe), FirstStep: played.Start(nil, nil, 0).Step,
-		input: plan.Inputs.Value,
+		FirstStep:      played.Start(nil, nil, 0).Step,
+		input:          plan.Inputs.Value,
 	}
 	all := map[string][]market.Candle{}
 	for _, t := range slices.Concat(played.Traded, played.Watched) {

@@ -4,7 +4,6 @@ import (
 	"zqagent/decision/learning"
 	"zqagent/decision/strategy"
 	"zqagent/market"
-	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
 
@@ -35,6 +34,8 @@ type run struct {
 	course  *course
 	tokens  []token
 	keys    strategy.Keys
+	// firstStep is that of the first decision. The candles before it are history.
+	firstStep int
 
 	// now is the time of the cycle. between is set from a candle's close until the next one opens.
 	now     int64
@@ -49,7 +50,6 @@ type run struct {
 	// funds are as the last candles closed.
 	funds strategy.Funds
 	locks
-	approved learning.Evidence
 }
 
 // token is one token's state in a run.
@@ -65,14 +65,13 @@ type token struct {
 	stale  bool
 	prices trade.Range
 
-	holding, shadowed bool
-	position          position
-	shadow            books.Shadow
-	question          question
+	holding  bool
+	position position
+	question question
 	// stopped is set after a stop or a forced exit, until the weight has been 0.
 	stopped     bool
 	lockedUntil int64
-	scores      *learning.Scores
+	study
 }
 
 // Play runs a program of the market's strategy, and overwrites a course with the result.
@@ -88,11 +87,11 @@ func (m *fastMarket) Play(program *strategy.Program, course *course) {
 		t.seeker = program.NewSeeker(t.columns)
 		defer t.seeker.Close()
 		if m.learns {
-			t.scores = &learning.Scores{}
+			t.primer = learning.NewPrimer()
 		}
 	}
 	first, last := m.StartOf(program).Step, len(m.Times)-1
-	course.IdleDays = m.DayOf(first)
+	r.firstStep, course.IdleDays = first, m.DayOf(first)
 	for step := first; step < last; {
 		r.play(step)
 		step = r.skip(step + 1)

@@ -43,23 +43,21 @@ func (r *run) skip(from int) int {
 func (r *run) wake(t *token, from int) int {
 	// Its last candle is always played, since what is held is sold there.
 	last := int(t.closedBy[len(r.Times)-1]) - 1
-	switch probes := r.learns && !r.keys.OwnExits() && !t.holding && !t.shadowed; {
+	switch {
 	case t.holding && t.position.exitSignalled:
 		return from
 	case t.read > last:
 		return math.MaxInt
-	case !t.ready() || probes:
+	case !t.ready():
 		return int(t.stepOf[t.read])
 	case t.holding:
 		return int(t.stepOf[t.nextEvent(&r.settings.Exits, &t.position.Entry,
 			t.position.buys < r.program.MaxBuys, r.Period, last)])
-	case t.shadowed:
-		return int(t.stepOf[t.nextEvent(&r.shadowRules, &t.shadow.Entry, true, r.Period, last)])
 	}
 	return int(t.stepOf[t.seeker.NextBuy(t.read, last)])
 }
 
-// nextEvent returns the first unread candle that may end or change a position or a shadow, or else last.
+// nextEvent returns the first unread candle that may end or change a position, or else last.
 func (t *token) nextEvent(rules *trade.ExitRules, entry *trade.Entry, mayBuy bool, period int64, last int) int {
 	floor, _ := rules.Stop(*entry)
 	ceiling := rules.Target(*entry)

@@ -14,7 +14,7 @@ func newPatterns(c *cli) *cobra.Command {
 		Example: "zqagent patterns -c config.yaml",
 	}
 	return c.inspecting(cmd, func(_ context.Context, t target, _ []string) error {
-		patterns := report.NewPatterns(&t.state.Patterns)
+		patterns := report.NewPatterns(&t.state.Patterns, t.state.Identity.Base.Symbol)
 		return c.report(patterns, patterns.Write)
 	})
 }

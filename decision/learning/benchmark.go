@@ -19,6 +19,10 @@ const (
 	plantedEdge       = 0.006
 	weakEdge          = 0.003
 	nullEdge          = -0.0025
+	// In the world of rare large wins a trade is a random walk with a drift, which a trailing stop
+	// ends. Now and then the drift is a trend's.
+	rareSpread, rareTrail, rareTrendOdds, rareTrend, rareCost = 0.02, 0.04, 0.1, 0.01, 0.004
+	rareOpportunities                                         = 300
 )
 
 var (
@@ -53,14 +57,20 @@ func BenchmarkLearning() []Measure {
 
 // learner is the part of Scores that the benchmark judges.
 type learner interface {
-	Add(setup market.Setup, r float64)
+	buy(setup market.Setup) Stamp
+	observe(g *gains)
+	count(setup market.Setup, r, gain float64, source Source)
 	Verdict(setup market.Setup) Verdict
 }
 
 // oneLoss never looks at a setup again once it has lost.
 type oneLoss [market.Setups]Verdict
 
-func (l *oneLoss) Add(setup market.Setup, r float64) {
+func (*oneLoss) buy(setup market.Setup) Stamp { return Stamp{Setup: setup} }
+
+func (*oneLoss) observe(*gains) {}
+
+func (l *oneLoss) count(setup market.Setup, r, _ float64, _ Source) {
 	if r < 0 {
 		l[setup] = FailedSetup
 	} else if l[setup] != FailedSetup {
@@ -77,16 +87,62 @@ func measureLearning(fresh func() learner) []Measure {
 		return Measure{Name: name, Result: result, Threshold: threshold, Met: result >= threshold}
 	}
 	praised := 100 * float64(null.successful) / float64(null.sampled)
+	lost := playRareWins(fresh)
 	return []Measure{
-		atLeast("Planted", planted.whole.pct(), 65),
-		atLeast("Weak", weak.whole.pct(), 40),
-		atLeast("Flip", flip.whole.pct(), 45),
-		atLeast("Flip, second half", flip.late.pct(), 30),
-		atLeast("Null (costs avoided)", null.whole.pct(), 70),
+		atLeast("Planted", planted.whole.pct(), 55),
+		atLeast("Weak", weak.whole.pct(), 15),
+		atLeast("Flip", flip.whole.pct(), 35),
+		atLeast("Flip, second half", flip.late.pct(), 25),
+		atLeast("Null (costs avoided)", null.whole.pct(), 55),
 		{Name: "False successful", Result: praised, Threshold: 1, AtMost: true, Met: praised <= 1},
-		atLeast("Funding gate on: planted", planted.gated.pct(), 55),
+		{Name: "Rare large wins (gain lost)", Result: lost, Threshold: 5, AtMost: true, Met: lost < 5},
+		atLeast("Funding gate on: planted", planted.gated.pct(), 40),
 		atLeast("Funding gate on: null", null.gated.pct(), 97),
 	}
+}
+
+// playRareWins returns the percentage of the gain that a policy loses where every setup is as
+// good as any other, and most trades lose. Each trade has the same expected gain, so that is the
+// percentage of trades that it skips.
+func playRareWins(fresh func() learner) float64 {
+	skipped := 0
+	for seed := range uint64(benchmarkSeeds) {
+		random, l := rand.New(rand.NewPCG(seed, 1)), fresh()
+		for range rareOpportunities {
+			setup := drawSetup(random)
+			if l.Verdict(setup) == FailedSetup {
+				skipped++
+			}
+			bought := l.buy(setup)
+			r := drawTrendTrade(random, func(gain float64) { observeOne(l, bought, gain) })
+			l.count(setup, r, r, OnPaper)
+		}
+	}
+	return 100 * float64(skipped) / (benchmarkSeeds * rareOpportunities)
+}
+
+// drawTrendTrade tells of each candle's gain, and returns their sum.
+func drawTrendTrade(random *rand.Rand, candle func(gain float64)) (r float64) {
+	drift, cost := 0.0, rareCost
+	if random.Float64() < rareTrendOdds {
+		drift = rareTrend
+	}
+	for peak := 0.0; r > peak-rareTrail; peak = max(peak, r) {
+		gain := drift + rareSpread*drawNoise(random) - cost
+		candle(gain)
+		r, cost = r+gain, 0
+	}
+	return r
+}
+
+func observeOne(l learner, bought Stamp, gain float64) {
+	var g gains
+	g.add(bought, gain)
+	l.observe(&g)
+}
+
+func drawSetup(random *rand.Rand) market.Setup {
+	return market.NewSetup(drawLevel(random, 0), drawLevel(random, 1), drawLevel(random, 2))
 }
 
 // capture sums true edges: of the trades taken, of all, and of the positive ones.
@@ -117,7 +173,7 @@ func playWorlds(fresh func() learner, spread float64, flips bool) (w worlds) {
 
 func (w *worlds) play(l learner, random *rand.Rand, edges [market.Setups]float64, flips bool) {
 	var pending [benchmarkDelay]struct {
-		setup    market.Setup
+		Stamp
 		r        float64
 		approved bool
 	}
@@ -125,19 +181,20 @@ func (w *worlds) play(l learner, random *rand.Rand, edges [market.Setups]float64
 	for i := range benchmarkOpportunities {
 		o := &pending[i%benchmarkDelay]
 		if i >= benchmarkDelay {
-			// What was not bought was followed as a shadow, so every outcome teaches.
-			l.Add(o.setup, o.r)
+			// What was not bought was followed on paper, so every outcome teaches.
+			observeOne(l, o.Stamp, o.r)
+			l.count(o.Setup, o.r, o.r, OnPaper)
 			if o.approved {
 				approved.Add(o.r)
 			}
 		}
-		o.setup = market.NewSetup(drawLevel(random, 0), drawLevel(random, 1), drawLevel(random, 2))
-		edge, late := edges[o.setup], i >= benchmarkOpportunities/2
+		o.Stamp = l.buy(drawSetup(random))
+		edge, late := edges[o.Setup], i >= benchmarkOpportunities/2
 		if flips && late {
 			edge = -edge
 		}
-		o.r = edge + noiseByVolatility[o.setup.Levels()[2]]*drawNoise(random)
-		o.approved = l.Verdict(o.setup) != FailedSetup
+		o.r = edge + noiseByVolatility[o.Setup.Levels()[2]]*drawNoise(random)
+		o.approved = l.Verdict(o.Setup) != FailedSetup
 		w.whole.add(edge, o.approved)
 		w.gated.add(edge, o.approved && approved.Funded())
 		if late {

@@ -12,7 +12,7 @@ import (
 
 func TestScoresMeetTheLearningBenchmarkAndANaiveRuleDoesNot(t *testing.T) {
 	measures := BenchmarkLearning()
-	assert.Len(t, measures, 8)
+	assert.Len(t, measures, 9)
 	for _, m := range measures {
 		assert.True(t, m.Met, "%+v", m)
 	}

@@ -2,9 +2,10 @@ package learning
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"zqagent/market"
@@ -18,7 +19,7 @@ type Patterns struct {
 	// Scope names the timeframe and the strategy that the scores were earned under.
 	Scope  string             `json:"scope,omitempty"`
 	Tokens map[string]*Scores `json:"tokens"`
-	// Approved scores every entry that the veto let through, funded or not.
+	// Approved scores every entry of a model without a strategy that the veto let through, funded or not.
 	Approved Evidence `json:"approved"`
 	// Vetoed tallies what the vetoed buys would have made.
 	Vetoed Tally `json:"vetoed"`
@@ -38,11 +39,32 @@ type Pattern struct {
 	Score   float64      `json:"score"`
 	Verdict Verdict      `json:"status"`
 	Tally
+	// Shadows, History and Real count its trades on paper, in the history before the start, and with money.
 	Shadows int `json:"shadows"`
+	History int `json:"history,omitempty"`
+	Real    int `json:"real,omitempty"`
+	// Won and Lost add up its outcomes' gains, and Open is what its open lots have made.
+	Won  float64 `json:"won,omitempty"`
+	Lost float64 `json:"lost,omitempty"`
+	Open float64 `json:"open,omitempty"`
+	// Unsized is set where Won and Lost leave some outcomes out.
+	Unsized bool `json:"unsized,omitempty"`
 }
 
 // Name names the pattern, as in "WETH: uptrend, overbought, calm".
 func (p Pattern) Name() string { return p.Setup.Name(p.Symbol) }
+
+// Gain is what all its buys have made, open ones too.
+func (p Pattern) Gain() float64 { return p.Won + p.Lost + p.Open }
+
+// Sources says where its trades are from, as in "12 from history, 3 on paper, 2 real".
+func (p Pattern) Sources() string {
+	sources := fmt.Sprintf("%d on paper, %d real", p.Shadows, p.Real)
+	if p.History > 0 {
+		return fmt.Sprintf("%d from history, %s", p.History, sources)
+	}
+	return sources
+}
 
 // Get judges one setup, whether its evidence is its own or its neighbours'.
 func (p *Patterns) Get(symbol string, setup market.Setup) Pattern {
@@ -51,6 +73,10 @@ func (p *Patterns) Get(symbol string, setup market.Setup) Pattern {
 	if scores != nil {
 		record := &scores.Setups[setup]
 		pattern.Score, pattern.Tally, pattern.Shadows = record.Score(), record.Tally, record.Shadows
+		pattern.History, pattern.Won, pattern.Lost = record.History, record.Won, record.Lost
+		pattern.Real = record.Outcomes - record.Shadows - record.History + record.Traded
+		pattern.Unsized = scores.Unsized
+		pattern.Open = scores.Paper.OpenGain(func(bought market.Setup) bool { return bought == setup })
 	}
 	return pattern
 }
@@ -81,14 +107,32 @@ func (p *Patterns) ScoresOf(symbol string) *Scores {
 	return p.Tokens[symbol]
 }
 
-// Learn takes one outcome: a return after all costs, as a fraction.
-func (p *Patterns) Learn(symbol string, setup uint8, r float64, confidence int, at int64) {
-	scores := p.ScoresOf(symbol)
-	scores.Add(market.Setup(setup), r)
-	scores.ScoredAt = max(scores.ScoredAt, at)
+// Learn takes the return of a real trade or a shadow, after all costs and as a fraction.
+// Where a strategy is followed on paper, it is counted and not scored.
+func (p *Patterns) Learn(symbol string, setup uint8, r float64, confidence int, at int64, source Source) {
+	if scores := p.ScoresOf(symbol); scores.Paper == nil {
+		scores.Add(market.Setup(setup), r, source)
+		scores.ScoredAt = max(scores.ScoredAt, at)
+	} else if source == RealTrade {
+		scores.Setups[setup].Traded++
+	}
 	if confidence > 0 {
 		p.Confidence[min(confidence/10, confidenceBands-1)].Count(r)
 	}
+}
+
+// Funding is the evidence that the funding gate goes by: that of the paper accounts, if there are any.
+func (p *Patterns) Funding() (all Evidence) {
+	followed := false
+	for _, symbol := range slices.Sorted(maps.Keys(p.Tokens)) {
+		if s := p.Tokens[symbol]; s.Paper != nil || s.Imported && s.StakeShare != 0 {
+			all, followed = Evidence{all.Sum + s.Approved.Sum, all.Squares + s.Approved.Squares}, true
+		}
+	}
+	if !followed {
+		return p.Approved
+	}
+	return all
 }
 
 // Lessons are what one agent or backtest learned, in a form that another can take.
@@ -97,9 +141,4 @@ type Lessons struct {
 	Timeframe time.Duration `json:"timeframe_ns"`
 	Base      string        `json:"base"`
 	Patterns  Patterns      `json:"patterns"`
-}
-
-// Scope names a timeframe and a strategy, whose fingerprint is empty if there is none.
-func Scope(timeframe time.Duration, fingerprint string) string {
-	return strings.TrimSpace(timeframe.String() + " " + fingerprint)
 }

@@ -18,7 +18,7 @@ func TestScoresFollowTheirFormula(t *testing.T) {
 	var outcomes []outcome
 	for i := range 300 {
 		o := outcome{market.Setup(i * 7 % market.Setups), 0.03 * math.Sin(float64(i*i))}
-		scores.Add(o.setup, o.r)
+		scores.Add(o.setup, o.r, RealTrade)
 		outcomes = append(outcomes, o)
 	}
 	for setup := range market.Setup(market.Setups) {

@@ -3,8 +3,6 @@ package strategy
 import (
 	"strings"
 	"time"
-
-	"zqagent/decision/learning"
 )
 
 // Advice is what a strategy would do at one candle, and what it saw. It is valid
@@ -36,7 +34,7 @@ func (r *Runner) ValuesLine() string {
 // Scope names what scores are earned under: a timeframe and a program, which may be nil.
 func Scope(timeframe time.Duration, program *Program) string {
 	if program == nil {
-		return learning.Scope(timeframe, "")
+		return timeframe.String()
 	}
-	return learning.Scope(timeframe, program.Fingerprint())
+	return timeframe.String() + " " + program.Fingerprint()
 }

@@ -34,14 +34,6 @@ func (r *Runner) buyAt(a *Account, price float64) (Buy, error) {
 	return Buy{size, levels.StopPrice, levels.TargetPrice}, nil
 }
 
-// PaperBuy returns the levels and the size of a first buy that is only followed on paper.
-// It reports false where there would have been no buy, or one smaller than sizeMin.
-func (r *Runner) PaperBuy(a *Account, price, sizeMin float64) (levels trade.Levels, size float64, buys bool) {
-	buy, err := r.buyAt(a, price)
-	buys = err == nil && buy.Stop < price && (buy.Size == 0 || buy.Size >= sizeMin)
-	return trade.Levels{StopPrice: buy.Stop, TargetPrice: buy.Target}, cmp.Or(buy.Size, a.Stake), buys
-}
-
 // Size returns what a buy should spend, in the base, or 0 for trading.stake_amount.
 func (r *Runner) Size(a *Account) (float64, error) {
 	r.show(a)

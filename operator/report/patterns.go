@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 
 	"zqagent/decision/learning"
@@ -28,12 +30,15 @@ type PatternJSON struct {
 	Status learning.Verdict `json:"status"`
 	Score  float64          `json:"score"`
 	TallyJSON
+	// Shadows, History and Real count its trades on paper, in the history before the start, and with money.
 	Shadows int `json:"shadows"`
+	History int `json:"history"`
+	Real    int `json:"real"`
 }
 
 // NewPatternJSON returns a setup's JSON form.
 func NewPatternJSON(p learning.Pattern) PatternJSON {
-	return PatternJSON{p.Name(), p.Verdict, p.Score, newTallyJSON(p.Tally), p.Shadows}
+	return PatternJSON{p.Name(), p.Verdict, p.Score, newTallyJSON(p.Tally), p.Shadows, p.History, p.Real}
 }
 
 // BandJSON is the outcomes of the buys within a band of confidence.
@@ -57,16 +62,22 @@ type Patterns struct {
 	DeclinedProfit float64   `json:"declined_profit"`
 	// ApprovedScore is what the funding gate goes by.
 	ApprovedScore float64 `json:"approved_score"`
+	// Summary says all this in plain words.
+	Summary []string `json:"summary"`
 }
 
 // NewPatterns gathers the report.
-func NewPatterns(p *learning.Patterns) Patterns {
+func NewPatterns(p *learning.Patterns, base string) Patterns {
 	report := Patterns{
 		Setups: []PatternJSON{}, Confidence: []BandJSON{},
-		Vetoed: newTallyJSON(p.Vetoed), ApprovedScore: p.Approved.Score(),
+		Vetoed: newTallyJSON(p.Vetoed), ApprovedScore: p.Funding().Score(),
 	}
 	report.Declined, report.VetoedProfit = newTallyJSON(p.Declined), p.VetoedProfit
-	report.DeclinedProfit = p.DeclinedProfit
+	report.DeclinedProfit, report.Summary = p.DeclinedProfit, []string{}
+	for _, symbol := range slices.Sorted(maps.Keys(p.Tokens)) {
+		report.Summary = append(report.Summary, Learned(p, symbol)...)
+	}
+	report.Summary = append(report.Summary, HeldBack(p, base)...)
 	for _, pattern := range p.List(learning.Successful, learning.FailedSetup, learning.Unproven) {
 		report.Setups = append(report.Setups, NewPatternJSON(pattern))
 	}
@@ -86,23 +97,20 @@ func NewPatterns(p *learning.Patterns) Patterns {
 func (p Patterns) Write(w io.Writer) {
 	if len(p.Setups) == 0 {
 		fmt.Fprintln(w, "Nothing is learned yet: no trade has closed.")
-		return
+	}
+	for _, sentence := range p.Summary {
+		fmt.Fprintln(w, sentence)
 	}
 	var rows [][]string
 	for _, s := range p.Setups {
-		rows = append(rows, append(append([]string{s.Name, string(s.Status), fmt.Sprintf("%+.2f", s.Score)},
-			s.cells()...), strconv.Itoa(s.Shadows)))
+		rows = append(rows, slices.Concat([]string{s.Name, string(s.Status), fmt.Sprintf("%+.2f", s.Score)},
+			s.cells(), []string{strconv.Itoa(s.History), strconv.Itoa(s.Shadows), strconv.Itoa(s.Real)}))
 	}
-	plain.WriteTable(w, []string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " On paper"}, rows)
-	fmt.Fprintln(w, "A score pools a setup's outcomes with its neighbours'. "+
-		"Once a token has 10 outcomes, buys below 0 are vetoed; from 2 a setup is successful.")
-	if p.Vetoed.Outcomes > 0 {
-		fmt.Fprintf(w, "The %d vetoed buys that were followed on paper would have made %+.2f%% each.\n",
-			p.Vetoed.Outcomes, p.Vetoed.MeanReturnPct)
-	}
-	if p.Declined.Outcomes > 0 {
-		fmt.Fprintf(w, "The %d declined buys that were followed on paper would have made %+.2f%% each.\n",
-			p.Declined.Outcomes, p.Declined.MeanReturnPct)
+	if len(rows) > 0 {
+		fmt.Fprintln(w)
+		plain.WriteTable(w,
+			[]string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " History", " On paper", " Real"}, rows)
+		fmt.Fprintln(w, ScoreRule)
 	}
 	rows = nil
 	if len(p.Confidence) > 0 {

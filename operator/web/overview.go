@@ -53,8 +53,8 @@ func overview(c *call, agent *Agent, state *books.State) (any, error) {
 		"old_after_seconds": (overdueIntervals*max(settings.Interval, seen.Interval) + oldGrace).Seconds(),
 		"timeframe_seconds": seen.Timeframe.Seconds(), "latest_swaps": swaps,
 		"learning": map[string]any{
-			"vetoes": seen.Learning && !seen.VetoOff, "outcomes_before_veto": learning.OutcomesBeforeVeto,
-			"successful_score": learning.SuccessfulScore,
+			"vetoes": seen.Learning && !seen.VetoOff, "outcomes_before_veto": learning.OutcomesBeforeVerdict,
+			"successful_score": learning.SureScore, "summary": learned(state),
 		},
 	}, nil
 }
@@ -67,6 +67,15 @@ func setups(state *books.State) map[string][]report.PatternJSON {
 			all[token.Symbol] = append(all[token.Symbol],
 				report.NewPatternJSON(state.Patterns.Get(token.Symbol, setup)))
 		}
+	}
+	return all
+}
+
+// learned says in plain words what is known of each token.
+func learned(state *books.State) map[string][]string {
+	all, heldBack := map[string][]string{}, report.HeldBack(&state.Patterns, state.Identity.Base.Symbol)
+	for _, token := range state.Status.Tokens {
+		all[token.Symbol] = append(report.Learned(&state.Patterns, token.Symbol), heldBack...)
 	}
 	return all
 }

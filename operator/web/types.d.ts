@@ -2,7 +2,7 @@
 
 interface Health { name: string; dry_run: boolean; ready: boolean; state: string; reason: string; last_process: string | null }
 interface Sample { time: number; profit: number; prices: Record<string, number> }
-interface Setup { name: string; status: string; score: number; outcomes: number; wins: number; mean_return_pct: number; shadows: number }
+interface Setup { name: string; status: string; score: number; outcomes: number; wins: number; mean_return_pct: number; shadows: number; history: number; real: number }
 interface TokenStatus { token: string; price: number; setup: Setup | null; why: string[]; values?: string; last_decision: Decision | null }
 interface Alert { key: string; message: string }
 interface Reply { request?: string; command?: string; token?: string; decision?: string; time: number; refused: boolean; text: string }
@@ -38,7 +38,7 @@ interface Overview {
   status: Status; demo: string; stopped: boolean; selling: string[]; stake: number; fills: number; gas_money: string;
   model_budget: { daily_usd: number; daily_calls: number }; history: Sample[]; setups: Record<string, Setup[]>;
   allow_forceenter: boolean; holding: Comparison | null; base_usd: number; age_seconds: number; old_after_seconds: number;
-  timeframe_seconds: number; learning: { vetoes: boolean; outcomes_before_veto: number; successful_score: number };
+  timeframe_seconds: number; learning: { vetoes: boolean; outcomes_before_veto: number; successful_score: number; summary: Record<string, string[]> };
   latest_swaps: Fill[];
 }
 

@@ -67,10 +67,10 @@ var channels = []channel{
 	{chPerformance, "performance", 1, func(s *State) any { return &s.Performance }, checkPerformance,
 		"Confirmed totals (round trips, wins, profit, gas) and the last 32 round trips."},
 	{chPatterns, "patterns", 1, func(s *State) any { return &s.Patterns }, checkPatterns,
-		"The score and record of each token's 27 setups, the funding gate's score, " +
+		"The score and record of each token's 27 setups, its paper account, the funding gate's score, " +
 			"and how confidence has matched outcomes."},
 	{chShadows, "shadows", 1, func(s *State) any { return &s.Shadows }, checkShadows,
-		"Buys that are followed on paper only, at most one a token."},
+		"Buys of a model without a strategy that are followed on paper, at most one a token."},
 	{chCursors, "marks", 1, func(s *State) any { return &s.Cursors }, checkCursors,
 		"Each token's last decided candle and last decision."},
 	{chLocks, "locks", 1, func(s *State) any { return &s.Locks },

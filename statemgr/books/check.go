@@ -166,7 +166,10 @@ func checkScores(patterns *learning.Patterns) error {
 				return errors.New("a setup's record is impossible")
 			}
 		}
-		return nil
+		if scores.Skipping.Squares < 0 || scores.Approved.Squares < 0 || scores.StakeShare < 0 {
+			return errors.New("its evidence is impossible")
+		}
+		return checkPaper(scores.Paper)
 	})
 }
 

@@ -149,6 +149,9 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 	}
 	e.RevertsBefore, s.Performance.RevertStreak = s.Performance.RevertStreak, 0
 	s.book(&e, out)
+	if s.Positions[e.Token.Symbol] != nil {
+		s.endMissed(e.Token.Symbol, out)
+	}
 	out.changed |= chHoldings | chPositions | chShadows | chCursors | chPerformance
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"zqagent/decision/learning"
+	"zqagent/decision/strategy"
 	"zqagent/internal/lists"
 	"zqagent/trade"
 )
@@ -43,15 +44,16 @@ func (e *Taught) reduce(s *State, out *Commit) error {
 		return err
 	}
 	if e.Scope != "" {
-		from := learning.Scope(cmp.Or(s.Status.Timeframe, time.Hour), "")
+		from := strategy.Scope(cmp.Or(s.Status.Timeframe, time.Hour), nil)
 		if err := (&Rescoped{From: from, To: e.Scope}).reduce(s, out); err != nil {
 			return err
 		}
 	}
 	for symbol, scores := range e.Tokens {
-		// The time and id of the last outcome belong to this agent's own clock and books.
-		own := s.Patterns.ScoresOf(symbol)
-		own.Setups, own.Outcomes = scores.Setups, scores.Outcomes
+		// The last outcome and the paper account belong to an agent's own clock and books.
+		own, taught := s.Patterns.ScoresOf(symbol), *scores
+		taught.ScoredAt, taught.LastTrade, taught.Paper, taught.Imported = own.ScoredAt, own.LastTrade, nil, true
+		*own = taught
 	}
 	s.Patterns.Approved, s.Patterns.Vetoed, s.Patterns.Confidence = e.Approved, e.Vetoed, e.Confidence
 	s.Patterns.Declined, s.Patterns.VetoedProfit = e.Declined, e.VetoedProfit
@@ -68,8 +70,10 @@ func (s *State) learnFromTrade(trip *trade.RoundTrip, thesis trade.Thesis, out *
 	}
 	scores.LastTrade, cursor.Taught = id, lists.Last(append(cursor.Taught, trip.ID), confirmedKept/2)
 	out.changed |= chCursors
-	s.Patterns.Learn(trip.Symbol, trip.Setup, trip.Return(), thesis.Confidence, trip.ClosedAt)
-	s.Patterns.Approved.Add(trip.Return())
+	s.Patterns.Learn(trip.Symbol, trip.Setup, trip.Return(), thesis.Confidence, trip.ClosedAt, learning.RealTrade)
+	if scores.Paper == nil {
+		s.Patterns.Approved.Add(trip.Return())
+	}
 	out.changed |= chPatterns
 }
 
@@ -95,6 +99,9 @@ func (e *Rescoped) reduce(s *State, out *Commit) error {
 		return nil
 	}
 	old := s.Patterns
+	for _, scores := range old.Tokens {
+		scores.Paper = nil // it starts level with the real account again, if it returns
+	}
 	s.Patterns = learning.Patterns{Scope: e.To, Tokens: map[string]*learning.Scores{}}
 	if i := slices.IndexFunc(s.Shelved, func(p learning.Patterns) bool { return p.Scope == e.To }); i >= 0 {
 		s.Patterns = s.Shelved[i]
@@ -113,4 +120,22 @@ func (e *Rescoped) reduce(s *State, out *Commit) error {
 	s.Equity.Valued = false // it may not have been valued meanwhile
 	out.changed |= chShelved | chCursors | chPositions | chShadows | chEquity
 	return nil
+}
+
+// ScoredTrips returns the recent round trips of a token that its scores were taught, oldest first.
+func (s *State) ScoredTrips(symbol string) (trips []trade.RoundTrip) {
+	scores := s.Patterns.Tokens[symbol]
+	if scores == nil {
+		return nil
+	}
+	taught := 0
+	for _, record := range scores.Setups {
+		taught += record.Outcomes - record.Shadows - record.History + record.Traded
+	}
+	for _, trip := range s.Performance.Recent {
+		if trip.Symbol == symbol && trip.Reason != trade.ForceExit && trip.Reason != trade.OwnerSale {
+			trips = append(trips, trip)
+		}
+	}
+	return lists.Last(trips, taught) // earlier ones were made under another strategy
 }

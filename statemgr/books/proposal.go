@@ -77,6 +77,10 @@ func (e *Resolved) reduce(s *State, out *Commit) error {
 	}
 	switch earlier := s.Shadows[e.Symbol]; {
 	case e.Cause == "" || s.Positions[e.Symbol] != nil || p.Position != trade.ID{}:
+	case s.Paper(e.Symbol) != nil:
+		if err := (&HeldBack{e.Symbol, e.Cause, p.ID, p.Time, p.Shadow.Size}).reduce(s, out); err != nil {
+			return err
+		}
 	case earlier == nil:
 		shadow := p.Shadow
 		shadow.Cause, s.Shadows[e.Symbol] = e.Cause, &shadow

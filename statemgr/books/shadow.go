@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"zqagent/decision/learning"
 	"zqagent/internal/lists"
 	"zqagent/trade"
 )
@@ -22,7 +23,8 @@ const (
 	ShadowExpired    ShadowCause = "expired"    // not approved in time
 )
 
-// Shadow is a buy followed on paper, with the exits and costs of a real one.
+// Shadow is a buy of a model that has no strategy, followed on paper with the exits and costs
+// of a real one.
 type Shadow struct {
 	trade.Entry
 	Setup      uint8       `json:"setup"`
@@ -37,10 +39,6 @@ type Shadow struct {
 	// Decision is the one that did not buy.
 	Decision trade.ID `json:"decision,omitzero"`
 }
-
-// EndsOnSell reports whether a model's SELL ends the shadow. One that the model
-// declined is the strategy's trade, and shows what the strategy alone would have made.
-func (s *Shadow) EndsOnSell() bool { return s.Cause != ShadowDeclined && s.Cause != ShadowUnanswered }
 
 // Return is what the buy would have made if sold at a price, as a fraction and after all costs.
 func (s *Shadow) Return(price float64) float64 {
@@ -98,24 +96,32 @@ func (e *ShadowClosed) reduce(s *State, out *Commit) error {
 		return fmt.Errorf("%s has no shadow to close at %v", e.Symbol, e.Price)
 	}
 	r := shadow.Return(e.Price)
-	s.Patterns.Learn(e.Symbol, shadow.Setup, r, shadow.Confidence, e.Time)
-	s.Patterns.Tokens[e.Symbol].Setups[shadow.Setup].Shadows++
-	switch shadow.Cause {
-	case ShadowUnfunded:
+	s.Patterns.Learn(e.Symbol, shadow.Setup, r, shadow.Confidence, e.Time, learning.OnPaper)
+	if shadow.Cause == ShadowUnfunded {
 		s.Patterns.Approved.Add(r)
-	case ShadowVetoed:
-		s.Patterns.Vetoed.Count(r)
-		s.Patterns.VetoedProfit += float64(r * shadow.Size)
-	case ShadowDeclined, ShadowUnanswered, ShadowRejected, ShadowExpired:
-		s.Patterns.Declined.Count(r)
-		s.Patterns.DeclinedProfit += float64(r * shadow.Size)
 	}
 	if shadow.Cause != ShadowProbe {
-		s.Followed = lists.Last(append(s.Followed,
-			Followed{shadow.Decision, e.Symbol, shadow.Cause, e.Time, e.Reason, r}), followedKept)
-		out.changed |= chFollowed
+		s.tallyHeldBack(shadow.Cause, r, float64(r*shadow.Size))
+		s.noteFollowed(Followed{shadow.Decision, e.Symbol, shadow.Cause, e.Time, e.Reason, r}, out)
 	}
 	delete(s.Shadows, e.Symbol)
 	out.changed |= chShadows | chPatterns
 	return nil
+}
+
+// tallyHeldBack adds up the return and the profit that a buy would have made.
+func (s *State) tallyHeldBack(cause ShadowCause, r, profit float64) {
+	switch cause {
+	case ShadowVetoed:
+		s.Patterns.Vetoed.Count(r)
+		s.Patterns.VetoedProfit += profit
+	case ShadowDeclined, ShadowUnanswered, ShadowRejected, ShadowExpired:
+		s.Patterns.Declined.Count(r)
+		s.Patterns.DeclinedProfit += profit
+	}
+}
+
+func (s *State) noteFollowed(followed Followed, out *Commit) {
+	s.Followed = lists.Last(append(s.Followed, followed), followedKept)
+	out.changed |= chFollowed
 }

@@ -14,5 +14,3 @@ exit: close < bottom
 size: equity * risk * close / room
 stop: close - room
 trail: close - room
-settings:
-  learning: {veto: false}            # a few large wins carry it, and the veto takes the small losses between them for failure

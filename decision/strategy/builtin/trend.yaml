@@ -11,5 +11,3 @@ values:
     breakout(90), breakout(150), breakout(250), breakout(360))
   yearly_volatility: volatility(volatility_days)
 weight: strength * min(1, target_volatility / yearly_volatility)
-settings:
-  learning: {veto: false}            # a few large wins carry it, and the veto takes the small losses between them for failure

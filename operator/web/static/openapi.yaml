@@ -433,7 +433,9 @@ components:
         outcomes: {type: integer}
         wins: {type: integer}
         mean_return_pct: {type: number}
-        shadows: {type: integer}
+        shadows: {type: integer, description: "Its outcomes on paper."}
+        history: {type: integer, description: "Its outcomes in the history before the agent's start."}
+        real: {type: integer, description: "Its trades with money."}
     Token:
       type: object
       properties:
@@ -612,7 +614,13 @@ components:
         old_after_seconds: {type: number, description: "The age from which the dashboard calls them old."}
         timeframe_seconds: {type: number}
         base_usd: {type: number, description: "0 when unknown."}
-        learning: {type: object, properties: {vetoes: {type: boolean}, outcomes_before_veto: {type: integer}, successful_score: {type: number}}}
+        learning:
+          type: object
+          properties:
+            vetoes: {type: boolean}
+            outcomes_before_veto: {type: integer}
+            successful_score: {type: number}
+            summary: {type: object, description: "What was learned of each token, in sentences.", additionalProperties: {type: array, items: {type: string}}}
         allow_forceenter: {type: boolean}
         status: {$ref: "#/components/schemas/Status"}
         demo: {type: string, description: "The demo's market; otherwise empty."}

@@ -24,10 +24,11 @@ const named = ([name, limit]) => [name, h("small", "", limit)];
  * @param {boolean} current
  */
 function cell(setup, current) {
-  const { score, outcomes, shadows } = setup, sign = { successful: "✓ ", failed: "✕ " }[setup.status] ?? "";
+  const { score, outcomes, shadows, history } = setup, sign = { successful: "✓ ", failed: "✕ " }[setup.status] ?? "";
   const figure = Math.abs(score) >= 0.005 ? fixed(score, 2) : score < 0 ? "below 0" : "about 0";
   const td = h("td", outcomes ? "" : "borrowed", score || outcomes ? sign + figure : "–",
-    h("small", "", outcomes ? `${setup.wins} of ${outcomes} won` : "no trades"), shadows > 0 && h("small", "", `${shadows} on paper`));
+    h("small", "", outcomes ? `${setup.wins} of ${outcomes} won` : "no trades"),
+    history > 0 && h("small", "", `${history} from history`), shadows > 0 && h("small", "", `${shadows} on paper`));
   td.title = `${setup.name}: ${setup.status}${outcomes ? `, mean return ${change(setup.mean_return_pct)}` : ""}`;
   td.style.setProperty("--hue", score < 0 ? "var(--bad)" : "var(--good)");
   td.style.setProperty("--depth", `${Math.min(34, 20 * Math.abs(score)) * Math.sqrt(Math.min(1, outcomes / OUTCOMES_FOR_FULL_COLOUR))}%`);
@@ -50,10 +51,12 @@ export function showSetups({ setups, status, learning, timeframe_seconds: timefr
     h("tbody", "", ...MOMENTA.map((level, m) => h("tr", "", heading("row", ...named(level)),
       ...all.slice(9 * t + 3 * m, 9 * t + 3 * m + 3).map((setup) => cell(setup, setup.name === current))))))));
   fill("setups-note",
-    h("p", "note", `A score says how far the returns of trades in such a market are from 0, in standard errors. ✓ is a score of ${learning.successful_score} or more. `,
-      `✕ is a score below 0, once the token has ${learning.outcomes_before_veto} outcomes; ${symbol} has ${counted(outcomes, "outcome")}. `,
+    h("p", "", (learning.summary[symbol] ?? []).join(" ")),
+    h("p", "note", `A score says how far the gains of buys in such a market are from 0, in standard errors. ✓ is a score of ${learning.successful_score} or more. `,
+      `✕ is a score below −${learning.successful_score}, or below 0 while skipping those has proven to pay. `,
+      `Both need ${learning.outcomes_before_veto} outcomes; ${symbol} has ${counted(outcomes, "outcome")}. `,
       learning.vetoes ? "The agent does not buy in a market marked ✕." : "With these settings the agent buys there all the same."),
     h("p", "note", "Colour grows with the evidence. A dashed cell has no trades of its own, and borrows its score from similar markets. ",
-      "An outcome on paper is of a buy that was held back, and followed without money. ",
+      "An outcome on paper was followed without money, and one from history was played over the candles before the start. ",
       "Volatility is the swings of the last 24 candles over those of the last 720. The market was last in the outlined cell."));
 }
