@@ -183,12 +183,13 @@ func TestAConfirmingModelIsAskedOnlyAboutBuysAndItsRefusalsAreFollowed(t *testin
 	require.True(t, d.close(2100).Declined)
 	require.False(t, d.close(2200).Declined, "the model was not asked")
 	require.Equal(t, 1, d.asked, "once for one trade")
-	require.Equal(t, books.ShadowDeclined, d.state().Shadows["WETH"].Cause)
+	require.Equal(t, string(books.ShadowDeclined), d.state().Paper("WETH").Missed.Cause)
 
 	d.answer.Action = trade.Buy
 	d.close(2520)
-	require.Empty(t, d.state().Shadows)
 	require.Equal(t, 1, d.state().Patterns.Declined.Outcomes)
+	require.InDelta(t, 20, d.state().Patterns.DeclinedProfit, 1.5, "a stake of 100 from 2,100 to 2,520")
+	d.close(2300)
 	require.NotNil(t, d.position())
 	asked := d.asked
 	d.close(2600)

@@ -35,7 +35,7 @@ func (s *study) take(c *cycle, t *decider, candle *market.Candle, newest bool) {
 	if !s.follows && !first || t.exitOnly {
 		return
 	}
-	s.updateTerms(c, t, first, newest)
+	s.updateTerms(c, t, newest)
 	var err error
 	if s.follows {
 		err = s.follow(c, t, candle, first, newest)
@@ -50,11 +50,11 @@ func (s *study) take(c *cycle, t *decider, candle *market.Candle, newest bool) {
 }
 
 // updateTerms takes today's costs, and the capital. A backtest has no deposits, so it counts that once.
-func (s *study) updateTerms(c *cycle, t *decider, first, newest bool) {
+func (s *study) updateTerms(c *cycle, t *decider, newest bool) {
 	seen := &c.look.Tokens[t.index]
 	_, gas := c.look.RoundTripCost(seen, 1)
 	s.terms.Costs = learning.Costs{Fee: seen.Fee, Gas: gas / 2}
-	if first || newest && !s.parts.Await {
+	if !(s.terms.Capital > 0) || newest && !s.parts.Await {
 		state := s.books.State()
 		profit, equity := state.ProfitAt(state.MarketPrice)
 		s.terms.Capital = equity - profit

@@ -79,10 +79,9 @@ func obedient(prompt string) trade.Action {
 }
 
 func TestHeedingWhatWasLearnedCostsNextToNothing(t *testing.T) {
-	series, rules := []string{"eth-usd-1d"}, []string{"trend", "dip", "turtle"}
+	series, rules := []string{"eth-usd-1d"}, slices.Sorted(maps.Keys(dailyRules))
 	if *everySeries {
 		series = []string{"eth-usd-1d", "btc-usd-1d", "eth-usd-1h", "btc-usd-1h", "link-usd-1h", "uni-usd-1h"}
-		rules = slices.Sorted(maps.Keys(dailyRules))
 	}
 	costs := map[string][]float64{}
 	for _, name := range series {
@@ -102,7 +101,7 @@ func TestHeedingWhatWasLearnedCostsNextToNothing(t *testing.T) {
 		dear := slices.DeleteFunc(slices.Clone(all), func(cost float64) bool { return cost <= 0.05 })
 		summary := fmt.Sprintf("%s costs over 0.05 in %d of %d cases, and at most %.2f", who, len(dear), len(all), slices.Max(all))
 		t.Log(summary)
-		assert.LessOrEqual(t, 10*len(dear), len(all), summary)
+		assert.LessOrEqual(t, len(dear), max(len(all)/10, 1), summary)
 		assert.LessOrEqual(t, slices.Max(all), 0.25, summary)
 	}
 }

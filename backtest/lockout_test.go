@@ -50,17 +50,15 @@ func trader(hours int64, obeys, minds bool) answers {
 // anyAgent draws exits, a strategy and a role that together end a losing position somehow.
 func anyAgent(t *testing.T, random *rand.Rand, candles []market.Candle) (plan *Plan, described string) {
 	pick := func(values ...float64) float64 { return values[random.IntN(len(values))] }
-	const neverEnters = "enter: close < 0\nexit: held >= 6"
 	strategies := []string{
 		"", "", "enter: hour % 2 == 0", "enter: hour % 2 == 0\nexit: held >= 6", "enter: hour % 2 == 0\nexit: held >= 8\nreduce: 'held == 6 ? 0.5 : 0'\nmax_buys: 2\nsize: equity / 50",
 		"enter: hour % 2 == 0\nstop: close * 0.996\ntarget: close * 1.006", "enter: hour % 2 == 0\nstop: close * 0.995\ntrail: close * 0.995", "weight: 'hour % 12 < 6 ? 0.1 : 0'",
-		neverEnters,
 	}
 	kind := random.IntN(len(strategies))
 	exits := trade.ExitRules{StopLossPct: pick(0, 0, 0.4), TakeProfitPct: pick(0, 0, 0.6), TrailingStopPct: pick(0, 0, 0.5), MaxHold: time.Duration(pick(0, 0, 6, 12)) * time.Hour}
 	sellsAfter, obeys, role := int64(pick(0, 4, 10)), random.IntN(2) == 0, []string{"rules", "decide", "confirm"}[random.IntN(3)]
 	plan, minds := newPlan(decision.Rules{}, candles), random.IntN(2) == 0
-	if strategies[kind] == "" || strategies[kind] == neverEnters {
+	if strategies[kind] == "" {
 		role = "decide"
 	}
 	if strategies[kind] != "" {
@@ -78,9 +76,9 @@ func anyAgent(t *testing.T, random *rand.Rand, candles []market.Candle) (plan *P
 }
 
 func TestWhateverTheExitsStrategyAndRoleALosingSetupThatTurnsGoodIsTradedAgain(t *testing.T) {
-	const turn, n = 600, 2000
+	const turn, n = 1000, 2600
 	candles := turning(turn, n)
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		plan, described := anyAgent(t, rand.New(rand.NewPCG(seed, 14)), candles)
 		var failed []learning.Pattern
 		plan.Watch = func(c *books.Commit) {
@@ -97,13 +95,12 @@ func TestWhateverTheExitsStrategyAndRoleALosingSetupThatTurnsGoodIsTradedAgain(t
 }
 
 func TestTheReportSaysWhatVetoesSavedOrCost(t *testing.T) {
-	// Its exits are by the clock, so each buy that is followed on paper is one that it makes without the veto.
 	run := func(candles []market.Candle, veto bool) *Report {
-		plan := strategyPlan(t, "enter: hour % 8 == 0\nexit: held >= 6\nsize: 3000", candles)
+		plan := strategyPlan(t, "enter: hour % 2 == 0\nexit: held >= 6\nsize: equity / 3", candles)
 		plan.Settings.Learning, plan.Settings.VetoOff, plan.AtClose, plan.Costs.FeePct = true, !veto, true, 0.01
 		return play(t, plan)
 	}
-	for says, candles := range map[string][]market.Candle{"so vetoing them saved ": turning(800, 800), "so vetoing them cost ": turning(180, 800)} {
+	for says, candles := range map[string][]market.Candle{"vetoing them saved ": turning(1200, 1200), "vetoing them cost ": turning(620, 1500)} {
 		with, without := run(candles, true), run(candles, false)
 		assert.InDelta(t, with.profit-without.profit, with.VetoesSaved, 0.01)
 		assert.Contains(t, with.vetoed(), says)

@@ -12,6 +12,9 @@ import (
 	"zqagent/internal/plain"
 )
 
+// crowdedList is the length above which a list of patterns is long.
+const crowdedList = 3
+
 type learnedFacts struct {
 	Current    learning.Pattern `json:"current"`
 	Failed     patternList      `json:"failed"`
@@ -50,6 +53,11 @@ func (f *Facts) gatherLearned(req *Request, m *mask.Mask, depth *Depth) {
 	f.Learned.Current.Symbol = f.Symbol
 	if scores != nil && scores.Paper != nil {
 		f.Learned.Followed = &followedFacts{scores.Record, scores.Paper.OpenGain(nil), scores.Priming.WhyNot != ""}
+		// Where both lists are long, the strategy's record takes its room from them.
+		if l := f.Learned; len(l.Failed.Shown) > crowdedList && len(l.Successful.Shown) > crowdedList {
+			l.Failed.drop(2)
+			l.Successful.drop(2)
+		}
 	}
 }
 
@@ -83,7 +91,7 @@ func (s *followedFacts) write(p *promptBuilder, symbol string) {
 	if s.Unprimed {
 		history = "no usable history"
 	}
-	p.line("\nThe strategy alone in %s (%s, %d on paper), in %% of equity after costs: %s in all", symbol, history,
+	p.line("\nThe strategy alone in %s (%s, %d on paper) made %s of equity after costs", symbol, history,
 		trades-s.History, learning.Percent(s.Gain()))
 	var parts []string
 	for _, side := range []struct {
@@ -99,15 +107,15 @@ func (s *followedFacts) write(p *promptBuilder, symbol string) {
 		parts = append(parts, fmt.Sprintf("the best %d made %s", count, learning.Percent(best)))
 	}
 	if s.Open != 0 {
-		parts = append(parts, "an open one is at "+learning.Percent(s.Open))
+		parts = append(parts, "open "+learning.Percent(s.Open))
 	}
 	p.line("%s", strings.Join(parts, "; "))
 	switch win, loss := s.Wins.MeanGain(), -s.Losses.MeanGain(); {
 	case s.Wins.Count == 0 || s.Losses.Count == 0:
 	case win > 2*loss:
-		p.line("Runs of small losses are normal for it, and one missed win undoes many")
+		p.line("Runs of small losses are normal; one missed win undoes many")
 	case loss > win && s.Wins.Count > s.Losses.Count:
-		p.line("Small wins and rarer, larger losses are normal for it")
+		p.line("Small wins and rarer, larger losses are normal")
 	}
 }
 
@@ -137,7 +145,7 @@ func (f *Facts) writePatterns(p *promptBuilder) {
 	}
 	if c.Score != 0 {
 		p.line("Its score: %s standard errors from no profit, counting similar setups "+
-			"(from %s to +2, or before %d trades, it means nothing)", signed(c.Score), bar,
+			"(chance from %s to +2, or before %d trades)", signed(c.Score), bar,
 			learning.OutcomesBeforeVerdict)
 	}
 }
@@ -173,6 +181,8 @@ func (l *learnedFacts) total(c learning.Pattern) string {
 	return "mean return " + signed(c.MeanPct()) + "%"
 }
 
+func (l *patternList) drop(n int) { l.Shown, l.More = l.Shown[:len(l.Shown)-n], l.More+n }
+
 func (l *patternList) empty() bool { return len(l.Shown) == 0 && l.More == 0 }
 
 func (l *learnedFacts) writeList(p *promptBuilder, title string, list *patternList) {
@@ -185,7 +195,7 @@ func (l *learnedFacts) writeList(p *promptBuilder, title string, list *patternLi
 	if ofEquity {
 		result = "gain in equity"
 	}
-	p.line("%s (trades from history/on paper/real; %s):", title, result)
+	p.line("%s (history/paper/real trades; %s):", title, result)
 	for _, pattern := range list.Shown {
 		figure := signed(pattern.MeanPct()) + "%"
 		if ofEquity {

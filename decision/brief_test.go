@@ -45,7 +45,7 @@ func TestAStopIsCalledByTheRuleThatSetIt(t *testing.T) {
 func TestASingleOutcomesScoreComesWithItsScale(t *testing.T) {
 	w := newWorld(t)
 	w.roundTrip(weth, w.request().Reading.Setup, 0.01, "")
-	assert.Regexp(t, `1 won, .*mean return \+0.01%; unproven, not vetoed\nIts score: \+1.00 standard errors .*before 10 trades, it means nothing`, briefOf(t, w.request()))
+	assert.Regexp(t, `1 won, .*mean return \+0.01%; unproven, not vetoed\nIts score: \+1.00 standard errors .*chance from -2 to \+2, or before 10 trades`, briefOf(t, w.request()))
 }
 
 func TestEachRoleIsToldWhatItsAnswerDoes(t *testing.T) {

@@ -93,7 +93,7 @@ func TestAFullPromptFitsAndItsSizeIsWellEstimated(t *testing.T) {
 	require.Regexp(t, `(?s)Last 365[.\d]*d: .*- MORPHO \S+ in 24h.*and \d+ more lines.*- cbETH worth`, req.Messages[1].Content)
 	require.Len(t, req.Tools, len(tools.Builtin()))
 	tokens := countTokens(t, req)
-	t.Log(req.Messages, req.Tools)
+	t.Log(tokens, "tokens")
 	assert.Less(t, tokens, promptTokensMax)
 	assert.InEpsilon(t, tokens, req.Tokens(), 0.15)
 

@@ -19,7 +19,7 @@ type Paper struct {
 	trade.Entry
 	Buys  int `json:"buys,omitempty"`
 	Sales int `json:"sales,omitempty"`
-	// Vetoed is set if the veto would have blocked the position's first buy.
+	// Vetoed is set while the veto would block the position's first buy.
 	Vetoed bool `json:"vetoed,omitempty"`
 	// Stopped is set after a stop, until the strategy's weight has been 0.
 	Stopped bool `json:"stopped,omitempty"`
@@ -166,6 +166,7 @@ func (s *Scores) value(m *Move) {
 	if !p.Vetoed {
 		s.Approved.add(total / equity)
 	}
+	p.Vetoed = p.Vetoed && s.Verdict(p.Lots[0].Setup) == FailedSetup
 	if p.Missed.Cause != "" {
 		p.Missed.Profit += total
 	}

@@ -24,8 +24,9 @@ const (
 	// OutcomesBeforeVerdict keeps a token's first few trades from judging all 27 setups.
 	OutcomesBeforeVerdict = 10
 	// SureScore is how many standard errors from nothing are more than chance.
-	SureScore   = 2
-	fundedScore = 1
+	SureScore = 2
+	// fundedScore is 1, less the rounding of the score of exactly 1 that a single gain has.
+	fundedScore = 1 - 1e-9
 )
 
 var (
