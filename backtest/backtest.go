@@ -51,6 +51,10 @@ type Plan struct {
 	// AtClose looks only at closing prices, and fills at them, as the demo does.
 	AtClose bool
 
+	// QuickProfit, if set, returns the profit of a plan without a model sooner than a run does,
+	// where it can. It serves the run without the veto.
+	QuickProfit func(*Plan) (profit float64, ok bool)
+
 	// Progress, if set, hears how many candles have been played.
 	Progress func(done, total int)
 	// Watch, if set, sees every commit.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -100,10 +101,15 @@ func TestTheReportSaysWhatVetoesSavedOrCost(t *testing.T) {
 		plan.Settings.Learning, plan.Settings.VetoOff, plan.AtClose, plan.Costs.FeePct = true, !veto, true, 0.01
 		return play(t, plan)
 	}
-	for says, candles := range map[string][]market.Candle{"vetoing them saved ": turning(1200, 1200), "vetoing them cost ": turning(620, 1500)} {
+	var said []string
+	for seed := range uint64(6) {
+		candles := walk(seed, 1500, func(i int) (drift, spread float64) { return 0.001 * float64(min(i/int(200+200*seed), 1)*2-1), 0.007 })
 		with, without := run(candles, true), run(candles, false)
 		assert.InDelta(t, with.profit-without.profit, with.VetoesSaved, 0.01)
-		assert.Contains(t, with.vetoed(), says)
 		assert.Equal(t, "none", without.vetoed())
+		said = append(said, with.vetoed())
 	}
+	all := strings.Join(said, "\n")
+	assert.Contains(t, all, "vetoing them saved ")
+	assert.Contains(t, all, "vetoing them cost ")
 }

@@ -27,6 +27,12 @@ func (v *vetoTrial) startIfDue(ctx context.Context, r *run) {
 	without.Settings.VetoOff, without.Settings.Learning = true, r.Settings.FundingGate
 	v.started = true
 	v.done.Go(func() {
+		if without.QuickProfit != nil {
+			var ok bool
+			if v.profit, ok = without.QuickProfit(without); ok {
+				return
+			}
+		}
 		var trial *run
 		if trial, v.err = playAll(ctx, without, nil); v.err == nil {
 			v.profit = trial.profit()

@@ -56,6 +56,8 @@ type Facts struct {
 	Holding *heldFacts   `json:"position,omitempty"`
 	Others  int          `json:"other_positions,omitempty"`
 	Setup   market.Setup `json:"setup"`
+	// RecentOfEquity is set where the returns in Recent are shares of equity.
+	RecentOfEquity bool `json:"recent_of_equity,omitempty"`
 	// Learned is nil when learning is off.
 	Learned  *learnedFacts `json:"learned,omitempty"`
 	Memories []string      `json:"memories,omitempty"`
@@ -115,8 +117,14 @@ func (f *Facts) gatherRecord(req *Request, m *mask.Mask, depth *Depth) {
 	if !f.Blind {
 		f.Profit += " (" + signed(perf.ProfitUSD.Float()) + " USD)"
 	}
+	// Where a strategy sizes its buys, a large return on a small one would pass for a large result.
+	f.RecentOfEquity = req.Strategy != nil && req.Strategy.Runner.Program().SizesBuys()
 	for _, t := range slices.Backward(lists.Last(perf.Recent, depth.Trades)) {
-		f.Recent = append(f.Recent, pastTrade{m.Name(t.Symbol), req.Time - t.ClosedAt, 100 * t.Return(), t.Reason})
+		result := 100 * t.Return()
+		if f.RecentOfEquity {
+			result = pct(t.Profit.Float(), req.equity())
+		}
+		f.Recent = append(f.Recent, pastTrade{m.Name(t.Symbol), req.Time - t.ClosedAt, result, t.Reason})
 	}
 	if req.Learning {
 		f.gatherLearned(req, m, depth)

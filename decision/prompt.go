@@ -91,7 +91,9 @@ func (f *Facts) render() string {
 
 func (f *Facts) writePerformance(p *promptBuilder) {
 	p.line("Performance: %d closed trades, win rate %.1f%%, profit after costs %s", f.Trades, f.WinRate, f.Profit)
-	if len(f.Recent) > 0 {
+	if len(f.Recent) > 0 && f.RecentOfEquity {
+		p.line("Last trades (gain in equity, why sold, when):")
+	} else if len(f.Recent) > 0 {
 		p.line("Last trades (return after costs, why sold, when):")
 	}
 	for _, t := range f.Recent {

@@ -131,7 +131,7 @@ func (r *run) buy(t *token) {
 	if r.keys.Size {
 		amount = r.roundDown(math.Nextafter(size, math.Inf(1))) // 100.1 is a little under that as a float
 	}
-	if r.cash > 0 {
+	if r.cash > 0 && !r.program.IsFallback {
 		amount = min(amount, r.cash)
 	}
 	levels, slopes, err := t.seeker.CheckedLevels(account, amount, t.price)

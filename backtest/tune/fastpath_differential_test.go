@@ -231,3 +231,18 @@ func TestBuiltInStrategiesMakeTheCyclesTradesOnRealCandles(t *testing.T) {
 		assert.Empty(t, differences(m, plan.Settings.Strategy, report), name)
 	}
 }
+
+func TestQuickProfitIsTheCyclesWithoutAStrategyToo(t *testing.T) {
+	played := 0
+	for seed := range uint64(40) {
+		plan := dice{rand.New(rand.NewPCG(seed, 16))}.plan(t)
+		plan.Settings.Strategy = nil
+		if profit, ok := QuickProfit(plan); ok {
+			report, err := backtest.Run(t.Context(), plan)
+			require.NoError(t, err)
+			assert.InDelta(t, report.Series.Strategy().End()-report.Series.Wallet, profit, 1e-3, "seed %d", seed)
+			played++
+		}
+	}
+	assert.Greater(t, played, 15)
+}

@@ -51,7 +51,7 @@ func (r *run) followOnPaper(t *token) {
 		c, step := &t.Candles[t.followed], int(t.stepOf[t.followed])
 		terms.Costs = r.paperCosts(t, max(step, r.firstStep))
 		t.seeker.Seek(t.followed)
-		if step < r.firstStep {
+		if c.Time < r.Times[r.firstStep] {
 			t.primer.Take(&terms, &t.seeker.Runner, c, setup)
 			continue
 		}

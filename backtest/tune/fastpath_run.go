@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"zqagent/backtest"
 	"zqagent/decision/learning"
 	"zqagent/decision/strategy"
 	"zqagent/market"
@@ -206,4 +207,23 @@ func (r *run) noteDays(step int) {
 		}
 		c.Equity, c.Swaps = append(c.Equity, equity), append(c.Swaps, int32(r.swaps))
 	}
+}
+
+// QuickProfit plays one plan that has no model, and returns what a backtest of it would make. It
+// reports false where only the cycle can tell.
+func QuickProfit(plan *backtest.Plan) (profit float64, ok bool) {
+	played := *plan
+	if plan.Settings.Strategy == nil {
+		if plan.From != 0 {
+			return 0, false // its indicators then start from less history than there is
+		}
+		played.Settings.Strategy = strategy.Fallback(plan.Settings.Timeframe, false)
+	}
+	m, err := newFastMarket(&played)
+	if err != nil || plan.AtClose || !m.Playable() {
+		return 0, false
+	}
+	var went course
+	m.Play(played.Settings.Strategy, &went)
+	return went.Equity[len(went.Equity)-1] - m.wallet, true
 }

@@ -26,7 +26,7 @@ func TestALossBesideAFallingMarketDoesNotReadAsAWin(t *testing.T) {
 	assert.Equal(t, stats.HoldingBetter, report.BesideHolding.Better)
 	assert.Contains(t, report.Verdict.Text, "The agent did worse than holding at the same exposure")
 	assert.Len(t, report.BesideHolding.Months, 12)
-	assert.Regexp(t, `(?s)^Backtest of.{0,400}Return +Sharpe +Drawdown +Exposure.{0,80}Agent +-5.71%.{0,80}Holding, same exposure.{0,80}Holding, whole wallet +-11.7%`,
+	assert.Regexp(t, `(?s)^Backtest of.{0,400}Return +Sharpe +Drawdown +Exposure.{0,80}Agent +-10.7%.{0,80}Holding, same exposure.{0,80}Holding, whole wallet +-11.7%`,
 		u.succeeds(append([]string{"backtest"}, args...)...))
 }
 

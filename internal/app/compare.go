@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"zqagent/backtest"
+	"zqagent/backtest/tune"
 	"zqagent/configs"
 )
 
@@ -50,7 +51,7 @@ func (b CompareBacktests) Run(ctx context.Context, compare bool, variants []stri
 	}
 	reports := make([]*backtest.Report, len(plans))
 	for i, plan := range plans {
-		plan.Variants = len(plans) + b.Tried
+		plan.Variants, plan.QuickProfit = len(plans)+b.Tried, tune.QuickProfit
 		reports[i], err = backtest.Run(ctx, plan)
 		if errors.Is(err, backtest.ErrUnplayable) {
 			return nil, BadInput(err)
