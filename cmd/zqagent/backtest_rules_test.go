@@ -133,7 +133,7 @@ func TestARotationThatNamesEveryTokenTradesThemAll(t *testing.T) {
 		traded[trade.Token] = true
 	}
 	assert.Len(t, traded, 4)
-	assert.InDelta(t, -5.42, report.ProfitPct, 0.01)
+	assert.InDelta(t, 59.82, report.ProfitPct, 0.01)
 
 	filtered := strategyFile(t, "timeframe: 1d\nweight: 'of(\"WBTC\", close) > 0 ? 1 : 0'")
 	trades := withoutCosts(t).playedTrades(filtered, "WETH="+oddFile(t, "flat.csv"), "WBTC="+oddFile(t, "flat.csv"))

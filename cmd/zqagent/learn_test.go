@@ -43,6 +43,19 @@ func (u backtestUser) patterns(config string) (patterns report.Patterns) {
 	return patterns
 }
 
+// assertTaught allows for the rounding of a buy on paper, which fades every score's two sums alike.
+func assertTaught(t *testing.T, learned, taught report.Patterns) {
+	t.Helper()
+	require.Len(t, taught.Setups, len(learned.Setups))
+	for i, want := range learned.Setups {
+		assert.InDelta(t, want.Score, taught.Setups[i].Score, 1e-9)
+		want.Score = taught.Setups[i].Score
+		assert.Equal(t, want, taught.Setups[i])
+	}
+	assert.InDelta(t, learned.ApprovedScore, taught.ApprovedScore, 1e-9)
+	assert.Contains(t, taught.Summary, "WETH started from imported scores.")
+}
+
 func TestLearningIsCarriedOnlyByCommand(t *testing.T) {
 	u, live, stored := backtestAgent(t)
 	paper, candles, file := u.with("ZQ_DRY_RUN=true"), backtestCandles(t, 2000), filepath.Join(t.TempDir(), "learned.json")
@@ -53,13 +66,14 @@ func TestLearningIsCarriedOnlyByCommand(t *testing.T) {
 	// Into a dry run that has never run, and from there into a live agent that has.
 	paper.succeeds("learn", "import", file, live)
 	paper.succeeds("run", "--once", live)
-	assert.Equal(t, learned.Patterns, paper.patterns(live))
+	assertTaught(t, learned.Patterns, paper.patterns(live))
 	u.succeeds("run", "--once", live)
 	before, err := stored.State(t.Context())
 	require.NoError(t, err)
+	own := u.patterns(live)
 	var done app.LessonsTaken
 	require.NoError(t, json.Unmarshal([]byte(u.succeeds("learn", "import", "--from-dry-run", "default", "--json", live)), &done))
-	assert.Equal(t, learned.Patterns, u.patterns(live))
+	assertTaught(t, learned.Patterns, u.patterns(live))
 	after, err := stored.State(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, []any{before.Holdings, before.Positions, before.Performance}, []any{after.Holdings, after.Positions, after.Performance})
@@ -71,7 +85,7 @@ func TestLearningIsCarriedOnlyByCommand(t *testing.T) {
 	assert.Equal(t, after, untouched)
 
 	u.succeeds("snapshot", "restore", done.Snapshot, live)
-	assert.Empty(t, u.patterns(live).Setups)
+	assert.Equal(t, own, u.patterns(live))
 }
 
 func TestLearnImportRefusesWhatDoesNotFit(t *testing.T) {

@@ -120,6 +120,9 @@ func fitLessons(a *App, lessons *learning.Lessons, id books.Identity) (*books.Ta
 	done := &LessonsTaken{Key: id.Key(), Outcomes: map[string]int{}, Skipped: []string{}}
 	taught.Tokens = map[string]*learning.Scores{}
 	for _, learned := range slices.Sorted(maps.Keys(lessons.Patterns.Tokens)) {
+		if lessons.Patterns.Tokens[learned].Outcomes == 0 {
+			continue
+		}
 		if token, listed := network.Token(learned); listed && slices.Contains(network.Traded, token) {
 			scores := lessons.Patterns.Tokens[learned]
 			taught.Tokens[token.Symbol], done.Outcomes[token.Symbol] = scores, scores.Outcomes
@@ -128,7 +131,7 @@ func fitLessons(a *App, lessons *learning.Lessons, id books.Identity) (*books.Ta
 		}
 	}
 	switch {
-	case len(lessons.Patterns.Tokens) == 0:
+	case len(taught.Tokens)+len(done.Skipped) == 0:
 		return nil, nil, BadInput(errors.New("nothing was learned there, since no trade closed; run it for longer"))
 	case len(taught.Tokens) == 0:
 		return nil, nil, cfg.Invalid("trading.tokens", "has none of the tokens that were learned (%.200s); "+
