@@ -196,7 +196,7 @@ type Embedding struct {
 
 // Learning says how the record of past trades is used.
 type Learning struct {
-	Enabled     bool `key:"enabled" default:"true" doc:"Scores each setup by its trades, and vetoes buys in those that lose."`
+	Enabled     bool `key:"enabled" default:"true" doc:"Scores each setup by its buys, and vetoes those that lose beyond chance."`
 	FundingGate bool `key:"funding_gate" default:"false" doc:"Stakes money only while the entries as a whole have been earning."`
 	Veto        bool `key:"veto" default:"true" doc:"With false, setups are still scored and shown to the model, but none blocks a buy."`
 }

@@ -131,7 +131,7 @@ func (v *pastVault) liveThrough() {
 		}
 		v.commit(events...)
 	}
-	scores := &learning.Scores{Outcomes: 12}
+	scores := &learning.Scores{Outcomes: 12, Skipping: learning.Evidence{Sum: 3, Squares: 1}}
 	scores.Setups[0] = learning.SetupRecord{Evidence: learning.Evidence{Sum: 2.5, Squares: 1}, Tally: learning.Tally{Outcomes: 11, Wins: 9}, Shadows: 3}
 	scores.Setups[1].Evidence = learning.Evidence{Sum: 2.5, Squares: 1}
 	scores.Setups[2] = learning.SetupRecord{Evidence: learning.Evidence{Sum: 2.5, Squares: 1}, Tally: learning.Tally{Outcomes: 1, Wins: 1}}

@@ -81,7 +81,7 @@ func (r *reader) theSetupsExplainThemselves() {
 	assert.Zero(r.t, depths[1])
 	assert.Greater(r.t, depths[0], 2*depths[2])
 	r.sees("#setups", "EMA-24 within 2% of EMA-96")
-	r.sees("#setups-note", "✓ is a score of 2 or more. ✕ is a score below 0, once the token has 10 outcomes; WETH has 12 outcomes. The agent does not buy")
+	r.sees("#setups-note", "✓ is a score of 2 or more. ✕ is a score below −2, or below 0 while skipping those has proven to pay. Both need 10 outcomes; WETH has 12 outcomes. The agent does not buy")
 }
 
 // hover points at the price chart, and returns its legend: time, price, buy, sale and buy still held.
