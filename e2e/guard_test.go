@@ -4,6 +4,7 @@ import (
 	"crypto/ecdsa"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -173,8 +174,7 @@ func TestTheGuardRemembersAStopAndNeedsNeitherRedisNorAnOldBlock(t *testing.T) {
 	report = g.guardOnce(0)
 	require.Len(t, report.Sales, 1)
 	assert.Equal(t, "trailing_stop_loss", report.Sales[0].Reason)
-	require.NotEmpty(t, report.Alerts)
-	assert.Equal(t, "redis", report.Alerts[0].Key)
+	assert.Contains(t, fmt.Sprint(report.Alerts), "the guard cannot read the agent's stops from Redis")
 	assert.Equal(t, 1.0, g.weth())
 }
 
