@@ -90,7 +90,9 @@ func (o *orders) quotePart(ctx context.Context, order *trade.Order, share float6
 
 // searchSlice quotes ever smaller parts of a sale, until the vault would accept one. A pool's
 // liquidity may be bunched, so the estimate of its depth is not the last word.
-func (o *orders) searchSlice(ctx context.Context, order *trade.Order, slicer *risk.Slicer, tooLarge float64) (slice, bool) {
+func (o *orders) searchSlice(
+	ctx context.Context, order *trade.Order, slicer *risk.Slicer, tooLarge float64,
+) (slice, bool) {
 	const failuresMax = 3 // after these it is the node that is at fault
 	for amount, failures := tooLarge/3, 0; slicer.WorthQuoting(amount) && failures < failuresMax; amount /= 3 {
 		part, err := o.quotePart(ctx, order, amount/order.AmountIn.Float())

@@ -55,7 +55,7 @@ func TestARotationBuysWithAllThatItsSlicesFetch(t *testing.T) {
 	for _, open := range []int{3, 1} {
 		for _, reserve := range []float64{1e12, 100e6} {
 			d := newThinDesk(t, 1e12, "enter: close == 1999\nexit: close == 1990\nsize: equity * 0.9")
-			d.agent.Settings.Tokens, d.agent.Settings.MaxOpenTrades = []trade.Token{weth, wbtc}, open
+			d.agent.Tokens, d.agent.MaxOpenTrades = []trade.Token{weth, wbtc}, open
 			d.session = nil // a dry run
 			d.restart()
 			d.agent = agent.New(d.agent.Settings, agent.Parts{Books: d.books, Candles: rotating{d}, Provider: d, Await: true,
@@ -75,7 +75,7 @@ func TestARotationBuysWithAllThatItsSlicesFetch(t *testing.T) {
 func TestAStandingBuyKeepsItsCash(t *testing.T) {
 	for _, reserve := range []float64{1e12, 100e6} {
 		d := newThinDesk(t, reserve, "enter: close == 1999\nsize: equity * 0.6")
-		d.agent.Settings.Tokens = []trade.Token{weth, wbtc}
+		d.agent.Tokens = []trade.Token{weth, wbtc}
 		d.restart()
 		d.books.Watch(func(*books.Commit) { d.skew = 1 })
 		d.pass(1999)
@@ -110,7 +110,7 @@ func TestAnOrderEndsWhenItsTokenLeavesTheSettings(t *testing.T) {
 	d.faulty().reverts = true
 	d.close(1999)
 	require.NotNil(t, d.state().StandingOrder("WETH"))
-	d.agent.Settings.Tokens, d.reserve = []trade.Token{wbtc}, 1e12
+	d.agent.Tokens, d.reserve = []trade.Token{wbtc}, 1e12
 	d.restart()
 	require.NoError(t, d.store.Request(t.Context(), books.Command{Name: books.CommandForceExit, Symbol: "WETH"}))
 	d.wait(20, true)
@@ -172,7 +172,7 @@ func TestABuyThatExpiresSaysWhatHeldItUp(t *testing.T) {
 
 func TestTwoStopsInSlicesTakeTurns(t *testing.T) {
 	d := newThinDesk(t, 1e12, "enter: close == 1999\nsize: 100000\nstop: 1950")
-	d.agent.Settings.Tokens = []trade.Token{weth, wbtc}
+	d.agent.Tokens = []trade.Token{weth, wbtc}
 	d.session = nil // the desk's vault is a plain one, whose exits take the largest slice
 	d.restart()
 	d.close(1999)

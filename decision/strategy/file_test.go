@@ -39,7 +39,7 @@ var faults = map[string]string{
 	"enter: ‸Close > 1": "did you mean close?",
 	"params: {days: 3}\nenter: close > sma(close, ‸dayss)":    "did you mean days?",
 	"enter: close > ‸emma(close, 3)":                          "unknown function emma; did you mean ema?",
-	"enter: close > ‸ichimoku":                              "define it under params or values",
+	"enter: close > ‸ichimoku":                                "define it under params or values",
 	"enter: ‸rsi < 30":                                        "rsi is a function; write rsi(x, n)",
 	"enter: ‸close(1) < 30":                                   "close[1]",
 	"enter: 'of(''WBTC'', close) > ‸x'":                       "unknown name x",

@@ -63,8 +63,7 @@ const reads, writes access = true, false
 func addTool[In any](
 	server *mcp.Server, name string, readOnly access, description string, run func(context.Context, In) (string, error),
 ) {
-	tool := &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: bool(readOnly)}}
-	mcp.AddTool(server, tool, func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+	handle := func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		text, err := run(context.WithValue(ctx, requestInContext{}, req), in)
 		if err != nil {
 			return nil, nil, err
@@ -73,7 +72,9 @@ func addTool[In any](
 			text = plain.Clip(text, resultBytesMax) + fmt.Sprintf("\n(cut at %d KiB)", resultBytesMax>>10)
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, nil
-	})
+	}
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: bool(readOnly)}
+	mcp.AddTool(server, &mcp.Tool{Name: name, Description: description, Annotations: hints}, handle)
 }
 
 type requestInContext struct{}

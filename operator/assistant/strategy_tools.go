@@ -43,7 +43,7 @@ type backtestInput struct {
 type tuneInput struct {
 	backtestInput
 	Objective   string `json:"objective,omitempty" jsonschema:"what to rank settings by; by default sharpe"`
-	MaxSettings int    `json:"max_settings,omitempty" jsonschema:"the most settings to try: 500 by default, 10000 at most"`
+	MaxSettings int    `json:"max_settings,omitempty" jsonschema:"how many to try: 500 by default, 10000 at most"`
 }
 
 // addStrategyTools adds those that write and test strategies.
@@ -57,8 +57,9 @@ func (d *desk) addStrategyTools(server *mcp.Server) {
 	addTool(server, "strategy_schema", reads, "The JSON Schema of a strategy file.",
 		func(ctx context.Context, _ nothing) (string, error) { return d.run(ctx, "strategy", "schema") })
 	addTool(server, "read_strategy", reads, "A strategy's text.", d.onStrategy("show"))
-	addTool(server, "check_strategy", reads, "Checks a strategy, and says what history it needs.", d.onStrategy("check"))
-	addTool(server, "write_strategy", writes, "Checks a strategy and saves it in the folder. The agent does not run it.",
+	addTool(server, "check_strategy", reads, "Checks a strategy, and the history it needs.", d.onStrategy("check"))
+	addTool(server, "write_strategy", writes,
+		"Checks a strategy and saves it in the folder. The agent does not run it.",
 		func(_ context.Context, in writeInput) (string, error) {
 			if _, err := strategy.Parse(in.File, in.Text, nil); err != nil {
 				return "", err

@@ -101,7 +101,8 @@ func (a *access) private(next http.Handler) http.Handler {
 			return refuse(http.StatusForbidden,
 				"requests from other sites' pages are not answered; open the dashboard itself")
 		case a.reader.isIn(r) && r.Method == http.MethodPost:
-			return cmp.Or(allow(a.denied), refuse(http.StatusForbidden, "this token only reads; a command needs api.token"))
+			return cmp.Or(allow(a.denied),
+				refuse(http.StatusForbidden, "this token only reads; a command needs api.token"))
 		case a.owner != nil && !a.owner.isIn(r) && !a.reader.isIn(r):
 			if err := allow(a.denied); err != nil {
 				return err

@@ -110,7 +110,8 @@ func Serve(listener net.Listener, opts Options) (stop func()) {
 }
 
 func newServer(opts Options) *server {
-	return &server{Options: opts, access: newAccess(opts.Token, opts.ReadToken), reads: make(chan struct{}, readsAtOnce)}
+	access := newAccess(opts.Token, opts.ReadToken)
+	return &server{Options: opts, access: access, reads: make(chan struct{}, readsAtOnce)}
 }
 
 // route is one operation of the OpenAPI document.
