@@ -87,7 +87,7 @@ func (s *status) commit(ctx context.Context, c *cycle) error {
 	if err := s.books.SnapshotTrouble(); err != nil {
 		s.alerts.raise("snapshots", err.Error())
 	}
-	s.Status.CheckedAt, s.Status.Alerts = c.now.Unix(), s.alerts.current
+	s.CheckedAt, s.Alerts = c.now.Unix(), s.alerts.current
 	for _, over := range s.alerts.ended() {
 		s.parts.Log.Info("recovered", zap.String("from", over.Message))
 	}

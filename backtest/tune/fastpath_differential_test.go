@@ -56,13 +56,13 @@ func (d dice) condition(other string, longer time.Duration) string {
 		"ema(close, a) > ema(close, b)", "rsi(close, a) < 45", "rsi(close, a) > 55", "crossover(close, sma(close, a))", "crossunder(close, sma(close, b))",
 		"close > highest(high, a)[1]", "close < lowest(low, a)[1]", "close < bb_lower(close, b, 1)", "adx(a) > 25", "mfi(a) < 40", "weekday == 3",
 		"sma(ema(close, a) - close, b * 10) > 0", "macd(close, a, b + 20) > 0", "cash > equity / 2", "1 / (hour % 3) > 0.6", `input("mood") > sma(input("mood"), a)`,
-		"close > supertrend(a, 1)", "hma(close, a + 1) > sar(0.02, 0.2)", "barssince(close < open) < 2", "plus_di(a) > minus_di(a)",
+		"close > supertrend(a, 1)", "hma(close, a + 1) > sar(0.02, 0.2)", "barssince(close < open) < 2", "plus_di(a) > minus_di(a)", "close > line",
 		fmt.Sprintf(`of(%q, roc(close, a)) > 0`, other), fmt.Sprintf(`close > at("%dm", sma(close, a))`, int(longer.Minutes())),
 	)
 }
 
 func (d dice) strategy(other string, longer time.Duration) string {
-	lines := []string{"params: {a: 5, b: 12}"}
+	lines := []string{"params: {a: 5, b: 12}", "values: {line: '((line[1] ?? close) * a + close) / (a + 1)'}"}
 	maybe := func(chance float64, key string, options ...string) {
 		if d.Float64() < chance {
 			lines = append(lines, fmt.Sprintf("%s: '%s'", key, pick(d, options...)))

@@ -120,6 +120,7 @@ func TestLaterCandlesNeverChangeEarlierValues(t *testing.T) {
 		for i := range 8 {
 			fmt.Fprintf(&text, "  v%d: '%s'\n", i, randomExpression(random, 1+random.IntN(3), 0))
 		}
+		text.WriteString("  own: 'max(own[2] ?? 0, v0 ?? 0) / 2 + at(\"4h\", of(\"WBTC\", count))'\n  count: (count[1] ?? 0) + close\n")
 		p, moment := program(t, text.String()), monday+3600*int64(100+random.IntN(500))
 		own, others := gappyWalk(random), map[string][]market.Candle{"WBTC": gappyWalk(random), "LINK": gappyWalk(random)}
 		before := valuesOf(p.NewRunner("WETH", func(_ string, at int64) float64 { return float64(at % 17) }), own, others)

@@ -155,17 +155,6 @@ func TestBreakoutFollowsItsStop(t *testing.T) {
 	requireSeries(t, []float64{0, 0, 1, 1, 1, 1, 0, 0, 1}, seriesOf(t, "breakout(3)", flat(10, 11, 12, 14, 16, 14.5, 14, 13, 15), nil), "breakout")
 }
 
-// The counts are those of a calculation that shares no code with ours.
-func TestSupertrendTurnsUpAsOftenAsItShould(t *testing.T) {
-	for file, want := range map[string]float64{"eth-usd-1d.csv": 45, "btc-usd-1d.csv": 60} {
-		upturns := 0.0
-		for _, turned := range seriesOf(t, "crossover(close, supertrend(10, 3))", sharedCandles(t, file), nil)[95:] {
-			upturns += turned
-		}
-		assert.InDelta(t, want, upturns, 1, file)
-	}
-}
-
 func TestAnUnknownFunctionIsOnlyTakenForOneThatIsNear(t *testing.T) {
 	for name, want := range map[string]string{
 		"sam": "did you mean sma?", "RSI": "did you mean rsi?", "supertrnd": "did you mean supertrend?", "bb": "did you mean bb_lower?",

@@ -105,6 +105,9 @@ func (p *Program) await(r *rule) {
 // where the first one lies. It is never under market.HistoryCandles.
 func (p *Program) History() int { return max(market.HistoryCandles, p.graph.History()) }
 
+// Remembers reports whether a value can depend on candles of any age, and so on where history starts.
+func (p *Program) Remembers() bool { return p.graph.Remembers() }
+
 // Warmup is how many candles must have closed before every value exists, and
 // decisions start. It is never under market.WarmupCandles.
 func (p *Program) Warmup() int { return max(market.WarmupCandles, p.graph.Warmup()) }

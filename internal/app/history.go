@@ -76,7 +76,8 @@ func (a *App) candles(
 	opts := feed.HistoryOptions{
 		Name: cfg.Market.Source, Base: markets.Base(),
 		Timeframe: program.Timeframe, Needed: program.History(), NeedsVolume: program.NeedsVolume(),
-		Files: map[string]string{}, Cache: cache, Market: a.marketOf(node.Network), Log: a.Log,
+		KeepAll: program.Remembers(),
+		Files:   map[string]string{}, Cache: cache, Market: a.marketOf(node.Network), Log: a.Log,
 	}
 	if opts.Live, c.Watched, err = a.withWatched(ctx, node, c.Traded, live, program); err != nil {
 		return nil, err

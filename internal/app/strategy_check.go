@@ -99,6 +99,10 @@ func CheckStrategy(
 		return nil, err
 	}
 	r.Timeframe = market.FormatTimeframe(p.Timeframe)
+	if p.Remembers() {
+		r.note("Some of its values have a memory, so they depend on where the candles start. " +
+			"The agent keeps its candles from its first start, so that a restart changes none of them.")
+	}
 	switch {
 	case len(series) > 0:
 		series = r.inBase(series)

@@ -46,6 +46,9 @@ type HistoryOptions struct {
 	// Needed is how many candles settle the strategy's values.
 	Needed      int
 	NeedsVolume bool
+	// KeepAll is for a strategy whose values depend on where its history starts, so that a restart
+	// must start where the first run did.
+	KeepAll bool
 
 	// Page is how many candles the live source is asked for at once; by default all.
 	Page int
@@ -130,7 +133,9 @@ func (s *History) Candles(ctx context.Context, token trade.Token, after, until i
 	}
 	candles, impossible := s.join(kept.candles, fetched, until)
 	grown := len(candles) > len(kept.candles)
-	kept.candles = lists.Last(candles, min(keptTimes*s.opts.Needed, s.opts.Needed+keptExtraMax))
+	if kept.candles = lists.Last(candles, s.opts.Needed+keptExtraMax); !s.opts.KeepAll {
+		kept.candles = lists.Last(kept.candles, keptTimes*s.opts.Needed)
+	}
 	if grown || kept.unsaved {
 		s.save(ctx, token, kept)
 	}

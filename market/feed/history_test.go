@@ -142,6 +142,15 @@ func TestWhatIsKeptIsBoundedAndExpires(t *testing.T) {
 	assert.Positive(t, redisCache(opts).Client.TTL(t.Context(), key).Val())
 }
 
+func TestAStrategyWithAMemoryRestartsFromItsFirstCandle(t *testing.T) {
+	opts, _ := shelved(t, new(exchange))
+	opts.KeepAll = true
+	s := NewHistory(opts)
+	first := candlesOf(t, s, 0, historyNow)[0]
+	candlesOf(t, s, historyNow-hourSeconds, historyNow+2000*hourSeconds)
+	assert.Equal(t, span(first.Time, historyNow+2000*hourSeconds), candlesOf(t, NewHistory(opts), 0, historyNow+2000*hourSeconds))
+}
+
 func TestOtherCandlesAreNeverMixedIn(t *testing.T) {
 	live := new(exchange)
 	opts, _ := shelved(t, live)

@@ -80,7 +80,7 @@ func (c *Columns) take(g *Graph, n *Node) *column {
 		if col.values == nil {
 			col.values = make([]float64, len(c.candles))
 		}
-		if n.op != leaf && n.op != outsideInput && n.staysIn(g.own) {
+		if n.op != leaf && n.op != outsideInput && n.op != recall && n.staysIn(g.own) {
 			c.computeFromArguments(g, n, col.values)
 		} else {
 			c.computeByMachine(g, n, col.values)
@@ -152,12 +152,14 @@ func combine(op *operation, a, b, values []float64) bool {
 
 // computeByMachine serves the nodes that read candles, an input or another frame.
 func (c *Columns) computeByMachine(g *Graph, n *Node, values []float64) {
-	m, needed := g.NewMachine(c.symbol, c.input), map[*float64]bool{}
+	m, needed, recalls := g.NewMachine(c.symbol, c.input), map[*float64]bool{}, false
 	n.Walk(func(beneath *Node) bool {
-		needed[&m.values[beneath.slot]] = true
+		needed[&m.values[beneath.slot]], recalls = true, recalls || beneath.op == recall
 		return true
 	})
-	m.marketSteps = slices.DeleteFunc(m.marketSteps, func(in instruction) bool { return !needed[in.result] })
+	if !recalls { // a recall may need any other node
+		m.marketSteps = slices.DeleteFunc(m.marketSteps, func(in instruction) bool { return !needed[in.result] })
+	}
 	type unread struct {
 		symbol  string
 		candles []market.Candle

@@ -179,13 +179,17 @@ func (s scope) value(name string) *Node {
 		return known.Node
 	}
 	if i := slices.Index(s.pending, name); i >= 0 {
-		s.refuse(s.tree, "%s depends on itself (%s → %[1]s); a value may use others, but not in a circle",
+		s.refuse(s.tree, "%s depends on itself (%s → %[1]s); "+
+			"a value may use its own past, as in %[1]s[1], but not its present",
 			name, strings.Join(s.pending[i:], " → "))
 	}
 	s.pending = append(s.pending, name)
 	e := s.values[name]
 	n := scope{Graph: s.Graph, expression: e, frame: s.frame, sizes: true, working: s.working}.compile(e.tree)
 	s.pending, s.named[key] = s.pending[:len(s.pending)-1], s.working.parts[0]
+	if len(s.pending) == 0 {
+		s.resolveRecalls()
+	}
 	return n
 }
 
@@ -282,6 +286,9 @@ func (s scope) numbers(tree ast.Node) (items []*Node) {
 func (s scope) index(n *ast.MemberNode) *Node {
 	if _, dotted := n.Property.(*ast.StringNode); dotted {
 		s.refuse(n, `values have no fields; another token's price is of("WBTC", close)`)
+	}
+	if last := s.ownPast(n.Node); last != nil {
+		return s.earlier(last, s.whole(n.Property, "the index of a value's own past", 1, periodMax)-1)
 	}
 	x := s.onMarket(s.compile(n.Node), n.Node)
 	if candles, fixed := s.numeric(n.Property).Constant(); fixed && candles < 0 {

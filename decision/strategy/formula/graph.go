@@ -44,6 +44,7 @@ type Graph struct {
 	named  map[namedValue]*Working
 	// pending has the values that are being compiled, the outermost first.
 	pending []string
+	recalls []*recalled
 
 	others, inputs []string
 	// volumes has the symbols whose volume is read. The token's own is empty.

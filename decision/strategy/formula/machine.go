@@ -76,18 +76,23 @@ func (g *Graph) NewMachine(symbol string, input Input) *Machine {
 		chartOf[f] = &m.charts[i]
 	}
 	always := true
+	var keeping []instruction
 	for _, n := range g.nodes {
 		m.values[n.slot] = missing
 		switch {
 		case n.frame == nil:
 			m.values[n.slot] = n.number
 		case n.op == leaf:
+		case n.op == recall:
+			give, keep := m.recallSteps(n, &chartOf[n.frame].closing)
+			m.marketSteps, keeping = append(m.marketSteps, give), append(keeping, keep)
 		case n.OnAccount:
 			m.accountSteps = append(m.accountSteps, m.instruction(n, &always, input))
 		default:
 			m.marketSteps = append(m.marketSteps, m.instruction(n, &chartOf[n.frame].closing, input))
 		}
 	}
+	m.marketSteps = append(m.marketSteps, keeping...)
 	return m
 }
 

@@ -19,14 +19,16 @@ const notYet = "has no value until its condition has held"
 // The operations whose memory has no fixed length.
 var (
 	parabolicStop = &operation{
-		name: "sar", lookback: linear{0, 1}, settling: eventSettling, dimension: likeFirst, lack: tooLittleHistory,
+		name: "sar", lookback: linear{0, 1}, settling: eventSettling, remembers: true,
+		dimension: likeFirst, lack: tooLittleHistory,
 		begin: func(millionths [2]int) step {
 			state := indicator.NewSAR(float64(millionths[0])/million, float64(millionths[1])/million)
 			return func(high, low, _ float64) float64 { return finite(state.Add(high, low)) }
 		},
 	}
 	supertrend = &operation{
-		name: "supertrend", settling: eventSettling, dimension: likeFirst, lack: tooLittleHistory,
+		name: "supertrend", settling: eventSettling, remembers: true,
+		dimension: likeFirst, lack: tooLittleHistory,
 		begin: func([2]int) step {
 			var state indicator.Supertrend
 			return func(middle, distance, closed float64) float64 {
@@ -37,7 +39,7 @@ var (
 			}
 		},
 	}
-	onBalance = &operation{name: "obv", dimension: likeFirst, begin: func([2]int) step {
+	onBalance = &operation{name: "obv", dimension: likeFirst, remembers: true, begin: func([2]int) step {
 		total, lastClose := 0.0, math.Inf(-1)
 		return func(volume, closed, _ float64) float64 {
 			total += float64(cmp.Compare(closed, lastClose)) * volume
@@ -46,7 +48,8 @@ var (
 		}
 	}}
 	barsSince = &operation{
-		name: "barssince", settling: eventSettling, dimension: plainResult, lack: notYet,
+		name: "barssince", settling: eventSettling, remembers: true,
+		dimension: plainResult, lack: notYet,
 		begin: func([2]int) step {
 			candles := missing
 			return func(holds, _, _ float64) float64 {
@@ -58,7 +61,8 @@ var (
 		},
 	}
 	valueWhen = &operation{
-		name: "valuewhen", settling: eventSettling, dimension: likeFirst, lack: notYet,
+		name: "valuewhen", settling: eventSettling, remembers: true,
+		dimension: likeFirst, lack: notYet,
 		begin: func([2]int) step {
 			then := missing
 			return func(x, holds, _ float64) float64 {

@@ -21,6 +21,8 @@ type operation struct {
 	// numbers it stores, all for its longest period.
 	lookback, settling, keeps linear
 	dimension                 func(*Node) dimension
+	// remembers is set when its value can depend on candles of any age.
+	remembers bool
 	// lack ends the sentence that says why it has no value, though its arguments have.
 	lack string
 }
