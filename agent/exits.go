@@ -45,7 +45,9 @@ type exitState struct {
 	// the feed at its first.
 	slicedAt time.Time
 	firstGap float64
-	progress progress
+	// dueAt and slicedIn are dueSince and slicedAt by the chain's clock.
+	dueAt, slicedIn int64
+	progress        progress
 	// unquotedSince is when the pool first gave no quote to check a stop against, or zero.
 	unquotedSince time.Time
 }
@@ -171,7 +173,7 @@ func (x *exits) sell(
 ) error {
 	state := &x.states[t.index]
 	if !x.isDue(t) {
-		state.dueSince, state.slicedAt, state.progress = c.now, time.Time{}, progress{}
+		state.dueSince, state.dueAt, state.slicedAt, state.progress = c.now, c.look.Time, time.Time{}, progress{}
 	}
 	state.reason = reason
 	if c.now.Sub(state.dueSince) < x.lease.exitGrace() {
@@ -180,11 +182,11 @@ func (x *exits) sell(
 	p, seen := held.Position, x.orders.observed(c, t)
 	state.progress.note(p.Quantity, c.now)
 	order := risk.Sale(held.ExitID(seen.Token.Head), p, p.Quantity, reason, price, &seen)
-	late := c.now.Sub(state.dueSince) >= x.lease.exitGrace()+hurryAfter
+	late := c.since(state.dueSince, state.dueAt) >= x.lease.exitGrace()+hurryAfter
 	next := pace{firstGap: state.firstGap, hurry: late && isUrgent(reason)}
 	// A plain vault takes a second sale only once the first is confirmed, which is too slow for small slices.
 	next.hurry = next.hurry || x.lease.plainVault && c.look.Session != nil
-	next.awaitsRefill = !next.hurry && c.now.Sub(state.slicedAt) < refillWait
+	next.awaitsRefill = !next.hurry && c.since(state.slicedAt, state.slicedIn) < refillWait
 	v := x.orders.prepare(ctx, order, &seen, nil, next)
 	if v.refused != nil {
 		x.orders.raiseBlockedExit(t, reason, "cannot be sent: "+withRemedy(v.refused))
@@ -196,7 +198,7 @@ func (x *exits) sell(
 		if state.slicedAt.IsZero() {
 			state.firstGap = v.gap
 		}
-		state.slicedAt = c.now
+		state.slicedAt, state.slicedIn = c.now, c.look.Time
 	}
 	decided := &books.Decided{Order: v.order, Decision: books.Decision{
 		ID: v.order.ID, Time: c.look.Time, Symbol: t.Symbol, Setup: market.Setup(p.Setup), Price: price,
@@ -208,6 +210,12 @@ func (x *exits) sell(
 		state.dueSince = time.Time{} // on paper it has already happened
 	}
 	return err
+}
+
+// since is the time that has passed by the wall clock or the chain's, whichever is longer.
+// The market moves by the chain's, and some chains make no blocks while they are idle.
+func (c *cycle) since(wall time.Time, block int64) time.Duration {
+	return max(c.now.Sub(wall), time.Duration(c.look.Time-block)*time.Second)
 }
 
 func (x *exits) isDue(t token) bool { return !x.states[t.index].dueSince.IsZero() }

@@ -38,8 +38,7 @@ var (
 
 // enableLowestTier is enableFeeAmount(100, 1), which Uniswap's governance has called on every
 // network.
-var enableLowestTier = slices.Concat(crypto.Keccak256([]byte("enableFeeAmount(uint24,int24)"))[:4],
-	common.BigToHash(big.NewInt(100)).Bytes(), common.BigToHash(common.Big1).Bytes())
+var enableLowestTier = pack("enableFeeAmount(uint24,int24)", big.NewInt(100), common.Big1)
 
 // madeUp returns an address for something whose own no preset gives.
 func madeUp(name string) common.Address {

@@ -13,6 +13,7 @@ import (
 	"math/big"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -43,7 +44,7 @@ type Options struct {
 	Glamsterdam bool
 	// Node is how the node in front behaves.
 	Node Limits
-	// Tokens and Pools are added to the network's. A token of the preset is replaced.
+	// Tokens and Pools are added to the network's. A token or a pool that it has is replaced.
 	Tokens []Token
 	Pools  []Pool
 	// TipWei replaces the tip that the node suggests.
@@ -67,6 +68,9 @@ type Network struct {
 	operator *ecdsa.PrivateKey
 	engine   engine
 
+	// played is set once the test makes every block itself.
+	played atomic.Bool
+
 	mu             sync.Mutex
 	clock, minedAt time.Time
 }
@@ -85,7 +89,7 @@ func Start(t testing.TB, opts Options) *Network {
 	preset, err := cfg.NamedNetwork()
 	require.NoError(t, err)
 	n := &Network{Preset: preset, t: t, traits: networks[opts.Network], tokens: map[string]*token{}, clock: time.Now()}
-	n.traits.pools, n.traits.tip = slices.Concat(n.traits.pools, opts.Pools), cmp.Or(opts.TipWei, n.traits.tip)
+	n.traits.pools, n.traits.tip = slices.Concat(opts.Pools, n.traits.pools), cmp.Or(opts.TipWei, n.traits.tip)
 	for _, key := range []**ecdsa.PrivateKey{&n.operator, &n.OwnerKey, &n.AgentKey} {
 		*key, err = crypto.GenerateKey()
 		require.NoError(t, err)
@@ -152,6 +156,9 @@ func (n *Network) mine(skip time.Duration) {
 // keepTime makes the blocks that are due: never fewer than the real network would
 // have, up to more than a free node keeps the state of.
 func (n *Network) keepTime() {
+	if n.played.Load() {
+		return
+	}
 	n.mu.Lock()
 	idle := time.Since(n.minedAt)
 	if idle >= shortestBlockGap {
@@ -176,9 +183,11 @@ func (n *Network) Mine(blocks int) {
 // SetPrice moves a token's feed and pools to a dollar price, in one block.
 func (n *Network) SetPrice(symbol string, usd float64) {
 	n.t.Helper()
-	n.transact(append(n.poolCalls(symbol, usd), dev.MulticallCall{
-		Target: aggregatorOf(n.Feed(symbol)), CallData: NewSteadyFeed().PackSet(answer(usd)),
-	}))
+	n.transact(append(n.poolCalls(symbol, usd), n.feedCall(symbol, usd)))
+}
+
+func (n *Network) feedCall(symbol string, usd float64) dev.MulticallCall {
+	return dev.MulticallCall{Target: aggregatorOf(n.Feed(symbol)), CallData: NewSteadyFeed().PackSet(answer(usd))}
 }
 
 // MoveFeed publishes a round, and leaves the token's pools.

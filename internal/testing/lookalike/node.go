@@ -232,7 +232,7 @@ func (n *Node) answer(ctx context.Context, c call, limits Limits) (any, error) {
 		}
 	}
 	result, err := n.forward(ctx, c)
-	if c.Method == "eth_sendRawTransaction" && n.chain != nil {
+	if c.Method == "eth_sendRawTransaction" && n.chain != nil && !n.chain.played.Load() {
 		n.chain.mine(0)
 	}
 	return result, err
