@@ -1,5 +1,5 @@
 # Tools are installed, pinned, into .tools and contracts/node_modules.
-.PHONY: build test test-llama test-container lint generate sim drill prove mutate bench release record-release
+.PHONY: build test test-llama test-container lint generate sim drill crash-drill prove mutate bench release record-release
 
 build:
 	go build -o bin/zqagent ./cmd/zqagent
@@ -41,7 +41,12 @@ sim:
 
 drill:
 	scripts/install.sh test
-	go test ./e2e -v -count 1 -timeout 0 -run Drill -kills 200 -scaling-kills 200 -blackouts 20
+	go test ./e2e -v -count 1 -timeout 0 -run TestDrill -kills 200 -scaling-kills 200 -slicing-kills 200 -blackouts 20
+
+# It runs in real time, for about twelve minutes. BESIDE names another zqagent to compare with.
+crash-drill:
+	scripts/install.sh test
+	go test ./e2e -v -count 1 -timeout 0 -run CrashDrill -crash-in-full -crash-beside "$(BESIDE)"
 
 # The vault's symbolic proofs, each also shown to fail without its guards.
 prove:

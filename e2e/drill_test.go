@@ -29,6 +29,7 @@ import (
 var (
 	kills        = flag.Int("kills", 24, "how often the drill kills the agent")
 	scalingKills = flag.Int("scaling-kills", 12, "how often it kills an agent that scales in and out")
+	slicingKills = flag.Int("slicing-kills", 6, "how often it kills an agent between the slices of its orders")
 	blackouts    = flag.Int("blackouts", 2, "how often it kills the agent and Redis together")
 	drillSeed    = flag.Uint64("drill-seed", 1, "of the drill's choices; the timing of real processes varies anyway")
 )
@@ -50,10 +51,12 @@ type drill struct {
 	sentinel *redis.SentinelClient
 	// candleOdds is in how many moves of four a candle closes.
 	candleOdds int
+	// beforeKill, if set, brings the agent to the moment of its death.
+	beforeKill func(*process)
 }
 
-func newDrill(t *testing.T) *drill {
-	d := &drill{rig: newRig(t, testchain.Options{Route: contracts.RouteV3SwapRouter02}), rand: rand.New(rand.NewPCG(*drillSeed, 0)), candleOdds: 1}
+func newDrill(t *testing.T, poolSideUSD float64) *drill {
+	d := &drill{rig: newRig(t, testchain.Options{Route: contracts.RouteV3SwapRouter02, PoolSideUSD: poolSideUSD}), rand: rand.New(rand.NewPCG(*drillSeed, 0)), candleOdds: 1}
 	var ports [2]string
 	for i := range d.servers {
 		ports[i] = strconv.Itoa(testenv.FreePort(t))
@@ -138,6 +141,9 @@ func (d *drill) live(during func()) {
 			d.chain.Advance(prices{"WETH": drift("WETH"), "WBTC": drift("WBTC")})
 		}
 	}
+	if d.beforeKill != nil {
+		d.beforeKill(agent)
+	}
 	time.Sleep(time.Duration(d.rand.IntN(80)) * time.Millisecond)
 	require.True(d.t, agent.running(), "a fault ended the process: %s", agent)
 	require.Zero(d.t, agent.count("internal error"), "%s", agent)
@@ -152,12 +158,12 @@ func (d *drill) failOver() {
 }
 
 func TestDrillOfKillsRestartsAndAFailover(t *testing.T) {
-	newDrill(t).killAndAudit(*kills, testaudit.Agent{})
+	newDrill(t, 0).killAndAudit(*kills, testaudit.Agent{})
 }
 
 func TestDrillOfAStrategyThatScalesInAndOut(t *testing.T) {
 	t.Parallel()
-	d := newDrill(t)
+	d := newDrill(t, 0)
 	d.follow(`
 enter: true
 max_buys: 4
@@ -171,6 +177,31 @@ trail: close * 0.96
 	d.candleOdds = 3
 	counts := d.killAndAudit(*scalingKills, testaudit.Agent{AddedBuysMax: 3})
 	require.Positive(t, min(counts.AddedBuys, counts.PartialSales), "the drill must scale to prove anything: %+v", counts)
+}
+
+// A slice is 300 here. The agent dies just after one is mined, or as it sends the next.
+func TestDrillOfKillsBetweenSlices(t *testing.T) {
+	t.Parallel()
+	d := newDrill(t, 100_000)
+	d.follow("enter: true\nreduce: 'sales == 0 ? 0.75 : 0'\nsize: 1200")
+	d.set("ZQ_TRADING_TOKENS=WETH", "ZQ_TRADING_MAX_HOLD=2h", "ZQ_CHAIN_CONFIRMATIONS=1")
+	d.candleOdds = 0
+	held := func() string { return d.chain.Balance("WETH", d.chain.Vault).String() }
+	refill := func() { d.chain.MovePool("WETH", d.chain.Price("WETH")) }
+	d.beforeKill = func(agent *process) {
+		d.heal()
+		before, idle := held(), 0
+		agent.until("a slice", func() bool {
+			if idle++; idle%25 == 0 {
+				d.chain.Advance(prices{"WETH": d.chain.Price("WETH")})
+			}
+			d.chain.Mine()
+			refill()
+			return held() != before
+		})
+	}
+	counts := d.killAndAudit(*slicingKills, testaudit.Agent{BuyMax: 1200, SignalShareMax: 0.75})
+	require.GreaterOrEqual(t, counts.LaterSlices, *slicingKills/2, "the drill must slice to prove anything: %+v", counts)
 }
 
 // killAndAudit kills the agent so many times among other faults, lets it settle, and audits its books.
@@ -213,8 +244,8 @@ func (d *drill) killAndAudit(kills int, audited testaudit.Agent) testaudit.Count
 	agent.stop()
 	counts := audited.Books(t, d.chain.Client, d.chain.Info, d.redis)
 	require.Greater(t, counts.Swaps, kills/4, "the drill must trade to prove anything")
-	t.Logf("%d kills, %d Redis restarts, 1 failover: %d swaps (%d added buys, %d partial sales), each once, and the books equal the chain",
-		kills, restarts, counts.Swaps, counts.AddedBuys, counts.PartialSales)
+	t.Logf("%d kills, %d Redis restarts, 1 failover: %d swaps (%d added buys, %d partial sales, %d later slices), each once, and the books equal the chain",
+		kills, restarts, counts.Swaps, counts.AddedBuys, counts.PartialSales, counts.LaterSlices)
 	return counts
 }
 

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -128,7 +129,8 @@ func (b *Batch) poolCalls(prices Prices) (calls []dev.MulticallCall) {
 		if priceA == 0 || priceB == 0 {
 			continue
 		}
-		unitsA, unitsB := p.A.Units(poolDepthUSD/priceA), p.B.Units(poolDepthUSD/priceB)
+		side := cmp.Or(b.world.PoolSideUSD, poolDepthUSD)
+		unitsA, unitsB := p.A.Units(side/priceA), p.B.Units(side/priceB)
 		call := dev.MulticallCall{Target: b.world.mover}
 		if p.Fee == 0 {
 			call.CallData = mover().PackSetV2(p.Factory, p.A.Address, unitsA, p.B.Address, unitsB)

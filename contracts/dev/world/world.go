@@ -90,6 +90,9 @@ func (i Info) Token(symbol string) Token {
 
 // World is not safe for concurrent use.
 type World struct {
+	// PoolSideUSD, unless 0, makes each side of every pool that thin.
+	PoolSideUSD float64
+
 	Info Info
 	// Pools are those that follow the prices.
 	Pools []Pool

@@ -4,8 +4,10 @@
 package testaudit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -96,14 +98,16 @@ func (a *amount) UnmarshalJSON(text []byte) (err error) {
 }
 
 type fill struct {
-	ID       string      `json:"id"`
-	TxHash   common.Hash `json:"tx_hash"`
-	Quantity amount      `json:"quantity"`
-	Value    amount      `json:"value"`
-	Gas      amount      `json:"gas"`
-	GasCost  amount      `json:"gas_cost"`
-	TokenUSD amount      `json:"token_usd"`
-	Rate     amount      `json:"base_rate_usd"`
+	ID       string                 `json:"id"`
+	TxHash   common.Hash            `json:"tx_hash"`
+	Quantity amount                 `json:"quantity"`
+	Value    amount                 `json:"value"`
+	Gas      amount                 `json:"gas"`
+	GasCost  amount                 `json:"gas_cost"`
+	TokenUSD amount                 `json:"token_usd"`
+	Rate     amount                 `json:"base_rate_usd"`
+	Reason   string                 `json:"reason"`
+	Slice    struct{ Order string } `json:"slice"`
 }
 
 type view struct {
@@ -129,10 +133,14 @@ type Agent struct {
 	// AddedBuysMax is how often it may add to a position.
 	AddedBuysMax int
 	Guard        common.Address
+	// BuyMax is the amount of a buy order, in the base, and SignalShareMax the share of a position
+	// that one signal sells. 0 is no limit.
+	BuyMax, SignalShareMax float64
 }
 
 // Counts are the swaps that an audit found on the chain.
-type Counts struct{ Swaps, AddedBuys, PartialSales, GuardSales int }
+// LaterSlices are those that continued an order.
+type Counts struct{ Swaps, AddedBuys, PartialSales, GuardSales, LaterSlices int }
 
 // Books audits an agent that buys once and has no guard, and returns the number of its swaps.
 func Books(t testing.TB, client *ethclient.Client, info world.Info, store redis.Cmdable) int {
@@ -156,7 +164,7 @@ func (a Agent) Books(t testing.TB, client *ethclient.Client, info world.Info, st
 	onChain := swaps(t, client, info, a.Guard)
 	require.Len(t, messages, len(onChain), "fills in the record, against swaps on the chain")
 	require.Len(t, v.Trades, min(len(onChain), 100))
-	books := tally{Agent: a, open: map[world.Token]*position{}}
+	books := tally{Agent: a, open: map[world.Token]*position{}, left: map[string]decimal.Decimal{}}
 	seen := map[string]bool{}
 	for i, s := range onChain {
 		var f fill
@@ -202,13 +210,16 @@ func checkFill(t testing.TB, info world.Info, s swap, f fill) {
 type position struct {
 	held, cost, profit decimal.Decimal
 	addedBuys, sales   int
+	buyOrders          int
 }
 
 // tally follows the round trips.
 type tally struct {
 	Agent
 	Counts
-	open         map[world.Token]*position
+	open map[world.Token]*position
+	// left is what each order may still swap.
+	left         map[string]decimal.Decimal
 	trades, wins int
 	dollars      decimal.Decimal
 }
@@ -222,7 +233,6 @@ func (b *tally) buy(t testing.TB, s swap) *position {
 	} else {
 		p.addedBuys++
 		b.AddedBuys++
-		require.LessOrEqual(t, p.addedBuys, b.AddedBuysMax, "%s was bought while it was held", s.token.Symbol)
 	}
 	p.cost, p.profit = p.cost.Add(s.value), p.profit.Sub(s.value)
 	return p
@@ -251,6 +261,7 @@ func (b *tally) add(t testing.TB, s swap, f fill) *decimal.Decimal {
 	}
 	b.Swaps++
 	p := apply(t, s)
+	b.checkOrder(t, s, f, p)
 	p.held, p.profit = p.held.Add(s.quantity), p.profit.Sub(f.GasCost.Decimal)
 	if !p.held.IsZero() {
 		return nil
@@ -263,6 +274,31 @@ func (b *tally) add(t testing.TB, s swap, f fill) *decimal.Decimal {
 	pnl := profit.Mul(f.Rate.Decimal).RoundFloor(8)
 	b.dollars = b.dollars.Add(pnl)
 	return &pnl
+}
+
+// checkOrder requires that the swaps of one order together stay within its amount, and that a
+// position has no more buy orders than it may. p is as the swap found it.
+func (b *tally) checkOrder(t testing.TB, s swap, f fill, p *position) {
+	order, buys := cmp.Or(f.Slice.Order, f.ID), s.quantity.IsPositive()
+	left, begun := b.left[order]
+	switch {
+	case begun:
+		b.LaterSlices++
+	case buys:
+		p.buyOrders++
+		require.LessOrEqual(t, p.buyOrders, 1+b.AddedBuysMax, "%s was bought while it was held", s.token.Symbol)
+		left = decimal.NewFromFloat(cmp.Or(b.BuyMax, math.MaxFloat32))
+	case f.Reason == "exit_signal":
+		left = p.held.Mul(decimal.NewFromFloat(cmp.Or(b.SignalShareMax, 1)))
+	default:
+		left = p.held
+	}
+	spent := s.quantity.Neg()
+	if buys {
+		spent = s.value
+	}
+	b.left[order] = left.Sub(spent)
+	require.False(t, b.left[order].IsNegative(), "the order %s swapped %s with only %s left", order, spent, left)
 }
 
 func (b *tally) check(t testing.TB, v *view, loose decimal.Decimal) {

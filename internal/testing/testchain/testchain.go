@@ -31,6 +31,9 @@ type Options struct {
 	Timeframe time.Duration // an hour by default
 	ChainID   int64         // 1337 by default
 
+	// PoolSideUSD is on each side of a pool; a billion by default.
+	PoolSideUSD float64
+
 	NoVault   bool // no deployment at all
 	Plain     bool // a vault with the published interface only
 	Native    bool // the vault holds ether in place of WETH
@@ -65,6 +68,7 @@ func Start(t testing.TB, opts Options) *Chain {
 	t.Helper()
 	w, err := world.New(cmp.Or(opts.Base, world.USDC), cmp.Or(opts.Timeframe, time.Hour))
 	require.NoError(t, err)
+	w.PoolSideUSD = opts.PoolSideUSD
 	c := &Chain{t: t, world: w, prices: make(world.Prices)}
 	chainID := cmp.Or(opts.ChainID, 1337)
 	c.startAnvil(chainID)
