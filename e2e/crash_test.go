@@ -157,17 +157,17 @@ func (c *crash) buy() float64 {
 	return c.held("WETH")
 }
 
-// awaitCycles waits until the agent has begun three cycles, and so has run a whole one on the newest block.
+// awaitCycles waits until the agent has begun two cycles, and so has run a whole one on the newest block.
 func (c *crash) awaitCycles(agent *process) {
 	c.Tally()
-	heads := 0
+	cycles := 0
 	agent.until("its next cycles", func() bool {
 		for _, method := range c.Tally().Methods {
-			if method == "eth_getBlockByNumber" {
-				heads++
+			if method == "eth_maxPriorityFeePerGas" { // each begins by asking this
+				cycles++
 			}
 		}
-		return heads >= 3
+		return cycles >= 2
 	})
 }
 
