@@ -26,7 +26,10 @@ func (r *run) halvingWallet(gain float64) float64 {
 	compounds := s != nil && s.SizesBuys() && s.LargestBuy(2*wallet, tokens) > s.LargestBuy(wallet, tokens)
 	trips := make([]sizedTrip, len(r.record.trips))
 	for i, t := range r.record.trips {
-		trips[i] = sizedTrip{t, &r.replay.tracks[t.token].pool, r.Costs.GasUSD, 0}
+		trips[i] = sizedTrip{t, &r.replay.tracks[t.token].pool, r.Costs.GasUSD, 0, 1}
+		if s != nil && s.Has("weight") {
+			trips[i].buyCandles = max(1, float64(t.ClosedAt-t.OpenedAt)/float64(r.replay.Period)/2)
+		}
 		trips[i].played = trips[i].profitAt(1)
 	}
 	halves := func(factor float64) bool {
@@ -65,6 +68,9 @@ type sizedTrip struct {
 	*roundTrip
 	pool           *Pool
 	gasUSD, played float64
+	// buyCandles is how many candles' slices a buy gets. A strategy of weights buys later what was
+	// cut from an order, and holds that for half of the trip on average.
+	buyCandles float64
 }
 
 func (t sizedTrip) hasDepth() bool { return !math.IsInf(t.pool.sideUSD, 1) }
@@ -78,7 +84,7 @@ func (t sizedTrip) profitAt(factor float64) (profit float64) {
 		var swaps float64
 		if s.action == trade.Buy {
 			var bought float64
-			value := min(factor*s.value, t.pool.BuyMax(s.baseUSD))
+			value := min(factor*s.value, t.buyCandles*t.pool.BuyMax(s.baseUSD))
 			bought, swaps = t.pool.Bought(value, s.price, s.baseUSD)
 			profit, held, heldThen = profit-value, held+bought, heldThen+s.quantity
 		} else {
@@ -96,7 +102,7 @@ func (t sizedTrip) profitAt(factor float64) (profit float64) {
 func (r *Report) capacity() string {
 	switch {
 	case r.HalvingWallet > 0:
-		return "the gain would halve at a wallet of about " + plain.Number(r.HalvingWallet) + " " + r.Base
+		return "the gain would halve at a wallet of about " + plain.Grouped(r.HalvingWallet) + " " + r.Base
 	case r.NetProfit <= 0:
 		return "n/a: there is no gain to halve"
 	case r.Paid.PoolDepthUSD == 0:

@@ -13,8 +13,9 @@ const (
 	// refillPerMinute is how much of a pool's price arbitrage brings back in a minute.
 	// No order sends more than one slice a minute either.
 	refillPerMinute = 0.003
-	// stopMinutes is how long a stop goes by slices. What is left then is sold in one swap.
-	stopMinutes = 5
+	// A stop goes by slices for stopTime, and any other sale for saleTime, or a candle if that is
+	// longer. What is left then is sold in one swap.
+	stopTime, saleTime = 5 * time.Minute, 24 * time.Hour
 )
 
 // Costs are what each swap pays.
@@ -44,8 +45,8 @@ type Pool struct {
 	// sideUSD is the value of one side of the pool, or infinite.
 	sideUSD float64
 	rule    risk.SliceRule
-	// stopSlices is how many slices a stop has time for, and buyMaxUSD what a buy has time for.
-	stopSlices, buyMaxUSD float64
+	// A stop and any other sale have time for so many slices, and a buy for so many dollars.
+	stopSlices, saleSlices, buyMaxUSD float64
 }
 
 // Pool returns a token's pool.
@@ -68,7 +69,7 @@ func (p *Plan) Pool(symbol string) Pool {
 	pool.rule = risk.NewSliceRule(pool.sideUSD, float64(p.Settings.MaxImpactBps)/1e4, c.GasUSD, 1)
 	refillMinutes := max(1, pool.rule.Largest/(refillPerMinute*pool.sideUSD))
 	slicesIn := func(d time.Duration) float64 { return max(1, math.Round(d.Minutes()/refillMinutes)) }
-	pool.stopSlices = slicesIn(stopMinutes * time.Minute)
+	pool.stopSlices, pool.saleSlices = slicesIn(stopTime), slicesIn(max(p.Settings.Timeframe, saleTime))
 	pool.buyMaxUSD = pool.rule.Largest * slicesIn(max(p.Settings.Timeframe, risk.ShortestAnswerLife))
 	return pool
 }
@@ -78,13 +79,17 @@ func (p *Pool) BuyMax(baseUSD float64) float64 { return p.buyMaxUSD / baseUSD }
 
 // Bought returns how many tokens a value buys at a price, and in how many swaps.
 func (p *Pool) Bought(value, price, baseUSD float64) (quantity, swaps float64) {
-	share, swaps := p.fill(value*baseUSD, false)
+	share, swaps := p.fill(value*baseUSD, math.Inf(1))
 	return value * p.Kept * share / price, swaps
 }
 
 // Sold returns what a quantity fetches at a price, and in how many swaps.
 func (p *Pool) Sold(quantity, price, baseUSD float64, isStop bool) (value, swaps float64) {
-	share, swaps := p.fill(quantity*price*baseUSD, isStop)
+	slicesMax := p.saleSlices
+	if isStop {
+		slicesMax = p.stopSlices
+	}
+	share, swaps := p.fill(quantity*price*baseUSD, slicesMax)
 	return quantity * p.Kept * share * price, swaps
 }
 
@@ -94,22 +99,22 @@ func (p *Pool) PriceFor(value, price, baseUSD float64) float64 {
 	if math.IsInf(p.sideUSD, 1) {
 		return 0
 	}
-	share, _ := p.fill(value*baseUSD, false)
+	share, _ := p.fill(value*baseUSD, math.Inf(1))
 	return price / share
 }
 
 // fill returns the share of an order that its own impact leaves, and the number of its swaps.
-func (p *Pool) fill(dollars float64, isStop bool) (share, swaps float64) {
+func (p *Pool) fill(dollars, slicesMax float64) (share, swaps float64) {
 	if dollars <= p.rule.Largest {
 		return p.left(dollars), 1
 	}
 	swaps = p.rule.Count(dollars)
-	if !isStop || swaps <= p.stopSlices {
+	if swaps <= slicesMax {
 		return p.left(dollars / swaps), swaps
 	}
-	sliced := (p.stopSlices - 1) * p.rule.Largest
+	sliced := (slicesMax - 1) * p.rule.Largest
 	rest := dollars - sliced
-	return (sliced*p.left(p.rule.Largest) + rest*p.left(rest)) / dollars, p.stopSlices
+	return (sliced*p.left(p.rule.Largest) + rest*p.left(rest)) / dollars, slicesMax
 }
 
 // left is the share of one swap that its impact leaves.

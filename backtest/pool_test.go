@@ -52,6 +52,8 @@ func TestAStopGetsOnlyTheSlicesOfItsFirstMinutes(t *testing.T) {
 	patient, slices := pool.Sold(600_000, 1, 1, false)
 	assert.InDelta(t, 600_000/1.003, patient, 1e-6)
 	assert.InDelta(t, 50, slices, 0)
+	_, slices = pool.Sold(1e9, 1, 1, false)
+	assert.InDelta(t, 24*60, slices, 0, "any other sale has a day")
 	hurried, slices := pool.Sold(600_000, 1, 1, true)
 	assert.InDelta(t, 48_000/1.003+552_000/1.138, hurried, 1e-6)
 	assert.InDelta(t, 5, slices, 0)
@@ -79,10 +81,13 @@ func TestTheGainHalvesAtTheWalletThatTheReportNames(t *testing.T) {
 		price := 100 + 0.2*float64(min(i%20, 20-i%20))
 		candles, last = append(candles, candle(i, last, max(last, price), min(last, price), price)), price
 	}
-	for name, size := range map[string]string{"in fixed stakes": "", "compounding": "\nsize: equity / 2"} {
+	const rules = "enter: close < 100.1\nexit: close > 101.9"
+	for name, text := range map[string]string{
+		"in fixed stakes": rules, "compounding": rules + "\nsize: equity / 2", "by weight": "weight: 'close > close[1] ? 0.5 : 0'",
+	} {
 		t.Run(name, func(t *testing.T) {
 			withWallet := func(wallet, depth float64) *Report {
-				plan := strategyPlan(t, "enter: close < 100.1\nexit: close > 101.9"+size, candles)
+				plan := strategyPlan(t, text, candles)
 				plan.Wallet, plan.Settings.Stake = usdc.Approximate(wallet), usdc.Approximate(wallet/10)
 				plan.Settings.MaxImpactBps, plan.Costs = 30, Costs{FeePct: 0.05, GasUSD: 0.02, PoolDepthUSD: depth}
 				return play(t, plan)
@@ -90,8 +95,8 @@ func TestTheGainHalvesAtTheWalletThatTheReportNames(t *testing.T) {
 			small := withWallet(1000, 2e8)
 			require.Greater(t, small.HalvingWallet, 1e6)
 			assert.InEpsilon(t, small.ProfitPct/2, withWallet(small.HalvingWallet, 2e8).ProfitPct, 0.1)
-			for _, text := range written(t, small) {
-				assert.Contains(t, text, "the gain would halve at a wallet of about")
+			for _, form := range written(t, small) {
+				assert.Contains(t, form, "the gain would halve at a wallet of about")
 			}
 			assert.Zero(t, withWallet(1000, 0).HalvingWallet)
 		})

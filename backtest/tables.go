@@ -231,8 +231,8 @@ func (r *Report) cagr() string {
 func (r *Report) slippage() string {
 	text := fmt.Sprintf("%s, at %g%% a swap", r.amount(r.Paid.Slippage), r.Paid.SlippagePct)
 	if depth := r.Paid.PoolDepthUSD; depth > 0 {
-		text += " and each order's effect on a pool of $" + plain.Number(depth) +
-			r.ownPools(func(p TokenPool) string { return "$" + plain.Number(p.DepthUSD) })
+		text += " and each order's effect on a pool of $" + plain.Grouped(depth) +
+			r.ownPools(func(p TokenPool) string { return "$" + plain.Grouped(p.DepthUSD) })
 	}
 	return text
 }

@@ -166,7 +166,7 @@ func (t Table) Write(w io.Writer) {
 			cells[3], cells[5] = row.Route.Path, percent(row.Route.CostPct)
 		}
 		if row.DepthUSD > 0 {
-			cells[4] = "$" + plain.Number(row.DepthUSD)
+			cells[4] = "$" + plain.Grouped(row.DepthUSD)
 		}
 		if row.Reason != "" {
 			reasons = append(reasons, "- "+plain.Flat(row.Reason)+".\n")
