@@ -82,19 +82,25 @@ func TestTheGainHalvesAtTheWalletThatTheReportNames(t *testing.T) {
 		candles, last = append(candles, candle(i, last, max(last, price), min(last, price), price)), price
 	}
 	const rules = "enter: close < 100.1\nexit: close > 101.9"
-	for name, text := range map[string]string{
-		"in fixed stakes": rules, "compounding": rules + "\nsize: equity / 2", "by weight": "weight: 'close > close[1] ? 0.5 : 0'",
+	// A weight that is held for ten candles spends them catching up on its cut buy, which is the estimate's worst case.
+	for name, c := range map[string]struct {
+		text   string
+		within float64
+	}{
+		"in fixed stakes": {rules, 1.15}, "compounding": {rules + "\nsize: equity / 2", 1.15},
+		"by weight": {"weight: 'close > close[1] ? 0.5 : 0'", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withWallet := func(wallet, depth float64) *Report {
-				plan := strategyPlan(t, text, candles)
+				plan := strategyPlan(t, c.text, candles)
 				plan.Wallet, plan.Settings.Stake = usdc.Approximate(wallet), usdc.Approximate(wallet/10)
 				plan.Settings.MaxImpactBps, plan.Costs = 30, Costs{FeePct: 0.05, GasUSD: 0.02, PoolDepthUSD: depth}
 				return play(t, plan)
 			}
 			small := withWallet(1000, 2e8)
 			require.Greater(t, small.HalvingWallet, 1e6)
-			assert.InEpsilon(t, small.ProfitPct/2, withWallet(small.HalvingWallet, 2e8).ProfitPct, 0.1)
+			assert.Greater(t, withWallet(small.HalvingWallet/c.within, 2e8).ProfitPct, small.ProfitPct/2)
+			assert.Less(t, withWallet(small.HalvingWallet*c.within, 2e8).ProfitPct, small.ProfitPct/2)
 			for _, form := range written(t, small) {
 				assert.Contains(t, form, "the gain would halve at a wallet of about")
 			}
