@@ -28,7 +28,7 @@ func (r *run) halvingWallet(gain float64) float64 {
 	for i, t := range r.record.trips {
 		trips[i] = sizedTrip{t, &r.replay.tracks[t.token].pool, r.Costs.GasUSD, 0, 1}
 		if s != nil && s.Has("weight") {
-			trips[i].buyCandles = max(1, float64(t.ClosedAt-t.OpenedAt)/float64(r.replay.Period)/2)
+			trips[i].buyCandles = max(1, float64(t.ClosedAt-t.OpenedAt)/float64(r.replay.Period))
 		}
 		trips[i].played = trips[i].profitAt(1)
 	}
@@ -69,7 +69,7 @@ type sizedTrip struct {
 	pool           *Pool
 	gasUSD, played float64
 	// buyCandles is how many candles' slices a buy gets. A strategy of weights buys later what was
-	// cut from an order, and holds that for half of the trip on average.
+	// cut from an order, at prices on the way to the exit's.
 	buyCandles float64
 }
 
@@ -84,8 +84,10 @@ func (t sizedTrip) profitAt(factor float64) (profit float64) {
 		var swaps float64
 		if s.action == trade.Buy {
 			var bought float64
-			value := min(factor*s.value, t.buyCandles*t.pool.BuyMax(s.baseUSD))
-			bought, swaps = t.pool.Bought(value, s.price, s.baseUSD)
+			most := t.pool.BuyMax(s.baseUSD)
+			value := min(factor*s.value, t.buyCandles*most)
+			late := max(0, value/most-1) / 2 / t.buyCandles
+			bought, swaps = t.pool.Bought(value, s.price+late*(t.exit-s.price), s.baseUSD)
 			profit, held, heldThen = profit-value, held+bought, heldThen+s.quantity
 		} else {
 			var value float64

@@ -82,13 +82,12 @@ func TestTheGainHalvesAtTheWalletThatTheReportNames(t *testing.T) {
 		candles, last = append(candles, candle(i, last, max(last, price), min(last, price), price)), price
 	}
 	const rules = "enter: close < 100.1\nexit: close > 101.9"
-	// A weight that is held for ten candles spends them catching up on its cut buy, which is the estimate's worst case.
 	for name, c := range map[string]struct {
 		text   string
 		within float64
 	}{
 		"in fixed stakes": {rules, 1.15}, "compounding": {rules + "\nsize: equity / 2", 1.15},
-		"by weight": {"weight: 'close > close[1] ? 0.5 : 0'", 2},
+		"by weight": {"weight: 'close > close[1] ? 0.5 : 0'", 1.3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withWallet := func(wallet, depth float64) *Report {
