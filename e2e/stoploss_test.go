@@ -87,7 +87,7 @@ var exitTroubles = map[string]func(e exposed, agent *process) (end func()){
 	"no history at all": func(e exposed, agent *process) func() {
 		e.node.refuseMethods("eth_getLogs", "eth_getBlockReceipts")
 		e.asOwner("sell", "0.01", "WETH")
-		agent.await("the books cannot be brought level")
+		agent.await("the books cannot be reconciled")
 		return e.node.heal
 	},
 	"a history that hangs": func(e exposed, _ *process) func() {
