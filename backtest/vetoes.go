@@ -23,7 +23,7 @@ func (v *vetoTrial) startIfDue(ctx context.Context, r *run) {
 	if _, byRules := r.Provider.(decision.Rules); v.started || !byRules || r.record.blocked[risk.GateVeto] == 0 {
 		return
 	}
-	without := r.Plan.unwatched()
+	without := r.unwatched()
 	without.Settings.VetoOff, without.Settings.Learning = true, r.Settings.FundingGate
 	v.started = true
 	v.done.Go(func() {

@@ -73,7 +73,9 @@ func strongest(
 	}
 	all := append(own.List(verdict), others.List(verdict)...)
 	// A setup that owes its success to its neighbours, and has itself lost, is no example to follow.
-	all = slices.DeleteFunc(all, func(p learning.Pattern) bool { return verdict == learning.Successful && p.Gain() < 0 })
+	all = slices.DeleteFunc(all, func(p learning.Pattern) bool {
+		return verdict == learning.Successful && p.Gain() < 0
+	})
 	list := patternList{Shown: all[:min(len(all), most)], More: max(0, len(all)-most)}
 	for i := range list.Shown {
 		list.Shown[i].Symbol = m.Name(list.Shown[i].Symbol)

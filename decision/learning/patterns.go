@@ -26,7 +26,7 @@ type Patterns struct {
 	// Declined tallies what the buys would have made that the model or the operator declined.
 	Declined Tally `json:"declined,omitzero"`
 	// VetoedProfit and DeclinedProfit are the same in the base, at the sizes that the buys would have had.
-	VetoedProfit   float64 `json:"vetoed_profit,omitempty"`
+	VetoedProfit   float64 `json:"vetoed_profit"`
 	DeclinedProfit float64 `json:"declined_profit,omitempty"`
 	// Confidence tallies outcomes by the confidence of their buy, in tens.
 	Confidence [confidenceBands]Tally `json:"confidence"`

@@ -73,22 +73,22 @@ type Real struct {
 // Start returns the scores that a token starts with, and a paper account that is level with
 // the real one at a candle's open. Scores that a paper account earned are kept, and so are
 // imported ones. Any others are rebuilt from the history, and from the real trades before it.
-func (p *Primer) Start(t *Terms, program *strategy.Program, c *market.Candle, real Real) *Scores {
+func (p *Primer) Start(t *Terms, program *strategy.Program, c *market.Candle, account Real) *Scores {
 	s, stakeShare := new(Scores), min(t.Stake/t.capital(), 1)
-	if real.Scores != nil {
-		s = real.Scores.Clone()
+	if account.Scores != nil {
+		s = account.Scores.Clone()
 	}
 	switch {
 	case s.Outcomes == 0 || s.StakeShare == 0 && !s.Imported:
 		lastTrade := s.LastTrade
-		s = p.rebuild(t, program, real.Trips)
+		s = p.rebuild(t, program, account.Trips)
 		s.LastTrade = lastTrade
 	case s.StakeShare == 0:
-		s.Approved, s.Unsized = real.Approved, true
+		s.Approved, s.Unsized = account.Approved, true
 		s.rescale(stakeShare)
 	}
-	s.StakeShare, s.Paper = stakeShare, &Paper{Candle: c.Time - 1, Stopped: real.Stopped && t.Keys.Weight}
-	if held := real.Position; held != nil && held.Quantity.Sign() > 0 {
+	s.StakeShare, s.Paper = stakeShare, &Paper{Candle: c.Time - 1, Stopped: account.Stopped && t.Keys.Weight}
+	if held := account.Position; held != nil && held.Quantity.Sign() > 0 {
 		quantity, paper := held.Quantity.Float(), s.Paper
 		worth := quantity * c.Open
 		paper.Entry, paper.Buys, paper.Sales = held.Entry, held.BuyOrders(), held.SaleOrders()

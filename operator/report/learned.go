@@ -68,7 +68,8 @@ func HeldBack(p *learning.Patterns, base string) (sentences []string) {
 		}
 	}
 	if p.Vetoed.Outcomes == 0 && len(p.Tokens) > 0 {
-		sentences = append(sentences, "No vetoed buy has run its course, so vetoes have neither saved nor cost anything.")
+		sentences = append(sentences,
+			"No vetoed buy has run its course, so vetoes have neither saved nor cost anything.")
 	}
 	return sentences
 }

@@ -109,7 +109,8 @@ func (p Patterns) Write(w io.Writer) {
 	if len(rows) > 0 {
 		fmt.Fprintln(w)
 		plain.WriteTable(w,
-			[]string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " History", " On paper", " Real"}, rows)
+			[]string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " History",
+				" On paper", " Real"}, rows)
 		fmt.Fprintln(w, ScoreRule)
 	}
 	rows = nil

@@ -48,7 +48,8 @@ func (e *PaperMoved) reduce(s *State, out *Commit) error {
 		return fmt.Errorf("%s has no paper account that awaits this candle", e.Symbol)
 	}
 	valued := !scores.Paper.Holding() || e.Price > 0
-	bought := buy.Amount == 0 || buy.Amount > 0 && buy.Amount <= buy.Capital && buy.Price > 0 && buy.Setup < market.Setups
+	bought := buy.Amount == 0 || buy.Amount > 0 && buy.Amount <= buy.Capital && buy.Price > 0 &&
+		buy.Setup < market.Setups
 	if !valued || !bought || e.Sold < 0 || e.Sold > 1 || e.Fee < 0 || e.Fee >= 1 || e.Gas < 0 ||
 		!finite(e.Price+e.Sold+e.Peak+e.Stop+e.Fee+e.Gas+buy.Price+buy.Capital+buy.StopPrice+buy.TargetPrice) {
 		return fmt.Errorf("a move of %s on paper is impossible", e.Symbol)

@@ -14,6 +14,7 @@ import (
 
 	"zqagent/backtest"
 	"zqagent/configs"
+	"zqagent/decision"
 	"zqagent/internal/app"
 	"zqagent/internal/lists"
 	"zqagent/internal/testing/testenv"
@@ -44,7 +45,7 @@ func TestBacktestAtClosesDecidesAsTheDemoDoes(t *testing.T) {
 	var onPaper, onChain backtestDiary
 	plan, err := a.BacktestPlan("", &app.BacktestOptions{Candles: flags, AtClose: true, Until: series[0].Candles[market.WarmupCandles+steps+1].Time})
 	require.NoError(t, err)
-	plan.Watch = onPaper.note
+	plan.Provider, plan.Watch = decision.Rules{Traced: true}, onPaper.note
 	report, err := backtest.Run(t.Context(), plan)
 	require.NoError(t, err)
 
