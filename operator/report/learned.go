@@ -42,7 +42,8 @@ func Learned(p *learning.Patterns, symbol string) (sentences []string) {
 		say("No setup of %s differs from the rest by more than chance.", symbol)
 	case scores.Trusted():
 		say("Failed setups of %s: %d. Successful: %d. Skipping the setups below 0 has paid by more than chance "+
-			"(its score is %+.2f), so all of those count as failed.", symbol, failed, successful, scores.Skipping.Score())
+			"(its score is %+.2f), so all of those count as failed.",
+			symbol, failed, successful, scores.Skipping.Score())
 	default:
 		say("Failed setups of %s: %d. Successful: %d. Each is two standard errors from 0, which chance alone "+
 			"gives about one setup in twenty.", symbol, failed, successful)

@@ -108,9 +108,10 @@ func (p Patterns) Write(w io.Writer) {
 	}
 	if len(rows) > 0 {
 		fmt.Fprintln(w)
-		plain.WriteTable(w,
-			[]string{"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " History",
-				" On paper", " Real"}, rows)
+		header := []string{
+			"Setup", "Status", " Score", " Outcomes", " Wins", " Mean", " History", " On paper", " Real",
+		}
+		plain.WriteTable(w, header, rows)
 		fmt.Fprintln(w, ScoreRule)
 	}
 	rows = nil

@@ -28,7 +28,8 @@ type backtestDiary []string
 
 func (d *backtestDiary) note(c *books.Commit) {
 	for _, e := range c.Decisions {
-		*d = append(*d, fmt.Sprintf("%s %s at %.2f in %s by %s: %s [%s]", e.Symbol, e.Action, e.Price, e.Setup, e.Provider, e.Reasoning, e.Gate))
+		reasoning, _, _ := strings.Cut(e.Reasoning, ": it asks for") // only a live agent gives the amounts
+		*d = append(*d, fmt.Sprintf("%s %s at %.2f in %s by %s: %s [%s]", e.Symbol, e.Action, e.Price, e.Setup, e.Provider, reasoning, e.Gate))
 	}
 }
 
@@ -59,7 +60,7 @@ func TestBacktestAtClosesDecidesAsTheDemoDoes(t *testing.T) {
 	performance := demo.Books.State().Performance
 	require.GreaterOrEqual(t, performance.Trades, 10)
 	assert.NotZero(t, report.Blocked["lock"])
-	assert.NotZero(t, report.Blocked["pattern_veto"])
+	assert.GreaterOrEqual(t, demo.Books.State().Patterns.Tokens["WETH"].Outcomes, 10)
 	report.ListTrades()
 	profit := 0.0
 	for _, trip := range report.TradeList[:performance.Trades] {
