@@ -61,9 +61,9 @@ type decider struct {
 	minutesUntil    int64
 	fetchingMinutes bool
 	// These are reused, so that a HOLD allocates nothing.
-	advice  strategy.Advice
-	decided books.Decided
-	moved   books.PaperMoved
+	advice        strategy.Advice
+	decided, hold books.Decided
+	moved         books.PaperMoved
 }
 
 func newDecisions(s *shared, m *marketData, o *orders, x *exits) *decisions {
@@ -91,6 +91,12 @@ func (d *decisions) decide(ctx context.Context, c *cycle) error {
 	}
 	for _, t := range d.deciders {
 		if !t.asking && !t.answered && d.canDecide(c, t) {
+			if d.parts.Headless && d.advise(d.books.State(), t).Signal.Action == trade.Hold {
+				if err := d.holdUnseen(t); err != nil {
+					return err
+				}
+				continue
+			}
 			d.ask(ctx, c, t)
 		}
 		if err := d.act(ctx, c, t); err != nil {
@@ -99,6 +105,12 @@ func (d *decisions) decide(ctx context.Context, c *cycle) error {
 		c.answerWaits = c.answerWaits || t.answered && c.look.Time-t.question.Time < seconds(eagerTime)
 	}
 	return nil
+}
+
+// holdUnseen records a HOLD whose reasons nobody will read. Most of a backtest's decisions are such.
+func (d *decisions) holdUnseen(t *decider) error {
+	t.hold.Symbol, t.hold.Candle, t.hold.Action = t.Symbol, t.reading.Candle.Time, trade.Hold
+	return d.books.Apply(&t.hold)
 }
 
 // sellFirst makes the sale that the strategy wants at a new candle. It does not wait for

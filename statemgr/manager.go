@@ -290,7 +290,10 @@ func (m *Manager) Commit(ctx context.Context) error {
 	for _, watch := range m.watchers {
 		watch(c)
 	}
-	if m.forgetSaved(); len(m.unsaved) == 0 { // books that are still catching up lack levels that the backup has
+	if len(m.unsaved) > 0 {
+		m.forgetSaved()
+	}
+	if m.opts.Backup != nil && len(m.unsaved) == 0 { // books that are catching up lack levels that the backup has
 		m.backUp(m.state, c.Matters())
 	}
 	c.Reset()

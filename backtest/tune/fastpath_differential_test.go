@@ -147,9 +147,7 @@ func TestRandomStrategiesMakeTheCyclesTrades(t *testing.T) {
 		require.True(t, m.Playable())
 		// The setting that is compared finds some of its columns left by another.
 		m.Play(plan.Settings.Strategy, &course{})
-		changed, err := plan.Settings.Strategy.With(map[string]float64{"a": pick(d, 3.0, 5, 12)})
-		require.NoError(t, err)
-		plan.Settings.Strategy, err = changed.Compile(plan.Settings.Timeframe)
+		plan.Settings.Strategy, err = plan.Settings.Strategy.CompileWith(map[string]float64{"a": pick(d, 3.0, 5, 12)}, plan.Settings.Timeframe)
 		require.NoError(t, err)
 
 		report, err := backtest.Run(t.Context(), plan)

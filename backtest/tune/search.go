@@ -114,11 +114,7 @@ func (s *search) try(ctx context.Context, setting setting, course *course, total
 }
 
 func (s *search) compile(params map[string]float64) (*strategy.Program, error) {
-	changed, err := s.plan.Settings.Strategy.With(params)
-	if err != nil {
-		return nil, err
-	}
-	return changed.Compile(s.plan.Settings.Timeframe)
+	return s.plan.Settings.Strategy.CompileWith(params, s.plan.Settings.Timeframe)
 }
 
 // play uses the fast path where it can, and otherwise the cycle. It returns the number of trades.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -72,24 +73,30 @@ func Parse(name string, text string, params map[string]float64) (*Strategy, erro
 	if err := r.readFile(); err != nil {
 		return nil, err
 	}
-	return s.With(params)
+	if err := s.override(params); err != nil {
+		return nil, err
+	}
+	p, err := s.compile(s.Timeframe)
+	if err == nil {
+		err = s.fixLimits(p.graph)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-// With returns a copy in which some parameters have other values, and checks it.
-func (s *Strategy) With(params map[string]float64) (*Strategy, error) {
+// CompileWith is Compile for a copy in which some parameters have other values.
+func (s *Strategy) CompileWith(params map[string]float64, length time.Duration) (*Program, error) {
 	changed := *s
 	changed.Params = slices.Clone(s.Params)
 	if err := changed.override(params); err != nil {
 		return nil, err
 	}
-	p, err := changed.compile(s.Timeframe)
-	if err != nil {
+	if err := changed.fixLimits(formula.NewGraph(s.Timeframe, changed.ParamValues(), s.values)); err != nil {
 		return nil, err
 	}
-	if err := changed.fixLimits(p.graph); err != nil {
-		return nil, err
-	}
-	return &changed, nil
+	return changed.Compile(length)
 }
 
 func syntaxError(file string, err error) error {

@@ -17,8 +17,8 @@ const filesMax = 1000
 
 var (
 	// fileNamePattern leaves out paths, hidden files, and whatever a flag would take for an option.
-	fileNamePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ .()+-]{0,127}$`)
-	symbolPattern   = regexp.MustCompile(`^\w[\w.+-]{0,31}$`)
+	fileNamePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ .()+-]*$`)
+	symbolPattern   = regexp.MustCompile(`^\w[\w.+-]*$`)
 )
 
 // Folder is the only place in which an assistant can read and write files.
