@@ -153,7 +153,7 @@ func TestRandomStrategiesMakeTheCyclesTrades(t *testing.T) {
 		report, err := backtest.Run(t.Context(), plan)
 		require.NoError(t, err)
 		if problem := differences(m, plan.Settings.Strategy, report); problem != "" {
-			t.Errorf("%s; replay with -seed=%d -seeds=1\n%s\n%+v\n%+v", problem, seed, changed.Text, plan.Settings, plan.Costs)
+			t.Errorf("%s; replay with -seed=%d -seeds=1\n%s\n%+v\n%+v", problem, seed, plan.Settings.Strategy.Text, plan.Settings, plan.Costs)
 		}
 		for _, trip := range report.TradeList {
 			reasons[trip.Reason]++
