@@ -28,7 +28,10 @@ type backtestDiary []string
 
 func (d *backtestDiary) note(c *books.Commit) {
 	for _, e := range c.Decisions {
-		reasoning, _, _ := strings.Cut(e.Reasoning, ": it asks for") // only a live agent gives the amounts
+		reasoning := e.Reasoning
+		if strings.HasPrefix(reasoning, "weight is") {
+			reasoning, _, _ = strings.Cut(reasoning, ":") // a backtest does not work out the numbers
+		}
 		*d = append(*d, fmt.Sprintf("%s %s at %.2f in %s by %s: %s [%s]", e.Symbol, e.Action, e.Price, e.Setup, e.Provider, reasoning, e.Gate))
 	}
 }
