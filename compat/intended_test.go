@@ -27,7 +27,7 @@ var intended = map[string][]change{
 		{file: "testdata/intended/backtests.txt", why: "A report starts at the first decision, and its verdict says in plain words whether holding did better. An order's size costs by default, and a sale's price is the market's, not one worked back from its rounded proceeds. The veto needs strong evidence, which is the strategy followed on paper, so only the setups that it buys in have any."},
 	},
 	"settings.txt": {
-		{fact: "default: backtest.pool_depth_usd", now: "2e+08", why: "A wallet of a billion had the return of a small one."},
+		{fact: "default: backtest.pool_depth_usd", now: `"2e+08"`, why: "A wallet of a billion had the return of a small one."},
 	},
 	"json-offline.txt": {
 		{fact: "backtest: $.blocked.pattern_veto", now: gone, why: "The key counts vetoes, and this short run has evidence for none."},
