@@ -18,9 +18,11 @@ func (w *world) checkNoRepeat() {
 			w.fail("decision %s swapped twice", fill.ID)
 		}
 		seen = append(seen, fill.ID)
-		if order := w.orders[fill.ID]; order == nil || order.ID == fill.ID {
-			w.checkApproved(fill)
+		decided := *fill
+		if order := w.orders[fill.ID]; order != nil {
+			decided.ID = order.ID
 		}
+		w.checkApproved(&decided)
 	}
 	w.checkOrderAmounts()
 }

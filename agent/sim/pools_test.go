@@ -86,12 +86,23 @@ func (c *simChain) refillPools(l *ledger) {
 // noteOrders remembers the amount of each order that came to stand, and the ids of its slices.
 func (w *world) noteOrders(c *books.Commit) {
 	for _, event := range c.Events {
-		if placed, ok := event.(*books.OrderPlaced); ok {
-			w.orders[placed.ID] = &placed.Order
-			for n := 1; n <= 50; n++ {
-				w.orders[trade.SliceID(placed.ID, n)] = &placed.Order
+		// A store that lost an order has its candle decided again, perhaps for one larger swap.
+		if decided, ok := event.(*books.Decided); ok && decided.Order != nil && decided.Candle != 0 {
+			lost := w.orders[decided.ID]
+			if lost != nil && lost.Action == decided.Action && lost.AmountIn.Cmp(decided.Order.AmountIn) < 0 {
+				w.orders[decided.ID] = decided.Order
 			}
 		}
+		if placed, ok := event.(*books.OrderPlaced); ok {
+			w.noteOrder(&placed.Order)
+		}
+	}
+}
+
+func (w *world) noteOrder(order *trade.Order) {
+	w.orders[order.ID] = order
+	for n := 1; n <= 50; n++ {
+		w.orders[trade.SliceID(order.ID, n)] = order
 	}
 }
 
@@ -101,7 +112,7 @@ func (w *world) checkOrderAmounts() {
 	spent := map[trade.ID]trade.Amount{}
 	for _, fill := range w.chain.fills(w.chain.head().Block) {
 		order := w.orders[fill.ID]
-		if order == nil {
+		if order == nil || order.Action != fill.Action {
 			continue
 		}
 		in := fill.Value

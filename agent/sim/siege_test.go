@@ -83,6 +83,11 @@ func (p *process) noteCycle(err error) {
 func (p *process) checkMaySend(t *tx) {
 	exit := t.order == nil || t.order.IsExit()
 	stored := p.books.Outage() == nil
+	if !exit { // the reply to the commit that placed its order may have been lost
+		if order := p.books.State().StandingOrder(t.order.Token.Symbol); order != nil && p.orders[order.ID] == nil {
+			p.noteOrder(&order.Order)
+		}
+	}
 	p.unjournalled = p.unjournalled || !stored
 	switch {
 	case p.key == guardKey && t.order != nil && (!exit || t.order.Reason != trade.StopLoss && !p.agentBegan(t.order)):

@@ -120,7 +120,8 @@ func (e *OrderEnded) reduce(s *State, out *Commit) error {
 // It reports whether an earlier slice of that order came before it.
 func (s *State) noteSlice(e *Entry) (continues bool) {
 	p := e.Before
-	if order := s.StandingOrder(e.Token.Symbol); order != nil && e.ID == order.NextID(p) {
+	// After a store has lost writes, a candle's id may have gone to a swap the other way.
+	if order := s.StandingOrder(e.Token.Symbol); order != nil && e.ID == order.NextID(p) && e.Action == order.Action {
 		if order.Slices(p) == 0 && e.Action == trade.Sell && e.Quantity.Cmp(order.AmountIn) == 0 {
 			return false // one swap did it all
 		}
