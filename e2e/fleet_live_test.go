@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,7 +62,7 @@ func newLiveFleet(t testing.TB, count int) *liveFleet {
 		})
 	}
 	f.node = lookalike.Limit(t, c.URL, lookalike.Limits{})
-	f.env = f.without("VAULT_ADDRESS", "PRIVATE_KEY")
+	f.env = append(f.without("VAULT_ADDRESS", "PRIVATE_KEY"), "ZQ_STATE_DIR="+t.TempDir())
 	f.set("RPC_URL="+f.node.URL, "ZQ_LEASE_TTL=10s", "ZQ_TRADING_MAX_HOLD=30d")
 	return f
 }
@@ -145,7 +146,7 @@ func TestLiveVaultsShareALimitedNodeWithoutAFailedCycle(t *testing.T) {
 		cycles += count - before[i]
 	}
 	assert.Less(t, int64(len(f.node.Tally().Methods)), 3*cycles, "alone, each cycle would make 7 calls")
-	assert.Zero(t, troubles(run), "%s", run)
+	assert.Zero(t, troubles(run), "%s", regexp.MustCompile(`.*"level":"(warn|error)".*`).FindAllString(run.stderr.String(), 3))
 
 	f.chain.SetPrice("WETH", 1900)
 	run.until("every stop-loss", func() bool { return run.count(" sold ") == vaults })

@@ -308,7 +308,7 @@ func TestAGuardTakesNoWordForAPositionThatItSawWithdrawn(t *testing.T) {
 	g.node.refuseMethods("eth_getLogs")
 	g.guardOnce(1, "REDIS_URL=")
 	g.asOwner("withdraw", "all", "WETH")
-	g.guardOnce(1, "REDIS_URL=")
+	g.guardOnce(0, "REDIS_URL=")
 	g.deposit(3)
 	g.chain.SetPrice("WETH", 1900)
 	assert.Empty(t, g.guardOnce(0).Positions)

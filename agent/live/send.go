@@ -13,8 +13,13 @@ import (
 	"zqagent/trade"
 )
 
-// escalationsMax bounds how often one cycle answers "underpriced" with more.
-const escalationsMax = 12
+const (
+	// escalationsMax bounds how often one cycle answers "underpriced" with more.
+	escalationsMax = 12
+	// strandedWait is how far past its deadline a sale must be, beyond the wait for a
+	// confirmation, before no reorg is taken to be able to mine it.
+	strandedWait = 5 * time.Minute
+)
 
 // dormant reports whether a pending transaction that can still be mined no longer matters. A
 // private endpoint drops a swap that would revert and never mines a cancel, so
@@ -99,15 +104,18 @@ func (v *Venue) mustWait(look *trade.ChainState, order *trade.Order) bool {
 
 // rivalSale returns another nonce's sale of the order's token, on a vault that
 // has no head to let only one through. That sale may yet be mined, or be mined
-// after all in a reorg; only its confirmed outcome rules that out.
+// after all in a reorg. Only its confirmed outcome rules that out or, for one whose
+// nonce a reorg has put out of reach, a deadline that is long past.
 func (v *Venue) rivalSale(look *trade.ChainState, order *trade.Order) *books.PendingTx {
 	if look.History != nil || order.Action != trade.Sell {
 		return nil
 	}
 	journal, active := v.books.State().Journal, v.active(look)
+	longPast := look.Time - int64((v.opts.ConfirmAfter + strandedWait).Seconds())
 	for i := range journal {
 		if f := &journal[i]; f != active && slices.ContainsFunc(f.Attempts, func(a books.Attempt) bool {
-			return a.Order != nil && a.Order.Action == trade.Sell && a.Order.Token == order.Token
+			return a.Order != nil && a.Order.Action == trade.Sell && a.Order.Token == order.Token &&
+				(v.closed(f, look) || a.Order.Deadline >= longPast)
 		}) {
 			return f
 		}
