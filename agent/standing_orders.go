@@ -41,6 +41,7 @@ type standingOrders struct {
 // orderState is what is remembered of a standing order from cycle to cycle. Its times are the wall clock's.
 type orderState struct {
 	id               trade.ID
+	action           trade.Action
 	seenAt, slicedAt time.Time
 	progress         progress
 	// obstacle is what last kept a slice from being sent.
@@ -94,8 +95,8 @@ func (s *standingOrders) endDropped() (err error) {
 // watch returns what is remembered of an order, and raises an alert for a sale that gets nowhere.
 func (s *standingOrders) watch(c *cycle, t token, order *books.StandingOrder, left trade.Amount) *orderState {
 	state := s.states[t.Symbol]
-	if state == nil || state.id != order.ID {
-		state = &orderState{id: order.ID, seenAt: c.now, slicedAt: c.now}
+	if state == nil || state.id != order.ID || state.action != order.Action {
+		state = &orderState{id: order.ID, action: order.Action, seenAt: c.now, slicedAt: c.now}
 		s.states[t.Symbol] = state
 	}
 	state.progress.note(left, c.now)

@@ -107,7 +107,7 @@ func TestImageTradesOnTheDevnetFromItsEnvironmentAlone(t *testing.T) {
 	client := redis.NewClient(&redis.Options{Addr: server.Addr()})
 	defer client.Close()
 	require.Contains(t, client.Get(context.Background(), "agent:"+strings.ToLower(settings["vault_address"].(string))).Val(), `"action":"SELL"`)
-	require.Empty(t, shell(t, files, nil, "find", "data", "-mindepth", "1"), "it wrote no file")
+	require.Regexp(t, `^data/\S+/backup.json\s*$`, shell(t, files, nil, "find", "data", "-type", "f"), "it wrote only its backup")
 }
 
 func requireDemo(t *testing.T, dir, program string) {

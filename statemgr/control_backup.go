@@ -9,7 +9,7 @@ import (
 	"zqagent/statemgr/books"
 )
 
-const backupFile = "keepsake.json"
+const backupFile = "backup.json"
 
 // controlBackup is what the store holds outside the books, and the chain cannot give
 // back. Memory has it, and the folders a copy, for when Redis forgets.

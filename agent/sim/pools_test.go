@@ -68,7 +68,8 @@ func (l *ledger) belowFloor(token int, o *trade.Order) bool {
 	if o.Action == trade.Buy {
 		fair = o.AmountIn.Float() / l.feedPrice(token)
 	}
-	return l.depth > 0 && quote(l, token, o.Action, o.AmountIn).Float() < 0.97*fair
+	wildBuy := o.Action == trade.Buy && l.feedPrice(token) != l.prices[token]
+	return (l.depth > 0 || wildBuy) && quote(l, token, o.Action, o.AmountIn).Float() < 0.97*fair
 }
 
 // refillPools starts a block. Now and then someone else knocks a thin pool off the feed.
