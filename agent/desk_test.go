@@ -35,28 +35,29 @@ type desk struct {
 	books *statemgr.Manager
 	store *statemgr.MemoryStore
 
-	now       int64
-	wall      time.Duration // how far the wall clock is ahead of the chain's
-	price     float64
-	quoted    float64 // a fresh quote's price, if it is not the look's
-	pool      float64 // the pool's own price, if it is not the feed's
-	baseUSD   string  // $1 if empty
-	quoteErr  error
-	quotes    int
-	fee       float64
-	stale     string
-	gas       string // dollars a swap
-	session   *trade.Session
-	gasMoney  trade.Amount
-	inputs    *feed.Inputs
-	candleErr error
-	candleAt  func(opens int64) market.Candle
-	refusal   error // the simulation's
-	answer    decision.Answer
-	alone     bool // the rules answer
-	asked     int
-	orders    byte
-	decisions []books.Decision
+	now        int64
+	wall       time.Duration // how far the wall clock is ahead of the chain's
+	price      float64
+	quoted     float64 // a fresh quote's price, if it is not the look's
+	pool       float64 // the pool's own price, if it is not the feed's
+	baseUSD    string  // $1 if empty
+	quoteErr   error
+	quotes     int
+	lendingPct float64
+	fee        float64
+	stale      string
+	gas        string // dollars a swap
+	session    *trade.Session
+	gasMoney   trade.Amount
+	inputs     *feed.Inputs
+	candleErr  error
+	candleAt   func(opens int64) market.Candle
+	refusal    error // the simulation's
+	answer     decision.Answer
+	alone      bool // the rules answer
+	asked      int
+	orders     byte
+	decisions  []books.Decision
 }
 
 func newDesk(t testing.TB, change func(*agent.Settings)) *desk {
@@ -85,8 +86,10 @@ func (d *desk) start(change func(*agent.Settings)) {
 			d.decisions = append(d.decisions[max(0, len(d.decisions)-10):], record.Decision)
 		}
 	})
+	venue := paper.New(d, d.books, usdc.MustParse("1000"))
+	venue.BufferPct = 20
 	d.agent = agent.New(settings, agent.Parts{
-		Books: d.books, Venue: withSession{paper.New(d, d.books, usdc.MustParse("1000")), d}, Candles: d, Provider: d, Await: true, Inputs: d.inputs,
+		Books: d.books, Venue: withSession{venue, d}, Candles: d, Provider: d, Await: true, Inputs: d.inputs,
 		Now: func() time.Time { return time.Unix(d.now, 0).Add(d.wall) },
 	})
 }
@@ -111,7 +114,7 @@ func (v withSession) Prepare(ctx context.Context, look *trade.ChainState, order 
 
 func (d *desk) Observe(context.Context) (*trade.ChainState, error) {
 	dollar := trade.USD.MustParse("1")
-	look := &trade.ChainState{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: trade.USD.MustParse(cmp.Or(d.baseUSD, "1")), EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas)}
+	look := &trade.ChainState{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: trade.USD.MustParse(cmp.Or(d.baseUSD, "1")), EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas), LendingPct: d.lendingPct}
 	for _, token := range d.agent.Tokens {
 		look.Tokens = append(look.Tokens, trade.TokenState{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, SpotPrice: cmp.Or(d.pool, d.price), Fee: d.fee, Stale: d.stale})
 	}

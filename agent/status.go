@@ -31,7 +31,7 @@ type status struct {
 func (s *status) update(c *cycle, describe func(token, *books.TokenStatus)) {
 	state, look, seen := s.books.State(), c.look, &s.Status
 	seen.Block, seen.Time, seen.BaseUSD, seen.GasBalance = look.Block, look.Time, state.Rate(look), look.Account.Balance
-	seen.SeenAt, seen.Tokens = c.now.Unix(), seen.Tokens[:0]
+	seen.SeenAt, seen.Tokens, seen.Lent, seen.LendingPct = c.now.Unix(), seen.Tokens[:0], look.Lent, look.LendingPct
 	if c.stall != "" {
 		seen.SeenAt = min(s.chain.headSeenAt.Unix(), look.Time)
 	}
@@ -117,6 +117,7 @@ func (s *status) commitFailure(ctx context.Context, c *cycle, cause error) error
 	seen.Block, seen.Time, seen.SeenAt = stored.Block, stored.Time, stored.SeenAt
 	seen.BaseUSD, seen.GasBalance = stored.BaseUSD, stored.GasBalance
 	seen.Session, seen.Tokens = stored.Session, seen.Tokens[:0]
+	seen.Lent, seen.LendingPct = stored.Lent, stored.LendingPct
 	for _, t := range s.tokens {
 		kept := stored.Token(t.Symbol)
 		kept.Symbol = t.Symbol

@@ -57,7 +57,7 @@ func (s *study) updateTerms(c *cycle, t *decider, newest bool) {
 	if !(s.terms.Capital > 0) || newest && !s.parts.Await {
 		state := s.books.State()
 		profit, equity := state.ProfitAt(state.MarketPrice)
-		s.terms.Capital = equity - profit
+		s.terms.Capital = equity - profit - state.Performance.Interest.Total.Float()
 	}
 }
 

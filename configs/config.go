@@ -53,6 +53,7 @@ type Config struct {
 	LLM         LLM         `key:"llm"`
 	Learning    Learning    `key:"learning"`
 	Protections Protections `key:"protections"`
+	Savings     Savings     `key:"savings"`
 	Guard       Guard       `key:"guard"`
 	Backtest    Backtest    `key:"backtest"`
 	Gas         Gas         `key:"gas"`
@@ -213,6 +214,11 @@ type Protections struct {
 	LowProfitLock       time.Duration `key:"low_profit_lock" default:"12h" min:"1m" doc:"How long that lock lasts."`
 	MaxCostPct          float64       `key:"max_cost_pct" default:"1" max:"100" doc:"No buy when a round trip's pool fees and gas would exceed this share of the stake; 0 is off."`
 	OpenPositions       bool          `key:"open_positions" default:"false" doc:"The daily loss and the drawdown count open positions at market. True by default with a strategy."`
+}
+
+// Savings says how much of the idle base is lent.
+type Savings struct {
+	BufferPct float64 `key:"buffer_pct" default:"12" max:"100" doc:"With savings on, this share of equity stays in the plain base, and the rest of the idle base is lent: see docs/savings.md."`
 }
 
 // Guard is a second process that sells when a stop is due and the agent has not.

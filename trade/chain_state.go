@@ -9,6 +9,10 @@ type ChainState struct {
 	// native ether, of which Native is the part.
 	Base   Amount
 	Native Amount
+	// Lent is the part of Base that is with the lender, at its present worth. LendingPct is what
+	// the lender pays in a year, compounded. Both are 0 without savings.
+	Lent       Amount
+	LendingPct float64
 	// BaseUSD and EtherUSD are the feeds' last answers, however old. BaseStale
 	// says why BaseUSD must not be traded on, and is empty when it may.
 	BaseUSD   Amount

@@ -19,16 +19,20 @@ type Market interface {
 }
 
 // Venue fills every order at once, at its quote, and charges the going price of
-// gas. It implements agent.Venue.
+// gas. Its idle base earns the market's LendingPct. It implements agent.Venue.
 type Venue struct {
 	Market
+	// BufferPct of equity is not lent. Interest is booked every InterestPeriod seconds, and before each fill.
+	BufferPct      float64
+	InterestPeriod int64
+
 	books  *statemgr.Manager
 	wallet trade.Amount
 }
 
 // New returns a venue whose wallet starts with an amount of the base.
 func New(market Market, manager *statemgr.Manager, wallet trade.Amount) *Venue {
-	return &Venue{market, manager, wallet}
+	return &Venue{Market: market, InterestPeriod: 60 * 60, books: manager, wallet: wallet}
 }
 
 // Observe implements agent.Venue.
@@ -50,6 +54,9 @@ func (v *Venue) Reconcile(_ context.Context, look *trade.ChainState) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := v.lend(look); err != nil {
+		return err
 	}
 	look.Base = state.Holding(state.Identity.Base.Currency)
 	for i := range look.Tokens {
@@ -85,7 +92,9 @@ func (v *Venue) Prepare(
 	if order.Action == trade.Sell {
 		fill.Quantity, fill.Value = order.AmountIn, order.Quote
 	}
-	return func(context.Context) error { return v.settle(v.books.State().Price(&fill, order, look)) }, nil
+	return func(context.Context) error {
+		return errors.Join(v.Accrue(look), v.settle(v.books.State().Price(&fill, order, look)))
+	}, nil
 }
 
 // Busy is always false: nothing is ever pending.

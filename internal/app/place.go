@@ -44,7 +44,11 @@ func (a *App) openPlace(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 		wallet, err := a.PaperWallet(quotes.Base().Currency)
 		return &tradingPlace{
 			Chain: quotes.Venue, stake: quotes.stake,
-			venue: func(m *statemgr.Manager) agent.Venue { return paper.New(quotes, m, wallet) },
+			venue: func(m *statemgr.Manager) agent.Venue {
+				venue := paper.New(quotes, m, wallet)
+				venue.BufferPct = a.Config.Savings.BufferPct
+				return venue
+			},
 		}, err
 	}
 	vault, fault := a.OpenVenue(ctx, node, true, key)

@@ -18,7 +18,7 @@ import (
 // reloadable are the settings, and the sections, that can change between two cycles.
 var reloadable = []string{
 	"strategy", "strategy_params", "trading",
-	"market", "llm", "inputs", "learning", "protections", "gas", "public_exits",
+	"market", "llm", "inputs", "learning", "protections", "savings", "gas", "public_exits",
 	"notify", "heartbeat_url", "interval", "allow_forceenter", "backtest", "guard",
 }
 

@@ -20,6 +20,7 @@ const (
 	withdrawal = "WITHDRAWAL"
 	lostGas    = "GAS"
 	writeOff   = "WRITE_OFF"
+	interest   = "INTEREST"
 	// other has what is in the totals and in no row.
 	other = "OTHER"
 )
@@ -120,6 +121,7 @@ func WholeStatement(state *books.State, fills []books.Entry, movements []books.M
 	movements = slices.DeleteFunc(movements, func(m books.Movement) bool { return m.Block >= unconfirmedFrom })
 
 	t := &tally{base: state.Identity.Base, balances: map[string]trade.Amount{}, proven: map[string]bool{}}
+	movements = t.takeInterest(movements, state.InterestEntry())
 	fillsBefore := state.Performance.Fills - len(fills)
 	for len(fills)+len(movements) > 0 {
 		movementFirst := len(fills) == 0 || len(movements) > 0 &&
@@ -132,6 +134,7 @@ func WholeStatement(state *books.State, fills []books.Entry, movements []books.M
 		t.add(fills[0])
 		fills, fillsBefore = fills[1:], fillsBefore+1
 	}
+	t.addInterestBefore(math.MaxInt64)
 	holdings := maps.Clone(state.Holdings)
 	for _, e := range state.Ledger.Provisional() {
 		move(holdings, &e, t.base.Symbol, trade.Amount.Sub)

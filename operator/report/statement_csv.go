@@ -73,7 +73,7 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 	set(isSwap || r.action == lostGas, "gas_eth", j.GasEther, "gas_cost", j.GasCost)
 	set(isSwap, "value", j.Value, "price", strconv.FormatFloat(j.Price, 'f', -1, 64),
 		"token_change", tokenChange.Decimal(), "base_change", baseChange.Decimal())
-	set(isTransfer && j.Token == base.Symbol, "base_change", tokenChange.Decimal())
+	set(isTransfer && j.Token == base.Symbol || r.action == interest, "base_change", tokenChange.Decimal())
 	set(isTransfer && j.Token != base.Symbol, "token_change", tokenChange.Decimal())
 	set(r.ByHand, "by_hand", "yes")
 	if s := j.Slice; s != nil && isSwap {

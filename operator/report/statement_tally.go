@@ -14,9 +14,45 @@ type tally struct {
 	balances map[string]trade.Amount
 	// proven has the tokens whose balance has been checked against a recorded one.
 	proven map[string]bool
+	// interest is the sum of its rows so far, and days has the totals that are still to come.
+	interest trade.Amount
+	days     []books.Entry
+}
+
+// takeInterest keeps the days' totals of interest up to the present one, and returns the other movements.
+func (t *tally) takeInterest(movements []books.Movement, present books.Entry) (others []books.Movement) {
+	for _, m := range movements {
+		if m.Kind != books.KindInterest {
+			others = append(others, m)
+		} else if m.Time < present.Time {
+			t.days = append(t.days, m.Entry)
+		}
+	}
+	t.days = append(t.days, present)
+	return others
+}
+
+func (t *tally) addInterestBefore(at int64) {
+	for ; len(t.days) > 0 && t.days[0].Time < at; t.days = t.days[1:] {
+		t.addInterest(&t.days[0])
+	}
+}
+
+// addInterest adds a row for what was earned between the last such row and an entry.
+func (t *tally) addInterest(until *books.Entry) {
+	earned := until.InterestSoFar.Sub(t.interest)
+	if earned.IsZero() {
+		return
+	}
+	place := trade.Place{Block: until.Block, Time: until.Time}
+	e := books.Entry{Kind: books.KindInterest, Fill: trade.Fill{Place: place, Token: t.base, Quantity: earned}}
+	t.interest, t.rows = until.InterestSoFar, append(t.rows, StatementRow{Entry: e, action: interest})
+	move(t.balances, &e, t.base.Symbol, trade.Amount.Add)
 }
 
 func (t *tally) add(e books.Entry) {
+	t.addInterestBefore(e.Time)
+	t.addInterest(&e)
 	row := StatementRow{Entry: e, action: string(e.Action)}
 	tokenChange, baseChange := e.Changes()
 	switch {

@@ -21,6 +21,9 @@ var (
 	weth = trade.Token{Currency: trade.Currency{Symbol: "WETH", Decimals: 18}, Address: common.Address{2}}
 )
 
+// blockTime puts about three blocks into each day.
+const blockTime = 30_000
+
 // life is a vault's books after random dealings, and its true balances after each block.
 type life struct {
 	state     *books.State
@@ -34,7 +37,7 @@ func live(t *testing.T, random *rand.Rand, linked bool) *life {
 	s, commit := l.state, new(books.Commit)
 	some := func(of trade.Amount) trade.Amount { return of.MulBpsDown(min(10_000, 1+random.IntN(13_000))) }
 	for block := range uint64(40) {
-		place := trade.Place{Block: block + 1, BlockHash: common.Hash{byte(block)}, Time: 100 * int64(block+1), TxHash: common.Hash{1, byte(block)}}
+		place := trade.Place{Block: block + 1, BlockHash: common.Hash{byte(block)}, Time: blockTime * int64(block+1), TxHash: common.Hash{1, byte(block)}}
 		swap := func(id trade.ID, action trade.Action, quantity, value trade.Amount) books.Event {
 			f := &books.Filled{Rate: rate, Reference: 2000, Fill: trade.Fill{Place: place, ID: id, Action: action, Token: weth, Quantity: quantity, Value: value}}
 			if id != (trade.ID{}) {
@@ -44,6 +47,10 @@ func live(t *testing.T, random *rand.Rand, linked bool) *life {
 				f.Link = &trade.Link{Sequence: s.Ledger.Swaps + 1, TokenBalance: s.Holding(weth.Currency).Add(token), BaseBalance: s.Holding(usdc.Currency).Add(base)}
 			}
 			return f
+		}
+		if block > 0 && linked { // a vault that can lend keeps its history
+			earned := usdc.Int(random.Int64N(5000) - 500)
+			require.NoError(t, s.Apply(commit, &books.Accrued{Place: place, Amount: earned}))
 		}
 		var event books.Event
 		switch p, dice := s.Positions["WETH"], random.IntN(10); {
@@ -107,7 +114,7 @@ func TestOpeningPlusRowsIsClosingForAnyDates(t *testing.T) {
 		l := live(t, random, i%2 == 0)
 		first := 1 + random.IntN(20)
 		last := first + random.IntN(19)
-		s := l.sheet(t, 100*int64(first+1), 100*int64(last+2))
+		s := l.sheet(t, blockTime*int64(first+1), blockTime*int64(last+2))
 		require.Equal(t, []any{l.held[first-1], l.held[last]}, []any{s.opening, s.closing}, s.text)
 
 		s = l.sheet(t, 0, 0)
@@ -187,4 +194,29 @@ func TestATransferOfATokenHasItsCostItsValueAndItsHashes(t *testing.T) {
 		{withdrawal, "4.75", "12350", "9000", "", ""}, // one of them was the owner's own
 		{withdrawal, "6.25", "16250", "15000", "-0.008", common.Hash{3}.Hex()},
 	}, got)
+}
+
+func TestInterestHasOneRowADayAndIsNoProfit(t *testing.T) {
+	const hour, day = 3600, 24 * 3600
+	l := &life{state: books.NewState(books.Identity{Base: usdc})}
+	s, commit := l.state, new(books.Commit)
+	s.Holdings["WETH"] = weth.Zero()
+	require.NoError(t, s.Apply(commit, &books.Counted{Place: trade.Place{Block: 1, Time: day}, Token: usdc, Balance: usdc.MustParse("1000")}))
+	require.NoError(t, s.Apply(commit, &books.Confirmed{Entries: 1}))
+	for i := range int64(3 * 24) {
+		s.Status.Block, s.Status.Time = uint64(2+i), day+i*hour+1
+		require.NoError(t, s.Apply(commit, &books.Accrued{Place: trade.Place{Block: s.Status.Block, Time: s.Status.Time}, Amount: usdc.MustParse("0.01")}))
+	}
+	l.movements = commit.Movements()
+	require.Len(t, l.movements, 3, "the deposit, and the two days that have ended")
+	require.Len(t, s.Ledger.Entries, 1)
+
+	whole, second := l.sheet(t, 0, 0), l.sheet(t, 2*day, 3*day)
+	require.Equal(t, 3, strings.Count(whole.text, "INTEREST,USDC,0.24,"), whole.text)
+	require.Equal(t, []string{"1000.24", "1000.48", "1000.72"}, []string{second.opening["USDC"], second.closing["USDC"], whole.closing["USDC"]})
+	require.Equal(t, []any{"0", "0", 0.0}, []any{whole.sums["profit"].String(), s.View().TotalPnL.String(), s.View().WinRate})
+	require.Equal(t, "0.72", NewPerformanceJSON(&s.Performance).Interest)
+
+	loss := &books.Accrued{Place: trade.Place{Time: 5 * day}, Amount: usdc.MustParse("1001").Neg()}
+	require.ErrorContains(t, s.Apply(commit, loss), "impossible")
 }

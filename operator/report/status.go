@@ -36,7 +36,9 @@ type Status struct {
 	// Balances are exact, in whole tokens.
 	Balances    map[string]string `json:"balances"`
 	Performance PerformanceJSON   `json:"performance"`
-	Positions   []PositionJSON    `json:"positions"`
+	// Savings is set while something is lent.
+	Savings   *SavingsJSON   `json:"savings,omitempty"`
+	Positions []PositionJSON `json:"positions"`
 	// NotTrading lists what stops buys of every token; Tokens has each one's own.
 	NotTrading   []string       `json:"not_trading"`
 	Tokens       []TokenJSON    `json:"tokens"`
@@ -53,6 +55,12 @@ type Status struct {
 
 	state *books.State
 	now   time.Time
+}
+
+// SavingsJSON is the part of the base's balance that is lent, and the lender's yearly rate.
+type SavingsJSON struct {
+	Lent    string  `json:"lent"`
+	RatePct float64 `json:"rate_pct"`
 }
 
 // PositionJSON is an open position. Prices and profit are in the base; a level
@@ -132,6 +140,9 @@ func newStatus(state *books.State, running bool, control books.Control, now time
 		}
 	}
 	s.ValueUSD = value * seen.BaseUSD.Float()
+	if seen.Lent.Sign() > 0 {
+		s.Savings = &SavingsJSON{seen.Lent.Decimal(), seen.LendingPct}
+	}
 	if !s.DryRun {
 		s.Session = &seen.Session
 	}
@@ -236,6 +247,13 @@ func (s *Status) Write(w io.Writer) {
 	row("Value", "%s, with %s free", plain.Dollars(s.ValueUSD),
 		plain.Amount(s.state.Holding(s.state.Identity.Base.Currency)))
 	row("Performance", "%s", Performance(&s.state.Performance))
+	earned := s.state.Identity.Base.Zero().Add(s.state.Performance.Interest.Total)
+	if s.Savings != nil {
+		row("Interest", "%s so far; %s is lent at %.2f%% a year",
+			plain.Amount(earned), plain.Amount(s.state.Status.Lent), s.Savings.RatePct)
+	} else if !earned.IsZero() {
+		row("Interest", "%s so far; nothing is lent", plain.Amount(earned))
+	}
 	for _, line := range s.ModelBill.Lines() {
 		row(line[0], "%s", line[1])
 	}

@@ -91,13 +91,15 @@ type PerformanceJSON struct {
 	GasEther    string  `json:"gas_eth"`
 	// LooseGas is the part of the costs, in the base, that no fill carries.
 	LooseGas string `json:"loose_gas"`
+	// Interest is what lending has earned, in the base. It is no part of Profit.
+	Interest string `json:"interest"`
 }
 
 // NewPerformanceJSON returns the totals' JSON form.
 func NewPerformanceJSON(p *books.Performance) PerformanceJSON {
 	return PerformanceJSON{
 		p.Trades, p.Wins, p.WinRate(), p.Profit.Decimal(),
-		p.ProfitUSD.Decimal(), p.Gas.Decimal(), p.LooseGas.Decimal(),
+		p.ProfitUSD.Decimal(), p.Gas.Decimal(), p.LooseGas.Decimal(), p.Interest.Total.Decimal(),
 	}
 }
 

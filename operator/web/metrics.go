@@ -136,6 +136,9 @@ func (e Emitter) books(r *reading) {
 	e.Put("value_usd", "What the vault holds, at market. Transfers move it.", r.value*rate)
 	e.Put("profit_usd", "Confirmed profit, after fees and gas.", r.totals.ProfitUSD.Float())
 	e.Put("profit_base", "Profit in the base token, open positions included.", r.sample.Profit)
+	e.Put("interest_base", "What lending has earned, in the base token. It is in no profit.",
+		r.totals.Interest.Total.Float())
+	e.Put("lent_base", "The part of the base that is lent.", r.status.Lent.Float())
 	e.Put("buy_and_hold_base", "What holding one stake of each token would have made, in the base token.",
 		r.sample.Hold)
 	e.Put("drawdown_ratio", "How far closed trades have taken equity below its peak.", r.totals.Curve.DrawdownPct()/100)

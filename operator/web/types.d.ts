@@ -21,7 +21,8 @@ interface Position {
 interface Status {
   key: string; chain_id: number; running: boolean; provider: string; strategy?: string; base: string; block: number; value_usd: number;
   balances: Record<string, string>; positions: Position[]; tokens: TokenStatus[] | null;
-  performance: { total_trades: number; wins: number; win_rate: number; profit: string };
+  performance: { total_trades: number; wins: number; win_rate: number; profit: string; interest: string };
+  savings?: { lent: string; rate_pct: number };
   not_trading: string[]; next_decision: string | null; alerts: Alert[]; approvals: Approval[]; replies: Reply[] | null;
   session?: { active: boolean; expires_at: number; per_tx_limit: string; daily_limit: string; daily_spent: string };
   model_bill: { total_usd: string; today_usd: string; calls: number; calls_today: number; unpriced_calls: number };

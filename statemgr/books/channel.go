@@ -65,7 +65,7 @@ var channels = []channel{
 		bounded(viewTradesMax, func(s *State) int { return len(s.Trades) }),
 		"The last 100 confirmed fills, as the view shows them."},
 	{chPerformance, "performance", 1, func(s *State) any { return &s.Performance }, checkPerformance,
-		"Confirmed totals (round trips, wins, profit, gas) and the last 32 round trips."},
+		"Confirmed totals (round trips, wins, profit, gas, interest) and the last 32 round trips."},
 	{chPatterns, "patterns", 1, func(s *State) any { return &s.Patterns }, checkPatterns,
 		"The score and record of each token's 27 setups, its paper account, the funding gate's score, " +
 			"and how confidence has matched outcomes."},

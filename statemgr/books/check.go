@@ -143,7 +143,8 @@ func checkPerformance(s *State) error {
 	if p.Wins < 0 || p.Wins > p.Trades || len(p.Recent) > RoundTripsKept {
 		return fmt.Errorf("%d wins of %d trades is impossible", p.Wins, p.Trades)
 	}
-	profitFits := sameCurrency(base, p.Profit) && sameCurrency(trade.USD, p.ProfitUSD)
+	profitFits := sameCurrency(base, p.Profit) && sameCurrency(base, p.Interest.Total) &&
+		sameCurrency(trade.USD, p.ProfitUSD)
 	if !profitFits || !nonNegative(base, p.LooseGas) || !nonNegative(trade.Ether, p.Gas) {
 		return errors.New("a total is negative or in the wrong currency")
 	}

@@ -41,7 +41,7 @@ type Commit struct {
 func (c *Commit) Matters() bool {
 	return c.Whole || slices.ContainsFunc(c.Events, func(e Event) bool {
 		switch e.(type) {
-		case *Observed, *Reconciled:
+		case *Observed, *Reconciled, *Accrued:
 			return false
 		}
 		return true

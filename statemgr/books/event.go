@@ -17,6 +17,7 @@ var eventTypes = map[string]Event{
 	"counted":        (*Counted)(nil),
 	"filled":         (*Filled)(nil),
 	"burnt":          (*Burnt)(nil),
+	"accrued":        (*Accrued)(nil),
 	"confirmed":      (*Confirmed)(nil),
 	"undone":         (*Undone)(nil),
 	"signed":         (*Signed)(nil),

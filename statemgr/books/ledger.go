@@ -50,6 +50,8 @@ const (
 	KindTransfer EntryKind = "transfer"
 	// KindBurn is a nonce that was used up without a swap.
 	KindBurn EntryKind = "burn"
+	// KindInterest is never in the ledger. The record has one for each day, with InterestSoFar.
+	KindInterest EntryKind = "interest"
 )
 
 // Entry is one thing that happened on the chain, as the books took it.
@@ -69,6 +71,8 @@ type Entry struct {
 	CurveBefore *Curve `json:"curve_before,omitempty"`
 	// RevertsBefore is how many swaps in a row had reverted before this entry.
 	RevertsBefore int `json:"reverts_before,omitempty"`
+	// InterestSoFar is all the interest that had been booked by then.
+	InterestSoFar trade.Amount `json:"interest_so_far,omitzero"`
 	// Transactions are those that made a transfer, where the node's logs showed them.
 	Transactions []common.Hash `json:"transactions,omitempty"`
 	// Note says why a nonce was burnt.
@@ -151,6 +155,7 @@ func (e *Entry) check(s *State) error {
 // book adds a provisional entry to the ledger.
 func (s *State) book(e *Entry, out *Commit) {
 	s.endOvertakenOrder(e, out)
+	e.InterestSoFar = s.Performance.Interest.Total
 	if e.Closed != nil {
 		equity := s.Holding(s.Identity.Base.Currency)
 		for _, p := range s.Positions {

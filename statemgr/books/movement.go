@@ -7,7 +7,7 @@ import (
 )
 
 // Movement is a confirmed entry that is no trade: a deposit, a withdrawal, a swap of
-// the owner's own tokens, a write-off, or gas that bought nothing.
+// the owner's own tokens, a write-off, gas that bought nothing, or a day's interest.
 type Movement struct {
 	Entry
 	// FillsBefore places it among the trades of its block.
@@ -24,6 +24,8 @@ func (e *Entry) MovementKey() string {
 		return fmt.Sprintf("%s/%d", e.Sent.From, e.Sent.Nonce)
 	case KindFill:
 		return e.Key()
+	case KindInterest:
+		return fmt.Sprintf("interest/%d", e.Time/secondsPerDay)
 	}
 	return fmt.Sprintf("%s/%d/%s", e.BlockHash, e.TxIndex, e.Quantity)
 }
@@ -33,7 +35,7 @@ func (e *Entry) Changes() (token, base trade.Amount) {
 	switch e.Kind {
 	case KindFill:
 		return moves(&e.Fill)
-	case KindTransfer:
+	case KindTransfer, KindInterest:
 		return e.Quantity, trade.Amount{}
 	}
 	return trade.Amount{}, trade.Amount{}

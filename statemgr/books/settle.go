@@ -29,6 +29,8 @@ type Performance struct {
 	RevertStreak int               `json:"revert_streak"`
 	Recent       []trade.RoundTrip `json:"recent"`
 	Curve        Curve             `json:"curve"`
+	// Interest is no part of Profit.
+	Interest Interest `json:"interest,omitzero"`
 }
 
 // WinRate is the percentage of closed round trips that made a profit.

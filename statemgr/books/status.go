@@ -31,6 +31,9 @@ type Status struct {
 	Session    trade.Session `json:"session,omitzero"`
 	Provider   string        `json:"provider"`
 	Learning   bool          `json:"learning"`
+	// Lent is the part of the base that is with the lender, and LendingPct its yearly rate.
+	Lent       trade.Amount `json:"lent,omitzero"`
+	LendingPct float64      `json:"lending_pct,omitempty"`
 	// VetoOff is set when failed setups are bought all the same.
 	VetoOff bool `json:"veto_off,omitempty"`
 	// Strategy names the strategy, if there is one, and MaxBuys is how many buys it allows a
@@ -105,6 +108,9 @@ func (s *Status) check() error {
 		if !finite(s.Tokens[i].Price, s.Tokens[i].LastTrusted) {
 			return errors.New("a price is not a number")
 		}
+	}
+	if !finite(s.LendingPct) {
+		return errors.New("the lender's rate is not a number")
 	}
 	if !nonNegative(trade.USD, s.BaseUSD) {
 		return errors.New("the base's price is not in dollars")

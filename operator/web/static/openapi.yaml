@@ -393,6 +393,7 @@ components:
         profit_usd: {$ref: "#/components/schemas/Decimal"}
         gas_eth: {$ref: "#/components/schemas/Decimal"}
         loose_gas: {$ref: "#/components/schemas/Decimal"}
+        interest: {$ref: "#/components/schemas/Decimal", description: "What lending has earned, in the base. It is no part of the profit."}
     Profit:
       type: object
       allOf: [{$ref: "#/components/schemas/Totals"}]
@@ -493,6 +494,12 @@ components:
         base: {type: string}
         balances: {type: object, additionalProperties: {$ref: "#/components/schemas/Decimal"}}
         performance: {$ref: "#/components/schemas/Totals"}
+        savings:
+          description: Present while a part of the base's balance is lent.
+          type: object
+          properties:
+            lent: {$ref: "#/components/schemas/Decimal"}
+            rate_pct: {type: number, description: "What the lender pays in a year."}
         positions: {type: array, items: {$ref: "#/components/schemas/Position"}}
         not_trading: {type: array, items: {type: string}}
         tokens: {oneOf: [{type: array, items: {$ref: "#/components/schemas/Token"}}, {type: "null"}]}

@@ -41,6 +41,8 @@ export function showTiles({ status, history, holding, base_usd: baseUSD }, old) 
   fill("tiles",
     lacking ? tile("Vault value", "Unknown", `no price for ${lacking}; ${free}`) : tile("Vault value", dollars(status.value_usd), free),
     unvalued ? tile("Profit after costs", "Unknown", "an open position has no price") : tile("Profit after costs", gain(profit, base), parts + beside, tone(profit)),
+    (status.savings !== undefined || Number(done.interest) !== 0) && tile("Interest", gain(done.interest, base),
+      status.savings ? `${number(status.savings.lent)} ${base} lent at ${fixed(status.savings.rate_pct, 2)}% a year` : "nothing is lent"),
     tile("Closed trades", String(done.total_trades), done.total_trades ? `${done.win_rate.toFixed(0)}% won, for ${gain(done.profit, base)}` : "none yet"),
     tile("Next decision", old ? "Unknown" : next ? `${clock(next)} UTC` : "None due", `${next && !old ? `${date(next)}, ` : ""}${decider(status)}`));
 }
