@@ -302,7 +302,7 @@ func (o *opener) readListings(ctx context.Context) error {
 	wanted := o.tokens
 	o.tokens = nil
 	for i, a := range wanted {
-		listing, err := managerABI.UnpackListing(listings[i].Out)
+		listing, err := managerABI.DecodeListing(listings[i].Out)
 		unlisted := err != nil || listing.Feed == (common.Address{})
 		if unlisted && o.cfg.Lenient {
 			continue

@@ -37,6 +37,10 @@ var errorSentences = map[string]string{
 	"TokenNotListed": "the vault does not list {0}; the owner can list it with `zqagent vault token add`",
 	"InsufficientBalance": "the vault holds {0:in} and {1:in} is needed; " +
 		"deposit more with `zqagent vault deposit`, or use a smaller amount",
+	"NoPosition": "agents have bought none of {0} that is still unsold; the rest is the owner's, " +
+		"who can sell it with `zqagent vault sell`",
+	"PositionChanged": "the position in {0} was sold or added to after this exit was decided; " +
+		"decide again from the present state",
 
 	"NothingSwapped": "the pool took nothing; check that it has liquidity near its price",
 	"Overspent": "the swap took {0:in} from the vault where {1:in} was allowed; " +
@@ -53,6 +57,14 @@ var errorSentences = map[string]string{
 		"wait for it to refill, or " + regrant,
 	"PositionTooLarge": "the token would be {0}% of the vault, over the session's limit of {1}%; " +
 		"lower trading.stake_amount, or " + regrant,
+	"LossBudgetExceeded": "this would take ${0} of the vault's loss budget, and ${1} is left; " +
+		"the owner can start a new budget with `zqagent vault grant`",
+
+	"SellOnlySession": "the key {0} may only sell; move savings with the agent's key",
+	"SavingsOff":      "the vault has no lender; the owner can pin one with `zqagent vault savings on`",
+	"SavingsMoved":    "savings have moved {0} times, and this was decided at {1}; decide again from the present state",
+	"RedemptionFailed": "the lender did not pay out {0} units of the base; " +
+		"it may be all lent out or paused, so spend only the plain base until it pays again",
 
 	"BadPrice":       "the price feed {0} answers {1}, which is no price; " + awaitFeed,
 	"StalePrice":     "the price feed {0} is {1:span} old, over its limit of {2:span}; " + awaitFeed,
@@ -74,6 +86,13 @@ var errorSentences = map[string]string{
 	"ZeroMaxAge":      "the feed's greatest age is zero; give one above its heartbeat",
 	"TooManyTokens": "the vault already lists {0} tokens, which is the most; " +
 		"remove one with `zqagent vault token remove`",
+	"BadDeviation":     "a feed's deviation of {0} basis points is impossible; give less than 10000",
+	"WrongLenderAsset": "that lender takes {0}, and the vault's base is {1}; choose a lender of the base",
+	"PredecessorSwapped": "the old vault has made {0} swaps, and the upgrade was planned at {1}; " +
+		"stop the agent and the guard, and run `zqagent vault upgrade` again",
+	"AlreadyUpgraded": "the old vault's money has moved already; run `zqagent vault upgrade` again to finish",
+	"WrongVaultCode":  "the factory was made for another version of the vault; finish it with the zqagent that began it",
+	"NotInstalled":    "the deployment is only half made; run `zqagent vault deploy` again",
 
 	// The adapter's, for a route of several pools.
 	"HopFilledInPart": "the pool {0} on the token's route ran out of liquidity after {1} of {2} units; " +
@@ -87,8 +106,10 @@ var errorSentences = map[string]string{
 	"NotAPoolOfThePath": "{0} is no pool of the adapter's path, and asked it for money; do not trust that contract",
 
 	// OpenZeppelin's, inside our contracts and in tokens.
-	"SafeCastOverflowedIntToUint": "a pool reported the impossible amount {0}; list another route",
-	"SafeCastOverflowedUintToInt": "{0} units is more than a pool can swap; use a smaller amount",
+	"SafeCastOverflowedIntToUint":    "a pool reported the impossible amount {0}; list another route",
+	"SafeCastOverflowedUintDowncast": "{1} units is more than the vault can count; use a smaller amount",
+	"SafeCastOverflowedIntDowncast":  "{1} units is more than the vault can count; use a smaller amount",
+	"SafeCastOverflowedUintToInt":    "{0} units is more than a pool can swap; use a smaller amount",
 	"ReentrancyGuardReentrantCall": "a token or a router called back into the vault during a swap; " +
 		"it cannot be trusted, so delist it",
 	"SafeERC20FailedOperation": "the token {0} refused a transfer or an approval; " + checkToken,

@@ -59,27 +59,10 @@ func (r release) contracts(t *testing.T) map[string]compiled {
 	return decode[map[string]compiled](t, readText(t, r.path("contracts.json")))
 }
 
-var bindings = map[string]compiled{
-	"Factory":           {contracts.FactoryMetaData.ABI, contracts.FactoryMetaData.Bin},
-	"Vault":             {contracts.VaultMetaData.ABI, contracts.VaultMetaData.Bin},
-	"PermissionManager": {contracts.PermissionManagerMetaData.ABI, contracts.PermissionManagerMetaData.Bin},
-	"SwapIntent":        {contracts.SwapIntentMetaData.ABI, contracts.SwapIntentMetaData.Bin},
-	"Reverts":           {contracts.RevertsMetaData.ABI, contracts.RevertsMetaData.Bin},
-}
-
-// While this passes, the vault of every test is one that the release deployed.
-func TestBindingsAreStillTheReleasedContracts(t *testing.T) {
+// While this passes, a test with testchain's option First meets the very vault that the releases deployed.
+func TestTheFirstVaultOfTestsIsTheReleasedOne(t *testing.T) {
 	eachRecorded(t, func(t *testing.T, r release) {
-		for name, released := range r.contracts(t) {
-			if bindings[name] != released {
-				t.Errorf(`%s is no longer the contract that %s deployed.
-Deployed vaults cannot be upgraded, and every test on testchain relies on meeting theirs.
-If the change was not meant, undo it: a comment, a compiler setting or a library can cause it.
-A new feature belongs in a new contract, under a new name. If this one must change, first
-move deployFactory to testchain as an option that deploys %s, run the tests
-of the exits, the routes and the owner's commands on both, and then retire this test.`, name, r, r.path("contracts.json"))
-			}
-		}
+		require.Equal(t, r.contracts(t)["Factory"].Bin, "0x"+strings.TrimSpace(world.FirstFactoryCode))
 	})
 }
 

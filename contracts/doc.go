@@ -1,6 +1,9 @@
 // Package contracts holds the Go bindings of the vault's contracts, whose
-// source is in src. Deploying Factory deploys them all, and Reverts lists every
+// source is in src. FactoryCode and InstallCall deploy them all, and Reverts lists every
 // reason for which they revert. docs/vault.md says what they guarantee.
+//
+// They are the second version. The first vault, which earlier releases deployed, has a subset of
+// their functions and events, so the same bindings serve both.
 //
 // The bindings hold only the wrappers that the module uses. To get another, call it
 // (PackName, UnpackName or UnpackNameEvent) and run "go generate ./contracts/...".

@@ -17,6 +17,7 @@ import (
 	"zqagent/configs"
 	"zqagent/contracts"
 	"zqagent/internal/lists"
+	"zqagent/trade"
 )
 
 // deployer is the deterministic deployment proxy, which has this address and the
@@ -178,11 +179,12 @@ func (d *Desk) factoryCode(ctx context.Context) ([]byte, error) {
 	if err == nil && n.SequencerFeed != noAddress {
 		err = d.requireContract(ctx, n.SequencerFeed, "chain.sequencer_feed")
 	}
-	return append(common.FromHex(contracts.FactoryMetaData.Bin), factoryABI.PackConstructor(contracts.Settings{
+	return contracts.FactoryCode(contracts.Settings{
 		Owner: d.Owner, Base: n.Base.Address, Weth: weth.Address, BaseFeed: n.Base.Feed,
 		BaseMaxAge:    uint32(n.Base.FeedMaxAge / time.Second),
 		SequencerFeed: n.SequencerFeed, SequencerGrace: uint32(oracle.SequencerGrace / time.Second),
-	})...), err
+		BaseIsDollar: trade.IsDollar(n.Base.Symbol),
+	}), err
 }
 
 // searchFactory looks among the contracts that the owner's last transactions made.
@@ -226,14 +228,10 @@ func (d *Desk) readFactory(ctx context.Context, factory common.Address) (*vault,
 	return v, v.readManager(ctx)
 }
 
-// predictVault describes the vault of a factory that is yet to be deployed. It follows
-// the order in which the constructors create contracts, and EIP-1167's clone.
+// predictVault describes the vault of a factory that is yet to be deployed.
 func (d *Desk) predictVault(ctx context.Context, factory common.Address) (v *vault, err error) {
-	v = &vault{Desk: d, factory: factory, manager: crypto.CreateAddress(factory, 1), baseFeed: feedOf(d.Network.Base)}
-	v.intent = crypto.CreateAddress(v.manager, 1)
-	clone := slices.Concat(common.FromHex("3d602d80600a3d3981f3363d3d373d3d3d363d73"),
-		crypto.CreateAddress(factory, 2).Bytes(), common.FromHex("5af43d82803e903d91602b57fd5bf3"))
-	v.address = crypto.CreateAddress2(factory, common.Hash{}, crypto.Keccak256(clone))
+	v = &vault{Desk: d, factory: factory, baseFeed: feedOf(d.Network.Base)}
+	v.manager, v.intent, v.address = contracts.Addresses(factory)
 	v.base, err = d.token(ctx, d.Network.Base.Address)
 	return v, err
 }
@@ -255,7 +253,9 @@ func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (
 	if len(p.Steps) == 0 {
 		exists, err = d.exists(ctx, v.address)
 	}
-	if !exists {
+	if len(p.Steps) > 0 {
+		p.add(&factory, contracts.InstallCall(), "Create the vault at %s", v.address).Prepares = true
+	} else if !exists {
 		p.add(&factory, factoryABI.PackCreateAccount(d.Owner, new(big.Int)), "Create the vault at %s", v.address)
 	}
 	return v, err

@@ -191,7 +191,7 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 	for _, address := range addresses {
 		stored := ask(managerABI.PackListing(address))
 		err := v.require(ctx, stored)
-		l, malformed := managerABI.UnpackListing(stored.Out)
+		l, malformed := managerABI.DecodeListing(stored.Out)
 		if err != nil || malformed != nil {
 			return cmp.Or(err, noAnswer(v.manager))
 		}

@@ -16,6 +16,15 @@ interface IWETH {
     function withdraw(uint256 amount) external;
 }
 
+/// @dev An ERC-4626 vault.
+interface ILender {
+    function asset() external view returns (address);
+    function previewRedeem(uint256 shares) external view returns (uint256);
+    function maxWithdraw(address owner) external view returns (uint256);
+    function deposit(uint256 assets, address receiver) external returns (uint256 shares);
+    function withdraw(uint256 assets, address receiver, address owner) external returns (uint256 shares);
+}
+
 interface IArbSys {
     function arbBlockNumber() external view returns (uint256);
 }

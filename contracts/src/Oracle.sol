@@ -9,32 +9,38 @@ import {Price} from "./Types.sol";
 /// @dev Safety: a fresh answer is within the feed's deviation of the market.
 /// @dev Liveness: a refusal stops an agent's swaps, never the owner.
 library Oracle {
-    /// @dev Both counts of decimals are at most 18, so scaling loses nothing.
-    function read(address feed, uint256 maxAge, uint256 feedDecimals, uint256 tokenDecimals)
+    /// @return usd18 The dollars of a whole token, with 18 decimals. A feed has at most that many.
+    function read(address feed, uint256 maxAge, uint256 feedDecimals)
         internal
         view
-        returns (Price memory)
+        returns (uint256 usd18, uint256 updatedAt)
     {
+        int256 answer;
         // The round's ids are deprecated as a sign of freshness; its time is what counts.
         // slither-disable-next-line unused-return
-        (, int256 answer,, uint256 updatedAt,) = IFeed(feed).latestRoundData();
+        (, answer,, updatedAt,) = IFeed(feed).latestRoundData();
         if (answer <= 0) revert Reverts.BadPrice(feed, answer);
         if (updatedAt > block.timestamp) revert Reverts.FuturePrice(feed, updatedAt, block.timestamp);
         uint256 age = block.timestamp - updatedAt;
         if (age > maxAge) revert Reverts.StalePrice(feed, age, maxAge);
-
-        uint256 usd18 = uint256(answer) * 10 ** (18 - feedDecimals);
-        return Price({usd: usd18 / 1e10, unitValue: usd18 * 10 ** (18 - tokenDecimals)});
+        usd18 = uint256(answer) * 10 ** (18 - feedDecimals);
     }
 
+    /// @dev A token has at most 18 decimals, so scaling loses nothing.
+    function price(uint256 usd18, uint256 tokenDecimals, uint256 deviationBps) internal pure returns (Price memory) {
+        return Price(usd18 / 1e10, usd18 * 10 ** (18 - tokenDecimals), deviationBps);
+    }
+
+    /// @notice Passes while the sequencer is up and past its grace, or has been up since before answeredAt.
     /// @dev This feed changes only with the sequencer's status, so its age means nothing.
-    function checkSequencer(address feed, uint256 grace) internal view {
+    function checkSequencer(address feed, uint256 grace, uint256 answeredAt) internal view {
         if (feed == address(0)) return;
         // slither-disable-next-line unused-return
         (, int256 answer, uint256 since,,) = IFeed(feed).latestRoundData();
         if (answer != 0) revert Reverts.SequencerDown();
         // Arbitrum's feed reads "up since 0" until it is initialized.
         if (since == 0) revert Reverts.SequencerDown();
+        if (answeredAt > since) return;
         if (block.timestamp <= since + grace) revert Reverts.SequencerGrace(since + grace + 1);
     }
 }

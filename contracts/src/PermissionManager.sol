@@ -5,7 +5,7 @@ import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {Reverts} from "./Reverts.sol";
 import {Listings} from "./Listings.sol";
 import {SwapIntent} from "./SwapIntent.sol";
-import {BPS, DOLLAR, Settings, Terms} from "./Types.sol";
+import {BPS, DOLLAR, Settings, Terms, USD} from "./Types.sol";
 
 /// @notice Agents' sessions and their dollar limits, shared by all of a deployment's vaults.
 contract PermissionManager is Listings {
@@ -16,29 +16,28 @@ contract PermissionManager is Listings {
         uint40 perTxLimitUSD;
         uint8 maxPositionSizePct;
         uint16 maxSlippageBps;
-        uint72 spent; // in SPEND_PER_USD, as of spentAt
+        uint72 spent; // with 8 decimals, or small buys would each cost a dollar; as of spentAt
         uint40 spentAt;
     }
 
-    /// @dev Spend is kept finer than the limits, or small buys would each cost a whole dollar.
-    uint256 private constant SPEND_PER_USD = 1e8;
     uint256 private constant LIMIT_USD_MAX = type(uint40).max;
 
     address public immutable factory;
     address public immutable swapIntent;
 
-    mapping(address vault => bool) public isVault;
     mapping(address agent => Session) private granted;
 
     event SessionCreated(address indexed agent, uint256 expiresAt);
     event SessionRevoked(address indexed agent);
+    event BuyToleranceSet(uint16 bps);
 
     constructor(Settings memory settings) Listings(settings) {
         factory = msg.sender;
         swapIntent = address(new SwapIntent(this, settings.base, settings.weth));
     }
 
-    /// @notice Grants a session, replacing the agent's present one and forgetting its spend.
+    /// @notice Grants a session, replacing the agent's present one and forgetting its spend. One that may
+    /// buy also starts the loss budget anew. One whose dollar limits are zero may only sell, and does not.
     /// @dev The lists must name executeSwap and the swap intent. Other entries grant nothing.
     function createSession(
         address agent,
@@ -70,7 +69,13 @@ contract PermissionManager is Listings {
             spent: 0,
             spentAt: uint40(block.timestamp)
         });
+        if (_mayBuy(granted[agent])) grants++;
         emit SessionCreated(agent, expiresAt);
+    }
+
+    function setBuyTolerance(uint16 bps) external onlyOwner {
+        buyToleranceBps = bps;
+        emit BuyToleranceSet(bps);
     }
 
     /// @notice Ends a session at once. Revoking one that does not exist succeeds too.
@@ -85,20 +90,27 @@ contract PermissionManager is Listings {
     }
 
     /// @notice Called by a vault before an agent's swap. A buy is charged its whole amountIn.
+    /// @param boughtAt When the vault last bought the token. A session may sell what was bought before it
+    /// expired until it is revoked, so that a stop-loss outlasts it.
     /// @return terms What the vault must hold the fill to.
-    function authorize(address agent, address token, bool buy, uint256 amountIn) external returns (Terms memory terms) {
+    function authorize(address agent, address token, bool buy, uint256 amountIn, uint256 boughtAt)
+        external
+        returns (Terms memory terms)
+    {
         if (!isVault[msg.sender]) revert Reverts.NotVault(msg.sender);
-        Session memory session = granted[agent];
-        // Zero marks an absent session, and only the owner writes it.
-        // slither-disable-next-line incorrect-equality
-        if (session.expiresAt == 0) revert Reverts.NoSession(agent);
-        if (block.timestamp >= session.expiresAt) revert Reverts.SessionExpired(agent, session.expiresAt);
-
+        Session memory session = _sessionAt(agent, buy ? block.timestamp : boughtAt);
         terms.listing = requireListing(token);
-        (terms.token, terms.base) = _prices(terms.listing);
-        terms.maxSlippageBps = session.maxSlippageBps;
-        terms.maxPositionSizePct = session.maxPositionSizePct;
-        if (buy) _charge(agent, session, Math.ceilDiv(amountIn * terms.base.unitValue, DOLLAR / SPEND_PER_USD));
+        (terms.token, terms.base) = _prices(terms.listing, buy);
+        terms.maxSlippageBps = buy ? Math.min(session.maxSlippageBps, buyToleranceBps) : session.maxSlippageBps;
+        (terms.maxPositionSizePct, terms.grant) = (session.maxPositionSizePct, grants);
+        if (buy) _charge(agent, session, Math.ceilDiv(amountIn * terms.base.unitValue, DOLLAR / USD));
+    }
+
+    /// @notice Called by a vault before an agent moves savings, which takes a live session that may buy.
+    function authorizeSaving(address agent) external view returns (Terms memory terms) {
+        if (!_mayBuy(_sessionAt(agent, block.timestamp))) revert Reverts.SellOnlySession(agent);
+        (uint256 usd18,) = baseAnswer();
+        (terms.base, terms.grant) = (_basePrice(usd18), grants);
     }
 
     function hasActiveSession(address agent) external view returns (bool) {
@@ -137,25 +149,37 @@ contract PermissionManager is Listings {
         return _usdUp(_spentNow(granted[agent]));
     }
 
+    function _sessionAt(address agent, uint256 time) private view returns (Session memory session) {
+        session = granted[agent];
+        // Zero marks an absent session, and only the owner writes it.
+        // slither-disable-next-line incorrect-equality
+        if (session.expiresAt == 0) revert Reverts.NoSession(agent);
+        if (time >= session.expiresAt) revert Reverts.SessionExpired(agent, session.expiresAt);
+    }
+
+    function _mayBuy(Session memory session) private pure returns (bool) {
+        return session.dailyLimitUSD != 0 && session.perTxLimitUSD != 0;
+    }
+
     function _charge(address agent, Session memory session, uint256 cost) private {
         uint256 perTx = session.perTxLimitUSD;
-        if (cost > perTx * SPEND_PER_USD) revert Reverts.PerTxLimitExceeded(_usdUp(cost), perTx);
+        if (cost > perTx * USD) revert Reverts.PerTxLimitExceeded(_usdUp(cost), perTx);
         uint256 spent = _spentNow(session);
-        uint256 available = session.dailyLimitUSD * SPEND_PER_USD - spent;
-        if (cost > available) revert Reverts.DailyLimitExceeded(_usdUp(cost), available / SPEND_PER_USD);
-        // The sum is at most LIMIT_USD_MAX * SPEND_PER_USD, which is below 2^67.
+        uint256 available = session.dailyLimitUSD * USD - spent;
+        if (cost > available) revert Reverts.DailyLimitExceeded(_usdUp(cost), available / USD);
+        // The sum is at most LIMIT_USD_MAX * USD, which is below 2^67.
         granted[agent].spent = uint72(spent + cost);
         granted[agent].spentAt = uint40(block.timestamp);
     }
 
     /// @dev The limit refills evenly over a day, so no moment lets it be spent twice.
     function _spentNow(Session memory session) private view returns (uint256) {
-        uint256 refill = (block.timestamp - session.spentAt) * session.dailyLimitUSD * SPEND_PER_USD / 1 days;
+        uint256 refill = (block.timestamp - session.spentAt) * session.dailyLimitUSD * USD / 1 days;
         return Math.saturatingSub(session.spent, refill);
     }
 
     function _usdUp(uint256 spend) private pure returns (uint256) {
-        return Math.ceilDiv(spend, SPEND_PER_USD);
+        return Math.ceilDiv(spend, USD);
     }
 
     function _requireSwapGranted(bytes4[] memory operations, address[] memory protocols) private view {

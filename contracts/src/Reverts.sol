@@ -27,6 +27,8 @@ interface Reverts {
     error DeadlinePassed(uint256 deadline, uint256 timestamp);
     error TokenNotListed(address token);
     error InsufficientBalance(uint256 balance, uint256 needed);
+    error NoPosition(address token);
+    error PositionChanged(address token);
 
     // The fill.
     error NothingSwapped();
@@ -38,6 +40,13 @@ interface Reverts {
     error PerTxLimitExceeded(uint256 valueUSD, uint256 limitUSD);
     error DailyLimitExceeded(uint256 valueUSD, uint256 availableUSD);
     error PositionTooLarge(uint256 sharePct, uint256 limitPct);
+    error LossBudgetExceeded(uint256 chargeUSD, uint256 leftUSD);
+
+    // Savings.
+    error SellOnlySession(address agent);
+    error SavingsOff();
+    error SavingsMoved(uint256 moves, uint256 expected);
+    error RedemptionFailed(uint256 amount);
 
     // The oracles.
     error BadPrice(address feed, int256 answer);
@@ -59,4 +68,10 @@ interface Reverts {
     error TooManyDecimals(address account, uint256 decimals);
     error ZeroMaxAge();
     error TooManyTokens(uint256 greatest);
+    error BadDeviation(uint256 bps);
+    error WrongLenderAsset(address asset, address base);
+    error PredecessorSwapped(uint256 swaps, uint256 expected);
+    error AlreadyUpgraded();
+    error WrongVaultCode();
+    error NotInstalled();
 }

@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.39;
 
-import {IERC20} from "@openzeppelin/contracts/token/ERC20/IERC20.sol";
 import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
 import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {Reverts} from "./Reverts.sol";
-import {IArbSys, IWETH} from "./External.sol";
+import {Custody} from "./Custody.sol";
+import {LossBudget} from "./LossBudget.sol";
 import {PermissionManager} from "./PermissionManager.sol";
+import {Positions} from "./Positions.sol";
 import {Routing} from "./Routing.sol";
+import {Savings} from "./Savings.sol";
 import {SwapIntent} from "./SwapIntent.sol";
 import {BPS, Listing, Price, Terms} from "./Types.sol";
 
-/// @notice Holds the owner's money. The owner may do anything with it; an agent may only swap it
-/// between the base and a listed token, near the oracle's price and within its session.
-/// @dev Vaults are clones of one copy. All that they share is immutable, so none needs initializing.
+/// @notice Holds the owner's money. The owner may do anything with it. An agent may only buy a listed token
+/// with the base and sell what was so bought, near the oracle's price and within its session and the loss
+/// budget, and move the base to and from the owner's lender.
 /// @dev Safety: listed tokens report balances truthfully.
-contract Vault is ReentrancyGuardTransient {
+contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
     /// @dev An order, then its outcome as that becomes known.
     struct Trade {
         bytes32 decisionId;
@@ -32,6 +34,9 @@ contract Vault is ReentrancyGuardTransient {
         bytes32 head;
         uint64 sequence;
         uint64 previousBlock;
+        uint256 positionBefore;
+        uint256 charge;
+        bool adopted;
     }
 
     struct History {
@@ -39,20 +44,18 @@ contract Vault is ReentrancyGuardTransient {
         uint64 lastBlock;
     }
 
-    address private constant ARB_SYS = address(100);
+    /// @dev The tag of a buy through the published interface: one that no strategy of ours made.
+    uint8 private constant BY_HAND = 0x80;
 
-    address public immutable owner;
-    PermissionManager public immutable permissionManager;
+    uint256 public constant version = 2;
     address public immutable swapIntent;
-    address public immutable base;
-    address public immutable weth;
-    /// @dev On Arbitrum block.number is an Ethereum height, useless for finding logs.
-    bool private immutable onArbitrum;
 
     /// @notice The hash of a token's previous head and its last swap's decision id.
     mapping(address token => bytes32) public head;
     /// @notice How many swaps there have been, and the block of the last.
     History public history;
+    /// @notice Whether the predecessor's money has arrived.
+    bool public upgraded;
 
     /// @notice Amounts are changes in the vault's balances, and balances are those after the swap.
     /// Prices have 8 decimals, and are zero for the owner's sale. previousBlock leads to the swap before.
@@ -73,16 +76,20 @@ contract Vault is ReentrancyGuardTransient {
         uint64 previousBlock
     );
 
+    /// @notice Follows each Swapped, with the token's position before it, the savings' principal after it, and
+    /// its charge to the loss budget. An adoption moved nothing: the owner stated its amounts and prices.
+    event Accounted(uint64 indexed sequence, uint256 positionBefore, int256 principal, uint256 charge, bool adopted);
+
+    /// @notice An agent moved savings. previousBlock leads to the move before.
+    event Saved(
+        address indexed caller, bool deposit, uint256 amount, uint256 charge, uint48 move, uint48 previousBlock
+    );
+
     /// @notice The owner made a call from the vault.
     event OperationExecuted(address indexed target, uint256 value, bytes4 selector);
 
-    constructor(PermissionManager manager) {
-        permissionManager = manager;
-        owner = manager.owner();
+    constructor(PermissionManager manager) Custody(manager) {
         swapIntent = manager.swapIntent();
-        base = manager.base();
-        weth = manager.weth();
-        onArbitrum = ARB_SYS.code.length != 0;
     }
 
     /// @dev Must stay empty: WETH pays out with only 2,300 gas.
@@ -93,9 +100,10 @@ contract Vault is ReentrancyGuardTransient {
         return _execute(target, value, data);
     }
 
-    /// @notice Several of execute, all or none.
-    function executeBatch(address[] memory targets, uint256[] memory values, bytes[] calldata calldatas)
+    /// @notice Several of execute, all or none. It takes ether, which its calls can then pay out.
+    function executeBatch(address[] calldata targets, uint256[] calldata values, bytes[] calldata calldatas)
         external
+        payable
         nonReentrant
         returns (bytes[] memory results)
     {
@@ -107,7 +115,8 @@ contract Vault is ReentrancyGuardTransient {
         }
     }
 
-    /// @notice An agent's swap that can happen at most once, however often it is sent.
+    /// @notice An agent's swap that can happen at most once, however often it is sent. A sale is cut to
+    /// the position, with its minimum in proportion.
     /// @param expectedHead The token's head when the decision was made.
     /// @param tag The setup or exit reason. The vault only reports it.
     function swap(
@@ -120,12 +129,43 @@ contract Vault is ReentrancyGuardTransient {
         bytes32 expectedHead,
         uint8 tag
     ) external nonReentrant returns (uint256 spent, uint256 received) {
-        if (decisionId == 0) revert Reverts.ZeroDecisionId();
         if (head[token] != expectedHead) revert Reverts.HeadMoved(head[token], expectedHead);
-        Trade memory trade = _order(token, buy);
-        (trade.decisionId, trade.tag) = (decisionId, tag);
+        Trade memory trade = _decision(token, buy, decisionId, tag);
         _agentSwap(trade, amountIn, amountOutMin, deadline);
         return (trade.spent, trade.received);
+    }
+
+    /// @notice An agent's sale of the whole position, whatever other sales have left of it. It too happens once.
+    /// @param amountIn The amount for which amountOutMin is meant.
+    /// @param lastBuy The position's when the decision was made.
+    function exit(
+        address token,
+        uint256 amountIn,
+        uint256 amountOutMin,
+        uint256 deadline,
+        bytes32 decisionId,
+        bytes32 lastBuy,
+        uint8 tag
+    ) external nonReentrant {
+        if (positions[token].lastBuy != lastBuy) revert Reverts.PositionChanged(token);
+        if (amountIn == 0) revert Reverts.ZeroAmount();
+        Trade memory trade = _decision(token, false, decisionId, tag);
+        uint256 whole = positions[token].amount;
+        _agentSwap(trade, whole, Math.ceilDiv(amountOutMin * whole, amountIn), deadline);
+        positions[token].lastBuy = bytes11(trade.head);
+    }
+
+    /// @notice An agent's deposit with the lender, or redemption. A buy redeems what it needs by itself.
+    /// @param expectedMoves The count of moves when this was decided, so that it happens at most once.
+    function save(bool deposit, uint256 amount, uint256 expectedMoves, uint256 deadline) external nonReentrant {
+        Terms memory terms = permissionManager.authorizeSaving(msg.sender);
+        if (moves != expectedMoves) revert Reverts.SavingsMoved(moves, expectedMoves);
+        _checkDeadline(deadline);
+        uint256 loss = _move(deposit, amount) * terms.base.unitValue * (BPS + terms.base.deviationBps);
+        uint256 worth = (_held(base) + _worth(lent.shares)) * terms.base.unitValue;
+        uint256 charge = _chargeLossWithinLimit(terms.grant, Math.ceilDiv(loss, BPS), worth);
+        emit Saved(msg.sender, deposit, amount, charge, ++moves, lastMoveBlock);
+        lastMoveBlock = _blockNumber();
     }
 
     /// @notice The owner's exit. It reads no oracle, so amountOutMin is its only protection.
@@ -134,6 +174,38 @@ contract Vault is ReentrancyGuardTransient {
         Trade memory trade = _order(token, false);
         _fill(trade, permissionManager.requireListing(token), amountIn, amountOutMin, deadline);
         _record(trade);
+    }
+
+    /// @notice Hands some of the owner's tokens to the position, and records that as a buy at a stated cost.
+    /// @param tokenPriceUSD With basePriceUSD, the entry price from which a stop-loss is measured.
+    function adopt(
+        address token,
+        uint256 amount,
+        uint256 cost,
+        uint256 tokenPriceUSD,
+        uint256 basePriceUSD,
+        bytes32 decisionId,
+        uint8 tag
+    ) external onlyOwner {
+        permissionManager.requireListing(token);
+        if (amount == 0) revert Reverts.ZeroAmount();
+        Trade memory trade = _decision(token, true, decisionId, tag);
+        (trade.tokenBalance, trade.baseBalance) = (_held(token), _held(base));
+        uint256 ownersShare = trade.tokenBalance - trade.positionBefore;
+        if (amount > ownersShare) revert Reverts.InsufficientBalance(ownersShare, amount);
+        (trade.spent, trade.received, trade.adopted) = (cost, amount, true);
+        (trade.tokenPriceUSD, trade.basePriceUSD) = (tokenPriceUSD, basePriceUSD);
+        _record(trade);
+    }
+
+    /// @notice Begins the batch that moves the predecessor's money and positions here. It lets that happen
+    /// once, and only while the predecessor has made no swap that the batch does not know of.
+    function upgrade(uint256 expectedSwaps) external onlyOwner {
+        if (upgraded) revert Reverts.AlreadyUpgraded();
+        // slither-disable-next-line unused-return
+        (uint256 swaps,) = Vault(payable(predecessor)).history();
+        if (swaps != expectedSwaps) revert Reverts.PredecessorSwapped(swaps, expectedSwaps);
+        upgraded = true;
     }
 
     function _execute(address target, uint256 value, bytes calldata data) private returns (bytes memory) {
@@ -150,6 +222,8 @@ contract Vault is ReentrancyGuardTransient {
         // slither-disable-next-line arbitrary-send-eth
         (bool ok, bytes memory result) = target.call{value: value}(data);
         if (!ok) LowLevelCall.bubbleRevert(result);
+        _cutPositions();
+        _noteShares();
         return result;
     }
 
@@ -160,6 +234,8 @@ contract Vault is ReentrancyGuardTransient {
         if (to != address(this)) revert Reverts.RecipientNotVault(to);
         (address token, bool buy) = Routing.side(path, base);
         Trade memory trade = _order(token, buy);
+        // Such a buy is part of the position like any other, and so needs a name.
+        if (buy) (trade.decisionId, trade.tag) = (keccak256(abi.encode(token, head[token])), BY_HAND);
         // The value only says that the order is paid in ether; none is sent anywhere.
         uint256 inEther = buy && base == weth ? amountIn : 0;
         if (value != 0 && value != inEther) revert Reverts.BadValue(value, inEther);
@@ -171,12 +247,30 @@ contract Vault is ReentrancyGuardTransient {
     }
 
     function _agentSwap(Trade memory trade, uint256 amountIn, uint256 amountOutMin, uint256 deadline) private {
-        Terms memory terms = permissionManager.authorize(msg.sender, trade.token, trade.buy, amountIn);
+        Terms memory terms =
+            permissionManager.authorize(msg.sender, trade.token, trade.buy, amountIn, positions[trade.token].boughtAt);
+        uint256 shortfall = 0;
+        if (trade.buy) {
+            shortfall = _redeemFor(amountIn);
+        } else {
+            // slither-disable-next-line incorrect-equality
+            if (trade.positionBefore == 0) revert Reverts.NoPosition(trade.token);
+            if (amountIn > trade.positionBefore) {
+                amountOutMin = Math.ceilDiv(amountOutMin * trade.positionBefore, amountIn);
+                amountIn = trade.positionBefore;
+            }
+        }
         _fill(trade, terms.listing, amountIn, amountOutMin, deadline);
-        _checkFloor(trade, terms);
-        if (trade.buy) _checkPosition(trade, terms);
+        _checkLimits(trade, terms, shortfall);
         (trade.tokenPriceUSD, trade.basePriceUSD) = (terms.token.usd, terms.base.usd);
         _record(trade);
+    }
+
+    /// @dev Takes from the savings what the plain base lacks of a buy.
+    function _redeemFor(uint256 amountIn) private returns (uint256 shortfall) {
+        if (lent.shares == 0) return 0;
+        uint256 held = _held(base);
+        if (amountIn > held) shortfall = _move(false, amountIn - held);
     }
 
     /// @dev Swaps, and notes in the trade what the vault's own balances say happened.
@@ -185,11 +279,9 @@ contract Vault is ReentrancyGuardTransient {
     function _fill(Trade memory trade, Listing memory listing, uint256 amountIn, uint256 amountOutMin, uint256 deadline)
         private
     {
-        if (block.timestamp > deadline) revert Reverts.DeadlinePassed(deadline, block.timestamp);
+        _checkDeadline(deadline);
         (address tokenIn, address tokenOut) = trade.buy ? (base, trade.token) : (trade.token, base);
-        (uint256 heldIn, uint256 heldOut) = (_held(tokenIn), _held(tokenOut));
-        if (amountIn > heldIn) revert Reverts.InsufficientBalance(heldIn, amountIn);
-        if (_includesEther(tokenIn)) _wrap(Math.saturatingSub(amountIn, heldIn - address(this).balance));
+        (uint256 heldIn, uint256 heldOut) = (_ready(tokenIn, amountIn), _held(tokenOut));
 
         Routing.swap(listing, tokenIn, tokenOut, amountIn, address(this));
 
@@ -204,17 +296,13 @@ contract Vault is ReentrancyGuardTransient {
         if (trade.received < amountOutMin) revert Reverts.OutputTooLow(trade.received, amountOutMin);
     }
 
-    function _wrap(uint256 shortfall) private {
-        // WETH is fixed at deployment, and credits the vault.
-        // slither-disable-next-line arbitrary-send-eth
-        if (shortfall != 0) IWETH(weth).deposit{value: shortfall}();
-    }
-
     function _record(Trade memory trade) private {
         trade.head = keccak256(abi.encode(head[trade.token], trade.decisionId));
         head[trade.token] = trade.head;
         (trade.sequence, trade.previousBlock) = (history.swaps + 1, history.lastBlock);
-        history = History(trade.sequence, uint64(onArbitrum ? IArbSys(ARB_SYS).arbBlockNumber() : block.number));
+        history = History(trade.sequence, _blockNumber());
+        if (trade.buy) _addToPosition(trade.token, trade.received, trade.head);
+        else _takeFromPosition(trade.token, trade.spent);
         emit Swapped(
             trade.decisionId,
             trade.token,
@@ -231,31 +319,44 @@ contract Vault is ReentrancyGuardTransient {
             trade.sequence,
             trade.previousBlock
         );
+        emit Accounted(trade.sequence, trade.positionBefore, lent.principal, trade.charge, trade.adopted);
     }
 
-    function _held(address token) private view returns (uint256) {
-        return IERC20(token).balanceOf(address(this)) + (_includesEther(token) ? address(this).balance : 0);
+    function _order(address token, bool buy) private returns (Trade memory trade) {
+        (trade.token, trade.buy, trade.positionBefore) = (token, buy, _position(token));
     }
 
-    function _includesEther(address token) private view returns (bool) {
-        return token == base && base == weth;
+    function _decision(address token, bool buy, bytes32 decisionId, uint8 tag) private returns (Trade memory trade) {
+        if (decisionId == 0) revert Reverts.ZeroDecisionId();
+        trade = _order(token, buy);
+        (trade.decisionId, trade.tag) = (decisionId, tag);
     }
 
-    function _order(address token, bool buy) private pure returns (Trade memory trade) {
-        (trade.token, trade.buy) = (token, buy);
+    function _checkDeadline(uint256 deadline) private view {
+        if (block.timestamp > deadline) revert Reverts.DeadlinePassed(deadline, block.timestamp);
     }
 
-    /// @dev The floor follows what was spent, so a partial fill is held to the same price.
-    function _checkFloor(Trade memory trade, Terms memory terms) private pure {
+    /// @dev Holds a fill to the oracle's floor and the position's share, and charges it to the loss budget.
+    /// All follow what was spent, so a partial fill is held to the same price.
+    /// @param shortfall What redeeming for it cost, in the base.
+    function _checkLimits(Trade memory trade, Terms memory terms, uint256 shortfall) private {
         (Price memory sold, Price memory bought) = trade.buy ? (terms.base, terms.token) : (terms.token, terms.base);
         uint256 floor =
             Math.ceilDiv(trade.spent * sold.unitValue * (BPS - terms.maxSlippageBps), bought.unitValue * BPS);
         if (trade.received < floor) revert Reverts.BelowOracleFloor(trade.received, floor);
-    }
 
-    function _checkPosition(Trade memory trade, Terms memory terms) private pure {
-        uint256 position = trade.tokenBalance * terms.token.unitValue;
-        uint256 sharePct = Math.ceilDiv(position * 100, position + trade.baseBalance * terms.base.unitValue);
+        // The most that can have been lost: each feed is taken to be off by its deviation, against the vault.
+        uint256 given = (trade.spent + shortfall) * sold.unitValue * (BPS + sold.deviationBps);
+        uint256 got = trade.received * bought.unitValue * (BPS - bought.deviationBps);
+        uint256 loss = Math.ceilDiv(Math.saturatingSub(given, got), BPS);
+        if (!trade.buy) {
+            trade.charge = _chargeLoss(terms.grant, loss);
+            return;
+        }
+        uint256 ofToken = trade.tokenBalance * bought.unitValue;
+        uint256 worth = ofToken + (trade.baseBalance + _worth(lent.shares)) * sold.unitValue;
+        uint256 sharePct = Math.ceilDiv(ofToken * 100, worth);
         if (sharePct > terms.maxPositionSizePct) revert Reverts.PositionTooLarge(sharePct, terms.maxPositionSizePct);
+        trade.charge = _chargeLossWithinLimit(terms.grant, loss, worth);
     }
 }

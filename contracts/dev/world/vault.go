@@ -3,8 +3,11 @@ package world
 import (
 	"cmp"
 	"crypto/rand"
+	_ "embed"
 	"errors"
 	"math/big"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,7 +20,17 @@ import (
 // SequencerGrace is how long a deployment refuses prices after an outage.
 const SequencerGrace = time.Hour
 
+// FeedDeviationBps is the deviation with which every feed is listed.
+const FeedDeviationBps = 50
+
+// FirstFactoryCode is the creation code of the first vault's factory, in hex, as it was released.
+// That source is gone, but such vaults still hold money, so tests must be able to make one.
+//
+//go:embed first_factory.hex
+var FirstFactoryCode string
+
 var (
+	vault   = sync.OnceValue(contracts.NewVault)
 	factory = sync.OnceValue(contracts.NewFactory)
 	manager = sync.OnceValue(contracts.NewPermissionManager)
 )
@@ -35,12 +48,14 @@ type Session struct {
 	DailyLimitUSD, PerTxLimitUSD int64
 	MaxPositionSizePct           int64
 	MaxSlippageBps               int64
+	LossLimitUSD                 int64
 }
 
 // Deployment describes the contracts and the vault to make.
 type Deployment struct {
 	Route   Route
 	Session Session
+	First   bool // the first version of our vault
 	Plain   bool // a vault with the published interface only
 	Native  bool // fund it with ether in place of WETH
 	// Funds is how much of the base the vault gets: by default 10,000 USDC or 5 WETH.
@@ -54,6 +69,7 @@ func (w *World) Deploy(d Deployment) error {
 	if d.Native && info.Base.Symbol != WETH {
 		return errors.New("ether counts as the base only when that is WETH")
 	}
+	info.First, info.Plain = d.First, d.Plain
 	if err := w.deployFactory(); err != nil {
 		return err
 	}
@@ -67,6 +83,7 @@ func (w *World) Deploy(d Deployment) error {
 			b.List(token, d.Route)
 		}
 	}
+	b.setDeviation(info.Base)
 	b.Grant(d.Session)
 	funds := info.Base.Units(map[string]float64{USDC: 10_000, WETH: 5}[info.Base.Symbol])
 	if d.Funds > 0 {
@@ -86,11 +103,20 @@ func (w *World) Deploy(d Deployment) error {
 func (w *World) deployFactory() (err error) {
 	info := &w.Info
 	b := w.Batch()
-	info.Factory = b.Deploy(contracts.FactoryMetaData.Bin, factory().PackConstructor(contracts.Settings{
+	code := contracts.FactoryCode(contracts.Settings{
 		Owner: info.Owner, Base: info.Base.Address, Weth: info.Token(WETH).Address,
 		BaseFeed: info.Base.Feed, BaseMaxAge: uint32(info.Base.MaxAge.Seconds()),
 		SequencerFeed: info.SequencerFeed, SequencerGrace: uint32(SequencerGrace.Seconds()),
-	}))
+		BaseIsDollar: info.Base.Symbol == USDC,
+	})
+	if info.First {
+		// Its settings are the first seven words of the second's.
+		settings := code[len(common.FromHex(contracts.FactoryMetaData.Bin)):][:7*common.HashLength]
+		info.Factory = b.Deploy(strings.TrimSpace(FirstFactoryCode), slices.Clone(settings))
+	} else {
+		info.Factory = b.Deploy("", code)
+		b.Call(info.Factory, contracts.InstallCall())
+	}
 	if err = b.Seal(0); err != nil {
 		return err
 	}
@@ -125,6 +151,13 @@ func (w *World) createVault(plain bool) error {
 func (b *Batch) List(token Token, route Route) {
 	b.asOwner(manager().PackListToken(token.Address, token.Feed, uint32(token.MaxAge.Seconds()),
 		route.Kind, route.Router, big.NewInt(route.Fee)))
+	b.setDeviation(token)
+}
+
+func (b *Batch) setDeviation(token Token) {
+	if !b.world.Info.First {
+		b.asOwner(manager().PackSetDeviation(token.Address, FeedDeviationBps))
+	}
 }
 
 // Grant has the owner grant the agent a session.
@@ -136,6 +169,10 @@ func (b *Batch) Grant(s Session) {
 		or(s.DailyLimitUSD, 10_000_000), or(s.PerTxLimitUSD, 1_000_000),
 		or(s.MaxPositionSizePct, 100), or(s.MaxSlippageBps, contracts.DefaultToleranceBps),
 		common.Big1, [][4]byte{executeSwap}, []common.Address{info.SwapIntent}))
+	if !info.First && !info.Plain {
+		limit := or(s.LossLimitUSD, 10_000_000)
+		b.Send(info.OwnerKey, info.Vault, nil, vault().PackSetLossLimit(limit.Mul(limit, big.NewInt(1e8))))
+	}
 }
 
 // Revoke has the owner end the agent's session.

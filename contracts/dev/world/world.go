@@ -77,6 +77,8 @@ type Info struct {
 
 	// These four are zero until there is a deployment.
 	Factory, PermissionManager, SwapIntent, Vault common.Address
+	// First is set if that is of the first version, and Plain if the vault only forwards calls.
+	First, Plain bool
 
 	Owner, Agent       common.Address
 	OwnerKey, AgentKey *ecdsa.PrivateKey

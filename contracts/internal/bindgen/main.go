@@ -32,7 +32,7 @@ var bindings = []binding{
 		{"Factory", "Factory", true},
 		{"PermissionManager", "PermissionManager", false},
 		{"SwapIntent", "SwapIntent", false},
-		{"Vault", "Vault", false},
+		{"Vault", "Vault", true},
 	}},
 	{"../chain/route/bindings.gen.go", "route", []contract{
 		{"PathAdapter", "PathAdapter", true},

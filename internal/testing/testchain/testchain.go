@@ -35,6 +35,7 @@ type Options struct {
 	PoolSideUSD float64
 
 	NoVault   bool // no deployment at all
+	First     bool // the first version of our vault
 	Plain     bool // a vault with the published interface only
 	Native    bool // the vault holds ether in place of WETH
 	Sequencer bool // there is a sequencer feed, up since long ago
@@ -90,6 +91,7 @@ func Start(t testing.TB, opts Options) *Chain {
 		opts.Session.ExpiresAt = cmp.Or(opts.Session.ExpiresAt, closes+365*24*60*60)
 		require.NoError(t, w.Deploy(world.Deployment{
 			Route: c.Uniswap.Route(opts.Route), Session: opts.Session, Plain: opts.Plain, Native: opts.Native,
+			First: opts.First,
 		}))
 	}
 	c.Info = w.Info
