@@ -99,7 +99,10 @@ func (a *Agent) trade(ctx context.Context, c *cycle) error {
 	if err := a.decisions.decide(ctx, c); err != nil {
 		return err
 	}
-	return a.standing.advance(ctx, c)
+	if err := a.standing.advance(ctx, c); err != nil {
+		return err
+	}
+	return a.decisions.addToPositions(ctx, c)
 }
 
 func (a *Agent) updateStatus(c *cycle) {

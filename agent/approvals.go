@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"zqagent/agent/risk"
@@ -39,6 +40,9 @@ func (o *commands) approve(ctx context.Context, c *cycle, t *decider, command bo
 	q := &risk.Question{
 		ID: p.ID, Time: p.Time, CandleClose: p.Candle + o.period,
 		Price: p.Price, PoolPrice: p.PoolPrice, Head: command.Terms.Head, Position: p.Position,
+	}
+	if p.Candle == 0 { // an add_at may follow another buy in the same candle
+		q.CandleClose = math.MaxInt64
 	}
 	order := risk.Buy(p.Order.AmountIn, p.Setup, q, &seen)
 	order.Levels, order.Slopes = p.Order.Levels, p.Order.Slopes

@@ -221,7 +221,7 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 		signal := &books.ExitSignalled{Symbol: t.Symbol, Reason: cmp.Or(q.answer.Reasoning, "a decision to sell")}
 		return errors.Join(d.books.Apply(&t.decided), d.books.Apply(signal), d.exits.check(ctx, c, t.token))
 	case v.send != nil && q.answer.Action == trade.Buy && d.Approval:
-		return d.propose(c, t, v.ordered())
+		return d.propose(c, t, v.ordered(), &t.decided)
 	case v.send != nil:
 		return d.orders.send(ctx, c, v, &t.decided)
 	case v.refused != nil:
@@ -284,25 +284,26 @@ func (d *decisions) raiseAlerts() {
 }
 
 // propose sets a buy that has passed its gates waiting for the operator, in place of sending it.
-func (d *decisions) propose(c *cycle, t *decider, order *trade.Order) error {
+func (d *decisions) propose(c *cycle, t *decider, order *trade.Order, decided *books.Decided) error {
 	state, q, look, seen := d.books.State(), &t.question, c.look, &c.look.Tokens[t.index]
 	life := seconds(d.ApprovalTimeout)
 	if life == 0 {
 		life = market.CandleOpen(look.Time+seconds(risk.ShortestAnswerLife), d.period) + d.period - look.Time
 	}
 	expires := c.now.Unix() + life
-	t.decided.Gate = risk.GateApproval
-	t.decided.Detail = "it waits for zqagent approve or reject until " + plain.Stamp(expires)
+	decided.Gate = risk.GateApproval
+	decided.Detail = "it waits for zqagent approve or reject until " + plain.Stamp(expires)
 	p := books.Proposal{
-		DecisionRecord: books.DecisionRecord{Decision: t.decided.Decision, Trace: t.decided.Trace, Order: order},
+		DecisionRecord: books.DecisionRecord{Decision: decided.Decision, Trace: decided.Trace, Order: order},
 		Quote:          order.Quote, PoolPrice: q.PoolPrice, Position: q.Position, Expires: expires, Life: life,
 		Standing: books.Standing{Head: seen.Head, Balance: state.Holdings[t.Symbol].Decimal()},
 		Shadow:   books.Shadow{Setup: uint8(q.setup), Confidence: q.answer.Confidence, Decision: q.ID},
 	}
 	enterShadow(&p.Shadow, look, seen, order.Levels, order.AmountIn.Float())
+	p.Shadow.TakePrice = t.runner.MovingLevelsAfter(&q.account, order.AmountIn.Float(), order.Price).TakePrice
 	p.Stop, _ = d.Exits.Stop(p.Shadow.Entry)
 	p.Target = d.Exits.Target(p.Shadow.Entry)
-	if err := d.books.Apply(&t.decided); err != nil {
+	if err := d.books.Apply(decided); err != nil {
 		return err
 	}
 	return d.books.Apply(&books.Proposed{Proposal: p})

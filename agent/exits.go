@@ -71,7 +71,7 @@ func (e *exitTerms) judge(look *trade.ChainState) (trade.ExitReason, float64) {
 func (e *exitTerms) judgeAt(look *trade.ChainState, prices trade.Range) (trade.ExitReason, float64) {
 	rules, entry := e.rules, e.entry
 	if look.Tokens[e.index].Doubt != "" {
-		rules.TakeProfitPct, entry.TargetPrice = 0, 0
+		rules.TakeProfitPct, entry.TargetPrice, entry.TakePrice = 0, 0, 0
 	}
 	if reason, price := rules.Due(entry, prices, look.Time); reason != trade.NoExit {
 		return reason, price

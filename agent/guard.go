@@ -9,10 +9,11 @@ import (
 	"zqagent/trade"
 )
 
-// StopSource returns the stop that the agent has for a position, if it is known.
+// StopSource returns the stop that the agent has for a position, if it is known. The levels'
+// TargetPrice is the strategy's take, whether or not the stop is known.
 type StopSource func(*trade.Position) (trade.Levels, bool)
 
-// Guard is the agent's exits alone. It enforces stops, and only once one has been
+// Guard is the agent's exits alone. It enforces stops and takes, and only once one has been
 // due for Settings.Grace. One goroutine uses it.
 type Guard struct {
 	*core
@@ -50,10 +51,12 @@ func (g *Guard) runCycle(ctx context.Context, c *cycle) error {
 // stopTerms prefers the agent's own stop to the guard's trading.stop_loss_pct.
 func (g *Guard) stopTerms(_ token, p *trade.Position) exitTerms {
 	terms := exitTerms{entry: p.Entry}
-	if p.Exit.Reason.IsStop() {
+	levels, known := g.stopOf(p)
+	terms.entry.TakePrice = levels.TargetPrice
+	if p.Exit.Reason.IsStop() || p.Exit.Reason == trade.TakeProfit && levels.TargetPrice > 0 {
 		terms.ordered = p.Exit.Reason
 	}
-	if levels, known := g.stopOf(p); known {
+	if known {
 		terms.entry.Levels = trade.Levels{StopPrice: levels.StopPrice, Trailed: levels.Trailed}
 	} else {
 		terms.rules.StopLossPct = g.Exits.StopLossPct

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"zqagent/agent/risk"
 	"zqagent/decision/learning"
 	"zqagent/decision/strategy"
 	"zqagent/decision/tools"
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
@@ -42,7 +42,7 @@ type tokenSeries struct {
 	feed *candleFeed
 	// unread are fetched, and not yet in the indicators.
 	unread []market.Candle
-	// others are the tokens that the strategy names with of().
+	// others are the tokens that the strategy names with of(), or compares this one with.
 	others     []otherToken
 	indicators *market.Series
 	reading    market.Reading // at the last candle read
@@ -72,8 +72,10 @@ type otherToken struct {
 	unread []market.Candle
 }
 
+func symbolOf(t trade.Token) string { return t.Symbol }
+
 func newMarketData(s *shared) *marketData {
-	m := &marketData{shared: s, program: s.Strategy}
+	m := &marketData{shared: s, program: s.Strategy.Among(lists.Map(s.Tokens, symbolOf))}
 	if m.program == nil {
 		m.program = strategy.Fallback(s.Timeframe, s.hasModel())
 	}
@@ -101,8 +103,7 @@ func (m *marketData) startOver() {
 	}
 	for _, t := range m.series {
 		for _, feed := range m.feeds {
-			named := func(name string) bool { return strings.EqualFold(name, feed.token.Symbol) }
-			if feed != t.feed && slices.ContainsFunc(m.program.Others(), named) {
+			if feed != t.feed && m.program.Reads(feed.token.Symbol) {
 				t.others = append(t.others, otherToken{feed: feed})
 			}
 		}

@@ -31,13 +31,16 @@ func (a *Agent) Preview(ctx context.Context, state *books.State, look *trade.Cha
 	a.decisions.modelDecidesAlone = a.Strategy == nil
 	a.decisions.valueAtClose(state, look)
 	requests := make([]decision.Request, len(a.Tokens))
-	for i, t := range a.decisions.deciders[:len(a.Tokens)] {
+	for _, t := range a.decisions.deciders[:len(a.Tokens)] {
 		_, _ = m.read(t.tokenSeries, math.MaxInt64, func(*market.Candle, bool) error { return nil })
 		if !t.indicators.Ready() {
 			return nil, fmt.Errorf("%s has %d of the %d candles that a decision needs; wait, "+
 				"or choose another market.source",
 				t.Symbol, t.indicators.Len(), market.WarmupCandles)
 		}
+	}
+	a.decisions.sumClaims(state)
+	for i, t := range a.decisions.deciders[:len(a.Tokens)] {
 		a.decisions.buildRequest(&requests[i], state, look, t)
 	}
 	return requests, nil

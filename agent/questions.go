@@ -25,6 +25,8 @@ type question struct {
 	strategyBuys, confirming bool
 	// unasked is set on a buy that the model was not asked to confirm, since a gate bars it.
 	unasked bool
+	// adds is set on the buy of an add_at, which comes between two closes.
+	adds bool
 	// inputs lists the values from outside that it rests on.
 	inputs string
 	answer decision.Answer
@@ -64,7 +66,7 @@ func (d *decisions) ask(ctx context.Context, c *cycle, t *decider) {
 	req, seen, q := &d.request, &look.Tokens[t.index], &t.question
 	d.buildRequest(req, d.books.State(), look, t)
 	signal := &t.advice.Signal
-	q.candle, q.setup, q.share = t.reading.Candle.Time, t.reading.Setup, 1
+	q.candle, q.setup, q.share, q.adds = t.reading.Candle.Time, t.reading.Setup, 1, false
 	q.inputs = d.market.inputs.line(q.candle+d.period, look.Time)
 	q.Question = risk.Question{
 		ID: req.ID, Time: look.Time, CandleClose: q.candle + d.period,

@@ -79,7 +79,9 @@ func (d *decisions) sizeBuy(
 		}
 	}
 	q.account.Confidence = float64(q.answer.Confidence)
-	q.account.Cash = d.funds.AfterSales(seen.State.Holding(d.Stake.Currency()).Float())
+	if !q.adds {
+		q.account.Cash = d.funds.AfterSales(seen.State.Holding(d.Stake.Currency()).Float())
+	}
 	size, err := t.runner.Size(&q.account)
 	if err != nil {
 		return "", &risk.Refusal{Gate: risk.GateStrategy, Detail: err.Error()}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"zqagent/agent/risk"
 	"zqagent/decision"
 	"zqagent/decision/strategy"
 	"zqagent/market"
@@ -15,7 +16,8 @@ import (
 // position, real or on paper, what they would have done as they closed.
 func (d *decisions) readCandles(ctx context.Context, c *cycle) error {
 	d.market.fetch(ctx, c, d.undecided)
-	if !d.program.IsFallback && d.market.hasUnread() {
+	closing := !d.program.IsFallback && d.market.hasUnread()
+	if closing {
 		d.valueAtClose(d.books.State(), c.look)
 	}
 	for _, t := range d.deciders {
@@ -23,7 +25,25 @@ func (d *decisions) readCandles(ctx context.Context, c *cycle) error {
 			return err
 		}
 	}
-	return nil
+	if closing {
+		d.sumClaims(d.books.State())
+	}
+	return d.moveLevels()
+}
+
+// sumClaims finds what the traded tokens' portfolio_weight comes to at the newest close.
+func (d *decisions) sumClaims(state *books.State) {
+	if !d.keys.Portfolio {
+		return
+	}
+	traded, newest := d.deciders[:len(d.Tokens)], int64(0)
+	for _, t := range traded {
+		newest = max(newest, t.reading.Candle.Time)
+	}
+	for _, t := range traded {
+		current := t.indicators.Ready() && t.reading.Candle.Time == newest
+		d.funds.Claimed += t.runner.Claim(new(d.account(t, state.Positions[t.Symbol])), current)
+	}
 }
 
 func (d *decisions) followCandles(ctx context.Context, c *cycle, t *decider) error {
@@ -40,6 +60,11 @@ func (d *decisions) followCandles(ctx context.Context, c *cycle, t *decider) err
 		d.study.take(c, t, candle, newest)
 		if missedPeak {
 			if err := d.raiseMissedPeak(t, candle, d.period); err != nil {
+				return err
+			}
+		}
+		if d.keys.Peak && p != nil {
+			if err := d.followPeak(t, p, candle); err != nil {
 				return err
 			}
 		}
@@ -99,8 +124,22 @@ func (d *decisions) account(t *decider, p *trade.Position) strategy.Account {
 	if p != nil {
 		account.Hold(&p.Entry, p.Quantity.Float(), t.indicators.Last().Time+d.period, d.period)
 		account.Buys, account.Sales = p.BuyOrders(), p.SaleOrders()
+		account.JustBought = max(p.OpenedAt, p.AddedAt) >= t.indicators.Last().Time+d.period
 	}
 	return account
+}
+
+// followPeak raises a position's peak by a candle, so that it does not depend on when the agent
+// was running. A buy that followed the close before it at once counts as made at the open.
+func (d *decisions) followPeak(t *decider, p *trade.Position, c *market.Candle) error {
+	peak := c.High
+	if p.OpenedAt > c.Time+min(d.period/2, seconds(risk.ShortestAnswerLife)) {
+		peak = c.Close // its high may have come before the buy
+	}
+	if c.Time+d.period <= p.OpenedAt || peak <= p.Peak {
+		return nil
+	}
+	return d.books.Apply(&books.Peaked{Symbol: t.Symbol, Price: peak})
 }
 
 // followStrategy does at a candle's close all that needs no decision: it trails the stop,
@@ -121,7 +160,9 @@ func (d *decisions) followStrategy(t *decider, c *market.Candle, newest, lostLev
 		return d.restoreFirstStop(t, c)
 	case cursor != nil && c.Time <= cursor.Candle:
 	case p != nil && closed > p.OpenedAt:
-		return d.followPosition(t, p, closed > p.AddedAt && (newest || !d.keys.Weight))
+		// A buy since the close overrules its signal to sell, unless that buy was add_at's.
+		overruled := closed <= p.AddedAt && (!d.keys.Adds || !newest)
+		return d.followPosition(t, p, !overruled && (newest || !d.keys.Weight))
 	case p == nil && d.keys.Weight && cursor != nil && cursor.StoppedAt != 0 && closed >= cursor.StoppedAt:
 		if t.runner.Decide(new(d.flatAccount())).ZeroWeight {
 			return d.books.Apply(&books.Rearmed{Symbol: t.Symbol})

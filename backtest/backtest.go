@@ -77,6 +77,8 @@ type run struct {
 	agent  *agent.Agent
 	record *record
 	trial  *vetoTrial
+	// adds is set where the strategy can buy within a candle.
+	adds bool
 	// learned is as of the last candle.
 	learned learning.Patterns
 }
@@ -153,6 +155,7 @@ func start(plan *Plan) (*run, error) {
 	r := &run{
 		Plan: plan, replay: replay, store: &store{Store: statemgr.NewMemoryStore(0, nil)},
 		record: newRecord(plan, replay),
+		adds:   !plan.AtClose && plan.Settings.Strategy != nil && plan.Settings.Strategy.Keys().Adds,
 	}
 	r.books = statemgr.NewManager(r.store, id, statemgr.Options{Now: now})
 	r.books.Watch(r.record.commit)
@@ -199,8 +202,13 @@ func (r *run) pause(ctx context.Context, step int) error {
 // answer is waiting for that. No question is asked in the second, so no prompt
 // can depend on a price that had not yet been seen.
 func (r *run) play(ctx context.Context, step int) error {
-	r.record.decided = 0
 	r.record.noteExposure()
+	for token := 0; r.adds && token < len(r.replay.tracks); token++ {
+		if err := r.playAdds(ctx, step, token); err != nil {
+			return err
+		}
+	}
+	r.record.decided = 0
 	r.replay.closeCandle(step)
 	if err := r.agent.Cycle(ctx); err != nil {
 		return err
@@ -218,6 +226,32 @@ func (r *run) play(ctx context.Context, step int) error {
 	}
 	r.replay.openCandle(step + 1)
 	return r.agent.Cycle(ctx)
+}
+
+// playAdds runs a cycle at each price within a candle at which the token's add_at falls due.
+func (r *run) playAdds(ctx context.Context, step, token int) error {
+	t := &r.replay.tracks[token]
+	c := t.opening(r.replay.Times[step])
+	if c == nil {
+		return nil
+	}
+	prices := trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
+	for p := r.books.State().Positions[t.Symbol]; p != nil; {
+		price, swaps := r.Settings.Exits.AddDue(p.Entry, prices), p.Swaps()
+		if price == 0 {
+			break
+		}
+		before, after := prices.SplitAt(price)
+		r.replay.moveWithin(step, token, before)
+		if err := r.agent.Cycle(ctx); err != nil {
+			return err
+		}
+		if p = r.books.State().Positions[t.Symbol]; p.Swaps() <= swaps {
+			break // a gate refused it
+		}
+		prices, t.rest = after, after
+	}
+	return nil
 }
 
 // sellOff sells a token whose candles have ended, or with no symbol every token, at the last close.

@@ -27,7 +27,7 @@ func (r *run) halvingWallet(gain float64) float64 {
 	trips := make([]sizedTrip, len(r.record.trips))
 	for i, t := range r.record.trips {
 		trips[i] = sizedTrip{t, &r.replay.tracks[t.token].pool, r.Costs.GasUSD, 0, 1}
-		if s != nil && s.Has("weight") {
+		if s != nil && s.Weighted() {
 			trips[i].buyCandles = max(1, float64(t.ClosedAt-t.OpenedAt)/float64(r.replay.Period))
 		}
 		trips[i].played = trips[i].profitAt(1)

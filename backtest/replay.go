@@ -46,6 +46,8 @@ type track struct {
 	// pool is a traded token's, and stakePrice what a stake pays in it for a price of 1.
 	pool       Pool
 	stakePrice float64
+	// rest is what is left of the coming candle after the buys within it, or zero without any.
+	rest trade.Range
 }
 
 // pass counts the candles that open by a time as closed.
@@ -127,6 +129,8 @@ func (r *replay) closeCandle(step int) {
 			seen.Stale, seen.Range, seen.PoolPrice = noCandle, unmoved(c.Close), 0
 		} else if r.atClose {
 			seen.Range = trade.At(c.Close)
+		} else if rest := &r.tracks[i].rest; rest.Close > 0 {
+			seen.Range, *rest = *rest, trade.Range{}
 		}
 	}
 }
@@ -147,6 +151,14 @@ func (r *replay) openCandle(step int) {
 		}
 		seen.Range = unmoved(seen.Price)
 	}
+}
+
+// moveWithin has one token's price go part of the way through a step's candle. The time
+// and the other tokens stay at its open.
+func (r *replay) moveWithin(step, token int, prices trade.Range) {
+	r.openCandle(step)
+	seen := &r.look.Tokens[token]
+	seen.Price, seen.Range, seen.PoolPrice = prices.Close, prices, r.tracks[token].stakePrice*prices.Close
 }
 
 // standStill keeps every token at its last close, where no stop or target is met again.

@@ -21,7 +21,7 @@ import (
 )
 
 // strategyPlan is newPlan for a strategy, which makes its own exits.
-func strategyPlan(t *testing.T, text string, candles ...[]market.Candle) *Plan {
+func strategyPlan(t testing.TB, text string, candles ...[]market.Candle) *Plan {
 	t.Helper()
 	s, err := strategy.Parse("mine.yaml", text, nil)
 	require.NoError(t, err)
@@ -135,7 +135,14 @@ target: close * 1.03
 trail: lowest(low, 12) * 0.995`, `
 weight: 'of("AAA", roc(close, 6)) > 0 ? mean(breakout(5), breakout(20)) : at("4h", stdev(close, 5) / close) * 20'
 rebalance_pct: 10
-stop: close * 0.98`,
+stop: close * 0.98`, `
+enter: rank(roc(close, 5)) == 1
+max_buys: 4
+size: 100 * (1 + buys)
+add_at: min(last_buy * 0.997, first_buy - atr(5))
+take: 'held < 4 ? entry * 1.02 : sma(high, 3) * 1.002'
+trail: peak * 0.97`, `
+portfolio_weight: 'rank(at("4h", roc(close, 3))) == 1 ? 0.9 : holding and close > peak * 0.99 ? 0.6 : 0'`,
 }
 
 func TestNoDecisionOfAStrategyDependsOnLaterCandles(t *testing.T) {
@@ -169,8 +176,8 @@ func TestNoDecisionOfAStrategyDependsOnLaterCandles(t *testing.T) {
 		assert.Greater(t, play(t, plan).Swaps, 10)
 		return before, all
 	}
-	for seed := range uint64(12) {
-		text, cut := everyKind[seed%2], 130+rand.New(rand.NewPCG(seed, 99)).IntN(240)
+	for seed := range uint64(24) {
+		text, cut := everyKind[int(seed)%len(everyKind)], 130+rand.New(rand.NewPCG(seed, 99)).IntN(240)
 		original, originalAll := play(text, seed, cut, n)
 		changed, changedAll := play(text, seed, cut, cut)
 		require.Greater(t, len(original), 20)
@@ -185,4 +192,74 @@ func TestABuyOfLessThanACentIsNotFollowedOnPaper(t *testing.T) {
 		plan.Settings.Learning, plan.Settings.FundingGate = true, true
 		assert.Equal(t, followed, len(play(t, plan).Patterns.Setups) > 0, size)
 	}
+}
+
+func TestAnAddFillsWithinTheCandleAndNeverCountsOnTheOrderOfHighAndLow(t *testing.T) {
+	const ladder = "enter: close == 100 and open == 100\nmax_buys: 3\nadd_at: first_buy - 10 * buys\ntake: entry + 5\n"
+	for name, test := range map[string]struct {
+		more   string
+		candle market.Candle
+		// want has the prices of the swaps. A last one of 50 is the end of the candles.
+		want []float64
+	}{
+		"not reached":                  {"", candle(0, 100, 101, 91, 95), []float64{100, 50}},
+		"two levels":                   {"", candle(0, 100, 101, 75, 78), []float64{100, 90, 80, 50}},
+		"the high may have come first": {"", candle(0, 100, 104, 89, 92), []float64{100, 90, 50}},
+		"the close came after":         {"", candle(0, 100, 104, 89, 101), []float64{100, 90, 1800.0/19 + 5}},
+		"the old take was met":         {"", candle(0, 100, 106, 89, 92), []float64{100, 105}},
+		"an open below it":             {"", candle(0, 85, 99, 84, 86), []float64{100, 85, 3400.0/37 + 5}},
+		"on the way to the stop":       {"stop: first_buy - 15", candle(0, 100, 106, 70, 92), []float64{100, 90, 85}},
+		"a size that is refused":       {"size: 100 - 100 * buys", candle(0, 100, 101, 75, 78), []float64{100, 50}},
+	} {
+		candles := append(flat(100, 100), test.candle)
+		candles[100].Time = opens(100)
+		plan := strategyPlan(t, ladder+test.more, candles)
+		var got []float64
+		for _, swap := range play(t, plan).TradeList[0].Swaps {
+			if got = append(got, swap.Price); swap.Reason == trade.ForceExit {
+				got[len(got)-1] = 50
+			}
+		}
+		require.Len(t, got, len(test.want), "%s: %v", name, got)
+		assert.InDeltaSlice(t, test.want, got, 1e-9, name)
+	}
+}
+
+func TestSharesOfThePortfolioAreScaledDownOnlyAboveOne(t *testing.T) {
+	for rule, want := range map[string][]string{
+		"0.2":                          {"2000", "2000", "2000"},
+		"'close == 100 ? 1 : 0.5'":     {"5000", "2500", "2500"},
+		"'rank(close) == 1 ? 0.8 : 0'": {"8000"},
+		"0.5 + 0 / (close - 300)":      {"5000", "5000"},
+	} {
+		var got []string
+		for _, trip := range play(t, strategyPlan(t, "portfolio_weight: "+rule, flat(110, 100), flat(110, 200), flat(110, 300))).TradeList {
+			got = append(got, trip.Spent.String())
+		}
+		assert.Equal(t, want, got, rule)
+	}
+}
+
+func TestTooManyTokensToRankAreRefused(t *testing.T) {
+	_, err := Run(t.Context(), strategyPlan(t, "enter: rank(close) == 1", slices.Repeat([][]market.Candle{flat(110, 100)}, 51)...))
+	require.ErrorIs(t, err, ErrUnplayable)
+	assert.ErrorContains(t, err, "at most 50 tokens")
+}
+
+func TestThePaperAccountTakesAndAddsAsTheRealOneDoes(t *testing.T) {
+	plan := strategyPlan(t, "enter: close == 100\nmax_buys: 2\nadd_at: first_buy * 0.9\ntake: 'held < 10 ? entry * 2 : entry * 1.1'",
+		steps(130, map[int]float64{0: 100, 98: 85, 100: 102, 115: 120}))
+	plan.Settings.Learning = true
+	var moves []books.PaperMoved
+	plan.Watch = func(c *books.Commit) {
+		for _, e := range c.Events {
+			if moved, ok := e.(*books.PaperMoved); ok && moved.Added.Amount+moved.Sold > 0 {
+				moves = append(moves, *moved)
+			}
+		}
+	}
+	swaps := play(t, plan).TradeList[0].Swaps
+	require.Len(t, moves, 2)
+	assert.InDeltaSlice(t, []float64{90, 1800.0 / 19 * 1.1}, []float64{swaps[1].Price, swaps[2].Price}, 1e-9)
+	assert.InDeltaSlice(t, []float64{swaps[1].Price, swaps[2].Price}, []float64{moves[0].Added.Price, moves[1].Price}, 1e-9)
 }

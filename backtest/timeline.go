@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
 	"zqagent/trade"
@@ -62,6 +63,9 @@ func (p *Plan) Timeline() (*Timeline, error) {
 	t := &Timeline{Period: int64(p.Settings.Timeframe / time.Second), Base: base}
 	if err := checkOffsets(slices.Concat(traded, watched, []Track{base}), t.Period); err != nil {
 		return nil, err
+	}
+	if err := p.Settings.Strategy.CheckTokens(len(traded)); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnplayable, err)
 	}
 	for _, track := range watched {
 		t.Watched = append(t.Watched, inBase(track, base))
@@ -118,6 +122,11 @@ func (t *Timeline) layOut(from, until int64) error {
 		t.Times = slices.Compact(t.Times)
 	}
 	return nil
+}
+
+// TradedSymbols names the traded tokens.
+func (t *Timeline) TradedSymbols() []string {
+	return lists.Map(t.Traded, func(track Track) string { return track.Symbol })
 }
 
 // Span returns the opens of the first and the last candle to play.

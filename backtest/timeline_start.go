@@ -29,6 +29,7 @@ func (s Start) Trades() bool { return slices.Min(s.Joins) != Never }
 // another token, whose data begins late.
 func (t *Timeline) Start(program *strategy.Program, input formula.Input, wallet float64) Start {
 	first, last := t.Span()
+	program = program.Among(t.TradedSymbols())
 	start := Start{Joins: make([]int64, len(t.Traded))}
 	for i := range t.Traded {
 		track := &t.Traded[i]

@@ -74,7 +74,7 @@ func (f *Facts) gatherStrategy(req *Request, m *mask.Mask, depth *Depth) {
 		Name: plain.Line(explained.Strategy, patternCharsMax), Confirm: req.Confirm,
 		Action: explained.Action, Reason: plain.Line(cmp.Or(explained.Why, explained.Reason), strategyLineBytesMax),
 		Lines: lines[:shown], More: len(lines) - shown, Params: paramsIn(expressions[:shown], program.ParamValues()),
-		Sells: program.Has("exit") || program.Has("reduce") || program.Has("weight"), Trails: program.Has("trail"),
+		Sells: program.Keys().Sells, Trails: program.Has("trail"),
 		Refuses: err != nil, Stop: buy.Stop * scale, Target: buy.Target * scale, size: buy.Size,
 		Adds: advice.Account.Holding && advice.Account.Buys < program.MaxBuys,
 	}

@@ -178,6 +178,24 @@ func TestTheGuardRemembersAStopAndNeedsNeitherRedisNorAnOldBlock(t *testing.T) {
 	assert.Equal(t, 1.0, g.weth())
 }
 
+func TestAnAddAtBuysThroughTheVaultAndTheGuardSellsAtTheTakeThatItLeaves(t *testing.T) {
+	t.Parallel()
+	g := newGuarded(t)
+	g.follow("enter: true\nmax_buys: 2\nstop: close / 2\nadd_at: first_buy * 0.99\ntake: last_buy + 100")
+	g.once("", nil)
+	g.chain.SetPrice("WETH", 1950)
+	succeed(t, g.env, "run", "--once")
+	audited := testaudit.Agent{AddedBuysMax: 1}.Books(t, g.chain.Client, g.chain.Info, g.redis)
+	assert.Equal(t, testaudit.Counts{Swaps: 2, AddedBuys: 1}, audited)
+	assert.Equal(t, 2050.0, g.guardOnce(0).Positions[0].Take)
+
+	g.chain.SetPrice("WETH", 2060)
+	report := g.guardOnce(0, "REDIS_URL=")
+	require.Len(t, report.Sales, 1)
+	assert.Equal(t, "take_profit", report.Sales[0].Reason)
+	assert.Equal(t, 1.0, g.weth())
+}
+
 func TestAGuardThatCannotReadTheHistorySaysSoAndTakesTheAgentsBooks(t *testing.T) {
 	t.Parallel()
 	g := newGuarded(t)

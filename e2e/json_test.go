@@ -184,6 +184,7 @@ type guardedJSON struct {
 	Quantity string  `json:"quantity"`
 	Stop     float64 `json:"stop"`
 	StopFrom string  `json:"stop_from"`
+	Take     float64 `json:"take,omitempty"`
 }
 
 type vaultJSON struct {

@@ -81,8 +81,31 @@ type Entry struct {
 	Reference float64 `json:"reference_price"`
 	// Peak is the highest price seen before the current cycle.
 	Peak float64 `json:"peak_price"`
-	// Levels are the position's own. They hold beside the exit rules.
+	// FirstBuy and LastBuy are the market's prices at the first and the last order to buy. They
+	// are 0 until the position is added to, and Reference then stands for both.
+	FirstBuy float64 `json:"first_buy_price,omitempty"`
+	LastBuy  float64 `json:"last_buy_price,omitempty"`
+	// Levels and MovingLevels are the position's own. They hold beside the exit rules.
 	Levels
+	MovingLevels
+}
+
+// AddBuy takes in a further buy, by the quantities held and bought. continues is set
+// on a later slice of one order.
+func (e *Entry) AddBuy(held, bought, price float64, continues bool) {
+	e.FirstBuy, e.LastBuy = cmp.Or(e.FirstBuy, e.Reference), cmp.Or(e.LastBuy, e.Reference)
+	if !continues {
+		e.LastBuy = price
+	}
+	e.Reference, e.AddPrice = MeanPrice(held, e.Reference, bought, price), 0
+}
+
+// MovingLevels are the prices that a strategy works out again whenever a candle closes or
+// the position changes. 0 is none.
+type MovingLevels struct {
+	// TakePrice is a target that may fall, and AddPrice is where to buy more.
+	TakePrice float64 `json:"take_price,omitempty"`
+	AddPrice  float64 `json:"add_price,omitempty"`
 }
 
 // Levels are the prices at which a strategy wants a position sold. 0 is none.
@@ -154,13 +177,16 @@ func (x ExitRules) Stop(e Entry) (float64, ExitReason) {
 	return stop, reason
 }
 
-// Target returns the price at which profit is taken, or 0.
+// Target returns the price at which profit is taken, or 0. Of several the lowest wins.
 func (x ExitRules) Target(e Entry) float64 {
-	fixed := e.Reference * (1 + x.TakeProfitPct/100)
-	if x.TakeProfitPct > 0 && (e.TargetPrice == 0 || fixed < e.TargetPrice) {
+	target := e.TargetPrice
+	if e.TakePrice > 0 && (target == 0 || e.TakePrice < target) {
+		target = e.TakePrice
+	}
+	if fixed := e.Reference * (1 + x.TakeProfitPct/100); x.TakeProfitPct > 0 && (target == 0 || fixed < target) {
 		return fixed
 	}
-	return e.TargetPrice
+	return target
 }
 
 // Expiry returns the time at which the position is sold regardless, or 0.
@@ -199,4 +225,31 @@ func (x ExitRules) Meets(e Entry, price float64) bool {
 	stop, _ := x.Stop(e)
 	target := x.Target(e)
 	return price <= stop || target > 0 && price >= target
+}
+
+// AddDue returns the price at which the position is added to within a range, or 0. A level that
+// the open is beyond fills there. The price passes that level on its way to a lower stop. Where the
+// range may instead have met the target first, it is taken to have, which is the smaller gain.
+func (x ExitRules) AddDue(e Entry, r Range) float64 {
+	if !(r.Low > 0 && r.Low <= e.AddPrice) {
+		return 0
+	}
+	price := min(e.AddPrice, r.Open)
+	e.Peak = max(e.Peak, r.Open)
+	stop, _ := x.Stop(e)
+	target := x.Target(e)
+	soldFirst := r.Open >= target || r.High >= target && r.High > r.Close && r.Low > stop && price < r.Open
+	if price <= stop || target > 0 && soldFirst {
+		return 0
+	}
+	return price
+}
+
+// SplitAt parts a range where it falls to a price. Its high may have come before that, so
+// afterwards only the close is sure to be reached.
+func (r Range) SplitAt(price float64) (before, after Range) {
+	if price >= r.Open {
+		return At(r.Open), r
+	}
+	return Range{r.Open, r.Open, price, price}, Range{price, max(price, r.Close), r.Low, r.Close}
 }

@@ -46,6 +46,12 @@ func SliceID(order ID, slice int) ID {
 	return sha256.Sum256(binary.BigEndian.AppendUint64(append(order[:], "slice"...), uint64(slice)))
 }
 
+// AddID names the buy that a position's add_at makes during a candle, after so many swaps.
+func AddID(position ID, candleTime int64, swaps int) ID {
+	text := binary.BigEndian.AppendUint64(append(position[:], "add"...), uint64(candleTime))
+	return sha256.Sum256(binary.BigEndian.AppendUint64(text, uint64(swaps)))
+}
+
 // Order is one swap between the base and a token.
 type Order struct {
 	ID       ID          `json:"id"`

@@ -55,7 +55,9 @@ type Position struct {
 	// "stop_loss_pct".
 	Stop     float64 `json:"stop"`
 	StopFrom string  `json:"stop_from"`
-	Due      bool    `json:"due"`
+	// Take is the strategy's, if it has one.
+	Take float64 `json:"take,omitempty"`
+	Due  bool    `json:"due"`
 }
 
 // report describes the cycle that has just ended.
@@ -126,7 +128,8 @@ func (g *Guard) position(p *trade.Position, price float64) Position {
 	if shown.Stop == 0 {
 		shown.StopFrom = ""
 	}
-	shown.Due = price > 0 && price <= shown.Stop
+	shown.Take = levels.TargetPrice
+	shown.Due = price > 0 && (price <= shown.Stop || shown.Take > 0 && price >= shown.Take)
 	return shown
 }
 

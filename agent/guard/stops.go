@@ -12,6 +12,8 @@ type stop struct {
 	// Price is 0 when the agent has none.
 	Price   float64 `json:"price"`
 	Trailed bool    `json:"trailed,omitempty"`
+	// Take is the strategy's take, or 0. Unlike the stop it may move either way.
+	Take float64 `json:"take,omitempty"`
 	// Rules and AddedBuys are what it was worked out under. While they stay as they
 	// are, a stop can only rise.
 	Rules     trade.ExitRules `json:"rules"`
@@ -43,7 +45,8 @@ func (g *Guard) readStops() {
 
 func (s *stops) of(p *trade.Position) (trade.Levels, bool) {
 	known, found := s.byID[p.ID]
-	return trade.Levels{StopPrice: known.Price, Trailed: known.Trailed}, found && (known.Price > 0 || !s.ownRuleFirst)
+	levels := trade.Levels{StopPrice: known.Price, Trailed: known.Trailed, TargetPrice: known.Take}
+	return levels, found && (known.Price > 0 || !s.ownRuleFirst)
 }
 
 // take remembers the stops of the agent's positions. It takes those of its pending
@@ -78,7 +81,7 @@ func pendingBuys(state *books.State) (orders []*trade.Order) {
 
 func (s *stops) remember(id trade.ID, rules trade.ExitRules, entry trade.Entry, addedBuys int) {
 	price, reason := rules.Stop(entry)
-	fresh := stop{price, reason == trade.TrailingStop, rules, addedBuys}
+	fresh := stop{price, reason == trade.TrailingStop, entry.TakePrice, rules, addedBuys}
 	// A lower stop under the same rules comes from a Redis that has lost writes.
 	old, known := s.byID[id]
 	older := addedBuys < old.AddedBuys || addedBuys == old.AddedBuys && price < old.Price

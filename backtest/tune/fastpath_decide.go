@@ -32,6 +32,7 @@ func (r *run) decide() {
 			r.ask(t)
 		}
 	}
+	r.moveLevels()
 }
 
 func (r *run) sellFirst() {
@@ -80,6 +81,7 @@ func (r *run) act(t *token) {
 	case !q.buys:
 		r.reduce(t)
 	case !r.between:
+		q.account.Cash = r.funds.AfterSales(r.cash)
 		r.buy(t)
 		r.noteDecision(t)
 	}
@@ -122,7 +124,6 @@ func (r *run) roundTripCost(t *token, amount float64) (fees, gas float64) {
 // buy passes the token's order through the gates and books it.
 func (r *run) buy(t *token) {
 	account := &t.question.account
-	account.Cash = r.funds.AfterSales(r.cash)
 	size, err := t.seeker.Size(account)
 	if err != nil || t.stale {
 		return
@@ -151,14 +152,14 @@ func (r *run) buy(t *token) {
 	}
 	p := &t.position
 	if t.holding {
-		p.Reference = trade.MeanPrice(p.quantity, p.Reference, quantity, t.price)
+		p.AddBuy(p.quantity, quantity, t.price, false)
 	} else {
 		*p = position{Entry: trade.Entry{OpenedAt: r.now, Reference: t.price, Peak: t.price}}
 		t.holding, r.open = true, r.open+1
 	}
 	p.Levels = p.AfterBuy(slopes.At(p.Reference, levels))
 	p.quantity, p.cost, p.buys = p.quantity+quantity, p.cost+amount, p.buys+1
-	r.cash -= amount
+	r.cash, p.boughtAt = r.cash-amount, r.now
 	r.payGas(p, swaps)
 }
 

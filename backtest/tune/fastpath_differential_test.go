@@ -57,6 +57,7 @@ func (d dice) condition(other string, longer time.Duration) string {
 		"close > highest(high, a)[1]", "close < lowest(low, a)[1]", "close < bb_lower(close, b, 1)", "adx(a) > 25", "mfi(a) < 40", "weekday == 3",
 		"sma(ema(close, a) - close, b * 10) > 0", "macd(close, a, b + 20) > 0", "cash > equity / 2", "1 / (hour % 3) > 0.6", `input("mood") > sma(input("mood"), a)`,
 		"close > supertrend(a, 1)", "hma(close, a + 1) > sar(0.02, 0.2)", "barssince(close < open) < 2", "plus_di(a) > minus_di(a)", "close > line",
+		"rank(roc(close, a)) == 1", "rank(close > line ? 1 : 0) < 3", "(peak ?? 0) > (last_buy ?? 0) * 1.02", "rank(ema(rank(volume), a)) > 1",
 		fmt.Sprintf(`of(%q, roc(close, a)) > 0`, other), fmt.Sprintf(`close > at("%dm", sma(close, a))`, int(longer.Minutes())),
 	)
 }
@@ -69,19 +70,25 @@ func (d dice) strategy(other string, longer time.Duration) string {
 		}
 	}
 	condition := func() string { return d.condition(other, longer) }
-	if d.IntN(5) == 0 {
-		maybe(1, "weight", "mean(breakout(a), breakout(b))", "0.6", "rsi(close, a) / 100", condition()+" ? 1 : 0")
+	if d.IntN(4) == 0 {
+		maybe(1, pick(d, "weight", "portfolio_weight"), "mean(breakout(a), breakout(b))", "0.6", "rsi(close, a) / 100", condition()+" ? 1 : 0")
 		maybe(0.5, "rebalance_pct", "5", "a * 8")
 	} else {
 		maybe(1, "enter", condition(), condition()+" and "+condition(), condition()+" or "+condition(), "true")
 		maybe(0.5, "exit", condition(), condition()+" and "+condition(), "held >= a", "profit_pct > 2 or "+condition())
 		maybe(0.25, "reduce", condition()+" ? 0.4 : 0", "profit_pct > 1 and sales == 0 ? 0.5 : 0", "rsi(close, a) > 60 ? 0.99999 : 0")
 		maybe(0.5, "size", "equity * 0.3", "cash", "equity * 0.002 * close / atr(b)", "100.1", "cash / 400")
-		maybe(0.3, "max_buys", "2", "a")
+		if d.IntN(4) == 0 {
+			maybe(1, "add_at", "last_buy * 0.99", "first_buy * (1 - buys / 200)", "close - atr(a) / 2", "cash > equity / 2 ? entry * 0.995 : 0", "peak * 0.98")
+			maybe(1, "max_buys", "2", "a")
+		} else {
+			maybe(0.3, "max_buys", "2", "a")
+		}
 	}
-	maybe(0.4, "stop", "close * 0.98", "close - 2 * atr(a)", "entry * 0.99", "lowest(low, b)", "entry * (0.9 + buys / 100)")
+	maybe(0.4, "stop", "close * 0.98", "close - 2 * atr(a)", "entry * 0.99", "lowest(low, b)", "entry * (0.9 + buys / 100)", "first_buy * 0.96")
 	maybe(0.3, "target", "close * 1.02", "close + 3 * atr(b)", "entry * 1.01", "cash > 137 ? entry * 1.03 : close * 1.01")
-	maybe(0.25, "trail", "close - 2 * atr(b)", "lowest(low, a)", "profit_pct > 1 ? entry * 1.001 : entry * 0.9")
+	maybe(0.25, "trail", "close - 2 * atr(b)", "lowest(low, a)", "profit_pct > 1 ? entry * 1.001 : entry * 0.9", "peak * 0.98")
+	maybe(0.3, "take", "entry * (1.03 - held / 200)", "sma(high, a) * 1.02", "held > a ? last_buy : 0", "entry * 1.02 + 0 / (hour % 3)", "entry * (1.01 + cash / equity / 50)")
 	return strings.Join(lines, "\n")
 }
 
@@ -157,6 +164,9 @@ func TestRandomStrategiesMakeTheCyclesTrades(t *testing.T) {
 		}
 		for _, trip := range report.TradeList {
 			reasons[trip.Reason]++
+			if plan.Settings.Strategy.Keys().Adds && trip.Buys > 2 {
+				gates["add_at"]++
+			}
 		}
 		for _, counts := range []map[string]int{report.Blocked, report.Locks} {
 			for name, count := range counts {
@@ -167,7 +177,7 @@ func TestRandomStrategiesMakeTheCyclesTrades(t *testing.T) {
 	t.Log(reasons, gates)
 	if *seeds >= 150 {
 		assert.Len(t, reasons, 6, "every reason for a sale was met")
-		for _, name := range strings.Fields("pattern_veto funding_gate lock max_open_trades balance cost price_drift pool_gap strategy outdated " +
+		for _, name := range strings.Fields("pattern_veto funding_gate lock max_open_trades balance cost price_drift pool_gap strategy outdated add_at " +
 			"CooldownPeriod StoplossGuard LowProfitPairs MaxDrawdown DailyLoss") {
 			assert.Positive(t, gates[name], name)
 		}

@@ -11,6 +11,7 @@ type position struct {
 	trade.Entry
 	quantity, cost, spent, proceeds, gas float64
 	buys, sales                          int
+	boughtAt                             int64
 	exitSignalled                        bool
 }
 
@@ -64,8 +65,9 @@ func (r *run) flatAccount() strategy.Account { return r.funds.Account(r.stake, l
 func (r *run) account(t *token) strategy.Account {
 	account := r.flatAccount()
 	if p := &t.position; t.holding {
-		account.Hold(&p.Entry, p.quantity, r.now, r.Period)
-		account.Buys, account.Sales = p.buys, p.sales
+		closed := t.Candles[t.read-1].Time + r.Period
+		account.Hold(&p.Entry, p.quantity, closed, r.Period)
+		account.Buys, account.Sales, account.JustBought = p.buys, p.sales, p.boughtAt >= closed
 	}
 	return account
 }

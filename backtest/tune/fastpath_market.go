@@ -3,7 +3,6 @@ package tune
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"zqagent/agent"
 	"zqagent/backtest"
@@ -77,10 +76,9 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 		FirstStep:      played.Start(nil, nil, 0).Step,
 		input:          plan.Inputs.Value,
 	}
-	all := map[string][]market.Candle{}
+	all, program := map[string][]market.Candle{}, s.Strategy.Among(played.TradedSymbols())
 	for _, t := range slices.Concat(played.Traded, played.Watched) {
-		if slices.ContainsFunc(s.Strategy.Others(),
-			func(name string) bool { return strings.EqualFold(name, t.Symbol) }) {
+		if program.Reads(t.Symbol) {
 			all[t.Symbol] = t.Candles
 		}
 	}

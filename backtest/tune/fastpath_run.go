@@ -65,6 +65,8 @@ type token struct {
 	price  float64
 	stale  bool
 	prices trade.Range
+	// rest is what is left of the coming candle after the buys within it, or zero without any.
+	rest trade.Range
 
 	holding  bool
 	position position
@@ -77,6 +79,7 @@ type token struct {
 
 // Play runs a program of the market's strategy, and overwrites a course with the result.
 func (m *fastMarket) Play(program *strategy.Program, course *course) {
+	program = program.Among(m.TradedSymbols())
 	r := &run{
 		fastMarket: m, program: program, course: course, cash: m.wallet, rate: 1, tokens: make([]token, len(m.tracks)),
 	}
@@ -98,7 +101,7 @@ func (m *fastMarket) Play(program *strategy.Program, course *course) {
 		step = r.skip(step + 1)
 	}
 	// The last close is not decided on: nothing follows it.
-	r.closeCandle(last)
+	r.playCandle(last)
 	for i := range r.tokens {
 		r.exit(&r.tokens[i])
 	}
@@ -115,7 +118,7 @@ func (m *fastMarket) Play(program *strategy.Program, course *course) {
 
 // play runs the cycle as a candle closes, and again as the next one opens if anything waits for that.
 func (r *run) play(step int) {
-	r.closeCandle(step)
+	r.playCandle(step)
 	for i := range r.tokens {
 		r.exit(&r.tokens[i])
 	}
@@ -134,11 +137,33 @@ func (r *run) play(step int) {
 		return
 	}
 	r.openCandle(step + 1)
+	r.cycleAfterOpen()
+}
+
+func (r *run) cycleAfterOpen() {
 	for i := range r.tokens {
 		r.exit(&r.tokens[i])
 	}
+	r.moveLevels()
 	r.valueAtMarket()
 	r.decide()
+}
+
+// playCandle makes the buys that fall due within a step's candle, and moves to its close.
+func (r *run) playCandle(step int) {
+	if !r.keys.Adds {
+		r.closeCandle(step)
+		return
+	}
+	for i := range r.tokens {
+		r.playAdds(step, &r.tokens[i])
+	}
+	r.closeCandle(step)
+	for i := range r.tokens {
+		if t := &r.tokens[i]; t.rest.Close > 0 {
+			t.prices, t.rest = t.rest, trade.Range{}
+		}
+	}
 }
 
 func (r *run) closeCandle(step int) {
@@ -186,11 +211,19 @@ func (r *run) readCandles(step int) {
 		if closed := int(t.closedBy[step]); closed > t.read {
 			t.read, r.undecided = closed, r.undecided+1
 			t.seeker.Seek(closed - 1)
+			if r.keys.Peak && t.holding {
+				t.position.Peak = max(t.position.Peak, t.Candles[closed-1].High)
+			}
 			if r.keys.OwnExits() {
 				r.followStrategy(t)
 			}
 		}
 	}
+	for i := 0; r.keys.Portfolio && i < len(r.tokens); i++ {
+		t := &r.tokens[i]
+		r.funds.Claimed += t.seeker.Claim(new(r.account(t)), t.ready() && !t.stale)
+	}
+	r.moveLevels()
 }
 
 func (t *token) ready() bool { return t.read >= market.WarmupCandles }

@@ -1,10 +1,6 @@
 package tune
 
-import (
-	"math"
-
-	"zqagent/trade"
-)
+import "math"
 
 // scanWindow is how many candles each column is searched at a time, so that one
 // column is never searched far beyond the candle that another has found.
@@ -51,24 +47,24 @@ func (r *run) wake(t *token, from int) int {
 	case !t.ready():
 		return int(t.stepOf[t.read])
 	case t.holding:
-		return int(t.stepOf[t.nextEvent(&r.settings.Exits, &t.position.Entry,
-			t.position.buys < r.program.MaxBuys, r.Period, last)])
+		return int(t.stepOf[r.nextEvent(t, last)])
 	}
 	return int(t.stepOf[t.seeker.NextBuy(t.read, last)])
 }
 
 // nextEvent returns the first unread candle that may end or change a position, or else last.
-func (t *token) nextEvent(rules *trade.ExitRules, entry *trade.Entry, mayBuy bool, period int64, last int) int {
+func (r *run) nextEvent(t *token, last int) int {
+	rules, entry, mayBuy := &r.settings.Exits, &t.position.Entry, t.position.buys < r.program.MaxBuys
 	floor, _ := rules.Stop(*entry)
 	ceiling := rules.Target(*entry)
 	if ceiling == 0 {
 		ceiling = math.Inf(1)
 	}
-	if rules.TrailingStopPct > 0 {
+	if rules.TrailingStopPct > 0 || r.keys.Peak {
 		ceiling = min(ceiling, entry.Peak)
 	}
 	if expiry := rules.Expiry(*entry); expiry > 0 {
-		last = max(t.read, min(last, t.Before(expiry-period)))
+		last = max(t.read, min(last, t.Before(expiry-r.Period)))
 	}
 	for from := t.read; from < last; from += scanWindow {
 		end := min(from+scanWindow, last)
@@ -76,8 +72,8 @@ func (t *token) nextEvent(rules *trade.ExitRules, entry *trade.Entry, mayBuy boo
 		if mayBuy {
 			found = t.seeker.NextBuy(from, found)
 		}
-		for i, r := range t.reaches[from:found] {
-			if float64(r.low) <= floor || float64(r.high) >= ceiling {
+		for i, reach := range t.reaches[from:found] {
+			if float64(reach.low) <= floor || float64(reach.high) >= ceiling {
 				return from + i
 			}
 		}

@@ -93,10 +93,11 @@ func (v *vault) largestBuy(p *Plan, want Grant, worth appraisal) (buy, equity tr
 
 // dailyForStrategy is a day's largest buys: one for each position and one more, but no
 // more than one for each token and candle, nor more than all the equity at each candle.
+// With add_at a position may make all its buys in one candle.
 func (v *vault) dailyForStrategy(program *strategy.Program, perSwapUSD int64, equityUSD trade.Amount) int64 {
-	positions := int64(min(v.Config.Trading.MaxOpenTrades, len(v.Network.Traded)))
+	buys := int64(min(v.Config.Trading.MaxOpenTrades, len(v.Network.Traded)) * program.BuysInCandle())
 	candles := max(1, int64(24*time.Hour/program.Timeframe))
-	daily := perSwapUSD * min(max(positions+1, dailyBuysMin), positions*candles)
+	daily := perSwapUSD * min(max(buys+1, dailyBuysMin), buys*candles, limitUSDMax/max(perSwapUSD, 1)+1)
 	if equityUSD.IsZero() {
 		return daily
 	}

@@ -80,6 +80,8 @@ func TestAGrantFollowsTheStrategysLargestBuy(t *testing.T) {
 		"dca":                            {150, 300, 100, 90},
 		"pullback":                       {150, 600, 3, 30},
 		r.file("enter: true\nsize: 250"): {375, 1500, 100, 30},
+		r.file("timeframe: 1d\nportfolio_weight: 0.5"):                             {7500, 15_000, 100, 90},
+		r.file("timeframe: 1d\nenter: true\nmax_buys: 6\nadd_at: last_buy * 0.98"): {150, 1800, 100, 90},
 	} {
 		s := r.with("ZQ_STRATEGY=" + strategy).plan(unsigned).Session
 		assert.Equal(t, want, []int64{s.PerSwapUSD, s.DailyUSD, s.MaxPositionPct, (s.ExpiresAt - r.Now()) / grantDay}, strategy)

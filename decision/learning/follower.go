@@ -47,6 +47,9 @@ func (t *Terms) Follow(p *Paper, r *strategy.Runner, c *market.Candle, setup fun
 	*m = Move{Candle: c.Time, ClosedAt: c.Time + t.Period, Stopped: p.Stopped}
 	if p.Holding() {
 		prices := trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
+		if t.Keys.Adds {
+			p, prices = t.add(p, r, prices, m)
+		}
 		if m.Reason, m.Price = t.Exits.Due(p.Entry, prices, m.ClosedAt); m.Reason == trade.NoExit {
 			t.followPosition(p, r, c, setup, m)
 			return true
@@ -62,17 +65,47 @@ func (t *Terms) Follow(p *Paper, r *strategy.Runner, c *market.Candle, setup fun
 	return m.Sold > 0 || m.Buy.Amount > 0 || m.Stopped != p.Stopped
 }
 
+// add makes the buy that add_at calls for within the candle, and returns the account and the
+// prices from then on. It makes only the first: the runner has seen the close, so it would set a
+// later level with hindsight. The buy counts for the setup that opened the position.
+func (t *Terms) add(p *Paper, r *strategy.Runner, prices trade.Range, m *Move) (*Paper, trade.Range) {
+	price := t.Exits.AddDue(p.Entry, prices)
+	if price == 0 {
+		return p, prices
+	}
+	account := t.account(p, price, m.Candle)
+	if t.buy(r, &account, price, func() market.Setup { return p.Lots[0].Setup }, m); m.Buy.Amount == 0 {
+		return p, prices
+	}
+	m.Added, m.Buy = m.Buy, Buy{}
+	after := (&Scores{Paper: p}).Clone()
+	after.buyOnPaper(m, &m.Added)
+	after.Paper.MovingLevels, m.MovingLevels = m.MovingLevels, trade.MovingLevels{}
+	_, rest := prices.SplitAt(price)
+	return after.Paper, rest
+}
+
+// account is what the strategy sees of the position at a price and a candle's close.
+func (t *Terms) account(p *Paper, price float64, closedAt int64) strategy.Account {
+	quantity, _ := p.Held()
+	funds := strategy.NewFunds(p.Cash+quantity*price, p.Cash)
+	account := funds.Account(t.Stake, t.Tokens)
+	account.Hold(&p.Entry, quantity, closedAt, t.Period)
+	account.Buys, account.Sales = p.Buys, p.Sales
+	return account
+}
+
 func (t *Terms) followPosition(p *Paper, r *strategy.Runner, c *market.Candle, setup func() market.Setup, m *Move) {
 	m.Price, m.Peak = c.Close, c.High
 	if !t.Keys.OwnExits() && p.Buys >= r.Program().MaxBuys {
 		return
 	}
-	quantity, _ := p.Held()
-	worth := quantity * c.Close
-	funds := strategy.NewFunds(p.Cash+worth, p.Cash)
-	account := funds.Account(t.Stake, t.Tokens)
-	account.Hold(&p.Entry, quantity, m.ClosedAt, t.Period)
-	account.Buys, account.Sales = p.Buys, p.Sales
+	account := t.account(p, c.Close, m.ClosedAt)
+	account.Peak = max(account.Peak, c.High)
+	worth := account.Quantity * c.Close
+	if t.Keys.Moves() {
+		m.MovingLevels = r.MovingLevels(&account, p.MovingLevels)
+	}
 	m.Stop = r.Trail(&account)
 	switch signal := r.Decide(&account); {
 	case signal.Action == trade.Buy && m.Stop < c.Close:
@@ -92,10 +125,13 @@ func (t *Terms) buy(r *strategy.Runner, a *strategy.Account, price float64, setu
 		return
 	}
 	var levels trade.Levels
-	if t.Keys.Levels {
+	if t.Keys.Levels || t.Keys.Take {
 		if levels, _, err = r.CheckedLevels(a, amount, price); err != nil {
 			return
 		}
 	}
 	m.Buy, m.Costs = Buy{setup(), price, amount, a.Cash, t.Vetoes, levels}, t.Costs
+	if t.Keys.Moves() {
+		m.MovingLevels = r.MovingLevelsAfter(a, amount, price)
+	}
 }

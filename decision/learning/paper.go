@@ -98,11 +98,15 @@ type Move struct {
 	Stop float64 `json:"stop,omitempty"`
 	// Stopped is the account's afterwards.
 	Stopped bool `json:"stopped,omitempty"`
-	Buy     Buy  `json:"buy,omitzero"`
+	// Added is the buy of an add_at within the candle. It comes before all else.
+	Added Buy `json:"added,omitzero"`
+	Buy   Buy `json:"buy,omitzero"`
+	// MovingLevels are the position's afterwards.
+	trade.MovingLevels
 	Costs
 }
 
-// Buy is a buy on paper, at a candle's close.
+// Buy is a buy on paper.
 type Buy struct {
 	Setup  market.Setup `json:"setup"`
 	Price  float64      `json:"price"`
@@ -125,6 +129,9 @@ type Costs struct {
 func (s *Scores) Play(m *Move, source Source) (ended Missed) {
 	p := s.Paper
 	if p.Holding() {
+		if m.Added.Amount > 0 {
+			s.buyOnPaper(m, &m.Added)
+		}
 		s.value(m)
 		p.Peak = max(p.Peak, m.Peak)
 		if m.Stop > p.StopPrice {
@@ -136,9 +143,9 @@ func (s *Scores) Play(m *Move, source Source) (ended Missed) {
 		}
 	}
 	if m.Buy.Amount > 0 {
-		s.buyOnPaper(m)
+		s.buyOnPaper(m, &m.Buy)
 	}
-	p.Candle, p.Stopped = m.Candle, m.Stopped
+	p.Candle, p.Stopped, p.MovingLevels = m.Candle, m.Stopped, m.MovingLevels
 	return ended
 }
 
@@ -183,12 +190,12 @@ func (s *Scores) closePosition(at int64, source Source) {
 
 // buyOnPaper leaves the buy's costs to the next valuation, so that the real buy at this
 // candle is judged by the scores that the paper one was.
-func (s *Scores) buyOnPaper(m *Move) {
-	p, buy := s.Paper, &m.Buy
+func (s *Scores) buyOnPaper(m *Move, buy *Buy) {
+	p := s.Paper
 	bought := float64(buy.Amount*(1-m.Fee)) / buy.Price
 	if p.Holding() {
 		quantity, _ := p.Held()
-		p.Reference = trade.MeanPrice(quantity, p.Reference, bought, buy.Price)
+		p.AddBuy(quantity, bought, buy.Price, false)
 	} else {
 		p.Entry = trade.Entry{OpenedAt: m.ClosedAt, Reference: buy.Price, Peak: buy.Price}
 		p.Cash, p.Vetoed = buy.Capital, buy.Vetoes && s.Verdict(buy.Setup) == FailedSetup

@@ -14,7 +14,7 @@ import (
 type Buy struct {
 	// Size is in the base. 0 means trading.stake_amount.
 	Size float64
-	// Stop and Target are 0 when the key is absent.
+	// Stop and Target are 0 when the key is absent. Target is the lower of target and take.
 	Stop, Target float64
 }
 
@@ -31,7 +31,13 @@ func (r *Runner) buyAt(a *Account, price float64) (Buy, error) {
 	if err != nil {
 		return Buy{}, err
 	}
-	return Buy{size, levels.StopPrice, levels.TargetPrice}, nil
+	own := trade.Entry{Levels: levels, MovingLevels: r.MovingLevelsAfter(a, a.spends(size), price)}
+	return Buy{size, levels.StopPrice, trade.ExitRules{}.Target(own)}, nil
+}
+
+// MovingLevelsAfter returns the take and add_at that a buy of an amount at a price would lead to.
+func (r *Runner) MovingLevelsAfter(a *Account, amount, price float64) trade.MovingLevels {
+	return r.MovingLevels(new(a.afterBuy(amount, price)), trade.MovingLevels{})
 }
 
 // Size returns what a buy should spend, in the base, or 0 for trading.stake_amount.
@@ -41,8 +47,8 @@ func (r *Runner) Size(a *Account) (float64, error) {
 	case math.IsNaN(size):
 		return 0, errors.New(r.lack(sizeKey))
 	case math.IsNaN(t.weight):
-		return 0, errors.New(r.lack(weightKey))
-	case r.program.rules[weightKey] != nil:
+		return 0, errors.New(r.lack(r.program.weightKey()))
+	case r.program.weight != nil:
 		if distance := t.wanted - t.held; distance > 0 && isFinite(distance) {
 			return distance, nil
 		}
@@ -65,8 +71,17 @@ func (a Account) afterBuy(amount, price float64) Account {
 		a.Quantity += bought
 	} else {
 		a.Holding, a.Entry, a.Quantity, a.Held, a.Buys, a.Sales = true, price, bought, 0, 1, 0
+		a.FirstBuy, a.Peak = price, price
 	}
-	a.Cash -= amount
+	a.Cash, a.LastBuy, a.Peak, a.JustBought = a.Cash-amount, price, max(a.Peak, price), true
+	return a
+}
+
+// filledAt returns a position that has just been bought, had its mean price come out otherwise.
+func (a Account) filledAt(entry float64) Account {
+	if a.Entry = entry; a.Buys == 1 {
+		a.FirstBuy, a.LastBuy, a.Peak = entry, entry, entry
+	}
 	return a
 }
 
@@ -86,8 +101,8 @@ func (r *Runner) Levels(a *Account, amount, price float64) (trade.Levels, trade.
 		return levels, trade.LevelSlopes{}
 	}
 	// The fill is not known yet, so the rules are tried a little to each side of it.
-	step, below, above := after.Entry/1024, after, after
-	below.Entry, above.Entry = after.Entry-step, after.Entry+step
+	step := after.Entry / 1024
+	below, above := after.filledAt(after.Entry-step), after.filledAt(after.Entry+step)
 	low, high := r.LevelsOf(&below), r.LevelsOf(&above)
 	r.show(&after)
 	slopes := trade.LevelSlopes{
@@ -120,13 +135,15 @@ func (r *Runner) LevelsOf(position *Account) trade.Levels {
 func (r *Runner) CheckedLevels(a *Account, amount, price float64) (trade.Levels, trade.LevelSlopes, error) {
 	levels, slopes := r.Levels(a, amount, price)
 	// A level that follows entry is compared with the buy's price, and any other with the close.
+	// The buy of an add_at may come far from the close.
+	between := a.Holding && r.program.rules[addKey] != nil
 	against := func(slope float64) (float64, string) {
-		if slope != 0 && price != r.machine.Close() {
+		if (slope != 0 || between) && price != r.machine.Close() {
 			return price, "price"
 		}
 		return r.machine.Close(), "close"
 	}
-	stop, target := r.value(stopKey), r.value(targetKey)
+	stop, target, take := r.value(stopKey), r.value(targetKey), r.value(takeKey)
 	ceiling, ceilingName := against(slopes.Stop)
 	floor, floorName := against(slopes.Target)
 	var err error
@@ -135,6 +152,10 @@ func (r *Runner) CheckedLevels(a *Account, amount, price float64) (trade.Levels,
 		err = errors.New(r.lack(stopKey))
 	case math.IsNaN(target):
 		err = errors.New(r.lack(targetKey))
+	case math.IsNaN(take):
+		err = errors.New(r.lack(takeKey))
+	case take > 0 && take <= price:
+		err = fmt.Errorf("take is %s, which is not above the price of %s", plain.Number(take), plain.Number(price))
 	case hasStop && stop <= 0:
 		err = fmt.Errorf("stop is %s, which no price can fall to", plain.Number(stop))
 	case hasStop && !(stop < ceiling):

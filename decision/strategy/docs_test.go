@@ -16,9 +16,13 @@ import (
 func TestTheManualsExamplesCompileAndItNamesEverything(t *testing.T) {
 	page, err := os.ReadFile("../../docs/strategies.md")
 	require.NoError(t, err)
-	guide, err := os.ReadFile("../../docs/guides/write-a-strategy.md")
-	require.NoError(t, err)
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page)+string(guide), -1)
+	all := string(page)
+	for _, name := range []string{"examples.md", "guides/write-a-strategy.md", "guides/from-pine-or-freqtrade.md"} {
+		text, err := os.ReadFile("../../docs/" + name)
+		require.NoError(t, err)
+		all += string(text)
+	}
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(all, -1)
 	require.NotEmpty(t, examples)
 	for _, example := range examples {
 		program(t, example[1])

@@ -93,10 +93,10 @@ func (r *Runner) why(a *Account, signal Signal) string {
 			}
 		}
 	}
-	switch weight := r.program.rules[weightKey]; {
-	case signal.ZeroWeight && r.value(weightKey) < 0:
+	switch weight := r.program.weight; {
+	case signal.ZeroWeight && r.machine.Value(weight.node) < 0:
 		return fmt.Sprintf("%s: %s comes to %s", signal.Reason, plain.Line(weight.text, reasonTextMax),
-			plain.Grouped(r.value(weightKey)))
+			plain.Grouped(r.machine.Value(weight.node)))
 	case signal.ZeroWeight:
 		return signal.Reason + ": " + cmp.Or(r.needs(weight.term), plain.Line(weight.text, reasonTextMax))
 	case signal.Reason == r.program.nearWeight:
@@ -124,7 +124,7 @@ func (r *Runner) explainTerm(t term) Value {
 }
 
 func (r *Runner) explainRule(k key, a *Account) Rule {
-	if k == stopKey || k == targetKey {
+	if k == stopKey || k == targetKey || !a.Holding && (k == takeKey || k == addKey) {
 		r.showBuy(a)
 	} else {
 		r.show(a)
@@ -137,7 +137,7 @@ func (r *Runner) explainRule(k key, a *Account) Rule {
 		shown.StatesLevel = wanted != Number || !fixed
 		shown.Unit, shown.Of = wanted, ""
 	}
-	if k == weightKey {
+	if rule == r.program.weight {
 		shown.Needs = r.needs(rule.term)
 	}
 	if len(rule.parts) > 1 {
@@ -149,14 +149,18 @@ func (r *Runner) explainRule(k key, a *Account) Rule {
 			shown.Parts = append(shown.Parts, r.explainTerm(p.term))
 		}
 	}
-	if k == sizeKey || k == weightKey {
+	if k == sizeKey || rule == r.program.weight {
 		for _, t := range rule.terms {
 			shown.Terms = append(shown.Terms, r.explainTerm(t))
 		}
 	}
-	if t := r.allotment(a); k == weightKey && isFinite(t.wanted+t.held) {
+	if t := r.allotment(a); rule == r.program.weight && isFinite(t.wanted+t.held) {
+		whole := "this token's slice of equity"
+		if k == portfolioKey {
+			whole = "equity, scaled so that the shares sum to at most 1"
+		}
 		shown.Terms = append(shown.Terms,
-			Value{Name: "this token's slice of equity", Unit: Amount, Number: &t.slice},
+			Value{Name: whole, Unit: Amount, Number: &t.slice},
 			Value{Name: "to hold", Unit: Amount, Number: &t.wanted},
 			Value{Name: "held now", Unit: Amount, Number: &t.held})
 	}

@@ -30,12 +30,12 @@ var (
 		"rebalance_pct", "settings"},
 		lists.Map(keys[:], func(k keyKind) string { return k.name }))
 	// notWithWeight are the keys that a weight stands in for.
-	notWithWeight = []string{"enter", "exit", "reduce", "size", "max_buys"}
+	notWithWeight = []string{"enter", "exit", "reduce", "size", "max_buys", "add_at"}
 	// foreignKeys are what people write for ours, from habit.
 	foreignKeys = map[string]string{
 		"buy": "enter", "entry": "enter", "sell": "exit", "stop_loss": "stop", "stoploss": "stop",
 		"take_profit": "target", "trailing_stop": "trail", "parameters": "params",
-		"indicators": "values", "name": "description",
+		"indicators": "values", "name": "description", "minimal_roi": "take",
 	}
 	namePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,39}$`)
 	// grammar has the words that an expression cannot use as names.
@@ -76,7 +76,7 @@ func Parse(name string, text string, params map[string]float64) (*Strategy, erro
 	if err := s.override(params); err != nil {
 		return nil, err
 	}
-	p, err := s.compile(s.Timeframe)
+	p, err := s.compile(s.Timeframe, nil)
 	if err == nil {
 		err = s.fixLimits(p.graph)
 	}
@@ -192,11 +192,16 @@ func (r *reader) readFile() error {
 	switch {
 	case err != nil:
 		return err
-	case r.Has("weight"):
+	case r.Has("weight") && r.Has("portfolio_weight"):
+		return r.errorf(given["weight"], "weight cannot stand beside portfolio_weight; keep one of them")
+	case r.Weighted():
 		if name, clash := lists.Find(notWithWeight, func(name string) bool { return given[name] != nil }); clash {
-			return r.errorf(given[name],
-				"%s cannot stand beside weight, which decides every buy and sale; keep one of them", name)
+			return r.errorf(given[name], "%s cannot stand beside %s, which decides every buy and sale; "+
+				"keep one of them", name, keys[r.weightKey()].name)
 		}
+	case r.Has("add_at") && given["max_buys"] == nil:
+		return r.errorf(given["add_at"], "add_at needs max_buys, which counts the first buy too; "+
+			`add "max_buys: 3" for two further buys`)
 	case given["rebalance_pct"] != nil:
 		return r.errorf(given["rebalance_pct"], "rebalance_pct has no meaning without weight; remove it")
 	case !r.Has("enter"):
@@ -254,7 +259,7 @@ func (r *reader) checkName(at *yaml.Node) error {
 	case !namePattern.MatchString(name):
 		return r.errorf(at, "%.40q cannot be a name; use up to 40 letters, digits and underscores, "+
 			"and start with a letter", name)
-	case slices.Contains(grammar, name) || slices.Contains(formula.Names(), name):
+	case slices.Contains(grammar, name) || slices.Contains(formula.Reserved(), name):
 		return r.errorf(at, "%s already has a meaning in expressions; choose another name", name)
 	case r.values[name] != nil || slices.ContainsFunc(r.Params, func(p Param) bool { return p.Name == name }):
 		return r.errorf(at, "%s is both a parameter and a value; rename one", name)
@@ -273,7 +278,7 @@ func (r *reader) readValue(e entry) (err error) {
 
 // fixLimits works out max_buys and rebalance_pct.
 func (s *Strategy) fixLimits(graph *formula.Graph) error {
-	if s.Has("weight") {
+	if s.Weighted() {
 		pct, err := s.fixedNumber(graph, "rebalance_pct", rebalancePctDefault, "a number from 0 to 100",
 			func(x float64) bool { return x >= 0 && x <= 100 })
 		s.MaxBuys, s.RebalancePct = math.MaxInt, pct

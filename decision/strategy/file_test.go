@@ -72,7 +72,7 @@ var faults = map[string]string{
 	"enter: ‸holding[1]":                     "have no history",
 	`enter: of("A", ‸close > entry)`:         "have no history",
 	// Circles, indexes, periods and timeframes.
-	"enter: true\nvalues:\n  a: b\n  b: c\n  c: 1 + ‸a": "a → b → c → a",
+	"enter: true\nvalues:\n  a: b\n  b: c\n  c: 1 + ‸a":    "a → b → c → a",
 	"enter: close[‸-1] > 1":                                "look into the future",
 	"enter: close[‸held] > 1":                              "a fixed number or a parameter",
 	"enter: sma(close, ‸0) > 1":                            "the period is 0; it must be from 1 to 100000",

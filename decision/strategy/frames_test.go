@@ -2,6 +2,7 @@ package strategy
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -80,6 +81,37 @@ func TestOfReadsAnotherTokensOwnHistory(t *testing.T) {
 	}
 }
 
+func TestRankIsThePlaceAmongTheTradedTokens(t *testing.T) {
+	files := map[string][]market.Candle{
+		"WETH": flat(1, 5, 5, 2, 9), "wbtc": flat(2, 4, 5, 0, 1), "ZRX": without(flat(3, 3, 5, 1, 10), 4), "LINK": flat(7, 7, 7, 7, 7),
+	}
+	for expression, want := range map[string]map[string][]float64{
+		"rank(close)":             {"WETH": {3, 1, 2, 1, 1}, "wbtc": {2, 2, 1, 3, 2}, "ZRX": {1, 3, 3, 2}},
+		"rank(1 / close)":         {"WETH": {1, 3, 2, 2, 2}, "wbtc": {2, 2, 1, none, 1}},
+		"rank(close[1])":          {"WETH": {none, 3, 1, 2, 1}},
+		"rank(rank(close))":       {"WETH": {1, 3, 2, 3, 2}},
+		"rank(1)":                 {"WETH": {2, 2, 2, 2, 2}},
+		`of("LINK", rank(close))`: {"WETH": {1, 1, 1, 1, 2}},
+		`at("2h", rank(high))`:    {"WETH": {none, 1, 1, 2, 2}},
+		"rank(x[1] ?? close)":     {"WETH": {3, 1, 3, 1, 2}},
+	} {
+		p := program(t, "enter: true\nvalues: {x: '"+expression+"'}").Among([]string{"ZRX", "WETH", "wbtc"})
+		for symbol, places := range want {
+			requireSeries(t, places, slices.Concat(valuesOf(p.NewRunner(symbol, nil), files[symbol], files)...), expression+" of "+symbol)
+		}
+	}
+	assert.Equal(t, "enter has no value: rank(close) does not know which tokens are traded", runner(t, "enter: rank(close) == 1", 1).Decide(&Account{}).Reason)
+}
+
+func TestFiftyTokensCanBeRanked(t *testing.T) {
+	files := map[string][]market.Candle{}
+	for i := range 50 {
+		files[fmt.Sprint("T", i)] = flat(100, 100+float64(i), 100)
+	}
+	p := program(t, "enter: true\nvalues: {x: 'rank(rank(roc(close, 1)) + 0 * at(\"2h\", close))'}").Among(slices.Collect(maps.Keys(files)))
+	assert.Equal(t, 8.0, valuesOf(p.NewRunner("T7", nil), files["T7"], files)[1][0])
+}
+
 // randomExpression returns a number made of every kind of node. shortest is the
 // index of the shortest timeframe that at() may name.
 func randomExpression(random *rand.Rand, depth, shortest int) string {
@@ -90,7 +122,7 @@ func randomExpression(random *rand.Rand, depth, shortest int) string {
 			"plus_di(2)", "minus_di(2)", "sar(0.02, 0.2)", "supertrend(2, 1)", "barssince(close > open)", "valuewhen(close > open, high)")
 	}
 	inner := func() string { return randomExpression(random, depth-1, shortest) }
-	switch random.IntN(7) {
+	switch random.IntN(8) {
 	case 0:
 		lengths := []string{"1h", "2h", "4h", "1d", "1w"}
 		i := min(shortest+random.IntN(4), len(lengths)-1)
@@ -101,6 +133,8 @@ func randomExpression(random *rand.Rand, depth, shortest int) string {
 		return fmt.Sprintf("(%s)[%d]", inner(), random.IntN(3))
 	case 3:
 		return fmt.Sprintf("(%s %s %s)", inner(), pick("+", "-", "*", "/"), inner())
+	case 5:
+		return fmt.Sprintf("rank(%s)", inner())
 	case 4:
 		return fmt.Sprintf("(crossover(%s, %s) ? %s : macd(%s, 2, 3))", inner(), inner(), inner(), inner())
 	}
@@ -121,7 +155,7 @@ func TestLaterCandlesNeverChangeEarlierValues(t *testing.T) {
 			fmt.Fprintf(&text, "  v%d: '%s'\n", i, randomExpression(random, 1+random.IntN(3), 0))
 		}
 		text.WriteString("  own: 'max(own[2] ?? 0, v0 ?? 0) / 2 + at(\"4h\", of(\"WBTC\", count))'\n  count: (count[1] ?? 0) + close\n")
-		p, moment := program(t, text.String()), monday+3600*int64(100+random.IntN(500))
+		p, moment := program(t, text.String()).Among([]string{"WETH", "WBTC", "LINK"}), monday+3600*int64(100+random.IntN(500))
 		own, others := gappyWalk(random), map[string][]market.Candle{"WBTC": gappyWalk(random), "LINK": gappyWalk(random)}
 		before := valuesOf(p.NewRunner("WETH", func(_ string, at int64) float64 { return float64(at % 17) }), own, others)
 

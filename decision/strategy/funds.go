@@ -1,6 +1,10 @@
 package strategy
 
-import "zqagent/trade"
+import (
+	"cmp"
+
+	"zqagent/trade"
+)
 
 // Funds is the money that a strategy sees at one close, in the base. The close's
 // sales go first, and every buy then sees the same cash: what those sales left.
@@ -9,6 +13,8 @@ type Funds struct {
 	Equity float64
 	// Cash is what the rules read.
 	Cash float64
+	// Claimed is the sum of each traded token's Runner.Claim.
+	Claimed float64
 
 	// proceeds is what the sales that were decided should fetch, until Cash counts it.
 	proceeds float64
@@ -34,11 +40,13 @@ func (f *Funds) AfterSales(walletCash float64) float64 {
 
 // Account returns what a strategy sees of a token without a position.
 func (f *Funds) Account(stake float64, tokens int) Account {
-	return Account{Equity: f.Equity, Cash: f.Cash, Stake: stake, Tokens: tokens, Confidence: 100}
+	return Account{Equity: f.Equity, Cash: f.Cash, Claimed: f.Claimed, Stake: stake, Tokens: tokens, Confidence: 100}
 }
 
 // Hold adds a position of one buy to the account, as of a candle's close. period is in seconds.
 func (a *Account) Hold(entry *trade.Entry, quantity float64, closedAt, period int64) {
 	a.Holding, a.Entry, a.Quantity, a.Buys = true, entry.Reference, quantity, 1
+	a.FirstBuy, a.LastBuy = cmp.Or(entry.FirstBuy, entry.Reference), cmp.Or(entry.LastBuy, entry.Reference)
+	a.Peak = max(entry.Peak, a.LastBuy)
 	a.Held = int(max(0, closedAt-entry.OpenedAt+period-1) / period)
 }

@@ -18,6 +18,9 @@ const (
 	stopKey
 	targetKey
 	trailKey
+	takeKey
+	addKey
+	portfolioKey
 	keyCount
 )
 
@@ -40,6 +43,12 @@ var keys = [keyCount]keyKind{
 	stopKey:   {"stop", Price, "The price at which to sell at a loss, fixed at each buy."},
 	targetKey: {"target", Price, "The price at which to take profit, fixed at each buy."},
 	trailKey:  {"trail", Price, "At each close while holding, the stop rises to this price. It never falls."},
+	takeKey:   {"take", Price, "A target that is worked out again at each close and after each swap. It may fall."},
+	addKey:    {"add_at", Price, "The price at which to add to the position, which is checked every cycle."},
+	portfolioKey: {
+		"portfolio_weight", Number, "In place of weight: the share to hold of the whole equity. " +
+			"Shares that sum to over 1 are scaled down.",
+	},
 }
 
 // keyNamed returns the index of a key, or -1.

@@ -1,20 +1,22 @@
 package strategy
 
 import (
+	"cmp"
+
 	"zqagent/decision/strategy/formula"
 	"zqagent/market"
 )
 
 // SizesBuys reports whether the strategy, and not trading.stake_amount, says what a buy spends.
-func (s *Strategy) SizesBuys() bool { return s.Has("size") || s.Has("weight") }
+func (s *Strategy) SizesBuys() bool { return s.Has("size") || s.Weighted() }
 
 // LargestBuy returns the most that one buy of a strategy that SizesBuys can spend of
 // an equity that is all cash. Where that depends on the market, it is the most that
-// the key allows: a token's whole slice for weight, and all the cash for size.
+// the key allows: a token's whole slice for weight, and all the cash otherwise.
 func (p *Program) LargestBuy(equity float64, tokens int) float64 {
-	r, most := p.rules[sizeKey], equity
-	if r == nil {
-		r, most = p.rules[weightKey], equity/float64(max(tokens, 1))
+	r, most := cmp.Or(p.rules[sizeKey], p.weight), equity
+	if p.rules[weightKey] != nil {
+		most /= float64(max(tokens, 1))
 	}
 	onFunds := true
 	r.node.Walk(func(n *formula.Node) bool {
@@ -31,4 +33,12 @@ func (p *Program) LargestBuy(equity float64, tokens int) float64 {
 		return most
 	}
 	return min(size, most)
+}
+
+// BuysInCandle is the most buys that one token can make from one close to the next.
+func (s *Strategy) BuysInCandle() int {
+	if s.Has("add_at") {
+		return s.MaxBuys
+	}
+	return 1
 }

@@ -49,9 +49,9 @@ func TestACircleWithinOneCandleIsRefused(t *testing.T) {
 
 // The counts are those of a calculation that shares no code with ours.
 func TestSupertrendTurnsUpAsOftenAsItShould(t *testing.T) {
-	page, err := os.ReadFile("../../docs/strategies.md")
+	page, err := os.ReadFile("../../docs/examples.md")
 	require.NoError(t, err)
-	example := regexp.MustCompile("(?s)This is Supertrend.*?```yaml\n(.*?)```").FindSubmatch(page)
+	example := regexp.MustCompile("(?s)## Supertrend.*?```yaml\n(.*?)```").FindSubmatch(page)
 	byHand := program(t, string(example[1]))
 	for file, want := range map[string]float64{"eth-usd-1d.csv": 45, "btc-usd-1d.csv": 60} {
 		candles := sharedCandles(t, file)

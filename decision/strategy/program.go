@@ -21,9 +21,13 @@ type Program struct {
 	IsFallback bool
 
 	graph *formula.Graph
-	named []term
+	// traded are the tokens that Among has named.
+	traded []string
+	named  []term
 	// rules is nil at a key that the file does not give.
 	rules [keyCount]*rule
+	// weight is the rule of weight or of portfolio_weight, or nil.
+	weight *rule
 	// awaited is what must have a value before a position is opened, so that it can be closed.
 	awaited []awaited
 	// boughtEnough and nearWeight are reasons for a HOLD that belong to no rule.
@@ -51,7 +55,41 @@ func (s *Strategy) Compile(length time.Duration) (*Program, error) {
 	if length < time.Second || length%time.Second != 0 {
 		return nil, fmt.Errorf("%s cannot run on candles of %s; give it a timeframe such as 1h", s.Name, length)
 	}
-	p, err := s.compile(length)
+	return s.prepare(length, nil)
+}
+
+// Among returns the program for trading these tokens. Until then rank() has no value.
+func (p *Program) Among(traded []string) *Program {
+	if p == nil || !p.comparesTokens() || slices.Equal(p.traded, traded) || p.CheckTokens(len(traded)) != nil {
+		return p
+	}
+	among, err := p.prepare(p.Timeframe, slices.Clone(traded))
+	if err != nil {
+		return p // it has compiled with a stand-in for the tokens, so this cannot be
+	}
+	return among
+}
+
+func (p *Program) comparesTokens() bool { return p.Ranks() || p.rules[portfolioKey] != nil }
+
+// Ranks reports whether any expression calls rank().
+func (p *Program) Ranks() bool { return p.graph.Ranks() }
+
+// CheckTokens refuses more traded tokens than the program, which may be nil, can rank.
+func (p *Program) CheckTokens(traded int) error {
+	if p != nil && p.Ranks() && traded > formula.RankedMax {
+		return fmt.Errorf("rank() compares at most %d tokens, and %d are traded; trade fewer", formula.RankedMax, traded)
+	}
+	return nil
+}
+
+// Reads reports whether a decision about one token needs the candles of another.
+func (p *Program) Reads(symbol string) bool {
+	return lists.ContainsFold(p.traded, symbol) || lists.ContainsFold(p.Others(), symbol)
+}
+
+func (s *Strategy) prepare(length time.Duration, traded []string) (*Program, error) {
+	p, err := s.compile(length, traded)
 	if err != nil {
 		return nil, err
 	}
@@ -60,18 +98,24 @@ func (s *Strategy) Compile(length time.Duration) (*Program, error) {
 			continue
 		}
 		r.prepareReasons(p.graph)
-		if key(k) == exitKey || key(k) == reduceKey || key(k) == trailKey {
+		if slices.Contains([]key{exitKey, reduceKey, trailKey, takeKey}, key(k)) {
 			p.await(r)
 		}
 	}
 	p.boughtEnough = fmt.Sprintf("a position is open, and max_buys is %d", s.MaxBuys)
+	if s.Has("add_at") {
+		p.boughtEnough = "a position is open, and only add_at adds to it"
+	}
 	p.nearWeight = fmt.Sprintf("weight is within rebalance_pct, %g%%, of the share held", s.RebalancePct)
 	return p, nil
 }
 
 // compile builds the nodes. With a length of 0 it checks all that does not depend on one.
-func (s *Strategy) compile(length time.Duration) (*Program, error) {
-	p := &Program{Strategy: s, Timeframe: length, graph: formula.NewGraph(length, s.ParamValues(), s.values)}
+func (s *Strategy) compile(length time.Duration, traded []string) (*Program, error) {
+	p := &Program{
+		Strategy: s, Timeframe: length, graph: formula.NewGraph(length, s.ParamValues(), s.values), traded: traded,
+	}
+	p.graph.Among(traded)
 	for _, name := range s.valueNames {
 		working, err := p.graph.Value(name)
 		if err != nil {
@@ -89,6 +133,7 @@ func (s *Strategy) compile(length time.Duration) (*Program, error) {
 		}
 		p.rules[k] = r
 	}
+	p.weight = p.rules[s.weightKey()]
 	return p, nil
 }
 
@@ -147,23 +192,33 @@ func (p *Program) OnlyReads(given, listed []string) (read []string) {
 
 // HasFixedWeight reports whether the weight is one number, the same at every candle.
 func (p *Program) HasFixedWeight() (fixed bool) {
-	if weight := p.rules[weightKey]; weight != nil {
-		_, fixed = weight.node.Constant()
+	if p.weight != nil {
+		_, fixed = p.weight.node.Constant()
 	}
 	return fixed
 }
 
 // Keys says which kinds of rule a program has, so that a candle costs no more than they need.
-type Keys struct{ Weight, Size, Levels, Trail, Sells bool }
+type Keys struct {
+	// Weight is set with Portfolio too. Levels stands for stop and target.
+	Weight, Portfolio, Size, Levels, Trail, Sells, Take, Adds bool
+	// Peak is set where the position's highest price must follow the candles.
+	Peak bool
+}
 
 // Keys returns the program's.
 func (p *Program) Keys() Keys {
-	weight := p.Has("weight")
+	weight := p.Weighted()
 	return Keys{
-		Weight: weight, Size: p.SizesBuys(), Levels: p.Has("stop") || p.Has("target"),
-		Trail: p.Has("trail"), Sells: weight || p.Has("exit") || p.Has("reduce"),
+		Weight: weight, Portfolio: p.Has("portfolio_weight"), Size: p.SizesBuys(),
+		Levels: p.Has("stop") || p.Has("target"), Trail: p.Has("trail"),
+		Sells: weight || p.Has("exit") || p.Has("reduce"), Take: p.Has("take"), Adds: p.Has("add_at"),
+		Peak: p.graph.NeedsPeak() || p.Has("add_at"), // a buy within a candle hides its high from a trailing stop
 	}
 }
 
 // OwnExits reports whether the strategy ends positions by itself.
-func (k Keys) OwnExits() bool { return k.Levels || k.Trail || k.Sells }
+func (k Keys) OwnExits() bool { return k.Levels || k.Trail || k.Sells || k.Take }
+
+// Moves reports whether it has a take or an add_at.
+func (k Keys) Moves() bool { return k.Take || k.Adds }

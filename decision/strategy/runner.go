@@ -26,8 +26,14 @@ type Account struct {
 	Stake float64
 	// Tokens is how many are traded.
 	Tokens int
-	// Holding is set when there is a position. Without one the next five are not read.
+	// Claimed is the share of equity that all tokens' portfolio_weight comes to. Above 1 it scales each down.
+	Claimed float64
+	// Holding is set when there is a position. Without one only Confidence is read of the rest.
 	Holding bool
+	// JustBought is set when its last buy came after the close.
+	JustBought bool
+	// FirstBuy and LastBuy are the prices of those orders, and Peak the highest price since the first.
+	FirstBuy, LastBuy, Peak float64
 	// Entry is the mean reference price, and Quantity is in whole tokens.
 	Entry, Quantity float64
 	// Held is the position's age in candles.
@@ -83,8 +89,12 @@ func (r *Runner) show(a *Account) {
 	if !r.program.graph.NeedsAccount() {
 		return
 	}
-	shown := formula.Account{Equity: a.Equity, Cash: a.Cash, Entry: math.NaN(), Confidence: a.Confidence}
+	none := math.NaN()
+	shown := formula.Account{
+		Equity: a.Equity, Cash: a.Cash, Confidence: a.Confidence, Entry: none, FirstBuy: none, LastBuy: none, Peak: none,
+	}
 	if a.Holding {
+		shown.FirstBuy, shown.LastBuy, shown.Peak = a.FirstBuy, a.LastBuy, a.Peak
 		shown.Holding, shown.Entry, shown.Held = 1, a.Entry, float64(a.Held)
 		shown.Buys, shown.Sales = float64(a.buys()), float64(a.Sales)
 	}
@@ -113,13 +123,13 @@ func (r *Runner) value(k key) float64 {
 // the first market.WarmupCandles is left to the caller.
 func (r *Runner) Decide(a *Account) (s Signal) {
 	r.show(a)
-	if r.program.rules[weightKey] != nil {
+	if r.program.weight != nil {
 		r.followWeight(a, &s)
 	} else {
 		r.followConditions(a, &s)
 	}
 	if a.Holding {
-		for _, k := range [...]key{trailKey, weightKey, exitKey} {
+		for _, k := range [...]key{takeKey, trailKey, r.program.weightKey(), exitKey} {
 			if lack := r.lack(k); lack != "" {
 				s.Missing, s.Lack = true, lack
 			}
@@ -171,7 +181,7 @@ func (r *Runner) followConditions(a *Account, s *Signal) {
 		case share > 0:
 			s.Action, s.Share, s.Reason = trade.Sell, min(share, 1), "reduce is above 0"
 			return
-		case a.buys() >= p.MaxBuys:
+		case a.buys() >= p.MaxBuys || p.rules[addKey] != nil:
 			return
 		}
 	}
@@ -185,9 +195,27 @@ func (r *Runner) followConditions(a *Account, s *Signal) {
 // allotment is how much of a token its weight asks for, and how much is held, in the base.
 type allotment struct{ weight, slice, wanted, held float64 }
 
+// weight is from 0 to 1, or missing. There are no shorts and no leverage.
+func (r *Runner) weight() float64 { return min(max(r.value(r.program.weightKey()), 0), 1) }
+
+// Claim returns the token's part of Account.Claimed. One that cannot be decided on, since
+// it is not current or its portfolio_weight is missing, claims what it has.
+func (r *Runner) Claim(a *Account, current bool) float64 {
+	r.show(a)
+	if weight := r.weight(); current && !math.IsNaN(weight) {
+		return weight
+	}
+	if held := a.Quantity * r.machine.Close() / a.Equity; a.Holding && isFinite(held) {
+		return held
+	}
+	return 0
+}
+
 func (r *Runner) allotment(a *Account) allotment {
-	// There are no shorts and no leverage.
-	t := allotment{weight: min(max(r.value(weightKey), 0), 1), slice: a.Equity / float64(max(a.Tokens, 1))}
+	t := allotment{weight: r.weight(), slice: a.Equity / float64(max(a.Tokens, 1))}
+	if r.program.rules[portfolioKey] != nil {
+		t.slice = a.Equity / max(a.Claimed, 1)
+	}
 	t.wanted = t.weight * t.slice
 	if a.Holding {
 		t.held = a.Quantity * r.machine.Close()
@@ -200,7 +228,7 @@ func (r *Runner) followWeight(a *Account, s *Signal) {
 	s.Action, s.ZeroWeight = trade.Hold, t.weight == 0
 	switch {
 	case math.IsNaN(t.weight):
-		s.Reason = r.lack(weightKey)
+		s.Reason = r.lack(r.program.weightKey())
 	case s.ZeroWeight && a.Holding:
 		s.Action, s.Share, s.Reason = trade.Sell, 1, "weight is 0"
 	case s.ZeroWeight:
@@ -224,6 +252,22 @@ func (r *Runner) Trail(a *Account) float64 {
 	}
 	r.show(a)
 	return r.price(trailKey)
+}
+
+// MovingLevels returns a position's take and add_at. They follow from the last candle and
+// the account alone, except that a take without a value stays where it was.
+func (r *Runner) MovingLevels(a *Account, was trade.MovingLevels) trade.MovingLevels {
+	signal := r.Decide(a)
+	levels := trade.MovingLevels{TakePrice: r.price(takeKey), AddPrice: r.price(addKey)}
+	if r.lack(takeKey) != "" {
+		levels.TakePrice = was.TakePrice
+	}
+	// A level that has not fallen with the last buy would otherwise make every other at once.
+	repeats := a.JustBought && levels.AddPrice >= a.LastBuy
+	if repeats || a.buys() >= r.program.MaxBuys || r.unsureOfSelling(a, &signal) != "" {
+		levels.AddPrice = 0
+	}
+	return levels
 }
 
 func (r *Runner) price(k key) float64 {

@@ -65,9 +65,12 @@ func Schema(settingsSchema []byte) ([]byte, error) {
 	schema := closed(properties)
 	schema["$schema"], schema["title"], schema["type"] = "http://json-schema.org/draft-07/schema#",
 		"zqagent strategy", "object"
-	schema["anyOf"] = []object{requires("enter"), requires("weight")}
+	weights := []object{requires("weight"), requires("portfolio_weight")}
+	without := func(others ...string) object { return object{"not": object{"anyOf": lists.Map(others, requires)}} }
+	schema["anyOf"] = append([]object{requires("enter")}, weights...)
 	schema["dependencies"] = object{
-		"rebalance_pct": names{"weight"}, "weight": object{"not": object{"anyOf": lists.Map(notWithWeight, requires)}},
+		"rebalance_pct": object{"anyOf": weights}, "add_at": names{"max_buys"}, "weight": without(notWithWeight...),
+		"portfolio_weight": without(append(names{"weight"}, notWithWeight...)...),
 	}
 	text, err := json.MarshalIndent(schema, "", "  ")
 	return append(text, '\n'), err
@@ -84,7 +87,7 @@ func named(description string, each object) object {
 		"type": names{"object", "null"}, "description": description, "maxProperties": namesMax,
 		"additionalProperties": each,
 		"propertyNames": object{
-			"pattern": namePattern.String(), "not": object{"enum": slices.Concat(formula.Names(), grammar)},
+			"pattern": namePattern.String(), "not": object{"enum": slices.Concat(formula.Reserved(), grammar)},
 		},
 	}
 }

@@ -10,8 +10,8 @@ type Seeker struct {
 	cursor *formula.Cursor
 	// The columns of the keys that can act. One is nil where the key is absent.
 	enter, exit, reduce, trail []float64
-	// unforeseen has the keys whose values no column holds.
-	unforeseen [keyCount]bool
+	// unforeseen is set where no column tells at which candles an open position can change.
+	unforeseen bool
 }
 
 // NewSeeker returns a seeker over a token's columns. Close it when done.
@@ -24,12 +24,13 @@ func (p *Program) NewSeeker(columns *formula.Columns) *Seeker {
 	}
 	cursor := columns.NewCursor(p.graph, given)
 	s := &Seeker{Runner: Runner{program: p, machine: cursor.Machine}, cursor: cursor}
+	s.unforeseen = p.weight != nil || p.rules[takeKey] != nil || p.rules[addKey] != nil
 	column := func(k key) []float64 {
 		if p.rules[k] == nil {
 			return nil
 		}
 		values := cursor.Column(p.rules[k].node)
-		s.unforeseen[k] = values == nil
+		s.unforeseen = s.unforeseen || values == nil && k != enterKey
 		return values
 	}
 	s.enter, s.exit, s.reduce, s.trail = column(enterKey), column(exitKey), column(reduceKey), column(trailKey)
@@ -51,9 +52,9 @@ func (s *Seeker) NextBuy(from, until int) int {
 }
 
 // NextExit returns the first candle in [from, until) at which the strategy may ask
-// to sell or may raise a stop, or until.
+// to sell or may move a level, or until.
 func (s *Seeker) NextExit(stop float64, from, until int) int {
-	if s.program.rules[weightKey] != nil || s.unforeseen[exitKey] || s.unforeseen[reduceKey] || s.unforeseen[trailKey] {
+	if s.unforeseen {
 		return from
 	}
 	return firstAbove(s.exit, 0, from, firstAbove(s.reduce, 0, from, firstAbove(s.trail, stop, from, until)))

@@ -91,5 +91,5 @@ func (Library) Defaults(nameOrPath string, params map[string]float64) (configs.S
 		place := fmt.Sprintf("%s:%d:%d", s.Source, own.Line, own.Column)
 		return configs.StrategySetting{Key: own.Key, Value: own.Value, Place: place}
 	})
-	return configs.StrategyDefaults{Text: s.Text, Weighted: s.Has("weight"), Settings: settings}, nil
+	return configs.StrategyDefaults{Text: s.Text, Weighted: s.Weighted(), Settings: settings}, nil
 }

@@ -97,6 +97,17 @@ func (s *Strategy) Has(name string) bool {
 	return i >= 0 && s.expressions[i] != nil
 }
 
+// Weighted reports whether the file gives weight or portfolio_weight.
+func (s *Strategy) Weighted() bool { return s.expressions[s.weightKey()] != nil }
+
+// weightKey is whichever of those two the file may have.
+func (s *Strategy) weightKey() key {
+	if s.expressions[portfolioKey] != nil {
+		return portfolioKey
+	}
+	return weightKey
+}
+
 // Fingerprint tells strategies apart by their timeframe, rules, named values and
 // parameter values. Comments, layout, order, ranges, description and settings do
 // not count. It is stored, so it must not change between releases.

@@ -8,10 +8,10 @@ import "cmp"
 func (r *Runner) CanBuy(wallet float64) bool {
 	flat := &Account{Equity: wallet, Cash: wallet, Tokens: 1, Confidence: 100}
 	r.Decide(flat) // shows it the account
-	signal := cmp.Or(r.program.rules[weightKey], r.program.rules[enterKey])
+	signal := cmp.Or(r.program.weight, r.program.rules[enterKey])
 	if !r.machine.CanHold(signal.node) || r.lack(sizeKey) != "" || r.unsureOfSelling(flat, &Signal{}) != "" {
 		return false
 	}
 	r.showBuy(flat)
-	return r.lack(stopKey) == "" && r.lack(targetKey) == ""
+	return r.lack(stopKey) == "" && r.lack(targetKey) == "" && r.lack(takeKey) == ""
 }

@@ -34,7 +34,7 @@ func (a *App) UnusedModelSettings() (warnings []string) {
 	case cfg.Strategy == "" && cfg.LLM.Role == "confirm":
 		warnings = append(warnings, "llm.role is confirm, and there is no strategy whose buys to confirm, "+
 			"so the model decides at every candle. Set strategy, or remove llm.role.")
-	case program != nil && program.Has("weight") && cfg.LLM.Role == "decide" && a.Config.Explicit("llm.role"):
+	case program != nil && program.Weighted() && cfg.LLM.Role == "decide" && a.Config.Explicit("llm.role"):
 		warnings = append(warnings, "llm.role is decide, and a strategy with a weight only "+
 			"ever has the model confirm its buys. Remove llm.role, or choose another strategy.")
 	}

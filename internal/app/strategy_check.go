@@ -177,7 +177,17 @@ func (r *StrategyCheck) evaluate(series []Series, traded []string) {
 		}
 	}
 	account := &strategy.Account{Equity: r.Wallet, Cash: r.Wallet, Tokens: len(decided), Confidence: 100}
-	for _, s := range decided {
+	if err := r.program.CheckTokens(len(decided)); err != nil {
+		r.note("%v.", err)
+	} else if r.program.Ranks() && len(decided) == 1 {
+		r.note("It ranks the traded tokens, and there is only one; give the others too.")
+	}
+	r.program = r.program.Among(lists.Map(decided, func(s Series) string { return s.Symbol }))
+	runners := lists.Map(decided, func(s Series) *strategy.Runner { return r.follow(s, series) })
+	for _, runner := range runners {
+		account.Claimed += runner.Claim(account, true)
+	}
+	for i, s := range decided {
 		switch n := len(s.Candles); {
 		case n < r.WarmupCandles:
 			r.note("%s has only %d of the %d candles that it needs to start.", s.Symbol, n, r.WarmupCandles)
@@ -189,12 +199,13 @@ func (r *StrategyCheck) evaluate(series []Series, traded []string) {
 			r.note("The candles of %s have no volume, which it needs; take them from an exchange.", s.Symbol)
 		}
 		if len(s.Candles) > 0 {
-			r.Tokens = append(r.Tokens, r.decide(s, series, account))
+			r.Tokens = append(r.Tokens, r.decide(s, runners[i], account))
 		}
 	}
 }
 
-func (r *StrategyCheck) decide(own Series, all []Series, account *strategy.Account) CheckedToken {
+// follow returns a runner that has seen all of a token's candles.
+func (r *StrategyCheck) follow(own Series, all []Series) *strategy.Runner {
 	runner := r.program.NewRunner(own.Symbol, r.inputs.Value)
 	for _, other := range all {
 		for _, c := range other.Candles {
@@ -204,6 +215,10 @@ func (r *StrategyCheck) decide(own Series, all []Series, account *strategy.Accou
 	for _, c := range own.Candles {
 		runner.Add(c)
 	}
+	return runner
+}
+
+func (r *StrategyCheck) decide(own Series, runner *strategy.Runner, account *strategy.Account) CheckedToken {
 	last := own.Candles[len(own.Candles)-1]
 	t := CheckedToken{
 		Symbol: own.Symbol, Candles: len(own.Candles),

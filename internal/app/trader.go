@@ -133,6 +133,9 @@ func (a *App) identity(node *Node, m *tradingPlace) books.Identity {
 func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings, error) {
 	cfg, t := a.Config, a.Config.Trading
 	program, err := a.Strategy()
+	if tooMany := program.CheckTokens(len(tokens)); tooMany != nil {
+		err = cfg.Invalid("trading.tokens", "%v", tooMany)
+	}
 	return agent.Settings{
 		Tokens: tokens, Stake: stake, Timeframe: t.Timeframe, Interval: cfg.Interval, MinConfidence: t.MinConfidence,
 		MaxImpactBps: t.MaxImpactBps,

@@ -202,6 +202,8 @@ func newTokenJSON(state *books.State, seen books.TokenStatus) TokenJSON {
 	}
 	if p := state.Positions[seen.Symbol]; p != nil && p.BuyOrders() >= state.Status.MaxBuys {
 		t.Why = append(t.Why, "a position is open")
+	} else if p != nil && p.AddPrice > 0 {
+		t.Why = append(t.Why, "its position is added to at "+plain.Level(p.AddPrice))
 	}
 	if lock := state.Lock(seen.Symbol, state.Status.Time); lock != nil && lock.Symbol != "" {
 		t.Why = append(t.Why, Lock(*lock))

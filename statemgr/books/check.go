@@ -103,10 +103,10 @@ func checkPosition(s *State, p *trade.Position) error {
 }
 
 func checkEntry(e trade.Entry, setup uint8) error {
-	if !(e.Reference > 0) || !finite(e.Reference, e.Peak) || setup >= market.Setups {
+	if !(e.Reference > 0) || !finite(e.Reference, e.Peak, e.FirstBuy, e.LastBuy) || setup >= market.Setups {
 		return fmt.Errorf("price %v or setup %d is impossible", e.Reference, setup)
 	}
-	return checkLevels(e.Levels)
+	return errors.Join(checkLevels(e.Levels), checkMovingLevels(e.MovingLevels))
 }
 
 func checkLedger(s *State) error {

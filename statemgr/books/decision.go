@@ -17,7 +17,7 @@ type Decision struct {
 	ID     trade.ID `json:"id"`
 	Time   int64    `json:"time"` // block time
 	Symbol string   `json:"token"`
-	// Candle is the open time of the candle decided on; 0 for an exit rule.
+	// Candle is the open time of the candle decided on; 0 for an exit rule or an add_at.
 	Candle   int64        `json:"candle,omitempty"`
 	Setup    market.Setup `json:"setup"`
 	Price    float64      `json:"price"`

@@ -28,6 +28,7 @@ var eventTypes = map[string]Event{
 	"order_ended":    (*OrderEnded)(nil),
 	"stop_raised":    (*StopRaised)(nil),
 	"exit_signalled": (*ExitSignalled)(nil),
+	"levels_moved":   (*LevelsMoved)(nil),
 	"rearmed":        (*Rearmed)(nil),
 	"valued":         (*Valued)(nil),
 	"rescoped":       (*Rescoped)(nil),

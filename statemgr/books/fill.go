@@ -192,7 +192,7 @@ func (s *State) buy(e *Entry, f *Filled) {
 		}
 	} else {
 		p = *e.Before
-		p.Reference = trade.MeanPrice(p.Quantity.Float(), p.Reference, e.Quantity.Float(), f.Reference)
+		p.AddBuy(p.Quantity.Float(), e.Quantity.Float(), f.Reference, e.Slice.Number > 1)
 		p.AddedBuys, p.AddedAt = p.AddedBuys+1, e.Time
 		if e.Slice.Number > 1 {
 			p.LaterBuySlices++

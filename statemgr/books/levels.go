@@ -78,6 +78,30 @@ func (e *StopRaised) reduce(s *State, out *Commit) error {
 	return nil
 }
 
+func checkMovingLevels(l trade.MovingLevels) error {
+	if !finite(l.TakePrice, l.AddPrice) || l.TakePrice < 0 || l.AddPrice < 0 {
+		return errors.New("a take or an add_at is no price")
+	}
+	return nil
+}
+
+// LevelsMoved replaces the prices of a position's take and add_at.
+type LevelsMoved struct {
+	Symbol string `json:"symbol"`
+	trade.MovingLevels
+}
+
+func (e *LevelsMoved) reduce(s *State, out *Commit) error {
+	if err := checkMovingLevels(e.MovingLevels); err != nil {
+		return err
+	}
+	if p := s.Positions[e.Symbol]; p != nil {
+		p.MovingLevels = e.MovingLevels
+		out.changed |= chPositions
+	}
+	return nil
+}
+
 // ExitSignalled notes that the strategy wants a position sold. From then on the
 // sale is due, as a stop that was met is, through any restart.
 type ExitSignalled struct {

@@ -43,15 +43,14 @@ type PaperMoved struct {
 }
 
 func (e *PaperMoved) reduce(s *State, out *Commit) error {
-	scores, buy := s.Patterns.Tokens[e.Symbol], &e.Buy
+	scores := s.Patterns.Tokens[e.Symbol]
 	if scores == nil || scores.Paper == nil || e.Candle <= scores.Paper.Candle {
 		return fmt.Errorf("%s has no paper account that awaits this candle", e.Symbol)
 	}
 	valued := !scores.Paper.Holding() || e.Price > 0
-	bought := buy.Amount == 0 || buy.Amount > 0 && buy.Amount <= buy.Capital && buy.Price > 0 &&
-		buy.Setup < market.Setups
+	bought := possibleOnPaper(&e.Buy) && possibleOnPaper(&e.Added) && checkMovingLevels(e.MovingLevels) == nil
 	if !valued || !bought || e.Sold < 0 || e.Sold > 1 || e.Fee < 0 || e.Fee >= 1 || e.Gas < 0 ||
-		!finite(e.Price+e.Sold+e.Peak+e.Stop+e.Fee+e.Gas+buy.Price+buy.Capital+buy.StopPrice+buy.TargetPrice) {
+		!finite(e.Price+e.Sold+e.Peak+e.Stop+e.Fee+e.Gas) {
 		return fmt.Errorf("a move of %s on paper is impossible", e.Symbol)
 	}
 	if missed := scores.Play(&e.Move, learning.OnPaper); missed.Cause != "" {
@@ -60,6 +59,11 @@ func (e *PaperMoved) reduce(s *State, out *Commit) error {
 	}
 	out.changed |= chPatterns
 	return nil
+}
+
+func possibleOnPaper(buy *learning.Buy) bool {
+	return buy.Amount == 0 || buy.Amount > 0 && buy.Amount <= buy.Capital && buy.Price > 0 &&
+		buy.Setup < market.Setups && finite(buy.Price+buy.Capital+buy.StopPrice+buy.TargetPrice)
 }
 
 // HeldBack says that the real account was kept out of the strategy's position on paper. What

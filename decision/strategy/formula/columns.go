@@ -80,7 +80,7 @@ func (c *Columns) take(g *Graph, n *Node) *column {
 		if col.values == nil {
 			col.values = make([]float64, len(c.candles))
 		}
-		if n.op != leaf && n.op != outsideInput && n.op != recall && n.staysIn(g.own) {
+		if (n.op.pure != nil || n.op.begin != nil) && n.staysIn(g.own) {
 			c.computeFromArguments(g, n, col.values)
 		} else {
 			c.computeByMachine(g, n, col.values)

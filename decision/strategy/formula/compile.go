@@ -25,6 +25,11 @@ func Names() []string {
 	return slices.Concat(candleFields[:timeField], slices.Sorted(maps.Keys(calendar)), accountFields)
 }
 
+// Reserved returns those of the names that a file cannot give to a parameter or a value.
+func Reserved() []string {
+	return slices.DeleteFunc(Names(), func(name string) bool { return slices.Contains(unreserved, name) })
+}
+
 // compile returns the node of a tree that gives one number, or true or false.
 func (s scope) compile(tree ast.Node) *Node {
 	whole := s.working
@@ -37,7 +42,7 @@ func (s scope) compile(tree ast.Node) *Node {
 func (s scope) build(tree ast.Node) *Node {
 	s.tree = tree
 	s.visits++
-	if s.visits > visitsMax {
+	if s.visits > visitsMax && s.limited() {
 		s.refuse(tree, "the strategy has more than %d terms once its lists and values are written out; "+
 			"simplify it", visitsMax)
 	}
@@ -151,7 +156,7 @@ func (s scope) lookUp(name string) *Node {
 		return s.number(part.op, s.field(timeField))
 	}
 	if i := slices.Index(accountFields, name); i >= 0 {
-		s.usesAccount = true
+		s.usesAccount, s.usesPeak = true, s.usesPeak || name == "peak"
 		return s.nodes[i]
 	}
 	if f, ok := functions[name]; ok {

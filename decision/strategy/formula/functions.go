@@ -68,6 +68,7 @@ func init() {
 
 		"at":    {arguments: `"1d", x`, build: call.at},
 		"of":    {arguments: `"WBTC", x`, build: call.of},
+		"rank":  {arguments: "x", build: call.rank},
 		"input": {arguments: `"name"`, build: call.input},
 	}
 }
@@ -194,7 +195,10 @@ func (c call) of() *Node {
 
 // elsewhere compiles the second argument in another frame, and brings its value here.
 func (c call) elsewhere(op *operation, there scope) *Node {
-	x := c.onMarket(there.compile(c.args[1]), c.args[1])
+	return c.bringHere(op, there, c.onMarket(there.compile(c.args[1]), c.args[1]))
+}
+
+func (c call) bringHere(op *operation, there scope, x *Node) *Node {
 	if x.frame == nil || there.frame == c.frame {
 		return x
 	}

@@ -26,10 +26,15 @@ const (
 // Account has a value for each of accountFields.
 type Account struct {
 	Equity, Cash, Holding, Entry, ProfitPct, Held, Buys, Sales, Confidence float64
+	FirstBuy, LastBuy, Peak                                                float64
 }
 
 // accountFields are the first nodes of every graph, in the order of Account.
-var accountFields = []string{"equity", "cash", "holding", "entry", "profit_pct", "held", "buys", "sales", "confidence"}
+var accountFields = slices.Concat(
+	[]string{"equity", "cash", "holding", "entry", "profit_pct", "held", "buys", "sales", "confidence"}, unreserved)
+
+// unreserved are the position's prices. A file's own parameter or value of such a name hides it.
+var unreserved = []string{"first_buy", "last_buy", "peak"}
 
 // Graph is the nodes of some expressions, each after all that it depends on. It
 // may be shared between goroutines once the last expression is compiled.
@@ -48,9 +53,13 @@ type Graph struct {
 
 	others, inputs []string
 	// volumes has the symbols whose volume is read. The token's own is empty.
-	volumes      []string
-	usesAccount  bool
-	kept, visits int
+	volumes []string
+	// traded are the tokens that rank() compares, or nil while they are not known.
+	traded []string
+	ranked map[rankedTree]*Node
+
+	usesAccount, usesPeak bool
+	kept, visits          int
 }
 
 type namedValue struct {
@@ -64,6 +73,9 @@ func NewGraph(length time.Duration, params map[string]float64, values map[string
 	g := &Graph{params: params, values: values, byKey: map[Key]*Node{}, named: map[namedValue]*Working{}}
 	g.own = &frame{length: length}
 	dimensions := map[string]dimension{"equity": {amount: 1}, "cash": {amount: 1}, "entry": {price: 1}}
+	for _, name := range unreserved {
+		dimensions[name] = dimension{price: 1}
+	}
 	for _, name := range accountFields {
 		g.insert(&Node{
 			op: leaf, name: name, frame: g.own, dimension: dimensions[name],
@@ -142,6 +154,9 @@ func (g *Graph) NeedsVolumeOf(symbol string) bool {
 // NeedsAccount reports whether any expression reads the account or the position.
 func (g *Graph) NeedsAccount() bool { return g.usesAccount }
 
+// NeedsPeak reports whether one reads the position's highest price.
+func (g *Graph) NeedsPeak() bool { return g.usesPeak }
+
 // scope is where in an expression the compiler stands. Its methods refuse by panicking.
 type scope struct {
 	*Graph
@@ -165,7 +180,7 @@ func (s scope) frameOf(symbol string, length time.Duration) scope {
 		return strings.EqualFold(f.symbol, symbol) && f.length == length
 	})
 	if i < 0 {
-		if len(s.frames) == framesMax {
+		if len(s.frames) == framesMax && s.limited() {
 			s.refuse(s.tree, "the strategy reads more than %d series of candles; "+
 				"use fewer tokens or timeframes", framesMax)
 		}
@@ -242,6 +257,7 @@ func (g *Graph) candlesIn(f *frame) int {
 func (s scope) add(n *Node) *Node {
 	n = s.insert(n)
 	switch {
+	case !s.limited():
 	case len(s.nodes) > nodesMax:
 		s.refuse(s.tree, "the strategy has more than %d distinct terms; simplify it", nodesMax)
 	case s.kept > keptMax:

@@ -14,6 +14,7 @@ type Input func(name string, at int64) float64
 // Machine holds one token's values for a graph. It is not safe for concurrent use.
 type Machine struct {
 	graph  *Graph
+	symbol string
 	values []float64 // by each node's slot
 	// marketSteps run as candles close, and accountSteps when an account is given.
 	marketSteps, accountSteps []instruction
@@ -58,11 +59,11 @@ type chart struct {
 // NewMachine returns a machine that has seen no candle. input may be nil.
 func (g *Graph) NewMachine(symbol string, input Input) *Machine {
 	m := &Machine{
-		graph: g, values: make([]float64, len(g.nodes)), period: int64(g.own.length / time.Second),
+		graph: g, symbol: symbol, values: make([]float64, len(g.nodes)), period: int64(g.own.length / time.Second),
 		newest: math.MinInt64,
 	}
-	for _, other := range g.others {
-		if !strings.EqualFold(other, symbol) {
+	for _, f := range g.frames {
+		if other := f.symbol; other != "" && !strings.EqualFold(other, symbol) && m.feed(other) == nil {
 			m.feeds = append(m.feeds, feed{symbol: other, newest: math.MinInt64})
 		}
 	}
@@ -101,6 +102,8 @@ func (m *Machine) instruction(n *Node, due *bool, input Input) instruction {
 	switch {
 	case n.op.begin != nil:
 		compute = n.op.begin(n.periods)
+	case n.op == precedes:
+		compute = m.tieStep(n)
 	case n.op == outsideInput && input == nil:
 		compute = func(_, _, _ float64) float64 { return missing }
 	case n.op == outsideInput:
@@ -263,7 +266,10 @@ func (ch *chart) join(c *market.Candle, closed int64) {
 
 // SetAccount computes the nodes that depend on the account, for the newest candle.
 func (m *Machine) SetAccount(a *Account) {
-	fields := [...]float64{a.Equity, a.Cash, a.Holding, a.Entry, a.ProfitPct, a.Held, a.Buys, a.Sales, a.Confidence}
+	fields := [...]float64{
+		a.Equity, a.Cash, a.Holding, a.Entry, a.ProfitPct, a.Held, a.Buys, a.Sales, a.Confidence,
+		a.FirstBuy, a.LastBuy, a.Peak,
+	}
 	for i, x := range fields {
 		m.values[i] = finite(x)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -117,7 +118,7 @@ func (n *Node) Walk(visit func(*Node) bool) {
 // Lack says why a node that Machine.Cause returned has no value.
 func (g *Graph) Lack(n *Node) string {
 	switch {
-	case n.op == leaf && (n.name == "entry" || n.name == "profit_pct"):
+	case n.op == leaf && (n.name == "entry" || n.name == "profit_pct" || slices.Contains(unreserved, n.name)):
 		return n.name + " is not known without a position"
 	case n.op == leaf && n.OnAccount:
 		return n.name + " is not known"
