@@ -217,6 +217,15 @@ func (permissionManager *PermissionManager) PackBase() []byte {
 	return enc
 }
 
+// function baseDeviationBps() view returns(uint16)
+func (permissionManager *PermissionManager) PackBaseDeviationBps() []byte {
+	enc, err := permissionManager.abi.Pack("baseDeviationBps")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function baseFeed() view returns(address)
 func (permissionManager *PermissionManager) PackBaseFeed() []byte {
 	enc, err := permissionManager.abi.Pack("baseFeed")
@@ -229,6 +238,15 @@ func (permissionManager *PermissionManager) PackBaseFeed() []byte {
 // function baseMaxAge() view returns(uint32)
 func (permissionManager *PermissionManager) PackBaseMaxAge() []byte {
 	enc, err := permissionManager.abi.Pack("baseMaxAge")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// function buyToleranceBps() view returns(uint16)
+func (permissionManager *PermissionManager) PackBuyToleranceBps() []byte {
+	enc, err := permissionManager.abi.Pack("buyToleranceBps")
 	if err != nil {
 		panic(err)
 	}
@@ -403,6 +421,15 @@ func (permissionManager *PermissionManager) UnpackSessions(data []byte) (Session
 	return *outstruct, nil
 }
 
+// function setBuyTolerance(uint16 bps) returns()
+func (permissionManager *PermissionManager) PackSetBuyTolerance(bps uint16) []byte {
+	enc, err := permissionManager.abi.Pack("setBuyTolerance", bps)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function setDeviation(address token, uint16 bps) returns()
 func (permissionManager *PermissionManager) PackSetDeviation(token common.Address, bps uint16) []byte {
 	enc, err := permissionManager.abi.Pack("setDeviation", token, bps)
@@ -542,6 +569,15 @@ func (vault *Vault) PackConstructor(manager common.Address) []byte {
 	return enc
 }
 
+// function adopt(address token, uint256 amount, uint256 cost, uint256 tokenPriceUSD, uint256 basePriceUSD, bytes32 decisionId, uint8 tag) returns()
+func (vault *Vault) PackAdopt(token common.Address, amount *big.Int, cost *big.Int, tokenPriceUSD *big.Int, basePriceUSD *big.Int, decisionId [32]byte, tag uint8) []byte {
+	enc, err := vault.abi.Pack("adopt", token, amount, cost, tokenPriceUSD, basePriceUSD, decisionId, tag)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function base() view returns(address)
 func (vault *Vault) PackBase() []byte {
 	enc, err := vault.abi.Pack("base")
@@ -607,6 +643,24 @@ func (vault *Vault) PackHistory() []byte {
 	return enc
 }
 
+// function lastMoveBlock() view returns(uint48)
+func (vault *Vault) PackLastMoveBlock() []byte {
+	enc, err := vault.abi.Pack("lastMoveBlock")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// function lossBudget() view returns((uint24,bool,uint96,uint128))
+func (vault *Vault) PackLossBudget() []byte {
+	enc, err := vault.abi.Pack("lossBudget")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function owner() view returns(address)
 func (vault *Vault) PackOwner() []byte {
 	enc, err := vault.abi.Pack("owner")
@@ -633,6 +687,15 @@ func (vault *Vault) UnpackPermissionManager(data []byte) (common.Address, error)
 	}
 	out0 := *abi.ConvertType(out[0], new(common.Address)).(*common.Address)
 	return out0, nil
+}
+
+// function positions(address token) view returns(uint128 amount, uint40 boughtAt, bytes11 lastBuy)
+func (vault *Vault) PackPositions(token common.Address) []byte {
+	enc, err := vault.abi.Pack("positions", token)
+	if err != nil {
+		panic(err)
+	}
+	return enc
 }
 
 // function sell(address token, uint256 amountIn, uint256 amountOutMin, uint256 deadline) returns()
@@ -688,6 +751,81 @@ func (vault *Vault) PackWeth() []byte {
 		panic(err)
 	}
 	return enc
+}
+
+type VaultAccounted struct {
+	Sequence       uint64
+	PositionBefore *big.Int
+	Principal      *big.Int
+	Charge         *big.Int
+	Adopted        bool
+	Raw            *types.Log // Blockchain specific contextual infos
+}
+
+// event Accounted(uint64 indexed sequence, uint256 positionBefore, int256 principal, uint256 charge, bool adopted)
+func (vault *Vault) UnpackAccountedEvent(log *types.Log) (*VaultAccounted, error) {
+	event := "Accounted"
+	if len(log.Topics) == 0 {
+		return nil, bind.ErrNoEventSignature
+	}
+	if log.Topics[0] != vault.abi.Events[event].ID {
+		return nil, bind.ErrEventSignatureMismatch
+	}
+	out := new(VaultAccounted)
+	if len(log.Data) > 0 {
+		if err := vault.abi.UnpackIntoInterface(out, event, log.Data); err != nil {
+			return nil, err
+		}
+	}
+	var indexed abi.Arguments
+	for _, arg := range vault.abi.Events[event].Inputs {
+		if arg.Indexed {
+			indexed = append(indexed, arg)
+		}
+	}
+	if err := abi.ParseTopics(out, indexed, log.Topics[1:]); err != nil {
+		return nil, err
+	}
+	out.Raw = log
+	return out, nil
+}
+
+type VaultSaved struct {
+	Caller        common.Address
+	Deposit       bool
+	Amount        *big.Int
+	Charge        *big.Int
+	Move          *big.Int
+	PreviousBlock *big.Int
+	Raw           *types.Log // Blockchain specific contextual infos
+}
+
+// event Saved(address indexed caller, bool deposit, uint256 amount, uint256 charge, uint48 move, uint48 previousBlock)
+func (vault *Vault) UnpackSavedEvent(log *types.Log) (*VaultSaved, error) {
+	event := "Saved"
+	if len(log.Topics) == 0 {
+		return nil, bind.ErrNoEventSignature
+	}
+	if log.Topics[0] != vault.abi.Events[event].ID {
+		return nil, bind.ErrEventSignatureMismatch
+	}
+	out := new(VaultSaved)
+	if len(log.Data) > 0 {
+		if err := vault.abi.UnpackIntoInterface(out, event, log.Data); err != nil {
+			return nil, err
+		}
+	}
+	var indexed abi.Arguments
+	for _, arg := range vault.abi.Events[event].Inputs {
+		if arg.Indexed {
+			indexed = append(indexed, arg)
+		}
+	}
+	if err := abi.ParseTopics(out, indexed, log.Topics[1:]); err != nil {
+		return nil, err
+	}
+	out.Raw = log
+	return out, nil
 }
 
 type VaultSwapped struct {

@@ -153,10 +153,8 @@ func feedOf(token configs.Token) oracle.Feed {
 
 // deviationBps is how far a fresh answer may be from the market.
 func (d *Desk) deviationBps(f oracle.Feed) int {
-	for _, token := range d.Network.Tokens {
-		if token.Feed == f.Address {
-			return token.FeedDeviationBps
-		}
+	if bps, known := d.knownDeviationBps(f); known {
+		return bps
 	}
 	return deviationBpsUnknown
 }

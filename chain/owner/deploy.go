@@ -65,6 +65,8 @@ func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
 	if err := v.planListings(ctx, p, names); err != nil {
 		return nil, err
 	}
+	v.planDeviations(p)
+	v.fold(p)
 	if len(p.Steps) == 0 {
 		p.note("The vault %s is deployed already, with its tokens.", v.address)
 	}
@@ -198,7 +200,7 @@ func (d *Desk) searchFactory(ctx context.Context, code []byte) (creation, error)
 		return creation{}, err
 	}
 	for _, factory := range earlier {
-		v, err := d.readFactory(ctx, factory)
+		v, _, err := d.readFactory(ctx, factory)
 		if err != nil && !errors.Is(err, errNoAnswer) {
 			return creation{}, err
 		}
@@ -209,31 +211,49 @@ func (d *Desk) searchFactory(ctx context.Context, code []byte) (creation, error)
 	return creation{address: crypto.CreateAddress(d.Owner, next), data: code}, nil
 }
 
-// factoryCalls ask a factory for the owner's vault and for its permission manager.
+// factoryCalls ask a factory for its owner, its permission manager, the code of its vaults and the owner's vault.
 func (d *Desk) factoryCalls(factory common.Address) []*rpc.Call {
 	return []*rpc.Call{
-		rpc.Packed(factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int))),
+		rpc.Packed(factory, factoryABI.PackOwner()),
 		rpc.Packed(factory, factoryABI.PackPermissionManager()),
+		rpc.Packed(factory, factoryABI.PackImplementation()),
+		rpc.Packed(factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int))),
 	}
 }
 
-// readFactory describes the owner's vault in a deployment, whether or not it has
-// been created. A factory that is not the owner's gives errNoAnswer.
-func (d *Desk) readFactory(ctx context.Context, factory common.Address) (*vault, error) {
+// readFactory describes the owner's vault in a deployment, whether or not it has been created, and
+// reports whether the vault's code is installed. A factory that is not the owner's gives errNoAnswer.
+func (d *Desk) readFactory(ctx context.Context, factory common.Address) (v *vault, installed bool, err error) {
 	calls := d.factoryCalls(factory)
-	if err := d.require(ctx, calls...); err != nil {
-		return nil, err
+	owner, manager, code, account := calls[0], calls[1], calls[2], calls[3]
+	if err := d.read(ctx, calls...); err != nil {
+		return nil, false, err
 	}
-	v := &vault{Desk: d, address: calls[0].Address(), manager: calls[1].Address()}
-	return v, v.readManager(ctx)
+	v = &vault{Desk: d}
+	switch installed = account.Gave(1); {
+	case !manager.Gave(1):
+		return nil, false, noAnswer(factory)
+	case installed:
+		v.address = account.Address()
+	case owner.Gave(1) && owner.Address() == d.Owner && code.Gave(1) && code.Address() == noAddress:
+		_, _, v.address = contracts.Addresses(factory)
+	default:
+		return nil, false, noAnswer(factory)
+	}
+	v.manager = manager.Address()
+	return v, installed, v.readManager(ctx)
 }
 
 // predictVault describes the vault of a factory that is yet to be deployed.
-func (d *Desk) predictVault(ctx context.Context, factory common.Address) (v *vault, err error) {
-	v = &vault{Desk: d, factory: factory, baseFeed: feedOf(d.Network.Base)}
+func (d *Desk) predictVault(ctx context.Context, factory common.Address) (v *vault, installed bool, err error) {
+	weth, _ := d.Network.Token("WETH")
+	v = &vault{
+		Desk: d, factory: factory, weth: weth.Address, baseFeed: feedOf(d.Network.Base), predicted: true,
+		secondVault: secondVault{second: true, baseDeviationBps: deviationBpsUnstated, buyTolerance: bpsWhole},
+	}
 	v.manager, v.intent, v.address = contracts.Addresses(factory)
 	v.base, err = d.token(ctx, d.Network.Base.Address)
-	return v, err
+	return v, false, err
 }
 
 func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (*vault, error) {
@@ -241,7 +261,7 @@ func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (
 	if len(p.Steps) > 0 {
 		describe = d.predictVault
 	}
-	v, err := describe(ctx, factory)
+	v, installed, err := describe(ctx, factory)
 	if errors.Is(err, errNoAnswer) && factory == d.Config.Factory {
 		return nil, refusef("factory_address, %s, is not a deployment that `zqagent vault deploy` made for "+
 			"%s; use its owner's key, or unset it to deploy anew", factory, d.Owner)
@@ -249,16 +269,21 @@ func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (
 	if err != nil {
 		return nil, err
 	}
-	exists := false
-	if len(p.Steps) == 0 {
-		exists, err = d.exists(ctx, v.address)
+	if !installed {
+		step := p.add(&factory, contracts.InstallCall(), "Create the vault at %s", v.address)
+		step.Prepares, step.codeBytes = true, len(step.Data)
+		return v, nil
 	}
-	if len(p.Steps) > 0 {
-		p.add(&factory, contracts.InstallCall(), "Create the vault at %s", v.address).Prepares = true
-	} else if !exists {
-		p.add(&factory, factoryABI.PackCreateAccount(d.Owner, new(big.Int)), "Create the vault at %s", v.address)
+	exists, err := d.exists(ctx, v.address)
+	switch {
+	case err != nil:
+		return nil, err
+	case exists:
+		return v, cmp.Or(v.readPaths(ctx), v.readSecond(ctx))
 	}
-	return v, err
+	p.add(&factory, factoryABI.PackCreateAccount(d.Owner, new(big.Int)),
+		"Create the vault at %s", v.address).Prepares = true
+	return v, nil
 }
 
 // usualTokens are listed without being named, as are those under chain.tokens. Each

@@ -19,6 +19,8 @@ type Deposit struct {
 	Amount, Token string // the token is a symbol, an address or ETH
 	Gas           string // in ether
 	Agent         common.Address
+	// RaiseBudget decides on an offer to raise the loss budget with the deposit. Nil declines.
+	RaiseBudget func(offer string) bool
 }
 
 // Deposit plans sending the owner's money.
@@ -29,29 +31,37 @@ func (d *Desk) Deposit(ctx context.Context, want Deposit) (*Plan, error) {
 	}
 	p := d.newPlan()
 	if want.Token != "" {
-		if err := v.planDeposit(ctx, p, want); err != nil {
+		deposit, err := v.planDeposit(ctx, p, want)
+		if err == nil {
+			err = v.planRaiseBudget(ctx, p, deposit, want)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	if want.Gas == "" {
-		return p, nil
+	if want.Gas != "" {
+		gas, err := parseAmount(trade.Ether, want.Gas)
+		if err != nil {
+			return nil, fmt.Errorf("--gas: %w", err)
+		}
+		if err := v.checkAgent(ctx, want.Agent); err != nil {
+			return nil, err
+		}
+		p.planAgentGas(want.Agent, gas)
 	}
-	gas, err := parseAmount(trade.Ether, want.Gas)
-	if err != nil {
-		return nil, fmt.Errorf("--gas: %w", err)
-	}
-	if err := v.checkAgent(ctx, want.Agent); err != nil {
-		return nil, err
-	}
-	p.add(&want.Agent, nil, "Send %s to the agent's key %s, for gas", gas, want.Agent).pay(gas)
-	p.note("Gas money lies outside the vault's limits: whoever has the agent's key can take it.")
+	v.fold(p)
 	return p, nil
 }
 
-func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
+func (p *Plan) planAgentGas(agent common.Address, gas trade.Amount) {
+	p.addFoldable(agent, nil, "Send %s to the agent's key %s, for gas", gas, agent).pay(gas)
+	p.note("Gas money lies outside the vault's limits: whoever has the agent's key can take it.")
+}
+
+func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) (deposit holding, err error) {
 	token, err := v.tokenNamed(ctx, want.Token)
 	if err != nil {
-		return err
+		return deposit, err
 	}
 	_, listed := v.listed(token.Address)
 	if !listed && token != ether && token != v.base {
@@ -59,31 +69,32 @@ func (v *vault) planDeposit(ctx context.Context, p *Plan, want Deposit) error {
 		if v.plain {
 			remedy = "name it in trading.tokens"
 		}
-		return refusef("the vault does not list %s, so nothing could trade it; deposit %s, or %s",
+		return deposit, refusef("the vault does not list %s, so nothing could trade it; deposit %s, or %s",
 			token.Symbol, v.base.Symbol, remedy)
 	}
 	amount, err := parseAmount(token.Currency, want.Amount)
 	if err != nil {
-		return err
+		return deposit, err
 	}
 	held, err := v.balance(ctx, token, v.Owner)
 	if err != nil {
-		return err
+		return deposit, err
 	}
 	if held.Cmp(amount) < 0 {
-		return refusef("the owner's account %s holds %s, less than %s; fund it, or deposit less", v.Owner, held, amount)
+		return deposit, refusef("the owner's account %s holds %s, less than %s; fund it, or deposit less",
+			v.Owner, held, amount)
 	}
 	const what = "Send %s from the owner's account to the vault %s"
 	if token == ether {
-		p.add(&v.address, nil, what, amount, v.address).pay(amount)
+		p.addFoldable(v.address, nil, what, amount, v.address).pay(amount)
 	} else {
 		p.add(&token.Address, rpc.Pack("transfer", v.address, amount.Units()), what, amount,
 			v.address).verify = checkTransfer
 	}
-	if token != v.base && (token != ether || v.base.Address != v.weth) {
+	if !v.isBase(token) {
 		p.note("The agent buys with %s only. It leaves this %s alone, as your own.", v.base.Symbol, token.Symbol)
 	}
-	return nil
+	return holding{token, amount}, nil
 }
 
 var errDeclined = errors.New("the token declines the transfer; " +
@@ -105,7 +116,7 @@ type Withdrawal struct {
 	Unwrap bool   // pay WETH out as ether
 }
 
-// Withdraw plans paying the owner from the vault, in one transaction. It reads no feed.
+// Withdraw plans paying the owner from the vault, in one transaction. It needs no feed.
 func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
 	v, err := d.open(ctx)
 	if err != nil {
@@ -126,6 +137,10 @@ func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
 		return p, nil
 	}
 	p.Steps = append(p.Steps, v.payingStep(payouts, want.Unwrap))
+	if err := v.planLowerBudget(ctx, p, payouts); err != nil {
+		return nil, err
+	}
+	v.fold(p)
 	if want.Amount == All {
 		p.note("These are the balances now. An agent that still has a session can trade them meanwhile, " +
 			"so revoke first to be sure of all.")
@@ -217,17 +232,6 @@ func (v *vault) payingStep(payouts []holding, unwrap bool) *Step {
 		}
 		amounts = append(amounts, amount)
 	}
-	return &Step{
-		What: fmt.Sprintf("Withdraw %s from the vault to the owner %s", strings.Join(amounts, " and "), v.Owner),
-		To:   &v.address, Data: vaultABI.PackExecuteBatch(batch.Targets, batch.Values, batch.Datas),
-		verify: func(out []byte) error {
-			results, _ := vaultABI.UnpackExecuteBatch(out) // a vault that returns nothing has only its revert to go by
-			for i, result := range results {
-				if err := checkTransfer(result); err != nil && batch.Targets[min(i, len(batch.Targets)-1)] != v.Owner {
-					return err
-				}
-			}
-			return nil
-		},
-	}
+	return v.batchStep(batch,
+		fmt.Sprintf("Withdraw %s from the vault to the owner %s", strings.Join(amounts, " and "), v.Owner))
 }

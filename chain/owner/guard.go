@@ -59,7 +59,9 @@ func (d *Desk) GrantGuard(ctx context.Context, want Grant, daysGiven bool) (*Pla
 				"guard: {address: \"%s\"}", want.Guard),
 		}
 	}
-	return p, v.planGuard(ctx, p, want, until, agents, worth)
+	err = v.planGuard(ctx, p, want, until, knownSession(want.Agent, agents), worth)
+	v.fold(p)
+	return p, err
 }
 
 // renewGuard has a grant to the agent renew the guard too. It never brings back a
@@ -84,7 +86,7 @@ func (v *vault) planGuard(
 		return err
 	}
 	p.GuardSession = &Session{Active: true, ExpiresAt: until, ToleranceBps: want.ToleranceBps}
-	p.add(&v.manager, v.createSession(want.Guard, p.GuardSession),
+	p.addFoldable(v.manager, v.createSession(want.Guard, p.GuardSession),
 		"Let the guard's key %s sell in the vault until %s, within %s of the feeds' price, and never buy",
 		want.Guard, plain.Stamp(until), percent(int(want.ToleranceBps)))
 	gas, err := v.guardGas(ctx, want, worth)
@@ -92,7 +94,7 @@ func (v *vault) planGuard(
 		return err
 	}
 	if gas.Sign() > 0 {
-		p.add(&want.Guard, nil, "Send %s to the guard's key, for gas", gas).pay(gas)
+		p.addFoldable(want.Guard, nil, "Send %s to the guard's key, for gas", gas).pay(gas)
 	}
 	p.note("%s", v.stolenGuardLoss(p.GuardSession, agents, worth).Sentence)
 	return nil
@@ -151,29 +153,12 @@ func (v *vault) guardGas(ctx context.Context, want Grant, worth appraisal) (trad
 	return enough.Sub(held), nil
 }
 
-// stolenGuardLoss is k(H + B(1 + t)): the key sells what is held, and all that the agent buys.
-func (v *vault) stolenGuardLoss(s, agents *Session, worth appraisal) *Theft {
-	if s.AllowsBuys() || !s.Active || !worth.complete || v.plain {
-		return v.stolenKeyLoss(s, worth)
+// knownSession is the agent's session, or nil while the agent's address is not known.
+func knownSession(agent common.Address, s *Session) *Session {
+	if agent == noAddress {
+		return nil
 	}
-	t, daily, left := &Theft{KBps: v.lossBps(s), HeldUSD: cents(worth.listed)}, int64(0), s.ExpiresAt-v.now()
-	if agents.Active {
-		daily, left = agents.DailyUSD, min(left, agents.ExpiresAt-v.now())
-	}
-	t.LossUSD = new(cents(lossBound(t.KBps, worth.listed, daily, left)))
-	t.FirstDayUSD = new(cents(lossBound(t.KBps, worth.listed, daily, min(left, daySeconds))))
-	t.Sentence = fmt.Sprintf("A stolen guard key could neither buy nor withdraw. "+
-		"It could sell every listed token, your own too, for up to %s under its worth: at most $%s in its first day",
-		percent(t.KBps), *t.FirstDayUSD)
-	if agents.Active {
-		t.Sentence += fmt.Sprintf(", and $%s if the agent buys to its limit until its session ends.", *t.LossUSD)
-	} else {
-		t.Sentence += ", and that share of whatever an agent buys."
-	}
-	if lossBound(t.KBps, worth.listed, daily, left).Cmp(worth.total) > 0 {
-		t.Sentence += " It cannot lose more than the vault holds."
-	}
-	return t
+	return s
 }
 
 func (v *vault) guard(ctx context.Context, address common.Address, agents *Session, worth appraisal) (*Guard, error) {
@@ -199,6 +184,9 @@ func (g *Guard) write(w io.Writer) {
 		fmt.Fprintf(w, "It has no session, so it cannot sell; grant one with zqagent vault grant --guard %s.\n",
 			g.Address)
 		return
+	case s.StillSells:
+		fmt.Fprintf(w, "Its session, granted until %s, has ended, so it can sell only what was bought before then; "+
+			"renew it with zqagent vault grant.\n", plain.Stamp(s.ExpiresAt))
 	case !s.Active:
 		fmt.Fprintf(w, "Its session, granted until %s, has ended, so it cannot sell; "+
 			"renew it with zqagent vault grant.\n", plain.Stamp(s.ExpiresAt))

@@ -29,15 +29,15 @@ func OpenEndedGrantDays(timeframe time.Duration) int64 {
 	return min(max(GrantDays, int64(openEndedCandles*timeframe/(24*time.Hour))), openEndedDaysMax)
 }
 
-// deriveLimits fills in the limits that the owner left out.
-func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, error) {
+// deriveLimits fills in the limits that the owner left out, and also returns the largest buy in dollars.
+func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, trade.Amount, error) {
 	buy, equity, err := v.largestBuy(p, want, worth)
 	if err != nil {
-		return nil, err
+		return nil, buy, err
 	}
 	buyUSD := buy.ValueUp(worth.basePrice.usd)
 	if buyUSD.IsZero() && want.PerSwapUSD == nil {
-		return nil, refusef("the feed of %s %s, so the stake has no value in dollars; give --per-swap-usd",
+		return nil, buyUSD, refusef("the feed of %s %s, so the stake has no value in dollars; give --per-swap-usd",
 			v.base.Symbol, worth.basePrice.trouble)
 	}
 	or := func(given *int64, derived int64) int64 { return *cmp.Or(given, &derived) }
@@ -60,7 +60,7 @@ func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, er
 		p.note("The agent will only sell: its stake of %s is worth $%d, which is over these limits.",
 			buy, dollarsUp(buyUSD))
 	}
-	return s, nil
+	return s, buyUSD, nil
 }
 
 // largestBuy returns the stake or, for a strategy that sizes its buys, the largest
@@ -70,7 +70,7 @@ func (v *vault) largestBuy(p *Plan, want Grant, worth appraisal) (buy, equity tr
 	if program := want.Strategy; err != nil || program == nil || !program.SizesBuys() || worth.basePrice.usd.IsZero() {
 		return buy, v.base.Zero(), err
 	}
-	equity = v.base.MustParse("1").ShareDown(worth.base.Add(worth.listed), worth.basePrice.usd)
+	equity = v.base.MustParse("1").ShareDown(worth.traded(), worth.basePrice.usd)
 	from := "the vault's value"
 	if equity.IsZero() && v.Config.DryRunWallet != "" {
 		from = "dry_run_wallet, since the vault is empty"

@@ -7,13 +7,9 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/shopspring/decimal"
 
-	"zqagent/chain/oracle"
 	"zqagent/chain/rpc"
-	"zqagent/internal/lists"
 	"zqagent/internal/plain"
-	"zqagent/trade"
 )
 
 // Overview is what a vault holds, and what its agent's key may do with it.
@@ -27,6 +23,10 @@ type Overview struct {
 	Time     int64     `json:"time"` // of the block
 	Balances []Balance `json:"balances"`
 	TotalUSD string    `json:"total_usd"` // of the balances that have a price
+
+	// Version is 1 or 2, or 0 for a plain vault. Only the second has a Budget.
+	Version int     `json:"version"`
+	Budget  *Budget `json:"loss_budget,omitempty"`
 
 	// Guard is nil unless its address is known.
 	Guard *Guard `json:"guard,omitempty"`
@@ -44,84 +44,9 @@ type Balance struct {
 	Amount string  `json:"amount"`
 	USD    *string `json:"usd"` // nil without a price
 	Note   string  `json:"note,omitempty"`
-}
-
-// Theft is the most that a stolen agent key could lose by swapping.
-type Theft struct {
-	// LossUSD is k(H + 2B(1 + t)) until the session ends, and FirstDayUSD the same
-	// within a day. They are nil where no bound can be given.
-	LossUSD     *string `json:"max_loss_usd"`
-	FirstDayUSD *string `json:"first_day_usd"`
-	KBps        int     `json:"k_bps,omitempty"`
-	HeldUSD     string  `json:"held_usd,omitempty"`
-	Sentence    string  `json:"sentence"`
-}
-
-// appraisal is a vault's balances at the feeds' last prices.
-type appraisal struct {
-	balances  []Balance
-	basePrice price
-	// listed is the H of the bound. base includes ether where that counts as base.
-	total, base, listed trade.Amount
-	byToken             map[common.Address]trade.Amount
-	complete            bool // every listed token that is held has a price
-	stale               bool
-}
-
-func cents(usd trade.Amount) string {
-	return decimal.NewFromBigInt(usd.Units(), -int32(trade.USD.Decimals)).RoundUp(2).StringFixed(2)
-}
-
-// feedFor is the feed by which the vault, or failing that the network, prices a token.
-func (v *vault) feedFor(token trade.Token) oracle.Feed {
-	address := token.Address
-	if token == ether {
-		address = v.weth
-	}
-	if l, ok := v.listed(address); ok {
-		return l.feed
-	}
-	if address == v.base.Address {
-		return v.baseFeed
-	}
-	known, _ := v.configured(address)
-	return feedOf(known)
-}
-
-func (v *vault) appraise(ctx context.Context) (appraisal, error) {
-	held, unreadable, err := v.holdings(ctx)
-	if err != nil {
-		return appraisal{}, err
-	}
-	feeds := lists.Map(held, func(h holding) oracle.Feed { return v.feedFor(h.token) })
-	prices, err := v.prices(ctx, append(feeds, v.baseFeed)...)
-	if err != nil {
-		return appraisal{}, err
-	}
-	a := appraisal{
-		basePrice: prices[len(held)], byToken: map[common.Address]trade.Amount{}, complete: len(unreadable) == 0,
-	}
-	for i, h := range held {
-		_, listed := v.listed(h.token.Address)
-		isBase := h.token == v.base || h.token == ether && v.base.Address == v.weth
-		if h.amount.IsZero() && !listed && h.token != v.base {
-			continue
-		}
-		p := prices[i]
-		usd := h.amount.ValueUp(p.usd)
-		a.total, a.byToken[h.token.Address] = a.total.Add(usd), usd
-		if isBase {
-			a.base = a.base.Add(usd)
-		}
-		if listed && !h.amount.IsZero() {
-			a.listed, a.complete, a.stale = a.listed.Add(usd), a.complete && !p.usd.IsZero(), a.stale || p.trouble != ""
-		}
-		a.balances = append(a.balances, newBalance(h, p, listed || isBase))
-	}
-	for _, symbol := range unreadable {
-		a.balances = append(a.balances, Balance{Token: symbol, Note: "it does not tell its balance"})
-	}
-	return a, nil
+	// A second vault tells the agent's Position in a listed token from the owner's Own.
+	Position *string `json:"position,omitempty"`
+	Own      *string `json:"own,omitempty"`
 }
 
 func newBalance(h holding, p price, traded bool) Balance {
@@ -140,60 +65,6 @@ func newBalance(h holding, p price, traded bool) Balance {
 	return b
 }
 
-// lossBps is the k of the bound: the most that one swap can lose.
-func (v *vault) lossBps(s *Session) int {
-	k := int(s.ToleranceBps)
-	for _, l := range v.listings {
-		k = max(k, int(s.ToleranceBps)+v.feedErrorBps(l))
-	}
-	return k
-}
-
-// lossBound is k(H + S(1 + t)), rounded up: the key sells what is held, and then
-// swaps S dollars a day, losing k each time. An agent's S is twice its daily limit,
-// since it buys and sells all that this lets through.
-func lossBound(kBps int, held trade.Amount, swappedUSD, seconds int64) trade.Amount {
-	span := decimal.NewFromInt(daySeconds + seconds)
-	turnover := decimal.NewFromInt(swappedUSD).Mul(span).Shift(int32(trade.USD.Decimals))
-	units, rest := turnover.QuoRem(decimal.NewFromInt(daySeconds), 0)
-	return held.Add(trade.USD.Units(units.BigInt())).Add(trade.USD.Int(int64(rest.Sign()))).MulBpsUp(kBps)
-}
-
-func (v *vault) stolenKeyLoss(s *Session, worth appraisal) *Theft {
-	switch {
-	case v.plain:
-		return &Theft{
-			Sentence: "This vault's own checks are not published, so no bound can be given: " +
-				"assume that a stolen key with a session could lose all that it holds.",
-		}
-	case !s.Active:
-		return &Theft{
-			LossUSD: new("0.00"), FirstDayUSD: new("0.00"),
-			Sentence: "Without a session this key, if stolen, could lose nothing of the vault's.",
-		}
-	case !worth.complete:
-		return &Theft{
-			Sentence: "A token in the vault has no price now, " +
-				"so the most that a stolen key could lose cannot be put in dollars.",
-		}
-	}
-	t := &Theft{KBps: v.lossBps(s), HeldUSD: cents(worth.listed)}
-	left := s.ExpiresAt - v.now()
-	bound := lossBound(t.KBps, worth.listed, 2*s.DailyUSD, left)
-	t.LossUSD = new(cents(bound))
-	t.FirstDayUSD = new(cents(lossBound(t.KBps, worth.listed, 2*s.DailyUSD, min(left, daySeconds))))
-	t.Sentence = fmt.Sprintf("A stolen agent key could lose at most $%s by bad swaps before the session "+
-		"ends, and $%s in its first day.", *t.LossUSD, *t.FirstDayUSD)
-	if bound.Cmp(worth.total) > 0 {
-		t.Sentence += fmt.Sprintf(" It cannot lose more than the vault holds, which is $%s now.", cents(worth.total))
-	}
-	t.Sentence += " Price moves, its gas money and a faulty feed are not counted."
-	if worth.stale {
-		t.Sentence += " This rests on a price that is not fresh."
-	}
-	return t
-}
-
 // Overview describes the vault. Either address may be zero.
 func (d *Desk) Overview(ctx context.Context, agent, guard common.Address) (*Overview, error) {
 	v, err := d.open(ctx, agent, guard)
@@ -208,9 +79,15 @@ func (d *Desk) Overview(ctx context.Context, agent, guard common.Address) (*Over
 		Network: d.Network.Name, Vault: v.address, Owner: d.Owner, Plain: v.plain, Base: v.base.Symbol, Time: d.now(),
 		Balances: worth.balances, TotalUSD: cents(worth.total),
 	}
+	switch {
+	case v.second:
+		o.Version, o.Budget = 2, v.budget.describe(worth)
+	case !v.plain:
+		o.Version = 1
+	}
 	session, err := v.session(ctx, agent)
 	if err == nil && guard != noAddress {
-		o.Guard, err = v.guard(ctx, guard, session, worth)
+		o.Guard, err = v.guard(ctx, guard, knownSession(agent, session), worth)
 	}
 	if err != nil {
 		return nil, err
@@ -245,10 +122,17 @@ func (o *Overview) Write(w io.Writer) {
 		if b.USD != nil {
 			worth = "$" + *b.USD
 		}
-		rows = append(rows, []string{b.Token, b.Amount, worth, b.Note})
+		note := b.Note
+		if b.Position != nil && b.Amount != "0" {
+			note = strings.TrimSuffix(fmt.Sprintf("the agent's position %s, your own %s; %s", *b.Position, *b.Own, note), "; ")
+		}
+		rows = append(rows, []string{b.Token, b.Amount, worth, note})
 	}
 	plain.WriteTable(w, []string{"Token", " Balance", " Worth", ""},
 		append(rows, []string{"Total", "", "$" + o.TotalUSD, ""}))
+	if o.Budget != nil {
+		fmt.Fprintln(w, "\n"+o.Budget.sentence())
+	}
 	o.writeAgent(w)
 	if o.Guard != nil {
 		o.Guard.write(w)
@@ -258,12 +142,18 @@ func (o *Overview) Write(w io.Writer) {
 func (o *Overview) writeAgent(w io.Writer) {
 	if o.Agent == nil {
 		fmt.Fprintln(w, "\nGive the agent's address with --agent to see its session, and what its key could lose.")
+		if o.Version == 1 {
+			fmt.Fprintln(w, "This is a first vault, which has no loss budget; see zqagent vault upgrade.")
+		}
 		return
 	}
 	fmt.Fprintf(w, "\nAgent %s, with %s ETH for gas\n", o.Agent, *o.GasEther)
 	switch s := o.Session; {
 	case s == nil:
 		fmt.Fprintln(w, "It has no session; grant one with zqagent vault grant.")
+	case s.StillSells:
+		fmt.Fprintf(w, "Its session, granted until %s, has ended. It can still sell what was bought before then; "+
+			"renew it with zqagent vault grant, or end that too with vault revoke.\n", plain.Stamp(s.ExpiresAt))
 	case !s.Active:
 		fmt.Fprintf(w, "Its session, granted until %s, has ended; renew it with zqagent vault grant.\n",
 			plain.Stamp(s.ExpiresAt))

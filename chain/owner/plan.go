@@ -11,6 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"zqagent/chain/route"
+	"zqagent/chain/rpc"
 	"zqagent/internal/plain"
 	"zqagent/trade"
 )
@@ -29,6 +30,9 @@ type Plan struct {
 	Stops        *Stops             `json:"stop_losses_ended,omitempty"`
 	Session      *Session           `json:"session,omitempty"`
 	GuardSession *Session           `json:"guard_session,omitempty"`
+	Budget       *Budget            `json:"loss_budget,omitempty"`
+	LastBudget   *Budget            `json:"last_loss_budget,omitempty"`
+	Theft        *Theft             `json:"stolen_key,omitempty"`
 	Sale         *Proceeds          `json:"sale,omitempty"`
 	Settings     *Deployment        `json:"settings,omitempty"`
 
@@ -42,6 +46,8 @@ type Step struct {
 	To    *common.Address `json:"to"`    // nil creates a contract
 	Value decimal.Decimal `json:"value"` // in wei
 	Data  hexutil.Bytes   `json:"data"`
+	// Parts are the things that it does, if they are several.
+	Parts []string `json:"parts,omitempty"`
 	// Prepares marks a call without which the later ones cannot run.
 	Prepares bool `json:"prepares,omitempty"`
 
@@ -53,6 +59,21 @@ type Step struct {
 	verify func(out []byte) error
 	// standsAlone marks a call that needs none of those before it.
 	standsAlone bool
+	// foldable marks a call that a second vault can make for the owner. batch is the calls of one that
+	// is a batch of the vault's already, and joined the steps that were folded into one.
+	foldable bool
+	batch    *rpc.Batch
+	joined   []*Step
+	// codeBytes is about how much code it deploys.
+	codeBytes int
+}
+
+// title names a step in a line.
+func (s *Step) title() string {
+	if len(s.Parts) > 1 {
+		return fmt.Sprintf("%s, and %d more in the same transaction", s.Parts[0], len(s.Parts)-1)
+	}
+	return s.What
 }
 
 // Mined is where a step succeeded.
@@ -96,7 +117,14 @@ func (p *Plan) Write(w io.Writer) {
 		if step.Mined != nil {
 			done = " (done already)"
 		}
-		fmt.Fprintf(w, "  %d. %s%s.\n", i+1, plain.Flat(step.What), done)
+		if len(step.Parts) == 0 {
+			fmt.Fprintf(w, "  %d. %s%s.\n", i+1, plain.Flat(step.What), done)
+			continue
+		}
+		fmt.Fprintf(w, "  %d. In one transaction%s:\n", i+1, done)
+		for _, part := range step.Parts {
+			fmt.Fprintf(w, "     - %s.\n", plain.Flat(part))
+		}
 	}
 	for _, routes := range p.Routes {
 		routes.Write(w)

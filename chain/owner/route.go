@@ -89,13 +89,13 @@ func (v *vault) planAdapter(
 	case proxied:
 		creation, err = v.throughDeployer(ctx, code)
 	default:
-		creation, err = v.searchAdapter(ctx, code, path, len(p.Steps))
+		creation, err = v.searchAdapter(ctx, code, path, v.ownTransactions(p))
 	}
 	if err == nil && !creation.exists {
 		step := p.add(creation.to, creation.data,
 			"Deploy at %s an adapter, which has no owner and swaps only along %s",
 			creation.address, path.Text(report.Name))
-		step.Prepares, step.standsAlone = true, true
+		step.Prepares, step.standsAlone, step.foldable, step.codeBytes = true, true, proxied, len(creation.data)
 	}
 	return creation.address, err
 }

@@ -219,9 +219,9 @@ func (s *Sender) Send(ctx context.Context, p *Plan) error {
 				return err
 			}
 		}
-		s.say("Sending: %s.", step.What)
+		s.say("Sending: %s.", step.title())
 		if err := s.await(ctx, r, step, fresh); err != nil {
-			return fmt.Errorf("%q: %w", step.What, err)
+			return fmt.Errorf("%q: %w", step.title(), err)
 		}
 	}
 	return nil

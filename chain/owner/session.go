@@ -37,7 +37,12 @@ type Session struct {
 	UsedUSD        int64 `json:"used_usd"` // of the daily limit
 	MaxPositionPct int64 `json:"max_position_pct"`
 	ToleranceBps   int64 `json:"tolerance_bps"`
+	// StillSells marks an expired session of a second vault, which may sell what was bought before it ended.
+	StillSells bool `json:"still_sells,omitempty"`
 }
+
+// CanSell reports whether the session's key can sell anything at all.
+func (s *Session) CanSell() bool { return s.Active || s.StillSells }
 
 func (s *Session) limits() string {
 	return fmt.Sprintf("buys of at most $%d each and $%d a day, "+
@@ -47,7 +52,7 @@ func (s *Session) limits() string {
 
 // session returns an agent's session, which is all zero if it never had one.
 func (v *vault) session(ctx context.Context, agent common.Address) (*Session, error) {
-	if agent == noAddress {
+	if agent == noAddress || v.predicted {
 		return &Session{}, nil
 	}
 	if err := v.requireContract(ctx, v.manager, "permission_manager_address"); err != nil {
@@ -69,7 +74,7 @@ func (v *vault) session(ctx context.Context, agent common.Address) (*Session, er
 	return &Session{
 		active.Int64(0) != 0, bounded(s.ExpiresAt), bounded(s.PerTxLimitUSD), bounded(s.DailyLimitUSD),
 		bounded(s.DailySpentUSD),
-		bounded(s.MaxPositionSizePct), min(bounded(s.MaxSlippageBps), bpsWhole),
+		bounded(s.MaxPositionSizePct), min(bounded(s.MaxSlippageBps), bpsWhole), v.second && active.Int64(0) == 0,
 	}, nil
 }
 
@@ -117,6 +122,8 @@ type Grant struct {
 	Agent                                common.Address
 	Days, ToleranceBps                   int64
 	PerSwapUSD, DailyUSD, MaxPositionPct *int64
+	// MaxLossUSD is a second vault's loss budget, and BuyToleranceBps its tolerance of buys. Nil is the default.
+	MaxLossUSD, BuyToleranceBps *int64
 	// Strategy is the agent's, if it has one.
 	Strategy *strategy.Program
 	// Guard is the guard's address, if there is one. GuardGas is the ether to send it, or empty for
@@ -133,7 +140,8 @@ func (g Grant) check() error {
 	}{
 		{"days", &g.Days, grantDaysMax}, {"tolerance-bps", &g.ToleranceBps, bpsWhole - 1},
 		{"per-swap-usd", g.PerSwapUSD, limitUSDMax}, {"daily-usd", g.DailyUSD, limitUSDMax},
-		{"max-position-pct", g.MaxPositionPct, 100},
+		{"max-position-pct", g.MaxPositionPct, 100}, {"max-loss-usd", g.MaxLossUSD, limitUSDMax},
+		{"buy-tolerance-bps", g.BuyToleranceBps, bpsWhole - 1},
 	} {
 		if limit.value != nil && (*limit.value < 1 || *limit.value > limit.greatest) {
 			return refusef("--%s is %d; give a whole number from 1 to %d", limit.flag, *limit.value, limit.greatest)
@@ -156,48 +164,72 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = cmp.Or(v.checkAgent(ctx, want.Agent), v.checkTolerance(int(want.ToleranceBps)),
-		v.requireContract(ctx, v.intent, "swap_intent_address"))
-	if err != nil {
+	if err := v.requireContract(ctx, v.intent, "swap_intent_address"); err != nil {
 		return nil, err
 	}
-	old, err := v.session(ctx, want.Agent)
-	if err != nil {
-		return nil, err
-	}
-	p := d.newPlan()
 	worth, err := v.appraise(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if p.Session, err = v.deriveLimits(p, want, worth); err != nil {
+	p := d.newPlan()
+	if err := v.planGrant(ctx, p, want, worth); err != nil {
 		return nil, err
 	}
-	s := p.Session
-	p.add(&v.manager, v.createSession(want.Agent, s),
+	if err := v.noteAgentGas(ctx, p, want.Agent, worth); err != nil {
+		return nil, err
+	}
+	if want.Guard != noAddress {
+		err = v.renewGuard(ctx, p, want, worth)
+	}
+	v.fold(p)
+	return p, err
+}
+
+// planGrant adds the agent's session to a plan, and on a second vault its budget.
+func (v *vault) planGrant(ctx context.Context, p *Plan, want Grant, worth appraisal) error {
+	if !v.second && (want.MaxLossUSD != nil || want.BuyToleranceBps != nil) {
+		return refusef("this vault has neither a loss budget nor a tolerance of buys; leave out --max-loss-usd and " +
+			"--buy-tolerance-bps, or move to the second vault with `zqagent vault upgrade`")
+	}
+	if err := cmp.Or(v.checkAgent(ctx, want.Agent), v.checkTolerance(int(want.ToleranceBps))); err != nil {
+		return err
+	}
+	old, err := v.session(ctx, want.Agent)
+	if err != nil {
+		return err
+	}
+	v.planDeviations(p)
+	s, buyUSD, err := v.deriveLimits(p, want, worth)
+	if err != nil {
+		return err
+	}
+	p.Session = s
+	p.addFoldable(v.manager, v.createSession(want.Agent, s),
 		"Let the key %s swap in the vault until %s, with %s", want.Agent, plain.Stamp(s.ExpiresAt), s.limits())
+	if v.second {
+		v.noteSpending(ctx, p, want, worth)
+		v.planBuyTolerance(p, want)
+		if err := v.planBudget(p, want, worth, buyUSD); err != nil {
+			return err
+		}
+	}
 	if old.Active {
 		p.note("This replaces its session, which lasts until %s with %s. "+
 			"Open positions and their stop-losses carry on, and the daily limit starts full.",
 			plain.Stamp(old.ExpiresAt), old.limits())
 	}
-	if hold := cmp.Or(d.Config.Trading.MaxHold, 24*time.Hour); rpc.Seconds(want.Days*daySeconds) <= hold+time.Hour {
+	hold := cmp.Or(v.Config.Trading.MaxHold, 24*time.Hour)
+	if !v.second && rpc.Seconds(want.Days*daySeconds) <= hold+time.Hour {
 		p.note("The agent will only sell: it buys nothing that it might hold for longer (%s) than the "+
 			"session lasts.", plain.Duration(hold))
 	}
-	if want.Strategy != nil && d.Config.Trading.MaxHold == 0 {
-		p.note("%s may hold a position past the session's end, "+
-			"and it then has no exit until you grant again. The agent raises an alert some "+
-			"days before.", want.Strategy.Name)
+	if !v.second && want.Strategy != nil && v.Config.Trading.MaxHold == 0 {
+		p.note("%s may want to hold a position past the session's end, where this vault allows no exit. "+
+			"The agent raises an alert some days before: grant again then.", want.Strategy.Name)
 	}
-	if err := v.noteAgentGas(ctx, p, want.Agent, worth); err != nil {
-		return nil, err
-	}
-	p.note("%s", v.stolenKeyLoss(s, worth).Sentence)
-	if want.Guard == noAddress {
-		return p, nil
-	}
-	return p, v.renewGuard(ctx, p, want, worth)
+	p.Theft = v.stolenKeyLoss(s, worth)
+	p.note("%s", p.Theft.Sentence)
+	return nil
 }
 
 func (v *vault) createSession(key common.Address, s *Session) []byte {
@@ -251,24 +283,25 @@ func (d *Desk) Revoke(ctx context.Context, want Revocation) (*Plan, error) {
 		case err != nil:
 			return nil, err
 		case key == noAddress:
-		case key == want.Guard && want.KeepGuard && session.Active:
+		case key == want.Guard && want.KeepGuard && session.CanSell():
 			unprotected = false
 			p.note("The session of the guard %s stands, so a running guard still sells at the stops. "+
 				"End it with --guard %[1]s.", key)
 		case key == want.Guard && (want.KeepGuard || session.ExpiresAt == 0):
 			p.note("The guard %s has no active session.", key)
 		case key == want.Guard: // one that has expired too, which a grant to the agent would renew
-			p.add(&v.manager, managerABI.PackRevokeSession(key),
+			p.addFoldable(v.manager, managerABI.PackRevokeSession(key),
 				"End the session of the guard's key %s, which can then no longer sell", key).standsAlone = true
 			unprotected = want.Agent != noAddress
-		case !session.Active:
+		case !session.CanSell():
 			p.note("The key %s has no active session. Any other key's session stands: name that key with --agent.", key)
 		default:
-			p.add(&v.manager, managerABI.PackRevokeSession(key),
+			p.addFoldable(v.manager, managerABI.PackRevokeSession(key),
 				"End the session of the key %s, which can then neither buy nor sell", key)
 			unprotected = true
 		}
 	}
+	v.fold(p)
 	if !unprotected {
 		return p, nil
 	}

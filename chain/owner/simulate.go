@@ -49,7 +49,7 @@ func (d *Desk) estimate(ctx context.Context, s *Step) (uint64, error) {
 		err = cmp.Or(d.simulateStep(ctx, s), err)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("%q was not sent: %w", s.What, err)
+		return 0, fmt.Errorf("%q was not sent: %w", s.title(), err)
 	}
 	return uint64(gas), nil
 }
@@ -105,23 +105,48 @@ func (d *Desk) simulate(ctx context.Context, p *Plan) ([]uint64, error) {
 		return gas, nil
 	}
 	// The rest can be estimated only once an earlier one is mined.
-	slot, err := rpc.ReadSlotGas(ctx, d.Client)
+	used, err := d.simulateInTurn(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	return lists.Map(gas, func(estimate uint64) uint64 { return cmp.Or(estimate, slot.Setup()) }),
-		d.simulateInTurn(ctx, p)
+	var slot rpc.SlotGas
+	if len(used) < len(left) {
+		if slot, err = rpc.ReadSlotGas(ctx, d.Client); err != nil {
+			return nil, err
+		}
+	}
+	for i, step := range left {
+		if i < len(used) {
+			gas[i] = cmp.Or(gas[i], used[i])
+		} else {
+			gas[i] = cmp.Or(gas[i], step.reckonGas(slot))
+		}
+	}
+	return gas, nil
 }
 
-// simulateInTurn runs each step on what the earlier ones leave, where the node can.
-func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) error {
+// codeBytesPerSlot is how much code costs at most as much as a slot of storage.
+const codeBytesPerSlot = 64
+
+// reckonGas is ample for a step that cannot be run yet.
+func (s *Step) reckonGas(slot rpc.SlotGas) uint64 {
+	gas := slot.Setup() + uint64(s.codeBytes/codeBytesPerSlot)*uint64(slot)
+	for _, part := range s.joined {
+		gas += 2*uint64(slot) + uint64(part.codeBytes/codeBytesPerSlot)*uint64(slot)
+	}
+	return gas
+}
+
+// simulateInTurn runs each step on what the earlier ones leave, as far as the node can, and returns
+// the gas of those that it ran.
+func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) (gas []uint64, err error) {
 	left := p.Left()
 	calls := lists.Map(left, d.message)
 	var blocks []struct {
 		Calls []struct {
-			Status     hexutil.Uint64
-			ReturnData hexutil.Bytes
-			Error      struct{ Data hexutil.Bytes }
+			Status, GasUsed hexutil.Uint64
+			ReturnData      hexutil.Bytes
+			Error           struct{ Data hexutil.Bytes }
 		}
 	}
 	const unable = "The node cannot simulate calls in turn, so each later one is simulated when the one " +
@@ -131,18 +156,20 @@ func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) error {
 	run := &rpc.Request{Method: "eth_simulateV1", Args: []any{block, d.head.Number}, Into: &blocks}
 	if err := d.Client.DoWithin(ctx, 1, run); err != nil || len(blocks) != 1 || len(blocks[0].Calls) != len(left) {
 		p.note(unable)
-		return ctx.Err()
+		return nil, ctx.Err()
 	}
 	for i, outcome := range blocks[0].Calls {
 		switch reason := append(outcome.Error.Data, outcome.ReturnData...); {
 		case outcome.Status == 1:
+			gas = append(gas, uint64(outcome.GasUsed))
 		case len(reason) == 0:
 			// The calls share the node's allowance of gas, which a deployment can nearly use up.
 			p.note(unable)
-			return nil
+			return gas, nil
 		default:
-			return fmt.Errorf("%q would fail, so nothing was sent: %w", left[i].What, chain.DescribeRevert(reason))
+			return nil, fmt.Errorf("%q would fail, so nothing was sent: %w",
+				left[i].title(), chain.DescribeRevert(reason))
 		}
 	}
-	return nil
+	return gas, nil
 }

@@ -12,7 +12,8 @@ import (
 
 // Stops lists the open positions whose stop-losses a plan ends.
 type Stops struct {
-	// Source is "redis", or "balances" when the agent's books could not be read.
+	// Source is "redis". When the agent's books could not be read it is "positions", which a second
+	// vault counts, or else "balances".
 	Source string `json:"source"`
 	// Why says why they could not.
 	Why       string `json:"why,omitempty"`
@@ -41,6 +42,9 @@ func (v *vault) stops(ctx context.Context, effect func(holding) (ends bool, left
 	positions, err := v.Books(ctx)
 	if err != nil {
 		stops.Source, stops.Why = "balances", err.Error()
+		if v.second {
+			stops.Source = "positions"
+		}
 	}
 	for _, h := range held {
 		stop, open := Stop{Token: h.token.Symbol}, h.amount
@@ -49,8 +53,11 @@ func (v *vault) stops(ctx context.Context, effect func(holding) (ends bool, left
 			// The books lag the chain while the agent is stopped.
 			open = open.Min(h.token.Units(positions[i].Quantity.Units()))
 			stop.Cost, stop.OpenedAt = positions[i].Cost.String(), positions[i].OpenedAt
-		} else if _, listed := v.listed(h.token.Address); !listed || stops.Source == "redis" {
+		} else if _, listed := v.listed(h.token.Address); !listed || stops.Source == "redis" && !v.second {
 			continue
+		}
+		if v.second {
+			open = v.position(h)
 		}
 		lost := open
 		if ends, left := effect(h); !ends {
@@ -68,6 +75,9 @@ func (s *Stops) write(w io.Writer) {
 	source := "by the agent's books in Redis"
 	if s.Source != "redis" {
 		source = "by the vault's token balances, some of which may be your own"
+		if s.Source == "positions" {
+			source = "by the vault's own count"
+		}
 		fmt.Fprintf(w, "The agent's books could not be read: %s.\n", plain.Flat(s.Why))
 	}
 	if len(s.Positions) == 0 {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,6 +42,8 @@ type Listed struct {
 	Path              string         `json:"path"`
 	// ToleranceBpsMin is the tightest tolerance that leaves its exits possible.
 	ToleranceBpsMin int `json:"tolerance_bps_min"`
+	// DeviationBps is what a second vault charges each swap for this feed.
+	DeviationBps int `json:"deviation_bps,omitempty"`
 }
 
 // TokenList is a vault's list of tokens.
@@ -56,7 +59,7 @@ func (d *Desk) Tokens(ctx context.Context) (TokenList, error) {
 	for _, l := range v.listings {
 		list = append(list, Listed{
 			l.Symbol, l.Address, l.feed.Address, int64(l.feed.MaxAge / time.Second),
-			l.route.Describe(v.name), l.router, l.tier(), l.route.Text(v.name), v.toleranceBpsMin(l),
+			l.route.Describe(v.name), l.router, l.tier(), l.route.Text(v.name), v.toleranceBpsMin(l), l.deviationBps,
 		})
 	}
 	return list, nil
@@ -169,7 +172,7 @@ func (d *Desk) equity(ctx context.Context) (float64, error) {
 	if err != nil || worth.basePrice.usd.IsZero() {
 		return 0, err
 	}
-	return worth.base.Add(worth.listed).Float() / worth.basePrice.usd.Float(), nil
+	return worth.traded().Float() / worth.basePrice.usd.Float(), nil
 }
 
 // AddToken plans listing a token, or renewing its listing. With force it does so
@@ -197,8 +200,13 @@ func (d *Desk) AddToken(ctx context.Context, choice TokenChoice, force bool) (*P
 	default:
 		p.note("Listed by force, although %s.", f.Reason)
 	}
-	if err := v.planListing(ctx, p, report, f); err != nil || len(p.Steps) == 0 {
-		return p, err
+	if err := v.planListing(ctx, p, report, f); err != nil {
+		return nil, err
+	}
+	v.planDeviations(p)
+	v.fold(p)
+	if len(p.Steps) == 0 {
+		return p, nil
 	}
 	p.Next = []string{"Name " + f.Symbol + " in trading.tokens to trade it.", restart}
 	if wish.Symbol == "" {
@@ -240,16 +248,17 @@ func (v *vault) planListing(ctx context.Context, p *Plan, result *route.Report, 
 	}
 	p.Routes = append(p.Routes, result.Compare(f))
 	old, listed := v.listed(l.Address)
-	old.Symbol = l.Symbol // the chain holds none
+	old.Symbol, l.deviationBps = l.Symbol, old.deviationBps // the chain holds no symbol
 	if old == l {
 		p.note("%s is listed already, with %s.", l.Symbol, l.route.Describe(v.name))
 		return nil
 	}
-	p.add(&v.manager, managerABI.PackListToken(l.Address, l.feed.Address,
+	p.addFoldable(v.manager, managerABI.PackListToken(l.Address, l.feed.Address,
 		uint32(l.feed.MaxAge/time.Second), l.kind, l.router, big.NewInt(int64(l.tier()))),
 		"List %s (%s), traded in %s and priced by the feed %s, which is stale after %s",
 		l.Symbol, l.Address, l.route.Describe(result.Name), l.feed.Address, plain.Duration(l.feed.MaxAge))
 	p.note("Exits from %s need a session with a tolerance of at least %d basis points.", l.Symbol, v.toleranceBpsMin(l))
+	v.relist(p, l)
 	if verdict, reason := result.Verdict(v.Config, f); verdict != route.Fit && f.Flaw == "" {
 		p.note("The agent would not buy it now: %s.", reason)
 	}
@@ -265,6 +274,22 @@ func (v *vault) planListing(ctx context.Context, p *Plan, result *route.Report, 
 			old.route.Describe(v.name), old.feed.Address)
 	}
 	return nil
+}
+
+// relist has the rest of a plan count on a listing that it makes.
+func (v *vault) relist(p *Plan, l listing) {
+	if v.second {
+		l.deviationBps = deviationBpsUnstated
+		if _, known := v.knownDeviationBps(l.feed); !known {
+			p.note("Each swap of %s is charged %s to the loss budget, since the settings do not describe its feed. "+
+				"Give its feed_deviation_bps under chain.tokens, and add it again.", l.Symbol, percent(l.deviationBps))
+		}
+		if v.buyTolerance < v.toleranceBpsMin(l) {
+			p.note("Buys are held to %s of the feeds' price, which is too tight for %s; grant again.",
+				percent(v.buyTolerance), l.Symbol)
+		}
+	}
+	v.listings = append(slices.DeleteFunc(v.listings, func(old listing) bool { return old.Address == l.Address }), l)
 }
 
 // RemoveToken plans ending all swaps of a token.

@@ -26,6 +26,9 @@ type vault struct {
 	baseFeed                                oracle.Feed
 	listings                                []listing
 	agents                                  []common.Address
+	secondVault
+	// predicted marks one whose permission manager the plan has yet to deploy.
+	predicted bool
 }
 
 // listing is a token that an agent may trade.
@@ -36,6 +39,8 @@ type listing struct {
 	// kind says how the vault calls the router, which may be an adapter.
 	kind   uint8
 	router common.Address
+	// deviationBps is its feed's, as a second vault has it.
+	deviationBps int
 }
 
 // open reads the configured vault, and refuses an account that does not own it.
@@ -65,7 +70,11 @@ func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, erro
 
 // vaultCalls are what most commands ask of the vault and the network's tokens.
 func (v *vault) vaultCalls() []*rpc.Call {
-	asked := [][]byte{vaultABI.PackOwner(), vaultABI.PackHistory(), vaultABI.PackPermissionManager()}
+	asked := [][]byte{vaultABI.PackOwner(), vaultABI.PackHistory(), vaultABI.PackPermissionManager(),
+		vaultABI.PackLossBudget()}
+	for _, token := range v.Network.Tokens {
+		asked = append(asked, vaultABI.PackPositions(token.Address))
+	}
 	calls := lists.Map(asked, func(data []byte) *rpc.Call { return rpc.Packed(v.address, data) })
 	for _, account := range append([]common.Address{v.address, v.Owner}, v.agents...) {
 		calls = append(calls, etherOf(account))
@@ -83,7 +92,8 @@ func (v *vault) managerCalls(manager, owner common.Address) []*rpc.Call {
 	}
 	m := managerABI
 	asked := [][]byte{m.PackIsVault(v.address), m.PackFactory(), m.PackSwapIntent(), m.PackWeth(),
-		m.PackBase(), m.PackBaseFeed(), m.PackBaseMaxAge(), m.PackListedTokens()}
+		m.PackBase(), m.PackBaseFeed(), m.PackBaseMaxAge(), m.PackListedTokens(),
+		m.PackBaseDeviationBps(), m.PackBuyToleranceBps()}
 	for _, token := range v.Network.Tokens {
 		asked = append(asked, m.PackListing(token.Address))
 	}
@@ -104,6 +114,16 @@ func (d *Desk) openOurs(ctx context.Context, lacks string) (*vault, error) {
 		return nil, err
 	}
 	return v, v.readPaths(ctx)
+}
+
+// openSecond is open for a command that needs what only the second vault has.
+func (d *Desk) openSecond(ctx context.Context, lacks string) (*vault, error) {
+	v, err := d.openOurs(ctx, lacks)
+	if err == nil && !v.second {
+		return nil, refusef("the vault at %s is a first vault, which has no %s; "+
+			"move to the second with `zqagent vault upgrade`", v.address, lacks)
+	}
+	return v, err
 }
 
 func (v *vault) notAVault() error {
@@ -132,7 +152,10 @@ func (v *vault) describe(ctx context.Context) (common.Address, error) {
 	if err != nil || !known.Gave(1) || known.Int64(0) != 1 {
 		return noAddress, cmp.Or(err, v.notAVault())
 	}
-	return owner.Address(), v.readManager(ctx)
+	if err := v.readManager(ctx); err != nil {
+		return noAddress, err
+	}
+	return owner.Address(), v.readSecond(ctx)
 }
 
 func (v *vault) describePlain(ctx context.Context, owner common.Address) (err error) {
@@ -175,6 +198,14 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 	if err := v.require(ctx, factory, intent, weth, base, baseFeed, maxAge, listed); err != nil {
 		return err
 	}
+	// The manager tells the version even before there is a vault to ask.
+	deviation, tolerance := ask(managerABI.PackBaseDeviationBps()), ask(managerABI.PackBuyToleranceBps())
+	if err := v.read(ctx, deviation, tolerance); err != nil {
+		return err
+	}
+	if v.second = deviation.Gave(1) && tolerance.Gave(1); v.second {
+		v.baseDeviationBps, v.buyTolerance = int(deviation.Int64(0)), int(tolerance.Int64(0))
+	}
 	v.factory, v.intent, v.weth = factory.Address(), intent.Address(), weth.Address()
 	v.baseFeed = oracle.Feed{Address: baseFeed.Address(), MaxAge: rpc.Seconds(maxAge.Int64(0))}
 	addresses, err := managerABI.UnpackListedTokens(listed.Out)
@@ -199,7 +230,7 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 		token.Decimals = l.TokenDecimals
 		feed := oracle.Feed{Address: l.Feed, MaxAge: rpc.Seconds(int64(l.MaxAge))}
 		v.listings = append(v.listings,
-			listing{token, feed, route.OfListing(l, base.Address(), address), l.Route, l.Router})
+			listing{token, feed, route.OfListing(l, base.Address(), address), l.Route, l.Router, int(l.DeviationBps)})
 	}
 	v.base, err = v.token(ctx, base.Address())
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/chain/owner"
+	"zqagent/internal/app"
 )
 
 func newVaultDeposit(c *cli) *cobra.Command {
@@ -21,6 +23,8 @@ zqagent vault deposit 0.5 ETH`,
 	var want owner.Deposit
 	agent := c.agentFlag(cmd)
 	cmd.Flags().StringVar(&want.Gas, "gas", "", "send this much `ether` to the agent's key")
+	raise := cmd.Flags().Bool("raise-budget", false,
+		"raise the loss budget by 5% of the deposit; without this flag or --yes you are asked")
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) == 2 && args[1] != "" || len(args) == 0 && want.Gas != "" {
 			return nil
@@ -35,6 +39,12 @@ zqagent vault deposit 0.5 ETH`,
 			if want.Agent, err = agent(); err != nil {
 				return nil, err
 			}
+		}
+		want.RaiseBudget = func(offer string) bool {
+			if yes, _ := cmd.Flags().GetBool("yes"); yes || cmd.Flags().Changed("raise-budget") || !app.IsTerminal(c.stdin) {
+				return *raise
+			}
+			return c.agrees(ctx, bufio.NewReader(c.stdin), offer+" as well?")
 		}
 		return desk.Deposit(ctx, want)
 	}

@@ -28,13 +28,13 @@ func TestDeployInterruptedAtAnyCallDeploysOnce(t *testing.T) {
 				r.Mine()
 			}
 			whole, first := r.plan("vault deploy --unsigned --owner "+r.Owner.Hex()), r.nonce()
-			require.Len(t, whole.Steps, 4)
+			require.Len(t, whole.Steps, 3)
 			assert.Equal(t, proxy, whole.Steps[0].To != nil)
 			if proxy { // anvil cannot simulate a bare creation in turn
 				assert.NotContains(t, strings.Join(whole.Notes, " "), "cannot simulate")
 			}
 
-			for done := range uint64(4) {
+			for done := range uint64(3) {
 				r.interrupt("vault deploy --yes", 1, false)
 				r.interrupt("vault deploy --yes", 1, true)
 				r.Mine()
@@ -47,9 +47,11 @@ func TestDeployInterruptedAtAnyCallDeploysOnce(t *testing.T) {
 			assert.Empty(t, p.Steps)
 			assert.Equal(t, whole.Settings, p.Settings)
 			r.set("VAULT_ADDRESS=" + p.Settings.Vault.Hex())
-			assert.Len(t, ownerJSON[owner.TokenList](r, "vault token list"), 2)
+			listed := ownerJSON[owner.TokenList](r, "vault token list")
+			require.Len(t, listed, 2)
+			assert.Equal(t, []int{50, 50}, []int{listed[0].DeviationBps, listed[1].DeviationBps})
 			assert.Equal(t, whole.Settings, r.plan("vault deploy --yes").Settings)
-			assert.Equal(t, first+4, r.nonce())
+			assert.Equal(t, first+3, r.nonce())
 		})
 	}
 }
@@ -64,7 +66,7 @@ func TestDeployOnANodeThatCannotSimulateInTurn(t *testing.T) {
 	})
 	first := r.nonce()
 	assert.Contains(t, old.ok("vault deploy --yes"), "cannot simulate calls in turn")
-	assert.Equal(t, first+4, r.nonce())
+	assert.Equal(t, first+3, r.nonce())
 }
 
 func TestMoneyMovesOnceWhereverItIsInterrupted(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ethereum/go-ethereum"
 	"github.com/ethereum/go-ethereum/accounts/keystore"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
@@ -25,6 +26,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain/owner"
+	"zqagent/contracts"
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/testing/testchain"
 	"zqagent/market"
@@ -50,6 +52,27 @@ func ownerStart(t *testing.T, opts testchain.Options) *ownerRig {
 		r.set("ZQ_TRADING_BASE=WETH", "ZQ_TRADING_TOKENS=WBTC", "ZQ_TRADING_STAKE_AMOUNT=0.1")
 	}
 	return r
+}
+
+// onBothVaults runs a test on the first vault and on the second.
+func onBothVaults(t *testing.T, opts testchain.Options, test func(t *testing.T, r *ownerRig)) {
+	t.Parallel()
+	for name, first := range map[string]bool{"first": true, "second": false} {
+		t.Run(name, func(t *testing.T) {
+			opts := opts
+			opts.First = first
+			test(t, ownerStart(t, opts))
+		})
+	}
+}
+
+// hold gives the vault tokens that an agent may sell.
+func (r *ownerRig) hold(amount, symbol string) {
+	r.t.Helper()
+	r.ok("vault deposit " + amount + " " + symbol + " --yes")
+	if !r.First {
+		r.ok("vault token adopt " + symbol + " " + amount + " --yes")
+	}
 }
 
 func ownerHex(key *ecdsa.PrivateKey) string { return hex.EncodeToString(crypto.FromECDSA(key)) }
@@ -136,6 +159,14 @@ func (r *ownerRig) nonce() uint64 {
 	nonce, err := r.Client.PendingNonceAt(r.t.Context(), r.Owner)
 	require.NoError(r.t, err)
 	return nonce
+}
+
+// head is what the next swap of a token must name.
+func (r *ownerRig) head(symbol string) [32]byte {
+	call := ethereum.CallMsg{To: &r.Vault, Data: contracts.NewVault().PackHead(r.Token(symbol).Address)}
+	head, err := r.Client.CallContract(r.t.Context(), call, nil)
+	require.NoError(r.t, err)
+	return [32]byte(head)
 }
 
 func (r *ownerRig) ether(account common.Address) *big.Int {

@@ -36,8 +36,8 @@ func newVaultGrant(c *cli) *cobra.Command {
 zqagent vault grant --guard 0xGuard -c config.yaml`,
 		Short: "Grant or renew the agent's session, or a guard's",
 		Long: `Limits that are not given follow from trading.stake_amount or, if the strategy sizes its buys, from
-the vault's value. Renewing disturbs no position, and also renews the guard that guard.address
-names.`,
+the vault's value. Renewing disturbs no position, starts the loss budget anew, and also renews the
+guard that guard.address names. A guard's own grant leaves the budget as it is.`,
 	}
 	agent, flags := c.agentFlag(cmd), cmd.Flags()
 	guard := c.guardFlag(cmd,
@@ -54,11 +54,15 @@ names.`,
 	daily := flags.Int64("daily-usd", 0, "the most to buy in a day; by default a few of the largest buys")
 	position := flags.Int64("max-position-pct", 0,
 		"a token's greatest share of itself plus the base; by default twice what a stake needs")
+	maxLoss := flags.Int64("max-loss-usd", 0,
+		"the loss budget: buying stops once swaps may have lost this much; by default 5% of the vault")
+	buyTolerance := flags.Int64("buy-tolerance-bps", 0,
+		"a tighter tolerance for buys; by default trading.max_pool_gap_bps, or what the pools and feeds need")
 	plan := func(ctx context.Context, desk *owner.Desk, _ []string) (p *owner.Plan, err error) {
 		guardOnly := flags.Changed("guard")
-		if guardOnly && slices.ContainsFunc([]string{"per-swap-usd", "daily-usd", "max-position-pct"}, flags.Changed) {
-			return nil, badInput("a guard cannot buy, so --guard takes none of --per-swap-usd, " +
-				"--daily-usd and --max-position-pct")
+		ofBuys := []string{"per-swap-usd", "daily-usd", "max-position-pct", "max-loss-usd", "buy-tolerance-bps"}
+		if i := slices.IndexFunc(ofBuys, flags.Changed); guardOnly && i >= 0 {
+			return nil, badInput("a guard cannot buy, so --guard takes no --%s; leave it out", ofBuys[i])
 		}
 		// A guard's grant needs no agent's address, so that keystore may be on another machine.
 		if want.Agent, err = agent(); err != nil && (!guardOnly || flags.Changed("agent")) {
@@ -71,17 +75,12 @@ names.`,
 			return nil, badInput("--gas is for a guard's key; give --guard too, " +
 				"or use zqagent vault deposit --gas for the agent's")
 		}
-		settings, err := c.app.Settings(nil, trade.Amount{})
-		if err != nil {
-			return nil, err
-		}
-		want.Strategy, want.MaxPositionPct = settings.Strategy, ifGiven(cmd, "max-position-pct", position)
+		want.MaxPositionPct = ifGiven(cmd, "max-position-pct", position)
 		want.PerSwapUSD, want.DailyUSD = ifGiven(cmd, "per-swap-usd", perSwap), ifGiven(cmd, "daily-usd", daily)
-		if !flags.Changed("days") {
-			want.Days = owner.DefaultGrantDays(rpc.Seconds(settings.ClosingTime()))
-			if settings.Strategy != nil && settings.Exits.MaxHold == 0 {
-				want.Days = max(want.Days, owner.OpenEndedGrantDays(settings.Timeframe))
-			}
+		want.MaxLossUSD = ifGiven(cmd, "max-loss-usd", maxLoss)
+		want.BuyToleranceBps = ifGiven(cmd, "buy-tolerance-bps", buyTolerance)
+		if err := c.suitGrant(&want, flags.Changed("days")); err != nil {
+			return nil, err
 		}
 		if guardOnly {
 			return desk.GrantGuard(ctx, want, flags.Changed("days"))
@@ -89,6 +88,22 @@ names.`,
 		return desk.Grant(ctx, want)
 	}
 	return c.sendingCommand(cmd, owner.Command{Counted: true}, plan)
+}
+
+// suitGrant gives a grant the agent's strategy and, unless they were given, the days that suit it.
+func (c *cli) suitGrant(want *owner.Grant, daysGiven bool) error {
+	settings, err := c.app.Settings(nil, trade.Amount{})
+	if err != nil {
+		return err
+	}
+	want.Strategy = settings.Strategy
+	if !daysGiven {
+		want.Days = owner.DefaultGrantDays(rpc.Seconds(settings.ClosingTime()))
+		if settings.Strategy != nil && settings.Exits.MaxHold == 0 {
+			want.Days = max(want.Days, owner.OpenEndedGrantDays(settings.Timeframe))
+		}
+	}
+	return nil
 }
 
 func newVaultRevoke(c *cli) *cobra.Command {
@@ -119,7 +134,7 @@ those that are given.`,
 func newVaultShow(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show", Example: "zqagent vault show -c config.yaml",
-		Short: "Show the balances, the sessions, and the most that a stolen key could lose",
+		Short: "Show the balances, positions, sessions and loss budget, and the most that a stolen key could lose",
 	}
 	agent, guard := c.agentFlag(cmd), c.guardFlag(cmd, "the `address` of the guard's key; by default guard.address")
 	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {

@@ -5,20 +5,23 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ethereum/go-ethereum/accounts/abi/bind/v2"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain/owner"
-	"zqagent/contracts"
 	"zqagent/internal/testing/testchain"
 )
 
 const grantDay = 24 * 3600
 
 func TestAGuardIsGrantedShownRenewedAndRevoked(t *testing.T) {
-	r := ownerStart(t, testchain.Options{})
+	onBothVaults(t, testchain.Options{}, testGuardsGrant)
+}
+
+func testGuardsGrant(t *testing.T, r *ownerRig) {
+	// The second vault takes one signature for what the first takes two.
+	signatures := map[bool]int{true: 2, false: 1}[r.First]
 	key, err := crypto.GenerateKey()
 	require.NoError(t, err)
 	address := crypto.PubkeyToAddress(key.PublicKey)
@@ -30,42 +33,38 @@ func TestAGuardIsGrantedShownRenewedAndRevoked(t *testing.T) {
 	r.refused(exitBadInput, "vault grant --yes --gas 1", "give --guard too")
 	r.refused(exitBadInput, "vault grant --yes --daily-usd 5 --guard "+address.Hex(), "daily-usd")
 
-	r.ok("vault deposit 0.5 WETH --yes")
+	r.hold("0.5", "WETH")
 	r.ok("vault grant --days 10 --daily-usd 432 --yes")
-	agents := ownerJSON[owner.Overview](r, "vault show").Session
+	before := ownerJSON[owner.Overview](r, "vault show")
 	assert.Contains(t, r.ok("vault grant --days 5 --yes --guard "+address.Hex()), "guard: {address:")
 	r.set("ZQ_GUARD_ADDRESS=" + address.Hex())
 	o := ownerJSON[owner.Overview](r, "vault show")
-	assert.Equal(t, agents, o.Session)
-	assert.Equal(t, owner.Session{Active: true, ExpiresAt: o.Time - 2 + 5*grantDay, ToleranceBps: 300}, *o.Guard.Session)
+	assert.Equal(t, before.Session, o.Session)
+	assert.Equal(t, before.Budget, o.Budget, "a guard's grant leaves the budget")
+	assert.Equal(t, owner.Session{Active: true, ExpiresAt: o.Time - int64(signatures) + 5*grantDay, ToleranceBps: 300}, *o.Guard.Session)
 	assert.Equal(t, "74.56", *o.Guard.Theft.FirstDayUSD, "4% of 1000 + 2 × 432")
 	assert.Contains(t, r.ok("vault show"), "allows only sales")
 	gas := r.ether(address)
 	assert.Positive(t, gas.Sign())
 
-	swap := func(buy bool, units int64) error {
-		vault := contracts.NewVault()
-		_, err := bind.Transact(vault.Instance(r.Client, r.Vault), bind.NewKeyedTransactor(key, big.NewInt(r.ChainID)),
-			vault.PackSwap(r.Token("WETH").Address, buy, big.NewInt(units), big.NewInt(0), big.NewInt(r.Now()+grantDay), [32]byte{1}, [32]byte{}, 0))
-		return err
-	}
-	require.ErrorContains(t, swap(true, 1_000_000), "revert")
-	require.NoError(t, swap(false, 1e16))
+	require.ErrorContains(t, r.swap(key, true, big.NewInt(1_000_000)), "revert")
+	require.NoError(t, r.swap(key, false, big.NewInt(1e16)))
 
 	r.refused(exitBadInput, "vault grant --yes --agent "+address.Hex(), "is the guard's address")
 	r.Wait(6 * 24 * time.Hour)
 	renewal := r.plan("vault grant --yes --per-swap-usd 100")
-	assert.Len(t, renewal.Steps, 2, "it has gas money enough")
+	assert.Len(t, renewal.Steps, signatures)
+	assert.NotContains(t, renewal.Steps[signatures-1].What, "for gas", "it has gas money enough")
 	assert.Equal(t, renewal.Session.ExpiresAt, ownerJSON[owner.Overview](r, "vault show").Guard.Session.ExpiresAt)
 
 	kept := r.plan("vault revoke --yes --agent " + r.Agent.Hex())
 	assert.Len(t, kept.Steps, 1)
 	assert.Contains(t, kept.Notes[0], "still sells")
 	r.ok("vault grant --yes")
-	assert.Len(t, r.plan("vault revoke --yes").Steps, 2)
+	assert.Len(t, r.plan("vault revoke --yes").Steps, signatures)
 	o = ownerJSON[owner.Overview](r, "vault show")
 	assert.True(t, o.Session == nil && o.Guard.Session == nil)
-	assert.Len(t, r.plan("vault grant --yes").Steps, 1, "a key that was revoked may have been stolen")
+	assert.Nil(t, r.plan("vault grant --yes").GuardSession, "a key that was revoked may have been stolen")
 }
 
 func TestAGrantFollowsTheStrategysLargestBuy(t *testing.T) {
@@ -83,13 +82,14 @@ func TestAGrantFollowsTheStrategysLargestBuy(t *testing.T) {
 		r.file("timeframe: 1d\nportfolio_weight: 0.5"):                             {7500, 15_000, 100, 90},
 		r.file("timeframe: 1d\nenter: true\nmax_buys: 6\nadd_at: last_buy * 0.98"): {150, 1800, 100, 90},
 	} {
-		s := r.with("ZQ_STRATEGY=" + strategy).plan(unsigned).Session
+		p := r.with("ZQ_STRATEGY=" + strategy).plan(unsigned)
+		// The budget of 5%, and then 3% and two feeds' 0.5% of the rest.
+		assert.Equal(t, []string{"500.00", "880.00", "8.8"}, []string{*p.Budget.LimitUSD, *p.Theft.LossUSD, *p.Theft.LossPct}, strategy)
+		s := p.Session
 		assert.Equal(t, want, []int64{s.PerSwapUSD, s.DailyUSD, s.MaxPositionPct, (s.ExpiresAt - r.Now()) / grantDay}, strategy)
 	}
 
 	r.set("ZQ_STRATEGY=trend")
-	// 4% of 2 × 15,000 × 2 days' limits.
-	assert.Contains(t, r.ok(unsigned), "$2400.00 in its first day")
 	assert.Contains(t, r.ok(unsigned+" --per-swap-usd 100"), "is cut to these limits")
 	r.ok("vault withdraw all --yes")
 	r.refused(exitBadInput, unsigned, "deposit first")

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ethereum/go-ethereum"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/assert"
@@ -119,7 +120,10 @@ func TestOwnerBadInputIsRefusedBeforeAnythingIsSent(t *testing.T) {
 	r.refused(exitBadInput, "vault deposit 1 USDC", "add --yes")
 	r.with("PRIVATE_KEY=").refused(exitBadInput, "vault revoke --yes", "--agent")
 	r.with("VAULT_ADDRESS=").refused(exitBadInput, "vault withdraw all --yes", "vault deploy")
-	for _, other := range []common.Address{r.Factory, r.PermissionManager, r.SwapIntent, r.Token("USDC").Address, crypto.CreateAddress(r.Factory, 2)} {
+	answer, err := r.Client.CallContract(t.Context(), ethereum.CallMsg{To: &r.Factory, Data: contracts.NewFactory().PackImplementation()}, nil)
+	require.NoError(t, err)
+	sharedCode := common.BytesToAddress(answer)
+	for _, other := range []common.Address{r.Factory, r.PermissionManager, r.SwapIntent, r.Token("USDC").Address, sharedCode} {
 		r.with("VAULT_ADDRESS="+other.Hex()).refused(exitBadInput, "vault deposit 1 USDC --yes", "is not a vault")
 	}
 	r.with("VAULT_ADDRESS="+r.Agent.Hex()).refused(exitBadInput, "vault deposit 1 ETH --yes", "is no contract")
@@ -190,11 +194,14 @@ func TestKeyNewKeepsFilesAndNeedsAPassword(t *testing.T) {
 }
 
 func TestOwnerGetsOutWithDeadFeedsAndNoRedis(t *testing.T) {
-	r := ownerStart(t, testchain.Options{Route: contracts.RouteV3SwapRouter02, Sequencer: true})
+	onBothVaults(t, testchain.Options{Route: contracts.RouteV3SwapRouter02, Sequencer: true}, testOwnerGetsOut)
+}
+
+func testOwnerGetsOut(t *testing.T, r *ownerRig) {
 	redis := testenv.StartRedis(t)
 	r.set("REDIS_URL=" + redis.URL())
 	redis.Kill()
-	r.ok("vault deposit 2 WETH --yes")
+	r.hold("2", "WETH")
 	r.ok("vault deposit 0.25 ETH --yes")
 	r.setEther(r.Token("WETH").Address, r.Token("WETH").Units(10))
 	r.Wait(48 * time.Hour)
@@ -207,7 +214,7 @@ func TestOwnerGetsOutWithDeadFeedsAndNoRedis(t *testing.T) {
 	r.refused(exitBadInput, "vault grant --yes", "give --per-swap-usd")
 
 	out := r.ok("vault revoke --yes")
-	assert.Contains(t, out, "by the vault's token balances")
+	assert.Contains(t, out, map[bool]string{true: "by the vault's token balances", false: "by the vault's own count"}[r.First])
 	assert.Contains(t, out, "- 2 WETH")
 	assert.Contains(t, r.ok("vault revoke --yes"), "Nothing was sent")
 
@@ -230,8 +237,10 @@ func TestOwnerGetsOutWithDeadFeedsAndNoRedis(t *testing.T) {
 	assert.Empty(t, r.plan("vault withdraw all --yes").Steps)
 }
 
-func TestGrantHoldsTheToleranceAndShowBoundsATheft(t *testing.T) {
-	r := ownerStart(t, testchain.Options{})
+func TestGrantHoldsTheToleranceAndShowBoundsATheftFromAFirstVault(t *testing.T) {
+	r := ownerStart(t, testchain.Options{First: true})
+	r.refused(exitBadInput, "vault grant --max-loss-usd 100 --yes", "vault upgrade")
+	r.refused(exitBadInput, "vault token adopt WETH 1 --yes", "vault upgrade")
 	// Two feeds of 50, V2's fee of 30, and 10 for the price that the sale moves.
 	r.refused(exitBadInput, "vault grant --tolerance-bps 139 --yes", "give --tolerance-bps 140 or more")
 	r.ok("vault grant --tolerance-bps 140 --yes")
@@ -244,7 +253,8 @@ func TestGrantHoldsTheToleranceAndShowBoundsATheft(t *testing.T) {
 	assert.Equal(t, "11400.00", o.TotalUSD)
 	// 3% × (1400 + 2 × 432 × (1 + 10 days less a second)) is 327.1197.
 	assert.Equal(t, []string{"327.12", "93.84", "1400.00"}, []string{*o.Theft.LossUSD, *o.Theft.FirstDayUSD, o.Theft.HeldUSD})
-	assert.Contains(t, r.ok("vault show"), "at most $327.12")
+	assert.Contains(t, r.ok("vault show"), "at most $327.12 (2.9% of the vault)")
+	assert.Contains(t, r.ok("vault show"), "vault upgrade")
 	assert.Equal(t, "11400.00", *ownerJSON[owner.Overview](r, "vault show --agent "+r.Owner.Hex()).Theft.LossUSD)
 	assert.Contains(t, r.with("PRIVATE_KEY=").ok("vault show"), "--agent")
 
@@ -255,7 +265,10 @@ func TestGrantHoldsTheToleranceAndShowBoundsATheft(t *testing.T) {
 }
 
 func TestTokenAddPicksThePoolByQuoting(t *testing.T) {
-	r := ownerStart(t, testchain.Options{})
+	onBothVaults(t, testchain.Options{}, testTokenAdd)
+}
+
+func testTokenAdd(t *testing.T, r *ownerRig) {
 	listed := func(symbol string) (found owner.Listed) {
 		for _, l := range ownerJSON[owner.TokenList](r, "vault token list") {
 			if l.Symbol == symbol {
@@ -264,10 +277,11 @@ func TestTokenAddPicksThePoolByQuoting(t *testing.T) {
 		}
 		return found
 	}
-	r.ok("vault deposit 1 WETH --yes")
+	r.hold("1", "WETH")
 	sells := func() { r.ok("vault sell 0.1 WETH --yes") }
 	assert.Contains(t, r.ok("vault token add weth --yes"), "Restart the agent")
 	assert.Equal(t, 500, listed("WETH").V3FeeTier)
+	assert.Equal(t, map[bool]int{false: 50}[r.First], listed("WETH").DeviationBps)
 	sells()
 	assert.Empty(t, r.plan("vault token add WETH --yes").Steps)
 	r.with("ZQ_CHAIN_V3_ROUTER=" + r.Uniswap.SwapRouter.Hex()).ok("vault token add WETH --fee-tier 3000 --yes")

@@ -17,6 +17,7 @@ import (
 	"zqagent/agent"
 	"zqagent/agent/risk"
 	"zqagent/chain"
+	"zqagent/chain/owner"
 	"zqagent/chain/route"
 	"zqagent/chain/rpc"
 	"zqagent/configs"
@@ -50,6 +51,7 @@ type chainView struct {
 	// wanted is the largest buy that the agent may ask for, and largest what is
 	// left of that within the session's limits.
 	wanted, largest trade.Amount
+	desk            *owner.Desk
 }
 
 func (d *doctor) examineChain() {
@@ -63,6 +65,7 @@ func (d *doctor) examineChain() {
 	granted := d.check("session", "the owner can run zqagent vault grant", d.checkSession)
 	d.check("gas money", "the owner can run zqagent vault deposit --gas", d.checkGas)
 	funded := d.check("funds", "the owner can run zqagent vault deposit", d.checkFunds)
+	d.examineBudget()
 	d.examineGuard()
 	if d.head == nil {
 		for _, name := range []string{"feeds", "pool depth", "costs", "buy and sell", "candles"} {
@@ -204,7 +207,7 @@ func (d *doctor) checkSession() (string, error) {
 	stake, ends := d.wanted.ValueUp(d.head.BaseUSD), plain.Time(s.ExpiresAt)
 	switch {
 	case !s.Active:
-		return "", errors.New("the agent's key has none, so it can neither buy nor sell")
+		return "", errors.New("the agent's key has none, or it has ended, so it cannot buy")
 	case s.ExpiresAt-d.head.Time < settings.ClosingTime():
 		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
 	case s.PerTxLimit.Min(s.DailyLimit).IsZero():

@@ -56,7 +56,7 @@ func (d *doctor) readGuard(address common.Address, unknown error) (*owner.Guard,
 		return nil, fmt.Errorf("the guard's key is that of %s, and guard.address is %s; correct one of the two",
 			app.AddressOf(key), address)
 	}
-	desk, err := d.OwnerDesk(d.ctx)
+	desk, err := d.ownerDesk()
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +69,8 @@ func (d *doctor) readGuard(address common.Address, unknown error) (*owner.Guard,
 
 func (d *doctor) checkGuardSession(s *owner.Session) (string, error) {
 	switch {
+	case s != nil && s.StillSells:
+		return "", errors.New("it has ended, so the guard cannot sell what is bought from now on")
 	case s == nil || !s.Active:
 		return "", errors.New("the guard's key has none, so it cannot sell")
 	case s.AllowsBuys():

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,8 +46,30 @@ func newVaultToken(c *cli) *cobra.Command {
 	plan := func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
 		return desk.RemoveToken(ctx, args[0])
 	}
-	return group("token", "List, add and remove the tokens that the vault lets an agent trade",
-		list, newVaultTokenAdd(c), c.sendingCommand(remove, owner.Command{}, plan))
+	return group("token", "List, add, remove and hand over the tokens that an agent may trade",
+		list, newVaultTokenAdd(c), c.sendingCommand(remove, owner.Command{}, plan), newVaultTokenAdopt(c))
+}
+
+func newVaultTokenAdopt(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "adopt TOKEN AMOUNT|all", Short: "Hand some of your own tokens in the vault to the agent, as a position",
+		Long: `The agent never sells tokens that you deposited. Once adopted they count as bought now, and its
+stop-loss and other exits apply to them.`,
+		Example: `zqagent vault token adopt WETH 2.5
+zqagent vault token adopt WETH all --cost 4200`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("give a token and an amount or all, as in WETH 2.5")
+			}
+			return nil
+		},
+	}
+	cost := cmd.Flags().String("cost", "",
+		"the `amount` of the base that they cost in all; by default their worth at the feeds")
+	plan := func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
+		return desk.Adopt(ctx, owner.Adoption{Token: args[0], Amount: strings.ToLower(args[1]), Cost: *cost})
+	}
+	return c.sendingCommand(cmd, owner.Command{Counted: true}, plan)
 }
 
 func newVaultTokenAdd(c *cli) *cobra.Command {
