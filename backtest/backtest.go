@@ -46,8 +46,9 @@ type Plan struct {
 	// Earlier ones still fill the indicators.
 	From, Until int64
 
-	Wallet trade.Amount
-	Costs  Costs
+	Wallet     trade.Amount
+	Costs      Costs
+	Deviations Deviations
 	// AtClose looks only at closing prices, and fills at them, as the demo does.
 	AtClose bool
 

@@ -73,6 +73,13 @@ type record struct {
 	// exposure is the share of equity that was in tokens as the candle opened.
 	exposure float64
 	prices   []float64 // kept here so that a close allocates nothing
+
+	// charged is the dollars that a vault would have charged to its loss budgets. pace has that for
+	// each day since the first decision, and dailyEquity the wallet's value then, in the base.
+	deviations  *Deviations
+	charged     float64
+	pace        trade.LossPace
+	dailyEquity []float64
 }
 
 func newRecord(plan *Plan, replay *replay) *record {
@@ -81,6 +88,7 @@ func newRecord(plan *Plan, replay *replay) *record {
 		replay: replay, cash: wallet, positions: make([]position, tokens), blocked: map[string]int{},
 		locks: map[string]int{}, maxDriftBps: float64(plan.Settings.MaxDriftBps),
 		series: stats.NewSeries(wallet, tokens, len(replay.Times)), prices: make([]float64, tokens),
+		deviations: &plan.Deviations,
 	}
 }
 
@@ -150,12 +158,16 @@ func (r *record) fill(e *books.Entry) {
 		made.price = p.buyPrice
 		worth := quantity * made.price
 		r.pay(pool, value, worth)
+		r.charged += r.deviations.charge(token, e.Action, value, worth) * made.baseUSD
 		r.cash, p.quantity, p.swaps = r.cash-value, p.quantity+quantity, append(p.swaps, made)
 		p.bought = side{p.bought.quantity + quantity, p.bought.worth + worth}
 		return
 	}
 	worth := quantity * made.price
 	r.pay(pool, worth, value)
+	if !isClosingSale(e.Reason) {
+		r.charged += r.deviations.charge(token, e.Action, worth, value) * made.baseUSD
+	}
 	r.cash, p.quantity, p.swaps = r.cash+value, e.Before.Quantity.Float()-quantity, append(p.swaps, made)
 	p.sold = side{p.sold.quantity + quantity, p.sold.worth + worth}
 	if e.Closed == nil {
@@ -207,7 +219,12 @@ func (r *record) mark() {
 			r.prices[i] = price
 		}
 	}
-	r.series.Add(look.Time, r.cash+r.invested(), r.exposure, r.prices)
+	equity := r.cash + r.invested()
+	r.series.Add(look.Time, equity, r.exposure, r.prices)
+	for look.Time >= r.series.Times[0]+int64(len(r.dailyEquity))*daySeconds {
+		r.pace.Charged, r.pace.Worth = append(r.pace.Charged, r.charged), append(r.pace.Worth, equity*r.replay.baseUSD)
+		r.dailyEquity = append(r.dailyEquity, equity)
+	}
 }
 
 // change is how far a token's price has moved since its first decision, as a fraction.

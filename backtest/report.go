@@ -92,6 +92,8 @@ type Report struct {
 	HalvingWallet float64 `json:"gain_halves_at_wallet,omitempty"`
 	// CutBuys counts the buys that the pool had no time to fill whole.
 	CutBuys int `json:"cut_buys,omitempty"`
+	// LossBudget is null for a run of less than a day.
+	LossBudget *BudgetUse `json:"loss_budget"`
 	Usage
 	NetProfitUSD json.Number `json:"net_pnl"`
 
@@ -172,7 +174,8 @@ func (r *run) report() *Report {
 	report.NetProfitUSD = exact(performance.ProfitUSD.Sub(report.bill))
 	report.measure(r.inBase(report.bill), r.Variants)
 	report.HalvingWallet, report.CutBuys = r.halvingWallet(report.ProfitPct/100), rec.cutBuys
-	report.Warnings = r.warnings()
+	report.LossBudget = r.budgetUse()
+	report.Warnings = append(r.warnings(), report.LossBudget.warnings()...)
 	return report
 }
 

@@ -197,6 +197,7 @@ func (r *Report) summary() *report.Table {
 		{"Slippage", r.slippage()},
 		{"Gas", fmt.Sprintf("%s, at $%g a swap", r.amount(r.Paid.Gas), r.Paid.GasUSD)},
 		{"Size", r.capacity()},
+		{"Loss budget", r.LossBudget.summary()},
 		{"Model bill", r.modelBill()},
 		{"Vetoed buys", r.vetoed()},
 		{"Blocked answers", listed(r.Blocked)},

@@ -12,6 +12,7 @@ import (
 	"zqagent/backtest"
 	"zqagent/configs"
 	"zqagent/decision"
+	"zqagent/internal/lists"
 	"zqagent/market"
 	"zqagent/market/candlefile"
 	"zqagent/trade"
@@ -67,6 +68,11 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 		return nil, err
 	}
 	plan.Costs = backtestCosts(&cfg.Backtest, plan.Settings.Tokens)
+	feeds := cfg.FeedDeviations()
+	plan.Deviations = backtest.Deviations{
+		Network: feeds.Network, BaseBps: feeds.Bps(base.Symbol),
+		TokenBps: lists.Map(plan.Settings.Tokens, func(t trade.Token) int { return feeds.Bps(t.Symbol) }),
+	}
 	if err := a.backtestInputs(plan, opts); err != nil {
 		return nil, err
 	}
