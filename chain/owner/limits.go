@@ -17,17 +17,7 @@ const (
 	positionRoom = 2
 	// dailyBuysMin is the fewest buys that a day allows a strategy, if it has that many candles.
 	dailyBuysMin = 4
-
-	// A strategy that may hold for ever gets a session of so many candles, up to so many days.
-	openEndedCandles = 90
-	openEndedDaysMax = 180
 )
-
-// OpenEndedGrantDays is how long a session lasts by default for a strategy without
-// trading.max_hold, whose positions often last dozens of candles.
-func OpenEndedGrantDays(timeframe time.Duration) int64 {
-	return min(max(GrantDays, int64(openEndedCandles*timeframe/(24*time.Hour))), openEndedDaysMax)
-}
 
 // deriveLimits fills in the limits that the owner left out, and also returns the largest buy in dollars.
 func (v *vault) deriveLimits(p *Plan, want Grant, worth appraisal) (*Session, trade.Amount, error) {

@@ -111,12 +111,6 @@ func (v *vault) toleranceBpsMin(l listing) int {
 	return v.feedErrorBps(l) + feeBpsUp(l.route) + impactBps
 }
 
-// DefaultGrantDays leaves the agent about a month in which to buy. closing is how
-// long it needs to close a position, and it buys nothing once the session has less left.
-func DefaultGrantDays(closing time.Duration) int64 {
-	return min(max(GrantDays, GrantDays-1+int64(closing/(24*time.Hour))), grantDaysMax)
-}
-
 // Grant is a session to grant. A limit left nil follows from the largest buy.
 type Grant struct {
 	Agent                                common.Address
@@ -124,6 +118,8 @@ type Grant struct {
 	PerSwapUSD, DailyUSD, MaxPositionPct *int64
 	// MaxLossUSD is a second vault's loss budget, and BuyToleranceBps its tolerance of buys. Nil is the default.
 	MaxLossUSD, BuyToleranceBps *int64
+	// Forecast is set if Days is only the usual length, which the loss budget may shorten.
+	Forecast Forecaster
 	// Strategy is the agent's, if it has one.
 	Strategy *strategy.Program
 	// Guard is the guard's address, if there is one. GuardGas is the ether to send it, or empty for
@@ -199,6 +195,9 @@ func (v *vault) planGrant(ctx context.Context, p *Plan, want Grant, worth apprai
 		return err
 	}
 	v.planDeviations(p)
+	if want.Days, err = v.sessionDays(ctx, p, want, worth); err != nil {
+		return err
+	}
 	s, buyUSD, err := v.deriveLimits(p, want, worth)
 	if err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/chain/owner"
-	"zqagent/chain/rpc"
 	"zqagent/contracts"
 	"zqagent/trade"
 )
@@ -44,7 +43,7 @@ guard that guard.address names. A guard's own grant leaves the budget as it is.`
 		"grant this `address` a guard's session, which can only sell, and leave the agent's as it is")
 	var want owner.Grant
 	flags.Int64Var(&want.Days, "days", owner.GrantDays,
-		"how long the session lasts; longer by default when a position may be held for days")
+		"how long the session lasts; by default it suits the strategy, and what the loss budget covers")
 	flags.Int64Var(&want.ToleranceBps, "tolerance-bps", contracts.DefaultToleranceBps,
 		"how far below the feeds' price a swap may fill")
 	flags.StringVar(&want.GuardGas, "gas", "",
@@ -98,10 +97,7 @@ func (c *cli) suitGrant(want *owner.Grant, daysGiven bool) error {
 	}
 	want.Strategy = settings.Strategy
 	if !daysGiven {
-		want.Days = owner.DefaultGrantDays(rpc.Seconds(settings.ClosingTime()))
-		if settings.Strategy != nil && settings.Exits.MaxHold == 0 {
-			want.Days = max(want.Days, owner.OpenEndedGrantDays(settings.Timeframe))
-		}
+		want.Days, want.Forecast = int64(settings.UsualSessionDays()), c.app.ForecastLoss
 	}
 	return nil
 }

@@ -71,15 +71,16 @@ func TestAGrantFollowsTheStrategysLargestBuy(t *testing.T) {
 	r := ownerStart(t, testchain.Options{})
 	r.set("ZQ_TRADING_TOKENS=WETH,WBTC")
 	unsigned := "vault grant --unsigned --owner " + r.Owner.Hex()
-	// Of a vault of 10,000: the largest buy, a day's, a token's share, and the days.
+	// Of a vault of 10,000: the largest buy, a day's, a token's share, and the days, which are
+	// estimated since this chain has little history.
 	for strategy, want := range map[string][]int64{
-		"trend":                          {7500, 15_000, 100, 90},
-		"rebalance":                      {3750, 7500, 100, 90},
-		"breakout":                       {15_000, 15_000, 100, 90},
+		"trend":                          {7500, 15_000, 100, 29},
+		"rebalance":                      {3750, 7500, 100, 59},
+		"breakout":                       {15_000, 15_000, 100, 29},
 		"dca":                            {150, 300, 100, 90},
 		"pullback":                       {150, 600, 3, 30},
-		r.file("enter: true\nsize: 250"): {375, 1500, 100, 30},
-		r.file("timeframe: 1d\nportfolio_weight: 0.5"):                             {7500, 15_000, 100, 90},
+		r.file("enter: true\nsize: 250"): {375, 1500, 100, 24},
+		r.file("timeframe: 1d\nportfolio_weight: 0.5"):                             {7500, 15_000, 100, 29},
 		r.file("timeframe: 1d\nenter: true\nmax_buys: 6\nadd_at: last_buy * 0.98"): {150, 1800, 100, 90},
 	} {
 		p := r.with("ZQ_STRATEGY=" + strategy).plan(unsigned)
