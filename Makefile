@@ -36,8 +36,9 @@ generate:
 	go test ./configs -update
 	go test ./statemgr -run ChannelTable -update
 
+# Over 100,000 of these have the second vault.
 sim:
-	GOGC=800 go test ./agent/sim -v -timeout 0 -schedules 100000
+	GOGC=800 go test ./agent/sim -v -timeout 0 -schedules 130000
 
 drill:
 	scripts/install.sh test

@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"zqagent/statemgr/books"
+	"zqagent/trade"
 )
 
 // Agent trades one vault, or one paper wallet. One goroutine uses it.
@@ -21,6 +22,7 @@ type Agent struct {
 	decisions   *decisions
 	commands    *commands
 	standing    *standingOrders
+	savings     *savings
 	protections *protections
 	changes     *settingsChanges
 	// startedEmpty is set from a start on an empty store until the books are reconciled.
@@ -33,6 +35,7 @@ func New(settings Settings, parts Parts) *Agent {
 	a.core = newCore(a, parts)
 	a.protections, a.changes = &protections{shared: a.shared}, &settingsChanges{shared: a.shared}
 	a.standing = &standingOrders{shared: a.shared, orders: a.orders, exits: a.exits}
+	a.savings = &savings{shared: a.shared, orders: a.orders}
 	a.orders.afterSwap = a.protections.lockAfterTrades
 	a.configure(settings, parts)
 	a.rebuilds.loadedAt = a.parts.Now().Unix()
@@ -102,17 +105,23 @@ func (a *Agent) trade(ctx context.Context, c *cycle) error {
 	if err := a.standing.advance(ctx, c); err != nil {
 		return err
 	}
-	return a.decisions.addToPositions(ctx, c)
+	if err := a.decisions.addToPositions(ctx, c); err != nil || a.exits.anyDue() || a.decisions.undecided() {
+		return err
+	}
+	return a.savings.move(ctx, c)
 }
 
 func (a *Agent) updateStatus(c *cycle) {
-	if c.booksErr != nil {
+	if errors.Is(c.booksErr, trade.ErrUpgraded) {
+		a.alerts.raise("cycle", c.booksErr.Error())
+	} else if c.booksErr != nil {
 		a.alerts.raise("cycle", "the books cannot be reconciled with the chain, so nothing is bought; "+
 			"exits go on: "+c.booksErr.Error())
 	}
 	a.status.update(c, a.decisions.describeToken)
 	a.market.raiseAlerts()
 	a.decisions.raiseAlerts()
+	a.savings.raiseAlerts(c.look)
 	if c.look.Session != nil {
 		a.watchKey(c.look)
 	}

@@ -14,13 +14,8 @@ import (
 	"zqagent/trade"
 )
 
-const (
-	// reconcileWait is how long an exit that is due waits for the books.
-	reconcileWait = 750 * time.Millisecond
-	// ownershipWait takes its place once transfers have changed the token's balance,
-	// since only their logs can tell the position from a deposit of the owner's.
-	ownershipWait = 10 * time.Second
-)
+// reconcileWait is how long an exit that is due waits for the books.
+const reconcileWait = 750 * time.Millisecond
 
 var errExitFirst = errors.New("the node is slow to give its history, and an exit that is due goes first")
 
@@ -89,18 +84,12 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainS
 	anyDue := func(seen *trade.ChainState) bool {
 		return slices.ContainsFunc(open, func(e exitTerms) bool { return e.due(seen) })
 	}
-	dueAlready, patience, pause := anyDue(look), reconcileWait, max(r.Interval, reconcileWait)
-	if slices.ContainsFunc(open, func(e exitTerms) bool {
-		return e.due(look) &&
-			r.transferred(&look.Tokens[e.index])
-	}) {
-		patience = ownershipWait
-	}
+	dueAlready, pause := anyDue(look), max(r.Interval, reconcileWait)
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	urgent := make(chan *trade.ChainState, 1)
 	r.background.workers.Go(func() {
-		if dueAlready && retry.Sleep(watching, patience) {
+		if dueAlready && retry.Sleep(watching, reconcileWait) {
 			urgent <- look
 			stop()
 			return
@@ -118,13 +107,6 @@ func (r *chainReader) reconcileUntilExit(ctx context.Context, look *trade.ChainS
 		return look, err
 	}
 	return <-urgent, errExitFirst
-}
-
-// transferred reports whether a held token's balance has changed without a swap.
-func (r *chainReader) transferred(seen *trade.TokenState) bool {
-	state := r.books.State()
-	p := state.Position(seen.Token)
-	return p != nil && p.Head == seen.Head && seen.Balance.Cmp(state.Holding(seen.Token.Currency)) != 0
 }
 
 // watchHead notices a node that keeps answering with an old block.

@@ -107,7 +107,7 @@ func (o *commands) trade(ctx context.Context, c *cycle) error {
 
 // exitTerms adds a sale that the operator or the strategy has ordered to the exit rules.
 func (o *commands) exitTerms(t token, p *trade.Position) exitTerms {
-	terms := exitTerms{rules: o.Exits, entry: p.Entry}
+	terms := exitTerms{rules: o.Exits, entry: p.Entry, beforeSessionEnds: true}
 	switch {
 	case p.Exit.Reason != trade.NoExit:
 		terms.ordered = p.Exit.Reason

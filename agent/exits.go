@@ -40,7 +40,6 @@ type exitState struct {
 	// dueSince is when the exit fell due, by the wall clock, or zero.
 	dueSince time.Time
 	reason   trade.ExitReason
-	sellCap  *sellCap
 	// slicedAt is when its last slice was sent, and firstGap how far the pool stood from
 	// the feed at its first.
 	slicedAt time.Time
@@ -60,6 +59,8 @@ type exitTerms struct {
 	entry trade.Entry
 	// ordered is the reason for a sale that is due at any price.
 	ordered trade.ExitReason
+	// beforeSessionEnds has a position sold whose stop-loss is about to end with the session.
+	beforeSessionEnds bool
 }
 
 // judge returns why the position must be sold and at what price, or NoExit.
@@ -76,7 +77,18 @@ func (e *exitTerms) judgeAt(look *trade.ChainState, prices trade.Range) (trade.E
 	if reason, price := rules.Due(entry, prices, look.Time); reason != trade.NoExit {
 		return reason, price
 	}
+	if e.ordered == trade.NoExit && e.beforeSessionEnds && stopsEndSoon(look) {
+		if stop, _ := rules.Stop(entry); stop > 0 {
+			return trade.SessionEnd, prices.Close
+		}
+	}
 	return e.ordered, prices.Close
+}
+
+// stopsEndSoon reports whether the session is in its last hour, on a vault where its end ends sales too.
+func stopsEndSoon(look *trade.ChainState) bool {
+	s := look.Session
+	return s != nil && s.Active && !s.SellsAfterEnd && s.ExpiresAt-look.Time <= seconds(closingMargin)
 }
 
 func (e *exitTerms) due(look *trade.ChainState) bool {
@@ -181,7 +193,7 @@ func (x *exits) sell(
 	}
 	p, seen := held.Position, x.orders.observed(c, t)
 	state.progress.note(p.Quantity, c.now)
-	order := risk.Sale(held.ExitID(seen.Token.Head), p, p.Quantity, reason, price, &seen)
+	order := risk.Sale(held.ExitID(seen.Token.Head, &seen.State.Ledger), p, p.Quantity, reason, price, &seen)
 	late := c.since(state.dueSince, state.dueAt) >= x.lease.exitGrace()+hurryAfter
 	next := pace{firstGap: state.firstGap, hurry: late && isUrgent(reason)}
 	// A plain vault takes a second sale only once the first is confirmed, which is too slow for small slices.

@@ -36,7 +36,9 @@ func (g *Guard) runCycle(ctx context.Context, c *cycle) error {
 	if err := errors.Join(g.exits.run(ctx, c), g.orders.tend(ctx, c)); err != nil {
 		return g.status.commitFailure(ctx, c, err)
 	}
-	if c.booksErr != nil {
+	if errors.Is(c.booksErr, trade.ErrUpgraded) {
+		g.alerts.raise("cycle", c.booksErr.Error())
+	} else if c.booksErr != nil {
 		g.alerts.raise("cycle", "the guard cannot read the vault's history, so it guards only the positions that it "+
 			"already knows; give it the agent's redis_url, or a node that keeps old blocks: "+c.booksErr.Error())
 	}

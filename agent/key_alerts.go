@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"zqagent/internal/plain"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -20,25 +22,67 @@ const (
 func (a *Agent) watchKey(look *trade.ChainState) {
 	const remedy = "; the owner can run zqagent vault "
 	switch session := look.Session; {
-	case !session.Active:
+	case !session.MaySell():
 		a.alerts.raise("session", "the agent's key has no session, so it can neither buy nor sell"+remedy+"grant")
+	case !session.Active:
+		a.alerts.raise("session", "the session has ended, so nothing is bought; stops still hold"+remedy+"grant")
+	case session.SellsAfterEnd:
+		if session.ExpiresAt-look.Time < seconds(sessionNotice) {
+			a.alerts.raise("session", "buys stop when the session ends at "+plain.Stamp(session.ExpiresAt)+
+				", and stops go on; the owner can renew it with zqagent vault grant")
+		}
 	case session.ExpiresAt-look.Time < a.ClosingTime()+seconds(sessionNotice):
 		a.alerts.raise("session", fmt.Sprintf(
-			"the session ends at %s and buys stop at %s; the owner can renew it with zqagent vault grant",
+			"the session ends at %s and buys stop at %s. Positions that have a stop are sold in its last hour; "+
+				"the owner can renew it with zqagent vault grant",
 			plain.Stamp(session.ExpiresAt), plain.Stamp(session.ExpiresAt-a.ClosingTime())))
 	}
 	if lowOnGas(look) {
 		a.alerts.raise("gas", fmt.Sprintf("the agent's key has gas money for fewer than %d swaps%sdeposit --gas",
 			GasSwapsLow, remedy))
 	}
+	if budget := look.Session.LossBudget; budget.Exists() {
+		a.watchLossBudget(budget)
+	} else if look.History != nil && look.Session.Active && look.UpgradedTo == (common.Address{}) {
+		a.alerts.raise("vault", firstVaultRisk(look.Session))
+	}
+}
+
+// watchLossBudget warns at half, at three quarters, and when nothing is left. Each has a key of
+// its own, so that each is sent.
+func (a *Agent) watchLossBudget(budget trade.LossBudget) {
+	var key, state string
+	switch used := budget.Used(); {
+	case used >= 1:
+		key, state = "budget all", "is used up, so nothing is bought"
+	case used >= 0.75:
+		key, state = "budget 75", "is three quarters used, and buys stop when it is gone"
+	case used >= 0.5:
+		key, state = "budget 50", "is half used, and buys stop when it is gone"
+	default:
+		return
+	}
+	a.alerts.raise(key, fmt.Sprintf("the vault's loss budget of %s %s; sales go on. "+
+		"zqagent vault grant shows what it went on, and starts a new one", plain.Dollars(budget.Limit.Float()), state))
+}
+
+// firstVaultRisk gives the bound on a stolen key where there is no loss budget. It leaves out the
+// feeds' deviations, which that vault does not list.
+func firstVaultRisk(session *trade.Session) string {
+	tolerance := float64(session.MaxSlippageBps) / 100
+	return fmt.Sprintf("this vault has no loss budget: a stolen key could lose %g%% of its tokens, and %s more each "+
+		"day until the session ends, and somewhat more where the feeds lag; zqagent vault upgrade moves to one that has",
+		tolerance, plain.Dollars(2*tolerance/100*session.DailyLimit.Float()))
 }
 
 // watchKey warns before the guard's session or its gas balance runs out.
 func (g *Guard) watchKey(look *trade.ChainState) {
 	const remedy = "; the owner can run zqagent vault grant --guard"
 	switch session := look.Session; {
-	case !session.Active:
+	case !session.MaySell():
 		g.alerts.raise("session", "the guard's key has no session, so it cannot sell"+remedy)
+	case !session.Active:
+		g.alerts.raise("session", "the guard's session has ended, so it cannot sell what is bought from now on"+remedy)
 	case session.ExpiresAt-look.Time < seconds(sessionNotice):
 		g.alerts.raise("session", "the guard's session ends at "+plain.Stamp(session.ExpiresAt)+
 			"; the owner can renew it with zqagent vault grant --guard")

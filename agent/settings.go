@@ -50,14 +50,16 @@ type Settings struct {
 	// OwnStopLoss and OwnTrailingStop say that the user set that rule. One that is
 	// only a default never takes a stop away from an open position.
 	OwnStopLoss, OwnTrailingStop bool
+	// SavingsBufferPct of equity stays in the plain base, on a vault that has a lender.
+	SavingsBufferPct float64
 	// Grace is how long an exit must have been due before it is sent. Only a guard has one.
 	Grace time.Duration
 }
 
-// closingMargin is the time left to sell in, after max_hold, before a session ends.
+// closingMargin is the time left to sell in before a session ends, on a vault where that ends sales too.
 const closingMargin = time.Hour
 
-// ClosingTime is how long a session must still last for a buy, in seconds.
+// ClosingTime is how long a session must still last for a buy on such a vault, in seconds.
 func (s *Settings) ClosingTime() int64 {
 	return risk.HoldingTime(s.Exits) + seconds(closingMargin+s.Interval+2*s.Deadline)
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -64,20 +63,16 @@ func (s *status) update(c *cycle, describe func(token, *books.TokenStatus)) {
 	}
 	for i := range state.Errors {
 		fault := &state.Errors[i]
-		if fault.Alert != "" && c.now.Unix()-fault.Last < seconds(noticeLife) && !s.mended(look, fault) {
+		if fault.Alert != "" && c.now.Unix()-fault.Last < seconds(noticeLife) && !mended(look, fault) {
 			s.alerts.raiseRecorded(fault.Alert, fault.Notice(s.books.Control()), fault.Last)
 		}
 	}
 }
 
 // mended reports whether the cause of a notice is gone before its day is over.
-func (s *status) mended(look *trade.ChainState, fault *books.Fault) bool {
-	if symbol, found := strings.CutPrefix(fault.Alert, "ownership "); found {
-		t, known := s.tokenNamed(symbol) // the tokens in doubt have left the vault
-		return known && !look.Tokens[t.index].BalanceUnknown && look.Tokens[t.index].Balance.IsZero()
-	}
+func mended(look *trade.ChainState, fault *books.Fault) bool {
 	// A key that may be stolen can do no more once its session is revoked.
-	return fault.Alert == "key" && look.Session != nil && !look.Session.Active
+	return fault.Alert == "key" && look.Session != nil && !look.Session.MaySell()
 }
 
 func (s *status) commit(ctx context.Context, c *cycle) error {

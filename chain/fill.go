@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
@@ -17,41 +18,60 @@ import (
 )
 
 var (
-	transferTopic = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
-	swappedTopic  = vaultABI.GetABI().Events[contracts.VaultSwappedEventName].ID
+	transferTopic  = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
+	swappedTopic   = vaultABI.GetABI().Events[contracts.VaultSwappedEventName].ID
+	accountedTopic = vaultABI.GetABI().Events[contracts.VaultAccountedEventName].ID
 )
 
-// swapped decodes the vault's own record of a swap, or returns nil for any other
-// log. A token can emit the same event, but not from the vault's address.
-func (v *Venue) swapped(log rpc.Log) *contracts.VaultSwapped {
-	isSwap := len(log.Topics) > 0 && log.Topics[0] == swappedTopic && len(log.Data) > 0
-	if log.Address != v.vault || log.Removed || !isSwap {
-		return nil
+// recordedSwap is the vault's own record of a swap.
+type recordedSwap struct {
+	*contracts.VaultSwapped
+	// accounted is nil on the first vault.
+	accounted *contracts.VaultAccounted
+	log       rpc.Log
+}
+
+// recordedSwaps picks the vault's records from some logs. A token can emit the same events, but
+// not from the vault's address. A record of which a node has dropped a part is left out.
+func (v *Venue) recordedSwaps(logs []rpc.Log) (swaps []recordedSwap) {
+	accounted := map[uint64]*contracts.VaultAccounted{}
+	for _, log := range logs {
+		if log.Address != v.vault || log.Removed || len(log.Topics) == 0 || len(log.Data) == 0 {
+			continue
+		}
+		raw := &types.Log{Topics: log.Topics, Data: log.Data}
+		if event, err := vaultABI.UnpackSwappedEvent(raw); err == nil {
+			swaps = append(swaps, recordedSwap{VaultSwapped: event, log: log})
+		} else if event, err := vaultABI.UnpackAccountedEvent(raw); err == nil {
+			accounted[event.Sequence] = event
+		}
 	}
-	event, err := vaultABI.UnpackSwappedEvent(&types.Log{Topics: log.Topics, Data: log.Data})
-	if err != nil {
-		return nil
+	for i := range swaps {
+		swaps[i].accounted = accounted[swaps[i].Sequence]
 	}
-	return event
+	return slices.DeleteFunc(swaps, func(s recordedSwap) bool { return v.second && s.accounted == nil })
 }
 
 func (v *Venue) eventFill(logs []rpc.Log, token trade.Token) *trade.Fill {
-	for _, log := range logs {
-		if event := v.swapped(log); event != nil && event.Token == token.Address {
-			fill := v.fillOf(event, token)
-			return &fill
+	for _, swap := range v.recordedSwaps(logs) {
+		if swap.Token == token.Address {
+			return new(v.fillOf(swap, token))
 		}
 	}
 	return nil
 }
 
 // fillOf lacks the fill's place and gas.
-func (v *Venue) fillOf(e *contracts.VaultSwapped, token trade.Token) trade.Fill {
+func (v *Venue) fillOf(e recordedSwap, token trade.Token) trade.Fill {
 	fill := trade.Fill{
 		ID: e.DecisionId, Token: token, Gas: trade.Ether.Zero(),
 		TokenUSD: trade.USD.Units(e.TokenPriceUSD), BaseUSD: trade.USD.Units(e.BasePriceUSD),
 		Link: &trade.Link{Sequence: e.Sequence, Head: e.Head,
 			TokenBalance: token.Units(e.TokenBalance), BaseBalance: v.base.Units(e.BaseBalance)},
+	}
+	if a := e.accounted; a != nil {
+		fill.Adopted, fill.Link.PositionBefore = a.Adopted, new(token.Units(a.PositionBefore))
+		fill.Link.BaseBalance = fill.Link.BaseBalance.Add(v.base.Units(a.Principal))
 	}
 	if e.Buy {
 		fill.Action, fill.Value, fill.Quantity = trade.Buy, v.base.Units(e.AmountIn), token.Units(e.AmountOut)
@@ -149,7 +169,7 @@ func (v *Venue) Receipt(ctx context.Context, hash common.Hash, order *trade.Orde
 		return nil, err
 	}
 	receipt := &Receipt{Place: place, Gas: raw.GasCost(), Reverted: *raw.Status != 1}
-	if receipt.Reverted || order == nil || raw.To == nil || *raw.To != v.vault {
+	if receipt.Reverted || order == nil || order.MovesSavings() || raw.To == nil || *raw.To != v.vault {
 		return receipt, nil
 	}
 	if v.ours {

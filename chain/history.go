@@ -9,7 +9,6 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"zqagent/chain/rpc"
-	"zqagent/contracts"
 	"zqagent/internal/errs"
 	"zqagent/internal/lists"
 	"zqagent/trade"
@@ -17,8 +16,7 @@ import (
 
 // loggedSwap is one link of the vault's history.
 type loggedSwap struct {
-	*contracts.VaultSwapped
-	log     rpc.Log
+	recordedSwap
 	block   uint64
 	receipt *rpc.Receipt
 }
@@ -57,10 +55,10 @@ func (v *Venue) History(ctx context.Context, look *trade.ChainState, after uint6
 				return nil, err
 			}
 		}
-		fills[i] = v.fillOf(s.VaultSwapped, tokens[s.Token])
+		fills[i] = v.fillOf(s.recordedSwap, tokens[s.Token])
 		fills[i].Place = headers[s.block].Place()
 		fills[i].TxHash, fills[i].TxIndex = s.log.TxHash, uint(s.log.TxIndex)
-		if s.receipt != nil {
+		if s.receipt != nil && !fills[i].Adopted { // the owner paid for that
 			fills[i].Gas = s.receipt.GasCost()
 		}
 	}
@@ -92,8 +90,8 @@ func (v *Venue) readSwaps(
 	var logs []rpc.Log
 	var receipts []*rpc.Receipt
 	request := &rpc.Request{Method: "eth_getLogs", Into: &logs, Args: []any{map[string]any{
-		"address": v.vault, "topics": []common.Hash{swappedTopic}, "fromBlock": hexutil.Uint64(block),
-		"toBlock": hexutil.Uint64(block),
+		"address": v.vault, "topics": [][]common.Hash{{swappedTopic, accountedTopic}},
+		"fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
 	}}}
 	if byReceipts {
 		request = &rpc.Request{Method: "eth_getBlockReceipts", Into: &receipts, Args: []any{hexutil.Uint64(block)}}
@@ -105,10 +103,8 @@ func (v *Venue) readSwaps(
 			}
 		}
 		bySequence := map[uint64]*loggedSwap{}
-		for _, log := range logs {
-			if event := v.swapped(log); event != nil {
-				bySequence[event.Sequence] = &loggedSwap{VaultSwapped: event, log: log, block: block}
-			}
+		for _, swap := range v.recordedSwaps(logs) {
+			bySequence[swap.Sequence] = &loggedSwap{recordedSwap: swap, block: block}
 		}
 		logs, receipts, found = nil, nil, nil
 		for sequence := want; sequence > after; sequence-- {

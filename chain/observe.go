@@ -18,6 +18,7 @@ import (
 
 const (
 	sessionWords = 9
+	bpsWhole     = 10_000
 	daySeconds   = 24 * 60 * 60
 	// spotBps is the share of the stake whose quote shows the pool's own price, unless
 	// it is rounded too coarsely: to fewer than spotUnitsMin units on either side.
@@ -53,6 +54,7 @@ func (v *Venue) Observe(ctx context.Context) (look *trade.ChainState, err error)
 	if err != nil {
 		return nil, err
 	}
+	v.describeLender(ctx, look)
 	v.lastBlock.Store(look.Block)
 	v.lastPrices.Store(new(slices.Clone(look.Tokens)))
 	return look, nil
@@ -66,6 +68,13 @@ func (v *Venue) observeAt(ctx context.Context, head rpc.Header, tip *big.Int) (*
 	s.askGas(head.BaseFee.ToInt(), tip)
 	s.askVault()
 	s.askSession()
+	if v.second {
+		s.askPositions()
+		s.askSavings()
+		s.askLossBudget()
+	} else if v.ours {
+		s.askSuccessor()
+	}
 	// Quotes go apart, because an empty V3 pool can burn all the gas of its group.
 	if err := v.reader.Read(ctx, rpc.Pinned(head.Hash), s.requests, s.calls, s.quotes); err != nil {
 		return nil, err
@@ -167,6 +176,9 @@ func (s *stateQuery) askPrices() {
 			if own.Priced(look.Time) && base.Priced(look.Time) {
 				t.Price = a.feed.Dollars(own) / s.base.feed.Dollars(base)
 			}
+			if s.second && t.Stale != "" {
+				s.priceSale(t, a, rounds)
+			}
 			if bought := a.quoted(s.quotes[2*i], a.Currency); !bought.IsZero() {
 				t.PoolPrice = s.stake.Float() * (1 - t.Fee) / bought.Float()
 			}
@@ -187,7 +199,7 @@ func (s *stateQuery) askToken(a *asset, into *trade.TokenState) {
 	s.then(func() {
 		into.BalanceUnknown = !c.Gave(1)
 		if into.BalanceUnknown {
-			into.Stale = fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; "+
+			into.Sellable, into.Stale = false, fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; "+
 				"check that token's contract", a.Symbol)
 		} else {
 			into.Balance = a.Units(c.Word(0))
@@ -259,7 +271,7 @@ func (s *stateQuery) askSession() {
 			Active: active.Int64(0) != 0, ExpiresAt: stored.Int64(1),
 			DailyLimit: dollars(stored.Word(2)), PerTxLimit: dollars(stored.Word(3)),
 			DailySpent:         dollars(stored.Word(7)),
-			MaxPositionSizePct: int(min(stored.Int64(4), 100)), MaxSlippageBps: int(min(stored.Int64(5), 10_000)),
+			MaxPositionSizePct: int(min(stored.Int64(4), 100)), MaxSlippageBps: int(min(stored.Int64(5), bpsWhole)),
 		}
 		if s.ours {
 			session.DailySpent = dollars(spentNow.Word(0))

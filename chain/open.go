@@ -27,6 +27,8 @@ type opener struct {
 	block any
 	// routers are those of the V3 listings, any of which may be an adapter.
 	routers map[*asset]common.Address
+	// pinnedLender is the second vault's, or zero.
+	pinnedLender common.Address
 }
 
 // Open checks the configuration against the chain and returns its Venue. Errors
@@ -55,6 +57,7 @@ func openAt(ctx context.Context, client *rpc.Client, cfg Config, head rpc.Header
 		rollup: cfg.Rollup, weth: cfg.WETH.Address, sequencerFeed: cfg.SequencerFeed,
 		sequencerGrace: oracle.SequencerGrace,
 		vault:          cfg.Vault, manager: cfg.PermissionManager, intent: cfg.SwapIntent, key: cfg.Key,
+		paperLender: cfg.PaperLender,
 	}
 	if cfg.Key != nil {
 		v.agent = crypto.PubkeyToAddress(cfg.Key.PublicKey)
@@ -68,6 +71,7 @@ func openAt(ctx context.Context, client *rpc.Client, cfg Config, head rpc.Header
 	o := &opener{Venue: v, cfg: cfg, block: rpc.Pinned(head.Hash), routers: map[*asset]common.Address{}}
 	for _, step := range []func(context.Context) error{
 		o.checkChain, o.findMulticall, o.readVault, o.readListings, o.readMarkets, o.measureSlotGas,
+		o.readLender,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -218,7 +222,8 @@ func (o *opener) readVault(ctx context.Context) error {
 	history := ask(vaultABI.PackHistory())
 	manager, intent := ask(vaultABI.PackPermissionManager()), ask(vaultABI.PackSwapIntent())
 	base, weth := ask(vaultABI.PackBase()), ask(vaultABI.PackWeth())
-	err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{owner, head, history, manager, intent, base, weth})
+	version := ask(vaultABI.PackVersion())
+	err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{owner, head, history, manager, intent, base, weth, version})
 	if err != nil {
 		return err
 	}
@@ -230,6 +235,10 @@ func (o *opener) readVault(ctx context.Context) error {
 	o.owner = owner.Address()
 	if !o.ours {
 		return o.checkPlain(ctx)
+	}
+	if o.second = version.Gave(1); o.second && version.Int64(0) != 2 {
+		return rpc.SettingErrorf("vault_address: the vault is of version %d, which is newer than this zqagent; "+
+			"run the release that deployed it", version.Int64(0))
 	}
 	if base.Address() != o.base.Address {
 		return rpc.SettingErrorf("trading.base is %s (%s), but the vault's base is %s; set that one, "+
@@ -289,6 +298,11 @@ func (o *opener) readListings(ctx context.Context) error {
 	baseFeed, baseAge := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge())
 	sequencer, grace := ask(managerABI.PackSequencerFeed()), ask(managerABI.PackSequencerGrace())
 	settings := []*rpc.Call{known, ether, baseFeed, baseAge, sequencer, grace}
+	dollar, deviation := ask(managerABI.PackBaseIsDollar()), ask(managerABI.PackBaseDeviationBps())
+	lender := rpc.Packed(o.vault, vaultABI.PackLender())
+	if o.second {
+		settings = append(settings, dollar, deviation, lender)
+	}
 	listings := lists.Map(o.tokens, func(a *asset) *rpc.Call { return ask(managerABI.PackListing(a.Address)) })
 	if err := o.reader.Read(ctx, o.block, nil, settings, listings); err != nil {
 		return err
@@ -298,6 +312,10 @@ func (o *opener) readListings(ctx context.Context) error {
 	}
 	o.base.feed.Address, o.base.feed.MaxAge = baseFeed.Address(), rpc.Seconds(baseAge.Int64(0))
 	o.sequencerFeed, o.sequencerGrace = sequencer.Address(), rpc.Seconds(grace.Int64(0))
+	if o.second {
+		o.baseIsDollar, o.base.deviation = dollar.Int64(0) != 0, float64(deviation.Int64(0))/bpsWhole
+		o.pinnedLender = lender.Address()
+	}
 	o.etherFeed.Address = cmp.Or(ether.Address(), o.etherFeed.Address)
 	wanted := o.tokens
 	o.tokens = nil
@@ -313,6 +331,7 @@ func (o *opener) readListings(ctx context.Context) error {
 		}
 		o.tokens = append(o.tokens, a)
 		a.feed.Address, a.feed.MaxAge = listing.Feed, rpc.Seconds(int64(listing.MaxAge))
+		a.deviation = float64(listing.DeviationBps) / bpsWhole
 		a.route, a.quoter = route.OfListing(listing, o.base.Address, a.Address), listing.Router
 		if listing.Route != contracts.RouteV2 {
 			a.quoter, o.routers[a] = o.cfg.V3Quoter, listing.Router

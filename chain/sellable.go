@@ -29,7 +29,7 @@ func (v *Venue) CheckSellable(ctx context.Context, look *trade.ChainState, buy t
 	v.addSwap(&s, look, buy)
 	out, err := v.simulate(ctx, look, &s, v.revertContext(buy.Token, trade.Buy))
 	if err != nil {
-		return err
+		return v.doubtLender(err)
 	}
 	results, err := vaultABI.UnpackExecuteBatch(out)
 	if err != nil || len(results) == 0 {

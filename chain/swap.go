@@ -51,6 +51,14 @@ func (v *Venue) addSwap(s *rpc.Batch, look *trade.ChainState, order trade.Order)
 }
 
 func (v *Venue) swapData(look *trade.ChainState, order trade.Order) []byte {
+	if order.MovesSavings() {
+		return vaultABI.PackSave(order.Action == trade.Lend, order.AmountIn.Units(), order.Head.Big(),
+			big.NewInt(order.Deadline))
+	}
+	if order.LastBuy != (common.Hash{}) {
+		return vaultABI.PackExit(order.Token.Address, order.AmountIn.Units(), order.MinOut.Units(),
+			big.NewInt(order.Deadline), order.ID, order.LastBuy, order.Tag())
+	}
 	if v.ours {
 		return vaultABI.PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(),
 			order.MinOut.Units(),
@@ -65,6 +73,9 @@ func (v *Venue) swapData(look *trade.ChainState, order trade.Order) []byte {
 }
 
 func (v *Venue) checkOrder(order trade.Order) error {
+	if order.MovesSavings() {
+		return checkAmount(order.AmountIn, v.base.Token)
+	}
 	if order.Action != trade.Buy && order.Action != trade.Sell || order.Deadline < 0 {
 		return fmt.Errorf("an order to %.20q by time %d is no swap", order.Action, order.Deadline)
 	}

@@ -57,6 +57,9 @@ type Config struct {
 	PermissionManager common.Address
 	SwapIntent        common.Address
 
+	// PaperLender is the lender whose rate a dry run earns, or zero.
+	PaperLender common.Address
+
 	Key     *ecdsa.PrivateKey // may be nil: nothing can be signed then
 	Private *rpc.Client       // optional: takes the sends
 

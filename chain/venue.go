@@ -30,6 +30,8 @@ type asset struct {
 	// route leads to it from the base. quoter is V2's router, or V3's quoter.
 	route  route.Route
 	quoter common.Address
+	// deviation is its feed's, as the second vault lists it.
+	deviation float64
 }
 
 // Venue is a vault, its tokens and their markets on one chain, or just the
@@ -52,11 +54,17 @@ type Venue struct {
 	sequencerGrace time.Duration
 
 	vault, manager, intent, owner common.Address
-	ours                          bool
+	// ours is set for either version of our vault, and second for the one that counts positions.
+	ours, second bool
+	// baseIsDollar is set if the vault's sales take the base as $1 while its feed gives no price.
+	baseIsDollar bool
 
 	key   *ecdsa.PrivateKey
 	agent common.Address
 	nonce atomic.Pointer[knownNonce]
+
+	paperLender common.Address
+	lending     lending
 
 	slotGas atomic.Pointer[knownSlotGas]
 

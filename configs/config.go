@@ -218,7 +218,9 @@ type Protections struct {
 
 // Savings says how much of the idle base is lent.
 type Savings struct {
-	BufferPct float64 `key:"buffer_pct" default:"12" max:"100" doc:"With savings on, this share of equity stays in the plain base, and the rest of the idle base is lent: see docs/savings.md."`
+	BufferPct float64        `key:"buffer_pct" default:"12" max:"100" doc:"With savings on, this share of equity stays in the plain base, and the rest of the idle base is lent: see docs/savings.md."`
+	Lender    common.Address `key:"lender" doc:"The ERC-4626 vault that zqagent vault savings on pins, and whose rate a dry run earns. By default Aave's, for USDC."`
+	DryRun    bool           `key:"dry_run" doc:"In a dry run, earn the lender's real rate on paper. A live vault lends only after zqagent vault savings on."`
 }
 
 // Guard is a second process that sells when a stop is due and the agent has not.

@@ -235,6 +235,15 @@ func (permissionManager *PermissionManager) PackBaseFeed() []byte {
 	return enc
 }
 
+// function baseIsDollar() view returns(bool)
+func (permissionManager *PermissionManager) PackBaseIsDollar() []byte {
+	enc, err := permissionManager.abi.Pack("baseIsDollar")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function baseMaxAge() view returns(uint32)
 func (permissionManager *PermissionManager) PackBaseMaxAge() []byte {
 	enc, err := permissionManager.abi.Pack("baseMaxAge")
@@ -615,6 +624,15 @@ func (vault *Vault) UnpackExecuteBatch(data []byte) ([][]byte, error) {
 	return out0, nil
 }
 
+// function exit(address token, uint256 amountIn, uint256 amountOutMin, uint256 deadline, bytes32 decisionId, bytes32 lastBuy, uint8 tag) returns()
+func (vault *Vault) PackExit(token common.Address, amountIn *big.Int, amountOutMin *big.Int, deadline *big.Int, decisionId [32]byte, lastBuy [32]byte, tag uint8) []byte {
+	enc, err := vault.abi.Pack("exit", token, amountIn, amountOutMin, deadline, decisionId, lastBuy, tag)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function head(address token) view returns(bytes32)
 func (vault *Vault) PackHead(token common.Address) []byte {
 	enc, err := vault.abi.Pack("head", token)
@@ -652,9 +670,36 @@ func (vault *Vault) PackLastMoveBlock() []byte {
 	return enc
 }
 
+// function lender() view returns(address)
+func (vault *Vault) PackLender() []byte {
+	enc, err := vault.abi.Pack("lender")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// function lent() view returns(uint128 shares, int128 principal)
+func (vault *Vault) PackLent() []byte {
+	enc, err := vault.abi.Pack("lent")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function lossBudget() view returns((uint24,bool,uint96,uint128))
 func (vault *Vault) PackLossBudget() []byte {
 	enc, err := vault.abi.Pack("lossBudget")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// function moves() view returns(uint48)
+func (vault *Vault) PackMoves() []byte {
+	enc, err := vault.abi.Pack("moves")
 	if err != nil {
 		panic(err)
 	}
@@ -698,9 +743,36 @@ func (vault *Vault) PackPositions(token common.Address) []byte {
 	return enc
 }
 
+// function save(bool deposit, uint256 amount, uint256 expectedMoves, uint256 deadline) returns()
+func (vault *Vault) PackSave(deposit bool, amount *big.Int, expectedMoves *big.Int, deadline *big.Int) []byte {
+	enc, err := vault.abi.Pack("save", deposit, amount, expectedMoves, deadline)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// function savings() view returns(uint256 worth, uint256 available)
+func (vault *Vault) PackSavings() []byte {
+	enc, err := vault.abi.Pack("savings")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function sell(address token, uint256 amountIn, uint256 amountOutMin, uint256 deadline) returns()
 func (vault *Vault) PackSell(token common.Address, amountIn *big.Int, amountOutMin *big.Int, deadline *big.Int) []byte {
 	enc, err := vault.abi.Pack("sell", token, amountIn, amountOutMin, deadline)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// function setLender(address chosen) returns()
+func (vault *Vault) PackSetLender(chosen common.Address) []byte {
+	enc, err := vault.abi.Pack("setLender", chosen)
 	if err != nil {
 		panic(err)
 	}
@@ -744,6 +816,15 @@ func (vault *Vault) UnpackSwapIntent(data []byte) (common.Address, error) {
 	return out0, nil
 }
 
+// function version() view returns(uint256)
+func (vault *Vault) PackVersion() []byte {
+	enc, err := vault.abi.Pack("version")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function weth() view returns(address)
 func (vault *Vault) PackWeth() []byte {
 	enc, err := vault.abi.Pack("weth")
@@ -761,6 +842,8 @@ type VaultAccounted struct {
 	Adopted        bool
 	Raw            *types.Log // Blockchain specific contextual infos
 }
+
+const VaultAccountedEventName = "Accounted"
 
 // event Accounted(uint64 indexed sequence, uint256 positionBefore, int256 principal, uint256 charge, bool adopted)
 func (vault *Vault) UnpackAccountedEvent(log *types.Log) (*VaultAccounted, error) {

@@ -21,3 +21,6 @@ const (
 // DefaultToleranceBps is the maxSlippageBps to grant unless the owner chooses
 // another. docs/vault.md has the replay of a crash from which it follows.
 const DefaultToleranceBps = 300
+
+// DefaultLossBudgetBps is the share of a vault that its loss budget is, unless the owner sets another.
+const DefaultLossBudgetBps = 500

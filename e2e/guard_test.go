@@ -36,7 +36,7 @@ import (
 	"zqagent/trade"
 )
 
-// guarded is a vault of the released bytecode, with one WETH of the owner's own and a
+// guarded is a vault with one WETH of the owner's own and a
 // guard's session. The guard has all of the agent's settings, its key among them.
 type guarded struct {
 	exposed
@@ -260,77 +260,22 @@ func TestOnePassOfTheGuardSellsEveryDuePositionWithoutTheHistory(t *testing.T) {
 	assert.Zero(t, g.chain.Balance("WBTC", g.chain.Vault).Sign())
 }
 
-func TestAGuardThatCannotTellWhoseAPositionIsTakesTheAgentsWord(t *testing.T) {
+func TestAGuardTellsThePositionFromTheOwnersTokensWithoutLogsOrRedis(t *testing.T) {
 	t.Parallel()
 	g := newGuarded(t)
-	g.once("BUY", nil)
-	g.deposit(1)
-	g.once("HOLD", nil)
 	g.node.refuseMethods("eth_getLogs")
-	g.chain.SetPrice("WETH", 1900)
-
-	report := g.guardOnce(1, "REDIS_URL=")
-	assert.Equal(t, "unprotected", report.State)
-	assert.Contains(t, report.Reason, "may be the owner's")
-
-	report = g.guardOnce(0)
-	assert.Len(t, report.Sales, 1)
-	assert.Empty(t, report.Alerts)
-	assert.Equal(t, 2.0, g.weth())
-
-	// The agent's books still have the position, but they lack its sale.
-	assert.Empty(t, g.guardOnce(0).Sales)
-	assert.Equal(t, 2.0, g.weth())
-}
-
-func TestAGuardSaysThatAPositionHasNoStopForAsLongAsThatMayBeSo(t *testing.T) {
-	t.Parallel()
-	for name, settle := range map[string]func(guarded){
-		"the agent sells":     func(g guarded) { g.once("SELL", nil) },
-		"the owner withdraws": func(g guarded) { g.asOwner("withdraw", "all", "WETH") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			g := newGuarded(t)
-			g.once("BUY", nil)
-			g.deposit(1)
-			g.node.refuseMethods("eth_getLogs")
-			g.guardOnce(1, "REDIS_URL=")
-
-			// Its file is made to say that this was long ago.
-			saved, err := os.ReadFile(g.file())
-			require.NoError(t, err)
-			require.NoError(t, os.WriteFile(g.file(), regexp.MustCompile(`"last":\d+`).ReplaceAll(saved, []byte(`"last":1`)), 0o600))
-			report := g.guardOnce(1, "REDIS_URL=")
-			require.Len(t, report.Alerts, 1)
-			assert.Equal(t, alertJSON{Key: "ownership WETH", Message: report.Reason, Since: 1}, report.Alerts[0])
-
-			settle(g)
-			assert.Empty(t, g.guardOnce(0, "REDIS_URL=").Alerts)
-
-			// The doubt does not return with a withdrawal and a deposit that the guard sees.
-			g.once("BUY", nil)
-			require.Len(t, g.guardOnce(0, "REDIS_URL=").Positions, 1)
-			g.asOwner("withdraw", "all", "WETH")
-			g.guardOnce(0, "REDIS_URL=")
-			g.deposit(1)
-			assert.Empty(t, g.guardOnce(0, "REDIS_URL=").Alerts)
-		})
-	}
-}
-
-func TestAGuardTakesNoWordForAPositionThatItSawWithdrawn(t *testing.T) {
-	t.Parallel()
-	g := newGuarded(t)
 	g.once("BUY", nil)
-	g.deposit(1)
-	g.node.refuseMethods("eth_getLogs")
-	g.guardOnce(1, "REDIS_URL=")
 	g.asOwner("withdraw", "all", "WETH")
-	g.guardOnce(0, "REDIS_URL=")
 	g.deposit(3)
 	g.chain.SetPrice("WETH", 1900)
-	assert.Empty(t, g.guardOnce(0).Positions)
+	assert.Empty(t, g.guardOnce(0, "REDIS_URL=").Positions)
 	assert.Equal(t, 3.0, g.weth())
+
+	g.once("BUY", nil)
+	g.deposit(1)
+	g.chain.SetPrice("WETH", 1800)
+	assert.Len(t, g.guardOnce(0, "REDIS_URL=").Sales, 1)
+	assert.Equal(t, 4.0, g.weth())
 }
 
 func TestAGuardIsReadyOnlyIfItCanPayForItsSales(t *testing.T) {

@@ -273,13 +273,11 @@ func TestARebuildNeverRevivesAWithdrawnPosition(t *testing.T) {
 		e.once("HOLD", map[string]float64{"WETH": 1800})
 		require.Equal(t, 1.0, e.weth())
 		require.Empty(t, e.view().Positions)
-		status := succeed(t, e.env, "status")
-		require.Contains(t, status, "were rebuilt")
-		require.Equal(t, !logs, strings.Contains(status, "may be the owner's"))
+		require.Contains(t, succeed(t, e.env, "status"), "were rebuilt")
 	}
 }
 
-func TestARebuildKeepsAPositionThatLogsExplain(t *testing.T) {
+func TestARebuildKeepsAPositionApartFromALaterDeposit(t *testing.T) {
 	t.Parallel()
 	e := newExposed(t)
 	e.deposit(2)

@@ -84,7 +84,7 @@ func TestRunTradesThroughEveryExitAndARestart(t *testing.T) {
 func TestEveryVaultAndRouteKeepsTheSameBooks(t *testing.T) {
 	t.Parallel()
 	for name, variants := range map[string][]testchain.Options{
-		"USDC on V2": {{Route: contracts.RouteV2}, {Route: contracts.RouteV2, Plain: true}},
+		"USDC on V2": {{Route: contracts.RouteV2}, {Route: contracts.RouteV2, First: true}, {Route: contracts.RouteV2, Plain: true}},
 		"WETH on V3": {
 			{Base: "WETH", Route: contracts.RouteV3SwapRouter}, {Base: "WETH", Route: contracts.RouteV3SwapRouter02, Native: true},
 			{Base: "WETH", Route: contracts.RouteV3SwapRouter02, Plain: true}, {Base: "WETH", Route: contracts.RouteV3SwapRouter02, Plain: true, Native: true},

@@ -31,6 +31,10 @@ type ChainState struct {
 	Account Account
 	// History is nil on a vault that keeps none, and where there is no vault.
 	History *History
+	// Savings is nil on any vault but the second.
+	Savings *Savings
+	// UpgradedTo is the vault that has taken this one's money and positions, or zero.
+	UpgradedTo common.Address
 }
 
 // TokenState is one token's part of a chain state.
@@ -40,11 +44,17 @@ type TokenState struct {
 	// BalanceUnknown is set when the token gave no balance. It is then Stale too.
 	BalanceUnknown bool
 	Head           common.Hash
-	USD            Amount // the feed's last answer, however old
+	// Position is the second vault's own count, and nil on any other.
+	Position *VaultPosition
+	// Deviations are those of the token's feed and the base's, as the loss budget pays for them.
+	Deviations Deviations
+	USD        Amount // the feed's last answer, however old
 	// Price is one whole token in the base, by the feeds. Stale says why it must
 	// not be traded on (either feed, or the sequencer), and is empty when it may.
 	Price float64
 	Stale string
+	// Sellable is set if the vault takes a sale at Price although that is Stale.
+	Sellable bool
 	// PoolPrice is the price that a quote for one stake implies, the pool's fee
 	// taken out. It is 0 when the pool gave no quote.
 	PoolPrice float64
@@ -64,6 +74,32 @@ type TokenState struct {
 	Range Range
 }
 
+// VaultPosition is what agents have bought of a token and not sold. The rest of its balance is the owner's.
+type VaultPosition struct {
+	Amount Amount
+	// LastBuy is what an exit of the whole position must name.
+	LastBuy common.Hash
+}
+
+// Savings is the vault's account with its lender. Its amounts are in the base.
+type Savings struct {
+	// Lender is zero while savings are off.
+	Lender common.Address
+	// Plain is the part of the base that is not lent.
+	Plain Amount
+	// Principal is what went to the lender, less what came back, so that what is lent less this
+	// is all the interest ever earned.
+	Principal Amount
+	// Available is how much the lender would pay out now.
+	Available Amount
+	// LentOutPct is how much of the lender's money its borrowers have, or 0 if it does not say.
+	LentOutPct float64
+	// Unknown is set while the lender does not say what the shares are worth.
+	Unknown bool
+	// Moves counts the agents' deposits and redemptions.
+	Moves uint64
+}
+
 // Session is what the vault lets the agent's key do.
 type Session struct {
 	Active             bool   `json:"active"`
@@ -73,6 +109,22 @@ type Session struct {
 	DailySpent         Amount `json:"daily_spent"`  // USD, at this block: the refill is taken off
 	MaxPositionSizePct int    `json:"max_position_size_pct"`
 	MaxSlippageBps     int    `json:"max_slippage_bps"`
+	// The rest is the second vault's. BuySlippageBps is set where buys have a tighter tolerance.
+	BuySlippageBps int        `json:"buy_slippage_bps,omitempty"`
+	LossBudget     LossBudget `json:"loss_budget,omitzero"`
+	// SellsAfterEnd is set if the key may sell what it holds when the session ends, until it is revoked.
+	SellsAfterEnd bool `json:"sells_after_end,omitempty"`
+}
+
+// MaySell reports whether the key can still enforce a stop-loss.
+func (s *Session) MaySell() bool { return s.Active || s.SellsAfterEnd }
+
+// ToleranceBps is how far short of the feeds' price the vault lets a swap be.
+func (s *Session) ToleranceBps(action Action) int {
+	if action == Buy && s.BuySlippageBps > 0 {
+		return s.BuySlippageBps
+	}
+	return s.MaxSlippageBps
 }
 
 // Account is the agent's key at one block.
@@ -103,10 +155,15 @@ func (l *ChainState) RoundTripCost(t *TokenState, stake float64) (fees, gas floa
 // ExitPrice is the price that exits are judged by. That is the feeds' price, which a trade
 // in the pool cannot move, and the pool's only while the feeds are stale.
 func (t *TokenState) ExitPrice() float64 {
-	if t.Stale != "" && t.PoolPrice > 0 {
+	if t.Stale != "" && !t.Sellable && t.PoolPrice > 0 {
 		return t.PoolPrice
 	}
 	return t.Price
+}
+
+// PricedFor reports whether the vault judges a swap by Price.
+func (t *TokenState) PricedFor(action Action) bool {
+	return t.Stale == "" || action == Sell && t.Sellable
 }
 
 // ExitRange is where that price has been since the last cycle.

@@ -22,10 +22,11 @@ const (
 	TrailingStop
 	ForceExit
 	WrittenOff // what was left was worth under a cent
+	SessionEnd // the session was about to end, and its stop-loss with it
 )
 
 var exitNames = [...]string{"", "stop_loss", "take_profit", "time_limit", "exit_signal", "owner_sale",
-	"trailing_stop_loss", "force_exit", "written_off"}
+	"trailing_stop_loss", "force_exit", "written_off", "session_end"}
 
 // Known reports whether this release has a name for the reason.
 func (r ExitReason) Known() bool { return int(r) < len(exitNames) }

@@ -18,6 +18,15 @@ const (
 	Hold Action = "HOLD"
 )
 
+// An order with one of these actions is no swap. It moves the base to the vault's lender, or back.
+const (
+	Lend   Action = "LEND"
+	Redeem Action = "REDEEM"
+)
+
+// MovesSavings reports whether the action is Lend or Redeem.
+func (a Action) MovesSavings() bool { return a == Lend || a == Redeem }
+
 // ID names one decision, and the one swap that it may cause.
 type ID = common.Hash
 
@@ -68,6 +77,8 @@ type Order struct {
 	// ExitSlice is set too.
 	Partial   bool `json:"partial,omitempty"`
 	ExitSlice bool `json:"exit_slice,omitempty"`
+	// LastBuy is set on the second vault, on a sale of the whole position. It then holds in place of Head.
+	LastBuy common.Hash `json:"last_buy,omitzero"`
 	// Levels are what a buy gives its position.
 	Levels
 	// Slopes move the levels that depend on the position's mean price to the real one.
@@ -81,17 +92,24 @@ type Order struct {
 // IsExit reports whether the order, which may be nil, sells a whole position, or a slice on the way to that.
 func (o *Order) IsExit() bool { return o != nil && o.Action == Sell && (!o.Partial || o.ExitSlice) }
 
+// MovesSavings reports whether the order, which may be nil, lends or redeems. Its token is then
+// the base, and its head the vault's count of such moves.
+func (o *Order) MovesSavings() bool { return o != nil && o.Action.MovesSavings() }
+
 // Slice returns the swap for part of the order's amount.
 func (o Order) Slice(amount Amount) *Order {
 	if o.IsExit() {
 		o.ID, o.ExitSlice = SliceID(o.ID, 0), true
 	}
-	o.AmountIn, o.Partial = amount, o.Action == Sell
+	o.AmountIn, o.Partial, o.LastBuy = amount, o.Action == Sell, common.Hash{}
 	return &o
 }
 
 // ErrNonceBusy means that an order must wait for an earlier transaction, or is already on its way.
 var ErrNonceBusy = errors.New("another transaction has the nonce")
+
+// ErrUpgraded means that another vault has taken this one's place.
+var ErrUpgraded = errors.New("this vault has been upgraded")
 
 // ByHandTag is added to the tag of a buy that the operator ordered.
 const ByHandTag = 0x80
@@ -138,6 +156,8 @@ type Fill struct {
 	Link *Link `json:"link,omitempty"`
 	// ByHand is set on a swap that the operator ordered.
 	ByHand bool `json:"by_hand,omitempty"`
+	// Adopted is set where nothing was swapped: the owner handed tokens to the position, at a stated cost.
+	Adopted bool `json:"adopted,omitempty"`
 }
 
 // Link is a swap's place in the history that our vault keeps.
@@ -145,7 +165,10 @@ type Link struct {
 	Sequence     uint64      `json:"sequence"` // the vault's first swap is 1
 	Head         common.Hash `json:"head"`     // the token's head after the swap
 	TokenBalance Amount      `json:"token_balance"`
-	BaseBalance  Amount      `json:"base_balance"`
+	// BaseBalance counts savings. As the chain gives it, it lacks their interest.
+	BaseBalance Amount `json:"base_balance"`
+	// PositionBefore is the second vault's count, and nil on the first. The books do not keep it.
+	PositionBefore *Amount `json:"-"`
 }
 
 // Price is the base paid or received for one whole token.

@@ -14,7 +14,6 @@ import (
 	"zqagent/agent"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
-	"zqagent/trade"
 )
 
 // Options are what a guard is built from.
@@ -43,15 +42,13 @@ type Guard struct {
 	books *statemgr.Manager
 	// last is the previous cycle's report, or nil.
 	last *Report
-	// reclaimed has, by symbol, the last position that was taken back from the agent's books.
-	reclaimed map[string]trade.ID
 }
 
 // New returns a guard that has opened nothing yet.
 func New(opts Options) *Guard {
 	return &Guard{
 		opts: opts, redis: agentRedis{load: opts.LoadAgent, tried: make(chan struct{})},
-		stops: stops{ownRuleFirst: opts.OwnStopLoss}, reclaimed: map[string]trade.ID{},
+		stops: stops{ownRuleFirst: opts.OwnStopLoss},
 	}
 }
 

@@ -67,8 +67,7 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	for _, symbol := range slices.Sorted(maps.Keys(state.Positions)) {
 		r.Positions = append(r.Positions, g.position(state.Positions[symbol], status.Token(symbol).Price))
 	}
-	r.Alerts = append(r.Alerts,
-		slices.Concat(status.Alerts, lastingDoubts(state, g.agentBooks()), g.ownAlerts(state))...)
+	r.Alerts = append(r.Alerts, slices.Concat(status.Alerts, g.ownAlerts(state))...)
 	if g.last != nil {
 		r.Alerts = slices.DeleteFunc(r.Alerts, func(a books.Alert) bool {
 			return kind(a) == "stop" && g.stopMayStillCome(state, a)
@@ -80,8 +79,8 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 	}
 	blocked, isBlocked := books.BlockedExit(r.Alerts)
 	stalled, isStalled := find("node")
-	unprotecting := []string{"stop", ownershipAlert, privateAlert}
-	if !status.Session.Active {
+	unprotecting := []string{"stop", privateAlert}
+	if !sellsAll(&status.Session, state) {
 		unprotecting = append(unprotecting, "session")
 	}
 	outOfGas, isOutOfGas := lists.Find(r.Alerts, func(a books.Alert) bool { return a.Key == books.SalesGasAlert })
@@ -100,6 +99,17 @@ func (g *Guard) report(state *books.State, cycleErr error) *Report {
 		r.Ready = true
 	}
 	return r
+}
+
+// sellsAll reports whether a session can sell every position. One that has ended may sell
+// only what was bought before that.
+func sellsAll(session *trade.Session, state *books.State) bool {
+	for _, p := range state.Positions {
+		if !session.Active && max(p.OpenedAt, p.AddedAt) >= session.ExpiresAt {
+			return false
+		}
+	}
+	return session.MaySell()
 }
 
 // stopMayStillCome reports whether the guard has seen a buy on the chain before its next read of

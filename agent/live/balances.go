@@ -12,6 +12,7 @@ import (
 
 // assumeBalances takes the books' word for the tokens that gave no balance.
 func (v *Venue) assumeBalances(look *trade.ChainState) {
+	v.assumeSavings(look)
 	for i := range look.Tokens {
 		if t := &look.Tokens[i]; t.BalanceUnknown {
 			t.Balance = v.books.State().Holding(t.Token.Currency)
@@ -22,14 +23,14 @@ func (v *Venue) assumeBalances(look *trade.ChainState) {
 // countBalances books every change of balance that no swap explains.
 func (v *Venue) countBalances(ctx context.Context, look *trade.ChainState) error {
 	state := v.books.State()
-	err := v.count(ctx, look, sighting{Place: look.Place}, state.Identity.Base, look.Base)
+	err := v.countBase(ctx, look)
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
 		if _, clashes := state.Namesake(t.Token); clashes {
 			continue // the position's own token is counted below
 		}
 		if !t.BalanceUnknown {
-			err = errors.Join(err, v.countToken(ctx, look, sightingOf(look, t), t.Token, t.Balance, false))
+			err = errors.Join(err, v.countSeen(ctx, look, t), v.recount(look, t))
 		}
 		// The pool must agree, so that a feed gone wrong cannot write a real position off.
 		if t.Stale == "" && look.OffPeg == "" && t.Price > 0 && !v.Busy(look, t.Token.Symbol) {
@@ -44,7 +45,7 @@ func (v *Venue) countBalances(ctx context.Context, look *trade.ChainState) error
 			continue
 		}
 		if balance, unknown := v.node.Balance(ctx, look, token); unknown == nil {
-			err = errors.Join(err, v.countToken(ctx, look, sighting{Place: look.Place}, token, balance, false))
+			err = errors.Join(err, v.count(ctx, look, sighting{Place: look.Place}, token, balance))
 		}
 	}
 	return err
@@ -57,7 +58,7 @@ func (v *Venue) countUnswapped(ctx context.Context, look *trade.ChainState) (err
 	for i := range look.Tokens {
 		t := &look.Tokens[i]
 		if p := v.books.State().Position(t.Token); p != nil && p.Head == t.Head && !t.BalanceUnknown {
-			err = errors.Join(err, v.countToken(ctx, look, sightingOf(look, t), t.Token, t.Balance, false))
+			err = errors.Join(err, v.countSeen(ctx, look, t))
 		}
 	}
 	return err
@@ -69,6 +70,9 @@ func (v *Venue) count(
 ) error {
 	if v.books.State().Holding(token.Currency).Cmp(balance) == 0 {
 		return nil
+	}
+	if at.note != "" {
+		return v.bookTransfers(look, at, token, balance, nil)
 	}
 	return v.bookTransfers(look, at, token, balance, v.nameTransfers(ctx, token, at.Place, balance))
 }

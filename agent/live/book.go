@@ -45,6 +45,10 @@ func burnNote(o *outcome) string {
 	switch order := o.sent.Order; {
 	case order == nil:
 		return "cancelled"
+	case !o.reverted && order.Action == trade.Lend:
+		return "lent " + order.AmountIn.String()
+	case !o.reverted && order.Action == trade.Redeem:
+		return "redeemed " + order.AmountIn.String()
 	case !o.reverted:
 		return "already booked as a swap"
 	case o.Time > order.Deadline:
@@ -68,7 +72,7 @@ func (v *Venue) bookFill(ctx context.Context, look *trade.ChainState, o *outcome
 	if held, found := state.Namesake(o.fill.Token); found && held.Address == o.fill.Token.Address {
 		rename(o.fill, held)
 	}
-	at := sighting{o.Place, o.fill.TokenUSD, o.fill.BaseUSD}
+	at := sighting{Place: o.Place, tokenUSD: o.fill.TokenUSD, baseUSD: o.fill.BaseUSD}
 	if p := state.Positions[o.fill.Token.Symbol]; p != nil && o.fill.Link == nil {
 		if held, known := o.sent.HeldBefore(o.fill); known && held.Cmp(p.Quantity) < 0 {
 			if err := v.count(ctx, look, at, p.Token, held); err != nil {
@@ -76,12 +80,18 @@ func (v *Venue) bookFill(ctx context.Context, look *trade.ChainState, o *outcome
 			}
 		}
 	}
-	token, base := state.BalancesBefore(o.fill)
-	soldByAgent := o.fill.Action == trade.Sell && o.fill.ID != trade.ID{}
-	if err := v.countToken(ctx, look, at, o.fill.Token, token, soldByAgent); err != nil {
+	if err := v.addInterest(o.fill); err != nil {
 		return err
 	}
-	if err := v.count(ctx, look, sighting{Place: o.Place}, state.Identity.Base, base); err != nil {
+	if o.fill.Adopted {
+		// The real transfers come first, and leave the balances that the vault recorded.
+		if err := v.countBefore(ctx, look, at, o.fill, o.fill.Link.TokenBalance, o.fill.Link.BaseBalance); err != nil {
+			return err
+		}
+		at.note = adoptionNote
+	}
+	token, base := state.BalancesBefore(o.fill)
+	if err := v.countBefore(ctx, look, at, o.fill, token, base); err != nil {
 		return err
 	}
 	if o.fill.Action == trade.Buy { // in a rebuilt history, dust may still look like a position
@@ -98,10 +108,27 @@ func (v *Venue) bookFill(ctx context.Context, look *trade.ChainState, o *outcome
 	return v.books.Apply(filled)
 }
 
+// countBefore sets the balances that a fill found.
+func (v *Venue) countBefore(
+	ctx context.Context, look *trade.ChainState, at sighting, fill *trade.Fill, token, base trade.Amount,
+) error {
+	var position *trade.Amount
+	if fill.Link != nil {
+		position = fill.Link.PositionBefore
+	}
+	if err := v.countToken(ctx, look, at, fill.Token, token, position); err != nil {
+		return err
+	}
+	return v.count(ctx, look, sighting{Place: at.Place, note: at.note}, v.books.State().Identity.Base, base)
+}
+
 // rename gives a swap the symbol that its token's position has.
 func rename(fill *trade.Fill, held trade.Token) {
 	fill.Token, fill.Quantity = held, held.Units(fill.Quantity.Units())
 	if fill.Link != nil {
 		fill.Link.TokenBalance = held.Units(fill.Link.TokenBalance.Units())
+		if before := fill.Link.PositionBefore; before != nil {
+			*before = held.Units(before.Units())
+		}
 	}
 }

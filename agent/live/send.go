@@ -71,7 +71,7 @@ func (v *Venue) Prepare(
 			return nil, stuck(f.Nonce, ceiling)
 		}
 	}
-	if order.Action == trade.Buy {
+	if order.Action != trade.Sell {
 		if look.Account.BaseFee.Cmp(ceiling) > 0 {
 			return nil, fmt.Errorf("gas costs %s, above the %s that a buy may pay; see gas.max_fee_gwei",
 				rpc.Gwei(look.Account.BaseFee), rpc.Gwei(ceiling))
@@ -91,7 +91,7 @@ func (v *Venue) Prepare(
 // not displace. A sale gives way only to another that can still be mined, and an
 // exit not even to that, if it sells only part.
 func (v *Venue) mustWait(look *trade.ChainState, order *trade.Order) bool {
-	if order.Action == trade.Buy {
+	if order.Action != trade.Sell {
 		return v.Busy(look, "")
 	}
 	active := v.active(look)
@@ -127,7 +127,7 @@ func (v *Venue) rivalSale(look *trade.ChainState, order *trade.Order) *books.Pen
 func (v *Venue) sign(
 	ctx context.Context, look *trade.ChainState, order *trade.Order, fees rpc.Fees,
 ) (*books.Signed, error) {
-	if order != nil && order.Action == trade.Buy {
+	if order != nil && order.Action != trade.Sell {
 		fees.CapMin = trade.Amount{} // the last of the gas balance is kept for exits
 	}
 	var signed chain.Signed

@@ -165,7 +165,7 @@ func (v *Venue) withHistory(ctx context.Context, look *trade.ChainState, outcome
 		if j := slices.IndexFunc(outcomes, func(found outcome) bool { return found.Place == o.Place }); j >= 0 {
 			o.fill.Gas = outcomes[j].gas
 		}
-		if o.fill.Gas.IsZero() && o.fill.ID != (trade.ID{}) {
+		if o.fill.Gas.IsZero() && o.fill.ID != (trade.ID{}) && !o.fill.Adopted {
 			// Its transaction stays in the journal, and its gas is charged once it is known.
 			o.sent = nil
 			v.warn("no node gave the receipt of a swap, so it is booked without its gas; " +

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"zqagent/chain/rpc"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -55,6 +57,10 @@ func (v *Venue) reconcile(ctx context.Context, look *trade.ChainState) error {
 			return err
 		}
 		explained, err = v.settle(ctx, look)
+	}
+	if look.UpgradedTo != (common.Address{}) { // what has left this vault is no withdrawal
+		return errors.Join(fmt.Errorf("%w to %s, which has its money and positions; "+
+			"set vault_address to that, and restart", trade.ErrUpgraded, look.UpgradedTo), err)
 	}
 	if err != nil && look.History != nil {
 		return errors.Join(err, v.countUnswapped(ctx, look))

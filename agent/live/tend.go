@@ -28,7 +28,7 @@ func (v *Venue) Tend(ctx context.Context, look *trade.ChainState) error {
 		// transaction stays open until its swaps' deadlines, since any may still be mined.
 		return nil
 	}
-	pausedBuy := last.Order != nil && last.Order.Action == trade.Buy &&
+	pausedBuy := last.Order != nil && (last.Order.Action == trade.Buy || last.Order.Action == trade.Lend) &&
 		(v.books.Control().BuyingPaused || look.OffPeg != "")
 	if pausedBuy || last.Order != nil && last.Order.Deadline < look.Time {
 		return v.cancel(ctx, look, f)

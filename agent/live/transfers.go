@@ -28,13 +28,19 @@ const (
 type sighting struct {
 	trade.Place
 	tokenUSD, baseUSD trade.Amount
+	// note is set if the balance is only a step in booking an adoption.
+	note string
 }
+
+// adoptionNote explains the two transfers before an adoption, which is booked as if the owner had
+// taken the tokens out and paid their cost in, and the agent had then bought them.
+const adoptionNote = "the owner handed tokens to the agent at a stated cost"
 
 func sightingOf(look *trade.ChainState, t *trade.TokenState) sighting {
 	if t.Stale != "" || look.Trust.Disputes(t) {
 		return sighting{Place: look.Place}
 	}
-	return sighting{look.Place, t.USD, look.BaseUSD}
+	return sighting{Place: look.Place, tokenUSD: t.USD, baseUSD: look.BaseUSD}
 }
 
 // bookTransfers sets a token's balance. The transfers that led to it may be unknown.
@@ -45,7 +51,7 @@ func (v *Venue) bookTransfers(
 	if state.Holding(token.Currency).Cmp(balance) == 0 {
 		return nil
 	}
-	counted := &books.Counted{Place: at.Place, Token: token, Balance: balance, Rate: state.Rate(look)}
+	counted := &books.Counted{Place: at.Place, Token: token, Balance: balance, Rate: state.Rate(look), Note: at.note}
 	if at.tokenUSD.Sign() > 0 && at.baseUSD.Sign() > 0 {
 		counted.TokenUSD, counted.Rate = at.tokenUSD, at.baseUSD
 	}

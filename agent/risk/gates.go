@@ -241,6 +241,8 @@ func checkMoney(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 		return Refuse(GateBalance, "the vault has %s, less than the order of %s", held, order.AmountIn)
 	} else if promised := seen.State.Promised(order.Token.Symbol); held.Sub(promised).Cmp(order.AmountIn) < 0 {
 		return Refuse(GateBalance, "of the vault's %s, %s is promised to buys that are being filled", held, promised)
+	} else if spendable := Spendable(held, look); spendable.Cmp(order.AmountIn) < 0 {
+		return Refuse(GateBalance, "only %s can be had, since the lender will not pay out the rest now", spendable)
 	}
 	if refused := checkSize(order.AmountIn.Float(), look, 0); refused != nil && (limits.Sized || order.ByHand) {
 		return refused
@@ -290,8 +292,8 @@ func TooSmall(value, gas, gasPctMax float64) bool {
 	return value < books.DustUSD || 100*gas/value > cmp.Or(gasPctMax, 100)
 }
 
-// checkSession holds back a buy that the vault would refuse, or that could not
-// be sold before the session ends.
+// checkSession holds back a buy that the vault would refuse, or whose stop-loss would end
+// with the session.
 func checkSession(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	look, session := seen.Look, seen.Look.Session
 	if session == nil {
@@ -301,7 +303,7 @@ func checkSession(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	switch {
 	case !session.Active:
 		return &Refusal{GateSession, "the agent's key has no session; the owner can run zqagent vault grant"}
-	case look.Time+limits.ClosingTime > session.ExpiresAt:
+	case !session.SellsAfterEnd && look.Time+limits.ClosingTime > session.ExpiresAt:
 		return Refuse(GateSession, "the session ends at %s, before this position could be closed; "+
 			"the owner can renew it with zqagent vault grant",
 			plain.Stamp(session.ExpiresAt))
@@ -313,6 +315,17 @@ func checkSession(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 	case spend.Cmp(positionRoomUSD(seen)) > 0:
 		return Refuse(GateSession, "%s would be more of the vault than the session's %d%%",
 			order.Token.Symbol, session.MaxPositionSizePct)
+	}
+	return checkLossBudget(spend.Float(), seen)
+}
+
+// checkLossBudget holds back a buy whose charge the vault's budget could not pay, even without impact.
+func checkLossBudget(dollars float64, seen *Observed) *Refusal {
+	budget, token := seen.Look.Session.LossBudget, seen.Token
+	charge := trade.LossCharge(dollars, token.Deviations.Base, dollars*(1-token.Fee), token.Deviations.Token)
+	if left := budget.Left().Float(); budget.Exists() && charge >= left {
+		return Refuse(GateSession, "the buy would take %s of the vault's loss budget, and %s is left; "+
+			"the owner can start a new one with zqagent vault grant", plain.Dollars(charge), plain.Dollars(left))
 	}
 	return nil
 }
@@ -346,17 +359,18 @@ func CheckBuyPrice(order *trade.Order, quote trade.Amount, q *Question, seen *Ob
 // would refuse the swap anyway; one that only forwards calls would not.
 func CheckOracleFloor(order *trade.Order, quote trade.Amount, seen *Observed) *Refusal {
 	session := seen.Look.Session
-	if session == nil || !session.Active || seen.Token.Stale != "" {
+	if session == nil || !session.MaySell() || !seen.Token.PricedFor(order.Action) {
 		return nil
 	}
 	worth := order.AmountIn.Float() * seen.Token.Price
 	if order.Action == trade.Buy {
 		worth = order.AmountIn.Float() / seen.Token.Price
 	}
-	if shortBps := (1 - quote.Float()/worth) * bpsWhole; shortBps > float64(session.MaxSlippageBps) {
+	allowedBps := float64(session.ToleranceBps(order.Action))
+	if shortBps := (1 - quote.Float()/worth) * bpsWhole; shortBps > allowedBps {
 		return Refuse(GateOracleFloor,
 			"the pool pays %.2f%% less than the oracle's price, and the session allows %.2f%%",
-			shortBps/100, float64(session.MaxSlippageBps)/100)
+			shortBps/100, allowedBps/100)
 	}
 	return nil
 }

@@ -19,10 +19,14 @@ func Buy(amount trade.Amount, setup market.Setup, q *Question, seen *Observed) *
 func Sale(
 	id trade.ID, p *trade.Position, quantity trade.Amount, reason trade.ExitReason, price float64, seen *Observed,
 ) *trade.Order {
-	return &trade.Order{
+	order := &trade.Order{
 		ID: id, Action: trade.Sell, Token: p.Token, AmountIn: quantity.Min(p.Quantity).Min(seen.Token.Balance),
 		Head: seen.Token.Head, Setup: p.Setup, Reason: reason, Price: price, Partial: quantity.Cmp(p.Quantity) < 0,
 	}
+	if counted := seen.Token.Position; counted != nil && !order.Partial {
+		order.LastBuy = counted.LastBuy
+	}
+	return order
 }
 
 // MinOut is the least that an order may return, given its quote.
@@ -45,6 +49,8 @@ func Cut(wanted trade.Amount, seen *Observed) (amount trade.Amount, to string) {
 	}
 	promised := seen.State.Promised(seen.Token.Token.Symbol)
 	limit(seen.State.Holding(wanted.Currency()).Sub(promised), "the cash")
+	limit(Spendable(seen.State.Holding(wanted.Currency()), seen.Look).Sub(promised),
+		"the cash that can be had, since the lender will not pay out the rest now")
 	if session, rate := seen.Look.Session, seen.Look.BaseUSD; session != nil && rate.Sign() > 0 {
 		limitUSD := func(room trade.Amount, name string) {
 			if amount.ValueUp(rate).Cmp(room.MulBpsDown(bpsWhole-sessionMarginBps)) > 0 {

@@ -67,16 +67,19 @@ func NewSlicer(order *trade.Order, quote trade.Amount, seen *Observed, maxImpact
 	look, token := seen.Look, seen.Token
 	s := Slicer{amount: order.AmountIn.Float(), quote: quote.Float(), maxImpact: float64(maxImpactBps) / bpsWhole}
 	dollars := look.BaseUSD.Float() // for one of what the order spends
+	if token.Sellable {
+		dollars = token.USD.Float() / token.Price // the base's own feed may give nothing
+	}
 	if s.feedRate = 1 / token.Price; order.Action == trade.Sell {
 		s.feedRate, s.poolRate, dollars = token.Price, token.PoolPrice*(1-token.Fee), dollars*token.Price
 	}
 	s.fairRate = s.feedRate * (1 - token.Fee)
 	if session := look.Session; session != nil {
-		s.floorRate = s.feedRate * (1 - float64(session.MaxSlippageBps)/bpsWhole*(1-floorMargin))
+		s.floorRate = s.feedRate * (1 - float64(session.ToleranceBps(order.Action))/bpsWhole*(1-floorMargin))
 	}
 	s.gas = (look.SwapGas.Float() + token.ExtraGas.Float()) * look.EtherUSD.Float() / dollars
 	s.dollars, s.smallest = dollars, smallestSlice(s.gas, dollars)
-	if token.Stale != "" || !(token.Price > 0) || !(dollars > 0) {
+	if !token.PricedFor(order.Action) || !(token.Price > 0) || !(dollars > 0) {
 		s.maxImpact = 0 // there is no price to measure the pool against
 	}
 	return s

@@ -1,6 +1,9 @@
 package risk
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
@@ -19,20 +22,25 @@ type Holding struct {
 	Unexplained bool
 }
 
-// ExitID names the holding's exit at a head. Where the head is unexplained the
-// position's own exit id may have been used by now; one made from the head cannot have been.
-func (h Holding) ExitID(head common.Hash) trade.ID {
-	if h.Unexplained {
+// ExitID names the holding's exit at a head. The position's own exit id may have been used by
+// now, if the head is unexplained or a reorg has put sales in another order. One made from the
+// head cannot have been.
+func (h Holding) ExitID(head common.Hash, ledger *books.Ledger) trade.ID {
+	id := trade.ExitID(h.Position.ID, h.Position.Sales)
+	used := func(e books.Entry) bool { return e.Kind == books.KindFill && e.Link != nil && e.ID == id }
+	if h.Unexplained || slices.ContainsFunc(ledger.Entries, used) {
 		return trade.ExitID(head, 0)
 	}
-	return trade.ExitID(h.Position.ID, h.Position.Sales)
+	return id
 }
 
-// HeldUnreconciled is the holding while the books cannot be reconciled with our
-// vault. The vault checks only the head, so a fresh head would let a sale through
-// a second time, out of the owner's tokens. The head says how far the last known
-// position can be trusted.
+// HeldUnreconciled is the holding while the books cannot be reconciled with our vault.
+// The second vault says how large the position is. On the first, an exit sells at most the balance
+// less the owner's known share, and nothing if the agent's own sale explains the head.
 func HeldUnreconciled(state *books.State, seen *trade.TokenState) Holding {
+	if seen.Position != nil {
+		return heldByCount(state, seen)
+	}
 	known, owners := state.Positions[seen.Token.Symbol], state.Holding(seen.Token.Currency)
 	if known != nil {
 		owners = owners.Sub(known.Quantity)
@@ -45,11 +53,28 @@ func HeldUnreconciled(state *books.State, seen *trade.TokenState) Holding {
 	return held
 }
 
-// Untouched reports whether the books have a position whose token has been neither swapped nor
-// transferred since.
+// heldByCount gives the vault's count the stop of the last position that the agent knows of.
+func heldByCount(state *books.State, seen *trade.TokenState) Holding {
+	known := state.Positions[seen.Token.Symbol]
+	last := cmp.Or(heldAt(state, seen.Token, seen.Head).Position, known)
+	for _, buy := range state.PendingBuys() {
+		if last == nil && buy.Token == seen.Token && buy.Head != seen.Head {
+			last = afterOrder(nil, buy, buy.Deadline)
+		}
+	}
+	if last == nil || seen.Position.Amount.IsZero() {
+		return Holding{}
+	}
+	counted := *last
+	counted.Quantity = seen.Position.Amount
+	return Holding{Position: &counted, Unexplained: known == nil || known.Head != seen.Head}
+}
+
+// Untouched reports whether the books' position is surely the one that the vault holds.
 func Untouched(state *books.State, seen *trade.TokenState) bool {
 	known := state.Positions[seen.Token.Symbol]
-	return known != nil && seen.Head == known.Head && seen.Balance.Cmp(state.Holding(seen.Token.Currency)) == 0
+	return known != nil && seen.Head == known.Head &&
+		(seen.Position != nil || seen.Balance.Cmp(state.Holding(seen.Token.Currency)) == 0)
 }
 
 // heldAt follows the agent's own orders back from a head to the known position, and

@@ -37,7 +37,7 @@ func TestWithoutLevelBooksAnExitNeverTakesTheOwnersTokens(t *testing.T) {
 		held, sold := HeldUnreconciled(seen.State, seen.Token), "0"
 		if held.Position != nil {
 			sold = held.Position.Quantity.Decimal()
-			assert.Equal(t, c.head == known, held.ExitID(c.head) == trade.ExitID(trade.ID{7}, 0), "%s: an id is never used twice", name)
+			assert.Equal(t, c.head == known, held.ExitID(c.head, &seen.State.Ledger) == trade.ExitID(trade.ID{7}, 0), "%s: an id is never used twice", name)
 		}
 		assert.Equal(t, c.sold, sold, name)
 	}
@@ -62,7 +62,7 @@ func TestABuyThatFollowsUnbookedSwapsDoesNotRenewAUsedExitID(t *testing.T) {
 		held := HeldUnreconciled(seen.State, seen.Token)
 		assert.Equal(t, c.position, held.Position.ID, name)
 		assert.Equal(t, "0.5", held.Position.Quantity.Decimal(), name)
-		assert.NotEqual(t, used, held.ExitID(seen.Token.Head), name)
+		assert.NotEqual(t, used, held.ExitID(seen.Token.Head, &seen.State.Ledger), name)
 	}
 }
 

@@ -66,13 +66,15 @@ type ownerOp struct {
 	share float64
 	// sell is the owner's own sale, and buy another session's, through the published interface.
 	sell, buy bool
+	// adopt hands part of the owner's tokens to the position.
+	adopt bool
 	// dust withdraws all but one unit.
 	dust bool
 }
 
 // ledger is the chain's state after a block.
 type ledger struct {
-	base   trade.Amount
+	base   trade.Amount // without what is lent
 	held   [2]trade.Amount
 	heads  [2]common.Hash
 	prices [2]float64
@@ -84,6 +86,8 @@ type ledger struct {
 	swaps, lastBlock uint64
 	nonces           [2]uint64
 	baseFee          int64
+	counted          [2]counted
+	savings
 }
 
 // happening is a swap or a transfer, with the token's balance after it.
@@ -110,10 +114,12 @@ type simChain struct {
 	ops    []ownerOp // waiting for a block
 	signed map[common.Hash]*tx
 	serial uint64
-	// largest has, for each head of each token, the most that the swap which left it has added to the balance on any fork.
-	largest [2]map[common.Hash]trade.Amount
 
-	plain     bool // the vault has only the published interface
+	plain  bool // the vault has only the published interface
+	second bool // it counts positions, and can lend
+	// expiresAt is the end of both keys' sessions.
+	expiresAt int64
+	lender    lender
 	checkHead bool
 	private   bool // what would revert is dropped, and cancels are never mined
 
@@ -141,15 +147,22 @@ func (c *simChain) hash() (h common.Hash) {
 
 // refusal says why the vault would revert an order, or is empty.
 func (c *simChain) refusal(l *ledger, o *trade.Order, at int64) string {
-	i := index(o.Token)
-	available := l.base
+	if o.MovesSavings() {
+		return c.moveRefusal(l, o, at)
+	}
+	o, i := c.cutToPosition(l, o), index(o.Token)
+	available, since, whole := l.base.Add(c.lender.available(l)), at, o.LastBuy != common.Hash{}
 	if o.Action == trade.Sell {
-		available = l.held[i]
+		available, since = l.held[i], l.counted[i].boughtAt
 	}
 	switch {
 	case at > o.Deadline:
 		return "past its deadline"
-	case !c.plain && c.checkHead && o.Head != l.heads[i]:
+	case since >= c.expiresAt:
+		return "the session has expired"
+	case c.checkHead && whole && o.LastBuy != l.counted[i].lastBuy:
+		return "the position has changed"
+	case !c.plain && c.checkHead && !whole && o.Head != l.heads[i]:
 		return "the head has moved"
 	case o.AmountIn.IsZero() || available.Cmp(o.AmountIn) < 0:
 		return "the vault holds too little"
@@ -165,22 +178,34 @@ func (c *simChain) swap(b *block, place trade.Place, o *trade.Order, in, gas tra
 	i := index(o.Token)
 	out, before := quote(&b.ledger, i, o.Action, in), b.held[i]
 	b.move(i, o.Action, in)
+	if o.Action == trade.Buy && in.Cmp(b.base) > 0 {
+		b.lend(b.base.Sub(in))
+	}
 	fill := &trade.Fill{Place: place, ID: o.ID, Action: o.Action, Token: o.Token, Gas: gas, Setup: o.Setup, Reason: o.Reason}
 	if o.Action == trade.Buy {
 		fill.Quantity, fill.Value, b.held[i], b.base = out, in, b.held[i].Add(out), b.base.Sub(in)
 	} else {
 		fill.Quantity, fill.Value, b.held[i], b.base = in, out, b.held[i].Sub(in), b.base.Add(out)
 	}
+	c.record(b, fill, before)
+	if o.LastBuy != (common.Hash{}) {
+		b.counted[i].lastBuy = b.heads[i]
+	}
+	return fill
+}
+
+// record puts a fill in the vault's history, and in the second vault's count.
+func (c *simChain) record(b *block, fill *trade.Fill, heldBefore trade.Amount) {
+	i := index(fill.Token)
 	if !c.plain {
-		b.swaps, b.lastBlock, b.heads[i] = b.swaps+1, b.Block, crypto.Keccak256Hash(b.heads[i][:], o.ID[:])
-		fill.Link = &trade.Link{Sequence: b.swaps, Head: b.heads[i], TokenBalance: b.held[i], BaseBalance: b.base}
-		if most, seen := c.largest[i][b.heads[i]]; !seen || most.Cmp(b.held[i].Sub(before)) < 0 {
-			c.largest[i][b.heads[i]] = b.held[i].Sub(before)
-		}
+		b.swaps, b.lastBlock, b.heads[i] = b.swaps+1, b.Block, crypto.Keccak256Hash(b.heads[i][:], fill.ID[:])
+		fill.Link = &trade.Link{Sequence: b.swaps, Head: b.heads[i], TokenBalance: b.held[i], BaseBalance: b.base.Add(b.principal)}
 		fill.TokenUSD, fill.BaseUSD = trade.USD.Approximate(b.feedPrice(i)*etherUSD), trade.USD.Approximate(etherUSD)
 	}
-	b.happenings = append(b.happenings, happening{fill, i, b.held[i], chain.Transfer{Place: place, Change: b.held[i].Sub(before)}})
-	return fill
+	if c.second {
+		b.count(fill)
+	}
+	b.happenings = append(b.happenings, happening{fill, i, b.held[i], chain.Transfer{Place: fill.Place, Change: b.held[i].Sub(heldBefore)}})
 }
 
 func (b *block) nextPlace(hash common.Hash) trade.Place {
@@ -207,15 +232,23 @@ func (c *simChain) runOp(b *block, op ownerOp) {
 		return
 	case op.buy:
 		if in := stake.MulBpsDown(int(op.share * 10_000)); in.Sign() > 0 && in.Cmp(b.base) <= 0 {
-			c.swap(b, place, &trade.Order{Action: trade.Buy, Token: tokens[op.token]}, in, trade.Ether.Zero())
+			order := &trade.Order{ID: c.strangersID(b, op.token), Action: trade.Buy, Token: tokens[op.token]}
+			c.swap(b, place, order, in, trade.Ether.Zero()).ByHand = c.second
 		}
 		return
+	case op.adopt:
+		c.adopt(b, place, op)
+		return
+	case op.token < 0 && op.share < -0.25 && c.lender.pinned: // in kind, as shares
+		shares := b.lent.MulBpsDown(int(-op.share * 10_000))
+		b.lent, b.principal = b.lent.Sub(shares), b.principal.Sub(shares)
 	case op.share > 0:
 		*balance = balance.Add(unit.MulBpsDown(int(op.share * 10_000)))
 	default:
 		*balance = balance.Sub(part)
 	}
 	if op.token >= 0 {
+		b.counted[op.token].amount = b.counted[op.token].amount.Min(*balance)
 		b.happenings = append(b.happenings, happening{nil, op.token, *balance, chain.Transfer{Place: place, Change: balance.Sub(before)}})
 	}
 }
@@ -232,7 +265,10 @@ func (c *simChain) runTx(b *block, t *tx) bool {
 		units = sendGas
 	}
 	receipt := &chain.Receipt{Place: b.nextPlace(t.hash), Gas: trade.Ether.Int(units * min(t.cap, b.baseFee+t.tip)), Reverted: reverts}
-	if o := t.order; o != nil && !reverts {
+	if o := t.order; o.MovesSavings() && !reverts {
+		b.moveSavings(o)
+	} else if o != nil && !reverts {
+		o = c.cutToPosition(&b.ledger, o)
 		in := o.AmountIn
 		if less := in.MulBpsUp(9_970); c.partial() && quote(&b.ledger, index(o.Token), o.Action, less).Cmp(o.MinOut) >= 0 {
 			in = less // the vault holds a partial fill to the whole minimum
@@ -252,6 +288,7 @@ func (c *simChain) mine(at int64, include bool) {
 	b.prices, b.baseFee, b.receipts = c.prices, c.baseFee, map[common.Hash]*chain.Receipt{}
 	b.feedError = c.feedError
 	c.refillPools(&b.ledger)
+	b.earn()
 	for _, op := range c.ops {
 		c.runOp(b, op)
 	}
@@ -312,23 +349,6 @@ func (c *simChain) fills(upTo uint64) (fills []*trade.Fill) {
 		}
 	}
 	return fills
-}
-
-// shortfall is how much less the swaps before a sale have left of its token than they
-// did, under the same heads, on other forks. It counts from the buy that opened the position.
-func (c *simChain) shortfall(sale *trade.Fill, opened trade.Place) trade.Amount {
-	short := sale.Token.Zero()
-	for _, b := range c.blocks[:sale.Block+1] {
-		for _, h := range b.happenings {
-			if f := h.fill; f != nil && f.Token == sale.Token && f.Link.Sequence < sale.Link.Sequence {
-				if f.Place == opened {
-					short = sale.Token.Zero()
-				}
-				short = short.Add(c.largest[h.token][f.Link.Head].Sub(h.Change))
-			}
-		}
-	}
-	return short
 }
 
 // next returns the transaction of a key that could follow a block, or nil.

@@ -61,7 +61,6 @@ func (w *world) describe(f *trade.Fill) string {
 func (w *world) truth() truth {
 	t := truth{tidy: true}
 	var partlySold [2]bool
-	var opened [2]trade.Place
 	for _, b := range w.chain.blocks {
 		for hash, receipt := range b.receipts {
 			// Of the guard's gas the books can know only that of its swaps.
@@ -71,7 +70,7 @@ func (w *world) truth() truth {
 		}
 		for _, h := range b.happenings {
 			position := &t.positions[h.token]
-			if f := h.fill; f != nil && f.Action == trade.Sell && t.soldOwners == nil && w.tookOwners(f, *position, opened[h.token]) {
+			if f := h.fill; f != nil && f.Action == trade.Sell && t.soldOwners == nil && w.tookOwners(f, *position) {
 				t.soldOwners = f
 			}
 			switch f := h.fill; {
@@ -82,9 +81,6 @@ func (w *world) truth() truth {
 				}
 			case f == nil, f.Action == trade.Buy && f.ID == (trade.ID{}):
 			case f.Action == trade.Buy:
-				if position.IsZero() {
-					opened[h.token] = f.Place
-				}
 				t.added = t.added || partlySold[h.token] || !position.IsZero()
 				*position, partlySold[h.token], t.fills = position.Add(f.Quantity), partlySold[h.token] && !position.IsZero(), append(t.fills, w.describe(f))
 				t.flow = t.flow.Sub(f.Value).Sub(base.Units(f.Gas.Units()))
@@ -113,7 +109,8 @@ func (w *world) checkBooks() {
 	ctx, head, truth := context.Background(), w.chain.head(), w.truth()
 	stored, _ := w.store.Load(ctx)
 	state := stored.State
-	w.same("the base", state.Holding(base.Currency), head.base)
+	w.same("the base", state.Holding(base.Currency), head.base.Add(head.lent))
+	w.same("the interest", state.Performance.Interest.Total, head.lent.Sub(head.principal))
 	flow := state.Performance.Profit.Add(state.Performance.LooseGas)
 	for i, token := range tokens {
 		w.same("the balance of "+token.Symbol, state.Holding(token.Currency), head.held[i])
@@ -125,17 +122,19 @@ func (w *world) checkBooks() {
 		switch {
 		case !held.IsZero() && dollars(i, held, head.prices) < books.DustUSD:
 			w.fail("%s of dust is still a position", held)
-		case w.misbooked, w.disowned && short >= 0, truth.dusty && short >= 0 && short < 0.1:
-		case w.unseenReorg && math.Abs(short) < 0.1*stake.Float()*etherUSD: // its buy was mined again, for a little more or less
+		case truth.dusty && short >= 0 && short < 0.1: // dust is written off
+		case !w.chain.second && w.misbooked:
+		case !w.chain.second && w.unseenReorg && math.Abs(short) < 0.1*stake.Float()*etherUSD: // its buy was mined again, for a little more or less
+		case w.unseenReorg && short >= 0 && short < 2*books.DustUSD: // and so is as little that such a buy added
 		default:
 			w.same("the position in "+token.Symbol, held, truth.positions[i])
 		}
 	}
-	if truth.soldOwners != nil && !w.misbooked {
+	if truth.soldOwners != nil {
 		w.fail("the sale of %s in block %d took the owner's tokens", truth.soldOwners.Quantity, truth.soldOwners.Block)
 	}
 	// A sale of tokens that the books have given up is no trade.
-	gaveUp := w.disowned || truth.dusty
+	gaveUp := truth.dusty
 	if truth.tidy && !gaveUp && !w.withheld && !w.unseenReorg {
 		w.same("the profit", flow, truth.flow)
 	}
@@ -193,19 +192,10 @@ func (w *world) checkRecord(state *books.State, truth truth, gaveUp bool) {
 	}
 }
 
-// tookOwners reports whether a sale by the agent or the guard went beyond the position.
-// Two things can, as the docs admit: a reorg that mines an earlier swap again for another
-// amount, and a deposit that comes together with swaps that the agent has not seen.
-func (w *world) tookOwners(f *trade.Fill, position trade.Amount, opened trade.Place) bool {
-	sale := w.chain.signed[f.TxHash]
-	if sale == nil || w.chain.plain || sentBlind(sale.order) && w.blindDeposit {
-		return false
-	}
-	return f.Quantity.Cmp(position.Add(w.chain.shortfall(f, opened))) > 0
-}
-
-// sentBlind reports whether an exit was signed at a head that the books could not explain.
-func sentBlind(exit *trade.Order) bool {
-	id := trade.ExitID(exit.Head, 0)
-	return exit.ID == id || exit.ID == trade.SliceID(id, 0)
+// tookOwners reports whether a sale by the agent or the guard went beyond the position. The first
+// vault promises that only while no deposit or reorg can have changed the owner's share unseen, and
+// a plain one not at all.
+func (w *world) tookOwners(f *trade.Fill, position trade.Amount) bool {
+	promised := w.chain.second || !w.chain.plain && !w.ownerDeposited && !w.reorged
+	return promised && w.chain.signed[f.TxHash] != nil && f.Quantity.Cmp(position) > 0
 }

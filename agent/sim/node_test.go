@@ -47,7 +47,7 @@ func (n node) Observe(context.Context) (*trade.ChainState, error) {
 		Place: b.Place, Base: b.base, BaseUSD: dollars, EtherUSD: dollars, SwapGas: trade.Ether.Int(swapGas * b.baseFee),
 		Account: trade.Account{Nonce: b.nonces[n.key], Balance: trade.Ether.Approximate(100), BaseFee: trade.Ether.Int(b.baseFee), Tip: trade.Ether.Int(gwei / 100)},
 		Session: &trade.Session{
-			Active: true, ExpiresAt: 1 << 40, PerTxLimit: trade.USD.Approximate(1e6), DailyLimit: trade.USD.Approximate(1e9),
+			Active: b.Time < n.chain.expiresAt, ExpiresAt: n.chain.expiresAt, PerTxLimit: trade.USD.Approximate(1e6), DailyLimit: trade.USD.Approximate(1e9),
 			MaxPositionSizePct: 100, MaxSlippageBps: 300,
 		},
 	}
@@ -60,6 +60,9 @@ func (n node) Observe(context.Context) (*trade.ChainState, error) {
 	}
 	if !n.chain.plain {
 		look.History = &trade.History{Swaps: b.swaps, LastBlock: b.lastBlock}
+	}
+	if n.chain.second {
+		n.chain.describeVault(look, &b.ledger)
 	}
 	return look, nil
 }
@@ -144,7 +147,7 @@ func (n node) sign(order *trade.Order, nonce uint64, fees rpc.Fees) chain.Signed
 	if followsSpike && t.cap <= 4*n.dearestGas {
 		exitCap = fees.Cap
 	}
-	if t.tip > t.cap || fees.Cap.Cmp(exitCap) > 0 || order != nil && order.Action == trade.Buy && fees.Cap.Cmp(buyCap) > 0 {
+	if t.tip > t.cap || fees.Cap.Cmp(exitCap) > 0 || order != nil && order.Action != trade.Sell && fees.Cap.Cmp(buyCap) > 0 {
 		n.fail("nonce %d was signed with a tip of %d and a cap of %d", nonce, t.tip, t.cap)
 	}
 	n.chain.signed[t.hash] = t
@@ -186,7 +189,9 @@ func copyFill(fill *trade.Fill) *trade.Fill {
 	clone := *fill
 	if fill.Link != nil {
 		link := *fill.Link
-		clone.Link = &link
+		if clone.Link = &link; link.PositionBefore != nil {
+			link.PositionBefore = new(*link.PositionBefore)
+		}
 	}
 	return &clone
 }

@@ -60,7 +60,7 @@ func (o *operator) wished(fill *trade.Fill) bool {
 
 // checkApproved requires that, with approval on, every buy of the agent's was the operator's wish.
 func (w *world) checkApproved(fill *trade.Fill) {
-	if w.operator.approves && fill.Action == trade.Buy && fill.ID != (trade.ID{}) && !w.operator.wished(fill) {
+	if w.operator.approves && fill.Action == trade.Buy && w.chain.signed[fill.TxHash] != nil && !w.operator.wished(fill) {
 		w.fail("decision %s bought without approval", fill.ID)
 	}
 }

@@ -135,8 +135,8 @@ func (w *world) settings() agent.Settings {
 	settings := agent.Settings{
 		Tokens: tokens, Stake: stake, Timeframe: timeframe, Interval: 5 * time.Second, MinConfidence: 70,
 		SlippageBps: 100, MaxImpactBps: 30, MaxDriftBps: 200, MaxPoolGapBps: 200, MaxOpenTrades: 2, Deadline: 90 * time.Second, Learning: true,
-		Approval: w.operator.approves,
-		Exits:    trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
+		Approval: w.operator.approves, SavingsBufferPct: 3,
+		Exits: trade.ExitRules{StopLossPct: 2, TakeProfitPct: 2, MaxHold: 3 * time.Minute},
 	}
 	if w.shocks.kind == wildRound {
 		settings.Protections.OpenPositions, settings.Protections.DailyLossPct = true, 1.2

@@ -13,7 +13,7 @@ import (
 // buysAgainAfterAWithdrawal saves a snapshot of a plain vault with a position of WBTC. The owner
 // then withdraws all WBTC, and the agent sends a new buy of it, which is returned unmined.
 func buysAgainAfterAWithdrawal(t *testing.T) (*world, *trade.Order) {
-	w := holdingBothIn(t, 1)
+	w := holdingBothIn(t, plainSeed)
 	agent := w.copies[0]
 	w.restore() // the first call saves the snapshot
 	w.quiet, w.patient, w.chain.ops = false, true, []ownerOp{{token: 0, share: -1}}
@@ -81,7 +81,7 @@ func (w *world) mineSwap(t *testing.T, key int, order trade.Order) *tx {
 }
 
 func TestAGuardsSaleOfWhatItKnewDoesNotHideANewBuyFromItsStop(t *testing.T) {
-	w := holdingBoth(t)
+	w := holdingBothIn(t, firstSeed)
 	agent, known := w.copies[0], w.truth().positions[0]
 	w.troubles = troubles{noHistory: true, noReceipts: true}
 	buy := w.mineSwap(t, agentKey, trade.Order{ID: trade.ID{1}, Action: trade.Buy, AmountIn: base.MustParse("0.3")})
@@ -97,7 +97,7 @@ func TestAGuardsSaleOfWhatItKnewDoesNotHideANewBuyFromItsStop(t *testing.T) {
 }
 
 func TestAnExitSignedOnStaleBooksIsFollowedByASaleOfTheRest(t *testing.T) {
-	w := holdingBoth(t)
+	w := holdingBothIn(t, firstSeed)
 	agent := w.copies[0]
 	// A buy that the journal lacks adds to the position, and the stop is signed without it.
 	w.troubles.noHistory = true

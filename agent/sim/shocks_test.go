@@ -44,7 +44,7 @@ type shocks struct {
 
 func newShocks(seed uint64) shocks {
 	s := shocks{dice: rand.New(rand.NewPCG(seed, 25))}
-	if seed%2 == 0 && s.dice.IntN(3) > 0 { // a plain vault has no siege
+	if seed%vaultCycle != plainSeed && s.dice.IntN(3) > 0 { // a plain vault has no siege
 		s.kind = wildRound + shock(s.dice.IntN(3))
 	}
 	return s

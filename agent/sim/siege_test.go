@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -76,7 +75,6 @@ func (p *process) noteCycle(err error) {
 			p.levelAt = min(p.levelAt, provisional[0].Block)
 		}
 	}
-	p.disowned = p.disowned || slices.ContainsFunc(state.Errors, func(f books.Fault) bool { return strings.HasPrefix(f.Alert, "ownership") })
 }
 
 // checkMaySend holds every sender to its rights.
@@ -158,12 +156,20 @@ func (w *world) siege() {
 		if alone { // it cannot know of a buy that was mined since
 			due[i] = due[i].Min(before[i])
 		}
+		if w.chain.second { // its count says what is left
+			continue
+		}
 		if due[i].Cmp(justSold[i].MulBpsDown(1_000)) < 0 || w.chain.head().hasOwnExit(tokens[i]) { // what an exit left over, which only the history shows
 			due[i] = tokens[i].Zero()
 		}
 		if w.unseenReorg || alone && w.guardsUnseenReorg { // a swap that was mined again unseen may have left more than the books know
 			due[i] = due[i].Min(booked[i])
 		}
+	}
+	if w.chain.second && w.shocks.dice.IntN(4) == 0 {
+		w.log("the sessions end")
+		w.chain.expiresAt = w.chain.head().Time + 1
+		defer func() { w.chain.expiresAt = forever }()
 	}
 	if w.shocks.kind == gasSpike {
 		w.chain.baseFee, w.shocks.held = 3*spikeCap, !due[0].IsZero() || !due[1].IsZero()
@@ -236,7 +242,7 @@ func (w *world) holder() *process {
 }
 
 // comeLevel runs until the holder of the lease and the guard have seen the head
-// block. It reports false if either has left a position to the owner.
+// block, and reports whether they did.
 func (w *world) comeLevel() bool {
 	for range 10 {
 		for i, p := range w.copies {
@@ -249,7 +255,7 @@ func (w *world) comeLevel() bool {
 		}
 		first, second := w.copies[0].cycle(), w.copies[1].cycle()
 		if (first == nil || second == nil) && (w.guard == nil || w.guard.cycle() == nil) {
-			return !w.disowned && (w.guard == nil || !slices.ContainsFunc(w.guard.books.State().Errors, func(f books.Fault) bool { return strings.HasPrefix(f.Alert, "ownership") }))
+			return true
 		}
 		w.mineSoon()
 	}

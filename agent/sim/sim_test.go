@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	schedules = flag.Uint64("schedules", 100, "how many schedules to run; odd seeds have a plain vault")
+	schedules = flag.Uint64("schedules", 100, "how many schedules to run; seven in nine have the second vault")
 	first     = flag.Uint64("first", 0, "the seed of the first of them")
 	seed      = flag.Int64("seed", -1, "run this one schedule, and tell its story")
 )
@@ -26,7 +26,7 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 		require.Empty(t, failure)
 		return
 	}
-	var next, swaps, wished, slices, partsSold, failures atomic.Uint64
+	var next, swaps, wished, slices, partsSold, seconds, moves, failures atomic.Uint64
 	var exitBlocks, thinExitBlocks [thinExitBlocksMax + 1]atomic.Int64
 	var shocked [shockKinds]atomic.Int64
 	var workers sync.WaitGroup
@@ -46,6 +46,9 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 					thinExitBlocks[w.slowestExit].Add(1)
 				} else {
 					exitBlocks[w.slowestExit].Add(1)
+				}
+				if moves.Add(uint64(w.chain.head().moves)); w.chain.second {
+					seconds.Add(1)
 				}
 				if w.soldPartIn > 0 {
 					partsSold.Add(1)
@@ -76,6 +79,8 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 	sieges := deep + thin
 	t.Logf("%d schedules, %d swaps, %d of them the operator's and %d slices; %d sieges in deep pools, the slowest sold in %d blocks, and %d in thin ones, in %d; %d sales of part through a bad moment",
 		*schedules, swaps.Load(), wished.Load(), slices.Load(), deep, slowest, thin, slowestThin, partsSold.Load())
+	t.Logf("%d schedules had the second vault, and moved savings %d times", seconds.Load(), moves.Load())
+	require.Greater(t, moves.Load(), *schedules/2, "savings must move to prove anything")
 	require.GreaterOrEqual(t, partsSold.Load(), *schedules/200, "parts must be sold to prove anything")
 	t.Logf("open positions met %d wild rounds, %d depegs and %d gas spikes", shocked[wildRound].Load(), shocked[depeg].Load(), shocked[gasSpike].Load())
 	for kind := wildRound; kind < shockKinds; kind++ {

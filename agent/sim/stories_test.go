@@ -15,7 +15,7 @@ import (
 // beside the owner's own, with every entry confirmed. The model buys no more.
 func holdingBoth(t *testing.T) *world { return holdingBothIn(t, 0) }
 
-// holdingBothIn is that with a plain vault for an odd seed.
+// holdingBothIn is that with a seed's kind of vault.
 func holdingBothIn(t *testing.T, seed uint64) *world {
 	w := newWorld(seed, noBug)
 	w.faults, w.guard, w.scales, w.eager, w.operator.approves = faults{}, nil, false, true, false
@@ -247,35 +247,40 @@ func TestAWithdrawalThatAReorgRemovedDoesNotCountAsThePosition(t *testing.T) {
 	})
 }
 
-func TestAnOldReorgExcusesNoLaterSaleOfTheOwnersTokens(t *testing.T) {
+func TestTheCheckNoticesASaleOfTheOwnersTokens(t *testing.T) {
+	w := holdingBothIn(t, firstSeed) // the second vault would cut this sale
+	position := w.truth().positions[0]
+	require.Nil(t, w.truth().soldOwners)
+	w.mineSwap(t, guardKey, trade.Order{Action: trade.Sell, AmountIn: position.Add(position)})
+	require.NotNil(t, w.truth().soldOwners)
+}
+
+func TestAnotherSaleDoesNotSpoilAnExit(t *testing.T) {
 	w := holdingBoth(t)
-	agent := w.copies[0]
-	// A reorg puts a large sale of the owner's in the place of a small one. It ends the position.
-	w.chain.ops = []ownerOp{{token: 0, share: -0.01, sell: true}}
-	w.run(t, agent, 1)
-	w.chain.unwind(1, false, func(*tx) *tx { return nil })
-	w.chain.ops = []ownerOp{{token: 0, share: -0.4, sell: true}}
-	w.run(t, agent, confirmations+2)
-	require.NotContains(t, agent.books.State().Positions, "WBTC")
-
-	w.quiet = false
-	for i := 0; agent.books.State().Positions["WBTC"] == nil; i++ {
-		require.Less(t, i, 60, "it never bought again")
-		w.run(t, agent, 1)
-	}
-	w.quiet = true
-	w.run(t, agent, confirmations+2)
-
-	// The planted fault: an exit of twice the new position.
-	position, head := w.truth().positions[0], w.chain.head()
-	require.Positive(t, position.Sign())
-	order := &trade.Order{
-		ID: trade.ID{1}, Action: trade.Sell, Token: tokens[0], AmountIn: position.Add(position), MinOut: base.Zero(), Head: head.heads[0], Deadline: 1 << 40,
-	}
-	sale := &tx{w.chain.hash(), slot{guardKey, head.nonces[guardKey]}, order, gwei, gwei}
-	w.chain.signed[sale.hash] = sale
-	require.NoError(t, w.chain.accept(sale))
+	w.chain.prices[0] *= 0.8
+	w.run(t, w.copies[0], 1)
+	exit := w.chain.next(w.chain.head(), agentKey)
+	w.chain.ops = []ownerOp{{token: 0, share: -0.01, sell: true}} // it is mined first
 	w.mineSoon()
-	require.Equal(t, head.held[0].Sub(order.AmountIn).String(), w.chain.head().held[0].String())
-	require.NotNil(t, w.truth().soldOwners, "the check did not notice")
+	require.NotNil(t, w.chain.head().receipts[exit.hash].Fill)
+	require.True(t, w.truth().positions[0].IsZero())
+	w.requireBooksEqualTheChain(t)
+}
+
+func TestTheFirstVaultsPositionsAreSoldBeforeItsSessionEnds(t *testing.T) {
+	for seed, sold := range map[uint64]bool{0: false, plainSeed: true, firstSeed: true} {
+		w := holdingBothIn(t, seed)
+		agent := w.copies[0]
+		w.chain.expiresAt = w.now.Unix() + 3600 + 6
+		w.run(t, agent, 1)
+		require.Empty(t, agent.books.State().Unsettled(), "it has over an hour")
+		w.run(t, agent, 3*confirmations)
+		require.Equal(t, sold, len(agent.books.State().Positions) == 0)
+		if sold {
+			require.Equal(t, trade.SessionEnd, agent.books.State().Performance.Recent[0].Reason)
+			w.chain.expiresAt, w.quiet, w.patient = forever, false, true
+			w.run(t, agent, 30)
+			require.NotEmpty(t, agent.books.State().Positions, "buying resumes on renewal")
+		}
+	}
 }

@@ -81,19 +81,18 @@ type world struct {
 	shortRecord bool
 	// withheld is set once a swap has been read from the history without its gas.
 	withheld bool
-	// disowned is set once a rebuilt position was left to the owner, and unjournalled once
-	// something was sent without the store.
-	disowned, unjournalled bool
+	// unjournalled is set once something was sent without the store.
+	unjournalled bool
 	// prunedReceipt is set once a receipt was denied for its age, and with it a revert's gas.
 	prunedReceipt bool
 	// unseenReorg is set once the agent has had to take a replaced block on trust. A swap
 	// that was mined again keeps its first place and amounts in the books.
 	unseenReorg, guardsUnseenReorg bool
-	// misbooked is set if no head can show how far out a position is then: that block withdrew it, or
-	// had a sale or a swap without a decision id, whose place one of another size took.
+	// misbooked is set if the first vault cannot show how far out a position is then: that block withdrew
+	// it, or had a sale or a swap without a decision id, whose place one of another size took.
 	misbooked bool
-	// blindDeposit is set once the owner has deposited tokens while the agent runs, or a reorg has removed a withdrawal.
-	blindDeposit bool
+	// ownerDeposited is set once the owner has added tokens while the agent runs, and reorged after a reorg.
+	ownerDeposited, reorged bool
 
 	// soldPartIn is how many blocks a sale of part took through a bad moment.
 	soldPartIn int
@@ -109,13 +108,14 @@ func newWorld(seed uint64, planted bug) *world {
 	w.store = statemgr.NewMemoryStore(0, w.clock)
 	w.chain = &simChain{
 		pool: map[slot]*tx{}, signed: map[common.Hash]*tx{}, prices: [2]float64{20, 0.005}, baseFee: gwei / 10,
-		largest: [2]map[common.Hash]trade.Amount{{}, {}},
-		plain:   seed%2 == 1, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
+		expiresAt: forever, second: seed%vaultCycle != plainSeed && seed%vaultCycle != firstSeed,
+		plain: seed%vaultCycle == plainSeed, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
 	}
 	w.chain.pools, w.orders = newPools(seed), map[trade.ID]*trade.Order{}
 	genesis := &block{Place: trade.Place{BlockHash: w.chain.hash(), Time: w.now.Unix()}}
 	genesis.ledger = ledger{base: base.MustParse("5"), held: [2]trade.Amount{tokens[0].Zero(), tokens[1].Zero()}, prices: w.chain.prices, baseFee: w.chain.baseFee}
-	w.chain.blocks = []*block{genesis}
+	genesis.counted, genesis.savings = [2]counted{{amount: tokens[0].Zero()}, {amount: tokens[1].Zero()}}, savings{base.Zero(), base.Zero(), 0}
+	w.chain.blocks, w.chain.lender = []*block{genesis}, newLender(seed, w.chain.second)
 	if w.chance(0.6) { // the owner's own tokens, which a repeated sale would sell
 		w.chain.ops = []ownerOp{{token: 0, share: 5}, {token: 1, share: 5}}
 	}
@@ -235,9 +235,7 @@ func (w *world) reorg() {
 	depth := min(1+w.rand.IntN(most), head-w.settled)
 	w.log("reorg of %d", depth)
 	keepOps := w.chance(0.5)
-	for _, b := range w.chain.blocks[head+1-depth:] {
-		w.blindDeposit = w.blindDeposit || !keepOps && slices.ContainsFunc(b.happenings, func(h happening) bool { return h.fill == nil && h.Change.Sign() < 0 })
-	}
+	w.reorged = true
 	w.chain.unwind(depth, keepOps, func(mined *tx) *tx {
 		rivals := append([]*tx{mined, mined, nil}, w.sent[mined.slot]...)
 		if rival := rivals[w.rand.IntN(len(rivals))]; rival == mined || rival != nil && (rival.order != nil || !w.chain.private) {
@@ -258,6 +256,7 @@ func (w *world) disturb() {
 		c.baseFee = []int64{gwei / 10, gwei / 10, gwei, 30 * gwei, 300 * gwei}[w.rand.IntN(5)]
 		w.log("base fee %d", c.baseFee)
 	}
+	c.lender.disturb()
 	if w.chance(w.faults.owner) {
 		w.ownerActs()
 	}
@@ -282,9 +281,9 @@ func (w *world) disturb() {
 	}
 }
 
-// ownerActs deposits tokens in a schedule's first half and withdraws them in its
-// second. A withdrawal that is put back between two looks leaves no trace, so
-// with both mixed there would be no one right answer to check against.
+// ownerActs does anything at any time with the second vault. With another it deposits tokens only in a
+// schedule's first half, and withdraws them in its second: there a withdrawal that is put back between
+// two looks leaves no trace, so with both mixed there would be no one right answer to check against.
 func (w *world) ownerActs() {
 	op := ownerOp{token: w.rand.IntN(3) - 1, share: -min(1, 1.3*w.rand.Float64())}
 	switch {
@@ -292,8 +291,10 @@ func (w *world) ownerActs() {
 		op.share = w.rand.Float64() - 0.5
 	case !w.chain.plain && w.chance(0.4):
 		op.sell = true
-	case w.step < stepsPerSchedule/2:
-		op.share, w.blindDeposit = 2*w.rand.Float64(), true
+	case w.chain.second && w.chance(0.1):
+		op.adopt = true
+	case w.chain.second && w.chance(0.5), !w.chain.second && w.step < stepsPerSchedule/2:
+		op.share, w.ownerDeposited = 2*w.rand.Float64(), true
 		op.buy = !w.chain.plain && op.share < 0.6
 	case w.chance(0.2):
 		op.dust = true
@@ -356,6 +357,7 @@ func (w *world) restore() {
 func (w *world) calm() {
 	w.faults, w.troubles, w.quiet, w.chain.baseFee = faults{}, troubles{}, true, gwei/10
 	w.chain.pools.refill, w.chain.steadyPools = 0.5, true
+	w.chain.lender.silent = false
 	w.log("quiet")
 	var err error
 	for i := 0; i < 200 && w.failure == ""; i++ {

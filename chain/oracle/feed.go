@@ -106,6 +106,11 @@ func (f Feed) Stale(a Round, now int64) string {
 	return ""
 }
 
+// UpSinceBefore reports whether the sequencer's feed says that it has been up since before a time.
+func (a Round) UpSinceBefore(at int64) bool {
+	return a.Value != nil && a.Value.Sign() == 0 && a.startedAt != 0 && a.startedAt < at
+}
+
 // SequencerTrouble says why the sequencer's feed forbids trading, or nothing.
 // That feed has no heartbeat, so its age means nothing.
 func SequencerTrouble(a Round, now int64, grace time.Duration) string {

@@ -22,6 +22,7 @@ var thirdParty = MustABI(`[
 {"type":"function","name":"symbol","outputs":[{"type":"string"}]},
 {"type":"function","name":"totalSupply"},
 {"type":"function","name":"balanceOf","inputs":[{"type":"address"}]},
+{"type":"function","name":"allowance","inputs":[{"type":"address"},{"type":"address"}]},
 {"type":"function","name":"approve","inputs":[{"type":"address"},{"type":"uint256"}]},
 {"type":"function","name":"transfer","inputs":[{"type":"address"},{"type":"uint256"}]},
 {"type":"function","name":"deposit"},

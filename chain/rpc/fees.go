@@ -40,7 +40,7 @@ func FeeCeiling(order *trade.Order, maxFee, exitMaxFee trade.Amount) trade.Amoun
 	switch {
 	case order == nil:
 		return exitMaxFee.MulBpsDown(cancelShareBps)
-	case order.Action == trade.Buy:
+	case order.Action != trade.Sell:
 		return maxFee.Min(exitMaxFee.MulBpsDown(buyShareBps))
 	}
 	return exitMaxFee

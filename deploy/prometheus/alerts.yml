@@ -38,7 +38,7 @@ groups:
         annotations:
           summary: "A configuration of {{ $labels.instance }} is not running. The start of its log says why."
       - alert: ZqagentTrouble
-        expr: zqagent_alerts{kind=~"candles|feed|model|node|provider|transaction"} > 0
+        expr: zqagent_alerts{kind=~"candles|feed|model|node|provider|savings|transaction"} > 0
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -55,6 +55,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The session of {{ $labels.vault }} is ending or gone. Run zqagent vault grant."
+      - alert: ZqagentLossBudgetLow
+        expr: zqagent_loss_budget_spent_usd > 0.75 * zqagent_loss_budget_limit_usd
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.vault }} has used most of its loss budget. zqagent vault grant shows on what."
       - alert: ZqagentModelBudgetLow
         expr: zqagent_model_spent_today_usd > 0.9 * zqagent_model_budget_usd or zqagent_model_calls_today > 0.9 * zqagent_model_budget_calls
         for: 5m

@@ -133,7 +133,7 @@ func (g *Guard) postShutdown(last *GuardReport) {
 
 var guardAlertKinds = []string{
 	"cycle", "disk", "exit", "feed", "gas", "key",
-	"node", "ownership", "redis", "session", "settings", "start", "stop", "transaction",
+	"node", "redis", "session", "settings", "start", "stop", "transaction",
 }
 
 // serve starts the probes and the metrics. Settings that are shared with an agent on

@@ -153,6 +153,12 @@ func (a *App) openVenue(
 			open.Paths[token.Address] = routes[i].Pack()
 		}
 	}
+	if !withVault && cfg.Savings.DryRun {
+		if open.PaperLender = cfg.Savings.LenderOn(network); open.PaperLender == (common.Address{}) {
+			return nil, rpc.SettingErrorf("savings.dry_run is set, but no lender of %s is known on %s; "+
+				"set savings.lender", network.Base.Symbol, network.Name)
+		}
+	}
 	if withVault {
 		open.Vault, open.PermissionManager, open.SwapIntent, open.Key = cfg.Vault, cfg.Permissions, cfg.SwapIntent, key
 	}

@@ -64,7 +64,8 @@ func (a *App) paperMarket(ctx context.Context, node *Node) (paperMarket, error) 
 	if err != nil {
 		return paperMarket{}, err
 	}
-	key := []any{a.Config.NodeURLs(), n.Rollup, n.Base, n.Traded, routes, weth, n.V2Router, n.V3Quoter, n.SequencerFeed}
+	key := []any{a.Config.NodeURLs(), n.Rollup, n.Base, n.Traded, routes, weth, n.V2Router, n.V3Quoter, n.SequencerFeed,
+		a.Config.Savings.DryRun, a.Config.Savings.Lender}
 	shared, err := pooled(a.pool, key, func() (*sharedMarket, error) {
 		venue, err := a.openVenue(ctx, node, routes, false, nil)
 		return &sharedMarket{Venue: venue}, err

@@ -143,7 +143,8 @@ func (a *App) Settings(tokens []trade.Token, stake trade.Amount) (agent.Settings
 		MaxPoolGapBps: t.MaxPoolGapBps, MaxDepegPct: t.Trust().MaxDepegPct, MaxOpenTrades: t.MaxOpenTrades,
 		Deadline: t.Deadline, Exits: t.ExitRules(), Learning: cfg.Learning.Enabled,
 		FundingGate: cfg.Learning.FundingGate, VetoOff: !cfg.Learning.Veto,
-		Protections: risk.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",
+		SavingsBufferPct: cfg.Savings.BufferPct,
+		Protections:      risk.Protections(cfg.Protections), Strategy: program, Confirm: cfg.LLM.Role == "confirm",
 		OwnStopLoss:     a.Config.Explicit("trading.stop_loss_pct"),
 		OwnTrailingStop: a.Config.Explicit("trading.trailing_stop_pct"),
 	}, err

@@ -54,7 +54,7 @@ func ForceExit(
 // saleTrouble says what is known to stand in the way of selling some tokens, or "".
 func saleTrouble(state *books.State, symbols []string) string {
 	for _, alert := range state.Status.Alerts {
-		if alert.Key == "session" && !state.Status.Session.Active ||
+		if alert.Key == "session" && !state.Status.Session.MaySell() ||
 			slices.ContainsFunc(symbols, func(symbol string) bool { return alert.Key == books.ExitAlertKey(symbol) }) {
 			return alert.Message
 		}

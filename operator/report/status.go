@@ -265,6 +265,10 @@ func (s *Status) Write(w io.Writer) {
 			plain.Dollars(session.DailyLimit.Float()),
 			plain.Dollars(session.PerTxLimit.Float()), plain.Amount(s.state.Status.GasBalance))
 	}
+	if session := s.Session; session != nil && session.LossBudget.Exists() && session.MaySell() {
+		row("Loss budget", "%s of %s used; buys stop when it is gone",
+			plain.Dollars(session.LossBudget.Spent.Float()), plain.Dollars(session.LossBudget.Limit.Float()))
+	}
 	if s.NextDecision != nil {
 		wait := s.NextDecision.Sub(time.Unix(s.state.Status.Time, 0)) - s.now.Sub(s.CheckedAt)
 		row("Next decision", "when the candle closes at %s UTC, in %s",

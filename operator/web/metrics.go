@@ -20,8 +20,8 @@ const billsTimeout = 2 * time.Second
 
 // alertKinds are the first words of the agent's alert keys.
 var alertKinds = []string{
-	"candles", "cycle", "exit", "feed", "gas", "key", "model", "node", "ownership", "provider",
-	"rebuilt", "record", "session", "settings", "snapshots", "stop", "store", "strategy", "transaction",
+	"budget", "candles", "cycle", "exit", "feed", "gas", "key", "model", "node", "provider", "rebuilt",
+	"record", "savings", "session", "settings", "snapshots", "stop", "store", "strategy", "transaction", "vault",
 }
 
 // reading is a copy of what one cycle left. It never changes.
@@ -186,6 +186,10 @@ func (e Emitter) session(r *reading) {
 		Bit(session.Active)*float64(max(0, session.ExpiresAt-r.status.Time)))
 	e.Put("session_spent_usd", "The part of the session's daily limit that is used.", session.DailySpent.Float())
 	e.Put("session_limit_usd", "The session's daily limit on buys.", session.DailyLimit.Float())
+	if budget := session.LossBudget; budget.Exists() {
+		e.Put("loss_budget_spent_usd", "What swaps have been charged under this grant.", budget.Spent.Float())
+		e.Put("loss_budget_limit_usd", "The charge at which the vault refuses buys.", budget.Limit.Float())
+	}
 }
 
 func (e Emitter) model(ctx context.Context, v *Vault) {

@@ -24,7 +24,10 @@ interface Status {
   performance: { total_trades: number; wins: number; win_rate: number; profit: string; interest: string };
   savings?: { lent: string; rate_pct: number };
   not_trading: string[]; next_decision: string | null; alerts: Alert[]; approvals: Approval[]; replies: Reply[] | null;
-  session?: { active: boolean; expires_at: number; per_tx_limit: string; daily_limit: string; daily_spent: string };
+  session?: {
+    active: boolean; expires_at: number; per_tx_limit: string; daily_limit: string; daily_spent: string;
+    sells_after_end?: boolean; loss_budget?: { limit: string; spent: string };
+  };
   model_bill: { total_usd: string; today_usd: string; calls: number; calls_today: number; unpriced_calls: number };
 }
 

@@ -10,11 +10,18 @@ import (
 // Describe says in one line, for a person, what an entry records.
 func (e *Entry) Describe() string {
 	switch {
+	case e.Kind == KindBurn && e.Action.MovesSavings():
+		return fmt.Sprintf("savings: %s, for %s of gas", e.Note, plain.Amount(e.GasCost))
 	case e.Kind == KindBurn:
 		return fmt.Sprintf("no swap: nonce %d was %s, for %s of gas", e.Sent.Nonce, e.Note, plain.Amount(e.GasCost))
 	case e.Closed != nil && e.Closed.Reason == trade.WrittenOff:
 		return fmt.Sprintf("wrote off %s, which is worth under a cent | profit %s",
 			plain.Amount(e.Before.Quantity), plain.Gain(e.Closed.Profit))
+	case e.Kind == KindTransfer && e.Note != "":
+		return plain.Gain(e.Quantity) + ": " + e.Note
+	case e.Adopted:
+		return fmt.Sprintf("took over %s from the owner, at a stated cost of %s",
+			plain.Amount(e.Quantity), plain.Amount(e.Value))
 	case e.Kind == KindTransfer && e.Quantity.Sign() > 0:
 		return "deposit of " + plain.Amount(e.Quantity)
 	case e.Kind == KindTransfer && e.Before != nil:

@@ -10,6 +10,8 @@ import (
 // it is in the balance of the base, and in no profit, score or protection.
 type Interest struct {
 	Total trade.Amount `json:"total,omitzero"`
+	// GasCost is what the moves to and from the lender have cost, in the base. Total is before that.
+	GasCost trade.Amount `json:"gas_cost,omitzero"`
 	// Place is how far it has been counted.
 	Place trade.Place `json:"place"`
 }

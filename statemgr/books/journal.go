@@ -45,8 +45,8 @@ func (a *Attempt) check(s *State) error {
 	if o.Action == trade.Sell {
 		in, out = out, in
 	}
-	isSwap := o.Action == trade.Buy || o.Action == trade.Sell
-	if !isSwap || !nonNegative(in, o.AmountIn) || !nonNegative(out, o.MinOut) || !finite(o.Price) {
+	known := o.Action == trade.Buy || o.Action == trade.Sell || o.MovesSavings()
+	if !known || !nonNegative(in, o.AmountIn) || !nonNegative(out, o.MinOut) || !finite(o.Price) {
 		return errors.New("an order is impossible")
 	}
 	return checkLevels(o.Levels)

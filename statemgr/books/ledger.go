@@ -75,7 +75,7 @@ type Entry struct {
 	InterestSoFar trade.Amount `json:"interest_so_far,omitzero"`
 	// Transactions are those that made a transfer, where the node's logs showed them.
 	Transactions []common.Hash `json:"transactions,omitempty"`
-	// Note says why a nonce was burnt.
+	// Note says why a nonce was burnt, or what a transfer was that moved nothing.
 	Note      string `json:"note,omitempty"`
 	Confirmed bool   `json:"confirmed"`
 
@@ -114,7 +114,7 @@ func (e *Entry) Key() string {
 // looseGas is the gas, in the base, that this entry leaves outside any round trip.
 func (e *Entry) looseGas() trade.Amount {
 	switch {
-	case e.IsTrade() || e.Closed != nil:
+	case e.IsTrade() || e.Closed != nil || e.Action.MovesSavings():
 		return trade.Amount{}
 	case e.Kind == KindTransfer && e.Before != nil && e.Link.TokenBalance.IsZero():
 		return e.Before.GasCost // the whole position was withdrawn
@@ -228,6 +228,8 @@ type Counted struct {
 	// made the difference. Each is empty when it is not known.
 	TokenUSD     trade.Amount  `json:"token_usd,omitzero"`
 	Transactions []common.Hash `json:"transactions,omitempty"`
+	// Note is set where nothing entered or left the vault, and says why this is booked as if it had.
+	Note string `json:"note,omitempty"`
 }
 
 func (c *Counted) reduce(s *State, out *Commit) error {
@@ -238,7 +240,7 @@ func (c *Counted) reduce(s *State, out *Commit) error {
 		return err
 	}
 	before := s.positionCopy(c.Token.Symbol)
-	e := Entry{Kind: KindTransfer, Rate: c.Rate, Transactions: c.Transactions, Fill: trade.Fill{
+	e := Entry{Kind: KindTransfer, Rate: c.Rate, Transactions: c.Transactions, Note: c.Note, Fill: trade.Fill{
 		Place: c.Place, Token: c.Token, Quantity: c.Balance.Sub(s.Holding(c.Token.Currency)),
 		TokenUSD: c.TokenUSD, Link: &trade.Link{TokenBalance: c.Balance},
 	}}
@@ -286,7 +288,7 @@ func (b *Burnt) reduce(s *State, out *Commit) error {
 		return err
 	}
 	e.RevertsBefore = s.Performance.RevertStreak
-	if b.Reverted {
+	if b.Reverted && !e.Action.MovesSavings() { // a lender's trouble locks no buys
 		s.Performance.RevertStreak++
 		out.changed |= chPerformance
 	}

@@ -52,6 +52,9 @@ func (p *Performance) count(e *Entry, sign int) {
 		p.LooseGas = add(p.LooseGas, loose)
 		p.Profit, p.ProfitUSD = add(p.Profit, loose.Neg()), add(p.ProfitUSD, dollarsDown(loose.Neg(), e.Rate))
 	}
+	if e.Action.MovesSavings() {
+		p.Interest.GasCost = add(p.Interest.GasCost, e.GasCost)
+	}
 	if e.IsTrade() {
 		p.Fills += sign
 	}
@@ -142,6 +145,11 @@ func (u *Undone) reduce(s *State, out *Commit) error {
 		}
 	}
 	s.Ledger.Entries = entries[:kept]
+	// Interest is in no entry. A loss of it cannot outlast the deposit that bore it.
+	if base := s.Holding(s.Identity.Base.Currency); base.Sign() < 0 && s.Performance.Interest.Total.Sign() < 0 {
+		s.Holdings[base.Currency().Symbol] = base.Currency().Zero()
+		s.Performance.Interest.Total = s.Performance.Interest.Total.Sub(base)
+	}
 	out.changed |= chLedger | chHoldings | chPositions | chJournal |
 		chPerformance | chTrades | chMemory | chCursors | chEquity
 	return nil
@@ -161,7 +169,7 @@ func (s *State) undo(e *Entry, out *Commit) {
 	case KindTransfer:
 		s.Holdings[symbol] = s.Holding(e.Token.Currency).Sub(e.Quantity)
 	}
-	if e.IsTrade() || e.Before != nil {
+	if e.IsTrade() || e.Before != nil || e.Note == recountedNote {
 		s.restorePosition(symbol, e.Before)
 	}
 	if e.Kind != KindTransfer {

@@ -470,6 +470,14 @@ components:
         daily_spent: {type: string, description: "An exact amount and its currency."}
         max_position_size_pct: {type: integer}
         max_slippage_bps: {type: integer}
+        buy_slippage_bps: {type: integer, description: "Set where buys have a tighter tolerance."}
+        sells_after_end: {type: boolean, description: "Set if stops outlast the session."}
+        loss_budget:
+          type: object
+          description: "Absent on a first or a plain vault."
+          properties:
+            limit: {type: string, description: "An exact amount and its currency."}
+            spent: {type: string, description: "An exact amount and its currency."}
     Bill:
       type: object
       properties:

@@ -120,9 +120,18 @@ const meter = (label, figures, used, note) => h("div", "item",
 /** @param {Overview} overview */
 function sessionLimit({ status: { session }, gas_money: gas }) {
   if (!session) return h("p", "item muted", "A dry run has no session: nothing is signed.");
+  if (!session.active && session.sells_after_end) return h("p", "item bad", "The session has ended, so nothing is bought. Stops still hold.");
   if (!session.active) return h("p", "item bad", "The agent's key has no session, so it can neither buy nor sell.");
   return meter("Session's daily buys", `${dollars(session.daily_spent)} of ${dollars(session.daily_limit)}`, parseFloat(session.daily_spent) / parseFloat(session.daily_limit),
     `At most ${dollars(session.per_tx_limit)} a buy, until ${date(session.expires_at)}. ${number(gas)} ETH for gas.`);
+}
+
+/** @param {Overview} overview */
+function lossBudget({ status: { session } }) {
+  const budget = session?.loss_budget;
+  if (!budget) return [];
+  return [meter("Vault's loss budget", `${dollars(budget.spent)} of ${dollars(budget.limit)}`, parseFloat(budget.spent) / parseFloat(budget.limit),
+    "Each swap is charged the most that it can have cost. Buys stop when the budget is gone, and sales go on.")];
 }
 
 /** @param {Overview} overview */
@@ -136,4 +145,4 @@ function modelLimit({ status: { model_bill: bill }, model_budget: budget }) {
 }
 
 /** @param {Overview} overview */
-export const showLimits = (overview) => fill("limits", sessionLimit(overview), modelLimit(overview));
+export const showLimits = (overview) => fill("limits", sessionLimit(overview), ...lossBudget(overview), modelLimit(overview));

@@ -7,6 +7,7 @@ const EXITS = {
   stop_loss: "the price fell to the stop", trailing_stop_loss: "the price fell to the trailing stop", take_profit: "the price reached the target",
   time_limit: "held for the longest time allowed", exit_signal: "the strategy or the model said to sell", force_exit: "sold by hand",
   owner_sale: "sold by the vault's owner", written_off: "what was left was worth under a cent",
+  session_end: "the session was about to end, and its stop with it",
 };
 
 /** @type {Record<string, string>} Why a decision led to no trade. */
@@ -23,7 +24,7 @@ const GATES = {
 /** @type {Record<string, string>} What the agent's messages say to a terminal, and what they mean here. */
 const PHRASES = {
   stop_loss: "stop-loss sale", trailing_stop_loss: "trailing-stop sale", take_profit: "take-profit sale", time_limit: "end-of-term sale",
-  exit_signal: "signalled sale", force_exit: "manual sale",
+  exit_signal: "signalled sale", force_exit: "manual sale", session_end: "sale before the session's end",
   CooldownPeriod: "a pause after a sale", StoplossGuard: "too many stop-losses", LowProfitPairs: "too little profit",
   MaxDrawdown: "too deep a drawdown", DailyLoss: "too large a loss in a day", RepeatedReverts: "too many failed swaps",
   "zqagent start resumes it": "exits go on", "zqagent status will show": "this page will show", "see zqagent status": "see the top of this page",
