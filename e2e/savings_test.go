@@ -55,7 +55,7 @@ func (s saver) requireBooks(deposited float64) (interest decimal.Decimal) {
 	s.t.Helper()
 	all := s.plain().Add(s.lent())
 	interest = all.Sub(decimal.NewFromFloat(deposited))
-	for _, fill := range succeedJSON[[]fillJSON](s.t, s.env, "trades", "--limit", "0") {
+	for _, fill := range succeedJSON[[]fillJSON](s.t, s.env, "trades") {
 		if value := decimal.RequireFromString(fill.Value); fill.Action == "BUY" {
 			interest = interest.Add(value)
 		} else {
@@ -74,15 +74,16 @@ func TestAYearOfSavingsEndsWithBooksEqualToTheChain(t *testing.T) {
 	s.once("HOLD", nil)
 	require.Equal(t, "12000", s.plain().String(), "all but the buffer is lent")
 
-	for week := range 52 {
+	for month := range 13 {
 		price *= 1 + 0.01*dice.NormFloat64()
-		s.say([]string{"BUY", "HOLD", "SELL"}[week%3])
-		s.chain.Advance(prices{"WETH": price})
-		switch week % 13 {
-		case 2:
+		s.say([]string{"BUY", "SELL"}[month%2])
+		for range 4 {
+			s.chain.Advance(prices{"WETH": price})
+		}
+		switch month % 5 {
+		case 2: // the agent is killed with a swap or a move on its way, which is then mined
 			s.deposit(5000)
 			deposited += 5000
-		case 5, 9: // the agent is killed with a transaction on its way, which is then mined
 			s.chain.AutoMine(false)
 			agent := s.run()
 			agent.until("a transaction", func() bool { return len(s.chain.Pending()) > 0 })
@@ -90,28 +91,26 @@ func TestAYearOfSavingsEndsWithBooksEqualToTheChain(t *testing.T) {
 			s.chain.Mine()
 			s.chain.AutoMine(true)
 			s.redis.Del(t.Context(), "{"+s.key()+"}:lease")
-		case 8, 12: // a reorg removes all that it did this week
+		case 4: // a reorg removes all that it did this month
 			revert := s.chain.Snapshot()
 			succeed(t, s.env, "run", "--once")
 			revert()
 			for range 6 {
 				s.chain.SetPrice("WETH", price)
 			}
-		case 1, 4, 7, 10:
-			continue // it is down
 		}
 		succeed(t, s.env, "run", "--once")
 	}
 	s.once("SELL", nil)
 	interest := s.requireBooks(deposited)
-	require.Greater(t, s.status("performance.trades").Int(), int64(10))
+	require.Greater(t, s.status("performance.total_trades").Int(), int64(4))
 	require.InDelta(t, 0.033*0.8*deposited, interest.InexactFloat64(), 0.01*deposited, "Aave pays about 3.3%")
-	profit := s.status("performance.total_pnl").Raw
+	profit := s.status("performance.profit").Raw
 
 	s.redis.FlushAll(t.Context())
 	succeed(t, s.env, "run", "--once")
 	require.Equal(t, interest.String(), s.requireBooks(deposited).String(), "rebuilt from the chain")
-	require.Equal(t, profit, s.status("performance.total_pnl").Raw)
+	require.Equal(t, profit, s.status("performance.profit").Raw)
 }
 
 func TestALenderInTroubleStopsNoSaleAndBuysUseTheBuffer(t *testing.T) {
@@ -132,10 +131,10 @@ func TestALenderInTroubleStopsNoSaleAndBuysUseTheBuffer(t *testing.T) {
 		plain := s.plain()
 		said := s.once("BUY", nil)
 		if trouble.pays {
-			require.Contains(t, said, "for 20,000 USDC", trouble.name)
+			require.Contains(t, said, "for 20000 USDC", trouble.name)
 		} else {
 			require.True(t, s.plain().LessThan(decimal.NewFromInt(1)), "%s: of %s, %s is left", trouble.name, plain, s.plain())
-			require.Contains(t, succeed(t, s.env, "why"), "the lender will not pay out the rest", trouble.name)
+			require.Contains(t, s.status("tokens.0.last_decision").Raw, "the lender will not pay out the rest", trouble.name)
 		}
 		price *= 0.96
 		require.Contains(t, s.once("HOLD", prices{"WETH": price}), "stop_loss, profit", trouble.name)

@@ -73,7 +73,7 @@ func TestAdoptedTokensGetAStopAndOutliveRedis(t *testing.T) {
 	e.redisDo("FLUSHALL")
 	require.Contains(t, e.once("HOLD", prices{"WETH": 1900}), "stop_loss, profit")
 	require.Equal(t, 1.0, e.weth())
-	require.InDelta(t, 2*1900*0.997-4000, e.status("performance.total_pnl").Float(), 1)
+	require.InDelta(t, 2*1900*0.997-4000, e.status("performance.profit").Float(), 1)
 }
 
 func TestAFirstVaultKeepsItsStopsAndSaysWhatItRisks(t *testing.T) {

@@ -250,11 +250,14 @@ func (s *Status) Write(w io.Writer) {
 		plain.Amount(s.state.Holding(s.state.Identity.Base.Currency)))
 	row("Performance", "%s", Performance(&s.state.Performance))
 	earned := s.state.Identity.Base.Zero().Add(s.state.Performance.Interest.Total)
+	soFar := plain.Amount(earned) + " so far"
+	if gas := s.state.Performance.Interest.GasCost; !gas.IsZero() {
+		soFar += ", for " + plain.Amount(gas) + " of gas"
+	}
 	if s.Savings != nil {
-		row("Interest", "%s so far; %s is lent at %.2f%% a year",
-			plain.Amount(earned), plain.Amount(s.state.Status.Lent), s.Savings.RatePct)
+		row("Interest", "%s; %s is lent at %.2f%% a year", soFar, plain.Amount(s.state.Status.Lent), s.Savings.RatePct)
 	} else if !earned.IsZero() {
-		row("Interest", "%s so far; nothing is lent", plain.Amount(earned))
+		row("Interest", "%s; nothing is lent", soFar)
 	}
 	for _, line := range s.ModelBill.Lines() {
 		row(line[0], "%s", line[1])

@@ -51,7 +51,8 @@ func (c *Chain) StartAave() *Aave {
 	a.send(roles, "ACLManager", "addPoolAdmin", a.admin)
 	configure("setPoolImpl", a.deploy("PoolInstance", provider))
 	configure("setPoolConfiguratorImpl", a.deploy("PoolConfiguratorInstance"))
-	configure("setPoolDataProvider", a.deploy("AaveProtocolDataProvider", provider))
+	data := a.deploy("AaveProtocolDataProvider", provider)
+	configure("setPoolDataProvider", data)
 	usdc, weth, none := c.Token(world.USDC), c.Token(world.WETH), common.Address{}
 	prices := []common.Address{a.deploy("MockAggregator", big.NewInt(1e8)), a.deploy("MockAggregator", big.NewInt(2e11))}
 	configure("setPriceOracle",
@@ -61,7 +62,7 @@ func (c *Chain) StartAave() *Aave {
 	rewards := a.deploy("RewardsController", a.admin)
 	a.listReserves(provider, rewards, usdc, weth)
 
-	a.aToken = a.ask(a.pool, "PoolInstance", "getReserveAToken", usdc.Address)
+	a.aToken = a.ask(data, "AaveProtocolDataProvider", "getReserveTokensAddresses", usdc.Address)
 	initialize := a.pack("StataTokenV2", "initialize", a.aToken, "Wrapped Aave USDC", "waUSDC")
 	a.Lender = a.deploy("ERC1967Proxy", a.deploy("StataTokenV2", a.pool, rewards), initialize)
 	for _, token := range []world.Token{usdc, weth} {
@@ -183,5 +184,5 @@ func (a *Aave) ask(to common.Address, contract, method string, args ...any) comm
 	call := ethereum.CallMsg{To: &to, Data: a.pack(contract, method, args...)}
 	word, err := a.c.Client.CallContract(a.c.t.Context(), call, nil)
 	require.NoError(a.c.t, err, method)
-	return common.BytesToAddress(word)
+	return common.BytesToAddress(word[:common.HashLength])
 }
