@@ -147,6 +147,8 @@ func TestTheSessionShowsItsRefillAndItsEnd(t *testing.T) {
 	require.Equal(t, []any{true, "240 USD", "100 USD", 40, 150},
 		[]any{s.Active, s.DailyLimit.String(), s.PerTxLimit.String(), s.MaxPositionSizePct, s.MaxSlippageBps})
 	require.Greater(t, s.ExpiresAt, c.Now())
+	require.Equal(t, []any{true, "10000000 USD"}, []any{s.SellsAfterEnd, s.LossBudget.Limit.String()})
+	s.SellsAfterEnd, s.LossBudget = false, trade.LossBudget{}
 	require.Equal(t, s, plain.look().Session)
 
 	// The published interface shows only the spend as it was stored.

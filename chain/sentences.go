@@ -107,8 +107,8 @@ var errorSentences = map[string]string{
 
 	// OpenZeppelin's, inside our contracts and in tokens.
 	"SafeCastOverflowedIntToUint":    "a pool reported the impossible amount {0}; list another route",
-	"SafeCastOverflowedUintDowncast": "{1} units is more than the vault can count; use a smaller amount",
-	"SafeCastOverflowedIntDowncast":  "{1} units is more than the vault can count; use a smaller amount",
+	"SafeCastOverflowedUintDowncast": "{1} units is more than the vault can count in {0} bits; use a smaller amount",
+	"SafeCastOverflowedIntDowncast":  "{1} units is more than the vault can count in {0} bits; use a smaller amount",
 	"SafeCastOverflowedUintToInt":    "{0} units is more than a pool can swap; use a smaller amount",
 	"ReentrancyGuardReentrantCall": "a token or a router called back into the vault during a swap; " +
 		"it cannot be trusted, so delist it",

@@ -41,6 +41,10 @@ func twin(t *testing.T, c *testchain.Chain, symbol string, low bool, route uint8
 		b.List(token, c.Uniswap.Route(route))
 		b.Mint(token, c.Vault, token.Units(1))
 	})
+	c.Do(func(b *world.Batch) {
+		one := common.Big1
+		b.Send(c.OwnerKey, c.Vault, nil, contracts.NewVault().PackAdopt(token.Address, token.Units(1), one, one, one, trade.ID{1}, 0))
+	})
 	return token
 }
 
