@@ -86,8 +86,9 @@ var errorSentences = map[string]string{
 	"ZeroMaxAge":      "the feed's greatest age is zero; give one above its heartbeat",
 	"TooManyTokens": "the vault already lists {0} tokens, which is the most; " +
 		"remove one with `zqagent vault token remove`",
-	"BadDeviation":     "a feed's deviation of {0} basis points is impossible; give less than 10000",
-	"WrongLenderAsset": "that lender takes {0}, and the vault's base is {1}; choose a lender of the base",
+	"BadDeviation":       "a feed's deviation of {0} basis points is impossible; give less than 10000",
+	"WrongLenderAsset":   "that lender takes {0}, and the vault's base is {1}; choose a lender of the base",
+	"ForeignPredecessor": "the old vault {0} belongs to {1}; upgrade it as that owner",
 	"PredecessorSwapped": "the old vault has made {0} swaps, and the upgrade was planned at {1}; " +
 		"stop the agent and the guard, and run `zqagent vault upgrade` again",
 	"AlreadyUpgraded": "the old vault's money has moved already; run `zqagent vault upgrade` again to finish",
@@ -115,6 +116,7 @@ var errorSentences = map[string]string{
 	"SafeERC20FailedOperation": "the token {0} refused a transfer or an approval; " + checkToken,
 	"FailedCall":               "ether could not be paid out; check that the recipient accepts ether",
 	"FailedDeployment":         "the vault could not be created; try again with more gas or another salt",
+	"Create2EmptyBytecode":     "the vault's code is empty; finish the deployment with the zqagent that began it",
 	"ERC20InsufficientBalance": "{0} holds {1} units of a token and {2} are needed; deposit more, " +
 		"or use a smaller amount",
 	"ERC20InsufficientAllowance": "{0} may spend {1} units of a token and {2} are needed; approve the whole amount",

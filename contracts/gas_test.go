@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"zqagent/chain/route"
@@ -42,15 +43,21 @@ func TestGas(t *testing.T) {
 		m.direct(usdc.Address, weth.Address, usdc.Units(100))
 		m.direct(weth.Address, usdc.Address, weth.Units(0.04))
 
-		for _, swap := range []string{"first buy", "repeat buy", "sale"} {
+		for _, swap := range []string{"first buy", "repeat buy", "sale", "exit"} {
 			in, out, amount := usdc, weth, usdc.Units(100)
-			if swap == "sale" {
+			if swap == "sale" || swap == "exit" {
 				in, out, amount = weth, usdc, weth.Units(0.04)
 			}
-			bare, guarded := m.direct(in.Address, out.Address, amount), m.vault(in == usdc, amount)
+			bare := m.direct(in.Address, out.Address, amount)
+			var guarded int64
+			if swap == "exit" {
+				guarded = m.exit(amount)
+			} else {
+				guarded = m.vault(in == usdc, amount)
+			}
 			t.Logf("| %s | %s | %d | %d | %d |", name, swap, bare, guarded, guarded-bare)
 			if swap != "first buy" {
-				require.LessOrEqual(t, guarded-bare, int64(overheadGasMax))
+				assert.LessOrEqual(t, guarded-bare, int64(overheadGasMax))
 			}
 		}
 	}
@@ -123,6 +130,20 @@ func (m meter) vault(buy bool, amount *big.Int) int64 {
 	require.NoError(m.t, err)
 	id := crypto.Keccak256Hash(head[:])
 	return m.gas(m.c.AgentKey, m.c.Vault, vault.PackSwap(weth, buy, amount, common.Big1, big.NewInt(m.c.Now()+60), id, head, 1))
+}
+
+// exit sells the position. The owner first leaves a unit of their own in the vault, since the
+// refund for a balance that falls to zero would flatter it.
+func (m meter) exit(amount *big.Int) int64 {
+	vault, weth := contracts.NewVault(), m.c.Token("WETH").Address
+	m.gas(m.c.OwnerKey, weth, dev.NewToken().PackTransfer(m.c.Vault, common.Big1))
+	position, err := bind.Call(vault.Instance(m.c.Client, m.c.Vault), nil, vault.PackPositions(weth),
+		vault.UnpackPositions)
+	require.NoError(m.t, err)
+	var lastBuy [32]byte
+	copy(lastBuy[:], position.LastBuy[:])
+	id, deadline := crypto.Keccak256Hash(lastBuy[:]), big.NewInt(m.c.Now()+60)
+	return m.gas(m.c.AgentKey, m.c.Vault, vault.PackExit(weth, amount, common.Big1, deadline, id, lastBuy, 1))
 }
 
 // direct swaps the owner's own tokens, on a standing allowance.

@@ -10,8 +10,8 @@ import {PermissionManager} from "./PermissionManager.sol";
 /// @dev Vaults are clones of one copy. All that they share is immutable, so none needs initializing.
 abstract contract Custody {
     address private constant ARB_SYS = address(100);
-    /// @dev Enough for any honest view, and little enough that a broken one cannot use up a withdrawal's gas.
-    uint256 private constant VIEW_GAS_MAX = 300_000;
+    /// @dev Enough for an honest view, and little enough that 64 broken ones fit in one transaction.
+    uint256 private constant VIEW_GAS_MAX = 200_000;
 
     address public immutable owner;
     /// @notice The vault that this one replaces, or zero.
@@ -44,11 +44,11 @@ abstract contract Custody {
         return IERC20(token).balanceOf(address(this)) + (withEther ? address(this).balance : 0);
     }
 
-    /// @dev Makes sure that an amount is there to be spent, as the token and not as ether.
-    function _ready(address token, uint256 amount) internal returns (uint256 held) {
-        held = _held(token);
+    /// @dev Makes sure that an amount of the base is there to be spent, as the token and not as ether.
+    function _readyBase(uint256 amount) internal returns (uint256 held) {
+        held = _held(base);
         if (amount > held) revert Reverts.InsufficientBalance(held, amount);
-        if (token != base || base != weth) return held;
+        if (base != weth) return held;
         uint256 wrapped = held - address(this).balance;
         // WETH is fixed at deployment, and credits the vault.
         // slither-disable-next-line arbitrary-send-eth
@@ -56,13 +56,19 @@ abstract contract Custody {
     }
 
     /// @dev Asks a view of one argument, and gives the fallback if that fails in any way.
+    /// Only one word of the answer is copied, so a huge one costs the vault nothing.
     function _ask(address target, bytes4 selector, uint256 argument, uint256 otherwise)
         internal
         view
-        returns (uint256)
+        returns (uint256 answer)
     {
-        (bool ok, bytes memory answer) = target.staticcall{gas: VIEW_GAS_MAX}(abi.encodePacked(selector, argument));
-        return ok && answer.length >= 32 ? uint256(bytes32(answer)) : otherwise;
+        answer = otherwise;
+        assembly ("memory-safe") {
+            mstore(0, selector)
+            mstore(4, argument)
+            let ok := staticcall(VIEW_GAS_MAX, target, 0, 36, 0, 32)
+            if and(ok, gt(returndatasize(), 31)) { answer := mload(0) }
+        }
     }
 
     function _balanceOr(address token, uint256 otherwise) internal view returns (uint256) {

@@ -50,6 +50,7 @@ abstract contract Listings {
         if (settings.owner == address(0)) revert Reverts.ZeroAddress();
         _requireContract(settings.weth);
         if (settings.sequencerFeed != address(0)) _requireContract(settings.sequencerFeed);
+        if (settings.predecessor != address(0)) _requireOwnedBy(settings.predecessor, settings.owner);
         owner = settings.owner;
         predecessor = settings.predecessor;
         baseIsDollar = settings.baseIsDollar;
@@ -160,6 +161,13 @@ abstract contract Listings {
     function _requireOwner() private view {
         bool byOwner = msg.sender == owner || isVault[msg.sender] || msg.sender == predecessor;
         if (!byOwner) revert Reverts.NotOwner(msg.sender);
+    }
+
+    /// @dev A predecessor acts as the owner here, so anyone else's vault would have the money.
+    function _requireOwnedBy(address vault, address wanted) private view {
+        _requireContract(vault);
+        address found = Listings(vault).owner();
+        if (found != wanted) revert Reverts.ForeignPredecessor(vault, found);
     }
 
     function _setBaseFeed(address feed, uint32 maxAge) private {

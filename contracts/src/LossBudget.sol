@@ -37,30 +37,32 @@ abstract contract LossBudget is Custody {
 
     /// @dev Charges a sale, which is never refused. A loss is scaled by DOLLAR.
     function _chargeLoss(uint24 grant, uint256 loss) internal returns (uint256 charge) {
-        Budget memory changed = _budgetOf(grant);
-        charge = Math.ceilDiv(loss, DOLLAR / USD);
-        changed.spent = uint128(Math.min(changed.spent + charge, type(uint128).max));
-        budget = changed;
+        return _spend(_budgetOf(grant), loss);
     }
 
     /// @dev Charges a buy or a move of savings, if what is left can pay for it.
     /// @param worth As much of the vault's value as the caller knows, for the default limit.
     function _chargeLossWithinLimit(uint24 grant, uint256 loss, uint256 worth) internal returns (uint256 charge) {
-        Budget memory before = _budgetOf(grant);
-        if (!before.hasLimit) {
-            before.hasLimit = true;
-            before.limit = uint96(Math.min(worth / (DOLLAR / USD) * DEFAULT_BPS / BPS, type(uint96).max));
-            budget = before;
-            emit LossLimitSet(before.limit);
+        Budget memory changed = _budgetOf(grant);
+        if (!changed.hasLimit) {
+            changed.hasLimit = true;
+            changed.limit = uint96(Math.min(worth / (DOLLAR / USD) * DEFAULT_BPS / BPS, type(uint96).max));
+            emit LossLimitSet(changed.limit);
         }
-        uint256 left = Math.saturatingSub(before.limit, before.spent);
-        charge = _chargeLoss(grant, loss);
+        uint256 left = Math.saturatingSub(changed.limit, changed.spent);
+        charge = _spend(changed, loss);
         // slither-disable-next-line incorrect-equality
         if (left == 0 || charge > left) revert Reverts.LossBudgetExceeded(Math.ceilDiv(charge, USD), left / USD);
     }
 
+    function _spend(Budget memory changed, uint256 loss) private returns (uint256 charge) {
+        charge = Math.ceilDiv(loss, DOLLAR / USD);
+        changed.spent = uint128(Math.min(changed.spent + charge, type(uint128).max));
+        budget = changed;
+    }
+
     function _budgetOf(uint24 grant) private view returns (Budget memory found) {
-        found = budget;
-        if (found.grant != grant) found = Budget(grant, false, 0, 0);
+        if (budget.grant == grant) return budget;
+        found.grant = grant;
     }
 }

@@ -23,12 +23,12 @@ library Oracle {
         if (updatedAt > block.timestamp) revert Reverts.FuturePrice(feed, updatedAt, block.timestamp);
         uint256 age = block.timestamp - updatedAt;
         if (age > maxAge) revert Reverts.StalePrice(feed, age, maxAge);
-        usd18 = uint256(answer) * 10 ** (18 - feedDecimals);
+        usd18 = uint256(answer) * _scale(feedDecimals);
     }
 
     /// @dev A token has at most 18 decimals, so scaling loses nothing.
     function price(uint256 usd18, uint256 tokenDecimals, uint256 deviationBps) internal pure returns (Price memory) {
-        return Price(usd18 / 1e10, usd18 * 10 ** (18 - tokenDecimals), deviationBps);
+        return Price(usd18 / 1e10, usd18 * _scale(tokenDecimals), deviationBps);
     }
 
     /// @notice Passes while the sequencer is up and past its grace, or has been up since before answeredAt.
@@ -42,5 +42,12 @@ library Oracle {
         if (since == 0) revert Reverts.SequencerDown();
         if (answeredAt > since) return;
         if (block.timestamp <= since + grace) revert Reverts.SequencerGrace(since + grace + 1);
+    }
+
+    /// @dev Listings refuses more than 18 decimals, and a checked power is dear.
+    function _scale(uint256 decimals) private pure returns (uint256) {
+        unchecked {
+            return 10 ** (18 - decimals);
+        }
     }
 }

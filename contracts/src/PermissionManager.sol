@@ -168,8 +168,8 @@ contract PermissionManager is Listings {
         uint256 available = session.dailyLimitUSD * USD - spent;
         if (cost > available) revert Reverts.DailyLimitExceeded(_usdUp(cost), available / USD);
         // The sum is at most LIMIT_USD_MAX * USD, which is below 2^67.
-        granted[agent].spent = uint72(spent + cost);
-        granted[agent].spentAt = uint40(block.timestamp);
+        Session storage stored = granted[agent];
+        (stored.spent, stored.spentAt) = (uint72(spent + cost), uint40(block.timestamp));
     }
 
     /// @dev The limit refills evenly over a day, so no moment lets it be spent twice.

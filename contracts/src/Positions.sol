@@ -18,7 +18,7 @@ abstract contract Positions is Custody {
     address[] private tokens;
 
     function _addToPosition(address token, uint256 amount, bytes32 head) internal {
-        Position memory position = positions[token];
+        Position storage position = positions[token];
         // slither-disable-next-line incorrect-equality
         if (position.boughtAt == 0) tokens.push(token);
         positions[token] =
@@ -30,19 +30,19 @@ abstract contract Positions is Custody {
         positions[token].amount = uint128(Math.saturatingSub(positions[token].amount, amount));
     }
 
-    /// @dev The position, cut to the balance, since a token's issuer too can take from that.
-    function _position(address token) internal returns (uint256 amount) {
-        amount = Math.min(positions[token].amount, _held(token));
-        positions[token].amount = uint128(amount);
+    /// @dev Cuts a position to its token's balance, and returns it.
+    function _cutPosition(address token, uint256 balance) internal returns (uint256 amount) {
+        amount = positions[token].amount;
+        if (amount > balance) amount = positions[token].amount = uint128(balance);
     }
 
     /// @dev A withdrawal takes the owner's tokens first. What it takes of a position is gone for good,
     /// so a later deposit is the owner's again. A token that gives no balance is left as it is.
     function _cutPositions() internal {
         for (uint256 i = 0; i < tokens.length; i++) {
-            Position storage position = positions[tokens[i]];
-            uint256 amount = position.amount;
-            if (amount != 0) position.amount = uint128(Math.min(amount, _balanceOr(tokens[i], amount)));
+            address token = tokens[i];
+            uint256 amount = positions[token].amount;
+            if (amount != 0) _cutPosition(token, _balanceOr(token, amount));
         }
     }
 }

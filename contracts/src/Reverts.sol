@@ -70,6 +70,7 @@ interface Reverts {
     error TooManyTokens(uint256 greatest);
     error BadDeviation(uint256 bps);
     error WrongLenderAsset(address asset, address base);
+    error ForeignPredecessor(address vault, address owner);
     error PredecessorSwapped(uint256 swaps, uint256 expected);
     error AlreadyUpgraded();
     error WrongVaultCode();

@@ -51,8 +51,10 @@ abstract contract Savings is Custody {
     // slither-disable-next-line reentrancy-balance,reentrancy-no-eth
     function _move(bool deposit, uint256 amount) internal returns (uint256 shortfall) {
         if (address(lender) == address(0)) revert Reverts.SavingsOff();
+        if (amount == 0) revert Reverts.ZeroAmount();
         _noteShares();
-        (uint256 held, uint256 worth) = (_ready(base, deposit ? amount : 0), _worth(lent.shares));
+        // No estimate may stand in for this worth: one that was too low would hide a shortfall.
+        (uint256 held, uint256 worth) = (_readyBase(deposit ? amount : 0), lender.previewRedeem(lent.shares));
         // slither-disable-start unused-return
         if (deposit) {
             SafeERC20.forceApprove(IERC20(base), address(lender), amount);
@@ -79,7 +81,11 @@ abstract contract Savings is Custody {
     function _worth(uint256 shares) internal view returns (uint256) {
         if (shares == 0) return 0;
         Lent memory all = lent;
-        uint256 atCost = all.principal > 0 && shares <= all.shares ? uint128(all.principal) * shares / all.shares : 0;
+        uint256 atCost = 0;
+        // Both factors have at most 128 bits.
+        unchecked {
+            if (all.principal > 0 && shares <= all.shares) atCost = uint128(all.principal) * shares / all.shares;
+        }
         return Math.min(_ask(address(lender), ILender.previewRedeem.selector, shares, atCost), type(uint120).max);
     }
 

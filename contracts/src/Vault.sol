@@ -137,7 +137,7 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
 
     /// @notice An agent's sale of the whole position, whatever other sales have left of it. It too happens once.
     /// @param amountIn The amount for which amountOutMin is meant.
-    /// @param lastBuy The position's when the decision was made.
+    /// @param lastBuy The position's, padded on the right, when the decision was made.
     function exit(
         address token,
         uint256 amountIn,
@@ -150,7 +150,7 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
         if (positions[token].lastBuy != lastBuy) revert Reverts.PositionChanged(token);
         if (amountIn == 0) revert Reverts.ZeroAmount();
         Trade memory trade = _decision(token, false, decisionId, tag);
-        uint256 whole = positions[token].amount;
+        uint256 whole = trade.positionBefore;
         _agentSwap(trade, whole, Math.ceilDiv(amountOutMin * whole, amountIn), deadline);
         positions[token].lastBuy = bytes11(trade.head);
     }
@@ -190,7 +190,7 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
         permissionManager.requireListing(token);
         if (amount == 0) revert Reverts.ZeroAmount();
         Trade memory trade = _decision(token, true, decisionId, tag);
-        (trade.tokenBalance, trade.baseBalance) = (_held(token), _held(base));
+        trade.baseBalance = _held(base);
         uint256 ownersShare = trade.tokenBalance - trade.positionBefore;
         if (amount > ownersShare) revert Reverts.InsufficientBalance(ownersShare, amount);
         (trade.spent, trade.received, trade.adopted) = (cost, amount, true);
@@ -281,7 +281,9 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
     {
         _checkDeadline(deadline);
         (address tokenIn, address tokenOut) = trade.buy ? (base, trade.token) : (trade.token, base);
-        (uint256 heldIn, uint256 heldOut) = (_ready(tokenIn, amountIn), _held(tokenOut));
+        (uint256 heldIn, uint256 heldOut) =
+            trade.buy ? (_readyBase(amountIn), trade.tokenBalance) : (trade.tokenBalance, _held(base));
+        if (amountIn > heldIn) revert Reverts.InsufficientBalance(heldIn, amountIn);
 
         Routing.swap(listing, tokenIn, tokenOut, amountIn, address(this));
 
@@ -322,8 +324,10 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
         emit Accounted(trade.sequence, trade.positionBefore, lent.principal, trade.charge, trade.adopted);
     }
 
+    /// @dev The position is cut here too, since a token's issuer can take from the balance.
     function _order(address token, bool buy) private returns (Trade memory trade) {
-        (trade.token, trade.buy, trade.positionBefore) = (token, buy, _position(token));
+        (trade.token, trade.buy, trade.tokenBalance) = (token, buy, _held(token));
+        trade.positionBefore = _cutPosition(token, trade.tokenBalance);
     }
 
     function _decision(address token, bool buy, bytes32 decisionId, uint8 tag) private returns (Trade memory trade) {

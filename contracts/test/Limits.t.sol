@@ -86,7 +86,7 @@ contract LimitsTest is ScriptedFixture {
     }
 
     function test_SellsObeyNoSizeLimit() public {
-        token.mint(address(vault), 100e18);
+        give(token, 100e18);
         grant(0, 0, 0, 200);
         router.script(50e18, 100_000e6);
         swap(token, false, 50e18);
@@ -102,8 +102,22 @@ contract LimitsTest is ScriptedFixture {
         swap(token, true, 100e6);
     }
 
+    function test_BuysCanHaveATighterTolerance() public {
+        manager.setBuyTolerance(100);
+        router.script(100e6, 0.0495e18 - 1);
+        refuses(Reverts.BelowOracleFloor.selector, abi.encode(0.0495e18 - 1, 0.0495e18));
+        this.swap(token, true, 100e6);
+        router.script(100e6, 0.0495e18);
+        swap(token, true, 100e6);
+        router.script(0.01e18, 19.6e6);
+        swap(token, false, 0.01e18);
+
+        manager.setBuyTolerance(201);
+        test_FloorOnABuy();
+    }
+
     function test_FloorOnASaleRoundsUp() public {
-        token.mint(address(vault), 1e18 + 1);
+        give(token, 1e18 + 1);
         router.script(1e18 + 1, 1960e6);
         refuses(Reverts.BelowOracleFloor.selector, abi.encode(1960e6, 1960e6 + 1));
         this.swap(token, false, 1e18 + 1);
@@ -167,6 +181,32 @@ contract LimitsTest is ScriptedFixture {
         vm.assertTrue(!manager.hasActiveSession(AGENT));
         refuses(Reverts.SessionExpired.selector, abi.encode(AGENT, START + 60));
         this.buy(1e6);
+    }
+
+    function test_AnExpiredSessionSellsWhatWasBoughtBeforeItExpired() public {
+        grantTo(GUARD, 60, 0, 0, 0, 200);
+        vm.warp(START + 59);
+        buy(100e6);
+        vm.warp(START + 60);
+        sell(GUARD, 0.01e18);
+        vm.warp(START + 400 days);
+        push(baseFeed, 1e8, time());
+        push(feeds[token], 2000e8, time());
+        sell(GUARD, 0.01e18);
+        exit(token, 1, 0, lastBuy(token));
+        manager.revokeSession(GUARD);
+        refuses(Reverts.NoSession.selector, abi.encode(GUARD));
+        this.sell(GUARD, 0.01e18);
+    }
+
+    function test_AnExpiredSessionSellsNothingOfATokenBoughtSince() public {
+        grantTo(GUARD, 60, 0, 0, 0, 200);
+        buy(100e6);
+        vm.warp(START + 60);
+        buy(1);
+        refuses(Reverts.SessionExpired.selector, abi.encode(GUARD, START + 60));
+        this.sell(GUARD, 0.01e18);
+        sell(AGENT, 0.01e18);
     }
 
     function test_Revocation() public {

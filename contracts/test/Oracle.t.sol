@@ -30,7 +30,7 @@ contract OracleTest is ScriptedFixture {
     function test_FeedWith18DecimalsKeepsThem() public {
         // With 8 decimals this price would be cut to 1e-8, a third too low.
         manager.listToken(address(token), address(newFeed(18, 1.5e10)), MAX_AGE, Route.V2, address(router), 0);
-        token.mint(address(vault), 1e26);
+        give(token, 1e26);
         router.script(1e26, 1.47e6 - 1);
         refuses(Reverts.BelowOracleFloor.selector, abi.encode(1.47e6 - 1, 1.47e6));
         this.swap(token, false, 1e26);
@@ -58,6 +58,64 @@ contract OracleTest is ScriptedFixture {
         buy(1e6);
     }
 
+    function test_ASaleSkipsTheGraceOnceBothFeedsHaveAnswered() public {
+        buy(100e6);
+        push(sequencer, 0, START - 60);
+        for (uint256 late = 0; late < 2; late++) {
+            push(feeds[token], 2000e8, START - 59 - late);
+            push(baseFeed, 1e8, START - 60 + late);
+            refuses(Reverts.SequencerGrace.selector, abi.encode(START - 59 + GRACE));
+            this.sell(AGENT, 0.01e18);
+        }
+        push(feeds[token], 2000e8, START - 59);
+        sell(AGENT, 0.01e18);
+        refuses(Reverts.SequencerGrace.selector, abi.encode(START - 59 + GRACE));
+        this.buy(1e6);
+        push(sequencer, 1, START - 60);
+        refuses(Reverts.SequencerDown.selector, "");
+        this.sell(AGENT, 0.01e18);
+    }
+
+    function test_ASaleForDollarsNeedsOnlyTheTokensFeedAfterAnOutage() public {
+        holdWithDollarBase();
+        push(sequencer, 0, START - 60);
+        push(baseFeed, 1e8, START - 61);
+        push(feeds[token], 2000e8, START - 60);
+        refuses(Reverts.SequencerGrace.selector, abi.encode(START - 59 + GRACE));
+        this.sell(AGENT, 0.01e18);
+        push(feeds[token], 2000e8, START - 59);
+        sell(AGENT, 0.01e18);
+    }
+
+    function test_ASaleTakesADollarBaseAsOneDollarOnlyWithoutItsFeed() public {
+        holdWithDollarBase();
+        push(baseFeed, 0.8e8, START - BASE_MAX_AGE);
+        saleHasFloor(2450e6);
+        push(baseFeed, 0.8e8, START - BASE_MAX_AGE - 1);
+        saleHasFloor(1960e6);
+        refuses(Reverts.StalePrice.selector, abi.encode(baseFeed, BASE_MAX_AGE + 1, BASE_MAX_AGE));
+        this.buy(1e6);
+        vm.etch(address(baseFeed), brokenCode()[0]);
+        saleHasFloor(1960e6);
+        push(feeds[token], 2000e8, START - MAX_AGE - 1);
+        refuses(Reverts.StalePrice.selector, abi.encode(feeds[token], MAX_AGE + 1, MAX_AGE));
+        this.sell(AGENT, 1e18);
+    }
+
+    function test_NoGasLimitMakesASaleTakeTheDollar() public {
+        holdWithDollarBase();
+        push(baseFeed, 0.8e8, START);
+        router.script(1e18, 2000e6);
+        bytes32 head = vault.head(address(token));
+        bytes memory sale = abi.encodeCall(vault.swap, (address(token), false, 1e18, 0, NEVER, "id", head, 0));
+        bytes memory answer;
+        for (uint256 gas = 5000; gas < 300_000; gas += 500) {
+            vm.prank(AGENT);
+            (, answer) = address(vault).call{gas: gas}(sale);
+        }
+        vm.assertEq(answer, abi.encodeWithSelector(Reverts.BelowOracleFloor.selector, 2000e6, 2450e6));
+    }
+
     function test_ChainWithoutASequencer() public {
         Settings memory chosen = settings();
         chosen.sequencerFeed = address(0);
@@ -79,6 +137,20 @@ contract OracleTest is ScriptedFixture {
         manager.revokeSession(AGENT);
         vm.assertEq(base.balanceOf(address(this)), 9901e6);
         vm.assertTrue(!manager.hasActiveSession(AGENT));
+    }
+
+    function holdWithDollarBase() private {
+        baseIsDollar = true;
+        setUp();
+        give(token, 10e18);
+    }
+
+    function saleHasFloor(uint256 floor) private {
+        router.script(1e18, floor - 1);
+        refuses(Reverts.BelowOracleFloor.selector, abi.encode(floor - 1, floor));
+        this.swap(token, false, 1e18);
+        router.script(1e18, floor);
+        swap(token, false, 1e18);
     }
 
     function checkFeed(Feed feed, int256 price, uint256 maxAge) private {

@@ -49,7 +49,7 @@ contract PathAdapterTest is Fixture {
             (Token a, Token b) = (tokens[narrow], tokens[narrow + 1]);
             mover.narrow(v3, a, units(a, 500), b, units(b, 500));
             PathAdapter adapter = listPath(tokens);
-            token.mint(address(vault), units(token, 2000));
+            give(token, units(token, 2000));
             // No floor, so that only the adapter stands between the vault and a partial fill.
             grant(1e9, 1e9, 100, 9999);
             for (uint256 side = 0; side < 2; side++) {

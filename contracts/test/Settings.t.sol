@@ -2,6 +2,8 @@
 pragma solidity 0.8.39;
 
 import {Token} from "../dev/Tokens.sol";
+import {Factory} from "../src/Factory.sol";
+import {ILender} from "../src/External.sol";
 import {Reverts} from "../src/Reverts.sol";
 import {Listing, Route, Settings} from "../src/Types.sol";
 import {Vault} from "../src/Vault.sol";
@@ -57,26 +59,29 @@ contract SettingsTest is ScriptedFixture {
         chosen.owner = address(0);
         refuses(Reverts.ZeroAddress.selector, "");
         this.newFactory(chosen);
-        for (uint256 i = 0; i < 4; i++) {
+        for (uint256 i = 0; i < 5; i++) {
             chosen = settings();
             if (i == 0) chosen.base = STRANGER;
             if (i == 1) chosen.weth = STRANGER;
             if (i == 2) chosen.baseFeed = STRANGER;
             if (i == 3) chosen.sequencerFeed = STRANGER;
+            if (i == 4) chosen.predecessor = STRANGER;
             refuses(Reverts.NotAContract.selector, abi.encode(STRANGER));
             this.newFactory(chosen);
         }
     }
 
     function test_OnlyTheOwnerChangesAnything() public {
-        bytes[5] memory calls = [
+        bytes[7] memory calls = [
             abi.encodeCall(
                 manager.createSession, (AGENT, START + 1, 1, 1, 1, 1, 1, operations(), one(address(intent)))
             ),
             abi.encodeCall(manager.revokeSession, (AGENT)),
             abi.encodeCall(manager.listToken, (address(token), address(baseFeed), 1, Route.V2, address(router), 0)),
             abi.encodeCall(manager.delistToken, (address(token))),
-            abi.encodeCall(manager.setBaseFeed, (address(baseFeed), 1))
+            abi.encodeCall(manager.setBaseFeed, (address(baseFeed), 1)),
+            abi.encodeCall(manager.setDeviation, (address(token), 0)),
+            abi.encodeCall(manager.setBuyTolerance, (0))
         ];
         for (uint256 i = 0; i < calls.length; i++) {
             vm.prank(AGENT);
@@ -85,9 +90,93 @@ contract SettingsTest is ScriptedFixture {
         }
     }
 
+    function test_OnlyTheOwnerChangesAVault() public {
+        bytes[4] memory calls = [
+            abi.encodeCall(vault.setLossLimit, (1)),
+            abi.encodeCall(vault.setLender, (ILender(address(0)))),
+            abi.encodeCall(vault.adopt, (address(token), 1, 1, 1, 1, "id", 0)),
+            abi.encodeCall(vault.upgrade, (0))
+        ];
+        for (uint256 i = 0; i < calls.length; i++) {
+            vm.prank(AGENT);
+            (, bytes memory answer) = address(vault).call(calls[i]);
+            vm.assertEq(answer, abi.encodeWithSelector(Reverts.NotOwner.selector, AGENT));
+        }
+    }
+
+    function test_TheOwnerChangesSettingsThroughTheVault() public {
+        vault.execute(address(manager), 0, abi.encodeCall(manager.revokeSession, (AGENT)));
+        vault.execute(address(vault), 0, abi.encodeCall(vault.setLossLimit, (7)));
+        vm.assertTrue(!manager.hasActiveSession(AGENT));
+        vm.assertEq(vault.lossBudget().limit, 7);
+
+        // The code that vaults share is no vault itself.
+        Vault shared = Vault(payable(factory.implementation()));
+        refuses(Reverts.NotOwner.selector, abi.encode(shared));
+        shared.execute(address(manager), 0, abi.encodeCall(manager.revokeSession, (AGENT)));
+    }
+
+    function test_AnyoneInstallsOnlyTheVaultsCodeAndOnce() public {
+        Factory half = newFactory(settings());
+        bytes memory code = vaultCode();
+        refuses(Reverts.NotInstalled.selector, "");
+        half.createAccount(address(this), 0);
+        refuses(Reverts.WrongVaultCode.selector, "");
+        half.install(bytes.concat(code, hex"00"));
+        vm.prank(STRANGER);
+        half.install(code);
+        address made = half.getAccountAddress(address(this), 0);
+        vm.assertEq(Vault(payable(made)).owner(), address(this));
+        half.install(code);
+        vm.assertEq(half.getAccountAddress(address(this), 0), made);
+    }
+
+    function test_APredecessorMustBeTheOwners() public {
+        Settings memory chosen = settings();
+        (chosen.owner, chosen.predecessor) = (STRANGER, address(vault));
+        refuses(Reverts.ForeignPredecessor.selector, abi.encode(vault, this));
+        this.newFactory(chosen);
+    }
+
+    function test_AnUpgradeHappensOnceAndOnlyAsPlanned() public {
+        buy(100e6);
+        (Vault old, Settings memory chosen) = (vault, settings());
+        chosen.predecessor = address(old);
+        open(newFactory(chosen));
+        list(token, 2000e8, Route.V2, address(router));
+
+        (address[] memory targets, bytes[] memory calls) = (new address[](4), new bytes[](4));
+        (targets[1], calls[1]) = (address(token), abi.encodeCall(token.transfer, (address(vault), 0.05e18)));
+        targets[0] = targets[2] = address(vault);
+        calls[2] = abi.encodeCall(vault.adopt, (address(token), 0.05e18, 100e6, 2000e8, 1e8, "id", 0));
+        (targets[3], calls[3]) = (address(manager), abi.encodeCall(manager.setBuyTolerance, (50)));
+        for (uint256 planned = 0; planned <= 2; planned += 2) {
+            calls[0] = abi.encodeCall(vault.upgrade, (planned));
+            refuses(Reverts.PredecessorSwapped.selector, abi.encode(1, planned));
+            old.executeBatch(targets, new uint256[](4), calls);
+        }
+        calls[0] = abi.encodeCall(vault.upgrade, (1));
+        old.executeBatch(targets, new uint256[](4), calls);
+        vm.assertEq(abi.encode(position(token), manager.buyToleranceBps()), abi.encode(0.05e18, 50));
+        refuses(Reverts.AlreadyUpgraded.selector, "");
+        old.executeBatch(targets, new uint256[](4), calls);
+    }
+
+    function test_ADeviationIsBelowTheWholeAndANewFeedForgetsIt() public {
+        refuses(Reverts.BadDeviation.selector, abi.encode(10_000));
+        manager.setDeviation(address(token), 10_000);
+        refuses(Reverts.TokenNotListed.selector, abi.encode(weth));
+        manager.setDeviation(address(weth), 1);
+        setDeviations(9999, 7);
+        vm.assertEq(deviations(), abi.encode(9999, 7));
+        list(token, 2000e8, Route.V2, address(router));
+        manager.setBaseFeed(address(baseFeed), 1);
+        vm.assertEq(deviations(), abi.encode(200, 200));
+    }
+
     function test_OnlyVaultsSpendASession() public {
         refuses(Reverts.NotVault.selector, abi.encode(this));
-        manager.authorize(AGENT, address(token), true, 1);
+        manager.authorize(AGENT, address(token), true, 1, 0);
         refuses(Reverts.NotFactory.selector, abi.encode(this));
         manager.addVault(address(this));
     }
@@ -128,7 +217,7 @@ contract SettingsTest is ScriptedFixture {
         manager.listToken(address(token), address(baseFeed), 7, Route.V3SwapRouter02, address(weth), 3000);
         vm.assertEq(
             abi.encode(manager.listing(address(token))),
-            abi.encode(Listing(address(baseFeed), 7, 8, 18, address(weth), Route.V3SwapRouter02, 3000))
+            abi.encode(Listing(address(baseFeed), 7, 8, 18, address(weth), Route.V3SwapRouter02, 3000, 200))
         );
         vm.assertEq(abi.encode(manager.listedTokens()), abi.encode(path(token, other)));
 
@@ -162,6 +251,10 @@ contract SettingsTest is ScriptedFixture {
             if (i == 65) refuses(Reverts.TooManyTokens.selector, abi.encode(64));
             manager.listToken(copy, address(baseFeed), 1, Route.V2, address(router), 0);
         }
+    }
+
+    function deviations() private view returns (bytes memory) {
+        return abi.encode(manager.listing(address(token)).deviationBps, manager.baseDeviationBps());
     }
 
     /// @dev Grants a session with one of its six numbers first good, then bad.

@@ -45,7 +45,7 @@ contract RoutesTest is UniswapFixture {
             vm.assertEq(token.balanceOf(address(vault)), received);
             vm.assertEq(weth.allowance(address(vault), routers[Route(kind)]), 0);
 
-            token.mint(address(vault), 1e8);
+            give(token, 1e8);
             (spent,) = swap(token, false, 1e8);
             vm.assertEq(token.balanceOf(address(vault)), 1e8 + received - spent);
             vm.assertApproxEqRel(spent, 0.025e8, 0.1e18);
@@ -97,7 +97,7 @@ contract RoutesTest is UniswapFixture {
 
     function test_TokenThatChargesTheSender() public {
         Token token = odd("SurchargeToken", Route.V2);
-        token.mint(address(vault), 2e18);
+        give(token, 2e18);
         refuses(Reverts.Overspent.selector, abi.encode(1e18 + 1, 1e18));
         this.swap(token, false, 1e18);
     }

@@ -127,16 +127,35 @@ contract VaultTest is ScriptedFixture {
         vm.assertEq(STRANGER.balance, 3 ether);
     }
 
+    function test_OwnersBatchPassesEtherOn() public {
+        uint256[] memory values = new uint256[](1);
+        values[0] = 1 ether;
+        vault.executeBatch{value: 1 ether}(one(AGENT), values, new bytes[](1));
+        vm.assertEq(AGENT.balance, 1 ether);
+    }
+
+    function test_ABuyThroughThePublishedCallHasANameAndATag() public {
+        router.script(100e6, 0.05e18);
+        vm.recordLogs();
+        execute(address(intent), 0, swapCall(base, token, 100e6, address(vault)));
+        bytes32 id = keccak256(abi.encode(token, 0));
+        bytes memory chain = abi.encode(keccak256(abi.encode(0, id)), 1, 0);
+        swapped(id, AGENT, abi.encode(true, 0x80, 100e6, 0.05e18, 0.05e18, 9900e6, 2000e8, 1e8), chain);
+        vm.assertEq(position(token), 0.05e18);
+    }
+
     function test_OwnersFailedCallKeepsItsReason() public {
-        refuses(Reverts.NotOwner.selector, abi.encode(vault));
-        vault.execute(address(manager), 0, abi.encodeCall(manager.revokeSession, (AGENT)));
+        refuses(Reverts.TokenNotListed.selector, abi.encode(weth));
+        vault.execute(address(manager), 0, abi.encodeCall(manager.delistToken, (address(weth))));
     }
 
     function test_TokenThatCallsBackFindsEveryDoorLocked() public {
         CallbackToken caller = CallbackToken(create("Doubles.sol:CallbackToken", ""));
         token = caller;
         list(token, 2000e8, Route.V2, address(router));
-        bytes[4] memory calls = [
+        bytes[6] memory calls = [
+            abi.encodeCall(vault.exit, (address(token), 1, 0, NEVER, "id", 0, 0)),
+            abi.encodeCall(vault.save, (true, 1, 0, NEVER)),
             abi.encodeCall(vault.swap, (address(token), true, 1e6, 0, NEVER, "id", 0, 0)),
             abi.encodeCall(vault.execute, (address(intent), 0, swapCall(base, token, 1e6, address(vault)))),
             abi.encodeCall(vault.executeBatch, (new address[](0), new uint256[](0), new bytes[](0))),
@@ -178,12 +197,12 @@ contract VaultTest is ScriptedFixture {
         list(weth, 2000e8, Route.V2, address(router));
         vm.deal(address(vault), 1 ether);
         refuses(Reverts.InsufficientBalance.selector, abi.encode(0, 1));
-        this.swap(weth, false, 1);
+        vault.sell(address(weth), 1, 0, NEVER);
     }
 
     function swapped(bytes32 id, address caller, bytes memory fill, bytes memory chain) private {
         Vm.Log[] memory logs = vm.getRecordedLogs();
-        Vm.Log memory log = logs[logs.length - 1];
+        Vm.Log memory log = logs[logs.length - 2];
         vm.assertEq(log.emitter, address(vault));
         vm.assertEq(abi.encodePacked(log.topics), abi.encode(Vault.Swapped.selector, id, token, caller));
         vm.assertEq(log.data, bytes.concat(fill, chain));

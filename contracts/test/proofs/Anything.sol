@@ -13,6 +13,10 @@ interface Svm {
 interface Cheats {
     function assume(bool condition) external pure;
     function deal(address account, uint256 balance) external;
+    function envOr(string calldata name, string calldata otherwise) external view returns (string memory);
+    function envOr(string calldata name, bool otherwise) external view returns (bool);
+    function etch(address account, bytes calldata code) external;
+    function getCode(string calldata artifact) external view returns (bytes memory);
     function prank(address sender) external;
     function store(address account, bytes32 slot, bytes32 value) external;
     function warp(uint256 timestamp) external;
@@ -20,6 +24,31 @@ interface Cheats {
 
 Svm constant any = Svm(address(uint160(uint256(keccak256("svm cheat code")))));
 Cheats constant cheats = Cheats(address(uint160(uint256(keccak256("hevm cheat code")))));
+
+/// @notice Whether a guard has been removed, and a counterexample is wanted.
+/// @dev That is a swap that succeeds, and no solver finds one through the oracle floor's arithmetic in good
+/// time. So it is looked for among a few amounts. What refutes a proof for some amounts refutes it for all.
+function refuting() view returns (bool) {
+    return cheats.envOr("REFUTING", false);
+}
+
+/// @notice Any number of so many bits or, while refuting, the example.
+function anyNumber(uint256 bits, string memory name, uint256 example) view returns (uint256) {
+    return refuting() ? example : any.createUint(bits, name);
+}
+
+/// @notice `a || b`, without the branch that would double the paths after it.
+function either(bool a, bool b) pure returns (bool result) {
+    assembly {
+        result := or(a, b)
+    }
+}
+
+function both(bool a, bool b) pure returns (bool result) {
+    assembly {
+        result := and(a, b)
+    }
+}
 
 /// @notice A token that tells its balances truly.
 contract AnyToken {
@@ -47,10 +76,39 @@ contract AnyToken {
 
     /// @notice Stands for every transfer, fee and rebase that the caller could bring about: it leaves
     /// the account any balance, and the caller any part of its allowance.
-    function upset(address account, uint256 balance) external {
-        uint256 left = any.createUint(256, "allowance left");
-        cheats.assume(left <= allowance[account][msg.sender]);
-        (balanceOf[account], allowance[account][msg.sender]) = (balance, left);
+    function upset(address account) external {
+        uint256 allowed = allowance[account][msg.sender];
+        uint256 left = anyNumber(256, "allowance left", allowed / 2);
+        cheats.assume(left <= allowed);
+        balanceOf[account] = refuting() ? _example(account, allowed) : any.createUint(128, "balance left");
+        allowance[account][msg.sender] = left;
+    }
+
+    /// @dev Much more or, if the caller may spend this token, less by part of the order or by twice the order.
+    function _example(address account, uint256 allowed) private view returns (uint256) {
+        if (allowed == 0) return balanceOf[account] + 1e25;
+        return balanceOf[account] - (any.createBool("overspends") ? 2e18 : 4e17);
+    }
+}
+
+/// @notice A lender that accepts every move, and does nothing.
+contract IdleLender {
+    address public immutable asset;
+
+    constructor(address asset_) {
+        asset = asset_;
+    }
+
+    fallback(bytes calldata) external returns (bytes memory) {
+        return abi.encode(0);
+    }
+}
+
+/// @notice Answers every call with a revert, with too little, or with any word.
+contract AnyAnswer {
+    fallback(bytes calldata) external returns (bytes memory) {
+        require(any.createBool("succeeds"));
+        return any.createBool("too little") ? new bytes(31) : abi.encode(any.createUint(256, "answer"));
     }
 }
 
@@ -86,9 +144,9 @@ contract AnyRouter {
     }
 
     fallback(bytes calldata) external returns (bytes memory) {
-        base.upset(msg.sender, any.createUint(128, "base left"));
-        token.upset(msg.sender, any.createUint(128, "token left"));
-        cheats.deal(msg.sender, any.createUint(96, "ether left"));
+        base.upset(msg.sender);
+        token.upset(msg.sender);
+        cheats.deal(msg.sender, anyNumber(96, "ether left", 0));
         bytes memory data = callback;
         if (data.length != 0) {
             delete callback;

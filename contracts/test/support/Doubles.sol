@@ -103,3 +103,63 @@ contract CallbackToken is Token("CALLBACK", 18) {
         if (callee != address(0)) (, answer) = callee.call(data);
     }
 }
+
+/// @notice The part of ERC-4626 that a vault uses. It keeps a fee of what comes in and of what goes out.
+contract Lender is Token("SHARE", 18) {
+    Token public immutable asset;
+    uint256 private immutable feeBps;
+    /// @notice What a million shares are worth.
+    uint256 public index = 1e6;
+    uint256 public fees;
+    /// @notice The most that a deposit takes or a withdrawal pays, whatever was asked.
+    uint256 private cap = type(uint256).max;
+    uint256 private previewGas;
+
+    constructor(Token asset_, uint256 feeBps_) {
+        (asset, feeBps) = (asset_, feeBps_);
+    }
+
+    function setIndex(uint256 index_) external {
+        index = index_;
+    }
+
+    function setCap(uint256 cap_) external {
+        cap = cap_;
+    }
+
+    /// @notice Makes previewRedeem as costly as that of a lender with many markets.
+    function setPreviewGas(uint256 gas) external {
+        previewGas = gas;
+    }
+
+    function deposit(uint256 assets, address receiver) external returns (uint256 shares) {
+        assets = Math.min(assets, cap);
+        require(asset.transferFrom(msg.sender, address(this), assets));
+        shares = (assets - _fee(assets)) * 1e6 / index;
+        _mint(receiver, shares);
+    }
+
+    function withdraw(uint256 assets, address receiver, address owner) external returns (uint256 shares) {
+        require(owner == msg.sender);
+        assets = Math.min(assets, cap);
+        shares = Math.ceilDiv((assets + _fee(assets)) * 1e6, index);
+        _burn(owner, shares);
+        asset.mint(address(this), assets);
+        require(asset.transfer(receiver, assets));
+    }
+
+    function previewRedeem(uint256 shares) public view returns (uint256) {
+        uint256 start = gasleft();
+        while (start - gasleft() < previewGas) {}
+        return shares * index / 1e6;
+    }
+
+    function maxWithdraw(address) external view returns (uint256) {
+        return cap;
+    }
+
+    function _fee(uint256 assets) private returns (uint256 fee) {
+        fee = assets * feeBps / 10_000;
+        fees += fee;
+    }
+}

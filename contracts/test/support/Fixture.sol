@@ -10,14 +10,15 @@ import {PermissionManager} from "../../src/PermissionManager.sol";
 import {SwapIntent} from "../../src/SwapIntent.sol";
 import {Route, Settings} from "../../src/Types.sol";
 import {Vault} from "../../src/Vault.sol";
-import {NarrowMover, ScriptedRouter} from "./Doubles.sol";
-import {vm} from "./Vm.sol";
+import {Lender, NarrowMover, ScriptedRouter} from "./Doubles.sol";
+import {Vm, vm} from "./Vm.sol";
 
 /// @notice A deployment and the means to put markets around it. The test contract is its owner.
 /// @dev Contracts come from their artifacts. That keeps compiling quick, and lets mutate.js
 /// substitute a deployment without compiling the tests again.
 abstract contract Fixture {
     address internal constant AGENT = address(0xA6E27);
+    address internal constant GUARD = address(0x6A2D);
     address internal constant STRANGER = address(0x57A);
     uint256 internal constant START = 1_800_000_000;
     uint256 internal constant NEVER = type(uint256).max;
@@ -28,6 +29,7 @@ abstract contract Fixture {
 
     Token internal weth;
     Token internal base;
+    bool internal baseIsDollar;
     Feed internal baseFeed;
     Feed internal sequencer;
     Factory internal factory;
@@ -87,14 +89,24 @@ abstract contract Fixture {
         return vm.getBlockTimestamp();
     }
 
-    function settings() internal view returns (Settings memory) {
-        return Settings(
-            address(this), address(base), address(weth), address(baseFeed), BASE_MAX_AGE, address(sequencer), GRACE
-        );
+    function settings() internal view returns (Settings memory chosen) {
+        (chosen.owner, chosen.base, chosen.weth) = (address(this), address(base), address(weth));
+        (chosen.baseFeed, chosen.baseMaxAge, chosen.baseIsDollar) = (address(baseFeed), BASE_MAX_AGE, baseIsDollar);
+        (chosen.sequencerFeed, chosen.sequencerGrace) = (address(sequencer), GRACE);
     }
 
+    /// @dev The first of a deployment's two transactions.
     function newFactory(Settings memory chosen) public returns (Factory) {
-        return Factory(create(vm.envOr("FACTORY_ARTIFACT", "Factory.sol:Factory"), abi.encode(chosen)));
+        bytes memory arguments = abi.encode(chosen, keccak256(vaultCode()));
+        return Factory(create(vm.envOr("FACTORY_ARTIFACT", "Factory.sol:Factory"), arguments));
+    }
+
+    function vaultCode() internal view returns (bytes memory) {
+        return vm.getCode(vm.envOr("VAULT_ARTIFACT", "Vault.sol:Vault"));
+    }
+
+    function newLender(uint256 feeBps) internal returns (Lender) {
+        return Lender(create("Doubles.sol:Lender", abi.encode(base, feeBps)));
     }
 
     /// @dev Leaves the vault empty, and the agent with limits that never bind and a tolerance of 2%.
@@ -106,16 +118,42 @@ abstract contract Fixture {
 
     function open(Factory factory_) internal {
         factory = factory_;
+        factory.install(vaultCode());
         manager = factory.permissionManager();
         intent = SwapIntent(payable(factory.swapIntent()));
         vault = Vault(payable(factory.createAccount(address(this), 0)));
         grant(1e9, 1e9, 100, 200);
     }
 
+    /// @dev Grants the agent 30 days, with a loss budget that never binds.
     function grant(uint256 daily, uint256 perTx, uint256 positionPct, uint256 slippageBps) internal {
-        manager.createSession(
-            AGENT, time() + 30 days, daily, perTx, positionPct, slippageBps, 1, operations(), one(address(intent))
-        );
+        grantTo(AGENT, 30 days, daily, perTx, positionPct, slippageBps);
+        vault.setLossLimit(type(uint96).max);
+    }
+
+    function grantTo(address key, uint256 span, uint256 daily, uint256 perTx, uint256 positionPct, uint256 slippageBps)
+        internal
+    {
+        address[] memory protocols = one(address(intent));
+        manager.createSession(key, time() + span, daily, perTx, positionPct, slippageBps, 1, operations(), protocols);
+    }
+
+    /// @dev Gives the vault tokens that are part of the position.
+    function give(Token token, uint256 amount) internal {
+        token.mint(address(vault), amount);
+        vault.adopt(address(token), amount, 0, 0, 0, "adoption", 0);
+    }
+
+    function position(Token token) internal view returns (uint256 amount) {
+        (amount,,) = vault.positions(address(token));
+    }
+
+    function lastBuy(Token token) internal view returns (bytes32 name) {
+        (,, name) = vault.positions(address(token));
+    }
+
+    function withdraw(Token token, uint256 amount) public {
+        vault.execute(address(token), 0, abi.encodeCall(token.transfer, (address(this), amount)));
     }
 
     function list(Token token, uint256 price, Route route, address router) internal {
@@ -207,6 +245,17 @@ abstract contract Fixture {
         return vault.swap(address(token), buy, amountIn, 0, NEVER, "decision", head, 0);
     }
 
+    function exit(Token token, uint256 amountIn, uint256 minimum, bytes32 name) public {
+        vm.prank(AGENT);
+        vault.exit(address(token), amountIn, minimum, NEVER, "exit", name, 0);
+    }
+
+    function save(bool deposit, uint256 amount) public {
+        uint256 moves = vault.moves();
+        vm.prank(AGENT);
+        vault.save(deposit, amount, moves, NEVER);
+    }
+
     function execute(address target, uint256 value, bytes memory data) public returns (bytes memory) {
         vm.prank(AGENT);
         return vault.execute(target, value, data);
@@ -257,5 +306,31 @@ abstract contract ScriptedFixture is Fixture {
     function buy(uint256 amountIn) public {
         router.script(amountIn, amountIn * 1e12 / 2000);
         swap(token, true, amountIn);
+    }
+
+    /// @dev Sells at exactly $2,000.
+    function sell(address key, uint256 amountIn) public {
+        router.script(amountIn, amountIn * 2000 / 1e12);
+        bytes32 head = vault.head(address(token));
+        vm.prank(key);
+        vault.swap(address(token), false, amountIn, 0, NEVER, "decision", head, 0);
+    }
+
+    function setDeviations(uint16 tokenBps, uint16 baseBps) internal {
+        manager.setDeviation(address(token), tokenBps);
+        manager.setDeviation(address(base), baseBps);
+    }
+
+    /// @dev Each way in which a view can fail: it reverts, burns its gas, answers too little, or far too much.
+    function brokenCode() internal pure returns (bytes[4] memory) {
+        return [bytes(hex"60205ffd"), hex"fe", hex"601f5ff3", hex"620400005ffd"];
+    }
+
+    /// @dev The data of the last event of a kind since vm.recordLogs.
+    function lastEvent(bytes32 topic) internal returns (bytes memory data) {
+        Vm.Log[] memory logs = vm.getRecordedLogs();
+        for (uint256 i = 0; i < logs.length; i++) {
+            if (logs[i].topics[0] == topic) data = logs[i].data;
+        }
     }
 }
