@@ -159,7 +159,7 @@ func (d *decisions) followStrategy(t *decider, c *market.Candle, newest, lostLev
 	case lostLevels && causedBuyAt(p.OpenedAt):
 		return d.restoreFirstStop(t, c)
 	case cursor != nil && c.Time <= cursor.Candle:
-	case p != nil && closed > p.OpenedAt:
+	case p != nil && closed > p.OpenedAt && d.keys.JudgesPositions():
 		// A buy since the close overrules its signal to sell, unless that buy was add_at's.
 		overruled := closed <= p.AddedAt && (!d.keys.Adds || !newest)
 		return d.followPosition(t, p, !overruled && (newest || !d.keys.Weight))

@@ -56,7 +56,8 @@ func (r *run) canAsk(t *token) bool {
 
 func (r *run) ask(t *token) {
 	q := &t.question
-	q.account, q.time, q.price = r.account(t), r.now, t.price
+	q.time, q.price = r.now, t.price
+	r.describe(t, &q.account)
 	signal := t.seeker.Decide(&q.account)
 	stoppedOut := r.keys.Weight && !t.holding && t.stopped
 	q.buys, q.share = signal.Action == trade.Buy && !stoppedOut, signal.Share

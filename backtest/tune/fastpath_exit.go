@@ -62,14 +62,19 @@ func (t *token) trail(account *strategy.Account, levels *trade.Levels) {
 func (r *run) flatAccount() strategy.Account { return r.funds.Account(r.stake, len(r.tokens)) }
 
 // account is what the strategy sees of a token at its last close.
-func (r *run) account(t *token) strategy.Account {
-	account := r.flatAccount()
+func (r *run) account(t *token) (account strategy.Account) {
+	r.describe(t, &account)
+	return account
+}
+
+// describe is account without a copy, for the question that every played candle asks.
+func (r *run) describe(t *token, account *strategy.Account) {
+	r.funds.Describe(account, r.stake, len(r.tokens))
 	if p := &t.position; t.holding {
 		closed := t.Candles[t.read-1].Time + r.Period
 		account.Hold(&p.Entry, p.quantity, closed, r.Period)
 		account.Buys, account.Sales, account.JustBought = p.buys, p.sales, p.boughtAt >= closed
 	}
-	return account
 }
 
 // sell books a sale, unless the token has no candle now. Only a worthless position is sold for nothing.

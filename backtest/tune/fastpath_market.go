@@ -9,7 +9,6 @@ import (
 	"zqagent/backtest/stats"
 	"zqagent/decision/strategy"
 	"zqagent/decision/strategy/formula"
-	"zqagent/internal/lists"
 	"zqagent/market"
 )
 
@@ -46,9 +45,11 @@ type track struct {
 	backtest.Track
 	pool    backtest.Pool
 	columns *formula.Columns
-	// closedBy counts the candles that have closed at each step, and stepOf is each candle's step.
-	closedBy, stepOf []int32
-	// reaches has one for each candle.
+	// closedCounts and steps serve closedBy and stepOf. A token that has a candle at every step
+	// has neither, and skipped counts its candles before the first.
+	closedCounts, steps []int32
+	skipped             int
+	// reaches has one for each reachCandles candles.
 	reaches []reach
 	// dayCloses has the price as each day ends.
 	dayCloses []float64
@@ -56,9 +57,36 @@ type track struct {
 	setups []market.Setup
 }
 
-// reach holds a candle's low and high, and a little more. A scan for a stop or a target
-// reads a sixth of the memory that it would in the candles, and errs only by waking early.
+// closedBy counts the candles that have closed at a step.
+func (t *track) closedBy(step int) int {
+	if t.closedCounts == nil {
+		return t.skipped + step + 1
+	}
+	return int(t.closedCounts[step])
+}
+
+// stepOf returns the step at which a candle has closed.
+func (t *track) stepOf(candle int) int {
+	if t.steps == nil {
+		return max(0, candle-t.skipped)
+	}
+	return int(t.steps[candle])
+}
+
+// opensAt is Times[step]. It prefers a candle that is about to be read anyway, since a search
+// spends much of its time waiting for memory.
+func (m *fastMarket) opensAt(step int) int64 {
+	if t := &m.tracks[0]; t.steps == nil {
+		return t.Candles[t.skipped+step].Time
+	}
+	return m.Times[step]
+}
+
+// reach holds the low and the high of reachCandles candles, and a little more. A scan for a
+// stop or a target then reads only the candles that may meet it.
 type reach struct{ low, high float32 }
+
+const reachCandles = 8
 
 // newFastMarket lays out the candles of a plan that has a strategy, and no model.
 func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
@@ -97,17 +125,25 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 
 func (m *fastMarket) newTrack(candles backtest.Track, columns *formula.Columns) track {
 	n := len(candles.Candles)
-	t := track{Track: candles, columns: columns, closedBy: make([]int32, len(m.Times)), stepOf: make([]int32, n)}
-	closed := 0
-	for step, opens := range m.Times {
-		for ; closed < n && t.Candles[closed].Time <= opens; closed++ {
-			t.stepOf[closed] = int32(step)
+	t := track{Track: candles, columns: columns, skipped: candles.Before(m.Times[0])}
+	if len(m.Played(&candles)) < len(m.Times) {
+		t.closedCounts, t.steps = make([]int32, len(m.Times)), make([]int32, n)
+		closed := 0
+		for step, opens := range m.Times {
+			for ; closed < n && t.Candles[closed].Time <= opens; closed++ {
+				t.steps[closed] = int32(step)
+			}
+			t.closedCounts[step] = int32(closed)
 		}
-		t.closedBy[step] = int32(closed)
 	}
-	t.reaches = lists.Map(t.Candles, func(c market.Candle) reach {
-		return reach{math.Nextafter32(float32(c.Low), 0), math.Nextafter32(float32(c.High), float32(math.Inf(1)))}
-	})
+	for some := range slices.Chunk(t.Candles, reachCandles) {
+		low, high := math.Inf(1), 0.0
+		for _, c := range some {
+			low, high = min(low, c.Low), max(high, c.High)
+		}
+		t.reaches = append(t.reaches,
+			reach{math.Nextafter32(float32(low), 0), math.Nextafter32(float32(high), float32(math.Inf(1)))})
+	}
 	if m.learns {
 		series := market.NewSeries(m.settings.Timeframe)
 		for _, c := range t.Candles {
@@ -129,7 +165,7 @@ func (m *fastMarket) layOutDays() {
 	for i := range m.tracks {
 		t := &m.tracks[i]
 		for _, step := range m.dayEnds {
-			t.dayCloses = append(t.dayCloses, t.Candles[max(t.closedBy[step], 1)-1].Close)
+			t.dayCloses = append(t.dayCloses, t.Candles[max(t.closedBy(int(step)), 1)-1].Close)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (r *run) followOnPaper(t *token) {
 		if t.scores != nil && !t.scores.Paper.Holding() && !r.keys.Weight {
 			t.followed = t.seeker.NextBuy(t.followed, t.read-1)
 		}
-		c, step := &t.Candles[t.followed], int(t.stepOf[t.followed])
+		c, step := &t.Candles[t.followed], t.stepOf(t.followed)
 		terms.Costs = r.paperCosts(t, max(step, r.firstStep))
 		t.seeker.Seek(t.followed)
 		if c.Time < r.Times[r.firstStep] {

@@ -167,7 +167,7 @@ func (r *run) playCandle(step int) {
 }
 
 func (r *run) closeCandle(step int) {
-	opens := r.Times[step]
+	opens := r.opensAt(step)
 	r.now, r.between, r.undecided = opens+r.Period, true, 0
 	if r.baseUSD != nil {
 		r.rate = r.baseUSD[step]
@@ -175,7 +175,7 @@ func (r *run) closeCandle(step int) {
 	for i := range r.tokens {
 		t := &r.tokens[i]
 		t.stale = true
-		if closed := t.closedBy[step]; closed > 0 {
+		if closed := t.closedBy(step); closed > 0 {
 			c := &t.Candles[closed-1]
 			t.price, t.stale = c.Close, c.Time != opens
 			t.prices = trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
@@ -187,7 +187,7 @@ func (r *run) closeCandle(step int) {
 }
 
 func (r *run) openCandle(step int) {
-	r.now, r.between = r.Times[step], false
+	r.now, r.between = r.opensAt(step), false
 	for i := range r.tokens {
 		t := &r.tokens[i]
 		t.stale = t.read == len(t.Candles) || t.Candles[t.read].Time != r.now
@@ -208,13 +208,13 @@ func (r *run) readCandles(step int) {
 	r.funds = strategy.NewFunds(equity, r.cash)
 	for i := range r.tokens {
 		t := &r.tokens[i]
-		if closed := int(t.closedBy[step]); closed > t.read {
+		if closed := t.closedBy(step); closed > t.read {
 			t.read, r.undecided = closed, r.undecided+1
 			t.seeker.Seek(closed - 1)
 			if r.keys.Peak && t.holding {
 				t.position.Peak = max(t.position.Peak, t.Candles[closed-1].High)
 			}
-			if r.keys.OwnExits() {
+			if r.keys.JudgesPositions() {
 				r.followStrategy(t)
 			}
 		}

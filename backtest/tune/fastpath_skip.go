@@ -27,7 +27,7 @@ func (r *run) skip(from int) int {
 	}
 	for i := range r.tokens {
 		t := &r.tokens[i]
-		if closed := int(t.closedBy[next-1]); closed > t.read {
+		if closed := t.closedBy(next - 1); closed > t.read {
 			t.read, t.decided = closed, closed // each was a HOLD
 		}
 	}
@@ -38,18 +38,18 @@ func (r *run) skip(from int) int {
 // wake returns the first step, from one on, at which something may happen to a token.
 func (r *run) wake(t *token, from int) int {
 	// Its last candle is always played, since what is held is sold there.
-	last := int(t.closedBy[len(r.Times)-1]) - 1
+	last := t.closedBy(len(r.Times)-1) - 1
 	switch {
 	case t.holding && t.position.exitSignalled:
 		return from
 	case t.read > last:
 		return math.MaxInt
 	case !t.ready():
-		return int(t.stepOf[t.read])
+		return t.stepOf(t.read)
 	case t.holding:
-		return int(t.stepOf[r.nextEvent(t, last)])
+		return t.stepOf(r.nextEvent(t, last))
 	}
-	return int(t.stepOf[t.seeker.NextBuy(t.read, last)])
+	return t.stepOf(t.seeker.NextBuy(t.read, last))
 }
 
 // nextEvent returns the first unread candle that may end or change a position, or else last.
@@ -72,14 +72,26 @@ func (r *run) nextEvent(t *token, last int) int {
 		if mayBuy {
 			found = t.seeker.NextBuy(from, found)
 		}
-		for i, reach := range t.reaches[from:found] {
-			if float64(reach.low) <= floor || float64(reach.high) >= ceiling {
-				return from + i
-			}
-		}
+		found = t.firstBeyond(floor, ceiling, from, found)
 		if found < end {
 			return found
 		}
 	}
 	return last
+}
+
+// firstBeyond returns the first candle in [from, until) that reaches either of two prices, or until.
+func (t *track) firstBeyond(floor, ceiling float64, from, until int) int {
+	for from < until {
+		end := min(from-from%reachCandles+reachCandles, until)
+		if r := t.reaches[from/reachCandles]; float64(r.low) <= floor || float64(r.high) >= ceiling {
+			for ; from < end; from++ {
+				if c := &t.Candles[from]; c.Low <= floor || c.High >= ceiling {
+					return from
+				}
+			}
+		}
+		from = end
+	}
+	return until
 }

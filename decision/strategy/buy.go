@@ -95,9 +95,12 @@ func (r *Runner) showBuy(a *Account) {
 // they follow the fill. Their rules see the position as that buy leaves it. A level
 // is 0 when it is absent, missing or no price.
 func (r *Runner) Levels(a *Account, amount, price float64) (trade.Levels, trade.LevelSlopes) {
+	if !r.program.graph.NeedsAccount() {
+		return r.LevelsOf(a), trade.LevelSlopes{}
+	}
 	after := a.afterBuy(amount, price)
 	levels := r.LevelsOf(&after)
-	if !r.program.graph.NeedsAccount() || levels == (trade.Levels{}) {
+	if levels == (trade.Levels{}) {
 		return levels, trade.LevelSlopes{}
 	}
 	// The fill is not known yet, so the rules are tried a little to each side of it.

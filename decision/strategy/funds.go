@@ -39,8 +39,15 @@ func (f *Funds) AfterSales(walletCash float64) float64 {
 }
 
 // Account returns what a strategy sees of a token without a position.
-func (f *Funds) Account(stake float64, tokens int) Account {
-	return Account{Equity: f.Equity, Cash: f.Cash, Claimed: f.Claimed, Stake: stake, Tokens: tokens, Confidence: 100}
+func (f *Funds) Account(stake float64, tokens int) (a Account) {
+	f.Describe(&a, stake, tokens)
+	return a
+}
+
+// Describe is Account in place.
+func (f *Funds) Describe(a *Account, stake float64, tokens int) {
+	*a = Account{}
+	a.Equity, a.Cash, a.Claimed, a.Stake, a.Tokens, a.Confidence = f.Equity, f.Cash, f.Claimed, stake, tokens, 100
 }
 
 // Hold adds a position of one buy to the account, as of a candle's close. period is in seconds.

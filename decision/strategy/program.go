@@ -78,7 +78,8 @@ func (p *Program) Ranks() bool { return p.graph.Ranks() }
 // CheckTokens refuses more traded tokens than the program, which may be nil, can rank.
 func (p *Program) CheckTokens(traded int) error {
 	if p != nil && p.Ranks() && traded > formula.RankedMax {
-		return fmt.Errorf("rank() compares at most %d tokens, and %d are traded; trade fewer", formula.RankedMax, traded)
+		return fmt.Errorf("rank() compares at most %d tokens, and %d are traded; trade fewer",
+			formula.RankedMax, traded)
 	}
 	return nil
 }
@@ -218,7 +219,10 @@ func (p *Program) Keys() Keys {
 }
 
 // OwnExits reports whether the strategy ends positions by itself.
-func (k Keys) OwnExits() bool { return k.Levels || k.Trail || k.Sells || k.Take }
+func (k Keys) OwnExits() bool { return k.Levels || k.JudgesPositions() }
+
+// JudgesPositions reports whether a close can sell a position, or change where it is sold.
+func (k Keys) JudgesPositions() bool { return k.Trail || k.Sells || k.Take }
 
 // Moves reports whether it has a take or an add_at.
 func (k Keys) Moves() bool { return k.Take || k.Adds }

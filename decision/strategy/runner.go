@@ -91,7 +91,8 @@ func (r *Runner) show(a *Account) {
 	}
 	none := math.NaN()
 	shown := formula.Account{
-		Equity: a.Equity, Cash: a.Cash, Confidence: a.Confidence, Entry: none, FirstBuy: none, LastBuy: none, Peak: none,
+		Equity: a.Equity, Cash: a.Cash, Confidence: a.Confidence,
+		Entry: none, FirstBuy: none, LastBuy: none, Peak: none,
 	}
 	if a.Holding {
 		shown.FirstBuy, shown.LastBuy, shown.Peak = a.FirstBuy, a.LastBuy, a.Peak

@@ -8,8 +8,9 @@ import "zqagent/decision/strategy/formula"
 type Seeker struct {
 	Runner
 	cursor *formula.Cursor
-	// The columns of the keys that can act. One is nil where the key is absent.
-	enter, exit, reduce, trail []float64
+	// The columns of the keys that can act. One is nil where the key is absent, fixed or on the account.
+	enter, exit   formula.Truths
+	reduce, trail []float64
 	// unforeseen is set where no column tells at which candles an open position can change.
 	unforeseen bool
 }
@@ -25,15 +26,27 @@ func (p *Program) NewSeeker(columns *formula.Columns) *Seeker {
 	cursor := columns.NewCursor(p.graph, given)
 	s := &Seeker{Runner: Runner{program: p, machine: cursor.Machine}, cursor: cursor}
 	s.unforeseen = p.weight != nil || p.rules[takeKey] != nil || p.rules[addKey] != nil
-	column := func(k key) []float64 {
+	foreseen := func(k key) bool {
 		if p.rules[k] == nil {
-			return nil
+			return false
 		}
-		values := cursor.Column(p.rules[k].node)
-		s.unforeseen = s.unforeseen || values == nil && k != enterKey
-		return values
+		_, fixed := p.rules[k].node.Constant()
+		inColumn := !fixed && !p.rules[k].node.OnAccount
+		s.unforeseen = s.unforeseen || !inColumn && k != enterKey
+		return inColumn
 	}
-	s.enter, s.exit, s.reduce, s.trail = column(enterKey), column(exitKey), column(reduceKey), column(trailKey)
+	if foreseen(enterKey) {
+		s.enter = cursor.Truths(p.rules[enterKey].node)
+	}
+	if foreseen(exitKey) {
+		s.exit = cursor.Truths(p.rules[exitKey].node)
+	}
+	if foreseen(reduceKey) {
+		s.reduce = cursor.Numbers(p.rules[reduceKey].node)
+	}
+	if foreseen(trailKey) {
+		s.trail = cursor.Numbers(p.rules[trailKey].node)
+	}
 	return s
 }
 
@@ -48,7 +61,7 @@ func (s *Seeker) NextBuy(from, until int) int {
 	if s.enter == nil {
 		return from
 	}
-	return firstAbove(s.enter, 0, from, until)
+	return s.enter.Next(from, until)
 }
 
 // NextExit returns the first candle in [from, until) at which the strategy may ask
@@ -57,7 +70,10 @@ func (s *Seeker) NextExit(stop float64, from, until int) int {
 	if s.unforeseen {
 		return from
 	}
-	return firstAbove(s.exit, 0, from, firstAbove(s.reduce, 0, from, firstAbove(s.trail, stop, from, until)))
+	if s.exit != nil {
+		until = s.exit.Next(from, until)
+	}
+	return firstAbove(s.reduce, 0, from, firstAbove(s.trail, stop, from, until))
 }
 
 // firstAbove finds nothing in a column that is nil.

@@ -184,8 +184,9 @@ func (r *StrategyCheck) evaluate(series []Series, traded []string) {
 	}
 	r.program = r.program.Among(lists.Map(decided, func(s Series) string { return s.Symbol }))
 	runners := lists.Map(decided, func(s Series) *strategy.Runner { return r.follow(s, series) })
-	for _, runner := range runners {
-		account.Claimed += runner.Claim(account, true)
+	for i, runner := range runners {
+		later := func(s Series) bool { return lastOpen(s) > lastOpen(decided[i]) }
+		account.Claimed += runner.Claim(account, !slices.ContainsFunc(decided, later))
 	}
 	for i, s := range decided {
 		switch n := len(s.Candles); {
@@ -202,6 +203,13 @@ func (r *StrategyCheck) evaluate(series []Series, traded []string) {
 			r.Tokens = append(r.Tokens, r.decide(s, runners[i], account))
 		}
 	}
+}
+
+func lastOpen(s Series) int64 {
+	if len(s.Candles) == 0 {
+		return 0
+	}
+	return s.Candles[len(s.Candles)-1].Time
 }
 
 // follow returns a runner that has seen all of a token's candles.

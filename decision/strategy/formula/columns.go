@@ -13,6 +13,7 @@ import (
 const (
 	indicatorsKept = 48
 	arithmeticKept = 16
+	conditionsKept = 256
 	keptBytesMax   = 512 << 20 // of each kind
 )
 
@@ -25,15 +26,24 @@ type Columns struct {
 	others  map[string][]market.Candle
 	input   Input
 
-	mu                     sync.Mutex
-	byKey                  map[Key]*column
-	indicators, arithmetic idleList
+	mu    sync.Mutex
+	byKey map[columnKey]*column
+
+	indicators, arithmetic, conditions idleList
+}
+
+// columnKey tells a condition's two forms apart: as numbers, and packed into bits.
+type columnKey struct {
+	node   Key
+	packed bool
 }
 
 type column struct {
-	key    Key
+	key    columnKey
 	filled sync.Once
+	// It has values or truths, by its key.
 	values []float64
+	truths Truths
 	users  int
 	// idle is its place in home while it has no users.
 	home *idleList
@@ -48,34 +58,20 @@ type idleList struct {
 
 // NewColumns takes a token's ascending candles, and those of the tokens that of() may name. input may be nil.
 func NewColumns(symbol string, candles []market.Candle, others map[string][]market.Candle, input Input) *Columns {
-	c := &Columns{symbol: symbol, candles: candles, others: others, input: input, byKey: map[Key]*column{}}
+	c := &Columns{symbol: symbol, candles: candles, others: others, input: input, byKey: map[columnKey]*column{}}
 	fit := max(1, keptBytesMax/(8*max(1, len(candles))))
 	c.indicators.room, c.arithmetic.room = min(indicatorsKept, fit), min(arithmeticKept, fit)
+	c.conditions.room = conditionsKept
 	return c
 }
 
-// take returns a node's column, which stays whole until it is given back.
+// take returns a node's column of values, which stays whole until it is given back.
 func (c *Columns) take(g *Graph, n *Node) *column {
-	c.mu.Lock()
-	col := c.byKey[n.Key]
-	switch {
-	case col == nil:
-		col = &column{key: n.Key, home: &c.indicators}
-		if n.op.pure != nil && n.staysIn(g.own) {
-			col.home = &c.arithmetic
-		}
-		if col.home.Len() >= col.home.room {
-			oldest := col.home.Remove(col.home.Front()).(*column)
-			delete(c.byKey, oldest.key)
-			col.values = oldest.values
-		}
-		c.byKey[n.Key] = col
-	case col.users == 0:
-		col.home.Remove(col.idle)
+	home := &c.indicators
+	if n.op.pure != nil && n.staysIn(g.own) {
+		home = &c.arithmetic
 	}
-	col.users++
-	c.mu.Unlock()
-
+	col := c.claim(columnKey{node: n.Key}, home)
 	col.filled.Do(func() {
 		if col.values == nil {
 			col.values = make([]float64, len(c.candles))
@@ -86,6 +82,27 @@ func (c *Columns) take(g *Graph, n *Node) *column {
 			c.computeByMachine(g, n, col.values)
 		}
 	})
+	return col
+}
+
+// claim finds a column, or makes one in the room of the longest unused.
+func (c *Columns) claim(key columnKey, home *idleList) *column {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	col := c.byKey[key]
+	switch {
+	case col == nil:
+		col = &column{key: key, home: home}
+		if home.Len() >= home.room {
+			oldest := home.Remove(home.Front()).(*column)
+			delete(c.byKey, oldest.key)
+			col.values, col.truths = oldest.values, oldest.truths
+		}
+		c.byKey[key] = col
+	case col.users == 0:
+		col.home.Remove(col.idle)
+	}
+	col.users++
 	return col
 }
 
@@ -103,51 +120,40 @@ func (n *Node) staysIn(f *frame) bool {
 	return !slices.ContainsFunc(n.args, func(arg *Node) bool { return arg.frame != nil && arg.frame != f })
 }
 
-func (c *Columns) computeFromArguments(g *Graph, n *Node, values []float64) {
-	// A constant is a column of one value, and its mask makes every index 0.
-	var args [3][]float64
-	var masks [3]int
-	for i := range args {
-		arg := n.args[min(i, len(n.args)-1)]
-		if arg.frame == nil {
-			args[i] = []float64{arg.number}
-			continue
-		}
-		col := c.take(g, arg)
-		defer c.giveBack(col)
-		args[i], masks[i] = col.values, -1
+// operand is a node's value at each candle. A constant has only a word's worth, and its mask makes every index 0.
+type operand struct {
+	values []float64
+	mask   int
+}
+
+func (o *operand) at(i int) float64 { return o.values[i&o.mask] }
+
+// span returns the values of at most 64 candles.
+func (o *operand) span(from, until int) []float64 { return o.values[from&o.mask:][:until-from] }
+
+// operand returns a node's values, and what gives them back.
+func (c *Columns) operand(g *Graph, n *Node) (_ operand, giveBack func()) {
+	if n.frame == nil {
+		return operand{values: slices.Repeat([]float64{n.number}, 64)}, func() {}
 	}
-	if masks[0]&masks[1] != 0 && combine(n.op, args[0], args[1], values) {
-		return
+	col := c.take(g, n)
+	return operand{col.values, -1}, func() { c.giveBack(col) }
+}
+
+func (c *Columns) computeFromArguments(g *Graph, n *Node, values []float64) {
+	var args [3]operand
+	for i := range args {
+		var giveBack func()
+		args[i], giveBack = c.operand(g, n.args[min(i, len(n.args)-1)])
+		defer giveBack()
 	}
 	compute := n.op.pure
 	if n.op.begin != nil {
 		compute = n.op.begin(n.periods)
 	}
 	for i := range values {
-		values[i] = compute(args[0][i&masks[0]], args[1][i&masks[1]], args[2][i&masks[2]])
+		values[i] = compute(args[0].at(i), args[1].at(i), args[2].at(i))
 	}
-}
-
-// combine does the operations that nearly every setting has a new column of, without a call
-// for each candle. It reports false for any other.
-func combine(op *operation, a, b, values []float64) bool {
-	a, b = a[:len(values)], b[:len(values)]
-	switch op {
-	case and:
-		for i := range values {
-			values[i] = both(a[i], b[i])
-		}
-	case below:
-		return combine(above, b, a, values)
-	case above:
-		for i := range values {
-			values[i] = verdict(a[i] > b[i], a[i], b[i])
-		}
-	default:
-		return false
-	}
-	return true
 }
 
 // computeByMachine serves the nodes that read candles, an input or another frame.
@@ -177,57 +183,4 @@ func (c *Columns) computeByMachine(g *Graph, n *Node, values []float64) {
 		m.Add(candle)
 		values[i] = m.Value(n)
 	}
-}
-
-// Cursor moves a machine to any candle, by loading values in place of computing them.
-type Cursor struct {
-	// Machine has the values of the cursor's nodes and the close, and no others.
-	Machine *Machine
-	columns *Columns
-	loads   []load
-}
-
-type load struct {
-	*column
-	into *float64
-}
-
-// NewCursor returns a cursor for some of a graph's nodes, which may depend on the account. Close it when done.
-func (c *Columns) NewCursor(g *Graph, nodes []*Node) *Cursor {
-	cursor := &Cursor{Machine: g.NewMachine(c.symbol, nil), columns: c}
-	for _, root := range append(slices.Clip(nodes), g.own.leaves[closeField]) {
-		root.Walk(func(n *Node) bool {
-			if !n.OnAccount && n.frame != nil && cursor.Column(n) == nil {
-				cursor.loads = append(cursor.loads, load{c.take(g, n), &cursor.Machine.values[n.slot]})
-			}
-			return n.OnAccount
-		})
-	}
-	return cursor
-}
-
-// Seek moves to the close of the candle with that index.
-func (c *Cursor) Seek(index int) {
-	for i := range c.loads {
-		*c.loads[i].into = c.loads[i].values[index]
-	}
-}
-
-// Column returns the value at every candle of one of the cursor's nodes. It is nil
-// for a constant, and for a node that depends on the account.
-func (c *Cursor) Column(n *Node) []float64 {
-	for _, l := range c.loads {
-		if l.key == n.Key {
-			return l.values
-		}
-	}
-	return nil
-}
-
-// Close lets the cursor's columns be reused.
-func (c *Cursor) Close() {
-	for _, l := range c.loads {
-		c.columns.giveBack(l.column)
-	}
-	c.loads = nil
 }

@@ -49,7 +49,6 @@ func verdict(holds bool, a, b float64) float64 {
 }
 
 func both(a, b float64) float64 {
-	// Only a missing value takes the branch, which keeps a search's long columns quick.
 	if math.IsNaN(a*b) && (a == 0 || b == 0) {
 		return 0
 	}

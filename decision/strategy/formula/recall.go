@@ -124,7 +124,8 @@ func (m *Machine) recallSteps(n *Node, due *bool) (give, keep instruction) {
 	r := m.graph.recalls[slices.IndexFunc(m.graph.recalls, func(r *recalled) bool { return r.node == n })]
 	same := func(x, _, _ float64) float64 { return x }
 	kept, source := new(missing), &m.values[r.source.slot]
-	return instruction{due, same, &m.values[n.slot], kept, kept, kept}, instruction{due, same, kept, source, source, source}
+	return instruction{due, same, &m.values[n.slot], kept, kept, kept},
+		instruction{due, same, kept, source, source, source}
 }
 
 // Remembers reports whether a value can depend on candles of any age, and so on where history starts.
