@@ -1,6 +1,9 @@
 package books
 
-import "reflect"
+import (
+	"reflect"
+	"sync"
+)
 
 // Clone returns a copy that shares nothing with s that could change.
 func (s *State) Clone() *State {
@@ -16,7 +19,7 @@ func unshare(v reflect.Value) {
 	switch kind := v.Kind(); {
 	case !v.CanSet():
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
+		for _, i := range sharingFields(v.Type()) {
 			unshare(v.Field(i))
 		}
 	case kind == reflect.Array:
@@ -43,10 +46,37 @@ func unshared(v reflect.Value) reflect.Value {
 }
 
 func unshareItems(v reflect.Value) {
-	if v.Type().Elem().Kind() == reflect.Uint8 {
+	if !canShare(v.Type().Elem()) {
 		return
 	}
 	for i := range v.Len() {
 		unshare(v.Index(i))
 	}
+}
+
+var sharingFieldsByType sync.Map
+
+// sharingFields lists the fields of a struct that unshare has to visit. Most have nothing to copy.
+func sharingFields(t reflect.Type) []int {
+	if known, found := sharingFieldsByType.Load(t); found {
+		return known.([]int)
+	}
+	var fields []int
+	for field := range t.Fields() {
+		if field.IsExported() && canShare(field.Type) {
+			fields = append(fields, field.Index[0])
+		}
+	}
+	sharingFieldsByType.Store(t, fields)
+	return fields
+}
+
+func canShare(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Struct:
+		return len(sharingFields(t)) > 0
+	case reflect.Array:
+		return canShare(t.Elem())
+	}
+	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
 }
