@@ -71,14 +71,14 @@ func TestGlamsterdamsGasIsReckonedFromTheChain(t *testing.T) {
 	gasPct := func(j *journey) float64 {
 		return decodeJSON[tokensJSON](t, j.succeed(j.shell, "tokens", "WETH", "--json")).Tokens[0].Route.GasPct
 	}
-	// At 30 gwei the tip is nearly all of the price.
-	opts := lookalike.Options{Network: "ethereum", TipWei: 30e9}
+	// At 40 gwei the tip is nearly all of the price.
+	opts := lookalike.Options{Network: "ethereum", TipWei: 40e9}
 	before := gasPct(newJourney(t, opts, "WETH"))
 	opts.Glamsterdam = true
 	j := newJourney(t, opts, "WETH")
 	assert.InDelta(t, 1.7, gasPct(j)/before, 0.1)
 
-	// Deploying takes 46 million gas, and geth lets no transaction risk over 1 ETH.
+	// Each half of a deployment takes about 28 million gas, and geth lets no transaction risk over 1 ETH.
 	j.refused(1, j.shell, "vault deploy --yes", "exceeds the configured cap", "lower gas.max_fee_gwei")
 	assert.Contains(t, j.succeed(with(j.shell, "ZQ_GAS_MAX_FEE_GWEI=15"), "vault", "deploy", "--yes"), "vault_address")
 }

@@ -215,7 +215,7 @@ func TestAdaptersAreMadeOnceOnAChainWithoutTheDeploymentProxy(t *testing.T) {
 	require.NoError(t, j.Client.Client().Call(nil, "anvil_setCode", params.DeterministicFactoryAddress, "0x"))
 	j.Mine(1)
 	j.setUp()
-	require.Len(t, j.plan("deploy --yes --tokens UNI,AAVE").Steps, 4)
+	require.Len(t, j.plan("deploy --yes --tokens UNI,AAVE").Steps, 3, "two adapters, and all else in one")
 	assert.Equal(t, "USDC/500/WETH/3000/AAVE", j.listed("AAVE").Path)
 	j.asOwner("token remove UNI --yes")
 	assert.Len(t, j.plan("token add UNI --yes").Steps, 1)

@@ -102,8 +102,10 @@ func (s *Sender) Check(ctx context.Context, p *Plan) error {
 			"send it at least %s", s.Owner, held, needed, needed.Sub(held))
 	}
 	ceiling, _ := s.ceiling()
-	p.cost = fmt.Sprintf("Gas costs about %s. If a transaction has to wait its fee is raised, to at most %s.",
-		plain.Amount(likely), rpc.Gwei(ceiling))
+	p.cost = fmt.Sprintf("Gas costs about %s.", plain.Amount(likely))
+	if s.key != nil && p.Left()[0].fees == nil {
+		p.cost += fmt.Sprintf(" If a transaction has to wait its fee is raised, to at most %s.", rpc.Gwei(ceiling))
+	}
 	s.checked = checked{p.Left()[0], gas[0]}
 	return nil
 }

@@ -42,25 +42,9 @@ type Deployment struct {
 // Deploy plans whatever is still missing of the owner's contracts, its vault and
 // its list of tokens. Without names it lists the usual ones that have a pool.
 func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
-	ahead := []*rpc.Call{etherOf(d.Owner), rpc.NewCall(d.Network.SequencerFeed, "latestRoundData"),
-		rpc.NewCall(d.Network.Base.Feed, "decimals")}
-	for _, token := range d.Network.Tokens {
-		ahead = append(ahead, d.tokenCalls(token.Address)...)
-	}
-	if err := d.askAhead(ctx, ahead...); err != nil {
-		return nil, err
-	}
-	v, p, err := d.deployment(ctx)
+	v, p, err := d.planDeployment(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if v.base.Address != d.Network.Base.Address {
-		return nil, refusef("the configured deployment has the base %s, and trading.base is %s; "+
-			"to make another, unset vault_address and factory_address", v.base.Symbol, d.Network.Base.Symbol)
-	}
-	if given := d.Config.Vault; given != noAddress && given != v.address {
-		return nil, refusef("vault_address, %s, is no contract on %s; check rpc_url, "+
-			"or unset it to make a new vault", given, d.Network.Name)
 	}
 	if err := v.planListings(ctx, p, names); err != nil {
 		return nil, err
@@ -70,10 +54,38 @@ func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
 	if len(p.Steps) == 0 {
 		p.note("The vault %s is deployed already, with its tokens.", v.address)
 	}
-	p.Settings = &Deployment{d.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol,
-		d.Config.Trading.Tokens}
+	p.Settings = v.settings()
 	p.Next = []string{"Next: zqagent key new, vault deposit and vault grant."}
 	return p, nil
+}
+
+func (v *vault) settings() *Deployment {
+	return &Deployment{v.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol, v.Config.Trading.Tokens}
+}
+
+// planDeployment is deployment, held to the settings.
+func (d *Desk) planDeployment(ctx context.Context) (*vault, *Plan, error) {
+	ahead := []*rpc.Call{etherOf(d.Owner), rpc.NewCall(d.Network.SequencerFeed, "latestRoundData"),
+		rpc.NewCall(d.Network.Base.Feed, "decimals")}
+	for _, token := range d.Network.Tokens {
+		ahead = append(ahead, d.tokenCalls(token.Address)...)
+	}
+	if err := d.askAhead(ctx, ahead...); err != nil {
+		return nil, nil, err
+	}
+	v, p, err := d.deployment(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if v.base.Address != d.Network.Base.Address {
+		return nil, nil, refusef("the configured deployment has the base %s, and trading.base is %s; "+
+			"to make another, unset vault_address and factory_address", v.base.Symbol, d.Network.Base.Symbol)
+	}
+	if given := d.Config.Vault; given != noAddress && given != v.address {
+		return nil, nil, refusef("vault_address, %s, is no contract on %s; check rpc_url, "+
+			"or unset it to make a new vault", given, d.Network.Name)
+	}
+	return v, p, nil
 }
 
 // deployment returns the vault that the settings name, or else the owner's, with
@@ -86,7 +98,7 @@ func (d *Desk) deployment(ctx context.Context) (*vault, *Plan, error) {
 		v, err := d.openOurs(ctx, "deployment to complete; unset vault_address and factory_address to make a new vault")
 		return v, d.newPlan(), err
 	case d.Owner == noAddress:
-		return nil, nil, refusef("a new vault needs an owner; give its address with --owner")
+		return nil, nil, errNoOwner
 	}
 	p := d.newPlan()
 	factory, err := d.planFactory(ctx, p)

@@ -44,6 +44,9 @@ type Desk struct {
 	// Strategy returns the agent's, or nil if it has none.
 	Strategy func() (*strategy.Program, error)
 
+	// plannedEquity is what the vault will be worth, in the base, once a planned deposit is made.
+	plannedEquity float64
+
 	head rpc.Header
 	// answers are those given at head. contracts are the addresses known to hold code.
 	answers        map[rpc.Key]*rpc.Call

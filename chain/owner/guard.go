@@ -13,8 +13,8 @@ import (
 	"zqagent/trade"
 )
 
-// guardSwaps is how many swaps a guard's gas balance pays for, at the present base fee.
-const guardSwaps = 30
+// gasSwaps is how many swaps a key's gas balance pays for, at the present base fee.
+const gasSwaps = 30
 
 // Guard is a guard's key, as the vault knows it.
 type Guard struct {
@@ -89,7 +89,7 @@ func (v *vault) planGuard(
 	p.addFoldable(v.manager, v.createSession(want.Guard, p.GuardSession),
 		"Let the guard's key %s sell in the vault until %s, within %s of the feeds' price, and never buy",
 		want.Guard, plain.Stamp(until), percent(int(want.ToleranceBps)))
-	gas, err := v.guardGas(ctx, want, worth)
+	gas, err := v.gasFor(ctx, want.Guard, want.GuardGas, worth)
 	if err != nil {
 		return err
 	}
@@ -125,14 +125,14 @@ func (v *vault) checkGuard(ctx context.Context, want Grant) error {
 	return err
 }
 
-// guardGas returns what to send to the guard's key: the amount that was given, or else
+// gasFor returns what to send to a guard's or an agent's key: the amount that was given, or else
 // what it lacks once it has under half of enough, or less than a spike takes.
-func (v *vault) guardGas(ctx context.Context, want Grant, worth appraisal) (trade.Amount, error) {
-	if want.GuardGas == "0" {
+func (v *vault) gasFor(ctx context.Context, key common.Address, given string, worth appraisal) (trade.Amount, error) {
+	if given == "0" {
 		return ether.Zero(), nil
 	}
-	if want.GuardGas != "" {
-		gas, err := parseAmount(trade.Ether, want.GuardGas)
+	if given != "" {
+		gas, err := parseAmount(trade.Ether, given)
 		if err != nil {
 			err = fmt.Errorf("--gas: %w", err)
 		}
@@ -143,10 +143,10 @@ func (v *vault) guardGas(ctx context.Context, want Grant, worth appraisal) (trad
 		return reserve, err
 	}
 	swap := rpc.SlotGasUsual.Swap(1)
-	going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), guardSwaps*swap)
+	going := gasCost(ether.Units(v.head.BaseFee.ToInt()).Min(v.Network.MaxFee), gasSwaps*swap)
 	ample := reserve.MulBpsUp(12_500) // so that one sale does not call for the next top-up
 	enough := slices.MaxFunc([]trade.Amount{ample, going, gasCost(v.Network.MaxFee, swap)}, trade.Amount.Cmp)
-	held, err := v.balance(ctx, ether, want.Guard)
+	held, err := v.balance(ctx, ether, key)
 	if err != nil || held.Add(held).Cmp(enough) >= 0 && held.Cmp(reserve) >= 0 {
 		return ether.Zero(), err
 	}

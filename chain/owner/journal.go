@@ -82,7 +82,7 @@ func (j *journal) load() (*record, error) {
 
 func (r *record) intact() bool {
 	return r.Plan != nil && !slices.ContainsFunc(r.Plan.Steps, func(s *Step) bool {
-		return s == nil || s.Pending != nil && len(s.Pending.Attempts) == 0
+		return s == nil || s.Pending != nil && len(s.Pending.Attempts) == 0 && !s.Pending.ByWallet
 	})
 }
 

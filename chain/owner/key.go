@@ -42,7 +42,7 @@ func readPlainKey(getenv func(string) string) (*ecdsa.PrivateKey, error) {
 	}
 	if origin == "" {
 		return nil, fmt.Errorf("this needs the owner's key; set %s or %[1]s_FILE, give --keystore, "+
-			"or print the calls with --unsigned", KeyVariable)
+			"or sign elsewhere with --browser, --safe FILE or --unsigned", KeyVariable)
 	}
 	key, err := chain.ParseKey(text)
 	if err != nil {

@@ -37,6 +37,8 @@ type Pending struct {
 	Nonce    uint64    `json:"nonce"`
 	Gas      uint64    `json:"gas"`
 	Attempts []Attempt `json:"attempts"`
+	// ByWallet marks a step that a wallet was asked for. It has an attempt once the wallet has named a hash.
+	ByWallet bool `json:"by_wallet,omitempty"`
 }
 
 // Attempt is one signing of a step.
@@ -135,6 +137,10 @@ func (s *Sender) await(ctx context.Context, r *record, step *Step, fresh bool) e
 }
 
 func unfinished(step *Step, why string) error {
+	if len(step.Pending.Attempts) == 0 {
+		return fmt.Errorf("%s; reject any request that the wallet still shows, and run the same command again, "+
+			"which goes on from there and does nothing twice", why)
+	}
 	return fmt.Errorf("%s, and transaction %s may still be mined; run the same command again, "+
 		"which finishes it and does nothing twice", why, step.Pending.last().Hash)
 }
@@ -145,7 +151,7 @@ func (s *Sender) rebroadcast(ctx context.Context, r *record, step *Step, higher 
 	ceiling, setting := s.ceiling()
 	fees, room := rpc.ReplacementFees(rpc.GoingFees(s.baseFee(), last.Tip, ceiling), ceiling,
 		rpc.Fees{Tip: last.Tip, Cap: last.Cap})
-	if higher && room && len(step.Pending.Attempts) < attemptsMax {
+	if higher && room && step.fees == nil && len(step.Pending.Attempts) < attemptsMax {
 		if err := s.attempt(r, step, fees); err != nil {
 			return err
 		}

@@ -36,6 +36,9 @@ type Plan struct {
 	Sale         *Proceeds          `json:"sale,omitempty"`
 	Settings     *Deployment        `json:"settings,omitempty"`
 
+	// Partial marks a plan that was cut short to fit one transaction of a Safe's.
+	Partial bool `json:"partial,omitempty"`
+
 	// cost is a sentence on the gas, once a Sender has checked the plan.
 	cost string
 }
@@ -66,6 +69,8 @@ type Step struct {
 	joined   []*Step
 	// codeBytes is about how much code it deploys.
 	codeBytes int
+	// fees are set on a step that leaves no ether for higher ones.
+	fees *rpc.Fees
 }
 
 // title names a step in a line.
@@ -160,6 +165,16 @@ func (p *Plan) WriteUnsigned(w io.Writer) {
 		fmt.Fprintln(w, "\nOnce they are mined:")
 	}
 	p.writeNext(w)
+}
+
+// WriteAwaited says what is to come of a plan that a Safe has yet to execute.
+func (p *Plan) WriteAwaited(w io.Writer) {
+	if len(p.Left()) == 0 {
+		fmt.Fprintln(w, "That was the first part. Run the same command again for the rest.")
+		return
+	}
+	fmt.Fprintln(w, "Nothing has happened yet. Once the Safe has executed the batch, run the same command again, "+
+		"which checks that on the chain and says what comes next.")
 }
 
 // WriteOutcome says what came of a plan that was sent.

@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/crypto"
 
+	"zqagent/chain/owner/wallet"
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 )
@@ -26,6 +27,8 @@ type Command struct {
 	Counted bool `json:"counted"`
 	// Exit marks a way out, which may pay the exits' higher gas price.
 	Exit bool `json:"exit"`
+	// Deploys marks a command that can do without a vault, and then needs to be told its owner.
+	Deploys bool `json:"deploys,omitempty"`
 }
 
 // SendOptions say how a Sender works.
@@ -36,9 +39,11 @@ type SendOptions struct {
 	Wait time.Duration
 	// Progress hears of each transaction.
 	Progress io.Writer
+	// Before, if set, is called before each step is signed.
+	Before func(*Plan, *Step) error
 }
 
-// Sender sends one command's plan with the owner's key. Each transaction is noted
+// Sender sends one command's plan with the owner's key or wallet. Each transaction is noted
 // in a journal before it is sent and keeps its nonce for good, so that a run after
 // an interruption finishes the command and repeats nothing.
 //
@@ -47,7 +52,9 @@ type Sender struct {
 	*Desk
 	SendOptions
 	command Command
+	// One of key and page is set.
 	key     *ecdsa.PrivateKey
+	page    *wallet.Page
 	journal *journal
 	// next is the nonce on which the plan counts. Any other transaction of the
 	// owner's may have done what the plan was about to.
@@ -164,11 +171,20 @@ func (s *Sender) awaitInterrupted(ctx context.Context, old *record) error {
 		return fmt.Errorf("the node does not have the transactions of an interrupted `vault %s`; "+
 			"wait for it to catch up, or if the chain was reset delete %s", old.Command.Name, s.journal.path)
 	}
-	if step == nil || max(mined, pending) == step.Pending.Nonce {
+	if step == nil {
 		return nil
 	}
-	s.say("An interrupted `vault %s` had sent: %s.", old.Command.Name, step.What)
-	err = s.await(ctx, old, step, false)
+	// A wallet may send through a private endpoint, and so past the node. A way out does not wait for that.
+	unseen := step.Pending.ByWallet && len(step.Pending.Attempts) > 0 && (!s.command.Exit || s.couldRepeat(old))
+	if max(mined, pending) == step.Pending.Nonce && !unseen {
+		return nil
+	}
+	s.say("An interrupted `vault %s` had sent: %s.", old.Command.Name, step.title())
+	if s.key == nil || step.Pending.ByWallet {
+		err = s.watch(ctx, old, step, nil)
+	} else {
+		err = s.await(ctx, old, step, false)
+	}
 	if errors.Is(err, errUnconfirmed) && !s.couldRepeat(old) {
 		s.say("It was most likely mined, but no node gives its receipt.")
 		return nil
@@ -213,16 +229,32 @@ func (s *Sender) drop(old *record) error {
 func (s *Sender) Send(ctx context.Context, p *Plan) error {
 	r := &record{s.command, p}
 	for _, step := range p.Left() {
-		fresh := step.Pending == nil
-		if fresh {
-			if err := s.signStep(ctx, r, step); err != nil {
+		if s.Before != nil {
+			if err := s.Before(p, step); err != nil {
 				return err
 			}
 		}
-		s.say("Sending: %s.", step.title())
-		if err := s.await(ctx, r, step, fresh); err != nil {
-			return fmt.Errorf("%q: %w", step.title(), err)
+		send := s.sendByKey
+		if s.key == nil {
+			send = s.sendByWallet
 		}
+		if err := send(ctx, r, step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Sender) sendByKey(ctx context.Context, r *record, step *Step) error {
+	fresh := step.Pending == nil || step.Pending.ByWallet
+	if fresh {
+		if err := s.signStep(ctx, r, step); err != nil {
+			return err
+		}
+	}
+	s.say("Sending: %s.", step.title())
+	if err := s.await(ctx, r, step, fresh); err != nil {
+		return fmt.Errorf("%q: %w", step.title(), err)
 	}
 	return nil
 }
@@ -238,7 +270,7 @@ func (s *Sender) signStep(ctx context.Context, r *record, step *Step) error {
 		return err
 	}
 	step.Pending = &Pending{Nonce: s.next, Gas: s.gasLimit(gas)}
-	return s.attempt(r, step, fees)
+	return s.attempt(r, step, *cmp.Or(step.fees, &fees))
 }
 
 // recheck simulates a step, unless Check has only just done so, and returns its gas.

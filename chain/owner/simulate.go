@@ -162,7 +162,7 @@ func (d *Desk) simulateInTurn(ctx context.Context, p *Plan) (gas []uint64, err e
 		switch reason := append(outcome.Error.Data, outcome.ReturnData...); {
 		case outcome.Status == 1:
 			gas = append(gas, uint64(outcome.GasUsed))
-		case len(reason) == 0:
+		case len(reason) == 0, left[i].codeBytes > 0:
 			// The calls share the node's allowance of gas, which a deployment can nearly use up.
 			p.note(unable)
 			return gas, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"zqagent/internal/plain"
 	"zqagent/trade"
@@ -69,6 +70,13 @@ func (v *vault) stops(ctx context.Context, effect func(holding) (ends bool, left
 		}
 	}
 	return stops, nil
+}
+
+// sentence is what write says, in one line.
+func (s *Stops) sentence() string {
+	var text strings.Builder
+	s.write(&text)
+	return strings.Join(strings.Fields(text.String()), " ")
 }
 
 func (s *Stops) write(w io.Writer) {

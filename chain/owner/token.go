@@ -161,6 +161,9 @@ func (d *Desk) survey(ctx context.Context, wishes ...route.Wish) (*route.Report,
 
 // equity is the configured vault's value in the base, or 0 while there is none.
 func (d *Desk) equity(ctx context.Context) (float64, error) {
+	if d.plannedEquity > 0 {
+		return d.plannedEquity, nil
+	}
 	if exists, err := d.exists(ctx, d.Config.Vault); err != nil || !exists {
 		return 0, err
 	}

@@ -47,10 +47,14 @@ type listing struct {
 // Naming the agents whose sessions will be read saves calls.
 func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, error) {
 	if d.Config.Vault == noAddress {
-		return nil, refusef("vault_address is not set; set it, or make a vault with `zqagent vault deploy`")
+		return nil, refusef("vault_address is not set; set it, or make a vault with `zqagent vault setup` or `vault deploy`")
 	}
 	v := &vault{Desk: d, address: d.Config.Vault, agents: agents}
-	if err := d.askAhead(ctx, append(v.vaultCalls(), v.managerCalls(d.Config.Permissions, d.Owner)...)...); err != nil {
+	ahead := append(v.vaultCalls(), v.managerCalls(d.Config.Permissions, d.Owner)...)
+	for _, token := range d.Network.Tokens { // last, since a broken feed may burn the bundle's gas
+		ahead = append(ahead, rpc.NewCall(token.Feed, "latestRoundData"), rpc.NewCall(token.Feed, "decimals"))
+	}
+	if err := d.askAhead(ctx, ahead...); err != nil {
 		return nil, err
 	}
 	if err := d.requireContract(ctx, v.address, "vault_address"); err != nil {
@@ -63,7 +67,7 @@ func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, erro
 	d.Owner = cmp.Or(d.Owner, owner)
 	if d.Owner != owner {
 		return nil, refusef("%s is not the owner, which is %s; use the owner's key, "+
-			"or --unsigned to sign elsewhere", d.Owner, owner)
+			"or sign elsewhere with --browser or --safe", d.Owner, owner)
 	}
 	return v, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,27 +27,34 @@ zqagent doctor --notify --no-model`,
 	noModel := cmd.Flags().Bool("no-model", false, "do not call the model")
 	notify := cmd.Flags().Bool("notify", false, "send a test message to each chat service and webhook")
 	return c.configured(cmd, func(ctx context.Context, a *app.App, _ []string) error {
-		var checks []doctor.Check
-		var failed []string
-		doctor.Run(ctx, a, doctor.Examination{Model: !*noModel, Notify: *notify}, func(check doctor.Check) {
-			checks = append(checks, check)
-			if check.Result == doctor.Fail {
-				failed = append(failed, check.Name)
-			}
-			if !c.json {
-				writeCheck(c.stdout, check)
-			}
-		})
+		checks, failure := c.examine(ctx, a, doctor.Examination{Model: !*noModel, Notify: *notify})
 		if ctx.Err() != nil {
-			return errors.New("interrupted before every check was made")
+			return failure
 		}
-		err := c.report(map[string]any{"ok": len(failed) == 0, "checks": checks}, func(io.Writer) {})
-		if err == nil && len(failed) > 0 {
-			err = fmt.Errorf("%d of %d checks failed (%s); each has its remedy", len(failed),
-				len(checks), strings.Join(failed, ", "))
-		}
-		return err
+		return cmp.Or(c.report(map[string]any{"ok": failure == nil, "checks": checks}, func(io.Writer) {}), failure)
 	})
+}
+
+// examine runs the checks, and writes each as it is made unless the output is JSON.
+func (c *cli) examine(ctx context.Context, a *app.App, exam doctor.Examination) (checks []doctor.Check, _ error) {
+	var failed []string
+	doctor.Run(ctx, a, exam, func(check doctor.Check) {
+		checks = append(checks, check)
+		if check.Result == doctor.Fail {
+			failed = append(failed, check.Name)
+		}
+		if !c.json {
+			writeCheck(c.stdout, check)
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return checks, errors.New("interrupted before every check was made")
+	case len(failed) > 0:
+		return checks, fmt.Errorf("%d of %d checks failed (%s); each has its remedy", len(failed),
+			len(checks), strings.Join(failed, ", "))
+	}
+	return checks, nil
 }
 
 func writeCheck(w io.Writer, check doctor.Check) {

@@ -13,12 +13,54 @@ import (
 	"github.com/spf13/cobra"
 
 	"zqagent/chain"
+	"zqagent/chain/owner"
 	"zqagent/internal/app"
 )
 
-const keyPasswordVariable = "ZQ_KEYSTORE_PASSWORD"
+const (
+	keyPasswordVariable = "ZQ_KEYSTORE_PASSWORD"
+	agentKeyFile        = "agent-key.json"
+)
 
-func newKey(c *cli) *cobra.Command { return group("key", "Make keys", newKeyNew(c)) }
+func newKey(c *cli) *cobra.Command {
+	return group("key", "Make keys, and return their gas balance", newKeyNew(c), newKeySweep(c))
+}
+
+func newKeySweep(c *cli) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "sweep", Example: "zqagent key sweep -c config.yaml",
+		Short: "Return the ether of the agent's key to the vault's owner",
+		Long:  "The key itself signs, so run this where it is. Stop the agent first.",
+	}
+	guard := cmd.Flags().Bool("guard", false, "sweep the guard's key instead")
+	force := cmd.Flags().Bool("force", false, "sweep even though the key may have a position to sell")
+	r := request{command: owner.Command{Name: "sweep"}}
+	r.addWaiting(cmd)
+	r.finish = func(p *owner.Plan) error { return c.report(p, p.WriteOutcome) }
+	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, _ []string) error {
+		if err := r.read(cmd, desk); err != nil {
+			return err
+		}
+		read, setting := c.app.Key, "keystore_file"
+		if *guard {
+			read, setting = c.app.GuardKey, "guard.keystore_file"
+		}
+		key, err := read()
+		if key == nil {
+			return cmp.Or(err, badInput("there is no key to sweep; set %s", setting))
+		}
+		options, err := c.sendOptions(r)
+		if err != nil {
+			return err
+		}
+		sender, err := desk.NewSender(key, r.command, options)
+		if err != nil {
+			return err
+		}
+		r.plan = func() (*owner.Plan, error) { return sender.Sweep(ctx, *force) }
+		return c.send(ctx, sender, r)
+	})
+}
 
 func newKeyNew(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
@@ -29,7 +71,7 @@ func newKeyNew(c *cli) *cobra.Command {
 The password is keystore_password (ZQ_KEYSTORE_PASSWORD or its _FILE form), or is asked for.`,
 	}
 	return c.configured(cmd, func(ctx context.Context, a *app.App, args []string) error {
-		path, err := filepath.Abs(cmp.Or(append(args, string(a.Config.KeystoreFile), "agent-key.json")...))
+		path, err := filepath.Abs(cmp.Or(append(args, string(a.Config.KeystoreFile), agentKeyFile)...))
 		if err != nil {
 			return err
 		}

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/shopspring/decimal"
@@ -21,23 +19,18 @@ import (
 
 func newVault(c *cli) *cobra.Command {
 	cmd := group("vault", "Set up, fund, inspect and leave a vault, as its owner",
-		newVaultDeploy(c), newVaultToken(c), newVaultDeposit(c), newVaultGrant(c),
+		newVaultSetup(c), newVaultDeploy(c), newVaultToken(c), newVaultDeposit(c), newVaultGrant(c),
 		newVaultRevoke(c), newVaultSell(c), newVaultWithdraw(c), newVaultShow(c))
 	cmd.Long = `Each command says what it will do, simulates it and asks before it sends. After an interruption,
 run the same command again: it finishes, and does nothing twice.
 
-The owner's key comes from OWNER_PRIVATE_KEY or --keystore, whose password comes from
-OWNER_KEYSTORE_PASSWORD or a prompt. Both variables have a _FILE form. --unsigned needs no key.`
+The owner signs in a wallet with --browser, or in a Safe with --safe FILE. Otherwise the key comes
+from OWNER_PRIVATE_KEY or --keystore, whose password comes from OWNER_KEYSTORE_PASSWORD or a prompt.
+Both variables have a _FILE form.`
 	return cmd
 }
 
 type planner func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error)
-
-type sendFlags struct {
-	yes, unsigned           bool
-	keystore, from, journal string
-	wait                    time.Duration
-}
 
 // sendingCommand makes a command that plans calls, and then sends or prints them. The flags
 // that cmd already has are part of the request, by which an interrupted run is recognised.
@@ -46,34 +39,17 @@ func (c *cli) sendingCommand(cmd *cobra.Command, command owner.Command, plan pla
 	flags := cmd.Flags()
 	flags.VisitAll(func(flag *pflag.Flag) { requestFlags = append(requestFlags, flag) })
 	var s sendFlags
-	flags.BoolVarP(&s.yes, "yes", "y", false, "send without asking")
-	flags.BoolVar(&s.unsigned, "unsigned", false, "print the calls for a hardware wallet or Safe, and send nothing")
-	flags.StringVar(&s.from, "owner", "", "the owner's `address`, for --unsigned; by default the vault's")
-	flags.StringVar(&s.keystore, "keystore", "", "a keystore v3 `file` with the owner's key")
-	flags.StringVar(&s.journal, "state-dir", "",
-		"the `folder` that notes what is being sent; by default ~/.local/state/zqagent")
-	flags.DurationVar(&s.wait, "wait", 10*time.Minute, "how long to wait for each transaction")
-	cmd.MarkFlagsMutuallyExclusive("unsigned", "keystore")
+	s.addSigners(cmd)
 
-	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, args []string) (err error) {
-		if desk.Owner, err = flagAddress("owner", s.from); err != nil {
+	return c.ownerCommand(cmd, func(ctx context.Context, desk *owner.Desk, args []string) error {
+		if err := s.read(cmd, desk); err != nil {
 			return err
-		}
-		if s.unsigned {
-			return c.printUnsigned(ctx, desk, plan, args)
 		}
 		command.Name = strings.TrimPrefix(cmd.CommandPath(), "zqagent vault ")
 		command.Line = commandLine(desk.Config.Vault, args, requestFlags)
-		sender, err := c.ownerSender(ctx, desk, command, s)
-		if err != nil {
-			return err
-		}
-		defer sender.Close()
-		p, err := sender.Prepare(ctx, func() (*owner.Plan, error) { return plan(ctx, desk, args) })
-		if err != nil {
-			return err
-		}
-		return c.sendPlan(ctx, sender, p, s.yes)
+		return c.carryOut(ctx, desk, request{
+			sendFlags: s, command: command, plan: func() (*owner.Plan, error) { return plan(ctx, desk, args) },
+		})
 	})
 }
 
@@ -164,63 +140,4 @@ func (c *cli) agentFlag(cmd *cobra.Command) func() (common.Address, error) {
 		}
 		return flagAddress("agent", *text)
 	}
-}
-
-func (c *cli) printUnsigned(ctx context.Context, desk *owner.Desk, plan planner, args []string) error {
-	p, err := plan(ctx, desk, args)
-	if err == nil {
-		err = desk.Simulate(ctx, p)
-	}
-	if err != nil {
-		return err
-	}
-	return c.report(p, func(w io.Writer) {
-		p.Write(w)
-		p.WriteUnsigned(w)
-	})
-}
-
-// progressWriter keeps standard output for the result when that is JSON.
-func (c *cli) progressWriter() io.Writer {
-	if c.json {
-		return c.app.Redact.Writer(c.stderr)
-	}
-	return c.stdout
-}
-
-func (c *cli) ownerSender(
-	ctx context.Context, desk *owner.Desk, command owner.Command, s sendFlags,
-) (*owner.Sender, error) {
-	if s.wait <= 0 {
-		return nil, badInput("--wait must be above zero, such as 10m")
-	}
-	dir, err := owner.JournalDir(s.journal, c.variable)
-	if err != nil {
-		return nil, err
-	}
-	key, err := c.ownerKey(ctx, s.keystore)
-	if err != nil {
-		return nil, app.BadInput(err)
-	}
-	return desk.NewSender(key, command, owner.SendOptions{Dir: dir, Wait: s.wait, Progress: c.progressWriter()})
-}
-
-func (c *cli) sendPlan(ctx context.Context, sender *owner.Sender, p *owner.Plan, yes bool) error {
-	if err := sender.Check(ctx, p); err != nil {
-		return err
-	}
-	p.Write(c.progressWriter())
-	if len(p.Left()) > 0 && !yes {
-		if err := c.ownerAgrees(ctx); err != nil {
-			return err
-		}
-		sender.Recheck()
-	}
-	if err := sender.Send(ctx, p); err != nil {
-		return err
-	}
-	if err := c.report(p, p.WriteOutcome); err != nil || len(p.Steps) == 0 {
-		return err
-	}
-	return sender.Forget()
 }

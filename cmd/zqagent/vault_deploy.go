@@ -16,15 +16,15 @@ func newVaultDeploy(c *cli) *cobra.Command {
 		Short: "Deploy the contracts and a vault, list tokens, and print the settings to use",
 		Long: `The base is trading.base, and neither it nor the owner can be changed later. Run again, it does only
 what is still missing.`,
-		Example: `RPC_URL=https://… zqagent vault deploy --keystore owner.json
-RPC_URL=https://… zqagent vault deploy --unsigned --owner 0xYourSafe`,
+		Example: `RPC_URL=https://… zqagent vault deploy --browser
+RPC_URL=https://… zqagent vault deploy --safe batch.json --owner 0xYourSafe`,
 	}
 	tokens := cmd.Flags().StringSlice("tokens", nil,
 		"list only these `symbols` and trading.tokens; by default also ether, bitcoin and chain.tokens")
 	plan := func(ctx context.Context, desk *owner.Desk, _ []string) (*owner.Plan, error) {
 		return desk.Deploy(ctx, *tokens)
 	}
-	return c.sendingCommand(cmd, owner.Command{}, plan)
+	return c.sendingCommand(cmd, owner.Command{Deploys: true}, plan)
 }
 
 func newVaultToken(c *cli) *cobra.Command {

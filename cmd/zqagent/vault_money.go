@@ -67,9 +67,9 @@ zqagent vault sell 0.05 WETH --min 95`,
 	cmd.Flags().StringVar(&want.Minimum, "min", "",
 		"the least `amount` of the base to accept; by default the quote less trading.slippage_bps")
 	cmd.Flags().DurationVar(&want.Within, "deadline", 20*time.Minute,
-		"how long the sale stays valid; with --unsigned 24h by default")
+		"how long the sale stays valid; with --safe or --unsigned 24h by default")
 	plan := func(ctx context.Context, desk *owner.Desk, args []string) (*owner.Plan, error) {
-		if unsigned, _ := cmd.Flags().GetBool("unsigned"); unsigned && !cmd.Flags().Changed("deadline") {
+		if signsLater(cmd) && !cmd.Flags().Changed("deadline") {
 			want.Within = 24 * time.Hour // a Safe's signers take longer than a key
 		}
 		want.Amount, want.Token = strings.ToLower(args[0]), args[1]

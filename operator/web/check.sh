@@ -1,6 +1,6 @@
 #!/bin/sh
-# Lints and type-checks the dashboard's JavaScript and the contracts' scripts, and checks
-# that the embedded uPlot is the pinned release. Needs Node.js 20.19 or later.
+# Lints and type-checks the dashboard's and the wallet page's JavaScript and the contracts' scripts,
+# and checks that the embedded uPlot is the pinned release. Needs Node.js 20.19 or later.
 set -eu
 
 web=$(cd "$(dirname "$0")" && pwd)
@@ -16,6 +16,7 @@ if ! cmp -s "$web/package-lock.json" installed.json; then
 fi
 rm -rf static
 cp -R "$web/static" "$web/types.d.ts" "$web/tsconfig.json" "$web/eslint.config.js" .
+cp "$web/../../chain/owner/wallet/static/wallet.js" static
 
 for file in uPlot.iife.min.js uPlot.min.css; do
   cmp "node_modules/uplot/dist/$file" "static/uplot/$file"

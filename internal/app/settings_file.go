@@ -1,0 +1,32 @@
+package app
+
+import (
+	"fmt"
+
+	"zqagent/internal/textfile"
+)
+
+// Change gives a setting, such as "guard.address", a value that is written as YAML.
+type Change struct{ Key, Value string }
+
+// ChangeSettings edits a settings file in place, and keeps all else in it as it was written.
+// With trial it only finds out whether it could.
+func ChangeSettings(path string, trial bool, changes ...Change) error {
+	err := textfile.Edit(path, func(text string) (edited string, err error) {
+		edited = text
+		for _, change := range changes {
+			if edited, err = textfile.SetYAML(edited, change.Key, change.Value); err != nil {
+				return "", err
+			}
+		}
+		if trial {
+			return text, nil
+		}
+		return edited, nil
+	})
+	if err != nil {
+		return BadInput(fmt.Errorf("%s cannot be changed: %w; "+
+			"make it an ordinary file that you can write to, with each such value on a line of its own", path, err))
+	}
+	return nil
+}
