@@ -92,6 +92,7 @@ func (v *vault) appraiseAfter(
 		}
 		v.appraiseHolding(&a, h, prices[i])
 	}
+	v.appraiseSavings(&a)
 	for _, symbol := range unreadable {
 		a.balances = append(a.balances, Balance{Token: symbol, Note: "it does not tell its balance"})
 	}

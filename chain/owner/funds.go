@@ -132,12 +132,18 @@ func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(payouts) == 0 {
+	lent, err := v.planFromSavings(ctx, p, want, payouts)
+	if err != nil {
+		return nil, err
+	}
+	if len(payouts) > 0 {
+		p.Steps = append(p.Steps, v.payingStep(payouts, want.Unwrap))
+	}
+	if len(p.Steps) == 0 {
 		p.note("The vault holds nothing of that to withdraw.")
 		return p, nil
 	}
-	p.Steps = append(p.Steps, v.payingStep(payouts, want.Unwrap))
-	if err := v.planLowerBudget(ctx, p, payouts); err != nil {
+	if err := v.planLowerBudget(ctx, p, append(lent, payouts...)); err != nil {
 		return nil, err
 	}
 	v.fold(p)
@@ -152,6 +158,22 @@ func (d *Desk) Withdraw(ctx context.Context, want Withdrawal) (*Plan, error) {
 		return false, h
 	})
 	return p, err
+}
+
+// planFromSavings adds what a withdrawal needs of the savings. It returns what goes to the owner directly.
+func (v *vault) planFromSavings(ctx context.Context, p *Plan, want Withdrawal, payouts []holding) ([]holding, error) {
+	named, _ := v.addressOf(want.Token) // ether has none
+	switch {
+	case v.savings.shares == nil:
+	case want.Amount == All && (want.Token == "" || named == v.base.Address):
+		return v.planSavingsPayout(ctx, p)
+	case named == v.base.Address:
+		return nil, v.planRedeemFor(ctx, p, payouts[0].amount)
+	case named == v.savings.lender && v.savings.pinned && len(payouts) > 0:
+		shares := payouts[0].amount
+		return []holding{{v.base, v.savings.worth.ShareDown(shares, shares.Currency().Units(v.savings.shares))}}, nil
+	}
+	return nil, nil
 }
 
 func (v *vault) payout(ctx context.Context, want Withdrawal) ([]holding, error) {
@@ -169,11 +191,14 @@ func (v *vault) payout(ctx context.Context, want Withdrawal) ([]holding, error) 
 	return []holding{{token, amount}}, nil
 }
 
-// heldAmount reads an amount that the vault must hold, or All.
+// heldAmount reads an amount that the vault must hold or have lent. All is the plain balance.
 func (v *vault) heldAmount(ctx context.Context, token trade.Token, text string) (trade.Amount, error) {
 	held, err := v.balance(ctx, token, v.address)
 	if err != nil || text == All {
 		return held, err
+	}
+	if token == v.base && v.savings.shares != nil {
+		held = held.Add(v.savings.worth)
 	}
 	amount, err := parseAmount(token.Currency, text)
 	if err == nil && amount.Cmp(held) > 0 {
@@ -209,7 +234,7 @@ func (v *vault) allPayouts(ctx context.Context, p *Plan, unwrap bool) (payouts [
 			payouts = append(payouts, h)
 		}
 	}
-	if len(payouts) == 0 {
+	if len(payouts) == 0 && v.savings.shares == nil {
 		return nil, stuck
 	}
 	return payouts, nil

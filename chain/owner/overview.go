@@ -27,6 +27,8 @@ type Overview struct {
 	// Version is 1 or 2, or 0 for a plain vault. Only the second has a Budget.
 	Version int     `json:"version"`
 	Budget  *Budget `json:"loss_budget,omitempty"`
+	// Savings is nil unless they are on, or some are left with a lender.
+	Savings *Savings `json:"savings,omitempty"`
 
 	// Guard is nil unless its address is known.
 	Guard *Guard `json:"guard,omitempty"`
@@ -81,7 +83,7 @@ func (d *Desk) Overview(ctx context.Context, agent, guard common.Address) (*Over
 	}
 	switch {
 	case v.second:
-		o.Version, o.Budget = 2, v.budget.describe(worth)
+		o.Version, o.Budget, o.Savings = 2, v.budget.describe(worth), v.savings.describe()
 	case !v.plain:
 		o.Version = 1
 	}
@@ -132,6 +134,9 @@ func (o *Overview) Write(w io.Writer) {
 		append(rows, []string{"Total", "", "$" + o.TotalUSD, ""}))
 	if o.Budget != nil {
 		fmt.Fprintln(w, "\n"+o.Budget.sentence())
+	}
+	if o.Savings != nil {
+		fmt.Fprintln(w, o.Savings.sentence(o.Base))
 	}
 	o.writeAgent(w)
 	if o.Guard != nil {

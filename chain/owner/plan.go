@@ -33,6 +33,7 @@ type Plan struct {
 	Budget       *Budget            `json:"loss_budget,omitempty"`
 	LastBudget   *Budget            `json:"last_loss_budget,omitempty"`
 	Theft        *Theft             `json:"stolen_key,omitempty"`
+	Savings      *Savings           `json:"savings,omitempty"`
 	Sale         *Proceeds          `json:"sale,omitempty"`
 	Settings     *Deployment        `json:"settings,omitempty"`
 

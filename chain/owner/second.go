@@ -17,6 +17,7 @@ type secondVault struct {
 	second                         bool
 	baseDeviationBps, buyTolerance int
 	budget                         lossBudget
+	savings                        savings
 	// positions has the answer for each listed token.
 	positions map[common.Address]*rpc.Call
 }
@@ -40,7 +41,7 @@ func (v *vault) readSecond(ctx context.Context) error {
 		return noAnswer(v.address)
 	}
 	v.budget = readBudget(budget)
-	return nil
+	return v.readSavings(ctx, v.Config.Savings.LenderOn(v.Network))
 }
 
 // position is the part of a holding that agents bought and have not sold. The rest is the owner's own.

@@ -55,7 +55,10 @@ func (v *vault) bound(s *Session, worth appraisal, swappedUSD, seconds int64) (*
 	t := &Theft{KBps: v.lossBps(s), HeldUSD: cents(worth.listed)}
 	within := func(seconds int64) trade.Amount {
 		loss := lossBound(t.KBps, worth.listed, swappedUSD, max(0, seconds))
-		if v.second {
+		switch {
+		case v.savings.pinned && s.Active && s.AllowsBuys(): // no daily limit holds moves of savings
+			return v.budgetBound(t.KBps, worth)
+		case v.second:
 			return loss.Min(v.budgetBound(t.KBps, worth))
 		}
 		return loss
@@ -127,6 +130,9 @@ func (v *vault) stolenKeyLoss(s *Session, worth appraisal) *Theft {
 		t.Sentence += fmt.Sprintf(" It cannot lose more than the vault holds, which is $%s now.", cents(worth.total))
 	}
 	t.Sentence += " Price moves, its gas money and a faulty feed are not counted."
+	if v.savings.pinned {
+		t.Sentence += " Nor is a loss at the lender."
+	}
 	if worth.stale {
 		t.Sentence += " This rests on a price that is not fresh."
 	}

@@ -54,6 +54,9 @@ func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, erro
 	for _, token := range d.Network.Tokens { // last, since a broken feed may burn the bundle's gas
 		ahead = append(ahead, rpc.NewCall(token.Feed, "latestRoundData"), rpc.NewCall(token.Feed, "decimals"))
 	}
+	if usual := d.Config.Savings.LenderOn(d.Network); usual != noAddress {
+		ahead = append(ahead, rpc.NewCall(usual, "balanceOf", v.address))
+	}
 	if err := d.askAhead(ctx, ahead...); err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, erro
 // vaultCalls are what most commands ask of the vault and the network's tokens.
 func (v *vault) vaultCalls() []*rpc.Call {
 	asked := [][]byte{vaultABI.PackOwner(), vaultABI.PackHistory(), vaultABI.PackPermissionManager(),
-		vaultABI.PackLossBudget()}
+		vaultABI.PackLossBudget(), vaultABI.PackLender(), vaultABI.PackLent()}
 	for _, token := range v.Network.Tokens {
 		asked = append(asked, vaultABI.PackPositions(token.Address))
 	}

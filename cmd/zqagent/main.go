@@ -146,6 +146,7 @@ var emergencyCommands = map[string]configs.Needs{
 	"health":     configs.WayToAPI,
 	"vault show": configs.WayToVault, "vault revoke": configs.WayToVault,
 	"vault sell": configs.WayToVault, "vault withdraw": configs.WayToVault,
+	"vault savings off": configs.WayToVault,
 }
 
 // action is the body of a command that has its settings.

@@ -45,6 +45,7 @@ var bindings = []binding{
 	{"dev/bindings.gen.go", "dev", []contract{
 		{"Exchange", "Pool", false},
 		{"Exchange", "Router", true},
+		{"FeeLender", "FeeLender", true},
 		{"Feed", "Feed", true},
 		{"Feed", "FeedProxy", true},
 		{"Mover", "Mover", true},
