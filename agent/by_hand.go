@@ -14,14 +14,22 @@ import (
 // forceEnter buys on the operator's word. What the agent has learned does not bind it,
 // but a pause, the locks and the session do.
 func (o *commands) forceEnter(ctx context.Context, c *cycle, t *decider, command books.Command) error {
-	if o.decisions.keys.Levels && (t.feed.fetching || len(t.unread) > 0) {
-		return nil // its stop needs those candles
+	v := o.prepareBuy(ctx, c, t, command.Terms)
+	if v.order == nil {
+		return o.carryOut(ctx, c, command, v, nil)
 	}
-	seen, limits, terms := o.orders.observed(c, t.token), o.limits(), command.Terms
+	return o.carryOut(ctx, c, command, v, byHand(c.look, t, v.ordered(), "forceenter"))
+}
+
+// prepareBuy gates and signs the buy that a command asks for.
+func (o *commands) prepareBuy(ctx context.Context, c *cycle, t *decider, terms books.Terms) verdict {
+	if o.decisions.keys.Levels && (t.feed.fetching || len(t.unread) > 0) {
+		return verdict{waits: true} // its stop needs those candles
+	}
+	seen, limits := o.orders.observed(c, t.token), o.limits()
 	amount, err := o.Stake.Currency().Parse(terms.Amount)
 	if err != nil || amount.Sign() <= 0 {
-		o.refuse(c, command, "its amount is no amount of the base")
-		return nil //nolint:nilerr // The reply says so.
+		return verdict{refused: risk.Refuse(risk.GateBalance, "its amount is no amount of the base")}
 	}
 	q := &risk.Question{
 		ID: terms.ID, Time: c.look.Time, CandleClose: math.MaxInt64, Price: seen.Token.Price,
@@ -37,7 +45,7 @@ func (o *commands) forceEnter(ctx context.Context, c *cycle, t *decider, command
 	if v.refused == nil {
 		v = o.orders.prepare(ctx, order, &seen, q, pace{})
 	}
-	return o.carryOut(ctx, c, command, v, byHand(c.look, t, order, "forceenter"))
+	return v
 }
 
 // checkOperatorsBuy has the gates that the agent's own buys never reach.

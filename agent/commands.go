@@ -40,7 +40,7 @@ func (o *commands) receive(c *cycle) (err error) {
 				o.books.Done(command)
 			}
 		case books.CommandForceEnter, books.CommandSellPart, books.CommandApprove, books.CommandReject,
-			books.CommandReload:
+			books.CommandPropose, books.CommandReload:
 			err = errors.Join(err, o.receiveOnce(c, command))
 		}
 	}
@@ -80,6 +80,7 @@ var swappingCommands = map[string]func(*commands, context.Context, *cycle, *deci
 	books.CommandForceEnter: (*commands).forceEnter,
 	books.CommandSellPart:   (*commands).sellPart,
 	books.CommandApprove:    (*commands).approve,
+	books.CommandPropose:    (*commands).propose,
 }
 
 // trade carries out the commands that swap. Each waits while another transaction is
@@ -181,7 +182,7 @@ func (o *commands) reply(c *cycle, command books.Command, reply books.Reply) {
 	o.books.Done(command)
 }
 
-func (o *commands) record(c *cycle, reply books.Reply) {
-	reply.Time, reply.Text = c.now.Unix(), plain.Clip(o.parts.Redact(reply.Text), replyBytesMax)
-	_ = o.books.Apply(&books.Replied{Reply: reply}) // it is never refused
+func (s *shared) record(c *cycle, reply books.Reply) {
+	reply.Time, reply.Text = c.now.Unix(), plain.Clip(s.parts.Redact(reply.Text), replyBytesMax)
+	_ = s.books.Apply(&books.Replied{Reply: reply}) // it is never refused
 }

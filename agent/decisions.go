@@ -51,6 +51,8 @@ type decider struct {
 	// question is the decision in the making. It is being asked, or is answered and awaits its gates.
 	question         question
 	asking, answered bool
+	// decided is the record of the last one.
+	decided *books.Decided
 	// waiting says why there is no decision on the newest candle yet.
 	waiting string
 	// values are the strategy's at that candle, and missing says which exit rule has none.
@@ -61,9 +63,9 @@ type decider struct {
 	minutesUntil    int64
 	fetchingMinutes bool
 	// These are reused, so that a HOLD allocates nothing.
-	advice        strategy.Advice
-	decided, hold books.Decided
-	moved         books.PaperMoved
+	advice         strategy.Advice
+	ofCandle, hold books.Decided
+	moved          books.PaperMoved
 }
 
 func newDecisions(s *shared, m *marketData, o *orders, x *exits) *decisions {
@@ -81,6 +83,9 @@ func newDecisions(s *shared, m *marketData, o *orders, x *exits) *decisions {
 // decide asks about each token's newest candle, once, and acts on the answers.
 // A strategy's sales go first, so that its buys have the cash.
 func (d *decisions) decide(ctx context.Context, c *cycle) error {
+	for _, t := range d.deciders {
+		d.pruneSignals(c, t)
+	}
 	if d.keys.Sells {
 		for _, t := range d.deciders {
 			if err := d.sellFirst(ctx, c, t); err != nil {
@@ -97,12 +102,17 @@ func (d *decisions) decide(ctx context.Context, c *cycle) error {
 				}
 				continue
 			}
-			d.ask(ctx, c, t)
+			d.ask(ctx, c, t, market.Signal{})
 		}
 		if err := d.act(ctx, c, t); err != nil {
 			return err
 		}
 		c.answerWaits = c.answerWaits || t.answered && c.look.Time-t.question.Time < seconds(eagerTime)
+	}
+	for _, t := range d.deciders {
+		if err := d.hear(ctx, c, t); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -130,43 +140,70 @@ func (d *decisions) sellFirst(ctx context.Context, c *cycle, t *decider) error {
 	}
 	t.asking = false
 	d.funds.ExpectSale(advice.Signal.Share * advice.Account.Quantity * t.reading.Candle.Close)
-	d.ask(ctx, c, t)
+	d.ask(ctx, c, t, market.Signal{})
 	return d.act(ctx, c, t)
 }
 
 // canDecide reports whether there is a candle to decide on, and notes what stands in the way.
 func (d *decisions) canDecide(c *cycle, t *decider) bool {
-	state, seen, candle := d.books.State(), &c.look.Tokens[t.index], t.reading.Candle.Time
-	cursor := state.Cursors[t.Symbol]
-	t.waiting = ""
-	switch {
+	cursor, candle := d.books.State().Cursors[t.Symbol], t.reading.Candle.Time
+	for _, obstacle := range [...]func(*cycle, *decider) string{d.marketObstacle, d.fetchObstacle, d.candleObstacle} {
+		if t.waiting = obstacle(c, t); t.waiting != "" {
+			return false
+		}
+	}
+	if cursor != nil && (cursor.Candle >= candle || cursor.ActedAt >= candle+d.period) {
+		return false // it has been decided
+	}
+	t.waiting = d.swapObstacle(c, t)
+	return t.waiting == ""
+}
+
+// Each obstacle says what keeps a token from being decided on, or is empty.
+
+func (d *decisions) marketObstacle(c *cycle, t *decider) string {
+	switch seen := &c.look.Tokens[t.index]; {
 	case t.exitOnly:
-		t.waiting = "it is not in trading.tokens, and is only looked after until it is sold"
+		return "it is not in trading.tokens, and is only looked after until it is sold"
 	case c.stall != "":
-		t.waiting = "the node is stalled"
+		return "the node is stalled"
 	case seen.Stale != "" || !(seen.Price > 0) || d.feedStrays(c.look, seen):
-		t.waiting = "its price feed cannot be trusted now"
+		return "its price feed cannot be trusted now"
+	}
+	return ""
+}
+
+func (d *decisions) fetchObstacle(c *cycle, t *decider) string {
+	switch {
 	case t.feed.fetching:
-		t.waiting = "its candles are being fetched"
+		return "its candles are being fetched"
 	case d.market.inputs.awaited && len(t.unread) > 0:
-		t.waiting = "its inputs are being fetched"
+		return "its inputs are being fetched"
 	case len(t.unread) > 0 || d.market.awaitsLateCandles(c.now):
-		t.waiting = "it waits for another token's candle"
+		return "it waits for another token's candle"
+	}
+	return ""
+}
+
+func (d *decisions) candleObstacle(c *cycle, t *decider) string {
+	switch candle := t.reading.Candle.Time; {
 	case !t.indicators.Ready():
-		t.waiting = fmt.Sprintf("it has %d of the %d candles that a decision needs", t.indicators.Len(),
+		return fmt.Sprintf("it has %d of the %d candles that a decision needs", t.indicators.Len(),
 			market.WarmupCandles)
 	case c.look.Time >= candle+3*d.period:
-		t.waiting = "its newest candle, of " + plain.Stamp(candle) + ", is too old"
-	case cursor != nil && (cursor.Candle >= candle || cursor.ActedAt >= candle+d.period):
-		// It has been decided.
-	case state.Positions[t.Symbol].BeingSold():
-		t.waiting = "its position is being sold"
-	case d.orders.unconfirmed(c.look, t.Symbol):
-		t.waiting = "its last swap is not confirmed yet"
-	default:
-		return true
+		return "its newest candle, of " + plain.Stamp(candle) + ", is too old"
 	}
-	return false
+	return ""
+}
+
+func (d *decisions) swapObstacle(c *cycle, t *decider) string {
+	switch {
+	case d.books.State().Positions[t.Symbol].BeingSold():
+		return "its position is being sold"
+	case d.orders.unconfirmed(c.look, t.Symbol):
+		return "its last swap is not confirmed yet"
+	}
+	return ""
 }
 
 // act gates the token's answer, if it has one, and records it unless it has to wait.
@@ -174,14 +211,22 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 	if !t.answered {
 		return nil
 	}
+	err := d.settle(ctx, c, t)
+	if !t.answered {
+		t.dropSignalQuestion()
+	}
+	return err
+}
+
+func (d *decisions) settle(ctx context.Context, c *cycle, t *decider) error {
 	q, state := &t.question, d.books.State()
-	if cursor := state.Cursors[t.Symbol]; cursor != nil && cursor.Candle >= q.candle {
+	if q.decided(state.Cursors[t.Symbol]) {
 		t.answered = false // an exit settled it, or another copy did while this one had no lease
 		return nil
 	}
 	var v verdict
 	if q.actionable() {
-		if d.parts.Headless {
+		if d.parts.Headless && q.signal.ID == 0 {
 			q.ID = trade.CandleID(state.Identity.Vault, t.Address, q.candle)
 		}
 		v = d.judge(ctx, c, t)
@@ -195,19 +240,25 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 	case v.waits:
 		t.waiting = "its answer waits for another swap to settle"
 		return nil
-	case v.refused != nil && d.triesAgain(q, v.refused):
+	case v.refused != nil && d.triesAgain(q, v.refused) && (q.signal.ID == 0 || len(t.signals) == 1):
 		t.waiting = d.storable("its order will be tried again: " + v.refused.Detail)
 		return nil
 	}
 	t.answered, t.waiting = false, ""
 	d.noteAnswer(&q.answer)
-	t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
+	if t.decided = &t.ofCandle; q.signal.ID != 0 {
+		t.decided = new(books.Decided) // each event must last until the commit
+	}
+	*t.decided = books.Decided{Trace: q.answer.Trace, Decision: books.Decision{
 		ID: q.ID, Time: c.look.Time, Symbol: t.Symbol, Candle: q.candle, Setup: q.setup, Price: q.Price,
 		Values: t.values, Inputs: q.inputs, Sizing: v.sizing,
 		Provider: q.answer.Provider, Action: q.answer.Action, Thesis: q.answer.Thesis,
 		Error:    d.storable(q.answer.Error),
 		Declined: q.strategyBuys && q.answer.Action == trade.Hold && q.answer.Error == "",
 	}}
+	if q.signal.ID != 0 {
+		t.decided.Candle, t.decided.Signal = 0, q.signal.ID
+	}
 	order := state.StandingOrder(t.Symbol)
 	if order != nil && d.keys.Weight && order.Provider != books.OperatorProvider {
 		// The weight has just been judged on what is held, so the older order is outdated.
@@ -218,20 +269,23 @@ func (d *decisions) act(ctx context.Context, c *cycle, t *decider) error {
 	switch {
 	case v.becomesExit:
 		t.decided.Detail = "one swap could not sell it all, so it is sold as an exit"
+		if q.asExit {
+			t.decided.Detail = "it is sold as an exit, which waits for nothing"
+		}
 		signal := &books.ExitSignalled{Symbol: t.Symbol, Reason: cmp.Or(q.answer.Reasoning, "a decision to sell")}
-		return errors.Join(d.books.Apply(&t.decided), d.books.Apply(signal), d.exits.check(ctx, c, t.token))
+		return errors.Join(d.books.Apply(t.decided), d.books.Apply(signal), d.exits.check(ctx, c, t.token))
 	case v.send != nil && q.answer.Action == trade.Buy && d.Approval:
-		return d.propose(c, t, v.ordered(), &t.decided)
+		return d.awaitApproval(c, t, t.decided, v.ordered(), q)
 	case v.send != nil:
-		return d.orders.send(ctx, c, v, &t.decided)
+		return d.orders.send(ctx, c, v, t.decided)
 	case v.refused != nil:
 		t.decided.Gate, t.decided.Detail = v.refused.Gate, d.storable(v.refused.Detail)
 		if v.whole != nil {
 			t.decided.Detail += "; the order stands until it can be sent"
-			return errors.Join(d.books.Apply(&t.decided), d.orders.place(c.look, v, &t.decided))
+			return errors.Join(d.books.Apply(t.decided), d.orders.place(c.look, v, t.decided))
 		}
 	}
-	if err := d.books.Apply(&t.decided); err != nil {
+	if err := d.books.Apply(t.decided); err != nil {
 		return err
 	}
 	if d.modelDecidesAlone {
@@ -281,30 +335,4 @@ func (d *decisions) raiseAlerts() {
 	if d.badAnswers >= badAnswersAlert {
 		d.alerts.raise("model", "the model keeps failing to give a valid answer: "+d.lastBadAnswer)
 	}
-}
-
-// propose sets a buy that has passed its gates waiting for the operator, in place of sending it.
-func (d *decisions) propose(c *cycle, t *decider, order *trade.Order, decided *books.Decided) error {
-	state, q, look, seen := d.books.State(), &t.question, c.look, &c.look.Tokens[t.index]
-	life := seconds(d.ApprovalTimeout)
-	if life == 0 {
-		life = market.CandleOpen(look.Time+seconds(risk.ShortestAnswerLife), d.period) + d.period - look.Time
-	}
-	expires := c.now.Unix() + life
-	decided.Gate = risk.GateApproval
-	decided.Detail = "it waits for zqagent approve or reject until " + plain.Stamp(expires)
-	p := books.Proposal{
-		DecisionRecord: books.DecisionRecord{Decision: decided.Decision, Trace: decided.Trace, Order: order},
-		Quote:          order.Quote, PoolPrice: q.PoolPrice, Position: q.Position, Expires: expires, Life: life,
-		Standing: books.Standing{Head: seen.Head, Balance: state.Holdings[t.Symbol].Decimal()},
-		Shadow:   books.Shadow{Setup: uint8(q.setup), Confidence: q.answer.Confidence, Decision: q.ID},
-	}
-	enterShadow(&p.Shadow, look, seen, order.Levels, order.AmountIn.Float())
-	p.Shadow.TakePrice = t.runner.MovingLevelsAfter(&q.account, order.AmountIn.Float(), order.Price).TakePrice
-	p.Stop, _ = d.Exits.Stop(p.Shadow.Entry)
-	p.Target = d.Exits.Target(p.Shadow.Entry)
-	if err := d.books.Apply(decided); err != nil {
-		return err
-	}
-	return d.books.Apply(&books.Proposed{Proposal: p})
 }

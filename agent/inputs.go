@@ -119,12 +119,12 @@ func (f *inputFeeds) fetching() bool {
 
 // line is what is kept of the inputs with a decision. It has them as the strategy saw
 // them at the candle's close or, if that reads none, as the model sees them now.
-func (f *inputFeeds) line(closed, now int64) string {
+func (f *inputFeeds) line(inputs *feed.Inputs, closed, now int64) string {
 	switch {
 	case !f.parts.Explain:
 		return ""
 	case f.history > 0:
-		return f.parts.Inputs.Line(closed)
+		return inputs.Line(closed)
 	}
-	return f.parts.Inputs.Line(now)
+	return inputs.Line(now)
 }

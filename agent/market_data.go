@@ -14,6 +14,7 @@ import (
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
 	"zqagent/market"
+	"zqagent/market/feed"
 	"zqagent/trade"
 )
 
@@ -34,6 +35,8 @@ type marketData struct {
 	feeds  []*candleFeed
 	inputs *inputFeeds
 	charts *tools.Charts // nil without a model
+	// signalsUntil is the id of the last signal that was read from the store.
+	signalsUntil int64
 }
 
 // tokenSeries is one token's candles, as far as they have been read.
@@ -42,6 +45,9 @@ type tokenSeries struct {
 	feed *candleFeed
 	// unread are fetched, and not yet in the indicators.
 	unread []market.Candle
+	// inputs are as this token sees them, and signals are those that it may have yet to decide on.
+	inputs  *feed.Inputs
+	signals []market.Signal
 	// others are the tokens that the strategy names with of(), or compares this one with.
 	others     []otherToken
 	indicators *market.Series
@@ -81,7 +87,7 @@ func newMarketData(s *shared) *marketData {
 	}
 	m.inputs = newInputFeeds(s, m.program)
 	for _, t := range s.tokens {
-		m.series = append(m.series, &tokenSeries{token: t})
+		m.series = append(m.series, &tokenSeries{token: t, inputs: s.parts.Inputs.For(t.Symbol)})
 	}
 	m.startOver()
 	return m
@@ -93,7 +99,8 @@ func (m *marketData) startOver() {
 	for _, t := range m.series {
 		t.feed = &candleFeed{token: t.Token, readers: []*[]market.Candle{&t.unread}}
 		t.indicators, t.unread, t.others, t.primer = market.NewSeries(m.Timeframe), nil, nil, nil
-		t.runner = m.program.NewRunner(t.Symbol, m.parts.Inputs.Value)
+		t.runner = m.program.NewRunner(t.Symbol, t.inputs.Value)
+		t.runner.ExpectSignals(t.inputs.Momentary())
 		m.feeds = append(m.feeds, t.feed)
 	}
 	for _, watched := range m.Watched {
@@ -129,6 +136,7 @@ func (m *marketData) keepCharts() {
 // fetch asks for the candles that should have closed, and for their inputs.
 // deciding is set while a question or an answer rests on the candles that were read.
 func (m *marketData) fetch(ctx context.Context, c *cycle, deciding func() bool) {
+	m.receiveSignals(ctx, c)
 	if len(m.inputs.feeds) > 0 {
 		m.inputs.fetch(ctx, c)
 		// An input's history may come after the candles were read. They are then read again,

@@ -117,7 +117,7 @@ func (d *decisions) add(ctx context.Context, c *cycle, t *decider, p *trade.Posi
 		decided.Gate, decided.Detail = v.refused.Gate, d.storable(v.refused.Detail)
 		return d.books.Apply(decided)
 	case d.Approval:
-		return d.propose(c, t, v.ordered(), decided)
+		return d.awaitApproval(c, t, decided, v.ordered(), q)
 	}
 	return d.orders.send(ctx, c, v, decided)
 }

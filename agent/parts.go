@@ -90,6 +90,8 @@ type Parts struct {
 	RateLimit RateLimit
 	// Stalled is called while the node is stalled, to try another.
 	Stalled func()
+	// ListenerTrouble returns why signals cannot reach this copy, or nil.
+	ListenerTrouble func() error
 	// Cycled hears how each cycle ended, on the cycle's goroutine.
 	Cycled func(err error)
 
@@ -113,6 +115,9 @@ func (p *Parts) fillDefaults() {
 	}
 	if p.Stalled == nil {
 		p.Stalled = func() {}
+	}
+	if p.ListenerTrouble == nil {
+		p.ListenerTrouble = func() error { return nil }
 	}
 	if p.Cycled == nil {
 		p.Cycled = func(error) {}

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"zqagent/agent/risk"
 	"zqagent/decision"
@@ -27,6 +28,9 @@ type question struct {
 	unasked bool
 	// adds is set on the buy of an add_at, which comes between two closes.
 	adds bool
+	// signal is the pushed one that it is about, if its ID is set. asExit has its sale made as an exit.
+	signal market.Signal
+	asExit bool
 	// inputs lists the values from outside that it rests on.
 	inputs string
 	answer decision.Answer
@@ -35,6 +39,14 @@ type question struct {
 // actionable reports whether the answer is a valid BUY, or a SELL that the provider may give.
 func (q *question) actionable() bool {
 	return q.answer.Error == "" && (q.answer.Action == trade.Buy || q.answer.Action == trade.Sell && !q.confirming)
+}
+
+// decided reports whether a cursor, which may be nil, has passed the question.
+func (q *question) decided(cursor *books.DecisionCursor) bool {
+	if q.signal.ID != 0 {
+		return cursor != nil && cursor.Signal >= q.signal.ID
+	}
+	return cursor != nil && cursor.Candle >= q.candle
 }
 
 func (s *shared) hasModel() bool { return s.parts.Provider.Name() != decision.RulesName }
@@ -52,25 +64,31 @@ func (d *decisions) buildRequest(req *decision.Request, state *books.State, look
 	req.Reading, req.Series = t.reading, t.indicators
 	req.Price, req.Stake, req.Exits, req.MinConfidence = seen.Price, d.Stake, d.Exits, d.MinConfidence
 	req.Fees, req.Gas = look.RoundTripCost(seen, d.stake)
-	req.State, req.Look, req.Charts, req.Inputs = state, look, d.market.charts, d.parts.Inputs
+	req.State, req.Look, req.Charts, req.Inputs = state, look, d.market.charts, t.inputs
 	req.Learning, req.VetoOff, req.Strategy, req.Confirm = d.Learning, d.VetoOff, d.advise(state, t), d.confirms()
 	if d.modelDecidesAlone {
 		req.Strategy = nil // an empty strategy has nothing to tell it
 	}
 }
 
-// ask puts the question. A strategy's sale needs no provider, and neither does its HOLD
-// where the provider only confirms, or a buy that no answer could bring about.
-func (d *decisions) ask(ctx context.Context, c *cycle, t *decider) {
+// ask puts the question about the newest candle, or about a pushed signal that has an ID. A strategy's
+// sale needs no provider, and neither does its HOLD where the provider only confirms, or a buy that
+// no answer could bring about.
+func (d *decisions) ask(ctx context.Context, c *cycle, t *decider, pushed market.Signal) {
 	look := c.look
 	req, seen, q := &d.request, &look.Tokens[t.index], &t.question
 	d.buildRequest(req, d.books.State(), look, t)
 	signal := &t.advice.Signal
 	q.candle, q.setup, q.share, q.adds = t.reading.Candle.Time, t.reading.Setup, 1, false
-	q.inputs = d.market.inputs.line(q.candle+d.period, look.Time)
+	q.signal, q.asExit = pushed, false
+	q.inputs = d.market.inputs.line(t.inputs, q.candle+d.period, look.Time)
 	q.Question = risk.Question{
 		ID: req.ID, Time: look.Time, CandleClose: q.candle + d.period,
 		Price: seen.Price, PoolPrice: seen.PoolPrice, Head: seen.Head, Position: risk.PositionID(req.Position()),
+	}
+	if pushed.ID != 0 { // a swap since the candle closed does not outdate it
+		req.ID = trade.SignalID(req.State.Identity.Vault, t.Address, pushed.ID)
+		q.ID, q.CandleClose = req.ID, math.MaxInt64
 	}
 	q.account, q.strategyBuys = t.advice.Account, signal.Action == trade.Buy && !d.program.IsFallback
 	q.confirming = req.Confirm && q.strategyBuys
@@ -95,7 +113,7 @@ func (d *decisions) ask(ctx context.Context, c *cycle, t *decider) {
 		d.background.start(func(ctx context.Context) result {
 			answer := awaitAnswer(ctx, pending)
 			return func(*cycle) {
-				if q.ID == id {
+				if q.ID == id && t.asking {
 					q.answer, t.asking, t.answered = answer, false, true
 				}
 			}

@@ -17,12 +17,20 @@ func (d *decisions) judge(ctx context.Context, c *cycle, t *decider) verdict {
 	if refused := risk.CheckAnswer(q.answer.Action, q.answer.Confidence, &q.Question, &seen, &limits); refused != nil {
 		return verdict{refused: refused}
 	}
+	if q.signal.ID != 0 && q.answer.Action == trade.Buy {
+		if refused := d.checkSignalsBuy(c, t); refused != nil {
+			return verdict{refused: refused}
+		}
+	}
+	if q.asExit {
+		return verdict{becomesExit: true}
+	}
 	if q.unasked {
 		return verdict{refused: d.barred(c, t)}
 	}
 	var order *trade.Order
 	var v verdict
-	switch {
+	switch waiting := seen.State.Proposals[t.Symbol]; {
 	case q.answer.Action == trade.Sell:
 		p := seen.State.Positions[t.Symbol]
 		order = risk.Sale(q.ID, p, risk.Share(p, q.share, &seen), trade.ExitSignal, seen.Token.Price, &seen)
@@ -30,7 +38,7 @@ func (d *decisions) judge(ctx context.Context, c *cycle, t *decider) verdict {
 			v.sizing = fmt.Sprintf("%s%% of the position of %s", plain.Number(100*q.share), p.Quantity)
 			v.refused = risk.CheckPartialSale(order, &seen, &limits)
 		}
-	case seen.State.Proposals[t.Symbol] != nil:
+	case waiting != nil && waiting.Provider != books.AssistantProvider:
 		v.refused = risk.Refuse(risk.GateApproval, "an earlier buy of %s still waits for approval", t.Symbol)
 	case d.orders.unconfirmed(c.look, "") || d.saleWaits():
 		return verdict{waits: true}

@@ -57,6 +57,7 @@ func (d *decisions) followCandles(ctx context.Context, c *cycle, t *decider) err
 	lostLevels := p != nil && d.keys.Levels && p.Levels == trade.Levels{}
 	missedPeak := trails && p != nil && p.Unwatched.Until != 0
 	read, err := d.market.read(t.tokenSeries, c.look.Time, func(candle *market.Candle, newest bool) error {
+		t.dropSignalQuestion()
 		d.study.take(c, t, candle, newest)
 		if missedPeak {
 			if err := d.raiseMissedPeak(t, candle, d.period); err != nil {
@@ -203,7 +204,7 @@ func (d *decisions) explainExit(c *cycle, of token, decided *books.Decided) {
 		decided.Provider, decided.Thesis = d.program.Name, trade.Thesis{Confidence: 100, Reasoning: p.ExitSignal}
 		decided.Candle, decided.Setup = t.reading.Candle.Time, t.reading.Setup
 		decided.Values, decided.Trace = t.values, t.exitTrace
-		decided.Inputs = d.market.inputs.line(t.reading.Candle.Time+d.period, c.look.Time)
+		decided.Inputs = d.market.inputs.line(t.inputs, t.reading.Candle.Time+d.period, c.look.Time)
 	}
 }
 

@@ -79,7 +79,8 @@ type run struct {
 	record *record
 	trial  *vetoTrial
 	// adds is set where the strategy can buy within a candle.
-	adds bool
+	adds    bool
+	signals signalQueue
 	// learned is as of the last candle.
 	learned learning.Patterns
 }
@@ -155,8 +156,8 @@ func start(plan *Plan) (*run, error) {
 	id := books.Identity{Paper: "backtest", Base: trade.Token{Currency: plan.Wallet.Currency()}}
 	r := &run{
 		Plan: plan, replay: replay, store: &store{Store: statemgr.NewMemoryStore(0, nil)},
-		record: newRecord(plan, replay),
-		adds:   !plan.AtClose && plan.Settings.Strategy != nil && plan.Settings.Strategy.Keys().Adds,
+		record: newRecord(plan, replay), signals: newSignalQueue(plan),
+		adds: !plan.AtClose && plan.Settings.Strategy != nil && plan.Settings.Strategy.Keys().Adds,
 	}
 	r.books = statemgr.NewManager(r.store, id, statemgr.Options{Now: now})
 	r.books.Watch(r.record.commit)
@@ -203,6 +204,9 @@ func (r *run) pause(ctx context.Context, step int) error {
 // answer is waiting for that. No question is asked in the second, so no prompt
 // can depend on a price that had not yet been seen.
 func (r *run) play(ctx context.Context, step int) error {
+	if err := r.playSignals(ctx, step); err != nil {
+		return err
+	}
 	r.record.noteExposure()
 	for token := 0; r.adds && token < len(r.replay.tracks); token++ {
 		if err := r.playAdds(ctx, step, token); err != nil {
@@ -236,7 +240,7 @@ func (r *run) playAdds(ctx context.Context, step, token int) error {
 	if c == nil {
 		return nil
 	}
-	prices := trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
+	prices := t.restOf(c, r.replay.look.Tokens[token].Price)
 	for p := r.books.State().Positions[t.Symbol]; p != nil; {
 		price, swaps := r.Settings.Exits.AddDue(p.Entry, prices), p.Swaps()
 		if price == 0 {

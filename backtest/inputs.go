@@ -1,6 +1,9 @@
 package backtest
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // inputWarnings says where an input had no value, and what a live agent has that this run had not.
 func (r *run) inputWarnings() (warnings []string) {
@@ -9,6 +12,9 @@ func (r *run) inputWarnings() (warnings []string) {
 		played = played[r.replay.start.Step:]
 	}
 	for _, in := range r.Inputs.All() {
+		if in.Push {
+			continue
+		}
 		missing := 0
 		for _, opens := range played {
 			if in.Read(opens+r.replay.Period).Value == nil {
@@ -20,5 +26,5 @@ func (r *run) inputWarnings() (warnings []string) {
 				"check its file's span, and its delay and max_age.", in.Name, missing, len(played)))
 		}
 	}
-	return append(warnings, r.LeftOut...)
+	return slices.Concat(warnings, r.signals.warnings(), r.LeftOut)
 }

@@ -32,6 +32,8 @@ type replay struct {
 	look trade.ChainState
 	// between is set from a candle's close until the next one opens.
 	between bool
+	// hearing is set from the first signal within a candle until that closes.
+	hearing bool
 	// served counts the tokens that were given candles since the last close.
 	served int
 	// ended is set from the last close, which is not decided on: nothing follows it.
@@ -48,6 +50,8 @@ type track struct {
 	stakePrice float64
 	// rest is what is left of the coming candle after the buys within it, or zero without any.
 	rest trade.Range
+	// boughtLate is set if its position was bought within the candle that is forming.
+	boughtLate bool
 }
 
 // pass counts the candles that open by a time as closed.
@@ -93,7 +97,7 @@ func newReplay(plan *Plan) (*replay, error) {
 		gasUSD: plan.Costs.GasUSD,
 		stake:  plan.Settings.Stake.Float(), atClose: plan.AtClose, history: market.HistoryCandles,
 	}
-	r.start = played.Start(plan.Settings.Strategy, plan.Inputs.Value, plan.Wallet.Float())
+	r.start = played.Start(plan.Settings.Strategy, plan.Inputs.Foreseen(played.Period), plan.Wallet.Float())
 	for i, token := range plan.Settings.Tokens {
 		pool := plan.Pool(token.Symbol)
 		r.tracks[i].pool, r.tracks[i].stakePrice = pool, pool.PriceFor(r.stake, 1, r.baseUSD)
@@ -117,13 +121,14 @@ func (r *replay) closeCandle(step int) {
 	opens := r.Times[step]
 	r.look.Block++
 	r.look.Time, r.between, r.served, r.ended = opens+r.Period, !r.atClose, 0, step == len(r.Times)-1
+	r.hearing = false
 	if r.base.Candles != nil {
 		r.priceBase(r.base.closeAt(opens).Close)
 	}
 	for i := range r.tracks {
 		c, seen := r.tracks[i].closeAt(opens), &r.look.Tokens[i]
+		seen.Range, r.tracks[i].boughtLate = r.tracks[i].restOf(c, seen.Price), false
 		seen.Price, seen.Stale = c.Close, ""
-		seen.Range = trade.Range{Open: c.Open, High: c.High, Low: c.Low, Close: c.Close}
 		seen.PoolPrice = r.tracks[i].stakePrice * c.Close
 		if c.Time != opens || c.Close == 0 {
 			seen.Stale, seen.Range, seen.PoolPrice = noCandle, unmoved(c.Close), 0
@@ -154,9 +159,9 @@ func (r *replay) openCandle(step int) {
 }
 
 // moveWithin has one token's price go part of the way through a step's candle. The time
-// and the other tokens stay at its open.
+// and the other tokens stay at its open, or where a signal left them.
 func (r *replay) moveWithin(step, token int, prices trade.Range) {
-	r.openCandle(step)
+	r.enterCandle(step)
 	seen := &r.look.Tokens[token]
 	seen.Price, seen.Range, seen.PoolPrice = prices.Close, prices, r.tracks[token].stakePrice*prices.Close
 }
@@ -249,7 +254,7 @@ type venue struct {
 // Busy is asked about every token before a buy, and about one before a question.
 // It holds back buys at a close, and questions at an open.
 func (v venue) Busy(_ *trade.ChainState, symbol string) bool {
-	return !v.replay.atClose && v.replay.between == (symbol == "")
+	return !v.replay.atClose && !v.replay.hearing && v.replay.between == (symbol == "")
 }
 
 // Prepare holds back the provider's sales, and charges gas for each slice.

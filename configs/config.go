@@ -59,6 +59,7 @@ type Config struct {
 	Gas         Gas         `key:"gas"`
 	Snapshots   Snapshots   `key:"snapshots"`
 	API         API         `key:"api"`
+	Signals     Signals     `key:"signals"`
 	Notify      Notify      `key:"notify"`
 	Chain       Chain       `key:"chain"`
 
@@ -280,6 +281,11 @@ type API struct {
 	Listen    string `key:"listen" default:"127.0.0.1:8080" doc:"The address of the dashboard, the API and the metrics, or off. Any but a loopback address needs api.token."`
 	Token     Secret `key:"token" doc:"What callers must send as a bearer token: at least 16 characters."`
 	ReadToken Secret `key:"read_token" doc:"A second token, which can read and never command: for Prometheus, or a dashboard on the wall. It needs api.token."`
+}
+
+// Signals says where pushed inputs are taken.
+type Signals struct {
+	Listen string `key:"listen" default:"127.0.0.1:8081" is:"listen" doc:"The address that takes signals, or off. It is opened only if an input is pushed, and serves nothing else."`
 }
 
 // Notify says where the agent reports, and how often.

@@ -285,6 +285,9 @@ var textPatterns = map[string]struct{ pattern, fault string }{
 	"redis":  {`^(redis[\w+-]*|unix)://\S+$`, "is not a Redis URL; write one such as redis://localhost:6379"},
 	"bot":    {`^\d+:[\w-]+$`, "is not a bot's token; copy it whole from BotFather: digits, a colon and letters"},
 	"chat":   {`^-?[1-9]\d{0,17}$`, "is not a chat's id; write the number, as docs/alerts.md explains, and not a name"},
+	"signal": {`^[\w.~-]{16,200}$`, "must be 16 to 200 letters, digits, dots, dashes and underscores, since it goes " +
+		"into a URL; openssl rand -hex 16 makes one"},
+	"listen": {`^(off|\S*:\d{1,5})$`, "is not a host and a port; write one such as 127.0.0.1:8081, or off"},
 	// These two patterns are for editors. checkURL is what judges.
 	"node": {`^(http|ws)s?://\S+$`, ""},
 	"http": {`^https?://\S+$`, ""},

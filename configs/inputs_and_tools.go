@@ -23,6 +23,8 @@ const (
 type Input struct {
 	Name         string         `key:"name" is:"name" doc:"What a strategy's input() and the prompt call it."`
 	Description  string         `key:"description" doc:"Tells the model what it is, and its unit. A preset has its own."`
+	Push         bool           `key:"push" doc:"Its values are signals, which are sent to POST /signal/NAME/SECRET at signals.listen."`
+	Secret       Secret         `key:"secret" is:"signal" doc:"What the sender of those signals must know. It allows nothing else."`
 	Preset       string         `key:"preset" oneof:"binance_funding hyperliquid_funding fear_greed" doc:"A public source."`
 	Symbol       string         `key:"symbol" doc:"A funding preset's market; by default ETHUSDT on Binance and ETH on Hyperliquid. With a file of several symbols, whose values to read."`
 	File         Path           `key:"file" doc:"A file of times and values, which is read again when it changes."`
@@ -38,7 +40,7 @@ type Input struct {
 	APIKey       Secret         `key:"api_key" doc:"That server's key."`
 	APIKeyHeader string         `key:"api_key_header" is:"name" doc:"The header that carries the key; by default it is sent as a bearer token."`
 	Delay        *time.Duration `key:"delay" max:"365d" doc:"How long after its stamp a value is known; by default 0, and 1h for fear-greed."`
-	MaxAge       time.Duration  `key:"max_age" min:"1s" doc:"How long a known value lasts before it counts as missing; by default three of the series' usual steps."`
+	MaxAge       time.Duration  `key:"max_age" min:"1s" doc:"How long a known value lasts before it counts as missing; by default three of the series' usual steps, and for a signal only the decision that it wakes."`
 }
 
 // MCPServer is a Model Context Protocol server, some of whose tools the model may call.
@@ -113,14 +115,25 @@ func (c *Config) checkInputs() error {
 	}
 	seen := map[string]bool{}
 	for i, in := range c.Inputs {
-		name, fromJSON := strings.ToLower(in.Name), in.Preset == "" && in.File == ""
+		name, fromJSON := strings.ToLower(in.Name), in.Preset == "" && in.File == "" && !in.Push
 		switch {
 		case name == "":
 			return c.Invalid(key, "item %d has no name; add it", i+1)
 		case seen[name]:
 			return c.Invalid(key, "%s is listed twice; keep one", in.Name)
+		case in.Push && in.Secret == "":
+			return c.Invalid(key, "%s is pushed and has no secret; add secret_file, "+
+				"and make that file with openssl rand -hex 16", in.Name)
+		case !in.Push && in.Secret != "":
+			return c.Invalid(key, "%s has a secret, which only a pushed input takes; add push: true", in.Name)
+		case in.Push && (in.Preset != "" || in.File != "" || in.URL != "" || in.Delay != nil):
+			return c.Invalid(key, "%s is pushed, so it takes no preset, file, url or delay; remove that, "+
+				"and give a backtest its file with --input", in.Name)
+		case in.Push && c.usesElsewhere(in.Secret):
+			return c.Invalid(key, "the secret of %s is also a key or a token of the agent's, and senders "+
+				"keep it less safe; make another with openssl rand -hex 16", in.Name)
 		case fromJSON && in.URL == "":
-			return c.Invalid(key, "%s has no source; give it a preset, a file or a url", in.Name)
+			return c.Invalid(key, "%s has no source; give it a preset, a file or a url, or push: true", in.Name)
 		case in.File != "" && (in.Preset != "" || in.URL != ""):
 			return c.Invalid(key, "%s has a file and another source; keep one, "+
 				"and give a backtest its file with --input", in.Name)
@@ -143,6 +156,14 @@ func (c *Config) checkInputs() error {
 		seen[name] = true
 	}
 	return nil
+}
+
+// usesElsewhere reports whether a signal's secret is also one that allows more.
+func (c *Config) usesElsewhere(secret Secret) bool {
+	others := *c
+	others.Inputs = nil
+	bare := func(text string) string { return strings.TrimPrefix(strings.ToLower(text), "0x") }
+	return slices.Contains(lists.Map(others.Secrets(), bare), bare(secret.Reveal()))
 }
 
 // serverName leaves room in the 64 characters that model servers allow a tool's name.

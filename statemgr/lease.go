@@ -98,10 +98,10 @@ func (m *Manager) pollCommands(ctx context.Context) {
 	if control, err := m.readControl(ctx); err == nil {
 		if m.control.BuyingPaused && !control.BuyingPaused {
 			control.Commands = slices.DeleteFunc(slices.Clone(control.Commands), books.Command.Buys)
+			control.LastSignal = m.control.LastSignal
 		}
-		m.control = books.Control{
-			BuyingPaused: m.control.BuyingPaused || control.BuyingPaused, Commands: control.Commands,
-		}
+		control.BuyingPaused = control.BuyingPaused || m.control.BuyingPaused
+		m.control = control
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/internal/retry"
+	"zqagent/market"
 	"zqagent/statemgr/books"
 )
 
@@ -31,6 +32,7 @@ type MemoryStore struct {
 	decisions []books.DecisionRecord
 	snapshots map[string]*Snapshot
 	control   books.Control
+	signals   []market.Signal
 	budget    counters
 	shelves   map[Shelf][]Record // the slices are replaced, never changed
 	vectors   map[string][]byte
@@ -52,7 +54,7 @@ func (m *MemoryStore) Copy() *MemoryStore {
 	replica := &MemoryStore{
 		now: m.now, decisionsKept: m.decisionsKept, lease: m.lease, expires: m.expires, writer: m.writer,
 		trades: slices.Clone(m.trades), recorded: maps.Clone(m.recorded), decisions: slices.Clone(m.decisions),
-		snapshots: maps.Clone(m.snapshots), control: m.control,
+		snapshots: maps.Clone(m.snapshots), control: m.control, signals: slices.Clone(m.signals),
 		budget: maps.Clone(m.budget), shelves: maps.Clone(m.shelves), vectors: maps.Clone(m.vectors),
 	}
 	if m.state != nil {

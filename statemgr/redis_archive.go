@@ -56,7 +56,7 @@ func (r *RedisStore) visit(ctx context.Context, w walk, visit func(redis.XMessag
 	return nil
 }
 
-// visitRecords is visit for the trades, the movements and the decisions, decoded.
+// visitRecords is visit for a stream of records, decoded.
 func visitRecords[T any](ctx context.Context, r *RedisStore, w walk, visit func(record *T, cursor string) bool) error {
 	return r.visit(ctx, w, func(message redis.XMessage) (bool, error) {
 		record, err := decodeRecord[T](r, w.stream, message)
@@ -73,7 +73,9 @@ func visitRecords[T any](ctx context.Context, r *RedisStore, w walk, visit func(
 }
 
 func decodeRecord[T any](r *RedisStore, stream string, message redis.XMessage) (*T, error) {
-	field := map[string]string{"trades": "fill", "decisions": "decision", "movements": "movement"}[stream]
+	field := map[string]string{
+		"trades": "fill", "decisions": "decision", "movements": "movement", "signals": "signal",
+	}[stream]
 	record := new(T)
 	text, _ := message.Values[field].(string)
 	if err := json.Unmarshal([]byte(text), record); err != nil {

@@ -100,6 +100,9 @@ func parseControl(fields []string) books.Control {
 		if name, rest, ok := strings.Cut(field, ":"); ok {
 			control.Commands = append(control.Commands, parseCommand(name, rest))
 		}
+		if id, found := strings.CutPrefix(field, fieldSignal); found {
+			control.LastSignal, _ = strconv.ParseInt(id, 10, 64) // a damaged field names none
+		}
 		control.BuyingPaused = control.BuyingPaused || field == fieldStopped
 	}
 	slices.SortStableFunc(control.Commands, func(a, b books.Command) int {

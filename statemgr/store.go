@@ -31,6 +31,7 @@ type Store interface {
 	AskStore
 	VectorStore
 	ArchiveStore
+	SignalStore
 
 	// Acquire takes the lease if it is free or already this holder's, and
 	// otherwise returns ErrStandby.

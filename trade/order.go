@@ -40,6 +40,12 @@ func CandleID(vault, token common.Address, candleTime int64) ID {
 	return sha256.Sum256(text[:])
 }
 
+// SignalID names the decision about a token that a pushed signal woke.
+func SignalID(vault, token common.Address, signal int64) ID {
+	id := CandleID(vault, token, signal)
+	return sha256.Sum256(append(id[:], "signal"...))
+}
+
 // ExitID names the rule-driven sale of a position that has had the given
 // number of partial sales.
 func ExitID(position ID, sales int) ID {

@@ -16,6 +16,9 @@ const (
 	resamples = 2000
 	// confidence is that of the interval, and what the Sharpe ratio must reach.
 	confidence = 0.95
+	// retryConfidence takes its place after the first try. Deflation allows for the luckiest of so many
+	// variants at once. Someone who tries them in turn gets a verdict each time, and those chances add up.
+	retryConfidence = 0.99
 	// SampleMin is the fewest days that say anything: both tests lean on large samples.
 	SampleMin = 30
 	// SwapsMin is the fewest swaps: those of as many plain trades.
@@ -83,6 +86,9 @@ type Sample struct {
 // JudgeLuck gives the verdict on a sample.
 func JudgeLuck(s Sample) Verdict {
 	m, needed := MomentsOf(s.Daily), cmp.Or(s.Confidence, confidence)
+	if s.Variants > 1 {
+		needed = max(needed, retryConfidence)
+	}
 	v := Verdict{
 		Variants: max(s.Variants, 1), Probabilistic: m.sharpeAbove(0), Deflated: m.sharpeAbove(m.luckiest(s.Variants)),
 	}

@@ -218,6 +218,9 @@ func TestBuiltInStrategiesMakeTheCyclesTradesOnRealCandles(t *testing.T) {
 	file, err := candlefile.Read(testenv.Shared(t, "data/clean/eth-usd-1d.csv"), candlefile.Options{})
 	require.NoError(t, err)
 	for _, name := range strategy.BuiltIns() {
+		if name == "follow" {
+			continue // only the cycle plays signals
+		}
 		s, err := strategy.Load(name, nil)
 		require.NoError(t, err)
 		usdc := trade.Currency{Symbol: "USDC", Decimals: 6}

@@ -31,7 +31,9 @@ type fastMarket struct {
 	unitsPerBase float64
 	// learns is set when scores can change a trade, and valuesAtMarket when open positions can set a lock.
 	learns, valuesAtMarket bool
-	input                  formula.Input
+	// input finds where a program can start. signalled is set if an input is pushed.
+	input     formula.Input
+	signalled bool
 
 	// FirstDay numbers the UTC day of the earliest decision that any program could make, and FirstStep is its step.
 	FirstDay  int64
@@ -102,7 +104,8 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate),
 		valuesAtMarket: s.Protections.ValuesAtMarket(),
 		FirstStep:      played.Start(nil, nil, 0).Step,
-		input:          plan.Inputs.Value,
+		input:          plan.Inputs.Foreseen(played.Period),
+		signalled:      len(plan.Inputs.Pushed()) > 0,
 	}
 	all, program := map[string][]market.Candle{}, s.Strategy.Among(played.TradedSymbols())
 	for _, t := range slices.Concat(played.Traded, played.Watched) {
@@ -186,7 +189,11 @@ func (m *fastMarket) Days() int { return len(m.dayEnds) }
 
 // Playable reports whether Play gives the cycle's trades on these candles. It does not
 // where two open less than a period apart, as when a file follows summer time, or one is broken.
+// Nor does it play signals, which come between two closes.
 func (m *fastMarket) Playable() bool {
+	if m.signalled {
+		return false
+	}
 	for i := 1; i < len(m.Times); i++ {
 		if m.Times[i]-m.Times[i-1] < m.Period {
 			return false

@@ -129,9 +129,34 @@ func newForceEnter(c *cli) *cobra.Command {
 	})
 }
 
+func newPropose(c *cli) *cobra.Command {
+	buy := &cobra.Command{
+		Use: "buy SYMBOL [BASE_AMOUNT]", Short: "Propose a buy, for the stake or an amount of the base",
+		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: c.completeToken,
+		Example: `zqagent propose buy WETH 500 --reason "It has broken out of its range"`,
+	}
+	sell := &cobra.Command{
+		Use: "sell SYMBOL", Short: "Propose the sale of a position, or of a part",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: c.completeToken,
+		Example: `zqagent propose sell WETH --pct 50 --reason "It is half of the wallet"`,
+	}
+	var reason string
+	for _, cmd := range []*cobra.Command{buy, sell} {
+		cmd.Flags().StringVar(&reason, "reason", "", "the `text` that tells the person who decides why")
+	}
+	pct := sell.Flags().Float64("pct", 100, "the `percentage` of the position to sell, from 1 to 100")
+	return group("propose", "Set a trade waiting for zqagent approve, as an assistant does",
+		c.controlling(buy, func(ctx context.Context, t target, args []string) (control.Result, error) {
+			return control.ProposeBuy(ctx, t.Stored, t.state, args[0], append(args, "")[1], reason)
+		}),
+		c.controlling(sell, func(ctx context.Context, t target, args []string) (control.Result, error) {
+			return control.ProposeSale(ctx, t.Stored, t.state, args[0], *pct, reason)
+		}))
+}
+
 func newApprove(c *cli) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "approve ID", Short: "Let a buy go ahead that waits for approval", Args: cobra.ExactArgs(1),
+		Use: "approve ID", Short: "Let a trade go ahead that waits for approval", Args: cobra.ExactArgs(1),
 		Example: `zqagent status              # lists the buys that wait
 zqagent approve 3f9a1c07`,
 	}

@@ -24,7 +24,13 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 	}
 	end := time.Unix(cmp.Or(until, time.Now().Unix()), 0)
 	path := cmp.Or(f.out, spec.Name+".csv")
-	added, resumed, err := feed.DownloadInput(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
+	var added int
+	var resumed bool
+	if spec.Push {
+		added, resumed, err = downloadSignals(ctx, a, spec.Name, path, from, until)
+	} else {
+		added, resumed, err = feed.DownloadInput(ctx, spec, path, cmp.Or(from, end.AddDate(-1, 0, 0).Unix()), until)
+	}
 	switch {
 	case errors.Is(err, feed.ErrNotOurs):
 		return app.BadInput(err)
@@ -41,6 +47,22 @@ func (c *cli) downloadInput(ctx context.Context, a *app.App, f downloadFlags) er
 				"A backtest adds the delay of %s only if the settings list the input.\n", spec.Delay)
 		}
 	})
+}
+
+// downloadSignals saves those that the agent has stored for an input.
+func downloadSignals(
+	ctx context.Context, a *app.App, input, path string, from, until int64,
+) (added int, resumed bool, err error) {
+	stored, err := a.Stored(ctx)
+	if err != nil {
+		return 0, false, err
+	}
+	signals, err := app.RecordedSignals(ctx, stored, input, from, until)
+	if err != nil || len(signals) == 0 {
+		return 0, false, cmp.Or(err, fmt.Errorf("%s has stored no signal of that span; send one, "+
+			"or check redis_url, vault_address, dry_run and name", stored.Identity.Key()))
+	}
+	return feed.SaveSignals(path, signals)
 }
 
 // inputSpec finds the input in the settings, or else among the presets.

@@ -24,6 +24,9 @@ func TestDefaultSessionsKeepWithinTheLossBudget(t *testing.T) {
 	}
 	u := backtestUser{T: t}
 	for _, name := range strategy.BuiltIns() {
+		if name == "follow" {
+			continue // its use is that of the signals which it is sent
+		}
 		stakes := [][]string{nil}
 		if name == "pullback" || name == "dca" {
 			stakes = append(stakes, []string{"--stake", "10000"})

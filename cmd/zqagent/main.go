@@ -50,7 +50,8 @@ func commands() []func(*cli) *cobra.Command {
 		newInit, newConfig, newDoctor, newDemo, newDevnet, newRun, newGuard, newVersion,
 		newStrategy, newData, newBacktest, newTune, newLearn, newCompare, newKey, newVault, newTokens,
 		newStatus, newHealth, newTrades, newPatterns, newReplay, newPrompt, newAsk, newMCP, newSnapshot,
-		newStopEntry, newStart, newForceExit, newForceEnter, newUnlock, newApprove, newReject, newReload,
+		newStopEntry, newStart, newForceExit, newForceEnter, newUnlock, newPropose, newApprove, newReject,
+		newReload,
 	}
 }
 

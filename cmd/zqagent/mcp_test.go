@@ -84,7 +84,7 @@ func TestAnAssistantWritesAndTestsAStrategyAndEveryTryCounts(t *testing.T) {
 		return strings.Join(strings.Fields(u.call(tool, onCandles("mine.yaml", "eth.csv"))), " ")
 	}
 	assert.NotContains(t, words("backtest"), "deflated for")
-	assert.Contains(t, words("backtest"), "deflated for 2 variants")
+	assert.Contains(t, words("backtest"), "deflated for 2 variants; it must reach 99%")
 	assert.Contains(t, words("tune"), "deflated for 3 variants")
 	assert.Contains(t, words("backtest"), "deflated for 10 variants")
 	assert.Positive(t, u.progress.Load())
@@ -102,8 +102,13 @@ func TestAnAssistantStaysInItsFolderAndCannotSpend(t *testing.T) {
 		}
 		return tool.Name + " "
 	})
-	assert.Equal(t, "stop_buying write_strategy ", strings.Join(changing, ""))
+	assert.Equal(t, "propose_trade stop_buying write_strategy ", strings.Join(changing, ""))
 	assert.NotContains(t, u.call("status", nil), password)
+	for _, tool := range tools.Tools {
+		assert.NotContains(t, tool.Name, "approve")
+	}
+	assert.Contains(t, u.call("propose_trade", arguments{"action": "approve", "token": "WETH", "reason": "x"}), "refused: action must be")
+	assert.Regexp(t, "refused: .*(redis|Redis)", u.call("propose_trade", arguments{"action": "buy", "token": "--help", "reason": "--json"}))
 
 	outside := filepath.Join(t.TempDir(), "outside.yaml")
 	require.NoError(t, os.WriteFile(outside, []byte("enter: true"), 0o600))

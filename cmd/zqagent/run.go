@@ -38,6 +38,7 @@ zqagent run -c vaults/       # an agent for each file`,
 				if _, err := agents.Serve(""); err != nil {
 					return err
 				}
+				agents.ListenForSignals()
 			}
 			defer agents.Notify(once)()
 			return agents.Run(cmd.Context(), once)

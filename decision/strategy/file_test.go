@@ -219,7 +219,7 @@ func TestAProgramSaysWhatItNeeds(t *testing.T) {
 }
 
 func TestEveryBuiltInCompilesAtTheEndsOfItsRanges(t *testing.T) {
-	require.Equal(t, []string{"breakout", "dca", "dip", "pullback", "rebalance", "trend"}, BuiltIns())
+	require.Equal(t, []string{"breakout", "dca", "dip", "follow", "pullback", "rebalance", "trend"}, BuiltIns())
 	for _, name := range BuiltIns() {
 		for _, p := range builtInProgram(t, name).Params {
 			if p.Range == nil {

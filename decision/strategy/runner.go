@@ -16,6 +16,8 @@ type Runner struct {
 	machine *formula.Machine
 	symbol  string
 	candles int
+	// signalled has the inputs that only a signal gives a value.
+	signalled []string
 }
 
 // Account is the money and the position that a decision is about.
@@ -131,7 +133,7 @@ func (r *Runner) Decide(a *Account) (s Signal) {
 	}
 	if a.Holding {
 		for _, k := range [...]key{takeKey, trailKey, r.program.weightKey(), exitKey} {
-			if lack := r.lack(k); lack != "" {
+			if lack := r.fault(k); lack != "" {
 				s.Missing, s.Lack = true, lack
 			}
 		}
@@ -151,7 +153,7 @@ func (r *Runner) unsureOfSelling(a *Account, s *Signal) string {
 		return s.Lack
 	}
 	if a.Holding {
-		return r.lack(reduceKey)
+		return r.fault(reduceKey)
 	}
 	for _, part := range r.program.awaited {
 		if r.candles <= part.node.Lookback && math.IsNaN(r.machine.Value(part.node)) {

@@ -21,7 +21,7 @@ func (a *App) InputSpecs() []feed.InputSpec {
 		usual := feed.PresetSpec(c.Preset)
 		return feed.InputSpec{
 			Name: c.Name, Description: a.Redact.String(cmp.Or(c.Description, usual.Description)),
-			File: string(c.File), Reading: inputReading(c),
+			Push: c.Push, File: string(c.File), Reading: inputReading(c),
 			Preset: c.Preset, Symbol: cmp.Or(c.Symbol, usual.Symbol),
 			URL: cmp.Or(c.URL.Reveal(), usual.URL), Path: c.Path, TimePath: c.TimePath,
 			APIKey: c.APIKey.Reveal(), APIKeyHeader: c.APIKeyHeader,
@@ -66,7 +66,24 @@ func (a *App) Inputs(program *strategy.Program) (*feed.Inputs, error) {
 		return nil, a.Config.Invalid("inputs", "the strategy reads input(%q), which is not among them%s",
 			name, plain.DidYouMean(name, names, "add it, as docs/inputs.md shows"))
 	}
-	return set, nil
+	return set, a.checkSignals(program, set)
+}
+
+// checkSignals refuses settings under which a strategy could never act on a signal.
+func (a *App) checkSignals(program *strategy.Program, set *feed.Inputs) error {
+	for _, name := range set.Momentary() {
+		switch learning := a.Config.Learning; {
+		case program == nil || !lists.ContainsFold(program.Inputs(), name):
+		case program.NeedsPastOf(name):
+			return a.Config.Invalid("inputs", "a signal for %s counts only in the decision that it wakes, and the "+
+				"strategy reads its past, or reads it under at() or of(); compare input(%[1]q) itself, "+
+				"or set its max_age so that each value lasts", name)
+		case learning.Enabled && learning.FundingGate:
+			return a.Config.Invalid("learning.funding_gate", "it goes by the strategy on paper, which hears "+
+				"no signal for %s, so it might never open; turn it off", name)
+		}
+	}
+	return nil
 }
 
 func lackingInput(program *strategy.Program, set *feed.Inputs) (name string, lacking bool) {
@@ -127,6 +144,15 @@ func (a *App) RecordedInputs(
 			unplayed = append(unplayed, spec.Name)
 			continue
 		}
+		if feed.IsSignalFile(spec.File) {
+			spec.Push = true
+			in := &feed.Input{InputSpec: spec}
+			if in.Recorded, err = feed.ReadSignals(spec.File, spec.Name); err != nil {
+				return nil, nil, BadInputf("the input %s: %w", spec.Name, err)
+			}
+			set.Inputs = append(set.Inputs, in)
+			continue
+		}
 		series, err := candlefile.ReadSeries(spec.File, spec.Reading.Or(flags))
 		if !given[strings.ToLower(spec.Name)] {
 			err = feed.InSettings(err)
@@ -143,7 +169,7 @@ func (a *App) RecordedInputs(
 		return nil, nil, BadInputf("the strategy reads input(%q), which has no file; "+
 			"add --input %[1]s=FILE, which zqagent data download --input can fetch", name)
 	}
-	return set, unplayed, nil
+	return set, unplayed, a.checkSignals(program, set)
 }
 
 // backtestInputs gives a plan the recorded inputs, and notes what a live model would have beside

@@ -34,6 +34,7 @@ type assembly struct {
 func (b assembly) on(ctx context.Context, place *tradingPlace) (agent.Settings, agent.Parts, error) {
 	settings, parts, err := b.app.agentOn(ctx, b.node, place, b.trader.Books)
 	parts.Await, parts.Cycled = b.await, func(err error) { b.trader.Cycled(err) }
+	parts.ListenerTrouble = func() error { return b.trader.listener.trouble() }
 	parts.Rebuild, parts.Reload = b.rebuild, b.reload
 	return settings, parts, err
 }

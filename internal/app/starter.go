@@ -1,6 +1,7 @@
 package app
 
 import (
+	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -132,12 +133,19 @@ func (s *Starter) Write(path string) (secret []string, err error) {
 	}
 	slices.Sort(secret)
 	var text strings.Builder
-	data := map[string]any{"C": cfg, "Strategy": program, "Devnet": s.devnet, "Secret": secret}
+	follows := cfg.Strategy == followStrategy
+	data := map[string]any{"C": cfg, "Strategy": program, "Devnet": s.devnet, "Secret": secret, "Follows": follows}
 	if err := starterTemplate.Execute(&text, data); err != nil {
 		return nil, err
 	}
 	if err := textfile.Create(path, []byte(text.String())); err != nil {
 		return nil, BadInputf("%w; name a new file, in a folder that can be written to", err)
+	}
+	if follows { // a secret that is there already may be in use
+		err := textfile.Create(filepath.Join(filepath.Dir(path), "alert.secret"), []byte(rand.Text()+"\n"))
+		if !errors.Is(err, os.ErrExist) {
+			return secret, err
+		}
 	}
 	return secret, nil
 }

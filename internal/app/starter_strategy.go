@@ -18,6 +18,8 @@ const (
 	DefaultStrategy = "trend"
 	// NoStrategy is the name that asks for the fixed rule or the model alone.
 	NoStrategy = "none"
+	// followStrategy is the built-in one that needs a pushed input.
+	followStrategy = "follow"
 
 	// wideStopPct is far enough that a strategy's own exits usually come first.
 	wideStopPct = 25

@@ -132,6 +132,8 @@ func (r *StrategyCheck) fetchInputs(ctx context.Context, a *App, candles []marke
 		})
 		switch _, given := r.inputs.Find(name); {
 		case given || len(candles) == 0:
+		case spec.Push:
+			r.note("The input %s has a value only once a signal has come.", name)
 		case !configured || !online:
 			r.note("It reads the input %s; add --input %[1]s=FILE.", name)
 		default:

@@ -31,6 +31,8 @@ type Trader struct {
 	Cycled func(error)
 	// Reloaded is called as new settings take over, on the cycle's goroutine.
 	Reloaded func(*App)
+	// listener is nil unless it takes signals.
+	listener *signalListener
 }
 
 // Trader builds the agent that the configuration describes, live or on paper.

@@ -13,6 +13,7 @@ import (
 
 	"zqagent/internal/lists"
 	"zqagent/internal/plain"
+	"zqagent/market"
 	"zqagent/market/candlefile"
 )
 
@@ -25,9 +26,11 @@ const (
 	loneValueLife = 24 * 60 * 60
 )
 
-// InputSpec says what an input is. It has a File, a Preset, or else a URL and a Path.
+// InputSpec says what an input is. It is pushed, or has a File, a Preset, or else a URL and a Path.
 type InputSpec struct {
 	Name, Description string
+	// Push is set on one whose values come as signals.
+	Push bool
 	// Reading settles what the File leaves open.
 	File           string
 	Reading        candlefile.Options
@@ -44,16 +47,25 @@ type InputSpec struct {
 // at which it became known. It is safe for concurrent use.
 type Input struct {
 	InputSpec
-	fetch fetcher
+	// Recorded has the signals that a backtest plays, oldest first.
+	Recorded []market.Signal
+	fetch    fetcher
 
 	mu     sync.Mutex
 	points []candlefile.Value // oldest first
 	err    error              // of the last fetch
+	heard  *heardValue
 }
 
 // RecordedInput returns an input that has these points, oldest first, and never any more.
+// If it is pushed, each is a signal about every token.
 func RecordedInput(spec InputSpec, points []candlefile.Value) *Input {
-	return &Input{InputSpec: spec, points: points}
+	if !spec.Push {
+		return &Input{InputSpec: spec, points: points}
+	}
+	return &Input{InputSpec: spec, Recorded: lists.Map(points, func(p candlefile.Value) market.Signal {
+		return market.Signal{Received: 1000 * p.Time, Input: spec.Name, Value: p.Value}
+	})}
 }
 
 // InputReading is an input's value at some time, or why it had none.
@@ -71,6 +83,8 @@ func (in *Input) Read(at int64) InputReading {
 	r := InputReading{Name: in.Name, Description: in.Description}
 	value, age, found := in.last(at)
 	switch {
+	case !found && in.Momentary():
+		r.Missing = "no signal has just come"
 	case !found:
 		r.Missing = "it has no value yet"
 	case math.IsNaN(value):
@@ -85,6 +99,9 @@ func (in *Input) Read(at int64) InputReading {
 func (in *Input) last(at int64) (value float64, age int64, found bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	if in.heard != nil {
+		return in.heard.value, in.heard.age, in.heard.found
+	}
 	stamp := at - int64(in.Delay/time.Second)
 	i := sort.Search(len(in.points), func(i int) bool { return in.points[i].Time > stamp }) - 1
 	if i < 0 {

@@ -21,8 +21,8 @@ const downloadHeader = "time,value\n"
 // ErrNotOurs marks a file that a download will not replace.
 var ErrNotOurs = errors.New("it is no earlier download of an input; name another file with --out")
 
-// opening returns as much of a file as a download's header takes.
-func opening(path string) ([]byte, error) {
+// opening returns the first bytes of a file.
+func opening(path string, length int) ([]byte, error) {
 	if _, err := textfile.Ordinary(path); err != nil {
 		return nil, err
 	}
@@ -31,7 +31,7 @@ func opening(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, int64(len(downloadHeader))))
+	return io.ReadAll(io.LimitReader(file, int64(length)))
 }
 
 // DownloadInput writes an input's values with stamps in [from, until) to a file, or adds the
@@ -40,7 +40,7 @@ func DownloadInput(
 	ctx context.Context, spec InputSpec, path string, from, until int64,
 ) (added int, resumed bool, err error) {
 	in := NewInput(spec)
-	switch earlier, err := opening(path); {
+	switch earlier, err := opening(path, len(downloadHeader)); {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return 0, false, err

@@ -40,6 +40,7 @@ type fetcher struct {
 func NewInput(spec InputSpec) *Input {
 	in := &Input{InputSpec: spec, fetch: fetcher{turn: make(chan struct{}, 1)}}
 	switch {
+	case spec.Push:
 	case spec.File != "":
 		in.fetch.get, in.fetch.whole = in.fileReader(), true
 	case spec.Preset != "":

@@ -30,29 +30,37 @@ func ForceEnter(
 	if result, found, err := answered(state, id); found {
 		return result, err
 	}
+	order, err := buyOf(state, token, amountText)
+	if err != nil {
+		return Result{}, err
+	}
+	terms := books.Terms{Amount: order.AmountIn.Decimal(), Standing: state.Standing(order.Token.Symbol)}
+	return requestBuy(ctx, store, state, id, order, books.Command{
+		Name: books.CommandForceEnter, Symbol: order.Token.Symbol, Terms: terms,
+	})
+}
+
+// buyOf reads the token and the amount of a buy by hand.
+func buyOf(state *books.State, token, amountText string) (*trade.Order, error) {
 	seen, found := lists.Find(state.Status.Tokens, func(t books.TokenStatus) bool {
 		return strings.EqualFold(t.Symbol, token)
 	})
 	if !found {
-		return fail(ErrUnknownName, "%.70s is not among the traded tokens (%s); name one of those",
+		return nil, failure(ErrUnknownName, "%.70s is not among the traded tokens (%s); name one of those",
 			token, strings.Join(traded(state), ", "))
 	}
 	base := state.Identity.Base
 	amount, err := base.Parse(cmp.Or(amountText, state.Status.Stake.Decimal()))
 	if err != nil {
-		return fail(ErrBadValue, "%v", err)
+		return nil, failure(ErrBadValue, "%v", err)
 	}
 	if amount.Sign() <= 0 {
-		return fail(ErrBadValue, "%s buys nothing; say how much %s to spend", amount, base.Symbol)
+		return nil, failure(ErrBadValue, "%s buys nothing; say how much %s to spend", amount, base.Symbol)
 	}
-	order := &trade.Order{
+	return &trade.Order{
 		Action: trade.Buy, Token: trade.Token{Currency: trade.Currency{Symbol: seen.Symbol}},
 		AmountIn: amount, ByHand: true,
-	}
-	terms := books.Terms{Amount: amount.Decimal(), Standing: state.Standing(seen.Symbol)}
-	return requestBuy(ctx, store, state, id, order, books.Command{
-		Name: books.CommandForceEnter, Symbol: seen.Symbol, Terms: terms,
-	})
+	}, nil
 }
 
 // Approve lets the waiting buy go ahead whose id starts as given.
@@ -76,7 +84,7 @@ func answerBuy(ctx context.Context, store statemgr.Store, state *books.State, bu
 	}
 	terms := books.Terms{Decision: p.ID, Amount: p.Order.AmountIn.Decimal(), Standing: p.Standing}
 	command := books.Command{Name: name, Symbol: p.Symbol, Terms: terms}
-	if name == books.CommandReject {
+	if name == books.CommandReject || p.Action == trade.Sell {
 		return request(ctx, store, id, command)
 	}
 	return requestBuy(ctx, store, state, id, p.Order, command)

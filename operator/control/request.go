@@ -83,8 +83,10 @@ func outcome(state *books.State, reply books.Reply) (Result, error) {
 	switch {
 	case reply.Refused:
 		return fail(ErrRefused, "nothing was done: %s", reply.Text)
-	case reply.Command == books.CommandReject || reply.Command == books.CommandReload:
+	case slices.Contains([]string{books.CommandReject, books.CommandReload, books.CommandPropose}, reply.Command):
 		return Result{Status: reply.Text}, nil
+	case strings.HasSuffix(reply.Text, books.AsAnExit):
+		return Result{Status: reply.Text + "; zqagent status shows how that goes on"}, nil
 	}
 	order := state.StandingOrder(reply.Symbol)
 	if order != nil && order.ID == reply.Decision && !order.Left(state.Positions[reply.Symbol]).IsZero() {

@@ -10,11 +10,13 @@ import (
 	"zqagent/trade"
 )
 
-// ApprovalJSON is a buy that waits for the operator. Amounts are exact, and prices in the base.
+// ApprovalJSON is a trade that waits for the operator. Amounts are exact, and prices in the base.
 type ApprovalJSON struct {
 	ID    string `json:"id"`
 	Token string `json:"token"`
-	// Spend is of the base, and Quote what that would have fetched of the token.
+	// Action is BUY, or for an assistant's proposal also SELL.
+	Action trade.Action `json:"action"`
+	// Spend is of the base, and Quote what that would have fetched of the token. A sale has them the other way.
 	Spend string  `json:"spend"`
 	Quote string  `json:"quote"`
 	Price float64 `json:"price"`
@@ -34,7 +36,7 @@ type ApprovalJSON struct {
 // NewApprovalJSON returns a waiting buy's JSON form.
 func NewApprovalJSON(p *books.Proposal) ApprovalJSON {
 	return ApprovalJSON{
-		ID: p.ID.Hex(), Token: p.Symbol, Spend: p.Order.AmountIn.Decimal(),
+		ID: p.ID.Hex(), Token: p.Symbol, Action: p.Action, Spend: p.Order.AmountIn.Decimal(),
 		Quote: p.Quote.Decimal(), Price: p.Order.Price, CostPct: costPct(p),
 		Stop: p.Stop, Target: p.Target, Provider: p.Provider,
 		Confidence: p.Confidence, Reasoning: p.Reasoning, Sizing: p.Sizing,
@@ -47,6 +49,11 @@ func costPct(p *books.Proposal) float64 { return 100 * (p.Shadow.Fees + p.Shadow
 // Proposal describes a waiting buy in one line. The provider's own words come last,
 // so that they cannot pass for the terms.
 func Proposal(p *books.Proposal) string {
+	if p.Action == trade.Sell {
+		return plain.Flat(fmt.Sprintf("%s: sell %s for about %s at %s; expires %s UTC | %s: %s",
+			plain.ShortID(p.ID), plain.Amount(p.Order.AmountIn), plain.Amount(p.Quote), plain.Number(p.Order.Price),
+			plain.Time(p.Expires), p.Provider, p.Reasoning))
+	}
 	return plain.Flat(fmt.Sprintf("%s: buy about %s for %s at %s, stop %s, target %s; "+
 		"a round trip costs about %.2f%%; expires %s UTC | %s, confidence %d: %s",
 		plain.ShortID(p.ID), plain.Amount(p.Quote), plain.Amount(p.Order.AmountIn),

@@ -103,7 +103,7 @@ func afterWaiting(
 ) (*books.DecisionRecord, error) {
 	for pages := 0; cursor != "" && pages < waitedPagesMax; pages++ {
 		later, err := searchDecisions(ctx, store, &statemgr.ArchiveQuery{
-			Token: waiting.Symbol, Action: trade.Buy, After: cursor, Limit: decisionsPageMax,
+			Token: waiting.Symbol, Action: waiting.Action, After: cursor, Limit: decisionsPageMax,
 		})
 		if err != nil {
 			return nil, err

@@ -83,9 +83,14 @@ type server struct {
 
 // Serve answers on the listener until stop is called.
 func Serve(listener net.Listener, opts Options) (stop func()) {
+	return ServeHandler(listener, newServer(opts).handler(), opts.Log)
+}
+
+// ServeHandler is Serve for any handler, with the same limits on connections. faults may be nil.
+func ServeHandler(listener net.Listener, handler http.Handler, faults *log.Logger) (stop func()) {
 	var open atomic.Int64
 	httpServer := &http.Server{
-		Handler: newServer(opts).handler(), ErrorLog: opts.Log, MaxHeaderBytes: headerBytesMax,
+		Handler: handler, ErrorLog: faults, MaxHeaderBytes: headerBytesMax,
 		ReadTimeout: readTimeout, WriteTimeout: readTimeout + workTimeout, IdleTimeout: idleTimeout,
 		// The agent needs file descriptors more than one more caller does.
 		ConnState: func(conn net.Conn, state http.ConnState) {
@@ -97,8 +102,8 @@ func Serve(listener net.Listener, opts Options) (stop func()) {
 		},
 	}
 	go func() {
-		if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) && opts.Log != nil {
-			opts.Log.Print("the dashboard has stopped: ", err)
+		if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) && faults != nil {
+			faults.Printf("the server at %s has stopped: %v", listener.Addr(), err)
 		}
 	}()
 	return func() {

@@ -8,7 +8,7 @@ interface Alert { key: string; message: string }
 interface Reply { request?: string; command?: string; token?: string; decision?: string; time: number; refused: boolean; text: string }
 
 interface Approval {
-  id: string; token: string; spend: string; quote: string; price: number; cost_pct: number; stop_price: number; target_price: number;
+  id: string; token: string; action: string; spend: string; quote: string; price: number; cost_pct: number; stop_price: number; target_price: number;
   provider: string; confidence: number; reasoning: string; sizing: string; expires: string;
 }
 

@@ -15,11 +15,14 @@ type Control struct {
 	// BuyingPaused forbids buys until it is cleared.
 	BuyingPaused bool
 	Commands     []Command
+	// LastSignal is the id of the newest signal that was pushed.
+	LastSignal int64
 }
 
 // Equal reports whether two controls ask the same.
 func (c Control) Equal(other Control) bool {
-	return c.BuyingPaused == other.BuyingPaused && slices.Equal(c.Commands, other.Commands)
+	return c.BuyingPaused == other.BuyingPaused && c.LastSignal == other.LastSignal &&
+		slices.Equal(c.Commands, other.Commands)
 }
 
 // Command is a request that the agent carries out once.
@@ -38,6 +41,9 @@ type Terms struct {
 	Decision trade.ID `json:"decision,omitzero"`
 	// Amount is what the swap spends, in whole tokens.
 	Amount string `json:"amount,omitempty"`
+	// Action and Reason are those of a trade that is proposed.
+	Action trade.Action `json:"action,omitempty"`
+	Reason string       `json:"reason,omitempty"`
 	Standing
 	Expires int64 `json:"expires"` // wall clock, Unix seconds
 	// Given is when the command was left, in Unix microseconds. Commands are carried out in that
@@ -69,11 +75,18 @@ const (
 	CommandForceEnter = "forceenter"
 	CommandApprove    = "approve"
 	CommandReject     = "reject"
+	CommandPropose    = "propose"
 	CommandReload     = "reload"
 )
 
 // OperatorProvider is the Provider of a trade by hand.
 const OperatorProvider = "the operator"
+
+// AssistantProvider is the Provider of a trade that was proposed from outside.
+const AssistantProvider = "an assistant"
+
+// AsAnExit ends the reply to a command whose sale is left to the exits, and so has another id.
+const AsAnExit = "as an exit"
 
 const repliesKept = 100
 

@@ -17,8 +17,10 @@ type Decision struct {
 	ID     trade.ID `json:"id"`
 	Time   int64    `json:"time"` // block time
 	Symbol string   `json:"token"`
-	// Candle is the open time of the candle decided on; 0 for an exit rule or an add_at.
-	Candle   int64        `json:"candle,omitempty"`
+	// Candle is the open time of the candle decided on; 0 for an exit rule, an add_at or a signal.
+	Candle int64 `json:"candle,omitempty"`
+	// Signal is the id of the pushed signal that woke it, or 0.
+	Signal   int64        `json:"signal,omitempty"`
 	Setup    market.Setup `json:"setup"`
 	Price    float64      `json:"price"`
 	Provider string       `json:"provider"`
@@ -64,6 +66,8 @@ const actedKept = 4
 type DecisionCursor struct {
 	// Candle is the open time of the last candle decided on.
 	Candle int64 `json:"candle"`
+	// Signal is the id of the last pushed signal decided on.
+	Signal int64 `json:"signal,omitempty"`
 	// Acted are the ids of the last swaps that a provider's answers made, and
 	// ActedAt the block time of the latest. They come from the chain, so they
 	// outlive a store that was rolled back: no candle that closed by then is
@@ -134,7 +138,7 @@ func (e *Decided) reduce(s *State, out *Commit) error {
 		return errors.New("a decision needs a token, a price and a setup")
 	}
 	cursor := s.cursor(e.Symbol)
-	cursor.Candle, cursor.Last = max(cursor.Candle, e.Candle), e.Decision
+	cursor.Candle, cursor.Signal, cursor.Last = max(cursor.Candle, e.Candle), max(cursor.Signal, e.Signal), e.Decision
 	if e.Action == trade.Buy && e.Ordered() {
 		cursor.BuyID, cursor.Thesis = e.ID, e.Thesis
 	}

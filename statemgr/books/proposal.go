@@ -9,7 +9,7 @@ import (
 	"zqagent/trade"
 )
 
-// Proposal is a buy that has passed its gates, and waits for the operator.
+// Proposal is a buy that has passed its gates, or an assistant's sale, and waits for the operator.
 type Proposal struct {
 	DecisionRecord
 	// Quote is what its order would have fetched, and PoolPrice the pool's price then.
@@ -28,12 +28,23 @@ type Proposal struct {
 	Life    int64 `json:"life"`
 }
 
-func (p *Proposal) check(s *State) error {
-	hasBuy := p.Order != nil && p.Order.Action == trade.Buy && p.Order.ID == p.ID && p.Order.Token.Symbol == p.Symbol
-	if !hasBuy || !finite(p.Price, p.PoolPrice, p.Stop, p.Target) {
-		return errors.New("a proposal needs its buy")
+// Noun is the word for a trade with that action.
+func Noun(action trade.Action) string {
+	if action == trade.Sell {
+		return "sale"
 	}
-	return errors.Join((&Attempt{Order: p.Order}).check(s), p.Shadow.check())
+	return "buy"
+}
+
+func (p *Proposal) check(s *State) error {
+	hasOrder := p.Order != nil && p.Order.Action == p.Action && p.Order.ID == p.ID && p.Order.Token.Symbol == p.Symbol
+	if !hasOrder || !finite(p.Price, p.PoolPrice, p.Stop, p.Target) {
+		return errors.New("a proposal needs its order")
+	}
+	if err := (&Attempt{Order: p.Order}).check(s); err != nil || p.Action == trade.Sell {
+		return err
+	}
+	return p.Shadow.check()
 }
 
 func checkProposals(s *State) (err error) {
@@ -76,7 +87,7 @@ func (e *Resolved) reduce(s *State, out *Commit) error {
 		return fmt.Errorf("no buy of %s waits", e.Symbol)
 	}
 	switch earlier := s.Shadows[e.Symbol]; {
-	case e.Cause == "" || s.Positions[e.Symbol] != nil || p.Position != trade.ID{}:
+	case e.Cause == "" || p.Provider == AssistantProvider || s.Positions[e.Symbol] != nil || p.Position != trade.ID{}:
 	case s.Paper(e.Symbol) != nil:
 		if err := (&HeldBack{e.Symbol, e.Cause, p.ID, p.Time, p.Shadow.Size}).reduce(s, out); err != nil {
 			return err
@@ -95,13 +106,13 @@ func (e *Resolved) reduce(s *State, out *Commit) error {
 // WhyNotWaiting says what became of a buy that does not wait, where that is known.
 func (s *State) WhyNotWaiting(isIt func(trade.ID) bool) string {
 	ended, found := s.LastReply(func(r Reply) bool {
-		return !r.Refused && r.Decision != trade.ID{} && isIt(r.Decision)
+		return !r.Refused && r.Command != CommandPropose && r.Decision != trade.ID{} && isIt(r.Decision)
 	})
 	switch {
 	case !found:
 		return "no buy with that id waits; zqagent status lists those that do"
 	case ended.Command == CommandApprove:
-		return "the buy was approved already, at " + plain.Stamp(ended.Time)
+		return "it was approved already, at " + plain.Stamp(ended.Time)
 	}
 	return "at " + plain.Stamp(ended.Time) + " " + ended.Text
 }

@@ -15,6 +15,9 @@ func (d *doctor) examineOutside() {
 	}
 	for _, in := range inputs.All() {
 		d.check("input "+in.Name, "see docs/inputs.md", func() (string, error) {
+			if in.Push {
+				return d.pushedInput(in)
+			}
 			now := time.Now().Unix()
 			if err := in.Refresh(d.ctx, now-int64((in.Delay+in.MaxAge)/time.Second), now); err != nil {
 				return "", err

@@ -22,14 +22,14 @@ export const forgetApprovals = () => shown.clear();
  * @param {string} base
  */
 function waiting(a, base) {
-  const place = `approval ${a.id}`;
+  const place = `approval ${a.id}`, sells = a.action === "SELL";
   return h("div", "item",
-    h("strong", "", `Buy about ${number(a.quote)} ${a.token} for ${number(a.spend)} ${base}`),
+    h("strong", "", sells ? `Sell ${number(a.spend)} ${a.token} for about ${number(a.quote)} ${base}` : `Buy about ${number(a.quote)} ${a.token} for ${number(a.spend)} ${base}`),
     quoted("p", "reasoning", a.reasoning),
     h("p", "note", `Proposed ${decidedBy(a)}, at a price of ${number(a.price)}. `, a.sizing && `Size: ${a.sizing}. `,
-      a.stop_price ? `Stop ${number(a.stop_price)}. ` : "No stop. ", a.target_price ? `Target ${number(a.target_price)}.` : "No target."),
+      !sells && (a.stop_price ? `Stop ${number(a.stop_price)}. ` : "No stop. "), !sells && (a.target_price ? `Target ${number(a.target_price)}.` : "No target.")),
     h("div", "spread",
-      h("p", "note", `Buying and selling again costs about ${fixed(a.cost_pct, 2)}% in fees and gas. It expires on ${when(a.expires)} UTC.`),
+      h("p", "note", !sells && `Buying and selling again costs about ${fixed(a.cost_pct, 2)}% in fees and gas. `, `It expires on ${when(a.expires)} UTC.`),
       h("span", "actions", control(place, `reject ${a.id}`, "Reject", () => reject(a)), control(place, `approve ${a.id}`, "Approve…", () => approve(a)))),
     noteAt(place));
 }
@@ -40,9 +40,9 @@ function waiting(a, base) {
  * @param {Overview} overview
  */
 function endOf(buy, { status, latest_swaps: swaps }) {
-  const reply = status.replies?.findLast((r) => r.decision === buy.id && !r.refused);
+  const reply = status.replies?.findLast((r) => r.decision === buy.id && !r.refused && r.command !== "propose");
   // The status drops a buy the moment it expires, even if the agent is not there to say so.
-  if (!reply) return { tone: "warn", text: "The buy expired, since nobody approved it in time", final: false };
+  if (!reply) return { tone: "warn", text: `The ${buy.action === "SELL" ? "sale" : "buy"} expired, since nobody approved it in time`, final: false };
   const text = replyWords(reply, swaps), swap = swaps.findLast((f) => f.id === buy.id);
   if (swap) return { tone: swap.note ? "bad" : "good", text, final: true };
   if (reply.command === "approve") return { tone: "warn", text: `${text}, and is not mined yet.`, final: false };
@@ -57,7 +57,7 @@ export function showApprovals(overview) {
   for (const { buy } of ended.splice(0, ended.length - ENDED_SHOWN)) shown.delete(buy.id);
   const ends = ended.reverse().map((item) => {
     const { buy } = item, place = `approval ${buy.id}`, end = item.end?.final ? item.end : (item.end = endOf(buy, overview));
-    return h("div", "item ended", h("span", "muted", `${buy.token} for ${number(buy.spend)} ${base}, proposed at a price of ${number(buy.price)}`),
+    return h("div", "item ended", h("span", "muted", `${buy.token} for ${number(buy.action === "SELL" ? buy.quote : buy.spend)} ${base}, proposed at a price of ${number(buy.price)}`),
       isSending(place) ? noteAt(place) : outcomeNote(place, end.tone, end.text, () => shown.delete(buy.id)));
   });
   const card = find("approvals-card", HTMLElement);

@@ -149,9 +149,10 @@ const about = ({ id, token }, route, subject) => ({
 
 /** @param {Approval} waiting */
 export function approve(waiting) {
+  const sells = waiting.action === "SELL";
   confirm({
-    title: `Buy ${waiting.token} for ${number(waiting.spend)} ${latest?.status.base}?`, yes: "Approve",
-    text: () => "The agent gets a fresh price, and checks its limits again, before it buys.",
+    title: sells ? `Sell ${number(waiting.spend)} ${waiting.token}?` : `Buy ${waiting.token} for ${number(waiting.spend)} ${latest?.status.base}?`, yes: "Approve",
+    text: () => `The agent gets a fresh price, and checks its limits again, before it ${sells ? "sells" : "buys"}.`,
   }, () => ({ ...about(waiting, "approve", "The approval"), doing: "approving…" }));
 }
 

@@ -70,7 +70,7 @@ function stateOf(view) {
   if (isOld(view)) return ["Out of date", "bad"];
   if (!board) return failure && health.state !== "starting" ? ["Unavailable", "bad"] : health.ready ? ["Loading…", "muted"] : state;
   const { alerts, approvals } = board.overview.status;
-  if (approvals.length > 0) return ["A buy waits for you", "accent"];
+  if (approvals.length > 0) return [`A ${approvals[0].action === "SELL" ? "sale" : "buy"} waits for you`, "accent"];
   return health.state === "ok" && alerts.length > 0 ? ["Needs attention", "warn"] : state;
 }
 

@@ -521,11 +521,12 @@ components:
         approvals: {type: array, items: {$ref: "#/components/schemas/Approval"}}
         replies: {type: array, items: {$ref: "#/components/schemas/Reply"}}
     Approval:
-      description: A buy that waits for the operator. Prices are in the base.
+      description: A buy, or an assistant's sale, that waits for the operator. Prices are in the base.
       type: object
       properties:
         id: {type: string}
         token: {type: string}
+        action: {type: string, enum: [BUY, SELL], description: "A buy spends the base, and a sale the token."}
         spend: {$ref: "#/components/schemas/Decimal"}
         quote: {$ref: "#/components/schemas/Decimal"}
         price: {type: number}

@@ -67,7 +67,7 @@ export function showHolding({ holding }) {
 }
 
 /** @type {Record<string, string>} */
-const COMMANDS = { forceenter: "Buy by hand", sellpart: "Sale by hand", approve: "Approval", reject: "Rejection", reload: "Reload" };
+const COMMANDS = { forceenter: "Buy by hand", sellpart: "Sale by hand", approve: "Approval", reject: "Rejection", propose: "Proposal", reload: "Reload" };
 
 /**
  * @param {Reply} r
