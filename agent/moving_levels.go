@@ -77,8 +77,9 @@ func (d *decisions) mayAdd(c *cycle, t *decider, p *trade.Position) bool {
 	unconfirmed := slices.ContainsFunc(state.Ledger.Provisional(), func(e books.Entry) bool {
 		return e.Kind == books.KindFill && e.Token == t.Token
 	})
+	waiting := state.Proposals[t.Symbol]
 	return decided && !unconfirmed && !c.swapped && !p.BeingSold() && !d.exits.isDue(t.token) &&
-		state.Proposals[t.Symbol] == nil && state.StandingOrder(t.Symbol) == nil
+		(waiting == nil || waiting.Provider == books.AssistantProvider) && state.StandingOrder(t.Symbol) == nil
 }
 
 // add passes a buy through the gates. No model is asked, as none is about a stop. A refused buy is

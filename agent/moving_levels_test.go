@@ -101,6 +101,14 @@ func TestAnAddWaitsForApprovalAndARejectedOneForTheNextCandle(t *testing.T) {
 	require.Len(t, d.state().Proposals, 1)
 }
 
+func TestAnAssistantsProposalKeepsNoAddBack(t *testing.T) {
+	d := newStrategyDesk(t, ladder)
+	d.close(2000)
+	require.Contains(t, d.proposeTrade(trade.Buy, "50"), "waits for a person")
+	d.tick(1900)
+	require.Equal(t, "700", d.cash())
+}
+
 func TestARestartFindsTheLevelsOfAnUnbrokenRun(t *testing.T) {
 	const text = "enter: close == 2000\nmax_buys: 3\nadd_at: last_buy - 100 - held\ntake: peak + 500 - held\ntrail: peak - 900"
 	play := func(restarts bool) trade.Entry {
