@@ -108,7 +108,8 @@ func (o *commands) trade(ctx context.Context, c *cycle) error {
 
 // exitTerms adds a sale that the operator or the strategy has ordered to the exit rules.
 func (o *commands) exitTerms(t token, p *trade.Position) exitTerms {
-	terms := exitTerms{rules: o.Exits, entry: p.Entry, beforeSessionEnds: true}
+	margin := max(closingMargin, o.Interval+closingMargin/2) // a long interval must not skip it
+	terms := exitTerms{rules: o.Exits, entry: p.Entry, beforeSessionEnds: margin}
 	switch {
 	case p.Exit.Reason != trade.NoExit:
 		terms.ordered = p.Exit.Reason

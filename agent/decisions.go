@@ -95,7 +95,7 @@ func (d *decisions) decide(ctx context.Context, c *cycle) error {
 		d.funds.TurnToBuys()
 	}
 	for _, t := range d.deciders {
-		if !t.asking && !t.answered && d.canDecide(c, t) {
+		if !t.asking && !t.answered && d.canDecide(c, t, trade.Buy) {
 			if d.parts.Headless && d.advise(d.books.State(), t).Signal.Action == trade.Hold {
 				if err := d.holdUnseen(t); err != nil {
 					return err
@@ -131,7 +131,7 @@ func (d *decisions) sellFirst(ctx context.Context, c *cycle, t *decider) error {
 	if underWay && t.answered && t.question.answer.Action == trade.Sell {
 		return d.act(ctx, c, t) // it had to wait, and every buy waits for it
 	}
-	if state.Positions[t.Symbol] == nil || underWay || !d.canDecide(c, t) {
+	if state.Positions[t.Symbol] == nil || underWay || !d.canDecide(c, t, trade.Sell) {
 		return nil
 	}
 	advice := d.advise(state, t)
@@ -145,9 +145,13 @@ func (d *decisions) sellFirst(ctx context.Context, c *cycle, t *decider) error {
 }
 
 // canDecide reports whether there is a candle to decide on, and notes what stands in the way.
-func (d *decisions) canDecide(c *cycle, t *decider) bool {
+// A decision that can only be to sell asks less of the feeds.
+func (d *decisions) canDecide(c *cycle, t *decider, upTo trade.Action) bool {
 	cursor, candle := d.books.State().Cursors[t.Symbol], t.reading.Candle.Time
-	for _, obstacle := range [...]func(*cycle, *decider) string{d.marketObstacle, d.fetchObstacle, d.candleObstacle} {
+	if t.waiting = d.marketObstacle(c, t, upTo); t.waiting != "" {
+		return false
+	}
+	for _, obstacle := range [...]func(*cycle, *decider) string{d.fetchObstacle, d.candleObstacle} {
 		if t.waiting = obstacle(c, t); t.waiting != "" {
 			return false
 		}
@@ -161,13 +165,13 @@ func (d *decisions) canDecide(c *cycle, t *decider) bool {
 
 // Each obstacle says what keeps a token from being decided on, or is empty.
 
-func (d *decisions) marketObstacle(c *cycle, t *decider) string {
+func (d *decisions) marketObstacle(c *cycle, t *decider, upTo trade.Action) string {
 	switch seen := &c.look.Tokens[t.index]; {
 	case t.exitOnly:
 		return "it is not in trading.tokens, and is only looked after until it is sold"
 	case c.stall != "":
 		return "the node is stalled"
-	case seen.Stale != "" || !(seen.Price > 0) || d.feedStrays(c.look, seen):
+	case !seen.PricedFor(upTo) || !(seen.Price > 0) || d.feedStrays(c.look, seen):
 		return "its price feed cannot be trusted now"
 	}
 	return ""

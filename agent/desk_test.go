@@ -46,6 +46,7 @@ type desk struct {
 	lendingPct float64
 	fee        float64
 	stale      string
+	sellable   bool   // though stale
 	gas        string // dollars a swap
 	session    *trade.Session
 	gasMoney   trade.Amount
@@ -116,7 +117,7 @@ func (d *desk) Observe(context.Context) (*trade.ChainState, error) {
 	dollar := trade.USD.MustParse("1")
 	look := &trade.ChainState{Place: trade.Place{Block: uint64(d.now), Time: d.now}, BaseUSD: trade.USD.MustParse(cmp.Or(d.baseUSD, "1")), EtherUSD: dollar, SwapGas: trade.Ether.MustParse(d.gas), LendingPct: d.lendingPct}
 	for _, token := range d.agent.Tokens {
-		look.Tokens = append(look.Tokens, trade.TokenState{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, SpotPrice: cmp.Or(d.pool, d.price), Fee: d.fee, Stale: d.stale})
+		look.Tokens = append(look.Tokens, trade.TokenState{Token: token, USD: trade.USD.Approximate(d.price), Price: d.price, PoolPrice: d.price, SpotPrice: cmp.Or(d.pool, d.price), Fee: d.fee, Stale: d.stale, Sellable: d.sellable})
 	}
 	return look, nil
 }

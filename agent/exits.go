@@ -59,8 +59,8 @@ type exitTerms struct {
 	entry trade.Entry
 	// ordered is the reason for a sale that is due at any price.
 	ordered trade.ExitReason
-	// beforeSessionEnds has a position sold whose stop-loss is about to end with the session.
-	beforeSessionEnds bool
+	// beforeSessionEnds is how early a position is sold whose stop-loss would end with the session, or 0.
+	beforeSessionEnds time.Duration
 }
 
 // judge returns why the position must be sold and at what price, or NoExit.
@@ -77,7 +77,7 @@ func (e *exitTerms) judgeAt(look *trade.ChainState, prices trade.Range) (trade.E
 	if reason, price := rules.Due(entry, prices, look.Time); reason != trade.NoExit {
 		return reason, price
 	}
-	if e.ordered == trade.NoExit && e.beforeSessionEnds && stopsEndSoon(look) {
+	if e.ordered == trade.NoExit && stopsEndWithin(look, e.beforeSessionEnds) {
 		if stop, _ := rules.Stop(entry); stop > 0 {
 			return trade.SessionEnd, prices.Close
 		}
@@ -85,10 +85,10 @@ func (e *exitTerms) judgeAt(look *trade.ChainState, prices trade.Range) (trade.E
 	return e.ordered, prices.Close
 }
 
-// stopsEndSoon reports whether the session is in its last hour, on a vault where its end ends sales too.
-func stopsEndSoon(look *trade.ChainState) bool {
+// stopsEndWithin reports whether the session is about to end, on a vault where that ends sales too.
+func stopsEndWithin(look *trade.ChainState, margin time.Duration) bool {
 	s := look.Session
-	return s != nil && s.Active && !s.SellsAfterEnd && s.ExpiresAt-look.Time <= seconds(closingMargin)
+	return margin > 0 && s != nil && s.Active && !s.SellsAfterEnd && s.ExpiresAt-look.Time <= seconds(margin)
 }
 
 func (e *exitTerms) due(look *trade.ChainState) bool {
@@ -173,7 +173,8 @@ func (x *exits) raisePeak(look *trade.ChainState, t token, entry *trade.Entry) e
 	if x.Exits.TrailingStopPct == 0 {
 		return nil
 	}
-	if seen := &look.Tokens[t.index]; seen.Trusted() && seen.ExitRange().High > entry.Peak {
+	seen := &look.Tokens[t.index]
+	if seen.PricedFor(trade.Sell) && seen.Doubt == "" && seen.ExitRange().High > entry.Peak {
 		return x.books.Apply(&books.Peaked{Symbol: t.Symbol, Price: seen.ExitRange().High})
 	}
 	return nil

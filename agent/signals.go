@@ -151,7 +151,7 @@ func (d *decisions) askAbout(
 			d.sumClaims(state)
 		}
 		advice := d.advise(state, t).Signal
-		t.waiting = cmp.Or(d.marketObstacle(c, t), d.candleObstacle(c, t), d.swapObstacle(c, t))
+		t.waiting = cmp.Or(d.marketObstacle(c, t, advice.Action), d.candleObstacle(c, t), d.swapObstacle(c, t))
 		hindered := t.waiting != ""
 		if asked = !hindered || advice.SellsAll() || len(t.signals) > 1 && !d.venue.Busy(c.look, t.Symbol); !asked {
 			return

@@ -42,6 +42,7 @@ func (o *OracleCandles) Candles(ctx context.Context, token trade.Token, after, u
 	}
 	pair := oracle.Pair{
 		Token: a.feed.Address, Base: o.venue.base.feed.Address, Trust: o.Trust, FormerFeeds: o.FormerFeeds,
+		BaseIsDollar: o.venue.baseIsDollar,
 	}
 	if prices := o.venue.lastPrices.Load(); prices != nil {
 		seen, _ := lists.Find(*prices, func(t trade.TokenState) bool { return t.Token.Address == token.Address })

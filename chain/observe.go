@@ -164,6 +164,9 @@ func (s *stateQuery) askPrices() {
 		rounds := s.feeds.Keep(look.Time, feeds)
 		base := rounds[s.base.feed.Address]
 		look.BaseUSD, look.EtherUSD = s.base.feed.USD(base), s.etherFeed.USD(rounds[s.etherFeed.Address])
+		if look.BaseUSD.IsZero() && s.baseIsDollar {
+			look.BaseUSD = trade.USD.MustParse("1") // as the vault values a sale
+		}
 		look.BaseStale = s.base.feed.Stale(base, look.Time)
 		if s.sequencerFeed != (common.Address{}) {
 			trouble := oracle.SequencerTrouble(rounds[s.sequencerFeed], look.Time, s.sequencerGrace)

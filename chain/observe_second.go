@@ -63,7 +63,8 @@ func (s *stateQuery) askSavings() {
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(s.vault, data) }
 	lent, lender := s.require(what, 2, ask(vaultABI.PackLent())), s.require(what, 1, ask(vaultABI.PackLender()))
 	moves, worth := s.require(what, 1, ask(vaultABI.PackMoves())), ask(vaultABI.PackSavings())
-	s.quotes = append(s.quotes, worth) // like a pool, a broken lender can burn all the gas of its group
+	// Like a pool, a broken lender can burn all the gas of its group.
+	worth.Costly, s.quotes = true, append(s.quotes, worth)
 	s.then(func() {
 		look := s.look
 		look.Lent, look.Savings = s.base.Zero(), &trade.Savings{

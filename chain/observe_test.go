@@ -262,3 +262,28 @@ func BenchmarkCycle(b *testing.B) {
 		b.StartTimer()
 	}
 }
+
+func TestARetiredFeedLeavesOpenWhatExitsNeed(t *testing.T) {
+	r, c := onAnvil(t, testchain.Options{})
+	bought := r.swap(0, trade.Buy, r.Stake())
+	for _, symbol := range []string{"USDC", "WBTC"} {
+		c.Call(nil, "anvil_setCode", c.Token(symbol).Feed, "0x60006000fd") // every call reverts
+	}
+	_, err := r.tryOpen(unchanged)
+	require.ErrorContains(t, err, "a feed that has been retired")
+
+	restarted := r.reopen(func(cfg *chain.Config) { cfg.Lenient = true })
+	for _, venue := range []*rig{r, restarted} {
+		look := venue.look()
+		weth := look.Tokens[0]
+		require.Equal(t, []any{true, false, false}, []any{weth.PricedFor(trade.Sell), weth.PricedFor(trade.Buy), look.Tokens[1].PricedFor(trade.Sell)})
+		require.Equal(t, "1 USD", look.BaseUSD.String())
+		require.InDelta(t, 2000, weth.Price, 1e-6)
+		require.True(t, weth.Position.LastBoughtAt(bought.Link.Head))
+
+		candles, err := venue.Candles(time.Hour, nil).Candles(t.Context(), weth.Token, look.Time-3*hour, look.Time)
+		require.NoError(t, err)
+		require.InEpsilon(t, 2000, candles[len(candles)-1].Close, 0.02)
+	}
+	restarted.swap(0, trade.Sell, bought.Quantity)
+}

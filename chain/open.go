@@ -176,10 +176,17 @@ type contract struct {
 	// question is a call whose answer shows that there is code.
 	question *rpc.Call
 	decimals *uint8 // where the answer goes, if it is the contract's decimals
+	feed     *oracle.Feed
 }
 
 func withDecimals(address common.Address, setting, what string, into *uint8) contract {
-	return contract{address, setting, what, rpc.NewCall(address, "decimals"), into}
+	return contract{address, setting, what, rpc.NewCall(address, "decimals"), into, nil}
+}
+
+func ofFeed(feed *oracle.Feed, setting, priced string) contract {
+	c := withDecimals(feed.Address, setting, "the price feed of "+priced, &feed.Decimals)
+	c.feed = feed
+	return c
 }
 
 func ofNetwork(what string, question *rpc.Call) contract {
@@ -350,7 +357,7 @@ func (o *opener) readMarkets(ctx context.Context) error {
 			setting = "trading.base"
 		}
 		wanted = append(wanted, withDecimals(a.Address, setting, a.Symbol, &a.Decimals),
-			withDecimals(a.feed.Address, setting, "the price feed of "+a.Symbol, &a.feed.Decimals))
+			ofFeed(&a.feed, setting, a.Symbol))
 		if a.feed.MaxAge <= 0 {
 			return rpc.SettingErrorf("%s: the price feed of %s has no greatest age; "+
 				"set one above the feed's heartbeat", setting, a.Symbol)
@@ -366,8 +373,7 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		}
 		wanted = append(wanted, ofNetwork(what, rpc.NewCall(a.quoter, "factory")))
 	}
-	wanted = append(wanted, withDecimals(o.etherFeed.Address, "network", "the price feed of ether",
-		&o.etherFeed.Decimals))
+	wanted = append(wanted, ofFeed(&o.etherFeed, "network", "ether"))
 	if o.sequencerFeed != (common.Address{}) {
 		wanted = append(wanted, ofNetwork("the sequencer's uptime feed",
 			rpc.NewCall(o.sequencerFeed, "latestRoundData")))
@@ -392,15 +398,21 @@ func (o *opener) readMarkets(ctx context.Context) error {
 		}
 	}
 	silent := slices.DeleteFunc(slices.Clone(wanted), func(c contract) bool { return c.question.Gave(1) })
-	return cmp.Or(o.requireCode(ctx, silent...), keepDecimals(wanted))
+	return cmp.Or(o.requireCode(ctx, silent...), o.keepDecimals(wanted))
 }
 
-func keepDecimals(wanted []contract) error {
+func (o *opener) keepDecimals(wanted []contract) error {
 	for _, c := range wanted {
 		if c.decimals == nil {
 			continue
 		}
 		decimals, ok := c.question.Decimals()
+		if !ok && c.feed != nil && o.cfg.Lenient {
+			// A retired feed must not stop the exits that do without it. Should it answer again, its
+			// scale would be unknown, so it is not asked.
+			c.feed.Address = common.Address{}
+			continue
+		}
 		if !ok {
 			return rpc.SettingErrorf("%s: %s, %s, does not give its decimals; check the address, "+
 				"and replace a feed that has been retired",

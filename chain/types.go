@@ -64,7 +64,7 @@ type Config struct {
 	Private *rpc.Client       // optional: takes the sends
 
 	// Lenient opens what exits need: it leaves out tokens that our vault does not
-	// list, and asks nothing of Private.
+	// list and feeds that are retired, and asks nothing of Private.
 	Lenient bool
 }
 

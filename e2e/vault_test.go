@@ -33,6 +33,20 @@ func TestAStopOutlastsTheSessionAndTheBasesFeed(t *testing.T) {
 	require.Equal(t, 2, e.audit())
 }
 
+func TestAStopOutlastsARestartOnARetiredFeed(t *testing.T) {
+	t.Parallel()
+	e := newExposed(t)
+	e.chain.Do(func(b *world.Batch) { b.Grant(world.Session{ExpiresAt: e.chain.Now() + 1800}) })
+	doctor := startProcess(t, e.env, "doctor")
+	doctor.wait()
+	require.Contains(t, doctor.stdout.String(), " a buy and ", "a short session is no fault, since stops outlast it")
+
+	e.chain.SetPrice("WETH", 1900)
+	e.chain.Call(nil, "anvil_setCode", e.chain.Base.Feed, "0x60006000fd") // every call reverts
+	require.Contains(t, succeed(t, e.env, "run", "--once"), "stop_loss, profit")
+	require.Equal(t, 1.0, e.weth())
+}
+
 func TestAStopNeedNotWaitOutTheSequencersGrace(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testchain.Options{Sequencer: true})

@@ -13,8 +13,8 @@ type ChainState struct {
 	// the lender pays in a year, compounded. Both are 0 without savings.
 	Lent       Amount
 	LendingPct float64
-	// BaseUSD and EtherUSD are the feeds' last answers, however old. BaseStale
-	// says why BaseUSD must not be traded on, and is empty when it may.
+	// BaseUSD and EtherUSD are the feeds' last answers, however old. Without one, the second
+	// vault's dollar base is $1. BaseStale says why BaseUSD must not be traded on, and is empty when it may.
 	BaseUSD   Amount
 	EtherUSD  Amount
 	BaseStale string
@@ -79,6 +79,12 @@ type VaultPosition struct {
 	Amount Amount
 	// LastBuy is what an exit of the whole position must name.
 	LastBuy common.Hash
+}
+
+// LastBoughtAt reports whether nothing has been bought since the swap that left a head.
+func (p *VaultPosition) LastBoughtAt(head common.Hash) bool {
+	const bytesKept = 11 // of that head, by the vault
+	return [bytesKept]byte(p.LastBuy[:]) == [bytesKept]byte(head[:])
 }
 
 // Savings is the vault's account with its lender. Its amounts are in the base.

@@ -36,7 +36,7 @@ func (r Trust) OffPeg(baseUSD float64) bool {
 
 // Disputes reports whether a token's pool contradicts its feeds. One without a quote does not.
 func (r Trust) Disputes(t *TokenState) bool {
-	return r.MaxPoolGapBps > 0 && t.Stale == "" && t.PoolGap()*10_000 > float64(r.MaxPoolGapBps)
+	return r.MaxPoolGapBps > 0 && t.PricedFor(Sell) && t.PoolGap()*10_000 > float64(r.MaxPoolGapBps)
 }
 
 // PoolGap is how far the pool's own price is from the feeds', as a fraction, or 0 if either is unknown.
@@ -47,9 +47,9 @@ func (t *TokenState) PoolGap() float64 {
 	return math.Abs(t.SpotPrice/t.Price - 1)
 }
 
-// FeedFarBelowPool reports whether the feeds are fresh, and the pool stands over WildGap above them.
+// FeedFarBelowPool reports whether a sale goes by the feeds, and the pool stands over WildGap above them.
 func (t *TokenState) FeedFarBelowPool() bool {
-	return t.Stale == "" && t.SpotPrice > t.Price*(1+WildGap)
+	return t.PricedFor(Sell) && t.SpotPrice > t.Price*(1+WildGap)
 }
 
 // Trusted reports whether the token's price may move equity, locks, peaks and lessons.

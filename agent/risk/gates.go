@@ -270,6 +270,9 @@ func checkMoney(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
 // CheckPartialSale skips a sale of part of a position that is too small for its gas.
 // The pool's fee does not count: that part would pay it at the exit anyway.
 func CheckPartialSale(order *trade.Order, seen *Observed, limits *Limits) *Refusal {
+	if order.Price == 0 || seen.Look.BaseUSD.IsZero() {
+		return nil // a feed that gives no price does not make it worthless
+	}
 	return checkSize(order.AmountIn.Float()*order.Price, seen.Look, limits.MaxCostPct)
 }
 

@@ -115,3 +115,17 @@ func TestAShareLeavesNoDust(t *testing.T) {
 	assert.Equal(t, "0.04999", Share(p, 0.9998, seen).Decimal(), "two cents are left")
 	assert.Equal(t, "0.05", Share(p, 0.99995, seen).Decimal())
 }
+
+func TestAFeedWithoutAPriceNeitherWidensNorSkipsASaleOfPart(t *testing.T) {
+	for name, silence := range map[string]func(*Observed){
+		"the base's":  func(o *Observed) { o.Look.BaseUSD = usd("0") },
+		"the token's": func(o *Observed) { o.Token.Price = 0 },
+	} {
+		seen, limits := calm()
+		p := hold(seen, "1", "0")
+		silence(seen)
+		order := Sale(trade.ID{1}, p, Share(p, 0.25, seen), trade.ExitSignal, seen.Token.Price, seen)
+		assert.Equal(t, "0.25 WETH", order.AmountIn.String(), name)
+		assert.Nil(t, CheckPartialSale(order, seen, limits), name)
+	}
+}

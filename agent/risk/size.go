@@ -69,9 +69,10 @@ func Cut(wanted trade.Amount, seen *Observed) (amount trade.Amount, to string) {
 }
 
 // Share returns a share of a position, from 0 to 1, rounded down. It is the whole
-// where less than a cent would be left.
+// where less than a cent is known to be left.
 func Share(p *trade.Position, share float64, seen *Observed) trade.Amount {
-	if left := (1 - share) * p.Quantity.Float() * seen.Token.Price * seen.Look.BaseUSD.Float(); left < books.DustUSD {
+	worth := p.Quantity.Float() * seen.Token.Price * seen.Look.BaseUSD.Float()
+	if share >= 1 || worth > 0 && (1-share)*worth < books.DustUSD {
 		return p.Quantity
 	}
 	return Part(p.Quantity, share, 1)

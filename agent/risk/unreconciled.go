@@ -73,8 +73,15 @@ func heldByCount(state *books.State, seen *trade.TokenState) Holding {
 // Untouched reports whether the books' position is surely the one that the vault holds.
 func Untouched(state *books.State, seen *trade.TokenState) bool {
 	known := state.Positions[seen.Token.Symbol]
-	return known != nil && seen.Head == known.Head &&
-		(seen.Position != nil || seen.Balance.Cmp(state.Holding(seen.Token.Currency)) == 0)
+	if known == nil {
+		return false
+	}
+	if seen.Position == nil {
+		return seen.Head == known.Head && seen.Balance.Cmp(state.Holding(seen.Token.Currency)) == 0
+	}
+	// An exit's own slices move the head, and must not end it.
+	own := heldAt(state, seen.Token, seen.Head)
+	return own.Position != nil && !own.Unexplained || seen.Position.LastBoughtAt(known.Head)
 }
 
 // heldAt follows the agent's own orders back from a head to the known position, and

@@ -91,3 +91,23 @@ func TestAnExitSignedBeforeTheBooksCaughtUpLeavesTheRestForSale(t *testing.T) {
 	require.NotNil(t, rest)
 	assert.Equal(t, weth.MustParse("0.6").String(), rest.Quantity.String())
 }
+
+func TestABackupsPositionKeepsItsStopThroughSalesOfPart(t *testing.T) {
+	known := common.Hash{1, 20: 1}
+	slice := &trade.Order{ID: trade.ID{8}, Action: trade.Sell, Token: weth, Head: known, AmountIn: weth.MustParse("0.4"), Partial: true, ExitSlice: true}
+	for name, c := range map[string]struct {
+		head, lastBuy common.Hash
+		same          bool
+	}{
+		"nothing was swapped":   {known, common.Hash{9}, true},
+		"its own slice":         {NextHead(known, slice.ID), common.Hash{9}, true},
+		"the guard's slice":     {common.Hash{2}, common.Hash{1}, true},
+		"there was a buy since": {common.Hash{2}, common.Hash{2}, false},
+	} {
+		seen, _ := calm()
+		hold(seen, "1", "3").Head = known
+		seen.State.Journal = []books.PendingTx{{Attempts: []books.Attempt{{Order: slice}}}}
+		seen.Token.Head, seen.Token.Position = c.head, &trade.VaultPosition{Amount: weth.MustParse("0.6"), LastBuy: c.lastBuy}
+		assert.Equal(t, c.same, Untouched(seen.State, seen.Token), name)
+	}
+}

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -16,6 +17,8 @@ import (
 
 // candlesMax bounds one answer: after a longer absence only the newest are given.
 const candlesMax = 100_000
+
+var errNoRound = errors.New("it gives no latest round")
 
 // Feeds is a set of feeds, with the latest rounds that anyone has read of them.
 // It is safe for concurrent use.
@@ -110,6 +113,8 @@ type Pair struct {
 	Trust       trade.Trust
 	// Disputed is set while the pool contradicts the feeds.
 	Disputed bool
+	// BaseIsDollar takes the base as $1 while its feed gives nothing, so that a strategy can still sell.
+	BaseIsDollar bool
 	// FormerFeeds gives, for a feed, an older one with the same price and decimals.
 	FormerFeeds map[common.Address]common.Address
 }
@@ -135,6 +140,9 @@ func (o *Candles) Between(ctx context.Context, pair Pair, after, until int64) ([
 		all, err := o.ticks(ctx, o.histories[feed], start, end, pair.Trust)
 		if former, has := pair.FormerFeeds[feed]; has && err == nil && len(all) > 0 && all[0].time > start {
 			all, err = o.reachFurther(ctx, feed, former, start, all)
+		}
+		if isBase := i == 1; isBase && pair.BaseIsDollar && errors.Is(err, errNoRound) {
+			all, err = []tick{{time: start, dollars: 1}}, nil
 		}
 		if err != nil {
 			return nil, err
@@ -213,8 +221,7 @@ func (o *Candles) catchUp(ctx context.Context, h *feedHistory, end, horizon int6
 		return err
 	}
 	if !latest.exists() {
-		return fmt.Errorf("%s gives no latest round; wait for it, "+
-			"or take candles from an exchange with market.source", h.feed.Address)
+		return fmt.Errorf("%w; wait for it, or take candles from an exchange with market.source", errNoRound)
 	}
 	return h.advance(ctx, latest, now, horizon)
 }

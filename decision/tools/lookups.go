@@ -207,6 +207,8 @@ func (e *Env) describeOperation(o books.Operation) string {
 		return fmt.Sprintf("%s %s %s for %s, by hand", when, o.Action, e.amount(o.Quantity), e.amount(o.Value))
 	case o.Kind == books.KindFill:
 		return fmt.Sprintf("%s %s %s for %s", when, o.Action, e.amount(o.Quantity), e.amount(o.Value))
+	case o.Action.MovesSavings():
+		return when + " a transaction with the lender"
 	case o.Kind == books.KindBurn:
 		return when + " a transaction that made no swap"
 	case o.Quantity.Sign() < 0:

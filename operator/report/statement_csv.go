@@ -99,7 +99,8 @@ func (r *StatementRow) cells(base trade.Token) map[string]string {
 // otherCells returns nil when the rows account for everything.
 func otherCells(state *books.State, rows []StatementRow) map[string]string {
 	totals := &state.Performance
-	gas, gasCost, profit, dollars := totals.Gas, totals.LooseGas, totals.Profit, totals.ProfitUSD
+	gas, gasCost := totals.Gas, totals.LooseGas.Add(totals.Interest.GasCost)
+	profit, dollars := totals.Profit, totals.ProfitUSD
 	var fills []books.Entry
 	for i := range rows {
 		e := &rows[i].Entry

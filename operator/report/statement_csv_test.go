@@ -53,3 +53,12 @@ func TestOnlyTheGasOfWithdrawnBuysCountsAsWithdrawn(t *testing.T) {
 	})
 	assert.Equal(t, "111", gas.Decimal())
 }
+
+func TestTheGasOfSavingsIsNotTakenOffTheRowForTheRest(t *testing.T) {
+	base := trade.Token{Currency: trade.Currency{Symbol: "USDC"}}
+	state := books.NewState(books.Identity{Base: base})
+	totals := &state.Performance
+	totals.Gas, totals.LooseGas, totals.Interest.GasCost = trade.Ether.Int(7), base.Int(2), base.Int(5)
+	move := books.Entry{Kind: books.KindBurn, GasCost: base.Int(5), Fill: trade.Fill{Action: trade.Lend, Gas: trade.Ether.Int(5)}}
+	assert.Equal(t, "2", otherCells(state, []StatementRow{{Entry: move}})["gas_cost"])
+}

@@ -147,6 +147,10 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 		p.Head = e.head()
 		s.setPosition(f.Token.Symbol, &p)
 	}
+	if f.Adopted { // what the tokens gained or lost in the owner's hands is not of this day
+		s.Equity.Valued = false
+		out.changed |= chEquity
+	}
 	e.RevertsBefore, s.Performance.RevertStreak = s.Performance.RevertStreak, 0
 	s.book(&e, out)
 	if s.Positions[e.Token.Symbol] != nil {

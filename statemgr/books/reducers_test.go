@@ -132,3 +132,23 @@ func TestTheLedgerKeepsSixteenConfirmedEntries(t *testing.T) {
 		require.Len(t, s.Ledger.Provisional(), 20-confirmed)
 	}
 }
+
+func TestWhatAdoptedTokensLostBeforeIsNoLossOfTheDay(t *testing.T) {
+	s, now := holding(t), int64(1000)
+	lossAt := func(price float64) float64 {
+		profit, equity := s.ProfitAt(func(*trade.Position) float64 { return price })
+		now++
+		apply(t, s, &Valued{Time: now, Profit: profit, Equity: equity})
+		return s.Equity.Curve.DayLossPct()
+	}
+	require.Zero(t, lossAt(100))
+
+	adoption := swap(2, trade.Buy, "1", "500")
+	adoption.Adopted = true
+	apply(t, s, count(usdc, "1200"), count(wbtc, "3"), adoption)
+	require.Zero(t, lossAt(100))
+	require.InDelta(t, 4, lossAt(89), 1e-9, "44 of 1,100")
+
+	apply(t, s, &Undone{3})
+	require.InDelta(t, 4, lossAt(89), 1e-9, "and a reorg of it is no gain")
+}

@@ -175,7 +175,7 @@ func (s *State) undo(e *Entry, out *Commit) {
 	if e.Kind != KindTransfer {
 		s.Performance.RevertStreak = e.RevertsBefore
 	}
-	if e.Kind == KindTransfer && e.Before != nil {
+	if e.Kind == KindTransfer && (e.Before != nil || e.Note == recountedNote) || e.Adopted {
 		s.Equity.Valued = false
 	}
 	if e.Kind == KindFill && e.stoppedOut() {

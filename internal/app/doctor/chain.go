@@ -208,7 +208,7 @@ func (d *doctor) checkSession() (string, error) {
 	switch {
 	case !s.Active:
 		return "", errors.New("the agent's key has none, or it has ended, so it cannot buy")
-	case s.ExpiresAt-d.head.Time < settings.ClosingTime():
+	case !s.SellsAfterEnd && s.ExpiresAt-d.head.Time < settings.ClosingTime():
 		return "", fmt.Errorf("it ends at %s UTC, before a new position could be closed", ends)
 	case s.PerTxLimit.Min(s.DailyLimit).IsZero():
 		return "", errors.New("the agent's key has a guard's session, which allows no buy")
