@@ -11,9 +11,12 @@ import (
 	"zqagent/trade"
 )
 
-// moveWait spaces the tries to move savings, by the chain's clock, so that a lender that refuses
-// them or makes them revert burns little gas.
-const moveWait = 10 * time.Minute
+const (
+	// moveWait spaces the tries to move savings, by the chain's clock. It doubles with each move that
+	// is sent in vain, so that a lender that makes them revert burns little gas.
+	moveWait             = 10 * time.Minute
+	moveWaitDoublingsMax = 7
+)
 
 // savings lends the base that the agent has no use for, once the owner has pinned a lender.
 type savings struct {
@@ -23,6 +26,8 @@ type savings struct {
 	triedAt    int64
 	triedMoves uint64
 	refusal    string
+	// sent counts the moves that were sent at that count.
+	sent int
 }
 
 func lends(look *trade.ChainState) bool {
@@ -40,10 +45,16 @@ func (s *savings) move(ctx context.Context, c *cycle) error {
 		s.refusal = ""
 		return nil
 	}
-	if look.Savings.Moves == s.triedMoves && look.Time-s.triedAt < seconds(moveWait) {
+	if look.Savings.Moves != s.triedMoves {
+		s.triedMoves, s.triedAt, s.sent, s.refusal = look.Savings.Moves, 0, 0, ""
+	}
+	if s.sent > 0 {
+		s.refusal = "the last move reverted, or was not mined"
+	}
+	if s.triedAt != 0 && look.Time-s.triedAt < seconds(moveWait)<<min(s.sent, moveWaitDoublingsMax) {
 		return nil
 	}
-	s.triedAt, s.triedMoves, s.refusal = look.Time, look.Savings.Moves, ""
+	s.triedAt = look.Time
 	order.Deadline = look.Time + seconds(s.Deadline)
 	send, err := s.venue.Prepare(ctx, look, order)
 	if err != nil {
@@ -52,6 +63,7 @@ func (s *savings) move(ctx context.Context, c *cycle) error {
 		}
 		return nil
 	}
+	s.sent, s.refusal = s.sent+1, ""
 	if err = send(ctx); err != nil && s.books.Holding() {
 		s.orders.raiseUnsent(look, err)
 		return nil

@@ -3,8 +3,10 @@ package live
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
+	"zqagent/internal/lists"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
 )
@@ -105,6 +107,10 @@ func (v *Venue) bookFill(ctx context.Context, look *trade.ChainState, o *outcome
 	}
 	filled := state.Price(o.fill, order, look)
 	filled.Sent = o.sent
+	if o.fill.Adopted && filled.Reference == 0 { // the owner stated neither a cost nor a price
+		seen, _ := lists.Find(look.Tokens, func(t trade.TokenState) bool { return t.Token == o.fill.Token })
+		filled.Reference = cmp.Or(seen.ExitPrice(), math.SmallestNonzeroFloat32)
+	}
 	return v.books.Apply(filled)
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -283,4 +284,19 @@ func TestTheFirstVaultsPositionsAreSoldBeforeItsSessionEnds(t *testing.T) {
 			require.NotEmpty(t, agent.books.State().Positions, "buying resumes on renewal")
 		}
 	}
+}
+
+func TestMovesOfSavingsThatKeepRevertingGetRarerAndRaiseAnAlert(t *testing.T) {
+	w := newWorld(0, noBug)
+	w.faults, w.guard, w.quiet, w.chain.private, w.chain.lender.pinned = faults{}, nil, true, false, true
+	agent := w.start()
+	for range 12 * 60 / 5 { // the lender takes a deposit in a simulation, and refuses it in the block
+		w.chain.lender.frozen = false
+		require.NoError(t, agent.cycle())
+		w.chain.lender.frozen = true
+		w.pass(5 * 60)
+		w.chain.mine(w.now.Unix(), true)
+	}
+	require.EqualValues(t, 6, w.chain.head().nonces[agentKey], "in twelve hours")
+	require.Contains(t, fmt.Sprint(agent.books.State().Status.Alerts), "the last move reverted")
 }
