@@ -135,6 +135,7 @@ func TestTheOwnerSignsInABrowsersWallet(t *testing.T) {
 	w.sees("#signatures li:nth-child(4)", "Stop all buying once swaps may have lost $5000.00")
 	w.sees("#notes", "A stolen agent key could lose at most")
 	refusesStrangers(t, w.link)
+	w.shoot("wallet")
 
 	w.script("wallet.account = %q", c.Agent.Hex())
 	w.click("#wallets button", 1)
@@ -170,6 +171,19 @@ func TestTheOwnerSignsInABrowsersWallet(t *testing.T) {
 	w.broadcast(late)
 	assert.Contains(t, succeed(t, r.env, strings.Fields("vault "+deposit+" --browser")...), "nothing is done twice")
 	assert.EqualValues(t, 100_005, paid())
+
+	// The wallet sends past the node, and the command is killed.
+	p = w.run(deposit)
+	private := w.request(1)
+	w.answer(private.Hash())
+	w.sees("#signatures", "sent, waiting for a block")
+	p.await("The wallet sent it")
+	p.kill()
+	p = startProcess(t, r.env, strings.Fields("vault "+deposit+" --browser")...)
+	p.await("had sent")
+	w.broadcast(private)
+	w.ends(p, 0, "nothing is done twice")
+	assert.EqualValues(t, 100_010, paid())
 
 	// A hash is no proof: the wallet cancels the transaction with another.
 	p = w.run("revoke -c " + config)

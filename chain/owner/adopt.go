@@ -56,9 +56,10 @@ func (d *Desk) Adopt(ctx context.Context, want Adoption) (*Plan, error) {
 	var id trade.ID
 	_, _ = rand.Read(id[:]) // it cannot fail
 	p := d.newPlan()
-	p.add(&v.address,
-		vaultABI.PackAdopt(l.Address, amount.Units(), cost.Units(), tokenUSD.Units(), baseUSD.Units(), id, trade.ByHandTag),
-		"Hand %s of your own to the agent, which may then sell it, at a cost of %s", amount, cost)
+	call := vaultABI.PackAdopt(l.Address, amount.Units(), cost.Units(), tokenUSD.Units(), baseUSD.Units(),
+		id, trade.ByHandTag)
+	p.add(&v.address, call, "Hand %s of your own to the agent, which may then sell it, at a cost of %s",
+		amount, cost)
 	p.note("It is worth %s at the feeds. Profit counts from the cost, and a stop-loss from today's price of $%s.",
 		worth, cents(tokenUSD))
 	p.note("The agent books this as a buy, and its exits then apply to it. It cannot be handed back, only withdrawn.")

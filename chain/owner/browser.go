@@ -101,7 +101,8 @@ func (s *Sender) sendByWallet(ctx context.Context, r *record, step *Step) error 
 	s.show(r.Plan, step, wallet.Next)
 	answers := s.page.AskSignature(wallet.Transaction{
 		From: s.Owner, To: step.To, Value: (*hexutil.Big)(step.Value.BigInt()), Data: step.Data,
-		Gas: hexutil.Uint64(step.Pending.Gas), Nonce: hexutil.Uint64(s.next), ChainID: hexutil.Uint64(s.Network.ChainID),
+		Gas: hexutil.Uint64(step.Pending.Gas), Nonce: hexutil.Uint64(s.next),
+		ChainID: hexutil.Uint64(s.Network.ChainID),
 	})
 	err = s.watch(ctx, r, step, answers)
 	s.show(r.Plan, nil, "")
@@ -154,14 +155,16 @@ func (s *Sender) watch(ctx context.Context, r *record, step *Step, answers <-cha
 func (s *Sender) hear(r *record, step *Step, answer wallet.Answer) error {
 	switch {
 	case errors.Is(answer.Err, wallet.ErrDeclined):
-		return s.abandon(r, step, fmt.Errorf("%w, so this was not sent; run the same command again to go on", answer.Err))
+		return s.abandon(r, step,
+			fmt.Errorf("%w, so this was not sent; run the same command again to go on", answer.Err))
 	case answer.Err != nil:
 		return unfinished(step, answer.Err.Error())
 	}
 	step.Pending.Attempts = []Attempt{{Hash: answer.Hash, Tip: ether.Zero(), Cap: ether.Zero()}}
+	err := s.journal.save(r)
 	s.say("  The wallet sent it as %s.", answer.Hash)
 	s.show(r.Plan, step, wallet.Sent)
-	return s.journal.save(r)
+	return err
 }
 
 // minedTx is what is read of a transaction in a block.

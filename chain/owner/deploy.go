@@ -60,7 +60,9 @@ func (d *Desk) Deploy(ctx context.Context, names []string) (*Plan, error) {
 }
 
 func (v *vault) settings() *Deployment {
-	return &Deployment{v.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol, v.Config.Trading.Tokens}
+	return &Deployment{
+		v.Network.Name, v.address, v.factory, v.manager, v.intent, v.base.Symbol, v.Config.Trading.Tokens,
+	}
 }
 
 // planDeployment is deployment, held to the settings.

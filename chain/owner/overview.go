@@ -126,7 +126,8 @@ func (o *Overview) Write(w io.Writer) {
 		}
 		note := b.Note
 		if b.Position != nil && b.Amount != "0" {
-			note = strings.TrimSuffix(fmt.Sprintf("the agent's position %s, your own %s; %s", *b.Position, *b.Own, note), "; ")
+			parts := fmt.Sprintf("the agent's position %s, your own %s", *b.Position, *b.Own)
+			note = strings.TrimSuffix(parts+"; "+note, "; ")
 		}
 		rows = append(rows, []string{b.Token, b.Amount, worth, note})
 	}

@@ -174,8 +174,8 @@ func (b *SafeBatch) Write() error {
 // Await waits, for at most so long, until the Safe has executed a plan.
 func (b *SafeBatch) Await(ctx context.Context, p *Plan, wait time.Duration) error {
 	if len(p.Left()) > 0 {
-		b.say("The batch is in %s. Import it into the Transaction Builder of the Safe %s, and sign and execute it there.",
-			b.Path, b.Owner)
+		b.say("The batch is in %s. Import it into the Transaction Builder of the Safe %s, "+
+			"and sign and execute it there.", b.Path, b.Owner)
 	}
 	var lastErr error
 	for giveUp, pause := time.Now().Add(wait), pollFirst; len(p.Left()) > 0; pause = min(2*pause, 5*pollMax) {

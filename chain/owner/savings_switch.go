@@ -75,7 +75,8 @@ func (v *vault) noteTerms(p *Plan, terms lender.Terms) {
 func (v *vault) tryLender(ctx context.Context, chosen common.Address) error {
 	amount, err := v.balance(ctx, v.base, v.address)
 	if err != nil || amount.IsZero() {
-		return cmp.Or(err, refusef("the vault has no %s with which to try the lender; deposit some first", v.base.Symbol))
+		return cmp.Or(err, refusef("the vault has no %s with which to try the lender; deposit some first",
+			v.base.Symbol))
 	}
 	approve := rpc.NewCall(v.base.Address, "approve", chosen, amount.Units())
 	deposit := lender.Call(chosen, "deposit", amount.Units(), v.address)
@@ -147,8 +148,9 @@ func (v *vault) planReturn(ctx context.Context, p *Plan, inKind bool) (err error
 	var step *Step
 	if !inKind {
 		if step, err = v.redemption(ctx, v.address, "the vault"); step == nil {
-			return cmp.Or(err, refusef("the lender will not pay the savings of %s in full now, and says that it has %s; "+
-				"try later, or send its shares to the owner with --in-kind", s.worth, s.available))
+			return cmp.Or(err, refusef("the lender will not pay the savings of %s in full now, "+
+				"and says that it has %s; try later, or send its shares to the owner with --in-kind",
+				s.worth, s.available))
 		}
 		p.Steps = append(p.Steps, step)
 		return nil

@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,6 +18,8 @@ type Setup struct {
 	Funds func(held trade.Amount) (string, error)
 	// Gas is the ether for the agent's key, or empty for enough.
 	Gas string
+	// GuardNamed is set if the owner named the guard in this run, and not only in the settings.
+	GuardNamed bool
 }
 
 // Setup plans what is missing of the deployment, the deposit, the listings, the sessions and their gas.
@@ -30,7 +33,8 @@ func (d *Desk) Setup(ctx context.Context, want Setup) (*Plan, error) {
 		return nil, err
 	}
 	if !v.second {
-		return nil, refusef("the vault at %s is a first vault; move to the second with `zqagent vault upgrade`", v.address)
+		return nil, refusef("the vault at %s is a first vault; move to the second with `zqagent vault upgrade`",
+			v.address)
 	}
 	agents, err := v.session(ctx, want.Grant.Agent)
 	if err != nil {
@@ -52,18 +56,28 @@ func (d *Desk) Setup(ctx context.Context, want Setup) (*Plan, error) {
 			"Change the money or the limits with zqagent vault deposit and vault grant.", v.address)
 	} else if err := v.planAgent(ctx, p, want, worth); err != nil {
 		return nil, err
-	} else {
-		agents = p.Session
 	}
 	if want.Grant.Guard != noAddress {
-		var guards *Session
-		if guards, err = v.session(ctx, want.Grant.Guard); err == nil && (p.Session != nil || !guards.Active) {
-			err = v.planGuard(ctx, p, want.Grant, agents.ExpiresAt, agents, worth)
-		}
+		err = v.setUpGuard(ctx, p, want, agents, worth)
 	}
 	v.fold(p)
 	p.Settings = v.settings()
 	return p, err
+}
+
+// setUpGuard grants the guard with the agent. Once the agent has had a session, a guard without
+// one may have been revoked, and gets one only by being named.
+func (v *vault) setUpGuard(ctx context.Context, p *Plan, want Setup, agents *Session, worth appraisal) error {
+	guards, err := v.session(ctx, want.Grant.Guard)
+	switch {
+	case err != nil || guards.Active && p.Session == nil:
+		return err
+	case guards.ExpiresAt == 0 && agents.ExpiresAt != 0 && !want.GuardNamed:
+		p.note("The guard %s has no session, and gets one only with --guard.", want.Grant.Guard)
+		return nil
+	}
+	agents = cmp.Or(p.Session, agents)
+	return v.planGuard(ctx, p, want.Grant, agents.ExpiresAt, agents, worth)
 }
 
 // planFunds tops the vault up, so that a second run deposits nothing, and returns its worth afterwards.

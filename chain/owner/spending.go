@@ -91,7 +91,8 @@ func (v *vault) chargesIn(ctx context.Context, block uint64) (charges []charge) 
 		} else if account, err := vaultABI.UnpackAccountedEvent(log); err == nil && len(charges) > 0 {
 			charges[len(charges)-1].usd = trade.USD.Units(account.Charge)
 		} else if move, err := vaultABI.UnpackSavedEvent(log); err == nil {
-			charges = append(charges, charge{move.Caller, trade.USD.Units(move.Charge), true, move.PreviousBlock.Uint64()})
+			usd := trade.USD.Units(move.Charge)
+			charges = append(charges, charge{move.Caller, usd, true, move.PreviousBlock.Uint64()})
 		}
 	}
 	return charges
@@ -115,7 +116,7 @@ func (v *vault) noteSpending(ctx context.Context, p *Plan, want Grant, worth app
 		case want.Guard:
 			whose = "the guard's key"
 		}
-		uses = append(uses, fmt.Sprintf("$%s in %d of the swaps and moves of %s %s", s.ChargedUSD, s.Count, whose, s.Key))
+		uses = append(uses, fmt.Sprintf("$%s to %s %s (transactions: %d)", s.ChargedUSD, whose, s.Key, s.Count))
 		untraced = untraced.Sub(s.charged)
 	}
 	if untraced.Sign() > 0 {

@@ -48,7 +48,8 @@ func (s *Sender) Sweep(ctx context.Context, force bool) (*Plan, error) {
 		p.note("The key %s has %s, which would not pay for sending it.", key, plain.Amount(held))
 		return p, nil
 	}
-	step = p.add(&v.Owner, nil, "Send %s, all that is left after gas, from the key to the vault's owner %s", rest, v.Owner)
+	step = p.add(&v.Owner, nil, "Send %s, all that is left after gas, from the key to the vault's owner %s",
+		rest, v.Owner)
 	step.pay(rest)
 	step.fees = &fees
 	return p, nil

@@ -66,7 +66,8 @@ func (v *vault) bound(s *Session, worth appraisal, swappedUSD, seconds int64) (*
 	loss := within(seconds)
 	t.LossUSD, t.FirstDayUSD = new(cents(loss)), new(cents(within(min(seconds, daySeconds))))
 	if !worth.total.IsZero() {
-		share := decimal.NewFromBigInt(loss.Min(worth.total).Units(), 2).Div(decimal.NewFromBigInt(worth.total.Units(), 0))
+		hundredfold := decimal.NewFromBigInt(loss.Min(worth.total).Units(), 2)
+		share := hundredfold.Div(decimal.NewFromBigInt(worth.total.Units(), 0))
 		t.LossPct = new(share.RoundUp(1).String())
 	}
 	return t, loss

@@ -47,7 +47,8 @@ type listing struct {
 // Naming the agents whose sessions will be read saves calls.
 func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, error) {
 	if d.Config.Vault == noAddress {
-		return nil, refusef("vault_address is not set; set it, or make a vault with `zqagent vault setup` or `vault deploy`")
+		return nil, refusef("vault_address is not set; set it, " +
+			"or make a vault with `zqagent vault setup` or `vault deploy`")
 	}
 	v := &vault{Desk: d, address: d.Config.Vault, agents: agents}
 	ahead := append(v.vaultCalls(), v.managerCalls(d.Config.Permissions, d.Owner)...)

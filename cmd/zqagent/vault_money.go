@@ -41,7 +41,8 @@ zqagent vault deposit 0.5 ETH`,
 			}
 		}
 		want.RaiseBudget = func(offer string) bool {
-			if yes, _ := cmd.Flags().GetBool("yes"); yes || cmd.Flags().Changed("raise-budget") || !app.IsTerminal(c.stdin) {
+			yes, _ := cmd.Flags().GetBool("yes")
+			if yes || cmd.Flags().Changed("raise-budget") || !app.IsTerminal(c.stdin) {
 				return *raise
 			}
 			return c.agrees(ctx, bufio.NewReader(c.stdin), offer+" as well?")

@@ -66,12 +66,12 @@ func onBothVaults(t *testing.T, opts testchain.Options, test func(t *testing.T, 
 	}
 }
 
-// hold gives the vault tokens that an agent may sell.
-func (r *ownerRig) hold(amount, symbol string) {
+// hold gives the vault WETH that an agent may sell.
+func (r *ownerRig) hold(amount string) {
 	r.t.Helper()
-	r.ok("vault deposit " + amount + " " + symbol + " --yes")
+	r.ok("vault deposit " + amount + " WETH --yes")
 	if !r.First {
-		r.ok("vault token adopt " + symbol + " " + amount + " --yes")
+		r.ok("vault token adopt WETH " + amount + " --yes")
 	}
 }
 

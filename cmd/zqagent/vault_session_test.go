@@ -33,7 +33,7 @@ func testGuardsGrant(t *testing.T, r *ownerRig) {
 	r.refused(exitBadInput, "vault grant --yes --gas 1", "give --guard too")
 	r.refused(exitBadInput, "vault grant --yes --daily-usd 5 --guard "+address.Hex(), "daily-usd")
 
-	r.hold("0.5", "WETH")
+	r.hold("0.5")
 	r.ok("vault grant --days 10 --daily-usd 432 --yes")
 	before := ownerJSON[owner.Overview](r, "vault show")
 	assert.Contains(t, r.ok("vault grant --days 5 --yes --guard "+address.Hex()), "guard: {address:")

@@ -57,7 +57,8 @@ zqagent vault setup -c config.yaml --deposit 5000 --safe batch.json --owner 0xYo
 		"the `ether` to send to the agent's key, or 0; by default enough to sell in a crash")
 	flags.StringSliceVar(&s.want.Tokens, "tokens", nil,
 		"list only these `symbols` and trading.tokens; by default also ether, bitcoin and chain.tokens")
-	flags.Int64Var(&s.want.Grant.Days, "days", owner.GrantDays, "how long the sessions last; by default as in vault grant")
+	flags.Int64Var(&s.want.Grant.Days, "days", owner.GrantDays,
+		"how long the sessions last; by default as in vault grant")
 	flags.Int64Var(&s.maxLoss, "max-loss-usd", 0, "the loss budget; by default 5% of the vault")
 	s.flags.addSigners(cmd)
 	return c.ownerCommand(cmd, s.run)
@@ -75,6 +76,7 @@ func (s *setup) run(ctx context.Context, desk *owner.Desk, _ []string) (err erro
 	}
 	grant := &s.want.Grant
 	grant.ToleranceBps, grant.MaxLossUSD = contracts.DefaultToleranceBps, ifGiven(s.cmd, "max-loss-usd", &s.maxLoss)
+	s.want.GuardNamed = s.cmd.Flags().Changed("guard")
 	if grant.Guard, err = s.guard(); err != nil {
 		return err
 	}

@@ -74,6 +74,8 @@ func TestSetupGoesLiveOnceWhereverItIsInterrupted(t *testing.T) {
 
 	r.ok("vault withdraw 10 USDC --yes -c " + config)
 	assert.Empty(t, r.plan(setup).Steps, "a vault in use is not topped up")
+	r.ok("vault revoke --yes --guard " + guard.Hex() + " -c " + config)
+	r.refused(exitFailure, "vault setup --yes -c "+config, "the vault is set up, but 1 of")
 }
 
 func TestASafeSetsUpAndLeavesAVaultWithOneSignatureEach(t *testing.T) {
@@ -132,7 +134,7 @@ func TestASafeSetsUpAndLeavesAVaultWithOneSignatureEach(t *testing.T) {
 
 func TestKeySweepReturnsTheGasUnlessAPositionNeedsIt(t *testing.T) {
 	r := ownerStart(t, testchain.Options{})
-	r.hold("1", "WETH")
+	r.hold("1")
 	agents := r.with("OWNER_PRIVATE_KEY=")
 	agents.refused(exitBadInput, "key sweep --yes", "may have to sell 1 WETH")
 	agents.refused(exitBadInput, "key sweep --guard --yes", "set guard.keystore_file")

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
+	"zqagent/chain/rpc"
 	"zqagent/contracts/dev/world"
 	"zqagent/internal/testing/testchain"
 )
@@ -85,4 +86,29 @@ func TestOwnerIsAskedOnATerminal(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	assert.Contains(t, whileAsked(ctx, "", interrupt), "nothing was sent")
 	assert.EqualValues(t, 10_000e6, r.Balance("USDC", r.Vault).Int64())
+}
+
+func TestSetupAndDepositAskOnATerminal(t *testing.T) {
+	r, config := beforeSetup(t)
+	r.set("ZQ_KEYSTORE_PASSWORD=", "ZQ_TRADING_BASE=WETH", "ZQ_TRADING_TOKENS=WBTC", "ZQ_TRADING_STAKE_AMOUNT=1")
+	require.NoError(t, os.Rename(r.keystore(r.AgentKey, "sesame"), filepath.Join(filepath.Dir(config), agentKeyFile)))
+	typing := func(text, line string) string {
+		terminal, keyboard := ownerTerminal(t)
+		_, err := keyboard.WriteString(text)
+		require.NoError(t, err)
+		result := r.execute(t.Context(), terminal, line+" -c "+config)
+		require.Zero(t, result.status, result.stdout+result.stderr)
+		return result.stdout + result.stderr
+	}
+	// With WETH as the base, plain ether funds the vault in the last signature.
+	r.sendAs(r.OwnerKey, r.Token("WETH").Address, rpc.Pack("transfer", r.Agent, r.Balance("WETH", r.Owner)))
+	first := r.nonce()
+	out := typing("sesame\n5\ny\n", "vault setup")
+	assert.Contains(t, out, "How much WETH should the agent trade with?")
+	assert.Contains(t, out, "pass  key")
+	assert.NotContains(t, out+readText(t, config), "sesame")
+	assert.Equal(t, first+3, r.nonce())
+
+	assert.Contains(t, typing("n\ny\n", "vault deposit 1 ETH"), "stays $500.00")
+	assert.Contains(t, typing("y\ny\n", "vault deposit 1 ETH"), "- Raise what is left of the loss budget from $500.00 to $600.00")
 }

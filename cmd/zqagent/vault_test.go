@@ -201,7 +201,7 @@ func testOwnerGetsOut(t *testing.T, r *ownerRig) {
 	redis := testenv.StartRedis(t)
 	r.set("REDIS_URL=" + redis.URL())
 	redis.Kill()
-	r.hold("2", "WETH")
+	r.hold("2")
 	r.ok("vault deposit 0.25 ETH --yes")
 	r.setEther(r.Token("WETH").Address, r.Token("WETH").Units(10))
 	r.Wait(48 * time.Hour)
@@ -277,7 +277,7 @@ func testTokenAdd(t *testing.T, r *ownerRig) {
 		}
 		return found
 	}
-	r.hold("1", "WETH")
+	r.hold("1")
 	sells := func() { r.ok("vault sell 0.1 WETH --yes") }
 	assert.Contains(t, r.ok("vault token add weth --yes"), "Restart the agent")
 	assert.Equal(t, 500, listed("WETH").V3FeeTier)

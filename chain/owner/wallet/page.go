@@ -147,7 +147,8 @@ func (p *Page) ask(wants string, tx Transaction) <-chan Answer {
 		}
 	})
 	p.announce.Do(func() {
-		p.tell(fmt.Sprintf("Open this in the browser that has your wallet. It works once: http://%s/#%s", p.host, token))
+		p.tell(fmt.Sprintf("Open this in the browser that has your wallet. It works once: http://%s/#%s",
+			p.host, token))
 	})
 	return answers
 }

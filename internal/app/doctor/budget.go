@@ -59,7 +59,8 @@ func checkBudget(o *owner.Overview) (string, error) {
 	b := o.Budget
 	switch {
 	case b == nil:
-		return "", warning("this is a first vault, which has none" + theft + "; the owner can run zqagent vault upgrade")
+		return "", warning("this is a first vault, which has none" + theft +
+			"; the owner can run zqagent vault upgrade")
 	case b.LimitUSD == nil:
 		return "the first buy sets it to 5% of the vault" + theft, nil
 	}

@@ -98,7 +98,8 @@ func (s *Safe) Execute(path string) uint64 {
 		require.NoError(c.t, err)
 		arguments = []any{s.multiSend, common.Big0, data, delegateCall}
 	}
-	arguments = slices.Clip(append(arguments, common.Big0, common.Big0, common.Big0, common.Address{}, common.Address{}))
+	noRefund := []any{common.Big0, common.Big0, common.Big0, common.Address{}, common.Address{}}
+	arguments = slices.Clip(append(arguments, noRefund...))
 
 	var nonce, hash []any
 	require.NoError(c.t, s.contract.Call(nil, &nonce, "nonce"))
