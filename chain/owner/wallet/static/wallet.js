@@ -1,4 +1,5 @@
 // Carries the command's requests to a wallet (EIP-1193, found by EIP-6963), and the answers back.
+export {};
 
 /**
  * @typedef {{request(call: {method: string, params?: unknown[]}): Promise<any>}} Provider
