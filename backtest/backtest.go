@@ -46,8 +46,10 @@ type Plan struct {
 	// Earlier ones still fill the indicators.
 	From, Until int64
 
-	Wallet     trade.Amount
-	Costs      Costs
+	Wallet trade.Amount
+	Costs  Costs
+	// Lending is what idle base earns.
+	Lending    trade.Lending
 	Deviations Deviations
 	// AtClose looks only at closing prices, and fills at them, as the demo does.
 	AtClose bool
@@ -65,6 +67,9 @@ type Plan struct {
 	lookups *lookups
 }
 
+// InterestPeriod is the seconds between two credits of interest, besides those before swaps.
+const InterestPeriod = day
+
 // progressStride is how many candles pass between looks at the context and calls
 // of Progress, when no model slows them.
 const progressStride = 1024
@@ -75,6 +80,7 @@ type run struct {
 	replay *replay
 	store  *store
 	books  *statemgr.Manager
+	paper  *paper.Venue
 	agent  *agent.Agent
 	record *record
 	trial  *vetoTrial
@@ -139,9 +145,10 @@ func playAll(ctx context.Context, plan *Plan, trial *vetoTrial) (*run, error) {
 	}
 	// The sales that end a backtest are no verdict of the market's on a setup.
 	r.learned = r.books.State().Clone().Patterns
-	if err := r.sellOff(ctx, ""); err != nil {
+	if err := errors.Join(r.sellOff(ctx, ""), r.paper.Accrue(&r.replay.look)); err != nil {
 		return nil, err
 	}
+	r.noteInterest()
 	r.record.finish()
 	return r, nil
 }
@@ -169,8 +176,10 @@ func start(plan *Plan) (*run, error) {
 		r.books.Watch(plan.lookups.commit)
 	}
 	_, byRules := plan.Provider.(decision.Rules)
+	r.paper = paper.New(replay, r.books, plan.Wallet)
+	r.paper.BufferPct, r.paper.InterestPeriod = plan.Lending.BufferPct, InterestPeriod
 	r.agent = agent.New(plan.Settings, agent.Parts{
-		Books: r.books, Venue: venue{paper.New(replay, r.books, plan.Wallet), replay},
+		Books: r.books, Venue: venue{r.paper, replay},
 		Candles: replay, Provider: plan.Provider, Inputs: plan.Inputs, Await: true,
 		VenueSlices: replay.fillable, Now: now,
 		Headless: byRules && plan.Watch == nil,
@@ -225,6 +234,7 @@ func (r *run) play(ctx context.Context, step int) error {
 			}
 		}
 	}
+	r.noteInterest()
 	r.record.mark()
 	if r.record.decided >= r.replay.served || r.AtClose {
 		return nil
@@ -257,6 +267,17 @@ func (r *run) playAdds(ctx context.Context, step, token int) error {
 		prices, t.rest = after, after
 	}
 	return nil
+}
+
+// interest is all that has been booked.
+func (r *run) interest() trade.Amount { return r.books.State().Performance.Interest.Total }
+
+// noteInterest gives the record what has been earned by now, booked or not.
+func (r *run) noteInterest() {
+	if r.Lending.RatePct > 0 {
+		earned := r.interest().Float() + r.paper.Unbooked(&r.replay.look)
+		r.record.cash, r.record.interest = r.record.cash+earned-r.record.interest, earned
+	}
 }
 
 // sellOff sells a token whose candles have ended, or with no symbol every token, at the last close.

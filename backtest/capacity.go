@@ -105,7 +105,7 @@ func (r *Report) capacity() string {
 	switch {
 	case r.HalvingWallet > 0:
 		return "the gain would halve at a wallet of about " + plain.Grouped(r.HalvingWallet) + " " + r.Base
-	case r.NetProfit <= 0:
+	case r.tradingGain() <= 0:
 		return "n/a: there is no gain to halve"
 	case r.Paid.PoolDepthUSD == 0:
 		return "n/a: backtest.pool_depth_usd is 0, so size costs nothing"

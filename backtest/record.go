@@ -55,6 +55,8 @@ type record struct {
 	swaps     int
 	// fees is what the pools took, and slippage what swaps lost besides, both in the base.
 	fees, slippage float64
+	// interest is what savings have added to the cash.
+	interest float64
 	// cutBuys counts the buys that were too large for their candle, and selfDrifted those that only
 	// their own impact took past the limit on drift.
 	cutBuys, selfDrifted int
@@ -84,10 +86,12 @@ type record struct {
 
 func newRecord(plan *Plan, replay *replay) *record {
 	wallet, tokens := plan.Wallet.Float(), len(replay.tracks)
+	series := stats.NewSeries(wallet, tokens, len(replay.Times))
+	series.Lending = plan.Lending
 	return &record{
 		replay: replay, cash: wallet, positions: make([]position, tokens), blocked: map[string]int{},
 		locks: map[string]int{}, maxDriftBps: float64(plan.Settings.MaxDriftBps),
-		series: stats.NewSeries(wallet, tokens, len(replay.Times)), prices: make([]float64, tokens),
+		series: series, prices: make([]float64, tokens),
 		deviations: &plan.Deviations,
 	}
 }

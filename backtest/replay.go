@@ -108,7 +108,7 @@ func newReplay(plan *Plan) (*replay, error) {
 	// The books price gas through ether. Where ether is not the base, any price
 	// for it gives the same cost, and a dollar keeps the sum exact.
 	r.look.BaseUSD, r.look.EtherUSD = trade.USD.MustParse("1"), trade.USD.MustParse("1")
-	r.look.SwapGas = trade.Ether.Approximate(r.gasUSD)
+	r.look.SwapGas, r.look.LendingPct = trade.Ether.Approximate(r.gasUSD), plan.Lending.RatePct
 	if program := plan.Settings.Strategy; program != nil {
 		r.history = math.MaxInt // so that its values do not depend on where the range starts
 		return r, played.CheckVolume(program)

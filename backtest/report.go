@@ -39,10 +39,21 @@ type Paid struct {
 	Gas      float64 `json:"gas"`
 }
 
+// Savings is what idle base earned, beside the terms assumed.
+type Savings struct {
+	RatePct   float64 `json:"rate_pct"`
+	BufferPct float64 `json:"buffer_pct"`
+	// Interest is exact, in the base.
+	Interest json.Number `json:"interest"`
+}
+
+// Interest is that of the Savings, or 0.
+func (r *Report) Interest() trade.Amount { return r.interest }
+
 // Ratios are the measures of a result. One that is undefined is nil.
 type Ratios struct {
 	ProfitFactor *float64 `json:"profit_factor"`
-	// Expectancy is the net profit for each trade, in the base.
+	// Expectancy is the net profit for each trade, in the base, without any interest.
 	Expectancy *float64 `json:"expectancy"`
 	Sharpe     *float64 `json:"sharpe"`
 	Sortino    *float64 `json:"sortino"`
@@ -75,11 +86,13 @@ type Report struct {
 	Wallet        float64 `json:"starting_balance"`
 	// ProfitUSD adds up each trade's profit in dollars of its own day.
 	ProfitUSD json.Number `json:"total_pnl"`
-	// NetProfit is the trades' profit less the model's Bill. ProfitPct, the Ratios, BesideHolding
-	// and the Verdict all rest on it.
+	// NetProfit is the trades' profit and any interest, less the model's Bill. ProfitPct, the Ratios,
+	// BesideHolding and the Verdict all rest on it.
 	NetProfit float64 `json:"net_profit"`
 	Bill      float64 `json:"model_bill"`
 	ProfitPct float64 `json:"total_profit_pct"`
+	// Savings is nil where idle base earned nothing.
+	Savings *Savings `json:"savings,omitempty"`
 	// BuyAndHoldPct is the tokens' mean change since their first decisions.
 	BuyAndHoldPct float64          `json:"buy_and_hold_pct"`
 	BesideHolding stats.Comparison `json:"beside_holding"`
@@ -127,7 +140,8 @@ type Report struct {
 	// Series is the wallet's course after the bill, with a point at every close since the first decision.
 	Series *stats.Series `json:"-"`
 
-	trips []*roundTrip
+	trips    []*roundTrip
+	interest trade.Amount
 	// sized is set when the strategy sizes its own buys.
 	sized bool
 	// vetoesTried is set if the run was played again without the veto.
@@ -171,13 +185,20 @@ func (r *run) report() *Report {
 			}
 		}
 	}
-	report.NetProfitUSD = exact(performance.ProfitUSD.Sub(report.bill))
+	if report.interest = r.interest(); r.Lending.RatePct > 0 {
+		report.Savings = &Savings{r.Lending.RatePct, r.Lending.BufferPct, exact(report.interest)}
+	}
+	interestUSD := r.Wallet.Currency().Zero().Add(report.interest).ValueDown(r.replay.look.BaseUSD)
+	report.NetProfitUSD = exact(performance.ProfitUSD.Add(interestUSD).Sub(report.bill))
 	report.measure(r.inBase(report.bill), r.Variants)
-	report.HalvingWallet, report.CutBuys = r.halvingWallet(report.ProfitPct/100), rec.cutBuys
+	report.HalvingWallet, report.CutBuys = r.halvingWallet(report.tradingGain()/report.Wallet), rec.cutBuys
 	report.LossBudget = r.budgetUse()
 	report.Warnings = append(r.warnings(), report.LossBudget.warnings()...)
 	return report
 }
+
+// tradingGain is the net profit without the interest, which size does not change.
+func (r *Report) tradingGain() float64 { return r.profit - r.Bill }
 
 // inBase converts dollars at the last close.
 func (r *run) inBase(dollars trade.Amount) float64 {
@@ -224,22 +245,27 @@ func (r *run) paid() Paid {
 // measure works out the result, the ratios and the verdict, all after the model's bill, which is in the base.
 //
 // A strategy's stakes may compound, so it is judged by daily percentage returns. Without
-// one the stake is fixed, and a day counts by its profit.
+// one the stake is fixed, and a day counts by its profit. With savings, only what it made beyond lending
+// everything is judged.
 func (r *Report) measure(bill float64, variants int) {
-	r.Series, r.Bill, r.NetProfit = afterBill(r.Series, bill), bill, r.profit-bill
+	r.Series, r.Bill, r.NetProfit = afterBill(r.Series, bill), bill, r.profit+r.interest.Float()-bill
 	r.ProfitPct, r.BesideHolding = 100*r.NetProfit/r.Wallet, r.Series.Compare()
 	r.ExposurePct = r.BesideHolding.Strategy.ExposurePct
 	equity := r.Series.Strategy()
+	judged := r.Series.Beyond(equity)
 	sample := stats.Sample{
-		Daily: equity.Returns(), Wallet: r.Wallet, Base: r.Base, Swaps: r.Swaps, Variants: variants,
-		Holding: r.BesideHolding.Sentence("The " + strings.ToLower(r.subject())),
+		Daily: judged.Returns(), Wallet: judged.Start, Base: r.Base, Swaps: r.Swaps, Variants: variants,
+		BeyondLending: r.Series.Lends(), Holding: r.BesideHolding.Sentence("The " + strings.ToLower(r.subject())),
 	}
 	if r.Strategy == "" {
-		sample.Daily, sample.Wallet = dailyProfits(equity), 0
+		sample.Daily, sample.Wallet = dailyProfits(judged), 0
+	}
+	if r.Swaps == 0 { // what it made beyond lending has no risk to set it against
+		clear(sample.Daily)
 	}
 	m, cagrPct := stats.MomentsOf(sample.Daily), stats.CAGRPct(r.NetProfit/r.Wallet, r.To.Unix()-equity.Times[0])
 	r.Ratios = Ratios{
-		ProfitFactor: plain.Defined(r.gains / r.losses), Expectancy: plain.Defined(r.NetProfit / float64(r.Trades)),
+		ProfitFactor: plain.Defined(r.gains / r.losses), Expectancy: plain.Defined(r.tradingGain() / float64(r.Trades)),
 		Sharpe: plain.Defined(m.Sharpe()), Sortino: plain.Defined(m.Sortino()), CAGRPct: plain.Defined(cagrPct),
 	}
 	r.MaxDrawdown, r.MaxDrawdownPct = equity.Drawdown()

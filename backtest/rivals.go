@@ -17,6 +17,7 @@ import (
 	"zqagent/operator/report"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
+	"zqagent/trade"
 )
 
 const (
@@ -39,10 +40,15 @@ type Agent struct {
 	// bill is all that its model has cost, in the base.
 	bill     float64
 	unpriced bool
+	// lending is the savings that it would have a comparison assume.
+	lending trade.Lending
 }
 
-// Load takes an agent's course from its state, and its bill from its store.
-func Load(ctx context.Context, name string, state *books.State, store statemgr.BudgetStore) (*Agent, error) {
+// Load takes an agent's course from its state, and its bill from its store. Where the savings
+// have no rate, that of its own lender stands in.
+func Load(
+	ctx context.Context, name string, state *books.State, store statemgr.BudgetStore, savings trade.Lending,
+) (*Agent, error) {
 	bill, err := store.Bill(ctx, time.Now())
 	if err != nil {
 		return nil, err
@@ -54,12 +60,15 @@ func Load(ctx context.Context, name string, state *books.State, store statemgr.B
 		samples: slices.Clone(state.History.Samples),
 		spacing: max(state.History.Step, int64(status.Timeframe/time.Second)), unpriced: bill.Unpriced > 0,
 	}
+	a.lending = trade.Lending{RatePct: cmp.Or(savings.RatePct, status.LendingPct), BufferPct: savings.BufferPct}
 	a.roles = report.Roles{Traded: []string{}, OnlyRead: append([]string{}, status.Watched...)}
 	for _, token := range status.Tokens {
 		a.roles.Traded = append(a.roles.Traded, token.Symbol)
 	}
 	if n := len(a.samples); n > 0 && status.Time > a.samples[n-1].Time {
-		a.samples = append(a.samples, books.Sample{Time: status.Time, Profit: profit, Equity: equity, Growth: 1})
+		a.samples = append(a.samples, books.Sample{
+			Time: status.Time, Profit: profit, Equity: equity, Growth: 1, Exposed: state.Sample(0).Exposed,
+		})
 	}
 	for i := range a.samples {
 		// An earlier release kept no equity, so today's deposits stand for those of that time.
@@ -107,8 +116,18 @@ type Comparison struct {
 	Finding string `json:"finding"`
 	Text    string `json:"text"`
 	// Agents has the baseline first, and then the rivals from the best down.
-	Agents   []Row    `json:"agents"`
-	Warnings []string `json:"warnings"`
+	Agents []Row `json:"agents"`
+	// Lending is nil without savings.
+	Lending  *LendingRow `json:"lending,omitempty"`
+	Warnings []string    `json:"warnings"`
+}
+
+// LendingRow is what lending everything would have returned. Every agent's idle base is credited
+// the same rate, in place of any interest of its own, so that none leads by its savings alone.
+type LendingRow struct {
+	RatePct   float64 `json:"rate_pct"`
+	BufferPct float64 `json:"buffer_pct"`
+	ReturnPct float64 `json:"return_pct"`
 }
 
 // Row is one agent's result. Amounts are in the base.
@@ -117,9 +136,11 @@ type Row struct {
 	DryRun   bool   `json:"dry_run"`
 	Strategy string `json:"strategy"`
 	// Model is empty for an agent without one.
-	Model          string  `json:"model"`
-	Profit         float64 `json:"profit"`
-	Bill           float64 `json:"bill"`
+	Model  string  `json:"model"`
+	Profit float64 `json:"profit"`
+	Bill   float64 `json:"bill"`
+	// Interest is the part of Profit that was credited.
+	Interest       float64 `json:"interest,omitempty"`
 	ReturnPct      float64 `json:"return_pct"`
 	MaxDrawdownPct float64 `json:"max_drawdown_pct"`
 	report.Roles
@@ -154,13 +175,19 @@ func Compare(agents []*Agent) (*Comparison, error) {
 		Base: baseline.base, Baseline: baseline.name, Rivals: len(agents) - 1, Warnings: []string{},
 	}
 	ends := periodEnds(agents, from, to)
-	c.Agents = []Row{baseline.row(from, ends)}
+	lending := slices.MaxFunc(agents, func(a, b *Agent) int {
+		return cmp.Compare(a.lending.RatePct, b.lending.RatePct)
+	}).lending
+	if lending.RatePct > 0 {
+		c.Lending = &LendingRow{lending.RatePct, lending.BufferPct, 100 * lending.Yield(to-from)}
+	}
+	c.Agents = []Row{baseline.row(from, ends, lending)}
 	for _, a := range agents {
 		c.Warnings = append(c.Warnings, a.warnings(baseline, from, to)...)
 		if a == baseline {
 			continue
 		}
-		row := a.row(from, ends)
+		row := a.row(from, ends, lending)
 		d := stats.Compare(row.growth, c.Agents[0].growth, c.Rivals)
 		row.Against = &Against{d.Finding, 100 * d.Estimate, 100 * d.Low, 100 * d.High, d.Shortfall()}
 		c.Agents = append(c.Agents, row)
@@ -220,7 +247,7 @@ func periodEnds(agents []*Agent, from, to int64) (ends []int64) {
 	return append(ends, to)
 }
 
-func (a *Agent) row(from int64, ends []int64) Row {
+func (a *Agent) row(from int64, ends []int64, lending trade.Lending) Row {
 	row := Row{Name: a.name, DryRun: a.paper, Strategy: a.strategy, Model: a.model, Roles: a.roles}
 	start, growth := from, 1.0
 	for _, end := range ends {
@@ -228,7 +255,10 @@ func (a *Agent) row(from int64, ends []int64) Row {
 		gain := after.Profit - before.Profit
 		// A deposit counts as made before the gain, and a withdrawal as made after it.
 		if staked := max(before.Equity, after.Equity-gain); staked > 0 {
-			growth = max(0, growth*(1+(gain-bill)/staked))
+			exposure := min(max((after.Exposed-before.Exposed)/float64(max(1, after.Time-before.Time)), 0), 1)
+			interest := lending.Lent((1-exposure)*staked, staked) * lending.Yield(end-start)
+			growth = max(0, growth*(1+(gain+interest-bill)/staked))
+			row.Interest, row.Profit = row.Interest+interest, row.Profit+interest
 		}
 		start, row.Profit, row.Bill, row.growth = end, row.Profit+gain-bill, row.Bill+bill, append(row.growth, growth)
 	}

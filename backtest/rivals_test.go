@@ -47,7 +47,7 @@ func (c course) load(t *testing.T) *Agent {
 		cost := trade.USD.MustParse(c.bill)
 		require.NoError(t, store.Reserve(t.Context(), trade.BudgetReservation{ID: "all", Cost: cost}, trade.BudgetLimits{Dollars: cost, Calls: 1}))
 	}
-	agent, err := Load(t.Context(), c.name, state, store)
+	agent, err := Load(t.Context(), c.name, state, store, trade.Lending{BufferPct: 10})
 	require.NoError(t, err)
 	return agent
 }
@@ -154,4 +154,22 @@ func TestAComparisonNamesEachAgentsTokensAndDatesItsDeepestFall(t *testing.T) {
 	assert.Contains(t, flat, "By other: Traded: WETH. Only read, and never bought: WBTC.")
 	assert.Contains(t, flat, "Deepest fall of other: 25.0%, from a peak on 2024-10-13 to a bottom on "+
 		"2024-10-14. It had recovered on 2024-10-24")
+}
+
+func TestOneAgentsLenderCreditsEveryAgentsIdleBaseAndAddsARow(t *testing.T) {
+	idle := func(exposure, ratePct float64) func(*books.State) {
+		return func(s *books.State) {
+			s.Status.LendingPct = ratePct
+			for i := range s.History.Samples {
+				sample := &s.History.Samples[i]
+				sample.Profit, sample.Equity, sample.Exposed = 0, 1000, exposure*float64(sample.Time-beginning)
+			}
+		}
+	}
+	c, err := compare(t, course{name: "cash", model: "rules", to: 365, change: idle(0, 0)}, course{name: "half", model: "rules", to: 365, change: idle(0.5, 4)})
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, []float64{4, 3.59, 1.58}, []float64{c.Lending.ReturnPct, c.Agents[0].ReturnPct, c.Agents[1].ReturnPct}, 0.01)
+	var text strings.Builder
+	c.Write(&text)
+	assert.Regexp(t, `Lending everything +\+4.00%`, text.String())
 }

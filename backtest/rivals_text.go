@@ -77,6 +77,12 @@ func (c *Comparison) Write(w io.Writer) {
 				plain.Change(row.ReturnPct), stats.Share(row.MaxDrawdownPct)}, against...))
 	}
 	notes := append(c.falls(), report.Warnings(c.Warnings)...)
+	if l := c.Lending; l != nil {
+		table.Rows = append(table.Rows, []string{stats.LendingName, "", "", plain.Change(l.ReturnPct), "",
+			plain.Change(l.ReturnPct - c.Agents[0].ReturnPct), "", ""})
+		notes = append(notes, report.Note{Label: "Savings", Text: fmt.Sprintf("Each agent's idle base beyond %g%% "+
+			"of equity is credited %.2f%% a year, in place of any interest of its own.", l.BufferPct, l.RatePct)})
+	}
 	(&report.Page{
 		Title: "Comparison",
 		Headline: fmt.Sprintf("%d agents over the %s that they share, from %s to %s, after each model's bill. %s",

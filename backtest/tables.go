@@ -78,8 +78,16 @@ func (r *Report) walletName() string {
 }
 
 func (r *Report) besideHolding() report.Section {
-	return report.Section{Title: "Beside holding", Caption: report.HoldingCaption,
+	return report.Section{Title: "Beside holding", Caption: report.HoldingCaption + r.Savings.caption(),
 		Table: &report.Table{Header: stats.ComparisonHeader(), Rows: r.BesideHolding.Rows(r.walletName())}}
+}
+
+func (s *Savings) caption() string {
+	if s == nil {
+		return ""
+	}
+	return fmt.Sprintf(" In each, idle base beyond %g%% of equity earns %g%% a year, and the Sharpe ratio is of "+
+		"what it made beyond lending everything.", s.BufferPct, s.RatePct)
 }
 
 func (r *Report) verdictNote() report.Note {
@@ -106,16 +114,20 @@ func (r *Report) tables() []report.Section {
 	return sections
 }
 
-// byToken adds up to the net profit, so a model's bill has a row.
+// byToken adds up to the net profit, so a model's bill and the interest have rows.
 func (r *Report) byToken() *report.Table {
 	total := r.Group
 	total.Name, total.profit = "TOTAL", r.NetProfit
 	t := r.groups("Token", append(slices.Clone(r.Tokens), total))
-	if r.Bill != 0 {
-		bill := make([]string, len(t.Header))
-		bill[0], bill[3], bill[4] = "Model bill", plain.Money(-r.Bill), plain.Fixed(-100*r.Bill/r.Wallet, 2)
-		t.Rows = slices.Insert(t.Rows, len(r.Tokens), bill)
+	add := func(name string, amount float64) {
+		if amount != 0 {
+			row := make([]string, len(t.Header))
+			row[0], row[3], row[4] = name, plain.Money(amount), plain.Fixed(100*amount/r.Wallet, 2)
+			t.Rows = slices.Insert(t.Rows, len(t.Rows)-1, row)
+		}
 	}
+	add("Interest", r.interest.Float())
+	add("Model bill", -r.Bill)
 	return t
 }
 
@@ -177,6 +189,9 @@ func (r *Report) summary() *report.Table {
 	} else {
 		t.Rows = [][]string{{"Strategy", r.Strategy}, {"Parameters", listed(r.StrategyParams)}}
 	}
+	if r.Savings != nil {
+		basis += ", beyond lending everything"
+	}
 	t.Rows = append(t.Rows, [][]string{
 		{"Starting balance", start},
 		{"Final balance", r.amount(r.Wallet + r.NetProfit)},
@@ -203,6 +218,10 @@ func (r *Report) summary() *report.Table {
 		{"Blocked answers", listed(r.Blocked)},
 		{"Locks", listed(r.Locks)},
 	}...)
+	if s := r.Savings; s != nil {
+		t.Rows = append(t.Rows, []string{"Interest", fmt.Sprintf("%s, at %g%% a year beyond a buffer of %g%%, "+
+			"with no gas or risk of the lender's", r.amount(r.interest.Float()), s.RatePct, s.BufferPct)})
+	}
 	if d := r.Patterns.Declined; d.Outcomes > 0 {
 		t.Rows = append(t.Rows, []string{"Declined buys",
 			r.heldBack("declining", d.Outcomes, d.MeanReturnPct, -r.Patterns.DeclinedProfit)})
@@ -266,6 +285,11 @@ func (r *Report) variants() *report.Table {
 			plain.Money(v.Verdict.ProfitLow) + " to " + plain.Money(v.Verdict.ProfitHigh),
 			stats.Percent(v.Verdict.Deflated), strings.ReplaceAll(v.Verdict.Finding, "_", " "),
 		})
+	}
+	if lent := r.BesideHolding.Lending; lent != nil {
+		row := make([]string, len(t.Header))
+		row[0], row[1], row[2] = stats.LendingName, "0", r.amount(r.Wallet*lent.ReturnPct/100)
+		t.Rows = append(t.Rows, row)
 	}
 	return t
 }

@@ -48,7 +48,7 @@ func (v *vetoTrial) report(r *run, report *Report) error {
 	return v.err
 }
 
-func (r *run) profit() float64 { return r.books.State().Performance.Profit.Float() }
+func (r *run) profit() float64 { return r.books.State().Performance.Profit.Add(r.interest()).Float() }
 
 // unwatched returns a copy of the plan that asks no model, and that nobody hears of.
 func (p *Plan) unwatched() *Plan {

@@ -235,6 +235,11 @@ type Guard struct {
 	HeartbeatURL     Secret         `key:"heartbeat_url" is:"http" doc:"Fetched after each cycle in which the guard could have sold. It never fetches the agent's."`
 }
 
+// Lending returns the savings that backtests and comparisons assume.
+func (c *Config) Lending() trade.Lending {
+	return trade.Lending{RatePct: c.Backtest.SavingsPct, BufferPct: c.Savings.BufferPct}
+}
+
 // PaperStakes is a dry run's wallet, in stakes, unless dry_run_wallet is set.
 const PaperStakes = 10
 
@@ -249,6 +254,7 @@ type Backtest struct {
 	PoolDepthUSD float64        `key:"pool_depth_usd" default:"200000000" max:"1000000000000" doc:"The value of both sides of a constant-product pool, in which a larger order slips further and is sliced. The default is 0.01% for each $10,000; 0 is off, for every token."`
 	Pools        []BacktestPool `key:"pools" doc:"Tokens with a depth or a fee of their own, as zqagent tokens measures and prints them."`
 	GasUSD       float64        `key:"gas_usd" default:"0.02" max:"100000" doc:"The gas of each swap."`
+	SavingsPct   float64        `key:"savings_pct" max:"100" doc:"What idle base beyond savings.buffer_pct earns in a year, compounded, in backtests, searches and compare: see docs/savings.md."`
 	WalletStakes int            `key:"wallet_stakes" default:"10" min:"1" max:"1000000" doc:"The starting balance, in stakes, unless dry_run_wallet is set."`
 	BudgetUSD    Decimal        `key:"budget_usd" default:"5" doc:"The most that one backtest may spend on a model, where its price is known."`
 	MaxCalls     int            `key:"max_calls" default:"10000" max:"100000000" doc:"The most calls that one backtest may make. Cached replies are not calls."`

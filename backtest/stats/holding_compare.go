@@ -26,6 +26,8 @@ type Comparison struct {
 	WholeWallet Result `json:"whole_wallet"`
 	// SameExposure keeps the strategy's mean exposure in those tokens, and returns to it each day.
 	SameExposure Result `json:"same_exposure"`
+	// Lending is the whole wallet lent, with no buffer. It is nil without savings.
+	Lending *Result `json:"lending,omitempty"`
 	// Better is strategy, holding or neither: whose return was higher at the same exposure.
 	Better string   `json:"better"`
 	Years  []Period `json:"years"`
@@ -45,8 +47,11 @@ type Period struct {
 // Compare sets the wallet beside holding.
 func (s *Series) Compare() Comparison {
 	whole, same, wholeExposure := s.holdings()
-	c := Comparison{Strategy: s.Result(), WholeWallet: whole.result(wholeExposure), Better: Neither}
-	c.SameExposure = same.result(c.Strategy.ExposurePct / 100)
+	c := Comparison{Strategy: s.Result(), WholeWallet: s.resultOf(whole, wholeExposure), Better: Neither}
+	c.SameExposure = s.resultOf(same, c.Strategy.ExposurePct/100)
+	if s.Lends() {
+		c.Lending = new(s.resultOf(s.Lent(), 0))
+	}
 	if lead := c.Strategy.ReturnPct - c.SameExposure.ReturnPct; lead > tiePct {
 		c.Better = StrategyBetter
 	} else if lead < -tiePct {
@@ -79,6 +84,7 @@ func (s *Series) holdings() (whole, same Curve, wholeExposure float64) {
 			wholeExposure -= cash / whole.Values[i-1] * float64(at-s.Times[i-1]) / float64(max(1,
 				s.Times[n-1]-s.Times[0]))
 		}
+		cash, value = cash+s.interest(cash, cash+invested, i), value+s.interest(value-share*invested, value, i)
 		if at > midnight && invested > 0 {
 			share, midnight = exposure*value/invested, (Day(at)+1)*day
 		}
@@ -120,6 +126,10 @@ func (s *Series) periods(whole, same Curve, layout string, next func(time.Time) 
 
 // Sentence says which did better. subject opens a sentence, as in "The strategy".
 func (c *Comparison) Sentence(subject string) string {
+	return c.holdingSentence(subject) + c.lendingSentence()
+}
+
+func (c *Comparison) holdingSentence(subject string) string {
 	own, same := plain.Change(c.Strategy.ReturnPct), plain.Change(c.SameExposure.ReturnPct)
 	whole := plain.Change(c.WholeWallet.ReturnPct)
 	if c.Strategy.ExposurePct == 0 && c.Better == Neither {
@@ -160,6 +170,10 @@ func (r Result) Row(name string) []string {
 
 // Rows writes the comparison for a table, with the strategy under a name.
 func (c *Comparison) Rows(name string) [][]string {
-	return [][]string{c.Strategy.Row(name), c.SameExposure.Row("Holding, same exposure"),
+	rows := [][]string{c.Strategy.Row(name), c.SameExposure.Row("Holding, same exposure"),
 		c.WholeWallet.Row("Holding, whole wallet")}
+	if c.Lending != nil {
+		rows = append(rows, c.Lending.Row(LendingName))
+	}
+	return rows
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"zqagent/internal/plain"
+	"zqagent/trade"
 )
 
 const (
@@ -26,6 +27,8 @@ type Series struct {
 	// Prices has a column for each token. A price of 0 is not known: holding buys a
 	// token at its first price, and keeps the last one through a gap.
 	Prices [][]float64
+	// Lending is what idle base earns. Equity has that interest, and each way of holding gets its own.
+	Lending trade.Lending
 }
 
 // NewSeries returns an empty series with room for so many points.
@@ -61,6 +64,7 @@ func (s *Series) Extend(later *Series) {
 func (s *Series) Since(at int64) *Series {
 	first, _ := slices.BinarySearch(s.Times, at)
 	part := &Series{Wallet: s.Wallet, Times: s.Times[first:], Equity: s.Equity[first:], Exposure: s.Exposure[first:]}
+	part.Lending = s.Lending
 	if first > 0 && len(part.Equity) > 0 {
 		part.Wallet = part.Equity[0]
 	}
@@ -156,10 +160,13 @@ type Result struct {
 	ExposurePct float64 `json:"exposure_pct"`
 }
 
-func (c Curve) result(exposure float64) Result {
+// resultOf measures one of the series' curves. With savings, its Sharpe ratio is of what it made beyond
+// lending everything, and one that held no token has none.
+func (s *Series) resultOf(c Curve, exposure float64) Result {
 	total := Return(c.Start, c.End())
-	r := Result{
-		ReturnPct: 100 * total, Sharpe: plain.Defined(MomentsOf(c.Returns()).Sharpe()), ExposurePct: 100 * exposure,
+	r := Result{ReturnPct: 100 * total, ExposurePct: 100 * exposure}
+	if exposure > 0 || !s.Lends() {
+		r.Sharpe = plain.Defined(MomentsOf(s.Beyond(c).Returns()).Sharpe())
 	}
 	_, r.MaxDrawdownPct = c.Drawdown()
 	if n := len(c.Times); n > 1 {
@@ -169,7 +176,7 @@ func (c Curve) result(exposure float64) Result {
 }
 
 // Result is how the wallet itself did.
-func (s *Series) Result() Result { return s.Strategy().result(s.meanExposure(0, len(s.Times))) }
+func (s *Series) Result() Result { return s.resultOf(s.Strategy(), s.meanExposure(0, len(s.Times))) }
 
 // meanExposure weighs the points in [from, to) by the time that each stands for.
 func (s *Series) meanExposure(from, to int) float64 {

@@ -77,6 +77,8 @@ type Sample struct {
 	Swaps int
 	// Holding says how holding did, and follows the finding.
 	Holding string
+	// BeyondLending is set where the days are of what was made beyond lending everything.
+	BeyondLending bool
 	// Variants is how many were tried, this one included.
 	Variants int
 	// Confidence, unless 0, is what the Sharpe ratio must reach in place of 95%.
@@ -108,6 +110,12 @@ func JudgeLuck(s Sample) Verdict {
 		v.Finding, v.Summary = Luck, "This result cannot be told from luck."
 		if interval {
 			slices.Reverse(v.Tests)
+		}
+	}
+	if s.BeyondLending && v.Finding != TooLittle {
+		v.Summary = summariesBeyondLending[v.Finding]
+		for i := range v.Tests {
+			v.Tests[i].Text = wordsBeyondLending.Replace(v.Tests[i].Text)
 		}
 	}
 	v.Summary = sentences(v.Summary, s.Holding, caution)

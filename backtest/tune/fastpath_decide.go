@@ -151,6 +151,7 @@ func (r *run) buy(t *token) {
 	if !r.priceHolds(t, amount/quantity*t.pool.Kept) {
 		return
 	}
+	r.accrue()
 	p := &t.position
 	if t.holding {
 		p.AddBuy(p.quantity, quantity, t.price, false)

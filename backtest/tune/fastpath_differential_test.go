@@ -141,6 +141,9 @@ func (d dice) plan(t *testing.T) *backtest.Plan {
 	require.NoError(t, err)
 	plan.Settings.Strategy, err = s.Compile(length)
 	require.NoError(t, err)
+	// A high rate lets interest change what can be bought.
+	savings := dice{rand.New(rand.NewPCG(uint64(len(s.Text)), uint64(len(plan.Candles[0]))))}
+	plan.Lending = trade.Lending{RatePct: pick(savings, 0, 4, 100.0), BufferPct: pick(savings, 0, 12, 90.0)}
 	return plan
 }
 

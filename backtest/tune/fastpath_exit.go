@@ -88,6 +88,7 @@ func (r *run) sell(t *token, quantity, price float64, reason trade.ExitReason) {
 	if reason == trade.ExitSignal {
 		t.decided = t.read
 	}
+	r.accrue()
 	p := &t.position
 	cost := p.cost * (quantity / p.quantity)
 	r.cash += value

@@ -10,6 +10,7 @@ import (
 	"zqagent/decision/strategy"
 	"zqagent/decision/strategy/formula"
 	"zqagent/market"
+	"zqagent/trade"
 )
 
 // This part plays a strategy over candles as a backtest would, many times faster,
@@ -27,6 +28,7 @@ type fastMarket struct {
 	// baseUSD is the base's price at each step, or nil for a dollar.
 	baseUSD               []float64
 	gasUSD, stake, wallet float64
+	lending               trade.Lending
 	// unitsPerBase is how many of its smallest units make one of the base.
 	unitsPerBase float64
 	// learns is set when scores can change a trade, and valuesAtMarket when open positions can set a lock.
@@ -98,7 +100,7 @@ func newFastMarket(plan *backtest.Plan) (*fastMarket, error) {
 		return nil, err
 	}
 	m := &fastMarket{
-		Timeline: played, settings: s,
+		Timeline: played, settings: s, lending: plan.Lending,
 		gasUSD: plan.Costs.GasUSD, stake: s.Stake.Float(), wallet: plan.Wallet.Float(),
 		unitsPerBase:   math.Pow10(int(plan.Wallet.Currency().Decimals)),
 		learns:         s.Learning && (!s.VetoOff || s.FundingGate),

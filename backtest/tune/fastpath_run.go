@@ -15,6 +15,8 @@ type course struct {
 	Swaps  []int32
 	// IdleDays counts the first days, on which the program could not trade yet. They are no part of its result.
 	IdleDays int
+	// StartedAt is its first close.
+	StartedAt int64
 	// Watch, if set, hears of each round trip.
 	Watch func(roundTrip)
 }
@@ -48,6 +50,8 @@ type run struct {
 	// cash is the base in the vault. Gas is paid from outside it, and profit is that of closed round trips.
 	cash, gasPaid, profit float64
 	open, swaps           int
+	// accruedAt is when interest was last credited, or 0.
+	accruedAt int64
 	// funds are as the last candles closed.
 	funds strategy.Funds
 	locks
@@ -95,13 +99,14 @@ func (m *fastMarket) Play(program *strategy.Program, course *course) {
 		}
 	}
 	first, last := m.StartOf(program).Step, len(m.Times)-1
-	r.firstStep, course.IdleDays = first, m.DayOf(first)
+	r.firstStep, course.IdleDays, course.StartedAt = first, m.DayOf(first), m.Times[first]+m.Period
 	for step := first; step < last; {
 		r.play(step)
 		step = r.skip(step + 1)
 	}
 	// The last close is not decided on: nothing follows it.
 	r.playCandle(last)
+	r.lend()
 	for i := range r.tokens {
 		r.exit(&r.tokens[i])
 	}
@@ -119,6 +124,7 @@ func (m *fastMarket) Play(program *strategy.Program, course *course) {
 // play runs the cycle as a candle closes, and again as the next one opens if anything waits for that.
 func (r *run) play(step int) {
 	r.playCandle(step)
+	r.lend()
 	for i := range r.tokens {
 		r.exit(&r.tokens[i])
 	}
@@ -141,6 +147,7 @@ func (r *run) play(step int) {
 }
 
 func (r *run) cycleAfterOpen() {
+	r.lend()
 	for i := range r.tokens {
 		r.exit(&r.tokens[i])
 	}
@@ -237,6 +244,9 @@ func (r *run) noteDays(step int) {
 			if t := &r.tokens[i]; t.holding {
 				equity += t.position.quantity * t.dayCloses[day]
 			}
+		}
+		if r.accruedAt != 0 {
+			equity += r.unbooked(equity+r.gasPaid, r.Times[r.dayEnds[day]]+r.Period)
 		}
 		c.Equity, c.Swaps = append(c.Equity, equity), append(c.Swaps, int32(r.swaps))
 	}

@@ -16,6 +16,9 @@ func (r *run) skip(from int) int {
 		}
 		next = min(next, t.wake)
 	}
+	if r.accruedAt != 0 {
+		next = min(next, max(from, r.nextInterest()))
+	}
 	if next == from {
 		return next
 	}

@@ -93,6 +93,7 @@ func (s *search) walkForward(ctx context.Context, r *Report) error {
 	base, wallet := s.plan.Wallet.Currency(), s.plan.Wallet
 	joined := &OutOfSample{From: s.timeOf(s.cuts[0]), To: s.timeOf(s.cuts[s.Folds])}
 	var worstTrades []backtest.Trade
+	interest := base.Zero()
 	for i, leader := range s.leaders[:s.Folds] {
 		fold := Fold{From: s.timeOf(s.cuts[i]), To: s.timeOf(s.cuts[i+1])}
 		plan := s.planFor(s.programOf(leader))
@@ -118,7 +119,8 @@ func (s *search) walkForward(ctx context.Context, r *Report) error {
 		if err != nil {
 			return err
 		}
-		wallet, r.Folds = wallet.Add(profit), append(r.Folds, fold)
+		interest = interest.Add(report.Interest())
+		wallet, r.Folds = wallet.Add(profit).Add(report.Interest()), append(r.Folds, fold)
 		if report.WorstTrade != nil {
 			worst := *report.WorstTrade
 			worst.Number += joined.Trades
@@ -132,12 +134,17 @@ func (s *search) walkForward(ctx context.Context, r *Report) error {
 			r.series.Extend(report.Series.Since(fold.From.Unix() + 1))
 		}
 	}
-	joined.Profit, joined.BesideHolding = json.Number(wallet.Sub(s.plan.Wallet).Decimal()), r.series.Compare()
+	joined.Profit = json.Number(wallet.Sub(s.plan.Wallet).Sub(interest).Decimal())
+	if joined.BesideHolding = r.series.Compare(); r.series.Lends() {
+		joined.Interest = json.Number(interest.Decimal())
+	}
 	joined.Worst = backtest.WorstOf(r.series, &joined.BesideHolding, worstTrades)
 	r.OutOfSample = joined
+	judged := r.series.Beyond(r.series.Strategy())
 	r.Verdict = stats.JudgeLuck(stats.Sample{
-		Daily: r.series.Strategy().Returns(), Wallet: r.series.Wallet, Base: base.Symbol, Swaps: joined.Swaps,
+		Daily: judged.Returns(), Wallet: judged.Start, Base: base.Symbol, Swaps: joined.Swaps,
 		Variants: 1 + s.Tried, Confidence: edgeConfidence, Holding: joined.BesideHolding.Sentence("The walk forward"),
+		BeyondLending: r.series.Lends(),
 	})
 	return nil
 }

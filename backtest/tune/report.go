@@ -109,7 +109,9 @@ type OutOfSample struct {
 	Swaps        int       `json:"swaps"`
 	ClosingSales int       `json:"closing_sales"`
 	backtest.Worst
+	// Profit is that of the trades, and Interest is absent without savings.
 	Profit        json.Number      `json:"total_profit"`
+	Interest      json.Number      `json:"interest,omitempty"`
 	BesideHolding stats.Comparison `json:"beside_holding"`
 }
 

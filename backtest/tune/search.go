@@ -129,7 +129,8 @@ func (s *search) play(ctx context.Context, program *strategy.Program, course *co
 		return 0, err
 	}
 	report.ListTrades()
-	course.IdleDays = int(stats.Day(report.Series.Times[0]) - s.market.FirstDay)
+	course.StartedAt = report.Series.Times[0]
+	course.IdleDays = int(stats.Day(course.StartedAt) - s.market.FirstDay)
 	course.Equity = append(make([]float64, course.IdleDays), report.Series.Strategy().Days()...)
 	course.Swaps = make([]int32, len(course.Equity))
 	for _, trip := range report.TradeList {
@@ -143,14 +144,26 @@ func (s *search) play(ctx context.Context, program *strategy.Program, course *co
 	return report.Trades, nil
 }
 
-// score returns a trial for each cut.
+// score returns a trial for each cut. With savings, the Sharpe and Sortino ratios are of what a
+// setting made beyond lending everything.
 func (s *search) score(setting setting, course *course, trades int) []trial {
-	tally, trials := newTally(s.plan.Wallet.Float()), make([]trial, len(s.cuts))
+	own, trials := newTally(s.plan.Wallet.Float()), make([]trial, len(s.cuts))
+	var beyond []float64
+	if s.plan.Lending.RatePct > 0 && (s.Objective == Sharpe || s.Objective == Sortino) {
+		beyond = s.market.beyondLending(course)
+	}
+	scored := own
 	for i, c := range s.cuts {
-		tally.add(course.Equity[min(course.IdleDays+tally.days, c.days):c.days])
-		swaps := int(course.Swaps[c.days-1])
-		trials[i] = trial{setting, tally.score(s.Objective), tally.returnPct(), trades, swaps,
-			swaps >= s.swapsNeeded(c)}
+		from, swaps := min(course.IdleDays+own.days, c.days), int(course.Swaps[c.days-1])
+		if own.add(course.Equity[from:c.days]); beyond == nil {
+			scored = own
+		} else {
+			scored.add(beyond[from:c.days])
+		}
+		trials[i] = trial{setting, scored.score(s.Objective), own.returnPct(), trades, swaps, swaps >= s.swapsNeeded(c)}
+		if swaps == 0 && s.Objective != Profit { // interest alone has no risk to set it against
+			trials[i].score = 0
+		}
 	}
 	return trials
 }

@@ -260,3 +260,19 @@ func TestAHeatMapFramesTheBestAndCutsThroughIt(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchWithSavingsRanksAndJudgesWhatIsMadeBeyondLending(t *testing.T) {
+	plan := newPlan(t, crossing+"\nsize: 5", walk(4, 1500, driftless))
+	plan.Lending = trade.Lending{RatePct: 20}
+	r := runSearch(t, plan, usual())
+	assert.InDelta(t, *r.InSample.Sharpe, r.trials[0].score, 1e-3, "it is ranked by the Sharpe ratio that its backtest has")
+	assert.Less(t, *r.InSample.Sharpe, 3.0)
+	assert.Equal(t, stats.Luck, r.Finding)
+	assert.Contains(t, r.Verdict.Summary, "What it added to lending everything")
+
+	joined := r.OutOfSample
+	profit, _ := joined.Profit.Float64()
+	interest, _ := joined.Interest.Float64()
+	assert.InDelta(t, joined.BesideHolding.Strategy.ReturnPct, (profit+interest)/10, 1e-6, "each fold starts with the last one's interest")
+	assert.InDelta(t, joined.BesideHolding.Lending.ReturnPct, interest/10, 0.05)
+}

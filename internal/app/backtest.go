@@ -62,7 +62,7 @@ func (a *App) BacktestPlan(name string, opts *BacktestOptions) (*backtest.Plan, 
 	plan := &backtest.Plan{
 		Name: name, Provider: decision.Rules{},
 		From: opts.From, Until: opts.Until, AtClose: opts.AtClose, Blind: !opts.Reveal,
-		Wallet: wallet, Settings: settings, LeftOut: a.UnusedModelSettings(),
+		Wallet: wallet, Lending: cfg.Lending(), Settings: settings, LeftOut: a.UnusedModelSettings(),
 	}
 	if err := a.backtestMarkets(plan, base.Symbol, series); err != nil {
 		return nil, err

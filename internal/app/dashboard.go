@@ -64,7 +64,7 @@ func (d *Dashboard) Finish() {
 // reloadableView returns the part of a vault that a reload can change.
 func reloadableView(cfg *configs.Config) *web.Vault {
 	return &web.Vault{
-		Interval: cfg.Interval, Settings: cfg.Settings(),
+		Interval: cfg.Interval, Settings: cfg.Settings(), Lending: cfg.Lending(),
 		Budget: web.Budget{USD: cfg.LLM.DailyBudgetUSD.Float(), Calls: cfg.LLM.DailyCalls},
 	}
 }

@@ -64,6 +64,6 @@ func loadRival(
 	if err != nil {
 		return nil, "", err
 	}
-	agent, err := backtest.Load(ctx, name, state, stored)
+	agent, err := backtest.Load(ctx, name, state, stored, a.Config.Lending())
 	return agent, a.Config.RedisURL.Reveal() + " " + stored.Identity.Key(), err
 }

@@ -27,6 +27,10 @@ func Equity(series *stats.Series, name, base string) Section {
 		{Name: "Holding, same exposure", Colour: Green, Values: same.Values},
 		{Name: name, Colour: Blue, Values: series.Equity},
 	}}
+	if series.Lends() {
+		chart.Lines = slices.Insert(chart.Lines, 2,
+			Line{Name: stats.LendingName, Colour: Orange, Values: series.Lent().Values})
+	}
 	chart.pointOut(series.Strategy().DeepestFall(), series.Equity)
 	return Section{Title: "Equity beside holding", Caption: "In " + base + ".", Chart: chart}
 }

@@ -63,5 +63,5 @@ func loadRival(ctx context.Context, v *Vault) (*backtest.Agent, error) {
 	if stored.State == nil || len(stored.State.History.Samples) == 0 {
 		return nil, errNothingStored
 	}
-	return backtest.Load(ctx, v.Name, stored.State, agent.Store)
+	return backtest.Load(ctx, v.Name, stored.State, agent.Store, v.inForce().Lending)
 }

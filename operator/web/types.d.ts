@@ -99,4 +99,10 @@ interface Rival {
   against_baseline: { finding: string; difference_pct: number; low_pct: number; high_pct: number } | null;
 }
 
-interface Standings { comparison: { from: string; to: string; base: string; text: string; agents: Rival[]; warnings: string[] } | null; reason: string }
+interface Standings {
+  comparison: {
+    from: string; to: string; base: string; text: string; agents: Rival[]; warnings: string[];
+    lending?: { rate_pct: number; return_pct: number };
+  } | null;
+  reason: string;
+}

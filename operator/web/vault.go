@@ -10,6 +10,7 @@ import (
 	"zqagent/internal/redact"
 	"zqagent/statemgr"
 	"zqagent/statemgr/books"
+	"zqagent/trade"
 )
 
 const (
@@ -32,6 +33,8 @@ type Vault struct {
 	Demo     string
 	Interval time.Duration
 	Budget   Budget
+	// Lending is the savings that a comparison of vaults assumes.
+	Lending trade.Lending
 	// Settings is what show_config answers. It must hold no secret.
 	Settings any
 	Redact   *redact.Redactor

@@ -70,6 +70,10 @@ paths:
                       finding: {type: string, enum: [better, worse, luck, too_little_data], description: The leader's.}
                       text: {type: string}
                       warnings: {type: array, items: {type: string}}
+                      lending:
+                        description: Present with savings. Each vault's idle base is credited this rate, and return_pct is that of lending everything.
+                        type: object
+                        properties: {rate_pct: {type: number}, buffer_pct: {type: number}, return_pct: {type: number}}
                       agents:
                         type: array
                         items:
@@ -81,6 +85,7 @@ paths:
                             model: {type: string}
                             profit: {type: number}
                             bill: {type: number}
+                            interest: {type: number, description: "The part of the profit that was credited to idle base."}
                             return_pct: {type: number}
                             max_drawdown_pct: {type: number}
                             against_baseline:

@@ -37,7 +37,9 @@ function draw() {
     h("p", "", c.text),
     h("table", "figures rivals",
       h("thead", "", h("tr", "", h("td", ""), ...["Return", "Difference", "Finding"].map((name) => heading("col", name)))),
-      h("tbody", "", ...c.agents.map((rival) => row(rival, c.base)))),
+      h("tbody", "", ...c.agents.map((rival) => row(rival, c.base)), c.lending && h("tr", "",
+        heading("row", "Lending everything", h("div", "note", `at ${share(c.lending.rate_pct)} a year, which each vault's idle base gets too`)),
+        h("td", "", change(c.lending.return_pct)), h("td", ""), h("td", "")))),
     h("p", "note", `From ${date(c.from)} to ${date(c.to)}, the time that they share, after each model's bill. Under a difference is its 95% interval.`),
     ...c.warnings.map((warning) => h("p", "note", warning)));
 }
