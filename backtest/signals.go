@@ -125,8 +125,8 @@ func (q *signalQueue) warnings() (warnings []string) {
 			"got its close, where a live agent acts at once; use a shorter timeframe.", q.played, q.late))
 	}
 	if unplayed := q.untraded + len(q.waiting); unplayed > 0 {
-		warnings = append(warnings, fmt.Sprintf("Of %d signals, %d came before trading could begin or when their token "+
-			"had no candle, and were not played; check the symbols and the span of --candles.",
+		warnings = append(warnings, fmt.Sprintf("Of %d signals, %d came before trading could begin or when their "+
+			"token had no candle, and were not played; check the symbols and the span of --candles.",
 			q.played+unplayed, unplayed))
 	}
 	return warnings

@@ -47,7 +47,8 @@ func (m *MemoryStore) AddSignal(_ context.Context, signal market.Signal, after i
 func (m *MemoryStore) Signals(_ context.Context, after int64) ([]market.Signal, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Clone(m.signals[sort.Search(len(m.signals), func(i int) bool { return m.signals[i].ID > after }):]), nil
+	first := sort.Search(len(m.signals), func(i int) bool { return m.signals[i].ID > after })
+	return slices.Clone(m.signals[first:]), nil
 }
 
 // fieldSignal starts the field of the control hash that names the newest signal. Every commit

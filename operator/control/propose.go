@@ -40,7 +40,8 @@ func ProposeSale(
 		return fail(ErrUnknownName, "%.70s is not among the open positions (%s), and the agent never sells short",
 			token, cmp.Or(strings.Join(held, ", "), "none"))
 	}
-	return propose(ctx, store, state, held[i], trade.Sell, risk.Part(state.Positions[held[i]].Quantity, pct, 100), reason)
+	quantity := risk.Part(state.Positions[held[i]].Quantity, pct, 100)
+	return propose(ctx, store, state, held[i], trade.Sell, quantity, reason)
 }
 
 func propose(

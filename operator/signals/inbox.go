@@ -109,7 +109,7 @@ func (b *Inbox) take(ctx context.Context, in Input, m message) answer {
 	case len(settings.Tokens) == 1:
 		signal.Token = settings.Tokens[0]
 	case in.Momentary:
-		unnamed = errors.New("it has no ticker, and several tokens are traded; add one, as in buy " + settings.Tokens[0])
+		unnamed = errors.New("it has no ticker, and several tokens are traded; add one, such as " + settings.Tokens[0])
 	}
 	switch age := now.Sub(m.sent); {
 	case unnamed != nil:

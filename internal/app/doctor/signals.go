@@ -34,7 +34,7 @@ func (d *doctor) pushedInput(in *feed.Input) (string, error) {
 	if !running { // a running agent has the port itself, and raises an alert if it has not
 		listener, err := net.Listen("tcp", address)
 		if err != nil {
-			return "", fmt.Errorf("signals.listen cannot be used: %w; stop whatever has that port, or choose another", err)
+			return "", fmt.Errorf("signals.listen cannot be used: %w; free that port, or choose another", err)
 		}
 		_ = listener.Close()
 	}
