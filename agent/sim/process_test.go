@@ -44,8 +44,7 @@ type process struct {
 }
 
 // scaling buys up to three times, sells in parts, and sets and trails its own stop.
-var scaling = func() *strategy.Program {
-	parsed, err := strategy.Parse("scaling", `
+var scaling = compile(`
 enter: volume < 0.8
 max_buys: 3
 reduce: 'volume < 1 and volume[1] < 0.3 ? 0.4 : 0'
@@ -53,7 +52,20 @@ exit: volume < 1 and volume[2] < 0.1
 size: 0.05 + 0.1 * volume[3]
 stop: close * 0.96
 trail: close * 0.97
-`, nil)
+`)
+
+// averaging adds to its position between candles, as the price falls, and sells at a target that moves.
+var averaging = compile(`
+enter: volume < 0.8
+max_buys: 3
+size: 0.05 + 0.1 * volume[3]
+add_at: last_buy * 0.99
+take: entry * 1.02
+stop: close * 0.96
+`)
+
+func compile(text string) *strategy.Program {
+	parsed, err := strategy.Parse("simulated", text, nil)
 	if err != nil {
 		panic(err)
 	}
@@ -62,7 +74,7 @@ trail: close * 0.97
 		panic(err)
 	}
 	return program
-}()
+}
 
 // volume is the dice that the strategy throws: the same for every copy, and 1 once it is to rest.
 func (w *world) volume(at int64) float64 {
@@ -143,6 +155,9 @@ func (w *world) settings() agent.Settings {
 	}
 	if w.scales {
 		settings.Strategy, settings.Exits = scaling, trade.ExitRules{StopLossPct: 4, MaxHold: 6 * time.Minute}
+		if w.seed%7 == 6 {
+			settings.Strategy = averaging
+		}
 	}
 	return settings
 }
