@@ -70,8 +70,9 @@ func (a *Agent) watchLossBudget(budget trade.LossBudget) {
 // feeds' deviations, which that vault does not list.
 func firstVaultRisk(session *trade.Session) string {
 	tolerance := float64(session.MaxSlippageBps) / 100
-	return fmt.Sprintf("this vault has no loss budget: a stolen key could lose %g%% of its tokens, and %s more each "+
-		"day until the session ends, and somewhat more where the feeds lag; zqagent vault upgrade moves to one that has",
+	return fmt.Sprintf("this vault has no loss budget: a stolen key could lose %g%% of its tokens, "+
+		"and %s more each day until the session ends, and somewhat more where the feeds lag; "+
+		"zqagent vault upgrade moves to one that has",
 		tolerance, plain.Dollars(2*tolerance/100*session.DailyLimit.Float()))
 }
 

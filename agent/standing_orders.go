@@ -62,6 +62,9 @@ func (o *orders) place(look *trade.ChainState, v verdict, decided *books.Decided
 
 // advance sends the next slice of each order that can take one.
 func (s *standingOrders) advance(ctx context.Context, c *cycle) error {
+	if s.parts.VenueSlices != nil {
+		return nil
+	}
 	if s.states == nil {
 		s.states = map[string]*orderState{}
 		if err := s.endDropped(); err != nil {

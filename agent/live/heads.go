@@ -62,10 +62,12 @@ func (v *Venue) checkHeads(look *trade.ChainState, outcomes []outcome) error {
 	return nil
 }
 
-// undoLastSwap answers a difference between the books' swaps and the vault's. A reorg
-// removes the newest blocks, so whichever swaps are gone, the last is one of them.
+// undoLastSwap answers a difference between the books' swaps and the vault's. A reorg removes the
+// newest blocks, so the last swap is usually one that is gone. But a swap of another token may have
+// been booked on top of it, while its own token's head was not being read.
 func (v *Venue) undoLastSwap(ctx context.Context, look *trade.ChainState, difference error) error {
-	entries := v.books.State().Ledger.Entries
+	ledger := &v.books.State().Ledger
+	entries, stands := ledger.Entries, error(nil)
 	for i := range slices.Backward(entries) {
 		if !isLinkedFill(&entries[i]) {
 			continue
@@ -73,13 +75,20 @@ func (v *Venue) undoLastSwap(ctx context.Context, look *trade.ChainState, differ
 		place := entries[i].Place
 		switch held, err := v.canonical(ctx, look, []trade.Place{place}); {
 		case err == nil && held[0]:
-			return fmt.Errorf("%w: it has block %d, and yet %s", rpc.ErrNodeBehind, place.Block, difference.Error())
+			stands = fmt.Errorf("%w: it has block %d, and yet %s", rpc.ErrNodeBehind, place.Block, difference.Error())
+			if look.History.Swaps < ledger.Swaps {
+				return stands
+			}
+			continue
 		case ctx.Err() != nil, err != nil && !errors.Is(err, rpc.ErrPruned) && !isOld(look, place):
 			return cmp.Or(ctx.Err(), err)
 		}
 		v.warn(fmt.Sprintf("a reorg removed the swap of block %d, which the node no longer has; "+
 			"the books were taken back to before it", place.Block))
 		return v.books.Apply(&books.Undone{Entries: len(entries) - i})
+	}
+	if stands != nil {
+		return stands
 	}
 	return fmt.Errorf("%w, further back than they can be undone; check rpc_url, "+
 		"or stop the agent and restore an earlier snapshot (zqagent snapshot list)", difference)

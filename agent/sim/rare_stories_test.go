@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	zqagent "zqagent/agent"
 	"zqagent/agent/risk"
 	"zqagent/statemgr/books"
 	"zqagent/trade"
@@ -116,4 +117,27 @@ func TestAnExitSignedOnStaleBooksIsFollowedByASaleOfTheRest(t *testing.T) {
 	w.try(agent, exitBlocksMax)
 	require.True(t, w.truth().positions[0].IsZero(), "%s is left", w.truth().positions[0])
 	require.Nil(t, w.truth().soldOwners)
+}
+
+func TestASwapThatIsGoneIsTakenBackFromUnderOneThatStands(t *testing.T) {
+	w := holdingBoth(t)
+	agent := w.copies[0]
+	w.chain.ops = []ownerOp{{token: 1, share: -0.01, sell: true}}
+	w.run(t, agent, 1)
+	replaced := w.chain.head().Block
+	w.chain.unwind(1, false, func(*tx) *tx { return nil })
+	w.chain.ops = []ownerOp{{token: 1, share: 0.5, buy: true}}
+	for uint64(w.settled) <= replaced {
+		w.mineSoon()
+	}
+	// With that block pruned, a copy that does not read LINK's head books a swap of WBTC.
+	w.troubles.pruning, w.chain.ops = true, []ownerOp{{token: 0, share: -0.01, sell: true}}
+	w.mineSoon()
+	_ = agent.books.Renew(t.Context()) // the lease has run out meanwhile
+	require.NoError(t, agent.books.Hold(t.Context()))
+	require.NoError(t, zqagent.Sync(t.Context(), agent.venue(tokens[:1])))
+	require.NoError(t, agent.books.Commit(t.Context()))
+
+	w.troubles, w.unseenReorg = troubles{}, false
+	w.requireBooksEqualTheChain(t)
 }

@@ -18,7 +18,7 @@ func (r *Runner) awaitsSignal(k key) bool {
 
 // fault is lack, for a key whose value is wanted at every candle.
 func (r *Runner) fault(k key) string {
-	if r.awaitsSignal(k) {
+	if r.program.rules[k] == nil || r.awaitsSignal(k) {
 		return ""
 	}
 	return r.lack(k)

@@ -186,10 +186,9 @@ func (e Emitter) session(r *reading) {
 		Bit(session.Active)*float64(max(0, session.ExpiresAt-r.status.Time)))
 	e.Put("session_spent_usd", "The part of the session's daily limit that is used.", session.DailySpent.Float())
 	e.Put("session_limit_usd", "The session's daily limit on buys.", session.DailyLimit.Float())
-	if budget := session.LossBudget; budget.Exists() {
-		e.Put("loss_budget_spent_usd", "What swaps have been charged under this grant.", budget.Spent.Float())
-		e.Put("loss_budget_limit_usd", "The charge at which the vault refuses buys.", budget.Limit.Float())
-	}
+	e.Put("loss_budget_spent_usd", "What swaps have been charged under this grant.", session.LossBudget.Spent.Float())
+	e.Put("loss_budget_limit_usd", "The charge at which the vault refuses buys; 0 if it has no budget.",
+		session.LossBudget.Limit.Float())
 }
 
 func (e Emitter) model(ctx context.Context, v *Vault) {

@@ -87,7 +87,7 @@ func (c *Confirmed) reduce(s *State, out *Commit) error {
 			s.Ledger.Floor = place
 		}
 	}
-	s.Ledger.Entries = s.Ledger.Entries[leaving:]
+	s.Ledger.Entries = slices.Delete(s.Ledger.Entries, 0, leaving)
 	out.changed |= chLedger | chPerformance
 	return nil
 }
