@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/redis/go-redis/v9"
 
@@ -19,10 +20,13 @@ import (
 // rig is a chain, a Redis and a model server, and the program set up to trade on them.
 type rig struct {
 	program
-	chain     *testchain.Chain
-	redis     *redis.Client
-	model     *testmodel.Server
-	snapshots string // the folder
+	chain *testchain.Chain
+	redis *redis.Client
+	model *testmodel.Server
+	// snapshots and state are folders.
+	snapshots, state string
+	// predecessor is the vault that the chain's has replaced, or zero.
+	predecessor common.Address
 	// addedBuysMax is how often the strategy may add to a position.
 	addedBuysMax int
 
@@ -37,7 +41,7 @@ type prices = map[string]float64
 func newRig(t *testing.T, c *testchain.Chain) *rig {
 	t.Helper()
 	server := testenv.StartRedis(t, "--appendonly", "yes")
-	r := &rig{chain: c, redis: redis.NewClient(&redis.Options{Addr: server.Addr()}), snapshots: t.TempDir(), shapes: facts{}}
+	r := &rig{chain: c, redis: redis.NewClient(&redis.Options{Addr: server.Addr()}), snapshots: t.TempDir(), state: t.TempDir(), shapes: facts{}}
 	t.Cleanup(func() { _ = r.redis.Close() })
 	r.say("HOLD")
 	r.model = testmodel.Start(t, func(request testmodel.Request) (reply testmodel.Reply) {
@@ -55,7 +59,7 @@ func newRig(t *testing.T, c *testchain.Chain) *rig {
 			token.Symbol, token.Address, token.Feed, token.MaxAge, testchain.Fee))
 	}
 	r.program = newProgram(t).with(
-		"RPC_URL="+c.URL, "REDIS_URL="+server.URL(), "ZQ_API_LISTEN=off", "ZQ_SNAPSHOTS_DIR="+r.snapshots, "XDG_STATE_HOME="+t.TempDir(),
+		"RPC_URL="+c.URL, "REDIS_URL="+server.URL(), "ZQ_API_LISTEN=off", "ZQ_SNAPSHOTS_DIR="+r.snapshots, "XDG_STATE_HOME="+r.state,
 		"ZQ_DRY_RUN=false", "VAULT_ADDRESS="+c.Vault.Hex(), "PRIVATE_KEY="+hex.EncodeToString(crypto.FromECDSA(c.AgentKey)),
 		"OPENAI_BASE_URL="+r.model.URL, "ZQ_LLM_MODEL=test-model", "ZQ_LLM_RETRIES=0",
 		"ZQ_LLM_INPUT_USD_PER_MILLION_TOKENS=1", "ZQ_LLM_OUTPUT_USD_PER_MILLION_TOKENS=2",
@@ -98,7 +102,7 @@ func (r *rig) report(command string, args ...string) any {
 // own runs one of the owner's commands.
 func (r *rig) own(command string, args ...string) {
 	r.t.Helper()
-	r.shapes.report(r.with("OWNER_PRIVATE_KEY="+hex.EncodeToString(crypto.FromECDSA(r.chain.OwnerKey))), command, append(args, "--yes")...)
+	r.shapes.report(r.owner(), command, append(args, "--yes")...)
 }
 
 func (r *rig) answer(script testmodel.Script) { r.script.Store(&script) }
@@ -139,7 +143,7 @@ func (r *rig) key() string { return "agent:" + strings.ToLower(r.chain.Vault.Hex
 // audit requires that the books equal the chain, and returns the number of swaps.
 func (r *rig) audit() int {
 	r.t.Helper()
-	return testaudit.Agent{AddedBuysMax: r.addedBuysMax, Guard: crypto.PubkeyToAddress(guardKey.PublicKey)}.
+	return testaudit.Agent{AddedBuysMax: r.addedBuysMax, Guard: crypto.PubkeyToAddress(guardKey.PublicKey), Predecessor: r.predecessor}.
 		Books(r.t, r.chain.Client, r.chain.Info, r.redis).Swaps
 }
 

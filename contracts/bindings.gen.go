@@ -363,6 +363,15 @@ func (permissionManager *PermissionManager) PackOwner() []byte {
 	return enc
 }
 
+// function predecessor() view returns(address)
+func (permissionManager *PermissionManager) PackPredecessor() []byte {
+	enc, err := permissionManager.abi.Pack("predecessor")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function revokeSession(address agent) returns()
 func (permissionManager *PermissionManager) PackRevokeSession(agent common.Address) []byte {
 	enc, err := permissionManager.abi.Pack("revokeSession", agent)
@@ -488,6 +497,26 @@ func (permissionManager *PermissionManager) PackWeth() []byte {
 var RevertsMetaData = bind.MetaData{
 	ABI: "[{\"type\":\"error\",\"name\":\"AlreadyUpgraded\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"BadDeviation\",\"inputs\":[{\"name\":\"bps\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"BadExpiry\",\"inputs\":[{\"name\":\"expiresAt\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"timestamp\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"BadLeverage\",\"inputs\":[{\"name\":\"leverage\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"BadPath\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"BadPositionSize\",\"inputs\":[{\"name\":\"pct\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"BadPrice\",\"inputs\":[{\"name\":\"feed\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"answer\",\"type\":\"int256\",\"internalType\":\"int256\"}]},{\"type\":\"error\",\"name\":\"BadSlippage\",\"inputs\":[{\"name\":\"bps\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"BadValue\",\"inputs\":[{\"name\":\"value\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"expected\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"BaseNotListable\",\"inputs\":[{\"name\":\"token\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"BelowOracleFloor\",\"inputs\":[{\"name\":\"received\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"floor\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"DailyLimitExceeded\",\"inputs\":[{\"name\":\"valueUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"availableUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"DeadlinePassed\",\"inputs\":[{\"name\":\"deadline\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"timestamp\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"ForeignOwner\",\"inputs\":[{\"name\":\"given\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"owner\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"ForeignPredecessor\",\"inputs\":[{\"name\":\"vault\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"owner\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"FuturePrice\",\"inputs\":[{\"name\":\"feed\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"updatedAt\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"timestamp\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"HeadMoved\",\"inputs\":[{\"name\":\"head\",\"type\":\"bytes32\",\"internalType\":\"bytes32\"},{\"name\":\"expected\",\"type\":\"bytes32\",\"internalType\":\"bytes32\"}]},{\"type\":\"error\",\"name\":\"InsufficientBalance\",\"inputs\":[{\"name\":\"balance\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"needed\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"LengthMismatch\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"LimitTooLarge\",\"inputs\":[{\"name\":\"limitUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"greatestUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"LossBudgetExceeded\",\"inputs\":[{\"name\":\"chargeUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"leftUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"NoPosition\",\"inputs\":[{\"name\":\"token\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"NoSession\",\"inputs\":[{\"name\":\"agent\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"NotAContract\",\"inputs\":[{\"name\":\"account\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"NotFactory\",\"inputs\":[{\"name\":\"caller\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"NotInstalled\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"NotOwner\",\"inputs\":[{\"name\":\"caller\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"NotVault\",\"inputs\":[{\"name\":\"caller\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"NothingSwapped\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"OperationNotAllowed\",\"inputs\":[{\"name\":\"selector\",\"type\":\"bytes4\",\"internalType\":\"bytes4\"}]},{\"type\":\"error\",\"name\":\"OutputTooLow\",\"inputs\":[{\"name\":\"received\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"minimum\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"Overspent\",\"inputs\":[{\"name\":\"spent\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"amountIn\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"PerTxLimitExceeded\",\"inputs\":[{\"name\":\"valueUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"limitUSD\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"PositionChanged\",\"inputs\":[{\"name\":\"token\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"PositionTooLarge\",\"inputs\":[{\"name\":\"sharePct\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"limitPct\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"PredecessorSwapped\",\"inputs\":[{\"name\":\"swaps\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"expected\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"RecipientNotVault\",\"inputs\":[{\"name\":\"to\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"RedemptionFailed\",\"inputs\":[{\"name\":\"amount\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"SavingsMoved\",\"inputs\":[{\"name\":\"moves\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"expected\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"SavingsOff\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"SellOnlySession\",\"inputs\":[{\"name\":\"agent\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"SequencerDown\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"SequencerGrace\",\"inputs\":[{\"name\":\"resumesAt\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"SessionExpired\",\"inputs\":[{\"name\":\"agent\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"expiresAt\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"StalePrice\",\"inputs\":[{\"name\":\"feed\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"age\",\"type\":\"uint256\",\"internalType\":\"uint256\"},{\"name\":\"maxAge\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"SwapNotGranted\",\"inputs\":[{\"name\":\"operation\",\"type\":\"bytes4\",\"internalType\":\"bytes4\"},{\"name\":\"protocol\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"TargetNotAllowed\",\"inputs\":[{\"name\":\"target\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"TokenNotListed\",\"inputs\":[{\"name\":\"token\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"TooManyDecimals\",\"inputs\":[{\"name\":\"account\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"decimals\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"TooManyTokens\",\"inputs\":[{\"name\":\"greatest\",\"type\":\"uint256\",\"internalType\":\"uint256\"}]},{\"type\":\"error\",\"name\":\"WrongLenderAsset\",\"inputs\":[{\"name\":\"asset\",\"type\":\"address\",\"internalType\":\"address\"},{\"name\":\"base\",\"type\":\"address\",\"internalType\":\"address\"}]},{\"type\":\"error\",\"name\":\"WrongVaultCode\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"ZeroAddress\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"ZeroAmount\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"ZeroDecisionId\",\"inputs\":[]},{\"type\":\"error\",\"name\":\"ZeroMaxAge\",\"inputs\":[]}]",
 	ID:  "Reverts",
+}
+
+type Reverts struct {
+	abi abi.ABI
+}
+
+func (c *Reverts) GetABI() abi.ABI {
+	return c.abi
+}
+
+func NewReverts() *Reverts {
+	parsed, err := RevertsMetaData.ParseABI()
+	if err != nil {
+		panic(errors.New("invalid ABI: " + err.Error()))
+	}
+	return &Reverts{abi: *parsed}
+}
+
+func (c *Reverts) Instance(backend bind.ContractBackend, addr common.Address) *bind.BoundContract {
+	return bind.NewBoundContract(addr, c.abi, backend, backend, backend)
 }
 
 var SwapIntentMetaData = bind.MetaData{
@@ -762,6 +791,15 @@ func (vault *Vault) UnpackPositions(data []byte) (PositionsOutput, error) {
 	return *outstruct, nil
 }
 
+// function predecessor() view returns(address)
+func (vault *Vault) PackPredecessor() []byte {
+	enc, err := vault.abi.Pack("predecessor")
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function save(bool deposit, uint256 amount, uint256 expectedMoves, uint256 deadline) returns()
 func (vault *Vault) PackSave(deposit bool, amount *big.Int, expectedMoves *big.Int, deadline *big.Int) []byte {
 	enc, err := vault.abi.Pack("save", deposit, amount, expectedMoves, deadline)
@@ -833,6 +871,24 @@ func (vault *Vault) UnpackSwapIntent(data []byte) (common.Address, error) {
 	}
 	out0 := *abi.ConvertType(out[0], new(common.Address)).(*common.Address)
 	return out0, nil
+}
+
+// function upgrade(uint256 expectedSwaps) returns()
+func (vault *Vault) PackUpgrade(expectedSwaps *big.Int) []byte {
+	enc, err := vault.abi.Pack("upgrade", expectedSwaps)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
+// function upgraded() view returns(bool)
+func (vault *Vault) PackUpgraded() []byte {
+	enc, err := vault.abi.Pack("upgraded")
+	if err != nil {
+		panic(err)
+	}
+	return enc
 }
 
 // function version() view returns(uint256)

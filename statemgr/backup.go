@@ -28,9 +28,10 @@ func NewBackupFolder(dir string, id books.Identity) *Folder {
 }
 
 // HasBooks reports whether the folder, which may be nil, has books that this agent can start from.
-func (f *Folder) HasBooks(id books.Identity) bool { return f.books(id) != nil }
+func (f *Folder) HasBooks(id books.Identity) bool { return f.Books(id) != nil }
 
-func (f *Folder) books(id books.Identity) *books.State {
+// Books returns them, or nil.
+func (f *Folder) Books(id books.Identity) *books.State {
 	if saved := f.controlBackup().Books; saved != nil && id.Check(saved.Identity) == nil {
 		return saved
 	}
@@ -87,7 +88,7 @@ func (m *Manager) backUp(state *books.State, changed bool) {
 // keepBackedUpLevels queues the stops and peaks that the backup has, for a store that has lost
 // them. Each is tied to its opening swap, so a position that the chain does not have gets none.
 func (m *Manager) keepBackedUpLevels() {
-	if saved := m.opts.Backup.books(m.identity); saved != nil {
+	if saved := m.opts.Backup.Books(m.identity); saved != nil {
 		m.keepPositions(saved)
 	}
 }

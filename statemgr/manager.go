@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"zqagent/statemgr/books"
 )
 
@@ -31,6 +33,9 @@ type Options struct {
 	// when it stops taking them.
 	Backup       *Folder
 	BackupFailed func(error)
+	// Inherit, if set, is called while the store has no books at the start. It may give it those of
+	// the vault's predecessor.
+	Inherit func(context.Context) error
 }
 
 // Manager is the one writer of an agent's state. One goroutine uses it; only
@@ -109,10 +114,14 @@ func (m *Manager) Hold(ctx context.Context) error {
 		m.pollCommands(ctx)
 		return nil
 	}
+	err := m.inheritOnce(ctx)
 	ctx, cancel := m.bounded(ctx)
 	defer cancel()
 	known := m.controlBackup()
-	if err := m.acquire(ctx); err != nil {
+	if err == nil {
+		err = m.acquire(ctx)
+	}
+	if err != nil {
 		if errors.Is(err, ErrStandby) {
 			m.handOver(ctx, known)
 			m.followHolder(ctx)
@@ -204,13 +213,15 @@ func (m *Manager) load(ctx context.Context, known controlBackup) error {
 // remembersMore reports whether memory should replace what is stored: the store
 // has lost writes that it acknowledged, and nobody else has written since. Where
 // it has lost more fills than memory can put back, a vault's own history is the
-// better source, unless something is held: its stop cannot wait for that.
+// better source, unless something is held, whose stop cannot wait for that, or the
+// books began in an earlier vault.
 func (m *Manager) remembersMore(stored Stored) bool {
 	storeIsCurrent := stored.State != nil && (stored.Writer != m.token.Holder || stored.State.Seq >= m.state.Seq)
 	if !m.trusted || m.state.Seq == 0 || storeIsCurrent {
 		return false
 	}
-	return holdsSomething(m.state) || m.state.Ledger.Swaps == 0 || m.forgottenFills(stored.State) <= 0
+	noHistory := m.state.Ledger.Swaps == 0 || m.state.Ledger.Predecessor != (common.Address{})
+	return holdsSomething(m.state) || noHistory || m.forgottenFills(stored.State) <= 0
 }
 
 func holdsSomething(s *books.State) bool { return len(s.Positions) > 0 || len(s.Unsettled()) > 0 }

@@ -95,7 +95,7 @@ func (m *Manager) standInIfFree(ctx context.Context) {
 	}
 	followed := state
 	if state == nil {
-		state = m.opts.Backup.books(m.identity)
+		state = m.opts.Backup.Books(m.identity)
 	}
 	if state == nil || m.identity.Check(state.Identity) != nil {
 		return

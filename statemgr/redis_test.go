@@ -39,7 +39,7 @@ func busyDay(c *clerk) {
 	c.commit(&books.Decided{Decision: books.Decision{ID: buy.ID, Symbol: "WETH", Candle: 3600, Action: trade.Buy, Thesis: trade.Thesis{Confidence: 80, Reasoning: "a dip"}}})
 	c.settle(buy)
 	waiting := books.Proposal{Shadow: books.Shadow{Entry: trade.Entry{Reference: 2000}}, Quote: weth.MustParse("0.04"), Expires: 9}
-	waiting.Symbol, waiting.Order = "WETH", signedBuy(8).Order
+	waiting.Symbol, waiting.Action, waiting.Order = "WETH", trade.Buy, signedBuy(8).Order
 	c.commit(&books.Proposed{Proposal: waiting}, &books.Resolved{Symbol: "WETH"}, &books.Proposed{Proposal: waiting},
 		&books.Replied{Reply: books.Reply{Request: trade.ID{1}, Command: books.CommandReload, Time: 7, Text: "reloaded"}},
 		&books.StopRaised{Symbol: "WETH", Levels: trade.Levels{StopPrice: 1900.5, TargetPrice: 2500, Trailed: true}},

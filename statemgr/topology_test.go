@@ -69,6 +69,7 @@ func TestEveryTopologyWorksWithTLSAndAPassword(t *testing.T) {
 		require.Equal(t, stateJSON(t, c.State()), stateJSON(t, loaded(t, store)))
 		require.Len(t, recordOf(t, store), 3)
 		require.Len(t, store.DurabilityWarnings(background), 1)
+		requireInherited(t, store)
 		requireWoken(t, store, c.Manager)
 
 		_, err := DialRedis(background, strings.Replace(url, "p%40ss", "WRONG", 1))

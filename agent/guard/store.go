@@ -57,7 +57,7 @@ func openStore(dir string, id books.Identity, stops *stops, log *zap.Logger) *st
 	if dir == "" {
 		return s
 	}
-	s.path = filepath.Join(dir, fmt.Sprintf("guard-%d-%s.json", id.ChainID, strings.ToLower(id.Vault.Hex())))
+	s.path = filePath(dir, id)
 	switch saved, err := readFile(s.path, id); {
 	case err == nil:
 		s.state, stops.byID = saved.Books, saved.Stops
@@ -68,6 +68,10 @@ func openStore(dir string, id books.Identity, stops *stops, log *zap.Logger) *st
 			zap.Error(errors.Join(err, os.Rename(s.path, aside))), zap.String("now", aside))
 	}
 	return s
+}
+
+func filePath(dir string, id books.Identity) string {
+	return filepath.Join(dir, fmt.Sprintf("guard-%d-%s.json", id.ChainID, strings.ToLower(id.Vault.Hex())))
 }
 
 func readFile(path string, id books.Identity) (*file, error) {

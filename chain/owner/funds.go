@@ -25,7 +25,7 @@ type Deposit struct {
 
 // Deposit plans sending the owner's money.
 func (d *Desk) Deposit(ctx context.Context, want Deposit) (*Plan, error) {
-	v, err := d.open(ctx)
+	v, err := d.openInUse(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (d *Desk) GrantGuard(ctx context.Context, want Grant, daysGiven bool) (*Pla
 	if err := want.check(); err != nil {
 		return nil, err
 	}
-	v, err := d.open(ctx, want.Agent, want.Guard)
+	v, err := d.openInUse(ctx, want.Agent, want.Guard)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type Overview struct {
 	Budget  *Budget `json:"loss_budget,omitempty"`
 	// Savings is nil unless they are on, or some are left with a lender.
 	Savings *Savings `json:"savings,omitempty"`
+	// UpgradedTo is the vault that has replaced this one.
+	UpgradedTo *common.Address `json:"upgraded_to,omitempty"`
 
 	// Guard is nil unless its address is known.
 	Guard *Guard `json:"guard,omitempty"`
@@ -87,6 +89,11 @@ func (d *Desk) Overview(ctx context.Context, agent, guard common.Address) (*Over
 	case !v.plain:
 		o.Version = 1
 	}
+	if next, err := v.successor(ctx); err != nil {
+		return nil, err
+	} else if next != nil {
+		o.UpgradedTo = &next.address
+	}
 	session, err := v.session(ctx, agent)
 	if err == nil && guard != noAddress {
 		o.Guard, err = v.guard(ctx, guard, knownSession(agent, session), worth)
@@ -133,6 +140,9 @@ func (o *Overview) Write(w io.Writer) {
 	}
 	plain.WriteTable(w, []string{"Token", " Balance", " Worth", ""},
 		append(rows, []string{"Total", "", "$" + o.TotalUSD, ""}))
+	if o.UpgradedTo != nil {
+		fmt.Fprintf(w, "\nThis vault has been upgraded to %s.\n", o.UpgradedTo)
+	}
 	if o.Budget != nil {
 		fmt.Fprintln(w, "\n"+o.Budget.sentence())
 	}

@@ -36,6 +36,8 @@ type Plan struct {
 	Savings      *Savings           `json:"savings,omitempty"`
 	Sale         *Proceeds          `json:"sale,omitempty"`
 	Settings     *Deployment        `json:"settings,omitempty"`
+	// Vault is the one that an upgrade moves to.
+	Vault *common.Address `json:"vault_address,omitempty"`
 
 	// Partial marks a plan that was cut short to fit one transaction of a Safe's.
 	Partial bool `json:"partial,omitempty"`

@@ -156,7 +156,7 @@ func (d *Desk) Grant(ctx context.Context, want Grant) (*Plan, error) {
 		return nil, refusef("%s is the guard's address, whose session must not allow buys; "+
 			"give the agent's with --agent, or correct guard.address", want.Agent)
 	}
-	v, err := d.open(ctx, want.Agent, want.Guard)
+	v, err := d.openInUse(ctx, want.Agent, want.Guard)
 	if err != nil {
 		return nil, err
 	}

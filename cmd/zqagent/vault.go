@@ -20,7 +20,7 @@ import (
 func newVault(c *cli) *cobra.Command {
 	cmd := group("vault", "Set up, fund, inspect and leave a vault, as its owner",
 		newVaultSetup(c), newVaultDeploy(c), newVaultToken(c), newVaultDeposit(c), newVaultGrant(c), newVaultSavings(c),
-		newVaultRevoke(c), newVaultSell(c), newVaultWithdraw(c), newVaultShow(c))
+		newVaultRevoke(c), newVaultSell(c), newVaultWithdraw(c), newVaultShow(c), newVaultUpgrade(c))
 	cmd.Long = `Each command says what it will do, simulates it and asks before it sends. After an interruption,
 run the same command again: it finishes, and does nothing twice.
 

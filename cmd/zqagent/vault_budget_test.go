@@ -19,10 +19,14 @@ import (
 
 // swap has a key buy or sell WETH in the vault.
 func (r *ownerRig) swap(key *ecdsa.PrivateKey, buy bool, units *big.Int) error {
+	defer r.Mine()
+	return r.sendSwap(key, buy, units)
+}
+
+func (r *ownerRig) sendSwap(key *ecdsa.PrivateKey, buy bool, units *big.Int) error {
 	vault := contracts.NewVault()
 	_, err := bind.Transact(vault.Instance(r.Client, r.Vault), bind.NewKeyedTransactor(key, big.NewInt(r.ChainID)),
 		vault.PackSwap(r.Token("WETH").Address, buy, units, new(big.Int), big.NewInt(r.Now()+grantDay), [32]byte{1}, r.head("WETH"), 0))
-	r.Mine()
 	return err
 }
 

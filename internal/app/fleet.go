@@ -14,6 +14,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"go.uber.org/zap"
 
+	"zqagent/chain"
 	"zqagent/configs"
 	"zqagent/statemgr/books"
 )
@@ -174,6 +175,19 @@ func (f *Fleet) warnOfUnattended(ctx context.Context) {
 		}
 	}
 	first := f.Members[0].App
+	if len(first.Unattended(ctx, traded...)) == 0 {
+		return
+	}
+	// A member may be carrying its predecessor's books over at this moment.
+	for _, m := range f.Members {
+		if m.App.Config.DryRun {
+			continue
+		}
+		if client, err := m.App.Client(ctx); err == nil {
+			predecessor, _ := chain.Predecessor(ctx, client, m.App.Config.Vault) // unknown, it is warned of
+			traded = append(traded, predecessor)
+		}
+	}
 	for _, warning := range first.Unattended(ctx, traded...) {
 		first.RootLog.Warn(warning)
 	}

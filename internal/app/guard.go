@@ -145,7 +145,11 @@ func (g *Guard) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	g.books = g.loop.OpenBooks(a.identity(node, place))
+	id := a.identity(node, place)
+	g.books = g.loop.OpenBooks(id)
+	if err := g.inherit(ctx, node, place.Chain, id); err != nil {
+		return err
+	}
 	if err := g.checkKey(ctx, place.Chain); err != nil {
 		return err
 	}

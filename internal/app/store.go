@@ -139,13 +139,17 @@ func (a *App) warnOfNoBackup(cause error) {
 
 // NewBooks returns the writer of an agent's state.
 func (a *App) NewBooks(store statemgr.Store, id books.Identity) *statemgr.Manager {
+	return statemgr.NewManager(store, id, a.booksOptions(id))
+}
+
+func (a *App) booksOptions(id books.Identity) statemgr.Options {
 	opts := statemgr.Options{
 		LeaseTTL: a.Config.LeaseTTL, Folder: a.Folder(id), Backup: a.backupFolder(id), BackupFailed: a.warnOfNoBackup,
 	}
 	if a.Config.RedisURL != "" || opts.Folder != nil { // in memory alone, nobody could restore one
 		opts.SnapshotInterval = a.Config.Snapshots.Interval
 	}
-	return statemgr.NewManager(store, id, opts)
+	return opts
 }
 
 // Stored is the state of an agent, seen from another process.
@@ -263,16 +267,24 @@ func (a *App) Unattended(ctx context.Context, attended ...common.Address) (warni
 		vaults = append(vaults, common.HexToAddress(strings.TrimPrefix(key, "agent:")))
 	}
 	slices.SortFunc(vaults, common.Address.Cmp)
+	var left []*books.State
 	for _, vault := range slices.Compact(vaults) {
 		store := statemgr.NewRedisStore(client, books.Identity{Vault: vault}, 0)
-		if running, err := store.Held(ctx); running || err != nil || slices.Contains(attended, vault) {
+		stored, _ := store.Load(ctx)
+		if stored.State == nil {
 			continue
 		}
-		if stored, _ := store.Load(ctx); stored.State != nil && len(stored.State.Positions) > 0 {
+		attended = append(attended, stored.State.Ledger.Predecessor) // whose positions have moved on
+		if running, err := store.Held(ctx); !running && err == nil && len(stored.State.Positions) > 0 {
+			left = append(left, stored.State)
+		}
+	}
+	for _, state := range left {
+		if vault := state.Identity.Vault; !slices.Contains(attended, vault) {
 			warnings = append(warnings,
 				fmt.Sprintf("the vault %s has a live position in %s, and no agent is checking its stop-loss; "+
 					"run one with that vault_address and dry_run: false, or sell with zqagent vault sell",
-					vault, strings.Join(slices.Sorted(maps.Keys(stored.State.Positions)), ", ")))
+					vault, strings.Join(slices.Sorted(maps.Keys(state.Positions)), ", ")))
 		}
 	}
 	return warnings

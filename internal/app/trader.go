@@ -115,10 +115,19 @@ func (a *App) OpenBooks(ctx context.Context, node *Node, key *ecdsa.PrivateKey) 
 	}
 	id := a.identity(node, m)
 	store, err := a.openStore(ctx, id)
+	if err != nil && a.inheritBackup(ctx, node, m.Chain, id) {
+		store, err = a.openStore(ctx, id)
+	}
 	if err != nil {
 		return nil, err
 	}
-	t := &Trader{tradingPlace: m, Books: a.NewBooks(store, id), Cycled: func(error) {}, Reloaded: func(*App) {}}
+	opts := a.booksOptions(id)
+	if m.Chain.Second() {
+		opts.Inherit = func(ctx context.Context) error { return a.inheritBooks(ctx, node, m.Chain, id) }
+	}
+	t := &Trader{
+		tradingPlace: m, Books: statemgr.NewManager(store, id, opts), Cycled: func(error) {}, Reloaded: func(*App) {},
+	}
 	t.Venue = m.venue(t.Books)
 	return t, nil
 }

@@ -22,6 +22,8 @@ type Ledger struct {
 	Floor trade.Place `json:"floor"`
 	// Swaps is how many of the vault's recorded swaps the books include.
 	Swaps uint64 `json:"swaps"`
+	// Predecessor is the vault in which the books began, if they were carried over from it.
+	Predecessor common.Address `json:"predecessor,omitzero"`
 }
 
 // Provisional returns the entries that await their confirmations.

@@ -41,15 +41,18 @@ func whole(units *big.Int, decimals uint8) decimal.Decimal {
 }
 
 // swaps reads the agent's swaps from the chain, oldest first.
-func swaps(t testing.TB, client *ethclient.Client, info world.Info, guard common.Address) []swap {
-	ctx, vault := context.Background(), common.BytesToHash(info.Vault[:])
+func (a Agent) swaps(t testing.TB, client *ethclient.Client, info world.Info) []swap {
+	ctx, vaults := context.Background(), []common.Hash{common.BytesToHash(info.Vault[:])}
+	if a.Predecessor != (common.Address{}) {
+		vaults = append(vaults, common.BytesToHash(a.Predecessor[:]))
+	}
 	var found []swap
 	for _, token := range info.Tokens {
 		if token == info.Base {
 			continue
 		}
 		for sign, topics := range map[int64][][]common.Hash{
-			+1: {{transferTopic}, nil, {vault}}, -1: {{transferTopic}, {vault}},
+			+1: {{transferTopic}, nil, vaults}, -1: {{transferTopic}, vaults},
 		} {
 			logs, err := client.FilterLogs(ctx, ethereum.FilterQuery{
 				FromBlock: common.Big0, Addresses: []common.Address{token.Address}, Topics: topics,
@@ -70,7 +73,7 @@ func swaps(t testing.TB, client *ethclient.Client, info world.Info, guard common
 		require.NoError(t, err)
 		sender, err := client.TransactionSender(ctx, tx, receipt.BlockHash, receipt.TransactionIndex)
 		require.NoError(t, err)
-		s.guard = sender == guard
+		s.guard = sender == a.Guard
 		if sender != info.Agent && !s.guard {
 			continue
 		}
@@ -133,6 +136,8 @@ type Agent struct {
 	// AddedBuysMax is how often it may add to a position.
 	AddedBuysMax int
 	Guard        common.Address
+	// Predecessor is a vault in which its books began.
+	Predecessor common.Address
 	// BuyMax is the amount of a buy order, in the base, and SignalShareMax the share of a position
 	// that one signal sells. 0 is no limit.
 	BuyMax, SignalShareMax float64
@@ -161,7 +166,7 @@ func (a Agent) Books(t testing.TB, client *ethclient.Client, info world.Info, st
 	messages, err := store.XRange(ctx, "{"+key+"}:trades", "-", "+").Result()
 	require.NoError(t, err)
 
-	onChain := swaps(t, client, info, a.Guard)
+	onChain := a.swaps(t, client, info)
 	require.Len(t, messages, len(onChain), "fills in the record, against swaps on the chain")
 	require.Len(t, v.Trades, min(len(onChain), 100))
 	books := tally{Agent: a, open: map[world.Token]*position{}, left: map[string]decimal.Decimal{}}
