@@ -4,15 +4,18 @@
 build:
 	go build -o bin/zqagent ./cmd/zqagent
 
-# Their tests compute at length, which the race detector makes ten times as slow. The commands' tests still run a search under it.
-COMPUTING = backtest agent/sim backtest/tune internal/app/demo decision/learning backtest/stats market/candlefile
+# These go without the race detector. The first two run the built program, which it cannot see into. The rest
+# compute at length, which it makes ten times as slow. A search and an assistant still run under it.
+WITHOUT_RACE = e2e compat \
+	cmd/zqagent backtest agent/sim backtest/tune internal/app/demo decision/learning backtest/stats market/candlefile
 
 # The Go tests, 2,000 fault schedules, and the contracts' tests.
 # The race detector needs cgo, but the programs that tests build keep the caller's setting.
 test:
 	scripts/install.sh test
-	CGO_ENABLED=1 scripts/go-test.sh -race -exec "env CGO_ENABLED=$$(go env CGO_ENABLED)" $$(go list ./... | grep -vxF $(COMPUTING:%=-e zqagent/%))
-	scripts/go-test.sh $(COMPUTING:%=./%)
+	CGO_ENABLED=1 scripts/go-test.sh -race -exec "env CGO_ENABLED=$$(go env CGO_ENABLED)" $$(go list ./... | grep -vxF $(WITHOUT_RACE:%=-e zqagent/%))
+	CGO_ENABLED=1 scripts/go-test.sh -race -run 'WrittenWinner|Assistant' ./cmd/zqagent
+	scripts/go-test.sh $(WITHOUT_RACE:%=./%)
 	scripts/go-test.sh ./agent/sim -run Twice -schedules 2000
 	contracts/forge.sh test
 

@@ -29,6 +29,9 @@ var intended = map[string][]change{
 	"settings.txt": {
 		{fact: "default: backtest.pool_depth_usd", now: `"2e+08"`, why: "A wallet of a billion had the return of a small one."},
 	},
+	"json-agent.txt": {
+		{fact: `metric zqagent_alerts kind="ownership"`, now: gone, why: "Whose a token is needs no guess any more, so nothing raises that alert."},
+	},
 	"json-offline.txt": {
 		{fact: "backtest: $.blocked.pattern_veto", now: gone, why: "The key counts vetoes, and this short run has evidence for none."},
 	},

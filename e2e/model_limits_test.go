@@ -42,7 +42,6 @@ func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
 
 	next("balance", "less than the order", "ZQ_TRADING_STAKE_AMOUNT=20000")
 	next("cost", "max_cost_pct", "ZQ_PROTECTIONS_MAX_COST_PCT=0.01")
-	next("session", "the session ends", "ZQ_TRADING_MAX_HOLD=400d")
 	grant := func(s world.Session) {
 		s.ExpiresAt = r.chain.Now() + 365*24*60*60
 		r.chain.Do(func(b *world.Batch) { b.Grant(s) })
@@ -53,6 +52,8 @@ func TestAModelThatAlwaysSaysBuyGetsPastNoLimit(t *testing.T) {
 	next("session", "more of the vault", "ZQ_TRADING_STAKE_AMOUNT=150")
 	grant(world.Session{DailyLimitUSD: 99})
 	next("session", "a day")
+	grant(world.Session{LossLimitUSD: 1})
+	next("session", "loss budget")
 	r.chain.Do((*world.Batch).Revoke)
 	next("session", "no session")
 	grant(world.Session{})

@@ -112,7 +112,7 @@ func TestOtherSwapsRaiseNoFalseAlarmOfTheHeads(t *testing.T) {
 	level := func() {
 		t.Helper()
 		succeed(t, e.env, "run", "--once")
-		require.Len(t, e.view().Trades, 3)
+		require.Len(t, e.view().Trades, 4, "the other session's buy joins the position")
 		require.Len(t, e.view().Positions, 1)
 	}
 	level()
