@@ -202,7 +202,8 @@ func (s *stateQuery) askToken(a *asset, into *trade.TokenState) {
 	s.then(func() {
 		into.BalanceUnknown = !c.Gave(1)
 		if into.BalanceUnknown {
-			into.Sellable, into.Stale = false, fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; "+
+			into.Sellable = false
+			into.Stale = fmt.Sprintf("%s does not give the vault's balance, so it cannot be traded; "+
 				"check that token's contract", a.Symbol)
 		} else {
 			into.Balance = a.Units(c.Word(0))

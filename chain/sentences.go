@@ -92,7 +92,7 @@ var errorSentences = map[string]string{
 	"PredecessorSwapped": "the old vault has made {0} swaps, and the upgrade was planned at {1}; " +
 		"stop the agent and the guard, and run `zqagent vault upgrade` again",
 	"AlreadyUpgraded": "the old vault's money has moved already; run `zqagent vault upgrade` again to finish",
-	"WrongVaultCode":  "the factory was made for another version of the vault; finish it with the zqagent that began it",
+	"WrongVaultCode":  "the factory was made for another vault; finish it with the zqagent that began it",
 	"NotInstalled":    "the deployment is only half made; run `zqagent vault deploy` again",
 
 	// The adapter's, for a route of several pools.

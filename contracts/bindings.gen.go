@@ -439,6 +439,15 @@ func (permissionManager *PermissionManager) UnpackSessions(data []byte) (Session
 	return *outstruct, nil
 }
 
+// function setBaseFeed(address feed, uint32 maxAge) returns()
+func (permissionManager *PermissionManager) PackSetBaseFeed(feed common.Address, maxAge uint32) []byte {
+	enc, err := permissionManager.abi.Pack("setBaseFeed", feed, maxAge)
+	if err != nil {
+		panic(err)
+	}
+	return enc
+}
+
 // function setBuyTolerance(uint16 bps) returns()
 func (permissionManager *PermissionManager) PackSetBuyTolerance(bps uint16) []byte {
 	enc, err := permissionManager.abi.Pack("setBuyTolerance", bps)

@@ -40,7 +40,8 @@ func LenderTrouble(look *trade.ChainState) string {
 	case s.Unknown:
 		return "the lender does not say what the savings are worth"
 	case s.Available.Cmp(look.Lent.MulBpsDown(9_900)) < 0:
-		return fmt.Sprintf("the lender would pay out only %s of the %s that it has, as when it is all lent out or paused",
+		return fmt.Sprintf("the lender would pay out only %s of the %s that it has, "+
+			"as when it is all lent out or paused",
 			plain.Amount(s.Available), plain.Amount(look.Lent))
 	case s.LentOutPct > lentOutPctMax:
 		return fmt.Sprintf("the lender has lent out %.1f%% of its money", s.LentOutPct)

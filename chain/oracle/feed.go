@@ -91,8 +91,8 @@ func (f Feed) Stale(a Round, now int64) string {
 	switch {
 	case a.reverted:
 		return fmt.Sprintf("the %s price feed reverts, as one does once it is retired. Set its successor in "+
-			"chain.tokens; the owner lists that with zqagent vault token add %[1]s --feed ADDRESS, "+
-			"or for the base moves to a new vault. Meanwhile zqagent vault sell needs no feed", f.Symbol)
+			"chain.tokens; the owner lists that with zqagent vault token add %[1]s --feed ADDRESS. "+
+			"Meanwhile zqagent vault sell needs no feed", f.Symbol)
 	case !a.exists():
 		return fmt.Sprintf("the %s price feed gives no answer", f.Symbol)
 	case a.Value.Sign() <= 0:

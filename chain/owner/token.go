@@ -185,6 +185,9 @@ func (d *Desk) AddToken(ctx context.Context, choice TokenChoice, force bool) (*P
 	if err != nil {
 		return nil, err
 	}
+	if address, err := d.addressOf(choice.Name); err == nil && address == v.base.Address {
+		return v.replaceBaseFeed(ctx, choice.Feed)
+	}
 	wish, err := d.wish(choice)
 	if _, wrongBase := v.stake(); err != nil || wrongBase != nil {
 		return nil, cmp.Or(wrongBase, err)

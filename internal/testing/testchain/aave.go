@@ -54,9 +54,10 @@ func (c *Chain) StartAave() *Aave {
 	data := a.deploy("AaveProtocolDataProvider", provider)
 	configure("setPoolDataProvider", data)
 	usdc, weth, none := c.Token(world.USDC), c.Token(world.WETH), common.Address{}
-	prices := []common.Address{a.deploy("MockAggregator", big.NewInt(1e8)), a.deploy("MockAggregator", big.NewInt(2e11))}
-	configure("setPriceOracle",
-		a.deploy("AaveOracle", provider, []common.Address{usdc.Address, weth.Address}, prices, none, none, big.NewInt(1e8)))
+	assets := []common.Address{usdc.Address, weth.Address}
+	price := func(dollars int64) common.Address { return a.deploy("MockAggregator", big.NewInt(dollars*1e8)) }
+	prices := []common.Address{price(1), price(2000)}
+	configure("setPriceOracle", a.deploy("AaveOracle", provider, assets, prices, none, none, big.NewInt(1e8)))
 	a.pool = a.ask(provider, "PoolAddressesProvider", "getPool")
 	a.configurator = a.ask(provider, "PoolAddressesProvider", "getPoolConfigurator")
 	rewards := a.deploy("RewardsController", a.admin)
