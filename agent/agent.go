@@ -105,8 +105,11 @@ func (a *Agent) trade(ctx context.Context, c *cycle) error {
 	if err := a.standing.advance(ctx, c); err != nil {
 		return err
 	}
-	if err := a.decisions.addToPositions(ctx, c); err != nil || a.exits.anyDue() || a.decisions.undecided() {
+	if err := a.decisions.addToPositions(ctx, c); err != nil {
 		return err
+	}
+	if !lends(c.look) || a.exits.anyDue() || a.decisions.undecided() {
+		return nil
 	}
 	return a.savings.move(ctx, c)
 }

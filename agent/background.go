@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 )
 
 // background runs slow work beside the cycle, and hands each result to the next cycle.
@@ -15,6 +16,8 @@ type background struct {
 
 	mu      sync.Mutex
 	results []result
+	// delivered spares an idle cycle the lock.
+	delivered atomic.Bool
 }
 
 // result is the end of some slow work. It runs on the cycle's goroutine.
@@ -38,13 +41,18 @@ func (b *background) deliver(r result) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.results = append(b.results, r)
+	b.delivered.Store(true)
 }
 
 // collect runs the results that have come since the last cycle.
 func (b *background) collect(c *cycle) {
+	if !b.delivered.Load() {
+		return
+	}
 	b.mu.Lock()
 	results := b.results
 	b.results = nil
+	b.delivered.Store(false)
 	b.mu.Unlock()
 	for _, r := range results {
 		r(c)

@@ -27,6 +27,10 @@ type commands struct {
 // receive carries out the commands that need no transaction, and refuses those that
 // cannot be carried out. It leaves an unknown one, which may be a newer release's.
 func (o *commands) receive(c *cycle) (err error) {
+	defer o.followReload(c)
+	if len(o.books.Control().Commands) == 0 {
+		return nil
+	}
 	state, control := o.books.State(), o.books.Control()
 	for _, command := range control.Commands {
 		switch command.Name {
@@ -44,7 +48,6 @@ func (o *commands) receive(c *cycle) (err error) {
 			err = errors.Join(err, o.receiveOnce(c, command))
 		}
 	}
-	o.followReload(c)
 	return err
 }
 

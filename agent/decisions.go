@@ -63,9 +63,10 @@ type decider struct {
 	minutesUntil    int64
 	fetchingMinutes bool
 	// These are reused, so that a HOLD allocates nothing.
-	advice         strategy.Advice
-	ofCandle, hold books.Decided
-	moved          books.PaperMoved
+	advice   strategy.Advice
+	ofCandle books.Decided
+	hold     books.Passed
+	moved    books.PaperMoved
 }
 
 func newDecisions(s *shared, m *marketData, o *orders, x *exits) *decisions {
@@ -119,7 +120,7 @@ func (d *decisions) decide(ctx context.Context, c *cycle) error {
 
 // holdUnseen records a HOLD whose reasons nobody will read. Most of a backtest's decisions are such.
 func (d *decisions) holdUnseen(t *decider) error {
-	t.hold.Symbol, t.hold.Candle, t.hold.Action = t.Symbol, t.reading.Candle.Time, trade.Hold
+	t.hold.Symbol, t.hold.Candle = t.Symbol, t.reading.Candle.Time
 	return d.books.Apply(&t.hold)
 }
 

@@ -233,7 +233,14 @@ func (c *cycle) since(wall time.Time, block int64) time.Duration {
 
 func (x *exits) isDue(t token) bool { return !x.states[t.index].dueSince.IsZero() }
 
-func (x *exits) anyDue() bool { return slices.ContainsFunc(x.tokens, x.isDue) }
+func (x *exits) anyDue() bool {
+	for i := range x.states {
+		if !x.states[i].dueSince.IsZero() {
+			return true
+		}
+	}
+	return false
+}
 
 // waitingSince is when an exit that is due could first be sent, or when its last slice was filled.
 // The wait for a refill after a slice is no delay.

@@ -20,6 +20,9 @@ import (
 
 // moveLevels brings each position's up to date. A strategy that has neither removes them.
 func (d *decisions) moveLevels() error {
+	if d.parts.Headless && !d.keys.Moves() {
+		return nil // no earlier strategy can have left any
+	}
 	for _, t := range d.deciders {
 		p := d.books.State().Positions[t.Symbol]
 		if p == nil {

@@ -37,7 +37,7 @@ func lends(look *trade.ChainState) bool {
 // move comes last in a cycle, and only when no order needs the key or the cash.
 func (s *savings) move(ctx context.Context, c *cycle) error {
 	state, look := s.books.State(), c.look
-	if !lends(look) || c.swapped || c.answerWaits || len(state.Ledger.Provisional()) > 0 || s.venue.Busy(look, "") {
+	if c.swapped || c.answerWaits || len(state.Ledger.Provisional()) > 0 || s.venue.Busy(look, "") {
 		return nil
 	}
 	order := risk.SavingsMove(look, state, s.SavingsBufferPct, s.books.Control().BuyingPaused)

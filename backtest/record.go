@@ -97,6 +97,7 @@ func newRecord(plan *Plan, replay *replay) *record {
 }
 
 func (r *record) commit(c *books.Commit) {
+	r.decided, r.decisions = r.decided+c.Passes, r.decisions+c.Passes
 	for i := range c.Decisions {
 		d := &c.Decisions[i]
 		if d.Order != nil {

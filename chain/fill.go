@@ -17,11 +17,7 @@ import (
 	"zqagent/trade"
 )
 
-var (
-	transferTopic  = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
-	swappedTopic   = vaultABI.GetABI().Events[contracts.VaultSwappedEventName].ID
-	accountedTopic = vaultABI.GetABI().Events[contracts.VaultAccountedEventName].ID
-)
+var transferTopic = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
 
 // recordedSwap is the vault's own record of a swap.
 type recordedSwap struct {
@@ -40,9 +36,9 @@ func (v *Venue) recordedSwaps(logs []rpc.Log) (swaps []recordedSwap) {
 			continue
 		}
 		raw := &types.Log{Topics: log.Topics, Data: log.Data}
-		if event, err := vaultABI.UnpackSwappedEvent(raw); err == nil {
+		if event, err := vaultABI().UnpackSwappedEvent(raw); err == nil {
 			swaps = append(swaps, recordedSwap{VaultSwapped: event, log: log})
-		} else if event, err := vaultABI.UnpackAccountedEvent(raw); err == nil {
+		} else if event, err := vaultABI().UnpackAccountedEvent(raw); err == nil {
 			accounted[event.Sequence] = event
 		}
 	}

@@ -89,8 +89,9 @@ func (v *Venue) readSwaps(
 ) (found []*loggedSwap, err error) {
 	var logs []rpc.Log
 	var receipts []*rpc.Receipt
+	events := vaultABI().GetABI().Events
 	request := &rpc.Request{Method: "eth_getLogs", Into: &logs, Args: []any{map[string]any{
-		"address": v.vault, "topics": [][]common.Hash{{swappedTopic, accountedTopic}},
+		"address": v.vault, "topics": [][]common.Hash{{events["Swapped"].ID, events["Accounted"].ID}},
 		"fromBlock": hexutil.Uint64(block), "toBlock": hexutil.Uint64(block),
 	}}}
 	if byReceipts {

@@ -246,12 +246,12 @@ func (s *stateQuery) askVault() {
 	if !s.ours {
 		return
 	}
-	history := s.require("the vault's history", 2, rpc.Packed(s.vault, vaultABI.PackHistory()))
+	history := s.require("the vault's history", 2, rpc.Packed(s.vault, vaultABI().PackHistory()))
 	s.then(func() {
 		look.History = &trade.History{Swaps: history.Word(0).Uint64(), LastBlock: history.Word(1).Uint64()}
 	})
 	for i, a := range s.tokens {
-		head := s.require("the head of "+a.Symbol, 1, rpc.Packed(s.vault, vaultABI.PackHead(a.Address)))
+		head := s.require("the head of "+a.Symbol, 1, rpc.Packed(s.vault, vaultABI().PackHead(a.Address)))
 		s.then(func() { look.Tokens[i].Head = common.BigToHash(head.Word(0)) })
 	}
 }
@@ -261,11 +261,11 @@ func (s *stateQuery) askSession() {
 		return
 	}
 	const what = "the agent's session"
-	stored := s.require(what, sessionWords, rpc.Packed(s.manager, managerABI.PackSessions(s.agent)))
-	active := s.require(what, 1, rpc.Packed(s.manager, managerABI.PackHasActiveSession(s.agent)))
+	stored := s.require(what, sessionWords, rpc.Packed(s.manager, managerABI().PackSessions(s.agent)))
+	active := s.require(what, 1, rpc.Packed(s.manager, managerABI().PackHasActiveSession(s.agent)))
 	var spentNow *rpc.Call
 	if s.ours {
-		spentNow = s.require(what, 1, rpc.Packed(s.manager, managerABI.PackSpentUSD(s.agent)))
+		spentNow = s.require(what, 1, rpc.Packed(s.manager, managerABI().PackSpentUSD(s.agent)))
 	}
 	s.then(func() {
 		dollars := func(whole *big.Int) trade.Amount {

@@ -25,7 +25,7 @@ func (s *stateQuery) askSuccessor() {
 
 func (s *stateQuery) askPositions() {
 	for i, a := range s.tokens {
-		position := s.require("the position in "+a.Symbol, 3, rpc.Packed(s.vault, vaultABI.PackPositions(a.Address)))
+		position := s.require("the position in "+a.Symbol, 3, rpc.Packed(s.vault, vaultABI().PackPositions(a.Address)))
 		s.then(func() {
 			t := &s.look.Tokens[i]
 			t.Deviations = trade.Deviations{Token: a.deviation, Base: s.base.deviation}
@@ -41,8 +41,8 @@ func (s *stateQuery) askPositions() {
 
 // askLossBudget completes the session, so it follows askSession and askSavings.
 func (s *stateQuery) askLossBudget() {
-	budget := s.require("the loss budget", 4, rpc.Packed(s.vault, vaultABI.PackLossBudget()))
-	tolerance := s.require("the tolerance of buys", 1, rpc.Packed(s.manager, managerABI.PackBuyToleranceBps()))
+	budget := s.require("the loss budget", 4, rpc.Packed(s.vault, vaultABI().PackLossBudget()))
+	tolerance := s.require("the tolerance of buys", 1, rpc.Packed(s.manager, managerABI().PackBuyToleranceBps()))
 	s.then(func() {
 		session := s.look.Session
 		session.SellsAfterEnd = session.ExpiresAt != 0
@@ -61,8 +61,8 @@ func (s *stateQuery) askLossBudget() {
 func (s *stateQuery) askSavings() {
 	const what = "the vault's savings"
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(s.vault, data) }
-	lent, lender := s.require(what, 2, ask(vaultABI.PackLent())), s.require(what, 1, ask(vaultABI.PackLender()))
-	moves, worth := s.require(what, 1, ask(vaultABI.PackMoves())), ask(vaultABI.PackSavings())
+	lent, lender := s.require(what, 2, ask(vaultABI().PackLent())), s.require(what, 1, ask(vaultABI().PackLender()))
+	moves, worth := s.require(what, 1, ask(vaultABI().PackMoves())), ask(vaultABI().PackSavings())
 	// Like a pool, a broken lender can burn all the gas of its group.
 	worth.Costly, s.quotes = true, append(s.quotes, worth)
 	s.then(func() {

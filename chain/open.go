@@ -225,11 +225,11 @@ func (o *opener) readVault(ctx context.Context) error {
 		return nil
 	}
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(o.vault, data) }
-	owner, head := ask(vaultABI.PackOwner()), ask(vaultABI.PackHead(o.base.Address))
-	history := ask(vaultABI.PackHistory())
-	manager, intent := ask(vaultABI.PackPermissionManager()), ask(vaultABI.PackSwapIntent())
-	base, weth := ask(vaultABI.PackBase()), ask(vaultABI.PackWeth())
-	version := ask(vaultABI.PackVersion())
+	owner, head := ask(vaultABI().PackOwner()), ask(vaultABI().PackHead(o.base.Address))
+	history := ask(vaultABI().PackHistory())
+	manager, intent := ask(vaultABI().PackPermissionManager()), ask(vaultABI().PackSwapIntent())
+	base, weth := ask(vaultABI().PackBase()), ask(vaultABI().PackWeth())
+	version := ask(vaultABI().PackVersion())
 	err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{owner, head, history, manager, intent, base, weth, version})
 	if err != nil {
 		return err
@@ -273,9 +273,9 @@ func checkAgrees(setting string, given, actual common.Address) error {
 }
 
 func (o *opener) checkPlain(ctx context.Context) error {
-	own := rpc.Packed(o.vault, managerABI.PackSessions(o.agent))
+	own := rpc.Packed(o.vault, managerABI().PackSessions(o.agent))
 	account := rpc.Packed(o.vault, contracts.NewFactory().PackGetAccountAddress(o.owner, new(big.Int)))
-	sessions := rpc.Packed(o.manager, managerABI.PackSessions(o.agent))
+	sessions := rpc.Packed(o.manager, managerABI().PackSessions(o.agent))
 	if err := o.reader.Read(ctx, o.block, nil, []*rpc.Call{own, account, sessions}); err != nil {
 		return err
 	}
@@ -301,16 +301,16 @@ func (o *opener) readListings(ctx context.Context) error {
 		return nil
 	}
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(o.manager, data) }
-	known, ether := ask(managerABI.PackIsVault(o.vault)), ask(managerABI.PackListing(o.weth))
-	baseFeed, baseAge := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge())
-	sequencer, grace := ask(managerABI.PackSequencerFeed()), ask(managerABI.PackSequencerGrace())
+	known, ether := ask(managerABI().PackIsVault(o.vault)), ask(managerABI().PackListing(o.weth))
+	baseFeed, baseAge := ask(managerABI().PackBaseFeed()), ask(managerABI().PackBaseMaxAge())
+	sequencer, grace := ask(managerABI().PackSequencerFeed()), ask(managerABI().PackSequencerGrace())
 	settings := []*rpc.Call{known, ether, baseFeed, baseAge, sequencer, grace}
-	dollar, deviation := ask(managerABI.PackBaseIsDollar()), ask(managerABI.PackBaseDeviationBps())
-	lender := rpc.Packed(o.vault, vaultABI.PackLender())
+	dollar, deviation := ask(managerABI().PackBaseIsDollar()), ask(managerABI().PackBaseDeviationBps())
+	lender := rpc.Packed(o.vault, vaultABI().PackLender())
 	if o.second {
 		settings = append(settings, dollar, deviation, lender)
 	}
-	listings := lists.Map(o.tokens, func(a *asset) *rpc.Call { return ask(managerABI.PackListing(a.Address)) })
+	listings := lists.Map(o.tokens, func(a *asset) *rpc.Call { return ask(managerABI().PackListing(a.Address)) })
 	if err := o.reader.Read(ctx, o.block, nil, settings, listings); err != nil {
 		return err
 	}
@@ -327,7 +327,7 @@ func (o *opener) readListings(ctx context.Context) error {
 	wanted := o.tokens
 	o.tokens = nil
 	for i, a := range wanted {
-		listing, err := managerABI.DecodeListing(listings[i].Out)
+		listing, err := managerABI().DecodeListing(listings[i].Out)
 		unlisted := err != nil || listing.Feed == (common.Address{})
 		if unlisted && o.cfg.Lenient {
 			continue

@@ -16,7 +16,7 @@ func (v *Venue) Second() bool { return v.second }
 
 // Predecessor returns the vault that a vault was deployed to replace, or zero.
 func Predecessor(ctx context.Context, client *rpc.Client, vault common.Address) (common.Address, error) {
-	call := rpc.Packed(vault, vaultABI.PackPredecessor())
+	call := rpc.Packed(vault, vaultABI().PackPredecessor())
 	if err := (rpc.Reader{Client: client}).Read(ctx, rpc.Latest, nil, []*rpc.Call{call}); err != nil || !call.Gave(1) {
 		return common.Address{}, err
 	}
@@ -25,7 +25,7 @@ func Predecessor(ctx context.Context, client *rpc.Client, vault common.Address) 
 
 // Upgraded reports whether the predecessor's money had arrived at a chain state.
 func (v *Venue) Upgraded(ctx context.Context, look *trade.ChainState) (bool, error) {
-	call := rpc.Packed(v.vault, vaultABI.PackUpgraded())
+	call := rpc.Packed(v.vault, vaultABI().PackUpgraded())
 	if err := v.reader.Read(ctx, rpc.Pinned(look.BlockHash), nil, []*rpc.Call{call}); err != nil || !call.Gave(1) {
 		return false, cmp.Or(err, fmt.Errorf("the vault %s does not say whether it was upgraded to", v.vault))
 	}

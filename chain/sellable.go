@@ -31,11 +31,11 @@ func (v *Venue) CheckSellable(ctx context.Context, look *trade.ChainState, buy t
 	if err != nil {
 		return v.doubtLender(err)
 	}
-	results, err := vaultABI.UnpackExecuteBatch(out)
+	results, err := vaultABI().UnpackExecuteBatch(out)
 	if err != nil || len(results) == 0 {
 		return errors.New("the vault does not return what executeBatch should; check vault_address")
 	}
-	amounts, err := intentABI.UnpackExecuteSwap(results[len(results)-1])
+	amounts, err := intentABI().UnpackExecuteSwap(results[len(results)-1])
 	if err != nil || len(amounts) == 0 {
 		return errors.New("the swap intent does not return what executeSwap should; check swap_intent_address")
 	}
@@ -65,7 +65,7 @@ func unsellable(amount trade.Amount, err error) error {
 func (v *Venue) simulate(
 	ctx context.Context, look *trade.ChainState, s *rpc.Batch, reverts revertContext,
 ) ([]byte, error) {
-	run := &rpc.Call{From: &v.agent, To: v.vault, Data: vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)}
+	run := &rpc.Call{From: &v.agent, To: v.vault, Data: vaultABI().PackExecuteBatch(s.Targets, s.Values, s.Datas)}
 	err := v.reader.Read(ctx, rpc.Pinned(look.BlockHash), nil, []*rpc.Call{run})
 	if rpc.StateMayBeGone(err) {
 		// A free node may have dropped that state while a rate limit was waited out.

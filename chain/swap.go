@@ -29,7 +29,7 @@ var errNoKey = rpc.SettingErrorf("there is no key to sign with; set PRIVATE_KEY,
 // sent ether or given an allowance.
 func (v *Venue) addSwap(s *rpc.Batch, look *trade.ChainState, order trade.Order) {
 	in, out := v.sides(order.Token, order.Action)
-	swap := intentABI.PackExecuteSwap(order.AmountIn.Units(), order.MinOut.Units(),
+	swap := intentABI().PackExecuteSwap(order.AmountIn.Units(), order.MinOut.Units(),
 		[]common.Address{in.Address, out.Address}, v.vault, big.NewInt(order.Deadline))
 	var none trade.Amount
 	if v.ours && v.agent != v.owner {
@@ -52,24 +52,24 @@ func (v *Venue) addSwap(s *rpc.Batch, look *trade.ChainState, order trade.Order)
 
 func (v *Venue) swapData(look *trade.ChainState, order trade.Order) []byte {
 	if order.MovesSavings() {
-		return vaultABI.PackSave(order.Action == trade.Lend, order.AmountIn.Units(), order.Head.Big(),
+		return vaultABI().PackSave(order.Action == trade.Lend, order.AmountIn.Units(), order.Head.Big(),
 			big.NewInt(order.Deadline))
 	}
 	if order.LastBuy != (common.Hash{}) {
-		return vaultABI.PackExit(order.Token.Address, order.AmountIn.Units(), order.MinOut.Units(),
+		return vaultABI().PackExit(order.Token.Address, order.AmountIn.Units(), order.MinOut.Units(),
 			big.NewInt(order.Deadline), order.ID, order.LastBuy, order.Tag())
 	}
 	if v.ours {
-		return vaultABI.PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(),
+		return vaultABI().PackSwap(order.Token.Address, order.Action == trade.Buy, order.AmountIn.Units(),
 			order.MinOut.Units(),
 			big.NewInt(order.Deadline), order.ID, order.Head, order.Tag())
 	}
 	var s rpc.Batch
 	v.addSwap(&s, look, order)
 	if len(s.Targets) == 1 {
-		return vaultABI.PackExecute(s.Targets[0], s.Values[0], s.Datas[0])
+		return vaultABI().PackExecute(s.Targets[0], s.Values[0], s.Datas[0])
 	}
-	return vaultABI.PackExecuteBatch(s.Targets, s.Values, s.Datas)
+	return vaultABI().PackExecuteBatch(s.Targets, s.Values, s.Datas)
 }
 
 func (v *Venue) checkOrder(order trade.Order) error {

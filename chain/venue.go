@@ -4,6 +4,7 @@ import (
 	"crypto/ecdsa"
 	"fmt"
 	"math/big"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,10 +18,11 @@ import (
 	"zqagent/trade"
 )
 
+// Each is parsed when it is first used, and not as every command starts.
 var (
-	vaultABI   = contracts.NewVault()
-	managerABI = contracts.NewPermissionManager()
-	intentABI  = contracts.NewSwapIntent()
+	vaultABI   = sync.OnceValue(contracts.NewVault)
+	managerABI = sync.OnceValue(contracts.NewPermissionManager)
+	intentABI  = sync.OnceValue(contracts.NewSwapIntent)
 )
 
 // asset is a token as the chain describes it.

@@ -24,6 +24,9 @@ func (v *Venue) lending(look *trade.ChainState) (terms trade.Lending, lent float
 // lend shows what is lent, and books its interest once in each period.
 func (v *Venue) lend(look *trade.ChainState) (err error) {
 	state := v.books.State()
+	if look.LendingPct == 0 && state.Performance.Interest.Place.Time == 0 {
+		return nil // it has never lent
+	}
 	if last := state.Performance.Interest.Place.Time; look.Time/v.InterestPeriod > last/v.InterestPeriod {
 		err = v.Accrue(look)
 	}

@@ -56,7 +56,7 @@ func (d *Desk) Adopt(ctx context.Context, want Adoption) (*Plan, error) {
 	var id trade.ID
 	_, _ = rand.Read(id[:]) // it cannot fail
 	p := d.newPlan()
-	call := vaultABI.PackAdopt(l.Address, amount.Units(), cost.Units(), tokenUSD.Units(), baseUSD.Units(),
+	call := vaultABI().PackAdopt(l.Address, amount.Units(), cost.Units(), tokenUSD.Units(), baseUSD.Units(),
 		id, trade.ByHandTag)
 	p.add(&v.address, call, "Hand %s of your own to the agent, which may then sell it, at a cost of %s",
 		amount, cost)

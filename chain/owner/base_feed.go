@@ -41,7 +41,7 @@ func (v *vault) replaceBaseFeed(ctx context.Context, named string) (_ *Plan, err
 		return nil, err
 	}
 	p := v.newPlan()
-	p.addFoldable(v.manager, managerABI.PackSetBaseFeed(feed.Address, uint32(feed.MaxAge/time.Second)),
+	p.addFoldable(v.manager, managerABI().PackSetBaseFeed(feed.Address, uint32(feed.MaxAge/time.Second)),
 		"Price the base %s by the feed %s, which says %s and is stale after %s",
 		v.base.Symbol, feed.Address, plain.Dollars(prices[0].usd.Float()), plain.Duration(feed.MaxAge))
 	v.baseFeed, v.baseDeviationBps, p.Next = feed, deviationBpsUnstated, []string{restart}

@@ -115,7 +115,7 @@ func (v *vault) planBudget(p *Plan, want Grant, worth appraisal, buyUSD trade.Am
 var lossLimitMax = trade.USD.Units(new(big.Int).Sub(new(big.Int).Lsh(big.NewInt(1), 96), big.NewInt(1)))
 
 func (v *vault) planLimit(p *Plan, limit trade.Amount, format string, args ...any) {
-	p.addFoldable(v.address, vaultABI.PackSetLossLimit(limit.Min(lossLimitMax).Units()), format, args...)
+	p.addFoldable(v.address, vaultABI().PackSetLossLimit(limit.Min(lossLimitMax).Units()), format, args...)
 }
 
 // buyToleranceBps is by default as far from the feeds as the agent ever buys.
@@ -133,7 +133,7 @@ func (v *vault) buyToleranceBps(want Grant) int {
 func (v *vault) planBuyTolerance(p *Plan, want Grant) {
 	bps := v.buyToleranceBps(want)
 	if min(v.buyTolerance, int(want.ToleranceBps)) != bps {
-		p.addFoldable(v.manager, managerABI.PackSetBuyTolerance(uint16(bps)),
+		p.addFoldable(v.manager, managerABI().PackSetBuyTolerance(uint16(bps)),
 			"Hold buys to within %s of the feeds' price", percent(bps))
 	}
 	for _, l := range v.listings {

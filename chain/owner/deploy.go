@@ -228,10 +228,10 @@ func (d *Desk) searchFactory(ctx context.Context, code []byte) (creation, error)
 // factoryCalls ask a factory for its owner, its permission manager, the code of its vaults and the owner's vault.
 func (d *Desk) factoryCalls(factory common.Address) []*rpc.Call {
 	return []*rpc.Call{
-		rpc.Packed(factory, factoryABI.PackOwner()),
-		rpc.Packed(factory, factoryABI.PackPermissionManager()),
-		rpc.Packed(factory, factoryABI.PackImplementation()),
-		rpc.Packed(factory, factoryABI.PackGetAccountAddress(d.Owner, new(big.Int))),
+		rpc.Packed(factory, factoryABI().PackOwner()),
+		rpc.Packed(factory, factoryABI().PackPermissionManager()),
+		rpc.Packed(factory, factoryABI().PackImplementation()),
+		rpc.Packed(factory, factoryABI().PackGetAccountAddress(d.Owner, new(big.Int))),
 	}
 }
 
@@ -295,7 +295,7 @@ func (d *Desk) planVault(ctx context.Context, p *Plan, factory common.Address) (
 	case exists:
 		return v, cmp.Or(v.readPaths(ctx), v.readSecond(ctx))
 	}
-	p.add(&factory, factoryABI.PackCreateAccount(d.Owner, new(big.Int)),
+	p.add(&factory, factoryABI().PackCreateAccount(d.Owner, new(big.Int)),
 		"Create the vault at %s", v.address).Prepares = true
 	return v, nil
 }

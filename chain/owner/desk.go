@@ -6,6 +6,7 @@ package owner
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -18,10 +19,11 @@ import (
 	"zqagent/trade"
 )
 
+// Each is parsed when it is first used, and not as every command starts.
 var (
-	factoryABI = contracts.NewFactory()
-	managerABI = contracts.NewPermissionManager()
-	vaultABI   = contracts.NewVault()
+	factoryABI = sync.OnceValue(contracts.NewFactory)
+	managerABI = sync.OnceValue(contracts.NewPermissionManager)
+	vaultABI   = sync.OnceValue(contracts.NewVault)
 
 	noAddress common.Address
 )

@@ -50,7 +50,7 @@ func (d *Desk) Misstated(ctx context.Context) ([]Deviation, error) {
 // would let a thief lose more than the budget, and one too high wastes the budget.
 func (v *vault) planDeviations(p *Plan) {
 	for _, d := range v.misstated() {
-		p.addFoldable(v.manager, managerABI.PackSetDeviation(d.Token.Address, uint16(d.SettingsBps)),
+		p.addFoldable(v.manager, managerABI().PackSetDeviation(d.Token.Address, uint16(d.SettingsBps)),
 			"State that the feed of %s may be %s from the market", d.Token.Symbol, percent(d.SettingsBps))
 		if i := slices.IndexFunc(v.listings, func(l listing) bool { return l.Token == d.Token }); i >= 0 {
 			v.listings[i].deviationBps = d.SettingsBps

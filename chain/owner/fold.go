@@ -75,7 +75,7 @@ var transferSelector = rpc.Pack("transfer", noAddress, common.Big0)[:4]
 // batchStep has the vault make calls, all or none.
 func (v *vault) batchStep(batch rpc.Batch, what string) *Step {
 	step := &Step{
-		What: what, To: &v.address, Data: vaultABI.PackExecuteBatch(batch.Targets, batch.Values, batch.Datas),
+		What: what, To: &v.address, Data: vaultABI().PackExecuteBatch(batch.Targets, batch.Values, batch.Datas),
 		foldable: true, batch: &batch,
 	}
 	isTransfer := func(data []byte) bool { return bytes.HasPrefix(data, transferSelector) }
@@ -83,7 +83,7 @@ func (v *vault) batchStep(batch rpc.Batch, what string) *Step {
 		return step
 	}
 	step.verify = func(out []byte) error {
-		results, _ := vaultABI.UnpackExecuteBatch(out) // a vault that returns nothing has only its revert to go by
+		results, _ := vaultABI().UnpackExecuteBatch(out) // a vault that returns nothing has only its revert to go by
 		for i, result := range results[:min(len(results), len(batch.Datas))] {
 			if err := checkTransfer(result); err != nil && isTransfer(batch.Datas[i]) {
 				return err

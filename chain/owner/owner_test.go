@@ -40,7 +40,7 @@ func TestWithdrawalNoticesATokenThatAnswersFalse(t *testing.T) {
 	step := v.payingStep([]holding{{ether, ether.Int(1)}, {token, token.Int(1)}}, false)
 	word := func(n int64) []byte { return common.BigToHash(big.NewInt(n)).Bytes() }
 	judge := func(results ...[]byte) error {
-		out, err := vaultABI.GetABI().Methods["executeBatch"].Outputs.Pack(results)
+		out, err := vaultABI().GetABI().Methods["executeBatch"].Outputs.Pack(results)
 		require.NoError(t, err)
 		return step.verify(out)
 	}

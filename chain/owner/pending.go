@@ -222,7 +222,7 @@ func (s *Sender) recordMined(r *record, step *Step, mined *rpc.Receipt) error {
 			if log.Address != *step.To || len(log.Topics) == 0 {
 				continue
 			}
-			if swap, err := vaultABI.UnpackSwappedEvent(&types.Log{Topics: log.Topics, Data: log.Data}); err == nil {
+			if swap, err := vaultABI().UnpackSwappedEvent(&types.Log{Topics: log.Topics, Data: log.Data}); err == nil {
 				sale.Sold = new(sale.Offered.Currency().Units(swap.AmountIn))
 				sale.Received = new(sale.Minimum.Currency().Units(swap.AmountOut))
 			}

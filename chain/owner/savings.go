@@ -37,7 +37,7 @@ type Savings struct {
 
 // readSavings never fails for the lender's sake, which must not keep the owner from the rest.
 func (v *vault) readSavings(ctx context.Context, former common.Address) error {
-	pinned := rpc.Packed(v.address, vaultABI.PackLender())
+	pinned := rpc.Packed(v.address, vaultABI().PackLender())
 	if err := v.require(ctx, pinned); err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (v *vault) readSavings(ctx context.Context, former common.Address) error {
 	if s.lender == noAddress {
 		return nil
 	}
-	held, lent := rpc.NewCall(s.lender, "balanceOf", v.address), rpc.Packed(v.address, vaultABI.PackLent())
+	held, lent := rpc.NewCall(s.lender, "balanceOf", v.address), rpc.Packed(v.address, vaultABI().PackLent())
 	if err := cmp.Or(v.require(ctx, lent), v.read(ctx, held)); err != nil {
 		return err
 	}
@@ -115,10 +115,10 @@ func (v *vault) appraiseSavings(a *appraisal) {
 func (v *vault) try(ctx context.Context, calls ...*rpc.Call) ([]*rpc.Call, error) {
 	batch := batchOf(calls...)
 	whole := &rpc.Call{
-		From: &v.Owner, To: v.address, Data: vaultABI.PackExecuteBatch(batch.Targets, batch.Values, batch.Datas),
+		From: &v.Owner, To: v.address, Data: vaultABI().PackExecuteBatch(batch.Targets, batch.Values, batch.Datas),
 	}
 	err := v.read(ctx, whole)
-	results, malformed := vaultABI.UnpackExecuteBatch(whole.Out)
+	results, malformed := vaultABI().UnpackExecuteBatch(whole.Out)
 	if err != nil || !whole.OK || malformed != nil || len(results) != len(calls) {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func (d *Desk) SavingsOn(ctx context.Context, chosen common.Address) (*Plan, err
 		if err := v.tryLender(ctx, chosen); err != nil {
 			return nil, err
 		}
-		p.add(&v.address, vaultABI.PackSetLender(chosen),
+		p.add(&v.address, vaultABI().PackSetLender(chosen),
 			"Let the agent lend the vault's idle %s to %s, and take it back", v.base.Symbol, chosen)
 	}
 	p.Savings.RatePct = &terms.RatePct
@@ -132,7 +132,7 @@ func (d *Desk) SavingsOff(ctx context.Context, former common.Address, inKind boo
 		}
 	}
 	if s.pinned {
-		p.addFoldable(v.address, vaultABI.PackSetLender(noAddress), "Stop all lending to %s", s.lender)
+		p.addFoldable(v.address, vaultABI().PackSetLender(noAddress), "Stop all lending to %s", s.lender)
 		p.Next = []string{"If the agent lent more meanwhile, zqagent vault savings off --lender " + s.lender.Hex() +
 			" brings that back too."}
 	}

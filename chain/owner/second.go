@@ -27,11 +27,11 @@ func (v *vault) readSecond(ctx context.Context) error {
 	if !v.second {
 		return nil
 	}
-	budget := rpc.Packed(v.address, vaultABI.PackLossBudget())
+	budget := rpc.Packed(v.address, vaultABI().PackLossBudget())
 	calls := []*rpc.Call{budget}
 	v.positions = map[common.Address]*rpc.Call{}
 	for _, l := range v.listings {
-		v.positions[l.Address] = rpc.Packed(v.address, vaultABI.PackPositions(l.Address))
+		v.positions[l.Address] = rpc.Packed(v.address, vaultABI().PackPositions(l.Address))
 		calls = append(calls, v.positions[l.Address])
 	}
 	if err := v.require(ctx, calls...); err != nil {

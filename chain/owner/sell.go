@@ -66,7 +66,7 @@ func (d *Desk) Sell(ctx context.Context, want Sale) (*Plan, error) {
 	}
 	// A chain that mines only on demand dates its next block by the clock.
 	deadline := max(d.now(), time.Now().Unix()) + int64(want.Within/time.Second)
-	p.add(&v.address, vaultABI.PackSell(token.Address, amount.Units(), minimum.Units(), big.NewInt(deadline)),
+	p.add(&v.address, vaultABI().PackSell(token.Address, amount.Units(), minimum.Units(), big.NewInt(deadline)),
 		"Sell %s in %s for at least %s, by %s", amount, l.route.Describe(v.name), minimum, plain.Stamp(deadline))
 	p.Sale = &Proceeds{Offered: amount, Minimum: minimum}
 	p.note("No oracle checks this price: the minimum is its only protection. The proceeds stay in the vault.")

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
 
 	"zqagent/chain/rpc"
-	"zqagent/contracts"
 	"zqagent/decision/strategy"
 	"zqagent/internal/plain"
 )
@@ -26,7 +26,7 @@ const (
 	impactBps = 10
 )
 
-var executeSwap = [4]byte(contracts.NewSwapIntent().GetABI().Methods["executeSwap"].ID)
+var executeSwap = [4]byte(crypto.Keccak256([]byte("executeSwap(uint256,uint256,address[],address,uint256)")))
 
 // Session is an agent's grant. Dollars are whole.
 type Session struct {
@@ -59,10 +59,10 @@ func (v *vault) session(ctx context.Context, agent common.Address) (*Session, er
 		return nil, err
 	}
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(v.manager, data) }
-	stored, active := ask(managerABI.PackSessions(agent)), ask(managerABI.PackHasActiveSession(agent))
-	spent := ask(managerABI.PackSpentUSD(agent))
+	stored, active := ask(managerABI().PackSessions(agent)), ask(managerABI().PackHasActiveSession(agent))
+	spent := ask(managerABI().PackSpentUSD(agent))
 	err := v.read(ctx, stored, active, spent)
-	s, malformed := managerABI.UnpackSessions(stored.Out)
+	s, malformed := managerABI().UnpackSessions(stored.Out)
 	switch {
 	case err != nil || !stored.OK || malformed != nil || !active.Gave(1) || !v.plain && !spent.Gave(1):
 		return nil, cmp.Or(err, noAnswer(v.manager))
@@ -233,7 +233,7 @@ func (v *vault) planGrant(ctx context.Context, p *Plan, want Grant, worth apprai
 
 func (v *vault) createSession(key common.Address, s *Session) []byte {
 	n := big.NewInt
-	return managerABI.PackCreateSession(key, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD),
+	return managerABI().PackCreateSession(key, n(s.ExpiresAt), n(s.DailyUSD), n(s.PerSwapUSD),
 		n(s.MaxPositionPct), n(s.ToleranceBps),
 		n(1), [][4]byte{executeSwap}, []common.Address{v.intent})
 }
@@ -289,13 +289,13 @@ func (d *Desk) Revoke(ctx context.Context, want Revocation) (*Plan, error) {
 		case key == want.Guard && (want.KeepGuard || session.ExpiresAt == 0):
 			p.note("The guard %s has no active session.", key)
 		case key == want.Guard: // one that has expired too, which a grant to the agent would renew
-			p.addFoldable(v.manager, managerABI.PackRevokeSession(key),
+			p.addFoldable(v.manager, managerABI().PackRevokeSession(key),
 				"End the session of the guard's key %s, which can then no longer sell", key).standsAlone = true
 			unprotected = want.Agent != noAddress
 		case !session.CanSell():
 			p.note("The key %s has no active session. Any other key's session stands: name that key with --agent.", key)
 		default:
-			p.addFoldable(v.manager, managerABI.PackRevokeSession(key),
+			p.addFoldable(v.manager, managerABI().PackRevokeSession(key),
 				"End the session of the key %s, which can then neither buy nor sell", key)
 			unprotected = true
 		}

@@ -144,7 +144,7 @@ func (d *Desk) findOwner(ctx context.Context) error {
 	if d.Owner != noAddress || d.Config.Vault == noAddress {
 		return nil
 	}
-	owner := rpc.Packed(d.Config.Vault, vaultABI.PackOwner())
+	owner := rpc.Packed(d.Config.Vault, vaultABI().PackOwner())
 	err := d.read(ctx, owner)
 	if owner.Gave(1) {
 		d.Owner = owner.Address()

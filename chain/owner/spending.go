@@ -37,7 +37,7 @@ type charge struct {
 // traceSpending follows the vault's history back until its charges add up to what the budget has
 // spent. It gives what it found before the node refused, or its limit was reached.
 func (v *vault) traceSpending(ctx context.Context) (spending []Spending) {
-	history, moved := rpc.Packed(v.address, vaultABI.PackHistory()), rpc.Packed(v.address, vaultABI.PackLastMoveBlock())
+	history, moved := rpc.Packed(v.address, vaultABI().PackHistory()), rpc.Packed(v.address, vaultABI().PackLastMoveBlock())
 	if v.budget.spent.IsZero() || v.require(ctx, history, moved) != nil || !history.Gave(2) {
 		return nil
 	}
@@ -86,11 +86,11 @@ func (v *vault) chargesIn(ctx context.Context, block uint64) (charges []charge) 
 			continue
 		}
 		log := &types.Log{Topics: found.Topics, Data: found.Data}
-		if swap, err := vaultABI.UnpackSwappedEvent(log); err == nil {
+		if swap, err := vaultABI().UnpackSwappedEvent(log); err == nil {
 			charges = append(charges, charge{caller: swap.Caller, previous: swap.PreviousBlock})
-		} else if account, err := vaultABI.UnpackAccountedEvent(log); err == nil && len(charges) > 0 {
+		} else if account, err := vaultABI().UnpackAccountedEvent(log); err == nil && len(charges) > 0 {
 			charges[len(charges)-1].usd = trade.USD.Units(account.Charge)
-		} else if move, err := vaultABI.UnpackSavedEvent(log); err == nil {
+		} else if move, err := vaultABI().UnpackSavedEvent(log); err == nil {
 			usd := trade.USD.Units(move.Charge)
 			charges = append(charges, charge{move.Caller, usd, true, move.PreviousBlock.Uint64()})
 		}

@@ -259,7 +259,7 @@ func (v *vault) planListing(ctx context.Context, p *Plan, result *route.Report, 
 		p.note("%s is listed already, with %s.", l.Symbol, l.route.Describe(v.name))
 		return nil
 	}
-	p.addFoldable(v.manager, managerABI.PackListToken(l.Address, l.feed.Address,
+	p.addFoldable(v.manager, managerABI().PackListToken(l.Address, l.feed.Address,
 		uint32(l.feed.MaxAge/time.Second), l.kind, l.router, big.NewInt(int64(l.tier()))),
 		"List %s (%s), traded in %s and priced by the feed %s, which is stale after %s",
 		l.Symbol, l.Address, l.route.Describe(result.Name), l.feed.Address, plain.Duration(l.feed.MaxAge))
@@ -315,7 +315,7 @@ func (d *Desk) RemoveToken(ctx context.Context, name string) (*Plan, error) {
 		p.note("The vault does not list %s.", token.Symbol)
 		return p, nil
 	}
-	p.add(&v.manager, managerABI.PackDelistToken(address), "Remove %s (%s) from the vault's list", l.Symbol, address)
+	p.add(&v.manager, managerABI().PackDelistToken(address), "Remove %s (%s) from the vault's list", l.Symbol, address)
 	p.note("Neither the agent nor `zqagent vault sell` can sell %s afterwards. It can still be withdrawn.", l.Symbol)
 	p.Next = []string{"Take " + l.Symbol + " out of trading.tokens.", restart}
 	p.Stops, err = v.stops(ctx, func(h holding) (ends bool, left holding) { return h.token.Address == address, h })

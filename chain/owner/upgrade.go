@@ -79,7 +79,7 @@ func (d *Desk) Upgrade(ctx context.Context, want Upgrade) (*Plan, error) {
 	}
 	for _, key := range keys {
 		if key.Active {
-			p.add(&old.manager, managerABI.PackRevokeSession(key.address),
+			p.add(&old.manager, managerABI().PackRevokeSession(key.address),
 				"End the session of the key %s in the old vault", key.address).standsAlone = true
 		}
 	}
@@ -113,7 +113,7 @@ func (v *vault) successor(ctx context.Context) (*vault, error) {
 	if err := v.read(ctx, mark); err != nil || !mark.Gave(1) || mark.Word(0).Sign() == 0 {
 		return nil, err
 	}
-	named := rpc.Packed(mark.Address(), vaultABI.PackPredecessor())
+	named := rpc.Packed(mark.Address(), vaultABI().PackPredecessor())
 	if err := v.read(ctx, named); err != nil || !named.Gave(1) || named.Address() != v.address {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func (v *vault) planMove(ctx context.Context, p *Plan, want Upgrade) (*vault, []
 		return nil, nil, err
 	}
 	deploying := len(p.Steps)
-	p.add(&next.address, vaultABI.PackUpgrade(new(big.Int).SetUint64(held.Swaps)),
+	p.add(&next.address, vaultABI().PackUpgrade(new(big.Int).SetUint64(held.Swaps)),
 		"Check that the old vault has made no swap since this was planned")
 	v.copyListings(p, next)
 	worth, err := v.planHoldings(ctx, p, next, held)
@@ -173,7 +173,7 @@ func (v *vault) planMove(ctx context.Context, p *Plan, want Upgrade) (*vault, []
 
 // checkStill refuses while the vault may swap at any moment, which would make the move fail.
 func (v *vault) checkStill(ctx context.Context, p *Plan, want Upgrade, held Handover, keys []sessionKey) error {
-	history := rpc.Packed(v.address, vaultABI.PackHistory())
+	history := rpc.Packed(v.address, vaultABI().PackHistory())
 	if err := v.require(ctx, history); err != nil {
 		return err
 	}
@@ -202,7 +202,7 @@ func (v *vault) checkStill(ctx context.Context, p *Plan, want Upgrade, held Hand
 // copyListings lists each token as the old vault does.
 func (v *vault) copyListings(p *Plan, next *vault) {
 	for _, l := range v.listings {
-		p.add(&next.manager, managerABI.PackListToken(l.Address, l.feed.Address, uint32(l.feed.MaxAge/time.Second),
+		p.add(&next.manager, managerABI().PackListToken(l.Address, l.feed.Address, uint32(l.feed.MaxAge/time.Second),
 			l.kind, l.router, big.NewInt(int64(l.tier()))),
 			"List %s as before, traded in %s", l.Symbol, l.route.Describe(v.name))
 		next.relist(p, l)
@@ -256,7 +256,7 @@ func (v *vault) planAdoption(p *Plan, position *trade.Position, baseUSD trade.Am
 		entryUSD = trade.USD.Int(1)
 	}
 	tag := trade.Order{Action: trade.Buy, Setup: position.Setup, ByHand: position.Unscored}.Tag()
-	p.add(&v.address, vaultABI.PackAdopt(position.Token.Address, position.Quantity.Units(), position.Cost.Units(),
+	p.add(&v.address, vaultABI().PackAdopt(position.Token.Address, position.Quantity.Units(), position.Cost.Units(),
 		entryUSD.Units(), baseUSD.Units(), position.ID, tag),
 		"Keep %s as the agent's position, which cost %s", position.Quantity, position.Cost)
 }
@@ -277,8 +277,8 @@ func (v *vault) movingStep(moved []holding, next *vault) *Step {
 // planSuccessor finds the second vault that was deployed to replace this one, and plans what is missing
 // of it. It has this one's base and feeds, whatever the settings say today.
 func (v *vault) planSuccessor(ctx context.Context, p *Plan) (*vault, error) {
-	sequencer := rpc.Packed(v.manager, managerABI.PackSequencerFeed())
-	grace := rpc.Packed(v.manager, managerABI.PackSequencerGrace())
+	sequencer := rpc.Packed(v.manager, managerABI().PackSequencerFeed())
+	grace := rpc.Packed(v.manager, managerABI().PackSequencerGrace())
 	if err := v.require(ctx, sequencer, grace); err != nil {
 		return nil, err
 	}
@@ -313,7 +313,7 @@ func (v *vault) findSuccessorsFactory(ctx context.Context, code []byte) (creatio
 		return creation{}, err
 	}
 	named := lists.Map(earlier, func(factory common.Address) *rpc.Call {
-		return rpc.Packed(crypto.CreateAddress(factory, 1), vaultABI.PackPredecessor()) // the manager has it too
+		return rpc.Packed(crypto.CreateAddress(factory, 1), vaultABI().PackPredecessor()) // the manager has it too
 	})
 	err = v.read(ctx, named...)
 	if i := slices.IndexFunc(named, func(c *rpc.Call) bool { return c.Gave(1) && c.Address() == v.address }); i >= 0 {

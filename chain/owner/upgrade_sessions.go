@@ -35,7 +35,7 @@ func (v *vault) sessionKeys(ctx context.Context, want Upgrade) (keys []sessionKe
 	var logs []rpc.Log
 	filter := map[string]any{
 		"address": v.manager, "fromBlock": hexutil.Uint64(0), "toBlock": v.head.Number,
-		"topics": []common.Hash{managerABI.GetABI().Events["SessionCreated"].ID},
+		"topics": []common.Hash{managerABI().GetABI().Events["SessionCreated"].ID},
 	}
 	searched = v.Client.DoWithin(ctx, 1, &rpc.Request{Method: "eth_getLogs", Args: []any{filter}, Into: &logs}) == nil
 	addresses := slices.Compact([]common.Address{want.Agent, want.Guard})

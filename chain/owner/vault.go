@@ -78,10 +78,10 @@ func (d *Desk) open(ctx context.Context, agents ...common.Address) (*vault, erro
 
 // vaultCalls are what most commands ask of the vault and the network's tokens.
 func (v *vault) vaultCalls() []*rpc.Call {
-	asked := [][]byte{vaultABI.PackOwner(), vaultABI.PackHistory(), vaultABI.PackPermissionManager(),
-		vaultABI.PackLossBudget(), vaultABI.PackLender(), vaultABI.PackLent()}
+	asked := [][]byte{vaultABI().PackOwner(), vaultABI().PackHistory(), vaultABI().PackPermissionManager(),
+		vaultABI().PackLossBudget(), vaultABI().PackLender(), vaultABI().PackLent()}
 	for _, token := range v.Network.Tokens {
-		asked = append(asked, vaultABI.PackPositions(token.Address))
+		asked = append(asked, vaultABI().PackPositions(token.Address))
 	}
 	calls := lists.Map(asked, func(data []byte) *rpc.Call { return rpc.Packed(v.address, data) })
 	for _, account := range append([]common.Address{v.address, v.Owner}, v.agents...) {
@@ -98,7 +98,7 @@ func (v *vault) managerCalls(manager, owner common.Address) []*rpc.Call {
 	if manager == noAddress {
 		return nil
 	}
-	m := managerABI
+	m := managerABI()
 	asked := [][]byte{m.PackIsVault(v.address), m.PackFactory(), m.PackSwapIntent(), m.PackWeth(),
 		m.PackBase(), m.PackBaseFeed(), m.PackBaseMaxAge(), m.PackListedTokens(),
 		m.PackBaseDeviationBps(), m.PackBuyToleranceBps()}
@@ -142,8 +142,8 @@ func (v *vault) notAVault() error {
 // describe tells our vault from a plain one, reads it, and returns its owner.
 func (v *vault) describe(ctx context.Context) (common.Address, error) {
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(v.address, data) }
-	owner, history := ask(vaultABI.PackOwner()), ask(vaultABI.PackHistory())
-	manager := ask(vaultABI.PackPermissionManager())
+	owner, history := ask(vaultABI().PackOwner()), ask(vaultABI().PackHistory())
+	manager := ask(vaultABI().PackPermissionManager())
 	if err := v.read(ctx, owner, history, manager); err != nil || !owner.Gave(1) {
 		return noAddress, cmp.Or(err, v.notAVault())
 	}
@@ -155,7 +155,7 @@ func (v *vault) describe(ctx context.Context) (common.Address, error) {
 	}
 	// The code that vaults share answers like one, and is none.
 	v.manager = manager.Address()
-	known := rpc.Packed(v.manager, managerABI.PackIsVault(v.address))
+	known := rpc.Packed(v.manager, managerABI().PackIsVault(v.address))
 	err := cmp.Or(v.askAhead(ctx, v.managerCalls(v.manager, owner.Address())...), v.read(ctx, known))
 	if err != nil || !known.Gave(1) || known.Int64(0) != 1 {
 		return noAddress, cmp.Or(err, v.notAVault())
@@ -169,12 +169,12 @@ func (v *vault) describe(ctx context.Context) (common.Address, error) {
 func (v *vault) describePlain(ctx context.Context, owner common.Address) (err error) {
 	// A permission manager, a factory and many tokens have an owner too.
 	others := []*rpc.Call{
-		rpc.Packed(v.address, managerABI.PackHasActiveSession(owner)),
-		rpc.Packed(v.address, factoryABI.PackGetAccountAddress(owner, new(big.Int))),
+		rpc.Packed(v.address, managerABI().PackHasActiveSession(owner)),
+		rpc.Packed(v.address, factoryABI().PackGetAccountAddress(owner, new(big.Int))),
 		rpc.NewCall(v.address, "totalSupply"),
 	}
 	// Money must not go to a contract from which its owner cannot fetch it.
-	fetch := &rpc.Call{From: &owner, To: v.address, Data: vaultABI.PackExecute(owner, new(big.Int), nil)}
+	fetch := &rpc.Call{From: &owner, To: v.address, Data: vaultABI().PackExecute(owner, new(big.Int), nil)}
 	err = cmp.Or(v.read(ctx, others...), v.read(ctx, fetch))
 	isOther := slices.ContainsFunc(others, func(c *rpc.Call) bool { return c.Gave(1) })
 	if err != nil || !fetch.OK || len(fetch.Out) == 0 || isOther {
@@ -199,15 +199,15 @@ func (v *vault) describePlain(ctx context.Context, owner common.Address) (err er
 
 func (v *vault) readManager(ctx context.Context) (err error) {
 	ask := func(data []byte) *rpc.Call { return rpc.Packed(v.manager, data) }
-	factory, intent := ask(managerABI.PackFactory()), ask(managerABI.PackSwapIntent())
-	weth, base := ask(managerABI.PackWeth()), ask(managerABI.PackBase())
-	baseFeed, maxAge := ask(managerABI.PackBaseFeed()), ask(managerABI.PackBaseMaxAge())
-	listed := ask(managerABI.PackListedTokens())
+	factory, intent := ask(managerABI().PackFactory()), ask(managerABI().PackSwapIntent())
+	weth, base := ask(managerABI().PackWeth()), ask(managerABI().PackBase())
+	baseFeed, maxAge := ask(managerABI().PackBaseFeed()), ask(managerABI().PackBaseMaxAge())
+	listed := ask(managerABI().PackListedTokens())
 	if err := v.require(ctx, factory, intent, weth, base, baseFeed, maxAge, listed); err != nil {
 		return err
 	}
 	// The manager tells the version even before there is a vault to ask.
-	deviation, tolerance := ask(managerABI.PackBaseDeviationBps()), ask(managerABI.PackBuyToleranceBps())
+	deviation, tolerance := ask(managerABI().PackBaseDeviationBps()), ask(managerABI().PackBuyToleranceBps())
 	if err := v.read(ctx, deviation, tolerance); err != nil {
 		return err
 	}
@@ -216,21 +216,21 @@ func (v *vault) readManager(ctx context.Context) (err error) {
 	}
 	v.factory, v.intent, v.weth = factory.Address(), intent.Address(), weth.Address()
 	v.baseFeed = oracle.Feed{Address: baseFeed.Address(), MaxAge: rpc.Seconds(maxAge.Int64(0))}
-	addresses, err := managerABI.UnpackListedTokens(listed.Out)
+	addresses, err := managerABI().UnpackListedTokens(listed.Out)
 	if err != nil {
 		return noAnswer(v.manager)
 	}
 	var ahead []*rpc.Call
 	for _, address := range addresses {
-		ahead = append(append(ahead, ask(managerABI.PackListing(address))), v.tokenCalls(address, v.address)...)
+		ahead = append(append(ahead, ask(managerABI().PackListing(address))), v.tokenCalls(address, v.address)...)
 	}
 	if err := v.askAhead(ctx, ahead...); err != nil {
 		return err
 	}
 	for _, address := range addresses {
-		stored := ask(managerABI.PackListing(address))
+		stored := ask(managerABI().PackListing(address))
 		err := v.require(ctx, stored)
-		l, malformed := managerABI.DecodeListing(stored.Out)
+		l, malformed := managerABI().DecodeListing(stored.Out)
 		if err != nil || malformed != nil {
 			return cmp.Or(err, noAnswer(v.manager))
 		}

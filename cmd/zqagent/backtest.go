@@ -83,7 +83,7 @@ zqagent backtest --candles WETH=eth.csv --compare learning.funding_gate=true oth
 // collectLessAtFirst spares a short run most of its garbage collections, which would take a
 // tenth of its time. A long run, whose memory matters more, soon has the usual pace again.
 var collectLessAtFirst = sync.OnceFunc(func() {
-	usual := debug.SetGCPercent(200)
+	usual := debug.SetGCPercent(400)
 	time.AfterFunc(time.Second, func() { debug.SetGCPercent(usual) })
 })
 

@@ -26,7 +26,9 @@ type Commit struct {
 	Trades    []Entry // fills that were confirmed
 	Undone    []Entry // entries that a reorg took back; they leave the record before Trades enter it
 	Decisions []DecisionRecord
-	Locks     []Lock
+	// Passes counts the decisions that left no record.
+	Passes int
+	Locks  []Lock
 	// Buys is set when a buy is being journalled.
 	Buys bool
 	// Done lists the commands that were carried out.
@@ -50,7 +52,7 @@ func (c *Commit) Matters() bool {
 
 // Reset empties a commit and keeps its memory.
 func (c *Commit) Reset() {
-	c.Whole, c.Buys, c.changed = false, false, 0
+	c.Whole, c.Buys, c.Passes, c.changed = false, false, 0, 0
 	c.Events, c.Done, c.Locks, c.movements = c.Events[:0], c.Done[:0], c.Locks[:0], c.movements[:0]
 	c.Booked, c.Trades, c.Undone, c.Decisions = c.Booked[:0], c.Trades[:0], c.Undone[:0], c.Decisions[:0]
 }

@@ -146,3 +146,17 @@ func (e *Decided) reduce(s *State, out *Commit) error {
 	out.changed |= chCursors
 	return nil
 }
+
+// Passed notes that a candle was decided on with a HOLD, and keeps no record of why.
+type Passed struct {
+	Symbol string `json:"token"`
+	Candle int64  `json:"candle"`
+}
+
+func (e *Passed) reduce(s *State, out *Commit) error {
+	cursor := s.cursor(e.Symbol)
+	cursor.Candle, cursor.Last.ID = max(cursor.Candle, e.Candle), trade.ID{}
+	out.Passes++
+	out.changed |= chCursors
+	return nil
+}

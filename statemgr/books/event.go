@@ -33,6 +33,7 @@ var eventTypes = map[string]Event{
 	"valued":         (*Valued)(nil),
 	"rescoped":       (*Rescoped)(nil),
 	"written_off":    (*WrittenOff)(nil),
+	"passed":         (*Passed)(nil),
 	"recounted":      (*Recounted)(nil),
 	"reconciled":     (*Reconciled)(nil),
 	"decided":        (*Decided)(nil),
