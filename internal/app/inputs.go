@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -144,16 +145,15 @@ func (a *App) RecordedInputs(
 			unplayed = append(unplayed, spec.Name)
 			continue
 		}
-		if feed.IsSignalFile(spec.File) {
+		var series *candlefile.Series
+		signals, err := feed.ReadSignals(spec.File, spec.Name, spec.Reading.Or(flags))
+		if err == nil {
 			spec.Push = true
-			in := &feed.Input{InputSpec: spec}
-			if in.Recorded, err = feed.ReadSignals(spec.File, spec.Name); err != nil {
-				return nil, nil, BadInputf("the input %s: %w", spec.Name, err)
-			}
-			set.Inputs = append(set.Inputs, in)
+			set.Inputs = append(set.Inputs, &feed.Input{InputSpec: spec, Recorded: signals})
 			continue
+		} else if errors.Is(err, candlefile.ErrNoSignals) {
+			series, err = candlefile.ReadSeries(spec.File, spec.Reading.Or(flags))
 		}
-		series, err := candlefile.ReadSeries(spec.File, spec.Reading.Or(flags))
 		if !given[strings.ToLower(spec.Name)] {
 			err = feed.InSettings(err)
 		}

@@ -6,52 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"zqagent/internal/textfile"
 	"zqagent/market"
+	"zqagent/market/candlefile"
 )
 
-const (
-	signalsHeader   = "time,signal,token,price"
-	signalsBytesMax = 64 << 20
-)
-
-// IsSignalFile reports whether a file is a download of signals.
-func IsSignalFile(path string) bool {
-	start, _ := opening(path, len(signalsHeader)) // whoever reads it next says why that fails
-	return string(start) == signalsHeader
-}
-
-// ReadSignals reads a download of an input's signals, oldest first. They have no ids.
-func ReadSignals(path, input string) ([]market.Signal, error) {
-	text, err := textfile.Read(path, signalsBytesMax)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil || len(rows) == 0 || strings.Join(rows[0], ",") != signalsHeader {
-		return nil, fmt.Errorf("%s: %w; each line must have %s", path,
-			cmp.Or(err, errors.New("its header is wrong")), signalsHeader)
-	}
-	var signals []market.Signal
-	for i, row := range rows[1:] {
-		at, badTime := time.Parse(time.RFC3339, row[0])
-		value, badValue := strconv.ParseFloat(row[1], 64)
-		price, badPrice := strconv.ParseFloat(cmp.Or(row[3], "0"), 64)
-		if cmp.Or(badTime, badValue, badPrice) != nil || !(math.Abs(value)+price < math.Inf(1)) || price < 0 {
-			return nil, fmt.Errorf("%s line %d is no signal; write one such as 2026-01-05T09:00:00Z,1,WETH,3150.5, "+
-				"where the token and the price may be empty", path, i+2)
-		}
-		signals = append(signals,
-			market.Signal{Received: 1000 * at.Unix(), Input: input, Token: row[2], Value: value, Price: price})
+// ReadSignals reads a download of an input's signals, oldest first. They have no ids. The error for
+// a file of anything else is candlefile.ErrNoSignals.
+func ReadSignals(path, input string, options candlefile.Options) ([]market.Signal, error) {
+	signals, err := candlefile.ReadSignals(path, options)
+	for i := range signals {
+		signals[i].Input = input
 	}
 	slices.SortStableFunc(signals, ByArrival)
-	return signals, nil
+	return signals, err
 }
 
 // ByArrival orders signals by the second in which they came.
@@ -61,10 +32,10 @@ func ByArrival(a, b market.Signal) int { return cmp.Compare(a.Time(), b.Time()) 
 func SaveSignals(path string, signals []market.Signal) (added int, resumed bool, err error) {
 	var kept []market.Signal
 	if _, err := textfile.Ordinary(path); !errors.Is(err, fs.ErrNotExist) {
-		if !IsSignalFile(path) {
+		kept, err = ReadSignals(path, "", candlefile.Options{})
+		if errors.Is(err, candlefile.ErrNoSignals) {
 			return 0, false, fmt.Errorf("%s: %w", path, ErrNotOurs)
-		}
-		if kept, err = ReadSignals(path, ""); err != nil {
+		} else if err != nil {
 			return 0, false, err
 		}
 	}
@@ -79,7 +50,7 @@ func SaveSignals(path string, signals []market.Signal) (added int, resumed bool,
 	slices.SortStableFunc(all, ByArrival)
 	var text strings.Builder
 	out := csv.NewWriter(&text)
-	_ = out.Write(strings.Split(signalsHeader, ",")) // a builder never fails
+	_ = out.Write(candlefile.SignalColumns) // a builder never fails
 	for _, s := range all {
 		price := ""
 		if s.Price > 0 {
