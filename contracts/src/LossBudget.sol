@@ -46,6 +46,8 @@ abstract contract LossBudget is Custody {
         Budget memory changed = _budgetOf(grant);
         if (!changed.hasLimit) {
             changed.hasLimit = true;
+            // The division drops less than the budget's unit.
+            // slither-disable-next-line divide-before-multiply
             changed.limit = uint96(Math.min(worth / (DOLLAR / USD) * DEFAULT_BPS / BPS, type(uint96).max));
             emit LossLimitSet(changed.limit);
         }
@@ -62,6 +64,7 @@ abstract contract LossBudget is Custody {
     }
 
     function _budgetOf(uint24 grant) private view returns (Budget memory found) {
+        // slither-disable-next-line incorrect-equality
         if (budget.grant == grant) return budget;
         found.grant = grant;
     }

@@ -28,6 +28,9 @@ abstract contract Savings is Custody {
 
     event LenderSet(address lender);
 
+    // Each equality here only skips work, so a gift of shares that upsets it does no harm.
+    // slither-disable-start incorrect-equality
+
     /// @notice Pins a lender, or with zero none. Any shares of the one before become the owner's own tokens.
     function setLender(ILender chosen) external onlyOwner {
         if (address(chosen) != address(0)) _requireLendsBase(chosen);
@@ -48,7 +51,7 @@ abstract contract Savings is Custody {
     /// @dev Deposits or redeems an amount of the base, and judges the outcome by the vault's own balances.
     /// @return shortfall How much less the base and the shares together are worth afterwards.
     // Every caller holds the lock.
-    // slither-disable-next-line reentrancy-balance,reentrancy-no-eth
+    // slither-disable-next-line reentrancy-balance,reentrancy-eth
     function _move(bool deposit, uint256 amount) internal returns (uint256 shortfall) {
         if (address(lender) == address(0)) revert Reverts.SavingsOff();
         if (amount == 0) revert Reverts.ZeroAmount();
@@ -103,4 +106,6 @@ abstract contract Savings is Custody {
         address asset = chosen.asset();
         if (asset != base) revert Reverts.WrongLenderAsset(asset, base);
     }
+
+    // slither-disable-end incorrect-equality
 }

@@ -92,6 +92,10 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
         swapIntent = manager.swapIntent();
     }
 
+    // State changes after calls throughout. Whatever makes such a call holds the lock, and of the functions
+    // that write, only the owner's go without it.
+    // slither-disable-start reentrancy-eth
+
     /// @dev Must stay empty: WETH pays out with only 2,300 gas.
     receive() external payable {}
 
@@ -187,6 +191,7 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
         bytes32 decisionId,
         uint8 tag
     ) external onlyOwner {
+        // slither-disable-next-line unused-return
         permissionManager.requireListing(token);
         if (amount == 0) revert Reverts.ZeroAmount();
         Trade memory trade = _decision(token, true, decisionId, tag);
@@ -268,6 +273,7 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
 
     /// @dev Takes from the savings what the plain base lacks of a buy.
     function _redeemFor(uint256 amountIn) private returns (uint256 shortfall) {
+        // slither-disable-next-line incorrect-equality
         if (lent.shares == 0) return 0;
         uint256 held = _held(base);
         if (amountIn > held) shortfall = _move(false, amountIn - held);
@@ -363,4 +369,6 @@ contract Vault is LossBudget, Positions, Savings, ReentrancyGuardTransient {
         if (sharePct > terms.maxPositionSizePct) revert Reverts.PositionTooLarge(sharePct, terms.maxPositionSizePct);
         trade.charge = _chargeLossWithinLimit(terms.grant, loss, worth);
     }
+
+    // slither-disable-end reentrancy-eth
 }

@@ -26,7 +26,7 @@ node_modules/.bin/tsc --project .
 
 rm -rf scripts && mkdir scripts
 for file in "$web"/../../contracts/*.js; do
-  cp "$file" "scripts/$(basename "$file" .js).cjs"
+  sed 's|\(require("\./[a-z]*\)\.js"|\1.cjs"|' "$file" >"scripts/$(basename "$file" .js).cjs"
 done
 echo 'declare module "solc"; declare module "solc/package.json";' >scripts/solc.d.ts
 node_modules/.bin/eslint --max-warnings 0 scripts/*.cjs

@@ -24,9 +24,16 @@ abstract contract AnyVault {
     /// @dev The arguments of a swap that the proofs speak of.
     struct Order {
         Entry entry;
+        bool buy;
+        address token;
         uint256 amountIn;
         bytes32 id;
         bytes32 expected; // the head, or for an exit the last buy
+        // The rest are for execute and executeBatch.
+        address other; // the token at the path's other end
+        address target;
+        bytes4 selector;
+        address to;
     }
 
     address internal constant OWNER = address(0xa11ce);
@@ -74,7 +81,7 @@ abstract contract AnyVault {
 
     /// @dev While refuting, only the claim that rests on the removed guard is made.
     function _claim(string memory name, bool holds) internal view {
-        if (keccak256(bytes(cheats.envOr("CLAIM", name))) == keccak256(bytes(name))) assert(holds);
+        if (!refuting() || bytes32(bytes(cheats.envOr("CLAIM", name))) == bytes32(bytes(name))) assert(holds);
     }
 
     function _list(AnyToken listed, Route route) internal {
@@ -136,38 +143,30 @@ abstract contract AnyVault {
         (ok,) = target.call(data);
     }
 
-    function _anyOrder(Entry entry) internal view returns (Order memory) {
-        return Order(entry, anyNumber(256, "amountIn", 1e18), any.createBytes32("id"), any.createBytes32("expected"));
+    /// @dev Any order of the listed token that pays the vault. check_otherCalls takes all the rest.
+    function _anyOrder(Entry entry) internal view returns (Order memory order) {
+        (order.entry, order.token, order.other) = (entry, address(token), address(base));
+        if (entry != Entry.Exit && entry != Entry.Sell && any.createBool("buy")) order.buy = true;
+        order.amountIn = anyNumber(256, "amountIn", 1e18);
+        (order.id, order.expected) = (any.createBytes32("id"), any.createBytes32("expected"));
+        (order.target, order.selector, order.to) = (vault.swapIntent(), SwapIntent.executeSwap.selector, address(vault));
     }
 
-    /// @dev The order, with any other arguments.
-    function _anySwap(Order memory order) internal view returns (bytes memory) {
+    /// @dev The order's call, with any other arguments.
+    function _anySwap(Order memory o) internal view returns (bytes memory) {
         (uint256 minOut, uint256 deadline) = (anyNumber(256, "minOut", 0), any.createUint(256, "deadline"));
-        (address which, uint8 tag) = (_anyToken(), uint8(any.createUint(8, "tag")));
-        if (order.entry == Entry.Swap) {
-            bool buy = any.createBool("buy");
-            return
-                abi.encodeCall(
-                    Vault.swap, (which, buy, order.amountIn, minOut, deadline, order.id, order.expected, tag)
-                );
+        uint8 tag = uint8(any.createUint(8, "tag"));
+        if (o.entry == Entry.Swap) {
+            return abi.encodeCall(Vault.swap, (o.token, o.buy, o.amountIn, minOut, deadline, o.id, o.expected, tag));
         }
-        if (order.entry == Entry.Exit) {
-            return abi.encodeCall(Vault.exit, (which, order.amountIn, minOut, deadline, order.id, order.expected, tag));
+        if (o.entry == Entry.Exit) {
+            return abi.encodeCall(Vault.exit, (o.token, o.amountIn, minOut, deadline, o.id, o.expected, tag));
         }
-        if (order.entry == Entry.Sell) return abi.encodeCall(Vault.sell, (which, order.amountIn, minOut, deadline));
+        if (o.entry == Entry.Sell) return abi.encodeCall(Vault.sell, (o.token, o.amountIn, minOut, deadline));
         address[] memory path = new address[](2);
-        (path[0], path[1]) = (which, _anyToken());
-        bytes memory intent = abi.encodeWithSelector(
-            any.createBytes4("selector"), order.amountIn, minOut, path, any.createAddress("to"), deadline
-        );
-        return _execute(order.entry == Entry.Execute, any.createAddress("target"), any.createUint(256, "value"), intent);
-    }
-
-    /// @dev Any address. Naming the two tokens keeps what is read of them concrete.
-    function _anyToken() private view returns (address which) {
-        which = any.createAddress("token");
-        if (which == address(token)) return address(token);
-        if (which == address(base)) return address(base);
+        (path[0], path[1]) = o.buy ? (o.other, o.token) : (o.token, o.other);
+        bytes memory intent = abi.encodeWithSelector(o.selector, o.amountIn, minOut, path, o.to, deadline);
+        return _execute(o.entry == Entry.Execute, o.target, any.createUint(256, "value"), intent);
     }
 
     /// @dev Branches keep the entry concrete.

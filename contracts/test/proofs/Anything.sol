@@ -75,10 +75,10 @@ contract AnyToken {
     }
 
     /// @notice Stands for every transfer, fee and rebase that the caller could bring about: it leaves
-    /// the account any balance, and the caller any part of its allowance.
-    function upset(address account) external {
+    /// the account any balance, and the caller none of its allowance, or any part.
+    function upset(address account, bool keepsAllowance) external {
         uint256 allowed = allowance[account][msg.sender];
-        uint256 left = anyNumber(256, "allowance left", allowed / 2);
+        uint256 left = keepsAllowance ? anyNumber(256, "allowance left", allowed / 2) : 0;
         cheats.assume(left <= allowed);
         balanceOf[account] = refuting() ? _example(account, allowed) : any.createUint(128, "balance left");
         allowance[account][msg.sender] = left;
@@ -132,6 +132,7 @@ contract AnyRouter {
     AnyToken private immutable base;
     AnyToken private immutable token;
     bytes private callback;
+    bool private keepsAllowance;
     /// @notice Whether a call back into the vault has succeeded.
     bool public reentered;
 
@@ -139,13 +140,17 @@ contract AnyRouter {
         (base, token) = (base_, token_);
     }
 
+    function keepAllowance() external {
+        keepsAllowance = true;
+    }
+
     function callBack(bytes calldata data) external {
         callback = data;
     }
 
     fallback(bytes calldata) external returns (bytes memory) {
-        base.upset(msg.sender);
-        token.upset(msg.sender);
+        base.upset(msg.sender, keepsAllowance);
+        token.upset(msg.sender, keepsAllowance);
         cheats.deal(msg.sender, anyNumber(96, "ether left", 0));
         bytes memory data = callback;
         if (data.length != 0) {

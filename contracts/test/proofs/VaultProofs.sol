@@ -2,6 +2,7 @@
 pragma solidity 0.8.39;
 
 import {ILender} from "../../src/External.sol";
+import {SwapIntent} from "../../src/SwapIntent.sol";
 import {Route} from "../../src/Types.sol";
 import {AnyVault} from "./AnyVault.sol";
 import {AnyAnswer, AnyToken, any, anyNumber, both, cheats, either} from "./Anything.sol";
@@ -10,6 +11,8 @@ import {AnyAnswer, AnyToken, any, anyNumber, both, cheats, either} from "./Anyth
 // forge only compiles this file; contracts/prove.js runs it.
 
 /// @notice Following a swap to its end is what costs time, so each such path is followed once, for all claims.
+/// @dev Along those paths halmos gives up on a branch's condition at once, and follows both sides. The proofs
+/// that end in a refusal have no hard arithmetic, and give it the time to rule a branch out.
 abstract contract SwapProofs is AnyVault {
     struct State {
         uint256 base;
@@ -19,23 +22,23 @@ abstract contract SwapProofs is AnyVault {
         bytes32 head;
     }
 
+    address internal constant AGENT = address(0xA6E27);
+
     /// @dev A call that reverts changes nothing, so only the others are followed.
     function _proveAgentsSwap(Entry entry) internal {
-        address agent = any.createAddress("agent");
         (uint256 expiresAt, uint256 time) = (any.createUint(40, "expiresAt"), anyNumber(40, "time", START + 1));
         uint256 limit = _anyLimit();
-        cheats.assume(both(agent != OWNER, time >= START));
+        cheats.assume(time >= START);
         _anyHoldings();
-        _grant(agent, expiresAt, limit);
+        _grant(AGENT, expiresAt, limit);
         cheats.warp(time);
         (State memory before, Order memory order) = (_state(), _anyOrder(entry));
 
-        cheats.assume(_try(agent, address(vault), _anySwap(order)));
+        cheats.assume(_try(AGENT, address(vault), _anySwap(order)));
 
         State memory then = _state();
         _claimOfEverySwap(before, then, order);
-        bool sold = both(then.base >= before.base, then.token <= before.token);
-        _claim("onlyALiveBuyingSessionBuys", either(sold, both(limit != 0, time < expiresAt)));
+        if (order.buy) _claim("onlyALiveBuyingSessionBuys", both(limit != 0, time < expiresAt));
         _claim("noAgentSellsMoreThanThePosition", both(then.position <= then.token, _sameOwnersShare(before, then)));
     }
 
@@ -44,21 +47,17 @@ abstract contract SwapProofs is AnyVault {
         (State memory before, Order memory order) = (_state(), _anyOrder(Entry.Sell));
         cheats.assume(_try(OWNER, address(vault), _anySwap(order)));
         _claimOfEverySwap(before, _state(), order);
+        _claim("noSwapLeavesAnAllowance", token.allowance(address(vault), address(router)) == 0);
     }
 
     function _claimOfEverySwap(State memory before, State memory then, Order memory order) private view {
-        bool bought = both(then.token >= before.token, _fellAtMost(before.base, then.base, order.amountIn));
         uint256 offered = order.entry == Entry.Exit ? before.position : order.amountIn;
+        bool bought = both(then.token >= before.token, _fellAtMost(before.base, then.base, offered));
         bool sold = both(then.base >= before.base, _fellAtMost(before.token, then.token, offered));
-        _claim("noSwapTakesMoreThanItsOrder", either(bought, sold));
-        uint256 left =
-            base.allowance(address(vault), address(router)) | token.allowance(address(vault), address(router));
-        _claim("noSwapLeavesAnAllowance", left == 0);
+        _claim("noSwapTakesMoreThanItsOrder", order.buy ? bought : sold);
 
-        bool moved = then.head == _next(before.head, order.entry <= Entry.Exit ? order.id : bytes32(0));
-        if (order.entry >= Entry.Execute) {
-            moved = either(moved, then.head == _next(before.head, keccak256(abi.encode(token, before.head))));
-        }
+        bytes32 id = order.buy ? keccak256(abi.encode(token, before.head)) : bytes32(0);
+        bool moved = then.head == keccak256(abi.encode(before.head, order.entry <= Entry.Exit ? order.id : id));
         _claim("aHeadIsUsedOnce", both(moved, either(order.entry != Entry.Swap, order.expected == before.head)));
         if (order.entry != Entry.Exit) return;
         _claim("anExitUsesUpItsBuy", both(order.expected == before.lastBuy, then.lastBuy == bytes11(then.head)));
@@ -82,10 +81,6 @@ abstract contract SwapProofs is AnyVault {
         }
     }
 
-    function _next(bytes32 head, bytes32 id) private pure returns (bytes32) {
-        return keccak256(abi.encode(head, id));
-    }
-
     function _state() private view returns (State memory state) {
         (state.base, state.token, state.head) = (_held(base), _held(token), vault.head(address(token)));
         (state.position,, state.lastBuy) = vault.positions(address(token));
@@ -105,23 +100,17 @@ contract DollarBaseProofs is SwapProofs {
         _proveAgentsSwap(Entry.Exit);
     }
 
-    function check_execute() public {
-        _proveAgentsSwap(Entry.Execute);
-    }
-
-    function check_batch() public {
-        _proveAgentsSwap(Entry.Batch);
-    }
-
-    /// Every swap reaches the router through one function, and nothing else reads the route. So this proof
-    /// alone takes each kind.
+    /// Every swap reaches the router through one function, and nothing else reads the route or gives the router
+    /// an allowance. So this proof alone takes each kind of route, and a router that leaves some allowance unused.
     function check_ownersSale() public {
+        router.keepAllowance();
         if (any.createBool("V3")) _list(token, any.createBool("02") ? Route.V3SwapRouter02 : Route.V3SwapRouter);
         _proveOwnersSale();
     }
 
-    /// For anyone but the owner and a session, every call that could move tokens reverts. The session may be
-    /// another key's, or revoked, or have expired before the token was last bought.
+    /// Without a session no swap or move of savings goes through. The session may be another key's, or revoked,
+    /// or have expired before the token was last bought.
+    /// @custom:halmos --solver-timeout-branching 2s
     function check_strangers(address caller, address agent, uint40 expiresAt, bool revoked) public {
         (uint256 time, uint256 limit) = (anyNumber(40, "time", START + 1), _anyLimit());
         _anyHoldings();
@@ -137,14 +126,37 @@ contract DollarBaseProofs is SwapProofs {
             ended = either(time >= expiresAt, limit == 0);
             data = abi.encodeCall(vault.save, (any.createBool("deposit"), anyNumber(256, "amount", 1), 0, time));
         } else {
-            data = any.createBool("swaps") ? _anySwap(_anyOrder(_anyEntry())) : _anyTransfer();
+            data = _anySwap(_anyOrder(_anyEntry()));
         }
         cheats.assume(either(either(caller != agent, revoked), ended));
 
-        _claim("onlyTheOwnerOrASessionMovesTokens", !_try(caller, address(vault), data));
+        _claim("onlyASessionSwapsOrSaves", !_try(caller, address(vault), data));
+    }
+
+    /// Even with a live session, nobody but the owner makes any other call from the vault, or swaps another token.
+    /// @custom:halmos --solver-timeout-branching 2s
+    function check_otherCalls(address caller) public {
+        cheats.assume(caller != OWNER);
+        _anyHoldings();
+        _grant(caller, START + 1, 100_000);
+        Order memory order = _anyOrder(_anyEntry());
+        order.token = any.createAddress("token");
+        bool other = order.token != address(token);
+        if (order.entry >= Entry.Execute) {
+            (order.other, order.target) = (any.createAddress("other"), any.createAddress("target"));
+            (order.selector, order.to) = (any.createBytes4("selector"), any.createAddress("to"));
+            bool reversed = both(order.token == address(base), order.other == address(token));
+            other = both(either(other, order.other != address(base)), !reversed);
+            other = either(other, either(order.target != vault.swapIntent(), order.to != address(vault)));
+            other = either(other, order.selector != SwapIntent.executeSwap.selector);
+        }
+        cheats.assume(other);
+
+        _claim("onlyTheOwnerMakesOtherCalls", !_try(caller, address(vault), _anySwap(order)));
     }
 
     /// Nobody else changes a setting, either directly or through the vault, even with a live session.
+    /// @custom:halmos --solver-timeout-branching 2s
     function check_settings(address caller) public {
         // The vault's own calls are the second case. No call comes from zero, which stands for no predecessor.
         cheats.assume(both(both(caller != OWNER, caller != address(vault)), caller != address(0)));
@@ -158,52 +170,69 @@ contract DollarBaseProofs is SwapProofs {
     }
 
     /// A router with a session of its own cannot swap while a swap is under way.
-    function check_reentry(address caller, bytes32 id) public {
+    function check_reentry(bytes32 id) public {
         _anyHoldings();
-        _grant(caller, START + 1, 0);
+        _grant(AGENT, START + 1, 0);
         _grant(address(router), START + 1, 0);
         bytes32 head = vault.head(address(token));
         bytes memory sale = abi.encodeCall(vault.swap, (address(token), false, 1 ether, 0, START, id, head, 0));
         router.callBack(sale);
 
-        cheats.assume(_try(caller, address(vault), sale));
+        cheats.assume(_try(AGENT, address(vault), sale));
 
         _claim("aRouterCannotSwapDuringASwap", !router.reentered());
     }
 
-    /// The owner gets any amount of the base, of a token or of ether, whatever the positions and the savings
-    /// are, and whatever another token, the lender, the feeds and the manager answer.
-    function check_withdrawal() public {
+    /// The owner gets any amount of the base, of a token or of ether, whatever the positions are, and whatever
+    /// another token, the feed and the manager answer.
+    /// @custom:halmos --solver-timeout-branching 100ms
+    function check_withdrawalBesideAnyToken() public {
         AnyToken broken = new AnyToken();
         _list(broken, Route.V2);
         _openPosition(token);
         _openPosition(broken);
         _anyHoldings();
         _anyPosition(broken);
-        _anySavings();
-        address[4] memory others = [address(broken), lender, feed, address(manager)];
+        address[3] memory others = [address(broken), feed, address(manager)];
         for (uint256 i = 0; i < others.length; i++) {
             cheats.etch(others[i], type(AnyAnswer).runtimeCode);
         }
 
         uint256 amount = any.createUint(128, "amount");
-        bytes memory data;
         if (any.createBool("ether")) {
             cheats.assume(amount <= address(vault).balance);
-            data = _execute(true, OWNER, amount, "");
+            _proveWithdrawal(_execute(true, OWNER, amount, ""), amount);
+        } else if (any.createBool("base")) {
+            _proveWithdrawal(_execute(true, address(base), 0, _transfer(base, amount)), amount);
         } else {
-            bool ofBase = any.createBool("base");
-            AnyToken wanted = ofBase ? base : token;
-            cheats.assume(amount <= wanted.balanceOf(address(vault)));
-            data = _execute(ofBase, address(wanted), 0, abi.encodeCall(wanted.transfer, (OWNER, amount)));
+            _proveWithdrawal(_execute(false, address(token), 0, _transfer(token, amount)), amount);
         }
-        uint256 before = _total();
+    }
 
+    /// The same, whatever the savings are and the lender answers. Counting the shares is the last step of an
+    /// owner's call, and reads nothing that the others write. So one kind of withdrawal stands for all.
+    /// @custom:halmos --solver-timeout-branching 100ms
+    function check_withdrawalBesideAnyLender() public {
+        _anyHoldings();
+        _anySavings();
+        cheats.etch(lender, type(AnyAnswer).runtimeCode);
+        uint256 amount = any.createUint(128, "amount");
+        _proveWithdrawal(_execute(true, address(base), 0, _transfer(base, amount)), amount);
+    }
+
+    function _proveWithdrawal(bytes memory data, uint256 amount) private {
+        uint256[3] memory before = _balances();
         bool ok = _try(OWNER, address(vault), data);
-
+        uint256[3] memory then = _balances();
         unchecked {
-            _claim("theOwnerCanAlwaysWithdraw", both(ok, before - _total() == amount));
+            uint256 paid = (before[0] - then[0]) | (before[1] - then[1]) | (before[2] - then[2]);
+            _claim("theOwnerCanAlwaysWithdraw", both(ok, paid == amount));
         }
+    }
+
+    function _transfer(AnyToken wanted, uint256 amount) private view returns (bytes memory) {
+        cheats.assume(amount <= wanted.balanceOf(address(vault)));
+        return abi.encodeCall(wanted.transfer, (OWNER, amount));
     }
 
     function _openPosition(AnyToken held) private {
@@ -214,18 +243,8 @@ contract DollarBaseProofs is SwapProofs {
         held.transfer(OWNER, 1);
     }
 
-    function _total() private view returns (uint256) {
-        unchecked {
-            return _held(base) + _held(token) + address(vault).balance;
-        }
-    }
-
-    /// @dev A call from the vault to a token, such as transfer or approve.
-    function _anyTransfer() private view returns (bytes memory) {
-        bytes4 selector = any.createBool("approve") ? AnyToken.approve.selector : AnyToken.transfer.selector;
-        bytes memory data = abi.encodeWithSelector(selector, any.createAddress("to"), any.createUint(256, "amount"));
-        address target = address(any.createBool("base") ? base : token);
-        return _execute(any.createBool("alone"), target, any.createUint(256, "value"), data);
+    function _balances() private view returns (uint256[3] memory) {
+        return [_held(base), _held(token), address(vault).balance];
     }
 
     function _anySetting() private view returns (address target, bytes memory data) {
@@ -250,12 +269,13 @@ contract DollarBaseProofs is SwapProofs {
 }
 
 /// @notice The base matters only to the fill, which all ways to swap share, and to the value that execute takes.
+/// So this one proof takes both ether and the published call. executeBatch is a loop around the same function.
 contract EtherBaseProofs is SwapProofs {
     function baseIsWeth() internal pure override returns (bool) {
         return true;
     }
 
-    function check_executeWithEther() public {
+    function check_execute() public {
         _proveAgentsSwap(Entry.Execute);
     }
 }
