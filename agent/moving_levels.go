@@ -78,7 +78,8 @@ func (d *decisions) mayAdd(c *cycle, t *decider, p *trade.Position) bool {
 	state := d.books.State()
 	decided := !t.asking && !t.answered && t.waiting == "" && c.look.Time < t.reading.Candle.Time+2*d.period
 	unconfirmed := slices.ContainsFunc(state.Ledger.Provisional(), func(e books.Entry) bool {
-		return e.Kind == books.KindFill && e.Token == t.Token
+		// A reorg could yet mine an add that reverted, and a plain vault would take it twice.
+		return e.Token == t.Token && (e.Kind == books.KindFill || c.look.History == nil)
 	})
 	waiting := state.Proposals[t.Symbol]
 	return decided && !unconfirmed && !c.swapped && !p.BeingSold() && !d.exits.isDue(t.token) &&

@@ -105,7 +105,7 @@ func (o *orders) prepare(
 }
 
 // prepareSale is prepare for a new sale, which stands until it is done: through a refusal that
-// may pass, and on a vault also through a swap that reverts or is filled in part.
+// may pass, and on a vault also through a swap that reverts.
 func (o *orders) prepareSale(ctx context.Context, order *trade.Order, seen *risk.Observed) verdict {
 	v := o.prepare(ctx, order, seen, nil, pace{})
 	blocked := v.refused != nil && v.refused.Passing() && o.parts.VenueSlices == nil

@@ -123,8 +123,8 @@ func (s *standingOrders) advanceOne(ctx context.Context, c *cycle, t token, orde
 		return nil
 	case c.look.History == nil && len(s.books.State().Ledger.Provisional()) > 0:
 		return nil // a reorg could yet mine a slice that reverted, and this vault would take it twice
-	case !buys && slices.ContainsFunc(s.books.State().Ledger.Provisional(), mayYetSellMore):
-		return nil
+	case !buys && order.Slices(p) > 0 && slices.ContainsFunc(s.books.State().Ledger.Provisional(), isRevertedSale):
+		return nil // a reorg could yet mine it in place of the smaller slice that took over its id
 	case left.IsZero() || s.exits.isDue(t) || !buys && p == nil:
 		return s.books.Apply(&books.OrderEnded{Symbol: t.Symbol})
 	case buys && t.exitOnly:
@@ -164,11 +164,7 @@ func (s *standingOrders) advanceOne(ctx context.Context, c *cycle, t token, orde
 	}})
 }
 
-// mayYetSellMore reports whether a sale was filled in part, so that a reorg could mine it for more.
-func mayYetSellMore(e books.Entry) bool {
-	return e.Kind == books.KindFill && e.Action == trade.Sell &&
-		e.Sent != nil && e.Sent.Order != nil && e.Quantity.Cmp(e.Sent.Order.AmountIn) < 0
-}
+func isRevertedSale(e books.Entry) bool { return e.Kind == books.KindBurn && e.Action == trade.Sell }
 
 // prepare passes what is left of an order through the gates afresh.
 func (s *standingOrders) prepare(

@@ -87,20 +87,18 @@ func (c *simChain) refillPools(l *ledger) {
 // noteOrders remembers the amount of each order that came to stand, and the ids of its slices.
 func (w *world) noteOrders(c *books.Commit) {
 	for _, event := range c.Events {
-		// A store that lost an order has its candle decided again, perhaps for one larger swap.
-		if decided, ok := event.(*books.Decided); ok && decided.Order != nil && decided.Candle != 0 {
-			lost := w.orders[decided.ID]
-			if lost != nil && lost.Action == decided.Action && lost.AmountIn.Cmp(decided.Order.AmountIn) < 0 {
-				w.orders[decided.ID] = decided.Order
-			}
-		}
 		if placed, ok := event.(*books.OrderPlaced); ok {
 			w.noteOrder(&placed.Order)
 		}
 	}
 }
 
+// noteOrder keeps the larger of two orders with one id. A store that lost an order has its
+// candle decided again, perhaps for another amount, and a swap of either can be mined.
 func (w *world) noteOrder(order *trade.Order) {
+	if known := w.orders[order.ID]; known != nil && known.Action == order.Action && known.AmountIn.Cmp(order.AmountIn) >= 0 {
+		return
+	}
 	w.orders[order.ID] = order
 	for n := 1; n <= 50; n++ {
 		w.orders[trade.SliceID(order.ID, n)] = order
@@ -108,7 +106,6 @@ func (w *world) noteOrder(order *trade.Order) {
 }
 
 // checkOrderAmounts requires that the slices of no order have spent more than its amount.
-// A reorg past the confirmations may mine in full a slice that was filled in part.
 func (w *world) checkOrderAmounts() {
 	spent := map[trade.ID]trade.Amount{}
 	for _, fill := range w.chain.fills(w.chain.head().Block) {

@@ -81,9 +81,12 @@ func (p *process) noteCycle(err error) {
 func (p *process) checkMaySend(t *tx) {
 	exit := t.order == nil || t.order.IsExit()
 	stored := p.books.Outage() == nil
-	if !exit { // the reply to the commit that placed its order may have been lost
-		if order := p.books.State().StandingOrder(t.order.Token.Symbol); order != nil && p.orders[order.ID] == nil {
-			p.noteOrder(&order.Order)
+	if o := t.order; o != nil {
+		// The reply to the commit that placed its order may have been lost.
+		if standing := p.books.State().StandingOrder(o.Token.Symbol); standing != nil {
+			p.noteOrder(&standing.Order)
+		} else if lost := p.orders[o.ID]; lost != nil && lost.ID == o.ID {
+			p.noteOrder(o)
 		}
 	}
 	p.unjournalled = p.unjournalled || !stored
@@ -153,6 +156,11 @@ func (w *world) siege() {
 	due, justSold := w.truth().positions, w.chain.head().sold()
 	for i := range due {
 		w.chain.prices[i] = 0.8 * slices.MinFunc(w.chain.blocks, func(a, b *block) int { return cmp.Compare(a.prices[i], b.prices[i]) }).prices[i]
+		for _, fill := range w.chain.fills(w.chain.head().Block) { // a stop may hang from a buy far below the feed
+			if index(fill.Token) == i && fill.Action == trade.Buy && fill.Price() > 0 {
+				w.chain.prices[i] = min(w.chain.prices[i], 0.8*fill.Price())
+			}
+		}
 		if alone { // it cannot know of a buy that was mined since
 			due[i] = due[i].Min(before[i])
 		}

@@ -12,9 +12,10 @@ import (
 )
 
 var (
-	schedules = flag.Uint64("schedules", 100, "how many schedules to run; seven in nine have the second vault")
-	first     = flag.Uint64("first", 0, "the seed of the first of them")
-	seed      = flag.Int64("seed", -1, "run this one schedule, and tell its story")
+	schedules  = flag.Uint64("schedules", 100, "how many schedules to run; seven in nine have the second vault")
+	first      = flag.Uint64("first", 0, "the seed of the first of them")
+	onlySecond = flag.Bool("second", false, "skip the seeds that have another vault than the second")
+	seed       = flag.Int64("seed", -1, "run this one schedule, and tell its story")
 )
 
 func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
@@ -35,6 +36,9 @@ func TestNoSwapIsLostOrMadeTwice(t *testing.T) {
 		workers.Go(func() {
 			for n := next.Add(1) - 1; n < *first+*schedules && failures.Load() < 10; n = next.Add(1) - 1 {
 				w := newWorld(n, noBug)
+				if *onlySecond && !w.chain.second {
+					continue
+				}
 				if failure := w.play(); failure != "" {
 					failures.Add(1)
 					t.Errorf("%.300s\nreplay with: go test ./agent/sim -run Twice -v -seed=%d", failure, n)

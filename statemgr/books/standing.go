@@ -1,7 +1,10 @@
 package books
 
 import (
+	"cmp"
 	"errors"
+
+	"github.com/ethereum/go-ethereum/common"
 
 	"zqagent/trade"
 )
@@ -32,6 +35,9 @@ type StandingOrder struct {
 	// SwapsBefore and Before are the position's count of swaps and its size as the order was given.
 	SwapsBefore int          `json:"swaps_before"`
 	Before      trade.Amount `json:"before"`
+	// Untaken is what pools have left of its slices. It is not offered again, since a reorg
+	// could yet mine such a slice in full.
+	Untaken trade.Amount `json:"untaken,omitzero"`
 }
 
 // measure is what an order of that kind changes: all that the position has cost, or its quantity.
@@ -53,7 +59,7 @@ func (o *StandingOrder) Left(p *trade.Position) trade.Amount {
 		spent = spent.Neg()
 	}
 	// A position that is smaller than the order found it has been taken back by a reorg.
-	left := o.AmountIn.Sub(spent)
+	left := o.AmountIn.Sub(spent).Sub(o.Untaken)
 	if spent.Sign() >= 0 && o.Slices(p) >= 0 && left.Cmp(o.AmountIn.MulBpsDown(doneBps)) > 0 {
 		return left
 	}
@@ -126,6 +132,7 @@ func (s *State) noteSlice(e *Entry) (continues bool) {
 			return false // one swap did it all
 		}
 		e.Slice = Slice{Order: order.ID, Number: order.Slices(p) + 1, DecisionPrice: order.Price}
+		s.noteUntaken(*order, e)
 		return e.Slice.Number > 1
 	}
 	if p == nil || e.ID == (trade.ID{}) {
@@ -157,6 +164,25 @@ func (s *State) noteSlice(e *Entry) (continues bool) {
 		e.Slice = Slice{Order: e.ID, Number: 1}
 	}
 	return false
+}
+
+// noteUntaken takes off an order what the pool left of a slice. Where the journal has lost the
+// slice, that is taken to be as much as a pool can leave.
+func (s *State) noteUntaken(order StandingOrder, e *Entry) {
+	taken := e.Value
+	if e.Action == trade.Sell {
+		taken = e.Quantity
+	}
+	untaken := taken.MulBpsUp(doneBps)
+	if sent := cmp.Or(e.Sent, s.Journalled(e.TxHash)); sent != nil && sent.Order != nil {
+		untaken = sent.Order.AmountIn.Sub(taken)
+	} else if e.TxHash == (common.Hash{}) {
+		return // on paper all is taken
+	}
+	if untaken.Sign() > 0 {
+		order.Untaken = order.Untaken.Add(untaken)
+		s.cursor(e.Token.Symbol).Standing = &order
+	}
 }
 
 func (e *Entry) leavesPosition() bool {
