@@ -927,8 +927,6 @@ type VaultAccounted struct {
 	Raw            *types.Log // Blockchain specific contextual infos
 }
 
-const VaultAccountedEventName = "Accounted"
-
 // event Accounted(uint64 indexed sequence, uint256 positionBefore, int256 principal, uint256 charge, bool adopted)
 func (vault *Vault) UnpackAccountedEvent(log *types.Log) (*VaultAccounted, error) {
 	event := "Accounted"
