@@ -37,7 +37,8 @@ type charge struct {
 // traceSpending follows the vault's history back until its charges add up to what the budget has
 // spent. It gives what it found before the node refused, or its limit was reached.
 func (v *vault) traceSpending(ctx context.Context) (spending []Spending) {
-	history, moved := rpc.Packed(v.address, vaultABI().PackHistory()), rpc.Packed(v.address, vaultABI().PackLastMoveBlock())
+	history := rpc.Packed(v.address, vaultABI().PackHistory())
+	moved := rpc.Packed(v.address, vaultABI().PackLastMoveBlock())
 	if v.budget.spent.IsZero() || v.require(ctx, history, moved) != nil || !history.Gave(2) {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheBaseGetsANewFeedButNotAnotherTokens(t *testing.T) {
-	onBothVaults(t, testchain.Options{}, func(t *testing.T, r *ownerRig) {
+	onBothVaults(t, testchain.Options{}, func(_ *testing.T, r *ownerRig) {
 		var successor common.Address
 		r.Do(func(b *world.Batch) {
 			successor = b.NewFeed()
