@@ -117,6 +117,9 @@ func (w *world) checkOrderAmounts() {
 		if fill.Action == trade.Sell {
 			in = fill.Quantity
 		}
+		if w.singleSwaps[fill.TxHash] { // if it was the larger decision, it leaves nothing for a later slice
+			in = in.Min(order.AmountIn)
+		}
 		if spent[order.ID] = spent[order.ID].Add(in); spent[order.ID].Cmp(order.AmountIn) > 0 {
 			w.fail("the order %s of %s has swapped %s", order.ID, order.AmountIn, spent[order.ID])
 		}

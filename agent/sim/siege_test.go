@@ -85,8 +85,8 @@ func (p *process) checkMaySend(t *tx) {
 		// The reply to the commit that placed its order may have been lost.
 		if standing := p.books.State().StandingOrder(o.Token.Symbol); standing != nil {
 			p.noteOrder(&standing.Order)
-		} else if lost := p.orders[o.ID]; lost != nil && lost.ID == o.ID {
-			p.noteOrder(o)
+		} else if lost := p.orders[o.ID]; lost == nil || lost.ID == o.ID {
+			p.singleSwaps[t.hash] = true
 		}
 	}
 	p.unjournalled = p.unjournalled || !stored

@@ -41,20 +41,23 @@ type faults struct {
 // world is one schedule.
 type world struct {
 	// orders are those that came to stand, by the id of each slice.
-	orders   map[trade.ID]*trade.Order
-	seed     uint64
-	rand     *rand.Rand
-	now      time.Time
-	chain    *simChain
-	store    *statemgr.MemoryStore
-	copies   [2]*process
-	guard    *process // nil if there is none
-	started  int      // processes so far
-	scales   bool     // the agent has a strategy that scales in and out
-	faults   faults
-	troubles troubles
-	operator operator
-	shocks   shocks
+	orders map[trade.ID]*trade.Order
+	// singleSwaps are the transactions of orders that did not stand. After a store has lost writes, one
+	// may share its id with another decision's order.
+	singleSwaps map[common.Hash]bool
+	seed        uint64
+	rand        *rand.Rand
+	now         time.Time
+	chain       *simChain
+	store       *statemgr.MemoryStore
+	copies      [2]*process
+	guard       *process // nil if there is none
+	started     int      // processes so far
+	scales      bool     // the agent has a strategy that scales in and out
+	faults      faults
+	troubles    troubles
+	operator    operator
+	shocks      shocks
 	// dearestGas is the highest base fee that any process has seen.
 	dearestGas int64
 	// siegeAt is the step at which exits are put to the test, and slowestExit how many blocks that took.
@@ -112,6 +115,7 @@ func newWorld(seed uint64, planted bug) *world {
 		plain: seed%vaultCycle == plainSeed, checkHead: planted != noHead, private: w.chance(0.15), partial: func() bool { return w.chance(0.1) }, log: w.log,
 	}
 	w.chain.pools, w.orders = newPools(seed), map[trade.ID]*trade.Order{}
+	w.singleSwaps = map[common.Hash]bool{}
 	genesis := &block{Place: trade.Place{BlockHash: w.chain.hash(), Time: w.now.Unix()}}
 	genesis.ledger = ledger{base: base.MustParse("5"), held: [2]trade.Amount{tokens[0].Zero(), tokens[1].Zero()}, prices: w.chain.prices, baseFee: w.chain.baseFee}
 	genesis.counted, genesis.savings = [2]counted{{amount: tokens[0].Zero()}, {amount: tokens[1].Zero()}}, savings{base.Zero(), base.Zero(), 0}
