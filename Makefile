@@ -1,23 +1,27 @@
 # Tools are installed, pinned, into .tools and contracts/node_modules.
-.PHONY: build test test-llama test-container lint generate sim drill crash-drill prove mutate bench release record-release
+.PHONY: build test race test-llama test-container lint generate sim drill crash-drill prove mutate bench release record-release
 
 build:
 	go build -o bin/zqagent ./cmd/zqagent
 
-# These go without the race detector. The first two run the built program, which it cannot see into. The rest
-# compute at length, which it makes ten times as slow. A search and an assistant still run under it.
-WITHOUT_RACE = e2e compat \
-	cmd/zqagent backtest agent/sim backtest/tune internal/app/demo decision/learning backtest/stats market/candlefile
+# Under the race detector these would compile all of go-ethereum a second time, so make race does that.
+WITH_AN_EVM = chain chain/devnet contracts internal/testing/testchain cmd/zqagent
+# It cannot see into the built program that e2e and compat run, and makes the rest ten times as slow.
+WITHOUT_RACE = e2e compat $(WITH_AN_EVM) \
+	backtest agent/sim backtest/tune internal/app/demo decision/learning backtest/stats market/candlefile
 
 # The Go tests, 2,000 fault schedules, and the contracts' tests.
 # The race detector needs cgo, but the programs that tests build keep the caller's setting.
 test:
 	scripts/install.sh test
 	CGO_ENABLED=1 scripts/go-test.sh -race -exec "env CGO_ENABLED=$$(go env CGO_ENABLED)" $$(go list ./... | grep -vxF $(WITHOUT_RACE:%=-e zqagent/%))
-	CGO_ENABLED=1 scripts/go-test.sh -race -run 'WrittenWinner|Assistant' ./cmd/zqagent
 	scripts/go-test.sh $(WITHOUT_RACE:%=./%)
 	scripts/go-test.sh ./agent/sim -run Twice -schedules 2000
 	contracts/forge.sh test
+
+race:
+	scripts/install.sh test
+	CGO_ENABLED=1 scripts/go-test.sh -race $(WITH_AN_EVM:%=./%)
 
 # A real language model, behind llama.cpp.
 test-llama:

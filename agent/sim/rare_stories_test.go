@@ -141,3 +141,14 @@ func TestASwapThatIsGoneIsTakenBackFromUnderOneThatStands(t *testing.T) {
 	w.troubles, w.unseenReorg = troubles{}, false
 	w.requireBooksEqualTheChain(t)
 }
+
+func TestASignalsSaleThatFinishesAGuardsExitCountsAsItsCandlesDecision(t *testing.T) {
+	w := holdingBoth(t)
+	agent, signal := w.copies[0], trade.ID{9}
+	p := agent.books.State().Positions["WBTC"]
+	part := p.Quantity.MulBpsDown(2500)
+	w.mineSwap(t, guardKey, trade.Order{ID: trade.SliceID(trade.ExitID(p.ID, 0), 0), Action: trade.Sell, AmountIn: part, Reason: trade.StopLoss})
+	w.mineSwap(t, agentKey, trade.Order{ID: signal, Action: trade.Sell, AmountIn: p.Quantity.Sub(part), Reason: trade.ExitSignal})
+	require.NoError(t, agent.cycle())
+	require.Contains(t, agent.books.State().Cursors["WBTC"].Acted, signal)
+}

@@ -134,7 +134,8 @@ func (f *Filled) reduce(s *State, out *Commit) error {
 		} else {
 			s.sell(&e, f)
 		}
-		if (f.Action == trade.Buy || f.Reason == trade.ExitSignal) && !continues {
+		// A signal's sale of all is a decision of its own, even where it finishes another's exit.
+		if (f.Action == trade.Buy || f.Reason == trade.ExitSignal) && (!continues || e.Closed != nil) {
 			cursor := s.cursor(f.Token.Symbol)
 			cursor.Acted = lists.Last(append(cursor.Acted, f.ID), actedKept)
 			cursor.ActedAt = max(cursor.ActedAt, f.Time)
