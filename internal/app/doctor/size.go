@@ -100,7 +100,8 @@ func (d *doctor) checkSessionSuitsStrategy(wantedUSD trade.Amount) error {
 	case d.sized() && float64(s.MaxPositionSizePct) < 100*d.wanted.Float()/d.equity():
 		return warning(fmt.Sprintf("the largest buy is cut to keep a token under %d%% of the vault"+regrant,
 			s.MaxPositionSizePct))
-	case d.Config.Trading.MaxHold == 0 && left < min(openEndedCandles*d.program.Timeframe, openEndedMax):
+	case !s.SellsAfterEnd && d.Config.Trading.MaxHold == 0 &&
+		left < min(openEndedCandles*d.program.Timeframe, openEndedMax):
 		return warning(fmt.Sprintf("it ends at %s UTC, and a position that %s still holds then has no exit"+regrant,
 			plain.Time(s.ExpiresAt), d.program.Name))
 	}
